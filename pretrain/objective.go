@@ -1,0 +1,134 @@
+package pretrain
+
+import "context"
+
+// Objective is a pre-training task. It says how to corrupt a batch and what to
+// predict from it; the trainer owns the models, the losses and the gradients.
+//
+// An objective keeps no state between calls, must be safe for concurrent use,
+// and must not change the schema or the batch that it is given.
+type Objective interface {
+	// Plan says what the model sees and predicts, or why this data doesn't suit.
+	Plan(ctx context.Context, s Schema) (Plan, error)
+	// Prepare turns a batch into a task. The same schema, batch and seeds give the same task.
+	Prepare(ctx context.Context, s Schema, b Batch) (Task, error)
+}
+
+// Tower is the size of the encoder that is trained and then fine-tuned.
+type Tower uint8
+
+// The towers. Text has only the large one: the checkpoint itself.
+const (
+	Large Tower = iota // the paper's discriminator
+	Small              // the paper's generator
+)
+
+// Plan is what stays the same over a whole stage of pre-training.
+type Plan struct {
+	// Inputs names the features that the model and the generator see.
+	Inputs []string
+	Tower  Tower
+	// Causal lets a position attend only to itself and those before it.
+	Causal bool
+	// Generator, if set, fills masked values before the model sees them.
+	Generator *Generator
+	Heads     []Head
+}
+
+// Generator is a small model that the trainer trains to predict masked values.
+// Its samples replace them in the input of the main model.
+type Generator struct {
+	// Features names what it fills. Each must be among the plan's inputs.
+	Features []string
+	// Weight multiplies its loss.
+	Weight float64
+	// Tolerance is how near a continuous sample must be to count as original.
+	Tolerance float64
+}
+
+// HeadKind selects a head's output and loss.
+type HeadKind uint8
+
+// The kinds of head.
+const (
+	// Classify predicts Targets.IDs with cross-entropy: one of Head.Classes, or a
+	// value of Head.Feature through that feature's embedding.
+	Classify HeadKind = iota
+	// Regress predicts Targets.Values with squared error.
+	Regress
+	// Binary predicts Targets.Values, each from 0 to 1, with binary cross-entropy.
+	Binary
+	// Originality predicts whether a position is as it was before the generator
+	// filled it. The trainer derives the targets, so only Targets.At is given.
+	Originality
+	// Contrast draws together the sequences that share a group in Targets.IDs, and
+	// pushes away the others of one device's batch. Its level is PerSequence.
+	Contrast
+)
+
+// Level says what a head reads.
+type Level uint8
+
+// The levels.
+const (
+	PerPosition Level = iota
+	PerSequence
+)
+
+// Head is one prediction that the model makes.
+type Head struct {
+	Name  string
+	Kind  HeadKind
+	Level Level
+	// Weight multiplies the head's loss.
+	Weight float64
+	// Feature names the feature whose values are the targets, if there is one. A
+	// Classify head with a Feature and no Classes is tied to that feature's
+	// embedding; tied to "token", it is the checkpoint's MLM head.
+	Feature string
+	// Classes is the number of classes of a Classify head that is not tied.
+	Classes int
+	// Hidden is the least share of the targets, from 0 to 1, that can't be read from the input.
+	Hidden float64
+	// Temperature divides a Contrast head's cosine similarities. Zero means 0.1.
+	Temperature float64
+}
+
+// Task is one step's work: a corrupted batch and what to predict from it.
+type Task struct {
+	// Sequences is the model's input, with a column for each of the schema's features;
+	// a column that is not among the plan's inputs is never read and may be empty.
+	// The number, order and lengths of the sequences may differ from the batch's.
+	Sequences
+	// Targets has an entry for each of the plan's heads, in order.
+	Targets []Targets
+	// Fill is set exactly when the plan has a generator.
+	Fill *Fill
+}
+
+// Targets is what one head should predict. The head's loss is the weighted sum
+// over its targets, divided by Count.
+type Targets struct {
+	// At holds packed positions of the task, or sequence numbers for a PerSequence head.
+	At []int32
+	// IDs holds a class (Classify) or a group (Contrast) for each entry of At.
+	IDs []int32
+	// Values holds a number (Regress, Binary) for each entry of At.
+	Values []float32
+	// Weights holds a weight for each entry of At. Empty means 1 for all.
+	Weights []float32
+	// Count divides the loss. It is positive unless At is empty.
+	Count float64
+}
+
+// Fill is the generator's part of a task.
+type Fill struct {
+	// At holds packed positions of the task, in increasing order.
+	At []int32
+	// Truth has a column for each of the generator's features, with an entry for
+	// each of At. An entry that is Present is Masked in the task's sequences, and
+	// is predicted and filled. One that is Unknown is left as it is.
+	Truth []Column
+	// Count divides the generator's loss. It is positive unless At is empty.
+	Count float64
+}

@@ -1,0 +1,56 @@
+package weights
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestReadPyTorch(t *testing.T) {
+	for _, name := range []string{"zip.bin", "legacy.bin"} {
+		t.Run(name, func(t *testing.T) {
+			got, err := ReadPyTorch("testdata/" + name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(generated(), got); diff != "" {
+				t.Error(diff)
+			}
+			data := testdata(t, name)
+			for n := range data {
+				if _, err := readCheckpoint(bytes.NewReader(data[:n]), int64(n)); err == nil {
+					t.Fatalf("accepted the first %d of %d bytes", n, len(data))
+				}
+			}
+		})
+	}
+}
+
+func TestReadPyTorchRefusesOtherFiles(t *testing.T) {
+	for name, want := range map[string]string{
+		"module.bin":  "torch.nn.modules.linear.Linear",
+		"generate.py": "neither a zip archive nor a pickle",
+	} {
+		if _, err := ReadPyTorch("testdata/" + name); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", name, err, want)
+		}
+	}
+}
+
+func TestViewStaysInsideItsStorage(t *testing.T) {
+	s := &storage{count: 6, data: make([]float32, 6), found: true}
+	for name, v := range map[string]view{
+		"past the end":    {s, 1, []int64{2, 3}, []int64{3, 1}},
+		"negative offset": {s, -1, []int64{2}, []int64{1}},
+		"negative stride": {s, 0, []int64{2}, []int64{-1}},
+		"overflow":        {s, 0, []int64{5}, []int64{1 << 62}},
+		"vast expansion":  {s, 0, []int64{1 << 40}, []int64{0}},
+		"too few strides": {s, 0, []int64{2, 3}, []int64{1}},
+	} {
+		if _, err := v.array(1000); err == nil {
+			t.Errorf("%s: accepted", name)
+		}
+	}
+}

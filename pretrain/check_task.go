@@ -1,0 +1,168 @@
+package pretrain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Check reports the first thing that is wrong with the task, or with its plan or
+// schema. Once it passes, every length agrees, every position, class and id is in
+// range, and every number is finite. A column that isn't an input is then either
+// empty or as sound as an input. It takes time in proportion to the task's size.
+func (t Task) Check(s Schema, p Plan) error {
+	if err := p.Check(s); err != nil {
+		return err
+	}
+	if err := t.check(s, p); err != nil {
+		return fmt.Errorf("task: %w", err)
+	}
+	return nil
+}
+
+func (t Task) check(s Schema, p Plan) error {
+	if err := t.checkLayout(s); err != nil {
+		return err
+	}
+	for i, f := range s.Features {
+		c := t.Columns[i]
+		if len(c.States)+len(c.IDs)+len(c.Values) == 0 && !slices.Contains(p.Inputs, f.Name) {
+			continue
+		}
+		if err := c.check(f, t.Positions(), Masked); err != nil {
+			return fmt.Errorf("feature %q: %w", f.Name, err)
+		}
+	}
+	if err := t.checkReveals(s, p); err != nil {
+		return err
+	}
+	if len(t.Targets) != len(p.Heads) {
+		return fmt.Errorf("targets for %d heads, but the plan has %d", len(t.Targets), len(p.Heads))
+	}
+	for i, h := range p.Heads {
+		if err := t.Targets[i].check(s, h, t.Sequences); err != nil {
+			return fmt.Errorf("head %q: %w", h.Name, err)
+		}
+	}
+	switch {
+	case p.Generator == nil && t.Fill == nil:
+		return nil
+	case p.Generator == nil:
+		return errors.New("it has a fill, but the plan has no generator")
+	case t.Fill == nil:
+		return errors.New("it has no fill for the plan's generator")
+	}
+	if err := t.Fill.check(s, *p.Generator, t.Sequences); err != nil {
+		return fmt.Errorf("fill: %w", err)
+	}
+	return nil
+}
+
+// checkReveals looks for a masked value beside an input that gives it away.
+func (t Task) checkReveals(s Schema, p Plan) error {
+	for _, name := range p.Inputs {
+		f := s.Index(name)
+		for _, secret := range s.Features[f].Reveals {
+			if !slices.Contains(p.Inputs, secret) {
+				continue
+			}
+			telling := t.Columns[f].States
+			for at, state := range t.Columns[s.Index(secret)].States {
+				if state == Masked && telling[at] == Present {
+					return fmt.Errorf("%q is masked at position %d, but %q gives it away; mask that too, or leave it out of the inputs",
+						secret, at, name)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (t Targets) check(s Schema, h Head, in Sequences) error {
+	n, ids, values := len(t.At), 0, 0
+	switch h.Kind {
+	case Classify, Contrast:
+		ids = n
+	case Regress, Binary:
+		values = n
+	case Originality:
+	}
+	if len(t.IDs) != ids || len(t.Values) != values {
+		return fmt.Errorf("wrong shape: %d ids and %d values for %d targets of kind %v; want %d and %d",
+			len(t.IDs), len(t.Values), n, h.Kind, ids, values)
+	}
+	if len(t.Weights) != 0 && len(t.Weights) != n {
+		return fmt.Errorf("wrong shape: %d weights for %d targets", len(t.Weights), n)
+	}
+	limit := in.Positions()
+	if h.Level == PerSequence {
+		limit = in.Len()
+	}
+	err := cmp.Or(
+		checkBelow(h.Level.String(), t.At, limit),
+		checkWithin("weight", t.Weights, 0, math.MaxFloat32),
+		checkCount(t.Count, n))
+	if err != nil {
+		return err
+	}
+	switch h.Kind {
+	case Classify:
+		if h.Classes == 0 {
+			return checkBelow("id", t.IDs, s.Features[s.Index(h.Feature)].Size)
+		}
+		return checkBelow("class", t.IDs, h.Classes)
+	case Regress:
+		return checkWithin("value", t.Values, -math.MaxFloat32, math.MaxFloat32)
+	case Binary:
+		return checkWithin("value", t.Values, 0, 1)
+	case Contrast:
+		return t.checkGroups(limit)
+	default:
+		return nil
+	}
+}
+
+func (t Targets) checkGroups(sequences int) error {
+	seen := make([]bool, sequences)
+	for _, at := range t.At {
+		if seen[at] {
+			return fmt.Errorf("sequence %d is listed twice, so it would be its own match", at)
+		}
+		seen[at] = true
+	}
+	return checkBelow("group", t.IDs, math.MaxInt32)
+}
+
+func checkCount(count float64, targets int) error {
+	if !finite(count) || count < 0 || count == 0 && targets > 0 {
+		return fmt.Errorf("the count that divides the loss is %v, with %d targets; it must be above 0", count, targets)
+	}
+	return nil
+}
+
+func (f Fill) check(s Schema, g Generator, in Sequences) error {
+	err := cmp.Or(
+		checkBelow("position", f.At, in.Positions()),
+		checkIncreasing("positions", f.At),
+		checkCount(f.Count, len(f.At)))
+	if err != nil {
+		return err
+	}
+	if len(f.Truth) != len(g.Features) {
+		return fmt.Errorf("%d columns of truth for the generator's %d features", len(f.Truth), len(g.Features))
+	}
+	for i, name := range g.Features {
+		column := s.Index(name)
+		if err := f.Truth[i].check(s.Features[column], len(f.At), Unknown); err != nil {
+			return fmt.Errorf("truth of %q: %w", name, err)
+		}
+		for j, at := range f.At {
+			if state := in.Columns[column].States[at]; f.Truth[i].States[j] == Present && state != Masked {
+				return fmt.Errorf("%q is to be filled at position %d, but is %v there, not masked", name, at, state)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,14 @@
+// Package pretrain defines what a pre-training objective is, and holds the built-in ones.
+//
+// A sentence and a student's history are both sequences whose positions carry
+// features. An [Objective] reads a [Schema] and gives a [Plan]: what the model sees and
+// which heads it has. Then, for each [Batch], it gives a [Task]: the corrupted
+// sequences and each head's targets. The trainer owns the models, the losses and
+// the gradients, so one objective serves both text and logs, and needs no libtorch.
+//
+// The built-ins are [MLM], [RTD] (also called [DPA]), [AE], [AM], and the ablations
+// [DPA60], [RAM] and [AAM]. Their zero values follow the papers. A [Factory] makes an
+// objective from the options in an experiment file; [Builtins] lists theirs.
+//
+// Package pretraintest checks that an objective keeps the contract.
+package pretrain

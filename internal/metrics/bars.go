@@ -1,0 +1,32 @@
+package metrics
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// A Bar is one of the usual conditions for using machine scores live.
+type Bar struct {
+	Metric string `json:"metric"` // its key in an Agreement's JSON, such as "qwk" or "groups.NAME.dsm"
+	Rule   string `json:"rule"`   // such as "at least 0.70"
+	Value  Value  `json:"value"`
+	Met    bool   `json:"met"` // false where Value is undefined
+}
+
+// Bars holds QWK, SMD, degradation and each group's DSM, in that order, against the usual bars.
+func (a Agreement) Bars() []Bar {
+	const slack = 1e-12 // a value on the bar meets it, whatever the rounding error
+	bar := func(metric, rule string, v Value, low, high float64) Bar {
+		return Bar{metric, rule, v, float64(v) >= low-slack && float64(v) <= high+slack}
+	}
+	bars := []Bar{
+		bar("qwk", "at least 0.70", a.QWK, 0.70, math.Inf(1)),
+		bar("smd", "within 0.15", a.SMD, -0.15, 0.15),
+		bar("degradation", "at least -0.10", a.Degradation, -0.10, math.Inf(1)),
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Groups)) {
+		bars = append(bars, bar("groups."+name+".dsm", "within 0.10", a.Groups[name].DSM, -0.10, 0.10))
+	}
+	return bars
+}

@@ -1,0 +1,97 @@
+package wordpiece
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"unicode"
+)
+
+const (
+	vocabFile  = "vocab.txt"
+	configFile = "tokenizer_config.json"
+
+	fromCaller = "the settings"
+	fromVocab  = "the vocabulary"
+)
+
+// config is the part of tokenizer_config.json that changes BERT's ids.
+type config struct {
+	Lowercase    *bool `json:"do_lower_case"`
+	StripAccents *bool `json:"strip_accents"`
+	SplitChinese *bool `json:"tokenize_chinese_chars"`
+}
+
+// Open reads the tokenizer of a checkpoint's folder. It lower-cases as lowercase says, or if
+// that is nil as tokenizer_config.json says, or failing that as the vocabulary suggests.
+func Open(fsys fs.FS, lowercase *bool) (*Tokenizer, error) {
+	vocab, err := fs.ReadFile(fsys, vocabFile)
+	if err != nil {
+		return nil, fmt.Errorf("reading the vocabulary: %w", err)
+	}
+	var c config
+	encoded, err := fs.ReadFile(fsys, configFile)
+	if err == nil {
+		err = json.Unmarshal(encoded, &c)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("reading %s: %w", configFile, err)
+	}
+	t, err := New(vocab, Options{StripAccents: c.StripAccents, JoinChinese: c.SplitChinese != nil && !*c.SplitChinese})
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case lowercase != nil:
+		t.opts.Lowercase, t.casingSource = *lowercase, fromCaller
+	case c.Lowercase != nil:
+		t.opts.Lowercase, t.casingSource = *c.Lowercase, configFile
+	default:
+		t.opts.Lowercase, t.casingSource = looksUncased(t.tokens), fromVocab
+	}
+	return t, nil
+}
+
+// looksUncased allows for strays: uncased SciBERT has a capital in one entry in 200, and cased
+// BERT in more than one in four.
+func looksUncased(tokens []string) bool {
+	var words, capitalised int
+	for _, token := range tokens {
+		if strings.HasPrefix(token, "[") || !strings.ContainsFunc(token, unicode.IsLetter) {
+			continue
+		}
+		words++
+		if strings.ToLower(token) != token {
+			capitalised++
+		}
+	}
+	return capitalised*50 <= words
+}
+
+// Casing reports whether text is lower-cased, and what decided that: "the settings",
+// "tokenizer_config.json" or "the vocabulary".
+func (t *Tokenizer) Casing() (lowercase bool, source string) {
+	return t.opts.Lowercase, t.casingSource
+}
+
+// Files returns, by name, the files from which Open and transformers make this same tokenizer.
+func (t *Tokenizer) Files() map[string][]byte {
+	settings := fmt.Appendf(nil, `{
+  "tokenizer_class": "BertTokenizer",
+  "do_lower_case": %t,
+  "strip_accents": %s,
+  "tokenize_chinese_chars": %t
+}
+`, t.opts.Lowercase, jsonBool(t.opts.StripAccents), !t.opts.JoinChinese)
+	return map[string][]byte{vocabFile: bytes.Clone(t.vocab), configFile: settings}
+}
+
+func jsonBool(b *bool) string {
+	if b == nil {
+		return "null"
+	}
+	return fmt.Sprint(*b)
+}

@@ -1,0 +1,125 @@
+// Package wordpiece turns text into BERT's token ids, as Hugging Face's tokenizer does.
+//
+// It differs in one way on purpose: text that spells a special token, such as "[SEP]", gets
+// the ids of those characters and never the special token.
+package wordpiece
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sugarme/tokenizer/model"
+	"github.com/sugarme/tokenizer/model/wordpiece"
+)
+
+const (
+	continuation  = "##"
+	maxWordLength = 100 // characters; a longer word is unknown
+)
+
+// Options say how text is normalised. The zero value suits a cased model.
+type Options struct {
+	Lowercase bool
+	// StripAccents, if set, overrides the usual rule that accents go when case does.
+	StripAccents *bool
+	// JoinChinese keeps a run of Chinese characters as one word, instead of one word each.
+	JoinChinese bool
+}
+
+// Special holds the ids of the special tokens, which differ between vocabularies.
+type Special struct {
+	Pad, Unknown, CLS, SEP, Mask int32
+}
+
+// A Tokenizer is safe for concurrent use.
+type Tokenizer struct {
+	vocab        []byte
+	tokens       []string
+	model        wordpiece.WordPiece
+	special      Special
+	opts         Options
+	casingSource string
+}
+
+// New makes a tokenizer from the content of a vocab.txt, in which a token's id is its line
+// number, counted from zero.
+func New(vocab []byte, opts Options) (*Tokenizer, error) {
+	if !utf8.Valid(vocab) {
+		return nil, errors.New("vocab.txt is not UTF-8 text")
+	}
+	t := &Tokenizer{vocab: bytes.Clone(vocab), opts: opts, casingSource: fromCaller}
+	ids := model.Vocab{}
+	for line := range strings.Lines(string(vocab)) {
+		token := strings.TrimRightFunc(line, unicode.IsSpace)
+		ids[token] = len(t.tokens) // an empty line still takes an id
+		t.tokens = append(t.tokens, token)
+	}
+	var missing []string
+	find := func(token string) int32 {
+		id, ok := ids[token]
+		if !ok {
+			missing = append(missing, token)
+		}
+		return int32(id)
+	}
+	t.special = Special{find("[PAD]"), find("[UNK]"), find("[CLS]"), find("[SEP]"), find("[MASK]")}
+	if missing != nil {
+		return nil, fmt.Errorf("vocab.txt lacks %s; it must be a BERT vocabulary, with one token a line", strings.Join(missing, ", "))
+	}
+	t.model = wordpiece.NewWordPieceBuilder().Vocab(&ids).MaxInputCharsPerWord(maxWordLength).Build()
+	return t, nil
+}
+
+// Encode returns the ids of all of text, without [CLS] and [SEP]. Invalid UTF-8 is dropped.
+func (t *Tokenizer) Encode(text string) []int32 {
+	ids := make([]int32, 0, len(text)/4+1)
+	for word := range t.opts.words(text) {
+		ids = t.appendWord(ids, word)
+	}
+	return ids
+}
+
+func (t *Tokenizer) appendWord(ids []int32, word string) []int32 {
+	if id, ok := t.model.TokenToId(word); ok && utf8.RuneCountInString(word) <= maxWordLength {
+		return append(ids, int32(id))
+	}
+	pieces, err := t.model.Tokenize(word)
+	if err != nil {
+		return append(ids, t.special.Unknown)
+	}
+	for _, piece := range pieces {
+		ids = append(ids, int32(piece.Id))
+	}
+	return ids
+}
+
+// Tokens returns each id's entry in the vocabulary, and "[UNK]" for an id outside it.
+func (t *Tokenizer) Tokens(ids []int32) []string {
+	tokens := make([]string, len(ids))
+	for i, id := range ids {
+		if id < 0 || int(id) >= len(t.tokens) {
+			id = t.special.Unknown
+		}
+		tokens[i] = t.tokens[id]
+	}
+	return tokens
+}
+
+// Size is the number of ids.
+func (t *Tokenizer) Size() int { return len(t.tokens) }
+
+// Special returns the ids of the special tokens.
+func (t *Tokenizer) Special() Special { return t.special }
+
+// Continues reports, for each id, whether its piece continues a word.
+func (t *Tokenizer) Continues() []bool {
+	continues := make([]bool, len(t.tokens))
+	for id, token := range t.tokens {
+		continues[id] = len(token) > len(continuation) && strings.HasPrefix(token, continuation)
+	}
+	return continues
+}

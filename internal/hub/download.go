@@ -1,0 +1,87 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"time"
+)
+
+const attempts = 3
+
+// download writes f to w and verifies it. A broken connection is resumed where it stopped.
+func (r *remote) download(ctx context.Context, commit string, f file, w *os.File) error {
+	var size int64
+	var err error
+	for attempt := range attempts {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Duration(attempt) * 200 * time.Millisecond):
+		}
+		if size, err = r.resume(ctx, commit, f, w, size); err == nil {
+			break
+		}
+		if _, local := errors.AsType[*fs.PathError](err); local {
+			return err
+		}
+	}
+	if err == nil {
+		err = f.verify(w, size)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: downloading %s from %s: %w; try again", ErrUnavailable, f.name, r.endpoint.Host, err)
+	}
+	return nil
+}
+
+// resume fetches f from byte done onwards, and returns how many bytes w then holds.
+func (r *remote) resume(ctx context.Context, commit string, f file, w *os.File, done int64) (int64, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	patience := timeout("HF_HUB_DOWNLOAD_TIMEOUT", 30*time.Second)
+	stall := time.AfterFunc(patience, func() { cancel(fmt.Errorf("nothing arrived for %v", patience)) })
+	defer stall.Stop()
+
+	response, err := r.request(ctx, http.MethodGet, commit, f.name, done)
+	if err != nil {
+		return done, cmp.Or(context.Cause(ctx), err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	switch response.StatusCode {
+	case http.StatusPartialContent:
+	case http.StatusOK:
+		done = 0
+		if err := w.Truncate(0); err != nil {
+			return 0, err
+		}
+	default:
+		return done, errors.New(response.Status)
+	}
+
+	r.progress(f.name, done, f.size)
+	buffer := make([]byte, 1<<18)
+	for f.size < 0 || done <= f.size { // a reply that runs on is left to fail verification
+		n, err := response.Body.Read(buffer)
+		if n > 0 {
+			if _, err := w.WriteAt(buffer[:n], done); err != nil {
+				return done, err
+			}
+			done += int64(n)
+			r.progress(f.name, done, f.size)
+			stall.Reset(patience)
+		}
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return done, cmp.Or(context.Cause(ctx), err)
+		}
+	}
+	return done, nil
+}

@@ -1,0 +1,114 @@
+// Package hub finds a BERT checkpoint: in a folder, or on the Hugging Face hub by way of the
+// cache that Python's huggingface_hub also uses.
+//
+// It honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE,
+// HF_HUB_ETAG_TIMEOUT and HF_HUB_DOWNLOAD_TIMEOUT.
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// ErrUnavailable marks a model that is not in the cache and that the hub did not supply.
+var ErrUnavailable = errors.New("model unavailable")
+
+var validName = regexp.MustCompile(`^(\w[\w.-]*/)?\w[\w.-]*$`)
+
+// Fetch returns a folder that holds config.json, vocab.txt, tokenizer_config.json if the model
+// has one, and model.safetensors or else pytorch_model.bin. An existing folder is returned as
+// it is. Any other argument names a model on the hub, whose main branch is downloaded into the
+// cache, or is taken from there when the hub doesn't answer. Only BERT is accepted.
+//
+// progress may be nil. It is called on the caller's goroutine, and only for files that are
+// downloaded; total is negative if the hub doesn't say.
+func Fetch(ctx context.Context, nameOrFolder string, progress func(file string, done, total int64)) (dir string, err error) {
+	info, err := os.Stat(nameOrFolder)
+	switch {
+	case err == nil && info.IsDir():
+		dir, err = nameOrFolder, checkFolder(nameOrFolder)
+	case err == nil:
+		err = errors.New("this is a file; give the folder that holds config.json and the weights")
+	case !validName.MatchString(nameOrFolder) || strings.Contains(nameOrFolder, "..") || strings.Contains(nameOrFolder, "--"):
+		err = errors.New("there is no such folder, and it is not a Hugging Face name such as google-bert/bert-base-uncased")
+	default:
+		dir, err = fetchByName(ctx, nameOrFolder, progress)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", nameOrFolder, err)
+	}
+	return dir, nil
+}
+
+func fetchByName(ctx context.Context, name string, progress func(string, int64, int64)) (string, error) {
+	c, err := openCache(name)
+	if err != nil {
+		return "", err
+	}
+	if offline() {
+		return c.instead(fmt.Errorf("%w: HF_HUB_OFFLINE is set and the cache has no whole copy; unset it to download one", ErrUnavailable))
+	}
+	r, err := openRemote(name, progress)
+	if err != nil {
+		return "", err
+	}
+	dir, err := update(ctx, r, c)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return "", ctx.Err()
+	case errors.Is(err, ErrUnavailable):
+		return c.instead(err)
+	}
+	return dir, err
+}
+
+// update brings the cache up to the hub's main branch. The cache's reference to that branch
+// moves last, so an interrupted update leaves the earlier snapshot in use.
+func update(ctx context.Context, r *remote, c cache) (string, error) {
+	config, err := r.describe(ctx, "main", configFile)
+	if err != nil {
+		return "", err
+	}
+	commit := config.commit
+	store := func(f file) error {
+		return c.store(ctx, commit, f, func(w *os.File) error { return r.download(ctx, commit, f, w) })
+	}
+	if err := store(config); err != nil {
+		return "", err
+	}
+	if err := checkArchitecture(c.snapshot(commit)); err != nil {
+		return "", err
+	}
+	for _, p := range parts {
+		for _, name := range p.names {
+			f, err := r.describe(ctx, commit, name)
+			if errors.Is(err, errNotFound) {
+				c.markAbsent(commit, name)
+				continue
+			}
+			if err == nil {
+				err = store(f)
+			}
+			if err != nil {
+				return "", err
+			}
+			break
+		}
+		if err := p.check(c.snapshot(commit)); err != nil {
+			return "", err
+		}
+	}
+	return c.snapshot(commit), c.setMain(commit)
+}
+
+func offline() bool {
+	switch strings.ToUpper(os.Getenv("HF_HUB_OFFLINE")) {
+	case "1", "ON", "YES", "TRUE":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,99 @@
+package tfidf
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// manyTexts is the size of training set from which n-grams seen in a single text are dropped.
+// They are most of a large vocabulary, and all that a small one has.
+const manyTexts = 500
+
+// An entry is one non-zero of a sparse vector.
+type entry struct {
+	feature int
+	value   float64
+}
+
+// An analyzer emits the n-grams of a lower-case text.
+type analyzer func(text string, emit func(gram string))
+
+// wordGrams emits words and pairs of words.
+func wordGrams(text string, emit func(string)) {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	for i, word := range words {
+		emit(word)
+		if i > 0 {
+			emit(words[i-1] + " " + word)
+		}
+	}
+}
+
+// characterGrams emits the runs of 2 to 5 characters in each word, padded with a space either side.
+func characterGrams(text string, emit func(string)) {
+	var starts []int
+	for word := range strings.FieldsSeq(text) {
+		word = " " + word + " "
+		starts = starts[:0]
+		for at := range word {
+			starts = append(starts, at)
+		}
+		starts = append(starts, len(word))
+		for i, start := range starts {
+			for n := 2; n <= 5 && i+n < len(starts); n++ {
+				emit(word[start:starts[i+n]])
+			}
+		}
+	}
+}
+
+// A vocabulary weighs the n-grams of one analyzer.
+type vocabulary struct {
+	analyze analyzer
+	index   map[string]int
+	idf     []float64
+}
+
+func newVocabulary(analyze analyzer, texts []string) vocabulary {
+	frequency := map[string]int{}
+	seen := map[string]bool{}
+	for _, text := range texts {
+		clear(seen)
+		analyze(strings.ToLower(text), func(gram string) { seen[gram] = true })
+		for gram := range seen {
+			frequency[gram]++
+		}
+	}
+	v := vocabulary{analyze: analyze, index: map[string]int{}}
+	for _, gram := range slices.Sorted(maps.Keys(frequency)) {
+		if frequency[gram] > 1 || len(texts) < manyTexts {
+			v.index[gram] = len(v.idf)
+			v.idf = append(v.idf, 1+math.Log(float64(1+len(texts))/float64(1+frequency[gram])))
+		}
+	}
+	return v
+}
+
+// vector returns (1 + ln count) · idf for each known n-gram, scaled to unit length.
+func (v vocabulary) vector(text string) []entry {
+	counts := map[int]float64{}
+	v.analyze(strings.ToLower(text), func(gram string) {
+		if feature, ok := v.index[gram]; ok {
+			counts[feature]++
+		}
+	})
+	entries := make([]entry, 0, len(counts))
+	var squares float64
+	for _, feature := range slices.Sorted(maps.Keys(counts)) {
+		value := (1 + math.Log(counts[feature])) * v.idf[feature]
+		entries = append(entries, entry{feature, value})
+		squares += value * value
+	}
+	for i := range entries {
+		entries[i].value /= math.Sqrt(squares)
+	}
+	return entries
+}

@@ -1,0 +1,65 @@
+// Package tfidf is the baseline for written answers: multinomial logistic regression on the
+// TF-IDF of word and character n-grams.
+package tfidf
+
+import (
+	"math"
+	"slices"
+)
+
+// A Model is safe for concurrent use.
+type Model struct {
+	k                 int
+	seen              []int // the classes that had examples, ascending
+	words, characters vocabulary
+	regression        regression
+}
+
+// Fit trains on texts and their classes, which run from 0 to k − 1. A text without such a class
+// is left out. The same arguments give the same model.
+func Fit(texts []string, classes []int, k int) *Model {
+	var kept []string
+	var targets []int
+	for i, class := range classes[:min(len(classes), len(texts))] {
+		if class >= 0 && class < k {
+			kept, targets = append(kept, texts[i]), append(targets, class)
+		}
+	}
+	m := &Model{k: max(k, 0), seen: slices.Compact(slices.Sorted(slices.Values(targets)))}
+	if len(m.seen) < 2 {
+		return m
+	}
+	m.words, m.characters = newVocabulary(wordGrams, kept), newVocabulary(characterGrams, kept)
+	rows := make([][]entry, len(kept))
+	for i, text := range kept {
+		rows[i] = m.features(text)
+		targets[i], _ = slices.BinarySearch(m.seen, targets[i])
+	}
+	m.regression = fitRegression(rows, targets, len(m.words.idf)+len(m.characters.idf), len(m.seen))
+	return m
+}
+
+// Probabilities returns one for each of the k classes. A class that had no examples gets zero,
+// unless none had any, when all are equally likely.
+func (m *Model) Probabilities(text string) []float64 {
+	if len(m.seen) == 0 {
+		return slices.Repeat([]float64{1 / float64(m.k)}, m.k)
+	}
+	logs := make([]float64, len(m.seen))
+	if len(m.seen) > 1 {
+		m.regression.logProbabilities(m.features(text), logs)
+	}
+	probabilities := make([]float64, m.k)
+	for i, class := range m.seen {
+		probabilities[class] = math.Exp(logs[i])
+	}
+	return probabilities
+}
+
+func (m *Model) features(text string) []entry {
+	row := m.words.vector(text)
+	for _, e := range m.characters.vector(text) {
+		row = append(row, entry{len(m.words.idf) + e.feature, e.value})
+	}
+	return row
+}

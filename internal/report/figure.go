@@ -1,0 +1,144 @@
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"image/color"
+	"math"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// A Plot is a Lines, a Scatter or an Intervals. Values that are NaN or infinite are left out,
+// and a plot with no others says so.
+type Plot interface {
+	figure() figure
+}
+
+// A figure keeps its title and legend outside the drawing, where they can wrap.
+type figure struct {
+	Title, Note string
+	Legend      []key
+	SVG         template.HTML
+
+	plot   *plot.Plot // nil if there is nothing to draw
+	height vg.Length
+}
+
+type key struct{ Name, Color, Dashes string }
+
+// width is about that of a phone, so that labels are legible without zooming.
+const width = 340
+
+var (
+	ink   = color.Gray{Y: 0x33}
+	faint = color.Gray{Y: 0xe6}
+	guide = draw.LineStyle{Color: color.Gray{Y: 0x66}, Width: 0.8, Dashes: []vg.Length{3, 3}}
+
+	// palette is Okabe and Ito's, which survives colour blindness, without its yellow.
+	palette = []color.NRGBA{
+		{0x00, 0x72, 0xb2, 0xff}, {0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xcc, 0x79, 0xa7, 0xff},
+		{0xe6, 0x9f, 0x00, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0x00, 0x00, 0x00, 0xff},
+	}
+)
+
+func render(p Plot) (figure, error) {
+	if p == nil {
+		return figure{}, nil
+	}
+	f := p.figure()
+	if f.plot == nil {
+		return f, nil
+	}
+	canvas := vgsvg.New(width, f.height)
+	f.plot.Draw(draw.Crop(draw.New(canvas), 2, -6, 2, -4))
+	var out strings.Builder
+	if _, err := canvas.WriteTo(&out); err != nil {
+		return f, err
+	}
+	// The page sets the size and the font, so the file's own prologue and font names go.
+	_, body, _ := strings.Cut(out.String(), "<svg")
+	_, body, _ = strings.Cut(body, ">")
+	body = strings.ReplaceAll(body, `style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, `style="`)
+	f.SVG = template.HTML(fmt.Sprintf(`<svg viewBox="0 0 %d %.0f" role="img" aria-label="%s">%s`, //nolint:gosec // vgsvg escapes the text that it draws.
+		width, f.height, template.HTMLEscapeString(f.Title), body))
+	return f, nil
+}
+
+func newPlot(xLabel, yLabel string) *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor = nil
+	p.X.Label.Text, p.Y.Label.Text = wrap(xLabel, 48, 2), wrap(yLabel, 36, 2)
+	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 11}
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans, sans
+		axis.Label.TextStyle.Color, axis.Tick.Label.Color = ink, ink
+		axis.Label.Padding, axis.Padding = 5, 0
+		axis.Color, axis.Tick.Color, axis.Tick.Length = guide.Color, guide.Color, 4
+	}
+	grid := plotter.NewGrid()
+	grid.Horizontal.Color, grid.Vertical.Color = faint, faint
+	grid.Horizontal.Width, grid.Vertical.Width = 0.6, 0.6
+	p.Add(grid)
+	return p
+}
+
+// A layer draws on a plot. place turns data coordinates into the canvas's.
+type layer func(c draw.Canvas, place func(x, y float64) vg.Point)
+
+// Plot implements plot.Plotter.
+func (l layer) Plot(c draw.Canvas, p *plot.Plot) {
+	tx, ty := p.Transforms(&c)
+	l(c, func(x, y float64) vg.Point { return vg.Point{X: tx(x), Y: ty(y)} })
+}
+
+// dots draws many points in few bytes, as one path of empty strokes that the page rounds off.
+func dots(c draw.Canvas, ink color.Color, diameter vg.Length, points ...vg.Point) {
+	var path vg.Path
+	for _, point := range points {
+		path.Move(point)
+		path.Line(point)
+	}
+	c.SetLineStyle(draw.LineStyle{Color: ink, Width: diameter})
+	c.Stroke(path)
+}
+
+// drawable excludes NaN, and magnitudes whose ranges would overflow.
+func drawable(x float64) bool { return math.Abs(x) < 1e150 }
+
+// pairs returns the points whose coordinates are both drawable.
+func pairs(x, y []float64) plotter.XYs {
+	var points plotter.XYs
+	for i := range min(len(x), len(y)) {
+		if drawable(x[i]) && drawable(y[i]) {
+			points = append(points, plotter.XY{X: x[i], Y: y[i]})
+		}
+	}
+	return points
+}
+
+// wrap breaks a label into lines, after a space or a slash where it can, and cuts what won't fit.
+func wrap(label string, columns, maxLines int) string {
+	rest := []rune(strings.Join(strings.Fields(label), " "))
+	var lines []string
+	for len(rest) > columns {
+		if len(lines) == maxLines-1 {
+			rest = append(rest[:columns-1], '…')
+			break
+		}
+		end := columns
+		for i := columns / 3; i < columns; i++ {
+			if rest[i] == ' ' || rest[i] == '/' {
+				end = i + 1
+			}
+		}
+		lines, rest = append(lines, strings.TrimSpace(string(rest[:end]))), rest[end:]
+	}
+	return strings.Join(append(lines, strings.TrimSpace(string(rest))), "\n")
+}

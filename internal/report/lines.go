@@ -1,0 +1,113 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Lines plots several series against one x axis.
+type Lines struct {
+	Title, XLabel, YLabel string
+	LogX                  bool // leaves out points whose x is not positive
+	Series                []Series
+}
+
+// A Series is joined in order of x. A long one is thinned, keeping its peaks and troughs.
+type Series struct {
+	Name   string
+	X, Y   []float64
+	Dashed bool // for a baseline or an ideal
+}
+
+func (l Lines) figure() figure {
+	f := figure{Title: l.Title, height: 230}
+	p := newPlot(l.XLabel, l.YLabel)
+	var xs, ys []float64
+	for i, s := range l.Series {
+		points := l.points(s)
+		if len(points) == 0 {
+			continue
+		}
+		for _, point := range points {
+			xs, ys = append(xs, point.X), append(ys, point.Y)
+		}
+		hue := palette[i%len(palette)]
+		style := draw.LineStyle{Color: hue, Width: 1.4}
+		if s.Dashed {
+			style.Dashes = []vg.Length{5, 4}
+		} else if round := i / len(palette); round > 0 { // the colours have run out
+			style.Dashes = []vg.Length{vg.Length(2*round - 1), 3}
+		}
+		p.Add(line(points, style, len(points) == 1 || len(points) <= 15 && !s.Dashed))
+		if s.Name != "" {
+			dashes := cmp.Or(strings.Trim(fmt.Sprint(style.Dashes), "[]"), "none")
+			f.Legend = append(f.Legend, key{s.Name, fmt.Sprintf("#%02x%02x%02x", hue.R, hue.G, hue.B), dashes})
+		}
+	}
+	if xs == nil {
+		return f
+	}
+	if l.LogX {
+		fitLogAxis(&p.X, xs)
+	} else {
+		fitAxis(&p.X, xs, 7)
+	}
+	fitAxis(&p.Y, ys, 7)
+	f.plot = p
+	return f
+}
+
+func (l Lines) points(s Series) plotter.XYs {
+	x := slices.Clone(s.X)
+	if l.LogX {
+		for i := range x {
+			x[i] = math.Log10(x[i])
+		}
+	}
+	points := pairs(x, s.Y)
+	slices.SortStableFunc(points, byX)
+	return thin(points)
+}
+
+func byX(a, b plotter.XY) int { return cmp.Compare(a.X, b.X) }
+func byY(a, b plotter.XY) int { return cmp.Compare(a.Y, b.Y) }
+
+// thin keeps both ends of sorted points, and the lowest and highest in each narrow band of x.
+func thin(points plotter.XYs) plotter.XYs {
+	const bands = 150
+	if len(points) <= 2*bands {
+		return points
+	}
+	first, last := points[0], points[len(points)-1]
+	kept := plotter.XYs{first}
+	for len(points) > 0 {
+		end := 1
+		for end < len(points) && points[end].X-points[0].X <= (last.X-first.X)/bands {
+			end++
+		}
+		extremes := plotter.XYs{slices.MinFunc(points[:end], byY), slices.MaxFunc(points[:end], byY)}
+		slices.SortFunc(extremes, byX)
+		kept, points = append(kept, extremes...), points[end:]
+	}
+	return slices.Compact(append(kept, last))
+}
+
+func line(points plotter.XYs, style draw.LineStyle, marked bool) layer {
+	return func(c draw.Canvas, place func(x, y float64) vg.Point) {
+		placed := make([]vg.Point, len(points))
+		for i, point := range points {
+			placed[i] = place(point.X, point.Y)
+		}
+		c.StrokeLines(style, placed)
+		if marked {
+			dots(c, style.Color, 5, placed...)
+		}
+	}
+}

@@ -1,0 +1,84 @@
+// Package report renders a page of results as one HTML file that works offline and has no
+// scripts. Every string in a page is shown as text, never as markup.
+package report
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+)
+
+// A Page is a whole report.
+type Page struct {
+	Title    string
+	Subtitle string
+	Verdict  Verdict
+	Sections []Section
+}
+
+// A Verdict comes first, and says in plain words what to do.
+type Verdict struct {
+	Headline, Detail string
+	Tone             Tone
+}
+
+// A Tone colours a verdict. The zero value is neutral.
+type Tone string
+
+// The tones.
+const (
+	Good Tone = "good"
+	Warn Tone = "warn"
+	Bad  Tone = "bad"
+)
+
+// A Section shows whichever of its parts are set, in this order.
+type Section struct {
+	Heading    string
+	Text       string // a short paragraph on how to read what follows
+	Lists      []List
+	Tables     []Table
+	Plots      []Plot
+	Confusions []Confusion
+	Listings   []Listing
+}
+
+// A List is a bulleted list.
+type List struct {
+	Title string
+	Items []string
+}
+
+// A Listing is preformatted text.
+type Listing struct {
+	Title, Text string
+	Collapsed   bool // hidden behind its title until opened
+}
+
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	styleSheet string
+)
+
+// Write renders the page. If it can't be rendered, nothing is written.
+func Write(w io.Writer, page Page) error {
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"style":     func() template.CSS { return template.CSS(styleSheet) }, //nolint:gosec // The package's own file.
+		"table":     Table.layout,
+		"confusion": Confusion.layout,
+		"figure":    render,
+	}).Parse(pageSource)
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	if err := t.Execute(&out, page); err != nil {
+		return fmt.Errorf("rendering the report: %w", err)
+	}
+	_, err = out.WriteTo(w)
+	return err
+}

@@ -3,6 +3,7 @@ package weights
 import (
 	"archive/zip"
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -151,10 +152,34 @@ func (s *storage) fill(r io.Reader) (err error) {
 }
 
 func (c *checkpoint) unpickle(r *bufio.Reader) (any, error) {
-	u := pickle.NewUnpickler(r)
+	u := pickle.NewUnpickler(&opcodeGuard{r: r})
 	u.FindClass = findClass
 	u.PersistentLoad = c.declare
 	return u.Load()
+}
+
+// An opcodeGuard refuses the opcodes with 64-bit lengths, which the unpickler would allocate
+// unchecked. They belong to later protocols than the one that torch.save uses. The unpickler
+// takes opcodes and ASCII names through ReadByte, and all other data through Read.
+type opcodeGuard struct {
+	r   *bufio.Reader
+	err error
+}
+
+func (g *opcodeGuard) ReadByte() (byte, error) {
+	const unicode8, bytes8, frame, byteArray8 = 0x8d, 0x8e, 0x95, 0x96
+	b, err := g.r.ReadByte()
+	if b == unicode8 || b == bytes8 || b == frame || b == byteArray8 {
+		g.err = errors.New("it uses a later pickle protocol than torch.save's default")
+	}
+	return b, cmp.Or(g.err, err)
+}
+
+func (g *opcodeGuard) Read(p []byte) (int, error) {
+	if g.err != nil {
+		return 0, g.err
+	}
+	return g.r.Read(p)
 }
 
 // declare resolves a reference of the form ("storage", type, key, device, count, ...).

@@ -39,6 +39,15 @@ func TestReadPyTorchRefusesOtherFiles(t *testing.T) {
 	}
 }
 
+func TestReadPyTorchRefusesVastLengths(t *testing.T) {
+	for _, opcode := range []byte{0x8d, 0x8e, 0x95, 0x96} {
+		data := le.AppendUint64([]byte{0x80, 4, opcode}, 1<<44)
+		if _, err := readCheckpoint(bytes.NewReader(data), int64(len(data))); err == nil || !strings.Contains(err.Error(), "protocol") {
+			t.Errorf("opcode %#x: got %v", opcode, err)
+		}
+	}
+}
+
 func TestViewStaysInsideItsStorage(t *testing.T) {
 	s := &storage{count: 6, data: make([]float32, 6), found: true}
 	for name, v := range map[string]view{

@@ -1,0 +1,223 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Answer is a row of a table of written answers. A score is a number in its shortest
+// spelling or a named label, and is empty if it is missing.
+type Answer struct {
+	ID, Item, Text, Question, Reference, Group, Score, SecondScore string
+}
+
+// ReadAnswers reads the scored answers to the items of d.Items, or to all items.
+func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
+	if len(paths) == 0 {
+		return nil, Summary{}, errors.New("data.train: not set; give the file of scored answers")
+	}
+	s := newSummarizer()
+	r := answerReader{data: d, items: newItemFilter(d.Items), seen: map[[3]string]int{}, scales: map[string]scale{}}
+	l := layout{roles: answerRoles, need: [][]string{{"text"}, {"score"}}, insist: []string{"item", "question", "reference"}}
+	if len(d.Items) > 0 {
+		l.need = append(l.need, []string{"item"})
+	}
+	if err := readTables(d, paths, l, s, r.read); err != nil {
+		return nil, Summary{}, err
+	}
+	if err := r.review(s); err != nil {
+		return nil, Summary{}, err
+	}
+	if s.Used = len(r.answers); s.Used == 0 {
+		return nil, Summary{}, noRows(s.finish(), paths, "scored answers")
+	}
+	return r.answers, s.finish(), nil
+}
+
+// Answers streams every row of paths, whatever its item, in flat memory. Only the text
+// column is needed. A row without an id gets its number, counting from 1. An error is the
+// last thing yielded.
+func Answers(d Data, paths []string) iter.Seq2[Answer, error] {
+	return func(yield func(Answer, error) bool) {
+		stopped := errors.New("stopped")
+		l := layout{roles: answerRoles, need: [][]string{{"text"}}, insist: []string{"item", "question", "reference"}}
+		err := readTables(d, paths, l, newSummarizer(), func(t *sheet) error {
+			for _, tally := range t.summary.tallies {
+				tally.forget = true
+			}
+			for t.next() {
+				a := t.answer()
+				// Scoring doesn't read these, so a bad one is no reason to stop.
+				a.Score, _ = t.Label(t.fields["score"].col)
+				a.SecondScore, _ = t.Label(t.fields["second_score"].col)
+				if t.err == nil && !yield(a, nil) {
+					return stopped
+				}
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, stopped) {
+			yield(Answer{}, err)
+		}
+	}
+}
+
+// answer reads all but the scores.
+func (t *sheet) answer() Answer {
+	f := t.fields
+	a := Answer{
+		ID: t.id(f["id"]), Item: t.id(f["item"]), Group: t.id(f["group"]), Text: strings.Clone(t.text(f["text"])),
+		Question:  f["question"].tally.addName(t.Text(f["question"].col)),
+		Reference: f["reference"].tally.addName(t.Text(f["reference"].col)),
+	}
+	if a.ID == "" {
+		a.ID = strconv.Itoa(t.summary.Read)
+	}
+	return a
+}
+
+// itemFilter holds data.items, and whether each has been met.
+type itemFilter map[string]bool
+
+func newItemFilter(items []string) itemFilter {
+	filter := itemFilter{}
+	for _, item := range items {
+		item = strings.TrimSpace(item)
+		if whole, ok := strings.CutSuffix(item, ".0"); ok && strings.Trim(whole, "0123456789") == "" {
+			item = whole
+		}
+		filter[item] = false
+	}
+	return filter
+}
+
+// rejects says whether the current row has an item that wasn't asked for, and then drops it.
+func (filter itemFilter) rejects(t *sheet) bool {
+	if len(filter) == 0 || !t.fields["item"].present() {
+		return false
+	}
+	item, _ := t.ID(t.fields["item"].col)
+	met, wanted := filter[item]
+	if !wanted {
+		t.drop("its item is not in data.items")
+	} else if !met {
+		filter[strings.Clone(item)] = true
+	}
+	return !wanted
+}
+
+// scale holds the place of an item's first numeric score and of its first named one.
+type scale struct{ number, name string }
+
+type answerReader struct {
+	data    Data
+	items   itemFilter
+	answers []Answer
+	places  []string
+	seen    map[[3]string]int // the index of each id, item and text
+	scales  map[string]scale
+}
+
+func (r *answerReader) read(t *sheet) error {
+	for _, role := range []string{"id", "second_score", "group"} {
+		if name := r.data.Columns[role].Column; name != "" && !t.fields[role].present() {
+			t.summary.warn("%s has no column %q, so its answers have no %s", t.Name, name, role)
+		}
+	}
+	for t.next() {
+		if item := t.fields["item"]; t.isTotal(t.fields["id"]) {
+			t.drop("a row of totals")
+		} else if item.present() && t.Text(item.col) == "" {
+			t.drop("no item")
+		} else if r.items.rejects(t) {
+			continue
+		} else if score := t.label(t.fields["score"]); score == "" {
+			t.drop("no score")
+		} else {
+			a := t.answer()
+			a.Score, a.SecondScore = score, t.label(t.fields["second_score"])
+			t.fail(r.checkScale(t, a.Item, a.Score, "score"))
+			t.fail(r.checkScale(t, a.Item, a.SecondScore, "second_score"))
+			t.fail(r.add(t, a))
+		}
+	}
+	return nil
+}
+
+func numeric(label string) (float64, bool) {
+	f, err := strconv.ParseFloat(label, 64)
+	return f, err == nil && !math.IsInf(f, 0) && !math.IsNaN(f)
+}
+
+// checkScale refuses a word among an item's numbers, which would turn them all into names.
+func (r *answerReader) checkScale(t *sheet, item, label, role string) error {
+	if label == "" {
+		return nil
+	}
+	s := r.scales[item]
+	first := &s.name
+	if _, ok := numeric(label); ok {
+		first = &s.number
+	}
+	if *first == "" {
+		*first = fmt.Sprintf("%s: %s %.40q", t.Place(t.Line()), t.Header[t.fields[role].col], label)
+		r.scales[item] = s
+	}
+	if s.name != "" && s.number != "" {
+		return fmt.Errorf("%s is not a number, unlike other scores of its item (%s); correct it, or leave the cell empty to skip it", s.name, s.number)
+	}
+	return nil
+}
+
+func (r *answerReader) add(t *sheet, a Answer) error {
+	key := [3]string{a.ID, a.Item, a.Text}
+	i, repeated := r.seen[key]
+	if !repeated {
+		r.seen[key] = len(r.answers)
+		r.answers, r.places = append(r.answers, a), append(r.places, t.Place(t.Line()))
+		return nil
+	}
+	old, _ := numeric(r.answers[i].Score)
+	now, isNumber := numeric(a.Score)
+	switch keep := r.data.Duplicates; {
+	case r.answers[i].Score == a.Score:
+		t.drop("repeats an earlier row")
+	case keep == "", keep == "highest" && !isNumber:
+		return t.Errorf(t.fields["score"].col, "is a second score for answer %q, which has %q at %s; put it in a second_score column, or set data.duplicates to first, last or, for numbers, highest",
+			a.ID, r.answers[i].Score, r.places[i])
+	default:
+		t.drop("another score for one answer; the " + keep + " is kept")
+		if keep == "last" || keep == "highest" && now > old {
+			r.answers[i] = a
+		}
+	}
+	return nil
+}
+
+// review looks for what no single row shows.
+func (r *answerReader) review(s *summarizer) error {
+	var absent []string
+	for item, met := range r.items {
+		if !met {
+			absent = append(absent, item)
+		}
+	}
+	if slices.Sort(absent); len(absent) > 0 {
+		s.warn("data.items lists %q, which no row has", absent)
+	}
+	first := map[[2]string]int{}
+	for i, a := range r.answers {
+		key := [2]string{a.Item, strings.ToLower(a.Score)}
+		if j, ok := first[key]; !ok {
+			first[key] = i
+		} else if r.answers[j].Score != a.Score {
+			return fmt.Errorf("%s: the score %q differs only in case from %q at %s; spell each label one way", r.places[i], a.Score, r.answers[j].Score, r.places[j])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package table
+
+import (
+	"math"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Text gives a cell of the current row without the spaces round it. Like every cell
+// method, it takes column -1 as an empty cell. The string may share memory with its row.
+func (r *Reader) Text(col int) string {
+	if col < 0 {
+		return ""
+	}
+	text := strings.TrimSpace(r.row.cells[col])
+	if r.typed && strings.IndexByte(text, '\r') >= 0 {
+		text = lineEnds.Replace(text)
+	}
+	return text
+}
+
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	rounded  = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
+)
+
+// ID gives a cell as a name. 007 stays 007, but a whole number loses the .0 that it gains
+// in a column of floats.
+func (r *Reader) ID(col int) (string, error) {
+	text := r.Text(col)
+	if n := len(text) - 2; n > 0 && text[n+1] == '0' && (text[n] == '.' || text[n] == ',' && r.Delimiter != ',') &&
+		allDigits(strings.TrimPrefix(text[:n], "-")) {
+		return text[:n], nil
+	}
+	if n := len(text); n > 4 && text[n-3] == '+' && text[n-2] != '0' && rounded.MatchString(text) {
+		return "", r.Errorf(col, "is an id that a spreadsheet has rounded; export it again with the column formatted as text")
+	}
+	return norm.NFC.String(text), nil
+}
+
+// Label gives a cell that is a number or a name. Each number has one spelling, and a missing
+// value is empty. "None" is a name, because rubrics use it.
+func (r *Reader) Label(col int) (string, error) {
+	text := r.Text(col)
+	if missing(text) && !strings.EqualFold(text, "none") {
+		return "", nil
+	}
+	if len(text) > 1 && text[0] == '#' && strings.ContainsAny(text[len(text)-1:], "!?") {
+		return "", r.Errorf(col, "is a spreadsheet's error; correct it or leave the cell empty")
+	}
+	if point, comma := readings(text); math.IsNaN(point) && math.IsNaN(comma) {
+		return norm.NFC.String(text), nil
+	}
+	f, err := r.Number(col)
+	if err != nil {
+		return "", err
+	}
+	return FormatNumber(f), nil
+}
+
+// Credit gives a cell from 0 to 1, which may be written TRUE, yes, correct or 50%.
+// A missing value is NaN.
+func (r *Reader) Credit(col int) (float64, error) {
+	text := r.Text(col)
+	switch strings.ToLower(text) {
+	case "1", "true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero":
+		return 1, nil
+	case "0", "false", "f", "no", "n", "incorrect", "wrong", "falsch", "faux", "falso":
+		return 0, nil
+	}
+	number, percent := strings.CutSuffix(text, "%")
+	f, err := r.number(col, strings.TrimSpace(number), "is not TRUE, FALSE, yes, no or a number from 0 to 1")
+	if percent {
+		f /= 100
+	}
+	if f < 0 || f > 1 {
+		return 0, r.Errorf(col, "is not from 0 to 1; divide points by the most that can be earned")
+	}
+	return f, err
+}
+
+// missing says whether a cell of numbers, booleans or times has no value.
+func missing(text string) bool {
+	if text == "" {
+		return true
+	}
+	if len(text) > 4 || text[0] >= '0' && text[0] <= '9' {
+		return false
+	}
+	switch strings.ToLower(text) {
+	case "na", "null", "nan", "none", "nat", "<na>", "#n/a", `\n`:
+		return true
+	}
+	return false
+}
+
+func allDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != ""
+}

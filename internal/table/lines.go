@@ -1,0 +1,127 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// errWindow ends a fork that stops short of the end of the file.
+var errWindow = errors.New("end of the look-ahead")
+
+// lines splits text at LF, CRLF and CR.
+type lines struct {
+	file    *File
+	in      io.Reader
+	buf     []byte // read but not yet split
+	err     error  // what follows buf
+	afterCR bool
+	pending []string // lines that were put back
+	number  int      // of the line last returned
+}
+
+func (f *File) lines(d dialect) *lines {
+	return &lines{file: f, in: transform.NewReader(f.in, unicode.BOMOverride(d.charset.NewDecoder()))}
+}
+
+// Text reads the whole file as a document, with LF line ends.
+func (f *File) Text(o Options) (string, error) {
+	d, err := o.parse()
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	for l := f.lines(d); text.Len() <= maxDocument; {
+		line, err := l.next()
+		if errors.Is(err, io.EOF) {
+			return text.String(), nil
+		} else if err != nil {
+			return "", err
+		}
+		text.WriteString(line)
+		text.WriteByte('\n')
+	}
+	return "", fmt.Errorf("%s: over the limit of %d MiB for a document; split it", f.Name, maxDocument>>20)
+}
+
+func (l *lines) errorf(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", l.file.Name, line, fmt.Sprintf(format, args...))
+}
+
+func (l *lines) next() (string, error) {
+	if len(l.pending) > 0 {
+		line := l.pending[0]
+		l.pending = l.pending[1:]
+		l.number++
+		return line, nil
+	}
+	for searched := 0; ; l.fill() {
+		if l.afterCR && len(l.buf) > 0 {
+			l.buf, l.afterCR = bytes.TrimPrefix(l.buf, []byte("\n")), false
+		}
+		for i, c := range l.buf[searched:] {
+			if c <= '\r' && (c == '\n' || c == '\r' || c == 0) {
+				return l.take(searched+i, c)
+			}
+		}
+		switch searched = len(l.buf); {
+		case searched > maxRow:
+			return "", l.errorf(l.number+1, "the line is over the limit of %d MiB for a row", maxRow>>20)
+		case l.err == nil:
+		case errors.Is(l.err, io.EOF) && searched > 0:
+			return l.take(searched, '\n')
+		case errors.Is(l.err, io.EOF), errors.Is(l.err, errWindow):
+			return "", l.err
+		default:
+			return "", l.file.readError(l.err)
+		}
+	}
+}
+
+// take returns the n bytes before the byte end.
+func (l *lines) take(n int, end byte) (string, error) {
+	line := l.buf[:n]
+	l.buf, l.afterCR = l.buf[min(n+1, len(l.buf)):], end == '\r'
+	l.number++
+	switch {
+	case end == 0:
+		return "", l.errorf(l.number, "a zero byte, so this isn't UTF-8 text; if it is UTF-16, set data.encoding: utf-16le")
+	case !utf8.Valid(line):
+		return "", l.errorf(l.number, "the text isn't UTF-8; save the file as UTF-8, or name its encoding, such as data.encoding: windows-1252")
+	}
+	return string(line), nil
+}
+
+func (l *lines) fill() {
+	if cap(l.buf)-len(l.buf) < 4096 {
+		l.buf = slices.Grow(slices.Clip(l.buf), max(32<<10, len(l.buf)))
+	}
+	var n int
+	n, l.err = l.in.Read(l.buf[len(l.buf):cap(l.buf)])
+	l.buf = l.buf[:len(l.buf)+n]
+}
+
+// putBack makes the lines that were read last the next ones again.
+func (l *lines) putBack(lines ...string) {
+	l.pending = slices.Concat(lines, l.pending)
+	l.number -= len(lines)
+}
+
+// fork gives a reader of the next size bytes that leaves l where it is.
+func (l *lines) fork(size int) *lines {
+	for l.err == nil && len(l.buf) < size {
+		l.fill()
+	}
+	fork := *l
+	if fork.err == nil {
+		fork.err = errWindow
+	}
+	return &fork
+}

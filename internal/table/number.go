@@ -1,0 +1,162 @@
+package table
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// FormatNumber gives the shortest spelling of f that has no exponent.
+func FormatNumber(f float64) string {
+	if f == 0 {
+		return "0" // not -0
+	}
+	return strconv.FormatFloat(f, 'f', -1, 64)
+}
+
+// Number gives a cell as a finite number, or NaN if it is missing.
+func (r *Reader) Number(col int) (float64, error) {
+	return r.number(col, r.Text(col), "is not a number")
+}
+
+func (r *Reader) number(col int, text, complaint string) (float64, error) {
+	if missing(text) {
+		return math.NaN(), nil
+	}
+	if len(text) <= 15 && allDigits(text) {
+		n, _ := strconv.Atoi(text)
+		return float64(n), nil
+	}
+	point, comma := readings(text)
+	mark := markOf(point, comma)
+	switch {
+	case math.IsNaN(point) && math.IsNaN(comma):
+		return 0, r.Errorf(col, "%s; correct it, or leave the cell empty if it is unknown", complaint)
+	case point == comma:
+		return point, nil
+	case r.typed && mark != ',' && !strings.Contains(text, ","):
+		return point, nil
+	case r.Decimal == "point" && mark == ',', r.Decimal == "comma" && mark == '.':
+		return 0, r.Errorf(col, "doesn't fit data.decimal: %s; correct the cell or the setting", r.Decimal)
+	case mark != 0:
+		r.columns[col].decimal = mark
+	case r.Decimal == "point":
+		mark = '.'
+	case r.Decimal == "comma":
+		mark = ','
+	default:
+		if mark = r.settleDecimal(col, text); mark == 0 {
+			return 0, r.Errorf(col, "may be %s or %s; set data.decimal: point for the first, or data.decimal: comma for the second",
+				FormatNumber(point), FormatNumber(comma))
+		}
+	}
+	if mark == ',' {
+		return comma, nil
+	}
+	return point, nil
+}
+
+// settleDecimal finds the decimal mark for a cell such as 1,234 or 1.234: from its own
+// column, or failing that from the whole table. It gives 0 if nothing settles it.
+func (r *Reader) settleDecimal(col int, text string) byte {
+	c := &r.columns[col]
+	if c.decimal != 0 {
+		return c.decimal
+	}
+	hasPoint := strings.Contains(text, ".")
+	if hasPoint && r.Delimiter == ',' {
+		c.decimal = '.'
+		return '.'
+	}
+	var seen [256]bool
+	for _, other := range r.columns {
+		seen[other.decimal] = true
+	}
+	r.scan(func(next row) bool {
+		for i, cell := range next.cells {
+			if len(cell) > 30 || !strings.ContainsAny(cell, ".,") {
+				continue
+			}
+			mark := markOf(readings(strings.TrimSpace(cell)))
+			if seen[mark] = true; i == col && mark != 0 {
+				c.decimal = mark
+			}
+		}
+		return c.decimal == 0
+	})
+	switch {
+	case c.decimal != 0:
+	case r.Delimiter == ';' && seen[','] && !seen['.']:
+		c.decimal = ','
+	case hasPoint && !seen[','] && (seen['.'] || r.Delimiter != ';'):
+		c.decimal = '.'
+	}
+	return c.decimal
+}
+
+// markOf gives the decimal mark that a cell proves, or 0.
+func markOf(point, comma float64) byte {
+	switch {
+	case math.IsNaN(point) == math.IsNaN(comma):
+		return 0
+	case math.IsNaN(comma):
+		return '.'
+	}
+	return ','
+}
+
+var numberSpelling = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ", "−", "-")
+
+// readings gives a cell's value with a decimal point and with a decimal comma, or NaN
+// where it can't be read that way.
+func readings(text string) (point, comma float64) {
+	if strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r == '\'' }) {
+		text = numberSpelling.Replace(text)
+	}
+	return reading(text, ".", ","), reading(text, ",", ".")
+}
+
+func reading(text, mark, group string) float64 {
+	digits, exponent := text, ""
+	if i := strings.IndexAny(text, "eE"); i >= 0 {
+		digits, exponent = text[:i], text[i:]
+	}
+	sign := ""
+	if strings.HasPrefix(digits, "-") || strings.HasPrefix(digits, "+") {
+		sign, digits = digits[:1], digits[1:]
+	}
+	whole, fraction, _ := strings.Cut(digits, mark)
+	plain := whole == "" || allDigits(whole)
+	if !plain && exponent == "" {
+		whole = ungroup(whole, group)
+	}
+	if !plain && !allDigits(whole) || fraction != "" && !allDigits(fraction) || strings.Contains(exponent, "_") {
+		return math.NaN()
+	}
+	if !plain || mark != "." {
+		text = sign + whole + "." + fraction + exponent
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return f
+}
+
+// ungroup removes the separators of thousands, or gives "" if they are misplaced.
+func ungroup(whole, group string) string {
+	if strings.Contains(whole, " ") {
+		group = " "
+	}
+	first, rest, more := strings.Cut(whole, group)
+	if !allDigits(first) || len(first) > 3 || first[0] == '0' {
+		return ""
+	}
+	for more {
+		var next string
+		if next, rest, more = strings.Cut(rest, group); len(next) != 3 {
+			return ""
+		}
+	}
+	return strings.ReplaceAll(whole, group, "")
+}

@@ -1,0 +1,114 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+var dataExtensions = []string{".csv", ".tsv", ".tab", ".txt", ".md", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".parquet", ".tar", ".tgz", ".zip"}
+
+// extension gives a name's extension in lower case, ignoring a final .gz.
+func extension(name string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+}
+
+// clutter says whether a file or folder is one that systems leave beside data.
+func clutter(name string) bool {
+	stem, _, _ := strings.Cut(strings.ToLower(name), ".")
+	return stem == "" && name != "." && name != ".." || strings.HasPrefix(name, "~$") ||
+		slices.Contains([]string{"__macosx", "_success", "readme", "license", "licence"}, stem)
+}
+
+// Expand turns files, folders and globs into a list of files, each of them once. Folders
+// are searched at any depth, in order of name; skipped lists their files of unknown types.
+func Expand(paths []string) (files, skipped []string, err error) {
+	seen := map[string]bool{}
+	for _, path := range paths {
+		matches, err := match(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, m := range matches {
+			found, other, err := search(m)
+			if err != nil {
+				return nil, nil, err
+			}
+			skipped = append(skipped, other...)
+			for _, file := range found {
+				if clean := filepath.Clean(file); !seen[clean] {
+					seen[clean] = true
+					files = append(files, file)
+				}
+			}
+		}
+	}
+	return files, skipped, nil
+}
+
+// match expands a glob. The part of it that exists is taken literally, brackets and all.
+func match(path string) ([]string, error) {
+	_, err := os.Stat(path)
+	switch {
+	case err == nil || path == Stdin:
+		return []string{path}, nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return nil, err
+	}
+	dir, pattern := filepath.Dir(path), filepath.Base(path)
+	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
+		dir, pattern = filepath.Dir(dir), filepath.Base(dir)+"/"+pattern
+	}
+	if !strings.ContainsAny(pattern, "*?[{") {
+		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
+	names, err := doublestar.Glob(os.DirFS(dir), pattern)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	slices.Sort(names)
+	var matches []string
+	for _, name := range names {
+		if !clutter(filepath.Base(name)) {
+			matches = append(matches, filepath.Join(dir, name))
+		}
+	}
+	if len(matches) == 0 {
+		return nil, fmt.Errorf("%s: no file matches this pattern", path)
+	}
+	return matches, nil
+}
+
+func search(path string) (files, skipped []string, err error) {
+	if info, err := os.Stat(path); path == Stdin || err == nil && !info.IsDir() {
+		return []string{path}, nil, nil
+	}
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", path, err)
+		case name == ".":
+		case clutter(entry.Name()) && entry.IsDir():
+			return fs.SkipDir
+		case clutter(entry.Name()), entry.IsDir():
+		case slices.Contains(dataExtensions, extension(name)):
+			files = append(files, filepath.Join(path, name))
+		default:
+			skipped = append(skipped, filepath.Join(path, name))
+		}
+		return nil
+	})
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s: the folder has no file that ends in %s", path, strings.Join(dataExtensions, ", "))
+	}
+	return files, skipped, err
+}

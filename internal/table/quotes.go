@@ -1,0 +1,100 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+var (
+	errQuote     = errors.New("if quotes in this file are ordinary text, set data.quotes: none")
+	errSwallowed = errors.New("set data.quotes: none if they are rows, or data.quotes: excel if they are one cell")
+)
+
+// span is the lines that one quoted row covers.
+type span struct {
+	first, count, bytes int
+	allRows             bool // each line would be a whole row if quotes were text
+}
+
+func (p *span) add(s *csvSource, line string) {
+	p.bytes += len(line)
+	if line != "" {
+		p.count++
+		p.allRows = p.allRows && strings.Count(line, string(s.delimiter))+1 == s.width
+	}
+}
+
+// checkSpan catches a bare quote that another bare quote happens to close, rows later.
+// Commas are common in answers, so with them a short span may well be one cell.
+func (s *csvSource) checkSpan(p span) error {
+	if s.told || p.count < 2 || !p.allRows || s.width < 2 {
+		return nil
+	}
+	err := fmt.Errorf("%s:%d: a quote opens here and closes on line %d, but each of these lines looks like a row; %w",
+		s.lines.file.Name, p.first, s.lines.number, errSwallowed)
+	if s.delimiter == '\t' || p.count >= 10 {
+		return err
+	}
+	s.warn(err.Error())
+	return nil
+}
+
+func (s *csvSource) quoteError(line int, what string) error {
+	return fmt.Errorf(`%s:%d: column %d begins with a quote and %s; put the cell in quotes and double those inside it, or, %w`,
+		s.lines.file.Name, line, len(s.cells)+1, what, errQuote)
+}
+
+func (s *csvSource) opensQuote(line string) bool {
+	return strings.HasPrefix(line, `"`) || strings.Contains(line, "\t\"") || s.padded && strings.Contains(line, "\t \"")
+}
+
+// settleQuotes decides whether a tab-separated file is quoted as Excel does it or not at
+// all, by reading ahead both ways. Where neither way fits, it chooses Excel's, whose
+// error then names the line.
+func (s *csvSource) settleQuotes() error {
+	excelErr := s.try("excel", func([]string) {})
+	s.quotes = "excel"
+	if errors.Is(excelErr, errSwallowed) {
+		return excelErr
+	}
+	if excelErr == nil {
+		return nil
+	}
+	doubled := false
+	bareErr := s.try("none", func(cells []string) { doubled = doubled || slices.ContainsFunc(cells, doublesQuotes) })
+	if bareErr == nil && !doubled {
+		s.quotes = "none"
+		s.warn(s.lines.file.Name + ": quotes are read as ordinary text, because they don't pair up as Excel's do")
+	}
+	return nil
+}
+
+// try reads ahead with one kind of quoting, and reports the first row that doesn't fit.
+func (s *csvSource) try(quotes string, visit func([]string)) error {
+	fork := *s
+	fork.lines, fork.quotes, fork.cells = s.lines.fork(lookAhead), quotes, nil
+	for {
+		row, err := fork.next()
+		switch {
+		case errors.Is(err, io.EOF), errors.Is(err, errWindow):
+			return nil
+		case err != nil:
+			return err
+		case len(row.cells) != s.width && !blank(row.cells):
+			return errQuote
+		}
+		visit(row.cells)
+	}
+}
+
+// doublesQuotes says whether a cell can only have been quoted by a program.
+func doublesQuotes(cell string) bool {
+	if len(cell) < 4 || cell[0] != '"' || cell[len(cell)-1] != '"' {
+		return false
+	}
+	inner := cell[1 : len(cell)-1]
+	return strings.Contains(inner, `""`) && !strings.Contains(strings.ReplaceAll(inner, `""`, ""), `"`)
+}

@@ -1,0 +1,158 @@
+package table
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// stamp is a date and time as it was spelled. Date libraries choose between day and month
+// for themselves; this leaves the choice open, so that a whole column can decide it.
+type stamp struct {
+	year, month, day, hour, minute, second, nano int
+
+	eitherOrder bool // day is the first number and month the second, but they may be the reverse
+	zoned       bool
+	offset      time.Duration
+}
+
+func (s stamp) in(zone *time.Location) time.Time {
+	return time.Date(s.year, time.Month(s.month), s.day, s.hour, s.minute, s.second, s.nano, zone)
+}
+
+func (s stamp) valid() bool {
+	return s.year > 1 && s.month >= 1 && s.month <= 12 && s.day >= 1 && s.hour < 24 && s.minute < 60 && s.second <= 60 &&
+		(s.day <= 28 || s.day <= time.Date(s.year, time.Month(s.month)+1, 0, 0, 0, 0, 0, time.UTC).Day())
+}
+
+// order gives the order that the date proves, or "".
+func (s stamp) order() string {
+	switch {
+	case !s.eitherOrder || s.day > 12 == (s.month > 12):
+		return ""
+	case s.day > 12:
+		return "day-first"
+	}
+	return "month-first"
+}
+
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits) // an absent part is 0
+	return n
+}
+
+func nanoseconds(fraction string) int { return atoi((fraction + "000000000")[:9]) }
+
+// parseISO is the fast way through the commonest spellings, 2006-01-02[ 15:04:05[.000][Z]].
+// parseStamp gives the same answer for them.
+func parseISO(text string) (s stamp, ok bool) {
+	const shape = "0000-00-00T00:00:00"
+	if len(text) != len(time.DateOnly) && len(text) < len(shape) {
+		return s, false
+	}
+	var parts [6]int
+	for i, part := 0, 0; i < min(len(text), len(shape)); i++ {
+		switch c := text[i]; {
+		case shape[i] == '0' && c >= '0' && c <= '9':
+			parts[part] = parts[part]*10 + int(c-'0')
+		case shape[i] == c, shape[i] == 'T' && c == ' ':
+			part++
+		default:
+			return s, false
+		}
+	}
+	s = stamp{year: parts[0], month: parts[1], day: parts[2], hour: parts[3], minute: parts[4], second: parts[5]}
+	if len(text) > len(shape) {
+		var rest string
+		if rest, s.zoned = strings.CutSuffix(text[len(shape):], "Z"); rest == "" {
+			return s, true
+		}
+		if rest[0] != '.' || !allDigits(rest[1:]) || len(rest) > 20 {
+			return s, false
+		}
+		s.nano = nanoseconds(rest[1:])
+	}
+	return s, true
+}
+
+var (
+	clockPattern = regexp.MustCompile(`(?:t|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? *(?:([ap])\.?m\.?)? *(z|utc|gmt)? *(?:([-+])([01]?\d)(?::?([0-5]\d))?)?$`)
+	compact      = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)(z)?)?$`)
+	datePart     = regexp.MustCompile(`^(?:(\d{1,4})(?:st|nd|rd|th)?|([a-z]+))$`)
+	dateSpelling = strings.NewReplacer("\u202f", " ", "\u00a0", " ", "年", "-", "月", "-", "日", "")
+)
+
+// parseStamp reads a date in numbers or with an English month, then perhaps a time of day.
+func parseStamp(text string) (s stamp, ok bool) {
+	if len(text) > 80 {
+		return s, false
+	}
+	text = dateSpelling.Replace(strings.ToLower(text))
+	if m := compact.FindStringSubmatch(text); m != nil {
+		return stamp{year: atoi(m[1]), month: atoi(m[2]), day: atoi(m[3]), hour: atoi(m[4]), minute: atoi(m[5]), second: atoi(m[6]), zoned: m[7] != ""}, true
+	}
+	if m := clockPattern.FindStringSubmatch(text); m != nil {
+		text = text[:len(text)-len(m[0])]
+		s.hour, s.minute, s.second, s.nano = atoi(m[1]), atoi(m[2]), atoi(m[3]), nanoseconds(m[4])
+		if m[5] != "" {
+			if s.hour > 12 {
+				return s, false
+			}
+			if s.hour %= 12; m[5] == "p" {
+				s.hour += 12
+			}
+		}
+		s.zoned = m[6] != "" || m[7] != ""
+		s.offset = time.Duration(atoi(m[7]+m[8]))*time.Hour + time.Duration(atoi(m[7]+m[9]))*time.Minute
+	}
+	ok = s.parseDate(text)
+	return s, ok
+}
+
+func (s *stamp) parseDate(text string) bool {
+	var numbers []string
+	for i, part := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" -/.,", r) }) {
+		switch m := datePart.FindStringSubmatch(part); {
+		case m == nil:
+			return false
+		case m[1] != "":
+			numbers = append(numbers, m[1])
+		case i == 0 && nameIndex(part, weekdays) > 0:
+		case s.month == 0 && nameIndex(part, months) > 0:
+			s.month = nameIndex(part, months)
+		default:
+			return false
+		}
+	}
+	if s.month == 0 && len(numbers) == 3 {
+		s.month, s.eitherOrder = atoi(numbers[1]), len(numbers[0]) != 4
+		numbers = []string{numbers[0], numbers[2]}
+	} else if s.month == 0 || len(numbers) != 2 {
+		return false
+	}
+	day, year := numbers[0], numbers[1]
+	if len(day) == 4 {
+		day, year = year, day
+	}
+	s.day, s.year = atoi(day), atoi(year)
+	if len(year) == 2 { // as POSIX: 69 is 1969 and 68 is 2068
+		s.year = 1969 + (s.year+31)%100
+	}
+	return len(day) <= 2 && len(year)%2 == 0
+}
+
+var (
+	months   = strings.Fields("january february march april may june july august september october november december")
+	weekdays = strings.Fields("monday tuesday wednesday thursday friday saturday sunday")
+)
+
+// nameIndex counts from 1 to the name that word abbreviates, or gives 0.
+func nameIndex(word string, names []string) int {
+	for i, name := range names {
+		if len(word) >= 3 && strings.HasPrefix(name, word) {
+			return i + 1
+		}
+	}
+	return 0
+}

@@ -94,6 +94,9 @@ func (m masking) heads(weight, hidden float64) []Head {
 // one count, so that their losses add up as in Kim et al., section 4.5.
 func (m masking) targets(b Batch, at []int32) []Targets {
 	all := make([]Targets, len(m.features))
+	if len(at) == 0 {
+		return all
+	}
 	for i, f := range m.features {
 		from, t := b.Columns[f], Targets{Count: float64(len(at))}
 		for _, p := range at {
@@ -115,6 +118,9 @@ func (m masking) targets(b Batch, at []int32) []Targets {
 // fill asks the generator for the values at the positions.
 func (m masking) fill(b Batch, at []int32, count int) *Fill {
 	fill := &Fill{At: slices.Clone(at), Truth: make([]Column, len(m.features)), Count: float64(count)}
+	if len(at) == 0 {
+		return fill
+	}
 	for i, f := range m.features {
 		from := b.Columns[f]
 		fill.Truth[i] = Column{IDs: gather(from.IDs, at), Values: gather(from.Values, at), States: gather(from.States, at)}
@@ -123,7 +129,7 @@ func (m masking) fill(b Batch, at []int32, count int) *Fill {
 }
 
 func gather[T any](from []T, at []int32) []T {
-	if len(from) == 0 || len(at) == 0 {
+	if len(from) == 0 {
 		return nil
 	}
 	out := make([]T, len(at))

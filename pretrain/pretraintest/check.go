@@ -1,0 +1,154 @@
+package pretraintest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// Finding is one way in which an objective breaks the contract.
+type Finding struct {
+	// Data names the schema that showed it, if one did.
+	Data string `json:"data,omitempty"`
+	// Check names the part of the suite, such as "determinism" or "hidden".
+	Check   string `json:"check"`
+	Problem string `json:"problem"`
+}
+
+func (f Finding) String() string {
+	if f.Data == "" {
+		return f.Check + ": " + f.Problem
+	}
+	return f.Data + ": " + f.Check + ": " + f.Problem
+}
+
+// Report is the outcome of the suite.
+type Report struct {
+	// Passed names the schemas on which every check passed.
+	Passed []string `json:"passed"`
+	// Notes says what was not checked and why, such as a schema that the objective refused.
+	Notes    []string  `json:"notes"`
+	Findings []Finding `json:"findings"`
+}
+
+// OK reports whether the objective conforms.
+func (r Report) OK() bool { return len(r.Findings) == 0 }
+
+// Check runs the suite on the given schemas or, with none, on a full log, a minimal log
+// and a text. The objective may refuse any of them in Plan, but not all. A panic in
+// the objective is a finding.
+func Check(ctx context.Context, o pretrain.Objective, schemas ...pretrain.Schema) Report {
+	var report Report
+	for _, s := range subjects(o, schemas) {
+		if err := s.schema.Check(); err != nil {
+			report.Findings = append(report.Findings, Finding{s.name, "schema", err.Error()})
+			continue
+		}
+		err := s.makePlan(ctx)
+		if err != nil && isRefusal(ctx, err) {
+			report.Notes = append(report.Notes, fmt.Sprintf("%s: refused: %v", s.name, err))
+			continue
+		}
+		findings := []Finding{{s.name, "plan", fmt.Sprint(err)}}
+		if err == nil {
+			findings = s.run(ctx)
+		}
+		if len(findings) == 0 {
+			report.Passed = append(report.Passed, s.name)
+		}
+		report.Findings = append(report.Findings, findings...)
+		report.Notes = append(report.Notes, s.notes...)
+	}
+	if report.OK() && len(report.Passed) == 0 {
+		report.Findings = []Finding{{Check: "plan", Problem: "it refuses every schema, so nothing was checked"}}
+	}
+	return report
+}
+
+// run makes the checks that follow a valid plan.
+func (s *subject) run(ctx context.Context) []Finding {
+	var findings []Finding
+	for _, check := range []struct {
+		name string
+		run  func(context.Context) error
+		// basic marks a check without which the later ones would mean nothing.
+		basic bool
+	}{
+		{"tasks", s.checkTasks, true},
+		{"determinism", s.checkDeterminism, true},
+		{"targets", s.checkTargets, false},
+		{"unknown values", s.checkUnknown, false},
+		{"special tokens", s.checkSpecial, false},
+		{"hidden", s.checkHidden, false},
+	} {
+		if err := check.run(ctx); err != nil {
+			findings = append(findings, Finding{s.name, check.name, err.Error()})
+			if check.basic {
+				break
+			}
+		}
+	}
+	return findings
+}
+
+// TB is the part of testing.TB that Test uses. It keeps package testing out of the
+// programs that call Check.
+type TB interface {
+	Helper()
+	Context() context.Context
+	Logf(format string, args ...any)
+	Errorf(format string, args ...any)
+}
+
+// Test runs Check, and fails the test with each finding.
+func Test(t TB, o pretrain.Objective, schemas ...pretrain.Schema) {
+	t.Helper()
+	report := Check(t.Context(), o, schemas...)
+	for _, note := range report.Notes {
+		t.Logf("%s", note)
+	}
+	for _, finding := range report.Findings {
+		t.Errorf("%v", finding)
+	}
+}
+
+// Compare returns an error unless two objectives accept the same of the suite's schemas,
+// and give the same plans and tasks there, bit for bit.
+func Compare(ctx context.Context, a, b pretrain.Objective, schemas ...pretrain.Schema) error {
+	others := subjects(b, schemas)
+	for i, s := range subjects(a, schemas) {
+		if err := s.compare(ctx, others[i]); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	return nil
+}
+
+func (s *subject) compare(ctx context.Context, other *subject) error {
+	if err := s.schema.Check(); err != nil {
+		return err
+	}
+	errA, errB := s.makePlan(ctx), other.makePlan(ctx)
+	if errA != nil && errB != nil && isRefusal(ctx, errA) && isRefusal(ctx, errB) {
+		return nil
+	}
+	if err := errors.Join(errA, errB); err != nil {
+		return err
+	}
+	if where := difference(s.plan, other.plan); where != "" {
+		return fmt.Errorf("the plans differ in %s", where)
+	}
+	for _, sample := range samples(s.schema) {
+		taskA, errA := s.prepare(ctx, sample.batch)
+		taskB, errB := other.prepare(ctx, sample.batch)
+		if err := errors.Join(errA, errB); err != nil {
+			return fmt.Errorf("%s: %w", sample.name, err)
+		}
+		if where := difference(taskA, taskB); where != "" {
+			return fmt.Errorf("the tasks for %s differ in %s", sample.name, where)
+		}
+	}
+	return nil
+}

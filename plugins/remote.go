@@ -1,0 +1,135 @@
+package plugins
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/edscore-go/edscore/plugins/internal/pluginv1"
+	"github.com/edscore-go/edscore/plugins/internal/wire"
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// describe asks the plugin for its objectives, as factories that call it.
+func (p *plugin) describe(ctx context.Context) ([]pretrain.Factory, error) {
+	var factories []pretrain.Factory
+	err := p.call(ctx, "Describe", func(ctx context.Context, client pb.ObjectiveServiceClient) error {
+		reply, err := client.Describe(ctx, &pb.DescribeRequest{})
+		if err != nil {
+			return err
+		}
+		if len(reply.GetObjectives()) == 0 {
+			return errors.New("it offers no objective")
+		}
+		for _, description := range reply.GetObjectives() {
+			f := wire.DecodeFactory(description)
+			f.New = func(options pretrain.Options) (pretrain.Objective, error) { return p.build(f.Name, options) }
+			if err := f.Check(); err != nil {
+				return err
+			}
+			factories = append(factories, f)
+		}
+		return nil
+	})
+	return factories, err
+}
+
+// build has the plugin check the options. The host's timeouts bound it, as a
+// factory has no context.
+func (p *plugin) build(name string, options pretrain.Options) (pretrain.Objective, error) {
+	r := &remote{plugin: p, objective: wire.EncodeObjective(name, options)}
+	err := p.call(context.Background(), "Validate", func(ctx context.Context, client pb.ObjectiveServiceClient) error {
+		_, err := client.Validate(ctx, &pb.ValidateRequest{Objective: r.objective})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// remote is an objective in a plugin. It checks each reply itself, so that the error
+// for a bad one can name the plugin and show its stderr.
+type remote struct {
+	plugin    *plugin
+	objective *pb.Objective
+	plans     sync.Map // the *pb.PlanResponse for each marshalled schema, to check tasks against
+}
+
+func (r *remote) Plan(ctx context.Context, s pretrain.Schema) (pretrain.Plan, error) {
+	schema, key, err := encodeSchema(s)
+	if err != nil {
+		return pretrain.Plan{}, err
+	}
+	var plan pretrain.Plan
+	err = r.plugin.call(ctx, "Plan", func(ctx context.Context, client pb.ObjectiveServiceClient) error {
+		reply, err := client.Plan(ctx, &pb.PlanRequest{Objective: r.objective, Schema: schema})
+		if err != nil {
+			return err
+		}
+		if plan, err = wire.DecodePlan(reply); err != nil {
+			return err
+		}
+		if err := plan.Check(s); err != nil {
+			return err
+		}
+		r.plans.Store(key, reply)
+		return nil
+	})
+	if err != nil {
+		return pretrain.Plan{}, err
+	}
+	return plan, nil
+}
+
+func (r *remote) Prepare(ctx context.Context, s pretrain.Schema, b pretrain.Batch) (pretrain.Task, error) {
+	schema, key, err := encodeSchema(s)
+	if err != nil {
+		return pretrain.Task{}, err
+	}
+	if err := b.Check(s); err != nil { // a bad batch is not the plugin's fault
+		return pretrain.Task{}, err
+	}
+	if len(b.Offsets) == 0 {
+		b.Sequences = s.Empty()
+	}
+	plan, err := r.knownPlan(ctx, s, key)
+	if err != nil {
+		return pretrain.Task{}, err
+	}
+	request := &pb.PrepareRequest{Objective: r.objective, Schema: schema, Batch: wire.EncodeBatch(b)}
+	var task pretrain.Task
+	err = r.plugin.call(ctx, "Prepare", func(ctx context.Context, client pb.ObjectiveServiceClient) error {
+		reply, err := client.Prepare(ctx, request)
+		if err != nil {
+			return err
+		}
+		if task, err = wire.DecodeTask(reply); err != nil {
+			return err
+		}
+		return task.Check(s, plan)
+	})
+	if err != nil {
+		return pretrain.Task{}, err
+	}
+	return task, nil
+}
+
+func (r *remote) knownPlan(ctx context.Context, s pretrain.Schema, key string) (pretrain.Plan, error) {
+	stored, _ := r.plans.Load(key)
+	if reply, ok := stored.(*pb.PlanResponse); ok {
+		return wire.DecodePlan(reply)
+	}
+	return r.Plan(ctx, s)
+}
+
+func encodeSchema(s pretrain.Schema) (schema *pb.Schema, key string, err error) {
+	if err := s.Check(); err != nil {
+		return nil, "", err
+	}
+	schema = wire.EncodeSchema(s)
+	data, err := proto.Marshal(schema)
+	return schema, string(data), err
+}

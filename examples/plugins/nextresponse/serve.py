@@ -1,0 +1,84 @@
+"""The part of an edscore plugin that doesn't depend on its objective."""
+
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol
+
+import grpc
+from google.protobuf.message import Message
+
+import objective_pb2 as pb
+
+PROTOCOL_VERSION = 1
+MAX_MESSAGE = 256 << 20
+
+
+class UnsuitableError(Exception):
+    """The options or the data don't suit the objective. The user sees the message."""
+
+
+class Objective(Protocol):
+    """An objective with its options set. It keeps no state between calls."""
+
+    def plan(self, schema: pb.Schema) -> pb.Plan:
+        """Say what the model sees and predicts."""
+
+    def prepare(self, schema: pb.Schema, batch: pb.Batch) -> pb.Task:
+        """Turn a batch into a task, drawing only on the batch's seeds."""
+
+
+def serve(description: pb.Description, build: Callable[[pb.Objective], Objective]) -> None:
+    """Offer one objective to the host that started this program, until the host ends."""
+    if os.environ.get("EDSCORE_PLUGIN") != "objective":
+        sys.exit("this is a plugin, which edscore starts by itself; try: edscore plugin check PATH")
+
+    def describe(_: pb.DescribeRequest) -> Message:
+        return pb.DescribeResponse(objectives=[description])
+
+    def validate(request: pb.ValidateRequest) -> Message:
+        build(request.objective)
+        return pb.ValidateResponse()
+
+    def plan(request: pb.PlanRequest) -> Message:
+        return pb.PlanResponse(plan=build(request.objective).plan(request.schema))
+
+    def prepare(request: pb.PrepareRequest) -> Message:
+        task = build(request.objective).prepare(request.schema, request.batch)
+        return pb.PrepareResponse(task=task)
+
+    methods = {
+        "Describe": _handler(describe, pb.DescribeRequest),
+        "Validate": _handler(validate, pb.ValidateRequest),
+        "Plan": _handler(plan, pb.PlanRequest),
+        "Prepare": _handler(prepare, pb.PrepareRequest),
+    }
+    server = grpc.server(
+        ThreadPoolExecutor(max_workers=4),
+        handlers=[grpc.method_handlers_generic_handler("edscore.plugin.v1.ObjectiveService", methods)],
+        options=[("grpc.max_receive_message_length", MAX_MESSAGE)],
+    )
+    socket = os.path.join(os.environ["PLUGIN_UNIX_SOCKET_DIR"], "plugin.sock")
+    server.add_insecure_port(f"unix:{socket}")
+    server.start()
+    print(f"1|{PROTOCOL_VERSION}|unix|{socket}|grpc", flush=True)
+
+    sys.stdin.buffer.read()  # the host holds the other end for as long as it lives
+    server.stop(grace=None)
+
+
+def _handler(
+    method: Callable[[Any], Message], request_type: type[Message]
+) -> "grpc.RpcMethodHandler[Message, Message]":
+    def call(request: Message, context: grpc.ServicerContext) -> Message:
+        try:
+            return method(request)
+        except UnsuitableError as error:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+
+    return grpc.unary_unary_rpc_method_handler(
+        call,
+        request_deserializer=request_type.FromString,
+        response_serializer=lambda reply: reply.SerializeToString(),
+    )

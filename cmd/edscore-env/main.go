@@ -1,0 +1,54 @@
+// Command edscore-env finds or installs libtorch and prints the cgo settings
+// that build edscore against it:
+//
+//	eval "$(edscore-env)"
+//
+// It uses $LIBTORCH if that is set, else a supported libtorch that is already
+// installed (a Python torch counts), else it installs a pinned one in the user's
+// cache. It says on stderr which it chose.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+)
+
+func main() {
+	if len(os.Args) > 1 {
+		fmt.Fprintln(os.Stderr, `usage: eval "$(edscore-env)"`+"\nSet LIBTORCH to a libtorch folder to choose it yourself.")
+		os.Exit(2)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, os.Stdout, os.Stderr)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "edscore-env:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, stdout, stderr io.Writer) error {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return err
+	}
+	cache = filepath.Join(cache, "edscore")
+	if err := os.MkdirAll(cache, 0o755); err != nil {
+		return err
+	}
+	lib, err := choose(ctx, cache, stderr)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(stderr, "edscore-env: using libtorch %s in %s (%s)\n", lib.version, lib.root, lib.origin)
+	script, err := settings(lib, cache)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(stdout, script)
+	return err
+}

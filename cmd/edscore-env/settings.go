@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+//go:embed compat.h
+var compatHeader string
+
+// compilerScript wraps the C++ compiler. gotch's one huge file needs compat.h, and
+// builds three times faster without the -O3 -g that it puts after our flags.
+const compilerScript = `#!/bin/sh
+case "$*" in
+*torch_api.cpp*) exec %[1]s "$@" -include "$(dirname "$0")/compat.h" -O1 -g0 -w ;;
+*) exec %[1]s "$@" -g0 ;;
+esac
+`
+
+// hardCoded lists the libraries that gotch always links. An empty archive stands
+// in for each, in a folder that the linker searches after libtorch's own.
+var hardCoded = []string{
+	"cuda", "cudart", "cublas", "cudnn", "caffe2_nvrtc", "nvrtc-builtins", "nvrtc", "nvToolsExt", "c10_cuda", "torch_cuda",
+}
+
+const wrapperName = "edscore-c++"
+
+// settings writes the files that the build needs, and returns a shell script that sets the environment.
+func settings(lib libtorch, cache string) (string, error) {
+	compiler := cmp.Or(os.Getenv("CXX"), "g++")
+	if strings.Contains(compiler, wrapperName) { // the settings are already in force
+		compiler = cmp.Or(os.Getenv("EDSCORE_CXX"), "g++")
+	}
+	files := map[string]string{"compat.h": compatHeader, wrapperName: fmt.Sprintf(compilerScript, compiler)}
+	for _, name := range hardCoded {
+		files["lib"+name+".a"] = "!<arch>\n"
+	}
+	// Go's build cache sees these files' paths but not their contents, so the path changes with them.
+	sum := sha256.Sum256(fmt.Append(nil, files, lib.version))
+	shim := filepath.Join(cache, fmt.Sprintf("shim-%x", sum[:6]))
+	if err := os.MkdirAll(shim, 0o755); err != nil {
+		return "", err
+	}
+	for name, content := range files {
+		if err := renameio.WriteFile(filepath.Join(shim, name), []byte(content), 0o755); err != nil {
+			return "", err
+		}
+	}
+
+	include, libs := filepath.Join(lib.root, "include"), filepath.Join(lib.root, "lib")
+	link := []string{"-L" + libs, "-Wl,-rpath," + libs, "-L" + shim}
+	if exists(filepath.Join(libs, "libtorch_cuda.so")) {
+		// Nothing refers to it by name, so the linker would drop it and CUDA would look absent.
+		link = append(link, "-Wl,--no-as-needed", "-Wl,--allow-shlib-undefined")
+	}
+	var script strings.Builder
+	for _, v := range [][2]string{
+		{"CGO_ENABLED", "1"},
+		{"CGO_CXXFLAGS", goFlags("-isystem", include, "-isystem", filepath.Join(include, "torch/csrc/api/include"))},
+		{"CGO_LDFLAGS", goFlags(link...)},
+		{"CXX", goFlags(filepath.Join(shim, wrapperName))},
+		{"EDSCORE_CXX", compiler},
+	} {
+		fmt.Fprintf(&script, "export %s='%s'\n", v[0], strings.ReplaceAll(v[1], "'", `'\''`))
+	}
+	return script.String(), nil
+}
+
+// goFlags joins arguments as the go command splits them.
+func goFlags(args ...string) string {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		quoted[i] = arg
+		if strings.ContainsAny(arg, " '") {
+			quoted[i] = `"` + arg + `"`
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,55 @@
+package nn
+
+import "github.com/edscore-go/edscore/internal/torch"
+
+// TransformerSpec gives the sizes of a stack of Transformer layers.
+type TransformerSpec struct {
+	Layers, Hidden, Heads, HeadWidth, FeedForward int
+	Dropout, AttentionDropout, Epsilon            float64
+	Causal                                        bool
+}
+
+// Transformer is the encoder of Vaswani et al., as BERT has it. Its weights have
+// BERT's names, but for one attention.self.qkv in place of query, key and value.
+type Transformer struct {
+	spec   TransformerSpec
+	layers []transformerLayer
+}
+
+type transformerLayer struct {
+	qkv, attentionOut, up, down Linear
+	attentionNorm, outputNorm   LayerNorm
+}
+
+// NewTransformer makes the layers under p.layer.N.
+func NewTransformer(p Path, s TransformerSpec) Transformer {
+	t, inner := Transformer{spec: s}, s.Heads*s.HeadWidth
+	for i := range s.Layers {
+		p := p.Sub("layer", i)
+		t.layers = append(t.layers, transformerLayer{
+			qkv:           NewLinear(p.Sub("attention.self.qkv"), s.Hidden, 3*inner),
+			attentionOut:  NewLinear(p.Sub("attention.output.dense"), inner, s.Hidden),
+			attentionNorm: NewLayerNorm(p.Sub("attention.output.LayerNorm"), s.Hidden, s.Epsilon),
+			up:            NewLinear(p.Sub("intermediate.dense"), s.Hidden, s.FeedForward),
+			down:          NewLinear(p.Sub("output.dense"), s.FeedForward, s.Hidden),
+			outputNorm:    NewLayerNorm(p.Sub("output.LayerNorm"), s.Hidden, s.Epsilon),
+		})
+	}
+	return t
+}
+
+// Forward encodes x. If rows is defined it returns only those, and the last layer
+// spends nothing on the others once they have been attended to.
+func (t Transformer) Forward(pass *Pass, x torch.Tensor, seqs torch.Packing, rows torch.Tensor) torch.Tensor {
+	s := t.spec
+	return torch.Chain([]torch.Tensor{x}, len(t.layers), func(i int, state []torch.Tensor) []torch.Tensor {
+		l, x := t.layers[i], state[0]
+		attended := torch.SoftmaxAttention(l.qkv.Forward(x), seqs, s.Heads, s.Causal, pass.Rate(s.AttentionDropout), pass.Seed())
+		if i == len(t.layers)-1 && rows.Defined() {
+			x, attended = x.Rows(rows), attended.Rows(rows)
+		}
+		x = l.attentionNorm.Forward(x.Add(pass.Dropout(l.attentionOut.Forward(attended), s.Dropout)))
+		fed := l.down.Forward(l.up.Forward(x).GELU())
+		return []torch.Tensor{l.outputNorm.Forward(x.Add(pass.Dropout(fed, s.Dropout)))}
+	})[0]
+}

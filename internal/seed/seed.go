@@ -1,0 +1,22 @@
+// Package seed derives every random stream of a run from its one seed. A stream is
+// named for its purpose, so what it gives never depends on what ran before it, and
+// a checkpoint's random state is just its step.
+package seed
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+)
+
+// For returns the seed of the stream that the labels name.
+func For(seed uint64, labels ...any) uint64 {
+	sum := sha256.Sum256(fmt.Appendln(nil, seed, labels))
+	return binary.LittleEndian.Uint64(sum[:])
+}
+
+// Rand returns the stream that the labels name.
+func Rand(seed uint64, labels ...any) *rand.Rand {
+	return rand.New(rand.NewPCG(For(seed, labels...), 0))
+}

@@ -1,0 +1,71 @@
+package torch
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/sugarme/gotch/libtch"
+)
+
+// Device is where tensors live. The zero value is the CPU, and n+1 is CUDA device n.
+type Device int
+
+// CPU is the host's processor.
+const CPU Device = 0
+
+// ParseDevice reads auto, cpu, cuda or cuda:N. Auto, or nothing, is the first GPU
+// if there is one. Naming a GPU that isn't there is an error.
+func ParseDevice(name string) (Device, error) {
+	switch name {
+	case "", "auto":
+		return Device(min(1, GPUs())), nil
+	case "cpu":
+		return CPU, nil
+	case "cuda":
+		name = "cuda:0"
+	}
+	number, ok := strings.CutPrefix(name, "cuda:")
+	n, err := strconv.Atoi(number)
+	if !ok || err != nil || n < 0 {
+		return CPU, fmt.Errorf("device %q is not auto, cpu, cuda or cuda:N", name)
+	}
+	if gpus := GPUs(); n >= gpus {
+		return CPU, fmt.Errorf("device %s was asked for, but libtorch sees %d CUDA devices; `edscore doctor` says what to do", name, gpus)
+	}
+	return Device(n + 1), nil
+}
+
+func (d Device) String() string {
+	if d == CPU {
+		return "cpu"
+	}
+	return fmt.Sprintf("cuda:%d", d.index())
+}
+
+// index is the device as gotch numbers it.
+func (d Device) index() int32 { return int32(d) - 1 }
+
+// GPUs returns the number of CUDA devices that libtorch can use.
+func GPUs() (n int) {
+	// A driver that fails to start has no devices to offer.
+	_ = Do(func() error {
+		n = max(0, int(libtch.AtcCudaDeviceCount()))
+		check()
+		return nil
+	})
+	return n
+}
+
+// Version returns the release of libtorch that the program was built against.
+func Version() string { return C.GoString(C.ed_version()) }
+
+// Threads returns the number of threads that one CPU operation uses.
+func Threads() int { return int(C.ed_threads()) }
+
+// HoldMemory tells the C allocator to keep freed pages for the next step rather
+// than hand them back. It affects the whole process, so only a command calls it.
+func HoldMemory() { C.ed_hold_memory() }

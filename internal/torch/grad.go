@@ -1,0 +1,68 @@
+package torch
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/sugarme/gotch/libtch"
+)
+
+// Detach returns t's values, cut off from whatever computed them.
+func (t Tensor) Detach() Tensor { return op(func(o *libtch.Ctensor) { libtch.AtgDetach(o, t.c) }) }
+
+// Track sets whether gradients gather in t, which must be detached, and returns it.
+func (t Tensor) Track(on bool) Tensor {
+	return op(func(o *libtch.Ctensor) { libtch.AtgSetRequiresGrad(o, t.c, flag(on)) })
+}
+
+// Backward adds t's gradients to the tracked tensors it came from. grad is the
+// gradient at t, and may be undefined if t is a single number.
+func (t Tensor) Backward(grad Tensor) {
+	if C.ed_backward(t.ptr(), grad.ptr()) == 0 {
+		check()
+	}
+}
+
+// Grad returns the gradient that has gathered in t, undefined if there is none.
+func (t Tensor) Grad() Tensor {
+	grad := op(func(o *libtch.Ctensor) { libtch.AtgGrad(o, t.c) })
+	if !libtch.AtDefined(grad.c) {
+		return Tensor{}
+	}
+	return grad
+}
+
+// DropGrad forgets the gradient that has gathered in t.
+func (t Tensor) DropGrad() { C.ed_drop_grad(t.ptr()) }
+
+// Adam holds the constants of AdamW.
+type Adam struct {
+	Beta1, Beta2, Epsilon float64
+	// Clip is the largest norm of all the gradients together. Zero means no limit.
+	Clip float64
+}
+
+// Update is one weight's part in a step of Adam.
+type Update struct {
+	// Weight has a gradient; First and Second are its moments.
+	Weight, First, Second Tensor
+	Rate, Decay           float64
+	// Step counts this weight's updates, from 1.
+	Step int64
+}
+
+// Step applies libtorch's fused AdamW, drops the gradients, and returns their norm before clipping.
+func (a Adam) Step(updates []Update) Tensor {
+	n := len(updates)
+	weights, first, second := make([]Tensor, n), make([]Tensor, n), make([]Tensor, n)
+	rates, decays, steps := make([]C.double, n), make([]C.double, n), make([]C.int64_t, n)
+	for i, u := range updates {
+		weights[i], first[i], second[i] = u.Weight, u.First, u.Second
+		rates[i], decays[i], steps[i] = C.double(u.Rate), C.double(u.Decay), C.int64_t(u.Step)
+	}
+	return own(C.ed_adam(pointers(weights), pointers(first), pointers(second),
+		unsafe.SliceData(rates), unsafe.SliceData(decays), unsafe.SliceData(steps), C.int(n),
+		C.double(a.Beta1), C.double(a.Beta2), C.double(a.Epsilon), C.double(a.Clip)))
+}

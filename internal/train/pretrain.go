@@ -1,0 +1,213 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/seed"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
+)
+
+// Pretraining is a stage with every default settled.
+type Pretraining struct {
+	// Stage has a Name, an Objective, a Batch, and Steps or Epochs.
+	training.Stage
+	Schema pretrain.Schema
+	// Plan is from [Plan].
+	Plan pretrain.Plan
+	// Corpus holds whole histories or documents. A long one gives as many windows in
+	// a pass as it would take to cover it, each from a random place.
+	Corpus pretrain.Sequences
+	Seed   uint64
+	// Identity is a [Fingerprint] of the model, its starting weights and the optimizer's settings.
+	Identity string
+	// Build makes the model. Its weights must go under root, and not under root.heads.
+	Build func(root nn.Path) Model
+	// Configure sets the job's Optimizer, and whichever of Frozen, Redraw and Snapshots apply. Steps is set.
+	Configure func(*Job)
+	// PartTokens is the most positions that go through the model at once.
+	PartTokens int
+}
+
+// Pretrained is the outcome of a stage.
+type Pretrained struct {
+	training.StageResult
+	// Key identifies the weights, as the start of a later job's key and for [Session.Snapshot].
+	Key string
+	// Weights holds all that Build made, and the heads.
+	Weights nn.Arrays
+}
+
+// Plan checks a stage's settings, asks its objective for a plan, and checks that.
+func Plan(ctx context.Context, stage training.Stage, schema pretrain.Schema) (plan pretrain.Plan, err error) {
+	switch {
+	case stage.Objective == nil:
+		err = errors.New("it has no objective")
+	case stage.Steps > 0 && stage.Epochs > 0:
+		err = errors.New("give steps or epochs, not both")
+	case stage.Steps < 0 || stage.Batch < 0 || !(stage.Epochs >= 0 && stage.LearningRate >= 0):
+		err = errors.New("steps, epochs, batch and learning_rate must be positive")
+	default:
+		err = guarded(func() (err error) {
+			if plan, err = stage.Objective.Plan(ctx, schema); err != nil {
+				return err
+			}
+			return plan.Check(schema)
+		})
+	}
+	if err != nil {
+		return plan, fmt.Errorf("%s: %w", stage.Name, err)
+	}
+	return plan, nil
+}
+
+// StageName names the stage at index i of a run.
+func StageName(i int, name string) string {
+	if name == "" {
+		return fmt.Sprint("pretrain-", i+1)
+	}
+	return fmt.Sprint("pretrain-", i+1, "-", name)
+}
+
+// Pretrain runs a stage, and measures its loss on held-out sequences before and after.
+func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, err error) {
+	params := nn.NewParams(s.Device, p.Seed)
+	defer params.Free()
+	err = torch.Do(func() error {
+		job, heldOut, err := p.job(ctx, params)
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.Name, err)
+		}
+		out = Pretrained{Key: job.Key, StageResult: training.StageResult{
+			Name: p.Name, Steps: job.Steps, Inputs: p.Plan.Inputs, HeldOut: heldOut.sequences, Before: heldOut.loss(p.Seed),
+		}}
+		if out.Weights, err = s.Run(ctx, job); err != nil {
+			return err
+		}
+		if out.After = heldOut.loss(p.Seed); heldOut.sequences > 0 {
+			s.Log.Info(fmt.Sprintf("%s: held-out loss %.4f before, %.4f after", p.Name, out.Before, out.After))
+		}
+		return nil
+	})
+	return out, err
+}
+
+// Job builds the model in params and returns the job that trains it.
+func (p Pretraining) Job(ctx context.Context, params *nn.Params) (Job, error) {
+	job, _, err := p.job(ctx, params)
+	return job, err
+}
+
+func (p Pretraining) job(ctx context.Context, params *nn.Params) (Job, heldOut, error) {
+	windows, held := p.split()
+	if len(windows) == 0 {
+		return Job{}, heldOut{}, errors.New("there is nothing to pre-train on")
+	}
+	model := newTaskModel(params, p.Build(params.Root()), p.Plan)
+	if err := params.Err(); err != nil {
+		return Job{}, heldOut{}, err
+	}
+	order := NewOrder(len(windows), p.Batch, p.Seed)
+	if p.Steps == 0 {
+		p.Steps = order.Steps(p.Epochs)
+	}
+	prepare := func(ctx context.Context, step int) (pretrain.Task, error) {
+		var picked []int
+		for _, i := range order.Batch(step) {
+			picked = append(picked, windows[i])
+		}
+		return p.task(ctx, picked, step, seed.For(p.Seed, "batch", step))
+	}
+	first, err := prepare(ctx, 0)
+	if err != nil {
+		return Job{}, heldOut{}, err
+	}
+	job := Job{
+		Name: p.Name, Params: params, Seed: p.Seed, Steps: p.Steps,
+		Key: Fingerprint(p.Identity, p.Name, p.Version, p.Seed, p.Steps, p.Batch, p.LearningRate, p.PartTokens, p.Schema, p.Plan, p.Corpus, first),
+		Prepare: func(ctx context.Context, step int) (Work, error) {
+			task, err := prepare(ctx, step)
+			if err != nil {
+				return Work{}, err
+			}
+			return model.work(task, p.PartTokens), nil
+		},
+	}
+	p.Configure(&job)
+
+	h := heldOut{sequences: len(held)}
+	for _, run := range Chunks(len(held), p.Batch, func(int) int { return 1 }) {
+		task, err := p.task(ctx, held[run[0]:run[1]], 0, seed.For(p.Seed, "held out", run[0]))
+		if err != nil {
+			return Job{}, heldOut{}, err
+		}
+		h.work = append(h.work, model.work(task, p.PartTokens))
+	}
+	return job, h, nil
+}
+
+// split holds out a twentieth of the sequences, up to 128, and lists each of the others once for each of its windows.
+func (p Pretraining) split() (windows, held []int) {
+	n := p.Corpus.Len()
+	for _, i := range seed.Rand(p.Seed, "held out").Perm(n) {
+		start, end := p.Corpus.Span(i)
+		if end > start && len(held) < min(n/20, 128) {
+			held = append(held, i)
+			continue
+		}
+		for range (end - start + p.Schema.MaxLength - 1) / p.Schema.MaxLength {
+			windows = append(windows, i)
+		}
+	}
+	return windows, held
+}
+
+// task draws a window from each of the given sequences, and has the objective corrupt them.
+func (p Pretraining) task(ctx context.Context, sequences []int, step int, from uint64) (task pretrain.Task, err error) {
+	batch, rng := pretrain.Batch{Step: step, Steps: p.Steps}, seed.Rand(from)
+	for _, i := range sequences {
+		start, end := p.Corpus.Span(i)
+		if spare := end - start - p.Schema.MaxLength; spare > 0 {
+			start += rng.IntN(spare + 1)
+			end = start + p.Schema.MaxLength
+		}
+		batch.Append(p.Corpus, start, end)
+		batch.Seeds = append(batch.Seeds, rng.Uint64())
+	}
+	err = guarded(func() (err error) {
+		if task, err = p.Objective.Prepare(ctx, p.Schema, batch); err != nil {
+			return err
+		}
+		return task.Check(p.Schema, p.Plan)
+	})
+	return task, err
+}
+
+// heldOut is a fixed set of tasks that are never trained on.
+type heldOut struct {
+	sequences int
+	work      []Work
+}
+
+// loss is the mean over the tasks, weighted by their size. It is NaN if there are none.
+func (h heldOut) loss(from uint64) float64 {
+	sum, tokens := 0.0, 0
+	torch.WithGrad(false, func() {
+		pass := nn.NewPass(false, from)
+		for _, work := range h.work {
+			tokens += work.Tokens
+			for _, part := range work.Parts {
+				sum += float64(work.Tokens) * torch.Scoped(func() torch.Tensor { return part(pass) }).Item()
+			}
+		}
+	})
+	if tokens == 0 {
+		return math.NaN()
+	}
+	return sum / float64(tokens)
+}

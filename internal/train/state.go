@@ -1,0 +1,174 @@
+package train
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/training"
+)
+
+// trainer is a job in progress.
+type trainer struct {
+	Job
+	state
+	session *Session
+	adam    *adam
+	// best holds the weights that have done best on validation data.
+	best      nn.Arrays
+	savedAt   time.Time
+	savedStep int
+}
+
+// state is what a checkpoint holds besides tensors. The schedule, every random
+// choice and the place in the data all follow from Step.
+type state struct {
+	Step   int
+	Tokens int64
+	Done   bool
+	// Updates counts each weight's steps of Adam.
+	Updates []int64
+	Curve   []training.Point
+	// LossSum adds up the losses since the curve's last point.
+	LossSum float64
+	// BestError is the lowest validation error, and Stale the measurements since.
+	BestError *float64
+	Stale     int
+}
+
+// curvePoints is about how many points a long job logs.
+const curvePoints = 200
+
+func (t *trainer) finished() bool {
+	return t.Done || t.Step >= t.Steps || t.Stopping != nil && t.Stopping.Patience > 0 && t.Stale >= t.Stopping.Patience
+}
+
+// record reports the step just taken, and logs and validates if it is time to.
+func (t *trainer) record(loss float64) error {
+	t.LossSum += loss
+	due := func(every int) bool { return t.Step%max(1, every) == 0 || t.Step == t.Steps }
+	validate := t.Stopping != nil && due(t.Stopping.Every)
+	if !validate && !due(min(t.Steps/curvePoints, 100)) {
+		t.report(training.Progress{Step: t.Step})
+		return nil
+	}
+	since := t.Step
+	if n := len(t.Curve); n > 0 {
+		since -= t.Curve[n-1].Step
+	}
+	point := training.Point{Step: t.Step, Loss: t.LossSum / float64(since)}
+	if validate {
+		e, err := t.validate()
+		if err != nil {
+			return err
+		}
+		point.Validation = &e
+	}
+	t.Curve, t.LossSum = append(t.Curve, point), 0
+	t.report(training.Progress{Step: t.Step, Point: &point})
+	return nil
+}
+
+func (t *trainer) validate() (e float64, err error) {
+	t.adam.averaged(func() {
+		torch.WithGrad(false, func() { e, err = t.Stopping.Error() })
+		if t.Stale++; err == nil && (t.BestError == nil || e < *t.BestError) {
+			t.BestError, t.Stale, t.best = &e, 0, t.Params.Arrays()
+		}
+	})
+	if err == nil && (math.IsNaN(e) || math.IsInf(e, 0)) {
+		err = fmt.Errorf("training diverged (validation error %g); use a lower learning_rate", e)
+	}
+	return e, err
+}
+
+func (t *trainer) report(p training.Progress) {
+	if t.session.options.Progress != nil {
+		p.Stage, p.Steps, p.Tokens = t.Name, t.Steps, t.Tokens
+		t.session.options.Progress(p)
+	}
+}
+
+// resume takes up the latest sound checkpoint, if there is one.
+func (t *trainer) resume() error {
+	t.savedAt = time.Now()
+	arrays, err := t.session.load(t.Key, &t.state)
+	if arrays == nil {
+		return err
+	}
+	t.savedStep = t.Step
+	for _, point := range t.Curve {
+		t.report(training.Progress{Step: point.Step, Point: &point, Replayed: true})
+	}
+	t.best = nn.Below(arrays, "best.")
+	if t.Done {
+		return nil
+	}
+	t.session.Log.Info(fmt.Sprintf("resuming %s at step %d", t.Name, t.Step))
+	t.Params.Load(nn.Below(arrays, "weights."))
+	for name, tensor := range t.adam.tensors() {
+		nn.Restore(tensor, arrays, name)
+	}
+	for i, s := range t.adam.slots {
+		s.steps = t.Updates[i]
+	}
+	return nil
+}
+
+func (t *trainer) saveIfDue() error {
+	if t.Snapshots > 0 && t.Step%t.Snapshots == 0 {
+		if err := t.session.save(Fingerprint(t.Key, t.Step), t.Step, t.Params.Arrays(), t.Step); err != nil {
+			return err
+		}
+	}
+	c := t.session.options.Checkpoint
+	if !t.finished() && (t.Step%cmp.Or(c.Every, 5000) == 0 || time.Since(t.savedAt) >= cmp.Or(c.Interval, 2*time.Minute)) {
+		return t.save()
+	}
+	return nil
+}
+
+// save writes a checkpoint, unless the last one is of this step.
+func (t *trainer) save() error {
+	if t.Step == t.savedStep || t.session.temporary {
+		return nil
+	}
+	arrays := nn.Arrays{}
+	nn.Put(arrays, "weights.", t.Params.Arrays())
+	nn.Put(arrays, "best.", t.best)
+	for name, tensor := range t.adam.tensors() {
+		arrays[name] = nn.ToArray(tensor)
+	}
+	t.Updates = t.Updates[:0]
+	for _, s := range t.adam.slots {
+		t.Updates = append(t.Updates, s.steps)
+	}
+	err := t.session.save(t.Key, t.Step, arrays, t.state)
+	t.savedAt, t.savedStep = time.Now(), t.Step
+	return err
+}
+
+// finish settles on the final weights, and keeps only those.
+func (t *trainer) finish() (nn.Arrays, error) {
+	t.adam.freezeLoaded(false)
+	if t.best == nil {
+		t.adam.averaged(func() { t.best = t.Params.Arrays() })
+	}
+	t.Params.Load(t.best)
+	replayed := t.Done
+	if t.Done = true; !replayed && !t.session.temporary {
+		arrays := nn.Arrays{}
+		nn.Put(arrays, "best.", t.best)
+		if err := t.session.save(t.Key, t.Step, arrays, t.state); err != nil {
+			return nil, err
+		}
+		if err := t.session.prune(t.Key, 1); err != nil {
+			return nil, err
+		}
+	}
+	t.report(training.Progress{Step: t.Step, Done: true, Replayed: replayed})
+	return t.best, nil
+}

@@ -1,0 +1,86 @@
+// Package training holds the settings and reports that dpa and sciedbert share:
+// stages of pre-training, where and how a run is carried out, and its progress.
+package training
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// Stage is one stage of pre-training. Each starts from the weights of the one before.
+// A number left at zero gets a default that suits the preset and the size of the data.
+type Stage struct {
+	// Name labels the stage in progress reports and results.
+	Name      string
+	Objective pretrain.Objective
+	// Version tells apart objectives that make the same plan and the same first task
+	// but differ later, so that one never resumes from the other's checkpoint.
+	Version string
+	// Steps or Epochs sets the stage's length. Give at most one.
+	Steps  int
+	Epochs float64
+	// Batch is the number of sequences in a step.
+	Batch int
+	// LearningRate is the peak of the schedule.
+	LearningRate float64
+}
+
+// Options says where and how training runs. None of it changes what is learned.
+type Options struct {
+	// Device is "auto" (the default), "cpu", "cuda" or "cuda:N".
+	Device string
+	// Dir holds checkpoints and finished stages. Training again with the same Dir
+	// resumes, and skips whatever was finished with the same data and settings.
+	// If it is empty nothing is kept.
+	Dir        string
+	Checkpoint Checkpoint
+	// Logger gets notes and warnings. If it is nil they are only in the result.
+	Logger *slog.Logger
+	// Progress, if set, is called after every step, from one goroutine at a time.
+	Progress func(Progress)
+}
+
+// Checkpoint says how often work in progress is saved. It is also saved when the context is cancelled.
+type Checkpoint struct {
+	// Every is a number of steps. The default is 5,000.
+	Every int `yaml:"every" json:"every"`
+	// Interval is the longest time between checkpoints. The default is two minutes.
+	Interval time.Duration `yaml:"interval" json:"interval"`
+}
+
+// Progress reports on a stage of pre-training or fine-tuning.
+type Progress struct {
+	Stage string
+	// Step of at most Steps have been taken. Early stopping may end the stage sooner.
+	Step, Steps int
+	// Point is set at the steps that are logged, for the learning curve.
+	Point *Point
+	// Replayed marks a report of work that an earlier run did.
+	Replayed bool
+	// Done marks the stage's last report.
+	Done bool
+	// Tokens is the number of positions that the stage has trained on so far.
+	Tokens int64
+}
+
+// Point is a point on a learning curve.
+type Point struct {
+	Step int `json:"step"`
+	// Loss is the mean training loss since the point before.
+	Loss float64 `json:"loss"`
+	// Validation is the error that early stopping watches, if it was measured at this step.
+	Validation *float64 `json:"validation,omitempty"`
+}
+
+// StageResult is what a stage of pre-training did.
+type StageResult struct {
+	Name  string
+	Steps int
+	// Inputs names the features that the model saw.
+	Inputs []string
+	// HeldOut sequences were not trained on. Before and After are the loss on them.
+	HeldOut       int
+	Before, After float64
+}

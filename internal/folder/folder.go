@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 )
 
 // Content writes a file's bytes.
@@ -78,4 +79,16 @@ func Replace(dir, mark string, fill func(dir string) error) error {
 		return err
 	}
 	return os.Rename(next, dir)
+}
+
+var unsafeRun = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+// SafeName makes a name from a user's file into one folder's name that leads nowhere else.
+// A name that had to be changed gets a checksum, so that different names stay different.
+func SafeName(name string) string {
+	safe := []rune(unsafeRun.ReplaceAllString(name, "-"))
+	if string(safe) == name && name != "" && len(safe) <= 48 {
+		return name
+	}
+	return fmt.Sprintf("%s-%08x", string(safe[:min(len(safe), 48)]), crc32.ChecksumIEEE([]byte(name)))
 }

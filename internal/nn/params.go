@@ -59,6 +59,9 @@ type Path struct {
 // Root returns the top of the tree.
 func (p *Params) Root() Path { return Path{params: p, rate: 1} }
 
+// Device returns where the weights live.
+func (p Path) Device() torch.Device { return p.params.Device }
+
 // Sub returns a place below p.
 func (p Path) Sub(names ...any) Path {
 	for _, name := range names {

@@ -1,0 +1,154 @@
+package dpa
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// Data is what a model learns from. Most histories need no score.
+type Data struct {
+	Histories []History
+	Scores    []Score
+}
+
+// examples is histories as a model reads them.
+type examples struct {
+	seqs      pretrain.Sequences
+	summaries [][]float64
+}
+
+// add appends the window of a past that ends at takenAt.
+func (e *examples) add(c *codebook, p past, window int, takenAt time.Time) {
+	c.encode(&e.seqs, p, window-1)
+	e.summaries = append(e.summaries, c.summarise(p.latest(window-1), takenAt))
+}
+
+func (e *examples) length(i int) int { return int(e.seqs.Offsets[i+1] - e.seqs.Offsets[i]) }
+
+// dataset is Data made ready for one configuration.
+type dataset struct {
+	codebook  *codebook
+	schema    pretrain.Schema
+	giveaways []giveaway
+	// corpus holds what pre-training may read.
+	corpus pretrain.Sequences
+	// There is an example for each of the scores that has something before it.
+	examples
+	scores []Score
+	folds  []fold
+}
+
+// paperShortest is the length below which the paper leaves a history out of pre-training.
+const paperShortest = 15
+
+func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
+	byStudent, err := data.check(c.Interval.Range)
+	if err != nil {
+		return nil, err
+	}
+	firstTest := map[string]time.Time{}
+	for _, s := range data.Scores {
+		if first, ok := firstTest[s.Student]; !c.PretrainAfterTest && !s.TakenAt.IsZero() && (!ok || s.TakenAt.Before(first)) {
+			firstTest[s.Student] = s.TakenAt
+		}
+	}
+	var log []past
+	for _, h := range data.Histories {
+		if p, _ := before(h.Interactions, firstTest[h.Student]); len(p) > 0 {
+			log = append(log, p)
+		}
+	}
+
+	d := &dataset{}
+	if d.codebook, err = fitCodebook(log, c.paper()); err != nil {
+		return nil, err
+	}
+	if err := d.addExamples(data.Scores, byStudent, c.Model.Window, warn); err != nil {
+		return nil, err
+	}
+	if !d.codebook.has(pretrain.Correctness) {
+		if !d.codebook.has(pretrain.Response) {
+			return nil, errors.New("no interaction before the tests has a response or says whether it was correct")
+		}
+		warn("the log doesn't say which responses were correct, so the baselines have little to go on; add a correct column or an answer key")
+	}
+	for _, p := range log {
+		if !c.paper() || len(p) >= paperShortest {
+			d.codebook.encode(&d.corpus, p, len(p))
+		}
+	}
+	if d.corpus.Len() == 0 && len(c.Pretrain) > 0 {
+		return nil, fmt.Errorf("preset paper pre-trains on histories of %d interactions or more, and there are none", paperShortest)
+	}
+	if d.corpus.Len() > 0 {
+		d.giveaways = d.codebook.findGiveaways(d.corpus)
+	}
+	d.schema = d.codebook.schema(c.Model.Window)
+	d.folds, err = makeFolds(d.scores, c.Seed, c.Finetune.Labels, warn)
+	return d, err
+}
+
+// check finds impossible values, and returns each student's interactions.
+func (data Data) check(scale []float64) (map[string][]Interaction, error) {
+	byStudent := make(map[string][]Interaction, len(data.Histories))
+	for _, h := range data.Histories {
+		if _, twice := byStudent[h.Student]; twice {
+			return nil, fmt.Errorf("student %q has two histories; join them into one", h.Student)
+		}
+		if err := h.check(); err != nil {
+			return nil, err
+		}
+		byStudent[h.Student] = h.Interactions
+	}
+	for _, s := range data.Scores {
+		if !finite(s.Value) {
+			return nil, fmt.Errorf("student %q has the score %g", s.Student, s.Value)
+		}
+		if len(scale) == 2 && (s.Value < scale[0] || s.Value > scale[1]) {
+			return nil, fmt.Errorf("student %q has the score %g, outside interval.range %v", s.Student, s.Value, scale)
+		}
+	}
+	return byStudent, nil
+}
+
+func (d *dataset) addExamples(scores []Score, byStudent map[string][]Interaction, window int, warn func(string, ...any)) error {
+	var absent, early []string
+	untimed := 0
+	for _, s := range scores {
+		interactions, ok := byStudent[s.Student]
+		p, left := before(interactions, s.TakenAt)
+		untimed += left
+		switch {
+		case !ok:
+			absent = append(absent, s.Student)
+		case len(p) == 0:
+			early = append(early, s.Student)
+		default:
+			d.scores = append(d.scores, s)
+			d.add(d.codebook, p, window, s.TakenAt)
+		}
+	}
+	if len(absent) > 0 {
+		warn("%d scores are left out because their students are not in the log, such as %q", len(absent), absent[0])
+	}
+	if len(early) > 0 {
+		warn("%d scores are left out because they have no earlier history, such as that of %q", len(early), early[0])
+	}
+	if untimed > 0 {
+		warn("%d interactions are left out because they have no time, and so may come after the test", untimed)
+	}
+	switch {
+	case len(d.scores) > 0:
+		return nil
+	case len(scores) == 0:
+		return errors.New("there are no scores to learn from")
+	case untimed > 0:
+		return errors.New("the scores have taken_at but the log has no times; add them, or drop taken_at if every interaction came before the test")
+	case len(early) > 0:
+		return errors.New("no score has an interaction before its taken_at; check the dates and their units")
+	}
+	return fmt.Errorf("none of the scored students, such as %q, is in the log; ids must match exactly", absent[0])
+}

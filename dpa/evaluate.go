@@ -1,0 +1,85 @@
+package dpa
+
+import (
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/metrics"
+)
+
+// baselineInputs has the summaries that each baseline regresses on.
+var baselineInputs = map[string][]int{
+	"mean":            {},
+	"percent-correct": {sumCorrect, sumLength},
+	"rasch":           {sumAbility},
+	"linear":          {sumCorrect, sumLength, sumAbility, sumRecentAbility, sumRecentCorrect, sumPace, sumGap},
+}
+
+// test completes a fold's member around its network, and records what it and the baselines
+// predict for the test fold. Only training and validation labels are read.
+func (t *trainer) test(f fold, net tuned, pooled [][]float64) member {
+	m := member{Scaling: net.scaling, Mix: [partCount]float64{partNetwork: 1}}
+	y, blend := pick(t.labels, f.train), *t.config.Finetune.Blend
+	if blend {
+		var students []string
+		var wide [][]float64
+		for _, i := range f.train {
+			students, wide = append(students, t.scores[i].Student), append(wide, slices.Concat(t.summaries[i], pooled[i]))
+		}
+		m.Ridge, m.Probe = fitRidge(pick(t.summaries, f.train), y, students), fitRidge(wide, y, students)
+		parts := make([][partCount]float64, len(f.validation))
+		for j, i := range f.validation {
+			parts[j] = m.parts(t.summaries[i], pooled[i], net.validation[j])
+		}
+		m.Mix = fitMix(parts, pick(t.labels, f.validation), len(studentsOf(f.validation, t.scores)))
+	}
+	baselines := map[string]linear{}
+	for name, inputs := range baselineInputs {
+		baselines[name] = t.fitBaseline(f.train, inputs)
+	}
+
+	methods := func(i int, network float64) map[string]float64 {
+		parts := m.parts(t.summaries[i], pooled[i], network)
+		values := map[string]float64{"model": mixed(m.Mix, parts), "network": network}
+		if blend {
+			values["ridge"], values["probe"] = parts[partRidge], parts[partProbe]
+		}
+		for name, l := range baselines {
+			values[name] = l.predict(pick(t.summaries[i], baselineInputs[name]))
+		}
+		for name, value := range values {
+			values[name] = clamp(value, t.config.Interval.Range)
+		}
+		return values
+	}
+	validation := map[string][]float64{}
+	for j, i := range f.validation {
+		for name, value := range methods(i, net.validation[j]) {
+			validation[name] = append(validation[name], value)
+		}
+	}
+	outcome := Fold{
+		Name: f.name, Labels: len(f.train), Validation: map[string]float64{},
+		Mix: map[string]float64{"ridge": m.Mix[partRidge], "probe": m.Mix[partProbe], "network": m.Mix[partNetwork]},
+	}
+	for name, values := range validation {
+		outcome.Validation[name] = metrics.MAE(pick(t.labels, f.validation), values)
+	}
+	t.result.Folds = append(t.result.Folds, outcome)
+	for j, i := range f.test {
+		p := Prediction{Score: t.scores[i], Methods: methods(i, net.test[j])}
+		p.Score.Fold, p.Estimate = f.name, Estimate{Value: p.Methods["model"], Interactions: t.length(i)}
+		t.result.Predictions[i] = p
+	}
+	return m
+}
+
+// fitBaseline is least squares on some of the summaries.
+func (t *trainer) fitBaseline(examples, inputs []int) linear {
+	x := make([][]float64, len(examples))
+	for j, i := range examples {
+		x[j] = append(pick(t.summaries[i], inputs), 0) // a constant input, so that there is one even for the mean
+	}
+	l := newRegression(x, pick(t.labels, examples)).solve(leastSquares)
+	l.Weights = l.Weights[:len(inputs)]
+	return l
+}

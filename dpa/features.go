@@ -1,0 +1,158 @@
+package dpa
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// Two features that the default preset adds to the paper's eight.
+const (
+	featureCredit     = "credit"     // partial credit as a number; correctness has it binned
+	featureDifficulty = "difficulty" // the exercise's Rasch difficulty
+)
+
+// codebook turns interactions into features. It is fitted on the pre-training log, never on scores.
+type codebook struct {
+	Features  []feature           `json:"features"`
+	Exercises map[string]exercise `json:"exercises"`
+	// TimeLimit is that of an exercise without one of its own, in seconds.
+	TimeLimit float64 `json:"time_limit"`
+}
+
+type exercise struct {
+	Difficulty float64 `json:"difficulty"`
+	// TimeLimit is a quantile of its answers' times in seconds, or zero if it had too few.
+	TimeLimit float64 `json:"time_limit,omitempty"`
+}
+
+// feature says how one feature's values become ids, or numbers from 0 to 1.
+type feature struct {
+	Name string `json:"name"`
+	// Values has the id of each name. Any other name is unknown.
+	Values map[string]int32 `json:"values,omitempty"`
+	// Bins is set if a number from 0 to 1 is rounded to one of so many ids.
+	Bins int `json:"bins,omitempty"`
+	// Otherwise Low to High is scaled onto 0 to 1, with Log after taking log(1+x).
+	Low     float64  `json:"low,omitempty"`
+	High    float64  `json:"high,omitempty"`
+	Log     bool     `json:"log,omitempty"`
+	Reveals []string `json:"reveals,omitempty"`
+}
+
+func (f feature) size() int { return len(f.Values) + f.Bins }
+
+func (c *codebook) schema(window int) pretrain.Schema {
+	s := pretrain.Schema{Modality: pretrain.Log, MaxLength: window - 1}
+	for _, f := range c.Features {
+		described := pretrain.Feature{Name: f.Name, Size: f.size(), Reveals: f.Reveals}
+		if f.size() == 0 {
+			described.Kind = pretrain.Continuous
+		}
+		s.Features = append(s.Features, described)
+	}
+	return s
+}
+
+// label returns an interaction's value of a named feature, empty if unknown.
+func label(row *Interaction, name string) string {
+	switch name {
+	case pretrain.Exercise:
+		return row.Exercise
+	case pretrain.Part:
+		return row.Part
+	case pretrain.Response:
+		return row.Response
+	}
+	return row.Categories[name]
+}
+
+// number returns interaction i's value of a numeric feature, NaN if unknown.
+func (c *codebook) number(p past, i int, name string) float64 {
+	row := p[i]
+	switch name {
+	case pretrain.Correctness, featureCredit:
+		if row.Correct != nil {
+			return *row.Correct
+		}
+	case pretrain.ElapsedTime:
+		return seconds(row.Elapsed)
+	case pretrain.ExpTime:
+		return seconds(row.Explanation)
+	case pretrain.InactiveTime:
+		return p.inactive(i)
+	case pretrain.Timeliness:
+		return c.timely(row)
+	case featureDifficulty:
+		if e, ok := c.Exercises[row.Exercise]; ok {
+			return e.Difficulty
+		}
+	default:
+		if x, ok := row.Numbers[name]; ok {
+			return x
+		}
+	}
+	return math.NaN()
+}
+
+func (c *codebook) timely(row *Interaction) float64 {
+	var timely bool
+	switch {
+	case row.Timely != nil:
+		timely = *row.Timely
+	case row.Elapsed == nil:
+		return math.NaN()
+	case row.TimeLimit != nil:
+		timely = *row.Elapsed <= *row.TimeLimit
+	default:
+		timely = row.Elapsed.Seconds() <= cmp.Or(c.Exercises[row.Exercise].TimeLimit, c.TimeLimit)
+	}
+	if timely {
+		return 1
+	}
+	return 0
+}
+
+// encode adds the latest n interactions to dst as one sequence.
+func (c *codebook) encode(dst *pretrain.Sequences, p past, n int) {
+	if len(dst.Offsets) == 0 {
+		dst.Offsets, dst.Columns = []int32{0}, make([]pretrain.Column, len(c.Features))
+	}
+	first := max(0, len(p)-n)
+	dst.Offsets = append(dst.Offsets, int32(dst.Positions()+len(p)-first))
+	for j, f := range c.Features {
+		column := &dst.Columns[j]
+		for i := first; i < len(p); i++ {
+			var known bool
+			if len(f.Values) > 0 {
+				var id int32
+				id, known = f.Values[label(p[i], f.Name)]
+				column.IDs = append(column.IDs, id)
+			} else {
+				x := c.number(p, i, f.Name)
+				if known = !math.IsNaN(x); !known {
+					x = f.Low
+				}
+				if f.Bins > 0 {
+					column.IDs = append(column.IDs, int32(math.Round(x*float64(f.Bins-1))))
+				} else {
+					column.Values = append(column.Values, float32(f.scale(x)))
+				}
+			}
+			state := pretrain.Unknown
+			if known {
+				state = pretrain.Present
+			}
+			column.States = append(column.States, state)
+		}
+	}
+}
+
+func (f feature) scale(x float64) float64 {
+	x, span := min(max(x, f.Low), f.High)-f.Low, f.High-f.Low
+	if f.Log {
+		return math.Log1p(x) / math.Log1p(span)
+	}
+	return x / span
+}

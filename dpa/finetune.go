@@ -1,0 +1,140 @@
+package dpa
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/internal/metrics"
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/seed"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/weights"
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// scaling turns a network's output into a score.
+type scaling struct {
+	Mean      float64 `json:"mean"`
+	Deviation float64 `json:"deviation"`
+}
+
+func (s scaling) scores(outputs [][]float64) []float64 {
+	scores := make([]float64, len(outputs))
+	for i, output := range outputs {
+		scores[i] = s.Mean + s.Deviation*output[0]
+	}
+	return scores
+}
+
+// tuned is a network after fine-tuning on one fold.
+type tuned struct {
+	scaling
+	weights nn.Arrays
+	// validation and test hold its predictions for the fold's examples.
+	validation, test []float64
+}
+
+// finetuneInputs names what the fine-tuned network reads. The paper keeps hidden what
+// pre-training hid; the default restores it, since a small log can't teach every answer key.
+func (t *trainer) finetuneInputs(from start) []string {
+	if t.config.paper() {
+		return from.inputs
+	}
+	return t.allInputs()
+}
+
+func (t *trainer) finetune(ctx context.Context, name string, f fold, from start) (out tuned, err error) {
+	arrays, err := from.arrays()
+	if err != nil {
+		return out, err
+	}
+	inputs := t.finetuneInputs(from)
+	arrays = maps.Clone(arrays)
+	for _, feature := range inputs {
+		if key := "embedding.feature." + feature; !slices.Contains(from.inputs, feature) {
+			arrays[key] = weights.Array{Shape: arrays[key].Shape, Data: make([]float32, len(arrays[key].Data))}
+		}
+	}
+	out.Mean, out.Deviation = stat.PopMeanStdDev(pick(t.labels, f.train), nil)
+	out.Deviation = cmp.Or(out.Deviation, 1)
+
+	params := nn.NewParams(t.session.Device, seed.For(t.config.Seed, "finetune", f.name))
+	defer params.Free()
+	err = torch.Do(func() error {
+		net := newNetwork(newEncoder(params.Root().Sub("encoder").From(arrays), from.spec, t.schema, inputs), params.Root().Sub("head"))
+		if err := params.Err(); err != nil {
+			return err
+		}
+		predict := func(which []int) []float64 { return out.scores(apply(net.score, subset(t.seqs, which))) }
+		job := t.finetuneJob(f, net, out.scaling)
+		job.Name, job.Params = name, params
+		job.Key = train.Fingerprint(from.key, t.config.Preset, t.config.Finetune, job.Seed,
+			subset(t.seqs, f.train), pick(t.labels, f.train), subset(t.seqs, f.validation), pick(t.labels, f.validation))
+		job.Stopping.Error = func() (float64, error) { return metrics.MAE(pick(t.labels, f.validation), predict(f.validation)), nil }
+		if out.weights, err = t.session.Run(ctx, job); err != nil {
+			return err
+		}
+		out.validation, out.test = predict(f.validation), predict(f.test)
+		return nil
+	})
+	return out, err
+}
+
+// finetuneJob sizes fine-tuning for the fold's training examples.
+func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
+	c, paper := t.config.Finetune, t.config.paper()
+	length := float64(subset(t.seqs, f.train).Positions()) / float64(len(f.train))
+	batch := cmp.Or(c.Batch, min(max(8, int(3072/length)), 64))
+	job := train.Job{Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: c.Steps}
+	order := train.NewOrder(len(f.train), batch, job.Seed)
+	switch {
+	case c.Epochs > 0:
+		job.Steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(c.Epochs))
+	case c.Steps > 0:
+	case paper:
+		job.Steps = paperSteps // patience ends it
+	default:
+		job.Steps = min(max(300, order.Steps(40)), max(1500, order.Steps(4)))
+	}
+	job.Stopping = &train.Stopping{Every: cmp.Or(c.Every, max(10, min(order.Steps(0.5), 500))), Patience: c.Patience}
+	const warmup = 20
+	job.Optimizer = train.Optimizer{Adam: paperAdam, Rate: func(step int) float64 { return c.LearningRate * min(1, float64(step)/warmup) }}
+	if paper {
+		job.Redraw = t.config.Model.Redraw
+	} else {
+		job.Optimizer.Clip, job.Optimizer.Decay, job.Optimizer.Average = 1, 0.05, 0.97
+	}
+
+	job.Prepare = func(_ context.Context, step int) (train.Work, error) {
+		examples := pick(f.train, order.Batch(step))
+		seqs := subset(t.seqs, examples)
+		work, size := train.Work{Tokens: seqs.Positions()}, float64(len(examples))
+		for _, run := range parts(seqs) {
+			targets := make([]float32, run.Len())
+			for i := range targets {
+				targets[i] = float32((t.labels[examples[i]] - scale.Mean) / scale.Deviation)
+			}
+			examples = examples[run.Len():]
+			work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor {
+				return regressionLoss(net, pass, run, targets, paper).Scale(1 / size)
+			})
+		}
+		return work, nil
+	}
+	return job
+}
+
+// regressionLoss sums the paper's squared errors, or by default a smooth absolute error, which is what is reported.
+func regressionLoss(net network, pass *nn.Pass, seqs pretrain.Sequences, targets []float32, squared bool) torch.Tensor {
+	miss := net.score(pass, seqs).Reshape(-1).Sub(net.device.Floats(targets)).Square()
+	if !squared {
+		miss = miss.Shift(0.1).Sqrt()
+	}
+	return miss.Sum()
+}

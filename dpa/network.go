@@ -1,0 +1,123 @@
+package dpa
+
+import (
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// partTokens is the most positions that go through a network at once. Larger batches
+// are cut into parts whose gradients add up.
+const partTokens = 8192
+
+// encoder is the interaction embedding with a tower on top.
+type encoder struct {
+	embedding nn.InteractionEmbedding
+	tower     nn.Tower
+	spec      nn.TowerSpec
+	framing   nn.Framing
+	device    torch.Device
+}
+
+func newEncoder(p nn.Path, spec nn.TowerSpec, schema pretrain.Schema, inputs []string) encoder {
+	return encoder{
+		embedding: nn.NewInteractionEmbedding(p.Sub("embedding"), schema.Features, schema.MaxLength+1, spec.Embedding),
+		tower:     nn.NewTower(p.Sub("tower"), spec),
+		spec:      spec,
+		framing:   nn.Framing{Schema: schema, Inputs: inputs},
+		device:    p.Device(),
+	}
+}
+
+// withTower returns an encoder that shares this one's embedding.
+func (e encoder) withTower(p nn.Path, spec nn.TowerSpec) encoder {
+	e.tower, e.spec = nn.NewTower(p, spec), spec
+	return e
+}
+
+// forPretraining describes the encoder to the trainer.
+func (e encoder) forPretraining() train.Tower {
+	return train.Tower{
+		Width: e.spec.Hidden,
+		Encode: func(pass *nn.Pass, in nn.Input, rows torch.Tensor, pool bool) (states, pooled torch.Tensor) {
+			allStates, allPooled := e.tower(pass, e.embedding.Forward(in), in.Seqs)
+			if rows.Defined() {
+				states = allStates().Rows(rows)
+			}
+			if pool {
+				pooled = allPooled()
+			}
+			return states, pooled
+		},
+		Tied: func(p nn.Path, feature int) train.Output {
+			leave := nn.NewLinear(p, e.spec.Hidden, e.spec.Embedding)
+			return func(h torch.Tensor) torch.Tensor { return e.embedding.Logits(feature, leave.Forward(h)) }
+		},
+	}
+}
+
+// pool returns a vector for each sequence.
+func (e encoder) pool(pass *nn.Pass, seqs pretrain.Sequences) torch.Tensor {
+	in := e.framing.Frame(e.device, seqs)
+	_, pooled := e.tower(pass, e.embedding.Forward(in), in.Seqs)
+	return pooled()
+}
+
+// network is an encoder with a head that gives a standardised score.
+type network struct {
+	encoder
+	head nn.Linear
+}
+
+func newNetwork(e encoder, head nn.Path) network {
+	return network{e, nn.NewLinearFrom(head, e.spec.Hidden, 1, nn.Constant(0))}
+}
+
+func (n network) score(pass *nn.Pass, seqs pretrain.Sequences) torch.Tensor {
+	return n.head.Forward(n.pool(pass, seqs))
+}
+
+// parts cuts sequences into runs of at most partTokens positions.
+func parts(seqs pretrain.Sequences) (runs []pretrain.Sequences) {
+	for _, chunk := range train.Chunks(seqs.Len(), partTokens, func(i int) int { return int(seqs.Offsets[i+1]-seqs.Offsets[i]) + 1 }) {
+		var run pretrain.Sequences
+		for i := chunk[0]; i < chunk[1]; i++ {
+			start, end := seqs.Span(i)
+			run.Append(seqs, start, end)
+		}
+		runs = append(runs, run)
+	}
+	return runs
+}
+
+// subset returns the listed sequences.
+func subset(seqs pretrain.Sequences, which []int) (picked pretrain.Sequences) {
+	for _, i := range which {
+		start, end := seqs.Span(i)
+		picked.Append(seqs, start, end)
+	}
+	return picked
+}
+
+// apply returns f's row for each sequence, without dropout or gradients.
+func apply(f func(*nn.Pass, pretrain.Sequences) torch.Tensor, seqs pretrain.Sequences) (rows [][]float64) {
+	torch.WithGrad(false, func() {
+		for _, run := range parts(seqs) {
+			var values []float32
+			torch.Scoped(func() torch.Tensor {
+				values = f(&nn.Pass{}, run).Values()
+				return torch.Tensor{}
+			})
+			width := len(values) / run.Len()
+			for i := range run.Len() {
+				row := make([]float64, width)
+				for j := range row {
+					row[j] = float64(values[i*width+j])
+				}
+				rows = append(rows, row)
+			}
+		}
+	})
+	return rows
+}

@@ -1,0 +1,70 @@
+package dpa
+
+import "math"
+
+// In the Rasch model a student of ability θ gets an exercise of difficulty d right with
+// probability 1 / (1 + e^(d−θ)). Both have standard normal priors, and are fitted by Newton's method.
+
+// difficulties estimates every exercise's difficulty, jointly with the students' abilities.
+func difficulties(log []past) map[string]float64 {
+	type answer struct {
+		who     [2]int32 // the student and the exercise
+		correct float64
+	}
+	index, answers := map[string]int32{}, []answer(nil)
+	for student, p := range log {
+		for _, row := range p {
+			id, ok := index[row.Exercise]
+			if !ok {
+				id = int32(len(index))
+				index[row.Exercise] = id
+			}
+			if row.Correct != nil {
+				answers = append(answers, answer{[2]int32{int32(student), id}, *row.Correct})
+			}
+		}
+	}
+	// An exercise's easiness is minus its difficulty, so both sides take the same step.
+	values := [2][]float64{make([]float64, len(log)), make([]float64, len(index))}
+	for range 30 {
+		for side, current := range values {
+			slope, curve := make([]float64, len(current)), make([]float64, len(current))
+			for _, a := range answers {
+				p := logistic(values[0][a.who[0]] + values[1][a.who[1]])
+				slope[a.who[side]] += a.correct - p
+				curve[a.who[side]] += p * (1 - p)
+			}
+			for i := range current {
+				current[i] += newtonStep(slope[i]-current[i], curve[i]+1)
+			}
+		}
+	}
+	named := make(map[string]float64, len(index))
+	for name, id := range index {
+		named[name] = -values[1][id]
+	}
+	return named
+}
+
+// ability estimates a student's ability from marked interactions. An unseen exercise has difficulty 0.
+func (c *codebook) ability(marked past) float64 {
+	hard := make([]float64, len(marked))
+	for i, row := range marked {
+		hard[i] = c.Exercises[row.Exercise].Difficulty
+	}
+	theta := 0.0
+	for range 15 {
+		slope, curve := -theta, 1.0
+		for i, row := range marked {
+			p := logistic(theta - hard[i])
+			slope, curve = slope+*row.Correct-p, curve+p*(1-p)
+		}
+		theta += newtonStep(slope, curve)
+	}
+	return theta
+}
+
+// newtonStep is limited, since a full step can swing for ever where nearly every answer is right.
+func newtonStep(slope, curve float64) float64 { return min(max(slope/curve, -1), 1) }
+
+func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }

@@ -1,0 +1,62 @@
+package dpa
+
+import (
+	"path/filepath"
+
+	"github.com/edscore-go/edscore/internal/folder"
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/training"
+)
+
+// Result is a trained model, with the evidence on how far to trust it.
+type Result struct {
+	Overview Overview
+	Stages   []training.StageResult
+	Folds    []Fold
+	// Predictions has one for each score that was used, by a model that never saw it.
+	Predictions []Prediction
+
+	manifest   manifest
+	weights    nn.Arrays
+	pretrained []start
+}
+
+// Fold describes one round of cross-validation.
+type Fold struct {
+	Name string
+	// Labels is the number of scores that it trained on.
+	Labels int
+	// Validation has each method's mean absolute error on the validation fold. Choose
+	// among settings by this, and never by the predictions for the test fold.
+	Validation map[string]float64
+	// Mix has the weights of "ridge", "probe" and "network" in the model.
+	Mix map[string]float64
+}
+
+// Prediction is a held-out estimate beside the true score.
+type Prediction struct {
+	Score Score
+	// Estimate is the model's. Its interval comes from the other folds' errors.
+	Estimate
+	// Methods has the value from "model"; from its parts "network", and in a blend "probe"
+	// and "ridge"; and from the baselines "mean", "percent-correct", "rasch" and "linear".
+	Methods map[string]float64
+}
+
+// Save writes the model, the mean of the folds' models, to a folder for [Open].
+// The folder must be new, empty or an earlier model.
+func (r *Result) Save(dir string) error {
+	return folder.WriteModel(dir, kind, r.manifest, map[string]folder.Content{weightsFile: folder.Weights(r.weights)})
+}
+
+// SavePretrained writes the encoder after each stage to a folder in dir that is named for the stage.
+func (r *Result) SavePretrained(dir string) error {
+	for i, s := range r.pretrained {
+		m := manifest{Window: r.manifest.Window, Tower: s.spec, Inputs: s.inputs, Codebook: r.manifest.Codebook}
+		path := filepath.Join(dir, folder.SafeName(r.Stages[i].Name))
+		if err := folder.WriteModel(path, kind+" encoder", m, map[string]folder.Content{weightsFile: folder.Weights(s.weights)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+package dpa
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/internal/torch"
+)
+
+// linear is a fitted linear regression. An unknown input counts as its mean.
+type linear struct {
+	Intercept float64   `json:"intercept"`
+	Means     []float64 `json:"means"`
+	Weights   []float64 `json:"weights"`
+}
+
+func (l linear) predict(x []float64) float64 {
+	y := l.Intercept
+	for j, w := range l.Weights {
+		if !math.IsNaN(x[j]) {
+			y += w * (x[j] - l.Means[j])
+		}
+	}
+	return y
+}
+
+// regression holds the normal equations of standardised inputs, to be solved for any penalties.
+type regression struct {
+	intercept     float64
+	means, scales []float64
+	gram          mat.SymDense
+	moments       mat.VecDense
+}
+
+func newRegression(x [][]float64, y []float64) *regression {
+	width := len(x[0])
+	r := &regression{intercept: stat.Mean(y, nil), means: make([]float64, width), scales: make([]float64, width)}
+	z, centred := mat.NewDense(width, len(x), nil), mat.NewVecDense(len(y), nil)
+	for j := range width {
+		var known []float64
+		for _, row := range x {
+			if !math.IsNaN(row[j]) {
+				known = append(known, row[j])
+			}
+		}
+		if len(known) < 2 {
+			continue
+		}
+		mean, deviation := stat.PopMeanStdDev(known, nil)
+		if r.means[j] = mean; deviation > 1e-6 {
+			r.scales[j] = 1 / deviation
+		}
+		for i, row := range x {
+			if !math.IsNaN(row[j]) {
+				z.Set(j, i, (row[j]-mean)*r.scales[j])
+			}
+		}
+	}
+	for i := range y {
+		centred.SetVec(i, y[i]-r.intercept)
+	}
+	r.gram.SymOuterK(1, z)
+	r.moments.MulVec(z, centred)
+	return r
+}
+
+// penalties are those of the summaries, and of the inputs after them.
+type penalties [2]float64
+
+// leastSquares is only enough penalty to settle inputs that repeat each other.
+var leastSquares = penalties{1e-6, 1e-6}
+
+func (r *regression) solve(p penalties) linear {
+	a := mat.NewSymDense(len(r.means), nil)
+	a.CopySym(&r.gram)
+	for j := range r.means {
+		a.SetSym(j, j, a.At(j, j)+p[min(1, j/summaryCount)])
+	}
+	var factor mat.Cholesky
+	var w mat.VecDense
+	if !factor.Factorize(a) || factor.SolveVecTo(&w, &r.moments) != nil {
+		torch.Fail("a regression has no solution: an input is not a finite number")
+	}
+	l := linear{Intercept: r.intercept, Means: r.means}
+	for j, scale := range r.scales {
+		l.Weights = append(l.Weights, w.AtVec(j)*scale)
+	}
+	return l
+}
+
+// fitRidge chooses its penalties by cross-validation among the training students.
+func fitRidge(x [][]float64, y []float64, students []string) linear {
+	var grid []penalties
+	for _, first := range []float64{1, 10, 100} {
+		for _, second := range []float64{1e6, 1e4, 3000, 1000, 300, 100, 30, 10} {
+			if grid = append(grid, penalties{first, second}); len(x[0]) <= summaryCount {
+				break
+			}
+		}
+	}
+	group := map[string]int{}
+	for _, student := range students {
+		if _, ok := group[student]; !ok {
+			group[student] = len(group) % foldCount
+		}
+	}
+	errors := make([]float64, len(grid))
+	for k := range min(foldCount, len(group)) {
+		var in, out []int
+		for i, student := range students {
+			if group[student] == k {
+				out = append(out, i)
+			} else {
+				in = append(in, i)
+			}
+		}
+		if len(in) == 0 {
+			continue
+		}
+		r := newRegression(pick(x, in), pick(y, in))
+		for g, p := range grid {
+			l := r.solve(p)
+			for _, i := range out {
+				miss := l.predict(x[i]) - y[i]
+				errors[g] += miss * miss
+			}
+		}
+	}
+	return newRegression(x, y).solve(grid[slices.Index(errors, slices.Min(errors))])
+}

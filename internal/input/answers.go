@@ -45,7 +45,7 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 func Answers(d Data, paths []string) iter.Seq2[Answer, error] {
 	return func(yield func(Answer, error) bool) {
 		stopped := errors.New("stopped")
-		l := layout{roles: answerRoles, need: [][]string{{"text"}}, insist: []string{"item", "question", "reference"}}
+		l := layout{roles: answerRoles, need: [][]string{{"text"}}, lenient: true, insist: []string{"item", "question", "reference"}}
 		err := readTables(d, paths, l, newSummarizer(), func(t *sheet) error {
 			for _, tally := range t.summary.tallies {
 				tally.forget = true
@@ -177,7 +177,7 @@ func (r *answerReader) checkScale(t *sheet, item, label, role string) error {
 func (r *answerReader) add(t *sheet, a Answer) error {
 	key := [3]string{a.ID, a.Item, a.Text}
 	i, repeated := r.seen[key]
-	if !repeated {
+	if !repeated || r.data.Duplicates == "all" {
 		r.seen[key] = len(r.answers)
 		r.answers, r.places = append(r.answers, a), append(r.places, t.Place(t.Line()))
 		return nil
@@ -188,7 +188,7 @@ func (r *answerReader) add(t *sheet, a Answer) error {
 	case r.answers[i].Score == a.Score:
 		t.drop("repeats an earlier row")
 	case keep == "", keep == "highest" && !isNumber:
-		return t.Errorf(t.fields["score"].col, "is a second score for answer %q, which has %q at %s; put it in a second_score column, or set data.duplicates to first, last or, for numbers, highest",
+		return t.Errorf(t.fields["score"].col, "is a second score for answer %q, which has %q at %s; put it in a second_score column, or set data.duplicates to first, last, all or, for numbers, highest",
 			a.ID, r.answers[i].Score, r.places[i])
 	default:
 		t.drop("another score for one answer; the " + keep + " is kept")
@@ -209,6 +209,9 @@ func (r *answerReader) review(s *summarizer) error {
 	}
 	if slices.Sort(absent); len(absent) > 0 {
 		s.warn("data.items lists %q, which no row has", absent)
+	}
+	if len(r.answers) > 1 && !slices.ContainsFunc(r.answers, func(a Answer) bool { return a.Text != "" }) {
+		return fmt.Errorf("%s: the text of every answer is empty; name the right column with data.columns.text", s.Files[0])
 	}
 	first := map[[2]string]int{}
 	for i, a := range r.answers {

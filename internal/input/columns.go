@@ -1,6 +1,9 @@
 package input
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // ReadColumns reads the named columns of a table: a slice for each name, with a cell for
 // each row. Cells are spelled as an Answer's scores are, except that a whole number such as
@@ -10,7 +13,9 @@ func ReadColumns(d Data, path string, names []string) ([][]string, Summary, erro
 	columns := make([][]string, len(names))
 	err := readTables(d, []string{path}, layout{extra: names}, s, func(t *sheet) error {
 		for t.next() {
-			if t.isTotal(field{col: 0}) {
+			// "Average" may be a rating, so only a last row is taken for totals.
+			firstIsRead := slices.ContainsFunc(t.extra, func(f field) bool { return f.col == 0 })
+			if !firstIsRead && t.isTotal(field{col: 0}) && t.Last() {
 				t.drop("a row of totals")
 				continue
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/edscore-go/edscore/internal/table"
 )
 
-var corpusLayout = layout{roles: []string{"item", "text"}, need: [][]string{{"text"}}}
+var corpusLayout = layout{roles: []string{"item", "text"}, need: [][]string{{"text"}}, lenient: true}
 
 // ReadCorpus reads text to pre-train on: one text from each row of a table of answers,
 // limited to d.Items, and one from each .txt or .md document.

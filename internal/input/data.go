@@ -29,7 +29,8 @@ type Data struct {
 	Features map[string]string `yaml:"features" json:"features,omitempty"`
 	// Items limits the answers to these items.
 	Items []string `yaml:"items" json:"items,omitempty"`
-	// Duplicates chooses among different scores for one test or answer: first, last or highest.
+	// Duplicates chooses among different scores for one test or answer: first, last,
+	// highest or all.
 	Duplicates string `yaml:"duplicates" json:"duplicates,omitempty"`
 
 	// These settle what a file leaves open. See table.Options.
@@ -106,8 +107,8 @@ func (d Data) Check() error {
 	if !slices.Contains([]string{"", "table", ednet}, d.Format) {
 		return fmt.Errorf("data.format: %q is neither table nor ednet; a file's own format is told from its content", d.Format)
 	}
-	if !slices.Contains([]string{"", "first", "last", "highest"}, d.Duplicates) {
-		return fmt.Errorf("data.duplicates: %q is not first, last or highest", d.Duplicates)
+	if !slices.Contains([]string{"", "first", "last", "highest", "all"}, d.Duplicates) {
+		return fmt.Errorf("data.duplicates: %q is not first, last, highest or all", d.Duplicates)
 	}
 	known := slices.Concat(logRoles, exerciseRoles, scoreRoles, answerRoles)
 	for _, role := range slices.Sorted(maps.Keys(d.Columns)) {

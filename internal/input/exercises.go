@@ -21,6 +21,7 @@ type answerKey struct {
 var exerciseLayout = layout{
 	roles:    exerciseRoles,
 	need:     [][]string{{"exercise"}, {"correct_answer", "part", "time_limit"}},
+	lenient:  true,
 	insist:   []string{"correct_answer"},
 	defaults: map[string]Column{"exercise": {Column: "question_id"}},
 }

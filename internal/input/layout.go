@@ -19,6 +19,9 @@ type layout struct {
 	// insist lists the other roles whose column must exist if the user mapped it. Any other
 	// mapped column may be absent, since one mapping serves several tables.
 	insist []string
+	// lenient lets a column named for its role stand in for a mapped one that is absent. It
+	// is off for the tables that are trained on, where it would hide a misspelled mapping.
+	lenient bool
 	// defaults are a format's own columns.
 	defaults map[string]Column
 	// extra names columns that are read without having a role. They must exist.
@@ -43,6 +46,9 @@ func (l layout) choices(d Data, role string) []Column {
 	var choices []Column
 	if mapped.Column != "" {
 		choices = append(choices, mapped)
+		if !l.lenient && role != "student" { // the log and the scores may name students differently
+			return choices
+		}
 	}
 	if c, ok := l.defaults[role]; ok {
 		if mapped.Column == "" && mapped.Unit != "" {

@@ -12,20 +12,24 @@ import (
 
 var errNoScores = errors.New("data.scores: not set; give the file of the students' tests")
 
-// ReadScores reads d.Scores, with one score for each student and time. It drops the rows
-// that have no student or no score.
+// ReadScores reads d.Scores, dropping the rows that have no student or no score. Different
+// scores for one student and moment are an error unless d.Duplicates chooses among them.
+// On one date with no time of day they may be two tests, and are kept with a warning.
 func ReadScores(d Data) ([]dpa.Score, Summary, error) {
 	if len(d.Scores) == 0 {
 		return nil, Summary{}, errNoScores
 	}
 	s := newSummarizer()
-	r := scoreReader{duplicates: d.Duplicates, tests: map[test]int{}, students: map[string]int{}}
+	r := scoreReader{duplicates: d.Duplicates, tests: map[test]int{}, rows: map[dpa.Score]bool{}, students: map[string]int{}}
 	l := layout{roles: scoreRoles, need: [][]string{{"student"}, {"score"}}, insist: scoreRoles}
 	if err := readTables(d, d.Scores, l, s, r.read); err != nil {
 		return nil, Summary{}, err
 	}
 	if s.Used = len(r.scores); s.Used == 0 {
 		return nil, Summary{}, noRows(s.finish(), d.Scores, "scores")
+	}
+	if r.sameDay > 0 {
+		s.warn("different scores for one student on one day are kept as separate tests (%d, such as %s); if they are one test, set data.duplicates to first, last or highest", r.sameDay, r.firstSameDay)
 	}
 	warnUndated(s, r.scores)
 	return r.scores, s.finish(), nil
@@ -39,7 +43,7 @@ func ReadTests(d Data) ([]dpa.Score, Summary, error) {
 	}
 	s := newSummarizer()
 	var tests []dpa.Score
-	l := layout{roles: scoreRoles, need: [][]string{{"student"}}, insist: []string{"taken_at"}}
+	l := layout{roles: scoreRoles, need: [][]string{{"student"}}, lenient: true, insist: []string{"taken_at"}}
 	err := readTables(d, d.Scores, l, s, func(t *sheet) error {
 		for t.next() {
 			value, err := t.Number(t.fields["score"].col)
@@ -83,8 +87,12 @@ type scoreReader struct {
 	duplicates string
 	scores     []dpa.Score
 	places     []string
+	rows       map[dpa.Score]bool
 	tests      map[test]int   // the index of each test's score
 	students   map[string]int // the index of each student's first score
+
+	sameDay      int
+	firstSameDay string
 }
 
 func (r *scoreReader) read(t *sheet) error {
@@ -121,20 +129,28 @@ func (r *scoreReader) add(t *sheet, score dpa.Score) error {
 	switch {
 	case !repeated:
 		r.tests[key] = len(r.scores)
-		if _, ok := r.students[score.Student]; !ok {
-			r.students[score.Student] = len(r.scores)
-		}
-		r.scores, r.places = append(r.scores, score), append(r.places, t.Place(t.Line()))
-	case r.scores[i].Value == score.Value:
+	case r.duplicates == "all":
+	case r.rows[score] && r.duplicates == "":
 		t.drop("repeats an earlier row")
+		return nil
+	case r.duplicates == "" && t.Midnight(score.TakenAt):
+		if r.sameDay++; r.sameDay == 1 {
+			r.firstSameDay = r.places[i] + " and " + t.Place(t.Line())
+		}
 	case r.duplicates == "":
-		return t.Errorf(t.fields["score"].col, "is a second score for one test of student %q, who has %s at %s; tell the tests apart with taken_at, or set data.duplicates to first, last or highest",
+		return t.Errorf(t.fields["score"].col, "is a second score for one test of student %q, who has %s at %s; tell the tests apart with taken_at, or set data.duplicates to first, last, highest or all",
 			score.Student, table.FormatNumber(r.scores[i].Value), r.places[i])
 	default:
 		t.drop("another score for one test; the " + r.duplicates + " is kept")
 		if r.duplicates == "last" || r.duplicates == "highest" && score.Value > r.scores[i].Value {
 			r.scores[i] = score
 		}
+		return nil
 	}
+	if _, ok := r.students[score.Student]; !ok {
+		r.students[score.Student] = len(r.scores)
+	}
+	r.rows[score] = true
+	r.scores, r.places = append(r.scores, score), append(r.places, t.Place(t.Line()))
 	return nil
 }

@@ -14,7 +14,7 @@ const (
 	maxDocument = 256 << 20
 
 	// A compressed file may expand to freeExpansion plus maxExpansion times its size.
-	freeExpansion = 256 << 20
+	freeExpansion = 32 << 20
 	maxExpansion  = 100
 
 	maxTitleRows = 50       // rows searched for the header

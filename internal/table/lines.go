@@ -67,7 +67,7 @@ func (l *lines) next() (string, error) {
 			l.buf, l.afterCR = bytes.TrimPrefix(l.buf, []byte("\n")), false
 		}
 		for i, c := range l.buf[searched:] {
-			if c <= '\r' && (c == '\n' || c == '\r' || c == 0) {
+			if c <= '\r' && (c == '\n' || c == '\r') {
 				return l.take(searched+i, c)
 			}
 		}
@@ -90,11 +90,14 @@ func (l *lines) take(n int, end byte) (string, error) {
 	line := l.buf[:n]
 	l.buf, l.afterCR = l.buf[min(n+1, len(l.buf)):], end == '\r'
 	l.number++
+	zero := bytes.IndexByte(line, 0)
 	switch {
-	case end == 0:
-		return "", l.errorf(l.number, "a zero byte, so this isn't UTF-8 text; if it is UTF-16, set data.encoding: utf-16le")
+	case zero == 0, zero > 0 && l.number == 1:
+		return "", l.errorf(l.number, "zero bytes, so the file is damaged or isn't UTF-8 text; if it is UTF-16, set data.encoding: utf-16le")
 	case !utf8.Valid(line):
 		return "", l.errorf(l.number, "the text isn't UTF-8; save the file as UTF-8, or name its encoding, such as data.encoding: windows-1252")
+	case zero > 0: // padding from a database, or pasted by a student
+		return strings.ReplaceAll(string(line), "\x00", ""), nil
 	}
 	return string(line), nil
 }

@@ -234,6 +234,13 @@ func (r *Reader) scan(visit func(row) bool) {
 	}
 }
 
+// Last says whether no row follows the current one.
+func (r *Reader) Last() bool {
+	rows := 0
+	r.scan(func(row) bool { rows++; return rows < 2 })
+	return rows < 2
+}
+
 // Line gives the line on which the current row begins: before Next, the header's.
 func (r *Reader) Line() int { return r.row.line }
 

@@ -36,6 +36,12 @@ func (r *Reader) Time(col int, unit time.Duration) (time.Time, error) {
 	return r.place(col, s), nil
 }
 
+// Midnight says whether t begins a day in the table's zone, as a date with no time does.
+func (r *Reader) Midnight(t time.Time) bool {
+	hour, minute, second := t.In(r.zone).Clock()
+	return !t.IsZero() && hour+minute+second+t.Nanosecond() == 0
+}
+
 // place puts a wall-clock time in its own zone, or else the table's.
 func (r *Reader) place(col int, s stamp) time.Time {
 	r.noteZone(col, s.zoned)

@@ -206,8 +206,8 @@ func (f *File) randomAccess() (io.ReaderAt, int64, error) {
 	if err != nil {
 		return nil, 0, f.readError(err)
 	}
-	f.in = bufio.NewReader(bytes.NewReader(data))
-	return bytes.NewReader(data), int64(len(data)), nil
+	f.in, f.size = bufio.NewReader(bytes.NewReader(data)), int64(len(data))
+	return bytes.NewReader(data), f.size, nil
 }
 
 func (f *File) readError(err error) error {

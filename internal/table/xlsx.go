@@ -20,6 +20,8 @@ type xlsxSource struct {
 	book   *excelize.File
 	rows   *excelize.Rows
 	line   int
+	// cellsLeft bounds the empty cells that a few stored ones can stand for.
+	cellsLeft int64
 }
 
 func (r *Reader) openXLSX(f *File) error {
@@ -30,7 +32,7 @@ func (r *Reader) openXLSX(f *File) error {
 	if err != nil {
 		return f.readError(err)
 	}
-	s := &xlsxSource{reader: r, file: f, book: book}
+	s := &xlsxSource{reader: r, file: f, book: book, cellsLeft: allowance(f.size)}
 	r.source, r.typed = s, true
 	if props, err := book.GetWorkbookProps(); err == nil && props.Date1904 != nil {
 		r.date1904 = *props.Date1904
@@ -137,6 +139,9 @@ func (s *xlsxSource) next() (out row, err error) {
 		}
 		s.line++
 		cells, err := s.rows.Columns(excelize.Options{RawCellValue: true})
+		if s.cellsLeft -= int64(len(cells)); s.cellsLeft < 0 {
+			return s.file.readError(errExpansion)
+		}
 		for i, cell := range cells {
 			if len(cell) > 8 && len(cell) < 30 && longFloat.MatchString(cell) {
 				f, _ := strconv.ParseFloat(cell, 64)

@@ -1,6 +1,7 @@
 package tfidf
 
 import (
+	"hash/fnv"
 	"maps"
 	"math"
 	"slices"
@@ -50,24 +51,35 @@ func characterGrams(text string, emit func(string)) {
 	}
 }
 
-// A vocabulary weighs the n-grams of one analyzer.
+// buckets is the number of hashes. A float32 holds each of them exactly.
+const buckets = 1 << 24
+
+// hash stands for an n-gram, so that a saved model holds no text.
+func hash(gram string) uint32 {
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(gram)) // a hash never fails
+	sum := h.Sum64()
+	return uint32((sum ^ sum>>32) % buckets)
+}
+
+// A vocabulary weighs the n-grams of one analyzer, by their hashes.
 type vocabulary struct {
 	analyze analyzer
-	index   map[string]int
+	index   map[uint32]int
 	idf     []float64
 }
 
 func newVocabulary(analyze analyzer, texts []string) vocabulary {
-	frequency := map[string]int{}
-	seen := map[string]bool{}
+	frequency := map[uint32]int{}
+	seen := map[uint32]bool{}
 	for _, text := range texts {
 		clear(seen)
-		analyze(strings.ToLower(text), func(gram string) { seen[gram] = true })
+		analyze(strings.ToLower(text), func(gram string) { seen[hash(gram)] = true })
 		for gram := range seen {
 			frequency[gram]++
 		}
 	}
-	v := vocabulary{analyze: analyze, index: map[string]int{}}
+	v := vocabulary{analyze: analyze, index: map[uint32]int{}}
 	for _, gram := range slices.Sorted(maps.Keys(frequency)) {
 		if frequency[gram] > 1 || len(texts) < manyTexts {
 			v.index[gram] = len(v.idf)
@@ -81,7 +93,7 @@ func newVocabulary(analyze analyzer, texts []string) vocabulary {
 func (v vocabulary) vector(text string) []entry {
 	counts := map[int]float64{}
 	v.analyze(strings.ToLower(text), func(gram string) {
-		if feature, ok := v.index[gram]; ok {
+		if feature, ok := v.index[hash(gram)]; ok {
 			counts[feature]++
 		}
 	})

@@ -5,6 +5,7 @@ package tfidf
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // A Model is safe for concurrent use.
@@ -62,4 +63,20 @@ func (m *Model) features(text string) []entry {
 		row = append(row, entry{len(m.words.idf) + e.feature, e.value})
 	}
 	return row
+}
+
+// Familiarity returns the share of a text's pairs of words that the model knows, and the
+// number of pairs. A pair that the text repeats counts as known only once.
+func (m *Model) Familiarity(text string) (share float64, pairs int) {
+	known := map[uint32]bool{}
+	wordGrams(strings.ToLower(text), func(gram string) {
+		if !strings.Contains(gram, " ") {
+			return
+		}
+		pairs++
+		if _, ok := m.words.index[hash(gram)]; ok {
+			known[hash(gram)] = true
+		}
+	})
+	return float64(len(known)) / float64(max(1, pairs)), pairs
 }

@@ -1,0 +1,135 @@
+package sciedbert
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/metrics"
+)
+
+// The methods that are tested.
+const (
+	MethodModel    = "model"
+	MethodNetwork  = "network"
+	MethodTFIDF    = "tfidf"
+	MethodMajority = "majority"
+)
+
+// Agreement compares one method's scores with the first human's, on one item's test answers.
+type Agreement struct {
+	Method, Item, Fold string
+	// Metrics holds those that are defined, by name: n, accuracy, exact and kappa; on a scale that has an
+	// order qwk, adjacent and smd; and with a second rater human_qwk, degradation and prmse.
+	Metrics map[string]float64
+	// Confusion counts answers by the human's level, then the method's.
+	Levels    []string
+	Confusion [][]int
+}
+
+// By returns a method's prediction.
+func (p Prediction) By(method string) string {
+	return map[string]string{
+		MethodModel: p.Model.Prediction, MethodNetwork: p.Network, MethodTFIDF: p.TFIDF, MethodMajority: p.Majority,
+	}[method]
+}
+
+// Mean returns the mean of a method's metric over the items and folds where it is defined, or NaN if there are none.
+func (r *Result) Mean(method, metric string) float64 {
+	total, n := 0.0, 0.0
+	for _, a := range r.Agreements {
+		if value, ok := a.Metrics[metric]; ok && a.Method == method {
+			total, n = total+value, n+1
+		}
+	}
+	return total / n
+}
+
+// measure adds the agreements of a fold's predictions.
+func (r *Result) measure(m *model, fold string) error {
+	tested := map[*item][]Prediction{}
+	for _, p := range r.Predictions {
+		if it := m.find(p.Answer.Item); p.Fold == fold {
+			tested[it] = append(tested[it], p)
+		}
+	}
+	for _, it := range m.Items {
+		if len(tested[it]) == 0 {
+			continue
+		}
+		for _, method := range []string{MethodModel, MethodNetwork, MethodTFIDF, MethodMajority} {
+			a, err := agree(it, method, tested[it])
+			if err != nil {
+				return fmt.Errorf("%s: %w", it, err)
+			}
+			r.Agreements = append(r.Agreements, a)
+		}
+	}
+	return nil
+}
+
+func agree(it *item, method string, predictions []Prediction) (Agreement, error) {
+	labels := slices.Clone(it.Levels) // the test answers may have others
+	value := func(score string) float64 {
+		if x, ok := number(score); ok && it.numeric() {
+			return x
+		}
+		if score != "" && !it.ordered() && !slices.Contains(labels, score) {
+			labels = append(labels, score)
+		}
+		if i := slices.Index(labels, score); i >= 0 {
+			return float64(i)
+		}
+		return math.NaN()
+	}
+	var system, first, second []float64
+	for _, p := range predictions {
+		system, first, second = append(system, value(p.By(method))), append(first, value(p.Answer.Score)), append(second, value(p.Answer.SecondScore))
+	}
+	got, err := metrics.Agree(system, [][]float64{first, second}, metrics.Options{Step: it.step()})
+	if err != nil {
+		return Agreement{}, err
+	}
+	a := Agreement{Method: method, Item: it.Name, Fold: predictions[0].Fold, Metrics: map[string]float64{}, Confusion: got.Confusion.Counts}
+	for _, level := range got.Confusion.Levels {
+		if it.numeric() {
+			a.Levels = append(a.Levels, fmt.Sprintf("%.6g", level))
+		} else {
+			a.Levels = append(a.Levels, labels[int(level)])
+		}
+	}
+	keep := func(values map[string]metrics.Value) {
+		for name, value := range values {
+			if value.Defined() {
+				a.Metrics[name] = float64(value)
+			}
+		}
+	}
+	keep(map[string]metrics.Value{"n": metrics.Value(got.N), "accuracy": got.Accuracy, "exact": got.Exact, "kappa": got.Kappa})
+	if it.ordered() {
+		keep(map[string]metrics.Value{
+			"qwk": got.QWK, "adjacent": got.Adjacent, "smd": got.SMD,
+			"human_qwk": got.HumanQWK, "degradation": got.Degradation, "prmse": got.PRMSE,
+		})
+	}
+	return a, nil
+}
+
+// step returns the largest distance of which every level is a multiple, or zero if that is below a hundredth.
+func (s scale) step() float64 {
+	hundredths := int64(0)
+	for _, value := range s.Values {
+		n := math.Round(100 * math.Abs(value))
+		if math.Abs(n-100*math.Abs(value)) > 1e-6 || n > 1e15 {
+			return 0
+		}
+		for rest := int64(n); rest != 0; {
+			hundredths, rest = rest, hundredths%rest
+		}
+	}
+	// A scale of 0, 2 and 4 may have a 1 that no training answer got.
+	for rest := int64(100); rest != 0; {
+		hundredths, rest = rest, hundredths%rest
+	}
+	return float64(hundredths) / 100
+}

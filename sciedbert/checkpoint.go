@@ -1,0 +1,153 @@
+package sciedbert
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/edscore-go/edscore/internal/folder"
+	"github.com/edscore-go/edscore/internal/hub"
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/weights"
+	"github.com/edscore-go/edscore/internal/wordpiece"
+)
+
+// ErrUnavailable is wrapped by the error for a base that is not in the cache and could not be downloaded.
+var ErrUnavailable = hub.ErrUnavailable
+
+const (
+	configFile      = "config.json"
+	safetensorsFile = "model.safetensors"
+	pytorchFile     = "pytorch_model.bin"
+)
+
+// checkpoint is a BERT as Hugging Face stores one: the base, or the outcome of a stage.
+type checkpoint struct {
+	config    nn.BERTConfig
+	tokenizer *wordpiece.Tokenizer
+	weights   nn.BERTWeights
+	// key identifies all three.
+	key string
+}
+
+// fetch finds or downloads a checkpoint and reads it. It must be called inside torch.Do.
+func fetch(ctx context.Context, name string, m Model, log *slog.Logger) (*checkpoint, error) {
+	dir, err := hub.Fetch(ctx, name, logDownload(name, log))
+	if err != nil {
+		return nil, fmt.Errorf("base: %w", err)
+	}
+	b, err := readCheckpoint(dir, m)
+	if err != nil {
+		return nil, fmt.Errorf("base: %s: %w", name, err)
+	}
+	return b, nil
+}
+
+// logDownload reports a file as it starts, and after every 20 MB.
+func logDownload(name string, log *slog.Logger) func(string, int64, int64) {
+	const megabyte, every = 1e6, 20e6
+	next := map[string]int64{}
+	return func(file string, done, total int64) {
+		if done < next[file] {
+			return
+		}
+		next[file] = done + every
+		message := fmt.Sprintf("downloading %s of %s", file, name)
+		if total > every {
+			message += fmt.Sprintf(": %d of %d MB", done/megabyte, total/megabyte)
+		}
+		log.Info(message)
+	}
+}
+
+func readCheckpoint(dir string, m Model) (*checkpoint, error) {
+	b, files := &checkpoint{}, os.DirFS(dir)
+	encoded, err := fs.ReadFile(files, configFile)
+	if err != nil {
+		return nil, err
+	}
+	if b.config, err = nn.ParseBERTConfig(encoded); err != nil {
+		return nil, fmt.Errorf("%s: %w", configFile, err)
+	}
+	if m.Dropout != nil {
+		b.config.Dropout, b.config.AttentionDropout = *m.Dropout, *m.Dropout
+	}
+	if b.tokenizer, err = openTokenizer(files, m.Lowercase, b.config); err != nil {
+		return nil, err
+	}
+	name := safetensorsFile
+	arrays, _, err := weights.Read(files, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		name = pytorchFile
+		arrays, err = weights.ReadPyTorch(filepath.Join(dir, name))
+	}
+	if err != nil {
+		return nil, err
+	}
+	params := nn.NewParams(torch.CPU, 0)
+	defer params.Free()
+	if b.weights, err = nn.ImportBERT(arrays, b.config); err == nil {
+		err = b.weights.Check(params, b.config)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	sum, err := folder.Checksum(files, name)
+	b.key = train.Fingerprint(b.config, b.tokenizer.Files(), sum)
+	return b, err
+}
+
+func openTokenizer(files fs.FS, lowercase *bool, c nn.BERTConfig) (*wordpiece.Tokenizer, error) {
+	t, err := wordpiece.Open(files, lowercase)
+	if err == nil && t.Size() > c.Vocabulary {
+		return nil, fmt.Errorf("vocab.txt has %d entries, more than the model's vocab_size of %d", t.Size(), c.Vocabulary)
+	}
+	return t, err
+}
+
+// partTokens is how many positions go through the encoder at once, so that their activations take about 800 MB.
+func (b *checkpoint) partTokens() int {
+	return min(max(9_500_000/(b.config.Layers*b.config.Hidden), 256), 4096)
+}
+
+// save writes a folder that transformers loads, and that can be the base of another run.
+func (b *checkpoint) save(dir string) error {
+	architecture := "BertModel"
+	if b.weights.Head != nil {
+		architecture = "BertForMaskedLM"
+	}
+	config, err := json.MarshalIndent(struct {
+		Architectures []string `json:"architectures"`
+		ModelType     string   `json:"model_type"`
+		Pad           int32    `json:"pad_token_id"`
+		nn.BERTConfig
+	}{[]string{architecture}, "bert", b.tokenizer.Special().Pad, b.config}, "", "  ")
+	if err != nil {
+		return err
+	}
+	files := tokenizerFiles(b.tokenizer)
+	files[configFile], files[safetensorsFile] = folder.Bytes(append(config, '\n')), folder.Weights(b.weights.Export())
+	return folder.Replace(dir, configFile, func(dir string) error {
+		for name, content := range files {
+			if _, err := folder.WriteFile(filepath.Join(dir, name), content); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func tokenizerFiles(t *wordpiece.Tokenizer) map[string]folder.Content {
+	files := map[string]folder.Content{}
+	for name, data := range t.Files() {
+		files[name] = folder.Bytes(data)
+	}
+	return files
+}

@@ -1,0 +1,196 @@
+package sciedbert
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/training"
+)
+
+// Config says what to train. Its zero value fine-tunes BERT-base for each item.
+type Config struct {
+	// Preset is "default", or "paper" for plain fine-tuning: [CLS] pooling, the first
+	// rater's score as a class, the likeliest class as the prediction, and no blend.
+	Preset string `yaml:"preset" json:"preset,omitempty"`
+	Seed   uint64 `yaml:"seed" json:"seed"`
+	// Base is a BERT checkpoint: a folder or a Hugging Face name. The default is google-bert/bert-base-uncased.
+	Base  string `yaml:"base" json:"base,omitempty"`
+	Model Model  `yaml:"model" json:"model"`
+	// Pretrain holds the stages of the pyramid, from general text to specific.
+	Pretrain []Stage  `yaml:"-" json:"-"`
+	Finetune Finetune `yaml:"finetune" json:"finetune"`
+	Split    Split    `yaml:"split" json:"split"`
+	Review   Review   `yaml:"review" json:"review"`
+}
+
+// Stage is a stage of continued pre-training.
+type Stage struct {
+	training.Stage
+	// Corpus holds answers or whole documents. A long one is cut into windows.
+	Corpus []string
+	// KeepTestText leaves the test answers in the corpus, as the paper does.
+	KeepTestText bool
+}
+
+// Model says how the checkpoint reads text.
+type Model struct {
+	// Lowercase overrides the casing that the checkpoint declares or its vocabulary suggests.
+	Lowercase *bool `yaml:"lowercase" json:"lowercase,omitempty"`
+	// MaxLength is the most word pieces in an input. The default is the checkpoint's limit.
+	MaxLength int `yaml:"max_length" json:"max_length,omitempty"`
+	// QuestionLength is how many word pieces are read of a question, from its end.
+	// The default is 32, and with the paper preset as many as fit.
+	QuestionLength int `yaml:"question_length" json:"question_length,omitempty"`
+	// Window is the most word pieces in a sequence of pre-training. The default is 128.
+	Window int `yaml:"window" json:"window,omitempty"`
+	// Pooling is "mean", over the answer's pieces, or "cls", through BERT's pooler.
+	Pooling string `yaml:"pooling" json:"pooling,omitempty"`
+	// Dropout overrides the checkpoint's rates.
+	Dropout *float64 `yaml:"dropout" json:"dropout,omitempty"`
+}
+
+// Finetune says how scores are learned.
+type Finetune struct {
+	// Encoder is "per-item" (the default) or "shared".
+	Encoder string `yaml:"encoder" json:"encoder,omitempty"`
+	// Head is "per-item", or "shared" by the items of a shared encoder that have the same levels.
+	// By default it is shared by those that also have a question or a reference to tell them apart.
+	Head string `yaml:"head" json:"head,omitempty"`
+	// Steps and Epochs each cap an encoder's training. The default is 4 epochs, or
+	// for few answers as many as make 100 steps, up to 20.
+	Steps  int     `yaml:"steps" json:"steps,omitempty"`
+	Epochs float64 `yaml:"epochs" json:"epochs,omitempty"`
+	// Patience is the number of epochs without a gain on validation data that end training. The default is 5.
+	Patience int `yaml:"patience" json:"patience,omitempty"`
+	// Batch is the number of answers in a step. The default is 16.
+	Batch int `yaml:"batch" json:"batch,omitempty"`
+	// LearningRate is the peak of the schedule. The default falls with the encoder's
+	// width: 1e-4 at 384, and 3.5e-5 at 768. With the paper preset it is 2e-5.
+	LearningRate float64 `yaml:"learning_rate" json:"learning_rate,omitempty"`
+	// Labels is the share of the training answers that is used. The default is all.
+	Labels float64 `yaml:"labels" json:"labels,omitempty"`
+	// Blend says whether an n-gram model is blended with the network.
+	Blend *bool `yaml:"blend" json:"blend,omitempty"`
+	// Order lists named labels from worst to best. It makes them a scale, with a QWK.
+	Order []string `yaml:"order" json:"order,omitempty"`
+}
+
+// Split says which answers are held out. Every split is stratified by item and score.
+type Split struct {
+	// Test is the share held out for testing if there is no test data. The default is 0.2.
+	Test float64 `yaml:"test" json:"test,omitempty"`
+	// Folds, if set, cross-validates instead. Each fold is pre-trained and fine-tuned afresh.
+	Folds int `yaml:"folds" json:"folds,omitempty"`
+	// Validation is the share of the rest on which training stops and confidence is calibrated. The default is 0.12.
+	Validation float64 `yaml:"validation" json:"validation,omitempty"`
+}
+
+// Review sets the confidence below which an answer is sent to a person. Give at most one field.
+type Review struct {
+	// Share is the share of answers to send. The default is 0.1.
+	Share float64 `yaml:"share" json:"share,omitempty"`
+	// Agreement is the exact agreement wanted on the answers that are not sent.
+	Agreement float64 `yaml:"agreement" json:"agreement,omitempty"`
+}
+
+const (
+	defaultBase = "google-bert/bert-base-uncased"
+
+	presetPaper = "paper"
+	perItem     = "per-item"
+	shared      = "shared"
+	poolMean    = "mean"
+	poolCLS     = "cls"
+
+	leastLength = 8
+)
+
+func (c Config) paper() bool { return c.Preset == presetPaper }
+
+// check reports the first bad setting, in a message that starts with its dotted key.
+func (c Config) check() error {
+	m, f := c.Model, c.Finetune
+	err := cmp.Or(
+		oneOf("preset", c.Preset, "default", presetPaper),
+		oneOf("model.pooling", m.Pooling, poolMean, poolCLS),
+		oneOf("finetune.encoder", f.Encoder, perItem, shared),
+		oneOf("finetune.head", f.Head, perItem, shared),
+		atLeast("model.max_length", m.MaxLength, leastLength),
+		atLeast("model.question_length", m.QuestionLength, 1),
+		atLeast("model.window", m.Window, leastLength),
+		share("model.dropout", *cmp.Or(m.Dropout, new(0.0)), 0.9),
+		atLeast("finetune.steps", f.Steps, 1),
+		share("finetune.epochs", f.Epochs, 1e6),
+		atLeast("finetune.patience", f.Patience, 1),
+		atLeast("finetune.batch", f.Batch, 1),
+		share("finetune.learning_rate", f.LearningRate, 1),
+		share("finetune.labels", f.Labels, 1),
+		share("split.test", c.Split.Test, 0.9),
+		atLeast("split.folds", c.Split.Folds, 2),
+		share("split.validation", c.Split.Validation, 0.5),
+		share("review.share", c.Review.Share, 1),
+		share("review.agreement", c.Review.Agreement, 1),
+	)
+	switch {
+	case err != nil:
+		return err
+	case f.Head == shared && f.Encoder != shared:
+		return fmt.Errorf("finetune.head: a %s head needs finetune.encoder: %[1]s", shared)
+	case len(slices.Compact(slices.Sorted(slices.Values(f.Order)))) != len(f.Order):
+		return fmt.Errorf("finetune.order: %q names a label twice", f.Order)
+	case c.Split.Test > 0 && c.Split.Folds > 0:
+		return fmt.Errorf("split.folds: %d folds leave no use for split.test; give one of them", c.Split.Folds)
+	case c.Review.Share > 0 && c.Review.Agreement > 0:
+		return fmt.Errorf("review.agreement: %v decides the share of reviews; give it or review.share", c.Review.Agreement)
+	}
+	return nil
+}
+
+func oneOf(key, value string, choices ...string) error {
+	if value != "" && !slices.Contains(choices, value) {
+		return fmt.Errorf("%s: %q is not %s", key, value, strings.Join(choices, " or "))
+	}
+	return nil
+}
+
+func atLeast(key string, value, least int) error {
+	if value != 0 && value < least {
+		return fmt.Errorf("%s: %d is too few; it must be at least %d", key, value, least)
+	}
+	return nil
+}
+
+func share(key string, value, most float64) error {
+	if !(value >= 0 && value <= most) {
+		return fmt.Errorf("%s: %v is not from 0 to %v", key, value, most)
+	}
+	return nil
+}
+
+// settled fills in every default that doesn't depend on the data.
+func (c Config) settled(b *checkpoint) (Config, error) {
+	m, f := &c.Model, &c.Finetune
+	if m.MaxLength > b.config.Positions {
+		return c, fmt.Errorf("model.max_length: %d is more than the %d positions of %s", m.MaxLength, b.config.Positions, c.Base)
+	}
+	m.MaxLength = cmp.Or(m.MaxLength, b.config.Positions)
+	m.Window = min(cmp.Or(m.Window, 128), m.MaxLength-2)
+	if c.paper() {
+		m.Pooling, m.QuestionLength = cmp.Or(m.Pooling, poolCLS), cmp.Or(m.QuestionLength, m.MaxLength)
+		f.LearningRate = cmp.Or(f.LearningRate, 2e-5)
+	}
+	m.Pooling, m.QuestionLength = cmp.Or(m.Pooling, poolMean), cmp.Or(m.QuestionLength, 32)
+	f.LearningRate, f.Blend = cmp.Or(f.LearningRate, learningRate(b.config.Hidden)), cmp.Or(f.Blend, new(!c.paper()))
+	f.Encoder, f.Patience, f.Batch, f.Labels = cmp.Or(f.Encoder, perItem), cmp.Or(f.Patience, 5), cmp.Or(f.Batch, 16), cmp.Or(f.Labels, 1)
+	c.Split.Validation = cmp.Or(c.Split.Validation, 0.12)
+	if c.Review.Agreement == 0 {
+		c.Review.Share = cmp.Or(c.Review.Share, 0.1)
+	}
+	return c, nil
+}
+
+// learningRate suits an encoder of the given width: a narrow one needs larger steps.
+func learningRate(width int) float64 { return min(1e-4*math.Pow(384/float64(width), 1.5), 2e-3) }

@@ -1,0 +1,146 @@
+package sciedbert
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/folder"
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/tfidf"
+	"github.com/edscore-go/edscore/internal/weights"
+	"github.com/edscore-go/edscore/internal/wordpiece"
+)
+
+const (
+	modelKind  = "sciedbert"
+	ngramsFile = "ngrams.safetensors"
+	// noEncoder marks an item with a single level, which needs no network.
+	noEncoder = -1
+)
+
+func encoderFile(i int) string { return fmt.Sprintf("encoder-%d.safetensors", i+1) }
+
+// model is all that scoring needs but the encoders' weights. Its exported fields are the manifest.
+type model struct {
+	BERT           nn.BERTConfig `json:"bert"`
+	Pooling        string        `json:"pooling"`
+	MaxLength      int           `json:"max_length"`
+	QuestionLength int           `json:"question_length"`
+	// Outputs has the number of logits of each encoder: those of its heads, end to end.
+	Outputs  []int           `json:"outputs"`
+	Items    []*item         `json:"items"`
+	Metadata json.RawMessage `json:"metadata,omitempty"`
+
+	tokenizer *wordpiece.Tokenizer
+	byName    map[string]*item
+}
+
+// item says how the answers to one question are scored.
+type item struct {
+	Name string `json:"name"`
+	scale
+	// Context is set if the item was trained with a question or a reference. Each is kept if it never varied.
+	Context   bool   `json:"context,omitempty"`
+	Question  string `json:"question,omitempty"`
+	Reference string `json:"reference,omitempty"`
+	// The item's logits are those of an Encoder, from Offset on.
+	Encoder int `json:"encoder"`
+	Offset  int `json:"offset"`
+	decision
+	// ngrams is nil unless it has a part in the decision.
+	ngrams *tfidf.Model
+}
+
+// find returns the item that an answer is to, or nil.
+func (m *model) find(name string) *item {
+	if only := m.Items[0]; len(m.Items) == 1 && (name == "" || only.Name == "") {
+		return only
+	}
+	return m.byName[name]
+}
+
+func (m *model) index() {
+	m.byName = map[string]*item{}
+	for _, it := range m.Items {
+		m.byName[it.Name] = it
+	}
+}
+
+func (m *model) save(dir string, encoders []nn.Arrays) error {
+	files, ngrams := tokenizerFiles(m.tokenizer), nn.Arrays{}
+	for i, arrays := range encoders {
+		files[encoderFile(i)] = folder.Weights(arrays)
+	}
+	for i, it := range m.Items {
+		if it.ngrams == nil {
+			continue
+		}
+		for name, data := range it.ngrams.Vectors() {
+			ngrams[fmt.Sprint(i, ".", name)] = weights.Array{Shape: []int64{int64(len(data))}, Data: data}
+		}
+	}
+	files[ngramsFile] = folder.Weights(ngrams)
+	return folder.WriteModel(dir, modelKind, m, files)
+}
+
+func readModel(fsys fs.FS) (*model, error) {
+	m := &model{}
+	err := folder.ReadModel(fsys, modelKind, m)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.check(); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
+	}
+	m.index()
+	if m.tokenizer, err = openTokenizer(fsys, nil, m.BERT); err != nil {
+		return nil, err
+	}
+	ngrams, _, err := weights.Read(fsys, ngramsFile)
+	if err != nil {
+		return nil, err
+	}
+	for i, it := range m.Items {
+		vectors := map[string][]float32{}
+		for name, array := range nn.Below(ngrams, fmt.Sprint(i, ".")) {
+			vectors[name] = array.Data
+		}
+		if len(vectors) == 0 {
+			continue
+		}
+		if it.ngrams, err = tfidf.FromVectors(vectors, len(it.Levels)); err != nil {
+			return nil, fmt.Errorf("%s: item %q: %w", ngramsFile, it.Name, err)
+		}
+	}
+	return m, nil
+}
+
+// check refuses a manifest that scoring would trip over.
+func (m *model) check() error {
+	switch err := m.BERT.Check(); {
+	case err != nil:
+		return err
+	case m.Pooling != poolMean && m.Pooling != poolCLS:
+		return fmt.Errorf("the pooling %q is unknown", m.Pooling)
+	case m.MaxLength < leastLength || m.MaxLength > m.BERT.Positions || m.QuestionLength < 1:
+		return errors.New("max_length or question_length is out of range")
+	case len(m.Items) == 0 || slices.Contains(m.Items, nil):
+		return errors.New("items are missing")
+	}
+	for _, it := range m.Items {
+		n := len(it.Levels)
+		if n == 0 || (it.ordered() || it.numeric() || it.Stretch != 0) && len(it.Values) != n || !slices.IsSorted(it.Values) {
+			return fmt.Errorf("item %q has no sound scale", it.Name)
+		}
+		if it.Encoder == noEncoder && n == 1 {
+			continue
+		}
+		if it.Encoder < 0 || it.Encoder >= len(m.Outputs) || it.Offset < 0 || it.Offset > m.Outputs[it.Encoder]-n {
+			return fmt.Errorf("item %q has no head", it.Name)
+		}
+	}
+	return nil
+}

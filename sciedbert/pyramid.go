@@ -1,0 +1,163 @@
+package sciedbert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
+)
+
+const (
+	// freshRate multiplies the learning rate of weights that don't come from the checkpoint.
+	freshRate = 10
+	// An epoch of a small corpus is repeated to make leastSteps, up to mostEpochs times.
+	leastSteps, mostEpochs = 100, 20
+)
+
+// stagePlan is a stage that has been checked and has its corpus.
+type stagePlan struct {
+	training.Stage
+	schema pretrain.Schema
+	plan   pretrain.Plan
+	corpus corpus
+}
+
+// planStages checks each stage, and prepares its corpus for a run that is tested on test.
+func (r *run) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
+	var plans []stagePlan
+	schema, test := textSchema(r.base.tokenizer, r.Model.Window), newTestText(r.base.tokenizer, f.test)
+	for i, stage := range r.Config.Pretrain {
+		p := stagePlan{Stage: stage.Stage, schema: schema}
+		p.Name = f.label(train.StageName(i, p.Name))
+		var err error
+		if p.plan, err = train.Plan(ctx, p.Stage, schema); err != nil {
+			return nil, err
+		}
+		if p.plan.Causal {
+			return nil, fmt.Errorf("%s: the objective asks for causal attention, and a BERT reads both ways", p.Name)
+		}
+		if p.corpus = newCorpus(stage, test, r.Model.Window); !slices.Contains(p.corpus.Columns[0].States, pretrain.Present) {
+			return nil, fmt.Errorf("%s: the corpus has no text, other than test answers, that the vocabulary can spell", p.Name)
+		}
+		if n := p.corpus.overlap; n > 0 && stage.KeepTestText {
+			r.Warn("%s: the corpus holds test answers in %d places, and they are kept, so test figures may flatter", p.Name, n)
+		} else if n > 0 {
+			r.Warn("%s: the corpus holds test answers in %d places, which are left out", p.Name, n)
+		}
+		p.Batch, p.LearningRate = cmp.Or(p.Batch, 32), cmp.Or(p.LearningRate, learningRate(r.base.config.Hidden))
+		if p.Steps == 0 && p.Epochs == 0 {
+			p.Epochs = defaultEpochs(1, train.NewOrder(p.corpus.Len(), p.Batch, 0))
+		}
+		plans = append(plans, p)
+	}
+	return plans, nil
+}
+
+func defaultEpochs(usual float64, order *train.Order) float64 {
+	return max(usual, min(mostEpochs, leastSteps/float64(order.Steps(1))))
+}
+
+// pretrain runs a stage from a checkpoint and returns the next.
+func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*checkpoint, training.StageResult, error) {
+	tied := func(h pretrain.Head) bool { return h.Kind == pretrain.Classify && h.Classes == 0 }
+	var fresh string
+	switch {
+	case p.plan.Generator != nil:
+		fresh = "the generator is new"
+	case from.weights.Head == nil && slices.ContainsFunc(p.plan.Heads, tied):
+		fresh = "the checkpoint has no MLM head"
+	}
+	out, err := r.Session.Pretrain(ctx, train.Pretraining{
+		Stage: p.Stage, Schema: p.schema, Plan: p.plan, Corpus: p.corpus.Sequences, Seed: r.Seed,
+		Identity: train.Fingerprint(recipe, from.key), PartTokens: from.partTokens(),
+		Build: func(root nn.Path) train.Model { return p.model(root, from) },
+		Configure: func(job *train.Job) {
+			if fresh != "" && job.Steps > 1 {
+				job.Frozen = min((job.Steps+4)/5, 200)
+				r.Log.Info(fmt.Sprintf("%s: %s, so the first %d steps train the new weights with the encoder frozen", p.Name, fresh, job.Frozen))
+			}
+			job.Optimizer = optimizer(p.LearningRate, job.Frozen, job.Steps)
+		},
+	})
+	if err != nil {
+		return nil, training.StageResult{}, err
+	}
+	next := *from
+	next.key, next.weights.Encoder = out.Key, nn.Below(out.Weights, "bert.")
+	if head := nn.Below(out.Weights, "cls."); head != nil {
+		next.weights.Head = head
+	}
+	return &next, out.StageResult, nil
+}
+
+// optimizer is BERT's AdamW. The rate is at its peak while the encoder is frozen, then warms up and decays.
+func optimizer(peak float64, frozen, steps int) train.Optimizer {
+	schedule := train.Triangle(peak, (steps-frozen+9)/10, steps-frozen)
+	return train.Optimizer{
+		Adam: torch.Adam{Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, Clip: 1}, Decay: 0.01,
+		Rate: func(step int) float64 {
+			if step <= frozen {
+				return peak
+			}
+			return schedule(step - frozen)
+		},
+	}
+}
+
+// model builds the checkpoint's encoder and, if the plan uses them, its MLM head and a generator.
+func (p stagePlan) model(root nn.Path, from *checkpoint) train.Model {
+	c, special := from.config, from.tokenizer.Special()
+	bert := nn.NewBERT(root.Sub("bert").From(from.weights.Encoder), c, 1)
+	newHead := func(at nn.Path, width int) train.Output {
+		head, size := nn.NewMLMHead(at, bert.BERTEmbedding, c, width, p.corpus.counts), from.tokenizer.Size()
+		if size == c.Vocabulary {
+			return head.Forward
+		}
+		return func(states torch.Tensor) torch.Tensor { return head.Forward(states).Narrow(1, 0, size) }
+	}
+	var mlm train.Output
+	model := train.Model{
+		HeadRate: freshRate,
+		Framing: nn.Framing{Schema: p.schema, Inputs: p.plan.Inputs, Text: &nn.Specials{
+			Unknown: int64(special.Unknown), Masked: int64(special.Mask), Cls: int64(special.CLS), Sep: int64(special.SEP),
+		}},
+		Main: train.Tower{
+			Width: c.Hidden,
+			Encode: func(pass *nn.Pass, in nn.Input, rows torch.Tensor, pool bool) (states, pooled torch.Tensor) {
+				if !pool {
+					return bert.Forward(pass, in.Features[0], torch.Tensor{}, in.Seqs, rows), pooled
+				}
+				all := bert.Forward(pass, in.Features[0], torch.Tensor{}, in.Seqs, torch.Tensor{})
+				if rows.Defined() {
+					states = all.Rows(rows)
+				}
+				return states, in.Seqs.Mean(all)
+			},
+			Tied: func(nn.Path, int) train.Output {
+				if mlm == nil && from.weights.Head == nil {
+					mlm = newHead(root.Sub("cls").Faster(freshRate), c.Hidden)
+				} else if mlm == nil {
+					mlm = newHead(root.Sub("cls").From(from.weights.Head), c.Hidden)
+				}
+				return mlm
+			},
+		},
+	}
+	if p.plan.Generator != nil {
+		generator := nn.NewBERTGenerator(root.Sub("generator").Faster(freshRate), bert.BERTEmbedding, c)
+		model.Generator = train.Tower{
+			Width: generator.Width,
+			Encode: func(pass *nn.Pass, in nn.Input, rows torch.Tensor, _ bool) (states, pooled torch.Tensor) {
+				return generator.Forward(pass, in.Features[0], in.Seqs, rows), pooled
+			},
+			Tied: func(at nn.Path, _ int) train.Output { return newHead(at, generator.Width) },
+		}
+	}
+	return model
+}

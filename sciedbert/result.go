@@ -1,0 +1,72 @@
+package sciedbert
+
+import (
+	"encoding/json"
+	"errors"
+	"path/filepath"
+
+	"github.com/edscore-go/edscore/internal/folder"
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/training"
+)
+
+// Result is a trained model, and how it did on answers that it never saw.
+type Result struct {
+	// Config has the defaults filled in.
+	Config Config
+	Stages []StageResult
+	// Predictions has every test answer, and Agreements every method on every item of every fold.
+	Predictions []Prediction
+	Agreements  []Agreement
+	// Validation is the mean over items of the QWK, or for labels the accuracy, on
+	// validation data. Choose between settings by this, never by the test figures.
+	Validation float64
+	Warnings   []string
+	// Metadata, if set, is saved with the model, and [Scorer.Metadata] returns it.
+	Metadata json.RawMessage
+
+	model      *model
+	encoders   []nn.Arrays
+	pretrained []*checkpoint
+}
+
+// StageResult is what a stage of pre-training did.
+type StageResult struct {
+	training.StageResult
+	// Overlap counts the places in the corpus that held a test answer.
+	Overlap int
+}
+
+// Prediction is a test answer, and the score that each method gave it.
+type Prediction struct {
+	Answer Scored
+	// Fold is empty unless the run was cross-validated.
+	Fold  string
+	Model Score
+	// Network is the prediction of the model without its n-grams. TFIDF and Majority are the baselines'.
+	Network, TFIDF, Majority string
+}
+
+var errNotTrained = errors.New("this result did not come from Train")
+
+// Save writes the model that was tested, or with cross-validation the first fold's, as
+// a folder for [Open]. The folder must be new, empty or a model, which is then replaced.
+func (r *Result) Save(dir string) error {
+	if r.model == nil {
+		return errNotTrained
+	}
+	m := *r.model
+	m.Metadata = r.Metadata
+	return m.save(dir, r.encoders)
+}
+
+// SavePretrained writes the encoder after each stage, with cross-validation the first fold's, to a folder
+// in dir that is named for the stage. Hugging Face transformers loads one, and it can be the Base of another run.
+func (r *Result) SavePretrained(dir string) error {
+	for i, stage := range r.pretrained {
+		if err := stage.save(filepath.Join(dir, folder.SafeName(r.Stages[i].Name))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

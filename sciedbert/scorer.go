@@ -1,0 +1,145 @@
+package sciedbert
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/weights"
+)
+
+// ErrClosed is the error of a call after [Scorer.Close].
+var ErrClosed = torch.ErrClosed
+
+// answersAtOnce bounds the answers that a call holds in encoded form.
+const answersAtOnce = 512
+
+// Scorer scores answers with a saved model. It is safe for concurrent use.
+type Scorer struct {
+	model    *model
+	networks []network
+	params   *nn.Params
+	pool     *torch.Pool
+	closed   atomic.Bool
+}
+
+// Option adjusts [Open] and [OpenFS].
+type Option func(*openSettings)
+
+type openSettings struct {
+	device  string
+	workers int
+}
+
+// WithDevice scores on "auto" (the default), "cpu", "cuda" or "cuda:N".
+func WithDevice(name string) Option { return func(s *openSettings) { s.device = name } }
+
+// WithWorkers sets how many batches are scored at once. By default they and libtorch's threads fill the cores.
+func WithWorkers(n int) Option { return func(s *openSettings) { s.workers = n } }
+
+// Open loads the model in a folder.
+func Open(dir string, options ...Option) (*Scorer, error) {
+	s, err := OpenFS(os.DirFS(dir), options...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return s, nil
+}
+
+// OpenFS loads the model at the root of a file system, such as an embedded one.
+func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
+	settings := openSettings{workers: max(1, runtime.GOMAXPROCS(0)/torch.Threads())}
+	for _, option := range options {
+		option(&settings)
+	}
+	if settings.workers < 1 {
+		return nil, fmt.Errorf("a scorer needs at least one worker, not %d", settings.workers)
+	}
+	device, err := torch.ParseDevice(settings.device)
+	if err != nil {
+		return nil, err
+	}
+	s := &Scorer{params: nn.NewParams(device, 0)}
+	if s.model, err = readModel(fsys); err != nil {
+		return nil, err
+	}
+	s.pool = torch.NewPool(settings.workers)
+	for encoder := range s.model.Outputs {
+		if err := s.pool.Do(context.Background(), func() error { return s.load(fsys, encoder) }); err != nil {
+			s.pool.Close(s.params.Free)
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *Scorer) load(fsys fs.FS, encoder int) error {
+	arrays, _, err := weights.Read(fsys, encoderFile(encoder))
+	if err != nil {
+		return err
+	}
+	n, err := s.model.loadNetwork(s.params, encoder, arrays)
+	if err != nil {
+		return fmt.Errorf("%s: %w", encoderFile(encoder), err)
+	}
+	s.networks = append(s.networks, n)
+	return nil
+}
+
+// Score returns a score for each answer, in order. An answer that is empty, too long or
+// to an unknown item is not an error: its own score has a note. If ctx is cancelled, Score
+// returns after the batch in progress.
+func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
+	if s.closed.Load() {
+		return nil, ErrClosed
+	}
+	scores := make([]Score, 0, len(answers))
+	for some := range slices.Chunk(answers, answersAtOnce) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		readings := s.model.read(some)
+		for encoder, n := range s.networks {
+			if err := n.fill(ctx, s.pool.Do, encoder, readings); err != nil {
+				return nil, err
+			}
+		}
+		for i, a := range some {
+			scores = append(scores, s.model.judge(a, readings[i]))
+		}
+	}
+	return scores, nil
+}
+
+// Item is a question that a model scores.
+type Item struct {
+	Name string
+	// Levels holds the scores that it gives, rising if they have an order.
+	Levels []string
+}
+
+// Items lists the questions that the model scores.
+func (s *Scorer) Items() []Item {
+	items := make([]Item, len(s.model.Items))
+	for i, it := range s.model.Items {
+		items[i] = Item{it.Name, slices.Clone(it.Levels)}
+	}
+	return items
+}
+
+// Metadata returns what [Result.Metadata] held when the model was saved.
+func (s *Scorer) Metadata() json.RawMessage { return slices.Clone(s.model.Metadata) }
+
+// Close waits for the batches in progress and frees the model. It may be called more than once.
+func (s *Scorer) Close() error {
+	s.closed.Store(true)
+	s.pool.Close(s.params.Free)
+	return nil
+}

@@ -1,0 +1,145 @@
+package sciedbert
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/training"
+)
+
+// recipe is part of every checkpoint's key. Raise it when a change in the code changes what is learned.
+const recipe = 1
+
+// run is one call of Train or Check, with its settings settled.
+type run struct {
+	Config
+	*train.Session
+	base  *checkpoint
+	plans []foldPlan
+}
+
+// foldPlan is a fold that has been checked, and its model before any training.
+type foldPlan struct {
+	fold
+	stages []stagePlan
+	model  *model
+}
+
+// Train continues pre-training the base, fine-tunes it, and tests it beside the baselines.
+// If ctx is cancelled it saves its work in options.Dir, and a later call takes that up.
+func Train(ctx context.Context, data Data, config Config, options training.Options) (*Result, error) {
+	result := &Result{}
+	err := train.With(options, func(s *train.Session) error {
+		r, err := newRun(ctx, s, data, config)
+		if err != nil {
+			return err
+		}
+		lowercase, source := r.base.tokenizer.Casing()
+		s.Log.Info(fmt.Sprintf("%s: lower-casing is %s, going by %s", r.Base, map[bool]string{true: "on", false: "off"}[lowercase], source))
+		for _, p := range r.plans {
+			if err := r.trainFold(ctx, p, result); err != nil {
+				return err
+			}
+		}
+		result.Config, result.Warnings = r.Config, s.Warnings
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// Check returns the error that Train would return before it trains, or else its warnings
+// about the data. It downloads the base if that is not in the cache.
+func Check(ctx context.Context, data Data, config Config, options training.Options) (warnings []string, err error) {
+	err = train.With(options, func(s *train.Session) error {
+		_, err := newRun(ctx, s, data, config)
+		warnings = s.Warnings
+		return err
+	})
+	return warnings, err
+}
+
+func newRun(ctx context.Context, s *train.Session, data Data, config Config) (r *run, err error) {
+	data = Data{tidy(data.Train), tidy(data.Test)}
+	if err := cmp.Or(config.check(), data.check(config)); err != nil {
+		return nil, err
+	}
+	r = &run{Session: s}
+	config.Base = cmp.Or(config.Base, defaultBase)
+	if r.base, err = fetch(ctx, config.Base, config.Model, s.Log); err != nil {
+		return nil, err
+	}
+	if r.Config, err = config.settled(r.base); err != nil {
+		return nil, err
+	}
+	for _, f := range r.folds(data) {
+		if len(f.test) == 0 {
+			return nil, fmt.Errorf("%d answers are too few to hold some out for testing; give more, or test data, or fewer folds", len(data.Train))
+		}
+		p := foldPlan{fold: f}
+		if p.model, err = r.newModel(f.labelled()); err != nil {
+			return nil, err
+		}
+		if err := p.checkTest(); err != nil {
+			return nil, err
+		}
+		if p.stages, err = r.planStages(ctx, f); err != nil {
+			return nil, err
+		}
+		r.plans = append(r.plans, p)
+	}
+	r.warnAbout(r.plans[0])
+	return r, nil
+}
+
+// tidy returns a copy in which no score has spaces round it.
+func tidy(answers []Scored) []Scored {
+	answers = slices.Clone(answers)
+	for i, a := range answers {
+		answers[i].Score, answers[i].SecondScore = strings.TrimSpace(a.Score), strings.TrimSpace(a.SecondScore)
+	}
+	return answers
+}
+
+func (d Data) check(c Config) error {
+	switch {
+	case len(d.Train) == 0:
+		return errors.New("there are no scored answers to train on")
+	case len(d.Test) > 0 && (c.Split.Folds > 0 || c.Split.Test > 0):
+		return errors.New("split: test and folds hold answers out of the training data; leave them out, since there is test data")
+	case c.Split.Folds > len(d.Train):
+		return fmt.Errorf("split.folds: %d folds are more than the %d answers", c.Split.Folds, len(d.Train))
+	}
+	for i, set := range [][]Scored{d.Train, d.Test} {
+		if at := slices.IndexFunc(set, func(a Scored) bool { return a.Score == "" }); at >= 0 {
+			return fmt.Errorf("%s answer %d has no score; unscored answers belong in a stage's corpus", []string{"training", "test"}[i], at+1)
+		}
+	}
+	return nil
+}
+
+// checkTest refuses test answers that could not be compared with the model's scores.
+func (p foldPlan) checkTest() error {
+	known := false
+	for _, a := range p.test {
+		it := p.model.find(a.Item)
+		if it == nil {
+			continue
+		}
+		known = true
+		if _, isNumber := number(a.Score); isNumber != it.numeric() || it.ordered() && it.level(a.Score) < 0 {
+			return fmt.Errorf("%s: a test answer has the score %q, unlike the training scores, such as %q", it, a.Score, it.Levels[0])
+		}
+	}
+	if !known {
+		return fmt.Errorf("no test answer is to an item that has training answers: one is to %q, and training has %q", p.test[0].Item, p.model.Items[0].Name)
+	}
+	return nil
+}

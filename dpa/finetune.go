@@ -86,23 +86,41 @@ func (t *trainer) finetune(ctx context.Context, name string, f fold, from start)
 	return out, err
 }
 
-// finetuneJob sizes fine-tuning for the fold's training examples.
-func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
-	c, paper := t.config.Finetune, t.config.paper()
-	length := float64(subset(t.seqs, f.train).Positions()) / float64(len(f.train))
-	batch := cmp.Or(c.Batch, min(max(8, int(3072/length)), 64))
-	job := train.Job{Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: c.Steps}
-	order := train.NewOrder(len(f.train), batch, job.Seed)
+// finetuneSize is how long a fold trains.
+type finetuneSize struct {
+	batch, steps, every int
+	// likelyTokens allows for early stopping.
+	likelyTokens float64
+}
+
+func (t *trainer) finetuneSize(f fold) finetuneSize {
+	c, length := t.config.Finetune, 0.0
+	for _, i := range f.train {
+		length += float64(t.length(i)) / float64(len(f.train))
+	}
+	s := finetuneSize{batch: cmp.Or(c.Batch, min(max(8, int(3072/length)), 64)), steps: c.Steps}
+	order := train.NewOrder(len(f.train), s.batch, 0)
 	switch {
 	case c.Epochs > 0:
-		job.Steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(c.Epochs))
+		s.steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(c.Epochs))
 	case c.Steps > 0:
-	case paper:
-		job.Steps = paperSteps // patience ends it
+	case t.config.paper():
+		s.steps = paperSteps // patience ends it
 	default:
-		job.Steps = min(max(300, order.Steps(40)), max(1500, order.Steps(4)))
+		s.steps = min(max(300, order.Steps(40)), max(1500, order.Steps(4)))
 	}
-	job.Stopping = &train.Stopping{Every: cmp.Or(c.Every, max(10, min(order.Steps(0.5), 500))), Patience: c.Patience}
+	s.every = cmp.Or(c.Every, max(10, min(order.Steps(0.5), 500)))
+	s.likelyTokens = float64(min(s.steps, 2*s.every*c.Patience)*min(s.batch, len(f.train))) * length
+	return s
+}
+
+func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
+	c, paper, size := t.config.Finetune, t.config.paper(), t.finetuneSize(f)
+	job := train.Job{
+		Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: size.steps,
+		Stopping: &train.Stopping{Every: size.every, Patience: c.Patience},
+	}
+	order := train.NewOrder(len(f.train), size.batch, job.Seed)
 	const warmup = 20
 	job.Optimizer = train.Optimizer{Adam: paperAdam, Rate: func(step int) float64 { return c.LearningRate * min(1, float64(step)/warmup) }}
 	if paper {
@@ -114,7 +132,7 @@ func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 	job.Prepare = func(_ context.Context, step int) (train.Work, error) {
 		examples := pick(f.train, order.Batch(step))
 		seqs := subset(t.seqs, examples)
-		work, size := train.Work{Tokens: seqs.Positions()}, float64(len(examples))
+		work, n := train.Work{Tokens: seqs.Positions()}, float64(len(examples))
 		for _, run := range parts(seqs) {
 			targets := make([]float32, run.Len())
 			for i := range targets {
@@ -122,7 +140,7 @@ func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 			}
 			examples = examples[run.Len():]
 			work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor {
-				return regressionLoss(net, pass, run, targets, paper).Scale(1 / size)
+				return regressionLoss(net, pass, run, targets, paper).Scale(1 / n)
 			})
 		}
 		return work, nil

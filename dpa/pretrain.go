@@ -68,14 +68,24 @@ func planStages(ctx context.Context, d *dataset, c Config, warn func(string, ...
 	return stages, nil
 }
 
+// meanWindow returns the mean length of the windows that pre-training draws.
+func (d *dataset) meanWindow() float64 {
+	windows, positions := 0, 0
+	for i := range d.corpus.Len() {
+		start, end := d.corpus.Span(i)
+		n := (end - start + d.schema.MaxLength - 1) / d.schema.MaxLength
+		windows, positions = windows+n, positions+n*min(end-start, d.schema.MaxLength)
+	}
+	return float64(positions) / float64(windows)
+}
+
 // withDefaults sizes a stage for the data.
 func (d *dataset) withDefaults(s training.Stage, c Config) training.Stage {
 	// Noam's own peak: the width times the warm-up, to the power −½.
 	batch, steps, rate := 64, paperSteps, 1/math.Sqrt(float64(c.Model.Hidden*paperWarmup))
 	if !c.paper() {
 		// About 2,000 interactions a step, for 30 passes or 3,000 steps, but at least four passes.
-		interactions := float64(d.corpus.Positions())
-		length := min(interactions/float64(d.corpus.Len()), float64(d.schema.MaxLength))
+		interactions, length := float64(d.corpus.Positions()), d.meanWindow()
 		batch, rate = min(max(4, int(2048/length)), 256), 4e-3
 		perPass := max(1, interactions/length/float64(cmp.Or(s.Batch, batch)))
 		steps = int(max(min(30*perPass, 3000), 4*perPass, 200))

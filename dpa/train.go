@@ -3,6 +3,7 @@ package dpa
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/metrics"
@@ -22,7 +23,10 @@ type Overview struct {
 	Scores   int      `json:"scores"`
 	Students int      `json:"students"`
 	Folds    []string `json:"folds"`
-	Warnings []string `json:"warnings"`
+	// PretrainTokens and FinetuneTokens estimate the most positions that each phase trains on.
+	PretrainTokens float64  `json:"pretrain_tokens"`
+	FinetuneTokens float64  `json:"finetune_tokens"`
+	Warnings       []string `json:"warnings"`
 }
 
 // trainer is one call of Train.
@@ -54,8 +58,17 @@ func newTrainer(ctx context.Context, s *train.Session, data Data, config Config)
 	for _, score := range t.scores {
 		t.labels, students[score.Student] = append(t.labels, score.Value), true
 	}
+	starts := 1
+	for _, s := range t.stages {
+		perStep := float64(s.Batch) * t.meanWindow()
+		tokens := max(float64(s.Steps)*perStep, s.Epochs*float64(o.Interactions))
+		if o.PretrainTokens += tokens; t.config.Finetune.Select > 0 {
+			starts = int(math.Ceil(tokens / perStep / float64(t.config.Finetune.Select)))
+		}
+	}
 	for _, f := range t.folds {
-		o.Folds = append(o.Folds, f.name)
+		size := t.finetuneSize(f)
+		o.Folds, o.FinetuneTokens = append(o.Folds, f.name), o.FinetuneTokens+float64(starts)*size.likelyTokens
 	}
 	o.Students = len(students)
 	t.result = &Result{Overview: o}

@@ -53,6 +53,8 @@ type Checkpoint struct {
 // Progress reports on a stage of pre-training or fine-tuning.
 type Progress struct {
 	Stage string
+	// ID is the same for stages with the same data and settings, which are trained once.
+	ID string
 	// Step of at most Steps have been taken. Early stopping may end the stage sooner.
 	Step, Steps int
 	// Point is set at the steps that are logged, for the learning curve.

@@ -146,3 +146,12 @@ func (s *summarizer) finish() Summary {
 	s.Columns = append(s.Columns, rest...)
 	return s.Summary
 }
+
+// Concerns lists the warnings, and a line for each reason that rows were dropped.
+func (s Summary) Concerns() []string {
+	concerns := append([]string{}, s.Warnings...)
+	for _, drop := range s.Drops {
+		concerns = append(concerns, fmt.Sprintf("%s: dropped this row and %d more: %s", drop.First, drop.Rows-1, drop.Reason))
+	}
+	return concerns
+}

@@ -97,12 +97,7 @@ func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, 
 	return out, err
 }
 
-// Job builds the model in params and returns the job that trains it.
-func (p Pretraining) Job(ctx context.Context, params *nn.Params) (Job, error) {
-	job, _, err := p.job(ctx, params)
-	return job, err
-}
-
+// job builds the model in params, and returns the job that trains it.
 func (p Pretraining) job(ctx context.Context, params *nn.Params) (Job, heldOut, error) {
 	windows, held := p.split()
 	if len(windows) == 0 {

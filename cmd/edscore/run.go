@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/edscore-go/edscore/experiment"
+)
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "run FILE --out DIR", Short: "Run an experiment, or resume it", Args: cobra.ExactArgs(1)}
+	out := cmd.Flags().String("out", "", "the `folder` for results, checkpoints and the model")
+	sets, device, specs := setFlag(cmd), deviceFlag(cmd), pluginFlag(cmd)
+	require(cmd, "out")
+	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
+		return withExperiment(cmd, args[0], *sets, *specs, func(e *experiment.Experiment) error { return runExperiment(cmd, e, *out, *device) })
+	})
+	return cmd
+}
+
+func inspectCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "inspect FILE", Short: "Read an experiment's data and say what was understood", Args: cobra.ExactArgs(1)}
+	sets, specs, asJSON := setFlag(cmd), pluginFlag(cmd), cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
+		return withExperiment(cmd, args[0], *sets, *specs, func(e *experiment.Experiment) error {
+			inspection, err := e.Inspect(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if *asJSON {
+				return printJSON(cmd.OutOrStdout(), inspection)
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), inspection)
+			return err
+		})
+	})
+	return cmd
+}
+
+// withExperiment loads a file, and keeps its plugins running while f does.
+func withExperiment(cmd *cobra.Command, path string, sets, specs []string, f func(*experiment.Experiment) error) error {
+	objectives, stop, err := loadObjectives(cmd, specs)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	e, err := experiment.Load(path, experiment.Options{Set: sets, Registry: objectives})
+	if err != nil {
+		return err
+	}
+	return f(e)
+}
+
+// runExperiment runs it, and prints the verdict and the main table.
+func runExperiment(cmd *cobra.Command, e *experiment.Experiment, out, device string) error {
+	c := newConsole(cmd.ErrOrStderr())
+	result, err := e.Run(cmd.Context(), out, experiment.RunOptions{Device: device, Logger: c.logger(), Progress: c.progress})
+	c.finish()
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("interrupted; the same command resumes (%w)", err)
+	} else if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n\n", result.Verdict)
+	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	for _, row := range result.Table {
+		fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	fmt.Fprintf(w, "\nReport: %s\nModel: %s\n", filepath.Join(out, "report.html"), filepath.Join(out, "model"))
+	return w.Flush()
+}

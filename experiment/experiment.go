@@ -1,0 +1,166 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/input"
+	"github.com/edscore-go/edscore/internal/settings"
+	"github.com/edscore-go/edscore/registry"
+	"github.com/edscore-go/edscore/training"
+)
+
+// Experiment is a checked experiment file. It is for one goroutine at a time.
+type Experiment struct {
+	path     string
+	kind     string
+	arms     []*arm
+	registry *registry.Registry
+	// read holds the data that arms share, by its settings.
+	read map[string]any
+}
+
+// Options changes how a file is understood.
+type Options struct {
+	// Set holds key=value overrides. A value is YAML, and a key may index a list: "pretrain.0.steps=50".
+	Set []string
+	// Registry has the objectives that the file may name. Nil means the built-ins.
+	Registry *registry.Registry
+}
+
+// kinds has a decoder for each kind of experiment.
+var kinds = map[string]func(*arm) (pipeline, error){
+	"dpa": decodeLogs,
+}
+
+// pipeline is what differs between the kinds, for one arm. As JSON it is the arm's resolved settings.
+type pipeline interface {
+	// shared returns the settings that every kind has.
+	shared() *common
+	// files lists the inputs.
+	files() ([]string, error)
+	// check reads the data, and finds whatever would stop training.
+	check(ctx context.Context) (*inspection, error)
+	train(ctx context.Context, o training.Options) (*outcome, error)
+	// present compares all the arms, of which this pipeline's is the one to ship.
+	present(all []*outcome, best *outcome) presentation
+}
+
+// common holds the keys that every kind of file has.
+type common struct {
+	Kind string     `yaml:"kind" json:"kind"`
+	Data input.Data `yaml:"data" json:"data"`
+	// Checkpoint changes nothing that is learned, so a resumed run may change it.
+	Checkpoint training.Checkpoint `yaml:"checkpoint" json:"-"`
+}
+
+func (c *common) shared() *common { return c }
+
+// stage is an entry of the pretrain list.
+type stage struct {
+	Objective    string         `yaml:"objective" json:"objective" shorthand:"true"`
+	Options      map[string]any `yaml:"options" json:"options,omitempty"`
+	Steps        int            `yaml:"steps" json:"steps,omitempty"`
+	Epochs       float64        `yaml:"epochs" json:"epochs,omitempty"`
+	Batch        int            `yaml:"batch" json:"batch,omitempty"`
+	LearningRate float64        `yaml:"learning_rate" json:"learning_rate,omitempty"`
+}
+
+// arm is one combination of the compared values.
+type arm struct {
+	settings.Arm
+	pipeline
+	experiment *Experiment
+	// plugins has the SHA-256 of the plugin behind each objective that has one.
+	plugins map[string]string
+}
+
+// Load reads an experiment file and checks every arm's settings. It reads no data yet.
+func Load(path string, o Options) (*Experiment, error) {
+	doc, err := settings.Load(path, o.Set)
+	if err != nil {
+		return nil, err
+	}
+	arms, err := doc.Arms()
+	if err != nil {
+		return nil, err
+	}
+	e := &Experiment{path: path, registry: cmp.Or(o.Registry, registry.New()), read: map[string]any{}}
+	for _, each := range arms {
+		a := &arm{Arm: each, experiment: e, plugins: map[string]string{}}
+		var keys map[string]any
+		if err := a.Doc.Decode(&keys); err != nil {
+			return nil, err
+		}
+		kind, _ := keys["kind"].(string)
+		if kinds[kind] == nil {
+			return nil, a.blame(fmt.Errorf("kind: it must be %s", strings.Join(slices.Sorted(maps.Keys(kinds)), " or ")))
+		}
+		if e.kind = cmp.Or(e.kind, kind); kind != e.kind {
+			return nil, a.blame(fmt.Errorf("kind: arms can't differ in kind"))
+		}
+		if a.pipeline, err = kinds[kind](a); err != nil {
+			return nil, err
+		}
+		if err := a.shared().Data.Check(); err != nil {
+			return nil, a.blame(err)
+		}
+		if c := a.shared().Checkpoint; c.Every < 0 || c.Interval < 0 {
+			return nil, a.blame(fmt.Errorf("checkpoint: every and interval must be positive"))
+		}
+		e.arms = append(e.arms, a)
+	}
+	return e, nil
+}
+
+// blame puts the file and line before an error that begins with a dotted key and a colon.
+func (a *arm) blame(err error) error {
+	key, _, _ := strings.Cut(err.Error(), ":")
+	return fmt.Errorf("%s: %w", a.Doc.Where(key), err)
+}
+
+// dir returns the folder that the file's paths start from.
+func (a *arm) dir() string { return filepath.Dir(a.experiment.path) }
+
+// data returns the data section with its paths resolved.
+func (a *arm) data() input.Data { return a.shared().Data.Resolve(a.dir()) }
+
+// stage builds the objective of entry i of the pretrain list.
+func (a *arm) stage(i int, s stage) (training.Stage, error) {
+	objective, err := a.experiment.registry.Build(s.Objective, s.Options)
+	if err != nil {
+		return training.Stage{}, a.blame(fmt.Errorf("pretrain.%d: %w", i, err))
+	}
+	entry, _ := a.experiment.registry.Lookup(s.Objective)
+	if entry.SHA256 != "" {
+		a.plugins[s.Objective] = entry.SHA256
+	}
+	return training.Stage{
+		Name: s.Objective, Objective: objective, Version: jsonKey(s.Options, entry.SHA256),
+		Steps: s.Steps, Epochs: s.Epochs, Batch: s.Batch, LearningRate: s.LearningRate,
+	}, nil
+}
+
+// once reads data the first time that an arm asks for it under a key, and shares it with the others.
+func once[T any](a *arm, key string, read func() (T, error)) (T, error) {
+	if value, ok := a.experiment.read[key].(T); ok {
+		return value, nil
+	}
+	value, err := read()
+	if err == nil {
+		a.experiment.read[key] = value
+	}
+	return value, err
+}
+
+// jsonKey makes a map's key from settings, which always encode since they were decoded.
+func jsonKey(values ...any) string {
+	encoded, _ := json.Marshal(values)
+	return string(encoded)
+}

@@ -1,0 +1,128 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"path/filepath"
+
+	"github.com/edscore-go/edscore/internal/folder"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/training"
+)
+
+// RunOptions says where a run trains and where it reports.
+type RunOptions struct {
+	// Device is "auto" (the default), "cpu", "cuda" or "cuda:N".
+	Device string
+	// Logger gets notes and warnings.
+	Logger *slog.Logger
+	// Progress, if set, is called after every step of every arm.
+	Progress func(arm string, p training.Progress)
+}
+
+// Result is a finished run.
+type Result struct {
+	// Best is the arm that did best on validation data. Its model is the one in model/.
+	Best string
+	// Verdict says in plain words how far to trust it.
+	Verdict string
+	// Table is the report's main table, with the headings first.
+	Table [][]string
+	// Rows holds results.csv.
+	Rows []Row
+}
+
+// Row is one figure. Item and Fold are "all" for the mean over them.
+type Row struct {
+	Arm, Method, Item, Fold, Metric string
+	Value                           float64
+}
+
+// outcome is one trained arm.
+type outcome struct {
+	arm *arm
+	// validation chooses the arm to ship. Lower is better.
+	validation float64
+	// rows has the arm's figures; Run fills in their Arm.
+	rows []Row
+	// columns and predictions are its part of predictions.csv, without the arm's column.
+	columns     []string
+	predictions [][]any
+	// warnings holds any that check did not give.
+	warnings []string
+	stages   []training.StageResult
+	curves   []curve
+	// saveModel and savePretrained are dropped as soon as they aren't needed, with the weights that they hold.
+	saveModel, savePretrained func(dir string) error
+	// detail is the pipeline's own, for present.
+	detail any
+}
+
+// Run trains every arm and fills the folder out. If out holds an unfinished run of the same
+// settings and data, it resumes. Nothing is written until all the data has been read and checked.
+// When ctx is cancelled it saves a checkpoint and returns the context's error.
+func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result, error) {
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	device, err := torch.ParseDevice(o.Device)
+	if err != nil {
+		return nil, err
+	}
+	inspection, err := e.Inspect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	record, err := e.newRecord(device)
+	if err != nil {
+		return nil, err
+	}
+	release, err := claim(out, record)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	warned := newWarnings(o.Logger, inspection.Warnings())
+	m, err := newMonitor(filepath.Join(out, "metrics.jsonl"), inspection.work, o)
+	if err != nil {
+		return nil, err
+	}
+	all, best, err := e.trainArms(ctx, out, training.Options{Device: device.String(), Logger: slog.New(warned)}, m)
+	if err := errors.Join(err, m.close()); err != nil {
+		return nil, err
+	}
+	for _, each := range all {
+		warned.add(each.warnings...)
+	}
+	record.Best, record.Ranks = best.arm.Name, []rank{{Tokens: m.total()}}
+	return e.finish(out, record, all, best, inspection, *warned.list)
+}
+
+func (e *Experiment) trainArms(ctx context.Context, out string, options training.Options, m *monitor) (all []*outcome, best *outcome, err error) {
+	options.Dir = filepath.Join(out, "checkpoints")
+	for _, a := range e.arms {
+		var curves []curve
+		options.Checkpoint, options.Progress = a.shared().Checkpoint, m.watch(a.Name, &curves)
+		next, err := a.train(ctx, options)
+		if err != nil {
+			return nil, nil, e.inArm(a, err)
+		}
+		next.arm, next.curves = a, curves
+		pretrained := filepath.Join(out, "pretrained")
+		if len(e.arms) > 1 {
+			pretrained = filepath.Join(pretrained, folder.SafeName(a.Name))
+		}
+		if err := next.savePretrained(pretrained); err != nil {
+			return nil, nil, err
+		}
+		next.savePretrained, all = nil, append(all, next)
+		if best == nil || next.validation < best.validation || math.IsNaN(best.validation) {
+			best, next = next, best
+		}
+		if next != nil {
+			next.saveModel = nil
+		}
+	}
+	return all, best, nil
+}

@@ -84,7 +84,8 @@ func TestEdNetIsTheSameHoweverPacked(t *testing.T) {
 		must(0, tw.WriteHeader(&tar.Header{Name: "KT1/" + m[0], Size: int64(len(m[1]))}))
 		must(io.WriteString(io.MultiWriter(tw, must(zw.Create("KT1/"+m[0]))), m[1]))
 	}
-	must(tw.Close(), zw.Close())
+	must(0, tw.Close())
+	must(0, zw.Close())
 	d := Data{Format: "ednet", Exercises: write(t, "questions.csv", "question_id,correct_answer,part,tags\nq1,b,5,1;2\n")}
 	one := func(student, response string, correct float64, elapsed time.Duration) dpa.History {
 		return dpa.History{Student: student, Interactions: []dpa.Interaction{

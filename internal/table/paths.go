@@ -24,9 +24,13 @@ func extension(name string) string {
 
 // clutter says whether a file or folder is one that systems leave beside data.
 func clutter(name string) bool {
-	stem, _, _ := strings.Cut(strings.ToLower(name), ".")
-	return stem == "" && name != "." && name != ".." || strings.HasPrefix(name, "~$") ||
-		slices.Contains([]string{"__macosx", "_success", "readme", "license", "licence"}, stem)
+	switch strings.ToLower(name) {
+	case ".", "..":
+		return false
+	case "__macosx", "_success", "readme.txt", "readme.md", "license.txt", "license.md", "licence.txt", "licence.md":
+		return true
+	}
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")
 }
 
 // Expand turns files, folders and globs into a list of files, each of them once. Folders

@@ -287,7 +287,8 @@ func archives(members ...string) (tgz, zipped []byte) {
 		must(0, tw.WriteHeader(&tar.Header{Name: members[i], Size: int64(len(members[i+1]))}))
 		must(io.WriteString(io.MultiWriter(tw, must(zw.Create(members[i]))), members[i+1]))
 	}
-	must(tw.Close(), zw.Close())
+	must(0, tw.Close())
+	must(0, zw.Close())
 	return gzipped(a.Bytes()), b.Bytes()
 }
 

@@ -13,7 +13,7 @@ import (
 // compareErrors is the difference in MAE between two methods on the tests that both predicted,
 // with students as the unit of the bootstrap. Each fold weighs the same, as in the MAE itself.
 func compareErrors(a logDetail, method string, b logDetail, against string) difference {
-	test := func(p dpa.Prediction) string { return jsonKey(p.Score.Student, p.Score.TakenAt) }
+	test := func(p dpa.Prediction) string { return jsonKey(p.Score.Student, p.Score.TakenAt, p.Score.Value) }
 	theirs, sizes := map[string]float64{}, map[string]float64{}
 	for _, p := range b.predictions {
 		theirs[test(p)] = missBy(against)(p)

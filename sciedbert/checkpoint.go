@@ -1,6 +1,7 @@
 package sciedbert
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,17 +38,13 @@ type checkpoint struct {
 	key string
 }
 
-// fetch finds or downloads a checkpoint and reads it. It must be called inside torch.Do.
-func fetch(ctx context.Context, name string, m Model, log *slog.Logger) (*checkpoint, error) {
-	dir, err := hub.Fetch(ctx, name, logDownload(name, log))
-	if err != nil {
-		return nil, fmt.Errorf("base: %w", err)
+// Fetch returns the folder of a base: the base itself if it is a folder, and otherwise its place in
+// Hugging Face's cache, where it is downloaded if need be. The logger, which may be nil, gets the progress.
+func Fetch(ctx context.Context, base string, logger *slog.Logger) (dir string, err error) {
+	if dir, err = hub.Fetch(ctx, base, logDownload(base, cmp.Or(logger, slog.New(slog.DiscardHandler)))); err != nil {
+		return "", fmt.Errorf("base: %w", err)
 	}
-	b, err := readCheckpoint(dir, m)
-	if err != nil {
-		return nil, fmt.Errorf("base: %s: %w", name, err)
-	}
-	return b, nil
+	return dir, nil
 }
 
 // logDownload reports a file as it starts, and after every 20 MB.
@@ -67,6 +64,7 @@ func logDownload(name string, log *slog.Logger) func(string, int64, int64) {
 	}
 }
 
+// readCheckpoint must be called inside torch.Do.
 func readCheckpoint(dir string, m Model) (*checkpoint, error) {
 	b, files := &checkpoint{}, os.DirFS(dir)
 	encoded, err := fs.ReadFile(files, configFile)

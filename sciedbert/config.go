@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -99,11 +100,12 @@ type Review struct {
 const (
 	defaultBase = "google-bert/bert-base-uncased"
 
-	presetPaper = "paper"
-	perItem     = "per-item"
-	shared      = "shared"
-	poolMean    = "mean"
-	poolCLS     = "cls"
+	presetDefault = "default"
+	presetPaper   = "paper"
+	perItem       = "per-item"
+	shared        = "shared"
+	poolMean      = "mean"
+	poolCLS       = "cls"
 
 	leastLength = 8
 )
@@ -114,7 +116,7 @@ func (c Config) paper() bool { return c.Preset == presetPaper }
 func (c Config) check() error {
 	m, f := c.Model, c.Finetune
 	err := cmp.Or(
-		oneOf("preset", c.Preset, "default", presetPaper),
+		oneOf("preset", c.Preset, presetDefault, presetPaper),
 		oneOf("model.pooling", m.Pooling, poolMean, poolCLS),
 		oneOf("finetune.encoder", f.Encoder, perItem, shared),
 		oneOf("finetune.head", f.Head, perItem, shared),
@@ -170,25 +172,37 @@ func share(key string, value, most float64) error {
 	return nil
 }
 
-// settled fills in every default that doesn't depend on the data.
-func (c Config) settled(b *checkpoint) (Config, error) {
-	m, f := &c.Model, &c.Finetune
-	if m.MaxLength > b.config.Positions {
-		return c, fmt.Errorf("model.max_length: %d is more than the %d positions of %s", m.MaxLength, b.config.Positions, c.Base)
+// Resolve checks the settings and fills in the preset's, except for those that depend on
+// the checkpoint or the size of the data. An error begins with the setting's key.
+func (c Config) Resolve() (Config, error) {
+	if err := c.check(); err != nil {
+		return c, err
 	}
-	m.MaxLength = cmp.Or(m.MaxLength, b.config.Positions)
-	m.Window = min(cmp.Or(m.Window, 128), m.MaxLength-2)
+	m, f := &c.Model, &c.Finetune
 	if c.paper() {
-		m.Pooling, m.QuestionLength = cmp.Or(m.Pooling, poolCLS), cmp.Or(m.QuestionLength, m.MaxLength)
+		m.Pooling, m.QuestionLength = cmp.Or(m.Pooling, poolCLS), cmp.Or(m.QuestionLength, 512)
 		f.LearningRate = cmp.Or(f.LearningRate, 2e-5)
 	}
-	m.Pooling, m.QuestionLength = cmp.Or(m.Pooling, poolMean), cmp.Or(m.QuestionLength, 32)
-	f.LearningRate, f.Blend = cmp.Or(f.LearningRate, learningRate(b.config.Hidden)), cmp.Or(f.Blend, new(!c.paper()))
-	f.Encoder, f.Patience, f.Batch, f.Labels = cmp.Or(f.Encoder, perItem), cmp.Or(f.Patience, 5), cmp.Or(f.Batch, 16), cmp.Or(f.Labels, 1)
+	c.Preset, c.Base = cmp.Or(c.Preset, presetDefault), cmp.Or(c.Base, defaultBase)
+	m.Pooling, m.QuestionLength, m.Window = cmp.Or(m.Pooling, poolMean), cmp.Or(m.QuestionLength, 32), cmp.Or(m.Window, 128)
+	f.Encoder, f.Blend, f.Labels = cmp.Or(f.Encoder, perItem), cmp.Or(f.Blend, new(!c.paper())), cmp.Or(f.Labels, 1)
+	f.Patience, f.Batch = cmp.Or(f.Patience, 5), cmp.Or(f.Batch, 16)
 	c.Split.Validation = cmp.Or(c.Split.Validation, 0.12)
 	if c.Review.Agreement == 0 {
 		c.Review.Share = cmp.Or(c.Review.Share, 0.1)
 	}
+	return c, nil
+}
+
+// fitted fills in the defaults of a resolved config that depend on the checkpoint.
+func (c Config) fitted(to nn.BERTConfig) (Config, error) {
+	m := &c.Model
+	if m.MaxLength > to.Positions {
+		return c, fmt.Errorf("model.max_length: %d is more than the base's %d positions", m.MaxLength, to.Positions)
+	}
+	m.MaxLength = cmp.Or(m.MaxLength, to.Positions)
+	m.Window = min(m.Window, m.MaxLength-2)
+	c.Finetune.LearningRate = cmp.Or(c.Finetune.LearningRate, learningRate(to.Hidden))
 	return c, nil
 }
 

@@ -27,7 +27,7 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 		if err != nil {
 			return err
 		}
-		from, result.Stages = next, append(result.Stages, StageResult{StageResult: out, Overlap: stage.corpus.overlap})
+		from, result.Stages = next, append(result.Stages, out)
 		if result.model == nil {
 			result.pretrained = append(result.pretrained, next)
 		}

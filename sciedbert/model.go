@@ -1,7 +1,6 @@
 package sciedbert
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,9 +29,8 @@ type model struct {
 	MaxLength      int           `json:"max_length"`
 	QuestionLength int           `json:"question_length"`
 	// Outputs has the number of logits of each encoder: those of its heads, end to end.
-	Outputs  []int           `json:"outputs"`
-	Items    []*item         `json:"items"`
-	Metadata json.RawMessage `json:"metadata,omitempty"`
+	Outputs []int   `json:"outputs"`
+	Items   []*item `json:"items"`
 
 	tokenizer *wordpiece.Tokenizer
 	byName    map[string]*item

@@ -1,7 +1,6 @@
 package sciedbert
 
 import (
-	"encoding/json"
 	"errors"
 	"path/filepath"
 
@@ -12,29 +11,18 @@ import (
 
 // Result is a trained model, and how it did on answers that it never saw.
 type Result struct {
-	// Config has the defaults filled in.
-	Config Config
-	Stages []StageResult
+	Overview Overview
+	Stages   []training.StageResult
 	// Predictions has every test answer, and Agreements every method on every item of every fold.
 	Predictions []Prediction
 	Agreements  []Agreement
 	// Validation is the mean over items of the QWK, or for labels the accuracy, on
 	// validation data. Choose between settings by this, never by the test figures.
 	Validation float64
-	Warnings   []string
-	// Metadata, if set, is saved with the model, and [Scorer.Metadata] returns it.
-	Metadata json.RawMessage
 
 	model      *model
 	encoders   []nn.Arrays
 	pretrained []*checkpoint
-}
-
-// StageResult is what a stage of pre-training did.
-type StageResult struct {
-	training.StageResult
-	// Overlap counts the places in the corpus that held a test answer.
-	Overlap int
 }
 
 // Prediction is a test answer, and the score that each method gave it.
@@ -55,9 +43,7 @@ func (r *Result) Save(dir string) error {
 	if r.model == nil {
 		return errNotTrained
 	}
-	m := *r.model
-	m.Metadata = r.Metadata
-	return m.save(dir, r.encoders)
+	return r.model.save(dir, r.encoders)
 }
 
 // SavePretrained writes the encoder after each stage, with cross-validation the first fold's, to a folder

@@ -2,7 +2,6 @@ package sciedbert
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -118,24 +117,8 @@ func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
 	return scores, nil
 }
 
-// Item is a question that a model scores.
-type Item struct {
-	Name string
-	// Levels holds the scores that it gives, rising if they have an order.
-	Levels []string
-}
-
 // Items lists the questions that the model scores.
-func (s *Scorer) Items() []Item {
-	items := make([]Item, len(s.model.Items))
-	for i, it := range s.model.Items {
-		items[i] = Item{it.Name, slices.Clone(it.Levels)}
-	}
-	return items
-}
-
-// Metadata returns what [Result.Metadata] held when the model was saved.
-func (s *Scorer) Metadata() json.RawMessage { return slices.Clone(s.model.Metadata) }
+func (s *Scorer) Items() []Item { return s.model.items() }
 
 // Close waits for the batches in progress and frees the model. It may be called more than once.
 func (s *Scorer) Close() error {

@@ -1,7 +1,6 @@
 package sciedbert
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,14 +38,13 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 		if err != nil {
 			return err
 		}
-		lowercase, source := r.base.tokenizer.Casing()
-		s.Log.Info(fmt.Sprintf("%s: lower-casing is %s, going by %s", r.Base, map[bool]string{true: "on", false: "off"}[lowercase], source))
+		result.Overview = r.overview()
+		s.Log.Info("text is " + result.Overview.Casing)
 		for _, p := range r.plans {
 			if err := r.trainFold(ctx, p, result); err != nil {
 				return err
 			}
 		}
-		result.Config, result.Warnings = r.Config, s.Warnings
 		return nil
 	})
 	if err != nil {
@@ -55,28 +53,35 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 	return result, nil
 }
 
-// Check returns the error that Train would return before it trains, or else its warnings
-// about the data. It downloads the base if that is not in the cache.
-func Check(ctx context.Context, data Data, config Config, options training.Options) (warnings []string, err error) {
-	err = train.With(options, func(s *train.Session) error {
-		_, err := newRun(ctx, s, data, config)
-		warnings = s.Warnings
+// Check finds, without training, whatever in the data, the settings or the base would stop
+// [Train] or spoil its result. It downloads the base if that is not in the cache.
+func Check(ctx context.Context, data Data, config Config) (o Overview, err error) {
+	err = train.With(training.Options{Device: "cpu"}, func(s *train.Session) error {
+		r, err := newRun(ctx, s, data, config)
+		if err == nil {
+			o = r.overview()
+		}
 		return err
 	})
-	return warnings, err
+	return o, err
 }
 
 func newRun(ctx context.Context, s *train.Session, data Data, config Config) (r *run, err error) {
-	data = Data{tidy(data.Train), tidy(data.Test)}
-	if err := cmp.Or(config.check(), data.check(config)); err != nil {
+	r, data = &run{Session: s}, Data{tidy(data.Train), tidy(data.Test)}
+	if config, err = config.Resolve(); err != nil {
 		return nil, err
 	}
-	r = &run{Session: s}
-	config.Base = cmp.Or(config.Base, defaultBase)
-	if r.base, err = fetch(ctx, config.Base, config.Model, s.Log); err != nil {
+	if err := data.check(config); err != nil {
 		return nil, err
 	}
-	if r.Config, err = config.settled(r.base); err != nil {
+	dir, err := Fetch(ctx, config.Base, s.Log)
+	if err != nil {
+		return nil, err
+	}
+	if r.base, err = readCheckpoint(dir, config.Model); err != nil {
+		return nil, fmt.Errorf("base: %s: %w", config.Base, err)
+	}
+	if r.Config, err = config.fitted(r.base.config); err != nil {
 		return nil, err
 	}
 	for _, f := range r.folds(data) {

@@ -1,0 +1,70 @@
+package sciedbert
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// simulated draws answers whose network is twice too sure of itself, and whose n-grams are noise.
+func simulated(n int, seed uint64) (answers []rated) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for range n {
+		ability, a := 1.2+0.8*rng.NormFloat64(), rated{}
+		for level := range 4 {
+			a.logits, a.ngrams = append(a.logits, -2*math.Pow(float64(level)-ability, 2)), append(a.ngrams, rng.NormFloat64())
+		}
+		cumulative := floats.CumSum(make([]float64, 4), a.probabilities([2]float64{0.5, 0}))
+		a.human, _ = slices.BinarySearch(cumulative[:3], rng.Float64())
+		answers = append(answers, a)
+	}
+	return answers
+}
+
+func TestCalibration(t *testing.T) {
+	it := &item{scale: scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	c := calibrator{items: []*item{it}, rated: map[*item][]rated{it: simulated(2000, 1)}, means: map[*item]float64{it: 1.2}, ordinal: true}
+	fresh := simulated(20000, 2)
+	measure := func(d decision) (confidence, accuracy, reviewed, keptAccuracy float64) {
+		n := float64(len(fresh))
+		for _, o := range outcomes(it, d, fresh) {
+			right := map[bool]float64{true: 1}[o.right]
+			if confidence, accuracy = confidence+o.confidence/n, accuracy+right/n; o.confidence < d.Threshold {
+				reviewed += 1 / n
+			} else {
+				keptAccuracy += right / n
+			}
+		}
+		return confidence, accuracy, reviewed, keptAccuracy / (1 - reviewed)
+	}
+
+	c.review = Review{Share: 0.3}
+	d := c.fit(blendPrior)[it]
+	if math.Abs(d.Weights[0]-0.5) > 0.05 || d.Weights[1] > 0.08 {
+		t.Errorf("the weights are %.2f, want 0.5 and 0", d.Weights)
+	}
+	if confidence, accuracy, reviewed, _ := measure(d); math.Abs(confidence-accuracy) > 0.02 || math.Abs(reviewed-0.3) > 0.03 {
+		t.Errorf("confidence %.3f, accuracy %.3f, reviewed %.3f", confidence, accuracy, reviewed)
+	}
+	rounded, likeliest := d, d
+	rounded.Stretch, likeliest.Stretch = 1, 0
+	if ours := agreementOf(it, d, fresh); ours <= agreementOf(it, rounded, fresh) || ours <= agreementOf(it, likeliest, fresh) {
+		t.Errorf("QWK is %.3f; rounding has %.3f and the likeliest level %.3f", ours, agreementOf(it, rounded, fresh), agreementOf(it, likeliest, fresh))
+	}
+
+	c.review = Review{Agreement: 0.58}
+	if _, _, reviewed, kept := measure(c.fit(blendPrior)[it]); math.Abs(kept-0.58) > 0.03 || reviewed == 0 {
+		t.Errorf("with %.2f reviewed, the rest have agreement %.3f, want 0.58", reviewed, kept)
+	}
+}
+
+func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
+	for r, list := range map[Review][]outcome{{Share: 0.1}: nil, {Agreement: 0.9}: {{0.99, false}, {0.8, true}}} {
+		if threshold := r.threshold(list); threshold <= 1 {
+			t.Errorf("%+v: the threshold is %v", r, threshold)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package sciedbert
+
+import (
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/train"
+)
+
+// Overview says what training makes of the data. With cross-validation the counts are the first fold's.
+type Overview struct {
+	// Casing says whether text is lower-cased, and what decided that.
+	Casing string `json:"casing"`
+	Items  []Item `json:"items"`
+	// Encoders is the number that are fine-tuned for each fold.
+	Encoders int `json:"encoders"`
+	Folds    int `json:"folds"`
+	// The numbers of answers that are trained on, that choose and calibrate, and that test.
+	Train      int `json:"train"`
+	Validation int `json:"validation"`
+	Test       int `json:"test"`
+	// Corpora has an entry for each stage.
+	Corpora []Corpus `json:"corpora"`
+	// FinetuneTokens is about how many word pieces fine-tuning will read, in all folds.
+	FinetuneTokens float64  `json:"finetune_tokens"`
+	Warnings       []string `json:"warnings"`
+}
+
+// Item is a question that a model scores.
+type Item struct {
+	Name string `json:"name"`
+	// Levels holds the scores that it gives, rising if they are Ordered.
+	Levels  []string `json:"levels"`
+	Ordered bool     `json:"ordered"`
+}
+
+// Corpus describes a stage's text.
+type Corpus struct {
+	Stage   string `json:"stage"`
+	Windows int    `json:"windows"`
+	Pieces  int    `json:"pieces"`
+	// Overlap counts the places that held a test answer.
+	Overlap int `json:"overlap"`
+	// Tokens is about how many word pieces the stage will read, in all folds.
+	Tokens float64 `json:"tokens"`
+}
+
+func (m *model) items() []Item {
+	items := make([]Item, len(m.Items))
+	for i, it := range m.Items {
+		items[i] = Item{it.Name, slices.Clone(it.Levels), it.ordered()}
+	}
+	return items
+}
+
+func (r *run) overview() Overview {
+	p, folds := r.plans[0], float64(len(r.plans))
+	o := Overview{
+		Items: p.model.items(), Encoders: len(p.model.Outputs), Folds: len(r.plans),
+		Train: len(p.train), Validation: len(p.validation), Test: len(p.test), Warnings: r.Warnings,
+	}
+	if lowercase, source := r.base.tokenizer.Casing(); lowercase {
+		o.Casing = "lower-cased, going by " + source
+	} else {
+		o.Casing = "kept in its case, going by " + source
+	}
+	for _, s := range p.stages {
+		c := Corpus{Stage: s.Name, Windows: s.corpus.Len(), Pieces: s.corpus.Positions(), Overlap: s.corpus.overlap}
+		epochs := s.Epochs + float64(s.Steps)/float64(train.NewOrder(c.Windows, s.Batch, 0).Steps(1))
+		c.Tokens = folds * epochs * float64(c.Pieces)
+		o.Corpora = append(o.Corpora, c)
+	}
+	for encoder := range p.model.Outputs {
+		examples := r.examples(p.model, encoder, p.train, nil)
+		order := train.NewOrder(len(examples), r.Finetune.Batch, 0)
+		epochs := float64(r.Finetune.steps(order)) / float64(order.Steps(1))
+		for _, e := range examples {
+			o.FinetuneTokens += folds * epochs * float64(len(e.ids))
+		}
+	}
+	return o
+}

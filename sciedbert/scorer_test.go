@@ -1,0 +1,250 @@
+package sciedbert
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+var update = flag.Bool("update", false, "write testdata/format-1 again")
+
+const format1 = "testdata/format-1"
+
+func mustScore(t *testing.T, s *Scorer, answers ...Answer) []Score {
+	t.Helper()
+	scores, err := s.Score(t.Context(), answers)
+	must(t, err)
+	return scores
+}
+
+// sameAsTested checks that the saved model repeats the run's predictions.
+func sameAsTested(t *testing.T, r *Result) {
+	t.Helper()
+	var answers []Answer
+	var want []Score
+	for _, p := range r.Predictions {
+		answers, want = append(answers, p.Answer.Answer), append(want, p.Model)
+	}
+	if diff := cmp.Diff(want, mustScore(t, open(t, save(t, r)), answers...)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheSavedModelIsTheOneThatWasTested(t *testing.T) { sameAsTested(t, trained(t)) }
+
+func TestAScoreDoesNotDependOnItsBatch(t *testing.T) {
+	s, answers := open(t, format1), answersOf(slices.Concat(generate("spoon", 40, 7), generate("glass", 40, 8)))
+	for i, together := range mustScore(t, s, answers...) {
+		if diff := cmp.Diff(together, mustScore(t, s, answers[i])[0], cmpopts.EquateApprox(0, 1e-5)); diff != "" {
+			t.Fatal(diff)
+		}
+	}
+}
+
+func TestOddAnswersGetTheirOwnNotes(t *testing.T) {
+	const good = "the soup is hot and heat moves and metal conducts"
+	cases := []struct {
+		Answer
+		prediction, note string
+	}{
+		{Answer{Item: "spoon", Text: good}, "2", ""},
+		{Answer{Item: "spoon", Text: " \n\u200b"}, "0", "empty"},
+		{Answer{Item: "fork", Text: good}, "", `unknown item "fork": the model has glass, spoon`},
+		{Answer{Text: good}, "", "unknown item"},
+		{Answer{Item: "glass", Text: strings.Repeat("it gets cold and ", 100)}, "any", "the first 94 of its 400 word pieces"},
+		{Answer{Item: "spoon", Text: "why does heat get into the metal spoon from the soup"}, "any", "repeats the question"},
+		{Answer{Item: "glass", Text: "conducts heat metal soup moves the hot heat metal"}, "any", "wording is unlike"},
+		{Answer{Item: "glass", Text: good}, "2", ""},
+	}
+	var answers []Answer
+	for _, c := range cases {
+		answers = append(answers, c.Answer)
+	}
+	for i, got := range mustScore(t, open(t, save(t, trained(t))), answers...) {
+		c, total := cases[i], 0.0
+		if c.prediction != "any" && got.Prediction != c.prediction || !strings.Contains(got.Note, c.note) || (got.Note == "") != (c.note == "") || c.note != "" && !got.Review {
+			t.Errorf("answer %d: got %+v, want %q with note %q", i, got, c.prediction, c.note)
+		}
+		for _, p := range got.Probabilities {
+			if total += p.P; p.Level == got.Prediction && p.P != got.Confidence {
+				t.Errorf("answer %d: the confidence is not the prediction's probability", i)
+			}
+		}
+		if got.Prediction != "" && math.Abs(total-1) > 1e-9 {
+			t.Errorf("answer %d: the probabilities add up to %v", i, total)
+		}
+	}
+}
+
+func TestAModelHoldsNothingOfTheStudents(t *testing.T) {
+	dir := save(t, trained(t))
+	entries, err := os.ReadDir(dir)
+	must(t, err)
+	for _, entry := range entries {
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		must(t, err)
+		for _, secret := range []string{"student-", "conducts", "gets cold", "testdata", os.TempDir()} {
+			if bytes.Contains(data, []byte(secret)) {
+				t.Errorf("%s holds %q", entry.Name(), secret)
+			}
+		}
+	}
+}
+
+func TestFormat1StillOpens(t *testing.T) {
+	answers := answersOf(slices.Concat(generate("spoon", 3, 7), generate("glass", 3, 8)))
+	golden := filepath.Join(format1, "scores.json")
+	if *update {
+		must(t, trained(t).Save(format1))
+		encoded, err := json.MarshalIndent(mustScore(t, open(t, format1), answers...), "", " ")
+		must(t, errors.Join(err, os.WriteFile(golden, append(encoded, '\n'), 0o644)))
+	}
+	var want []Score
+	encoded, err := os.ReadFile(golden)
+	must(t, errors.Join(err, json.Unmarshal(encoded, &want)))
+	inMemory := fstest.MapFS{}
+	entries, err := os.ReadDir(format1)
+	must(t, err)
+	for _, entry := range entries {
+		data, err := os.ReadFile(filepath.Join(format1, entry.Name()))
+		must(t, err)
+		inMemory[entry.Name()] = &fstest.MapFile{Data: data}
+	}
+	s, err := OpenFS(inMemory, WithDevice("cpu"))
+	must(t, err)
+	defer s.Close()
+	if diff := cmp.Diff(want, mustScore(t, s, answers...), cmpopts.EquateApprox(0, 1e-4)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestDamagedModelsAreRefused(t *testing.T) {
+	for _, c := range [][4]string{
+		{"manifest.json", `"format": 1`, `"format": 9`, "format 9"},
+		{"manifest.json", `"sciedbert"`, `"dpa"`, "a dpa model"},
+		{"manifest.json", `"offset": 0`, `"offset": 2`, "has no head"},
+		{"manifest.json", `"encoder": 1`, `"encoder": 7`, "has no head"},
+		{"manifest.json", `"values"`, `"lost"`, "no sound scale"},
+		{"manifest.json", `"max_length": 96`, `"max_length": 97`, "max_length"},
+		{"manifest.json", `"hidden_size": 32`, `"hidden_size": 3200000000`, "has shape"},
+		{"vocab.txt", "heat", "cool", "vocab.txt is damaged"},
+		{"encoder-2.safetensors", "classifier", "classifiex", "encoder-2.safetensors is damaged"},
+	} {
+		dir := copyOf(t, format1)
+		edit(t, filepath.Join(dir, c[0]), c[1], c[2])
+		_, err := Open(dir)
+		wantError(t, err, c[3])
+	}
+	_, err := Open(tinyBase)
+	wantError(t, err, "not a model")
+	_, err = Open(format1, WithWorkers(0))
+	wantError(t, err, "at least one worker")
+	wantError(t, new(Result).Save(t.TempDir()), "did not come from Train")
+}
+
+func raceEnabled() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// residentMB is the process's memory, libtorch's included. It is zero where /proc doesn't say.
+func residentMB() (megabytes float64) {
+	debug.FreeOSMemory()
+	if stat, err := os.ReadFile("/proc/self/statm"); err == nil {
+		var size, pages float64
+		_, _ = fmt.Sscan(string(stat), &size, &pages)
+		megabytes = pages * float64(os.Getpagesize()) / 1e6
+	}
+	return megabytes
+}
+
+func TestManyGoroutinesScoreAsOneDoes(t *testing.T) {
+	const goroutines, perCall, rounds = 32, 25, 5
+	calls := 25 // 100,000 answers in all
+	if testing.Short() || raceEnabled() {
+		calls = 1
+	}
+	s, answers := open(t, format1, WithWorkers(3)), answersOf(slices.Concat(generate("spoon", 500, 7), generate("glass", 500, 8)))
+	want := mustScore(t, s, answers...)
+	var memory []float64
+	for round := range rounds {
+		var group sync.WaitGroup
+		for g := range goroutines {
+			group.Go(func() {
+				for call := range calls {
+					at := (g*31 + call*97 + round*7) % (len(answers) - perCall)
+					got, err := s.Score(t.Context(), answers[at:at+perCall])
+					if err != nil || !reflect.DeepEqual(got, want[at:at+perCall]) {
+						t.Errorf("answers from %d: %v\n%s", at, err, cmp.Diff(want[at:at+perCall], got))
+						return
+					}
+				}
+			})
+		}
+		group.Wait()
+		memory = append(memory, residentMB())
+	}
+	t.Logf("%d answers; resident MB after each fifth: %.1f", rounds*goroutines*calls*perCall, memory)
+	if growth := memory[rounds-1] - memory[0]; growth > 16 && !raceEnabled() {
+		t.Errorf("memory grew by %.0f MB", growth)
+	}
+}
+
+func TestCancellingStopsAfterOneBatch(t *testing.T) {
+	s, answers := open(t, format1), answersOf(generate("glass", 500, 7))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	batches := 0
+	err := s.networks[0].fill(ctx, func(ctx context.Context, f func() error) error {
+		return s.pool.Do(ctx, func() error { batches++; cancel(); return f() })
+	}, 0, s.model.read(answers))
+	if !errors.Is(err, context.Canceled) || batches != 1 {
+		t.Errorf("got %v after %d batches", err, batches)
+	}
+
+	many := slices.Repeat(answers, 400) // far more than can be scored in time
+	ctx, cancel = context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	_, err = s.Score(ctx, many)
+	deadline, _ := ctx.Deadline()
+	if t.Logf("Score returned %v after the deadline", time.Since(deadline)); !errors.Is(err, context.DeadlineExceeded) || time.Since(deadline) > 2*time.Second {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCloseDuringCalls(t *testing.T) {
+	s, answers := open(t, format1), answersOf(generate("glass", 200, 7))
+	var group, started sync.WaitGroup
+	started.Add(4)
+	for range 4 {
+		group.Go(func() {
+			_, err := s.Score(t.Context(), answers)
+			for started.Done(); err == nil; {
+				_, err = s.Score(t.Context(), answers)
+			}
+			if !errors.Is(err, ErrClosed) {
+				t.Error(err)
+			}
+		})
+	}
+	started.Wait()
+	must(t, s.Close())
+	group.Wait()
+}

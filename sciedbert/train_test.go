@@ -1,0 +1,267 @@
+package sciedbert
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
+)
+
+func TestLearnsTheRubric(t *testing.T) {
+	r := trained(t)
+	for _, method := range []string{MethodModel, MethodNetwork, MethodTFIDF} {
+		if qwk := r.Mean(method, "qwk"); !(qwk > 0.9) {
+			t.Errorf("%s has a QWK of %.3f", method, qwk)
+		}
+	}
+	if qwk, accuracy := r.Mean(MethodMajority, "qwk"), r.Mean(MethodMajority, "accuracy"); math.Abs(qwk) > 1e-9 || math.Abs(accuracy-1.0/3) > 1e-9 {
+		t.Errorf("one score for all has QWK %v and accuracy %v, want 0 and a third", qwk, accuracy)
+	}
+	if degradation := r.Mean(MethodModel, "degradation"); math.Abs(degradation-(r.Mean(MethodModel, "qwk")-r.Mean(MethodModel, "human_qwk"))) > 1e-9 || math.IsNaN(r.Mean(MethodModel, "prmse")) {
+		t.Errorf("the second rater was not measured: %v", r.Agreements[0].Metrics)
+	}
+	if r.Overview.Encoders != 2 {
+		t.Errorf("two items have %d encoders", r.Overview.Encoders)
+	}
+}
+
+func TestSharedEncoderKeepsEachScale(t *testing.T) {
+	var data Data
+	want := []Item{
+		{"halves", []string{"-0.5", "0", "0.5"}, true},
+		{"named", []string{"fair", "good", "poor"}, false},
+		{"tens", []string{"10", "20", "100"}, true},
+	}
+	for i, names := range [][]string{{"-0.5", "0.0", ".5"}, {"poor", "fair", "good"}, {"10", "20", "1e2"}} {
+		data.Train = append(data.Train, relabel(generate(want[i].Name, 150, uint64(i)), names...)...)
+	}
+	r := mustTrain(t, data, Config{Finetune: Finetune{Encoder: "shared", Epochs: 12, Blend: new(false)}})
+	if diff := cmp.Diff(want, r.Overview.Items); diff != "" {
+		t.Error(diff)
+	}
+	if !slices.Equal(r.model.Outputs, []int{9}) {
+		t.Errorf("outputs are %v, want one encoder with three heads of three", r.model.Outputs)
+	}
+	for _, a := range r.Agreements {
+		if _, hasQWK := a.Metrics["qwk"]; a.Method == MethodModel && (a.Metrics["accuracy"] < 0.8 || hasQWK == (a.Item == "named")) {
+			t.Errorf("item %s: %v", a.Item, a.Metrics)
+		}
+	}
+}
+
+func TestItemsWithTheSameLabelsShareAHead(t *testing.T) {
+	answers := append(relabel(generate("a", 30, 1), "no", "half", "yes"), relabel(generate("b", 30, 2), "no", "no", "yes")...)
+	for i := range answers {
+		answers[i].Reference = "heat moves"
+	}
+	for head, want := range map[string]int{"": 3, "shared": 3, "per-item": 5} {
+		r := mustTrain(t, Data{Train: answers}, Config{Finetune: Finetune{Encoder: "shared", Head: head, Steps: 1}})
+		if !slices.Equal(r.model.Outputs, []int{want}) {
+			t.Errorf("head %q: outputs are %v, want %d", head, r.model.Outputs, want)
+		}
+	}
+}
+
+func TestTheReferenceIsRead(t *testing.T) {
+	// One item whose score depends on the reference alone.
+	answers := generate("", 240, 1)
+	for i := range answers {
+		answers[i].Reference, answers[i].Score = []string{"fox", "grass"}[i%2], []string{"right", "wrong"}[i%2]
+	}
+	if accuracy := mustTrain(t, Data{Train: answers}, Config{Finetune: Finetune{Epochs: 10}}).Mean(MethodModel, "accuracy"); accuracy < 0.95 {
+		t.Errorf("accuracy is %.2f", accuracy)
+	}
+}
+
+func TestPaperPreset(t *testing.T) {
+	r := mustTrain(t, Data{Train: generate("", 240, 1)}, Config{Preset: "paper", Finetune: Finetune{Epochs: 15, LearningRate: 2e-3}})
+	for _, p := range r.Predictions {
+		likeliest := slices.MaxFunc(p.Model.Probabilities, func(a, b Probability) int { return int(math.Copysign(1, a.P-b.P)) })
+		if p.Model.Prediction != likeliest.Level || p.Network != p.Model.Prediction {
+			t.Fatalf("the prediction is not the network's likeliest level: %+v", p)
+		}
+	}
+	if qwk := r.Mean(MethodModel, "qwk"); !(qwk > 0.8) {
+		t.Errorf("QWK is %.2f", qwk)
+	}
+	sameAsTested(t, r)
+}
+
+func TestOrderedLabelsHaveAQWK(t *testing.T) {
+	order := []string{"poor", "fair", "good"}
+	r := mustTrain(t, Data{Train: relabel(generate("", 150, 1), order...)}, Config{Finetune: Finetune{Order: order, Steps: 5}})
+	if qwk := r.Mean(MethodTFIDF, "qwk"); !slices.Equal(r.Overview.Items[0].Levels, order) || !(qwk > 0.9) {
+		t.Errorf("the levels are %v and the QWK %.2f", r.Overview.Items[0].Levels, qwk)
+	}
+}
+
+func TestThinItemsWarnAndDoNotSinkTheRun(t *testing.T) {
+	data := Data{
+		Train: slices.Concat(generate("full", 60, 1), relabel(generate("same", 30, 2), "1", "1", "1"), generate("few", 3, 3), generate("one", 1, 4)),
+		Test:  slices.Concat(generate("full", 9, 5), generate("same", 3, 6), generate("few", 3, 7), generate("one", 3, 8), generate("new", 2, 9)),
+	}
+	data.Train[0].Text = strings.Repeat("heat ", 200)
+	data.Train[1].Text, data.Train[2].Text, data.Test[0].Text = "Cold  soup", "cold soup", "cold soup"
+	data.Train[3].Text = ""
+	for _, encoder := range []string{"per-item", "shared"} {
+		r := mustTrain(t, data, Config{Finetune: Finetune{Encoder: encoder, Steps: 3}})
+		warnings := strings.Join(r.Overview.Warnings, "\n")
+		for _, want := range []string{`same score, so there is nothing to learn, for item "one", item "same"`, `item "few" (3)`, `no results, for item "new"`, "max_length", "different scores", "same text"} {
+			if !strings.Contains(warnings, want) {
+				t.Errorf("no warning has %q:\n%s", want, warnings)
+			}
+		}
+		for _, p := range r.Predictions {
+			if item := p.Answer.Item; item == "same" && (p.Model.Prediction != "1" || !p.Model.Review) || (item == "new") != (p.Model.Prediction == "") {
+				t.Errorf("item %s: %+v", item, p.Model)
+			}
+		}
+		sameAsTested(t, r)
+	}
+}
+
+func TestCrossValidationTestsEachAnswerOnce(t *testing.T) {
+	answers := generate("", 60, 1)
+	r := mustTrain(t, Data{Train: answers}, Config{Split: Split{Folds: 3}, Finetune: Finetune{Steps: 2}, Pretrain: stages(2, pretrain.MLM{})})
+	tested, sizes := map[string]bool{}, map[string]int{}
+	for _, p := range r.Predictions {
+		tested[p.Answer.ID] = true
+		sizes[p.Fold]++
+	}
+	if diff := cmp.Diff(map[string]int{"1": 20, "2": 20, "3": 20}, sizes); diff != "" || len(tested) != 60 || len(r.Stages) != 3 {
+		t.Errorf("%d answers were tested after %d stages\n%s", len(tested), len(r.Stages), diff)
+	}
+}
+
+func TestTestScoresChangeNothingThatIsLearned(t *testing.T) {
+	config := Config{Finetune: Finetune{Steps: 10}}
+	first := mustTrain(t, Data{generate("", 90, 1), generate("", 30, 2)}, config)
+	second := mustTrain(t, Data{generate("", 90, 1), relabel(generate("", 30, 3), "2", "7", "0")}, config)
+	sameFiles(t, save(t, first), save(t, second))
+}
+
+func stages(steps int, objectives ...pretrain.Objective) (list []Stage) {
+	for _, objective := range objectives {
+		list = append(list, Stage{Stage: training.Stage{Objective: objective, Steps: steps, Batch: 16}, Corpus: corpusOf(400)})
+	}
+	return list
+}
+
+func sameFiles(t *testing.T, a, b string) {
+	t.Helper()
+	entries, err := os.ReadDir(a)
+	must(t, err)
+	for _, entry := range entries {
+		ours, err := os.ReadFile(filepath.Join(a, entry.Name()))
+		theirs, otherErr := os.ReadFile(filepath.Join(b, entry.Name()))
+		if must(t, errors.Join(err, otherErr)); !bytes.Equal(ours, theirs) {
+			t.Errorf("%s differs", entry.Name())
+		}
+	}
+}
+
+func TestResumingGivesTheSameBytes(t *testing.T) {
+	data := Data{Train: append(generate("a", 240, 1), generate("b", 60, 2)...)}
+	config := Config{Base: headless(t), Pretrain: stages(15, pretrain.MLM{}, pretrain.RTD{}), Finetune: Finetune{Steps: 25}}
+	want := save(t, mustTrain(t, data, config))
+
+	var log bytes.Buffer
+	options := training.Options{Device: "cpu", Dir: t.TempDir(), Logger: slog.New(slog.NewTextHandler(&log, nil))}
+	steps := 0
+	for attempt := 0; ; attempt++ {
+		ctx, cancel := context.WithCancel(t.Context())
+		left := min(2+attempt*9, 11) // first while the encoder is frozen
+		options.Progress = func(p training.Progress) {
+			if p.Replayed || p.Done {
+				return
+			}
+			steps++
+			if left--; left == 0 {
+				cancel()
+			}
+		}
+		r, err := Train(ctx, data, config, options)
+		cancel()
+		if err == nil {
+			sameFiles(t, want, save(t, r))
+			break
+		} else if !errors.Is(err, context.Canceled) || attempt > 20 {
+			t.Fatal(err)
+		}
+	}
+	if steps != 80 {
+		t.Errorf("%d steps were taken in all, want each of 80 once", steps)
+	}
+	for _, line := range []string{"resuming pretrain-1 at step 2", "resuming pretrain-2 at step 9", "resuming finetune-a at step 16"} {
+		if !strings.Contains(log.String(), line) {
+			t.Errorf("the log lacks %q:\n%s", line, &log)
+		}
+	}
+
+	// Another arm trains only what differs.
+	var trained []string
+	config.Finetune.LearningRate, options.Progress = 1e-4, func(p training.Progress) {
+		if p.Done && !p.Replayed {
+			trained = append(trained, p.Stage)
+		}
+	}
+	_, err := Train(t.Context(), data, config, options)
+	if must(t, err); !slices.Equal(trained, []string{"finetune-a", "finetune-b"}) {
+		t.Errorf("a new learning rate trained %v", trained)
+	}
+}
+
+// causal is MLM that asks for what a BERT can't do.
+type causal struct{ pretrain.MLM }
+
+func (o causal) Plan(ctx context.Context, s pretrain.Schema) (pretrain.Plan, error) {
+	plan, err := o.MLM.Plan(ctx, s)
+	plan.Causal = true
+	return plan, err
+}
+
+func TestBadInputIsRefusedBeforeTraining(t *testing.T) {
+	for want, change := range map[string]func(*Data, *Config){
+		"no scored answers":            func(d *Data, _ *Config) { d.Train = nil },
+		"too few to hold some out":     func(d *Data, _ *Config) { d.Train = d.Train[:2] },
+		"training answer 3 has no":     func(d *Data, _ *Config) { d.Train[2].Score = " " },
+		`mix numbers, such as 0, and`:  func(d *Data, _ *Config) { d.Train[2].Score, d.Test = "NaN", generate("", 3, 2) },
+		`test answer has the score "a`: func(d *Data, _ *Config) { d.Test = relabel(generate("", 3, 2), "a", "b", "c") },
+		"no test answer is to an item": func(d *Data, _ *Config) { d.Train, d.Test = generate("a", 9, 1), generate("b", 3, 2) },
+		"since there is test data":     func(d *Data, c *Config) { d.Test, c.Split.Folds = generate("", 3, 2), 3 },
+		`"c" is not in finetune.order`: func(d *Data, c *Config) { relabel(d.Train, "a", "b", "c"); c.Finetune.Order = []string{"a", "b"} },
+		"preset:":                      func(_ *Data, c *Config) { c.Preset = "best" },
+		"finetune.encoder:":            func(_ *Data, c *Config) { c.Finetune.Encoder = "one" },
+		"finetune.head:":               func(_ *Data, c *Config) { c.Finetune.Head = "shared" },
+		"finetune.labels:":             func(_ *Data, c *Config) { c.Finetune.Labels = 50 },
+		"finetune.epochs:":             func(_ *Data, c *Config) { c.Finetune.Epochs = math.NaN() },
+		"finetune.batch:":              func(_ *Data, c *Config) { c.Finetune.Batch = -1 },
+		"split.folds:":                 func(_ *Data, c *Config) { c.Split.Folds = 1 },
+		"review.agreement:":            func(_ *Data, c *Config) { c.Review = Review{Share: 0.1, Agreement: 0.9} },
+		"the base's 96 positions":      func(_ *Data, c *Config) { c.Model.MaxLength = 512 },
+		"it has no objective":          func(_ *Data, c *Config) { c.Pretrain = stages(1, nil) },
+		"causal attention":             func(_ *Data, c *Config) { c.Pretrain = stages(1, causal{}) },
+		"pretrain-2: the corpus has no": func(_ *Data, c *Config) {
+			c.Pretrain = stages(1, pretrain.MLM{}, pretrain.MLM{})
+			c.Pretrain[1].Corpus = []string{" ", "∑"}
+		},
+	} {
+		data, config := Data{Train: generate("", 30, 1)}, Config{Base: tinyBase}
+		change(&data, &config)
+		_, err := Check(t.Context(), data, config)
+		wantError(t, err, want)
+		_, err = Train(t.Context(), data, config, training.Options{Progress: func(training.Progress) { t.Errorf("%s: training began", want) }})
+		wantError(t, err, want)
+	}
+}

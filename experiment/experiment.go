@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -24,6 +25,8 @@ type Experiment struct {
 	registry *registry.Registry
 	// read holds the data that arms share, by its settings.
 	read map[string]any
+	// logger gets the progress of downloads. It may be nil.
+	logger *slog.Logger
 }
 
 // Options changes how a file is understood.
@@ -36,7 +39,8 @@ type Options struct {
 
 // kinds has a decoder for each kind of experiment.
 var kinds = map[string]func(*arm) (pipeline, error){
-	"dpa": decodeLogs,
+	"dpa":       decodeLogs,
+	"sciedbert": decodeAnswers,
 }
 
 // pipeline is what differs between the kinds, for one arm. As JSON it is the arm's resolved settings.

@@ -66,6 +66,7 @@ type outcome struct {
 // When ctx is cancelled it saves a checkpoint and returns the context's error.
 func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result, error) {
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	e.logger = o.Logger
 	device, err := torch.ParseDevice(o.Device)
 	if err != nil {
 		return nil, err

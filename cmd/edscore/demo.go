@@ -18,7 +18,10 @@ func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "demo", Short: "Run both pipelines on data that the command makes or embeds", Args: cobra.NoArgs}
 	out, device := cmd.Flags().String("out", "edscore-demo", "the `folder` for the data and the runs"), deviceFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		return demoLogs(cmd, *out, *device)
+		if err := demoLogs(cmd, *out, *device); err != nil {
+			return err
+		}
+		return demoAnswers(cmd, *out, *device)
 	})
 	return cmd
 }

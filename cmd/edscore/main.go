@@ -30,7 +30,7 @@ func main() {
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		demoCommand(), runCommand(), inspectCommand(), predictCommand(),
+		demoCommand(), runCommand(), inspectCommand(), predictCommand(), scoreCommand(), evaluateCommand(), tokenizeCommand(),
 		objectivesCommand(), pluginCommand(), simulateCommand(), doctorCommand(), versionCommand(),
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"io/fs"
 )
 
-//go:embed answers.csv unscored.csv README.md
+//go:embed answers.csv unscored.csv experiment.yaml README.md
 var files embed.FS
 
 // Files holds answers.csv (id, item, question, text, score), unscored.csv (the same without
-// score) and README.md, which gives the rubrics.
+// score), experiment.yaml, which trains on them, and README.md, which gives the rubrics.
 var Files fs.FS = files

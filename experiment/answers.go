@@ -1,0 +1,192 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/input"
+	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/training"
+)
+
+// answers is an arm of kind sciedbert.
+type answers struct {
+	common           `yaml:",inline"`
+	sciedbert.Config `yaml:",inline"`
+	Stages           []textStage `yaml:"pretrain" json:"pretrain"`
+	arm              *arm
+}
+
+// textStage is a stage with its corpus, which by default is data.train.
+type textStage struct {
+	stage        `yaml:",inline"`
+	Corpus       []string `yaml:"corpus" json:"corpus"`
+	KeepTestText bool     `yaml:"keep_test_text" json:"keep_test_text,omitempty"`
+}
+
+func decodeAnswers(a *arm) (pipeline, error) {
+	p := &answers{arm: a}
+	if err := a.Doc.Decode(p); err != nil {
+		return nil, err
+	}
+	switch d := p.Data; {
+	case len(d.Train) == 0:
+		return nil, a.blame(errors.New("data: kind sciedbert needs data.train"))
+	case len(d.Log)+len(d.Scores)+len(d.Exercises)+len(d.Features) > 0:
+		return nil, a.blame(errors.New("data: log, scores, exercises and features are for kind dpa"))
+	}
+	for i, s := range p.Stages {
+		built, err := a.stage(i, s.stage)
+		if err != nil {
+			return nil, err
+		}
+		if len(s.Corpus) == 0 {
+			p.Stages[i].Corpus = p.Data.Train
+		}
+		p.Pretrain = append(p.Pretrain, sciedbert.Stage{Stage: built, KeepTestText: s.KeepTestText})
+	}
+	var err error
+	if p.Config, err = p.Resolve(); err != nil {
+		return nil, a.blame(err)
+	}
+	return p, nil
+}
+
+// paths resolves paths of the experiment file.
+func (p *answers) paths(paths ...string) []string {
+	return input.Data{Train: paths}.Resolve(p.arm.dir()).Train
+}
+
+// base returns the base as a folder beside the experiment file if it is one, or is written as one.
+func (p *answers) base() (name string, isFolder bool) {
+	path := p.paths(p.Base)[0]
+	if info, err := os.Stat(path); err == nil && info.IsDir() || strings.HasPrefix(p.Base, ".") {
+		return path, true
+	}
+	return p.Base, false
+}
+
+func (p *answers) files() ([]string, error) {
+	data := p.arm.data()
+	for _, s := range p.Stages {
+		data.Train = append(data.Train, p.paths(s.Corpus...)...)
+	}
+	files, err := data.Files()
+	if dir, isFolder := p.base(); isFolder {
+		for _, name := range []string{"config.json", "vocab.txt", "tokenizer_config.json", "model.safetensors", "pytorch_model.bin"} {
+			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+				files = append(files, filepath.Join(dir, name))
+			}
+		}
+	}
+	return files, err
+}
+
+// contents is what some files hold, and what was understood of them.
+type contents[T any] struct {
+	rows    []T
+	summary input.Summary
+}
+
+func (p *answers) readScored(paths []string) (contents[sciedbert.Scored], error) {
+	return once(p.arm, jsonKey("answers", p.Data.Mapping(), paths), func() (c contents[sciedbert.Scored], err error) {
+		var rows []input.Answer
+		rows, c.summary, err = input.ReadAnswers(p.arm.data(), p.paths(paths...))
+		for _, a := range rows {
+			c.rows = append(c.rows, sciedbert.Scored{
+				Answer: sciedbert.Answer{Item: a.Item, Text: a.Text, Question: a.Question, Reference: a.Reference},
+				ID:     a.ID, Group: a.Group, Score: a.Score, SecondScore: a.SecondScore,
+			})
+		}
+		return c, err
+	})
+}
+
+// read returns the arm's data, its settings with the corpora and the base's folder, and the tables that it read.
+func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbert.Config, tables []reading, err error) {
+	train, err := p.readScored(p.Data.Train)
+	if err != nil {
+		return data, config, nil, err
+	}
+	data.Train, tables = train.rows, []reading{{"train", train.summary}}
+	if len(p.Data.Test) > 0 {
+		test, err := p.readScored(p.Data.Test)
+		if err != nil {
+			return data, config, nil, err
+		}
+		data.Test, tables = test.rows, append(tables, reading{"test", test.summary})
+	}
+	config = p.Config
+	config.Pretrain = slices.Clone(p.Pretrain)
+	for i, s := range p.Stages {
+		corpus, err := once(p.arm, jsonKey("corpus", p.Data.Mapping(), s.Corpus), func() (c contents[string], err error) {
+			c.rows, c.summary, err = input.ReadCorpus(p.arm.data(), p.paths(s.Corpus...))
+			return c, err
+		})
+		if err != nil {
+			return data, config, nil, p.arm.blame(fmt.Errorf("pretrain.%d.corpus: %w", i, err))
+		}
+		config.Pretrain[i].Corpus, tables = corpus.rows, append(tables, reading{fmt.Sprintf("pretrain.%d.corpus", i), corpus.summary})
+	}
+	base, _ := p.base()
+	if config.Base, err = once(p.arm, jsonKey("base", base), func() (string, error) {
+		return sciedbert.Fetch(ctx, base, p.arm.experiment.logger)
+	}); err != nil {
+		err = p.arm.blame(err)
+	}
+	return data, config, tables, err
+}
+
+func (p *answers) check(ctx context.Context) (*inspection, error) {
+	data, config, tables, err := p.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	o, err := sciedbert.Check(ctx, data, config)
+	if err != nil {
+		return nil, err
+	}
+	in := &inspection{
+		Tables: tables, Overview: o, Warnings: o.Warnings, work: map[string]float64{jsonKey(p): o.FinetuneTokens},
+		facts: []string{
+			fmt.Sprintf("Base: %s. Text is %s.", p.Base, o.Casing),
+			fmt.Sprintf("Items: %d. Encoders to fine-tune: %d. Folds: %d.", len(o.Items), o.Encoders, o.Folds),
+			fmt.Sprintf("%d answers train, %d validate and %d test.", o.Train, o.Validation, o.Test),
+		},
+	}
+	for i, c := range o.Corpora {
+		in.facts = append(in.facts, fmt.Sprintf("%s reads %d word pieces in %d windows. Test answers found in its corpus: %d.", c.Stage, c.Pieces, c.Windows, c.Overlap))
+		in.work[jsonKey(p.Data, p.Seed, p.Base, p.Model, p.Split, p.Stages[:i+1])] = c.Tokens
+	}
+	return in, nil
+}
+
+func (p *answers) train(ctx context.Context, options training.Options) (*outcome, error) {
+	data, config, _, err := p.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r, err := sciedbert.Train(ctx, data, config, options)
+	if err != nil {
+		return nil, err
+	}
+	detail := newAnswerDetail(r, p.Seed)
+	o := &outcome{
+		detail: detail, stages: r.Stages, saveModel: r.Save, savePretrained: r.SavePretrained, validation: -r.Validation, rows: detail.rows(r),
+		columns: append([]string{"fold", "id", "item", "group", "score", "second_score", "prediction", "confidence", "review", "note"}, answerMethods[1:]...),
+	}
+	for _, each := range r.Predictions {
+		a, s := each.Answer, each.Model
+		row := []any{foldName(each.Fold), a.ID, a.Item, a.Group, a.Score, a.SecondScore, s.Prediction, s.Confidence, s.Review, s.Note}
+		for _, method := range answerMethods[1:] {
+			row = append(row, each.By(method))
+		}
+		o.predictions = append(o.predictions, row)
+	}
+	return o, nil
+}

@@ -1,0 +1,247 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/internal/metrics"
+	"github.com/edscore-go/edscore/sciedbert"
+)
+
+var (
+	answerBaselines = []string{sciedbert.MethodTFIDF, sciedbert.MethodMajority}
+	answerMethods   = append([]string{sciedbert.MethodModel, sciedbert.MethodNetwork}, answerBaselines...)
+)
+
+// secondRater is the second human, taken as one more method.
+const secondRater = "second rater"
+
+// answerDetail is a sciedbert.Result without its weights.
+type answerDetail struct {
+	seed       uint64
+	items      []sciedbert.Item
+	agreements []sciedbert.Agreement
+	// metric is the headline: qwk if every scale has an order, and otherwise accuracy.
+	metric string
+	tested []tested
+}
+
+// tested is a test answer that was scored, with its scores as numbers.
+type tested struct {
+	sciedbert.Prediction
+	// cell numbers its item and fold. A figure is the mean over cells.
+	cell  int
+	human float64
+	// by has each method's score, and NaN for a second rater that there isn't.
+	by map[string]float64
+}
+
+func (t tested) right() bool { return t.by[sciedbert.MethodModel] == t.human }
+
+// foldName calls the one test set of a run without cross-validation "all".
+func foldName(fold string) string { return cmp.Or(fold, "all") }
+
+func newAnswerDetail(r *sciedbert.Result, seed uint64) answerDetail {
+	d := answerDetail{seed: seed, items: r.Overview.Items, agreements: r.Agreements, metric: "qwk"}
+	labels := []string{}
+	for _, item := range d.items {
+		if labels = appendNew(labels, item.Levels...); !item.Ordered {
+			d.metric = "accuracy"
+		}
+	}
+	if math.IsNaN(r.Mean(sciedbert.MethodModel, d.metric)) {
+		d.metric = "accuracy"
+	}
+	value := func(score string) float64 {
+		if x, err := strconv.ParseFloat(cmp.Or(score, "NaN"), 64); err == nil {
+			return x
+		}
+		labels = appendNew(labels, score)
+		return float64(slices.Index(labels, score))
+	}
+	cells := map[[2]string]int{}
+	for _, p := range r.Predictions {
+		if p.Model.Prediction == "" {
+			continue
+		}
+		key := [2]string{p.Model.Item, p.Fold}
+		if _, ok := cells[key]; !ok {
+			cells[key] = len(cells)
+		}
+		t := tested{p, cells[key], value(p.Answer.Score), map[string]float64{secondRater: value(p.Answer.SecondScore)}}
+		for _, method := range answerMethods {
+			t.by[method] = value(p.By(method))
+		}
+		d.tested = append(d.tested, t)
+	}
+	return d
+}
+
+// headline returns the metric of some scores on some rows of d.tested: its mean over the cells where it is defined.
+func (d answerDetail) headline(rows []int, scores []float64) float64 {
+	var human, machine [][]float64
+	for _, i := range rows {
+		t := &d.tested[i]
+		for len(human) <= t.cell {
+			human, machine = append(human, nil), append(machine, nil)
+		}
+		human[t.cell], machine[t.cell] = append(human[t.cell], t.human), append(machine[t.cell], scores[i])
+	}
+	agreement := accuracy
+	if d.metric == "qwk" {
+		agreement = metrics.QWK
+	}
+	total, n := 0.0, 0.0
+	for cell := range human {
+		if x := agreement(human[cell], machine[cell]); !math.IsNaN(x) {
+			total, n = total+x, n+1
+		}
+	}
+	return total / n
+}
+
+func accuracy(human, machine []float64) (share float64) {
+	for i := range human {
+		if human[i] == machine[i] {
+			share++
+		}
+	}
+	return share / float64(len(human))
+}
+
+func (d answerDetail) scores(method string) []float64 {
+	scores := make([]float64, len(d.tested))
+	for i, t := range d.tested {
+		scores[i] = t.by[method]
+	}
+	return scores
+}
+
+// where lists the rows of d.tested that are wanted, or all if wanted is nil.
+func (d answerDetail) where(wanted func(i int) bool) (rows []int) {
+	for i := range d.tested {
+		if wanted == nil || wanted(i) {
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}
+
+func (d answerDetail) overall(method string) float64 {
+	return d.headline(d.where(nil), d.scores(method))
+}
+
+// interval bootstraps a statistic of some rows of d.tested.
+func (d answerDetail) interval(rows []int, statistic func(rows []int) float64) (low, high float64) {
+	drawn := make([]int, 0, len(rows))
+	return metrics.Bootstrap(make([]string, len(rows)), d.seed, func(picks []int) float64 {
+		drawn = drawn[:0]
+		for _, pick := range picks {
+			drawn = append(drawn, rows[pick])
+		}
+		return statistic(drawn)
+	})
+}
+
+// afterReview is the headline once people have scored the least confident share of each item's answers.
+func (d answerDetail) afterReview(share float64) float64 {
+	scores, cells := d.scores(sciedbert.MethodModel), map[int][]int{}
+	for i, t := range d.tested {
+		cells[t.cell] = append(cells[t.cell], i)
+	}
+	for _, rows := range cells {
+		slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(d.tested[i].Model.Confidence, d.tested[j].Model.Confidence) })
+		for _, i := range rows[:int(math.Round(share*float64(len(rows))))] {
+			scores[i] = d.tested[i].human
+		}
+	}
+	return d.headline(d.where(nil), scores)
+}
+
+// mean averages something over some rows of d.tested.
+func (d answerDetail) mean(rows []int, of func(tested) float64) (total float64) {
+	for _, i := range rows {
+		total += of(d.tested[i])
+	}
+	return total / float64(len(rows))
+}
+
+func confidence(t tested) float64  { return t.Model.Confidence }
+func correctness(t tested) float64 { return indicator(t.right()) }
+func reviewed(t tested) float64    { return indicator(t.Model.Review) }
+
+func indicator(yes bool) float64 {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// rows returns the arm's part of results.csv: every agreement, and its means over folds and items.
+func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
+	var order []Row
+	values := map[Row][]float64{}
+	for _, a := range d.agreements {
+		item, fold := cmp.Or(a.Item, "all"), foldName(a.Fold)
+		for _, metric := range slices.Sorted(maps.Keys(a.Metrics)) {
+			for _, item := range appendNew([]string{item}, "all") {
+				for _, fold := range appendNew([]string{fold}, "all") {
+					key := Row{Method: a.Method, Item: item, Fold: fold, Metric: metric}
+					if values[key] = append(values[key], a.Metrics[metric]); len(values[key]) == 1 {
+						order = append(order, key)
+					}
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(order, func(a, b Row) int { return cmp.Compare(indicator(a.Item != "all"), indicator(b.Item != "all")) })
+	for _, key := range order {
+		row := key
+		if row.Value = stat.Mean(values[key], nil); row.Metric == "n" {
+			row.Value = math.Round(row.Value * float64(len(values[key]))) // counts add up
+		}
+		rows = append(rows, row)
+	}
+
+	add := func(item, fold, metric string, value float64) {
+		if !math.IsNaN(value) {
+			rows = append(rows, Row{Method: sciedbert.MethodModel, Item: item, Fold: fold, Metric: metric, Value: value})
+		}
+	}
+	add("all", "all", "validation_"+d.metric, r.Validation)
+	add("all", "all", "confidence", d.mean(d.where(nil), confidence))
+	add("all", "all", "review", d.mean(d.where(nil), reviewed))
+	add("all", "all", d.metric+"_with_20_percent_reviewed", d.afterReview(0.2))
+	for _, g := range d.groups() {
+		add("all", "all", "groups."+g.name+".n", float64(g.n))
+		add("all", "all", "groups."+g.name+"."+d.metric, g.agreement[0])
+		add("all", "all", "groups."+g.name+".dsm", g.dsm[0])
+	}
+	for _, a := range d.agreements {
+		for i, counts := range a.Confusion {
+			for j, count := range counts {
+				if a.Method == sciedbert.MethodModel && count > 0 {
+					add(cmp.Or(a.Item, "all"), foldName(a.Fold), fmt.Sprintf("confusion.%s.%s", a.Levels[i], a.Levels[j]), float64(count))
+				}
+			}
+		}
+	}
+	return rows
+}
+
+// itemMean returns the mean over folds of a method's metric on an item, or NaN.
+func (d answerDetail) itemMean(item, method, metric string) float64 {
+	total, n := 0.0, 0.0
+	for _, a := range d.agreements {
+		if value, ok := a.Metrics[metric]; ok && a.Item == item && a.Method == method {
+			total, n = total+value, n+1
+		}
+	}
+	return total / n
+}

@@ -1,0 +1,166 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/report"
+	"github.com/edscore-go/edscore/sciedbert"
+)
+
+// mostItemsShown is the number of items beyond which tables for each are folded away or pooled.
+const mostItemsShown = 12
+
+func (p *answers) present(all []*outcome, best *outcome) presentation {
+	d := best.detail.(answerDetail)
+	shown := presentation{
+		verdict: d.verdict(best.arm.Name, len(all) > 1), differences: answerDifferences(all), main: answerTable(all, best),
+		about: d.metricName() + " against the first rater, on held-out answers; higher is better. The network is the model " +
+			"without the n-grams that it is blended with. The baselines were fitted on the same labels.",
+		sections: []report.Section{d.itemSection(), d.confusionSection(), d.confidenceSection()},
+	}
+	if groups := d.groups(); len(groups) > 0 {
+		shown.sections = append(shown.sections, groupSection(groups, d.metricName()))
+	}
+	shown.sections = append(shown.sections, d.mistakeSection())
+	return shown
+}
+
+// answerTable has a row for each arm's model, then the other methods of the best, and a column for each of a few items.
+func answerTable(all []*outcome, best *outcome) report.Table {
+	shipped := best.detail.(answerDetail)
+	items := shipped.items
+	if len(items) > mostItemsShown || len(items) == 1 {
+		items = nil
+	}
+	t := report.Table{Columns: []string{"Method", "Mean " + shipped.metricName()}, Highlight: []int{slices.Index(all, best)}}
+	for _, item := range items {
+		t.Columns = append(t.Columns, "Item "+item.Name)
+	}
+	add := func(name, method string, d answerDetail) {
+		d.metric = shipped.metric
+		row := []string{name, report.Number(d.overall(method), 3)}
+		for _, item := range items {
+			row = append(row, report.Number(d.itemMean(item.Name, method, d.metric), 3))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	for _, o := range all {
+		name := sciedbert.MethodModel
+		if len(all) > 1 {
+			name += " of arm " + o.arm.Name
+		}
+		add(name, sciedbert.MethodModel, o.detail.(answerDetail))
+	}
+	for _, method := range answerMethods[1:] {
+		add(method, method, shipped)
+	}
+	return t
+}
+
+func (d answerDetail) itemSection() report.Section {
+	columns := []string{"accuracy", "kappa", "qwk", "adjacent", "smd", "human_qwk", "degradation", "prmse"}
+	t := report.Table{
+		Title: "The model on each item", Collapsed: len(d.items) > mostItemsShown,
+		Columns: []string{"Item", "Answers", "Exact", "Kappa", "QWK", "Adjacent", "SMD", "Raters' QWK", "Degradation", "PRMSE", "Bars missed", "Not checked"},
+	}
+	for _, item := range d.items {
+		row := []string{item.Name, fmt.Sprint(len(d.where(func(i int) bool { return d.tested[i].Model.Item == item.Name })))}
+		for _, metric := range columns {
+			row = append(row, report.Number(d.itemMean(item.Name, sciedbert.MethodModel, metric), 3))
+		}
+		missed, unchecked := d.missedBars(item.Name)
+		t.Rows = append(t.Rows, append(row, strings.Join(missed, ", "), strings.Join(unchecked, ", ")))
+	}
+	return report.Section{
+		Heading: "Agreement with raters", Tables: []report.Table{t},
+		Text: "The usual bars for live use are a QWK of at least 0.70, an SMD within 0.15, and a degradation from the " +
+			"raters' own QWK of no more than 0.10. A dash is undefined, and never passes a bar.",
+	}
+}
+
+// confusionSection has a matrix for each item, or for many items one for each set of levels.
+func (d answerDetail) confusionSection() report.Section {
+	const mostLevels = 15
+	var titles []string
+	members, labels := map[string][]tested{}, map[string][]string{}
+	for _, item := range d.items {
+		title := strings.TrimSpace("Item " + item.Name)
+		if len(d.items) > mostItemsShown {
+			title = "Items scored " + strings.Join(item.Levels, ", ")
+		}
+		titles, labels[title] = appendNew(titles, title), slices.Clone(item.Levels)
+		for _, i := range d.where(func(i int) bool { return d.tested[i].Model.Item == item.Name }) {
+			members[title] = append(members[title], d.tested[i])
+		}
+	}
+	section := report.Section{Heading: "Confusion", Text: "A row holds the answers that the first rater gave one score. The diagonal is agreement."}
+	for _, title := range titles {
+		c := report.Confusion{Title: title, Labels: labels[title]}
+		for _, t := range members[title] {
+			c.Labels = appendNew(c.Labels, t.Answer.Score, t.Model.Prediction)
+		}
+		if len(c.Labels) > mostLevels || len(members[title]) == 0 {
+			continue
+		}
+		for range c.Labels {
+			c.Counts = append(c.Counts, make([]int, len(c.Labels)))
+		}
+		for _, t := range members[title] {
+			c.Counts[slices.Index(c.Labels, t.Answer.Score)][slices.Index(c.Labels, t.Model.Prediction)]++
+		}
+		section.Confusions = append(section.Confusions, c)
+	}
+	return section
+}
+
+func (d answerDetail) confidenceSection() report.Section {
+	every := d.where(nil)
+	slices.SortStableFunc(every, func(i, j int) int { return cmp.Compare(confidence(d.tested[i]), confidence(d.tested[j])) })
+	calibration, review := report.Series{Name: "model"}, report.Series{Name: "model and people"}
+	for bin, bins := 0, min(10, max(1, len(every)/20)); bin < bins; bin++ {
+		rows := every[bin*len(every)/bins : (bin+1)*len(every)/bins]
+		calibration.X, calibration.Y = append(calibration.X, d.mean(rows, confidence)), append(calibration.Y, d.mean(rows, correctness))
+	}
+	for tenths := range 11 {
+		share := float64(tenths) / 10
+		review.X, review.Y = append(review.X, share), append(review.Y, d.afterReview(share))
+	}
+	text := fmt.Sprintf("Mean confidence is %s, and %s of the scores are right. The model asks for a person on %s of the answers",
+		percent(d.mean(every, confidence)), percent(d.mean(every, correctness)), percent(d.mean(every, reviewed)))
+	if kept := d.where(func(i int) bool { return !d.tested[i].Model.Review }); len(kept) > 0 {
+		text += ", and is right on " + percent(d.mean(kept, correctness)) + " of the others"
+	}
+	return report.Section{Heading: "Which answers need a person", Text: text + ".", Plots: []report.Plot{
+		report.Lines{Title: "Calibration", XLabel: "Confidence", YLabel: "Share that is right", Series: []report.Series{
+			calibration, {Name: "ideal", X: []float64{0, 1}, Y: []float64{0, 1}, Dashed: true},
+		}},
+		report.Lines{
+			Title: "People score the least confident", XLabel: "Share of each item's answers sent to people", YLabel: d.metricName(),
+			Series: []report.Series{review},
+		},
+	}}
+}
+
+func (d answerDetail) mistakeSection() report.Section {
+	const shown, longest = 15, 600
+	wrong := d.where(func(i int) bool { return !d.tested[i].right() })
+	slices.SortStableFunc(wrong, func(i, j int) int { return cmp.Compare(confidence(d.tested[j]), confidence(d.tested[i])) })
+	table := report.Table{Columns: []string{"Id", "Item", "Rater", "Second rater", "Model", "Confidence", "Answer"}}
+	for _, i := range wrong[:min(len(wrong), shown)] {
+		a, s := d.tested[i].Answer, d.tested[i].Model
+		if text := []rune(a.Text); len(text) > longest {
+			a.Text = string(text[:longest]) + "…"
+		}
+		table.Rows = append(table.Rows, []string{a.ID, a.Item, a.Score, a.SecondScore, s.Prediction, percent(s.Confidence), a.Text})
+	}
+	if len(wrong) == 0 {
+		return report.Section{Heading: "The most confident mistakes", Text: "The model agreed with the rater on every test answer."}
+	}
+	return report.Section{
+		Heading: "The most confident mistakes", Tables: []report.Table{table},
+		Text: "Some may be the rater's. These are students' own words, so share this report as you would share the answers.",
+	}
+}

@@ -1,0 +1,152 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/metrics"
+	"github.com/edscore-go/edscore/internal/report"
+	"github.com/edscore-go/edscore/sciedbert"
+)
+
+// compare is the model's headline less that of other scores, on the answers that have one.
+func (d answerDetail) compare(against string, theirs []float64) difference {
+	ours, rows := d.scores(sciedbert.MethodModel), d.where(func(i int) bool { return !math.IsNaN(theirs[i]) })
+	gap := func(rows []int) float64 { return d.headline(rows, ours) - d.headline(rows, theirs) }
+	diff := difference{against: against, metric: d.metric, value: gap(rows)}
+	diff.low, diff.high = d.interval(rows, gap)
+	return diff
+}
+
+// scoresFrom returns another arm's score for each of d's answers, or NaN where it didn't test that answer.
+func (d answerDetail) scoresFrom(other answerDetail) []float64 {
+	theirs, value := map[sciedbert.Scored]string{}, map[string]float64{}
+	for _, t := range other.tested {
+		theirs[t.Answer] = t.Model.Prediction
+	}
+	// Arms may number their labels differently, so d's numbers are the ones to use.
+	for _, arm := range []answerDetail{other, d} {
+		for _, t := range arm.tested {
+			value[t.Answer.Score], value[t.Model.Prediction] = t.human, t.by[sciedbert.MethodModel]
+		}
+	}
+	scores := slices.Repeat([]float64{math.NaN()}, len(d.tested))
+	for i, t := range d.tested {
+		if prediction, ok := theirs[t.Answer]; ok {
+			scores[i] = value[prediction]
+		}
+	}
+	return scores
+}
+
+// answerDifferences compares each arm with its baselines, the second rater and every other arm.
+func answerDifferences(all []*outcome) (differences []difference) {
+	for _, o := range all {
+		d := o.detail.(answerDetail)
+		add := func(against string, theirs []float64) {
+			if diff := d.compare(against, theirs); !math.IsNaN(diff.value) {
+				diff.arm = o.arm.Name
+				differences = append(differences, diff)
+			}
+		}
+		for _, method := range append(slices.Clone(answerBaselines), secondRater) {
+			add(method, d.scores(method))
+		}
+		for _, other := range all {
+			if other != o {
+				add("arm "+other.arm.Name, d.scoresFrom(other.detail.(answerDetail)))
+			}
+		}
+	}
+	return differences
+}
+
+// missedBars names the usual bars that an item misses, and those that can't be checked.
+func (d answerDetail) missedBars(item string) (missed, unchecked []string) {
+	value := func(metric string) metrics.Value {
+		return metrics.Value(d.itemMean(item, sciedbert.MethodModel, metric))
+	}
+	for _, bar := range (metrics.Agreement{QWK: value("qwk"), SMD: value("smd"), Degradation: value("degradation")}).Bars() {
+		if !bar.Value.Defined() {
+			unchecked = append(unchecked, bar.Metric)
+		} else if !bar.Met {
+			missed = append(missed, bar.Metric)
+		}
+	}
+	return missed, unchecked
+}
+
+// verdict holds the model against the best baseline, and each item against the usual bars.
+func (d answerDetail) verdict(arm string, several bool) report.Verdict {
+	rival := slices.MaxFunc(answerBaselines, func(a, b string) int { return cmp.Compare(d.overall(a), d.overall(b)) })
+	gap := d.compare(rival, d.scores(rival))
+	v := report.Verdict{Detail: fmt.Sprintf(
+		"On %d answers it never saw, the model's mean %s is %.3f. The best baseline, %s, has %.3f: a difference of %+.3f (95%% interval %s to %s).",
+		len(d.tested), d.metricName(), d.overall(sciedbert.MethodModel), rival, d.overall(rival), gap.value, report.Number(gap.low, 3), report.Number(gap.high, 3))}
+	switch majority := sciedbert.MethodMajority; {
+	case gap.verdict() == "worse":
+		v.Headline, v.Tone = "Don't use the model: the "+rival+" baseline beats it.", report.Bad
+	case d.compare(majority, d.scores(majority)).verdict() != "better":
+		v.Headline, v.Tone = "Nothing was clearly learned: the model doesn't beat giving every answer the commonest score.", report.Bad
+	case gap.verdict() == "tie":
+		v.Headline, v.Tone = "The model doesn't clearly beat the "+rival+" baseline.", report.Warn
+	default:
+		v.Headline, v.Tone = "The model beats every baseline.", report.Good
+	}
+	if d.metric == "qwk" {
+		d.addBars(&v)
+	} else {
+		v.Detail += " The usual bars for live use are for scores that have an order, so they weren't applied."
+	}
+	for _, g := range d.groups() {
+		if math.Abs(g.dsm[0]) > dsmBar {
+			if v.Detail += fmt.Sprintf(" Group %s has a DSM of %+.2f, beyond the usual %.2f.", g.name, g.dsm[0], dsmBar); v.Tone == report.Good {
+				v.Tone = report.Warn
+			}
+		}
+	}
+	if several {
+		v.Detail += " This is arm " + arm + ", which did best on validation data."
+	}
+	return v
+}
+
+func (d answerDetail) addBars(v *report.Verdict) {
+	const shown = 8
+	var failing []string
+	withoutSecond := 0
+	for _, item := range d.items {
+		missed, unchecked := d.missedBars(item.Name)
+		if slices.Contains(unchecked, "degradation") {
+			withoutSecond++
+		}
+		for _, metric := range unchecked {
+			if metric != "degradation" {
+				missed = append(missed, metric+" undefined")
+			}
+		}
+		if len(missed) > 0 {
+			failing = append(failing, fmt.Sprintf("%s (%s)", cmp.Or(item.Name, "the item"), strings.Join(missed, ", ")))
+		}
+	}
+	bars := "the usual bars for live use"
+	if withoutSecond > 0 {
+		bars = "the usual bars that could be checked"
+		v.Detail += fmt.Sprintf(" Degradation needs a second rater's scores on the test answers, which are missing for %d of the items.", withoutSecond)
+	}
+	v.Headline += fmt.Sprintf(" Items that meet %s: %d of %d.", bars, len(d.items)-len(failing), len(d.items))
+	if len(failing) == 0 {
+		return
+	}
+	if len(failing) > shown {
+		failing = append(failing[:shown], fmt.Sprintf("and %d more", len(failing)-shown))
+	}
+	if v.Detail += " Short of a bar: " + strings.Join(failing, "; ") + "."; v.Tone == report.Good {
+		v.Tone = report.Warn
+	}
+}
+
+func (d answerDetail) metricName() string { return strings.Replace(d.metric, "qwk", "QWK", 1) }

@@ -67,7 +67,7 @@ func (m *monitor) watch(arm string, curves *[]curve) func(training.Progress) {
 				*training.Point
 			}{arm, p.Stage, p.Point}))
 		}
-		if !p.Replayed && !m.estimated {
+		if !p.Replayed && !p.Frozen && !m.estimated {
 			m.estimate(p)
 		}
 		if m.options.Progress != nil {

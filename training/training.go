@@ -59,6 +59,8 @@ type Progress struct {
 	Step, Steps int
 	// Point is set at the steps that are logged, for the learning curve.
 	Point *Point
+	// Frozen marks a step that trained only new weights, which is quicker than the steps that follow.
+	Frozen bool
 	// Replayed marks a report of work that an earlier run did.
 	Replayed bool
 	// Done marks the stage's last report.

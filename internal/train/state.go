@@ -87,7 +87,7 @@ func (t *trainer) validate() (e float64, err error) {
 
 func (t *trainer) report(p training.Progress) {
 	if t.session.options.Progress != nil {
-		p.Stage, p.ID, p.Steps, p.Tokens = t.Name, t.Key, t.Steps, t.Tokens
+		p.Stage, p.ID, p.Steps, p.Tokens, p.Frozen = t.Name, t.Key, t.Steps, t.Tokens, p.Step <= t.Frozen
 		t.session.options.Progress(p)
 	}
 }

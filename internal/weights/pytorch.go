@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/nlpodyssey/gopickle/pickle"
 	"github.com/nlpodyssey/gopickle/types"
@@ -160,18 +161,23 @@ func (c *checkpoint) unpickle(r *bufio.Reader) (any, error) {
 
 // An opcodeGuard refuses the opcodes with 64-bit lengths, which the unpickler would allocate
 // unchecked. They belong to later protocols than the one that torch.save uses. The unpickler
-// takes opcodes and ASCII names through ReadByte, and all other data through Read.
+// takes opcodes, arguments of one byte and ASCII names through ReadByte, and all other data through Read.
 type opcodeGuard struct {
-	r   *bufio.Reader
-	err error
+	r        *bufio.Reader
+	err      error
+	argument bool // the next byte is an opcode's argument, and may have any value
 }
+
+// byteOpcodes are those that are followed by an argument of one byte.
+const byteOpcodes = "CKUhq\x80\x82\x8a\x8c"
 
 func (g *opcodeGuard) ReadByte() (byte, error) {
 	const unicode8, bytes8, frame, byteArray8 = 0x8d, 0x8e, 0x95, 0x96
 	b, err := g.r.ReadByte()
-	if b == unicode8 || b == bytes8 || b == frame || b == byteArray8 {
+	if !g.argument && (b == unicode8 || b == bytes8 || b == frame || b == byteArray8) {
 		g.err = errors.New("it uses a later pickle protocol than torch.save's default")
 	}
+	g.argument = !g.argument && strings.IndexByte(byteOpcodes, b) >= 0
 	return b, cmp.Or(g.err, err)
 }
 

@@ -1,6 +1,7 @@
 package weights
 
 import (
+	"bufio"
 	"bytes"
 	"strings"
 	"testing"
@@ -44,6 +45,17 @@ func TestReadPyTorchRefusesVastLengths(t *testing.T) {
 		data := le.AppendUint64([]byte{0x80, 4, opcode}, 1<<44)
 		if _, err := readCheckpoint(bytes.NewReader(data), int64(len(data))); err == nil || !strings.Contains(err.Error(), "protocol") {
 			t.Errorf("opcode %#x: got %v", opcode, err)
+		}
+	}
+}
+
+// A real checkpoint has hundreds of memo entries, so every byte occurs as an argument.
+func TestArgumentsAreNotTakenForOpcodes(t *testing.T) {
+	for value := range 256 {
+		b := byte(value)
+		data := []byte{0x80, 2, 'K', b, 'q', b, 'h', b, '.'} // push b, put it in the memo, and get it back
+		if got, err := new(checkpoint).unpickle(bufio.NewReader(bytes.NewReader(data))); err != nil || got != value {
+			t.Errorf("%#x: got %v, %v", b, got, err)
 		}
 	}
 }

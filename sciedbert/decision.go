@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -98,6 +97,9 @@ func (m *model) score(a Answer, s sequence, logits []float64, d decision) Score 
 	case e.familiarity < d.Familiar:
 		notes = append(notes, "the wording is unlike that of the training answers")
 	}
+	if it.Context && cmp.Or(a.Question, a.Reference, it.Question, it.Reference) == "" {
+		notes = append(notes, "the model was trained with a question or a reference for each answer, and this one has neither")
+	}
 	if s.read < s.pieces {
 		notes = append(notes, fmt.Sprintf("the answer is too long: the network read the first %d of its %d word pieces", s.read, s.pieces))
 	}
@@ -136,7 +138,7 @@ func (m *model) unknownItem(name string) Score {
 		names = append(names, it.Name)
 	}
 	if len(names) < len(m.Items) {
-		names = append(slices.Clip(names), "…")
+		names = append(names, "…")
 	}
 	return Score{Item: name, Review: true, Note: fmt.Sprintf("unknown item %q: the model has %s", name, strings.Join(names, ", "))}
 }

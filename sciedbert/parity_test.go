@@ -165,7 +165,9 @@ func compareOutputs(t *testing.T, b *checkpoint, want nn.Arrays) {
 		return params.Err()
 	}))
 	for _, name := range []string{"ids", "states", "logits"} {
-		within(t, name, got[name], want[name].Data, 1e-4)
+		if got[name] != nil || want[name].Data != nil {
+			within(t, name, got[name], want[name].Data, 1e-4)
+		}
 	}
 }
 

@@ -79,8 +79,12 @@ func TestTheReferenceIsRead(t *testing.T) {
 	for i := range answers {
 		answers[i].Reference, answers[i].Score = []string{"fox", "grass"}[i%2], []string{"right", "wrong"}[i%2]
 	}
-	if accuracy := mustTrain(t, Data{Train: answers}, Config{Finetune: Finetune{Epochs: 10}}).Mean(MethodModel, "accuracy"); accuracy < 0.95 {
+	r := mustTrain(t, Data{Train: answers}, Config{Finetune: Finetune{Epochs: 10}})
+	if accuracy := r.Mean(MethodModel, "accuracy"); accuracy < 0.95 {
 		t.Errorf("accuracy is %.2f", accuracy)
+	}
+	if s := mustScore(t, open(t, save(t, r)), Answer{Text: "cold"})[0]; !s.Review || !strings.Contains(s.Note, "has neither") {
+		t.Errorf("an answer without its reference got %+v", s)
 	}
 }
 

@@ -28,7 +28,7 @@ type stagePlan struct {
 	corpus corpus
 }
 
-// planStages checks each stage, and prepares its corpus for a run that is tested on test.
+// planStages checks each stage, and prepares its corpus without the fold's test answers.
 func (r *run) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
 	var plans []stagePlan
 	schema, test := textSchema(r.base.tokenizer, r.Model.Window), newTestText(r.base.tokenizer, f.test)
@@ -46,9 +46,9 @@ func (r *run) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
 			return nil, fmt.Errorf("%s: the corpus has no text, other than test answers, that the vocabulary can spell", p.Name)
 		}
 		if n := p.corpus.overlap; n > 0 && stage.KeepTestText {
-			r.Warn("%s: the corpus holds test answers in %d places, and they are kept, so test figures may flatter", p.Name, n)
+			r.Warn("%s: test answers found in the corpus and kept, so test figures may flatter: %d", p.Name, n)
 		} else if n > 0 {
-			r.Warn("%s: the corpus holds test answers in %d places, which are left out", p.Name, n)
+			r.Warn("%s: test answers found in the corpus and left out: %d", p.Name, n)
 		}
 		p.Batch, p.LearningRate = cmp.Or(p.Batch, 32), cmp.Or(p.LearningRate, learningRate(r.base.config.Hidden))
 		if p.Steps == 0 && p.Epochs == 0 {

@@ -121,7 +121,7 @@ func TestThinItemsWarnAndDoNotSinkTheRun(t *testing.T) {
 	for _, encoder := range []string{"per-item", "shared"} {
 		r := mustTrain(t, data, Config{Finetune: Finetune{Encoder: encoder, Steps: 3}})
 		warnings := strings.Join(r.Overview.Warnings, "\n")
-		for _, want := range []string{`same score, so there is nothing to learn, for item "one", item "same"`, `item "few" (3)`, `no results, for item "new"`, "max_length", "different scores", "same text"} {
+		for _, want := range []string{`same score, so there is nothing to learn, for item "one", item "same"`, `item "few" (3)`, `no results, for item "new"`, "max_length", "different scores", "same text", "to calibrate"} {
 			if !strings.Contains(warnings, want) {
 				t.Errorf("no warning has %q:\n%s", want, warnings)
 			}

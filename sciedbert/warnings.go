@@ -45,6 +45,9 @@ func (r *run) warnAbout(p foldPlan) {
 	r.warnList(few, fmt.Sprintf("fewer than %d training answers are too few to trust the scores of", fewAnswers))
 	r.warnList(rare, fmt.Sprintf("fewer than %d training answers are too few to learn the score", rareLevel))
 	r.warnList(unknown, "there are test answers but no training answers, so no results, for")
+	if n := len(p.validation); n < leastValidation {
+		r.Warn("the validation answers are too few (%d) to calibrate confidence or to choose which answers to review", n)
+	}
 	r.warnAboutText(p)
 
 	size := 0.0
@@ -89,12 +92,12 @@ func (r *run) warnAboutText(p foldPlan) {
 		}
 	}
 	if cut > 0 {
-		r.Warn("%d answers don't fit in model.max_length, %d word pieces, and the network reads only their start", cut, p.model.MaxLength)
+		r.Warn("answers that don't fit in model.max_length (%d word pieces), of which the network reads only the start: %d", p.model.MaxLength, cut)
 	}
 	if len(disputed) > 0 {
-		r.Warn("%d texts occur in the training answers to one item with different scores", len(disputed))
+		r.Warn("texts that have different scores in the training answers to one item: %d", len(disputed))
 	}
 	if repeated > 0 {
-		r.Warn("%d of the %d test answers have the same text as a training answer to their item", repeated, len(p.test))
+		r.Warn("test answers with the same text as a training answer to their item: %d of %d", repeated, len(p.test))
 	}
 }

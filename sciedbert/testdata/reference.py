@@ -30,9 +30,7 @@ LEVELS, STEPS = 3, 10
 
 def outputs(checkpoint: str) -> dict[str, Tensor]:
     """Return the ids, states and any MLM logits of a padded batch, less the padding."""
-    batch = BertTokenizer.from_pretrained(checkpoint)(
-        TEXTS, padding=True, return_tensors="pt"
-    )
+    batch = BertTokenizer.from_pretrained(checkpoint)(TEXTS, padding=True, return_tensors="pt")
     real = batch["attention_mask"].bool()
     model, report = BertModel.from_pretrained(checkpoint, output_loading_info=True)
     if report["missing_keys"] or report["mismatched_keys"]:
@@ -41,17 +39,13 @@ def outputs(checkpoint: str) -> dict[str, Tensor]:
         "ids": batch["input_ids"][real].float(),
         "states": model(**batch).last_hidden_state[real],
     }
-    model, report = BertForMaskedLM.from_pretrained(
-        checkpoint, output_loading_info=True
-    )
+    model, report = BertForMaskedLM.from_pretrained(checkpoint, output_loading_info=True)
     if not report["missing_keys"]:
         result["logits"] = model(**batch).logits[real]
     return result
 
 
-def default_loss(
-    model: BertForSequenceClassification, batch: dict[str, Tensor]
-) -> Tensor:
+def default_loss(model: BertForSequenceClassification, batch: dict[str, Tensor]) -> Tensor:
     """Pool the answer; add the expected score's error to both raters' cross-entropy."""
     answer = batch["token_type_ids"].unsqueeze(-1)
     states = model.bert(**batch).last_hidden_state
@@ -64,17 +58,12 @@ def default_loss(
 
 def finetune(checkpoint: str, preset: str) -> dict[str, Tensor]:
     """Return the head that training starts from, and each step's loss."""
-    batch = BertTokenizer.from_pretrained(checkpoint)(
-        [QUESTION] * len(TEXTS), TEXTS, padding=True, return_tensors="pt"
-    )
+    batch = BertTokenizer.from_pretrained(checkpoint)([QUESTION] * len(TEXTS), TEXTS, padding=True, return_tensors="pt")
     torch.manual_seed(0)
     model = BertForSequenceClassification.from_pretrained(checkpoint, num_labels=LEVELS)
     model.eval()  # no dropout
     model.bert.embeddings.word_embeddings.requires_grad_(preset == "paper")
-    result = {
-        f"{preset}.classifier.{name}": t.clone()
-        for name, t in model.classifier.state_dict().items()
-    }
+    result = {f"{preset}.classifier.{name}": t.clone() for name, t in model.classifier.state_dict().items()}
     weights = [p for p in model.parameters() if p.requires_grad]
     optimizer = torch.optim.AdamW(
         [
@@ -87,10 +76,7 @@ def finetune(checkpoint: str, preset: str) -> dict[str, Tensor]:
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda i: 1 - i / STEPS)
     losses = []
     for _ in range(STEPS):
-        if preset == "paper":
-            loss = model(**batch, labels=FIRST).loss
-        else:
-            loss = default_loss(model, dict(batch))
+        loss = model(**batch, labels=FIRST).loss if preset == "paper" else default_loss(model, dict(batch))
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)

@@ -43,8 +43,9 @@ type identity struct {
 	// Settings has each arm's, resolved.
 	Settings map[string]map[string]any `json:"settings"`
 	// Inputs has each file's SHA-256, and Plugins that of the program behind each objective that has one.
-	Inputs  map[string]string `json:"inputs"`
-	Plugins map[string]string `json:"plugins"`
+	Inputs    map[string]string `json:"inputs"`
+	Plugins   map[string]string `json:"plugins"`
+	Precision string            `json:"precision"`
 }
 
 type rank struct {
@@ -52,9 +53,9 @@ type rank struct {
 	Tokens int64 `json:"tokens"`
 }
 
-func (e *Experiment) newRecord(device torch.Device) (*record, error) {
+func (e *Experiment) newRecord(device torch.Device, precision string) (*record, error) {
 	r := &record{
-		identity: identity{Settings: map[string]map[string]any{}, Inputs: map[string]string{}, Plugins: map[string]string{}},
+		identity: identity{Precision: precision, Settings: map[string]map[string]any{}, Inputs: map[string]string{}, Plugins: map[string]string{}},
 		Versions: map[string]string{"edscore": version.String(), "libtorch": torch.Version(), "go": runtime.Version()},
 		Device:   device.String(), Threads: torch.Threads(),
 	}

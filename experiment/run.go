@@ -10,6 +10,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/folder"
 	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/train"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -17,6 +18,8 @@ import (
 type RunOptions struct {
 	// Device is "auto" (the default), "cpu", "cuda" or "cuda:N".
 	Device string
+	// Precision is "fp32" (the default) or "bf16".
+	Precision string
 	// Logger gets notes and warnings.
 	Logger *slog.Logger
 	// Progress, if set, is called after every step of every arm.
@@ -71,11 +74,14 @@ func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result
 	if err != nil {
 		return nil, err
 	}
+	if err := train.CheckPrecision(o.Precision); err != nil {
+		return nil, err
+	}
 	inspection, err := e.Inspect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	record, err := e.newRecord(device)
+	record, err := e.newRecord(device, cmp.Or(o.Precision, "fp32"))
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +95,7 @@ func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result
 	if err != nil {
 		return nil, err
 	}
-	all, best, err := e.trainArms(ctx, out, training.Options{Device: device.String(), Logger: slog.New(warned)}, m)
+	all, best, err := e.trainArms(ctx, out, training.Options{Device: device.String(), Precision: o.Precision, Logger: slog.New(warned)}, m)
 	if err := errors.Join(err, m.close()); err != nil {
 		return nil, err
 	}

@@ -27,10 +27,13 @@ type Stage struct {
 	LearningRate float64
 }
 
-// Options says where and how training runs. None of it changes what is learned.
+// Options says where and how training runs. Only Precision changes what is learned, beyond rounding.
 type Options struct {
 	// Device is "auto" (the default), "cpu", "cuda" or "cuda:N".
 	Device string
+	// Precision is "fp32" (the default), or "bf16" for the matrix products of each training
+	// step. Validation, testing and the saved weights are always in fp32.
+	Precision string
 	// Dir holds checkpoints and finished stages. Training again with the same Dir
 	// resumes, and skips whatever was finished with the same data and settings.
 	// If it is empty nothing is kept.

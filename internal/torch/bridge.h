@@ -16,6 +16,8 @@ void ed_close(size_t mark, void** keep, int n);
 int ed_own(void* t);
 int ed_grad_enabled(void);
 void ed_set_grad(int on);
+int ed_bfloat16(void);
+void ed_set_bfloat16(int on);
 
 // runtime.cpp
 const char* ed_version(void);

@@ -24,10 +24,10 @@ func (t Tensor) fused() bool { return t.Device() == CPU && !plainOnly.Load() }
 
 // Linear returns t·weightᵀ + bias for a matrix t. The bias may be undefined.
 func (t Tensor) Linear(weight, bias Tensor) Tensor {
-	if t.fused() {
+	if t.fused() && !reduced() {
 		return own(C.ed_linear(t.ptr(), weight.ptr(), bias.ptr()))
 	}
-	return op(func(o *libtch.Ctensor) { libtch.AtgLinear(o, t.c, weight.c, bias.c) })
+	return op(func(o *libtch.Ctensor) { libtch.AtgLinear(o, t.factor().c, weight.factor().c, bias.factor().c) }).Float()
 }
 
 // GELU returns t·Φ(t).

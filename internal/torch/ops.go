@@ -24,7 +24,15 @@ func (t Tensor) Div(u Tensor) Tensor {
 
 // MatMul returns the matrix product over the last two dimensions.
 func (t Tensor) MatMul(u Tensor) Tensor {
-	return op(func(o *libtch.Ctensor) { libtch.AtgMatmul(o, t.c, u.c) })
+	return op(func(o *libtch.Ctensor) { libtch.AtgMatmul(o, t.factor().c, u.factor().c) }).Float()
+}
+
+// factor returns t as a matrix product takes it: see [WithBFloat16].
+func (t Tensor) factor() Tensor {
+	if !t.Defined() || !reduced() {
+		return t
+	}
+	return op(func(o *libtch.Ctensor) { libtch.AtgTotype(o, t.c, kindBFloat16) })
 }
 
 // Equal returns where t = u.

@@ -11,7 +11,7 @@
 
 namespace {
 thread_local std::vector<void*> owned;
-thread_local int depth = 0;
+thread_local int depth = 0, bfloat16 = 0;
 thread_local char* error = nullptr;
 }  // namespace
 
@@ -48,3 +48,7 @@ int ed_own(void* t) {
 int ed_grad_enabled() { return c10::GradMode::is_enabled(); }
 
 void ed_set_grad(int on) { c10::GradMode::set_enabled(on); }
+
+int ed_bfloat16() { return bfloat16; }
+
+void ed_set_bfloat16(int on) { bfloat16 = on; }

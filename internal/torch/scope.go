@@ -78,6 +78,16 @@ func WithGrad(on bool, f func()) {
 	f()
 }
 
+// WithBFloat16 runs f with matrix products in bfloat16, or not. Their results, the
+// weights, the gradients that gather in them and all other operations stay in float32.
+func WithBFloat16(on bool, f func()) {
+	defer C.ed_set_bfloat16(C.ed_bfloat16())
+	C.ed_set_bfloat16(C.int(flag(on)))
+	f()
+}
+
+func reduced() bool { return C.ed_bfloat16() != 0 }
+
 // GradEnabled reports whether operations are being recorded for [Tensor.Backward].
 func GradEnabled() bool { return C.ed_grad_enabled() != 0 }
 

@@ -14,9 +14,10 @@ type Tensor struct{ c libtch.Ctensor }
 
 // libtorch's scalar types.
 const (
-	kindInt64   = 4
-	kindFloat32 = 6
-	kindBool    = 11
+	kindInt64    = 4
+	kindFloat32  = 6
+	kindBool     = 11
+	kindBFloat16 = 15
 )
 
 // Floats copies data to the device. Without a shape it is a vector.

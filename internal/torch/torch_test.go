@@ -164,8 +164,10 @@ func TestErrorsComeBackOnEveryGoroutine(t *testing.T) {
 }
 
 func TestOutOfMemoryIsAnError(t *testing.T) {
-	if err := Do(func() error { CPU.Zeros(1<<25, 1<<25); return nil }); !errors.Is(err, ErrOutOfMemory) {
-		t.Errorf("got %v", err)
+	for d := range Device(1 + GPUs()) {
+		if err := Do(func() error { d.Zeros(1<<25, 1<<25); return nil }); !errors.Is(err, ErrOutOfMemory) {
+			t.Errorf("%v: got %v", d, err)
+		}
 	}
 }
 

@@ -82,14 +82,16 @@ func (t *trainer) step(work Work) error {
 	}
 	t.adam.freezeLoaded(t.Step < t.Frozen)
 	total := t.Params.Device.Zeros(1)
-	for i, part := range work.Parts {
-		total = torch.Scoped(func() torch.Tensor {
-			pass := nn.NewPass(true, seed.For(t.Seed, "pass", t.Step, i))
-			loss := part(pass)
-			pass.Backward(loss)
-			return total.Add(loss.Detach())
-		})
-	}
+	torch.WithBFloat16(t.session.options.Precision == bfloat16, func() {
+		for i, part := range work.Parts {
+			total = torch.Scoped(func() torch.Tensor {
+				pass := nn.NewPass(true, seed.For(t.Seed, "pass", t.Step, i))
+				loss := part(pass)
+				pass.Backward(loss)
+				return total.Add(loss.Detach())
+			})
+		}
+	})
 	t.Step++
 	values := torch.Cat(0, total, t.adam.step(t.Step)).Values()
 	loss, norm := float64(values[0]), float64(values[1])

@@ -146,12 +146,15 @@ func (p Pretraining) job(ctx context.Context, params *nn.Params) (Job, heldOut, 
 	return job, h, nil
 }
 
-// split holds out a twentieth of the sequences, up to 128, and lists each of the others once for each of its windows.
+// HeldOut returns how many of a corpus's sequences are kept for measuring the loss.
+func HeldOut(sequences int) int { return min(sequences/20, 128) }
+
+// split holds out some of the sequences, and lists each of the others once for each of its windows.
 func (p Pretraining) split() (windows, held []int) {
 	n := p.Corpus.Len()
 	for _, i := range seed.Rand(p.Seed, "held out").Perm(n) {
 		start, end := p.Corpus.Span(i)
-		if end > start && len(held) < min(n/20, 128) {
+		if end > start && len(held) < HeldOut(n) {
 			held = append(held, i)
 			continue
 		}

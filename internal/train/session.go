@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/nn"
@@ -34,6 +35,9 @@ func With(o training.Options, f func(*Session) error) (err error) {
 	if s.Device, err = torch.ParseDevice(o.Device); err != nil {
 		return err
 	}
+	if err := CheckPrecision(o.Precision); err != nil {
+		return err
+	}
 	if o.Checkpoint.Every < 0 || o.Checkpoint.Interval < 0 {
 		return errors.New("checkpoint.every and checkpoint.interval must be positive")
 	}
@@ -43,7 +47,20 @@ func With(o training.Options, f func(*Session) error) (err error) {
 		}
 		defer os.RemoveAll(s.options.Dir)
 	}
+	if o.Precision == bfloat16 { // its checkpoints are kept apart
+		s.options.Dir = filepath.Join(s.options.Dir, bfloat16)
+	}
 	return torch.Do(func() error { return f(s) })
+}
+
+const bfloat16 = "bf16"
+
+// CheckPrecision refuses a precision that training doesn't have.
+func CheckPrecision(name string) error {
+	if name != "" && name != "fp32" && name != bfloat16 {
+		return fmt.Errorf("precision %q is not fp32 or bf16", name)
+	}
+	return nil
 }
 
 // Warn logs a warning and keeps it for the result.

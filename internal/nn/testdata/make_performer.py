@@ -76,7 +76,8 @@ def main() -> None:
     attention["features"] = [FEATURES, HEAD]
     layer = {f"attention.{n}": s for n, s in attention.items()} | {"attention_norm.g": [1], "feed_forward_norm.g": [1]}
     layer |= linear_shapes("feed_forward.up", HALF, INNER) | linear_shapes("feed_forward.down", INNER, HALF)
-    gates = {"weight_ih": [4 * HALF, HIDDEN], "weight_hh": [4 * HALF, HALF], "bias_ih": [4 * HALF], "bias_hh": [4 * HALF]}
+    rows = 4 * HALF
+    gates = {"weight_ih": [rows, HIDDEN], "weight_hh": [rows, HALF], "bias_ih": [rows], "bias_hh": [rows]}
     lstm = {f"{d}.{n}": s for d in ("forward", "backward") for n, s in gates.items()}
 
     def stack(shapes: dict[str, list[int]]) -> dict[str, list[int]]:

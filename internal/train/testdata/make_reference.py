@@ -52,7 +52,8 @@ def losses() -> dict[str, Tensor]:
         + F.cross_entropy(similarity, torch.tensor([2, 3, 0, 1]))
     )
     loss.backward()
-    return {"loss": loss.reshape(1)} | {f"weight.{n}": t for n, t in w.items()} | {f"grad.{n}": t.grad for n, t in w.items()}
+    gradients = {f"grad.{n}": t.grad for n, t in w.items()}
+    return {"loss": loss.reshape(1)} | {f"weight.{n}": t for n, t in w.items()} | gradients
 
 
 def adam() -> dict[str, Tensor]:

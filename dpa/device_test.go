@@ -1,0 +1,61 @@
+package dpa_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
+)
+
+// trainOn learns enough that a broken device or precision would show.
+func trainOn(t *testing.T, options training.Options) *dpa.Result {
+	t.Helper()
+	config := tiny()
+	config.Model.Dropout, config.Model.Recompute = new(0.0), true // devices draw different masks
+	config.Pretrain = append(config.Pretrain, training.Stage{Objective: pretrain.AE{}, Steps: 60, Batch: 8, LearningRate: 0.02})
+	result, err := dpa.Train(t.Context(), students(120), config, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func convergesAlike(t *testing.T, got, want *dpa.Result) {
+	t.Helper()
+	g, w := got.Stages[1], want.Stages[1]
+	if g.After == w.After || math.Abs(g.After-w.After) > 0.05*(w.Before-w.After) {
+		t.Errorf("the held-out loss went from %g to %g, and on the CPU in fp32 from %g to %g", g.Before, g.After, w.Before, w.After)
+	}
+}
+
+func TestBFloat16Converges(t *testing.T) {
+	convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), trainOn(t, training.Options{Device: "cpu"}))
+}
+
+func TestAGPUsOperatorsConvergeOnTheCPU(t *testing.T) {
+	want := trainOn(t, training.Options{Device: "cpu"})
+	torch.Plainly(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu"}), want) })
+}
+
+func TestAModelMovesBetweenGPUAndCPU(t *testing.T) {
+	if torch.GPUs() == 0 {
+		t.Skip("there is no GPU")
+	}
+	results := []*dpa.Result{trainOn(t, training.Options{Device: "cuda"}), trainOn(t, training.Options{Device: "cpu"})}
+	convergesAlike(t, results[0], results[1])
+	for _, result := range results {
+		onGPU, dir := open(t, result)
+		onCPU, err := dpa.Open(dir, dpa.WithDevice("cpu"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		histories := students(20).Histories
+		if got, want := predict(t, onGPU, histories...), predict(t, onCPU, histories...); !same(got, want) {
+			t.Errorf("%v on the GPU, %v on the CPU", got, want)
+		}
+		_ = onCPU.Close()
+	}
+}

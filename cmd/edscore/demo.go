@@ -53,7 +53,7 @@ func demoLogs(cmd *cobra.Command, out, device string) error {
 	if err != nil {
 		return err
 	}
-	if err := runExperiment(cmd, e, filepath.Join(out, "logs"), device); err != nil {
+	if err := runExperiment(cmd, e, filepath.Join(out, "logs"), experiment.RunOptions{Device: device}); err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Try: edscore predict --model %s --log %s\n", filepath.Join(out, "logs", "model"), filepath.Join(data, "log.csv"))

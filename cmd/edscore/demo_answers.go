@@ -25,7 +25,7 @@ func demoAnswers(cmd *cobra.Command, out, device string) error {
 	if err != nil {
 		return err
 	}
-	err = runExperiment(cmd, e, filepath.Join(out, "answers"), device)
+	err = runExperiment(cmd, e, filepath.Join(out, "answers"), experiment.RunOptions{Device: device})
 	if errors.Is(err, sciedbert.ErrUnavailable) {
 		cmd.PrintErrf("warning: %v\n", err)
 		fmt.Fprintln(cmd.OutOrStdout(), "Skipped: the checkpoint all-MiniLM-L6-v2 (90 MB) could not be fetched. Run the demo again with a network.")

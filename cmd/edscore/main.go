@@ -31,7 +31,7 @@ func main() {
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		demoCommand(), runCommand(), inspectCommand(), predictCommand(), scoreCommand(), evaluateCommand(), tokenizeCommand(),
-		objectivesCommand(), pluginCommand(), simulateCommand(), doctorCommand(), versionCommand(),
+		objectivesCommand(), pluginCommand(), simulateCommand(), benchCommand(), doctorCommand(), versionCommand(),
 	}
 }
 
@@ -84,6 +84,10 @@ func require(cmd *cobra.Command, names ...string) {
 
 func deviceFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("device", "auto", "auto, cpu, cuda or cuda:N")
+}
+
+func precisionFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("precision", "fp32", "fp32, or bf16 for the matrix products of training")
 }
 
 func setFlag(cmd *cobra.Command) *[]string {

@@ -17,9 +17,12 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "run FILE --out DIR", Short: "Run an experiment, or resume it", Args: cobra.ExactArgs(1)}
 	out := cmd.Flags().String("out", "", "the `folder` for results, checkpoints and the model")
 	sets, device, specs := setFlag(cmd), deviceFlag(cmd), pluginFlag(cmd)
+	precision := precisionFlag(cmd)
 	require(cmd, "out")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		return withExperiment(cmd, args[0], *sets, *specs, func(e *experiment.Experiment) error { return runExperiment(cmd, e, *out, *device) })
+		return withExperiment(cmd, args[0], *sets, *specs, func(e *experiment.Experiment) error {
+			return runExperiment(cmd, e, *out, experiment.RunOptions{Device: *device, Precision: *precision})
+		})
 	})
 	return cmd
 }
@@ -58,9 +61,10 @@ func withExperiment(cmd *cobra.Command, path string, sets, specs []string, f fun
 }
 
 // runExperiment runs it, and prints the verdict and the main table.
-func runExperiment(cmd *cobra.Command, e *experiment.Experiment, out, device string) error {
+func runExperiment(cmd *cobra.Command, e *experiment.Experiment, out string, options experiment.RunOptions) error {
 	c := newConsole(cmd.ErrOrStderr())
-	result, err := e.Run(cmd.Context(), out, experiment.RunOptions{Device: device, Logger: c.logger(), Progress: c.progress})
+	options.Logger, options.Progress = c.logger(), c.progress
+	result, err := e.Run(cmd.Context(), out, options)
 	c.finish()
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("interrupted; the same command resumes (%w)", err)

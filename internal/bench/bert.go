@@ -1,0 +1,147 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/folder"
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/seed"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/training"
+)
+
+// BERT is the paper's plain method on a BERT with random weights, and answers of about 45 word pieces.
+type BERT struct {
+	Settings
+	// Job is "mlm", "finetune" or "score".
+	Job string `json:"job"`
+	// Base is a checkpoint's config.json. An empty object is BERT-base.
+	Base string `json:"-"`
+}
+
+// Run times it.
+func (b BERT) Run(ctx context.Context) (Timing, error) {
+	dir, err := os.MkdirTemp("", "edscore-bench-")
+	if err != nil {
+		return Timing{}, err
+	}
+	defer os.RemoveAll(dir)
+	words, err := writeRandomBERT(dir, b.Base)
+	if err != nil {
+		return Timing{}, err
+	}
+	rng := seed.Rand(1, "bench")
+	texts := func(n int) []string { return randomTexts(rng, words, n) }
+	scored := func(n int) (answers []sciedbert.Scored) {
+		for i, text := range texts(n) {
+			answers = append(answers, sciedbert.Scored{Answer: sciedbert.Answer{Text: text}, Score: fmt.Sprint(i % 4)})
+		}
+		return answers
+	}
+	n, data := b.Batch*b.Steps, sciedbert.Data{Train: scored(12), Test: scored(4)}
+	config := sciedbert.Config{
+		Preset: "paper", Base: dir, Model: sciedbert.Model{Window: 256}, Finetune: sciedbert.Finetune{Steps: 1, Batch: b.Batch},
+		Split: sciedbert.Split{Validation: 1e-6}, // too few to stop early on, so no step validates
+	}
+	switch b.Job {
+	case "mlm":
+		stage := training.Stage{Objective: pretrain.MLM{}, Steps: b.totalSteps() + 1, Batch: b.Batch}
+		config.Pretrain = []sciedbert.Stage{{Stage: stage, Corpus: texts(withHeldOut(n))}}
+	case "finetune":
+		data.Train, config.Finetune.Steps = scored(n), b.totalSteps()+1
+	default:
+		result, err := sciedbert.Train(ctx, data, config, training.Options{Device: b.Device})
+		if err != nil {
+			return Timing{}, err
+		}
+		model := filepath.Join(dir, "model")
+		if err := result.Save(model); err != nil {
+			return Timing{}, err
+		}
+		return b.score(ctx, model, texts(n))
+	}
+	return b.timeTraining(ctx, func(ctx context.Context, o training.Options) error {
+		_, err := sciedbert.Train(ctx, data, config, o)
+		return err
+	})
+}
+
+func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, error) {
+	if b.Precision != "fp32" {
+		return Timing{}, errors.New("a scorer runs only in fp32")
+	}
+	scorer, err := sciedbert.Open(model, sciedbert.WithDevice(b.Device))
+	if err != nil {
+		return Timing{}, err
+	}
+	defer scorer.Close()
+	var answers []sciedbert.Answer
+	var pieces int64
+	for _, text := range texts {
+		answers, pieces = append(answers, sciedbert.Answer{Text: text}), pieces+int64(len(strings.Fields(text)))+2
+	}
+	var w stopwatch
+	w.lap(0)
+	for pass := range int64(1 + b.Passes) {
+		for batch := range slices.Chunk(answers, b.Batch) {
+			if _, err := scorer.Score(ctx, batch); err != nil {
+				return Timing{}, err
+			}
+		}
+		w.lap((pass + 1) * pieces)
+	}
+	return w.timing(b.Steps), nil
+}
+
+// randomTexts makes answers whose lengths, with [CLS] and [SEP], are log-normal from 8 to 256.
+func randomTexts(rng *rand.Rand, words []string, n int) []string {
+	texts := make([]string, n)
+	for i := range texts {
+		chosen := make([]string, logNormal(rng, 45, 0.6, 8, 256)-2)
+		for j := range chosen {
+			chosen[j] = words[rng.IntN(len(words))]
+		}
+		texts[i] = strings.Join(chosen, " ")
+	}
+	return texts
+}
+
+// writeRandomBERT writes a checkpoint with an MLM head, so that no step is spent warming one up. It returns its words.
+func writeRandomBERT(dir, configJSON string) (words []string, err error) {
+	config, err := nn.ParseBERTConfig([]byte(configJSON))
+	if err != nil {
+		return nil, err
+	}
+	special := []string{"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"}
+	for i := range config.Vocabulary - len(special) {
+		words = append(words, fmt.Sprint("w", i))
+	}
+	var arrays nn.Arrays
+	err = torch.Do(func() error {
+		params := nn.NewParams(torch.CPU, 1)
+		defer params.Free()
+		bert := nn.NewBERT(params.Root().Sub("encoder"), config, 1)
+		nn.NewMLMHead(params.Root().Sub("head"), bert.BERTEmbedding, config, config.Hidden, nil)
+		all := params.Arrays()
+		arrays = nn.BERTWeights{Encoder: nn.Below(all, "encoder."), Head: nn.Below(all, "head.")}.Export()
+		return nil
+	})
+	for name, content := range map[string]folder.Content{
+		"config.json": folder.Bytes([]byte(configJSON)), "model.safetensors": folder.Weights(arrays),
+		"vocab.txt": folder.Bytes([]byte(strings.Join(append(special, words...), "\n"))),
+	} {
+		if err == nil {
+			_, err = folder.WriteFile(filepath.Join(dir, name), content)
+		}
+	}
+	return words, err
+}

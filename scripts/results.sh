@@ -1,0 +1,28 @@
+#!/bin/sh
+# Runs the experiments behind docs/results.md. Usage: results.sh EXPERIMENTS OUT [NAME...]
+set -eu
+experiments=$1 out=$2
+shift 2
+[ $# -gt 0 ] || set -- cloze credential oulad ednet scarcity table5 table7 simulated
+edscore=${EDSCORE:-bin/edscore}
+
+for name; do
+  echo "== $name"
+  case $name in
+  table5)
+    "$edscore" run "$experiments/cloze.yaml" --out "$out/$name" \
+      --set 'compare={pretrain: {none: [], ae: [ae], am: [am], dpa: [dpa]}, model.encoder: [mlp, bilstm, transformer, performer]}'
+    ;;
+  table7)
+    "$edscore" run "$experiments/cloze.yaml" --out "$out/$name" \
+      --set 'compare={pretrain: {am: [am], ram: [ram], dpa60: [dpa60], aam: [aam], dpa: [dpa]}}'
+    ;;
+  simulated)
+    [ -e "$out/students" ] || "$edscore" simulate --students 6500 --scores 200 --out "$out/students"
+    "$edscore" run "$out/students/experiment.yaml" --out "$out/$name" --set 'compare={pretrain: {none: [], dpa: [dpa]}}'
+    ;;
+  *)
+    "$edscore" run "$experiments/$name.yaml" --out "$out/$name"
+    ;;
+  esac
+done

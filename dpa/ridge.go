@@ -67,8 +67,17 @@ func newRegression(x [][]float64, y []float64) *regression {
 	return r
 }
 
-// penalties are those of the summaries, and of the inputs after them.
+// penalties are those of the summaries and of the inputs after them.
 type penalties [2]float64
+
+// of returns input j's penalty. Percent correct and ability have little, so with few labels
+// a regression falls back on those two rather than on the mean.
+func (p penalties) of(j int) float64 {
+	if j == sumCorrect || j == sumAbility {
+		return min(p[0], 1)
+	}
+	return p[min(1, j/summaryCount)]
+}
 
 // leastSquares is only enough penalty to settle inputs that repeat each other.
 var leastSquares = penalties{1e-6, 1e-6}
@@ -77,7 +86,7 @@ func (r *regression) solve(p penalties) linear {
 	a := mat.NewSymDense(len(r.means), nil)
 	a.CopySym(&r.gram)
 	for j := range r.means {
-		a.SetSym(j, j, a.At(j, j)+p[min(1, j/summaryCount)])
+		a.SetSym(j, j, a.At(j, j)+p.of(j))
 	}
 	var factor mat.Cholesky
 	var w mat.VecDense
@@ -94,7 +103,7 @@ func (r *regression) solve(p penalties) linear {
 // fitRidge chooses its penalties by cross-validation among the training students.
 func fitRidge(x [][]float64, y []float64, students []string) linear {
 	var grid []penalties
-	for _, first := range []float64{1, 10, 100} {
+	for _, first := range []float64{1000, 100, 10, 1} {
 		for _, second := range []float64{1e6, 1e4, 3000, 1000, 300, 100, 30, 10} {
 			if grid = append(grid, penalties{first, second}); len(x[0]) <= summaryCount {
 				break

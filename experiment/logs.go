@@ -67,6 +67,11 @@ func (l *logs) read() (logData, error) {
 		if d.Scores, d.scores, err = input.ReadScores(l.arm.data()); err == nil {
 			d.Histories, d.log, err = input.ReadLog(l.arm.data())
 		}
+		if err == nil {
+			if err = l.Data.CheckUsed("student", d.log, d.scores); err != nil {
+				err = l.arm.blame(err)
+			}
+		}
 		return d, err
 	})
 }

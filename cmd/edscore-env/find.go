@@ -15,6 +15,8 @@ import (
 // supported lists the releases whose operators gotch and compat.h agree with.
 var supported = []string{"2.10", "2.11"}
 
+var systemPlaces = []string{"/usr/local/libtorch", "/opt/libtorch", "/usr/local"}
+
 // libtorch is an installation: a folder with lib/ and include/.
 type libtorch struct{ root, version, origin string }
 
@@ -49,7 +51,7 @@ func candidates(ctx context.Context, cache string) []libtorch {
 			found = append(found, libtorch{root: filepath.Dir(filepath.Dir(lib)), origin: "Python's torch"})
 		}
 	}
-	for _, root := range []string{os.Getenv("CONDA_PREFIX"), "/usr/local/libtorch", "/opt/libtorch", "/usr/local"} {
+	for _, root := range append([]string{os.Getenv("CONDA_PREFIX")}, systemPlaces...) {
 		if root != "" {
 			found = append(found, libtorch{root: root, origin: "already installed"})
 		}

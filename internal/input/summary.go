@@ -6,6 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/edscore-go/edscore/internal/table"
 )
 
 // Summary says what was understood of some files. Read is always Used plus Dropped;
@@ -154,4 +156,16 @@ func (s Summary) Concerns() []string {
 		concerns = append(concerns, fmt.Sprintf("%s: dropped this row and %d more: %s", drop.First, drop.Rows-1, drop.Reason))
 	}
 	return concerns
+}
+
+// CheckUsed finds a mapping that named a column in none of the tables. A role that several
+// tables share may be mapped for one of them and go by its own name in the others.
+func (d Data) CheckUsed(role string, tables ...Summary) error {
+	name := d.Columns[role].Column
+	for _, s := range tables {
+		if name == "" || slices.ContainsFunc(s.Columns, func(c ColumnSummary) bool { return table.Fold(c.Name) == table.Fold(name) }) {
+			return nil
+		}
+	}
+	return fmt.Errorf("data.columns.%s: none of the tables has a column %q; correct the name", role, name)
 }

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+func fakeLibtorch(minor int) fstest.MapFS {
+	return fstest.MapFS{
+		"libtorch/lib/libtorch_cpu.so":                {},
+		"libtorch/include/torch/headeronly/version.h": {Data: fmt.Appendf(nil, "#define TORCH_VERSION_MAJOR 2\n#define TORCH_VERSION_MINOR %d\n", minor)},
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func installed(t *testing.T, minor int) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "Jo's files")
+	must(t, os.CopyFS(dir, fakeLibtorch(minor)))
+	return filepath.Join(dir, "libtorch")
+}
+
+// bare makes a machine with no libtorch and no programs, whose archive is served with `cut` bytes missing.
+func bare(t *testing.T, cut *int) (bin string) {
+	t.Helper()
+	bin = t.TempDir()
+	for name, value := range map[string]string{"XDG_CACHE_HOME": t.TempDir(), "PATH": bin, "LIBTORCH": "", "CONDA_PREFIX": "", "CXX": ""} {
+		t.Setenv(name, value)
+	}
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	must(t, w.AddFS(fakeLibtorch(10)))
+	must(t, w.Close())
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive.Bytes()[:archive.Len()-*cut]) }))
+	url, places := archiveURL, systemPlaces
+	archiveURL, systemPlaces = server.URL, nil
+	t.Cleanup(func() { server.Close(); archiveURL, systemPlaces = url, places })
+	return bin
+}
+
+// says runs the command, checks what it reports, and returns the settings.
+func says(t *testing.T, want string) string {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	err := run(t.Context(), &stdout, &stderr)
+	if got := fmt.Sprint(&stderr, err); !strings.Contains(got, want) || (err == nil) != (stdout.Len() > 0) {
+		t.Fatalf("got %q with settings %q, want %q", got, &stdout, want)
+	}
+	return stdout.String()
+}
+
+func program(t *testing.T, bin, name, body string) {
+	t.Helper()
+	must(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+body+"\n"), 0o700))
+}
+
+func TestLibtorchVariableWins(t *testing.T) {
+	bare(t, new(0))
+	root := installed(t, 11)
+	t.Setenv("LIBTORCH", root)
+	script := says(t, "libtorch 2.11 in "+root+" (from $LIBTORCH)")
+	out, err := exec.Command("/bin/sh", "-c", script+`printf %s "$CGO_LDFLAGS"`).Output()
+	if want := `"-L` + root + `/lib" "-Wl,-rpath,`; err != nil || !strings.HasPrefix(string(out), want) {
+		t.Errorf("CGO_LDFLAGS is %s (%v), want it to start with %s", out, err, want)
+	}
+	t.Setenv("CXX", "/somewhere/"+wrapperName)
+	t.Setenv("EDSCORE_CXX", "g++")
+	if says(t, "") != script {
+		t.Error("running it again under its own settings changed them")
+	}
+	t.Setenv("LIBTORCH", installed(t, 14))
+	says(t, "edscore needs 2.10 or 2.11")
+	t.Setenv("LIBTORCH", t.TempDir())
+	says(t, "has no lib/libtorch_cpu.so")
+}
+
+func TestPythonsTorchIsUsedIfSupported(t *testing.T) {
+	bin := bare(t, new(0))
+	program(t, bin, "python3", fmt.Sprintf("echo %q", installed(t, 10)))
+	says(t, "(Python's torch)")
+	program(t, bin, "python3", fmt.Sprintf("echo %q", installed(t, 4)))
+	says(t, "passing over libtorch 2.4")
+}
+
+func TestCondaIsPreferredToTheArchive(t *testing.T) {
+	program(t, bare(t, new(0)), "mamba", fmt.Sprintf(`/bin/cp -r %q "$5"`, installed(t, 10)))
+	says(t, "(from conda-forge, through mamba)")
+	says(t, "(installed earlier by edscore-env)")
+}
+
+func TestABrokenDownloadIsNotKept(t *testing.T) {
+	cut := 30
+	bare(t, &cut)
+	says(t, "try again")
+	cut = 0
+	says(t, "(from PyTorch's archive)")
+	says(t, "(installed earlier by edscore-env)")
+}

@@ -1,0 +1,195 @@
+package dpa
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// Table4 lists the sets of features that the paper masks.
+func Table4() (masks [][]string) {
+	for _, first := range [][]string{{"response"}, {"correctness"}, {"response", "correctness"}} {
+		masks = append(masks, first)
+		for _, second := range []string{"elapsed_time", "timeliness", "exp_time", "inactive_time"} {
+			masks = append(masks, append(slices.Clone(first), second))
+		}
+	}
+	return masks
+}
+
+var noon = time.Date(2025, 3, 1, 12, 0, 0, 0, time.UTC)
+
+func secs(n int) *time.Duration { return new(time.Duration(n) * time.Second) }
+
+// redraw gives an interaction new values for whatever lies behind the named features.
+func redraw(rng *rand.Rand, row *Interaction, features ...string) {
+	for _, name := range features {
+		switch name {
+		case "response", "correctness":
+			option := rng.IntN(4)
+			row.Response, row.Correct = "abcd"[option:option+1], new([]float64{1, 0, 0.5, 0}[option])
+		case "elapsed_time", "timeliness":
+			row.Elapsed = secs(rng.IntN(100))
+		case "exp_time":
+			row.Explanation = secs(rng.IntN(100))
+		case "inactive_time":
+			row.Inactive = secs(rng.IntN(1000))
+		}
+	}
+}
+
+func TestAMaskedValueIsInNoInput(t *testing.T) {
+	for _, paper := range []bool{true, false} {
+		for _, mask := range Table4() {
+			rng, rows := rand.New(rand.NewPCG(1, 2)), make([]Interaction, 80)
+			for i := range rows { // on a fixed timetable, idle time tells how long the work took
+				rows[i] = Interaction{Time: noon.Add(time.Duration(i) * 5 * time.Minute), Exercise: fmt.Sprint(i % 7), Part: "p"}
+				redraw(rng, &rows[i], append([]string{"response", "elapsed_time", "exp_time"}, mask...)...)
+			}
+			p, _ := before(rows, time.Time{})
+			c, err := fitCodebook([]past{p}, paper)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, objective := range []pretrain.Objective{pretrain.DPA{Mask: mask}, pretrain.AM{Mask: mask}} {
+				first, hidden := modelInput(t, c, p, objective)
+				for _, at := range hidden {
+					redraw(rng, &rows[at], mask...)
+				}
+				if second, _ := modelInput(t, c, p, objective); len(hidden) < 30 || !reflect.DeepEqual(first, second) {
+					t.Errorf("%#v: the input changed with the %d hidden values", objective, len(hidden))
+				}
+				for i := range rows {
+					redraw(rng, &rows[i], mask...)
+				}
+				if third, _ := modelInput(t, c, p, objective); reflect.DeepEqual(first, third) {
+					t.Errorf("%#v: the input doesn't change with the visible values either", objective)
+				}
+			}
+		}
+	}
+}
+
+// modelInput returns every number that reaches the device, and the positions that are predicted.
+func modelInput(t *testing.T, c *codebook, p past, objective pretrain.Objective) (input [][]float32, hidden []int32) {
+	t.Helper()
+	schema, batch := c.schema(128), pretrain.Batch{Seeds: []uint64{5}, Steps: 1}
+	c.encode(&batch.Sequences, p, 127)
+	plan, err := objective.Plan(t.Context(), schema)
+	if err != nil {
+		t.Fatal(err)
+	}
+	task, err := objective.Prepare(t.Context(), schema, batch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if hidden = task.Targets[0].At; task.Fill != nil {
+		hidden = task.Fill.At
+	}
+	if err := torch.Do(func() error {
+		for _, feature := range (nn.Framing{Schema: schema, Inputs: plan.Inputs}).Frame(torch.CPU, task.Sequences).Features {
+			if feature.Defined() {
+				input = append(input, feature.Values())
+			}
+		}
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return input, hidden
+}
+
+func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
+	p, _ := before([]Interaction{
+		{Time: noon.Add(time.Hour), Exercise: "7", Correct: new(0.0), Elapsed: secs(900), TimeLimit: secs(60)},
+		{Time: noon, Exercise: "007", Correct: new(0.72), Elapsed: secs(30), Explanation: secs(150), TimeLimit: secs(30)},
+		{Time: noon.Add(time.Hour), Exercise: "7"},
+	}, time.Time{})
+	c, err := fitCodebook([]past{p}, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var seqs pretrain.Sequences
+	c.encode(&seqs, p, 10)
+	const known, unknown = pretrain.Present, pretrain.Unknown
+	want := []pretrain.Column{
+		{IDs: []int32{0, 1, 1}, States: []pretrain.State{known, known, known}},                             // exercise
+		{IDs: []int32{7, 0, 0}, States: []pretrain.State{known, known, unknown}},                           // correctness
+		{Values: []float32{0.1, 1, 0}, States: []pretrain.State{known, known, unknown}},                    // elapsed_time, capped at 300
+		{IDs: []int32{1, 0, 0}, States: []pretrain.State{known, known, unknown}},                           // timeliness
+		{Values: []float32{0.5, 0, 0}, States: []pretrain.State{known, unknown, unknown}},                  // exp_time
+		{Values: []float32{0, (3600 - 180) / 86400.0, 0}, States: []pretrain.State{unknown, known, known}}, // inactive_time
+	}
+	if !reflect.DeepEqual(seqs.Columns, want) {
+		t.Errorf("got  %v\nwant %v", seqs.Columns, want)
+	}
+}
+
+func TestRaschRecoversDifficulties(t *testing.T) {
+	rng, truth := rand.New(rand.NewPCG(1, 2)), make([]float64, 40)
+	var log []past
+	for range 1500 {
+		ability, p := rng.NormFloat64(), past(nil)
+		for i := range truth {
+			truth[i] = float64(i-20) / 10
+			p = append(p, &Interaction{Exercise: fmt.Sprint(i), Correct: new(math.Ceil(logistic(ability-truth[i]) - rng.Float64()))})
+		}
+		log = append(log, p)
+	}
+	got := difficulties(log)
+	for i, want := range truth {
+		if math.Abs(got[fmt.Sprint(i)]-want) > 0.25 {
+			t.Errorf("exercise %d has difficulty %.2f, want %.2f", i, got[fmt.Sprint(i)], want)
+		}
+	}
+}
+
+func TestLeastSquaresRecoversALine(t *testing.T) {
+	x := [][]float64{{0, 5, 1}, {1, 5, 0}, {2, 5, 4}, {5, 5, 3}}
+	l := newRegression(x, []float64{9, 12, 10, 17}).solve(leastSquares) // 10 + 2a − c
+	if got := l.predict([]float64{10, 99, math.NaN()}); math.Abs(got-28) > 1e-3 {
+		t.Errorf("got %g, want 28: a constant input counts for nothing, and an unknown one as its mean", got)
+	}
+}
+
+func TestMixFollowsTheEvidence(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var parts [][partCount]float64
+	var truth []float64
+	for range 1000 {
+		y := rng.NormFloat64()
+		parts, truth = append(parts, [partCount]float64{y + rng.NormFloat64(), 9, y + 0.5*rng.NormFloat64()}), append(truth, y)
+	}
+	if mix := fitMix(parts, truth, 1000); math.Abs(mix[partNetwork]-0.8) > 0.05 { // weights go as one over the variance
+		t.Errorf("1000 students gave %v", mix)
+	}
+	if mix := fitMix(parts[:6], truth[:6], 6); mix[partRidge] < 0.7 {
+		t.Errorf("6 students gave %v", mix)
+	}
+}
+
+func TestIntervalsAreWiderForShortHistories(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var held []Prediction
+	for i := range 4000 {
+		n := []int{4, 100}[i%2]
+		held = append(held, Prediction{Score: Score{Value: 50 + rng.NormFloat64()*(2+20/math.Sqrt(float64(n)))}, Estimate: Estimate{Value: 50, Interactions: n}})
+	}
+	c := calibrate(held, Interval{Level: 0.8, Range: []float64{0, 100}})
+	for n, deviation := range map[int]float64{4: 12, 100: 4} {
+		if got := c.estimate(50, n).High - 50; math.Abs(got/deviation-1.2816) > 0.08 { // the normal's 90th percentile
+			t.Errorf("%d interactions: ±%g for errors of deviation %g", n, got, deviation)
+		}
+	}
+	if e := c.estimate(104, 4); e.Value != 100 || e.High != 100 || e.Low >= 100 {
+		t.Errorf("outside the range: %+v", e)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -17,6 +18,9 @@ import (
 	"github.com/edscore-go/edscore/internal/weights"
 	"github.com/edscore-go/edscore/pretrain"
 )
+
+// tablePrefix comes before a feature's name in an encoder's weights.
+const tablePrefix = "embedding.feature."
 
 // scaling turns a network's output into a score.
 type scaling struct {
@@ -57,7 +61,7 @@ func (t *trainer) finetune(ctx context.Context, name string, f fold, from start)
 	inputs := t.finetuneInputs(from)
 	arrays = maps.Clone(arrays)
 	for _, feature := range inputs {
-		if key := "embedding.feature." + feature; !slices.Contains(from.inputs, feature) {
+		if key := tablePrefix + feature; !slices.Contains(from.inputs, feature) {
 			arrays[key] = weights.Array{Shape: arrays[key].Shape, Data: make([]float32, len(arrays[key].Data))}
 		}
 	}
@@ -70,6 +74,9 @@ func (t *trainer) finetune(ctx context.Context, name string, f fold, from start)
 		net := newNetwork(newEncoder(params.Root().Sub("encoder").From(arrays), from.spec, t.schema, inputs), params.Root().Sub("head"))
 		if err := params.Err(); err != nil {
 			return err
+		}
+		if from.weights != nil && !t.config.paper() {
+			setRates(params, from)
 		}
 		predict := func(which []int) []float64 { return out.scores(apply(net.score, subset(t.seqs, which))) }
 		job := t.finetuneJob(f, net, out.scaling)
@@ -84,6 +91,20 @@ func (t *trainer) finetune(ctx context.Context, name string, f fold, from start)
 		return nil
 	})
 	return out, err
+}
+
+// setRates lets what starts afresh on a pre-trained encoder catch up with the rest. The exercises'
+// embeddings stay as they are: they have weights enough to learn a few students by heart.
+func setRates(params *nn.Params, from start) {
+	for _, p := range params.List {
+		switch feature, isTable := strings.CutPrefix(p.Name, "encoder."+tablePrefix); {
+		case !p.Loaded || isTable && !slices.Contains(from.inputs, feature):
+			p.Rate *= 10
+		case feature == pretrain.Exercise:
+			p.Rate = 0
+			p.Track(false)
+		}
+	}
 }
 
 // finetuneSize is how long a fold trains.
@@ -107,7 +128,7 @@ func (t *trainer) finetuneSize(f fold) finetuneSize {
 	case t.config.paper():
 		s.steps = paperSteps // patience ends it
 	default:
-		s.steps = min(max(300, order.Steps(40)), max(1500, order.Steps(4)))
+		s.steps = max(min(order.Steps(40), int(2.5e6/length)/s.batch), order.Steps(4), 300)
 	}
 	s.every = cmp.Or(c.Every, max(10, min(order.Steps(0.5), 500)))
 	s.likelyTokens = float64(min(s.steps, 2*s.every*c.Patience)*min(s.batch, len(f.train))) * length
@@ -131,7 +152,15 @@ func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 
 	job.Prepare = func(_ context.Context, step int) (train.Work, error) {
 		examples := pick(f.train, order.Batch(step))
-		seqs := subset(t.seqs, examples)
+		var seqs pretrain.Sequences
+		rng := seed.Rand(job.Seed, "crop", step)
+		for _, i := range examples {
+			start, end := t.seqs.Span(i)
+			if !paper { // a history without some of its start is one more example of the same score
+				start += int(rng.Float64() * float64(end-start) / 2)
+			}
+			seqs.Append(t.seqs, start, end)
+		}
 		work, n := train.Work{Tokens: seqs.Positions()}, float64(len(examples))
 		for _, run := range parts(seqs) {
 			targets := make([]float32, run.Len())

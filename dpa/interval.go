@@ -55,8 +55,7 @@ func conformal(values []float64, level float64) float64 {
 func (c calibration) estimate(value float64, n int) Estimate {
 	half := c.Quantile * (c.Base + c.Short/math.Sqrt(float64(max(n, c.Shortest))))
 	if n < c.Shortest {
-		// No error was measured at this length, so both move towards knowing nothing. The
-		// share of evidence that is kept follows the variance of a mean of n answers.
+		// No error was measured at this length, so by a rule of thumb both move towards knowing nothing.
 		trust := math.Sqrt(float64(n) / float64(c.Shortest))
 		value, half = c.Prior+trust*(value-c.Prior), half+(1-trust)*max(0, c.Spread-half)
 	}

@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -35,9 +36,12 @@ func (l *logs) present(all []*outcome, best *outcome) presentation {
 	for _, each := range d.predictions {
 		scatter.X, scatter.Y = append(scatter.X, each.Score.Value), append(scatter.Y, each.Value)
 	}
+	reading := "Each point is a held-out score."
+	if len(d.config.Interval.Range) == 0 && (slices.Min(scatter.Y) < slices.Min(scatter.X) || slices.Max(scatter.Y) > slices.Max(scatter.X)) {
+		reading += " Some predictions lie beyond every true score: if the test has limits, give them as interval.range."
+	}
 	p.sections = append(p.sections, report.Section{
-		Heading: "Predicted against true", Plots: []report.Plot{scatter},
-		Text: "Each point is a held-out score. A good prediction lies on the line.",
+		Heading: "Predicted against true", Plots: []report.Plot{scatter}, Text: reading,
 	}, report.Section{
 		Heading: "Where it is weakest",
 		Text: "Bias is the prediction less the true score. Every regression draws extreme scores towards the middle, so the " +
@@ -65,10 +69,10 @@ func methodTable(d logDetail) report.Table {
 			for _, f := range d.folds {
 				share += f.Mix[method] / float64(len(d.folds))
 			}
-			role = fmt.Sprintf("%.0f%% of the model", 100*share)
+			role = fmt.Sprintf("part, %.0f%%", 100*share)
 		}
 		mean, deviation := stat.MeanStdDev(d.byFold(missBy(method)), nil)
-		t.Rows = append(t.Rows, []string{method, role, report.Number(mean, 2), report.Number(deviation, 2)})
+		t.Rows = append(t.Rows, []string{method, role, d.points(mean), d.points(deviation)})
 	}
 	return t
 }
@@ -79,12 +83,18 @@ func armTable(all []*outcome, best *outcome) report.Table {
 		d, row := o.detail.(logDetail), []string{o.arm.Name}
 		for _, method := range logMethods {
 			if row = append(row, "–"); d.has(method) {
-				row[len(row)-1] = report.Number(d.overall(missBy(method)), 2)
+				row[len(row)-1] = d.points(d.overall(missBy(method)))
 			}
 		}
 		t.Rows = append(t.Rows, append(row, percent(d.overall(covered))))
 	}
 	return t
+}
+
+// points formats an amount of the score, with more decimals for scores that vary by less than 1.
+func (d logDetail) points(x float64) string {
+	spread := max(missBy("mean").mean(d.predictions), 1e-4)
+	return report.Number(x, 2+max(0, int(math.Ceil(-math.Log10(spread)))))
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
@@ -135,10 +145,11 @@ func bandTable(title, heading string, d logDetail, by measure) report.Table {
 		}
 		band := rest[:n]
 		rest = rest[n:]
+		ends := slices.Compact([]string{fmt.Sprintf("%.4g", by(band[0])), fmt.Sprintf("%.4g", by(band[n-1]))})
 		t.Rows = append(t.Rows, []string{
-			fmt.Sprintf("%.4g to %.4g", by(band[0]), by(band[n-1])), fmt.Sprint(n),
-			report.Number(missBy("model").mean(band), 2), report.Number(missBy("linear").mean(band), 2), report.Number(bias.mean(band), 2),
-			percent(measure(covered).mean(band)), report.Number(measure(width).mean(band), 1),
+			strings.Join(ends, " to "), fmt.Sprint(n),
+			d.points(missBy("model").mean(band)), d.points(missBy("linear").mean(band)), d.points(bias.mean(band)),
+			percent(measure(covered).mean(band)), d.points(measure(width).mean(band)),
 		})
 	}
 	return t

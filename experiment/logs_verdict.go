@@ -73,8 +73,8 @@ func logVerdict(name string, several bool, d logDetail) report.Verdict {
 	rival := slices.MinFunc(logBaselines, func(a, b string) int { return cmp.Compare(mae(a), mae(b)) })
 	gap := compareErrors(d, "model", d, rival)
 	v := report.Verdict{Detail: fmt.Sprintf(
-		"On students it never saw, the model misses by %.2f on average. The best baseline, %s, misses by %.2f: a difference of %+.2f (95%% interval %+.2f to %+.2f).",
-		mae("model"), rival, mae(rival), gap.value, gap.low, gap.high)}
+		"On students it never saw, the model misses by %s on average. The best baseline, %s, misses by %s: a difference of %s (95%% interval %s to %s).",
+		d.points(mae("model")), rival, d.points(mae(rival)), d.points(gap.value), d.points(gap.low), d.points(gap.high))}
 	beatsMean := func(method string) bool { return compareErrors(d, method, d, "mean").verdict() == "better" }
 	switch {
 	case !beatsMean("model") && !beatsMean(rival):
@@ -83,12 +83,12 @@ func logVerdict(name string, several bool, d logDetail) report.Verdict {
 	case gap.verdict() == "better":
 		v.Headline, v.Tone = "Use the model: it beats every baseline.", report.Good
 	case gap.verdict() == "tie":
-		v.Headline, v.Tone = "Use the "+rival+" baseline instead, or either: the model only ties with it.", report.Warn
+		v.Headline, v.Tone = "Use the "+rival+" baseline instead: the model only ties with it.", report.Warn
 	default:
 		v.Headline, v.Tone = "Use the "+rival+" baseline instead: it beats the model.", report.Bad
 	}
-	v.Detail += fmt.Sprintf(" The model's %.4g%% intervals are %.1f wide and held %.1f%% of the true scores.",
-		100*d.config.Interval.Level, d.overall(width), 100*d.overall(covered))
+	v.Detail += fmt.Sprintf(" The model's %.4g%% intervals are %s wide and held %.1f%% of the true scores.",
+		100*d.config.Interval.Level, d.points(d.overall(width)), 100*d.overall(covered))
 	if several {
 		v.Detail += " This is arm " + name + ", which did best on validation data."
 	}

@@ -73,19 +73,20 @@ func (e *Experiment) page(p presentation, all []*outcome, in *Inspection, warnin
 func differenceSection(differences []difference, best string, several bool) report.Section {
 	metric, decimals, side := strings.ToUpper(differences[0].metric), 3, "right"
 	if differences[0].lowerIsBetter {
-		decimals, side = 2, "left"
+		side = "left"
 	}
 	table := report.Table{Title: "Every comparison", Columns: []string{"Arm", "Against", "Difference", "95% interval", "Verdict"}, Collapsed: true}
 	plot := report.Intervals{XLabel: "Difference in " + metric + " (" + side + " is better)", Reference: new(0.0), ReferenceName: "no difference"}
-	if plot.Title = "The model, less each of these"; several {
-		plot.Title = "Arm " + best + ", less each of these"
+	if plot.Title = "The model"; several {
+		plot.Title = "The model of arm " + best
 	}
+	verbs := map[string]string{"better": "beats ", "tie": "ties with ", "worse": "loses to "}
 	for _, d := range differences {
 		table.Rows = append(table.Rows, []string{
 			d.arm, d.against, report.Number(d.value, decimals), report.Number(d.low, decimals) + " to " + report.Number(d.high, decimals), d.verdict(),
 		})
 		if d.arm == best {
-			plot.Rows = append(plot.Rows, report.Interval{Name: d.against + " (" + d.verdict() + ")", Value: d.value, Low: d.low, High: d.high})
+			plot.Rows = append(plot.Rows, report.Interval{Name: verbs[d.verdict()] + d.against, Value: d.value, Low: d.low, High: d.high})
 		}
 	}
 	return report.Section{

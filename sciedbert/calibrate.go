@@ -74,7 +74,8 @@ func fitWeights(answers []rated, prior [2]float64) [2]float64 {
 	}
 	cost := func(x []float64) float64 {
 		w := weights(x)
-		total := priorStrength * (math.Pow(w[0]-prior[0], 2) + math.Pow(w[1]-prior[1], 2))
+		network, ngrams := w[0]-prior[0], w[1]-prior[1]
+		total := priorStrength * (network*network + ngrams*ngrams)
 		for _, a := range answers {
 			total -= math.Log(max(a.probabilities(w)[a.human], 1e-12))
 		}

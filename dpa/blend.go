@@ -20,11 +20,17 @@ type member struct {
 	Probe   linear  `json:"probe"`
 	// Mix weighs the parts. It is non-negative and sums to 1.
 	Mix [partCount]float64 `json:"mix"`
+	// Limits holds each part inside the score's range, and near the scores that it was trained on.
+	Limits [2]float64 `json:"limits"`
 }
 
 // parts returns each part's prediction. pooled is empty if the model is not a blend.
 func (m member) parts(summaries, pooled []float64, network float64) [partCount]float64 {
-	return [partCount]float64{m.Ridge.predict(summaries), m.Probe.predict(slices.Concat(summaries, pooled)), network}
+	parts := [partCount]float64{m.Ridge.predict(summaries), m.Probe.predict(slices.Concat(summaries, pooled)), network}
+	for i, value := range parts {
+		parts[i] = clamp(value, m.Limits[:])
+	}
+	return parts
 }
 
 func mixed(mix, parts [partCount]float64) (y float64) {

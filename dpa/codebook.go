@@ -15,8 +15,8 @@ const (
 	// timelyShare is the quantile of an exercise's times that stands in for a time limit:
 	// the share of timely responses in the paper's Table 1.
 	timelyShare = 0.72
-	// rare is the count below which a value is treated as unknown. An embedding can't be
-	// learned from fewer, and a response that few gave may be a student's own words.
+	// rare is the number of students below which a value is treated as unknown. An embedding
+	// can't be learned from fewer, and a value that few have may be a student's own words or name.
 	rare = 5
 	// creditBins is the number of values of correctness when there is partial credit.
 	creditBins = 11
@@ -34,7 +34,8 @@ var builtIn = []feature{
 	// The gap between two rows contains the time spent on the first.
 	{Name: pretrain.InactiveTime, High: 86400, Reveals: []string{pretrain.ElapsedTime, pretrain.ExpTime}},
 	{Name: featureCredit, High: 1, Reveals: []string{pretrain.Response, pretrain.Correctness}},
-	{Name: featureDifficulty, Low: -3, High: 3, Reveals: []string{pretrain.Exercise}},
+	// The difficulty of an exercise that few have answered is little more than their answers.
+	{Name: featureDifficulty, Low: -3, High: 3, Reveals: []string{pretrain.Exercise, pretrain.Response, pretrain.Correctness, featureCredit}},
 }
 
 // fitCodebook keeps the features that the log has values for.
@@ -50,7 +51,7 @@ func fitCodebook(log []past, paper bool) (*codebook, error) {
 		switch f.Name {
 		case pretrain.Exercise, pretrain.Part, pretrain.Response:
 			least := rare
-			if paper && f.Name != pretrain.Response {
+			if paper && f.Name == pretrain.Exercise {
 				least = 1
 			}
 			c.addCategorical(f, log, least)
@@ -129,10 +130,12 @@ func (c *codebook) numbers(log []past, name string, limit int) (values []float64
 }
 
 func (c *codebook) addCategorical(f feature, log []past, least int) {
-	counts := map[string]int{}
-	for _, p := range log {
+	counts, lastSeen := map[string]int{}, map[string]int{}
+	for student, p := range log {
 		for _, row := range p {
-			counts[label(row, f.Name)]++
+			if name := label(row, f.Name); lastSeen[name] <= student {
+				counts[name], lastSeen[name] = counts[name]+1, student+1
+			}
 		}
 	}
 	f.Values = map[string]int32{}

@@ -3,6 +3,8 @@ package dpa
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/edscore-go/edscore/pretrain"
@@ -27,6 +29,12 @@ func (e *examples) add(c *codebook, p past, window int, takenAt time.Time) {
 }
 
 func (e *examples) length(i int) int { return int(e.seqs.Offsets[i+1] - e.seqs.Offsets[i]) }
+
+// lacks reports whether example i has no value at all for feature j.
+func (e *examples) lacks(i, j int) bool {
+	start, end := e.seqs.Span(i)
+	return !slices.Contains(e.seqs.Columns[j].States[start:end], pretrain.Present)
+}
 
 // dataset is Data made ready for one configuration.
 type dataset struct {
@@ -86,6 +94,21 @@ func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
 	if d.corpus.Len() > 0 {
 		d.giveaways = d.codebook.findGiveaways(d.corpus)
 	}
+	for j := range d.codebook.Features {
+		lacking := 0
+		for i := range d.scores {
+			if d.lacks(i, j) {
+				lacking++
+			}
+		}
+		d.codebook.Features[j].Usual = lacking <= len(d.scores)/20
+	}
+	if !slices.ContainsFunc(d.scores, func(s Score) bool { return s.Value != d.scores[0].Value }) {
+		return nil, fmt.Errorf("every score is %g, so there is nothing to learn", d.scores[0].Value)
+	}
+	if need := c.Interval.Level / (1 - c.Interval.Level); float64(len(d.scores)) < need-1e-6 {
+		warn("interval.level %g takes %.0f scores, and there are %d: the intervals will hold fewer than that share", c.Interval.Level, need, len(d.scores))
+	}
 	d.schema = d.codebook.schema(c.Model.Window)
 	d.folds, err = makeFolds(d.scores, c.Seed, c.Finetune.Labels, warn)
 	return d, err
@@ -104,8 +127,8 @@ func (data Data) check(scale []float64) (map[string][]Interaction, error) {
 		byStudent[h.Student] = h.Interactions
 	}
 	for _, s := range data.Scores {
-		if !finite(s.Value) {
-			return nil, fmt.Errorf("student %q has the score %g", s.Student, s.Value)
+		if !(math.Abs(s.Value) <= 1e15) {
+			return nil, fmt.Errorf("student %q has the score %g, which no test gives", s.Student, s.Value)
 		}
 		if len(scale) == 2 && (s.Value < scale[0] || s.Value > scale[1]) {
 			return nil, fmt.Errorf("student %q has the score %g, outside interval.range %v", s.Student, s.Value, scale)

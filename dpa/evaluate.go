@@ -19,6 +19,8 @@ var baselineInputs = map[string][]int{
 func (t *trainer) test(f fold, net tuned, pooled [][]float64) member {
 	m := member{Scaling: net.scaling, Mix: [partCount]float64{partNetwork: 1}}
 	y, blend := pick(t.labels, f.train), *t.config.Finetune.Blend
+	low, high, scale := slices.Min(y), slices.Max(y), t.config.Interval.Range
+	m.Limits = [2]float64{clamp(low-(high-low)/4, scale), clamp(high+(high-low)/4, scale)}
 	if blend {
 		var students []string
 		var wide [][]float64
@@ -39,15 +41,12 @@ func (t *trainer) test(f fold, net tuned, pooled [][]float64) member {
 
 	methods := func(i int, network float64) map[string]float64 {
 		parts := m.parts(t.summaries[i], pooled[i], network)
-		values := map[string]float64{"model": mixed(m.Mix, parts), "network": network}
+		values := map[string]float64{"model": mixed(m.Mix, parts), "network": parts[partNetwork]}
 		if blend {
 			values["ridge"], values["probe"] = parts[partRidge], parts[partProbe]
 		}
 		for name, l := range baselines {
-			values[name] = l.predict(pick(t.summaries[i], baselineInputs[name]))
-		}
-		for name, value := range values {
-			values[name] = clamp(value, t.config.Interval.Range)
+			values[name] = clamp(l.predict(pick(t.summaries[i], baselineInputs[name])), scale)
 		}
 		return values
 	}

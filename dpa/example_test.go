@@ -44,14 +44,14 @@ func ExampleTrain() {
 }
 
 func ExamplePredictor_Predict() {
-	predictor, err := dpa.Open("testdata/format1")
+	predictor, err := dpa.Open("testdata/format-1")
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer predictor.Close()
 
 	estimates, err := predictor.Predict(context.Background(), []dpa.History{{Interactions: []dpa.Interaction{
-		{Exercise: "q1", Response: "b", Correct: new(1.0), Elapsed: new(12 * time.Second)},
+		{Exercise: "q1", Part: "1", Response: "b", Correct: new(1.0), Elapsed: new(12 * time.Second)},
 		{Exercise: "q2", Response: "a", Correct: new(0.0), Elapsed: new(31 * time.Second)},
 	}}})
 	if err != nil {
@@ -59,5 +59,5 @@ func ExamplePredictor_Predict() {
 	}
 	e := estimates[0]
 	fmt.Printf("%.0f (%.0f to %.0f): %s\n", e.Value, e.Low, e.High, e.Note)
-	// Output: 642 (434 to 851): shorter than any history in training (15), so drawn towards the average score
+	// Output: 641 (432 to 849): shorter than any history in training (15), so drawn towards the average score; no known value of exp_time, inactive_time, which training had
 }

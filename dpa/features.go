@@ -39,6 +39,8 @@ type feature struct {
 	High    float64  `json:"high,omitempty"`
 	Log     bool     `json:"log,omitempty"`
 	Reveals []string `json:"reveals,omitempty"`
+	// Usual is set if nearly every history in training had a value for it, so that one with none is worth a note.
+	Usual bool `json:"usual,omitempty"`
 }
 
 func (f feature) size() int { return len(f.Values) + f.Bins }

@@ -55,7 +55,7 @@ func TestAMaskedValueIsInNoInput(t *testing.T) {
 				redraw(rng, &rows[i], append([]string{"response", "elapsed_time", "exp_time"}, mask...)...)
 			}
 			p, _ := before(rows, time.Time{})
-			c, err := fitCodebook([]past{p}, paper)
+			c, err := fitCodebook(slices.Repeat([]past{p}, rare), paper)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -189,7 +189,7 @@ func TestIntervalsAreWiderForShortHistories(t *testing.T) {
 			t.Errorf("%d interactions: ±%g for errors of deviation %g", n, got, deviation)
 		}
 	}
-	if e := c.estimate(104, 4); e.Value != 100 || e.High != 100 || e.Low >= 100 {
+	if e := c.estimate(140, 4); e.Value != 100 || e.High != 100 || e != c.estimate(100, 4) || e.Low > 90 {
 		t.Errorf("outside the range: %+v", e)
 	}
 }

@@ -70,7 +70,9 @@ func makeFolds(scores []Score, from uint64, labels float64, warn func(string, ..
 			f.train = append(f.train, members[names[(k+j)%len(names)]]...)
 		}
 		f.train = share(f.train, scores, students, labels)
-		folds[k] = f
+		if folds[k] = f; len(studentsOf(f.train, scores)) < 10 {
+			warn("a fold trains on fewer than 10 students, so expect little from any method")
+		}
 	}
 	return folds, nil
 }

@@ -8,20 +8,20 @@ import (
 	"github.com/edscore-go/edscore/dpa"
 )
 
-// The model in testdata/format1 and its predictions are a promise: never write them again.
+// The model in testdata/format-1 and its predictions are a promise: never write them again.
 func TestFormat1OpensAndPredictsTheSame(t *testing.T) {
 	var recorded struct {
 		Histories []dpa.History
 		Estimates []dpa.Estimate
 	}
-	text, err := os.ReadFile("testdata/format1.json")
+	text, err := os.ReadFile("testdata/format-1.json")
 	if err == nil {
 		err = json.Unmarshal(text, &recorded)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	predictor, err := dpa.Open("testdata/format1")
+	predictor, err := dpa.Open("testdata/format-1")
 	if err != nil {
 		t.Fatal(err)
 	}

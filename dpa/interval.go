@@ -48,18 +48,19 @@ func calibrate(held []Prediction, settings Interval) calibration {
 // conformal returns the ⌈(n+1)·level⌉-th smallest value, or the largest if there are too few.
 func conformal(values []float64, level float64) float64 {
 	slices.Sort(values)
-	return values[min(len(values), int(math.Ceil(float64(len(values)+1)*level-1e-9)))-1]
+	return values[min(len(values), max(1, int(math.Ceil(float64(len(values)+1)*level-1e-9))))-1]
 }
 
 // estimate puts an interval around a value predicted from n interactions.
 func (c calibration) estimate(value float64, n int) Estimate {
+	value = clamp(value, c.Range)
 	half := c.Quantile * (c.Base + c.Short/math.Sqrt(float64(max(n, c.Shortest))))
 	if n < c.Shortest {
 		// No error was measured at this length, so by a rule of thumb both move towards knowing nothing.
 		trust := math.Sqrt(float64(n) / float64(c.Shortest))
 		value, half = c.Prior+trust*(value-c.Prior), half+(1-trust)*max(0, c.Spread-half)
 	}
-	return Estimate{Value: clamp(value, c.Range), Low: clamp(value-half, c.Range), High: clamp(value+half, c.Range), Interactions: n}
+	return Estimate{Value: value, Low: clamp(value-half, c.Range), High: clamp(value+half, c.Range), Interactions: n}
 }
 
 // clamp keeps x inside the range, if there is one.

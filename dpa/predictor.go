@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/folder"
@@ -115,7 +116,7 @@ func (p *Predictor) Predict(ctx context.Context, histories []History) ([]Estimat
 		for _, h := range histories[chunk[0]:chunk[1]] {
 			past, untimed := before(h.Interactions, h.TakenAt)
 			batch.add(m.Codebook, past, m.Window, h.TakenAt)
-			notes = append(notes, m.note(past, untimed))
+			notes = append(notes, m.note(past, untimed, &batch))
 		}
 		var values []float64
 		if err := p.pool.Do(ctx, func() error { values = p.values(batch); return nil }); err != nil {
@@ -144,7 +145,8 @@ func (p *Predictor) values(batch examples) []float64 {
 	return values
 }
 
-func (m manifest) note(p past, untimed int) string {
+// note describes what is unusual about the history that was last added to the batch.
+func (m manifest) note(p past, untimed int, batch *examples) string {
 	var notes []string
 	window, unseen := p.latest(m.Window-1), 0
 	switch {
@@ -167,8 +169,15 @@ func (m manifest) note(p past, untimed int) string {
 		notes = append(notes, fmt.Sprintf("%d interactions have no time and were left out", untimed))
 	}
 	// A column that went missing would otherwise pass as a long run of unknown values.
-	if len(window) > 0 && m.Codebook.has(pretrain.Correctness) && len(m.Codebook.numbers([]past{window}, pretrain.Correctness, 1)) == 0 {
-		notes = append(notes, "no interaction says whether it was correct")
+	var absent []string
+	for j, f := range m.Codebook.Features {
+		derived := slices.Contains([]string{pretrain.Exercise, featureDifficulty, featureCredit}, f.Name) || f.Name == pretrain.InactiveTime && len(window) == 1
+		if f.Usual && !derived && len(window) > 0 && batch.lacks(batch.seqs.Len()-1, j) {
+			absent = append(absent, f.Name)
+		}
+	}
+	if len(absent) > 0 {
+		notes = append(notes, "no known value of "+strings.Join(absent, ", ")+", which training had")
 	}
 	return strings.Join(notes, "; ")
 }

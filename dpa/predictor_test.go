@@ -57,7 +57,7 @@ func TestOddHistoriesGetAnAnswerAndANote(t *testing.T) {
 		"shorter than any":             {Interactions: rows[:1]},
 		"1 interactions are with exer": {Interactions: append(slices.Clone(rows[:40]), dpa.Interaction{Exercise: "new", Part: "new", Response: "z", Correct: new(0.5)})},
 		"1 interactions have no time":  {Interactions: append(slices.Clone(rows[:40]), dpa.Interaction{Exercise: "q1"}), TakenAt: rows[50].Time},
-		"says whether it was correct":  {Interactions: []dpa.Interaction{{Exercise: "q1", Response: "a"}}},
+		"no known value of part, correctness, elapsed_time": {Interactions: []dpa.Interaction{{Exercise: "q1", Response: "a", Part: "new"}}},
 	} {
 		e := predict(t, predictor, h)[0]
 		if !strings.Contains(e.Note, note) || !(10 <= e.Low && e.Low < e.Value && e.Value < e.High && e.High <= 990) {
@@ -96,12 +96,14 @@ func TestDamagedModelIsAnError(t *testing.T) {
 	if strings.Contains(manifest, `"s1"`) || strings.Contains(manifest, dir) {
 		t.Error("the manifest holds a student's id or a path")
 	}
-	edit := func(old, with string) [2]string { return [2]string{strings.Replace(manifest, old, with, 1), weights} }
+	unsealed := strings.Replace(manifest, `"checksum"`, `"unused"`, 1) // so that the checks behind the checksum are reached
+	edit := func(old, with string) [2]string { return [2]string{strings.Replace(unsealed, old, with, 1), weights} }
 	for want, files := range map[string][2]string{
 		"":                      {manifest, weights},
 		"cut short":             {manifest, weights[:len(weights)-4]},
 		"checksum":              {manifest, weights[:len(weights)-4] + "\x01\x02\x03\x04"},
 		"manifest.json is dama": {manifest[:len(manifest)/2], weights},
+		"doesn't match":         {strings.Replace(manifest, `"intercept": `, `"intercept": 1`, 1), weights},
 		"formats up to 1":       edit(`"format": 1`, `"format": 2`),
 		"not a dpa model":       edit(`"kind": "dpa"`, `"kind": "sciedbert"`),
 		"past the limits":       edit(`"layers": 1`, `"layers": 1000000000`),

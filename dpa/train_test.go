@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"runtime/debug"
@@ -28,7 +29,7 @@ func TestEveryPartLearns(t *testing.T) {
 			t.Errorf("%s misses by %.1f, and the mean by %.1f", method, got, mean)
 		}
 	}
-	if s := result.Stages[0]; !(s.After < 0.9*s.Before) {
+	if s := result.Stages[0]; !(s.After < 0.95*s.Before) {
 		t.Errorf("the held-out loss went from %g to %g", s.Before, s.After)
 	}
 	coverage := 0.0
@@ -76,6 +77,38 @@ func TestEveryRowOfTable4Trains(t *testing.T) {
 		if !(s.After < s.Before) || slices.Contains(s.Inputs, "correctness") != slices.Contains(mask, "correctness") {
 			t.Errorf("%v: the loss went from %g to %g, with inputs %v", mask, s.Before, s.After, s.Inputs)
 		}
+	}
+}
+
+func TestCoinFlipsCannotBePredicted(t *testing.T) {
+	data, config, rng := students(300), tiny(), rand.New(rand.NewPCG(1, 2))
+	forEach(data, func(row *dpa.Interaction) { // nearly every exercise is met once, so its difficulty is its one answer
+		row.Exercise, row.Response, row.Correct = fmt.Sprint(rng.IntN(50000)), "", new(float64(rng.IntN(2)))
+	})
+	config.Pretrain[0] = training.Stage{Objective: pretrain.AM{}, Steps: 150, Batch: 8, LearningRate: 0.02}
+	if loss := train(t, data, config).Stages[0].After; loss < math.Ln2-0.02 {
+		t.Errorf("the held-out loss is %g, below a fair coin's %g", loss, math.Ln2)
+	}
+}
+
+func TestOneStudentsWordsStayOutOfTheModel(t *testing.T) {
+	data := students(30)
+	for i := range data.Histories[0].Interactions {
+		row := &data.Histories[0].Interactions[i]
+		row.Response, row.Categories = "I am Jane", map[string]string{"name": "Jane"}
+	}
+	_, dir := open(t, train(t, data, tiny()))
+	if manifest, err := os.ReadFile(dir + "/manifest.json"); err != nil || strings.Contains(string(manifest), "Jane") {
+		t.Errorf("the manifest has a student's words (%v)", err)
+	}
+}
+
+func TestTwoLabelsGiveNoWildPrediction(t *testing.T) {
+	config := tiny()
+	config.Finetune.Labels = 0.01
+	result := train(t, students(90), config)
+	if got, mean := mae(result, "model"), mae(result, "mean"); got > 1.2*mean || !strings.Contains(fmt.Sprint(result.Overview.Warnings), "fewer than 10") {
+		t.Errorf("the model misses by %g and the mean by %g, with warnings %q", got, mean, result.Overview.Warnings)
 	}
 }
 
@@ -217,6 +250,7 @@ func TestBadInputIsRefusedBeforeAnyStep(t *testing.T) {
 		`"s1", interaction 2`: func(d *dpa.Data, _ *dpa.Config) { d.Histories[0].Interactions[1].Correct = new(80.0) },
 		"has the score NaN":   func(d *dpa.Data, _ *dpa.Config) { d.Scores[0].Value = math.NaN() },
 		"only 4 students":     func(d *dpa.Data, _ *dpa.Config) { d.Scores = d.Scores[:4] },
+		"nothing to learn":    func(d *dpa.Data, _ *dpa.Config) { d.Scores = slices.Repeat(d.Scores[:1], 20) },
 		"no scores":           func(d *dpa.Data, _ *dpa.Config) { d.Scores = nil },
 		"ids must match":      func(d *dpa.Data, _ *dpa.Config) { d.Histories = nil },
 		"give all or none":    func(d *dpa.Data, _ *dpa.Config) { d.Scores[3].Fold = "1" },

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/input"
@@ -112,6 +113,9 @@ func Load(path string, o Options) (*Experiment, error) {
 		if a.pipeline, err = kinds[kind](a); err != nil {
 			return nil, err
 		}
+		if key := writtenZero(keys); key != "" {
+			return nil, a.blame(fmt.Errorf("%s: it can't be 0; leave it out for the default, or write pretrain: [] for no pre-training", key))
+		}
 		if err := a.shared().Data.Check(); err != nil {
 			return nil, a.blame(err)
 		}
@@ -121,6 +125,29 @@ func Load(path string, o Options) (*Experiment, error) {
 		e.arms = append(e.arms, a)
 	}
 	return e, nil
+}
+
+// writtenZero returns the dotted key of a setting that is 0, which the SDK would take to mean its default.
+func writtenZero(value any) string {
+	children, _ := value.(map[string]any)
+	if list, ok := value.([]any); ok {
+		children = map[string]any{}
+		for i, item := range list {
+			children[strconv.Itoa(i)] = item
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(children)) {
+		switch child := children[key]; {
+		case slices.Contains([]string{"seed", "data", "dropout", "range", "order", "options", "corpus"}, key): // 0 means 0 in these
+		case child == 0 || child == 0.0:
+			return key
+		default:
+			if below := writtenZero(child); below != "" {
+				return key + "." + below
+			}
+		}
+	}
+	return ""
 }
 
 // blame puts the file and line before an error that begins with a dotted key and a colon.

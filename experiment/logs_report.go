@@ -13,18 +13,20 @@ import (
 	"github.com/edscore-go/edscore/internal/report"
 )
 
+const sameLabels = "The baselines were fitted on the same training labels; only the model has a use for the validation fold."
+
 func (l *logs) present(all []*outcome, best *outcome) presentation {
 	d := best.detail.(logDetail)
 	p := presentation{
 		verdict: logVerdict(best.arm.Name, len(all) > 1, d), differences: logDifferences(all), main: armTable(all, best),
 		about: "Mean absolute error on held-out students, in points of the score; lower is better. The model is a blend of its parts: " +
-			"the fine-tuned network, a probe on the frozen encoder, and a ridge regression. The baselines were fitted on the same labels.",
+			"the fine-tuned network, a probe on the frozen encoder, and a ridge regression. " + sameLabels,
 	}
 	if len(all) == 1 {
 		p.main = methodTable(d)
 	}
 	if !d.has("probe") {
-		p.about = "Mean absolute error on held-out students, in points of the score; lower is better. The baselines were fitted on the same labels."
+		p.about = "Mean absolute error on held-out students, in points of the score; lower is better. " + sameLabels
 	}
 	if plot, ok := scarcityPlot(all); ok {
 		p.sections = append(p.sections, report.Section{

@@ -90,7 +90,7 @@ func logVerdict(name string, several bool, d logDetail) report.Verdict {
 	v.Detail += fmt.Sprintf(" The model's %.4g%% intervals are %s wide and held %.1f%% of the true scores.",
 		100*d.config.Interval.Level, d.points(d.overall(width)), 100*d.overall(covered))
 	if several {
-		v.Detail += " This is arm " + name + ", which did best on validation data."
+		v.Detail += " This is arm " + name + ", which did best on validation data. Every validation fold is also a test fold, so as the best of several its error is a little flattered."
 	}
 	return v
 }

@@ -97,6 +97,8 @@ func TestBadInputNamesItsPlaceAndWritesNothing(t *testing.T) {
 		"data.columns.student=pupil":          {"--set data.columns.student", "pupil"},
 		"finetune.lables=0.5":                 {"lables", "labels"},
 		"model.hidden=7":                      {"--set model.hidden", "even"},
+		"finetune.labels=0":                   {"finetune.labels", "can't be 0"},
+		"pretrain.0.steps=0":                  {"pretrain.0.steps", "pretrain: []"},
 		"kind=gpt":                            {"dpa or sciedbert"},
 		"pretrain.0.objective=dap":            {"dap", "dpa"},
 		"pretrain.0.options.ratio=2":          {"ratio"},

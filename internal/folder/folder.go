@@ -1,5 +1,5 @@
-// Package folder writes files and folders so that a crash leaves the old one or the
-// new one but never half of either, and reads and writes the folder that a model is.
+// Package folder writes files so that a failure never leaves half of one in place,
+// and reads and writes the folder that a model is.
 package folder
 
 import (
@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 )
 
 // Content writes a file's bytes.
@@ -52,33 +53,39 @@ func Checksum(fsys fs.FS, name string) (string, error) {
 	return fmt.Sprintf("%08x", sum.Sum32()), err
 }
 
-// Replace has fill write a new folder beside dir, then puts it in dir's place. An
-// existing dir must be empty or hold a file named mark, so that nothing else is ever cleared.
+// workName is the folder, inside its destination, where Replace has files written.
+const workName = ".partial"
+
+// Replace has fill write some files, and moves them into dir only once all are whole. Other
+// files there are left alone. dir must be new or empty, or hold a file named mark, which fill writes.
 func Replace(dir, mark string, fill func(dir string) error) error {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return err
-	}
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(dir, mark)); len(entries) > 0 && err != nil {
+	holds := func(test func(name string) bool) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return test(e.Name()) })
+	}
+	if holds(func(name string) bool { return name != workName }) && !holds(func(name string) bool { return name == mark }) {
 		return fmt.Errorf("%s holds other files and no %s; choose a new or empty folder", dir, mark)
 	}
-	work := filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir)+".partial")
-	next := filepath.Join(work, "new")
-	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(next, 0o755)); err != nil {
+	work := filepath.Join(dir, workName)
+	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(work, 0o755)); err != nil {
 		return err
 	}
 	defer os.RemoveAll(work)
-	if err := fill(next); err != nil {
+	if err := fill(work); err != nil {
 		return err
 	}
-	if err := os.Rename(dir, filepath.Join(work, "old")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// The mark goes first, so that after a crash the folder is still known as ours.
+	if err := os.Rename(filepath.Join(work, mark), filepath.Join(dir, mark)); err != nil {
 		return err
 	}
-	return os.Rename(next, dir)
+	entries, err = os.ReadDir(work)
+	for _, e := range entries {
+		err = errors.Join(err, os.Rename(filepath.Join(work, e.Name()), filepath.Join(dir, e.Name())))
+	}
+	return err
 }
 
 var unsafeRun = regexp.MustCompile(`[^\pL\pN_-]+`)

@@ -1,12 +1,14 @@
 package folder
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -25,7 +27,9 @@ type manifest struct {
 	Kind   string `json:"kind"`
 	// Files has the checksum of each of the model's other files.
 	Files map[string]string `json:"files"`
-	Model json.RawMessage   `json:"model"`
+	// Checksum is that of Model without its white space. Someone who edits Model on purpose removes it.
+	Checksum string          `json:"checksum,omitempty"`
+	Model    json.RawMessage `json:"model"`
 }
 
 // Weights is a safetensors file that transformers accepts.
@@ -39,8 +43,12 @@ func WriteModel(dir, kind string, model any, files map[string]Content) error {
 	if err != nil {
 		return err
 	}
-	return Replace(dir, Manifest, func(dir string) (err error) {
-		m := manifest{Format: Format, Kind: kind, Files: map[string]string{}, Model: encoded}
+	var old manifest
+	if data, err := os.ReadFile(filepath.Join(dir, Manifest)); err == nil && (json.Unmarshal(data, &old) != nil || old.Format < 1 || old.Kind == "") {
+		return fmt.Errorf("%s holds a %s that is damaged or not a model's; remove it, or choose another folder", dir, Manifest)
+	}
+	err = Replace(dir, Manifest, func(dir string) (err error) {
+		m := manifest{Format: Format, Kind: kind, Files: map[string]string{}, Checksum: jsonChecksum(encoded), Model: encoded}
 		for name, content := range files {
 			if m.Files[name], err = WriteFile(filepath.Join(dir, name), content); err != nil {
 				return err
@@ -53,6 +61,20 @@ func WriteModel(dir, kind string, model any, files map[string]Content) error {
 		})
 		return err
 	})
+	for name := range old.Files {
+		if err == nil && files[name] == nil && name == filepath.Base(name) && name != Manifest {
+			_ = os.Remove(filepath.Join(dir, name)) // the earlier model's own file, if it is still there
+		}
+	}
+	return err
+}
+
+func jsonChecksum(valid []byte) string {
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, valid) // it fails only on JSON that isn't valid
+	sum := newChecksum()
+	sum.Write(compact.Bytes())
+	return fmt.Sprintf("%08x", sum.Sum32())
 }
 
 // ReadModel checks a model's kind, format and files, and decodes its manifest into model.
@@ -71,6 +93,8 @@ func ReadModel(fsys fs.FS, kind string, model any) error {
 		return fmt.Errorf("the model has format %d, and this edscore reads formats up to %d", m.Format, Format)
 	case m.Kind != kind:
 		return fmt.Errorf("this is a %s model, not a %s model", m.Kind, kind)
+	case m.Checksum != "" && m.Checksum != jsonChecksum(m.Model):
+		return fmt.Errorf("%s is damaged: its checksum doesn't match", Manifest)
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
 		if sum, err := Checksum(fsys, name); err != nil {

@@ -75,3 +75,20 @@ func TestViewStaysInsideItsStorage(t *testing.T) {
 		}
 	}
 }
+
+func FuzzReadPyTorch(f *testing.F) {
+	f.Add(testdata(f, "legacy.bin"))
+	f.Add(testdata(f, "zip.bin"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		arrays, _ := readCheckpoint(bytes.NewReader(data), int64(len(data)))
+		for name, array := range arrays {
+			size := int64(1)
+			for _, n := range array.Shape {
+				size *= n
+			}
+			if size != int64(len(array.Data)) {
+				t.Errorf("%s has shape %v and %d values", name, array.Shape, len(array.Data))
+			}
+		}
+	})
+}

@@ -149,13 +149,21 @@ func (d answerDetail) interval(rows []int, statistic func(rows []int) float64) (
 	})
 }
 
-// afterReview is the headline once people have scored the least confident share of each item's answers.
-func (d answerDetail) afterReview(share float64) float64 {
-	scores, cells := d.scores(sciedbert.MethodModel), map[int][]int{}
+// cells lists the rows of d.tested that are in each cell.
+func (d answerDetail) cells() (cells [][]int) {
 	for i, t := range d.tested {
+		if t.cell == len(cells) {
+			cells = append(cells, nil)
+		}
 		cells[t.cell] = append(cells[t.cell], i)
 	}
-	for _, rows := range cells {
+	return cells
+}
+
+// afterReview is the headline once people have scored the least confident share of each item's answers.
+func (d answerDetail) afterReview(share float64) float64 {
+	scores := d.scores(sciedbert.MethodModel)
+	for _, rows := range d.cells() {
 		slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(d.tested[i].Model.Confidence, d.tested[j].Model.Confidence) })
 		for _, i := range rows[:int(math.Round(share*float64(len(rows))))] {
 			scores[i] = d.tested[i].human
@@ -170,6 +178,15 @@ func (d answerDetail) mean(rows []int, of func(tested) float64) (total float64) 
 		total += of(d.tested[i])
 	}
 	return total / float64(len(rows))
+}
+
+// cellMean averages something within each cell and then over the cells, as every figure in results.csv is.
+func (d answerDetail) cellMean(of func(tested) float64) (total float64) {
+	cells := d.cells()
+	for _, rows := range cells {
+		total += d.mean(rows, of)
+	}
+	return total / float64(len(cells))
 }
 
 func confidence(t tested) float64  { return t.Model.Confidence }
@@ -215,8 +232,8 @@ func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
 		}
 	}
 	add("all", "all", "validation_"+d.metric, r.Validation)
-	add("all", "all", "confidence", d.mean(d.where(nil), confidence))
-	add("all", "all", "review", d.mean(d.where(nil), reviewed))
+	add("all", "all", "confidence", d.cellMean(confidence))
+	add("all", "all", "review", d.cellMean(reviewed))
 	add("all", "all", d.metric+"_with_20_percent_reviewed", d.afterReview(0.2))
 	for _, g := range d.groups() {
 		add("all", "all", "groups."+g.name+".n", float64(g.n))

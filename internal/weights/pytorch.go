@@ -159,25 +159,48 @@ func (c *checkpoint) unpickle(r *bufio.Reader) (any, error) {
 	return u.Load()
 }
 
-// An opcodeGuard refuses the opcodes with 64-bit lengths, which the unpickler would allocate
-// unchecked. They belong to later protocols than the one that torch.save uses. The unpickler
-// takes opcodes, arguments of one byte and ASCII names through ReadByte, and all other data through Read.
+// An opcodeGuard refuses the lengths that the unpickler would allocate unchecked: those of 64 bits,
+// which belong to later protocols than torch.save's, and those of 32 that no name has. The unpickler
+// takes opcodes, arguments of one byte and lines of text through ReadByte, and all other data through Read.
 type opcodeGuard struct {
 	r        *bufio.Reader
 	err      error
 	argument bool // the next byte is an opcode's argument, and may have any value
+	lines    int  // so many lines of text are still to come
 }
 
-// byteOpcodes are those that are followed by an argument of one byte.
-const byteOpcodes = "CKUhq\x80\x82\x8a\x8c"
+// The opcodes, by what follows them.
+const (
+	byteOpcodes     = "CKUhq\x80\x82\x8a\x8c"
+	lineOpcodes     = "FILPSVgp"
+	twoLineOpcodes  = "ci"
+	length32Opcodes = "BTX\x8b"
+	length64Opcodes = "\x8d\x8e\x95\x96"
+)
 
 func (g *opcodeGuard) ReadByte() (byte, error) {
-	const unicode8, bytes8, frame, byteArray8 = 0x8d, 0x8e, 0x95, 0x96
+	const longestName = 1 << 20
 	b, err := g.r.ReadByte()
-	if !g.argument && (b == unicode8 || b == bytes8 || b == frame || b == byteArray8) {
+	switch among := func(opcodes string) bool { return strings.IndexByte(opcodes, b) >= 0 }; {
+	case g.argument:
+		g.argument = false
+	case g.lines > 0:
+		if b == '\n' {
+			g.lines--
+		}
+	case among(byteOpcodes):
+		g.argument = true
+	case among(lineOpcodes):
+		g.lines = 1
+	case among(twoLineOpcodes):
+		g.lines = 2
+	case among(length32Opcodes):
+		if length, err := g.r.Peek(4); err == nil && le.Uint32(length) > longestName {
+			g.err = fmt.Errorf("it is damaged: it declares a name of %d bytes", le.Uint32(length))
+		}
+	case among(length64Opcodes):
 		g.err = errors.New("it uses a later pickle protocol than torch.save's default")
 	}
-	g.argument = !g.argument && strings.IndexByte(byteOpcodes, b) >= 0
 	return b, cmp.Or(g.err, err)
 }
 

@@ -92,3 +92,10 @@ func FuzzReadPyTorch(f *testing.F) {
 		}
 	})
 }
+
+func TestADamagedLengthIsNotAllocated(t *testing.T) {
+	data := bytes.Replace(testdata(t, "legacy.bin"), []byte("X\x10\x00\x00\x00"), []byte("X\x10\x00\x00p"), 1)
+	if _, err := readCheckpoint(bytes.NewReader(data), int64(len(data))); err == nil || !strings.Contains(err.Error(), "declares a name of 1879048208 bytes") {
+		t.Errorf("got %v", err)
+	}
+}

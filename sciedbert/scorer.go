@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"sync/atomic"
 
 	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/internal/torch"
@@ -26,19 +25,23 @@ type Scorer struct {
 	networks []network
 	params   *nn.Params
 	pool     *torch.Pool
-	closed   atomic.Bool
+	batcher  *batcher
 }
 
 // Option adjusts [Open] and [OpenFS].
 type Option func(*openSettings)
 
 type openSettings struct {
-	device  string
-	workers int
+	device, precision string
+	workers           int
 }
 
 // WithDevice scores on "auto" (the default), "cpu", "cuda" or "cuda:N".
 func WithDevice(name string) Option { return func(s *openSettings) { s.device = name } }
+
+// WithPrecision scores in "fp32" (the default) or "int8", which rounds the encoder's weights and activations.
+// That takes less time and memory on a CPU with AVX-512 VNNI; elsewhere it gives the same scores more slowly.
+func WithPrecision(name string) Option { return func(s *openSettings) { s.precision = name } }
 
 // WithWorkers sets how many batches are scored at once. By default they and libtorch's threads fill the cores.
 func WithWorkers(n int) Option { return func(s *openSettings) { s.workers = n } }
@@ -54,18 +57,22 @@ func Open(dir string, options ...Option) (*Scorer, error) {
 
 // OpenFS loads the model at the root of a file system, such as an embedded one.
 func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
-	settings := openSettings{workers: max(1, runtime.GOMAXPROCS(0)/torch.Threads())}
+	settings := openSettings{precision: "fp32", workers: max(1, runtime.GOMAXPROCS(0)/torch.Threads())}
 	for _, option := range options {
 		option(&settings)
 	}
 	if settings.workers < 1 {
 		return nil, fmt.Errorf("a scorer needs at least one worker, not %d", settings.workers)
 	}
+	if settings.precision != "fp32" && settings.precision != "int8" {
+		return nil, fmt.Errorf("a scorer's precision %q is not fp32 or int8", settings.precision)
+	}
 	device, err := torch.ParseDevice(settings.device)
 	if err != nil {
 		return nil, err
 	}
 	s := &Scorer{params: nn.NewParams(device, 0)}
+	s.params.Int8 = settings.precision == "int8"
 	if s.model, err = readModel(fsys); err != nil {
 		return nil, err
 	}
@@ -76,6 +83,7 @@ func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
 			return nil, err
 		}
 	}
+	s.batcher = newBatcher(settings.workers, s.fill)
 	return s, nil
 }
 
@@ -94,9 +102,9 @@ func (s *Scorer) load(fsys fs.FS, encoder int) error {
 
 // Score returns a score for each answer, in order. An answer that is empty, too long or
 // to an unknown item is not an error: its own score has a note. If ctx is cancelled, Score
-// returns after the batch in progress.
+// returns after the batch in progress. Small calls from many goroutines share batches.
 func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
-	if s.closed.Load() {
+	if s.batcher.closed.Err() != nil {
 		return nil, ErrClosed
 	}
 	scores := make([]Score, 0, len(answers))
@@ -105,10 +113,8 @@ func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
 			return nil, err
 		}
 		readings := s.model.read(some)
-		for encoder, n := range s.networks {
-			if err := n.fill(ctx, s.pool.Do, encoder, readings); err != nil {
-				return nil, err
-			}
+		if err := s.batcher.do(ctx, readings); err != nil {
+			return nil, err
 		}
 		for i, a := range some {
 			scores = append(scores, s.model.judge(a, readings[i]))
@@ -117,12 +123,21 @@ func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
 	return scores, nil
 }
 
+func (s *Scorer) fill(ctx context.Context, readings []reading) error {
+	for encoder, n := range s.networks {
+		if err := n.fill(ctx, s.pool.Do, encoder, readings); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Items lists the questions that the model scores.
 func (s *Scorer) Items() []Item { return s.model.items() }
 
 // Close waits for the batches in progress and frees the model. It may be called more than once.
 func (s *Scorer) Close() error {
-	s.closed.Store(true)
+	s.batcher.stop()
 	s.pool.Close(s.params.Free)
 	return nil
 }

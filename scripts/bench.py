@@ -41,9 +41,13 @@ def main() -> None:
         flags = [flag, job, "--device", args.device, *batch, *both]
         peer = [sys.executable, str(args.peers / f"{model}_step.py"), *flags, "--pad", "bucket"]
         peer += ["--compile"] if args.compile else []
-        rounds = [(rate([str(EDSCORE), "bench", model, *flags]), rate(peer)) for _ in range(args.rounds)]
-        ours, theirs = (statistics.median(side) for side in zip(*rounds, strict=True))
-        print(f"| {model} {job} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.2f} |", flush=True)
+        ours = {job: [str(EDSCORE), "bench", model, *flags]}
+        if job == "score" and args.device == "cpu":
+            ours["score in int8"] = [*ours[job], "--precision", "int8"]
+        rounds = [[rate(command) for command in [*ours.values(), peer]] for _ in range(args.rounds)]
+        *medians, theirs = (statistics.median(side) for side in zip(*rounds, strict=True))
+        for name, median in zip(ours, medians, strict=True):
+            print(f"| {model} {name} | {median:,.0f} | {theirs:,.0f} | {median / theirs:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

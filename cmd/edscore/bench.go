@@ -29,7 +29,7 @@ type benchResult struct {
 // benchFlags adds the flags of the peers, with one whose value is among the choices.
 func benchFlags(cmd *cobra.Command, s *bench.Settings, batch int, choice *string, name string, choices ...string) {
 	cmd.Flags().StringVar(&s.Device, "device", "cpu", "auto, cpu, cuda or cuda:N")
-	cmd.Flags().StringVar(&s.Precision, "precision", "fp32", "fp32 or bf16")
+	cmd.Flags().StringVar(&s.Precision, "precision", "fp32", "fp32, or for training bf16 and for scoring int8")
 	cmd.Flags().IntVar(&s.Batch, "batch", batch, "sequences in a step")
 	cmd.Flags().IntVar(&s.Steps, "steps", 16, "steps in a pass")
 	cmd.Flags().IntVar(&s.Passes, "passes", 3, "timed passes, after one to warm up")
@@ -70,6 +70,7 @@ func benchBERTCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "bert", Short: "BERT-base with random weights", Args: cobra.NoArgs}
 	b := bench.BERT{Base: "{}"}
 	benchFlags(cmd, &b.Settings, 32, &b.Job, "job", "mlm", "finetune", "score")
+	cmd.Flags().IntVar(&b.Callers, "callers", 0, "score from so many goroutines, one answer at a time")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
 		timing, err := b.Run(cmd.Context())
 		if err != nil {

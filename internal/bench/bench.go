@@ -27,6 +27,10 @@ type Timing struct {
 	PerSecond float64 `json:"-"`
 	Step      float64 `json:"ms_per_step"`
 	Warmup    float64 `json:"warmup_s"`
+	// For scoring: the time to open the model, and how long the last pass's calls took.
+	Open float64 `json:"open_ms,omitempty"`
+	P50  float64 `json:"p50_ms,omitempty"`
+	P99  float64 `json:"p99_ms,omitempty"`
 }
 
 // stopwatch holds the time and the count of positions at the start, and at the end of each pass.

@@ -2,13 +2,16 @@ package bench
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/folder"
 	"github.com/edscore-go/edscore/internal/nn"
@@ -24,6 +27,8 @@ type BERT struct {
 	Settings
 	// Job is "mlm", "finetune" or "score".
 	Job string `json:"job"`
+	// Callers, if set, has so many goroutines each score one answer at a time.
+	Callers int `json:"callers"`
 	// Base is a checkpoint's config.json. An empty object is BERT-base.
 	Base string `json:"-"`
 }
@@ -76,10 +81,9 @@ func (b BERT) Run(ctx context.Context) (Timing, error) {
 }
 
 func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, error) {
-	if b.Precision != "fp32" {
-		return Timing{}, errors.New("a scorer runs only in fp32")
-	}
-	scorer, err := sciedbert.Open(model, sciedbert.WithDevice(b.Device))
+	began := time.Now()
+	scorer, err := sciedbert.Open(model, sciedbert.WithDevice(b.Device), sciedbert.WithPrecision(b.Precision))
+	opening := time.Since(began)
 	if err != nil {
 		return Timing{}, err
 	}
@@ -90,16 +94,33 @@ func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, 
 		answers, pieces = append(answers, sciedbert.Answer{Text: text}), pieces+int64(len(strings.Fields(text)))+2
 	}
 	var w stopwatch
+	var waits []float64
 	w.lap(0)
 	for pass := range int64(1 + b.Passes) {
-		for batch := range slices.Chunk(answers, b.Batch) {
-			if _, err := scorer.Score(ctx, batch); err != nil {
-				return Timing{}, err
-			}
+		calls := slices.Collect(slices.Chunk(answers, b.Batch))
+		if b.Callers > 0 {
+			calls = slices.Collect(slices.Chunk(answers, 1))
+		}
+		var callers errgroup.Group
+		callers.SetLimit(max(1, b.Callers))
+		waits = make([]float64, len(calls))
+		for i, call := range calls {
+			callers.Go(func() error {
+				began := time.Now()
+				_, err := scorer.Score(ctx, call)
+				waits[i] = float64(time.Since(began).Microseconds()) / 1000
+				return err
+			})
+		}
+		if err := callers.Wait(); err != nil {
+			return Timing{}, err
 		}
 		w.lap((pass + 1) * pieces)
 	}
-	return w.timing(b.Steps), nil
+	t := w.timing(b.Steps)
+	slices.Sort(waits)
+	t.Open, t.P50, t.P99 = float64(opening.Milliseconds()), stat.Quantile(0.5, stat.Empirical, waits, nil), stat.Quantile(0.99, stat.Empirical, waits, nil)
+	return t, nil
 }
 
 // randomTexts makes answers whose lengths, with [CLS] and [SEP], are log-normal from 8 to 256.

@@ -7,7 +7,11 @@ import (
 )
 
 // Linear is x·weightᵀ + bias.
-type Linear struct{ weight, bias torch.Tensor }
+type Linear struct {
+	weight, bias torch.Tensor
+	// rounded stands in for the weight, if it is set.
+	rounded *torch.Int8
+}
 
 // NewLinear starts with the variance of PyTorch's own linear layer.
 func NewLinear(p Path, in, out int) Linear {
@@ -16,11 +20,25 @@ func NewLinear(p Path, in, out int) Linear {
 
 // NewLinearFrom starts the weight from init and the bias from zero.
 func NewLinearFrom(p Path, in, out int, init Init) Linear {
-	return Linear{p.Weight("weight", init, out, in), p.Weight("bias", Constant(0), out)}
+	return Linear{weight: p.Weight("weight", init, out, in), bias: p.Weight("bias", Constant(0), out)}
+}
+
+// newRoundable is NewLinear, but under [Params.Int8] it keeps only the rounded weight.
+func newRoundable(p Path, in, out int) Linear {
+	l := NewLinear(p, in, out)
+	if p.params.Int8 && l.weight.Defined() {
+		l.weight, l.rounded = torch.Tensor{}, p.params.round(l.weight)
+	}
+	return l
 }
 
 // Forward applies the layer to each row.
-func (l Linear) Forward(x torch.Tensor) torch.Tensor { return x.Linear(l.weight, l.bias) }
+func (l Linear) Forward(x torch.Tensor) torch.Tensor {
+	if l.rounded != nil {
+		return x.LinearInt8(*l.rounded, l.bias)
+	}
+	return x.Linear(l.weight, l.bias)
+}
 
 // LayerNorm is layer normalisation.
 type LayerNorm struct {

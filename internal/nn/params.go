@@ -32,8 +32,10 @@ type Param struct {
 
 // Params owns a model's weights, until Free.
 type Params struct {
-	List    []*Param
-	Device  torch.Device
+	List   []*Param
+	Device torch.Device
+	// Int8 has Transformer layers round their weights as they are built. Such a model can only predict.
+	Int8    bool
 	seed    uint64
 	sources []*source
 }
@@ -173,6 +175,20 @@ func (p *Params) Err() error {
 	}
 	p.sources = nil
 	return errors.Join(problems...)
+}
+
+// round replaces a weight by its levels and steps.
+func (p *Params) round(weight torch.Tensor) (q *torch.Int8) {
+	param := p.List[slices.IndexFunc(p.List, func(param *Param) bool { return param.Tensor == weight })]
+	torch.Scoped(func() torch.Tensor {
+		q = new(torch.Quantize(weight))
+		q.Levels, q.Steps = q.Levels.Keep(), q.Steps.Keep()
+		return torch.Tensor{}
+	})
+	weight.Free()
+	param.Tensor, param.Rate = q.Levels, 0
+	p.List = append(p.List, &Param{Tensor: q.Steps, Name: param.Name + ".steps"})
+	return q
 }
 
 // Redraw draws every buffer from [Path.Random] again.

@@ -27,11 +27,11 @@ func NewTransformer(p Path, s TransformerSpec) Transformer {
 	for i := range s.Layers {
 		p := p.Sub("layer", i)
 		t.layers = append(t.layers, transformerLayer{
-			qkv:           NewLinear(p.Sub("attention.self.qkv"), s.Hidden, 3*inner),
-			attentionOut:  NewLinear(p.Sub("attention.output.dense"), inner, s.Hidden),
+			qkv:           newRoundable(p.Sub("attention.self.qkv"), s.Hidden, 3*inner),
+			attentionOut:  newRoundable(p.Sub("attention.output.dense"), inner, s.Hidden),
 			attentionNorm: NewLayerNorm(p.Sub("attention.output.LayerNorm"), s.Hidden, s.Epsilon),
-			up:            NewLinear(p.Sub("intermediate.dense"), s.Hidden, s.FeedForward),
-			down:          NewLinear(p.Sub("output.dense"), s.FeedForward, s.Hidden),
+			up:            newRoundable(p.Sub("intermediate.dense"), s.Hidden, s.FeedForward),
+			down:          newRoundable(p.Sub("output.dense"), s.FeedForward, s.Hidden),
 			outputNorm:    NewLayerNorm(p.Sub("output.LayerNorm"), s.Hidden, s.Epsilon),
 		})
 	}

@@ -38,6 +38,11 @@ void* ed_gelu(void* x);
 void* ed_dropout(void* x, double p, uint64_t seed);
 void* ed_attention(void* qkv, void* offsets, int64_t heads, void* w, int causal, double p, uint64_t seed);
 
+// int8.cpp
+int ed_has_int8(void);
+void* ed_int8_pack(void* levels);
+void* ed_int8_linear(void* x, void* packed, void* steps, void* bias);
+
 #ifdef __cplusplus
 }
 

@@ -100,6 +100,27 @@ func TestARowHasTheSameBitsInAnyBatch(t *testing.T) {
 	})
 }
 
+func TestInt8(t *testing.T) {
+	for _, s := range [][3]int{{1, 1, 1}, {7, 30, 70}, {203, 768, 130}} {
+		do(t, func() {
+			x, w, b := noise(1, s[0], s[1]).Mul(noise(4, s[0], 1)), noise(2, s[2], s[1]), noise(3, s[2])
+			got, exact := x.LinearInt8(Quantize(w), b), x.Linear(w, b)
+			var plain Tensor
+			Plainly(func() { plain = x.LinearInt8(Quantize(w), b) })
+			miss := func(want Tensor) float64 {
+				return math.Sqrt(got.Sub(want).Square().Sum().Item() / want.Square().Sum().Item())
+			}
+			// Two roundings of uniform values to 255 levels give a relative error of √2/254.
+			if !(miss(plain) < 1e-6 && miss(exact) < 0.007) {
+				t.Errorf("%v: off by %g from the plain version, and by %g from float32", s, miss(plain), miss(exact))
+			}
+			if last := s[0] - 1; !slices.Equal(got.Narrow(0, last, 1).Values(), x.Narrow(0, last, 1).LinearInt8(Quantize(w), b).Values()) {
+				t.Errorf("%v: a row's product depends on the other rows", s)
+			}
+		})
+	}
+}
+
 func TestDropout(t *testing.T) {
 	check := func() {
 		const n = 200_000

@@ -1,0 +1,123 @@
+// A linear layer in 8-bit integers, for processors with AVX-512 VNNI. int8.go says what it computes.
+#include <ATen/ATen.h>
+#include <ATen/Parallel.h>
+
+#include "bridge.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+using at::Tensor;
+
+namespace {
+
+#define VNNI __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")))
+
+constexpr int64_t MR = 6, NR = 64;
+
+Tensor& get(void* t) { return *static_cast<Tensor*>(t); }
+
+VNNI __mmask16 firstOf(int64_t n) { return n >= 16 ? 0xffff : n <= 0 ? 0 : (1u << n) - 1; }
+
+// quantizeRow writes round(x / step) + 128, since the instruction wants one side unsigned, and returns the step.
+VNNI float quantizeRow(int64_t k, const float* x, uint8_t* out) {
+  __m512 most = _mm512_set1_ps(1e-30f);
+  for (int64_t j = 0; j < k; j += 16) most = _mm512_max_ps(most, _mm512_abs_ps(_mm512_maskz_loadu_ps(firstOf(k - j), x + j)));
+  const float step = _mm512_reduce_max_ps(most) * (1.f / 127);
+  for (int64_t j = 0; j < k; j += 16) {
+    const __m512i q = _mm512_cvtps_epi32(_mm512_div_ps(_mm512_maskz_loadu_ps(firstOf(k - j), x + j), _mm512_set1_ps(step)));
+    _mm512_mask_cvtepi32_storeu_epi8(out + j, firstOf(k - j), _mm512_add_epi32(q, _mm512_set1_epi32(128)));
+  }
+  return step;
+}
+
+// Panel is 64 outputs: their weights in groups of four inputs, and what undoes the scaling.
+struct Panel {
+  int64_t width;
+  const int8_t* weights;
+  const int32_t* offsets;  // −128 times the sum of each output's weights
+  const float *steps, *bias;
+};
+
+VNNI void tile(int64_t m, int64_t k, const uint8_t* x, const float* steps, const Panel& p, float* y, int64_t ldy) {
+  __m512i acc[MR][4];
+  const uint8_t* row[MR];
+#pragma GCC unroll 6
+  for (int i = 0; i < MR; i++) {
+    row[i] = x + std::min<int64_t>(i, m - 1) * k;
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; j++) acc[i][j] = _mm512_loadu_si512(p.offsets + 16 * j);
+  }
+  for (int64_t at = 0; at < k; at += 4) {
+    __m512i w[4];
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; j++) w[j] = _mm512_loadu_si512(p.weights + at * NR + 64 * j);
+#pragma GCC unroll 6
+    for (int i = 0; i < MR; i++) {
+      const __m512i four = _mm512_broadcastd_epi32(_mm_loadu_si32(row[i] + at));
+#pragma GCC unroll 4
+      for (int j = 0; j < 4; j++) acc[i][j] = _mm512_dpbusd_epi32(acc[i][j], four, w[j]);
+    }
+  }
+#pragma GCC unroll 6
+  for (int i = 0; i < MR; i++)
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; j++) {
+      const __mmask16 real = firstOf(i < m ? p.width - 16 * j : 0);
+      const __m512 step = _mm512_mul_ps(_mm512_maskz_loadu_ps(real, p.steps + 16 * j), _mm512_set1_ps(steps[std::min<int64_t>(i, m - 1)]));
+      _mm512_mask_storeu_ps(y + i * ldy + 16 * j, real,
+                            _mm512_fmadd_ps(_mm512_cvtepi32_ps(acc[i][j]), step, _mm512_maskz_loadu_ps(real, p.bias + 16 * j)));
+    }
+}
+
+}  // namespace
+
+int ed_has_int8() {
+  return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+         __builtin_cpu_supports("avx512vl");
+}
+
+// The packed form has a row for each panel: its 64 offsets, then its weights.
+void* ed_int8_pack(void* levels) {
+  return edscore::guard([&]() -> void* {
+    const int64_t n = get(levels).size(0), k = get(levels).size(1), panels = (n + NR - 1) / NR, groups = (k + 3) / 4;
+    const Tensor padded = at::constant_pad_nd(get(levels), {0, groups * 4 - k, 0, panels * NR - n});
+    const Tensor offsets = (padded.sum(1).to(at::kInt) * -128).view({panels, NR}).view(at::kChar);
+    const Tensor weights = padded.to(at::kChar).view({panels, NR, groups, 4}).permute({0, 2, 1, 3}).reshape({panels, -1});
+    return new Tensor(at::cat({offsets, weights}, 1));
+  });
+}
+
+void* ed_int8_linear(void* input, void* packed, void* weightSteps, void* bias) {
+  return edscore::guard([&]() -> void* {
+    const Tensor x = get(input).contiguous(), &w = get(packed);
+    const int64_t m = x.size(0), k = x.size(1), n = get(bias).numel(), padded = (k + 3) / 4 * 4;
+    TORCH_CHECK(x.dim() == 2 && w.size(1) == NR * (4 + padded) && w.size(0) == (n + NR - 1) / NR && get(weightSteps).numel() == n,
+                "int8: ", x.sizes(), " doesn't fit the layer");
+    const Tensor levels = at::empty({m, padded}, at::kByte), steps = at::empty({m}), y = at::empty({m, n});
+    const float *const in = x.const_data_ptr<float>(), *const scales = get(weightSteps).const_data_ptr<float>();
+    const float* const shifts = get(bias).const_data_ptr<float>();
+    const int8_t* const panels = w.const_data_ptr<int8_t>();
+    uint8_t* const q = levels.data_ptr<uint8_t>();
+    float *const step = steps.data_ptr<float>(), *const out = y.data_ptr<float>();
+    at::parallel_for(0, m, 32, [&](int64_t lo, int64_t hi) {
+      for (int64_t i = lo; i < hi; i++) step[i] = quantizeRow(k, in + i * k, q + i * padded);
+    });
+    at::parallel_for(0, w.size(0), 1, [&](int64_t lo, int64_t hi) {
+      constexpr int64_t rows = 32 * MR;  // a block of inputs stays in cache while the panels pass
+      for (int64_t i0 = 0; i0 < m; i0 += rows)
+        for (int64_t j = lo * NR; j < hi * NR; j += NR) {
+          const int8_t* const start = panels + j * (4 + padded);
+          const Panel p{n - j, start + 4 * NR, reinterpret_cast<const int32_t*>(start), scales + j, shifts + j};
+          for (int64_t i = i0; i < std::min(m, i0 + rows); i += MR) tile(m - i, padded, q + i * padded, step + i, p, out + i * n + j, n);
+        }
+    });
+    return new Tensor(y);
+  });
+}
+
+#else
+int ed_has_int8() { return 0; }
+void* ed_int8_pack(void*) { return nullptr; }
+void* ed_int8_linear(void*, void*, void*, void*) { return nullptr; }
+#endif

@@ -1,13 +1,24 @@
 # Every target does its own set-up: edscore-env finds or installs libtorch.
 GO := . build/env.sh && go
 
-.PHONY: build demo test test-gpu bench results fuzz env
+.PHONY: build demo install package test test-gpu bench results fuzz env
 
 build: env
 	$(GO) build -o bin/edscore ./cmd/edscore
 
 demo: build
 	bin/edscore demo --out out/demo
+
+PREFIX ?= $(HOME)/.local
+
+install: env
+	. build/env.sh && scripts/install.sh '$(DESTDIR)$(PREFIX)'
+
+package: env
+	. build/env.sh && scripts/install.sh build/edscore
+	mkdir -p dist
+	tar -C build -I 'gzip -1' -cf "dist/edscore-$$(build/edscore/bin/edscore version | cut -d' ' -f2 | tr -d '()')-linux-amd64.tar.gz" edscore
+	rm -r build/edscore
 
 # Packages are tested side by side, so each keeps to one thread.
 test: env

@@ -37,7 +37,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"./plugins":         {"./internal/torch"},
 		"./training":        {"./internal/torch"},
 		"./cmd/edscore-env": {"./internal/torch"},
-		"./internal/torch":  {"./"},
+		"./internal/torch":  append([]string{"./internal/nn", "./pretrain"}, models...),
 		"./internal/nn":     append([]string{"./internal/train"}, models...),
 		"./internal/train":  models,
 		"./dpa":             append([]string{"./sciedbert"}, heavy...),
@@ -58,7 +58,7 @@ func TestImportsRunOneWay(t *testing.T) {
 func TestOnlyTorchTouchesLibtorch(t *testing.T) {
 	for from, imports := range graph(t, "Imports") {
 		touches := slices.ContainsFunc(imports, func(name string) bool { return name == "C" || strings.Contains(name, "sugarme/gotch") })
-		if touches != (from == "./internal/torch") {
+		if touches != (from == "./internal/torch" || from == "./internal/torch/needs") {
 			t.Errorf("%s imports %v", from, imports)
 		}
 	}

@@ -1,7 +1,6 @@
 package dpa
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -38,15 +37,10 @@ var builtIn = []feature{
 	{Name: featureDifficulty, Low: -3, High: 3, Reveals: []string{pretrain.Exercise, pretrain.Response, pretrain.Correctness, featureCredit}},
 }
 
-// fitCodebook keeps the features that the log has values for.
-func fitCodebook(log []past, paper bool) (*codebook, error) {
+// fit returns a codebook of the features that the log has values for.
+func (s *survey) fit(paper bool) *codebook {
 	c := &codebook{Exercises: map[string]exercise{}}
-	c.fitExercises(log)
-	categories, numbers, err := ownFeatures(log)
-	if err != nil {
-		return nil, err
-	}
-	partial := slices.ContainsFunc(c.numbers(log, featureCredit, math.MaxInt), func(x float64) bool { return x > 0 && x < 1 })
+	s.fitExercises(c)
 	for _, f := range builtIn {
 		switch f.Name {
 		case pretrain.Exercise, pretrain.Part, pretrain.Response:
@@ -54,10 +48,10 @@ func fitCodebook(log []past, paper bool) (*codebook, error) {
 			if paper && f.Name == pretrain.Exercise {
 				least = 1
 			}
-			c.addCategorical(f, log, least)
+			c.addCategorical(f, s.labels[f.Name], least)
 			continue
 		case pretrain.Correctness:
-			if partial {
+			if s.partial {
 				f.Bins = creditBins
 			}
 		case pretrain.ElapsedTime, pretrain.ExpTime, pretrain.InactiveTime:
@@ -65,82 +59,43 @@ func fitCodebook(log []past, paper bool) (*codebook, error) {
 				f.Log, f.High = true, f.High*30
 			}
 		case featureCredit, featureDifficulty:
-			if paper || f.Name == featureCredit && !partial {
+			if paper || f.Name == featureCredit && !s.partial {
 				continue
 			}
 		}
-		if len(c.numbers(log, f.Name, 1)) > 0 {
+		if !s.unseen[f.Name] {
 			c.Features = append(c.Features, f)
 		}
 	}
-	for _, name := range categories {
-		c.addCategorical(feature{Name: name}, log, rare)
+	for _, name := range slices.Sorted(maps.Keys(s.labels)) {
+		if !isBuiltIn(name) {
+			c.addCategorical(feature{Name: name}, s.labels[name], rare)
+		}
 	}
-	for _, name := range numbers {
-		c.addContinuous(name, log)
+	for _, name := range slices.Sorted(maps.Keys(s.numbers)) {
+		if len(s.numbers[name]) > 0 {
+			c.addContinuous(name, s.numbers[name])
+		}
 	}
 	for i := range c.Features {
 		f := &c.Features[i]
 		f.Reveals = slices.DeleteFunc(slices.Clone(f.Reveals), func(name string) bool { return !c.has(name) })
 	}
-	return c, nil
+	return c
+}
+
+func isBuiltIn(name string) bool {
+	return slices.ContainsFunc(builtIn, func(f feature) bool { return f.Name == name })
 }
 
 func (c *codebook) has(name string) bool {
 	return slices.ContainsFunc(c.Features, func(f feature) bool { return f.Name == name })
 }
 
-// ownFeatures names the user's own features.
-func ownFeatures(log []past) (categories, numbers []string, err error) {
-	categorical, continuous := map[string]bool{}, map[string]bool{}
-	for _, p := range log {
-		for _, row := range p {
-			for name := range row.Categories {
-				categorical[name] = true
-			}
-			for name := range row.Numbers {
-				continuous[name] = true
-			}
-		}
-	}
-	categories, numbers = slices.Sorted(maps.Keys(categorical)), slices.Sorted(maps.Keys(continuous))
-	for _, name := range slices.Concat(categories, numbers) {
-		if name == "" || slices.ContainsFunc(builtIn, func(f feature) bool { return f.Name == name }) {
-			return nil, nil, fmt.Errorf("a feature of your own can't be named %q, which is taken; rename it", name)
-		}
-		if categorical[name] && continuous[name] {
-			return nil, nil, fmt.Errorf("feature %q is among both Categories and Numbers", name)
-		}
-	}
-	return categories, numbers, nil
-}
-
-// numbers returns up to limit known values of a numeric feature.
-func (c *codebook) numbers(log []past, name string, limit int) (values []float64) {
-	for _, p := range log {
-		for i := range p {
-			if x := c.number(p, i, name); !math.IsNaN(x) {
-				if values = append(values, x); len(values) == limit {
-					return values
-				}
-			}
-		}
-	}
-	return values
-}
-
-func (c *codebook) addCategorical(f feature, log []past, least int) {
-	counts, lastSeen := map[string]int{}, map[string]int{}
-	for student, p := range log {
-		for _, row := range p {
-			if name := label(row, f.Name); lastSeen[name] <= student {
-				counts[name], lastSeen[name] = counts[name]+1, student+1
-			}
-		}
-	}
+func (c *codebook) addCategorical(f feature, counts map[string]*usage, least int) {
 	f.Values = map[string]int32{}
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		if name != "" && counts[name] >= least {
+		if name != "" && counts[name].students >= least {
 			f.Values[name] = int32(len(f.Values))
 		}
 	}
@@ -150,8 +105,7 @@ func (c *codebook) addCategorical(f feature, log []past, least int) {
 }
 
 // addContinuous scales a feature between its 1st and 99th percentiles, so that a few wild values don't flatten the rest.
-func (c *codebook) addContinuous(name string, log []past) {
-	values := c.numbers(log, name, math.MaxInt)
+func (c *codebook) addContinuous(name string, values []float64) {
 	f := feature{Name: name, Low: quantile(values, 0.01), High: quantile(values, 0.99)}
 	if f.Low == f.High {
 		f.Low, f.High = values[0], values[len(values)-1]
@@ -168,23 +122,18 @@ func quantile(values []float64, p float64) float64 {
 	return stat.Quantile(p, stat.Empirical, values, nil)
 }
 
-func (c *codebook) fitExercises(log []past) {
-	times, all := map[string][]float64{}, []float64(nil)
-	for _, p := range log {
-		for _, row := range p {
-			if row.Elapsed != nil {
-				times[row.Exercise], all = append(times[row.Exercise], row.Elapsed.Seconds()), append(all, row.Elapsed.Seconds())
-			}
-		}
-	}
-	if len(all) > 0 {
+func (s *survey) fitExercises(c *codebook) {
+	if all := slices.Concat(s.times...); len(all) > 0 {
 		c.TimeLimit = quantile(all, timelyShare)
 	}
-	for name, difficulty := range difficulties(log) {
-		e := exercise{Difficulty: difficulty}
-		if len(times[name]) >= rare {
-			e.TimeLimit = quantile(times[name], timelyShare)
+	for name := range s.labels[pretrain.Exercise] {
+		c.Exercises[name] = exercise{} // one that the sample lacks is taken as average
+	}
+	for id, easiness := range fitRasch(s.answers, s.sampled, len(s.times)) {
+		e := exercise{Difficulty: -easiness}
+		if len(s.times[id]) >= rare {
+			e.TimeLimit = quantile(s.times[id], timelyShare)
 		}
-		c.Exercises[name] = e
+		c.Exercises[s.exercises.list[id]] = e
 	}
 }

@@ -12,7 +12,9 @@ import (
 
 // Data is what a model learns from. Most histories need no score.
 type Data struct {
+	// Give Histories, or for more than memory holds a Log.
 	Histories []History
+	Log       *Log
 	Scores    []Score
 }
 
@@ -41,8 +43,7 @@ type dataset struct {
 	codebook  *codebook
 	schema    pretrain.Schema
 	giveaways []giveaway
-	// corpus holds what pre-training may read.
-	corpus pretrain.Sequences
+	corpus    *corpus
 	// There is an example for each of the scores that has something before it.
 	examples
 	scores []Score
@@ -53,7 +54,7 @@ type dataset struct {
 const paperShortest = 15
 
 func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
-	byStudent, err := data.check(c.Interval.Range)
+	log, err := data.check(c.Interval.Range)
 	if err != nil {
 		return nil, err
 	}
@@ -63,18 +64,12 @@ func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
 			firstTest[s.Student] = s.TakenAt
 		}
 	}
-	var log []past
-	for _, h := range data.Histories {
-		if p, _ := before(h.Interactions, firstTest[h.Student]); len(p) > 0 {
-			log = append(log, p)
-		}
-	}
-
 	d := &dataset{}
-	if d.codebook, err = fitCodebook(log, c.paper()); err != nil {
+	if d.corpus, err = newCorpus(log, firstTest, c.paper()); err != nil {
 		return nil, err
 	}
-	if err := d.addExamples(data.Scores, byStudent, c.Model.Window, warn); err != nil {
+	d.codebook = d.corpus.codebook
+	if err := d.addExamples(data.Scores, log, c.Model.Window, warn); err != nil {
 		return nil, err
 	}
 	if !d.codebook.has(pretrain.Correctness) {
@@ -83,16 +78,14 @@ func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
 		}
 		warn("the log doesn't say which responses were correct, so the baselines have little to go on; add a correct column or an answer key")
 	}
-	for _, p := range log {
-		if !c.paper() || len(p) >= paperShortest {
-			d.codebook.encode(&d.corpus, p, len(p))
-		}
+	if c.paper() {
+		d.corpus.dropShorter(paperShortest)
 	}
 	if d.corpus.Len() == 0 && len(c.Pretrain) > 0 {
 		return nil, fmt.Errorf("preset paper pre-trains on histories of %d interactions or more, and there are none", paperShortest)
 	}
 	if d.corpus.Len() > 0 {
-		d.giveaways = d.codebook.findGiveaways(d.corpus)
+		d.giveaways = d.codebook.findGiveaways(d.corpus.sample(100_000))
 	}
 	for j := range d.codebook.Features {
 		lacking := 0
@@ -114,18 +107,8 @@ func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
 	return d, err
 }
 
-// check finds impossible values, and returns each student's interactions.
-func (data Data) check(scale []float64) (map[string][]Interaction, error) {
-	byStudent := make(map[string][]Interaction, len(data.Histories))
-	for _, h := range data.Histories {
-		if _, twice := byStudent[h.Student]; twice {
-			return nil, fmt.Errorf("student %q has two histories; join them into one", h.Student)
-		}
-		if err := h.check(); err != nil {
-			return nil, err
-		}
-		byStudent[h.Student] = h.Interactions
-	}
+// check finds impossible values, and returns the log.
+func (data Data) check(scale []float64) (*Log, error) {
 	for _, s := range data.Scores {
 		if !(math.Abs(s.Value) <= 1e15) {
 			return nil, fmt.Errorf("student %q has the score %g, which no test gives", s.Student, s.Value)
@@ -134,15 +117,21 @@ func (data Data) check(scale []float64) (map[string][]Interaction, error) {
 			return nil, fmt.Errorf("student %q has the score %g, outside interval.range %v", s.Student, s.Value, scale)
 		}
 	}
-	return byStudent, nil
+	switch {
+	case data.Log == nil:
+		return pack(data.Histories)
+	case len(data.Histories) > 0:
+		return nil, errors.New("give Histories or a Log, not both")
+	}
+	return data.Log, nil
 }
 
-func (d *dataset) addExamples(scores []Score, byStudent map[string][]Interaction, window int, warn func(string, ...any)) error {
+func (d *dataset) addExamples(scores []Score, log *Log, window int, warn func(string, ...any)) error {
 	var absent, early []string
 	untimed := 0
 	for _, s := range scores {
-		interactions, ok := byStudent[s.Student]
-		p, left := before(interactions, s.TakenAt)
+		_, ok := log.students.numbers[s.Student]
+		p, left := before(log.History(s.Student).Interactions, s.TakenAt)
 		untimed += left
 		switch {
 		case !ok:

@@ -46,6 +46,15 @@ func redraw(rng *rand.Rand, row *Interaction, features ...string) {
 	}
 }
 
+// fitCodebook fits one to so many students with the same past.
+func fitCodebook(p past, students int, paper bool) *codebook {
+	s := newSurvey(nil, students*len(p))
+	for range students {
+		s.add(p)
+	}
+	return s.fit(paper)
+}
+
 func TestAMaskedValueIsInNoInput(t *testing.T) {
 	for _, paper := range []bool{true, false} {
 		for _, mask := range Table4() {
@@ -55,10 +64,7 @@ func TestAMaskedValueIsInNoInput(t *testing.T) {
 				redraw(rng, &rows[i], append([]string{"response", "elapsed_time", "exp_time"}, mask...)...)
 			}
 			p, _ := before(rows, time.Time{})
-			c, err := fitCodebook(slices.Repeat([]past{p}, rare), paper)
-			if err != nil {
-				t.Fatal(err)
-			}
+			c := fitCodebook(p, rare, paper)
 			for _, objective := range []pretrain.Objective{pretrain.DPA{Mask: mask}, pretrain.AM{Mask: mask}} {
 				first, hidden := modelInput(t, c, p, objective)
 				for _, at := range hidden {
@@ -113,10 +119,7 @@ func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
 		{Time: noon, Exercise: "007", Correct: new(0.72), Elapsed: secs(30), Explanation: secs(150), TimeLimit: secs(30)},
 		{Time: noon.Add(time.Hour), Exercise: "7"},
 	}, time.Time{})
-	c, err := fitCodebook([]past{p}, true)
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := fitCodebook(p, 1, true)
 	var seqs pretrain.Sequences
 	c.encode(&seqs, p, 10)
 	const known, unknown = pretrain.Present, pretrain.Unknown
@@ -135,19 +138,50 @@ func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
 
 func TestRaschRecoversDifficulties(t *testing.T) {
 	rng, truth := rand.New(rand.NewPCG(1, 2)), make([]float64, 40)
-	var log []past
-	for range 1500 {
+	s := newSurvey(nil, sampleSize) // so large that every second student is in the sample
+	for student := range 3000 {
 		ability, p := rng.NormFloat64(), past(nil)
 		for i := range truth {
 			truth[i] = float64(i-20) / 10
 			p = append(p, &Interaction{Exercise: fmt.Sprint(i), Correct: new(math.Ceil(logistic(ability-truth[i]) - rng.Float64()))})
 		}
-		log = append(log, p)
+		if student%2 == 1 {
+			p = append(p, &Interaction{Exercise: "unsampled", Correct: new(0.0)})
+		}
+		s.add(p)
 	}
-	got := difficulties(log)
+	c := s.fit(false)
+	if _, known := c.Features[0].Values["unsampled"]; !known || c.Exercises["unsampled"].Difficulty != 0 {
+		t.Error("an exercise outside the sample must be known, and average")
+	}
 	for i, want := range truth {
-		if math.Abs(got[fmt.Sprint(i)]-want) > 0.25 {
-			t.Errorf("exercise %d has difficulty %.2f, want %.2f", i, got[fmt.Sprint(i)], want)
+		if got := c.Exercises[fmt.Sprint(i)].Difficulty; math.Abs(got-want) > 0.25 {
+			t.Errorf("exercise %d has difficulty %.2f, want %.2f", i, got, want)
+		}
+	}
+}
+
+func TestAWindowOfTheCorpusIsPartOfTheEncodedPast(t *testing.T) {
+	var rows []Interaction
+	for i := range 9 { // latest first
+		rows = append(rows, Interaction{Time: noon.Add(-time.Duration(i*i) * time.Minute), Exercise: fmt.Sprint(i), Elapsed: secs(i)})
+	}
+	histories := []History{{Student: "timed", Interactions: rows}, {Student: "with a gap", Interactions: append([]Interaction{{Exercise: "0"}}, rows...)}}
+	log, err := pack(histories)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := newCorpus(log, map[string]time.Time{"timed": noon, "with a gap": noon}, true)
+	if err != nil || c.interactions != 16 {
+		t.Fatal(c, err)
+	}
+	for i, h := range histories {
+		var whole, want, got pretrain.Sequences
+		p, _ := before(h.Interactions, noon)
+		c.codebook.encode(&whole, p, 100)
+		want.Append(whole, 3, 8)
+		if c.AppendTo(&got, i, 3, 8); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %v, want %v", h.Student, got, want)
 		}
 	}
 }

@@ -151,17 +151,21 @@ func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 	}
 
 	job.Prepare = func(_ context.Context, step int) (train.Work, error) {
-		examples := pick(f.train, order.Batch(step))
-		var seqs pretrain.Sequences
-		rng := seed.Rand(job.Seed, "crop", step)
-		for _, i := range examples {
-			start, end := t.seqs.Span(i)
+		batch, rng := pick(f.train, order.Batch(step)), seed.Rand(job.Seed, "crop", step)
+		spans := make([][2]int, len(batch))
+		for i, example := range batch {
+			start, end := t.seqs.Span(example)
 			if !paper { // a history without some of its start is one more example of the same score
 				start += int(rng.Float64() * float64(end-start) / 2)
 			}
-			seqs.Append(t.seqs, start, end)
+			spans[i] = [2]int{start, end}
 		}
-		work, n := train.Work{Tokens: seqs.Positions()}, float64(len(examples))
+		mine := t.session.Rank.Share(len(batch), func(i int) int { return spans[i][1] - spans[i][0] + 1 })
+		var seqs pretrain.Sequences
+		for _, span := range pick(spans, mine) {
+			seqs.Append(t.seqs, span[0], span[1])
+		}
+		work, examples, n := train.Work{Tokens: seqs.Positions()}, pick(batch, mine), float64(len(batch))
 		for _, run := range parts(seqs) {
 			targets := make([]float32, run.Len())
 			for i := range targets {

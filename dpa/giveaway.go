@@ -13,11 +13,9 @@ type giveaway struct{ by, of string }
 // a table from its values, made on half the rows, removes 95% of the mistakes that always
 // guessing the other feature's commonest value makes on the other half.
 func (c *codebook) findGiveaways(data pretrain.Sequences) (found []giveaway) {
-	const sample = 100_000
-	stride := data.Positions()/sample + 1
 	coarse := make([][]int32, len(c.Features))
 	for j, column := range data.Columns {
-		for at := 0; at < data.Positions(); at += stride {
+		for at := range data.Positions() {
 			coarse[j] = append(coarse[j], bin(column, at))
 		}
 	}

@@ -74,10 +74,3 @@ func same(a, b []dpa.Estimate) bool {
 		return math.Abs(a.Value-b.Value)+math.Abs(a.Low-b.Low)+math.Abs(a.High-b.High) < 1e-3 && a.Interactions == b.Interactions && a.Note == b.Note
 	})
 }
-
-func mae(result *dpa.Result, method string) (mean float64) {
-	for _, p := range result.Predictions {
-		mean += math.Abs(p.Methods[method]-p.Score.Value) / float64(len(result.Predictions))
-	}
-	return mean
-}

@@ -58,25 +58,28 @@ func seconds(d *time.Duration) float64 {
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// check finds the first value that no interaction can have.
 func (h History) check() error {
-	for i, row := range h.Interactions {
-		var err error
-		if row.Correct != nil && !(*row.Correct >= 0 && *row.Correct <= 1) {
-			err = fmt.Errorf("Correct is %g, not from 0 to 1", *row.Correct) //nolint:staticcheck // a field's name
-		}
-		for _, d := range []*time.Duration{row.Elapsed, row.Explanation, row.Inactive, row.TimeLimit} {
-			if d != nil && *d < 0 {
-				err = errors.New("a duration is negative; leave it nil if it is unknown")
-			}
-		}
-		for name, x := range row.Numbers {
-			if !finite(x) {
-				err = fmt.Errorf("feature %q is %g; leave it out if it is unknown", name, x)
-			}
-		}
-		if err != nil {
+	for i := range h.Interactions {
+		if err := h.Interactions[i].check(); err != nil {
 			return fmt.Errorf("student %q, interaction %d: %w", h.Student, i+1, err)
+		}
+	}
+	return nil
+}
+
+// check finds a value that no interaction can have.
+func (x *Interaction) check() error {
+	if x.Correct != nil && !(*x.Correct >= 0 && *x.Correct <= 1) {
+		return fmt.Errorf("Correct is %g, not from 0 to 1", *x.Correct) //nolint:staticcheck // a field's name
+	}
+	for _, d := range x.durations() {
+		if *d != nil && **d < 0 {
+			return errors.New("a duration is negative; leave it nil if it is unknown")
+		}
+	}
+	for name, number := range x.Numbers {
+		if !finite(number) {
+			return fmt.Errorf("feature %q is %g; leave it out if it is unknown", name, number)
 		}
 	}
 	return nil

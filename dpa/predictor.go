@@ -27,6 +27,9 @@ type Estimate struct {
 	Note string
 }
 
+// ErrClosed is the error of a call after [Predictor.Close].
+var ErrClosed = torch.ErrClosed
+
 // Predictor predicts scores with a saved model. It is safe for concurrent use.
 type Predictor struct {
 	manifest manifest
@@ -39,10 +42,16 @@ type Predictor struct {
 // Option changes how a model is opened.
 type Option func(*openOptions)
 
-type openOptions struct{ device string }
+type openOptions struct {
+	device  string
+	workers int
+}
 
 // WithDevice runs the model on "auto" (the default), "cpu", "cuda" or "cuda:N".
 func WithDevice(device string) Option { return func(o *openOptions) { o.device = device } }
+
+// WithWorkers sets how many batches are run at once. By default they and libtorch's threads fill the cores.
+func WithWorkers(n int) Option { return func(o *openOptions) { o.workers = n } }
 
 // Open loads the model that [Result.Save] wrote to dir.
 func Open(dir string, options ...Option) (*Predictor, error) {
@@ -55,9 +64,12 @@ func Open(dir string, options ...Option) (*Predictor, error) {
 
 // OpenFS loads the model at the root of fsys.
 func OpenFS(fsys fs.FS, options ...Option) (*Predictor, error) {
-	var o openOptions
+	o := openOptions{workers: torch.Workers()}
 	for _, option := range options {
 		option(&o)
+	}
+	if o.workers < 1 {
+		return nil, fmt.Errorf("a predictor needs at least one worker, not %d", o.workers)
 	}
 	device, err := torch.ParseDevice(o.device)
 	if err != nil {
@@ -74,7 +86,7 @@ func OpenFS(fsys fs.FS, options ...Option) (*Predictor, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.pool = torch.NewPool(2)
+	p.pool = torch.NewPool(o.workers)
 	if err := p.pool.Do(context.Background(), func() error { return p.build(arrays) }); err != nil {
 		p.pool.Close(p.params.Free)
 		return nil, err

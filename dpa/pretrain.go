@@ -72,9 +72,9 @@ func planStages(ctx context.Context, d *dataset, c Config, warn func(string, ...
 func (d *dataset) meanWindow() float64 {
 	windows, positions := 0, 0
 	for i := range d.corpus.Len() {
-		start, end := d.corpus.Span(i)
-		n := (end - start + d.schema.MaxLength - 1) / d.schema.MaxLength
-		windows, positions = windows+n, positions+n*min(end-start, d.schema.MaxLength)
+		length := d.corpus.Length(i)
+		n := (length + d.schema.MaxLength - 1) / d.schema.MaxLength
+		windows, positions = windows+n, positions+n*min(length, d.schema.MaxLength)
 	}
 	return float64(positions) / float64(windows)
 }
@@ -85,7 +85,7 @@ func (d *dataset) withDefaults(s training.Stage, c Config) training.Stage {
 	batch, steps, rate := 64, paperSteps, 1/math.Sqrt(float64(c.Model.Hidden*paperWarmup))
 	if !c.paper() {
 		// About 2,000 interactions a step, for 30 passes or 3,000 steps, but at least four passes.
-		interactions, length := float64(d.corpus.Positions()), d.meanWindow()
+		interactions, length := float64(d.corpus.interactions), d.meanWindow()
 		batch, rate = min(max(4, int(2048/length)), 256), 4e-3
 		perPass := max(1, interactions/length/float64(cmp.Or(s.Batch, batch)))
 		steps = int(max(min(30*perPass, 3000), 4*perPass, 200))
@@ -165,7 +165,7 @@ func (t *trainer) pretrain(ctx context.Context) ([]start, error) {
 			key: out.Key, spec: c.Model.tower(s.plan.Tower, c.Model.Encoder, s.plan.Causal),
 			inputs: s.plan.Inputs, weights: nn.Below(out.Weights, "encoder."),
 		}
-		t.result.Stages, t.result.pretrained = append(t.result.Stages, out.StageResult), append(t.result.pretrained, from)
+		t.result.Stages, t.result.pretrained = append(t.result.Stages, out.StageResult), append(t.result.pretrained, start{spec: from.spec, inputs: from.inputs, weights: from.weights})
 		earlier = nil
 		for step := c.Finetune.Select; step > 0 && step < out.Steps; step += c.Finetune.Select {
 			snapshot := from

@@ -5,27 +5,16 @@ import "math"
 // In the Rasch model a student of ability θ gets an exercise of difficulty d right with
 // probability 1 / (1 + e^(d−θ)). Both have standard normal priors, and are fitted by Newton's method.
 
-// difficulties estimates every exercise's difficulty, jointly with the students' abilities.
-func difficulties(log []past) map[string]float64 {
-	type answer struct {
-		who     [2]int32 // the student and the exercise
-		correct float64
-	}
-	index, answers := map[string]int32{}, []answer(nil)
-	for student, p := range log {
-		for _, row := range p {
-			id, ok := index[row.Exercise]
-			if !ok {
-				id = int32(len(index))
-				index[row.Exercise] = id
-			}
-			if row.Correct != nil {
-				answers = append(answers, answer{[2]int32{int32(student), id}, *row.Correct})
-			}
-		}
-	}
-	// An exercise's easiness is minus its difficulty, so both sides take the same step.
-	values := [2][]float64{make([]float64, len(log)), make([]float64, len(index))}
+// answer is a marked interaction.
+type answer struct {
+	who     [2]int32 // the student and the exercise
+	correct float64
+}
+
+// fitRasch estimates every exercise's easiness, jointly with the students' abilities.
+// Easiness is minus difficulty, so both sides take the same step.
+func fitRasch(answers []answer, students, exercises int) []float64 {
+	values := [2][]float64{make([]float64, students), make([]float64, exercises)}
 	for range 30 {
 		for side, current := range values {
 			slope, curve := make([]float64, len(current)), make([]float64, len(current))
@@ -39,11 +28,7 @@ func difficulties(log []past) map[string]float64 {
 			}
 		}
 	}
-	named := make(map[string]float64, len(index))
-	for name, id := range index {
-		named[name] = -values[1][id]
-	}
-	return named
+	return values[1]
 }
 
 // ability estimates a student's ability from marked interactions. An unseen exercise has difficulty 0.

@@ -1,6 +1,8 @@
 package dpa
 
 import (
+	"errors"
+	"math"
 	"path/filepath"
 
 	"github.com/edscore-go/edscore/internal/folder"
@@ -43,9 +45,25 @@ type Prediction struct {
 	Methods map[string]float64
 }
 
+// MAE returns a method's mean absolute error over all the held-out predictions, or NaN if there is no such method.
+func (r *Result) MAE(method string) float64 {
+	total, n := 0.0, 0.0
+	for _, p := range r.Predictions {
+		if value, ok := p.Methods[method]; ok {
+			total, n = total+math.Abs(value-p.Score.Value), n+1
+		}
+	}
+	return total / n
+}
+
+var errNotTrained = errors.New("this result did not come from Train")
+
 // Save writes the model, the mean of the folds' models, to a folder for [Open].
 // The folder must be new, empty or an earlier model.
 func (r *Result) Save(dir string) error {
+	if r.weights == nil {
+		return errNotTrained
+	}
 	return folder.WriteModel(dir, kind, r.manifest, map[string]folder.Content{weightsFile: folder.Weights(r.weights)})
 }
 

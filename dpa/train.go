@@ -51,7 +51,7 @@ func newTrainer(ctx context.Context, s *train.Session, data Data, config Config)
 		return nil, err
 	}
 	o := Overview{
-		Features: t.allInputs(), Histories: t.corpus.Len(), Interactions: t.corpus.Positions(),
+		Features: t.allInputs(), Histories: t.corpus.Len(), Interactions: t.corpus.interactions,
 		Scores: len(t.scores), Warnings: s.Warnings,
 	}
 	students := map[string]bool{}

@@ -25,7 +25,7 @@ func TestEveryPartLearns(t *testing.T) {
 	config.Finetune = dpa.Finetune{Steps: 80, Batch: 24, LearningRate: 0.01}
 	result := train(t, students(360), config)
 	for _, method := range []string{"model", "network", "probe", "ridge", "percent-correct", "rasch", "linear"} {
-		if got, mean := mae(result, method), mae(result, "mean"); got > 0.8*mean {
+		if got, mean := result.MAE(method), result.MAE("mean"); got > 0.8*mean {
 			t.Errorf("%s misses by %.1f, and the mean by %.1f", method, got, mean)
 		}
 	}
@@ -65,7 +65,8 @@ func TestEveryObjectiveTrainsEveryEncoder(t *testing.T) {
 }
 
 func TestEveryRowOfTable4Trains(t *testing.T) {
-	data := students(30)
+	data := students(240) // so that a dozen are held out
+	data.Scores = data.Scores[:20]
 	for _, mask := range dpa.Table4() {
 		objective, err := registry.New().Build("dpa", map[string]any{"mask": mask})
 		if err != nil {
@@ -107,7 +108,7 @@ func TestTwoLabelsGiveNoWildPrediction(t *testing.T) {
 	config := tiny()
 	config.Finetune.Labels = 0.01
 	result := train(t, students(90), config)
-	if got, mean := mae(result, "model"), mae(result, "mean"); got > 1.2*mean || !strings.Contains(fmt.Sprint(result.Overview.Warnings), "fewer than 10") {
+	if got, mean := result.MAE("model"), result.MAE("mean"); got > 1.2*mean || !strings.Contains(fmt.Sprint(result.Overview.Warnings), "fewer than 10") {
 		t.Errorf("the model misses by %g and the mean by %g, with warnings %q", got, mean, result.Overview.Warnings)
 	}
 }

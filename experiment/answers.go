@@ -71,12 +71,11 @@ func (p *answers) base() (name string, isFolder bool) {
 	return p.Base, false
 }
 
-func (p *answers) files() ([]string, error) {
-	data := p.arm.data()
+func (p *answers) inputs() []string {
+	files := p.arm.data().Paths()
 	for _, s := range p.Stages {
-		data.Train = append(data.Train, p.paths(s.Corpus...)...)
+		files = append(files, p.paths(s.Corpus...)...)
 	}
-	files, err := data.Files()
 	if dir, isFolder := p.base(); isFolder {
 		for _, name := range []string{"config.json", "vocab.txt", "tokenizer_config.json", "model.safetensors", "pytorch_model.bin"} {
 			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
@@ -84,17 +83,17 @@ func (p *answers) files() ([]string, error) {
 			}
 		}
 	}
-	return files, err
+	return files
 }
 
 // contents is what some files hold, and what was understood of them.
 type contents[T any] struct {
-	rows    []T
+	rows    T
 	summary input.Summary
 }
 
-func (p *answers) readScored(paths []string) (contents[sciedbert.Scored], error) {
-	return once(p.arm, jsonKey("answers", p.Data.Mapping(), paths), func() (c contents[sciedbert.Scored], err error) {
+func (p *answers) readScored(paths []string) (contents[[]sciedbert.Scored], error) {
+	return once(p.arm, jsonKey("answers", p.Data.Mapping(), paths), func() (c contents[[]sciedbert.Scored], err error) {
 		var rows []input.Answer
 		rows, c.summary, err = input.ReadAnswers(p.arm.data(), p.paths(paths...))
 		for _, a := range rows {
@@ -124,14 +123,14 @@ func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbe
 	config = p.Config
 	config.Pretrain = slices.Clone(p.Pretrain)
 	for i, s := range p.Stages {
-		corpus, err := once(p.arm, jsonKey("corpus", p.Data.Mapping(), s.Corpus), func() (c contents[string], err error) {
-			c.rows, c.summary, err = input.ReadCorpus(p.arm.data(), p.paths(s.Corpus...))
+		corpus, err := once(p.arm, jsonKey("corpus", p.Data.Mapping(), s.Corpus), func() (c contents[*sciedbert.Stream], err error) {
+			c.rows, c.summary, err = input.ReadCorpus(ctx, p.arm.data(), p.paths(s.Corpus...))
 			return c, err
 		})
 		if err != nil {
 			return data, config, nil, p.arm.blame(fmt.Errorf("pretrain.%d.corpus: %w", i, err))
 		}
-		config.Pretrain[i].Corpus, tables = corpus.rows, append(tables, reading{fmt.Sprintf("pretrain.%d.corpus", i), corpus.summary})
+		config.Pretrain[i].Stream, tables = corpus.rows, append(tables, reading{fmt.Sprintf("pretrain.%d.corpus", i), corpus.summary})
 	}
 	base, _ := p.base()
 	if config.Base, err = once(p.arm, jsonKey("base", base), func() (string, error) {
@@ -184,7 +183,7 @@ func (p *answers) train(ctx context.Context, options training.Options) (*outcome
 		a, s := each.Answer, each.Model
 		row := []any{foldName(each.Fold), a.ID, a.Item, a.Group, a.Score, a.SecondScore, s.Prediction, s.Confidence, s.Review, s.Note}
 		for _, method := range answerMethods[1:] {
-			row = append(row, each.By(method))
+			row = append(row, each.Methods[method])
 		}
 		o.predictions = append(o.predictions, row)
 	}

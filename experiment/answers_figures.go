@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	answerBaselines = []string{sciedbert.MethodTFIDF, sciedbert.MethodMajority}
-	answerMethods   = append([]string{sciedbert.MethodModel, sciedbert.MethodNetwork}, answerBaselines...)
+	answerBaselines = []string{"tfidf", "majority"}
+	answerMethods   = append([]string{"model", "network"}, answerBaselines...)
 )
 
 // secondRater is the second human, taken as one more method.
@@ -42,7 +42,7 @@ type tested struct {
 	by map[string]float64
 }
 
-func (t tested) right() bool { return t.by[sciedbert.MethodModel] == t.human }
+func (t tested) right() bool { return t.by["model"] == t.human }
 
 // foldName calls the one test set of a run without cross-validation "all".
 func foldName(fold string) string { return cmp.Or(fold, "all") }
@@ -55,7 +55,7 @@ func newAnswerDetail(r *sciedbert.Result, seed uint64) answerDetail {
 			d.metric = "accuracy"
 		}
 	}
-	if math.IsNaN(r.Mean(sciedbert.MethodModel, d.metric)) {
+	if math.IsNaN(r.Mean("model", d.metric)) {
 		d.metric = "accuracy"
 	}
 	value := func(score string) float64 {
@@ -76,7 +76,7 @@ func newAnswerDetail(r *sciedbert.Result, seed uint64) answerDetail {
 		}
 		t := tested{p, cells[key], value(p.Answer.Score), map[string]float64{secondRater: value(p.Answer.SecondScore)}}
 		for _, method := range answerMethods {
-			t.by[method] = value(p.By(method))
+			t.by[method] = value(p.Methods[method])
 		}
 		d.tested = append(d.tested, t)
 	}
@@ -162,7 +162,7 @@ func (d answerDetail) cells() (cells [][]int) {
 
 // afterReview is the headline once people have scored the least confident share of each item's answers.
 func (d answerDetail) afterReview(share float64) float64 {
-	scores := d.scores(sciedbert.MethodModel)
+	scores := d.scores("model")
 	for _, rows := range d.cells() {
 		slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(d.tested[i].Model.Confidence, d.tested[j].Model.Confidence) })
 		for _, i := range rows[:int(math.Round(share*float64(len(rows))))] {
@@ -228,7 +228,7 @@ func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
 
 	add := func(item, fold, metric string, value float64) {
 		if !math.IsNaN(value) {
-			rows = append(rows, Row{Method: sciedbert.MethodModel, Item: item, Fold: fold, Metric: metric, Value: value})
+			rows = append(rows, Row{Method: "model", Item: item, Fold: fold, Metric: metric, Value: value})
 		}
 	}
 	add("all", "all", "validation_"+d.metric, r.Validation)
@@ -243,7 +243,7 @@ func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
 	for _, a := range d.agreements {
 		for i, counts := range a.Confusion {
 			for j, count := range counts {
-				if a.Method == sciedbert.MethodModel && count > 0 {
+				if a.Method == "model" && count > 0 {
 					add(cmp.Or(a.Item, "all"), foldName(a.Fold), fmt.Sprintf("confusion.%s.%s", a.Levels[i], a.Levels[j]), float64(count))
 				}
 			}

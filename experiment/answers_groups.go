@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/report"
-	"github.com/edscore-go/edscore/sciedbert"
 )
 
 // dsmBar is the usual limit on a group's DSM.
@@ -28,7 +27,7 @@ func (d answerDetail) groups() (groups []group) {
 			members[t.Answer.Group] = append(members[t.Answer.Group], i)
 		}
 	}
-	scores := d.scores(sciedbert.MethodModel)
+	scores := d.scores("model")
 	gaps := d.standardGaps(scores)
 	estimate := func(rows []int, statistic func([]int) float64) [3]float64 {
 		low, high := d.interval(rows, statistic)

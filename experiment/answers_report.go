@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/report"
-	"github.com/edscore-go/edscore/sciedbert"
 )
 
 // mostItemsShown is the number of items beyond which tables for each are folded away or pooled.
@@ -48,11 +47,11 @@ func answerTable(all []*outcome, best *outcome) report.Table {
 		t.Rows = append(t.Rows, row)
 	}
 	for _, o := range all {
-		name := sciedbert.MethodModel
+		name := "model"
 		if len(all) > 1 {
 			name += " of arm " + o.arm.Name
 		}
-		add(name, sciedbert.MethodModel, o.detail.(answerDetail))
+		add(name, "model", o.detail.(answerDetail))
 	}
 	for _, method := range answerMethods[1:] {
 		add(method, method, shipped)
@@ -69,7 +68,7 @@ func (d answerDetail) itemSection() report.Section {
 	for _, item := range d.items {
 		row := []string{item.Name, fmt.Sprint(len(d.where(func(i int) bool { return d.tested[i].Model.Item == item.Name })))}
 		for _, metric := range columns {
-			row = append(row, report.Number(d.itemMean(item.Name, sciedbert.MethodModel, metric), 3))
+			row = append(row, report.Number(d.itemMean(item.Name, "model", metric), 3))
 		}
 		missed, unchecked := d.missedBars(item.Name)
 		t.Rows = append(t.Rows, append(row, strings.Join(missed, ", "), strings.Join(unchecked, ", ")))

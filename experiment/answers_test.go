@@ -171,7 +171,8 @@ func TestAnswersVerdict(t *testing.T) {
 		levels := r.Overview.Items[0].Levels
 		for i := range 120 {
 			r.Predictions = append(r.Predictions, sciedbert.Prediction{
-				Answer: sciedbert.Scored{Score: levels[right(i)]}, Model: sciedbert.Score{Prediction: levels[c.model(i)]}, TFIDF: levels[c.tfidf(i)], Majority: "a",
+				Answer: sciedbert.Scored{Score: levels[right(i)]}, Model: sciedbert.Score{Prediction: levels[c.model(i)]},
+				Methods: map[string]string{"model": levels[c.model(i)], "tfidf": levels[c.tfidf(i)], "majority": "a"},
 			})
 		}
 		if got := newAnswerDetail(r, 1).verdict("main", false).Headline; !strings.Contains(got, want) {

@@ -14,7 +14,7 @@ import (
 
 // compare is the model's headline less that of other scores, on the answers that have one.
 func (d answerDetail) compare(against string, theirs []float64) difference {
-	ours, rows := d.scores(sciedbert.MethodModel), d.where(func(i int) bool { return !math.IsNaN(theirs[i]) })
+	ours, rows := d.scores("model"), d.where(func(i int) bool { return !math.IsNaN(theirs[i]) })
 	gap := func(rows []int) float64 { return d.headline(rows, ours) - d.headline(rows, theirs) }
 	diff := difference{against: against, metric: d.metric, value: gap(rows)}
 	diff.low, diff.high = d.interval(rows, gap)
@@ -30,7 +30,7 @@ func (d answerDetail) scoresFrom(other answerDetail) []float64 {
 	// Arms may number their labels differently, so d's numbers are the ones to use.
 	for _, arm := range []answerDetail{other, d} {
 		for _, t := range arm.tested {
-			value[t.Answer.Score], value[t.Model.Prediction] = t.human, t.by[sciedbert.MethodModel]
+			value[t.Answer.Score], value[t.Model.Prediction] = t.human, t.by["model"]
 		}
 	}
 	scores := slices.Repeat([]float64{math.NaN()}, len(d.tested))
@@ -67,7 +67,7 @@ func answerDifferences(all []*outcome) (differences []difference) {
 // missedBars names the usual bars that an item misses, and those that can't be checked.
 func (d answerDetail) missedBars(item string) (missed, unchecked []string) {
 	value := func(metric string) metrics.Value {
-		return metrics.Value(d.itemMean(item, sciedbert.MethodModel, metric))
+		return metrics.Value(d.itemMean(item, "model", metric))
 	}
 	for _, bar := range (metrics.Agreement{QWK: value("qwk"), SMD: value("smd"), Degradation: value("degradation")}).Bars() {
 		if !bar.Value.Defined() {
@@ -85,8 +85,8 @@ func (d answerDetail) verdict(arm string, several bool) report.Verdict {
 	gap := d.compare(rival, d.scores(rival))
 	v := report.Verdict{Detail: fmt.Sprintf(
 		"On %d answers it never saw, the model's mean %s is %.3f. The best baseline, %s, has %.3f: a difference of %+.3f (95%% interval %s to %s).",
-		len(d.tested), d.metricName(), d.overall(sciedbert.MethodModel), rival, d.overall(rival), gap.value, report.Number(gap.low, 3), report.Number(gap.high, 3))}
-	switch majority := sciedbert.MethodMajority; {
+		len(d.tested), d.metricName(), d.overall("model"), rival, d.overall(rival), gap.value, report.Number(gap.low, 3), report.Number(gap.high, 3))}
+	switch majority := "majority"; {
 	case gap.verdict() == "worse":
 		v.Headline, v.Tone = "Don't use the model: the "+rival+" baseline beats it.", report.Bad
 	case d.compare(majority, d.scores(majority)).verdict() != "better":

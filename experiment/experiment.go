@@ -48,8 +48,8 @@ var kinds = map[string]func(*arm) (pipeline, error){
 type pipeline interface {
 	// shared returns the settings that every kind has.
 	shared() *common
-	// files lists the inputs.
-	files() ([]string, error)
+	// inputs lists the files, folders and globs that it reads.
+	inputs() []string
 	// check reads the data, and finds whatever would stop training.
 	check(ctx context.Context) (*inspection, error)
 	train(ctx context.Context, o training.Options) (*outcome, error)

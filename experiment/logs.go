@@ -54,7 +54,7 @@ func decodeLogs(a *arm) (pipeline, error) {
 	return l, nil
 }
 
-func (l *logs) files() ([]string, error) { return l.arm.data().Files() }
+func (l *logs) inputs() []string { return l.arm.data().Paths() }
 
 // logData is the tables of an arm.
 type logData struct {
@@ -62,12 +62,13 @@ type logData struct {
 	log, scores input.Summary
 }
 
-func (l *logs) read() (logData, error) {
+func (l *logs) read(ctx context.Context) (logData, error) {
 	return once(l.arm, jsonKey(l.Data), func() (d logData, err error) {
 		if d.Scores, d.scores, err = input.ReadScores(l.arm.data()); err == nil {
-			d.Histories, d.log, err = input.ReadLog(l.arm.data())
+			d.Log, d.log, err = input.ReadLog(ctx, l.arm.data())
 		}
 		if err == nil {
+			l.Data.CompareZones(d.log, &d.scores)
 			if err = l.Data.CheckUsed("student", d.log, d.scores); err != nil {
 				err = l.arm.blame(err)
 			}
@@ -77,7 +78,7 @@ func (l *logs) read() (logData, error) {
 }
 
 func (l *logs) check(ctx context.Context) (*inspection, error) {
-	d, err := l.read()
+	d, err := l.read(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +105,7 @@ type logDetail struct {
 }
 
 func (l *logs) train(ctx context.Context, options training.Options) (*outcome, error) {
-	d, err := l.read()
+	d, err := l.read(ctx)
 	if err != nil {
 		return nil, err
 	}

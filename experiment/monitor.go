@@ -23,8 +23,8 @@ type monitor struct {
 	// file starts afresh, since a resumed run replays the points that its checkpoints hold.
 	file *os.File
 	err  error
-	// tokens has what each distinct stage has trained on, and planned what all of them will.
-	tokens  map[string]int64
+	// tokens has what each distinct stage has trained on in each rank, and planned what all of them will.
+	tokens  map[string][]int64
 	planned float64
 	// The pace is measured from the first step that this process takes.
 	since     time.Time
@@ -35,7 +35,7 @@ type monitor struct {
 
 func newMonitor(path string, work map[string]float64, o RunOptions) (*monitor, error) {
 	file, err := os.Create(path)
-	m := &monitor{options: o, file: file, tokens: map[string]int64{}}
+	m := &monitor{options: o, file: file, tokens: map[string][]int64{}}
 	for _, tokens := range work {
 		m.planned += tokens
 	}
@@ -44,9 +44,21 @@ func newMonitor(path string, work map[string]float64, o RunOptions) (*monitor, e
 
 func (m *monitor) close() error { return errors.Join(m.err, m.file.Close()) }
 
+func (m *monitor) ranks() (ranks []rank) {
+	for _, stage := range m.tokens {
+		for i, n := range stage {
+			if i == len(ranks) {
+				ranks = append(ranks, rank{Rank: i})
+			}
+			ranks[i].Tokens += n
+		}
+	}
+	return ranks
+}
+
 func (m *monitor) total() (tokens int64) {
-	for _, n := range m.tokens {
-		tokens += n
+	for _, r := range m.ranks() {
+		tokens += r.Tokens
 	}
 	return tokens
 }
@@ -54,7 +66,7 @@ func (m *monitor) total() (tokens int64) {
 // watch returns the progress callback for an arm, which adds to its curves.
 func (m *monitor) watch(arm string, curves *[]curve) func(training.Progress) {
 	return func(p training.Progress) {
-		m.tokens[p.ID] = p.Tokens
+		m.tokens[p.ID] = p.RankTokens
 		if p.Point != nil {
 			if n := len(*curves); n == 0 || (*curves)[n-1].stage != p.Stage {
 				*curves = append(*curves, curve{stage: p.Stage})

@@ -1,11 +1,9 @@
 package experiment
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/edscore-go/edscore/internal/input"
 	"github.com/edscore-go/edscore/internal/settings"
 	"github.com/edscore-go/edscore/internal/torch"
 	"github.com/edscore-go/edscore/internal/version"
@@ -66,15 +65,13 @@ func (e *Experiment) newRecord(device torch.Device, precision string) (*record, 
 		}
 		r.Settings[a.Name] = resolved[0]
 		maps.Copy(r.Plugins, a.plugins)
-		files, err := a.files()
-		if err != nil {
-			return nil, err
-		}
-		for _, path := range files {
-			if name := relative(a.dir(), path); r.Inputs[name] == "" {
-				if r.Inputs[name], err = hashFile(path); err != nil {
-					return nil, err
-				}
+		for _, path := range a.inputs() {
+			sums, err := once(a, jsonKey("hashes", path), func() (map[string]string, error) { return input.Hashes(path) })
+			if err != nil {
+				return nil, err
+			}
+			for name, sum := range sums {
+				r.Inputs[relative(a.dir(), name)] = sum
 			}
 		}
 	}
@@ -98,17 +95,6 @@ func relative(dir, path string) string {
 		return path
 	}
 	return name
-}
-
-func hashFile(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }
 
 // claim takes the folder out for a run: a new or empty one, or one that holds the same run and isn't busy.

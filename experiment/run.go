@@ -7,9 +7,9 @@ import (
 	"log/slog"
 	"math"
 	"path/filepath"
+	"time"
 
 	"github.com/edscore-go/edscore/internal/folder"
-	"github.com/edscore-go/edscore/internal/torch"
 	"github.com/edscore-go/edscore/internal/train"
 	"github.com/edscore-go/edscore/training"
 )
@@ -20,13 +20,16 @@ type RunOptions struct {
 	Device string
 	// Precision is "fp32" (the default) or "bf16".
 	Precision string
+	// Distributed and RankTimeout are those of [training.Options]. A rank other than 0 writes and reports nothing.
+	Distributed bool
+	RankTimeout time.Duration
 	// Logger gets notes and warnings.
 	Logger *slog.Logger
 	// Progress, if set, is called after every step of every arm.
 	Progress func(arm string, p training.Progress)
 }
 
-// Result is a finished run.
+// Result is a finished run. It is empty on a rank other than 0.
 type Result struct {
 	// Best is the arm that did best on validation data. Its model is the one in model/.
 	Best string
@@ -69,14 +72,18 @@ type outcome struct {
 // When ctx is cancelled it saves a checkpoint and returns the context's error.
 func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result, error) {
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	e.logger = o.Logger
-	device, err := torch.ParseDevice(o.Device)
-	if err != nil {
-		return nil, err
-	}
 	if err := train.CheckPrecision(o.Precision); err != nil {
 		return nil, err
 	}
+	options := training.Options{Device: o.Device, Precision: o.Precision, Distributed: o.Distributed, RankTimeout: o.RankTimeout, Logger: o.Logger}
+	device, group, err := train.Join(options)
+	if err != nil {
+		return nil, err
+	}
+	if group != nil && group.Rank > 0 {
+		return e.assist(ctx, options)
+	}
+	e.logger = o.Logger
 	inspection, err := e.Inspect(ctx)
 	if err != nil {
 		return nil, err
@@ -95,15 +102,27 @@ func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result
 	if err != nil {
 		return nil, err
 	}
-	all, best, err := e.trainArms(ctx, out, training.Options{Device: device.String(), Precision: o.Precision, Logger: slog.New(warned)}, m)
+	options.Logger = slog.New(warned)
+	all, best, err := e.trainArms(ctx, out, options, m)
 	if err := errors.Join(err, m.close()); err != nil {
 		return nil, err
 	}
 	for _, each := range all {
 		warned.add(each.warnings...)
 	}
-	record.Best, record.Ranks = best.arm.Name, []rank{{Tokens: m.total()}}
+	record.Best, record.Ranks = best.arm.Name, m.ranks()
 	return e.finish(out, record, all, best, inspection, *warned.list)
+}
+
+// assist takes another rank's share of each step.
+func (e *Experiment) assist(ctx context.Context, options training.Options) (*Result, error) {
+	options.Logger = nil
+	for _, a := range e.arms {
+		if _, err := a.train(ctx, options); err != nil {
+			return nil, e.inArm(a, err)
+		}
+	}
+	return &Result{}, nil
 }
 
 func (e *Experiment) trainArms(ctx context.Context, out string, options training.Options, m *monitor) (all []*outcome, best *outcome, err error) {

@@ -8,14 +8,6 @@ import (
 	"github.com/edscore-go/edscore/internal/metrics"
 )
 
-// The methods that are tested.
-const (
-	MethodModel    = "model"
-	MethodNetwork  = "network"
-	MethodTFIDF    = "tfidf"
-	MethodMajority = "majority"
-)
-
 // Agreement compares one method's scores with the first human's, on one item's test answers.
 type Agreement struct {
 	Method, Item, Fold string
@@ -25,13 +17,6 @@ type Agreement struct {
 	// Confusion counts answers by the human's level, then the method's.
 	Levels    []string
 	Confusion [][]int
-}
-
-// By returns a method's prediction.
-func (p Prediction) By(method string) string {
-	return map[string]string{
-		MethodModel: p.Model.Prediction, MethodNetwork: p.Network, MethodTFIDF: p.TFIDF, MethodMajority: p.Majority,
-	}[method]
 }
 
 // Mean returns the mean of a method's metric over the items and folds where it is defined, or NaN if there are none.
@@ -57,7 +42,7 @@ func (r *Result) measure(m *model, fold string) error {
 		if len(tested[it]) == 0 {
 			continue
 		}
-		for _, method := range []string{MethodModel, MethodNetwork, MethodTFIDF, MethodMajority} {
+		for _, method := range []string{"model", "network", "tfidf", "majority"} {
 			a, err := agree(it, method, tested[it])
 			if err != nil {
 				return fmt.Errorf("%s: %w", it, err)
@@ -84,7 +69,7 @@ func agree(it *item, method string, predictions []Prediction) (Agreement, error)
 	}
 	var system, first, second []float64
 	for _, p := range predictions {
-		system, first, second = append(system, value(p.By(method))), append(first, value(p.Answer.Score)), append(second, value(p.Answer.SecondScore))
+		system, first, second = append(system, value(p.Methods[method])), append(first, value(p.Answer.Score)), append(second, value(p.Answer.SecondScore))
 	}
 	got, err := metrics.Agree(system, [][]float64{first, second}, metrics.Options{Step: it.step()})
 	if err != nil {

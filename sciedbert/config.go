@@ -32,8 +32,17 @@ type Stage struct {
 	training.Stage
 	// Corpus holds answers or whole documents. A long one is cut into windows.
 	Corpus []string
+	// Stream replaces Corpus with more text than memory holds.
+	Stream *Stream
 	// KeepTestText leaves the test answers in the corpus, as the paper does.
 	KeepTestText bool
+}
+
+// Stream is a corpus that is tokenized once into Dir, and mapped from there, until its Version changes.
+type Stream struct {
+	Dir, Version string
+	// Read adds every text, in the same order each time. It is called only for word pieces that are absent, stale or damaged.
+	Read func(add func(text string) error) error
 }
 
 // Model says how the checkpoint reads text.

@@ -1,10 +1,13 @@
 package sciedbert
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/store"
+	"github.com/edscore-go/edscore/internal/train"
 	"github.com/edscore-go/edscore/internal/wordpiece"
 	"github.com/edscore-go/edscore/pretrain"
 )
@@ -16,14 +19,16 @@ const openingLength = 12
 // testText finds test answers in a corpus.
 type testText struct {
 	tokenizer *wordpiece.Tokenizer
+	all       [][]int32
 	short     map[string]bool
 	long      map[[openingLength]int32][][]int32
 }
 
 func newTestText(t *wordpiece.Tokenizer, test []Scored) testText {
-	f := testText{t, map[string]bool{}, map[[openingLength]int32][][]int32{}}
+	f := testText{t, nil, map[string]bool{}, map[[openingLength]int32][][]int32{}}
 	for _, a := range test {
-		switch ids := t.Encode(a.Text); {
+		ids := t.Encode(a.Text)
+		switch f.all = append(f.all, ids); {
 		case len(ids) >= openingLength:
 			opening := [openingLength]int32(ids)
 			f.long[opening] = append(f.long[opening], ids)
@@ -70,38 +75,64 @@ func (f testText) remove(text string) (kept []int32, found int) {
 
 // corpus is a stage's text, in windows.
 type corpus struct {
-	pretrain.Sequences
-	// overlap counts the test answers that were found in it.
-	overlap int
-	// counts has the frequency of each word piece.
-	counts []int
+	table   *store.Table
+	unknown int32
+	// Overlap counts the test answers that were found in it.
+	Overlap int
+	// Counts has the frequency of each word piece.
+	Counts []int
 }
 
-// newCorpus cuts each text into windows of equal length.
-func newCorpus(stage Stage, test testText, window int) corpus {
-	t := test.tokenizer
-	c, tokens := corpus{counts: make([]int, t.Size())}, pretrain.Column{}
-	c.Offsets = []int32{0}
-	for _, text := range stage.Corpus {
-		ids, found := test.remove(text)
-		if c.overlap += found; found > 0 && stage.KeepTestText {
-			ids = t.Encode(text)
-		}
-		for i, windows := 1, (len(ids)+window-1)/window; i <= windows; i++ {
-			c.Offsets = append(c.Offsets, int32(len(tokens.IDs)+i*len(ids)/windows))
-		}
-		for _, id := range ids {
-			state := pretrain.Present
-			if id == t.Special().Unknown {
-				id, state = 0, pretrain.Unknown
-			} else {
-				c.counts[id]++
+// newCorpus cuts each text into windows of equal length, or finds that done in the stream's folder.
+func newCorpus(stage Stage, test testText, window int) (c *corpus, err error) {
+	t, stream := test.tokenizer, cmp.Or(stage.Stream, &Stream{Read: func(add func(string) error) error {
+		for _, text := range stage.Corpus {
+			if err := add(text); err != nil {
+				return err
 			}
-			tokens.IDs, tokens.States = append(tokens.IDs, id), append(tokens.States, state)
+		}
+		return nil
+	}})
+	c = &corpus{unknown: t.Special().Unknown, Counts: make([]int, t.Size())}
+	name := "text-" + train.Fingerprint(t.Files(), test.all, window, stage.KeepTestText)
+	c.table, err = store.Open(store.Place{Dir: stream.Dir, Version: stream.Version}, name, c, func(w *store.Writer) error {
+		done := 0
+		return stream.Read(func(text string) error {
+			ids, found := test.remove(text)
+			if c.Overlap += found; found > 0 && stage.KeepTestText {
+				ids = t.Encode(text)
+			}
+			windows := (len(ids) + window - 1) / window
+			for i := range windows {
+				for _, id := range ids[i*len(ids)/windows : (i+1)*len(ids)/windows] {
+					c.Counts[id]++
+					if err := w.Add(done+i, int64(id)); err != nil {
+						return err
+					}
+				}
+			}
+			done += windows
+			return nil
+		})
+	})
+	c.Counts[c.unknown] = 0
+	return c, err
+}
+
+func (c *corpus) Len() int         { return c.table.Groups }
+func (c *corpus) Length(i int) int { return c.table.Size(i) }
+func (c *corpus) Key() string      { return c.table.Digest }
+
+func (c *corpus) AppendTo(dst *pretrain.Sequences, i, start, end int) {
+	tokens := pretrain.Column{IDs: make([]int32, end-start), States: make([]pretrain.State, end-start)}
+	for at, id := range c.table.Read(nil, i, 0, start, end) {
+		if int32(id) == c.unknown {
+			tokens.States[at] = pretrain.Unknown
+		} else {
+			tokens.IDs[at] = int32(id)
 		}
 	}
-	c.Columns = []pretrain.Column{tokens}
-	return c
+	dst.Append(pretrain.Sequences{Columns: []pretrain.Column{tokens}}, 0, end-start)
 }
 
 func textSchema(t *wordpiece.Tokenizer, window int) pretrain.Schema {

@@ -53,8 +53,8 @@ func ExampleTrain() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("model:", result.Mean(sciedbert.MethodModel, "accuracy"))
-	fmt.Println("majority:", result.Mean(sciedbert.MethodMajority, "accuracy"))
+	fmt.Println("model:", result.Mean("model", "accuracy"))
+	fmt.Println("majority:", result.Mean("majority", "accuracy"))
 
 	dir, err := os.MkdirTemp("", "example")
 	if err != nil {

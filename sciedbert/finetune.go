@@ -105,7 +105,7 @@ func (r *run) finetune(ctx context.Context, params *nn.Params, from *checkpoint,
 			for _, i := range order.Batch(step) {
 				batch = append(batch, examples[i])
 			}
-			return n.work(batch, from.partTokens()), nil
+			return n.work(batch, r.Rank, from.partTokens()), nil
 		},
 	}
 	job.Optimizer = optimizer(r.Finetune.LearningRate, 0, job.Steps)
@@ -156,15 +156,16 @@ func logPriors(examples []example) nn.Init {
 	}
 }
 
-// work cuts a batch into parts. Each is divided by the size of the whole, so every answer weighs the same.
-func (n network) work(batch []example, tokens int) (work train.Work) {
-	for _, run := range train.Chunks(len(batch), tokens, func(i int) int { return len(batch[i].ids) }) {
-		work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor {
-			return n.loss(pass, batch[run[0]:run[1]]).Scale(1 / float64(len(batch)))
-		})
+// work cuts a rank's share of a batch into parts. Each is divided by the size of the whole, so every answer weighs the same.
+func (n network) work(batch []example, rank train.Rank, tokens int) (work train.Work) {
+	var mine []example
+	for _, i := range rank.Share(len(batch), func(i int) int { return len(batch[i].ids) }) {
+		mine, work.Tokens = append(mine, batch[i]), work.Tokens+len(batch[i].ids)
 	}
-	for _, e := range batch {
-		work.Tokens += len(e.ids)
+	for _, run := range train.Chunks(len(mine), tokens, func(i int) int { return len(mine[i].ids) }) {
+		work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor {
+			return n.loss(pass, mine[run[0]:run[1]]).Scale(1 / float64(len(batch)))
+		})
 	}
 	return work
 }

@@ -147,8 +147,10 @@ func (m *model) predict(a Scored, fold string, r reading, rivals map[*item]rival
 	p := Prediction{Answer: a, Fold: fold, Model: m.judge(a.Answer, r)}
 	if it := r.item; it != nil {
 		v := rivals[it]
-		p.Network = m.score(a.Answer, r.sequence, r.logits, v.network).Prediction
-		p.TFIDF, p.Majority = it.Levels[floats.MaxIdx(v.ngrams.Probabilities(a.Text))], it.Levels[v.majority]
+		p.Methods = map[string]string{
+			"model": p.Model.Prediction, "network": m.score(a.Answer, r.sequence, r.logits, v.network).Prediction,
+			"tfidf": it.Levels[floats.MaxIdx(v.ngrams.Probabilities(a.Text))], "majority": it.Levels[v.majority],
+		}
 	}
 	return p
 }

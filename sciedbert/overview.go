@@ -64,7 +64,7 @@ func (r *run) overview() Overview {
 		o.Casing = "kept in its case, going by " + source
 	}
 	for _, s := range p.stages {
-		c := Corpus{Stage: s.Name, Windows: s.corpus.Len(), Pieces: s.corpus.Positions(), Overlap: s.corpus.overlap}
+		c := Corpus{Stage: s.Name, Windows: s.corpus.Len(), Pieces: s.corpus.table.Rows(), Overlap: s.corpus.Overlap}
 		epochs := s.Epochs + float64(s.Steps)/float64(train.NewOrder(c.Windows, s.Batch, 0).Steps(1))
 		c.Tokens = folds * epochs * float64(c.Pieces)
 		o.Corpora = append(o.Corpora, c)

@@ -195,7 +195,7 @@ func compareLosses(t *testing.T, b *checkpoint, want nn.Arrays, preset string) {
 		}
 		n := m.newNetwork(torch.CPU, 0, start)
 		must(t, params.Err())
-		work := n.work(r.examples(m, 0, cases(t), scoreDeviations(m, cases(t))), 45)
+		work := n.work(r.examples(m, 0, cases(t), scoreDeviations(m, cases(t))), train.Rank{}, 45)
 		if len(work.Parts) < 2 {
 			t.Error("the batch is in one part, so gradients don't accumulate")
 		}

@@ -25,7 +25,7 @@ type stagePlan struct {
 	training.Stage
 	schema pretrain.Schema
 	plan   pretrain.Plan
-	corpus corpus
+	corpus *corpus
 }
 
 // planStages checks each stage, and prepares its corpus without the fold's test answers.
@@ -42,10 +42,16 @@ func (r *run) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
 		if p.plan.Causal {
 			return nil, fmt.Errorf("%s: the objective asks for causal attention, and a BERT reads both ways", p.Name)
 		}
-		if p.corpus = newCorpus(stage, test, r.Model.Window); !slices.Contains(p.corpus.Columns[0].States, pretrain.Present) {
+		if stage.Stream != nil && (len(stage.Corpus) > 0 || stage.Stream.Read == nil) {
+			return nil, fmt.Errorf("%s: give either a Corpus, or a Stream that has a Read", p.Name)
+		}
+		if p.corpus, err = newCorpus(stage, test, r.Model.Window); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Name, err)
+		}
+		if slices.Max(p.corpus.Counts) == 0 {
 			return nil, fmt.Errorf("%s: the corpus has no text, other than test answers, that the vocabulary can spell", p.Name)
 		}
-		if n := p.corpus.overlap; n > 0 && stage.KeepTestText {
+		if n := p.corpus.Overlap; n > 0 && stage.KeepTestText {
 			r.Warn("%s: test answers found in the corpus and kept, so test figures may flatter: %d", p.Name, n)
 		} else if n > 0 {
 			r.Warn("%s: test answers found in the corpus and left out: %d", p.Name, n)
@@ -74,7 +80,7 @@ func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*che
 		fresh = "the checkpoint has no MLM head"
 	}
 	out, err := r.Session.Pretrain(ctx, train.Pretraining{
-		Stage: p.Stage, Schema: p.schema, Plan: p.plan, Corpus: p.corpus.Sequences, Seed: r.Seed,
+		Stage: p.Stage, Schema: p.schema, Plan: p.plan, Corpus: p.corpus, Seed: r.Seed,
 		Identity: train.Fingerprint(recipe, from.key), PartTokens: from.partTokens(),
 		Build: func(root nn.Path) train.Model { return p.model(root, from) },
 		Configure: func(job *train.Job) {
@@ -115,7 +121,7 @@ func (p stagePlan) model(root nn.Path, from *checkpoint) train.Model {
 	c, special := from.config, from.tokenizer.Special()
 	bert := nn.NewBERT(root.Sub("bert").From(from.weights.Encoder), c, 1)
 	newHead := func(at nn.Path, width int) train.Output {
-		head, size := nn.NewMLMHead(at, bert.BERTEmbedding, c, width, p.corpus.counts), from.tokenizer.Size()
+		head, size := nn.NewMLMHead(at, bert.BERTEmbedding, c, width, p.corpus.Counts), from.tokenizer.Size()
 		if size == c.Vocabulary {
 			return head.Forward
 		}

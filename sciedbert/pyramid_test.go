@@ -86,9 +86,47 @@ func TestAFreshHeadWarmsUpOnAFrozenEncoder(t *testing.T) {
 	}
 }
 
+type unpacked struct {
+	pretrain.Sequences
+	Overlap int
+}
+
+func unpack(t *testing.T, stage Stage, test testText, window int) (all unpacked) {
+	t.Helper()
+	c, err := newCorpus(stage, test, window)
+	must(t, err)
+	for i := range c.Len() {
+		c.AppendTo(&all.Sequences, i, 0, c.Length(i))
+	}
+	all.Overlap = c.Overlap
+	return all
+}
+
+func TestAStreamIsTokenizedOnce(t *testing.T) {
+	tokenizer, texts, reads := load(t, tinyBase).tokenizer, corpusOf(30), 0
+	stream := &Stream{Dir: t.TempDir(), Read: func(add func(string) error) error {
+		reads++
+		for _, text := range texts {
+			must(t, add(text))
+		}
+		return nil
+	}}
+	for _, c := range []struct {
+		version       string
+		test          []Scored
+		window, reads int
+	}{{"a", nil, 50, 1}, {"a", nil, 50, 1}, {"b", nil, 50, 2}, {"b", nil, 8, 3}, {"b", []Scored{{Answer: Answer{Text: texts[0]}}}, 8, 4}} {
+		stream.Version = c.version
+		test := newTestText(tokenizer, c.test)
+		if !reflect.DeepEqual(unpack(t, Stage{Stream: stream}, test, c.window), unpack(t, Stage{Corpus: texts}, test, c.window)) || reads != c.reads {
+			t.Errorf("%v: it was read %d times, or differs from the same texts in memory", c, reads)
+		}
+	}
+}
+
 func TestLongDocumentsAreCutIntoWindows(t *testing.T) {
 	tokenizer, document := load(t, tinyBase).tokenizer, strings.Join(corpusOf(30), "\n")
-	c := newCorpus(Stage{Corpus: []string{"", document}}, newTestText(tokenizer, nil), 50)
+	c := unpack(t, Stage{Corpus: []string{"", document}}, newTestText(tokenizer, nil), 50)
 	if !slices.Equal(c.Columns[0].IDs, tokenizer.Encode(document)) {
 		t.Error("the windows don't hold the whole document")
 	}
@@ -104,13 +142,13 @@ func TestTestAnswersAreKeptOutOfTheCorpus(t *testing.T) {
 	tokenizer := load(t, tinyBase).tokenizer
 	test := newTestText(tokenizer, []Scored{{Answer: Answer{Text: long}}, {Answer: Answer{Text: "cold air"}}, {}})
 	stage := Stage{Corpus: []string{strings.ToUpper(long), "the fox, " + long + ", the grass", "Cold\nair", "wood\ncold  air\nglass", "it is cold air"}}
-	want := newCorpus(Stage{Corpus: []string{"the fox, , the grass", "wood glass", "it is cold air"}}, newTestText(tokenizer, nil), 50)
-	if got := newCorpus(stage, test, 50); got.overlap != 4 || !reflect.DeepEqual(got.Sequences, want.Sequences) {
-		t.Errorf("found %d and kept %v", got.overlap, tokenizer.Tokens(got.Columns[0].IDs))
+	want := unpack(t, Stage{Corpus: []string{"the fox, , the grass", "wood glass", "it is cold air"}}, newTestText(tokenizer, nil), 50)
+	if got := unpack(t, stage, test, 50); got.Overlap != 4 || !reflect.DeepEqual(got.Sequences, want.Sequences) {
+		t.Errorf("found %d and kept %v", got.Overlap, tokenizer.Tokens(got.Columns[0].IDs))
 	}
 	stage.KeepTestText = true
-	if got := newCorpus(stage, test, 50); got.overlap != 4 || got.Len() != 5 {
-		t.Errorf("asked to keep them, it found %d and kept %d texts", got.overlap, got.Len())
+	if got := unpack(t, stage, test, 50); got.Overlap != 4 || got.Sequences.Len() != 5 {
+		t.Errorf("asked to keep them, it found %d and kept %d texts", got.Overlap, got.Len())
 	}
 }
 

@@ -31,8 +31,9 @@ type Prediction struct {
 	// Fold is empty unless the run was cross-validated.
 	Fold  string
 	Model Score
-	// Network is the prediction of the model without its n-grams. TFIDF and Majority are the baselines'.
-	Network, TFIDF, Majority string
+	// Methods has the level from "model"; from "network", which is the model without its
+	// n-grams; and from the baselines "tfidf" and "majority".
+	Methods map[string]string
 }
 
 var errNotTrained = errors.New("this result did not come from Train")

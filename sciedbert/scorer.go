@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/nn"
@@ -57,7 +56,7 @@ func Open(dir string, options ...Option) (*Scorer, error) {
 
 // OpenFS loads the model at the root of a file system, such as an embedded one.
 func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
-	settings := openSettings{precision: "fp32", workers: max(1, runtime.GOMAXPROCS(0)/torch.Threads())}
+	settings := openSettings{precision: "fp32", workers: torch.Workers()}
 	for _, option := range options {
 		option(&settings)
 	}

@@ -20,15 +20,15 @@ import (
 
 func TestLearnsTheRubric(t *testing.T) {
 	r := trained(t)
-	for _, method := range []string{MethodModel, MethodNetwork, MethodTFIDF} {
+	for _, method := range []string{"model", "network", "tfidf"} {
 		if qwk := r.Mean(method, "qwk"); !(qwk > 0.9) {
 			t.Errorf("%s has a QWK of %.3f", method, qwk)
 		}
 	}
-	if qwk, accuracy := r.Mean(MethodMajority, "qwk"), r.Mean(MethodMajority, "accuracy"); math.Abs(qwk) > 1e-9 || math.Abs(accuracy-1.0/3) > 1e-9 {
+	if qwk, accuracy := r.Mean("majority", "qwk"), r.Mean("majority", "accuracy"); math.Abs(qwk) > 1e-9 || math.Abs(accuracy-1.0/3) > 1e-9 {
 		t.Errorf("one score for all has QWK %v and accuracy %v, want 0 and a third", qwk, accuracy)
 	}
-	if degradation := r.Mean(MethodModel, "degradation"); math.Abs(degradation-(r.Mean(MethodModel, "qwk")-r.Mean(MethodModel, "human_qwk"))) > 1e-9 || math.IsNaN(r.Mean(MethodModel, "prmse")) {
+	if degradation := r.Mean("model", "degradation"); math.Abs(degradation-(r.Mean("model", "qwk")-r.Mean("model", "human_qwk"))) > 1e-9 || math.IsNaN(r.Mean("model", "prmse")) {
 		t.Errorf("the second rater was not measured: %v", r.Agreements[0].Metrics)
 	}
 	if r.Overview.Encoders != 2 {
@@ -54,7 +54,7 @@ func TestSharedEncoderKeepsEachScale(t *testing.T) {
 		t.Errorf("outputs are %v, want one encoder with three heads of three", r.model.Outputs)
 	}
 	for _, a := range r.Agreements {
-		if _, hasQWK := a.Metrics["qwk"]; a.Method == MethodModel && (a.Metrics["accuracy"] < 0.8 || hasQWK == (a.Item == "named")) {
+		if _, hasQWK := a.Metrics["qwk"]; a.Method == "model" && (a.Metrics["accuracy"] < 0.8 || hasQWK == (a.Item == "named")) {
 			t.Errorf("item %s: %v", a.Item, a.Metrics)
 		}
 	}
@@ -80,7 +80,7 @@ func TestTheReferenceIsRead(t *testing.T) {
 		answers[i].Reference, answers[i].Score = []string{"fox", "grass"}[i%2], []string{"right", "wrong"}[i%2]
 	}
 	r := mustTrain(t, Data{Train: answers}, Config{Finetune: Finetune{Epochs: 10}})
-	if accuracy := r.Mean(MethodModel, "accuracy"); accuracy < 0.95 {
+	if accuracy := r.Mean("model", "accuracy"); accuracy < 0.95 {
 		t.Errorf("accuracy is %.2f", accuracy)
 	}
 	if s := mustScore(t, open(t, save(t, r)), Answer{Text: "cold"})[0]; !s.Review || !strings.Contains(s.Note, "has neither") {
@@ -92,11 +92,11 @@ func TestPaperPreset(t *testing.T) {
 	r := mustTrain(t, Data{Train: generate("", 240, 1)}, Config{Preset: "paper", Finetune: Finetune{Epochs: 15, LearningRate: 2e-3}})
 	for _, p := range r.Predictions {
 		likeliest := slices.MaxFunc(p.Model.Probabilities, func(a, b Probability) int { return int(math.Copysign(1, a.P-b.P)) })
-		if p.Model.Prediction != likeliest.Level || p.Network != p.Model.Prediction {
+		if p.Model.Prediction != likeliest.Level || p.Methods["network"] != p.Model.Prediction {
 			t.Fatalf("the prediction is not the network's likeliest level: %+v", p)
 		}
 	}
-	if qwk := r.Mean(MethodModel, "qwk"); !(qwk > 0.8) {
+	if qwk := r.Mean("model", "qwk"); !(qwk > 0.8) {
 		t.Errorf("QWK is %.2f", qwk)
 	}
 	sameAsTested(t, r)
@@ -105,7 +105,7 @@ func TestPaperPreset(t *testing.T) {
 func TestOrderedLabelsHaveAQWK(t *testing.T) {
 	order := []string{"poor", "fair", "good"}
 	r := mustTrain(t, Data{Train: relabel(generate("", 150, 1), order...)}, Config{Finetune: Finetune{Order: order, Steps: 5}})
-	if qwk := r.Mean(MethodTFIDF, "qwk"); !slices.Equal(r.Overview.Items[0].Levels, order) || !(qwk > 0.9) {
+	if qwk := r.Mean("tfidf", "qwk"); !slices.Equal(r.Overview.Items[0].Levels, order) || !(qwk > 0.9) {
 		t.Errorf("the levels are %v and the QWK %.2f", r.Overview.Items[0].Levels, qwk)
 	}
 }

@@ -27,7 +27,8 @@ type Stage struct {
 	LearningRate float64
 }
 
-// Options says where and how training runs. Only Precision changes what is learned, beyond rounding.
+// Options says where and how training runs. Only Precision changes what is learned, beyond
+// rounding, and with Distributed the draws of dropout.
 type Options struct {
 	// Device is "auto" (the default), "cpu", "cuda" or "cuda:N".
 	Device string
@@ -39,6 +40,11 @@ type Options struct {
 	// If it is empty nothing is kept.
 	Dir        string
 	Checkpoint Checkpoint
+	// Distributed shares each batch with the other processes, if torchrun or a like launcher started
+	// several. All must make the same calls, one at a time, and get the same result. Only rank 0 uses Dir.
+	Distributed bool
+	// RankTimeout is the longest wait for another process. The default is ten minutes.
+	RankTimeout time.Duration
 	// Logger gets notes and warnings. If it is nil they are only in the result.
 	Logger *slog.Logger
 	// Progress, if set, is called after every step, from one goroutine at a time.
@@ -68,8 +74,9 @@ type Progress struct {
 	Replayed bool
 	// Done marks the stage's last report.
 	Done bool
-	// Tokens is the number of positions that the stage has trained on so far.
-	Tokens int64
+	// Tokens is the number of positions that the stage has trained on so far, and RankTokens that of each process.
+	Tokens     int64
+	RankTokens []int64
 }
 
 // Point is a point on a learning curve.

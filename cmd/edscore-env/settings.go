@@ -7,13 +7,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
 )
 
-//go:embed compat.h
-var compatHeader string
+var (
+	//go:embed shim/compat.h
+	compatHeader string
+	//go:embed shim/gloo.h
+	glooHeader string
+)
 
 // compilerScript wraps the C++ compiler. gotch's one huge file needs compat.h, and
 // builds three times faster without the -O3 -g that it puts after our flags.
@@ -42,35 +47,50 @@ func settings(lib libtorch, cache string) (string, error) {
 	for _, name := range hardCoded {
 		files["lib"+name+".a"] = "!<arch>\n"
 	}
+	files["gloo/context.h"] = glooHeader
+	for _, name := range []string{"algorithm.h", "common/error.h", "rendezvous/store.h", "transport/device.h"} {
+		files["gloo/"+name] = "#include <gloo/context.h>\n"
+	}
 	// Go's build cache sees these files' paths but not their contents, so the path changes with them.
 	sum := sha256.Sum256(fmt.Append(nil, files, lib.version))
 	shim := filepath.Join(cache, fmt.Sprintf("shim-%x", sum[:6]))
-	if err := os.MkdirAll(shim, 0o755); err != nil {
-		return "", err
-	}
 	for name, content := range files {
-		if err := renameio.WriteFile(filepath.Join(shim, name), []byte(content), 0o755); err != nil {
+		path := filepath.Join(shim, name)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), renameio.WriteFile(path, []byte(content), 0o755)); err != nil {
 			return "", err
 		}
 	}
 
 	include, libs := filepath.Join(lib.root, "include"), filepath.Join(lib.root, "lib")
+	compile := []string{"-isystem", include, "-isystem", filepath.Join(include, "torch/csrc/api/include"), "-isystem", shim}
 	link := []string{"-L" + libs, "-Wl,-rpath," + libs, "-L" + shim}
 	if exists(filepath.Join(libs, "libtorch_cuda.so")) {
 		// Nothing refers to it by name, so the linker would drop it and CUDA would look absent.
 		link = append(link, "-Wl,--no-as-needed", "-Wl,--allow-shlib-undefined")
+		compile = append(compile, "-DEDSCORE_CUDA")
+		for _, dir := range cudaHeaders(lib.root) {
+			compile = append(compile, "-isystem", dir)
+		}
 	}
 	var script strings.Builder
 	for _, v := range [][2]string{
 		{"CGO_ENABLED", "1"},
-		{"CGO_CXXFLAGS", goFlags("-isystem", include, "-isystem", filepath.Join(include, "torch/csrc/api/include"))},
+		{"CGO_CXXFLAGS", goFlags(compile...)},
 		{"CGO_LDFLAGS", goFlags(link...)},
 		{"CXX", goFlags(filepath.Join(shim, wrapperName))},
 		{"EDSCORE_CXX", compiler},
+		{"EDSCORE_LIBTORCH", lib.root},
 	} {
 		fmt.Fprintf(&script, "export %s='%s'\n", v[0], strings.ReplaceAll(v[1], "'", `'\''`))
 	}
 	return script.String(), nil
+}
+
+// cudaHeaders lists the folders that may hold what NCCL's backend needs: those that pip puts beside torch, then the toolkit's.
+func cudaHeaders(root string) []string {
+	dirs, _ := filepath.Glob(filepath.Join(root, "../nvidia/*/include")) // with none, Gloo is used
+	dirs = append(dirs, filepath.Join(cmp.Or(os.Getenv("CUDA_HOME"), "/usr/local/cuda"), "include"), filepath.Join(root, "../triton/backends/nvidia/include"))
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !exists(dir) })
 }
 
 // goFlags joins arguments as the go command splits them.

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,52 +37,63 @@ func predictCommand() *cobra.Command {
 		if data.Format == "ednet" && len(data.Exercises) == 0 {
 			return errors.New("an EdNet log needs its answer key: add --exercises questions.csv")
 		}
-		histories, err := readHistories(cmd, data)
+		packed, tests, err := readTests(cmd, data)
 		if err != nil {
 			return err
 		}
-		estimates, err := predictor.Predict(cmd.Context(), histories)
-		if err != nil {
-			return err
-		}
-		out, round := table.NewWriter(cmd.OutOrStdout()), func(x float64) float64 { return math.Round(x*1e4) / 1e4 }
+		out := table.NewWriter(cmd.OutOrStdout())
 		err = out.Write("student", "taken_at", "prediction", "low", "high", "interactions", "note")
-		for i := 0; i < len(estimates) && err == nil; i++ {
-			e, h := estimates[i], histories[i]
-			if h.Interactions == nil {
-				e.Note = strings.Replace(e.Note, "no history", "not in the log", 1)
+		for len(tests) > 0 && err == nil {
+			var histories []dpa.History
+			for size := 0; len(tests) > 0 && size < predictRows; tests = tests[1:] {
+				h := packed.History(tests[0].Student)
+				h.TakenAt = tests[0].TakenAt
+				histories, size = append(histories, h), size+len(h.Interactions)+1
 			}
-			err = out.Write(h.Student, h.TakenAt, round(e.Value), round(e.Low), round(e.High), e.Interactions, e.Note)
+			err = writeEstimates(cmd.Context(), out, predictor, histories)
 		}
-		return errors.Join(err, out.Flush())
+		return err
 	})
 	return cmd
 }
 
-// readHistories returns a history for each student of the log, or if there are tests for each of those.
-func readHistories(cmd *cobra.Command, data input.Data) ([]dpa.History, error) {
-	histories, summary, err := input.ReadLog(data)
+// predictRows is about how many interactions are unpacked at once.
+const predictRows = 100_000
+
+func writeEstimates(ctx context.Context, out *table.Writer, predictor *dpa.Predictor, histories []dpa.History) error {
+	estimates, err := predictor.Predict(ctx, histories)
+	round := func(x float64) float64 { return math.Round(x*1e4) / 1e4 }
+	for i := 0; i < len(estimates) && err == nil; i++ {
+		e, h := estimates[i], histories[i]
+		if h.Interactions == nil {
+			e.Note = strings.Replace(e.Note, "no history", "not in the log", 1)
+		}
+		err = out.Write(h.Student, h.TakenAt, round(e.Value), round(e.Low), round(e.High), e.Interactions, e.Note)
+	}
+	return cmp.Or(err, out.Flush())
+}
+
+// readTests returns the log, and the tests to predict: those that are given, or one for each student.
+func readTests(cmd *cobra.Command, data input.Data) (log *dpa.Log, tests []dpa.Score, err error) {
+	log, summary, err := input.ReadLog(cmd.Context(), data)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	warnAbout(cmd, summary)
-	if len(data.Scores) == 0 {
-		return histories, nil
+	if len(data.Scores) > 0 {
+		tests, testSummary, err := input.ReadTests(data)
+		data.CompareZones(summary, &testSummary)
+		warnAbout(cmd, testSummary)
+		return log, tests, err
 	}
-	tests, summary, err := input.ReadTests(data)
-	if err != nil {
-		return nil, err
+	students := log.Students()
+	if data.Format == "ednet" { // however the files were packed
+		slices.Sort(students)
 	}
-	warnAbout(cmd, summary)
-	byStudent := map[string][]dpa.Interaction{}
-	for _, h := range histories {
-		byStudent[h.Student] = h.Interactions
+	for _, student := range students {
+		tests = append(tests, dpa.Score{Student: student})
 	}
-	histories = make([]dpa.History, len(tests))
-	for i, test := range tests {
-		histories[i] = dpa.History{Student: test.Student, TakenAt: test.TakenAt, Interactions: byStudent[test.Student]}
-	}
-	return histories, nil
+	return log, tests, nil
 }
 
 // warnAbout shows a table's warnings and the rows that it dropped.

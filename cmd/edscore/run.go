@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +19,11 @@ func runCommand() *cobra.Command {
 	out := cmd.Flags().String("out", "", "the `folder` for results, checkpoints and the model")
 	sets, device, specs := setFlag(cmd), deviceFlag(cmd), pluginFlag(cmd)
 	precision := precisionFlag(cmd)
+	timeout := cmd.Flags().Duration("rank-timeout", 10*time.Minute, "under a launcher such as torchrun, the longest wait for another process")
 	require(cmd, "out")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		return withExperiment(cmd, args[0], *sets, *specs, func(e *experiment.Experiment) error {
-			return runExperiment(cmd, e, *out, experiment.RunOptions{Device: *device, Precision: *precision})
+			return runExperiment(cmd, e, *out, experiment.RunOptions{Device: *device, Precision: *precision, Distributed: true, RankTimeout: *timeout})
 		})
 	})
 	return cmd
@@ -68,7 +70,7 @@ func runExperiment(cmd *cobra.Command, e *experiment.Experiment, out string, opt
 	c.finish()
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("interrupted; the same command resumes (%w)", err)
-	} else if err != nil {
+	} else if err != nil || result.Best == "" { // only rank 0 has a result
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n\n", result.Verdict)

@@ -177,3 +177,15 @@ func TestSharedExperimentsAreUnderstood(t *testing.T) {
 		contains(t, stdout, want)
 	}
 }
+
+func TestTimesWithAndWithoutAZoneGetAWarning(t *testing.T) {
+	const warning = "only one of the log's time and the tests' taken_at has a time zone"
+	dir, file := logsExperiment(t, "")
+	alike, _ := call(t, 0, "inspect", file)
+	writeFile(t, strings.ReplaceAll(readFile(t, dir, "scores.csv"), "Z,", ","), dir, "scores.csv")
+	unlike, _ := call(t, 0, "inspect", file)
+	settled, _ := call(t, 0, "inspect", file, "--set", "data.time_zone=UTC")
+	if contains(t, unlike, warning); strings.Contains(alike+settled, warning) {
+		t.Error("times that can be compared got the warning")
+	}
+}

@@ -1,36 +1,58 @@
 package input
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/store"
 	"github.com/edscore-go/edscore/internal/table"
+	"github.com/edscore-go/edscore/sciedbert"
 )
 
 var corpusLayout = layout{roles: []string{"item", "text"}, need: [][]string{{"text"}}, lenient: true}
 
-// ReadCorpus reads text to pre-train on: one text from each row of a table of answers,
-// limited to d.Items, and one from each .txt or .md document.
-func ReadCorpus(d Data, paths []string) ([]string, Summary, error) {
+// ReadCorpus checks text to pre-train on, and returns the way to read it: one text from each
+// row of a table of answers, limited to d.Items, and one from each .txt or .md document.
+func ReadCorpus(ctx context.Context, d Data, paths []string) (*sciedbert.Stream, Summary, error) {
 	if len(paths) == 0 {
 		return nil, Summary{}, errors.New("the corpus is not set; give tables of answers, text files or folders of them")
 	}
-	r := corpusReader{data: d, items: newItemFilter(d.Items), summary: newSummarizer()}
-	if err := walk(d, paths, r.summary, r.readFile); err != nil {
+	if slices.Contains(paths, table.Stdin) {
+		return nil, Summary{}, errors.New("a corpus is read more than once, so it can't come from standard input")
+	}
+	src, err := newSource(d.Mapping(), paths)
+	if err != nil {
 		return nil, Summary{}, err
 	}
-	if r.summary.Used = len(r.texts); len(r.texts) == 0 {
-		return nil, Summary{}, noRows(r.summary.finish(), paths, "text")
+	read := func(add func(string) error) (Summary, error) {
+		r := corpusReader{data: d, items: newItemFilter(d.Items), summary: newSummarizer()}
+		r.add = func(text string) error {
+			r.summary.Used++
+			return cmp.Or(add(text), ctx.Err())
+		}
+		if err := walk(d, paths, r.summary, r.readFile); err != nil {
+			return Summary{}, err
+		}
+		if r.summary.Used == 0 {
+			return Summary{}, noRows(r.summary.finish(), paths, "text")
+		}
+		return r.summary.finish(), src.unchanged()
 	}
-	return r.texts, r.summary.finish(), nil
+	summary, err := store.Remember(src.Place, "summary", func() (Summary, error) { return read(func(string) error { return nil }) })
+	return &sciedbert.Stream{Dir: src.Dir, Version: src.Version, Read: func(add func(string) error) error {
+		_, err := read(add)
+		return err
+	}}, summary, err
 }
 
 type corpusReader struct {
 	data    Data
 	items   itemFilter
 	summary *summarizer
-	texts   []string
+	add     func(text string) error
 }
 
 func (r *corpusReader) readFile(f *table.File) error {
@@ -61,8 +83,7 @@ func (r *corpusReader) readFile(f *table.File) error {
 		r.summary.drop("no text", f.Name, 1)
 		return nil
 	}
-	r.texts = append(r.texts, r.summary.tally("(documents)", "text").addText(text))
-	return nil
+	return r.add(r.summary.tally("(documents)", "text").addText(text))
 }
 
 // isTable tells a table named .txt from prose that has the word "text" between two commas.
@@ -81,7 +102,7 @@ func (r *corpusReader) readRows(t *sheet) error {
 		}
 		t.id(t.fields["item"])
 		if text := t.text(t.fields["text"]); text != "" {
-			r.texts = append(r.texts, strings.Clone(text))
+			t.fail(r.add(text))
 		} else {
 			t.drop("no text")
 		}

@@ -95,11 +95,8 @@ func (d Data) Mapping() Data {
 	return d
 }
 
-// Files lists every input file once, with folders and globs expanded.
-func (d Data) Files() ([]string, error) {
-	files, _, err := table.Expand(slices.Concat(d.Log, d.Scores, d.Exercises, d.Train, d.Test))
-	return files, err
-}
+// Paths lists the inputs.
+func (d Data) Paths() []string { return slices.Concat(d.Log, d.Scores, d.Exercises, d.Train, d.Test) }
 
 // Check reports the first setting that isn't valid. The message begins with the setting's
 // dotted key and a colon. Every reader calls it.

@@ -75,11 +75,11 @@ var kinds = map[string]struct {
 			{"7", "2015-11-02 19:49:38", "None", "0", "3"},
 			{"007", "2015-11-02 19:49:38", "q2", "", ""},
 		}},
-		func(d Data, paths []string) (any, Summary, error) { d.Log = paths; return ReadLog(d) },
+		func(d Data, paths []string) (any, Summary, error) { d.Log = paths; return histories(d) },
 		[]dpa.History{
 			{Student: "007", Interactions: []dpa.Interaction{
-				{Time: late, Exercise: "café", Correct: new(1.0), Elapsed: new(12500 * time.Millisecond)},
 				{Time: early, Exercise: "q2"},
+				{Time: late, Exercise: "café", Correct: new(1.0), Elapsed: new(12500 * time.Millisecond)},
 			}},
 			{Student: "7", Interactions: []dpa.Interaction{{Time: early, Exercise: "None", Correct: new(0.0), Elapsed: new(3 * time.Second)}}},
 		},

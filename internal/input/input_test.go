@@ -4,12 +4,14 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +23,18 @@ import (
 func data(yaml string) (d Data) {
 	must(0, must(settings.Parse("e.yaml", []byte(yaml), nil)).Decode(&d))
 	return d
+}
+
+// histories reads a log whole, with its students in order of name.
+func histories(d Data) (all []dpa.History, s Summary, err error) {
+	log, s, err := ReadLog(context.Background(), d)
+	if err != nil {
+		return nil, s, err
+	}
+	for _, student := range slices.Sorted(slices.Values(log.Students())) {
+		all = append(all, log.History(student))
+	}
+	return all, s, nil
 }
 
 func drops(s Summary) map[string]int {
@@ -51,7 +65,7 @@ a,q9,b,0,,quiz,0.5,
 a,q2,,,no,,,
 Total,,,1501,,,,
 `)
-	got, s, err := ReadLog(d)
+	got, s, err := histories(d)
 	must(0, err)
 	quiz := map[string]string{"kind": "quiz"}
 	equal(t, []dpa.History{{Student: "a", Interactions: []dpa.Interaction{
@@ -93,13 +107,13 @@ func TestEdNetIsTheSameHoweverPacked(t *testing.T) {
 		}}
 	}
 	for _, d.Log = range [][]string{{dir}, {filepath.Join(dir, "u*.csv")}, write(t, "KT1.tar.gz", gzipped(a.String())), write(t, "KT1.zip", b.String())} {
-		got, s, err := ReadLog(d)
+		got, s, err := histories(d)
 		must(0, err)
 		equal(t, []dpa.History{one("u1", "b", 1, 2*time.Second), one("u2", "a", 0, time.Second/2)}, got)
 		equal(t, 3, s.FileCount)
 	}
 	d.Exercises = nil
-	_, _, err := ReadLog(d)
+	_, _, err := histories(d)
 	refused(t, err, "data.exercises")
 }
 
@@ -198,14 +212,16 @@ func TestCorpus(t *testing.T) {
 	} {
 		must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
-	got, s, err := ReadCorpus(Data{Items: []string{"1"}}, []string{dir})
+	stream, s, err := ReadCorpus(t.Context(), Data{Items: []string{"1"}}, []string{dir})
+	var got []string
+	must(0, must(stream, err).Read(func(text string) error { got = append(got, strings.Clone(text)); return nil }))
 	must(0, err)
 	equal(t, []string{"Cells hold figures, text, and more.\n\nSecond paragraph.", "kept", "# Title", "no item"}, got)
 	equal(t, [3]int{7, 4, 3}, [3]int{s.Read, s.Used, s.Dropped})
 	warned(t, s, "f.pdf")
 
 	d := Data{Train: []string{"*.txt", "a.txt"}, Test: []string{filepath.Join(dir, "c.md")}}
-	equal(t, 4, len(must(d.Resolve(dir).Files())))
+	equal(t, []string{filepath.Join(dir, "*.txt"), filepath.Join(dir, "a.txt"), filepath.Join(dir, "c.md")}, d.Resolve(dir).Paths())
 	equal(t, "*.txt", d.Train[0])
 }
 
@@ -235,7 +251,7 @@ func TestRealData(t *testing.T) {
 		d := e.Data.Resolve(shared + "/experiments")
 		used := func(_ any, s Summary, err error) int { return must(s.Used, err) }
 		if e.Kind == "dpa" {
-			equal(t, want, [2]int{used(ReadLog(d)), used(ReadScores(d))})
+			equal(t, want, [2]int{used(histories(d)), used(ReadScores(d))})
 		} else {
 			equal(t, want, [2]int{used(ReadAnswers(d, d.Train)), used(ReadAnswers(d, d.Test))})
 		}
@@ -254,7 +270,7 @@ func BenchmarkReadLog(b *testing.B) {
 	}
 	d := Data{Log: write(b, "log.csv", text.String())}
 	for b.Loop() {
-		_, _, err := ReadLog(d)
+		_, _, err := ReadLog(b.Context(), d)
 		must(0, err)
 	}
 	b.ReportMetric(rows*float64(b.N)/b.Elapsed().Seconds(), "rows/s")

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +12,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/store"
 )
 
 // ednetColumns are those of EdNet KT1, where a file's name is its student.
@@ -21,67 +24,71 @@ var ednetColumns = map[string]Column{
 	"elapsed_time": {Column: "elapsed_time", Unit: "ms"},
 }
 
-// ReadLog reads d.Log, completed from d.Exercises. Students come in order of first
-// appearance (EdNet's in order of name, however they were packed), and their rows in file
-// order. Interactions share their feature maps, which must not be changed.
-func ReadLog(d Data) ([]dpa.History, Summary, error) {
+// ReadLog reads d.Log, completed from d.Exercises, or finds that done in the cache.
+func ReadLog(ctx context.Context, d Data) (*dpa.Log, Summary, error) {
 	if len(d.Log) == 0 {
 		return nil, Summary{}, errors.New("data.log: not set; give the file, folder or glob of the interactions")
 	}
-	s := newSummarizer()
-	key, err := readExercises(d, s)
+	src, err := newSource(d.Mapping(), d.Log, d.Exercises)
 	if err != nil {
 		return nil, Summary{}, err
 	}
+	defer src.close()
+	var summary Summary
+	read := func(add func(string, dpa.Interaction) error) (err error) {
+		if summary, err = readLog(ctx, d, add); err != nil {
+			return err
+		}
+		return src.unchanged()
+	}
+	log, err := dpa.OpenLog(src.Dir, src.Version, read)
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	summary, err = store.Remember(src.Place, "summary", func() (_ Summary, err error) {
+		if summary.Read == 0 {
+			err = read(func(string, dpa.Interaction) error { return nil })
+		}
+		return summary, err
+	})
+	return log, summary, err
+}
+
+// readLog passes on each row. What the interaction points to lasts only until add returns.
+func readLog(ctx context.Context, d Data, add func(student string, x dpa.Interaction) error) (Summary, error) {
+	s := newSummarizer()
+	key, err := readExercises(d, s)
+	if err != nil {
+		return Summary{}, err
+	}
 	fromKey := s.tallies
 	s.tallies = nil
-	r := logReader{data: d, key: key, students: map[string]int{}, features: newFeatureReader(d.Features)}
-	if err := readTables(d, d.Log, r.layout(), s, r.read); err != nil {
-		return nil, Summary{}, err
+	r := logReader{data: d, key: key, add: add, features: newFeatureReader(d.Features)}
+	if err := readTables(d, d.Log, r.layout(), s, func(t *sheet) error { return r.read(ctx, t) }); err != nil {
+		return Summary{}, err
 	}
 	if s.Used == 0 {
-		return nil, Summary{}, noRows(s.finish(), d.Log, "interactions")
+		return Summary{}, noRows(s.finish(), d.Log, "interactions")
 	}
 	if err := errors.Join(s.checkUnits(), r.review(s)); err != nil {
-		return nil, Summary{}, err
+		return Summary{}, err
 	}
 	s.tallies = append(s.tallies, fromKey...)
-	r.flush()
-	if d.Format == ednet {
-		slices.SortFunc(r.histories, func(a, b dpa.History) int { return strings.Compare(a.Student, b.Student) })
-	}
-	return r.histories, s.finish(), nil
+	return s.finish(), nil
 }
 
 type logReader struct {
 	data     Data
 	key      answerKey
 	features *featureReader
-
-	histories []dpa.History
-	students  map[string]int
-	// run holds the latest rows, all of one student. A log that is grouped by student so
-	// gets slices of exactly the right size.
-	run        []dpa.Interaction
-	runStudent string
-
-	numbers   slab[float64]
-	durations slab[time.Duration]
-	flags     slab[bool]
+	add      func(string, dpa.Interaction) error
+	// The current row points into these.
+	credit    float64
+	timely    bool
+	durations [4]time.Duration
 
 	timed, graded, unlisted int
 	firstUnlisted           string
-}
-
-// slab hands out pointers from blocks, sparing an allocation for each.
-type slab[T any] []T
-
-func (s *slab[T]) add(v T) *T {
-	if len(*s) == cap(*s) {
-		*s = make([]T, 0, 1024)
-	}
-	*s = append(*s, v)
-	return &(*s)[len(*s)-1]
 }
 
 func (r *logReader) layout() layout {
@@ -98,7 +105,7 @@ func (r *logReader) layout() layout {
 	return l
 }
 
-func (r *logReader) read(t *sheet) error {
+func (r *logReader) read(ctx context.Context, t *sheet) error {
 	f := t.fields
 	student, at, exercise, part, response := f["student"], f["time"], f["exercise"], f["part"], f["response"]
 	correct, timely := f["correct"], f["timeliness"]
@@ -124,32 +131,40 @@ func (r *logReader) read(t *sheet) error {
 		}
 		x := dpa.Interaction{
 			Time: t.time(at), Exercise: t.id(exercise), Part: t.id(part), Response: t.id(response),
-			Elapsed: r.duration(t, elapsed), TimeLimit: r.duration(t, limit),
-			Explanation: r.duration(t, explanation), Inactive: r.duration(t, inactive),
+			Elapsed: r.duration(t, elapsed, 0), TimeLimit: r.duration(t, limit, 1),
+			Explanation: r.duration(t, explanation, 2), Inactive: r.duration(t, inactive, 3),
 		}
-		if credit := t.credit(correct); !math.IsNaN(credit) {
-			x.Correct = r.numbers.add(credit)
+		if r.credit = t.credit(correct); !math.IsNaN(r.credit) {
+			x.Correct = &r.credit
 		}
 		if flag := t.credit(timely); flag == 0 || flag == 1 {
-			x.Timely = r.flags.add(flag == 1)
+			x.Timely, r.timely = &r.timely, flag == 1
 		} else if !math.IsNaN(flag) {
 			t.fail(t.Errorf(timely.col, "is not TRUE or FALSE; timeliness says whether the answer came in time"))
 		}
 		x.Categories, x.Numbers = r.features.read(t)
 		r.complete(t, &x)
-		if student.present() {
-			r.add(t.id(student), x)
-		} else {
-			r.add(owners.addName(owner), x)
+		if !x.Time.IsZero() {
+			r.timed++
 		}
-		t.summary.Used++
+		if x.Correct != nil {
+			r.graded++
+		}
+		name := owners.addName(owner)
+		if student.present() {
+			name = t.id(student)
+		}
+		if t.summary.Used++; t.err == nil {
+			t.err = cmp.Or(r.add(name, x), ctx.Err())
+		}
 	}
 	return nil
 }
 
-func (r *logReader) duration(t *sheet, f field) *time.Duration {
+func (r *logReader) duration(t *sheet, f field, slot int) *time.Duration {
 	if d, ok := t.duration(f); ok {
-		return r.durations.add(d)
+		r.durations[slot] = d
+		return &r.durations[slot]
 	}
 	return nil
 }
@@ -170,42 +185,14 @@ func (r *logReader) complete(t *sheet, x *dpa.Interaction) {
 		x.Part = e.part
 	}
 	if x.TimeLimit == nil && e.limited {
-		x.TimeLimit = r.durations.add(e.limit)
+		x.TimeLimit = &e.limit
 	}
 	if x.Correct == nil && x.Response != "" && e.answer != "" {
-		x.Correct = r.numbers.add(0)
+		x.Correct, r.credit = &r.credit, 0
 		if strings.EqualFold(x.Response, e.answer) {
 			*x.Correct = 1
 		}
 	}
-}
-
-func (r *logReader) add(student string, x dpa.Interaction) {
-	if student != r.runStudent {
-		r.flush()
-		r.runStudent = student
-	}
-	r.run = append(r.run, x)
-	if !x.Time.IsZero() {
-		r.timed++
-	}
-	if x.Correct != nil {
-		r.graded++
-	}
-}
-
-func (r *logReader) flush() {
-	if len(r.run) == 0 {
-		return
-	}
-	i, ok := r.students[r.runStudent]
-	if !ok {
-		i = len(r.histories)
-		r.students[r.runStudent] = i
-		r.histories = append(r.histories, dpa.History{Student: r.runStudent})
-	}
-	r.histories[i].Interactions = append(r.histories[i].Interactions, r.run...)
-	r.run = r.run[:0]
 }
 
 // review looks for what no single row shows.

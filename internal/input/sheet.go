@@ -53,6 +53,12 @@ func readTable(d Data, t *sheet, l layout, read func(*sheet) error) error {
 	if err := read(t); err != nil {
 		return err
 	}
+	for _, role := range []string{"time", "taken_at"} {
+		if f, ok := t.fields[role]; ok && f.present() {
+			zoned, naive := t.Zones(f.col)
+			t.summary.Zoned, t.summary.Naive = t.summary.Zoned || zoned, t.summary.Naive || naive
+		}
+	}
 	for _, warning := range t.Warnings {
 		t.summary.warn("%s", warning)
 	}

@@ -22,6 +22,9 @@ type Summary struct {
 	Drops     []Drop          `json:"drops"`
 	Columns   []ColumnSummary `json:"columns"`
 	Warnings  []string        `json:"warnings"`
+	// Zoned is set if some times have a zone, and Naive if some don't.
+	Zoned bool `json:"times_with_zone,omitempty"`
+	Naive bool `json:"times_without_zone,omitempty"`
 }
 
 // Drop counts the rows that were dropped for one reason.
@@ -156,6 +159,14 @@ func (s Summary) Concerns() []string {
 		concerns = append(concerns, fmt.Sprintf("%s: dropped this row and %d more: %s", drop.First, drop.Rows-1, drop.Reason))
 	}
 	return concerns
+}
+
+// CompareZones warns, among the tests' warnings, if their times can't be safely compared with the log's.
+func (d Data) CompareZones(log Summary, tests *Summary) {
+	if d.TimeZone == "" && (log.Zoned && tests.Naive || log.Naive && tests.Zoned) {
+		tests.Warnings = append(tests.Warnings, "only one of the log's time and the tests' taken_at has a time zone, and the other is read as UTC; "+
+			"set data.time_zone, or work done after a test may count as before it")
+	}
 }
 
 // CheckUsed finds a mapping that named a column in none of the tables. A role that several

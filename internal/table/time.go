@@ -51,6 +51,11 @@ func (r *Reader) place(col int, s stamp) time.Time {
 	return s.in(r.zone).UTC()
 }
 
+// Zones says whether a column has had times with a zone, as those since 1970 have, and clock times without one.
+func (r *Reader) Zones(col int) (zoned, naive bool) {
+	return r.columns[col].zoned, r.columns[col].naive
+}
+
 func (r *Reader) noteZone(col int, zoned bool) {
 	c := &r.columns[col]
 	mixed := c.zoned && c.naive

@@ -38,9 +38,17 @@ void* ed_gelu(void* x);
 void* ed_dropout(void* x, double p, uint64_t seed);
 void* ed_attention(void* qkv, void* offsets, int64_t heads, void* w, int causal, double p, uint64_t seed);
 
+// group.cpp
+void* ed_join(const char* host, int port, int serve, const char* prefix, int rank, int size, int64_t milliseconds,
+              int device);
+int ed_uses_nccl(void* group);
+int ed_broadcast(void* group, void* data, int64_t bytes);
+int ed_sum(void* group, double* data, int64_t n);
+int ed_sum_gradients(void* group, void** weights, int n);
+
 // int8.cpp
 int ed_has_int8(void);
-void* ed_int8_pack(void* levels);
+void* ed_int8_pack(void* weight, void* steps);
 void* ed_int8_linear(void* x, void* packed, void* steps, void* bias);
 
 #ifdef __cplusplus

@@ -2,6 +2,9 @@
 #include <ATen/ATen.h>
 #include <ATen/Parallel.h>
 
+#include <cstring>
+#include <numeric>
+
 #include "bridge.h"
 
 #ifdef __x86_64__
@@ -78,13 +81,30 @@ int ed_has_int8() {
 }
 
 // The packed form has a row for each panel: its 64 offsets, then its weights.
-void* ed_int8_pack(void* levels) {
+void* ed_int8_pack(void* weight, void* steps) {
   return edscore::guard([&]() -> void* {
-    const int64_t n = get(levels).size(0), k = get(levels).size(1), panels = (n + NR - 1) / NR, groups = (k + 3) / 4;
-    const Tensor padded = at::constant_pad_nd(get(levels), {0, groups * 4 - k, 0, panels * NR - n});
-    const Tensor offsets = (padded.sum(1).to(at::kInt) * -128).view({panels, NR}).view(at::kChar);
-    const Tensor weights = padded.to(at::kChar).view({panels, NR, groups, 4}).permute({0, 2, 1, 3}).reshape({panels, -1});
-    return new Tensor(at::cat({offsets, weights}, 1));
+    const Tensor w = get(weight).contiguous();
+    const int64_t n = w.size(0), k = w.size(1), padded = (k + 3) / 4 * 4;
+    const Tensor packed = at::zeros({(n + NR - 1) / NR, NR * (4 + padded)}, at::kChar);
+    const float* const in = w.const_data_ptr<float>();
+    float* const step = get(steps).data_ptr<float>();
+    int8_t* const panels = packed.data_ptr<int8_t>();
+    at::parallel_for(0, n, NR, [&](int64_t lo, int64_t hi) {
+      std::vector<uint8_t> row(padded, 128);
+      for (int64_t i = lo; i < hi; i++) {
+        step[i] = quantizeRow(k, in + i * k, row.data());
+        const int32_t offset = -128 * (std::accumulate(row.begin(), row.end(), 0) - 128 * padded);
+        int8_t* const out = panels + i / NR * NR * (4 + padded) + i % NR * 4;
+        std::memcpy(out, &offset, 4);
+        for (int64_t at = 0; at < padded; at += 4) {
+          uint32_t four;
+          std::memcpy(&four, &row[at], 4);
+          four ^= 0x80808080;  // back to signed
+          std::memcpy(out + NR * (4 + at), &four, 4);
+        }
+      }
+    });
+    return new Tensor(packed);
   });
 }
 
@@ -118,6 +138,6 @@ void* ed_int8_linear(void* input, void* packed, void* weightSteps, void* bias) {
 
 #else
 int ed_has_int8() { return 0; }
-void* ed_int8_pack(void*) { return nullptr; }
+void* ed_int8_pack(void*, void*) { return nullptr; }
 void* ed_int8_linear(void*, void*, void*, void*) { return nullptr; }
 #endif

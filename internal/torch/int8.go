@@ -18,12 +18,12 @@ func FastInt8() bool { return C.ed_has_int8() != 0 }
 
 // Quantize rounds a matrix of weights.
 func Quantize(weight Tensor) Int8 {
-	levels, steps := weight.Detach().levels()
-	q := Int8{Levels: levels, Steps: steps.Reshape(-1), packed: weight.fused() && FastInt8()}
-	if q.packed {
-		q.Levels = own(C.ed_int8_pack(levels.ptr()))
+	if weight.fused() && FastInt8() {
+		steps := CPU.Zeros(weight.Size(0))
+		return Int8{own(C.ed_int8_pack(weight.ptr(), steps.ptr())), steps, true}
 	}
-	return q
+	levels, steps := weight.Detach().levels()
+	return Int8{Levels: levels, Steps: steps.Reshape(-1)}
 }
 
 // LinearInt8 is [Tensor.Linear] with t rounded as the weights are. Each row of t has its

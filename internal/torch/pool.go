@@ -20,6 +20,9 @@ type Pool struct {
 	workers sync.WaitGroup
 }
 
+// Workers returns the size of a pool that fills the cores, with libtorch's own threads.
+func Workers() int { return max(1, runtime.GOMAXPROCS(0)/Threads()) }
+
 // NewPool starts n threads.
 func NewPool(n int) *Pool {
 	p := &Pool{jobs: make(chan func()), closed: make(chan struct{})}

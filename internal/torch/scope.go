@@ -23,6 +23,8 @@ import (
 	"unsafe"
 
 	"github.com/sugarme/gotch/libtch"
+
+	_ "github.com/edscore-go/edscore/internal/torch/needs" // for its advice where the build fails
 )
 
 // ErrOutOfMemory is wrapped by the error of an operation that could not get memory.

@@ -71,8 +71,8 @@ func (s *Session) prune(key string, keep int) error {
 	return err
 }
 
-// load reads the latest checkpoint that isn't damaged. It returns nil if there is none.
-func (s *Session) load(key string, state any) (nn.Arrays, error) {
+// read reads the latest checkpoint that isn't damaged. It returns nil if there is none.
+func (s *Session) read(key string, state any) (nn.Arrays, error) {
 	dir, names, err := s.checkpoints(key)
 	if err != nil {
 		return nil, err

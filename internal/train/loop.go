@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/internal/seed"
@@ -35,7 +36,7 @@ type Job struct {
 	Snapshots int
 }
 
-// Work is one step's loss, in parts whose gradients add up. Only one part is in memory at a time.
+// Work is this rank's share of one step's loss, in parts whose gradients add up. Only one part is in memory at a time.
 type Work struct {
 	Parts  []func(*nn.Pass) torch.Tensor
 	Tokens int
@@ -54,6 +55,9 @@ type Stopping struct {
 func (s *Session) Run(ctx context.Context, job Job) (nn.Arrays, error) {
 	t := &trainer{Job: job, session: s, adam: newAdam(job.Params, job.Optimizer)}
 	defer t.adam.free()
+	if err := s.agree(job); err != nil {
+		return nil, err
+	}
 	if err := t.resume(); err != nil {
 		return nil, err
 	}
@@ -64,7 +68,11 @@ func (s *Session) Run(ctx context.Context, job Job) (nn.Arrays, error) {
 		if err != nil { // the weights are whole between steps, so nothing need be lost
 			return nil, errors.Join(fmt.Errorf("%s, step %d: %w", job.Name, t.Step+1, err), t.save())
 		}
+		before := t.Step
 		if err := torch.Do(func() error { return t.step(work) }); err != nil {
+			if errors.Is(err, errRankLost) && t.Step == before {
+				err = errors.Join(ctx.Err(), err, t.save())
+			}
 			return nil, fmt.Errorf("%s, step %d: %w", job.Name, t.Step, err)
 		}
 		if err := t.saveIfDue(); err != nil {
@@ -81,24 +89,32 @@ func (t *trainer) step(work Work) error {
 		t.Params.Redraw(seed.For(t.Seed, "redraw", t.Step))
 	}
 	t.adam.freezeLoaded(t.Step < t.Frozen)
-	total := t.Params.Device.Zeros(1)
+	total, rank, began := t.Params.Device.Zeros(1), t.session.Rank, time.Now()
 	torch.WithBFloat16(t.session.options.Precision == bfloat16, func() {
 		for i, part := range work.Parts {
 			total = torch.Scoped(func() torch.Tensor {
-				pass := nn.NewPass(true, seed.For(t.Seed, "pass", t.Step, i))
+				pass := nn.NewPass(true, seed.For(t.Seed, "pass", t.Step, i*(rank.Others+1)+rank.Index))
 				loss := part(pass)
 				pass.Backward(loss)
 				return total.Add(loss.Detach())
 			})
 		}
 	})
+	total, tokens, err := t.sum(total, work.Tokens)
+	if err != nil {
+		return err
+	}
 	t.Step++
 	values := torch.Cat(0, total, t.adam.step(t.Step)).Values()
 	loss, norm := float64(values[0]), float64(values[1])
 	if math.IsNaN(loss+norm) || math.IsInf(loss+norm, 0) {
 		return fmt.Errorf("training diverged (loss %g, gradient norm %g); use a lower learning_rate", loss, norm)
 	}
-	t.Tokens += int64(work.Tokens)
+	t.Tokens = append(t.Tokens, make([]int64, max(0, len(tokens)-len(t.Tokens)))...)
+	for rank, n := range tokens {
+		t.Tokens[rank] += int64(n)
+	}
+	t.pace.steps += time.Since(began)
 	return t.record(loss)
 }
 

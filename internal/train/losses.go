@@ -123,7 +123,7 @@ func (m *taskModel) generate(pass *nn.Pass, in *nn.Input, fills []targets) (loss
 		var each, sample, differs torch.Tensor
 		if m.Framing.Schema.Features[feature].Kind == pretrain.Categorical {
 			truth := d.Ints(t.ids)
-			each, sample = logits.CrossEntropy(truth), m.sample(logits.Detach(), pass.Seed())
+			each, sample = logits.CrossEntropy(truth), m.sample(logits.Detach(), t.draws)
 			differs = sample.Equal(truth).Float().Scale(-1).Shift(1)
 		} else {
 			value := logits.Sigmoid()
@@ -139,9 +139,13 @@ func (m *taskModel) generate(pass *nn.Pass, in *nn.Input, fills []targets) (loss
 }
 
 // sample draws from each row's softmax by the Gumbel trick, and never draws a special token.
-func (m *taskModel) sample(logits torch.Tensor, seed uint64) torch.Tensor {
+func (m *taskModel) sample(logits torch.Tensor, draws []draw) torch.Tensor {
 	return torch.Scoped(func() torch.Tensor {
-		noisy := logits.Sub(m.device.Uniform(seed, logits.Shape()...).Log().Scale(-1).Log())
+		noise := make([]torch.Tensor, len(draws))
+		for i, d := range draws {
+			noise[i] = m.device.Uniform(d.seed, d.rows, logits.Size(1))
+		}
+		noisy := logits.Sub(torch.Cat(0, noise...).Log().Scale(-1).Log())
 		if special := m.Framing.Schema.Special; len(special) > 0 {
 			barred := make([]bool, logits.Size(1))
 			for _, id := range special {

@@ -95,7 +95,7 @@ func lossAndGradients(t *testing.T, d torch.Device, plan pretrain.Plan, task pre
 	model := newTaskModel(params, Model{Framing: nn.Framing{Schema: schema, Inputs: plan.Inputs}, Main: tower("states"), Generator: tower("generator")}, plan)
 	params.Load(nn.Below(reference(t, "losses"), "weight."))
 	total := d.Zeros(1)
-	for _, part := range model.work(task, partTokens).Parts {
+	for _, part := range model.work(task, Rank{}, partTokens, 1).Parts {
 		pass := nn.NewPass(true, 1)
 		loss := part(pass)
 		pass.Backward(loss)
@@ -141,7 +141,7 @@ func TestSamplesFollowTheSoftmaxAndAreNeverSpecial(t *testing.T) {
 		const n = 20000
 		m := &taskModel{device: d, Model: Model{Framing: nn.Framing{Schema: pretrain.Schema{Special: []int32{1}}}}}
 		var shares [4]float64
-		for _, id := range m.sample(d.Zeros(n, 4).Add(d.Floats([]float32{1, 100, 3, 6}).Log()), 1).Values() {
+		for _, id := range m.sample(d.Zeros(n, 4).Add(d.Floats([]float32{1, 100, 3, 6}).Log()), []draw{{1, 1}, {n - 1, 2}}).Values() {
 			shares[int(id)] += 1.0 / n
 		}
 		for id, want := range []float64{0.1, 0, 0.3, 0.6} {

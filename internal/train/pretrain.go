@@ -13,6 +13,16 @@ import (
 	"github.com/edscore-go/edscore/training"
 )
 
+// Corpus is sequences that are read a window at a time, so that they need not fit in memory.
+type Corpus interface {
+	Len() int
+	Length(i int) int
+	// AppendTo adds positions start up to end of sequence i to dst, as one sequence.
+	AppendTo(dst *pretrain.Sequences, i, start, end int)
+	// Key is a [Fingerprint] of all of them.
+	Key() string
+}
+
 // Pretraining is a stage with every default settled.
 type Pretraining struct {
 	// Stage has a Name, an Objective, a Batch, and Steps or Epochs.
@@ -22,7 +32,7 @@ type Pretraining struct {
 	Plan pretrain.Plan
 	// Corpus holds whole histories or documents. A long one gives as many windows in
 	// a pass as it would take to cover it, each from a random place.
-	Corpus pretrain.Sequences
+	Corpus Corpus
 	Seed   uint64
 	// Identity is a [Fingerprint] of the model, its starting weights and the optimizer's settings.
 	Identity string
@@ -79,7 +89,7 @@ func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, 
 	params := nn.NewParams(s.Device, p.Seed)
 	defer params.Free()
 	err = torch.Do(func() error {
-		job, heldOut, err := p.job(ctx, params)
+		job, heldOut, err := p.job(ctx, params, s.Rank)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.Name, err)
 		}
@@ -98,7 +108,7 @@ func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, 
 }
 
 // job builds the model in params, and returns the job that trains it.
-func (p Pretraining) job(ctx context.Context, params *nn.Params) (Job, heldOut, error) {
+func (p Pretraining) job(ctx context.Context, params *nn.Params, rank Rank) (Job, heldOut, error) {
 	windows, held := p.split()
 	if len(windows) == 0 {
 		return Job{}, heldOut{}, errors.New("there is nothing to pre-train on")
@@ -124,13 +134,13 @@ func (p Pretraining) job(ctx context.Context, params *nn.Params) (Job, heldOut, 
 	}
 	job := Job{
 		Name: p.Name, Params: params, Seed: p.Seed, Steps: p.Steps,
-		Key: Fingerprint(p.Identity, p.Name, p.Version, p.Seed, p.Steps, p.Batch, p.LearningRate, p.PartTokens, p.Schema, p.Plan, p.Corpus, first),
+		Key: Fingerprint(p.Identity, p.Name, p.Version, p.Seed, p.Steps, p.Batch, p.LearningRate, p.PartTokens, p.Schema, p.Plan, p.Corpus.Key(), first),
 		Prepare: func(ctx context.Context, step int) (Work, error) {
 			task, err := prepare(ctx, step)
 			if err != nil {
 				return Work{}, err
 			}
-			return model.work(task, p.PartTokens), nil
+			return model.work(task, rank, p.PartTokens, seed.For(p.Seed, "samples", step)), nil
 		},
 	}
 	p.Configure(&job)
@@ -141,7 +151,7 @@ func (p Pretraining) job(ctx context.Context, params *nn.Params) (Job, heldOut, 
 		if err != nil {
 			return Job{}, heldOut{}, err
 		}
-		h.work = append(h.work, model.work(task, p.PartTokens))
+		h.work = append(h.work, model.work(task, Rank{}, p.PartTokens, seed.For(p.Seed, "held-out samples", run[0])))
 	}
 	return job, h, nil
 }
@@ -153,12 +163,12 @@ func HeldOut(sequences int) int { return min(sequences/20, 128) }
 func (p Pretraining) split() (windows, held []int) {
 	n := p.Corpus.Len()
 	for _, i := range seed.Rand(p.Seed, "held out").Perm(n) {
-		start, end := p.Corpus.Span(i)
-		if end > start && len(held) < HeldOut(n) {
+		length := p.Corpus.Length(i)
+		if length > 0 && len(held) < HeldOut(n) {
 			held = append(held, i)
 			continue
 		}
-		for range (end - start + p.Schema.MaxLength - 1) / p.Schema.MaxLength {
+		for range (length + p.Schema.MaxLength - 1) / p.Schema.MaxLength {
 			windows = append(windows, i)
 		}
 	}
@@ -169,12 +179,12 @@ func (p Pretraining) split() (windows, held []int) {
 func (p Pretraining) task(ctx context.Context, sequences []int, step int, from uint64) (task pretrain.Task, err error) {
 	batch, rng := pretrain.Batch{Step: step, Steps: p.Steps}, seed.Rand(from)
 	for _, i := range sequences {
-		start, end := p.Corpus.Span(i)
-		if spare := end - start - p.Schema.MaxLength; spare > 0 {
-			start += rng.IntN(spare + 1)
+		start, end := 0, p.Corpus.Length(i)
+		if spare := end - p.Schema.MaxLength; spare > 0 {
+			start = rng.IntN(spare + 1)
 			end = start + p.Schema.MaxLength
 		}
-		batch.Append(p.Corpus, start, end)
+		p.Corpus.AppendTo(&batch.Sequences, i, start, end)
 		batch.Seeds = append(batch.Seeds, rng.Uint64())
 	}
 	err = guarded(func() (err error) {

@@ -21,19 +21,24 @@ import (
 // Session is one call to train a model: its device, its checkpoints and its reports.
 type Session struct {
 	Device torch.Device
+	Rank   Rank
 	Log    *slog.Logger
 	// Warnings holds what Warn was told, once each.
 	Warnings []string
 	options  training.Options
+	group    *torch.Group
 	// temporary is set if the caller keeps nothing, so that only snapshots are written.
 	temporary bool
 }
 
 // With runs f in a session, inside torch.Do: all of training stays on one thread.
 func With(o training.Options, f func(*Session) error) (err error) {
-	s := &Session{options: o, Log: cmp.Or(o.Logger, slog.New(slog.DiscardHandler)), temporary: o.Dir == ""}
-	if s.Device, err = torch.ParseDevice(o.Device); err != nil {
+	s := &Session{options: o, Log: cmp.Or(o.Logger, slog.New(slog.DiscardHandler))}
+	if s.Device, s.group, err = Join(o); err != nil {
 		return err
+	}
+	if s.group != nil {
+		s.Rank = Rank{s.group.Rank, s.group.Size - 1}
 	}
 	if err := CheckPrecision(o.Precision); err != nil {
 		return err
@@ -41,12 +46,13 @@ func With(o training.Options, f func(*Session) error) (err error) {
 	if o.Checkpoint.Every < 0 || o.Checkpoint.Interval < 0 {
 		return errors.New("checkpoint.every and checkpoint.interval must be positive")
 	}
-	if s.temporary {
+	if s.temporary = o.Dir == "" || s.Rank.Index > 0; s.temporary {
 		if s.options.Dir, err = os.MkdirTemp("", "edscore-"); err != nil {
 			return err
 		}
 		defer os.RemoveAll(s.options.Dir)
 	}
+	s.options.Precision = cmp.Or(o.Precision, "fp32")
 	if o.Precision == bfloat16 { // its checkpoints are kept apart
 		s.options.Dir = filepath.Join(s.options.Dir, bfloat16)
 	}

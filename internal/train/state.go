@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/edscore-go/edscore/internal/nn"
@@ -21,13 +22,15 @@ type trainer struct {
 	best      nn.Arrays
 	savedAt   time.Time
 	savedStep int
+	pace      pace
 }
 
 // state is what a checkpoint holds besides tensors. The schedule, every random
 // choice and the place in the data all follow from Step.
 type state struct {
-	Step   int
-	Tokens int64
+	Step int
+	// Tokens has what each rank has trained on.
+	Tokens []int64
 	Done   bool
 	// Updates counts each weight's steps of Adam.
 	Updates []int64
@@ -75,6 +78,9 @@ func (t *trainer) record(loss float64) error {
 func (t *trainer) validate() (e float64, err error) {
 	t.adam.averaged(func() {
 		torch.WithGrad(false, func() { e, err = t.Stopping.Error() })
+		if err == nil {
+			err = t.session.together(func(g *torch.Group) { e = torch.Broadcast(g, []float64{e})[0] })
+		}
 		if t.Stale++; err == nil && (t.BestError == nil || e < *t.BestError) {
 			t.BestError, t.Stale, t.best = &e, 0, t.Params.Arrays()
 		}
@@ -87,7 +93,10 @@ func (t *trainer) validate() (e float64, err error) {
 
 func (t *trainer) report(p training.Progress) {
 	if t.session.options.Progress != nil {
-		p.Stage, p.ID, p.Steps, p.Tokens, p.Frozen = t.Name, t.Key, t.Steps, t.Tokens, p.Step <= t.Frozen
+		p.Stage, p.ID, p.Steps, p.RankTokens, p.Frozen = t.Name, t.Key, t.Steps, slices.Clone(t.Tokens), p.Step <= t.Frozen
+		for _, tokens := range t.Tokens {
+			p.Tokens += tokens
+		}
 		t.session.options.Progress(p)
 	}
 }
@@ -119,7 +128,7 @@ func (t *trainer) resume() error {
 }
 
 func (t *trainer) saveIfDue() error {
-	if t.Snapshots > 0 && t.Step%t.Snapshots == 0 {
+	if t.Snapshots > 0 && t.Step%t.Snapshots == 0 && t.session.Rank.Index == 0 {
 		if err := t.session.save(Fingerprint(t.Key, t.Step), t.Step, t.Params.Arrays(), t.Step); err != nil {
 			return err
 		}
@@ -170,5 +179,8 @@ func (t *trainer) finish() (nn.Arrays, error) {
 		}
 	}
 	t.report(training.Progress{Step: t.Step, Done: true, Replayed: replayed})
+	if t.pace.summing > 0 {
+		t.session.Log.Info(fmt.Sprintf("%s: %s", t.Name, t.pace))
+	}
 	return t.best, nil
 }

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/internal/torch"
 	"github.com/edscore-go/edscore/pretrain"
 )
@@ -23,6 +24,15 @@ type part struct {
 type targets struct {
 	at, ids         []int64
 	values, weights []float32
+	// draws is set for a generator's targets.
+	draws []draw
+}
+
+// draw is the noise for so many of a sequence's samples. It depends on no other sequence of the part,
+// so the samples are the same however a batch is cut.
+type draw struct {
+	rows int
+	seed uint64
 }
 
 func (t *targets) add(at int64, ids []int32, values []float32, i int, weight float64) {
@@ -35,30 +45,71 @@ func (t *targets) add(at int64, ids []int32, values []float32, i int, weight flo
 	}
 }
 
-// work cuts a checked task into parts of at most so many positions.
-func (m *taskModel) work(task pretrain.Task, tokens int) Work {
-	if slices.ContainsFunc(m.plan.Heads, func(h pretrain.Head) bool { return h.Kind == pretrain.Contrast }) {
+// share returns a rank's sequences. Those of a contrasted group stay together.
+func (m *taskModel) share(task pretrain.Task, rank Rank, length func(int) int) (mine []int) {
+	// A sequence's leader is the first of its group.
+	leaders, loads := make([]int, task.Len()), make([]int, task.Len())
+	for i := range leaders {
+		leaders[i] = i
+	}
+	if h := m.contrasted(); h >= 0 {
+		t, first := task.Targets[h], map[int32]int{}
+		for i, sequence := range t.At {
+			if _, ok := first[t.IDs[i]]; !ok {
+				first[t.IDs[i]] = int(sequence)
+			}
+			leaders[sequence] = first[t.IDs[i]]
+		}
+	}
+	for i, leader := range leaders {
+		loads[leader] += length(i)
+	}
+	led := rank.Share(len(loads), func(i int) int { return loads[i] })
+	for i, leader := range leaders {
+		if _, ok := slices.BinarySearch(led, leader); ok {
+			mine = append(mine, i)
+		}
+	}
+	return mine
+}
+
+func (m *taskModel) contrasted() int {
+	return slices.IndexFunc(m.plan.Heads, func(h pretrain.Head) bool { return h.Kind == pretrain.Contrast })
+}
+
+// work cuts a rank's share of a checked task into parts of at most so many positions. The seed is for the generator's samples.
+func (m *taskModel) work(task pretrain.Task, rank Rank, tokens int, from uint64) (work Work) {
+	if m.contrasted() >= 0 {
 		tokens = math.MaxInt // every sequence is a negative for every other
 	}
-	chunks := Chunks(task.Len(), tokens, func(i int) int { return int(task.Offsets[i+1]-task.Offsets[i]) + m.Framing.Extra() })
-	work, parts, chunkOf := Work{Tokens: task.Positions()}, make([]*part, len(chunks)), make([]int, task.Len())
-	for c, chunk := range chunks {
-		p := &part{targets: make([]targets, len(m.plan.Heads)), fills: make([]targets, len(m.fillers))}
-		for i := chunk[0]; i < chunk[1]; i++ {
-			start, end := task.Span(i)
-			p.seqs.Append(task.Sequences, start, end)
-			chunkOf[i] = c
-		}
-		parts[c] = p
-		work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor { return m.loss(pass, p) })
+	length := func(i int) int { return int(task.Offsets[i+1]-task.Offsets[i]) + m.Framing.Extra() }
+	mine := m.share(task, rank, length)
+	// Another rank's sequence is in a part that is never run.
+	type place struct {
+		*part
+		index, offset int
 	}
+	newPart := func() *part {
+		return &part{targets: make([]targets, len(m.plan.Heads)), fills: make([]targets, len(m.fillers))}
+	}
+	places := slices.Repeat([]place{{part: newPart()}}, task.Len())
+	for _, chunk := range Chunks(len(mine), tokens, func(i int) int { return length(mine[i]) }) {
+		p := newPart()
+		for _, i := range mine[chunk[0]:chunk[1]] {
+			start, end := task.Span(i)
+			places[i] = place{p, p.seqs.Len(), p.seqs.Positions() - start}
+			p.seqs.Append(task.Sequences, start, end)
+		}
+		work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor { return m.loss(pass, p) })
+		work.Tokens += p.seqs.Positions()
+	}
+	sequenceAt := func(at int32) int { return sort.Search(task.Len(), func(i int) bool { return task.Offsets[i+1] > at }) }
 	locate := func(at int32, level pretrain.Level) (*part, int64) {
 		if level == pretrain.PerSequence {
-			return parts[chunkOf[at]], int64(int(at) - chunks[chunkOf[at]][0])
+			return places[at].part, int64(places[at].index)
 		}
-		sequence := sort.Search(task.Len(), func(i int) bool { return task.Offsets[i+1] > at })
-		first := chunks[chunkOf[sequence]][0]
-		return parts[chunkOf[sequence]], m.Framing.Row(sequence-first, int(at-task.Offsets[first]))
+		p := places[sequenceAt(at)]
+		return p.part, m.Framing.Row(p.index, p.offset+int(at))
 	}
 
 	for h, head := range m.plan.Heads {
@@ -73,12 +124,18 @@ func (m *taskModel) work(task pretrain.Task, tokens int) Work {
 		}
 	}
 	for f := range m.fillers {
-		truth := task.Fill.Truth[f]
+		truth, last := task.Fill.Truth[f], -1
 		for i, at := range task.Fill.At {
-			if truth.States[i] == pretrain.Present {
-				p, row := locate(at, pretrain.PerPosition)
-				p.fills[f].add(row, truth.IDs, truth.Values, i, m.plan.Generator.Weight/task.Fill.Count)
+			if truth.States[i] != pretrain.Present {
+				continue
 			}
+			p, row := locate(at, pretrain.PerPosition)
+			t := &p.fills[f]
+			t.add(row, truth.IDs, truth.Values, i, m.plan.Generator.Weight/task.Fill.Count)
+			if sequence := sequenceAt(at); sequence != last {
+				t.draws, last = append(t.draws, draw{seed: seed.For(from, f, i)}), sequence
+			}
+			t.draws[len(t.draws)-1].rows++
 		}
 	}
 	return work

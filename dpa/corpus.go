@@ -1,0 +1,103 @@
+package dpa
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/store"
+	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// corpus is the part of a log that pre-training may read. A window is unpacked and encoded only when it is drawn.
+type corpus struct {
+	log      *Log
+	codebook *codebook
+	// entries are in order of name, so that the order of a file's rows decides nothing.
+	entries      []entry
+	interactions int
+	key          string
+}
+
+// entry is the first so many of a student's rows. Where rows without a time spoil that order, it holds the past itself.
+type entry struct {
+	student, length int
+	held            past
+}
+
+// newCorpus reads each student up to their time in cuts, if they have one, and fits the codebook to that.
+func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err error) {
+	c = &corpus{log: log}
+	var lengths []int
+	for i, name := range log.students.list {
+		e := entry{student: i, length: log.table.Size(i)}
+		if cut, ok := cuts[name]; ok {
+			p, untimed := before(log.read(i, 0, e.length), cut)
+			if e.length = len(p); untimed > 0 {
+				e.held = p
+			}
+		}
+		if lengths = append(lengths, e.length); e.length > 0 {
+			c.entries, c.interactions = append(c.entries, e), c.interactions+e.length
+		}
+	}
+	slices.SortFunc(c.entries, func(a, b entry) int {
+		return strings.Compare(log.students.list[a.student], log.students.list[b.student])
+	})
+	c.key = train.Fingerprint(log.table.Digest, lengths, paper)
+	name := "codebook"
+	if paper {
+		name += "-paper"
+	}
+	c.codebook, err = store.Remember(store.Place{Dir: log.place.Dir, Version: c.key}, name, func() (*codebook, error) {
+		s := newSurvey(log.own, c.interactions)
+		for i, e := range c.entries {
+			s.add(c.past(i, 0, e.length))
+		}
+		return s.fit(paper), nil
+	})
+	return c, err
+}
+
+// dropShorter leaves out the histories of fewer than n interactions.
+func (c *corpus) dropShorter(n int) {
+	c.entries = slices.DeleteFunc(c.entries, func(e entry) bool {
+		if e.length < n {
+			c.interactions -= e.length
+		}
+		return e.length < n
+	})
+}
+
+func (c *corpus) past(i, start, end int) past {
+	e := c.entries[i]
+	if e.held != nil {
+		return e.held[start:end]
+	}
+	rows, p := c.log.read(e.student, start, end), make(past, end-start)
+	for i := range rows {
+		p[i] = &rows[i]
+	}
+	return p
+}
+
+func (c *corpus) Len() int         { return len(c.entries) }
+func (c *corpus) Length(i int) int { return c.entries[i].length }
+func (c *corpus) Key() string      { return c.key }
+
+func (c *corpus) AppendTo(dst *pretrain.Sequences, i, start, end int) {
+	c.codebook.encode(dst, c.past(i, max(0, start-1), end), end-start) // idle time needs the row before
+}
+
+// sample encodes at most n interactions, evenly spaced.
+func (c *corpus) sample(n int) (sample pretrain.Sequences) {
+	stride, at := c.interactions/n+1, 0
+	for i, e := range c.entries {
+		for ; at < e.length; at += stride {
+			c.AppendTo(&sample, i, at, at+1)
+		}
+		at -= e.length
+	}
+	return sample
+}

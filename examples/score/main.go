@@ -1,0 +1,23 @@
+// Command score is the least that it takes to embed a scorer. Run it after `make demo`.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/edscore-go/edscore/sciedbert"
+)
+
+func main() {
+	scorer, err := sciedbert.Open("out/demo/answers/model")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer scorer.Close()
+	scores, err := scorer.Score(context.Background(), []sciedbert.Answer{{Item: "spoons", Text: "Metal conducts heat from the soup."}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(scores[0].Prediction, scores[0].Confidence, scores[0].Review)
+}

@@ -1,0 +1,84 @@
+// Command sqlite predicts a score for each student in a database, one history at a time.
+//
+//	sqlite3 school.db '.import --csv out/demo/data/logs/log.csv log'
+//	go run ./examples/sqlite out/demo/logs/model school.db
+package main
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"io"
+	"log"
+	"net/url"
+	"os"
+	"time"
+
+	_ "github.com/mattn/go-sqlite3"
+
+	"github.com/edscore-go/edscore/dpa"
+)
+
+func main() {
+	if len(os.Args) != 3 {
+		log.Fatal("usage: sqlite MODEL DATABASE")
+	}
+	if err := run(context.Background(), os.Args[1], os.Args[2], os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, model, database string, out io.Writer) error {
+	predictor, err := dpa.Open(model)
+	if err != nil {
+		return err
+	}
+	defer predictor.Close()
+	db, err := sql.Open("sqlite3", "file:"+url.PathEscape(database)+"?mode=ro")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return eachHistory(ctx, db, func(h dpa.History) error {
+		estimates, err := predictor.Predict(ctx, []dpa.History{h})
+		if err != nil {
+			return err
+		}
+		e := estimates[0]
+		_, err = fmt.Fprintf(out, "%s: %.0f (%.0f to %.0f) %s\n", h.Student, e.Value, e.Low, e.High, e.Note)
+		return err
+	})
+}
+
+// eachHistory reads the table log. A NULL becomes a nil pointer or an empty string, which mean "unknown".
+func eachHistory(ctx context.Context, db *sql.DB, use func(dpa.History) error) error {
+	rows, err := db.QueryContext(ctx, `
+		SELECT student, unixepoch(time), exercise, ifnull(part, ''), ifnull(response, ''), nullif(correct, ''),
+			CAST(nullif(elapsed_time, '') * 1e9 AS INTEGER), CAST(nullif(exp_time, '') * 1e9 AS INTEGER)
+		FROM log ORDER BY student, rowid`)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var h dpa.History
+	for rows.Next() {
+		var student string
+		var seconds int64
+		var x dpa.Interaction
+		if err := rows.Scan(&student, &seconds, &x.Exercise, &x.Part, &x.Response, &x.Correct, &x.Elapsed, &x.Explanation); err != nil {
+			return err
+		}
+		if student != h.Student && h.Interactions != nil {
+			if err := use(h); err != nil {
+				return err
+			}
+			h.Interactions = nil
+		}
+		x.Time = time.Unix(seconds, 0)
+		h.Student, h.Interactions = student, append(h.Interactions, x)
+	}
+	if err := rows.Err(); err != nil || h.Interactions == nil {
+		return err
+	}
+	return use(h)
+}

@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Tries the three ways in as a newcomer would, from a git URL that holds this working tree.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source=$PWD work=$(mktemp -d) server=
+trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
+module=github.com/edscore-go/edscore url=file://$work/edscore.git
+unset CGO_CXXFLAGS CGO_LDFLAGS EDSCORE_LIBTORCH
+export CXX=${EDSCORE_CXX:-${CXX:-g++}}
+
+git init --quiet --bare --initial-branch main "$work/edscore.git"
+snapshot() { git --git-dir "$work/edscore.git" --work-tree . -c user.name=edscore -c user.email=edscore@example.com "$@"; }
+snapshot add --all
+# With fixed dates, the same files are the same version in Go's caches.
+GIT_AUTHOR_DATE=2026-01-01T00:00:00Z GIT_COMMITTER_DATE=2026-01-01T00:00:00Z snapshot commit --quiet --no-gpg-sign --message snapshot
+cd "$work"
+
+# bare TREE ARG... runs edscore with no other program on the path, an empty home, and no library from elsewhere.
+bare() {
+  local tree=$1
+  shift
+  if ldd "$tree/bin/edscore" | grep -F '=>' | grep -vF "$tree" | grep -vE '/lib(c|m|dl|rt|pthread|util|cuda)\.so'; then
+    echo "$tree needs the libraries above" >&2
+    exit 1
+  fi
+  mkdir -p home
+  env -u LD_LIBRARY_PATH -u XDG_CACHE_HOME PATH=/none HOME="$work/home" HF_HOME="${HF_HOME:-$HOME/.cache/huggingface}" "$tree/bin/edscore" "$@"
+}
+
+git clone --quiet "$url" clone
+make -C clone package install PREFIX="$work/prefix"
+mkdir "any where"
+tar -xzf clone/dist/edscore-*.tar.gz -C "any where" --strip-components 1
+rm -rf clone
+
+echo '== the package'
+bare "$work/any where" demo --out out/demo
+test -s out/demo/logs/report.html
+grep -qr 'Redistribution and use' "any where"/share/edscore/licenses/libtorch*
+
+echo '== make install'
+bare "$work/prefix" version
+bare "$work/prefix" demo --out out/demo 2>resumed.txt
+grep -q 'already done' resumed.txt
+bare "$work/prefix" predict --model out/demo/logs/model --log out/demo/data/logs/log.csv >predictions.csv
+test "$(wc -l <predictions.csv)" -eq 601
+if [ ! -e out/demo/answers/model ]; then # the demo could not fetch its base
+  "$work/prefix/bin/edscore" run out/demo/data/answers/experiment.yaml --out out/demo/answers --set "base=$source/sciedbert/testdata/tiny"
+fi
+
+echo '== a module of your own'
+export GOPRIVATE=$module GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.$url.insteadOf GIT_CONFIG_VALUE_0=https://$module
+mkdir app && cd app
+cp "$source/examples/score/main.go" .
+mkdir -p service/model
+cp "$source"/examples/service/{main.go,handler.go,page.html} service
+cp ../out/demo/answers/model/* service/model
+go mod init example.com/app
+go get "$module/sciedbert@main" "$module/cmd/edscore-env@main"
+if go build -o score . 2>unset.txt; then
+  echo 'it built without the settings' >&2
+  exit 1
+fi
+grep -m1 edscore-env unset.txt
+eval "$(go run $module/cmd/edscore-env)"
+go build -o ../score . && go build -o ../service ./service
+cd ..
+./score | grep -E '^[012] 0\.[0-9]+ (true|false)$'
+
+rm -r out app
+mkfifo address
+./service -address 127.0.0.1:0 >address &
+server=$!
+read -r address <address
+curl --fail --silent --noproxy '*' --data '[{"item": "spoons", "text": "Metal conducts heat."}]' "$address/score" | grep '"Prediction":"[012]"'
+kill "$server"
+wait "$server"
+server=
+echo 'All three ways in work.'

@@ -92,10 +92,10 @@ func (c *codebook) has(name string) bool {
 	return slices.ContainsFunc(c.Features, func(f feature) bool { return f.Name == name })
 }
 
-func (c *codebook) addCategorical(f feature, counts map[string]*usage, least int) {
+func (c *codebook) addCategorical(f feature, u *usage, least int) {
 	f.Values = map[string]int32{}
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		if name != "" && counts[name].students >= least {
+	for _, name := range slices.Sorted(slices.Values(u.List)) {
+		if i, _ := u.Find(name); name != "" && u.students[i] >= least {
 			f.Values[name] = int32(len(f.Values))
 		}
 	}
@@ -126,7 +126,7 @@ func (s *survey) fitExercises(c *codebook) {
 	if all := slices.Concat(s.times...); len(all) > 0 {
 		c.TimeLimit = quantile(all, timelyShare)
 	}
-	for name := range s.labels[pretrain.Exercise] {
+	for _, name := range s.labels[pretrain.Exercise].List {
 		c.Exercises[name] = exercise{} // one that the sample lacks is taken as average
 	}
 	for id, easiness := range fitRasch(s.answers, s.sampled, len(s.times)) {
@@ -134,6 +134,6 @@ func (s *survey) fitExercises(c *codebook) {
 		if len(s.times[id]) >= rare {
 			e.TimeLimit = quantile(s.times[id], timelyShare)
 		}
-		c.Exercises[s.exercises.list[id]] = e
+		c.Exercises[s.exercises.List[id]] = e
 	}
 }

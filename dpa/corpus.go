@@ -30,7 +30,7 @@ type entry struct {
 func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err error) {
 	c = &corpus{log: log}
 	var lengths []int
-	for i, name := range log.students.list {
+	for i, name := range log.students.List {
 		e := entry{student: i, length: log.table.Size(i)}
 		if cut, ok := cuts[name]; ok {
 			p, untimed := before(log.read(i, 0, e.length), cut)
@@ -43,7 +43,7 @@ func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err 
 		}
 	}
 	slices.SortFunc(c.entries, func(a, b entry) int {
-		return strings.Compare(log.students.list[a.student], log.students.list[b.student])
+		return strings.Compare(log.students.List[a.student], log.students.List[b.student])
 	})
 	c.key = train.Fingerprint(log.table.Digest, lengths, paper)
 	name := "codebook"

@@ -130,7 +130,7 @@ func (d *dataset) addExamples(scores []Score, log *Log, window int, warn func(st
 	var absent, early []string
 	untimed := 0
 	for _, s := range scores {
-		_, ok := log.students.numbers[s.Student]
+		_, ok := log.students.Find(s.Student)
 		p, left := before(log.History(s.Student).Interactions, s.TakenAt)
 		untimed += left
 		switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/names"
 	"github.com/edscore-go/edscore/internal/store"
 )
 
@@ -13,9 +14,9 @@ import (
 type Log struct {
 	place    store.Place
 	table    *store.Table
-	students names
+	students names.Set
 	// labels has the values of Exercise, Part and Response.
-	labels [3]names
+	labels [3]names.Set
 	own    []ownColumn
 }
 
@@ -39,7 +40,7 @@ func (x *Interaction) durations() [4]**time.Duration {
 type ownColumn struct {
 	Name        string
 	Categorical bool
-	Values      names
+	Values      names.Set
 }
 
 // OpenLog returns a log that may be larger than memory. It is kept in dir, and mapped from
@@ -52,8 +53,8 @@ func OpenLog(dir, version string, fill func(add func(student string, x Interacti
 func openLog(place store.Place, fill func(*logWriter) error) (l *Log, err error) {
 	l = &Log{place: place}
 	notes := struct {
-		Students *names
-		Labels   *[3]names
+		Students *names.Set
+		Labels   *[3]names.Set
 		Own      *[]ownColumn
 	}{&l.students, &l.labels, &l.own}
 	l.table, err = store.Open(place, "log", &notes, func(w *store.Writer) error {
@@ -67,12 +68,12 @@ func openLog(place store.Place, fill func(*logWriter) error) (l *Log, err error)
 }
 
 // Students lists the students, in the order of their first rows.
-func (l *Log) Students() []string { return slices.Clone(l.students.list) }
+func (l *Log) Students() []string { return slices.Clone(l.students.List) }
 
 // History returns a student's interactions, with times in UTC. It has none if the student isn't in the log.
 func (l *Log) History(student string) History {
 	h := History{Student: student}
-	if i, ok := l.students.numbers[student]; ok {
+	if i, ok := l.students.Find(student); ok {
 		h.Interactions = l.read(i, 0, l.table.Size(i))
 	}
 	return h
@@ -94,7 +95,7 @@ func (l *Log) read(student, start, end int) []Interaction {
 	each(columnCorrect, func(x *Interaction, v int64) { x.Correct = credits.add(math.Float64frombits(uint64(v))) })
 	each(columnTimely, func(x *Interaction, v int64) { x.Timely = flags.add(v == 1) })
 	for j := range l.labels {
-		each(columnLabels+j, func(x *Interaction, v int64) { *x.labels()[j] = l.labels[j].list[v] })
+		each(columnLabels+j, func(x *Interaction, v int64) { *x.labels()[j] = l.labels[j].List[v] })
 	}
 	for j := range columnOwn - columnDurations {
 		each(columnDurations+j, func(x *Interaction, v int64) { *x.durations()[j] = durations.add(time.Duration(v)) })
@@ -102,7 +103,7 @@ func (l *Log) read(student, start, end int) []Interaction {
 	for j, own := range l.own {
 		each(columnOwn+j, func(x *Interaction, v int64) {
 			if own.Categorical {
-				put(&x.Categories, own.Name, own.Values.list[v])
+				put(&x.Categories, own.Name, own.Values.List[v])
 			} else {
 				put(&x.Numbers, own.Name, math.Float64frombits(uint64(v)))
 			}

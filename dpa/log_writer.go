@@ -18,7 +18,11 @@ type logWriter struct {
 }
 
 func (w *logWriter) add(student string, x Interaction) error {
-	if err := cmp.Or(x.check(), addOwn(w, x.Categories, true), addOwn(w, x.Numbers, false)); err != nil {
+	err := x.check()
+	if len(x.Categories)+len(x.Numbers) > 0 {
+		err = cmp.Or(err, addOwn(w, x.Categories, true), addOwn(w, x.Numbers, false))
+	}
+	if err != nil {
 		return fmt.Errorf("student %q: %w", student, err)
 	}
 	row := w.row
@@ -40,7 +44,7 @@ func (w *logWriter) add(student string, x Interaction) error {
 	}
 	for j, label := range x.labels() {
 		if *label != "" {
-			row[columnLabels+j] = int64(w.labels[j].number(*label))
+			row[columnLabels+j] = int64(w.labels[j].Add(*label))
 		}
 	}
 	for j, d := range x.durations() {
@@ -51,12 +55,12 @@ func (w *logWriter) add(student string, x Interaction) error {
 	for j := range w.own {
 		own := &w.own[j]
 		if label := x.Categories[own.Name]; label != "" {
-			row[columnOwn+j] = int64(own.Values.number(label))
+			row[columnOwn+j] = int64(own.Values.Add(label))
 		} else if number, ok := x.Numbers[own.Name]; ok {
 			row[columnOwn+j] = floatBits(number)
 		}
 	}
-	return w.out.Add(w.students.number(student), row...)
+	return w.out.Add(w.students.Add(student), row...)
 }
 
 // addOwn gives a column to each of a row's own features that has none yet.
@@ -94,7 +98,7 @@ func floatBits(x float64) int64 {
 func pack(histories []History) (*Log, error) {
 	return openLog(store.Place{}, func(w *logWriter) error {
 		for i, h := range histories {
-			if w.students.number(h.Student) != i {
+			if w.students.Add(h.Student) != i {
 				return fmt.Errorf("student %q has two histories; join them into one", h.Student)
 			}
 			if err := h.check(); err != nil {

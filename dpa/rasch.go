@@ -1,6 +1,9 @@
 package dpa
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // In the Rasch model a student of ability θ gets an exercise of difficulty d right with
 // probability 1 / (1 + e^(d−θ)). Both have standard normal priors, and are fitted by Newton's method.
@@ -15,16 +18,19 @@ type answer struct {
 // Easiness is minus difficulty, so both sides take the same step.
 func fitRasch(answers []answer, students, exercises int) []float64 {
 	values := [2][]float64{make([]float64, students), make([]float64, exercises)}
+	// The odds of a right answer are the product of the two sides' odds, which spares an exponential for each.
+	odds := [2][]float64{slices.Repeat([]float64{1}, students), slices.Repeat([]float64{1}, exercises)}
 	for range 30 {
 		for side, current := range values {
 			slope, curve := make([]float64, len(current)), make([]float64, len(current))
 			for _, a := range answers {
-				p := logistic(values[0][a.who[0]] + values[1][a.who[1]])
+				p := 1 - 1/(1+odds[0][a.who[0]]*odds[1][a.who[1]])
 				slope[a.who[side]] += a.correct - p
 				curve[a.who[side]] += p * (1 - p)
 			}
 			for i := range current {
 				current[i] += newtonStep(slope[i]-current[i], curve[i]+1)
+				odds[side][i] = math.Exp(current[i])
 			}
 		}
 	}

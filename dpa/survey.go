@@ -3,6 +3,7 @@ package dpa
 import (
 	"math"
 
+	"github.com/edscore-go/edscore/internal/names"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -14,25 +15,36 @@ const sampleSize = 8_000_000
 type survey struct {
 	students, stride int
 	// labels has the categorical features, and numbers a sample of the user's continuous ones.
-	labels  map[string]map[string]*usage
+	labels  map[string]*usage
 	numbers map[string][]float64
 	// unseen lists the built-in numeric features that no row has had yet.
 	unseen  map[string]bool
 	partial bool
 	// The sample's answers, and each exercise's times in it:
-	exercises names
+	exercises names.Set
 	sampled   int
 	answers   []answer
 	times     [][]float64
 }
 
-// usage counts the students who have a value.
-type usage struct{ students, last int }
+// usage counts the students who have each value of a feature.
+type usage struct {
+	names.Set
+	students, last []int
+}
+
+func (u *usage) add(name string, student int) {
+	if i := u.Add(name); i == len(u.students) {
+		u.students, u.last = append(u.students, 1), append(u.last, student)
+	} else if u.last[i] != student {
+		u.students[i], u.last[i] = u.students[i]+1, student
+	}
+}
 
 func newSurvey(own []ownColumn, interactions int) *survey {
 	s := &survey{
 		stride: interactions/sampleSize + 1, numbers: map[string][]float64{}, unseen: map[string]bool{},
-		labels: map[string]map[string]*usage{pretrain.Exercise: {}, pretrain.Part: {}, pretrain.Response: {}},
+		labels: map[string]*usage{pretrain.Exercise: {}, pretrain.Part: {}, pretrain.Response: {}},
 	}
 	for _, f := range builtIn {
 		if s.labels[f.Name] == nil && f.Name != featureDifficulty {
@@ -41,7 +53,7 @@ func newSurvey(own []ownColumn, interactions int) *survey {
 	}
 	for _, column := range own {
 		if column.Categorical {
-			s.labels[column.Name] = map[string]*usage{}
+			s.labels[column.Name] = &usage{}
 		} else {
 			s.numbers[column.Name] = nil
 		}
@@ -54,12 +66,7 @@ func (s *survey) add(p past) {
 	s.students++
 	for feature, values := range s.labels {
 		for _, row := range p {
-			name := label(row, feature)
-			if u := values[name]; u == nil {
-				values[name] = &usage{1, s.students}
-			} else if u.last != s.students {
-				u.students, u.last = u.students+1, s.students
-			}
+			values.add(label(row, feature), s.students)
 		}
 	}
 	for feature := range s.unseen {
@@ -87,7 +94,7 @@ func (s *survey) add(p past) {
 
 func (s *survey) addToSample(p past) {
 	for _, row := range p {
-		id := s.exercises.number(row.Exercise)
+		id := s.exercises.Add(row.Exercise)
 		if id == len(s.times) {
 			s.times = append(s.times, nil)
 		}

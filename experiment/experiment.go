@@ -25,8 +25,7 @@ type Experiment struct {
 	arms     []*arm
 	registry *registry.Registry
 	// read holds the data that arms share, by its settings.
-	read map[string]any
-	// logger gets the progress of downloads. It may be nil.
+	read   map[string]any
 	logger *slog.Logger
 }
 
@@ -36,6 +35,8 @@ type Options struct {
 	Set []string
 	// Registry has the objectives that the file may name. Nil means the built-ins.
 	Registry *registry.Registry
+	// Logger gets the progress of long reads and downloads.
+	Logger *slog.Logger
 }
 
 // kinds has a decoder for each kind of experiment.
@@ -97,6 +98,7 @@ func Load(path string, o Options) (*Experiment, error) {
 		return nil, err
 	}
 	e := &Experiment{path: path, registry: cmp.Or(o.Registry, registry.New()), read: map[string]any{}}
+	e.logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	for _, each := range arms {
 		a := &arm{Arm: each, experiment: e, plugins: map[string]string{}}
 		var keys map[string]any

@@ -23,7 +23,7 @@ type RunOptions struct {
 	// Distributed and RankTimeout are those of [training.Options]. A rank other than 0 writes and reports nothing.
 	Distributed bool
 	RankTimeout time.Duration
-	// Logger gets notes and warnings.
+	// Logger gets notes and warnings. By default it is that of [Options].
 	Logger *slog.Logger
 	// Progress, if set, is called after every step of every arm.
 	Progress func(arm string, p training.Progress)
@@ -71,7 +71,8 @@ type outcome struct {
 // settings and data, it resumes. Nothing is written until all the data has been read and checked.
 // When ctx is cancelled it saves a checkpoint and returns the context's error.
 func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result, error) {
-	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.Logger = cmp.Or(o.Logger, e.logger)
+	e.logger = o.Logger
 	if err := train.CheckPrecision(o.Precision); err != nil {
 		return nil, err
 	}
@@ -83,7 +84,6 @@ func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result
 	if group != nil && group.Rank > 0 {
 		return e.assist(ctx, options)
 	}
-	e.logger = o.Logger
 	inspection, err := e.Inspect(ctx)
 	if err != nil {
 		return nil, err

@@ -75,7 +75,7 @@ func writeEstimates(ctx context.Context, out *table.Writer, predictor *dpa.Predi
 
 // readTests returns the log, and the tests to predict: those that are given, or one for each student.
 func readTests(cmd *cobra.Command, data input.Data) (log *dpa.Log, tests []dpa.Score, err error) {
-	log, summary, err := input.ReadLog(cmd.Context(), data)
+	log, summary, err := input.ReadLog(cmd.Context(), data, newConsole(cmd.ErrOrStderr()).logger())
 	if err != nil {
 		return nil, nil, err
 	}

@@ -55,7 +55,7 @@ func withExperiment(cmd *cobra.Command, path string, sets, specs []string, f fun
 		return err
 	}
 	defer stop()
-	e, err := experiment.Load(path, experiment.Options{Set: sets, Registry: objectives})
+	e, err := experiment.Load(path, experiment.Options{Set: sets, Registry: objectives, Logger: newConsole(cmd.ErrOrStderr()).logger()})
 	if err != nil {
 		return err
 	}

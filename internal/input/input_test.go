@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"math"
 	"os"
 	"path/filepath"
@@ -27,7 +28,7 @@ func data(yaml string) (d Data) {
 
 // histories reads a log whole, with its students in order of name.
 func histories(d Data) (all []dpa.History, s Summary, err error) {
-	log, s, err := ReadLog(context.Background(), d)
+	log, s, err := ReadLog(context.Background(), d, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return nil, s, err
 	}
@@ -270,7 +271,7 @@ func BenchmarkReadLog(b *testing.B) {
 	}
 	d := Data{Log: write(b, "log.csv", text.String())}
 	for b.Loop() {
-		_, _, err := ReadLog(b.Context(), d)
+		_, _, err := ReadLog(b.Context(), d, slog.New(slog.DiscardHandler))
 		must(0, err)
 	}
 	b.ReportMetric(rows*float64(b.N)/b.Elapsed().Seconds(), "rows/s")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"math"
 	"slices"
@@ -24,8 +25,8 @@ var ednetColumns = map[string]Column{
 	"elapsed_time": {Column: "elapsed_time", Unit: "ms"},
 }
 
-// ReadLog reads d.Log, completed from d.Exercises, or finds that done in the cache.
-func ReadLog(ctx context.Context, d Data) (*dpa.Log, Summary, error) {
+// ReadLog reads d.Log, completed from d.Exercises, or finds that done in the cache. The logger hears of a long read.
+func ReadLog(ctx context.Context, d Data, logger *slog.Logger) (*dpa.Log, Summary, error) {
 	if len(d.Log) == 0 {
 		return nil, Summary{}, errors.New("data.log: not set; give the file, folder or glob of the interactions")
 	}
@@ -41,9 +42,20 @@ func ReadLog(ctx context.Context, d Data) (*dpa.Log, Summary, error) {
 		}
 		return src.unchanged()
 	}
-	log, err := dpa.OpenLog(src.Dir, src.Version, read)
+	rows, began := 0, time.Now()
+	log, err := dpa.OpenLog(src.Dir, src.Version, func(add func(string, dpa.Interaction) error) error {
+		return read(func(student string, x dpa.Interaction) error {
+			if rows++; rows%10_000_000 == 0 {
+				logger.Info(fmt.Sprintf("reading the log: %d million rows", rows/1_000_000))
+			}
+			return add(student, x)
+		})
+	})
 	if err != nil {
 		return nil, Summary{}, err
+	}
+	if rows > 0 && src.Dir != "" && !src.once {
+		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", rows, time.Since(began).Seconds(), src.Dir))
 	}
 	summary, err = store.Remember(src.Place, "summary", func() (_ Summary, err error) {
 		if summary.Read == 0 {
@@ -63,8 +75,10 @@ func readLog(ctx context.Context, d Data, add func(student string, x dpa.Interac
 	}
 	fromKey := s.tallies
 	s.tallies = nil
-	r := logReader{data: d, key: key, add: add, features: newFeatureReader(d.Features)}
-	if err := readTables(d, d.Log, r.layout(), s, func(t *sheet) error { return r.read(ctx, t) }); err != nil {
+	r := logReader{data: d, key: key, features: slices.Sorted(maps.Keys(d.Features))}
+	if err := relayRows(ctx, func(out *relay) error {
+		return readTables(d, d.Log, r.layout(), s, func(t *sheet) error { return r.read(t, out) })
+	}, add); err != nil {
 		return Summary{}, err
 	}
 	if s.Used == 0 {
@@ -78,14 +92,10 @@ func readLog(ctx context.Context, d Data, add func(student string, x dpa.Interac
 }
 
 type logReader struct {
-	data     Data
-	key      answerKey
-	features *featureReader
-	add      func(string, dpa.Interaction) error
-	// The current row points into these.
-	credit    float64
-	timely    bool
-	durations [4]time.Duration
+	data Data
+	key  answerKey
+	// features names the user's own, in the order of a sheet's extra fields.
+	features []string
 
 	timed, graded, unlisted int
 	firstUnlisted           string
@@ -96,7 +106,7 @@ func (r *logReader) layout() layout {
 		roles:  logRoles,
 		need:   [][]string{{"student"}, {"exercise"}, {"correct", "response"}},
 		insist: slices.DeleteFunc(slices.Clone(logRoles), func(role string) bool { return r.key.has[role] }),
-		extra:  slices.Sorted(maps.Keys(r.data.Features)),
+		extra:  r.features,
 	}
 	if r.data.Format == ednet {
 		l.defaults, l.need = ednetColumns, l.need[1:]
@@ -105,7 +115,7 @@ func (r *logReader) layout() layout {
 	return l
 }
 
-func (r *logReader) read(ctx context.Context, t *sheet) error {
+func (r *logReader) read(t *sheet, out *relay) error {
 	f := t.fields
 	student, at, exercise, part, response := f["student"], f["time"], f["exercise"], f["part"], f["response"]
 	correct, timely := f["correct"], f["timeliness"]
@@ -113,10 +123,11 @@ func (r *logReader) read(ctx context.Context, t *sheet) error {
 	if r.data.Format == ednet && !correct.present() && !r.key.has["correct_answer"] {
 		return fmt.Errorf("%s: an EdNet log doesn't say which answers are right; give its questions.csv as data.exercises, or to predict as --exercises", t.Name)
 	}
-	owner, owners := t.file.Stem(), (*tally)(nil)
+	tallies := &[4]*tally{student.tally, exercise.tally, part.tally, response.tally}
 	if !student.present() {
-		owners = t.summary.tally("(file name)", "student")
+		tallies[0] = t.summary.tally("(file name)", "student")
 	}
+	owner := t.file.Stem()
 	for t.next() {
 		switch {
 		case student.present() && t.Text(student.col) == "":
@@ -129,48 +140,58 @@ func (r *logReader) read(ctx context.Context, t *sheet) error {
 			t.drop("no exercise")
 			continue
 		}
-		x := dpa.Interaction{
-			Time: t.time(at), Exercise: t.id(exercise), Part: t.id(part), Response: t.id(response),
-			Elapsed: r.duration(t, elapsed, 0), TimeLimit: r.duration(t, limit, 1),
-			Explanation: r.duration(t, explanation, 2), Inactive: r.duration(t, inactive, 3),
-		}
-		if r.credit = t.credit(correct); !math.IsNaN(r.credit) {
-			x.Correct = &r.credit
+		x := out.row()
+		x.tallies, x.ids = tallies, [4]string{cmp.Or(t.uncounted(student), owner), t.uncounted(exercise), t.uncounted(part), t.uncounted(response)}
+		x.Time, x.Exercise, x.Part, x.Response = t.time(at), x.ids[1], x.ids[2], x.ids[3]
+		x.Elapsed, x.TimeLimit = t.durationIn(&x.durations[0], elapsed), t.durationIn(&x.durations[1], limit)
+		x.Explanation, x.Inactive = t.durationIn(&x.durations[2], explanation), t.durationIn(&x.durations[3], inactive)
+		x.Correct, x.Timely = nil, nil
+		if x.credit = t.credit(correct); !math.IsNaN(x.credit) {
+			x.Correct = &x.credit
 		}
 		if flag := t.credit(timely); flag == 0 || flag == 1 {
-			x.Timely, r.timely = &r.timely, flag == 1
+			x.Timely, x.timely = &x.timely, flag == 1
 		} else if !math.IsNaN(flag) {
 			t.fail(t.Errorf(timely.col, "is not TRUE or FALSE; timeliness says whether the answer came in time"))
 		}
-		x.Categories, x.Numbers = r.features.read(t)
-		r.complete(t, &x)
+		r.readFeatures(t, x)
+		r.complete(t, x)
 		if !x.Time.IsZero() {
 			r.timed++
 		}
 		if x.Correct != nil {
 			r.graded++
 		}
-		name := owners.addName(owner)
-		if student.present() {
-			name = t.id(student)
-		}
 		if t.summary.Used++; t.err == nil {
-			t.err = cmp.Or(r.add(name, x), ctx.Err())
+			t.err = out.send()
 		}
 	}
 	return nil
 }
 
-func (r *logReader) duration(t *sheet, f field, slot int) *time.Duration {
+func (t *sheet) durationIn(room *time.Duration, f field) *time.Duration {
 	if d, ok := t.duration(f); ok {
-		r.durations[slot] = d
-		return &r.durations[slot]
+		*room = d
+		return room
 	}
 	return nil
+}
+
+func (r *logReader) readFeatures(t *sheet, x *logRow) {
+	if len(r.features) > 0 && x.Numbers == nil {
+		x.Categories, x.Numbers = map[string]string{}, map[string]float64{}
+	}
+	for i, name := range r.features {
+		if r.data.Features[name] == categorical {
+			x.Categories[name] = t.id(t.extra[i])
+		} else if x.Numbers[name] = t.number(t.extra[i]); math.IsNaN(x.Numbers[name]) {
+			delete(x.Numbers, name)
+		}
+	}
 }
 
 // complete fills what the log left unknown from the exercises table.
-func (r *logReader) complete(t *sheet, x *dpa.Interaction) {
+func (r *logReader) complete(t *sheet, x *logRow) {
 	if len(r.key.exercises) == 0 {
 		return
 	}
@@ -188,7 +209,7 @@ func (r *logReader) complete(t *sheet, x *dpa.Interaction) {
 		x.TimeLimit = &e.limit
 	}
 	if x.Correct == nil && x.Response != "" && e.answer != "" {
-		x.Correct, r.credit = &r.credit, 0
+		x.Correct, x.credit = &x.credit, 0
 		if strings.EqualFold(x.Response, e.answer) {
 			*x.Correct = 1
 		}

@@ -99,10 +99,13 @@ func (t *sheet) isTotal(id field) bool {
 	return false
 }
 
-func (t *sheet) id(f field) string {
+func (t *sheet) id(f field) string { return f.tally.addName(t.uncounted(f)) }
+
+// uncounted reads an id and leaves it to the caller to count.
+func (t *sheet) uncounted(f field) string {
 	id, err := t.ID(f.col)
 	t.fail(err)
-	return f.tally.addName(id)
+	return id
 }
 
 func (t *sheet) label(f field) string {

@@ -2,12 +2,13 @@ package input
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/edscore-go/edscore/internal/names"
 )
 
 // tally gathers a column's statistics over all files. Each add method returns its value, and
@@ -18,8 +19,7 @@ type tally struct {
 	// forget keeps no names, for streams whose memory must stay flat.
 	forget bool
 
-	names         map[string]string // each name once, which all its rows share
-	lastName      string
+	names         names.Set
 	min, max, sum float64
 	unit          string
 	first, last   time.Time
@@ -44,17 +44,8 @@ func (t *tally) addName(name string) string {
 	if !t.counts(name == "") || t.forget {
 		return name
 	}
-	if name != t.lastName {
-		var ok bool
-		if t.lastName, ok = t.names[name]; !ok {
-			if t.names == nil {
-				t.names = map[string]string{}
-			}
-			t.lastName = strings.Clone(name)
-			t.names[t.lastName] = t.lastName
-		}
-	}
-	return t.lastName
+	i := t.names.Add(name)
+	return t.names.List[i] // which all its rows share
 }
 
 func (t *tally) addNumber(x float64) float64 {
@@ -95,14 +86,14 @@ func (t *tally) String() string {
 		return "no values"
 	case t.count == 0:
 		return ""
-	case len(t.names) > 8 || t.names != nil && (t.role == "student" || t.role == "id" || t.role == "question" || t.role == "reference"):
-		return fmt.Sprintf("%d distinct", len(t.names))
-	case t.names != nil:
+	case len(t.names.List) > 8 || t.names.List != nil && (t.role == "student" || t.role == "id" || t.role == "question" || t.role == "reference"):
+		return fmt.Sprintf("%d distinct", len(t.names.List))
+	case t.names.List != nil:
 		var shown []string
-		for _, name := range slices.Sorted(maps.Keys(t.names)) {
+		for _, name := range slices.Sorted(slices.Values(t.names.List)) {
 			shown = append(shown, fmt.Sprintf("%.30s", name))
 		}
-		return fmt.Sprintf("%d distinct: %s", len(t.names), strings.Join(shown, ", "))
+		return fmt.Sprintf("%d distinct: %s", len(t.names.List), strings.Join(shown, ", "))
 	case !t.first.IsZero():
 		return t.first.Format(time.DateTime) + " to " + t.last.Format(time.DateTime) + " UTC"
 	}

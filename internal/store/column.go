@@ -61,7 +61,9 @@ func (p *packer) pack(values []int64) column {
 	p.buffer = slices.Grow(p.buffer[:0], size+padding)[:size+padding]
 	for i, v := range values {
 		var code uint64
-		if v != Unknown {
+		if v != Unknown && c.Step == 1 { // spares a division
+			code = uint64(v-c.Least) + 1
+		} else if v != Unknown {
 			code = uint64(v-c.Least)/c.Step + 1
 		}
 		binary.LittleEndian.PutUint64(p.buffer[i*c.Width:], code)

@@ -14,7 +14,10 @@ func (r *Reader) Text(col int) string {
 	if col < 0 {
 		return ""
 	}
-	text := strings.TrimSpace(r.row.cells[col])
+	text := r.row.cells[col]
+	if text != "" && (text[0]-'!' > '~'-'!' || text[len(text)-1]-'!' > '~'-'!') { // few cells need the call
+		text = strings.TrimSpace(text)
+	}
 	if r.typed && strings.IndexByte(text, '\r') >= 0 {
 		text = lineEnds.Replace(text)
 	}

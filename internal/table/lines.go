@@ -66,10 +66,8 @@ func (l *lines) next() (string, error) {
 		if l.afterCR && len(l.buf) > 0 {
 			l.buf, l.afterCR = bytes.TrimPrefix(l.buf, []byte("\n")), false
 		}
-		for i, c := range l.buf[searched:] {
-			if c <= '\r' && (c == '\n' || c == '\r') {
-				return l.take(searched+i, c)
-			}
+		if end := lineEnd(l.buf[searched:]); end >= 0 {
+			return l.take(searched+end, l.buf[searched+end])
 		}
 		switch searched = len(l.buf); {
 		case searched > maxRow:
@@ -83,6 +81,23 @@ func (l *lines) next() (string, error) {
 			return "", l.file.readError(l.err)
 		}
 	}
+}
+
+// lineEnd finds the first LF or CR. It looks in short stretches, since a file may have only one of the two.
+func lineEnd(text []byte) int {
+	for start := 0; start < len(text); start += 256 {
+		stretch := text[start:min(start+256, len(text))]
+		lf := bytes.IndexByte(stretch, '\n')
+		if lf >= 0 {
+			stretch = stretch[:lf]
+		}
+		if cr := bytes.IndexByte(stretch, '\r'); cr >= 0 {
+			return start + cr
+		} else if lf >= 0 {
+			return start + lf
+		}
+	}
+	return -1
 }
 
 // take returns the n bytes before the byte end.

@@ -10,10 +10,12 @@ import (
 type Set struct {
 	// List has a copy of each. It must not be changed.
 	List []string
-	last int32
 	// Most ids are short. As numbers they are found without following a pointer.
 	short map[uint64]int32
 	long  map[string]int32
+	// A student's rows come together, and parts and responses are few, so most names were added a moment ago.
+	lastLong int
+	recent   [64]struct{ key, next uint64 } // next is the name's number plus one
 }
 
 // asNumber packs a name of up to seven bytes with its length.
@@ -40,22 +42,29 @@ func (s *Set) Find(name string) (int, bool) {
 
 // Add returns a name's number, new or not.
 func (s *Set) Add(name string) int {
-	if len(name) > 7 && len(s.List) > 0 && s.List[s.last] == name {
-		return int(s.last)
+	key, short := asNumber(name)
+	recent := &s.recent[key%uint64(len(s.recent))]
+	if short && recent.key == key && recent.next > 0 {
+		return int(recent.next - 1)
+	} else if !short && len(s.List) > 0 && s.List[s.lastLong] == name {
+		return s.lastLong
 	}
 	n, seen := s.Find(name)
 	if !seen {
 		if s.List == nil {
 			s.short, s.long = map[uint64]int32{}, map[string]int32{}
 		}
-		n, s.List = len(s.List), append(s.List, strings.Clone(name))
-		if key, short := asNumber(name); short {
+		if n, s.List = len(s.List), append(s.List, strings.Clone(name)); short {
 			s.short[key] = int32(n)
 		} else {
 			s.long[s.List[n]] = int32(n)
 		}
 	}
-	s.last = int32(n)
+	if short {
+		recent.key, recent.next = key, uint64(n+1)
+	} else {
+		s.lastLong = n
+	}
 	return n
 }
 

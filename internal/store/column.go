@@ -48,8 +48,8 @@ func (p *packer) pack(values []int64) column {
 	if most == Unknown {
 		return column{}
 	}
-	for _, v := range values {
-		if v != Unknown && c.Step != 1 {
+	for i := 0; i < len(values) && c.Step != 1; i++ {
+		if v := values[i]; v != Unknown {
 			for rest := uint64(v - c.Least); rest != 0 && (c.Step == 0 || rest%c.Step != 0); {
 				c.Step, rest = rest, c.Step%rest
 			}
@@ -93,8 +93,10 @@ func (b block) appendTo(dst []int64, data []byte, j, start, end int) []int64 {
 	if j < len(b.Columns) {
 		c = b.Columns[j]
 	}
-	for i := start; i < end; i++ {
-		dst = append(dst, c.get(data, i))
+	n := len(dst)
+	dst = slices.Grow(dst, end-start)[:n+end-start]
+	for i := range dst[n:] {
+		dst[n+i] = c.get(data, start+i)
 	}
 	return dst
 }

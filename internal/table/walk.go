@@ -77,7 +77,7 @@ func (w *walker) path(path string) error {
 			f.disk, f.size = source, info.Size()
 		}
 	}
-	f.in = bufio.NewReader(counted{source, f.budget})
+	f.in = bufio.NewReaderSize(counted{source, f.budget}, int(min(max(f.size, 4<<10), 256<<10)))
 	if err := f.gunzip(); err != nil {
 		return err
 	}

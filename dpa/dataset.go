@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/train"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -40,6 +41,8 @@ func (e *examples) lacks(i, j int) bool {
 
 // dataset is Data made ready for one configuration.
 type dataset struct {
+	key       string
+	warnings  []string
 	codebook  *codebook
 	schema    pretrain.Schema
 	giveaways []giveaway
@@ -53,28 +56,44 @@ type dataset struct {
 // paperShortest is the length below which the paper leaves a history out of pre-training.
 const paperShortest = 15
 
+// prepare returns the dataset, which nothing may change. A log keeps its latest, since Train usually follows Check.
 func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
 	log, err := data.check(c.Interval.Range)
 	if err != nil {
 		return nil, err
 	}
+	d, key := log.latest.Load(), train.Fingerprint(fmt.Sprintf("%#v", data.Scores), c, len(c.Pretrain))
+	if d == nil || d.key != key {
+		d = &dataset{key: key}
+		if err := d.fill(log, data.Scores, c); err != nil {
+			return nil, err
+		}
+		log.latest.Store(d)
+	}
+	for _, warning := range d.warnings {
+		warn("%s", warning)
+	}
+	return d, nil
+}
+
+func (d *dataset) fill(log *Log, scores []Score, c Config) (err error) {
+	warn := func(format string, args ...any) { d.warnings = append(d.warnings, fmt.Sprintf(format, args...)) }
 	firstTest := map[string]time.Time{}
-	for _, s := range data.Scores {
+	for _, s := range scores {
 		if first, ok := firstTest[s.Student]; !c.PretrainAfterTest && !s.TakenAt.IsZero() && (!ok || s.TakenAt.Before(first)) {
 			firstTest[s.Student] = s.TakenAt
 		}
 	}
-	d := &dataset{}
 	if d.corpus, err = newCorpus(log, firstTest, c.paper()); err != nil {
-		return nil, err
+		return err
 	}
 	d.codebook = d.corpus.codebook
-	if err := d.addExamples(data.Scores, log, c.Model.Window, warn); err != nil {
-		return nil, err
+	if err := d.addExamples(scores, log, c.Model.Window, warn); err != nil {
+		return err
 	}
 	if !d.codebook.has(pretrain.Correctness) {
 		if !d.codebook.has(pretrain.Response) {
-			return nil, errors.New("no interaction before the tests has a response or says whether it was correct")
+			return errors.New("no interaction before the tests has a response or says whether it was correct")
 		}
 		warn("the log doesn't say which responses were correct, so the baselines have little to go on; add a correct column or an answer key")
 	}
@@ -82,7 +101,7 @@ func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
 		d.corpus.dropShorter(paperShortest)
 	}
 	if d.corpus.Len() == 0 && len(c.Pretrain) > 0 {
-		return nil, fmt.Errorf("preset paper pre-trains on histories of %d interactions or more, and there are none", paperShortest)
+		return fmt.Errorf("preset paper pre-trains on histories of %d interactions or more, and there are none", paperShortest)
 	}
 	if d.corpus.Len() > 0 {
 		d.giveaways = d.codebook.findGiveaways(d.corpus.sample(100_000))
@@ -97,14 +116,14 @@ func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
 		d.codebook.Features[j].Usual = lacking <= len(d.scores)/20
 	}
 	if !slices.ContainsFunc(d.scores, func(s Score) bool { return s.Value != d.scores[0].Value }) {
-		return nil, fmt.Errorf("every score is %g, so there is nothing to learn", d.scores[0].Value)
+		return fmt.Errorf("every score is %g, so there is nothing to learn", d.scores[0].Value)
 	}
 	if need := c.Interval.Level / (1 - c.Interval.Level); float64(len(d.scores)) < need-1e-6 {
 		warn("interval.level %g takes %.0f scores, and there are %d: the intervals will hold fewer than that share", c.Interval.Level, need, len(d.scores))
 	}
 	d.schema = d.codebook.schema(c.Model.Window)
 	d.folds, err = makeFolds(d.scores, c.Seed, c.Finetune.Labels, warn)
-	return d, err
+	return err
 }
 
 // check finds impossible values, and returns the log.

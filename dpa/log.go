@@ -3,6 +3,7 @@ package dpa
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/edscore-go/edscore/internal/names"
@@ -18,6 +19,7 @@ type Log struct {
 	// labels has the values of Exercise, Part and Response.
 	labels [3]names.Set
 	own    []ownColumn
+	latest atomic.Pointer[dataset]
 }
 
 // The columns of a row. The user's own features follow them.

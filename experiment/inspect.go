@@ -45,6 +45,9 @@ func (e *Experiment) Inspect(ctx context.Context) (*Inspection, error) {
 		if err != nil {
 			return nil, e.inArm(a, err)
 		}
+		for _, path := range a.inputs() {
+			_, _ = a.hashes(path) // so that a run after this starts at once; only a run needs them, and it reports a failure
+		}
 		for key, tokens := range part.work {
 			all.work[key] = tokens
 		}

@@ -66,7 +66,7 @@ func (e *Experiment) newRecord(device torch.Device, precision string) (*record, 
 		r.Settings[a.Name] = resolved[0]
 		maps.Copy(r.Plugins, a.plugins)
 		for _, path := range a.inputs() {
-			sums, err := once(a, jsonKey("hashes", path), func() (map[string]string, error) { return input.Hashes(path) })
+			sums, err := a.hashes(path)
 			if err != nil {
 				return nil, err
 			}
@@ -77,6 +77,10 @@ func (e *Experiment) newRecord(device torch.Device, precision string) (*record, 
 	}
 	r.Seed = r.Settings[e.arms[0].Name]["seed"]
 	return r, nil
+}
+
+func (a *arm) hashes(path string) (map[string]string, error) {
+	return once(a, jsonKey("hashes", path), func() (map[string]string, error) { return input.Hashes(path) })
 }
 
 // decodeExactly keeps numbers as they are written: a seed may not fit in a float.

@@ -20,12 +20,13 @@ func ReadCorpus(ctx context.Context, d Data, paths []string) (*sciedbert.Stream,
 	if len(paths) == 0 {
 		return nil, Summary{}, errors.New("the corpus is not set; give tables of answers, text files or folders of them")
 	}
-	if slices.Contains(paths, table.Stdin) {
-		return nil, Summary{}, errors.New("a corpus is read more than once, so it can't come from standard input")
-	}
 	src, err := newSource(d.Mapping(), paths)
 	if err != nil {
 		return nil, Summary{}, err
+	}
+	if src.once {
+		src.close()
+		return nil, Summary{}, errors.New("a corpus is read more than once, so it needs files and not a pipe")
 	}
 	read := func(add func(string) error) (Summary, error) {
 		r := corpusReader{data: d, items: newItemFilter(d.Items), summary: newSummarizer()}

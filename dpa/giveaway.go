@@ -20,6 +20,9 @@ func (c *codebook) findGiveaways(data pretrain.Sequences) (found []giveaway) {
 		}
 	}
 	for of, target := range c.Features {
+		if target.Name == featureDifficulty {
+			continue // an exercise's id tells it only once that is learned, so the id needn't be hidden with the answers
+		}
 		guessing := mistakes(make([]int32, len(coarse[of])), coarse[of])
 		for by := range c.Features {
 			f := &c.Features[by]

@@ -92,6 +92,16 @@ func TestCoinFlipsCannotBePredicted(t *testing.T) {
 	}
 }
 
+func TestPretrainingLearnsTheAnswerKey(t *testing.T) {
+	config := tiny()
+	config.Model.Embedding, config.Model.Hidden = 16, 16
+	config.Pretrain[0] = training.Stage{Objective: pretrain.AM{}, Steps: 150, Batch: 8, LearningRate: 0.02}
+	// Two thirds of the responses are the key, so knowing it takes the loss from 1.39 (ln 4) towards 1.
+	if s := train(t, students(150), config).Stages[0]; s.After > 1.2 || !slices.Contains(s.Inputs, pretrain.Exercise) {
+		t.Errorf("the held-out loss is %g, with inputs %v", s.After, s.Inputs)
+	}
+}
+
 func TestOneStudentsWordsStayOutOfTheModel(t *testing.T) {
 	data := students(30)
 	for i := range data.Histories[0].Interactions {

@@ -6,7 +6,7 @@ source=$PWD work=$(mktemp -d) server=
 trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
 module=github.com/edscore-go/edscore url=file://$work/edscore.git
 unset CGO_CXXFLAGS CGO_LDFLAGS EDSCORE_LIBTORCH
-export CXX=${EDSCORE_CXX:-${CXX:-g++}}
+export CXX=${EDSCORE_CXX:-${CXX:-g++}} OMP_NUM_THREADS=1 # more threads crawl on a busy machine
 
 git init --quiet --bare --initial-branch main "$work/edscore.git"
 snapshot() { git --git-dir "$work/edscore.git" --work-tree . -c user.name=edscore -c user.email=edscore@example.com "$@"; }

@@ -147,7 +147,7 @@ func TestTestAnswersAreKeptOutOfTheCorpus(t *testing.T) {
 		t.Errorf("found %d and kept %v", got.Overlap, tokenizer.Tokens(got.Columns[0].IDs))
 	}
 	stage.KeepTestText = true
-	if got := unpack(t, stage, test, 50); got.Overlap != 4 || got.Sequences.Len() != 5 {
+	if got := unpack(t, stage, test, 50); got.Overlap != 4 || got.Len() != 5 {
 		t.Errorf("asked to keep them, it found %d and kept %d texts", got.Overlap, got.Len())
 	}
 }

@@ -127,9 +127,10 @@ func TestDocsCommandsRun(t *testing.T) {
 			dir, shell := workspace(t, kind, append(flags, "--set", "pretrain.0.steps=2")...)
 			experiment, ran := "", 0
 			for _, m := range fenced.FindAllStringSubmatch(readFile(t, root, "docs", page), -1) {
-				if m[1] == "yaml" {
+				switch m[1] {
+				case "yaml":
 					experiment = m[2]
-				} else if m[1] == "sh" {
+				case "sh":
 					if name := yaml.FindString(m[2]); name != "" {
 						writeFile(t, experiment, dir, name)
 					}

@@ -36,7 +36,7 @@ bench: build
 	@test -n '$(PEERS)' || { echo 'usage: make bench PEERS=DIR [PYTHON=python3] [BENCH="--only dpa"]' >&2; exit 2; }
 	$(or $(PYTHON),python3) scripts/bench.py '$(PEERS)' $(BENCH)
 
-# EXPERIMENTS is a folder with the experiment files for the public logs.
+# EXPERIMENTS is a folder with the experiment files for the public data.
 results: build
 	@test -n '$(EXPERIMENTS)' || { echo 'usage: make results EXPERIMENTS=DIR' >&2; exit 2; }
 	scripts/results.sh '$(EXPERIMENTS)' out/results

@@ -3,7 +3,7 @@
 set -eu
 experiments=$1 out=$2
 shift 2
-[ $# -gt 0 ] || set -- cloze credential oulad ednet scarcity table5 table7 simulated
+[ $# -gt 0 ] || set -- cloze credential oulad ednet scarcity table5 table7 simulated asap-science scientsbank pyramid
 edscore=${EDSCORE:-bin/edscore}
 
 for name; do

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/nn"
@@ -81,6 +82,7 @@ func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
 			s.pool.Close(s.params.Free)
 			return nil, err
 		}
+		debug.FreeOSMemory() // the file's copy of the weights would otherwise be held for minutes
 	}
 	s.batcher = newBatcher(settings.workers, s.fill)
 	return s, nil

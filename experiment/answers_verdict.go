@@ -86,10 +86,10 @@ func (d answerDetail) verdict(arm string, several bool) report.Verdict {
 	v := report.Verdict{Detail: fmt.Sprintf(
 		"On %d answers it never saw, the model's mean %s is %.3f. The best baseline, %s, has %.3f: a difference of %+.3f (95%% interval %s to %s).",
 		len(d.tested), d.metricName(), d.overall("model"), rival, d.overall(rival), gap.value, report.Number(gap.low, 3), report.Number(gap.high, 3))}
-	switch majority := "majority"; {
+	switch {
 	case gap.verdict() == "worse":
 		v.Headline, v.Tone = "Don't use the model: the "+rival+" baseline beats it.", report.Bad
-	case d.compare(majority, d.scores(majority)).verdict() != "better":
+	case d.compare("majority", d.scores("majority")).verdict() != "better":
 		v.Headline, v.Tone = "Nothing was clearly learned: the model doesn't beat giving every answer the commonest score.", report.Bad
 	case gap.verdict() == "tie":
 		v.Headline, v.Tone = "The model doesn't clearly beat the "+rival+" baseline.", report.Warn

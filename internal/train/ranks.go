@@ -107,8 +107,10 @@ func (p pace) String() string {
 
 // sum adds up the ranks' gradients and losses, and returns the loss and the tokens of each rank.
 func (t *trainer) sum(loss torch.Tensor, tokens int) (total torch.Tensor, byRank []float64, err error) {
-	total, byRank = loss, []float64{float64(tokens)}
-	summed := 0.0
+	if t.session.group == nil {
+		return loss, []float64{float64(tokens)}, nil
+	}
+	var summed float64
 	err = t.session.together(func(g *torch.Group) {
 		// A weight that no rank has a gradient for is left out, as in one process.
 		slots := t.adam.slots
@@ -132,8 +134,5 @@ func (t *trainer) sum(loss torch.Tensor, tokens int) (total torch.Tensor, byRank
 		t.pace.waiting, t.pace.summing = t.pace.waiting+met.Sub(began), t.pace.summing+time.Since(met)
 		byRank, summed = values[len(slots):len(values)-1], values[len(values)-1]
 	})
-	if t.session.group != nil {
-		total = t.Params.Device.Floats([]float32{float32(summed)})
-	}
-	return total, byRank, err
+	return t.Params.Device.Floats([]float32{float32(summed)}), byRank, err
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/internal/torch"
 	"github.com/edscore-go/edscore/internal/train"
-	"github.com/edscore-go/edscore/internal/weights"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -82,20 +81,20 @@ func OpenFS(fsys fs.FS, options ...Option) (*Predictor, error) {
 	if err := p.manifest.check(); err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
 	}
-	arrays, _, err := weights.Read(fsys, weightsFile)
-	if err != nil {
-		return nil, err
-	}
 	p.pool = torch.NewPool(o.workers)
-	if err := p.pool.Do(context.Background(), func() error { return p.build(arrays) }); err != nil {
+	if err := p.pool.Do(context.Background(), func() error { return p.build(fsys) }); err != nil {
 		p.pool.Close(p.params.Free)
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Predictor) build(arrays nn.Arrays) error {
-	m, root := p.manifest, p.params.Root().From(arrays)
+func (p *Predictor) build(fsys fs.FS) error {
+	root, err := p.params.Root().FromFile(fsys, weightsFile)
+	if err != nil {
+		return err
+	}
+	m := p.manifest
 	schema := m.Codebook.schema(m.Window)
 	if m.FrozenInputs != nil {
 		p.frozen = newEncoder(root.Sub(frozenName), m.Tower, schema, m.FrozenInputs)

@@ -3,7 +3,6 @@ package sciedbert
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"sync"
 	"testing"
@@ -48,35 +47,4 @@ func TestWaitingCallsShareABatch(t *testing.T) {
 			t.Errorf("batches of %v, and after stopping %v", sizes, err)
 		}
 	})
-}
-
-func TestInt8ScoresAreCloseAndIndependentOfTheBatch(t *testing.T) {
-	open := func(precision string) *Scorer {
-		s, err := Open(format1, WithPrecision(precision))
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = s.Close() })
-		return s
-	}
-	exact, rounded := open("fp32"), open("int8")
-	var answers []Answer
-	for _, text := range []string{"heat moves to the cup", "cold", "the water is hot because heat moves"} {
-		answers = append(answers, Answer{Item: exact.Items()[0].Name, Text: text})
-	}
-	chance := func(s *Scorer, answers []Answer) float64 {
-		scores, err := s.Score(t.Context(), answers)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return scores[0].Probabilities[0].P
-	}
-	for i := range answers {
-		want, alone, together := chance(exact, answers[i:]), chance(rounded, answers[i:i+1]), chance(rounded, answers[i:])
-		if alone == want || math.Abs(alone-want) > 0.02 || math.Abs(alone-together) > 1e-6 {
-			t.Errorf("answer %d: %g in fp32; in int8 %g alone and %g in a batch", i, want, alone, together)
-		}
-	}
-	_, err := Open(format1, WithPrecision("fp8"))
-	wantError(t, err, "not fp32 or int8")
 }

@@ -85,7 +85,7 @@ func save(t *testing.T, result *Result) string {
 
 func open(t *testing.T, dir string, options ...Option) *Scorer {
 	t.Helper()
-	s, err := Open(dir, append(options, WithDevice("cpu"))...)
+	s, err := Open(dir, append([]Option{WithDevice("cpu")}, options...)...)
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s

@@ -77,12 +77,6 @@ func (m *model) newNetwork(d torch.Device, encoder int, from networkStart) netwo
 	return n
 }
 
-// loadNetwork builds a trained network in params.
-func (m *model) loadNetwork(params *nn.Params, encoder int, arrays nn.Arrays) (network, error) {
-	n := m.newNetwork(params.Device, encoder, startAt(params.Root().Faster(0).From(arrays)))
-	return n, params.Err()
-}
-
 // forward returns the logits of every head for each sequence.
 func (n network) forward(pass *nn.Pass, batch []sequence) torch.Tensor {
 	var ids, segments, rows []int64

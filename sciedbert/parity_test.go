@@ -16,6 +16,7 @@ import (
 	"github.com/edscore-go/edscore/internal/hub"
 	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/torch/torchtest"
 	"github.com/edscore-go/edscore/internal/train"
 	"github.com/edscore-go/edscore/internal/weights"
 	"github.com/edscore-go/edscore/pretrain"
@@ -24,13 +25,11 @@ import (
 
 func TestTinyMatchesTransformers(t *testing.T) {
 	want, b := readArrays(t, "testdata/tiny.safetensors"), load(t, tinyBase)
-	compare := func(t *testing.T) {
-		compareOutputs(t, b, want)
-		compareLosses(t, b, want, "paper")
-		compareLosses(t, b, want, "default")
-	}
-	t.Run("fused", compare)
-	t.Run("plain", func(t *testing.T) { torch.Plainly(func() { compare(t) }) })
+	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
+		compareOutputs(t, d, b, want)
+		compareLosses(t, d, b, want, "paper")
+		compareLosses(t, d, b, want, "default")
+	})
 }
 
 func TestExportHasTransformersNames(t *testing.T) {
@@ -55,9 +54,9 @@ func TestRealWeightsMatchTransformers(t *testing.T) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			dir := realCheckpoint(t, name)
 			want, b := reference(t, dir, presets...), load(t, dir)
-			compareOutputs(t, b, want)
+			compareOutputs(t, torch.CPU, b, want)
 			for _, preset := range presets {
-				compareLosses(t, b, want, preset)
+				compareLosses(t, torch.CPU, b, want, preset)
 			}
 		})
 	}
@@ -70,7 +69,7 @@ func TestRealExportLoadsInTransformers(t *testing.T) {
 	}
 	result, dir := mustTrain(t, Data{Train: generate("spoon", 20, 1)}, config), t.TempDir()
 	must(t, result.SavePretrained(dir))
-	compareOutputs(t, result.pretrained[0], reference(t, filepath.Join(dir, "pretrain-1")))
+	compareOutputs(t, torch.CPU, result.pretrained[0], reference(t, filepath.Join(dir, "pretrain-1")))
 }
 
 func TestRealSciBERTLayout(t *testing.T) {
@@ -83,7 +82,7 @@ func TestRealSciBERTLayout(t *testing.T) {
 	if lowercase, _ := b.tokenizer.Casing(); !lowercase || b.tokenizer.Special().CLS != 102 {
 		t.Errorf("lower-casing is %v and [CLS] is %d, want true and 102", lowercase, b.tokenizer.Special().CLS)
 	}
-	compareOutputs(t, b, reference(t, dir))
+	compareOutputs(t, torch.CPU, b, reference(t, dir))
 }
 
 func python(t *testing.T, args ...string) {
@@ -141,7 +140,7 @@ func cases(t *testing.T) (answers []Scored) {
 	return answers
 }
 
-func compareOutputs(t *testing.T, b *checkpoint, want nn.Arrays) {
+func compareOutputs(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays) {
 	t.Helper()
 	m, seqs := model{MaxLength: b.config.Positions, tokenizer: b.tokenizer}, torch.Packing{0}
 	var ids []int64
@@ -151,13 +150,13 @@ func compareOutputs(t *testing.T, b *checkpoint, want nn.Arrays) {
 		}
 		seqs = append(seqs, int64(len(ids)))
 	}
-	params := nn.NewParams(torch.CPU, 0)
+	params := nn.NewParams(d, 0)
 	defer params.Free()
 	got := map[string][]float32{}
 	must(t, onThisThread(t.Context(), func() error {
 		bert := nn.NewBERT(params.Root().From(b.weights.Encoder), b.config, 1)
-		states := bert.Forward(&nn.Pass{}, torch.CPU.Ints(ids), torch.Tensor{}, seqs, torch.Tensor{})
-		got["ids"], got["states"] = torch.CPU.Ints(ids).Values(), states.Values()
+		states := bert.Forward(&nn.Pass{}, d.Ints(ids), torch.Tensor{}, seqs, torch.Tensor{})
+		got["ids"], got["states"] = d.Ints(ids).Values(), states.Values()
 		if b.weights.Head != nil {
 			head := nn.NewMLMHead(params.Root().From(b.weights.Head), bert.BERTEmbedding, b.config, b.config.Hidden, nil)
 			got["logits"] = head.Forward(states).Values()
@@ -172,15 +171,15 @@ func compareOutputs(t *testing.T, b *checkpoint, want nn.Arrays) {
 }
 
 // compareLosses takes the ten steps of reference.py, with each batch in several parts.
-func compareLosses(t *testing.T, b *checkpoint, want nn.Arrays, preset string) {
+func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, preset string) {
 	t.Helper()
 	var losses []float32
-	options := training.Options{Device: "cpu", Progress: func(p training.Progress) {
+	options := training.Options{Device: d.String(), Progress: func(p training.Progress) {
 		if p.Point != nil {
 			losses = append(losses, float32(p.Point.Loss))
 		}
 	}}
-	params := nn.NewParams(torch.CPU, 0)
+	params := nn.NewParams(d, 0)
 	defer params.Free()
 	must(t, train.With(options, func(s *train.Session) (err error) {
 		r := &run{Session: s, base: b}
@@ -193,7 +192,7 @@ func compareLosses(t *testing.T, b *checkpoint, want nn.Arrays, preset string) {
 		if r.paper() {
 			start.pooler, start.wordRate = start.pooler.From(b.weights.Pooler), 1
 		}
-		n := m.newNetwork(torch.CPU, 0, start)
+		n := m.newNetwork(d, 0, start)
 		must(t, params.Err())
 		work := n.work(r.examples(m, 0, cases(t), scoreDeviations(m, cases(t))), train.Rank{}, 45)
 		if len(work.Parts) < 2 {

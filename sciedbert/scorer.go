@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/internal/torch"
-	"github.com/edscore-go/edscore/internal/weights"
 )
 
 // ErrClosed is the error of a call after [Scorer.Close].
@@ -39,8 +37,9 @@ type openSettings struct {
 // WithDevice scores on "auto" (the default), "cpu", "cuda" or "cuda:N".
 func WithDevice(name string) Option { return func(s *openSettings) { s.device = name } }
 
-// WithPrecision scores in "fp32" (the default) or "int8", which rounds the encoder's weights and activations.
-// That takes less time and memory on a CPU with AVX-512 VNNI; elsewhere it gives the same scores more slowly.
+// WithPrecision scores in "fp32" (the default), or rounds the encoder's weights and activations to "bf16" or "int8".
+// bf16 is meant for a GPU. int8 takes less time and memory on a CPU with AVX-512 VNNI; elsewhere it gives the same
+// scores more slowly.
 func WithPrecision(name string) Option { return func(s *openSettings) { s.precision = name } }
 
 // WithWorkers sets how many batches are scored at once. By default they and libtorch's threads fill the cores.
@@ -64,15 +63,16 @@ func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
 	if settings.workers < 1 {
 		return nil, fmt.Errorf("a scorer needs at least one worker, not %d", settings.workers)
 	}
-	if settings.precision != "fp32" && settings.precision != "int8" {
-		return nil, fmt.Errorf("a scorer's precision %q is not fp32 or int8", settings.precision)
+	precision, err := nn.ParsePrecision(settings.precision)
+	if err != nil {
+		return nil, err
 	}
 	device, err := torch.ParseDevice(settings.device)
 	if err != nil {
 		return nil, err
 	}
 	s := &Scorer{params: nn.NewParams(device, 0)}
-	s.params.Int8 = settings.precision == "int8"
+	s.params.Precision = precision
 	if s.model, err = readModel(fsys); err != nil {
 		return nil, err
 	}
@@ -82,22 +82,23 @@ func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
 			s.pool.Close(s.params.Free)
 			return nil, err
 		}
-		debug.FreeOSMemory() // the file's copy of the weights would otherwise be held for minutes
+	}
+	if precision != nn.FP32 || device != torch.CPU {
+		torch.ReleaseMemory() // that of the weights as they were read
 	}
 	s.batcher = newBatcher(settings.workers, s.fill)
 	return s, nil
 }
 
 func (s *Scorer) load(fsys fs.FS, encoder int) error {
-	arrays, _, err := weights.Read(fsys, encoderFile(encoder))
+	root, err := s.params.Root().Faster(0).FromFile(fsys, encoderFile(encoder))
 	if err != nil {
 		return err
 	}
-	n, err := s.model.loadNetwork(s.params, encoder, arrays)
-	if err != nil {
+	s.networks = append(s.networks, s.model.newNetwork(s.params.Device, encoder, startAt(root)))
+	if err := s.params.Err(); err != nil {
 		return fmt.Errorf("%s: %w", encoderFile(encoder), err)
 	}
-	s.networks = append(s.networks, n)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,15 +22,29 @@ func benchCommand() *cobra.Command {
 // benchResult is what both benchmarks print, besides their rate and settings.
 type benchResult struct {
 	bench.Timing
-	// PeakGPU is always null: it isn't measured.
-	PeakGPU *int   `json:"peak_gpu_mib"`
+	// PeakGPU is null on a CPU.
+	PeakGPU *int64 `json:"peak_gpu_mib"`
 	Torch   string `json:"torch"`
+}
+
+func runBench(ctx context.Context, deviceName string, run func(context.Context) (bench.Timing, error)) (benchResult, error) {
+	result := benchResult{Torch: torch.Version()}
+	device, err := torch.ParseDevice(deviceName)
+	if err != nil {
+		return result, err
+	}
+	if result.Timing, err = run(ctx); err != nil || device == torch.CPU {
+		return result, err
+	}
+	peak, err := device.PeakMemory()
+	result.PeakGPU = new(peak >> 20)
+	return result, err
 }
 
 // benchFlags adds the flags of the peers, with one whose value is among the choices.
 func benchFlags(cmd *cobra.Command, s *bench.Settings, batch int, choice *string, name string, choices ...string) {
 	cmd.Flags().StringVar(&s.Device, "device", "cpu", "auto, cpu, cuda or cuda:N")
-	cmd.Flags().StringVar(&s.Precision, "precision", "fp32", "fp32, or for training bf16 and for scoring int8")
+	cmd.Flags().StringVar(&s.Precision, "precision", "fp32", "fp32, bf16, or for scoring int8")
 	cmd.Flags().IntVar(&s.Batch, "batch", batch, "sequences in a step")
 	cmd.Flags().IntVar(&s.Steps, "steps", 16, "steps in a pass")
 	cmd.Flags().IntVar(&s.Passes, "passes", 3, "timed passes, after one to warm up")
@@ -53,7 +68,7 @@ func benchDPACommand() *cobra.Command {
 	cmd.Flags().IntVar(&b.Layers, "layers", 4, "the discriminator's layers")
 	cmd.Flags().BoolVar(&b.Recompute, "recompute", false, "recompute activations instead of storing them")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		timing, err := b.Run(cmd.Context())
+		result, err := runBench(cmd.Context(), b.Device, b.Run)
 		if err != nil {
 			return err
 		}
@@ -61,7 +76,7 @@ func benchDPACommand() *cobra.Command {
 			Rate float64 `json:"interactions_per_s"`
 			benchResult
 			bench.DPA
-		}{timing.PerSecond, benchResult{Timing: timing, Torch: torch.Version()}, b})
+		}{result.PerSecond, result, b})
 	})
 	return cmd
 }
@@ -72,7 +87,7 @@ func benchBERTCommand() *cobra.Command {
 	benchFlags(cmd, &b.Settings, 32, &b.Job, "job", "mlm", "finetune", "score")
 	cmd.Flags().IntVar(&b.Callers, "callers", 0, "score from so many goroutines, one answer at a time")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		timing, err := b.Run(cmd.Context())
+		result, err := runBench(cmd.Context(), b.Device, b.Run)
 		if err != nil {
 			return err
 		}
@@ -80,7 +95,7 @@ func benchBERTCommand() *cobra.Command {
 			Rate float64 `json:"tokens_per_s"`
 			benchResult
 			bench.BERT
-		}{timing.PerSecond, benchResult{Timing: timing, Torch: torch.Version()}, b})
+		}{result.PerSecond, result, b})
 	})
 	return cmd
 }

@@ -23,7 +23,7 @@ func scoreCommand() *cobra.Command {
 	}
 	model := cmd.Flags().String("model", "", "the model's `folder`")
 	sets, device := setFlag(cmd), deviceFlag(cmd)
-	precision := cmd.Flags().String("precision", "fp32", "fp32, or int8 for speed")
+	precision := cmd.Flags().String("precision", "fp32", "fp32, or for speed int8 on a CPU and bf16 on a GPU")
 	require(cmd, "model")
 	cmd.RunE = action(func(cmd *cobra.Command, files []string) error {
 		scorer, err := sciedbert.Open(*model, sciedbert.WithDevice(*device), sciedbert.WithPrecision(*precision))

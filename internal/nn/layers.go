@@ -10,7 +10,7 @@ import (
 type Linear struct {
 	weight, bias torch.Tensor
 	// rounded stands in for the weight, if it is set.
-	rounded *torch.Int8
+	rounded func(x, bias torch.Tensor) torch.Tensor
 }
 
 // NewLinear starts with the variance of PyTorch's own linear layer.
@@ -23,19 +23,10 @@ func NewLinearFrom(p Path, in, out int, init Init) Linear {
 	return Linear{weight: p.Weight("weight", init, out, in), bias: p.Weight("bias", Constant(0), out)}
 }
 
-// newRoundable is NewLinear, but under [Params.Int8] it keeps only the rounded weight.
-func newRoundable(p Path, in, out int) Linear {
-	l := NewLinear(p, in, out)
-	if p.params.Int8 && l.weight.Defined() {
-		l.weight, l.rounded = torch.Tensor{}, p.params.round(l.weight)
-	}
-	return l
-}
-
 // Forward applies the layer to each row.
 func (l Linear) Forward(x torch.Tensor) torch.Tensor {
 	if l.rounded != nil {
-		return x.LinearInt8(*l.rounded, l.bias)
+		return l.rounded(x, l.bias)
 	}
 	return x.Linear(l.weight, l.bias)
 }

@@ -3,11 +3,8 @@
 package nn
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/seed"
@@ -34,17 +31,10 @@ type Param struct {
 type Params struct {
 	List   []*Param
 	Device torch.Device
-	// Int8 has Transformer layers round their weights as they are built. Such a model can only predict.
-	Int8    bool
-	seed    uint64
-	sources []*source
-}
-
-// source is a set of arrays that a part of the tree must take its weights from.
-type source struct {
-	prefix   string
-	unused   Arrays
-	problems []error
+	// Precision is what Transformer layers round their weights to as they are built. A rounded model can only predict.
+	Precision Precision
+	seed      uint64
+	sources   []*source
 }
 
 // NewParams returns an empty tree. A weight's starting value depends only on the seed and its name.
@@ -68,17 +58,6 @@ func (p Path) Device() torch.Device { return p.params.Device }
 func (p Path) Sub(names ...any) Path {
 	for _, name := range names {
 		p.prefix += fmt.Sprint(name, ".")
-	}
-	return p
-}
-
-// From makes the weights below p come from arrays, whose names are relative to p.
-// Loading is strict: see [Params.Err]. With nil arrays they start afresh.
-func (p Path) From(arrays Arrays) Path {
-	p.source = nil
-	if arrays != nil {
-		p.source = &source{prefix: p.prefix, unused: maps.Clone(arrays)}
-		p.params.sources = append(p.params.sources, p.source)
 	}
 	return p
 }
@@ -124,17 +103,17 @@ func (p Path) Random(name string, init Init, shape ...int) torch.Tensor {
 
 func (p Path) add(name string, init Init, shape []int) *Param {
 	param := &Param{Name: p.prefix + name, Rate: p.rate, Loaded: p.source != nil}
-	var values []float32
-	if p.source == nil {
-		values = fill(init, seed.Rand(p.params.seed, "init", param.Name), shape)
-	} else if values = p.source.take(param.Name, shape); values == nil {
-		return param // nothing is allocated for a size that the file doesn't back
-	}
 	torch.Scoped(func() torch.Tensor {
-		param.Tensor = p.params.Device.Floats(values, shape...).Track(p.rate > 0).Keep()
+		var values torch.Tensor
+		if p.source == nil {
+			values = p.Device().Floats(fill(init, seed.Rand(p.params.seed, "init", param.Name), shape), shape...)
+		} else if values = p.source.take(param.Name, p.Device(), shape); !values.Defined() {
+			return values // nothing is allocated for a size that the file doesn't back
+		}
+		param.Tensor = values.Track(p.rate > 0).Keep()
+		p.params.List = append(p.params.List, param)
 		return torch.Tensor{}
 	})
-	p.params.List = append(p.params.List, param)
 	return param
 }
 
@@ -146,49 +125,6 @@ func fill(init Init, rng *rand.Rand, shape []int) []float32 {
 	values := make([]float32, n)
 	init(rng, values)
 	return values
-}
-
-func (s *source) take(name string, shape []int) []float32 {
-	name = strings.TrimPrefix(name, s.prefix)
-	array, ok := s.unused[name]
-	delete(s.unused, name)
-	switch {
-	case !ok:
-		s.problems = append(s.problems, fmt.Errorf("weight %s is missing", name))
-	case !slices.EqualFunc(array.Shape, shape, func(a int64, b int) bool { return a == int64(b) }):
-		s.problems = append(s.problems, fmt.Errorf("weight %s has shape %v, not %v", name, array.Shape, shape))
-	default:
-		return array.Data
-	}
-	return nil
-}
-
-// Err names every weight that a source lacked, had in another shape, or had to
-// spare. Call it once the model is built and before using it.
-func (p *Params) Err() error {
-	var problems []error
-	for _, s := range p.sources {
-		problems = append(problems, s.problems...)
-		for _, name := range slices.Sorted(maps.Keys(s.unused)) {
-			problems = append(problems, fmt.Errorf("weight %s is not part of this model", name))
-		}
-	}
-	p.sources = nil
-	return errors.Join(problems...)
-}
-
-// round replaces a weight by its levels and steps.
-func (p *Params) round(weight torch.Tensor) (q *torch.Int8) {
-	param := p.List[slices.IndexFunc(p.List, func(param *Param) bool { return param.Tensor == weight })]
-	torch.Scoped(func() torch.Tensor {
-		q = new(torch.Quantize(weight))
-		q.Levels, q.Steps = q.Levels.Keep(), q.Steps.Keep()
-		return torch.Tensor{}
-	})
-	weight.Free()
-	param.Tensor, param.Rate = q.Levels, 0
-	p.List = append(p.List, &Param{Tensor: q.Steps, Name: param.Name + ".steps"})
-	return q
 }
 
 // Redraw draws every buffer from [Path.Random] again.

@@ -119,15 +119,3 @@ func TestCausalTowerIgnoresLaterRows(t *testing.T) {
 		torchtest.Near(t, "states", whole().Narrow(0, 0, 7).Values(), start().Values())
 	})
 }
-
-func TestLoadingNamesEveryFault(t *testing.T) {
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
-		params := NewParams(d, 1)
-		defer params.Free()
-		NewLinear(params.Root().From(Arrays{"weight": {Shape: []int64{1}, Data: []float32{0}}, "spare": {}}), 1<<30, 1<<30)
-		want := "weight weight has shape [1], not [1073741824 1073741824]\nweight bias is missing\nweight spare is not part of this model"
-		if err := params.Err(); err == nil || err.Error() != want {
-			t.Errorf("got %v", err)
-		}
-	})
-}

@@ -23,6 +23,8 @@ void ed_set_bfloat16(int on);
 const char* ed_version(void);
 int ed_threads(void);
 void ed_hold_memory(void);
+void ed_release_memory(void);
+int64_t ed_peak_memory(int device);
 int ed_device(void* t);
 void* ed_tensor(const void* data, const int64_t* shape, int dims, int kind, int device);
 void* ed_uniform(const int64_t* shape, int dims, uint64_t seed, int device);

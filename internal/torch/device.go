@@ -49,6 +49,16 @@ func (d Device) String() string {
 // index is the device as gotch numbers it.
 func (d Device) index() int32 { return int32(d) - 1 }
 
+// PeakMemory returns the most bytes that tensors have taken on a GPU at once.
+func (d Device) PeakMemory() (bytes int64, err error) {
+	err = Do(func() error {
+		bytes = int64(C.ed_peak_memory(C.int(d.index())))
+		check()
+		return nil
+	})
+	return bytes, err
+}
+
 // GPUs returns the number of CUDA devices that libtorch can use.
 func GPUs() (n int) {
 	// A driver that fails to start has no devices to offer.
@@ -65,6 +75,9 @@ func Version() string { return C.GoString(C.ed_version()) }
 
 // Threads returns the number of threads that one CPU operation uses.
 func Threads() int { return int(C.ed_threads()) }
+
+// ReleaseMemory hands the pages of freed tensors back to the system.
+func ReleaseMemory() { C.ed_release_memory() }
 
 // HoldMemory tells the C allocator to keep freed pages for the next step rather
 // than hand them back. It affects the whole process, so only a command calls it.

@@ -32,6 +32,11 @@ func (t Tensor) factor() Tensor {
 	if !t.Defined() || !reduced() {
 		return t
 	}
+	return t.BFloat16()
+}
+
+// BFloat16 converts t to bfloat16.
+func (t Tensor) BFloat16() Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgTotype(o, t.c, kindBFloat16) })
 }
 

@@ -1,6 +1,7 @@
 // Tensors from memory, seeded noise, gradients and Adam.
 #include <ATen/ATen.h>
 #include <ATen/Parallel.h>
+#include <c10/core/CachingDeviceAllocator.h>
 #include <c10/core/GradMode.h>
 #include <malloc.h>
 #include <torch/version.h>
@@ -28,6 +29,19 @@ void ed_hold_memory() {
   mallopt(M_TOP_PAD, 64 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
 #endif
+}
+
+void ed_release_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+int64_t ed_peak_memory(int device) {
+  return guard([&]() -> int64_t {
+    const auto stats = c10::getDeviceAllocator(deviceOf(device).type())->getDeviceStats(device);
+    return stats.allocated_bytes[static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE)].peak;
+  });
 }
 
 int ed_device(void* t) { return get(t).is_cuda() ? get(t).get_device() : -1; }

@@ -41,6 +41,17 @@ func upload[T any](d Device, data []T, shape []int, kind C.int) Tensor {
 	return own(C.ed_tensor(unsafe.Pointer(unsafe.SliceData(data)), dims(shape), C.int(len(shape)), kind, C.int(d.index())))
 }
 
+// Blank makes a vector on the CPU, and returns its memory for the caller to fill while the tensor lasts.
+func Blank(n int64) (Tensor, []float32) {
+	t := op(func(out *libtch.Ctensor) { libtch.AtgEmpty(out, []int64{n}, 1, kindFloat32, CPU.index()) })
+	return t, unsafe.Slice((*float32)(libtch.AtDataPtr(t.c)), n)
+}
+
+// To returns t if it is on the device, and otherwise a copy that is.
+func (t Tensor) To(d Device) Tensor {
+	return op(func(out *libtch.Ctensor) { libtch.AtgTo(out, t.c, d.index()) })
+}
+
 // Zeros makes a float tensor of zeros.
 func (d Device) Zeros(shape ...int) Tensor {
 	return op(func(out *libtch.Ctensor) { libtch.AtgZeros(out, wide(shape), len(shape), kindFloat32, d.index()) })

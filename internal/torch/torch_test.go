@@ -192,6 +192,16 @@ func TestOutOfMemoryIsAnError(t *testing.T) {
 	}
 }
 
+func TestOnlyAGPUHasAPeakOfMemory(t *testing.T) {
+	const floats = 1 << 22
+	for d := range Device(1 + GPUs()) {
+		do(t, func() { d.Zeros(floats) })
+		if peak, err := d.PeakMemory(); (err != nil) != (d == CPU) || d != CPU && peak < 4*floats {
+			t.Errorf("%v: got %d, %v", d, peak, err)
+		}
+	}
+}
+
 func TestParseDevice(t *testing.T) {
 	for _, name := range []string{"gpu", "cuda:-1", "cuda:x", fmt.Sprint("cuda:", GPUs())} {
 		if d, err := ParseDevice(name); err == nil {

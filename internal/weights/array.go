@@ -48,14 +48,14 @@ var dtypes = map[string]dtype{
 // littleEndian is true where a []float32 in memory is already in the files' byte order.
 var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 
-// read consumes count elements. It returns nil for a type that is not floating point.
-// The caller has checked that the file is large enough to hold them.
-func (t dtype) read(r io.Reader, count int64) ([]float32, error) {
+// read consumes count elements, into the memory that place gives. For a type that is not floating point it asks
+// for none, and returns nil. The caller has checked that the file is large enough to hold them.
+func (t dtype) read(r io.Reader, count int64, place func() []float32) ([]float32, error) {
 	if t.decode == nil {
 		_, err := io.CopyN(io.Discard, r, count*t.size)
 		return nil, err
 	}
-	data := make([]float32, count)
+	data := place()
 	if t.size == 4 && littleEndian {
 		_, err := io.ReadFull(r, bytesOf(data))
 		return data, err

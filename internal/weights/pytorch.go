@@ -147,7 +147,7 @@ func (c *checkpoint) readLegacy(r *bufio.Reader) (any, error) {
 }
 
 func (s *storage) fill(r io.Reader) (err error) {
-	s.data, err = s.read(r, s.count)
+	s.data, err = s.read(r, s.count, func() []float32 { return make([]float32, s.count) })
 	s.found = true
 	return err
 }

@@ -68,33 +68,42 @@ func Write(w io.Writer, arrays map[string]Array, metadata map[string]string) err
 
 // Read returns the floating-point arrays of a safetensors file, as float32, and its metadata.
 // Integer and boolean arrays, such as BERT's position_ids, are left out.
-// The whole header is checked against the file's size before any array is allocated.
 func Read(fsys fs.FS, name string) (map[string]Array, map[string]string, error) {
-	f, err := fsys.Open(name)
+	arrays := map[string]Array{}
+	metadata, err := ReadInto(fsys, name, func(name string, shape []int64, count int64) []float32 {
+		arrays[name] = Array{Shape: shape, Data: make([]float32, count)}
+		return arrays[name].Data
+	})
 	if err != nil {
 		return nil, nil, err
+	}
+	return arrays, metadata, nil
+}
+
+// ReadInto is [Read] into the caller's memory: place returns room for an array's count of values.
+// The whole header is checked against the file's size before place is called.
+func ReadInto(fsys fs.FS, name string, place func(name string, shape []int64, count int64) []float32) (map[string]string, error) {
+	f, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
 	}
 	defer func() { _ = f.Close() }()
 	info, err := f.Stat()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	entries, metadata, err := readHeader(f, info.Size())
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w; copy or download the file again", name, err)
+		return nil, fmt.Errorf("%s: %w; copy or download the file again", name, err)
 	}
-	arrays := make(map[string]Array, len(entries))
 	for _, e := range entries {
 		t := dtypes[e.Type]
-		data, err := t.read(f, (e.Offsets[1]-e.Offsets[0])/t.size)
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s: reading array %q: %w", name, e.name, err)
-		}
-		if data != nil {
-			arrays[e.name] = Array{Shape: e.Shape, Data: data}
+		count := (e.Offsets[1] - e.Offsets[0]) / t.size
+		if _, err := t.read(f, count, func() []float32 { return place(e.name, e.Shape, count) }); err != nil {
+			return nil, fmt.Errorf("%s: reading array %q: %w", name, e.name, err)
 		}
 	}
-	return arrays, metadata, nil
+	return metadata, nil
 }
 
 // readHeader returns entries in the order of their data, which fills the rest of the file exactly.

@@ -120,6 +120,10 @@ func newPerformer(p Path, s TowerSpec) performer {
 	return e
 }
 
+// releaseEvery is how many layers are recomputed before freed pages go back to the system. Gradients settle in the
+// holes that activations leave, so the C heap would grow with depth; but taking the pages again costs time.
+const releaseEvery = 4
+
 func halves(x torch.Tensor) []torch.Tensor {
 	half := x.Size(1) / 2
 	return []torch.Tensor{x.Narrow(1, 0, half), x.Narrow(1, half, half)}
@@ -145,6 +149,9 @@ func (e performer) Forward(pass *Pass, x torch.Tensor, seqs torch.Packing) torch
 			return
 		}
 		s := torch.Chain(append(halves(y.Detach()), halves(dy)...), len(e.layers), func(i int, s []torch.Tensor) []torch.Tensor {
+			if i > 0 && i%releaseEvery == 0 && x.Device() == torch.CPU {
+				torch.ReleaseMemory()
+			}
 			i = len(e.layers) - 1 - i
 			return e.layers[i].Backward(pass.train, seeds[i], s[0], s[1], s[2], s[3], seqs)
 		})

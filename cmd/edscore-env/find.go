@@ -2,23 +2,59 @@ package main
 
 import (
 	"context"
+	"debug/elf"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 )
 
-// supported lists the releases whose operators gotch and compat.h agree with.
-var supported = []string{"2.10", "2.11"}
+// The releases of libtorch 2 whose operators gotch and compat.h agree with.
+const (
+	oldestMinor = 10
+	newestMinor = 16
+)
 
 var systemPlaces = []string{"/usr/local/libtorch", "/opt/libtorch", "/usr/local"}
 
 // libtorch is an installation: a folder with lib/ and include/.
-type libtorch struct{ root, version, origin string }
+type libtorch struct {
+	root, origin string
+	major, minor int
+}
+
+func (l libtorch) version() string { return fmt.Sprintf("%d.%d", l.major, l.minor) }
+
+func (l libtorch) hasCUDA() bool { return exists(filepath.Join(l.root, "lib", "libtorch_cuda.so")) }
+
+// cudaVersion returns the major version of the CUDA runtime that a CUDA build links, and zero for a CPU build.
+func (l libtorch) cudaVersion() (int, error) {
+	if !l.hasCUDA() {
+		return 0, nil
+	}
+	library, err := elf.Open(filepath.Join(l.root, "lib", "libc10_cuda.so"))
+	if err != nil {
+		return 0, err
+	}
+	defer library.Close()
+	needed, err := library.ImportedLibraries()
+	if err != nil {
+		return 0, err
+	}
+	m := runtimePattern.FindStringSubmatch(strings.Join(needed, " "))
+	if m == nil {
+		return 0, errors.New("libc10_cuda.so links no CUDA runtime")
+	}
+	return strconv.Atoi(m[1])
+}
+
+// runtimePattern also matches the names in PyTorch's archives, which have a hash in them.
+var runtimePattern = regexp.MustCompile(`libcudart\S*\.so\.(\d+)`)
 
 func choose(ctx context.Context, cache string, log io.Writer) (libtorch, error) {
 	if root := os.Getenv("LIBTORCH"); root != "" {
@@ -33,7 +69,7 @@ func choose(ctx context.Context, cache string, log io.Writer) (libtorch, error) 
 		if err == nil {
 			return lib, nil
 		}
-		if lib.version != "" {
+		if lib.major > 0 {
 			fmt.Fprintf(log, "edscore-env: passing over %v\n", err)
 		}
 	}
@@ -77,14 +113,15 @@ func inspect(root, origin string) (libtorch, error) {
 	for _, header := range []string{"torch/headeronly/version.h", "torch/csrc/api/include/torch/version.h"} {
 		text, _ := os.ReadFile(filepath.Join(root, "include", header)) // the version is in one of the two
 		if m := versionPattern.FindSubmatch(text); m != nil {
-			lib.version = fmt.Sprintf("%s.%s", m[1], m[2])
+			lib.major, _ = strconv.Atoi(string(m[1])) // the pattern admits only digits
+			lib.minor, _ = strconv.Atoi(string(m[2]))
 		}
 	}
-	if lib.version == "" {
+	if lib.major == 0 {
 		return lib, fmt.Errorf("%s has no libtorch headers under include/", root)
 	}
-	if !slices.Contains(supported, lib.version) {
-		return lib, fmt.Errorf("libtorch %s in %s: edscore needs %s", lib.version, root, strings.Join(supported, " or "))
+	if lib.major != 2 || lib.minor < oldestMinor || lib.minor > newestMinor {
+		return lib, fmt.Errorf("libtorch %s in %s: edscore needs 2.%d to 2.%d", lib.version(), root, oldestMinor, newestMinor)
 	}
 	return lib, nil
 }

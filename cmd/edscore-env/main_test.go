@@ -75,16 +75,20 @@ func TestLibtorchVariableWins(t *testing.T) {
 	t.Setenv("LIBTORCH", root)
 	script := says(t, "libtorch 2.11 in "+root+" (from $LIBTORCH)")
 	out, err := exec.Command("/bin/sh", "-c", script+`printf %s "$CGO_LDFLAGS"`).Output()
-	if want := `"-L` + root + `/lib" "-Wl,-rpath,`; err != nil || !strings.HasPrefix(string(out), want) {
-		t.Errorf("CGO_LDFLAGS is %s (%v), want it to start with %s", out, err, want)
+	if want := `"-L` + root + `/lib" "-Wl,-rpath,`; err != nil || !strings.Contains(string(out), want) {
+		t.Errorf("CGO_LDFLAGS is %s (%v), want it to hold %s", out, err, want)
 	}
 	t.Setenv("CXX", "/somewhere/"+wrapperName)
 	t.Setenv("EDSCORE_CXX", "g++")
 	if says(t, "") != script {
 		t.Error("running it again under its own settings changed them")
 	}
-	t.Setenv("LIBTORCH", installed(t, 14))
-	says(t, "edscore needs 2.10 or 2.11")
+	t.Setenv("LIBTORCH", installed(t, 16))
+	says(t, "using libtorch 2.16")
+	for _, minor := range []int{9, 17} {
+		t.Setenv("LIBTORCH", installed(t, minor))
+		says(t, "edscore needs 2.10 to 2.16")
+	}
 	t.Setenv("LIBTORCH", t.TempDir())
 	says(t, "has no lib/libtorch_cpu.so")
 }
@@ -110,4 +114,43 @@ func TestABrokenDownloadIsNotKept(t *testing.T) {
 	cut = 0
 	says(t, "(from PyTorch's archive)")
 	says(t, "(installed earlier by edscore-env)")
+}
+
+// cudaBuild returns a libtorch whose CUDA library links the given major version of the runtime.
+func cudaBuild(t *testing.T, cuda int) string {
+	t.Helper()
+	root := installed(t, 11)
+	runtime := fmt.Sprint("libcudart.so.", cuda)
+	script := `g++ -shared -x c++ /dev/null -Wl,-soname,$0 -o $0 && g++ -shared -Wl,--no-as-needed $0 -o libc10_cuda.so && : > libtorch_cuda.so`
+	cmd := exec.Command("sh", "-c", script, runtime)
+	cmd.Dir = filepath.Join(root, "lib")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return root
+}
+
+func TestAGPUThatLibtorchCannotUseGetsACommand(t *testing.T) {
+	cuda12, cuda13 := cudaBuild(t, 12), cudaBuild(t, 13)
+	bin := bare(t, new(0))
+	program(t, bin, "nvidia-smi", `case $1 in *compute_cap) echo 8.0;; *) echo "NVIDIA A100, 550.54.15";; esac`)
+	t.Setenv("LIBTORCH", installed(t, 10))
+	says(t, "can't use the NVIDIA A100: it is a build for the CPU. Run this, and then build again:\n  python3 -m pip install")
+	t.Setenv("LIBTORCH", cuda13)
+	says(t, "CUDA 13 needs driver 580 or later, and this one is 550")
+	t.Setenv("LIBTORCH", cuda12)
+	says(t, "(from $LIBTORCH)\n <nil>")
+}
+
+func TestNoLibraryThatNeedsTheDriverIsLinked(t *testing.T) {
+	t.Setenv("LIBTORCH", cudaBuild(t, 13))
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	out, err := exec.Command("/bin/sh", "-c", says(t, "")+`printf %s "$CGO_LDFLAGS"`).Output()
+	must(t, err)
+	searchedFirst := strings.TrimPrefix(strings.Fields(string(out))[0], "-L")
+	for library, hidden := range map[string]bool{"cuda": true, "caffe2_nvrtc": true, "torch_cuda": false} {
+		if exists(filepath.Join(searchedFirst, "lib"+library+".a")) != hidden {
+			t.Errorf("%s: is %s hidden by an empty archive? Want %v", out, library, hidden)
+		}
+	}
 }

@@ -22,18 +22,23 @@ var (
 
 // compilerScript wraps the C++ compiler. gotch's one huge file needs compat.h, and
 // builds three times faster without the -O3 -g that it puts after our flags.
+// The language's standard comes last for the same reason: gotch asks for C++17.
 const compilerScript = `#!/bin/sh
 case "$*" in
-*torch_api.cpp*) exec %[1]s "$@" -include "$(dirname "$0")/compat.h" -O1 -g0 -w ;;
-*) exec %[1]s "$@" -g0 ;;
+*torch_api.cpp*) exec %[1]s "$@" %[2]s -include "$(dirname "$0")/compat.h" -O1 -g0 -w ;;
+*) exec %[1]s "$@" %[2]s -g0 ;;
 esac
 `
 
-// hardCoded lists the libraries that gotch always links. An empty archive stands
-// in for each, in a folder that the linker searches after libtorch's own.
-var hardCoded = []string{
-	"cuda", "cudart", "cublas", "cudnn", "caffe2_nvrtc", "nvrtc-builtins", "nvrtc", "nvToolsExt", "c10_cuda", "torch_cuda",
-}
+// gotch always links these libraries. An empty archive stands in for each that edscore doesn't want, in a folder
+// that the linker searches first. Some of them need the driver, and would keep a program from starting without one.
+var (
+	neverLinked = []string{"cuda", "cudart", "cublas", "cudnn", "caffe2_nvrtc", "nvrtc-builtins", "nvrtc", "nvToolsExt"}
+	cudaOnly    = []string{"c10_cuda", "torch_cuda"}
+)
+
+// firstCXX20 is the minor version from which libtorch is compiled as C++20.
+const firstCXX20 = 12
 
 const wrapperName = "edscore-c++"
 
@@ -43,8 +48,16 @@ func settings(lib libtorch, cache string) (string, error) {
 	if strings.Contains(compiler, wrapperName) { // the settings are already in force
 		compiler = cmp.Or(os.Getenv("EDSCORE_CXX"), "g++")
 	}
-	files := map[string]string{"compat.h": compatHeader, wrapperName: fmt.Sprintf(compilerScript, compiler)}
-	for _, name := range hardCoded {
+	standard := "-std=c++17"
+	if lib.minor >= firstCXX20 {
+		standard = "-std=c++20"
+	}
+	files := map[string]string{"compat.h": compatHeader, wrapperName: fmt.Sprintf(compilerScript, compiler, standard)}
+	unwanted := neverLinked
+	if !lib.hasCUDA() {
+		unwanted = slices.Concat(neverLinked, cudaOnly)
+	}
+	for _, name := range unwanted {
 		files["lib"+name+".a"] = "!<arch>\n"
 	}
 	files["gloo/context.h"] = glooHeader
@@ -52,7 +65,7 @@ func settings(lib libtorch, cache string) (string, error) {
 		files["gloo/"+name] = "#include <gloo/context.h>\n"
 	}
 	// Go's build cache sees these files' paths but not their contents, so the path changes with them.
-	sum := sha256.Sum256(fmt.Append(nil, files, lib.version))
+	sum := sha256.Sum256(fmt.Append(nil, files, lib.version()))
 	shim := filepath.Join(cache, fmt.Sprintf("shim-%x", sum[:6]))
 	for name, content := range files {
 		path := filepath.Join(shim, name)
@@ -63,8 +76,8 @@ func settings(lib libtorch, cache string) (string, error) {
 
 	include, libs := filepath.Join(lib.root, "include"), filepath.Join(lib.root, "lib")
 	compile := []string{"-isystem", include, "-isystem", filepath.Join(include, "torch/csrc/api/include"), "-isystem", shim}
-	link := []string{"-L" + libs, "-Wl,-rpath," + libs, "-L" + shim}
-	if exists(filepath.Join(libs, "libtorch_cuda.so")) {
+	link := []string{"-L" + shim, "-L" + libs, "-Wl,-rpath," + libs}
+	if lib.hasCUDA() {
 		// Nothing refers to it by name, so the linker would drop it and CUDA would look absent.
 		link = append(link, "-Wl,--no-as-needed", "-Wl,--allow-shlib-undefined")
 		compile = append(compile, "-DEDSCORE_CUDA")

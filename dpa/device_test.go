@@ -32,19 +32,19 @@ func convergesAlike(t *testing.T, got, want *dpa.Result) {
 }
 
 func TestBFloat16Converges(t *testing.T) {
-	convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), trainOn(t, training.Options{Device: "cpu"}))
+	convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}))
 }
 
 func TestAGPUsOperatorsConvergeOnTheCPU(t *testing.T) {
-	want := trainOn(t, training.Options{Device: "cpu"})
-	torch.Plainly(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu"}), want) })
+	want := trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})
+	torch.AsOnGPU(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}), want) })
 }
 
 func TestAModelMovesBetweenGPUAndCPU(t *testing.T) {
 	if torch.GPUs() == 0 {
 		t.Skip("there is no GPU")
 	}
-	results := []*dpa.Result{trainOn(t, training.Options{Device: "cuda"}), trainOn(t, training.Options{Device: "cpu"})}
+	results := []*dpa.Result{trainOn(t, training.Options{Device: "cuda"}), trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})}
 	convergesAlike(t, results[0], results[1])
 	for _, result := range results {
 		onGPU, dir := open(t, result)

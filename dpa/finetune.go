@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/internal/metrics"
 	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/internal/torch"
@@ -78,12 +78,15 @@ func (t *trainer) finetune(ctx context.Context, name string, f fold, from start)
 		if from.weights != nil && !t.config.paper() {
 			setRates(params, from)
 		}
-		predict := func(which []int) []float64 { return out.scores(apply(net.score, subset(t.seqs, which))) }
+		predict := func(which []int) []float64 { return out.scores(net.apply(net.score, subset(t.seqs, which))) }
 		job := t.finetuneJob(f, net, out.scaling)
 		job.Name, job.Params = name, params
 		job.Key = train.Fingerprint(from.key, t.config.Preset, t.config.Finetune, job.Seed,
 			subset(t.seqs, f.train), pick(t.labels, f.train), subset(t.seqs, f.validation), pick(t.labels, f.validation))
-		job.Stopping.Error = func() (float64, error) { return metrics.MAE(pick(t.labels, f.validation), predict(f.validation)), nil }
+		mine := pick(f.validation, t.session.Rank.Share(len(f.validation), func(i int) int { return t.length(f.validation[i]) + 1 }))
+		job.Stopping.Error = func() (float64, error) {
+			return floats.Distance(pick(t.labels, mine), predict(mine), 1) / float64(len(f.validation)), nil
+		}
 		if out.weights, err = t.session.Run(ctx, job); err != nil {
 			return err
 		}
@@ -138,7 +141,7 @@ func (t *trainer) finetuneSize(f fold) finetuneSize {
 func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 	c, paper, size := t.config.Finetune, t.config.paper(), t.finetuneSize(f)
 	job := train.Job{
-		Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: size.steps,
+		Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: size.steps, TokensPerGiB: tokensPerGiB,
 		Stopping: &train.Stopping{Every: size.every, Patience: c.Patience},
 	}
 	order := train.NewOrder(len(f.train), size.batch, job.Seed)
@@ -150,7 +153,7 @@ func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 		job.Optimizer.Clip, job.Optimizer.Decay, job.Optimizer.Average = 1, 0.05, 0.97
 	}
 
-	job.Prepare = func(_ context.Context, step int) (train.Work, error) {
+	job.Prepare = func(_ context.Context, step, partSize int) (train.Work, error) {
 		batch, rng := pick(f.train, order.Batch(step)), seed.Rand(job.Seed, "crop", step)
 		spans := make([][2]int, len(batch))
 		for i, example := range batch {
@@ -166,7 +169,8 @@ func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 			seqs.Append(t.seqs, span[0], span[1])
 		}
 		work, examples, n := train.Work{Tokens: seqs.Positions()}, pick(batch, mine), float64(len(batch))
-		for _, run := range parts(seqs) {
+		for _, chunk := range train.Chunks(seqs.Len(), partSize, framedLength(seqs)) {
+			run := between(seqs, chunk[0], chunk[1])
 			targets := make([]float32, run.Len())
 			for i := range targets {
 				targets[i] = float32((t.labels[examples[i]] - scale.Mean) / scale.Deviation)

@@ -1,15 +1,17 @@
 package dpa
 
 import (
+	"slices"
+
 	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/internal/torch"
 	"github.com/edscore-go/edscore/internal/train"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// partTokens is the most positions that go through a network at once. Larger batches
-// are cut into parts whose gradients add up.
-const partTokens = 8192
+// tokensPerGiB is about how many positions have activations that take 1 GiB, at the paper's sizes.
+// Larger batches than the device has room for are cut into parts whose gradients add up.
+const tokensPerGiB = 8192
 
 // encoder is the interaction embedding with a tower on top.
 type encoder struct {
@@ -18,6 +20,8 @@ type encoder struct {
 	spec      nn.TowerSpec
 	framing   nn.Framing
 	device    torch.Device
+	// partSize is the most positions that it predicts from at once.
+	partSize int
 }
 
 func newEncoder(p nn.Path, spec nn.TowerSpec, schema pretrain.Schema, inputs []string) encoder {
@@ -27,6 +31,7 @@ func newEncoder(p nn.Path, spec nn.TowerSpec, schema pretrain.Schema, inputs []s
 		spec:      spec,
 		framing:   nn.Framing{Schema: schema, Inputs: inputs},
 		device:    p.Device(),
+		partSize:  p.Device().PartSize(tokensPerGiB),
 	}
 }
 
@@ -75,20 +80,21 @@ func newNetwork(e encoder, head nn.Path) network {
 }
 
 func (n network) score(pass *nn.Pass, seqs pretrain.Sequences) torch.Tensor {
-	return n.head.Forward(n.pool(pass, seqs))
+	return n.head.Forward(n.pool(pass, seqs)).Float()
 }
 
-// parts cuts sequences into runs of at most partTokens positions.
-func parts(seqs pretrain.Sequences) (runs []pretrain.Sequences) {
-	for _, chunk := range train.Chunks(seqs.Len(), partTokens, func(i int) int { return int(seqs.Offsets[i+1]-seqs.Offsets[i]) + 1 }) {
-		var run pretrain.Sequences
-		for i := chunk[0]; i < chunk[1]; i++ {
-			start, end := seqs.Span(i)
-			run.Append(seqs, start, end)
-		}
-		runs = append(runs, run)
+// framedLength returns a function that gives the rows of a sequence, with its cls.
+func framedLength(seqs pretrain.Sequences) func(i int) int {
+	return func(i int) int { return int(seqs.Offsets[i+1]-seqs.Offsets[i]) + 1 }
+}
+
+// between returns the sequences from first up to end.
+func between(seqs pretrain.Sequences, first, end int) (run pretrain.Sequences) {
+	for i := first; i < end; i++ {
+		start, end := seqs.Span(i)
+		run.Append(seqs, start, end)
 	}
-	return runs
+	return run
 }
 
 // subset returns the listed sequences.
@@ -101,23 +107,23 @@ func subset(seqs pretrain.Sequences, which []int) (picked pretrain.Sequences) {
 }
 
 // apply returns f's row for each sequence, without dropout or gradients.
-func apply(f func(*nn.Pass, pretrain.Sequences) torch.Tensor, seqs pretrain.Sequences) (rows [][]float64) {
-	torch.WithGrad(false, func() {
-		for _, run := range parts(seqs) {
+func (e encoder) apply(f func(*nn.Pass, pretrain.Sequences) torch.Tensor, seqs pretrain.Sequences) (rows [][]float64) {
+	err := train.InParts(seqs.Len(), e.partSize, framedLength(seqs), func(first, end int) error {
+		return torch.Do(func() error {
 			var values []float32
-			torch.Scoped(func() torch.Tensor {
-				values = f(&nn.Pass{}, run).Values()
-				return torch.Tensor{}
-			})
-			width := len(values) / run.Len()
-			for i := range run.Len() {
-				row := make([]float64, width)
-				for j := range row {
-					row[j] = float64(values[i*width+j])
+			torch.WithGrad(false, func() { values = f(&nn.Pass{}, between(seqs, first, end)).Values() })
+			for row := range slices.Chunk(values, len(values)/(end-first)) {
+				wide := make([]float64, len(row))
+				for j, x := range row {
+					wide[j] = float64(x)
 				}
-				rows = append(rows, row)
+				rows = append(rows, wide)
 			}
-		}
+			return nil
+		})
 	})
+	if err != nil {
+		torch.Fail("%w", err)
+	}
 	return rows
 }

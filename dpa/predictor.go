@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -44,6 +45,7 @@ type Option func(*openOptions)
 type openOptions struct {
 	device  string
 	workers int
+	logger  *slog.Logger
 }
 
 // WithDevice runs the model on "auto" (the default), "cpu", "cuda" or "cuda:N".
@@ -51,6 +53,9 @@ func WithDevice(device string) Option { return func(o *openOptions) { o.device =
 
 // WithWorkers sets how many batches are run at once. By default they and libtorch's threads fill the cores.
 func WithWorkers(n int) Option { return func(o *openOptions) { o.workers = n } }
+
+// WithLogger names a logger for the warning that one of the device's fast operators failed its check and is not used.
+func WithLogger(logger *slog.Logger) Option { return func(o *openOptions) { o.logger = logger } }
 
 // Open loads the model that [Result.Save] wrote to dir.
 func Open(dir string, options ...Option) (*Predictor, error) {
@@ -74,6 +79,7 @@ func OpenFS(fsys fs.FS, options ...Option) (*Predictor, error) {
 	if err != nil {
 		return nil, err
 	}
+	device.WarnOfFailures(o.logger)
 	p := &Predictor{params: nn.NewParams(device, 0)}
 	if err := folder.ReadModel(fsys, kind, &p.manifest); err != nil {
 		return nil, err
@@ -121,7 +127,7 @@ func (p *Predictor) Predict(ctx context.Context, histories []History) ([]Estimat
 		}
 	}
 	m, estimates := p.manifest, make([]Estimate, 0, len(histories))
-	for _, chunk := range train.Chunks(len(histories), partTokens, func(i int) int { return min(m.Window, len(histories[i].Interactions)+1) }) {
+	for _, chunk := range train.Chunks(len(histories), p.networks[0].partSize, func(i int) int { return min(m.Window, len(histories[i].Interactions)+1) }) {
 		var batch examples
 		var notes []string
 		for _, h := range histories[chunk[0]:chunk[1]] {
@@ -146,10 +152,10 @@ func (p *Predictor) Predict(ctx context.Context, histories []History) ([]Estimat
 func (p *Predictor) values(batch examples) []float64 {
 	values, pooled := make([]float64, batch.seqs.Len()), make([][]float64, batch.seqs.Len())
 	if p.manifest.FrozenInputs != nil {
-		pooled = apply(p.frozen.pool, batch.seqs)
+		pooled = p.frozen.apply(p.frozen.pool, batch.seqs)
 	}
 	for k, m := range p.manifest.Members {
-		for i, score := range m.Scaling.scores(apply(p.networks[k].score, batch.seqs)) {
+		for i, score := range m.Scaling.scores(p.networks[k].apply(p.networks[k].score, batch.seqs)) {
 			values[i] += mixed(m.Mix, m.parts(batch.summaries[i], pooled[i], score)) / float64(len(p.networks))
 		}
 	}

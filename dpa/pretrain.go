@@ -128,7 +128,7 @@ func (d *dataset) allInputs() (names []string) {
 func (d *dataset) pretraining(s stage, c Config, from start) train.Pretraining {
 	spec := c.Model.tower(s.plan.Tower, c.Model.Encoder, s.plan.Causal)
 	return train.Pretraining{
-		Stage: s.Stage, Schema: d.schema, Plan: s.plan, Corpus: d.corpus, PartTokens: partTokens,
+		Stage: s.Stage, Schema: d.schema, Plan: s.plan, Corpus: d.corpus, TokensPerGiB: tokensPerGiB,
 		Identity: train.Fingerprint(from.key, c.Preset, c.Model, c.Finetune.Select),
 		Build: func(root nn.Path) train.Model {
 			e := newEncoder(root.Sub("encoder").From(from.weights), spec, d.schema, s.plan.Inputs)

@@ -150,7 +150,7 @@ func (t *trainer) freeze(from start) ([][]float64, error) {
 	}
 	t.result.manifest.FrozenInputs = from.inputs
 	nn.Put(t.result.weights, "", params.Arrays())
-	return apply(e.pool, t.seqs), nil
+	return e.apply(e.pool, t.seqs), nil
 }
 
 // bestNetwork fine-tunes from each start, and keeps the one with the lowest error on this fold's validation data.

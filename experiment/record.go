@@ -101,6 +101,17 @@ func relative(dir, path string) string {
 	return name
 }
 
+// recordedPrecision returns the precision of the run in a folder. It is empty if
+// there is none, or if its record can't be read, which claim then reports.
+func recordedPrecision(out string) string {
+	var earlier identity
+	data, err := os.ReadFile(filepath.Join(out, recordFile))
+	if err != nil || decodeExactly(data, &earlier) != nil {
+		return ""
+	}
+	return earlier.Precision
+}
+
 // claim takes the folder out for a run: a new or empty one, or one that holds the same run and isn't busy.
 func claim(out string, r *record) (release func(), err error) {
 	if _, err := isSameRun(out, r); err != nil { // before even the lock is written

@@ -18,7 +18,7 @@ import (
 type RunOptions struct {
 	// Device is "auto" (the default), "cpu", "cuda" or "cuda:N".
 	Device string
-	// Precision is "fp32" (the default) or "bf16".
+	// Precision is that of [training.Options]: "auto" (the default), "fp32" or "bf16".
 	Precision string
 	// Distributed and RankTimeout are those of [training.Options]. A rank other than 0 writes and reports nothing.
 	Distributed bool
@@ -88,7 +88,10 @@ func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result
 	if err != nil {
 		return nil, err
 	}
-	record, err := e.newRecord(device, cmp.Or(o.Precision, "fp32"))
+	if train.Automatic(options.Precision) {
+		options.Precision = cmp.Or(recordedPrecision(out), train.FastestPrecision(device))
+	}
+	record, err := e.newRecord(device, options.Precision)
 	if err != nil {
 		return nil, err
 	}

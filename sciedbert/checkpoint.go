@@ -110,8 +110,8 @@ func openTokenizer(files fs.FS, lowercase *bool, c nn.BERTConfig) (*wordpiece.To
 	return t, err
 }
 
-// partTokens is how many positions go through the encoder at once, so that their activations take about 800 MB.
-func (b *checkpoint) partTokens() int {
+// tokensPerGiB is about how many positions have activations in the encoder that take 1 GiB, within limits that suit a CPU.
+func (b *checkpoint) tokensPerGiB() int {
 	return min(max(9_500_000/(b.config.Layers*b.config.Hidden), 256), 4096)
 }
 

@@ -35,10 +35,10 @@ func convergesAlike(t *testing.T, got, want *Result) {
 }
 
 func TestOtherPathsConverge(t *testing.T) {
-	want := trainOn(t, training.Options{Device: "cpu"})
+	want := trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})
 	t.Run("bf16", func(t *testing.T) { convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), want) })
 	t.Run("a GPU's operators on the CPU", func(t *testing.T) {
-		torch.Plainly(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu"}), want) })
+		torch.AsOnGPU(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}), want) })
 	})
 }
 
@@ -55,7 +55,7 @@ func TestAModelMovesBetweenGPUAndCPU(t *testing.T) {
 	if torch.GPUs() == 0 {
 		t.Skip("there is no GPU")
 	}
-	results := []*Result{trainOn(t, training.Options{Device: "cuda"}), trainOn(t, training.Options{Device: "cpu"})}
+	results := []*Result{trainOn(t, training.Options{Device: "cuda"}), trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})}
 	convergesAlike(t, results[0], results[1])
 	answers := answersOf(generate("", 40, 3))
 	for _, result := range results {

@@ -99,13 +99,13 @@ func (r *run) finetune(ctx context.Context, params *nn.Params, from *checkpoint,
 	stream := seed.For(r.Seed, name)
 	order := train.NewOrder(len(examples), r.Finetune.Batch, stream)
 	job := train.Job{
-		Name: f.label(name), Params: params, Seed: stream, Steps: r.Finetune.steps(order),
-		Prepare: func(_ context.Context, step int) (train.Work, error) {
+		Name: f.label(name), Params: params, Seed: stream, Steps: r.Finetune.steps(order), TokensPerGiB: from.tokensPerGiB(),
+		Prepare: func(_ context.Context, step, partSize int) (train.Work, error) {
 			var batch []example
 			for _, i := range order.Batch(step) {
 				batch = append(batch, examples[i])
 			}
-			return n.work(batch, r.Rank, from.partTokens()), nil
+			return n.work(batch, r.Rank, partSize), nil
 		},
 	}
 	job.Optimizer = optimizer(r.Finetune.LearningRate, 0, job.Steps)
@@ -113,7 +113,7 @@ func (r *run) finetune(ctx context.Context, params *nn.Params, from *checkpoint,
 		job.Stopping = &train.Stopping{
 			Every: order.Steps(1), Patience: r.Finetune.Patience,
 			// A step is saved only when it is whole, so its validation is not cut short.
-			Error: func() (float64, error) { return n.validate(context.WithoutCancel(ctx), validation) },
+			Error: func() (float64, error) { return n.validate(context.WithoutCancel(ctx), validation, r.Rank) },
 		}
 	}
 	job.Key = train.Fingerprint(recipe, from.key, job.Name, r.Seed, r.paper(), m.Pooling, job.Steps,
@@ -158,9 +158,9 @@ func logPriors(examples []example) nn.Init {
 
 // work cuts a rank's share of a batch into parts. Each is divided by the size of the whole, so every answer weighs the same.
 func (n network) work(batch []example, rank train.Rank, tokens int) (work train.Work) {
-	var mine []example
-	for _, i := range rank.Share(len(batch), func(i int) int { return len(batch[i].ids) }) {
-		mine, work.Tokens = append(mine, batch[i]), work.Tokens+len(batch[i].ids)
+	mine := shareOf(batch, rank)
+	for _, e := range mine {
+		work.Tokens += len(e.ids)
 	}
 	for _, run := range train.Chunks(len(mine), tokens, func(i int) int { return len(mine[i].ids) }) {
 		work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor {
@@ -168,6 +168,14 @@ func (n network) work(batch []example, rank train.Rank, tokens int) (work train.
 		})
 	}
 	return work
+}
+
+// shareOf returns the examples that fall to a rank.
+func shareOf(examples []example, rank train.Rank) (mine []example) {
+	for _, i := range rank.Share(len(examples), func(i int) int { return len(examples[i].ids) }) {
+		mine = append(mine, examples[i])
+	}
+	return mine
 }
 
 // loss sums, over some examples, the cross-entropy and the squared error of the expected score.
@@ -191,15 +199,16 @@ func (n network) loss(pass *nn.Pass, examples []example) torch.Tensor {
 	return logits.CrossEntropy(target).Add(miss.Square()).Sum()
 }
 
-// validate returns the mean squared error of the expected score, or for labels the Brier
-// score. Cross-entropy would not do: it worsens with confidence while agreement still grows.
-func (n network) validate(ctx context.Context, examples []example) (float64, error) {
-	logits, err := n.logits(ctx, onThisThread, sequences(examples))
+// validate returns a rank's part of the mean squared error of the expected score, or for labels of the
+// Brier score. Cross-entropy would not do: it worsens with confidence while agreement still grows.
+func (n network) validate(ctx context.Context, examples []example, rank train.Rank) (float64, error) {
+	mine := shareOf(examples, rank)
+	logits, err := n.logits(ctx, onThisThread, sequences(mine))
 	if err != nil {
 		return 0, err
 	}
 	total := 0.0
-	for i, e := range examples {
+	for i, e := range mine {
 		miss := softmax(logits[i])
 		if floats.Sub(miss, e.target); e.steps != nil {
 			miss = []float64{floats.Dot(miss, e.steps)}

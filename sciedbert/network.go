@@ -10,7 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/train"
 )
 
-// scoringTokens is the most positions in a batch of scoring, and so bounds the wait after a cancellation.
+// scoringTokens is the most positions in a batch of scoring on a CPU, and so bounds the wait after a cancellation.
 const scoringTokens = 1024
 
 // sequence is an answer as a network reads it: [CLS] answer [SEP], or with
@@ -50,6 +50,8 @@ type network struct {
 	outputs int
 	weight  torch.Tensor
 	bias    torch.Tensor
+	// partSize is the most positions that it scores at once.
+	partSize int
 }
 
 // networkStart says where a network's weights come from.
@@ -68,7 +70,7 @@ func startAt(root nn.Path) networkStart {
 func (m *model) newNetwork(d torch.Device, encoder int, from networkStart) network {
 	c, outputs := m.BERT, m.Outputs[encoder]
 	n := network{
-		device: d, config: c, outputs: outputs, bert: nn.NewBERT(from.bert, c, from.wordRate),
+		device: d, config: c, outputs: outputs, partSize: d.PartSize(scoringTokens), bert: nn.NewBERT(from.bert, c, from.wordRate),
 		weight: from.heads.Weight("weight", nn.Normal(0.02), outputs, c.Hidden), bias: from.heads.Weight("bias", from.bias, outputs),
 	}
 	if m.Pooling == poolCLS {
@@ -80,7 +82,7 @@ func (m *model) newNetwork(d torch.Device, encoder int, from networkStart) netwo
 // forward returns the logits of every head for each sequence.
 func (n network) forward(pass *nn.Pass, batch []sequence) torch.Tensor {
 	var ids, segments, rows []int64
-	seqs, pooled := torch.Packing{0}, torch.Packing{0}
+	seqs, pooled := []int64{0}, []int64{0}
 	for _, s := range batch {
 		for at, id := range s.ids {
 			if n.pooler != nil && at == 0 || n.pooler == nil && at >= s.second {
@@ -94,15 +96,18 @@ func (n network) forward(pass *nn.Pass, batch []sequence) torch.Tensor {
 		}
 		seqs, pooled = append(seqs, int64(len(ids))), append(pooled, int64(len(rows)))
 	}
+	d := n.device
 	var wanted torch.Tensor
 	if len(rows) < len(ids) {
-		wanted = n.device.Ints(rows)
+		wanted = d.Ints(rows)
 	}
-	x := pooled.Mean(n.bert.Forward(pass, n.device.Ints(ids), n.device.Ints(segments), seqs, wanted))
-	if n.pooler != nil {
+	x := n.bert.Forward(pass, d.Ints(ids), d.Ints(segments), d.Pack(seqs...), wanted)
+	if n.pooler == nil {
+		x = d.Pack(pooled...).Mean(x)
+	} else {
 		x = n.pooler.Forward(x).Tanh()
 	}
-	return pass.Dropout(x, n.config.Dropout).Linear(n.weight, n.bias)
+	return pass.Dropout(x, n.config.Dropout).Linear(n.weight, n.bias).Float()
 }
 
 // runner calls f where tensors may be made, without gradients.
@@ -122,17 +127,22 @@ func onThisThread(ctx context.Context, f func() error) error {
 // logits returns those of each sequence's own item, a batch at a time.
 func (n network) logits(ctx context.Context, do runner, sequences []sequence) ([][]float64, error) {
 	logits := make([][]float64, len(sequences))
-	for _, run := range train.Chunks(len(sequences), scoringTokens, func(i int) int { return len(sequences[i].ids) }) {
-		batch := sequences[run[0]:run[1]]
+	length := func(i int) int { return len(sequences[i].ids) }
+	err := train.InParts(len(sequences), n.partSize, length, func(start, end int) error {
+		batch := sequences[start:end]
 		var all []float32
 		if err := do(ctx, func() error { all = n.forward(&nn.Pass{}, batch).Values(); return nil }); err != nil {
-			return nil, err
+			return err
 		}
 		for i, s := range batch {
 			for _, x := range all[i*n.outputs+s.item.Offset:][:len(s.item.Levels)] {
-				logits[run[0]+i] = append(logits[run[0]+i], float64(x))
+				logits[start+i] = append(logits[start+i], float64(x))
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return logits, nil
 }

@@ -142,7 +142,7 @@ func cases(t *testing.T) (answers []Scored) {
 
 func compareOutputs(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays) {
 	t.Helper()
-	m, seqs := model{MaxLength: b.config.Positions, tokenizer: b.tokenizer}, torch.Packing{0}
+	m, seqs := model{MaxLength: b.config.Positions, tokenizer: b.tokenizer}, []int64{0}
 	var ids []int64
 	for _, a := range cases(t) {
 		for _, id := range m.encode(&item{}, a.Answer).ids {
@@ -155,7 +155,7 @@ func compareOutputs(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays)
 	got := map[string][]float32{}
 	must(t, onThisThread(t.Context(), func() error {
 		bert := nn.NewBERT(params.Root().From(b.weights.Encoder), b.config, 1)
-		states := bert.Forward(&nn.Pass{}, d.Ints(ids), torch.Tensor{}, seqs, torch.Tensor{})
+		states := bert.Forward(&nn.Pass{}, d.Ints(ids), torch.Tensor{}, d.Pack(seqs...), torch.Tensor{})
 		got["ids"], got["states"] = d.Ints(ids).Values(), states.Values()
 		if b.weights.Head != nil {
 			head := nn.NewMLMHead(params.Root().From(b.weights.Head), bert.BERTEmbedding, b.config, b.config.Hidden, nil)
@@ -174,7 +174,7 @@ func compareOutputs(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays)
 func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, preset string) {
 	t.Helper()
 	var losses []float32
-	options := training.Options{Device: d.String(), Progress: func(p training.Progress) {
+	options := training.Options{Device: d.String(), Precision: "fp32", Progress: func(p training.Progress) {
 		if p.Point != nil {
 			losses = append(losses, float32(p.Point.Loss))
 		}
@@ -200,7 +200,7 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 		}
 		_, err = s.Run(t.Context(), train.Job{
 			Key: preset, Params: params, Steps: 10, Optimizer: optimizer(0.02/float64(b.config.Hidden), 0, 10),
-			Prepare: func(context.Context, int) (train.Work, error) { return work, nil },
+			Prepare: func(context.Context, int, int) (train.Work, error) { return work, nil },
 		})
 		return err
 	}))

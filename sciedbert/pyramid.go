@@ -81,7 +81,7 @@ func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*che
 	}
 	out, err := r.Session.Pretrain(ctx, train.Pretraining{
 		Stage: p.Stage, Schema: p.schema, Plan: p.plan, Corpus: p.corpus, Seed: r.Seed,
-		Identity: train.Fingerprint(recipe, from.key), PartTokens: from.partTokens(),
+		Identity: train.Fingerprint(recipe, from.key), TokensPerGiB: from.tokensPerGiB(),
 		Build: func(root nn.Path) train.Model { return p.model(root, from) },
 		Configure: func(job *train.Job) {
 			if fresh != "" && job.Steps > 1 {

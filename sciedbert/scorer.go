@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"slices"
 
@@ -32,6 +33,7 @@ type Option func(*openSettings)
 type openSettings struct {
 	device, precision string
 	workers           int
+	logger            *slog.Logger
 }
 
 // WithDevice scores on "auto" (the default), "cpu", "cuda" or "cuda:N".
@@ -44,6 +46,9 @@ func WithPrecision(name string) Option { return func(s *openSettings) { s.precis
 
 // WithWorkers sets how many batches are scored at once. By default they and libtorch's threads fill the cores.
 func WithWorkers(n int) Option { return func(s *openSettings) { s.workers = n } }
+
+// WithLogger names a logger for the warning that one of the device's fast operators failed its check and is not used.
+func WithLogger(logger *slog.Logger) Option { return func(s *openSettings) { s.logger = logger } }
 
 // Open loads the model in a folder.
 func Open(dir string, options ...Option) (*Scorer, error) {
@@ -71,6 +76,7 @@ func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
 	if err != nil {
 		return nil, err
 	}
+	device.WarnOfFailures(settings.logger)
 	s := &Scorer{params: nn.NewParams(device, 0)}
 	s.params.Precision = precision
 	if s.model, err = readModel(fsys); err != nil {

@@ -28,12 +28,13 @@ type Stage struct {
 }
 
 // Options says where and how training runs. Only Precision changes what is learned, beyond
-// rounding, and with Distributed the draws of dropout.
+// rounding, and with Device or Distributed the draws of dropout.
 type Options struct {
 	// Device is "auto" (the default), "cpu", "cuda" or "cuda:N".
 	Device string
-	// Precision is "fp32" (the default), or "bf16" for the matrix products of each training
-	// step. Validation, testing and the saved weights are always in fp32.
+	// Precision is "fp32", or "bf16" for the matrix products of each training step. The default, "auto", is that of
+	// the checkpoints in Dir, and for a new run bf16 if the device has instructions for it. Validation, testing and
+	// the saved weights are always in fp32.
 	Precision string
 	// Dir holds checkpoints and finished stages. Training again with the same Dir
 	// resumes, and skips whatever was finished with the same data and settings.

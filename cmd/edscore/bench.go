@@ -27,13 +27,14 @@ type benchResult struct {
 	Torch   string `json:"torch"`
 }
 
-func runBench(ctx context.Context, deviceName string, run func(context.Context) (bench.Timing, error)) (benchResult, error) {
+func runBench(cmd *cobra.Command, deviceName string, run func(context.Context) (bench.Timing, error)) (benchResult, error) {
 	result := benchResult{Torch: torch.Version()}
 	device, err := torch.ParseDevice(deviceName)
 	if err != nil {
 		return result, err
 	}
-	if result.Timing, err = run(ctx); err != nil || device == torch.CPU {
+	device.WarnOfFailures(newConsole(cmd.ErrOrStderr()).logger())
+	if result.Timing, err = run(cmd.Context()); err != nil || device == torch.CPU {
 		return result, err
 	}
 	peak, err := device.PeakMemory()
@@ -48,6 +49,7 @@ func benchFlags(cmd *cobra.Command, s *bench.Settings, batch int, choice *string
 	cmd.Flags().IntVar(&s.Batch, "batch", batch, "sequences in a step")
 	cmd.Flags().IntVar(&s.Steps, "steps", 16, "steps in a pass")
 	cmd.Flags().IntVar(&s.Passes, "passes", 3, "timed passes, after one to warm up")
+	cmd.Flags().BoolVar(&s.Count, "count", false, "count a step's operators, uploads and waits on a GPU's code path, which a CPU can take too")
 	cmd.Flags().StringVar(choice, name, choices[0], fmt.Sprint("one of ", choices))
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if !slices.Contains(choices, *choice) {
@@ -68,7 +70,7 @@ func benchDPACommand() *cobra.Command {
 	cmd.Flags().IntVar(&b.Layers, "layers", 4, "the discriminator's layers")
 	cmd.Flags().BoolVar(&b.Recompute, "recompute", false, "recompute activations instead of storing them")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		result, err := runBench(cmd.Context(), b.Device, b.Run)
+		result, err := runBench(cmd, b.Device, b.Run)
 		if err != nil {
 			return err
 		}
@@ -87,7 +89,7 @@ func benchBERTCommand() *cobra.Command {
 	benchFlags(cmd, &b.Settings, 32, &b.Job, "job", "mlm", "finetune", "score")
 	cmd.Flags().IntVar(&b.Callers, "callers", 0, "score from so many goroutines, one answer at a time")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		result, err := runBench(cmd.Context(), b.Device, b.Run)
+		result, err := runBench(cmd, b.Device, b.Run)
 		if err != nil {
 			return err
 		}

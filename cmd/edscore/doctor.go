@@ -1,16 +1,19 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/internal/nvidia"
 	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/train"
 	"github.com/edscore-go/edscore/internal/version"
 	"github.com/edscore-go/edscore/registry"
 )
@@ -30,14 +33,13 @@ func doctorCommand() *cobra.Command {
 		line("edscore", version.String(), nil)
 		line("libtorch", torch.Version(), nil)
 		for d := range torch.Device(torch.GPUs() + 1) {
-			line(d.String(), "works", tryDevice(d))
-		}
-		if torch.GPUs() == 0 {
-			advice := "no GPU was found; training runs on the CPU"
-			if _, err := exec.LookPath("nvidia-smi"); err == nil {
-				advice = "there is an NVIDIA driver, but libtorch sees no GPU; set LIBTORCH to a CUDA build and run make build, and check CUDA_VISIBLE_DEVICES"
+			line(d.String(), "works; a new run trains in "+train.FastestPrecision(d), tryDevice(d))
+			for _, o := range d.SelfCheck() {
+				line("", o.Operator+": "+describeCheck(o.Err), nil)
 			}
-			line("cuda", advice, nil)
+		}
+		if advice := gpuAdvice(cmd.Context()); advice != "" {
+			line("cuda", strings.ReplaceAll(advice, "\n", "\n\t"), nil)
 		}
 		line("threads", fmt.Sprintf("%d of %d processors; OMP_NUM_THREADS changes it", torch.Threads(), runtime.NumCPU()), nil)
 
@@ -72,4 +74,31 @@ func tryDevice(d torch.Device) error {
 		}
 		return nil
 	})
+}
+
+func describeCheck(err error) string {
+	if err != nil {
+		return "failed its check, so a slower version is used: " + err.Error()
+	}
+	return "agrees with the plain version"
+}
+
+// gpuAdvice says why no GPU is used, and what to do about it. It is empty if all is well.
+func gpuAdvice(ctx context.Context) string {
+	gpu, found := nvidia.Find(ctx)
+	if found {
+		if advice := gpu.Advice(torch.CUDAVersion()); advice != "" {
+			return advice
+		}
+	}
+	visible, limited := os.LookupEnv("CUDA_VISIBLE_DEVICES")
+	switch {
+	case torch.GPUs() > 0:
+		return ""
+	case !found:
+		return "no GPU was found; training runs on the CPU"
+	case limited:
+		return fmt.Sprintf("CUDA_VISIBLE_DEVICES is %q, which hides the %s. Run this:\n  unset CUDA_VISIBLE_DEVICES", visible, gpu.Name)
+	}
+	return fmt.Sprintf("this libtorch suits the %s, but can't start its driver; check that libcuda.so.1 and /dev/nvidia0 are there", gpu.Name)
 }

@@ -87,7 +87,7 @@ func deviceFlag(cmd *cobra.Command) *string {
 }
 
 func precisionFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("precision", "fp32", "fp32, or bf16 for the matrix products of training")
+	return cmd.Flags().String("precision", "auto", "fp32, or bf16 for the matrix products of training; auto is bf16 for a new run on a device that has it")
 }
 
 func setFlag(cmd *cobra.Command) *[]string {

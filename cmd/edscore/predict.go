@@ -24,7 +24,7 @@ func predictCommand() *cobra.Command {
 	sets, device := setFlag(cmd), deviceFlag(cmd)
 	require(cmd, "model", "log")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		predictor, err := dpa.Open(*model, dpa.WithDevice(*device))
+		predictor, err := dpa.Open(*model, dpa.WithDevice(*device), dpa.WithLogger(newConsole(cmd.ErrOrStderr()).logger()))
 		if err != nil {
 			return err
 		}

@@ -14,26 +14,42 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/training"
 )
 
-// launch starts two ranks on loopback. Only rank 0 gets the real folder, as if they were on two machines.
-func launch(t *testing.T, args []string, out string, forRank1 ...string) (ranks [2]*exec.Cmd) {
+func freePort(t *testing.T) int {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	port := listener.Addr().(*net.TCPAddr).Port
-	_ = listener.Close()
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// startRank starts one of two ranks on loopback.
+func startRank(t *testing.T, rank, port int, args []string, env ...string) *exec.Cmd {
+	t.Helper()
+	cmd := process(args...)
+	cmd.Env = append(cmd.Env, fmt.Sprint("RANK=", rank), "WORLD_SIZE=2", "MASTER_ADDR=127.0.0.1", fmt.Sprint("MASTER_PORT=", port), "GLOO_SOCKET_IFNAME=lo")
+	cmd.Env = append(cmd.Env, env...)
+	cmd.Stdout = new(bytes.Buffer)
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = cmd.Process.Kill() })
+	return cmd
+}
+
+// launch starts two ranks. Only rank 0 gets the real folder, as if they were on two machines.
+func launch(t *testing.T, args []string, out string, forRank1 ...string) (ranks [2]*exec.Cmd) {
+	t.Helper()
+	port := freePort(t)
 	for rank, more := range [][]string{{"--out", out}, append(forRank1, "--out", out+"-other")} {
-		cmd := process(slices.Concat(args, more)...)
-		cmd.Env = append(cmd.Env, fmt.Sprint("RANK=", rank), "WORLD_SIZE=2", "MASTER_ADDR=127.0.0.1", fmt.Sprint("MASTER_PORT=", port), "GLOO_SOCKET_IFNAME=lo")
-		cmd.Stdout = new(bytes.Buffer)
-		cmd.Stderr, ranks[rank] = cmd.Stdout, cmd
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = cmd.Process.Kill() })
+		ranks[rank] = startRank(t, rank, port, slices.Concat(args, more))
 	}
 	return ranks
 }
@@ -57,14 +73,18 @@ func runTwo(t *testing.T, args []string, out string) string {
 	return printed
 }
 
+// loggedLosses returns the losses of training, each followed by its validation error if it has one.
 func loggedLosses(t *testing.T, out string) (all []float64) {
 	t.Helper()
 	for line := range strings.Lines(readFile(t, out, "metrics.jsonl")) {
-		var point struct{ Loss float64 }
+		var point training.Point
 		if err := json.Unmarshal([]byte(line), &point); err != nil {
 			t.Fatal(err)
 		}
 		all = append(all, point.Loss)
+		if point.Validation != nil {
+			all = append(all, *point.Validation)
+		}
 	}
 	return all
 }
@@ -90,12 +110,14 @@ func TestTwoRanksMatchOneProcess(t *testing.T) {
 	}{
 		"logs":                  {logs, "pretrain.0.objective=dpa"},
 		"logs, an idle rank":    {logs, "finetune.batch=1"},
+		"logs, recomputing":     {logs, "model.recompute=true"},
+		"logs, several buckets": {logs, "model.feed_forward=16384"},
 		"text":                  {answersExperiment, "pretrain.0.objective=mlm"},
 		"text with a generator": {answersExperiment, "pretrain.0.objective=rtd"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, file := c.setUp(t)
-			args := []string{"run", file, "--set", "pretrain.0.steps=50", "--set", "finetune.steps=10", "--set", "model.dropout=0", "--set", c.set}
+			args := []string{"run", file, "--precision", "fp32", "--set", "pretrain.0.steps=50", "--set", "finetune.steps=10", "--set", "model.dropout=0", "--set", c.set}
 			one, two := filepath.Join(dir, "one"), filepath.Join(dir, "two")
 			call(t, 0, append(args, "--out", one)...)
 			if torchrun := os.Getenv("EDSCORE_TORCHRUN"); torchrun == "" {
@@ -110,7 +132,7 @@ func TestTwoRanksMatchOneProcess(t *testing.T) {
 			outcome(t, two)
 			got, want, worst := loggedLosses(t, two), loggedLosses(t, one), 0.0
 			for i := range min(len(got), len(want)) {
-				worst = max(worst, math.Abs(got[i]-want[i]))
+				worst = max(worst, math.Abs(got[i]-want[i])/max(1, want[i]))
 			}
 			if t.Logf("%d losses differ by at most %.2g", len(got), worst); len(got) != len(want) || len(got) < 60 || worst > 1e-4 {
 				t.Errorf("got  %v\nwant %v", got, want)
@@ -156,4 +178,41 @@ func TestRanksMustBeAlike(t *testing.T) {
 	t.Setenv("WORLD_SIZE", "2")
 	_, stderr := call(t, 1, "run", file, "--out", filepath.Join(dir, "out"))
 	contains(t, stderr, `RANK is ""`, "MASTER_ADDR")
+}
+
+func TestGradientsAreSentDuringTheBackwardPassUnlessItRecomputes(t *testing.T) {
+	for recompute, want := range map[string]string{"false": "; 100% of them were sent during", "true": "; 0% of them were sent during"} {
+		dir, file := logsExperiment(t, "")
+		contains(t, runTwo(t, []string{"run", file, "--set", "model.recompute=" + recompute}, filepath.Join(dir, "out")), want)
+	}
+}
+
+// The test's own store stands for torchrun's, which outlives the ranks and keeps their keys.
+func TestRanksMeetWhateverTheirRestartCounts(t *testing.T) {
+	dir, file := logsExperiment(t, "")
+	store := torch.Rendezvous{Host: "127.0.0.1", Port: freePort(t), Serve: true, Timeout: time.Minute}
+	if err := torch.Do(func() error { store.Open(); return nil }); err != nil {
+		t.Fatal(err)
+	}
+	start := func(rank, restarts int, timeout string) *exec.Cmd {
+		args := []string{"run", file, "--out", filepath.Join(dir, fmt.Sprint("out", rank)), "--rank-timeout", timeout}
+		return startRank(t, rank, store.Port, args, "TORCHELASTIC_USE_AGENT_STORE=True", fmt.Sprint("TORCHELASTIC_RESTART_COUNT=", restarts))
+	}
+	contains(t, ends(t, start(1, 0, "1s"), 1), "rank 0 did not come")
+	contains(t, ends(t, start(0, 0, "1s"), 1), "rank 1 did not come") // what rank 1 left behind is not taken for it
+	for _, restarts := range [][2]int{{1, 0}, {1, 1}, {1, 1}} {
+		first, second := start(0, restarts[0], "1m"), start(1, restarts[1], "1m")
+		contains(t, ends(t, first, 0), "Report:")
+		ends(t, second, 0)
+	}
+}
+
+func TestEveryRankTakesThePrecisionOfTheRunThatItResumes(t *testing.T) {
+	for _, precision := range []string{"fp32", "bf16"} {
+		dir, file := logsExperiment(t, "")
+		out := filepath.Join(dir, "out")
+		call(t, 0, "run", file, "--out", out, "--precision", precision)
+		contains(t, runTwo(t, []string{"run", file}, out), "already done")
+		contains(t, readFile(t, out, "run.json"), `"precision": "`+precision+`"`)
+	}
 }

@@ -26,7 +26,8 @@ func scoreCommand() *cobra.Command {
 	precision := cmd.Flags().String("precision", "fp32", "fp32, or for speed int8 on a CPU and bf16 on a GPU")
 	require(cmd, "model")
 	cmd.RunE = action(func(cmd *cobra.Command, files []string) error {
-		scorer, err := sciedbert.Open(*model, sciedbert.WithDevice(*device), sciedbert.WithPrecision(*precision))
+		scorer, err := sciedbert.Open(*model, sciedbert.WithDevice(*device), sciedbert.WithPrecision(*precision),
+			sciedbert.WithLogger(newConsole(cmd.ErrOrStderr()).logger()))
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/torch"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -20,6 +21,8 @@ type Settings struct {
 	Batch     int    `json:"batch"`
 	Steps     int    `json:"steps"`
 	Passes    int    `json:"passes"`
+	// Count has the work counted too, which slows it. A CPU then takes a GPU's code path.
+	Count bool `json:"count,omitempty"`
 }
 
 // Timing is the median over the passes after the first. Only real positions count.
@@ -31,16 +34,60 @@ type Timing struct {
 	Open float64 `json:"open_ms,omitempty"`
 	P50  float64 `json:"p50_ms,omitempty"`
 	P99  float64 `json:"p99_ms,omitempty"`
+	// Work is set if it was counted.
+	Work *Work `json:"per_step,omitempty"`
+}
+
+// Work is the mean of [torch.Counts] over the steps.
+type Work struct {
+	Operators float64 `json:"operators"`
+	Uploads   float64 `json:"uploads"`
+	Waits     float64 `json:"waits"`
+}
+
+// measure calls run, and with Count has its work counted.
+func (s Settings) measure(run func() (Timing, error)) (t Timing, err error) {
+	if !s.Count {
+		t, err = run()
+		t.Work = nil
+		return t, err
+	}
+	torch.AsOnGPU(func() { torch.Counting(func() { t, err = run() }) })
+	return t, err
 }
 
 // stopwatch holds the time and the count of positions at the start, and at the end of each pass.
 type stopwatch struct {
 	times  []time.Time
 	counts []int64
+	// passes has the work of each pass, and since the totals at the last lap.
+	passes []torch.Counts
+	since  torch.Counts
 }
 
-func (w *stopwatch) lap(count int64) {
-	w.times, w.counts = append(w.times, time.Now()), append(w.counts, count)
+// lap first waits for the device, as the peers do. That wait is no part of a pass's work.
+func (w *stopwatch) lap(device torch.Device, count int64) error {
+	now := torch.Counted()
+	w.passes = append(w.passes, torch.Counts{
+		Operators: now.Operators - w.since.Operators,
+		Uploads:   now.Uploads - w.since.Uploads,
+		Waits:     now.Waits - w.since.Waits,
+	})
+	err := device.Wait()
+	w.times, w.counts, w.since = append(w.times, time.Now()), append(w.counts, count), torch.Counted()
+	return err
+}
+
+// work returns the mean for a step, over the passes after the first.
+func (w *stopwatch) work(steps int) *Work {
+	var total torch.Counts
+	for _, pass := range w.passes[2:] {
+		total.Operators += pass.Operators
+		total.Uploads += pass.Uploads
+		total.Waits += pass.Waits
+	}
+	n := float64(steps * len(w.passes[2:]))
+	return &Work{float64(total.Operators) / n, float64(total.Uploads) / n, float64(total.Waits) / n}
 }
 
 func (w *stopwatch) timing(steps int) Timing {
@@ -60,26 +107,36 @@ func median(values []float64) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
-// totalSteps is the least length of a stage that is to be timed. The clock starts after its first step.
+// totalSteps is the number of a stage's steps that are run. The clock starts after its first.
 func (s Settings) totalSteps() int { return 1 + (1+s.Passes)*s.Steps }
+
+// stageSteps is the length of the stage that is timed. It is that of a long run, which logs every hundredth step.
+func (s Settings) stageSteps() int { return max(20_000, s.totalSteps()+1) }
 
 // timeTraining times the first stage that train runs, and then cancels it.
 func (s Settings) timeTraining(ctx context.Context, train func(context.Context, training.Options) error) (Timing, error) {
+	device, err := torch.ParseDevice(s.Device)
+	if err != nil {
+		return Timing{}, err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var w stopwatch
-	err := train(ctx, training.Options{Device: s.Device, Precision: s.Precision, Progress: func(p training.Progress) {
+	var lapErr error
+	err = train(ctx, training.Options{Device: s.Device, Precision: s.Precision, Progress: func(p training.Progress) {
 		if ctx.Err() == nil && (p.Step-1)%s.Steps == 0 {
-			w.lap(p.Tokens)
+			lapErr = errors.Join(lapErr, w.lap(device, p.Tokens))
 		}
 		if p.Step == s.totalSteps() {
 			cancel()
 		}
 	}})
-	if len(w.times) < 2+s.Passes {
-		return Timing{}, errors.Join(errors.New("the benchmark did not finish"), err)
+	if len(w.times) < 2+s.Passes || lapErr != nil {
+		return Timing{}, errors.Join(errors.New("the benchmark did not finish"), lapErr, err)
 	}
-	return w.timing(s.Steps), nil
+	t := w.timing(s.Steps)
+	t.Work = w.work(s.Steps)
+	return t, nil
 }
 
 // logNormal draws a length with the given median, inside limits.

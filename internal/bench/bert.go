@@ -35,6 +35,10 @@ type BERT struct {
 
 // Run times it.
 func (b BERT) Run(ctx context.Context) (Timing, error) {
+	return b.measure(func() (Timing, error) { return b.run(ctx) })
+}
+
+func (b BERT) run(ctx context.Context) (Timing, error) {
 	dir, err := os.MkdirTemp("", "edscore-bench-")
 	if err != nil {
 		return Timing{}, err
@@ -59,10 +63,10 @@ func (b BERT) Run(ctx context.Context) (Timing, error) {
 	}
 	switch b.Job {
 	case "mlm":
-		stage := training.Stage{Objective: pretrain.MLM{}, Steps: b.totalSteps() + 1, Batch: b.Batch}
+		stage := training.Stage{Objective: pretrain.MLM{}, Steps: b.stageSteps(), Batch: b.Batch}
 		config.Pretrain = []sciedbert.Stage{{Stage: stage, Corpus: texts(withHeldOut(n))}}
 	case "finetune":
-		data.Train, config.Finetune.Steps = scored(n), b.totalSteps()+1
+		data.Train, config.Finetune.Steps = scored(n), b.stageSteps()
 	default:
 		result, err := sciedbert.Train(ctx, data, config, training.Options{Device: b.Device})
 		if err != nil {
@@ -95,7 +99,9 @@ func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, 
 	}
 	var w stopwatch
 	var waits []float64
-	w.lap(0)
+	if err := w.lap(torch.CPU, 0); err != nil { // a call returns only once its device is done
+		return Timing{}, err
+	}
 	for pass := range int64(1 + b.Passes) {
 		calls := slices.Collect(slices.Chunk(answers, b.Batch))
 		if b.Callers > 0 {
@@ -115,9 +121,12 @@ func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, 
 		if err := callers.Wait(); err != nil {
 			return Timing{}, err
 		}
-		w.lap((pass + 1) * pieces)
+		if err := w.lap(torch.CPU, (pass+1)*pieces); err != nil {
+			return Timing{}, err
+		}
 	}
 	t := w.timing(b.Steps)
+	t.Work = w.work(b.Steps)
 	slices.Sort(waits)
 	t.Open, t.P50, t.P99 = float64(opening.Milliseconds()), stat.Quantile(0.5, stat.Empirical, waits, nil), stat.Quantile(0.99, stat.Empirical, waits, nil)
 	return t, nil

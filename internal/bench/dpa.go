@@ -27,6 +27,10 @@ type DPA struct {
 
 // Run times it.
 func (b DPA) Run(ctx context.Context) (Timing, error) {
+	return b.measure(func() (Timing, error) { return b.run(ctx) })
+}
+
+func (b DPA) run(ctx context.Context) (Timing, error) {
 	rng := seed.Rand(1, "bench")
 	var data dpa.Data
 	add := func(exercises []int) {
@@ -56,7 +60,7 @@ func (b DPA) Run(ctx context.Context) (Timing, error) {
 	}
 	config := dpa.Config{
 		Preset: "paper", Model: dpa.Model{Window: b.Window, Size: dpa.Size{Layers: b.Layers}, Recompute: b.Recompute},
-		Pretrain: []training.Stage{{Objective: pretrain.DPA{}, Steps: b.totalSteps() + 1, Batch: b.Batch}},
+		Pretrain: []training.Stage{{Objective: pretrain.DPA{}, Steps: b.stageSteps(), Batch: b.Batch}},
 	}
 	return b.timeTraining(ctx, func(ctx context.Context, o training.Options) error {
 		_, err := dpa.Train(ctx, data, config, o)

@@ -16,7 +16,7 @@ type BERT struct {
 // BERTEmbedding sums a word piece's, a position's and a segment's embedding.
 type BERTEmbedding struct {
 	words, positions, segments torch.Tensor
-	norm                       LayerNorm
+	norm                       torch.LayerNorm
 	dropout                    float64
 }
 
@@ -43,8 +43,8 @@ func (e BERTEmbedding) Embed(pass *Pass, ids, segments torch.Tensor, seqs torch.
 		if segments.Defined() {
 			segment = e.segments.Rows(segments)
 		}
-		position := e.positions.Rows(seqs.Index(ids.Device(), func(_ int, place int64) int64 { return place }))
-		return pass.Dropout(e.norm.Forward(e.words.Rows(ids).Add(segment).Add(position)), e.dropout)
+		position := e.positions.Rows(seqs.Index("places", func(_ int, place int64) int64 { return place }))
+		return pass.Dropout(e.norm.Apply(e.words.Rows(ids).Add(segment).Add(position)), e.dropout)
 	})
 }
 
@@ -56,7 +56,7 @@ func (b BERT) Forward(pass *Pass, ids, segments torch.Tensor, seqs torch.Packing
 // MLMHead predicts word pieces through the word embeddings.
 type MLMHead struct {
 	dense       Linear
-	norm        LayerNorm
+	norm        torch.LayerNorm
 	words, bias torch.Tensor
 }
 
@@ -91,7 +91,7 @@ func NewMLMHead(p Path, e BERTEmbedding, c BERTConfig, width int, counts []int) 
 
 // Forward returns a logit for each entry of the vocabulary.
 func (h MLMHead) Forward(states torch.Tensor) torch.Tensor {
-	return h.norm.Forward(h.dense.Forward(states).GELU()).Linear(h.words, h.bias)
+	return h.norm.Apply(h.dense.Forward(states).GELU()).Linear(h.words, h.bias)
 }
 
 // BERTGenerator is ELECTRA's generator: a small encoder on another's embeddings.

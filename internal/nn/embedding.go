@@ -39,10 +39,9 @@ func NewInteractionEmbedding(p Path, features []pretrain.Feature, window, width 
 // Forward sums the embeddings of each row's position and features.
 func (e InteractionEmbedding) Forward(in Input) torch.Tensor {
 	return torch.Scoped(func() torch.Tensor {
-		d := e.row.Device()
 		x := torch.Cat(1,
-			e.row.Rows(in.Seqs.Index(d, func(_ int, place int64) int64 { return place / axialColumns })),
-			e.column.Rows(in.Seqs.Index(d, func(_ int, place int64) int64 { return place % axialColumns })))
+			e.row.Rows(in.Seqs.Index("axial rows", func(_ int, place int64) int64 { return place / axialColumns })),
+			e.column.Rows(in.Seqs.Index("axial columns", func(_ int, place int64) int64 { return place % axialColumns })))
 		var values, vectors []torch.Tensor
 		for i, feature := range in.Features {
 			switch {

@@ -42,10 +42,11 @@ func (f Framing) Row(sequence, position int) int64 { return int64(position + seq
 // Frame puts cls before each sequence and copies the inputs to the device. It
 // reads no value that isn't present.
 func (f Framing) Frame(d torch.Device, s pretrain.Sequences) Input {
-	in := Input{Seqs: make(torch.Packing, s.Len()+1), Features: make([]torch.Tensor, len(f.Schema.Features))}
+	offsets := make([]int64, s.Len()+1)
 	for i, offset := range s.Offsets {
-		in.Seqs[i] = int64(int(offset) + i*f.Extra())
+		offsets[i] = int64(int(offset) + i*f.Extra())
 	}
+	in := Input{Seqs: d.Pack(offsets...), Features: make([]torch.Tensor, len(f.Schema.Features))}
 	for i, feature := range f.Schema.Features {
 		switch {
 		case !slices.Contains(f.Inputs, feature.Name):

@@ -8,9 +8,9 @@ import (
 
 // Linear is x·weightᵀ + bias.
 type Linear struct {
-	weight, bias torch.Tensor
-	// rounded stands in for the weight, if it is set.
-	rounded func(x, bias torch.Tensor) torch.Tensor
+	weights *torch.Rounded
+	// quantized stands in for the weights, if it is set.
+	quantized func(x torch.Tensor) torch.Tensor
 }
 
 // NewLinear starts with the variance of PyTorch's own linear layer.
@@ -20,43 +20,32 @@ func NewLinear(p Path, in, out int) Linear {
 
 // NewLinearFrom starts the weight from init and the bias from zero.
 func NewLinearFrom(p Path, in, out int, init Init) Linear {
-	return Linear{weight: p.Weight("weight", init, out, in), bias: p.Weight("bias", Constant(0), out)}
+	weights := &torch.Rounded{Weight: p.Weight("weight", init, out, in), Bias: p.Weight("bias", Constant(0), out)}
+	p.params.linears = append(p.params.linears, weights)
+	return Linear{weights: weights}
 }
 
 // Forward applies the layer to each row.
 func (l Linear) Forward(x torch.Tensor) torch.Tensor {
-	if l.rounded != nil {
-		return l.rounded(x, l.bias)
+	if l.quantized != nil {
+		return l.quantized(x)
 	}
-	return x.Linear(l.weight, l.bias)
-}
-
-// LayerNorm is layer normalisation.
-type LayerNorm struct {
-	weight, bias torch.Tensor
-	epsilon      float64
+	return l.weights.Forward(x)
 }
 
 // NewLayerNorm starts as plain standardisation.
-func NewLayerNorm(p Path, width int, epsilon float64) LayerNorm {
-	return LayerNorm{p.Weight("weight", Constant(1), width), p.Weight("bias", Constant(0), width), epsilon}
+func NewLayerNorm(p Path, width int, epsilon float64) torch.LayerNorm {
+	return torch.LayerNorm{Weight: p.Weight("weight", Constant(1), width), Bias: p.Weight("bias", Constant(0), width), Epsilon: epsilon}
 }
 
-// Forward normalises each row.
-func (l LayerNorm) Forward(x torch.Tensor) torch.Tensor {
-	return x.LayerNorm(l.weight, l.bias, l.epsilon)
-}
-
-// scaleNorm is g·x / max(‖x‖, 1e-5), of Nguyen and Salazar.
+// scaleNorm is g·x / ‖x‖, of Nguyen and Salazar.
 type scaleNorm struct{ g torch.Tensor }
 
 func newScaleNorm(p Path, width int) scaleNorm {
 	return scaleNorm{p.Weight("g", Constant(math.Sqrt(float64(width))), 1)}
 }
 
-func (s scaleNorm) Forward(x torch.Tensor) torch.Tensor {
-	return x.Mul(s.g.Div(x.Norm().AtLeast(1e-5)))
-}
+func (s scaleNorm) Forward(x torch.Tensor) torch.Tensor { return x.ScaleNorm(s.g) }
 
 // FeedForward is the point-wise feed-forward layer.
 type FeedForward struct {

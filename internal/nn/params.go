@@ -35,6 +35,7 @@ type Params struct {
 	Precision Precision
 	seed      uint64
 	sources   []*source
+	linears   []*torch.Rounded
 }
 
 // NewParams returns an empty tree. A weight's starting value depends only on the seed and its name.
@@ -158,7 +159,10 @@ func (p *Params) Free() {
 	for _, param := range p.List {
 		param.Free()
 	}
-	p.List = nil
+	for _, linear := range p.linears {
+		linear.Free()
+	}
+	p.List, p.linears = nil, nil
 }
 
 // ToArray copies a tensor to the host.

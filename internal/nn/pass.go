@@ -25,18 +25,21 @@ func (p *Pass) Seed() uint64 {
 	return z ^ z>>31
 }
 
-// Rate returns a dropout rate as it applies to this pass.
-func (p *Pass) Rate(rate float64) float64 {
+// NextDropout returns the pass's next dropout, which drops nothing unless it is training.
+func (p *Pass) NextDropout(rate float64) torch.Dropout {
 	if !p.train {
-		return 0
+		rate = 0
 	}
-	return rate
+	return torch.Dropout{Rate: rate, Seed: p.Seed()}
 }
 
 // Dropout drops a share of x while training.
 func (p *Pass) Dropout(x torch.Tensor, rate float64) torch.Tensor {
-	return x.Dropout(p.Rate(rate), p.Seed())
+	return p.NextDropout(rate).Apply(x)
 }
+
+// Recomputes reports whether [Pass.Backward] will take several backward passes, of which a weight may be in more than one.
+func (p *Pass) Recomputes() bool { return len(p.recompute) > 0 }
 
 // Backward adds the loss's gradients to the weights.
 func (p *Pass) Backward(loss torch.Tensor) {

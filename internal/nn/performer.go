@@ -30,7 +30,8 @@ func newFavor(p Path, width int, s TowerSpec) favor {
 }
 
 func (f favor) Forward(pass *Pass, x torch.Tensor, seqs torch.Packing) torch.Tensor {
-	return pass.Dropout(f.out.Forward(torch.FavorAttention(f.qkv.Forward(x), seqs, f.heads, f.features)), f.dropout)
+	attention := torch.FavorAttention{Seqs: seqs, Heads: f.heads, Features: f.features}
+	return pass.Dropout(f.out.Forward(attention.Apply(f.qkv.Forward(x))), f.dropout)
 }
 
 // orthogonalFeatures draws rows that are orthogonal within each block of d, by
@@ -130,6 +131,7 @@ func halves(x torch.Tensor) []torch.Tensor {
 }
 
 func (e performer) Forward(pass *Pass, x torch.Tensor, seqs torch.Packing) torch.Tensor {
+	x = x.Float() // the streams are sums, from which recomputing subtracts again
 	recompute := e.recompute && torch.GradEnabled()
 	seeds := make([]uint64, len(e.layers))
 	var y torch.Tensor

@@ -14,8 +14,8 @@ import (
 
 // The sizes of testdata/make_performer.py.
 var (
-	smallSeqs  = torch.Packing{0, 1, 6, 26, 29}
-	smallTower = TowerSpec{Embedding: 12, Layers: 2, Hidden: 12, Heads: 2, HeadWidth: 4, FeedForward: 10, RandomFeatures: 8}
+	smallOffsets = []int64{0, 1, 6, 26, 29}
+	smallTower   = TowerSpec{Embedding: 12, Layers: 2, Hidden: 12, Heads: 2, HeadWidth: 4, FeedForward: 10, RandomFeatures: 8}
 )
 
 func TestLayersMatchPyTorch(t *testing.T) {
@@ -45,7 +45,7 @@ func TestLayersMatchPyTorch(t *testing.T) {
 				t.Fatal(err)
 			}
 			x, pass := d.Floats(want["x"].Data, 29, len(want["x"].Data)/29).Track(true), &Pass{}
-			y := f(pass, x, smallSeqs)
+			y := f(pass, x, d.Pack(smallOffsets...))
 			pass.Backward(y.Mul(d.Floats(want["dy"].Data, y.Shape()...)).Sum())
 			torchtest.Near(t, "output", y.Values(), want["y"].Data)
 			torchtest.Near(t, "input's gradient", x.Grad().Values(), want["dx"].Data)
@@ -66,7 +66,7 @@ func TestRecomputedGradientsEqualStoredOnesWithDropout(t *testing.T) {
 			params := NewParams(d, 1)
 			defer params.Free()
 			pass := NewPass(true, 7)
-			states, _ := NewTower(params.Root(), spec)(pass, d.Uniform(2, 29, 12), smallSeqs)
+			states, _ := NewTower(params.Root(), spec)(pass, d.Uniform(2, 29, 12), d.Pack(smallOffsets...))
 			pass.Backward(states().Square().Sum())
 			for _, p := range params.List {
 				if p.Rate > 0 {
@@ -114,8 +114,8 @@ func TestCausalTowerIgnoresLaterRows(t *testing.T) {
 		params := NewParams(d, 1)
 		defer params.Free()
 		tower, x := NewTower(params.Root(), spec), d.Uniform(2, 20, 12)
-		whole, _ := tower(&Pass{}, x, torch.Packing{0, 20})
-		start, _ := tower(&Pass{}, x.Narrow(0, 0, 7), torch.Packing{0, 7})
+		whole, _ := tower(&Pass{}, x, d.Pack(0, 20))
+		start, _ := tower(&Pass{}, x.Narrow(0, 0, 7), d.Pack(0, 7))
 		torchtest.Near(t, "states", whole().Narrow(0, 0, 7).Values(), start().Values())
 	})
 }

@@ -26,29 +26,43 @@ func ParsePrecision(name string) (Precision, error) {
 	return Precision(i), nil
 }
 
-// newRoundable is NewLinear, but keeps the weight only in [Params.Precision].
+// newRoundable is NewLinear, but keeps a loaded weight only in [Params.Precision].
 func newRoundable(p Path, in, out int) Linear {
-	l, params := NewLinear(p, in, out), p.params
-	if params.Precision == FP32 || !l.weight.Defined() {
-		return l
+	params := p.params
+	if params.Precision == FP32 {
+		return NewLinear(p, in, out)
 	}
-	param := params.List[slices.IndexFunc(params.List, func(param *Param) bool { return param.Tensor == l.weight })]
+	weight, bias := p.Faster(0).add("weight", Constant(0), []int{out, in}), p.Faster(0).add("bias", Constant(0), []int{out})
+	if !weight.Defined() || !bias.Defined() {
+		return Linear{} // the source has noted why
+	}
+	var l Linear
 	torch.Scoped(func() torch.Tensor {
 		if params.Precision == BF16 {
-			weight := l.weight.BFloat16().Keep()
-			param.Tensor, l.rounded = weight, func(x, bias torch.Tensor) (y torch.Tensor) {
-				torch.WithBFloat16(true, func() { y = x.Linear(weight, bias) })
-				return y
-			}
+			weight.replace(weight.BFloat16())
+			bias.replace(bias.BFloat16())
+			l.quantized = func(x torch.Tensor) torch.Tensor { return x.LinearBFloat16(weight.Tensor, bias.Tensor) }
 			return torch.Tensor{}
 		}
-		q := torch.Quantize(l.weight)
-		q.Levels, q.Steps = q.Levels.Keep(), q.Steps.Keep()
-		param.Tensor, l.rounded = q.Levels, func(x, bias torch.Tensor) torch.Tensor { return x.LinearInt8(q, bias) }
-		params.List = append(params.List, &Param{Tensor: q.Steps, Name: param.Name + ".steps"})
+		q := torch.Quantize(weight.Tensor)
+		weight.replace(q.Levels)
+		q.Levels, q.Steps = weight.Tensor, q.Steps.Keep()
+		params.List = append(params.List, &Param{Tensor: q.Steps, Name: weight.Name + ".steps"})
+		l.quantized = func(x torch.Tensor) torch.Tensor { return x.LinearInt8(q, bias.Tensor) }
 		return torch.Tensor{}
 	})
-	l.weight.Free()
-	l.weight, param.Rate = torch.Tensor{}, 0
 	return l
+}
+
+func (p *Param) replace(t torch.Tensor) {
+	p.Free()
+	p.Tensor = t.Keep()
+}
+
+// WithBFloat16 is [torch.WithBFloat16] for these weights, which f must not change.
+func (p *Params) WithBFloat16(on bool, f func()) {
+	torch.WithBFloat16(on, func() {
+		p.Device.Round(p.linears)
+		f()
+	})
 }

@@ -77,7 +77,7 @@ func newMLP(p Path, enter Linear, s TowerSpec) Tower {
 		for _, layer := range layers {
 			h = h.Add(layer.Forward(pass, h))
 		}
-		states = func() torch.Tensor { return position.Forward(pass, torch.Cat(1, x, h.Rows(seqs.Owners(x.Device())))) }
+		states = func() torch.Tensor { return position.Forward(pass, torch.Cat(1, x, h.Rows(seqs.Owners()))) }
 		return states, func() torch.Tensor { return h }
 	}
 }

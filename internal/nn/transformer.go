@@ -14,16 +14,18 @@ type TransformerSpec struct {
 type Transformer struct {
 	spec   TransformerSpec
 	layers []transformerLayer
+	// precision is that of the weights.
+	precision Precision
 }
 
 type transformerLayer struct {
 	qkv, attentionOut, up, down Linear
-	attentionNorm, outputNorm   LayerNorm
+	attentionNorm, outputNorm   torch.LayerNorm
 }
 
 // NewTransformer makes the layers under p.layer.N.
 func NewTransformer(p Path, s TransformerSpec) Transformer {
-	t, inner := Transformer{spec: s}, s.Heads*s.HeadWidth
+	t, inner := Transformer{spec: s, precision: p.params.Precision}, s.Heads*s.HeadWidth
 	for i := range s.Layers {
 		p := p.Sub("layer", i)
 		t.layers = append(t.layers, transformerLayer{
@@ -41,15 +43,24 @@ func NewTransformer(p Path, s TransformerSpec) Transformer {
 // Forward encodes x. If rows is defined it returns only those, and the last layer
 // spends nothing on the others once they have been attended to.
 func (t Transformer) Forward(pass *Pass, x torch.Tensor, seqs torch.Packing, rows torch.Tensor) torch.Tensor {
+	if t.precision != BF16 {
+		return t.encode(pass, x, seqs, rows)
+	}
+	torch.WithBFloat16(true, func() { x = t.encode(pass, x, seqs, rows) })
+	return x.Float()
+}
+
+func (t Transformer) encode(pass *Pass, x torch.Tensor, seqs torch.Packing, rows torch.Tensor) torch.Tensor {
 	s := t.spec
 	return torch.Chain([]torch.Tensor{x}, len(t.layers), func(i int, state []torch.Tensor) []torch.Tensor {
 		l, x := t.layers[i], state[0]
-		attended := torch.SoftmaxAttention(l.qkv.Forward(x), seqs, s.Heads, s.Causal, pass.Rate(s.AttentionDropout), pass.Seed())
+		attention := torch.SoftmaxAttention{Seqs: seqs, Heads: s.Heads, Causal: s.Causal, Dropout: pass.NextDropout(s.AttentionDropout)}
+		attended := attention.Apply(l.qkv.Forward(x))
 		if i == len(t.layers)-1 && rows.Defined() {
 			x, attended = x.Rows(rows), attended.Rows(rows)
 		}
-		x = l.attentionNorm.Forward(x.Add(pass.Dropout(l.attentionOut.Forward(attended), s.Dropout)))
+		x = l.attentionNorm.Residual(x, l.attentionOut.Forward(attended), pass.NextDropout(s.Dropout))
 		fed := l.down.Forward(l.up.Forward(x).GELU())
-		return []torch.Tensor{l.outputNorm.Forward(x.Add(pass.Dropout(fed, s.Dropout)))}
+		return []torch.Tensor{l.outputNorm.Residual(x, fed, pass.NextDropout(s.Dropout))}
 	})[0]
 }

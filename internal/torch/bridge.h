@@ -1,5 +1,5 @@
 // What gotch lacks or gets wrong (it reads some C ints as 64 bits wide), as C functions.
-// A tensor is a torch::Tensor*, as in gotch.
+// A tensor is a torch::Tensor*, as in gotch, and a device is a GPU's number or -1 for the CPU.
 // A function that fails returns NULL or 0 and leaves its message for ed_error.
 #pragma once
 #include <stddef.h>
@@ -16,60 +16,88 @@ void ed_close(size_t mark, void** keep, int n);
 int ed_own(void* t);
 int ed_grad_enabled(void);
 void ed_set_grad(int on);
-int ed_bfloat16(void);
-void ed_set_bfloat16(int on);
 
 // runtime.cpp
 const char* ed_version(void);
+int ed_cuda_version(void);
 int ed_threads(void);
 void ed_hold_memory(void);
 void ed_release_memory(void);
 int64_t ed_peak_memory(int device);
+int64_t ed_free_memory(int device);
 int ed_device(void* t);
 void* ed_tensor(const void* data, const int64_t* shape, int dims, int kind, int device);
 void* ed_uniform(const int64_t* shape, int dims, uint64_t seed, int device);
+void* ed_shelf(void);
+void* ed_shelve(void* shelf, void* t);
+void* ed_lstm(void* x, void** weights);
 int ed_backward(void* t, void* grad);
-int ed_assign(void* t, void* from, double share);
+int ed_assign(void* t, void* from);
+int ed_move_toward(void** tensors, void** targets, int n, double share);
 void ed_drop_grad(void* t);
-void* ed_adam(void** params, void** first, void** second, const double* rates, const double* decays,
-              const int64_t* steps, int n, double beta1, double beta2, double eps, double clip);
+void* ed_gradient_norm(void** weights, int n, int together);
+int ed_adam(void** weights, void** first, void** second, const double* rates, const double* decays,
+            const int64_t* steps, int n, double beta1, double beta2, double eps, void* divisor);
 
-// fused.cpp: float32 on the CPU
-void* ed_linear(void* x, void* w, void* b);
+// fused.cpp: float32 on the CPU, with products that round their factors if bfloat16 is set
+int ed_cpu_has_bfloat16(void);
+int ed_has_bfloat16_kernels(void);
+void* ed_linear(void* x, void* w, void* b, int bfloat16);
 void* ed_gelu(void* x);
 void* ed_dropout(void* x, double p, uint64_t seed);
-void* ed_attention(void* qkv, void* offsets, int64_t heads, void* w, int causal, double p, uint64_t seed);
-
-// group.cpp
-void* ed_join(const char* host, int port, int serve, const char* prefix, int rank, int size, int64_t milliseconds,
-              int device);
-int ed_uses_nccl(void* group);
-int ed_broadcast(void* group, void* data, int64_t bytes);
-int ed_sum(void* group, double* data, int64_t n);
-int ed_sum_gradients(void* group, void** weights, int n);
+void* ed_attention(void* qkv, void* offsets, int64_t heads, void* w, int causal, double p, uint64_t seed, int bfloat16);
 
 // int8.cpp
 int ed_has_int8(void);
 void* ed_int8_pack(void* weight, void* steps);
 void* ed_int8_linear(void* x, void* packed, void* steps, void* bias);
 
+// precision.cpp
+int ed_bfloat16(void);
+void ed_set_bfloat16(int on, int autocastOnCPU);
+void* ed_rounded_linear(void* x, void* w, void* b, void* roundedW, void* roundedB);
+int ed_copy_all(void** to, void** from, int n);
+
+// libtorch.cpp
+void* ed_native_gelu(void* x);
+void* ed_native_dropout(void* x, double p, uint64_t seed);
+void* ed_flash_attention(void* qkv, void* offsets, int64_t longest, int64_t heads, int causal, double p, uint64_t seed);
+void* ed_efficient_attention(void* qkv, void* offsets, int64_t longest, int64_t heads, int causal);
+void* ed_padded_attention(void* q, void* k, void* v, void* padding, int causal, double p, uint64_t seed);
+
+// driver.cpp
+int ed_capability(int device);
+void* ed_compile(const char* source, const char* name, int device);
+
+// kernels.cpp
+void* ed_favor(void* program, void* qkv, void* offsets, int64_t heads, void* w);
+void* ed_add_norm(void* program, void* x, void* branch, double p, uint64_t seed, void* weight, void* bias, double epsilon);
+void* ed_scale_norm(void* program, void* x, void* gain, double least);
+
+// count.cpp
+typedef struct {
+  int64_t operators, uploads, waits;
+} ed_counts;
+void ed_set_counting(int on);
+ed_counts ed_get_counts(void);
+void ed_count_wait(void);
+void ed_enter_operator(void);
+void ed_leave_operator(void);
+void* ed_graft(void* result, void** leaves, void** inputs, int n);
+
+// group.cpp
+void* ed_open_store(const char* host, int port, int serve, int64_t milliseconds);
+int ed_store_set(void* store, const char* key, const char* value);
+char* ed_store_get(void* store, const char* key);
+void* ed_join(void* store, const char* prefix, int rank, int size, int64_t milliseconds, int device);
+int ed_uses_nccl(void* group);
+int ed_broadcast(void* group, void* data, int64_t bytes);
+int ed_sum(void* group, double* data, int64_t n);
+void* ed_begin_sum(void* group, void** weights, int n);
+int ed_watch_backward(void* sum, void* loss);
+int ed_finish_sum(void* sum, void* loss, double* had, double* early);
+void ed_free_sum(void* sum);
+
 #ifdef __cplusplus
 }
-
-#include <exception>
-
-namespace edscore {
-void fail(const char* message);
-
-// guard keeps C++ exceptions from crossing into Go.
-template <typename F>
-auto guard(F f) -> decltype(f()) {
-  try {
-    return f();
-  } catch (const std::exception& e) {
-    fail(e.what());
-    return {};
-  }
-}
-}  // namespace edscore
 #endif

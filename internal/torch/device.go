@@ -17,6 +17,9 @@ type Device int
 // CPU is the host's processor.
 const CPU Device = 0
 
+// mostGPUs is the most that libtorch can number.
+const mostGPUs = 128
+
 // ParseDevice reads auto, cpu, cuda or cuda:N. Auto, or nothing, is the first GPU
 // if there is one. Naming a GPU that isn't there is an error.
 func ParseDevice(name string) (Device, error) {
@@ -59,6 +62,29 @@ func (d Device) PeakMemory() (bytes int64, err error) {
 	return bytes, err
 }
 
+// PartSize returns how many positions to put through a network at once, given the number whose activations take
+// about 1 GiB. That is the answer for the CPU, so that its results repeat. A GPU gets half of its free memory's worth.
+// It must be called inside [Do].
+func (d Device) PartSize(perGiB int) int {
+	if d.path() != gpuPath {
+		return perGiB
+	}
+	free := int64(80 << 30) // as on a large card, for [AsOnGPU]
+	if d != CPU {
+		free = int64(C.ed_free_memory(C.int(d.index())))
+		check()
+	}
+	return max(1, int(int64(perGiB)*(free/2)>>30))
+}
+
+// Wait returns once the device has done all the work that it was given.
+func (d Device) Wait() error {
+	return Do(func() error {
+		d.Zeros(1).Values()
+		return nil
+	})
+}
+
 // GPUs returns the number of CUDA devices that libtorch can use.
 func GPUs() (n int) {
 	// A driver that fails to start has no devices to offer.
@@ -72,6 +98,9 @@ func GPUs() (n int) {
 
 // Version returns the release of libtorch that the program was built against.
 func Version() string { return C.GoString(C.ed_version()) }
+
+// CUDAVersion returns the major version of CUDA that libtorch was built with, and zero for a CPU build.
+func CUDAVersion() int { return int(C.ed_cuda_version()) }
 
 // Threads returns the number of threads that one CPU operation uses.
 func Threads() int { return int(C.ed_threads()) }

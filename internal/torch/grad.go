@@ -62,7 +62,19 @@ func (a Adam) Step(updates []Update) Tensor {
 		weights[i], first[i], second[i] = u.Weight, u.First, u.Second
 		rates[i], decays[i], steps[i] = C.double(u.Rate), C.double(u.Decay), C.int64_t(u.Step)
 	}
-	return own(C.ed_adam(pointers(weights), pointers(first), pointers(second),
+	norm := gradientNorm(weights, weights[0].Device().runs(jointNorm))
+	var divisor Tensor
+	if a.Clip > 0 {
+		divisor = norm.Shift(1e-6).Scale(1 / a.Clip).AtLeast(1)
+	}
+	C.ed_adam(pointers(weights), pointers(first), pointers(second),
 		unsafe.SliceData(rates), unsafe.SliceData(decays), unsafe.SliceData(steps), C.int(n),
-		C.double(a.Beta1), C.double(a.Beta2), C.double(a.Epsilon), C.double(a.Clip)))
+		C.double(a.Beta1), C.double(a.Beta2), C.double(a.Epsilon), divisor.ptr())
+	check()
+	return norm
+}
+
+// gradientNorm takes the norm of all the weights' gradients: together in one operator, or with one for each.
+func gradientNorm(weights []Tensor, together bool) Tensor {
+	return own(C.ed_gradient_norm(pointers(weights), C.int(len(weights)), C.int(flag(together))))
 }

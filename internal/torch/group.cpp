@@ -4,7 +4,13 @@
 #if defined(EDSCORE_CUDA) && __has_include(<nccl.h>) && __has_include(<crt/host_config.h>) && \
     __has_include(<nv/target>) && __has_include(<cusparse.h>) && __has_include(<cusolverDn.h>)
 #define USE_C10D_NCCL
+#if __has_include(<torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>)
 #include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+using NCCL = c10d::ProcessGroupNCCL;
+#else  // the latest releases have only its successor
+#include <torch/csrc/distributed/c10d/nccl2/ProcessGroupNCCL.hpp>
+using NCCL = c10d::nccl2::ProcessGroupNCCL;
+#endif
 #endif
 #include <ATen/ATen.h>
 
@@ -12,43 +18,60 @@
 #include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
 
-#include "bridge.h"
+#include "buckets.h"
+#include "internal.h"
 
 using at::Tensor;
-using edscore::guard;
+using namespace edscore;
 
 namespace {
+using Store = c10::intrusive_ptr<c10d::Store>;
+
 struct Group {
   c10::intrusive_ptr<c10d::Backend> host, gpu;
 };
 
-// A bucket of 32 MiB is large enough for latency not to matter, and is on its way while the next is filled.
-constexpr int64_t kBucket = 8 << 20;
-
+Store& storeOf(void* s) { return *static_cast<Store*>(s); }
 Group& groupOf(void* g) { return *static_cast<Group*>(g); }
+GradientSum& sumOf(void* s) { return *static_cast<GradientSum*>(s); }
 }  // namespace
 
-void* ed_join(const char* host, int port, int serve, const char* prefix, int rank, int size, int64_t milliseconds,
-              [[maybe_unused]] int device) {
+void* ed_open_store(const char* host, int port, int serve, int64_t milliseconds) {
   return guard([&]() -> void* {
-    const std::chrono::milliseconds timeout(milliseconds);
     c10d::TCPStoreOptions options;
     options.port = port;
     options.isServer = serve;
     options.waitWorkers = false;
-    options.timeout = timeout;
-    const auto store = c10::make_intrusive<c10d::TCPStore>(host, options);
+    options.timeout = std::chrono::milliseconds(milliseconds);
+    return new Store(c10::make_intrusive<c10d::TCPStore>(host, options));
+  });
+}
+
+int ed_store_set(void* store, const char* key, const char* value) {
+  return guard([&] {
+    storeOf(store)->set(key, std::string(value));
+    return 1;
+  });
+}
+
+char* ed_store_get(void* store, const char* key) {
+  return guard([&] { return strdup(storeOf(store)->check({key}) ? storeOf(store)->get_to_str(key).c_str() : ""); });
+}
+
+void* ed_join(void* store, const char* prefix, int rank, int size, int64_t milliseconds, [[maybe_unused]] int device) {
+  return guard([&]() -> void* {
+    const std::chrono::milliseconds timeout(milliseconds);
     const auto under = [&](const char* name) {
-      return c10::make_intrusive<c10d::PrefixStore>(std::string(prefix) + name, store);
+      return c10::make_intrusive<c10d::PrefixStore>(std::string(prefix) + name, storeOf(store));
     };
     auto group = std::make_unique<Group>();
     group->gpu = group->host = c10::make_intrusive<c10d::ProcessGroupGloo>(
         under("/gloo"), rank, size, c10d::ProcessGroupGloo::Options::create_default(timeout));
 #ifdef USE_C10D_NCCL
     if (device >= 0) {
-      const auto nccl = c10d::ProcessGroupNCCL::Options::create();
+      const auto nccl = NCCL::Options::create();
       nccl->timeout = timeout;
-      group->gpu = c10::make_intrusive<c10d::ProcessGroupNCCL>(under("/nccl"), rank, size, nccl);
+      group->gpu = c10::make_intrusive<NCCL>(under("/nccl"), rank, size, nccl);
     }
 #endif
     return group.release();
@@ -71,24 +94,22 @@ int ed_sum(void* g, double* data, int64_t n) {
   });
 }
 
-int ed_sum_gradients(void* g, void** weights, int n) {
+void* ed_begin_sum(void* g, void** weights, int n) {
+  return guard([&]() -> void* { return new GradientSum(groupOf(g).gpu, getAll(weights, n)); });
+}
+
+int ed_watch_backward(void* sum, void* loss) {
   return guard([&] {
-    c10::AutoGradMode noGrad(false);
-    const auto weight = [&](int i) -> Tensor& { return *static_cast<Tensor*>(weights[i]); };
-    std::vector<c10::intrusive_ptr<c10d::Work>> pending;
-    for (int first = 0, end = 0; first < n; first = end) {
-      std::vector<int64_t> sizes;
-      int64_t total = 0;
-      for (; end < n && total < kBucket; total += sizes.back()) sizes.push_back(weight(end++).numel());
-      std::vector<Tensor> bucket{at::empty({total}, weight(first).options())};
-      for (const Tensor& piece : bucket[0].split(sizes)) {
-        Tensor& w = weight(first++);
-        const Tensor place = piece.view(w.sizes());
-        w.mutable_grad() = w.grad().defined() ? place.copy_(w.grad()) : place.zero_();
-      }
-      pending.push_back((bucket[0].is_cuda() ? groupOf(g).gpu : groupOf(g).host)->allreduce(bucket));
-    }
-    for (const auto& work : pending) work->wait();
+    sumOf(sum).watch(get(loss));
     return 1;
   });
 }
+
+int ed_finish_sum(void* sum, void* loss, double* had, double* early) {
+  return guard([&] {
+    *early = sumOf(sum).finish(get(loss), had);
+    return 1;
+  });
+}
+
+void ed_free_sum(void* sum) { delete &sumOf(sum); }

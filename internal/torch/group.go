@@ -1,40 +1,14 @@
 package torch
 
-// #include <stdlib.h>
 // #include "bridge.h"
 import "C"
 
-import (
-	"time"
-	"unsafe"
-)
-
-// Rendezvous says where the processes of a group find each other.
-type Rendezvous struct {
-	Host string
-	Port int
-	// Serve is set for the one process, if any, that runs the store at that address. Prefix names the group in it.
-	Serve      bool
-	Prefix     string
-	Rank, Size int
-	// Timeout is the longest wait for the others, in joining and in every exchange.
-	Timeout time.Duration
-}
+import "unsafe"
 
 // Group is the processes of a c10d process group. All must make the same calls in the same order, inside [Do].
 type Group struct {
 	Rank, Size int
 	c          unsafe.Pointer
-}
-
-// Join waits for all the processes. The group lasts as long as this one does.
-func Join(r Rendezvous, d Device) *Group {
-	host, prefix := C.CString(r.Host), C.CString(r.Prefix)
-	defer C.free(unsafe.Pointer(host))
-	defer C.free(unsafe.Pointer(prefix))
-	c := C.ed_join(host, C.int(r.Port), C.int(flag(r.Serve)), prefix, C.int(r.Rank), C.int(r.Size), C.int64_t(r.Timeout.Milliseconds()), C.int(d.index()))
-	check()
-	return &Group{r.Rank, r.Size, c}
 }
 
 // UsesNCCL reports whether gradients travel by NCCL rather than by Gloo.
@@ -43,12 +17,6 @@ func (g *Group) UsesNCCL() bool { return C.ed_uses_nccl(g.c) != 0 }
 // Sum replaces each value with its sum over the processes.
 func (g *Group) Sum(values []float64) {
 	C.ed_sum(g.c, (*C.double)(unsafe.SliceData(values)), C.int64_t(len(values)))
-	check()
-}
-
-// SumGradients gives each weight the sum of its gradients. A process that has none adds zero.
-func (g *Group) SumGradients(weights []Tensor) {
-	C.ed_sum_gradients(g.c, pointers(weights), C.int(len(weights)))
 	check()
 }
 
@@ -66,3 +34,42 @@ func Broadcast[T byte | float32 | float64](g *Group, values []T) []T {
 	}
 	return values
 }
+
+// GradientSum adds up one step's gradients over the processes.
+type GradientSum struct {
+	group   *Group
+	weights []Tensor
+	c       unsafe.Pointer
+}
+
+// BeginSum starts a sum for these weights, which must be the same in every process. It lasts until [GradientSum.Free].
+func (g *Group) BeginSum(weights []Tensor) *GradientSum {
+	c := C.ed_begin_sum(g.c, pointers(weights), C.int(len(weights)))
+	check()
+	return &GradientSum{g, weights, c}
+}
+
+// Watch has the backward pass from loss send gradients as soon as it has made them. It must be the step's last. If
+// it fails, the step's gradients may be made afresh: what has been sent by then is kept, and is not sent again.
+func (s *GradientSum) Watch(loss Tensor) {
+	C.ed_watch_backward(s.c, loss.ptr())
+	check()
+}
+
+// Finish gives each weight the sum of its gradients, and leaves it none if no process had one. It replaces the
+// loss with its sum too, and returns the share of the gradients that had been sent before it was called.
+func (s *GradientSum) Finish(loss Tensor) (early float64) {
+	had := make([]float64, len(s.weights))
+	C.ed_finish_sum(s.c, loss.ptr(), (*C.double)(unsafe.SliceData(had)), (*C.double)(&early))
+	check()
+	s.group.Sum(had)
+	for i, weight := range s.weights {
+		if had[i] == 0 {
+			weight.DropGrad()
+		}
+	}
+	return early
+}
+
+// Free ends the sum.
+func (s *GradientSum) Free() { C.ed_free_sum(s.c) }

@@ -5,20 +5,19 @@
 #include <cstring>
 #include <numeric>
 
-#include "bridge.h"
+#include "internal.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 
 using at::Tensor;
+using edscore::get;
 
 namespace {
 
 #define VNNI __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")))
 
 constexpr int64_t MR = 6, NR = 64;
-
-Tensor& get(void* t) { return *static_cast<Tensor*>(t); }
 
 VNNI __mmask16 firstOf(int64_t n) { return n >= 16 ? 0xffff : n <= 0 ? 0 : (1u << n) - 1; }
 

@@ -18,7 +18,7 @@ func FastInt8() bool { return C.ed_has_int8() != 0 }
 
 // Quantize rounds a matrix of weights.
 func Quantize(weight Tensor) Int8 {
-	if weight.fused() && FastInt8() {
+	if weight.Device().path() == ownPath && FastInt8() {
 		steps := CPU.Zeros(weight.Size(0))
 		return Int8{own(C.ed_int8_pack(weight.ptr(), steps.ptr())), steps, true}
 	}

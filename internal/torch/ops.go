@@ -1,5 +1,8 @@
 package torch
 
+// #include "bridge.h"
+import "C"
+
 import "github.com/sugarme/gotch/libtch"
 
 // Add returns t + u.
@@ -24,15 +27,7 @@ func (t Tensor) Div(u Tensor) Tensor {
 
 // MatMul returns the matrix product over the last two dimensions.
 func (t Tensor) MatMul(u Tensor) Tensor {
-	return op(func(o *libtch.Ctensor) { libtch.AtgMatmul(o, t.factor().c, u.factor().c) }).Float()
-}
-
-// factor returns t as a matrix product takes it: see [WithBFloat16].
-func (t Tensor) factor() Tensor {
-	if !t.Defined() || !reduced() {
-		return t
-	}
-	return t.BFloat16()
+	return op(func(o *libtch.Ctensor) { libtch.AtgMatmul(o, t.c, u.c) })
 }
 
 // BFloat16 converts t to bfloat16.
@@ -105,12 +100,17 @@ func (t Tensor) SumOver(dim int) Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgSumDimIntlist(o, t.c, []int64{int64(dim)}, 1, 0, kindFloat32) })
 }
 
+// CumulativeSum returns the running sums along the last dimension.
+func (t Tensor) CumulativeSum() Tensor {
+	return op(func(o *libtch.Ctensor) { libtch.AtgCumsum(o, t.c, -1, kindFloat32) })
+}
+
 // MaxOver takes the maximum along a dimension, and removes it.
 func (t Tensor) MaxOver(dim int) Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgAmax(o, t.c, []int64{int64(dim)}, 1, 0) })
 }
 
-// ArgMax returns the place of the maximum in the last dimension.
+// ArgMax returns the place of the first maximum in the last dimension.
 func (t Tensor) ArgMax() Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgArgmax(o, t.c, -1, 0, 0) })
 }
@@ -140,21 +140,14 @@ func (t Tensor) Rows(index Tensor) Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgIndexSelect(o, t.c, 0, index.c) })
 }
 
-// AddRows returns t with each row of u added to the row that index gives for it.
+// AddRows returns t with each row of u added to the row that index gives for it. t is in float32.
 func (t Tensor) AddRows(index, u Tensor) Tensor {
-	return op(func(o *libtch.Ctensor) { libtch.AtgIndexAdd(o, t.c, 0, index.c, u.c) })
+	return op(func(o *libtch.Ctensor) { libtch.AtgIndexAdd(o, t.c, 0, index.c, u.Float().c) })
 }
 
 // SetRows returns t with the rows that index lists replaced by those of u.
 func (t Tensor) SetRows(index, u Tensor) Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgIndexCopy(o, t.c, 0, index.c, u.c) })
-}
-
-// LayerNorm normalises the last dimension, then scales and shifts it.
-func (t Tensor) LayerNorm(weight, bias Tensor, epsilon float64) Tensor {
-	return op(func(o *libtch.Ctensor) {
-		libtch.AtgLayerNorm(o, t.c, wide(weight.Shape()), 1, weight.c, bias.c, epsilon, 1)
-	})
 }
 
 // CrossEntropy returns each row's loss, for logits t and a class or class probabilities.
@@ -202,15 +195,10 @@ func Cat(dim int, tensors ...Tensor) Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgCat(o, handles(tensors), len(tensors), int64(dim)) })
 }
 
-// LSTM runs one forward layer over t, shaped [sequences, positions, inputs], from a zero state.
+// LSTM runs one forward layer over t, shaped [sequences, positions, inputs], from a zero state, in float32.
 // The weights are PyTorch's: input and hidden matrices, then input and hidden biases.
 func (t Tensor) LSTM(weights [4]Tensor) Tensor {
-	zero := t.Device().Zeros(1, t.Size(0), weights[1].Size(1))
-	var out [3]libtch.Ctensor
-	libtch.AtgLstm(&out[0], t.c, handles([]Tensor{zero, zero}), 2, handles(weights[:]), 4, 1, 1, 0, flag(GradEnabled()), 0, 1)
-	Tensor{out[1]}.Free()
-	Tensor{out[2]}.Free()
-	return own(Tensor{out[0]}.ptr())
+	return own(C.ed_lstm(t.ptr(), pointers(weights[:])))
 }
 
 func scalarOp(x float64, call func(*libtch.Ctensor, libtch.Cscalar)) Tensor {

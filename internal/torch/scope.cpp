@@ -1,5 +1,4 @@
 // Each thread keeps a stack of the tensors that its open scopes own.
-#include <ATen/core/Tensor.h>
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
@@ -7,11 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "bridge.h"
+#include "internal.h"
 
 namespace {
 thread_local std::vector<void*> owned;
-thread_local int depth = 0, bfloat16 = 0;
+thread_local int depth = 0;
 thread_local char* error = nullptr;
 }  // namespace
 
@@ -48,7 +47,3 @@ int ed_own(void* t) {
 int ed_grad_enabled() { return c10::GradMode::is_enabled(); }
 
 void ed_set_grad(int on) { c10::GradMode::set_enabled(on); }
-
-int ed_bfloat16() { return bfloat16; }
-
-void ed_set_bfloat16(int on) { bfloat16 = on; }

@@ -5,11 +5,14 @@
 // and Do turns that into an error, so model code has no frees and no error checks.
 // Tensors must be made on the goroutine that called Do.
 //
-// Nothing here draws from a shared random generator: whatever is random takes a seed.
+// Whatever is random takes a seed, and depends on nothing that was drawn before.
+//
+// An operator that has fast versions for the CPU or a GPU also has a plain one, which says what they
+// compute. [Device.SelfCheck] holds them to it.
 package torch
 
 // #cgo CXXFLAGS: -std=c++17 -O3 -fopenmp
-// #cgo LDFLAGS: -fopenmp
+// #cgo LDFLAGS: -fopenmp -ldl
 // #include <stdlib.h>
 // #include "bridge.h"
 import "C"
@@ -80,16 +83,6 @@ func WithGrad(on bool, f func()) {
 	f()
 }
 
-// WithBFloat16 runs f with matrix products in bfloat16, or not. Their results, the
-// weights, the gradients that gather in them and all other operations stay in float32.
-func WithBFloat16(on bool, f func()) {
-	defer C.ed_set_bfloat16(C.ed_bfloat16())
-	C.ed_set_bfloat16(C.int(flag(on)))
-	f()
-}
-
-func reduced() bool { return C.ed_bfloat16() != 0 }
-
 // GradEnabled reports whether operations are being recorded for [Tensor.Backward].
 func GradEnabled() bool { return C.ed_grad_enabled() != 0 }
 
@@ -120,7 +113,7 @@ func check() {
 	}
 	message, _, _ := strings.Cut(C.GoString((*C.char)(p)), "\nException raised from")
 	C.free(p)
-	for _, sign := range []string{"out of memory", "can't allocate memory", "bad_alloc"} {
+	for _, sign := range []string{"out of memory", "can't allocate memory", "bad_alloc", "ALLOC_FAILED"} {
 		if strings.Contains(message, sign) {
 			Fail("%w; use a smaller batch or model: %s", ErrOutOfMemory, message)
 		}

@@ -6,6 +6,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <vector>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 #pragma GCC diagnostic ignored "-Wpsabi"
 #pragma GCC optimize("fp-contract=fast")
@@ -23,7 +26,7 @@ class Scratch {
     return reinterpret_cast<float*>((reinterpret_cast<uintptr_t>(memory.data()) + 63) & ~uintptr_t{63});
   }
 };
-thread_local Scratch panelScratch, attentionScratch;
+thread_local Scratch panelScratch, wordScratch, attentionScratch;
 
 // Each build has W floats in a vector, and NV vectors across a tile of a product.
 namespace portable {
@@ -43,6 +46,13 @@ namespace avx512 {
 constexpr int W = 16, NV = 4;
 #include "simd_build.h"
 }  // namespace avx512
+#pragma GCC target("avx512bf16")
+namespace avx512bf16 {
+constexpr int W = 16, NV = 4;
+#define EDSCORE_BFLOAT16
+#include "simd_build.h"
+#undef EDSCORE_BFLOAT16
+}  // namespace avx512bf16
 #pragma GCC pop_options
 #endif
 
@@ -61,8 +71,20 @@ const Kernels& choose() {
 
 }  // namespace
 
-const Kernels& kernels() {
+bool hasBFloat16() {
+#ifdef __x86_64__
+  return &kernels() == &avx512::table && __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
+}
+
+const Kernels& kernels([[maybe_unused]] bool bfloat16) {
   static const Kernels& chosen = choose();
+#ifdef __x86_64__
+  // Intel's processors multiply bfloat16 vectors no faster than float32 ones. They gain from AMX, which libtorch uses.
+  if (bfloat16 && hasBFloat16() && __builtin_cpu_is("amd")) return avx512bf16::table;
+#endif
   return chosen;
 }
 

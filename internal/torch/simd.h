@@ -34,7 +34,11 @@ struct Kernels {
   void (*favorAttention)(const Head& h, const float* w, const float* wt, int64_t features);
 };
 
-// kernels returns the fastest build that this processor runs.
-const Kernels& kernels();
+// hasBFloat16 reports whether this processor has instructions that multiply in bfloat16.
+bool hasBFloat16();
+
+// kernels returns the fastest build that this processor runs. With bfloat16, its products round their
+// factors to that type where this is the fastest way to multiply them.
+const Kernels& kernels(bool bfloat16 = false);
 
 }  // namespace edscore

@@ -2,9 +2,9 @@
 // strided views; and unlike a BLAS it gives a row the same bits in any batch.
 
 constexpr int MR = 6, NR = NV * W;  // a tile of c, held in registers
-constexpr int KC = 256, NC = 384;   // a block of b, held in the second-level cache
+constexpr int KC = 256, NC = 384;   // a block of b in words, held in the second-level cache
 
-// tile computes m×n ≤ MR×(V·W) of c from rows of a and a panel of b.
+// tile computes m×n ≤ MR×(V·W) of c from rows of a and a panel of b, both k words deep.
 template <int V>
 inline void tile(int64_t m, int64_t n, int64_t k, Matrix a, const float* b, int64_t ldb, float* c, int64_t ldc, bool add) {
   Vec acc[MR][V] = {};
@@ -19,9 +19,9 @@ inline void tile(int64_t m, int64_t n, int64_t k, Matrix a, const float* b, int6
     for (int j = 0; j < V; j++) bv[j] = load(b + j * W);
 #pragma GCC unroll 6
     for (int i = 0; i < MR; i++) {
-      const float x = row[i][at];
+      const Vec x = broadcast(row[i] + at);
 #pragma GCC unroll 4
-      for (int j = 0; j < V; j++) acc[i][j] += x * bv[j];
+      for (int j = 0; j < V; j++) acc[i][j] = multiplyAdd(acc[i][j], x, bv[j]);
     }
   }
   if (m == MR && n == V * W) {
@@ -76,16 +76,16 @@ void gemm(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, float* c, int64_t
   float *const panels = panelScratch.get(KC * NC + KC * MR), *const strip = panels + KC * NC;
   for (int64_t j0 = 0; j0 < n; j0 += NC) {
     const int64_t nc = std::min<int64_t>(NC, n - j0);
-    for (int64_t p0 = 0; p0 < k; p0 += KC) {
-      const int64_t kc = std::min<int64_t>(KC, k - p0);
+    for (int64_t p0 = 0; p0 < k; p0 += KC * PerWord) {
+      const int64_t depth = std::min<int64_t>(KC * PerWord, k - p0), kc = (depth + PerWord - 1) / PerWord;
       for (int64_t j = 0; j < nc; j += NR) {
         const int64_t nr = std::min<int64_t>(NR, nc - j);
-        pack(kc, nr, b.from(p0, j0 + j), panels + j * kc, (nr + W - 1) / W * W);
+        pack(kc, nr, words(nr, depth, b.from(p0, j0 + j).t()).t(), panels + j * kc, (nr + W - 1) / W * W);
       }
       for (int64_t i = 0; i < m; i += MR) {
         const int64_t mr = std::min<int64_t>(MR, m - i);
-        Matrix rows = a.from(i, p0);
-        if (a.rs == 1 && mr == MR && nc > NR) {  // far-apart columns would evict each other
+        Matrix rows = words(mr, depth, a.from(i, p0));
+        if (PerWord == 1 && a.rs == 1 && mr == MR && nc > NR) {  // far-apart columns would evict each other
           for (int64_t p = 0; p < kc; p++) std::memcpy(strip + p * MR, rows.data + p * a.cs, MR * sizeof(float));
           rows = {strip, 1, MR};
         }

@@ -14,13 +14,14 @@ type Tensor struct{ c libtch.Ctensor }
 
 // libtorch's scalar types.
 const (
+	kindInt32    = 3
 	kindInt64    = 4
 	kindFloat32  = 6
 	kindBool     = 11
 	kindBFloat16 = 15
 )
 
-// Floats copies data to the device. Without a shape it is a vector.
+// Floats copies data to the device, without waiting for it. Without a shape it is a vector.
 func (d Device) Floats(data []float32, shape ...int) Tensor {
 	return upload(d, data, shape, kindFloat32)
 }
@@ -79,10 +80,11 @@ func (t Tensor) Shape() []int {
 // Size returns t's size in one dimension.
 func (t Tensor) Size(dim int) int { return t.Shape()[dim] }
 
-// Values copies t to the host, in row-major order.
+// Values copies t to the host, in row-major order. It waits until the device has computed it.
 func (t Tensor) Values() []float32 {
 	values := make([]float32, count(t.Shape()))
 	if len(values) > 0 {
+		C.ed_count_wait()
 		libtch.AtCopyData(t.Float().c, unsafe.Pointer(&values[0]), uint(len(values)), 4)
 		check()
 	}
@@ -103,11 +105,15 @@ func (t Tensor) Free() {
 }
 
 // Assign overwrites t's values, outside of any gradient.
-func (t Tensor) Assign(from Tensor) { t.MoveToward(from, 1) }
+func (t Tensor) Assign(from Tensor) {
+	if C.ed_assign(t.ptr(), from.ptr()) == 0 {
+		check()
+	}
+}
 
-// MoveToward moves t's values a share of the way to another's, outside of any gradient.
-func (t Tensor) MoveToward(to Tensor, share float64) {
-	if C.ed_assign(t.ptr(), to.ptr(), C.double(share)) == 0 {
+// MoveToward moves each tensor's values a share of the way to its target's, outside of any gradient.
+func MoveToward(tensors, targets []Tensor, share float64) {
+	if C.ed_move_toward(pointers(tensors), pointers(targets), C.int(len(tensors)), C.double(share)) == 0 {
 		check()
 	}
 }

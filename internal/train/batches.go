@@ -1,17 +1,21 @@
 package train
 
 import (
+	"errors"
 	"math"
+	"sync"
 
 	"github.com/edscore-go/edscore/internal/seed"
+	"github.com/edscore-go/edscore/internal/torch"
 )
 
 // Order deals n examples into batches, shuffled afresh for each pass. The batches
-// of a pass differ in size by at most one. It is for one goroutine at a time.
+// of a pass differ in size by at most one. It is safe for concurrent use.
 type Order struct {
 	n, perEpoch, epoch int
 	seed               uint64
 	shuffled           []int
+	mutex              sync.Mutex
 }
 
 // NewOrder deals batches of at most size examples.
@@ -24,6 +28,8 @@ func (o *Order) Steps(epochs float64) int { return max(1, int(math.Round(epochs*
 
 // Batch returns a step's examples.
 func (o *Order) Batch(step int) []int {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
 	if epoch := step / o.perEpoch; epoch != o.epoch {
 		o.epoch, o.shuffled = epoch, seed.Rand(o.seed, "order", epoch).Perm(o.n)
 	}
@@ -43,4 +49,24 @@ func Chunks(n, tokens int, length func(i int) int) [][2]int {
 		chunks[len(chunks)-1][1]++
 	}
 	return chunks
+}
+
+// InParts calls f on each of the [Chunks], in order. If memory runs out, it goes on with chunks of half the size.
+func InParts(n, tokens int, length func(i int) int, f func(start, end int) error) error {
+	for start := 0; start < n; {
+		end, total := start+1, length(start)
+		for end < n && total+length(end) <= tokens {
+			total += length(end)
+			end++
+		}
+		switch err := f(start, end); {
+		case err == nil:
+			start = end
+		case errors.Is(err, torch.ErrOutOfMemory) && end > start+1:
+			tokens = total / 2
+		default:
+			return err
+		}
+	}
+	return nil
 }

@@ -19,9 +19,10 @@ import (
 
 // A checkpoint is KEY/STEP-CHECKSUM.safetensors, with its state as JSON in the metadata.
 const (
-	checkpointFormat = "1"
-	checkpointSuffix = ".safetensors"
-	partialName      = "partial"
+	checkpointFormat  = "1"
+	checkpointSuffix  = ".safetensors"
+	checkpointPattern = "*-*" + checkpointSuffix
+	partialName       = "partial"
 )
 
 // save writes a checkpoint under its final name only once it is whole, and keeps the one before it.
@@ -58,7 +59,7 @@ func (s *Session) save(key string, step int, arrays nn.Arrays, state any) (err e
 // checkpoints lists a job's files, latest first.
 func (s *Session) checkpoints(key string) (dir string, names []string, err error) {
 	dir = filepath.Join(s.options.Dir, key)
-	names, err = fs.Glob(os.DirFS(dir), "*-*"+checkpointSuffix)
+	names, err = fs.Glob(os.DirFS(dir), checkpointPattern)
 	slices.Reverse(names)
 	return dir, names, err
 }

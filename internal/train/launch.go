@@ -40,7 +40,7 @@ func Join(o training.Options) (device torch.Device, group *torch.Group, err erro
 	launched.Lock()
 	defer launched.Unlock()
 	if launched.group == nil {
-		if err := torch.Do(func() error { launched.group = torch.Join(r, device); return nil }); err != nil {
+		if err := torch.Do(func() error { launched.group = r.Open().Join(device); return nil }); err != nil {
 			return device, nil, fmt.Errorf("rank %d of %d could not join the others at %s:%d within %s: %w", r.Rank, r.Size, r.Host, r.Port, r.Timeout, err)
 		}
 		if device != torch.CPU && !launched.group.UsesNCCL() && o.Logger != nil {
@@ -68,7 +68,6 @@ func rendezvous(timeout time.Duration) (r torch.Rendezvous, err error) {
 	}
 	// torchrun runs the store itself, and keeps it when it restarts the ranks.
 	r.Serve = r.Rank == 0 && os.Getenv("TORCHELASTIC_USE_AGENT_STORE") != "True"
-	r.Prefix = "edscore/" + os.Getenv("TORCHELASTIC_RESTART_COUNT")
 	return r, nil
 }
 

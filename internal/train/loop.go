@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/edscore-go/edscore/internal/nn"
@@ -22,10 +21,12 @@ type Job struct {
 	Params *nn.Params
 	Seed   uint64
 	Steps  int
-	// Prepare makes a step's work. It runs ahead on another goroutine, so it makes no
-	// tensors, and it must depend on nothing but the step.
-	Prepare   func(ctx context.Context, step int) (Work, error)
-	Optimizer Optimizer
+	// Prepare makes a step's work, in parts of at most so many positions. It runs ahead on other goroutines,
+	// several at a time, so it makes no tensors, and it must depend on nothing but its arguments.
+	Prepare func(ctx context.Context, step, partSize int) (Work, error)
+	// TokensPerGiB is about how many positions have activations that take 1 GiB. Parts are sized from it.
+	TokensPerGiB int
+	Optimizer    Optimizer
 	// Frozen is the number of steps at the start in which loaded weights stay as they are.
 	Frozen int
 	// Redraw is the number of steps between draws of the random features. Zero is never.
@@ -44,7 +45,8 @@ type Work struct {
 
 // Stopping is early stopping.
 type Stopping struct {
-	// Error measures the model, without gradients. Lower is better.
+	// Error measures the model on this rank's share of the data, without gradients. The ranks' results
+	// are added up, and lower is better.
 	Error func() (float64, error)
 	// It is measured Every so many steps and at the last. Patience measurements without a gain end the job.
 	Every, Patience int
@@ -54,26 +56,22 @@ type Stopping struct {
 // in job.Params and returns them. It must be called inside torch.Do.
 func (s *Session) Run(ctx context.Context, job Job) (nn.Arrays, error) {
 	t := &trainer{Job: job, session: s, adam: newAdam(job.Params, job.Optimizer)}
-	defer t.adam.free()
+	defer t.free()
 	if err := s.agree(job); err != nil {
 		return nil, err
 	}
 	if err := t.resume(); err != nil {
 		return nil, err
 	}
-	next, stop := prefetch(ctx, job.Prepare, t.Step, job.Steps)
-	defer stop()
+	t.partSize = s.Device.PartSize(job.TokensPerGiB)
+	t.prepareAhead(ctx)
+	defer func() { t.ahead.stop() }()
 	for !t.finished() {
-		work, err := next()
-		if err != nil { // the weights are whole between steps, so nothing need be lost
-			return nil, errors.Join(fmt.Errorf("%s, step %d: %w", job.Name, t.Step+1, err), t.save())
+		if err := torch.Do(func() error { return t.step(ctx) }); err != nil {
+			return nil, err
 		}
-		before := t.Step
-		if err := torch.Do(func() error { return t.step(work) }); err != nil {
-			if errors.Is(err, errRankLost) && t.Step == before {
-				err = errors.Join(ctx.Err(), err, t.save())
-			}
-			return nil, fmt.Errorf("%s, step %d: %w", job.Name, t.Step, err)
+		if err := t.record(); err != nil {
+			return nil, err
 		}
 		if err := t.saveIfDue(); err != nil {
 			return nil, err
@@ -82,80 +80,89 @@ func (s *Session) Run(ctx context.Context, job Job) (nn.Arrays, error) {
 	return t.finish()
 }
 
-// step takes one step of the optimizer, and logs and validates if it is time to.
-func (t *trainer) step(work Work) error {
-	// The weights need time to settle on new features, so none are drawn just before the end.
+// step takes one step of the optimizer. It doesn't wait for the device, so its loss is left there.
+func (t *trainer) step(ctx context.Context) error {
+	began := time.Now()
+	t.adam.freezeLoaded(t.Step < t.Frozen)
+	loss, err := t.gradients(ctx)
+	if err != nil { // the weights are whole between steps, so nothing need be lost
+		return errors.Join(t.atStep(t.Step+1, err), t.save())
+	}
+	t.Step++
+	norm := t.adam.step(t.Step)
+	t.unread = append(t.unread, torch.Cat(0, loss, norm).Keep())
+	t.pace.steps += time.Since(began)
+	return nil
+}
+
+// leastPart is the size of part below which halving is given up. A part always has at least one whole sequence.
+const leastPart = 32
+
+// gradients leaves the next step's gradients in the weights, summed over the ranks, and returns its loss.
+// If memory runs out, it tries again with parts of half the size, and keeps to that size.
+func (t *trainer) gradients(ctx context.Context) (loss torch.Tensor, err error) {
+	sum := t.beginSum()
+	defer sum.free()
+	for {
+		work, err := t.ahead.next()
+		if err != nil {
+			return loss, err
+		}
+		t.redrawIfDue()
+		loss = t.Params.Device.Zeros(1)
+		err = torch.Do(func() error {
+			t.Params.WithBFloat16(t.session.precision == bfloat16Precision, func() { t.backward(work, sum, loss) })
+			return nil
+		})
+		if err == nil {
+			return loss, sum.finish(ctx, loss, work.Tokens)
+		}
+		if !errors.Is(err, torch.ErrOutOfMemory) || t.partSize <= leastPart {
+			return loss, err
+		}
+		t.adam.dropGradients()
+		t.partSize = max(leastPart, min(t.partSize, work.Tokens)/2)
+		t.session.Log.Warn(fmt.Sprintf("%s: %s ran out of memory; going on with %d positions at a time", t.Name, t.Params.Device, t.partSize))
+		t.ahead.stop()
+		t.prepareAhead(ctx)
+	}
+}
+
+// backward runs each part forward and back, and sets total to the sum of their losses.
+func (t *trainer) backward(work Work, sum rankSum, total torch.Tensor) {
+	rank := t.session.Rank
+	for i, part := range work.Parts {
+		torch.Scoped(func() torch.Tensor {
+			pass := nn.NewPass(true, seed.For(t.Seed, "pass", t.Step, i*(rank.Others+1)+rank.Index))
+			loss := part(pass)
+			if i == len(work.Parts)-1 && !pass.Recomputes() {
+				sum.watch(loss)
+			}
+			pass.Backward(loss)
+			total.Assign(total.Add(loss.Detach()))
+			return torch.Tensor{}
+		})
+	}
+}
+
+// redrawIfDue draws no features just before the end, since the weights need time to settle on new ones.
+func (t *trainer) redrawIfDue() {
 	if t.Redraw > 0 && t.Step > 0 && t.Step%t.Redraw == 0 && t.Steps-t.Step >= t.Redraw/4 {
 		t.Params.Redraw(seed.For(t.Seed, "redraw", t.Step))
 	}
-	t.adam.freezeLoaded(t.Step < t.Frozen)
-	total, rank, began := t.Params.Device.Zeros(1), t.session.Rank, time.Now()
-	torch.WithBFloat16(t.session.options.Precision == bfloat16, func() {
-		for i, part := range work.Parts {
-			total = torch.Scoped(func() torch.Tensor {
-				pass := nn.NewPass(true, seed.For(t.Seed, "pass", t.Step, i*(rank.Others+1)+rank.Index))
-				loss := part(pass)
-				pass.Backward(loss)
-				return total.Add(loss.Detach())
-			})
-		}
+}
+
+// prepareAhead starts preparing the remaining steps, in parts of the present size.
+func (t *trainer) prepareAhead(ctx context.Context) {
+	partSize, end := t.partSize, t.Steps
+	if t.finished() {
+		end = t.Step
+	}
+	t.ahead = prefetch(ctx, preparers(t.Params.Device), t.Step, end, func(ctx context.Context, step int) (Work, error) {
+		return t.Prepare(ctx, step, partSize)
 	})
-	total, tokens, err := t.sum(total, work.Tokens)
-	if err != nil {
-		return err
-	}
-	t.Step++
-	values := torch.Cat(0, total, t.adam.step(t.Step)).Values()
-	loss, norm := float64(values[0]), float64(values[1])
-	if math.IsNaN(loss+norm) || math.IsInf(loss+norm, 0) {
-		return fmt.Errorf("training diverged (loss %g, gradient norm %g); use a lower learning_rate", loss, norm)
-	}
-	t.Tokens = append(t.Tokens, make([]int64, max(0, len(tokens)-len(t.Tokens)))...)
-	for rank, n := range tokens {
-		t.Tokens[rank] += int64(n)
-	}
-	t.pace.steps += time.Since(began)
-	return t.record(loss)
 }
 
-// prefetch prepares the steps from first up to end, a few ahead of the calls to next.
-func prefetch(ctx context.Context, prepare func(context.Context, int) (Work, error), first, end int) (next func() (Work, error), stop func()) {
-	type prepared struct {
-		work Work
-		err  error
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	queue := make(chan prepared, 4)
-	go func() {
-		defer close(queue)
-		for step := first; step < end && ctx.Err() == nil; step++ {
-			var p prepared
-			p.err = guarded(func() (err error) { p.work, err = prepare(ctx, step); return err })
-			if queue <- p; p.err != nil {
-				return
-			}
-		}
-	}()
-	next = func() (Work, error) {
-		p := <-queue
-		if ctx.Err() != nil {
-			return Work{}, ctx.Err()
-		}
-		return p.work, p.err
-	}
-	return next, func() {
-		cancel()
-		for range queue { // until the goroutine has ended
-		}
-	}
-}
-
-// guarded turns a panic, which may be in a user's objective, into an error.
-func guarded(f func() error) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("panic: %v", r)
-		}
-	}()
-	return f()
+func (t *trainer) atStep(step int, err error) error {
+	return fmt.Errorf("%s, step %d: %w", t.Name, step, err)
 }

@@ -2,6 +2,7 @@ package train
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -23,6 +24,8 @@ import (
 type toy struct {
 	dir      string
 	interval time.Duration
+	// precision is fp32 if it is empty.
+	precision string
 	// stopAt cancels the run after that step, and poisonAt makes that step's loss NaN.
 	stopAt, poisonAt int
 	log              bytes.Buffer
@@ -35,7 +38,7 @@ func (y *toy) run() (weights nn.Arrays, err error) {
 	y.curve = nil
 	y.log.Reset()
 	options := training.Options{
-		Device: "cpu", Dir: y.dir, Checkpoint: training.Checkpoint{Every: 10, Interval: y.interval}, Logger: slog.New(slog.NewTextHandler(&y.log, nil)),
+		Device: "cpu", Precision: cmp.Or(y.precision, "fp32"), Dir: y.dir, Checkpoint: training.Checkpoint{Every: 10, Interval: y.interval}, Logger: slog.New(slog.NewTextHandler(&y.log, nil)),
 		Progress: func(p training.Progress) {
 			if p.Point != nil {
 				y.curve = append(y.curve, *p.Point)
@@ -53,14 +56,14 @@ func (y *toy) run() (weights nn.Arrays, err error) {
 		})
 		loss := func(pass *nn.Pass, step int) torch.Tensor {
 			x := s.Device.Uniform(uint64(step), 9, 4)
-			states, _ := tower(pass, x, torch.Packing{0, 4, 9})
+			states, _ := tower(pass, x, s.Device.Pack(0, 4, 9))
 			return states().Sub(x).Square().Sum()
 		}
 		weights, err = s.Run(ctx, Job{
 			Name: "toy", Key: "key", Params: params, Seed: 3, Steps: 45, Redraw: 12,
 			Optimizer: Optimizer{Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 1}, Rate: Noam(0.02, 5), Average: 0.8},
 			Stopping:  &Stopping{Every: 4, Patience: 9, Error: func() (float64, error) { return loss(&nn.Pass{}, 1000).Item(), nil }},
-			Prepare: func(_ context.Context, step int) (Work, error) {
+			Prepare: func(_ context.Context, step, _ int) (Work, error) {
 				return Work{Parts: []func(*nn.Pass) torch.Tensor{func(pass *nn.Pass) torch.Tensor {
 					if step+1 == y.poisonAt {
 						return loss(pass, step).Scale(math.NaN())

@@ -91,7 +91,7 @@ func (m *taskModel) loss(pass *nn.Pass, p *part) torch.Tensor {
 			states[h] = pooled.Rows(d.Ints(t.at))
 		}
 		var each torch.Tensor
-		switch out := m.heads[h](states[h]); head.Kind {
+		switch out := m.heads[h](states[h]).Float(); head.Kind {
 		case pretrain.Classify:
 			each = out.CrossEntropy(d.Ints(t.ids))
 		case pretrain.Regress:
@@ -119,7 +119,7 @@ func (m *taskModel) generate(pass *nn.Pass, in *nn.Input, fills []targets) (loss
 			continue
 		}
 		feature := m.Framing.Schema.Index(m.plan.Generator.Features[f])
-		logits, rows := m.fillers[f](states[f]), d.Ints(t.at)
+		logits, rows := m.fillers[f](states[f]).Float(), d.Ints(t.at)
 		var each, sample, differs torch.Tensor
 		if m.Framing.Schema.Features[feature].Kind == pretrain.Categorical {
 			truth := d.Ints(t.ids)
@@ -138,22 +138,21 @@ func (m *taskModel) generate(pass *nn.Pass, in *nn.Input, fills []targets) (loss
 	return loss, replaced
 }
 
-// sample draws from each row's softmax by the Gumbel trick, and never draws a special token.
-func (m *taskModel) sample(logits torch.Tensor, draws []draw) torch.Tensor {
+// sample draws from each row's softmax, and never draws a special token. It takes the first
+// value at which the running sum of the probabilities passes the row's random number.
+func (m *taskModel) sample(logits torch.Tensor, draws []float32) torch.Tensor {
 	return torch.Scoped(func() torch.Tensor {
-		noise := make([]torch.Tensor, len(draws))
-		for i, d := range draws {
-			noise[i] = m.device.Uniform(d.seed, d.rows, logits.Size(1))
-		}
-		noisy := logits.Sub(torch.Cat(0, noise...).Log().Scale(-1).Log())
+		values := logits.Size(1)
 		if special := m.Framing.Schema.Special; len(special) > 0 {
-			barred := make([]bool, logits.Size(1))
+			barred := make([]bool, values)
 			for _, id := range special {
 				barred[id] = true
 			}
-			noisy = noisy.Fill(m.device.Bools(barred), -1e30)
+			logits = logits.Fill(m.device.Bools(barred), -1e30)
 		}
-		return noisy.ArgMax()
+		running := logits.Softmax().CumulativeSum()
+		total := running.Narrow(1, values-1, 1) // which rounding may leave short of 1
+		return running.Sub(total.Mul(m.device.Floats(draws, len(draws), 1))).Above(0).Float().ArgMax()
 	})
 }
 
@@ -201,6 +200,6 @@ func contrast(vectors torch.Tensor, groups []int64, temperature float64) torch.T
 		}
 	}
 	unit := vectors.Div(vectors.Norm().AtLeast(1e-8))
-	similarity := unit.Linear(unit, torch.Tensor{}).Scale(1/temperature).Fill(d.Bools(self, n, n), -1e9)
+	similarity := unit.Linear(unit, torch.Tensor{}).Float().Scale(1/temperature).Fill(d.Bools(self, n, n), -1e9)
 	return similarity.LogSoftmax().Mul(d.Floats(positives, n, n)).SumOver(1)
 }

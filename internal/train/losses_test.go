@@ -84,7 +84,7 @@ func lossAndGradients(t *testing.T, d torch.Device, plan pretrain.Plan, task pre
 					shown = append(shown, in.Features[0].Values()...)
 				}
 				numbers := in.Features[2].Values()
-				all := table.Rows(in.Seqs.Index(d, func(seq int, place int64) int64 { return int64(numbers[in.Seqs[seq]+1]) + place - 1 }))
+				all := table.Rows(in.Seqs.Index("states", func(seq int, place int64) int64 { return int64(numbers[in.Seqs.Offsets[seq]+1]) + place - 1 }))
 				return all.Rows(rows), in.Seqs.Mean(all)
 			},
 			Tied: func(_ nn.Path, feature int) Output {
@@ -141,7 +141,7 @@ func TestSamplesFollowTheSoftmaxAndAreNeverSpecial(t *testing.T) {
 		const n = 20000
 		m := &taskModel{device: d, Model: Model{Framing: nn.Framing{Schema: pretrain.Schema{Special: []int32{1}}}}}
 		var shares [4]float64
-		for _, id := range m.sample(d.Zeros(n, 4).Add(d.Floats([]float32{1, 100, 3, 6}).Log()), []draw{{1, 1}, {n - 1, 2}}).Values() {
+		for _, id := range m.sample(d.Zeros(n, 4).Add(d.Floats([]float32{1, 100, 3, 6}).Log()), torch.CPU.Uniform(1, n).Values()).Values() {
 			shares[int(id)] += 1.0 / n
 		}
 		for id, want := range []float64{0.1, 0, 0.3, 0.6} {
@@ -154,7 +154,7 @@ func TestSamplesFollowTheSoftmaxAndAreNeverSpecial(t *testing.T) {
 
 func TestAdamAndNoamMatchPyTorch(t *testing.T) {
 	want := reference(t, "adam")
-	err := With(training.Options{}, func(s *Session) error {
+	err := With(training.Options{Precision: "fp32"}, func(s *Session) error {
 		params := nn.NewParams(s.Device, 0)
 		defer params.Free()
 		layer := nn.NewLinear(params.Root().From(nn.Below(want, "before.")), 3, 2)
@@ -163,7 +163,9 @@ func TestAdamAndNoamMatchPyTorch(t *testing.T) {
 		}
 		got, err := s.Run(t.Context(), Job{
 			Key: "adam", Params: params, Steps: 6,
-			Prepare:   func(context.Context, int) (Work, error) { return Work{Parts: []func(*nn.Pass) torch.Tensor{loss}}, nil },
+			Prepare: func(context.Context, int, int) (Work, error) {
+				return Work{Parts: []func(*nn.Pass) torch.Tensor{loss}}, nil
+			},
 			Optimizer: Optimizer{Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 10}, Decay: 0.1, Rate: Noam(1/math.Sqrt(16*3), 3)},
 		})
 		for name, array := range nn.Below(want, "after.") {

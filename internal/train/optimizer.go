@@ -81,7 +81,25 @@ func (a *adam) freezeLoaded(frozen bool) {
 	}
 	a.frozen = frozen
 	for _, s := range a.slots {
-		s.Track(!frozen || !s.Loaded)
+		s.Track(a.trains(s))
+	}
+}
+
+func (a *adam) trains(s *slot) bool { return !a.frozen || !s.Loaded }
+
+// trained lists the weights that are not frozen.
+func (a *adam) trained() (weights []torch.Tensor) {
+	for _, s := range a.slots {
+		if a.trains(s) {
+			weights = append(weights, s.Tensor)
+		}
+	}
+	return weights
+}
+
+func (a *adam) dropGradients() {
+	for _, s := range a.slots {
+		s.DropGrad()
 	}
 }
 
@@ -103,10 +121,13 @@ func (a *adam) step(step int) torch.Tensor {
 		return a.params.Device.Zeros(1)
 	}
 	norm := a.Step(updates)
-	for _, s := range a.slots {
-		if a.Average > 0 { // early on, the average is of the few steps that there are
-			s.average.MoveToward(s.Tensor, max(1-a.Average, 2/float64(step+1)))
+	if a.Average > 0 {
+		var averages, weights []torch.Tensor
+		for _, s := range a.slots {
+			averages, weights = append(averages, s.average), append(weights, s.Tensor)
 		}
+		// Early on, the average is of the few steps that there are.
+		torch.MoveToward(averages, weights, max(1-a.Average, 2/float64(step+1)))
 	}
 	return norm.Reshape(1)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/internal/seed"
@@ -40,8 +41,8 @@ type Pretraining struct {
 	Build func(root nn.Path) Model
 	// Configure sets the job's Optimizer, and whichever of Frozen, Redraw and Snapshots apply. Steps is set.
 	Configure func(*Job)
-	// PartTokens is the most positions that go through the model at once.
-	PartTokens int
+	// TokensPerGiB is that of the [Job].
+	TokensPerGiB int
 }
 
 // Pretrained is the outcome of a stage.
@@ -89,17 +90,23 @@ func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, 
 	params := nn.NewParams(s.Device, p.Seed)
 	defer params.Free()
 	err = torch.Do(func() error {
-		job, heldOut, err := p.job(ctx, params, s.Rank)
+		job, heldOut, err := p.job(ctx, params, s)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.Name, err)
 		}
 		out = Pretrained{Key: job.Key, StageResult: training.StageResult{
-			Name: p.Name, Steps: job.Steps, Inputs: p.Plan.Inputs, HeldOut: heldOut.sequences, Before: heldOut.loss(p.Seed),
+			Name: p.Name, Steps: job.Steps, Inputs: p.Plan.Inputs, HeldOut: heldOut.sequences,
 		}}
+		if out.Before, err = heldOut.loss(s, p.Seed); err != nil {
+			return err
+		}
 		if out.Weights, err = s.Run(ctx, job); err != nil {
 			return err
 		}
-		if out.After = heldOut.loss(p.Seed); heldOut.sequences > 0 {
+		if out.After, err = heldOut.loss(s, p.Seed); err != nil {
+			return err
+		}
+		if heldOut.sequences > 0 {
 			s.Log.Info(fmt.Sprintf("%s: held-out loss %.4f before, %.4f after", p.Name, out.Before, out.After))
 		}
 		return nil
@@ -108,7 +115,7 @@ func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, 
 }
 
 // job builds the model in params, and returns the job that trains it.
-func (p Pretraining) job(ctx context.Context, params *nn.Params, rank Rank) (Job, heldOut, error) {
+func (p Pretraining) job(ctx context.Context, params *nn.Params, s *Session) (Job, heldOut, error) {
 	windows, held := p.split()
 	if len(windows) == 0 {
 		return Job{}, heldOut{}, errors.New("there is nothing to pre-train on")
@@ -132,15 +139,18 @@ func (p Pretraining) job(ctx context.Context, params *nn.Params, rank Rank) (Job
 	if err != nil {
 		return Job{}, heldOut{}, err
 	}
+	key, err := p.key(s, first)
+	if err != nil {
+		return Job{}, heldOut{}, err
+	}
 	job := Job{
-		Name: p.Name, Params: params, Seed: p.Seed, Steps: p.Steps,
-		Key: Fingerprint(p.Identity, p.Name, p.Version, p.Seed, p.Steps, p.Batch, p.LearningRate, p.PartTokens, p.Schema, p.Plan, p.Corpus.Key(), first),
-		Prepare: func(ctx context.Context, step int) (Work, error) {
+		Name: p.Name, Key: key, Params: params, Seed: p.Seed, Steps: p.Steps, TokensPerGiB: p.TokensPerGiB,
+		Prepare: func(ctx context.Context, step, partSize int) (Work, error) {
 			task, err := prepare(ctx, step)
 			if err != nil {
 				return Work{}, err
 			}
-			return model.work(task, rank, p.PartTokens, seed.For(p.Seed, "samples", step)), nil
+			return model.work(task, s.Rank, partSize, seed.For(p.Seed, "samples", step)), nil
 		},
 	}
 	p.Configure(&job)
@@ -151,9 +161,21 @@ func (p Pretraining) job(ctx context.Context, params *nn.Params, rank Rank) (Job
 		if err != nil {
 			return Job{}, heldOut{}, err
 		}
-		h.work = append(h.work, model.work(task, Rank{}, p.PartTokens, seed.For(p.Seed, "held-out samples", run[0])))
+		h.work = append(h.work, model.work(task, Rank{}, p.TokensPerGiB, seed.For(p.Seed, "held-out samples", run[0])))
 	}
 	return job, h, nil
+}
+
+// key identifies the stage. The first release counted the size of its parts among the settings, so a stage
+// that has a checkpoint under that key keeps it.
+func (p Pretraining) key(s *Session, first pretrain.Task) (string, error) {
+	settings := []any{p.Identity, p.Name, p.Version, p.Seed, p.Steps, p.Batch, p.LearningRate}
+	data := []any{p.Schema, p.Plan, p.Corpus.Key(), first}
+	earlier := Fingerprint(slices.Concat(settings, []any{p.TokensPerGiB}, data)...)
+	if found, err := s.holds(earlier); found || err != nil {
+		return earlier, err
+	}
+	return Fingerprint(slices.Concat(settings, data)...), nil
 }
 
 // HeldOut returns how many of a corpus's sequences are kept for measuring the loss.
@@ -202,20 +224,23 @@ type heldOut struct {
 	work      []Work
 }
 
-// loss is the mean over the tasks, weighted by their size. It is NaN if there are none.
-func (h heldOut) loss(from uint64) float64 {
+// loss is the mean over the tasks, weighted by their size. It is NaN if there are none. The ranks share the tasks.
+func (h heldOut) loss(s *Session, from uint64) (float64, error) {
 	sum, tokens := 0.0, 0
+	for _, work := range h.work {
+		tokens += work.Tokens
+	}
 	torch.WithGrad(false, func() {
 		pass := nn.NewPass(false, from)
-		for _, work := range h.work {
-			tokens += work.Tokens
-			for _, part := range work.Parts {
-				sum += float64(work.Tokens) * torch.Scoped(func() torch.Tensor { return part(pass) }).Item()
+		for _, i := range s.Rank.Share(len(h.work), func(i int) int { return h.work[i].Tokens }) {
+			for _, part := range h.work[i].Parts {
+				sum += float64(h.work[i].Tokens) * torch.Scoped(func() torch.Tensor { return part(pass) }).Item()
 			}
 		}
 	})
+	sum, err := s.total(sum)
 	if tokens == 0 {
-		return math.NaN()
+		return math.NaN(), err
 	}
-	return sum / float64(tokens)
+	return sum / float64(tokens), err
 }

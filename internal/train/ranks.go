@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -50,11 +51,22 @@ func (s *Session) together(f func(*torch.Group)) error {
 	return nil
 }
 
-// agree refuses a job that is not the same on every rank.
+// total returns the sum of every rank's x.
+func (s *Session) total(x float64) (float64, error) {
+	sum := []float64{x}
+	err := s.together(func(g *torch.Group) { g.Sum(sum) })
+	return sum[0], err
+}
+
+// agree refuses a job that is not the same on every rank. A rank that was given no precision takes rank 0's.
 func (s *Session) agree(job Job) error {
 	differs := make([]float64, s.Rank.Others+1)
 	err := s.together(func(g *torch.Group) {
-		if mine := job.Key + s.options.Precision; string(torch.Broadcast(g, []byte(mine))) != mine {
+		key, precision := string(torch.Broadcast(g, []byte(job.Key))), string(torch.Broadcast(g, []byte(s.precision)))
+		if Automatic(s.options.Precision) {
+			s.precision = precision
+		}
+		if key != job.Key || precision != s.precision {
 			differs[g.Rank] = 1
 		}
 		g.Sum(differs)
@@ -63,6 +75,16 @@ func (s *Session) agree(job Job) error {
 		return fmt.Errorf("%s: rank %d has other data or settings than rank 0; give every rank the same files and command", job.Name, rank)
 	}
 	return err
+}
+
+// holds reports to every rank whether rank 0 has a checkpoint under the key.
+func (s *Session) holds(key string) (bool, error) {
+	_, names, err := s.checkpoints(key)
+	if err != nil {
+		return false, err
+	}
+	found, err := s.total(float64(len(names))) // the other ranks keep none
+	return found > 0, err
 }
 
 // load gives every rank the checkpoint that rank 0 reads, so that they need share no disk. It returns nil if there is none.
@@ -97,42 +119,61 @@ func (s *Session) load(key string, state any) (arrays nn.Arrays, err error) {
 	return arrays, nil
 }
 
-// pace adds up where the time of the steps went.
-type pace struct{ steps, waiting, summing time.Duration }
-
-func (p pace) String() string {
-	return fmt.Sprintf("summing gradients took %.1f%% of the steps' time, and waiting for slower ranks %.1f%%",
-		100*p.summing.Seconds()/p.steps.Seconds(), 100*p.waiting.Seconds()/p.steps.Seconds())
+// pace adds up where the time of the steps went, and the shares of their gradients that were sent early.
+type pace struct {
+	steps, summing time.Duration
+	sums           int
+	early          float64
 }
 
-// sum adds up the ranks' gradients and losses, and returns the loss and the tokens of each rank.
-func (t *trainer) sum(loss torch.Tensor, tokens int) (total torch.Tensor, byRank []float64, err error) {
+func (p pace) String() string {
+	return fmt.Sprintf("summing gradients took %.1f%% of the steps' time, with the wait for slower ranks; %.0f%% of them were sent during the backward pass",
+		100*p.summing.Seconds()/p.steps.Seconds(), 100*p.early/float64(p.sums))
+}
+
+// rankSum adds up one step over the ranks. In a process alone, gradients is nil.
+type rankSum struct {
+	*trainer
+	gradients *torch.GradientSum
+}
+
+func (t *trainer) beginSum() rankSum {
 	if t.session.group == nil {
-		return loss, []float64{float64(tokens)}, nil
+		return rankSum{trainer: t}
 	}
-	var summed float64
-	err = t.session.together(func(g *torch.Group) {
-		// A weight that no rank has a gradient for is left out, as in one process.
-		slots := t.adam.slots
-		values := make([]float64, len(slots)+g.Size+1)
-		for i, s := range slots {
-			if s.Grad().Defined() {
-				values[i] = 1
-			}
-		}
-		values[len(slots)+g.Rank], values[len(values)-1] = float64(tokens), loss.Item()
+	return rankSum{t, t.session.group.BeginSum(t.adam.trained())}
+}
+
+// watch has the step's last backward pass send gradients as it makes them.
+func (s rankSum) watch(loss torch.Tensor) {
+	if s.gradients != nil {
+		s.gradients.Watch(loss)
+	}
+}
+
+// finish puts the sums in place of the gradients and the loss, and adds to each rank's count of tokens.
+func (s rankSum) finish(ctx context.Context, loss torch.Tensor, tokens int) error {
+	byRank := make([]float64, s.session.Rank.Others+1)
+	byRank[s.session.Rank.Index] = float64(tokens)
+	err := s.session.together(func(g *torch.Group) {
 		began := time.Now()
-		g.Sum(values)
-		met := time.Now()
-		var moved []torch.Tensor
-		for i, s := range slots {
-			if values[i] > 0 {
-				moved = append(moved, s.Tensor)
-			}
-		}
-		g.SumGradients(moved)
-		t.pace.waiting, t.pace.summing = t.pace.waiting+met.Sub(began), t.pace.summing+time.Since(met)
-		byRank, summed = values[len(slots):len(values)-1], values[len(values)-1]
+		s.pace.early += s.gradients.Finish(loss)
+		g.Sum(byRank)
+		s.pace.summing += time.Since(began)
+		s.pace.sums++
 	})
-	return t.Params.Device.Floats([]float32{float32(summed)}), byRank, err
+	if err != nil {
+		return errors.Join(ctx.Err(), err)
+	}
+	s.Tokens = append(s.Tokens, make([]int64, max(0, len(byRank)-len(s.Tokens)))...)
+	for rank, n := range byRank {
+		s.Tokens[rank] += int64(n)
+	}
+	return nil
+}
+
+func (s rankSum) free() {
+	if s.gradients != nil {
+		s.gradients.Free()
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/nn"
@@ -27,6 +26,8 @@ type Session struct {
 	Warnings []string
 	options  training.Options
 	group    *torch.Group
+	// precision is the one that the options name, or that was chosen for them.
+	precision string
 	// temporary is set if the caller keeps nothing, so that only snapshots are written.
 	temporary bool
 }
@@ -52,20 +53,26 @@ func With(o training.Options, f func(*Session) error) (err error) {
 		}
 		defer os.RemoveAll(s.options.Dir)
 	}
-	s.options.Precision = cmp.Or(o.Precision, "fp32")
-	if o.Precision == bfloat16 { // its checkpoints are kept apart
-		s.options.Dir = filepath.Join(s.options.Dir, bfloat16)
+	if err := s.choosePrecision(); err != nil {
+		return err
+	}
+	for _, failure := range s.Device.Failures() {
+		s.Warn("%s", failure)
 	}
 	return torch.Do(func() error { return f(s) })
 }
 
-const bfloat16 = "bf16"
-
-// CheckPrecision refuses a precision that training doesn't have.
-func CheckPrecision(name string) error {
-	if name != "" && name != "fp32" && name != bfloat16 {
-		return fmt.Errorf("precision %q is not fp32 or bf16", name)
+// choosePrecision leaves a run at the precision that it began with, unless the options name one.
+func (s *Session) choosePrecision() error {
+	s.precision = s.options.Precision
+	if Automatic(s.precision) {
+		resumed, err := resumedPrecision(s.options.Dir)
+		if err != nil {
+			return err
+		}
+		s.precision = cmp.Or(resumed, FastestPrecision(s.Device))
 	}
+	s.options.Dir = checkpointDir(s.options.Dir, s.precision)
 	return nil
 }
 

@@ -3,8 +3,6 @@ package train
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"slices"
 	"time"
 
 	"github.com/edscore-go/edscore/internal/nn"
@@ -18,6 +16,11 @@ type trainer struct {
 	state
 	session *Session
 	adam    *adam
+	ahead   *prefetcher
+	// partSize is the most positions that go through the model at once.
+	partSize int
+	// unread holds the loss and the gradients' norm of each step since the last were read back from the device.
+	unread []torch.Tensor
 	// best holds the weights that have done best on validation data.
 	best      nn.Arrays
 	savedAt   time.Time
@@ -42,63 +45,13 @@ type state struct {
 	Stale     int
 }
 
-// curvePoints is about how many points a long job logs.
-const curvePoints = 200
+func (t *trainer) free() {
+	t.adam.free()
+	t.freeUnread()
+}
 
 func (t *trainer) finished() bool {
 	return t.Done || t.Step >= t.Steps || t.Stopping != nil && t.Stopping.Patience > 0 && t.Stale >= t.Stopping.Patience
-}
-
-// record reports the step just taken, and logs and validates if it is time to.
-func (t *trainer) record(loss float64) error {
-	t.LossSum += loss
-	due := func(every int) bool { return t.Step%max(1, every) == 0 || t.Step == t.Steps }
-	validate := t.Stopping != nil && due(t.Stopping.Every)
-	if !validate && !due(min(t.Steps/curvePoints, 100)) {
-		t.report(training.Progress{Step: t.Step})
-		return nil
-	}
-	since := t.Step
-	if n := len(t.Curve); n > 0 {
-		since -= t.Curve[n-1].Step
-	}
-	point := training.Point{Step: t.Step, Loss: t.LossSum / float64(since)}
-	if validate {
-		e, err := t.validate()
-		if err != nil {
-			return err
-		}
-		point.Validation = &e
-	}
-	t.Curve, t.LossSum = append(t.Curve, point), 0
-	t.report(training.Progress{Step: t.Step, Point: &point})
-	return nil
-}
-
-func (t *trainer) validate() (e float64, err error) {
-	t.adam.averaged(func() {
-		torch.WithGrad(false, func() { e, err = t.Stopping.Error() })
-		if err == nil {
-			err = t.session.together(func(g *torch.Group) { e = torch.Broadcast(g, []float64{e})[0] })
-		}
-		if t.Stale++; err == nil && (t.BestError == nil || e < *t.BestError) {
-			t.BestError, t.Stale, t.best = &e, 0, t.Params.Arrays()
-		}
-	})
-	if err == nil && (math.IsNaN(e) || math.IsInf(e, 0)) {
-		err = fmt.Errorf("training diverged (validation error %g); use a lower learning_rate", e)
-	}
-	return e, err
-}
-
-func (t *trainer) report(p training.Progress) {
-	if t.session.options.Progress != nil {
-		p.Stage, p.ID, p.Steps, p.RankTokens, p.Frozen = t.Name, t.Key, t.Steps, slices.Clone(t.Tokens), p.Step <= t.Frozen
-		for _, tokens := range t.Tokens {
-			p.Tokens += tokens
-		}
-		t.session.options.Progress(p)
-	}
 }
 
 // resume takes up the latest sound checkpoint, if there is one.
@@ -129,6 +82,9 @@ func (t *trainer) resume() error {
 
 func (t *trainer) saveIfDue() error {
 	if t.Snapshots > 0 && t.Step%t.Snapshots == 0 && t.session.Rank.Index == 0 {
+		if err := t.readLosses(); err != nil {
+			return err
+		}
 		if err := t.session.save(Fingerprint(t.Key, t.Step), t.Step, t.Params.Arrays(), t.Step); err != nil {
 			return err
 		}
@@ -144,6 +100,9 @@ func (t *trainer) saveIfDue() error {
 func (t *trainer) save() error {
 	if t.Step == t.savedStep || t.session.temporary {
 		return nil
+	}
+	if err := t.readLosses(); err != nil {
+		return err
 	}
 	arrays := nn.Arrays{}
 	nn.Put(arrays, "weights.", t.Params.Arrays())

@@ -3,7 +3,6 @@ package train
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/edscore-go/edscore/internal/nn"
 	"github.com/edscore-go/edscore/internal/seed"
@@ -24,15 +23,9 @@ type part struct {
 type targets struct {
 	at, ids         []int64
 	values, weights []float32
-	// draws is set for a generator's targets.
-	draws []draw
-}
-
-// draw is the noise for so many of a sequence's samples. It depends on no other sequence of the part,
-// so the samples are the same however a batch is cut.
-type draw struct {
-	rows int
-	seed uint64
+	// draws has a random number from 0 up to 1 for each of a generator's targets. They are drawn for the
+	// whole task, so the samples are the same however a batch is cut, and on every device.
+	draws []float32
 }
 
 func (t *targets) add(at int64, ids []int32, values []float32, i int, weight float64) {
@@ -103,12 +96,17 @@ func (m *taskModel) work(task pretrain.Task, rank Rank, tokens int, from uint64)
 		work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor { return m.loss(pass, p) })
 		work.Tokens += p.seqs.Positions()
 	}
-	sequenceAt := func(at int32) int { return sort.Search(task.Len(), func(i int) bool { return task.Offsets[i+1] > at }) }
+	sequenceAt := make([]int32, 0, task.Positions())
+	for i := range task.Len() {
+		for range task.Offsets[i+1] - task.Offsets[i] {
+			sequenceAt = append(sequenceAt, int32(i))
+		}
+	}
 	locate := func(at int32, level pretrain.Level) (*part, int64) {
 		if level == pretrain.PerSequence {
 			return places[at].part, int64(places[at].index)
 		}
-		p := places[sequenceAt(at)]
+		p := places[sequenceAt[at]]
 		return p.part, m.Framing.Row(p.index, p.offset+int(at))
 	}
 
@@ -124,7 +122,7 @@ func (m *taskModel) work(task pretrain.Task, rank Rank, tokens int, from uint64)
 		}
 	}
 	for f := range m.fillers {
-		truth, last := task.Fill.Truth[f], -1
+		truth, rng := task.Fill.Truth[f], seed.Rand(from, f)
 		for i, at := range task.Fill.At {
 			if truth.States[i] != pretrain.Present {
 				continue
@@ -132,10 +130,7 @@ func (m *taskModel) work(task pretrain.Task, rank Rank, tokens int, from uint64)
 			p, row := locate(at, pretrain.PerPosition)
 			t := &p.fills[f]
 			t.add(row, truth.IDs, truth.Values, i, m.plan.Generator.Weight/task.Fill.Count)
-			if sequence := sequenceAt(at); sequence != last {
-				t.draws, last = append(t.draws, draw{seed: seed.For(from, f, i)}), sequence
-			}
-			t.draws[len(t.draws)-1].rows++
+			t.draws = append(t.draws, rng.Float32())
 		}
 	}
 	return work

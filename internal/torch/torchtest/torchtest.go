@@ -8,8 +8,8 @@ import (
 	"github.com/edscore-go/edscore/internal/torch"
 )
 
-// OnEveryPath runs f in a scope with the CPU's fused kernels, with the plain
-// operators that a GPU uses, and on a GPU if there is one.
+// OnEveryPath runs f in a scope with the CPU's fused kernels, with the plain operators,
+// with a GPU's code path on the CPU, and on a GPU if there is one.
 func OnEveryPath(t *testing.T, name string, f func(*testing.T, torch.Device)) {
 	t.Helper()
 	run := func(path string, d torch.Device) {
@@ -21,6 +21,7 @@ func OnEveryPath(t *testing.T, name string, f func(*testing.T, torch.Device)) {
 	}
 	run("fused", torch.CPU)
 	torch.Plainly(func() { run("plain", torch.CPU) })
+	torch.AsOnGPU(func() { run("as on a GPU", torch.CPU) })
 	if torch.GPUs() > 0 {
 		run("cuda", torch.Device(1))
 	}

@@ -1,0 +1,93 @@
+package torch
+
+// #include "bridge.h"
+import "C"
+
+import "sync/atomic"
+
+// operator is a fast way to compute something that also has a plain version.
+type operator uint
+
+const (
+	cpuLinear operator = iota
+	cpuGELU
+	cpuDropout
+	cpuAttention
+	cpuFavor
+
+	nativeGELU
+	nativeDropout
+	jointNorm
+	efficientAttention
+
+	flashAttention
+	roundedLinear
+	favorKernel
+	addNormKernel
+	scaleNormKernel
+
+	operatorCount
+)
+
+func (o operator) forGPU() bool { return o >= nativeGELU }
+
+// inBFloat16 reports whether o is used only inside [WithBFloat16].
+func (o operator) inBFloat16() bool { return o >= flashAttention }
+
+// disabled has, for each device, a bit for every operator that it must not use.
+var disabled [mostGPUs + 1]atomic.Uint32
+
+// The sets of operators that the CPU can be put on.
+const (
+	ownPath int32 = iota
+	plainPath
+	gpuPath
+)
+
+var cpuPath atomic.Int32
+
+// Plainly runs f with the CPU on the plain operators, in the whole process.
+func Plainly(f func()) {
+	defer cpuPath.Store(cpuPath.Swap(plainPath))
+	f()
+}
+
+// AsOnGPU runs f with the CPU on a GPU's code path, in the whole process. So any machine can test that path and
+// count its operators. An operator that exists only for a GPU is computed by its plain version, and counts as one.
+func AsOnGPU(f func()) {
+	defer cpuPath.Store(cpuPath.Swap(gpuPath))
+	f()
+}
+
+func (d Device) path() int32 {
+	if d == CPU {
+		return cpuPath.Load()
+	}
+	return gpuPath
+}
+
+// runs reports whether the device uses a fast operator, at the precision in force.
+func (d Device) runs(o operator) bool {
+	path := ownPath
+	if o.forGPU() {
+		path = gpuPath
+	}
+	return d.path() == path && disabled[d].Load()&(1<<o) == 0 && (!o.inBFloat16() || reduced())
+}
+
+// standIn computes an operator that exists only for a GPU by its plain version. See [AsOnGPU].
+func standIn(plain func(inputs []Tensor) Tensor, inputs ...Tensor) Tensor {
+	C.ed_enter_operator()
+	defer C.ed_leave_operator()
+	leaves, widened := make([]Tensor, len(inputs)), make([]Tensor, len(inputs))
+	for i, input := range inputs {
+		leaves[i] = input.Detach().Track(true)
+		widened[i] = leaves[i].Float()
+	}
+	var result Tensor
+	WithBFloat16(false, func() { result = plain(widened) })
+	if reduced() {
+		result = result.BFloat16()
+	}
+	return own(C.ed_graft(result.ptr(), pointers(leaves), pointers(inputs), C.int(len(inputs))))
+}

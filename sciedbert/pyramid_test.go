@@ -63,7 +63,7 @@ func TestAFreshHeadWarmsUpOnAFrozenEncoder(t *testing.T) {
 	config := Config{Base: headless(t), Pretrain: stages(20, pretrain.MLM{})}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	options := training.Options{Device: "cpu", Dir: t.TempDir(), Logger: slog.New(slog.NewTextHandler(&log, nil)), Progress: func(p training.Progress) {
+	options := training.Options{Device: "cpu", Precision: "fp32", Dir: t.TempDir(), Logger: slog.New(slog.NewTextHandler(&log, nil)), Progress: func(p training.Progress) {
 		if p.Step == 4 {
 			cancel()
 		}

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,9 @@ import (
 	"github.com/edscore-go/edscore/internal/torch"
 	"github.com/edscore-go/edscore/internal/version"
 )
+
+// Training runs on the main goroutine, which this keeps on the first thread: see [torch.HoldMemory].
+func init() { runtime.LockOSThread() }
 
 func main() {
 	torch.HoldMemory()

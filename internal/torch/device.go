@@ -110,4 +110,5 @@ func ReleaseMemory() { C.ed_release_memory() }
 
 // HoldMemory tells the C allocator to keep freed pages for the next step rather
 // than hand them back. It affects the whole process, so only a command calls it.
+// glibc can keep the largest tensors' pages only for the process's first thread.
 func HoldMemory() { C.ed_hold_memory() }

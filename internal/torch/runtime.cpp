@@ -40,7 +40,7 @@ int ed_threads() { return at::get_num_threads(); }
 
 void ed_hold_memory() {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_MAX, 0);  // a mapping of its own would have a large tensor's pages faulted in afresh in every step
   mallopt(M_TOP_PAD, 64 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
 #endif

@@ -59,3 +59,30 @@ func TestAModelMovesBetweenGPUAndCPU(t *testing.T) {
 		_ = onCPU.Close()
 	}
 }
+
+// The encoders mix the types of their tensors each in its own way. Their first loss in bf16 is that in fp32, to rounding.
+func TestEveryEncoderTrainsInBFloat16OnAGPUsPath(t *testing.T) {
+	for _, encoder := range []string{"performer", "transformer", "bilstm", "mlp"} {
+		config := tiny()
+		config.Model.Encoder, config.Model.Dropout = encoder, new(0.0)
+		config.Model.HeadWidth, config.Model.RandomFeatures = 16, 16
+		config.Pretrain[0].Objective = pretrain.DPA{Mask: []string{"response", "elapsed_time"}}
+		firstLoss := func(options training.Options) (loss float64) {
+			options.Progress = func(p training.Progress) {
+				if loss == 0 && p.Point != nil {
+					loss = p.Point.Loss
+				}
+			}
+			if _, err := dpa.Train(t.Context(), students(30), config, options); err != nil {
+				t.Fatalf("%s: %v", encoder, err)
+			}
+			return loss
+		}
+		want := firstLoss(training.Options{Device: "cpu", Precision: "fp32"})
+		torch.AsOnGPU(func() {
+			if got := firstLoss(training.Options{Precision: "bf16"}); got == want || math.Abs(got-want) > 0.02*want {
+				t.Errorf("%s: the first loss is %g, and in fp32 on the CPU %g", encoder, got, want)
+			}
+		})
+	}
+}

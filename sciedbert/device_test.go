@@ -40,6 +40,9 @@ func TestOtherPathsConverge(t *testing.T) {
 	t.Run("a GPU's operators on the CPU", func(t *testing.T) {
 		torch.AsOnGPU(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}), want) })
 	})
+	t.Run("a GPU's operators on the CPU in bf16", func(t *testing.T) {
+		torch.AsOnGPU(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "bf16"}), want) })
+	})
 }
 
 // chances returns the probability of the lowest level for each answer.

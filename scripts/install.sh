@@ -25,6 +25,12 @@ for kernel in "$torch"/lib/libmkl_{,vml_}{def,mc3,avx2,avx512,cmpt}.so.*; do
   cp -L "$kernel" "$libs"
 done
 
+# A CUDA build loads NVRTC, the compiler of edscore's own GPU kernels, only when it needs it.
+if [ -e "$torch/lib/libcaffe2_nvrtc.so" ]; then
+  nvrtc=$(ldd "$torch/lib/libcaffe2_nvrtc.so" | sed -nE 's/.*libnvrtc.* => (.*) \(0x.*/\1/p')
+  cp -L "$torch/lib/libcaffe2_nvrtc.so" "$nvrtc" "$(dirname "$nvrtc")"/libnvrtc-builtins.so.* "$libs"
+fi
+
 # licences NAME FILE... keeps the texts under a name.
 licences() {
   local name=$1

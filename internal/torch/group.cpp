@@ -1,5 +1,5 @@
 // Several processes, through c10d. Gloo carries everything, except that NCCL carries
-// the gradients of a GPU where its headers were at hand.
+// the gradients of a GPU where its headers were found.
 #define USE_C10D_GLOO
 #if defined(EDSCORE_CUDA) && __has_include(<nccl.h>) && __has_include(<crt/host_config.h>) && \
     __has_include(<nv/target>) && __has_include(<cusparse.h>) && __has_include(<cusolverDn.h>)

@@ -1,0 +1,45 @@
+package torch
+
+import (
+	"net"
+	"slices"
+	"testing"
+	"time"
+)
+
+// One GPU can't hold two of NCCL's ranks, but a group of one takes the same calls. cmd/edscore tests two on the CPU.
+func TestAGroupOfOneSendsGradientsEarlyAndKeepsThem(t *testing.T) {
+	t.Setenv("GLOO_SOCKET_IFNAME", "lo")
+	t.Setenv("NCCL_SOCKET_IFNAME", "lo")
+	for d := range Device(1 + min(1, GPUs())) {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		port := listener.Addr().(*net.TCPAddr).Port
+		_ = listener.Close()
+		do(t, func() {
+			group := Rendezvous{Host: "127.0.0.1", Port: port, Serve: true, Size: 1, Timeout: time.Minute}.Open().Join(d)
+			t.Logf("%v uses NCCL: %v", d, group.UsesNCCL())
+			const n = 1 << 18 // which fills a bucket
+			first, unused, last := d.Zeros(n).Track(true), d.Zeros(n).Track(true), d.Zeros(n).Track(true)
+			sum := group.BeginSum([]Tensor{first, unused, last})
+			defer sum.Free()
+			backward := func(factor float64) {
+				do(t, func() {
+					loss := first.Scale(2).Add(last).Sum().Scale(factor)
+					sum.Watch(loss)
+					loss.Backward(Tensor{})
+				})
+			}
+			backward(3)
+			backward(100) // as after running out of memory: what was sent counts once
+			loss := d.Floats([]float32{7})
+			early := sum.Finish(loss)
+			got := []float64{early, loss.Item(), first.Grad().Sum().Item() / n, last.Grad().Sum().Item() / n}
+			if !slices.Equal(got, []float64{1, 7, 6, 3}) || unused.Grad().Defined() {
+				t.Errorf("%v: got %v; the unused weight has a gradient: %v", d, got, unused.Grad().Defined())
+			}
+		})
+	}
+}

@@ -1,6 +1,9 @@
 package sciedbert
 
-import "context"
+import (
+	"context"
+	"sync"
+)
 
 // reading is an answer on its way to a score. Its item is nil if the model doesn't know it.
 type reading struct {
@@ -8,13 +11,24 @@ type reading struct {
 	logits []float64
 }
 
+// answersPerCore is how many answers are worth a goroutine. A GPU scores a batch in about the time that one core tokenizes it.
+const answersPerCore = 8
+
 func (m *model) read(answers []Answer) []reading {
 	readings := make([]reading, len(answers))
-	for i, a := range answers {
-		if it := m.find(a.Item); it != nil {
-			readings[i] = reading{m.encode(it, a), make([]float64, len(it.Levels))}
+	readFrom := func(start int) {
+		for i := start; i < min(start+answersPerCore, len(answers)); i++ {
+			if it := m.find(answers[i].Item); it != nil {
+				readings[i] = reading{m.encode(it, answers[i]), make([]float64, len(it.Levels))}
+			}
 		}
 	}
+	var others sync.WaitGroup
+	for start := answersPerCore; start < len(answers); start += answersPerCore {
+		others.Go(func() { readFrom(start) })
+	}
+	readFrom(0)
+	others.Wait()
 	return readings
 }
 

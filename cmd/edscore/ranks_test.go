@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -181,9 +182,14 @@ func TestRanksMustBeAlike(t *testing.T) {
 }
 
 func TestGradientsAreSentDuringTheBackwardPassUnlessItRecomputes(t *testing.T) {
-	for recompute, want := range map[string]string{"false": "; 100% of them were sent during", "true": "; 0% of them were sent during"} {
+	share := regexp.MustCompile(`pretrain-1-dpa: summing .*; (\d+)% of them were sent during`)
+	for _, recompute := range []bool{false, true} {
 		dir, file := logsExperiment(t, "")
-		contains(t, runTwo(t, []string{"run", file, "--set", "model.recompute=" + recompute}, filepath.Join(dir, "out")), want)
+		args := []string{"run", file, "--set", "model.feed_forward=16384", "--set", fmt.Sprint("model.recompute=", recompute)}
+		printed := runTwo(t, args, filepath.Join(dir, "out"))
+		if m := share.FindStringSubmatch(printed); m == nil || (m[1] == "0") != recompute {
+			t.Errorf("with recompute %v:\n%s", recompute, printed)
+		}
 	}
 }
 

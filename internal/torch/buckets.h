@@ -28,7 +28,7 @@ class GradientSum {
   std::vector<Bucket> buckets;
   std::unordered_map<c10::TensorImpl*, int> bucketOf;
   size_t sent = 0;
-  int64_t elements = 0, sentElements = 0;
+  int64_t elements = 0, sentElements = 0, earlyElements = 0;
 
   // sendNext gives zeros for a weight that this rank has no gradient for.
   void sendNext() {
@@ -47,6 +47,7 @@ class GradientSum {
   }
 
   void arrived(int bucket) {
+    earlyElements = sentElements;
     buckets[bucket].awaited--;
     while (sent < buckets.size() && buckets[sent].awaited == 0) sendNext();
   }
@@ -92,9 +93,8 @@ class GradientSum {
   }
 
   // finish sends the rest and then the loss, and puts the sums in their places. It sets `given` to 1 for each
-  // weight that this rank had a gradient for, and returns the share of the gradients that had already been sent.
+  // weight that this rank had a gradient for, and returns the share that was sent before the last gradient was made.
   double finish(const at::Tensor& loss, double* given) {
-    const double early = static_cast<double>(sentElements) / std::max<int64_t>(1, elements);
     while (sent < buckets.size()) sendNext();
     std::vector<at::Tensor> losses{loss};
     const auto last = backend->allreduce(losses);
@@ -108,7 +108,7 @@ class GradientSum {
       }
     }
     last->wait();
-    return early;
+    return static_cast<double>(earlyElements) / elements;
   }
 };
 

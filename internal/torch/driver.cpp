@@ -43,6 +43,8 @@ const Library& nvrtc() {
   return library;
 }
 
+constexpr void* Nothing = nullptr;
+
 // These numbers are those of cuda.h.
 constexpr int ProcessorCount = 16, CapabilityMajor = 75, CapabilityMinor = 76, MaxDynamicSharedBytes = 8;
 
@@ -72,7 +74,7 @@ std::string output(void* compilation, const std::string& what) {
 
 std::string compile(const char* source, const char* name, int device) {
   void* compilation;
-  nvrtc().call("nvrtcCreateProgram", &compilation, source, name, 0, nullptr, nullptr);
+  nvrtc().call("nvrtcCreateProgram", &compilation, source, name, /*headers=*/0, Nothing, Nothing);
   const std::string architecture = "--gpu-architecture=sm_" + std::to_string(capability(device));
   const char* options[] = {"--std=c++17", architecture.c_str()};
   const bool compiled = nvrtc().find<void*, int, const char**>("nvrtcCompileProgram")(compilation, 2, options) == 0;
@@ -100,7 +102,7 @@ void* ed_compile(const char* source, const char* name, int device) {
     void* module;
     driver().call("cuModuleLoadData", &module, compile(source, name, device).data());
     uint64_t address;
-    driver().call("cuModuleGetGlobal_v2", &address, nullptr, module, "sharedBytes");
+    driver().call("cuModuleGetGlobal_v2", &address, Nothing, module, "sharedBytes");
     driver().call("cuMemcpyDtoH_v2", &p.sharedBytes, address, sizeof p.sharedBytes);
     const auto find = [&](const char* suffix) {
       void* kernel;

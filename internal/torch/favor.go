@@ -48,7 +48,7 @@ func (a FavorAttention) cpu(qkv Tensor) Tensor {
 
 func (a FavorAttention) kernel(qkv Tensor) Tensor {
 	d, offsets := qkv.Device(), a.Seqs.offsets32()
-	if d == CPU {
+	if !d.launchesKernels() {
 		return standIn(func(x []Tensor) Tensor { return a.plain(x[0]) }, qkv)
 	}
 	p := program{device: d, file: "favor.cu", name: "favor", width: a.Features.Size(1), features: a.Features.Size(0)}

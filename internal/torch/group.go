@@ -3,7 +3,10 @@ package torch
 // #include "bridge.h"
 import "C"
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Group is the processes of a c10d process group. All must make the same calls in the same order, inside [Do].
 type Group struct {
@@ -56,18 +59,20 @@ func (s *GradientSum) Watch(loss Tensor) {
 	check()
 }
 
-// Finish gives each weight the sum of its gradients, and leaves it none if no process had one. It replaces the
-// loss with its sum too, and returns the share of the gradients that had been sent before it was called.
-func (s *GradientSum) Finish(loss Tensor) (early float64) {
+// Finish gives each weight the sum of its gradients, and leaves it none if no process had one. It replaces the loss
+// and each count with their sums too. It returns the share of the gradients that were sent before the last was made.
+func (s *GradientSum) Finish(loss Tensor, counts []float64) (early float64) {
 	had := make([]float64, len(s.weights))
 	C.ed_finish_sum(s.c, loss.ptr(), (*C.double)(unsafe.SliceData(had)), (*C.double)(&early))
 	check()
-	s.group.Sum(had)
+	sums := slices.Concat(had, counts)
+	s.group.Sum(sums)
 	for i, weight := range s.weights {
-		if had[i] == 0 {
+		if sums[i] == 0 {
 			weight.DropGrad()
 		}
 	}
+	copy(counts, sums[len(had):])
 	return early
 }
 

@@ -34,7 +34,7 @@ func (n LayerNorm) Residual(x, branch Tensor, dropout Dropout) Tensor {
 
 func (n LayerNorm) kernel(x, branch Tensor, dropout Dropout) Tensor {
 	d := x.Device()
-	if d == CPU {
+	if !d.launchesKernels() {
 		return standIn(n.asKernel(dropout), x, branch, n.Weight, n.Bias)
 	}
 	p := program{device: d, file: "norms.cu", name: "addNorm", width: x.Size(1)}
@@ -64,7 +64,7 @@ func (t Tensor) plainScaleNorm(gain Tensor) Tensor {
 
 func (t Tensor) scaleNormKernel(gain Tensor) Tensor {
 	d := t.Device()
-	if d == CPU {
+	if !d.launchesKernels() {
 		return standIn(func(x []Tensor) Tensor { return x[0].plainScaleNorm(x[1]) }, t, gain)
 	}
 	p := program{device: d, file: "norms.cu", name: "scaleNorm", width: t.Size(1)}

@@ -82,7 +82,7 @@ func operatorCases() map[string]operatorCase {
 func TestFastEqualsPlain(t *testing.T) {
 	onFastPaths(t, func(t *testing.T, d Device) {
 		for name, c := range operatorCases() {
-			var want, rounded []Tensor
+			var want []Tensor
 			Plainly(func() { want = outcome(CPU, c.f, c.shapes) })
 			for i, result := range outcome(d, c.f, c.shapes) {
 				got := result.Values()
@@ -93,14 +93,20 @@ func TestFastEqualsPlain(t *testing.T) {
 					}
 				}
 			}
-			WithBFloat16(true, func() { rounded = outcome(d, c.f, c.shapes) })
-			for i, got := range rounded {
-				if off := distance(got, want[i]); !(off < 0.03) {
-					t.Errorf("%s in bfloat16: result %d is off by %g of its size", name, i, off)
-				}
-			}
+			c.checkInBFloat16(t, name, d)
 		}
 	})
+}
+
+func (c operatorCase) checkInBFloat16(t *testing.T, name string, d Device) {
+	var want, rounded []Tensor
+	Plainly(func() { want = outcome(CPU, c.f, c.shapes) })
+	WithBFloat16(true, func() { rounded = outcome(d, c.f, c.shapes) })
+	for i, got := range rounded {
+		if off := distance(got, want[i]); !(off < 0.03) {
+			t.Errorf("%s in bfloat16: result %d is off by %g of its size", name, i, off)
+		}
+	}
 }
 
 func TestEveryInstructionSet(t *testing.T) {

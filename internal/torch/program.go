@@ -6,7 +6,6 @@ import "C"
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"sync"
 	"unsafe"
@@ -27,6 +26,23 @@ var programs = struct {
 	compiled map[program]unsafe.Pointer
 }{compiled: map[program]unsafe.Pointer{}}
 
+// emulated is set by the test that runs the kernels on an emulator, where the CPU needs no stand-ins for them.
+var emulated bool
+
+func (d Device) launchesKernels() bool { return d != CPU || emulated }
+
+func (p program) source() string {
+	source := fmt.Sprintf("#define WIDTH %d\n#define FEATURES %d\n", p.width, p.features)
+	for _, name := range []string{"instructions.cuh", "warp.cuh", p.file} {
+		text, err := kernelFiles.ReadFile("cuda/" + name)
+		if err != nil {
+			Fail("%w", err)
+		}
+		source += fmt.Sprintf("#line 1 %q\n%s", name, text)
+	}
+	return source
+}
+
 // compiled has NVRTC build the program, the first time that it is asked for.
 func (p program) compiled() unsafe.Pointer {
 	programs.Lock()
@@ -34,12 +50,7 @@ func (p program) compiled() unsafe.Pointer {
 	if compiled, ok := programs.compiled[p]; ok {
 		return compiled
 	}
-	header, headerErr := kernelFiles.ReadFile("cuda/warp.cuh")
-	kernels, kernelsErr := kernelFiles.ReadFile("cuda/" + p.file)
-	if err := errors.Join(headerErr, kernelsErr); err != nil {
-		Fail("%w", err)
-	}
-	source := C.CString(fmt.Sprintf("#define WIDTH %d\n#define FEATURES %d\n%s#line 1\n%s", p.width, p.features, header, kernels))
+	source := C.CString(p.source())
 	defer C.free(unsafe.Pointer(source))
 	name := C.CString(p.name)
 	defer C.free(unsafe.Pointer(name))

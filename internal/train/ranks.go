@@ -155,10 +155,9 @@ func (s rankSum) watch(loss torch.Tensor) {
 func (s rankSum) finish(ctx context.Context, loss torch.Tensor, tokens int) error {
 	byRank := make([]float64, s.session.Rank.Others+1)
 	byRank[s.session.Rank.Index] = float64(tokens)
-	err := s.session.together(func(g *torch.Group) {
+	err := s.session.together(func(*torch.Group) {
 		began := time.Now()
-		s.pace.early += s.gradients.Finish(loss)
-		g.Sum(byRank)
+		s.pace.early += s.gradients.Finish(loss, byRank)
 		s.pace.summing += time.Since(began)
 		s.pace.sums++
 	})

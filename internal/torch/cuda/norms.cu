@@ -53,7 +53,7 @@ __device__ inline int rowStep() { return gridDim.x * Warps; }
 
 // addToAll adds every warp's row to a vector in global memory, with one atomic addition a column for the block.
 __device__ inline void addToAll(float* total, const Row& r) {
-  __shared__ float partial[WIDTH];
+  static __shared__ float partial[WIDTH];
   for (int w = 0; w < Warps; w++) {
     __syncthreads();
     if (warp() != w) continue;

@@ -112,7 +112,7 @@ func TestTwoRanksMatchOneProcess(t *testing.T) {
 		"logs":                  {logs, "pretrain.0.objective=dpa"},
 		"logs, an idle rank":    {logs, "finetune.batch=1"},
 		"logs, recomputing":     {logs, "model.recompute=true"},
-		"logs, several buckets": {logs, "model.feed_forward=16384"},
+		"logs, several buckets": {logs, "model={window: 16, embedding: 8, hidden: 8, heads: 1, layers: 4, feed_forward: 16384, dropout: 0}"},
 		"text":                  {answersExperiment, "pretrain.0.objective=mlm"},
 		"text with a generator": {answersExperiment, "pretrain.0.objective=rtd"},
 	} {
@@ -185,7 +185,7 @@ func TestGradientsAreSentDuringTheBackwardPassUnlessItRecomputes(t *testing.T) {
 	share := regexp.MustCompile(`pretrain-1-dpa: summing .*; (\d+)% of them were sent during`)
 	for _, recompute := range []bool{false, true} {
 		dir, file := logsExperiment(t, "")
-		args := []string{"run", file, "--set", "model.feed_forward=16384", "--set", fmt.Sprint("model.recompute=", recompute)}
+		args := []string{"run", file, "--set", "model.feed_forward=16384", "--set", "model.layers=4", "--set", fmt.Sprint("model.recompute=", recompute)}
 		printed := runTwo(t, args, filepath.Join(dir, "out"))
 		if m := share.FindStringSubmatch(printed); m == nil || (m[1] == "0") != recompute {
 			t.Errorf("with recompute %v:\n%s", recompute, printed)

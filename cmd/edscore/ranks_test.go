@@ -112,13 +112,16 @@ func TestTwoRanksMatchOneProcess(t *testing.T) {
 		"logs":                  {logs, "pretrain.0.objective=dpa"},
 		"logs, an idle rank":    {logs, "finetune.batch=1"},
 		"logs, recomputing":     {logs, "model.recompute=true"},
-		"logs, several buckets": {logs, "model={window: 16, embedding: 8, hidden: 8, heads: 1, layers: 4, feed_forward: 16384, dropout: 0}"},
+		"logs, several buckets": {logs, "model.layers=4 model.feed_forward=16384 pretrain.0.learning_rate=1e-4 finetune.learning_rate=1e-5"},
 		"text":                  {answersExperiment, "pretrain.0.objective=mlm"},
 		"text with a generator": {answersExperiment, "pretrain.0.objective=rtd"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, file := c.setUp(t)
-			args := []string{"run", file, "--precision", "fp32", "--set", "pretrain.0.steps=50", "--set", "finetune.steps=10", "--set", "model.dropout=0", "--set", c.set}
+			args := []string{"run", file, "--precision", "fp32", "--set", "pretrain.0.steps=50", "--set", "finetune.steps=10", "--set", "model.dropout=0"}
+			for set := range strings.FieldsSeq(c.set) {
+				args = append(args, "--set", set)
+			}
 			one, two := filepath.Join(dir, "one"), filepath.Join(dir, "two")
 			call(t, 0, append(args, "--out", one)...)
 			if torchrun := os.Getenv("EDSCORE_TORCHRUN"); torchrun == "" {

@@ -1,0 +1,172 @@
+package main
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+)
+
+// tile is the sums of a product's tile: a vector register for each run of columns, in each row.
+type tile [][]vector
+
+// tiles writes a kernel for each size of tile, and returns the literal that lists them.
+func (g *generator) tiles(prefix string, signature reflect.Type, body func(tile)) string {
+	var list strings.Builder
+	for groups := 1; groups <= g.tileGroups; groups++ {
+		list.WriteString("{\n")
+		for rows := 1; rows <= g.tileRows; rows++ {
+			name := fmt.Sprintf("%s%dx%d", prefix, rows, groups*kernel.Group)
+			name = g.function(name, signature, []string{"t"}, func() {
+				sums := make(tile, rows)
+				for i := range sums {
+					for range groups * kernel.Group / g.lanes {
+						sums[i] = append(sums[i], g.newVector())
+					}
+				}
+				body(sums)
+			})
+			list.WriteString(name + ",\n")
+		}
+		list.WriteString("},\n")
+	}
+	return fmt.Sprintf("[][]%s{\n%s}", strings.ReplaceAll(signature.String(), "kernel.", ""), &list)
+}
+
+// eachSum calls f for each of a tile's sums, with its column's offset from a row's start in bytes.
+// After each row it calls next.
+func (g *generator) eachSum(sums tile, f func(sum vector, offset int), next func()) {
+	for _, row := range sums {
+		for j, sum := range row {
+			g.scoped(func() { f(sum, j*g.lanes*floatBytes) })
+		}
+		next()
+	}
+}
+
+// inMemory calls f with each sum and its place in a matrix, whose start and stride are arguments.
+func (g *generator) inMemory(sums tile, start, stride string, f func(sum vector, place address)) {
+	g.scoped(func() {
+		row, bytes := g.argument(start), g.argument(stride)
+		g.eachSum(sums, func(sum vector, offset int) { f(sum, at(row, offset)) }, func() { g.addRegister(row, bytes) })
+	})
+}
+
+// rowsOfA returns the address of each row of the left factor, and the pointers that they depend on.
+func (g *generator) rowsOfA(rows int) (addresses []address, pointers []register) {
+	perPointer := 1
+	if g.indexed {
+		perPointer = 3
+	}
+	stride := g.argument("t_ARowStride")
+	pointers = []register{g.argument("t_A")}
+	for row := range rows {
+		if row > 0 && row%perPointer == 0 {
+			next := g.copyOf(pointers[len(pointers)-1])
+			for range perPointer {
+				g.addRegister(next, stride)
+			}
+			pointers = append(pointers, next)
+		}
+		place := address{base: pointers[len(pointers)-1]}
+		if row%perPointer > 0 {
+			place.index, place.scale = stride, row%perPointer
+		}
+		addresses = append(addresses, place)
+	}
+	return addresses, pointers
+}
+
+// steps says how the two kinds of product differ in their inner loop.
+type steps struct {
+	// loadB reads run j of the columns.
+	loadB       func(dst vector, b register, j int)
+	multiplyAdd func(sum, a, b vector)
+	// advanceA and advanceB move a pointer one step into the depth.
+	advanceA, advanceB func(pointer register)
+}
+
+// overDepth writes the inner loop: a row of B, times one value from each row of A.
+func (g *generator) overDepth(sums tile, s steps) {
+	a, pointers := g.rowsOfA(len(sums))
+	b := g.argument("t_B")
+	ahead, aheadStep := g.argument("t_Prefetch"), g.argument("t_PrefetchStep")
+	g.loop(g.argument("t_Depth"), 1, func() {
+		var columns []vector
+		for j := range sums[0] {
+			columns = append(columns, g.newVector())
+			s.loadB(columns[j], b, j)
+		}
+		g.prefetch(ahead)
+		value := g.newVector()
+		for i, row := range sums {
+			g.broadcast(value, a[i])
+			for j, sum := range row {
+				g.scoped(func() { s.multiplyAdd(sum, value, columns[j]) })
+			}
+		}
+		for _, pointer := range pointers {
+			s.advanceA(pointer)
+		}
+		s.advanceB(b)
+		g.addRegister(ahead, aheadStep)
+	})
+}
+
+func (g *generator) floatProduct() {
+	tiles := g.tiles("float", reflect.TypeFor[func(kernel.Tile)](), func(sums tile) {
+		g.inMemory(sums, "t_Start", "t_StartStride", g.load)
+		g.scoped(func() {
+			aStride, bStride := g.argument("t_AColumnStride"), g.argument("t_BStride")
+			g.overDepth(sums, steps{
+				loadB:       func(dst vector, b register, j int) { g.load(dst, at(b, j*g.lanes*floatBytes)) },
+				multiplyAdd: g.multiplyAdd,
+				advanceA:    func(a register) { g.addRegister(a, aStride) },
+				advanceB:    func(b register) { g.addRegister(b, bStride) },
+			})
+		})
+		g.inMemory(sums, "t_C", "t_CStride", func(sum vector, place address) { g.store(place, sum) })
+	})
+	g.declare("var float%s = FloatProduct{tiles: %s}\n", g.name, tiles)
+}
+
+func (g *generator) int8Product() {
+	quantize := g.function("quantize", reflect.TypeFor[func(kernel.Levels, kernel.Matrix)](), []string{"dst", "x"}, g.quantize)
+	tiles := g.tiles("levels", reflect.TypeFor[func(kernel.Int8Tile)](), func(sums tile) {
+		g.scoped(func() {
+			offsets := g.argument("t_Offsets")
+			g.eachSum(sums, func(sum vector, offset int) { g.load(sum, at(offsets, offset)) }, func() {})
+		})
+		runBytes := g.lanes * g.levelsPerWord
+		g.scoped(func() {
+			g.overDepth(sums, steps{
+				loadB:       func(dst vector, b register, j int) { g.loadLevels(dst, at(b, j*runBytes)) },
+				multiplyAdd: func(sum, a, b vector) { g.addDots(sum, a, b, g.newVector()) },
+				advanceA:    func(a register) { g.addConstant(a, floatBytes) },
+				advanceB:    func(b register) { g.addConstant(b, len(sums[0])*runBytes) },
+			})
+		})
+		g.storeScaled(sums)
+	})
+	g.declare("var int8%s = Int8Product{\ntiles: %s,\nquantize: %s,\nperWord: %d,\noffset: %d,\n}\n",
+		g.name, tiles, quantize, g.levelsPerWord, g.levelOffset)
+}
+
+// storeScaled turns the sums of levels back into numbers, and adds the bias.
+func (g *generator) storeScaled(sums tile) {
+	c, stride := g.argument("t_C"), g.argument("t_CStride")
+	rowStep, columnSteps, bias := g.argument("t_RowSteps"), g.argument("t_ColumnSteps"), g.argument("t_Bias")
+	g.eachSum(sums, func(sum vector, offset int) {
+		step := g.newVector()
+		g.broadcast(step, at(rowStep, 0))
+		g.binary(multiply, step, step, g.loaded(at(columnSteps, offset)))
+		g.unary(toFloat, sum, sum)
+		result := g.loaded(at(bias, offset))
+		g.multiplyAdd(result, sum, step)
+		g.store(at(c, offset), result)
+	}, func() {
+		g.addRegister(c, stride)
+		g.addConstant(rowStep, floatBytes)
+	})
+}

@@ -1,0 +1,85 @@
+package kernel
+
+// Group is the number of columns that kernels take at a time, which is the widest vector of any set.
+const Group = 16
+
+// Padded rounds a number of columns up to whole groups.
+func Padded(columns int) int { return (columns + Group - 1) &^ (Group - 1) }
+
+// Matrix is rows of numbers. Each row is padded with zeros to a whole [Group], so that no kernel has a
+// ragged end to deal with. Kernels read the padding, and keep it at zero unless they say otherwise.
+type Matrix struct {
+	Data          []float32
+	Rows, Columns int
+	// Stride is the distance from one row to the next. With zero, one row stands for all.
+	Stride int
+}
+
+// Over returns a matrix whose padded rows lie end to end in data.
+func Over(data []float32, rows, columns int) Matrix {
+	stride := Padded(columns)
+	return Matrix{Data: data[:rows*stride], Rows: rows, Columns: columns, Stride: stride}
+}
+
+// Row returns a row without its padding.
+func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Columns] }
+
+// PaddedRow returns a row with its padding.
+func (m Matrix) PaddedRow(i int) []float32 { return m.Data[i*m.Stride:][:Padded(m.Columns)] }
+
+// RowRange returns n rows, from start.
+func (m Matrix) RowRange(start, n int) Matrix {
+	if start+n > m.Rows {
+		panic("kernel: rows beyond the matrix")
+	}
+	return Matrix{Data: m.Data[start*m.Stride:], Rows: n, Columns: m.Columns, Stride: m.Stride}
+}
+
+// CanShare reports whether [Matrix.ColumnRange] can give those columns: whether they are whole groups, padding included.
+func (m Matrix) CanShare(start, n int) bool {
+	end := start + n
+	return start%Group == 0 && (end == m.Columns || end < m.Columns && n%Group == 0)
+}
+
+// ColumnRange returns n columns, from start.
+func (m Matrix) ColumnRange(start, n int) Matrix {
+	if !m.CanShare(start, n) {
+		panic("kernel: columns that are not whole groups of the matrix")
+	}
+	return Matrix{Data: m.Data[start:], Rows: m.Rows, Columns: n, Stride: m.Stride}
+}
+
+// Repeated returns the first row as many times over.
+func (m Matrix) Repeated(rows int) Matrix {
+	return Matrix{Data: m.Data, Rows: rows, Columns: m.Columns}
+}
+
+// Factor is the left side of a product. It needs no padding, and can be a transposed matrix.
+type Factor struct {
+	Data                    []float32
+	RowStride, ColumnStride int
+}
+
+// Factor returns m as the left side of a product.
+func (m Matrix) Factor() Factor { return Factor{Data: m.Data, RowStride: m.Stride, ColumnStride: 1} }
+
+// T returns the transposed factor.
+func (f Factor) T() Factor {
+	return Factor{Data: f.Data, RowStride: f.ColumnStride, ColumnStride: f.RowStride}
+}
+
+// Fill sets m to the values of a factor.
+func (m Matrix) Fill(from Factor) {
+	for i := range m.Rows {
+		row := m.PaddedRow(i)
+		source := from.Data[i*from.RowStride:]
+		if from.ColumnStride == 1 {
+			copy(row, source[:m.Columns])
+		} else {
+			for j := range row[:m.Columns] {
+				row[j] = source[j*from.ColumnStride]
+			}
+		}
+		clear(row[m.Columns:])
+	}
+}

@@ -27,7 +27,7 @@ test: env
 # With a GPU, the tests of the layers, losses and models run on it as well as on the CPU.
 test-gpu: build
 	@bin/edscore doctor | grep '^cuda:0 *works' || { bin/edscore doctor; echo 'test-gpu needs a GPU and a CUDA libtorch' >&2; exit 1; }
-	$(GO) test -count=1 ./internal/torch/... ./internal/nn ./internal/train ./dpa ./sciedbert
+	$(GO) test -count=1 ./internal/ml/torch/... ./internal/ml/nn ./internal/ml/train ./dpa ./sciedbert
 
 # The targets below are too long for CI.
 

@@ -33,13 +33,13 @@ func TestImportsRunOneWay(t *testing.T) {
 	models := []string{"./dpa", "./sciedbert", "./experiment", "./cmd"}
 	for from, barred := range map[string][]string{
 		"./pretrain":        {"./"},
-		"./registry":        {"./plugins", "./internal/torch", "google.golang.org/grpc"},
-		"./plugins":         {"./internal/torch"},
-		"./training":        {"./internal/torch"},
-		"./cmd/edscore-env": {"./internal/torch"},
-		"./internal/torch":  append([]string{"./internal/nn", "./pretrain"}, models...),
-		"./internal/nn":     append([]string{"./internal/train"}, models...),
-		"./internal/train":  models,
+		"./registry":        {"./plugins", "./internal/ml/torch", "google.golang.org/grpc"},
+		"./plugins":         {"./internal/ml/torch"},
+		"./training":        {"./internal/ml/torch"},
+		"./cmd/edscore-env": {"./internal/ml/torch"},
+		"./internal/ml/torch":  append([]string{"./internal/ml/nn", "./pretrain"}, models...),
+		"./internal/ml/nn":     append([]string{"./internal/ml/train"}, models...),
+		"./internal/ml/train":  models,
 		"./dpa":             append([]string{"./sciedbert"}, heavy...),
 		"./sciedbert":       append([]string{"./dpa"}, heavy...),
 		"./experiment":      {"./cmd"},
@@ -58,7 +58,7 @@ func TestImportsRunOneWay(t *testing.T) {
 func TestOnlyTorchTouchesLibtorch(t *testing.T) {
 	for from, imports := range graph(t, "Imports") {
 		touches := slices.ContainsFunc(imports, func(name string) bool { return name == "C" || strings.Contains(name, "sugarme/gotch") })
-		if touches != (from == "./internal/torch" || from == "./internal/torch/needs") {
+		if touches != (from == "./internal/ml/torch" || from == "./internal/ml/torch/needs") {
 			t.Errorf("%s imports %v", from, imports)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/store"
-	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/data/store"
+	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/pretrain"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/pretrain"
 )
 

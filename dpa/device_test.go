@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/edscore-go/edscore/dpa"
-	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
 )

@@ -3,7 +3,7 @@ package dpa
 import (
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/metrics"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 // baselineInputs has the summaries that each baseline regresses on.

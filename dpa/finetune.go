@@ -11,11 +11,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/internal/seed"
-	"github.com/edscore-go/edscore/internal/torch"
-	"github.com/edscore-go/edscore/internal/train"
-	"github.com/edscore-go/edscore/internal/weights"
 	"github.com/edscore-go/edscore/pretrain"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/names"
-	"github.com/edscore-go/edscore/internal/store"
+	"github.com/edscore-go/edscore/internal/data/names"
+	"github.com/edscore-go/edscore/internal/data/store"
 )
 
 // Log is students' interactions packed into columns, about a tenth of their size as

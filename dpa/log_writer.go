@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/store"
+	"github.com/edscore-go/edscore/internal/data/store"
 )
 
 // logWriter turns interactions into rows.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
 const (

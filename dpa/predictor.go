@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/folder"
-	"github.com/edscore-go/edscore/internal/nn"
-	"github.com/edscore-go/edscore/internal/torch"
-	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/pretrain"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/edscore-go/edscore/dpa"
-	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 )
 
 func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 )
 
 // linear is a fitted linear regression. An unknown input counts as its mean.

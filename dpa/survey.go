@@ -3,7 +3,7 @@ package dpa
 import (
 	"math"
 
-	"github.com/edscore-go/edscore/internal/names"
+	"github.com/edscore-go/edscore/internal/data/names"
 	"github.com/edscore-go/edscore/pretrain"
 )
 

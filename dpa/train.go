@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/metrics"
-	"github.com/edscore-go/edscore/internal/nn"
-	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/training"
 )
 

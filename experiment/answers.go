@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/input"
+	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/training"
 )

@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/internal/metrics"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/internal/report"
+	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
 // dsmBar is the usual limit on a group's DSM.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/report"
+	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
 // mostItemsShown is the number of items beyond which tables for each are folded away or pooled.

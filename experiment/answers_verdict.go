@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/metrics"
-	"github.com/edscore-go/edscore/internal/report"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 

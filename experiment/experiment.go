@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/input"
-	"github.com/edscore-go/edscore/internal/settings"
+	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/registry"
 	"github.com/edscore-go/edscore/training"
 )

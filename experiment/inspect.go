@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/input"
+	"github.com/edscore-go/edscore/internal/data/input"
 )
 
 // inspection is what one arm's data was understood to be.

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/dpa"
-	"github.com/edscore-go/edscore/internal/input"
+	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/training"
 )
 

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/dpa"
-	"github.com/edscore-go/edscore/internal/report"
+	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
 const sameLabels = "The baselines were fitted on the same training labels; only the model has a use for the validation fold."

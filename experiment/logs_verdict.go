@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/dpa"
-	"github.com/edscore-go/edscore/internal/metrics"
-	"github.com/edscore-go/edscore/internal/report"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
 // compareErrors is the difference in MAE between two methods on the tests that both predicted,

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/edscore-go/edscore/internal/folder"
-	"github.com/edscore-go/edscore/internal/input"
-	"github.com/edscore-go/edscore/internal/report"
-	"github.com/edscore-go/edscore/internal/table"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
 // finish writes what a finished run leaves, run.json last.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/report"
+	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
 // presentation is a pipeline's part of the report.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/edscore-go/edscore/internal/input"
-	"github.com/edscore-go/edscore/internal/settings"
-	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/settings"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/version"
 )
 

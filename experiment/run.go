@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/folder"
-	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/training"
 )
 

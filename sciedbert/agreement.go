@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/metrics"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 // Agreement compares one method's scores with the first human's, on one item's test answers.

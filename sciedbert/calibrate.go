@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/internal/metrics"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 const (

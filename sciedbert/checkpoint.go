@@ -11,13 +11,13 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/edscore-go/edscore/internal/folder"
-	"github.com/edscore-go/edscore/internal/hub"
-	"github.com/edscore-go/edscore/internal/nn"
-	"github.com/edscore-go/edscore/internal/torch"
-	"github.com/edscore-go/edscore/internal/train"
-	"github.com/edscore-go/edscore/internal/weights"
-	"github.com/edscore-go/edscore/internal/wordpiece"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/hub"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/ml/weights"
+	"github.com/edscore-go/edscore/internal/text/wordpiece"
 )
 
 // ErrUnavailable is wrapped by the error for a base that is not in the cache and could not be downloaded.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/edscore-go/edscore/internal/folder"
-	"github.com/edscore-go/edscore/internal/nn"
-	"github.com/edscore-go/edscore/internal/weights"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/weights"
 )
 
 // variant returns a copy of the tiny checkpoint with other weights.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/training"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/store"
-	"github.com/edscore-go/edscore/internal/train"
-	"github.com/edscore-go/edscore/internal/wordpiece"
+	"github.com/edscore-go/edscore/internal/data/store"
+	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/text/wordpiece"
 	"github.com/edscore-go/edscore/pretrain"
 )
 

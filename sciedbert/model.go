@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/folder"
-	"github.com/edscore-go/edscore/internal/nn"
-	"github.com/edscore-go/edscore/internal/tfidf"
-	"github.com/edscore-go/edscore/internal/weights"
-	"github.com/edscore-go/edscore/internal/wordpiece"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/weights"
+	"github.com/edscore-go/edscore/internal/text/tfidf"
+	"github.com/edscore-go/edscore/internal/text/wordpiece"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/nn"
-	"github.com/edscore-go/edscore/internal/torch"
-	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/train"
 )
 
 // scoringTokens is the most positions in a batch of scoring on a CPU, and so bounds the wait after a cancellation.

@@ -3,7 +3,7 @@ package sciedbert
 import (
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/ml/train"
 )
 
 // Overview says what training makes of the data. With cross-validation the counts are the first fold's.

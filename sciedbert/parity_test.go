@@ -13,12 +13,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/edscore-go/edscore/internal/hub"
-	"github.com/edscore-go/edscore/internal/nn"
-	"github.com/edscore-go/edscore/internal/torch"
-	"github.com/edscore-go/edscore/internal/torch/torchtest"
-	"github.com/edscore-go/edscore/internal/train"
-	"github.com/edscore-go/edscore/internal/weights"
+	"github.com/edscore-go/edscore/internal/data/hub"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
+	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
 )

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/nn"
-	"github.com/edscore-go/edscore/internal/torch"
-	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
 )

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/edscore-go/edscore/internal/folder"
-	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/training"
 )
 

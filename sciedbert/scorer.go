@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/nn"
-	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 )
 
 // ErrClosed is the error of a call after [Scorer.Close].

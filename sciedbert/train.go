@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/train"
+	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/training"
 )
 

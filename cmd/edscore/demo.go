@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/experiment"
-	"github.com/edscore-go/edscore/internal/folder"
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/simulate"
 )
 

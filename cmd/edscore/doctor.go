@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/internal/nvidia"
-	"github.com/edscore-go/edscore/internal/torch"
-	"github.com/edscore-go/edscore/internal/train"
 	"github.com/edscore-go/edscore/internal/version"
 	"github.com/edscore-go/edscore/registry"
 )

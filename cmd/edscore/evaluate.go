@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/metrics"
-	"github.com/edscore-go/edscore/internal/report"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
 // evaluation is the output of evaluate.

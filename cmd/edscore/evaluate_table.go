@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/settings"
-	"github.com/edscore-go/edscore/internal/table"
+	"github.com/edscore-go/edscore/internal/data/settings"
+	"github.com/edscore-go/edscore/internal/data/table"
 )
 
 // mostLabels keeps a column of free text from being taken for scores.

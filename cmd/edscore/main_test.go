@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 )
 
 // TestMain lets the test binary stand in for the command, and for a plugin.

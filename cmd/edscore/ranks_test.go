@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/training"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/input"
-	"github.com/edscore-go/edscore/internal/table"
+	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/table"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 

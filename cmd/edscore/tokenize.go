@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/wordpiece"
+	"github.com/edscore-go/edscore/internal/text/wordpiece"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 

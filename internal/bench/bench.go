@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/torch"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/training"
 )
 

@@ -13,10 +13,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/internal/folder"
-	"github.com/edscore-go/edscore/internal/nn"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/seed"
-	"github.com/edscore-go/edscore/internal/torch"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/training"

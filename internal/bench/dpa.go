@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/internal/simulate"
-	"github.com/edscore-go/edscore/internal/train"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
 )

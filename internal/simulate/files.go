@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/dpa"
-	"github.com/edscore-go/edscore/internal/folder"
+	"github.com/edscore-go/edscore/internal/data/folder"
 )
 
 // ExperimentFile is the experiment that Write leaves beside the tables.

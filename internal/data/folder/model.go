@@ -1,0 +1,110 @@
+package folder
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/ml/weights"
+)
+
+const (
+	// Manifest is the file that makes a folder a model.
+	Manifest = "manifest.json"
+	// Format is the version of the folder's layout that is written. All up to it are read.
+	Format = 1
+)
+
+type manifest struct {
+	Format int    `json:"format"`
+	Kind   string `json:"kind"`
+	// Files has the checksum of each of the model's other files.
+	Files map[string]string `json:"files"`
+	// Checksum is that of Model without its white space. Someone who edits Model on purpose removes it.
+	Checksum string          `json:"checksum,omitempty"`
+	Model    json.RawMessage `json:"model"`
+}
+
+// Weights is a safetensors file that transformers accepts.
+func Weights(arrays map[string]weights.Array) Content {
+	return func(w io.Writer) error { return weights.Write(w, arrays, map[string]string{"format": "pt"}) }
+}
+
+// WriteModel makes dir a model of the given kind: the files, and a manifest that holds model as JSON.
+func WriteModel(dir, kind string, model any, files map[string]Content) error {
+	encoded, err := json.Marshal(model)
+	if err != nil {
+		return err
+	}
+	var old manifest
+	if data, err := os.ReadFile(filepath.Join(dir, Manifest)); err == nil && (json.Unmarshal(data, &old) != nil || old.Format < 1 || old.Kind == "") {
+		return fmt.Errorf("%s holds a %s that is damaged or not a model's; remove it, or choose another folder", dir, Manifest)
+	}
+	err = Replace(dir, Manifest, func(dir string) (err error) {
+		m := manifest{Format: Format, Kind: kind, Files: map[string]string{}, Checksum: jsonChecksum(encoded), Model: encoded}
+		for name, content := range files {
+			if m.Files[name], err = WriteFile(filepath.Join(dir, name), content); err != nil {
+				return err
+			}
+		}
+		_, err = WriteFile(filepath.Join(dir, Manifest), func(w io.Writer) error {
+			encoder := json.NewEncoder(w)
+			encoder.SetIndent("", " ")
+			return encoder.Encode(m)
+		})
+		return err
+	})
+	for name := range old.Files {
+		if err == nil && files[name] == nil && name == filepath.Base(name) && name != Manifest {
+			_ = os.Remove(filepath.Join(dir, name)) // the earlier model's own file, if it is still there
+		}
+	}
+	return err
+}
+
+func jsonChecksum(valid []byte) string {
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, valid) // it fails only on JSON that isn't valid
+	sum := newChecksum()
+	sum.Write(compact.Bytes())
+	return fmt.Sprintf("%08x", sum.Sum32())
+}
+
+// ReadModel checks a model's kind, format and files, and decodes its manifest into model.
+func ReadModel(fsys fs.FS, kind string, model any) error {
+	data, err := fs.ReadFile(fsys, Manifest)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("not a model, which is the model/ folder of a run: %w", err)
+	} else if err != nil {
+		return err
+	}
+	var m manifest
+	switch err := json.Unmarshal(data, &m); {
+	case err != nil:
+		return fmt.Errorf("%s is damaged: %w", Manifest, err)
+	case m.Format < 1 || m.Format > Format:
+		return fmt.Errorf("the model has format %d, and this edscore reads formats up to %d", m.Format, Format)
+	case m.Kind != kind:
+		return fmt.Errorf("this is a %s model, not a %s model", m.Kind, kind)
+	case m.Checksum != "" && m.Checksum != jsonChecksum(m.Model):
+		return fmt.Errorf("%s is damaged: its checksum doesn't match", Manifest)
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
+		if sum, err := Checksum(fsys, name); err != nil {
+			return err
+		} else if sum != m.Files[name] {
+			return fmt.Errorf("%s is damaged or cut short: its checksum is not the manifest's", name)
+		}
+	}
+	if err := json.Unmarshal(m.Model, model); err != nil {
+		return fmt.Errorf("%s is damaged: %w", Manifest, err)
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/data/store"
+	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/sciedbert"
+)
+
+var corpusLayout = layout{roles: []string{"item", "text"}, need: [][]string{{"text"}}, lenient: true}
+
+// ReadCorpus checks text to pre-train on, and returns the way to read it: one text from each
+// row of a table of answers, limited to d.Items, and one from each .txt or .md document.
+func ReadCorpus(ctx context.Context, d Data, paths []string) (*sciedbert.Stream, Summary, error) {
+	if len(paths) == 0 {
+		return nil, Summary{}, errors.New("the corpus is not set; give tables of answers, text files or folders of them")
+	}
+	src, err := newSource(d.Mapping(), paths)
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	if src.once {
+		src.close()
+		return nil, Summary{}, errors.New("a corpus is read more than once, so it needs files and not a pipe")
+	}
+	read := func(add func(string) error) (Summary, error) {
+		r := corpusReader{data: d, items: newItemFilter(d.Items), summary: newSummarizer()}
+		r.add = func(text string) error {
+			r.summary.Used++
+			return cmp.Or(add(text), ctx.Err())
+		}
+		if err := walk(d, paths, r.summary, r.readFile); err != nil {
+			return Summary{}, err
+		}
+		if r.summary.Used == 0 {
+			return Summary{}, noRows(r.summary.finish(), paths, "text")
+		}
+		return r.summary.finish(), src.unchanged()
+	}
+	summary, err := store.Remember(src.Place, "summary", func() (Summary, error) { return read(func(string) error { return nil }) })
+	return &sciedbert.Stream{Dir: src.Dir, Version: src.Version, Read: func(add func(string) error) error {
+		_, err := read(add)
+		return err
+	}}, summary, err
+}
+
+type corpusReader struct {
+	data    Data
+	items   itemFilter
+	summary *summarizer
+	add     func(text string) error
+}
+
+func (r *corpusReader) readFile(f *table.File) error {
+	o := corpusLayout.options(r.data)
+	if ext := f.Extension(); ext != ".txt" && ext != ".md" {
+		t, err := f.Table(o)
+		if err != nil {
+			return err
+		}
+		return readTable(r.data, &sheet{Reader: t, file: f, summary: r.summary}, corpusLayout, r.readRows)
+	}
+	text, err := f.Text(o)
+	if err != nil {
+		return err
+	}
+	if f.Extension() == ".txt" {
+		o.Encoding = "" // it has been decoded
+		t, err := table.NewFile(f.Name, strings.NewReader(text)).Table(o)
+		if err == nil && isTable(t) {
+			return readTable(r.data, &sheet{Reader: t, file: f, summary: r.summary}, corpusLayout, r.readRows)
+		}
+		if err == nil && t.Delimiter == '\t' && t.Line() == 1 && len(t.Header) > 1 && t.Header[0] != "" && t.Next() {
+			r.summary.warn("%s is read as one document; if it is a table of answers, set data.columns.text", f.Name)
+		}
+	}
+	r.summary.Read++
+	if text = strings.TrimSpace(text); text == "" {
+		r.summary.drop("no text", f.Name, 1)
+		return nil
+	}
+	return r.add(r.summary.tally("(documents)", "text").addText(text))
+}
+
+// isTable tells a table named .txt from prose that has the word "text" between two commas.
+func isTable(t *table.Reader) bool {
+	phrase := func(name string) bool { return len(strings.Fields(name)) > 3 || strings.HasSuffix(name, ".") }
+	return t.Found && len(t.Header) > 1 && (t.Delimiter == '\t' || t.Line() <= 2 && !slices.ContainsFunc(t.Header, phrase))
+}
+
+func (r *corpusReader) readRows(t *sheet) error {
+	if len(r.items) > 0 && !t.fields["item"].present() {
+		t.summary.warn("%s has no item column, so data.items doesn't limit it", t.Name)
+	}
+	for t.next() {
+		if r.items.rejects(t) {
+			continue
+		}
+		t.id(t.fields["item"])
+		if text := t.text(t.fields["text"]); text != "" {
+			t.fail(r.add(text))
+		} else {
+			t.drop("no text")
+		}
+	}
+	return nil
+}

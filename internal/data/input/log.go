@@ -1,0 +1,234 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/store"
+)
+
+// ednetColumns are those of EdNet KT1, where a file's name is its student.
+var ednetColumns = map[string]Column{
+	"student":      {Column: "user_id"},
+	"time":         {Column: "timestamp"},
+	"exercise":     {Column: "question_id"},
+	"response":     {Column: "user_answer"},
+	"elapsed_time": {Column: "elapsed_time", Unit: "ms"},
+}
+
+// ReadLog reads d.Log, completed from d.Exercises, or finds that done in the cache. The logger hears of a long read.
+func ReadLog(ctx context.Context, d Data, logger *slog.Logger) (*dpa.Log, Summary, error) {
+	if len(d.Log) == 0 {
+		return nil, Summary{}, errors.New("data.log: not set; give the file, folder or glob of the interactions")
+	}
+	src, err := newSource(d.Mapping(), d.Log, d.Exercises)
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	defer src.close()
+	var summary Summary
+	read := func(add func(string, dpa.Interaction) error) (err error) {
+		if summary, err = readLog(ctx, d, add); err != nil {
+			return err
+		}
+		return src.unchanged()
+	}
+	rows, began := 0, time.Now()
+	log, err := dpa.OpenLog(src.Dir, src.Version, func(add func(string, dpa.Interaction) error) error {
+		return read(func(student string, x dpa.Interaction) error {
+			if rows++; rows%10_000_000 == 0 {
+				logger.Info(fmt.Sprintf("reading the log: %d million rows", rows/1_000_000))
+			}
+			return add(student, x)
+		})
+	})
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	if rows > 0 && src.Dir != "" && !src.once {
+		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", rows, time.Since(began).Seconds(), src.Dir))
+	}
+	summary, err = store.Remember(src.Place, "summary", func() (_ Summary, err error) {
+		if summary.Read == 0 {
+			err = read(func(string, dpa.Interaction) error { return nil })
+		}
+		return summary, err
+	})
+	return log, summary, err
+}
+
+// readLog passes on each row. What the interaction points to lasts only until add returns.
+func readLog(ctx context.Context, d Data, add func(student string, x dpa.Interaction) error) (Summary, error) {
+	s := newSummarizer()
+	key, err := readExercises(d, s)
+	if err != nil {
+		return Summary{}, err
+	}
+	fromKey := s.tallies
+	s.tallies = nil
+	r := logReader{data: d, key: key, features: slices.Sorted(maps.Keys(d.Features))}
+	if err := relayRows(ctx, func(out *relay) error {
+		return readTables(d, d.Log, r.layout(), s, func(t *sheet) error { return r.read(t, out) })
+	}, add); err != nil {
+		return Summary{}, err
+	}
+	if s.Used == 0 {
+		return Summary{}, noRows(s.finish(), d.Log, "interactions")
+	}
+	if err := errors.Join(s.checkUnits(), r.review(s)); err != nil {
+		return Summary{}, err
+	}
+	s.tallies = append(s.tallies, fromKey...)
+	return s.finish(), nil
+}
+
+type logReader struct {
+	data Data
+	key  answerKey
+	// features names the user's own, in the order of a sheet's extra fields.
+	features []string
+
+	timed, graded, unlisted int
+	firstUnlisted           string
+}
+
+func (r *logReader) layout() layout {
+	l := layout{
+		roles:  logRoles,
+		need:   [][]string{{"student"}, {"exercise"}, {"correct", "response"}},
+		insist: slices.DeleteFunc(slices.Clone(logRoles), func(role string) bool { return r.key.has[role] }),
+		extra:  r.features,
+	}
+	if r.data.Format == ednet {
+		l.defaults, l.need = ednetColumns, l.need[1:]
+		l.insist = slices.DeleteFunc(l.insist, func(role string) bool { return role == "student" })
+	}
+	return l
+}
+
+func (r *logReader) read(t *sheet, out *relay) error {
+	f := t.fields
+	student, at, exercise, part, response := f["student"], f["time"], f["exercise"], f["part"], f["response"]
+	correct, timely := f["correct"], f["timeliness"]
+	elapsed, limit, explanation, inactive := f["elapsed_time"], f["time_limit"], f["exp_time"], f["inactive_time"]
+	if r.data.Format == ednet && !correct.present() && !r.key.has["correct_answer"] {
+		return fmt.Errorf("%s: an EdNet log doesn't say which answers are right; give its questions.csv as data.exercises, or to predict as --exercises", t.Name)
+	}
+	tallies := &[4]*tally{student.tally, exercise.tally, part.tally, response.tally}
+	if !student.present() {
+		tallies[0] = t.summary.tally("(file name)", "student")
+	}
+	owner := t.file.Stem()
+	for t.next() {
+		switch {
+		case student.present() && t.Text(student.col) == "":
+			t.drop("no student")
+			continue
+		case t.isTotal(student):
+			t.drop("a row of totals")
+			continue
+		case t.Text(exercise.col) == "":
+			t.drop("no exercise")
+			continue
+		}
+		x := out.row()
+		x.tallies, x.ids = tallies, [4]string{cmp.Or(t.uncounted(student), owner), t.uncounted(exercise), t.uncounted(part), t.uncounted(response)}
+		x.Time, x.Exercise, x.Part, x.Response = t.time(at), x.ids[1], x.ids[2], x.ids[3]
+		x.Elapsed, x.TimeLimit = t.durationIn(&x.durations[0], elapsed), t.durationIn(&x.durations[1], limit)
+		x.Explanation, x.Inactive = t.durationIn(&x.durations[2], explanation), t.durationIn(&x.durations[3], inactive)
+		x.Correct, x.Timely = nil, nil
+		if x.credit = t.credit(correct); !math.IsNaN(x.credit) {
+			x.Correct = &x.credit
+		}
+		if flag := t.credit(timely); flag == 0 || flag == 1 {
+			x.Timely, x.timely = &x.timely, flag == 1
+		} else if !math.IsNaN(flag) {
+			t.fail(t.Errorf(timely.col, "is not TRUE or FALSE; timeliness says whether the answer came in time"))
+		}
+		r.readFeatures(t, x)
+		r.complete(t, x)
+		if !x.Time.IsZero() {
+			r.timed++
+		}
+		if x.Correct != nil {
+			r.graded++
+		}
+		if t.summary.Used++; t.err == nil {
+			t.err = out.send()
+		}
+	}
+	return nil
+}
+
+func (t *sheet) durationIn(room *time.Duration, f field) *time.Duration {
+	if d, ok := t.duration(f); ok {
+		*room = d
+		return room
+	}
+	return nil
+}
+
+func (r *logReader) readFeatures(t *sheet, x *logRow) {
+	if len(r.features) > 0 && x.Numbers == nil {
+		x.Categories, x.Numbers = map[string]string{}, map[string]float64{}
+	}
+	for i, name := range r.features {
+		if r.data.Features[name] == categorical {
+			x.Categories[name] = t.id(t.extra[i])
+		} else if x.Numbers[name] = t.number(t.extra[i]); math.IsNaN(x.Numbers[name]) {
+			delete(x.Numbers, name)
+		}
+	}
+}
+
+// complete fills what the log left unknown from the exercises table.
+func (r *logReader) complete(t *sheet, x *logRow) {
+	if len(r.key.exercises) == 0 {
+		return
+	}
+	e := r.key.exercises[x.Exercise]
+	if e == nil {
+		if r.unlisted++; r.unlisted == 1 {
+			r.firstUnlisted = fmt.Sprintf("%q at %s", x.Exercise, t.Place(t.Line()))
+		}
+		return
+	}
+	if x.Part == "" {
+		x.Part = e.part
+	}
+	if x.TimeLimit == nil && e.limited {
+		x.TimeLimit = &e.limit
+	}
+	if x.Correct == nil && x.Response != "" && e.answer != "" {
+		x.Correct, x.credit = &x.credit, 0
+		if strings.EqualFold(x.Response, e.answer) {
+			*x.Correct = 1
+		}
+	}
+}
+
+// review looks for what no single row shows.
+func (r *logReader) review(s *summarizer) error {
+	if r.unlisted > 0 {
+		s.warn("%d of %d rows have an exercise that the exercises table lacks, such as %s", r.unlisted, s.Used, r.firstUnlisted)
+	}
+	if r.timed > 0 && r.timed < s.Used {
+		s.warn("%d of %d rows have no time, so their students' rows stay in file order", s.Used-r.timed, s.Used)
+	}
+	if r.graded == 0 && r.unlisted == s.Used && s.Used >= 100 {
+		return fmt.Errorf("%s: it lists none of the log's exercises, such as %s; spell the ids the same way in both", r.data.Exercises[0], r.firstUnlisted)
+	}
+	if r.graded == 0 {
+		s.warn("no row says whether it was correct; add a correct column, or data.exercises with a correct_answer column")
+	}
+	return nil
+}

@@ -1,0 +1,42 @@
+package input
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/edscore-go/edscore/internal/data/settings"
+)
+
+// MappingFile is where a model's folder keeps the [Data.Mapping] that it was trained with.
+const MappingFile = "input.json"
+
+// LoadMapping returns a model's mapping, changed by sets of the form data.KEY=value.
+// A model that was saved from a Go program has none, and reads columns named for their roles.
+func LoadMapping(model string, sets []string) (Data, error) {
+	path := filepath.Join(model, MappingFile)
+	stored, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		stored = []byte("{}")
+	} else if err != nil {
+		return Data{}, err
+	}
+	wrapped, err := json.Marshal(map[string]json.RawMessage{"data": stored})
+	if err != nil {
+		return Data{}, fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	doc, err := settings.Parse(path, wrapped, sets)
+	if err != nil {
+		return Data{}, err
+	}
+	var file struct {
+		Data Data `yaml:"data"`
+	}
+	if err := doc.Decode(&file); err != nil {
+		return Data{}, err
+	}
+	return file.Data, file.Data.Check()
+}

@@ -1,0 +1,156 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/table"
+)
+
+var errNoScores = errors.New("data.scores: not set; give the file of the students' tests")
+
+// ReadScores reads d.Scores, dropping the rows that have no student or no score. Different
+// scores for one student and moment are an error unless d.Duplicates chooses among them.
+// On one date with no time of day they may be two tests, and are kept with a warning.
+func ReadScores(d Data) ([]dpa.Score, Summary, error) {
+	if len(d.Scores) == 0 {
+		return nil, Summary{}, errNoScores
+	}
+	s := newSummarizer()
+	r := scoreReader{duplicates: d.Duplicates, tests: map[test]int{}, rows: map[dpa.Score]bool{}, students: map[string]int{}}
+	l := layout{roles: scoreRoles, need: [][]string{{"student"}, {"score"}}, insist: scoreRoles}
+	if err := readTables(d, d.Scores, l, s, r.read); err != nil {
+		return nil, Summary{}, err
+	}
+	if s.Used = len(r.scores); s.Used == 0 {
+		return nil, Summary{}, noRows(s.finish(), d.Scores, "scores")
+	}
+	if r.sameDay > 0 {
+		s.warn("different scores for one student on one day are kept as separate tests (%d, such as %s); if they are one test, set data.duplicates to first, last or highest", r.sameDay, r.firstSameDay)
+	}
+	warnUndated(s, r.scores)
+	return r.scores, s.finish(), nil
+}
+
+// ReadTests reads every row of d.Scores in order, as the tests to predict. Only the student
+// column is needed. Value is NaN where there is no score.
+func ReadTests(d Data) ([]dpa.Score, Summary, error) {
+	if len(d.Scores) == 0 {
+		return nil, Summary{}, errNoScores
+	}
+	s := newSummarizer()
+	var tests []dpa.Score
+	l := layout{roles: scoreRoles, need: [][]string{{"student"}}, lenient: true, insist: []string{"taken_at"}}
+	err := readTables(d, d.Scores, l, s, func(t *sheet) error {
+		for t.next() {
+			value, err := t.Number(t.fields["score"].col)
+			if err != nil { // predicting doesn't read it
+				value = math.NaN()
+			}
+			tests = append(tests, t.score(t.fields["score"].tally.addNumber(value)))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	s.Used = len(tests)
+	warnUndated(s, tests)
+	return tests, s.finish(), nil
+}
+
+func (t *sheet) score(value float64) dpa.Score {
+	return dpa.Score{Student: t.id(t.fields["student"]), Value: value, TakenAt: t.time(t.fields["taken_at"]), Fold: t.id(t.fields["fold"])}
+}
+
+func warnUndated(s *summarizer, scores []dpa.Score) {
+	undated := 0
+	for _, score := range scores {
+		if score.TakenAt.IsZero() {
+			undated++
+		}
+	}
+	if undated > 0 && undated < len(scores) {
+		s.warn("%d of %d tests have no taken_at, so they see all of their student's interactions", undated, len(scores))
+	}
+}
+
+type test struct {
+	student string
+	at      time.Time
+}
+
+type scoreReader struct {
+	duplicates string
+	scores     []dpa.Score
+	places     []string
+	rows       map[dpa.Score]bool
+	tests      map[test]int   // the index of each test's score
+	students   map[string]int // the index of each student's first score
+
+	sameDay      int
+	firstSameDay string
+}
+
+func (r *scoreReader) read(t *sheet) error {
+	for t.next() {
+		if t.Text(t.fields["student"].col) == "" {
+			t.drop("no student")
+		} else if t.isTotal(t.fields["student"]) {
+			t.drop("a row of totals")
+		} else if value := t.number(t.fields["score"]); math.IsNaN(value) {
+			t.drop("no score")
+		} else if score := t.score(value); t.err == nil {
+			t.fail(r.checkFold(t, score))
+			t.fail(r.add(t, score))
+		}
+	}
+	return nil
+}
+
+func (r *scoreReader) checkFold(t *sheet, score dpa.Score) error {
+	if len(r.scores) > 0 && (score.Fold == "") != (r.scores[0].Fold == "") {
+		return fmt.Errorf("%s: fold is %q here but %q at %s; give every score a fold, or none",
+			t.Place(t.Line()), score.Fold, r.scores[0].Fold, r.places[0])
+	}
+	if i, ok := r.students[score.Student]; ok && r.scores[i].Fold != score.Fold {
+		return t.Errorf(t.fields["fold"].col, "differs from fold %q of student %q at %s; keep a student in one fold, or turn the column off with data.columns.fold: \"\"",
+			r.scores[i].Fold, score.Student, r.places[i])
+	}
+	return nil
+}
+
+func (r *scoreReader) add(t *sheet, score dpa.Score) error {
+	key := test{score.Student, score.TakenAt}
+	i, repeated := r.tests[key]
+	switch {
+	case !repeated:
+		r.tests[key] = len(r.scores)
+	case r.duplicates == "all":
+	case r.rows[score] && r.duplicates == "":
+		t.drop("repeats an earlier row")
+		return nil
+	case r.duplicates == "" && t.Midnight(score.TakenAt):
+		if r.sameDay++; r.sameDay == 1 {
+			r.firstSameDay = r.places[i] + " and " + t.Place(t.Line())
+		}
+	case r.duplicates == "":
+		return t.Errorf(t.fields["score"].col, "is a second score for one test of student %q, who has %s at %s; tell the tests apart with taken_at, or set data.duplicates to first, last, highest or all",
+			score.Student, table.FormatNumber(r.scores[i].Value), r.places[i])
+	default:
+		t.drop("another score for one test; the " + r.duplicates + " is kept")
+		if r.duplicates == "last" || r.duplicates == "highest" && score.Value > r.scores[i].Value {
+			r.scores[i] = score
+		}
+		return nil
+	}
+	if _, ok := r.students[score.Student]; !ok {
+		r.students[score.Student] = len(r.scores)
+	}
+	r.rows[score] = true
+	r.scores, r.places = append(r.scores, score), append(r.places, t.Place(t.Line()))
+	return nil
+}

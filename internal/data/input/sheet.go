@@ -1,0 +1,154 @@
+package input
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/data/table"
+)
+
+// sheet is one table, bound to its roles. Its cell methods count what they read for the
+// summary, and keep the first error for the end of the row.
+type sheet struct {
+	*table.Reader
+	file    *table.File
+	summary *summarizer
+	fields  map[string]field
+	extra   []field
+	err     error
+}
+
+// readTables calls read for each table in paths.
+func readTables(d Data, paths []string, l layout, s *summarizer, read func(*sheet) error) error {
+	return walk(d, paths, s, func(f *table.File) error {
+		r, err := f.Table(l.options(d))
+		if err != nil {
+			return err
+		}
+		return readTable(d, &sheet{Reader: r, file: f, summary: s}, l, read)
+	})
+}
+
+func walk(d Data, paths []string, s *summarizer, visit func(*table.File) error) error {
+	if err := d.Check(); err != nil {
+		return err
+	}
+	skipped, err := table.Walk(paths, func(f *table.File) error {
+		s.addFile(f.Name)
+		return visit(f)
+	})
+	if len(skipped) > 0 {
+		s.warn("files of unknown types were skipped: %d, such as %s", len(skipped), skipped[0])
+	}
+	return err
+}
+
+func readTable(d Data, t *sheet, l layout, read func(*sheet) error) error {
+	defer t.Close()
+	if err := t.bind(d, l); err != nil {
+		return err
+	}
+	if err := read(t); err != nil {
+		return err
+	}
+	for _, role := range []string{"time", "taken_at"} {
+		if f, ok := t.fields[role]; ok && f.present() {
+			zoned, naive := t.Zones(f.col)
+			t.summary.Zoned, t.summary.Naive = t.summary.Zoned || zoned, t.summary.Naive || naive
+		}
+	}
+	for _, warning := range t.Warnings {
+		t.summary.warn("%s", warning)
+	}
+	if t.err != nil {
+		return t.err
+	}
+	return t.Err()
+}
+
+// next moves to the next row and counts it as read. It stops after a row with a bad cell.
+func (t *sheet) next() bool {
+	for t.err == nil && t.Next() {
+		t.summary.Read++
+		if !t.RepeatsHeader() {
+			return true
+		}
+		t.drop("the column names again")
+	}
+	return false
+}
+
+func (t *sheet) drop(reason string) { t.summary.drop(reason, t.Name, t.Line()) }
+
+func (t *sheet) fail(err error) {
+	if t.err == nil {
+		t.err = err
+	}
+}
+
+// isTotal says whether the row is a spreadsheet's footer, going by the column of ids.
+func (t *sheet) isTotal(id field) bool {
+	if text := t.Text(id.col); len(text) >= 5 && len(text) <= 12 && text[len(text)-1] > '9' {
+		switch strings.ToLower(strings.TrimSuffix(text, ":")) {
+		case "total", "totals", "grand total", "average":
+			return true
+		}
+	}
+	return false
+}
+
+func (t *sheet) id(f field) string { return f.tally.addName(t.uncounted(f)) }
+
+// uncounted reads an id and leaves it to the caller to count.
+func (t *sheet) uncounted(f field) string {
+	id, err := t.ID(f.col)
+	t.fail(err)
+	return id
+}
+
+func (t *sheet) label(f field) string {
+	label, err := t.Label(f.col)
+	t.fail(err)
+	return f.tally.addName(label)
+}
+
+func (t *sheet) text(f field) string { return f.tally.addText(t.Text(f.col)) }
+
+func (t *sheet) number(f field) float64 {
+	x, err := t.Number(f.col)
+	t.fail(err)
+	return f.tally.addNumber(x)
+}
+
+func (t *sheet) credit(f field) float64 {
+	if !f.present() {
+		return math.NaN()
+	}
+	x, err := t.Credit(f.col)
+	t.fail(err)
+	return f.tally.addNumber(x)
+}
+
+func (t *sheet) time(f field) time.Time {
+	at, err := t.Time(f.col, f.unit)
+	t.fail(err)
+	return f.tally.addTime(at)
+}
+
+// noRows is the error for files in which nothing could be used.
+func noRows(s Summary, paths []string, what string) error {
+	cause := "there are no rows below the column names"
+	if s.FileCount == 0 {
+		cause = "there are no tables or text files in it"
+	}
+	if len(s.Drops) > 0 {
+		var causes []string
+		for _, drop := range s.Drops {
+			causes = append(causes, fmt.Sprintf("%s (%d)", drop.Reason, drop.Rows))
+		}
+		cause = "every row was dropped: " + strings.Join(causes, ", ")
+	}
+	return fmt.Errorf("%s: no %s; %s", strings.Join(paths, ", "), what, cause)
+}

@@ -1,0 +1,118 @@
+package nn
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/edscore-go/edscore/internal/ml/torch"
+)
+
+// BERT is the encoder of Devlin et al.
+type BERT struct {
+	BERTEmbedding
+	Encoder Transformer
+}
+
+// BERTEmbedding sums a word piece's, a position's and a segment's embedding.
+type BERTEmbedding struct {
+	words, positions, segments torch.Tensor
+	norm                       torch.LayerNorm
+	dropout                    float64
+}
+
+// NewBERT makes p.embeddings and p.encoder. wordRate multiplies the learning rate
+// of the word embeddings, and zero keeps them as they are.
+func NewBERT(p Path, c BERTConfig, wordRate float64) BERT {
+	e, init := p.Sub("embeddings"), Normal(0.02)
+	return BERT{
+		BERTEmbedding: BERTEmbedding{
+			words:     e.Faster(wordRate).Weight("word_embeddings.weight", init, c.Vocabulary, c.Hidden),
+			positions: e.Weight("position_embeddings.weight", init, c.Positions, c.Hidden),
+			segments:  e.Weight("token_type_embeddings.weight", init, c.Segments, c.Hidden),
+			norm:      NewLayerNorm(e.Sub("LayerNorm"), c.Hidden, c.Epsilon),
+			dropout:   c.Dropout,
+		},
+		Encoder: NewTransformer(p.Sub("encoder"), c.transformer()),
+	}
+}
+
+// Embed returns the input of the first layer. If segments is undefined, every row is in the first.
+func (e BERTEmbedding) Embed(pass *Pass, ids, segments torch.Tensor, seqs torch.Packing) torch.Tensor {
+	return torch.Scoped(func() torch.Tensor {
+		segment := e.segments.Narrow(0, 0, 1)
+		if segments.Defined() {
+			segment = e.segments.Rows(segments)
+		}
+		position := e.positions.Rows(seqs.Index("places", func(_ int, place int64) int64 { return place }))
+		return pass.Dropout(e.norm.Apply(e.words.Rows(ids).Add(segment).Add(position)), e.dropout)
+	})
+}
+
+// Forward returns the last layer's states: those at rows, or all if rows is undefined.
+func (b BERT) Forward(pass *Pass, ids, segments torch.Tensor, seqs torch.Packing, rows torch.Tensor) torch.Tensor {
+	return b.Encoder.Forward(pass, b.Embed(pass, ids, segments, seqs), seqs, rows)
+}
+
+// MLMHead predicts word pieces through the word embeddings.
+type MLMHead struct {
+	dense       Linear
+	norm        torch.LayerNorm
+	words, bias torch.Tensor
+}
+
+// NewMLMHead makes a head, with the names below BERT's cls.predictions, for states of the
+// given width. A fresh one starts as a guess by frequency: its bias is the logarithm of
+// counts, smoothed, and its transform is the identity.
+func NewMLMHead(p Path, e BERTEmbedding, c BERTConfig, width int, counts []int) MLMHead {
+	transform := Normal(1 / math.Sqrt(float64(width)))
+	if width == c.Hidden {
+		transform = func(_ *rand.Rand, values []float32) {
+			for i := range width {
+				values[i*width+i] = 1
+			}
+		}
+	}
+	frequency := func(_ *rand.Rand, values []float32) {
+		for id := range values {
+			count := 0.05
+			if id < len(counts) {
+				count += float64(counts[id])
+			}
+			values[id] = float32(math.Log(count))
+		}
+	}
+	return MLMHead{
+		dense: NewLinearFrom(p.Sub("transform.dense"), width, c.Hidden, transform),
+		norm:  NewLayerNorm(p.Sub("transform.LayerNorm"), c.Hidden, c.Epsilon),
+		words: e.words,
+		bias:  p.Weight("bias", frequency, c.Vocabulary),
+	}
+}
+
+// Forward returns a logit for each entry of the vocabulary.
+func (h MLMHead) Forward(states torch.Tensor) torch.Tensor {
+	return h.norm.Apply(h.dense.Forward(states).GELU()).Linear(h.words, h.bias)
+}
+
+// BERTGenerator is ELECTRA's generator: a small encoder on another's embeddings.
+type BERTGenerator struct {
+	// Width is that of its states.
+	Width     int
+	embedding BERTEmbedding
+	enter     Linear
+	encoder   Transformer
+}
+
+// NewBERTGenerator makes one with a third of the heads, width and layers of c.
+func NewBERTGenerator(p Path, e BERTEmbedding, c BERTConfig) BERTGenerator {
+	s := c.transformer()
+	s.Layers, s.Heads = max(1, s.Layers/3), max(1, s.Heads/3)
+	s.Hidden = s.Heads * s.HeadWidth
+	s.FeedForward = 4 * s.Hidden
+	return BERTGenerator{s.Hidden, e, NewLinear(p.Sub("enter"), c.Hidden, s.Hidden), NewTransformer(p.Sub("encoder"), s)}
+}
+
+// Forward returns the last layer's states at rows.
+func (g BERTGenerator) Forward(pass *Pass, ids torch.Tensor, seqs torch.Packing, rows torch.Tensor) torch.Tensor {
+	return g.encoder.Forward(pass, g.enter.Forward(g.embedding.Embed(pass, ids, torch.Tensor{}, seqs)), seqs, rows)
+}

@@ -1,0 +1,128 @@
+package nn
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/ml/weights"
+)
+
+// BERTWeights holds a checkpoint's parts, under the names that this package gives them.
+type BERTWeights struct {
+	// Encoder is for [NewBERT].
+	Encoder Arrays
+	// Pooler has a linear layer's weight and bias, and Head is for [NewMLMHead]. Either may be nil.
+	Pooler, Head Arrays
+}
+
+const (
+	poolerPrefix = "pooler.dense."
+	headPrefix   = "cls.predictions."
+	wordsName    = "embeddings.word_embeddings.weight"
+)
+
+var projections = [3]string{"query", "key", "value"}
+
+// ImportBERT sorts the weights of a Hugging Face checkpoint, whose names may start with
+// "bert." and may end in gamma and beta. Heads for other tasks are left out, and so is an
+// MLM head whose decoder is not the word embeddings.
+func ImportBERT(file Arrays, c BERTConfig) (BERTWeights, error) {
+	named := Arrays{}
+	modern := strings.NewReplacer("LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
+	for name, array := range file {
+		named[modern.Replace(strings.TrimPrefix(name, "bert."))] = array
+	}
+	delete(named, "embeddings.position_ids")
+	w := BERTWeights{Encoder: Arrays{}, Pooler: Below(named, poolerPrefix), Head: Below(named, headPrefix)}
+	for _, prefix := range []string{"embeddings.", "encoder."} {
+		Put(w.Encoder, prefix, Below(named, prefix))
+	}
+	if len(w.Encoder) == 0 {
+		return w, errors.New("it has none of a BERT's weights, such as " + wordsName)
+	}
+	w.tieDecoder()
+
+	var problems []error
+	for layer := range c.Layers {
+		for _, shape := range [][]int64{{int64(c.Hidden), int64(c.Hidden)}, {int64(c.Hidden)}} {
+			problems = append(problems, joinProjections(w.Encoder, layer, shape))
+		}
+	}
+	return w, errors.Join(problems...)
+}
+
+// tieDecoder drops the copies that a file may hold of the word embeddings and the head's bias. It may also hold only the copy.
+func (w *BERTWeights) tieDecoder() {
+	if bias, ok := w.Head["decoder.bias"]; ok {
+		w.Head["bias"] = bias
+	}
+	decoder, stored := w.Head["decoder.weight"]
+	delete(w.Head, "decoder.bias")
+	delete(w.Head, "decoder.weight")
+	if words, ok := w.Encoder[wordsName]; stored && !ok {
+		w.Encoder[wordsName] = decoder
+	} else if stored && !slices.Equal(words.Data, decoder.Data) {
+		w.Head = nil
+	}
+}
+
+// joinProjections replaces a layer's query, key and value with qkv: their weights or their biases, as shape says.
+func joinProjections(encoder Arrays, layer int, shape []int64) error {
+	name := func(part string) string {
+		return fmt.Sprintf("encoder.layer.%d.attention.self.%s.%s", layer, part, []string{"bias", "weight"}[len(shape)-1])
+	}
+	var parts [][]float32
+	var problems []error
+	for _, part := range projections {
+		array, ok := encoder[name(part)]
+		if !ok {
+			problems = append(problems, fmt.Errorf("weight %s is missing", name(part)))
+		} else if !slices.Equal(array.Shape, shape) {
+			problems = append(problems, fmt.Errorf("weight %s has shape %v, not %v", name(part), array.Shape, shape))
+		}
+		parts = append(parts, array.Data)
+		delete(encoder, name(part))
+	}
+	encoder[name("qkv")] = weights.Array{Shape: append([]int64{3 * shape[0]}, shape[1:]...), Data: slices.Concat(parts...)}
+	return errors.Join(problems...)
+}
+
+// Export returns the weights under the names of transformers' BertForMaskedLM, with the pooler if there is one.
+func (w BERTWeights) Export() Arrays {
+	file := Arrays{}
+	for name, array := range w.Encoder {
+		if !strings.Contains(name, ".qkv.") {
+			file["bert."+name] = array
+			continue
+		}
+		shape, n := append([]int64{array.Shape[0] / 3}, array.Shape[1:]...), len(array.Data)/3
+		for i, part := range projections {
+			file["bert."+strings.Replace(name, "qkv", part, 1)] = weights.Array{Shape: shape, Data: array.Data[i*n : (i+1)*n]}
+		}
+	}
+	Put(file, "bert."+poolerPrefix, w.Pooler)
+	Put(file, headPrefix, w.Head)
+	return file
+}
+
+// Check names every weight that is missing, misshapen or extra. It must be called inside torch.Do.
+func (w BERTWeights) Check(params *Params, c BERTConfig) error {
+	bert := NewBERT(params.Root().From(w.Encoder), c, 0)
+	if err := params.Err(); err != nil {
+		return err
+	}
+	// Whole names, so that an error gives the name that the file has.
+	rest := Arrays{}
+	Put(rest, poolerPrefix, w.Pooler)
+	Put(rest, headPrefix, w.Head)
+	root := params.Root().From(rest)
+	if w.Pooler != nil {
+		NewLinear(root.Sub("pooler.dense"), c.Hidden, c.Hidden)
+	}
+	if w.Head != nil {
+		NewMLMHead(root.Sub("cls.predictions"), bert.BERTEmbedding, c, c.Hidden, nil)
+	}
+	return params.Err()
+}

@@ -1,0 +1,182 @@
+package train
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
+	"github.com/edscore-go/edscore/training"
+)
+
+// regression fits a line to 400 rows, on the best device. Each row is a sequence of one position.
+type regression struct {
+	steps int
+	// beforePart is called with each part's step and its number of rows, and may scale its loss.
+	beforePart func(d torch.Device, step, rows int) float64
+	progress   func(training.Progress)
+	log        bytes.Buffer
+}
+
+func (r *regression) run(ctx context.Context) (weights nn.Arrays, err error) {
+	const rows = 400
+	options := training.Options{Precision: "fp32", Progress: r.progress, Logger: slog.New(slog.NewTextHandler(&r.log, nil))}
+	err = With(options, func(s *Session) error {
+		params := nn.NewParams(s.Device, 1)
+		defer params.Free()
+		layer, x := nn.NewLinear(params.Root(), 3, 1), s.Device.Uniform(1, rows, 3)
+		prepare := func(_ context.Context, step, partSize int) (Work, error) {
+			work := Work{Tokens: rows}
+			// The first part is small, so that it has left gradients by the time that a later one fails.
+			for _, chunk := range Chunks(rows, partSize, func(i int) int { return 1 + partSize*max(0, 1-i) }) {
+				work.Parts = append(work.Parts, func(*nn.Pass) torch.Tensor {
+					n := chunk[1] - chunk[0]
+					return layer.Forward(x.Narrow(0, chunk[0], n)).Shift(-1).Square().Sum().Scale(r.beforePart(s.Device, step+1, n))
+				})
+			}
+			return work, nil
+		}
+		weights, err = s.Run(ctx, Job{
+			Name: "line", Key: "line", Params: params, Steps: r.steps, TokensPerGiB: rows, Prepare: prepare,
+			// With so large an epsilon, a step is in proportion to the gradient.
+			Optimizer: Optimizer{Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 100}, Rate: Noam(0.1, 1)},
+		})
+		return err
+	})
+	return weights, err
+}
+
+// roomFor runs out of memory, from the third step on, in a part of more than so many rows.
+func roomFor(most int) func(torch.Device, int, int) float64 {
+	return func(d torch.Device, step, rows int) float64 {
+		if step >= 3 && rows > most {
+			d.Zeros(1<<25, 1<<25)
+		}
+		return 1
+	}
+}
+
+func TestPartsAreHalvedWhenMemoryRunsOut(t *testing.T) {
+	want, err := (&regression{steps: 6, beforePart: roomFor(400)}).run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	tight := &regression{steps: 6, beforePart: roomFor(120)}
+	got, err := tight.run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, array := range want {
+		torchtest.Near(t, name, got[name].Data, array.Data)
+	}
+	if log := tight.log.String(); strings.Count(log, "ran out of memory") != 2 || !strings.Contains(log, "100 positions at a time") {
+		t.Errorf("the log is:\n%s", log)
+	}
+	if _, err := (&regression{steps: 6, beforePart: roomFor(0)}).run(t.Context()); !errors.Is(err, torch.ErrOutOfMemory) {
+		t.Errorf("with no room at all: %v", err)
+	}
+}
+
+func TestPredictingHalvesItsPartsToo(t *testing.T) {
+	var done [][2]int
+	predict := func(room int) error {
+		return InParts(10, 100, func(int) int { return 10 }, func(start, end int) error {
+			if end-start > room {
+				return fmt.Errorf("scoring: %w", torch.ErrOutOfMemory)
+			}
+			done = append(done, [2]int{start, end})
+			return nil
+		})
+	}
+	if err := predict(6); err != nil || !slices.Equal(done, [][2]int{{0, 5}, {5, 10}}) {
+		t.Errorf("got %v, %v", done, err)
+	}
+	if err := predict(0); !errors.Is(err, torch.ErrOutOfMemory) {
+		t.Errorf("with no room at all: %v", err)
+	}
+}
+
+func TestTheLossIsReadOnlyWhenLoggedAndDivergenceStillHasItsStep(t *testing.T) {
+	var waitedAt []int
+	var waits int64
+	r := &regression{
+		steps: 2000, // which logs every tenth
+		beforePart: func(_ torch.Device, step, _ int) float64 {
+			if step == 34 {
+				return math.NaN()
+			}
+			return 1
+		},
+		progress: func(p training.Progress) {
+			now := torch.Counted().Waits
+			if p.Step > 1 && now > waits {
+				waitedAt = append(waitedAt, p.Step)
+			}
+			waits = now
+		},
+	}
+	var err error
+	torch.Counting(func() { _, err = r.run(t.Context()) })
+	if !slices.Equal(waitedAt, []int{10, 20, 30}) {
+		t.Errorf("it waited at the steps %v", waitedAt)
+	}
+	if err == nil || !strings.Contains(err.Error(), "line, step 34: training diverged") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARunResumesAtThePrecisionThatItBeganWith(t *testing.T) {
+	for _, began := range []string{"fp32", "bf16"} {
+		want, err := (&toy{precision: began}).run()
+		if err != nil {
+			t.Fatal(err)
+		}
+		y := &toy{dir: t.TempDir(), precision: began, stopAt: 20}
+		_, _ = y.run()
+		y.precision, y.stopAt = "auto", 0
+		got, err := y.run()
+		if err != nil || !strings.Contains(y.log.String(), "resuming toy at step 20") {
+			t.Fatalf("%s: %v\n%s", began, err, &y.log)
+		}
+		for name, array := range want {
+			if !slices.Equal(got[name].Data, array.Data) {
+				t.Errorf("%s: %s differs from that of a run left alone", began, name)
+			}
+		}
+	}
+}
+
+func TestStepsPreparedAtOnceComeInOrder(t *testing.T) {
+	const workers = 4
+	// The first steps each end only after the one that follows them.
+	ended := []chan struct{}{make(chan struct{}), make(chan struct{}), make(chan struct{}), make(chan struct{})}
+	ahead := prefetch(t.Context(), workers, 0, 30, func(_ context.Context, step int) (Work, error) {
+		if step < workers-1 {
+			<-ended[step+1]
+		}
+		if step < workers {
+			close(ended[step])
+		}
+		if step == 20 {
+			panic("in an objective")
+		}
+		return Work{Tokens: step}, nil
+	})
+	defer ahead.stop()
+	for step := range 20 {
+		if work, err := ahead.next(); err != nil || work.Tokens != step {
+			t.Fatalf("step %d: got %d, %v", step, work.Tokens, err)
+		}
+	}
+	if _, err := ahead.next(); err == nil || !strings.Contains(err.Error(), "in an objective") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,175 @@
+package train
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/training"
+)
+
+// toy trains a small Performer with everything on that a checkpoint must carry.
+type toy struct {
+	dir      string
+	interval time.Duration
+	// precision is fp32 if it is empty.
+	precision string
+	// stopAt cancels the run after that step, and poisonAt makes that step's loss NaN.
+	stopAt, poisonAt int
+	log              bytes.Buffer
+	curve            []training.Point
+}
+
+func (y *toy) run() (weights nn.Arrays, err error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	y.curve = nil
+	y.log.Reset()
+	options := training.Options{
+		Device: "cpu", Precision: cmp.Or(y.precision, "fp32"), Dir: y.dir, Checkpoint: training.Checkpoint{Every: 10, Interval: y.interval}, Logger: slog.New(slog.NewTextHandler(&y.log, nil)),
+		Progress: func(p training.Progress) {
+			if p.Point != nil {
+				y.curve = append(y.curve, *p.Point)
+			}
+			if p.Step == y.stopAt && !p.Replayed {
+				cancel()
+			}
+		},
+	}
+	err = With(options, func(s *Session) error {
+		params := nn.NewParams(s.Device, 1)
+		defer params.Free()
+		tower := nn.NewTower(params.Root(), nn.TowerSpec{
+			Encoder: nn.EncoderPerformer, Embedding: 4, Layers: 1, Hidden: 4, Heads: 1, HeadWidth: 4, FeedForward: 8, RandomFeatures: 4, Dropout: 0.2,
+		})
+		loss := func(pass *nn.Pass, step int) torch.Tensor {
+			x := s.Device.Uniform(uint64(step), 9, 4)
+			states, _ := tower(pass, x, s.Device.Pack(0, 4, 9))
+			return states().Sub(x).Square().Sum()
+		}
+		weights, err = s.Run(ctx, Job{
+			Name: "toy", Key: "key", Params: params, Seed: 3, Steps: 45, Redraw: 12,
+			Optimizer: Optimizer{Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 1}, Rate: Noam(0.02, 5), Average: 0.8},
+			Stopping:  &Stopping{Every: 4, Patience: 9, Error: func() (float64, error) { return loss(&nn.Pass{}, 1000).Item(), nil }},
+			Prepare: func(_ context.Context, step, _ int) (Work, error) {
+				return Work{Parts: []func(*nn.Pass) torch.Tensor{func(pass *nn.Pass) torch.Tensor {
+					if step+1 == y.poisonAt {
+						return loss(pass, step).Scale(math.NaN())
+					}
+					return loss(pass, step)
+				}}}, nil
+			},
+		})
+		return err
+	})
+	return weights, err
+}
+
+// finish runs to the end, and holds the outcome to that of a run left alone.
+func (y *toy) finish(t *testing.T, wantLog string) {
+	t.Helper()
+	alone := &toy{}
+	want, err := alone.run()
+	if err != nil {
+		t.Fatal(err)
+	}
+	y.stopAt, y.poisonAt = 0, 0
+	got, err := y.run()
+	if err != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(y.curve, alone.curve) {
+		t.Errorf("the weights or the curve differ from those of a run left alone (error: %v)", err)
+	}
+	if !strings.Contains(y.log.String(), wantLog) {
+		t.Errorf("the log lacks %q:\n%s", wantLog, &y.log)
+	}
+}
+
+func (y *toy) checkpoints() []string {
+	names, _ := filepath.Glob(filepath.Join(y.dir, "key", "*.safetensors"))
+	return names
+}
+
+func TestInterruptedRunsEndTheSame(t *testing.T) {
+	y := &toy{dir: t.TempDir()}
+	for _, y.stopAt = range []int{1, 12, 13, 30, 37} {
+		if _, err := y.run(); !errors.Is(err, context.Canceled) {
+			t.Fatalf("stopping at %d: %v", y.stopAt, err)
+		}
+	}
+	y.finish(t, "resuming toy at step 37")
+	y.poisonAt = 45 // a finished job takes no step
+	if _, err := y.run(); err != nil || len(y.checkpoints()) != 1 {
+		t.Errorf("running again: %v, with files %v", err, y.checkpoints())
+	}
+}
+
+func TestDivergenceLeavesTheLastGoodCheckpoint(t *testing.T) {
+	for interval, resumed := range map[time.Duration]string{time.Hour: "at step 20", time.Nanosecond: "at step 26"} {
+		y := &toy{dir: t.TempDir(), poisonAt: 27, interval: interval}
+		if _, err := y.run(); err == nil || !strings.Contains(err.Error(), "step 27: training diverged") {
+			t.Fatalf("got %v", err)
+		}
+		y.finish(t, resumed)
+	}
+}
+
+func TestDamagedCheckpointIsPassedOver(t *testing.T) {
+	for name, damage := range map[string]func([]byte) []byte{
+		"cut":     func(b []byte) []byte { return b[:len(b)/2] },
+		"flipped": func(b []byte) []byte { b[len(b)-9] ^= 1; return b },
+	} {
+		t.Run(name, func(t *testing.T) {
+			y := &toy{dir: t.TempDir(), stopAt: 25}
+			_, _ = y.run()
+			latest := slices.Max(y.checkpoints())
+			data, err := os.ReadFile(latest)
+			if err := errors.Join(err, os.WriteFile(latest, damage(data), 0o600)); err != nil {
+				t.Fatal(err)
+			}
+			y.finish(t, "resuming toy at step 20")
+			if !strings.Contains(y.log.String(), "is damaged") {
+				t.Errorf("no warning in:\n%s", &y.log)
+			}
+		})
+	}
+}
+
+func TestFullDiskLeavesTheLastGoodCheckpoint(t *testing.T) {
+	y := &toy{dir: t.TempDir(), stopAt: 15}
+	_, _ = y.run()
+	if err := os.Symlink("/dev/full", filepath.Join(y.dir, "key", partialName)); err != nil {
+		t.Fatal(err)
+	}
+	y.stopAt = 0
+	if _, err := y.run(); err == nil || !strings.Contains(err.Error(), "no space left") {
+		t.Fatalf("got %v", err)
+	}
+	y.finish(t, "resuming toy at step 15")
+}
+
+func TestOrderCoversEveryExampleOnceAPass(t *testing.T) {
+	order := NewOrder(23, 5, 1)
+	var passes [2][]int
+	for step := range order.Steps(2) {
+		passes[step/5] = append(passes[step/5], order.Batch(step)...)
+	}
+	if slices.Equal(passes[0], passes[1]) {
+		t.Error("two passes had the same order")
+	}
+	for _, pass := range passes {
+		if slices.Sort(pass); len(slices.Compact(pass)) != 23 {
+			t.Errorf("a pass was %v", pass)
+		}
+	}
+}

@@ -13,7 +13,9 @@ const module = "github.com/edscore-go/edscore/"
 // graph returns each package's direct or transitive imports, with ours relative to the module.
 func graph(t *testing.T, field string) map[string][]string {
 	t.Helper()
-	out, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "./...").Output()
+	cmd := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "./...")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=1")
+	out, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,22 +29,67 @@ func graph(t *testing.T, field string) map[string][]string {
 	return imports
 }
 
-func TestImportsRunOneWay(t *testing.T) {
+// layers runs from the top down. A package may import only from lower layers, and from its own entry's folder.
+// It belongs to the longest entry that its path begins with.
+var layers = [][]string{
+	{"cmd", "examples"},
+	{"experiment", "internal/bench", "internal/demo", "plugins"},
+	{"dpa", "sciedbert", "registry"},
+	{"dpa/predict", "sciedbert/score"},
+	{"internal/logs", "internal/answers"},
+	{"internal/serving", "internal/ml/train", "internal/ml/devices"},
+	{"internal/ml/nn", "internal/ml/schedule"},
+	{"internal/ml/native", "internal/ml/torch", "internal/ml/mltest", "training"},
+	{"internal/ml", "internal/text", "internal/simulate", "pretrain"},
+	{"internal/data", "internal/eval"},
+	{"internal/ml/weights", "internal/nvidia", "internal/released", "internal/seed", "internal/version"},
+}
+
+func placeOf(t *testing.T, path string) (layer int, entry string) {
+	t.Helper()
+	for i, entries := range layers {
+		for _, candidate := range entries {
+			if strings.HasPrefix(path+"/", "./"+candidate+"/") && len(candidate) > len(entry) {
+				layer, entry = i, candidate
+			}
+		}
+	}
+	if entry == "" {
+		t.Errorf("%s is in no layer", path)
+	}
+	return layer, entry
+}
+
+func TestImportsRunDownward(t *testing.T) {
+	for from, imports := range graph(t, "Imports") {
+		layer, entry := placeOf(t, from)
+		for _, to := range imports {
+			if !strings.HasPrefix(to, "./") {
+				continue
+			}
+			if toLayer, toEntry := placeOf(t, to); toLayer <= layer && toEntry != entry {
+				t.Errorf("%s imports %s", from, to)
+			}
+		}
+	}
+}
+
+func TestLightPackagesStayLight(t *testing.T) {
 	deps := graph(t, "Deps")
-	heavy := []string{"google.golang.org/grpc", "github.com/hashicorp", "github.com/xuri", "github.com/parquet-go", "gonum.org/v1/plot", "./experiment", "./plugins"}
-	models := []string{"./dpa", "./sciedbert", "./experiment", "./cmd"}
+	heavy := []string{"google.golang.org/grpc", "github.com/hashicorp", "github.com/xuri", "github.com/parquet-go", "gonum.org/v1/plot"}
+	libtorch := []string{"./internal/ml/torch", "github.com/sugarme/gotch"}
+	serving := slices.Concat(heavy, libtorch, []string{"./internal/ml/train", "./internal/ml/schedule"})
 	for from, barred := range map[string][]string{
 		"./pretrain":        {"./"},
-		"./registry":        {"./plugins", "./internal/ml/torch", "google.golang.org/grpc"},
-		"./plugins":         {"./internal/ml/torch"},
-		"./training":        {"./internal/ml/torch"},
-		"./cmd/edscore-env": {"./internal/ml/torch"},
-		"./internal/ml/torch":  append([]string{"./internal/ml/nn", "./pretrain"}, models...),
-		"./internal/ml/nn":     append([]string{"./internal/ml/train"}, models...),
-		"./internal/ml/train":  models,
-		"./dpa":             append([]string{"./sciedbert"}, heavy...),
-		"./sciedbert":       append([]string{"./dpa"}, heavy...),
-		"./experiment":      {"./cmd"},
+		"./registry":        slices.Concat(heavy, libtorch),
+		"./plugins":         libtorch,
+		"./training":        libtorch,
+		"./cmd/edscore-env": libtorch,
+		"./internal/ml/nn":  libtorch,
+		"./dpa":             heavy,
+		"./sciedbert":       heavy,
+		"./dpa/predict":     serving,
+		"./sciedbert/score": serving,
 	} {
 		if len(deps[from]) == 0 {
 			t.Errorf("there is no package %s", from)
@@ -61,13 +108,5 @@ func TestOnlyTorchTouchesLibtorch(t *testing.T) {
 		if touches != (from == "./internal/ml/torch" || from == "./internal/ml/torch/needs") {
 			t.Errorf("%s imports %v", from, imports)
 		}
-	}
-}
-
-func TestPluginAuthorsNeedNoC(t *testing.T) {
-	cmd := exec.Command("go", "build", "./pretrain/...", "./registry/...", "./plugins/...")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -22,24 +23,24 @@ const (
 )
 
 // builtIn lists the features that come from an Interaction's own fields, with what each gives away.
-var builtIn = []feature{
+var builtIn = []logs.Feature{
 	{Name: pretrain.Exercise},
 	{Name: pretrain.Part},
-	{Name: pretrain.Response, Reveals: []string{pretrain.Correctness, featureCredit}},
-	{Name: pretrain.Correctness, Bins: 2, Reveals: []string{pretrain.Response, featureCredit}},
+	{Name: pretrain.Response, Reveals: []string{pretrain.Correctness, logs.FeatureCredit}},
+	{Name: pretrain.Correctness, Bins: 2, Reveals: []string{pretrain.Response, logs.FeatureCredit}},
 	{Name: pretrain.ElapsedTime, High: 300, Reveals: []string{pretrain.Timeliness}},
 	{Name: pretrain.Timeliness, Bins: 2, Reveals: []string{pretrain.ElapsedTime}},
 	{Name: pretrain.ExpTime, High: 300},
 	// The gap between two rows contains the time spent on the first.
 	{Name: pretrain.InactiveTime, High: 86400, Reveals: []string{pretrain.ElapsedTime, pretrain.ExpTime}},
-	{Name: featureCredit, High: 1, Reveals: []string{pretrain.Response, pretrain.Correctness}},
+	{Name: logs.FeatureCredit, High: 1, Reveals: []string{pretrain.Response, pretrain.Correctness}},
 	// The difficulty of an exercise that few have answered is little more than their answers.
-	{Name: featureDifficulty, Low: -3, High: 3, Reveals: []string{pretrain.Exercise, pretrain.Response, pretrain.Correctness, featureCredit}},
+	{Name: logs.FeatureDifficulty, Low: -3, High: 3, Reveals: []string{pretrain.Exercise, pretrain.Response, pretrain.Correctness, logs.FeatureCredit}},
 }
 
 // fit returns a codebook of the features that the log has values for.
-func (s *survey) fit(paper bool) *codebook {
-	c := &codebook{Exercises: map[string]exercise{}}
+func (s *survey) fit(paper bool) *logs.Codebook {
+	c := &logs.Codebook{Exercises: map[string]logs.Exercise{}}
 	s.fitExercises(c)
 	for _, f := range builtIn {
 		switch f.Name {
@@ -48,7 +49,7 @@ func (s *survey) fit(paper bool) *codebook {
 			if paper && f.Name == pretrain.Exercise {
 				least = 1
 			}
-			c.addCategorical(f, s.labels[f.Name], least)
+			addCategorical(c, f, s.labels[f.Name], least)
 			continue
 		case pretrain.Correctness:
 			if s.partial {
@@ -58,8 +59,8 @@ func (s *survey) fit(paper bool) *codebook {
 			if !paper { // a log scale has room for homework as well as for drills
 				f.Log, f.High = true, f.High*30
 			}
-		case featureCredit, featureDifficulty:
-			if paper || f.Name == featureCredit && !s.partial {
+		case logs.FeatureCredit, logs.FeatureDifficulty:
+			if paper || f.Name == logs.FeatureCredit && !s.partial {
 				continue
 			}
 		}
@@ -69,30 +70,26 @@ func (s *survey) fit(paper bool) *codebook {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.labels)) {
 		if !isBuiltIn(name) {
-			c.addCategorical(feature{Name: name}, s.labels[name], rare)
+			addCategorical(c, logs.Feature{Name: name}, s.labels[name], rare)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.numbers)) {
 		if len(s.numbers[name]) > 0 {
-			c.addContinuous(name, s.numbers[name])
+			addContinuous(c, name, s.numbers[name])
 		}
 	}
 	for i := range c.Features {
 		f := &c.Features[i]
-		f.Reveals = slices.DeleteFunc(slices.Clone(f.Reveals), func(name string) bool { return !c.has(name) })
+		f.Reveals = slices.DeleteFunc(slices.Clone(f.Reveals), func(name string) bool { return !c.Has(name) })
 	}
 	return c
 }
 
 func isBuiltIn(name string) bool {
-	return slices.ContainsFunc(builtIn, func(f feature) bool { return f.Name == name })
+	return slices.ContainsFunc(builtIn, func(f logs.Feature) bool { return f.Name == name })
 }
 
-func (c *codebook) has(name string) bool {
-	return slices.ContainsFunc(c.Features, func(f feature) bool { return f.Name == name })
-}
-
-func (c *codebook) addCategorical(f feature, u *usage, least int) {
+func addCategorical(c *logs.Codebook, f logs.Feature, u *usage, least int) {
 	f.Values = map[string]int32{}
 	for _, name := range slices.Sorted(slices.Values(u.List)) {
 		if i, _ := u.Find(name); name != "" && u.students[i] >= least {
@@ -105,8 +102,8 @@ func (c *codebook) addCategorical(f feature, u *usage, least int) {
 }
 
 // addContinuous scales a feature between its 1st and 99th percentiles, so that a few wild values don't flatten the rest.
-func (c *codebook) addContinuous(name string, values []float64) {
-	f := feature{Name: name, Low: quantile(values, 0.01), High: quantile(values, 0.99)}
+func addContinuous(c *logs.Codebook, name string, values []float64) {
+	f := logs.Feature{Name: name, Low: quantile(values, 0.01), High: quantile(values, 0.99)}
 	if f.Low == f.High {
 		f.Low, f.High = values[0], values[len(values)-1]
 	}
@@ -122,15 +119,15 @@ func quantile(values []float64, p float64) float64 {
 	return stat.Quantile(p, stat.Empirical, values, nil)
 }
 
-func (s *survey) fitExercises(c *codebook) {
+func (s *survey) fitExercises(c *logs.Codebook) {
 	if all := slices.Concat(s.times...); len(all) > 0 {
 		c.TimeLimit = quantile(all, timelyShare)
 	}
 	for _, name := range s.labels[pretrain.Exercise].List {
-		c.Exercises[name] = exercise{} // one that the sample lacks is taken as average
+		c.Exercises[name] = logs.Exercise{} // one that the sample lacks is taken as average
 	}
 	for id, easiness := range fitRasch(s.answers, s.sampled, len(s.times)) {
-		e := exercise{Difficulty: -easiness}
+		e := logs.Exercise{Difficulty: -easiness}
 		if len(s.times[id]) >= rare {
 			e.TimeLimit = quantile(s.times[id], timelyShare)
 		}

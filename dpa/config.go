@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
@@ -116,15 +117,15 @@ func (c Config) Resolve() (Config, error) {
 		value         *int
 		preset, limit int
 	}{
-		{"model.window", &m.Window, model.Window, maxWindow},
+		{"model.window", &m.Window, model.Window, logs.MaxWindow},
 		{"model.embedding", &m.Embedding, model.Embedding, maxWidth},
-		{"model.layers", &m.Layers, model.Layers, maxLayers},
+		{"model.layers", &m.Layers, model.Layers, logs.MaxLayers},
 		{"model.hidden", &m.Hidden, model.Hidden, maxWidth},
-		{"model.heads", &m.Heads, model.Heads, maxLayers},
+		{"model.heads", &m.Heads, model.Heads, logs.MaxLayers},
 		{"model.feed_forward", &m.FeedForward, model.FeedForward, maxWidth},
-		{"model.generator.layers", &m.Generator.Layers, model.Generator.Layers, maxLayers},
+		{"model.generator.layers", &m.Generator.Layers, model.Generator.Layers, logs.MaxLayers},
 		{"model.generator.hidden", &m.Generator.Hidden, model.Generator.Hidden, maxWidth},
-		{"model.generator.heads", &m.Generator.Heads, model.Generator.Heads, maxLayers},
+		{"model.generator.heads", &m.Generator.Heads, model.Generator.Heads, logs.MaxLayers},
 		{"model.generator.feed_forward", &m.Generator.FeedForward, model.Generator.FeedForward, maxWidth},
 		{"model.head_width", &m.HeadWidth, model.HeadWidth, 1024},
 		{"model.random_features", &m.RandomFeatures, model.RandomFeatures, maxWidth},
@@ -143,12 +144,8 @@ func (c Config) Resolve() (Config, error) {
 	return c, c.check()
 }
 
-// Limits on a network's shape, far above the paper's.
-const (
-	maxWindow = 1 << 20
-	maxWidth  = 1 << 14
-	maxLayers = 256
-)
+// maxWidth limits a network's widths, far above the paper's.
+const maxWidth = 1 << 14
 
 func (c Config) check() error {
 	m, f, i := c.Model, c.Finetune, c.Interval

@@ -6,14 +6,15 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/store"
-	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
 // corpus is the part of a log that pre-training may read. A window is unpacked and encoded only when it is drawn.
 type corpus struct {
 	log      *Log
-	codebook *codebook
+	codebook *logs.Codebook
 	// entries are in order of name, so that the order of a file's rows decides nothing.
 	entries      []entry
 	interactions int
@@ -23,7 +24,7 @@ type corpus struct {
 // entry is the first so many of a student's rows. Where rows without a time spoil that order, it holds the past itself.
 type entry struct {
 	student, length int
-	held            past
+	held            logs.Past
 }
 
 // newCorpus reads each student up to their time in cuts, if they have one, and fits the codebook to that.
@@ -33,7 +34,7 @@ func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err 
 	for i, name := range log.students.List {
 		e := entry{student: i, length: log.table.Size(i)}
 		if cut, ok := cuts[name]; ok {
-			p, untimed := before(log.read(i, 0, e.length), cut)
+			p, untimed := logs.Before(log.read(i, 0, e.length), cut)
 			if e.length = len(p); untimed > 0 {
 				e.held = p
 			}
@@ -45,12 +46,12 @@ func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err 
 	slices.SortFunc(c.entries, func(a, b entry) int {
 		return strings.Compare(log.students.List[a.student], log.students.List[b.student])
 	})
-	c.key = train.Fingerprint(log.table.Digest, lengths, paper)
+	c.key = schedule.Fingerprint(log.table.Digest, lengths, paper)
 	name := "codebook"
 	if paper {
 		name += "-paper"
 	}
-	c.codebook, err = store.Remember(store.Place{Dir: log.place.Dir, Version: c.key}, name, func() (*codebook, error) {
+	c.codebook, err = store.Remember(store.Place{Dir: log.place.Dir, Version: c.key}, name, func() (*logs.Codebook, error) {
 		s := newSurvey(log.own, c.interactions)
 		for i, e := range c.entries {
 			s.add(c.past(i, 0, e.length))
@@ -70,12 +71,12 @@ func (c *corpus) dropShorter(n int) {
 	})
 }
 
-func (c *corpus) past(i, start, end int) past {
+func (c *corpus) past(i, start, end int) logs.Past {
 	e := c.entries[i]
 	if e.held != nil {
 		return e.held[start:end]
 	}
-	rows, p := c.log.read(e.student, start, end), make(past, end-start)
+	rows, p := c.log.read(e.student, start, end), make(logs.Past, end-start)
 	for i := range rows {
 		p[i] = &rows[i]
 	}
@@ -87,7 +88,7 @@ func (c *corpus) Length(i int) int { return c.entries[i].length }
 func (c *corpus) Key() string      { return c.key }
 
 func (c *corpus) AppendTo(dst *pretrain.Sequences, i, start, end int) {
-	c.codebook.encode(dst, c.past(i, max(0, start-1), end), end-start) // idle time needs the row before
+	c.codebook.Encode(dst, c.past(i, max(0, start-1), end), end-start) // idle time needs the row before
 }
 
 // sample encodes at most n interactions, evenly spaced.

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -19,36 +20,16 @@ type Data struct {
 	Scores    []Score
 }
 
-// examples is histories as a model reads them.
-type examples struct {
-	seqs      pretrain.Sequences
-	summaries [][]float64
-}
-
-// add appends the window of a past that ends at takenAt.
-func (e *examples) add(c *codebook, p past, window int, takenAt time.Time) {
-	c.encode(&e.seqs, p, window-1)
-	e.summaries = append(e.summaries, c.summarise(p.latest(window-1), takenAt))
-}
-
-func (e *examples) length(i int) int { return int(e.seqs.Offsets[i+1] - e.seqs.Offsets[i]) }
-
-// lacks reports whether example i has no value at all for feature j.
-func (e *examples) lacks(i, j int) bool {
-	start, end := e.seqs.Span(i)
-	return !slices.Contains(e.seqs.Columns[j].States[start:end], pretrain.Present)
-}
-
 // dataset is Data made ready for one configuration.
 type dataset struct {
 	key       string
 	warnings  []string
-	codebook  *codebook
+	codebook  *logs.Codebook
 	schema    pretrain.Schema
 	giveaways []giveaway
 	corpus    *corpus
 	// There is an example for each of the scores that has something before it.
-	examples
+	logs.Examples
 	scores []Score
 	folds  []fold
 }
@@ -62,7 +43,7 @@ func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, key := log.latest.Load(), train.Fingerprint(fmt.Sprintf("%#v", data.Scores), c, len(c.Pretrain))
+	d, key := log.latest.Load(), schedule.Fingerprint(fmt.Sprintf("%#v", data.Scores), c, len(c.Pretrain))
 	if d == nil || d.key != key {
 		d = &dataset{key: key}
 		if err := d.fill(log, data.Scores, c); err != nil {
@@ -91,8 +72,8 @@ func (d *dataset) fill(log *Log, scores []Score, c Config) (err error) {
 	if err := d.addExamples(scores, log, c.Model.Window, warn); err != nil {
 		return err
 	}
-	if !d.codebook.has(pretrain.Correctness) {
-		if !d.codebook.has(pretrain.Response) {
+	if !d.codebook.Has(pretrain.Correctness) {
+		if !d.codebook.Has(pretrain.Response) {
 			return errors.New("no interaction before the tests has a response or says whether it was correct")
 		}
 		warn("the log doesn't say which responses were correct, so the baselines have little to go on; add a correct column or an answer key")
@@ -104,12 +85,12 @@ func (d *dataset) fill(log *Log, scores []Score, c Config) (err error) {
 		return fmt.Errorf("preset paper pre-trains on histories of %d interactions or more, and there are none", paperShortest)
 	}
 	if d.corpus.Len() > 0 {
-		d.giveaways = d.codebook.findGiveaways(d.corpus.sample(100_000))
+		d.giveaways = findGiveaways(d.codebook, d.corpus.sample(100_000))
 	}
 	for j := range d.codebook.Features {
 		lacking := 0
 		for i := range d.scores {
-			if d.lacks(i, j) {
+			if d.Lacks(i, j) {
 				lacking++
 			}
 		}
@@ -121,7 +102,7 @@ func (d *dataset) fill(log *Log, scores []Score, c Config) (err error) {
 	if need := c.Interval.Level / (1 - c.Interval.Level); float64(len(d.scores)) < need-1e-6 {
 		warn("interval.level %g takes %.0f scores, and there are %d: the intervals will hold fewer than that share", c.Interval.Level, need, len(d.scores))
 	}
-	d.schema = d.codebook.schema(c.Model.Window)
+	d.schema = d.codebook.Schema(c.Model.Window)
 	d.folds, err = makeFolds(d.scores, c.Seed, c.Finetune.Labels, warn)
 	return err
 }
@@ -150,7 +131,7 @@ func (d *dataset) addExamples(scores []Score, log *Log, window int, warn func(st
 	untimed := 0
 	for _, s := range scores {
 		_, ok := log.students.Find(s.Student)
-		p, left := before(log.History(s.Student).Interactions, s.TakenAt)
+		p, left := logs.Before(log.History(s.Student).Interactions, s.TakenAt)
 		untimed += left
 		switch {
 		case !ok:
@@ -159,7 +140,7 @@ func (d *dataset) addExamples(scores []Score, log *Log, window int, warn func(st
 			early = append(early, s.Student)
 		default:
 			d.scores = append(d.scores, s)
-			d.add(d.codebook, p, window, s.TakenAt)
+			d.Add(d.codebook, p, window, s.TakenAt)
 		}
 	}
 	if len(absent) > 0 {
@@ -182,4 +163,11 @@ func (d *dataset) addExamples(scores []Score, log *Log, window int, warn func(st
 		return errors.New("no score has an interaction before its taken_at; check the dates and their units")
 	}
 	return fmt.Errorf("none of the scored students, such as %q, is in the log; ids must match exactly", absent[0])
+}
+
+func (d *dataset) allInputs() (names []string) {
+	for _, f := range d.schema.Features {
+		names = append(names, f.Name)
+	}
+	return names
 }

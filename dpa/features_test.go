@@ -9,8 +9,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/mltest"
+	"github.com/edscore-go/edscore/internal/ml/native"
+	"github.com/edscore-go/edscore/internal/ml/native/kernel"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -47,7 +51,7 @@ func redraw(rng *rand.Rand, row *Interaction, features ...string) {
 }
 
 // fitCodebook fits one to so many students with the same past.
-func fitCodebook(p past, students int, paper bool) *codebook {
+func fitCodebook(p logs.Past, students int, paper bool) *logs.Codebook {
 	s := newSurvey(nil, students*len(p))
 	for range students {
 		s.add(p)
@@ -63,7 +67,7 @@ func TestAMaskedValueIsInNoInput(t *testing.T) {
 				rows[i] = Interaction{Time: noon.Add(time.Duration(i) * 5 * time.Minute), Exercise: fmt.Sprint(i % 7), Part: "p"}
 				redraw(rng, &rows[i], append([]string{"response", "elapsed_time", "exp_time"}, mask...)...)
 			}
-			p, _ := before(rows, time.Time{})
+			p, _ := logs.Before(rows, time.Time{})
 			c := fitCodebook(p, rare, paper)
 			for _, objective := range []pretrain.Objective{pretrain.DPA{Mask: mask}, pretrain.AM{Mask: mask}} {
 				first, hidden := modelInput(t, c, p, objective)
@@ -85,10 +89,10 @@ func TestAMaskedValueIsInNoInput(t *testing.T) {
 }
 
 // modelInput returns every number that reaches the device, and the positions that are predicted.
-func modelInput(t *testing.T, c *codebook, p past, objective pretrain.Objective) (input [][]float32, hidden []int32) {
+func modelInput(t *testing.T, c *logs.Codebook, p logs.Past, objective pretrain.Objective) (input [][]float32, hidden []int32) {
 	t.Helper()
-	schema, batch := c.schema(128), pretrain.Batch{Seeds: []uint64{5}, Steps: 1}
-	c.encode(&batch.Sequences, p, 127)
+	schema, batch := c.Schema(128), pretrain.Batch{Seeds: []uint64{5}, Steps: 1}
+	c.Encode(&batch.Sequences, p, 127)
 	plan, err := objective.Plan(t.Context(), schema)
 	if err != nil {
 		t.Fatal(err)
@@ -100,28 +104,25 @@ func modelInput(t *testing.T, c *codebook, p past, objective pretrain.Objective)
 	if hidden = task.Targets[0].At; task.Fill != nil {
 		hidden = task.Fill.At
 	}
-	if err := torch.Do(func() error {
-		for _, feature := range (nn.Framing{Schema: schema, Inputs: plan.Inputs}).Frame(torch.CPU, task.Sequences).Features {
-			if feature.Defined() {
+	mltest.Do(t, native.New(kernel.Best(), ml.Options{}), func(b ml.Backend) {
+		for _, feature := range (nn.Framing{Schema: schema, Inputs: plan.Inputs}).Frame(b, task.Sequences).Features {
+			if feature != nil {
 				input = append(input, feature.Values())
 			}
 		}
-		return nil
-	}); err != nil {
-		t.Fatal(err)
-	}
+	})
 	return input, hidden
 }
 
 func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
-	p, _ := before([]Interaction{
+	p, _ := logs.Before([]Interaction{
 		{Time: noon.Add(time.Hour), Exercise: "7", Correct: new(0.0), Elapsed: secs(900), TimeLimit: secs(60)},
 		{Time: noon, Exercise: "007", Correct: new(0.72), Elapsed: secs(30), Explanation: secs(150), TimeLimit: secs(30)},
 		{Time: noon.Add(time.Hour), Exercise: "7"},
 	}, time.Time{})
 	c := fitCodebook(p, 1, true)
 	var seqs pretrain.Sequences
-	c.encode(&seqs, p, 10)
+	c.Encode(&seqs, p, 10)
 	const known, unknown = pretrain.Present, pretrain.Unknown
 	want := []pretrain.Column{
 		{IDs: []int32{0, 1, 1}, States: []pretrain.State{known, known, known}},                             // exercise
@@ -140,10 +141,10 @@ func TestRaschRecoversDifficulties(t *testing.T) {
 	rng, truth := rand.New(rand.NewPCG(1, 2)), make([]float64, 40)
 	s := newSurvey(nil, sampleSize) // so large that every second student is in the sample
 	for student := range 3000 {
-		ability, p := rng.NormFloat64(), past(nil)
+		ability, p := rng.NormFloat64(), logs.Past(nil)
 		for i := range truth {
 			truth[i] = float64(i-20) / 10
-			p = append(p, &Interaction{Exercise: fmt.Sprint(i), Correct: new(math.Ceil(logistic(ability-truth[i]) - rng.Float64()))})
+			p = append(p, &Interaction{Exercise: fmt.Sprint(i), Correct: new(math.Ceil(1/(1+math.Exp(truth[i]-ability)) - rng.Float64()))})
 		}
 		if student%2 == 1 {
 			p = append(p, &Interaction{Exercise: "unsampled", Correct: new(0.0)})
@@ -177,8 +178,8 @@ func TestAWindowOfTheCorpusIsPartOfTheEncodedPast(t *testing.T) {
 	}
 	for i, h := range histories {
 		var whole, want, got pretrain.Sequences
-		p, _ := before(h.Interactions, noon)
-		c.codebook.encode(&whole, p, 100)
+		p, _ := logs.Before(h.Interactions, noon)
+		c.codebook.Encode(&whole, p, 100)
 		want.Append(whole, 3, 8)
 		if c.AppendTo(&got, i, 3, 8); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, want %v", h.Student, got, want)
@@ -189,23 +190,23 @@ func TestAWindowOfTheCorpusIsPartOfTheEncodedPast(t *testing.T) {
 func TestLeastSquaresRecoversALine(t *testing.T) {
 	x := [][]float64{{0, 5, 1}, {1, 5, 0}, {2, 5, 4}, {5, 5, 3}}
 	l := newRegression(x, []float64{9, 12, 10, 17}).solve(leastSquares) // 10 + 2a − c
-	if got := l.predict([]float64{10, 99, math.NaN()}); math.Abs(got-28) > 1e-3 {
+	if got := l.Predict([]float64{10, 99, math.NaN()}); math.Abs(got-28) > 1e-3 {
 		t.Errorf("got %g, want 28: a constant input counts for nothing, and an unknown one as its mean", got)
 	}
 }
 
 func TestMixFollowsTheEvidence(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	var parts [][partCount]float64
+	var parts [][logs.PartCount]float64
 	var truth []float64
 	for range 1000 {
 		y := rng.NormFloat64()
-		parts, truth = append(parts, [partCount]float64{y + rng.NormFloat64(), 9, y + 0.5*rng.NormFloat64()}), append(truth, y)
+		parts, truth = append(parts, [logs.PartCount]float64{y + rng.NormFloat64(), 9, y + 0.5*rng.NormFloat64()}), append(truth, y)
 	}
-	if mix := fitMix(parts, truth, 1000); math.Abs(mix[partNetwork]-0.8) > 0.05 { // weights go as one over the variance
+	if mix := fitMix(parts, truth, 1000); math.Abs(mix[logs.PartNetwork]-0.8) > 0.05 { // weights go as one over the variance
 		t.Errorf("1000 students gave %v", mix)
 	}
-	if mix := fitMix(parts[:6], truth[:6], 6); mix[partRidge] < 0.7 {
+	if mix := fitMix(parts[:6], truth[:6], 6); mix[logs.PartRidge] < 0.7 {
 		t.Errorf("6 students gave %v", mix)
 	}
 }
@@ -219,11 +220,11 @@ func TestIntervalsAreWiderForShortHistories(t *testing.T) {
 	}
 	c := calibrate(held, Interval{Level: 0.8, Range: []float64{0, 100}})
 	for n, deviation := range map[int]float64{4: 12, 100: 4} {
-		if got := c.estimate(50, n).High - 50; math.Abs(got/deviation-1.2816) > 0.08 { // the normal's 90th percentile
+		if got := c.Estimate(50, n).High - 50; math.Abs(got/deviation-1.2816) > 0.08 { // the normal's 90th percentile
 			t.Errorf("%d interactions: ±%g for errors of deviation %g", n, got, deviation)
 		}
 	}
-	if e := c.estimate(140, 4); e.Value != 100 || e.High != 100 || e != c.estimate(100, 4) || e.Low > 90 {
+	if e := c.Estimate(140, 4); e.Value != 100 || e.High != 100 || e != c.Estimate(100, 4) || e.Low > 90 {
 		t.Errorf("outside the range: %+v", e)
 	}
 }

@@ -1,17 +1,21 @@
+//go:build cgo
+
 package dpa
 
 import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/internal/ml/weights"
@@ -22,23 +26,9 @@ import (
 // tablePrefix comes before a feature's name in an encoder's weights.
 const tablePrefix = "embedding.feature."
 
-// scaling turns a network's output into a score.
-type scaling struct {
-	Mean      float64 `json:"mean"`
-	Deviation float64 `json:"deviation"`
-}
-
-func (s scaling) scores(outputs [][]float64) []float64 {
-	scores := make([]float64, len(outputs))
-	for i, output := range outputs {
-		scores[i] = s.Mean + s.Deviation*output[0]
-	}
-	return scores
-}
-
 // tuned is a network after fine-tuning on one fold.
 type tuned struct {
-	scaling
+	logs.Scaling
 	weights nn.Arrays
 	// validation and test hold its predictions for the fold's examples.
 	validation, test []float64
@@ -68,22 +58,27 @@ func (t *trainer) finetune(ctx context.Context, name string, f fold, from start)
 	out.Mean, out.Deviation = stat.PopMeanStdDev(pick(t.labels, f.train), nil)
 	out.Deviation = cmp.Or(out.Deviation, 1)
 
-	params := nn.NewParams(t.session.Device, seed.For(t.config.Seed, "finetune", f.name))
+	params := train.NewParams(t.session.Device, seed.For(t.config.Seed, "finetune", f.name))
 	defer params.Free()
 	err = torch.Do(func() error {
-		net := newNetwork(newEncoder(params.Root().Sub("encoder").From(arrays), from.spec, t.schema, inputs), params.Root().Sub("head"))
+		net := logs.NewNetwork(logs.NewEncoder(params.Root().Sub("encoder").From(arrays), from.spec, t.schema, inputs), params.Root().Sub("head"))
 		if err := params.Err(); err != nil {
 			return err
 		}
 		if from.weights != nil && !t.config.paper() {
 			setRates(params, from)
 		}
-		predict := func(which []int) []float64 { return out.scores(net.apply(net.score, subset(t.seqs, which))) }
-		job := t.finetuneJob(f, net, out.scaling)
+		predict := func(which []int) (scores []float64) {
+			for _, output := range t.apply(net.Framing, net.Forward, subset(t.Seqs, which)) {
+				scores = append(scores, out.Score(output[0]))
+			}
+			return scores
+		}
+		job := t.finetuneJob(f, net, out.Scaling)
 		job.Name, job.Params = name, params
-		job.Key = train.Fingerprint(from.key, t.config.Preset, t.config.Finetune, job.Seed,
-			subset(t.seqs, f.train), pick(t.labels, f.train), subset(t.seqs, f.validation), pick(t.labels, f.validation))
-		mine := pick(f.validation, t.session.Rank.Share(len(f.validation), func(i int) int { return t.length(f.validation[i]) + 1 }))
+		job.Key = schedule.Fingerprint(from.key, t.config.Preset, t.config.Finetune, job.Seed,
+			subset(t.Seqs, f.train), pick(t.labels, f.train), subset(t.Seqs, f.validation), pick(t.labels, f.validation))
+		mine := pick(f.validation, t.session.Rank.Share(len(f.validation), func(i int) int { return t.Length(f.validation[i]) + 1 }))
 		job.Stopping.Error = func() (float64, error) {
 			return floats.Distance(pick(t.labels, mine), predict(mine), 1) / float64(len(f.validation)), nil
 		}
@@ -98,53 +93,25 @@ func (t *trainer) finetune(ctx context.Context, name string, f fold, from start)
 
 // setRates lets what starts afresh on a pre-trained encoder catch up with the rest. The exercises'
 // embeddings stay as they are: they have weights enough to learn a few students by heart.
-func setRates(params *nn.Params, from start) {
+func setRates(params train.Params, from start) {
 	for _, p := range params.List {
 		switch feature, isTable := strings.CutPrefix(p.Name, "encoder."+tablePrefix); {
 		case !p.Loaded || isTable && !slices.Contains(from.inputs, feature):
 			p.Rate *= 10
 		case feature == pretrain.Exercise:
 			p.Rate = 0
-			p.Track(false)
+			torch.Of(p.Tensor).Track(false)
 		}
 	}
 }
 
-// finetuneSize is how long a fold trains.
-type finetuneSize struct {
-	batch, steps, every int
-	// likelyTokens allows for early stopping.
-	likelyTokens float64
-}
-
-func (t *trainer) finetuneSize(f fold) finetuneSize {
-	c, length := t.config.Finetune, 0.0
-	for _, i := range f.train {
-		length += float64(t.length(i)) / float64(len(f.train))
-	}
-	s := finetuneSize{batch: cmp.Or(c.Batch, min(max(8, int(3072/length)), 64)), steps: c.Steps}
-	order := train.NewOrder(len(f.train), s.batch, 0)
-	switch {
-	case c.Epochs > 0:
-		s.steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(c.Epochs))
-	case c.Steps > 0:
-	case t.config.paper():
-		s.steps = paperSteps // patience ends it
-	default:
-		s.steps = max(min(order.Steps(40), int(2.5e6/length)/s.batch), order.Steps(4), 300)
-	}
-	s.every = cmp.Or(c.Every, max(10, min(order.Steps(0.5), 500)))
-	s.likelyTokens = float64(min(s.steps, 2*s.every*c.Patience)*min(s.batch, len(f.train))) * length
-	return s
-}
-
-func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
+func (t *trainer) finetuneJob(f fold, net logs.Network, scale logs.Scaling) train.Job {
 	c, paper, size := t.config.Finetune, t.config.paper(), t.finetuneSize(f)
 	job := train.Job{
-		Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: size.steps, TokensPerGiB: tokensPerGiB,
+		Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: size.steps, TokensPerGiB: logs.TokensPerGiB,
 		Stopping: &train.Stopping{Every: size.every, Patience: c.Patience},
 	}
-	order := train.NewOrder(len(f.train), size.batch, job.Seed)
+	order := schedule.NewOrder(len(f.train), size.batch, job.Seed)
 	const warmup = 20
 	job.Optimizer = train.Optimizer{Adam: paperAdam, Rate: func(step int) float64 { return c.LearningRate * min(1, float64(step)/warmup) }}
 	if paper {
@@ -157,7 +124,7 @@ func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 		batch, rng := pick(f.train, order.Batch(step)), seed.Rand(job.Seed, "crop", step)
 		spans := make([][2]int, len(batch))
 		for i, example := range batch {
-			start, end := t.seqs.Span(example)
+			start, end := t.Seqs.Span(example)
 			if !paper { // a history without some of its start is one more example of the same score
 				start += int(rng.Float64() * float64(end-start) / 2)
 			}
@@ -166,10 +133,10 @@ func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 		mine := t.session.Rank.Share(len(batch), func(i int) int { return spans[i][1] - spans[i][0] + 1 })
 		var seqs pretrain.Sequences
 		for _, span := range pick(spans, mine) {
-			seqs.Append(t.seqs, span[0], span[1])
+			seqs.Append(t.Seqs, span[0], span[1])
 		}
 		work, examples, n := train.Work{Tokens: seqs.Positions()}, pick(batch, mine), float64(len(batch))
-		for _, chunk := range train.Chunks(seqs.Len(), partSize, framedLength(seqs)) {
+		for _, chunk := range ml.Chunks(seqs.Len(), partSize, framedLength(seqs)) {
 			run := between(seqs, chunk[0], chunk[1])
 			targets := make([]float32, run.Len())
 			for i := range targets {
@@ -186,8 +153,9 @@ func (t *trainer) finetuneJob(f fold, net network, scale scaling) train.Job {
 }
 
 // regressionLoss sums the paper's squared errors, or by default a smooth absolute error, which is what is reported.
-func regressionLoss(net network, pass *nn.Pass, seqs pretrain.Sequences, targets []float32, squared bool) torch.Tensor {
-	miss := net.score(pass, seqs).Reshape(-1).Sub(net.device.Floats(targets)).Square()
+func regressionLoss(net logs.Network, pass *nn.Pass, seqs pretrain.Sequences, targets []float32, squared bool) torch.Tensor {
+	scores := torch.Of(net.Forward(pass, net.Framing.Frame(pass, seqs)))
+	miss := scores.Reshape(-1).Sub(scores.Device().Floats(targets)).Square()
 	if !squared {
 		miss = miss.Shift(0.1).Sqrt()
 	}

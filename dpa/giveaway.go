@@ -3,6 +3,7 @@ package dpa
 import (
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -12,7 +13,7 @@ type giveaway struct{ by, of string }
 // findGiveaways adds to each feature's Reveals what the data shows that it gives away:
 // a table from its values, made on half the rows, removes 95% of the mistakes that always
 // guessing the other feature's commonest value makes on the other half.
-func (c *codebook) findGiveaways(data pretrain.Sequences) (found []giveaway) {
+func findGiveaways(c *logs.Codebook, data pretrain.Sequences) (found []giveaway) {
 	coarse := make([][]int32, len(c.Features))
 	for j, column := range data.Columns {
 		for at := range data.Positions() {
@@ -20,7 +21,7 @@ func (c *codebook) findGiveaways(data pretrain.Sequences) (found []giveaway) {
 		}
 	}
 	for of, target := range c.Features {
-		if target.Name == featureDifficulty {
+		if target.Name == logs.FeatureDifficulty {
 			continue // an exercise's id tells it only once that is learned, so the id needn't be hidden with the answers
 		}
 		guessing := mistakes(make([]int32, len(coarse[of])), coarse[of])

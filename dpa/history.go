@@ -1,48 +1,23 @@
 package dpa
 
-import "time"
+import (
+	"github.com/edscore-go/edscore/dpa/predict"
+	"github.com/edscore-go/edscore/internal/data/history"
+)
 
-// Interaction is one student's work on one exercise. Only Exercise, and one of
-// Response and Correct, are needed. An empty string, a zero time and a nil
-// pointer mean "unknown", which the model tells apart from zero.
-type Interaction struct {
-	// Time is when the student began the exercise.
-	Time time.Time
-	// Exercise is the exercise's id, Part its type or topic, and Response the option chosen.
-	Exercise, Part, Response string
-	// Correct is the credit earned, from 0 to 1.
-	Correct *float64
-	// Elapsed is the time spent answering, and Explanation the time spent on the
-	// explanation afterwards.
-	Elapsed, Explanation *time.Duration
-	// Inactive is the idle time before this interaction. If nil, it is derived from Time.
-	Inactive *time.Duration
-	// Timely says whether the answer came in time. If nil, it is derived from Elapsed
-	// and TimeLimit, or without a limit from the exercise's usual time.
-	Timely    *bool
-	TimeLimit *time.Duration
-	// Categories and Numbers hold features of your own, by name. A missing name is unknown.
-	Categories map[string]string
-	Numbers    map[string]float64
-}
-
-// History is one student's interactions. If they all have a Time they are put in
-// order of it, with equal times left as they are; otherwise their order is kept.
-type History struct {
-	Student      string
-	Interactions []Interaction
-	// TakenAt, when predicting, is the time of the test: only interactions strictly
-	// before it are read. Zero means after all of them. Training ignores it.
-	TakenAt time.Time
-}
+type (
+	// Interaction is one student's work on one exercise. It is [predict.Interaction].
+	Interaction = predict.Interaction
+	// History is one student's interactions. It is [predict.History].
+	History = predict.History
+	// Estimate is a predicted score. It is [predict.Estimate].
+	Estimate = predict.Estimate
+)
 
 // Score is a student's result in a test: a label to learn from.
-type Score struct {
-	Student string
-	Value   float64
-	// TakenAt is the time of the test. Zero means after all the student's interactions.
-	TakenAt time.Time
-	// Fold names the cross-validation fold. If it is empty for every score, the
-	// students are dealt into five folds.
-	Fold string
-}
+//
+//	Student string
+//	Value   float64
+//	TakenAt time.Time // the time of the test; zero means after all the student's interactions
+//	Fold    string    // for cross-validation; if it is empty for every score, the students are dealt into five folds
+type Score = history.Score

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/names"
 	"github.com/edscore-go/edscore/internal/data/store"
 )
@@ -33,11 +34,7 @@ const (
 	columnOwn       = columnDurations + 4
 )
 
-func (x *Interaction) labels() [3]*string { return [...]*string{&x.Exercise, &x.Part, &x.Response} }
-
-func (x *Interaction) durations() [4]**time.Duration {
-	return [...]**time.Duration{&x.Elapsed, &x.Explanation, &x.Inactive, &x.TimeLimit}
-}
+func labelsOf(x *Interaction) [3]*string { return [...]*string{&x.Exercise, &x.Part, &x.Response} }
 
 type ownColumn struct {
 	Name        string
@@ -97,10 +94,10 @@ func (l *Log) read(student, start, end int) []Interaction {
 	each(columnCorrect, func(x *Interaction, v int64) { x.Correct = credits.add(math.Float64frombits(uint64(v))) })
 	each(columnTimely, func(x *Interaction, v int64) { x.Timely = flags.add(v == 1) })
 	for j := range l.labels {
-		each(columnLabels+j, func(x *Interaction, v int64) { *x.labels()[j] = l.labels[j].List[v] })
+		each(columnLabels+j, func(x *Interaction, v int64) { *labelsOf(x)[j] = l.labels[j].List[v] })
 	}
 	for j := range columnOwn - columnDurations {
-		each(columnDurations+j, func(x *Interaction, v int64) { *x.durations()[j] = durations.add(time.Duration(v)) })
+		each(columnDurations+j, func(x *Interaction, v int64) { *history.Durations(x)[j] = durations.add(time.Duration(v)) })
 	}
 	for j, own := range l.own {
 		each(columnOwn+j, func(x *Interaction, v int64) {

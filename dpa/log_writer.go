@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/store"
 )
 
@@ -18,7 +19,7 @@ type logWriter struct {
 }
 
 func (w *logWriter) add(student string, x Interaction) error {
-	err := x.check()
+	err := history.CheckInteraction(&x)
 	if len(x.Categories)+len(x.Numbers) > 0 {
 		err = cmp.Or(err, addOwn(w, x.Categories, true), addOwn(w, x.Numbers, false))
 	}
@@ -42,12 +43,12 @@ func (w *logWriter) add(student string, x Interaction) error {
 			row[columnTimely] = 1
 		}
 	}
-	for j, label := range x.labels() {
+	for j, label := range labelsOf(&x) {
 		if *label != "" {
 			row[columnLabels+j] = int64(w.labels[j].Add(*label))
 		}
 	}
-	for j, d := range x.durations() {
+	for j, d := range history.Durations(&x) {
 		if *d != nil {
 			row[columnDurations+j] = int64(**d)
 		}
@@ -101,7 +102,7 @@ func pack(histories []History) (*Log, error) {
 			if w.students.Add(h.Student) != i {
 				return fmt.Errorf("student %q has two histories; join them into one", h.Student)
 			}
-			if err := h.check(); err != nil {
+			if err := history.Check(h); err != nil {
 				return err
 			}
 			w.out.Grow(i + 1)

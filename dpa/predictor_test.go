@@ -1,3 +1,5 @@
+//go:build cgo
+
 package dpa_test
 
 import (
@@ -20,7 +22,7 @@ func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
 	for _, encoder := range []string{"performer", "transformer", "bilstm", "mlp"} {
 		config := tiny()
 		config.Model.Encoder, config.Finetune.Blend = encoder, new(encoder == "performer")
-		predictor, _ := open(t, train(t, data, config))
+		predictor, dir := open(t, train(t, data, config))
 		together := predict(t, predictor, data.Histories...)
 		if together[0].Value == together[1].Value {
 			t.Fatalf("%s: two students have the same prediction", encoder)
@@ -34,9 +36,14 @@ func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
 			})
 		}
 		callers.Wait()
-		torch.Plainly(func() {
-			if !same(predict(t, predictor, data.Histories...), together) {
-				t.Errorf("%s: the padded operators that a GPU uses predict otherwise", encoder)
+		torch.AsOnGPU(func() {
+			onLibtorch, err := dpa.Open(dir)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer onLibtorch.Close()
+			if onLibtorch.Info().Runtime.Kernels != "libtorch" || !same(predict(t, onLibtorch, data.Histories...), together) {
+				t.Errorf("%s: the operators that a GPU uses predict otherwise", encoder)
 			}
 		})
 	}

@@ -3,6 +3,8 @@ package dpa
 import (
 	"math"
 	"slices"
+
+	"github.com/edscore-go/edscore/internal/logs"
 )
 
 // In the Rasch model a student of ability θ gets an exercise of difficulty d right with
@@ -29,33 +31,10 @@ func fitRasch(answers []answer, students, exercises int) []float64 {
 				curve[a.who[side]] += p * (1 - p)
 			}
 			for i := range current {
-				current[i] += newtonStep(slope[i]-current[i], curve[i]+1)
+				current[i] += logs.NewtonStep(slope[i]-current[i], curve[i]+1)
 				odds[side][i] = math.Exp(current[i])
 			}
 		}
 	}
 	return values[1]
 }
-
-// ability estimates a student's ability from marked interactions. An unseen exercise has difficulty 0.
-func (c *codebook) ability(marked past) float64 {
-	hard := make([]float64, len(marked))
-	for i, row := range marked {
-		hard[i] = c.Exercises[row.Exercise].Difficulty
-	}
-	theta := 0.0
-	for range 15 {
-		slope, curve := -theta, 1.0
-		for i, row := range marked {
-			p := logistic(theta - hard[i])
-			slope, curve = slope+*row.Correct-p, curve+p*(1-p)
-		}
-		theta += newtonStep(slope, curve)
-	}
-	return theta
-}
-
-// newtonStep is limited, since a full step can swing for ever where nearly every answer is right.
-func newtonStep(slope, curve float64) float64 { return min(max(slope/curve, -1), 1) }
-
-func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/training"
 )
@@ -18,9 +19,16 @@ type Result struct {
 	// Predictions has one for each score that was used, by a model that never saw it.
 	Predictions []Prediction
 
-	manifest   manifest
+	manifest   logs.Model
 	weights    nn.Arrays
-	pretrained []start
+	pretrained []pretrained
+}
+
+// pretrained is the encoder after a stage, which reads the named features.
+type pretrained struct {
+	spec    nn.TowerSpec
+	inputs  []string
+	weights nn.Arrays
 }
 
 // Fold describes one round of cross-validation.
@@ -64,15 +72,15 @@ func (r *Result) Save(dir string) error {
 	if r.weights == nil {
 		return errNotTrained
 	}
-	return folder.WriteModel(dir, kind, r.manifest, map[string]folder.Content{weightsFile: folder.Weights(r.weights)})
+	return r.manifest.Save(dir, r.weights)
 }
 
 // SavePretrained writes the encoder after each stage to a folder in dir that is named for the stage.
 func (r *Result) SavePretrained(dir string) error {
 	for i, s := range r.pretrained {
-		m := manifest{Window: r.manifest.Window, Tower: s.spec, Inputs: s.inputs, Codebook: r.manifest.Codebook}
+		m := logs.Model{Window: r.manifest.Window, Tower: s.spec, Inputs: s.inputs, Codebook: r.manifest.Codebook}
 		path := filepath.Join(dir, folder.SafeName(r.Stages[i].Name))
-		if err := folder.WriteModel(path, kind+" encoder", m, map[string]folder.Content{weightsFile: folder.Weights(s.weights)}); err != nil {
+		if err := m.SaveEncoder(path, s.weights); err != nil {
 			return err
 		}
 	}

@@ -7,25 +7,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml"
 )
-
-// linear is a fitted linear regression. An unknown input counts as its mean.
-type linear struct {
-	Intercept float64   `json:"intercept"`
-	Means     []float64 `json:"means"`
-	Weights   []float64 `json:"weights"`
-}
-
-func (l linear) predict(x []float64) float64 {
-	y := l.Intercept
-	for j, w := range l.Weights {
-		if !math.IsNaN(x[j]) {
-			y += w * (x[j] - l.Means[j])
-		}
-	}
-	return y
-}
 
 // regression holds the normal equations of standardised inputs, to be solved for any penalties.
 type regression struct {
@@ -73,16 +57,16 @@ type penalties [2]float64
 // of returns input j's penalty. Percent correct and ability have little, so with few labels
 // a regression falls back on those two rather than on the mean.
 func (p penalties) of(j int) float64 {
-	if j == sumCorrect || j == sumAbility {
+	if j == logs.SumCorrect || j == logs.SumAbility {
 		return min(p[0], 1)
 	}
-	return p[min(1, j/summaryCount)]
+	return p[min(1, j/logs.SummaryCount)]
 }
 
 // leastSquares is only enough penalty to settle inputs that repeat each other.
 var leastSquares = penalties{1e-6, 1e-6}
 
-func (r *regression) solve(p penalties) linear {
+func (r *regression) solve(p penalties) logs.Linear {
 	a := mat.NewSymDense(len(r.means), nil)
 	a.CopySym(&r.gram)
 	for j := range r.means {
@@ -91,9 +75,9 @@ func (r *regression) solve(p penalties) linear {
 	var factor mat.Cholesky
 	var w mat.VecDense
 	if !factor.Factorize(a) || factor.SolveVecTo(&w, &r.moments) != nil {
-		torch.Fail("a regression has no solution: an input is not a finite number")
+		ml.Fail("a regression has no solution: an input is not a finite number")
 	}
-	l := linear{Intercept: r.intercept, Means: r.means}
+	l := logs.Linear{Intercept: r.intercept, Means: r.means}
 	for j, scale := range r.scales {
 		l.Weights = append(l.Weights, w.AtVec(j)*scale)
 	}
@@ -101,11 +85,11 @@ func (r *regression) solve(p penalties) linear {
 }
 
 // fitRidge chooses its penalties by cross-validation among the training students.
-func fitRidge(x [][]float64, y []float64, students []string) linear {
+func fitRidge(x [][]float64, y []float64, students []string) logs.Linear {
 	var grid []penalties
 	for _, first := range []float64{1000, 100, 10, 1} {
 		for _, second := range []float64{1e6, 1e4, 3000, 1000, 300, 100, 30, 10} {
-			if grid = append(grid, penalties{first, second}); len(x[0]) <= summaryCount {
+			if grid = append(grid, penalties{first, second}); len(x[0]) <= logs.SummaryCount {
 				break
 			}
 		}
@@ -133,7 +117,7 @@ func fitRidge(x [][]float64, y []float64, students []string) linear {
 		for g, p := range grid {
 			l := r.solve(p)
 			for _, i := range out {
-				miss := l.predict(x[i]) - y[i]
+				miss := l.Predict(x[i]) - y[i]
 				errors[g] += miss * miss
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/edscore-go/edscore/internal/data/names"
+	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -47,7 +48,7 @@ func newSurvey(own []ownColumn, interactions int) *survey {
 		labels: map[string]*usage{pretrain.Exercise: {}, pretrain.Part: {}, pretrain.Response: {}},
 	}
 	for _, f := range builtIn {
-		if s.labels[f.Name] == nil && f.Name != featureDifficulty {
+		if s.labels[f.Name] == nil && f.Name != logs.FeatureDifficulty {
 			s.unseen[f.Name] = true
 		}
 	}
@@ -61,17 +62,17 @@ func newSurvey(own []ownColumn, interactions int) *survey {
 	return s
 }
 
-func (s *survey) add(p past) {
+func (s *survey) add(p logs.Past) {
 	inSample := s.students%s.stride == 0
 	s.students++
 	for feature, values := range s.labels {
 		for _, row := range p {
-			values.add(label(row, feature), s.students)
+			values.add(logs.Label(row, feature), s.students)
 		}
 	}
 	for feature := range s.unseen {
 		for i := 0; i < len(p) && s.unseen[feature]; i++ {
-			if !math.IsNaN(new(codebook).number(p, i, feature)) {
+			if !math.IsNaN(new(logs.Codebook).Number(p, i, feature)) {
 				delete(s.unseen, feature)
 			}
 		}
@@ -92,7 +93,7 @@ func (s *survey) add(p past) {
 	}
 }
 
-func (s *survey) addToSample(p past) {
+func (s *survey) addToSample(p logs.Past) {
 	for _, row := range p {
 		id := s.exercises.Add(row.Exercise)
 		if id == len(s.times) {

@@ -123,14 +123,15 @@ func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbe
 	config = p.Config
 	config.Pretrain = slices.Clone(p.Pretrain)
 	for i, s := range p.Stages {
-		corpus, err := once(p.arm, jsonKey("corpus", p.Data.Mapping(), s.Corpus), func() (c contents[*sciedbert.Stream], err error) {
+		corpus, err := once(p.arm, jsonKey("corpus", p.Data.Mapping(), s.Corpus), func() (c contents[*input.Corpus], err error) {
 			c.rows, c.summary, err = input.ReadCorpus(ctx, p.arm.data(), p.paths(s.Corpus...))
 			return c, err
 		})
 		if err != nil {
 			return data, config, nil, p.arm.blame(fmt.Errorf("pretrain.%d.corpus: %w", i, err))
 		}
-		config.Pretrain[i].Stream, tables = corpus.rows, append(tables, reading{fmt.Sprintf("pretrain.%d.corpus", i), corpus.summary})
+		config.Pretrain[i].Stream = (*sciedbert.Stream)(corpus.rows)
+		tables = append(tables, reading{fmt.Sprintf("pretrain.%d.corpus", i), corpus.summary})
 	}
 	base, _ := p.base()
 	if config.Base, err = once(p.arm, jsonKey("base", base), func() (string, error) {

@@ -65,7 +65,7 @@ type logData struct {
 func (l *logs) read(ctx context.Context) (logData, error) {
 	return once(l.arm, jsonKey(l.Data), func() (d logData, err error) {
 		if d.Scores, d.scores, err = input.ReadScores(l.arm.data()); err == nil {
-			d.Log, d.log, err = input.ReadLog(ctx, l.arm.data(), l.arm.experiment.logger)
+			d.Log, d.log, err = input.ReadLog(ctx, l.arm.data(), l.arm.experiment.logger, dpa.OpenLog)
 		}
 		if err == nil {
 			l.Data.CompareZones(d.log, &d.scores)

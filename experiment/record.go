@@ -16,7 +16,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/settings"
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/version"
 )
 
@@ -52,11 +52,11 @@ type rank struct {
 	Tokens int64 `json:"tokens"`
 }
 
-func (e *Experiment) newRecord(device torch.Device, precision string) (*record, error) {
+func (e *Experiment) newRecord(here site, precision string) (*record, error) {
 	r := &record{
 		identity: identity{Precision: precision, Settings: map[string]map[string]any{}, Inputs: map[string]string{}, Plugins: map[string]string{}},
-		Versions: map[string]string{"edscore": version.String(), "libtorch": torch.Version(), "go": runtime.Version()},
-		Device:   device.String(), Threads: torch.Threads(),
+		Versions: map[string]string{"edscore": version.String(), "libtorch": devices.Libtorch(), "go": runtime.Version()},
+		Device:   here.device, Threads: here.threads,
 	}
 	for _, a := range e.arms {
 		var resolved []map[string]any

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
-	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -67,31 +66,38 @@ type outcome struct {
 	detail any
 }
 
+// site is where this process trains.
+type site struct {
+	device  string
+	threads int
+	// assists is set on every rank but the first.
+	assists bool
+	// fastest is the precision for a new run. It is empty if the options name one.
+	fastest string
+}
+
 // Run trains every arm and fills the folder out. If out holds an unfinished run of the same
 // settings and data, it resumes. Nothing is written until all the data has been read and checked.
 // When ctx is cancelled it saves a checkpoint and returns the context's error.
 func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result, error) {
 	o.Logger = cmp.Or(o.Logger, e.logger)
 	e.logger = o.Logger
-	if err := train.CheckPrecision(o.Precision); err != nil {
-		return nil, err
-	}
 	options := training.Options{Device: o.Device, Precision: o.Precision, Distributed: o.Distributed, RankTimeout: o.RankTimeout, Logger: o.Logger}
-	device, group, err := train.Join(options)
+	here, err := join(options)
 	if err != nil {
 		return nil, err
 	}
-	if group != nil && group.Rank > 0 {
+	if here.assists {
 		return e.assist(ctx, options)
 	}
 	inspection, err := e.Inspect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if train.Automatic(options.Precision) {
-		options.Precision = cmp.Or(recordedPrecision(out), train.FastestPrecision(device))
+	if here.fastest != "" {
+		options.Precision = cmp.Or(recordedPrecision(out), here.fastest)
 	}
-	record, err := e.newRecord(device, options.Precision)
+	record, err := e.newRecord(here, options.Precision)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (r *Result) Mean(method, metric string) float64 {
 func (r *Result) measure(m *model, fold string) error {
 	tested := map[*item][]Prediction{}
 	for _, p := range r.Predictions {
-		if it := m.find(p.Answer.Item); p.Fold == fold {
+		if it := m.Find(p.Answer.Item); p.Fold == fold {
 			tested[it] = append(tested[it], p)
 		}
 	}
@@ -56,10 +56,10 @@ func (r *Result) measure(m *model, fold string) error {
 func agree(it *item, method string, predictions []Prediction) (Agreement, error) {
 	labels := slices.Clone(it.Levels) // the test answers may have others
 	value := func(score string) float64 {
-		if x, ok := number(score); ok && it.numeric() {
+		if x, ok := number(score); ok && it.Numeric() {
 			return x
 		}
-		if score != "" && !it.ordered() && !slices.Contains(labels, score) {
+		if score != "" && !it.Ordered() && !slices.Contains(labels, score) {
 			labels = append(labels, score)
 		}
 		if i := slices.Index(labels, score); i >= 0 {
@@ -71,13 +71,13 @@ func agree(it *item, method string, predictions []Prediction) (Agreement, error)
 	for _, p := range predictions {
 		system, first, second = append(system, value(p.Methods[method])), append(first, value(p.Answer.Score)), append(second, value(p.Answer.SecondScore))
 	}
-	got, err := metrics.Agree(system, [][]float64{first, second}, metrics.Options{Step: it.step()})
+	got, err := metrics.Agree(system, [][]float64{first, second}, metrics.Options{Step: stepOf(it.Scale)})
 	if err != nil {
 		return Agreement{}, err
 	}
 	a := Agreement{Method: method, Item: it.Name, Fold: predictions[0].Fold, Metrics: map[string]float64{}, Confusion: got.Confusion.Counts}
 	for _, level := range got.Confusion.Levels {
-		if it.numeric() {
+		if it.Numeric() {
 			a.Levels = append(a.Levels, fmt.Sprintf("%.6g", level))
 		} else {
 			a.Levels = append(a.Levels, labels[int(level)])
@@ -91,30 +91,11 @@ func agree(it *item, method string, predictions []Prediction) (Agreement, error)
 		}
 	}
 	keep(map[string]metrics.Value{"n": metrics.Value(got.N), "accuracy": got.Accuracy, "exact": got.Exact, "kappa": got.Kappa})
-	if it.ordered() {
+	if it.Ordered() {
 		keep(map[string]metrics.Value{
 			"qwk": got.QWK, "adjacent": got.Adjacent, "smd": got.SMD,
 			"human_qwk": got.HumanQWK, "degradation": got.Degradation, "prmse": got.PRMSE,
 		})
 	}
 	return a, nil
-}
-
-// step returns the largest distance of which every level is a multiple, or zero if that is below a hundredth.
-func (s scale) step() float64 {
-	hundredths := int64(0)
-	for _, value := range s.Values {
-		n := math.Round(100 * math.Abs(value))
-		if math.Abs(n-100*math.Abs(value)) > 1e-6 || n > 1e15 {
-			return 0
-		}
-		for rest := int64(n); rest != 0; {
-			hundredths, rest = rest, hundredths%rest
-		}
-	}
-	// A scale of 0, 2 and 4 may have a 1 that no training answer got.
-	for rest := int64(100); rest != 0; {
-		hundredths, rest = rest, hundredths%rest
-	}
-	return float64(hundredths) / 100
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
@@ -23,7 +24,7 @@ const (
 
 // rated is a validation answer's evidence, with the level that a human gave it.
 type rated struct {
-	evidence
+	answers.Evidence
 	human int
 }
 
@@ -48,7 +49,7 @@ func (c calibrator) fit(prior [2]float64) map[*item]decision {
 	var pooled []outcome
 	for _, it := range c.items {
 		d := decision{Weights: fitWeights(c.rated[it], common)}
-		if c.ordinal && it.ordered() {
+		if c.ordinal && it.Ordered() {
 			d.Mean, d.Stretch = c.means[it], 1
 			d.Stretch = fitStretch(it, d, c.rated[it])
 		}
@@ -77,7 +78,7 @@ func fitWeights(answers []rated, prior [2]float64) [2]float64 {
 		network, ngrams := w[0]-prior[0], w[1]-prior[1]
 		total := priorStrength * (network*network + ngrams*ngrams)
 		for _, a := range answers {
-			total -= math.Log(max(a.probabilities(w)[a.human], 1e-12))
+			total -= math.Log(max(a.Probabilities(w)[a.human], 1e-12))
 		}
 		return total
 	}
@@ -103,12 +104,12 @@ func agreementOf(it *item, d decision, answers []rated) float64 {
 	var human, machine []float64
 	right := 0.0
 	for _, a := range answers {
-		level, _ := d.choose(it.scale, a.evidence)
-		if human, machine = append(human, it.value(a.human)), append(machine, it.value(level)); level == a.human {
+		level, _ := d.Choose(it.Scale, a.Evidence)
+		if human, machine = append(human, it.Value(a.human)), append(machine, it.Value(level)); level == a.human {
 			right++
 		}
 	}
-	if it.ordered() {
+	if it.Ordered() {
 		return metrics.QWK(human, machine)
 	}
 	return right / float64(len(answers))
@@ -117,8 +118,8 @@ func agreementOf(it *item, d decision, answers []rated) float64 {
 func fitFamiliar(it *item, answers []rated) float64 {
 	var shares []float64
 	for _, a := range answers {
-		if !it.ordered() || a.human > 0 {
-			shares = append(shares, a.familiarity)
+		if !it.Ordered() || a.human > 0 {
+			shares = append(shares, a.Familiarity)
 		}
 	}
 	if slices.Sort(shares); len(shares) < leastValidation {
@@ -135,7 +136,7 @@ type outcome struct {
 
 func outcomes(it *item, d decision, answers []rated) (list []outcome) {
 	for _, a := range answers {
-		level, p := d.choose(it.scale, a.evidence)
+		level, p := d.Choose(it.Scale, a.Evidence)
 		list = append(list, outcome{p[level], level == a.human})
 	}
 	return list

@@ -15,9 +15,9 @@ func simulated(n int, seed uint64) (answers []rated) {
 	for range n {
 		ability, a := 1.2+0.8*rng.NormFloat64(), rated{}
 		for level := range 4 {
-			a.logits, a.ngrams = append(a.logits, -2*math.Pow(float64(level)-ability, 2)), append(a.ngrams, rng.NormFloat64())
+			a.Logits, a.NGrams = append(a.Logits, -2*math.Pow(float64(level)-ability, 2)), append(a.NGrams, rng.NormFloat64())
 		}
-		cumulative := floats.CumSum(make([]float64, 4), a.probabilities([2]float64{0.5, 0}))
+		cumulative := floats.CumSum(make([]float64, 4), a.Probabilities([2]float64{0.5, 0}))
 		a.human, _ = slices.BinarySearch(cumulative[:3], rng.Float64())
 		answers = append(answers, a)
 	}
@@ -25,7 +25,7 @@ func simulated(n int, seed uint64) (answers []rated) {
 }
 
 func TestCalibration(t *testing.T) {
-	it := &item{scale: scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	it := &item{Scale: scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
 	c := calibrator{items: []*item{it}, rated: map[*item][]rated{it: simulated(2000, 1)}, means: map[*item]float64{it: 1.2}, ordinal: true}
 	fresh := simulated(20000, 2)
 	measure := func(d decision) (confidence, accuracy, reviewed, keptAccuracy float64) {

@@ -11,11 +11,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/hub"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
-	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/internal/text/wordpiece"
 )
@@ -64,7 +64,6 @@ func logDownload(name string, log *slog.Logger) func(string, int64, int64) {
 	}
 }
 
-// readCheckpoint must be called inside torch.Do.
 func readCheckpoint(dir string, m Model) (*checkpoint, error) {
 	b, files := &checkpoint{}, os.DirFS(dir)
 	encoded, err := fs.ReadFile(files, configFile)
@@ -77,7 +76,7 @@ func readCheckpoint(dir string, m Model) (*checkpoint, error) {
 	if m.Dropout != nil {
 		b.config.Dropout, b.config.AttentionDropout = *m.Dropout, *m.Dropout
 	}
-	if b.tokenizer, err = openTokenizer(files, m.Lowercase, b.config); err != nil {
+	if b.tokenizer, err = answers.OpenTokenizer(files, m.Lowercase, b.config); err != nil {
 		return nil, err
 	}
 	name := safetensorsFile
@@ -89,25 +88,15 @@ func readCheckpoint(dir string, m Model) (*checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	params := nn.NewParams(torch.CPU, 0)
-	defer params.Free()
 	if b.weights, err = nn.ImportBERT(arrays, b.config); err == nil {
-		err = b.weights.Check(params, b.config)
+		err = b.weights.Check(b.config)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	sum, err := folder.Checksum(files, name)
-	b.key = train.Fingerprint(b.config, b.tokenizer.Files(), sum)
+	b.key = schedule.Fingerprint(b.config, b.tokenizer.Files(), sum)
 	return b, err
-}
-
-func openTokenizer(files fs.FS, lowercase *bool, c nn.BERTConfig) (*wordpiece.Tokenizer, error) {
-	t, err := wordpiece.Open(files, lowercase)
-	if err == nil && t.Size() > c.Vocabulary {
-		return nil, fmt.Errorf("vocab.txt has %d entries, more than the model's vocab_size of %d", t.Size(), c.Vocabulary)
-	}
-	return t, err
 }
 
 // tokensPerGiB is about how many positions have activations in the encoder that take 1 GiB, within limits that suit a CPU.
@@ -130,7 +119,7 @@ func (b *checkpoint) save(dir string) error {
 	if err != nil {
 		return err
 	}
-	files := tokenizerFiles(b.tokenizer)
+	files := answers.TokenizerFiles(b.tokenizer)
 	files[configFile], files[safetensorsFile] = folder.Bytes(append(config, '\n')), folder.Weights(b.weights.Export())
 	return folder.Replace(dir, configFile, func(dir string) error {
 		for name, content := range files {
@@ -140,12 +129,4 @@ func (b *checkpoint) save(dir string) error {
 		}
 		return nil
 	})
-}
-
-func tokenizerFiles(t *wordpiece.Tokenizer) map[string]folder.Content {
-	files := map[string]folder.Content{}
-	for name, data := range t.Files() {
-		files[name] = folder.Bytes(data)
-	}
-	return files
 }

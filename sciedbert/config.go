@@ -113,10 +113,6 @@ const (
 	presetPaper   = "paper"
 	perItem       = "per-item"
 	shared        = "shared"
-	poolMean      = "mean"
-	poolCLS       = "cls"
-
-	leastLength = 8
 )
 
 func (c Config) paper() bool { return c.Preset == presetPaper }

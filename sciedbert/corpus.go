@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/store"
-	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/text/wordpiece"
 	"github.com/edscore-go/edscore/pretrain"
 )
@@ -94,7 +94,7 @@ func newCorpus(stage Stage, test testText, window int) (c *corpus, err error) {
 		return nil
 	}})
 	c = &corpus{unknown: t.Special().Unknown, Counts: make([]int, t.Size())}
-	name := "text-" + train.Fingerprint(t.Files(), test.all, window, stage.KeepTestText)
+	name := "text-" + schedule.Fingerprint(t.Files(), test.all, window, stage.KeepTestText)
 	c.table, err = store.Open(store.Place{Dir: stream.Dir, Version: stream.Version}, name, c, func(w *store.Writer) error {
 		done := 0
 		return stream.Read(func(text string) error {

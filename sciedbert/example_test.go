@@ -12,29 +12,6 @@ import (
 	"github.com/edscore-go/edscore/training"
 )
 
-func ExampleScorer_Score() {
-	scorer, err := sciedbert.Open("testdata/format-1")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer scorer.Close()
-
-	scores, err := scorer.Score(context.Background(), []sciedbert.Answer{
-		{Item: "spoon", Text: "The soup is hot, and heat moves, and metal conducts."},
-		{Item: "spoon", Text: ""},
-	})
-	if err != nil {
-		log.Print(err)
-		return
-	}
-	for _, s := range scores {
-		fmt.Printf("%s %q\n", s.Prediction, s.Note)
-	}
-	// Output:
-	// 2 ""
-	// 0 "the answer is empty"
-}
-
 func ExampleTrain() {
 	var data sciedbert.Data
 	for i := range 40 {

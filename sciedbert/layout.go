@@ -7,10 +7,10 @@ import (
 )
 
 // newModel gives each item of some answers its scale and its place in an encoder's outputs.
-func (r *run) newModel(answers []Scored) (*model, error) {
+func (r *plan) newModel(answers []Scored) (*model, error) {
 	m := &model{
 		BERT: r.base.config, Pooling: r.Model.Pooling, MaxLength: r.Model.MaxLength,
-		QuestionLength: r.Model.QuestionLength, tokenizer: r.base.tokenizer,
+		QuestionLength: r.Model.QuestionLength, Tokenizer: r.base.tokenizer,
 	}
 	grouped := byItem(answers)
 	for _, name := range slices.SortedFunc(maps.Keys(grouped), compareNames) {
@@ -20,11 +20,11 @@ func (r *run) newModel(answers []Scored) (*model, error) {
 		}
 		m.Items = append(m.Items, it)
 	}
-	m.index()
+	m.Index()
 	sharing := func(it *item) bool {
 		return r.Finetune.Encoder == shared && (r.Finetune.Head == shared || r.Finetune.Head == "" && it.Context)
 	}
-	shareLabels(slices.DeleteFunc(slices.Clone(m.Items), func(it *item) bool { return it.ordered() || !sharing(it) }))
+	shareLabels(slices.DeleteFunc(slices.Clone(m.Items), func(it *item) bool { return it.Ordered() || !sharing(it) }))
 
 	heads := map[string]int{} // the offset of each shared head, by its levels
 	for _, it := range m.Items {
@@ -57,17 +57,10 @@ func newItem(name string, answers []Scored, order []string) (it *item, err error
 		it.Context = it.Context || a.Question != "" || a.Reference != ""
 	}
 	it.Question, it.Reference = constant(questions), constant(references)
-	if it.scale, err = newScale(scores, order); err != nil {
+	if it.Scale, err = newScale(scores, order); err != nil {
 		return nil, fmt.Errorf("%s: %w", it, err)
 	}
 	return it, nil
-}
-
-func (it *item) String() string {
-	if it.Name == "" {
-		return "the item"
-	}
-	return fmt.Sprintf("item %q", it.Name)
 }
 
 // constant returns the one text that is not empty, or nothing if there are several.
@@ -84,7 +77,7 @@ func shareLabels(items []*item) {
 	slices.SortStableFunc(items, func(a, b *item) int { return len(b.Levels) - len(a.Levels) })
 	for i, it := range items {
 		for _, fuller := range items[:i] {
-			if !slices.ContainsFunc(it.Levels, func(label string) bool { return fuller.level(label) < 0 }) {
+			if !slices.ContainsFunc(it.Levels, func(label string) bool { return fuller.Level(label) < 0 }) {
 				it.Levels = fuller.Levels
 				break
 			}

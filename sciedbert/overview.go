@@ -1,10 +1,6 @@
 package sciedbert
 
-import (
-	"slices"
-
-	"github.com/edscore-go/edscore/internal/ml/train"
-)
+import "github.com/edscore-go/edscore/internal/ml/schedule"
 
 // Overview says what training makes of the data. With cross-validation the counts are the first fold's.
 type Overview struct {
@@ -25,14 +21,6 @@ type Overview struct {
 	Warnings       []string `json:"warnings"`
 }
 
-// Item is a question that a model scores.
-type Item struct {
-	Name string `json:"name"`
-	// Levels holds the scores that it gives, rising if they are Ordered.
-	Levels  []string `json:"levels"`
-	Ordered bool     `json:"ordered"`
-}
-
 // Corpus describes a stage's text.
 type Corpus struct {
 	Stage   string `json:"stage"`
@@ -44,18 +32,10 @@ type Corpus struct {
 	Tokens float64 `json:"tokens"`
 }
 
-func (m *model) items() []Item {
-	items := make([]Item, len(m.Items))
-	for i, it := range m.Items {
-		items[i] = Item{it.Name, slices.Clone(it.Levels), it.ordered()}
-	}
-	return items
-}
-
-func (r *run) overview() Overview {
+func (r *plan) overview() Overview {
 	p, folds := r.plans[0], float64(len(r.plans))
 	o := Overview{
-		Items: p.model.items(), Encoders: len(p.model.Outputs), Folds: len(r.plans),
+		Items: p.model.DescribeItems(), Encoders: len(p.model.Outputs), Folds: len(r.plans),
 		Train: len(p.train), Validation: len(p.validation), Test: len(p.test), Warnings: r.Warnings,
 	}
 	if lowercase, source := r.base.tokenizer.Casing(); lowercase {
@@ -65,16 +45,16 @@ func (r *run) overview() Overview {
 	}
 	for _, s := range p.stages {
 		c := Corpus{Stage: s.Name, Windows: s.corpus.Len(), Pieces: s.corpus.table.Rows(), Overlap: s.corpus.Overlap}
-		epochs := s.Epochs + float64(s.Steps)/float64(train.NewOrder(c.Windows, s.Batch, 0).Steps(1))
+		epochs := s.Epochs + float64(s.Steps)/float64(schedule.NewOrder(c.Windows, s.Batch, 0).Steps(1))
 		c.Tokens = folds * epochs * float64(c.Pieces)
 		o.Corpora = append(o.Corpora, c)
 	}
 	for encoder := range p.model.Outputs {
 		examples := r.examples(p.model, encoder, p.train, nil)
-		order := train.NewOrder(len(examples), r.Finetune.Batch, 0)
+		order := schedule.NewOrder(len(examples), r.Finetune.Batch, 0)
 		epochs := float64(r.Finetune.steps(order)) / float64(order.Steps(1))
 		for _, e := range examples {
-			o.FinetuneTokens += folds * epochs * float64(len(e.ids))
+			o.FinetuneTokens += folds * epochs * float64(len(e.IDs))
 		}
 	}
 	return o

@@ -1,7 +1,6 @@
 package sciedbert
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"math"
@@ -14,22 +13,34 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/edscore-go/edscore/internal/data/hub"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/mltest"
+	"github.com/edscore-go/edscore/internal/ml/native"
+	"github.com/edscore-go/edscore/internal/ml/native/kernel"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
-	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
-	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/internal/ml/weights"
-	"github.com/edscore-go/edscore/pretrain"
-	"github.com/edscore-go/edscore/training"
 )
 
-func TestTinyMatchesTransformers(t *testing.T) {
-	want, b := readArrays(t, "testdata/tiny.safetensors"), load(t, tinyBase)
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
-		compareOutputs(t, d, b, want)
-		compareLosses(t, d, b, want, "paper")
-		compareLosses(t, d, b, want, "default")
-	})
+func TestNativeTinyMatchesTransformers(t *testing.T) {
+	compareNative(t, load(t, tinyBase), readArrays(t, "testdata/tiny.safetensors"))
+}
+
+func TestRealWeightsMatchTransformersNatively(t *testing.T) {
+	for _, name := range []string{miniLM, "google-bert/bert-base-uncased"} {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			dir := realCheckpoint(t, name)
+			want, b := reference(t, dir), load(t, dir)
+			b.weights.Head = nil // scoring has no use for it
+			delete(want, "logits")
+			compareNative(t, b, want)
+		})
+	}
+}
+
+func compareNative(t *testing.T, b *checkpoint, want nn.Arrays) {
+	for _, kernels := range kernel.Supported() {
+		t.Run(kernels.Name, func(t *testing.T) { compareOutputs(t, native.New(kernels, ml.Options{}), b, want) })
+	}
 }
 
 func TestExportHasTransformersNames(t *testing.T) {
@@ -42,47 +53,6 @@ func TestExportHasTransformersNames(t *testing.T) {
 	if diff := cmp.Diff(want, readArrays(t, filepath.Join(dir, safetensorsFile))); diff != "" {
 		t.Error(diff)
 	}
-}
-
-func TestRealWeightsMatchTransformers(t *testing.T) {
-	for name, presets := range map[string][]string{
-		"sentence-transformers/all-MiniLM-L6-v2": {"paper", "default"},
-		"google-bert/bert-base-uncased":          {"paper"},
-		"google-bert/bert-base-cased":            nil,
-		"allenai/scibert_scivocab_uncased":       nil,
-	} {
-		t.Run(filepath.Base(name), func(t *testing.T) {
-			dir := realCheckpoint(t, name)
-			want, b := reference(t, dir, presets...), load(t, dir)
-			compareOutputs(t, torch.CPU, b, want)
-			for _, preset := range presets {
-				compareLosses(t, torch.CPU, b, want, preset)
-			}
-		})
-	}
-}
-
-func TestRealExportLoadsInTransformers(t *testing.T) {
-	config := Config{
-		Base: realCheckpoint(t, "sentence-transformers/all-MiniLM-L6-v2"), Finetune: Finetune{Steps: 1},
-		Pretrain: []Stage{{Stage: training.Stage{Objective: pretrain.MLM{}, Steps: 3, Batch: 4}, Corpus: corpusOf(40)}},
-	}
-	result, dir := mustTrain(t, Data{Train: generate("spoon", 20, 1)}, config), t.TempDir()
-	must(t, result.SavePretrained(dir))
-	compareOutputs(t, torch.CPU, result.pretrained[0], reference(t, filepath.Join(dir, "pretrain-1")))
-}
-
-func TestRealSciBERTLayout(t *testing.T) {
-	source, dir := "../../shared/data/vocab/scibert_scivocab_uncased", t.TempDir()
-	if _, err := os.Stat(source); err != nil {
-		t.Skip("SciBERT's vocabulary is not beside the repository")
-	}
-	python(t, "testdata/checkpoint.py", "legacy", source, dir)
-	b := load(t, dir)
-	if lowercase, _ := b.tokenizer.Casing(); !lowercase || b.tokenizer.Special().CLS != 102 {
-		t.Errorf("lower-casing is %v and [CLS] is %d, want true and 102", lowercase, b.tokenizer.Special().CLS)
-	}
-	compareOutputs(t, torch.CPU, b, reference(t, dir))
 }
 
 func python(t *testing.T, args ...string) {
@@ -100,10 +70,13 @@ func interpreter(t *testing.T) string {
 	return path
 }
 
+const miniLM = "sentence-transformers/all-MiniLM-L6-v2"
+
+// realCheckpoint may skip any checkpoint but MiniLM, which CI counts on.
 func realCheckpoint(t *testing.T, name string) string {
 	interpreter(t)
 	dir, err := hub.Fetch(t.Context(), name, nil)
-	if errors.Is(err, ErrUnavailable) {
+	if errors.Is(err, ErrUnavailable) && name != miniLM {
 		t.Skip(err)
 	}
 	must(t, err)
@@ -124,9 +97,10 @@ func readArrays(t *testing.T, path string) nn.Arrays {
 }
 
 // load reads a checkpoint, with dropout off.
-func load(t *testing.T, dir string) (b *checkpoint) {
+func load(t *testing.T, dir string) *checkpoint {
 	t.Helper()
-	must(t, torch.Do(func() (err error) { b, err = readCheckpoint(dir, Model{Dropout: new(0.0)}); return err }))
+	b, err := readCheckpoint(dir, Model{Dropout: new(0.0)})
+	must(t, err)
 	return b
 }
 
@@ -140,73 +114,37 @@ func cases(t *testing.T) (answers []Scored) {
 	return answers
 }
 
-func compareOutputs(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays) {
+// compareOutputs closes the device.
+func compareOutputs(t *testing.T, device ml.Device, b *checkpoint, want nn.Arrays) {
 	t.Helper()
-	m, seqs := model{MaxLength: b.config.Positions, tokenizer: b.tokenizer}, []int64{0}
+	defer device.Close()
+	m, offsets := model{MaxLength: b.config.Positions, Tokenizer: b.tokenizer}, []int64{0}
 	var ids []int64
 	for _, a := range cases(t) {
-		for _, id := range m.encode(&item{}, a.Answer).ids {
+		for _, id := range m.Encode(&item{}, a.Answer).IDs {
 			ids = append(ids, int64(id))
 		}
-		seqs = append(seqs, int64(len(ids)))
+		offsets = append(offsets, int64(len(ids)))
 	}
-	params := nn.NewParams(d, 0)
-	defer params.Free()
+	params := nn.NewParams(device, 0)
+	bert := nn.NewBERT(params.Root().From(b.weights.Encoder), b.config, 1)
+	var head nn.MLMHead
+	if b.weights.Head != nil {
+		head = nn.NewMLMHead(params.Root().From(b.weights.Head), bert.BERTEmbedding, b.config, b.config.Hidden, nil)
+	}
+	must(t, params.Err())
 	got := map[string][]float32{}
-	must(t, onThisThread(t.Context(), func() error {
-		bert := nn.NewBERT(params.Root().From(b.weights.Encoder), b.config, 1)
-		states := bert.Forward(&nn.Pass{}, d.Ints(ids), torch.Tensor{}, d.Pack(seqs...), torch.Tensor{})
-		got["ids"], got["states"] = d.Ints(ids).Values(), states.Values()
+	mltest.Do(t, device, func(backend ml.Backend) {
+		states := bert.Forward(nn.Predicting(backend), backend.Ints(ids), nil, backend.Pack(offsets), nil)
+		got["ids"], got["states"] = backend.Ints(ids).Values(), states.Values()
 		if b.weights.Head != nil {
-			head := nn.NewMLMHead(params.Root().From(b.weights.Head), bert.BERTEmbedding, b.config, b.config.Hidden, nil)
 			got["logits"] = head.Forward(states).Values()
 		}
-		return params.Err()
-	}))
+	})
 	for _, name := range []string{"ids", "states", "logits"} {
 		if got[name] != nil || want[name].Data != nil {
 			within(t, name, got[name], want[name].Data, 1e-4)
 		}
-	}
-}
-
-// compareLosses takes the ten steps of reference.py, with each batch in several parts.
-func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, preset string) {
-	t.Helper()
-	var losses []float32
-	options := training.Options{Device: d.String(), Precision: "fp32", Progress: func(p training.Progress) {
-		if p.Point != nil {
-			losses = append(losses, float32(p.Point.Loss))
-		}
-	}}
-	params := nn.NewParams(d, 0)
-	defer params.Free()
-	must(t, train.With(options, func(s *train.Session) (err error) {
-		r := &run{Session: s, base: b}
-		r.Config, err = Config{Preset: preset, Model: Model{MaxLength: 64}}.Resolve()
-		must(t, err)
-		m, err := r.newModel(cases(t))
-		must(t, err)
-		start := startAt(params.Root())
-		start.bert, start.heads = start.bert.From(b.weights.Encoder), start.heads.From(nn.Below(want, preset+".classifier."))
-		if r.paper() {
-			start.pooler, start.wordRate = start.pooler.From(b.weights.Pooler), 1
-		}
-		n := m.newNetwork(d, 0, start)
-		must(t, params.Err())
-		work := n.work(r.examples(m, 0, cases(t), scoreDeviations(m, cases(t))), train.Rank{}, 45)
-		if len(work.Parts) < 2 {
-			t.Error("the batch is in one part, so gradients don't accumulate")
-		}
-		_, err = s.Run(t.Context(), train.Job{
-			Key: preset, Params: params, Steps: 10, Optimizer: optimizer(0.02/float64(b.config.Hidden), 0, 10),
-			Prepare: func(context.Context, int, int) (train.Work, error) { return work, nil },
-		})
-		return err
-	}))
-	within(t, preset+" losses", losses, want[preset+".losses"].Data, 1e-3)
-	if losses[9] > losses[0]-0.02 {
-		t.Errorf("the loss hardly moved: %v", losses)
 	}
 }
 

@@ -1,73 +1,23 @@
+//go:build cgo
+
 package sciedbert
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
 )
 
-const (
-	// freshRate multiplies the learning rate of weights that don't come from the checkpoint.
-	freshRate = 10
-	// An epoch of a small corpus is repeated to make leastSteps, up to mostEpochs times.
-	leastSteps, mostEpochs = 100, 20
-)
-
-// stagePlan is a stage that has been checked and has its corpus.
-type stagePlan struct {
-	training.Stage
-	schema pretrain.Schema
-	plan   pretrain.Plan
-	corpus *corpus
-}
-
-// planStages checks each stage, and prepares its corpus without the fold's test answers.
-func (r *run) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
-	var plans []stagePlan
-	schema, test := textSchema(r.base.tokenizer, r.Model.Window), newTestText(r.base.tokenizer, f.test)
-	for i, stage := range r.Config.Pretrain {
-		p := stagePlan{Stage: stage.Stage, schema: schema}
-		p.Name = f.label(train.StageName(i, p.Name))
-		var err error
-		if p.plan, err = train.Plan(ctx, p.Stage, schema); err != nil {
-			return nil, err
-		}
-		if p.plan.Causal {
-			return nil, fmt.Errorf("%s: the objective asks for causal attention, and a BERT reads both ways", p.Name)
-		}
-		if stage.Stream != nil && (len(stage.Corpus) > 0 || stage.Stream.Read == nil) {
-			return nil, fmt.Errorf("%s: give either a Corpus, or a Stream that has a Read", p.Name)
-		}
-		if p.corpus, err = newCorpus(stage, test, r.Model.Window); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Name, err)
-		}
-		if slices.Max(p.corpus.Counts) == 0 {
-			return nil, fmt.Errorf("%s: the corpus has no text, other than test answers, that the vocabulary can spell", p.Name)
-		}
-		if n := p.corpus.Overlap; n > 0 && stage.KeepTestText {
-			r.Warn("%s: test answers found in the corpus and kept, so test figures may flatter: %d", p.Name, n)
-		} else if n > 0 {
-			r.Warn("%s: test answers found in the corpus and left out: %d", p.Name, n)
-		}
-		p.Batch, p.LearningRate = cmp.Or(p.Batch, 32), cmp.Or(p.LearningRate, learningRate(r.base.config.Hidden))
-		if p.Steps == 0 && p.Epochs == 0 {
-			p.Epochs = defaultEpochs(1, train.NewOrder(p.corpus.Len(), p.Batch, 0))
-		}
-		plans = append(plans, p)
-	}
-	return plans, nil
-}
-
-func defaultEpochs(usual float64, order *train.Order) float64 {
-	return max(usual, min(mostEpochs, leastSteps/float64(order.Steps(1))))
-}
+// freshRate multiplies the learning rate of weights that don't come from the checkpoint.
+const freshRate = 10
 
 // pretrain runs a stage from a checkpoint and returns the next.
 func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*checkpoint, training.StageResult, error) {
@@ -79,9 +29,9 @@ func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*che
 	case from.weights.Head == nil && slices.ContainsFunc(p.plan.Heads, tied):
 		fresh = "the checkpoint has no MLM head"
 	}
-	out, err := r.Session.Pretrain(ctx, train.Pretraining{
+	out, err := r.session.Pretrain(ctx, train.Pretraining{
 		Stage: p.Stage, Schema: p.schema, Plan: p.plan, Corpus: p.corpus, Seed: r.Seed,
-		Identity: train.Fingerprint(recipe, from.key), TokensPerGiB: from.tokensPerGiB(),
+		Identity: schedule.Fingerprint(recipe, from.key), TokensPerGiB: from.tokensPerGiB(),
 		Build: func(root nn.Path) train.Model { return p.model(root, from) },
 		Configure: func(job *train.Job) {
 			if fresh != "" && job.Steps > 1 {
@@ -104,14 +54,14 @@ func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*che
 
 // optimizer is BERT's AdamW. The rate is at its peak while the encoder is frozen, then warms up and decays.
 func optimizer(peak float64, frozen, steps int) train.Optimizer {
-	schedule := train.Triangle(peak, (steps-frozen+9)/10, steps-frozen)
+	rate := train.Triangle(peak, (steps-frozen+9)/10, steps-frozen)
 	return train.Optimizer{
 		Adam: torch.Adam{Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, Clip: 1}, Decay: 0.01,
 		Rate: func(step int) float64 {
 			if step <= frozen {
 				return peak
 			}
-			return schedule(step - frozen)
+			return rate(step - frozen)
 		},
 	}
 }
@@ -125,7 +75,7 @@ func (p stagePlan) model(root nn.Path, from *checkpoint) train.Model {
 		if size == c.Vocabulary {
 			return head.Forward
 		}
-		return func(states torch.Tensor) torch.Tensor { return head.Forward(states).Narrow(1, 0, size) }
+		return func(states ml.Tensor) ml.Tensor { return head.Forward(states).Narrow(1, 0, size) }
 	}
 	var mlm train.Output
 	model := train.Model{
@@ -135,12 +85,12 @@ func (p stagePlan) model(root nn.Path, from *checkpoint) train.Model {
 		}},
 		Main: train.Tower{
 			Width: c.Hidden,
-			Encode: func(pass *nn.Pass, in nn.Input, rows torch.Tensor, pool bool) (states, pooled torch.Tensor) {
+			Encode: func(pass *nn.Pass, in nn.Input, rows ml.Tensor, pool bool) (states, pooled ml.Tensor) {
 				if !pool {
-					return bert.Forward(pass, in.Features[0], torch.Tensor{}, in.Seqs, rows), pooled
+					return bert.Forward(pass, in.Features[0], nil, in.Seqs, rows), pooled
 				}
-				all := bert.Forward(pass, in.Features[0], torch.Tensor{}, in.Seqs, torch.Tensor{})
-				if rows.Defined() {
+				all := bert.Forward(pass, in.Features[0], nil, in.Seqs, nil)
+				if rows != nil {
 					states = all.Rows(rows)
 				}
 				return states, in.Seqs.Mean(all)
@@ -159,7 +109,7 @@ func (p stagePlan) model(root nn.Path, from *checkpoint) train.Model {
 		generator := nn.NewBERTGenerator(root.Sub("generator").Faster(freshRate), bert.BERTEmbedding, c)
 		model.Generator = train.Tower{
 			Width: generator.Width,
-			Encode: func(pass *nn.Pass, in nn.Input, rows torch.Tensor, _ bool) (states, pooled torch.Tensor) {
+			Encode: func(pass *nn.Pass, in nn.Input, rows ml.Tensor, _ bool) (states, pooled ml.Tensor) {
 				return generator.Forward(pass, in.Features[0], in.Seqs, rows), pooled
 			},
 			Tied: func(at nn.Path, _ int) train.Output { return newHead(at, generator.Width) },

@@ -44,7 +44,7 @@ func (r *Result) Save(dir string) error {
 	if r.model == nil {
 		return errNotTrained
 	}
-	return r.model.save(dir, r.encoders)
+	return r.model.Save(dir, r.encoders)
 }
 
 // SavePretrained writes the encoder after each stage, with cross-validation the first fold's, to a folder

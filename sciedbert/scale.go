@@ -11,18 +11,6 @@ import (
 // mostLevels bounds a scale. Numbers on a finer one go to the nearest of so many.
 const mostLevels = 101
 
-// scale holds the scores that an item can get.
-type scale struct {
-	Levels []string `json:"levels"`
-	// Values has the number of each level, rising. It is nil for labels that have no order.
-	Values []float64 `json:"values,omitempty"`
-}
-
-func number(score string) (float64, bool) {
-	x, err := strconv.ParseFloat(score, 64)
-	return x + 0, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) // adding 0 turns −0 into 0
-}
-
 // newScale makes the scale of some scores. Labels are put in the given order, if it has them.
 func newScale(scores, order []string) (s scale, err error) {
 	numbers, labels := map[float64]bool{}, map[string]bool{}
@@ -60,33 +48,30 @@ func newScale(scores, order []string) (s scale, err error) {
 	return s, nil
 }
 
-func (s scale) ordered() bool { return s.Values != nil }
-
-func (s scale) numeric() bool {
-	_, ok := number(s.Levels[0])
-	return ok
+// valuesOf returns the value of each answer's level.
+func valuesOf(s scale, answers []Scored) []float64 {
+	values := make([]float64, len(answers))
+	for i, a := range answers {
+		values[i] = s.Value(s.Level(a.Score))
+	}
+	return values
 }
 
-// level returns the index of a label, or of the level nearest to a number. It is −1 for any other score.
-func (s scale) level(score string) int {
-	if x, ok := number(score); ok && s.numeric() {
-		return s.nearest(x)
+// stepOf returns the largest distance of which every level is a multiple, or zero if that is below a hundredth.
+func stepOf(s scale) float64 {
+	hundredths := int64(0)
+	for _, value := range s.Values {
+		n := math.Round(100 * math.Abs(value))
+		if math.Abs(n-100*math.Abs(value)) > 1e-6 || n > 1e15 {
+			return 0
+		}
+		for rest := int64(n); rest != 0; {
+			hundredths, rest = rest, hundredths%rest
+		}
 	}
-	return slices.Index(s.Levels, score)
-}
-
-func (s scale) nearest(x float64) int {
-	i, _ := slices.BinarySearch(s.Values, x)
-	if i == len(s.Values) || i > 0 && x-s.Values[i-1] <= s.Values[i]-x {
-		return i - 1
+	// A scale of 0, 2 and 4 may have a 1 that no training answer got.
+	for rest := int64(100); rest != 0; {
+		hundredths, rest = rest, hundredths%rest
 	}
-	return i
-}
-
-// value returns a level's number, or for a label its index.
-func (s scale) value(level int) float64 {
-	if s.ordered() {
-		return s.Values[level]
-	}
-	return float64(level)
+	return float64(hundredths) / 100
 }

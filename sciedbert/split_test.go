@@ -44,20 +44,20 @@ func TestAFineScaleIsThinned(t *testing.T) {
 		scores = append(scores, fmt.Sprint(float64(i)/1000))
 	}
 	s, err := newScale(scores, nil)
-	if must(t, err); len(s.Levels) != 101 || s.Levels[s.level("0.337")] != "0.34" || s.Levels[s.level("7")] != "1" || s.level("high") != -1 {
+	if must(t, err); len(s.Levels) != 101 || s.Levels[s.Level("0.337")] != "0.34" || s.Levels[s.Level("7")] != "1" || s.Level("high") != -1 {
 		t.Errorf("the levels are %v", s.Levels)
 	}
 }
 
 func TestLongContextLeavesRoomForTheAnswer(t *testing.T) {
-	m := model{MaxLength: 16, QuestionLength: 3, tokenizer: load(t, tinyBase).tokenizer}
+	m := model{MaxLength: 16, QuestionLength: 3, Tokenizer: load(t, tinyBase).tokenizer}
 	it := &item{Context: true, Question: "why does the spoon get hot?", Reference: "heat moves"}
 	for want, a := range map[string]Answer{
 		"[[CLS] ##t hot ? heat moves [SEP] cold [SEP]]":                      {Text: "cold"},
 		"[[CLS] a a a a a a [SEP] it it it it it it it [SEP]]":               {Text: "it it it it it it it it it", Reference: "a a a a a a a a"},
 		"[[CLS] fox heat moves [SEP] [UNK] s ##e ##p [UNK] [UNK] fox [SEP]]": {Text: "[SEP] ∑ fox", Question: "fox"},
 	} {
-		if got := fmt.Sprint(m.tokenizer.Tokens(m.encode(it, a).ids)); got != want {
+		if got := fmt.Sprint(m.Tokenizer.Tokens(m.Encode(it, a).IDs)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

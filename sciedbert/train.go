@@ -1,12 +1,16 @@
+//go:build cgo
+
 package sciedbert
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/devices"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/training"
 )
@@ -14,19 +18,10 @@ import (
 // recipe is part of every checkpoint's key. Raise it when a change in the code changes what is learned.
 const recipe = 1
 
-// run is one call of Train or Check, with its settings settled.
+// run is one call of Train.
 type run struct {
-	Config
-	*train.Session
-	base  *checkpoint
-	plans []foldPlan
-}
-
-// foldPlan is a fold that has been checked, and its model before any training.
-type foldPlan struct {
-	fold
-	stages []stagePlan
-	model  *model
+	*plan
+	session *train.Session
 }
 
 // Train continues pre-training the base, fine-tunes it, and tests it beside the baselines.
@@ -34,10 +29,11 @@ type foldPlan struct {
 func Train(ctx context.Context, data Data, config Config, options training.Options) (*Result, error) {
 	result := &Result{}
 	err := train.With(options, func(s *train.Session) error {
-		r, err := newRun(ctx, s, data, config)
+		planned, err := newPlan(ctx, s.Notes, data, config)
 		if err != nil {
 			return err
 		}
+		r := &run{plan: planned, session: s}
 		result.Overview = r.overview()
 		s.Log.Info("text is " + result.Overview.Casing)
 		for _, p := range r.plans {
@@ -53,98 +49,85 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 	return result, nil
 }
 
-// Check finds, without training, whatever in the data, the settings or the base would stop
-// [Train] or spoil its result. It downloads the base if that is not in the cache.
-func Check(ctx context.Context, data Data, config Config) (o Overview, err error) {
-	err = train.With(training.Options{Device: "cpu"}, func(s *train.Session) error {
-		r, err := newRun(ctx, s, data, config)
-		if err == nil {
-			o = r.overview()
+// trainFold trains and tests one fold's model, and adds it to the result. The first is the one to ship.
+func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
+	from := r.base
+	for _, stage := range p.stages {
+		next, out, err := r.pretrain(ctx, from, stage)
+		if err != nil {
+			return err
 		}
+		from, result.Stages = next, append(result.Stages, out)
+		if result.model == nil {
+			result.pretrained = append(result.pretrained, next)
+		}
+	}
+
+	m := p.model
+	validation, test := m.Read(answersOf(p.validation), 1), m.Read(answersOf(p.test), 1)
+	var encoders []nn.Arrays
+	for encoder := range m.Outputs {
+		arrays, err := r.trainEncoder(ctx, from, p, encoder)
+		if err != nil {
+			return err
+		}
+		if err := r.scoreHeldOut(ctx, m, encoder, arrays, validation, test); err != nil {
+			return err
+		}
+		if result.model == nil {
+			encoders = append(encoders, arrays)
+		}
+	}
+	rivals, agreement, err := r.fitDecisions(ctx, p, validation)
+	if err != nil {
 		return err
-	})
-	return o, err
+	}
+	result.Validation += agreement / float64(len(r.plans))
+	for i, a := range p.test {
+		result.Predictions = append(result.Predictions, predict(m, a, p.name, test[i], rivals))
+	}
+	if result.model == nil {
+		result.model, result.encoders = m, encoders
+	}
+	return result.measure(m, p.name)
 }
 
-func newRun(ctx context.Context, s *train.Session, data Data, config Config) (r *run, err error) {
-	r, data = &run{Session: s}, Data{tidy(data.Train), tidy(data.Test)}
-	if config, err = config.Resolve(); err != nil {
-		return nil, err
-	}
-	if err := data.check(config); err != nil {
-		return nil, err
-	}
-	dir, err := Fetch(ctx, config.Base, s.Log)
+// trainEncoder fine-tunes an encoder, and returns its weights.
+func (r *run) trainEncoder(ctx context.Context, from *checkpoint, p foldPlan, encoder int) (arrays nn.Arrays, err error) {
+	params := train.NewParams(r.session.Device, r.Seed)
+	defer params.Free()
+	err = torch.Do(func() (err error) {
+		arrays, err = r.finetune(ctx, params, from, p.model, encoder, p.fold)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if r.base, err = readCheckpoint(dir, config.Model); err != nil {
-		return nil, fmt.Errorf("base: %s: %w", config.Base, err)
+	// Weights that weren't trained are held once, however many encoders have them.
+	for name, array := range from.weights.Encoder {
+		if slices.Equal(arrays["bert."+name].Data, array.Data) {
+			arrays["bert."+name] = array
+		}
 	}
-	if r.Config, err = config.fitted(r.base.config); err != nil {
-		return nil, err
-	}
-	for _, f := range r.folds(data) {
-		if len(f.test) == 0 {
-			return nil, fmt.Errorf("%d answers are too few to hold some out for testing; give more, or test data, or fewer folds", len(data.Train))
-		}
-		p := foldPlan{fold: f}
-		if p.model, err = r.newModel(f.labelled()); err != nil {
-			return nil, err
-		}
-		if err := p.checkTest(); err != nil {
-			return nil, err
-		}
-		if p.stages, err = r.planStages(ctx, f); err != nil {
-			return nil, err
-		}
-		r.plans = append(r.plans, p)
-	}
-	r.warnAbout(r.plans[0])
-	return r, nil
+	return arrays, nil
 }
 
-// tidy returns a copy in which no score has spaces round it.
-func tidy(answers []Scored) []Scored {
-	answers = slices.Clone(answers)
-	for i, a := range answers {
-		answers[i].Score, answers[i].SecondScore = strings.TrimSpace(a.Score), strings.TrimSpace(a.SecondScore)
+// scoreHeldOut fills in an encoder's logits as a scorer on this device would, so that the model is tested as it is shipped.
+func (r *run) scoreHeldOut(ctx context.Context, m *model, encoder int, arrays nn.Arrays, heldOut ...[]reading) error {
+	device, err := devices.Open(r.session.Device.String(), ml.Options{Threads: torch.Threads()}, nil)
+	if err != nil {
+		return err
 	}
-	return answers
-}
-
-func (d Data) check(c Config) error {
-	switch {
-	case len(d.Train) == 0:
-		return errors.New("there are no scored answers to train on")
-	case len(d.Test) > 0 && (c.Split.Folds > 0 || c.Split.Test > 0):
-		return errors.New("split: test and folds hold answers out of the training data; leave them out, since there is test data")
-	case c.Split.Folds > len(d.Train):
-		return fmt.Errorf("split.folds: %d folds are more than the %d answers", c.Split.Folds, len(d.Train))
+	defer device.Close()
+	params := nn.NewParams(device, 0)
+	n := m.NewNetwork(encoder, answers.StartAt(params.Root().From(arrays)))
+	if err := params.Err(); err != nil {
+		return err
 	}
-	for i, set := range [][]Scored{d.Train, d.Test} {
-		if at := slices.IndexFunc(set, func(a Scored) bool { return a.Score == "" }); at >= 0 {
-			return fmt.Errorf("%s answer %d has no score; unscored answers belong in a stage's corpus", []string{"training", "test"}[i], at+1)
+	for _, readings := range heldOut {
+		if err := n.Fill(ctx, device, device.PartSize(answers.TokensPerGiB), encoder, readings); err != nil {
+			return err
 		}
-	}
-	return nil
-}
-
-// checkTest refuses test answers that could not be compared with the model's scores.
-func (p foldPlan) checkTest() error {
-	known := false
-	for _, a := range p.test {
-		it := p.model.find(a.Item)
-		if it == nil {
-			continue
-		}
-		known = true
-		if _, isNumber := number(a.Score); isNumber != it.numeric() || it.ordered() && it.level(a.Score) < 0 {
-			return fmt.Errorf("%s: a test answer has the score %q, unlike the training scores, such as %q", it, a.Score, it.Levels[0])
-		}
-	}
-	if !known {
-		return fmt.Errorf("no test answer is to an item that has training answers: one is to %q, and training has %q", p.test[0].Item, p.model.Items[0].Name)
 	}
 	return nil
 }

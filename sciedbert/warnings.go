@@ -13,14 +13,14 @@ const (
 )
 
 // warnAbout says what in the data will make a result worse, or look better, than the user expects.
-func (r *run) warnAbout(p foldPlan) {
+func (r *plan) warnAbout(p foldPlan) {
 	labelled, m := p.labelled(), p.model
 	var single, few, rare, unknown []string
 	grouped := byItem(labelled)
 	for _, it := range m.Items {
 		counts := map[int]int{}
 		for _, a := range grouped[it.Name] {
-			counts[it.level(a.Score)]++
+			counts[it.Level(a.Score)]++
 		}
 		switch n := len(grouped[it.Name]); {
 		case len(counts) == 1:
@@ -37,7 +37,7 @@ func (r *run) warnAbout(p foldPlan) {
 	}
 	seen := map[string]bool{}
 	for _, a := range p.test {
-		if m.find(a.Item) == nil && !seen[a.Item] {
+		if m.Find(a.Item) == nil && !seen[a.Item] {
 			seen[a.Item], unknown = true, append(unknown, fmt.Sprintf("item %q", a.Item))
 		}
 	}
@@ -59,7 +59,7 @@ func (r *run) warnAbout(p foldPlan) {
 	}
 }
 
-func (r *run) warnList(names []string, message string) {
+func (r *plan) warnList(names []string, message string) {
 	const shown = 5
 	if len(names) > shown {
 		r.Warn("%s %s and %d more", message, strings.Join(names[:shown], ", "), len(names)-shown)
@@ -68,24 +68,24 @@ func (r *run) warnList(names []string, message string) {
 	}
 }
 
-func (r *run) warnAboutText(p foldPlan) {
+func (r *plan) warnAboutText(p foldPlan) {
 	key := func(it *item, a Scored) [4]string {
 		return [4]string{it.Name, a.Question, a.Reference, strings.Join(strings.Fields(strings.ToLower(a.Text)), " ")}
 	}
 	levels, disputed, cut, repeated := map[[4]string]int{}, map[[4]string]bool{}, 0, 0
 	training := p.labelled()
 	for i, a := range append(training, p.test...) {
-		it := p.model.find(a.Item)
+		it := p.model.Find(a.Item)
 		if it == nil {
 			continue
 		}
-		if s := p.model.encode(it, a.Answer); s.read < s.pieces {
+		if s := p.model.Encode(it, a.Answer); s.Kept < s.Pieces {
 			cut++
 		}
 		switch level, seen := levels[key(it, a)]; {
 		case i < len(training) && !seen:
-			levels[key(it, a)] = it.level(a.Score)
-		case i < len(training) && level != it.level(a.Score):
+			levels[key(it, a)] = it.Level(a.Score)
+		case i < len(training) && level != it.Level(a.Score):
 			disputed[key(it, a)] = true
 		case i >= len(training) && seen:
 			repeated++

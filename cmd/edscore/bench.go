@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/internal/bench"
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 )
 
 func benchCommand() *cobra.Command {
@@ -22,24 +21,7 @@ func benchCommand() *cobra.Command {
 // benchResult is what both benchmarks print, besides their rate and settings.
 type benchResult struct {
 	bench.Timing
-	// PeakGPU is null on a CPU.
-	PeakGPU *int64 `json:"peak_gpu_mib"`
-	Torch   string `json:"torch"`
-}
-
-func runBench(cmd *cobra.Command, deviceName string, run func(context.Context) (bench.Timing, error)) (benchResult, error) {
-	result := benchResult{Torch: torch.Version()}
-	device, err := torch.ParseDevice(deviceName)
-	if err != nil {
-		return result, err
-	}
-	device.WarnOfFailures(newConsole(cmd.ErrOrStderr()).logger())
-	if result.Timing, err = run(cmd.Context()); err != nil || device == torch.CPU {
-		return result, err
-	}
-	peak, err := device.PeakMemory()
-	result.PeakGPU = new(peak >> 20)
-	return result, err
+	Torch string `json:"torch"`
 }
 
 // benchFlags adds the flags of the peers, with one whose value is among the choices.
@@ -52,6 +34,7 @@ func benchFlags(cmd *cobra.Command, s *bench.Settings, batch int, choice *string
 	cmd.Flags().BoolVar(&s.Count, "count", false, "count a step's operators, uploads and waits on a GPU's code path, which a CPU can take too")
 	cmd.Flags().StringVar(choice, name, choices[0], fmt.Sprint("one of ", choices))
 	cmd.PreRunE = func(*cobra.Command, []string) error {
+		s.Logger = newConsole(cmd.ErrOrStderr()).warningLogger()
 		if !slices.Contains(choices, *choice) {
 			return fmt.Errorf("--%s must be one of %v", name, choices)
 		}
@@ -70,7 +53,7 @@ func benchDPACommand() *cobra.Command {
 	cmd.Flags().IntVar(&b.Layers, "layers", 4, "the discriminator's layers")
 	cmd.Flags().BoolVar(&b.Recompute, "recompute", false, "recompute activations instead of storing them")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		result, err := runBench(cmd, b.Device, b.Run)
+		timing, err := b.Run(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -78,18 +61,34 @@ func benchDPACommand() *cobra.Command {
 			Rate float64 `json:"interactions_per_s"`
 			benchResult
 			bench.DPA
-		}{result.PerSecond, result, b})
+		}{timing.PerSecond, benchResult{Timing: timing, Torch: devices.Libtorch()}, b})
 	})
 	return cmd
 }
 
 func benchBERTCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "bert", Short: "BERT-base with random weights", Args: cobra.NoArgs}
-	b := bench.BERT{Base: "{}"}
+	cmd := &cobra.Command{Use: "bert", Short: "BERT-base or MiniLM, with random weights", Args: cobra.NoArgs}
+	var b bench.BERT
 	benchFlags(cmd, &b.Settings, 32, &b.Job, "job", "mlm", "finetune", "score")
 	cmd.Flags().IntVar(&b.Callers, "callers", 0, "score from so many goroutines, one answer at a time")
+	cmd.Flags().IntVar(&b.Threads, "threads", 0, "score on at most so many threads (default GOMAXPROCS)")
+	cmd.Flags().StringVar(&b.Size, "size", "base", "base or minilm")
+	checkShared := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		b.Base = bench.Sizes[b.Size]
+		if b.Base == "" {
+			return errors.New("--size must be base or minilm")
+		}
+		if cmd.Flags().Changed("threads") && !cmd.Flags().Changed("job") {
+			b.Job = "score"
+		}
+		if b.Threads != 0 && b.Job != "score" {
+			return errors.New("--threads is for --job score; OMP_NUM_THREADS sets the threads of training")
+		}
+		return checkShared(cmd, args)
+	}
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		result, err := runBench(cmd, b.Device, b.Run)
+		timing, err := b.Run(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -97,7 +96,7 @@ func benchBERTCommand() *cobra.Command {
 			Rate float64 `json:"tokens_per_s"`
 			benchResult
 			bench.BERT
-		}{result.PerSecond, result, b})
+		}{timing.PerSecond, benchResult{Timing: timing, Torch: devices.Libtorch()}, b})
 	})
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/experiment"
 	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/simulate"
 )
 
@@ -18,6 +19,9 @@ func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "demo", Short: "Run both pipelines on data that the command makes or embeds", Args: cobra.NoArgs}
 	out, device := cmd.Flags().String("out", "edscore-demo", "the `folder` for the data and the runs"), deviceFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
+		if devices.Libtorch() == "" { // before any data is written
+			return devices.ErrNoTraining
+		}
 		if err := demoLogs(cmd, *out, *device); err != nil {
 			return err
 		}

@@ -1,19 +1,15 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"runtime"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
-	"github.com/edscore-go/edscore/internal/ml/train"
-	"github.com/edscore-go/edscore/internal/nvidia"
+	"github.com/edscore-go/edscore/internal/ml/native/kernel"
 	"github.com/edscore-go/edscore/internal/version"
 	"github.com/edscore-go/edscore/registry"
 )
@@ -31,17 +27,8 @@ func doctorCommand() *cobra.Command {
 			fmt.Fprintf(w, "%s\t%s\n", name, text)
 		}
 		line("edscore", version.String(), nil)
-		line("libtorch", torch.Version(), nil)
-		for d := range torch.Device(torch.GPUs() + 1) {
-			line(d.String(), "works; a new run trains in "+train.FastestPrecision(d), tryDevice(d))
-			for _, o := range d.SelfCheck() {
-				line("", o.Operator+": "+describeCheck(o.Err), nil)
-			}
-		}
-		if advice := gpuAdvice(cmd.Context()); advice != "" {
-			line("cuda", strings.ReplaceAll(advice, "\n", "\n\t"), nil)
-		}
-		line("threads", fmt.Sprintf("%d of %d processors; OMP_NUM_THREADS changes it", torch.Threads(), runtime.NumCPU()), nil)
+		line("scoring", fmt.Sprintf("%s kernels, on %d threads; GOMAXPROCS changes it", kernel.Best().Name, runtime.GOMAXPROCS(0)), nil)
+		describeTraining(cmd.Context(), line)
 
 		objectives, stop, err := loadObjectives(cmd, *specs)
 		if err != nil {
@@ -62,43 +49,4 @@ func doctorCommand() *cobra.Command {
 		return errors.Join(faults, w.Flush())
 	})
 	return cmd
-}
-
-// tryDevice takes a product and its gradient on the device.
-func tryDevice(d torch.Device) error {
-	return torch.Do(func() error {
-		x := d.Floats([]float32{1, 2, 3}, 1, 3).Track(true)
-		x.Linear(x, torch.Tensor{}).Sum().Backward(torch.Tensor{})
-		if got := x.Grad().Sum().Item(); got != 12 {
-			return fmt.Errorf("a gradient that should be 12 is %g", got)
-		}
-		return nil
-	})
-}
-
-func describeCheck(err error) string {
-	if err != nil {
-		return "failed its check, so a slower version is used: " + err.Error()
-	}
-	return "agrees with the plain version"
-}
-
-// gpuAdvice says why no GPU is used, and what to do about it. It is empty if all is well.
-func gpuAdvice(ctx context.Context) string {
-	gpu, found := nvidia.Find(ctx)
-	if found {
-		if advice := gpu.Advice(torch.CUDAVersion()); advice != "" {
-			return advice
-		}
-	}
-	visible, limited := os.LookupEnv("CUDA_VISIBLE_DEVICES")
-	switch {
-	case torch.GPUs() > 0:
-		return ""
-	case !found:
-		return "no GPU was found; training runs on the CPU"
-	case limited:
-		return fmt.Sprintf("CUDA_VISIBLE_DEVICES is %q, which hides the %s. Run this:\n  unset CUDA_VISIBLE_DEVICES", visible, gpu.Name)
-	}
-	return fmt.Sprintf("this libtorch suits the %s, but can't start its driver; check that libcuda.so.1 and /dev/nvidia0 are there", gpu.Name)
 }

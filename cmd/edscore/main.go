@@ -13,20 +13,15 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/version"
 )
 
-// Training runs on the main goroutine, which this keeps on the first thread: see [torch.HoldMemory].
-func init() { runtime.LockOSThread() }
-
 func main() {
-	torch.HoldMemory()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
@@ -108,7 +103,11 @@ func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the versions of edscore and libtorch", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "edscore %s (libtorch %s)\n", version.String(), torch.Version())
+			libtorch := "no libtorch, so no training"
+			if devices.Libtorch() != "" {
+				libtorch = "libtorch " + devices.Libtorch()
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "edscore %s (%s)\n", version.String(), libtorch)
 		},
 	}
 }

@@ -22,9 +22,11 @@ func predictCommand() *cobra.Command {
 	exercises := cmd.Flags().StringArray("exercises", nil, "a `file` with the answer key")
 	at := cmd.Flags().StringArray("at", nil, "a `file` of students and times of tests, to predict a score for each row")
 	sets, device := setFlag(cmd), deviceFlag(cmd)
+	precision := cmd.Flags().String("precision", "fp32", "fp32, or int8 to make a large model faster")
 	require(cmd, "model", "log")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		predictor, err := dpa.Open(*model, dpa.WithDevice(*device), dpa.WithLogger(newConsole(cmd.ErrOrStderr()).logger()))
+		predictor, err := dpa.Open(*model, dpa.WithDevice(*device), dpa.WithPrecision(*precision),
+			dpa.WithLogger(newConsole(cmd.ErrOrStderr()).logger()))
 		if err != nil {
 			return err
 		}
@@ -75,7 +77,7 @@ func writeEstimates(ctx context.Context, out *table.Writer, predictor *dpa.Predi
 
 // readTests returns the log, and the tests to predict: those that are given, or one for each student.
 func readTests(cmd *cobra.Command, data input.Data) (log *dpa.Log, tests []dpa.Score, err error) {
-	log, summary, err := input.ReadLog(cmd.Context(), data, newConsole(cmd.ErrOrStderr()).logger())
+	log, summary, err := input.ReadLog(cmd.Context(), data, newConsole(cmd.ErrOrStderr()).logger(), dpa.OpenLog)
 	if err != nil {
 		return nil, nil, err
 	}

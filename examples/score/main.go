@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 func main() {
-	scorer, err := sciedbert.Open("out/demo/answers/model")
+	scorer, err := score.Open("out/demo/answers/model")
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer scorer.Close()
-	scores, err := scorer.Score(context.Background(), []sciedbert.Answer{{Item: "spoons", Text: "Metal conducts heat from the soup."}})
+	scores, err := scorer.Score(context.Background(), []score.Answer{{Item: "spoons", Text: "Metal conducts heat from the soup."}})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // The limits on a request, and on how many are served at once.
@@ -29,9 +29,9 @@ var page = template.Must(template.New("").Funcs(template.FuncMap{
 	"percent": func(p float64) string { return fmt.Sprintf("%.0f%%", 100*p) },
 }).Parse(pageSource))
 
-type service struct{ scorer *sciedbert.Scorer }
+type service struct{ scorer *score.Scorer }
 
-func newHandler(scorer *sciedbert.Scorer) http.Handler {
+func newHandler(scorer *score.Scorer) http.Handler {
 	s, mux := service{scorer}, http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.page)
 	mux.HandleFunc("POST /{$}", s.page)
@@ -58,7 +58,7 @@ func limit(next http.Handler, n int) http.Handler {
 
 // score turns [{"Item": …, "Text": …}] into a score for each.
 func (s service) score(w http.ResponseWriter, r *http.Request) {
-	var answers []sciedbert.Answer
+	var answers []score.Answer
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&answers); err != nil {
@@ -86,13 +86,13 @@ func (s service) page(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	view := struct {
-		Items  []sciedbert.Item
-		Answer sciedbert.Answer
-		Scores []sciedbert.Score
-	}{Items: s.scorer.Items(), Answer: sciedbert.Answer{Item: r.PostForm.Get("item"), Text: r.PostForm.Get("text")}}
+		Items  []score.Item
+		Answer score.Answer
+		Scores []score.Score
+	}{Items: s.scorer.Items(), Answer: score.Answer{Item: r.PostForm.Get("item"), Text: r.PostForm.Get("text")}}
 	if r.Method == http.MethodPost {
 		var err error
-		if view.Scores, err = s.scorer.Score(r.Context(), []sciedbert.Answer{view.Answer}); err != nil {
+		if view.Scores, err = s.scorer.Score(r.Context(), []score.Answer{view.Answer}); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}

@@ -20,7 +20,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 //go:embed model
@@ -39,7 +39,7 @@ func run(address string) error {
 	if err != nil {
 		return err
 	}
-	scorer, err := sciedbert.OpenFS(model)
+	scorer, err := score.OpenFS(model)
 	if err != nil {
 		return fmt.Errorf("copy a model into the folder model, and build again: %w", err)
 	}

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 func TestRequests(t *testing.T) {
-	scorer, err := sciedbert.Open("../../sciedbert/testdata/format-1")
+	scorer, err := score.Open("../../sciedbert/testdata/format-1")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,7 +16,7 @@ import (
 
 	_ "github.com/mattn/go-sqlite3"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/dpa/predict"
 )
 
 func main() {
@@ -29,7 +29,7 @@ func main() {
 }
 
 func run(ctx context.Context, model, database string, out io.Writer) error {
-	predictor, err := dpa.Open(model)
+	predictor, err := predict.Open(model)
 	if err != nil {
 		return err
 	}
@@ -39,8 +39,8 @@ func run(ctx context.Context, model, database string, out io.Writer) error {
 		return err
 	}
 	defer db.Close()
-	return eachHistory(ctx, db, func(h dpa.History) error {
-		estimates, err := predictor.Predict(ctx, []dpa.History{h})
+	return eachHistory(ctx, db, func(h predict.History) error {
+		estimates, err := predictor.Predict(ctx, []predict.History{h})
 		if err != nil {
 			return err
 		}
@@ -51,7 +51,7 @@ func run(ctx context.Context, model, database string, out io.Writer) error {
 }
 
 // eachHistory reads the table log. A NULL becomes a nil pointer or an empty string, which mean "unknown".
-func eachHistory(ctx context.Context, db *sql.DB, use func(dpa.History) error) error {
+func eachHistory(ctx context.Context, db *sql.DB, use func(predict.History) error) error {
 	rows, err := db.QueryContext(ctx, `
 		SELECT student, unixepoch(time), exercise, ifnull(part, ''), ifnull(response, ''), nullif(correct, ''),
 			CAST(nullif(elapsed_time, '') * 1e9 AS INTEGER), CAST(nullif(exp_time, '') * 1e9 AS INTEGER)
@@ -60,11 +60,11 @@ func eachHistory(ctx context.Context, db *sql.DB, use func(dpa.History) error) e
 		return err
 	}
 	defer rows.Close()
-	var h dpa.History
+	var h predict.History
 	for rows.Next() {
 		var student string
 		var seconds int64
-		var x dpa.Interaction
+		var x predict.Interaction
 		if err := rows.Scan(&student, &seconds, &x.Exercise, &x.Part, &x.Response, &x.Correct, &x.Elapsed, &x.Explanation); err != nil {
 			return err
 		}

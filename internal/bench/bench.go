@@ -5,12 +5,12 @@ package bench
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -23,6 +23,8 @@ type Settings struct {
 	Passes    int    `json:"passes"`
 	// Count has the work counted too, which slows it. A CPU then takes a GPU's code path.
 	Count bool `json:"count,omitempty"`
+	// Logger, which may be nil, is told of a fast operator that failed its check.
+	Logger *slog.Logger `json:"-"`
 }
 
 // Timing is the median over the passes after the first. Only real positions count.
@@ -36,9 +38,13 @@ type Timing struct {
 	P99  float64 `json:"p99_ms,omitempty"`
 	// Work is set if it was counted.
 	Work *Work `json:"per_step,omitempty"`
+	// PeakGPU is null on a CPU.
+	PeakGPU *int64 `json:"peak_gpu_mib"`
+	// Kernels is set for scoring.
+	Kernels string `json:"kernels,omitempty"`
 }
 
-// Work is the mean of [torch.Counts] over the steps.
+// Work is what a device is given to do.
 type Work struct {
 	Operators float64 `json:"operators"`
 	Uploads   float64 `json:"uploads"`
@@ -47,12 +53,19 @@ type Work struct {
 
 // measure calls run, and with Count has its work counted.
 func (s Settings) measure(run func() (Timing, error)) (t Timing, err error) {
-	if !s.Count {
+	if s.Count {
+		err = counting(func() (err error) {
+			t, err = run()
+			return err
+		})
+	} else {
 		t, err = run()
 		t.Work = nil
+	}
+	if err != nil {
 		return t, err
 	}
-	torch.AsOnGPU(func() { torch.Counting(func() { t, err = run() }) })
+	t.PeakGPU, err = peakMiB(s.Device)
 	return t, err
 }
 
@@ -61,33 +74,35 @@ type stopwatch struct {
 	times  []time.Time
 	counts []int64
 	// passes has the work of each pass, and since the totals at the last lap.
-	passes []torch.Counts
-	since  torch.Counts
+	passes []Work
+	since  Work
 }
 
 // lap first waits for the device, as the peers do. That wait is no part of a pass's work.
-func (w *stopwatch) lap(device torch.Device, count int64) error {
-	now := torch.Counted()
-	w.passes = append(w.passes, torch.Counts{
+func (w *stopwatch) lap(wait func() error, count int64) error {
+	now := counted()
+	w.passes = append(w.passes, Work{
 		Operators: now.Operators - w.since.Operators,
 		Uploads:   now.Uploads - w.since.Uploads,
 		Waits:     now.Waits - w.since.Waits,
 	})
-	err := device.Wait()
-	w.times, w.counts, w.since = append(w.times, time.Now()), append(w.counts, count), torch.Counted()
+	err := wait()
+	w.times = append(w.times, time.Now())
+	w.counts = append(w.counts, count)
+	w.since = counted()
 	return err
 }
 
 // work returns the mean for a step, over the passes after the first.
 func (w *stopwatch) work(steps int) *Work {
-	var total torch.Counts
+	var total Work
 	for _, pass := range w.passes[2:] {
 		total.Operators += pass.Operators
 		total.Uploads += pass.Uploads
 		total.Waits += pass.Waits
 	}
 	n := float64(steps * len(w.passes[2:]))
-	return &Work{float64(total.Operators) / n, float64(total.Uploads) / n, float64(total.Waits) / n}
+	return &Work{Operators: total.Operators / n, Uploads: total.Uploads / n, Waits: total.Waits / n}
 }
 
 func (w *stopwatch) timing(steps int) Timing {
@@ -115,22 +130,21 @@ func (s Settings) stageSteps() int { return max(20_000, s.totalSteps()+1) }
 
 // timeTraining times the first stage that train runs, and then cancels it.
 func (s Settings) timeTraining(ctx context.Context, train func(context.Context, training.Options) error) (Timing, error) {
-	device, err := torch.ParseDevice(s.Device)
-	if err != nil {
-		return Timing{}, err
-	}
+	wait := func() error { return waitFor(s.Device) }
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var w stopwatch
 	var lapErr error
-	err = train(ctx, training.Options{Device: s.Device, Precision: s.Precision, Progress: func(p training.Progress) {
+	options := training.Options{Device: s.Device, Precision: s.Precision, Logger: s.Logger}
+	options.Progress = func(p training.Progress) {
 		if ctx.Err() == nil && (p.Step-1)%s.Steps == 0 {
-			lapErr = errors.Join(lapErr, w.lap(device, p.Tokens))
+			lapErr = errors.Join(lapErr, w.lap(wait, p.Tokens))
 		}
 		if p.Step == s.totalSteps() {
 			cancel()
 		}
-	}})
+	}
+	err := train(ctx, options)
 	if len(w.times) < 2+s.Passes || lapErr != nil {
 		return Timing{}, errors.Join(errors.New("the benchmark did not finish"), lapErr, err)
 	}

@@ -2,20 +2,15 @@ package bench
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
-
-	"golang.org/x/sync/errgroup"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/sciedbert"
@@ -29,8 +24,18 @@ type BERT struct {
 	Job string `json:"job"`
 	// Callers, if set, has so many goroutines each score one answer at a time.
 	Callers int `json:"callers"`
+	// Threads, if set, limits scoring.
+	Threads int `json:"threads,omitempty"`
+	// Size names Base in the result.
+	Size string `json:"size"`
 	// Base is a checkpoint's config.json. An empty object is BERT-base.
 	Base string `json:"-"`
+}
+
+// Sizes has the config.json of each size that the peers time.
+var Sizes = map[string]string{
+	"base":   `{}`,
+	"minilm": `{"num_hidden_layers": 6, "hidden_size": 384, "intermediate_size": 1536}`,
 }
 
 // Run times it.
@@ -44,12 +49,22 @@ func (b BERT) run(ctx context.Context) (Timing, error) {
 		return Timing{}, err
 	}
 	defer os.RemoveAll(dir)
-	words, err := writeRandomBERT(dir, b.Base)
+	config, err := nn.ParseBERTConfig([]byte(b.Base))
 	if err != nil {
 		return Timing{}, err
 	}
+	words, vocabulary := randomVocabulary(config.Vocabulary)
 	rng := seed.Rand(1, "bench")
 	texts := func(n int) []string { return randomTexts(rng, words, n) }
+	if b.Job == "score" {
+		if err := writeRandomScorer(dir, config, vocabulary); err != nil {
+			return Timing{}, err
+		}
+		return b.score(ctx, dir, texts(b.Batch*b.Steps))
+	}
+	if err := writeRandomBERT(dir, config, vocabulary); err != nil {
+		return Timing{}, err
+	}
 	scored := func(n int) (answers []sciedbert.Scored) {
 		for i, text := range texts(n) {
 			answers = append(answers, sciedbert.Scored{Answer: sciedbert.Answer{Text: text}, Score: fmt.Sprint(i % 4)})
@@ -57,79 +72,21 @@ func (b BERT) run(ctx context.Context) (Timing, error) {
 		return answers
 	}
 	n, data := b.Batch*b.Steps, sciedbert.Data{Train: scored(12), Test: scored(4)}
-	config := sciedbert.Config{
+	settings := sciedbert.Config{
 		Preset: "paper", Base: dir, Model: sciedbert.Model{Window: 256}, Finetune: sciedbert.Finetune{Steps: 1, Batch: b.Batch},
 		Split: sciedbert.Split{Validation: 1e-6}, // too few to stop early on, so no step validates
 	}
-	switch b.Job {
-	case "mlm":
+	if b.Job == "mlm" {
 		stage := training.Stage{Objective: pretrain.MLM{}, Steps: b.stageSteps(), Batch: b.Batch}
-		config.Pretrain = []sciedbert.Stage{{Stage: stage, Corpus: texts(withHeldOut(n))}}
-	case "finetune":
-		data.Train, config.Finetune.Steps = scored(n), b.stageSteps()
-	default:
-		result, err := sciedbert.Train(ctx, data, config, training.Options{Device: b.Device})
-		if err != nil {
-			return Timing{}, err
-		}
-		model := filepath.Join(dir, "model")
-		if err := result.Save(model); err != nil {
-			return Timing{}, err
-		}
-		return b.score(ctx, model, texts(n))
+		settings.Pretrain = []sciedbert.Stage{{Stage: stage, Corpus: texts(withHeldOut(n))}}
+	} else {
+		data.Train = scored(n)
+		settings.Finetune.Steps = b.stageSteps()
 	}
 	return b.timeTraining(ctx, func(ctx context.Context, o training.Options) error {
-		_, err := sciedbert.Train(ctx, data, config, o)
+		_, err := sciedbert.Train(ctx, data, settings, o)
 		return err
 	})
-}
-
-func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, error) {
-	began := time.Now()
-	scorer, err := sciedbert.Open(model, sciedbert.WithDevice(b.Device), sciedbert.WithPrecision(b.Precision))
-	opening := time.Since(began)
-	if err != nil {
-		return Timing{}, err
-	}
-	defer scorer.Close()
-	var answers []sciedbert.Answer
-	var pieces int64
-	for _, text := range texts {
-		answers, pieces = append(answers, sciedbert.Answer{Text: text}), pieces+int64(len(strings.Fields(text)))+2
-	}
-	var w stopwatch
-	var waits []float64
-	if err := w.lap(torch.CPU, 0); err != nil { // a call returns only once its device is done
-		return Timing{}, err
-	}
-	for pass := range int64(1 + b.Passes) {
-		calls := slices.Collect(slices.Chunk(answers, b.Batch))
-		if b.Callers > 0 {
-			calls = slices.Collect(slices.Chunk(answers, 1))
-		}
-		var callers errgroup.Group
-		callers.SetLimit(max(1, b.Callers))
-		waits = make([]float64, len(calls))
-		for i, call := range calls {
-			callers.Go(func() error {
-				began := time.Now()
-				_, err := scorer.Score(ctx, call)
-				waits[i] = float64(time.Since(began).Microseconds()) / 1000
-				return err
-			})
-		}
-		if err := callers.Wait(); err != nil {
-			return Timing{}, err
-		}
-		if err := w.lap(torch.CPU, (pass+1)*pieces); err != nil {
-			return Timing{}, err
-		}
-	}
-	t := w.timing(b.Steps)
-	t.Work = w.work(b.Steps)
-	slices.Sort(waits)
-	t.Open, t.P50, t.P99 = float64(opening.Milliseconds()), stat.Quantile(0.5, stat.Empirical, waits, nil), stat.Quantile(0.99, stat.Empirical, waits, nil)
-	return t, nil
 }
 
 // randomTexts makes answers whose lengths, with [CLS] and [SEP], are log-normal from 8 to 256.
@@ -145,33 +102,37 @@ func randomTexts(rng *rand.Rand, words []string, n int) []string {
 	return texts
 }
 
-// writeRandomBERT writes a checkpoint with an MLM head, so that no step is spent warming one up. It returns its words.
-func writeRandomBERT(dir, configJSON string) (words []string, err error) {
-	config, err := nn.ParseBERTConfig([]byte(configJSON))
-	if err != nil {
-		return nil, err
-	}
+// randomVocabulary returns the words of a vocabulary with so many entries, and its vocab.txt.
+func randomVocabulary(size int) (words []string, file []byte) {
 	special := []string{"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"}
-	for i := range config.Vocabulary - len(special) {
+	for i := range size - len(special) {
 		words = append(words, fmt.Sprint("w", i))
 	}
-	var arrays nn.Arrays
-	err = torch.Do(func() error {
-		params := nn.NewParams(torch.CPU, 1)
-		defer params.Free()
-		bert := nn.NewBERT(params.Root().Sub("encoder"), config, 1)
-		nn.NewMLMHead(params.Root().Sub("head"), bert.BERTEmbedding, config, config.Hidden, nil)
-		all := params.Arrays()
-		arrays = nn.BERTWeights{Encoder: nn.Below(all, "encoder."), Head: nn.Below(all, "head.")}.Export()
-		return nil
+	return words, []byte(strings.Join(append(special, words...), "\n"))
+}
+
+// writeRandomBERT writes a checkpoint with an MLM head, so that no step is spent warming one up.
+func writeRandomBERT(dir string, config nn.BERTConfig, vocabulary []byte) error {
+	all, err := nn.Outline(1, func(root nn.Path) {
+		bert := nn.NewBERT(root.Sub("encoder"), config, 1)
+		nn.NewMLMHead(root.Sub("head"), bert.BERTEmbedding, config, config.Hidden, nil)
 	})
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(config)
+	if err != nil {
+		return err
+	}
+	weights := nn.BERTWeights{Encoder: nn.Below(all, "encoder."), Head: nn.Below(all, "head.")}
 	for name, content := range map[string]folder.Content{
-		"config.json": folder.Bytes([]byte(configJSON)), "model.safetensors": folder.Weights(arrays),
-		"vocab.txt": folder.Bytes([]byte(strings.Join(append(special, words...), "\n"))),
+		"config.json":       folder.Bytes(encoded),
+		"model.safetensors": folder.Weights(weights.Export()),
+		"vocab.txt":         folder.Bytes(vocabulary),
 	} {
-		if err == nil {
-			_, err = folder.WriteFile(filepath.Join(dir, name), content)
+		if _, err := folder.WriteFile(filepath.Join(dir, name), content); err != nil {
+			return err
 		}
 	}
-	return words, err
+	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/dpa"
-	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/internal/simulate"
 	"github.com/edscore-go/edscore/pretrain"
@@ -71,7 +71,7 @@ func (b DPA) run(ctx context.Context) (Timing, error) {
 // withHeldOut returns the size of a corpus that has n sequences left once pre-training has held some out.
 func withHeldOut(n int) int {
 	size := n
-	for size-train.HeldOut(size) < n {
+	for size-schedule.HeldOut(size) < n {
 		size++
 	}
 	return size

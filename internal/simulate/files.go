@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/history"
 )
 
 // ExperimentFile is the experiment that Write leaves beside the tables.
@@ -30,7 +30,7 @@ interval:
 // Write streams log.csv for so many students into dir, with scores.csv for the first
 // few of them and an experiment file. It returns the number of interactions.
 func (w *World) Write(ctx context.Context, dir string, students, scored int) (interactions int, err error) {
-	var scores []dpa.Score
+	var scores []history.Score
 	_, err = folder.WriteFile(filepath.Join(dir, "log.csv"), func(file io.Writer) error {
 		out := bufio.NewWriterSize(file, 1<<20) // it keeps its first error for Flush
 		fmt.Fprintln(out, "student,time,exercise,part,response,correct,elapsed_time,exp_time")

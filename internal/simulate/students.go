@@ -13,7 +13,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -50,7 +50,7 @@ func New(from uint64, exercises int) *World {
 }
 
 // Student makes student n's history, and the score of a test taken after it. They depend only on the world and n.
-func (w *World) Student(n int) (dpa.History, dpa.Score) {
+func (w *World) Student(n int) (history.History, history.Score) {
 	rng := seed.Rand(w.seed, "student", n)
 	// A log-normal length with the paper's median and mean, inside its extremes.
 	length := min(max(15, int(math.Round(50*math.Exp(math.Sqrt(2*math.Log(311.0/50))*rng.NormFloat64())))), 76379)
@@ -61,7 +61,7 @@ func (w *World) Student(n int) (dpa.History, dpa.Score) {
 		strengths[i] = 0.5 * rng.NormFloat64()
 	}
 
-	h := dpa.History{Student: fmt.Sprint("s", n+1), Interactions: make([]dpa.Interaction, length)}
+	h := history.History{Student: fmt.Sprint("s", n+1), Interactions: make([]history.Interaction, length)}
 	now := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(rng.IntN(180*86400)) * time.Second)
 	for i := range h.Interactions {
 		// Some exercises are met far more often than others.
@@ -73,7 +73,7 @@ func (w *World) Student(n int) (dpa.History, dpa.Score) {
 		}
 		elapsed := lasting(e.logSeconds + pace - 0.12*(skill-e.difficulty) + 0.4*rng.NormFloat64())
 		explanation := lasting(2.8 - 1.2*credit + rng.NormFloat64())
-		h.Interactions[i] = dpa.Interaction{
+		h.Interactions[i] = history.Interaction{
 			Time: now, Exercise: e.id, Part: e.part, Response: options[chosen : chosen+1],
 			Correct: &credit, Elapsed: &elapsed, Explanation: &explanation,
 		}
@@ -88,7 +88,7 @@ func (w *World) Student(n int) (dpa.History, dpa.Score) {
 		measured += strength / parts
 	}
 	score := 5 * math.Round((10+980/(1+math.Exp(-0.7-0.75*measured)))/5)
-	return h, dpa.Score{Student: h.Student, Value: score, TakenAt: now.Add(lasting(12 + rng.NormFloat64()))}
+	return h, history.Score{Student: h.Student, Value: score, TakenAt: now.Add(lasting(12 + rng.NormFloat64()))}
 }
 
 // answer picks an option. One who doesn't know may still guess right; otherwise the

@@ -9,14 +9,19 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/data/table"
-	"github.com/edscore-go/edscore/sciedbert"
 )
 
 var corpusLayout = layout{roles: []string{"item", "text"}, need: [][]string{{"text"}}, lenient: true}
 
+// Corpus is texts that can be read many times, with the folder and the version under which to cache what is made of them.
+type Corpus struct {
+	Dir, Version string
+	Read         func(add func(text string) error) error
+}
+
 // ReadCorpus checks text to pre-train on, and returns the way to read it: one text from each
 // row of a table of answers, limited to d.Items, and one from each .txt or .md document.
-func ReadCorpus(ctx context.Context, d Data, paths []string) (*sciedbert.Stream, Summary, error) {
+func ReadCorpus(ctx context.Context, d Data, paths []string) (*Corpus, Summary, error) {
 	if len(paths) == 0 {
 		return nil, Summary{}, errors.New("the corpus is not set; give tables of answers, text files or folders of them")
 	}
@@ -43,7 +48,7 @@ func ReadCorpus(ctx context.Context, d Data, paths []string) (*sciedbert.Stream,
 		return r.summary.finish(), src.unchanged()
 	}
 	summary, err := store.Remember(src.Place, "summary", func() (Summary, error) { return read(func(string) error { return nil }) })
-	return &sciedbert.Stream{Dir: src.Dir, Version: src.Version, Read: func(add func(string) error) error {
+	return &Corpus{Dir: src.Dir, Version: src.Version, Read: func(add func(string) error) error {
 		_, err := read(add)
 		return err
 	}}, summary, err

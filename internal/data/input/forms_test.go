@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/settings"
 )
 
@@ -76,12 +76,12 @@ var kinds = map[string]struct {
 			{"007", "2015-11-02 19:49:38", "q2", "", ""},
 		}},
 		func(d Data, paths []string) (any, Summary, error) { d.Log = paths; return histories(d) },
-		[]dpa.History{
-			{Student: "007", Interactions: []dpa.Interaction{
+		[]history.History{
+			{Student: "007", Interactions: []history.Interaction{
 				{Time: early, Exercise: "q2"},
 				{Time: late, Exercise: "café", Correct: new(1.0), Elapsed: new(12500 * time.Millisecond)},
 			}},
-			{Student: "7", Interactions: []dpa.Interaction{{Time: early, Exercise: "None", Correct: new(0.0), Elapsed: new(3 * time.Second)}}},
+			{Student: "7", Interactions: []history.Interaction{{Time: early, Exercise: "None", Correct: new(0.0), Elapsed: new(3 * time.Second)}}},
 		},
 	},
 	"scores": {
@@ -92,7 +92,7 @@ var kinds = map[string]struct {
 			{"8", "2015-11-02 19:49:38", "b", ""},
 		}},
 		func(d Data, paths []string) (any, Summary, error) { d.Scores = paths; return ReadScores(d) },
-		[]dpa.Score{{Student: "007", Value: 42.5, TakenAt: late, Fold: "café"}, {Student: "7", Value: 3, TakenAt: early, Fold: "None"}},
+		[]history.Score{{Student: "007", Value: 42.5, TakenAt: late, Fold: "café"}, {Student: "7", Value: 3, TakenAt: early, Fold: "None"}},
 	},
 	"answers": {
 		grid{"iisnn", [][]string{

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/settings"
 )
 
@@ -27,8 +28,8 @@ func data(yaml string) (d Data) {
 }
 
 // histories reads a log whole, with its students in order of name.
-func histories(d Data) (all []dpa.History, s Summary, err error) {
-	log, s, err := ReadLog(context.Background(), d, slog.New(slog.DiscardHandler))
+func histories(d Data) (all []history.History, s Summary, err error) {
+	log, s, err := ReadLog(context.Background(), d, slog.New(slog.DiscardHandler), dpa.OpenLog)
 	if err != nil {
 		return nil, s, err
 	}
@@ -69,7 +70,7 @@ Total,,,1501,,,,
 	got, s, err := histories(d)
 	must(0, err)
 	quiz := map[string]string{"kind": "quiz"}
-	equal(t, []dpa.History{{Student: "a", Interactions: []dpa.Interaction{
+	equal(t, []history.History{{Student: "a", Interactions: []history.Interaction{
 		{
 			Exercise: "q1", Part: "algebra", Response: "B", Correct: new(1.0), Elapsed: new(1500 * time.Millisecond),
 			TimeLimit: new(30 * time.Second), Timely: new(true), Categories: quiz, Numbers: map[string]float64{"late": -2},
@@ -102,15 +103,15 @@ func TestEdNetIsTheSameHoweverPacked(t *testing.T) {
 	must(0, tw.Close())
 	must(0, zw.Close())
 	d := Data{Format: "ednet", Exercises: write(t, "questions.csv", "question_id,correct_answer,part,tags\nq1,b,5,1;2\n")}
-	one := func(student, response string, correct float64, elapsed time.Duration) dpa.History {
-		return dpa.History{Student: student, Interactions: []dpa.Interaction{
+	one := func(student, response string, correct float64, elapsed time.Duration) history.History {
+		return history.History{Student: student, Interactions: []history.Interaction{
 			{Time: early, Exercise: "q1", Part: "5", Response: response, Correct: &correct, Elapsed: &elapsed},
 		}}
 	}
 	for _, d.Log = range [][]string{{dir}, {filepath.Join(dir, "u*.csv")}, write(t, "KT1.tar.gz", gzipped(a.String())), write(t, "KT1.zip", b.String())} {
 		got, s, err := histories(d)
 		must(0, err)
-		equal(t, []dpa.History{one("u1", "b", 1, 2*time.Second), one("u2", "a", 0, time.Second/2)}, got)
+		equal(t, []history.History{one("u1", "b", 1, 2*time.Second), one("u2", "a", 0, time.Second/2)}, got)
 		equal(t, 3, s.FileCount)
 	}
 	d.Exercises = nil
@@ -271,7 +272,7 @@ func BenchmarkReadLog(b *testing.B) {
 	}
 	d := Data{Log: write(b, "log.csv", text.String())}
 	for b.Loop() {
-		_, _, err := ReadLog(b.Context(), d, slog.New(slog.DiscardHandler))
+		_, _, err := ReadLog(b.Context(), d, slog.New(slog.DiscardHandler), dpa.OpenLog)
 		must(0, err)
 	}
 	b.ReportMetric(rows*float64(b.N)/b.Elapsed().Seconds(), "rows/s")

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/store"
 )
 
@@ -25,8 +25,11 @@ var ednetColumns = map[string]Column{
 	"elapsed_time": {Column: "elapsed_time", Unit: "ms"},
 }
 
+// LogOpener has fill add every interaction to a log, unless dir already holds this version of it.
+type LogOpener[Log any] = func(dir, version string, fill func(add func(string, history.Interaction) error) error) (*Log, error)
+
 // ReadLog reads d.Log, completed from d.Exercises, or finds that done in the cache. The logger hears of a long read.
-func ReadLog(ctx context.Context, d Data, logger *slog.Logger) (*dpa.Log, Summary, error) {
+func ReadLog[Log any](ctx context.Context, d Data, logger *slog.Logger, open LogOpener[Log]) (*Log, Summary, error) {
 	if len(d.Log) == 0 {
 		return nil, Summary{}, errors.New("data.log: not set; give the file, folder or glob of the interactions")
 	}
@@ -36,15 +39,15 @@ func ReadLog(ctx context.Context, d Data, logger *slog.Logger) (*dpa.Log, Summar
 	}
 	defer src.close()
 	var summary Summary
-	read := func(add func(string, dpa.Interaction) error) (err error) {
+	read := func(add func(string, history.Interaction) error) (err error) {
 		if summary, err = readLog(ctx, d, add); err != nil {
 			return err
 		}
 		return src.unchanged()
 	}
 	rows, began := 0, time.Now()
-	log, err := dpa.OpenLog(src.Dir, src.Version, func(add func(string, dpa.Interaction) error) error {
-		return read(func(student string, x dpa.Interaction) error {
+	log, err := open(src.Dir, src.Version, func(add func(string, history.Interaction) error) error {
+		return read(func(student string, x history.Interaction) error {
 			if rows++; rows%10_000_000 == 0 {
 				logger.Info(fmt.Sprintf("reading the log: %d million rows", rows/1_000_000))
 			}
@@ -59,7 +62,7 @@ func ReadLog(ctx context.Context, d Data, logger *slog.Logger) (*dpa.Log, Summar
 	}
 	summary, err = store.Remember(src.Place, "summary", func() (_ Summary, err error) {
 		if summary.Read == 0 {
-			err = read(func(string, dpa.Interaction) error { return nil })
+			err = read(func(string, history.Interaction) error { return nil })
 		}
 		return summary, err
 	})
@@ -67,7 +70,7 @@ func ReadLog(ctx context.Context, d Data, logger *slog.Logger) (*dpa.Log, Summar
 }
 
 // readLog passes on each row. What the interaction points to lasts only until add returns.
-func readLog(ctx context.Context, d Data, add func(student string, x dpa.Interaction) error) (Summary, error) {
+func readLog(ctx context.Context, d Data, add func(student string, x history.Interaction) error) (Summary, error) {
 	s := newSummarizer()
 	key, err := readExercises(d, s)
 	if err != nil {

@@ -6,12 +6,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/history"
 )
 
 // logRow is an interaction with the room that its pointers point into.
 type logRow struct {
-	dpa.Interaction
+	history.Interaction
 	// tallies are those of the student, exercise, part and response as they were read, which ids holds.
 	// They are counted on the storing side, since that evens out the work.
 	tallies   *[4]*tally
@@ -29,7 +29,7 @@ type relay struct {
 }
 
 // relayRows runs read, and add on each row that it sends.
-func relayRows(ctx context.Context, read func(*relay) error, add func(string, dpa.Interaction) error) error {
+func relayRows(ctx context.Context, read func(*relay) error, add func(string, history.Interaction) error) error {
 	const batches, size = 4, 1024
 	group, ctx := errgroup.WithContext(ctx)
 	r := &relay{ctx, make([]logRow, 0, size), make(chan []logRow, batches), make(chan []logRow, batches)}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/table"
 )
 
@@ -15,12 +15,12 @@ var errNoScores = errors.New("data.scores: not set; give the file of the student
 // ReadScores reads d.Scores, dropping the rows that have no student or no score. Different
 // scores for one student and moment are an error unless d.Duplicates chooses among them.
 // On one date with no time of day they may be two tests, and are kept with a warning.
-func ReadScores(d Data) ([]dpa.Score, Summary, error) {
+func ReadScores(d Data) ([]history.Score, Summary, error) {
 	if len(d.Scores) == 0 {
 		return nil, Summary{}, errNoScores
 	}
 	s := newSummarizer()
-	r := scoreReader{duplicates: d.Duplicates, tests: map[test]int{}, rows: map[dpa.Score]bool{}, students: map[string]int{}}
+	r := scoreReader{duplicates: d.Duplicates, tests: map[test]int{}, rows: map[history.Score]bool{}, students: map[string]int{}}
 	l := layout{roles: scoreRoles, need: [][]string{{"student"}, {"score"}}, insist: scoreRoles}
 	if err := readTables(d, d.Scores, l, s, r.read); err != nil {
 		return nil, Summary{}, err
@@ -37,12 +37,12 @@ func ReadScores(d Data) ([]dpa.Score, Summary, error) {
 
 // ReadTests reads every row of d.Scores in order, as the tests to predict. Only the student
 // column is needed. Value is NaN where there is no score.
-func ReadTests(d Data) ([]dpa.Score, Summary, error) {
+func ReadTests(d Data) ([]history.Score, Summary, error) {
 	if len(d.Scores) == 0 {
 		return nil, Summary{}, errNoScores
 	}
 	s := newSummarizer()
-	var tests []dpa.Score
+	var tests []history.Score
 	l := layout{roles: scoreRoles, need: [][]string{{"student"}}, lenient: true, insist: []string{"taken_at"}}
 	err := readTables(d, d.Scores, l, s, func(t *sheet) error {
 		for t.next() {
@@ -62,11 +62,11 @@ func ReadTests(d Data) ([]dpa.Score, Summary, error) {
 	return tests, s.finish(), nil
 }
 
-func (t *sheet) score(value float64) dpa.Score {
-	return dpa.Score{Student: t.id(t.fields["student"]), Value: value, TakenAt: t.time(t.fields["taken_at"]), Fold: t.id(t.fields["fold"])}
+func (t *sheet) score(value float64) history.Score {
+	return history.Score{Student: t.id(t.fields["student"]), Value: value, TakenAt: t.time(t.fields["taken_at"]), Fold: t.id(t.fields["fold"])}
 }
 
-func warnUndated(s *summarizer, scores []dpa.Score) {
+func warnUndated(s *summarizer, scores []history.Score) {
 	undated := 0
 	for _, score := range scores {
 		if score.TakenAt.IsZero() {
@@ -85,9 +85,9 @@ type test struct {
 
 type scoreReader struct {
 	duplicates string
-	scores     []dpa.Score
+	scores     []history.Score
 	places     []string
-	rows       map[dpa.Score]bool
+	rows       map[history.Score]bool
 	tests      map[test]int   // the index of each test's score
 	students   map[string]int // the index of each student's first score
 
@@ -111,7 +111,7 @@ func (r *scoreReader) read(t *sheet) error {
 	return nil
 }
 
-func (r *scoreReader) checkFold(t *sheet, score dpa.Score) error {
+func (r *scoreReader) checkFold(t *sheet, score history.Score) error {
 	if len(r.scores) > 0 && (score.Fold == "") != (r.scores[0].Fold == "") {
 		return fmt.Errorf("%s: fold is %q here but %q at %s; give every score a fold, or none",
 			t.Place(t.Line()), score.Fold, r.scores[0].Fold, r.places[0])
@@ -123,7 +123,7 @@ func (r *scoreReader) checkFold(t *sheet, score dpa.Score) error {
 	return nil
 }
 
-func (r *scoreReader) add(t *sheet, score dpa.Score) error {
+func (r *scoreReader) add(t *sheet, score history.Score) error {
 	key := test{score.Student, score.TakenAt}
 	i, repeated := r.tests[key]
 	switch {

@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"syscall"
 	"time"
+
+	"github.com/djherbis/times"
 
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/data/table"
@@ -62,11 +64,19 @@ func (s *source) look() (size int64, err error) {
 			return 0, err
 		default:
 			size += info.Size()
-			_, _ = fmt.Fprintln(sum, filepath.Base(path), info.Size(), info.ModTime().UnixNano(), info.Sys().(*syscall.Stat_t).Ctim)
+			_, _ = fmt.Fprintln(sum, filepath.Base(path), info.Size(), info.ModTime().UnixNano(), changeTime(info))
 		}
 	}
 	s.Version = fmt.Sprintf("%x", sum.Sum(nil))
 	return size, nil
+}
+
+// changeTime is a file's ctime. On Windows, whose listings don't give one, it is zero.
+func changeTime(info fs.FileInfo) int64 {
+	if stamps := times.Get(info); stamps.HasChangeTime() {
+		return stamps.ChangeTime().UnixNano()
+	}
+	return 0
 }
 
 // unchanged refuses to let the cache keep a mixture of two versions.

@@ -15,7 +15,6 @@ import (
 	"runtime"
 
 	"github.com/gofrs/flock"
-	"golang.org/x/sys/unix"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/version"
@@ -105,28 +104,14 @@ func (p Place) scratch(write folder.Content) (*content, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, err
+	if os.Remove(file.Name()) != nil { // Windows removes no file that is open
+		defer os.Remove(file.Name())
 	}
+	defer file.Close()
 	if err := write(file); err != nil {
 		return nil, err
 	}
 	return mapFile(file)
-}
-
-func mapFile(file *os.File) (*content, error) {
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	data, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED)
-	if err != nil {
-		return nil, fmt.Errorf("mapping %s: %w", file.Name(), err)
-	}
-	c := &content{data}
-	runtime.AddCleanup(c, func(data []byte) { _ = unix.Munmap(data) }, data)
-	return c, nil
 }
 
 // Remember returns what compute returned when it last ran under this name and version. The value must survive JSON.

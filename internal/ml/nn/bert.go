@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
 // BERT is the encoder of Devlin et al.
@@ -15,8 +15,8 @@ type BERT struct {
 
 // BERTEmbedding sums a word piece's, a position's and a segment's embedding.
 type BERTEmbedding struct {
-	words, positions, segments torch.Tensor
-	norm                       torch.LayerNorm
+	words, positions, segments ml.Tensor
+	norm                       ml.LayerNorm
 	dropout                    float64
 }
 
@@ -36,28 +36,28 @@ func NewBERT(p Path, c BERTConfig, wordRate float64) BERT {
 	}
 }
 
-// Embed returns the input of the first layer. If segments is undefined, every row is in the first.
-func (e BERTEmbedding) Embed(pass *Pass, ids, segments torch.Tensor, seqs torch.Packing) torch.Tensor {
-	return torch.Scoped(func() torch.Tensor {
+// Embed returns the input of the first layer. If segments is nil, every row is in the first.
+func (e BERTEmbedding) Embed(pass *Pass, ids, segments ml.Tensor, seqs ml.Packing) ml.Tensor {
+	return pass.Scoped(func() ml.Tensor {
 		segment := e.segments.Narrow(0, 0, 1)
-		if segments.Defined() {
+		if segments != nil {
 			segment = e.segments.Rows(segments)
 		}
 		position := e.positions.Rows(seqs.Index("places", func(_ int, place int64) int64 { return place }))
-		return pass.Dropout(e.norm.Apply(e.words.Rows(ids).Add(segment).Add(position)), e.dropout)
+		return pass.Dropout(e.words.Rows(ids).Add(segment).Add(position).LayerNorm(e.norm), e.dropout)
 	})
 }
 
-// Forward returns the last layer's states: those at rows, or all if rows is undefined.
-func (b BERT) Forward(pass *Pass, ids, segments torch.Tensor, seqs torch.Packing, rows torch.Tensor) torch.Tensor {
+// Forward returns the last layer's states: those at rows, or all if rows is nil.
+func (b BERT) Forward(pass *Pass, ids, segments ml.Tensor, seqs ml.Packing, rows ml.Tensor) ml.Tensor {
 	return b.Encoder.Forward(pass, b.Embed(pass, ids, segments, seqs), seqs, rows)
 }
 
 // MLMHead predicts word pieces through the word embeddings.
 type MLMHead struct {
-	dense       Linear
-	norm        torch.LayerNorm
-	words, bias torch.Tensor
+	dense       ml.Linear
+	norm        ml.LayerNorm
+	words, bias ml.Tensor
 }
 
 // NewMLMHead makes a head, with the names below BERT's cls.predictions, for states of the
@@ -90,8 +90,8 @@ func NewMLMHead(p Path, e BERTEmbedding, c BERTConfig, width int, counts []int) 
 }
 
 // Forward returns a logit for each entry of the vocabulary.
-func (h MLMHead) Forward(states torch.Tensor) torch.Tensor {
-	return h.norm.Apply(h.dense.Forward(states).GELU()).Linear(h.words, h.bias)
+func (h MLMHead) Forward(states ml.Tensor) ml.Tensor {
+	return h.dense.ForwardGELU(states).LayerNorm(h.norm).Linear(h.words, h.bias)
 }
 
 // BERTGenerator is ELECTRA's generator: a small encoder on another's embeddings.
@@ -99,7 +99,7 @@ type BERTGenerator struct {
 	// Width is that of its states.
 	Width     int
 	embedding BERTEmbedding
-	enter     Linear
+	enter     ml.Linear
 	encoder   Transformer
 }
 
@@ -113,6 +113,6 @@ func NewBERTGenerator(p Path, e BERTEmbedding, c BERTConfig) BERTGenerator {
 }
 
 // Forward returns the last layer's states at rows.
-func (g BERTGenerator) Forward(pass *Pass, ids torch.Tensor, seqs torch.Packing, rows torch.Tensor) torch.Tensor {
-	return g.encoder.Forward(pass, g.enter.Forward(g.embedding.Embed(pass, ids, torch.Tensor{}, seqs)), seqs, rows)
+func (g BERTGenerator) Forward(pass *Pass, ids ml.Tensor, seqs ml.Packing, rows ml.Tensor) ml.Tensor {
+	return g.encoder.Forward(pass, g.enter.Forward(g.embedding.Embed(pass, ids, nil, seqs)), seqs, rows)
 }

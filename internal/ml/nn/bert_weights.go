@@ -107,22 +107,23 @@ func (w BERTWeights) Export() Arrays {
 	return file
 }
 
-// Check names every weight that is missing, misshapen or extra. It must be called inside torch.Do.
-func (w BERTWeights) Check(params *Params, c BERTConfig) error {
-	bert := NewBERT(params.Root().From(w.Encoder), c, 0)
-	if err := params.Err(); err != nil {
+// Check names every weight that is missing, misshapen or extra.
+func (w BERTWeights) Check(c BERTConfig) error {
+	if _, err := Outline(0, func(root Path) { NewBERT(root.From(w.Encoder), c, 0) }); err != nil {
 		return err
 	}
 	// Whole names, so that an error gives the name that the file has.
 	rest := Arrays{}
 	Put(rest, poolerPrefix, w.Pooler)
 	Put(rest, headPrefix, w.Head)
-	root := params.Root().From(rest)
-	if w.Pooler != nil {
-		NewLinear(root.Sub("pooler.dense"), c.Hidden, c.Hidden)
-	}
-	if w.Head != nil {
-		NewMLMHead(root.Sub("cls.predictions"), bert.BERTEmbedding, c, c.Hidden, nil)
-	}
-	return params.Err()
+	_, err := Outline(0, func(root Path) {
+		root = root.From(rest)
+		if w.Pooler != nil {
+			NewLinear(root.Sub("pooler.dense"), c.Hidden, c.Hidden)
+		}
+		if w.Head != nil {
+			NewMLMHead(root.Sub("cls.predictions"), BERTEmbedding{}, c, c.Hidden, nil)
+		}
+	})
+	return err
 }

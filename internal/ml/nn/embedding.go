@@ -1,7 +1,7 @@
 package nn
 
 import (
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -14,8 +14,8 @@ type InteractionEmbedding struct {
 	features []pretrain.Feature
 	// tables has a row for each value and special id of a categorical feature. For a
 	// continuous one it has the feature's vector, and one for "unknown".
-	tables      []torch.Tensor
-	row, column torch.Tensor
+	tables      []ml.Tensor
+	row, column ml.Tensor
 }
 
 // NewInteractionEmbedding makes a table under p.feature.NAME for each feature, and the axial positions.
@@ -37,15 +37,15 @@ func NewInteractionEmbedding(p Path, features []pretrain.Feature, window, width 
 }
 
 // Forward sums the embeddings of each row's position and features.
-func (e InteractionEmbedding) Forward(in Input) torch.Tensor {
-	return torch.Scoped(func() torch.Tensor {
-		x := torch.Cat(1,
+func (e InteractionEmbedding) Forward(pass *Pass, in Input) ml.Tensor {
+	return pass.Scoped(func() ml.Tensor {
+		x := pass.Cat(1,
 			e.row.Rows(in.Seqs.Index("axial rows", func(_ int, place int64) int64 { return place / axialColumns })),
 			e.column.Rows(in.Seqs.Index("axial columns", func(_ int, place int64) int64 { return place % axialColumns })))
-		var values, vectors []torch.Tensor
+		var values, vectors []ml.Tensor
 		for i, feature := range in.Features {
 			switch {
-			case !feature.Defined():
+			case feature == nil:
 			case e.features[i].Kind == pretrain.Categorical:
 				x = x.Add(e.tables[i].Rows(feature))
 			default:
@@ -53,7 +53,7 @@ func (e InteractionEmbedding) Forward(in Input) torch.Tensor {
 			}
 		}
 		if len(values) > 0 {
-			x = x.Add(torch.Cat(1, values...).Linear(torch.Cat(0, vectors...).T(), torch.Tensor{}))
+			x = x.Add(pass.Cat(1, values...).MatMul(pass.Cat(0, vectors...)))
 		}
 		return x
 	})
@@ -61,6 +61,6 @@ func (e InteractionEmbedding) Forward(in Input) torch.Tensor {
 
 // Logits is E·h of section 4.3: a logit for each of a categorical feature's own
 // values, never for mask or cls, or the one logit of a continuous feature.
-func (e InteractionEmbedding) Logits(feature int, h torch.Tensor) torch.Tensor {
-	return h.Linear(e.tables[feature].Narrow(0, 0, max(1, e.features[feature].Size)), torch.Tensor{})
+func (e InteractionEmbedding) Logits(feature int, h ml.Tensor) ml.Tensor {
+	return h.Linear(e.tables[feature].Narrow(0, 0, max(1, e.features[feature].Size)), nil)
 }

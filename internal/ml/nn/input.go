@@ -3,17 +3,17 @@ package nn
 import (
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
 // Input is a batch on the device.
 type Input struct {
-	Seqs torch.Packing
-	// Features follows the schema; one that the model doesn't see is undefined. A
+	Seqs ml.Packing
+	// Features follows the schema; one that the model doesn't see is nil. A
 	// categorical feature is a vector of ids. A continuous one has two columns: the
 	// value (-1 if masked, and 0 at cls, as in the paper), and 1 where it is unknown.
-	Features []torch.Tensor
+	Features []ml.Tensor
 }
 
 // Specials holds the ids that stand for something other than a feature's values.
@@ -41,19 +41,19 @@ func (f Framing) Row(sequence, position int) int64 { return int64(position + seq
 
 // Frame puts cls before each sequence and copies the inputs to the device. It
 // reads no value that isn't present.
-func (f Framing) Frame(d torch.Device, s pretrain.Sequences) Input {
+func (f Framing) Frame(b ml.Backend, s pretrain.Sequences) Input {
 	offsets := make([]int64, s.Len()+1)
 	for i, offset := range s.Offsets {
 		offsets[i] = int64(int(offset) + i*f.Extra())
 	}
-	in := Input{Seqs: d.Pack(offsets...), Features: make([]torch.Tensor, len(f.Schema.Features))}
+	in := Input{Seqs: b.Pack(offsets), Features: make([]ml.Tensor, len(f.Schema.Features))}
 	for i, feature := range f.Schema.Features {
 		switch {
 		case !slices.Contains(f.Inputs, feature.Name):
 		case feature.Kind == pretrain.Continuous:
-			in.Features[i] = d.Floats(f.values(s, s.Columns[i], in.Seqs.Rows()), in.Seqs.Rows(), 2)
+			in.Features[i] = b.Floats(f.values(s, s.Columns[i], in.Seqs.Rows()), in.Seqs.Rows(), 2)
 		default:
-			in.Features[i] = d.Ints(f.ids(s, s.Columns[i], int64(feature.Size)))
+			in.Features[i] = b.Ints(f.ids(s, s.Columns[i], int64(feature.Size)))
 		}
 	}
 	return in

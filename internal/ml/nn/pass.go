@@ -1,21 +1,21 @@
 package nn
 
-import (
-	"slices"
+import "github.com/edscore-go/edscore/internal/ml"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
-)
-
-// Pass is one run through a model. The zero value predicts: no dropout.
+// Pass is one run through a model.
 type Pass struct {
+	ml.Backend
 	train bool
 	seed  uint64
-	// recompute holds the backward passes of encoders that stored no activations.
-	recompute []func()
 }
 
 // NewPass returns a pass whose random choices depend only on the seed. Dropout is on if train is.
-func NewPass(train bool, seed uint64) *Pass { return &Pass{train: train, seed: seed} }
+func NewPass(b ml.Backend, train bool, seed uint64) *Pass {
+	return &Pass{Backend: b, train: train, seed: seed}
+}
+
+// Predicting returns a pass without dropout.
+func Predicting(b ml.Backend) *Pass { return &Pass{Backend: b} }
 
 // Seed returns the next seed of the pass (SplitMix64).
 func (p *Pass) Seed() uint64 {
@@ -25,27 +25,21 @@ func (p *Pass) Seed() uint64 {
 	return z ^ z>>31
 }
 
+// withSeed returns a pass like p that makes its own random choices.
+func (p *Pass) withSeed(seed uint64) *Pass { return NewPass(p.Backend, p.train, seed) }
+
 // NextDropout returns the pass's next dropout, which drops nothing unless it is training.
-func (p *Pass) NextDropout(rate float64) torch.Dropout {
+func (p *Pass) NextDropout(rate float64) ml.Dropout {
 	if !p.train {
 		rate = 0
 	}
-	return torch.Dropout{Rate: rate, Seed: p.Seed()}
+	return ml.Dropout{Rate: rate, Seed: p.Seed()}
 }
 
 // Dropout drops a share of x while training.
-func (p *Pass) Dropout(x torch.Tensor, rate float64) torch.Tensor {
-	return p.NextDropout(rate).Apply(x)
-}
+func (p *Pass) Dropout(x ml.Tensor, rate float64) ml.Tensor { return x.Dropout(p.NextDropout(rate)) }
 
-// Recomputes reports whether [Pass.Backward] will take several backward passes, of which a weight may be in more than one.
-func (p *Pass) Recomputes() bool { return len(p.recompute) > 0 }
-
-// Backward adds the loss's gradients to the weights.
-func (p *Pass) Backward(loss torch.Tensor) {
-	loss.Backward(torch.Tensor{})
-	for _, backward := range slices.Backward(p.recompute) {
-		backward()
-	}
-	p.recompute = nil
+// Scoped frees the tensors that f makes, except the one it returns.
+func (p *Pass) Scoped(f func() ml.Tensor) ml.Tensor {
+	return p.Chain(nil, 1, func(int, []ml.Tensor) []ml.Tensor { return []ml.Tensor{f()} })[0]
 }

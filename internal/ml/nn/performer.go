@@ -7,13 +7,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
 // favor is multi-head attention by FAVOR+ with the ReLU kernel.
 type favor struct {
-	qkv, out Linear
-	features torch.Tensor
+	qkv, out ml.Linear
+	features ml.Tensor
 	heads    int
 	dropout  float64
 }
@@ -29,9 +29,9 @@ func newFavor(p Path, width int, s TowerSpec) favor {
 	}
 }
 
-func (f favor) Forward(pass *Pass, x torch.Tensor, seqs torch.Packing) torch.Tensor {
-	attention := torch.FavorAttention{Seqs: seqs, Heads: f.heads, Features: f.features}
-	return pass.Dropout(f.out.Forward(attention.Apply(f.qkv.Forward(x))), f.dropout)
+func (f favor) Forward(pass *Pass, x ml.Tensor, seqs ml.Packing) ml.Tensor {
+	attended := seqs.FavorAttention(f.qkv.Forward(x), f.heads, f.features)
+	return pass.Dropout(f.out.Forward(attended), f.dropout)
 }
 
 // orthogonalFeatures draws rows that are orthogonal within each block of d, by
@@ -75,35 +75,17 @@ func newReversible(p Path, s TowerSpec) reversible {
 	}
 }
 
-// f and g are the layer's two branches. Each has a pass of its own, so that it drops
-// the same values whenever it is run with the same seed.
-func (l reversible) f(train bool, seed uint64, x2 torch.Tensor, seqs torch.Packing) torch.Tensor {
-	return l.attention.Forward(NewPass(train, seed), l.attentionNorm.Forward(x2), seqs)
-}
-
-func (l reversible) g(train bool, seed uint64, y1 torch.Tensor) torch.Tensor {
-	return l.feedForward.Forward(NewPass(train, ^seed), l.feedForwardNorm.Forward(y1))
-}
-
-// Forward returns y1 and y2.
-func (l reversible) Forward(train bool, seed uint64, x1, x2 torch.Tensor, seqs torch.Packing) []torch.Tensor {
-	y1 := x1.Add(l.f(train, seed, x2, seqs))
-	y2 := x2.Add(l.g(train, seed, y1))
-	return []torch.Tensor{y1, y2}
-}
-
-// Backward rebuilds the inputs from the outputs, adds to the weights' gradients,
-// and returns x1, x2 and their gradients.
-func (l reversible) Backward(train bool, seed uint64, y1, y2, dy1, dy2 torch.Tensor, seqs torch.Packing) []torch.Tensor {
-	tracked := y1.Detach().Track(true)
-	g := l.g(train, seed, tracked)
-	g.Backward(dy2)
-	x2, dx1 := y2.Sub(g.Detach()), dy1.Add(tracked.Grad())
-
-	tracked = x2.Detach().Track(true)
-	f := l.f(train, seed, tracked, seqs)
-	f.Backward(dx1)
-	return []torch.Tensor{y1.Sub(f.Detach()), x2, dx1, dy2.Add(tracked.Grad())}
+// coupling returns the layer's two branches. Each run of one has a pass of its own, so that it always drops the same values.
+func (l reversible) coupling(pass *Pass, seqs ml.Packing) ml.Coupling {
+	seed := pass.Seed()
+	return ml.Coupling{
+		F: func(x2 ml.Tensor) ml.Tensor {
+			return l.attention.Forward(pass.withSeed(seed), l.attentionNorm.Forward(x2), seqs)
+		},
+		G: func(y1 ml.Tensor) ml.Tensor {
+			return l.feedForward.Forward(pass.withSeed(^seed), l.feedForwardNorm.Forward(y1))
+		},
+	}
 }
 
 // performer is a stack of reversible layers.
@@ -121,43 +103,25 @@ func newPerformer(p Path, s TowerSpec) performer {
 	return e
 }
 
-// releaseEvery is how many layers are recomputed before freed pages go back to the system. Gradients settle in the
-// holes that activations leave, so the C heap would grow with depth; but taking the pages again costs time.
-const releaseEvery = 4
-
-func halves(x torch.Tensor) []torch.Tensor {
-	half := x.Size(1) / 2
-	return []torch.Tensor{x.Narrow(1, 0, half), x.Narrow(1, half, half)}
-}
-
-func (e performer) Forward(pass *Pass, x torch.Tensor, seqs torch.Packing) torch.Tensor {
+func (e performer) Forward(pass *Pass, x ml.Tensor, seqs ml.Packing) ml.Tensor {
 	x = x.Float() // the streams are sums, from which recomputing subtracts again
-	recompute := e.recompute && torch.GradEnabled()
-	seeds := make([]uint64, len(e.layers))
-	var y torch.Tensor
-	torch.WithGrad(torch.GradEnabled() && !recompute, func() {
-		y = torch.Cat(1, torch.Chain(halves(x), len(e.layers), func(i int, s []torch.Tensor) []torch.Tensor {
-			seeds[i] = pass.Seed()
-			return e.layers[i].Forward(pass.train, seeds[i], s[0], s[1], seqs)
-		})...)
-	})
-	if !recompute {
-		return y
+	layers := make([]ml.Coupling, len(e.layers))
+	for i, layer := range e.layers {
+		layers[i] = layer.coupling(pass, seqs)
 	}
-	y = y.Track(true)
-	pass.recompute = append(pass.recompute, func() {
-		dy := y.Grad()
-		if !dy.Defined() {
-			return
-		}
-		s := torch.Chain(append(halves(y.Detach()), halves(dy)...), len(e.layers), func(i int, s []torch.Tensor) []torch.Tensor {
-			if i > 0 && i%releaseEvery == 0 && x.Device() == torch.CPU {
-				torch.ReleaseMemory()
-			}
-			i = len(e.layers) - 1 - i
-			return e.layers[i].Backward(pass.train, seeds[i], s[0], s[1], s[2], s[3], seqs)
+	forward := func() ml.Tensor {
+		half := x.Size(1) / 2
+		streams := []ml.Tensor{x.Narrow(1, 0, half), x.Narrow(1, half, half)}
+		streams = pass.Chain(streams, len(layers), func(i int, streams []ml.Tensor) []ml.Tensor {
+			x1, x2 := streams[0], streams[1]
+			y1 := x1.Add(layers[i].F(x2))
+			y2 := x2.Add(layers[i].G(y1))
+			return []ml.Tensor{y1, y2}
 		})
-		x.Backward(torch.Cat(1, s[2], s[3]))
-	})
-	return y
+		return pass.Cat(1, streams...)
+	}
+	if e.recompute {
+		return pass.Recomputed(x, layers, forward)
+	}
+	return forward()
 }

@@ -8,21 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/weights"
 )
 
 // source is a set of arrays that a part of the tree must take its weights from.
 type source struct {
 	prefix   string
-	unused   map[string]stored
+	unused   Arrays
 	problems []error
-}
-
-// stored is an array in Go's memory, or else a vector that has its values and becomes the weight.
-type stored struct {
-	weights.Array
-	vector torch.Tensor
 }
 
 // From makes the weights below p come from arrays, whose names are relative to p.
@@ -31,33 +24,31 @@ func (p Path) From(arrays Arrays) Path {
 	p.source = nil
 	if arrays != nil {
 		p.source = p.newSource()
-		for name, array := range arrays {
-			p.source.unused[name] = stored{Array: array}
-		}
+		maps.Copy(p.source.unused, arrays)
 	}
 	return p
 }
 
 // FromFile is [Path.From] for a safetensors file. The file is read straight into
-// tensors, so the weights are never held twice. They must be built in the same scope.
+// the store's memory, so the weights are never held twice.
 func (p Path) FromFile(fsys fs.FS, name string) (Path, error) {
 	p.source = p.newSource()
 	_, err := weights.ReadInto(fsys, name, func(name string, shape []int64, count int64) []float32 {
-		vector, memory := torch.Blank(count)
-		p.source.unused[name] = stored{weights.Array{Shape: shape}, vector}
+		memory := p.params.store.Blank(int(count))
+		p.source.unused[name] = weights.Array{Shape: shape, Data: memory}
 		return memory
 	})
 	return p, err
 }
 
 func (p Path) newSource() *source {
-	s := &source{prefix: p.prefix, unused: map[string]stored{}}
+	s := &source{prefix: p.prefix, unused: Arrays{}}
 	p.params.sources = append(p.params.sources, s)
 	return s
 }
 
-// take returns a weight's values. If they are missing or misshapen, it notes that and returns no tensor.
-func (s *source) take(name string, d torch.Device, shape []int) torch.Tensor {
+// take returns a weight's values. If they are missing or misshapen, it notes that and returns nil.
+func (s *source) take(name string, shape []int) []float32 {
 	name = strings.TrimPrefix(name, s.prefix)
 	array, ok := s.unused[name]
 	delete(s.unused, name)
@@ -66,12 +57,10 @@ func (s *source) take(name string, d torch.Device, shape []int) torch.Tensor {
 		s.problems = append(s.problems, fmt.Errorf("weight %s is missing", name))
 	case !slices.EqualFunc(array.Shape, shape, func(a int64, b int) bool { return a == int64(b) }):
 		s.problems = append(s.problems, fmt.Errorf("weight %s has shape %v, not %v", name, array.Shape, shape))
-	case array.vector.Defined():
-		return array.vector.Reshape(shape...).To(d).Detach()
 	default:
-		return d.Floats(array.Data, shape...)
+		return array.Data
 	}
-	return torch.Tensor{}
+	return nil
 }
 
 // Err names every weight that a source lacked, had in another shape, or had to

@@ -1,3 +1,5 @@
+//go:build unix
+
 package nn
 
 import (
@@ -9,8 +11,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
-	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/native"
+	"github.com/edscore-go/edscore/internal/ml/native/kernel"
 	"github.com/edscore-go/edscore/internal/ml/weights"
 )
 
@@ -44,16 +47,15 @@ func fromFile(t *testing.T, params *Params, fsys fs.FS) Path {
 
 func TestLoadingNamesEveryFault(t *testing.T) {
 	arrays := Arrays{"weight": {Shape: []int64{1}, Data: []float32{0}}, "spare": {Shape: []int64{0}}}
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
-		inMemory, inFile := NewParams(d, 1), NewParams(d, 1)
-		for _, root := range []Path{inMemory.Root().From(arrays), fromFile(t, inFile, zipped(t, arrays))} {
-			NewLinear(root, 1<<30, 1<<30)
-			want := "weight weight has shape [1], not [1073741824 1073741824]\nweight bias is missing\nweight spare is not part of this model"
-			if err := root.params.Err(); err == nil || err.Error() != want {
-				t.Errorf("got %v", err)
-			}
+	device := native.New(kernel.Best(), ml.Options{})
+	defer device.Close()
+	for _, root := range []Path{NewParams(device, 1).Root().From(arrays), fromFile(t, NewParams(device, 1), zipped(t, arrays))} {
+		NewLinear(root, 1<<30, 1<<30)
+		want := "weight weight has shape [1], not [1073741824 1073741824]\nweight bias is missing\nweight spare is not part of this model"
+		if err := root.params.Err(); err == nil || err.Error() != want {
+			t.Errorf("got %v", err)
 		}
-	})
+	}
 }
 
 func TestAFileIsReadWithoutACopyInGo(t *testing.T) {
@@ -63,21 +65,16 @@ func TestAFileIsReadWithoutACopyInGo(t *testing.T) {
 		want.Data[i] = float32(i)
 	}
 	fsys := zipped(t, Arrays{"big": want})
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
-		params := NewParams(d, 1)
-		defer params.Free()
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		torch.Scoped(func() torch.Tensor { // the weight must outlive the scope that read it
-			fromFile(t, params, fsys).Weight("big", nil, rows, columns)
-			return torch.Tensor{}
-		})
-		runtime.ReadMemStats(&after)
-		if took := after.TotalAlloc - before.TotalAlloc; took > 4*rows*columns/10 {
-			t.Errorf("Go allocated %d bytes", took)
-		}
-		if got := params.Arrays()["big"]; !slices.Equal(got.Shape, want.Shape) || !slices.Equal(got.Data, want.Data) || params.List[0].Device() != d {
-			t.Error("the weight is not the file's, or not on the device")
-		}
-	})
+	device := native.New(kernel.Best(), ml.Options{})
+	defer device.Close()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	weight := fromFile(t, NewParams(device, 1), fsys).Weight("big", nil, rows, columns)
+	runtime.ReadMemStats(&after)
+	if took := after.TotalAlloc - before.TotalAlloc; took > 4*rows*columns/10 {
+		t.Errorf("Go allocated %d bytes", took)
+	}
+	if !slices.Equal(weight.Values(), want.Data) {
+		t.Error("the weight is not the file's")
+	}
 }

@@ -20,7 +20,6 @@ void ed_set_grad(int on);
 // runtime.cpp
 const char* ed_version(void);
 int ed_cuda_version(void);
-int ed_threads(void);
 void ed_hold_memory(void);
 void ed_release_memory(void);
 int64_t ed_peak_memory(int device);
@@ -47,10 +46,10 @@ void* ed_gelu(void* x);
 void* ed_dropout(void* x, double p, uint64_t seed);
 void* ed_attention(void* qkv, void* offsets, int64_t heads, void* w, int causal, double p, uint64_t seed, int bfloat16);
 
-// int8.cpp
-int ed_has_int8(void);
-void* ed_int8_pack(void* weight, void* steps);
-void* ed_int8_linear(void* x, void* packed, void* steps, void* bias);
+// threads.cpp
+int ed_threads(void);
+int ed_set_threads(int n);
+int ed_set_spinning(int on);
 
 // precision.cpp
 int ed_bfloat16(void);

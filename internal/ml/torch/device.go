@@ -66,7 +66,7 @@ func (d Device) PeakMemory() (bytes int64, err error) {
 // about 1 GiB. That is the answer for the CPU, so that its results repeat. A GPU gets half of its free memory's worth.
 // It must be called inside [Do].
 func (d Device) PartSize(perGiB int) int {
-	if d.path() != gpuPath {
+	if !d.ActsAsGPU() {
 		return perGiB
 	}
 	free := int64(80 << 30) // as on a large card, for [AsOnGPU]
@@ -101,9 +101,6 @@ func Version() string { return C.GoString(C.ed_version()) }
 
 // CUDAVersion returns the major version of CUDA that libtorch was built with, and zero for a CPU build.
 func CUDAVersion() int { return int(C.ed_cuda_version()) }
-
-// Threads returns the number of threads that one CPU operation uses.
-func Threads() int { return int(C.ed_threads()) }
 
 // ReleaseMemory hands the pages of freed tensors back to the system.
 func ReleaseMemory() { C.ed_release_memory() }

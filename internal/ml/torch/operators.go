@@ -66,6 +66,9 @@ func (d Device) path() int32 {
 	return gpuPath
 }
 
+// ActsAsGPU reports whether d is a GPU, or the CPU inside [AsOnGPU].
+func (d Device) ActsAsGPU() bool { return d.path() == gpuPath }
+
 // runs reports whether the device uses a fast operator, at the precision in force.
 func (d Device) runs(o operator) bool {
 	path := ownPath

@@ -69,7 +69,7 @@ func (p Packing) rectangles() rectangles {
 		var groups [65][]int
 		for seq := range p.Len() {
 			group := 0
-			if p.device.path() != gpuPath {
+			if !p.device.ActsAsGPU() {
 				group = bits.Len64(uint64(p.length(seq) - 1))
 			}
 			groups[group] = append(groups[group], seq)

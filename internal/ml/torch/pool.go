@@ -1,32 +1,53 @@
 package torch
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"runtime"
 	"sync"
+
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
-// ErrClosed is the error of a call on a pool, or its model, after Close.
-var ErrClosed = errors.New("the model is closed")
+// Inline implements [ml.Runner] on the calling goroutine, for a model that is being trained there.
+type Inline struct{ Device }
 
-// Pool runs inference on a fixed number of locked threads. Every thread that calls
-// libtorch gets worker threads and scratch memory of its own, so their number
-// must not grow with the number of callers.
-type Pool struct {
-	jobs    chan func()
-	closed  chan struct{}
-	once    sync.Once
-	workers sync.WaitGroup
+// Do implements [ml.Runner].
+func (r Inline) Do(ctx context.Context, f func(ml.Backend)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return Do(func() error {
+		WithGrad(false, func() { f(&Backend{Device: r.Device}) })
+		return nil
+	})
 }
 
-// Workers returns the size of a pool that fills the cores, with libtorch's own threads.
-func Workers() int { return max(1, runtime.GOMAXPROCS(0)/Threads()) }
+// Workers implements [ml.Runner].
+func (Inline) Workers() int { return 1 }
 
-// NewPool starts n threads.
-func NewPool(n int) *Pool {
-	p := &Pool{jobs: make(chan func()), closed: make(chan struct{})}
-	for range n {
+// Pool implements [ml.Device] on a fixed number of locked threads. Every thread that calls libtorch gets
+// worker threads and scratch memory of its own, so their number must not grow with the number of callers.
+type Pool struct {
+	store     Weights
+	precision ml.Precision
+	size      int
+	jobs      chan func()
+	closed    chan struct{}
+	closing   sync.Once
+	workers   sync.WaitGroup
+}
+
+// NewPool starts so many threads. With zero, they and libtorch's own fill the cores.
+func NewPool(d Device, precision ml.Precision, workers int) *Pool {
+	p := &Pool{
+		store:     Weights{Device: d},
+		precision: precision,
+		size:      cmp.Or(workers, max(1, runtime.GOMAXPROCS(0)/Threads())),
+		jobs:      make(chan func()),
+		closed:    make(chan struct{}),
+	}
+	for range p.size {
 		p.workers.Go(func() {
 			runtime.LockOSThread() // for good: the thread ends with the goroutine
 			for {
@@ -42,17 +63,11 @@ func NewPool(n int) *Pool {
 	return p
 }
 
-// Do waits for a free thread, then runs f on it in a scope without gradients.
-func (p *Pool) Do(ctx context.Context, f func() error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
+// Do implements [ml.Runner].
+func (p *Pool) Do(ctx context.Context, f func(ml.Backend)) error {
 	done := make(chan error, 1)
 	job := func() {
-		done <- Do(func() (err error) {
-			WithGrad(false, func() { err = f() })
-			return err
-		})
+		done <- Inline{p.store.Device}.Do(ctx, func(b ml.Backend) { WithBFloat16(p.precision == ml.BF16, func() { f(b) }) })
 	}
 	select {
 	case p.jobs <- job:
@@ -60,15 +75,76 @@ func (p *Pool) Do(ctx context.Context, f func() error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-p.closed:
-		return ErrClosed
+		return ml.ErrClosed
 	}
 }
 
-// Close waits for the calls in progress, and then runs release, once however often it is called.
-func (p *Pool) Close(release func()) {
-	p.once.Do(func() {
+// must runs f on one of the threads, and fails as f does.
+func (p *Pool) must(f func()) {
+	if err := p.Do(context.Background(), func(ml.Backend) { f() }); err != nil {
+		ml.Fail("%w", err)
+	}
+}
+
+// Workers implements [ml.Runner].
+func (p *Pool) Workers() int { return p.size }
+
+// PartSize implements [ml.Runner].
+func (p *Pool) PartSize(perGiB int) (size int) {
+	p.must(func() { size = p.store.Device.PartSize(perGiB) })
+	return size
+}
+
+// Blank implements [ml.Store].
+func (p *Pool) Blank(count int) []float32 { return p.store.Blank(count) }
+
+// Weight implements [ml.Store].
+func (p *Pool) Weight(values []float32, shape []int, _ bool) (weight ml.Tensor) {
+	p.must(func() { weight = p.store.Weight(values, shape, false) })
+	return weight
+}
+
+// LSTM implements [ml.Store].
+func (p *Pool) LSTM(w ml.LSTMWeights, precision ml.Precision) ml.LSTM {
+	return p.store.LSTM(w, precision)
+}
+
+// Linear implements [ml.Store]. It keeps the weights only in the given precision.
+func (p *Pool) Linear(weight, bias ml.Tensor, precision ml.Precision) ml.Linear {
+	w, b, s := Of(weight), Of(bias), &p.store
+	layer := func(x Tensor) (y Tensor) {
+		WithBFloat16(false, func() { y = x.Float().Linear(w, b) })
+		return y
+	}
+	p.must(func() {
+		switch precision {
+		case ml.BF16:
+			w16, b16 := s.keep(w.BFloat16), s.keep(b.BFloat16)
+			s.release(w)
+			layer = func(x Tensor) Tensor { return x.LinearBFloat16(w16, b16) }
+		case ml.Int8:
+			levels, steps := w.levels()
+			levels, steps = s.keep(levels.Detach), s.keep(steps.Detach)
+			s.release(w)
+			layer = func(x Tensor) Tensor { return x.linearInt8(levels, steps, b) }
+		}
+	})
+	return linear(layer)
+}
+
+// Precision implements [ml.Device].
+func (p *Pool) Precision() ml.Precision { return p.precision }
+
+// Runtime implements [ml.Device].
+func (p *Pool) Runtime() ml.Runtime {
+	return ml.Runtime{Device: p.store.Device.String(), Precision: p.precision.String(), Kernels: "libtorch", Threads: p.size * Threads()}
+}
+
+// Close implements [ml.Device].
+func (p *Pool) Close() {
+	p.closing.Do(func() {
 		close(p.closed)
 		p.workers.Wait()
-		release()
+		p.store.Free()
 	})
 }

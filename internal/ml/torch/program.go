@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"sync"
 	"unsafe"
+
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
 //go:embed cuda
@@ -36,7 +38,7 @@ func (p program) source() string {
 	for _, name := range []string{"instructions.cuh", "warp.cuh", p.file} {
 		text, err := kernelFiles.ReadFile("cuda/" + name)
 		if err != nil {
-			Fail("%w", err)
+			ml.Fail("%w", err)
 		}
 		source += fmt.Sprintf("#line 1 %q\n%s", name, text)
 	}

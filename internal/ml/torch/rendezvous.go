@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"time"
 	"unsafe"
+
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
 // Rendezvous says where the processes of a group find each other.
@@ -55,7 +57,7 @@ func (s Store) meet() string {
 	mine, deadline := rand.Text(), time.Now().Add(s.Timeout)
 	pause := func(awaited int) {
 		if time.Now().After(deadline) {
-			Fail("rank %d did not come", awaited)
+			ml.Fail("rank %d did not come", awaited)
 		}
 		time.Sleep(10 * time.Millisecond)
 	}

@@ -1,6 +1,5 @@
 // Memory, tensors from the host, seeded noise, gradients and Adam.
 #include <ATen/ATen.h>
-#include <ATen/Parallel.h>
 #include <c10/core/CachingDeviceAllocator.h>
 #include <c10/core/GradMode.h>
 #include <malloc.h>
@@ -35,8 +34,6 @@ struct Quiet : c10::WarningHandler {
 const char* ed_version() { return TORCH_VERSION; }
 
 int ed_cuda_version() { return at::Context::hasCUDART() ? at::Context::versionCUDART() / 1000 : 0; }
-
-int ed_threads() { return at::get_num_threads(); }
 
 void ed_hold_memory() {
 #ifdef __GLIBC__

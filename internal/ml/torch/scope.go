@@ -18,44 +18,24 @@ package torch
 import "C"
 
 import (
-	"errors"
-	"fmt"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"unsafe"
 
 	"github.com/sugarme/gotch/libtch"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	_ "github.com/edscore-go/edscore/internal/ml/torch/needs" // for its advice where the build fails
 )
 
-// ErrOutOfMemory is wrapped by the error of an operation that could not get memory.
-var ErrOutOfMemory = errors.New("out of memory")
-
-// failure is the panic of a failed operation.
-type failure struct{ error }
-
-// Fail ends the innermost [Do] with an error.
-func Fail(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
-
 // Do runs f in a scope, on a locked thread: libtorch keeps its error and its
 // gradient mode for each thread. Calls may nest.
-func Do(f func() error) (err error) {
+func Do(f func() error) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	mark := C.ed_open()
-	defer func() {
-		C.ed_close(mark, nil, 0)
-		switch r := recover().(type) {
-		case nil:
-		case failure:
-			err = r.error
-		default:
-			err = fmt.Errorf("internal error: %v\n%s", r, debug.Stack())
-		}
-	}()
-	return f()
+	defer C.ed_close(mark, nil, 0)
+	return ml.Catch(f)
 }
 
 // Scoped frees the tensors that f makes, except the one it returns.
@@ -90,7 +70,7 @@ func GradEnabled() bool { return C.ed_grad_enabled() != 0 }
 func own(p unsafe.Pointer) Tensor {
 	if p == nil || C.ed_own(p) == 0 {
 		check()
-		Fail("libtorch returned no tensor")
+		ml.Fail("libtorch returned no tensor")
 	}
 	return Tensor{libtch.Ctensor(p)}
 }
@@ -115,10 +95,10 @@ func check() {
 	C.free(p)
 	for _, sign := range []string{"out of memory", "can't allocate memory", "bad_alloc", "ALLOC_FAILED"} {
 		if strings.Contains(message, sign) {
-			Fail("%w; use a smaller batch or model: %s", ErrOutOfMemory, message)
+			ml.Fail("%w; use a smaller batch or model: %s", ml.ErrOutOfMemory, message)
 		}
 	}
-	Fail("libtorch: %s", message)
+	ml.Fail("libtorch: %s", message)
 }
 
 func pointers(tensors []Tensor) *unsafe.Pointer {

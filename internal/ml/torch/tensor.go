@@ -7,6 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/sugarme/gotch/libtch"
+
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
 // Tensor is a handle on a libtorch tensor. The zero value is no tensor.
@@ -37,15 +39,9 @@ func upload[T any](d Device, data []T, shape []int, kind C.int) Tensor {
 		shape = []int{len(data)}
 	}
 	if count(shape) != len(data) {
-		Fail("%d values don't fill shape %v", len(data), shape)
+		ml.Fail("%d values don't fill shape %v", len(data), shape)
 	}
 	return own(C.ed_tensor(unsafe.Pointer(unsafe.SliceData(data)), dims(shape), C.int(len(shape)), kind, C.int(d.index())))
-}
-
-// Blank makes a vector on the CPU, and returns its memory for the caller to fill while the tensor lasts.
-func Blank(n int64) (Tensor, []float32) {
-	t := op(func(out *libtch.Ctensor) { libtch.AtgEmpty(out, []int64{n}, 1, kindFloat32, CPU.index()) })
-	return t, unsafe.Slice((*float32)(libtch.AtDataPtr(t.c)), n)
 }
 
 // To returns t if it is on the device, and otherwise a copy that is.

@@ -1,14 +1,13 @@
 package torch
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
 func do(t testing.TB, f func()) {
@@ -19,27 +18,6 @@ func do(t testing.TB, f func()) {
 }
 
 func noise(seed uint64, shape ...int) Tensor { return CPU.Uniform(seed, shape...).Shift(-0.5).Scale(2) }
-
-func TestInt8(t *testing.T) {
-	for _, s := range [][3]int{{1, 1, 1}, {7, 30, 70}, {203, 768, 130}} {
-		do(t, func() {
-			x, w, b := noise(1, s[0], s[1]).Mul(noise(4, s[0], 1)), noise(2, s[2], s[1]), noise(3, s[2])
-			got, exact := x.LinearInt8(Quantize(w), b), x.Linear(w, b)
-			var plain Tensor
-			Plainly(func() { plain = x.LinearInt8(Quantize(w), b) })
-			miss := func(want Tensor) float64 {
-				return math.Sqrt(got.Sub(want).Square().Sum().Item() / want.Square().Sum().Item())
-			}
-			// Two roundings of uniform values to 255 levels give a relative error of √2/254.
-			if !(miss(plain) < 1e-6 && miss(exact) < 0.007) {
-				t.Errorf("%v: off by %g from the plain version, and by %g from float32", s, miss(plain), miss(exact))
-			}
-			if last := s[0] - 1; !slices.Equal(got.Narrow(0, last, 1).Values(), x.Narrow(0, last, 1).LinearInt8(Quantize(w), b).Values()) {
-				t.Errorf("%v: a row's product depends on the other rows", s)
-			}
-		})
-	}
-}
 
 func TestErrorsComeBackOnEveryGoroutine(t *testing.T) {
 	var group sync.WaitGroup
@@ -58,7 +36,7 @@ func TestErrorsComeBackOnEveryGoroutine(t *testing.T) {
 
 func TestOutOfMemoryIsAnError(t *testing.T) {
 	for d := range Device(1 + GPUs()) {
-		if err := Do(func() error { d.Zeros(1<<25, 1<<25); return nil }); !errors.Is(err, ErrOutOfMemory) {
+		if err := Do(func() error { d.Zeros(1<<25, 1<<25); return nil }); !errors.Is(err, ml.ErrOutOfMemory) {
 			t.Errorf("%v: got %v", d, err)
 		}
 	}
@@ -86,11 +64,11 @@ func TestParseDevice(t *testing.T) {
 }
 
 func TestPoolCloses(t *testing.T) {
-	pool, released := NewPool(2), 0
-	pool.Close(func() { released++ })
-	pool.Close(func() { released++ })
-	if err := pool.Do(context.Background(), func() error { return nil }); !errors.Is(err, ErrClosed) || released != 1 {
-		t.Errorf("got %v after %d releases", err, released)
+	pool := NewPool(CPU, ml.FP32, 2)
+	pool.Close()
+	pool.Close()
+	if err := pool.Do(t.Context(), func(ml.Backend) {}); !errors.Is(err, ml.ErrClosed) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/mltest"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
-	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -30,16 +30,16 @@ func (r *regression) run(ctx context.Context) (weights nn.Arrays, err error) {
 	const rows = 400
 	options := training.Options{Precision: "fp32", Progress: r.progress, Logger: slog.New(slog.NewTextHandler(&r.log, nil))}
 	err = With(options, func(s *Session) error {
-		params := nn.NewParams(s.Device, 1)
+		params := NewParams(s.Device, 1)
 		defer params.Free()
 		layer, x := nn.NewLinear(params.Root(), 3, 1), s.Device.Uniform(1, rows, 3)
 		prepare := func(_ context.Context, step, partSize int) (Work, error) {
 			work := Work{Tokens: rows}
 			// The first part is small, so that it has left gradients by the time that a later one fails.
-			for _, chunk := range Chunks(rows, partSize, func(i int) int { return 1 + partSize*max(0, 1-i) }) {
+			for _, chunk := range ml.Chunks(rows, partSize, func(i int) int { return 1 + partSize*max(0, 1-i) }) {
 				work.Parts = append(work.Parts, func(*nn.Pass) torch.Tensor {
 					n := chunk[1] - chunk[0]
-					return layer.Forward(x.Narrow(0, chunk[0], n)).Shift(-1).Square().Sum().Scale(r.beforePart(s.Device, step+1, n))
+					return torch.Of(layer.Forward(x.Narrow(0, chunk[0], n).ML())).Shift(-1).Square().Sum().Scale(r.beforePart(s.Device, step+1, n))
 				})
 			}
 			return work, nil
@@ -75,31 +75,12 @@ func TestPartsAreHalvedWhenMemoryRunsOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, array := range want {
-		torchtest.Near(t, name, got[name].Data, array.Data)
+		mltest.Near(t, name, got[name].Data, array.Data)
 	}
 	if log := tight.log.String(); strings.Count(log, "ran out of memory") != 2 || !strings.Contains(log, "100 positions at a time") {
 		t.Errorf("the log is:\n%s", log)
 	}
-	if _, err := (&regression{steps: 6, beforePart: roomFor(0)}).run(t.Context()); !errors.Is(err, torch.ErrOutOfMemory) {
-		t.Errorf("with no room at all: %v", err)
-	}
-}
-
-func TestPredictingHalvesItsPartsToo(t *testing.T) {
-	var done [][2]int
-	predict := func(room int) error {
-		return InParts(10, 100, func(int) int { return 10 }, func(start, end int) error {
-			if end-start > room {
-				return fmt.Errorf("scoring: %w", torch.ErrOutOfMemory)
-			}
-			done = append(done, [2]int{start, end})
-			return nil
-		})
-	}
-	if err := predict(6); err != nil || !slices.Equal(done, [][2]int{{0, 5}, {5, 10}}) {
-		t.Errorf("got %v, %v", done, err)
-	}
-	if err := predict(0); !errors.Is(err, torch.ErrOutOfMemory) {
+	if _, err := (&regression{steps: 6, beforePart: roomFor(0)}).run(t.Context()); !errors.Is(err, ml.ErrOutOfMemory) {
 		t.Errorf("with no room at all: %v", err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/seed"
@@ -16,9 +17,9 @@ import (
 type Job struct {
 	// Name labels the job for people.
 	Name string
-	// Key is a [Fingerprint] of everything that decides the outcome. Checkpoints are found by it.
+	// Key is a [schedule.Fingerprint] of everything that decides the outcome. Checkpoints are found by it.
 	Key    string
-	Params *nn.Params
+	Params Params
 	Seed   uint64
 	Steps  int
 	// Prepare makes a step's work, in parts of at most so many positions. It runs ahead on other goroutines,
@@ -66,7 +67,10 @@ func (s *Session) Run(ctx context.Context, job Job) (nn.Arrays, error) {
 	t.partSize = s.Device.PartSize(job.TokensPerGiB)
 	t.prepareAhead(ctx)
 	defer func() { t.ahead.stop() }()
+	var load torch.LoadWatcher
+	defer load.Stop()
 	for !t.finished() {
+		load.Look()
 		if err := torch.Do(func() error { return t.step(ctx) }); err != nil {
 			return nil, err
 		}
@@ -117,7 +121,7 @@ func (t *trainer) gradients(ctx context.Context) (loss torch.Tensor, err error) 
 		if err == nil {
 			return loss, sum.finish(ctx, loss, work.Tokens)
 		}
-		if !errors.Is(err, torch.ErrOutOfMemory) || t.partSize <= leastPart {
+		if !errors.Is(err, ml.ErrOutOfMemory) || t.partSize <= leastPart {
 			return loss, err
 		}
 		t.adam.dropGradients()
@@ -133,12 +137,12 @@ func (t *trainer) backward(work Work, sum rankSum, total torch.Tensor) {
 	rank := t.session.Rank
 	for i, part := range work.Parts {
 		torch.Scoped(func() torch.Tensor {
-			pass := nn.NewPass(true, seed.For(t.Seed, "pass", t.Step, i*(rank.Others+1)+rank.Index))
-			loss := part(pass)
-			if i == len(work.Parts)-1 && !pass.Recomputes() {
+			backend := &torch.Backend{Device: t.Params.Device}
+			loss := part(nn.NewPass(backend, true, seed.For(t.Seed, "pass", t.Step, i*(rank.Others+1)+rank.Index)))
+			if i == len(work.Parts)-1 && !backend.Recomputes() {
 				sum.watch(loss)
 			}
-			pass.Backward(loss)
+			backend.Backward(loss)
 			total.Assign(total.Add(loss.Detach()))
 			return torch.Tensor{}
 		})
@@ -148,7 +152,7 @@ func (t *trainer) backward(work Work, sum rankSum, total torch.Tensor) {
 // redrawIfDue draws no features just before the end, since the weights need time to settle on new ones.
 func (t *trainer) redrawIfDue() {
 	if t.Redraw > 0 && t.Step > 0 && t.Step%t.Redraw == 0 && t.Steps-t.Step >= t.Redraw/4 {
-		t.Params.Redraw(seed.For(t.Seed, "redraw", t.Step))
+		t.Params.redraw(seed.For(t.Seed, "redraw", t.Step))
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/training"
 )
@@ -49,20 +50,22 @@ func (y *toy) run() (weights nn.Arrays, err error) {
 		},
 	}
 	err = With(options, func(s *Session) error {
-		params := nn.NewParams(s.Device, 1)
+		params := NewParams(s.Device, 1)
 		defer params.Free()
 		tower := nn.NewTower(params.Root(), nn.TowerSpec{
 			Encoder: nn.EncoderPerformer, Embedding: 4, Layers: 1, Hidden: 4, Heads: 1, HeadWidth: 4, FeedForward: 8, RandomFeatures: 4, Dropout: 0.2,
 		})
 		loss := func(pass *nn.Pass, step int) torch.Tensor {
 			x := s.Device.Uniform(uint64(step), 9, 4)
-			states, _ := tower(pass, x, s.Device.Pack(0, 4, 9))
-			return states().Sub(x).Square().Sum()
+			states, _ := tower(pass, x.ML(), pass.Pack([]int64{0, 4, 9}))
+			return torch.Of(states()).Sub(x).Square().Sum()
 		}
 		weights, err = s.Run(ctx, Job{
 			Name: "toy", Key: "key", Params: params, Seed: 3, Steps: 45, Redraw: 12,
 			Optimizer: Optimizer{Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 1}, Rate: Noam(0.02, 5), Average: 0.8},
-			Stopping:  &Stopping{Every: 4, Patience: 9, Error: func() (float64, error) { return loss(&nn.Pass{}, 1000).Item(), nil }},
+			Stopping: &Stopping{Every: 4, Patience: 9, Error: func() (float64, error) {
+				return loss(nn.Predicting(&torch.Backend{Device: s.Device}), 1000).Item(), nil
+			}},
 			Prepare: func(_ context.Context, step, _ int) (Work, error) {
 				return Work{Parts: []func(*nn.Pass) torch.Tensor{func(pass *nn.Pass) torch.Tensor {
 					if step+1 == y.poisonAt {
@@ -159,7 +162,7 @@ func TestFullDiskLeavesTheLastGoodCheckpoint(t *testing.T) {
 }
 
 func TestOrderCoversEveryExampleOnceAPass(t *testing.T) {
-	order := NewOrder(23, 5, 1)
+	order := schedule.NewOrder(23, 5, 1)
 	var passes [2][]int
 	for step := range order.Steps(2) {
 		passes[step/5] = append(passes[step/5], order.Batch(step)...)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/pretrain"
@@ -23,16 +24,19 @@ type Model struct {
 type Tower struct {
 	// Width is that of the states.
 	Width int
-	// Encode returns the states at the given rows of the input, which may be undefined
+	// Encode returns the states at the given rows of the input, which may be nil
 	// for none, and if pool is set a state for each sequence.
-	Encode func(pass *nn.Pass, in nn.Input, rows torch.Tensor, pool bool) (states, pooled torch.Tensor)
+	Encode func(pass *nn.Pass, in nn.Input, rows ml.Tensor, pool bool) (states, pooled ml.Tensor)
 	// Tied makes a head, with any weights of its own under p, that gives a logit for each
 	// value of a categorical feature from its embedding, or the one logit of a continuous feature.
 	Tied func(p nn.Path, feature int) Output
 }
 
 // Output turns states into a head's outputs.
-type Output func(states torch.Tensor) torch.Tensor
+type Output func(states ml.Tensor) ml.Tensor
+
+// of returns the outputs in float32.
+func (o Output) of(states torch.Tensor) torch.Tensor { return torch.Of(o(states.ML())).Float() }
 
 // taskModel is a model with the heads that a plan asks for.
 type taskModel struct {
@@ -43,7 +47,7 @@ type taskModel struct {
 	fillers []Output
 }
 
-func newTaskModel(params *nn.Params, model Model, plan pretrain.Plan) *taskModel {
+func newTaskModel(params Params, model Model, plan pretrain.Plan) *taskModel {
 	m := &taskModel{Model: model, device: params.Device, plan: plan}
 	p, schema, width := params.Root().Sub("heads").Faster(cmp.Or(model.HeadRate, 1)), model.Framing.Schema, model.Main.Width
 	for i, head := range plan.Heads {
@@ -70,7 +74,7 @@ func newTaskModel(params *nn.Params, model Model, plan pretrain.Plan) *taskModel
 
 // loss is the objective of Kim et al., section 4.5, for any heads.
 func (m *taskModel) loss(pass *nn.Pass, p *part) torch.Tensor {
-	d, in := m.device, m.Framing.Frame(m.device, p.seqs)
+	d, in := m.device, m.Framing.Frame(pass, p.seqs)
 	loss, replaced := m.generate(pass, &in, p.fills)
 
 	perPosition, pool := make([]targets, len(p.targets)), false
@@ -81,7 +85,7 @@ func (m *taskModel) loss(pass *nn.Pass, p *part) torch.Tensor {
 			pool = true
 		}
 	}
-	states, pooled := m.Main.read(pass, in, d, perPosition, pool)
+	states, pooled := m.Main.read(pass, in, perPosition, pool)
 	for h, head := range m.plan.Heads {
 		t := p.targets[h]
 		if len(t.at) == 0 {
@@ -91,7 +95,7 @@ func (m *taskModel) loss(pass *nn.Pass, p *part) torch.Tensor {
 			states[h] = pooled.Rows(d.Ints(t.at))
 		}
 		var each torch.Tensor
-		switch out := m.heads[h](states[h]).Float(); head.Kind {
+		switch out := m.heads[h].of(states[h]); head.Kind {
 		case pretrain.Classify:
 			each = out.CrossEntropy(d.Ints(t.ids))
 		case pretrain.Regress:
@@ -113,13 +117,13 @@ func (m *taskModel) loss(pass *nn.Pass, p *part) torch.Tensor {
 func (m *taskModel) generate(pass *nn.Pass, in *nn.Input, fills []targets) (loss, replaced torch.Tensor) {
 	d := m.device
 	loss, replaced = d.Zeros(1), d.Zeros(in.Seqs.Rows())
-	states, _ := m.Generator.read(pass, *in, d, fills, false)
+	states, _ := m.Generator.read(pass, *in, fills, false)
 	for f, t := range fills {
 		if len(t.at) == 0 {
 			continue
 		}
 		feature := m.Framing.Schema.Index(m.plan.Generator.Features[f])
-		logits, rows := m.fillers[f](states[f]).Float(), d.Ints(t.at)
+		logits, rows := m.fillers[f].of(states[f]), d.Ints(t.at)
 		var each, sample, differs torch.Tensor
 		if m.Framing.Schema.Features[feature].Kind == pretrain.Categorical {
 			truth := d.Ints(t.ids)
@@ -132,7 +136,7 @@ func (m *taskModel) generate(pass *nn.Pass, in *nn.Input, fills []targets) (loss
 			differs = miss.Detach().Abs().Above(m.plan.Generator.Tolerance).Float()
 		}
 		loss = loss.Add(each.Mul(d.Floats(t.weights)).Sum())
-		in.Features[feature] = in.Features[feature].SetRows(rows, sample)
+		in.Features[feature] = torch.Of(in.Features[feature]).SetRows(rows, sample).ML()
 		replaced = replaced.AddRows(rows, differs)
 	}
 	return loss, replaced
@@ -157,7 +161,7 @@ func (m *taskModel) sample(logits torch.Tensor, draws []float32) torch.Tensor {
 }
 
 // read runs the tower, if anything is wanted of it, and returns the states at each list's rows.
-func (t Tower) read(pass *nn.Pass, in nn.Input, d torch.Device, lists []targets, pool bool) (states []torch.Tensor, pooled torch.Tensor) {
+func (t Tower) read(pass *nn.Pass, in nn.Input, lists []targets, pool bool) (states []torch.Tensor, pooled torch.Tensor) {
 	// Heads often share their rows, which are then computed once.
 	var wanted []int64
 	starts := make([]int, len(lists))
@@ -169,19 +173,19 @@ func (t Tower) read(pass *nn.Pass, in nn.Input, d torch.Device, lists []targets,
 		}
 	}
 	states = make([]torch.Tensor, len(lists))
-	var rows, all torch.Tensor
+	var rows, all, perSequence ml.Tensor
 	if len(wanted) > 0 {
-		rows = d.Ints(wanted)
+		rows = pass.Ints(wanted)
 	}
-	if rows.Defined() || pool {
-		all, pooled = t.Encode(pass, in, rows, pool)
+	if rows != nil || pool {
+		all, perSequence = t.Encode(pass, in, rows, pool)
 	}
 	for i, list := range lists {
 		if len(list.at) > 0 {
-			states[i] = all.Narrow(0, starts[i], len(list.at))
+			states[i] = torch.Of(all).Narrow(0, starts[i], len(list.at))
 		}
 	}
-	return states, pooled
+	return states, torch.Of(perSequence)
 }
 
 // contrast is the supervised contrastive loss of Khosla et al.: for each vector, the mean

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/mltest"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
@@ -71,39 +73,46 @@ func lossAndGradients(t *testing.T, d torch.Device, plan pretrain.Plan, task pre
 	if err := task.Check(schema, plan); err != nil {
 		t.Fatal(err)
 	}
-	params := nn.NewParams(d, 0)
+	params := NewParams(d, 0)
 	defer params.Free()
 	root := params.Root()
-	tables := []torch.Tensor{root.Weight("table.0", nn.Constant(0), 3, 4), root.Weight("table.1", nn.Constant(0), 1, 4)}
+	tables := []ml.Tensor{root.Weight("table.0", nn.Constant(0), 3, 4), root.Weight("table.1", nn.Constant(0), 1, 4)}
 	tower := func(name string) Tower {
 		table := root.Weight(name, nn.Constant(0), 12, 4)
 		return Tower{
 			Width: 4,
-			Encode: func(_ *nn.Pass, in nn.Input, rows torch.Tensor, _ bool) (states, pooled torch.Tensor) {
+			Encode: func(_ *nn.Pass, in nn.Input, rows ml.Tensor, _ bool) (states, pooled ml.Tensor) {
 				if name == "states" {
 					shown = append(shown, in.Features[0].Values()...)
 				}
 				numbers := in.Features[2].Values()
-				all := table.Rows(in.Seqs.Index("states", func(seq int, place int64) int64 { return int64(numbers[in.Seqs.Offsets[seq]+1]) + place - 1 }))
+				var index []int64
+				for i, number := range numbers {
+					if number >= 12 { // cls has the row before its sequence's first
+						number = numbers[i+1] - 1
+					}
+					index = append(index, int64(number))
+				}
+				all := table.Rows(d.Ints(index).ML())
 				return all.Rows(rows), in.Seqs.Mean(all)
 			},
 			Tied: func(_ nn.Path, feature int) Output {
-				return func(h torch.Tensor) torch.Tensor { return h.Linear(tables[feature], torch.Tensor{}) }
+				return func(h ml.Tensor) ml.Tensor { return h.Linear(tables[feature], nil) }
 			},
 		}
 	}
 	model := newTaskModel(params, Model{Framing: nn.Framing{Schema: schema, Inputs: plan.Inputs}, Main: tower("states"), Generator: tower("generator")}, plan)
-	params.Load(nn.Below(reference(t, "losses"), "weight."))
+	params.load(nn.Below(reference(t, "losses"), "weight."))
 	total := d.Zeros(1)
 	for _, part := range model.work(task, Rank{}, partTokens, 1).Parts {
-		pass := nn.NewPass(true, 1)
-		loss := part(pass)
-		pass.Backward(loss)
+		backend := &torch.Backend{Device: d}
+		loss := part(nn.NewPass(backend, true, 1))
+		backend.Backward(loss)
 		total = total.Add(loss)
 	}
-	got = nn.Arrays{"loss": nn.ToArray(total)}
+	got = nn.Arrays{"loss": toArray(total)}
 	for _, p := range params.List {
-		got["grad."+p.Name] = nn.ToArray(p.Grad())
+		got["grad."+p.Name] = toArray(torch.Of(p.Tensor).Grad())
 	}
 	return got, shown
 }
@@ -113,7 +122,7 @@ func TestLossesMatchPyTorch(t *testing.T) {
 		_, plan, task := everyHead()
 		got, shown := lossAndGradients(t, d, plan, task, 1)
 		for name, array := range got {
-			torchtest.Near(t, name, array.Data, reference(t, "losses")[name].Data)
+			mltest.Near(t, name, array.Data, reference(t, "losses")[name].Data)
 		}
 		// cls is 5. The samples stand where the masks were, not the truth of 0, 2 and 2.
 		if want := []float32{5, 0, 0, 0, 5, 1, 5, 0, 0, 5, 2, 0}; !slices.Equal(shown, want) {
@@ -130,7 +139,7 @@ func TestPartsAddUpToTheWhole(t *testing.T) {
 		for _, tokens := range []int{1, 6} {
 			parts, _ := lossAndGradients(t, d, plan, task, tokens)
 			for name, array := range whole {
-				torchtest.Near(t, fmt.Sprint(name, " in parts of ", tokens), parts[name].Data, array.Data)
+				mltest.Near(t, fmt.Sprint(name, " in parts of ", tokens), parts[name].Data, array.Data)
 			}
 		}
 	})
@@ -155,11 +164,11 @@ func TestSamplesFollowTheSoftmaxAndAreNeverSpecial(t *testing.T) {
 func TestAdamAndNoamMatchPyTorch(t *testing.T) {
 	want := reference(t, "adam")
 	err := With(training.Options{Precision: "fp32"}, func(s *Session) error {
-		params := nn.NewParams(s.Device, 0)
+		params := NewParams(s.Device, 0)
 		defer params.Free()
 		layer := nn.NewLinear(params.Root().From(nn.Below(want, "before.")), 3, 2)
 		loss := func(*nn.Pass) torch.Tensor {
-			return layer.Forward(s.Device.Floats(want["x"].Data, 6, 3)).Sub(s.Device.Floats(want["y"].Data, 6, 2)).Square().Sum()
+			return torch.Of(layer.Forward(s.Device.Floats(want["x"].Data, 6, 3).ML())).Sub(s.Device.Floats(want["y"].Data, 6, 2)).Square().Sum()
 		}
 		got, err := s.Run(t.Context(), Job{
 			Key: "adam", Params: params, Steps: 6,
@@ -169,7 +178,7 @@ func TestAdamAndNoamMatchPyTorch(t *testing.T) {
 			Optimizer: Optimizer{Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 10}, Decay: 0.1, Rate: Noam(1/math.Sqrt(16*3), 3)},
 		})
 		for name, array := range nn.Below(want, "after.") {
-			torchtest.Near(t, name, got[name].Data, array.Data)
+			mltest.Near(t, name, got[name].Data, array.Data)
 		}
 		return err
 	})

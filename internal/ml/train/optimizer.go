@@ -37,27 +37,33 @@ func Triangle(peak float64, warmup, steps int) func(int) float64 {
 // adam holds an optimizer's state for each trained weight.
 type adam struct {
 	Optimizer
-	params *nn.Params
+	params Params
 	slots  []*slot
 	frozen bool
 }
 
 type slot struct {
 	*nn.Param
+	weight                 torch.Tensor
 	first, second, average torch.Tensor
 	steps                  int64
 }
 
-func newAdam(params *nn.Params, o Optimizer) *adam {
+func newAdam(params Params, o Optimizer) *adam {
 	a := &adam{Optimizer: o, params: params}
 	torch.Scoped(func() torch.Tensor {
 		for _, p := range params.List {
 			if p.Rate == 0 {
 				continue
 			}
-			s := &slot{Param: p, first: params.Device.Zeros(p.Shape()...).Keep(), second: params.Device.Zeros(p.Shape()...).Keep()}
+			s := &slot{
+				Param:  p,
+				weight: torch.Of(p.Tensor),
+				first:  params.Device.Zeros(p.Shape...).Keep(),
+				second: params.Device.Zeros(p.Shape...).Keep(),
+			}
 			if o.Average > 0 {
-				s.average = p.Detach().Scale(1).Keep()
+				s.average = s.weight.Detach().Scale(1).Keep()
 			}
 			a.slots = append(a.slots, s)
 		}
@@ -81,7 +87,7 @@ func (a *adam) freezeLoaded(frozen bool) {
 	}
 	a.frozen = frozen
 	for _, s := range a.slots {
-		s.Track(a.trains(s))
+		s.weight.Track(a.trains(s))
 	}
 }
 
@@ -91,7 +97,7 @@ func (a *adam) trains(s *slot) bool { return !a.frozen || !s.Loaded }
 func (a *adam) trained() (weights []torch.Tensor) {
 	for _, s := range a.slots {
 		if a.trains(s) {
-			weights = append(weights, s.Tensor)
+			weights = append(weights, s.weight)
 		}
 	}
 	return weights
@@ -99,7 +105,7 @@ func (a *adam) trained() (weights []torch.Tensor) {
 
 func (a *adam) dropGradients() {
 	for _, s := range a.slots {
-		s.DropGrad()
+		s.weight.DropGrad()
 	}
 }
 
@@ -107,12 +113,12 @@ func (a *adam) dropGradients() {
 func (a *adam) step(step int) torch.Tensor {
 	var updates []torch.Update
 	for _, s := range a.slots {
-		if !s.Grad().Defined() {
+		if !s.weight.Grad().Defined() {
 			continue
 		}
 		s.steps++
-		u := torch.Update{Weight: s.Tensor, First: s.first, Second: s.second, Rate: a.Rate(step) * s.Rate, Step: s.steps}
-		if len(s.Shape()) > 1 {
+		u := torch.Update{Weight: s.weight, First: s.first, Second: s.second, Rate: a.Rate(step) * s.Rate, Step: s.steps}
+		if len(s.Shape) > 1 {
 			u.Decay = a.Decay
 		}
 		updates = append(updates, u)
@@ -124,7 +130,7 @@ func (a *adam) step(step int) torch.Tensor {
 	if a.Average > 0 {
 		var averages, weights []torch.Tensor
 		for _, s := range a.slots {
-			averages, weights = append(averages, s.average), append(weights, s.Tensor)
+			averages, weights = append(averages, s.average), append(weights, s.weight)
 		}
 		// Early on, the average is of the few steps that there are.
 		torch.MoveToward(averages, weights, max(1-a.Average, 2/float64(step+1)))
@@ -137,8 +143,8 @@ func (a *adam) averaged(f func()) {
 	swap := func() {
 		for _, s := range a.slots {
 			torch.Scoped(func() torch.Tensor {
-				current := s.Detach().Scale(1)
-				s.Assign(s.average)
+				current := s.weight.Detach().Scale(1)
+				s.weight.Assign(s.average)
 				s.average.Assign(current)
 				return torch.Tensor{}
 			})

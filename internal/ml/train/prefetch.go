@@ -2,10 +2,10 @@ package train
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"sync"
 
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 )
 
@@ -44,7 +44,7 @@ func prefetch(ctx context.Context, workers, first, end int, prepare func(ctx con
 			busy <- struct{}{}
 			p.running.Go(func() {
 				var r prepared
-				r.err = guarded(func() (err error) {
+				r.err = schedule.Guarded(func() (err error) {
 					r.work, err = prepare(p.ctx, step)
 					return err
 				})
@@ -74,14 +74,4 @@ func (p *prefetcher) stop() {
 	for range p.queue { // the goroutine that fills it may be waiting for room
 	}
 	p.running.Wait()
-}
-
-// guarded turns a panic, which may be in a user's objective, into an error.
-func guarded(f func() error) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("panic: %v", r)
-		}
-	}()
-	return f()
 }

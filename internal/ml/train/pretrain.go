@@ -7,7 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/pretrain"
@@ -20,7 +22,7 @@ type Corpus interface {
 	Length(i int) int
 	// AppendTo adds positions start up to end of sequence i to dst, as one sequence.
 	AppendTo(dst *pretrain.Sequences, i, start, end int)
-	// Key is a [Fingerprint] of all of them.
+	// Key is a [schedule.Fingerprint] of all of them.
 	Key() string
 }
 
@@ -29,13 +31,13 @@ type Pretraining struct {
 	// Stage has a Name, an Objective, a Batch, and Steps or Epochs.
 	training.Stage
 	Schema pretrain.Schema
-	// Plan is from [Plan].
+	// Plan is from [schedule.Plan].
 	Plan pretrain.Plan
 	// Corpus holds whole histories or documents. A long one gives as many windows in
 	// a pass as it would take to cover it, each from a random place.
 	Corpus Corpus
 	Seed   uint64
-	// Identity is a [Fingerprint] of the model, its starting weights and the optimizer's settings.
+	// Identity is a [schedule.Fingerprint] of the model, its starting weights and the optimizer's settings.
 	Identity string
 	// Build makes the model. Its weights must go under root, and not under root.heads.
 	Build func(root nn.Path) Model
@@ -54,40 +56,9 @@ type Pretrained struct {
 	Weights nn.Arrays
 }
 
-// Plan checks a stage's settings, asks its objective for a plan, and checks that.
-func Plan(ctx context.Context, stage training.Stage, schema pretrain.Schema) (plan pretrain.Plan, err error) {
-	switch {
-	case stage.Objective == nil:
-		err = errors.New("it has no objective")
-	case stage.Steps > 0 && stage.Epochs > 0:
-		err = errors.New("give steps or epochs, not both")
-	case stage.Steps < 0 || stage.Batch < 0 || !(stage.Epochs >= 0 && stage.LearningRate >= 0):
-		err = errors.New("steps, epochs, batch and learning_rate must be positive")
-	default:
-		err = guarded(func() (err error) {
-			if plan, err = stage.Objective.Plan(ctx, schema); err != nil {
-				return err
-			}
-			return plan.Check(schema)
-		})
-	}
-	if err != nil {
-		return plan, fmt.Errorf("%s: %w", stage.Name, err)
-	}
-	return plan, nil
-}
-
-// StageName names the stage at index i of a run.
-func StageName(i int, name string) string {
-	if name == "" {
-		return fmt.Sprint("pretrain-", i+1)
-	}
-	return fmt.Sprint("pretrain-", i+1, "-", name)
-}
-
 // Pretrain runs a stage, and measures its loss on held-out sequences before and after.
 func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, err error) {
-	params := nn.NewParams(s.Device, p.Seed)
+	params := NewParams(s.Device, p.Seed)
 	defer params.Free()
 	err = torch.Do(func() error {
 		job, heldOut, err := p.job(ctx, params, s)
@@ -115,7 +86,7 @@ func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, 
 }
 
 // job builds the model in params, and returns the job that trains it.
-func (p Pretraining) job(ctx context.Context, params *nn.Params, s *Session) (Job, heldOut, error) {
+func (p Pretraining) job(ctx context.Context, params Params, s *Session) (Job, heldOut, error) {
 	windows, held := p.split()
 	if len(windows) == 0 {
 		return Job{}, heldOut{}, errors.New("there is nothing to pre-train on")
@@ -124,7 +95,7 @@ func (p Pretraining) job(ctx context.Context, params *nn.Params, s *Session) (Jo
 	if err := params.Err(); err != nil {
 		return Job{}, heldOut{}, err
 	}
-	order := NewOrder(len(windows), p.Batch, p.Seed)
+	order := schedule.NewOrder(len(windows), p.Batch, p.Seed)
 	if p.Steps == 0 {
 		p.Steps = order.Steps(p.Epochs)
 	}
@@ -156,7 +127,7 @@ func (p Pretraining) job(ctx context.Context, params *nn.Params, s *Session) (Jo
 	p.Configure(&job)
 
 	h := heldOut{sequences: len(held)}
-	for _, run := range Chunks(len(held), p.Batch, func(int) int { return 1 }) {
+	for _, run := range ml.Chunks(len(held), p.Batch, func(int) int { return 1 }) {
 		task, err := p.task(ctx, held[run[0]:run[1]], 0, seed.For(p.Seed, "held out", run[0]))
 		if err != nil {
 			return Job{}, heldOut{}, err
@@ -171,22 +142,19 @@ func (p Pretraining) job(ctx context.Context, params *nn.Params, s *Session) (Jo
 func (p Pretraining) key(s *Session, first pretrain.Task) (string, error) {
 	settings := []any{p.Identity, p.Name, p.Version, p.Seed, p.Steps, p.Batch, p.LearningRate}
 	data := []any{p.Schema, p.Plan, p.Corpus.Key(), first}
-	earlier := Fingerprint(slices.Concat(settings, []any{p.TokensPerGiB}, data)...)
+	earlier := schedule.Fingerprint(slices.Concat(settings, []any{p.TokensPerGiB}, data)...)
 	if found, err := s.holds(earlier); found || err != nil {
 		return earlier, err
 	}
-	return Fingerprint(slices.Concat(settings, data)...), nil
+	return schedule.Fingerprint(slices.Concat(settings, data)...), nil
 }
-
-// HeldOut returns how many of a corpus's sequences are kept for measuring the loss.
-func HeldOut(sequences int) int { return min(sequences/20, 128) }
 
 // split holds out some of the sequences, and lists each of the others once for each of its windows.
 func (p Pretraining) split() (windows, held []int) {
 	n := p.Corpus.Len()
 	for _, i := range seed.Rand(p.Seed, "held out").Perm(n) {
 		length := p.Corpus.Length(i)
-		if length > 0 && len(held) < HeldOut(n) {
+		if length > 0 && len(held) < schedule.HeldOut(n) {
 			held = append(held, i)
 			continue
 		}
@@ -209,7 +177,7 @@ func (p Pretraining) task(ctx context.Context, sequences []int, step int, from u
 		p.Corpus.AppendTo(&batch.Sequences, i, start, end)
 		batch.Seeds = append(batch.Seeds, rng.Uint64())
 	}
-	err = guarded(func() (err error) {
+	err = schedule.Guarded(func() (err error) {
 		if task, err = p.Objective.Prepare(ctx, p.Schema, batch); err != nil {
 			return err
 		}
@@ -231,7 +199,7 @@ func (h heldOut) loss(s *Session, from uint64) (float64, error) {
 		tokens += work.Tokens
 	}
 	torch.WithGrad(false, func() {
-		pass := nn.NewPass(false, from)
+		pass := nn.NewPass(&torch.Backend{Device: s.Device}, false, from)
 		for _, i := range s.Rank.Share(len(h.work), func(i int) int { return h.work[i].Tokens }) {
 			for _, part := range h.work[i].Parts {
 				sum += float64(h.work[i].Tokens) * torch.Scoped(func() torch.Tensor { return part(pass) }).Item()

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/weights"
@@ -104,7 +105,7 @@ func (s *Session) load(key string, state any) (arrays nn.Arrays, err error) {
 		}
 		encoded, err := json.Marshal(header)
 		if err := errors.Join(err, json.Unmarshal(torch.Broadcast(g, encoded), &header)); err != nil {
-			torch.Fail("%w", err)
+			ml.Fail("%w", err)
 		}
 		if arrays == nil && len(header.Shapes) > 0 {
 			arrays = nn.Arrays{}

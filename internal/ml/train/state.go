@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/training"
 )
@@ -70,9 +71,9 @@ func (t *trainer) resume() error {
 		return nil
 	}
 	t.session.Log.Info(fmt.Sprintf("resuming %s at step %d", t.Name, t.Step))
-	t.Params.Load(nn.Below(arrays, "weights."))
+	t.Params.load(nn.Below(arrays, "weights."))
 	for name, tensor := range t.adam.tensors() {
-		nn.Restore(tensor, arrays, name)
+		restore(tensor, arrays, name)
 	}
 	for i, s := range t.adam.slots {
 		s.steps = t.Updates[i]
@@ -85,7 +86,7 @@ func (t *trainer) saveIfDue() error {
 		if err := t.readLosses(); err != nil {
 			return err
 		}
-		if err := t.session.save(Fingerprint(t.Key, t.Step), t.Step, t.Params.Arrays(), t.Step); err != nil {
+		if err := t.session.save(schedule.Fingerprint(t.Key, t.Step), t.Step, t.Params.Arrays(), t.Step); err != nil {
 			return err
 		}
 	}
@@ -108,7 +109,7 @@ func (t *trainer) save() error {
 	nn.Put(arrays, "weights.", t.Params.Arrays())
 	nn.Put(arrays, "best.", t.best)
 	for name, tensor := range t.adam.tensors() {
-		arrays[name] = nn.ToArray(tensor)
+		arrays[name] = toArray(tensor)
 	}
 	t.Updates = t.Updates[:0]
 	for _, s := range t.adam.slots {
@@ -125,7 +126,7 @@ func (t *trainer) finish() (nn.Arrays, error) {
 	if t.best == nil {
 		t.adam.averaged(func() { t.best = t.Params.Arrays() })
 	}
-	t.Params.Load(t.best)
+	t.Params.load(t.best)
 	replayed := t.Done
 	if t.Done = true; !replayed && !t.session.temporary {
 		arrays := nn.Arrays{}

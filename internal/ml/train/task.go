@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/seed"
@@ -86,7 +87,7 @@ func (m *taskModel) work(task pretrain.Task, rank Rank, tokens int, from uint64)
 		return &part{targets: make([]targets, len(m.plan.Heads)), fills: make([]targets, len(m.fillers))}
 	}
 	places := slices.Repeat([]place{{part: newPart()}}, task.Len())
-	for _, chunk := range Chunks(len(mine), tokens, func(i int) int { return length(mine[i]) }) {
+	for _, chunk := range ml.Chunks(len(mine), tokens, func(i int) int { return length(mine[i]) }) {
 		p := newPart()
 		for _, i := range mine[chunk[0]:chunk[1]] {
 			start, end := task.Span(i)

@@ -21,6 +21,17 @@ func Over(data []float32, rows, columns int) Matrix {
 	return Matrix{Data: data[:rows*stride], Rows: rows, Columns: columns, Stride: stride}
 }
 
+var zeros = make([]float32, 2048)
+
+// Zeros returns a matrix of zeros, which must not be written to.
+func Zeros(rows, columns int) Matrix {
+	row := zeros
+	if Padded(columns) > len(row) {
+		row = make([]float32, Padded(columns))
+	}
+	return Matrix{Data: row, Rows: rows, Columns: columns}
+}
+
 // Row returns a row without its padding.
 func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Columns] }
 

@@ -2,7 +2,6 @@
 package torchtest
 
 import (
-	"math"
 	"testing"
 
 	"github.com/edscore-go/edscore/internal/ml/torch"
@@ -24,19 +23,5 @@ func OnEveryPath(t *testing.T, name string, f func(*testing.T, torch.Device)) {
 	torch.AsOnGPU(func() { run("as on a GPU", torch.CPU) })
 	if torch.GPUs() > 0 {
 		run("cuda", torch.Device(1))
-	}
-}
-
-// Near fails unless every value is within 1e-4 of the wanted one, or of its size if that is above 1.
-func Near(t *testing.T, name string, got, want []float32) {
-	t.Helper()
-	if len(got) != len(want) || len(want) == 0 {
-		t.Fatalf("%s: %d values, want %d", name, len(got), len(want))
-	}
-	for i, w := range want {
-		if !(math.Abs(float64(got[i]-w)) <= 1e-4*max(1, math.Abs(float64(w)))) {
-			t.Errorf("%s: element %d is %g, want %g", name, i, got[i], w)
-			return
-		}
 	}
 }

@@ -1,0 +1,42 @@
+package predict_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/edscore-go/edscore/dpa/predict"
+)
+
+func ExamplePredictor_Predict() {
+	predictor, err := predict.Open("../testdata/format-1")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer predictor.Close()
+
+	estimates, err := predictor.Predict(context.Background(), []predict.History{{Interactions: []predict.Interaction{
+		{Exercise: "q1", Part: "1", Response: "b", Correct: new(1.0), Elapsed: new(12 * time.Second)},
+		{Exercise: "q2", Response: "a", Correct: new(0.0), Elapsed: new(31 * time.Second)},
+	}}})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	e := estimates[0]
+	fmt.Println(e.Interactions, e.Low < e.Value && e.Value < e.High, e.Reasons.Has(predict.ReasonShort))
+	// Output: 2 true true
+}
+
+func ExamplePredictor_Info() {
+	predictor, err := predict.Open("../testdata/format-1", predict.WithThreads(2))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer predictor.Close()
+
+	info := predictor.Info()
+	fmt.Println(info.Encoder, info.Members, info.MaxLength, info.Level, info.Runtime.Threads)
+	// Output: performer 5 23 0.9 2
+}

@@ -1,0 +1,59 @@
+package predict
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/serving"
+)
+
+// ErrClosed is the error of a call after [Predictor.Close].
+var ErrClosed = ml.ErrClosed
+
+// Predictor predicts test scores with a saved model. It is safe for concurrent use.
+type Predictor struct{ service *logs.Service }
+
+// Option adjusts [Open] and [OpenFS].
+type Option func(*serving.Settings)
+
+// WithPrecision predicts in "fp32", which is the default, or in "int8". That rounds
+// the weights and activations of the encoders' layers, which helps only a large model.
+func WithPrecision(name string) Option { return func(s *serving.Settings) { s.Precision = name } }
+
+// WithThreads sets the most threads that run the network at once, for all calls together. The default is GOMAXPROCS.
+func WithThreads(n int) Option { return func(s *serving.Settings) { s.Threads = &n } }
+
+// WithWorkers sets how many batches are run at once. By default there is one for each thread.
+func WithWorkers(n int) Option { return func(s *serving.Settings) { s.Workers = &n } }
+
+// Open loads the model in a folder.
+func Open(dir string, options ...Option) (*Predictor, error) {
+	return serving.OpenDir(dir, options, OpenFS)
+}
+
+// OpenFS loads the model at the root of a file system, such as an embedded one.
+func OpenFS(fsys fs.FS, options ...Option) (*Predictor, error) {
+	service, err := logs.Open(fsys, serving.Apply(options), serving.Native)
+	if err != nil {
+		return nil, err
+	}
+	return &Predictor{service}, nil
+}
+
+// Predict returns an estimate for each history, in order. An estimate doesn't depend on the other histories. One
+// that is empty, too long or has unseen exercises is not an error: its own estimate has a note. If ctx is
+// cancelled, Predict returns after the batches in progress. Small calls from many goroutines share batches.
+func (p *Predictor) Predict(ctx context.Context, histories []History) ([]Estimate, error) {
+	return p.service.Predict(ctx, histories)
+}
+
+// Info describes the model, and where it runs.
+func (p *Predictor) Info() Info { return p.service.Info() }
+
+// Close waits for the batches in progress and frees the model. It may be called more than once.
+func (p *Predictor) Close() error {
+	p.service.Close()
+	return nil
+}

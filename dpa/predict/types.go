@@ -1,0 +1,82 @@
+package predict
+
+import (
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml"
+)
+
+// Interaction is one student's work on one exercise. Only Exercise, and one of Response and Correct, are
+// needed. An empty string, a zero time and a nil pointer mean "unknown", which the model tells apart from zero.
+//
+//	Time        time.Time          // when the student began the exercise
+//	Exercise    string             // the exercise's id
+//	Part        string             // its type or topic
+//	Response    string             // the option chosen
+//	Correct     *float64           // the credit earned, from 0 to 1
+//	Elapsed     *time.Duration     // the time spent answering
+//	Explanation *time.Duration     // the time spent on the explanation afterwards
+//	Inactive    *time.Duration     // the idle time before; if nil, it is derived from Time
+//	Timely      *bool              // whether the answer came in time; if nil, it is derived from Elapsed
+//	TimeLimit   *time.Duration     // for Timely; if nil, it is the exercise's usual time
+//	Categories  map[string]string  // features of your own, by name
+//	Numbers     map[string]float64 // the same, for numbers
+type Interaction = history.Interaction
+
+// History is one student's interactions. If they all have a Time they are put in
+// order of it, with equal times left as they are; otherwise their order is kept.
+//
+//	Student      string
+//	Interactions []Interaction
+//	TakenAt      time.Time // only interactions before this time of the test are read; zero means all
+type History = history.History
+
+// Estimate is a predicted score.
+//
+//	Value        float64
+//	Low, High    float64 // hold the true score as often as the model's interval level says, 90% by default
+//	Interactions int     // the number that were read
+//	Note         string  // what is unusual about the history, in English
+//	Reasons      Reasons // the same, for a program
+type Estimate = logs.Estimate
+
+// Reasons is a set of the things that can be unusual about a history.
+// Its method Has tests for a reason, and String names them, as in "too_long,untimed".
+type Reasons = logs.Reasons
+
+const (
+	// ReasonEmpty is for a history with nothing before the test. It gets the average score.
+	ReasonEmpty = logs.ReasonEmpty
+	// ReasonTooLong means that only the latest interactions were read.
+	ReasonTooLong = logs.ReasonTooLong
+	// ReasonShort is for a history shorter than any in training. Its estimate is drawn towards the average score.
+	ReasonShort = logs.ReasonShort
+	// ReasonUnseenExercises means that training never met some of the exercises.
+	ReasonUnseenExercises = logs.ReasonUnseenExercises
+	// ReasonUntimed means that some interactions were left out, since they have no time and may follow the test.
+	ReasonUntimed = logs.ReasonUntimed
+	// ReasonMissingFeatures means that no interaction has a value for a feature that training nearly always had.
+	ReasonMissingFeatures = logs.ReasonMissingFeatures
+)
+
+// Info describes an open model.
+//
+//	Features  []string  // what it reads of an interaction
+//	Exercises int       // the number that training met
+//	Encoder   string    // "performer", "transformer", "bilstm" or "mlp"
+//	Members   int       // the number of fine-tuned networks, whose predictions are averaged
+//	Layers    int       // in each network
+//	Hidden    int       // the width of a network's states
+//	MaxLength int       // the most interactions that are read of a history
+//	Level     float64   // the share of true scores that its intervals should hold
+//	Range     []float64 // the lowest and the highest score, if training was told them
+//	Runtime   Runtime
+type Info = logs.Info
+
+// Runtime says where and how a model runs.
+//
+//	Device    string // "cpu"
+//	Precision string // "fp32" or "int8"
+//	Kernels   string // the instructions in use, such as "avx2" or "neon-dotprod"
+//	Threads   int    // the most that compute at once
+type Runtime = ml.Runtime

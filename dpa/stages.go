@@ -1,0 +1,121 @@
+package dpa
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
+)
+
+const (
+	paperSteps  = 40 * 5000
+	paperWarmup = 4000
+)
+
+// stage is a stage of pre-training with its plan.
+type stage struct {
+	training.Stage
+	plan pretrain.Plan
+}
+
+// planStages has every objective make its plan, and refuses what the model can't honour.
+func planStages(ctx context.Context, d *dataset, c Config, warn func(string, ...any)) ([]stage, error) {
+	var stages []stage
+	for i, s := range c.Pretrain {
+		s.Name = schedule.StageName(i, s.Name)
+		plan, err := schedule.Plan(ctx, s, d.schema)
+		switch {
+		case err != nil:
+			return nil, err
+		case plan.Causal && c.Model.Encoder != nn.EncoderTransformer:
+			return nil, fmt.Errorf("%s needs causal attention, which the %s encoder lacks; set model.encoder: transformer", s.Name, c.Model.Encoder)
+		case plan.Causal && plan.Generator != nil:
+			return nil, fmt.Errorf("%s asks for causal attention and a generator, which is a Performer and sees later positions", s.Name)
+		case i > 0 && plan.Tower != stages[0].plan.Tower:
+			return nil, fmt.Errorf("%s trains another size of tower than %s, so it can't start from its weights", s.Name, stages[0].Name)
+		}
+		predicted := []string{}
+		for _, head := range plan.Heads {
+			if head.Hidden > 0 {
+				predicted = append(predicted, head.Feature)
+			}
+		}
+		if plan.Generator != nil {
+			predicted = append(predicted, plan.Generator.Features...)
+		}
+		for _, g := range d.giveaways {
+			switch {
+			case !slices.Contains(predicted, g.of) || slices.Contains(predicted, g.by):
+			case slices.Contains(plan.Inputs, g.by):
+				warn("%s gives away %s in this log, and %s leaves it visible", g.by, g.of, s.Name)
+			default:
+				warn("%s gives away %s in this log, so pre-training hides it too", g.by, g.of)
+			}
+		}
+		stages = append(stages, stage{d.withDefaults(s, c), plan})
+	}
+	return stages, nil
+}
+
+// meanWindow returns the mean length of the windows that pre-training draws.
+func (d *dataset) meanWindow() float64 {
+	windows, positions := 0, 0
+	for i := range d.corpus.Len() {
+		length := d.corpus.Length(i)
+		n := (length + d.schema.MaxLength - 1) / d.schema.MaxLength
+		windows, positions = windows+n, positions+n*min(length, d.schema.MaxLength)
+	}
+	return float64(positions) / float64(windows)
+}
+
+// withDefaults sizes a stage for the data.
+func (d *dataset) withDefaults(s training.Stage, c Config) training.Stage {
+	// Noam's own peak: the width times the warm-up, to the power −½.
+	batch, steps, rate := 64, paperSteps, 1/math.Sqrt(float64(c.Model.Hidden*paperWarmup))
+	if !c.paper() {
+		// About 2,000 interactions a step, for 30 passes or 3,000 steps, but at least four passes.
+		interactions, length := float64(d.corpus.interactions), d.meanWindow()
+		batch, rate = min(max(4, int(2048/length)), 256), 4e-3
+		perPass := max(1, interactions/length/float64(cmp.Or(s.Batch, batch)))
+		steps = int(max(min(30*perPass, 3000), 4*perPass, 200))
+	}
+	s.Batch, s.LearningRate = cmp.Or(s.Batch, batch), cmp.Or(s.LearningRate, rate)
+	if s.Steps == 0 && s.Epochs == 0 {
+		s.Steps = steps
+	}
+	return s
+}
+
+// finetuneSize is how long a fold trains.
+type finetuneSize struct {
+	batch, steps, every int
+	// likelyTokens allows for early stopping.
+	likelyTokens float64
+}
+
+func (t *plan) finetuneSize(f fold) finetuneSize {
+	c, length := t.config.Finetune, 0.0
+	for _, i := range f.train {
+		length += float64(t.Length(i)) / float64(len(f.train))
+	}
+	s := finetuneSize{batch: cmp.Or(c.Batch, min(max(8, int(3072/length)), 64)), steps: c.Steps}
+	order := schedule.NewOrder(len(f.train), s.batch, 0)
+	switch {
+	case c.Epochs > 0:
+		s.steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(c.Epochs))
+	case c.Steps > 0:
+	case t.config.paper():
+		s.steps = paperSteps // patience ends it
+	default:
+		s.steps = max(min(order.Steps(40), int(2.5e6/length)/s.batch), order.Steps(4), 300)
+	}
+	s.every = cmp.Or(c.Every, max(10, min(order.Steps(0.5), 500)))
+	s.likelyTokens = float64(min(s.steps, 2*s.every*c.Patience)*min(s.batch, len(f.train))) * length
+	return s
+}

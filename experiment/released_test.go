@@ -1,0 +1,35 @@
+package experiment
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/edscore-go/edscore/internal/released"
+)
+
+// keysOf lists the dotted keys that YAML can set in a type. A star stands for any name or index.
+func keysOf(prefix string, t reflect.Type) (keys []string) {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return keysOf(prefix, t.Elem())
+	case reflect.Slice, reflect.Map:
+		return keysOf(prefix+"*.", t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			name, option, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+			if option == "inline" {
+				keys = append(keys, keysOf(prefix, field.Type)...)
+			} else if name != "" && name != "-" {
+				keys = append(keys, prefix+name)
+				keys = append(keys, keysOf(prefix+name+".", field.Type)...)
+			}
+		}
+	}
+	return keys
+}
+
+func TestReleasedKeysRemain(t *testing.T) {
+	keys := append(keysOf("dpa ", reflect.TypeFor[logs]()), keysOf("sciedbert ", reflect.TypeFor[answers]())...)
+	released.Check(t, "testdata/released-keys.txt", keys)
+}

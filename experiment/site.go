@@ -1,0 +1,25 @@
+//go:build cgo
+
+package experiment
+
+import (
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/training"
+)
+
+// join checks the options of training, and meets the other ranks if a launcher started several.
+func join(options training.Options) (site, error) {
+	if err := train.CheckPrecision(options.Precision); err != nil {
+		return site{}, err
+	}
+	device, group, err := train.Join(options)
+	if err != nil {
+		return site{}, err
+	}
+	s := site{device: device.String(), threads: torch.Threads(), assists: group != nil && group.Rank > 0}
+	if train.Automatic(options.Precision) {
+		s.fastest = train.FastestPrecision(device)
+	}
+	return s, nil
+}

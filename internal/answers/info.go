@@ -1,0 +1,48 @@
+package answers
+
+import (
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/ml"
+)
+
+// Info describes an open model.
+type Info struct {
+	Items []ItemInfo `json:"items"`
+	// Encoders is the number of fine-tuned encoders. Each has so many Layers, with states of the width Hidden.
+	Encoders int `json:"encoders"`
+	Layers   int `json:"layers"`
+	Hidden   int `json:"hidden"`
+	// MaxLength is the most word pieces that are read of an answer with its question.
+	MaxLength int        `json:"max_length"`
+	Runtime   ml.Runtime `json:"runtime"`
+}
+
+// ItemInfo is a question that a model scores.
+type ItemInfo struct {
+	Name string `json:"name"`
+	// Levels holds the scores that it gives, rising if they are Ordered.
+	Levels  []string `json:"levels"`
+	Ordered bool     `json:"ordered"`
+}
+
+// Info describes the model.
+func (s *Service) Info() Info {
+	return Info{
+		Items:     s.model.DescribeItems(),
+		Encoders:  len(s.model.Outputs),
+		Layers:    s.model.BERT.Layers,
+		Hidden:    s.model.BERT.Hidden,
+		MaxLength: s.model.MaxLength,
+		Runtime:   s.device.Runtime(),
+	}
+}
+
+// DescribeItems lists the questions that the model scores.
+func (m *Model) DescribeItems() []ItemInfo {
+	items := make([]ItemInfo, len(m.Items))
+	for i, it := range m.Items {
+		items[i] = ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered()}
+	}
+	return items
+}

@@ -1,0 +1,140 @@
+package answers
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/serving"
+)
+
+// Score is a model's judgement of one answer.
+type Score struct {
+	// Item is the item that the answer was scored as.
+	Item string
+	// Prediction is a level of the item's scale. It is empty if the answer could not be scored.
+	Prediction string
+	// Value is the prediction as a number, or for a label its index in the item's levels.
+	Value float64
+	// Probabilities has an entry for each of the item's levels, in order.
+	Probabilities []Probability
+	// Confidence is the calibrated chance that a human would give the predicted level.
+	Confidence float64
+	// Review is set if a person should score this answer.
+	Review bool
+	// Note says in English what is unusual about the answer, if anything is. Reasons says the same to a program.
+	Note    string
+	Reasons Reasons
+}
+
+// Probability is the chance that a human would give a level.
+type Probability struct {
+	Level string
+	P     float64
+}
+
+// Reasons is a set of the things that can be unusual about an answer.
+type Reasons uint32
+
+// The reasons. Package score describes them. Their values are stored by users, so a new one goes last.
+const (
+	ReasonEmpty Reasons = 1 << iota
+	ReasonUnknownItem
+	ReasonSingleLevel
+	ReasonRepeatsQuestion
+	ReasonUnfamiliar
+	ReasonNoContext
+	ReasonTooLong
+)
+
+var reasonNames = []string{"empty", "unknown_item", "single_level", "repeats_question", "unfamiliar", "no_context", "too_long"}
+
+// Has reports whether r includes any of the given reasons.
+func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
+
+// String names the reasons, as in "unfamiliar,too_long".
+func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
+
+// Judge scores an answer whose reading has its logits.
+func (m *Model) Judge(a Answer, r Reading) Score {
+	if r.Item == nil {
+		return m.unknownItem(a.Item)
+	}
+	return m.JudgeBy(r.Item.Decision, a, r)
+}
+
+// JudgeBy is [Model.Judge] by another decision than the item's own.
+func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
+	it := r.Item
+	e := it.Evidence(a.Text, r.Logits)
+	level, p := d.Choose(it.Scale, e)
+	var notes serving.Notes[Reasons]
+	switch {
+	case r.Pieces == 0:
+		notes.Add(ReasonEmpty, "the answer is empty")
+		if it.Ordered() {
+			level = 0
+		}
+	case len(it.Levels) == 1:
+		notes.Add(ReasonSingleLevel, "every training answer to this item had this score")
+	case it.Ordered() && level == 0: // junk has earned nothing
+	case m.copies(r.Sequence, cmp.Or(a.Question, it.Question)):
+		notes.Add(ReasonRepeatsQuestion, "the answer repeats the question")
+	case e.Familiarity < d.Familiar:
+		notes.Add(ReasonUnfamiliar, "the wording is unlike that of the training answers")
+	}
+	if it.Context && cmp.Or(a.Question, a.Reference, it.Question, it.Reference) == "" {
+		notes.Add(ReasonNoContext, "the model was trained with a question or a reference for each answer, and this one has neither")
+	}
+	if r.Kept < r.Pieces {
+		notes.Add(ReasonTooLong, "the answer is too long: the network read the first %d of its %d word pieces", r.Kept, r.Pieces)
+	}
+	score := Score{
+		Item:          it.Name,
+		Prediction:    it.Levels[level],
+		Value:         it.Value(level),
+		Probabilities: make([]Probability, len(it.Levels)),
+		Confidence:    p[level],
+		Review:        notes.Reasons != 0 || p[level] < d.Threshold,
+		Note:          notes.Text(),
+		Reasons:       notes.Reasons,
+	}
+	for i, name := range it.Levels {
+		score.Probabilities[i] = Probability{Level: name, P: p[i]}
+	}
+	return score
+}
+
+// copiedShare of an answer's pairs of pieces being the question's makes it a copy.
+const copiedShare = 0.9
+
+// copies reports whether an answer says next to nothing that the question doesn't.
+func (m *Model) copies(s Sequence, question string) bool {
+	if question == "" || s.Kept <= leastPairs {
+		return false
+	}
+	asked, answer := m.Tokenizer.Encode(question), s.IDs[len(s.IDs)-1-s.Kept:len(s.IDs)-1]
+	pairs, copied := map[[2]int32]bool{}, 0
+	for i := 1; i < len(asked); i++ {
+		pairs[[2]int32(asked[i-1:])] = true
+	}
+	for i := 1; i < len(answer); i++ {
+		if pairs[[2]int32(answer[i-1:])] {
+			copied++
+		}
+	}
+	return float64(copied) >= copiedShare*float64(len(answer)-1)
+}
+
+// unknownItem is the score of an answer to an item that the model was not trained on.
+func (m *Model) unknownItem(name string) Score {
+	var names []string
+	for _, it := range m.Items[:min(len(m.Items), 5)] {
+		names = append(names, it.Name)
+	}
+	if len(names) < len(m.Items) {
+		names = append(names, "…")
+	}
+	note := fmt.Sprintf("unknown item %q: the model has %s", name, strings.Join(names, ", "))
+	return Score{Item: name, Review: true, Note: note, Reasons: ReasonUnknownItem}
+}

@@ -1,0 +1,53 @@
+package answers
+
+import (
+	"math"
+	"slices"
+	"strconv"
+)
+
+// Scale holds the scores that an item can get.
+type Scale struct {
+	Levels []string `json:"levels"`
+	// Values has the number of each level, rising. It is nil for labels that have no order.
+	Values []float64 `json:"values,omitempty"`
+}
+
+// Number reads a score that is a finite number.
+func Number(score string) (float64, bool) {
+	x, err := strconv.ParseFloat(score, 64)
+	return x + 0, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) // adding 0 turns −0 into 0
+}
+
+// Ordered reports whether the levels run from worst to best.
+func (s Scale) Ordered() bool { return s.Values != nil }
+
+// Numeric reports whether the levels are numbers, and not labels.
+func (s Scale) Numeric() bool {
+	_, ok := Number(s.Levels[0])
+	return ok
+}
+
+// Level returns the index of a label, or of the level nearest to a number. It is −1 for any other score.
+func (s Scale) Level(score string) int {
+	if x, ok := Number(score); ok && s.Numeric() {
+		return s.nearest(x)
+	}
+	return slices.Index(s.Levels, score)
+}
+
+func (s Scale) nearest(x float64) int {
+	i, _ := slices.BinarySearch(s.Values, x)
+	if i == len(s.Values) || i > 0 && x-s.Values[i-1] <= s.Values[i]-x {
+		return i - 1
+	}
+	return i
+}
+
+// Value returns a level's number, or for a label its index.
+func (s Scale) Value(level int) float64 {
+	if s.Ordered() {
+		return s.Values[level]
+	}
+	return float64(level)
+}

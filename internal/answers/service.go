@@ -1,0 +1,85 @@
+package answers
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/serving"
+)
+
+// answersAtOnce bounds the answers that a call holds in encoded form.
+const answersAtOnce = 512
+
+// Service scores with a saved model. It is safe for concurrent use.
+type Service struct {
+	model    *Model
+	networks []Network
+	device   ml.Device
+	partSize int
+	batcher  *serving.Batcher[Reading]
+}
+
+// Open loads the model at the root of a file system.
+func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Service, err error) {
+	s = &Service{}
+	s.device, err = settings.Load(open, func(device ml.Device) error { return s.load(fsys, device) })
+	if err != nil {
+		return nil, err
+	}
+	s.batcher = serving.NewBatcher(s.device.Workers(), s.fill)
+	return s, nil
+}
+
+func (s *Service) load(fsys fs.FS, device ml.Device) (err error) {
+	if s.model, err = ReadModel(fsys); err != nil {
+		return err
+	}
+	for encoder := range s.model.Outputs {
+		params := nn.NewParams(device, 0)
+		root, err := params.Root().In(device.Precision()).FromFile(fsys, encoderFile(encoder))
+		if err != nil {
+			return err
+		}
+		s.networks = append(s.networks, s.model.NewNetwork(encoder, StartAt(root)))
+		if err := params.Err(); err != nil {
+			return fmt.Errorf("%s: %w", encoderFile(encoder), err)
+		}
+	}
+	s.partSize = device.PartSize(TokensPerGiB)
+	return nil
+}
+
+// Score returns a score for each answer, in order.
+func (s *Service) Score(ctx context.Context, answers []Answer) ([]Score, error) {
+	if err := s.batcher.Err(ctx); err != nil {
+		return nil, err
+	}
+	threads, scores := s.device.Runtime().Threads, make([]Score, len(answers))
+	for first := 0; first < len(answers); first += answersAtOnce {
+		some := answers[first:min(first+answersAtOnce, len(answers))]
+		readings := s.model.Read(some, threads)
+		if err := s.batcher.Do(ctx, readings); err != nil {
+			return nil, err
+		}
+		serving.Each(len(some), threads, func(i int) { scores[first+i] = s.model.Judge(some[i], readings[i]) })
+	}
+	return scores, nil
+}
+
+func (s *Service) fill(ctx context.Context, readings []Reading) error {
+	for encoder, n := range s.networks {
+		if err := n.Fill(ctx, s.device, s.partSize, encoder, readings); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close waits for the batches in progress and frees the model.
+func (s *Service) Close() {
+	s.batcher.Stop()
+	s.device.Close()
+}

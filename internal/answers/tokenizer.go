@@ -1,0 +1,28 @@
+package answers
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/text/wordpiece"
+)
+
+// OpenTokenizer reads the tokenizer of a checkpoint or a model, and refuses one that has more ids than the network.
+func OpenTokenizer(files fs.FS, lowercase *bool, c nn.BERTConfig) (*wordpiece.Tokenizer, error) {
+	t, err := wordpiece.Open(files, lowercase)
+	if err == nil && t.Size() > c.Vocabulary {
+		return nil, fmt.Errorf("vocab.txt has %d entries, more than the model's vocab_size of %d", t.Size(), c.Vocabulary)
+	}
+	return t, err
+}
+
+// TokenizerFiles returns the files that [OpenTokenizer] reads.
+func TokenizerFiles(t *wordpiece.Tokenizer) map[string]folder.Content {
+	files := map[string]folder.Content{}
+	for name, data := range t.Files() {
+		files[name] = folder.Bytes(data)
+	}
+	return files
+}

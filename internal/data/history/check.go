@@ -1,0 +1,41 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+)
+
+// Check finds a value that no interaction can have.
+func Check(h History) error {
+	for i := range h.Interactions {
+		if err := CheckInteraction(&h.Interactions[i]); err != nil {
+			return fmt.Errorf("student %q, interaction %d: %w", h.Student, i+1, err)
+		}
+	}
+	return nil
+}
+
+// CheckInteraction is [Check] for one interaction.
+func CheckInteraction(x *Interaction) error {
+	if x.Correct != nil && !(*x.Correct >= 0 && *x.Correct <= 1) {
+		return fmt.Errorf("Correct is %g, not from 0 to 1", *x.Correct) //nolint:staticcheck // a field's name
+	}
+	for _, d := range Durations(x) {
+		if *d != nil && **d < 0 {
+			return errors.New("a duration is negative; leave it nil if it is unknown")
+		}
+	}
+	for name, number := range x.Numbers {
+		if math.IsNaN(number) || math.IsInf(number, 0) {
+			return fmt.Errorf("feature %q is %g; leave it out if it is unknown", name, number)
+		}
+	}
+	return nil
+}
+
+// Durations lists an interaction's fields that are durations.
+func Durations(x *Interaction) [4]**time.Duration {
+	return [...]**time.Duration{&x.Elapsed, &x.Explanation, &x.Inactive, &x.TimeLimit}
+}

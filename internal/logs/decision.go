@@ -1,0 +1,69 @@
+package logs
+
+import (
+	"math"
+	"slices"
+)
+
+// The parts of a blend.
+const (
+	PartRidge   = iota // ridge regression on the summaries
+	PartProbe          // ridge regression on the summaries and the frozen encoder's pooled states
+	PartNetwork        // the fine-tuned network
+	PartCount
+)
+
+// Member is what one fold contributes to the shipped model, besides its network's weights.
+type Member struct {
+	Scaling Scaling `json:"scaling"`
+	Ridge   Linear  `json:"ridge"`
+	Probe   Linear  `json:"probe"`
+	// Mix weighs the parts. It is non-negative and sums to 1.
+	Mix [PartCount]float64 `json:"mix"`
+	// Limits holds each part inside the score's range, and near the scores that it was trained on.
+	Limits [2]float64 `json:"limits"`
+}
+
+// Parts returns each part's prediction. pooled is empty if the model is not a blend.
+func (m Member) Parts(summaries, pooled []float64, network float64) [PartCount]float64 {
+	parts := [PartCount]float64{m.Ridge.Predict(summaries), m.Probe.Predict(slices.Concat(summaries, pooled)), network}
+	for i, value := range parts {
+		parts[i] = Clamp(value, m.Limits[:])
+	}
+	return parts
+}
+
+// Mixed weighs the parts.
+func Mixed(mix, parts [PartCount]float64) (y float64) {
+	for i, weight := range mix {
+		y += weight * parts[i]
+	}
+	return y
+}
+
+// Linear is a fitted linear regression. An unknown input counts as its mean.
+type Linear struct {
+	Intercept float64   `json:"intercept"`
+	Means     []float64 `json:"means"`
+	Weights   []float64 `json:"weights"`
+}
+
+// Predict applies the regression.
+func (l Linear) Predict(x []float64) float64 {
+	y := l.Intercept
+	for j, w := range l.Weights {
+		if !math.IsNaN(x[j]) {
+			y += w * (x[j] - l.Means[j])
+		}
+	}
+	return y
+}
+
+// Scaling turns a network's output into a score.
+type Scaling struct {
+	Mean      float64 `json:"mean"`
+	Deviation float64 `json:"deviation"`
+}
+
+// Score returns the score that an output stands for.
+func (s Scaling) Score(output float64) float64 { return s.Mean + s.Deviation*output }

@@ -1,0 +1,52 @@
+package logs
+
+import (
+	"slices"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/serving"
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// Examples is histories as a model reads them.
+type Examples struct {
+	Seqs      pretrain.Sequences
+	Summaries [][]float64
+}
+
+// Add appends the window of a past that ends at takenAt.
+func (e *Examples) Add(c *Codebook, p Past, window int, takenAt time.Time) {
+	c.Encode(&e.Seqs, p, window-1)
+	e.Summaries = append(e.Summaries, c.summarise(p.latest(window-1), takenAt))
+}
+
+// Length returns the number of interactions in example i.
+func (e *Examples) Length(i int) int { return int(e.Seqs.Offsets[i+1] - e.Seqs.Offsets[i]) }
+
+// Lacks reports whether example i has no value at all for feature j.
+func (e *Examples) Lacks(i, j int) bool {
+	start, end := e.Seqs.Span(i)
+	return !slices.Contains(e.Seqs.Columns[j].States[start:end], pretrain.Present)
+}
+
+// Reading is a history on its way to an estimate.
+type Reading struct {
+	// examples holds the one history.
+	examples Examples
+	notes    serving.Notes[Reasons]
+	// value is the mean of the members' predictions.
+	value float64
+}
+
+// Read encodes histories, on up to so many goroutines.
+func (m *Model) Read(histories []history.History, threads int) []Reading {
+	readings := make([]Reading, len(histories))
+	serving.Each(len(histories), threads, func(i int) {
+		h, r := histories[i], &readings[i]
+		p, untimed := Before(h.Interactions, h.TakenAt)
+		r.examples.Add(m.Codebook, p, m.Window, h.TakenAt)
+		m.note(r, p, untimed)
+	})
+	return readings
+}

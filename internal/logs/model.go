@@ -1,0 +1,99 @@
+// Package logs is what training and serving share for interaction logs: the model's
+// manifest, its input, its network and its decisions. Package answers mirrors it.
+package logs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+)
+
+const (
+	kind        = "dpa"
+	weightsFile = "weights.safetensors"
+	// FrozenName is where the weights hold the pre-trained encoder that the probes read.
+	FrozenName = "frozen"
+)
+
+// MemberPrefix is where the weights hold fold k's network.
+func MemberPrefix(k int) string { return fmt.Sprint("member.", k, ".") }
+
+// Limits on a network's shape, far above the paper's.
+const (
+	MaxWindow = 1 << 20
+	MaxLayers = 256
+)
+
+// Model is all that prediction needs but the weights. As JSON it is the manifest.
+type Model struct {
+	Window int          `json:"window"`
+	Tower  nn.TowerSpec `json:"tower"`
+	// Inputs names the features that the networks read, and FrozenInputs those that the
+	// frozen encoder does. A model that isn't a blend has no frozen encoder.
+	Inputs       []string    `json:"inputs"`
+	FrozenInputs []string    `json:"frozen_inputs"`
+	Members      []Member    `json:"members,omitempty"`
+	Calibration  Calibration `json:"calibration,omitzero"`
+	Codebook     *Codebook   `json:"codebook"`
+}
+
+// Save writes the model with its weights.
+func (m *Model) Save(dir string, weights nn.Arrays) error { return m.write(dir, kind, weights) }
+
+// SaveEncoder writes a pre-trained encoder, which has no members and can't predict.
+func (m *Model) SaveEncoder(dir string, weights nn.Arrays) error {
+	return m.write(dir, kind+" encoder", weights)
+}
+
+func (m *Model) write(dir, kind string, weights nn.Arrays) error {
+	return folder.WriteModel(dir, kind, m, map[string]folder.Content{weightsFile: folder.Weights(weights)})
+}
+
+// ReadModel checks all of a model's files, and reads all but the weights.
+func ReadModel(fsys fs.FS) (*Model, error) {
+	m := &Model{}
+	if err := folder.ReadModel(fsys, kind, m); err != nil {
+		return nil, err
+	}
+	if err := m.check(); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
+	}
+	return m, nil
+}
+
+// check refuses what prediction would index out of range or allocate without end.
+func (m *Model) check() error {
+	t := m.Tower
+	switch {
+	case m.Codebook == nil || len(m.Members) == 0 || len(m.Members) > MaxLayers:
+		return errors.New("it has no codebook or no members")
+	case m.Window < 2 || m.Window > MaxWindow || t.Layers > MaxLayers:
+		return errors.New("its sizes are past the limits")
+	case min(t.Layers, t.Embedding, t.Hidden, t.Heads, t.HeadWidth, t.FeedForward, t.RandomFeatures, m.Calibration.Shortest) < 1:
+		return errors.New("a size is missing")
+	}
+	for _, name := range slices.Concat(m.Inputs, m.FrozenInputs) {
+		if !m.Codebook.Has(name) {
+			return fmt.Errorf("it reads %q, which is not among its features", name)
+		}
+	}
+	for _, f := range m.Codebook.Features {
+		if f.size() == 0 && !(f.High > f.Low) {
+			return fmt.Errorf("feature %q has no values and no range", f.Name)
+		}
+	}
+	ridge, probe := 0, 0
+	if m.FrozenInputs != nil {
+		ridge, probe = SummaryCount, SummaryCount+t.Hidden
+	}
+	for _, b := range m.Members {
+		if len(b.Ridge.Weights) != ridge || len(b.Ridge.Means) != ridge || len(b.Probe.Weights) != probe || len(b.Probe.Means) != probe {
+			return errors.New("a regression has the wrong number of weights")
+		}
+	}
+	return nil
+}

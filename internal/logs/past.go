@@ -1,0 +1,57 @@
+package logs
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+)
+
+// Past is the interactions that may be read, oldest first.
+type Past []*history.Interaction
+
+// Before returns the interactions strictly before a time, or all if it is zero, and
+// the number that were left out because they have no time.
+func Before(interactions []history.Interaction, t time.Time) (p Past, untimed int) {
+	timed := true
+	for i := range interactions {
+		switch row := &interactions[i]; {
+		case t.IsZero():
+			p, timed = append(p, row), timed && !row.Time.IsZero()
+		case row.Time.IsZero():
+			untimed++
+		case row.Time.Before(t):
+			p = append(p, row)
+		}
+	}
+	if timed {
+		slices.SortStableFunc(p, func(a, b *history.Interaction) int { return a.Time.Compare(b.Time) })
+	}
+	return p, untimed
+}
+
+// latest returns the last n interactions.
+func (p Past) latest(n int) Past { return p[max(0, len(p)-n):] }
+
+// inactive returns the idle seconds before interaction i: as given, or the gap since
+// the one before less the time known to be spent on that. It is NaN if unknown.
+func (p Past) inactive(i int) float64 {
+	if p[i].Inactive != nil || i == 0 || p[i].Time.IsZero() || p[i-1].Time.IsZero() {
+		return seconds(p[i].Inactive)
+	}
+	idle := p[i].Time.Sub(p[i-1].Time)
+	for _, spent := range []*time.Duration{p[i-1].Elapsed, p[i-1].Explanation} {
+		if spent != nil {
+			idle -= *spent
+		}
+	}
+	return max(0, idle.Seconds())
+}
+
+func seconds(d *time.Duration) float64 {
+	if d == nil {
+		return math.NaN()
+	}
+	return d.Seconds()
+}

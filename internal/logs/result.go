@@ -1,0 +1,90 @@
+package logs
+
+import (
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/serving"
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// Estimate is a predicted score.
+type Estimate struct {
+	Value float64
+	// Low to High holds the true score as often as the model's interval level says, 90% by default.
+	Low, High float64
+	// Interactions is the number that were read.
+	Interactions int
+	// Note says in English what is unusual about the history, if anything is. Reasons says the same to a program.
+	Note    string
+	Reasons Reasons
+}
+
+// Reasons is a set of the things that can be unusual about a history.
+type Reasons uint32
+
+// The reasons. Package predict describes them. Their values are stored by users, so a new one goes last.
+const (
+	ReasonEmpty Reasons = 1 << iota
+	ReasonTooLong
+	ReasonShort
+	ReasonUnseenExercises
+	ReasonUntimed
+	ReasonMissingFeatures
+)
+
+var reasonNames = []string{"empty", "too_long", "short", "unseen_exercises", "untimed", "missing_features"}
+
+// Has reports whether r includes any of the given reasons.
+func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
+
+// String names the reasons, as in "too_long,untimed".
+func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
+
+// judge makes the estimate of a reading that has its value.
+func (m *Model) judge(r Reading) Estimate {
+	e := m.Calibration.Estimate(r.value, r.examples.Length(0))
+	e.Note = r.notes.Text()
+	e.Reasons = r.notes.Reasons
+	return e
+}
+
+// note records what is unusual about a history that has been encoded.
+func (m *Model) note(r *Reading, p Past, untimed int) {
+	window := p.latest(m.Window - 1)
+	switch {
+	case len(p) == 0:
+		r.notes.Add(ReasonEmpty, "no history: this is the average score")
+	case len(p) > len(window):
+		r.notes.Add(ReasonTooLong, "read the latest %d of %d interactions", len(window), len(p))
+	case len(p) < m.Calibration.Shortest:
+		r.notes.Add(ReasonShort, "shorter than any history in training (%d), so drawn towards the average score", m.Calibration.Shortest)
+	}
+	unseen := 0
+	for _, row := range window {
+		if _, ok := m.Codebook.Exercises[row.Exercise]; !ok {
+			unseen++
+		}
+	}
+	if unseen > 0 {
+		r.notes.Add(ReasonUnseenExercises, "%d interactions are with exercises unseen in training", unseen)
+	}
+	if untimed > 0 {
+		r.notes.Add(ReasonUntimed, "%d interactions have no time and were left out", untimed)
+	}
+	if absent := m.absentFeatures(&r.examples); len(absent) > 0 {
+		r.notes.Add(ReasonMissingFeatures, "no known value of %s, which training had", strings.Join(absent, ", "))
+	}
+}
+
+// absentFeatures finds a column that went missing, which would otherwise pass as a long run of unknown values.
+func (m *Model) absentFeatures(one *Examples) (absent []string) {
+	length := one.Length(0)
+	for j, f := range m.Codebook.Features {
+		derived := f.Name == pretrain.Exercise || f.Name == FeatureDifficulty || f.Name == FeatureCredit
+		tooShort := length == 0 || length == 1 && f.Name == pretrain.InactiveTime
+		if f.Usual && !derived && !tooShort && one.Lacks(0, j) {
+			absent = append(absent, f.Name)
+		}
+	}
+	return absent
+}

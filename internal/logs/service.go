@@ -1,0 +1,85 @@
+package logs
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/serving"
+)
+
+// historiesAtOnce bounds the histories that a call holds in encoded form.
+const historiesAtOnce = 512
+
+// Service predicts with a saved model. It is safe for concurrent use.
+type Service struct {
+	model    *Model
+	networks ensemble
+	device   ml.Device
+	partSize int
+	batcher  *serving.Batcher[Reading]
+}
+
+// Open loads the model at the root of a file system.
+func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Service, err error) {
+	s = &Service{}
+	s.device, err = settings.Load(open, func(device ml.Device) error { return s.load(fsys, device) })
+	if err != nil {
+		return nil, err
+	}
+	s.batcher = serving.NewBatcher(s.device.Workers(), s.fill)
+	return s, nil
+}
+
+func (s *Service) load(fsys fs.FS, device ml.Device) (err error) {
+	if s.model, err = ReadModel(fsys); err != nil {
+		return err
+	}
+	params := nn.NewParams(device, 0)
+	root, err := params.Root().In(device.Precision()).FromFile(fsys, weightsFile)
+	if err != nil {
+		return err
+	}
+	s.networks = s.model.newEnsemble(root)
+	s.partSize = device.PartSize(TokensPerGiB)
+	return params.Err()
+}
+
+// Predict returns an estimate for each history, in order.
+func (s *Service) Predict(ctx context.Context, histories []history.History) ([]Estimate, error) {
+	if err := s.batcher.Err(ctx); err != nil {
+		return nil, err
+	}
+	for _, h := range histories {
+		if err := history.Check(h); err != nil {
+			return nil, err
+		}
+	}
+	threads, estimates := s.device.Runtime().Threads, make([]Estimate, 0, len(histories))
+	for some := range slices.Chunk(histories, historiesAtOnce) {
+		readings := s.model.Read(some, threads)
+		if err := s.batcher.Do(ctx, readings); err != nil {
+			return nil, err
+		}
+		for _, r := range readings {
+			estimates = append(estimates, s.model.judge(r))
+		}
+	}
+	return estimates, nil
+}
+
+func (s *Service) fill(ctx context.Context, readings []Reading) error {
+	framedLength := func(i int) int { return readings[i].examples.Length(0) + 1 }
+	return ml.InParts(ctx, s.device, len(readings), s.partSize, framedLength, func(b ml.Backend, start, end int) {
+		s.model.fill(nn.Predicting(b), s.networks, readings[start:end])
+	})
+}
+
+// Close waits for the batches in progress and frees the model.
+func (s *Service) Close() {
+	s.batcher.Stop()
+	s.device.Close()
+}

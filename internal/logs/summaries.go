@@ -1,0 +1,77 @@
+package logs
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+)
+
+// The summaries of a history that an analyst would compute first.
+const (
+	SumCorrect = iota
+	SumLength
+	SumAbility
+	SumRecentAbility
+	SumRecentCorrect
+	SumPace
+	SumGap
+	SummaryCount
+)
+
+// summarise describes a window of interactions. What can't be known is NaN.
+func (c *Codebook) summarise(window Past, takenAt time.Time) []float64 {
+	s := slices.Repeat([]float64{math.NaN()}, SummaryCount)
+	marked := slices.DeleteFunc(slices.Clone(window), func(row *history.Interaction) bool { return row.Correct == nil })
+	if len(marked) == 0 {
+		return s
+	}
+	recent := marked.latest(max(1, min(200, len(marked)/3)))
+	s[SumCorrect], s[SumRecentCorrect] = meanCredit(marked), meanCredit(recent)
+	s[SumAbility], s[SumRecentAbility] = c.ability(marked), c.ability(recent)
+	s[SumLength] = math.Log(float64(len(marked)))
+	var times []float64
+	for _, row := range marked {
+		if row.Elapsed != nil {
+			times = append(times, row.Elapsed.Seconds())
+		}
+	}
+	if n := len(times); n > 0 {
+		slices.Sort(times)
+		s[SumPace] = math.Log1p((times[(n-1)/2] + times[n/2]) / 2)
+	}
+	if !takenAt.IsZero() {
+		s[SumGap] = math.Log1p(takenAt.Sub(marked[len(marked)-1].Time).Seconds())
+	}
+	return s
+}
+
+func meanCredit(marked Past) float64 {
+	sum := 0.0
+	for _, row := range marked {
+		sum += *row.Correct
+	}
+	return sum / float64(len(marked))
+}
+
+// ability estimates a student's ability from marked interactions. An unseen exercise has difficulty 0.
+func (c *Codebook) ability(marked Past) float64 {
+	hard := make([]float64, len(marked))
+	for i, row := range marked {
+		hard[i] = c.Exercises[row.Exercise].Difficulty
+	}
+	theta := 0.0
+	for range 15 {
+		slope, curve := -theta, 1.0
+		for i, row := range marked {
+			p := 1 / (1 + math.Exp(hard[i]-theta))
+			slope, curve = slope+*row.Correct-p, curve+p*(1-p)
+		}
+		theta += NewtonStep(slope, curve)
+	}
+	return theta
+}
+
+// NewtonStep is limited, since a full step can swing for ever where nearly every answer is right.
+func NewtonStep(slope, curve float64) float64 { return min(max(slope/curve, -1), 1) }

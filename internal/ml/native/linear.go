@@ -1,0 +1,99 @@
+package native
+
+import (
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+)
+
+// linear implements [ml.Linear]. Its weights are packed once, as panels of a few outputs each.
+type linear struct {
+	kernels *kernel.Set
+	inputs  int
+	bias    kernel.Matrix
+	// One of these holds the weights.
+	floats []kernel.Matrix
+	levels []kernel.Int8Panel
+}
+
+// Linear implements [ml.Store].
+func (s *store) Linear(weight, bias ml.Tensor, precision ml.Precision) ml.Linear {
+	return s.newLinear(matrixOf(weight), matrixOf(bias), precision)
+}
+
+// newLinear frees the weight, or packs it in its own memory.
+func (s *store) newLinear(weight, bias kernel.Matrix, precision ml.Precision) *linear {
+	outputs, inputs := weight.Rows, weight.Columns
+	l := &linear{kernels: s.kernels, inputs: inputs, bias: bias}
+	values := weight.Data
+	if weight.Stride != inputs {
+		values = (&tensor{matrix: weight}).Values()
+	}
+	switch {
+	case precision == ml.Int8:
+		l.levels = s.kernels.Int8.Pack(allocate[int8](s, kernel.Padded(outputs)*kernel.Padded(inputs)), values, outputs, inputs)
+	case outputs%kernel.Group == 0 && weight.Stride == inputs:
+		l.floats = s.kernels.Float.Pack(values, values, outputs, inputs)
+		return l
+	default:
+		l.floats = s.kernels.Float.Pack(s.Blank(kernel.Padded(outputs)*inputs), values, outputs, inputs)
+	}
+	s.release(weight.Data)
+	return l
+}
+
+func (l *linear) Forward(x ml.Tensor) ml.Tensor     { return l.forward(x.(*tensor), nil) }
+func (l *linear) ForwardGELU(x ml.Tensor) ml.Tensor { return l.forward(x.(*tensor), l.kernels.GELU) }
+
+// forward applies the activation, if there is one, to each panel's outputs while they are still in the cache.
+func (l *linear) forward(x *tensor, activation func(dst, x kernel.Matrix)) *tensor {
+	b, rows := x.backend, x.matrix.Rows
+	if x.matrix.Columns != l.inputs {
+		ml.Fail("a layer of %d inputs was given %d", l.inputs, x.matrix.Columns)
+	}
+	work := max(rows, leastRows) * l.inputs * l.bias.Columns
+	if l.levels != nil {
+		work /= 4
+		l.reserve(&b.levels, rows)
+		b.split(rows, rowWork*rows*l.inputs, func(first, end int) {
+			l.kernels.Int8.Quantize(b.levels.RowRange(first, end-first), x.matrix.RowRange(first, end-first))
+		})
+	}
+	y := b.newTensor(rows, l.bias.Columns)
+	b.split(l.panels(), work, func(first, end int) {
+		for i := first; i < end; i++ {
+			outputs := l.multiply(y.matrix, x.matrix, b.levels, i)
+			if activation != nil {
+				activation(outputs, outputs)
+			}
+		}
+	})
+	return y
+}
+
+// leastRows is the number of rows below which a product's time goes on reading the weights.
+const leastRows = 12
+
+func (l *linear) panels() int { return len(l.floats) + len(l.levels) }
+
+// reserve makes room for the levels of so many rows of input.
+func (l *linear) reserve(levels *kernel.Levels, rows int) {
+	levels.Stride = strideFor(l.kernels.Int8.Words(l.inputs))
+	levels.Words = grown(levels.Words, rows*levels.Stride)
+	levels.Steps = grown(levels.Steps, rows)
+}
+
+// multiply sets the columns of y that belong to panel i, and returns them. In int8 it reads the levels of x.
+func (l *linear) multiply(y, x kernel.Matrix, levels kernel.Levels, i int) kernel.Matrix {
+	following := min(i+1, l.panels()-1)
+	if l.levels != nil {
+		first := i * l.kernels.Int8.PanelWidth()
+		outputs := y.ColumnRange(first, min(l.kernels.Int8.PanelWidth(), y.Columns-first))
+		l.kernels.Int8.Multiply(outputs, l.bias.Data[first:], levels, l.levels[i], l.levels[following].Levels)
+		return outputs
+	}
+	first, panel := i*l.kernels.Float.PanelWidth(), l.floats[i]
+	outputs := y.ColumnRange(first, panel.Columns)
+	bias := l.bias.ColumnRange(first, panel.Columns).Repeated(y.Rows)
+	l.kernels.Float.Multiply(outputs, bias, x.Factor(), panel, l.floats[following].Data)
+	return outputs
+}

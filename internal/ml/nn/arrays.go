@@ -1,0 +1,40 @@
+package nn
+
+import (
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/ml/weights"
+)
+
+// Arrays holds weights by name, on the host.
+type Arrays = map[string]weights.Array
+
+// NewArray gives some values a shape.
+func NewArray(values []float32, shape []int) weights.Array {
+	array := weights.Array{Data: values}
+	for _, size := range shape {
+		array.Shape = append(array.Shape, int64(size))
+	}
+	return array
+}
+
+// Below returns the arrays whose names start with prefix, without it, or nil if there are none.
+func Below(arrays Arrays, prefix string) Arrays {
+	var below Arrays
+	for name, array := range arrays {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			if below == nil {
+				below = Arrays{}
+			}
+			below[rest] = array
+		}
+	}
+	return below
+}
+
+// Put adds arrays to dst with prefix before their names.
+func Put(dst Arrays, prefix string, arrays Arrays) {
+	for name, array := range arrays {
+		dst[prefix+name] = array
+	}
+}

@@ -1,0 +1,21 @@
+package sciedbert
+
+import "github.com/edscore-go/edscore/internal/answers"
+
+// Short names for what training shares with scoring. In this package, "answers" is often a variable.
+type (
+	model    = answers.Model
+	item     = answers.Item
+	scale    = answers.Scale
+	decision = answers.Decision
+	reading  = answers.Reading
+)
+
+const (
+	poolMean    = answers.PoolMean
+	poolCLS     = answers.PoolCLS
+	leastLength = answers.LeastLength
+	noEncoder   = answers.NoEncoder
+)
+
+func number(score string) (float64, bool) { return answers.Number(score) }

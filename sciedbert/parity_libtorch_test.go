@@ -1,0 +1,109 @@
+//go:build cgo
+
+package sciedbert
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
+	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
+)
+
+func TestTinyMatchesTransformers(t *testing.T) {
+	want, b := readArrays(t, "testdata/tiny.safetensors"), load(t, tinyBase)
+	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
+		compareOutputs(t, torch.NewPool(d, ml.FP32, 1), b, want)
+		compareLosses(t, d, b, want, "paper")
+		compareLosses(t, d, b, want, "default")
+	})
+}
+
+func TestRealWeightsMatchTransformers(t *testing.T) {
+	for name, presets := range map[string][]string{
+		miniLM:                             {"paper", "default"},
+		"google-bert/bert-base-uncased":    {"paper"},
+		"google-bert/bert-base-cased":      nil,
+		"allenai/scibert_scivocab_uncased": nil,
+	} {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			dir := realCheckpoint(t, name)
+			want, b := reference(t, dir, presets...), load(t, dir)
+			compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), b, want)
+			for _, preset := range presets {
+				compareLosses(t, torch.CPU, b, want, preset)
+			}
+		})
+	}
+}
+
+func TestRealExportLoadsInTransformers(t *testing.T) {
+	config := Config{
+		Base: realCheckpoint(t, miniLM), Finetune: Finetune{Steps: 1},
+		Pretrain: []Stage{{Stage: training.Stage{Objective: pretrain.MLM{}, Steps: 3, Batch: 4}, Corpus: corpusOf(40)}},
+	}
+	result, dir := mustTrain(t, Data{Train: generate("spoon", 20, 1)}, config), t.TempDir()
+	must(t, result.SavePretrained(dir))
+	compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), result.pretrained[0], reference(t, filepath.Join(dir, "pretrain-1")))
+}
+
+func TestRealSciBERTLayout(t *testing.T) {
+	source, dir := "../../shared/data/vocab/scibert_scivocab_uncased", t.TempDir()
+	if _, err := os.Stat(source); err != nil {
+		t.Skip("SciBERT's vocabulary is not beside the repository")
+	}
+	python(t, "testdata/checkpoint.py", "legacy", source, dir)
+	b := load(t, dir)
+	if lowercase, _ := b.tokenizer.Casing(); !lowercase || b.tokenizer.Special().CLS != 102 {
+		t.Errorf("lower-casing is %v and [CLS] is %d, want true and 102", lowercase, b.tokenizer.Special().CLS)
+	}
+	compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), b, reference(t, dir))
+}
+
+// compareLosses takes the ten steps of reference.py, with each batch in several parts.
+func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, preset string) {
+	t.Helper()
+	var losses []float32
+	options := training.Options{Device: d.String(), Precision: "fp32", Progress: func(p training.Progress) {
+		if p.Point != nil {
+			losses = append(losses, float32(p.Point.Loss))
+		}
+	}}
+	params := train.NewParams(d, 0)
+	defer params.Free()
+	must(t, train.With(options, func(s *train.Session) (err error) {
+		r := &plan{Notes: s.Notes, base: b}
+		r.Config, err = Config{Preset: preset, Model: Model{MaxLength: 64}}.Resolve()
+		must(t, err)
+		m, err := r.newModel(cases(t))
+		must(t, err)
+		start := answers.StartAt(params.Root())
+		start.BERT, start.Heads = start.BERT.From(b.weights.Encoder), start.Heads.From(nn.Below(want, preset+".classifier."))
+		if r.paper() {
+			start.Pooler, start.WordRate = start.Pooler.From(b.weights.Pooler), 1
+		}
+		n := network{Network: m.NewNetwork(0, start), device: d}
+		must(t, params.Err())
+		work := n.work(r.examples(m, 0, cases(t), scoreDeviations(m, cases(t))), train.Rank{}, 45)
+		if len(work.Parts) < 2 {
+			t.Error("the batch is in one part, so gradients don't accumulate")
+		}
+		_, err = s.Run(t.Context(), train.Job{
+			Key: preset, Params: params, Steps: 10, Optimizer: optimizer(0.02/float64(b.config.Hidden), 0, 10),
+			Prepare: func(context.Context, int, int) (train.Work, error) { return work, nil },
+		})
+		return err
+	}))
+	within(t, preset+" losses", losses, want[preset+".losses"].Data, 1e-3)
+	if losses[9] > losses[0]-0.02 {
+		t.Errorf("the loss hardly moved: %v", losses)
+	}
+}

@@ -1,0 +1,48 @@
+package score_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/edscore-go/edscore/sciedbert/score"
+)
+
+func ExampleScorer_Score() {
+	scorer, err := score.Open("../testdata/format-1")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer scorer.Close()
+
+	scores, err := scorer.Score(context.Background(), []score.Answer{
+		{Item: "spoon", Text: "The soup is hot, and heat moves, and metal conducts."},
+		{Item: "spoon", Text: ""},
+	})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	for _, s := range scores {
+		if s.Reasons.Has(score.ReasonEmpty) {
+			fmt.Println("ask the student again:", s.Note)
+		} else {
+			fmt.Println("score:", s.Prediction)
+		}
+	}
+	// Output:
+	// score: 2
+	// ask the student again: the answer is empty
+}
+
+func ExampleScorer_Info() {
+	scorer, err := score.Open("../testdata/format-1", score.WithPrecision("int8"), score.WithThreads(2))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer scorer.Close()
+
+	info := scorer.Info()
+	fmt.Println(info.Items, info.MaxLength, info.Runtime.Precision, info.Runtime.Threads)
+	// Output: [{glass [0 1 2] true} {spoon [0 1 2] true}] 96 int8 2
+}

@@ -1,0 +1,62 @@
+package score
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/serving"
+)
+
+// ErrClosed is the error of a call after [Scorer.Close].
+var ErrClosed = ml.ErrClosed
+
+// Scorer scores answers with a saved model. It is safe for concurrent use.
+type Scorer struct{ service *answers.Service }
+
+// Option adjusts [Open] and [OpenFS].
+type Option func(*serving.Settings)
+
+// WithPrecision scores in "fp32", which is the default, or in "int8". That rounds
+// the encoder's weights and activations, and takes less time and memory.
+func WithPrecision(name string) Option { return func(s *serving.Settings) { s.Precision = name } }
+
+// WithThreads sets the most threads that run the network at once, for all calls together. The default is GOMAXPROCS.
+func WithThreads(n int) Option { return func(s *serving.Settings) { s.Threads = &n } }
+
+// WithWorkers sets how many batches are scored at once. By default there is one for each thread.
+func WithWorkers(n int) Option { return func(s *serving.Settings) { s.Workers = &n } }
+
+// Open loads the model in a folder.
+func Open(dir string, options ...Option) (*Scorer, error) {
+	return serving.OpenDir(dir, options, OpenFS)
+}
+
+// OpenFS loads the model at the root of a file system, such as an embedded one.
+func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
+	service, err := answers.Open(fsys, serving.Apply(options), serving.Native)
+	if err != nil {
+		return nil, err
+	}
+	return &Scorer{service}, nil
+}
+
+// Score returns a score for each answer, in order. A score doesn't depend on the other answers. One that is
+// empty, too long or to an unknown item is not an error: its own score has a note. If ctx is cancelled,
+// Score returns after the batches in progress. Small calls from many goroutines share batches.
+func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
+	return s.service.Score(ctx, answers)
+}
+
+// Info describes the model, and where it runs.
+func (s *Scorer) Info() Info { return s.service.Info() }
+
+// Items lists the questions that the model scores.
+func (s *Scorer) Items() []Item { return s.Info().Items }
+
+// Close waits for the batches in progress and frees the model. It may be called more than once.
+func (s *Scorer) Close() error {
+	s.service.Close()
+	return nil
+}

@@ -1,0 +1,75 @@
+package score
+
+import (
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/ml"
+)
+
+// Answer is what a student wrote.
+//
+//	Item      string // names the question; it may be empty if the model has only one
+//	Text      string
+//	Question  string // may be empty: a model remembers the question that it was trained with
+//	Reference string // a model answer, which may be empty for the same reason
+type Answer = answers.Answer
+
+// Score is a model's judgement of one answer.
+//
+//	Item          string        // the item that the answer was scored as
+//	Prediction    string        // a level of the item's scale, or empty if the answer could not be scored
+//	Value         float64       // the prediction as a number, or for a label its index
+//	Probabilities []Probability // one for each of the item's levels, in order
+//	Confidence    float64       // the calibrated chance that a human would give the predicted level
+//	Review        bool          // set if a person should score this answer
+//	Note          string        // what is unusual about the answer, in English
+//	Reasons       Reasons       // the same, for a program
+type Score = answers.Score
+
+// Probability is the chance P that a human would give a Level.
+type Probability = answers.Probability
+
+// Reasons is a set of the things that can be unusual about an answer. Any of them sets Review, as does a low
+// confidence. Its method Has tests for a reason, and String names them, as in "unfamiliar,too_long".
+type Reasons = answers.Reasons
+
+const (
+	// ReasonEmpty is for an answer with no text. On a scale that has an order it gets the lowest level.
+	ReasonEmpty = answers.ReasonEmpty
+	// ReasonUnknownItem is for an answer to an item that the model was not trained on. It gets no prediction.
+	ReasonUnknownItem = answers.ReasonUnknownItem
+	// ReasonSingleLevel means that every training answer to the item had the same score.
+	ReasonSingleLevel = answers.ReasonSingleLevel
+	// ReasonRepeatsQuestion is for an answer that earned credit, and says little that the question doesn't.
+	ReasonRepeatsQuestion = answers.ReasonRepeatsQuestion
+	// ReasonUnfamiliar is for an answer that earned credit, in wording unlike that of the training answers.
+	ReasonUnfamiliar = answers.ReasonUnfamiliar
+	// ReasonNoContext means that the model needs a question or a reference with each answer, and got neither.
+	ReasonNoContext = answers.ReasonNoContext
+	// ReasonTooLong means that the network read only the start of the answer.
+	ReasonTooLong = answers.ReasonTooLong
+)
+
+// Info describes an open model.
+//
+//	Items     []Item
+//	Encoders  int // the number of fine-tuned encoders
+//	Layers    int // in each encoder
+//	Hidden    int // the width of an encoder's states
+//	MaxLength int // the most word pieces that are read of an answer with its question
+//	Runtime   Runtime
+type Info = answers.Info
+
+// Item is a question that a model scores.
+//
+//	Name    string
+//	Levels  []string // the scores that it gives, rising if they are ordered
+//	Ordered bool
+type Item = answers.ItemInfo
+
+// Runtime says where and how a model runs.
+//
+//	Device    string // "cpu"
+//	Precision string // "fp32" or "int8"
+//	Kernels   string // the instructions in use, such as "avx2" or "neon-dotprod"
+//	Threads   int    // the most that compute at once
+type Runtime = ml.Runtime

@@ -88,23 +88,18 @@ func (m *Model) Save(dir string, encoders []nn.Arrays) error {
 	return folder.WriteModel(dir, modelKind, m, files)
 }
 
-// ReadModel checks all of a model's files, and reads all but the encoders' weights.
-func ReadModel(fsys fs.FS) (*Model, error) {
-	m := &Model{}
-	err := folder.ReadModel(fsys, modelKind, m)
-	if err != nil {
-		return nil, err
-	}
+// read checks a manifest that has been decoded, and reads all the rest but the encoders' weights.
+func (m *Model) read(fsys fs.FS) (err error) {
 	if err := m.check(); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
+		return fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
 	}
 	m.Index()
 	if m.Tokenizer, err = OpenTokenizer(fsys, nil, m.BERT); err != nil {
-		return nil, err
+		return err
 	}
 	ngrams, _, err := weights.Read(fsys, ngramsFile)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i, it := range m.Items {
 		vectors := map[string][]float32{}
@@ -115,10 +110,10 @@ func ReadModel(fsys fs.FS) (*Model, error) {
 			continue
 		}
 		if it.NGrams, err = tfidf.FromVectors(vectors, len(it.Levels)); err != nil {
-			return nil, fmt.Errorf("%s: item %q: %w", ngramsFile, it.Name, err)
+			return fmt.Errorf("%s: item %q: %w", ngramsFile, it.Name, err)
 		}
 	}
-	return m, nil
+	return nil
 }
 
 // check refuses a manifest that scoring would trip over.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/serving"
@@ -24,8 +25,10 @@ type Service struct {
 
 // Open loads the model at the root of a file system.
 func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Service, err error) {
-	s = &Service{}
-	s.device, err = settings.Load(open, func(device ml.Device) error { return s.load(fsys, device) })
+	s = &Service{model: &Model{}}
+	s.device, err = settings.Load(open, func(device ml.Device) error {
+		return folder.ReadModel(fsys, modelKind, s.model, func(files fs.FS) error { return s.load(files, device) })
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -33,8 +36,8 @@ func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Servic
 	return s, nil
 }
 
-func (s *Service) load(fsys fs.FS, device ml.Device) (err error) {
-	if s.model, err = ReadModel(fsys); err != nil {
+func (s *Service) load(fsys fs.FS, device ml.Device) error {
+	if err := s.model.read(fsys); err != nil {
 		return err
 	}
 	for encoder := range s.model.Outputs {

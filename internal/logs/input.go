@@ -35,8 +35,8 @@ type Reading struct {
 	// examples holds the one history.
 	examples Examples
 	notes    serving.Notes[Reasons]
-	// value is the mean of the members' predictions.
-	value float64
+	// outputs has a row from each member's network, and then one from the frozen encoder if there is one.
+	outputs [][]float64
 }
 
 // Read encodes histories, on up to so many goroutines.
@@ -46,7 +46,19 @@ func (m *Model) Read(histories []history.History, threads int) []Reading {
 		h, r := histories[i], &readings[i]
 		p, untimed := Before(h.Interactions, h.TakenAt)
 		r.examples.Add(m.Codebook, p, m.Window, h.TakenAt)
+		r.outputs = make([][]float64, len(m.Members)+1)
 		m.note(r, p, untimed)
 	})
 	return readings
+}
+
+// join returns the readings' sequences, which must not be changed.
+func join(readings []Reading) (seqs pretrain.Sequences) {
+	if len(readings) == 1 {
+		return readings[0].examples.Seqs
+	}
+	for _, r := range readings {
+		seqs.Append(r.examples.Seqs, 0, r.examples.Length(0))
+	}
+	return seqs
 }

@@ -5,7 +5,6 @@ package logs
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
@@ -51,18 +50,6 @@ func (m *Model) SaveEncoder(dir string, weights nn.Arrays) error {
 
 func (m *Model) write(dir, kind string, weights nn.Arrays) error {
 	return folder.WriteModel(dir, kind, m, map[string]folder.Content{weightsFile: folder.Weights(weights)})
-}
-
-// ReadModel checks all of a model's files, and reads all but the weights.
-func ReadModel(fsys fs.FS) (*Model, error) {
-	m := &Model{}
-	if err := folder.ReadModel(fsys, kind, m); err != nil {
-		return nil, err
-	}
-	if err := m.check(); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
-	}
-	return m, nil
 }
 
 // check refuses what prediction would index out of range or allocate without end.

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"context"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/ml"
@@ -65,46 +66,33 @@ func RowsOf(t ml.Tensor) [][]float64 {
 	return rows
 }
 
-// ensemble is all of a model's networks.
-type ensemble struct {
-	// frozen is the pre-trained encoder that the probes read. It is nil unless the model is a blend.
-	frozen  *Encoder
-	members []Network
-}
+// predictor is one of a model's networks, as a function from sequences to a row for each.
+type predictor func(pass *nn.Pass, seqs pretrain.Sequences) ml.Tensor
 
-func (m *Model) newEnsemble(root nn.Path) (e ensemble) {
-	schema := m.Codebook.Schema(m.Window)
-	if m.FrozenInputs != nil {
-		frozen := NewEncoder(root.Sub(FrozenName), m.Tower, schema, m.FrozenInputs)
-		e.frozen = &frozen
+// newPredictors makes each member's network, and then, if the model is a blend, the frozen encoder that the probes read.
+func (m *Model) newPredictors(root nn.Path) (predictors []predictor) {
+	add := func(framing nn.Framing, f func(*nn.Pass, nn.Input) ml.Tensor) {
+		predictors = append(predictors, func(pass *nn.Pass, seqs pretrain.Sequences) ml.Tensor { return f(pass, framing.Frame(pass, seqs)) })
 	}
+	schema := m.Codebook.Schema(m.Window)
 	for k := range m.Members {
 		at := root.Sub("member", k)
-		e.members = append(e.members, NewNetwork(NewEncoder(at.Sub("encoder"), m.Tower, schema, m.Inputs), at.Sub("head")))
+		n := NewNetwork(NewEncoder(at.Sub("encoder"), m.Tower, schema, m.Inputs), at.Sub("head"))
+		add(n.Framing, n.Forward)
 	}
-	return e
+	if m.FrozenInputs != nil {
+		frozen := NewEncoder(root.Sub(FrozenName), m.Tower, schema, m.FrozenInputs)
+		add(frozen.Framing, frozen.Pool)
+	}
+	return predictors
 }
 
-// fill sets the value of each reading.
-func (m *Model) fill(pass *nn.Pass, e ensemble, readings []Reading) {
-	var seqs pretrain.Sequences
-	for _, r := range readings {
-		seqs.Append(r.examples.Seqs, 0, r.examples.Length(0))
-	}
-	pooled := make([][]float64, len(readings))
-	if e.frozen != nil {
-		pooled = RowsOf(pass.Scoped(func() ml.Tensor { return e.frozen.Pool(pass, e.frozen.Framing.Frame(pass, seqs)) }))
-	}
-	in := e.members[0].Framing.Frame(pass, seqs) // every member reads the same features
-	values := make([]float64, len(readings))
-	for k, member := range m.Members {
-		outputs := pass.Scoped(func() ml.Tensor { return e.members[k].Forward(pass, in) })
-		for i, output := range outputs.Values() {
-			parts := member.Parts(readings[i].examples.Summaries[0], pooled[i], member.Scaling.Score(float64(output)))
-			values[i] += Mixed(member.Mix, parts) / float64(len(m.Members))
+// fill sets the readings' outputs for the predictor that is number k. It takes at most partSize positions at a time.
+func (p predictor) fill(ctx context.Context, r ml.Runner, partSize, k int, readings []Reading) error {
+	framedLength := func(i int) int { return readings[i].examples.Length(0) + 1 }
+	return ml.InParts(ctx, r, len(readings), partSize, framedLength, func(b ml.Backend, start, end int) {
+		for i, row := range RowsOf(p(nn.Predicting(b), join(readings[start:end]))) {
+			readings[start+i].outputs[k] = row
 		}
-	}
-	for i, value := range values {
-		readings[i].value = value
-	}
+	})
 }

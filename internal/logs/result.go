@@ -40,9 +40,14 @@ func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
 // String names the reasons, as in "too_long,untimed".
 func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
 
-// judge makes the estimate of a reading that has its value.
+// judge makes the estimate of a reading that has its outputs: the mean of the members' predictions.
 func (m *Model) judge(r Reading) Estimate {
-	e := m.Calibration.Estimate(r.value, r.examples.Length(0))
+	value, pooled := 0.0, r.outputs[len(m.Members)]
+	for k, member := range m.Members {
+		parts := member.Parts(r.examples.Summaries[0], pooled, member.Scaling.Score(r.outputs[k][0]))
+		value += Mixed(member.Mix, parts) / float64(len(m.Members))
+	}
+	e := m.Calibration.Estimate(value, r.examples.Length(0))
 	e.Note = r.notes.Text()
 	e.Reasons = r.notes.Reasons
 	return e

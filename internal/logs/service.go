@@ -2,9 +2,11 @@ package logs
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -17,7 +19,7 @@ const historiesAtOnce = 512
 // Service predicts with a saved model. It is safe for concurrent use.
 type Service struct {
 	model    *Model
-	networks ensemble
+	networks []predictor
 	device   ml.Device
 	partSize int
 	batcher  *serving.Batcher[Reading]
@@ -25,8 +27,10 @@ type Service struct {
 
 // Open loads the model at the root of a file system.
 func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Service, err error) {
-	s = &Service{}
-	s.device, err = settings.Load(open, func(device ml.Device) error { return s.load(fsys, device) })
+	s = &Service{model: &Model{}}
+	s.device, err = settings.Load(open, func(device ml.Device) error {
+		return folder.ReadModel(fsys, kind, s.model, func(files fs.FS) error { return s.load(files, device) })
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -34,16 +38,16 @@ func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Servic
 	return s, nil
 }
 
-func (s *Service) load(fsys fs.FS, device ml.Device) (err error) {
-	if s.model, err = ReadModel(fsys); err != nil {
-		return err
+func (s *Service) load(fsys fs.FS, device ml.Device) error {
+	if err := s.model.check(); err != nil {
+		return fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
 	}
 	params := nn.NewParams(device, 0)
 	root, err := params.Root().In(device.Precision()).FromFile(fsys, weightsFile)
 	if err != nil {
 		return err
 	}
-	s.networks = s.model.newEnsemble(root)
+	s.networks = s.model.newPredictors(root)
 	s.partSize = device.PartSize(TokensPerGiB)
 	return params.Err()
 }
@@ -71,10 +75,10 @@ func (s *Service) Predict(ctx context.Context, histories []history.History) ([]E
 	return estimates, nil
 }
 
+// fill shares out the networks, so that even one history has a use for several threads.
 func (s *Service) fill(ctx context.Context, readings []Reading) error {
-	framedLength := func(i int) int { return readings[i].examples.Length(0) + 1 }
-	return ml.InParts(ctx, s.device, len(readings), s.partSize, framedLength, func(b ml.Backend, start, end int) {
-		s.model.fill(nn.Predicting(b), s.networks, readings[start:end])
+	return ml.Share(len(s.networks), s.device.Workers(), func(k int) error {
+		return s.networks[k].fill(ctx, s.device, s.partSize, k, readings)
 	})
 }
 

@@ -57,15 +57,15 @@ func meanCredit(marked Past) float64 {
 
 // ability estimates a student's ability from marked interactions. An unseen exercise has difficulty 0.
 func (c *Codebook) ability(marked Past) float64 {
-	hard := make([]float64, len(marked))
+	oddsAgainst := make([]float64, len(marked))
 	for i, row := range marked {
-		hard[i] = c.Exercises[row.Exercise].Difficulty
+		oddsAgainst[i] = math.Exp(c.Exercises[row.Exercise].Difficulty)
 	}
 	theta := 0.0
 	for range 15 {
-		slope, curve := -theta, 1.0
+		slope, curve, odds := -theta, 1.0, math.Exp(theta)
 		for i, row := range marked {
-			p := 1 / (1 + math.Exp(hard[i]-theta))
+			p := odds / (odds + oddsAgainst[i])
 			slope, curve = slope+*row.Correct-p, curve+p*(1-p)
 		}
 		theta += NewtonStep(slope, curve)

@@ -1,8 +1,10 @@
 package ml
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -83,18 +85,25 @@ func InParts(ctx context.Context, r Runner, n, tokens int, length func(i int) in
 		return run(middle, end)
 	}
 	chunks := Chunks(n, tokens, length)
-	if len(chunks) == 1 || r.Workers() == 1 {
-		for _, chunk := range chunks {
-			if err := run(chunk[0], chunk[1]); err != nil {
+	return Share(len(chunks), r.Workers(), func(i int) error { return run(chunks[i][0], chunks[i][1]) })
+}
+
+// Share calls f on each number from 0 up to n, on up to so many goroutines, of which the caller's is
+// one. Each takes the next number when it comes free. They stop at the first error.
+func Share(n, goroutines int, f func(i int) error) error {
+	var next atomic.Int64
+	work := func() error {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			if err := Catch(func() error { return f(i) }); err != nil {
+				next.Store(int64(n))
 				return err
 			}
 		}
 		return nil
 	}
-	var workers errgroup.Group
-	workers.SetLimit(r.Workers())
-	for _, chunk := range chunks {
-		workers.Go(func() error { return run(chunk[0], chunk[1]) })
+	var others errgroup.Group
+	for range min(n, goroutines) - 1 {
+		others.Go(work)
 	}
-	return workers.Wait()
+	return cmp.Or(work(), others.Wait())
 }

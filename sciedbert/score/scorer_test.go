@@ -1,7 +1,9 @@
 package score_test
 
 import (
+	"cmp"
 	"errors"
+	"os"
 	"reflect"
 	"runtime"
 	"strings"
@@ -111,4 +113,19 @@ func TestCloseWaitsForCallsAndEndsThem(t *testing.T) {
 		t.Error(err)
 	}
 	callers.Wait()
+}
+
+// BenchmarkOpen opens the model that EDSCORE_MODEL names, or a tiny one.
+func BenchmarkOpen(b *testing.B) {
+	for _, precision := range []string{"fp32", "int8"} {
+		b.Run(precision, func(b *testing.B) {
+			for b.Loop() {
+				scorer, err := score.Open(cmp.Or(os.Getenv("EDSCORE_MODEL"), model), score.WithPrecision(precision))
+				if err != nil {
+					b.Fatal(err)
+				}
+				_ = scorer.Close()
+			}
+		})
+	}
 }

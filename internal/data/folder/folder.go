@@ -28,6 +28,8 @@ func Bytes(data []byte) Content {
 
 func newChecksum() hash.Hash32 { return crc32.New(crc32.MakeTable(crc32.Castagnoli)) }
 
+func formatChecksum(sum hash.Hash32) string { return fmt.Sprintf("%08x", sum.Sum32()) }
+
 // WriteFile writes a file through to the disk and returns its checksum.
 func WriteFile(path string, content Content) (string, error) {
 	file, err := os.Create(path)
@@ -38,7 +40,7 @@ func WriteFile(path string, content Content) (string, error) {
 	if err = content(io.MultiWriter(file, sum)); err == nil {
 		err = file.Sync()
 	}
-	return fmt.Sprintf("%08x", sum.Sum32()), errors.Join(err, file.Close())
+	return formatChecksum(sum), errors.Join(err, file.Close())
 }
 
 // Checksum returns a file's CRC-32C in hexadecimal. It finds damage, not tampering.
@@ -50,7 +52,7 @@ func Checksum(fsys fs.FS, name string) (string, error) {
 	defer file.Close()
 	sum := newChecksum()
 	_, err = io.Copy(sum, file)
-	return fmt.Sprintf("%08x", sum.Sum32()), err
+	return formatChecksum(sum), err
 }
 
 // workName is the folder, inside its destination, where Replace has files written.

@@ -21,7 +21,7 @@ func write(dir, model string, names ...string) error {
 func holds(t *testing.T, dir, model, names string) {
 	t.Helper()
 	var got string
-	err := ReadModel(os.DirFS(dir), "test", &got)
+	err := ReadModel(os.DirFS(dir), "test", &got, func(fs.FS) error { return nil })
 	if list, _ := fs.Glob(os.DirFS(dir), "*"); err != nil || got != model || fmt.Sprint(list) != names {
 		t.Errorf("the model is %q (%v) among %v, want %q among %s", got, err, list, model, names)
 	}

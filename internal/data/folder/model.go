@@ -74,11 +74,12 @@ func jsonChecksum(valid []byte) string {
 	_ = json.Compact(&compact, valid) // it fails only on JSON that isn't valid
 	sum := newChecksum()
 	sum.Write(compact.Bytes())
-	return fmt.Sprintf("%08x", sum.Sum32())
+	return formatChecksum(sum)
 }
 
-// ReadModel checks a model's kind, format and files, and decodes its manifest into model.
-func ReadModel(fsys fs.FS, kind string, model any) error {
+// ReadModel checks a model's kind and format, decodes its manifest into model, and calls load to read the other files.
+// It checks those too, as they are read. If one is damaged, that is the error, whatever load made of it.
+func ReadModel(fsys fs.FS, kind string, model any, load func(fs.FS) error) error {
 	data, err := fs.ReadFile(fsys, Manifest)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("not a model, which is the model/ folder of a run: %w", err)
@@ -96,15 +97,17 @@ func ReadModel(fsys fs.FS, kind string, model any) error {
 	case m.Checksum != "" && m.Checksum != jsonChecksum(m.Model):
 		return fmt.Errorf("%s is damaged: its checksum doesn't match", Manifest)
 	}
+	if err := json.Unmarshal(m.Model, model); err != nil {
+		return fmt.Errorf("%s is damaged: %w", Manifest, err)
+	}
+	files := summingFS{FS: fsys, sums: map[string]string{}}
+	loadErr := load(files)
 	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
-		if sum, err := Checksum(fsys, name); err != nil {
+		if sum, err := files.checksum(name); err != nil {
 			return err
 		} else if sum != m.Files[name] {
 			return fmt.Errorf("%s is damaged or cut short: its checksum is not the manifest's", name)
 		}
 	}
-	if err := json.Unmarshal(m.Model, model); err != nil {
-		return fmt.Errorf("%s is damaged: %w", Manifest, err)
-	}
-	return nil
+	return loadErr
 }

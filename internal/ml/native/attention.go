@@ -35,7 +35,7 @@ func (p *packing) perHead(qkv kernel.Matrix, heads, work int, attend func(head, 
 			} else {
 				h.out = s.matrix(in.Rows, width)
 				attend(h, s)
-				paste(out, column, h.out)
+				out.Paste(column, width, h.out.Factor())
 			}
 		}
 	})

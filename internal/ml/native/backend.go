@@ -76,20 +76,15 @@ func (b *backend) Cat(dim int, tensors ...ml.Tensor) ml.Tensor {
 		}
 	}
 	joined := b.newTensor(shape[0], shape[1])
-	clear(joined.matrix.Data)
+	if shape[1]%kernel.Group != 0 {
+		clear(joined.matrix.Data) // for the padding
+	}
 	var corner [2]int
 	for _, t := range tensors {
-		paste(joined.matrix.RowRange(corner[0], t.Size(0)), corner[1], matrixOf(t))
+		joined.matrix.RowRange(corner[0], t.Size(0)).Paste(corner[1], t.Size(1), matrixOf(t).Factor())
 		corner[dim] += t.Size(dim)
 	}
 	return joined
-}
-
-// paste copies a matrix into dst, from a column on.
-func paste(dst kernel.Matrix, column int, from kernel.Matrix) {
-	for i := range from.Rows {
-		copy(dst.Row(i)[column:], from.Row(i))
-	}
 }
 
 func (b *backend) Chain(state []ml.Tensor, n int, step func(int, []ml.Tensor) []ml.Tensor) []ml.Tensor {

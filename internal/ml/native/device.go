@@ -9,6 +9,7 @@ import (
 	"errors"
 	"runtime"
 	"sync"
+	"unsafe"
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
@@ -37,7 +38,7 @@ func Open(o ml.Options) (ml.Device, error) {
 func New(kernels *kernel.Set, o ml.Options) *Device {
 	threads := cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
 	d := &Device{
-		store:     newStore(kernels),
+		store:     &store{kernels: kernels, packers: threads, mapped: map[unsafe.Pointer][]byte{}},
 		precision: o.Precision,
 		workers:   make(chan struct{}, min(cmp.Or(o.Workers, threads), threads)),
 		threads:   make(chan struct{}, threads),

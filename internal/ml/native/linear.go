@@ -15,32 +15,6 @@ type linear struct {
 	levels []kernel.Int8Panel
 }
 
-// Linear implements [ml.Store].
-func (s *store) Linear(weight, bias ml.Tensor, precision ml.Precision) ml.Linear {
-	return s.newLinear(matrixOf(weight), matrixOf(bias), precision)
-}
-
-// newLinear frees the weight, or packs it in its own memory.
-func (s *store) newLinear(weight, bias kernel.Matrix, precision ml.Precision) *linear {
-	outputs, inputs := weight.Rows, weight.Columns
-	l := &linear{kernels: s.kernels, inputs: inputs, bias: bias}
-	values := weight.Data
-	if weight.Stride != inputs {
-		values = (&tensor{matrix: weight}).Values()
-	}
-	switch {
-	case precision == ml.Int8:
-		l.levels = s.kernels.Int8.Pack(allocate[int8](s, kernel.Padded(outputs)*kernel.Padded(inputs)), values, outputs, inputs)
-	case outputs%kernel.Group == 0 && weight.Stride == inputs:
-		l.floats = s.kernels.Float.Pack(values, values, outputs, inputs)
-		return l
-	default:
-		l.floats = s.kernels.Float.Pack(s.Blank(kernel.Padded(outputs)*inputs), values, outputs, inputs)
-	}
-	s.release(weight.Data)
-	return l
-}
-
 func (l *linear) Forward(x ml.Tensor) ml.Tensor     { return l.forward(x.(*tensor), nil) }
 func (l *linear) ForwardGELU(x ml.Tensor) ml.Tensor { return l.forward(x.(*tensor), l.kernels.GELU) }
 

@@ -14,12 +14,10 @@ const leastMapped = 64 << 10
 // store implements [ml.Store].
 type store struct {
 	kernels *kernel.Set
+	// packers is the number of threads that pack weights.
+	packers int
 	// mapped has the memory that came from the system, by its address.
 	mapped map[unsafe.Pointer][]byte
-}
-
-func newStore(kernels *kernel.Set) *store {
-	return &store{kernels: kernels, mapped: map[unsafe.Pointer][]byte{}}
 }
 
 func (s *store) free() {

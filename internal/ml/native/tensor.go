@@ -19,7 +19,12 @@ type tensor struct {
 
 func matrixOf(t ml.Tensor) kernel.Matrix { return t.(*tensor).matrix }
 
-func (t *tensor) Size(dim int) int { return [2]int{t.matrix.Rows, t.matrix.Columns}[dim] }
+func (t *tensor) Size(dim int) int {
+	if dim == 0 {
+		return t.matrix.Rows
+	}
+	return t.matrix.Columns
+}
 
 func (t *tensor) Values() []float32 {
 	values := make([]float32, 0, t.matrix.Rows*t.matrix.Columns)
@@ -79,12 +84,12 @@ func fromColumn(m kernel.Matrix, start int) kernel.Factor {
 func (t *tensor) Rows(index ml.Tensor) ml.Tensor {
 	list := index.(*tensor)
 	picked := list.backend.newTensor(len(list.indices), t.matrix.Columns)
-	from, to := &t.matrix, &picked.matrix
+	from, to, width := &t.matrix, &picked.matrix, kernel.Padded(t.matrix.Columns)
 	for i, row := range list.indices {
 		if row < 0 || row >= int64(from.Rows) {
 			ml.Fail("there is no row %d among %d", row, from.Rows)
 		}
-		copy(to.PaddedRow(i), from.PaddedRow(int(row)))
+		copy(to.Data[i*to.Stride:][:width], from.Data[int(row)*from.Stride:][:width])
 	}
 	return picked
 }

@@ -101,24 +101,16 @@ func (p *Int8Product) Multiply(c Matrix, bias []float32, a Levels, b Int8Panel, 
 	}
 }
 
-// Pack rounds the weights of a linear layer, which have a row for each output, into panels.
+// Pack rounds the weights of up to [Int8Product.PanelWidth] outputs, which have a row each.
 // dst is zeros, with room for [Padded] outputs of [Padded] inputs.
-func (p *Int8Product) Pack(dst []int8, weights []float32, outputs, inputs int) []Int8Panel {
-	var panels []Int8Panel
-	for first := 0; first < outputs; first += p.PanelWidth() {
-		count := min(p.PanelWidth(), outputs-first)
-		width := Padded(count)
-		panel := Int8Panel{
-			Levels:  dst[first*Padded(inputs):][:width*Padded(inputs)],
-			Steps:   make([]float32, width),
-			Offsets: make([]int32, width),
-		}
-		for output := range count {
-			p.packRow(panel, output, weights[(first+output)*inputs:][:inputs])
-		}
-		panels = append(panels, panel)
+func (p *Int8Product) Pack(dst []int8, weights []float32, inputs int) Int8Panel {
+	outputs := len(weights) / inputs
+	width := Padded(outputs)
+	panel := Int8Panel{Levels: dst[:width*Padded(inputs)], Steps: make([]float32, width), Offsets: make([]int32, width)}
+	for output := range outputs {
+		p.packRow(panel, output, weights[output*inputs:][:inputs])
 	}
-	return panels
+	return panel
 }
 
 func (p *Int8Product) packRow(panel Int8Panel, output int, weights []float32) {
@@ -152,5 +144,8 @@ func stepOf(row []float32) (step, factor float32) {
 	return peak / MostLevel, MostLevel / peak
 }
 
-// nearest rounds a half to the even side, as vector instructions do.
-func nearest(x float32) int32 { return int32(math.RoundToEven(float64(x))) }
+// nearest rounds a number below 2²², and a half to the even side, as vector instructions do.
+func nearest(x float32) int32 {
+	const shift = 3 << 22 // a float32 of this size has no bits left for a fraction
+	return int32(math.Float32bits(float32(x)+shift) - math.Float32bits(shift))
+}

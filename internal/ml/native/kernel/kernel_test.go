@@ -96,6 +96,20 @@ func flat(m Matrix) (values []float32) {
 	return values
 }
 
+func floatPanels(s *Set, weights []float32, inputs int) (panels []Matrix) {
+	for some := range slices.Chunk(weights, s.Float.PanelWidth()*inputs) {
+		panels = append(panels, s.Float.Pack(make([]float32, s.Float.PanelWidth()*inputs), some, inputs))
+	}
+	return panels
+}
+
+func int8Panels(s *Set, weights []float32, inputs int) (panels []Int8Panel) {
+	for some := range slices.Chunk(weights, s.Int8.PanelWidth()*inputs) {
+		panels = append(panels, s.Int8.Pack(make([]int8, s.Int8.PanelWidth()*Padded(inputs)), some, inputs))
+	}
+	return panels
+}
+
 // linear is x·weightsᵀ + bias by its definition.
 func linear(x, weights, bias Matrix) Matrix {
 	want := randomMatrix(rand.New(rand.NewPCG(0, 0)), x.Rows, weights.Rows, 0)
@@ -116,7 +130,7 @@ func TestFloatProductIsTheDefinitionAndIgnoresOtherRows(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		shapes(func(rows, inputs, outputs int) {
 			x, weights, bias := randomMatrix(rng, rows, inputs, 1), randomMatrix(rng, outputs, inputs, 0.3), randomMatrix(rng, 1, outputs, 1)
-			panels := s.Float.Pack(make([]float32, Padded(outputs)*inputs), flat(weights), outputs, inputs)
+			panels := floatPanels(s, flat(weights), inputs)
 			multiply := func(a Factor, rows int) Matrix {
 				c := randomMatrix(rng, rows, outputs, 1)
 				for i, panel := range panels {
@@ -163,7 +177,7 @@ func TestInt8ProductIsExactOnRoundedFactors(t *testing.T) {
 			levels := Levels{Words: make([]uint32, rows*words), Stride: words, Steps: make([]float32, rows)}
 			s.Int8.Quantize(levels, x)
 			got := randomMatrix(rng, rows, outputs, 1)
-			for i, panel := range s.Int8.Pack(make([]int8, Padded(outputs)*Padded(inputs)), flat(weights), outputs, inputs) {
+			for i, panel := range int8Panels(s, flat(weights), inputs) {
 				first := i * s.Int8.PanelWidth()
 				width := min(s.Int8.PanelWidth(), outputs-first)
 				s.Int8.Multiply(got.ColumnRange(first, width), bias.Data[first:], levels, panel, panel.Levels)
@@ -192,14 +206,14 @@ func BenchmarkProduct(b *testing.B) {
 					b.ReportMetric(float64(2*rows*inputs*outputs*b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
 				})
 			}
-			panels := s.Float.Pack(make([]float32, len(weights)), weights, outputs, inputs)
+			panels := floatPanels(s, weights, inputs)
 			measure("fp32", s.Float.PanelWidth(), func(c Matrix, i int) {
 				s.Float.Multiply(c, bias.ColumnRange(0, c.Columns).Repeated(rows), x.Factor(), panels[i], panels[(i+1)%len(panels)].Data)
 			})
 			words := s.Int8.Words(inputs) + Group
 			levels := Levels{Words: make([]uint32, rows*words), Stride: words, Steps: make([]float32, rows)}
 			s.Int8.Quantize(levels, x)
-			packed := s.Int8.Pack(make([]int8, len(weights)), weights, outputs, inputs)
+			packed := int8Panels(s, weights, inputs)
 			measure("int8", s.Int8.PanelWidth(), func(c Matrix, i int) {
 				s.Int8.Multiply(c, bias.Data, levels, packed[i], packed[(i+1)%len(packed)].Levels)
 			})

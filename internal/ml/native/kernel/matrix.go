@@ -81,16 +81,34 @@ func (f Factor) T() Factor {
 
 // Fill sets m to the values of a factor.
 func (m Matrix) Fill(from Factor) {
-	for i := range m.Rows {
-		row := m.PaddedRow(i)
-		source := from.Data[i*from.RowStride:]
-		if from.ColumnStride == 1 {
-			copy(row, source[:m.Columns])
-		} else {
-			for j := range row[:m.Columns] {
-				row[j] = source[j*from.ColumnStride]
+	if padded := Padded(m.Columns); padded > m.Columns {
+		for i := range m.Rows {
+			clear(m.Data[i*m.Stride+padded-Group:][:Group])
+		}
+	}
+	m.Paste(0, m.Columns, from)
+}
+
+// Paste sets n columns of m, from start, to the values of a factor.
+func (m Matrix) Paste(start, n int, from Factor) {
+	to, stride := m.Data[start:], m.Stride
+	if from.ColumnStride == 1 && n >= Group {
+		for i := range m.Rows {
+			copy(to[i*stride:][:n], from.Data[i*from.RowStride:][:n])
+		}
+		return
+	}
+	// A few rows at a time, so that both sides stay in the cache whichever way the factor lies.
+	const rowsAtOnce = 64
+	for first := 0; first < m.Rows; first += rowsAtOnce {
+		end := min(first+rowsAtOnce, m.Rows)
+		for j := range n {
+			target, source := first*stride+j, first*from.RowStride+j*from.ColumnStride
+			for range end - first {
+				to[target] = from.Data[source]
+				target += stride
+				source += from.RowStride
 			}
 		}
-		clear(row[m.Columns:])
 	}
 }

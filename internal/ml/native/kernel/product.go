@@ -81,17 +81,10 @@ func (t rowTiles) height(i int) int {
 	return t.least
 }
 
-// Pack lays out the weights of a linear layer, which have a row for each output, as panels for
-// [FloatProduct.Multiply]. dst has room for [Padded] outputs. If that adds none, dst may be weights itself.
-func (p *FloatProduct) Pack(dst, weights []float32, outputs, inputs int) []Matrix {
-	var panels []Matrix
-	original := make([]float32, p.PanelWidth()*inputs)
-	for first := 0; first < outputs; first += p.PanelWidth() {
-		width := min(p.PanelWidth(), outputs-first)
-		copy(original, weights[first*inputs:][:width*inputs])
-		panel := Over(dst[first*inputs:], inputs, width)
-		panel.Fill(Factor{Data: original, RowStride: 1, ColumnStride: inputs})
-		panels = append(panels, panel)
-	}
-	return panels
+// Pack lays out the weights of up to [FloatProduct.PanelWidth] outputs, which have a row each, as the b of
+// [FloatProduct.Multiply]. dst has room for [Padded] outputs, and must not overlap the weights.
+func (p *FloatProduct) Pack(dst, weights []float32, inputs int) Matrix {
+	panel := Over(dst, inputs, len(weights)/inputs)
+	panel.Fill(Factor{Data: weights, RowStride: 1, ColumnStride: inputs})
+	return panel
 }

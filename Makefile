@@ -1,7 +1,7 @@
 # Every target does its own set-up: edscore-env finds or installs libtorch.
 GO := . build/env.sh && go
 
-.PHONY: build demo install package test test-gpu bench results fuzz env
+.PHONY: build demo install package dist test test-race test-kernels test-real test-gpu compat bench bench-scoring results fuzz env
 
 build: env
 	$(GO) build -o bin/edscore ./cmd/edscore
@@ -20,9 +20,38 @@ package: env
 	tar -C build -I 'gzip -1' -cf "dist/edscore-$$(build/edscore/bin/edscore version | cut -d' ' -f2 | tr -d '()')-linux-amd64.tar.gz" edscore
 	rm -r build/edscore
 
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+# The command without libtorch, which does all but train.
+dist:
+	scripts/dist.sh $(PLATFORMS)
+
 # Packages are tested side by side, so each keeps to one thread.
 test: env
 	export OMP_NUM_THREADS=1 && $(GO) test -timeout 25m ./...
+
+SCORING := ./internal/ml ./internal/ml/native/... ./internal/ml/nn ./internal/serving ./sciedbert/score ./dpa/predict
+
+test-race: env
+	export OMP_NUM_THREADS=1 && $(GO) test -race -short $(SCORING) ./internal/ml/train ./internal/data/input ./internal/data/hub ./plugins
+
+# make test holds every set of kernels that the processor has to the plain one. This runs whole models on
+# AVX2 alone, on the plain kernels, and on arm64 with and without dot products. QEMU names qemu-user's qemu-aarch64.
+QEMU ?= qemu-aarch64
+test-kernels: export CGO_ENABLED = 0
+test-kernels:
+	GODEBUG=cpu.avx512f=off go test -count=1 $(SCORING)
+	go test -tags purego -short $(SCORING)
+	GOARCH=arm64 go test -exec '$(QEMU)' -short $(SCORING)
+	GOARCH=arm64 go test -exec '$(QEMU) -cpu cortex-a72' -short ./sciedbert/score ./dpa/predict
+	GOARCH=arm64 go test -exec '$(QEMU)' -run TestNativeTiny ./sciedbert
+
+# PYTHON has torch and transformers. With ONLY=MiniLM, no other checkpoint is downloaded.
+test-real: env
+	export EDSCORE_PYTHON_TORCH='$(or $(PYTHON),python3)' && $(GO) test -count=1 -v -timeout 25m -run 'TestReal/$(ONLY)' ./sciedbert
+
+compat: env
+	. build/env.sh && scripts/compat.sh
 
 # With a GPU, the tests of the layers, losses and models run on it as well as on the CPU.
 test-gpu: build
@@ -35,6 +64,11 @@ test-gpu: build
 bench: build
 	@test -n '$(PEERS)' || { echo 'usage: make bench PEERS=DIR [PYTHON=python3] [BENCH="--only dpa"]' >&2; exit 2; }
 	$(or $(PYTHON),python3) scripts/bench.py '$(PEERS)' $(BENCH)
+
+# PEERS also has onnx_score.py, and PYTHON also has onnx and onnxruntime.
+bench-scoring: build
+	@test -n '$(PEERS)' || { echo 'usage: make bench-scoring PEERS=DIR [PYTHON=python3] [BENCH="--sizes minilm"]' >&2; exit 2; }
+	$(or $(PYTHON),python3) scripts/bench_scoring.py '$(PEERS)' $(BENCH)
 
 # EXPERIMENTS is a folder with the experiment files for the public data.
 results: build

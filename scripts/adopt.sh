@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Tries the three ways in as a newcomer would, from a git URL that holds this working tree.
+# Tries the ways in as a newcomer would, from a git URL that holds this working tree.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source=$PWD work=$(mktemp -d) server=
 trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
 module=github.com/edscore-go/edscore url=file://$work/edscore.git
-unset CGO_CXXFLAGS CGO_LDFLAGS EDSCORE_LIBTORCH
+unset CGO_ENABLED CGO_CXXFLAGS CGO_LDFLAGS EDSCORE_LIBTORCH
 export CXX=${EDSCORE_CXX:-${CXX:-g++}} OMP_NUM_THREADS=1 # more threads crawl on a busy machine
 
 git init --quiet --bare --initial-branch main "$work/edscore.git"
@@ -31,6 +31,8 @@ git clone --quiet "$url" clone
 make -C clone package install PREFIX="$work/prefix"
 mkdir "any where"
 tar -xzf clone/dist/edscore-*.tar.gz -C "any where" --strip-components 1
+make -C clone dist PLATFORMS='linux/amd64 darwin/arm64 windows/amd64'
+tar -xzf clone/dist/edscore-linux-amd64.tar.gz
 rm -rf clone
 
 echo '== the package'
@@ -48,7 +50,20 @@ if [ ! -e out/demo/answers/model ]; then # the demo could not fetch its base
   "$work/prefix/bin/edscore" run out/demo/data/answers/experiment.yaml --out out/demo/answers --set "base=$source/sciedbert/testdata/tiny"
 fi
 
-echo '== a module of your own'
+echo '== the command without cgo'
+pure() { env -i HF_HOME="${HF_HOME:-$HOME/.cache/huggingface}" edscore-linux-amd64/edscore "$@"; }
+pure predict --model out/demo/logs/model --log out/demo/data/logs/log.csv | cmp - predictions.csv
+pure score --model out/demo/answers/model out/demo/data/answers/unscored.csv >scores.csv
+bare "$work/prefix" score --model out/demo/answers/model out/demo/data/answers/unscored.csv | cmp - scores.csv
+pure inspect out/demo/data/logs/experiment.yaml >/dev/null
+pure inspect out/demo/data/answers/experiment.yaml --set "base=$source/sciedbert/testdata/tiny" >/dev/null
+if pure run out/demo/data/logs/experiment.yaml --out never 2>refused.txt; then
+  echo 'it trained without libtorch' >&2
+  exit 1
+fi
+grep -m1 edscore-env refused.txt
+
+echo '== a module of your own that scores'
 export GOPRIVATE=$module GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.$url.insteadOf GIT_CONFIG_VALUE_0=https://$module
 mkdir app && cd app
 cp "$source/examples/score/main.go" .
@@ -56,17 +71,31 @@ mkdir -p service/model
 cp "$source"/examples/service/{main.go,handler.go,page.html} service
 cp ../out/demo/answers/model/* service/model
 go mod init example.com/app
-go get "$module/sciedbert@main" "$module/cmd/edscore-env@main"
-if go build -o score . 2>unset.txt; then
+go get "$module/sciedbert/score@main"
+for cgo in 1 0; do
+  CGO_ENABLED=$cgo go build -o ../score .
+  test "$(wc -c <../score)" -le 15000000
+  (cd .. && env -i ./score) | grep -E '^[012] 0\.[0-9]+ (true|false)$'
+done
+for platform in darwin/arm64 windows/amd64 js/wasm; do
+  GOOS=${platform%/*} GOARCH=${platform#*/} go build -o /dev/null .
+done
+CGO_ENABLED=0 go build -o ../service ./service
+
+echo '== a module of your own that trains'
+mkdir train
+cp "$source/examples/objective/main.go" train
+go get "$module/dpa@main" "$module/cmd/edscore-env@main"
+if go build -o /dev/null ./train 2>unset.txt; then
   echo 'it built without the settings' >&2
   exit 1
 fi
 grep -m1 edscore-env unset.txt
 eval "$(go run $module/cmd/edscore-env)"
-go build -o ../score . && go build -o ../service ./service
+go run ./train
 cd ..
-./score | grep -E '^[012] 0\.[0-9]+ (true|false)$'
 
+echo '== a service with its model inside'
 rm -r out app
 mkfifo address
 ./service -address 127.0.0.1:0 >address &
@@ -76,4 +105,4 @@ curl --fail --silent --noproxy '*' --data '[{"item": "spoons", "text": "Metal co
 kill "$server"
 wait "$server"
 server=
-echo 'All three ways in work.'
+echo 'Every way in works.'

@@ -31,22 +31,9 @@ if [ -e "$torch/lib/libcaffe2_nvrtc.so" ]; then
   cp -L "$torch/lib/libcaffe2_nvrtc.so" "$nvrtc" "$(dirname "$nvrtc")"/libnvrtc-builtins.so.* "$libs"
 fi
 
-# licences NAME FILE... keeps the texts under a name.
-licences() {
-  local name=$1
-  shift
-  if [ $# -eq 0 ]; then
-    echo "warning: found no licence text for $name; add it before you pass this on" >&2
-    return
-  fi
-  mkdir -p "$share/licenses/$name"
-  cp -rL --no-preserve=mode "$@" "$share/licenses/$name"
-}
+. scripts/licences.sh
 cp -r LICENSE README.md docs "$share"
-licences go "$(go env GOROOT)"/LICEN[S]E
-go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/edscore | sort -u | while read -r module dir; do
-  [ -z "$module" ] || licences "$module" "$dir"/{LICEN[SC]E,[Ll]icen[sc]e,COPYING,NOTICE}*
-done
+go_licences
 if [ -d "$torch/conda-meta" ]; then
   shipped=$(cd "$libs" && printf '"lib/%s"\n' *)
   for meta in $(cd "$torch/conda-meta" && grep -lF "$shipped" -- *.json) $(cd "$torch/conda-meta" && echo *-license-*.json); do

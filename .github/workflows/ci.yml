@@ -8,6 +8,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # make compat reads the release
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod

@@ -34,7 +34,7 @@ func benchFlags(cmd *cobra.Command, s *bench.Settings, batch int, choice *string
 	cmd.Flags().BoolVar(&s.Count, "count", false, "count a step's operators, uploads and waits on a GPU's code path, which a CPU can take too")
 	cmd.Flags().StringVar(choice, name, choices[0], fmt.Sprint("one of ", choices))
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		s.Logger = newConsole(cmd.ErrOrStderr()).warningLogger()
+		s.Logger = newConsole(cmd.ErrOrStderr()).logger()
 		if !slices.Contains(choices, *choice) {
 			return fmt.Errorf("--%s must be one of %v", name, choices)
 		}

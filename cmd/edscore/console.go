@@ -21,8 +21,6 @@ type console struct {
 	mu       sync.Mutex
 	w        io.Writer
 	terminal bool
-	// least is the lowest level that is shown. Its zero value is slog.LevelInfo.
-	least slog.Level
 	// The stage in progress:
 	name           string
 	bar            *progressbar.ProgressBar
@@ -38,13 +36,7 @@ func newConsole(w io.Writer) *console {
 
 func (c *console) logger() *slog.Logger { return slog.New(c) }
 
-// warningLogger shows no notes.
-func (c *console) warningLogger() *slog.Logger {
-	c.least = slog.LevelWarn
-	return c.logger()
-}
-
-func (c *console) Enabled(_ context.Context, level slog.Level) bool { return level >= c.least }
+func (c *console) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
 func (c *console) WithAttrs([]slog.Attr) slog.Handler               { return c }
 func (c *console) WithGroup(string) slog.Handler                    { return c }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -158,4 +159,15 @@ func TestDoctorSaysWhatMendsAnIdleGPU(t *testing.T) {
 	} else {
 		contains(t, stdout, "hides the NVIDIA H100", "unset CUDA_VISIBLE_DEVICES")
 	}
+}
+
+func TestThreadsFollowGOMAXPROCS(t *testing.T) {
+	cmd := process("doctor")
+	cmd.Env = slices.DeleteFunc(cmd.Env, func(v string) bool { return strings.HasPrefix(v, "OMP_NUM_THREADS=") })
+	cmd.Env = append(cmd.Env, "GOMAXPROCS=1")
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, strings.Join(strings.Fields(string(out)), " "), "kernels, on 1 threads", "threads 1 of")
 }

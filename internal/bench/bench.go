@@ -53,6 +53,7 @@ type Work struct {
 
 // measure calls run, and with Count has its work counted.
 func (s Settings) measure(run func() (Timing, error)) (t Timing, err error) {
+	warnOfFailures(s.Device, s.Logger)
 	if s.Count {
 		err = counting(func() (err error) {
 			t, err = run()
@@ -135,7 +136,7 @@ func (s Settings) timeTraining(ctx context.Context, train func(context.Context, 
 	defer cancel()
 	var w stopwatch
 	var lapErr error
-	options := training.Options{Device: s.Device, Precision: s.Precision, Logger: s.Logger}
+	options := training.Options{Device: s.Device, Precision: s.Precision}
 	options.Progress = func(p training.Progress) {
 		if ctx.Err() == nil && (p.Step-1)%s.Steps == 0 {
 			lapErr = errors.Join(lapErr, w.lap(wait, p.Tokens))

@@ -2,7 +2,11 @@
 
 package bench
 
-import "github.com/edscore-go/edscore/internal/ml/torch"
+import (
+	"log/slog"
+
+	"github.com/edscore-go/edscore/internal/ml/torch"
+)
 
 // counting calls f on a GPU's code path, and has its work counted.
 func counting(f func() error) (err error) {
@@ -33,4 +37,11 @@ func peakMiB(name string) (*int64, error) {
 	}
 	peak, err := device.PeakMemory()
 	return new(peak >> 20), err
+}
+
+// warnOfFailures leaves a name that is no device's to the benchmark itself.
+func warnOfFailures(name string, logger *slog.Logger) {
+	if device, err := torch.ParseDevice(name); err == nil {
+		device.WarnOfFailures(logger)
+	}
 }

@@ -43,7 +43,7 @@ func writeRandomScorer(dir string, config nn.BERTConfig, vocabulary []byte) erro
 }
 
 func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, error) {
-	options := []score.Option{sciedbert.WithDevice(b.Device), sciedbert.WithPrecision(b.Precision), sciedbert.WithLogger(b.Logger)}
+	options := []score.Option{sciedbert.WithDevice(b.Device), sciedbert.WithPrecision(b.Precision)}
 	if b.Threads != 0 {
 		options = append(options, score.WithThreads(b.Threads))
 	}

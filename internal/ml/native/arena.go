@@ -10,6 +10,8 @@ import (
 // arena hands out the memory of activations, and reuses it within a call and from one call to the next.
 type arena struct {
 	memory []float32
+	// mapped is where the memory comes from. If it is nil, that is Go's heap.
+	mapped mappings
 	// live is in order of offset.
 	live []block
 	// made counts the blocks so far. A block's id is its number, from 1.
@@ -25,11 +27,20 @@ func (a *arena) allocate(size int) (memory []float32, id int) {
 		offset = a.live[i].offset + a.live[i].size
 	}
 	if end := offset + size; end > len(a.memory) {
-		a.memory = make([]float32, end+end/8) // the live blocks stay in the old memory, until they are freed
+		a.grow(end + end/8)
 	}
 	a.made++
 	a.live = slices.Insert(a.live, i, block{id: a.made, offset: offset, size: size})
 	return a.memory[offset : offset+size : offset+size], a.made
+}
+
+// grow leaves the live blocks in the old memory, which lasts until the arena is reset.
+func (a *arena) grow(size int) {
+	if a.mapped == nil {
+		a.memory = make([]float32, size)
+	} else {
+		a.memory = allocate[float32](a.mapped, size)
+	}
 }
 
 // free frees the blocks that were made after the first so many, but for those that are kept.
@@ -40,6 +51,7 @@ func (a *arena) free(after int, kept func(id int) bool) {
 func (a *arena) reset() {
 	a.live = a.live[:0]
 	a.made = 0
+	a.mapped.freeAllBut(a.memory)
 }
 
 // grown returns a slice of n elements, in the memory of s if that is large enough.

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"runtime"
 	"sync"
-	"unsafe"
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
@@ -21,7 +20,7 @@ type Device struct {
 	precision ml.Precision
 	// Each call in progress holds a place in workers and one in threads. Its helpers hold places in threads alone.
 	workers, threads chan struct{}
-	backends         sync.Pool
+	spares           spares
 	closed           chan struct{}
 	closing          sync.Once
 }
@@ -37,15 +36,13 @@ func Open(o ml.Options) (ml.Device, error) {
 // New returns a device with the given kernels. By default it has as many threads as GOMAXPROCS, and a worker for each.
 func New(kernels *kernel.Set, o ml.Options) *Device {
 	threads := cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
-	d := &Device{
-		store:     &store{kernels: kernels, packers: threads, mapped: map[unsafe.Pointer][]byte{}},
+	return &Device{
+		store:     &store{kernels: kernels, packers: threads, mappings: mappings{}},
 		precision: o.Precision,
 		workers:   make(chan struct{}, min(cmp.Or(o.Workers, threads), threads)),
 		threads:   make(chan struct{}, threads),
 		closed:    make(chan struct{}),
 	}
-	d.backends.New = func() any { return &backend{kernels: kernels, threads: d.threads} }
-	return d
 }
 
 // Do implements [ml.Runner].
@@ -64,9 +61,11 @@ func (d *Device) Do(ctx context.Context, f func(ml.Backend)) error {
 	default:
 	}
 
-	b := d.backends.Get().(*backend)
-	defer d.backends.Put(b)
-	defer b.reset()
+	b := d.spares.take()
+	if b == nil {
+		b = &backend{kernels: d.kernels, threads: d.threads, arena: arena{mapped: mappings{}}}
+	}
+	defer d.spares.put(b)
 	return ml.Catch(func() error {
 		f(b)
 		return nil
@@ -112,6 +111,7 @@ func (d *Device) Close() {
 		for range cap(d.threads) {
 			d.threads <- struct{}{}
 		}
-		d.free()
+		d.spares.free()
+		d.freeAllBut(nil)
 	})
 }

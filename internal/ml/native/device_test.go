@@ -92,3 +92,29 @@ func TestAChainNeedsNoMoreMemoryForMoreSteps(t *testing.T) {
 		t.Errorf("%d floats for 4 steps, and %d for 400", few, many)
 	}
 }
+
+func TestActivationsAreReusedAndThenGivenBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		device := New(kernel.Best(), ml.Options{})
+		defer device.Close()
+		input := make([]float32, 300*400)
+		call := func() (used *backend) {
+			mltest.Do(t, device, func(b ml.Backend) {
+				x := b.Floats(input, 300, 400)
+				x.Add(x).Add(x)
+				used = b.(*backend)
+			})
+			return used
+		}
+		first := call()
+		time.Sleep(idleTime - time.Second)
+		if second := call(); second != first || len(first.arena.mapped) != 1 {
+			t.Errorf("the second call had other memory, or left %d mappings", len(first.arena.mapped))
+		}
+		time.Sleep(idleTime + time.Second)
+		synctest.Wait()
+		if len(first.arena.mapped) != 0 {
+			t.Error("an idle device still holds its activations")
+		}
+	})
+}

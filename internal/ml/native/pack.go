@@ -15,7 +15,7 @@ func (s *store) newLinear(weight, bias kernel.Matrix, precision ml.Precision) *l
 	outputs, inputs := weight.Rows, weight.Columns
 	l := &linear{kernels: s.kernels, inputs: inputs, bias: bias}
 	if precision == ml.Int8 {
-		dst := allocate[int8](s, kernel.Padded(outputs)*kernel.Padded(inputs))
+		dst := allocate[int8](s.mappings, kernel.Padded(outputs)*kernel.Padded(inputs))
 		l.levels = packPanels(s, weight, s.kernels.Int8.PanelWidth(), func(first int, rows []float32) kernel.Int8Panel {
 			return s.kernels.Int8.Pack(dst[first*kernel.Padded(inputs):], rows, inputs)
 		})

@@ -9,9 +9,9 @@ import (
 
 const (
 	// leastShare is the multiply-adds, or their worth in time, below which a share isn't worth waking a thread for.
-	leastShare = 1 << 20
+	leastShare = 1 << 19
 	// sharesPerThread leaves the caller something to take over from a helper that starts late, or on a busy core.
-	sharesPerThread = 8
+	sharesPerThread = 24
 )
 
 // job is an operation whose shares go to whichever thread asks first.
@@ -40,6 +40,8 @@ func (b *backend) split(n, work int, run func(first, end int)) {
 	for range helpers {
 		go j.work()
 	}
+	// Go keeps the newest goroutine for the thread that started it, and lets another take it only after a pause.
+	go func() {}()
 	j.work()
 	j.unfinished.Wait()
 	for range helpers {

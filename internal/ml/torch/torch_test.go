@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 
 	"github.com/edscore-go/edscore/internal/ml"
 )
@@ -95,4 +96,25 @@ func BenchmarkLinear(b *testing.B) {
 	AsOnGPU(func() { b.Run("libtorch in bfloat16", run) })
 	bfloat16 = false
 	Plainly(func() { b.Run("libtorch", run) })
+}
+
+func TestWaitingForCoresIsSummedOverThreads(t *testing.T) {
+	threads := fstest.MapFS{"7/schedstat": {Data: []byte("900 20 3\n")}, "8/schedstat": {Data: []byte("5 1000000 1\n")}, "9/status": {}}
+	if got := timeWaitedForCores(threads); got != 1000020 {
+		t.Errorf("got %d ns", got)
+	}
+}
+
+func TestSleepingThreadsGiveTheSameSums(t *testing.T) {
+	do(t, func() {
+		x := noise(1, 1000, 1000)
+		spinning := x.Sum().Item()
+		var load LoadWatcher
+		load.setSleeping(true)
+		sleeping := x.Sum().Item()
+		load.Stop()
+		if sleeping != spinning {
+			t.Errorf("%v while the threads sleep, and %v while they spin", sleeping, spinning)
+		}
+	})
 }

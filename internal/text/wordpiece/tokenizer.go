@@ -52,7 +52,11 @@ func New(vocab []byte, opts Options) (*Tokenizer, error) {
 		return nil, errors.New("vocab.txt is not UTF-8 text")
 	}
 	t := &Tokenizer{vocab: bytes.Clone(vocab), opts: opts, casingSource: fromCaller}
-	ids := model.Vocab{}
+	lines := bytes.Count(vocab, []byte("\n")) + 1
+	ids := make(model.Vocab, lines)
+	t.tokens = make([]string, 0, lines)
+	// The model shares the map. It is built while that is empty, since it would also make a reverse one, which is never used.
+	t.model = wordpiece.NewWordPieceBuilder().Vocab(&ids).MaxInputCharsPerWord(maxWordLength).Build()
 	for line := range strings.Lines(string(vocab)) {
 		token := strings.TrimRightFunc(line, unicode.IsSpace)
 		ids[token] = len(t.tokens) // an empty line still takes an id
@@ -70,7 +74,6 @@ func New(vocab []byte, opts Options) (*Tokenizer, error) {
 	if missing != nil {
 		return nil, fmt.Errorf("vocab.txt lacks %s; it must be a BERT vocabulary, with one token a line", strings.Join(missing, ", "))
 	}
-	t.model = wordpiece.NewWordPieceBuilder().Vocab(&ids).MaxInputCharsPerWord(maxWordLength).Build()
 	return t, nil
 }
 

@@ -4,5 +4,5 @@
 //
 // [Train] pre-trains on every history, fine-tunes on the few scores, and tests
 // the outcome by cross-validation beside simple baselines. [Result.Save] writes
-// the model, and [Open] loads it as a [Predictor] for an application.
+// the model, which an app uses through package predict. That links no libtorch; for a GPU, use [Open].
 package dpa

@@ -9,8 +9,8 @@ import (
 
 // ErrNoLibtorch is wrapped by the error of whatever needs libtorch, in a build that has none.
 var ErrNoLibtorch = errors.New(`this program was built without cgo, and so without libtorch. To get it, on Linux on x86-64:
-  eval "$(go run github.com/edscore-go/edscore/cmd/edscore-env@latest)"
-  go install github.com/edscore-go/edscore/cmd/edscore@latest   # or build your own program
+  eval "$(go run github.com/edscore-go/edscore/cmd/edscore-env@main)"
+  go install github.com/edscore-go/edscore/cmd/edscore@main   # or build your own program
 A model that is trained there can be used here`)
 
 // ErrNoTraining is the error of training in such a build.

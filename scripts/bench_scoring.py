@@ -25,7 +25,7 @@ def main() -> None:
     print("| Model | Precision | Load | edscore | ONNX Runtime | Ratio |\n|---|---|---|---|---|---|")
     for size, precision, (load, batch, steps) in itertools.product(args.sizes, args.precisions, LOADS):
         flags = f"--size {size} --precision {precision} --threads {args.threads} --batch {batch} --steps {steps}"
-        ours = [str(args.edscore), "bench", "bert", "--job", "score", "--device", "cpu"]
+        ours = [str(args.edscore.resolve()), "bench", "bert", "--job", "score", "--device", "cpu"]
         peer = [sys.executable, str(args.peers / "onnx_score.py")]
         rounds = [[rate([*side, *flags.split(), "--passes", "1"]) for side in (ours, peer)] for _ in range(args.rounds)]
         our_rate, peer_rate = (statistics.median(rates) for rates in zip(*rounds, strict=True))

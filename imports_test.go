@@ -41,7 +41,8 @@ var layers = [][]string{
 	{"internal/ml/nn", "internal/ml/schedule"},
 	{"internal/ml/native", "internal/ml/torch", "internal/ml/mltest", "training"},
 	{"internal/ml", "internal/text", "internal/simulate", "pretrain"},
-	{"internal/data", "internal/eval"},
+	{"internal/data"},
+	{"internal/eval"},
 	{"internal/ml/weights", "internal/nvidia", "internal/released", "internal/seed", "internal/version"},
 }
 

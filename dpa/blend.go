@@ -10,21 +10,17 @@ import (
 // fitMix weighs the parts on validation data. Rather than take the best mix, which a
 // few dozen students can't pick out, it averages every mix on a grid by its posterior
 // under Gaussian errors, counting each student once. With few students it stays near
-// the prior, which leans to the plain ridge regression.
+// the prior, which leans to the two plain parts: the ridge regression and the best baseline.
 func fitMix(parts [][logs.PartCount]float64, truth []float64, students int) (mix [logs.PartCount]float64) {
-	const steps = 20
-	var grid [][logs.PartCount]float64
-	var logPosteriors []float64
-	for a := range steps + 1 {
-		for b := range steps + 1 - a {
-			w := [logs.PartCount]float64{float64(a) / steps, float64(b) / steps, float64(steps-a-b) / steps}
-			squares := 1e-12
-			for i, p := range parts {
-				squares += math.Pow(logs.Mixed(w, p)-truth[i], 2)
-			}
-			lean := 100 / float64(students)
-			grid, logPosteriors = append(grid, w), append(logPosteriors, lean*w[logs.PartRidge]-float64(students)/2*math.Log(squares))
+	grid, lean := mixes(), 100/float64(students)
+	logPosteriors := make([]float64, len(grid))
+	for g, w := range grid {
+		squares := 1e-12
+		for i, p := range parts {
+			miss := logs.Mixed(w, p) - truth[i]
+			squares += miss * miss
 		}
+		logPosteriors[g] = lean*(w[logs.PartRidge]+w[logs.PartBaseline]) - float64(students)/2*math.Log(squares)
 	}
 	top, total := slices.Max(logPosteriors), 0.0
 	for g, w := range grid {
@@ -38,4 +34,17 @@ func fitMix(parts [][logs.PartCount]float64, truth []float64, students int) (mix
 		mix[i] /= total
 	}
 	return mix
+}
+
+// mixes lists every way to weigh the parts in twentieths.
+func mixes() (grid [][logs.PartCount]float64) {
+	const steps = 20
+	for a := range steps + 1 {
+		for b := range steps + 1 - a {
+			for c := range steps + 1 - a - b {
+				grid = append(grid, [logs.PartCount]float64{float64(a) / steps, float64(b) / steps, float64(c) / steps, float64(steps-a-b-c) / steps})
+			}
+		}
+	}
+	return grid
 }

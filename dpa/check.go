@@ -6,6 +6,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
+	"github.com/edscore-go/edscore/internal/seed"
 )
 
 // Overview is what training would make of some data.
@@ -42,6 +43,7 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if t.dataset, err = prepare(data, t.config, notes.Warn); err != nil {
 		return nil, err
 	}
+	t.config.Seed = seed.Repeat(t.config.Seed, t.config.Repeat) // now that the folds are made
 	if t.stages, err = planStages(ctx, t.dataset, t.config, notes.Warn); err != nil {
 		return nil, err
 	}

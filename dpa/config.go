@@ -17,7 +17,9 @@ type Config struct {
 	// Preset is "default", for logs of up to a few million interactions, or "paper", which is its Table 3.
 	Preset string `yaml:"preset" json:"preset"`
 	Seed   uint64 `yaml:"seed" json:"seed"`
-	Model  Model  `yaml:"model" json:"model"`
+	// Repeat, if above 0, gives training other random draws on the same folds.
+	Repeat int   `yaml:"-" json:"-"`
+	Model  Model `yaml:"model" json:"model"`
 	// Pretrain lists the stages. Nil means one stage of the paper's DPA, and an empty list none.
 	Pretrain []training.Stage `yaml:"-" json:"-"`
 	// PretrainAfterTest lets pre-training read a scored student's interactions from their first test onward.
@@ -60,7 +62,7 @@ type Finetune struct {
 	// Steps and Epochs each cap the training of a fold.
 	Steps  int     `yaml:"steps" json:"steps"`
 	Epochs float64 `yaml:"epochs" json:"epochs"`
-	// Labels is the share of each fold's training students whose scores are used.
+	// Labels is the share of each fold's training and validation students whose scores are used, by every method.
 	Labels       float64 `yaml:"labels" json:"labels"`
 	Batch        int     `yaml:"batch" json:"batch"`
 	LearningRate float64 `yaml:"learning_rate" json:"learning_rate"`
@@ -70,8 +72,10 @@ type Finetune struct {
 	// Select is the number of steps between the checkpoints of the last stage of
 	// pre-training that each fold chooses among, by validation error.
 	Select int `yaml:"select" json:"select"`
-	// Blend mixes the network with two ridge regressions. If false, the network predicts alone.
+	// Blend mixes the network with two ridge regressions and the best baseline. If false, the network predicts alone.
 	Blend *bool `yaml:"blend" json:"blend"`
+	// Ship is "model" (the default), or "baseline" to test and save the best baseline in its place.
+	Ship string `yaml:"ship" json:"ship,omitempty"`
 }
 
 // Interval says what range to give around a prediction.
@@ -81,6 +85,8 @@ type Interval struct {
 	// Range, if set, is the lowest and the highest possible score.
 	Range []float64 `yaml:"range" json:"range"`
 }
+
+func (c Config) shipsBaseline() bool { return c.Finetune.Ship == "baseline" }
 
 func (c Config) paper() bool { return c.Preset == "paper" }
 
@@ -168,6 +174,8 @@ func (c Config) check() error {
 		return fmt.Errorf("model.dropout: %g is not from 0 up to 1", *m.Dropout)
 	case !(f.Labels > 0 && f.Labels <= 1):
 		return fmt.Errorf("finetune.labels: %g is not a share above 0 and at most 1", f.Labels)
+	case f.Ship != "" && f.Ship != "model" && !c.shipsBaseline():
+		return fmt.Errorf("finetune.ship: %q is not model or baseline", f.Ship)
 	case !(f.Epochs >= 0):
 		return errors.New("finetune.epochs: it must be positive")
 	case !(f.LearningRate > 0):

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
@@ -69,6 +70,11 @@ func (d *dataset) fill(log *Log, scores []Score, c Config) (err error) {
 		return err
 	}
 	d.codebook = d.corpus.codebook
+	for _, column := range log.own {
+		if !d.codebook.Has(column.Name) {
+			warn("the feature %s is not used: it has no values before the tests, or none that %d students share", column.Name, rare)
+		}
+	}
 	if err := d.addExamples(scores, log, c.Model.Window, warn); err != nil {
 		return err
 	}
@@ -109,13 +115,19 @@ func (d *dataset) fill(log *Log, scores []Score, c Config) (err error) {
 
 // check finds impossible values, and returns the log.
 func (data Data) check(scale []float64) (*Log, error) {
+	var values []float64
 	for _, s := range data.Scores {
+		values = append(values, s.Value)
 		if !(math.Abs(s.Value) <= 1e15) {
 			return nil, fmt.Errorf("student %q has the score %g, which no test gives", s.Student, s.Value)
 		}
 		if len(scale) == 2 && (s.Value < scale[0] || s.Value > scale[1]) {
 			return nil, fmt.Errorf("student %q has the score %g, outside interval.range %v", s.Student, s.Value, scale)
 		}
+	}
+	if i := metrics.Stray(values); i >= 0 && len(scale) == 0 {
+		return nil, fmt.Errorf("student %q has the score %g, which lies far from the others, as a code or a sum would; leave it out, or if it is a score give interval.range",
+			data.Scores[i].Student, values[i])
 	}
 	switch {
 	case data.Log == nil:

@@ -76,8 +76,11 @@ func (t *trainer) finetune(ctx context.Context, name string, f fold, from start)
 		}
 		job := t.finetuneJob(f, net, out.Scaling)
 		job.Name, job.Params = name, params
-		job.Key = schedule.Fingerprint(from.key, t.config.Preset, t.config.Finetune, job.Seed,
+		settings := t.config.Finetune
+		settings.Ship = "" // which changes nothing that the network learns
+		job.Key = schedule.Fingerprint(from.key, t.config.Preset, settings, job.Seed,
 			subset(t.Seqs, f.train), pick(t.labels, f.train), subset(t.Seqs, f.validation), pick(t.labels, f.validation))
+		job.Key = schedule.Revised(job.Key, finetuneRecipe)
 		mine := pick(f.validation, t.session.Rank.Share(len(f.validation), func(i int) int { return t.Length(f.validation[i]) + 1 }))
 		job.Stopping.Error = func() (float64, error) {
 			return floats.Distance(pick(t.labels, mine), predict(mine), 1) / float64(len(f.validation)), nil

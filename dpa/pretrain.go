@@ -42,7 +42,7 @@ func (d *dataset) pretraining(s stage, c Config, from start) train.Pretraining {
 	spec := c.Model.tower(s.plan.Tower, c.Model.Encoder, s.plan.Causal)
 	return train.Pretraining{
 		Stage: s.Stage, Schema: d.schema, Plan: s.plan, Corpus: d.corpus, TokensPerGiB: logs.TokensPerGiB,
-		Identity: schedule.Fingerprint(from.key, c.Preset, c.Model, c.Finetune.Select),
+		Identity: schedule.Revised(schedule.Fingerprint(from.key, c.Preset, c.Model, c.Finetune.Select), pretrainRecipe),
 		Build: func(root nn.Path) train.Model {
 			e := logs.NewEncoder(root.Sub("encoder").From(from.weights), spec, d.schema, s.plan.Inputs)
 			model := train.Model{Framing: e.Framing, Main: forPretraining(e)}

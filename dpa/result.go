@@ -34,12 +34,12 @@ type pretrained struct {
 // Fold describes one round of cross-validation.
 type Fold struct {
 	Name string
-	// Labels is the number of scores that it trained on.
+	// Labels is the number of scores in its training folds.
 	Labels int
-	// Validation has each method's mean absolute error on the validation fold. Choose
+	// Validation has each method's mean absolute error on the validation fold, before it was fitted to that too. Choose
 	// among settings by this, and never by the predictions for the test fold.
 	Validation map[string]float64
-	// Mix has the weights of "ridge", "probe" and "network" in the model.
+	// Mix has the weights of "ridge", "probe" and "network" in the model, and under its own name that of the baseline in it.
 	Mix map[string]float64
 }
 
@@ -49,7 +49,7 @@ type Prediction struct {
 	// Estimate is the model's. Its interval comes from the other folds' errors.
 	Estimate
 	// Methods has the value from "model"; from its parts "network", and in a blend "probe"
-	// and "ridge"; and from the baselines "mean", "percent-correct", "rasch" and "linear".
+	// and "ridge"; and from the baselines "mean", "percent-correct", "rasch", "linear" and "boosted".
 	Methods map[string]float64
 }
 

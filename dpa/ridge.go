@@ -84,8 +84,8 @@ func (r *regression) solve(p penalties) logs.Linear {
 	return l
 }
 
-// fitRidge chooses its penalties by cross-validation among the training students.
-func fitRidge(x [][]float64, y []float64, students []string) logs.Linear {
+// fitRidge chooses its penalties by cross-validation over the given parts of the rows.
+func fitRidge(x [][]float64, y []float64, parts [][]int) logs.Linear {
 	var grid []penalties
 	for _, first := range []float64{1000, 100, 10, 1} {
 		for _, second := range []float64{1e6, 1e4, 3000, 1000, 300, 100, 30, 10} {
@@ -94,25 +94,9 @@ func fitRidge(x [][]float64, y []float64, students []string) logs.Linear {
 			}
 		}
 	}
-	group := map[string]int{}
-	for _, student := range students {
-		if _, ok := group[student]; !ok {
-			group[student] = len(group) % foldCount
-		}
-	}
 	errors := make([]float64, len(grid))
-	for k := range min(foldCount, len(group)) {
-		var in, out []int
-		for i, student := range students {
-			if group[student] == k {
-				out = append(out, i)
-			} else {
-				in = append(in, i)
-			}
-		}
-		if len(in) == 0 {
-			continue
-		}
+	for k, out := range parts {
+		in := without(parts, k)
 		r := newRegression(pick(x, in), pick(y, in))
 		for g, p := range grid {
 			l := r.solve(p)

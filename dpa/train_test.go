@@ -24,7 +24,7 @@ func TestEveryPartLearns(t *testing.T) {
 	config.Model.Embedding, config.Model.Hidden, config.Pretrain[0].Steps = 16, 16, 150
 	config.Finetune = dpa.Finetune{Steps: 80, Batch: 24, LearningRate: 0.01}
 	result := train(t, students(360), config)
-	for _, method := range []string{"model", "network", "probe", "ridge", "percent-correct", "rasch", "linear"} {
+	for _, method := range []string{"model", "network", "probe", "ridge", "percent-correct", "rasch", "linear", "boosted"} {
 		if got, mean := result.MAE(method), result.MAE("mean"); got > 0.8*mean {
 			t.Errorf("%s misses by %.1f, and the mean by %.1f", method, got, mean)
 		}
@@ -257,14 +257,15 @@ func TestBadInputIsRefusedBeforeAnyStep(t *testing.T) {
 		return func(_ *dpa.Data, c *dpa.Config) { c.Pretrain[0].Objective = a }
 	}
 	for want, spoil := range map[string]func(*dpa.Data, *dpa.Config){
-		"two histories":       func(d *dpa.Data, _ *dpa.Config) { d.Histories[1].Student = d.Histories[0].Student },
-		`"s1", interaction 2`: func(d *dpa.Data, _ *dpa.Config) { d.Histories[0].Interactions[1].Correct = new(80.0) },
-		"has the score NaN":   func(d *dpa.Data, _ *dpa.Config) { d.Scores[0].Value = math.NaN() },
-		"only 4 students":     func(d *dpa.Data, _ *dpa.Config) { d.Scores = d.Scores[:4] },
-		"nothing to learn":    func(d *dpa.Data, _ *dpa.Config) { d.Scores = slices.Repeat(d.Scores[:1], 20) },
-		"no scores":           func(d *dpa.Data, _ *dpa.Config) { d.Scores = nil },
-		"ids must match":      func(d *dpa.Data, _ *dpa.Config) { d.Histories = nil },
-		"give all or none":    func(d *dpa.Data, _ *dpa.Config) { d.Scores[3].Fold = "1" },
+		"two histories":            func(d *dpa.Data, _ *dpa.Config) { d.Histories[1].Student = d.Histories[0].Student },
+		`"s1", interaction 2`:      func(d *dpa.Data, _ *dpa.Config) { d.Histories[0].Interactions[1].Correct = new(80.0) },
+		"has the score NaN":        func(d *dpa.Data, _ *dpa.Config) { d.Scores[0].Value = math.NaN() },
+		"lies far from the others": func(d *dpa.Data, _ *dpa.Config) { d.Scores[0].Value = 9999 },
+		"only 4 students":          func(d *dpa.Data, _ *dpa.Config) { d.Scores = d.Scores[:4] },
+		"nothing to learn":         func(d *dpa.Data, _ *dpa.Config) { d.Scores = slices.Repeat(d.Scores[:1], 20) },
+		"no scores":                func(d *dpa.Data, _ *dpa.Config) { d.Scores = nil },
+		"ids must match":           func(d *dpa.Data, _ *dpa.Config) { d.Histories = nil },
+		"give all or none":         func(d *dpa.Data, _ *dpa.Config) { d.Scores[3].Fold = "1" },
 		"can't be named": func(d *dpa.Data, _ *dpa.Config) {
 			d.Histories[0].Interactions[0].Numbers = map[string]float64{"part": 1}
 		},

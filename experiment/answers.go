@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/hub"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/training"
@@ -40,6 +41,13 @@ func decodeAnswers(a *arm) (pipeline, error) {
 	case len(d.Log)+len(d.Scores)+len(d.Exercises)+len(d.Features) > 0:
 		return nil, a.blame(errors.New("data: log, scores, exercises and features are for kind dpa"))
 	}
+	var keys map[string]any
+	if err := a.Doc.Decode(&keys); err != nil {
+		return nil, err
+	}
+	split, _ := keys["split"].(map[string]any)
+	p.Split.Untested = split["test"] == 0 || split["test"] == 0.0
+	p.Scale, p.Scales = p.Data.Scale, p.Data.Scales
 	for i, s := range p.Stages {
 		built, err := a.stage(i, s.stage)
 		if err != nil {
@@ -99,7 +107,7 @@ func (p *answers) readScored(paths []string) (contents[[]sciedbert.Scored], erro
 		for _, a := range rows {
 			c.rows = append(c.rows, sciedbert.Scored{
 				Answer: sciedbert.Answer{Item: a.Item, Text: a.Text, Question: a.Question, Reference: a.Reference},
-				ID:     a.ID, Group: a.Group, Score: a.Score, SecondScore: a.SecondScore,
+				ID:     a.ID, Group: a.Group, Student: a.Student, Score: a.Score, SecondScore: a.SecondScore,
 			})
 		}
 		return c, err
@@ -133,13 +141,16 @@ func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbe
 		config.Pretrain[i].Stream = (*sciedbert.Stream)(corpus.rows)
 		tables = append(tables, reading{fmt.Sprintf("pretrain.%d.corpus", i), corpus.summary})
 	}
-	base, _ := p.base()
+	base, isFolder := p.base()
 	if config.Base, err = once(p.arm, jsonKey("base", base), func() (string, error) {
 		return sciedbert.Fetch(ctx, base, p.arm.experiment.logger)
 	}); err != nil {
-		err = p.arm.blame(err)
+		return data, config, nil, p.arm.blame(err)
 	}
-	return data, config, tables, err
+	if _, err := os.Stat(base); err != nil && !isFolder {
+		p.arm.bases[p.Base] = hub.Commit(config.Base)
+	}
+	return data, config, tables, nil
 }
 
 func (p *answers) check(ctx context.Context) (*inspection, error) {
@@ -152,12 +163,16 @@ func (p *answers) check(ctx context.Context) (*inspection, error) {
 		return nil, err
 	}
 	in := &inspection{
-		Tables: tables, Overview: o, Warnings: o.Warnings, work: map[string]float64{jsonKey(p): o.FinetuneTokens},
+		Tables: tables, Overview: o, work: map[string]float64{jsonKey(p): o.FinetuneTokens},
+		Warnings: append(p.arm.unusedKeys(p.Data.UnusedForAnswers()), o.Warnings...),
 		facts: []string{
 			fmt.Sprintf("Base: %s. Text is %s.", p.Base, o.Casing),
 			fmt.Sprintf("Items: %d. Encoders to fine-tune: %d. Folds: %d.", len(o.Items), o.Encoders, o.Folds),
 			fmt.Sprintf("%d answers train, %d validate and %d test.", o.Train, o.Validation, o.Test),
 		},
+	}
+	if p.Data.Columns["student"].Column != "" && p.Split.By != "student" {
+		in.Warnings = append(in.Warnings, "data.columns.student is used only by split.by: student; without that, a student's answers may both train and test")
 	}
 	for i, c := range o.Corpora {
 		in.facts = append(in.facts, fmt.Sprintf("%s reads %d word pieces in %d windows. Test answers found in its corpus: %d.", c.Stage, c.Pieces, c.Windows, c.Overlap))
@@ -166,27 +181,52 @@ func (p *answers) check(ctx context.Context) (*inspection, error) {
 	return in, nil
 }
 
-func (p *answers) train(ctx context.Context, options training.Options) (*outcome, error) {
+func (p *answers) train(ctx context.Context, options training.Options, repeat int) (*outcome, error) {
 	data, config, _, err := p.read(ctx)
 	if err != nil {
 		return nil, err
 	}
+	config.Repeat = repeat
 	r, err := sciedbert.Train(ctx, data, config, options)
 	if err != nil {
 		return nil, err
 	}
-	detail := newAnswerDetail(r, p.Seed)
+	detail := newAnswerDetail(r, p.Config)
 	o := &outcome{
 		detail: detail, stages: r.Stages, saveModel: r.Save, savePretrained: r.SavePretrained, validation: -r.Validation, rows: detail.rows(r),
+		seed: p.Seed, labels: p.Finetune.Labels,
 		columns: append([]string{"fold", "id", "item", "group", "score", "second_score", "prediction", "confidence", "review", "note"}, answerMethods[1:]...),
+	}
+	tested := []string{detail.metric}
+	if p.Split.Untested { // only validation data can then tell arms apart
+		tested = append(tested, jsonKey(p.Data, p.Split))
 	}
 	for _, each := range r.Predictions {
 		a, s := each.Answer, each.Model
+		tested = append(tested, jsonKey(each.Fold, a.ID, a.Item, a.Text, a.Score, s.Prediction != ""))
 		row := []any{foldName(each.Fold), a.ID, a.Item, a.Group, a.Score, a.SecondScore, s.Prediction, s.Confidence, s.Review, s.Note}
 		for _, method := range answerMethods[1:] {
 			row = append(row, each.Methods[method])
 		}
 		o.predictions = append(o.predictions, row)
 	}
+	o.test = testKey(tested)
 	return o, nil
+}
+
+// pool gives each repeat cells of its own.
+func (p *answers) pool(repeats []*outcome) any {
+	pooled := repeats[0].detail.(answerDetail)
+	cells := len(pooled.cells())
+	pooled.tested, pooled.agreements, pooled.repeats = nil, nil, len(repeats)
+	for repeat, o := range repeats {
+		d := o.detail.(answerDetail)
+		pooled.agreements = append(pooled.agreements, d.agreements...)
+		for _, t := range d.tested {
+			t.cell += repeat * cells
+			t.repeat = repeat
+			pooled.tested = append(pooled.tested, t)
+		}
+	}
+	return pooled
 }

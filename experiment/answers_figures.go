@@ -24,8 +24,11 @@ const secondRater = "second rater"
 
 // answerDetail is a sciedbert.Result without its weights.
 type answerDetail struct {
-	seed       uint64
+	config sciedbert.Config
+	// items lists those that have test answers, and untested counts the others.
 	items      []sciedbert.Item
+	untested   int
+	repeats    int
 	agreements []sciedbert.Agreement
 	// metric is the headline: qwk if every scale has an order, and otherwise accuracy.
 	metric string
@@ -36,26 +39,29 @@ type answerDetail struct {
 type tested struct {
 	sciedbert.Prediction
 	// cell numbers its item and fold. A figure is the mean over cells.
-	cell  int
+	cell, repeat int
+	// unit is equal for the answers that a bootstrap draws together.
+	unit string
+	// exact is set if the model agrees with the human.
+	exact bool
 	human float64
 	// by has each method's score, and NaN for a second rater that there isn't.
 	by map[string]float64
 }
 
-func (t tested) right() bool { return t.by["model"] == t.human }
-
 // foldName calls the one test set of a run without cross-validation "all".
 func foldName(fold string) string { return cmp.Or(fold, "all") }
 
-func newAnswerDetail(r *sciedbert.Result, seed uint64) answerDetail {
-	d := answerDetail{seed: seed, items: r.Overview.Items, agreements: r.Agreements, metric: "qwk"}
-	labels := []string{}
-	for _, item := range d.items {
+func newAnswerDetail(r *sciedbert.Result, config sciedbert.Config) answerDetail {
+	d := answerDetail{config: config, agreements: r.Agreements, metric: "qwk", repeats: 1}
+	labels, items := []string{}, map[string]sciedbert.Item{}
+	for _, item := range r.Overview.Items {
+		items[item.Name] = item
 		if labels = appendNew(labels, item.Levels...); !item.Ordered {
 			d.metric = "accuracy"
 		}
 	}
-	if math.IsNaN(r.Mean("model", d.metric)) {
+	if len(r.Predictions) > 0 && math.IsNaN(r.Mean("model", d.metric)) {
 		d.metric = "accuracy"
 	}
 	value := func(score string) float64 {
@@ -66,7 +72,8 @@ func newAnswerDetail(r *sciedbert.Result, seed uint64) answerDetail {
 		return float64(slices.Index(labels, score))
 	}
 	cells := map[[2]string]int{}
-	for _, p := range r.Predictions {
+	hasTest := map[string]bool{}
+	for i, p := range r.Predictions {
 		if p.Model.Prediction == "" {
 			continue
 		}
@@ -74,13 +81,36 @@ func newAnswerDetail(r *sciedbert.Result, seed uint64) answerDetail {
 		if _, ok := cells[key]; !ok {
 			cells[key] = len(cells)
 		}
-		t := tested{p, cells[key], value(p.Answer.Score), map[string]float64{secondRater: value(p.Answer.SecondScore)}}
+		t := tested{
+			Prediction: p,
+			cell:       cells[key],
+			unit:       cmp.Or(map[string]string{"student": p.Answer.Student, "item": p.Answer.Item}[config.Split.By], fmt.Sprint("\x00", i)),
+			human:      value(p.Answer.Score),
+			by:         map[string]float64{secondRater: value(p.Answer.SecondScore)},
+		}
 		for _, method := range answerMethods {
 			t.by[method] = value(p.Methods[method])
 		}
-		d.tested = append(d.tested, t)
+		item := items[p.Model.Item]
+		t.exact = levelOf(item, p.Answer.Score) == levelOf(item, p.Model.Prediction) || t.by["model"] == t.human
+		d.tested, hasTest[item.Name] = append(d.tested, t), true
 	}
+	d.items = slices.DeleteFunc(slices.Clone(r.Overview.Items), func(item sciedbert.Item) bool { return !hasTest[item.Name] })
+	d.untested = len(r.Overview.Items) - len(d.items)
 	return d
+}
+
+// levelOf returns a score as it is, or for a quantity its nearest level.
+func levelOf(item sciedbert.Item, score string) string {
+	if !item.Quantity {
+		return score
+	}
+	x, _ := strconv.ParseFloat(score, 64)
+	distance := func(level string) float64 {
+		value, _ := strconv.ParseFloat(level, 64)
+		return math.Abs(value - x)
+	}
+	return slices.MinFunc(item.Levels, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
 // headline returns the metric of some scores on some rows of d.tested: its mean over the cells where it is defined.
@@ -139,8 +169,11 @@ func (d answerDetail) overall(method string) float64 {
 
 // interval bootstraps a statistic of some rows of d.tested.
 func (d answerDetail) interval(rows []int, statistic func(rows []int) float64) (low, high float64) {
-	drawn := make([]int, 0, len(rows))
-	return metrics.Bootstrap(make([]string, len(rows)), d.seed, func(picks []int) float64 {
+	drawn, units := make([]int, 0, len(rows)), make([]string, len(rows))
+	for k, i := range rows {
+		units[k] = d.tested[i].unit
+	}
+	return metrics.Bootstrap(units, d.config.Seed, func(picks []int) float64 {
 		drawn = drawn[:0]
 		for _, pick := range picks {
 			drawn = append(drawn, rows[pick])
@@ -190,7 +223,7 @@ func (d answerDetail) cellMean(of func(tested) float64) (total float64) {
 }
 
 func confidence(t tested) float64  { return t.Model.Confidence }
-func correctness(t tested) float64 { return indicator(t.right()) }
+func correctness(t tested) float64 { return indicator(t.exact) }
 func reviewed(t tested) float64    { return indicator(t.Model.Review) }
 
 func indicator(yes bool) float64 {
@@ -232,6 +265,9 @@ func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
 		}
 	}
 	add("all", "all", "validation_"+d.metric, r.Validation)
+	if d.config.Split.Untested {
+		add("all", "all", "n", 0)
+	}
 	add("all", "all", "confidence", d.cellMean(confidence))
 	add("all", "all", "review", d.cellMean(reviewed))
 	add("all", "all", d.metric+"_with_20_percent_reviewed", d.afterReview(0.2))

@@ -13,13 +13,17 @@ import (
 const mostItemsShown = 12
 
 func (p *answers) present(all []*outcome, best *outcome) presentation {
-	d := best.detail.(answerDetail)
+	if p.Split.Untested {
+		return untestedPresentation(all, best)
+	}
+	d, pooled := best.detail.(answerDetail), best.pooled.(answerDetail)
 	shown := presentation{
-		verdict: d.verdict(best.arm.Name, len(all) > 1), differences: answerDifferences(all), main: answerTable(all, best),
+		verdict: pooled.verdict(), differences: answerDifferences(all), main: answerTable(all, best),
 		about: d.metricName() + " against the first rater, on held-out answers; higher is better. The network is the model " +
-			"without the n-grams that it is blended with. The baselines were fitted on the same labels.",
+			"without the n-grams that it is blended with. The baselines were fitted on the same labels, and tfidf chooses a score by the same rule.",
 		sections: []report.Section{d.itemSection(), d.confusionSection(), d.confidenceSection()},
 	}
+	shown.verdict.Detail += armNote(all, best)
 	if groups := d.groups(); len(groups) > 0 {
 		shown.sections = append(shown.sections, groupSection(groups, d.metricName()))
 	}
@@ -27,9 +31,30 @@ func (p *answers) present(all []*outcome, best *outcome) presentation {
 	return shown
 }
 
+// untestedPresentation shows only the validation figures, under their own name.
+func untestedPresentation(all []*outcome, best *outcome) presentation {
+	table := report.Table{Columns: []string{"Arm", "Test", "On validation data"}, Highlight: []int{slices.Index(all, best)}}
+	for _, o := range all {
+		d, test := o.pooled.(answerDetail), "untested"
+		if !d.config.Split.Untested {
+			test = report.Number(d.overall("model"), 3)
+		}
+		table.Rows = append(table.Rows, []string{o.arm.Name, test, d.metricName() + " " + report.Number(-o.validation, 3)})
+	}
+	return presentation{
+		main:  table,
+		about: "No baseline was tested. The validation answers calibrated the model and chose among any arms, so their figure is not a test.",
+		verdict: report.Verdict{
+			Tone:     report.Warn,
+			Headline: "This model is untested: use it only if the same experiment did well with a test.",
+			Detail:   "With split.test: 0, no answer was held out to test it. Quote the figures of a run without that setting." + armNote(all, best),
+		},
+	}
+}
+
 // answerTable has a row for each arm's model, then the other methods of the best, and a column for each of a few items.
 func answerTable(all []*outcome, best *outcome) report.Table {
-	shipped := best.detail.(answerDetail)
+	shipped := best.pooled.(answerDetail)
 	items := shipped.items
 	if len(items) > mostItemsShown || len(items) == 1 {
 		items = nil
@@ -51,7 +76,10 @@ func answerTable(all []*outcome, best *outcome) report.Table {
 		if len(all) > 1 {
 			name += " of arm " + o.arm.Name
 		}
-		add(name, "model", o.detail.(answerDetail))
+		if !o.sameTest(best) {
+			name += " (another test)"
+		}
+		add(name, "model", o.pooled.(answerDetail))
 	}
 	for _, method := range answerMethods[1:] {
 		add(method, method, shipped)
@@ -60,10 +88,10 @@ func answerTable(all []*outcome, best *outcome) report.Table {
 }
 
 func (d answerDetail) itemSection() report.Section {
-	columns := []string{"accuracy", "kappa", "qwk", "adjacent", "smd", "human_qwk", "degradation", "prmse"}
+	columns := []string{"accuracy", "kappa", "macro_f1", "qwk", "adjacent", "smd", "human_qwk", "degradation", "prmse"}
 	t := report.Table{
 		Title: "The model on each item", Collapsed: len(d.items) > mostItemsShown,
-		Columns: []string{"Item", "Answers", "Exact", "Kappa", "QWK", "Adjacent", "SMD", "Raters' QWK", "Degradation", "PRMSE", "Bars missed", "Not checked"},
+		Columns: []string{"Item", "Answers", "Exact", "Kappa", "Macro-F1", "QWK", "Adjacent", "SMD", "Raters' QWK", "Degradation", "PRMSE", "Bars missed", "Not checked"},
 	}
 	for _, item := range d.items {
 		row := []string{item.Name, fmt.Sprint(len(d.where(func(i int) bool { return d.tested[i].Model.Item == item.Name })))}
@@ -92,7 +120,9 @@ func (d answerDetail) confusionSection() report.Section {
 		}
 		titles, labels[title] = appendNew(titles, title), slices.Clone(item.Levels)
 		for _, i := range d.where(func(i int) bool { return d.tested[i].Model.Item == item.Name }) {
-			members[title] = append(members[title], d.tested[i])
+			t := d.tested[i]
+			t.Answer.Score, t.Model.Prediction = levelOf(item, t.Answer.Score), levelOf(item, t.Model.Prediction)
+			members[title] = append(members[title], t)
 		}
 	}
 	section := report.Section{Heading: "Confusion", Text: "A row holds the answers that the first rater gave one score. The diagonal is agreement."}
@@ -145,7 +175,7 @@ func (d answerDetail) confidenceSection() report.Section {
 
 func (d answerDetail) mistakeSection() report.Section {
 	const shown, longest = 15, 600
-	wrong := d.where(func(i int) bool { return !d.tested[i].right() })
+	wrong := d.where(func(i int) bool { return !d.tested[i].exact })
 	slices.SortStableFunc(wrong, func(i, j int) int { return cmp.Compare(confidence(d.tested[j]), confidence(d.tested[i])) })
 	table := report.Table{Columns: []string{"Id", "Item", "Rater", "Second rater", "Model", "Confidence", "Answer"}}
 	for _, i := range wrong[:min(len(wrong), shown)] {

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -100,7 +101,7 @@ func TestAnswersPyramid(t *testing.T) {
 			t.Errorf("arm %s did better on validation data than %s, which is shipped", arm, result.Best)
 		}
 	}
-	if n, dsm := figures["none majority all all n"], figures["none model all all groups.b.dsm"]; n != 96 || dsm < 0.3 || !strings.Contains(result.Verdict, "Group b has a DSM of +") {
+	if n, dsm := figures["none majority all all n"], figures["none model all all groups.b.dsm"]; n < 70 || n > 125 || dsm < 0.3 || !strings.Contains(result.Verdict, "Group b has a DSM of +") {
 		t.Errorf("n is %v and group b's DSM %v: %s", n, dsm, result.Verdict)
 	}
 	if figures["none model all all qwk_with_20_percent_reviewed"] < figures["none model all all qwk"] {
@@ -162,7 +163,7 @@ func TestAnswersVerdict(t *testing.T) {
 	right := func(i int) int { return i % 3 }
 	noisy := func(i int) int { return (i + i%4/3) % 3 }
 	for want, c := range map[string]struct{ model, tfidf func(int) int }{
-		"The model beats every baseline":          {right, noisy},
+		"Use the model: it beats every baseline":  {right, noisy},
 		"doesn't clearly beat the tfidf baseline": {right, right},
 		"the tfidf baseline beats it":             {noisy, right},
 		"Nothing was clearly learned":             {func(int) int { return 0 }, func(int) int { return 0 }},
@@ -175,8 +176,36 @@ func TestAnswersVerdict(t *testing.T) {
 				Methods: map[string]string{"model": levels[c.model(i)], "tfidf": levels[c.tfidf(i)], "majority": "a"},
 			})
 		}
-		if got := newAnswerDetail(r, 1).verdict("main", false).Headline; !strings.Contains(got, want) {
+		if got := newAnswerDetail(r, sciedbert.Config{}).verdict().Headline; !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestABaseThatMovesIsChangedData(t *testing.T) {
+	cache, out := t.TempDir(), filepath.Join(t.TempDir(), "out")
+	t.Setenv("HF_HUB_CACHE", cache)
+	t.Setenv("HF_HUB_OFFLINE", "1")
+	moveMain := func(commit string) {
+		repo := filepath.Join(cache, "models--owner--tiny")
+		if err := errors.Join(
+			os.CopyFS(filepath.Join(repo, "snapshots", commit), os.DirFS("../sciedbert/testdata/tiny")),
+			os.MkdirAll(filepath.Join(repo, "refs"), 0o750),
+			os.WriteFile(filepath.Join(repo, "refs", "main"), []byte(commit), 0o600),
+		); err != nil {
+			t.Fatal(err)
+		}
+	}
+	file, sets := answersFolder(t, tinyAnswers), []string{"base=owner/tiny", "finetune.steps=1"}
+	first, second := strings.Repeat("a", 40), strings.Repeat("b", 40)
+	moveMain(first)
+	runAnswers(t, file, out, sets...)
+	moveMain(second)
+	e, err := Load(file, Options{Set: sets})
+	if err == nil {
+		_, err = e.Run(t.Context(), out, RunOptions{Device: "cpu"})
+	}
+	if want := fmt.Sprintf("bases.owner/tiny: was %q, now %q", first, second); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }

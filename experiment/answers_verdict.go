@@ -9,7 +9,6 @@ import (
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/report"
-	"github.com/edscore-go/edscore/sciedbert"
 )
 
 // compare is the model's headline less that of other scores, on the answers that have one.
@@ -22,10 +21,18 @@ func (d answerDetail) compare(against string, theirs []float64) difference {
 }
 
 // scoresFrom returns another arm's score for each of d's answers, or NaN where it didn't test that answer.
+// Repeats are paired in order.
 func (d answerDetail) scoresFrom(other answerDetail) []float64 {
-	theirs, value := map[sciedbert.Scored]string{}, map[string]float64{}
+	type repeated struct {
+		id, item, text string
+		repeat         int
+	}
+	key := func(t tested) repeated {
+		return repeated{t.Answer.ID, t.Answer.Item, t.Answer.Text, t.repeat % other.repeats}
+	}
+	theirs, value := map[repeated]string{}, map[string]float64{}
 	for _, t := range other.tested {
-		theirs[t.Answer] = t.Model.Prediction
+		theirs[key(t)] = t.Model.Prediction
 	}
 	// Arms may number their labels differently, so d's numbers are the ones to use.
 	for _, arm := range []answerDetail{other, d} {
@@ -35,17 +42,17 @@ func (d answerDetail) scoresFrom(other answerDetail) []float64 {
 	}
 	scores := slices.Repeat([]float64{math.NaN()}, len(d.tested))
 	for i, t := range d.tested {
-		if prediction, ok := theirs[t.Answer]; ok {
+		if prediction, ok := theirs[key(t)]; ok {
 			scores[i] = value[prediction]
 		}
 	}
 	return scores
 }
 
-// answerDifferences compares each arm with its baselines, the second rater and every other arm.
+// answerDifferences compares each arm with its baselines, the second rater and every other arm that had the same test.
 func answerDifferences(all []*outcome) (differences []difference) {
 	for _, o := range all {
-		d := o.detail.(answerDetail)
+		d := o.pooled.(answerDetail)
 		add := func(against string, theirs []float64) {
 			if diff := d.compare(against, theirs); !math.IsNaN(diff.value) {
 				diff.arm = o.arm.Name
@@ -56,8 +63,8 @@ func answerDifferences(all []*outcome) (differences []difference) {
 			add(method, d.scores(method))
 		}
 		for _, other := range all {
-			if other != o {
-				add("arm "+other.arm.Name, d.scoresFrom(other.detail.(answerDetail)))
+			if other != o && o.sameTest(other) {
+				add("arm "+other.arm.Name, d.scoresFrom(other.pooled.(answerDetail)))
 			}
 		}
 	}
@@ -80,21 +87,29 @@ func (d answerDetail) missedBars(item string) (missed, unchecked []string) {
 }
 
 // verdict holds the model against the best baseline, and each item against the usual bars.
-func (d answerDetail) verdict(arm string, several bool) report.Verdict {
+func (d answerDetail) verdict() report.Verdict {
 	rival := slices.MaxFunc(answerBaselines, func(a, b string) int { return cmp.Compare(d.overall(a), d.overall(b)) })
 	gap := d.compare(rival, d.scores(rival))
 	v := report.Verdict{Detail: fmt.Sprintf(
 		"On %d answers it never saw, the model's mean %s is %.3f. The best baseline, %s, has %.3f: a difference of %+.3f (95%% interval %s to %s).",
-		len(d.tested), d.metricName(), d.overall("model"), rival, d.overall(rival), gap.value, report.Number(gap.low, 3), report.Number(gap.high, 3))}
+		len(d.tested)/d.repeats, d.metricName(), d.overall("model"), rival, d.overall(rival), gap.value, report.Number(gap.low, 3), report.Number(gap.high, 3))}
 	switch {
-	case gap.verdict() == "worse":
-		v.Headline, v.Tone = "Don't use the model: the "+rival+" baseline beats it.", report.Bad
+	case gap.verdict() == "worse" && rival == "tfidf" && d.config.Split.By != "item":
+		v.Headline, v.Tone = "Run again with finetune.ship: baseline to save the baseline instead: the tfidf baseline beats it.", report.Bad
 	case d.compare("majority", d.scores("majority")).verdict() != "better":
-		v.Headline, v.Tone = "Nothing was clearly learned: the model doesn't beat giving every answer the commonest score.", report.Bad
+		v.Headline, v.Tone = "Don't use the model. Nothing was clearly learned: it doesn't beat giving every answer the commonest score.", report.Bad
+		v.Detail += " Check that the scores belong to these answers, or score more of them."
+	case gap.verdict() == "worse":
+		v.Headline, v.Tone = "Don't use the model on new items: the "+rival+" baseline beats it.", report.Bad
+	case d.config.Finetune.Ship == "baseline":
+		v.Headline, v.Tone = "Use the saved model, which is the tfidf baseline.", report.Good
 	case gap.verdict() == "tie":
-		v.Headline, v.Tone = "The model doesn't clearly beat the "+rival+" baseline.", report.Warn
+		v.Headline, v.Tone = "Use the model, or finetune.ship: baseline for a far smaller one: it doesn't clearly beat the "+rival+" baseline.", report.Warn
 	default:
-		v.Headline, v.Tone = "The model beats every baseline.", report.Good
+		v.Headline, v.Tone = "Use the model: it beats every baseline.", report.Good
+	}
+	if d.untested > 0 && d.config.Split.By != "item" {
+		v.Detail += fmt.Sprintf(" Items that had no test answers, and so are untested: %d.", d.untested)
 	}
 	if d.metric == "qwk" {
 		d.addBars(&v)
@@ -107,9 +122,6 @@ func (d answerDetail) verdict(arm string, several bool) report.Verdict {
 				v.Tone = report.Warn
 			}
 		}
-	}
-	if several {
-		v.Detail += " This is arm " + arm + ", which did best on validation data."
 	}
 	return v
 }
@@ -144,7 +156,9 @@ func (d answerDetail) addBars(v *report.Verdict) {
 	if len(failing) > shown {
 		failing = append(failing[:shown], fmt.Sprintf("and %d more", len(failing)-shown))
 	}
-	if v.Detail += " Short of a bar: " + strings.Join(failing, "; ") + "."; v.Tone == report.Good {
+	v.Detail += " Short of a bar: " + strings.Join(failing, "; ") + "."
+	if v.Tone != report.Bad {
+		v.Headline += " Have people score the others."
 		v.Tone = report.Warn
 	}
 }

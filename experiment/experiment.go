@@ -53,7 +53,10 @@ type pipeline interface {
 	inputs() []string
 	// check reads the data, and finds whatever would stop training.
 	check(ctx context.Context) (*inspection, error)
-	train(ctx context.Context, o training.Options) (*outcome, error)
+	// train trains one repeat, of which the first is 0.
+	train(ctx context.Context, o training.Options, repeat int) (*outcome, error)
+	// pool joins the details of an arm's repeats, so that a figure made from it is their mean.
+	pool(repeats []*outcome) any
 	// present compares all the arms, of which this pipeline's is the one to ship.
 	present(all []*outcome, best *outcome) presentation
 }
@@ -62,11 +65,18 @@ type pipeline interface {
 type common struct {
 	Kind string     `yaml:"kind" json:"kind"`
 	Data input.Data `yaml:"data" json:"data"`
+	// Repeats is the number of times that each arm is trained on the same splits. Zero is once.
+	Repeats int `yaml:"repeats" json:"repeats,omitempty"`
 	// Checkpoint changes nothing that is learned, so a resumed run may change it.
 	Checkpoint training.Checkpoint `yaml:"checkpoint" json:"-"`
 }
 
 func (c *common) shared() *common { return c }
+
+func (c *common) repeats() int { return max(1, c.Repeats) }
+
+// mostRepeats is far more than anyone has time for.
+const mostRepeats = 1000
 
 // stage is an entry of the pretrain list.
 type stage struct {
@@ -85,6 +95,8 @@ type arm struct {
 	experiment *Experiment
 	// plugins has the SHA-256 of the plugin behind each objective that has one.
 	plugins map[string]string
+	// bases has the commit of each base that came from the hub, once the arm has been checked.
+	bases map[string]string
 }
 
 // Load reads an experiment file and checks every arm's settings. It reads no data yet.
@@ -100,7 +112,7 @@ func Load(path string, o Options) (*Experiment, error) {
 	e := &Experiment{path: path, registry: cmp.Or(o.Registry, registry.New()), read: map[string]any{}}
 	e.logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	for _, each := range arms {
-		a := &arm{Arm: each, experiment: e, plugins: map[string]string{}}
+		a := &arm{Arm: each, experiment: e, plugins: map[string]string{}, bases: map[string]string{}}
 		var keys map[string]any
 		if err := a.Doc.Decode(&keys); err != nil {
 			return nil, err
@@ -121,6 +133,9 @@ func Load(path string, o Options) (*Experiment, error) {
 		if err := a.shared().Data.Check(); err != nil {
 			return nil, a.blame(err)
 		}
+		if n := a.shared().Repeats; n < 0 || n > mostRepeats {
+			return nil, a.blame(fmt.Errorf("repeats: %d is not from 1 to %d", n, mostRepeats))
+		}
 		if c := a.shared().Checkpoint; c.Every < 0 || c.Interval < 0 {
 			return nil, a.blame(fmt.Errorf("checkpoint: every and interval must be positive"))
 		}
@@ -140,7 +155,7 @@ func writtenZero(value any) string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(children)) {
 		switch child := children[key]; {
-		case slices.Contains([]string{"seed", "data", "dropout", "range", "order", "options", "corpus"}, key): // 0 means 0 in these
+		case slices.Contains([]string{"seed", "data", "dropout", "range", "order", "options", "corpus", "test"}, key): // 0 means 0 in these
 		case child == 0 || child == 0.0:
 			return key
 		default:
@@ -156,6 +171,14 @@ func writtenZero(value any) string {
 func (a *arm) blame(err error) error {
 	key, _, _ := strings.Cut(err.Error(), ":")
 	return fmt.Errorf("%s: %w", a.Doc.Where(key), err)
+}
+
+// unusedKeys words a warning for each key that the arm's kind has no use for.
+func (a *arm) unusedKeys(keys []string) (warnings []string) {
+	for _, key := range keys {
+		warnings = append(warnings, fmt.Sprintf("%s: %s is not used by kind %s; remove it", a.Doc.Where(key), key, a.shared().Kind))
+	}
+	return warnings
 }
 
 // dir returns the folder that the file's paths start from.

@@ -49,7 +49,7 @@ func (e *Experiment) Inspect(ctx context.Context) (*Inspection, error) {
 			_, _ = a.hashes(path) // so that a run after this starts at once; only a run needs them, and it reports a failure
 		}
 		for key, tokens := range part.work {
-			all.work[key] = tokens
+			all.work[key] = tokens * float64(a.shared().repeats())
 		}
 		var warnings []string
 		for _, table := range part.Tables {

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -24,7 +26,7 @@ type logs struct {
 
 var (
 	logParts     = []string{"network", "probe", "ridge"}
-	logBaselines = []string{"mean", "percent-correct", "rasch", "linear"}
+	logBaselines = []string{"mean", "percent-correct", "rasch", "linear", "boosted"}
 	logMethods   = append(append([]string{"model"}, logParts...), logBaselines...)
 )
 
@@ -38,6 +40,11 @@ func decodeLogs(a *arm) (pipeline, error) {
 		return nil, a.blame(errors.New("data: kind dpa needs data.log and data.scores"))
 	case len(l.Data.Train)+len(l.Data.Test)+len(l.Data.Items) > 0:
 		return nil, a.blame(errors.New("data: train, test and items are for kind sciedbert"))
+	case len(l.Data.Scales) > 0:
+		return nil, a.blame(errors.New("data.scales: it is for the items of kind sciedbert; a test has one data.scale"))
+	}
+	if err := l.shareScale(); err != nil {
+		return nil, a.blame(err)
 	}
 	l.Pretrain = []training.Stage{}
 	for i, s := range l.Stages {
@@ -54,6 +61,23 @@ func decodeLogs(a *arm) (pipeline, error) {
 	return l, nil
 }
 
+// shareScale makes data.scale the intervals' range. Either declares the test's limits.
+func (l *logs) shareScale() error {
+	scale, err := metrics.NewScale(l.Data.Scale)
+	if err != nil {
+		return fmt.Errorf("data.scale: %w", err)
+	}
+	if scale == nil {
+		return nil
+	}
+	limits := []float64{scale.Min, scale.Max}
+	if len(l.Interval.Range) > 0 && !slices.Equal(l.Interval.Range, limits) {
+		return errors.New("interval.range: it differs from data.scale; give only data.scale")
+	}
+	l.Interval.Range = limits
+	return nil
+}
+
 func (l *logs) inputs() []string { return l.arm.data().Paths() }
 
 // logData is the tables of an arm.
@@ -63,8 +87,10 @@ type logData struct {
 }
 
 func (l *logs) read(ctx context.Context) (logData, error) {
-	return once(l.arm, jsonKey(l.Data), func() (d logData, err error) {
-		if d.Scores, d.scores, err = input.ReadScores(l.arm.data()); err == nil {
+	return once(l.arm, jsonKey(l.Data, l.Interval.Range), func() (d logData, err error) {
+		declared := l.arm.data()
+		declared.Scale = l.Interval.Range
+		if d.Scores, d.scores, err = input.ReadScores(declared); err == nil {
 			d.Log, d.log, err = input.ReadLog(ctx, l.arm.data(), l.arm.experiment.logger, dpa.OpenLog)
 		}
 		if err == nil {
@@ -84,7 +110,7 @@ func (l *logs) check(ctx context.Context) (*inspection, error) {
 	}
 	o, err := dpa.Check(ctx, d.Data, l.Config)
 	return &inspection{
-		Tables: []reading{{"log", d.log}, {"scores", d.scores}}, Overview: o, Warnings: o.Warnings,
+		Tables: []reading{{"log", d.log}, {"scores", d.scores}}, Overview: o, Warnings: append(l.arm.unusedKeys(l.Data.UnusedForLogs()), o.Warnings...),
 		facts: []string{
 			"Features: " + strings.Join(o.Features, ", "),
 			fmt.Sprintf("Pre-training may read %d interactions of %d students.", o.Interactions, o.Histories),
@@ -104,18 +130,31 @@ type logDetail struct {
 	predictions []dpa.Prediction
 }
 
-func (l *logs) train(ctx context.Context, options training.Options) (*outcome, error) {
+func (l *logs) pool(repeats []*outcome) any {
+	pooled := logDetail{config: l.Config}
+	for _, o := range repeats {
+		d := o.detail.(logDetail)
+		pooled.folds = append(pooled.folds, d.folds...)
+		pooled.predictions = append(pooled.predictions, d.predictions...)
+	}
+	return pooled
+}
+
+func (l *logs) train(ctx context.Context, options training.Options, repeat int) (*outcome, error) {
 	d, err := l.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r, err := dpa.Train(ctx, d.Data, l.Config, options)
+	config := l.Config
+	config.Repeat = repeat
+	r, err := dpa.Train(ctx, d.Data, config, options)
 	if err != nil {
 		return nil, err
 	}
 	detail := logDetail{l.Config, r.Folds, r.Predictions}
 	o := &outcome{
 		detail: detail, stages: r.Stages, saveModel: r.Save, savePretrained: r.SavePretrained,
+		seed: l.Seed, labels: l.Finetune.Labels,
 		validation: stat.Mean(detail.validation("model"), nil),
 		columns:    append([]string{"fold", "student", "taken_at", "score", "prediction", "low", "high", "interactions"}, logMethods[1:]...),
 	}
@@ -136,7 +175,9 @@ func (l *logs) train(ctx context.Context, options training.Options) (*outcome, e
 			add(method, "width", detail.byFold(width))
 		}
 	}
+	var tested []string
 	for _, p := range r.Predictions {
+		tested = append(tested, jsonKey(p.Score))
 		row := []any{p.Score.Fold, p.Score.Student, p.Score.TakenAt, p.Score.Value, p.Value, p.Low, p.High, p.Interactions}
 		for _, method := range logMethods[1:] {
 			value, ok := p.Methods[method]
@@ -147,6 +188,7 @@ func (l *logs) train(ctx context.Context, options training.Options) (*outcome, e
 		}
 		o.predictions = append(o.predictions, row)
 	}
+	o.test = testKey(tested)
 	return o, nil
 }
 
@@ -191,7 +233,7 @@ func (d logDetail) byFold(m measure) (means []float64) {
 	for _, p := range d.predictions {
 		members[p.Score.Fold] = append(members[p.Score.Fold], p)
 	}
-	for _, f := range d.folds {
+	for _, f := range d.folds[:len(members)] { // the repeats have the same folds
 		means = append(means, m.mean(members[f.Name]))
 	}
 	return means

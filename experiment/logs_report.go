@@ -13,17 +13,21 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
-const sameLabels = "The baselines were fitted on the same training labels; only the model has a use for the validation fold."
+const sameLabels = "Every method learned from the same labels."
 
 func (l *logs) present(all []*outcome, best *outcome) presentation {
-	d := best.detail.(logDetail)
+	d, pooled := best.detail.(logDetail), best.pooled.(logDetail)
 	p := presentation{
-		verdict: logVerdict(best.arm.Name, len(all) > 1, d), differences: logDifferences(all), main: armTable(all, best),
+		verdict: logVerdict(pooled), differences: logDifferences(all), main: armTable(all, best),
 		about: "Mean absolute error on held-out students, in points of the score; lower is better. The model is a blend of its parts: " +
-			"the fine-tuned network, a probe on the frozen encoder, and a ridge regression. " + sameLabels,
+			"the fine-tuned network, a probe on the frozen encoder, a ridge regression, and each fold's best baseline. " + sameLabels,
+	}
+	p.verdict.Detail += armNote(all, best)
+	if chosenAmong(all, best) > 1 {
+		p.verdict.Detail += " Every validation fold is also a test fold, so as the best of several its error is a little flattered."
 	}
 	if len(all) == 1 {
-		p.main = methodTable(d)
+		p.main = methodTable(pooled)
 	}
 	if !d.has("probe") {
 		p.about = "Mean absolute error on held-out students, in points of the score; lower is better. " + sameLabels
@@ -40,7 +44,7 @@ func (l *logs) present(all []*outcome, best *outcome) presentation {
 	}
 	reading := "Each point is a held-out score."
 	if len(d.config.Interval.Range) == 0 && (slices.Min(scatter.Y) < slices.Min(scatter.X) || slices.Max(scatter.Y) > slices.Max(scatter.X)) {
-		reading += " Some predictions lie beyond every true score: if the test has limits, give them as interval.range."
+		reading += " Some predictions lie beyond every true score: if the test has limits, give them as data.scale."
 	}
 	p.sections = append(p.sections, report.Section{
 		Heading: "Predicted against true", Plots: []report.Plot{scatter}, Text: reading,
@@ -60,18 +64,19 @@ func (l *logs) present(all []*outcome, best *outcome) presentation {
 func methodTable(d logDetail) report.Table {
 	t := report.Table{Columns: []string{"Method", "Role", "MAE", "SD over folds"}, Highlight: []int{0}}
 	for _, method := range logMethods {
-		role := "baseline"
+		role, share := "baseline", 0.0
+		for _, f := range d.folds {
+			share += f.Mix[method] / float64(len(d.folds))
+		}
 		switch {
-		case !d.has(method) || method == "network" && !d.has("probe"):
+		case !d.has(method) || method == "network" && share > 0.999 && !d.has("probe"):
 			continue
 		case method == "model":
 			role = "to ship"
 		case slices.Contains(logParts, method):
-			share := 0.0
-			for _, f := range d.folds {
-				share += f.Mix[method] / float64(len(d.folds))
-			}
 			role = fmt.Sprintf("part, %.0f%%", 100*share)
+		case share > 0:
+			role = fmt.Sprintf("baseline and part, %.0f%%", 100*share)
 		}
 		mean, deviation := stat.MeanStdDev(d.byFold(missBy(method)), nil)
 		t.Rows = append(t.Rows, []string{method, role, d.points(mean), d.points(deviation)})
@@ -82,7 +87,10 @@ func methodTable(d logDetail) report.Table {
 func armTable(all []*outcome, best *outcome) report.Table {
 	t := report.Table{Columns: slices.Concat([]string{"Arm"}, logMethods, []string{"Coverage"}), Highlight: []int{slices.Index(all, best)}}
 	for _, o := range all {
-		d, row := o.detail.(logDetail), []string{o.arm.Name}
+		d, row := o.pooled.(logDetail), []string{o.arm.Name}
+		if !o.sameTest(best) {
+			row[0] += " (another test)"
+		}
 		for _, method := range logMethods {
 			if row = append(row, "–"); d.has(method) {
 				row[len(row)-1] = d.points(d.overall(missBy(method)))
@@ -103,7 +111,7 @@ func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
 // scarcityPlot has a line through the arms that differ only in their share of labels, if there are such.
 func scarcityPlot(all []*outcome) (plot report.Lines, ok bool) {
-	plot = report.Lines{XLabel: "Share of the training labels", YLabel: "MAE", LogX: true}
+	plot = report.Lines{XLabel: "Share of the labels", YLabel: "MAE", LogX: true}
 	var keys []string
 	var groups [][]*outcome
 	for _, o := range all {
@@ -118,7 +126,7 @@ func scarcityPlot(all []*outcome) (plot report.Lines, ok bool) {
 	series := func(name, method string, group []*outcome) report.Series {
 		s := report.Series{Name: name, Dashed: method != "model"}
 		for _, o := range group {
-			d := o.detail.(logDetail)
+			d := o.pooled.(logDetail)
 			s.X, s.Y = append(s.X, d.config.Finetune.Labels), append(s.Y, d.overall(missBy(method)))
 		}
 		return s

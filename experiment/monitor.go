@@ -63,8 +63,8 @@ func (m *monitor) total() (tokens int64) {
 	return tokens
 }
 
-// watch returns the progress callback for an arm, which adds to its curves.
-func (m *monitor) watch(arm string, curves *[]curve) func(training.Progress) {
+// watch returns the progress callback for one repeat of an arm, which adds to its curves.
+func (m *monitor) watch(arm string, repeat int, curves *[]curve) func(training.Progress) {
 	return func(p training.Progress) {
 		m.tokens[p.ID] = p.RankTokens
 		if p.Point != nil {
@@ -74,10 +74,11 @@ func (m *monitor) watch(arm string, curves *[]curve) func(training.Progress) {
 			last := &(*curves)[len(*curves)-1]
 			last.points = append(last.points, *p.Point)
 			m.err = cmp.Or(m.err, json.NewEncoder(m.file).Encode(struct {
-				Arm   string `json:"arm"`
-				Stage string `json:"stage"`
+				Arm    string `json:"arm"`
+				Repeat int    `json:"repeat,omitempty"`
+				Stage  string `json:"stage"`
 				*training.Point
-			}{arm, p.Stage, p.Point}))
+			}{arm, repeat, p.Stage, p.Point}))
 		}
 		if !p.Replayed && !p.Frozen && !m.estimated {
 			m.estimate(p)

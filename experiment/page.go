@@ -100,7 +100,7 @@ func curveSection(all []*outcome, best string) report.Section {
 	const mostSeries = 8
 	section := report.Section{
 		Heading: "Learning curves",
-		Text:    "Pre-training has learned something if its loss on held-out data falls. Fine-tuning keeps the weights that did best on validation data.",
+		Text:    "Pre-training has learned something if its loss on held-out data falls. Fine-tuning that stops early keeps the weights that did best on validation data.",
 	}
 	stages := report.Table{Columns: []string{"Arm", "Stage", "Steps", "Held-out loss before", "After"}}
 	tuning := report.Lines{Title: "Fine-tuning", XLabel: "Step", YLabel: "Validation error"}

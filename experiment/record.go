@@ -42,8 +42,10 @@ type identity struct {
 	// Settings has each arm's, resolved.
 	Settings map[string]map[string]any `json:"settings"`
 	// Inputs has each file's SHA-256, and Plugins that of the program behind each objective that has one.
-	Inputs    map[string]string `json:"inputs"`
-	Plugins   map[string]string `json:"plugins"`
+	Inputs  map[string]string `json:"inputs"`
+	Plugins map[string]string `json:"plugins"`
+	// Bases has the commit of each base that came from the hub.
+	Bases     map[string]string `json:"bases,omitempty"`
 	Precision string            `json:"precision"`
 }
 
@@ -54,7 +56,13 @@ type rank struct {
 
 func (e *Experiment) newRecord(here site, precision string) (*record, error) {
 	r := &record{
-		identity: identity{Precision: precision, Settings: map[string]map[string]any{}, Inputs: map[string]string{}, Plugins: map[string]string{}},
+		identity: identity{
+			Precision: precision,
+			Settings:  map[string]map[string]any{},
+			Inputs:    map[string]string{},
+			Plugins:   map[string]string{},
+			Bases:     map[string]string{},
+		},
 		Versions: map[string]string{"edscore": version.String(), "libtorch": devices.Libtorch(), "go": runtime.Version()},
 		Device:   here.device, Threads: here.threads,
 	}
@@ -65,6 +73,7 @@ func (e *Experiment) newRecord(here site, precision string) (*record, error) {
 		}
 		r.Settings[a.Name] = resolved[0]
 		maps.Copy(r.Plugins, a.plugins)
+		maps.Copy(r.Bases, a.bases)
 		for _, path := range a.inputs() {
 			sums, err := a.hashes(path)
 			if err != nil {
@@ -154,6 +163,9 @@ func isSameRun(out string, r *record) (bool, error) {
 	var earlier identity
 	if err := decodeExactly(data, &earlier); err != nil || earlier.Settings == nil {
 		return false, fmt.Errorf("%s holds a %s that is damaged or not edscore's; choose a new or empty folder for --out", out, recordFile)
+	}
+	if earlier.Bases == nil { // the first release recorded none
+		earlier.Bases = r.Bases
 	}
 	if diff := settings.Diff(earlier, r.identity); len(diff) > 0 {
 		const shown = 12

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math"
 	"path/filepath"
 	"time"
 
@@ -30,7 +29,7 @@ type RunOptions struct {
 
 // Result is a finished run. It is empty on a rank other than 0.
 type Result struct {
-	// Best is the arm that did best on validation data. Its model is the one in model/.
+	// Best is the arm that did best on validation data, of those that can be compared with the first. Its model is the one in model/.
 	Best string
 	// Verdict says in plain words how far to trust it.
 	Verdict string
@@ -51,19 +50,22 @@ type outcome struct {
 	arm *arm
 	// validation chooses the arm to ship. Lower is better.
 	validation float64
+	// test is equal for arms that were tested on the same cases, in the same folds, by the same metric.
+	test string
+	// seed and labels are the arm's seed, and the share of the labels that it used.
+	seed   uint64
+	labels float64
 	// rows has the arm's figures; Run fills in their Arm.
 	rows []Row
 	// columns and predictions are its part of predictions.csv, without the arm's column.
 	columns     []string
 	predictions [][]any
-	// warnings holds any that check did not give.
-	warnings []string
-	stages   []training.StageResult
-	curves   []curve
+	stages      []training.StageResult
+	curves      []curve
 	// saveModel and savePretrained are dropped as soon as they aren't needed, with the weights that they hold.
 	saveModel, savePretrained func(dir string) error
-	// detail is the pipeline's own, for present.
-	detail any
+	// detail is the pipeline's own, for present. It is of the first repeat, which is the one to ship, and pooled is of all.
+	detail, pooled any
 }
 
 // site is where this process trains.
@@ -116,8 +118,8 @@ func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result
 	if err := errors.Join(err, m.close()); err != nil {
 		return nil, err
 	}
-	for _, each := range all {
-		warned.add(each.warnings...)
+	for _, warning := range comparisonWarnings(all) {
+		options.Logger.Warn(warning)
 	}
 	record.Best, record.Ranks = best.arm.Name, m.ranks()
 	return e.finish(out, record, all, best, inspection, *warned.list)
@@ -127,8 +129,10 @@ func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result
 func (e *Experiment) assist(ctx context.Context, options training.Options) (*Result, error) {
 	options.Logger = nil
 	for _, a := range e.arms {
-		if _, err := a.train(ctx, options); err != nil {
-			return nil, e.inArm(a, err)
+		for repeat := range a.shared().repeats() {
+			if _, err := a.train(ctx, options, repeat); err != nil {
+				return nil, e.inArm(a, err)
+			}
 		}
 	}
 	return &Result{}, nil
@@ -137,13 +141,10 @@ func (e *Experiment) assist(ctx context.Context, options training.Options) (*Res
 func (e *Experiment) trainArms(ctx context.Context, out string, options training.Options, m *monitor) (all []*outcome, best *outcome, err error) {
 	options.Dir = filepath.Join(out, "checkpoints")
 	for _, a := range e.arms {
-		var curves []curve
-		options.Checkpoint, options.Progress = a.shared().Checkpoint, m.watch(a.Name, &curves)
-		next, err := a.train(ctx, options)
+		next, err := a.trainRepeats(ctx, options, m)
 		if err != nil {
 			return nil, nil, e.inArm(a, err)
 		}
-		next.arm, next.curves = a, curves
 		pretrained := filepath.Join(out, "pretrained")
 		if len(e.arms) > 1 {
 			pretrained = filepath.Join(pretrained, folder.SafeName(a.Name))
@@ -152,7 +153,7 @@ func (e *Experiment) trainArms(ctx context.Context, out string, options training
 			return nil, nil, err
 		}
 		next.savePretrained, all = nil, append(all, next)
-		if best == nil || next.validation < best.validation || math.IsNaN(best.validation) {
+		if best == nil || next.beats(best) {
 			best, next = next, best
 		}
 		if next != nil {

@@ -5,13 +5,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 // Agreement compares one method's scores with the first human's, on one item's test answers.
 type Agreement struct {
 	Method, Item, Fold string
-	// Metrics holds those that are defined, by name: n, accuracy, exact and kappa; on a scale that has an
+	// Metrics holds those that are defined, by name: n, accuracy, exact, kappa and macro_f1; on a scale that has an
 	// order qwk, adjacent and smd; and with a second rater human_qwk, degradation and prmse.
 	Metrics map[string]float64
 	// Confusion counts answers by the human's level, then the method's.
@@ -75,6 +76,11 @@ func agree(it *item, method string, predictions []Prediction) (Agreement, error)
 	if err != nil {
 		return Agreement{}, err
 	}
+	if it.Grain > 0 {
+		if got, err = agreeOnLevels(it, got, system, first); err != nil {
+			return Agreement{}, err
+		}
+	}
 	a := Agreement{Method: method, Item: it.Name, Fold: predictions[0].Fold, Metrics: map[string]float64{}, Confusion: got.Confusion.Counts}
 	for _, level := range got.Confusion.Levels {
 		if it.Numeric() {
@@ -90,7 +96,7 @@ func agree(it *item, method string, predictions []Prediction) (Agreement, error)
 			}
 		}
 	}
-	keep(map[string]metrics.Value{"n": metrics.Value(got.N), "accuracy": got.Accuracy, "exact": got.Exact, "kappa": got.Kappa})
+	keep(map[string]metrics.Value{"n": metrics.Value(got.N), "accuracy": got.Accuracy, "exact": got.Exact, "kappa": got.Kappa, "macro_f1": got.MacroF1})
 	if it.Ordered() {
 		keep(map[string]metrics.Value{
 			"qwk": got.QWK, "adjacent": got.Adjacent, "smd": got.SMD,
@@ -98,4 +104,21 @@ func agree(it *item, method string, predictions []Prediction) (Agreement, error)
 		})
 	}
 	return a, nil
+}
+
+// agreeOnLevels replaces the metrics that count matches, since two numbers of a quantity match if they have the same nearest level.
+func agreeOnLevels(it *item, a metrics.Agreement, system, human []float64) (metrics.Agreement, error) {
+	levels := func(scores []float64) (nearest []float64) {
+		for _, x := range scores {
+			nearest = append(nearest, float64(it.Level(answers.Spell(x))))
+		}
+		return nearest
+	}
+	matched, err := metrics.Agree(levels(system), [][]float64{levels(human)}, metrics.Options{Step: 1})
+	a.Accuracy, a.Exact, a.Adjacent, a.Kappa, a.MacroF1 = matched.Accuracy, matched.Exact, matched.Adjacent, matched.Kappa, matched.MacroF1
+	a.Confusion = matched.Confusion
+	for i, level := range a.Confusion.Levels {
+		a.Confusion.Levels[i] = it.Values[int(level)]
+	}
+	return a, err
 }

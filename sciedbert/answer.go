@@ -18,6 +18,8 @@ type Scored struct {
 	Answer
 	// ID and Group are passed on to the results. The model never reads them.
 	ID, Group string
+	// Student is needed only to split by student.
+	Student string
 	// Score is a number, such as "2" or "1.5", or a label, such as "correct".
 	// SecondScore, a second rater's, may be empty.
 	Score, SecondScore string

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
 
@@ -15,9 +16,11 @@ import (
 const (
 	// priorStrength pulls fitted weights towards their prior, about as hard as 50 answers would.
 	priorStrength = 15
-	// ownFit is the number of validation answers from which an item gets a rule and thresholds of its own.
+	// ownFit is the number of validation answers from which an item gets weights, a rule and thresholds of its own.
 	ownFit      = 30
 	mostStretch = 1.4
+	// crossFitParts is the number of parts of the validation answers, each of which is predicted from the others.
+	crossFitParts = 4
 	// unfamiliarShare of the validation answers that earned credit fall below an item's bar for wording.
 	unfamiliarShare = 0.02
 )
@@ -26,6 +29,8 @@ const (
 type rated struct {
 	answers.Evidence
 	human int
+	// part is its part in cross-fitting.
+	part int
 }
 
 // calibrator fits decisions to the validation answers of each item.
@@ -38,27 +43,58 @@ type calibrator struct {
 	ordinal bool
 }
 
-// fit returns each item's decision. Weights are fitted to all items together, from
-// a prior, and then to each item, from those. A prior of zero for the n-grams leaves them out.
-func (c calibrator) fit(prior [2]float64) map[*item]decision {
-	var all []rated
-	for _, it := range c.items {
-		all = append(all, c.rated[it]...)
-	}
-	common, decisions := fitWeights(all, prior), map[*item]decision{}
-	var pooled []outcome
-	for _, it := range c.items {
-		d := decision{Weights: fitWeights(c.rated[it], common)}
-		if c.ordinal && it.Ordered() {
-			d.Mean, d.Stretch = c.means[it], 1
-			d.Stretch = fitStretch(it, d, c.rated[it])
+// fit returns each item's decision, and the mean over items of its agreement with the humans. The thresholds
+// and the agreement come from cross-fitting: each answer is predicted by weights that were fitted without it.
+func (c calibrator) fit(prior [2]float64) (decisions map[*item]decision, agreement float64) {
+	held := map[*item][]outcome{}
+	for part := range crossFitParts {
+		others := map[*item][]rated{}
+		for it, answers := range c.rated {
+			others[it] = slices.DeleteFunc(slices.Clone(answers), func(a rated) bool { return a.part == part })
 		}
-		decisions[it], pooled = d, append(pooled, outcomes(it, d, c.rated[it])...)
+		for it, d := range c.weigh(others, prior) {
+			own := slices.DeleteFunc(slices.Clone(c.rated[it]), func(a rated) bool { return a.part != part })
+			held[it] = append(held[it], outcomes(it, d, own)...)
+		}
 	}
+	var pooled []outcome
+	var agreements []float64
+	for _, it := range c.items {
+		pooled = append(pooled, held[it]...)
+		if x := agreementOf(it, held[it]); !math.IsNaN(x) {
+			agreements = append(agreements, x)
+		}
+	}
+	decisions = c.weigh(c.rated, prior)
 	threshold := c.review.threshold(pooled)
 	for it, d := range decisions {
-		if d.Threshold = threshold; len(c.rated[it]) >= ownFit {
-			d.Threshold, d.Familiar = c.review.threshold(outcomes(it, d, c.rated[it])), fitFamiliar(it, c.rated[it])
+		d.Threshold = threshold
+		if len(c.rated[it]) >= ownFit {
+			d.Threshold, d.Familiar = c.review.threshold(held[it]), fitFamiliar(it, c.rated[it])
+		}
+		decisions[it] = d
+	}
+	return decisions, floats.Sum(agreements) / float64(max(1, len(agreements)))
+}
+
+// weigh fits decisions without thresholds. Weights are fitted to all items together, from a prior,
+// and then from those to each item that has enough answers. A prior of zero leaves that model out.
+func (c calibrator) weigh(answers map[*item][]rated, prior [2]float64) map[*item]decision {
+	var all []rated
+	for _, it := range c.items {
+		all = append(all, answers[it]...)
+	}
+	common, decisions := fitWeights(all, prior), map[*item]decision{}
+	for _, it := range c.items {
+		d, hasOwn := decision{Weights: common}, len(answers[it]) >= ownFit
+		if hasOwn {
+			d.Weights = fitWeights(answers[it], common)
+		}
+		if c.ordinal && it.Ordered() {
+			d.Mean, d.Stretch = c.means[it], 1
+			if hasOwn {
+				d.Stretch = fitStretch(it, d, answers[it])
+			}
 		}
 		decisions[it] = d
 	}
@@ -67,11 +103,13 @@ func (c calibrator) fit(prior [2]float64) map[*item]decision {
 
 // fitWeights maximises the likelihood of the human scores, which blends and calibrates at once.
 func fitWeights(answers []rated, prior [2]float64) [2]float64 {
-	weights := func(x []float64) [2]float64 {
-		if prior[1] == 0 {
-			return [2]float64{math.Abs(x[0]), 0}
+	weights := func(x []float64) (w [2]float64) {
+		for i := range w {
+			if prior[i] > 0 {
+				w[i] = math.Abs(x[i])
+			}
 		}
-		return [2]float64{math.Abs(x[0]), math.Abs(x[1])}
+		return w
 	}
 	cost := func(x []float64) float64 {
 		w := weights(x)
@@ -93,26 +131,26 @@ func fitWeights(answers []rated, prior [2]float64) [2]float64 {
 // fitStretch returns 1/κ. With calibrated probabilities, the rule that reaches the highest QWK, κ, moves
 // each expected score that many times as far from the mean. So one number is fitted, not a cut for each level.
 func fitStretch(it *item, d decision, answers []rated) float64 {
-	if kappa := agreementOf(it, d, answers); len(answers) >= ownFit && kappa > 0 {
+	if kappa := agreementOf(it, outcomes(it, d, answers)); kappa > 0 {
 		return min(1/kappa, mostStretch)
 	}
 	return 1
 }
 
-// agreementOf returns a decision's QWK on a scale that has an order, and else its accuracy.
-func agreementOf(it *item, d decision, answers []rated) float64 {
+// agreementOf returns the QWK of some outcomes on a scale that has an order, and else their accuracy.
+func agreementOf(it *item, list []outcome) float64 {
 	var human, machine []float64
 	right := 0.0
-	for _, a := range answers {
-		level, _ := d.Choose(it.Scale, a.Evidence)
-		if human, machine = append(human, it.Value(a.human)), append(machine, it.Value(level)); level == a.human {
+	for _, o := range list {
+		human, machine = append(human, o.human), append(machine, o.predicted)
+		if o.right {
 			right++
 		}
 	}
 	if it.Ordered() {
 		return metrics.QWK(human, machine)
 	}
-	return right / float64(len(answers))
+	return right / float64(len(list))
 }
 
 func fitFamiliar(it *item, answers []rated) float64 {
@@ -132,12 +170,14 @@ func fitFamiliar(it *item, answers []rated) float64 {
 type outcome struct {
 	confidence float64
 	right      bool
+	// predicted and human are the two scores.
+	predicted, human float64
 }
 
 func outcomes(it *item, d decision, answers []rated) (list []outcome) {
 	for _, a := range answers {
-		level, p := d.Choose(it.Scale, a.Evidence)
-		list = append(list, outcome{p[level], level == a.human})
+		c := d.Choose(it.Scale, a.Evidence)
+		list = append(list, outcome{confidence: c.P[c.Level], right: c.Level == a.human, predicted: c.Value, human: it.Value(a.human)})
 	}
 	return list
 }

@@ -12,8 +12,8 @@ import (
 // simulated draws answers whose network is twice too sure of itself, and whose n-grams are noise.
 func simulated(n int, seed uint64) (answers []rated) {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	for range n {
-		ability, a := 1.2+0.8*rng.NormFloat64(), rated{}
+	for i := range n {
+		ability, a := 1.2+0.8*rng.NormFloat64(), rated{part: i % crossFitParts}
 		for level := range 4 {
 			a.Logits, a.NGrams = append(a.Logits, -2*math.Pow(float64(level)-ability, 2)), append(a.NGrams, rng.NormFloat64())
 		}
@@ -42,7 +42,8 @@ func TestCalibration(t *testing.T) {
 	}
 
 	c.review = Review{Share: 0.3}
-	d := c.fit(blendPrior)[it]
+	decisions, expected := c.fit(blendPrior)
+	d := decisions[it]
 	if math.Abs(d.Weights[0]-0.5) > 0.05 || d.Weights[1] > 0.08 {
 		t.Errorf("the weights are %.2f, want 0.5 and 0", d.Weights)
 	}
@@ -51,18 +52,20 @@ func TestCalibration(t *testing.T) {
 	}
 	rounded, likeliest := d, d
 	rounded.Stretch, likeliest.Stretch = 1, 0
-	if ours := agreementOf(it, d, fresh); ours <= agreementOf(it, rounded, fresh) || ours <= agreementOf(it, likeliest, fresh) {
-		t.Errorf("QWK is %.3f; rounding has %.3f and the likeliest level %.3f", ours, agreementOf(it, rounded, fresh), agreementOf(it, likeliest, fresh))
+	qwk := func(d decision) float64 { return agreementOf(it, outcomes(it, d, fresh)) }
+	if ours := qwk(d); ours <= qwk(rounded) || ours <= qwk(likeliest) || math.Abs(ours-expected) > 0.03 {
+		t.Errorf("QWK is %.3f and was expected to be %.3f; rounding has %.3f and the likeliest level %.3f", ours, expected, qwk(rounded), qwk(likeliest))
 	}
 
 	c.review = Review{Agreement: 0.58}
-	if _, _, reviewed, kept := measure(c.fit(blendPrior)[it]); math.Abs(kept-0.58) > 0.03 || reviewed == 0 {
+	decisions, _ = c.fit(blendPrior)
+	if _, _, reviewed, kept := measure(decisions[it]); math.Abs(kept-0.58) > 0.03 || reviewed == 0 {
 		t.Errorf("with %.2f reviewed, the rest have agreement %.3f, want 0.58", reviewed, kept)
 	}
 }
 
 func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
-	for r, list := range map[Review][]outcome{{Share: 0.1}: nil, {Agreement: 0.9}: {{0.99, false}, {0.8, true}}} {
+	for r, list := range map[Review][]outcome{{Share: 0.1}: nil, {Agreement: 0.9}: {{confidence: 0.99}, {confidence: 0.8, right: true}}} {
 		if threshold := r.threshold(list); threshold <= 1 {
 			t.Errorf("%+v: the threshold is %v", r, threshold)
 		}

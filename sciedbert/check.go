@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
+	"github.com/edscore-go/edscore/internal/seed"
 )
 
 // plan is what a call of Train or Check makes of its data and settings, before any training.
@@ -58,12 +61,14 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if r.Config, err = config.fitted(r.base.config); err != nil {
 		return nil, err
 	}
-	for _, f := range r.folds(data) {
-		if len(f.test) == 0 {
-			return nil, fmt.Errorf("%d answers are too few to hold some out for testing; give more, or test data, or fewer folds", len(data.Train))
+	folds := r.folds(data)
+	r.Seed = seed.Repeat(r.Seed, r.Repeat) // now that the splits are made
+	for _, f := range folds {
+		if len(f.test) == 0 && !r.Split.Untested {
+			return nil, fmt.Errorf("%d answers are too few, or too alike, to hold some out for testing; give more, or test data, or fewer folds, or split.test: 0", len(data.Train))
 		}
 		p := foldPlan{fold: f}
-		if p.model, err = r.newModel(f.labelled()); err != nil {
+		if p.model, err = r.newModel(f); err != nil {
 			return nil, err
 		}
 		if err := p.checkTest(); err != nil {
@@ -93,6 +98,10 @@ func (d Data) check(c Config) error {
 		return errors.New("there are no scored answers to train on")
 	case len(d.Test) > 0 && (c.Split.Folds > 0 || c.Split.Test > 0):
 		return errors.New("split: test and folds hold answers out of the training data; leave them out, since there is test data")
+	case len(d.Test) > 0 && c.Split.Untested:
+		return errors.New("split.test: 0 fits on everything and tests nothing; move the test data to the training data")
+	case c.Split.By == splitByStudent && slices.ContainsFunc(d.Train, func(a Scored) bool { return a.Student == "" }):
+		return errors.New("split.by: some answers have no student; name that column with data.columns.student, and fill its empty cells")
 	case c.Split.Folds > len(d.Train):
 		return fmt.Errorf("split.folds: %d folds are more than the %d answers", c.Split.Folds, len(d.Train))
 	}
@@ -101,12 +110,35 @@ func (d Data) check(c Config) error {
 			return fmt.Errorf("%s answer %d has no score; unscored answers belong in a stage's corpus", []string{"training", "test"}[i], at+1)
 		}
 	}
+	return d.checkScales(c)
+}
+
+// checkScales refuses a score that is off its item's declared scale, or without one is a stray.
+func (d Data) checkScales(c Config) error {
+	scales, err := metrics.NewScales(c.Scale, c.Scales)
+	if err != nil {
+		return err
+	}
+	grouped := byItem(slices.Concat(d.Train, d.Test))
+	for _, name := range slices.Sorted(maps.Keys(grouped)) {
+		var scores []float64
+		for _, a := range grouped[name] {
+			for _, score := range []string{a.Score, a.SecondScore} {
+				if x, ok := number(score); ok {
+					scores = append(scores, x)
+				}
+			}
+		}
+		if i, complaint := scales.Misfit(name, scores); i >= 0 {
+			return fmt.Errorf("%s: the score %g %s", &item{Name: name}, scores[i], complaint)
+		}
+	}
 	return nil
 }
 
 // checkTest refuses test answers that could not be compared with the model's scores.
 func (p foldPlan) checkTest() error {
-	known := false
+	known := len(p.test) == 0
 	for _, a := range p.test {
 		it := p.model.Find(a.Item)
 		if it == nil {

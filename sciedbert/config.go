@@ -2,11 +2,13 @@ package sciedbert
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/training"
 )
@@ -17,7 +19,9 @@ type Config struct {
 	// rater's score as a class, the likeliest class as the prediction, and no blend.
 	Preset string `yaml:"preset" json:"preset,omitempty"`
 	Seed   uint64 `yaml:"seed" json:"seed"`
-	// Base is a BERT checkpoint: a folder or a Hugging Face name. The default is google-bert/bert-base-uncased.
+	// Repeat, if above 0, gives training other random draws on the same splits.
+	Repeat int `yaml:"-" json:"-"`
+	// Base is a BERT checkpoint: a folder, or a Hugging Face name with perhaps @COMMIT. The default is google-bert/bert-base-uncased.
 	Base  string `yaml:"base" json:"base,omitempty"`
 	Model Model  `yaml:"model" json:"model"`
 	// Pretrain holds the stages of the pyramid, from general text to specific.
@@ -25,6 +29,10 @@ type Config struct {
 	Finetune Finetune `yaml:"finetune" json:"finetune"`
 	Split    Split    `yaml:"split" json:"split"`
 	Review   Review   `yaml:"review" json:"review"`
+	// Scale is the lowest and the highest score, and perhaps the step between scores. Scales has those
+	// of the items that differ. Without one, an item's scale is the scores that it has in training.
+	Scale  []float64            `yaml:"-" json:"-"`
+	Scales map[string][]float64 `yaml:"-" json:"-"`
 }
 
 // Stage is a stage of continued pre-training.
@@ -74,6 +82,7 @@ type Finetune struct {
 	Steps  int     `yaml:"steps" json:"steps,omitempty"`
 	Epochs float64 `yaml:"epochs" json:"epochs,omitempty"`
 	// Patience is the number of epochs without a gain on validation data that end training. The default is 5.
+	// Training of no more epochs than this keeps its last weights.
 	Patience int `yaml:"patience" json:"patience,omitempty"`
 	// Batch is the number of answers in a step. The default is 16.
 	Batch int `yaml:"batch" json:"batch,omitempty"`
@@ -84,17 +93,25 @@ type Finetune struct {
 	Labels float64 `yaml:"labels" json:"labels,omitempty"`
 	// Blend says whether an n-gram model is blended with the network.
 	Blend *bool `yaml:"blend" json:"blend,omitempty"`
+	// Ship is "model" (the default), or "baseline" to test and save the n-gram model alone in its place.
+	Ship string `yaml:"ship" json:"ship,omitempty"`
 	// Order lists named labels from worst to best. It makes them a scale, with a QWK.
 	Order []string `yaml:"order" json:"order,omitempty"`
 }
 
-// Split says which answers are held out. Every split is stratified by item and score.
+// Split says which answers are held out. That goes by a hash and never by the scores,
+// so shares are not exact, and an answer keeps its place when others are added.
 type Split struct {
+	// By is what is held out together: "answer" (the default), which is an item's answers
+	// that have the same words; "student"; or "item", to test on questions that are new.
+	By string `yaml:"by" json:"by,omitempty"`
 	// Test is the share held out for testing if there is no test data. The default is 0.2.
 	Test float64 `yaml:"test" json:"test,omitempty"`
+	// Untested holds out no test, for a last fit. An experiment file writes it as test: 0.
+	Untested bool `yaml:"-" json:"untested,omitempty"`
 	// Folds, if set, cross-validates instead. Each fold is pre-trained and fine-tuned afresh.
 	Folds int `yaml:"folds" json:"folds,omitempty"`
-	// Validation is the share of the rest on which training stops and confidence is calibrated. The default is 0.12.
+	// Validation is the share of the rest on which confidence is calibrated and settings are compared. The default is 0.12.
 	Validation float64 `yaml:"validation" json:"validation,omitempty"`
 }
 
@@ -113,14 +130,26 @@ const (
 	presetPaper   = "paper"
 	perItem       = "per-item"
 	shared        = "shared"
+	shipBaseline  = "baseline"
+
+	splitByAnswer  = "answer"
+	splitByStudent = "student"
+	splitByItem    = "item"
 )
 
 func (c Config) paper() bool { return c.Preset == presetPaper }
 
+// pooled is set if all items are learned as one, with one scale and one head, so that new ones can be scored.
+func (c Config) pooled() bool { return c.Split.By == splitByItem }
+
 // check reports the first bad setting, in a message that starts with its dotted key.
 func (c Config) check() error {
 	m, f := c.Model, c.Finetune
-	err := cmp.Or(
+	_, err := metrics.NewScales(c.Scale, c.Scales)
+	err = cmp.Or(
+		err,
+		oneOf("finetune.ship", f.Ship, "model", shipBaseline),
+		oneOf("split.by", c.Split.By, splitByAnswer, splitByStudent, splitByItem),
 		oneOf("preset", c.Preset, presetDefault, presetPaper),
 		oneOf("model.pooling", m.Pooling, poolMean, poolCLS),
 		oneOf("finetune.encoder", f.Encoder, perItem, shared),
@@ -144,7 +173,13 @@ func (c Config) check() error {
 	switch {
 	case err != nil:
 		return err
-	case f.Head == shared && f.Encoder != shared:
+	case c.pooled() && (f.Encoder == perItem || f.Head == perItem || len(c.Scales) > 0):
+		return errors.New("split.by: a held-out item is scored by what all items share; leave out data.scales, and a per-item encoder or head")
+	case c.pooled() && (f.Ship == shipBaseline || f.Blend != nil && *f.Blend):
+		return errors.New("split.by: a held-out item has no n-grams of its own; leave out finetune.blend and finetune.ship")
+	case c.Split.Untested && (c.Split.Test > 0 || c.Split.Folds > 0):
+		return errors.New("split.test: an untested fit has no test and no folds")
+	case f.Head == shared && f.Encoder != shared && !c.pooled():
 		return fmt.Errorf("finetune.head: a %s head needs finetune.encoder: %[1]s", shared)
 	case len(slices.Compact(slices.Sorted(slices.Values(f.Order)))) != len(f.Order):
 		return fmt.Errorf("finetune.order: %q names a label twice", f.Order)
@@ -187,6 +222,9 @@ func (c Config) Resolve() (Config, error) {
 	if c.paper() {
 		m.Pooling, m.QuestionLength = cmp.Or(m.Pooling, poolCLS), cmp.Or(m.QuestionLength, 512)
 		f.LearningRate = cmp.Or(f.LearningRate, 2e-5)
+	}
+	if c.pooled() {
+		f.Encoder, f.Head, f.Blend = shared, shared, new(false)
 	}
 	c.Preset, c.Base = cmp.Or(c.Preset, presetDefault), cmp.Or(c.Base, defaultBase)
 	m.Pooling, m.QuestionLength, m.Window = cmp.Or(m.Pooling, poolMean), cmp.Or(m.QuestionLength, 32), cmp.Or(m.Window, 128)

@@ -9,7 +9,7 @@ import (
 
 const (
 	usualEpochs = 4
-	// leastValidation is the number of answers below which early stopping would follow noise.
+	// leastValidation is the number of answers below which early stopping or calibration would follow noise.
 	leastValidation = 20
 )
 
@@ -68,4 +68,21 @@ func (f Finetune) steps(order *schedule.Order) int {
 		return order.Steps(f.Epochs)
 	}
 	return order.Steps(defaultEpochs(usualEpochs, order))
+}
+
+// stopsEarly reports whether validation data chooses an encoder's weights. That spends half of it,
+// so it is done only if there is enough, and if training is long enough for patience to end it.
+func (r *plan) stopsEarly(p foldPlan, encoder int) bool {
+	count := func(answers []Scored) (n int) {
+		for _, a := range answers {
+			if p.model.Find(a.Item).Encoder == encoder {
+				n++
+			}
+		}
+		return n
+	}
+	order := schedule.NewOrder(count(p.train), r.Finetune.Batch, 0)
+	stopping := count(p.stopping())
+	return min(stopping, count(p.validation)-stopping) >= leastValidation &&
+		r.Finetune.steps(order) > r.Finetune.Patience*order.Steps(1)
 }

@@ -25,9 +25,14 @@ type network struct {
 }
 
 // finetune trains one encoder of a model, and returns its weights.
-func (r *run) finetune(ctx context.Context, params train.Params, from *checkpoint, m *model, encoder int, f fold) (nn.Arrays, error) {
+func (r *run) finetune(ctx context.Context, params train.Params, from *checkpoint, p foldPlan, encoder int) (nn.Arrays, error) {
+	m, f, stopsEarly := p.model, p.fold, r.stopsEarly(p, encoder)
+	watched := f.validation
+	if stopsEarly {
+		watched = f.stopping()
+	}
 	deviations := scoreDeviations(m, f.labelled())
-	examples, validation := r.examples(m, encoder, f.train, deviations), r.examples(m, encoder, f.validation, deviations)
+	examples, validation := r.examples(m, encoder, f.train, deviations), r.examples(m, encoder, watched, deviations)
 	name := "finetune"
 	if item := examples[0].Item.Name; r.Finetune.Encoder == perItem && item != "" {
 		name += "-" + item
@@ -61,13 +66,13 @@ func (r *run) finetune(ctx context.Context, params train.Params, from *checkpoin
 	job.Optimizer = optimizer(r.Finetune.LearningRate, 0, job.Steps)
 	if len(validation) >= leastValidation {
 		job.Stopping = &train.Stopping{
-			Every: order.Steps(1), Patience: r.Finetune.Patience,
+			Every: order.Steps(1), Patience: r.Finetune.Patience, WatchOnly: !stopsEarly,
 			// A step is saved only when it is whole, so its validation is not cut short.
 			Error: func() (float64, error) { return n.validate(context.WithoutCancel(ctx), validation, r.session.Rank) },
 		}
 	}
-	job.Key = schedule.Fingerprint(recipe, from.key, job.Name, r.Seed, r.paper(), m.Pooling, job.Steps,
-		r.Finetune.Batch, r.Finetune.LearningRate, r.Finetune.Patience, identify(examples), identify(validation))
+	job.Key = schedule.Fingerprint(finetuneRecipe, from.key, job.Name, r.Seed, r.paper(), m.Pooling, job.Steps,
+		r.Finetune.Batch, r.Finetune.LearningRate, r.Finetune.Patience, stopsEarly, identify(examples), identify(validation))
 	return r.session.Run(ctx, job)
 }
 

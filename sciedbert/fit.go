@@ -2,11 +2,12 @@ package sciedbert
 
 import (
 	"context"
-	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
@@ -14,58 +15,109 @@ import (
 var (
 	blendPrior   = [2]float64{0.6, 0.4}
 	networkPrior = [2]float64{0.9, 0}
+	ngramsPrior  = [2]float64{0, 1}
 )
 
 // rival holds the methods that an item's model is compared with.
 type rival struct {
-	network  decision
-	ngrams   *tfidf.Model
-	majority int
+	// network and baseline are the decisions of the network alone and of the n-grams alone.
+	network, baseline decision
+	ngrams            *tfidf.Model
+	majority          int
 }
 
 // fitDecisions completes the model's items. It returns their rivals, and the mean agreement on validation data.
 func (r *plan) fitDecisions(ctx context.Context, p foldPlan, validation []reading) (map[*item]rival, float64, error) {
-	m, training, labelled := p.model, byItem(p.train), byItem(p.labelled())
-	c := calibrator{items: m.Items, rated: map[*item][]rated{}, means: map[*item]float64{}, review: r.Review, ordinal: !r.paper()}
-	rivals, prior := map[*item]rival{}, networkPrior
-	for _, it := range m.Items {
-		if err := ctx.Err(); err != nil {
-			return nil, 0, err
-		}
-		// The blend is weighed with an n-gram model that hasn't seen the validation answers, and ships with one that has.
-		if *r.Finetune.Blend && it.Encoder != noEncoder {
-			it.NGrams, prior = fitNGrams(it, training[it.Name]), blendPrior
-		}
-		counts := make([]float64, len(it.Levels))
-		for _, a := range labelled[it.Name] {
-			counts[it.Level(a.Score)]++
-		}
-		rivals[it] = rival{ngrams: fitNGrams(it, labelled[it.Name]), majority: floats.MaxIdx(counts)}
-		c.means[it] = stat.Mean(valuesOf(it.Scale, labelled[it.Name]), nil)
+	m, labelled := p.model, p.byFamily(p.labelled())
+	c := calibrator{items: m.Items, means: map[*item]float64{}, review: r.Review, ordinal: !r.paper()}
+	var err error
+	if c.rated, err = r.rate(ctx, p, validation); err != nil {
+		return nil, 0, err
 	}
-	for i, a := range p.validation {
-		if it := validation[i].Item; it.Encoder != noEncoder {
-			c.rated[it] = append(c.rated[it], rated{it.Evidence(a.Text, validation[i].Logits), it.Level(a.Score)})
-		}
-	}
-
-	blended, alone := c.fit(prior), c.fit(networkPrior)
-	var agreements []float64
+	rivals, ofFamily := map[*item]rival{}, map[string]rival{}
 	for _, it := range m.Items {
-		v := rivals[it]
-		it.Decision, v.network = blended[it], alone[it]
-		rivals[it] = v
-		if agreement := agreementOf(it, it.Decision, c.rated[it]); !math.IsNaN(agreement) {
-			agreements = append(agreements, agreement)
-		}
-		if it.NGrams != nil {
-			var err error // the model is tested as it is saved, in single precision
-			if it.NGrams, err = tfidf.FromVectors(v.ngrams.Vectors(), len(it.Levels)); err != nil {
+		family := p.family(it.Name)
+		if _, ok := ofFamily[family]; !ok {
+			if ofFamily[family], err = fitBaselines(ctx, it, labelled[family]); err != nil {
 				return nil, 0, err
 			}
 		}
+		rivals[it] = ofFamily[family]
+		c.means[it] = stat.Mean(valuesOf(it.Scale, labelled[family]), nil)
 	}
-	return rivals, floats.Sum(agreements) / float64(max(1, len(agreements))), nil
+
+	prior := networkPrior
+	if r.Finetune.Ship == shipBaseline {
+		prior = ngramsPrior
+	} else if *r.Finetune.Blend {
+		prior = blendPrior
+	}
+	shipped, agreement := c.fit(prior)
+	networks, baselines := c.weigh(c.rated, networkPrior), c.weigh(c.rated, ngramsPrior)
+	for _, it := range m.Items {
+		v := rivals[it]
+		it.Decision, v.network, v.baseline = shipped[it], networks[it], baselines[it]
+		rivals[it] = v
+		if prior[1] > 0 && it.Encoder != noEncoder {
+			it.NGrams = v.ngrams
+		}
+	}
+	return rivals, agreement, nil
+}
+
+// fitBaselines fits an item's n-gram model, in the single precision that it is saved in, and finds its commonest level.
+func fitBaselines(ctx context.Context, it *item, labelled []Scored) (v rival, err error) {
+	if err := ctx.Err(); err != nil {
+		return v, err
+	}
+	counts := make([]float64, len(it.Levels))
+	for _, a := range labelled {
+		counts[it.Level(a.Score)]++
+	}
+	v.majority = floats.MaxIdx(counts)
+	v.ngrams, err = tfidf.FromVectors(fitNGrams(it, labelled).Vectors(), len(it.Levels))
+	return v, err
+}
+
+// rate gathers the evidence on the validation answers that nothing was fitted to. Those that stopped training are
+// left out. The n-gram model that ships learns from all answers, so each part is judged by one that lacks only that part.
+func (r *plan) rate(ctx context.Context, p foldPlan, validation []reading) (map[*item][]rated, error) {
+	type familyPart struct {
+		family string
+		part   int
+	}
+	partOf := func(a Scored) int { return int(crossFitParts * p.position(a, "calibration")) }
+	train, held := p.byFamily(p.train), p.byFamily(p.validation)
+	stoppedEarly := make([]bool, len(p.model.Outputs))
+	for encoder := range stoppedEarly {
+		stoppedEarly[encoder] = r.stopsEarly(p, encoder)
+	}
+	members := map[familyPart][]int{}
+	var order []familyPart
+	for i, a := range p.validation {
+		if it := validation[i].Item; it.Encoder == noEncoder || stoppedEarly[it.Encoder] && p.mayStop(a) {
+			continue
+		}
+		key := familyPart{p.family(a.Item), partOf(a)}
+		if members[key] == nil {
+			order = append(order, key)
+		}
+		members[key] = append(members[key], i)
+	}
+	all := map[*item][]rated{}
+	for _, key := range order {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		others := slices.DeleteFunc(slices.Clone(held[key.family]), func(a Scored) bool { return partOf(a) == key.part })
+		ngrams := fitNGrams(validation[members[key][0]].Item, slices.Concat(train[key.family], others))
+		for _, i := range members[key] {
+			a, it := p.validation[i], validation[i].Item
+			evidence := answers.NewEvidence(ngrams, a.Text, validation[i].Logits)
+			all[it] = append(all[it], rated{Evidence: evidence, human: it.Level(a.Score), part: key.part})
+		}
+	}
+	return all, nil
 }
 
 func fitNGrams(it *item, answers []Scored) *tfidf.Model {
@@ -81,9 +133,13 @@ func predict(m *model, a Scored, fold string, r reading, rivals map[*item]rival)
 	p := Prediction{Answer: a, Fold: fold, Model: m.Judge(a.Answer, r)}
 	if it := r.Item; it != nil {
 		v := rivals[it]
+		withNGrams, forBaseline := *it, r
+		withNGrams.NGrams, forBaseline.Item = v.ngrams, &withNGrams
 		p.Methods = map[string]string{
-			"model": p.Model.Prediction, "network": m.JudgeBy(v.network, a.Answer, r).Prediction,
-			"tfidf": it.Levels[floats.MaxIdx(v.ngrams.Probabilities(a.Text))], "majority": it.Levels[v.majority],
+			"model":    p.Model.Prediction,
+			"network":  m.JudgeBy(v.network, a.Answer, r).Prediction,
+			"tfidf":    m.JudgeBy(v.baseline, a.Answer, forBaseline).Prediction,
+			"majority": it.Levels[v.majority],
 		}
 	}
 	return p

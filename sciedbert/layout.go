@@ -1,22 +1,37 @@
 package sciedbert
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
-// newModel gives each item of some answers its scale and its place in an encoder's outputs.
-func (r *plan) newModel(answers []Scored) (*model, error) {
+// newModel gives each item of a fold its scale and its place in an encoder's outputs.
+func (r *plan) newModel(f fold) (*model, error) {
 	m := &model{
 		BERT: r.base.config, Pooling: r.Model.Pooling, MaxLength: r.Model.MaxLength,
 		QuestionLength: r.Model.QuestionLength, Tokenizer: r.base.tokenizer,
 	}
-	grouped := byItem(answers)
+	scales, err := metrics.NewScales(r.Scale, r.Scales)
+	if err != nil {
+		return nil, err
+	}
+	grouped, families := byItem(f.labelled()), f.byFamily(f.labelled())
+	if r.pooled() { // a held-out item brings its question, and none of its scores
+		grouped = byItem(slices.Concat(f.labelled(), f.test))
+	}
 	for _, name := range slices.SortedFunc(maps.Keys(grouped), compareNames) {
-		it, err := newItem(name, grouped[name], r.Finetune.Order)
-		if err != nil {
-			return nil, err
+		it := newItem(name, grouped[name])
+		var scores []string
+		for _, a := range families[f.family(name)] {
+			scores = append(scores, a.Score)
+		}
+		if it.Scale, err = newScale(scores, r.Finetune.Order, scales.Of(name)); err != nil {
+			return nil, fmt.Errorf("%s: %w", it, err)
 		}
 		m.Items = append(m.Items, it)
 	}
@@ -49,18 +64,26 @@ func (r *plan) newModel(answers []Scored) (*model, error) {
 	return m, nil
 }
 
-func newItem(name string, answers []Scored, order []string) (it *item, err error) {
-	it = &item{Name: name}
-	var scores, questions, references []string
+func newItem(name string, answers []Scored) *item {
+	it := &item{Name: name}
+	var questions, references []string
 	for _, a := range answers {
-		scores, questions, references = append(scores, a.Score), append(questions, a.Question), append(references, a.Reference)
+		questions, references = append(questions, a.Question), append(references, a.Reference)
 		it.Context = it.Context || a.Question != "" || a.Reference != ""
 	}
 	it.Question, it.Reference = constant(questions), constant(references)
-	if it.Scale, err = newScale(scores, order); err != nil {
-		return nil, fmt.Errorf("%s: %w", it, err)
+	return it
+}
+
+// compareNames puts numbers first, by value, and then other names.
+func compareNames(a, b string) int {
+	rank := func(name string) float64 {
+		if x, ok := number(name); ok {
+			return x
+		}
+		return math.Inf(1)
 	}
-	return it, nil
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
 }
 
 // constant returns the one text that is not empty, or nothing if there are several.

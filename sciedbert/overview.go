@@ -10,7 +10,7 @@ type Overview struct {
 	// Encoders is the number that are fine-tuned for each fold.
 	Encoders int `json:"encoders"`
 	Folds    int `json:"folds"`
-	// The numbers of answers that are trained on, that choose and calibrate, and that test.
+	// The numbers of answers that are trained on, that calibrate and compare settings, and that test.
 	Train      int `json:"train"`
 	Validation int `json:"validation"`
 	Test       int `json:"test"`

@@ -83,7 +83,7 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 		r := &plan{Notes: s.Notes, base: b}
 		r.Config, err = Config{Preset: preset, Model: Model{MaxLength: 64}}.Resolve()
 		must(t, err)
-		m, err := r.newModel(cases(t))
+		m, err := r.newModel(fold{train: cases(t)})
 		must(t, err)
 		start := answers.StartAt(params.Root())
 		start.BERT, start.Heads = start.BERT.From(b.weights.Encoder), start.Heads.From(nn.Below(want, preset+".classifier."))

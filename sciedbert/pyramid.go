@@ -31,7 +31,7 @@ func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*che
 	}
 	out, err := r.session.Pretrain(ctx, train.Pretraining{
 		Stage: p.Stage, Schema: p.schema, Plan: p.plan, Corpus: p.corpus, Seed: r.Seed,
-		Identity: schedule.Fingerprint(recipe, from.key), TokensPerGiB: from.tokensPerGiB(),
+		Identity: schedule.Fingerprint(pretrainRecipe, from.key), TokensPerGiB: from.tokensPerGiB(),
 		Build: func(root nn.Path) train.Model { return p.model(root, from) },
 		Configure: func(job *train.Job) {
 			if fresh != "" && job.Steps > 1 {

@@ -13,7 +13,7 @@ import (
 type Result struct {
 	Overview Overview
 	Stages   []training.StageResult
-	// Predictions has every test answer, and Agreements every method on every item of every fold.
+	// Predictions has every test answer, which is none if the fit is untested, and Agreements every method on every item of every fold.
 	Predictions []Prediction
 	Agreements  []Agreement
 	// Validation is the mean over items of the QWK, or for labels the accuracy, on

@@ -5,47 +5,90 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
-// mostLevels bounds a scale. Numbers on a finer one go to the nearest of so many.
-const mostLevels = 101
+const (
+	// mostLevels bounds a scale.
+	mostLevels = 101
+	// A declared scale of up to mostFilled steps gets a level for each, whether or not an answer has it.
+	mostFilled = 20
+	// Fractional scores are a quantity if more than fewValues occur, on a scale of more than fineSteps.
+	fewValues, fineSteps = 11, 50
+	// quantityLevels are the points along a quantity that are learned.
+	quantityLevels = 7
+)
 
-// newScale makes the scale of some scores. Labels are put in the given order, if it has them.
-func newScale(scores, order []string) (s scale, err error) {
-	numbers, labels := map[float64]bool{}, map[string]bool{}
+// newScale makes the scale of some scores. Labels are put in the given order, if it has them. declared may be nil.
+func newScale(scores, order []string, declared *metrics.Scale) (s scale, err error) {
+	var numbers []float64
+	labels := map[string]bool{}
 	for _, score := range scores {
 		if x, ok := number(score); ok {
-			numbers[x] = true
+			numbers = append(numbers, x)
 		} else {
 			labels[score] = true
 		}
 	}
-	s.Levels, s.Values = slices.Sorted(maps.Keys(labels)), slices.Sorted(maps.Keys(numbers))
+	s.Levels = slices.Sorted(maps.Keys(labels))
 	unlisted := slices.DeleteFunc(slices.Clone(s.Levels), func(label string) bool { return slices.Contains(order, label) })
-	switch n := len(s.Values); {
-	case len(labels) > 0 && n > 0:
-		return s, fmt.Errorf("its scores mix numbers, such as %v, and labels, such as %q", s.Values[0], s.Levels[0])
+	switch {
+	case len(labels) == 0:
+		return numericScale(numbers, declared), nil
+	case len(numbers) > 0:
+		return s, fmt.Errorf("its scores mix numbers, such as %v, and labels, such as %q", slices.Min(numbers), s.Levels[0])
+	case declared != nil:
+		return s, fmt.Errorf("it has a declared scale, but its scores are labels, such as %q; finetune.order ranks those", s.Levels[0])
 	case len(labels) > mostLevels:
 		return s, fmt.Errorf("it has %d different labels, such as %.40q; is that the column of scores?", len(labels), s.Levels[0])
 	case len(order) > 0 && len(unlisted) > 0:
 		return s, fmt.Errorf("its label %q is not in finetune.order", unlisted[0])
-	case len(order) > 0 && n == 0:
+	case len(order) > 0:
 		s.Levels = slices.Clone(order)
 		for i := range order {
 			s.Values = append(s.Values, float64(i))
 		}
-		return s, nil
-	case n > mostLevels:
-		for i := range mostLevels {
-			s.Values[i] = s.Values[i*(n-1)/(mostLevels-1)]
-		}
-		s.Values = s.Values[:mostLevels]
-	}
-	for _, x := range s.Values {
-		s.Levels = append(s.Levels, strconv.FormatFloat(x, 'f', -1, 64))
 	}
 	return s, nil
+}
+
+func numericScale(scores []float64, declared *metrics.Scale) (s scale) {
+	values := slices.Clone(scores)
+	step, onStep := metrics.InferStep(scores)
+	if declared != nil {
+		values = append(values, declared.Min, declared.Max)
+		if declared.Step > 0 {
+			step, onStep = declared.Step, true
+		}
+	}
+	slices.Sort(values)
+	values = slices.Compact(values)
+	low, high := values[0], values[len(values)-1]
+	steps := (high - low) / step
+	isFine := !onStep || step < 1 && steps > fineSteps
+	switch {
+	case len(values) > mostLevels || len(values) > fewValues && isFine:
+		s.Grain = step
+		if !onStep {
+			s.Grain = math.Pow(10, math.Floor(math.Log10((high-low)/100)))
+		}
+		values = floats.Span(make([]float64, quantityLevels), low, high)
+		for i := 1; i < quantityLevels-1; i++ {
+			values[i] = s.Grain * math.Round(values[i]/s.Grain)
+		}
+	case declared != nil && onStep && steps <= mostFilled && math.Abs(steps-math.Round(steps)) < 1e-6:
+		values = floats.Span(make([]float64, int(math.Round(steps))+1), low, high)
+	}
+	for _, x := range values {
+		level := answers.Spell(x)
+		x, _ = number(level)
+		s.Levels, s.Values = append(s.Levels, level), append(s.Values, x)
+	}
+	return s
 }
 
 // valuesOf returns the value of each answer's level.

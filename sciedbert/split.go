@@ -6,12 +6,16 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
 // fold is one division of the answers. Only cross-validation has more than one.
 type fold struct {
+	splitter
 	// name is empty unless there are several.
 	name                    string
 	train, validation, test []Scored
@@ -28,76 +32,121 @@ func (f fold) label(stage string) string {
 // labelled returns the answers that the fold may learn from.
 func (f fold) labelled() []Scored { return slices.Concat(f.train, f.validation) }
 
+// mayStop is true of the half of the validation answers that early stopping may use.
+func (f fold) mayStop(a Scored) bool { return f.position(a, "stopping") < 0.5 }
+
+func (f fold) stopping() []Scored {
+	return slices.DeleteFunc(slices.Clone(f.validation), func(a Scored) bool { return !f.mayStop(a) })
+}
+
 // folds divides the data. The outcome depends only on the data, the seed, the split and
 // the share of labels, so arms that differ in anything else are compared on the same answers.
 func (c Config) folds(d Data) []fold {
+	s := splitter{seed: c.Seed, by: c.Split.By}
 	folds := []fold{{train: d.Train, test: d.Test}}
 	if n := c.Split.Folds; n > 0 {
 		folds = make([]fold, n)
 		for i := range folds {
 			folds[i].name = strconv.Itoa(i + 1)
-			folds[i].train, folds[i].test = divide(d.Train, c.Seed, "test", func(rank int) bool { return rank%n == i })
+			folds[i].train, folds[i].test = s.divide(d.Train, "test", float64(i)/float64(n), float64(i+1)/float64(n))
 		}
-	} else if len(d.Test) == 0 {
-		folds[0].train, folds[0].test = divide(d.Train, c.Seed, "test", evenly(cmp.Or(c.Split.Test, 0.2)))
+	} else if len(d.Test) == 0 && !c.Split.Untested {
+		folds[0].train, folds[0].test = s.divide(d.Train, "test", 0, cmp.Or(c.Split.Test, 0.2))
 	}
 	for i := range folds {
 		f := &folds[i]
-		f.train, _ = divide(f.train, c.Seed, "labels", evenly(1-c.Finetune.Labels))
-		f.train, f.validation = divide(f.train, c.Seed, "validation", evenly(c.Split.Validation))
+		f.splitter = s
+		f.train, _ = s.divide(f.train, "labels", s.quantile(f.train, "labels", c.Finetune.Labels), 1)
+		f.train, f.validation = s.divide(f.train, "validation", 0, c.Split.Validation)
 	}
 	return folds
 }
 
-// evenly picks a share of the ranks, spread evenly.
-func evenly(share float64) func(rank int) bool {
-	return func(rank int) bool { return math.Round(float64(rank+1)*share) > math.Round(float64(rank)*share) }
+// splitter places answers by a hash. It never reads a score, so a held-out score says nothing of the others.
+type splitter struct {
+	seed uint64
+	by   string
 }
 
-// divide ranks each item's answers by score, with ties in random order, and takes those that
-// pick chooses. An item always keeps one answer. Both results are in the order of the input.
-func divide(answers []Scored, from uint64, purpose string, pick func(rank int) bool) (kept, taken []Scored) {
-	rows := map[string][]int{}
-	for i, a := range answers {
-		rows[a.Item] = append(rows[a.Item], i)
+// unit names what an answer is held out together with.
+func (s splitter) unit(a Scored) [2]string {
+	switch s.by {
+	case splitByStudent:
+		return [2]string{"", a.Student}
+	case splitByItem:
+		return [2]string{a.Item, ""}
 	}
-	picked := make([]bool, len(answers))
-	for _, item := range slices.Sorted(maps.Keys(rows)) {
-		ranked := rows[item]
-		seed.Rand(from, purpose, item).Shuffle(len(ranked), func(i, j int) { ranked[i], ranked[j] = ranked[j], ranked[i] })
-		slices.SortStableFunc(ranked, func(i, j int) int { return compareNames(answers[i].Score, answers[j].Score) })
-		left := len(ranked)
-		for rank, row := range ranked {
-			if picked[row] = left > 1 && pick(rank); picked[row] {
-				left--
-			}
+	return [2]string{a.Item, sameWords(a.Text)}
+}
+
+// sameWords is equal for texts that differ only in case, spacing or a closing full stop.
+func sameWords(text string) string {
+	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " "), ".!? ")
+}
+
+// position is an answer's place, from 0 up to 1, in the split that has this purpose.
+func (s splitter) position(a Scored, purpose string) float64 {
+	unit := s.unit(a)
+	return seed.Uniform(s.seed, purpose, strconv.Quote(unit[0]), unit[1])
+}
+
+// quantile returns the position below which a share of some answers lie.
+func (s splitter) quantile(answers []Scored, purpose string, share float64) float64 {
+	positions := []float64{1}
+	for _, a := range answers {
+		positions = append(positions, s.position(a, purpose))
+	}
+	slices.Sort(positions)
+	return positions[int(math.Round(share*float64(len(answers))))]
+}
+
+// divide takes the answers whose position is from low up to high. Both results are in the order of the input.
+// Something is always kept to learn from: one unit of each item, or if items are the units, one of those.
+func (s splitter) divide(answers []Scored, purpose string, low, high float64) (kept, taken []Scored) {
+	positions, families := make([]float64, len(answers)), map[string][]int{}
+	for i, a := range answers {
+		positions[i] = s.position(a, purpose)
+		families[s.family(a.Item)] = append(families[s.family(a.Item)], i)
+	}
+	spared := map[float64]bool{}
+	isKept := func(i int) bool { return positions[i] < low || positions[i] >= high || spared[positions[i]] }
+	for _, family := range slices.Sorted(maps.Keys(families)) {
+		if rows := families[family]; !slices.ContainsFunc(rows, isKept) {
+			spared[slices.Min(pick(positions, rows))] = true
 		}
 	}
 	for i, a := range answers {
-		if picked[i] {
-			taken = append(taken, a)
-		} else {
+		if isKept(i) {
 			kept = append(kept, a)
+		} else {
+			taken = append(taken, a)
 		}
 	}
 	return kept, taken
 }
 
-// compareNames puts numbers first, by value, and then other names.
-func compareNames(a, b string) int {
-	rank := func(name string) float64 {
-		if x, ok := number(name); ok {
-			return x
-		}
-		return math.Inf(1)
+// family names the answers that an item learns from: its own, or if items are held out, all.
+func (s splitter) family(item string) string {
+	if s.by == splitByItem {
+		return ""
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
+	return item
 }
 
-func byItem(answers []Scored) map[string][]Scored {
+func (s splitter) byFamily(answers []Scored) map[string][]Scored {
 	grouped := map[string][]Scored{}
 	for _, a := range answers {
-		grouped[a.Item] = append(grouped[a.Item], a)
+		grouped[s.family(a.Item)] = append(grouped[s.family(a.Item)], a)
 	}
 	return grouped
+}
+
+func byItem(answers []Scored) map[string][]Scored { return splitter{}.byFamily(answers) }
+
+func pick[T any](all []T, at []int) []T {
+	picked := make([]T, len(at))
+	for i, j := range at {
+		picked[i] = all[j]
+	}
+	return picked
 }

@@ -2,50 +2,94 @@ package sciedbert
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 )
 
-func TestSplitsAreStratifiedAndDisjoint(t *testing.T) {
-	data := Data{Train: slices.Concat(generate("a", 300, 1), relabel(generate("b", 150, 2), "no", "no", "yes"))}
-	config := Config{Split: Split{Validation: 0.1}, Finetune: Finetune{Labels: 1}}
-	f := config.folds(data)[0]
-	counts := func(answers []Scored) map[string]int {
-		n := map[string]int{}
-		for _, a := range answers {
-			n[a.Score]++
+// distinct writes n answers to an item, no two alike, with the scores of coin flips.
+func distinct(item string, n int, rng *rand.Rand) (answers []Scored) {
+	words := strings.Fields("the soup is hot it gets cold because of air so spoon moves water in a glass heat metal")
+	for i := range n {
+		text := ""
+		for range 6 {
+			text += words[rng.IntN(len(words))] + " "
 		}
-		return n
+		answers = append(answers, Scored{
+			Answer:  Answer{Item: item, Text: text},
+			ID:      fmt.Sprint(item, "-", i),
+			Student: fmt.Sprint("s", i),
+			Score:   fmt.Sprint(rng.IntN(2)),
+		})
 	}
-	if got := fmt.Sprint(counts(f.test), counts(f.validation)); got != "map[0:20 1:20 2:20 no:20 yes:10] map[0:8 1:8 2:8 no:8 yes:4]" {
-		t.Errorf("test and validation hold %s", got)
+	return answers
+}
+
+func splitOf(t *testing.T, answers []Scored, config Config) fold {
+	t.Helper()
+	config, err := config.Resolve()
+	must(t, err)
+	return config.folds(Data{Train: answers})[0]
+}
+
+func idsOf(answers []Scored) (ids []string) {
+	for _, a := range answers {
+		ids = append(ids, a.ID)
 	}
-	ids := map[string]bool{}
-	for _, a := range append(f.labelled(), f.test...) {
-		ids[a.ID] = true
+	return ids
+}
+
+func TestAnAnswerKeepsItsPlace(t *testing.T) {
+	answers := distinct("", 2000, rand.New(rand.NewPCG(1, 2)))
+	f := splitOf(t, answers[:1900], Config{})
+	if n := len(f.test); n < 330 || n > 430 || len(f.labelled())+n != 1900 || len(f.validation) < 140 || len(f.validation) > 225 {
+		t.Errorf("%d train, %d validate and %d test", len(f.train), len(f.validation), n)
 	}
-	if len(ids) != 450 || len(f.train) != 324 {
-		t.Errorf("%d answers are in the split, and %d train", len(ids), len(f.train))
+	if more := splitOf(t, answers, Config{}); !slices.Equal(idsOf(more.test[:len(f.test)]), idsOf(f.test)) {
+		t.Error("more answers changed which of the first are tested")
 	}
-	config.Finetune.Labels = 0.25
-	if fewer := config.folds(data)[0]; len(fewer.labelled()) != 90 || !reflect.DeepEqual(fewer.test, f.test) {
-		t.Errorf("a quarter of the labels is %d, or changed the test set", len(fewer.labelled()))
+	rescored := relabel(slices.Clone(answers[:1900]), "7", "7")
+	if !slices.Equal(idsOf(splitOf(t, rescored, Config{}).test), idsOf(f.test)) {
+		t.Error("the split depends on the scores")
 	}
-	config.Seed++
-	if reflect.DeepEqual(config.folds(data)[0].test, f.test) {
+	fewer := splitOf(t, answers[:1900], Config{Finetune: Finetune{Labels: 0.25}})
+	if len(fewer.labelled()) != (len(f.labelled())+2)/4 || !reflect.DeepEqual(fewer.test, f.test) {
+		t.Errorf("a quarter of %d labels is %d, or changed the test set", len(f.labelled()), len(fewer.labelled()))
+	}
+	if reflect.DeepEqual(splitOf(t, answers[:1900], Config{Seed: 1}).test, f.test) {
 		t.Error("another seed has the same test set")
 	}
 }
 
-func TestAFineScaleIsThinned(t *testing.T) {
-	var scores []string
-	for i := range 1001 {
-		scores = append(scores, fmt.Sprint(float64(i)/1000))
+func TestWhatBelongsTogetherIsHeldOutTogether(t *testing.T) {
+	var answers []Scored
+	rng := rand.New(rand.NewPCG(1, 2))
+	for item := range 40 {
+		answers = append(answers, distinct(fmt.Sprint("q", item), 30, rng)...)
 	}
-	s, err := newScale(scores, nil)
-	if must(t, err); len(s.Levels) != 101 || s.Levels[s.Level("0.337")] != "0.34" || s.Levels[s.Level("7")] != "1" || s.Level("high") != -1 {
-		t.Errorf("the levels are %v", s.Levels)
+	for _, a := range answers[:400] {
+		a.Text = "  " + strings.ToUpper(a.Text) + "."
+		answers = append(answers, a)
+	}
+	for by, unit := range map[string]func(Scored) string{
+		"answer":  func(a Scored) string { return a.ID },
+		"student": func(a Scored) string { return a.Student },
+		"item":    func(a Scored) string { return a.Item },
+	} {
+		f, placeOf := splitOf(t, answers, Config{Split: Split{By: by}}), map[string]int{}
+		for place, set := range [][]Scored{f.train, f.validation, f.test} {
+			if len(set) == 0 {
+				t.Errorf("by %s: set %d is empty", by, place)
+			}
+			for _, a := range set {
+				if earlier, ok := placeOf[unit(a)]; ok && earlier != place {
+					t.Fatalf("by %s: %s is in sets %d and %d", by, unit(a), earlier, place)
+				}
+				placeOf[unit(a)] = place
+			}
+		}
 	}
 }
 

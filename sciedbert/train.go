@@ -15,8 +15,8 @@ import (
 	"github.com/edscore-go/edscore/training"
 )
 
-// recipe is part of every checkpoint's key. Raise it when a change in the code changes what is learned.
-const recipe = 1
+// Each is part of its checkpoints' keys. Raise it, and schedule.Recipe, when a change in the code changes what is learned.
+const pretrainRecipe, finetuneRecipe = 1, 2
 
 // run is one call of Train.
 type run struct {
@@ -86,6 +86,12 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 	for i, a := range p.test {
 		result.Predictions = append(result.Predictions, predict(m, a, p.name, test[i], rivals))
 	}
+	if r.Finetune.Ship == shipBaseline {
+		m.Outputs, encoders = nil, nil
+		for _, it := range m.Items {
+			it.Encoder, it.Offset = noEncoder, 0
+		}
+	}
 	if result.model == nil {
 		result.model, result.encoders = m, encoders
 	}
@@ -97,7 +103,7 @@ func (r *run) trainEncoder(ctx context.Context, from *checkpoint, p foldPlan, en
 	params := train.NewParams(r.session.Device, r.Seed)
 	defer params.Free()
 	err = torch.Do(func() (err error) {
-		arrays, err = r.finetune(ctx, params, from, p.model, encoder, p.fold)
+		arrays, err = r.finetune(ctx, params, from, p, encoder)
 		return err
 	})
 	if err != nil {

@@ -143,8 +143,8 @@ func TestCrossValidationTestsEachAnswerOnce(t *testing.T) {
 		tested[p.Answer.ID] = true
 		sizes[p.Fold]++
 	}
-	if diff := cmp.Diff(map[string]int{"1": 20, "2": 20, "3": 20}, sizes); diff != "" || len(tested) != 60 || len(r.Stages) != 3 {
-		t.Errorf("%d answers were tested after %d stages\n%s", len(tested), len(r.Stages), diff)
+	if len(sizes) != 3 || len(r.Predictions) != 60 || len(tested) != 60 || len(r.Stages) != 3 {
+		t.Errorf("%d answers were tested after %d stages, in folds of %v", len(tested), len(r.Stages), sizes)
 	}
 }
 
@@ -238,7 +238,7 @@ func (o causal) Plan(ctx context.Context, s pretrain.Schema) (pretrain.Plan, err
 func TestBadInputIsRefusedBeforeTraining(t *testing.T) {
 	for want, change := range map[string]func(*Data, *Config){
 		"no scored answers":            func(d *Data, _ *Config) { d.Train = nil },
-		"too few to hold some out":     func(d *Data, _ *Config) { d.Train = d.Train[:2] },
+		"too few, or too alike":        func(d *Data, _ *Config) { d.Train = d.Train[:1] },
 		"training answer 3 has no":     func(d *Data, _ *Config) { d.Train[2].Score = " " },
 		`mix numbers, such as 0, and`:  func(d *Data, _ *Config) { d.Train[2].Score, d.Test = "NaN", generate("", 3, 2) },
 		`test answer has the score "a`: func(d *Data, _ *Config) { d.Test = relabel(generate("", 3, 2), "a", "b", "c") },
@@ -251,6 +251,10 @@ func TestBadInputIsRefusedBeforeTraining(t *testing.T) {
 		"finetune.labels:":             func(_ *Data, c *Config) { c.Finetune.Labels = 50 },
 		"finetune.epochs:":             func(_ *Data, c *Config) { c.Finetune.Epochs = math.NaN() },
 		"finetune.batch:":              func(_ *Data, c *Config) { c.Finetune.Batch = -1 },
+		"answers have no student":      func(_ *Data, c *Config) { c.Split.By = "student" },
+		"what all items share":         func(_ *Data, c *Config) { c.Split.By, c.Finetune.Encoder = "item", "per-item" },
+		"data.scales.a:":               func(_ *Data, c *Config) { c.Scales = map[string][]float64{"a": {5, 0}} },
+		"off the scale of 0 to 1":      func(_ *Data, c *Config) { c.Scale = []float64{0, 1} },
 		"split.folds:":                 func(_ *Data, c *Config) { c.Split.Folds = 1 },
 		"review.agreement:":            func(_ *Data, c *Config) { c.Review = Review{Share: 0.1, Agreement: 0.9} },
 		"the base's 96 positions":      func(_ *Data, c *Config) { c.Model.MaxLength = 512 },

@@ -2,7 +2,12 @@ package sciedbert
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/edscore-go/edscore/internal/answers"
 )
 
 const (
@@ -15,14 +20,18 @@ const (
 // warnAbout says what in the data will make a result worse, or look better, than the user expects.
 func (r *plan) warnAbout(p foldPlan) {
 	labelled, m := p.labelled(), p.model
-	var single, few, rare, unknown []string
+	var single, few, rare, quantities []string
 	grouped := byItem(labelled)
 	for _, it := range m.Items {
 		counts := map[int]int{}
 		for _, a := range grouped[it.Name] {
 			counts[it.Level(a.Score)]++
 		}
+		if it.Grain > 0 {
+			quantities = append(quantities, fmt.Sprintf("%s (%s)", it, strings.Join(it.Levels, ", ")))
+		}
 		switch n := len(grouped[it.Name]); {
+		case r.pooled(): // no item learns alone
 		case len(counts) == 1:
 			single = append(single, it.String())
 		case n < fewAnswers:
@@ -35,16 +44,21 @@ func (r *plan) warnAbout(p foldPlan) {
 			}
 		}
 	}
-	seen := map[string]bool{}
-	for _, a := range p.test {
-		if m.Find(a.Item) == nil && !seen[a.Item] {
-			seen[a.Item], unknown = true, append(unknown, fmt.Sprintf("item %q", a.Item))
-		}
-	}
 	r.warnList(single, "every training answer has the same score, so there is nothing to learn, for")
 	r.warnList(few, fmt.Sprintf("fewer than %d training answers are too few to trust the scores of", fewAnswers))
 	r.warnList(rare, fmt.Sprintf("fewer than %d training answers are too few to learn the score", rareLevel))
-	r.warnList(unknown, "there are test answers but no training answers, so no results, for")
+	r.warnList(quantities, "the scores are learned as a quantity, and exact agreement and confidence go by the nearest of a few levels, for")
+	r.warnAboutTest(p)
+	var idle []string
+	for _, name := range slices.Sorted(maps.Keys(r.Scales)) {
+		if grouped[name] == nil {
+			idle = append(idle, strconv.Quote(name))
+		}
+	}
+	r.warnList(idle, "no training answer is to an item that data.scales names:")
+	if len(r.Finetune.Order) > 0 && !slices.ContainsFunc(m.Items, func(it *item) bool { return !it.Numeric() }) {
+		r.Warn("finetune.order is not used, since every score is a number")
+	}
 	if n := len(p.validation); n < leastValidation {
 		r.Warn("the validation answers are too few (%d) to calibrate confidence or to choose which answers to review", n)
 	}
@@ -59,8 +73,57 @@ func (r *plan) warnAbout(p foldPlan) {
 	}
 }
 
+// warnAboutTest finds the test answers that can't be scored, can't be got right, or aren't truly held out.
+func (r *plan) warnAboutTest(p foldPlan) {
+	trained, given := map[[2]string]bool{}, map[string]map[string]bool{}
+	for _, a := range p.labelled() {
+		trained[p.unit(a)] = true
+		family := p.family(a.Item)
+		if given[family] == nil {
+			given[family] = map[string]bool{}
+		}
+		given[family][spelled(a.Score)] = true
+	}
+	var unknown, unmet []string
+	shared := 0
+	for _, a := range p.test {
+		if trained[p.unit(a)] {
+			shared++
+		}
+		switch it := p.model.Find(a.Item); {
+		case it == nil:
+			unknown = append(unknown, fmt.Sprintf("item %q", a.Item))
+		case it.Grain == 0 && !given[p.family(it.Name)][spelled(a.Score)]:
+			unmet = append(unmet, fmt.Sprintf("%s of %s", a.Score, it))
+		}
+	}
+	r.warnList(unknown, "there are test answers but no training answers, so no results, for")
+	r.warnList(unmet, "test answers have a score that no training answer has, so the model can't have learned it:")
+	switch {
+	case shared == 0:
+	case p.by == splitByStudent || p.by == splitByItem:
+		r.Warn("test answers whose %s is also in the training data, which split.by should prevent: %d of %d", p.by, shared, len(p.test))
+	default:
+		r.Warn("test answers with the same text as a training answer to their item: %d of %d", shared, len(p.test))
+	}
+}
+
+// spelled gives each number one spelling.
+func spelled(score string) string {
+	if x, ok := number(score); ok {
+		return answers.Spell(x)
+	}
+	return score
+}
+
 func (r *plan) warnList(names []string, message string) {
 	const shown = 5
+	seen := map[string]bool{}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
 	if len(names) > shown {
 		r.Warn("%s %s and %d more", message, strings.Join(names[:shown], ", "), len(names)-shown)
 	} else if len(names) > 0 {
@@ -70,9 +133,9 @@ func (r *plan) warnList(names []string, message string) {
 
 func (r *plan) warnAboutText(p foldPlan) {
 	key := func(it *item, a Scored) [4]string {
-		return [4]string{it.Name, a.Question, a.Reference, strings.Join(strings.Fields(strings.ToLower(a.Text)), " ")}
+		return [4]string{it.Name, a.Question, a.Reference, sameWords(a.Text)}
 	}
-	levels, disputed, cut, repeated := map[[4]string]int{}, map[[4]string]bool{}, 0, 0
+	levels, disputed, cut := map[[4]string]int{}, map[[4]string]bool{}, 0
 	training := p.labelled()
 	for i, a := range append(training, p.test...) {
 		it := p.model.Find(a.Item)
@@ -87,8 +150,6 @@ func (r *plan) warnAboutText(p foldPlan) {
 			levels[key(it, a)] = it.Level(a.Score)
 		case i < len(training) && level != it.Level(a.Score):
 			disputed[key(it, a)] = true
-		case i >= len(training) && seen:
-			repeated++
 		}
 	}
 	if cut > 0 {
@@ -96,8 +157,5 @@ func (r *plan) warnAboutText(p foldPlan) {
 	}
 	if len(disputed) > 0 {
 		r.Warn("texts that have different scores in the training answers to one item: %d", len(disputed))
-	}
-	if repeated > 0 {
-		r.Warn("test answers with the same text as a training answer to their item: %d of %d", repeated, len(p.test))
 	}
 }

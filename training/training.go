@@ -95,7 +95,7 @@ type StageResult struct {
 	Steps int
 	// Inputs names the features that the model saw.
 	Inputs []string
-	// HeldOut sequences were not trained on. Before and After are the loss on them.
+	// HeldOut sequences were not trained on. Before and After are the loss on them, or NaN if they have no targets.
 	HeldOut       int
 	Before, After float64
 }

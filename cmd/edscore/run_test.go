@@ -30,12 +30,12 @@ func TestRunLeavesWhatTheDesignSays(t *testing.T) {
 		t.Errorf("a warning was given %d times", n)
 	}
 
-	// Every MAE follows from predictions.csv, and the model is the arm with the least validation error.
+	// Every MAE follows from predictions.csv, and the model is the arm with all labels and the least validation error.
 	predictions, best, least := records(t, readFile(t, out, "predictions.csv")), "", math.Inf(1)
 	number := func(s string) float64 { x, _ := strconv.ParseFloat(s, 64); return x }
 	results, checked := records(t, readFile(t, out, "results.csv")), 0
 	for _, row := range results {
-		if row[1] == "model" && row[3] == "all" && row[4] == "validation_mae" && number(row[5]) < least {
+		if row[1] == "model" && row[3] == "all" && row[4] == "validation_mae" && strings.HasSuffix(row[0], "/1") && number(row[5]) < least {
 			best, least = strings.TrimPrefix(row[0], "'"), number(row[5])
 		}
 		if row[4] != "mae" || row[3] == "all" {
@@ -51,7 +51,7 @@ func TestRunLeavesWhatTheDesignSays(t *testing.T) {
 			t.Errorf("%v, but predictions.csv gives %g", row, sum/n)
 		}
 	}
-	if checked != 4*8*5 || strings.Join(results[0], ",") != "arm,method,item,fold,metric,value" {
+	if checked != 4*9*5 || strings.Join(results[0], ",") != "arm,method,item,fold,metric,value" {
 		t.Errorf("%d figures under %v", checked, results[0])
 	}
 	var run struct {

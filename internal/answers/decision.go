@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
 const (
@@ -35,16 +37,16 @@ type Evidence struct {
 	Familiarity float64
 }
 
-// Evidence adds what the n-gram model says of a text to the network's logits.
-func (it *Item) Evidence(text string, logits []float64) Evidence {
+// NewEvidence adds what an n-gram model, which may be nil, says of a text to the network's logits.
+func NewEvidence(ngrams *tfidf.Model, text string, logits []float64) Evidence {
 	e := Evidence{Logits: logits, Familiarity: 1}
-	if it.NGrams == nil {
+	if ngrams == nil {
 		return e
 	}
-	for _, p := range it.NGrams.Probabilities(text) {
+	for _, p := range ngrams.Probabilities(text) {
 		e.NGrams = append(e.NGrams, math.Log(p+ngramFloor/float64(len(logits))))
 	}
-	if share, pairs := it.NGrams.Familiarity(text); pairs >= leastPairs {
+	if share, pairs := ngrams.Familiarity(text); pairs >= leastPairs {
 		e.Familiarity = share
 	}
 	return e
@@ -68,10 +70,31 @@ func Softmax(logits []float64) []float64 {
 	return p
 }
 
-// Choose returns the predicted level, and the probability of each.
-func (d Decision) Choose(s Scale, e Evidence) (level int, p []float64) {
-	if p = e.Probabilities(d.Weights); d.Stretch == 0 {
-		return floats.MaxIdx(p), p
+// Choice is a decision's outcome for one answer.
+type Choice struct {
+	// Value is the predicted score. It is that of the Level, or for a quantity is nearer to it than to any other.
+	Level int
+	Value float64
+	// P has the probability of each level.
+	P []float64
+}
+
+// Choose makes a prediction from the evidence.
+func (d Decision) Choose(s Scale, e Evidence) Choice {
+	c := Choice{P: e.Probabilities(d.Weights)}
+	if d.Stretch == 0 {
+		c.Level = floats.MaxIdx(c.P)
+		c.Value = s.Value(c.Level)
+		return c
 	}
-	return s.nearest(d.Mean + d.Stretch*(floats.Dot(p, s.Values)-d.Mean)), p
+	c.Value = d.Mean + d.Stretch*(floats.Dot(c.P, s.Values)-d.Mean)
+	if s.Grain > 0 {
+		c.Value = min(max(s.Grain*math.Round(c.Value/s.Grain), s.Values[0]), s.Values[len(s.Values)-1])
+		c.Value, _ = Number(Spell(c.Value))
+	}
+	c.Level = s.nearest(c.Value)
+	if s.Grain == 0 {
+		c.Value = s.Values[c.Level]
+	}
+	return c
 }

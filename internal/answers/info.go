@@ -24,6 +24,8 @@ type ItemInfo struct {
 	// Levels holds the scores that it gives, rising if they are Ordered.
 	Levels  []string `json:"levels"`
 	Ordered bool     `json:"ordered"`
+	// Quantity is set if its scores are fine-grained numbers. Levels then holds only a few points along them.
+	Quantity bool `json:"quantity,omitempty"`
 }
 
 // Info describes the model.
@@ -42,7 +44,7 @@ func (s *Service) Info() Info {
 func (m *Model) DescribeItems() []ItemInfo {
 	items := make([]ItemInfo, len(m.Items))
 	for i, it := range m.Items {
-		items[i] = ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered()}
+		items[i] = ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered(), Quantity: it.Grain > 0}
 	}
 	return items
 }

@@ -18,7 +18,7 @@ import (
 const (
 	modelKind  = "sciedbert"
 	ngramsFile = "ngrams.safetensors"
-	// NoEncoder marks an item with a single level, which needs no network.
+	// NoEncoder marks an item that needs no network: it has a single level, or its n-grams score it alone.
 	NoEncoder = -1
 )
 
@@ -85,7 +85,17 @@ func (m *Model) Save(dir string, encoders []nn.Arrays) error {
 		}
 	}
 	files[ngramsFile] = folder.Weights(ngrams)
-	return folder.WriteModel(dir, modelKind, m, files)
+	return folder.WriteModel(dir, modelKind, m.format(), m, files)
+}
+
+// format returns the oldest that can hold the model.
+func (m *Model) format() int {
+	for _, it := range m.Items {
+		if it.Grain > 0 || it.Encoder == NoEncoder && len(it.Levels) > 1 {
+			return 2
+		}
+	}
+	return 1
 }
 
 // read checks a manifest that has been decoded, and reads all the rest but the encoders' weights.
@@ -130,10 +140,10 @@ func (m *Model) check() error {
 	}
 	for _, it := range m.Items {
 		n := len(it.Levels)
-		if n == 0 || (it.Ordered() || it.Numeric() || it.Stretch != 0) && len(it.Values) != n || !slices.IsSorted(it.Values) {
+		if n == 0 || (it.Ordered() || it.Numeric() || it.Stretch != 0) && len(it.Values) != n || !slices.IsSorted(it.Values) || it.Grain < 0 {
 			return fmt.Errorf("item %q has no sound scale", it.Name)
 		}
-		if it.Encoder == NoEncoder && n == 1 {
+		if it.Encoder == NoEncoder && (n == 1 || it.Weights[0] == 0) {
 			continue
 		}
 		if it.Encoder < 0 || it.Encoder >= len(m.Outputs) || it.Offset < 0 || it.Offset > m.Outputs[it.Encoder]-n {

@@ -12,13 +12,13 @@ import (
 type Score struct {
 	// Item is the item that the answer was scored as.
 	Item string
-	// Prediction is a level of the item's scale. It is empty if the answer could not be scored.
+	// Prediction is a level of the item's scale, or if that is a quantity any number on it. It is empty if the answer could not be scored.
 	Prediction string
 	// Value is the prediction as a number, or for a label its index in the item's levels.
 	Value float64
 	// Probabilities has an entry for each of the item's levels, in order.
 	Probabilities []Probability
-	// Confidence is the calibrated chance that a human would give the predicted level.
+	// Confidence is the calibrated chance that a human would give the predicted level, or for a quantity a score nearest to the same level.
 	Confidence float64
 	// Review is set if a person should score this answer.
 	Review bool
@@ -66,18 +66,18 @@ func (m *Model) Judge(a Answer, r Reading) Score {
 // JudgeBy is [Model.Judge] by another decision than the item's own.
 func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
 	it := r.Item
-	e := it.Evidence(a.Text, r.Logits)
-	level, p := d.Choose(it.Scale, e)
+	e := NewEvidence(it.NGrams, a.Text, r.Logits)
+	c := d.Choose(it.Scale, e)
 	var notes serving.Notes[Reasons]
 	switch {
 	case r.Pieces == 0:
 		notes.Add(ReasonEmpty, "the answer is empty")
 		if it.Ordered() {
-			level = 0
+			c.Level, c.Value = 0, it.Value(0)
 		}
 	case len(it.Levels) == 1:
 		notes.Add(ReasonSingleLevel, "every training answer to this item had this score")
-	case it.Ordered() && level == 0: // junk has earned nothing
+	case it.Ordered() && c.Level == 0: // junk has earned nothing
 	case m.copies(r.Sequence, cmp.Or(a.Question, it.Question)):
 		notes.Add(ReasonRepeatsQuestion, "the answer repeats the question")
 	case e.Familiarity < d.Familiar:
@@ -91,16 +91,19 @@ func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
 	}
 	score := Score{
 		Item:          it.Name,
-		Prediction:    it.Levels[level],
-		Value:         it.Value(level),
+		Prediction:    it.Levels[c.Level],
+		Value:         c.Value,
 		Probabilities: make([]Probability, len(it.Levels)),
-		Confidence:    p[level],
-		Review:        notes.Reasons != 0 || p[level] < d.Threshold,
+		Confidence:    c.P[c.Level],
+		Review:        notes.Reasons != 0 || c.P[c.Level] < d.Threshold,
 		Note:          notes.Text(),
 		Reasons:       notes.Reasons,
 	}
+	if it.Grain > 0 {
+		score.Prediction = Spell(c.Value)
+	}
 	for i, name := range it.Levels {
-		score.Probabilities[i] = Probability{Level: name, P: p[i]}
+		score.Probabilities[i] = Probability{Level: name, P: c.P[i]}
 	}
 	return score
 }

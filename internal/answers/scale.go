@@ -11,6 +11,9 @@ type Scale struct {
 	Levels []string `json:"levels"`
 	// Values has the number of each level, rising. It is nil for labels that have no order.
 	Values []float64 `json:"values,omitempty"`
+	// Grain is set if the scores are a quantity, such as 1.37. The levels are then a few points along
+	// it, and a prediction is any multiple of Grain between the first and the last.
+	Grain float64 `json:"grain,omitempty"`
 }
 
 // Number reads a score that is a finite number.
@@ -50,4 +53,10 @@ func (s Scale) Value(level int) float64 {
 		return s.Values[level]
 	}
 	return float64(level)
+}
+
+// Spell writes a number as a level's name, without the error of its arithmetic.
+func Spell(x float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
+	return strconv.FormatFloat(rounded+0, 'f', -1, 64)
 }

@@ -34,6 +34,7 @@ func (e *Examples) Lacks(i, j int) bool {
 type Reading struct {
 	// examples holds the one history.
 	examples Examples
+	counts   []float64
 	notes    serving.Notes[Reasons]
 	// outputs has a row from each member's network, and then one from the frozen encoder if there is one.
 	outputs [][]float64
@@ -46,6 +47,9 @@ func (m *Model) Read(histories []history.History, threads int) []Reading {
 		h, r := histories[i], &readings[i]
 		p, untimed := Before(h.Interactions, h.TakenAt)
 		r.examples.Add(m.Codebook, p, m.Window, h.TakenAt)
+		if m.Counter != nil {
+			r.counts = m.Counter.Describe(m.Codebook, &r.examples, 0)
+		}
 		r.outputs = make([][]float64, len(m.Members)+1)
 		m.note(r, p, untimed)
 	})

@@ -38,6 +38,8 @@ type Model struct {
 	Members      []Member    `json:"members,omitempty"`
 	Calibration  Calibration `json:"calibration,omitzero"`
 	Codebook     *Codebook   `json:"codebook"`
+	// Counter is set if a member has trees.
+	Counter *Counter `json:"counter,omitempty"`
 }
 
 // Save writes the model with its weights.
@@ -49,7 +51,11 @@ func (m *Model) SaveEncoder(dir string, weights nn.Arrays) error {
 }
 
 func (m *Model) write(dir, kind string, weights nn.Arrays) error {
-	return folder.WriteModel(dir, kind, m, map[string]folder.Content{weightsFile: folder.Weights(weights)})
+	format := 1
+	if slices.ContainsFunc(m.Members, func(b Member) bool { return b.Baseline != nil }) {
+		format = 2
+	}
+	return folder.WriteModel(dir, kind, format, m, map[string]folder.Content{weightsFile: folder.Weights(weights)})
 }
 
 // check refuses what prediction would index out of range or allocate without end.
@@ -81,6 +87,25 @@ func (m *Model) check() error {
 		if len(b.Ridge.Weights) != ridge || len(b.Ridge.Means) != ridge || len(b.Probe.Weights) != probe || len(b.Probe.Means) != probe {
 			return errors.New("a regression has the wrong number of weights")
 		}
+		if err := m.checkBaseline(b.Baseline); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Model) checkBaseline(b *Baseline) error {
+	switch {
+	case m.Counter != nil && len(m.Counter.Counted) != len(m.Codebook.Features):
+		return errors.New("the counts are of other features")
+	case b == nil:
+		return nil
+	case b.Trees != nil && m.Counter == nil:
+		return errors.New("it has trees, and nothing for them to read")
+	case b.Trees != nil:
+		return b.Trees.Check(m.Counter.width(m.Codebook))
+	case len(b.Linear.Weights) != SummaryCount || len(b.Linear.Means) != SummaryCount:
+		return errors.New("a baseline has the wrong number of weights")
 	}
 	return nil
 }

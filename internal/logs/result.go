@@ -42,9 +42,9 @@ func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonName
 
 // judge makes the estimate of a reading that has its outputs: the mean of the members' predictions.
 func (m *Model) judge(r Reading) Estimate {
-	value, pooled := 0.0, r.outputs[len(m.Members)]
+	value, evidence := 0.0, Evidence{Summaries: r.examples.Summaries[0], Pooled: r.outputs[len(m.Members)], Counts: r.counts}
 	for k, member := range m.Members {
-		parts := member.Parts(r.examples.Summaries[0], pooled, member.Scaling.Score(r.outputs[k][0]))
+		parts := member.Parts(evidence, member.Scaling.Score(r.outputs[k][0]))
 		value += Mixed(member.Mix, parts) / float64(len(m.Members))
 	}
 	e := m.Calibration.Estimate(value, r.examples.Length(0))

@@ -20,3 +20,17 @@ func For(seed uint64, labels ...any) uint64 {
 func Rand(seed uint64, labels ...any) *rand.Rand {
 	return rand.New(rand.NewPCG(For(seed, labels...), 0))
 }
+
+// Uniform returns a number from 0 up to 1 that depends only on the seed and the labels. Splitting
+// data by it keeps a row's place whatever other rows there are.
+func Uniform(seed uint64, labels ...any) float64 {
+	return float64(For(seed, labels...)>>11) / (1 << 53)
+}
+
+// Repeat returns the seed that training draws from in one of several repeats, of which the first is 0.
+func Repeat(seed uint64, repeat int) uint64 {
+	if repeat == 0 {
+		return seed
+	}
+	return For(seed, "repeat", repeat)
+}

@@ -15,7 +15,7 @@ func write(dir, model string, names ...string) error {
 	for _, name := range names {
 		files[name] = Bytes([]byte(model))
 	}
-	return WriteModel(dir, "test", model, files)
+	return WriteModel(dir, "test", 1, model, files)
 }
 
 func holds(t *testing.T, dir, model, names string) {
@@ -32,7 +32,7 @@ func TestSavingReplacesOnlyTheModelsOwnFiles(t *testing.T) {
 	if err := errors.Join(write(dir, "<first>", "a", "b"), os.WriteFile(filepath.Join(dir, "notes"), nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	if err := WriteModel(dir, "test", "broken", map[string]Content{"a": func(io.Writer) error { return io.ErrShortWrite }}); err == nil {
+	if err := WriteModel(dir, "test", 1, "broken", map[string]Content{"a": func(io.Writer) error { return io.ErrShortWrite }}); err == nil {
 		t.Error("a failed write was not reported")
 	}
 	holds(t, dir, "<first>", "[a b manifest.json notes]")

@@ -18,8 +18,8 @@ import (
 const (
 	// Manifest is the file that makes a folder a model.
 	Manifest = "manifest.json"
-	// Format is the version of the folder's layout that is written. All up to it are read.
-	Format = 1
+	// Format is the latest version of the folder's layout. All up to it are read.
+	Format = 2
 )
 
 type manifest struct {
@@ -38,7 +38,8 @@ func Weights(arrays map[string]weights.Array) Content {
 }
 
 // WriteModel makes dir a model of the given kind: the files, and a manifest that holds model as JSON.
-func WriteModel(dir, kind string, model any, files map[string]Content) error {
+// The format must be the oldest that can hold it.
+func WriteModel(dir, kind string, format int, model any, files map[string]Content) error {
 	encoded, err := json.Marshal(model)
 	if err != nil {
 		return err
@@ -48,7 +49,7 @@ func WriteModel(dir, kind string, model any, files map[string]Content) error {
 		return fmt.Errorf("%s holds a %s that is damaged or not a model's; remove it, or choose another folder", dir, Manifest)
 	}
 	err = Replace(dir, Manifest, func(dir string) (err error) {
-		m := manifest{Format: Format, Kind: kind, Files: map[string]string{}, Checksum: jsonChecksum(encoded), Model: encoded}
+		m := manifest{Format: format, Kind: kind, Files: map[string]string{}, Checksum: jsonChecksum(encoded), Model: encoded}
 		for name, content := range files {
 			if m.Files[name], err = WriteFile(filepath.Join(dir, name), content); err != nil {
 				return err

@@ -65,9 +65,8 @@ func (c cache) setMain(commit string) error {
 	return maybe.WriteFile(filepath.Join(c.dir, "refs", "main"), []byte(commit), 0o666)
 }
 
-// instead returns the cached snapshot if it is whole, and otherwise the reason it was wanted.
-func (c cache) instead(reason error) (string, error) {
-	commit := c.main()
+// instead returns a commit's cached snapshot if it is whole, and otherwise the reason it was wanted.
+func (c cache) instead(commit string, reason error) (string, error) {
 	if commit == "" {
 		return "", reason
 	}

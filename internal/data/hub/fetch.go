@@ -6,10 +6,12 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -17,26 +19,33 @@ import (
 // ErrUnavailable marks a model that is not in the cache and that the hub did not supply.
 var ErrUnavailable = errors.New("model unavailable")
 
-var validName = regexp.MustCompile(`^(\w[\w.-]*/)?\w[\w.-]*$`)
+var (
+	validName   = regexp.MustCompile(`^(\w[\w.-]*/)?\w[\w.-]*$`)
+	validCommit = regexp.MustCompile(`^[0-9a-f]{40}$`)
+)
 
 // Fetch returns a folder that holds config.json, vocab.txt, tokenizer_config.json if the model
 // has one, and model.safetensors or else pytorch_model.bin. An existing folder is returned as
 // it is. Any other argument names a model on the hub, whose main branch is downloaded into the
-// cache, or is taken from there when the hub doesn't answer. Only BERT is accepted.
+// cache, or is taken from there when the hub doesn't answer. NAME@COMMIT pins it to a
+// commit, and asks the hub nothing once the cache has that. Only BERT is accepted.
 //
 // progress may be nil. It is called on the caller's goroutine, and only for files that are
 // downloaded; total is negative if the hub doesn't say.
 func Fetch(ctx context.Context, nameOrFolder string, progress func(file string, done, total int64)) (dir string, err error) {
 	info, err := os.Stat(nameOrFolder)
+	name, pin, pinned := strings.Cut(nameOrFolder, "@")
 	switch {
 	case err == nil && info.IsDir():
 		dir, err = nameOrFolder, checkFolder(nameOrFolder)
 	case err == nil:
 		err = errors.New("this is a file; give the folder that holds config.json and the weights")
-	case !validName.MatchString(nameOrFolder) || strings.Contains(nameOrFolder, "..") || strings.Contains(nameOrFolder, "--"):
+	case !validName.MatchString(name) || strings.Contains(name, "..") || strings.Contains(name, "--"):
 		err = errors.New("there is no such folder, and it is not a Hugging Face name such as google-bert/bert-base-uncased")
+	case pinned && !validCommit.MatchString(pin):
+		err = errors.New("what follows @ must be a commit's 40 hexadecimal digits, as run.json records them, since a branch or a tag can move")
 	default:
-		dir, err = fetchByName(ctx, nameOrFolder, progress)
+		dir, err = fetchByName(ctx, name, pin, progress)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", nameOrFolder, err)
@@ -44,36 +53,47 @@ func Fetch(ctx context.Context, nameOrFolder string, progress func(file string, 
 	return dir, nil
 }
 
-func fetchByName(ctx context.Context, name string, progress func(string, int64, int64)) (string, error) {
+// Commit returns the commit of a folder that [Fetch] returned for a name on the hub.
+func Commit(dir string) string { return filepath.Base(dir) }
+
+// fetchByName follows the main branch if pin is empty.
+func fetchByName(ctx context.Context, name, pin string, progress func(string, int64, int64)) (string, error) {
 	c, err := openCache(name)
 	if err != nil {
 		return "", err
 	}
+	if pin != "" && checkFolder(c.snapshot(pin)) == nil {
+		return c.snapshot(pin), nil
+	}
+	known := cmp.Or(pin, c.main())
 	if offline() {
-		return c.instead(fmt.Errorf("%w: HF_HUB_OFFLINE is set and the cache has no whole copy; unset it to download one", ErrUnavailable))
+		return c.instead(known, fmt.Errorf("%w: HF_HUB_OFFLINE is set and the cache has no whole copy; unset it to download one", ErrUnavailable))
 	}
 	r, err := openRemote(name, progress)
 	if err != nil {
 		return "", err
 	}
-	dir, err := update(ctx, r, c)
+	dir, err := update(ctx, r, c, pin)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return "", ctx.Err()
 	case errors.Is(err, ErrUnavailable):
-		return c.instead(err)
+		return c.instead(known, err)
 	}
 	return dir, err
 }
 
-// update brings the cache up to the hub's main branch. The cache's reference to that branch
+// update brings the cache up to a pinned commit, or to the hub's main branch. The cache's reference to that branch
 // moves last, so an interrupted update leaves the earlier snapshot in use.
-func update(ctx context.Context, r *remote, c cache) (string, error) {
-	config, err := r.describe(ctx, "main", configFile)
+func update(ctx context.Context, r *remote, c cache, pin string) (string, error) {
+	config, err := r.describe(ctx, cmp.Or(pin, "main"), configFile)
 	if err != nil {
 		return "", err
 	}
 	commit := config.commit
+	if pin != "" && commit != pin {
+		return "", fmt.Errorf("the hub answered with commit %s", commit)
+	}
 	store := func(f file) error {
 		return c.store(ctx, commit, f, func(w *os.File) error { return r.download(ctx, commit, f, w) })
 	}
@@ -101,6 +121,9 @@ func update(ctx context.Context, r *remote, c cache) (string, error) {
 		if err := p.check(c.snapshot(commit)); err != nil {
 			return "", err
 		}
+	}
+	if pin != "" {
+		return c.snapshot(commit), nil
 	}
 	return c.snapshot(commit), c.setMain(commit)
 }

@@ -239,3 +239,24 @@ func TestCacheRoot(t *testing.T) {
 		}
 	}
 }
+
+func TestAPinnedNameNeverMoves(t *testing.T) {
+	h := newHub(t)
+	first := strings.Repeat("a", 40)
+	dir, err := Fetch(t.Context(), modelName+"@"+first, nil)
+	if err != nil || Commit(dir) != first {
+		t.Fatalf("got %s, %v", dir, err)
+	}
+	h.with(func() { h.commit, h.files["vocab.txt"] = strings.Repeat("b", 40), "moved\n" })
+	if moved := mustFetch(t); Commit(moved) != strings.Repeat("b", 40) {
+		t.Errorf("the main branch is at %s", moved)
+	}
+	if again, err := Fetch(t.Context(), modelName+"@"+first, nil); err != nil || again != dir {
+		t.Errorf("got %s, %v", again, err)
+	}
+	wantContent(t, filepath.Join(dir, "vocab.txt"), "hello\n")
+	_ = wantError(t, modelName+"@"+strings.Repeat("c", 40), "answered with commit")
+	_ = wantError(t, modelName+"@main", "40 hexadecimal digits")
+	t.Setenv("HF_HUB_OFFLINE", "1")
+	_ = wantError(t, modelName+"@"+strings.Repeat("c", 40), "HF_HUB_OFFLINE")
+}

@@ -13,7 +13,7 @@ import (
 // Answer is a row of a table of written answers. A score is a number in its shortest
 // spelling or a named label, and is empty if it is missing.
 type Answer struct {
-	ID, Item, Text, Question, Reference, Group, Score, SecondScore string
+	ID, Item, Text, Question, Reference, Group, Student, Score, SecondScore string
 }
 
 // ReadAnswers reads the scored answers to the items of d.Items, or to all items.
@@ -22,7 +22,7 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 		return nil, Summary{}, errors.New("data.train: not set; give the file of scored answers")
 	}
 	s := newSummarizer()
-	r := answerReader{data: d, items: newItemFilter(d.Items), seen: map[[3]string]int{}, scales: map[string]scale{}}
+	r := answerReader{data: d, items: newItemFilter(d.Items), seen: map[[3]string]int{}, scales: map[string]scale{}, cells: newScoreCells()}
 	l := layout{roles: answerRoles, need: [][]string{{"text"}, {"score"}}, insist: []string{"item", "question", "reference"}}
 	if len(d.Items) > 0 {
 		l.need = append(l.need, []string{"item"})
@@ -121,10 +121,11 @@ type answerReader struct {
 	places  []string
 	seen    map[[3]string]int // the index of each id, item and text
 	scales  map[string]scale
+	cells   *scoreCells
 }
 
 func (r *answerReader) read(t *sheet) error {
-	for _, role := range []string{"id", "second_score", "group"} {
+	for _, role := range []string{"id", "second_score", "group", "student"} {
 		if name := r.data.Columns[role].Column; name != "" && !t.fields[role].present() {
 			t.summary.warn("%s has no column %q, so its answers have no %s", t.Name, name, role)
 		}
@@ -140,6 +141,7 @@ func (r *answerReader) read(t *sheet) error {
 			t.drop("no score")
 		} else {
 			a := t.answer()
+			a.Student = t.fields["student"].tally.addName(t.Text(t.fields["student"].col))
 			a.Score, a.SecondScore = score, t.label(t.fields["second_score"])
 			t.fail(r.checkScale(t, a.Item, a.Score, "score"))
 			t.fail(r.checkScale(t, a.Item, a.SecondScore, "second_score"))
@@ -159,17 +161,26 @@ func (r *answerReader) checkScale(t *sheet, item, label, role string) error {
 	if label == "" {
 		return nil
 	}
+	if x, ok := numeric(label); ok {
+		r.cells.addCell(t, t.fields[role], item, x)
+	}
 	s := r.scales[item]
+	err := s.add(t, t.fields[role], label, "other scores of its item")
+	r.scales[item] = s
+	return err
+}
+
+// add notes a score in the current row, and fails once there have been both numbers and names.
+func (s *scale) add(t *sheet, f field, label, others string) error {
 	first := &s.name
 	if _, ok := numeric(label); ok {
 		first = &s.number
 	}
 	if *first == "" {
-		*first = fmt.Sprintf("%s: %s %.40q", t.Place(t.Line()), t.Header[t.fields[role].col], label)
-		r.scales[item] = s
+		*first = fmt.Sprintf("%s: %s %.40q", t.Place(t.Line()), t.Header[f.col], label)
 	}
 	if s.name != "" && s.number != "" {
-		return fmt.Errorf("%s is not a number, unlike other scores of its item (%s); correct it, or leave the cell empty to skip it", s.name, s.number)
+		return fmt.Errorf("%s is not a number, unlike %s (%s); correct it, or list it in data.missing to skip it", s.name, others, s.number)
 	}
 	return nil
 }
@@ -222,5 +233,5 @@ func (r *answerReader) review(s *summarizer) error {
 			return fmt.Errorf("%s: the score %q differs only in case from %q at %s; spell each label one way", r.places[i], a.Score, r.answers[j].Score, r.places[j])
 		}
 	}
-	return nil
+	return r.cells.check(r.data)
 }

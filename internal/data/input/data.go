@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 // Data is the data section of an experiment file. A path is a file, a folder or a glob.
@@ -33,6 +34,10 @@ type Data struct {
 	// highest or all.
 	Duplicates string `yaml:"duplicates" json:"duplicates,omitempty"`
 
+	// Scale is the lowest and the highest score, and perhaps a step. Scales has those of the items that differ.
+	Scale  []float64            `yaml:"scale" json:"scale,omitempty"`
+	Scales map[string][]float64 `yaml:"scales" json:"scales,omitempty"`
+
 	// These settle what a file leaves open. See table.Options.
 	Encoding  string   `yaml:"encoding" json:"encoding,omitempty"`
 	Delimiter string   `yaml:"delimiter" json:"delimiter,omitempty"`
@@ -41,6 +46,7 @@ type Data struct {
 	Dates     string   `yaml:"dates" json:"dates,omitempty"`
 	TimeZone  string   `yaml:"time_zone" json:"time_zone,omitempty"`
 	Sheet     []string `yaml:"sheet" json:"sheet,omitempty"`
+	Missing   []string `yaml:"missing" json:"missing,omitempty"`
 }
 
 // Column says where a role is found. With only a unit, the column has the role's name.
@@ -61,7 +67,7 @@ var (
 	logRoles      = append([]string{"student", "time", "exercise", "part", "response", "correct", "timeliness"}, durationRoles...)
 	exerciseRoles = []string{"exercise", "correct_answer", "part", "time_limit"}
 	scoreRoles    = []string{"student", "score", "taken_at", "fold"}
-	answerRoles   = []string{"id", "item", "text", "score", "second_score", "question", "reference", "group"}
+	answerRoles   = []string{"id", "item", "text", "score", "second_score", "question", "reference", "group", "student"}
 
 	units = map[string]time.Duration{
 		"ns": time.Nanosecond, "us": time.Microsecond, "ms": time.Millisecond, "milliseconds": time.Millisecond,
@@ -128,12 +134,38 @@ func (d Data) Check() error {
 			return fmt.Errorf("data.features.%s: the name is empty or a role's; roles are read without being listed here", name)
 		}
 	}
+	if _, err := metrics.NewScales(d.Scale, d.Scales); err != nil {
+		return err
+	}
 	return d.options().Check()
+}
+
+// UnusedForLogs lists the keys that are set and that mean nothing for logs.
+func (d Data) UnusedForLogs() []string {
+	return d.otherRoles(slices.Concat(logRoles, exerciseRoles, scoreRoles))
+}
+
+// UnusedForAnswers lists the keys that are set and that mean nothing for written answers.
+func (d Data) UnusedForAnswers() []string {
+	keys := d.otherRoles(answerRoles)
+	if d.Format == ednet {
+		keys = append(keys, "data.format")
+	}
+	return keys
+}
+
+func (d Data) otherRoles(roles []string) (keys []string) {
+	for _, role := range slices.Sorted(maps.Keys(d.Columns)) {
+		if !slices.Contains(roles, role) && d.Columns[role] != (Column{}) {
+			keys = append(keys, "data.columns."+role)
+		}
+	}
+	return keys
 }
 
 func (d Data) options() table.Options {
 	return table.Options{
 		Encoding: d.Encoding, Delimiter: d.Delimiter, Quotes: d.Quotes, Decimal: d.Decimal,
-		Dates: d.Dates, TimeZone: d.TimeZone, Sheets: d.Sheet,
+		Dates: d.Dates, TimeZone: d.TimeZone, Sheets: d.Sheet, Missing: d.Missing,
 	}
 }

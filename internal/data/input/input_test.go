@@ -227,12 +227,14 @@ func TestCorpus(t *testing.T) {
 	equal(t, "*.txt", d.Train[0])
 }
 
-func TestReadColumns(t *testing.T) {
-	path := write(t, "t.csv", "id;System;h1;school\n1;2,50;3,0;007\n2;1;NA;north\nAverage;1,75;3;\n")[0]
-	got, _, err := ReadColumns(Data{}, path, []string{"h1", "system", "school"})
+func TestReadRatings(t *testing.T) {
+	path := write(t, "t.csv", "id;System;h1;school\n1;2,50;3,0;007\n2;1;2;north\nAverage;1,75;2,5;\n")[0]
+	got, _, err := ReadRatings(Data{}, path, RatingColumns{System: "system", Humans: []string{"h1"}, Groups: []string{"school"}})
 	must(0, err)
-	equal(t, [][]string{{"3", ""}, {"2.5", "1"}, {"007", "north"}}, got)
-	_, _, err = ReadColumns(Data{}, path, []string{"system", "h2"})
+	equal(t, 2, len(got.Rows))
+	equal(t, []float64{2.5, 3}, got.Rows[0].Scores)
+	equal(t, []string{"007"}, got.Rows[0].Groups)
+	_, _, err = ReadRatings(Data{}, path, RatingColumns{System: "system", Humans: []string{"h2"}})
 	refused(t, err, `(the nearest is "h1")`)
 }
 

@@ -20,13 +20,16 @@ func ReadScores(d Data) ([]history.Score, Summary, error) {
 		return nil, Summary{}, errNoScores
 	}
 	s := newSummarizer()
-	r := scoreReader{duplicates: d.Duplicates, tests: map[test]int{}, rows: map[history.Score]bool{}, students: map[string]int{}}
+	r := scoreReader{duplicates: d.Duplicates, tests: map[test]int{}, rows: map[history.Score]bool{}, students: map[string]int{}, cells: newScoreCells()}
 	l := layout{roles: scoreRoles, need: [][]string{{"student"}, {"score"}}, insist: scoreRoles}
 	if err := readTables(d, d.Scores, l, s, r.read); err != nil {
 		return nil, Summary{}, err
 	}
 	if s.Used = len(r.scores); s.Used == 0 {
 		return nil, Summary{}, noRows(s.finish(), d.Scores, "scores")
+	}
+	if err := r.cells.check(d); err != nil {
+		return nil, Summary{}, err
 	}
 	if r.sameDay > 0 {
 		s.warn("different scores for one student on one day are kept as separate tests (%d, such as %s); if they are one test, set data.duplicates to first, last or highest", r.sameDay, r.firstSameDay)
@@ -87,6 +90,7 @@ type scoreReader struct {
 	duplicates string
 	scores     []history.Score
 	places     []string
+	cells      *scoreCells
 	rows       map[history.Score]bool
 	tests      map[test]int   // the index of each test's score
 	students   map[string]int // the index of each student's first score
@@ -104,6 +108,7 @@ func (r *scoreReader) read(t *sheet) error {
 		} else if value := t.number(t.fields["score"]); math.IsNaN(value) {
 			t.drop("no score")
 		} else if score := t.score(value); t.err == nil {
+			r.cells.addCell(t, t.fields["score"], "", value)
 			t.fail(r.checkFold(t, score))
 			t.fail(r.add(t, score))
 		}

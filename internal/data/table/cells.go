@@ -3,6 +3,7 @@ package table
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -46,7 +47,7 @@ func (r *Reader) ID(col int) (string, error) {
 // Label gives a cell that is a number or a name. Each number has one spelling, and a missing
 // value is empty. "None" is a name, because rubrics use it.
 func (r *Reader) Label(col int) (string, error) {
-	text := r.Text(col)
+	text := r.value(col)
 	if missing(text) && !strings.EqualFold(text, "none") {
 		return "", nil
 	}
@@ -66,7 +67,7 @@ func (r *Reader) Label(col int) (string, error) {
 // Credit gives a cell from 0 to 1, which may be written TRUE, yes, correct or 50%.
 // A missing value is NaN.
 func (r *Reader) Credit(col int) (float64, error) {
-	text := r.Text(col)
+	text := r.value(col)
 	switch strings.ToLower(text) {
 	case "1", "true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero":
 		return 1, nil
@@ -82,6 +83,21 @@ func (r *Reader) Credit(col int) (float64, error) {
 		return 0, r.Errorf(col, "is not from 0 to 1; divide points by the most that can be earned")
 	}
 	return f, err
+}
+
+// value is Text for a cell of numbers, labels or times. One that [Options.Missing] lists is empty.
+func (r *Reader) value(col int) string {
+	text := r.Text(col)
+	if slices.ContainsFunc(r.Missing, func(cell string) bool { return strings.EqualFold(cell, text) }) {
+		return ""
+	}
+	if len(r.missingNumbers) > 0 && text != "" {
+		point, comma := readings(text)
+		if slices.Contains(r.missingNumbers, point) || math.IsNaN(point) && slices.Contains(r.missingNumbers, comma) {
+			return ""
+		}
+	}
+	return text
 }
 
 // missing says whether a cell of numbers, booleans or times has no value.

@@ -16,7 +16,7 @@ func FormatNumber(f float64) string {
 
 // Number gives a cell as a finite number, or NaN if it is missing.
 func (r *Reader) Number(col int) (float64, error) {
-	return r.number(col, r.Text(col), "is not a number")
+	return r.number(col, r.value(col), "is not a number")
 }
 
 func (r *Reader) number(col int, text, complaint string) (float64, error) {

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // zone names must work on machines that have no zone files
@@ -22,6 +23,7 @@ type Options struct {
 	Dates     string   // day-first or month-first
 	TimeZone  string   // the IANA zone of times that have none; UTC if empty
 	Sheets    []string // the sheets of a workbook that may be read
+	Missing   []string // further cells that mean a score, a number or a time is unknown
 
 	// Need finds the header, the delimiter and the sheet: the header has a name from each list.
 	Need [][]string
@@ -36,6 +38,8 @@ type dialect struct {
 	charset   encoding.Encoding
 	delimiter byte
 	zone      *time.Location
+	// missingNumbers holds those of Missing that are numbers, which a file may spell in several ways.
+	missingNumbers []float64
 }
 
 // Check reports the first setting that isn't valid. The message begins with its key.
@@ -53,6 +57,11 @@ func (o Options) parse() (dialect, error) {
 	} {
 		if s[1] != "" && !slices.Contains(s[2:], s[1]) {
 			return d, fmt.Errorf("data.%s: %q is neither %s nor %s", s[0], s[1], s[2], s[3])
+		}
+	}
+	for _, cell := range o.Missing {
+		if x, err := strconv.ParseFloat(cell, 64); err == nil {
+			d.missingNumbers = append(d.missingNumbers, x)
 		}
 	}
 	if o.Encoding != "" {

@@ -12,7 +12,7 @@ import (
 // Time gives a cell as a moment in UTC, or the zero time if it is missing. With a unit, a
 // number counts that unit from 1970. Without one, its size tells what it is.
 func (r *Reader) Time(col int, unit time.Duration) (time.Time, error) {
-	text := r.Text(col)
+	text := r.value(col)
 	if missing(text) {
 		return time.Time{}, nil
 	}
@@ -179,7 +179,7 @@ var clockSpan = regexp.MustCompile(`^(?:(\d{1,5}) days?,? )?(\d{1,5}):([0-5]\d):
 // Seconds gives a length of time, written as a number of units or as h:mm:ss, in seconds.
 // A missing value is NaN.
 func (r *Reader) Seconds(col int, unit time.Duration) (float64, error) {
-	text := r.Text(col)
+	text := r.value(col)
 	if strings.IndexByte(text, ':') >= 0 {
 		if m := clockSpan.FindStringSubmatch(text); m != nil {
 			seconds, _ := strconv.ParseFloat(m[4], 64)

@@ -13,15 +13,14 @@ import (
 type Options struct {
 	// Scale, if set, clips the system's scores to just under half a step beyond its ends.
 	Scale *Scale
-	// Step is the distance between score points, which are its multiples. Zero means 1, or
-	// the fraction that the first human's scores come in, such as 0.5.
+	// Step is the distance between score points, which are its multiples. Zero means that of
+	// the scale, or else what [InferStep] makes of the first human's scores.
 	Step float64
-	// Groups names each answer's group. An answer with an empty name counts only overall.
-	Groups []string
+	// Groups has a slice for each way of grouping, which names each answer's group. An empty name is no group.
+	Groups [][]string
+	// Interval asks for the interval of the overall QWK. A group's QWK always has one.
+	Interval bool
 }
-
-// A Scale is the lowest and the highest score.
-type Scale struct{ Min, Max float64 }
 
 // Agreement compares a system's scores with the first human's. Shares run from 0 to 1.
 type Agreement struct {
@@ -29,6 +28,8 @@ type Agreement struct {
 
 	// On scores as given, after any clipping.
 	QWK         Value `json:"qwk"`
+	QWKLow      Value `json:"qwk_low"` // its 95% bootstrap interval, if the options ask for one
+	QWKHigh     Value `json:"qwk_high"`
 	SMD         Value `json:"smd"` // the difference in means, in the human's standard deviations
 	Correlation Value `json:"correlation"`
 	RMSE        Value `json:"rmse"`
@@ -37,16 +38,20 @@ type Agreement struct {
 	SystemMean  Value `json:"system_mean"`
 	SystemSD    Value `json:"system_sd"`
 
-	// On scores rounded, half to even, to a score point.
+	// On scores rounded, half to even, to a multiple of Step.
+	Step      Value     `json:"step"`
 	Accuracy  Value     `json:"accuracy"` // Exact, under the name it has for labels
 	Exact     Value     `json:"exact"`
 	Adjacent  Value     `json:"adjacent"` // at most one step apart
 	Kappa     Value     `json:"kappa"`
+	MacroF1   Value     `json:"macro_f1"`
 	Confusion Confusion `json:"confusion"`
 
 	// Undefined without a second rating.
 	DoubleScored int   `json:"double_scored"` // answers among N that the second human scored
 	HumanQWK     Value `json:"human_qwk"`     // the first human against the second
+	HumanExact   Value `json:"human_exact"`
+	HumanKappa   Value `json:"human_kappa"`
 	HumanSMD     Value `json:"human_smd"`
 	Degradation  Value `json:"degradation"` // QWK − HumanQWK
 	PRMSE        Value `json:"prmse"`       // from every rater, on every answer that has a rating
@@ -62,8 +67,6 @@ type Group struct {
 	DSM     Value `json:"dsm"`
 	DSMLow  Value `json:"dsm_low"`
 	DSMHigh Value `json:"dsm_high"`
-	QWKLow  Value `json:"qwk_low"`
-	QWKHigh Value `json:"qwk_high"`
 }
 
 // Agree measures how well a system agrees with humans, of whom there is one slice each, as
@@ -73,8 +76,11 @@ func Agree(system []float64, humans [][]float64, opts Options) (Agreement, error
 		return Agreement{}, err
 	}
 	s := scores{system: system, humans: humans, step: opts.Step}
+	if s.step == 0 && opts.Scale != nil {
+		s.step = opts.Scale.Step
+	}
 	if s.step == 0 {
-		s.step = inferStep(humans[0])
+		s.step, _ = InferStep(humans[0])
 	}
 	if opts.Scale != nil {
 		margin := 0.4998 * s.step
@@ -87,7 +93,7 @@ func Agree(system []float64, humans [][]float64, opts Options) (Agreement, error
 	for i := range all {
 		all[i] = i
 	}
-	a := s.agree(all)
+	a := s.agree(all, opts.Interval)
 	a.Groups = s.byGroup(opts.Groups, a)
 	return a, nil
 }
@@ -96,8 +102,8 @@ func check(system []float64, humans [][]float64, opts Options) error {
 	switch {
 	case len(humans) == 0:
 		return errors.New("agreement needs at least one human's scores")
-	case opts.Groups != nil && len(opts.Groups) != len(system):
-		return fmt.Errorf("there are %d group names for %d scores", len(opts.Groups), len(system))
+	case slices.ContainsFunc(opts.Groups, func(names []string) bool { return len(names) != len(system) }):
+		return fmt.Errorf("the group names don't number %d, as the scores do", len(system))
 	case opts.Scale != nil && !(opts.Scale.Min <= opts.Scale.Max):
 		return fmt.Errorf("the scale %v to %v must run from low to high", opts.Scale.Min, opts.Scale.Max)
 	case opts.Step < 0 || !Value(opts.Step).Defined():
@@ -120,7 +126,7 @@ type scores struct {
 	step   float64
 }
 
-func (s scores) agree(rows []int) Agreement {
+func (s scores) agree(rows []int, interval bool) Agreement {
 	paired := present(present(rows, s.system), s.humans[0])
 	h, m := pick(s.humans[0], paired), pick(s.system, paired)
 	a := Agreement{
@@ -136,9 +142,16 @@ func (s scores) agree(rows []int) Agreement {
 		PRMSE:       Value(prmse(s.ratings(rows))),
 	}
 
+	a.QWKLow, a.QWKHigh = Value(math.NaN()), Value(math.NaN())
+	if interval {
+		low, high := Bootstrap(make([]string, len(h)), 0, func(rows []int) float64 { return QWK(pick(h, rows), pick(m, rows)) })
+		a.QWKLow, a.QWKHigh = Value(low), Value(high)
+	}
+
 	hp, mp := points(h, s.step), points(m, s.step)
 	a.Exact, a.Adjacent = Value(shareWithin(hp, mp, 0)), Value(shareWithin(hp, mp, 1))
 	a.Accuracy, a.Kappa = a.Exact, Value(kappa(hp, mp))
+	a.Step, a.MacroF1 = Value(s.step), Value(MacroF1(hp, mp))
 	a.Confusion = confusion(hp, mp, s.step)
 
 	var first, second []float64
@@ -148,6 +161,8 @@ func (s scores) agree(rows []int) Agreement {
 	}
 	a.DoubleScored = len(second)
 	a.HumanQWK = Value(QWK(first, second))
+	a.HumanExact = Value(shareWithin(points(first, s.step), points(second, s.step), 0))
+	a.HumanKappa = Value(kappa(points(first, s.step), points(second, s.step)))
 	a.HumanSMD = Value(ratio(mean(second)-mean(first), math.Sqrt((square(sd(first))+square(sd(second)))/2)))
 	a.Degradation = a.QWK - a.HumanQWK
 	return a
@@ -170,11 +185,13 @@ func (s scores) ratings(rows []int) (ratings [][]float64, m []float64) {
 }
 
 // byGroup measures each group against the means and deviations of everyone.
-func (s scores) byGroup(names []string, everyone Agreement) map[string]Group {
+func (s scores) byGroup(groupings [][]string, everyone Agreement) map[string]Group {
 	members := map[string][]int{}
-	for row, name := range names {
-		if name != "" {
-			members[name] = append(members[name], row)
+	for _, names := range groupings {
+		for row, name := range names {
+			if name != "" {
+				members[name] = append(members[name], row)
+			}
 		}
 	}
 	if len(members) == 0 {
@@ -189,10 +206,8 @@ func (s scores) byGroup(names []string, everyone Agreement) map[string]Group {
 			gaps[i] = ratio(m[i]-float64(everyone.SystemMean), float64(everyone.SystemSD)) -
 				ratio(h[i]-float64(everyone.HumanMean), float64(everyone.HumanSD))
 		}
-		independent := make([]string, len(paired))
-		dsmLow, dsmHigh := Bootstrap(independent, 0, func(rows []int) float64 { return mean(pick(gaps, rows)) })
-		qwkLow, qwkHigh := Bootstrap(independent, 0, func(rows []int) float64 { return QWK(pick(h, rows), pick(m, rows)) })
-		groups[name] = Group{s.agree(rows), Value(mean(gaps)), Value(dsmLow), Value(dsmHigh), Value(qwkLow), Value(qwkHigh)}
+		low, high := Bootstrap(make([]string, len(paired)), 0, func(rows []int) float64 { return mean(pick(gaps, rows)) })
+		groups[name] = Group{Agreement: s.agree(rows, true), DSM: Value(mean(gaps)), DSMLow: Value(low), DSMHigh: Value(high)}
 	}
 	return groups
 }

@@ -41,7 +41,7 @@ func TestMAEAndQWK(t *testing.T) {
 
 func TestClippingAndRounding(t *testing.T) {
 	// The system's scores round to 0, 0, 2, 2, 2.
-	a := agree(t, []float64{-3, 0.5, 1.5, 9, 2}, Options{Scale: &Scale{0, 2}}, []float64{0, 1, 2, 2, 0})
+	a := agree(t, []float64{-3, 0.5, 1.5, 9, 2}, Options{Scale: &Scale{Min: 0, Max: 2}}, []float64{0, 1, 2, 2, 0})
 	near(t, "system mean", a.SystemMean, (-0.4998+0.5+1.5+2.4998+2)/5)
 	near(t, "accuracy", a.Accuracy, 0.6)
 	near(t, "adjacent", a.Adjacent, 0.8)
@@ -79,7 +79,7 @@ func TestMissingScores(t *testing.T) {
 
 func TestUndefinedIsNullAndMeetsNoBar(t *testing.T) {
 	for _, scores := range [][]float64{{}, {2}, {2, 2, 2}} {
-		a := agree(t, scores, Options{Groups: []string{"a", "a", "a"}[:len(scores)]}, scores)
+		a := agree(t, scores, Options{Groups: [][]string{[]string{"a", "a", "a"}[:len(scores)]}}, scores)
 		encoded, err := json.Marshal(a)
 		if err != nil {
 			t.Fatal(err)
@@ -106,7 +106,7 @@ func TestUndefinedIsNullAndMeetsNoBar(t *testing.T) {
 
 func TestGroups(t *testing.T) {
 	// Both have a deviation of 1, and the system moves a point from group b to group a.
-	a := agree(t, []float64{1, 0, 2}, Options{Groups: []string{"a", "b", ""}}, []float64{0, 1, 2})
+	a := agree(t, []float64{1, 0, 2}, Options{Groups: [][]string{[]string{"a", "b", ""}}}, []float64{0, 1, 2})
 	if len(a.Groups) != 2 || a.Groups["a"].N != 1 {
 		t.Fatalf("groups: %+v", a.Groups)
 	}
@@ -135,8 +135,8 @@ func TestAgreeRefusesBadInput(t *testing.T) {
 		"at least one human": {},
 		"human 2 has 1":      {humans: [][]float64{two, {1}}},
 		"infinite":           {humans: [][]float64{{1, math.Inf(1)}}},
-		"group names":        {[][]float64{two}, Options{Groups: []string{"a"}}},
-		"low to high":        {[][]float64{two}, Options{Scale: &Scale{3, 1}}},
+		"group names":        {[][]float64{two}, Options{Groups: [][]string{[]string{"a"}}}},
+		"low to high":        {[][]float64{two}, Options{Scale: &Scale{Min: 3, Max: 1}}},
 		"step":               {[][]float64{two}, Options{Step: -1}},
 	} {
 		if _, err := Agree(two, c.humans, c.opts); err == nil || !strings.Contains(err.Error(), want) {

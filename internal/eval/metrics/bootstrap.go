@@ -8,7 +8,11 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-const resamples = 2000
+const (
+	resamples = 2000
+	// mostDrawn units make a resample. With more, the interval is found for so many and then narrowed by the square root of the ratio.
+	mostDrawn = 20_000
+)
 
 // Bootstrap returns a 95% percentile interval for a statistic of some rows.
 //
@@ -38,7 +42,7 @@ func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float6
 	var values []float64
 	for range resamples {
 		rows = rows[:0]
-		for range units {
+		for range min(len(units), mostDrawn) {
 			rows = append(rows, units[random.IntN(len(units))]...)
 		}
 		if v := statistic(rows); Value(v).Defined() {
@@ -49,5 +53,11 @@ func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float6
 		return math.NaN(), math.NaN()
 	}
 	slices.Sort(values)
-	return stat.Quantile(0.025, stat.Empirical, values, nil), stat.Quantile(0.975, stat.Empirical, values, nil)
+	low, high = stat.Quantile(0.025, stat.Empirical, values, nil), stat.Quantile(0.975, stat.Empirical, values, nil)
+	if len(units) > mostDrawn {
+		whole, middle := statistic(slices.Concat(units...)), stat.Mean(values, nil)
+		narrowing := math.Sqrt(mostDrawn / float64(len(units)))
+		low, high = whole+narrowing*(low-middle), whole+narrowing*(high-middle)
+	}
+	return low, high
 }

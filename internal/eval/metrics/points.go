@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"maps"
 	"math"
 	"slices"
 )
@@ -14,16 +15,25 @@ type Confusion struct {
 	Counts [][]int   `json:"counts"` // Counts[human][system]
 }
 
-// inferStep returns the coarsest of 1, 1/2, … 1/10 that the scores are multiples of, allowing
-// for thirds written as 0.33. Scores that fit none are continuous, and round to whole numbers.
-func inferStep(scores []float64) float64 {
+// onStep is the share of scores that a step must fit, so that one half point among whole scores doesn't set it.
+const onStep = 0.95
+
+// InferStep returns the coarsest of 1, 1/2, … 1/10 that nearly all the scores are multiples of, allowing
+// for thirds written as 0.33. Scores that fit none are continuous: ok is false, and the step is 1.
+func InferStep(scores []float64) (step float64, ok bool) {
+	scores = slices.DeleteFunc(slices.Clone(scores), math.IsNaN)
 	for parts := 1.0; parts <= 10; parts++ {
-		between := func(x float64) bool { return math.Abs(x-math.Round(x*parts)/parts) > 0.005 }
-		if !slices.ContainsFunc(scores, between) {
-			return 1 / parts
+		fitting := 0.0
+		for _, x := range scores {
+			if math.Abs(x-math.Round(x*parts)/parts) <= 0.005 {
+				fitting++
+			}
+		}
+		if fitting >= onStep*float64(len(scores)) {
+			return 1 / parts, true
 		}
 	}
-	return 1
+	return 1, false
 }
 
 // points rounds scores to whole numbers of steps.
@@ -59,6 +69,23 @@ func kappa(h, m []float64) float64 {
 	}
 	chance := ratio(matches, square(float64(len(h))))
 	return ratio(shareWithin(h, m, 0)-chance, 1-chance)
+}
+
+// MacroF1 is the mean F1 over the classes that either side used.
+func MacroF1(h, m []float64) float64 {
+	uses, matches := map[float64]float64{}, map[float64]float64{}
+	for i := range h {
+		uses[h[i]]++
+		uses[m[i]]++
+		if h[i] == m[i] {
+			matches[h[i]]++
+		}
+	}
+	total := 0.0
+	for _, class := range slices.Sorted(maps.Keys(uses)) {
+		total += 2 * matches[class] / uses[class]
+	}
+	return ratio(total, float64(len(uses)))
 }
 
 func confusion(h, m []float64, step float64) Confusion {

@@ -49,7 +49,7 @@ func (c table) at(row, column string) float64 { return c.numbers(column)[slices.
 
 func TestAgreeMatchesRSMTool(t *testing.T) {
 	in := readTable(t, "predictions_scaled_with_subgroups.csv")
-	a := agree(t, in.numbers("score"), Options{Scale: &Scale{1, 6}, Groups: in["L1"]}, in.numbers("h1"), in.numbers("h2"))
+	a := agree(t, in.numbers("score"), Options{Scale: &Scale{Min: 1, Max: 6}, Groups: [][]string{in["L1"]}}, in.numbers("h1"), in.numbers("h2"))
 
 	eval := readTable(t, "expected/eval.csv")
 	for column, got := range map[string]Value{

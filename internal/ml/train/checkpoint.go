@@ -42,6 +42,9 @@ func (s *Session) save(key string, step int, arrays nn.Arrays, state any) (err e
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
+	if err := s.recordRecipe(); err != nil {
+		return err
+	}
 	sum, err := folder.WriteFile(partial, func(w io.Writer) error {
 		buffered := bufio.NewWriter(w)
 		metadata := map[string]string{"checkpoint": checkpointFormat, "state": string(encoded)}

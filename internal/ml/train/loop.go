@@ -42,6 +42,8 @@ type Job struct {
 type Work struct {
 	Parts  []func(*nn.Pass) torch.Tensor
 	Tokens int
+	// NoTargets is set if the whole step has nothing to predict, so that its loss of zero means nothing.
+	NoTargets bool
 }
 
 // Stopping is early stopping.
@@ -51,6 +53,8 @@ type Stopping struct {
 	Error func() (float64, error)
 	// It is measured Every so many steps and at the last. Patience measurements without a gain end the job.
 	Every, Patience int
+	// WatchOnly only logs the error. The job runs to its end and keeps its last weights, so nothing is fitted to the data.
+	WatchOnly bool
 }
 
 // Run trains, or resumes, or finds the job finished. It leaves the final weights
@@ -119,7 +123,11 @@ func (t *trainer) gradients(ctx context.Context) (loss torch.Tensor, err error) 
 			return nil
 		})
 		if err == nil {
-			return loss, sum.finish(ctx, loss, work.Tokens)
+			err = sum.finish(ctx, loss, work.Tokens)
+			if err == nil && work.NoTargets {
+				t.Idle++
+			}
+			return loss, err
 		}
 		if !errors.Is(err, ml.ErrOutOfMemory) || t.partSize <= leastPart {
 			return loss, err

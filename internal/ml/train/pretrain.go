@@ -77,8 +77,10 @@ func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, 
 		if out.After, err = heldOut.loss(s, p.Seed); err != nil {
 			return err
 		}
-		if heldOut.sequences > 0 {
+		if len(heldOut.work) > 0 {
 			s.Log.Info(fmt.Sprintf("%s: held-out loss %.4f before, %.4f after", p.Name, out.Before, out.After))
+		} else if heldOut.sequences > 0 {
+			s.Log.Warn(p.Name + ": the objective found nothing to predict in the held-out sequences, so there is no loss to show that it learned")
 		}
 		return nil
 	})
@@ -132,7 +134,9 @@ func (p Pretraining) job(ctx context.Context, params Params, s *Session) (Job, h
 		if err != nil {
 			return Job{}, heldOut{}, err
 		}
-		h.work = append(h.work, model.work(task, Rank{}, p.TokensPerGiB, seed.For(p.Seed, "held-out samples", run[0])))
+		if work := model.work(task, Rank{}, p.TokensPerGiB, seed.For(p.Seed, "held-out samples", run[0])); !work.NoTargets {
+			h.work = append(h.work, work)
+		}
 	}
 	return job, h, nil
 }
@@ -186,7 +190,7 @@ func (p Pretraining) task(ctx context.Context, sequences []int, step int, from u
 	return task, err
 }
 
-// heldOut is a fixed set of tasks that are never trained on.
+// heldOut is a fixed set of tasks that are never trained on. Each has targets.
 type heldOut struct {
 	sequences int
 	work      []Work

@@ -27,7 +27,11 @@ func (t *trainer) record() error {
 	if n := len(t.Curve); n > 0 {
 		since -= t.Curve[n-1].Step
 	}
-	point := training.Point{Step: t.Step, Loss: t.LossSum / float64(since)}
+	if since == t.Idle { // there is no loss to log yet
+		t.report(training.Progress{Step: t.Step})
+		return nil
+	}
+	point := training.Point{Step: t.Step, Loss: t.LossSum / float64(since-t.Idle)}
 	if validate {
 		e, err := t.validate()
 		if err != nil {
@@ -35,7 +39,7 @@ func (t *trainer) record() error {
 		}
 		point.Validation = &e
 	}
-	t.Curve, t.LossSum = append(t.Curve, point), 0
+	t.Curve, t.LossSum, t.Idle = append(t.Curve, point), 0, 0
 	t.report(training.Progress{Step: t.Step, Point: &point})
 	return nil
 }
@@ -76,7 +80,7 @@ func (t *trainer) validate() (e float64, err error) {
 			if err == nil {
 				e, err = t.session.total(e)
 			}
-			if err != nil {
+			if err != nil || t.Stopping.WatchOnly {
 				return
 			}
 			t.Stale++

@@ -23,6 +23,10 @@ type Session struct {
 	precision string
 	// temporary is set if the caller keeps nothing, so that only snapshots are written.
 	temporary bool
+	// root is the folder of the checkpoints of every precision. earlierRecipe is set if an earlier edscore began it.
+	root           string
+	earlierRecipe  bool
+	recipeRecorded bool
 }
 
 // With runs f in a session, inside torch.Do: all of training stays on one thread.
@@ -45,6 +49,10 @@ func With(o training.Options, f func(*Session) error) (err error) {
 			return err
 		}
 		defer os.RemoveAll(s.options.Dir)
+	}
+	s.root = s.options.Dir
+	if s.earlierRecipe, err = begunEarlier(s.root); err != nil {
+		return err
 	}
 	if err := s.choosePrecision(); err != nil {
 		return err

@@ -41,6 +41,8 @@ type state struct {
 	Curve   []training.Point
 	// LossSum adds up the losses since the curve's last point.
 	LossSum float64
+	// Idle counts those steps that had no targets.
+	Idle int `json:",omitempty"`
 	// BestError is the lowest validation error, and Stale the measurements since.
 	BestError *float64
 	Stale     int
@@ -60,6 +62,9 @@ func (t *trainer) resume() error {
 	t.savedAt = time.Now()
 	arrays, err := t.session.load(t.Key, &t.state)
 	if arrays == nil {
+		if err == nil && t.session.earlierRecipe {
+			t.session.Log.Info(t.Name + " is trained from its start: an earlier edscore made these checkpoints, and none fits this one's splits and recipe")
+		}
 		return err
 	}
 	t.savedStep = t.Step

@@ -78,6 +78,7 @@ func (m *taskModel) work(task pretrain.Task, rank Rank, tokens int, from uint64)
 	}
 	length := func(i int) int { return int(task.Offsets[i+1]-task.Offsets[i]) + m.Framing.Extra() }
 	mine := m.share(task, rank, length)
+	work.NoTargets = true
 	// Another rank's sequence is in a part that is never run.
 	type place struct {
 		*part
@@ -120,6 +121,7 @@ func (m *taskModel) work(task pretrain.Task, rank Rank, tokens int, from uint64)
 			}
 			p, row := locate(at, head.Level)
 			p.targets[h].add(row, t.IDs, t.Values, i, weight)
+			work.NoTargets = false
 		}
 	}
 	for f := range m.fillers {
@@ -132,6 +134,7 @@ func (m *taskModel) work(task pretrain.Task, rank Rank, tokens int, from uint64)
 			t := &p.fills[f]
 			t.add(row, truth.IDs, truth.Values, i, m.plan.Generator.Weight/task.Fill.Count)
 			t.draws = append(t.draws, rng.Float32())
+			work.NoTargets = false
 		}
 	}
 	return work

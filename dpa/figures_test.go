@@ -1,0 +1,154 @@
+package dpa_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
+)
+
+func withoutPretraining() dpa.Config {
+	config := tiny()
+	config.Pretrain = []training.Stage{}
+	return config
+}
+
+func TestEveryMethodGetsTheSameLabels(t *testing.T) {
+	data, config := students(150), withoutPretraining()
+	for i := range data.Scores {
+		data.Scores[i].Fold = fmt.Sprint(i%5 + 1)
+	}
+	// The mean baseline shows which labels a method was fitted to.
+	var others []float64
+	for _, s := range data.Scores {
+		if s.Fold != "1" {
+			others = append(others, s.Value)
+		}
+	}
+	if got, want := train(t, data, config).Predictions[0].Methods["mean"], stat.Mean(others, nil); math.Abs(got-want) > 1e-9 {
+		t.Errorf("the mean baseline is %v, and the mean of the other four folds %v", got, want)
+	}
+
+	// Of fold 2's 20 scores, which validate fold 1, a quarter may reach any method, and those reach the baselines too.
+	config.Finetune.Labels = 0.25
+	before, reached := train(t, data, config).Predictions[0].Methods, map[string]int{}
+	for i := 1; i < len(data.Scores); i += 5 {
+		changed := data
+		changed.Scores = slices.Clone(data.Scores)
+		changed.Scores[i].Value += 50
+		for method, value := range train(t, changed, config).Predictions[0].Methods {
+			if value != before[method] {
+				reached[method]++
+			}
+		}
+	}
+	if reached["model"] != 5 || reached["mean"] != 5 || reached["linear"] != 5 || reached["network"] > 5 {
+		t.Errorf("the validation scores that reach each method number %v", reached)
+	}
+}
+
+func TestNoisePredictsNothingAndIntervalsHold(t *testing.T) {
+	for _, n := range []int{45, 150, 600} {
+		excess, covered, count := map[string]float64{}, 0.0, 0.0
+		for trial := range 1800 / n {
+			data, config, rng := students(n), withoutPretraining(), rand.New(rand.NewPCG(uint64(n), uint64(trial)))
+			for i := range data.Scores {
+				data.Scores[i].Value = rng.NormFloat64()
+			}
+			for _, p := range train(t, data, config).Predictions {
+				for method, value := range p.Methods {
+					excess[method] += math.Abs(value-p.Score.Value) - math.Abs(p.Score.Value) // over the true mean's error
+				}
+				if p.Low <= p.Score.Value && p.Score.Value <= p.High {
+					covered++
+				}
+				count++
+			}
+		}
+		for method, total := range excess {
+			if total/count < -0.01 {
+				t.Errorf("%d students: %s beats the true mean by %.3f", n, method, -total/count)
+			}
+		}
+		if share := covered / count; share < 0.88 || share > 0.94 || len(excess) != 9 {
+			t.Errorf("%d students: 90%% intervals held %.3f, with %d methods", n, share, len(excess))
+		}
+	}
+}
+
+// byDevice gives a score that only a feature of the user's own explains.
+func byDevice(n int) dpa.Data {
+	data, rng := students(n), rand.New(rand.NewPCG(1, 2))
+	for i, h := range data.Histories {
+		device := rng.IntN(3)
+		for j := range h.Interactions {
+			h.Interactions[j].Categories = map[string]string{"device": fmt.Sprint(device)}
+		}
+		if i < len(data.Scores) {
+			data.Scores[i].Value = []float64{20, 80, 50}[device] + rng.NormFloat64()
+		}
+	}
+	return data
+}
+
+func TestTheBlendDrawsOnTheBestBaseline(t *testing.T) {
+	config := withoutPretraining()
+	config.Finetune.Steps, config.Finetune.LearningRate = 1, 1e-6
+	result := train(t, byDevice(450), config)
+	if boosted := result.MAE("boosted"); boosted > 2 || result.MAE("linear") < 15 || result.MAE("model") > 1.2*boosted || result.Folds[0].Mix["boosted"] < 0.3 {
+		t.Errorf("boosted misses by %.2f, linear by %.2f and the model by %.2f, with the mix %v", boosted, result.MAE("linear"), result.MAE("model"), result.Folds[0].Mix)
+	}
+}
+
+func TestTheBaselineCanShip(t *testing.T) {
+	data, config := byDevice(300), withoutPretraining()
+	config.Finetune.Ship, config.Finetune.Blend = "baseline", new(false)
+	result := train(t, data, config)
+	if result.MAE("model") != result.MAE("boosted") {
+		t.Errorf("the model misses by %v, and boosted by %v", result.MAE("model"), result.MAE("boosted"))
+	}
+	predictor, _ := open(t, result)
+	for i, e := range predict(t, predictor, data.Histories[:20]...) {
+		if math.Abs(e.Value-data.Scores[i].Value) > 6 {
+			t.Errorf("the saved trees give %.1f for a score of %.1f", e.Value, data.Scores[i].Value)
+		}
+	}
+}
+
+func TestNewStudentsMoveFewToOtherFolds(t *testing.T) {
+	data := students(300)
+	after := train(t, data, withoutPretraining()).Predictions
+	data.Scores = data.Scores[:190]
+	moved := 0
+	for i, p := range train(t, data, withoutPretraining()).Predictions {
+		if p.Score.Fold != after[i].Score.Fold {
+			moved++
+		}
+	}
+	if moved > 10 {
+		t.Errorf("10 more students moved %d of 190", moved)
+	}
+}
+
+func TestALossOverNoTargetsIsNotZero(t *testing.T) {
+	config := tiny()
+	config.Pretrain[0].Objective = altered{task: func(task *pretrain.Task) { task.Targets = make([]pretrain.Targets, len(task.Targets)) }}
+	result, err := dpa.Train(t.Context(), students(60), config, training.Options{Progress: func(p training.Progress) {
+		if p.Point != nil && p.Point.Loss == 0 {
+			t.Errorf("%s logged a loss of 0 at step %d", p.Stage, p.Step)
+		}
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s := result.Stages[0]; s.HeldOut == 0 || !math.IsNaN(s.Before) || !math.IsNaN(s.After) {
+		t.Errorf("got %+v", s)
+	}
+}

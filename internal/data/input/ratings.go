@@ -1,0 +1,150 @@
+package input
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/data/table"
+)
+
+// mostLabels keeps a column of free text from being taken for scores.
+const mostLabels = 200
+
+// RatingColumns names the columns of a table in which a system and some raters scored the same answers.
+type RatingColumns struct {
+	System string
+	Humans []string
+	Groups []string
+	// Item is empty if all the rows are taken together.
+	Item string
+}
+
+// Rating is one answer's scores, with NaN for a missing one.
+type Rating struct {
+	// Scores has the system's, and then each human's.
+	Scores []float64
+	Groups []string
+	Item   string
+
+	file string
+	line int
+	// labelledTotal is set if a cell that is not read says that this is a row of totals.
+	labelledTotal bool
+}
+
+// Ratings is a table of them.
+type Ratings struct {
+	Rows []Rating
+	// Labels is set if the scores are names. Scores are then indexes into it.
+	Labels []string
+}
+
+// ReadRatings reads a table of ratings, without its totals. Labels that differ only in case are the same.
+// It refuses a human's score that is off its scale or is a stray. The system's may be anything.
+func ReadRatings(d Data, path string, columns RatingColumns) (Ratings, Summary, error) {
+	s := newSummarizer()
+	r := ratingReader{columns: columns, scoreNames: append([]string{columns.System}, columns.Humans...)}
+	l := layout{extra: slices.Concat(r.scoreNames, columns.Groups)}
+	if columns.Item != "" {
+		l.extra = append(l.extra, columns.Item)
+	}
+	if err := readTables(d, []string{path}, l, s, r.read); err != nil {
+		return Ratings{}, Summary{}, err
+	}
+	if s.Used = len(r.Rows); s.Used == 0 {
+		return Ratings{}, Summary{}, noRows(s.finish(), []string{path}, "scores")
+	}
+	if r.Labels != nil {
+		return r.Ratings, s.finish(), nil
+	}
+	cells := newScoreCells()
+	for _, row := range r.Rows {
+		for i, name := range columns.Humans {
+			if score := row.Scores[i+1]; !math.IsNaN(score) {
+				cells.add(row.Item, score, func() string { return fmt.Sprintf("%s:%d: %s", row.file, row.line, name) })
+			}
+		}
+	}
+	return r.Ratings, s.finish(), cells.check(d)
+}
+
+type ratingReader struct {
+	Ratings
+	columns    RatingColumns
+	scoreNames []string
+	// kinds has the places of the first number and of the first label.
+	kinds scale
+}
+
+func (r *ratingReader) read(t *sheet) error {
+	unread := func(col int) bool { return !slices.ContainsFunc(t.extra, func(f field) bool { return f.col == col }) }
+	itemCol, items := r.likelyItem(t), map[string]bool{}
+	var rows []Rating
+	for t.next() {
+		row := Rating{file: t.Name, line: t.Line()}
+		for i, f := range t.extra {
+			switch {
+			case i < len(r.scoreNames):
+				row.Scores = append(row.Scores, r.score(t, f))
+			case i < len(r.scoreNames)+len(r.columns.Groups):
+				row.Groups = append(row.Groups, t.id(f))
+			default:
+				row.Item = t.id(f)
+			}
+		}
+		for col := range t.Header {
+			row.labelledTotal = row.labelledTotal || unread(col) && t.isTotal(field{col: col})
+		}
+		if item := t.Text(itemCol); item != "" && len(items) < 2 && !row.labelledTotal {
+			items[strings.Clone(item)] = true
+		}
+		rows = append(rows, row)
+	}
+	if len(items) > 1 {
+		t.summary.warn("the column %q has several items, which are pooled: a system that only knows which are hard will seem to agree; add --item %[1]q",
+			t.Header[itemCol])
+	}
+	for i, isTotal := range findTotals(rows, r.Labels == nil) {
+		switch row := rows[i]; {
+		case isTotal:
+			t.summary.drop("a row of totals", row.file, row.line)
+		case r.columns.Item != "" && row.Item == "":
+			t.summary.drop("no item", row.file, row.line)
+		default:
+			r.Rows = append(r.Rows, row)
+		}
+	}
+	return nil
+}
+
+// likelyItem returns the column that seems to name items, if none was given, and otherwise −1.
+func (r *ratingReader) likelyItem(t *sheet) int {
+	if r.columns.Item != "" {
+		return -1
+	}
+	names := append([]string{"item", "question"}, lookalikes["item"]...)
+	return slices.IndexFunc(t.Header, func(name string) bool { return slices.Contains(names, table.Fold(name)) })
+}
+
+func (r *ratingReader) score(t *sheet, f field) float64 {
+	label := t.label(f)
+	if label == "" {
+		return math.NaN()
+	}
+	x, isNumber := numeric(label)
+	t.fail(r.kinds.add(t, f, label, "other scores"))
+	if isNumber {
+		return x
+	}
+	i := slices.IndexFunc(r.Labels, func(known string) bool { return strings.EqualFold(known, label) })
+	if i < 0 {
+		i = len(r.Labels)
+		r.Labels = append(r.Labels, label)
+	}
+	if len(r.Labels) > mostLabels {
+		t.fail(t.Errorf(f.col, "makes more than %d different labels; is this a column of scores?", mostLabels))
+	}
+	return float64(i)
+}

@@ -1,0 +1,187 @@
+package trees
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/internal/seed"
+)
+
+// The usual settings for small tables.
+const (
+	depth        = 3
+	learningRate = 0.04
+	leastLeaf    = 10
+	// Each tree sees a random share of the rows and of the inputs.
+	rowShare   = 0.7
+	inputShare = 0.4
+	// An input is cut at no more than so many of its quantiles.
+	mostCuts = 63
+	// Trees are added until patience of them bring no gain in cross-validation.
+	mostTrees = 800
+	patience  = 40
+)
+
+// Fit chooses the number of trees by cross-validation over the given parts of the rows, and then fits all rows.
+// It also returns the mean absolute error of that cross-validation. The loss is a smooth absolute error.
+func Fit(x [][]float64, y []float64, parts [][]int, from uint64) (*Model, float64) {
+	data := newBinned(x, y)
+	var boosters []*booster
+	for k := range parts {
+		others := slices.Concat(slices.Concat(parts[:k]...), slices.Concat(parts[k+1:]...))
+		boosters = append(boosters, newBooster(data, others, seed.Rand(from, k)))
+	}
+	count, lowest := 0, math.Inf(1)
+	for n := 0; n <= min(mostTrees, count+patience); n++ {
+		total := 0.0
+		for k, b := range boosters {
+			for _, i := range parts[k] {
+				total += math.Abs(b.predicted[i] - y[i])
+			}
+			b.addTree()
+		}
+		if total < lowest {
+			count, lowest = n, total
+		}
+	}
+	final := newBooster(data, slices.Concat(parts...), seed.Rand(from))
+	for range count {
+		final.addTree()
+	}
+	return &final.Model, lowest / float64(len(y))
+}
+
+// binned is rows whose inputs have been cut into bins.
+type binned struct {
+	x [][]float64
+	y []float64
+	// cuts has each input's thresholds, rising. bins[input][row] counts those that the row's value is above.
+	cuts [][]float64
+	bins [][]uint8
+}
+
+func newBinned(x [][]float64, y []float64) *binned {
+	d := &binned{x: x, y: y}
+	for input := range x[0] {
+		var known []float64
+		for _, row := range x {
+			if !math.IsNaN(row[input]) {
+				known = append(known, row[input])
+			}
+		}
+		slices.Sort(known)
+		cuts := []float64{-math.MaxFloat64} // which parts the unknown from the known
+		for q := 1; q < mostCuts && len(known) > 0; q++ {
+			cuts = append(cuts, known[q*len(known)/mostCuts])
+		}
+		cuts = slices.Compact(cuts)
+		bins := make([]uint8, len(x))
+		for i, row := range x {
+			if !math.IsNaN(row[input]) {
+				bin, _ := slices.BinarySearch(cuts, row[input])
+				bins[i] = uint8(bin)
+			}
+		}
+		d.cuts, d.bins = append(d.cuts, cuts), append(d.bins, bins)
+	}
+	return d
+}
+
+// booster grows a model on some of the rows, and keeps its predictions for all of them.
+type booster struct {
+	Model
+	*binned
+	rows      []int
+	predicted []float64
+	// residuals are clipped to ±limit, which makes the loss Huber's.
+	residuals []float64
+	limit     float64
+	rng       *rand.Rand
+}
+
+func newBooster(data *binned, rows []int, rng *rand.Rand) *booster {
+	b := &booster{binned: data, rows: rows, rng: rng, residuals: make([]float64, len(data.y))}
+	if len(rows) > 0 {
+		var y []float64
+		for _, i := range rows {
+			y = append(y, data.y[i])
+		}
+		b.Base, b.limit = stat.PopMeanStdDev(y, nil)
+	}
+	b.predicted = slices.Repeat([]float64{b.Base}, len(data.y))
+	return b
+}
+
+func (b *booster) addTree() {
+	var rows []int
+	for _, i := range b.rows {
+		if b.rng.Float64() < rowShare {
+			rows = append(rows, i)
+			b.residuals[i] = min(max(b.y[i]-b.predicted[i], -b.limit), b.limit)
+		}
+	}
+	inputs := b.rng.Perm(len(b.cuts))[:int(math.Ceil(inputShare*float64(len(b.cuts))))]
+	const splits = 1<<depth - 1
+	t := Tree{Inputs: make([]int, splits), Thresholds: make([]float64, splits), Leaves: make([]float64, splits+1)}
+	b.grow(&t, 0, rows, inputs)
+	b.Trees = append(b.Trees, t)
+	for i, x := range b.x {
+		b.predicted[i] += t.Leaves[t.leaf(x)]
+	}
+}
+
+// grow fills in a node and all below it. If no split gains anything, every row goes left.
+func (b *booster) grow(t *Tree, node int, rows, inputs []int) {
+	total := 0.0
+	for _, i := range rows {
+		total += b.residuals[i]
+	}
+	if node >= len(t.Inputs) {
+		t.Leaves[node-len(t.Inputs)] = learningRate * total / float64(max(1, len(rows)))
+		return
+	}
+	t.Inputs[node], t.Thresholds[node] = b.bestSplit(rows, inputs, total)
+	var left, right []int
+	for _, i := range rows {
+		if b.x[i][t.Inputs[node]] > t.Thresholds[node] {
+			right = append(right, i)
+		} else {
+			left = append(left, i)
+		}
+	}
+	b.grow(t, 2*node+1, left, inputs)
+	b.grow(t, 2*node+2, right, inputs)
+}
+
+// bestSplit returns the cut that most lowers the squared residuals of some rows, whose residuals sum to total.
+func (b *booster) bestSplit(rows, inputs []int, total float64) (input int, threshold float64) {
+	threshold = math.MaxFloat64
+	if len(rows) < 2*leastLeaf {
+		return input, threshold
+	}
+	n := float64(len(rows))
+	best := total * total / n
+	for _, candidate := range inputs {
+		var sums, counts [mostCuts + 1]float64
+		bins := b.bins[candidate]
+		for _, i := range rows {
+			sums[bins[i]] += b.residuals[i]
+			counts[bins[i]]++
+		}
+		var sum, count float64
+		for bin, cut := range b.cuts[candidate] {
+			sum += sums[bin]
+			count += counts[bin]
+			if count < leastLeaf || n-count < leastLeaf {
+				continue
+			}
+			if gain := sum*sum/count + (total-sum)*(total-sum)/(n-count); gain > best {
+				best, input, threshold = gain, candidate, cut
+			}
+		}
+	}
+	return input, threshold
+}

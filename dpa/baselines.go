@@ -60,7 +60,7 @@ func fitBaselines(s sample, from uint64) (baselines []*logs.Baseline, best int) 
 	}
 	boosted := &logs.Baseline{Name: "boosted", Linear: baselines[0].Linear} // which is all that one student allows
 	if len(s.parts) > 0 {
-		model, miss := trees.Fit(s.table(func(e logs.Evidence) []float64 { return e.Counts }), s.labels, s.parts, from)
+		model, miss := trees.Fit(s.table(logs.Evidence.ForTrees), s.labels, s.parts, from)
 		boosted, errors = &logs.Baseline{Name: "boosted", Trees: model}, append(errors, miss)
 	}
 	return append(baselines, boosted), slices.Index(errors, slices.Min(errors))

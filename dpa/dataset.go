@@ -70,11 +70,6 @@ func (d *dataset) fill(log *Log, scores []Score, c Config) (err error) {
 		return err
 	}
 	d.codebook = d.corpus.codebook
-	for _, column := range log.own {
-		if !d.codebook.Has(column.Name) {
-			warn("the feature %s is not used: it has no values before the tests, or none that %d students share", column.Name, rare)
-		}
-	}
 	if err := d.addExamples(scores, log, c.Model.Window, warn); err != nil {
 		return err
 	}

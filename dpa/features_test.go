@@ -201,7 +201,7 @@ func TestMixFollowsTheEvidence(t *testing.T) {
 	var truth []float64
 	for range 1000 {
 		y := rng.NormFloat64()
-		parts, truth = append(parts, [logs.PartCount]float64{y + rng.NormFloat64(), 9, y + 0.5*rng.NormFloat64()}), append(truth, y)
+		parts, truth = append(parts, [logs.PartCount]float64{y + rng.NormFloat64(), 9, y + 0.5*rng.NormFloat64(), 9}), append(truth, y)
 	}
 	if mix := fitMix(parts, truth, 1000); math.Abs(mix[logs.PartNetwork]-0.8) > 0.05 { // weights go as one over the variance
 		t.Errorf("1000 students gave %v", mix)

@@ -77,7 +77,7 @@ func (t *trainer) fitMethods(f fold, examples []int, net tuned, evidence []logs.
 	return m, best
 }
 
-// predict returns what each method makes of one example. A baseline is held to the same limits as the model.
+// predict returns what each method makes of one example.
 func (t *trainer) predict(m methods, e logs.Evidence, network float64) map[string]float64 {
 	parts := m.Parts(e, network)
 	values := map[string]float64{"model": logs.Mixed(m.Mix, parts), "network": parts[logs.PartNetwork]}
@@ -85,7 +85,7 @@ func (t *trainer) predict(m methods, e logs.Evidence, network float64) map[strin
 		values["ridge"], values["probe"] = parts[logs.PartRidge], parts[logs.PartProbe]
 	}
 	for _, b := range m.baselines {
-		values[b.Name] = logs.Clamp(b.Predict(e), m.Limits[:])
+		values[b.Name] = logs.Clamp(b.Predict(e), t.config.Interval.Range)
 	}
 	return values
 }

@@ -106,17 +106,18 @@ func TestDamagedModelIsAnError(t *testing.T) {
 	unsealed := strings.Replace(manifest, `"checksum"`, `"unused"`, 1) // so that the checks behind the checksum are reached
 	edit := func(old, with string) [2]string { return [2]string{strings.Replace(unsealed, old, with, 1), weights} }
 	for want, files := range map[string][2]string{
-		"":                      {manifest, weights},
-		"cut short":             {manifest, weights[:len(weights)-4]},
-		"checksum":              {manifest, weights[:len(weights)-4] + "\x01\x02\x03\x04"},
-		"manifest.json is dama": {manifest[:len(manifest)/2], weights},
-		"doesn't match":         {strings.Replace(manifest, `"intercept": `, `"intercept": 1`, 1), weights},
-		"formats up to 1":       edit(`"format": 1`, `"format": 2`),
-		"not a dpa model":       edit(`"kind": "dpa"`, `"kind": "sciedbert"`),
-		"past the limits":       edit(`"layers": 1`, `"layers": 1000000000`),
-		"has shape":             edit(`"feed_forward": 16`, `"feed_forward": 16000000000`),
-		"is missing":            edit(`"layers": 1`, `"layers": 2`),
-		"no encoder":            edit(`"performer"`, `"gru"`),
+		"":                         {manifest, weights},
+		"cut short":                {manifest, weights[:len(weights)-4]},
+		"checksum":                 {manifest, weights[:len(weights)-4] + "\x01\x02\x03\x04"},
+		"manifest.json is dama":    {manifest[:len(manifest)/2], weights},
+		"doesn't match":            {strings.Replace(manifest, `"intercept": `, `"intercept": 1`, 1), weights},
+		"formats up to 2":          edit(`"format": 2`, `"format": 3`),
+		"a baseline has the wrong": edit(`"linear": {`, `"lost": {`),
+		"not a dpa model":          edit(`"kind": "dpa"`, `"kind": "sciedbert"`),
+		"past the limits":          edit(`"layers": 1`, `"layers": 1000000000`),
+		"has shape":                edit(`"feed_forward": 16`, `"feed_forward": 16000000000`),
+		"is missing":               edit(`"layers": 1`, `"layers": 2`),
+		"no encoder":               edit(`"performer"`, `"gru"`),
 	} {
 		predictor, err := dpa.OpenFS(fstest.MapFS{"manifest.json": {Data: []byte(files[0])}, "weights.safetensors": {Data: []byte(files[1])}})
 		if err == nil {

@@ -51,18 +51,22 @@ func (t *trainer) crossValidate(ctx context.Context, starts []start) error {
 	r, last := t.result, starts[len(starts)-1]
 	r.manifest = logs.Model{Window: t.config.Model.Window, Tower: last.spec, Inputs: t.finetuneInputs(last), Codebook: t.codebook}
 	r.weights, r.Predictions = nn.Arrays{}, make([]Prediction, len(t.scores))
-	counter := logs.NewCounter(t.codebook, &t.Examples)
-	evidence, err := t.gatherEvidence(last, counter)
-	if err != nil {
-		return err
+	pooled := make([][]float64, len(t.scores))
+	if *t.config.Finetune.Blend {
+		var err error
+		if pooled, err = t.freeze(last); err != nil {
+			return err
+		}
 	}
+	counter := logs.NewCounter(t.codebook, &t.Examples)
+	evidence := t.gatherEvidence(counter, pooled, t.config.Model.Window)
 	for k, f := range t.folds {
 		net, err := t.bestNetwork(ctx, f, starts)
 		if err != nil {
 			return err
 		}
 		nn.Put(r.weights, logs.MemberPrefix(k), net.weights)
-		member := t.completeFold(f, net, evidence)
+		member := t.completeFold(f, net, evidence[k])
 		r.manifest.Members = append(r.manifest.Members, member)
 		if member.Baseline != nil && member.Baseline.Trees != nil {
 			r.manifest.Counter = counter
@@ -78,20 +82,6 @@ func (t *trainer) crossValidate(ctx context.Context, starts []start) error {
 	}
 	r.manifest.Calibration = calibrate(r.Predictions, t.config.Interval)
 	return nil
-}
-
-// gatherEvidence returns what the regressions and the trees read of every example.
-func (t *trainer) gatherEvidence(from start, counter *logs.Counter) (evidence []logs.Evidence, err error) {
-	pooled := make([][]float64, len(t.scores))
-	if *t.config.Finetune.Blend {
-		if pooled, err = t.freeze(from); err != nil {
-			return nil, err
-		}
-	}
-	for i := range t.scores {
-		evidence = append(evidence, logs.Evidence{Summaries: t.Summaries[i], Pooled: pooled[i], Counts: counter.Describe(t.codebook, &t.Examples, i)})
-	}
-	return evidence, nil
 }
 
 // freeze keeps the pre-trained encoder for the probes, and returns its pooled state for every example.

@@ -198,7 +198,7 @@ func (p *answers) train(ctx context.Context, options training.Options, repeat in
 		columns: append([]string{"fold", "id", "item", "group", "score", "second_score", "prediction", "confidence", "review", "note"}, answerMethods[1:]...),
 	}
 	tested := []string{detail.metric}
-	if p.Split.Untested { // only validation data can then tell arms apart
+	if detail.config.Split.Untested { // only validation data can then tell arms apart
 		tested = append(tested, jsonKey(p.Data, p.Split))
 	}
 	for _, each := range r.Predictions {

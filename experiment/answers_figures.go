@@ -54,6 +54,7 @@ func foldName(fold string) string { return cmp.Or(fold, "all") }
 
 func newAnswerDetail(r *sciedbert.Result, config sciedbert.Config) answerDetail {
 	d := answerDetail{config: config, agreements: r.Agreements, metric: "qwk", repeats: 1}
+	d.config.Split.Untested = len(r.Predictions) == 0
 	labels, items := []string{}, map[string]sciedbert.Item{}
 	for _, item := range r.Overview.Items {
 		items[item.Name] = item
@@ -61,7 +62,7 @@ func newAnswerDetail(r *sciedbert.Result, config sciedbert.Config) answerDetail 
 			d.metric = "accuracy"
 		}
 	}
-	if len(r.Predictions) > 0 && math.IsNaN(r.Mean("model", d.metric)) {
+	if !d.config.Split.Untested && math.IsNaN(r.Mean("model", d.metric)) {
 		d.metric = "accuracy"
 	}
 	value := func(score string) float64 {

@@ -13,10 +13,10 @@ import (
 const mostItemsShown = 12
 
 func (p *answers) present(all []*outcome, best *outcome) presentation {
-	if p.Split.Untested {
+	d, pooled := best.detail.(answerDetail), best.pooled.(answerDetail)
+	if d.config.Split.Untested {
 		return untestedPresentation(all, best)
 	}
-	d, pooled := best.detail.(answerDetail), best.pooled.(answerDetail)
 	shown := presentation{
 		verdict: pooled.verdict(), differences: answerDifferences(all), main: answerTable(all, best),
 		about: d.metricName() + " against the first rater, on held-out answers; higher is better. The network is the model " +
@@ -47,7 +47,7 @@ func untestedPresentation(all []*outcome, best *outcome) presentation {
 		verdict: report.Verdict{
 			Tone:     report.Warn,
 			Headline: "This model is untested: use it only if the same experiment did well with a test.",
-			Detail:   "With split.test: 0, no answer was held out to test it. Quote the figures of a run without that setting." + armNote(all, best),
+			Detail:   "No answer was held out to test it, so quote only the figures of a run that had a test." + armNote(all, best),
 		},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -109,8 +110,14 @@ func (l *logs) check(ctx context.Context) (*inspection, error) {
 		return nil, err
 	}
 	o, err := dpa.Check(ctx, d.Data, l.Config)
+	warnings := l.arm.unusedKeys(l.Data.UnusedForLogs())
+	for _, name := range slices.Sorted(maps.Keys(l.Data.Features)) {
+		if !slices.Contains(o.Features, name) {
+			warnings = append(warnings, "the feature "+name+" is not used: it has no values before the tests, or none that enough students share")
+		}
+	}
 	return &inspection{
-		Tables: []reading{{"log", d.log}, {"scores", d.scores}}, Overview: o, Warnings: append(l.arm.unusedKeys(l.Data.UnusedForLogs()), o.Warnings...),
+		Tables: []reading{{"log", d.log}, {"scores", d.scores}}, Overview: o, Warnings: append(warnings, o.Warnings...),
 		facts: []string{
 			"Features: " + strings.Join(o.Features, ", "),
 			fmt.Sprintf("Pre-training may read %d interactions of %d students.", o.Interactions, o.Histories),

@@ -61,12 +61,12 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if r.Config, err = config.fitted(r.base.config); err != nil {
 		return nil, err
 	}
-	folds := r.folds(data)
+	folds, err := r.testedFolds(data)
+	if err != nil {
+		return nil, err
+	}
 	r.Seed = seed.Repeat(r.Seed, r.Repeat) // now that the splits are made
 	for _, f := range folds {
-		if len(f.test) == 0 && !r.Split.Untested {
-			return nil, fmt.Errorf("%d answers are too few, or too alike, to hold some out for testing; give more, or test data, or fewer folds, or split.test: 0", len(data.Train))
-		}
 		p := foldPlan{fold: f}
 		if p.model, err = r.newModel(f); err != nil {
 			return nil, err
@@ -82,6 +82,28 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	r.warnAbout(r.plans[0])
 	return r, nil
 }
+
+// testedFolds returns the folds that have test answers. If there are none, it returns one that is untested.
+func (r *plan) testedFolds(data Data) ([]fold, error) {
+	folds := r.folds(data)
+	if r.Split.Untested {
+		return folds, nil
+	}
+	tested := slices.DeleteFunc(slices.Clone(folds), func(f fold) bool { return len(f.test) == 0 })
+	switch {
+	case len(data.Test) == 0 && len(data.Train) < leastAnswers:
+		return nil, fmt.Errorf("%d answers are too few to hold some out for testing; give more, or test data", len(data.Train))
+	case len(tested) == 0:
+		r.Warn("the answers are too few or too alike for any to be held out, so the model is untested; give more, or test data")
+		return folds[:1], nil
+	case len(tested) < len(folds):
+		r.Warn("the answers are too few or too alike for %d folds; only %d have test answers", len(folds), len(tested))
+	}
+	return tested, nil
+}
+
+// leastAnswers are needed to have one each to train, to validate and to test.
+const leastAnswers = 3
 
 // tidy returns a copy in which no score has spaces round it.
 func tidy(answers []Scored) []Scored {

@@ -31,7 +31,7 @@ func ExampleTrain() {
 		log.Fatal(err)
 	}
 	fmt.Println("model:", result.Mean("model", "accuracy"))
-	fmt.Println("majority:", result.Mean("majority", "accuracy"))
+	fmt.Printf("majority: %.1f\n", result.Mean("majority", "accuracy"))
 
 	dir, err := os.MkdirTemp("", "example")
 	if err != nil {

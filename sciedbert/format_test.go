@@ -1,30 +1,82 @@
 package sciedbert
 
 import (
-	"fmt"
+	"encoding/json"
+	"errors"
+	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
 )
 
 // The first release wrote testdata/format-1-checkpoints, in bf16, when this training was stopped at the third step of
-// fine-tuning. That stage is found only by way of the key of the stage before it.
+// fine-tuning. Its pre-training holds for the same test answers. Its fine-tuning had another validation split.
 func TestFormat1CheckpointResumesAtItsPrecision(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("testdata/format-1-checkpoints")))
-	var trained []string
-	options := training.Options{Dir: dir, Progress: func(p training.Progress) {
-		if !p.Replayed && !p.Done {
-			trained = append(trained, fmt.Sprint(p.Stage, " ", p.Step))
+	var data Data
+	for i, a := range generate("", 60, 1) {
+		if slices.Contains([]int{2, 15, 17, 19, 24, 27, 31, 32, 40, 56, 57, 58}, i) {
+			data.Test = append(data.Test, a)
+		} else {
+			data.Train = append(data.Train, a)
 		}
-	}}
+	}
 	config := Config{Base: tinyBase, Pretrain: stages(4, pretrain.MLM{}), Finetune: Finetune{Steps: 6}}
-	_, err := Train(t.Context(), Data{Train: generate("", 60, 1)}, config, options)
-	must(t, err)
-	if !slices.Equal(trained, []string{"finetune 4", "finetune 5", "finetune 6"}) {
-		t.Errorf("it took the steps %q", trained)
+	run := func(dir string) (trained []string, log string) {
+		var text strings.Builder
+		_, err := Train(t.Context(), data, config, training.Options{
+			Dir:    dir,
+			Logger: slog.New(slog.NewTextHandler(&text, nil)),
+			Progress: func(p training.Progress) {
+				if !p.Replayed && p.Done {
+					trained = append(trained, p.Stage)
+				}
+			},
+		})
+		must(t, err)
+		return trained, text.String()
+	}
+	trained, log := run(dir)
+	if !slices.Equal(trained, []string{"finetune"}) || strings.Count(log, "from its start") != 1 || !strings.Contains(log, "finetune is trained from its start") {
+		t.Errorf("it trained %q, and logged:\n%s", trained, log)
+	}
+
+	// A folder that this recipe began gets no such line.
+	fresh := t.TempDir()
+	run(fresh)
+	config.Finetune.Steps++
+	if _, log := run(fresh); strings.Contains(log, "from its start") {
+		t.Errorf("it logged:\n%s", log)
+	}
+}
+
+// The models in testdata/format-2 and their scores are a promise: never write them again.
+// One has an item whose scores are a quantity, and the other has n-grams alone.
+func TestFormat2StillOpens(t *testing.T) {
+	for _, name := range []string{"quantity", "baseline"} {
+		dir := filepath.Join("testdata", "format-2", name)
+		var want []Score
+		encoded, err := os.ReadFile(dir + ".json")
+		must(t, errors.Join(err, json.Unmarshal(encoded, &want)))
+		got := mustScore(t, open(t, dir), answersOf(generate("", 6, 7))...)
+		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4)); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestAModelIsSavedAtTheOldestFormat(t *testing.T) {
+	manifest, err := os.ReadFile(filepath.Join(save(t, trained(t)), "manifest.json"))
+	if err != nil || !strings.Contains(string(manifest), `"format": 1,`) {
+		t.Errorf("%.40s, %v", manifest, err)
 	}
 }

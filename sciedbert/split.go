@@ -57,7 +57,7 @@ func (c Config) folds(d Data) []fold {
 		f := &folds[i]
 		f.splitter = s
 		f.train, _ = s.divide(f.train, "labels", s.quantile(f.train, "labels", c.Finetune.Labels), 1)
-		f.train, f.validation = s.divide(f.train, "validation", 0, c.Split.Validation)
+		f.train, f.validation = s.setAsideValidation(f.train, c.Split.Validation)
 	}
 	return folds
 }
@@ -123,6 +123,24 @@ func (s splitter) divide(answers []Scored, purpose string, low, high float64) (k
 		}
 	}
 	return kept, taken
+}
+
+// setAsideValidation leaves in training any one wording that would fill the validation set alone, since it would calibrate nothing.
+func (s splitter) setAsideValidation(answers []Scored, share float64) (train, validation []Scored) {
+	train, taken := s.divide(answers, "validation", 0, share)
+	copies := map[[2]string]float64{}
+	for _, a := range taken {
+		copies[s.unit(a)]++
+	}
+	byWording := s.by != splitByStudent && s.by != splitByItem
+	for _, a := range taken {
+		if byWording && copies[s.unit(a)] > max(1, share*float64(len(answers))) {
+			train = append(train, a)
+		} else {
+			validation = append(validation, a)
+		}
+	}
+	return train, validation
 }
 
 // family names the answers that an item learns from: its own, or if items are held out, all.

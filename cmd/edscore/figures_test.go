@@ -183,7 +183,8 @@ func TestRepeatsAverageSeedsOnTheSameSplits(t *testing.T) {
 		one, three := resultsOf(t, once), resultsOf(t, thrice)
 		// A baseline that draws nothing at random shows that the splits are the same.
 		fixed := map[string]string{"mae": "main linear mae", "qwk": "main majority accuracy"}[metric]
-		if one[fixed] == 0 || one[fixed] != three[fixed] || three[fixed+"_sd"] != 0 || three["main network "+metric+"_sd"] == 0 {
+		varying := map[string]string{"mae": "mae", "qwk": "confidence"}[metric]
+		if one[fixed] == 0 || one[fixed] != three[fixed] || three[fixed+"_sd"] != 0 || three["main model "+varying] == one["main model "+varying] {
 			t.Errorf("one repeat has %v, and three have %v", one, three)
 		}
 		contains(t, stdout, fmt.Sprintf(map[string]string{"mae": "%.2f", "qwk": "%.3f"}[metric], three["main network "+metric]))

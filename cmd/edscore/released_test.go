@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -66,6 +67,9 @@ func fieldsOf(t *testing.T, name, text string) (lines []string) {
 	}
 }
 
+// confusionCell matches the metrics whose presence depends on what a model predicts.
+var confusionCell = regexp.MustCompile(`^confusion\.\d\.\d$`)
+
 func TestReleasedOutputsRemain(t *testing.T) {
 	stdout := func(args ...string) string {
 		out, _ := call(t, 0, args...)
@@ -79,7 +83,8 @@ func TestReleasedOutputsRemain(t *testing.T) {
 			lines = append(lines, columnsOf(t, kind+" "+name, readFile(t, out, name))...)
 		}
 		for _, row := range records(t, readFile(t, out, "results.csv"))[1:] {
-			lines = append(lines, fmt.Sprintf("%s results.csv has %s %s", kind, row[1], row[4]))
+			metric := confusionCell.ReplaceAllString(row[4], "confusion.HUMAN.MODEL")
+			lines = append(lines, fmt.Sprintf("%s results.csv has %s %s", kind, row[1], metric))
 		}
 		for _, name := range []string{"run.json", "metrics.jsonl"} {
 			lines = append(lines, fieldsOf(t, kind+" "+name, readFile(t, out, name))...)

@@ -39,7 +39,8 @@ func TestScoreUsesTheMappingOfTraining(t *testing.T) {
 	}
 	train := writeFile(t, "Essay,Mark\n"+strings.Repeat("metal conducts,yes\nwood is cold,no\n", 20), dir, "train.csv")
 	file := writeFile(t, "kind: sciedbert\ndata: {train: train.csv, columns: {text: Essay, score: Mark}}\nfinetune: {steps: 5}\n", dir, "e.yaml")
-	call(t, 0, "run", file, "--out", filepath.Join(dir, "out"), "--set", "base="+base)
+	verdict, _ := call(t, 0, "run", file, "--out", filepath.Join(dir, "out"), "--set", "base="+base)
+	contains(t, verdict, "untested") // it has only two different answers
 	model := filepath.Join(dir, "out", "model")
 	out, _ := call(t, 0, "score", "--model", model, train)
 	if rows := records(t, out); !slices.Equal(rows[1][:3], []string{"1", "", "yes"}) || !slices.Equal(rows[2][:3], []string{"2", "", "no"}) {

@@ -44,8 +44,15 @@ func histories(n int) (list []predict.History) {
 	return list
 }
 
-// The model in testdata/format-1 and its predictions, which libtorch made, are a promise: never write them again.
-func TestFormat1OpensAndPredictsTheSame(t *testing.T) {
+// The models in testdata and their predictions are a promise: never write them again. libtorch made those of format 1.
+// Format 2's members have both kinds of baseline.
+func TestEveryFormatOpensAndPredictsTheSame(t *testing.T) {
+	for _, dir := range []string{model, "../testdata/format-2"} {
+		t.Run(dir, func(t *testing.T) { predictsAsRecorded(t, dir) })
+	}
+}
+
+func predictsAsRecorded(t *testing.T, model string) {
 	var recorded struct {
 		Histories []predict.History
 		Estimates []predict.Estimate

@@ -45,9 +45,9 @@ func NewCounter(c *Codebook, e *Examples) *Counter {
 	return counter
 }
 
-// Describe returns example i's summaries, its length, and then the figures of each feature. What can't be known is NaN.
+// Describe returns example i's length, and then the figures of each feature. What can't be known is NaN.
 func (counter *Counter) Describe(c *Codebook, e *Examples, i int) []float64 {
-	row := append(slices.Clone(e.Summaries[i]), float64(e.Length(i)))
+	row := []float64{float64(e.Length(i))}
 	credit := slices.Repeat([]float64{math.NaN()}, e.Length(i))
 	if j := slices.IndexFunc(c.Features, func(f Feature) bool { return f.Name == pretrain.Correctness }); j >= 0 {
 		credit = e.values(i, j)
@@ -71,7 +71,7 @@ func (counter *Counter) Describe(c *Codebook, e *Examples, i int) []float64 {
 
 // width is the length of a description.
 func (counter *Counter) width(c *Codebook) int {
-	width := SummaryCount + 1
+	width := 1
 	for j, f := range c.Features {
 		if len(f.Values) == 0 {
 			width += 1 + perNumber

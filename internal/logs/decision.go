@@ -36,6 +36,9 @@ type Evidence struct {
 	Pooled, Counts []float64
 }
 
+// ForTrees returns the row that trees read.
+func (e Evidence) ForTrees() []float64 { return slices.Concat(e.Summaries, e.Counts) }
+
 // Parts returns each part's prediction.
 func (m Member) Parts(e Evidence, network float64) [PartCount]float64 {
 	parts := [PartCount]float64{
@@ -60,7 +63,7 @@ func Mixed(mix, parts [PartCount]float64) (y float64) {
 	return y
 }
 
-// Baseline is a regression on the summaries, or boosted trees on the counts.
+// Baseline is a regression on the summaries, or boosted trees on those and the counts.
 type Baseline struct {
 	Name   string       `json:"name"`
 	Linear Linear       `json:"linear,omitzero"`
@@ -70,7 +73,7 @@ type Baseline struct {
 // Predict applies the baseline.
 func (b *Baseline) Predict(e Evidence) float64 {
 	if b.Trees != nil {
-		return b.Trees.Predict(e.Counts)
+		return b.Trees.Predict(e.ForTrees())
 	}
 	return b.Linear.Predict(e.Summaries)
 }

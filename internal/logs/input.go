@@ -18,7 +18,7 @@ type Examples struct {
 // Add appends the window of a past that ends at takenAt.
 func (e *Examples) Add(c *Codebook, p Past, window int, takenAt time.Time) {
 	c.Encode(&e.Seqs, p, window-1)
-	e.Summaries = append(e.Summaries, c.summarise(p.latest(window-1), takenAt))
+	e.Summaries = append(e.Summaries, c.Summarise(p.latest(window-1), takenAt))
 }
 
 // Length returns the number of interactions in example i.

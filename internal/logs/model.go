@@ -103,7 +103,7 @@ func (m *Model) checkBaseline(b *Baseline) error {
 	case b.Trees != nil && m.Counter == nil:
 		return errors.New("it has trees, and nothing for them to read")
 	case b.Trees != nil:
-		return b.Trees.Check(m.Counter.width(m.Codebook))
+		return b.Trees.Check(SummaryCount + m.Counter.width(m.Codebook))
 	case len(b.Linear.Weights) != SummaryCount || len(b.Linear.Means) != SummaryCount:
 		return errors.New("a baseline has the wrong number of weights")
 	}

@@ -20,8 +20,8 @@ const (
 	SummaryCount
 )
 
-// summarise describes a window of interactions. What can't be known is NaN.
-func (c *Codebook) summarise(window Past, takenAt time.Time) []float64 {
+// Summarise describes a window of interactions. What can't be known is NaN.
+func (c *Codebook) Summarise(window Past, takenAt time.Time) []float64 {
 	s := slices.Repeat([]float64{math.NaN()}, SummaryCount)
 	marked := slices.DeleteFunc(slices.Clone(window), func(row *history.Interaction) bool { return row.Correct == nil })
 	if len(marked) == 0 {

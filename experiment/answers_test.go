@@ -172,12 +172,16 @@ func TestAnswersVerdict(t *testing.T) {
 		levels := r.Overview.Items[0].Levels
 		for i := range 120 {
 			r.Predictions = append(r.Predictions, sciedbert.Prediction{
-				Answer: sciedbert.Scored{Score: levels[right(i)]}, Model: sciedbert.Score{Prediction: levels[c.model(i)]},
+				Answer: sciedbert.Scored{Score: levels[right(i)]}, Model: sciedbert.Score{Prediction: levels[c.model(i)], Confidence: 0.95},
 				Methods: map[string]string{"model": levels[c.model(i)], "tfidf": levels[c.tfidf(i)], "majority": "a"},
 			})
 		}
-		if got := newAnswerDetail(r, sciedbert.Config{}).verdict().Headline; !strings.Contains(got, want) {
-			t.Errorf("got %q, want %q", got, want)
+		v := newAnswerDetail(r, sciedbert.Config{}).verdict()
+		if !strings.Contains(v.Headline, want) {
+			t.Errorf("got %q, want %q", v.Headline, want)
+		}
+		if alwaysRight := c.model(3) == 0 && c.model(1) == 1; strings.Contains(v.Detail, "confidence is too high") == alwaysRight {
+			t.Errorf("%s: with a confidence of 0.95, the verdict is %q", want, v.Detail)
 		}
 	}
 }

@@ -116,6 +116,7 @@ func (d answerDetail) verdict() report.Verdict {
 	} else {
 		v.Detail += " The usual bars for live use are for scores that have an order, so they weren't applied."
 	}
+	d.addOverconfidence(&v)
 	for _, g := range d.groups() {
 		if math.Abs(g.dsm[0]) > dsmBar {
 			if v.Detail += fmt.Sprintf(" Group %s has a DSM of %+.2f, beyond the usual %.2f.", g.name, g.dsm[0], dsmBar); v.Tone == report.Good {
@@ -124,6 +125,22 @@ func (d answerDetail) verdict() report.Verdict {
 		}
 	}
 	return v
+}
+
+// addOverconfidence warns if the model is clearly surer of the test answers than it is right.
+func (d answerDetail) addOverconfidence(v *report.Verdict) {
+	const tolerated = 0.03
+	every := d.where(nil)
+	excess := func(rows []int) float64 { return d.mean(rows, confidence) - d.mean(rows, correctness) }
+	if low, _ := d.interval(every, excess); !(low > 0 && excess(every) > tolerated) {
+		return
+	}
+	v.Detail += fmt.Sprintf(" Its confidence is too high on these answers: %s on average, and %s are right. "+
+		"They may be unlike the training answers, or those are too few to calibrate it; raise review.share to allow for that.",
+		percent(d.mean(every, confidence)), percent(d.mean(every, correctness)))
+	if v.Tone == report.Good {
+		v.Tone = report.Warn
+	}
 }
 
 func (d answerDetail) addBars(v *report.Verdict) {

@@ -26,7 +26,7 @@ type stagePlan struct {
 func (r *plan) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
 	var plans []stagePlan
 	schema, test := textSchema(r.base.tokenizer, r.Model.Window), newTestText(r.base.tokenizer, f.test)
-	for i, stage := range r.Config.Pretrain {
+	for i, stage := range r.Pretrain {
 		p := stagePlan{Stage: stage.Stage, schema: schema}
 		p.Name = f.label(schedule.StageName(i, p.Name))
 		var err error

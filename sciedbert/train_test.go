@@ -238,7 +238,7 @@ func (o causal) Plan(ctx context.Context, s pretrain.Schema) (pretrain.Plan, err
 func TestBadInputIsRefusedBeforeTraining(t *testing.T) {
 	for want, change := range map[string]func(*Data, *Config){
 		"no scored answers":            func(d *Data, _ *Config) { d.Train = nil },
-		"too few to hold some out":        func(d *Data, _ *Config) { d.Train = d.Train[:2] },
+		"too few to hold some out":     func(d *Data, _ *Config) { d.Train = d.Train[:2] },
 		"training answer 3 has no":     func(d *Data, _ *Config) { d.Train[2].Score = " " },
 		`mix numbers, such as 0, and`:  func(d *Data, _ *Config) { d.Train[2].Score, d.Test = "NaN", generate("", 3, 2) },
 		`test answer has the score "a`: func(d *Data, _ *Config) { d.Test = relabel(generate("", 3, 2), "a", "b", "c") },

@@ -86,6 +86,8 @@ func TestLabelsMatchInAnyCase(t *testing.T) {
 	if got, _ := figuresOf(t, filepath.Join(figures, "label-case.csv"), "--system", "m", "--human", "h"); got["accuracy"] != 0.833 {
 		t.Errorf("accuracy is %v", got["accuracy"])
 	}
+	file := writeFile(t, "h,m,school\n1,1,north\n2,2,NORTH\n1,2,south\n", t.TempDir(), "s.csv")
+	evaluated(t, map[string]any{"groups.north.n": 2.0}, file, "--system", "m", "--human", "h", "--group", "school")
 }
 
 func TestItemsAreNotPooledInSilence(t *testing.T) {

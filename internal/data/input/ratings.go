@@ -45,7 +45,7 @@ type Ratings struct {
 // It refuses a human's score that is off its scale or is a stray. The system's may be anything.
 func ReadRatings(d Data, path string, columns RatingColumns) (Ratings, Summary, error) {
 	s := newSummarizer()
-	r := ratingReader{columns: columns, scoreNames: append([]string{columns.System}, columns.Humans...)}
+	r := ratingReader{columns: columns, scoreNames: append([]string{columns.System}, columns.Humans...), spellings: map[[2]string]string{}}
 	l := layout{extra: slices.Concat(r.scoreNames, columns.Groups)}
 	if columns.Item != "" {
 		l.extra = append(l.extra, columns.Item)
@@ -76,6 +76,8 @@ type ratingReader struct {
 	scoreNames []string
 	// kinds has the places of the first number and of the first label.
 	kinds scale
+	// spellings has the first spelling of each item and group, by its column and its lower case.
+	spellings map[[2]string]string
 }
 
 func (r *ratingReader) read(t *sheet) error {
@@ -89,9 +91,9 @@ func (r *ratingReader) read(t *sheet) error {
 			case i < len(r.scoreNames):
 				row.Scores = append(row.Scores, r.score(t, f))
 			case i < len(r.scoreNames)+len(r.columns.Groups):
-				row.Groups = append(row.Groups, t.id(f))
+				row.Groups = append(row.Groups, r.name(t, f))
 			default:
-				row.Item = t.id(f)
+				row.Item = r.name(t, f)
 			}
 		}
 		for col := range t.Header {
@@ -126,6 +128,21 @@ func (r *ratingReader) likelyItem(t *sheet) int {
 	}
 	names := append([]string{"item", "question"}, lookalikes["item"]...)
 	return slices.IndexFunc(t.Header, func(name string) bool { return slices.Contains(names, table.Fold(name)) })
+}
+
+// name reads an item or a group. Names that differ only in case are one, with a warning.
+func (r *ratingReader) name(t *sheet, f field) string {
+	name := t.id(f)
+	key := [2]string{t.Header[f.col], strings.ToLower(name)}
+	first, ok := r.spellings[key]
+	if !ok {
+		r.spellings[key] = name
+		return name
+	}
+	if first != name {
+		t.summary.warn("%q in the column %q is taken to be %q", name, key[0], first)
+	}
+	return first
 }
 
 func (r *ratingReader) score(t *sheet, f field) float64 {

@@ -46,9 +46,9 @@ test-kernels:
 	GOARCH=arm64 go test -exec '$(QEMU) -cpu cortex-a72' -short ./sciedbert/score ./dpa/predict
 	GOARCH=arm64 go test -exec '$(QEMU)' -run TestNativeTiny ./sciedbert
 
-# PYTHON has torch and transformers. With ONLY=MiniLM, no other checkpoint is downloaded.
+# PYTHON has torch and transformers. ONLY picks checkpoints by a pattern, and no other is downloaded.
 test-real: env
-	export EDSCORE_PYTHON_TORCH='$(or $(PYTHON),python3)' && $(GO) test -count=1 -v -timeout 25m -run 'TestReal/$(ONLY)' ./sciedbert
+	export EDSCORE_PYTHON_TORCH='$(or $(PYTHON),python3)' && $(GO) test -count=1 -v -timeout 25m -run 'TestReal/($(ONLY))' ./sciedbert
 
 compat: env
 	. build/env.sh && scripts/compat.sh

@@ -85,7 +85,12 @@ func (p *answers) inputs() []string {
 		files = append(files, p.paths(s.Corpus...)...)
 	}
 	if dir, isFolder := p.base(); isFolder {
-		for _, name := range []string{"config.json", "vocab.txt", "tokenizer_config.json", "model.safetensors", "pytorch_model.bin"} {
+		names := []string{"config.json", "vocab.txt", "tokenizer_config.json", "added_tokens.json", "model.safetensors", "pytorch_model.bin"}
+		if _, err := os.Stat(filepath.Join(dir, "vocab.txt")); err != nil { // with one, a released run's record lacks it
+			names = append(names, "tokenizer.json")
+		}
+		shards, _ := hub.Shards(dir) // most have none, and reading the base reports a damaged list
+		for _, name := range append(names, shards...) {
 			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
 				files = append(files, filepath.Join(dir, name))
 			}

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/folder"
@@ -17,7 +19,7 @@ import (
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/weights"
-	"github.com/edscore-go/edscore/internal/text/wordpiece"
+	"github.com/edscore-go/edscore/internal/text/tokenizer"
 )
 
 // ErrUnavailable is wrapped by the error for a base that is not in the cache and could not be downloaded.
@@ -29,12 +31,15 @@ const (
 	pytorchFile     = "pytorch_model.bin"
 )
 
-// checkpoint is a BERT as Hugging Face stores one: the base, or the outcome of a stage.
+// checkpoint is an encoder as Hugging Face stores one: the base, or the outcome of a stage.
 type checkpoint struct {
-	config    nn.BERTConfig
-	tokenizer *wordpiece.Tokenizer
-	weights   nn.BERTWeights
-	// key identifies all three.
+	architecture nn.Architecture
+	// configJSON is the file that config came from.
+	configJSON []byte
+	config     nn.BERTConfig
+	tokenizer  *tokenizer.Tokenizer
+	weights    nn.BERTWeights
+	// key identifies the config, the tokenizer and the weights.
 	key string
 }
 
@@ -70,33 +75,56 @@ func readCheckpoint(dir string, m Model) (*checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.config, err = nn.ParseBERTConfig(encoded); err != nil {
+	if b.architecture, b.config, err = nn.ParseConfig(encoded); err != nil {
 		return nil, fmt.Errorf("%s: %w", configFile, err)
 	}
+	b.configJSON = encoded
 	if m.Dropout != nil {
 		b.config.Dropout, b.config.AttentionDropout = *m.Dropout, *m.Dropout
 	}
 	if b.tokenizer, err = answers.OpenTokenizer(files, m.Lowercase, b.config); err != nil {
 		return nil, err
 	}
-	name := safetensorsFile
-	arrays, _, err := weights.Read(files, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		name = pytorchFile
-		arrays, err = weights.ReadPyTorch(filepath.Join(dir, name))
-	}
+	arrays, names, err := readWeights(dir)
 	if err != nil {
 		return nil, err
 	}
-	if b.weights, err = nn.ImportBERT(arrays, b.config); err == nil {
-		err = b.weights.Check(b.config)
+	if b.weights, err = b.architecture.Import(arrays, b.config); err != nil {
+		return nil, fmt.Errorf("%s: %w", strings.Join(names, ", "), err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	identity := []any{b.config, b.tokenizer.Files()}
+	for _, name := range names {
+		sum, err := folder.Checksum(files, name)
+		if err != nil {
+			return nil, err
+		}
+		identity = append(identity, sum)
 	}
-	sum, err := folder.Checksum(files, name)
-	b.key = schedule.Fingerprint(b.config, b.tokenizer.Files(), sum)
-	return b, err
+	b.key = schedule.Fingerprint(identity...)
+	return b, nil
+}
+
+// readWeights reads model.safetensors, or else its shards, or else pytorch_model.bin. It also returns the files' names.
+func readWeights(dir string) (arrays nn.Arrays, names []string, err error) {
+	names = []string{safetensorsFile}
+	if _, err = os.Stat(filepath.Join(dir, safetensorsFile)); errors.Is(err, fs.ErrNotExist) {
+		names, err = hub.Shards(dir)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		arrays, err = weights.ReadPyTorch(filepath.Join(dir, pytorchFile))
+		return arrays, []string{pytorchFile}, err
+	} else if err != nil {
+		return nil, nil, err
+	}
+	arrays = nn.Arrays{}
+	for _, name := range names {
+		shard, _, err := weights.Read(os.DirFS(dir), name)
+		if err != nil {
+			return nil, nil, err
+		}
+		maps.Copy(arrays, shard)
+	}
+	return arrays, names, nil
 }
 
 // tokensPerGiB is about how many positions have activations in the encoder that take 1 GiB, within limits that suit a CPU.
@@ -106,21 +134,18 @@ func (b *checkpoint) tokensPerGiB() int {
 
 // save writes a folder that transformers loads, and that can be the base of another run.
 func (b *checkpoint) save(dir string) error {
-	architecture := "BertModel"
-	if b.weights.Head != nil {
-		architecture = "BertForMaskedLM"
-	}
-	config, err := json.MarshalIndent(struct {
-		Architectures []string `json:"architectures"`
-		ModelType     string   `json:"model_type"`
-		Pad           int32    `json:"pad_token_id"`
-		nn.BERTConfig
-	}{[]string{architecture}, "bert", b.tokenizer.Special().Pad, b.config}, "", "  ")
+	config, err := b.exportedConfig()
 	if err != nil {
 		return err
 	}
 	files := answers.TokenizerFiles(b.tokenizer)
-	files[configFile], files[safetensorsFile] = folder.Bytes(append(config, '\n')), folder.Weights(b.weights.Export())
+	settings, err := tokenizer.WithSetting(b.tokenizer.Files()[tokenizer.ConfigFile], "model_max_length", b.config.Positions)
+	if err != nil {
+		return err
+	}
+	files[tokenizer.ConfigFile] = folder.Bytes(settings)
+	files[configFile] = folder.Bytes(config)
+	files[safetensorsFile] = folder.Weights(b.architecture.Export(b.weights, b.config))
 	return folder.Replace(dir, configFile, func(dir string) error {
 		for name, content := range files {
 			if _, err := folder.WriteFile(filepath.Join(dir, name), content); err != nil {
@@ -129,4 +154,19 @@ func (b *checkpoint) save(dir string) error {
 		}
 		return nil
 	})
+}
+
+// exportedConfig returns the base's config.json, without what no longer holds: its task, its precision, its path and its tokenizer's class.
+func (b *checkpoint) exportedConfig() ([]byte, error) {
+	config := map[string]any{"model_type": "bert"}
+	if err := json.Unmarshal(b.configJSON, &config); err != nil {
+		return nil, err
+	}
+	for _, key := range []string{"id2label", "label2id", "dtype", "torch_dtype", "_name_or_path", "tokenizer_class", "tie_word_embeddings"} {
+		delete(config, key)
+	}
+	config["architectures"] = []string{b.architecture.Class(b.weights)}
+	config["pad_token_id"] = b.tokenizer.Special().Pad
+	encoded, err := json.MarshalIndent(config, "", "  ")
+	return append(encoded, '\n'), err
 }

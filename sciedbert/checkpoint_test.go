@@ -74,15 +74,15 @@ func TestBadCheckpointsAreRefusedByName(t *testing.T) {
 		wantError(t, check(variant(t, func(a nn.Arrays) { a[name] = weights.Array{Shape: []int64{1}, Data: []float32{0}} })), short+" has shape [1]")
 	}
 	wantError(t, check(variant(t, func(a nn.Arrays) { a["bert.encoder.layer.2.output.dense.bias"] = a["bert.pooler.dense.bias"] })), "layer.2.output.dense.bias is not part")
-	wantError(t, check(variant(t, func(a nn.Arrays) { rename(a, "bert.", "roberta.") })), "none of a BERT's weights")
+	wantError(t, check(variant(t, func(a nn.Arrays) { rename(a, "bert.", "roberta.") })), "none of its model_type's weights")
 
 	for _, c := range [][3]string{
-		{`"model_type": "bert"`, `"model_type": "roberta"`, `"roberta"`},
+		{`"model_type": "bert"`, `"model_type": "mpnet"`, `"mpnet"`},
 		{`"gelu"`, `"relu"`, `hidden_act is "relu"`},
 		{`"model_type"`, `"position_embedding_type": "relative_key", "model_type"`, `"relative_key"`},
 		{`"num_attention_heads": 2`, `"num_attention_heads": 5`, "not a multiple"},
 		{`"num_hidden_layers": 2`, `"num_hidden_layers": 2000000000`, "num_hidden_layers"},
-		{`"vocab_size": 89`, `"vocab_size": 50`, "vocab.txt has 89 entries"},
+		{`"vocab_size": 89`, `"vocab_size": 50`, "the tokenizer has 89 entries"},
 	} {
 		dir := copyOf(t, tinyBase)
 		edit(t, filepath.Join(dir, configFile), c[0], c[1])

@@ -21,7 +21,8 @@ type Config struct {
 	Seed   uint64 `yaml:"seed" json:"seed"`
 	// Repeat, if above 0, gives training other random draws on the same splits.
 	Repeat int `yaml:"-" json:"-"`
-	// Base is a BERT checkpoint: a folder, or a Hugging Face name with perhaps @COMMIT. The default is google-bert/bert-base-uncased.
+	// Base is a checkpoint of BERT, RoBERTa, XLM-R, DistilBERT or DeBERTa-v3:
+	// a folder, or a Hugging Face name with perhaps @COMMIT. The default is google-bert/bert-base-uncased.
 	Base  string `yaml:"base" json:"base,omitempty"`
 	Model Model  `yaml:"model" json:"model"`
 	// Pretrain holds the stages of the pyramid, from general text to specific.

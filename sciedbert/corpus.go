@@ -8,7 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/text/wordpiece"
+	"github.com/edscore-go/edscore/internal/text/tokenizer"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -18,25 +18,34 @@ const openingLength = 12
 
 // testText finds test answers in a corpus.
 type testText struct {
-	tokenizer *wordpiece.Tokenizer
+	tokenizer *tokenizer.Tokenizer
 	all       [][]int32
 	short     map[string]bool
 	long      map[[openingLength]int32][][]int32
 }
 
-func newTestText(t *wordpiece.Tokenizer, test []Scored) testText {
+func newTestText(t *tokenizer.Tokenizer, test []Scored) testText {
 	f := testText{t, nil, map[string]bool{}, map[[openingLength]int32][][]int32{}}
 	for _, a := range test {
-		ids := t.Encode(a.Text)
-		switch f.all = append(f.all, ids); {
-		case len(ids) >= openingLength:
-			opening := [openingLength]int32(ids)
-			f.long[opening] = append(f.long[opening], ids)
-		case len(ids) > 0:
+		ids := t.EncodeWords(a.Text)
+		f.all = append(f.all, ids)
+		if len(ids) > 0 && len(ids) < openingLength {
 			f.short[fmt.Sprint(ids)] = true
+		}
+		f.addLong(ids)
+		// Quotes round an answer change the pieces of its first and last word, unless the pieces are WordPiece's.
+		if words := strings.Fields(a.Text); len(words) > 2 && !t.IsWordPiece() {
+			f.addLong(t.EncodeWords(strings.Join(words[1:len(words)-1], " ")))
 		}
 	}
 	return f
+}
+
+func (f testText) addLong(ids []int32) {
+	if len(ids) >= openingLength {
+		opening := [openingLength]int32(ids)
+		f.long[opening] = append(f.long[opening], ids)
+	}
 }
 
 func (f testText) isShort(ids []int32) bool {
@@ -47,7 +56,7 @@ func (f testText) isShort(ids []int32) bool {
 func (f testText) remove(text string) (kept []int32, found int) {
 	var ids []int32
 	for line := range strings.Lines(text) {
-		if pieces := f.tokenizer.Encode(line); f.isShort(pieces) {
+		if pieces := f.tokenizer.EncodeWords(line); f.isShort(pieces) {
 			found++
 		} else {
 			ids = append(ids, pieces...)
@@ -100,7 +109,7 @@ func newCorpus(stage Stage, test testText, window int) (c *corpus, err error) {
 		return stream.Read(func(text string) error {
 			ids, found := test.remove(text)
 			if c.Overlap += found; found > 0 && stage.KeepTestText {
-				ids = t.Encode(text)
+				ids = t.EncodeWords(text)
 			}
 			windows := (len(ids) + window - 1) / window
 			for i := range windows {
@@ -135,11 +144,10 @@ func (c *corpus) AppendTo(dst *pretrain.Sequences, i, start, end int) {
 	dst.Append(pretrain.Sequences{Columns: []pretrain.Column{tokens}}, 0, end-start)
 }
 
-func textSchema(t *wordpiece.Tokenizer, window int) pretrain.Schema {
-	s := t.Special()
+func textSchema(t *tokenizer.Tokenizer, window int) pretrain.Schema {
 	return pretrain.Schema{
 		Modality: pretrain.Text, MaxLength: window, Continues: t.Continues(),
 		Features: []pretrain.Feature{{Name: pretrain.Token, Kind: pretrain.Categorical, Size: t.Size()}},
-		Special:  slices.Sorted(slices.Values([]int32{s.Pad, s.Unknown, s.CLS, s.SEP, s.Mask})),
+		Special:  t.AllSpecial(),
 	}
 }

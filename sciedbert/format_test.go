@@ -1,8 +1,6 @@
 package sciedbert
 
 import (
-	"encoding/json"
-	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -60,13 +58,11 @@ func TestFormat1CheckpointResumesAtItsPrecision(t *testing.T) {
 }
 
 // The models in testdata/format-2 and their scores are a promise: never write them again.
-// One has an item whose scores are a quantity, and the other has n-grams alone.
+// They have an item whose scores are a quantity, n-grams alone, and relative attention with a tokenizer.json.
 func TestFormat2StillOpens(t *testing.T) {
-	for _, name := range []string{"quantity", "baseline"} {
+	for _, name := range []string{"quantity", "baseline", "deberta"} {
 		dir := filepath.Join("testdata", "format-2", name)
-		var want []Score
-		encoded, err := os.ReadFile(dir + ".json")
-		must(t, errors.Join(err, json.Unmarshal(encoded, &want)))
+		want := readJSON[[]Score](t, dir+".json")
 		got := mustScore(t, open(t, dir), answersOf(generate("", 6, 7))...)
 		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4)); diff != "" {
 			t.Errorf("%s: %s", name, diff)

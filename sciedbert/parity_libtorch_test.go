@@ -10,6 +10,8 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/native"
+	"github.com/edscore-go/edscore/internal/ml/native/kernel"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
@@ -105,5 +107,58 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 	within(t, preset+" losses", losses, want[preset+".losses"].Data, 1e-3)
 	if losses[9] > losses[0]-0.02 {
 		t.Errorf("the loss hardly moved: %v", losses)
+	}
+}
+
+func TestTinyArchitecturesMatchTransformers(t *testing.T) {
+	forEachArchitecture(t, func(t *testing.T, dir string) {
+		torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
+			compareOutputs(t, torch.NewPool(d, ml.FP32, 1), load(t, dir), readArrays(t, dir+".safetensors"))
+		})
+	})
+}
+
+func TestEveryArchitectureLearnsAndShips(t *testing.T) {
+	forEachArchitecture(t, func(t *testing.T, dir string) {
+		answers := generate("spoon", 300, 1)
+		for i := range answers {
+			answers[i].Question, answers[i].Reference = "why is it hot?", "heat moves"
+		}
+		r := mustTrain(t, Data{Train: answers}, Config{
+			Base: dir, Pretrain: stages(20, pretrain.MLM{}, pretrain.RTD{}), Finetune: Finetune{Epochs: 20, Patience: 20, Blend: new(false)},
+		})
+		if qwk := r.Mean("model", "qwk"); !(qwk > 0.6) || !(r.Stages[0].After < r.Stages[0].Before) {
+			t.Errorf("QWK is %.2f after the stages %+v", qwk, r.Stages)
+		}
+		sameAsTested(t, r)
+	})
+}
+
+// Each export is made after some training, so that whatever an architecture lacks has moved from zero.
+func TestRealTransformersLoadsEveryArchitecturesExport(t *testing.T) {
+	interpreter(t)
+	forEachArchitecture(t, func(t *testing.T, base string) {
+		config := Config{Base: base, Pretrain: stages(10, pretrain.MLM{}), Finetune: Finetune{Steps: 1}}
+		result, dir := mustTrain(t, Data{Train: generate("spoon", 20, 1)}, config), t.TempDir()
+		must(t, result.SavePretrained(dir))
+		compareNative(t, result.pretrained[0], reference(t, filepath.Join(dir, "pretrain-1")))
+	})
+}
+
+func TestRealEncodersMatchTransformers(t *testing.T) {
+	for _, name := range otherEncoders {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			dir, exported := realCheckpoint(t, name), filepath.Join(t.TempDir(), "out")
+			want, b := reference(t, dir), load(t, dir)
+			must(t, b.save(exported))
+			fromExport := reference(t, exported)
+			for name, array := range want {
+				within(t, "exported "+name, fromExport[name].Data, array.Data, 1e-4)
+			}
+			b.weights.Head = nil // its logits are too large for this tolerance
+			delete(want, "logits")
+			compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), b, want)
+			compareOutputs(t, native.New(kernel.Best(), ml.Options{}), b, want)
+		})
 	}
 }

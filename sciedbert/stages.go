@@ -34,7 +34,7 @@ func (r *plan) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
 			return nil, err
 		}
 		if p.plan.Causal {
-			return nil, fmt.Errorf("%s: the objective asks for causal attention, and a BERT reads both ways", p.Name)
+			return nil, fmt.Errorf("%s: the objective asks for causal attention, and the encoder reads both ways", p.Name)
 		}
 		if stage.Stream != nil && (len(stage.Corpus) > 0 || stage.Stream.Read == nil) {
 			return nil, fmt.Errorf("%s: give either a Corpus, or a Stream that has a Read", p.Name)

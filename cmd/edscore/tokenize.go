@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/text/wordpiece"
-	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/internal/data/hub"
+	"github.com/edscore-go/edscore/internal/text/tokenizer"
 )
 
 func tokenizeCommand() *cobra.Command {
@@ -21,20 +21,20 @@ func tokenizeCommand() *cobra.Command {
 		Use: "tokenize --model DIR", Short: "Show the word pieces that a model reads", Args: cobra.NoArgs,
 		Long: `Read JSON Lines with "text" from standard input, and write a line with "tokens" and "ids" for each.`,
 	}
-	model := cmd.Flags().String("model", "", "a `folder` that has a vocab.txt, or a Hugging Face name")
+	model := cmd.Flags().String("model", "", "a `folder` that has a tokenizer.json or a vocab.txt, or a Hugging Face name")
 	lowercase := cmd.Flags().Bool("lowercase", false, "lower-case, or with =false don't, whatever the model says")
 	require(cmd, "model")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) (err error) {
 		dir := *model
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			if dir, err = sciedbert.Fetch(cmd.Context(), dir, newConsole(cmd.ErrOrStderr()).logger()); err != nil {
+			if dir, err = hub.FetchTokenizer(cmd.Context(), dir, nil); err != nil {
 				return err
 			}
 		}
 		if !cmd.Flags().Changed("lowercase") {
 			lowercase = nil
 		}
-		t, err := wordpiece.Open(os.DirFS(dir), lowercase)
+		t, err := tokenizer.Open(os.DirFS(dir), lowercase)
 		if err != nil {
 			return fmt.Errorf("%s: %w", *model, err)
 		}
@@ -45,7 +45,7 @@ func tokenizeCommand() *cobra.Command {
 	return cmd
 }
 
-func tokenizeLines(cmd *cobra.Command, t *wordpiece.Tokenizer) error {
+func tokenizeLines(cmd *cobra.Command, t *tokenizer.Tokenizer) error {
 	in, out := bufio.NewReader(cmd.InOrStdin()), json.NewEncoder(cmd.OutOrStdout())
 	out.SetEscapeHTML(false)
 	for number := 1; cmd.Context().Err() == nil; number++ {

@@ -3,6 +3,7 @@ package answers
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/edscore-go/edscore/internal/serving"
 )
@@ -21,7 +22,7 @@ type Answer struct {
 const LeastLength = 8
 
 // Sequence is an answer as a network reads it: [CLS] answer [SEP], or with
-// context [CLS] question reference [SEP] answer [SEP].
+// context [CLS] question reference [SEP] answer [SEP]. Some tokenizers double the first [SEP].
 type Sequence struct {
 	Item *Item
 	IDs  []int32
@@ -33,14 +34,20 @@ type Sequence struct {
 
 // Encode cuts the context to half of the input, and the answer to the rest.
 func (m *Model) Encode(it *Item, a Answer) Sequence {
-	special, answer := m.Tokenizer.Special(), m.Tokenizer.Encode(a.Text)
+	special, answer := m.Tokenizer.Special(), m.Tokenizer.Encode(strings.TrimSpace(a.Text))
 	s := Sequence{Item: it, IDs: []int32{special.CLS}, Pieces: len(answer)}
 	if it.Context {
-		room := m.MaxLength/2 - 2
-		reference, question := m.Tokenizer.Encode(cmp.Or(a.Reference, it.Reference)), m.Tokenizer.Encode(cmp.Or(a.Question, it.Question))
+		separators := slices.Repeat([]int32{special.SEP}, m.Tokenizer.Pair().Separators)
+		room := m.MaxLength/2 - 1 - len(separators)
+		question := m.Tokenizer.Encode(cmp.Or(a.Question, it.Question))
+		encode := m.Tokenizer.Encode
+		if len(question) > 0 { // the reference then follows a space
+			encode = m.Tokenizer.EncodeWords
+		}
+		reference := encode(cmp.Or(a.Reference, it.Reference))
 		reference = reference[:min(len(reference), room)]
 		question = question[max(0, len(question)-min(m.QuestionLength, room-len(reference))):]
-		s.IDs = slices.Concat(s.IDs, question, reference, []int32{special.SEP})
+		s.IDs = slices.Concat(s.IDs, question, reference, separators)
 		s.Second = len(s.IDs)
 	}
 	s.Kept = min(len(answer), m.MaxLength-len(s.IDs)-1)

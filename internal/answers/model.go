@@ -12,7 +12,7 @@ import (
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/internal/text/tfidf"
-	"github.com/edscore-go/edscore/internal/text/wordpiece"
+	"github.com/edscore-go/edscore/internal/text/tokenizer"
 )
 
 const (
@@ -34,7 +34,7 @@ type Model struct {
 	Outputs []int   `json:"outputs"`
 	Items   []*Item `json:"items"`
 
-	Tokenizer *wordpiece.Tokenizer `json:"-"`
+	Tokenizer *tokenizer.Tokenizer `json:"-"`
 	byName    map[string]*Item
 }
 
@@ -90,6 +90,9 @@ func (m *Model) Save(dir string, encoders []nn.Arrays) error {
 
 // format returns the oldest that can hold the model.
 func (m *Model) format() int {
+	if !m.Tokenizer.IsPlain() || m.BERT.Relative != nil {
+		return 2
+	}
 	for _, it := range m.Items {
 		if it.Grain > 0 || it.Encoder == NoEncoder && len(it.Levels) > 1 {
 			return 2

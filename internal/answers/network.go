@@ -23,6 +23,8 @@ type Network struct {
 	// pooler is nil if the answer's states are averaged instead.
 	pooler ml.Linear
 	heads  ml.Linear
+	// answerSegment is that of an answer which follows its context.
+	answerSegment int
 	// Outputs is the number of logits of all the heads.
 	Outputs int
 }
@@ -48,6 +50,7 @@ func StartAt(root nn.Path) Start {
 // NewNetwork makes one of the model's encoders.
 func (m *Model) NewNetwork(encoder int, from Start) Network {
 	n := Network{config: m.BERT, Outputs: m.Outputs[encoder]}
+	n.answerSegment = min(m.Tokenizer.Pair().Segment, m.BERT.Segments-1)
 	n.bert = nn.NewBERT(from.BERT, m.BERT, from.WordRate)
 	n.heads = nn.NewLinearWithBias(from.Heads, m.BERT.Hidden, n.Outputs, nn.Normal(0.02), from.Bias)
 	if m.Pooling == PoolCLS {
@@ -73,7 +76,7 @@ func (n Network) Forward(pass *nn.Pass, batch []Sequence) ml.Tensor {
 			}
 			segment := 0
 			if s.Second > 0 && at >= s.Second {
-				segment = min(1, n.config.Segments-1)
+				segment = n.answerSegment
 			}
 			ids = append(ids, int64(id))
 			segments = append(segments, int64(segment))

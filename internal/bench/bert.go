@@ -49,7 +49,7 @@ func (b BERT) run(ctx context.Context) (Timing, error) {
 		return Timing{}, err
 	}
 	defer os.RemoveAll(dir)
-	config, err := nn.ParseBERTConfig([]byte(b.Base))
+	architecture, config, err := nn.ParseConfig([]byte(b.Base))
 	if err != nil {
 		return Timing{}, err
 	}
@@ -62,7 +62,7 @@ func (b BERT) run(ctx context.Context) (Timing, error) {
 		}
 		return b.score(ctx, dir, texts(b.Batch*b.Steps))
 	}
-	if err := writeRandomBERT(dir, config, vocabulary); err != nil {
+	if err := writeRandomBERT(dir, architecture, config, vocabulary); err != nil {
 		return Timing{}, err
 	}
 	scored := func(n int) (answers []sciedbert.Scored) {
@@ -112,7 +112,7 @@ func randomVocabulary(size int) (words []string, file []byte) {
 }
 
 // writeRandomBERT writes a checkpoint with an MLM head, so that no step is spent warming one up.
-func writeRandomBERT(dir string, config nn.BERTConfig, vocabulary []byte) error {
+func writeRandomBERT(dir string, architecture nn.Architecture, config nn.BERTConfig, vocabulary []byte) error {
 	all, err := nn.Outline(1, func(root nn.Path) {
 		bert := nn.NewBERT(root.Sub("encoder"), config, 1)
 		nn.NewMLMHead(root.Sub("head"), bert.BERTEmbedding, config, config.Hidden, nil)
@@ -127,7 +127,7 @@ func writeRandomBERT(dir string, config nn.BERTConfig, vocabulary []byte) error 
 	weights := nn.BERTWeights{Encoder: nn.Below(all, "encoder."), Head: nn.Below(all, "head.")}
 	for name, content := range map[string]folder.Content{
 		"config.json":       folder.Bytes(encoded),
-		"model.safetensors": folder.Weights(weights.Export()),
+		"model.safetensors": folder.Weights(architecture.Export(weights, config)),
 		"vocab.txt":         folder.Bytes(vocabulary),
 	} {
 		if _, err := folder.WriteFile(filepath.Join(dir, name), content); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/text/tokenizer"
 	"github.com/edscore-go/edscore/internal/text/wordpiece"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
@@ -18,7 +19,7 @@ import (
 
 // writeRandomScorer writes the model that the peers time: [CLS] through the pooler, to four classes.
 func writeRandomScorer(dir string, config nn.BERTConfig, vocabulary []byte) error {
-	tokenizer, err := wordpiece.New(vocabulary, wordpiece.Options{})
+	pieces, err := wordpiece.New(vocabulary, wordpiece.Options{})
 	if err != nil {
 		return err
 	}
@@ -33,7 +34,7 @@ func writeRandomScorer(dir string, config nn.BERTConfig, vocabulary []byte) erro
 		QuestionLength: 1,
 		Outputs:        []int{len(item.Levels)},
 		Items:          []*answers.Item{item},
-		Tokenizer:      tokenizer,
+		Tokenizer:      tokenizer.FromWordPiece(pieces),
 	}
 	weights, err := nn.Outline(1, func(root nn.Path) { model.NewNetwork(0, answers.StartAt(root)) })
 	if err != nil {

@@ -52,6 +52,8 @@ type LayerNorm struct {
 type Packing interface {
 	// Rows returns the number of rows in all.
 	Rows() int
+	// Longest returns the number of rows in the longest sequence.
+	Longest() int
 	// Index returns a vector with f(sequence, place in the sequence) for each row.
 	// It is made once, so a name must always come with the same f.
 	Index(name string, f func(seq int, place int64) int64) Tensor
@@ -68,6 +70,9 @@ type Packing interface {
 	// SoftmaxAttention is multi-head softmax(qkᵀ/√d)·v within each sequence.
 	// A row of qkv holds every head's query, then every key, then every value.
 	SoftmaxAttention(qkv Tensor, heads int, causal bool, d Dropout) Tensor
+	// RelativeAttention is DeBERTa's: the score of position i for position j is (qᵢkⱼ + qᵢK[j−i] + kⱼQ[i−j]) / √(3d).
+	// K is keys and Q is queries. Each has a row for every distance from 1 − Longest up to Longest − 1, with all its heads.
+	RelativeAttention(qkv Tensor, heads int, keys, queries Tensor, d Dropout) Tensor
 	// FavorAttention is multi-head FAVOR+ within each sequence: φ(q)(φ(k)ᵀv) / φ(q)Σφ(k),
 	// where φ(x) = ReLU(features·x) + 1e-3.
 	FavorAttention(qkv Tensor, heads int, features Tensor) Tensor

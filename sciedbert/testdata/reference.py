@@ -14,9 +14,10 @@ from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn import functional
 from transformers import (
-    BertForMaskedLM,
+    AutoModel,
+    AutoModelForMaskedLM,
+    AutoTokenizer,
     BertForSequenceClassification,
-    BertModel,
     BertTokenizer,
 )
 
@@ -30,16 +31,17 @@ LEVELS, STEPS = 3, 10
 
 def outputs(checkpoint: str) -> dict[str, Tensor]:
     """Return the ids, states and any MLM logits of a padded batch, less the padding."""
-    batch = BertTokenizer.from_pretrained(checkpoint)(TEXTS, padding=True, return_tensors="pt")
+    tokenizer = AutoTokenizer.from_pretrained(checkpoint)
+    batch = tokenizer(TEXTS, padding=True, return_token_type_ids=False, return_tensors="pt")
     real = batch["attention_mask"].bool()
-    model, report = BertModel.from_pretrained(checkpoint, output_loading_info=True)
-    if report["missing_keys"] or report["mismatched_keys"]:
+    model, report = AutoModel.from_pretrained(checkpoint, output_loading_info=True)
+    if any(not name.startswith("pooler.") for name in report["missing_keys"]) or report["mismatched_keys"]:
         sys.exit(f"transformers could not load every weight: {report}")
     result = {
         "ids": batch["input_ids"][real].float(),
         "states": model(**batch).last_hidden_state[real],
     }
-    model, report = BertForMaskedLM.from_pretrained(checkpoint, output_loading_info=True)
+    model, report = AutoModelForMaskedLM.from_pretrained(checkpoint, output_loading_info=True)
     if not report["missing_keys"]:
         result["logits"] = model(**batch).logits[real]
     return result

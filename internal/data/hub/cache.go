@@ -31,8 +31,27 @@ func openCache(name string) (cache, error) {
 }
 
 func cacheRoot() (string, error) {
-	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface"))
-	root := cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub"))
+	return expandHome(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home(), "hub")))
+}
+
+func home() string {
+	return cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface"))
+}
+
+// findToken returns HF_TOKEN, or else the one that `hf auth login` stored, if there is one.
+func findToken() string {
+	if token := strings.TrimSpace(os.Getenv("HF_TOKEN")); token != "" || isSet("HF_HUB_DISABLE_IMPLICIT_TOKEN") {
+		return token
+	}
+	path, err := expandHome(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home(), "token")))
+	if err != nil {
+		return ""
+	}
+	stored, _ := os.ReadFile(path) // most users have none, and a model that needs one says so
+	return strings.TrimSpace(string(stored))
+}
+
+func expandHome(root string) (string, error) {
 	rest, inHome := strings.CutPrefix(filepath.ToSlash(root), "~/")
 	if !inHome {
 		return root, nil
@@ -66,11 +85,11 @@ func (c cache) setMain(commit string) error {
 }
 
 // instead returns a commit's cached snapshot if it is whole, and otherwise the reason it was wanted.
-func (c cache) instead(commit string, reason error) (string, error) {
+func (c cache) instead(n need, commit string, reason error) (string, error) {
 	if commit == "" {
 		return "", reason
 	}
-	err := checkFolder(c.snapshot(commit))
+	err := n.check(c.snapshot(commit))
 	if _, wrongKind := errors.AsType[architectureError](err); wrongKind {
 		return "", err
 	}
@@ -98,7 +117,9 @@ func (c cache) store(ctx context.Context, commit string, f file, download func(*
 	}
 	lock := flock.New(filepath.Join(c.locks, f.etag+".lock"), flock.SetPermissions(0o664))
 	// Some network file systems have no locks. That costs at worst a second download.
+	partial := blob + "." + rand.Text()[:8] + ".incomplete"
 	if locked, _ := lock.TryLockContext(ctx, 100*time.Millisecond); locked {
+		partial = blob + ".incomplete" // which a later run, or Python, takes up
 		defer func() { _ = lock.Unlock() }()
 	}
 	if err := ctx.Err(); err != nil {
@@ -106,7 +127,7 @@ func (c cache) store(ctx context.Context, commit string, f file, download func(*
 	}
 	if !f.isAt(blob) {
 		_ = os.Remove(blob) // a damaged copy must not outlive a failed download
-		if err := writeBlob(blob, download); err != nil {
+		if err := writeBlob(blob, partial, download); err != nil {
 			return err
 		}
 	}
@@ -120,17 +141,19 @@ func (c cache) store(ctx context.Context, commit string, f file, download func(*
 	return os.Rename(blob, link) // as Python does where there are no symbolic links
 }
 
-// writeBlob gives a file its name only once download has succeeded.
-func writeBlob(path string, download func(*os.File) error) error {
-	w, err := os.OpenFile(path+"."+rand.Text()[:8]+".incomplete", os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666) //nolint:gosec // The umask decides who shares the cache.
+// writeBlob gives a file its name only once download has succeeded. What a failed one leaves in partial is kept.
+func writeBlob(path, partial string, download func(*os.File) error) error {
+	w, err := os.OpenFile(partial, os.O_RDWR|os.O_CREATE, 0o666) //nolint:gosec // The umask decides who shares the cache.
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(w.Name()) }()
 	if err := errors.Join(download(w), w.Sync(), w.Close()); err != nil {
+		if info, statErr := os.Stat(partial); statErr == nil && info.Size() == 0 {
+			_ = os.Remove(partial) // it would only be clutter
+		}
 		return err
 	}
-	return os.Rename(w.Name(), path)
+	return os.Rename(partial, path)
 }
 
 func makeDirs(dirs ...string) error {

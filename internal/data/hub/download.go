@@ -14,25 +14,38 @@ import (
 
 const attempts = 3
 
-// download writes f to w and verifies it. A broken connection is resumed where it stopped.
+// download completes f in w, which may hold its start, and verifies it. A broken connection is resumed where it stopped.
+// If the content is wrong, w is emptied.
 func (r *remote) download(ctx context.Context, commit string, f file, w *os.File) error {
-	var size int64
-	var err error
-	for attempt := range attempts {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Duration(attempt) * 200 * time.Millisecond):
+	size, err := w.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	if size >= f.size { // the hub would refuse such a range
+		size = 0
+	}
+	for failures, furthest := 0, size; ; furthest = max(furthest, size) {
+		err = r.whenReady(ctx, func() (err error) {
+			size, err = r.resume(ctx, commit, f, w, size)
+			return err
+		})
+		if _, local := errors.AsType[*fs.PathError](err); local || ctx.Err() != nil {
+			return cmp.Or(ctx.Err(), err)
 		}
-		if size, err = r.resume(ctx, commit, f, w, size); err == nil {
+		if size <= furthest { // a connection that keeps making progress is never given up
+			failures++
+		}
+		if _, isBusy := errors.AsType[busyError](err); err == nil || isBusy || failures == attempts {
 			break
 		}
-		if _, local := errors.AsType[*fs.PathError](err); local {
+		if err := sleep(ctx, time.Duration(failures)*200*time.Millisecond); err != nil {
 			return err
 		}
 	}
 	if err == nil {
-		err = f.verify(w, size)
+		if err = f.verify(w, size); err != nil {
+			err = errors.Join(err, w.Truncate(0))
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("%w: downloading %s from %s: %w; try again", ErrUnavailable, f.name, r.endpoint.Host, err)
@@ -61,7 +74,7 @@ func (r *remote) resume(ctx context.Context, commit string, f file, w *os.File, 
 			return 0, err
 		}
 	default:
-		return done, errors.New(response.Status)
+		return done, statusError(response)
 	}
 
 	r.progress(f.name, done, f.size)

@@ -1,7 +1,7 @@
-// Package hub finds a BERT checkpoint: in a folder, or on the Hugging Face hub by way of the
+// Package hub finds an encoder's checkpoint: in a folder, or on the Hugging Face hub by way of the
 // cache that Python's huggingface_hub also uses.
 //
-// It honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE,
+// It honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN, HF_TOKEN_PATH, HF_HUB_OFFLINE,
 // HF_HUB_ETAG_TIMEOUT and HF_HUB_DOWNLOAD_TIMEOUT.
 package hub
 
@@ -24,20 +24,29 @@ var (
 	validCommit = regexp.MustCompile(`^[0-9a-f]{40}$`)
 )
 
-// Fetch returns a folder that holds config.json, vocab.txt, tokenizer_config.json if the model
-// has one, and model.safetensors or else pytorch_model.bin. An existing folder is returned as
+// Fetch returns a folder that holds config.json, the tokenizer's files, and the weights:
+// in safetensors, perhaps sharded, or else pytorch_model.bin. An existing folder is returned as
 // it is. Any other argument names a model on the hub, whose main branch is downloaded into the
 // cache, or is taken from there when the hub doesn't answer. NAME@COMMIT pins it to a
-// commit, and asks the hub nothing once the cache has that. Only BERT is accepted.
+// commit, and asks the hub nothing once the cache has that. Only [ModelTypes] are accepted.
 //
 // progress may be nil. It is called on the caller's goroutine, and only for files that are
 // downloaded; total is negative if the hub doesn't say.
 func Fetch(ctx context.Context, nameOrFolder string, progress func(file string, done, total int64)) (dir string, err error) {
+	return wholeCheckpoint.fetch(ctx, nameOrFolder, progress)
+}
+
+// FetchTokenizer is [Fetch] without the weights, for any architecture.
+func FetchTokenizer(ctx context.Context, nameOrFolder string, progress func(file string, done, total int64)) (dir string, err error) {
+	return tokenizerOnly.fetch(ctx, nameOrFolder, progress)
+}
+
+func (n need) fetch(ctx context.Context, nameOrFolder string, progress func(string, int64, int64)) (dir string, err error) {
 	info, err := os.Stat(nameOrFolder)
 	name, pin, pinned := strings.Cut(nameOrFolder, "@")
 	switch {
 	case err == nil && info.IsDir():
-		dir, err = nameOrFolder, checkFolder(nameOrFolder)
+		dir, err = nameOrFolder, n.check(nameOrFolder)
 	case err == nil:
 		err = errors.New("this is a file; give the folder that holds config.json and the weights")
 	case !validName.MatchString(name) || strings.Contains(name, "..") || strings.Contains(name, "--"):
@@ -45,7 +54,7 @@ func Fetch(ctx context.Context, nameOrFolder string, progress func(file string, 
 	case pinned && !validCommit.MatchString(pin):
 		err = errors.New("what follows @ must be a commit's 40 hexadecimal digits, as run.json records them, since a branch or a tag can move")
 	default:
-		dir, err = fetchByName(ctx, name, pin, progress)
+		dir, err = n.fetchByName(ctx, name, pin, progress)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", nameOrFolder, err)
@@ -57,35 +66,36 @@ func Fetch(ctx context.Context, nameOrFolder string, progress func(file string, 
 func Commit(dir string) string { return filepath.Base(dir) }
 
 // fetchByName follows the main branch if pin is empty.
-func fetchByName(ctx context.Context, name, pin string, progress func(string, int64, int64)) (string, error) {
+func (n need) fetchByName(ctx context.Context, name, pin string, progress func(string, int64, int64)) (string, error) {
 	c, err := openCache(name)
 	if err != nil {
 		return "", err
 	}
-	if pin != "" && checkFolder(c.snapshot(pin)) == nil {
+	if pin != "" && n.check(c.snapshot(pin)) == nil {
 		return c.snapshot(pin), nil
 	}
 	known := cmp.Or(pin, c.main())
-	if offline() {
-		return c.instead(known, fmt.Errorf("%w: HF_HUB_OFFLINE is set and the cache has no whole copy; unset it to download one", ErrUnavailable))
+	if isSet("HF_HUB_OFFLINE") {
+		return c.instead(n, known, fmt.Errorf("%w: HF_HUB_OFFLINE is set and the cache has no whole copy; unset it to download one", ErrUnavailable))
 	}
 	r, err := openRemote(name, progress)
 	if err != nil {
 		return "", err
 	}
-	dir, err := update(ctx, r, c, pin)
+	r.waits = known == "" || n.check(c.snapshot(known)) != nil
+	dir, err := n.update(ctx, r, c, pin)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return "", ctx.Err()
 	case errors.Is(err, ErrUnavailable):
-		return c.instead(known, err)
+		return c.instead(n, known, err)
 	}
 	return dir, err
 }
 
 // update brings the cache up to a pinned commit, or to the hub's main branch. The cache's reference to that branch
 // moves last, so an interrupted update leaves the earlier snapshot in use.
-func update(ctx context.Context, r *remote, c cache, pin string) (string, error) {
+func (n need) update(ctx context.Context, r *remote, c cache, pin string) (string, error) {
 	config, err := r.describe(ctx, cmp.Or(pin, "main"), configFile)
 	if err != nil {
 		return "", err
@@ -97,39 +107,57 @@ func update(ctx context.Context, r *remote, c cache, pin string) (string, error)
 	store := func(f file) error {
 		return c.store(ctx, commit, f, func(w *os.File) error { return r.download(ctx, commit, f, w) })
 	}
+	get := func(name string) error {
+		f, err := r.describe(ctx, commit, name)
+		if err != nil {
+			return err
+		}
+		return store(f)
+	}
 	if err := store(config); err != nil {
 		return "", err
 	}
-	if err := checkArchitecture(c.snapshot(commit)); err != nil {
+	if err := n.checkArchitecture(c.snapshot(commit)); err != nil {
 		return "", err
 	}
-	for _, p := range parts {
-		for _, name := range p.names {
-			f, err := r.describe(ctx, commit, name)
-			if errors.Is(err, errNotFound) {
-				c.markAbsent(commit, name)
-				continue
-			}
-			if err == nil {
-				err = store(f)
-			}
-			if err != nil {
-				return "", err
-			}
-			break
-		}
-		if err := p.check(c.snapshot(commit)); err != nil {
+	for _, p := range n.parts {
+		if err := p.get(c, commit, get); err != nil {
 			return "", err
 		}
 	}
-	if pin != "" {
+	if pin != "" || !n.hasWeights && c.main() != "" { // a whole copy stays the one to use offline
 		return c.snapshot(commit), nil
 	}
 	return c.snapshot(commit), c.setMain(commit)
 }
 
-func offline() bool {
-	switch strings.ToUpper(os.Getenv("HF_HUB_OFFLINE")) {
+// get brings the first of the part's files that the hub has into the cache, with any shards that it lists.
+func (p part) get(c cache, commit string, get func(name string) error) error {
+	for _, name := range p.names {
+		err := get(name)
+		if errors.Is(err, errNotFound) {
+			c.markAbsent(commit, name)
+			continue
+		}
+		var shards []string
+		if err == nil && name == shardIndex {
+			shards, err = Shards(c.snapshot(commit))
+		}
+		for _, shard := range shards {
+			if err == nil {
+				err = get(shard)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		break
+	}
+	return p.check(c.snapshot(commit))
+}
+
+func isSet(variable string) bool {
+	switch strings.ToUpper(os.Getenv(variable)) {
 	case "1", "ON", "YES", "TRUE":
 		return true
 	}

@@ -89,8 +89,8 @@ func TestOlderCheckpoint(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	h := newHub(t)
-	h.files[configFile] = `{"model_type": "roberta"}`
-	_ = wantError(t, modelName, `"roberta"`)
+	h.files[configFile] = `{"model_type": "mpnet"}`
+	_ = wantError(t, modelName, `"mpnet"`)
 	if h.downloaded() != configFile {
 		t.Errorf("downloaded %s", h.downloaded())
 	}
@@ -167,8 +167,11 @@ func TestBrokenDownloadIsNeverKept(t *testing.T) {
 		"its hash is":      func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 10000)) },
 		"instead of 10000": func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 20000)) },
 		"got 5 bytes":      func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "01234") },
-		"503":              func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
-		"nothing arrived":  func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"503": func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusServiceUnavailable)
+		},
+		"nothing arrived": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 	} {
 		t.Run(want, func(t *testing.T) {
 			h := newHub(t)
@@ -259,4 +262,80 @@ func TestAPinnedNameNeverMoves(t *testing.T) {
 	_ = wantError(t, modelName+"@main", "40 hexadecimal digits")
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	_ = wantError(t, modelName+"@"+strings.Repeat("c", 40), "HF_HUB_OFFLINE")
+}
+
+func TestABusyHubIsWaitedForUnlessTheCacheWillDo(t *testing.T) {
+	h := newHub(t)
+	h.busy = 1
+	began := time.Now()
+	dir := mustFetch(t)
+	if waited := time.Since(began); waited < time.Second {
+		t.Errorf("it was asked to wait a second, and waited %v", waited)
+	}
+	h.with(func() { h.busy = 100 })
+	if again := mustFetch(t); again != dir {
+		t.Errorf("got %s", again)
+	}
+	h.with(func() {
+		if h.busy != 99 {
+			t.Errorf("it asked %d times, though it has a copy", 100-h.busy)
+		}
+	})
+}
+
+func TestALaterRunResumesADownload(t *testing.T) {
+	h := newHub(t)
+	content := h.files[weightsFile]
+	h.serveWeights = func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "10000")
+		_, _ = io.WriteString(w, content[:4321])
+	}
+	_ = wantError(t, modelName, "try again")
+	h.with(func() {
+		h.serveWeights = func(w http.ResponseWriter, r *http.Request) {
+			if got := r.Header.Get("Range"); got != "bytes=4321-" {
+				t.Errorf("it asked for the range %q", got)
+			}
+			http.ServeContent(w, r, "", time.Time{}, strings.NewReader(content))
+		}
+	})
+	wantContent(t, filepath.Join(mustFetch(t), weightsFile), content)
+}
+
+func TestTheStoredTokenIsSent(t *testing.T) {
+	h := newHub(t)
+	if err := os.WriteFile(os.Getenv("HF_TOKEN_PATH"), []byte("stored\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	mustFetch(t)
+	if hub, storage := h.tokens[h.hub.URL], h.tokens[h.storage.URL]; hub[0] != "Bearer stored" || storage[0] != "" {
+		t.Errorf("the hub got %q, and the storage host %q", hub, storage)
+	}
+}
+
+func TestATokenizerComesWithoutWeights(t *testing.T) {
+	h := newHub(t)
+	if _, err := FetchTokenizer(t.Context(), modelName, nil); err != nil || h.downloaded() != "config.json vocab.txt tokenizer_config.json" {
+		t.Errorf("downloaded %s, %v", h.downloaded(), err)
+	}
+}
+
+func TestShardsAreFetched(t *testing.T) {
+	h := newHub(t)
+	delete(h.files, weightsFile)
+	h.files[shardIndex] = `{"weight_map": {"a": "one.safetensors", "b": "two.safetensors", "c": "one.safetensors"}}`
+	h.files["one.safetensors"], h.files["two.safetensors"] = "1", "2"
+	wantContent(t, filepath.Join(mustFetch(t), "two.safetensors"), "2")
+	h.with(func() { h.commit, h.files[shardIndex] = "b", `{"weight_map": {"a": "../one.safetensors"}}` })
+	_ = wantError(t, modelName, "not a file of weights beside it")
+}
+
+func TestAGitLFSPointerIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	for name, content := range map[string]string{configFile: "{}", "vocab.txt": "a", weightsFile: "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_ = wantError(t, dir, "model.safetensors is a Git LFS pointer")
 }

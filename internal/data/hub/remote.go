@@ -20,6 +20,8 @@ type remote struct {
 	endpoint    *url.URL
 	name, token string
 	progress    func(file string, done, total int64)
+	// waits is set if a busy hub is waited for, since the cache has no copy to use instead.
+	waits bool
 }
 
 func openRemote(name string, progress func(string, int64, int64)) (*remote, error) {
@@ -30,7 +32,7 @@ func openRemote(name string, progress func(string, int64, int64)) (*remote, erro
 	if progress == nil {
 		progress = func(string, int64, int64) {}
 	}
-	return &remote{endpoint, name, strings.TrimSpace(os.Getenv("HF_TOKEN")), progress}, nil
+	return &remote{endpoint: endpoint, name: name, token: findToken(), progress: progress}, nil
 }
 
 // RoundTrip adds the token to requests for the endpoint itself. The client's own rule for
@@ -72,7 +74,15 @@ func follow(next *http.Request, earlier []*http.Request) error {
 }
 
 // describe asks the hub about a file. Each of its errors is an ErrUnavailable.
-func (r *remote) describe(ctx context.Context, revision, name string) (file, error) {
+func (r *remote) describe(ctx context.Context, revision, name string) (f file, err error) {
+	err = r.whenReady(ctx, func() (err error) {
+		f, err = r.describeOnce(ctx, revision, name)
+		return err
+	})
+	return f, err
+}
+
+func (r *remote) describeOnce(ctx context.Context, revision, name string) (file, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout("HF_HUB_ETAG_TIMEOUT", 10*time.Second))
 	defer cancel()
 	fail := func(err error, advice string) (file, error) {
@@ -90,7 +100,7 @@ func (r *remote) describe(ctx context.Context, revision, name string) (file, err
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		return fail(errors.New(response.Status), checkName)
 	case code >= http.StatusBadRequest:
-		return fail(errors.New(response.Status), "try again later")
+		return fail(statusError(response), "try again later")
 	}
 	etag := cmp.Or(header(response, "X-Linked-Etag"), response.Header.Get("ETag"))
 	f := file{name, header(response, "X-Repo-Commit"), strings.Trim(strings.TrimPrefix(etag, "W/"), `"`), response.ContentLength}

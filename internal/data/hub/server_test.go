@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ type fakeHub struct {
 	commit       string
 	files        map[string]string
 	serveWeights http.HandlerFunc // replaces the storage host's reply
+	busy         int              // the number of requests that are still to get a 429
 	downloads    []string
 	tokens       map[string][]string // Authorization headers by host
 }
@@ -46,7 +48,7 @@ func newHub(t *testing.T) *fakeHub {
 	t.Cleanup(h.hub.Close)
 	t.Cleanup(h.storage.Close)
 	for key, value := range map[string]string{
-		"HF_ENDPOINT": h.hub.URL, "HF_HUB_CACHE": h.root, "HF_TOKEN": "", "HF_HUB_OFFLINE": "",
+		"HF_ENDPOINT": h.hub.URL, "HF_HUB_CACHE": h.root, "HF_TOKEN": "", "HF_TOKEN_PATH": filepath.Join(h.root, "token"), "HF_HUB_OFFLINE": "",
 		"HF_HUB_ETAG_TIMEOUT": "", "HF_HUB_DOWNLOAD_TIMEOUT": "",
 	} {
 		t.Setenv(key, value)
@@ -75,9 +77,14 @@ func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodGet && !resolving {
 		h.downloads = append(h.downloads, name)
 	}
+	isBusy := h.busy > 0
+	h.busy--
 	h.Unlock()
 
 	switch {
+	case isBusy:
+		w.Header().Set("Retry-After", "1")
+		w.WriteHeader(http.StatusTooManyRequests)
 	case !resolving && path.Dir(r.URL.Path) != "/content":
 		w.WriteHeader(http.StatusUnauthorized)
 	case !exists:

@@ -8,7 +8,11 @@ import (
 )
 
 // head is one head's part of one sequence.
-type head struct{ q, k, v, out kernel.Matrix }
+type head struct {
+	q, k, v, out kernel.Matrix
+	// column is where its part of the result begins.
+	column int
+}
 
 // perHead calls attend on each head of each sequence. It takes so many multiply-adds for each element of the result.
 func (p *packing) perHead(qkv kernel.Matrix, heads, work int, attend func(head, *scratch)) ml.Tensor {
@@ -28,7 +32,12 @@ func (p *packing) perHead(qkv kernel.Matrix, heads, work int, attend func(head, 
 			s.reset()
 			in, out := p.sequence(qkv, i/heads), p.sequence(result.matrix, i/heads)
 			column := i % heads * width
-			h := head{q: s.columns(in, column, width), k: s.columns(in, inner+column, width), v: s.columns(in, 2*inner+column, width)}
+			h := head{
+				q:      s.columns(in, column, width),
+				k:      s.columns(in, inner+column, width),
+				v:      s.columns(in, 2*inner+column, width),
+				column: column,
+			}
 			if width%kernel.Group == 0 {
 				h.out = out.ColumnRange(column, width)
 				attend(h, s)
@@ -67,6 +76,33 @@ func (p *packing) SoftmaxAttention(qkv ml.Tensor, heads int, causal bool, d ml.D
 			p.kernels.Softmax(weights, float32(1/math.Sqrt(float64(width))))
 			p.multiply(h.out.RowRange(first, n), weights.Factor(), h.v)
 		}
+	})
+}
+
+func (p *packing) RelativeAttention(qkv ml.Tensor, heads int, keys, queries ml.Tensor, d ml.Dropout) ml.Tensor {
+	refuseDropout(d)
+	longest, meanLength := p.Longest(), p.Rows()/p.sequences()
+	return p.perHead(matrixOf(qkv), heads, 12*meanLength+rowWork, func(h head, s *scratch) {
+		length, width := h.q.Rows, h.q.Columns
+		products := func(rows, others kernel.Matrix) kernel.Matrix {
+			transposed, result := s.matrix(width, others.Rows), s.matrix(length, others.Rows)
+			transposed.Fill(others.Factor().T())
+			p.multiply(result, rows.Factor(), transposed)
+			return result
+		}
+		distances := func(table ml.Tensor) kernel.Matrix {
+			return s.columns(matrixOf(table).RowRange(longest-length, 2*length-1), h.column, width)
+		}
+		weights, ofQueries, ofKeys := products(h.q, h.k), products(h.q, distances(keys)), products(h.k, distances(queries))
+		for i := range length {
+			scores, own := weights.Row(i), ofQueries.Row(i)[length-1-i:]
+			for j := range scores {
+				scores[j] += own[j] + ofKeys.Row(j)[length-1+i-j]
+			}
+			mask(weights.PaddedRow(i)[length:])
+		}
+		p.kernels.Softmax(weights, float32(1/math.Sqrt(float64(3*width))))
+		p.multiply(h.out, weights.Factor(), h.v)
 	})
 }
 

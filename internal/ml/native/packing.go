@@ -20,6 +20,13 @@ func (p *packing) sequences() int { return len(p.offsets) - 1 }
 
 func (p *packing) Rows() int { return int(p.offsets[p.sequences()]) }
 
+func (p *packing) Longest() (longest int) {
+	for seq := range p.sequences() {
+		longest = max(longest, int(p.offsets[seq+1]-p.offsets[seq]))
+	}
+	return longest
+}
+
 // sequence returns the rows of m that belong to a sequence.
 func (p *packing) sequence(m kernel.Matrix, seq int) kernel.Matrix {
 	return m.RowRange(int(p.offsets[seq]), int(p.offsets[seq+1]-p.offsets[seq]))

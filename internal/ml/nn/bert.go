@@ -13,7 +13,7 @@ type BERT struct {
 	Encoder Transformer
 }
 
-// BERTEmbedding sums a word piece's, a position's and a segment's embedding.
+// BERTEmbedding sums a word piece's, a position's and a segment's embedding. With relative attention it has only the first.
 type BERTEmbedding struct {
 	words, positions, segments ml.Tensor
 	norm                       ml.LayerNorm
@@ -24,21 +24,22 @@ type BERTEmbedding struct {
 // of the word embeddings, and zero keeps them as they are.
 func NewBERT(p Path, c BERTConfig, wordRate float64) BERT {
 	e, init := p.Sub("embeddings"), Normal(0.02)
-	return BERT{
-		BERTEmbedding: BERTEmbedding{
-			words:     e.Faster(wordRate).Weight("word_embeddings.weight", init, c.Vocabulary, c.Hidden),
-			positions: e.Weight("position_embeddings.weight", init, c.Positions, c.Hidden),
-			segments:  e.Weight("token_type_embeddings.weight", init, c.Segments, c.Hidden),
-			norm:      NewLayerNorm(e.Sub("LayerNorm"), c.Hidden, c.Epsilon),
-			dropout:   c.Dropout,
-		},
-		Encoder: NewTransformer(p.Sub("encoder"), c.transformer()),
+	embedding := BERTEmbedding{dropout: c.Dropout}
+	embedding.words = e.Faster(wordRate).Weight("word_embeddings.weight", init, c.Vocabulary, c.Hidden)
+	if c.Relative == nil {
+		embedding.positions = e.Weight("position_embeddings.weight", init, c.Positions, c.Hidden)
+		embedding.segments = e.Weight("token_type_embeddings.weight", init, c.Segments, c.Hidden)
 	}
+	embedding.norm = NewLayerNorm(e.Sub("LayerNorm"), c.Hidden, c.Epsilon)
+	return BERT{BERTEmbedding: embedding, Encoder: NewTransformer(p.Sub("encoder"), c.transformer())}
 }
 
 // Embed returns the input of the first layer. If segments is nil, every row is in the first.
 func (e BERTEmbedding) Embed(pass *Pass, ids, segments ml.Tensor, seqs ml.Packing) ml.Tensor {
 	return pass.Scoped(func() ml.Tensor {
+		if e.positions == nil {
+			return pass.Dropout(e.words.Rows(ids).LayerNorm(e.norm), e.dropout)
+		}
 		segment := e.segments.Narrow(0, 0, 1)
 		if segments != nil {
 			segment = e.segments.Rows(segments)

@@ -19,10 +19,12 @@ type BERTConfig struct {
 	Dropout          float64 `json:"hidden_dropout_prob"`
 	AttentionDropout float64 `json:"attention_probs_dropout_prob"`
 	Epsilon          float64 `json:"layer_norm_eps"`
+	// Relative is set for DeBERTa, whose own config.json spells it otherwise.
+	Relative *Relative `json:"relative,omitempty"`
 }
 
-// ParseBERTConfig reads a config.json, with transformers' defaults, and refuses the variants that [BERT] is not.
-func ParseBERTConfig(data []byte) (BERTConfig, error) {
+// parseBERTConfig reads a config.json, with transformers' defaults, and refuses the variants that [BERT] is not.
+func parseBERTConfig(data []byte) (BERTConfig, error) {
 	file := struct {
 		BERTConfig
 		PositionType string `json:"position_embedding_type"`
@@ -39,7 +41,7 @@ func ParseBERTConfig(data []byte) (BERTConfig, error) {
 	case file.Decoder:
 		return BERTConfig{}, errors.New("is_decoder is true, and only encoders are supported")
 	}
-	return file.BERTConfig, file.Check()
+	return file.BERTConfig, nil
 }
 
 // Check reports the first setting that no BERT can have.
@@ -57,6 +59,8 @@ func (c BERTConfig) Check() error {
 		return fmt.Errorf("num_hidden_layers is %d; it must be from 1 to %d", c.Layers, mostLayers)
 	case c.Positions < leastPositions:
 		return fmt.Errorf("max_position_embeddings is %d; it must be at least %d", c.Positions, leastPositions)
+	case c.Relative != nil && (c.Relative.Buckets < 4 || c.Relative.Reach-1 <= c.Relative.Buckets/2):
+		return errors.New("position_buckets must be at least 4, and less than twice the longest distance")
 	case c.Hidden%c.Heads != 0:
 		return fmt.Errorf("hidden_size %d is not a multiple of num_attention_heads %d", c.Hidden, c.Heads)
 	case min(c.Dropout, c.AttentionDropout) < 0 || max(c.Dropout, c.AttentionDropout) >= 1 || c.Epsilon <= 0:
@@ -68,6 +72,6 @@ func (c BERTConfig) Check() error {
 func (c BERTConfig) transformer() TransformerSpec {
 	return TransformerSpec{
 		Layers: c.Layers, Hidden: c.Hidden, Heads: c.Heads, HeadWidth: c.Hidden / c.Heads, FeedForward: c.FeedForward,
-		Dropout: c.Dropout, AttentionDropout: c.AttentionDropout, Epsilon: c.Epsilon,
+		Dropout: c.Dropout, AttentionDropout: c.AttentionDropout, Epsilon: c.Epsilon, Relative: c.Relative,
 	}
 }

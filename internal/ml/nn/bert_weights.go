@@ -18,29 +18,32 @@ type BERTWeights struct {
 }
 
 const (
-	poolerPrefix = "pooler.dense."
-	headPrefix   = "cls.predictions."
-	wordsName    = "embeddings.word_embeddings.weight"
+	poolerPrefix  = "pooler.dense."
+	headPrefix    = "cls.predictions."
+	wordsName     = "embeddings.word_embeddings.weight"
+	positionsName = "embeddings.position_embeddings.weight"
+	segmentsName  = "embeddings.token_type_embeddings.weight"
 )
 
 var projections = [3]string{"query", "key", "value"}
 
-// ImportBERT sorts the weights of a Hugging Face checkpoint, whose names may start with
-// "bert." and may end in gamma and beta. Heads for other tasks are left out, and so is an
+// importBERT sorts weights that have BERT's names, without a prefix.
+// They may end in gamma and beta. Heads for other tasks are left out, and so is an
 // MLM head whose decoder is not the word embeddings.
-func ImportBERT(file Arrays, c BERTConfig) (BERTWeights, error) {
+func importBERT(file Arrays, c BERTConfig) (BERTWeights, error) {
 	named := Arrays{}
 	modern := strings.NewReplacer("LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
 	for name, array := range file {
-		named[modern.Replace(strings.TrimPrefix(name, "bert."))] = array
+		named[modern.Replace(name)] = array
 	}
 	delete(named, "embeddings.position_ids")
+	delete(named, "embeddings.token_type_ids")
 	w := BERTWeights{Encoder: Arrays{}, Pooler: Below(named, poolerPrefix), Head: Below(named, headPrefix)}
 	for _, prefix := range []string{"embeddings.", "encoder."} {
 		Put(w.Encoder, prefix, Below(named, prefix))
 	}
 	if len(w.Encoder) == 0 {
-		return w, errors.New("it has none of a BERT's weights, such as " + wordsName)
+		return w, errors.New("it has none of its model_type's weights, such as " + wordsName)
 	}
 	w.tieDecoder()
 
@@ -89,20 +92,20 @@ func joinProjections(encoder Arrays, layer int, shape []int64) error {
 	return errors.Join(problems...)
 }
 
-// Export returns the weights under the names of transformers' BertForMaskedLM, with the pooler if there is one.
-func (w BERTWeights) Export() Arrays {
+// export returns the weights under the names of transformers' BertForMaskedLM, without a prefix, and with the pooler if there is one.
+func (w BERTWeights) export() Arrays {
 	file := Arrays{}
 	for name, array := range w.Encoder {
 		if !strings.Contains(name, ".qkv.") {
-			file["bert."+name] = array
+			file[name] = array
 			continue
 		}
 		shape, n := append([]int64{array.Shape[0] / 3}, array.Shape[1:]...), len(array.Data)/3
 		for i, part := range projections {
-			file["bert."+strings.Replace(name, "qkv", part, 1)] = weights.Array{Shape: shape, Data: array.Data[i*n : (i+1)*n]}
+			file[strings.Replace(name, "qkv", part, 1)] = weights.Array{Shape: shape, Data: array.Data[i*n : (i+1)*n]}
 		}
 	}
-	Put(file, "bert."+poolerPrefix, w.Pooler)
+	Put(file, poolerPrefix, w.Pooler)
 	Put(file, headPrefix, w.Head)
 	return file
 }

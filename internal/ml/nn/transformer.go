@@ -7,6 +7,8 @@ type TransformerSpec struct {
 	Layers, Hidden, Heads, HeadWidth, FeedForward int
 	Dropout, AttentionDropout, Epsilon            float64
 	Causal                                        bool
+	// Relative is set for DeBERTa.
+	Relative *Relative
 }
 
 // Transformer is the encoder of Vaswani et al., as BERT has it. Its weights have
@@ -14,6 +16,8 @@ type TransformerSpec struct {
 type Transformer struct {
 	spec   TransformerSpec
 	layers []transformerLayer
+	// distances is set with relative attention.
+	distances *distances
 }
 
 type transformerLayer struct {
@@ -24,6 +28,9 @@ type transformerLayer struct {
 // NewTransformer makes the layers under p.layer.N.
 func NewTransformer(p Path, s TransformerSpec) Transformer {
 	t, inner := Transformer{spec: s}, s.Heads*s.HeadWidth
+	if s.Relative != nil {
+		t.distances = newDistances(p, s)
+	}
 	for i := range s.Layers {
 		p := p.Sub("layer", i)
 		t.layers = append(t.layers, transformerLayer{
@@ -46,7 +53,7 @@ func (t Transformer) Forward(pass *Pass, x ml.Tensor, seqs ml.Packing, rows ml.T
 		l := t.layers[i]
 		x := pass.Scoped(func() ml.Tensor {
 			x := state[0]
-			attended := seqs.SoftmaxAttention(l.qkv.Forward(x), s.Heads, s.Causal, pass.NextDropout(s.AttentionDropout))
+			attended := t.attend(pass, l.qkv, x, seqs)
 			if i == len(t.layers)-1 && rows != nil {
 				x, attended = x.Rows(rows), attended.Rows(rows)
 			}
@@ -55,4 +62,13 @@ func (t Transformer) Forward(pass *Pass, x ml.Tensor, seqs ml.Packing, rows ml.T
 		fed := l.down.Forward(l.up.ForwardGELU(x))
 		return []ml.Tensor{x.AddNorm(fed, pass.NextDropout(s.Dropout), l.outputNorm)}
 	})[0]
+}
+
+func (t Transformer) attend(pass *Pass, project ml.Linear, x ml.Tensor, seqs ml.Packing) ml.Tensor {
+	s, qkv, dropout := t.spec, project.Forward(x), pass.NextDropout(t.spec.AttentionDropout)
+	if t.distances == nil {
+		return seqs.SoftmaxAttention(qkv, s.Heads, s.Causal, dropout)
+	}
+	keys, queries := t.distances.project(pass, project, seqs.Longest())
+	return seqs.RelativeAttention(qkv, s.Heads, keys, queries, dropout)
 }

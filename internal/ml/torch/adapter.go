@@ -71,6 +71,12 @@ func (a adaptedPacking) SoftmaxAttention(qkv ml.Tensor, heads int, causal bool, 
 	return SoftmaxAttention{Seqs: a.p, Heads: heads, Causal: causal, Dropout: Dropout(d)}.Apply(Of(qkv)).ML()
 }
 
+func (a adaptedPacking) Longest() int { return int(a.p.longest()) }
+
+func (a adaptedPacking) RelativeAttention(qkv ml.Tensor, heads int, keys, queries ml.Tensor, d ml.Dropout) ml.Tensor {
+	return SoftmaxAttention{Seqs: a.p, Heads: heads, Dropout: Dropout(d)}.relative(Of(qkv), Of(keys), Of(queries)).ML()
+}
+
 func (a adaptedPacking) FavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) ml.Tensor {
 	return FavorAttention{Seqs: a.p, Heads: heads, Features: Of(features)}.Apply(Of(qkv)).ML()
 }

@@ -32,7 +32,15 @@ func Open(fsys fs.FS, lowercase *bool) (*Tokenizer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the vocabulary: %w", err)
 	}
+	return FromVocabulary(fsys, vocab, nil, lowercase)
+}
+
+// FromVocabulary is [Open] for a vocabulary from elsewhere. If declared is not nil, it settles what tokenizer_config.json doesn't.
+func FromVocabulary(fsys fs.FS, vocab []byte, declared *Options, lowercase *bool) (*Tokenizer, error) {
 	var c config
+	if declared != nil {
+		c = config{Lowercase: new(declared.Lowercase), StripAccents: declared.StripAccents, SplitChinese: new(!declared.JoinChinese)}
+	}
 	encoded, err := fs.ReadFile(fsys, configFile)
 	if err == nil {
 		err = json.Unmarshal(encoded, &c)

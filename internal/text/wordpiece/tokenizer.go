@@ -79,8 +79,15 @@ func New(vocab []byte, opts Options) (*Tokenizer, error) {
 
 // Encode returns the ids of all of text, without [CLS] and [SEP]. Invalid UTF-8 is dropped.
 func (t *Tokenizer) Encode(text string) []int32 {
-	ids := make([]int32, 0, len(text)/4+1)
-	for word := range t.opts.words(text) {
+	return t.AppendNormalized(make([]int32, 0, len(text)/4+1), t.Normalize(text))
+}
+
+// Normalize cleans a text, and lowers its case and strips its accents if the options say so.
+func (t *Tokenizer) Normalize(text string) string { return t.opts.normalize(text) }
+
+// AppendNormalized appends the ids of a text that [Tokenizer.Normalize] returned.
+func (t *Tokenizer) AppendNormalized(ids []int32, text string) []int32 {
+	for word := range words(text) {
 		ids = t.appendWord(ids, word)
 	}
 	return ids
@@ -111,6 +118,9 @@ func (t *Tokenizer) Tokens(ids []int32) []string {
 	}
 	return tokens
 }
+
+// Vocabulary returns each id's token. It must not be changed.
+func (t *Tokenizer) Vocabulary() []string { return t.tokens }
 
 // Size is the number of ids.
 func (t *Tokenizer) Size() int { return len(t.tokens) }

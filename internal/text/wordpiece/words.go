@@ -9,10 +9,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// words yields the normalised words of text. Each punctuation mark is a word of its own.
-func (o Options) words(text string) iter.Seq[string] {
+// words yields the words of a normalised text. Each punctuation mark is a word of its own.
+func words(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for field := range strings.FieldsSeq(o.normalize(text)) {
+		for field := range strings.FieldsSeq(text) {
 			for field != "" {
 				end := strings.IndexFunc(field, isPunctuation)
 				switch end {

@@ -1,0 +1,119 @@
+package tokenizer
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sugarme/tokenizer/model/bpe"
+)
+
+// bytePairs is GPT-2's byte-level BPE, which RoBERTa uses. A space belongs to the word after it.
+type bytePairs struct {
+	normalize   func(string) string
+	prefixSpace bool
+	model       *bpe.BPE
+	tokens      []string
+}
+
+// byteSymbols has the visible character that stands for each byte in the vocabulary.
+var byteSymbols = func() (symbols [256]rune) {
+	spare := rune(len(symbols))
+	for b := range rune(len(symbols)) {
+		if unicode.IsPrint(b) && b != ' ' {
+			symbols[b] = b
+		} else {
+			symbols[b] = spare
+			spare++
+		}
+	}
+	return symbols
+}()
+
+// nextWord is GPT-2's pattern, but for its look-ahead: a run of white space is in the group, and may have to give up its last character.
+var nextWord = regexp.MustCompile(`^(?:'s|'t|'re|'ve|'m|'ll|'d| ?\pL+| ?\pN+| ?[^` + whiteSpace + `\pL\pN]+|([` + whiteSpace + `]+))`)
+
+func newBytePairs(p pipeline, normalize func(string) string) (*bytePairs, []string, error) {
+	steps, types := p.PreTokenizer.steps()
+	if types != "ByteLevel" || isFalse(steps[0].UseRegex) {
+		return nil, nil, fmt.Errorf("the pre-tokenizer %s is not supported with BPE; ByteLevel is, with its own pattern", types)
+	}
+	if m := p.Model; m.Prefix != "" || m.Suffix != "" || m.Dropout != 0 || m.IgnoreMerges {
+		return nil, nil, errors.New("a prefix, a suffix, dropout and ignore_merges are not supported with BPE")
+	}
+	tokens, ids, err := p.Model.tokensByID()
+	if err != nil {
+		return nil, nil, err
+	}
+	for b, symbol := range byteSymbols {
+		if _, ok := ids[string(symbol)]; !ok {
+			return nil, nil, fmt.Errorf("the vocabulary has no token for the byte %d", b)
+		}
+	}
+	merges := make(bpe.Merges, len(p.Model.Merges))
+	for rank, encoded := range p.Model.Merges {
+		left, right := readMerge(encoded)
+		first, hasFirst := ids[left]
+		second, hasSecond := ids[right]
+		merged, hasMerged := ids[left+right]
+		if !hasFirst || !hasSecond || !hasMerged {
+			return nil, nil, fmt.Errorf("the merge %s is not of tokens in the vocabulary", encoded)
+		}
+		merges[bpe.Pair{C1: first, C2: second}] = bpe.PairVal{Rank: rank, NewId: merged}
+	}
+	b := &bytePairs{normalize: normalize, prefixSpace: !isFalse(steps[0].PrefixSpace), model: bpe.NewBPE(ids, merges), tokens: tokens}
+	return b, slices.Clip(tokens), nil
+}
+
+// readMerge reads ["a", "b"], or the older "a b". Anything else gives empty tokens.
+func readMerge(encoded []byte) (left, right string) {
+	var pair [2]string
+	if json.Unmarshal(encoded, &pair) == nil {
+		return pair[0], pair[1]
+	}
+	var joined string
+	if json.Unmarshal(encoded, &joined) == nil {
+		left, right, _ = strings.Cut(joined, " ")
+	}
+	return left, right
+}
+
+func (b *bytePairs) Normalize(text string) string { return b.normalize(text) }
+
+func (b *bytePairs) AppendNormalized(ids []int32, text string) []int32 {
+	if b.prefixSpace && text != "" && text[0] != ' ' {
+		text = " " + text
+	}
+	for text != "" {
+		match := nextWord.FindStringSubmatchIndex(text)
+		end, isSpace := match[1], match[2] >= 0
+		if _, last := utf8.DecodeLastRuneInString(text[:end]); isSpace && end < len(text) && end > last {
+			end -= last
+		}
+		var symbols strings.Builder
+		for _, c := range []byte(text[:end]) {
+			symbols.WriteRune(byteSymbols[c])
+		}
+		for _, id := range b.model.MergeWord(symbols.String()).GetChars() {
+			ids = append(ids, int32(id))
+		}
+		text = text[end:]
+	}
+	return ids
+}
+
+// Continues is true of a piece that starts with a letter, a digit, or a byte beyond ASCII.
+func (b *bytePairs) Continues() []bool {
+	continues := make([]bool, len(b.tokens))
+	for id, token := range b.tokens {
+		symbol, _ := utf8.DecodeRuneInString(token)
+		first := slices.Index(byteSymbols[:], symbol)
+		continues[id] = first >= utf8.RuneSelf || first >= 0 && isWordCharacter(rune(first))
+	}
+	return continues
+}

@@ -9,16 +9,16 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/sugarme/tokenizer/model/bpe"
 )
 
 // bytePairs is GPT-2's byte-level BPE, which RoBERTa uses. A space belongs to the word after it.
 type bytePairs struct {
 	normalize   func(string) string
 	prefixSpace bool
-	model       *bpe.BPE
-	tokens      []string
+	// byteIDs has the token of each byte alone.
+	byteIDs [256]int32
+	merges  merges
+	tokens  []string
 }
 
 // byteSymbols has the visible character that stands for each byte in the vocabulary.
@@ -50,12 +50,14 @@ func newBytePairs(p pipeline, normalize func(string) string) (*bytePairs, []stri
 	if err != nil {
 		return nil, nil, err
 	}
-	for b, symbol := range byteSymbols {
-		if _, ok := ids[string(symbol)]; !ok {
-			return nil, nil, fmt.Errorf("the vocabulary has no token for the byte %d", b)
+	b := &bytePairs{normalize: normalize, prefixSpace: !isFalse(steps[0].PrefixSpace), tokens: tokens, merges: make(merges, len(p.Model.Merges))}
+	for value, symbol := range byteSymbols {
+		id, ok := ids[string(symbol)]
+		if !ok {
+			return nil, nil, fmt.Errorf("the vocabulary has no token for the byte %d", value)
 		}
+		b.byteIDs[value] = int32(id)
 	}
-	merges := make(bpe.Merges, len(p.Model.Merges))
 	for rank, encoded := range p.Model.Merges {
 		left, right := readMerge(encoded)
 		first, hasFirst := ids[left]
@@ -64,9 +66,8 @@ func newBytePairs(p pipeline, normalize func(string) string) (*bytePairs, []stri
 		if !hasFirst || !hasSecond || !hasMerged {
 			return nil, nil, fmt.Errorf("the merge %s is not of tokens in the vocabulary", encoded)
 		}
-		merges[bpe.Pair{C1: first, C2: second}] = bpe.PairVal{Rank: rank, NewId: merged}
+		b.merges[[2]int32{int32(first), int32(second)}] = merge{rank: rank, id: int32(merged)}
 	}
-	b := &bytePairs{normalize: normalize, prefixSpace: !isFalse(steps[0].PrefixSpace), model: bpe.NewBPE(ids, merges), tokens: tokens}
 	return b, slices.Clip(tokens), nil
 }
 
@@ -95,13 +96,11 @@ func (b *bytePairs) AppendNormalized(ids []int32, text string) []int32 {
 		if _, last := utf8.DecodeLastRuneInString(text[:end]); isSpace && end < len(text) && end > last {
 			end -= last
 		}
-		var symbols strings.Builder
+		first := len(ids)
 		for _, c := range []byte(text[:end]) {
-			symbols.WriteRune(byteSymbols[c])
+			ids = append(ids, b.byteIDs[c])
 		}
-		for _, id := range b.model.MergeWord(symbols.String()).GetChars() {
-			ids = append(ids, int32(id))
-		}
+		ids = ids[:first+b.merges.apply(ids[first:])]
 		text = text[end:]
 	}
 	return ids

@@ -43,6 +43,12 @@ func ExampleScorer_Info() {
 	defer scorer.Close()
 
 	info := scorer.Info()
-	fmt.Println(info.Items, info.MaxLength, info.Runtime.Precision, info.Runtime.Threads)
-	// Output: [{glass [0 1 2] true} {spoon [0 1 2] true}] 96 int8 2
+	for _, item := range info.Items {
+		fmt.Println(item.Name, item.Levels)
+	}
+	fmt.Println(info.MaxLength, info.Runtime.Precision, info.Runtime.Threads)
+	// Output:
+	// glass [0 1 2]
+	// spoon [0 1 2]
+	// 96 int8 2
 }

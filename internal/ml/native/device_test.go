@@ -107,13 +107,18 @@ func TestActivationsAreReusedAndThenGivenBack(t *testing.T) {
 			return used
 		}
 		first := call()
+		mappings := func() int {
+			device.spares.mutex.Lock()
+			defer device.spares.mutex.Unlock()
+			return len(first.arena.mapped)
+		}
 		time.Sleep(idleTime - time.Second)
-		if second := call(); second != first || len(first.arena.mapped) != 1 {
-			t.Errorf("the second call had other memory, or left %d mappings", len(first.arena.mapped))
+		if second := call(); second != first || mappings() != 1 {
+			t.Errorf("the second call had other memory, or left %d mappings", mappings())
 		}
 		time.Sleep(idleTime + time.Second)
 		synctest.Wait()
-		if len(first.arena.mapped) != 0 {
+		if mappings() != 0 {
 			t.Error("an idle device still holds its activations")
 		}
 	})

@@ -106,7 +106,7 @@ func TestUndefinedIsNullAndMeetsNoBar(t *testing.T) {
 
 func TestGroups(t *testing.T) {
 	// Both have a deviation of 1, and the system moves a point from group b to group a.
-	a := agree(t, []float64{1, 0, 2}, Options{Groups: [][]string{[]string{"a", "b", ""}}}, []float64{0, 1, 2})
+	a := agree(t, []float64{1, 0, 2}, Options{Groups: [][]string{{"a", "b", ""}}}, []float64{0, 1, 2})
 	if len(a.Groups) != 2 || a.Groups["a"].N != 1 {
 		t.Fatalf("groups: %+v", a.Groups)
 	}
@@ -135,7 +135,7 @@ func TestAgreeRefusesBadInput(t *testing.T) {
 		"at least one human": {},
 		"human 2 has 1":      {humans: [][]float64{two, {1}}},
 		"infinite":           {humans: [][]float64{{1, math.Inf(1)}}},
-		"group names":        {[][]float64{two}, Options{Groups: [][]string{[]string{"a"}}}},
+		"group names":        {[][]float64{two}, Options{Groups: [][]string{{"a"}}}},
 		"low to high":        {[][]float64{two}, Options{Scale: &Scale{Min: 3, Max: 1}}},
 		"step":               {[][]float64{two}, Options{Step: -1}},
 	} {

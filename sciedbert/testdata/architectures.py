@@ -1,4 +1,6 @@
-"""Write a tiny checkpoint of each architecture but BERT, with random weights. Needs torch, transformers and sentencepiece.
+"""Write a tiny checkpoint of each architecture but BERT, with random weights.
+
+It needs torch, transformers and sentencepiece.
 
 architectures.py OUT
 """

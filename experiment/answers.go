@@ -12,6 +12,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/hub"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/sciedbert/score"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -36,8 +37,8 @@ func decodeAnswers(a *arm) (pipeline, error) {
 		return nil, err
 	}
 	switch d := p.Data; {
-	case len(d.Train) == 0:
-		return nil, a.blame(errors.New("data: kind sciedbert needs data.train"))
+	case len(d.Train) == 0 && (len(p.Stages) == 0 || slices.ContainsFunc(p.Stages, func(s textStage) bool { return len(s.Corpus) == 0 })):
+		return nil, a.blame(errors.New("data: kind sciedbert needs data.train, or only to pre-train, a corpus for each stage"))
 	case len(d.Log)+len(d.Scores)+len(d.Exercises)+len(d.Features) > 0:
 		return nil, a.blame(errors.New("data: log, scores, exercises and features are for kind dpa"))
 	}
@@ -111,7 +112,7 @@ func (p *answers) readScored(paths []string) (contents[[]sciedbert.Scored], erro
 		rows, c.summary, err = input.ReadAnswers(p.arm.data(), p.paths(paths...))
 		for _, a := range rows {
 			c.rows = append(c.rows, sciedbert.Scored{
-				Answer: sciedbert.Answer{Item: a.Item, Text: a.Text, Question: a.Question, Reference: a.Reference},
+				Answer: sciedbert.Answer{Item: a.Item, Text: a.Text, Question: a.Question, Reference: score.References(a.References...)},
 				ID:     a.ID, Group: a.Group, Student: a.Student, Score: a.Score, SecondScore: a.SecondScore,
 			})
 		}
@@ -121,11 +122,13 @@ func (p *answers) readScored(paths []string) (contents[[]sciedbert.Scored], erro
 
 // read returns the arm's data, its settings with the corpora and the base's folder, and the tables that it read.
 func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbert.Config, tables []reading, err error) {
-	train, err := p.readScored(p.Data.Train)
-	if err != nil {
-		return data, config, nil, err
+	if len(p.Data.Train) > 0 {
+		train, err := p.readScored(p.Data.Train)
+		if err != nil {
+			return data, config, nil, err
+		}
+		data.Train, tables = train.rows, []reading{{"train", train.summary}}
 	}
-	data.Train, tables = train.rows, []reading{{"train", train.summary}}
 	if len(p.Data.Test) > 0 {
 		test, err := p.readScored(p.Data.Test)
 		if err != nil {
@@ -167,14 +170,11 @@ func (p *answers) check(ctx context.Context) (*inspection, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.Finetune.Encoder, p.Model.Pooling = o.Encoder, o.Pooling // so that the run's record has them
 	in := &inspection{
 		Tables: tables, Overview: o, work: map[string]float64{jsonKey(p): o.FinetuneTokens},
 		Warnings: append(p.arm.unusedKeys(p.Data.UnusedForAnswers()), o.Warnings...),
-		facts: []string{
-			fmt.Sprintf("Base: %s. Text is %s.", p.Base, o.Casing),
-			fmt.Sprintf("Items: %d. Encoders to fine-tune: %d. Folds: %d.", len(o.Items), o.Encoders, o.Folds),
-			fmt.Sprintf("%d answers train, %d validate and %d test.", o.Train, o.Validation, o.Test),
-		},
+		facts:    append([]string{fmt.Sprintf("Base: %s. Text is %s.", p.Base, o.Casing)}, finetuningFacts(o)...),
 	}
 	if p.Data.Columns["student"].Column != "" && p.Split.By != "student" {
 		in.Warnings = append(in.Warnings, "data.columns.student is used only by split.by: student; without that, a student's answers may both train and test")
@@ -184,6 +184,26 @@ func (p *answers) check(ctx context.Context) (*inspection, error) {
 		in.work[jsonKey(p.Data, p.Seed, p.Base, p.Model, p.Split, p.Stages[:i+1])] = c.Tokens
 	}
 	return in, nil
+}
+
+func finetuningFacts(o sciedbert.Overview) []string {
+	if len(o.Items) == 0 {
+		return []string{"There are no scored answers, so the run only pre-trains."}
+	}
+	facts := []string{
+		fmt.Sprintf("Items: %d. Encoders to fine-tune: %d. Folds: %d.", len(o.Items), o.Encoders, o.Folds),
+		fmt.Sprintf("%d answers train, %d validate and %d test.", o.Train, o.Validation, o.Test),
+	}
+	if o.Encoder == "frozen" {
+		facts[0] = fmt.Sprintf("Items: %d, on one frozen encoder. Folds: %d.", len(o.Items), o.Folds)
+	}
+	if o.Entailment {
+		facts = append(facts, "The base keeps its entailment head, and reads each answer before its reference.")
+	}
+	if o.NewItem != nil {
+		facts = append(facts, "The model will also score new questions, as one of: "+strings.Join(o.NewItem.Levels, ", ")+".")
+	}
+	return facts
 }
 
 func (p *answers) train(ctx context.Context, options training.Options, repeat int) (*outcome, error) {
@@ -201,6 +221,9 @@ func (p *answers) train(ctx context.Context, options training.Options, repeat in
 		detail: detail, stages: r.Stages, saveModel: r.Save, savePretrained: r.SavePretrained, validation: -r.Validation, rows: detail.rows(r),
 		seed: p.Seed, labels: p.Finetune.Labels,
 		columns: append([]string{"fold", "id", "item", "group", "score", "second_score", "prediction", "confidence", "review", "note"}, answerMethods[1:]...),
+	}
+	if len(data.Train) == 0 {
+		o.saveModel = nil
 	}
 	tested := []string{detail.metric}
 	if detail.config.Split.Untested { // only validation data can then tell arms apart
@@ -223,10 +246,12 @@ func (p *answers) train(ctx context.Context, options training.Options, repeat in
 func (p *answers) pool(repeats []*outcome) any {
 	pooled := repeats[0].detail.(answerDetail)
 	cells := len(pooled.cells())
-	pooled.tested, pooled.agreements, pooled.repeats = nil, nil, len(repeats)
+	pooled.tested, pooled.agreements, pooled.repeats = nil, map[string][]sciedbert.Agreement{}, len(repeats)
 	for repeat, o := range repeats {
 		d := o.detail.(answerDetail)
-		pooled.agreements = append(pooled.agreements, d.agreements...)
+		for item, agreements := range d.agreements {
+			pooled.agreements[item] = append(pooled.agreements[item], agreements...)
+		}
 		for _, t := range d.tested {
 			t.cell += repeat * cells
 			t.repeat = repeat

@@ -12,6 +12,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 var (
@@ -26,10 +27,11 @@ const secondRater = "second rater"
 type answerDetail struct {
 	config sciedbert.Config
 	// items lists those that have test answers, and untested counts the others.
-	items      []sciedbert.Item
-	untested   int
-	repeats    int
-	agreements []sciedbert.Agreement
+	items    []sciedbert.Item
+	untested int
+	repeats  int
+	// agreements has each method's on each item, by the item's name.
+	agreements map[string][]sciedbert.Agreement
 	// metric is the headline: qwk if every scale has an order, and otherwise accuracy.
 	metric string
 	tested []tested
@@ -53,8 +55,11 @@ type tested struct {
 func foldName(fold string) string { return cmp.Or(fold, "all") }
 
 func newAnswerDetail(r *sciedbert.Result, config sciedbert.Config) answerDetail {
-	d := answerDetail{config: config, agreements: r.Agreements, metric: "qwk", repeats: 1}
+	d := answerDetail{config: config, agreements: map[string][]sciedbert.Agreement{}, metric: "qwk", repeats: 1}
 	d.config.Split.Untested = len(r.Predictions) == 0
+	for _, a := range r.Agreements {
+		d.agreements[a.Item] = append(d.agreements[a.Item], a)
+	}
 	labels, items := []string{}, map[string]sciedbert.Item{}
 	for _, item := range r.Overview.Items {
 		items[item.Name] = item
@@ -73,6 +78,7 @@ func newAnswerDetail(r *sciedbert.Result, config sciedbert.Config) answerDetail 
 		return float64(slices.Index(labels, score))
 	}
 	cells := map[[2]string]int{}
+	var unseen []sciedbert.Item
 	hasTest := map[string]bool{}
 	for i, p := range r.Predictions {
 		if p.Model.Prediction == "" {
@@ -92,12 +98,21 @@ func newAnswerDetail(r *sciedbert.Result, config sciedbert.Config) answerDetail 
 		for _, method := range answerMethods {
 			t.by[method] = value(p.Methods[method])
 		}
-		item := items[p.Model.Item]
+		item, known := items[p.Model.Item]
+		if !known { // a new question, or one that only a later fold learned from
+			item = *cmp.Or(r.Overview.NewItem, &r.Overview.Items[0])
+			item.Name = p.Model.Item
+			items[item.Name], unseen = item, append(unseen, item)
+		}
+		if p.Model.Reasons.Has(score.ReasonNewItem) { // its answers share its luck
+			t.unit = p.Answer.Item
+		}
 		t.exact = levelOf(item, p.Answer.Score) == levelOf(item, p.Model.Prediction) || t.by["model"] == t.human
 		d.tested, hasTest[item.Name] = append(d.tested, t), true
 	}
 	d.items = slices.DeleteFunc(slices.Clone(r.Overview.Items), func(item sciedbert.Item) bool { return !hasTest[item.Name] })
 	d.untested = len(r.Overview.Items) - len(d.items)
+	d.items = append(d.items, unseen...)
 	return d
 }
 
@@ -160,6 +175,14 @@ func (d answerDetail) where(wanted func(i int) bool) (rows []int) {
 		if wanted == nil || wanted(i) {
 			rows = append(rows, i)
 		}
+	}
+	return rows
+}
+
+func (d answerDetail) rowsByItem() map[string][]int {
+	rows := map[string][]int{}
+	for i, t := range d.tested {
+		rows[t.Model.Item] = append(rows[t.Model.Item], i)
 	}
 	return rows
 }
@@ -238,7 +261,7 @@ func indicator(yes bool) float64 {
 func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
 	var order []Row
 	values := map[Row][]float64{}
-	for _, a := range d.agreements {
+	for _, a := range r.Agreements {
 		item, fold := cmp.Or(a.Item, "all"), foldName(a.Fold)
 		for _, metric := range slices.Sorted(maps.Keys(a.Metrics)) {
 			for _, item := range appendNew([]string{item}, "all") {
@@ -265,7 +288,12 @@ func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
 			rows = append(rows, Row{Method: "model", Item: item, Fold: fold, Metric: metric, Value: value})
 		}
 	}
-	add("all", "all", "validation_"+d.metric, r.Validation)
+	if len(r.Overview.Items) > 0 {
+		add("all", "all", "validation_"+d.metric, r.Validation)
+	}
+	if r.Overview.NewItem != nil {
+		add("all", "all", "new_item_validation_"+d.metric, r.NewItemValidation)
+	}
 	if d.config.Split.Untested {
 		add("all", "all", "n", 0)
 	}
@@ -277,7 +305,7 @@ func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
 		add("all", "all", "groups."+g.name+"."+d.metric, g.agreement[0])
 		add("all", "all", "groups."+g.name+".dsm", g.dsm[0])
 	}
-	for _, a := range d.agreements {
+	for _, a := range r.Agreements {
 		for i, counts := range a.Confusion {
 			for j, count := range counts {
 				if a.Method == "model" && count > 0 {
@@ -292,8 +320,8 @@ func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
 // itemMean returns the mean over folds of a method's metric on an item, or NaN.
 func (d answerDetail) itemMean(item, method, metric string) float64 {
 	total, n := 0.0, 0.0
-	for _, a := range d.agreements {
-		if value, ok := a.Metrics[metric]; ok && a.Item == item && a.Method == method {
+	for _, a := range d.agreements[item] {
+		if value, ok := a.Metrics[metric]; ok && a.Method == method {
 			total, n = total+value, n+1
 		}
 	}

@@ -14,6 +14,9 @@ const mostItemsShown = 12
 
 func (p *answers) present(all []*outcome, best *outcome) presentation {
 	d, pooled := best.detail.(answerDetail), best.pooled.(answerDetail)
+	if best.saveModel == nil {
+		return pretrainedPresentation(all)
+	}
 	if d.config.Split.Untested {
 		return untestedPresentation(all, best)
 	}
@@ -93,8 +96,9 @@ func (d answerDetail) itemSection() report.Section {
 		Title: "The model on each item", Collapsed: len(d.items) > mostItemsShown,
 		Columns: []string{"Item", "Answers", "Exact", "Kappa", "Macro-F1", "QWK", "Adjacent", "SMD", "Raters' QWK", "Degradation", "PRMSE", "Bars missed", "Not checked"},
 	}
+	rowsOf := d.rowsByItem()
 	for _, item := range d.items {
-		row := []string{item.Name, fmt.Sprint(len(d.where(func(i int) bool { return d.tested[i].Model.Item == item.Name })))}
+		row := []string{item.Name, fmt.Sprint(len(rowsOf[item.Name]))}
 		for _, metric := range columns {
 			row = append(row, report.Number(d.itemMean(item.Name, "model", metric), 3))
 		}
@@ -112,6 +116,7 @@ func (d answerDetail) itemSection() report.Section {
 func (d answerDetail) confusionSection() report.Section {
 	const mostLevels = 15
 	var titles []string
+	rowsOf := d.rowsByItem()
 	members, labels := map[string][]tested{}, map[string][]string{}
 	for _, item := range d.items {
 		title := strings.TrimSpace("Item " + item.Name)
@@ -119,7 +124,7 @@ func (d answerDetail) confusionSection() report.Section {
 			title = "Items scored " + strings.Join(item.Levels, ", ")
 		}
 		titles, labels[title] = appendNew(titles, title), slices.Clone(item.Levels)
-		for _, i := range d.where(func(i int) bool { return d.tested[i].Model.Item == item.Name }) {
+		for _, i := range rowsOf[item.Name] {
 			t := d.tested[i]
 			t.Answer.Score, t.Model.Prediction = levelOf(item, t.Answer.Score), levelOf(item, t.Model.Prediction)
 			members[title] = append(members[title], t)

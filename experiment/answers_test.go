@@ -213,3 +213,40 @@ func TestABaseThatMovesIsChangedData(t *testing.T) {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
+
+func TestPretrainingAloneLeavesABase(t *testing.T) {
+	file := answersFolder(t, "kind: sciedbert\nbase: tiny\npretrain: [{objective: mlm, corpus: book.txt, steps: 3}]\n")
+	out := filepath.Join(filepath.Dir(file), "out")
+	result, figures, trained := runAnswers(t, file, out)
+	if _, err := os.Stat(filepath.Join(out, "model")); err == nil || len(trained) != 1 || !strings.Contains(result.Verdict, "pretrained/pretrain-1-mlm") {
+		t.Fatalf("it trained %q, with the figures %v and the verdict %s", trained, figures, result.Verdict)
+	}
+	_, figures, _ = runAnswers(t, file, t.TempDir(), "base=./out/pretrained/pretrain-1-mlm", "pretrain=[]", "data.train=answers.csv", "finetune.encoder=frozen")
+	if got := figures["main model all all qwk"]; !(got > 0.7) {
+		t.Errorf("QWK is %.3f", got)
+	}
+}
+
+func TestNewQuestionsWithSeveralReferences(t *testing.T) {
+	file := answersFolder(t, "kind: sciedbert\nbase: tiny\nfinetune: {steps: 3}\n"+
+		"data: {train: known.csv, test: new.csv, columns: {reference: [key, other key]}}\n")
+	for name, first := range map[string]int{"known.csv": 0, "new.csv": 8} {
+		table := "item,text,key,other key,score\n"
+		for i := range 160 {
+			table += fmt.Sprintf("q%d,heat %d,heat moves,%s,%d\n", first+i%8, i, []string{"metal conducts", ""}[i%2], i/8%2)
+		}
+		if err := os.WriteFile(filepath.Join(filepath.Dir(file), name), []byte(table), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	out := t.TempDir()
+	result, figures, _ := runAnswers(t, file, out)
+	_, validated := figures["main model all all new_item_validation_qwk"]
+	if figures["main model q15 all n"] != 20 || !validated || !strings.Contains(result.Verdict, "questions that it never saw: 160") {
+		t.Errorf("%s\n%v", result.Verdict, figures)
+	}
+	manifest, err := os.ReadFile(filepath.Join(out, "model", "manifest.json"))
+	if err != nil || !strings.Contains(string(manifest), `"heat moves\u001emetal conducts"`) || !strings.Contains(string(manifest), `"heat moves"`) {
+		t.Errorf("the model doesn't remember the references: %v", err)
+	}
+}

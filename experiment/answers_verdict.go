@@ -9,6 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/report"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // compare is the model's headline less that of other scores, on the answers that have one.
@@ -90,11 +91,12 @@ func (d answerDetail) missedBars(item string) (missed, unchecked []string) {
 func (d answerDetail) verdict() report.Verdict {
 	rival := slices.MaxFunc(answerBaselines, func(a, b string) int { return cmp.Compare(d.overall(a), d.overall(b)) })
 	gap := d.compare(rival, d.scores(rival))
+	newRows := d.where(func(i int) bool { return d.tested[i].Model.Reasons.Has(score.ReasonNewItem) })
 	v := report.Verdict{Detail: fmt.Sprintf(
 		"On %d answers it never saw, the model's mean %s is %.3f. The best baseline, %s, has %.3f: a difference of %+.3f (95%% interval %s to %s).",
 		len(d.tested)/d.repeats, d.metricName(), d.overall("model"), rival, d.overall(rival), gap.value, report.Number(gap.low, 3), report.Number(gap.high, 3))}
 	switch {
-	case gap.verdict() == "worse" && rival == "tfidf" && d.config.Split.By != "item":
+	case gap.verdict() == "worse" && rival == "tfidf" && len(newRows) == 0:
 		v.Headline, v.Tone = "Run again with finetune.ship: baseline to save the baseline instead: the tfidf baseline beats it.", report.Bad
 	case d.compare("majority", d.scores("majority")).verdict() != "better":
 		v.Headline, v.Tone = "Don't use the model. Nothing was clearly learned: it doesn't beat giving every answer the commonest score.", report.Bad
@@ -107,6 +109,11 @@ func (d answerDetail) verdict() report.Verdict {
 		v.Headline, v.Tone = "Use the model, or finetune.ship: baseline for a far smaller one: it doesn't clearly beat the "+rival+" baseline.", report.Warn
 	default:
 		v.Headline, v.Tone = "Use the model: it beats every baseline.", report.Good
+	}
+	if len(newRows) > 0 {
+		v.Detail += fmt.Sprintf(" Answers to questions that it never saw: %d, with a mean %s of %.3f. "+
+			"That holds for questions like these, and may not for another subject or age.",
+			len(newRows)/d.repeats, d.metricName(), d.headline(newRows, d.scores("model")))
 	}
 	if d.untested > 0 && d.config.Split.By != "item" {
 		v.Detail += fmt.Sprintf(" Items that had no test answers, and so are untested: %d.", d.untested)

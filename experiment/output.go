@@ -16,11 +16,7 @@ import (
 
 // finish writes what a finished run leaves, run.json last.
 func (e *Experiment) finish(out string, r *record, all []*outcome, best *outcome, in *Inspection, warnings []string) (*Result, error) {
-	model := filepath.Join(out, "model")
-	if err := best.saveModel(model); err != nil {
-		return nil, err
-	}
-	if err := writeJSON(filepath.Join(model, input.MappingFile), best.arm.shared().Data.Mapping()); err != nil {
+	if err := best.ship(filepath.Join(out, "model")); err != nil {
 		return nil, err
 	}
 	shown := best.arm.present(all, best)
@@ -51,6 +47,17 @@ func (e *Experiment) finish(out string, r *record, all []*outcome, best *outcome
 		return nil, err
 	}
 	return result, writeJSON(filepath.Join(out, recordFile), r)
+}
+
+// ship saves the model, with the settings by which it reads files. A run that only pre-trains has none.
+func (o *outcome) ship(dir string) error {
+	if o.saveModel == nil {
+		return nil
+	}
+	if err := o.saveModel(dir); err != nil {
+		return err
+	}
+	return writeJSON(filepath.Join(dir, input.MappingFile), o.arm.shared().Data.Mapping())
 }
 
 // partial names a file while it is being written. The name is fixed, so a crash leaves at most one.

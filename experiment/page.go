@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
@@ -131,4 +132,24 @@ func curveSection(all []*outcome, best string) report.Section {
 	}
 	section.Plots = append(section.Plots, tuning)
 	return section
+}
+
+// pretrainedPresentation is that of a run with no scores to learn from.
+func pretrainedPresentation(all []*outcome) presentation {
+	table := report.Table{Columns: []string{"Base", "Held-out loss before", "After"}}
+	for _, o := range all {
+		for _, s := range o.stages {
+			dir := filepath.Join(pretrainedDir(o.arm), folder.SafeName(s.Name))
+			table.Rows = append(table.Rows, []string{filepath.ToSlash(dir), report.Number(s.Before, 3), report.Number(s.After, 3)})
+		}
+	}
+	return presentation{
+		main:  table,
+		about: "There were no scores, so no model was made and no baseline was tested. Each stage left an encoder in the run's folder.",
+		verdict: report.Verdict{
+			Tone:     report.Warn,
+			Headline: fmt.Sprintf("Pre-training is done. Once you have scores, set base to this run's %s.", table.Rows[len(table.Rows)-1][0]),
+			Detail:   "A falling loss doesn't show that scores will be better: compare that base with the original one, on scores that were not in the corpus.",
+		},
+	}
 }

@@ -145,11 +145,7 @@ func (e *Experiment) trainArms(ctx context.Context, out string, options training
 		if err != nil {
 			return nil, nil, e.inArm(a, err)
 		}
-		pretrained := filepath.Join(out, "pretrained")
-		if len(e.arms) > 1 {
-			pretrained = filepath.Join(pretrained, folder.SafeName(a.Name))
-		}
-		if err := next.savePretrained(pretrained); err != nil {
+		if err := next.savePretrained(filepath.Join(out, pretrainedDir(a))); err != nil {
 			return nil, nil, err
 		}
 		next.savePretrained, all = nil, append(all, next)
@@ -161,4 +157,12 @@ func (e *Experiment) trainArms(ctx context.Context, out string, options training
 		}
 	}
 	return all, best, nil
+}
+
+// pretrainedDir is where, in a run's folder, an arm's encoders go.
+func pretrainedDir(a *arm) string {
+	if len(a.experiment.arms) == 1 {
+		return "pretrained"
+	}
+	return filepath.Join("pretrained", folder.SafeName(a.Name))
 }

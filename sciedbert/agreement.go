@@ -2,6 +2,7 @@ package sciedbert
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -33,20 +34,19 @@ func (r *Result) Mean(method, metric string) float64 {
 
 // measure adds the agreements of a fold's predictions.
 func (r *Result) measure(m *model, fold string) error {
-	tested := map[*item][]Prediction{}
+	tested := map[string][]Prediction{}
 	for _, p := range r.Predictions {
-		if it := m.Find(p.Answer.Item); p.Fold == fold {
-			tested[it] = append(tested[it], p)
+		if p.Fold == fold && p.Methods != nil {
+			tested[p.Model.Item] = append(tested[p.Model.Item], p)
 		}
 	}
-	for _, it := range m.Items {
-		if len(tested[it]) == 0 {
-			continue
-		}
+	for _, name := range slices.SortedFunc(maps.Keys(tested), compareNames) {
+		it := *m.ItemFor(tested[name][0].Answer.Answer)
+		it.Name = name
 		for _, method := range []string{"model", "network", "tfidf", "majority"} {
-			a, err := agree(it, method, tested[it])
+			a, err := agree(&it, method, tested[name])
 			if err != nil {
-				return fmt.Errorf("%s: %w", it, err)
+				return fmt.Errorf("%s: %w", &it, err)
 			}
 			r.Agreements = append(r.Agreements, a)
 		}

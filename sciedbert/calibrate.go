@@ -45,7 +45,7 @@ type calibrator struct {
 
 // fit returns each item's decision, and the mean over items of its agreement with the humans. The thresholds
 // and the agreement come from cross-fitting: each answer is predicted by weights that were fitted without it.
-func (c calibrator) fit(prior [2]float64) (decisions map[*item]decision, agreement float64) {
+func (c calibrator) fit(prior blend) (decisions map[*item]decision, agreement float64) {
 	held := map[*item][]outcome{}
 	for part := range crossFitParts {
 		others := map[*item][]rated{}
@@ -79,7 +79,7 @@ func (c calibrator) fit(prior [2]float64) (decisions map[*item]decision, agreeme
 
 // weigh fits decisions without thresholds. Weights are fitted to all items together, from a prior,
 // and then from those to each item that has enough answers. A prior of zero leaves that model out.
-func (c calibrator) weigh(answers map[*item][]rated, prior [2]float64) map[*item]decision {
+func (c calibrator) weigh(answers map[*item][]rated, prior blend) map[*item]decision {
 	var all []rated
 	for _, it := range c.items {
 		all = append(all, answers[it]...)
@@ -92,18 +92,45 @@ func (c calibrator) weigh(answers map[*item][]rated, prior [2]float64) map[*item
 		}
 		if c.ordinal && it.Ordered() {
 			d.Mean, d.Stretch = c.means[it], 1
-			if hasOwn {
-				d.Stretch = fitStretch(it, d, answers[it])
-			}
 		}
 		decisions[it] = d
 	}
+	c.fitStretches(decisions, answers)
 	return decisions
 }
 
+// fitStretches sets each stretch to 1/κ. With calibrated probabilities, the rule that reaches the highest QWK, κ, moves
+// each expected score that many times as far from the mean. So one number is fitted, not a cut for each level.
+// An item with few answers takes the κ of all items, each measured from its own mean.
+func (c calibrator) fitStretches(decisions map[*item]decision, answers map[*item][]rated) {
+	var human, machine []float64
+	kappas := map[*item]float64{}
+	for _, it := range c.items {
+		d := decisions[it]
+		if d.Stretch == 0 || len(it.Levels) == 1 {
+			continue
+		}
+		list, span := outcomes(it, d, answers[it]), it.Value(len(it.Levels)-1)-it.Value(0)
+		for _, o := range list {
+			human, machine = append(human, (o.human-d.Mean)/span), append(machine, (o.predicted-d.Mean)/span)
+		}
+		kappas[it] = agreementOf(it, list)
+	}
+	common := metrics.QWK(human, machine)
+	for it, kappa := range kappas {
+		if len(answers[it]) < ownFit {
+			kappa = common
+		}
+		if d := decisions[it]; kappa > 0 && len(human) >= ownFit {
+			d.Stretch = min(1/kappa, mostStretch)
+			decisions[it] = d
+		}
+	}
+}
+
 // fitWeights maximises the likelihood of the human scores, which blends and calibrates at once.
-func fitWeights(answers []rated, prior [2]float64) [2]float64 {
-	weights := func(x []float64) (w [2]float64) {
+func fitWeights(answers []rated, prior blend) blend {
+	at := func(x []float64) (w blend) {
 		for i := range w {
 			if prior[i] > 0 {
 				w[i] = math.Abs(x[i])
@@ -112,9 +139,9 @@ func fitWeights(answers []rated, prior [2]float64) [2]float64 {
 		return w
 	}
 	cost := func(x []float64) float64 {
-		w := weights(x)
-		network, ngrams := w[0]-prior[0], w[1]-prior[1]
-		total := priorStrength * (network*network + ngrams*ngrams)
+		w := at(x)
+		distance := floats.Distance(w[:], prior[:], 2)
+		total := priorStrength * distance * distance
 		for _, a := range answers {
 			total -= math.Log(max(a.Probabilities(w)[a.human], 1e-12))
 		}
@@ -125,16 +152,7 @@ func fitWeights(answers []rated, prior [2]float64) [2]float64 {
 	if err != nil {
 		return prior
 	}
-	return weights(result.X)
-}
-
-// fitStretch returns 1/κ. With calibrated probabilities, the rule that reaches the highest QWK, κ, moves
-// each expected score that many times as far from the mean. So one number is fitted, not a cut for each level.
-func fitStretch(it *item, d decision, answers []rated) float64 {
-	if kappa := agreementOf(it, outcomes(it, d, answers)); kappa > 0 {
-		return min(1/kappa, mostStretch)
-	}
-	return 1
+	return at(result.X)
 }
 
 // agreementOf returns the QWK of some outcomes on a scale that has an order, and else their accuracy.

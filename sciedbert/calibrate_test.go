@@ -17,7 +17,7 @@ func simulated(n int, seed uint64) (answers []rated) {
 		for level := range 4 {
 			a.Logits, a.NGrams = append(a.Logits, -2*math.Pow(float64(level)-ability, 2)), append(a.NGrams, rng.NormFloat64())
 		}
-		cumulative := floats.CumSum(make([]float64, 4), a.Probabilities([2]float64{0.5, 0}))
+		cumulative := floats.CumSum(make([]float64, 4), a.Probabilities(blend{0.5, 0}))
 		a.human, _ = slices.BinarySearch(cumulative[:3], rng.Float64())
 		answers = append(answers, a)
 	}
@@ -42,7 +42,7 @@ func TestCalibration(t *testing.T) {
 	}
 
 	c.review = Review{Share: 0.3}
-	decisions, expected := c.fit(blendPrior)
+	decisions, expected := c.fit(labelsPrior)
 	d := decisions[it]
 	if math.Abs(d.Weights[0]-0.5) > 0.05 || d.Weights[1] > 0.08 {
 		t.Errorf("the weights are %.2f, want 0.5 and 0", d.Weights)
@@ -58,7 +58,7 @@ func TestCalibration(t *testing.T) {
 	}
 
 	c.review = Review{Agreement: 0.58}
-	decisions, _ = c.fit(blendPrior)
+	decisions, _ = c.fit(labelsPrior)
 	if _, _, reviewed, kept := measure(decisions[it]); math.Abs(kept-0.58) > 0.03 || reviewed == 0 {
 		t.Errorf("with %.2f reviewed, the rest have agreement %.3f, want 0.58", reviewed, kept)
 	}

@@ -18,8 +18,12 @@ import (
 type plan struct {
 	Config
 	*schedule.Notes
-	base  *checkpoint
-	plans []foldPlan
+	base *checkpoint
+	// entails is set if the base's classifier of entailment is fine-tuned.
+	entails bool
+	// ordered is set if every item's levels have an order.
+	ordered bool
+	plans   []foldPlan
 }
 
 // foldPlan is a fold that has been checked, and its model before any training.
@@ -27,6 +31,8 @@ type foldPlan struct {
 	fold
 	stages []stagePlan
 	model  *model
+	// newItems, if set, is the fold on which the model's NewItem is calibrated.
+	newItems *foldPlan
 }
 
 // Check finds, without training, whatever in the data, the settings or the base would stop
@@ -58,33 +64,49 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if r.base, err = readCheckpoint(dir, config.Model); err != nil {
 		return nil, fmt.Errorf("base: %s: %w", config.Base, err)
 	}
-	if r.Config, err = config.fitted(r.base.config); err != nil {
-		return nil, err
-	}
+	r.Config = config
 	folds, err := r.testedFolds(data)
 	if err != nil {
 		return nil, err
 	}
+	if err := r.fitDefaults(folds[0].labelled()); err != nil {
+		return nil, err
+	}
 	r.Seed = seed.Repeat(r.Seed, r.Repeat) // now that the splits are made
 	for _, f := range folds {
-		p := foldPlan{fold: f}
-		if p.model, err = r.newModel(f); err != nil {
-			return nil, err
-		}
-		if err := p.checkTest(); err != nil {
-			return nil, err
-		}
-		if p.stages, err = r.planStages(ctx, f); err != nil {
+		p, err := r.planFold(ctx, f)
+		if err != nil {
 			return nil, err
 		}
 		r.plans = append(r.plans, p)
 	}
-	r.warnAbout(r.plans[0])
+	r.ordered = !slices.ContainsFunc(r.plans[0].model.Items, func(it *item) bool { return !it.Ordered() })
+	if len(data.Train) > 0 {
+		r.warnAbout(r.plans[0])
+	}
 	return r, nil
+}
+
+func (r *plan) planFold(ctx context.Context, f fold) (p foldPlan, err error) {
+	p.fold = f
+	if p.model, err = r.newModel(f); err != nil {
+		return p, err
+	}
+	if len(f.train) > 0 {
+		p.newItems = r.planNewItems(p)
+		if err := p.checkTest(); err != nil {
+			return p, err
+		}
+	}
+	p.stages, err = r.planStages(ctx, f)
+	return p, err
 }
 
 // testedFolds returns the folds that have test answers. If there are none, it returns one that is untested.
 func (r *plan) testedFolds(data Data) ([]fold, error) {
+	if len(data.Train) == 0 {
+		return []fold{{test: data.Test}}, nil
+	}
 	folds := r.folds(data)
 	if r.Split.Untested {
 		return folds, nil
@@ -116,8 +138,8 @@ func tidy(answers []Scored) []Scored {
 
 func (d Data) check(c Config) error {
 	switch {
-	case len(d.Train) == 0:
-		return errors.New("there are no scored answers to train on")
+	case len(d.Train) == 0 && len(c.Pretrain) == 0:
+		return errors.New("there are no scored answers to train on, and no stage of pre-training")
 	case len(d.Test) > 0 && (c.Split.Folds > 0 || c.Split.Test > 0):
 		return errors.New("split: test and folds hold answers out of the training data; leave them out, since there is test data")
 	case len(d.Test) > 0 && c.Split.Untested:
@@ -162,7 +184,7 @@ func (d Data) checkScales(c Config) error {
 func (p foldPlan) checkTest() error {
 	known := len(p.test) == 0
 	for _, a := range p.test {
-		it := p.model.Find(a.Item)
+		it := p.model.ItemFor(a.Answer)
 		if it == nil {
 			continue
 		}
@@ -172,7 +194,8 @@ func (p foldPlan) checkTest() error {
 		}
 	}
 	if !known {
-		return fmt.Errorf("no test answer is to an item that has training answers: one is to %q, and training has %q", p.test[0].Item, p.model.Items[0].Name)
+		return fmt.Errorf("no test answer is to an item that has training answers: one is to %q, and training has %q; "+
+			"to score new questions, give every answer a reference and set finetune.encoder: shared", p.test[0].Item, p.model.Items[0].Name)
 	}
 	return nil
 }

@@ -39,6 +39,8 @@ type checkpoint struct {
 	config     nn.BERTConfig
 	tokenizer  *tokenizer.Tokenizer
 	weights    nn.BERTWeights
+	// entailment is nil unless the weights have a classifier of it.
+	entailment *entailment
 	// key identifies the config, the tokenizer and the weights.
 	key string
 }
@@ -91,6 +93,12 @@ func readCheckpoint(dir string, m Model) (*checkpoint, error) {
 	}
 	if b.weights, err = b.architecture.Import(arrays, b.config); err != nil {
 		return nil, fmt.Errorf("%s: %w", strings.Join(names, ", "), err)
+	}
+	if b.entailment, err = findEntailment(encoded, b.weights.Classifier); err != nil {
+		return nil, fmt.Errorf("%s: %w", configFile, err)
+	}
+	if b.entailment == nil { // a classifier of anything else is of no use
+		b.weights.Classifier = nil
 	}
 	identity := []any{b.config, b.tokenizer.Files()}
 	for _, name := range names {
@@ -156,13 +164,17 @@ func (b *checkpoint) save(dir string) error {
 	})
 }
 
-// exportedConfig returns the base's config.json, without what no longer holds: its task, its precision, its path and its tokenizer's class.
+// exportedConfig returns the base's config.json, without what no longer holds: any task but entailment, its precision, its path and its tokenizer's class.
 func (b *checkpoint) exportedConfig() ([]byte, error) {
 	config := map[string]any{"model_type": "bert"}
 	if err := json.Unmarshal(b.configJSON, &config); err != nil {
 		return nil, err
 	}
-	for _, key := range []string{"id2label", "label2id", "dtype", "torch_dtype", "_name_or_path", "tokenizer_class", "tie_word_embeddings"} {
+	stale := []string{"dtype", "torch_dtype", "_name_or_path", "tokenizer_class", "tie_word_embeddings"}
+	if b.entailment == nil {
+		stale = append(stale, "id2label", "label2id")
+	}
+	for _, key := range stale {
 		delete(config, key)
 	}
 	config["architectures"] = []string{b.architecture.Class(b.weights)}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
-	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -65,7 +63,8 @@ type Model struct {
 	QuestionLength int `yaml:"question_length" json:"question_length,omitempty"`
 	// Window is the most word pieces in a sequence of pre-training. The default is 128.
 	Window int `yaml:"window" json:"window,omitempty"`
-	// Pooling is "mean", over the answer's pieces, or "cls", through BERT's pooler.
+	// Pooling is "mean", over the answer's pieces, or "cls", through the checkpoint's pooler. The default is "mean",
+	// but "cls" for the paper preset and for a classifier of entailment, which keeps its head if there are references.
 	Pooling string `yaml:"pooling" json:"pooling,omitempty"`
 	// Dropout overrides the checkpoint's rates.
 	Dropout *float64 `yaml:"dropout" json:"dropout,omitempty"`
@@ -73,7 +72,8 @@ type Model struct {
 
 // Finetune says how scores are learned.
 type Finetune struct {
-	// Encoder is "per-item" (the default) or "shared".
+	// Encoder is "per-item", "shared", or "frozen" to fit only heads, on one encoder that stays as it is.
+	// By default it is shared if there are few answers to each of many items, or if an entailment head is kept.
 	Encoder string `yaml:"encoder" json:"encoder,omitempty"`
 	// Head is "per-item", or "shared" by the items of a shared encoder that have the same levels.
 	// By default it is shared by those that also have a question or a reference to tell them apart.
@@ -94,6 +94,8 @@ type Finetune struct {
 	Labels float64 `yaml:"labels" json:"labels,omitempty"`
 	// Blend says whether an n-gram model is blended with the network.
 	Blend *bool `yaml:"blend" json:"blend,omitempty"`
+	// NewItems can be false to skip the second fit that lets a model which learned from references score new questions.
+	NewItems *bool `yaml:"new_items" json:"new_items,omitempty"`
 	// Ship is "model" (the default), or "baseline" to test and save the n-gram model alone in its place.
 	Ship string `yaml:"ship" json:"ship,omitempty"`
 	// Order lists named labels from worst to best. It makes them a scale, with a QWK.
@@ -131,6 +133,7 @@ const (
 	presetPaper   = "paper"
 	perItem       = "per-item"
 	shared        = "shared"
+	frozen        = "frozen"
 	shipBaseline  = "baseline"
 
 	splitByAnswer  = "answer"
@@ -153,7 +156,7 @@ func (c Config) check() error {
 		oneOf("split.by", c.Split.By, splitByAnswer, splitByStudent, splitByItem),
 		oneOf("preset", c.Preset, presetDefault, presetPaper),
 		oneOf("model.pooling", m.Pooling, poolMean, poolCLS),
-		oneOf("finetune.encoder", f.Encoder, perItem, shared),
+		oneOf("finetune.encoder", f.Encoder, perItem, shared, frozen),
 		oneOf("finetune.head", f.Head, perItem, shared),
 		atLeast("model.max_length", m.MaxLength, leastLength),
 		atLeast("model.question_length", m.QuestionLength, 1),
@@ -180,8 +183,10 @@ func (c Config) check() error {
 		return errors.New("split.by: a held-out item has no n-grams of its own; leave out finetune.blend and finetune.ship")
 	case c.Split.Untested && (c.Split.Test > 0 || c.Split.Folds > 0):
 		return errors.New("split.test: an untested fit has no test and no folds")
-	case f.Head == shared && f.Encoder != shared && !c.pooled():
+	case f.Head == shared && f.Encoder == perItem:
 		return fmt.Errorf("finetune.head: a %s head needs finetune.encoder: %[1]s", shared)
+	case f.Encoder == frozen && (f.Steps > 0 || f.Epochs > 0 || f.LearningRate > 0 && !c.paper()):
+		return errors.New("finetune.encoder: the heads of a frozen encoder are fitted in one go; leave out steps, epochs and learning_rate")
 	case len(slices.Compact(slices.Sorted(slices.Values(f.Order)))) != len(f.Order):
 		return fmt.Errorf("finetune.order: %q names a label twice", f.Order)
 	case c.Split.Test > 0 && c.Split.Folds > 0:
@@ -225,11 +230,11 @@ func (c Config) Resolve() (Config, error) {
 		f.LearningRate = cmp.Or(f.LearningRate, 2e-5)
 	}
 	if c.pooled() {
-		f.Encoder, f.Head, f.Blend = shared, shared, new(false)
+		f.Head, f.Blend = shared, new(false)
 	}
 	c.Preset, c.Base = cmp.Or(c.Preset, presetDefault), cmp.Or(c.Base, defaultBase)
-	m.Pooling, m.QuestionLength, m.Window = cmp.Or(m.Pooling, poolMean), cmp.Or(m.QuestionLength, 32), cmp.Or(m.Window, 128)
-	f.Encoder, f.Blend, f.Labels = cmp.Or(f.Encoder, perItem), cmp.Or(f.Blend, new(!c.paper())), cmp.Or(f.Labels, 1)
+	m.QuestionLength, m.Window = cmp.Or(m.QuestionLength, 32), cmp.Or(m.Window, 128)
+	f.Blend, f.Labels = cmp.Or(f.Blend, new(!c.paper())), cmp.Or(f.Labels, 1)
 	f.Patience, f.Batch = cmp.Or(f.Patience, 5), cmp.Or(f.Batch, 16)
 	c.Split.Validation = cmp.Or(c.Split.Validation, 0.12)
 	if c.Review.Agreement == 0 {
@@ -237,18 +242,3 @@ func (c Config) Resolve() (Config, error) {
 	}
 	return c, nil
 }
-
-// fitted fills in the defaults of a resolved config that depend on the checkpoint.
-func (c Config) fitted(to nn.BERTConfig) (Config, error) {
-	m := &c.Model
-	if m.MaxLength > to.Positions {
-		return c, fmt.Errorf("model.max_length: %d is more than the base's %d positions", m.MaxLength, to.Positions)
-	}
-	m.MaxLength = cmp.Or(m.MaxLength, to.Positions)
-	m.Window = min(m.Window, m.MaxLength-2)
-	c.Finetune.LearningRate = cmp.Or(c.Finetune.LearningRate, learningRate(to.Hidden))
-	return c, nil
-}
-
-// learningRate suits an encoder of the given width: a narrow one needs larger steps.
-func learningRate(width int) float64 { return min(1e-4*math.Pow(384/float64(width), 1.5), 2e-3) }

@@ -1,6 +1,8 @@
 package sciedbert
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/answers"
@@ -22,21 +24,58 @@ type example struct {
 	steps []float64
 }
 
-// examples encodes those of the answers that belong to an encoder.
-func (r *plan) examples(m *model, encoder int, answers []Scored, deviations map[*item]float64) []example {
+// task is what one encoder learns from.
+type task struct {
+	// name labels it for people, and decides its random draws.
+	name    string
+	model   *model
+	encoder int
+	items   []*item
+	// watched is the validation answers whose error is logged, and which stop training if stopsEarly is set.
+	train, watched []example
+	stopsEarly     bool
+}
+
+// tasks returns one for each encoder of a fold's model.
+func (r *plan) tasks(p foldPlan, name string) []task {
+	m, tasks := p.model, make([]task, len(p.model.Outputs))
+	for _, it := range m.Items {
+		if it.Encoder != noEncoder {
+			tasks[it.Encoder].items = append(tasks[it.Encoder].items, it)
+		}
+	}
+	deviations := scoreDeviations(m, p.labelled())
+	train, validation := byEncoder(m, p.train), byEncoder(m, p.validation)
+	for encoder := range tasks {
+		t := &tasks[encoder]
+		t.name, t.model, t.encoder = name, m, encoder
+		if item := t.items[0].Name; r.Finetune.Encoder == perItem && item != "" {
+			t.name += "-" + item
+		}
+		watched := validation[encoder]
+		stopping := slices.DeleteFunc(slices.Clone(watched), func(a Scored) bool { return !p.mayStop(a) })
+		if t.stopsEarly = r.stopsEarly(len(train[encoder]), len(stopping), len(watched)-len(stopping)); t.stopsEarly {
+			watched = stopping
+		}
+		t.train, t.watched = r.examples(m, train[encoder], deviations), r.examples(m, watched, deviations)
+	}
+	return tasks
+}
+
+func byEncoder(m *model, answers []Scored) map[int][]Scored {
+	grouped := map[int][]Scored{}
+	for _, a := range answers {
+		encoder := m.Find(a.Item).Encoder
+		grouped[encoder] = append(grouped[encoder], a)
+	}
+	return grouped
+}
+
+func (r *plan) examples(m *model, answers []Scored, deviations map[*item]float64) []example {
 	var examples []example
 	for _, a := range answers {
 		it := m.Find(a.Item)
-		if it.Encoder != encoder {
-			continue
-		}
-		e := example{Sequence: m.Encode(it, a.Answer), target: make([]float64, len(it.Levels))}
-		first, second := it.Level(a.Score), it.Level(a.SecondScore)
-		if second < 0 || r.paper() {
-			second = first
-		}
-		e.target[first] += 0.5
-		e.target[second] += 0.5
+		e := example{Sequence: m.Encode(it, a.Answer), target: r.shares(it, a)}
 		if deviation := deviations[it]; deviation > 0 && !r.paper() {
 			for _, value := range it.Values {
 				e.steps = append(e.steps, (value-it.Values[0])/deviation)
@@ -47,11 +86,35 @@ func (r *plan) examples(m *model, encoder int, answers []Scored, deviations map[
 	return examples
 }
 
+// shares returns each level's share of an answer's raters.
+func (r *plan) shares(it *item, a Scored) []float64 {
+	first, second := it.Level(a.Score), it.Level(a.SecondScore)
+	if second < 0 || r.paper() {
+		second = first
+	}
+	shares := make([]float64, len(it.Levels))
+	shares[first] += 0.5
+	shares[second] += 0.5
+	return shares
+}
+
+func sequences(examples []example) []answers.Sequence {
+	sequences := make([]answers.Sequence, len(examples))
+	for i, e := range examples {
+		sequences[i] = e.Sequence
+	}
+	return sequences
+}
+
 // scoreDeviations returns the standard deviation of the scores of each item that has an order.
 func scoreDeviations(m *model, answers []Scored) map[*item]float64 {
-	deviations := map[*item]float64{}
-	for name, answers := range byItem(answers) {
-		if it := m.Find(name); it.Ordered() {
+	grouped, deviations := map[*item][]Scored{}, map[*item]float64{}
+	for _, a := range answers {
+		it := m.Find(a.Item)
+		grouped[it] = append(grouped[it], a)
+	}
+	for it, answers := range grouped {
+		if it.Ordered() {
 			deviations[it] = stat.PopStdDev(valuesOf(it.Scale, answers), nil)
 		}
 	}
@@ -72,17 +135,8 @@ func (f Finetune) steps(order *schedule.Order) int {
 
 // stopsEarly reports whether validation data chooses an encoder's weights. That spends half of it,
 // so it is done only if there is enough, and if training is long enough for patience to end it.
-func (r *plan) stopsEarly(p foldPlan, encoder int) bool {
-	count := func(answers []Scored) (n int) {
-		for _, a := range answers {
-			if p.model.Find(a.Item).Encoder == encoder {
-				n++
-			}
-		}
-		return n
-	}
-	order := schedule.NewOrder(count(p.train), r.Finetune.Batch, 0)
-	stopping := count(p.stopping())
-	return min(stopping, count(p.validation)-stopping) >= leastValidation &&
+func (r *plan) stopsEarly(train, stopping, calibrating int) bool {
+	order := schedule.NewOrder(train, r.Finetune.Batch, 0)
+	return r.Finetune.Encoder != frozen && min(stopping, calibrating) >= leastValidation &&
 		r.Finetune.steps(order) > r.Finetune.Patience*order.Steps(1)
 }

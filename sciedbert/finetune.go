@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -24,56 +25,73 @@ type network struct {
 	device torch.Device
 }
 
-// finetune trains one encoder of a model, and returns its weights.
-func (r *run) finetune(ctx context.Context, params train.Params, from *checkpoint, p foldPlan, encoder int) (nn.Arrays, error) {
-	m, f, stopsEarly := p.model, p.fold, r.stopsEarly(p, encoder)
-	watched := f.validation
-	if stopsEarly {
-		watched = f.stopping()
-	}
-	deviations := scoreDeviations(m, f.labelled())
-	examples, validation := r.examples(m, encoder, f.train, deviations), r.examples(m, encoder, watched, deviations)
-	name := "finetune"
-	if item := examples[0].Item.Name; r.Finetune.Encoder == perItem && item != "" {
-		name += "-" + item
-	}
-	start := answers.StartAt(params.Root())
-	start.BERT, start.WordRate = start.BERT.From(from.weights.Encoder), 1
-	if m.Pooling == poolCLS {
+// start says where the weights of a task's network come from.
+func (r *run) start(root nn.Path, from *checkpoint, t task) answers.Start {
+	start := answers.StartAt(root)
+	start.BERT = start.BERT.From(from.weights.Encoder)
+	switch {
+	case r.entails:
+		start.Pooler = start.Pooler.From(from.weights.Classifier.Pooler)
+		start.Heads = start.Heads.From(from.matchHeads(t.items, t.model.Outputs[t.encoder]))
+		return start
+	case t.model.Pooling == poolCLS:
 		start.Pooler = start.Pooler.From(from.weights.Pooler)
 	}
-	if !r.paper() {
-		// Few words occur in the scored answers. Moving only those would part them from their neighbours.
-		start.WordRate, start.Heads, start.Bias = 0, start.Heads.Faster(freshRate), logPriors(examples)
+	// Few words occur in the scored answers, and moving only those would part them from their neighbours. The paper moves them.
+	if r.paper() {
+		start.WordRate = 1
+	} else {
+		start.Heads, start.Bias = start.Heads.Faster(freshRate), logPriors(t.train)
 	}
-	n := network{Network: m.NewNetwork(encoder, start), device: params.Device}
-	if err := params.Err(); err != nil {
+	return start
+}
+
+// finetune trains one encoder of a model, and returns its weights.
+func (r *run) finetune(ctx context.Context, from *checkpoint, f fold, t task) (arrays nn.Arrays, err error) {
+	params := train.NewParams(r.session.Device, r.Seed)
+	defer params.Free()
+	err = torch.Do(func() error {
+		n := network{Network: t.model.NewNetwork(t.encoder, r.start(params.Root(), from, t)), device: params.Device}
+		if err := params.Err(); err != nil {
+			return err
+		}
+		job := r.job(ctx, n, from, t)
+		job.Name, job.Params = f.label(t.name), params
+		job.Key = schedule.Fingerprint(finetuneRecipe, from.key, job.Name, r.Seed, r.paper(), t.model.Pooling, job.Steps,
+			r.Finetune.Batch, r.Finetune.LearningRate, r.Finetune.Patience, t.stopsEarly, identify(t.train), identify(t.watched))
+		arrays, err = r.session.Run(ctx, job)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
+	// Weights that weren't trained are held once, however many encoders have them.
+	for name, array := range from.weights.Encoder {
+		if slices.Equal(arrays["bert."+name].Data, array.Data) {
+			arrays["bert."+name] = array
+		}
+	}
+	return arrays, nil
+}
 
-	stream := seed.For(r.Seed, name)
-	order := schedule.NewOrder(len(examples), r.Finetune.Batch, stream)
+func (r *run) job(ctx context.Context, n network, from *checkpoint, t task) train.Job {
+	stream := seed.For(r.Seed, t.name)
+	order := schedule.NewOrder(len(t.train), r.Finetune.Batch, stream)
 	job := train.Job{
-		Name: f.label(name), Params: params, Seed: stream, Steps: r.Finetune.steps(order), TokensPerGiB: from.tokensPerGiB(),
+		Seed: stream, Steps: r.Finetune.steps(order), TokensPerGiB: from.tokensPerGiB(),
 		Prepare: func(_ context.Context, step, partSize int) (train.Work, error) {
-			var batch []example
-			for _, i := range order.Batch(step) {
-				batch = append(batch, examples[i])
-			}
-			return n.work(batch, r.session.Rank, partSize), nil
+			return n.work(pick(t.train, order.Batch(step)), r.session.Rank, partSize), nil
 		},
 	}
 	job.Optimizer = optimizer(r.Finetune.LearningRate, 0, job.Steps)
-	if len(validation) >= leastValidation {
+	if len(t.watched) >= leastValidation {
 		job.Stopping = &train.Stopping{
-			Every: order.Steps(1), Patience: r.Finetune.Patience, WatchOnly: !stopsEarly,
+			Every: order.Steps(1), Patience: r.Finetune.Patience, WatchOnly: !t.stopsEarly,
 			// A step is saved only when it is whole, so its validation is not cut short.
-			Error: func() (float64, error) { return n.validate(context.WithoutCancel(ctx), validation, r.session.Rank) },
+			Error: func() (float64, error) { return n.validate(context.WithoutCancel(ctx), t.watched, r.session.Rank) },
 		}
 	}
-	job.Key = schedule.Fingerprint(finetuneRecipe, from.key, job.Name, r.Seed, r.paper(), m.Pooling, job.Steps,
-		r.Finetune.Batch, r.Finetune.LearningRate, r.Finetune.Patience, stopsEarly, identify(examples), identify(validation))
-	return r.session.Run(ctx, job)
+	return job
 }
 
 // identify returns all that training reads of some examples, in a form that can be fingerprinted.
@@ -122,22 +140,31 @@ func shareOf(examples []example, rank train.Rank) (mine []example) {
 
 // loss sums, over some examples, the cross-entropy and the squared error of the expected score.
 func (n network) loss(pass *nn.Pass, examples []example) torch.Tensor {
-	rows, d := len(examples), n.device
-	targets, steps, otherHeads := make([]float32, rows*n.Outputs), make([]float32, rows*n.Outputs), make([]bool, rows*n.Outputs)
+	rows, d, widest := len(examples), n.device, 0
+	for _, e := range examples {
+		widest = max(widest, len(e.target))
+	}
+	// Each row keeps only the logits of its own item, so that a step's cost hardly grows with the number of items.
+	own, padding := make([]int64, rows*widest), make([]bool, rows*widest)
+	targets, steps := make([]float32, rows*widest), make([]float32, rows*widest)
 	for i, e := range examples {
-		for output := range n.Outputs {
-			at, level := i*n.Outputs+output, output-e.Item.Offset
-			if otherHeads[at] = level < 0 || level >= len(e.target); otherHeads[at] {
+		for level := range widest {
+			at := i*widest + level
+			padding[at] = level >= len(e.target)
+			if padding[at] {
 				continue
 			}
-			if targets[at] = float32(e.target[level]); e.steps != nil {
+			own[at] = int64(i*n.Outputs + e.Item.Offset + level)
+			targets[at] = float32(e.target[level])
+			if e.steps != nil {
 				steps[at] = float32(e.steps[level])
 			}
 		}
 	}
-	logits := torch.Of(n.Forward(pass, sequences(examples))).Fill(d.Bools(otherHeads, rows, n.Outputs), -1e9)
-	target := d.Floats(targets, rows, n.Outputs)
-	miss := logits.Softmax().Sub(target).Mul(d.Floats(steps, rows, n.Outputs)).SumOver(1)
+	all := torch.Of(n.Forward(pass, sequences(examples))).Reshape(rows*n.Outputs, 1)
+	logits := all.Rows(torch.Of(pass.Ints(own))).Reshape(rows, widest).Fill(d.Bools(padding, rows, widest), -1e9)
+	target := d.Floats(targets, rows, widest)
+	miss := logits.Softmax().Sub(target).Mul(d.Floats(steps, rows, widest)).SumOver(1)
 	return logits.CrossEntropy(target).Add(miss.Square()).Sum()
 }
 
@@ -158,12 +185,4 @@ func (n network) validate(ctx context.Context, examples []example, rank train.Ra
 		total += floats.Dot(miss, miss)
 	}
 	return total / float64(len(examples)), nil
-}
-
-func sequences(examples []example) []answers.Sequence {
-	sequences := make([]answers.Sequence, len(examples))
-	for i, e := range examples {
-		sequences[i] = e.Sequence
-	}
-	return sequences
 }

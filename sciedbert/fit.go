@@ -11,11 +11,12 @@ import (
 	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
-// The weights of the network and the n-gram model before any validation answer is seen.
+// The weights of a blend's parts before any validation answer is seen.
 var (
-	blendPrior   = [2]float64{0.6, 0.4}
-	networkPrior = [2]float64{0.9, 0}
-	ngramsPrior  = [2]float64{0, 1}
+	labelsPrior  = blend{0.6, 0.4, 0}
+	scoresPrior  = blend{0.45, 0.15, 0.4}
+	networkPrior = blend{0.9, 0, 0}
+	ngramsPrior  = blend{0, 1, 0}
 )
 
 // rival holds the methods that an item's model is compared with.
@@ -27,18 +28,18 @@ type rival struct {
 }
 
 // fitDecisions completes the model's items. It returns their rivals, and the mean agreement on validation data.
-func (r *plan) fitDecisions(ctx context.Context, p foldPlan, validation []reading) (map[*item]rival, float64, error) {
+func (r *plan) fitDecisions(ctx context.Context, p foldPlan, tasks []task, validation []reading) (map[*item]rival, float64, error) {
 	m, labelled := p.model, p.byFamily(p.labelled())
 	c := calibrator{items: m.Items, means: map[*item]float64{}, review: r.Review, ordinal: !r.paper()}
 	var err error
-	if c.rated, err = r.rate(ctx, p, validation); err != nil {
+	if c.rated, err = r.rate(ctx, p, tasks, validation); err != nil {
 		return nil, 0, err
 	}
 	rivals, ofFamily := map[*item]rival{}, map[string]rival{}
 	for _, it := range m.Items {
 		family := p.family(it.Name)
 		if _, ok := ofFamily[family]; !ok {
-			if ofFamily[family], err = fitBaselines(ctx, it, labelled[family]); err != nil {
+			if ofFamily[family], err = r.fitBaselines(ctx, it, labelled[family]); err != nil {
 				return nil, 0, err
 			}
 		}
@@ -50,7 +51,10 @@ func (r *plan) fitDecisions(ctx context.Context, p foldPlan, validation []readin
 	if r.Finetune.Ship == shipBaseline {
 		prior = ngramsPrior
 	} else if *r.Finetune.Blend {
-		prior = blendPrior
+		prior = labelsPrior
+	}
+	if r.blendsRidge() {
+		prior = scoresPrior
 	}
 	shipped, agreement := c.fit(prior)
 	networks, baselines := c.weigh(c.rated, networkPrior), c.weigh(c.rated, ngramsPrior)
@@ -66,7 +70,7 @@ func (r *plan) fitDecisions(ctx context.Context, p foldPlan, validation []readin
 }
 
 // fitBaselines fits an item's n-gram model, in the single precision that it is saved in, and finds its commonest level.
-func fitBaselines(ctx context.Context, it *item, labelled []Scored) (v rival, err error) {
+func (r *plan) fitBaselines(ctx context.Context, it *item, labelled []Scored) (v rival, err error) {
 	if err := ctx.Err(); err != nil {
 		return v, err
 	}
@@ -75,27 +79,23 @@ func fitBaselines(ctx context.Context, it *item, labelled []Scored) (v rival, er
 		counts[it.Level(a.Score)]++
 	}
 	v.majority = floats.MaxIdx(counts)
-	v.ngrams, err = tfidf.FromVectors(fitNGrams(it, labelled).Vectors(), len(it.Levels))
+	v.ngrams, err = tfidf.FromVectors(r.fitNGrams(it, labelled).Vectors(), len(it.Levels))
 	return v, err
 }
 
 // rate gathers the evidence on the validation answers that nothing was fitted to. Those that stopped training are
 // left out. The n-gram model that ships learns from all answers, so each part is judged by one that lacks only that part.
-func (r *plan) rate(ctx context.Context, p foldPlan, validation []reading) (map[*item][]rated, error) {
+func (r *plan) rate(ctx context.Context, p foldPlan, tasks []task, validation []reading) (map[*item][]rated, error) {
 	type familyPart struct {
 		family string
 		part   int
 	}
 	partOf := func(a Scored) int { return int(crossFitParts * p.position(a, "calibration")) }
 	train, held := p.byFamily(p.train), p.byFamily(p.validation)
-	stoppedEarly := make([]bool, len(p.model.Outputs))
-	for encoder := range stoppedEarly {
-		stoppedEarly[encoder] = r.stopsEarly(p, encoder)
-	}
 	members := map[familyPart][]int{}
 	var order []familyPart
 	for i, a := range p.validation {
-		if it := validation[i].Item; it.Encoder == noEncoder || stoppedEarly[it.Encoder] && p.mayStop(a) {
+		if it := validation[i].Item; it.Encoder == noEncoder || tasks[it.Encoder].stopsEarly && p.mayStop(a) {
 			continue
 		}
 		key := familyPart{p.family(a.Item), partOf(a)}
@@ -110,7 +110,7 @@ func (r *plan) rate(ctx context.Context, p foldPlan, validation []reading) (map[
 			return nil, err
 		}
 		others := slices.DeleteFunc(slices.Clone(held[key.family]), func(a Scored) bool { return partOf(a) == key.part })
-		ngrams := fitNGrams(validation[members[key][0]].Item, slices.Concat(train[key.family], others))
+		ngrams := r.fitNGrams(validation[members[key][0]].Item, slices.Concat(train[key.family], others))
 		for _, i := range members[key] {
 			a, it := p.validation[i], validation[i].Item
 			evidence := answers.NewEvidence(ngrams, a.Text, validation[i].Logits)
@@ -120,12 +120,22 @@ func (r *plan) rate(ctx context.Context, p foldPlan, validation []reading) (map[
 	return all, nil
 }
 
-func fitNGrams(it *item, answers []Scored) *tfidf.Model {
-	texts, levels := make([]string, len(answers)), make([]int, len(answers))
+// blendsRidge reports whether ridge regression on n-grams is a part of the blend. All items share
+// their weights at first, so they must all have that part, which needs an order.
+func (r *plan) blendsRidge() bool {
+	return *r.Finetune.Blend && r.Finetune.Ship != shipBaseline && r.ordered
+}
+
+func (r *plan) fitNGrams(it *item, answers []Scored) *tfidf.Model {
+	texts, levels, shares := make([]string, len(answers)), make([]int, len(answers)), make([][]float64, len(answers))
 	for i, a := range answers {
-		texts[i], levels[i] = a.Text, it.Level(a.Score)
+		texts[i], levels[i], shares[i] = a.Text, it.Level(a.Score), r.shares(it, a)
 	}
-	return tfidf.Fit(texts, levels, len(it.Levels))
+	ngrams := tfidf.Fit(texts, levels, len(it.Levels))
+	if r.blendsRidge() {
+		ngrams.AddRidge(texts, shares, it.Values)
+	}
+	return ngrams
 }
 
 // predict scores a test answer by every method.

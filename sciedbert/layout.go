@@ -16,30 +16,34 @@ func (r *plan) newModel(f fold) (*model, error) {
 		BERT: r.base.config, Pooling: r.Model.Pooling, MaxLength: r.Model.MaxLength,
 		QuestionLength: r.Model.QuestionLength, Tokenizer: r.base.tokenizer,
 	}
+	if r.entails {
+		m.Entailment = r.base.weights.Classifier.Activation
+	}
 	scales, err := metrics.NewScales(r.Scale, r.Scales)
 	if err != nil {
 		return nil, err
 	}
 	grouped, families := byItem(f.labelled()), f.byFamily(f.labelled())
-	if r.pooled() { // a held-out item brings its question, and none of its scores
-		grouped = byItem(slices.Concat(f.labelled(), f.test))
-	}
+	scaleOf := map[string]scale{}
 	for _, name := range slices.SortedFunc(maps.Keys(grouped), compareNames) {
 		it := newItem(name, grouped[name])
-		var scores []string
-		for _, a := range families[f.family(name)] {
-			scores = append(scores, a.Score)
+		family := f.family(name)
+		if _, ok := scaleOf[family]; !ok {
+			if scaleOf[family], err = newScale(scoresOf(families[family]), r.Finetune.Order, scales.Of(name)); err != nil {
+				return nil, fmt.Errorf("%s: %w", it, err)
+			}
 		}
-		if it.Scale, err = newScale(scores, r.Finetune.Order, scales.Of(name)); err != nil {
-			return nil, fmt.Errorf("%s: %w", it, err)
-		}
+		it.Scale = scaleOf[family]
 		m.Items = append(m.Items, it)
 	}
 	m.Index()
 	sharing := func(it *item) bool {
-		return r.Finetune.Encoder == shared && (r.Finetune.Head == shared || r.Finetune.Head == "" && it.Context)
+		// A frozen encoder compares an answer with its context only if it was made to.
+		compares := r.Finetune.Encoder == shared || r.Finetune.Encoder == frozen && r.entails
+		return r.Finetune.Head == shared || r.Finetune.Head == "" && compares && it.Context
 	}
 	shareLabels(slices.DeleteFunc(slices.Clone(m.Items), func(it *item) bool { return it.Ordered() || !sharing(it) }))
+	findBestLabels(m.Items, grouped)
 
 	heads := map[string]int{} // the offset of each shared head, by its levels
 	for _, it := range m.Items {
@@ -62,6 +66,34 @@ func (r *plan) newModel(f fold) (*model, error) {
 		m.Outputs[it.Encoder] += len(it.Levels)
 	}
 	return m, nil
+}
+
+func scoresOf(answers []Scored) []string {
+	scores := make([]string, len(answers))
+	for i, a := range answers {
+		scores[i] = a.Score
+	}
+	return scores
+}
+
+// findBestLabels sets Best for the items whose labels have no order. Those with the same labels decide together.
+func findBestLabels(items []*item, grouped map[string][]Scored) {
+	alike := map[string][]*item{}
+	for _, it := range items {
+		if levels := fmt.Sprintf("%q", it.Levels); !it.Ordered() {
+			alike[levels] = append(alike[levels], it)
+		}
+	}
+	for _, items := range alike {
+		var scored []Scored
+		for _, it := range items {
+			scored = append(scored, grouped[it.Name]...)
+		}
+		best := bestLabel(items[0].Levels, scored)
+		for _, it := range items {
+			it.Best = best
+		}
+	}
 }
 
 func newItem(name string, answers []Scored) *item {
@@ -98,12 +130,15 @@ func constant(texts []string) string {
 // shareLabels gives an item the labels of another that has all of its own, since a few dozen answers often miss a rare one.
 func shareLabels(items []*item) {
 	slices.SortStableFunc(items, func(a, b *item) int { return len(b.Levels) - len(a.Levels) })
-	for i, it := range items {
-		for _, fuller := range items[:i] {
-			if !slices.ContainsFunc(it.Levels, func(label string) bool { return fuller.Level(label) < 0 }) {
-				it.Levels = fuller.Levels
-				break
-			}
+	var fullest []scale
+	for _, it := range items {
+		i := slices.IndexFunc(fullest, func(fuller scale) bool {
+			return !slices.ContainsFunc(it.Levels, func(label string) bool { return fuller.Level(label) < 0 })
+		})
+		if i < 0 {
+			fullest = append(fullest, it.Scale)
+		} else {
+			it.Levels = fullest[i].Levels
 		}
 	}
 }

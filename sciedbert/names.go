@@ -8,6 +8,7 @@ type (
 	item     = answers.Item
 	scale    = answers.Scale
 	decision = answers.Decision
+	blend    = answers.Weights
 	reading  = answers.Reading
 )
 

@@ -7,7 +7,13 @@ type Overview struct {
 	// Casing says whether text is lower-cased, and what decided that.
 	Casing string `json:"casing"`
 	Items  []Item `json:"items"`
-	// Encoders is the number that are fine-tuned for each fold.
+	// NewItem has the scale on which other questions are scored. It is nil if the model won't score those.
+	NewItem *Item `json:"new_item,omitempty"`
+	// Encoder and Pooling are those settings, with their defaults filled in. Entailment is set if the base keeps that head.
+	Encoder    string `json:"encoder"`
+	Pooling    string `json:"pooling"`
+	Entailment bool   `json:"entailment,omitempty"`
+	// Encoders is the number that each fold's model has.
 	Encoders int `json:"encoders"`
 	Folds    int `json:"folds"`
 	// The numbers of answers that are trained on, that calibrate and compare settings, and that test.
@@ -36,6 +42,7 @@ func (r *plan) overview() Overview {
 	p, folds := r.plans[0], float64(len(r.plans))
 	o := Overview{
 		Items: p.model.DescribeItems(), Encoders: len(p.model.Outputs), Folds: len(r.plans),
+		NewItem: p.model.DescribeNewItem(), Encoder: r.Finetune.Encoder, Pooling: r.Model.Pooling, Entailment: r.entails,
 		Train: len(p.train), Validation: len(p.validation), Test: len(p.test), Warnings: r.Warnings,
 	}
 	if lowercase, source := r.base.tokenizer.Casing(); lowercase {
@@ -49,11 +56,17 @@ func (r *plan) overview() Overview {
 		c.Tokens = folds * epochs * float64(c.Pieces)
 		o.Corpora = append(o.Corpora, c)
 	}
-	for encoder := range p.model.Outputs {
-		examples := r.examples(p.model, encoder, p.train, nil)
-		order := schedule.NewOrder(len(examples), r.Finetune.Batch, 0)
+	if r.Finetune.Encoder == frozen {
+		return o
+	}
+	tasks := r.tasks(p, "")
+	if p.newItems != nil && !r.pooled() {
+		tasks = append(tasks, r.tasks(*p.newItems, "")...)
+	}
+	for _, t := range tasks {
+		order := schedule.NewOrder(len(t.train), r.Finetune.Batch, 0)
 		epochs := float64(r.Finetune.steps(order)) / float64(order.Steps(1))
-		for _, e := range examples {
+		for _, e := range t.train {
 			o.FinetuneTokens += folds * epochs * float64(len(e.IDs))
 		}
 	}

@@ -94,7 +94,7 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 		}
 		n := network{Network: m.NewNetwork(0, start), device: d}
 		must(t, params.Err())
-		work := n.work(r.examples(m, 0, cases(t), scoreDeviations(m, cases(t))), train.Rank{}, 45)
+		work := n.work(r.examples(m, cases(t), scoreDeviations(m, cases(t))), train.Rank{}, 45)
 		if len(work.Parts) < 2 {
 			t.Error("the batch is in one part, so gradients don't accumulate")
 		}

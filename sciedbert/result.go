@@ -19,6 +19,8 @@ type Result struct {
 	// Validation is the mean over items of the QWK, or for labels the accuracy, on
 	// validation data. Choose between settings by this, never by the test figures.
 	Validation float64
+	// NewItemValidation is that figure for the answers to held-out questions, all together, if Overview has a NewItem.
+	NewItemValidation float64
 
 	model      *model
 	encoders   []nn.Arrays
@@ -36,7 +38,7 @@ type Prediction struct {
 	Methods map[string]string
 }
 
-var errNotTrained = errors.New("this result did not come from Train")
+var errNotTrained = errors.New("this result has no model: it did not come from Train, or there were no scored answers")
 
 // Save writes the model that was tested, or with cross-validation the first fold's, as
 // a folder for [Open]. The folder must be new, empty or a model, which is then replaced.

@@ -35,10 +35,6 @@ func (f fold) labelled() []Scored { return slices.Concat(f.train, f.validation) 
 // mayStop is true of the half of the validation answers that early stopping may use.
 func (f fold) mayStop(a Scored) bool { return f.position(a, "stopping") < 0.5 }
 
-func (f fold) stopping() []Scored {
-	return slices.DeleteFunc(slices.Clone(f.validation), func(a Scored) bool { return !f.mayStop(a) })
-}
-
 // folds divides the data. The outcome depends only on the data, the seed, the split and
 // the share of labels, so arms that differ in anything else are compared on the same answers.
 func (c Config) folds(d Data) []fold {

@@ -4,7 +4,6 @@ package sciedbert
 
 import (
 	"context"
-	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/ml"
@@ -25,6 +24,7 @@ type run struct {
 }
 
 // Train continues pre-training the base, fine-tunes it, and tests it beside the baselines.
+// With no scored answers to train on it only pre-trains, for [Result.SavePretrained].
 // If ctx is cancelled it saves its work in options.Dir, and a later call takes that up.
 func Train(ctx context.Context, data Data, config Config, options training.Options) (*Result, error) {
 	result := &Result{}
@@ -62,25 +62,25 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 			result.pretrained = append(result.pretrained, next)
 		}
 	}
-
 	m := p.model
-	validation, test := m.Read(answersOf(p.validation), 1), m.Read(answersOf(p.test), 1)
-	var encoders []nn.Arrays
-	for encoder := range m.Outputs {
-		arrays, err := r.trainEncoder(ctx, from, p, encoder)
-		if err != nil {
-			return err
-		}
-		if err := r.scoreHeldOut(ctx, m, encoder, arrays, validation, test); err != nil {
-			return err
-		}
-		if result.model == nil {
-			encoders = append(encoders, arrays)
-		}
+	if len(m.Items) == 0 {
+		return nil
 	}
-	rivals, agreement, err := r.fitDecisions(ctx, p, validation)
+
+	validation, test := m.Read(answersOf(p.validation), 1), m.Read(answersOf(p.test), 1)
+	tasks := r.tasks(p, "finetune")
+	encoders, err := r.trainEncoders(ctx, from, p.fold, tasks, validation, test)
 	if err != nil {
 		return err
+	}
+	rivals, agreement, err := r.fitDecisions(ctx, p, tasks, validation)
+	if err != nil {
+		return err
+	}
+	if p.newItems != nil {
+		if rivals[m.NewItem], err = r.fitNewItem(ctx, from, p, validation, result); err != nil {
+			return err
+		}
 	}
 	result.Validation += agreement / float64(len(r.plans))
 	for i, a := range p.test {
@@ -98,42 +98,64 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 	return result.measure(m, p.name)
 }
 
-// trainEncoder fine-tunes an encoder, and returns its weights.
-func (r *run) trainEncoder(ctx context.Context, from *checkpoint, p foldPlan, encoder int) (arrays nn.Arrays, err error) {
-	params := train.NewParams(r.session.Device, r.Seed)
-	defer params.Free()
-	err = torch.Do(func() (err error) {
-		arrays, err = r.finetune(ctx, params, from, p, encoder)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	// Weights that weren't trained are held once, however many encoders have them.
-	for name, array := range from.weights.Encoder {
-		if slices.Equal(arrays["bert."+name].Data, array.Data) {
-			arrays["bert."+name] = array
+// fitNewItem calibrates the scoring of new questions on held-out ones. If the model learned from every question,
+// another is trained in the same way without some of them, and then dropped.
+func (r *run) fitNewItem(ctx context.Context, from *checkpoint, p foldPlan, validation []reading, result *Result) (rival, error) {
+	held := *p.newItems
+	only, tasks := held.model.Items[0], r.tasks(held, "new-items")
+	readings := held.model.Read(answersOf(held.validation), 1)
+	if r.pooled() {
+		for i := range readings {
+			readings[i].Logits = validation[i].Logits
 		}
+	} else if _, err := r.trainEncoders(ctx, from, held.fold, tasks, readings); err != nil {
+		return rival{}, err
 	}
-	return arrays, nil
+	alone := *r.plan
+	alone.Finetune.Blend = new(false) // a new question has no n-grams of its own
+	rivals, agreement, err := alone.fitDecisions(ctx, held, tasks, readings)
+	p.model.NewItem.Decision = only.Decision
+	result.NewItemValidation += agreement / float64(len(r.plans))
+	return rivals[only], err
 }
 
-// scoreHeldOut fills in an encoder's logits as a scorer on this device would, so that the model is tested as it is shipped.
-func (r *run) scoreHeldOut(ctx context.Context, m *model, encoder int, arrays nn.Arrays, heldOut ...[]reading) error {
+// trainEncoders returns the weights of each task's encoder, and fills in the logits of some held-out answers.
+func (r *run) trainEncoders(ctx context.Context, from *checkpoint, f fold, tasks []task, heldOut ...[]reading) (encoders []nn.Arrays, err error) {
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	waiting := tasks[0].model.ByEncoder(heldOut...)
+	for _, t := range tasks {
+		learn := r.finetune
+		if r.Finetune.Encoder == frozen {
+			learn = r.fitHeads
+		}
+		arrays, err := learn(ctx, from, f, t)
+		if err != nil {
+			return nil, err
+		}
+		err = r.withScorer(t, arrays, func(n answers.Network, device ml.Device, partSize int) error {
+			return n.Fill(ctx, device, partSize, waiting[t.encoder])
+		})
+		if err != nil {
+			return nil, err
+		}
+		encoders = append(encoders, arrays)
+	}
+	return encoders, nil
+}
+
+// withScorer loads a task's network as a scorer on this device would, so that a model is tested as it is shipped.
+func (r *run) withScorer(t task, arrays nn.Arrays, use func(n answers.Network, device ml.Device, partSize int) error) error {
 	device, err := devices.Open(r.session.Device.String(), ml.Options{Threads: torch.Threads()}, nil)
 	if err != nil {
 		return err
 	}
 	defer device.Close()
 	params := nn.NewParams(device, 0)
-	n := m.NewNetwork(encoder, answers.StartAt(params.Root().From(arrays)))
+	n := t.model.NewNetwork(t.encoder, answers.StartAt(params.Root().From(arrays)))
 	if err := params.Err(); err != nil {
 		return err
 	}
-	for _, readings := range heldOut {
-		if err := n.Fill(ctx, device, device.PartSize(answers.TokensPerGiB), encoder, readings); err != nil {
-			return err
-		}
-	}
-	return nil
+	return use(n, device, device.PartSize(answers.TokensPerGiB))
 }

@@ -247,7 +247,7 @@ func TestBadInputIsRefusedBeforeTraining(t *testing.T) {
 		`"c" is not in finetune.order`: func(d *Data, c *Config) { relabel(d.Train, "a", "b", "c"); c.Finetune.Order = []string{"a", "b"} },
 		"preset:":                      func(_ *Data, c *Config) { c.Preset = "best" },
 		"finetune.encoder:":            func(_ *Data, c *Config) { c.Finetune.Encoder = "one" },
-		"finetune.head:":               func(_ *Data, c *Config) { c.Finetune.Head = "shared" },
+		"finetune.head:":               func(_ *Data, c *Config) { c.Finetune.Head, c.Finetune.Encoder = "shared", "per-item" },
 		"finetune.labels:":             func(_ *Data, c *Config) { c.Finetune.Labels = 50 },
 		"finetune.epochs:":             func(_ *Data, c *Config) { c.Finetune.Epochs = math.NaN() },
 		"finetune.batch:":              func(_ *Data, c *Config) { c.Finetune.Batch = -1 },

@@ -13,6 +13,8 @@ import (
 const (
 	fewAnswers = 20
 	rareLevel  = 3
+	// leastNewItems is the number of held-out questions below which calibration follows their own difficulty.
+	leastNewItems = 5
 	// manyBytes of fine-tuned encoders call for a shared one.
 	manyBytes = 3e9
 )
@@ -62,6 +64,9 @@ func (r *plan) warnAbout(p foldPlan) {
 	if n := len(p.validation); n < leastValidation {
 		r.Warn("the validation answers are too few (%d) to calibrate confidence or to choose which answers to review", n)
 	}
+	if held := p.newItems; held != nil && len(byItem(held.validation)) < leastNewItems {
+		r.Warn("confidence on new questions is calibrated on too few held-out ones (%d) to trust; train on more questions", len(byItem(held.validation)))
+	}
 	r.warnAboutText(p)
 
 	size := 0.0
@@ -90,10 +95,12 @@ func (r *plan) warnAboutTest(p foldPlan) {
 		if trained[p.unit(a)] {
 			shared++
 		}
-		switch it := p.model.Find(a.Item); {
+		switch it := p.model.ItemFor(a.Answer); {
 		case it == nil:
 			unknown = append(unknown, fmt.Sprintf("item %q", a.Item))
-		case it.Grain == 0 && !given[p.family(it.Name)][spelled(a.Score)]:
+		case it == p.model.NewItem && it.Grain == 0 && !slices.Contains(it.Levels, spelled(a.Score)):
+			unmet = append(unmet, fmt.Sprintf("%s of item %q", a.Score, a.Item))
+		case it != p.model.NewItem && it.Grain == 0 && !given[p.family(it.Name)][spelled(a.Score)]:
 			unmet = append(unmet, fmt.Sprintf("%s of %s", a.Score, it))
 		}
 	}
@@ -138,7 +145,7 @@ func (r *plan) warnAboutText(p foldPlan) {
 	levels, disputed, cut := map[[4]string]int{}, map[[4]string]bool{}, 0
 	training := p.labelled()
 	for i, a := range append(training, p.test...) {
-		it := p.model.Find(a.Item)
+		it := p.model.ItemFor(a.Answer)
 		if it == nil {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
 	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // rowsAtOnce is how many answers are read before they are scored and written.
@@ -74,7 +75,7 @@ func scoreAll(ctx context.Context, scorer *sciedbert.Scorer, rows iter.Seq2[inpu
 func writeScores(ctx context.Context, scorer *sciedbert.Scorer, rows []input.Answer, out *table.Writer) error {
 	answers := make([]sciedbert.Answer, len(rows))
 	for i, row := range rows {
-		answers[i] = sciedbert.Answer{Item: row.Item, Text: row.Text, Question: row.Question, Reference: row.Reference}
+		answers[i] = sciedbert.Answer{Item: row.Item, Text: row.Text, Question: row.Question, Reference: score.References(row.References...)}
 	}
 	scores, err := scorer.Score(ctx, answers)
 	for i := 0; i < len(scores) && err == nil; i++ {

@@ -17,8 +17,7 @@ const (
 
 // Decision turns an item's evidence into a score. It is fitted on validation data.
 type Decision struct {
-	// Weights multiply the network's logits and the n-gram model's log-probabilities, which are then added.
-	Weights [2]float64 `json:"weights"`
+	Weights Weights `json:"weights"`
 	// The prediction is the level nearest to Mean + Stretch·(expected score − Mean).
 	// If Stretch is zero it is the likeliest level.
 	Mean    float64 `json:"mean"`
@@ -28,11 +27,15 @@ type Decision struct {
 	Familiar  float64 `json:"familiar"`
 }
 
-// Evidence is what the two models say of an answer.
+// Weights multiply the network's logits, TF-IDF's log-probabilities and the logits of ridge regression
+// on n-grams, which are then added. Format 1 has only the first two.
+type Weights [3]float64
+
+// Evidence is what the models say of an answer.
 type Evidence struct {
 	Logits []float64
-	// NGrams holds log-probabilities. It is nil without an n-gram model.
-	NGrams []float64
+	// NGrams holds log-probabilities, and Ridge logits. Each is nil without that model.
+	NGrams, Ridge []float64
 	// Familiarity is the share of the answer's pairs of words that training met, or 1 if that can't be told.
 	Familiarity float64
 }
@@ -43,7 +46,9 @@ func NewEvidence(ngrams *tfidf.Model, text string, logits []float64) Evidence {
 	if ngrams == nil {
 		return e
 	}
-	for _, p := range ngrams.Probabilities(text) {
+	var probabilities []float64
+	probabilities, e.Ridge = ngrams.Predict(text)
+	for _, p := range probabilities {
 		e.NGrams = append(e.NGrams, math.Log(p+ngramFloor/float64(len(logits))))
 	}
 	if share, pairs := ngrams.Familiarity(text); pairs >= leastPairs {
@@ -52,11 +57,14 @@ func NewEvidence(ngrams *tfidf.Model, text string, logits []float64) Evidence {
 	return e
 }
 
-// Probabilities blends the two models, by the weights of a [Decision].
-func (e Evidence) Probabilities(weights [2]float64) []float64 {
+// Probabilities blends the models, by the weights of a [Decision].
+func (e Evidence) Probabilities(weights Weights) []float64 {
 	sum := floats.ScaleTo(make([]float64, len(e.Logits)), weights[0], e.Logits)
 	if e.NGrams != nil {
 		floats.AddScaled(sum, weights[1], e.NGrams)
+	}
+	if e.Ridge != nil {
+		floats.AddScaled(sum, weights[2], e.Ridge)
 	}
 	return Softmax(sum)
 }

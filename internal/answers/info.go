@@ -9,6 +9,8 @@ import (
 // Info describes an open model.
 type Info struct {
 	Items []ItemInfo `json:"items"`
+	// NewItem has the scale on which answers to other items are scored. It is nil if the model can't score those.
+	NewItem *ItemInfo `json:"new_item,omitempty"`
 	// Encoders is the number of fine-tuned encoders. Each has so many Layers, with states of the width Hidden.
 	Encoders int `json:"encoders"`
 	Layers   int `json:"layers"`
@@ -32,6 +34,7 @@ type ItemInfo struct {
 func (s *Service) Info() Info {
 	return Info{
 		Items:     s.model.DescribeItems(),
+		NewItem:   s.model.DescribeNewItem(),
 		Encoders:  len(s.model.Outputs),
 		Layers:    s.model.BERT.Layers,
 		Hidden:    s.model.BERT.Hidden,
@@ -44,7 +47,19 @@ func (s *Service) Info() Info {
 func (m *Model) DescribeItems() []ItemInfo {
 	items := make([]ItemInfo, len(m.Items))
 	for i, it := range m.Items {
-		items[i] = ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered(), Quantity: it.Grain > 0}
+		items[i] = it.describe()
 	}
 	return items
+}
+
+// DescribeNewItem returns the scale of any other question, or nil if the model can't score those.
+func (m *Model) DescribeNewItem() *ItemInfo {
+	if m.NewItem == nil {
+		return nil
+	}
+	return new(m.NewItem.describe())
+}
+
+func (it *Item) describe() ItemInfo {
+	return ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered(), Quantity: it.Grain > 0}
 }

@@ -3,26 +3,15 @@
 package answers
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"slices"
 
-	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/internal/text/tfidf"
 	"github.com/edscore-go/edscore/internal/text/tokenizer"
 )
 
-const (
-	modelKind  = "sciedbert"
-	ngramsFile = "ngrams.safetensors"
-	// NoEncoder marks an item that needs no network: it has a single level, or its n-grams score it alone.
-	NoEncoder = -1
-)
-
-func encoderFile(i int) string { return fmt.Sprintf("encoder-%d.safetensors", i+1) }
+// NoEncoder marks an item that needs no network: it has a single level, or its n-grams score it alone.
+const NoEncoder = -1
 
 // Model is all that scoring needs but the encoders' weights. As JSON it is the manifest.
 type Model struct {
@@ -30,9 +19,17 @@ type Model struct {
 	Pooling        string        `json:"pooling"`
 	MaxLength      int           `json:"max_length"`
 	QuestionLength int           `json:"question_length"`
+	// Entailment is set if the network began as a classifier of entailment. It names the activation of that
+	// classifier's pooler. The answer is then read first, as the premise, and the reference as the hypothesis.
+	Entailment string `json:"entailment,omitempty"`
+	// SharesWords is set if the first encoder's file has the word embeddings of all.
+	SharesWords bool `json:"shares_words,omitempty"`
 	// Outputs has the number of logits of each encoder: those of its heads, end to end.
 	Outputs []int   `json:"outputs"`
 	Items   []*Item `json:"items"`
+	// NewItem, if set, scores the answers to any other item. They must bring a reference if NeedsReference is set.
+	NewItem        *Item `json:"new_item,omitempty"`
+	NeedsReference bool  `json:"needs_reference,omitempty"`
 
 	Tokenizer *tokenizer.Tokenizer `json:"-"`
 	byName    map[string]*Item
@@ -46,6 +43,8 @@ type Item struct {
 	Context   bool   `json:"context,omitempty"`
 	Question  string `json:"question,omitempty"`
 	Reference string `json:"reference,omitempty"`
+	// Best is the label that an answer earns by matching its reference. It is empty if the levels have an order.
+	Best string `json:"best,omitempty"`
 	// The item's logits are those of an Encoder, from Offset on.
 	Encoder int `json:"encoder"`
 	Offset  int `json:"offset"`
@@ -62,6 +61,17 @@ func (m *Model) Find(name string) *Item {
 	return m.byName[name]
 }
 
+// ItemFor returns the item by which an answer is scored: its own, or else NewItem. It is nil if there is none.
+func (m *Model) ItemFor(a Answer) *Item {
+	if it := m.Find(a.Item); it != nil {
+		return it
+	}
+	if m.NeedsReference && len(SplitReferences(a.Reference)) == 0 {
+		return nil
+	}
+	return m.NewItem
+}
+
 // Index must be called once the items are in place.
 func (m *Model) Index() {
 	m.byName = map[string]*Item{}
@@ -70,90 +80,24 @@ func (m *Model) Index() {
 	}
 }
 
-// Save writes the model, with the weights of each encoder.
-func (m *Model) Save(dir string, encoders []nn.Arrays) error {
-	files, ngrams := TokenizerFiles(m.Tokenizer), nn.Arrays{}
-	for i, arrays := range encoders {
-		files[encoderFile(i)] = folder.Weights(arrays)
+// Credit returns the share of full credit that a level stands for, from 0 to 1.
+func (it *Item) Credit(level int) float64 {
+	last := len(it.Levels) - 1
+	switch {
+	case it.Ordered() && last > 0:
+		return (it.Values[level] - it.Values[0]) / (it.Values[last] - it.Values[0])
+	case it.Levels[level] == it.Best:
+		return 1
 	}
-	for i, it := range m.Items {
-		if it.NGrams == nil {
-			continue
-		}
-		for name, data := range it.NGrams.Vectors() {
-			ngrams[fmt.Sprint(i, ".", name)] = weights.Array{Shape: []int64{int64(len(data))}, Data: data}
-		}
-	}
-	files[ngramsFile] = folder.Weights(ngrams)
-	return folder.WriteModel(dir, modelKind, m.format(), m, files)
+	return 0
 }
 
-// format returns the oldest that can hold the model.
-func (m *Model) format() int {
-	if !m.Tokenizer.IsPlain() || m.BERT.Relative != nil {
-		return 2
+// ExpectedCredit returns the mean credit of the levels, weighted by their probabilities.
+func (it *Item) ExpectedCredit(probabilities []float64) (credit float64) {
+	for level, p := range probabilities {
+		credit += p * it.Credit(level)
 	}
-	for _, it := range m.Items {
-		if it.Grain > 0 || it.Encoder == NoEncoder && len(it.Levels) > 1 {
-			return 2
-		}
-	}
-	return 1
-}
-
-// read checks a manifest that has been decoded, and reads all the rest but the encoders' weights.
-func (m *Model) read(fsys fs.FS) (err error) {
-	if err := m.check(); err != nil {
-		return fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
-	}
-	m.Index()
-	if m.Tokenizer, err = OpenTokenizer(fsys, nil, m.BERT); err != nil {
-		return err
-	}
-	ngrams, _, err := weights.Read(fsys, ngramsFile)
-	if err != nil {
-		return err
-	}
-	for i, it := range m.Items {
-		vectors := map[string][]float32{}
-		for name, array := range nn.Below(ngrams, fmt.Sprint(i, ".")) {
-			vectors[name] = array.Data
-		}
-		if len(vectors) == 0 {
-			continue
-		}
-		if it.NGrams, err = tfidf.FromVectors(vectors, len(it.Levels)); err != nil {
-			return fmt.Errorf("%s: item %q: %w", ngramsFile, it.Name, err)
-		}
-	}
-	return nil
-}
-
-// check refuses a manifest that scoring would trip over.
-func (m *Model) check() error {
-	switch err := m.BERT.Check(); {
-	case err != nil:
-		return err
-	case m.Pooling != PoolMean && m.Pooling != PoolCLS:
-		return fmt.Errorf("the pooling %q is unknown", m.Pooling)
-	case m.MaxLength < LeastLength || m.MaxLength > m.BERT.Positions || m.QuestionLength < 1:
-		return errors.New("max_length or question_length is out of range")
-	case len(m.Items) == 0 || slices.Contains(m.Items, nil):
-		return errors.New("items are missing")
-	}
-	for _, it := range m.Items {
-		n := len(it.Levels)
-		if n == 0 || (it.Ordered() || it.Numeric() || it.Stretch != 0) && len(it.Values) != n || !slices.IsSorted(it.Values) || it.Grain < 0 {
-			return fmt.Errorf("item %q has no sound scale", it.Name)
-		}
-		if it.Encoder == NoEncoder && (n == 1 || it.Weights[0] == 0) {
-			continue
-		}
-		if it.Encoder < 0 || it.Encoder >= len(m.Outputs) || it.Offset < 0 || it.Offset > m.Outputs[it.Encoder]-n {
-			return fmt.Errorf("item %q has no head", it.Name)
-		}
-	}
-	return nil
+	return credit
 }
 
 func (it *Item) String() string {

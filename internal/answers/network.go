@@ -13,6 +13,12 @@ const (
 	PoolCLS  = "cls"
 )
 
+// The names of the heads' weights.
+const (
+	HeadWeights = "classifier.weight"
+	HeadBiases  = "classifier.bias"
+)
+
 // TokensPerGiB is what parts of scoring are sized by. On libtorch's CPU it is the most positions in one.
 const TokensPerGiB = 1024
 
@@ -21,10 +27,11 @@ type Network struct {
 	config nn.BERTConfig
 	bert   nn.BERT
 	// pooler is nil if the answer's states are averaged instead.
-	pooler ml.Linear
-	heads  ml.Linear
-	// answerSegment is that of an answer which follows its context.
-	answerSegment int
+	pooler     ml.Linear
+	activation string
+	heads      ml.Linear
+	// secondSegment is that of the second text of a pair.
+	secondSegment int
 	// Outputs is the number of logits of all the heads.
 	Outputs int
 }
@@ -49,8 +56,8 @@ func StartAt(root nn.Path) Start {
 
 // NewNetwork makes one of the model's encoders.
 func (m *Model) NewNetwork(encoder int, from Start) Network {
-	n := Network{config: m.BERT, Outputs: m.Outputs[encoder]}
-	n.answerSegment = min(m.Tokenizer.Pair().Segment, m.BERT.Segments-1)
+	n := Network{config: m.BERT, activation: m.Entailment, Outputs: m.Outputs[encoder]}
+	n.secondSegment = min(m.Tokenizer.Pair().Segment, m.BERT.Segments-1)
 	n.bert = nn.NewBERT(from.BERT, m.BERT, from.WordRate)
 	n.heads = nn.NewLinearWithBias(from.Heads, m.BERT.Hidden, n.Outputs, nn.Normal(0.02), from.Bias)
 	if m.Pooling == PoolCLS {
@@ -61,6 +68,11 @@ func (m *Model) NewNetwork(encoder int, from Start) Network {
 
 // Forward returns the logits of every head for each sequence.
 func (n Network) Forward(pass *nn.Pass, batch []Sequence) ml.Tensor {
+	return n.heads.Forward(pass.Dropout(n.pooled(pass, batch), n.config.Dropout)).Float()
+}
+
+// pooled returns what the heads read: a vector for each sequence.
+func (n Network) pooled(pass *nn.Pass, batch []Sequence) ml.Tensor {
 	positions := 0
 	for _, s := range batch {
 		positions += len(s.IDs)
@@ -76,7 +88,7 @@ func (n Network) Forward(pass *nn.Pass, batch []Sequence) ml.Tensor {
 			}
 			segment := 0
 			if s.Second > 0 && at >= s.Second {
-				segment = n.answerSegment
+				segment = n.secondSegment
 			}
 			ids = append(ids, int64(id))
 			segments = append(segments, int64(segment))
@@ -90,46 +102,64 @@ func (n Network) Forward(pass *nn.Pass, batch []Sequence) ml.Tensor {
 	}
 	x := n.bert.Forward(pass, pass.Ints(ids), pass.Ints(segments), pass.Pack(offsets), wanted)
 	if n.pooler == nil {
-		x = pass.Pack(pooledOffsets).Mean(x)
-	} else {
-		x = n.pooler.Forward(x).Tanh()
+		return pass.Pack(pooledOffsets).Mean(x)
 	}
-	return n.heads.Forward(pass.Dropout(x, n.config.Dropout)).Float()
+	return nn.Pool(n.pooler, n.activation, x)
 }
 
 // Logits returns those of each sequence's own item. It takes at most partSize positions at a time.
 func (n Network) Logits(ctx context.Context, r ml.Runner, partSize int, sequences []Sequence) ([][]float64, error) {
-	logits := make([][]float64, len(sequences))
+	return inParts(ctx, r, partSize, sequences, n.Forward, func(s Sequence, all []float32) []float32 {
+		return all[s.Item.Offset:][:len(s.Item.Levels)]
+	})
+}
+
+// Embeddings returns what the heads read of each sequence.
+func (n Network) Embeddings(ctx context.Context, r ml.Runner, partSize int, sequences []Sequence) ([][]float64, error) {
+	return inParts(ctx, r, partSize, sequences, n.pooled, func(_ Sequence, all []float32) []float32 { return all })
+}
+
+// inParts returns what keep takes of each sequence's row of forward.
+func inParts(ctx context.Context, r ml.Runner, partSize int, sequences []Sequence,
+	forward func(*nn.Pass, []Sequence) ml.Tensor, keep func(Sequence, []float32) []float32,
+) ([][]float64, error) {
+	rows := make([][]float64, len(sequences))
 	length := func(i int) int { return len(sequences[i].IDs) }
 	err := ml.InParts(ctx, r, len(sequences), partSize, length, func(b ml.Backend, start, end int) {
-		all := n.Forward(nn.Predicting(b), sequences[start:end]).Values()
+		all := forward(nn.Predicting(b), sequences[start:end]).Float().Values()
+		width := len(all) / (end - start)
 		for i, s := range sequences[start:end] {
-			own := make([]float64, len(s.Item.Levels))
-			for level := range own {
-				own[level] = float64(all[i*n.Outputs+s.Item.Offset+level])
+			kept := keep(s, all[i*width:(i+1)*width])
+			rows[start+i] = make([]float64, len(kept))
+			for j, x := range kept {
+				rows[start+i][j] = float64(x)
 			}
-			logits[start+i] = own
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return logits, nil
+	return rows, nil
 }
 
-// Fill sets the logits of the readings that belong to the encoder that n is.
-func (n Network) Fill(ctx context.Context, r ml.Runner, partSize, encoder int, readings []Reading) error {
-	var own []*Reading
+// Fill sets the logits of some readings. An answer with several references gets those of the one by which it earns most.
+func (n Network) Fill(ctx context.Context, r ml.Runner, partSize int, readings []*Reading) error {
 	var sequences []Sequence
-	for i, reading := range readings {
-		if reading.Item != nil && reading.Item.Encoder == encoder {
-			own = append(own, &readings[i])
-			sequences = append(sequences, reading.Sequence)
-		}
+	for _, reading := range readings {
+		sequences = append(sequences, reading.candidates...)
 	}
 	logits, err := n.Logits(ctx, r, partSize, sequences)
-	for i := range logits {
-		own[i].Logits = logits[i]
+	if err != nil {
+		return err
 	}
-	return err
+	for _, reading := range readings {
+		most := 0.0
+		for i, candidate := range reading.candidates {
+			if credit := candidate.Item.ExpectedCredit(Softmax(logits[i])); i == 0 || credit > most {
+				most, reading.Sequence, reading.Logits = credit, candidate, logits[i]
+			}
+		}
+		logits = logits[len(reading.candidates):]
+	}
+	return nil
 }

@@ -45,9 +45,10 @@ const (
 	ReasonUnfamiliar
 	ReasonNoContext
 	ReasonTooLong
+	ReasonNewItem
 )
 
-var reasonNames = []string{"empty", "unknown_item", "single_level", "repeats_question", "unfamiliar", "no_context", "too_long"}
+var reasonNames = []string{"empty", "unknown_item", "single_level", "repeats_question", "unfamiliar", "no_context", "too_long", "new_item"}
 
 // Has reports whether r includes any of the given reasons.
 func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
@@ -89,13 +90,18 @@ func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
 	if r.Kept < r.Pieces {
 		notes.Add(ReasonTooLong, "the answer is too long: the network read the first %d of its %d word pieces", r.Kept, r.Pieces)
 	}
+	needsPerson, name := notes.Reasons != 0, it.Name
+	if it == m.NewItem {
+		name = a.Item
+		notes.Add(ReasonNewItem, "the question is new to the model")
+	}
 	score := Score{
-		Item:          it.Name,
+		Item:          name,
 		Prediction:    it.Levels[c.Level],
 		Value:         c.Value,
 		Probabilities: make([]Probability, len(it.Levels)),
 		Confidence:    c.P[c.Level],
-		Review:        notes.Reasons != 0 || c.P[c.Level] < d.Threshold,
+		Review:        needsPerson || c.P[c.Level] < d.Threshold,
 		Note:          notes.Text(),
 		Reasons:       notes.Reasons,
 	}
@@ -116,7 +122,7 @@ func (m *Model) copies(s Sequence, question string) bool {
 	if question == "" || s.Kept <= leastPairs {
 		return false
 	}
-	asked, answer := m.Tokenizer.Encode(question), s.IDs[len(s.IDs)-1-s.Kept:len(s.IDs)-1]
+	asked, answer := m.Tokenizer.Encode(question), s.IDs[s.Start:][:s.Kept]
 	pairs, copied := map[[2]int32]bool{}, 0
 	for i := 1; i < len(asked); i++ {
 		pairs[[2]int32(asked[i-1:])] = true
@@ -139,5 +145,8 @@ func (m *Model) unknownItem(name string) Score {
 		names = append(names, "…")
 	}
 	note := fmt.Sprintf("unknown item %q: the model has %s", name, strings.Join(names, ", "))
+	if m.NewItem != nil {
+		note += "; give a reference to have it scored as a new question"
+	}
 	return Score{Item: name, Review: true, Note: note, Reasons: ReasonUnknownItem}
 }

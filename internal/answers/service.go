@@ -40,8 +40,14 @@ func (s *Service) load(fsys fs.FS, device ml.Device) error {
 	if err := s.model.read(fsys); err != nil {
 		return err
 	}
+	var first *nn.Params
 	for encoder := range s.model.Outputs {
 		params := nn.NewParams(device, 0)
+		if first == nil {
+			first = params
+		} else if s.model.SharesWords {
+			params.Borrow(first, wordsName)
+		}
 		root, err := params.Root().In(device.Precision()).FromFile(fsys, encoderFile(encoder))
 		if err != nil {
 			return err
@@ -73,8 +79,8 @@ func (s *Service) Score(ctx context.Context, answers []Answer) ([]Score, error) 
 }
 
 func (s *Service) fill(ctx context.Context, readings []Reading) error {
-	for encoder, n := range s.networks {
-		if err := n.Fill(ctx, s.device, s.partSize, encoder, readings); err != nil {
+	for encoder, own := range s.model.ByEncoder(readings) {
+		if err := s.networks[encoder].Fill(ctx, s.device, s.partSize, own); err != nil {
 			return err
 		}
 	}

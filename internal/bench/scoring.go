@@ -25,7 +25,7 @@ func writeRandomScorer(dir string, config nn.BERTConfig, vocabulary []byte) erro
 	}
 	item := &answers.Item{
 		Scale:    answers.Scale{Levels: []string{"a", "b", "c", "d"}},
-		Decision: answers.Decision{Weights: [2]float64{1, 0}},
+		Decision: answers.Decision{Weights: answers.Weights{1, 0}},
 	}
 	model := answers.Model{
 		BERT:           config,

@@ -26,6 +26,7 @@ type Tensor interface {
 	// Linear returns t·weightᵀ + bias, for a weight that is also used as a table. The bias may be nil.
 	Linear(weight, bias Tensor) Tensor
 	Tanh() Tensor
+	ReLU() Tensor
 	Dropout(d Dropout) Tensor
 
 	// LayerNorm standardises each row, then scales and shifts it.

@@ -13,6 +13,9 @@ import (
 //	Reference string // a model answer, which may be empty for the same reason
 type Answer = answers.Answer
 
+// References joins several model answers into one Reference. An answer is scored by the one that earns it most.
+func References(references ...string) string { return answers.JoinReferences(references...) }
+
 // Score is a model's judgement of one answer.
 //
 //	Item          string        // the item that the answer was scored as
@@ -28,14 +31,14 @@ type Score = answers.Score
 // Probability is the chance P that a human would give a Level.
 type Probability = answers.Probability
 
-// Reasons is a set of the things that can be unusual about an answer. Any of them sets Review, as does a low
+// Reasons is a set of the things that can be unusual about an answer. Any but ReasonNewItem sets Review, as does a low
 // confidence. Its method Has tests for a reason, and String names them, as in "unfamiliar,too_long".
 type Reasons = answers.Reasons
 
 const (
 	// ReasonEmpty is for an answer with no text. On a scale that has an order it gets the lowest level.
 	ReasonEmpty = answers.ReasonEmpty
-	// ReasonUnknownItem is for an answer to an item that the model was not trained on. It gets no prediction.
+	// ReasonUnknownItem is for an answer to an item that the model was not trained on and can't score. It gets no prediction.
 	ReasonUnknownItem = answers.ReasonUnknownItem
 	// ReasonSingleLevel means that every training answer to the item had the same score.
 	ReasonSingleLevel = answers.ReasonSingleLevel
@@ -47,11 +50,14 @@ const (
 	ReasonNoContext = answers.ReasonNoContext
 	// ReasonTooLong means that the network read only the start of the answer.
 	ReasonTooLong = answers.ReasonTooLong
+	// ReasonNewItem means that the model was not trained on the item, and scored the answer by what it learned from others.
+	ReasonNewItem = answers.ReasonNewItem
 )
 
 // Info describes an open model.
 //
 //	Items     []Item
+//	NewItem   *Item // the scale of any other item, or nil if the model can't score those
 //	Encoders  int // the number of fine-tuned encoders
 //	Layers    int // in each encoder
 //	Hidden    int // the width of an encoder's states
@@ -61,9 +67,10 @@ type Info = answers.Info
 
 // Item is a question that a model scores.
 //
-//	Name    string
-//	Levels  []string // the scores that it gives, rising if they are ordered
-//	Ordered bool
+//	Name     string
+//	Levels   []string // the scores that it gives, rising if they are ordered
+//	Ordered  bool
+//	Quantity bool // its scores are fine-grained numbers, and Levels has only a few points along them
 type Item = answers.ItemInfo
 
 // Runtime says where and how a model runs.

@@ -13,7 +13,9 @@ import (
 // Answer is a row of a table of written answers. A score is a number in its shortest
 // spelling or a named label, and is empty if it is missing.
 type Answer struct {
-	ID, Item, Text, Question, Reference, Group, Student, Score, SecondScore string
+	ID, Item, Text, Question, Group, Student, Score, SecondScore string
+	// References has a text for each column of references.
+	References []string
 }
 
 // ReadAnswers reads the scored answers to the items of d.Items, or to all items.
@@ -72,8 +74,10 @@ func (t *sheet) answer() Answer {
 	f := t.fields
 	a := Answer{
 		ID: t.id(f["id"]), Item: t.id(f["item"]), Group: t.id(f["group"]), Text: strings.Clone(t.text(f["text"])),
-		Question:  f["question"].tally.addName(t.Text(f["question"].col)),
-		Reference: f["reference"].tally.addName(t.Text(f["reference"].col)),
+		Question: f["question"].tally.addName(t.Text(f["question"].col)),
+	}
+	for _, reference := range t.lists["reference"] {
+		a.References = append(a.References, reference.tally.addName(t.Text(reference.col)))
 	}
 	if a.ID == "" {
 		a.ID = strconv.Itoa(t.summary.Read)

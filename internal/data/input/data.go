@@ -53,8 +53,12 @@ type Data struct {
 // The zero Column turns the role off.
 type Column struct {
 	Column string `yaml:"column" json:"column,omitempty" shorthand:"true"`
-	Unit   string `yaml:"unit" json:"unit,omitempty"`
+	// Columns takes the place of Column for a role that can have several.
+	Columns []string `yaml:"columns" json:"columns,omitempty" shorthand:"list"`
+	Unit    string   `yaml:"unit" json:"unit,omitempty"`
 }
+
+func (c Column) isOff() bool { return c.Column == "" && len(c.Columns) == 0 && c.Unit == "" }
 
 const (
 	categorical = "categorical"
@@ -68,6 +72,8 @@ var (
 	exerciseRoles = []string{"exercise", "correct_answer", "part", "time_limit"}
 	scoreRoles    = []string{"student", "score", "taken_at", "fold"}
 	answerRoles   = []string{"id", "item", "text", "score", "second_score", "question", "reference", "group", "student"}
+	// listRoles can have several columns.
+	listRoles = []string{"reference"}
 
 	units = map[string]time.Duration{
 		"ns": time.Nanosecond, "us": time.Microsecond, "ms": time.Millisecond, "milliseconds": time.Millisecond,
@@ -119,6 +125,8 @@ func (d Data) Check() error {
 		switch {
 		case !slices.Contains(known, role):
 			return fmt.Errorf("data.columns.%s: not a role; the nearest is %q (write role: column, and put columns of your own in data.features)", role, nearest(role, known))
+		case len(d.Columns[role].Columns) > 0 && (!slices.Contains(listRoles, role) || d.Columns[role].Column != ""):
+			return fmt.Errorf("data.columns.%s: give one column, or a list of them for %s", role, strings.Join(listRoles, ", "))
 		case unit == "":
 		case !slices.Contains(durationRoles, role) && role != "time" && role != "taken_at":
 			return fmt.Errorf("data.columns.%s.unit: only times have a unit", role)
@@ -156,7 +164,7 @@ func (d Data) UnusedForAnswers() []string {
 
 func (d Data) otherRoles(roles []string) (keys []string) {
 	for _, role := range slices.Sorted(maps.Keys(d.Columns)) {
-		if !slices.Contains(roles, role) && d.Columns[role] != (Column{}) {
+		if !slices.Contains(roles, role) && !d.Columns[role].isOff() {
 			keys = append(keys, "data.columns."+role)
 		}
 	}

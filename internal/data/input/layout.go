@@ -40,7 +40,7 @@ func (f field) present() bool { return f.col >= 0 }
 // choices gives the columns that may hold a role, best first.
 func (l layout) choices(d Data, role string) []Column {
 	mapped, ok := d.Columns[role]
-	if ok && mapped == (Column{}) {
+	if ok && (mapped.isOff() || len(mapped.Columns) > 0 && !l.lenient) {
 		return nil
 	}
 	var choices []Column
@@ -75,6 +75,7 @@ func (l layout) options(d Data) table.Options {
 			for _, c := range l.choices(d, role) {
 				names = append(names, c.Column)
 			}
+			names = append(names, d.Columns[role].Columns...)
 		}
 		return names
 	}
@@ -91,7 +92,7 @@ func (l layout) options(d Data) table.Options {
 
 // bind finds the column of each role and of each extra name.
 func (t *sheet) bind(d Data, l layout) error {
-	t.fields = map[string]field{}
+	t.fields, t.lists = map[string]field{}, map[string][]field{}
 	for _, role := range l.roles {
 		f := field{col: -1}
 		for _, c := range l.choices(d, role) {
@@ -107,6 +108,9 @@ func (t *sheet) bind(d Data, l layout) error {
 		t.fields[role] = f
 		if name := d.Columns[role].Column; name != "" && !f.present() && slices.Contains(l.insist, role) {
 			return t.lacks(fmt.Sprintf("%q, which data.columns.%s names", name, role), name, "correct the name")
+		}
+		if err := t.bindList(role, d.Columns[role].Columns, slices.Contains(l.insist, role)); err != nil {
+			return err
 		}
 	}
 	for _, roles := range l.need {
@@ -136,6 +140,31 @@ func (t *sheet) bind(d Data, l layout) error {
 	return nil
 }
 
+// bindList finds the columns of a role that may have several. A table that has a single column for the role needs no others.
+func (t *sheet) bindList(role string, names []string, insist bool) error {
+	missing := ""
+	for _, name := range names {
+		col, err := t.Column(name)
+		if err != nil {
+			return err
+		}
+		if col < 0 {
+			missing = name
+			continue
+		}
+		t.lists[role] = append(t.lists[role], field{col: col, tally: t.summary.tally(t.Header[col], role)})
+	}
+	switch {
+	case len(t.lists[role]) == 0 && t.fields[role].present():
+		t.lists[role] = []field{t.fields[role]}
+	case missing != "" && insist:
+		return t.lacks(fmt.Sprintf("%q, which data.columns.%s names", missing, role), missing, "correct the name")
+	case len(t.lists[role]) > 0:
+		t.fields[role] = t.lists[role][0]
+	}
+	return nil
+}
+
 func (t *sheet) lacks(what, name, fix string) error {
 	header := t.Header[:min(len(t.Header), 30)]
 	if name != "" && len(header) > 0 {
@@ -158,6 +187,11 @@ var lookalikes = map[string][]string{
 
 func (t *sheet) noteUnused(d Data, l layout) {
 	used := map[int]bool{}
+	for _, fields := range t.lists {
+		for _, f := range fields {
+			used[f.col] = true
+		}
+	}
 	for _, f := range t.fields {
 		used[f.col] = true
 	}

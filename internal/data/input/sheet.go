@@ -16,8 +16,10 @@ type sheet struct {
 	file    *table.File
 	summary *summarizer
 	fields  map[string]field
-	extra   []field
-	err     error
+	// lists has every column of each role, and fields the first.
+	lists map[string][]field
+	extra []field
+	err   error
 }
 
 // readTables calls read for each table in paths.

@@ -16,6 +16,7 @@ import (
 // Decode fills the struct that v points to, by its yaml tags. Absent keys keep the values
 // already there; so does null, except that it clears a pointer, slice or map. One value
 // may stand for a slice of one, and for a struct's field tagged shorthand:"true".
+// A list may stand for the one tagged shorthand:"list".
 // An any gets a bool, int, float64, string, []any or map[string]any.
 func (d *Doc) Decode(v any) error {
 	target := reflect.ValueOf(v)
@@ -146,13 +147,18 @@ func decodeMap(n *node, v reflect.Value, key string) error {
 
 func decodeStruct(n *node, v reflect.Value, key string) error {
 	fields := map[string]reflect.Value{}
-	shorthand := collectFields(v, fields)
+	shorthands := map[string]reflect.Value{}
+	collectFields(v, fields, shorthands)
 	short := n.short
 	if n.kind != mapping {
 		short = n
 	}
 	if short != nil {
-		if !shorthand.IsValid() || short.kind != scalar {
+		shorthand := shorthands["true"]
+		if short.kind == list {
+			shorthand = shorthands["list"]
+		}
+		if !shorthand.IsValid() {
 			return short.mismatch(key, "lines of key: value")
 		}
 		if err := decode(short, shorthand, key); err != nil {
@@ -171,16 +177,14 @@ func decodeStruct(n *node, v reflect.Value, key string) error {
 	return nil
 }
 
-// collectFields adds v's fields by their keys, and gives its shorthand field if it has one.
-func collectFields(v reflect.Value, fields map[string]reflect.Value) (shorthand reflect.Value) {
+// collectFields adds v's fields by their keys, and its shorthand fields by their tags.
+func collectFields(v reflect.Value, fields, shorthands map[string]reflect.Value) {
 	for i := range v.NumField() {
 		f := v.Type().Field(i)
 		name, flags, _ := strings.Cut(f.Tag.Get("yaml"), ",")
 		switch {
 		case strings.Contains(flags, "inline") && f.Type.Kind() == reflect.Struct:
-			if inner := collectFields(v.Field(i), fields); inner.IsValid() {
-				shorthand = inner
-			}
+			collectFields(v.Field(i), fields, shorthands)
 			continue
 		case name == "-" || !f.IsExported():
 			continue
@@ -188,11 +192,10 @@ func collectFields(v reflect.Value, fields map[string]reflect.Value) (shorthand 
 			name = strings.ToLower(f.Name)
 		}
 		fields[name] = v.Field(i)
-		if f.Tag.Get("shorthand") == "true" {
-			shorthand = v.Field(i)
+		if tag, ok := f.Tag.Lookup("shorthand"); ok {
+			shorthands[tag] = v.Field(i)
 		}
 	}
-	return shorthand
 }
 
 func suggest(name string, fields map[string]reflect.Value) string {

@@ -124,13 +124,19 @@ func (t *tensor) Add(u ml.Tensor) ml.Tensor {
 	return t.rowwise(func(dst, x kernel.Matrix, first int) { t.backend.kernels.Add(dst, x, y.RowRange(first, x.Rows)) })
 }
 
-// Tanh has no kernel, since it is taken only of one row for each sequence.
 func (t *tensor) Tanh() ml.Tensor {
+	return t.each(func(x float32) float32 { return float32(math.Tanh(float64(x))) })
+}
+
+func (t *tensor) ReLU() ml.Tensor { return t.each(func(x float32) float32 { return max(x, 0) }) }
+
+// each applies f to every value. It has no kernel, since it is taken only of one row for each sequence.
+func (t *tensor) each(f func(float32) float32) ml.Tensor {
 	return t.rowwise(func(dst, x kernel.Matrix, _ int) {
 		for i := range x.Rows {
 			out := dst.PaddedRow(i)
 			for j, value := range x.PaddedRow(i) {
-				out[j] = float32(math.Tanh(float64(value)))
+				out[j] = f(value)
 			}
 		}
 	})

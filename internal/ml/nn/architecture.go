@@ -14,15 +14,16 @@ type Architecture struct {
 	// class begins the names of its classes in transformers, and prefix those of its encoder's weights.
 	class, prefix string
 	// renames pairs parts of its weights' names with BERT's.
-	renames [][2]string
-	parse   func(config []byte) (BERTConfig, error)
+	renames    [][2]string
+	parse      func(config []byte) (BERTConfig, error)
+	classifier classifierLayout
 	// afterImport and beforeExport, if set, change weights that have BERT's names without a prefix.
 	afterImport, beforeExport func(Arrays, BERTConfig)
 }
 
 // architectures has each by its model_type.
 var architectures = map[string]Architecture{
-	"bert":        {class: "Bert", prefix: "bert.", parse: parseBERTConfig},
+	"bert":        {class: "Bert", prefix: "bert.", parse: parseBERTConfig, classifier: classifierLayout{"bert.pooler.dense.", "classifier.", Tanh}},
 	"roberta":     roberta("Roberta"),
 	"xlm-roberta": roberta("XLMRoberta"),
 	"distilbert":  distilBERT,
@@ -53,8 +54,11 @@ func ParseConfig(config []byte) (Architecture, BERTConfig, error) {
 
 // Class names the class of transformers that loads some exported weights.
 func (a Architecture) Class(w BERTWeights) string {
-	if w.Head != nil {
+	switch {
+	case w.Head != nil:
 		return a.class + "ForMaskedLM"
+	case w.Classifier != nil:
+		return a.class + "ForSequenceClassification"
 	}
 	return a.class + "Model"
 }
@@ -81,6 +85,7 @@ func (a Architecture) Import(file Arrays, c BERTConfig) (BERTWeights, error) {
 	if err != nil {
 		return w, err
 	}
+	w.Classifier = a.classifier.find(file, c)
 	return w, w.Check(c)
 }
 
@@ -97,6 +102,10 @@ func (a Architecture) Export(w BERTWeights, c BERTConfig) Arrays {
 			prefix = ""
 		}
 		file[prefix+rename.Replace(name)] = array
+	}
+	if w.Classifier != nil {
+		Put(file, a.classifier.pooler, w.Classifier.Pooler)
+		Put(file, a.classifier.output, w.Classifier.Output)
 	}
 	return file
 }

@@ -15,12 +15,16 @@ type BERTWeights struct {
 	Encoder Arrays
 	// Pooler has a linear layer's weight and bias, and Head is for [NewMLMHead]. Either may be nil.
 	Pooler, Head Arrays
+	// Classifier is nil unless the checkpoint classifies sequences.
+	Classifier *Classifier
 }
+
+// WordEmbeddings names the largest weight of an encoder.
+const WordEmbeddings = "embeddings.word_embeddings.weight"
 
 const (
 	poolerPrefix  = "pooler.dense."
 	headPrefix    = "cls.predictions."
-	wordsName     = "embeddings.word_embeddings.weight"
 	positionsName = "embeddings.position_embeddings.weight"
 	segmentsName  = "embeddings.token_type_embeddings.weight"
 )
@@ -43,7 +47,7 @@ func importBERT(file Arrays, c BERTConfig) (BERTWeights, error) {
 		Put(w.Encoder, prefix, Below(named, prefix))
 	}
 	if len(w.Encoder) == 0 {
-		return w, errors.New("it has none of its model_type's weights, such as " + wordsName)
+		return w, errors.New("it has none of its model_type's weights, such as " + WordEmbeddings)
 	}
 	w.tieDecoder()
 
@@ -64,8 +68,8 @@ func (w *BERTWeights) tieDecoder() {
 	decoder, stored := w.Head["decoder.weight"]
 	delete(w.Head, "decoder.bias")
 	delete(w.Head, "decoder.weight")
-	if words, ok := w.Encoder[wordsName]; stored && !ok {
-		w.Encoder[wordsName] = decoder
+	if words, ok := w.Encoder[WordEmbeddings]; stored && !ok {
+		w.Encoder[WordEmbeddings] = decoder
 	} else if stored && !slices.Equal(words.Data, decoder.Data) {
 		w.Head = nil
 	}

@@ -16,7 +16,8 @@ var deBERTa = Architecture{
 		{"self.key_proj.", "self.key."},
 		{"self.value_proj.", "self.value."},
 	},
-	parse: parseDeBERTaConfig,
+	parse:      parseDeBERTaConfig,
+	classifier: classifierLayout{"pooler.dense.", "classifier.", GELU},
 	// Some checkpoints have positions that nothing reads. A classifier's pooler has another activation than BERT's.
 	afterImport: func(named Arrays, _ BERTConfig) {
 		for name := range named {

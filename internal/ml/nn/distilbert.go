@@ -25,7 +25,8 @@ var distilBERT = Architecture{
 		{"vocab_projector.weight", headPrefix + "decoder.weight"},
 		{"vocab_projector.bias", headPrefix + "bias"},
 	},
-	parse: parseDistilBERTConfig,
+	parse:      parseDistilBERTConfig,
+	classifier: classifierLayout{"pre_classifier.", "classifier.", ReLU},
 	afterImport: func(named Arrays, c BERTConfig) {
 		if len(named[positionsName].Data) >= c.Hidden { // so that the file backs the size
 			named[segmentsName] = matrix(make([]float32, c.Hidden), c.Hidden)

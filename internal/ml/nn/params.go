@@ -31,6 +31,8 @@ type Params struct {
 	sources []*source
 	// outline has the weights instead, if there is no store.
 	outline Arrays
+	// borrowed has the weights that belong to another tree, by name.
+	borrowed map[string]*Param
 }
 
 // NewParams returns an empty tree. A weight's starting value depends only on the seed and its name.
@@ -42,6 +44,18 @@ func Outline(seed uint64, build func(root Path)) (Arrays, error) {
 	params := &Params{seed: seed, outline: Arrays{}}
 	build(params.Root())
 	return params.outline, params.Err()
+}
+
+// Borrow makes a weight of this tree the very one that has its name in another, which must use the same store.
+func (p *Params) Borrow(from *Params, name string) {
+	if p.borrowed == nil {
+		p.borrowed = map[string]*Param{}
+	}
+	for _, param := range from.List {
+		if param.Name == name {
+			p.borrowed[name] = param
+		}
+	}
 }
 
 // Path is a place in the tree of names, which match those of the checkpoint.
@@ -121,6 +135,9 @@ func (p Path) Random(name string, init Init, shape ...int) ml.Tensor {
 }
 
 func (p Path) add(name string, init Init, shape []int) *Param {
+	if param, ok := p.params.borrowed[p.prefix+name]; ok {
+		return param
+	}
 	param := &Param{Name: p.prefix + name, Shape: shape, Rate: p.rate, Loaded: p.source != nil}
 	var values []float32
 	if param.Loaded {

@@ -21,7 +21,8 @@ func roberta(class string) Architecture {
 			{"lm_head.layer_norm.", headPrefix + "transform.LayerNorm."},
 			{"lm_head.", headPrefix},
 		},
-		parse: parseRoBERTaConfig,
+		parse:      parseRoBERTaConfig,
+		classifier: classifierLayout{"classifier.dense.", "classifier.out_proj.", Tanh},
 		afterImport: func(named Arrays, c BERTConfig) {
 			if all := named[positionsName]; len(all.Data) == (c.Positions+skippedPositions)*c.Hidden {
 				named[positionsName] = matrix(all.Data[skippedPositions*c.Hidden:], c.Hidden)

@@ -40,6 +40,7 @@ func (a adapted) Rows(index ml.Tensor) ml.Tensor     { return a.t.Rows(Of(index)
 func (a adapted) Add(u ml.Tensor) ml.Tensor          { return a.t.Add(Of(u)).ML() }
 func (a adapted) MatMul(u ml.Tensor) ml.Tensor       { return a.t.Linear(Of(u).T(), Tensor{}).ML() }
 func (a adapted) Linear(w, b ml.Tensor) ml.Tensor    { return a.t.Linear(Of(w), Of(b)).ML() }
+func (a adapted) ReLU() ml.Tensor                    { return a.t.ReLU().ML() }
 func (a adapted) Tanh() ml.Tensor                    { return a.t.Tanh().ML() }
 func (a adapted) Dropout(d ml.Dropout) ml.Tensor     { return Dropout(d).Apply(a.t).ML() }
 func (a adapted) LayerNorm(n ml.LayerNorm) ml.Tensor { return layerNormOf(n).Apply(a.t).ML() }

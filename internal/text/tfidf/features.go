@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/edscore-go/edscore/internal/eval/ridge"
 )
 
 // manyTexts is the size of training set from which n-grams seen in a single text are dropped.
@@ -14,10 +16,7 @@ import (
 const manyTexts = 500
 
 // An entry is one non-zero of a sparse vector.
-type entry struct {
-	feature int
-	value   float64
-}
+type entry = ridge.Entry
 
 // An analyzer emits the n-grams of a lower-case text.
 type analyzer func(text string, emit func(gram string))
@@ -101,11 +100,25 @@ func (v vocabulary) vector(text string) []entry {
 	var squares float64
 	for _, feature := range slices.Sorted(maps.Keys(counts)) {
 		value := (1 + math.Log(counts[feature])) * v.idf[feature]
-		entries = append(entries, entry{feature, value})
+		entries = append(entries, entry{Feature: feature, Value: value})
 		squares += value * value
 	}
 	for i := range entries {
-		entries[i].value /= math.Sqrt(squares)
+		entries[i].Value /= math.Sqrt(squares)
 	}
 	return entries
+}
+
+// Coverage returns the share of a text's character n-grams that another text also has.
+func Coverage(text, by string) float64 {
+	known := map[string]bool{}
+	characterGrams(strings.ToLower(by), func(gram string) { known[gram] = true })
+	covered, all := 0.0, 0.0
+	characterGrams(strings.ToLower(text), func(gram string) {
+		all++
+		if known[gram] {
+			covered++
+		}
+	})
+	return covered / max(1, all)
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/edscore-go/edscore/internal/eval/ridge"
 )
 
 // A Model is safe for concurrent use.
@@ -14,6 +16,7 @@ type Model struct {
 	seen              []int // the classes that had examples, ascending
 	words, characters vocabulary
 	regression        regression
+	ridge             *ridge.Model
 }
 
 // Fit trains on texts and their classes, which run from 0 to k − 1. A text without such a class
@@ -40,27 +43,31 @@ func Fit(texts []string, classes []int, k int) *Model {
 	return m
 }
 
-// Probabilities returns one for each of the k classes. A class that had no examples gets zero,
-// unless none had any, when all are equally likely.
-func (m *Model) Probabilities(text string) []float64 {
+// Predict returns a probability for each of the k classes. A class that had no examples gets zero,
+// unless none had any, when all are equally likely. The logits are the ridge regression's, or nil without one.
+func (m *Model) Predict(text string) (probabilities, logits []float64) {
 	if len(m.seen) == 0 {
-		return slices.Repeat([]float64{1 / float64(m.k)}, m.k)
+		return slices.Repeat([]float64{1 / float64(m.k)}, m.k), nil
 	}
 	logs := make([]float64, len(m.seen))
 	if len(m.seen) > 1 {
-		m.regression.logProbabilities(m.features(text), logs)
+		row := m.features(text)
+		m.regression.logProbabilities(row, logs)
+		if m.ridge != nil {
+			logits = m.ridge.Logits(presence(row))
+		}
 	}
-	probabilities := make([]float64, m.k)
+	probabilities = make([]float64, m.k)
 	for i, class := range m.seen {
 		probabilities[class] = math.Exp(logs[i])
 	}
-	return probabilities
+	return probabilities, logits
 }
 
 func (m *Model) features(text string) []entry {
 	row := m.words.vector(text)
 	for _, e := range m.characters.vector(text) {
-		row = append(row, entry{len(m.words.idf) + e.feature, e.value})
+		row = append(row, entry{Feature: len(m.words.idf) + e.Feature, Value: e.Value})
 	}
 	return row
 }

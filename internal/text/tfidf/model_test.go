@@ -29,11 +29,11 @@ func TestMatchesScikitLearn(t *testing.T) {
 		"COLD café":                    {0.24898, 0.63322, 0.1178},
 		"":                             {0.73956, 0.1767, 0.08374},
 	} {
-		got := model.Probabilities(text)
+		got, _ := model.Predict(text)
 		if !floats.EqualApprox(got, want, 1e-3) {
 			t.Errorf("%q: got %v, want %v", text, got, want)
 		}
-		if !slices.Equal(got, again.Probabilities(text)) {
+		if second, _ := again.Predict(text); !slices.Equal(got, second) {
 			t.Errorf("%q: two fits differ", text)
 		}
 	}
@@ -51,7 +51,7 @@ func TestDegenerateData(t *testing.T) {
 		"nothing to learn":     {[]string{"a", "a"}, []int{0, 1}, []float64{0.5, 0.5}},
 		"classes out of range": {[]string{"a", "b", "c", "d"}, []int{-1, 0, 2}, []float64{1, 0}},
 	} {
-		got := Fit(c.texts, c.classes, len(c.want)).Probabilities("a \xff")
+		got, _ := Fit(c.texts, c.classes, len(c.want)).Predict("a \xff")
 		if !floats.EqualApprox(got, c.want, 1e-4) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}

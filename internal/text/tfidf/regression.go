@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/edscore-go/edscore/internal/eval/ridge"
 )
 
 // inversePenalty is scikit-learn's C.
@@ -18,28 +20,8 @@ type regression struct {
 
 // fitRegression minimises the mean cross-entropy plus an L2 penalty on the weights.
 func fitRegression(rows [][]entry, targets []int, features, k int) regression {
-	start := make([]float64, k*(1+features))
-	// The optimiser asks for the value and then the gradient at each point; one pass gives both.
-	var at []float64
-	var value float64
-	gradient := make([]float64, len(start))
-	evaluate := func(x []float64) float64 {
-		if !floats.Equal(at, x) {
-			at = append(at[:0], x...)
-			value = regression{k, x}.loss(rows, targets, gradient)
-		}
-		return value
-	}
-	problem := optimize.Problem{Func: evaluate, Grad: func(out, x []float64) {
-		evaluate(x)
-		copy(out, gradient)
-	}}
-	// The loss is smooth and convex, so a line search fails only at the optimum, which is still returned.
-	result, _ := optimize.Minimize(problem, start, &optimize.Settings{GradientThreshold: 1e-5, MajorIterations: 300}, &optimize.LBFGS{Store: 8})
-	if result == nil {
-		return regression{k, start}
-	}
-	return regression{k, result.X}
+	loss := func(x, gradient []float64) float64 { return regression{k, x}.loss(rows, targets, gradient) }
+	return regression{k, ridge.Minimize(loss, make([]float64, k*(1+features)), optimize.Settings{GradientThreshold: 1e-5, MajorIterations: 300})}
 }
 
 // loss returns the objective and writes its gradient.
@@ -58,9 +40,9 @@ func (r regression) loss(rows [][]entry, targets []int, gradient []float64) floa
 		residual[targets[i]]--
 		floats.Add(gradient[:r.k], residual)
 		for _, e := range row {
-			slot := gradient[r.k*(1+e.feature):][:len(residual)]
+			slot := gradient[r.k*(1+e.Feature):][:len(residual)]
 			for class, d := range residual {
-				slot[class] += e.value * d
+				slot[class] += e.Value * d
 			}
 		}
 	}
@@ -71,8 +53,8 @@ func (r regression) loss(rows [][]entry, targets []int, gradient []float64) floa
 func (r regression) logProbabilities(row []entry, out []float64) {
 	copy(out, r.parameters[:r.k])
 	for _, e := range row {
-		for class, weight := range r.parameters[r.k*(1+e.feature):][:len(out)] {
-			out[class] += e.value * weight
+		for class, weight := range r.parameters[r.k*(1+e.Feature):][:len(out)] {
+			out[class] += e.Value * weight
 		}
 	}
 	floats.AddConst(-floats.LogSumExp(out), out)

@@ -1,0 +1,176 @@
+package sciedbert
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/sciedbert/score"
+)
+
+// withEntailment returns a copy of a tiny checkpoint that classifies entailment, and transformers' logits for one pair.
+func withEntailment(t *testing.T, modelType string) (dir string, logits []float32) {
+	t.Helper()
+	from := filepath.Join("testdata", "architectures", modelType)
+	if modelType == "bert" {
+		from = tinyBase
+	}
+	b, dir := load(t, from), filepath.Join(t.TempDir(), "nli")
+	head := readArrays(t, filepath.Join("testdata", "entailment", modelType+".safetensors"))
+	file := b.architecture.Export(b.weights, b.config)
+	maps.Copy(file, head)
+	var err error
+	b.weights, err = b.architecture.Import(file, b.config)
+	must(t, err)
+	labels := `{"id2label": {"0": "CONTRADICTION", "1": "ENTAILMENT", "2": "NEUTRAL"},`
+	b.configJSON = []byte(strings.Replace(string(b.configJSON), "{", labels, 1))
+	b.entailment, err = findEntailment(b.configJSON, b.weights.Classifier)
+	must(t, err)
+	must(t, b.save(dir))
+	return dir, head["logits"].Data
+}
+
+var subjects = []string{"heat", "metal", "water", "glass", "air", "soup"}
+
+// referenced writes answers to questions that each have one subject as their reference. An answer is right if it names that.
+func referenced(first, items, each int) (scored []Scored) {
+	for item := first; item < first+items; item++ {
+		rng, subject := rand.New(rand.NewPCG(uint64(item), 0)), item%len(subjects)
+		for i := range each {
+			named, label := subject, "right"
+			if rng.IntN(2) == 0 {
+				named, label = (subject+1+rng.IntN(len(subjects)-1))%len(subjects), "wrong"
+			}
+			filler := strings.Fields("it so the is a and hot cold")
+			text := fmt.Sprint(filler[i%8], " ", filler[i/8%8], " ", subjects[named])
+			scored = append(scored, Scored{Answer: Answer{Item: fmt.Sprint("q", item), Text: text, Reference: subjects[subject]}, Score: label})
+		}
+	}
+	return scored
+}
+
+func TestEntailmentHeadStartsAsTransformersComputesIt(t *testing.T) {
+	train := referenced(0, 2, 12)
+	train[0].Score, train[12].Score = "contradictory", "contradictory"
+	for _, modelType := range nn.ModelTypes() {
+		base, logits := withEntailment(t, modelType)
+		r := mustTrain(t, Data{Train: train}, Config{
+			Base:     base,
+			Split:    Split{Untested: true, Validation: 1e-9},
+			Finetune: Finetune{Steps: 1, LearningRate: 1e-12, Blend: new(false), NewItems: new(false)},
+		})
+		if !r.Overview.Entailment || r.Overview.Encoder != shared {
+			t.Fatalf("%s: %+v", modelType, r.Overview)
+		}
+		a := Answer{Item: "q0", Text: "heat moves into the spoon", Question: "why?", Reference: "the metal conducts"}
+		// The labels are contradictory, right and wrong, and so in the order of the classifier's outputs.
+		var got []float64
+		for _, p := range mustScore(t, open(t, save(t, r)), a)[0].Probabilities {
+			got = append(got, p.P)
+		}
+		weight := r.model.Items[0].Weights[0]
+		want := answers.Softmax([]float64{weight * float64(logits[0]), weight * float64(logits[1]), weight * float64(logits[2])})
+		if !floats.EqualApprox(got, want, 1e-4) {
+			t.Errorf("%s: got %v, want %v", modelType, got, want)
+		}
+	}
+}
+
+func TestEntailmentIsMatchedToLevels(t *testing.T) {
+	e := entailment{entails: 1, contradicts: 0, others: []int{0, 2}}
+	scores := &item{Scale: scale{Levels: []string{"0", "1", "4"}, Values: []float64{0, 1, 4}}}
+	labels := &item{Scale: scale{Levels: []string{"no", "yes"}}, Best: "yes"}
+	got := fmt.Sprint(e.shares(scores, 0), e.shares(scores, 1), e.shares(scores, 2), e.shares(labels, 0), e.shares(labels, 1))
+	want := "map[0:0.5 1:0 2:0.5] map[0:0.375 1:0.25 2:0.375] map[0:0 1:1 2:0] map[0:0.5 1:0 2:0.5] map[0:0 1:1 2:0]"
+	if got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestEntailmentHeadNeedsReferences(t *testing.T) {
+	base, _ := withEntailment(t, "bert")
+	o, err := Check(t.Context(), Data{Train: generate("", 30, 1)}, Config{Base: base})
+	must(t, err)
+	if o.Entailment || o.Pooling != poolMean || !strings.Contains(fmt.Sprint(o.Warnings), "entailment head is not used") {
+		t.Errorf("%+v", o)
+	}
+}
+
+func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
+	data := Data{Train: referenced(0, 30, 40), Test: referenced(100, 12, 30)}
+	r := mustTrain(t, data, Config{Finetune: Finetune{Epochs: 30, Patience: 30, Batch: 32}})
+	confidence := 0.0
+	for _, p := range r.Predictions {
+		confidence += p.Model.Confidence / float64(len(r.Predictions))
+		if p.Model.Reasons != score.ReasonNewItem || p.Model.Item != p.Answer.Item {
+			t.Fatalf("%+v", p)
+		}
+	}
+	accuracy := r.Mean("model", "accuracy")
+	if !(accuracy > 0.9) || !(r.Mean("tfidf", "accuracy") < 0.7) || math.Abs(confidence-accuracy) > 0.06 || !(r.NewItemValidation > 0.85) {
+		t.Errorf("accuracy %.3f, tfidf's %.3f, confidence %.3f, on held-out questions %.3f", accuracy, r.Mean("tfidf", "accuracy"), confidence, r.NewItemValidation)
+	}
+	sameAsTested(t, r)
+
+	scorer := open(t, save(t, r))
+	if got := scorer.Info().NewItem; got == nil || !slices.Equal(got.Levels, []string{"right", "wrong"}) {
+		t.Errorf("new items have the scale %+v", got)
+	}
+	ask := func(text string, references ...string) Score {
+		return mustScore(t, scorer, Answer{Item: "new", Text: text, Reference: score.References(references...)})[0]
+	}
+	if got := ask("it is metal"); got.Prediction != "" || got.Reasons != score.ReasonUnknownItem || !strings.Contains(got.Note, "give a reference") {
+		t.Errorf("without a reference: %+v", got)
+	}
+	// An answer is as good as it is by the reference that suits it best, wherever that stands.
+	for _, text := range []string{"it is metal", "it is air", "it is soup"} {
+		best := max(ask(text, "air").Probabilities[0].P, ask(text, "metal").Probabilities[0].P)
+		for _, both := range []Score{ask(text, "air", " ", "metal"), ask(text, "metal", "air")} {
+			if both.Probabilities[0].P != best || (both.Prediction == "right") != (text != "it is soup") {
+				t.Errorf("%q by two references: %+v, and %v by the better", text, both, best)
+			}
+		}
+	}
+}
+
+// Each question has a usual label of its own, which can be learned from its reference but tells nothing of a new question's.
+func TestConfidenceOnNewQuestionsComesFromHeldOutOnes(t *testing.T) {
+	train, rng := referenced(0, 60, 24), rand.New(rand.NewPCG(1, 1))
+	for i := range train {
+		item := i / 24
+		train[i].Reference = fmt.Sprint(subjects[item%6], " ", subjects[item/6%6], " ", subjects[item/36])
+		if i%24 == 0 {
+			train[i].Score = []string{"right", "wrong"}[rng.IntN(2)]
+		} else if i%24 == 1 {
+			train[i].Score = map[string]string{"right": "wrong", "wrong": "right"}[train[i-1].Score]
+		} else {
+			train[i].Score = train[24*item].Score
+		}
+	}
+	r := mustTrain(t, Data{Train: train}, Config{Finetune: Finetune{Epochs: 12, Patience: 12, Batch: 32, Blend: new(false)}})
+	scorer, known, unseen := open(t, save(t, r)), 0.0, 0.0
+	for _, p := range r.Predictions {
+		a := p.Answer.Answer
+		a.Item = "new"
+		known += p.Model.Confidence / float64(len(r.Predictions))
+		unseen += mustScore(t, scorer, a)[0].Confidence / float64(len(r.Predictions))
+	}
+	if !(known > 0.8 && unseen < 0.68) {
+		t.Errorf("mean confidence is %.3f on known questions, and %.3f on new ones", known, unseen)
+	}
+}
+
+func TestNewItemsCanBeTurnedOff(t *testing.T) {
+	data := Data{Train: referenced(0, 8, 10), Test: referenced(100, 1, 5)}
+	_, err := Check(t.Context(), data, Config{Base: tinyBase, Finetune: Finetune{NewItems: new(false)}})
+	wantError(t, err, "no test answer is to an item that has training answers")
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -146,7 +147,12 @@ func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbe
 		if err != nil {
 			return data, config, nil, p.arm.blame(fmt.Errorf("pretrain.%d.corpus: %w", i, err))
 		}
-		config.Pretrain[i].Stream = (*sciedbert.Stream)(corpus.rows)
+		config.Pretrain[i].Stream = &sciedbert.Stream{Dir: corpus.rows.Dir, Version: corpus.rows.Version, Read: corpus.rows.Read}
+		for _, item := range slices.Sorted(maps.Keys(corpus.rows.Sample)) {
+			for _, text := range corpus.rows.Sample[item] {
+				config.Unscored = append(config.Unscored, sciedbert.Answer{Item: item, Text: text})
+			}
+		}
 		tables = append(tables, reading{fmt.Sprintf("pretrain.%d.corpus", i), corpus.summary})
 	}
 	base, isFolder := p.base()
@@ -196,6 +202,9 @@ func finetuningFacts(o sciedbert.Overview) []string {
 	}
 	if o.Encoder == "frozen" {
 		facts[0] = fmt.Sprintf("Items: %d, on one frozen encoder. Folds: %d.", len(o.Items), o.Folds)
+	}
+	if o.Unscored > 0 {
+		facts = append(facts, fmt.Sprintf("%d unscored answers set how widely the scores spread.", o.Unscored))
 	}
 	if o.Entailment {
 		facts = append(facts, "The base keeps its entailment head, and reads each answer before its reference.")

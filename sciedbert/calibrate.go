@@ -17,8 +17,7 @@ const (
 	// priorStrength pulls fitted weights towards their prior, about as hard as 50 answers would.
 	priorStrength = 15
 	// ownFit is the number of validation answers from which an item gets weights, a rule and thresholds of its own.
-	ownFit      = 30
-	mostStretch = 1.4
+	ownFit = 30
 	// crossFitParts is the number of parts of the validation answers, each of which is predicted from the others.
 	crossFitParts = 4
 	// unfamiliarShare of the validation answers that earned credit fall below an item's bar for wording.
@@ -35,10 +34,12 @@ type rated struct {
 
 // calibrator fits decisions to the validation answers of each item.
 type calibrator struct {
-	items  []*item
-	rated  map[*item][]rated
-	means  map[*item]float64
-	review Review
+	items []*item
+	rated map[*item][]rated
+	// scores describes each item's human scores, and unscored has the evidence on answers that have none.
+	scores   map[*item]spread
+	unscored map[*item][]answers.Evidence
+	review   Review
 	// ordinal is set to predict for QWK on the scales that have an order.
 	ordinal bool
 }
@@ -91,41 +92,12 @@ func (c calibrator) weigh(answers map[*item][]rated, prior blend) map[*item]deci
 			d.Weights = fitWeights(answers[it], common)
 		}
 		if c.ordinal && it.Ordered() {
-			d.Mean, d.Stretch = c.means[it], 1
+			d.Mean, d.Stretch = c.scores[it].mean, 1
 		}
 		decisions[it] = d
 	}
 	c.fitStretches(decisions, answers)
 	return decisions
-}
-
-// fitStretches sets each stretch to 1/κ. With calibrated probabilities, the rule that reaches the highest QWK, κ, moves
-// each expected score that many times as far from the mean. So one number is fitted, not a cut for each level.
-// An item with few answers takes the κ of all items, each measured from its own mean.
-func (c calibrator) fitStretches(decisions map[*item]decision, answers map[*item][]rated) {
-	var human, machine []float64
-	kappas := map[*item]float64{}
-	for _, it := range c.items {
-		d := decisions[it]
-		if d.Stretch == 0 || len(it.Levels) == 1 {
-			continue
-		}
-		list, span := outcomes(it, d, answers[it]), it.Value(len(it.Levels)-1)-it.Value(0)
-		for _, o := range list {
-			human, machine = append(human, (o.human-d.Mean)/span), append(machine, (o.predicted-d.Mean)/span)
-		}
-		kappas[it] = agreementOf(it, list)
-	}
-	common := metrics.QWK(human, machine)
-	for it, kappa := range kappas {
-		if len(answers[it]) < ownFit {
-			kappa = common
-		}
-		if d := decisions[it]; kappa > 0 && len(human) >= ownFit {
-			d.Stretch = min(1/kappa, mostStretch)
-			decisions[it] = d
-		}
-	}
 }
 
 // fitWeights maximises the likelihood of the human scores, which blends and calibrates at once.

@@ -1,12 +1,15 @@
 package sciedbert
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/answers"
 )
 
 // simulated draws answers whose network is twice too sure of itself, and whose n-grams are noise.
@@ -26,7 +29,7 @@ func simulated(n int, seed uint64) (answers []rated) {
 
 func TestCalibration(t *testing.T) {
 	it := &item{Scale: scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
-	c := calibrator{items: []*item{it}, rated: map[*item][]rated{it: simulated(2000, 1)}, means: map[*item]float64{it: 1.2}, ordinal: true}
+	c := calibrator{items: []*item{it}, rated: map[*item][]rated{it: simulated(2000, 1)}, scores: map[*item]spread{it: {mean: 1.2}}, ordinal: true}
 	fresh := simulated(20000, 2)
 	measure := func(d decision) (confidence, accuracy, reviewed, keptAccuracy float64) {
 		n := float64(len(fresh))
@@ -69,5 +72,39 @@ func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
 		if threshold := r.threshold(list); threshold <= 1 {
 			t.Errorf("%+v: the threshold is %v", r, threshold)
 		}
+	}
+}
+
+func TestUnscoredAnswersSetTheSpread(t *testing.T) {
+	it := &item{Scale: scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	// This network is far too unsure, and 40 scores are too few to find that out.
+	timid := func(n int, seed uint64) []rated {
+		list := simulated(n, seed)
+		for _, a := range list {
+			floats.Scale(0.05, a.Logits)
+		}
+		return list
+	}
+	c := calibrator{items: []*item{it}, rated: map[*item][]rated{it: timid(40, 1)}, ordinal: true}
+	c.scores, c.unscored = map[*item]spread{it: {mean: 1.25, deviation: 0.9}}, map[*item][]answers.Evidence{}
+	without, fresh := c.weigh(c.rated, networkPrior)[it], timid(5000, 2)
+	for _, a := range timid(400, 3) {
+		c.unscored[it] = append(c.unscored[it], a.Evidence)
+	}
+	with := c.weigh(c.rated, networkPrior)[it]
+	if a, b := agreementOf(it, outcomes(it, with, fresh)), agreementOf(it, outcomes(it, without, fresh)); !(a > b+0.05) {
+		t.Errorf("QWK is %.3f with unscored answers, and %.3f without", a, b)
+	}
+}
+
+func TestUnscoredAnswersAreNewToTheFold(t *testing.T) {
+	data := Data{Train: generate("a", 100, 1), Test: generate("a", 100, 2)}
+	config := Config{Base: tinyBase, Unscored: answersOf(slices.Concat(data.Train, data.Test))}
+	for i := range 150 {
+		text := fmt.Sprint("heat ", i)
+		config.Unscored = append(config.Unscored, Answer{Item: "a", Text: text}, Answer{Item: "a", Text: text + "."}, Answer{Item: "b", Text: text})
+	}
+	if o, err := Check(t.Context(), data, config); err != nil || o.Unscored != 150 {
+		t.Errorf("%d unscored answers are used, %v", o.Unscored, err)
 	}
 }

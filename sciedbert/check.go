@@ -31,6 +31,8 @@ type foldPlan struct {
 	fold
 	stages []stagePlan
 	model  *model
+	// unscored has answers that the fold neither learns from nor tests on.
+	unscored []Answer
 	// newItems, if set, is the fold on which the model's NewItem is calibrated.
 	newItems *foldPlan
 }
@@ -50,7 +52,7 @@ func Check(ctx context.Context, data Data, config Config) (o Overview, err error
 
 func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Config) (r *plan, err error) {
 	r = &plan{Notes: notes}
-	data = Data{Train: tidy(data.Train), Test: tidy(data.Test)}
+	data.Train, data.Test = tidy(data.Train), tidy(data.Test)
 	if config, err = config.Resolve(); err != nil {
 		return nil, err
 	}
@@ -93,7 +95,7 @@ func (r *plan) planFold(ctx context.Context, f fold) (p foldPlan, err error) {
 		return p, err
 	}
 	if len(f.train) > 0 {
-		p.newItems = r.planNewItems(p)
+		p.newItems, p.unscored = r.planNewItems(p), r.chooseUnscored(p)
 		if err := p.checkTest(); err != nil {
 			return p, err
 		}

@@ -24,7 +24,10 @@ type Config struct {
 	Base  string `yaml:"base" json:"base,omitempty"`
 	Model Model  `yaml:"model" json:"model"`
 	// Pretrain holds the stages of the pyramid, from general text to specific.
-	Pretrain []Stage  `yaml:"-" json:"-"`
+	Pretrain []Stage `yaml:"-" json:"-"`
+	// Unscored has more answers to the same items, from students like those who were scored. With 100 to an item,
+	// its predictions are made to spread as widely as the human scores do. Give their texts to a [Stage] too.
+	Unscored []Answer `yaml:"-" json:"-"`
 	Finetune Finetune `yaml:"finetune" json:"finetune"`
 	Split    Split    `yaml:"split" json:"split"`
 	Review   Review   `yaml:"review" json:"review"`

@@ -49,7 +49,9 @@ func findEntailment(configJSON []byte, classifier *nn.Classifier) (*entailment, 
 	return e, nil
 }
 
-func namesContradiction(label string) bool { return strings.HasPrefix(strings.ToLower(label), "contradict") }
+func namesContradiction(label string) bool {
+	return strings.HasPrefix(strings.ToLower(label), "contradict")
+}
 
 // keepsEntailment reports whether the base's classifier is fine-tuned, in place of a new head. If it can't be, a warning says why.
 func (r *plan) keepsEntailment(items map[string][]Scored) bool {

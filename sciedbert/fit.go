@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/text/tfidf"
@@ -28,23 +27,30 @@ type rival struct {
 }
 
 // fitDecisions completes the model's items. It returns their rivals, and the mean agreement on validation data.
-func (r *plan) fitDecisions(ctx context.Context, p foldPlan, tasks []task, validation []reading) (map[*item]rival, float64, error) {
+func (r *plan) fitDecisions(ctx context.Context, p foldPlan, tasks []task, validation, unscored []reading) (map[*item]rival, float64, error) {
 	m, labelled := p.model, p.byFamily(p.labelled())
-	c := calibrator{items: m.Items, means: map[*item]float64{}, review: r.Review, ordinal: !r.paper()}
+	c := calibrator{
+		items: m.Items, review: r.Review, ordinal: !r.paper(),
+		scores: map[*item]spread{}, unscored: map[*item][]answers.Evidence{},
+	}
 	var err error
 	if c.rated, err = r.rate(ctx, p, tasks, validation); err != nil {
 		return nil, 0, err
 	}
-	rivals, ofFamily := map[*item]rival{}, map[string]rival{}
+	rivals, ofFamily, spreads := map[*item]rival{}, map[string]rival{}, map[string]spread{}
 	for _, it := range m.Items {
 		family := p.family(it.Name)
 		if _, ok := ofFamily[family]; !ok {
 			if ofFamily[family], err = r.fitBaselines(ctx, it, labelled[family]); err != nil {
 				return nil, 0, err
 			}
+			spreads[family] = spreadOf(valuesOf(it.Scale, labelled[family]))
 		}
-		rivals[it] = ofFamily[family]
-		c.means[it] = stat.Mean(valuesOf(it.Scale, labelled[family]), nil)
+		rivals[it], c.scores[it] = ofFamily[family], spreads[family]
+	}
+	for i, a := range p.unscored {
+		it := unscored[i].Item
+		c.unscored[it] = append(c.unscored[it], answers.NewEvidence(rivals[it].ngrams, a.Text, unscored[i].Logits))
 	}
 
 	prior := networkPrior

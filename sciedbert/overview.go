@@ -20,6 +20,8 @@ type Overview struct {
 	Train      int `json:"train"`
 	Validation int `json:"validation"`
 	Test       int `json:"test"`
+	// Unscored counts the answers on which the spread of predictions is measured.
+	Unscored int `json:"unscored,omitempty"`
 	// Corpora has an entry for each stage.
 	Corpora []Corpus `json:"corpora"`
 	// FinetuneTokens is about how many word pieces fine-tuning will read, in all folds.
@@ -43,7 +45,7 @@ func (r *plan) overview() Overview {
 	o := Overview{
 		Items: p.model.DescribeItems(), Encoders: len(p.model.Outputs), Folds: len(r.plans),
 		NewItem: p.model.DescribeNewItem(), Encoder: r.Finetune.Encoder, Pooling: r.Model.Pooling, Entailment: r.entails,
-		Train: len(p.train), Validation: len(p.validation), Test: len(p.test), Warnings: r.Warnings,
+		Train: len(p.train), Validation: len(p.validation), Test: len(p.test), Unscored: len(p.unscored), Warnings: r.Warnings,
 	}
 	if lowercase, source := r.base.tokenizer.Casing(); lowercase {
 		o.Casing = "lower-cased, going by " + source

@@ -67,13 +67,13 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 		return nil
 	}
 
-	validation, test := m.Read(answersOf(p.validation), 1), m.Read(answersOf(p.test), 1)
+	validation, test, unscored := m.Read(answersOf(p.validation), 1), m.Read(answersOf(p.test), 1), m.Read(p.unscored, 1)
 	tasks := r.tasks(p, "finetune")
-	encoders, err := r.trainEncoders(ctx, from, p.fold, tasks, validation, test)
+	encoders, err := r.trainEncoders(ctx, from, p.fold, tasks, validation, test, unscored)
 	if err != nil {
 		return err
 	}
-	rivals, agreement, err := r.fitDecisions(ctx, p, tasks, validation)
+	rivals, agreement, err := r.fitDecisions(ctx, p, tasks, validation, unscored)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (r *run) fitNewItem(ctx context.Context, from *checkpoint, p foldPlan, vali
 	}
 	alone := *r.plan
 	alone.Finetune.Blend = new(false) // a new question has no n-grams of its own
-	rivals, agreement, err := alone.fitDecisions(ctx, held, tasks, readings)
+	rivals, agreement, err := alone.fitDecisions(ctx, held, tasks, readings, nil)
 	p.model.NewItem.Decision = only.Decision
 	result.NewItemValidation += agreement / float64(len(r.plans))
 	return rivals[only], err

@@ -3,6 +3,7 @@
 package answers
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -78,6 +79,11 @@ func (m *Model) Index() {
 	for _, it := range m.Items {
 		m.byName[it.Name] = it
 	}
+}
+
+// LacksContext reports whether the item was trained with a question or a reference, and has neither for an answer.
+func (it *Item) LacksContext(a Answer) bool {
+	return it.Context && cmp.Or(a.Question, a.Reference, it.Question, it.Reference) == ""
 }
 
 // Credit returns the share of full credit that a level stands for, from 0 to 1.

@@ -84,7 +84,7 @@ func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
 	case e.Familiarity < d.Familiar:
 		notes.Add(ReasonUnfamiliar, "the wording is unlike that of the training answers")
 	}
-	if it.Context && cmp.Or(a.Question, a.Reference, it.Question, it.Reference) == "" {
+	if it.LacksContext(a) {
 		notes.Add(ReasonNoContext, "the model was trained with a question or a reference for each answer, and this one has neither")
 	}
 	if r.Kept < r.Pieces {

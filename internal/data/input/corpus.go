@@ -17,6 +17,8 @@ var corpusLayout = layout{roles: []string{"item", "text"}, need: [][]string{{"te
 type Corpus struct {
 	Dir, Version string
 	Read         func(add func(text string) error) error
+	// Sample has some of the texts that are rows of tables, by their item.
+	Sample map[string][]string
 }
 
 // ReadCorpus checks text to pre-train on, and returns the way to read it: one text from each
@@ -33,8 +35,8 @@ func ReadCorpus(ctx context.Context, d Data, paths []string) (*Corpus, Summary, 
 		src.close()
 		return nil, Summary{}, errors.New("a corpus is read more than once, so it needs files and not a pipe")
 	}
-	read := func(add func(string) error) (Summary, error) {
-		r := corpusReader{data: d, items: newItemFilter(d.Items), summary: newSummarizer()}
+	read := func(add func(string) error, sample sampler) (Summary, error) {
+		r := corpusReader{data: d, items: newItemFilter(d.Items), summary: newSummarizer(), sample: sample}
 		r.add = func(text string) error {
 			r.summary.Used++
 			return cmp.Or(add(text), ctx.Err())
@@ -47,11 +49,19 @@ func ReadCorpus(ctx context.Context, d Data, paths []string) (*Corpus, Summary, 
 		}
 		return r.summary.finish(), src.unchanged()
 	}
-	summary, err := store.Remember(src.Place, "summary", func() (Summary, error) { return read(func(string) error { return nil }) })
-	return &Corpus{Dir: src.Dir, Version: src.Version, Read: func(add func(string) error) error {
-		_, err := read(add)
+	type survey struct {
+		Summary Summary
+		Sample  map[string][]string
+	}
+	found, err := store.Remember(src.Place, "survey", func() (survey, error) {
+		sample := sampler{}
+		summary, err := read(func(string) error { return nil }, sample)
+		return survey{summary, sample.texts()}, err
+	})
+	return &Corpus{Dir: src.Dir, Version: src.Version, Sample: found.Sample, Read: func(add func(string) error) error {
+		_, err := read(add, nil)
 		return err
-	}}, summary, err
+	}}, found.Summary, err
 }
 
 type corpusReader struct {
@@ -59,6 +69,8 @@ type corpusReader struct {
 	items   itemFilter
 	summary *summarizer
 	add     func(text string) error
+	// sample may be nil.
+	sample sampler
 }
 
 func (r *corpusReader) readFile(f *table.File) error {
@@ -106,8 +118,9 @@ func (r *corpusReader) readRows(t *sheet) error {
 		if r.items.rejects(t) {
 			continue
 		}
-		t.id(t.fields["item"])
+		item := t.id(t.fields["item"])
 		if text := t.text(t.fields["text"]); text != "" {
+			r.sample.offer(item, text)
 			t.fail(r.add(text))
 		} else {
 			t.drop("no text")

@@ -1,0 +1,63 @@
+package sciedbert
+
+import (
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+)
+
+// A stretch from a few scores is at most mostStretch. One from many unscored answers is surer, and can be mostMatched.
+const mostStretch, mostMatched = 1.4, 2.5
+
+type spread struct{ mean, deviation float64 }
+
+func spreadOf(values []float64) (s spread) {
+	s.mean, s.deviation = stat.PopMeanStdDev(values, nil)
+	return s
+}
+
+// fitStretches sets each stretch to 1/κ. With calibrated probabilities, the rule that reaches the highest QWK, κ, moves
+// each expected score that many times as far from the mean. So one number is fitted, not a cut for each level.
+// An item with few answers takes the κ of all items, each measured from its own mean.
+func (c calibrator) fitStretches(decisions map[*item]decision, answers map[*item][]rated) {
+	var human, machine []float64
+	kappas := map[*item]float64{}
+	for _, it := range c.items {
+		d := decisions[it]
+		if d.Stretch == 0 || len(it.Levels) == 1 {
+			continue
+		}
+		list, span := outcomes(it, d, answers[it]), it.Value(len(it.Levels)-1)-it.Value(0)
+		for _, o := range list {
+			human, machine = append(human, (o.human-d.Mean)/span), append(machine, (o.predicted-d.Mean)/span)
+		}
+		kappas[it] = agreementOf(it, list)
+	}
+	common := metrics.QWK(human, machine)
+	for it, kappa := range kappas {
+		if len(answers[it]) < ownFit {
+			kappa = common
+		}
+		if d := decisions[it]; kappa > 0 && len(human) >= ownFit {
+			d.Stretch = min(1/kappa, mostStretch)
+			decisions[it] = c.matchSpread(it, d)
+		}
+	}
+}
+
+// matchSpread stretches the expected scores of an item's unscored answers, if it has any, until they vary as much as
+// its human scores do. That is the stretch at which QWK is highest, and it holds whether or not probabilities are calibrated.
+func (c calibrator) matchSpread(it *item, d decision) decision {
+	if len(c.unscored[it]) == 0 {
+		return d
+	}
+	var expected []float64
+	for _, e := range c.unscored[it] {
+		expected = append(expected, floats.Dot(e.Probabilities(d.Weights), it.Values))
+	}
+	if predicted := spreadOf(expected); predicted.deviation > 0 {
+		d.Mean, d.Stretch = predicted.mean, min(max(1, c.scores[it].deviation/predicted.deviation), mostMatched)
+	}
+	return d
+}

@@ -81,7 +81,7 @@ type Finetune struct {
 	// Head is "per-item", or "shared" by the items of a shared encoder that have the same levels.
 	// By default it is shared by those that also have a question or a reference to tell them apart.
 	Head string `yaml:"head" json:"head,omitempty"`
-	// Steps and Epochs each cap an encoder's training. The default is 4 epochs, or
+	// Steps and Epochs each cap an encoder's training. The default is 4 epochs, or 2 with an entailment head, or
 	// for few answers as many as make 100 steps, up to 20.
 	Steps  int     `yaml:"steps" json:"steps,omitempty"`
 	Epochs float64 `yaml:"epochs" json:"epochs,omitempty"`

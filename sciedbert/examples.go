@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	usualEpochs = 4
+	// A classifier of entailment has less to learn than a new head.
+	usualEpochs, entailmentEpochs = 4, 2
 	// leastValidation is the number of answers below which early stopping or calibration would follow noise.
 	leastValidation = 20
 )
@@ -121,14 +122,17 @@ func scoreDeviations(m *model, answers []Scored) map[*item]float64 {
 	return deviations
 }
 
-func (f Finetune) steps(order *schedule.Order) int {
-	switch {
+// steps returns the length of an encoder's training.
+func (r *plan) steps(order *schedule.Order) int {
+	switch f := r.Finetune; {
 	case f.Steps > 0 && f.Epochs > 0:
 		return min(f.Steps, order.Steps(f.Epochs))
 	case f.Steps > 0:
 		return f.Steps
 	case f.Epochs > 0:
 		return order.Steps(f.Epochs)
+	case r.entails:
+		return order.Steps(defaultEpochs(entailmentEpochs, order))
 	}
 	return order.Steps(defaultEpochs(usualEpochs, order))
 }
@@ -138,5 +142,5 @@ func (f Finetune) steps(order *schedule.Order) int {
 func (r *plan) stopsEarly(train, stopping, calibrating int) bool {
 	order := schedule.NewOrder(train, r.Finetune.Batch, 0)
 	return r.Finetune.Encoder != frozen && min(stopping, calibrating) >= leastValidation &&
-		r.Finetune.steps(order) > r.Finetune.Patience*order.Steps(1)
+		r.steps(order) > r.Finetune.Patience*order.Steps(1)
 }

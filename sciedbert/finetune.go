@@ -78,7 +78,7 @@ func (r *run) job(ctx context.Context, n network, from *checkpoint, t task) trai
 	stream := seed.For(r.Seed, t.name)
 	order := schedule.NewOrder(len(t.train), r.Finetune.Batch, stream)
 	job := train.Job{
-		Seed: stream, Steps: r.Finetune.steps(order), TokensPerGiB: from.tokensPerGiB(),
+		Seed: stream, Steps: r.steps(order), TokensPerGiB: from.tokensPerGiB(),
 		Prepare: func(_ context.Context, step, partSize int) (train.Work, error) {
 			return n.work(pick(t.train, order.Batch(step)), r.session.Rank, partSize), nil
 		},

@@ -67,7 +67,7 @@ func (r *plan) overview() Overview {
 	}
 	for _, t := range tasks {
 		order := schedule.NewOrder(len(t.train), r.Finetune.Batch, 0)
-		epochs := float64(r.Finetune.steps(order)) / float64(order.Steps(1))
+		epochs := float64(r.steps(order)) / float64(order.Steps(1))
 		for _, e := range t.train {
 			o.FinetuneTokens += folds * epochs * float64(len(e.IDs))
 		}

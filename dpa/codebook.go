@@ -123,8 +123,11 @@ func (s *survey) fitExercises(c *logs.Codebook) {
 	if all := slices.Concat(s.times...); len(all) > 0 {
 		c.TimeLimit = quantile(all, timelyShare)
 	}
-	for _, name := range s.labels[pretrain.Exercise].List {
+	for i, name := range s.labels[pretrain.Exercise].List {
 		c.Exercises[name] = logs.Exercise{} // one that the sample lacks is taken as average
+		if s.labels[pretrain.Exercise].students[i] < rare {
+			c.Rare = append(c.Rare, name)
+		}
 	}
 	for id, easiness := range fitRasch(s.answers, s.sampled, len(s.times)) {
 		e := logs.Exercise{Difficulty: -easiness}

@@ -47,7 +47,7 @@ func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err 
 		return strings.Compare(log.students.List[a.student], log.students.List[b.student])
 	})
 	c.key = schedule.Fingerprint(log.table.Digest, lengths, paper)
-	name := "codebook"
+	name := "codebook-2" // the first lacked its rare exercises
 	if paper {
 		name += "-paper"
 	}

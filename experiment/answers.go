@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/hub"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/sciedbert"
@@ -86,6 +88,9 @@ func (p *answers) inputs() []string {
 	for _, s := range p.Stages {
 		files = append(files, p.paths(s.Corpus...)...)
 	}
+	if p.From != "" {
+		files = append(files, filepath.Join(p.paths(p.From)[0], folder.Manifest))
+	}
 	if dir, isFolder := p.base(); isFolder {
 		names := []string{"config.json", "vocab.txt", "tokenizer_config.json", "added_tokens.json", "model.safetensors", "pytorch_model.bin"}
 		if _, err := os.Stat(filepath.Join(dir, "vocab.txt")); err != nil { // with one, a released run's record lacks it
@@ -114,7 +119,7 @@ func (p *answers) readScored(paths []string) (contents[[]sciedbert.Scored], erro
 		for _, a := range rows {
 			c.rows = append(c.rows, sciedbert.Scored{
 				Answer: sciedbert.Answer{Item: a.Item, Text: a.Text, Question: a.Question, Reference: score.References(a.References...)},
-				ID:     a.ID, Group: a.Group, Student: a.Student, Score: a.Score, SecondScore: a.SecondScore,
+				ID:     a.ID, Group: a.Group, Student: a.Student, Criterion: a.Criterion, Score: a.Score, SecondScore: a.SecondScore,
 			})
 		}
 		return c, err
@@ -155,6 +160,10 @@ func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbe
 		}
 		tables = append(tables, reading{fmt.Sprintf("pretrain.%d.corpus", i), corpus.summary})
 	}
+	config.From = p.paths(p.From)[0]
+	if p.Base == "" {
+		return data, config, tables, nil
+	}
 	base, isFolder := p.base()
 	if config.Base, err = once(p.arm, jsonKey("base", base), func() (string, error) {
 		return sciedbert.Fetch(ctx, base, p.arm.experiment.logger)
@@ -180,7 +189,7 @@ func (p *answers) check(ctx context.Context) (*inspection, error) {
 	in := &inspection{
 		Tables: tables, Overview: o, work: map[string]float64{jsonKey(p): o.FinetuneTokens},
 		Warnings: append(p.arm.unusedKeys(p.Data.UnusedForAnswers()), o.Warnings...),
-		facts:    append([]string{fmt.Sprintf("Base: %s. Text is %s.", p.Base, o.Casing)}, finetuningFacts(o)...),
+		facts:    append([]string{fmt.Sprintf("Base: %s. Text is %s.", cmp.Or(p.Base, p.From), o.Casing)}, finetuningFacts(o)...),
 	}
 	if p.Data.Columns["student"].Column != "" && p.Split.By != "student" {
 		in.Warnings = append(in.Warnings, "data.columns.student is used only by split.by: student; without that, a student's answers may both train and test")
@@ -203,6 +212,7 @@ func finetuningFacts(o sciedbert.Overview) []string {
 	if o.Encoder == "frozen" {
 		facts[0] = fmt.Sprintf("Items: %d, on one frozen encoder. Folds: %d.", len(o.Items), o.Folds)
 	}
+	facts = append(facts, "Guards against junk are on, but for any that a warning names.")
 	if o.Unscored > 0 {
 		facts = append(facts, fmt.Sprintf("%d unscored answers set how widely the scores spread.", o.Unscored))
 	}
@@ -225,12 +235,16 @@ func (p *answers) train(ctx context.Context, options training.Options, repeat in
 	if err != nil {
 		return nil, err
 	}
-	detail := newAnswerDetail(r, p.Config)
+	detail, rivals := newAnswerDetail(r, p.Config), slices.Clone(answerMethods[1:])
+	if p.From != "" {
+		rivals = append(rivals, previousModel)
+	}
 	o := &outcome{
 		detail: detail, stages: r.Stages, saveModel: r.Save, savePretrained: r.SavePretrained, validation: -r.Validation, rows: detail.rows(r),
 		seed: p.Seed, labels: p.Finetune.Labels,
-		columns: append([]string{"fold", "id", "item", "group", "score", "second_score", "prediction", "confidence", "review", "note"}, answerMethods[1:]...),
+		columns: append([]string{"fold", "id", "item", "group", "score", "second_score", "prediction", "confidence", "review", "note"}, rivals...),
 	}
+	o.examine = func(ctx context.Context, model string) error { return examineAnswers(ctx, o, model, data.Train) }
 	if len(data.Train) == 0 {
 		o.saveModel = nil
 	}
@@ -242,7 +256,7 @@ func (p *answers) train(ctx context.Context, options training.Options, repeat in
 		a, s := each.Answer, each.Model
 		tested = append(tested, jsonKey(each.Fold, a.ID, a.Item, a.Text, a.Score, s.Prediction != ""))
 		row := []any{foldName(each.Fold), a.ID, a.Item, a.Group, a.Score, a.SecondScore, s.Prediction, s.Confidence, s.Review, s.Note}
-		for _, method := range answerMethods[1:] {
+		for _, method := range rivals {
 			row = append(row, each.Methods[method])
 		}
 		o.predictions = append(o.predictions, row)

@@ -20,8 +20,8 @@ var (
 	answerMethods   = append([]string{"model", "network"}, answerBaselines...)
 )
 
-// secondRater is the second human, taken as one more method.
-const secondRater = "second rater"
+// The second human, and the model that an update began with, are each taken as one more method.
+const secondRater, previousModel = "second rater", "previous"
 
 // answerDetail is a sciedbert.Result without its weights.
 type answerDetail struct {
@@ -35,6 +35,11 @@ type answerDetail struct {
 	// metric is the headline: qwk if every scale has an order, and otherwise accuracy.
 	metric string
 	tested []tested
+	// totals has the agreements on each rubric's total.
+	totals []sciedbert.Agreement
+	// probes and mistakes come from trying the saved model.
+	probes   []probed
+	mistakes []mistake
 }
 
 // tested is a test answer that was scored, with its scores as numbers.
@@ -55,7 +60,7 @@ type tested struct {
 func foldName(fold string) string { return cmp.Or(fold, "all") }
 
 func newAnswerDetail(r *sciedbert.Result, config sciedbert.Config) answerDetail {
-	d := answerDetail{config: config, agreements: map[string][]sciedbert.Agreement{}, metric: "qwk", repeats: 1}
+	d := answerDetail{config: config, agreements: map[string][]sciedbert.Agreement{}, totals: r.Totals, metric: "qwk", repeats: 1}
 	d.config.Split.Untested = len(r.Predictions) == 0
 	for _, a := range r.Agreements {
 		d.agreements[a.Item] = append(d.agreements[a.Item], a)
@@ -93,7 +98,7 @@ func newAnswerDetail(r *sciedbert.Result, config sciedbert.Config) answerDetail 
 			cell:       cells[key],
 			unit:       cmp.Or(map[string]string{"student": p.Answer.Student, "item": p.Answer.Item}[config.Split.By], fmt.Sprint("\x00", i)),
 			human:      value(p.Answer.Score),
-			by:         map[string]float64{secondRater: value(p.Answer.SecondScore)},
+			by:         map[string]float64{secondRater: value(p.Answer.SecondScore), previousModel: value(p.Methods[previousModel])},
 		}
 		for _, method := range answerMethods {
 			t.by[method] = value(p.Methods[method])
@@ -103,6 +108,9 @@ func newAnswerDetail(r *sciedbert.Result, config sciedbert.Config) answerDetail 
 			item = *cmp.Or(r.Overview.NewItem, &r.Overview.Items[0])
 			item.Name = p.Model.Item
 			items[item.Name], unseen = item, append(unseen, item)
+		}
+		if p.Answer.Criterion != "" && config.Split.By != "student" { // an answer's criteria are drawn together
+			t.unit = jsonKey(p.Answer.ID, p.Answer.Text)
 		}
 		if p.Model.Reasons.Has(score.ReasonNewItem) { // its answers share its luck
 			t.unit = p.Answer.Item
@@ -261,10 +269,14 @@ func indicator(yes bool) float64 {
 func (d answerDetail) rows(r *sciedbert.Result) (rows []Row) {
 	var order []Row
 	values := map[Row][]float64{}
-	for _, a := range r.Agreements {
-		item, fold := cmp.Or(a.Item, "all"), foldName(a.Fold)
+	for i, a := range slices.Concat(r.Agreements, r.Totals) {
+		items, fold := []string{cmp.Or(a.Item, "all")}, foldName(a.Fold)
+		// A total would count its criteria twice, and the previous model may lack some items.
+		if i < len(r.Agreements) && a.Method != previousModel {
+			items = appendNew(items, "all")
+		}
 		for _, metric := range slices.Sorted(maps.Keys(a.Metrics)) {
-			for _, item := range appendNew([]string{item}, "all") {
+			for _, item := range items {
 				for _, fold := range appendNew([]string{fold}, "all") {
 					key := Row{Method: a.Method, Item: item, Fold: fold, Metric: metric}
 					if values[key] = append(values[key], a.Metrics[metric]); len(values[key]) == 1 {

@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -18,7 +19,9 @@ func (p *answers) present(all []*outcome, best *outcome) presentation {
 		return pretrainedPresentation(all)
 	}
 	if d.config.Split.Untested {
-		return untestedPresentation(all, best)
+		shown := untestedPresentation(all, best)
+		shown.sections = append(shown.sections, d.probeSection())
+		return shown
 	}
 	shown := presentation{
 		verdict: pooled.verdict(), differences: answerDifferences(all), main: answerTable(all, best),
@@ -30,7 +33,10 @@ func (p *answers) present(all []*outcome, best *outcome) presentation {
 	if groups := d.groups(); len(groups) > 0 {
 		shown.sections = append(shown.sections, groupSection(groups, d.metricName()))
 	}
-	shown.sections = append(shown.sections, d.mistakeSection())
+	if len(d.totals) > 0 {
+		shown.sections = slices.Insert(shown.sections, 1, d.totalSection())
+	}
+	shown.sections = append(shown.sections, d.probeSection(), d.mistakeSection())
 	return shown
 }
 
@@ -178,23 +184,22 @@ func (d answerDetail) confidenceSection() report.Section {
 	}}
 }
 
-func (d answerDetail) mistakeSection() report.Section {
-	const shown, longest = 15, 600
-	wrong := d.where(func(i int) bool { return !d.tested[i].exact })
-	slices.SortStableFunc(wrong, func(i, j int) int { return cmp.Compare(confidence(d.tested[j]), confidence(d.tested[i])) })
-	table := report.Table{Columns: []string{"Id", "Item", "Rater", "Second rater", "Model", "Confidence", "Answer"}}
-	for _, i := range wrong[:min(len(wrong), shown)] {
-		a, s := d.tested[i].Answer, d.tested[i].Model
-		if text := []rune(a.Text); len(text) > longest {
-			a.Text = string(text[:longest]) + "…"
+// totalSection shows the agreement on each rubric's total, in each fold.
+func (d answerDetail) totalSection() report.Section {
+	t := report.Table{Columns: []string{"Item", "Fold", "Method", "Answers", "Exact", "QWK", "SMD"}}
+	for _, a := range d.totals {
+		row := []string{a.Item, foldName(a.Fold), a.Method, report.Number(a.Metrics["n"], 0)}
+		for _, metric := range []string{"exact", "qwk", "smd"} {
+			value, defined := a.Metrics[metric]
+			if !defined {
+				value = math.NaN()
+			}
+			row = append(row, report.Number(value, 3))
 		}
-		table.Rows = append(table.Rows, []string{a.ID, a.Item, a.Score, a.SecondScore, s.Prediction, percent(s.Confidence), a.Text})
-	}
-	if len(wrong) == 0 {
-		return report.Section{Heading: "The most confident mistakes", Text: "The model agreed with the rater on every test answer."}
+		t.Rows = append(t.Rows, row)
 	}
 	return report.Section{
-		Heading: "The most confident mistakes", Tables: []report.Table{table},
-		Text: "Some may be the rater's. These are students' own words, so share this report as you would share the answers.",
+		Heading: "Totals", Tables: []report.Table{t},
+		Text: "The sum of an item's criteria, on the answers that have a score for each. Every other figure in this report is of the criteria.",
 	}
 }

@@ -60,7 +60,7 @@ func answerDifferences(all []*outcome) (differences []difference) {
 				differences = append(differences, diff)
 			}
 		}
-		for _, method := range append(slices.Clone(answerBaselines), secondRater) {
+		for _, method := range append(slices.Clone(answerBaselines), secondRater, previousModel) {
 			add(method, d.scores(method))
 		}
 		for _, other := range all {
@@ -124,6 +124,7 @@ func (d answerDetail) verdict() report.Verdict {
 		v.Detail += " The usual bars for live use are for scores that have an order, so they weren't applied."
 	}
 	d.addOverconfidence(&v)
+	d.addPrevious(&v)
 	for _, g := range d.groups() {
 		if math.Abs(g.dsm[0]) > dsmBar {
 			if v.Detail += fmt.Sprintf(" Group %s has a DSM of %+.2f, beyond the usual %.2f.", g.name, g.dsm[0], dsmBar); v.Tone == report.Good {
@@ -132,6 +133,24 @@ func (d answerDetail) verdict() report.Verdict {
 		}
 	}
 	return v
+}
+
+// addPrevious compares an update with the model that it began with.
+func (d answerDetail) addPrevious(v *report.Verdict) {
+	if d.config.From == "" {
+		return
+	}
+	old := d.scores(previousModel)
+	rows, gap := d.where(func(i int) bool { return !math.IsNaN(old[i]) }), d.compare(previousModel, old)
+	v.Detail += " The previous model's other items are kept as they were."
+	if math.IsNaN(gap.value) {
+		return
+	}
+	v.Detail += fmt.Sprintf(" On %d answers that neither learned from, the previous model has %.3f and this one %.3f (95%% interval of the gain, %s to %s).",
+		len(rows)/d.repeats, d.headline(rows, old), d.headline(rows, d.scores("model")), report.Number(gap.low, 3), report.Number(gap.high, 3))
+	if gap.verdict() == "worse" {
+		v.Headline, v.Tone = "Keep the previous model: it beats this update.", report.Bad
+	}
 }
 
 // addOverconfidence warns if the model is clearly surer of the test answers than it is right.

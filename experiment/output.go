@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -15,8 +16,8 @@ import (
 )
 
 // finish writes what a finished run leaves, run.json last.
-func (e *Experiment) finish(out string, r *record, all []*outcome, best *outcome, in *Inspection, warnings []string) (*Result, error) {
-	if err := best.ship(filepath.Join(out, "model")); err != nil {
+func (e *Experiment) finish(ctx context.Context, out string, r *record, all []*outcome, best *outcome, in *Inspection, warnings []string) (*Result, error) {
+	if err := best.ship(ctx, filepath.Join(out, "model")); err != nil {
 		return nil, err
 	}
 	shown := best.arm.present(all, best)
@@ -50,14 +51,17 @@ func (e *Experiment) finish(out string, r *record, all []*outcome, best *outcome
 }
 
 // ship saves the model, with the settings by which it reads files. A run that only pre-trains has none.
-func (o *outcome) ship(dir string) error {
+func (o *outcome) ship(ctx context.Context, dir string) error {
 	if o.saveModel == nil {
 		return nil
 	}
 	if err := o.saveModel(dir); err != nil {
 		return err
 	}
-	return writeJSON(filepath.Join(dir, input.MappingFile), o.arm.shared().Data.Mapping())
+	if err := writeJSON(filepath.Join(dir, input.MappingFile), o.arm.shared().Data.Mapping()); err != nil || o.examine == nil {
+		return err
+	}
+	return o.examine(ctx, dir)
 }
 
 // partial names a file while it is being written. The name is fixed, so a crash leaves at most one.

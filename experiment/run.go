@@ -64,6 +64,8 @@ type outcome struct {
 	curves      []curve
 	// saveModel and savePretrained are dropped as soon as they aren't needed, with the weights that they hold.
 	saveModel, savePretrained func(dir string) error
+	// examine, if set, tries the saved model, and adds what it finds to rows and detail. Only the arm to ship is examined.
+	examine func(ctx context.Context, model string) error
 	// detail is the pipeline's own, for present. It is of the first repeat, which is the one to ship, and pooled is of all.
 	detail, pooled any
 }
@@ -122,7 +124,7 @@ func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result
 		options.Logger.Warn(warning)
 	}
 	record.Best, record.Ranks = best.arm.Name, m.ranks()
-	return e.finish(out, record, all, best, inspection, *warned.list)
+	return e.finish(ctx, out, record, all, best, inspection, *warned.list)
 }
 
 // assist takes another rank's share of each step.

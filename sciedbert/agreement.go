@@ -34,24 +34,37 @@ func (r *Result) Mean(method, metric string) float64 {
 
 // measure adds the agreements of a fold's predictions.
 func (r *Result) measure(m *model, fold string) error {
+	predictions := slices.DeleteFunc(slices.Clone(r.Predictions), func(p Prediction) bool { return p.Fold != fold || p.Methods == nil })
 	tested := map[string][]Prediction{}
-	for _, p := range r.Predictions {
-		if p.Fold == fold && p.Methods != nil {
-			tested[p.Model.Item] = append(tested[p.Model.Item], p)
-		}
+	for _, p := range predictions {
+		tested[p.Model.Item] = append(tested[p.Model.Item], p)
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(tested), compareNames) {
 		it := *m.ItemFor(tested[name][0].Answer.Answer)
 		it.Name = name
-		for _, method := range []string{"model", "network", "tfidf", "majority"} {
-			a, err := agree(&it, method, tested[name])
-			if err != nil {
-				return fmt.Errorf("%s: %w", &it, err)
-			}
-			r.Agreements = append(r.Agreements, a)
+		agreements, err := agreeAll(&it, fold, tested[name])
+		if err != nil {
+			return err
 		}
+		r.Agreements = append(r.Agreements, agreements...)
 	}
-	return nil
+	return r.measureTotals(m, fold, predictions)
+}
+
+// agreeAll returns the agreement of each method that scored all of an item's test answers.
+func agreeAll(it *item, fold string, predictions []Prediction) (agreements []Agreement, err error) {
+	for _, method := range []string{"model", "network", "tfidf", "majority", previousMethod} {
+		if slices.ContainsFunc(predictions, func(p Prediction) bool { return p.Methods[method] == "" }) {
+			continue
+		}
+		a, err := agree(it, method, predictions)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", it, err)
+		}
+		a.Fold = fold
+		agreements = append(agreements, a)
+	}
+	return agreements, nil
 }
 
 func agree(it *item, method string, predictions []Prediction) (Agreement, error) {
@@ -81,7 +94,7 @@ func agree(it *item, method string, predictions []Prediction) (Agreement, error)
 			return Agreement{}, err
 		}
 	}
-	a := Agreement{Method: method, Item: it.Name, Fold: predictions[0].Fold, Metrics: map[string]float64{}, Confusion: got.Confusion.Counts}
+	a := Agreement{Method: method, Item: it.Name, Metrics: map[string]float64{}, Confusion: got.Confusion.Counts}
 	for _, level := range got.Confusion.Levels {
 		if it.Numeric() {
 			a.Levels = append(a.Levels, fmt.Sprintf("%.6g", level))

@@ -20,6 +20,9 @@ type Scored struct {
 	ID, Group string
 	// Student is needed only to split by student.
 	Student string
+	// Criterion names the one of a rubric that Score is for. Give the answer once for each, one after the other.
+	// Results then call the item ITEM/CRITERION.
+	Criterion string
 	// Score is a number, such as "2" or "1.5", or a label, such as "correct".
 	// SecondScore, a second rater's, may be empty.
 	Score, SecondScore string

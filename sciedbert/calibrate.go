@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
@@ -20,8 +19,6 @@ const (
 	ownFit = 30
 	// crossFitParts is the number of parts of the validation answers, each of which is predicted from the others.
 	crossFitParts = 4
-	// unfamiliarShare of the validation answers that earned credit fall below an item's bar for wording.
-	unfamiliarShare = 0.02
 )
 
 // rated is a validation answer's evidence, with the level that a human gave it.
@@ -71,7 +68,7 @@ func (c calibrator) fit(prior blend) (decisions map[*item]decision, agreement fl
 	for it, d := range decisions {
 		d.Threshold = threshold
 		if len(c.rated[it]) >= ownFit {
-			d.Threshold, d.Familiar = c.review.threshold(held[it]), fitFamiliar(it, c.rated[it])
+			d.Threshold = c.review.threshold(held[it])
 		}
 		decisions[it] = d
 	}
@@ -143,19 +140,6 @@ func agreementOf(it *item, list []outcome) float64 {
 	return right / float64(len(list))
 }
 
-func fitFamiliar(it *item, answers []rated) float64 {
-	var shares []float64
-	for _, a := range answers {
-		if !it.Ordered() || a.human > 0 {
-			shares = append(shares, a.Familiarity)
-		}
-	}
-	if slices.Sort(shares); len(shares) < leastValidation {
-		return 0
-	}
-	return stat.Quantile(unfamiliarShare, stat.Empirical, shares, nil)
-}
-
 // outcome says whether a prediction was right.
 type outcome struct {
 	confidence float64
@@ -175,17 +159,23 @@ func outcomes(it *item, d decision, answers []rated) (list []outcome) {
 // threshold returns the lowest confidence that is not reviewed. Without outcomes, everything is.
 func (r Review) threshold(list []outcome) float64 {
 	slices.SortStableFunc(list, func(a, b outcome) int { return cmp.Compare(b.confidence, a.confidence) })
-	kept := int(math.Round((1 - r.Share) * float64(len(list))))
-	if r.Agreement > 0 {
-		right := 0.0
-		kept = 0
-		for i, o := range list {
-			if o.right {
-				right++
-			}
-			if right >= r.Agreement*float64(i+1) {
-				kept = i + 1
-			}
+	if r.Agreement == 0 && len(list) > 0 {
+		// Of new answers, k / (n + 1) are expected below the kth lowest of n.
+		k := int(math.Round(r.Share * float64(len(list)+1)))
+		if k == 0 {
+			return 0
+		}
+		if k <= len(list) {
+			return list[len(list)-k].confidence
+		}
+	}
+	right, kept := 0.0, 0
+	for i, o := range list {
+		if o.right {
+			right++
+		}
+		if r.Agreement > 0 && right >= r.Agreement*float64(i+1) {
+			kept = i + 1
 		}
 	}
 	switch kept {

@@ -1,6 +1,7 @@
 package sciedbert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type plan struct {
 	Config
 	*schedule.Notes
 	base *checkpoint
+	// previous is nil unless a model is being updated.
+	previous *previous
 	// entails is set if the base's classifier of entailment is fine-tuned.
 	entails bool
 	// ordered is set if every item's levels have an order.
@@ -59,14 +62,10 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if err := data.check(config); err != nil {
 		return nil, err
 	}
-	dir, err := Fetch(ctx, config.Base, r.Log)
-	if err != nil {
+	r.Config = config
+	if err := r.readStart(ctx); err != nil {
 		return nil, err
 	}
-	if r.base, err = readCheckpoint(dir, config.Model); err != nil {
-		return nil, fmt.Errorf("base: %s: %w", config.Base, err)
-	}
-	r.Config = config
 	folds, err := r.testedFolds(data)
 	if err != nil {
 		return nil, err
@@ -89,6 +88,26 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	return r, nil
 }
 
+// readStart reads the base, the model to update, or both.
+func (r *plan) readStart(ctx context.Context) error {
+	if r.Base != "" {
+		dir, err := Fetch(ctx, r.Base, r.Log)
+		if err != nil {
+			return err
+		}
+		if r.base, err = readCheckpoint(dir, r.Model); err != nil {
+			return fmt.Errorf("base: %s: %w", r.Base, err)
+		}
+	}
+	if r.From == "" {
+		return nil
+	}
+	if err := r.readPrevious(); err != nil {
+		return fmt.Errorf("from: %s: %w", r.From, err)
+	}
+	return nil
+}
+
 func (r *plan) planFold(ctx context.Context, f fold) (p foldPlan, err error) {
 	p.fold = f
 	if p.model, err = r.newModel(f); err != nil {
@@ -96,6 +115,7 @@ func (r *plan) planFold(ctx context.Context, f fold) (p foldPlan, err error) {
 	}
 	if len(f.train) > 0 {
 		p.newItems, p.unscored = r.planNewItems(p), r.chooseUnscored(p)
+		fitGuards(p)
 		if err := p.checkTest(); err != nil {
 			return p, err
 		}
@@ -110,6 +130,9 @@ func (r *plan) testedFolds(data Data) ([]fold, error) {
 		return []fold{{test: data.Test}}, nil
 	}
 	folds := r.folds(data)
+	for i := range folds {
+		folds[i] = r.withoutLearned(folds[i], i == 0)
+	}
 	if r.Split.Untested {
 		return folds, nil
 	}
@@ -129,11 +152,12 @@ func (r *plan) testedFolds(data Data) ([]fold, error) {
 // leastAnswers are needed to have one each to train, to validate and to test.
 const leastAnswers = 3
 
-// tidy returns a copy in which no score has spaces round it.
+// tidy returns a copy in which no score has spaces round it, and each criterion is an item.
 func tidy(answers []Scored) []Scored {
 	answers = slices.Clone(answers)
 	for i, a := range answers {
 		answers[i].Score, answers[i].SecondScore = strings.TrimSpace(a.Score), strings.TrimSpace(a.SecondScore)
+		answers[i].Item = criterionName(a.Item, a.Criterion)
 	}
 	return answers
 }
@@ -142,6 +166,8 @@ func (d Data) check(c Config) error {
 	switch {
 	case len(d.Train) == 0 && len(c.Pretrain) == 0:
 		return errors.New("there are no scored answers to train on, and no stage of pre-training")
+	case len(d.Train) == 0 && c.From != "":
+		return errors.New("from: there are no scored answers to update the model with")
 	case len(d.Test) > 0 && (c.Split.Folds > 0 || c.Split.Test > 0):
 		return errors.New("split: test and folds hold answers out of the training data; leave them out, since there is test data")
 	case len(d.Test) > 0 && c.Split.Untested:
@@ -156,7 +182,7 @@ func (d Data) check(c Config) error {
 			return fmt.Errorf("%s answer %d has no score; unscored answers belong in a stage's corpus", []string{"training", "test"}[i], at+1)
 		}
 	}
-	return d.checkScales(c)
+	return cmp.Or(d.checkRubrics(c), d.checkScales(c))
 }
 
 // checkScales refuses a score that is off its item's declared scale, or without one is a stray.

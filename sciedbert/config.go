@@ -21,7 +21,10 @@ type Config struct {
 	Repeat int `yaml:"-" json:"-"`
 	// Base is a checkpoint of BERT, RoBERTa, XLM-R, DistilBERT or DeBERTa-v3:
 	// a folder, or a Hugging Face name with perhaps @COMMIT. The default is google-bert/bert-base-uncased.
-	Base  string `yaml:"base" json:"base,omitempty"`
+	Base string `yaml:"base" json:"base,omitempty"`
+	// From is the folder of a saved model to update. The items in the training data are added to it or trained again, and the others are kept
+	// exactly. Training starts from Base if that is given, and otherwise from the model's own encoder.
+	From  string `yaml:"from" json:"from,omitempty"`
 	Model Model  `yaml:"model" json:"model"`
 	// Pretrain holds the stages of the pyramid, from general text to specific.
 	Pretrain []Stage `yaml:"-" json:"-"`
@@ -99,6 +102,8 @@ type Finetune struct {
 	Blend *bool `yaml:"blend" json:"blend,omitempty"`
 	// NewItems can be false to skip the second fit that lets a model which learned from references score new questions.
 	NewItems *bool `yaml:"new_items" json:"new_items,omitempty"`
+	// Contrasts also trains the network on negations of some answers that earned full credit, as wrong. The answers must be English.
+	Contrasts bool `yaml:"contrasts" json:"contrasts,omitempty"`
 	// Ship is "model" (the default), or "baseline" to test and save the n-gram model alone in its place.
 	Ship string `yaml:"ship" json:"ship,omitempty"`
 	// Order lists named labels from worst to best. It makes them a scale, with a QWK.
@@ -184,6 +189,10 @@ func (c Config) check() error {
 		return errors.New("split.by: a held-out item is scored by what all items share; leave out data.scales, and a per-item encoder or head")
 	case c.pooled() && (f.Ship == shipBaseline || f.Blend != nil && *f.Blend):
 		return errors.New("split.by: a held-out item has no n-grams of its own; leave out finetune.blend and finetune.ship")
+	case c.From != "" && c.pooled():
+		return errors.New("from: an update adds or retrains items, so it can't hold them out; split by answer or by student")
+	case c.From != "" && c.Base == "" && len(c.Pretrain) > 0:
+		return errors.New("from: pre-training needs the base that the model began as; give base too, or leave out pretrain")
 	case c.Split.Untested && (c.Split.Test > 0 || c.Split.Folds > 0):
 		return errors.New("split.test: an untested fit has no test and no folds")
 	case f.Head == shared && f.Encoder == perItem:
@@ -235,7 +244,10 @@ func (c Config) Resolve() (Config, error) {
 	if c.pooled() {
 		f.Head, f.Blend = shared, new(false)
 	}
-	c.Preset, c.Base = cmp.Or(c.Preset, presetDefault), cmp.Or(c.Base, defaultBase)
+	c.Preset = cmp.Or(c.Preset, presetDefault)
+	if c.From == "" {
+		c.Base = cmp.Or(c.Base, defaultBase)
+	}
 	m.QuestionLength, m.Window = cmp.Or(m.QuestionLength, 32), cmp.Or(m.Window, 128)
 	f.Blend, f.Labels = cmp.Or(f.Blend, new(!c.paper())), cmp.Or(f.Labels, 1)
 	f.Patience, f.Batch = cmp.Or(f.Patience, 5), cmp.Or(f.Batch, 16)

@@ -19,13 +19,16 @@ func (r *plan) fitDefaults(labelled []Scored) error {
 	m.Window = min(m.Window, m.MaxLength-2)
 	f.LearningRate = cmp.Or(f.LearningRate, learningRate(base.Hidden))
 
-	items := byItem(labelled)
-	r.entails = r.keepsEntailment(items)
+	items, questions := byItem(labelled), map[string]bool{}
+	for _, a := range labelled {
+		questions[question(a)] = true
+	}
+	r.entails = r.keepsEntailment(items) && (r.previous == nil || r.previous.model.Entailment != "")
 	if r.entails {
 		m.Pooling = poolCLS
 	}
 	m.Pooling = cmp.Or(m.Pooling, poolMean)
-	scarce := len(items) > fewItems && len(labelled) < manyAnswers*len(items) && !r.paper()
+	scarce := len(questions) > fewItems && len(labelled) < manyAnswers*len(items) && !r.paper()
 	if r.entails || scarce || f.Head == shared {
 		f.Encoder = cmp.Or(f.Encoder, shared)
 	}

@@ -113,9 +113,9 @@ func (b *checkpoint) matchHeads(items []*item, outputs int) nn.Arrays {
 	return nn.Arrays{"weight": nn.NewArray(weight, []int{outputs, width}), "bias": nn.NewArray(bias, []int{outputs})}
 }
 
-// bestLabel returns the label of the answers that say most of their references, or nothing if none has a reference.
-func bestLabel(levels []string, scored []Scored) (best string) {
-	// Each mean counts so many more answers that say nothing, so that a rare label doesn't win by chance.
+// extremeLabels returns the labels of the answers that say most and least of their references, or nothing if none has a reference.
+func extremeLabels(levels []string, scored []Scored) (best, worst string) {
+	// Each mean counts so many more answers at the other extreme, so that a rare label doesn't win by chance.
 	const doubt = 2
 	totals, counts := map[string]float64{}, map[string]float64{}
 	for _, a := range scored {
@@ -124,11 +124,16 @@ func bestLabel(levels []string, scored []Scored) (best string) {
 			counts[a.Score]++
 		}
 	}
-	most := 0.0
+	most, least := 0.0, 1.0
 	for _, label := range levels {
 		if mean := totals[label] / (counts[label] + doubt); mean > most && !namesContradiction(label) {
 			most, best = mean, label
 		}
 	}
-	return best
+	for _, label := range levels {
+		if mean := (totals[label] + doubt) / (counts[label] + doubt); mean < least && label != best {
+			least, worst = mean, label
+		}
+	}
+	return best, worst
 }

@@ -23,6 +23,8 @@ type example struct {
 	target []float64
 	// steps holds the levels' values in standard deviations of the item's scores. It is nil if no order is learned.
 	steps []float64
+	// criteria has the answer's examples for the other criteria of its rubric, which are learned in the same pass.
+	criteria []example
 }
 
 // task is what one encoder learns from.
@@ -50,15 +52,16 @@ func (r *plan) tasks(p foldPlan, name string) []task {
 	for encoder := range tasks {
 		t := &tasks[encoder]
 		t.name, t.model, t.encoder = name, m, encoder
-		if item := t.items[0].Name; r.Finetune.Encoder == perItem && item != "" {
+		if item := t.items[0].QuestionName(); r.Finetune.Encoder == perItem && item != "" {
 			t.name += "-" + item
 		}
+		t.train = r.examples(m, slices.Concat(train[encoder], r.contrasts(p, train[encoder])), deviations)
 		watched := validation[encoder]
 		stopping := slices.DeleteFunc(slices.Clone(watched), func(a Scored) bool { return !p.mayStop(a) })
-		if t.stopsEarly = r.stopsEarly(len(train[encoder]), len(stopping), len(watched)-len(stopping)); t.stopsEarly {
+		if t.stopsEarly = r.stopsEarly(len(t.train), len(stopping), len(watched)-len(stopping)); t.stopsEarly {
 			watched = stopping
 		}
-		t.train, t.watched = r.examples(m, train[encoder], deviations), r.examples(m, watched, deviations)
+		t.watched = r.examples(m, watched, deviations)
 	}
 	return tasks
 }
@@ -82,9 +85,27 @@ func (r *plan) examples(m *model, answers []Scored, deviations map[*item]float64
 				e.steps = append(e.steps, (value-it.Values[0])/deviation)
 			}
 		}
-		examples = append(examples, e)
+		if last := len(examples) - 1; last >= 0 && examples[last].lacksCriterion(e) {
+			examples[last].criteria = append(examples[last].criteria, e)
+		} else {
+			examples = append(examples, e)
+		}
 	}
 	return examples
+}
+
+// lacksCriterion reports whether another example has the same input, for a criterion that e doesn't have yet.
+func (e example) lacksCriterion(other example) bool {
+	return other.Item.Criterion != "" && slices.Equal(e.IDs, other.IDs) &&
+		!slices.ContainsFunc(flatten([]example{e}), func(own example) bool { return own.Item.Criterion == other.Item.Criterion })
+}
+
+// flatten returns an example for each criterion.
+func flatten(examples []example) (all []example) {
+	for _, e := range examples {
+		all = append(append(all, e), e.criteria...)
+	}
+	return all
 }
 
 // shares returns each level's share of an answer's raters.

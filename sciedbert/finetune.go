@@ -29,7 +29,13 @@ type network struct {
 func (r *run) start(root nn.Path, from *checkpoint, t task) answers.Start {
 	start := answers.StartAt(root)
 	start.BERT = start.BERT.From(from.weights.Encoder)
-	switch {
+	switch heads := r.previous.headsFor(t); {
+	case heads != nil:
+		start.Heads = start.Heads.From(heads)
+		if t.model.Pooling == poolCLS {
+			start.Pooler = start.Pooler.From(from.weights.Pooler)
+		}
+		return start
 	case r.entails:
 		start.Pooler = start.Pooler.From(from.weights.Classifier.Pooler)
 		start.Heads = start.Heads.From(from.matchHeads(t.items, t.model.Outputs[t.encoder]))
@@ -41,7 +47,7 @@ func (r *run) start(root nn.Path, from *checkpoint, t task) answers.Start {
 	if r.paper() {
 		start.WordRate = 1
 	} else {
-		start.Heads, start.Bias = start.Heads.Faster(freshRate), logPriors(t.train)
+		start.Heads, start.Bias = start.Heads.Faster(freshRate), logPriors(flatten(t.train))
 	}
 	return start
 }
@@ -96,7 +102,7 @@ func (r *run) job(ctx context.Context, n network, from *checkpoint, t task) trai
 
 // identify returns all that training reads of some examples, in a form that can be fingerprinted.
 func identify(examples []example) (rows [][]any) {
-	for _, e := range examples {
+	for _, e := range flatten(examples) {
 		rows = append(rows, []any{e.IDs, e.Second, e.Item.Offset, e.target, e.steps})
 	}
 	return rows
@@ -140,28 +146,32 @@ func shareOf(examples []example, rank train.Rank) (mine []example) {
 
 // loss sums, over some examples, the cross-entropy and the squared error of the expected score.
 func (n network) loss(pass *nn.Pass, examples []example) torch.Tensor {
-	rows, d, widest := len(examples), n.device, 0
-	for _, e := range examples {
+	var passOf []int
+	for i, e := range examples {
+		passOf = append(passOf, slices.Repeat([]int{i}, 1+len(e.criteria))...)
+	}
+	rows, d, widest := len(passOf), n.device, 0
+	for _, e := range flatten(examples) {
 		widest = max(widest, len(e.target))
 	}
 	// Each row keeps only the logits of its own item, so that a step's cost hardly grows with the number of items.
 	own, padding := make([]int64, rows*widest), make([]bool, rows*widest)
 	targets, steps := make([]float32, rows*widest), make([]float32, rows*widest)
-	for i, e := range examples {
+	for i, e := range flatten(examples) {
 		for level := range widest {
 			at := i*widest + level
 			padding[at] = level >= len(e.target)
 			if padding[at] {
 				continue
 			}
-			own[at] = int64(i*n.Outputs + e.Item.Offset + level)
+			own[at] = int64(passOf[i]*n.Outputs + e.Item.Offset + level)
 			targets[at] = float32(e.target[level])
 			if e.steps != nil {
 				steps[at] = float32(e.steps[level])
 			}
 		}
 	}
-	all := torch.Of(n.Forward(pass, sequences(examples))).Reshape(rows*n.Outputs, 1)
+	all := torch.Of(n.Forward(pass, sequences(examples))).Reshape(len(examples)*n.Outputs, 1)
 	logits := all.Rows(torch.Of(pass.Ints(own))).Reshape(rows, widest).Fill(d.Bools(padding, rows, widest), -1e9)
 	target := d.Floats(targets, rows, widest)
 	miss := logits.Softmax().Sub(target).Mul(d.Floats(steps, rows, widest)).SumOver(1)
@@ -171,7 +181,7 @@ func (n network) loss(pass *nn.Pass, examples []example) torch.Tensor {
 // validate returns a rank's part of the mean squared error of the expected score, or for labels of the
 // Brier score. Cross-entropy would not do: it worsens with confidence while agreement still grows.
 func (n network) validate(ctx context.Context, examples []example, rank train.Rank) (float64, error) {
-	mine := shareOf(examples, rank)
+	mine := flatten(shareOf(examples, rank))
 	logits, err := n.Logits(ctx, torch.Inline{Device: n.device}, n.device.PartSize(answers.TokensPerGiB), sequences(mine))
 	if err != nil {
 		return 0, err

@@ -30,7 +30,7 @@ type rival struct {
 func (r *plan) fitDecisions(ctx context.Context, p foldPlan, tasks []task, validation, unscored []reading) (map[*item]rival, float64, error) {
 	m, labelled := p.model, p.byFamily(p.labelled())
 	c := calibrator{
-		items: m.Items, review: r.Review, ordinal: !r.paper(),
+		items: m.Items, review: r.Review.perCriterion(m), ordinal: !r.paper(),
 		scores: map[*item]spread{}, unscored: map[*item][]answers.Evidence{},
 	}
 	var err error

@@ -69,13 +69,3 @@ func TestFormat2StillOpens(t *testing.T) {
 		}
 	}
 }
-
-func TestAModelIsSavedAtTheOldestFormat(t *testing.T) {
-	labels := Data{Train: relabel(generate("", 30, 1), "none", "one", "both")}
-	for want, r := range map[string]*Result{`"format": 1,`: mustTrain(t, labels, Config{Finetune: Finetune{Steps: 1}}), `"format": 2,`: trained(t)} {
-		manifest, err := os.ReadFile(filepath.Join(save(t, r), "manifest.json"))
-		if err != nil || !strings.Contains(string(manifest), want) {
-			t.Errorf("%.40s, %v; want %s", manifest, err, want)
-		}
-	}
-}

@@ -21,6 +21,7 @@ func (r *run) fitHeads(ctx context.Context, from *checkpoint, f fold, t task) (n
 		return nil, err
 	}
 	r.Log.Info(fmt.Sprintf("%s: the frozen encoder reads %d answers", f.label(t.name), len(t.train)))
+	t.train = flatten(t.train)
 	var embeddings [][]float64
 	err = r.withScorer(t, arrays, func(n answers.Network, device ml.Device, partSize int) (err error) {
 		embeddings, err = n.Embeddings(ctx, device, partSize, sequences(t.train))

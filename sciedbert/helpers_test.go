@@ -15,6 +15,8 @@ import (
 
 const tinyBase = "testdata/tiny"
 
+var cpu = training.Options{Device: "cpu"}
+
 // generate writes answers that earn a point for each of "heat" and "metal".
 func generate(item string, n int, seed uint64) []Scored {
 	fillers := []string{"the soup is hot", "it gets cold", "because of the air", "so the spoon moves", "water in a glass"}
@@ -71,7 +73,7 @@ func mustTrain(t *testing.T, data Data, config Config) *Result {
 	if config.Base == "" {
 		config.Base = tinyBase
 	}
-	result, err := Train(t.Context(), data, config, training.Options{Device: "cpu"})
+	result, err := Train(t.Context(), data, config, cpu)
 	must(t, err)
 	return result
 }

@@ -3,7 +3,6 @@ package sciedbert
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -25,7 +24,7 @@ func (r *plan) newModel(f fold) (*model, error) {
 	}
 	grouped, families := byItem(f.labelled()), f.byFamily(f.labelled())
 	scaleOf := map[string]scale{}
-	for _, name := range slices.SortedFunc(maps.Keys(grouped), compareNames) {
+	for _, name := range itemNames(f.labelled()) {
 		it := newItem(name, grouped[name])
 		family := f.family(name)
 		if _, ok := scaleOf[family]; !ok {
@@ -37,6 +36,7 @@ func (r *plan) newModel(f fold) (*model, error) {
 		m.Items = append(m.Items, it)
 	}
 	m.Index()
+	r.previous.lend(m)
 	sharing := func(it *item) bool {
 		// A frozen encoder compares an answer with its context only if it was made to.
 		compares := r.Finetune.Encoder == shared || r.Finetune.Encoder == frozen && r.entails
@@ -45,17 +45,18 @@ func (r *plan) newModel(f fold) (*model, error) {
 	shareLabels(slices.DeleteFunc(slices.Clone(m.Items), func(it *item) bool { return it.Ordered() || !sharing(it) }))
 	findBestLabels(m.Items, grouped)
 
-	heads := map[string]int{} // the offset of each shared head, by its levels
+	heads := map[string]int{} // the offset of each shared head, by its criterion and levels
+	var previous *item
 	for _, it := range m.Items {
 		if len(it.Levels) == 1 {
 			it.Encoder = noEncoder
 			continue
 		}
-		if len(m.Outputs) == 0 || r.Finetune.Encoder == perItem {
+		if previous == nil || r.Finetune.Encoder == perItem && it.QuestionName() != previous.QuestionName() {
 			m.Outputs = append(m.Outputs, 0)
 		}
-		it.Encoder = len(m.Outputs) - 1
-		levels := fmt.Sprintf("%q", it.Levels)
+		it.Encoder, previous = len(m.Outputs)-1, it
+		levels := fmt.Sprintf("%q %q", it.Criterion, it.Levels)
 		if offset, ok := heads[levels]; ok && sharing(it) {
 			it.Offset = offset
 			continue
@@ -68,6 +69,18 @@ func (r *plan) newModel(f fold) (*model, error) {
 	return m, nil
 }
 
+// itemNames lists the items of some answers: by question, and then the criteria as they first occur.
+func itemNames(scored []Scored) (names []string) {
+	questions := map[string]string{}
+	for _, a := range scored {
+		if _, ok := questions[a.Item]; !ok {
+			questions[a.Item], names = question(a), append(names, a.Item)
+		}
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return compareNames(questions[a], questions[b]) })
+	return names
+}
+
 func scoresOf(answers []Scored) []string {
 	scores := make([]string, len(answers))
 	for i, a := range answers {
@@ -76,7 +89,7 @@ func scoresOf(answers []Scored) []string {
 	return scores
 }
 
-// findBestLabels sets Best for the items whose labels have no order. Those with the same labels decide together.
+// findBestLabels sets Best and Worst for the items whose labels have no order. Those with the same labels decide together.
 func findBestLabels(items []*item, grouped map[string][]Scored) {
 	alike := map[string][]*item{}
 	for _, it := range items {
@@ -89,15 +102,15 @@ func findBestLabels(items []*item, grouped map[string][]Scored) {
 		for _, it := range items {
 			scored = append(scored, grouped[it.Name]...)
 		}
-		best := bestLabel(items[0].Levels, scored)
+		best, worst := extremeLabels(items[0].Levels, scored)
 		for _, it := range items {
-			it.Best = best
+			it.Best, it.Worst = best, worst
 		}
 	}
 }
 
 func newItem(name string, answers []Scored) *item {
-	it := &item{Name: name}
+	it := &item{Name: name, Criterion: answers[0].Criterion}
 	var questions, references []string
 	for _, a := range answers {
 		questions, references = append(questions, a.Question), append(references, a.Reference)

@@ -1,6 +1,9 @@
 package sciedbert
 
-import "github.com/edscore-go/edscore/internal/answers"
+import (
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+)
 
 // Short names for what training shares with scoring. In this package, "answers" is often a variable.
 type (
@@ -20,3 +23,12 @@ const (
 )
 
 func number(score string) (float64, bool) { return answers.Number(score) }
+
+func sameWords(text string) string { return answers.SameWords(text) }
+
+func criterionName(question, criterion string) string {
+	return metrics.CriterionName(question, criterion)
+}
+
+// question returns the item that an answer was given to, without its criterion.
+func question(a Scored) string { return answers.QuestionName(a.Item, a.Criterion) }

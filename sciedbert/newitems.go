@@ -15,12 +15,12 @@ func (r *plan) planNewItems(p foldPlan) *foldPlan {
 	teachers := m.Items
 	if !r.pooled() {
 		teachers = referenceHead(m, p.labelled())
-		if len(teachers) < 2 || r.Finetune.Ship == shipBaseline || !*cmp.Or(r.Finetune.NewItems, new(true)) {
+		if len(teachers) < 2 || r.previous != nil || r.Finetune.Ship == shipBaseline || !*cmp.Or(r.Finetune.NewItems, new(true)) {
 			return nil
 		}
 	}
 	first := teachers[0]
-	m.NewItem = &item{Scale: first.Scale, Best: first.Best, Encoder: first.Encoder, Offset: first.Offset}
+	m.NewItem = &item{Scale: first.Scale, Best: first.Best, Worst: first.Worst, Encoder: first.Encoder, Offset: first.Offset}
 	m.NewItem.Context = slices.ContainsFunc(teachers, func(it *item) bool { return it.Context })
 	m.NeedsReference = !r.pooled()
 
@@ -40,7 +40,7 @@ func (r *plan) planNewItems(p foldPlan) *foldPlan {
 func referenceHead(m *model, labelled []Scored) (most []*item) {
 	grouped, heads := byItem(labelled), map[[2]int][]*item{}
 	for _, it := range m.Items {
-		if it.Encoder == noEncoder || !slices.ContainsFunc(grouped[it.Name], hasReference) {
+		if it.Encoder == noEncoder || it.Criterion != "" || !slices.ContainsFunc(grouped[it.Name], hasReference) {
 			continue
 		}
 		head := [2]int{it.Encoder, it.Offset}

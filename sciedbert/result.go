@@ -16,6 +16,8 @@ type Result struct {
 	// Predictions has every test answer, which is none if the fit is untested, and Agreements every method on every item of every fold.
 	Predictions []Prediction
 	Agreements  []Agreement
+	// Totals has the agreements on the total of each rubric, as the item ITEM/total. [Result.Mean] leaves them out.
+	Totals []Agreement
 	// Validation is the mean over items of the QWK, or for labels the accuracy, on
 	// validation data. Choose between settings by this, never by the test figures.
 	Validation float64
@@ -34,7 +36,7 @@ type Prediction struct {
 	Fold  string
 	Model Score
 	// Methods has the level from "model"; from "network", which is the model without its
-	// n-grams; and from the baselines "tfidf" and "majority".
+	// n-grams; and from the baselines "tfidf" and "majority". With Config.From, "previous" has the earlier model's, if it can score the item.
 	Methods map[string]string
 }
 

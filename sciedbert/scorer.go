@@ -52,6 +52,16 @@ func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
 	return s.service.Score(ctx, answers)
 }
 
+// Explain is [score.Scorer.Explain].
+func (s *Scorer) Explain(ctx context.Context, answers []Answer) ([]score.Explanation, error) {
+	return s.service.Explain(ctx, answers)
+}
+
+// Suggest is [score.Scorer.Suggest].
+func (s *Scorer) Suggest(ctx context.Context, answers []Answer, count int) ([]score.Suggestion, error) {
+	return s.service.Suggest(ctx, answers, count)
+}
+
 // Info describes the model, and where it runs.
 func (s *Scorer) Info() score.Info { return s.service.Info() }
 

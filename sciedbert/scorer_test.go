@@ -58,7 +58,7 @@ func TestOddAnswersGetTheirOwnNotes(t *testing.T) {
 		{Answer{Text: good}, "", "unknown item"},
 		{Answer{Item: "glass", Text: strings.Repeat("it gets cold and ", 100)}, "any", "the first 94 of its 400 word pieces"},
 		{Answer{Item: "spoon", Text: "why does heat get into the metal spoon from the soup"}, "any", "repeats the question"},
-		{Answer{Item: "glass", Text: "conducts heat metal soup moves the hot heat metal"}, "any", "wording is unlike"},
+		{Answer{Item: "glass", Text: "conducts the metal is moves and heat of soup a metal"}, "any", "wording is unlike"},
 		{Answer{Item: "glass", Text: good}, "2", ""},
 	}
 	var answers []Answer

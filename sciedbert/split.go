@@ -6,9 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/edscore-go/edscore/internal/seed"
 )
@@ -70,14 +67,9 @@ func (s splitter) unit(a Scored) [2]string {
 	case splitByStudent:
 		return [2]string{"", a.Student}
 	case splitByItem:
-		return [2]string{a.Item, ""}
+		return [2]string{question(a), ""}
 	}
-	return [2]string{a.Item, sameWords(a.Text)}
-}
-
-// sameWords is equal for texts that differ only in case, spacing or a closing full stop.
-func sameWords(text string) string {
-	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " "), ".!? ")
+	return [2]string{question(a), sameWords(a.Text)}
 }
 
 // position is an answer's place, from 0 up to 1, in the split that has this purpose.

@@ -86,6 +86,9 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 	for i, a := range p.test {
 		result.Predictions = append(result.Predictions, predict(m, a, p.name, test[i], rivals))
 	}
+	if err := r.scorePrevious(ctx, result.Predictions[len(result.Predictions)-len(p.test):]); err != nil {
+		return err
+	}
 	if r.Finetune.Ship == shipBaseline {
 		m.Outputs, encoders = nil, nil
 		for _, it := range m.Items {
@@ -93,7 +96,7 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 		}
 	}
 	if result.model == nil {
-		result.model, result.encoders = m, encoders
+		result.model, result.encoders = r.previous.merge(m, encoders)
 	}
 	return result.measure(m, p.name)
 }

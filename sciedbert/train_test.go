@@ -39,9 +39,9 @@ func TestLearnsTheRubric(t *testing.T) {
 func TestSharedEncoderKeepsEachScale(t *testing.T) {
 	var data Data
 	want := []Item{
-		{Name: "halves", Levels: []string{"-0.5", "0", "0.5"}, Ordered: true},
+		{Name: "halves", Levels: []string{"-0.5", "0", "0.5"}, Ordered: true, Lowest: "-0.5", Highest: "0.5"},
 		{Name: "named", Levels: []string{"fair", "good", "poor"}, Ordered: false},
-		{Name: "tens", Levels: []string{"10", "20", "100"}, Ordered: true},
+		{Name: "tens", Levels: []string{"10", "20", "100"}, Ordered: true, Lowest: "10", Highest: "100"},
 	}
 	for i, names := range [][]string{{"-0.5", "0.0", ".5"}, {"poor", "fair", "good"}, {"10", "20", "1e2"}} {
 		data.Train = append(data.Train, relabel(generate(want[i].Name, 150, uint64(i)), names...)...)

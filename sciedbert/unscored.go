@@ -30,12 +30,13 @@ func (r *plan) chooseUnscored(p foldPlan) (chosen []Answer) {
 		}
 	}
 	for _, it := range p.model.Items {
-		own := slices.DeleteFunc(fresh[it.Name], func(a placed) bool { return it.LacksContext(a.Answer) })
+		own := slices.DeleteFunc(slices.Clone(fresh[it.QuestionName()]), func(a placed) bool { return it.LacksContext(a.Answer) })
 		if !it.Ordered() || it.Encoder == noEncoder || len(own) < leastUnscored {
 			continue
 		}
 		slices.SortFunc(own, func(a, b placed) int { return cmp.Compare(a.position, b.position) })
 		for _, a := range own[:min(len(own), mostUnscored)] {
+			a.Item = it.Name
 			chosen = append(chosen, a.Answer)
 		}
 	}

@@ -67,6 +67,7 @@ func (r *plan) warnAbout(p foldPlan) {
 	if held := p.newItems; held != nil && len(byItem(held.validation)) < leastNewItems {
 		r.Warn("confidence on new questions is calibrated on too few held-out ones (%d) to trust; train on more questions", len(byItem(held.validation)))
 	}
+	r.warnAboutGuards(m)
 	r.warnAboutText(p)
 
 	size := 0.0

@@ -29,8 +29,8 @@ func main() {
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		demoCommand(), runCommand(), inspectCommand(), predictCommand(), scoreCommand(), evaluateCommand(), tokenizeCommand(),
-		objectivesCommand(), pluginCommand(), simulateCommand(), benchCommand(), doctorCommand(), versionCommand(),
+		demoCommand(), runCommand(), inspectCommand(), predictCommand(), scoreCommand(), suggestCommand(), evaluateCommand(),
+		tokenizeCommand(), objectivesCommand(), pluginCommand(), simulateCommand(), benchCommand(), doctorCommand(), versionCommand(),
 	}
 }
 

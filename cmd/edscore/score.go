@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/internal/data/input"
-	"github.com/edscore-go/edscore/internal/data/table"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -25,10 +24,17 @@ func scoreCommand() *cobra.Command {
 	model := cmd.Flags().String("model", "", "the model's `folder`")
 	sets, device := setFlag(cmd), deviceFlag(cmd)
 	precision := cmd.Flags().String("precision", "fp32", "fp32, or for speed int8 on a CPU and bf16 on a GPU")
+	explain := cmd.Flags().Bool("explain", false, "add the spans of each answer that moved its score; up to 20 times slower")
+	reviewBelow := cmd.Flags().Float64("review-below", 0, "review answers below this `confidence`, in place of the model's thresholds")
 	require(cmd, "model")
 	cmd.RunE = action(func(cmd *cobra.Command, files []string) error {
-		scorer, err := sciedbert.Open(*model, sciedbert.WithDevice(*device), sciedbert.WithPrecision(*precision),
-			sciedbert.WithLogger(newConsole(cmd.ErrOrStderr()).logger()))
+		options := []sciedbert.Option{
+			sciedbert.WithDevice(*device), sciedbert.WithPrecision(*precision), sciedbert.WithLogger(newConsole(cmd.ErrOrStderr()).logger()),
+		}
+		if cmd.Flags().Changed("review-below") {
+			options = append(options, score.WithReviewBelow(*reviewBelow))
+		}
+		scorer, err := sciedbert.Open(*model, options...)
 		if err != nil {
 			return err
 		}
@@ -37,57 +43,48 @@ func scoreCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return scoreAll(cmd.Context(), scorer, input.Answers(data, files), table.NewWriter(cmd.OutOrStdout()))
+		w := newScoreWriter(scorer, *explain, cmd.OutOrStdout())
+		return scoreAll(cmd.Context(), input.Answers(data, files, neededRoles(scorer.Items())...), w)
 	})
 	return cmd
 }
 
-// scoreAll writes as it reads. If a row can't be read, those before it are still scored.
-func scoreAll(ctx context.Context, scorer *sciedbert.Scorer, rows iter.Seq2[input.Answer, error], out *table.Writer) error {
-	var waiting []input.Answer
-	header := []any{"id", "item", "prediction", "confidence", "review", "note"}
-	flush := func() error {
-		if header != nil {
-			if err := out.Write(header...); err != nil {
-				return err
-			}
-		}
-		err := writeScores(ctx, scorer, waiting, out)
-		header, waiting = nil, waiting[:0]
-		return errors.Join(err, out.Flush())
+// neededRoles lists those whose columns a file must have, if training had them: all that the model doesn't hold itself.
+func neededRoles(items []score.Item) []string {
+	roles := []string{"item"}
+	if slices.ContainsFunc(items, func(it score.Item) bool { return it.Question == "" }) {
+		roles = append(roles, "question")
 	}
+	if slices.ContainsFunc(items, func(it score.Item) bool { return it.References == nil }) {
+		roles = append(roles, "reference")
+	}
+	return roles
+}
+
+// scoreAll writes as it reads. If a row can't be read, those before it are still scored.
+func scoreAll(ctx context.Context, rows iter.Seq2[input.Answer, error], w *scoreWriter) error {
+	var waiting []input.Answer
 	for row, err := range rows {
 		if err != nil && len(waiting) == 0 {
 			return err
 		} else if err != nil {
-			return errors.Join(err, flush())
+			return errors.Join(err, w.write(ctx, waiting))
 		}
 		if waiting = append(waiting, row); len(waiting) < rowsAtOnce {
 			continue
 		}
-		if err := flush(); err != nil {
+		if err := w.write(ctx, waiting); err != nil {
 			return err
 		}
+		waiting = waiting[:0]
 	}
-	return flush()
+	return w.write(ctx, waiting)
 }
 
-func writeScores(ctx context.Context, scorer *sciedbert.Scorer, rows []input.Answer, out *table.Writer) error {
-	answers := make([]sciedbert.Answer, len(rows))
+func answersOf(rows []input.Answer) []score.Answer {
+	answers := make([]score.Answer, len(rows))
 	for i, row := range rows {
-		answers[i] = sciedbert.Answer{Item: row.Item, Text: row.Text, Question: row.Question, Reference: score.References(row.References...)}
+		answers[i] = score.Answer{Item: row.Item, Text: row.Text, Question: row.Question, Reference: score.References(row.References...)}
 	}
-	scores, err := scorer.Score(ctx, answers)
-	for i := 0; i < len(scores) && err == nil; i++ {
-		s, confidence := scores[i], any(nil)
-		if s.Prediction != "" {
-			confidence = math.Round(s.Confidence*1e6) / 1e6
-		}
-		item := rows[i].Item
-		if item == "" {
-			item = s.Item
-		}
-		err = out.Write(rows[i].ID, item, s.Prediction, confidence, s.Review, s.Note)
-	}
-	return err
+	return answers
 }

@@ -22,7 +22,7 @@ type Decision struct {
 	// If Stretch is zero it is the likeliest level.
 	Mean    float64 `json:"mean"`
 	Stretch float64 `json:"stretch"`
-	// An answer is reviewed if its confidence is below Threshold, or its familiarity below Familiar.
+	// An answer is reviewed if its confidence is below Threshold, or in a model of format 1 its familiarity below Familiar.
 	Threshold float64 `json:"threshold"`
 	Familiar  float64 `json:"familiar"`
 }

@@ -17,8 +17,12 @@ import (
 const (
 	modelKind  = "sciedbert"
 	ngramsFile = "ngrams.safetensors"
+	guardsFile = "guards.safetensors"
 	wordsName  = "bert." + nn.WordEmbeddings
 )
+
+// format is the oldest that can hold a model with guards, as every new one is.
+const format = 2
 
 func encoderFile(i int) string { return fmt.Sprintf("encoder-%d.safetensors", i+1) }
 
@@ -45,21 +49,37 @@ func (m *Model) Save(dir string, encoders []nn.Arrays) error {
 		}
 	}
 	files[ngramsFile] = folder.Weights(ngrams)
-	return folder.WriteModel(dir, modelKind, m.format(), m, files)
+	guards := nn.Arrays{}
+	for name, set := range m.guardSets() {
+		guards[name] = nn.NewArray(*set, []int{len(*set)})
+	}
+	files[guardsFile] = folder.Weights(guards)
+	return folder.WriteModel(dir, modelKind, format, m, files)
 }
 
-// format returns the oldest that can hold the model.
-func (m *Model) format() int {
-	if !m.Tokenizer.IsPlain() || m.BERT.Relative != nil || m.Entailment != "" || m.SharesWords || m.NewItem != nil {
-		return 2
-	}
-	for _, it := range m.Items {
-		ngramsAlone, hasRidge := it.Encoder == NoEncoder && len(it.Levels) > 1, it.NGrams != nil && it.NGrams.HasRidge()
-		if it.Grain > 0 || ngramsAlone || hasRidge || len(SplitReferences(it.Reference)) > 1 {
-			return 2
+// ReadModel returns a saved model, with the weights of each encoder.
+func ReadModel(fsys fs.FS) (m *Model, encoders []nn.Arrays, err error) {
+	m = &Model{}
+	err = folder.ReadModel(fsys, modelKind, m, func(files fs.FS) error {
+		if err := m.read(files); err != nil {
+			return err
 		}
-	}
-	return 1
+		for encoder := range m.Outputs {
+			arrays, _, err := weights.Read(files, encoderFile(encoder))
+			if err != nil {
+				return err
+			}
+			if m.SharesWords && encoder > 0 {
+				arrays[wordsName] = encoders[0][wordsName]
+			}
+			if _, err := nn.Outline(0, func(root nn.Path) { m.NewNetwork(encoder, StartAt(root.From(arrays))) }); err != nil {
+				return fmt.Errorf("%s: %w", encoderFile(encoder), err)
+			}
+			encoders = append(encoders, arrays)
+		}
+		return nil
+	})
+	return m, encoders, err
 }
 
 // read checks a manifest that has been decoded, and reads all the rest but the encoders' weights.
@@ -71,6 +91,28 @@ func (m *Model) read(fsys fs.FS) (err error) {
 	if m.Tokenizer, err = OpenTokenizer(fsys, nil, m.BERT); err != nil {
 		return err
 	}
+	return errors.Join(m.readNGrams(fsys), m.readGuards(fsys))
+}
+
+func (m *Model) readGuards(fsys fs.FS) error {
+	if len(m.Usages) == 0 {
+		return nil
+	}
+	arrays, _, err := weights.Read(fsys, guardsFile)
+	if err != nil {
+		return err
+	}
+	for name, set := range m.guardSets() {
+		array, ok := arrays[name]
+		if !ok {
+			return fmt.Errorf("%s lacks %s", guardsFile, name)
+		}
+		*set = array.Data
+	}
+	return nil
+}
+
+func (m *Model) readNGrams(fsys fs.FS) error {
 	ngrams, _, err := weights.Read(fsys, ngramsFile)
 	if err != nil {
 		return err
@@ -106,7 +148,7 @@ func (m *Model) check() error {
 		return fmt.Errorf("the entailment head %q is unknown", m.Entailment)
 	case m.MaxLength < LeastLength || m.MaxLength > m.BERT.Positions || m.QuestionLength < 1:
 		return errors.New("max_length or question_length is out of range")
-	case len(m.Items) == 0 || slices.Contains(m.Items, nil):
+	case len(m.Items) == 0 || slices.Contains(m.Items, nil) || slices.Contains(m.Usages, nil):
 		return errors.New("items are missing")
 	}
 	for _, it := range m.Items {
@@ -121,8 +163,11 @@ func (m *Model) check() error {
 }
 
 func (m *Model) checkItem(it *Item) error {
+	if err := m.checkGuard(it); err != nil {
+		return err
+	}
 	n := len(it.Levels)
-	if n == 0 || (it.Ordered() || it.Numeric() || it.Stretch != 0) && len(it.Values) != n || !slices.IsSorted(it.Values) || it.Grain < 0 {
+	if n == 0 || (it.Ordered() || it.Numeric() || it.Criterion != "" || it.Stretch != 0) && len(it.Values) != n || !slices.IsSorted(it.Values) || it.Grain < 0 {
 		return fmt.Errorf("item %q has no sound scale", it.Name)
 	}
 	if it.Encoder == NoEncoder && (n == 1 || it.Weights[0] == 0) {

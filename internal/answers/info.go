@@ -28,12 +28,20 @@ type ItemInfo struct {
 	Ordered bool     `json:"ordered"`
 	// Quantity is set if its scores are fine-grained numbers. Levels then holds only a few points along them.
 	Quantity bool `json:"quantity,omitempty"`
+	// Lowest and Highest are the levels of no credit and of full credit. Among labels they are empty unless references told them.
+	Lowest  string `json:"lowest,omitempty"`
+	Highest string `json:"highest,omitempty"`
+	// Question and References are those that the model remembers, so that an answer needn't bring them.
+	Question   string   `json:"question,omitempty"`
+	References []string `json:"references,omitempty"`
+	// Criteria has those of a rubric, each under its own name. Levels then holds the totals.
+	Criteria []ItemInfo `json:"criteria,omitempty"`
 }
 
 // Info describes the model.
 func (s *Service) Info() Info {
 	return Info{
-		Items:     s.model.DescribeItems(),
+		Items:     s.model.describeQuestions(),
 		NewItem:   s.model.DescribeNewItem(),
 		Encoders:  len(s.model.Outputs),
 		Layers:    s.model.BERT.Layers,
@@ -43,7 +51,27 @@ func (s *Service) Info() Info {
 	}
 }
 
-// DescribeItems lists the questions that the model scores.
+// describeQuestions is [Model.DescribeItems] with each rubric as one entry.
+func (m *Model) describeQuestions() (questions []ItemInfo) {
+	for _, it := range m.Items {
+		rubric := m.rubrics[it.QuestionName()]
+		if it.Criterion == "" {
+			questions = append(questions, it.describe())
+		} else if it == rubric[0] {
+			whole := Item{Name: it.QuestionName(), Scale: TotalScale(rubric), Question: it.Question, Reference: it.Reference}
+			question := whole.describe()
+			for _, criterion := range rubric {
+				described := criterion.describe()
+				described.Name = criterion.Criterion
+				question.Criteria = append(question.Criteria, described)
+			}
+			questions = append(questions, question)
+		}
+	}
+	return questions
+}
+
+// DescribeItems lists the items. Each criterion of a rubric is one.
 func (m *Model) DescribeItems() []ItemInfo {
 	items := make([]ItemInfo, len(m.Items))
 	for i, it := range m.Items {
@@ -61,5 +89,13 @@ func (m *Model) DescribeNewItem() *ItemInfo {
 }
 
 func (it *Item) describe() ItemInfo {
-	return ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered(), Quantity: it.Grain > 0}
+	info := ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered(), Quantity: it.Grain > 0, Question: it.Question}
+	info.Lowest, info.Highest = it.Worst, it.Best
+	if it.Ordered() {
+		info.Lowest, info.Highest = it.Levels[0], it.Levels[len(it.Levels)-1]
+	}
+	if it.Reference != "" {
+		info.References = SplitReferences(it.Reference)
+	}
+	return info
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/edscore-go/edscore/internal/serving"
 )
 
@@ -16,6 +18,11 @@ type Answer struct {
 	// Question and Reference, a model answer, are read with the text. A model remembers
 	// those that it was trained with, so they can be left empty when scoring. See also [JoinReferences].
 	Question, Reference string
+}
+
+// SameWords is equal for texts that differ only in case, spacing or a closing full stop.
+func SameWords(text string) string {
+	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " "), ".!? ")
 }
 
 // LeastLength is the fewest word pieces that an input can be limited to.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/text/guard"
 	"github.com/edscore-go/edscore/internal/text/tfidf"
 	"github.com/edscore-go/edscore/internal/text/tokenizer"
 )
@@ -32,24 +33,34 @@ type Model struct {
 	NewItem        *Item `json:"new_item,omitempty"`
 	NeedsReference bool  `json:"needs_reference,omitempty"`
 
+	// Usages has one for each set of items that was trained together.
+	Usages []*guard.Usage `json:"usages,omitempty"`
+
 	Tokenizer *tokenizer.Tokenizer `json:"-"`
 	byName    map[string]*Item
+	rubrics   map[string][]*Item
 }
 
 // Item says how the answers to one question are scored.
 type Item struct {
 	Name string `json:"name"`
+	// Criterion is set if the item is one of a question's several scores. Its Name is then a [metrics.CriterionName].
+	Criterion string `json:"criterion,omitempty"`
 	Scale
 	// Context is set if the item was trained with a question or a reference. Each is kept if it never varied.
 	Context   bool   `json:"context,omitempty"`
 	Question  string `json:"question,omitempty"`
 	Reference string `json:"reference,omitempty"`
-	// Best is the label that an answer earns by matching its reference. It is empty if the levels have an order.
-	Best string `json:"best,omitempty"`
+	// Best is the label that an answer earns by matching its reference, and Worst that of the answers which are least like theirs.
+	// They are empty if the levels have an order, or there are no references.
+	Best  string `json:"best,omitempty"`
+	Worst string `json:"worst,omitempty"`
 	// The item's logits are those of an Encoder, from Offset on.
 	Encoder int `json:"encoder"`
 	Offset  int `json:"offset"`
 	Decision
+	// Guard is nil in a model of format 1.
+	Guard *Guard `json:"guard,omitempty"`
 	// NGrams is nil unless it has a part in the decision.
 	NGrams *tfidf.Model `json:"-"`
 }
@@ -75,9 +86,12 @@ func (m *Model) ItemFor(a Answer) *Item {
 
 // Index must be called once the items are in place.
 func (m *Model) Index() {
-	m.byName = map[string]*Item{}
+	m.byName, m.rubrics = map[string]*Item{}, map[string][]*Item{}
 	for _, it := range m.Items {
 		m.byName[it.Name] = it
+		if it.Criterion != "" {
+			m.rubrics[it.QuestionName()] = append(m.rubrics[it.QuestionName()], it)
+		}
 	}
 }
 

@@ -124,15 +124,18 @@ func inParts(ctx context.Context, r ml.Runner, partSize int, sequences []Sequenc
 	forward func(*nn.Pass, []Sequence) ml.Tensor, keep func(Sequence, []float32) []float32,
 ) ([][]float64, error) {
 	rows := make([][]float64, len(sequences))
-	length := func(i int) int { return len(sequences[i].IDs) }
-	err := ml.InParts(ctx, r, len(sequences), partSize, length, func(b ml.Backend, start, end int) {
-		all := forward(nn.Predicting(b), sequences[start:end]).Float().Values()
+	passes, users := sharePasses(sequences)
+	length := func(i int) int { return len(passes[i].IDs) }
+	err := ml.InParts(ctx, r, len(passes), partSize, length, func(b ml.Backend, start, end int) {
+		all := forward(nn.Predicting(b), passes[start:end]).Float().Values()
 		width := len(all) / (end - start)
-		for i, s := range sequences[start:end] {
-			kept := keep(s, all[i*width:(i+1)*width])
-			rows[start+i] = make([]float64, len(kept))
-			for j, x := range kept {
-				rows[start+i][j] = float64(x)
+		for i := range end - start {
+			for _, user := range users[start+i] {
+				kept := keep(sequences[user], all[i*width:(i+1)*width])
+				rows[user] = make([]float64, len(kept))
+				for j, x := range kept {
+					rows[user][j] = float64(x)
+				}
 			}
 		}
 	})

@@ -1,7 +1,6 @@
 package answers
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -25,6 +24,9 @@ type Score struct {
 	// Note says in English what is unusual about the answer, if anything is. Reasons says the same to a program.
 	Note    string
 	Reasons Reasons
+	// Criteria has a score for each Criterion of a rubric. The rest of the Score is then their total.
+	Criteria  []Score `json:",omitempty"`
+	Criterion string  `json:",omitempty"`
 }
 
 // Probability is the chance that a human would give a level.
@@ -46,9 +48,16 @@ const (
 	ReasonNoContext
 	ReasonTooLong
 	ReasonNewItem
+	ReasonLanguage
+	ReasonOffTopic
+	ReasonKeywords
+	ReasonRepetitive
 )
 
-var reasonNames = []string{"empty", "unknown_item", "single_level", "repeats_question", "unfamiliar", "no_context", "too_long", "new_item"}
+var reasonNames = []string{
+	"empty", "unknown_item", "single_level", "repeats_question", "unfamiliar", "no_context", "too_long", "new_item",
+	"language", "off_topic", "keywords", "repetitive",
+}
 
 // Has reports whether r includes any of the given reasons.
 func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
@@ -78,11 +87,8 @@ func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
 		}
 	case len(it.Levels) == 1:
 		notes.Add(ReasonSingleLevel, "every training answer to this item had this score")
-	case it.Ordered() && c.Level == 0: // junk has earned nothing
-	case m.copies(r.Sequence, cmp.Or(a.Question, it.Question)):
-		notes.Add(ReasonRepeatsQuestion, "the answer repeats the question")
-	case e.Familiarity < d.Familiar:
-		notes.Add(ReasonUnfamiliar, "the wording is unlike that of the training answers")
+	default:
+		m.noteJunk(&notes, d, a, r, e, c.Level)
 	}
 	if it.LacksContext(a) {
 		notes.Add(ReasonNoContext, "the model was trained with a question or a reference for each answer, and this one has neither")
@@ -97,6 +103,7 @@ func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
 	}
 	score := Score{
 		Item:          name,
+		Criterion:     it.Criterion,
 		Prediction:    it.Levels[c.Level],
 		Value:         c.Value,
 		Probabilities: make([]Probability, len(it.Levels)),
@@ -112,27 +119,6 @@ func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
 		score.Probabilities[i] = Probability{Level: name, P: c.P[i]}
 	}
 	return score
-}
-
-// copiedShare of an answer's pairs of pieces being the question's makes it a copy.
-const copiedShare = 0.9
-
-// copies reports whether an answer says next to nothing that the question doesn't.
-func (m *Model) copies(s Sequence, question string) bool {
-	if question == "" || s.Kept <= leastPairs {
-		return false
-	}
-	asked, answer := m.Tokenizer.Encode(question), s.IDs[s.Start:][:s.Kept]
-	pairs, copied := map[[2]int32]bool{}, 0
-	for i := 1; i < len(asked); i++ {
-		pairs[[2]int32(asked[i-1:])] = true
-	}
-	for i := 1; i < len(answer); i++ {
-		if pairs[[2]int32(answer[i-1:])] {
-			copied++
-		}
-	}
-	return float64(copied) >= copiedShare*float64(len(answer)-1)
 }
 
 // unknownItem is the score of an answer to an item that the model was not trained on.

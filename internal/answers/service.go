@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/ml"
@@ -32,8 +33,20 @@ func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Servic
 	if err != nil {
 		return nil, err
 	}
+	if below := settings.ReviewBelow; below != nil {
+		s.model.setThresholds(*below)
+	}
 	s.batcher = serving.NewBatcher(s.device.Workers(), s.fill)
 	return s, nil
+}
+
+func (m *Model) setThresholds(confidence float64) {
+	for _, it := range m.Items {
+		it.Threshold = confidence
+	}
+	if m.NewItem != nil {
+		m.NewItem.Threshold = confidence
+	}
 }
 
 func (s *Service) load(fsys fs.FS, device ml.Device) error {
@@ -66,14 +79,16 @@ func (s *Service) Score(ctx context.Context, answers []Answer) ([]Score, error) 
 	if err := s.batcher.Err(ctx); err != nil {
 		return nil, err
 	}
-	threads, scores := s.device.Runtime().Threads, make([]Score, len(answers))
-	for first := 0; first < len(answers); first += answersAtOnce {
-		some := answers[first:min(first+answersAtOnce, len(answers))]
-		readings := s.model.Read(some, threads)
+	threads, scores := s.device.Runtime().Threads, make([]Score, 0, len(answers))
+	for some := range slices.Chunk(answers, answersAtOnce) {
+		expanded := s.model.expand(some)
+		readings := s.model.Read(expanded, threads)
 		if err := s.batcher.Do(ctx, readings); err != nil {
 			return nil, err
 		}
-		serving.Each(len(some), threads, func(i int) { scores[first+i] = s.model.Judge(some[i], readings[i]) })
+		judged := make([]Score, len(expanded))
+		serving.Each(len(expanded), threads, func(i int) { judged[i] = s.model.Judge(expanded[i], readings[i]) })
+		scores = append(scores, s.model.collapse(some, judged)...)
 	}
 	return scores, nil
 }

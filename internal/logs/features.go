@@ -19,6 +19,9 @@ const (
 type Codebook struct {
 	Features  []Feature           `json:"features"`
 	Exercises map[string]Exercise `json:"exercises"`
+	// Rare lists the exercises that few students have. A saved codebook has no such list, and is Veiled: it has those by a hash of their names.
+	Rare   []string `json:"rare,omitempty"`
+	Veiled bool     `json:"veiled,omitempty"`
 	// TimeLimit is that of an exercise without one of its own, in seconds.
 	TimeLimit float64 `json:"time_limit"`
 }
@@ -91,7 +94,7 @@ func (c *Codebook) Number(p Past, i int, name string) float64 {
 	case pretrain.Timeliness:
 		return c.timely(row)
 	case FeatureDifficulty:
-		if e, ok := c.Exercises[row.Exercise]; ok {
+		if e, ok := c.Exercises[c.key(row.Exercise)]; ok {
 			return e.Difficulty
 		}
 	default:
@@ -112,7 +115,7 @@ func (c *Codebook) timely(row *history.Interaction) float64 {
 	case row.TimeLimit != nil:
 		timely = *row.Elapsed <= *row.TimeLimit
 	default:
-		timely = row.Elapsed.Seconds() <= cmp.Or(c.Exercises[row.Exercise].TimeLimit, c.TimeLimit)
+		timely = row.Elapsed.Seconds() <= cmp.Or(c.Exercises[c.key(row.Exercise)].TimeLimit, c.TimeLimit)
 	}
 	if timely {
 		return 1
@@ -138,8 +141,12 @@ func (c *Codebook) Encode(dst *pretrain.Sequences, p Past, n int) {
 		for i := first; i < len(p); i++ {
 			var known bool
 			if len(f.Values) > 0 {
+				label := Label(p[i], f.Name)
+				if f.Name == pretrain.Exercise {
+					label = c.key(label)
+				}
 				var id int32
-				id, known = f.Values[Label(p[i], f.Name)]
+				id, known = f.Values[label]
 				column.IDs = append(column.IDs, id)
 			} else {
 				x := c.Number(p, i, f.Name)

@@ -51,11 +51,12 @@ func (m *Model) SaveEncoder(dir string, weights nn.Arrays) error {
 }
 
 func (m *Model) write(dir, kind string, weights nn.Arrays) error {
-	format := 1
-	if slices.ContainsFunc(m.Members, func(b Member) bool { return b.Baseline != nil }) {
+	saved, format := *m, 1
+	saved.Codebook = m.Codebook.veiled()
+	if saved.Codebook.Veiled || slices.ContainsFunc(m.Members, func(b Member) bool { return b.Baseline != nil }) {
 		format = 2
 	}
-	return folder.WriteModel(dir, kind, format, m, map[string]folder.Content{weightsFile: folder.Weights(weights)})
+	return folder.WriteModel(dir, kind, format, saved, map[string]folder.Content{weightsFile: folder.Weights(weights)})
 }
 
 // check refuses what prediction would index out of range or allocate without end.

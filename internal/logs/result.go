@@ -66,7 +66,7 @@ func (m *Model) note(r *Reading, p Past, untimed int) {
 	}
 	unseen := 0
 	for _, row := range window {
-		if _, ok := m.Codebook.Exercises[row.Exercise]; !ok {
+		if _, ok := m.Codebook.Exercises[m.Codebook.key(row.Exercise)]; !ok {
 			unseen++
 		}
 	}

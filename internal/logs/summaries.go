@@ -59,7 +59,7 @@ func meanCredit(marked Past) float64 {
 func (c *Codebook) ability(marked Past) float64 {
 	oddsAgainst := make([]float64, len(marked))
 	for i, row := range marked {
-		oddsAgainst[i] = math.Exp(c.Exercises[row.Exercise].Difficulty)
+		oddsAgainst[i] = math.Exp(c.Exercises[c.key(row.Exercise)].Difficulty)
 	}
 	theta := 0.0
 	for range 15 {

@@ -16,7 +16,9 @@ import (
 type Settings struct {
 	Device, Precision string
 	Workers, Threads  *int
-	Logger            *slog.Logger
+	// ReviewBelow replaces the thresholds of a model of answers.
+	ReviewBelow *float64
+	Logger      *slog.Logger
 }
 
 // Opener makes the named device.
@@ -45,6 +47,9 @@ func (s Settings) options() (o ml.Options, err error) {
 		if o.Threads < 1 {
 			return o, fmt.Errorf("a model needs at least one thread, not %d", o.Threads)
 		}
+	}
+	if below := s.ReviewBelow; below != nil && !(*below >= 0 && *below <= 1) {
+		return o, fmt.Errorf("the confidence below which answers are reviewed must be from 0 to 1, not %v", *below)
 	}
 	o.Precision, err = ml.ParsePrecision(cmp.Or(s.Precision, ml.FP32.String()))
 	return o, err

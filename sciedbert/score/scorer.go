@@ -28,6 +28,12 @@ func WithThreads(n int) Option { return func(s *serving.Settings) { s.Threads = 
 // WithWorkers sets how many batches are scored at once. By default there is one for each thread.
 func WithWorkers(n int) Option { return func(s *serving.Settings) { s.Workers = &n } }
 
+// WithReviewBelow sends an answer for review if its confidence is below this, from 0 to 1, in place of the thresholds from training.
+// The [Reasons] that set Review still do.
+func WithReviewBelow(confidence float64) Option {
+	return func(s *serving.Settings) { s.ReviewBelow = &confidence }
+}
+
 // Open loads the model in a folder.
 func Open(dir string, options ...Option) (*Scorer, error) {
 	return serving.OpenDir(dir, options, OpenFS)
@@ -47,6 +53,17 @@ func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
 // Score returns after the batches in progress. Small calls from many goroutines share batches.
 func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
 	return s.service.Score(ctx, answers)
+}
+
+// Explain is [Scorer.Score] with the spans of each answer that raised or lowered its score. An answer takes up to 20 scorings.
+func (s *Scorer) Explain(ctx context.Context, answers []Answer) ([]Explanation, error) {
+	return s.service.Explain(ctx, answers)
+}
+
+// Suggest chooses count answers of each item for a person to score next: typical ones, among those that the model is unsure of.
+// It passes over blank answers, repeats, and those that the model was trained on.
+func (s *Scorer) Suggest(ctx context.Context, answers []Answer, count int) ([]Suggestion, error) {
+	return s.service.Suggest(ctx, answers, count)
 }
 
 // Info describes the model, and where it runs.

@@ -26,6 +26,8 @@ func References(references ...string) string { return answers.JoinReferences(ref
 //	Review        bool          // set if a person should score this answer
 //	Note          string        // what is unusual about the answer, in English
 //	Reasons       Reasons       // the same, for a program
+//	Criteria      []Score       // for a rubric, a score for each criterion; the fields above are then of the total
+//	Criterion     string        // in Criteria, the criterion's name
 type Score = answers.Score
 
 // Probability is the chance P that a human would give a Level.
@@ -52,7 +54,27 @@ const (
 	ReasonTooLong = answers.ReasonTooLong
 	// ReasonNewItem means that the model was not trained on the item, and scored the answer by what it learned from others.
 	ReasonNewItem = answers.ReasonNewItem
+	// ReasonLanguage is for an answer of whose words few occurred in training, as in another language, whatever it earned.
+	ReasonLanguage = answers.ReasonLanguage
+	// ReasonOffTopic is for an answer that earned credit, with few of the words of the item's good answers.
+	ReasonOffTopic = answers.ReasonOffTopic
+	// ReasonKeywords is for an answer that earned credit, and has a run of words that form no phrase.
+	ReasonKeywords = answers.ReasonKeywords
+	// ReasonRepetitive is for an answer that earned credit, and of which about half or more is repetition.
+	ReasonRepetitive = answers.ReasonRepetitive
 )
+
+// Explanation is a Score with the Spans of the answer that moved it. They cover every word, the largest effect first.
+type Explanation = answers.Explanation
+
+// Span is a run of whole words of an answer.
+//
+//	Start, End int     // offsets in bytes: the span is Text[Start:End]
+//	Effect     float64 // how much lower the expected score is without it; for labels, the predicted one's probability
+type Span = answers.Span
+
+// Suggestion is an answer that a person should score next: its Index among those given, and the Reason in English.
+type Suggestion = answers.Suggestion
 
 // Info describes an open model.
 //
@@ -67,10 +89,15 @@ type Info = answers.Info
 
 // Item is a question that a model scores.
 //
-//	Name     string
-//	Levels   []string // the scores that it gives, rising if they are ordered
-//	Ordered  bool
-//	Quantity bool // its scores are fine-grained numbers, and Levels has only a few points along them
+//	Name       string
+//	Levels     []string // the scores that it gives, rising if they are ordered
+//	Ordered    bool
+//	Quantity   bool     // its scores are fine-grained numbers, and Levels has only a few points along them
+//	Lowest     string   // the level of no credit; among labels it is empty unless references told it
+//	Highest    string   // likewise, that of full credit
+//	Question   string   // what the model remembers, so that an answer needn't bring it
+//	References []string // likewise
+//	Criteria   []Item   // those of a rubric; Levels then has the totals
 type Item = answers.ItemInfo
 
 // Runtime says where and how a model runs.

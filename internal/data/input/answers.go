@@ -8,12 +8,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 // Answer is a row of a table of written answers. A score is a number in its shortest
 // spelling or a named label, and is empty if it is missing.
 type Answer struct {
 	ID, Item, Text, Question, Group, Student, Score, SecondScore string
+	// Criterion names the column that Score is from, if there are several. The row then gives an Answer for each.
+	Criterion string
 	// References has a text for each column of references.
 	References []string
 }
@@ -24,8 +28,8 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 		return nil, Summary{}, errors.New("data.train: not set; give the file of scored answers")
 	}
 	s := newSummarizer()
-	r := answerReader{data: d, items: newItemFilter(d.Items), seen: map[[3]string]int{}, scales: map[string]scale{}, cells: newScoreCells()}
-	l := layout{roles: answerRoles, need: [][]string{{"text"}, {"score"}}, insist: []string{"item", "question", "reference"}}
+	r := answerReader{data: d, items: newItemFilter(d.Items), seen: map[[4]string]int{}, scales: map[string]scale{}, cells: newScoreCells()}
+	l := layout{roles: answerRoles, need: [][]string{{"text"}, {"score"}}, insist: []string{"item", "question", "reference", "score"}}
 	if len(d.Items) > 0 {
 		l.need = append(l.need, []string{"item"})
 	}
@@ -35,7 +39,7 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 	if err := r.review(s); err != nil {
 		return nil, Summary{}, err
 	}
-	if s.Used = len(r.answers); s.Used == 0 {
+	if s.Used = s.Read - s.Dropped; len(r.answers) == 0 {
 		return nil, Summary{}, noRows(s.finish(), paths, "scored answers")
 	}
 	return r.answers, s.finish(), nil
@@ -43,11 +47,11 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 
 // Answers streams every row of paths, whatever its item, in flat memory. Only the text
 // column is needed. A row without an id gets its number, counting from 1. An error is the
-// last thing yielded.
-func Answers(d Data, paths []string) iter.Seq2[Answer, error] {
+// last thing yielded. The mapped columns of the needed roles, such as "question", must exist.
+func Answers(d Data, paths []string, needed ...string) iter.Seq2[Answer, error] {
 	return func(yield func(Answer, error) bool) {
 		stopped := errors.New("stopped")
-		l := layout{roles: answerRoles, need: [][]string{{"text"}}, lenient: true, insist: []string{"item", "question", "reference"}}
+		l := layout{roles: answerRoles, need: [][]string{{"text"}}, lenient: true, insist: needed}
 		err := readTables(d, paths, l, newSummarizer(), func(t *sheet) error {
 			for _, tally := range t.summary.tallies {
 				tally.forget = true
@@ -123,15 +127,18 @@ type answerReader struct {
 	items   itemFilter
 	answers []Answer
 	places  []string
-	seen    map[[3]string]int // the index of each id, item and text
+	seen    map[[4]string]int // the index of each id, item, criterion and text
 	scales  map[string]scale
 	cells   *scoreCells
 }
 
 func (r *answerReader) read(t *sheet) error {
 	for _, role := range []string{"id", "second_score", "group", "student"} {
-		if name := r.data.Columns[role].Column; name != "" && !t.fields[role].present() {
+		mapped := r.data.Columns[role]
+		if name := mapped.Column; name != "" && !t.fields[role].present() {
 			t.summary.warn("%s has no column %q, so its answers have no %s", t.Name, name, role)
+		} else if len(t.lists[role]) < len(mapped.Columns) {
+			t.summary.warn("%s lacks some of the columns %q, so its answers have no %s", t.Name, mapped.Columns, role)
 		}
 	}
 	for t.next() {
@@ -141,18 +148,40 @@ func (r *answerReader) read(t *sheet) error {
 			t.drop("no item")
 		} else if r.items.rejects(t) {
 			continue
-		} else if score := t.label(t.fields["score"]); score == "" {
+		} else if !r.readScores(t) {
 			t.drop("no score")
-		} else {
-			a := t.answer()
-			a.Student = t.fields["student"].tally.addName(t.Text(t.fields["student"].col))
-			a.Score, a.SecondScore = score, t.label(t.fields["second_score"])
-			t.fail(r.checkScale(t, a.Item, a.Score, "score"))
-			t.fail(r.checkScale(t, a.Item, a.SecondScore, "second_score"))
-			t.fail(r.add(t, a))
 		}
 	}
 	return nil
+}
+
+// readScores adds the current row's answer for each score that it has, and reports whether there was any.
+func (r *answerReader) readScores(t *sheet) (found bool) {
+	var a Answer
+	criteria, seconds := r.data.Columns["score"].Columns, t.lists["second_score"]
+	for i, first := range t.lists["score"] {
+		score := t.label(first)
+		if score == "" {
+			continue
+		}
+		if !found {
+			a, found = t.answer(), true
+			a.Student = t.fields["student"].tally.addName(t.Text(t.fields["student"].col))
+		}
+		second := field{col: -1}
+		if len(seconds) == len(t.lists["score"]) {
+			second = seconds[i]
+		}
+		if len(criteria) > 0 {
+			a.Criterion = criteria[i]
+		}
+		a.Score, a.SecondScore = score, t.label(second)
+		item := metrics.CriterionName(a.Item, a.Criterion)
+		t.fail(r.checkScale(t, item, a.Score, first))
+		t.fail(r.checkScale(t, item, a.SecondScore, second))
+		t.fail(r.add(t, a, first))
+	}
+	return found
 }
 
 func numeric(label string) (float64, bool) {
@@ -161,15 +190,15 @@ func numeric(label string) (float64, bool) {
 }
 
 // checkScale refuses a word among an item's numbers, which would turn them all into names.
-func (r *answerReader) checkScale(t *sheet, item, label, role string) error {
+func (r *answerReader) checkScale(t *sheet, item, label string, f field) error {
 	if label == "" {
 		return nil
 	}
 	if x, ok := numeric(label); ok {
-		r.cells.addCell(t, t.fields[role], item, x)
+		r.cells.addCell(t, f, item, x)
 	}
 	s := r.scales[item]
-	err := s.add(t, t.fields[role], label, "other scores of its item")
+	err := s.add(t, f, label, "other scores of its item")
 	r.scales[item] = s
 	return err
 }
@@ -189,8 +218,8 @@ func (s *scale) add(t *sheet, f field, label, others string) error {
 	return nil
 }
 
-func (r *answerReader) add(t *sheet, a Answer) error {
-	key := [3]string{a.ID, a.Item, a.Text}
+func (r *answerReader) add(t *sheet, a Answer, score field) error {
+	key := [4]string{a.ID, a.Item, a.Criterion, a.Text}
 	i, repeated := r.seen[key]
 	if !repeated || r.data.Duplicates == "all" {
 		r.seen[key] = len(r.answers)
@@ -203,7 +232,7 @@ func (r *answerReader) add(t *sheet, a Answer) error {
 	case r.answers[i].Score == a.Score:
 		t.drop("repeats an earlier row")
 	case keep == "", keep == "highest" && !isNumber:
-		return t.Errorf(t.fields["score"].col, "is a second score for answer %q, which has %q at %s; put it in a second_score column, or set data.duplicates to first, last, all or, for numbers, highest",
+		return t.Errorf(score.col, "is a second score for answer %q, which has %q at %s; put it in a second_score column, or set data.duplicates to first, last, all or, for numbers, highest",
 			a.ID, r.answers[i].Score, r.places[i])
 	default:
 		t.drop("another score for one answer; the " + keep + " is kept")

@@ -3,6 +3,7 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -73,7 +74,7 @@ var (
 	scoreRoles    = []string{"student", "score", "taken_at", "fold"}
 	answerRoles   = []string{"id", "item", "text", "score", "second_score", "question", "reference", "group", "student"}
 	// listRoles can have several columns.
-	listRoles = []string{"reference"}
+	listRoles = []string{"reference", "score", "second_score"}
 
 	units = map[string]time.Duration{
 		"ns": time.Nanosecond, "us": time.Microsecond, "ms": time.Millisecond, "milliseconds": time.Millisecond,
@@ -134,6 +135,9 @@ func (d Data) Check() error {
 			return fmt.Errorf("data.columns.%s.unit: %q is not ns, us, ms, s, min, h or d", role, unit)
 		}
 	}
+	if err := d.checkCriteria(); err != nil {
+		return err
+	}
 	for _, name := range slices.Sorted(maps.Keys(d.Features)) {
 		if kind := d.Features[name]; kind != categorical && kind != continuous {
 			return fmt.Errorf("data.features.%s: %q is neither categorical nor continuous", name, kind)
@@ -146,6 +150,20 @@ func (d Data) Check() error {
 		return err
 	}
 	return d.options().Check()
+}
+
+// checkCriteria refuses lists of scores that don't name a rubric's criteria.
+func (d Data) checkCriteria() error {
+	criteria, second := d.Columns["score"].Columns, d.Columns["second_score"]
+	switch {
+	case len(criteria) > 0 && len(d.Scores) > 0:
+		return errors.New("data.columns.score: give one column of test scores")
+	case len(slices.Compact(slices.Sorted(slices.Values(criteria)))) < len(criteria):
+		return errors.New("data.columns.score: it lists a column twice")
+	case len(second.Columns) != len(criteria) && !second.isOff():
+		return errors.New("data.columns.second_score: give a column for each of data.columns.score, in the same order")
+	}
+	return nil
 }
 
 // UnusedForLogs lists the keys that are set and that mean nothing for logs.

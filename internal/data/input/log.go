@@ -100,8 +100,8 @@ type logReader struct {
 	// features names the user's own, in the order of a sheet's extra fields.
 	features []string
 
-	timed, graded, unlisted int
-	firstUnlisted           string
+	timed, graded, unlisted        int
+	firstUnlisted, firstUnlistedAt string
 }
 
 func (r *logReader) layout() layout {
@@ -201,7 +201,7 @@ func (r *logReader) complete(t *sheet, x *logRow) {
 	e := r.key.exercises[x.Exercise]
 	if e == nil {
 		if r.unlisted++; r.unlisted == 1 {
-			r.firstUnlisted = fmt.Sprintf("%q at %s", x.Exercise, t.Place(t.Line()))
+			r.firstUnlisted, r.firstUnlistedAt = strings.Clone(x.Exercise), t.Place(t.Line())
 		}
 		return
 	}
@@ -222,13 +222,14 @@ func (r *logReader) complete(t *sheet, x *logRow) {
 // review looks for what no single row shows.
 func (r *logReader) review(s *summarizer) error {
 	if r.unlisted > 0 {
-		s.warn("%d of %d rows have an exercise that the exercises table lacks, such as %s", r.unlisted, s.Used, r.firstUnlisted)
+		s.warn("%d of %d rows have an exercise that the exercises table lacks, the first at %s", r.unlisted, s.Used, r.firstUnlistedAt)
 	}
 	if r.timed > 0 && r.timed < s.Used {
 		s.warn("%d of %d rows have no time, so their students' rows stay in file order", s.Used-r.timed, s.Used)
 	}
 	if r.graded == 0 && r.unlisted == s.Used && s.Used >= 100 {
-		return fmt.Errorf("%s: it lists none of the log's exercises, such as %s; spell the ids the same way in both", r.data.Exercises[0], r.firstUnlisted)
+		return fmt.Errorf("%s: it lists none of the log's exercises, such as %q at %s; spell the ids the same way in both",
+			r.data.Exercises[0], r.firstUnlisted, r.firstUnlistedAt)
 	}
 	if r.graded == 0 {
 		s.warn("no row says whether it was correct; add a correct column, or data.exercises with a correct_answer column")

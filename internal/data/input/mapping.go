@@ -15,11 +15,11 @@ import (
 const MappingFile = "input.json"
 
 // LoadMapping returns a model's mapping, changed by sets of the form data.KEY=value.
-// A model that was saved from a Go program has none, and reads columns named for their roles.
+// A model that was saved from a Go program has none, and reads columns named for their roles. So does an empty name.
 func LoadMapping(model string, sets []string) (Data, error) {
 	path := filepath.Join(model, MappingFile)
 	stored, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if model == "" || errors.Is(err, fs.ErrNotExist) {
 		stored = []byte("{}")
 	} else if err != nil {
 		return Data{}, err

@@ -20,6 +20,8 @@ type sheet struct {
 	lists map[string][]field
 	extra []field
 	err   error
+	// lastDropped is the number of rows that had been read when one was last dropped.
+	lastDropped int
 }
 
 // readTables calls read for each table in paths.
@@ -82,7 +84,13 @@ func (t *sheet) next() bool {
 	return false
 }
 
-func (t *sheet) drop(reason string) { t.summary.drop(reason, t.Name, t.Line()) }
+// drop counts the current row as dropped, once however many of its scores are.
+func (t *sheet) drop(reason string) {
+	if t.lastDropped != t.summary.Read {
+		t.lastDropped = t.summary.Read
+		t.summary.drop(reason, t.Name, t.Line())
+	}
+}
 
 func (t *sheet) fail(err error) {
 	if t.err == nil {

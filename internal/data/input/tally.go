@@ -80,13 +80,16 @@ func (t *tally) addTime(at time.Time) time.Time {
 	return at
 }
 
+// unlistedRoles have values that are long, or that may name a student.
+var unlistedRoles = []string{"student", "id", "exercise", "response", "question", "reference"}
+
 func (t *tally) String() string {
 	switch {
 	case t.count == 0 && t.missing > 0:
 		return "no values"
 	case t.count == 0:
 		return ""
-	case len(t.names.List) > 8 || t.names.List != nil && (t.role == "student" || t.role == "id" || t.role == "question" || t.role == "reference"):
+	case len(t.names.List) > 8 || t.names.List != nil && slices.Contains(unlistedRoles, t.role):
 		return fmt.Sprintf("%d distinct", len(t.names.List))
 	case t.names.List != nil:
 		var shown []string

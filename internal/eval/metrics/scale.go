@@ -122,3 +122,11 @@ func widestGap(sorted []float64) (widest float64) {
 	}
 	return widest
 }
+
+// CriterionName names the item that scores one criterion of a question.
+func CriterionName(question, criterion string) string {
+	if question == "" || criterion == "" {
+		return question + criterion
+	}
+	return question + "/" + criterion
+}

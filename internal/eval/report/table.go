@@ -17,6 +17,37 @@ type Table struct {
 	Rows      [][]string
 	Highlight []int // indexes into Rows
 	Collapsed bool  // hidden behind its title until opened
+	// Marks has, by the index of a row, the parts of its last cell to highlight.
+	Marks map[int][]Mark
+}
+
+// A Mark is a part of a text, from one offset in bytes up to another, that counts for or against something.
+type Mark struct {
+	Start, End int
+	Against    bool
+	// Title is shown when the pointer rests on it.
+	Title string
+}
+
+// piece is a part of a cell, with a Class if it is marked.
+type piece struct{ Text, Class, Title string }
+
+// pieces cuts a text at its marks. One that overlaps another, or runs past the text, is cut short.
+func pieces(text string, marks []Mark) (parts []piece) {
+	at := 0
+	for _, m := range slices.SortedFunc(slices.Values(marks), func(a, b Mark) int { return a.Start - b.Start }) {
+		start, end := max(m.Start, at), min(m.End, len(text))
+		if start >= end {
+			continue
+		}
+		class := "for"
+		if m.Against {
+			class = "against"
+		}
+		parts = append(parts, piece{Text: text[at:start]}, piece{Text: text[start:end], Class: class, Title: m.Title})
+		at = end
+	}
+	return append(parts, piece{Text: text[at:]})
 }
 
 const undefined = "–"
@@ -38,7 +69,13 @@ var (
 	blanks  = []string{"", "-", undefined, "—", "n/a", "NaN", "undefined"}
 )
 
-type cell struct{ Text, Class, Label string }
+type cell struct {
+	Text, Class, Label string
+	Marks              []Mark
+}
+
+// Pieces is called by the page.
+func (c cell) Pieces() []piece { return pieces(c.Text, c.Marks) }
 
 type row struct {
 	Cells     []cell
@@ -63,7 +100,7 @@ func (t Table) layout() tableLayout {
 	cells := func(texts []string) []cell {
 		out := make([]cell, width)
 		for i := range out {
-			out[i] = cell{at(texts, i), classes[i], at(t.Columns, i)}
+			out[i] = cell{Text: at(texts, i), Class: classes[i], Label: at(t.Columns, i)}
 		}
 		return out
 	}
@@ -73,6 +110,9 @@ func (t Table) layout() tableLayout {
 	}
 	for i, texts := range t.Rows {
 		l.Rows = append(l.Rows, row{cells(texts), slices.Contains(t.Highlight, i)})
+		if width > 0 {
+			l.Rows[i].Cells[width-1].Marks = t.Marks[i]
+		}
 	}
 	return l
 }

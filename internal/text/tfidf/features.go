@@ -53,8 +53,8 @@ func characterGrams(text string, emit func(string)) {
 // buckets is the number of hashes. A float32 holds each of them exactly.
 const buckets = 1 << 24
 
-// hash stands for an n-gram, so that a saved model holds no text.
-func hash(gram string) uint32 {
+// Hash stands for an n-gram, so that a saved model holds no text.
+func Hash(gram string) uint32 {
 	h := fnv.New64a()
 	_, _ = h.Write([]byte(gram)) // a hash never fails
 	sum := h.Sum64()
@@ -73,7 +73,7 @@ func newVocabulary(analyze analyzer, texts []string) vocabulary {
 	seen := map[uint32]bool{}
 	for _, text := range texts {
 		clear(seen)
-		analyze(strings.ToLower(text), func(gram string) { seen[hash(gram)] = true })
+		analyze(strings.ToLower(text), func(gram string) { seen[Hash(gram)] = true })
 		for gram := range seen {
 			frequency[gram]++
 		}
@@ -92,7 +92,7 @@ func newVocabulary(analyze analyzer, texts []string) vocabulary {
 func (v vocabulary) vector(text string) []entry {
 	counts := map[int]float64{}
 	v.analyze(strings.ToLower(text), func(gram string) {
-		if feature, ok := v.index[hash(gram)]; ok {
+		if feature, ok := v.index[Hash(gram)]; ok {
 			counts[feature]++
 		}
 	})

@@ -81,8 +81,8 @@ func (m *Model) Familiarity(text string) (share float64, pairs int) {
 			return
 		}
 		pairs++
-		if _, ok := m.words.index[hash(gram)]; ok {
-			known[hash(gram)] = true
+		if _, ok := m.words.index[Hash(gram)]; ok {
+			known[Hash(gram)] = true
 		}
 	})
 	return float64(len(known)) / float64(max(1, pairs)), pairs

@@ -21,9 +21,6 @@ func (m *Model) AddRidge(texts []string, shares [][]float64, values []float64) {
 	m.ridge = new(ridge.Fit(rows, features, shares, values))
 }
 
-// HasRidge reports whether [Model.AddRidge] has added a model.
-func (m *Model) HasRidge() bool { return m.ridge != nil }
-
 func presence(row []entry) []entry {
 	row = slices.Clone(row)
 	for i := range row {

@@ -1,0 +1,125 @@
+// Package guard finds answers that a model's score says little about: those in another language, off the topic, padded
+// with keywords, or repeated. It learns what is usual from the training answers alone, so it works from the first one.
+package guard
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// leastPairs is the fewest pairs of words from which wording is judged.
+	leastPairs = 4
+	// mostRepeated is the largest share of an answer that may say again what it has said. Saying it all twice gives a half.
+	mostRepeated = 0.45
+)
+
+// Usage describes how the training answers to all items are written. A bar of zero turns its check off.
+type Usage struct {
+	// English is set if the answers have English function words, which are then known in any item.
+	English bool `json:"english"`
+	// An answer needs these shares of its words, and of its pairs of words, to be known.
+	LeastWords float64 `json:"least_words"`
+	LeastPairs float64 `json:"least_pairs"`
+	// ListPairs is the number of unknown pairs that makes a run of content words a list.
+	ListPairs int `json:"list_pairs"`
+
+	Words Set `json:"-"`
+	Pairs Set `json:"-"`
+}
+
+// Topic describes what the answers that earn credit on one item are about.
+type Topic struct {
+	// Least is the share of an answer's content words that must be among the Stems.
+	Least float64 `json:"least"`
+	Stems Set     `json:"-"`
+}
+
+// Findings says what is unusual about an answer.
+type Findings struct {
+	Foreign, Repeated, Listed, Unfamiliar, OffTopic bool
+}
+
+// Check looks at an answer. The words of its context, which is its question and references, count as known.
+func (u *Usage) Check(topic Topic, text, context string) (f Findings) {
+	own, given := words(text), words(context)
+	givenWords, givenPairs, givenStems := NewSet(given), NewSet(pairs(given)), NewSet(stems(given))
+	knownPair := func(pair string) bool { return u.Pairs.Has(pair) || givenPairs.Has(pair) }
+	return Findings{
+		Foreign:    u.wordShare(own, func(word string) bool { return u.Words.Has(word) || givenWords.Has(word) }) < u.LeastWords,
+		Repeated:   repeatedShare(own) > mostRepeated,
+		Listed:     u.ListPairs > 0 && listPairs(own, knownPair) >= u.ListPairs,
+		Unfamiliar: pairShare(own, knownPair) < u.LeastPairs,
+		OffTopic:   topicShare(own, func(stem string) bool { return topic.Stems.Has(stem) || givenStems.Has(stem) }) < topic.Least,
+	}
+}
+
+// share returns that of some texts which are known, or 1 if there are none.
+func share(texts []string, known func(string) bool) float64 {
+	if len(texts) == 0 {
+		return 1
+	}
+	count := 0.0
+	for _, text := range texts {
+		if known(text) {
+			count++
+		}
+	}
+	return count / float64(len(texts))
+}
+
+func (u *Usage) wordShare(words []string, known func(string) bool) float64 {
+	spelled := slices.DeleteFunc(slices.Clone(words), isNumber)
+	return share(spelled, func(word string) bool { return known(word) || u.English && functionWords[word] })
+}
+
+func pairShare(words []string, known func(string) bool) float64 {
+	if len(words) <= leastPairs {
+		return 1
+	}
+	return share(pairs(words), known)
+}
+
+func topicShare(words []string, known func(string) bool) float64 { return share(topicKeys(words), known) }
+
+// topicKeys returns an answer's stems. One such as "yes, it does" has none, and is then known only as a whole.
+func topicKeys(words []string) []string {
+	if keys := stems(words); len(keys) > 0 {
+		return keys
+	}
+	return []string{strings.Join(words, " ")}
+}
+
+// listPairs returns the most unknown pairs in any run of words that has no function word.
+func listPairs(words []string, known func(string) bool) (most int) {
+	words = slices.DeleteFunc(slices.Clone(words), isNumber)
+	run := 0
+	for i, pair := range pairs(words) {
+		switch {
+		case functionWords[words[i]] || functionWords[words[i+1]]:
+			run = 0
+		case !known(pair):
+			run++
+			most = max(most, run)
+		}
+	}
+	return most
+}
+
+// repeatedShare returns the share of the words that are in a phrase which came before. A phrase has three words, if there is room for two.
+func repeatedShare(words []string) float64 {
+	length := min(3, len(words)/2)
+	if len(words) < 3 {
+		return 0
+	}
+	seen, repeated, covered := map[string]bool{}, 0, 0
+	for end := length; end <= len(words); end++ {
+		phrase := strings.Join(words[end-length:end], " ")
+		if seen[phrase] {
+			repeated += min(length, end-covered)
+			covered = end
+		}
+		seen[phrase] = true
+	}
+	return float64(repeated) / float64(len(words))
+}

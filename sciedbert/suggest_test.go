@@ -1,0 +1,51 @@
+package sciedbert
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/edscore-go/edscore/sciedbert/score"
+)
+
+func TestSuggestionsCoverEveryKindOfAnswer(t *testing.T) {
+	var pool []Answer
+	for i := range 63 {
+		kind := "the soup is hot and the soup is hot"
+		if i >= 60 {
+			kind = "metal conducts metal conducts metal conducts heat"
+		}
+		pool = append(pool, Answer{Item: "a", Text: fmt.Sprint(kind, " ", i)})
+	}
+	pool = append(pool, Answer{Item: "b", Text: "heat"}, Answer{Item: "b", Text: " Heat. "}, Answer{Item: "b"})
+	got, err := Suggest(t.Context(), tinyBase, pool, 4, nil)
+	must(t, err)
+	if len(got) != 5 || got[4].Index != 63 || !slices.ContainsFunc(got[:4], func(s score.Suggestion) bool { return s.Index >= 60 }) {
+		t.Errorf("%+v", got)
+	}
+	_, err = Suggest(t.Context(), tinyBase, pool, 0, nil)
+	wantError(t, err, "at least 1")
+}
+
+func TestAModelSuggestsWhatItIsUnsureOf(t *testing.T) {
+	scorer, learned := open(t, save(t, trained(t))), answersOf(generate("glass", 300, 2))
+	pool := slices.Concat(learned, answersOf(generate("glass", 200, 11)))
+	for _, text := range []string{"heat is cold", "a metal glass", "conducts the air", "moves heat metal"} {
+		pool = append(pool, Answer{Item: "glass", Text: text})
+	}
+	got, err := scorer.Suggest(t.Context(), pool, 5)
+	must(t, err)
+	scores, chosen, all := mustScore(t, scorer, pool...), 0.0, 0.0
+	for _, s := range got {
+		chosen += (1 - scores[s.Index].Confidence) / float64(len(got))
+		if slices.Contains(learned, pool[s.Index]) {
+			t.Errorf("%q was learned from", pool[s.Index].Text)
+		}
+	}
+	for _, s := range scores[len(learned):] {
+		all += (1 - s.Confidence) / float64(len(scores)-len(learned))
+	}
+	if len(got) != 5 || !(chosen > 2*all) {
+		t.Errorf("%d suggestions have a mean doubt of %.4f, and all answers %.4f", len(got), chosen, all)
+	}
+}

@@ -13,7 +13,7 @@ const (
 	// Each bar is set to catch about this share of real answers, within the limits below.
 	wordsRate, pairsRate, listRate, topicRate = 0.01, 0.01, 0.02, 0.04
 
-	leastWordsBar, mostWordsBar = 0.3, 0.4
+	leastWordsBar, mostWordsBar = 0.2, 0.3
 	leastListBar, mostListBar   = 3, 4
 	leastTopicBar, mostTopicBar = 0.3, 0.55
 )

@@ -5,6 +5,7 @@ package guard
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 type Usage struct {
 	// English is set if the answers have English function words, which are then known in any item.
 	English bool `json:"english"`
-	// An answer needs these shares of its words, and of its pairs of words, to be known.
+	// An answer needs these shares of its letters to be in known words, and of its pairs of words to be known.
 	LeastWords float64 `json:"least_words"`
 	LeastPairs float64 `json:"least_pairs"`
 	// ListPairs is the number of unknown pairs that makes a run of content words a list.
@@ -68,9 +69,22 @@ func share(texts []string, known func(string) bool) float64 {
 	return count / float64(len(texts))
 }
 
+// wordShare goes by letters, since other languages have short words that English has too.
 func (u *Usage) wordShare(words []string, known func(string) bool) float64 {
-	spelled := slices.DeleteFunc(slices.Clone(words), isNumber)
-	return share(spelled, func(word string) bool { return known(word) || u.English && functionWords[word] })
+	all, met := 0, 0
+	for _, word := range words {
+		if isNumber(word) {
+			continue
+		}
+		all += utf8.RuneCountInString(word)
+		if known(word) || u.English && functionWords[word] {
+			met += utf8.RuneCountInString(word)
+		}
+	}
+	if all == 0 {
+		return 1
+	}
+	return float64(met) / float64(all)
 }
 
 func pairShare(words []string, known func(string) bool) float64 {
@@ -80,7 +94,9 @@ func pairShare(words []string, known func(string) bool) float64 {
 	return share(pairs(words), known)
 }
 
-func topicShare(words []string, known func(string) bool) float64 { return share(topicKeys(words), known) }
+func topicShare(words []string, known func(string) bool) float64 {
+	return share(topicKeys(words), known)
+}
 
 // topicKeys returns an answer's stems. One such as "yes, it does" has none, and is then known only as a whole.
 func topicKeys(words []string) []string {
@@ -90,9 +106,9 @@ func topicKeys(words []string) []string {
 	return []string{strings.Join(words, " ")}
 }
 
-// listPairs returns the most unknown pairs in any run of words that has no function word.
+// listPairs returns the most unknown pairs in any run of words that has no function word but "and" and "or".
 func listPairs(words []string, known func(string) bool) (most int) {
-	words = slices.DeleteFunc(slices.Clone(words), isNumber)
+	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return isNumber(word) || word == "and" || word == "or" })
 	run := 0
 	for i, pair := range pairs(words) {
 		switch {

@@ -37,7 +37,7 @@ var functionWords = func() map[string]bool {
 		i me my mine we us our you your he him his she her it its they them their there here one ones itself themselves
 		am is are was were be been being do does did done doing have has had having get gets got
 		will would shall should can could may might must cannot
-		s t d m ll re ve im dont don doesn doesnt didn didnt isn isnt wasn aren won wont cant couldn wouldn
+		s t d m n ll re ve im dont don doesn doesnt didn didnt isn isnt wasn aren won wont cant couldn wouldn
 		and or but so if then than because cause since as while when where which who whom whose what why how whether
 		of in on at to from by with without for about into onto through over under up down out off between after before
 		very really just only also too much many more most like well still even again ever never yes ok okay

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/sciedbert/score"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -57,13 +58,33 @@ func TestFormat1CheckpointResumesAtItsPrecision(t *testing.T) {
 	}
 }
 
+// format2 has the answers that each model in testdata/format-2 is held to.
+func format2() map[string][]Answer {
+	plain := answersOf(generate("", 6, 7))
+	return map[string][]Answer{
+		// An item whose scores are a quantity, n-grams alone, and relative attention with a tokenizer.json.
+		"quantity": plain,
+		"baseline": plain,
+		"deberta":  plain,
+		// Two rubrics, with guards, a blend of three parts, and encoders that share their word embeddings.
+		"rubric": append(answersOf(generate("a", 3, 7)),
+			Answer{Item: "b", Text: "metal conducts and the soup is hot"},
+			Answer{Item: "b", Text: "it gets cold metal heat conducts soup spoon glass moves"},
+			Answer{Item: "b", Text: "Die Wärme geht vom Wasser zum Löffel"},
+		),
+		// An entailment head, which also scores new questions, here by two references.
+		"entailment": append(answersOf(referenced(0, 2, 2)),
+			Answer{Item: "new", Text: "it is metal", Reference: score.References("air", "metal")},
+		),
+	}
+}
+
 // The models in testdata/format-2 and their scores are a promise: never write them again.
-// They have an item whose scores are a quantity, n-grams alone, and relative attention with a tokenizer.json.
 func TestFormat2StillOpens(t *testing.T) {
-	for _, name := range []string{"quantity", "baseline", "deberta"} {
+	for name, asked := range format2() {
 		dir := filepath.Join("testdata", "format-2", name)
 		want := readJSON[[]Score](t, dir+".json")
-		got := mustScore(t, open(t, dir), answersOf(generate("", 6, 7))...)
+		got := mustScore(t, open(t, dir), asked...)
 		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}

@@ -11,6 +11,8 @@ import (
 const (
 	// leastPairs is the fewest pairs of words from which wording is judged.
 	leastPairs = 4
+	// sentenceLength is the fewest words among which English prose has a function word.
+	sentenceLength = 6
 	// mostRepeated is the largest share of an answer that may say again what it has said. Saying it all twice gives a half.
 	mostRepeated = 0.45
 )
@@ -46,13 +48,25 @@ func (u *Usage) Check(topic Topic, text, context string) (f Findings) {
 	own, given := words(text), words(context)
 	givenWords, givenPairs, givenStems := NewSet(given), NewSet(pairs(given)), NewSet(stems(given))
 	knownPair := func(pair string) bool { return u.Pairs.Has(pair) || givenPairs.Has(pair) }
+	knownWord := func(word string) bool { return u.Words.Has(word) || givenWords.Has(word) }
 	return Findings{
-		Foreign:    u.wordShare(own, func(word string) bool { return u.Words.Has(word) || givenWords.Has(word) }) < u.LeastWords,
+		Foreign:    u.wordShare(own, knownWord) < u.wordsNeeded(own),
 		Repeated:   repeatedShare(own) > mostRepeated,
 		Listed:     u.ListPairs > 0 && listPairs(own, knownPair) >= u.ListPairs,
 		Unfamiliar: pairShare(own, knownPair) < u.LeastPairs,
 		OffTopic:   topicShare(own, func(stem string) bool { return topic.Stems.Has(stem) || givenStems.Has(stem) }) < topic.Least,
 	}
+}
+
+// wordsNeeded returns the share of an answer that must be known words. The terms of science are alike in many
+// languages, so it is doubled for a sentence that has none of English's function words.
+func (u *Usage) wordsNeeded(words []string) float64 {
+	spelled := slices.DeleteFunc(slices.Clone(words), isNumber)
+	hasFunctionWord := slices.ContainsFunc(spelled, func(word string) bool { return functionWords[word] })
+	if u.English && len(spelled) >= sentenceLength && !hasFunctionWord {
+		return 2 * u.LeastWords
+	}
+	return u.LeastWords
 }
 
 // share returns that of some texts which are known, or 1 if there are none.

@@ -27,7 +27,7 @@ func TestGuardsWorkFromAFewAnswers(t *testing.T) {
 		"it gets cold metal heat conducts soup spoon glass moves":      score.ReasonKeywords,
 		"heat moves and it gets cold heat moves and it gets cold":      score.ReasonRepetitive,
 		"Die Wärme geht vom heißen Wasser in den kälteren Löffel über": score.ReasonLanguage,
-		"Der Metal Spoon im Glass Water bleibt kalt":                   score.ReasonLanguage,
+		"Der Metal Spoon bleibt beim Glass kalt":                       score.ReasonLanguage,
 		"热量从温度高的物体传到温度低的物体":                                            score.ReasonLanguage,
 	} {
 		if got := mustScore(t, scorer, Answer{Item: "a", Text: text})[0]; got.Reasons != want || got.Review != (want != 0) {

@@ -81,6 +81,7 @@ func (t *trainer) crossValidate(ctx context.Context, starts []start) error {
 		}
 	}
 	r.manifest.Calibration = calibrate(r.Predictions, t.config.Interval)
+	r.manifest.Tested = t.summariseTests(&r.manifest, r.Predictions)
 	return nil
 }
 

@@ -89,6 +89,7 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 	if err := r.scorePrevious(ctx, result.Predictions[len(result.Predictions)-len(p.test):]); err != nil {
 		return err
 	}
+	summariseTests(m, result.Predictions[len(result.Predictions)-len(p.test):])
 	if r.Finetune.Ship == shipBaseline {
 		m.Outputs, encoders = nil, nil
 		for _, it := range m.Items {

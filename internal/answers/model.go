@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/edscore-go/edscore/internal/eval/drift"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/text/guard"
 	"github.com/edscore-go/edscore/internal/text/tfidf"
@@ -61,6 +62,8 @@ type Item struct {
 	Decision
 	// Guard is nil in a model of format 1.
 	Guard *Guard `json:"guard,omitempty"`
+	// Tested describes the item's test answers, if it had any. No score depends on it, so any format can hold it.
+	Tested *drift.Summary `json:"tested,omitempty"`
 	// NGrams is nil unless it has a part in the decision.
 	NGrams *tfidf.Model `json:"-"`
 }

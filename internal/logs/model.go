@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/eval/drift"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
@@ -40,6 +41,8 @@ type Model struct {
 	Codebook     *Codebook   `json:"codebook"`
 	// Counter is set if a member has trees.
 	Counter *Counter `json:"counter,omitempty"`
+	// Tested describes the students that it was tested on. No estimate depends on it, so any format can hold it.
+	Tested *drift.Summary `json:"tested,omitempty"`
 }
 
 // Save writes the model with its weights.

@@ -64,13 +64,7 @@ func (m *Model) note(r *Reading, p Past, untimed int) {
 	case len(p) < m.Calibration.Shortest:
 		r.notes.Add(ReasonShort, "shorter than any history in training (%d), so drawn towards the average score", m.Calibration.Shortest)
 	}
-	unseen := 0
-	for _, row := range window {
-		if _, ok := m.Codebook.Exercises[m.Codebook.key(row.Exercise)]; !ok {
-			unseen++
-		}
-	}
-	if unseen > 0 {
+	if unseen := m.Codebook.countUnseen(window); unseen > 0 {
 		r.notes.Add(ReasonUnseenExercises, "%d interactions are with exercises unseen in training", unseen)
 	}
 	if untimed > 0 {

@@ -77,6 +77,8 @@ type Packing interface {
 	// FavorAttention is multi-head FAVOR+ within each sequence: φ(q)(φ(k)ᵀv) / φ(q)Σφ(k),
 	// where φ(x) = ReLU(features·x) + 1e-3.
 	FavorAttention(qkv Tensor, heads int, features Tensor) Tensor
+	// CausalFavorAttention is the same with sums over a position and those before it, as [FavorSums] keeps them.
+	CausalFavorAttention(qkv Tensor, heads int, features Tensor) Tensor
 }
 
 // Backend makes the tensors of one run through a network, and owns them.

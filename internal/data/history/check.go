@@ -9,6 +9,9 @@ import (
 
 // Check finds a value that no interaction can have.
 func Check(h History) error {
+	if err := CheckProfile(h.Profile); err != nil {
+		return fmt.Errorf("student %q: %w", h.Student, err)
+	}
 	for i := range h.Interactions {
 		if err := CheckInteraction(&h.Interactions[i]); err != nil {
 			return fmt.Errorf("student %q, interaction %d: %w", h.Student, i+1, err)
@@ -27,7 +30,19 @@ func CheckInteraction(x *Interaction) error {
 			return errors.New("a duration is negative; leave it nil if it is unknown")
 		}
 	}
-	for name, number := range x.Numbers {
+	return checkNumbers(x.Numbers)
+}
+
+// CheckProfile is [Check] for a profile, which may be nil.
+func CheckProfile(p *Profile) error {
+	if p == nil {
+		return nil
+	}
+	return checkNumbers(p.Numbers)
+}
+
+func checkNumbers(numbers map[string]float64) error {
+	for name, number := range numbers {
 		if math.IsNaN(number) || math.IsInf(number, 0) {
 			return fmt.Errorf("feature %q is %g; leave it out if it is unknown", name, number)
 		}

@@ -4,8 +4,8 @@ package history
 
 import "time"
 
-// Interaction is one student's work on one exercise. Only Exercise, and one of
-// Response and Correct, are needed. An empty string, a zero time and a nil
+// Interaction is one student's work on one exercise, or one click. Only Exercise is
+// needed. An empty string, a zero time and a nil
 // pointer mean "unknown", which the model tells apart from zero.
 type Interaction struct {
 	// Time is when the student began the exercise.
@@ -33,9 +33,19 @@ type Interaction struct {
 type History struct {
 	Student      string
 	Interactions []Interaction
-	// TakenAt, when predicting, is the time of the test: only interactions strictly
-	// before it are read. Zero means after all of them. Training ignores it.
+	// TakenAt, when predicting, is the moment of asking: only interactions strictly
+	// before it are read. Zero means after all of them. Training ignores it, and the fields below.
 	TakenAt time.Time
+	// Profile is what is known of the student besides the log, if the model learned from that.
+	Profile *Profile
+	// Outcome names the one to predict, if the model has several. Empty means the first.
+	Outcome string
+}
+
+// Profile is what is known of a student beforehand, by name. A missing name is unknown.
+type Profile struct {
+	Categories map[string]string  `json:"categories,omitempty"`
+	Numbers    map[string]float64 `json:"numbers,omitempty"`
 }
 
 // Score is a student's result in a test: a label to learn from.
@@ -47,4 +57,8 @@ type Score struct {
 	// Fold names the cross-validation fold. If it is empty for every score, the
 	// students are dealt into five folds.
 	Fold string
+	// Outcome names what Value measures, if there are several.
+	Outcome string
+	// Profile is what was known of the student before the test. It may be nil.
+	Profile *Profile
 }

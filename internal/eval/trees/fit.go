@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -28,7 +29,24 @@ const (
 // Fit chooses the number of trees by cross-validation over the given parts of the rows, and then fits all rows.
 // It also returns the mean absolute error of that cross-validation. The loss is a smooth absolute error.
 func Fit(x [][]float64, y []float64, parts [][]int, from uint64) (*Model, float64) {
+	return fit(newBinned(x, y), parts, from)
+}
+
+// FitChances is [Fit] for the probability of an outcome that is 0 or 1. Its error is the Brier score.
+func FitChances(x [][]float64, y []float64, parts [][]int, from uint64) (*Model, float64) {
 	data := newBinned(x, y)
+	data.chances = true
+	return fit(data, parts, from)
+}
+
+// leastBrierGain ends the adding of trees where the outcomes can be told apart perfectly.
+const leastBrierGain = 1e-5
+
+func fit(data *binned, parts [][]int, from uint64) (*Model, float64) {
+	y, leastGain := data.y, 0.0
+	if data.chances {
+		leastGain = leastBrierGain * float64(len(y))
+	}
 	var boosters []*booster
 	for k := range parts {
 		others := slices.Concat(slices.Concat(parts[:k]...), slices.Concat(parts[k+1:]...))
@@ -39,11 +57,11 @@ func Fit(x [][]float64, y []float64, parts [][]int, from uint64) (*Model, float6
 		total := 0.0
 		for k, b := range boosters {
 			for _, i := range parts[k] {
-				total += math.Abs(b.predicted[i] - y[i])
+				total += b.miss(i)
 			}
 			b.addTree()
 		}
-		if total < lowest {
+		if total < lowest-leastGain {
 			count, lowest = n, total
 		}
 	}
@@ -58,6 +76,8 @@ func Fit(x [][]float64, y []float64, parts [][]int, from uint64) (*Model, float6
 type binned struct {
 	x [][]float64
 	y []float64
+	// chances is set if y is 0 or 1.
+	chances bool
 	// cuts has each input's thresholds, rising. bins[input][row] counts those that the row's value is above.
 	cuts [][]float64
 	bins [][]uint8
@@ -111,8 +131,35 @@ func newBooster(data *binned, rows []int, rng *rand.Rand) *booster {
 		}
 		b.Base, b.limit = stat.PopMeanStdDev(y, nil)
 	}
+	if data.chances {
+		n := float64(len(rows))
+		b.Base = logistic.Logit((b.Base*n + 0.5) / (n + 1))
+		b.limit = 1
+		b.Logistic = true
+	}
 	b.predicted = slices.Repeat([]float64{b.Base}, len(data.y))
 	return b
+}
+
+func (b *booster) miss(row int) float64 {
+	miss := b.y[row] - b.output(b.predicted[row])
+	if b.chances {
+		return miss * miss
+	}
+	return math.Abs(miss)
+}
+
+// curvature is the loss's second derivative, summed over the rows of a leaf.
+func (b *booster) curvature(rows []int) float64 {
+	if !b.chances {
+		return float64(max(1, len(rows)))
+	}
+	sum := 1.0 // which keeps a leaf finite
+	for _, i := range rows {
+		p := b.y[i] - b.residuals[i]
+		sum += p * (1 - p)
+	}
+	return sum
 }
 
 func (b *booster) addTree() {
@@ -120,7 +167,7 @@ func (b *booster) addTree() {
 	for _, i := range b.rows {
 		if b.rng.Float64() < rowShare {
 			rows = append(rows, i)
-			b.residuals[i] = min(max(b.y[i]-b.predicted[i], -b.limit), b.limit)
+			b.residuals[i] = min(max(b.y[i]-b.output(b.predicted[i]), -b.limit), b.limit)
 		}
 	}
 	inputs := b.rng.Perm(len(b.cuts))[:int(math.Ceil(inputShare*float64(len(b.cuts))))]
@@ -140,7 +187,7 @@ func (b *booster) grow(t *Tree, node int, rows, inputs []int) {
 		total += b.residuals[i]
 	}
 	if node >= len(t.Inputs) {
-		t.Leaves[node-len(t.Inputs)] = learningRate * total / float64(max(1, len(rows)))
+		t.Leaves[node-len(t.Inputs)] = learningRate * total / b.curvature(rows)
 		return
 	}
 	t.Inputs[node], t.Thresholds[node] = b.bestSplit(rows, inputs, total)

@@ -4,12 +4,16 @@ package trees
 import (
 	"errors"
 	"slices"
+
+	"github.com/edscore-go/edscore/internal/eval/logistic"
 )
 
 // Model predicts Base plus a leaf's value from each tree.
 type Model struct {
 	Base  float64 `json:"base"`
 	Trees []Tree  `json:"trees"`
+	// Logistic is set if that sum is a logit, and the prediction its probability.
+	Logistic bool `json:"logistic,omitempty"`
 }
 
 // Tree is a full binary tree. The children of split i are 2i+1 and 2i+2, and the leaves follow the splits.
@@ -26,7 +30,14 @@ func (m *Model) Predict(x []float64) float64 {
 	for _, t := range m.Trees {
 		y += t.Leaves[t.leaf(x)]
 	}
-	return y
+	return m.output(y)
+}
+
+func (m *Model) output(sum float64) float64 {
+	if m.Logistic {
+		return logistic.Sigmoid(sum)
+	}
+	return sum
 }
 
 func (t Tree) leaf(x []float64) int {

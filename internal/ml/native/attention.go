@@ -131,3 +131,13 @@ func (p *packing) FavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) m
 		p.multiply(h.out, phi.Factor(), summary)
 	})
 }
+
+func (p *packing) CausalFavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) ml.Tensor {
+	projection := features.Values()
+	return p.perHead(matrixOf(qkv), heads, 4*features.Size(0), func(h head, _ *scratch) {
+		var sums ml.FavorSums
+		for i := range h.q.Rows {
+			sums.Attend(h.out.Row(i), h.q.Row(i), h.k.Row(i), h.v.Row(i), projection)
+		}
+	})
+}

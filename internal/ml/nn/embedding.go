@@ -42,21 +42,31 @@ func (e InteractionEmbedding) Forward(pass *Pass, in Input) ml.Tensor {
 		x := pass.Cat(1,
 			e.row.Rows(in.Seqs.Index("axial rows", func(_ int, place int64) int64 { return place / axialColumns })),
 			e.column.Rows(in.Seqs.Index("axial columns", func(_ int, place int64) int64 { return place % axialColumns })))
-		var values, vectors []ml.Tensor
-		for i, feature := range in.Features {
-			switch {
-			case feature == nil:
-			case e.features[i].Kind == pretrain.Categorical:
-				x = x.Add(e.tables[i].Rows(feature))
-			default:
-				values, vectors = append(values, feature), append(vectors, e.tables[i])
-			}
-		}
-		if len(values) > 0 {
-			x = x.Add(pass.Cat(1, values...).MatMul(pass.Cat(0, vectors...)))
-		}
-		return x
+		return e.addFeatures(pass, x, in)
 	})
+}
+
+// WithoutPositions sums the embeddings of each row's features alone.
+func (e InteractionEmbedding) WithoutPositions(pass *Pass, in Input) ml.Tensor {
+	rows, width := in.Seqs.Rows(), e.row.Size(1)+e.column.Size(1)
+	return e.addFeatures(pass, pass.Floats(make([]float32, rows*width), rows, width), in)
+}
+
+func (e InteractionEmbedding) addFeatures(pass *Pass, x ml.Tensor, in Input) ml.Tensor {
+	var values, vectors []ml.Tensor
+	for i, feature := range in.Features {
+		switch {
+		case feature == nil:
+		case e.features[i].Kind == pretrain.Categorical:
+			x = x.Add(e.tables[i].Rows(feature))
+		default:
+			values, vectors = append(values, feature), append(vectors, e.tables[i])
+		}
+	}
+	if len(values) > 0 {
+		x = x.Add(pass.Cat(1, values...).MatMul(pass.Cat(0, vectors...)))
+	}
+	return x
 }
 
 // Logits is E·h of section 4.3: a logit for each of a categorical feature's own

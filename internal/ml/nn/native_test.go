@@ -80,6 +80,8 @@ func towers() map[string]TowerSpec {
 		}
 		spec.Causal = true
 		specs[size+" causal transformer"] = spec
+		spec.Encoder = EncoderPerformer
+		specs[size+" causal performer"] = spec
 	}
 	return specs
 }
@@ -112,6 +114,42 @@ func TestNativeStatesDependOnNeitherBatchNorThreads(t *testing.T) {
 			}
 		}
 	}
+}
+
+// In one layer, a causal position's state is that of the last position of the sequence up to it, without causality.
+func TestCausalAttentionIsAttentionToThePrefix(t *testing.T) {
+	device := native.New(kernel.Best(), ml.Options{})
+	defer device.Close()
+	spec := towers()["ragged performer"]
+	spec.Layers = 1
+	whole := NewTower(NewParams(device, 1).Root(), spec)
+	spec.Causal = true
+	causal := NewTower(NewParams(device, 1).Root(), spec)
+	mltest.Do(t, device, func(b ml.Backend) {
+		states := statesOf(b, causal, spec, []int64{0, 70})
+		for _, length := range []int{1, 2, 33, 70} {
+			last := func(states []float32) []float32 { return states[(length-1)*spec.Hidden:][:spec.Hidden] }
+			mltest.Near(t, "a prefix", last(states), last(statesOf(b, whole, spec, []int64{0, int64(length)})))
+		}
+	})
+}
+
+func TestAStreamGivesTheStatesOfTheWholeSequence(t *testing.T) {
+	device := native.New(kernel.Best(), ml.Options{})
+	defer device.Close()
+	spec := towers()["ragged causal performer"]
+	tower := NewTower(NewParams(device, 1).Root(), spec)
+	mltest.Do(t, device, func(b ml.Backend) {
+		x := b.Floats(Normal(1).Draw(rand.New(rand.NewPCG(1, 2)), []int{30, spec.Embedding}), 30, spec.Embedding)
+		want, _ := tower(Predicting(b), x, b.Pack([]int64{0, 30}))
+		var stream Stream
+		var got []float32
+		for _, rows := range [][2]int{{0, 1}, {1, 20}, {21, 1}, {22, 8}} {
+			states, _ := tower(Predicting(b), x.Narrow(0, rows[0], rows[1]), stream.Continue(b, rows[1]))
+			got = append(got, states().Values()...)
+		}
+		mltest.Near(t, "a stream", got, want().Values())
+	})
 }
 
 func TestRandomFeaturesAreOrthogonalWithGaussianLengths(t *testing.T) {

@@ -16,6 +16,7 @@ type favor struct {
 	features ml.Tensor
 	heads    int
 	dropout  float64
+	causal   bool
 }
 
 func newFavor(p Path, width int, s TowerSpec) favor {
@@ -26,11 +27,16 @@ func newFavor(p Path, width int, s TowerSpec) favor {
 		features: p.Random("features", orthogonalFeatures(s.HeadWidth), s.RandomFeatures, s.HeadWidth),
 		heads:    s.Heads,
 		dropout:  s.Dropout,
+		causal:   s.Causal,
 	}
 }
 
 func (f favor) Forward(pass *Pass, x ml.Tensor, seqs ml.Packing) ml.Tensor {
-	attended := seqs.FavorAttention(f.qkv.Forward(x), f.heads, f.features)
+	attend := seqs.FavorAttention
+	if f.causal {
+		attend = seqs.CausalFavorAttention
+	}
+	attended := attend(f.qkv.Forward(x), f.heads, f.features)
 	return pass.Dropout(f.out.Forward(attended), f.dropout)
 }
 

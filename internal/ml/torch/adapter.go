@@ -81,3 +81,7 @@ func (a adaptedPacking) RelativeAttention(qkv ml.Tensor, heads int, keys, querie
 func (a adaptedPacking) FavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) ml.Tensor {
 	return FavorAttention{Seqs: a.p, Heads: heads, Features: Of(features)}.Apply(Of(qkv)).ML()
 }
+
+func (a adaptedPacking) CausalFavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) ml.Tensor {
+	return FavorAttention{Seqs: a.p, Heads: heads, Features: Of(features)}.Causal(Of(qkv)).ML()
+}

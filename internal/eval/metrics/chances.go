@@ -1,0 +1,89 @@
+package metrics
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// IsYes reports whether an outcome, which may be partial credit, counts as a yes where it must be one or the other.
+func IsYes(outcome float64) bool { return outcome >= 0.5 }
+
+// Brier is the squared error of one probability.
+func Brier(outcome, p float64) float64 { return (p - outcome) * (p - outcome) }
+
+// LogLoss is the cross-entropy of one probability, in nats.
+func LogLoss(outcome, p float64) float64 {
+	const least = 1e-15
+	return -outcome*math.Log(max(p, least)) - (1-outcome)*math.Log(max(1-p, least))
+}
+
+// Ranking is some cases in order of their probability of yes.
+type Ranking struct {
+	outcomes []float64
+	// ties has the cases of each different probability, the highest first.
+	ties [][]int
+}
+
+// Rank sorts the cases once, so that a bootstrap needn't.
+func Rank(outcomes, probabilities []float64) Ranking {
+	order := make([]int, len(outcomes))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(probabilities[b], probabilities[a]) })
+	r, start := Ranking{outcomes: outcomes}, 0
+	for i := range order {
+		if i+1 == len(order) || probabilities[order[i+1]] != probabilities[order[i]] {
+			r.ties = append(r.ties, order[start:i+1])
+			start = i + 1
+		}
+	}
+	return r
+}
+
+// AUC is the chance that a yes ranks above a no, with half for a tie. It is NaN unless there are both.
+// The rows, which may repeat, choose among the cases. Nil is all of them.
+func (r Ranking) AUC(rows []int) float64 {
+	counts := make([]float64, len(r.outcomes))
+	for _, i := range rows {
+		counts[i]++
+	}
+	var allYes, allNo, wins float64
+	for _, tie := range r.ties {
+		var yes, no float64
+		for _, i := range tie {
+			count := counts[i]
+			if rows == nil {
+				count = 1
+			}
+			if IsYes(r.outcomes[i]) {
+				yes += count
+			} else {
+				no += count
+			}
+		}
+		wins += no * (allYes + yes/2)
+		allYes += yes
+		allNo += no
+	}
+	return wins / (allYes * allNo)
+}
+
+// Flagging returns the precision and the recall if the top share of the cases is flagged.
+// A tie at the cut counts in proportion, as if it were broken by chance.
+func (r Ranking) Flagging(share float64) (precision, recall float64) {
+	flagged := share * float64(len(r.outcomes))
+	left, found, all := flagged, 0.0, 0.0
+	for _, tie := range r.ties {
+		taken := min(left, float64(len(tie)))
+		left -= taken
+		for _, i := range tie {
+			if IsYes(r.outcomes[i]) {
+				all++
+				found += taken / float64(len(tie))
+			}
+		}
+	}
+	return found / flagged, found / all
+}

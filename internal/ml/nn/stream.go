@@ -1,0 +1,62 @@
+package nn
+
+import (
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/ml"
+)
+
+// Stream lets a causal Performer read one sequence a few rows at a time, at a cost that doesn't grow with the rows
+// before. It is for prediction only. The zero value is at the start of a sequence.
+type Stream struct {
+	// layers has the sums of each head of each layer.
+	layers [][]ml.FavorSums
+}
+
+// Continue returns the packing of so many more rows, for one pass through the tower.
+func (s *Stream) Continue(b ml.Backend, rows int) ml.Packing {
+	return &continued{Packing: b.Pack([]int64{0, int64(rows)}), backend: b, stream: s}
+}
+
+type continued struct {
+	ml.Packing
+	backend ml.Backend
+	stream  *Stream
+	// layer counts the layers that have attended so far.
+	layer int
+}
+
+func (c *continued) CausalFavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) ml.Tensor {
+	if c.layer == len(c.stream.layers) {
+		c.stream.layers = append(c.stream.layers, make([]ml.FavorSums, heads))
+	}
+	sums := c.stream.layers[c.layer]
+	c.layer++
+
+	rows, inner := qkv.Size(0), qkv.Size(1)/3
+	width, projection := inner/heads, features.Values()
+	attended := make([]float32, rows*inner)
+	out := attended
+	for row := range slices.Chunk(qkv.Float().Values(), 3*inner) {
+		for head := range sums {
+			own := row[head*width:]
+			sums[head].Attend(out[:width], own[:width], own[inner:][:width], own[2*inner:][:width], projection)
+			out = out[width:]
+		}
+	}
+	return c.backend.Floats(attended, rows, inner)
+}
+
+// Shifted returns a packing whose places count from first. They stop at last, where position embeddings end.
+func Shifted(seqs ml.Packing, first, last int) ml.Packing {
+	return shifted{Packing: seqs, first: int64(first), last: int64(last)}
+}
+
+type shifted struct {
+	ml.Packing
+	first, last int64
+}
+
+func (s shifted) Index(name string, f func(seq int, place int64) int64) ml.Tensor {
+	return s.Packing.Index("shifted "+name, func(seq int, place int64) int64 { return f(seq, min(s.first+place, s.last)) })
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/eval/trees"
 )
 
@@ -19,8 +20,28 @@ const (
 // Member is what one fold contributes to the shipped model, besides its network's weights.
 type Member struct {
 	Scaling Scaling `json:"scaling"`
-	Ridge   Linear  `json:"ridge"`
-	Probe   Linear  `json:"probe"`
+	// Blend is for a history that runs up to the test. Early, if set, is for one that was cut short.
+	Blend
+	Early *Blend `json:"early,omitempty"`
+	// Gate gives the probability that a history runs up to the test. It is set if Early is.
+	Gate *trees.Model `json:"gate,omitempty"`
+}
+
+// Predict returns the member's prediction, and the weight in it of the blend for whole histories.
+func (m Member) Predict(e Evidence, network float64) (value, whole float64) {
+	value = Mixed(m.Mix, m.Parts(e, network))
+	if m.Early == nil {
+		return value, 1
+	}
+	whole = m.Gate.Predict(e.ForTrees())
+	early := Mixed(m.Early.Mix, m.Early.Parts(e, network))
+	return whole*value + (1-whole)*early, whole
+}
+
+// Blend mixes a network's prediction with those of simpler methods.
+type Blend struct {
+	Ridge Linear `json:"ridge"`
+	Probe Linear `json:"probe"`
 	// Baseline is nil in a model of format 1.
 	Baseline *Baseline `json:"baseline,omitempty"`
 	// Mix weighs the parts. It is non-negative and sums to 1.
@@ -31,26 +52,37 @@ type Member struct {
 
 // Evidence is what the parts of a blend read of a history, besides the network.
 type Evidence struct {
+	// Summaries ends with the [Extras].
 	Summaries []float64
 	// Pooled is the frozen encoder's state, and Counts a [Counter]'s description. Each is empty if no part reads it.
 	Pooled, Counts []float64
+	// Moment is from [Extras.Moment].
+	Moment []float64
 }
 
 // ForTrees returns the row that trees read.
-func (e Evidence) ForTrees() []float64 { return slices.Concat(e.Summaries, e.Counts) }
+func (e Evidence) ForTrees() []float64 { return slices.Concat(e.Summaries, e.Counts, e.Moment) }
+
+// WithoutMoment returns the evidence as it is when the time of asking is not given.
+func (e Evidence) WithoutMoment() Evidence {
+	e.Summaries = slices.Clone(e.Summaries)
+	e.Summaries[SumGap] = math.NaN()
+	e.Moment = slices.Repeat([]float64{math.NaN()}, len(e.Moment))
+	return e
+}
 
 // Parts returns each part's prediction.
-func (m Member) Parts(e Evidence, network float64) [PartCount]float64 {
+func (b *Blend) Parts(e Evidence, network float64) [PartCount]float64 {
 	parts := [PartCount]float64{
-		PartRidge:   m.Ridge.Predict(e.Summaries),
-		PartProbe:   m.Probe.Predict(slices.Concat(e.Summaries, e.Pooled)),
+		PartRidge:   b.Ridge.Predict(e.Summaries),
+		PartProbe:   b.Probe.Predict(slices.Concat(e.Summaries, e.Pooled)),
 		PartNetwork: network,
 	}
-	if m.Baseline != nil {
-		parts[PartBaseline] = m.Baseline.Predict(e)
+	if b.Baseline != nil {
+		parts[PartBaseline] = b.Baseline.Predict(e)
 	}
 	for i, value := range parts {
-		parts[i] = Clamp(value, m.Limits[:])
+		parts[i] = Clamp(value, b.Limits[:])
 	}
 	return parts
 }
@@ -83,6 +115,8 @@ type Linear struct {
 	Intercept float64   `json:"intercept"`
 	Means     []float64 `json:"means"`
 	Weights   []float64 `json:"weights"`
+	// Link, if set, turns the result into a probability.
+	Link *Link `json:"link,omitempty"`
 }
 
 // Predict applies the regression.
@@ -93,14 +127,36 @@ func (l Linear) Predict(x []float64) float64 {
 			y += w * (x[j] - l.Means[j])
 		}
 	}
+	if l.Link != nil {
+		return l.Link.Apply(y)
+	}
 	return y
 }
+
+func (l Linear) hasWidth(n int) bool { return len(l.Weights) == n && len(l.Means) == n }
+
+// Link is a logistic regression on one number.
+type Link struct {
+	Intercept float64 `json:"intercept"`
+	Slope     float64 `json:"slope"`
+}
+
+// Apply returns the probability for x.
+func (l Link) Apply(x float64) float64 { return logistic.Sigmoid(l.Intercept + l.Slope*x) }
 
 // Scaling turns a network's output into a score.
 type Scaling struct {
 	Mean      float64 `json:"mean"`
 	Deviation float64 `json:"deviation"`
+	// Logistic is set if that is a logit, and the score its probability.
+	Logistic bool `json:"logistic,omitempty"`
 }
 
 // Score returns the score that an output stands for.
-func (s Scaling) Score(output float64) float64 { return s.Mean + s.Deviation*output }
+func (s Scaling) Score(output float64) float64 {
+	score := s.Mean + s.Deviation*output
+	if s.Logistic {
+		return logistic.Sigmoid(score)
+	}
+	return score
+}

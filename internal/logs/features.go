@@ -22,6 +22,8 @@ type Codebook struct {
 	// Rare lists the exercises that few students have. A saved codebook has no such list, and is Veiled: it has those by a hash of their names.
 	Rare   []string `json:"rare,omitempty"`
 	Veiled bool     `json:"veiled,omitempty"`
+	// Anonymous is set if the model reads nothing of which exercise an interaction is with.
+	Anonymous bool `json:"anonymous,omitempty"`
 	// TimeLimit is that of an exercise without one of its own, in seconds.
 	TimeLimit float64 `json:"time_limit"`
 }
@@ -117,10 +119,7 @@ func (c *Codebook) timely(row *history.Interaction) float64 {
 	default:
 		timely = row.Elapsed.Seconds() <= cmp.Or(c.Exercises[c.key(row.Exercise)].TimeLimit, c.TimeLimit)
 	}
-	if timely {
-		return 1
-	}
-	return 0
+	return indicator(timely)
 }
 
 // Encode adds the latest n interactions to dst as one sequence.

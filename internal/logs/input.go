@@ -11,15 +11,11 @@ import (
 
 // Examples is histories as a model reads them.
 type Examples struct {
-	Seqs      pretrain.Sequences
-	Summaries [][]float64
+	Seqs pretrain.Sequences
 }
 
-// Add appends the window of a past that ends at takenAt.
-func (e *Examples) Add(c *Codebook, p Past, window int, takenAt time.Time) {
-	c.Encode(&e.Seqs, p, window-1)
-	e.Summaries = append(e.Summaries, c.Summarise(p.latest(window-1), takenAt))
-}
+// Add appends the window of a past.
+func (e *Examples) Add(c *Codebook, p Past, window int) { c.Encode(&e.Seqs, p, window-1) }
 
 // Length returns the number of interactions in example i.
 func (e *Examples) Length(i int) int { return int(e.Seqs.Offsets[i+1] - e.Seqs.Offsets[i]) }
@@ -30,28 +26,39 @@ func (e *Examples) Lacks(i, j int) bool {
 	return !slices.Contains(e.Seqs.Columns[j].States[start:end], pretrain.Present)
 }
 
+// Summaries returns what the regressions read of a past that ends at takenAt.
+func Summaries(c *Codebook, x *Extras, p Past, window int, takenAt time.Time, profile *history.Profile) []float64 {
+	return append(c.Summarise(p.Latest(window-1), takenAt), x.Describe(p, profile)...)
+}
+
 // Reading is a history on its way to an estimate.
 type Reading struct {
+	// outcome is the index of the one that is asked for.
+	outcome int
 	// examples holds the one history.
 	examples Examples
-	counts   []float64
+	evidence Evidence
 	notes    serving.Notes[Reasons]
 	// outputs has a row from each member's network, and then one from the frozen encoder if there is one.
 	outputs [][]float64
 }
 
-// Read encodes histories, on up to so many goroutines.
+// Read encodes histories, on up to so many goroutines. The model must have the outcomes that they ask for.
 func (m *Model) Read(histories []history.History, threads int) []Reading {
-	readings := make([]Reading, len(histories))
+	readings, outcomes := make([]Reading, len(histories)), m.Outcomes()
 	serving.Each(len(histories), threads, func(i int) {
 		h, r := histories[i], &readings[i]
+		r.outcome, _ = m.findOutcome(h.Outcome)
+		o := outcomes[r.outcome]
 		p, untimed := Before(h.Interactions, h.TakenAt)
-		r.examples.Add(m.Codebook, p, m.Window, h.TakenAt)
-		if m.Counter != nil {
-			r.counts = m.Counter.Describe(m.Codebook, &r.examples, 0)
+		r.examples.Add(m.Codebook, p, m.Window)
+		r.evidence.Summaries = Summaries(m.Codebook, o.Extras, p, m.Window, h.TakenAt, h.Profile)
+		r.evidence.Moment = o.Extras.Moment(p, h.TakenAt)
+		if o.Counter != nil {
+			r.evidence.Counts = o.Counter.Describe(m.Codebook, &r.examples, 0)
 		}
-		r.outputs = make([][]float64, len(m.Members)+1)
-		m.note(r, p, untimed)
+		r.outputs = make([][]float64, len(o.Members)+1)
+		m.note(r, p, untimed, h.Profile)
 	})
 	return readings
 }

@@ -5,21 +5,34 @@ package logs
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/eval/drift"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/weights"
 )
 
 const (
 	kind        = "dpa"
+	encoderKind = "dpa encoder"
 	weightsFile = "weights.safetensors"
-	// FrozenName is where the weights hold the pre-trained encoder that the probes read.
+	// FrozenName is where an outcome's weights hold the pre-trained encoder that the probes read.
 	FrozenName = "frozen"
+	// NextName is where the weights hold the network that predicts the next answer.
+	NextName = "next"
 )
 
-// MemberPrefix is where the weights hold fold k's network.
+// OutcomePrefix is where the weights hold outcome i's networks.
+func OutcomePrefix(i int) string {
+	if i == 0 {
+		return ""
+	}
+	return fmt.Sprint("outcome.", i, ".")
+}
+
+// MemberPrefix is where an outcome's weights hold fold k's network.
 func MemberPrefix(k int) string { return fmt.Sprint("member.", k, ".") }
 
 // Limits on a network's shape, far above the paper's.
@@ -30,86 +43,129 @@ const (
 
 // Model is all that prediction needs but the weights. As JSON it is the manifest.
 type Model struct {
-	Window int          `json:"window"`
-	Tower  nn.TowerSpec `json:"tower"`
-	// Inputs names the features that the networks read, and FrozenInputs those that the
-	// frozen encoder does. A model that isn't a blend has no frozen encoder.
-	Inputs       []string    `json:"inputs"`
-	FrozenInputs []string    `json:"frozen_inputs"`
-	Members      []Member    `json:"members,omitempty"`
-	Calibration  Calibration `json:"calibration,omitzero"`
-	Codebook     *Codebook   `json:"codebook"`
-	// Counter is set if a member has trees.
-	Counter *Counter `json:"counter,omitempty"`
+	Window int `json:"window"`
+	// Outcome is the first outcome, and More the others. A model that learned no scores has one with no members.
+	Outcome
+	More     []*Outcome `json:"more,omitempty"`
+	Next     *Next      `json:"next,omitempty"`
+	Codebook *Codebook  `json:"codebook"`
 	// Tested describes the students that it was tested on. No estimate depends on it, so any format can hold it.
 	Tested *drift.Summary `json:"tested,omitempty"`
 }
 
-// Save writes the model with its weights.
-func (m *Model) Save(dir string, weights nn.Arrays) error { return m.write(dir, kind, weights) }
-
-// SaveEncoder writes a pre-trained encoder, which has no members and can't predict.
-func (m *Model) SaveEncoder(dir string, weights nn.Arrays) error {
-	return m.write(dir, kind+" encoder", weights)
+// Outcomes lists what the model predicts from a whole history.
+func (m *Model) Outcomes() []*Outcome {
+	if len(m.Members) == 0 {
+		return nil
+	}
+	return append([]*Outcome{&m.Outcome}, m.More...)
 }
 
-func (m *Model) write(dir, kind string, weights nn.Arrays) error {
-	saved, format := *m, 1
-	saved.Codebook = m.Codebook.veiled()
-	if saved.Codebook.Veiled || slices.ContainsFunc(m.Members, func(b Member) bool { return b.Baseline != nil }) {
-		format = 2
+// AddOutcome makes an outcome and its weights a part of the model and of the model's weights.
+func (m *Model) AddOutcome(all nn.Arrays, o *Outcome, own nn.Arrays) {
+	count := len(m.Outcomes())
+	nn.Put(all, OutcomePrefix(count), own)
+	if count == 0 {
+		m.Outcome = *o
+	} else {
+		m.More = append(m.More, o)
 	}
-	return folder.WriteModel(dir, kind, format, saved, map[string]folder.Content{weightsFile: folder.Weights(weights)})
+}
+
+// Save writes the model with its weights.
+func (m *Model) Save(dir string, arrays nn.Arrays) error { return m.write(dir, kind, arrays) }
+
+// SaveEncoder writes a pre-trained encoder, which has no members and can't predict.
+func (m *Model) SaveEncoder(dir string, arrays nn.Arrays) error {
+	return m.write(dir, encoderKind, arrays)
+}
+
+func (m *Model) write(dir, kind string, arrays nn.Arrays) error {
+	saved := *m
+	saved.Codebook = m.Codebook.veiled()
+	format := 2
+	if kind == encoderKind && !saved.Codebook.Veiled {
+		format = 1
+	}
+	return folder.WriteModel(dir, kind, format, saved, map[string]folder.Content{weightsFile: folder.Weights(arrays)})
+}
+
+// Read returns a saved model with its weights, for training to go on from.
+func Read(fsys fs.FS) (*Model, nn.Arrays, error) { return read(fsys, kind, (*Model).check) }
+
+// ReadEncoder is [Read] for what [Model.SaveEncoder] wrote.
+func ReadEncoder(fsys fs.FS) (*Model, nn.Arrays, error) {
+	return read(fsys, encoderKind, func(m *Model) error {
+		if err := m.checkInput(); err != nil {
+			return err
+		}
+		return m.checkEncoder(m.Tower, m.Inputs)
+	})
+}
+
+func read(fsys fs.FS, kind string, check func(*Model) error) (m *Model, arrays nn.Arrays, err error) {
+	m = &Model{}
+	err = folder.ReadModel(fsys, kind, m, func(files fs.FS) (err error) {
+		if err := check(m); err != nil {
+			return fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
+		}
+		arrays, _, err = weights.Read(files, weightsFile)
+		return err
+	})
+	return m, arrays, err
 }
 
 // check refuses what prediction would index out of range or allocate without end.
 func (m *Model) check() error {
-	t := m.Tower
-	switch {
-	case m.Codebook == nil || len(m.Members) == 0 || len(m.Members) > MaxLayers:
-		return errors.New("it has no codebook or no members")
-	case m.Window < 2 || m.Window > MaxWindow || t.Layers > MaxLayers:
-		return errors.New("its sizes are past the limits")
-	case min(t.Layers, t.Embedding, t.Hidden, t.Heads, t.HeadWidth, t.FeedForward, t.RandomFeatures, m.Calibration.Shortest) < 1:
-		return errors.New("a size is missing")
+	if err := m.checkInput(); err != nil {
+		return err
 	}
-	for _, name := range slices.Concat(m.Inputs, m.FrozenInputs) {
-		if !m.Codebook.Has(name) {
-			return fmt.Errorf("it reads %q, which is not among its features", name)
+	if len(m.Members) == 0 && m.Next == nil || slices.Contains(m.More, nil) {
+		return errors.New("it has no members")
+	}
+	for _, o := range m.Outcomes() {
+		if err := m.checkEncoder(o.Tower, slices.Concat(o.Inputs, o.FrozenInputs)); err != nil {
+			return err
 		}
+		if err := o.check(m.Codebook); err != nil {
+			return err
+		}
+	}
+	if m.Next == nil {
+		return nil
+	}
+	if m.Next.Tower.Encoder != nn.EncoderPerformer || !m.Next.Tower.Causal {
+		return errors.New("the network for the next answer is not a causal Performer")
+	}
+	return m.checkEncoder(m.Next.Tower, m.Next.Inputs)
+}
+
+func (m *Model) checkInput() error {
+	if m.Codebook == nil {
+		return errors.New("it has no codebook")
+	}
+	if m.Window < 2 || m.Window > MaxWindow {
+		return errors.New("its sizes are past the limits")
 	}
 	for _, f := range m.Codebook.Features {
 		if f.size() == 0 && !(f.High > f.Low) {
 			return fmt.Errorf("feature %q has no values and no range", f.Name)
 		}
 	}
-	ridge, probe := 0, 0
-	if m.FrozenInputs != nil {
-		ridge, probe = SummaryCount, SummaryCount+t.Hidden
-	}
-	for _, b := range m.Members {
-		if len(b.Ridge.Weights) != ridge || len(b.Ridge.Means) != ridge || len(b.Probe.Weights) != probe || len(b.Probe.Means) != probe {
-			return errors.New("a regression has the wrong number of weights")
-		}
-		if err := m.checkBaseline(b.Baseline); err != nil {
-			return err
-		}
-	}
 	return nil
 }
 
-func (m *Model) checkBaseline(b *Baseline) error {
-	switch {
-	case m.Counter != nil && len(m.Counter.Counted) != len(m.Codebook.Features):
-		return errors.New("the counts are of other features")
-	case b == nil:
-		return nil
-	case b.Trees != nil && m.Counter == nil:
-		return errors.New("it has trees, and nothing for them to read")
-	case b.Trees != nil:
-		return b.Trees.Check(SummaryCount + m.Counter.width(m.Codebook))
-	case len(b.Linear.Weights) != SummaryCount || len(b.Linear.Means) != SummaryCount:
-		return errors.New("a baseline has the wrong number of weights")
+func (m *Model) checkEncoder(t nn.TowerSpec, inputs []string) error {
+	if t.Layers > MaxLayers {
+		return errors.New("its sizes are past the limits")
+	}
+	if min(t.Layers, t.Embedding, t.Hidden, t.Heads, t.HeadWidth, t.FeedForward, t.RandomFeatures) < 1 {
+		return errors.New("a size is missing")
+	}
+	for _, name := range inputs {
+		if !m.Codebook.Has(name) {
+			return fmt.Errorf("it reads %q, which is not among its features", name)
+		}
 	}
 	return nil
 }

@@ -66,33 +66,46 @@ func RowsOf(t ml.Tensor) [][]float64 {
 	return rows
 }
 
-// predictor is one of a model's networks, as a function from sequences to a row for each.
-type predictor func(pass *nn.Pass, seqs pretrain.Sequences) ml.Tensor
+// predictor is one of an outcome's networks.
+type predictor struct {
+	// outcome is the outcome's index, and output the place of the network's row in a reading's outputs.
+	outcome, output int
+	framing         nn.Framing
+	forward         func(*nn.Pass, nn.Input) ml.Tensor
+}
 
-// newPredictors makes each member's network, and then, if the model is a blend, the frozen encoder that the probes read.
+// newPredictors makes each outcome's networks: the members', and in a blend the frozen encoder that the probes read.
 func (m *Model) newPredictors(root nn.Path) (predictors []predictor) {
-	add := func(framing nn.Framing, f func(*nn.Pass, nn.Input) ml.Tensor) {
-		predictors = append(predictors, func(pass *nn.Pass, seqs pretrain.Sequences) ml.Tensor { return f(pass, framing.Frame(pass, seqs)) })
-	}
 	schema := m.Codebook.Schema(m.Window)
-	for k := range m.Members {
-		at := root.Sub("member", k)
-		n := NewNetwork(NewEncoder(at.Sub("encoder"), m.Tower, schema, m.Inputs), at.Sub("head"))
-		add(n.Framing, n.Forward)
-	}
-	if m.FrozenInputs != nil {
-		frozen := NewEncoder(root.Sub(FrozenName), m.Tower, schema, m.FrozenInputs)
-		add(frozen.Framing, frozen.Pool)
+	for i, o := range m.Outcomes() {
+		own := root
+		if i > 0 {
+			own = root.Sub("outcome", i)
+		}
+		for k := range o.Members {
+			at := own.Sub("member", k)
+			n := NewNetwork(NewEncoder(at.Sub("encoder"), o.Tower, schema, o.Inputs), at.Sub("head"))
+			predictors = append(predictors, predictor{i, k, n.Framing, n.Forward})
+		}
+		if o.FrozenInputs != nil {
+			frozen := NewEncoder(own.Sub(FrozenName), o.Tower, schema, o.FrozenInputs)
+			predictors = append(predictors, predictor{i, len(o.Members), frozen.Framing, frozen.Pool})
+		}
 	}
 	return predictors
 }
 
-// fill sets the readings' outputs for the predictor that is number k. It takes at most partSize positions at a time.
-func (p predictor) fill(ctx context.Context, r ml.Runner, partSize, k int, readings []Reading) error {
+// fill sets its output in the readings that ask for its outcome. It takes at most partSize positions at a time.
+func (p predictor) fill(ctx context.Context, r ml.Runner, partSize int, readings []Reading) error {
+	isOther := func(r Reading) bool { return r.outcome != p.outcome }
+	if slices.ContainsFunc(readings, isOther) {
+		readings = slices.DeleteFunc(slices.Clone(readings), isOther) // the copies share their outputs
+	}
 	framedLength := func(i int) int { return readings[i].examples.Length(0) + 1 }
 	return ml.InParts(ctx, r, len(readings), partSize, framedLength, func(b ml.Backend, start, end int) {
-		for i, row := range RowsOf(p(nn.Predicting(b), join(readings[start:end]))) {
-			readings[start+i].outputs[k] = row
+		in := p.framing.Frame(b, join(readings[start:end]))
+		for i, row := range RowsOf(p.forward(nn.Predicting(b), in)) {
+			readings[start+i].outputs[p.output] = row
 		}
 	})
 }

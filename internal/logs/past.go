@@ -31,8 +31,13 @@ func Before(interactions []history.Interaction, t time.Time) (p Past, untimed in
 	return p, untimed
 }
 
-// latest returns the last n interactions.
-func (p Past) latest(n int) Past { return p[max(0, len(p)-n):] }
+// Latest returns the last n interactions.
+func (p Past) Latest(n int) Past { return p[max(0, len(p)-n):] }
+
+// marked returns the interactions that say how much credit they earned.
+func (p Past) marked() Past {
+	return slices.DeleteFunc(slices.Clone(p), func(row *history.Interaction) bool { return row.Correct == nil })
+}
 
 // inactive returns the idle seconds before interaction i: as given, or the gap since
 // the one before less the time known to be spent on that. It is NaN if unknown.

@@ -3,14 +3,16 @@ package logs
 import (
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// Estimate is a predicted score.
+// Estimate is a predicted score, or the probability of a yes.
 type Estimate struct {
 	Value float64
 	// Low to High holds the true score as often as the model's interval level says, 90% by default.
+	// Both are the Value of a probability.
 	Low, High float64
 	// Interactions is the number that were read.
 	Interactions int
@@ -42,27 +44,33 @@ func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonName
 
 // judge makes the estimate of a reading that has its outputs: the mean of the members' predictions.
 func (m *Model) judge(r Reading) Estimate {
-	value, evidence := 0.0, Evidence{Summaries: r.examples.Summaries[0], Pooled: r.outputs[len(m.Members)], Counts: r.counts}
-	for k, member := range m.Members {
-		parts := member.Parts(evidence, member.Scaling.Score(r.outputs[k][0]))
-		value += Mixed(member.Mix, parts) / float64(len(m.Members))
+	o := m.Outcomes()[r.outcome]
+	r.evidence.Pooled = r.outputs[len(o.Members)]
+	var value, whole float64
+	for k, member := range o.Members {
+		ownValue, ownWhole := member.Predict(r.evidence, member.Scaling.Score(r.outputs[k][0]))
+		value += ownValue / float64(len(o.Members))
+		whole += ownWhole / float64(len(o.Members))
 	}
-	e := m.Calibration.Estimate(value, r.examples.Length(0))
+	e := o.Estimate(value, whole, r.examples.Length(0))
 	e.Note = r.notes.Text()
 	e.Reasons = r.notes.Reasons
 	return e
 }
 
 // note records what is unusual about a history that has been encoded.
-func (m *Model) note(r *Reading, p Past, untimed int) {
-	window := p.latest(m.Window - 1)
+func (m *Model) note(r *Reading, p Past, untimed int, profile *history.Profile) {
+	o := m.Outcomes()[r.outcome]
+	window, shortest := p.Latest(m.Window-1), o.Calibration.Shortest
 	switch {
+	case len(p) == 0 && shortest == 0:
+		r.notes.Add(ReasonEmpty, "no history: this is from students who had none in training")
 	case len(p) == 0:
 		r.notes.Add(ReasonEmpty, "no history: this is the average score")
 	case len(p) > len(window):
 		r.notes.Add(ReasonTooLong, "read the latest %d of %d interactions", len(window), len(p))
-	case len(p) < m.Calibration.Shortest:
-		r.notes.Add(ReasonShort, "shorter than any history in training (%d), so drawn towards the average score", m.Calibration.Shortest)
+	case len(p) < shortest:
+		r.notes.Add(ReasonShort, "shorter than any history in training (%d), so drawn towards the average score", shortest)
 	}
 	if unseen := m.Codebook.countUnseen(window); unseen > 0 {
 		r.notes.Add(ReasonUnseenExercises, "%d interactions are with exercises unseen in training", unseen)
@@ -70,7 +78,11 @@ func (m *Model) note(r *Reading, p Past, untimed int) {
 	if untimed > 0 {
 		r.notes.Add(ReasonUntimed, "%d interactions have no time and were left out", untimed)
 	}
-	if absent := m.absentFeatures(&r.examples); len(absent) > 0 {
+	absent := m.absentFeatures(&r.examples)
+	if profile == nil || len(profile.Categories)+len(profile.Numbers) == 0 {
+		absent = append(absent, o.Extras.profileNames()...)
+	}
+	if len(absent) > 0 {
 		r.notes.Add(ReasonMissingFeatures, "no known value of %s, which training had", strings.Join(absent, ", "))
 	}
 }

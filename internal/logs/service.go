@@ -20,6 +20,7 @@ const historiesAtOnce = 512
 type Service struct {
 	model    *Model
 	networks []predictor
+	next     *NextNetwork
 	device   ml.Device
 	partSize int
 	batcher  *serving.Batcher[Reading]
@@ -48,6 +49,11 @@ func (s *Service) load(fsys fs.FS, device ml.Device) error {
 		return err
 	}
 	s.networks = s.model.newPredictors(root)
+	if next := s.model.Next; next != nil {
+		at := root.Sub(NextName)
+		encoder := NewEncoder(at.Sub("encoder"), next.Tower, s.model.Codebook.Schema(s.model.Window), next.Inputs)
+		s.next = NewNextNetwork(encoder, at)
+	}
 	s.partSize = device.PartSize(TokensPerGiB)
 	return params.Err()
 }
@@ -59,6 +65,9 @@ func (s *Service) Predict(ctx context.Context, histories []history.History) ([]E
 	}
 	for _, h := range histories {
 		if err := history.Check(h); err != nil {
+			return nil, err
+		}
+		if _, err := s.model.findOutcome(h.Outcome); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +87,7 @@ func (s *Service) Predict(ctx context.Context, histories []history.History) ([]E
 // fill shares out the networks, so that even one history has a use for several threads.
 func (s *Service) fill(ctx context.Context, readings []Reading) error {
 	return ml.Share(len(s.networks), s.device.Workers(), func(k int) error {
-		return s.networks[k].fill(ctx, s.device, s.partSize, k, readings)
+		return s.networks[k].fill(ctx, s.device, s.partSize, readings)
 	})
 }
 

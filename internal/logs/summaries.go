@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/pretrain"
 )
 
 // The summaries of a history that an analyst would compute first.
@@ -23,26 +23,31 @@ const (
 // Summarise describes a window of interactions. What can't be known is NaN.
 func (c *Codebook) Summarise(window Past, takenAt time.Time) []float64 {
 	s := slices.Repeat([]float64{math.NaN()}, SummaryCount)
-	marked := slices.DeleteFunc(slices.Clone(window), func(row *history.Interaction) bool { return row.Correct == nil })
-	if len(marked) == 0 {
+	marked := window.marked()
+	if len(marked) > 0 {
+		recent := marked.Latest(max(1, min(200, len(marked)/3)))
+		s[SumCorrect], s[SumRecentCorrect] = meanCredit(marked), meanCredit(recent)
+		s[SumAbility], s[SumRecentAbility] = c.ability(marked), c.ability(recent)
+	}
+	counted := marked
+	if !c.Has(pretrain.Correctness) { // in a log of clicks, every event counts
+		counted = window
+	}
+	if len(counted) == 0 {
 		return s
 	}
-	recent := marked.latest(max(1, min(200, len(marked)/3)))
-	s[SumCorrect], s[SumRecentCorrect] = meanCredit(marked), meanCredit(recent)
-	s[SumAbility], s[SumRecentAbility] = c.ability(marked), c.ability(recent)
-	s[SumLength] = math.Log(float64(len(marked)))
+	s[SumLength] = math.Log(float64(len(counted)))
 	var times []float64
-	for _, row := range marked {
+	for _, row := range counted {
 		if row.Elapsed != nil {
 			times = append(times, row.Elapsed.Seconds())
 		}
 	}
-	if n := len(times); n > 0 {
-		slices.Sort(times)
-		s[SumPace] = math.Log1p((times[(n-1)/2] + times[n/2]) / 2)
+	if len(times) > 0 {
+		s[SumPace] = math.Log1p(median(times))
 	}
 	if !takenAt.IsZero() {
-		s[SumGap] = math.Log1p(takenAt.Sub(marked[len(marked)-1].Time).Seconds())
+		s[SumGap] = math.Log1p(takenAt.Sub(counted[len(counted)-1].Time).Seconds())
 	}
 	return s
 }

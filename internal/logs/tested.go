@@ -24,7 +24,7 @@ func (m *Model) Summarise(into *drift.Summary, h history.History, prediction flo
 	into.Cases++
 	into.AddNumber("prediction", m.predictionBins(), prediction)
 	into.AddNumber("length", lengthBins, float64(r.examples.Length(0)))
-	if correct := r.examples.Summaries[0][SumCorrect]; !math.IsNaN(correct) {
+	if correct := r.evidence.Summaries[SumCorrect]; !math.IsNaN(correct) {
 		into.AddNumber("correct", drift.Tenths, correct)
 	}
 	into.AddFlag("note", r.notes.Reasons != 0)
@@ -36,11 +36,14 @@ func (m *Model) Summarise(into *drift.Summary, h history.History, prediction flo
 // CountUnknown returns how many of a history's interactions are read, and how many of those have an unknown exercise.
 func (m *Model) CountUnknown(h history.History) (unknown, read int) {
 	p, _ := Before(h.Interactions, h.TakenAt)
-	window := p.latest(m.Window - 1)
+	window := p.Latest(m.Window - 1)
 	return m.Codebook.countUnseen(window), len(window)
 }
 
 func (c *Codebook) countUnseen(p Past) (unseen int) {
+	if c.Anonymous {
+		return 0
+	}
 	for _, row := range p {
 		if _, ok := c.Exercises[c.key(row.Exercise)]; !ok {
 			unseen++
@@ -53,6 +56,9 @@ func (c *Codebook) countUnseen(p Past) (unseen int) {
 func (m *Model) predictionBins() (starts []float64) {
 	const binsEachSide = 5
 	c := m.Calibration
+	if m.YesNo {
+		return drift.Tenths
+	}
 	width := c.Spread / binsEachSide
 	decimals := 0
 	if width > 0 {

@@ -1,0 +1,162 @@
+package logs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/eval/logistic"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// ErrNoNextAnswer is the error of a model that predicts only scores.
+var ErrNoNextAnswer = errors.New("the model was not trained to predict the next answer; train it with next_answer: true")
+
+// rowsAtOnce bounds the rows that a session puts through the network together.
+const rowsAtOnce = 256
+
+// Session follows one student's work as it happens. It is for one goroutine at a time.
+type Session struct {
+	service *Service
+	tally   *Tally
+	stream  nn.Stream
+	// state is the network's after the count interactions so far.
+	state []float32
+	count int
+	// previous has the times of the latest interaction, from which the next one's idle time is derived.
+	previous Past
+}
+
+// NewSession returns the session of a student who has done nothing yet.
+func (s *Service) NewSession(ctx context.Context) (*Session, error) {
+	if s.next == nil {
+		return nil, ErrNoNextAnswer
+	}
+	session := &Session{service: s, tally: NewTally()}
+	var none pretrain.Sequences
+	s.model.Codebook.Encode(&none, nil, 0)
+	err := s.device.Do(ctx, func(b ml.Backend) {
+		pass := nn.Predicting(b)
+		cls, _ := s.next.embed(pass, none, nil, 0)
+		session.state = slices.Clone(s.next.states(pass, cls, session.stream.Continue(b, 1)).Values())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return session, nil
+}
+
+// Add takes interactions in the order in which they happened. For each, it returns the probability that it would be
+// right, from the earlier ones alone. If it fails, it has taken as many as it returns probabilities for.
+func (s *Session) Add(ctx context.Context, interactions ...history.Interaction) (chances []float64, err error) {
+	for i := range interactions {
+		if err := history.CheckInteraction(&interactions[i]); err != nil {
+			return nil, fmt.Errorf("interaction %d: %w", i+1, err)
+		}
+	}
+	for some := range slices.Chunk(interactions, rowsAtOnce) {
+		err := s.service.device.Do(ctx, func(b ml.Backend) { chances = append(chances, s.advance(b, some)...) })
+		if err != nil {
+			return chances, err
+		}
+	}
+	return chances, nil
+}
+
+func (s *Session) advance(b ml.Backend, interactions []history.Interaction) []float64 {
+	network, pass, count := s.service.next, nn.Predicting(b), len(interactions)
+	past, guesses := s.previous, make([]Guess, count)
+	for i, row := range interactions {
+		guesses[i] = s.guess(&row)
+		s.tally.Add(&row)
+		past = append(past, &row)
+	}
+	var seqs pretrain.Sequences
+	s.service.model.Codebook.Encode(&seqs, past, count)
+
+	x, _ := network.embed(pass, seqs, guesses, s.count)
+	after := network.states(pass, x.Narrow(0, 1, count), s.stream.Continue(b, count)).Values()
+	width := len(s.state)
+	before := slices.Concat(s.state, after[:len(after)-width])
+	s.state = slices.Clone(after[len(after)-width:])
+	s.count += count
+	s.previous = Past{timesOf(interactions[count-1])}
+	return chancesOf(network.ask(pass, b.Floats(before, count, width), seqs, guesses))
+}
+
+// guess applies the regression. It gives a row that names no part the part that its exercise had in training.
+func (s *Session) guess(row *history.Interaction) Guess {
+	next := s.service.model.Next
+	if row.Part == "" {
+		row.Part = next.PartOf[Hash(row.Exercise)]
+	}
+	return NewGuess(next.Logit(s.tally.Terms(nil, row.Exercise, row.Part)), row)
+}
+
+// timesOf copies what [Past.inactive] reads of the row before, since the caller may use its memory again.
+func timesOf(row history.Interaction) *history.Interaction {
+	times := &history.Interaction{Time: row.Time}
+	if row.Elapsed != nil {
+		times.Elapsed = new(*row.Elapsed)
+	}
+	if row.Explanation != nil {
+		times.Explanation = new(*row.Explanation)
+	}
+	return times
+}
+
+func chancesOf(logits ml.Tensor) (chances []float64) {
+	for _, logit := range logits.Values() {
+		chances = append(chances, logistic.Sigmoid(float64(logit)))
+	}
+	return chances
+}
+
+// Chances returns the probability that the student gets each candidate right, if it comes next.
+// Only a candidate's Exercise and Part are read, and the session stays as it is.
+func (s *Session) Chances(ctx context.Context, candidates ...history.Interaction) (chances []float64, err error) {
+	for some := range slices.Chunk(candidates, rowsAtOnce) {
+		var asked Past
+		var guesses []Guess
+		for _, candidate := range some {
+			row := &history.Interaction{Exercise: candidate.Exercise, Part: candidate.Part}
+			guesses = append(guesses, s.guess(row))
+			asked = append(asked, row)
+		}
+		var seqs pretrain.Sequences
+		s.service.model.Codebook.Encode(&seqs, asked, len(asked))
+		err := s.service.device.Do(ctx, func(b ml.Backend) {
+			states := b.Floats(slices.Repeat(s.state, len(asked)), len(asked), len(s.state))
+			chances = append(chances, chancesOf(s.service.next.ask(nn.Predicting(b), states, seqs, guesses))...)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return chances, nil
+}
+
+// Mastery returns, for each part, the student's mean chance on its commonest exercises.
+func (s *Session) Mastery(ctx context.Context) (map[string]float64, error) {
+	samples := s.service.model.Next.Samples
+	var candidates []history.Interaction
+	for _, part := range slices.Sorted(maps.Keys(samples)) {
+		for _, exercise := range samples[part] {
+			candidates = append(candidates, history.Interaction{Exercise: exercise, Part: part})
+		}
+	}
+	chances, err := s.Chances(ctx, candidates...)
+	if err != nil {
+		return nil, err
+	}
+	mastery := map[string]float64{}
+	for i, c := range candidates {
+		mastery[c.Part] += chances[i] / float64(len(samples[c.Part]))
+	}
+	return mastery, nil
+}

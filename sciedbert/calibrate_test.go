@@ -108,3 +108,20 @@ func TestUnscoredAnswersAreNewToTheFold(t *testing.T) {
 		t.Errorf("%d unscored answers are used, %v", o.Unscored, err)
 	}
 }
+
+func TestAFewValidationAnswersSetTheSpread(t *testing.T) {
+	it := &item{Scale: scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	few, fresh := simulated(12, 1), simulated(5000, 2)
+	for _, a := range slices.Concat(few, fresh) {
+		floats.Scale(0.08, a.Logits)
+	}
+	c := calibrator{items: []*item{it}, rated: map[*item][]rated{it: few}, ordinal: true}
+	c.scores = map[*item]spread{it: {mean: 1.3, deviation: 0.9}}
+	stretched := c.weigh(c.rated, networkPrior)[it]
+	rounded := stretched
+	rounded.Stretch = 1
+	qwk := func(d decision) float64 { return agreementOf(it, outcomes(it, d, fresh)) }
+	if a, b := qwk(stretched), qwk(rounded); !(a > b+0.05) {
+		t.Errorf("QWK is %.3f, and %.3f with no stretch", a, b)
+	}
+}

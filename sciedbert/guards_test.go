@@ -25,6 +25,7 @@ func TestGuardsWorkFromAFewAnswers(t *testing.T) {
 		"I do not know":                                                score.ReasonOffTopic,
 		"we took the dog to the park":                                  score.ReasonOffTopic,
 		"it gets cold metal heat conducts soup spoon glass moves":      score.ReasonKeywords,
+		"it gets cold, metal, much, heat, should, soup, also, glass":   score.ReasonKeywords,
 		"heat moves and it gets cold heat moves and it gets cold":      score.ReasonRepetitive,
 		"Die Wärme geht vom heißen Wasser in den kälteren Löffel über": score.ReasonLanguage,
 		"Der Metal Spoon bleibt beim Glass kalt":                       score.ReasonLanguage,

@@ -1,13 +1,15 @@
 package sciedbert
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
-// A stretch from a few scores is at most mostStretch. One from many unscored answers is surer, and can be mostMatched.
+// A stretch from κ is at most mostStretch. One that matches spreads is surer, and can be mostMatched.
 const mostStretch, mostMatched = 1.4, 2.5
 
 type spread struct{ mean, deviation float64 }
@@ -34,16 +36,44 @@ func (c calibrator) fitStretches(decisions map[*item]decision, answers map[*item
 		}
 		kappas[it] = agreementOf(it, list)
 	}
-	common := metrics.QWK(human, machine)
+	common, unsure := metrics.QWK(human, machine), c.pooledStretch(decisions, answers)
 	for it, kappa := range kappas {
 		if len(answers[it]) < ownFit {
 			kappa = common
 		}
-		if d := decisions[it]; kappa > 0 && len(human) >= ownFit {
+		d := decisions[it]
+		switch {
+		case len(human) < ownFit:
+			d.Stretch = unsure
+		case kappa > 0:
 			d.Stretch = min(1/kappa, mostStretch)
-			decisions[it] = c.matchSpread(it, d)
+		default:
+			continue
+		}
+		decisions[it] = c.matchSpread(it, d)
+	}
+}
+
+// pooledStretch is for too few validation answers to measure κ on. It makes their expected scores, of all
+// items together, vary as much as human scores do. That needs none of their own scores, so a few answers are enough.
+func (c calibrator) pooledStretch(decisions map[*item]decision, answers map[*item][]rated) float64 {
+	const leastAnswers = 5
+	var count, squares float64
+	for _, it := range c.items {
+		d, deviation := decisions[it], c.scores[it].deviation
+		if d.Stretch == 0 || deviation == 0 {
+			continue
+		}
+		for _, a := range answers[it] {
+			z := (floats.Dot(a.Probabilities(d.Weights), it.Values) - d.Mean) / deviation
+			count++
+			squares += z * z
 		}
 	}
+	if count < leastAnswers {
+		return 1
+	}
+	return min(max(1, math.Sqrt(count/squares)), mostMatched)
 }
 
 // matchSpread stretches the expected scores of an item's unscored answers, if it has any, until they vary as much as

@@ -11,6 +11,8 @@ import (
 const (
 	// leastPairs is the fewest pairs of words from which wording is judged.
 	leastPairs = 4
+	// leastWords is the fewest words in the Latin script from which the language is judged.
+	leastWords = 4
 	// sentenceLength is the fewest words among which English prose has a function word.
 	sentenceLength = 6
 	// mostRepeated is the largest share of an answer that may say again what it has said. Saying it all twice gives a half.
@@ -52,7 +54,7 @@ func (u *Usage) Check(topic Topic, text, context string) (f Findings) {
 	return Findings{
 		Foreign:    u.wordShare(own, knownWord) < u.wordsNeeded(own),
 		Repeated:   repeatedShare(own) > mostRepeated,
-		Listed:     u.ListPairs > 0 && listPairs(own, knownPair) >= u.ListPairs,
+		Listed:     u.ListPairs > 0 && max(listPairs(own, knownPair), commaPairs(text, knownPair)) >= u.ListPairs,
 		Unfamiliar: pairShare(own, knownPair) < u.LeastPairs,
 		OffTopic:   topicShare(own, func(stem string) bool { return topic.Stems.Has(stem) || givenStems.Has(stem) }) < topic.Least,
 	}
@@ -60,8 +62,13 @@ func (u *Usage) Check(topic Topic, text, context string) (f Findings) {
 
 // wordsNeeded returns the share of an answer that must be known words. The terms of science are alike in many
 // languages, so it is doubled for a sentence that has none of English's function words.
+// Of a few unknown words, none is needed: they are far more often misspelled than foreign.
 func (u *Usage) wordsNeeded(words []string) float64 {
 	spelled := slices.DeleteFunc(slices.Clone(words), isNumber)
+	isLatin := !slices.ContainsFunc(spelled, func(word string) bool { return !strings.ContainsFunc(word, isLatinLetter) })
+	if u.English && isLatin && len(spelled) < leastWords {
+		return 0
+	}
 	hasFunctionWord := slices.ContainsFunc(spelled, func(word string) bool { return functionWords[word] })
 	if u.English && len(spelled) >= sentenceLength && !hasFunctionWord {
 		return 2 * u.LeastWords
@@ -132,6 +139,24 @@ func listPairs(words []string, known func(string) bool) (most int) {
 			run++
 			most = max(most, run)
 		}
+	}
+	return most
+}
+
+// commaPairs returns the most unknown pairs in any run of single words with commas between them.
+func commaPairs(text string, known func(string) bool) (most int) {
+	run, previous := 0, ""
+	for field := range strings.SplitSeq(text, ",") {
+		own := words(field)
+		if len(own) != 1 || isNumber(own[0]) {
+			run, previous = 0, ""
+			continue
+		}
+		if previous != "" && !known(previous+" "+own[0]) {
+			run++
+			most = max(most, run)
+		}
+		previous = own[0]
 	}
 	return most
 }

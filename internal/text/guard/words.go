@@ -29,6 +29,8 @@ func words(text string) []string {
 
 func isNumber(word string) bool { return !strings.ContainsFunc(word, unicode.IsLetter) }
 
+func isLatinLetter(r rune) bool { return unicode.Is(unicode.Latin, r) }
+
 // functionWords are the words of English that say nothing of a topic, with those in which students say that they have no answer.
 var functionWords = func() map[string]bool {
 	set := map[string]bool{}

@@ -3,6 +3,7 @@ package dpa
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
@@ -16,10 +17,15 @@ type Overview struct {
 	// Histories and Interactions count what pre-training may read.
 	Histories    int `json:"histories"`
 	Interactions int `json:"interactions"`
-	// Scores counts those that have a history before them, and Students whose they are.
+	// Scores counts those of the first outcome that are cross-validated, and Students whose they are.
 	Scores   int      `json:"scores"`
 	Students int      `json:"students"`
 	Folds    []string `json:"folds"`
+	// Cohort counts the scores of the test cohort, and Cuts the earlier moments that are learned from.
+	Cohort int `json:"cohort,omitempty"`
+	Cuts   int `json:"cuts,omitempty"`
+	// NextAnswer is set if the next answer is learned.
+	NextAnswer bool `json:"next_answer,omitempty"`
 	// PretrainTokens and FinetuneTokens estimate the most positions that each phase trains on.
 	PretrainTokens float64  `json:"pretrain_tokens"`
 	FinetuneTokens float64  `json:"finetune_tokens"`
@@ -29,9 +35,10 @@ type Overview struct {
 // plan is what a call of Train or Check makes of its data and settings, before any training.
 type plan struct {
 	*dataset
-	config   Config
+	config Config
+	// origin is nil if training starts afresh.
+	origin   *origin
 	stages   []stage
-	labels   []float64
 	overview Overview
 }
 
@@ -40,36 +47,55 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if t.config, err = config.Resolve(); err != nil {
 		return nil, err
 	}
-	if t.dataset, err = prepare(data, t.config, notes.Warn); err != nil {
+	if t.origin, err = readOrigin(t.config, notes.Warn); err != nil {
+		return nil, err
+	}
+	if t.origin != nil {
+		t.config = t.origin.shape(t.config, notes.Warn)
+	}
+	if t.dataset, err = prepare(data, t.config, t.origin, notes.Warn); err != nil {
 		return nil, err
 	}
 	t.config.Seed = seed.Repeat(t.config.Seed, t.config.Repeat) // now that the folds are made
 	if t.stages, err = planStages(ctx, t.dataset, t.config, notes.Warn); err != nil {
 		return nil, err
 	}
-	o := Overview{
-		Features: t.allInputs(), Histories: t.corpus.Len(), Interactions: t.corpus.interactions,
-		Scores: len(t.scores), Warnings: notes.Warnings,
-	}
-	students := map[string]bool{}
-	for _, score := range t.scores {
-		t.labels, students[score.Student] = append(t.labels, score.Value), true
-	}
+	t.overview = t.describe()
+	t.overview.Warnings = notes.Warnings
+	return t, nil
+}
+
+func (t *plan) describe() Overview {
+	o := Overview{Features: t.allInputs(), Histories: t.corpus.Len(), Interactions: t.corpus.interactions}
 	starts := 1
 	for _, s := range t.stages {
 		perStep := float64(s.Batch) * t.meanWindow()
 		tokens := max(float64(s.Steps)*perStep, s.Epochs*float64(o.Interactions))
-		if o.PretrainTokens += tokens; t.config.Finetune.Select > 0 {
+		o.PretrainTokens += tokens
+		if t.config.Finetune.Select > 0 {
 			starts = int(math.Ceil(tokens / perStep / float64(t.config.Finetune.Select)))
 		}
 	}
-	for _, f := range t.folds {
-		size := t.finetuneSize(f)
-		o.Folds, o.FinetuneTokens = append(o.Folds, f.name), o.FinetuneTokens+float64(starts)*size.likelyTokens
+	for _, l := range t.outcomes {
+		for _, f := range l.folds {
+			o.FinetuneTokens += float64(starts) * l.finetuneSize(f, t.config).likelyTokens
+		}
 	}
-	o.Students = len(students)
-	t.overview = o
-	return t, nil
+	if t.next != nil {
+		o.NextAnswer = true
+		o.FinetuneTokens += t.next.finetuneSize(t.config).likelyTokens
+	}
+	if len(t.outcomes) == 0 {
+		return o
+	}
+	first := t.outcomes[0]
+	o.Scores, o.Cohort = first.crossValidated(), len(first.cohort)
+	o.Students = len(studentsOf(first.everyScore()[:o.Scores], first.scores))
+	o.Cuts = len(slices.Concat(first.cuts...))
+	for _, f := range first.folds {
+		o.Folds = append(o.Folds, f.name)
+	}
+	return o
 }
 
 // Check finds, without training, whatever in the data or the settings would stop [Train] or spoil its result.

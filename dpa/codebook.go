@@ -60,7 +60,7 @@ func (s *survey) fit(paper bool) *logs.Codebook {
 				f.Log, f.High = true, f.High*30
 			}
 		case logs.FeatureCredit, logs.FeatureDifficulty:
-			if paper || f.Name == logs.FeatureCredit && !s.partial {
+			if paper || f.Name == logs.FeatureCredit && !s.partial || s.unseen[pretrain.Correctness] {
 				continue
 			}
 		}
@@ -78,10 +78,27 @@ func (s *survey) fit(paper bool) *logs.Codebook {
 			addContinuous(c, name, s.numbers[name])
 		}
 	}
+	trimReveals(c)
+	return c
+}
+
+// trimReveals leaves each feature giving away only those that the codebook has.
+func trimReveals(c *logs.Codebook) {
 	for i := range c.Features {
 		f := &c.Features[i]
 		f.Reveals = slices.DeleteFunc(slices.Clone(f.Reveals), func(name string) bool { return !c.Has(name) })
 	}
+}
+
+// anonymous returns a codebook that knows no exercise, so that a model can't lean on ones that won't come again.
+func anonymous(c *logs.Codebook) *logs.Codebook {
+	namesExercise := func(f logs.Feature) bool { return f.Name == pretrain.Exercise || f.Name == logs.FeatureDifficulty }
+	c = &logs.Codebook{
+		Features:  slices.DeleteFunc(slices.Clone(c.Features), namesExercise),
+		TimeLimit: c.TimeLimit,
+		Anonymous: true,
+	}
+	trimReveals(c)
 	return c
 }
 

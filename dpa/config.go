@@ -18,9 +18,18 @@ type Config struct {
 	Preset string `yaml:"preset" json:"preset"`
 	Seed   uint64 `yaml:"seed" json:"seed"`
 	// Repeat, if above 0, gives training other random draws on the same folds.
-	Repeat int   `yaml:"-" json:"-"`
-	Model  Model `yaml:"model" json:"model"`
-	// Pretrain lists the stages. Nil means one stage of the paper's DPA, and an empty list none.
+	Repeat int `yaml:"-" json:"-"`
+	// Outcome is what the scores are: "score" (the default), or "yes-no" for values of 1 and 0.
+	Outcome string `yaml:"outcome" json:"outcome,omitempty"`
+	// Base is the folder of a pre-trained encoder to start from, which then decides the Model's shape.
+	Base string `yaml:"base" json:"base,omitempty"`
+	// From is the folder of a model to go on from. It is like a Base, and whatever isn't trained again is kept.
+	From string `yaml:"from" json:"from,omitempty"`
+	// NextAnswer says whether to learn to predict each student's next answer. By default that is
+	// done if there is a test log, or if there are no scores and the log allows it.
+	NextAnswer *bool `yaml:"next_answer" json:"next_answer,omitempty"`
+	Model      Model `yaml:"model" json:"model"`
+	// Pretrain lists the stages. An empty list is none. Nil is one stage of the paper's DPA, or with a Base none.
 	Pretrain []training.Stage `yaml:"-" json:"-"`
 	// PretrainAfterTest lets pre-training read a scored student's interactions from their first test onward.
 	PretrainAfterTest bool     `yaml:"pretrain_after_test" json:"pretrain_after_test"`
@@ -74,6 +83,9 @@ type Finetune struct {
 	Select int `yaml:"select" json:"select"`
 	// Blend mixes the network with two ridge regressions and the best baseline. If false, the network predicts alone.
 	Blend *bool `yaml:"blend" json:"blend"`
+	// Cutoffs is the number of earlier moments at which each score is learned too. The
+	// default is from 1 for many scores to 8 for few. In the paper's preset it is 0.
+	Cutoffs *int `yaml:"cutoffs" json:"cutoffs,omitempty"`
 	// Ship is "model" (the default), or "baseline" to test and save the best baseline in its place.
 	Ship string `yaml:"ship" json:"ship,omitempty"`
 }
@@ -87,6 +99,8 @@ type Interval struct {
 }
 
 func (c Config) shipsBaseline() bool { return c.Finetune.Ship == "baseline" }
+
+func (c Config) yesNo() bool { return c.Outcome == KindYesNo }
 
 func (c Config) paper() bool { return c.Preset == "paper" }
 
@@ -113,7 +127,7 @@ func (c Config) Resolve() (Config, error) {
 	m.Encoder, m.Dropout = cmp.Or(m.Encoder, nn.EncoderPerformer), cmp.Or(m.Dropout, new(0.1))
 	f.Labels, f.LearningRate, f.Blend = cmp.Or(f.Labels, 1), cmp.Or(f.LearningRate, finetune.LearningRate), cmp.Or(f.Blend, new(!c.paper()))
 	c.Interval.Level = cmp.Or(c.Interval.Level, 0.9)
-	if c.Pretrain == nil {
+	if c.Pretrain == nil && c.Base == "" {
 		c.Pretrain = []training.Stage{{Name: "dpa", Objective: pretrain.DPA{}}}
 	}
 
@@ -153,6 +167,8 @@ func (c Config) Resolve() (Config, error) {
 // maxWidth limits a network's widths, far above the paper's.
 const maxWidth = 1 << 14
 
+const mostCutoffs = 100
+
 func (c Config) check() error {
 	m, f, i := c.Model, c.Finetune, c.Interval
 	switch {
@@ -160,6 +176,12 @@ func (c Config) check() error {
 		return fmt.Errorf("preset: %q is not default or paper", c.Preset)
 	case !slices.Contains([]string{nn.EncoderPerformer, nn.EncoderTransformer, nn.EncoderBiLSTM, nn.EncoderMLP}, m.Encoder):
 		return fmt.Errorf("model.encoder: %q is not performer, transformer, bilstm or mlp", m.Encoder)
+	case c.Outcome != "" && c.Outcome != KindScore && !c.yesNo():
+		return fmt.Errorf("outcome: %q is not score or yes-no", c.Outcome)
+	case c.Base != "" && c.From != "":
+		return errors.New("base: a model in from has its own encoder; give only one of the two")
+	case f.Cutoffs != nil && (*f.Cutoffs < 0 || *f.Cutoffs > mostCutoffs):
+		return fmt.Errorf("finetune.cutoffs: %d is not from 0 to %d", *f.Cutoffs, mostCutoffs)
 	case m.Window < 2:
 		return errors.New("model.window: it must be at least 2, for cls and one interaction")
 	case m.Embedding < 4:

@@ -27,13 +27,15 @@ type entry struct {
 	held            logs.Past
 }
 
-// newCorpus reads each student up to their time in cuts, if they have one, and fits the codebook to that.
-func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err error) {
+// newCorpus reads each student who isn't withheld, up to their time in cuts if they have one. It fits the codebook to that.
+func newCorpus(log *Log, cuts map[string]time.Time, withheld map[string]bool, paper bool) (c *corpus, err error) {
 	c = &corpus{log: log}
 	var lengths []int
 	for i, name := range log.students.List {
 		e := entry{student: i, length: log.table.Size(i)}
-		if cut, ok := cuts[name]; ok {
+		if withheld[name] {
+			e.length = 0
+		} else if cut, ok := cuts[name]; ok {
 			p, untimed := logs.Before(log.read(i, 0, e.length), cut)
 			if e.length = len(p); untimed > 0 {
 				e.held = p
@@ -47,7 +49,7 @@ func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err 
 		return strings.Compare(log.students.List[a.student], log.students.List[b.student])
 	})
 	c.key = schedule.Fingerprint(log.table.Digest, lengths, paper)
-	name := "codebook-2" // the first lacked its rare exercises
+	name := "codebook-3" // the number rises when a codebook is fitted in another way
 	if paper {
 		name += "-paper"
 	}
@@ -59,6 +61,20 @@ func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err 
 		return s.fit(paper), nil
 	})
 	return c, err
+}
+
+// unseenShare returns the share of some students' interactions, before their tests, whose exercise the corpus lacks.
+func (c *corpus) unseenShare(scores []Score) float64 {
+	unseen, all := 0, 0
+	for _, s := range scores {
+		for _, row := range c.log.before(s) {
+			if _, seen := c.codebook.Exercises[row.Exercise]; !seen {
+				unseen++
+			}
+			all++
+		}
+	}
+	return float64(unseen) / float64(max(1, all))
 }
 
 // dropShorter leaves out the histories of fewer than n interactions.

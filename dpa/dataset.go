@@ -7,18 +7,24 @@ import (
 	"slices"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// Data is what a model learns from. Most histories need no score.
+// Data is what a model learns from. Most histories need no score, and to pre-train or to predict the next answer none does.
 type Data struct {
 	// Give Histories, or for more than memory holds a Log.
 	Histories []History
 	Log       *Log
 	Scores    []Score
+	// Test has the scores of a later cohort, on which the model is tested. Nothing learns from those students'
+	// scores or interactions. A student who has no score yet is held out by one whose Value is NaN.
+	Test []Score
+	// TestLog has other students, on whom the prediction of the next answer is tested.
+	TestLog *Log
 }
 
 // dataset is Data made ready for one configuration.
@@ -29,25 +35,28 @@ type dataset struct {
 	schema    pretrain.Schema
 	giveaways []giveaway
 	corpus    *corpus
-	// There is an example for each of the scores that has something before it.
-	logs.Examples
-	scores []Score
-	folds  []fold
+	outcomes  []*labelled
+	// next is nil unless the next answer is to be learned.
+	next *nextSplit
 }
 
 // paperShortest is the length below which the paper leaves a history out of pre-training.
 const paperShortest = 15
 
 // prepare returns the dataset, which nothing may change. A log keeps its latest, since Train usually follows Check.
-func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
-	log, err := data.check(c.Interval.Range)
+func prepare(data Data, c Config, from *origin, warn func(string, ...any)) (*dataset, error) {
+	if err := data.checkScores(c); err != nil {
+		return nil, err
+	}
+	log, err := data.log()
 	if err != nil {
 		return nil, err
 	}
-	d, key := log.latest.Load(), schedule.Fingerprint(fmt.Sprintf("%#v", data.Scores), c, len(c.Pretrain))
-	if d == nil || d.key != key {
+	key := schedule.Fingerprint(describeScores(data.Scores), describeScores(data.Test), c, len(c.Pretrain), from.key())
+	d := log.latest.Load()
+	if d == nil || d.key != key || d.next.testLog() != data.TestLog {
 		d = &dataset{key: key}
-		if err := d.fill(log, data.Scores, c); err != nil {
+		if err := d.fill(log, data, c, from); err != nil {
 			return nil, err
 		}
 		log.latest.Store(d)
@@ -58,26 +67,53 @@ func prepare(data Data, c Config, warn func(string, ...any)) (*dataset, error) {
 	return d, nil
 }
 
-func (d *dataset) fill(log *Log, scores []Score, c Config) (err error) {
-	warn := func(format string, args ...any) { d.warnings = append(d.warnings, fmt.Sprintf(format, args...)) }
-	firstTest := map[string]time.Time{}
+// describeScores spells out what JSON can't hold, such as NaN.
+func describeScores(scores []Score) (lines []string) {
 	for _, s := range scores {
-		if first, ok := firstTest[s.Student]; !c.PretrainAfterTest && !s.TakenAt.IsZero() && (!ok || s.TakenAt.Before(first)) {
-			firstTest[s.Student] = s.TakenAt
-		}
+		lines = append(lines, fmt.Sprintf("%q %v %v %q %q %v", s.Student, s.Value, s.TakenAt, s.Fold, s.Outcome, s.Profile))
 	}
-	if d.corpus, err = newCorpus(log, firstTest, c.paper()); err != nil {
+	return lines
+}
+
+func (d *dataset) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(d.warnings, warning) {
+		d.warnings = append(d.warnings, warning)
+	}
+}
+
+func (d *dataset) fill(log *Log, data Data, c Config, from *origin) (err error) {
+	withheld := map[string]bool{}
+	for _, s := range data.Test {
+		withheld[s.Student] = true
+	}
+	scores := slices.DeleteFunc(slices.Clone(data.Scores), func(s Score) bool { return withheld[s.Student] })
+	if left := len(data.Scores) - len(scores); left > 0 {
+		d.warn("%d scores are left out because their students are also in the test cohort", left)
+	}
+	if len(scores) == 0 && len(data.Test) > 0 {
+		return errors.New("every score is in the test cohort, so there is none to learn from")
+	}
+	if d.next, err = splitForNext(log, data, withheld, c, d.warn); err != nil {
 		return err
 	}
-	d.codebook = d.corpus.codebook
-	if err := d.addExamples(scores, log, c.Model.Window, warn); err != nil {
+	for _, student := range d.next.heldOut() {
+		withheld[student] = true
+	}
+	if d.corpus, err = newCorpus(log, firstTests(scores, c), withheld, c.paper()); err != nil {
 		return err
 	}
-	if !d.codebook.Has(pretrain.Correctness) {
-		if !d.codebook.Has(pretrain.Response) {
-			return errors.New("no interaction before the tests has a response or says whether it was correct")
-		}
-		warn("the log doesn't say which responses were correct, so the baselines have little to go on; add a correct column or an answer key")
+	d.settleCodebook(data.Test, from)
+	if d.outcomes, err = d.labelOutcomes(scores, data.Test, c); err != nil {
+		return err
+	}
+	if len(d.outcomes) == 0 && d.next == nil && len(c.Pretrain) == 0 {
+		return errors.New("there are no scores to learn from, and no stage of pre-training")
+	}
+	if d.corpus.Len() == 0 {
+		return errors.New("the log has no interaction that training may read")
+	}
+	if !d.codebook.Has(pretrain.Correctness) && d.codebook.Has(pretrain.Response) {
+		d.warn("the log doesn't say which responses were correct, so the baselines only count them; add a correct column or an answer key")
 	}
 	if c.paper() {
 		d.corpus.dropShorter(paperShortest)
@@ -88,42 +124,78 @@ func (d *dataset) fill(log *Log, scores []Score, c Config) (err error) {
 	if d.corpus.Len() > 0 {
 		d.giveaways = findGiveaways(d.codebook, d.corpus.sample(100_000))
 	}
-	for j := range d.codebook.Features {
-		lacking := 0
-		for i := range d.scores {
-			if d.Lacks(i, j) {
-				lacking++
-			}
-		}
-		d.codebook.Features[j].Usual = lacking <= len(d.scores)/20
-	}
-	if !slices.ContainsFunc(d.scores, func(s Score) bool { return s.Value != d.scores[0].Value }) {
-		return fmt.Errorf("every score is %g, so there is nothing to learn", d.scores[0].Value)
-	}
-	if need := c.Interval.Level / (1 - c.Interval.Level); float64(len(d.scores)) < need-1e-6 {
-		warn("interval.level %g takes %.0f scores, and there are %d: the intervals will hold fewer than that share", c.Interval.Level, need, len(d.scores))
+	if len(d.outcomes) > 0 {
+		d.outcomes[0].markUsualFeatures()
 	}
 	d.schema = d.codebook.Schema(c.Model.Window)
-	d.folds, err = makeFolds(d.scores, c.Seed, c.Finetune.Labels, warn)
-	return err
+	return nil
 }
 
-// check finds impossible values, and returns the log.
-func (data Data) check(scale []float64) (*Log, error) {
-	var values []float64
-	for _, s := range data.Scores {
+// firstTests returns the time at which pre-training must stop reading each scored student.
+func firstTests(scores []Score, c Config) map[string]time.Time {
+	firsts := map[string]time.Time{}
+	for _, s := range scores {
+		first, met := firsts[s.Student]
+		if !c.PretrainAfterTest && !s.TakenAt.IsZero() && (!met || s.TakenAt.Before(first)) {
+			firsts[s.Student] = s.TakenAt
+		}
+	}
+	return firsts
+}
+
+// settleCodebook chooses how interactions are encoded: as the corpus suggests, unless training goes on from earlier weights.
+func (d *dataset) settleCodebook(cohort []Score, from *origin) {
+	c := d.corpus
+	if from != nil {
+		for _, f := range c.codebook.Features {
+			if !from.model.Codebook.Has(f.Name) {
+				d.warn("the feature %s is not used, since the encoder that training starts from doesn't read it", f.Name)
+			}
+		}
+		c.codebook = from.model.Codebook.Grown(c.codebook)
+	} else if share := c.unseenShare(cohort); share > 0.5 {
+		d.warn("%.0f%% of the test cohort's interactions are with new exercises, so the model doesn't read which exercise it is", 100*share)
+		c.codebook = anonymous(c.codebook)
+	}
+	d.codebook = c.codebook
+}
+
+// checkScores finds impossible values.
+func (data Data) checkScores(c Config) error {
+	cohort := slices.DeleteFunc(slices.Clone(data.Test), func(s Score) bool { return math.IsNaN(s.Value) })
+	scale, byOutcome := c.Interval.Range, map[string][]Score{}
+	for _, s := range slices.Concat(data.Scores, cohort) {
+		byOutcome[s.Outcome] = append(byOutcome[s.Outcome], s)
+		switch {
+		case !(math.Abs(s.Value) <= 1e15):
+			return fmt.Errorf("student %q has the score %g, which no test gives", s.Student, s.Value)
+		case c.yesNo() && s.Value != 0 && s.Value != 1:
+			return fmt.Errorf("student %q has the score %g, and outcome yes-no takes only 1 and 0", s.Student, s.Value)
+		case len(scale) == 2 && (s.Value < scale[0] || s.Value > scale[1]):
+			return fmt.Errorf("student %q has the score %g, outside interval.range %v", s.Student, s.Value, scale)
+		}
+		if err := history.CheckProfile(s.Profile); err != nil {
+			return fmt.Errorf("student %q: %w", s.Student, err)
+		}
+	}
+	for _, name := range outcomeNames(data.Scores) {
+		scores := byOutcome[name]
+		if i := metrics.Stray(valuesOf(scores)); i >= 0 && len(scale) == 0 {
+			return fmt.Errorf("student %q has the score %g, which lies far from the others, as a code or a sum would; "+
+				"leave it out, or if it is a score give interval.range", scores[i].Student, scores[i].Value)
+		}
+	}
+	return nil
+}
+
+func valuesOf(scores []Score) (values []float64) {
+	for _, s := range scores {
 		values = append(values, s.Value)
-		if !(math.Abs(s.Value) <= 1e15) {
-			return nil, fmt.Errorf("student %q has the score %g, which no test gives", s.Student, s.Value)
-		}
-		if len(scale) == 2 && (s.Value < scale[0] || s.Value > scale[1]) {
-			return nil, fmt.Errorf("student %q has the score %g, outside interval.range %v", s.Student, s.Value, scale)
-		}
 	}
-	if i := metrics.Stray(values); i >= 0 && len(scale) == 0 {
-		return nil, fmt.Errorf("student %q has the score %g, which lies far from the others, as a code or a sum would; leave it out, or if it is a score give interval.range",
-			data.Scores[i].Student, values[i])
-	}
+	return values
+}
+
+func (data Data) log() (*Log, error) {
 	switch {
 	case data.Log == nil:
 		return pack(data.Histories)
@@ -131,45 +203,6 @@ func (data Data) check(scale []float64) (*Log, error) {
 		return nil, errors.New("give Histories or a Log, not both")
 	}
 	return data.Log, nil
-}
-
-func (d *dataset) addExamples(scores []Score, log *Log, window int, warn func(string, ...any)) error {
-	var absent, early []string
-	untimed := 0
-	for _, s := range scores {
-		_, ok := log.students.Find(s.Student)
-		p, left := logs.Before(log.History(s.Student).Interactions, s.TakenAt)
-		untimed += left
-		switch {
-		case !ok:
-			absent = append(absent, s.Student)
-		case len(p) == 0:
-			early = append(early, s.Student)
-		default:
-			d.scores = append(d.scores, s)
-			d.Add(d.codebook, p, window, s.TakenAt)
-		}
-	}
-	if len(absent) > 0 {
-		warn("%d scores are left out because their students are not in the log, such as %q", len(absent), absent[0])
-	}
-	if len(early) > 0 {
-		warn("%d scores are left out because they have no earlier history, such as that of %q", len(early), early[0])
-	}
-	if untimed > 0 {
-		warn("%d interactions are left out because they have no time, and so may come after the test", untimed)
-	}
-	switch {
-	case len(d.scores) > 0:
-		return nil
-	case len(scores) == 0:
-		return errors.New("there are no scores to learn from")
-	case untimed > 0:
-		return errors.New("the scores have taken_at but the log has no times; add them, or drop taken_at if every interaction came before the test")
-	case len(early) > 0:
-		return errors.New("no score has an interaction before its taken_at; check the dates and their units")
-	}
-	return fmt.Errorf("none of the scored students, such as %q, is in the log; ids must match exactly", absent[0])
 }
 
 func (d *dataset) allInputs() (names []string) {

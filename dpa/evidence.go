@@ -6,23 +6,35 @@ import (
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
-// gatherEvidence returns, for each fold, what the regressions and the trees read of every example.
+// gatherEvidence returns, for each fold, what the regressions and the trees read for every question.
 // A fold's Rasch abilities rest on difficulties that its test students had no part in, as a new student's do.
-func (d *dataset) gatherEvidence(counter *logs.Counter, pooled [][]float64, window int) [][]logs.Evidence {
-	difficulties, evidence := d.difficultiesByFold(), make([][]logs.Evidence, len(d.folds))
-	for i, s := range d.scores {
-		past, _ := logs.Before(d.corpus.log.History(s.Student).Interactions, s.TakenAt)
-		counts := counter.Describe(d.codebook, &d.Examples, i)
-		for k, codebook := range difficulties {
-			summaries := codebook.Summarise(past[max(0, len(past)-(window-1)):], s.TakenAt)
-			evidence[k] = append(evidence[k], logs.Evidence{Summaries: summaries, Pooled: pooled[i], Counts: counts})
-		}
+func (d *dataset) gatherEvidence(l *labelled, counter *logs.Counter, pooled [][]float64) [][]logs.Evidence {
+	codebooks, evidence := d.difficultiesByFold(l), make([][]logs.Evidence, len(l.folds))
+	for k := range evidence {
+		evidence[k] = make([]logs.Evidence, len(l.questions))
 	}
+	l.eachPast(l.allQuestions(l.everyScore()), func(number int, p logs.Past) {
+		q := l.questions[number]
+		var one logs.Examples
+		one.Add(l.codebook, p, l.window)
+		e := logs.Evidence{Pooled: pooled[number], Counts: counter.Describe(l.codebook, &one, 0), Moment: l.extras.Moment(p, q.at)}
+		extras := l.extras.Describe(p, l.scores[q.score].Profile)
+		for k, codebook := range codebooks {
+			if q.score >= l.crossValidated() { // the test cohort meets the model as it is saved
+				codebook = l.codebook
+			}
+			e.Summaries = slices.Concat(codebook.Summarise(p.Latest(l.window-1), q.at), extras)
+			evidence[k][number] = e
+		}
+	})
 	return evidence
 }
 
-// difficultiesByFold fits the Rasch model without each fold's test students. The codebooks hold nothing else.
-func (d *dataset) difficultiesByFold() (codebooks []*logs.Codebook) {
+// difficultiesByFold fits the Rasch model without each fold's test students. The codebooks are only for summaries.
+func (d *dataset) difficultiesByFold(l *labelled) (codebooks []*logs.Codebook) {
+	if d.codebook.Anonymous {
+		return slices.Repeat([]*logs.Codebook{d.codebook}, len(l.folds))
+	}
 	c := d.corpus
 	sample := newSurvey(nil, c.interactions)
 	var students []string
@@ -30,10 +42,10 @@ func (d *dataset) difficultiesByFold() (codebooks []*logs.Codebook) {
 		sample.addToSample(c.past(i, 0, c.Length(i)))
 		students = append(students, c.log.students.List[c.entries[i].student])
 	}
-	for _, f := range d.folds {
-		tested := studentsOf(f.test, d.scores)
+	for _, f := range l.folds {
+		tested := studentsOf(f.test, l.scores)
 		others := slices.DeleteFunc(slices.Clone(sample.answers), func(a answer) bool { return tested[students[a.who[0]]] })
-		codebook := &logs.Codebook{Exercises: map[string]logs.Exercise{}}
+		codebook := &logs.Codebook{Features: d.codebook.Features, Exercises: map[string]logs.Exercise{}}
 		for id, easiness := range fitRasch(others, len(students), len(sample.exercises.List)) {
 			codebook.Exercises[sample.exercises.List[id]] = logs.Exercise{Difficulty: -easiness}
 		}

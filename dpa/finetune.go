@@ -6,12 +6,13 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -30,8 +31,8 @@ const tablePrefix = "embedding.feature."
 type tuned struct {
 	logs.Scaling
 	weights nn.Arrays
-	// validation and test hold its predictions for the fold's examples.
-	validation, test []float64
+	// predicted has room for every question, and holds those of the students that it didn't train on.
+	predicted []float64
 }
 
 // finetuneInputs names what the fine-tuned network reads. The paper keeps hidden what
@@ -43,20 +44,38 @@ func (t *trainer) finetuneInputs(from start) []string {
 	return t.allInputs()
 }
 
-func (t *trainer) finetune(ctx context.Context, name string, f fold, from start) (out tuned, err error) {
+// startingWeights returns an encoder's weights for fine-tuning on some inputs. One that it has never read starts at zero.
+func startingWeights(from start, inputs []string) (nn.Arrays, error) {
 	arrays, err := from.arrays()
 	if err != nil {
-		return out, err
+		return nil, err
 	}
-	inputs := t.finetuneInputs(from)
 	arrays = maps.Clone(arrays)
 	for _, feature := range inputs {
 		if key := tablePrefix + feature; !slices.Contains(from.inputs, feature) {
 			arrays[key] = weights.Array{Shape: arrays[key].Shape, Data: make([]float32, len(arrays[key].Data))}
 		}
 	}
-	out.Mean, out.Deviation = stat.PopMeanStdDev(pick(t.labels, f.train), nil)
-	out.Deviation = cmp.Or(out.Deviation, 1)
+	return arrays, nil
+}
+
+// scalingFor makes an output of 0 stand for the mean of the labels.
+func scalingFor(labels []float64, yesNo bool) logs.Scaling {
+	mean, deviation := stat.PopMeanStdDev(labels, nil)
+	if yesNo {
+		n := float64(len(labels))
+		return logs.Scaling{Mean: logistic.Logit((mean*n + 0.5) / (n + 1)), Deviation: 1, Logistic: true}
+	}
+	return logs.Scaling{Mean: mean, Deviation: cmp.Or(deviation, 1)}
+}
+
+func (t *trainer) finetune(ctx context.Context, name string, l *labelled, f fold, from start) (out tuned, err error) {
+	inputs := t.finetuneInputs(from)
+	arrays, err := startingWeights(from, inputs)
+	if err != nil {
+		return out, err
+	}
+	out.Scaling = scalingFor(pick(l.labels, f.train), l.yesNo)
 
 	params := train.NewParams(t.session.Device, seed.For(t.config.Seed, "finetune", f.name))
 	defer params.Free()
@@ -68,30 +87,39 @@ func (t *trainer) finetune(ctx context.Context, name string, f fold, from start)
 		if from.weights != nil && !t.config.paper() {
 			setRates(params, from)
 		}
-		predict := func(which []int) (scores []float64) {
-			for _, output := range t.apply(net.Framing, net.Forward, subset(t.Seqs, which)) {
-				scores = append(scores, out.Score(output[0]))
+		job := t.finetuneJob(l, f, net, out.Scaling)
+		job.Name, job.Params, job.Key = name, params, t.finetuneKey(l, f, from, job.Seed)
+		mine := pick(f.validation, t.session.Rank.Share(len(f.validation), func(i int) int { return l.Length(f.validation[i]) + 1 }))
+		job.Stopping.Error = func() (total float64, _ error) {
+			for j, output := range t.apply(net.Framing, net.Forward, subset(l.Seqs, mine)) {
+				total += miss(l.yesNo, l.labels[mine[j]], out.Score(output[0]))
 			}
-			return scores
-		}
-		job := t.finetuneJob(f, net, out.Scaling)
-		job.Name, job.Params = name, params
-		settings := t.config.Finetune
-		settings.Ship = "" // which changes nothing that the network learns
-		job.Key = schedule.Fingerprint(from.key, t.config.Preset, settings, job.Seed,
-			subset(t.Seqs, f.train), pick(t.labels, f.train), subset(t.Seqs, f.validation), pick(t.labels, f.validation))
-		job.Key = schedule.Revised(job.Key, finetuneRecipe)
-		mine := pick(f.validation, t.session.Rank.Share(len(f.validation), func(i int) int { return t.Length(f.validation[i]) + 1 }))
-		job.Stopping.Error = func() (float64, error) {
-			return floats.Distance(pick(t.labels, mine), predict(mine), 1) / float64(len(f.validation)), nil
+			return total / float64(len(f.validation)), nil
 		}
 		if out.weights, err = t.session.Run(ctx, job); err != nil {
 			return err
 		}
-		out.validation, out.test = predict(f.validation), predict(f.test)
+		out.predicted = make([]float64, len(l.questions))
+		for q, output := range t.ask(l, net.Framing, net.Forward, l.allQuestions(slices.Concat(f.validation, f.test, l.cohort))) {
+			if output != nil {
+				out.predicted[q] = out.Score(output[0])
+			}
+		}
 		return nil
 	})
 	return out, err
+}
+
+// finetuneKey identifies all that decides what a fold's network learns.
+func (t *trainer) finetuneKey(l *labelled, f fold, from start, jobSeed uint64) string {
+	settings := t.config.Finetune
+	settings.Ship, settings.Cutoffs = "", nil
+	key := schedule.Fingerprint(from.key, t.config.Preset, settings, jobSeed,
+		subset(l.Seqs, f.train), pick(l.labels, f.train), subset(l.Seqs, f.validation), pick(l.labels, f.validation))
+	if l.learnsEarly() || l.yesNo {
+		key = schedule.Fingerprint(key, l.learnsEarly(), l.yesNo)
+	}
+	return schedule.Revised(key, finetuneRecipe)
 }
 
 // setRates lets what starts afresh on a pre-trained encoder catch up with the rest. The exercises'
@@ -108,8 +136,8 @@ func setRates(params train.Params, from start) {
 	}
 }
 
-func (t *trainer) finetuneJob(f fold, net logs.Network, scale logs.Scaling) train.Job {
-	c, paper, size := t.config.Finetune, t.config.paper(), t.finetuneSize(f)
+func (t *trainer) finetuneJob(l *labelled, f fold, net logs.Network, scale logs.Scaling) train.Job {
+	c, paper, size := t.config.Finetune, t.config.paper(), l.finetuneSize(f, t.config)
 	job := train.Job{
 		Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: size.steps, TokensPerGiB: logs.TokensPerGiB,
 		Stopping: &train.Stopping{Every: size.every, Patience: c.Patience},
@@ -127,7 +155,10 @@ func (t *trainer) finetuneJob(f fold, net logs.Network, scale logs.Scaling) trai
 		batch, rng := pick(f.train, order.Batch(step)), seed.Rand(job.Seed, "crop", step)
 		spans := make([][2]int, len(batch))
 		for i, example := range batch {
-			start, end := t.Seqs.Span(example)
+			start, end := l.Seqs.Span(example)
+			if l.learnsEarly() && rng.IntN(3) == 0 {
+				end = start + int(math.Ceil(rng.Float64()*float64(end-start)))
+			}
 			if !paper { // a history without some of its start is one more example of the same score
 				start += int(rng.Float64() * float64(end-start) / 2)
 			}
@@ -136,18 +167,16 @@ func (t *trainer) finetuneJob(f fold, net logs.Network, scale logs.Scaling) trai
 		mine := t.session.Rank.Share(len(batch), func(i int) int { return spans[i][1] - spans[i][0] + 1 })
 		var seqs pretrain.Sequences
 		for _, span := range pick(spans, mine) {
-			seqs.Append(t.Seqs, span[0], span[1])
+			seqs.Append(l.Seqs, span[0], span[1])
 		}
 		work, examples, n := train.Work{Tokens: seqs.Positions()}, pick(batch, mine), float64(len(batch))
 		for _, chunk := range ml.Chunks(seqs.Len(), partSize, framedLength(seqs)) {
 			run := between(seqs, chunk[0], chunk[1])
-			targets := make([]float32, run.Len())
-			for i := range targets {
-				targets[i] = float32((t.labels[examples[i]] - scale.Mean) / scale.Deviation)
-			}
+			labels := pick(l.labels, examples[:run.Len()])
 			examples = examples[run.Len():]
 			work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor {
-				return regressionLoss(net, pass, run, targets, paper).Scale(1 / n)
+				outputs := torch.Of(net.Forward(pass, net.Framing.Frame(pass, run))).Reshape(-1)
+				return outcomeLoss(outputs, labels, scale, paper).Scale(1 / n)
 			})
 		}
 		return work, nil
@@ -155,12 +184,23 @@ func (t *trainer) finetuneJob(f fold, net logs.Network, scale logs.Scaling) trai
 	return job
 }
 
-// regressionLoss sums the paper's squared errors, or by default a smooth absolute error, which is what is reported.
-func regressionLoss(net logs.Network, pass *nn.Pass, seqs pretrain.Sequences, targets []float32, squared bool) torch.Tensor {
-	scores := torch.Of(net.Forward(pass, net.Framing.Frame(pass, seqs)))
-	miss := scores.Reshape(-1).Sub(scores.Device().Floats(targets)).Square()
-	if !squared {
-		miss = miss.Shift(0.1).Sqrt()
+// outcomeLoss sums the paper's squared errors, or by default a smooth absolute error, which is what is reported.
+// For a yes or no it sums the cross-entropy.
+func outcomeLoss(outputs torch.Tensor, labels []float64, scale logs.Scaling, squared bool) torch.Tensor {
+	targets := make([]float32, len(labels))
+	for i, label := range labels {
+		if !scale.Logistic {
+			label = (label - scale.Mean) / scale.Deviation
+		}
+		targets[i] = float32(label)
 	}
-	return miss.Sum()
+	truth := outputs.Device().Floats(targets)
+	if scale.Logistic {
+		return outputs.Shift(scale.Mean).BinaryCrossEntropy(truth).Sum()
+	}
+	errors := outputs.Sub(truth).Square()
+	if !squared {
+		errors = errors.Shift(0.1).Sqrt()
+	}
+	return errors.Sum()
 }

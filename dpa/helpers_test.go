@@ -31,7 +31,7 @@ func tiny() dpa.Config {
 		Seed:     1,
 		Model:    dpa.Model{Window: 48, Embedding: 8, Size: size, Generator: size, HeadWidth: 4, RandomFeatures: 8},
 		Pretrain: []training.Stage{{Name: "dpa", Objective: pretrain.DPA{}, Steps: 6, Batch: 8}},
-		Finetune: dpa.Finetune{Steps: 4, Every: 2, Batch: 8, LearningRate: 0.01},
+		Finetune: dpa.Finetune{Steps: 4, Every: 2, Batch: 8, LearningRate: 0.01, Cutoffs: new(0)},
 	}
 }
 

@@ -10,6 +10,8 @@ type (
 	Interaction = predict.Interaction
 	// History is one student's interactions. It is [predict.History].
 	History = predict.History
+	// Profile is what is known of a student beforehand. It is [predict.Profile].
+	Profile = predict.Profile
 	// Estimate is a predicted score. It is [predict.Estimate].
 	Estimate = predict.Estimate
 )
@@ -17,7 +19,9 @@ type (
 // Score is a student's result in a test: a label to learn from.
 //
 //	Student string
-//	Value   float64
+//	Value   float64   // for a yes or no, 1 or 0
 //	TakenAt time.Time // the time of the test; zero means after all the student's interactions
 //	Fold    string    // for cross-validation; if it is empty for every score, the students are dealt into five folds
+//	Outcome string    // what the Value measures, if there are several; each is learned from its own scores
+//	Profile *Profile  // what was known of the student before the test; it may be nil
 type Score = history.Score

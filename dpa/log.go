@@ -9,6 +9,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/names"
 	"github.com/edscore-go/edscore/internal/data/store"
+	"github.com/edscore-go/edscore/internal/logs"
 )
 
 // Log is students' interactions packed into columns, about a tenth of their size as
@@ -76,6 +77,23 @@ func (l *Log) History(student string) History {
 		h.Interactions = l.read(i, 0, l.table.Size(i))
 	}
 	return h
+}
+
+// before returns what a student did before a test.
+func (l *Log) before(s Score) logs.Past {
+	p, _ := logs.Before(l.History(s.Student).Interactions, s.TakenAt)
+	return p
+}
+
+// hasMarks reports whether any interaction says how much credit it earned.
+func (l *Log) hasMarks() bool {
+	for student := range l.students.List {
+		credits := l.table.Read(nil, student, columnCorrect, 0, l.table.Size(student))
+		if slices.ContainsFunc(credits, func(v int64) bool { return v != store.Unknown }) {
+			return true
+		}
+	}
+	return false
 }
 
 // read unpacks a student's interactions from start up to end.

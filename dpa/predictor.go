@@ -52,6 +52,16 @@ func (p *Predictor) Predict(ctx context.Context, histories []History) ([]Estimat
 	return p.service.Predict(ctx, histories)
 }
 
+// Explain is [predict.Predictor.Explain].
+func (p *Predictor) Explain(ctx context.Context, histories []History) ([]predict.Explanation, error) {
+	return p.service.Explain(ctx, histories)
+}
+
+// NewSession is [predict.Predictor.NewSession].
+func (p *Predictor) NewSession(ctx context.Context) (*predict.Session, error) {
+	return p.service.NewSession(ctx)
+}
+
 // Info describes the model, and where it runs.
 func (p *Predictor) Info() predict.Info { return p.service.Info() }
 

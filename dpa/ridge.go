@@ -13,15 +13,17 @@ import (
 
 // regression holds the normal equations of standardised inputs, to be solved for any penalties.
 type regression struct {
+	// summaries is the number of inputs that come before the pooled states.
+	summaries     int
 	intercept     float64
 	means, scales []float64
 	gram          mat.SymDense
 	moments       mat.VecDense
 }
 
-func newRegression(x [][]float64, y []float64) *regression {
+func newRegression(x [][]float64, y []float64, summaries int) *regression {
 	width := len(x[0])
-	r := &regression{intercept: stat.Mean(y, nil), means: make([]float64, width), scales: make([]float64, width)}
+	r := &regression{summaries: summaries, intercept: stat.Mean(y, nil), means: make([]float64, width), scales: make([]float64, width)}
 	z, centred := mat.NewDense(width, len(x), nil), mat.NewVecDense(len(y), nil)
 	for j := range width {
 		var known []float64
@@ -56,11 +58,11 @@ type penalties [2]float64
 
 // of returns input j's penalty. Percent correct and ability have little, so with few labels
 // a regression falls back on those two rather than on the mean.
-func (p penalties) of(j int) float64 {
+func (p penalties) of(j, summaries int) float64 {
 	if j == logs.SumCorrect || j == logs.SumAbility {
 		return min(p[0], 1)
 	}
-	return p[min(1, j/logs.SummaryCount)]
+	return p[min(1, j/summaries)]
 }
 
 // leastSquares is only enough penalty to settle inputs that repeat each other.
@@ -70,7 +72,7 @@ func (r *regression) solve(p penalties) logs.Linear {
 	a := mat.NewSymDense(len(r.means), nil)
 	a.CopySym(&r.gram)
 	for j := range r.means {
-		a.SetSym(j, j, a.At(j, j)+p.of(j))
+		a.SetSym(j, j, a.At(j, j)+p.of(j, r.summaries))
 	}
 	var factor mat.Cholesky
 	var w mat.VecDense
@@ -85,11 +87,11 @@ func (r *regression) solve(p penalties) logs.Linear {
 }
 
 // fitRidge chooses its penalties by cross-validation over the given parts of the rows.
-func fitRidge(x [][]float64, y []float64, parts [][]int) logs.Linear {
+func fitRidge(x [][]float64, y []float64, parts [][]int, summaries int) logs.Linear {
 	var grid []penalties
 	for _, first := range []float64{1000, 100, 10, 1} {
 		for _, second := range []float64{1e6, 1e4, 3000, 1000, 300, 100, 30, 10} {
-			if grid = append(grid, penalties{first, second}); len(x[0]) <= logs.SummaryCount {
+			if grid = append(grid, penalties{first, second}); len(x[0]) <= summaries {
 				break
 			}
 		}
@@ -97,7 +99,7 @@ func fitRidge(x [][]float64, y []float64, parts [][]int) logs.Linear {
 	errors := make([]float64, len(grid))
 	for k, out := range parts {
 		in := without(parts, k)
-		r := newRegression(pick(x, in), pick(y, in))
+		r := newRegression(pick(x, in), pick(y, in), summaries)
 		for g, p := range grid {
 			l := r.solve(p)
 			for _, i := range out {
@@ -106,5 +108,5 @@ func fitRidge(x [][]float64, y []float64, parts [][]int) logs.Linear {
 			}
 		}
 	}
-	return newRegression(x, y).solve(grid[slices.Index(errors, slices.Min(errors))])
+	return newRegression(x, y, summaries).solve(grid[slices.Index(errors, slices.Min(errors))])
 }

@@ -33,8 +33,10 @@ func planStages(ctx context.Context, d *dataset, c Config, warn func(string, ...
 		switch {
 		case err != nil:
 			return nil, err
-		case plan.Causal && c.Model.Encoder != nn.EncoderTransformer:
-			return nil, fmt.Errorf("%s needs causal attention, which the %s encoder lacks; set model.encoder: transformer", s.Name, c.Model.Encoder)
+		case plan.Causal && c.Model.Encoder != nn.EncoderTransformer && c.Model.Encoder != nn.EncoderPerformer:
+			return nil, fmt.Errorf("%s needs causal attention, which the %s encoder lacks; set model.encoder: performer", s.Name, c.Model.Encoder)
+		case plan.Tower != pretrain.Large && c.Base+c.From != "":
+			return nil, fmt.Errorf("%s trains the small tower, so it can't start from a saved encoder", s.Name)
 		case plan.Causal && plan.Generator != nil:
 			return nil, fmt.Errorf("%s asks for causal attention and a generator, which is a Performer and sees later positions", s.Name)
 		case i > 0 && plan.Tower != stages[0].plan.Tower:
@@ -99,18 +101,19 @@ type finetuneSize struct {
 	likelyTokens float64
 }
 
-func (t *plan) finetuneSize(f fold) finetuneSize {
-	c, length := t.config.Finetune, 0.0
+func (l *labelled) finetuneSize(f fold, config Config) finetuneSize {
+	c, length := config.Finetune, 0.0
 	for _, i := range f.train {
-		length += float64(t.Length(i)) / float64(len(f.train))
+		length += float64(l.Length(i)) / float64(len(f.train))
 	}
+	length = max(1, length)
 	s := finetuneSize{batch: cmp.Or(c.Batch, min(max(8, int(3072/length)), 64)), steps: c.Steps}
 	order := schedule.NewOrder(len(f.train), s.batch, 0)
 	switch {
 	case c.Epochs > 0:
 		s.steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(c.Epochs))
 	case c.Steps > 0:
-	case t.config.paper():
+	case config.paper():
 		s.steps = paperSteps // patience ends it
 	default:
 		s.steps = max(min(order.Steps(40), int(2.5e6/length)/s.batch), order.Steps(4), 300)

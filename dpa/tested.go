@@ -6,11 +6,15 @@ import (
 )
 
 // summariseTests describes the scored students by their held-out predictions, for a new log to be compared with.
-func (d *dataset) summariseTests(m *logs.Model, predictions []Prediction) *drift.Summary {
+func (l *labelled) summariseTests(m *logs.Model, predictions []Prediction) *drift.Summary {
 	summary := &drift.Summary{}
-	for _, i := range logs.LatestTests(d.scores) {
-		h := d.corpus.log.History(d.scores[i].Student)
-		h.TakenAt = d.scores[i].TakenAt
+	var scores []Score
+	for _, p := range predictions {
+		scores = append(scores, p.Score)
+	}
+	for _, i := range logs.LatestTests(scores) {
+		h := l.log.History(scores[i].Student)
+		h.TakenAt, h.Profile = scores[i].TakenAt, scores[i].Profile
 		m.Summarise(summary, h, predictions[i].Value)
 	}
 	return summary

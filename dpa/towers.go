@@ -4,6 +4,7 @@ package dpa
 
 import (
 	"context"
+	"slices"
 
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml"
@@ -55,6 +56,20 @@ func subset(seqs pretrain.Sequences, which []int) (picked pretrain.Sequences) {
 		picked.Append(seqs, start, end)
 	}
 	return picked
+}
+
+// ask returns f's row for each of some questions, in a list that has room for all questions.
+func (t *trainer) ask(l *labelled, framing nn.Framing, f func(*nn.Pass, nn.Input) ml.Tensor, questions []int) [][]float64 {
+	const encodedAtOnce = 1024
+	rows := make([][]float64, len(l.questions))
+	for some := range slices.Chunk(questions, encodedAtOnce) {
+		var examples logs.Examples
+		l.eachPast(some, func(_ int, p logs.Past) { examples.Add(l.codebook, p, l.window) })
+		for j, row := range t.apply(framing, f, examples.Seqs) {
+			rows[some[j]] = row
+		}
+	}
+	return rows
 }
 
 // apply returns f's row for each sequence, without dropout or gradients. It is not cut short, since a step is saved only when whole.

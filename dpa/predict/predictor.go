@@ -49,6 +49,17 @@ func (p *Predictor) Predict(ctx context.Context, histories []History) ([]Estimat
 	return p.service.Predict(ctx, histories)
 }
 
+// Explain is [Predictor.Predict] with the few things that moved each estimate most. It predicts
+// each history again with one thing at a time made usual, so it takes ten to thirty times as long.
+func (p *Predictor) Explain(ctx context.Context, histories []History) ([]Explanation, error) {
+	return p.service.Explain(ctx, histories)
+}
+
+// NewSession starts to follow a student, to predict their next answer. The model must have learned that.
+func (p *Predictor) NewSession(ctx context.Context) (*Session, error) {
+	return p.service.NewSession(ctx)
+}
+
 // Info describes the model, and where it runs.
 func (p *Predictor) Info() Info { return p.service.Info() }
 

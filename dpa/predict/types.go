@@ -6,7 +6,7 @@ import (
 	"github.com/edscore-go/edscore/internal/ml"
 )
 
-// Interaction is one student's work on one exercise. Only Exercise, and one of Response and Correct, are
+// Interaction is one student's work on one exercise, or one click. Only Exercise is
 // needed. An empty string, a zero time and a nil pointer mean "unknown", which the model tells apart from zero.
 //
 //	Time        time.Time          // when the student began the exercise
@@ -28,10 +28,39 @@ type Interaction = history.Interaction
 //
 //	Student      string
 //	Interactions []Interaction
-//	TakenAt      time.Time // only interactions before this time of the test are read; zero means all
+//	TakenAt      time.Time // only interactions before this moment of asking are read; zero means all
+//	Profile      *Profile  // for a model that learned from student features
+//	Outcome      string    // the one to predict, if the model has several; empty means the first
 type History = history.History
 
-// Estimate is a predicted score.
+// Profile is what is known of a student beforehand, by name. A missing name is unknown.
+//
+//	Categories map[string]string
+//	Numbers    map[string]float64
+type Profile = history.Profile
+
+// Session follows one student's work as it happens. An interaction costs the same however many came before.
+// It is for one goroutine at a time, and needs no closing. Its methods each take a context, and can return an error:
+//
+//	Add(interactions...) []float64   // takes what happened, and gives the chance that each had of being right
+//	Chances(candidates...) []float64 // the chance of each being right if it comes next; only Exercise and Part are read
+//	Mastery() map[string]float64     // for each part, the mean chance on its commonest exercises
+type Session = logs.Session
+
+// Explanation is an estimate, with the things that moved it most.
+//
+//	Estimate
+//	Factors []Factor // up to five, with the largest effect first
+type Explanation = logs.Explanation
+
+// Factor is one way in which a student differs from the usual one. The effects need not add up.
+//
+//	Name         string  // such as "correct", "interactions" or a feature's name
+//	Value, Usual string  // the student's, and that of a typical student in training
+//	Effect       float64 // how much higher the prediction is than it would be with the usual value
+type Factor = logs.Factor
+
+// Estimate is a predicted score, or the probability of a yes. For a probability, Low and High are the Value.
 //
 //	Value        float64
 //	Low, High    float64 // hold the true score as often as the model's interval level says, 90% by default
@@ -45,7 +74,8 @@ type Estimate = logs.Estimate
 type Reasons = logs.Reasons
 
 const (
-	// ReasonEmpty is for a history with nothing before the test. It gets the average score.
+	// ReasonEmpty is for a history with nothing before the test. It gets the average score, unless
+	// training had enough such students to learn from.
 	ReasonEmpty = logs.ReasonEmpty
 	// ReasonTooLong means that only the latest interactions were read.
 	ReasonTooLong = logs.ReasonTooLong
@@ -70,6 +100,10 @@ const (
 //	MaxLength int       // the most interactions that are read of a history
 //	Level     float64   // the share of true scores that its intervals should hold
 //	Range     []float64 // the lowest and the highest score, if training was told them
+//	Outcomes  []string  // their names, unless there is one with no name; the fields above describe the first
+//	YesNo     bool      // whether its predictions are the probability of a yes
+//	Profile   []string  // what it reads of a student besides the log
+//	NextAnswer bool     // whether it has sessions; if that is all that it has, Members is 0
 //	Runtime   Runtime
 type Info = logs.Info
 

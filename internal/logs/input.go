@@ -2,7 +2,6 @@ package logs
 
 import (
 	"slices"
-	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/serving"
@@ -26,11 +25,6 @@ func (e *Examples) Lacks(i, j int) bool {
 	return !slices.Contains(e.Seqs.Columns[j].States[start:end], pretrain.Present)
 }
 
-// Summaries returns what the regressions read of a past that ends at takenAt.
-func Summaries(c *Codebook, x *Extras, p Past, window int, takenAt time.Time, profile *history.Profile) []float64 {
-	return append(c.Summarise(p.Latest(window-1), takenAt), x.Describe(p, profile)...)
-}
-
 // Reading is a history on its way to an estimate.
 type Reading struct {
 	// outcome is the index of the one that is asked for.
@@ -52,7 +46,7 @@ func (m *Model) Read(histories []history.History, threads int) []Reading {
 		o := outcomes[r.outcome]
 		p, untimed := Before(h.Interactions, h.TakenAt)
 		r.examples.Add(m.Codebook, p, m.Window)
-		r.evidence.Summaries = Summaries(m.Codebook, o.Extras, p, m.Window, h.TakenAt, h.Profile)
+		r.evidence.Summaries = append(m.Codebook.Summarise(p.Latest(m.Window-1), h.TakenAt), o.Extras.Describe(p, h.Profile)...)
 		r.evidence.Moment = o.Extras.Moment(p, h.TakenAt)
 		if o.Counter != nil {
 			r.evidence.Counts = o.Counter.Describe(m.Codebook, &r.examples, 0)

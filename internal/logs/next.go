@@ -1,7 +1,8 @@
 package logs
 
 import (
-	"github.com/edscore-go/edscore/internal/data/history"
+	"math"
+
 	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -31,11 +32,11 @@ func (n *Next) Logit(terms []Term) (logit float64) {
 // Guess is what the regression made of an interaction before it, and how far the credit then was above that.
 type Guess struct{ Logit, Surprise float32 }
 
-// NewGuess compares a logit with what happened.
-func NewGuess(logit float64, row *history.Interaction) Guess {
+// NewGuess compares a logit with the credit that was then earned, which is NaN if unknown.
+func NewGuess(logit, credit float64) Guess {
 	g := Guess{Logit: float32(logit)}
-	if row.Correct != nil {
-		g.Surprise = float32(*row.Correct - logistic.Sigmoid(logit))
+	if !math.IsNaN(credit) {
+		g.Surprise = float32(credit - logistic.Sigmoid(logit))
 	}
 	return g
 }

@@ -95,7 +95,8 @@ func (s *Session) guess(row *history.Interaction) Guess {
 	if row.Part == "" {
 		row.Part = next.PartOf[Hash(row.Exercise)]
 	}
-	return NewGuess(next.Logit(s.tally.Terms(nil, row.Exercise, row.Part)), row)
+	credit := s.service.model.Codebook.Number(Past{row}, 0, pretrain.Correctness)
+	return NewGuess(next.Logit(s.tally.Terms(nil, row.Exercise, row.Part)), credit)
 }
 
 // timesOf copies what [Past.inactive] reads of the row before, since the caller may use its memory again.

@@ -1,0 +1,83 @@
+package dpa
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/pretrain"
+)
+
+// mostLevels is the number of a categorical feature's values that get an input each.
+const mostLevels = 24
+
+// chooseExtras finds what the regressions read besides the usual summaries.
+func (l *labelled) chooseExtras(scores []Score, warn func(string, ...any)) *logs.Extras {
+	x := &logs.Extras{}
+	if !l.codebook.Has(pretrain.Correctness) {
+		x.Clicks = l.clickKinds(scores)
+	}
+	categories, numbers := map[string]*usage{}, map[string]bool{}
+	students := map[string]int{}
+	for _, s := range slices.SortedStableFunc(slices.Values(scores), func(a, b Score) int { return cmp.Compare(a.Student, b.Student) }) {
+		if s.Profile == nil {
+			continue
+		}
+		students[s.Student] = 0
+		for name, value := range s.Profile.Categories {
+			if categories[name] == nil {
+				categories[name] = &usage{}
+			}
+			categories[name].add(value, len(students))
+		}
+		for name := range s.Profile.Numbers {
+			numbers[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(categories)) {
+		counts := map[string]int{}
+		for i, value := range categories[name].List {
+			if students := categories[name].students[i]; students >= rare && value != "" {
+				counts[value] = students
+			}
+		}
+		if len(counts) == 0 {
+			warn("the student feature %s is not used: it has no value that %d students share", name, rare)
+		}
+		x.Levels = append(x.Levels, commonestLevels(name, counts)...)
+	}
+	x.Numbers = slices.Sorted(maps.Keys(numbers))
+	return x
+}
+
+// clickKinds returns the commonest parts, or in a log that has none the commonest exercises.
+func (l *labelled) clickKinds(scores []Score) []logs.Level {
+	feature := pretrain.Part
+	if !l.codebook.Has(feature) {
+		feature = pretrain.Exercise
+	}
+	known, counts := l.codebook.ValuesOf(feature), map[string]int{}
+	for _, s := range scores {
+		for _, row := range l.log.before(s) {
+			value := logs.Label(row, feature)
+			if _, isKnown := known[value]; isKnown {
+				counts[value]++
+			}
+		}
+	}
+	return commonestLevels(feature, counts)
+}
+
+func commonestLevels(feature string, counts map[string]int) (levels []logs.Level) {
+	for _, value := range commonest(counts, mostLevels) {
+		levels = append(levels, logs.Level{Feature: feature, Value: value})
+	}
+	return levels
+}
+
+// commonest returns up to n names, those with the highest counts first.
+func commonest(counts map[string]int, n int) []string {
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return names[:min(len(names), n)]
+}

@@ -1,0 +1,129 @@
+package dpa
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
+)
+
+// origin is a saved encoder or model that training goes on from.
+type origin struct {
+	model   *logs.Model
+	weights nn.Arrays
+	// manifest holds the checksum of the weights, so it identifies all of it.
+	manifest string
+	// The encoder to start from is under prefix in the weights, and reads the inputs.
+	prefix string
+	spec   nn.TowerSpec
+	inputs []string
+}
+
+// key identifies an origin, which may be nil.
+func (o *origin) key() string {
+	if o == nil {
+		return ""
+	}
+	return schedule.Fingerprint(o.manifest)
+}
+
+// readOrigin returns nil if training starts afresh.
+func readOrigin(c Config, warn func(string, ...any)) (*origin, error) {
+	if c.Base == "" && c.From == "" {
+		return nil, nil //nolint:nilnil // No origin is no error.
+	}
+	key, dir, read := "from", c.From, logs.Read
+	if c.Base != "" {
+		key, dir, read = "base", lastStage(c.Base), logs.ReadEncoder
+	}
+	o := &origin{}
+	manifest, err := os.ReadFile(filepath.Join(dir, folder.Manifest))
+	if err == nil {
+		o.manifest = string(manifest)
+		o.model, o.weights, err = read(os.DirFS(dir))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s: %w; base takes a run's pretrained folder, and from its model folder", key, dir, err)
+	}
+	m := o.model
+	o.spec, o.inputs = m.Tower, m.Inputs
+	switch {
+	case c.Base != "":
+	case m.FrozenInputs != nil:
+		o.prefix, o.inputs = logs.FrozenName+".", m.FrozenInputs
+	case m.Next != nil:
+		o.prefix, o.spec, o.inputs = logs.NextName+".encoder.", m.Next.Tower, m.Next.Inputs
+		o.spec.Causal = false
+	default:
+		o.prefix = logs.MemberPrefix(0) + "encoder."
+		warn("the model in from has no frozen encoder, so training starts from one that has learned scores; " +
+			"the errors will look too small on the students that it learned from")
+	}
+	return o, nil
+}
+
+// lastStage returns the folder of the last stage's encoder if dir is a run's pretrained folder, and otherwise dir.
+func lastStage(dir string) string {
+	entries, _ := os.ReadDir(dir) // reading the encoder reports a folder that is missing
+	found, last := dir, 0
+	for _, entry := range entries {
+		var stage int
+		if _, err := fmt.Sscanf(entry.Name(), "pretrain-%d", &stage); err == nil && stage > last && entry.IsDir() {
+			found, last = filepath.Join(dir, entry.Name()), stage
+		}
+	}
+	return found
+}
+
+// shape gives a configuration the shape of the origin's encoder.
+func (o *origin) shape(c Config, warn func(string, ...any)) Config {
+	given := c.Model
+	m, t := &c.Model, o.spec
+	m.Encoder, m.Window, m.Embedding = t.Encoder, o.model.Window, t.Embedding
+	m.Size = Size{Layers: t.Layers, Hidden: t.Hidden, Heads: t.Heads, FeedForward: t.FeedForward}
+	m.HeadWidth, m.RandomFeatures = t.HeadWidth, t.RandomFeatures
+	m.Recompute = m.Recompute && t.Encoder == nn.EncoderPerformer
+
+	preset, _ := Config{Preset: c.Preset}.Resolve() // the preset has been checked
+	preset.Model.Dropout, preset.Model.Recompute = given.Dropout, given.Recompute
+	if given != *m && given != preset.Model {
+		warn("the encoder in %s has its own shape, so the sizes under model are not used", cmp.Or(c.Base, c.From))
+	}
+	return c
+}
+
+// below returns the origin's weights under a prefix, with room for whatever a grown codebook adds.
+func (o *origin) below(prefix string, grown *logs.Codebook) nn.Arrays {
+	return o.model.Codebook.GrowTables(nn.Below(o.weights, prefix), grown)
+}
+
+// keepRest adds to a new model whatever the origin predicts and the new one doesn't.
+func (o *origin) keepRest(m *logs.Model, weights nn.Arrays) {
+	trained := map[string]bool{}
+	for _, outcome := range m.Outcomes() {
+		trained[outcome.Name] = true
+	}
+	for i, old := range o.model.Outcomes() {
+		// An outcome with no name can't stand beside others, and is taken to be the one that is trained again.
+		if trained[old.Name] || trained[""] || old.Name == "" && len(trained) > 0 {
+			continue
+		}
+		own := nn.Arrays{}
+		for _, part := range []string{"member.", logs.FrozenName + "."} {
+			nn.Put(own, part, o.below(logs.OutcomePrefix(i)+part, m.Codebook))
+		}
+		m.AddOutcome(weights, old, own)
+	}
+	if len(trained) == 0 {
+		m.Tested = o.model.Tested
+	}
+	if m.Next == nil && o.model.Next != nil {
+		m.Next = o.model.Next
+		nn.Put(weights, logs.NextName+".", o.below(logs.NextName+".", m.Codebook))
+	}
+}

@@ -48,15 +48,18 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 // Answers streams every row of paths, whatever its item, in flat memory. Only the text
 // column is needed. A row without an id gets its number, counting from 1. An error is the
 // last thing yielded. The mapped columns of the needed roles, such as "question", must exist.
+// A row of a pipe is yielded as soon as its line is complete.
 func Answers(d Data, paths []string, needed ...string) iter.Seq2[Answer, error] {
 	return func(yield func(Answer, error) bool) {
 		stopped := errors.New("stopped")
-		l := layout{roles: answerRoles, need: [][]string{{"text"}}, lenient: true, insist: needed}
-		err := readTables(d, paths, l, newSummarizer(), func(t *sheet) error {
-			for _, tally := range t.summary.tallies {
-				tally.forget = true
-			}
-			for t.next() {
+		l := layout{roles: answerRoles, need: [][]string{{"text"}}, lenient: true, insist: needed, prompt: true}
+		s := newSummarizer()
+		s.forget = true
+		err := readTables(d, paths, l, s, func(t *sheet) error {
+			for width := len(t.Header); t.next(); width = len(t.Header) {
+				if len(t.Header) > width {
+					t.fail(t.bind(d, l))
+				}
 				a := t.answer()
 				// Scoring doesn't read these, so a bad one is no reason to stop.
 				a.Score, _ = t.Label(t.fields["score"].col)

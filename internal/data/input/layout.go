@@ -26,6 +26,8 @@ type layout struct {
 	defaults map[string]Column
 	// extra names columns that are read without having a role. They must exist.
 	extra []string
+	// prompt is [table.Options.Prompt]. The reader must look its fields up for each row.
+	prompt bool
 }
 
 // field is a role's column in one table.
@@ -80,7 +82,7 @@ func (l layout) options(d Data) table.Options {
 		return names
 	}
 	o := d.options()
-	o.Want = names(l.roles)
+	o.Want, o.Prompt = names(l.roles), l.prompt
 	for _, roles := range l.need {
 		o.Need = append(o.Need, names(roles))
 	}

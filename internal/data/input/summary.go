@@ -94,6 +94,8 @@ type summarizer struct {
 	Summary
 	tallies []*tally
 	byName  map[[2]string]*tally
+	// forget is passed on to the tallies.
+	forget bool
 }
 
 func newSummarizer() *summarizer {
@@ -112,7 +114,7 @@ func (s *summarizer) addFile(name string) {
 func (s *summarizer) tally(name, role string) *tally {
 	key := [2]string{name, role}
 	if s.byName[key] == nil {
-		s.byName[key] = &tally{name: name, role: role}
+		s.byName[key] = &tally{name: name, role: role, forget: s.forget}
 		s.tallies = append(s.tallies, s.byName[key])
 	}
 	return s.byName[key]

@@ -16,6 +16,7 @@ type csvSource struct {
 	quotes    string // as Options.Quotes; empty until a quote is met
 	told      bool   // quotes was set by the user
 	padded    bool   // a space follows each delimiter
+	prompt    bool   // as Options.Prompt
 	width     int
 	cells     []string
 	warn      func(string)
@@ -24,7 +25,14 @@ type csvSource struct {
 var sepLine = regexp.MustCompile(`^(?i)"?sep=([^"])"?[,;\t]*$`)
 
 func (r *Reader) openCSV(l *lines) error {
-	s := &csvSource{lines: l, delimiter: r.delimiter, quotes: r.Quotes, told: r.Quotes != "", warn: r.warn}
+	s := &csvSource{
+		lines:     l,
+		delimiter: r.delimiter,
+		quotes:    r.Quotes,
+		told:      r.Quotes != "",
+		prompt:    r.Prompt,
+		warn:      r.warn,
+	}
 	if err := s.findHeader(r); err != nil {
 		return err
 	}
@@ -131,7 +139,11 @@ func (s *csvSource) next() (row, error) {
 		if err := s.settleQuotes(); err != nil {
 			return row{}, err
 		}
-		return s.next()
+		next, err := s.next()
+		if s.prompt && s.quotes == "excel" {
+			s.quotes = "" // one row that fits doesn't show that the rest will
+		}
+		return next, err
 	}
 	out.quoted = true
 	out.cells, err = s.splitQuoted(line)

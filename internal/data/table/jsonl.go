@@ -13,6 +13,7 @@ import (
 
 // jsonlSource reads one object a line. Its columns are the keys of the first lines.
 type jsonlSource struct {
+	reader  *Reader
 	lines   *lines
 	columns map[string]int
 	wanted  []string // folded
@@ -20,7 +21,7 @@ type jsonlSource struct {
 }
 
 func (r *Reader) openJSONL(l *lines) error {
-	s := &jsonlSource{lines: l, columns: map[string]int{}}
+	s := &jsonlSource{reader: r, lines: l, columns: map[string]int{}}
 	for _, name := range slices.Concat(slices.Concat(r.Need...), r.Want) {
 		s.wanted = append(s.wanted, Fold(name))
 	}
@@ -36,6 +37,9 @@ func (r *Reader) openJSONL(l *lines) error {
 		for _, key := range keysInOrder(object, line) {
 			s.columns[key] = len(header)
 			header = append(header, key)
+		}
+		if r.Prompt && len(header) > 0 && r.meetsNeeds(header) {
+			break
 		}
 	}
 	if len(header) == 0 {
@@ -97,6 +101,22 @@ func nullForNaN(line string) string {
 
 func (s *jsonlSource) close() {}
 
+// admit gives a column to a wanted key that the first lines lacked, if the caller expects that.
+func (s *jsonlSource) admit(key string) error {
+	if _, known := s.columns[key]; known || !slices.Contains(s.wanted, Fold(key)) {
+		return nil
+	}
+	if !s.reader.Prompt {
+		return s.lines.errorf(s.lines.number,
+			"the key %q first appears this far down; add it to the first line, as null", key)
+	}
+	s.columns[key] = len(s.cells)
+	s.cells = append(s.cells, "")
+	s.reader.Header = append(s.reader.Header, key)
+	s.reader.columns = append(s.reader.columns, column{})
+	return nil
+}
+
 func (s *jsonlSource) next() (row, error) {
 	object, _, err := nextObject(s.lines)
 	if err != nil {
@@ -104,10 +124,11 @@ func (s *jsonlSource) next() (row, error) {
 	}
 	clear(s.cells)
 	for key, value := range object {
+		if err := s.admit(key); err != nil {
+			return row{}, err
+		}
 		i, known := s.columns[key]
 		switch {
-		case !known && slices.Contains(s.wanted, Fold(key)):
-			return row{}, s.lines.errorf(s.lines.number, "the key %q first appears this far down; add it to the first line, as null", key)
 		case !known, string(value) == "null":
 		case value[0] == '"' && bytes.IndexByte(value, '\\') < 0:
 			s.cells[i] = string(value[1 : len(value)-1])

@@ -25,6 +25,9 @@ type lines struct {
 	afterCR bool
 	pending []string // lines that were put back
 	number  int      // of the line last returned
+	// A fork reads through its parent, until that holds window bytes.
+	parent *lines
+	window int
 }
 
 func (f *File) lines(d dialect) *lines {
@@ -118,6 +121,10 @@ func (l *lines) take(n int, end byte) (string, error) {
 }
 
 func (l *lines) fill() {
+	if l.parent != nil {
+		l.fillFork()
+		return
+	}
 	if cap(l.buf)-len(l.buf) < 4096 {
 		l.buf = slices.Grow(slices.Clip(l.buf), max(32<<10, len(l.buf)))
 	}
@@ -132,14 +139,20 @@ func (l *lines) putBack(lines ...string) {
 	l.number -= len(lines)
 }
 
-// fork gives a reader of the next size bytes that leaves l where it is.
+// fork gives a reader of about the next size bytes that leaves l where it is.
 func (l *lines) fork(size int) *lines {
-	for l.err == nil && len(l.buf) < size {
-		l.fill()
-	}
 	fork := *l
-	if fork.err == nil {
-		fork.err = errWindow
-	}
+	fork.parent, fork.window = l, size
 	return &fork
+}
+
+// fillFork relies on a fork's unsplit bytes being the last of its parent's.
+func (l *lines) fillFork() {
+	if len(l.parent.buf) >= l.window {
+		l.err = errWindow
+		return
+	}
+	start := len(l.parent.buf) - len(l.buf)
+	l.parent.fill()
+	l.buf, l.err = l.parent.buf[start:], l.parent.err
 }

@@ -30,6 +30,9 @@ type Options struct {
 	// Want names the other columns that will be read if they exist. JSON Lines has no
 	// header, and it is an error if one of them first appears too late to be noticed.
 	Want []string
+	// Prompt gives each row of a pipe as soon as it is complete, so no later row settles what it leaves open.
+	// In JSON Lines, a wanted key that comes late then makes the header grow.
+	Prompt bool
 }
 
 // dialect is Options, parsed.

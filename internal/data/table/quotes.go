@@ -87,6 +87,9 @@ func (s *csvSource) try(quotes string, visit func([]string)) error {
 			return errQuote
 		}
 		visit(row.cells)
+		if s.prompt {
+			return nil
+		}
 	}
 }
 

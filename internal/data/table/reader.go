@@ -62,6 +62,7 @@ func (f *File) Table(o Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.Prompt = d.Prompt && f.pipe
 	r := &Reader{Name: f.Name, dialect: d}
 	switch ext := f.Extension(); {
 	case f.startsWith("PK\x03\x04"):
@@ -111,8 +112,13 @@ func (r *Reader) setHeader(header row) error {
 		r.Header = r.Header[:len(r.Header)-1]
 	}
 	r.columns = make([]column, len(r.Header))
-	r.Found = (&headerSearch{need: r.Need}).rate(r.Header).met == len(r.Need)
+	r.Found = r.meetsNeeds(r.Header)
 	return nil
+}
+
+func (r *Reader) meetsNeeds(header []string) bool {
+	search := headerSearch{need: r.Need}
+	return search.rate(header).met == len(r.Need)
 }
 
 func (r *Reader) emptyError() error {
@@ -209,7 +215,7 @@ func (r *Reader) fit(next row) (row, error) {
 // scan shows visit the current row and then those ahead, until it returns false or
 // lookAhead bytes have been seen.
 func (r *Reader) scan(visit func(row) bool) {
-	if !visit(r.row) {
+	if !visit(r.row) || r.Prompt {
 		return
 	}
 	r.row.cells = slices.Clone(r.row.cells)

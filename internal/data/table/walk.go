@@ -22,6 +22,7 @@ type File struct {
 
 	in     *bufio.Reader
 	disk   *os.File // nil unless the content can be read at any offset
+	pipe   bool     // the rest of the content may not have been written yet
 	size   int64
 	budget *budget
 }
@@ -76,6 +77,9 @@ func (w *walker) path(path string) error {
 		if info, err := source.Stat(); err == nil && info.Mode().IsRegular() {
 			f.disk, f.size = source, info.Size()
 		}
+	}
+	if info, err := source.Stat(); err == nil {
+		f.pipe = !info.Mode().IsRegular()
 	}
 	f.in = bufio.NewReaderSize(counted{source, f.budget}, int(min(max(f.size, 4<<10), 256<<10)))
 	if err := f.gunzip(); err != nil {

@@ -30,8 +30,24 @@ type answers struct {
 // textStage is a stage with its corpus, which by default is data.train.
 type textStage struct {
 	stage        `yaml:",inline"`
-	Corpus       []string `yaml:"corpus" json:"corpus"`
+	Corpus       []string `yaml:"corpus" json:"corpus" details:"Tables"`
 	KeepTestText bool     `yaml:"keep_test_text" json:"keep_test_text,omitempty"`
+	// Tables has the corpus's own settings, if it has any.
+	Tables map[string]input.Data `yaml:"-" json:"tables,omitempty"`
+}
+
+// corpusData returns the settings that a stage's corpus is read with. A file of data.train is read as it is there.
+func (p *answers) corpusData(s textStage) input.Data {
+	d := p.arm.data()
+	inTrain := func(path string) bool { return slices.Contains(p.Data.Train, path) }
+	own, hasOwn := d.Tables["train"]
+	switch {
+	case s.Tables != nil:
+		d.Tables = s.Tables
+	case hasOwn && slices.ContainsFunc(s.Corpus, inTrain):
+		d.Tables = map[string]input.Data{"corpus": own}
+	}
+	return d
 }
 
 func decodeAnswers(a *arm) (pipeline, error) {
@@ -112,10 +128,10 @@ type contents[T any] struct {
 	summary input.Summary
 }
 
-func (p *answers) readScored(paths []string) (contents[[]sciedbert.Scored], error) {
-	return once(p.arm, jsonKey("answers", p.Data.Mapping(), paths), func() (c contents[[]sciedbert.Scored], err error) {
+func (p *answers) readScored(table string, paths []string) (contents[[]sciedbert.Scored], error) {
+	return once(p.arm, jsonKey(table, p.Data.Mapping(), paths), func() (c contents[[]sciedbert.Scored], err error) {
 		var rows []input.Answer
-		rows, c.summary, err = input.ReadAnswers(p.arm.data(), p.paths(paths...))
+		rows, c.summary, err = input.ReadAnswers(p.arm.data().For(table), p.paths(paths...))
 		for _, a := range rows {
 			c.rows = append(c.rows, sciedbert.Scored{
 				Answer: sciedbert.Answer{Item: a.Item, Text: a.Text, Question: a.Question, Reference: score.References(a.References...)},
@@ -129,14 +145,14 @@ func (p *answers) readScored(paths []string) (contents[[]sciedbert.Scored], erro
 // read returns the arm's data, its settings with the corpora and the base's folder, and the tables that it read.
 func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbert.Config, tables []reading, err error) {
 	if len(p.Data.Train) > 0 {
-		train, err := p.readScored(p.Data.Train)
+		train, err := p.readScored("train", p.Data.Train)
 		if err != nil {
 			return data, config, nil, err
 		}
 		data.Train, tables = train.rows, []reading{{"train", train.summary}}
 	}
 	if len(p.Data.Test) > 0 {
-		test, err := p.readScored(p.Data.Test)
+		test, err := p.readScored("test", p.Data.Test)
 		if err != nil {
 			return data, config, nil, err
 		}
@@ -145,8 +161,8 @@ func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbe
 	config = p.Config
 	config.Pretrain = slices.Clone(p.Pretrain)
 	for i, s := range p.Stages {
-		corpus, err := once(p.arm, jsonKey("corpus", p.Data.Mapping(), s.Corpus), func() (c contents[*input.Corpus], err error) {
-			c.rows, c.summary, err = input.ReadCorpus(ctx, p.arm.data(), p.paths(s.Corpus...))
+		corpus, err := once(p.arm, jsonKey("corpus", p.corpusData(s).Mapping(), s.Corpus), func() (c contents[*input.Corpus], err error) {
+			c.rows, c.summary, err = input.ReadCorpus(ctx, p.corpusData(s), p.paths(s.Corpus...))
 			return c, err
 		})
 		if err != nil {

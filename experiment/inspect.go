@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/display"
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/progress"
 )
 
 // inspection is what one arm's data was understood to be.
@@ -41,12 +43,9 @@ type Inspection struct {
 func (e *Experiment) Inspect(ctx context.Context) (*Inspection, error) {
 	all := &Inspection{kind: e.kind, work: map[string]float64{}}
 	for _, a := range e.arms {
-		part, err := a.check(ctx)
+		part, err := a.inspect(ctx)
 		if err != nil {
 			return nil, e.inArm(a, err)
-		}
-		for _, path := range a.inputs() {
-			_, _ = a.hashes(path) // so that a run after this starts at once; only a run needs them, and it reports a failure
 		}
 		for key, tokens := range part.work {
 			all.work[key] = tokens * float64(a.shared().repeats())
@@ -65,6 +64,20 @@ func (e *Experiment) Inspect(ctx context.Context) (*Inspection, error) {
 		all.parts[same].Arms = append(all.parts[same].Arms, a.Name)
 	}
 	return all, nil
+}
+
+// inspect checks an arm, and takes its files' checksums so that a run after this starts at once.
+func (a *arm) inspect(ctx context.Context) (*inspection, error) {
+	phase := progress.Begin(ctx, "checking the data", "")
+	defer phase.End()
+	part, err := a.check(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range a.inputs() {
+		_, _ = a.hashes(path) // only a run needs them, and it reports a failure
+	}
+	return part, nil
 }
 
 // inArm names the arm in an error, if there are several.
@@ -108,11 +121,11 @@ func (in *Inspection) String() string {
 			fmt.Fprintf(&text, "%s: %s\n\n", table.Name, strings.TrimSpace(table.String()))
 		}
 		for _, fact := range part.facts {
-			fmt.Fprintln(&text, fact)
+			fmt.Fprintln(&text, display.Name(fact))
 		}
 		for _, warning := range part.Warnings {
-			fmt.Fprintln(&text, "warning:", warning)
+			fmt.Fprintln(&text, "warning:", display.Name(warning))
 		}
 	}
-	return text.String()
+	return display.Wrap(display.Text(text.String()))
 }

@@ -22,16 +22,26 @@ type Answer struct {
 	References []string
 }
 
-// ReadAnswers reads the scored answers to the items of d.Items, or to all items.
+// ReadAnswers reads the scored answers to the items of d.Items, or to all items. It takes the settings of
+// data.train, unless [Data.For] has chosen another table's.
 func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 	if len(paths) == 0 {
 		return nil, Summary{}, errors.New("data.train: not set; give the file of scored answers")
 	}
+	d = d.For("train")
 	s := newSummarizer()
 	r := answerReader{data: d, items: newItemFilter(d.Items), seen: map[[4]string]int{}, scales: map[string]scale{}, cells: newScoreCells()}
 	l := layout{roles: answerRoles, need: [][]string{{"text"}, {"score"}}, insist: []string{"item", "question", "reference", "score"}}
 	if len(d.Items) > 0 {
 		l.need = append(l.need, []string{"item"})
+	}
+	r.data, _ = d.cutPatterns()
+	if d.Format == moodle {
+		marks, err := readMarks(d, paths)
+		if err != nil {
+			return nil, Summary{}, err
+		}
+		l.marks = marks
 	}
 	if err := readTables(d, paths, l, s, r.read); err != nil {
 		return nil, Summary{}, err
@@ -39,7 +49,10 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 	if err := r.review(s); err != nil {
 		return nil, Summary{}, err
 	}
-	if s.Used = s.Read - s.Dropped; len(r.answers) == 0 {
+	if len(l.marks) > 0 && s.Read == 0 {
+		return nil, Summary{}, fmt.Errorf("%s: a Grades report has no answers; list the quiz's Responses report with it", paths[0])
+	}
+	if len(r.answers) == 0 {
 		return nil, Summary{}, noRows(s.finish(), paths, "scored answers")
 	}
 	return r.answers, s.finish(), nil
@@ -56,10 +69,7 @@ func Answers(d Data, paths []string, needed ...string) iter.Seq2[Answer, error] 
 		s := newSummarizer()
 		s.forget = true
 		err := readTables(d, paths, l, s, func(t *sheet) error {
-			for width := len(t.Header); t.next(); width = len(t.Header) {
-				if len(t.Header) > width {
-					t.fail(t.bind(d, l))
-				}
+			for t.next() {
 				a := t.answer()
 				// Scoring doesn't read these, so a bad one is no reason to stop.
 				a.Score, _ = t.Label(t.fields["score"].col)
@@ -81,10 +91,10 @@ func (t *sheet) answer() Answer {
 	f := t.fields
 	a := Answer{
 		ID: t.id(f["id"]), Item: t.id(f["item"]), Group: t.id(f["group"]), Text: strings.Clone(t.text(f["text"])),
-		Question: f["question"].tally.addName(t.Text(f["question"].col)),
+		Question: f["question"].tally.addName(t.words(f["question"])),
 	}
 	for _, reference := range t.lists["reference"] {
-		a.References = append(a.References, reference.tally.addName(t.Text(reference.col)))
+		a.References = append(a.References, reference.tally.addName(t.words(reference)))
 	}
 	if a.ID == "" {
 		a.ID = strconv.Itoa(t.summary.Read)
@@ -140,7 +150,7 @@ func (r *answerReader) read(t *sheet) error {
 		mapped := r.data.Columns[role]
 		if name := mapped.Column; name != "" && !t.fields[role].present() {
 			t.summary.warn("%s has no column %q, so its answers have no %s", t.Name, name, role)
-		} else if len(t.lists[role]) < len(mapped.Columns) {
+		} else if role == "second_score" && len(t.lists[role]) < len(mapped.Columns) {
 			t.summary.warn("%s lacks some of the columns %q, so its answers have no %s", t.Name, mapped.Columns, role)
 		}
 	}
@@ -153,6 +163,8 @@ func (r *answerReader) read(t *sheet) error {
 			continue
 		} else if !r.readScores(t) {
 			t.drop("no score")
+		} else if t.lastDropped != t.summary.Read { // a repeat is dropped as its scores are read
+			t.summary.Used++
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/progress"
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/data/table"
 )
@@ -27,6 +28,7 @@ func ReadCorpus(ctx context.Context, d Data, paths []string) (*Corpus, Summary, 
 	if len(paths) == 0 {
 		return nil, Summary{}, errors.New("the corpus is not set; give tables of answers, text files or folders of them")
 	}
+	d = d.For("corpus")
 	src, err := newSource(d.Mapping(), paths)
 	if err != nil {
 		return nil, Summary{}, err
@@ -36,9 +38,12 @@ func ReadCorpus(ctx context.Context, d Data, paths []string) (*Corpus, Summary, 
 		return nil, Summary{}, errors.New("a corpus is read more than once, so it needs files and not a pipe")
 	}
 	read := func(add func(string) error, sample sampler) (Summary, error) {
+		phase := progress.Begin(ctx, "reading the corpus", "texts")
+		defer phase.End()
 		r := corpusReader{data: d, items: newItemFilter(d.Items), summary: newSummarizer(), sample: sample}
 		r.add = func(text string) error {
 			r.summary.Used++
+			phase.Add(1)
 			return cmp.Or(add(text), ctx.Err())
 		}
 		if err := walk(d, paths, r.summary, r.readFile); err != nil {
@@ -80,7 +85,11 @@ func (r *corpusReader) readFile(f *table.File) error {
 		if err != nil {
 			return err
 		}
-		return readTable(r.data, &sheet{Reader: t, file: f, summary: r.summary}, corpusLayout, r.readRows)
+		l := corpusLayout
+		if r.data.Format == moodle {
+			l.marks = moodleMarks{} // so that a grades report, which has no text, is passed over
+		}
+		return readFile(r.data, &sheet{Reader: t, file: f, summary: r.summary}, l, r.readRows)
 	}
 	text, err := f.Text(o)
 	if err != nil {
@@ -90,7 +99,7 @@ func (r *corpusReader) readFile(f *table.File) error {
 		o.Encoding = "" // it has been decoded
 		t, err := table.NewFile(f.Name, strings.NewReader(text)).Table(o)
 		if err == nil && isTable(t) {
-			return readTable(r.data, &sheet{Reader: t, file: f, summary: r.summary}, corpusLayout, r.readRows)
+			return readFile(r.data, &sheet{Reader: t, file: f, summary: r.summary}, corpusLayout, r.readRows)
 		}
 		if err == nil && t.Delimiter == '\t' && t.Line() == 1 && len(t.Header) > 1 && t.Header[0] != "" && t.Next() {
 			r.summary.warn("%s is read as one document; if it is a table of answers, set data.columns.text", f.Name)

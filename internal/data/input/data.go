@@ -3,27 +3,25 @@
 package input
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/table"
-	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 // Data is the data section of an experiment file. A path is a file, a folder or a glob.
 type Data struct {
-	// Format is the log's layout: table (the default) or ednet.
+	// Format is the layout of the log or of the answers: table (the default), ednet, or that of one of the forms.
 	Format    string   `yaml:"format" json:"format,omitempty"`
-	Log       []string `yaml:"log" json:"log,omitempty"`
-	Scores    []string `yaml:"scores" json:"scores,omitempty"`
-	Exercises []string `yaml:"exercises" json:"exercises,omitempty"`
-	Train     []string `yaml:"train" json:"train,omitempty"`
-	Test      []string `yaml:"test" json:"test,omitempty"`
+	Log       []string `yaml:"log" json:"log,omitempty" details:"Tables"`
+	Scores    []string `yaml:"scores" json:"scores,omitempty" details:"Tables"`
+	Exercises []string `yaml:"exercises" json:"exercises,omitempty" details:"Tables"`
+	Train     []string `yaml:"train" json:"train,omitempty" details:"Tables"`
+	Test      []string `yaml:"test" json:"test,omitempty" details:"Tables"`
+	// Tables has the settings that are one table's own, by the key of its path. See [Data.For].
+	Tables map[string]Data `yaml:"tables" json:"tables,omitempty"`
 
 	// Columns maps a role to its column, where that isn't named for the role.
 	Columns map[string]Column `yaml:"columns" json:"columns,omitempty"`
@@ -34,6 +32,13 @@ type Data struct {
 	// Duplicates chooses among different scores for one test or answer: first, last,
 	// highest or all.
 	Duplicates string `yaml:"duplicates" json:"duplicates,omitempty"`
+
+	// Recode maps a role or a feature to the cells that are read in place of others.
+	Recode map[string]map[string]string `yaml:"recode" json:"recode,omitempty"`
+	// Where maps a column to the values that keep a row.
+	Where map[string]Values `yaml:"where" json:"where,omitempty"`
+	// Markup is html (the default), or none if tags in answers are what students typed.
+	Markup string `yaml:"markup" json:"markup,omitempty"`
 
 	// Scale is the lowest and the highest score, and perhaps a step. Scales has those of the items that differ.
 	Scale  []float64            `yaml:"scale" json:"scale,omitempty"`
@@ -48,18 +53,36 @@ type Data struct {
 	TimeZone  string   `yaml:"time_zone" json:"time_zone,omitempty"`
 	Sheet     []string `yaml:"sheet" json:"sheet,omitempty"`
 	Missing   []string `yaml:"missing" json:"missing,omitempty"`
+
+	// Warn, if set, hears the [Summary.Concerns] of a reader that streams, and so returns no summary.
+	Warn func(concern string) `yaml:"-" json:"-"`
+
+	// table is the one whose own settings have been applied.
+	table string
 }
 
-// Column says where a role is found. With only a unit, the column has the role's name.
+// Column says where a role is found. If it names no column, the column has the role's name.
 // The zero Column turns the role off.
 type Column struct {
 	Column string `yaml:"column" json:"column,omitempty" shorthand:"true"`
-	// Columns takes the place of Column for a role that can have several.
+	// Columns takes the place of Column for a role that can have several, or that joins several into one.
 	Columns []string `yaml:"columns" json:"columns,omitempty" shorthand:"list"`
+	// FirstOf takes, in each row, the first of these columns that isn't empty.
+	FirstOf []string `yaml:"first_of" json:"first_of,omitempty"`
 	Unit    string   `yaml:"unit" json:"unit,omitempty"`
+	// OutOf turns points into credit. It is the most points, or the column that has that.
+	OutOf string `yaml:"out_of" json:"out_of,omitempty"`
 }
 
-func (c Column) isOff() bool { return c.Column == "" && len(c.Columns) == 0 && c.Unit == "" }
+// names lists the columns that it reads.
+func (c Column) names() []string {
+	if c.Column != "" {
+		return []string{c.Column}
+	}
+	return slices.Concat(c.Columns, c.FirstOf)
+}
+
+func (c Column) isOff() bool { return len(c.names()) == 0 && c.Unit == "" && c.OutOf == "" }
 
 const (
 	categorical = "categorical"
@@ -75,6 +98,9 @@ var (
 	answerRoles   = []string{"id", "item", "text", "score", "second_score", "question", "reference", "group", "student"}
 	// listRoles can have several columns.
 	listRoles = []string{"reference", "score", "second_score"}
+	// joinedRoles make one value of several columns.
+	joinedRoles = []string{"student", "exercise", "part", "id", "item", "time", "taken_at"}
+	knownRoles  = slices.Concat(logRoles, exerciseRoles, scoreRoles, answerRoles)
 
 	units = map[string]time.Duration{
 		"ns": time.Nanosecond, "us": time.Microsecond, "ms": time.Millisecond, "milliseconds": time.Millisecond,
@@ -111,61 +137,6 @@ func (d Data) Mapping() Data {
 // Paths lists the inputs.
 func (d Data) Paths() []string { return slices.Concat(d.Log, d.Scores, d.Exercises, d.Train, d.Test) }
 
-// Check reports the first setting that isn't valid. The message begins with the setting's
-// dotted key and a colon. Every reader calls it.
-func (d Data) Check() error {
-	if !slices.Contains([]string{"", "table", ednet}, d.Format) {
-		return fmt.Errorf("data.format: %q is neither table nor ednet; a file's own format is told from its content", d.Format)
-	}
-	if !slices.Contains([]string{"", "first", "last", "highest", "all"}, d.Duplicates) {
-		return fmt.Errorf("data.duplicates: %q is not first, last, highest or all", d.Duplicates)
-	}
-	known := slices.Concat(logRoles, exerciseRoles, scoreRoles, answerRoles)
-	for _, role := range slices.Sorted(maps.Keys(d.Columns)) {
-		unit := d.Columns[role].Unit
-		switch {
-		case !slices.Contains(known, role):
-			return fmt.Errorf("data.columns.%s: not a role; the nearest is %q (write role: column, and put columns of your own in data.features)", role, nearest(role, known))
-		case len(d.Columns[role].Columns) > 0 && (!slices.Contains(listRoles, role) || d.Columns[role].Column != ""):
-			return fmt.Errorf("data.columns.%s: give one column, or a list of them for %s", role, strings.Join(listRoles, ", "))
-		case unit == "":
-		case !slices.Contains(durationRoles, role) && role != "time" && role != "taken_at":
-			return fmt.Errorf("data.columns.%s.unit: only times have a unit", role)
-		case units[unit] == 0:
-			return fmt.Errorf("data.columns.%s.unit: %q is not ns, us, ms, s, min, h or d", role, unit)
-		}
-	}
-	if err := d.checkCriteria(); err != nil {
-		return err
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.Features)) {
-		if kind := d.Features[name]; kind != categorical && kind != continuous {
-			return fmt.Errorf("data.features.%s: %q is neither categorical nor continuous", name, kind)
-		}
-		if slices.Contains(logRoles, name) || strings.TrimSpace(name) == "" {
-			return fmt.Errorf("data.features.%s: the name is empty or a role's; roles are read without being listed here", name)
-		}
-	}
-	if _, err := metrics.NewScales(d.Scale, d.Scales); err != nil {
-		return err
-	}
-	return d.options().Check()
-}
-
-// checkCriteria refuses lists of scores that don't name a rubric's criteria.
-func (d Data) checkCriteria() error {
-	criteria, second := d.Columns["score"].Columns, d.Columns["second_score"]
-	switch {
-	case len(criteria) > 0 && len(d.Scores) > 0:
-		return errors.New("data.columns.score: give one column of test scores")
-	case len(slices.Compact(slices.Sorted(slices.Values(criteria)))) < len(criteria):
-		return errors.New("data.columns.score: it lists a column twice")
-	case len(second.Columns) != len(criteria) && !second.isOff():
-		return errors.New("data.columns.second_score: give a column for each of data.columns.score, in the same order")
-	}
-	return nil
-}
-
 // UnusedForLogs lists the keys that are set and that mean nothing for logs.
 func (d Data) UnusedForLogs() []string {
 	return d.otherRoles(slices.Concat(logRoles, exerciseRoles, scoreRoles))
@@ -174,7 +145,7 @@ func (d Data) UnusedForLogs() []string {
 // UnusedForAnswers lists the keys that are set and that mean nothing for written answers.
 func (d Data) UnusedForAnswers() []string {
 	keys := d.otherRoles(answerRoles)
-	if d.Format == ednet {
+	if d.Format == ednet || d.Format == datashop {
 		keys = append(keys, "data.format")
 	}
 	return keys

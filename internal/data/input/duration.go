@@ -1,10 +1,8 @@
 package input
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 )
 
@@ -22,7 +20,7 @@ func (t *sheet) duration(f field) (time.Duration, bool) {
 	if !f.present() {
 		return 0, false
 	}
-	seconds, err := t.Seconds(f.col, cmp.Or(f.unit, time.Second))
+	seconds, assumed, err := t.Seconds(f.col, f.unit)
 	t.fail(err)
 	switch {
 	case seconds > maxSeconds:
@@ -30,7 +28,7 @@ func (t *sheet) duration(f field) (time.Duration, bool) {
 	case seconds < 0:
 		t.summary.warn("negative values of %s are read as unknown", f.tally.name)
 		seconds = math.NaN()
-	case seconds > 0 && f.unit == 0 && !strings.Contains(t.Text(f.col), ":"):
+	case seconds > 0 && assumed:
 		f.tally.positive++
 		if seconds >= longLimit || seconds >= longAnswer && f.tally.role != "time_limit" {
 			f.tally.long++

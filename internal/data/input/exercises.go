@@ -10,6 +10,14 @@ type exercise struct {
 	answer, part string
 	limit        time.Duration
 	limited      bool
+	// number is the answer as a number, or NaN.
+	number float64
+	// tried counts the responses that it has marked, and matched those that were right.
+	tried, matched int
+}
+
+func (e *exercise) sameAs(other *exercise) bool {
+	return e.answer == other.answer && e.part == other.part && e.limit == other.limit && e.limited == other.limited
 }
 
 // answerKey is the exercises table.
@@ -31,19 +39,29 @@ func readExercises(d Data, log *summarizer) (answerKey, error) {
 	key := answerKey{exercises: map[string]*exercise{}, has: map[string]bool{}}
 	s := newSummarizer()
 	lines := map[string]string{}
+	d = d.For("exercises")
+	d.Where = d.Tables["exercises"].Where // the log's rows that are kept need their key
 	err := readTables(d, d.Exercises, exerciseLayout, s, func(t *sheet) error {
 		for role, f := range t.fields {
 			key.has[role] = key.has[role] || f.present()
 		}
 		for t.next() {
 			id := t.id(t.fields["exercise"])
-			e := &exercise{answer: t.id(t.fields["correct_answer"]), part: t.id(t.fields["part"])}
-			e.limit, e.limited = t.duration(t.fields["time_limit"])
-			if old, ok := key.exercises[id]; ok && *old != *e && t.err == nil {
-				return t.Errorf(t.fields["exercise"].col, "is described differently at %s; keep one of the rows", lines[id])
+			if id == "" {
+				t.drop("no exercise")
+				continue
 			}
-			if id != "" {
+			answer := t.fields["correct_answer"]
+			e := &exercise{answer: t.id(answer), number: t.Quantity(answer.col), part: t.id(t.fields["part"])}
+			e.limit, e.limited = t.duration(t.fields["time_limit"])
+			old, repeated := key.exercises[id]
+			switch {
+			case !repeated:
 				key.exercises[id], lines[id] = e, t.Place(t.Line())
+			case old.sameAs(e):
+				t.drop("repeats an earlier row")
+			default:
+				t.fail(t.Errorf(t.fields["exercise"].col, "is described differently at %s; keep one of the rows", lines[id]))
 			}
 		}
 		return nil
@@ -55,7 +73,7 @@ func readExercises(d Data, log *summarizer) (answerKey, error) {
 		return key, noRows(s.finish(), d.Exercises, "exercises")
 	}
 	err = s.checkUnits()
-	for _, warning := range s.Warnings {
+	for _, warning := range s.Concerns() {
 		log.warn("%s", warning)
 	}
 	for _, t := range s.tallies {

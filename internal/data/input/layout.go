@@ -1,12 +1,10 @@
 package input
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/edscore-go/edscore/internal/data/table"
 )
@@ -26,8 +24,14 @@ type layout struct {
 	defaults map[string]Column
 	// extra names columns that are read without having a role. They must exist.
 	extra []string
-	// prompt is [table.Options.Prompt]. The reader must look its fields up for each row.
+	// prompt is [table.Options.Prompt], for a reader that streams every answer.
 	prompt bool
+	// keyed is set if an answer key marks the responses.
+	keyed bool
+	// form is that of the table at hand. It is the zero form for a plain table.
+	form form
+	// marks has those of Moodle's grades reports, for its responses reports.
+	marks moodleMarks
 }
 
 // field is a role's column in one table.
@@ -39,52 +43,65 @@ type field struct {
 
 func (f field) present() bool { return f.col >= 0 }
 
-// choices gives the columns that may hold a role, best first.
-func (l layout) choices(d Data, role string) []Column {
+// choices gives the columns that may hold a role, best first. presets are those of the table's form.
+func (l layout) choices(d Data, role string, presets []Column) []Column {
 	mapped, ok := d.Columns[role]
-	if ok && (mapped.isOff() || len(mapped.Columns) > 0 && !l.lenient) {
+	isList := len(mapped.Columns) > 0 && slices.Contains(listRoles, role)
+	if ok && (mapped.isOff() || isList && !l.lenient) {
 		return nil
 	}
 	var choices []Column
-	if mapped.Column != "" {
+	if len(mapped.names()) > 0 && !isList {
 		choices = append(choices, mapped)
 		if !l.lenient && role != "student" { // the log and the scores may name students differently
 			return choices
 		}
 	}
+	others := slices.Clone(presets)
 	if c, ok := l.defaults[role]; ok {
-		if mapped.Column == "" && mapped.Unit != "" {
-			c.Unit = mapped.Unit
+		others = append(others, c)
+	}
+	// A column that the user gave to one role isn't also taken for the role of its name.
+	takes := func(other string) bool {
+		return other != role && table.Fold(d.Columns[other].Column) == table.Fold(role)
+	}
+	if !slices.ContainsFunc(l.roles, takes) {
+		others = append(others, Column{Column: role})
+	}
+	for _, c := range others {
+		if len(mapped.names()) == 0 {
+			c.Unit = cmp.Or(mapped.Unit, c.Unit)
+			c.OutOf = cmp.Or(mapped.OutOf, c.OutOf)
 		}
 		choices = append(choices, c)
 	}
-	// A column that the user gave to one role isn't also taken for the role of its name.
-	for _, other := range l.roles {
-		if other != role && table.Fold(d.Columns[other].Column) == table.Fold(role) {
-			return choices
-		}
-	}
-	own := Column{Column: role}
-	if mapped.Column == "" {
-		own.Unit = mapped.Unit
-	}
-	return append(choices, own)
+	return choices
 }
 
 func (l layout) options(d Data) table.Options {
+	d, _ = d.cutPatterns()
 	names := func(roles []string) (names []string) {
 		for _, role := range roles {
-			for _, c := range l.choices(d, role) {
-				names = append(names, c.Column)
+			for _, c := range l.choices(d, role, nil) {
+				names = append(names, c.names()...)
 			}
 			names = append(names, d.Columns[role].Columns...)
 		}
 		return names
 	}
 	o := d.options()
-	o.Want, o.Prompt = names(l.roles), l.prompt
+	o.Prompt = l.prompt
+	o.Want = slices.Concat(names(l.roles), slices.Collect(maps.Keys(d.Where)), []string{d.Columns["correct"].OutOf})
+	for _, f := range formsOf(d) {
+		o.AnyNames = true
+		o.Want = append(o.Want, f.names()...)
+	}
 	for _, roles := range l.need {
-		o.Need = append(o.Need, names(roles))
+		need := names(roles)
+		if roles[0] == "item" && len(d.Sheet) > 1 {
+			need = append(need, table.SheetColumn)
+		}
+		o.Need = append(o.Need, need)
 	}
 	for _, name := range l.extra {
 		o.Need = append(o.Need, []string{name})
@@ -92,128 +109,3 @@ func (l layout) options(d Data) table.Options {
 	return o
 }
 
-// bind finds the column of each role and of each extra name.
-func (t *sheet) bind(d Data, l layout) error {
-	t.fields, t.lists = map[string]field{}, map[string][]field{}
-	for _, role := range l.roles {
-		f := field{col: -1}
-		for _, c := range l.choices(d, role) {
-			col, err := t.Column(c.Column)
-			if err != nil {
-				return err
-			}
-			if col >= 0 {
-				f = field{col, units[c.Unit], t.summary.tally(t.Header[col], role)}
-				break
-			}
-		}
-		t.fields[role] = f
-		if name := d.Columns[role].Column; name != "" && !f.present() && slices.Contains(l.insist, role) {
-			return t.lacks(fmt.Sprintf("%q, which data.columns.%s names", name, role), name, "correct the name")
-		}
-		if err := t.bindList(role, d.Columns[role].Columns, slices.Contains(l.insist, role)); err != nil {
-			return err
-		}
-	}
-	for _, roles := range l.need {
-		if slices.ContainsFunc(roles, func(role string) bool { return t.fields[role].present() }) {
-			continue
-		}
-		if name := d.Columns[roles[0]].Column; name != "" {
-			return t.lacks(fmt.Sprintf("%q, which data.columns.%s names", name, roles[0]), name, "correct the name")
-		}
-		return t.lacks("for "+strings.Join(roles, " or "), "", "name it with data.columns."+roles[0])
-	}
-	for _, name := range l.extra {
-		col, err := t.Column(name)
-		if err != nil {
-			return err
-		}
-		if col < 0 {
-			return t.lacks(fmt.Sprintf("%q", name), name, "correct the name")
-		}
-		role := "read"
-		if kind, ok := d.Features[name]; ok {
-			role = kind + " feature"
-		}
-		t.extra = append(t.extra, field{col: col, tally: t.summary.tally(t.Header[col], role)})
-	}
-	t.noteUnused(d, l)
-	return nil
-}
-
-// bindList finds the columns of a role that may have several. A table that has a single column for the role needs no others.
-func (t *sheet) bindList(role string, names []string, insist bool) error {
-	missing := ""
-	for _, name := range names {
-		col, err := t.Column(name)
-		if err != nil {
-			return err
-		}
-		if col < 0 {
-			missing = name
-			continue
-		}
-		t.lists[role] = append(t.lists[role], field{col: col, tally: t.summary.tally(t.Header[col], role)})
-	}
-	switch {
-	case len(t.lists[role]) == 0 && t.fields[role].present():
-		t.lists[role] = []field{t.fields[role]}
-	case missing != "" && insist:
-		return t.lacks(fmt.Sprintf("%q, which data.columns.%s names", missing, role), missing, "correct the name")
-	case len(t.lists[role]) > 0:
-		t.fields[role] = t.lists[role][0]
-	}
-	return nil
-}
-
-func (t *sheet) lacks(what, name, fix string) error {
-	header := t.Header[:min(len(t.Header), 30)]
-	if name != "" && len(header) > 0 {
-		fix += fmt.Sprintf(" (the nearest is %q)", nearest(name, header))
-	}
-	if len(header) == 1 {
-		fix += ", or set data.delimiter"
-	}
-	return fmt.Errorf("%s: no column %s, among %.40q; %s", t.Place(t.Line()), what, header, fix)
-}
-
-// lookalikes are common names of the optional roles whose silent absence would hurt most.
-var lookalikes = map[string][]string{
-	"time":         {"timestamp", "date", "datetime", "createdat", "starttime", "answeredat"},
-	"taken_at":     {"time", "timestamp", "date", "datetime", "testdate", "examdate"},
-	"elapsed_time": {"elapsed", "elapsedms", "elapseds", "duration", "responsetime", "latency"},
-	"correct":      {"iscorrect", "correctness", "outcome"},
-	"item":         {"itemid", "questionid", "prompt", "promptid", "essayset"},
-}
-
-func (t *sheet) noteUnused(d Data, l layout) {
-	used := map[int]bool{}
-	for _, fields := range t.lists {
-		for _, f := range fields {
-			used[f.col] = true
-		}
-	}
-	for _, f := range t.fields {
-		used[f.col] = true
-	}
-	for _, f := range t.extra {
-		used[f.col] = true
-	}
-	for col, name := range t.Header {
-		if used[col] || name == "" {
-			continue
-		}
-		t.summary.tally(name, unused)
-		for _, role := range l.roles {
-			if _, mapped := d.Columns[role]; !mapped && !t.fields[role].present() && slices.Contains(lookalikes[role], table.Fold(name)) {
-				t.summary.warn("the column %q is unused; if it is the %s, set data.columns.%s", name, role, role)
-			}
-		}
-	}
-}
-
-func nearest(name string, known []string) string {
-	distance := func(k string) int { return levenshtein.ComputeDistance(table.Fold(name), table.Fold(k)) }
-	return slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-}

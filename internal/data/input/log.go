@@ -45,20 +45,13 @@ func ReadLog[Log any](ctx context.Context, d Data, logger *slog.Logger, open Log
 		}
 		return src.unchanged()
 	}
-	rows, began := 0, time.Now()
-	log, err := open(src.Dir, src.Version, func(add func(string, history.Interaction) error) error {
-		return read(func(student string, x history.Interaction) error {
-			if rows++; rows%10_000_000 == 0 {
-				logger.Info(fmt.Sprintf("reading the log: %d million rows", rows/1_000_000))
-			}
-			return add(student, x)
-		})
-	})
+	began := time.Now()
+	log, err := open(src.Dir, src.Version, read)
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	if rows > 0 && src.Dir != "" && !src.once {
-		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", rows, time.Since(began).Seconds(), src.Dir))
+	if summary.Used > 0 && src.Dir != "" && !src.once {
+		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", summary.Used, time.Since(began).Seconds(), src.Dir))
 	}
 	summary, err = store.Remember(src.Place, "summary", func() (_ Summary, err error) {
 		if summary.Read == 0 {
@@ -78,7 +71,12 @@ func readLog(ctx context.Context, d Data, add func(student string, x history.Int
 	}
 	fromKey := s.tallies
 	s.tallies = nil
+	d = d.For("log")
 	r := logReader{data: d, key: key, features: slices.Sorted(maps.Keys(d.Features))}
+	// The setting that all tables share is about scores. A log's repeats may be real, so only its own drops them.
+	if own := d.Tables[d.table].Duplicates; own != "all" {
+		r.repeats = &repeats{drop: own != "", seen: map[uint64]struct{}{}}
+	}
 	if err := relayRows(ctx, func(out *relay) error {
 		return readTables(d, d.Log, r.layout(), s, func(t *sheet) error { return r.read(t, out) })
 	}, add); err != nil {
@@ -99,6 +97,9 @@ type logReader struct {
 	key  answerKey
 	// features names the user's own, in the order of a sheet's extra fields.
 	features []string
+	marker   marker
+	// repeats is nil if they are known to be real.
+	repeats *repeats
 
 	timed, graded, unlisted        int
 	firstUnlisted, firstUnlistedAt string
@@ -106,10 +107,11 @@ type logReader struct {
 
 func (r *logReader) layout() layout {
 	l := layout{
-		roles:  logRoles,
+		roles:  append(slices.Clone(logRoles), "correct_answer"),
 		need:   [][]string{{"student"}, {"exercise"}, {"correct", "response"}},
 		insist: slices.DeleteFunc(slices.Clone(logRoles), func(role string) bool { return r.key.has[role] }),
 		extra:  r.features,
+		keyed:  r.key.has["correct_answer"],
 	}
 	if r.data.Format == ednet {
 		l.defaults, l.need = ednetColumns, l.need[1:]
@@ -121,16 +123,16 @@ func (r *logReader) layout() layout {
 func (r *logReader) read(t *sheet, out *relay) error {
 	f := t.fields
 	student, at, exercise, part, response := f["student"], f["time"], f["exercise"], f["part"], f["response"]
-	correct, timely := f["correct"], f["timeliness"]
+	correct, timely, rightAnswer := f["correct"], f["timeliness"], f["correct_answer"]
 	elapsed, limit, explanation, inactive := f["elapsed_time"], f["time_limit"], f["exp_time"], f["inactive_time"]
 	if r.data.Format == ednet && !correct.present() && !r.key.has["correct_answer"] {
 		return fmt.Errorf("%s: an EdNet log doesn't say which answers are right; give its questions.csv as data.exercises, or to predict as --exercises", t.Name)
 	}
 	tallies := &[4]*tally{student.tally, exercise.tally, part.tally, response.tally}
+	owner := ""
 	if !student.present() {
-		tallies[0] = t.summary.tally("(file name)", "student")
+		tallies[0], owner = t.summary.tally("(file name)", "student"), t.file.Stem()
 	}
-	owner := t.file.Stem()
 	for t.next() {
 		switch {
 		case student.present() && t.Text(student.col) == "":
@@ -141,6 +143,12 @@ func (r *logReader) read(t *sheet, out *relay) error {
 			continue
 		case t.Text(exercise.col) == "":
 			t.drop("no exercise")
+			continue
+		case t.long != nil && t.Unanswered(correct.col) && t.Unanswered(response.col):
+			t.drop("no answer")
+			continue
+		case r.repeats != nil && r.repeats.drops(t, owner):
+			t.drop("repeats an earlier row")
 			continue
 		}
 		x := out.row()
@@ -158,7 +166,10 @@ func (r *logReader) read(t *sheet, out *relay) error {
 			t.fail(t.Errorf(timely.col, "is not TRUE or FALSE; timeliness says whether the answer came in time"))
 		}
 		r.readFeatures(t, x)
-		r.complete(t, x)
+		if rightAnswer.present() {
+			r.marker.mark(t, response, x, t.ownKey(rightAnswer))
+		}
+		r.complete(t, response, x)
 		if !x.Time.IsZero() {
 			r.timed++
 		}
@@ -194,7 +205,7 @@ func (r *logReader) readFeatures(t *sheet, x *logRow) {
 }
 
 // complete fills what the log left unknown from the exercises table.
-func (r *logReader) complete(t *sheet, x *logRow) {
+func (r *logReader) complete(t *sheet, response field, x *logRow) {
 	if len(r.key.exercises) == 0 {
 		return
 	}
@@ -211,12 +222,7 @@ func (r *logReader) complete(t *sheet, x *logRow) {
 	if x.TimeLimit == nil && e.limited {
 		x.TimeLimit = &e.limit
 	}
-	if x.Correct == nil && x.Response != "" && e.answer != "" {
-		x.Correct, x.credit = &x.credit, 0
-		if strings.EqualFold(x.Response, e.answer) {
-			*x.Correct = 1
-		}
-	}
+	r.marker.mark(t, response, x, e)
 }
 
 // review looks for what no single row shows.
@@ -234,5 +240,8 @@ func (r *logReader) review(s *summarizer) error {
 	if r.graded == 0 {
 		s.warn("no row says whether it was correct; add a correct column, or data.exercises with a correct_answer column")
 	}
-	return nil
+	if r.repeats != nil {
+		r.repeats.review(s, r.data.table)
+	}
+	return r.marker.review(s, r.key)
 }

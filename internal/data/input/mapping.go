@@ -28,15 +28,28 @@ func LoadMapping(model string, sets []string) (Data, error) {
 	if err != nil {
 		return Data{}, fmt.Errorf("%s is damaged: %w", path, err)
 	}
-	doc, err := settings.Parse(path, wrapped, sets)
+	d, err := decodeData(path, wrapped, sets)
+	if err != nil {
+		return Data{}, err
+	}
+	// What is set now is meant for the files at hand, so it outranks what one table had of its own in training.
+	changes, err := decodeData(path, nil, sets)
+	if err == nil { // else a set changes an item of a stored list, which has been done
+		for name, own := range d.Tables {
+			d.Tables[name] = own.changedBy(changes.For(name))
+		}
+	}
+	return d, d.Check()
+}
+
+func decodeData(path string, content []byte, sets []string) (Data, error) {
+	doc, err := settings.Parse(path, content, sets)
 	if err != nil {
 		return Data{}, err
 	}
 	var file struct {
 		Data Data `yaml:"data"`
 	}
-	if err := doc.Decode(&file); err != nil {
-		return Data{}, err
-	}
-	return file.Data, file.Data.Check()
+	err = doc.Decode(&file)
+	return file.Data, err
 }

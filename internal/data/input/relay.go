@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/data/progress"
 )
 
 // logRow is an interaction with the room that its pointers point into.
@@ -31,6 +32,8 @@ type relay struct {
 // relayRows runs read, and add on each row that it sends.
 func relayRows(ctx context.Context, read func(*relay) error, add func(string, history.Interaction) error) error {
 	const batches, size = 4, 1024
+	phase := progress.Begin(ctx, "reading the log", "rows")
+	defer phase.End()
 	group, ctx := errgroup.WithContext(ctx)
 	r := &relay{ctx, make([]logRow, 0, size), make(chan []logRow, batches), make(chan []logRow, batches)}
 	for range batches - 1 {
@@ -55,6 +58,7 @@ func relayRows(ctx context.Context, read func(*relay) error, add func(string, hi
 					return err
 				}
 			}
+			phase.Add(len(batch))
 			r.free <- batch[:0]
 		}
 		return nil

@@ -19,6 +19,7 @@ func ReadScores(d Data) ([]history.Score, Summary, error) {
 	if len(d.Scores) == 0 {
 		return nil, Summary{}, errNoScores
 	}
+	d = d.For("scores")
 	s := newSummarizer()
 	r := scoreReader{duplicates: d.Duplicates, tests: map[test]int{}, rows: map[history.Score]bool{}, students: map[string]int{}, cells: newScoreCells()}
 	l := layout{roles: scoreRoles, need: [][]string{{"student"}, {"score"}}, insist: scoreRoles}
@@ -44,6 +45,8 @@ func ReadTests(d Data) ([]history.Score, Summary, error) {
 	if len(d.Scores) == 0 {
 		return nil, Summary{}, errNoScores
 	}
+	d = d.For("scores")
+	d.Where = nil // every test is to be predicted
 	s := newSummarizer()
 	var tests []history.Score
 	l := layout{roles: scoreRoles, need: [][]string{{"student"}}, lenient: true, insist: []string{"taken_at"}}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/data/table"
 )
 
@@ -19,20 +20,36 @@ type sheet struct {
 	// lists has every column of each role, and fields the first.
 	lists map[string][]field
 	extra []field
-	err   error
+	// used marks the columns that something reads.
+	used    map[int]bool
+	filters []filter
+	content content
+	// formed is set if the table is read as one of the forms, and long has the roles' columns if that made it long.
+	formed bool
+	long   map[string]int
+	// markup is set if HTML in texts is read as the words that it shows.
+	markup bool
+	err    error
 	// lastDropped is the number of rows that had been read when one was last dropped.
 	lastDropped int
 }
 
 // readTables calls read for each table in paths.
 func readTables(d Data, paths []string, l layout, s *summarizer, read func(*sheet) error) error {
-	return walk(d, paths, s, func(f *table.File) error {
+	d = d.forPaths(paths)
+	err := walk(d, paths, s, func(f *table.File) error {
 		r, err := f.Table(l.options(d))
 		if err != nil {
 			return err
 		}
-		return readTable(d, &sheet{Reader: r, file: f, summary: s}, l, read)
+		return readFile(d, &sheet{Reader: r, file: f, summary: s}, l, read)
 	})
+	if err == nil && l.prompt && d.Warn != nil {
+		for _, concern := range s.Concerns() {
+			d.Warn(concern)
+		}
+	}
+	return err
 }
 
 func walk(d Data, paths []string, s *summarizer, visit func(*table.File) error) error {
@@ -49,8 +66,24 @@ func walk(d Data, paths []string, s *summarizer, visit func(*table.File) error) 
 	return err
 }
 
-func readTable(d Data, t *sheet, l layout, read func(*sheet) error) error {
+// readFile calls read for each of a file's tables.
+func readFile(d Data, t *sheet, l layout, read func(*sheet) error) error {
 	defer t.Close()
+	for more := true; more; more = t.NextTable() {
+		if l.marks != nil && isGradesReport(t.Stored()) {
+			continue // it has been read into the marks
+		}
+		if err := readTable(d, t, l, read); err != nil {
+			return err
+		}
+	}
+	for _, warning := range t.Warnings {
+		t.summary.warn("%s", warning)
+	}
+	return t.Err()
+}
+
+func readTable(d Data, t *sheet, l layout, read func(*sheet) error) error {
 	if err := t.bind(d, l); err != nil {
 		return err
 	}
@@ -60,26 +93,22 @@ func readTable(d Data, t *sheet, l layout, read func(*sheet) error) error {
 	for _, role := range []string{"time", "taken_at"} {
 		if f, ok := t.fields[role]; ok && f.present() {
 			zoned, naive := t.Zones(f.col)
-			t.summary.Zoned, t.summary.Naive = t.summary.Zoned || zoned, t.summary.Naive || naive
+			t.summary.Zoned = t.summary.Zoned || zoned
+			t.summary.Naive = t.summary.Naive || naive
 		}
 	}
-	for _, warning := range t.Warnings {
-		t.summary.warn("%s", warning)
-	}
-	if t.err != nil {
-		return t.err
-	}
-	return t.Err()
+	return t.err
 }
 
-// next moves to the next row and counts it as read. It stops after a row with a bad cell.
+// next moves to the next row that is kept, and counts those on the way. It stops after a row with a bad cell.
 func (t *sheet) next() bool {
 	for t.err == nil && t.Next() {
 		t.summary.Read++
-		if !t.RepeatsHeader() {
+		reason := t.rejection()
+		if reason == "" {
 			return true
 		}
-		t.drop("the column names again")
+		t.drop(reason)
 	}
 	return false
 }
@@ -124,7 +153,18 @@ func (t *sheet) label(f field) string {
 	return f.tally.addName(label)
 }
 
-func (t *sheet) text(f field) string { return f.tally.addText(t.Text(f.col)) }
+func (t *sheet) text(f field) string { return f.tally.addText(t.words(f)) }
+
+// words reads a text as its writer saw it, and leaves it to the caller to count.
+func (t *sheet) words(f field) string {
+	text := t.Text(f.col)
+	if !t.markup || !richtext.Is(text) {
+		return text
+	}
+	t.summary.warn("HTML in %s is read as the words that it shows; if the tags were typed, set data.markup: none",
+		t.Header[f.col])
+	return richtext.Plain(text)
+}
 
 func (t *sheet) number(f field) float64 {
 	x, err := t.Number(f.col)

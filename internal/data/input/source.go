@@ -64,7 +64,7 @@ func (s *source) look() (size int64, err error) {
 			return 0, err
 		default:
 			size += info.Size()
-			_, _ = fmt.Fprintln(sum, filepath.Base(path), info.Size(), info.ModTime().UnixNano(), changeTime(info))
+			_, _ = fmt.Fprintln(sum, table.Partition(path)+filepath.Base(path), info.Size(), info.ModTime().UnixNano(), changeTime(info))
 		}
 	}
 	s.Version = fmt.Sprintf("%x", sum.Sum(nil))
@@ -156,7 +156,7 @@ func Hashes(path string) (_ map[string]string, err error) {
 				return nil, err
 			}
 			sums[name] = sum
-			_, _ = fmt.Fprintln(all, filepath.Base(name), sum)
+			_, _ = fmt.Fprintln(all, table.Partition(name)+filepath.Base(name), sum)
 		}
 		if len(sums) > 100 {
 			sums = map[string]string{path: fmt.Sprintf("%x", all.Sum(nil))}

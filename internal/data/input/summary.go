@@ -2,12 +2,11 @@ package input
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
-	"unicode"
 
-	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/data/display"
 )
 
 // Summary says what was understood of some files. Read is always Used plus Dropped;
@@ -53,40 +52,26 @@ const (
 func (s Summary) String() string {
 	var b strings.Builder
 	shown := s.Files[:min(len(s.Files), 3)]
-	b.WriteString(printable(strings.Join(shown, ", ")))
+	b.WriteString(display.Name(strings.Join(shown, ", ")))
 	if more := s.FileCount - len(shown); more > 0 {
 		fmt.Fprintf(&b, " and %d more", more)
 	}
 	fmt.Fprintf(&b, "\n  %d rows read: %d used, %d dropped\n", s.Read, s.Used, s.Dropped)
 	for _, d := range s.Drops {
-		fmt.Fprintf(&b, "    %d dropped: %s (first at %s)\n", d.Rows, d.Reason, printable(d.First))
+		fmt.Fprintf(&b, "    %d dropped: %s (first at %s)\n", d.Rows, display.Name(d.Reason), display.Name(d.First))
 	}
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	var rows [][]string
 	for _, c := range s.Columns {
-		line := "  " + printable(c.Name) + "\t" + c.Role
-		if c.Summary != "" {
-			line += "\t" + printable(c.Summary)
-		}
 		if c.Missing > 0 {
-			line += fmt.Sprintf("; %d empty", c.Missing)
+			c.Summary += fmt.Sprintf("; %d empty", c.Missing)
 		}
-		_, _ = fmt.Fprintln(w, line)
+		rows = append(rows, []string{c.Name, c.Role, c.Summary})
 	}
-	_ = w.Flush()
+	b.WriteString(display.Table("  ", rows))
 	for _, warning := range s.Warnings {
-		fmt.Fprintf(&b, "  warning: %s\n", printable(warning))
+		fmt.Fprintf(&b, "  warning: %s\n", display.Name(warning))
 	}
 	return b.String()
-}
-
-// printable keeps a file's control characters from reaching the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 // summarizer builds a Summary.
@@ -96,6 +81,8 @@ type summarizer struct {
 	byName  map[[2]string]*tally
 	// forget is passed on to the tallies.
 	forget bool
+	// quizzes counts the tables whose questions are known only by number.
+	quizzes int
 }
 
 func newSummarizer() *summarizer {
@@ -165,20 +152,34 @@ func (s Summary) Concerns() []string {
 
 // CompareZones warns, among the tests' warnings, if their times can't be safely compared with the log's.
 func (d Data) CompareZones(log Summary, tests *Summary) {
-	if d.TimeZone == "" && (log.Zoned && tests.Naive || log.Naive && tests.Zoned) {
+	logGiven, testsGiven := d.For("log").TimeZone != "", d.For("scores").TimeZone != ""
+	logKnown, testsKnown := log.Zoned || log.Naive && logGiven, tests.Zoned || tests.Naive && testsGiven
+	if logKnown && tests.Naive && !testsGiven || testsKnown && log.Naive && !logGiven {
 		tests.Warnings = append(tests.Warnings, "only one of the log's time and the tests' taken_at has a time zone, and the other is read as UTC; "+
 			"set data.time_zone, or work done after a test may count as before it")
 	}
 }
 
-// CheckUsed finds a mapping that named a column in none of the tables. A role that several
-// tables share may be mapped for one of them and go by its own name in the others.
+// CheckUsed finds a mapping of the role, or a key of data.where, that named a column in none of the tables.
+// A role that several tables share may be mapped for one of them and go by its own name in the others.
 func (d Data) CheckUsed(role string, tables ...Summary) error {
-	name := d.Columns[role].Column
+	var columns []string
 	for _, s := range tables {
-		if name == "" || slices.ContainsFunc(s.Columns, func(c ColumnSummary) bool { return table.Fold(c.Name) == table.Fold(name) }) {
-			return nil
+		for _, c := range s.Columns {
+			columns = append(columns, c.Name)
 		}
 	}
-	return fmt.Errorf("data.columns.%s: none of the tables has a column %q; correct the name", role, name)
+	lacking := func(name string) bool {
+		base, _, _ := strings.Cut(name, "#")
+		return name != "" && !hasColumns(columns, name) && !hasColumns(columns, base)
+	}
+	if name := d.Columns[role].Column; lacking(name) {
+		return fmt.Errorf("data.columns.%s: none of the tables has a column %q; correct the name", role, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Where)) {
+		if lacking(name) {
+			return fmt.Errorf("data.where.%s: none of the tables has such a column; correct the name", name)
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"encoding"
 	"fmt"
 	"maps"
@@ -16,7 +17,8 @@ import (
 // Decode fills the struct that v points to, by its yaml tags. Absent keys keep the values
 // already there; so does null, except that it clears a pointer, slice or map. One value
 // may stand for a slice of one, and for a struct's field tagged shorthand:"true".
-// A list may stand for the one tagged shorthand:"list".
+// A list may stand for the one tagged shorthand:"list". A list of paths tagged details:"Field" may be written
+// as a map with the key path. Its other keys then go to its own entry in that field of the struct, which is a map.
 // An any gets a bool, int, float64, string, []any or map[string]any.
 func (d *Doc) Decode(v any) error {
 	target := reflect.ValueOf(v)
@@ -98,6 +100,9 @@ func decodeAny(n *node, v reflect.Value, key string) error {
 }
 
 func decodeSlice(n *node, v reflect.Value, key string) error {
+	if n.implied {
+		return changeItems(n, v, key)
+	}
 	items := n.items
 	if n.kind == scalar {
 		items = []*node{n}
@@ -111,6 +116,22 @@ func decodeSlice(n *node, v reflect.Value, key string) error {
 			return fmt.Errorf("%s: %s is empty; give it a value or remove it", item.where, itemKey)
 		}
 		if err := decode(item, v.Index(i), itemKey); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// changeItems applies overrides to a list that the file leaves at its default.
+func changeItems(n *node, v reflect.Value, key string) error {
+	// A copy, because defaults that several arms share must not change.
+	v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+	for i, name := range n.keys {
+		index, err := strconv.Atoi(name)
+		if err != nil || index < 0 || index >= v.Len() {
+			return noItem(n.items[i].where, key, name)
+		}
+		if err := decode(n.items[i], v.Index(index), join(key, name)); err != nil {
 			return err
 		}
 	}
@@ -146,17 +167,20 @@ func decodeMap(n *node, v reflect.Value, key string) error {
 }
 
 func decodeStruct(n *node, v reflect.Value, key string) error {
-	fields := map[string]reflect.Value{}
-	shorthands := map[string]reflect.Value{}
-	collectFields(v, fields, shorthands)
+	s := structFields{
+		byKey:      map[string]reflect.Value{},
+		shorthands: map[string]reflect.Value{},
+		details:    map[string]reflect.Value{},
+	}
+	s.collect(v)
 	short := n.short
 	if n.kind != mapping {
 		short = n
 	}
 	if short != nil {
-		shorthand := shorthands["true"]
-		if short.kind == list {
-			shorthand = shorthands["list"]
+		shorthand := s.shorthands["true"]
+		if short.kind == list && shorthand.Kind() != reflect.Slice {
+			shorthand = s.shorthands["list"]
 		}
 		if !shorthand.IsValid() {
 			return short.mismatch(key, "lines of key: value")
@@ -166,34 +190,57 @@ func decodeStruct(n *node, v reflect.Value, key string) error {
 		}
 	}
 	for i, name := range n.keys {
-		field, ok := fields[name]
+		field, ok := s.byKey[name]
 		if !ok {
-			return fmt.Errorf("%s: unknown key %q; %s", n.items[i].where, join(key, name), suggest(name, fields))
+			return fmt.Errorf("%s: unknown key %q; %s", n.items[i].where, join(key, name), suggest(name, s.byKey))
 		}
-		if err := decode(n.items[i], field, join(key, name)); err != nil {
+		value := n.items[i]
+		if details, ok := s.details[name]; ok && value.kind == mapping {
+			var rest *node
+			value, rest = value.cutPath()
+			if err := decode(&node{kind: mapping, keys: []string{name}, items: []*node{rest}}, details, key); err != nil {
+				return err
+			}
+		}
+		if err := decode(value, field, join(key, name)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// collectFields adds v's fields by their keys, and its shorthand fields by their tags.
-func collectFields(v reflect.Value, fields, shorthands map[string]reflect.Value) {
+// cutPath splits a mapping into its path, which is null if it has none, and its other keys.
+func (n *node) cutPath() (path, rest *node) {
+	rest = n.clone()
+	rest.short = nil
+	rest.remove("path")
+	return cmp.Or(n.child("path"), n.short, &node{}), rest
+}
+
+// structFields has a struct's fields by their keys, its shorthands by their tags, and the places for keys' details.
+type structFields struct {
+	byKey, shorthands, details map[string]reflect.Value
+}
+
+func (s structFields) collect(v reflect.Value) {
 	for i := range v.NumField() {
 		f := v.Type().Field(i)
 		name, flags, _ := strings.Cut(f.Tag.Get("yaml"), ",")
 		switch {
 		case strings.Contains(flags, "inline") && f.Type.Kind() == reflect.Struct:
-			collectFields(v.Field(i), fields, shorthands)
+			s.collect(v.Field(i))
 			continue
 		case name == "-" || !f.IsExported():
 			continue
 		case name == "":
 			name = strings.ToLower(f.Name)
 		}
-		fields[name] = v.Field(i)
+		s.byKey[name] = v.Field(i)
 		if tag, ok := f.Tag.Lookup("shorthand"); ok {
-			shorthands[tag] = v.Field(i)
+			s.shorthands[tag] = v.Field(i)
+		}
+		if tag, ok := f.Tag.Lookup("details"); ok {
+			s.details[name] = v.FieldByName(tag)
 		}
 	}
 }

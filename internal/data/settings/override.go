@@ -16,6 +16,10 @@ type override struct {
 
 var errNoItem = errors.New("has no item")
 
+func noItem(where, list, index string) error {
+	return fmt.Errorf("%s: %s %w %s; lists count from 0, and a whole list is set as key=[…]", where, list, errNoItem, index)
+}
+
 func splitKey(key, where string) ([]string, error) {
 	path := strings.Split(key, ".")
 	if slices.Contains(path, "") || len(path) > maxDepth {
@@ -115,15 +119,8 @@ func (o override) apply(root *node) error {
 		*parent = *value
 		return nil
 	}
-	noItem := func(i int) error {
-		return fmt.Errorf("%s: %s %w %s; lists count from 0, and a whole list is set as key=[…]",
-			value.where, strings.Join(o.path[:i], "."), errNoItem, o.path[i])
-	}
 	for i := len(o.path) - 1; i > depth; i-- {
-		if _, err := strconv.Atoi(o.path[i]); err == nil {
-			return noItem(i)
-		}
-		value = &node{kind: mapping, where: value.where, keys: []string{o.path[i]}, items: []*node{value}}
+		value = &node{kind: mapping, where: value.where, keys: []string{o.path[i]}, items: []*node{value}, implied: true}
 	}
 	key := o.path[depth]
 	index, err := strconv.Atoi(key)
@@ -132,7 +129,7 @@ func (o override) apply(root *node) error {
 		parent.items = append(parent.items, value)
 		return nil
 	case parent.kind == list, parent.kind != mapping && err == nil:
-		return noItem(depth)
+		return noItem(value.where, strings.Join(o.path[:depth], "."), key)
 	case parent.kind == scalar:
 		parent.short = parent.clone()
 	}

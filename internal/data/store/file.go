@@ -21,7 +21,7 @@ import (
 )
 
 // format changes when a file's layout does, or what is made of the same source.
-const format = 1
+const format = 2
 
 // Place says where something is kept. The zero Place is memory, and keeps nothing.
 type Place struct {

@@ -2,10 +2,12 @@ package table
 
 import (
 	"math"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -54,7 +56,8 @@ func (r *Reader) Label(col int) (string, error) {
 	if len(text) > 1 && text[0] == '#' && strings.ContainsAny(text[len(text)-1:], "!?") {
 		return "", r.Errorf(col, "is a spreadsheet's error; correct it or leave the cell empty")
 	}
-	if point, comma := readings(text); math.IsNaN(point) && math.IsNaN(comma) {
+	number, _ := cutPercent(text)
+	if point, comma := readings(number); math.IsNaN(point) && math.IsNaN(comma) {
 		return norm.NFC.String(text), nil
 	}
 	f, err := r.Number(col)
@@ -68,19 +71,23 @@ func (r *Reader) Label(col int) (string, error) {
 // A missing value is NaN.
 func (r *Reader) Credit(col int) (float64, error) {
 	text := r.value(col)
+	if text == "0" || text == "1" {
+		return float64(text[0] - '0'), nil
+	}
 	switch strings.ToLower(text) {
-	case "1", "true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero":
+	case "true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero":
 		return 1, nil
-	case "0", "false", "f", "no", "n", "incorrect", "wrong", "falsch", "faux", "falso":
+	case "false", "f", "no", "n", "incorrect", "wrong", "falsch", "faux", "falso":
 		return 0, nil
 	}
-	number, percent := strings.CutSuffix(text, "%")
-	f, err := r.number(col, strings.TrimSpace(number), "is not TRUE, FALSE, yes, no or a number from 0 to 1")
+	number, percent := cutPercent(text)
+	f, err := r.number(col, number, "is not TRUE, FALSE, yes, no or a number from 0 to 1")
 	if percent {
 		f /= 100
 	}
 	if f < 0 || f > 1 {
-		return 0, r.Errorf(col, "is not from 0 to 1; divide points by the most that can be earned")
+		return 0, r.Errorf(col, "is not from 0 to 1; list it in data.missing if it means unknown, "+
+			"leave such rows out with data.where, or if it is points, give the column's out_of in data.columns")
 	}
 	return f, err
 }
@@ -88,16 +95,42 @@ func (r *Reader) Credit(col int) (float64, error) {
 // value is Text for a cell of numbers, labels or times. One that [Options.Missing] lists is empty.
 func (r *Reader) value(col int) string {
 	text := r.Text(col)
-	if slices.ContainsFunc(r.Missing, func(cell string) bool { return strings.EqualFold(cell, text) }) {
+	if len(r.Missing) > 0 && r.listedMissing(text) {
 		return ""
 	}
-	if len(r.missingNumbers) > 0 && text != "" {
-		point, comma := readings(text)
-		if slices.Contains(r.missingNumbers, point) || math.IsNaN(point) && slices.Contains(r.missingNumbers, comma) {
-			return ""
+	return text
+}
+
+func (r *Reader) listedMissing(text string) bool {
+	if slices.ContainsFunc(r.Missing, func(cell string) bool { return strings.EqualFold(cell, text) }) {
+		return true
+	}
+	if len(r.missingNumbers) == 0 || text == "" {
+		return false
+	}
+	point, comma := readings(text)
+	return slices.Contains(r.missingNumbers, point) || math.IsNaN(point) && slices.Contains(r.missingNumbers, comma)
+}
+
+// Fingerprint is a hash of the current row's cells, but for those in columns that have no name, such as an index.
+func (r *Reader) Fingerprint() (hash uint64) {
+	const odd = 0x9e3779b97f4a7c15
+	for col, name := range r.Names() {
+		if name != "" {
+			hash = bits.RotateLeft64(hash*odd, 31) + xxhash.Sum64String(r.row.cells[col])
 		}
 	}
-	return text
+	return hash
+}
+
+// Unanswered says whether a response is a mark for "unknown". Only those spellings count that programs write,
+// since Na and None may be answers.
+func (r *Reader) Unanswered(col int) bool {
+	switch r.value(col) {
+	case "", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "<NA>", "#N/A", `\N`:
+		return true
+	}
+	return false
 }
 
 // missing says whether a cell of numbers, booleans or times has no value.
@@ -109,7 +142,7 @@ func missing(text string) bool {
 		return false
 	}
 	switch strings.ToLower(text) {
-	case "na", "null", "nan", "none", "nat", "<na>", "#n/a", `\n`:
+	case "na", "n/a", "n.a.", "null", "nan", "none", "nat", "<na>", "#n/a", `\n`:
 		return true
 	}
 	return false

@@ -48,9 +48,9 @@ func (r *Reader) openCSV(l *lines) error {
 }
 
 // findHeader picks the delimiter and leaves the header as the next line. Each line is
-// judged alone, so that a stray quote in a title does no harm.
+// judged as a beginning of its own, so that a stray quote in a title does no harm.
 func (s *csvSource) findHeader(r *Reader) error {
-	search := headerSearch{need: r.Need}
+	search := r.newSearch()
 	var seen []string
 	var delimiters []byte
 	for done := false; !done; {
@@ -88,10 +88,10 @@ func (s *csvSource) findHeader(r *Reader) error {
 
 func (s *csvSource) bestSplit(search *headerSearch, line string) (best candidate, delimiter byte) {
 	if s.delimiter != 0 {
-		return search.rate(roughSplit(line, s.delimiter)), s.delimiter
+		return search.rate(s.headerCells(line, s.delimiter)), s.delimiter
 	}
 	for _, d := range []byte("\t;,|") {
-		if cells := roughSplit(line, d); len(cells) > 1 {
+		if cells := s.headerCells(line, d); len(cells) > 1 {
 			if c := search.rate(cells); delimiter == 0 || c.beats(best) {
 				best, delimiter = c, d
 			}
@@ -103,10 +103,24 @@ func (s *csvSource) bestSplit(search *headerSearch, line string) (best candidate
 	return best, delimiter
 }
 
-// roughSplit splits one line at the delimiters outside quotes, and drops the quotes.
-func roughSplit(line string, delimiter byte) []string {
-	var cells []string
-	start, quoted := 0, false
+// headerCells splits the line that was read last. If it ends inside quotes that soon close as they should,
+// a column's name holds a line break, and the cells of the following lines count too.
+func (s *csvSource) headerCells(line string, delimiter byte) []string {
+	const longestHeader = 256 << 10
+	cells, open := roughSplit(line, delimiter)
+	if !open || s.quotes == "none" {
+		return cells
+	}
+	fork := csvSource{lines: s.lines.fork(longestHeader), delimiter: delimiter, told: true}
+	if whole, err := fork.splitQuoted(line); err == nil {
+		return whole
+	}
+	return cells
+}
+
+// roughSplit splits one line at the delimiters outside quotes, drops the quotes, and says whether one is left open.
+func roughSplit(line string, delimiter byte) (cells []string, quoted bool) {
+	start := 0
 	for i := 0; i < len(line) && len(cells) <= maxColumns; i++ {
 		if line[i] == '"' && (quoted || strings.Trim(line[max(start, i-2):i], " ") == "" || line[i-1] == '"') {
 			quoted = !quoted
@@ -115,7 +129,7 @@ func roughSplit(line string, delimiter byte) []string {
 			start = i + 1
 		}
 	}
-	return append(cells, strings.Trim(line[start:], `" `))
+	return append(cells, strings.Trim(line[start:], `" `)), quoted
 }
 
 func (s *csvSource) close() {}

@@ -1,5 +1,5 @@
-// Package table streams the tables that people have (CSV, TSV, xlsx, JSON Lines and
-// Parquet; plain, gzipped or in archives) and writes CSV that is safe in a spreadsheet.
+// Package table streams the tables that people have (CSV, TSV, xlsx, JSON and
+// Parquet; plain, compressed or in archives) and writes CSV that is safe in a spreadsheet.
 //
 // Whatever a file leaves open, such as whether the day or the month comes first, is
 // settled from the rows that follow. If they don't settle it, the error names the setting

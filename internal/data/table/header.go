@@ -25,27 +25,56 @@ func Fold(name string) string {
 }
 
 // Column gives the index of the named column, or -1. An exact match is preferred to one
-// in another case, and that to one with other punctuation. Two equal matches are an error.
+// in another case, and that to one with other punctuation. Two equal matches are an error,
+// unless the name says which it means, as "Skill#2" does.
 func (r *Reader) Column(name string) (int, error) {
-	if name = strings.TrimSpace(name); name == "" {
+	name = strings.TrimSpace(name)
+	matches := r.matches(name)
+	if base, nth := cutOrdinal(name); nth > 0 && len(matches) == 0 {
+		matches = r.matches(base)
+		matches = matches[min(nth-1, len(matches)):min(nth, len(matches))]
+	}
+	switch len(matches) {
+	case 0:
 		return -1, nil
+	case 1:
+		return matches[0], nil
+	}
+	return -1, fmt.Errorf("%s: columns %d and %d are both named %q; rename one, or in data.columns write %q for the first",
+		r.Place(r.headerLine), matches[0]+1, matches[1]+1, name, name+"#1")
+}
+
+// Names lists the columns that [Reader.Column] can find. They are the first of Header.
+func (r *Reader) Names() []string { return r.Header[:r.named] }
+
+// Stored lists the columns that the file itself holds. They are the first of Header, until [Reader.Unpivot].
+func (r *Reader) Stored() []string { return r.stored }
+
+func (r *Reader) matches(name string) (found []int) {
+	if name == "" {
+		return nil
 	}
 	for _, form := range []func(string) string{strings.TrimSpace, strings.ToLower, Fold} {
-		found, want := -1, form(name)
-		for i, h := range r.Header {
-			if form(h) != want {
-				continue
+		want := form(name)
+		for i, h := range r.Names() {
+			if form(h) == want {
+				found = append(found, i)
 			}
-			if found >= 0 {
-				return -1, fmt.Errorf("%s: columns %d and %d are both named %q; rename or remove one", r.Place(r.headerLine), found+1, i+1, name)
-			}
-			found = i
 		}
-		if found >= 0 {
-			return found, nil
+		if len(found) > 0 {
+			break
 		}
 	}
-	return -1, nil
+	return found
+}
+
+// cutOrdinal splits a name such as "Skill#2". Any other has the number 0.
+func cutOrdinal(name string) (base string, nth int) {
+	i := strings.LastIndexByte(name, '#')
+	if i < 0 || !allDigits(name[i+1:]) {
+		return name, 0
+	}
+	return strings.TrimSpace(name[:i]), atoi(name[i+1:])
 }
 
 // candidate is a row that may be the header.
@@ -58,9 +87,31 @@ type candidate struct {
 // headerSearch is offered a table's first rows. The header is the first that has every
 // needed column. Failing that, it is the likeliest, so that the caller can say what is missing.
 type headerSearch struct {
-	need [][]string
-	best candidate
-	wide []int // the filled cells of each row offered
+	need     [][]string // folded
+	anyNames bool       // as Options.AnyNames
+	best     candidate
+	wide     []int // the filled cells of each row offered
+}
+
+// newSearch leaves out the needs that a constant column meets.
+func (r *Reader) newSearch() headerSearch {
+	search := headerSearch{anyNames: r.AnyNames}
+	for _, choices := range r.Need {
+		var folded []string
+		for _, name := range choices {
+			base, _ := cutOrdinal(name)
+			folded = append(folded, Fold(name), Fold(base))
+		}
+		if !slices.ContainsFunc(r.constants, func(c constant) bool { return slices.Contains(folded, Fold(c.name)) }) {
+			search.need = append(search.need, folded)
+		}
+	}
+	return search
+}
+
+func (r *Reader) meetsNeeds(header []string) bool {
+	search := r.newSearch()
+	return search.rate(header).met == len(search.need)
 }
 
 func (h *headerSearch) rate(cells []string) candidate {
@@ -73,7 +124,7 @@ func (h *headerSearch) rate(cells []string) candidate {
 	}
 	c.filled = len(names)
 	for _, choices := range h.need {
-		if slices.ContainsFunc(choices, func(name string) bool { return slices.Contains(names, Fold(name)) }) {
+		if slices.ContainsFunc(choices, func(name string) bool { return slices.Contains(names, name) }) {
 			c.met++
 		}
 	}
@@ -97,7 +148,12 @@ func (h *headerSearch) offer(c candidate) bool {
 	return h.found() || len(h.wide) > maxTitleRows
 }
 
-func (h *headerSearch) found() bool { return h.best.filled > 0 && h.best.met == len(h.need) }
+func (h *headerSearch) found() bool {
+	if h.anyNames && h.best.filled > 2 { // a title may fill two cells
+		return true
+	}
+	return h.best.filled > 0 && h.best.met == len(h.need) && (len(h.need) > 0 || !h.anyNames)
+}
 
 func blank(cells []string) bool {
 	for _, cell := range cells {

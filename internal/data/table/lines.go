@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
+
+// ErrEncoding is in the error for text that is read as UTF-8 and isn't.
+var ErrEncoding = errors.New("the text isn't UTF-8; save the file as UTF-8, or name its encoding, " +
+	"such as data.encoding: windows-1252")
 
 // errWindow ends a fork that stops short of the end of the file.
 var errWindow = errors.New("end of the look-ahead")
@@ -30,9 +31,7 @@ type lines struct {
 	window int
 }
 
-func (f *File) lines(d dialect) *lines {
-	return &lines{file: f, in: transform.NewReader(f.in, unicode.BOMOverride(d.charset.NewDecoder()))}
-}
+func (f *File) lines(d dialect) *lines { return &lines{file: f, in: f.decoded(d)} }
 
 // Text reads the whole file as a document, with LF line ends.
 func (f *File) Text(o Options) (string, error) {
@@ -113,7 +112,7 @@ func (l *lines) take(n int, end byte) (string, error) {
 	case zero == 0, zero > 0 && l.number == 1:
 		return "", l.errorf(l.number, "zero bytes, so the file is damaged or isn't UTF-8 text; if it is UTF-16, set data.encoding: utf-16le")
 	case !utf8.Valid(line):
-		return "", l.errorf(l.number, "the text isn't UTF-8; save the file as UTF-8, or name its encoding, such as data.encoding: windows-1252")
+		return "", fmt.Errorf("%s:%d: %w", l.file.Name, l.number, ErrEncoding)
 	case zero > 0: // padding from a database, or pasted by a student
 		return strings.ReplaceAll(string(line), "\x00", ""), nil
 	}

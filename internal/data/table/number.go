@@ -14,9 +14,44 @@ func FormatNumber(f float64) string {
 	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
-// Number gives a cell as a finite number, or NaN if it is missing.
+// Number gives a cell as a finite number, or NaN if it is missing. 39% is 39.
 func (r *Reader) Number(col int) (float64, error) {
-	return r.number(col, r.value(col), "is not a number")
+	text, percent := cutPercent(r.value(col))
+	x, err := r.number(col, text, "is not a number")
+	if err != nil || math.IsNaN(x) {
+		return x, err
+	}
+	c := &r.columns[col]
+	c.percent = c.percent || percent
+	c.fraction = c.fraction || !percent && x > 0 && x < 1
+	if c.percent && c.fraction {
+		return 0, r.Errorf(col, "is in a column that has both percentages and fractions of 1; write them all one way")
+	}
+	return x, nil
+}
+
+func cutPercent(text string) (number string, percent bool) {
+	number, percent = strings.CutSuffix(text, "%")
+	if !percent || missing(strings.TrimSpace(number)) {
+		return text, false
+	}
+	return strings.TrimSpace(number), true
+}
+
+// Quantity gives the number that a response stands for, or NaN if it is anything else. A comma is a decimal
+// mark only in a table that is likely to have those, since 1,2 may be two options.
+func (r *Reader) Quantity(col int) float64 {
+	const mostDigits = 16 // longer numbers that differ may be equal as floats
+	text := r.Text(col)
+	if len(text) > mostDigits && allDigits(text) {
+		return math.NaN()
+	}
+	point, comma := readings(text)
+	decimalComma := r.Decimal == "comma" || r.Decimal == "" && r.Delimiter == ';' && strings.Contains(text, ",")
+	if decimalComma && !math.IsNaN(comma) {
+		return comma
+	}
+	return point
 }
 
 func (r *Reader) number(col int, text, complaint string) (float64, error) {
@@ -31,7 +66,7 @@ func (r *Reader) number(col int, text, complaint string) (float64, error) {
 	mark := markOf(point, comma)
 	switch {
 	case math.IsNaN(point) && math.IsNaN(comma):
-		return 0, r.Errorf(col, "%s; correct it, or leave the cell empty if it is unknown", complaint)
+		return 0, r.Errorf(col, "%s; correct it, or list it in data.missing if it means unknown", complaint)
 	case point == comma:
 		return point, nil
 	case r.typed && mark != ',' && !strings.Contains(text, ","):
@@ -77,7 +112,8 @@ func (r *Reader) settleDecimal(col int, text string) byte {
 			if len(cell) > 30 || !strings.ContainsAny(cell, ".,") {
 				continue
 			}
-			mark := markOf(readings(strings.TrimSpace(cell)))
+			number, _ := cutPercent(strings.TrimSpace(cell))
+			mark := markOf(readings(number))
 			if seen[mark] = true; i == col && mark != 0 {
 				c.decimal = mark
 			}

@@ -27,11 +27,14 @@ type Options struct {
 
 	// Need finds the header, the delimiter and the sheet: the header has a name from each list.
 	Need [][]string
-	// Want names the other columns that will be read if they exist. JSON Lines has no
-	// header, and it is an error if one of them first appears too late to be noticed.
+	// AnyNames is for columns whose names may not be those of Need. The first row of three cells is then the header.
+	AnyNames bool
+	// Want names the other columns that will be read if they exist. Nested keys of JSON, and [SheetColumn] and
+	// [FileColumn], are columns only if they are named here or in Need.
 	Want []string
+	// AllKeys makes a column of every nested key of JSON.
+	AllKeys bool
 	// Prompt gives each row of a pipe as soon as it is complete, so no later row settles what it leaves open.
-	// In JSON Lines, a wanted key that comes late then makes the header grow.
 	Prompt bool
 }
 
@@ -44,6 +47,9 @@ type dialect struct {
 	// missingNumbers holds those of Missing that are numbers, which a file may spell in several ways.
 	missingNumbers []float64
 }
+
+// names lists the columns that will be read if they exist.
+func (o Options) names() []string { return slices.Concat(slices.Concat(o.Need...), o.Want) }
 
 // Check reports the first setting that isn't valid. The message begins with its key.
 func (o Options) Check() error {

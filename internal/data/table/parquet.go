@@ -5,14 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
-	"strconv"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
 )
 
 // parquetSource reads a column for each leaf of the schema. Its lines are row numbers.
@@ -38,7 +33,7 @@ func (r *Reader) openParquet(f *File) error {
 	if _, err := content.ReadAt(footer[:], max(size-8, 0)); err != nil || int64(binary.LittleEndian.Uint32(footer[:])) > size {
 		return f.readError(errors.New("no Parquet footer"))
 	}
-	file, err := parquet.OpenFile(content, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := openParquetFile(content, size)
 	if err != nil {
 		return f.readError(err)
 	}
@@ -53,15 +48,37 @@ func (r *Reader) openParquet(f *File) error {
 	if file.NumRows() > allowance(size) {
 		return f.readError(errExpansion)
 	}
+	file, err = withoutLegacyLZ4(file, allowance(size))
+	if err != nil {
+		return f.readError(err)
+	}
+	units, err := durationUnits(file)
+	if err != nil {
+		return f.readError(err)
+	}
 	s := &parquetSource{reader: r, file: f, groups: file.RowGroups(), batch: make([]parquet.Row, 256), total: file.NumRows()}
 	var header []string
-	for _, path := range file.Schema().Columns() {
+	halves := halfFloats(file)
+	for i, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
 		header = append(header, strings.TrimSuffix(strings.Join(path, "."), ".list.element"))
 		s.formats = append(s.formats, formatterFor(leaf.Node.Type()))
+		if halves[i] {
+			s.formats[i] = formatHalf
+		}
 	}
-	s.cells, r.source, r.typed = make([]string, len(header)), s, true
-	return r.setHeader(row{cells: header})
+	s.cells, r.source, r.typed, r.keyed = make([]string, len(header)), s, true, true
+	if err := r.setHeader(row{cells: header}); err != nil {
+		return err
+	}
+	for i, name := range r.stored {
+		r.columns[i].unit = units[name]
+	}
+	return nil
+}
+
+func openParquetFile(content io.ReaderAt, size int64) (*parquet.File, error) {
+	return parquet.OpenFile(content, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 }
 
 func (s *parquetSource) close() {
@@ -117,79 +134,4 @@ func (s *parquetSource) fill() error {
 		}
 	}
 	return nil
-}
-
-// formatterFor gives the function that spells a column's values as a text table would.
-func formatterFor(t parquet.Type) func(parquet.Value) string {
-	var logical format.LogicalTypeValue
-	if l := t.LogicalType(); l != nil {
-		logical = l.Value
-	}
-	switch l := logical.(type) {
-	case *format.TimestampType:
-		layout := "2006-01-02T15:04:05.999999999"
-		if l.IsAdjustedToUTC {
-			layout += "Z"
-		}
-		perSecond := int64(time.Second / l.Unit.Value.Duration())
-		return func(v parquet.Value) string {
-			return time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond)).UTC().Format(layout)
-		}
-	case *format.DateType:
-		return func(v parquet.Value) string { return time.Unix(int64(v.Int32())*86400, 0).UTC().Format(time.DateOnly) }
-	case *format.DecimalType:
-		return func(v parquet.Value) string { return formatDecimal(v, int(min(max(l.Scale, 0), 76))) }
-	case *format.IntType:
-		if !l.IsSigned && l.BitWidth == 64 {
-			return func(v parquet.Value) string { return strconv.FormatUint(v.Uint64(), 10) }
-		} else if !l.IsSigned {
-			return func(v parquet.Value) string { return strconv.FormatUint(uint64(v.Uint32()), 10) }
-		}
-	case *format.UUIDType:
-		return func(v parquet.Value) string {
-			b := v.ByteArray()
-			return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
-		}
-	}
-	return formatPlain
-}
-
-func formatPlain(v parquet.Value) string {
-	switch v.Kind() {
-	case parquet.Float:
-		return strings.TrimPrefix(strconv.FormatFloat(float64(v.Float()), 'f', -1, 32), "NaN")
-	case parquet.Double:
-		return strings.TrimPrefix(FormatNumber(v.Double()), "NaN")
-	case parquet.Int96: // Spark's timestamps: nanoseconds, then a Julian day
-		const julianEpoch = 2440588
-		t := v.Int96()
-		return time.Unix((int64(t[2])-julianEpoch)*86400, int64(t[1])<<32|int64(t[0])).UTC().Format(time.RFC3339Nano)
-	case parquet.ByteArray, parquet.FixedLenByteArray:
-		if !utf8.Valid(v.ByteArray()) {
-			return fmt.Sprintf("%x", v.ByteArray())
-		}
-		return string(v.ByteArray())
-	default:
-		return v.String()
-	}
-}
-
-func formatDecimal(v parquet.Value, scale int) string {
-	n := new(big.Int)
-	switch v.Kind() {
-	case parquet.Int32:
-		n.SetInt64(int64(v.Int32()))
-	case parquet.Int64:
-		n.SetInt64(v.Int64())
-	default: // big-endian two's complement
-		b := v.ByteArray()
-		if n.SetBytes(b); len(b) > 0 && b[0] >= 0x80 {
-			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
-		}
-	}
-	text := new(big.Rat).SetFrac(n, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
-	if scale > 0 {
-		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
-	}
-	return text
 }

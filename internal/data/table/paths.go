@@ -15,11 +15,14 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-var dataExtensions = []string{".csv", ".tsv", ".tab", ".txt", ".md", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".parquet", ".tar", ".tgz", ".zip"}
+var dataExtensions = []string{
+	".csv", ".tsv", ".tab", ".txt", ".md", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".parquet",
+	".tar", ".tgz", ".zip",
+}
 
-// extension gives a name's extension in lower case, ignoring a final .gz.
+// extension gives a name's extension in lower case, ignoring that of its compression.
 func extension(name string) string {
-	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	return strings.ToLower(filepath.Ext(unpackedName(name)))
 }
 
 // clutter says whether a file or folder is one that systems leave beside data.
@@ -27,16 +30,20 @@ func clutter(name string) bool {
 	switch strings.ToLower(name) {
 	case ".", "..":
 		return false
-	case "__macosx", "_success", "readme.txt", "readme.md", "license.txt", "license.md", "licence.txt", "licence.md":
+	case "__macosx", "_success", "_temporary", "_metadata", "_common_metadata", "_spark_metadata":
+		return true
+	case "readme.txt", "readme.md", "license.txt", "license.md", "licence.txt", "licence.md":
 		return true
 	}
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")
+	return slices.ContainsFunc([]string{".", "~$", "_started_", "_committed_"}, func(prefix string) bool {
+		return strings.HasPrefix(name, prefix)
+	})
 }
 
 // Expand turns files, folders and globs into a list of files, each of them once. Folders
 // are searched at any depth, in order of name; skipped lists their files of unknown types.
 func Expand(paths []string) (files, skipped []string, err error) {
-	seen := map[string]bool{}
+	seen, plain := map[string]bool{}, plainFolders{}
 	for _, path := range paths {
 		matches, err := match(path)
 		if err != nil {
@@ -49,6 +56,11 @@ func Expand(paths []string) (files, skipped []string, err error) {
 			}
 			skipped = append(skipped, other...)
 			for _, file := range found {
+				if file != path { // one that is named by itself is the user's own choice
+					if err := plain.check(file); err != nil {
+						return nil, nil, err
+					}
+				}
 				if clean := filepath.Clean(file); !seen[clean] {
 					seen[clean] = true
 					files = append(files, file)
@@ -68,10 +80,7 @@ func match(path string) ([]string, error) {
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	}
-	dir, pattern := filepath.Dir(path), filepath.Base(path)
-	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
-		dir, pattern = filepath.Dir(dir), filepath.Base(dir)+"/"+pattern
-	}
+	dir, pattern := splitPattern(path)
 	if !strings.ContainsAny(pattern, "*?[{") {
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
@@ -81,8 +90,9 @@ func match(path string) ([]string, error) {
 	}
 	slices.Sort(names)
 	var matches []string
+	unasked := func(part string) bool { return clutter(part) && !slices.Contains(strings.Split(pattern, "/"), part) }
 	for _, name := range names {
-		if !clutter(filepath.Base(name)) {
+		if !slices.ContainsFunc(strings.Split(name, "/"), unasked) {
 			matches = append(matches, filepath.Join(dir, name))
 		}
 	}
@@ -90,6 +100,15 @@ func match(path string) ([]string, error) {
 		return nil, fmt.Errorf("%s: no file matches this pattern", path)
 	}
 	return matches, nil
+}
+
+// splitPattern cuts a path after the last of its folders that exists.
+func splitPattern(path string) (dir, pattern string) {
+	dir, pattern = filepath.Dir(path), filepath.Base(path)
+	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
+		dir, pattern = filepath.Dir(dir), filepath.Base(dir)+"/"+pattern
+	}
+	return dir, pattern
 }
 
 func search(path string) (files, skipped []string, err error) {
@@ -113,6 +132,9 @@ func search(path string) (files, skipped []string, err error) {
 	})
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("%s: the folder has no file that ends in %s", path, strings.Join(dataExtensions, ", "))
+		if len(skipped) > 0 {
+			err = fmt.Errorf("%w; to read a file such as %s, name it or give a glob", err, filepath.Base(skipped[0]))
+		}
 	}
 	return files, skipped, err
 }

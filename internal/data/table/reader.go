@@ -6,12 +6,17 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 )
 
 type row struct {
 	cells  []string
 	line   int
 	quoted bool
+	// stray says why the row is no part of the data, if it isn't. Its cells then mean nothing.
+	stray string
+	// afterGap is set on the first row that follows an empty one, below other rows.
+	afterGap bool
 }
 
 // source gives a format's rows, then io.EOF. It may reuse a row's slice for the next.
@@ -20,8 +25,8 @@ type source interface {
 	close()
 }
 
-// Reader streams one table. Empty rows are passed over, and every other row is either
-// returned or an error.
+// Reader streams a file's tables, of which most files have one. Empty rows are passed over, and every other
+// row is either returned or an error.
 type Reader struct {
 	// Name is the file's name, with the sheet's if it has sheets.
 	Name string
@@ -31,19 +36,31 @@ type Reader struct {
 	Found bool
 	// Delimiter is the byte between the cells of a text table, else 0.
 	Delimiter byte
+	// SeveralSheets is set if more than one sheet of the workbook is read. Each then has the [SheetColumn].
+	SeveralSheets bool
 	// Warnings lists what was assumed so far.
 	Warnings []string
 
 	dialect
-	source      source
-	typed       bool // the format has numbers of its own, which are written with a point
-	date1904    bool
+	source    source
+	typed     bool // the format has numbers of its own, which are written with a point
+	keyed     bool // the format names each cell's column, and so has no footer
+	date1904  bool
+	constants []constant
+	// following opens the file's next table, if it has one.
+	following func() error
+
 	headerLine  int
-	headerCells int // with the empty ones at its end
+	headerCells int      // with the empty ones at its end
+	stored      []string // the names of the columns that the file itself holds
+	named       int      // the columns of Header that aren't derived from others
 	columns     []column
 
+	// pull gives the next row, in the shape of Header.
+	pull  func() (row, error)
+	body  body
 	row   row
-	ahead []row // read from source, but not yet returned
+	ahead []row // pulled, but not yet returned
 	end   error // what follows ahead
 	err   error
 }
@@ -54,25 +71,39 @@ type column struct {
 	dates        string
 	datesLine    int
 	zoned, naive bool
+	// percent and fraction are set once it has had a number such as 39%, and one such as 0.39.
+	percent, fraction bool
+	warnedOfMinutes   bool
+	// unit is that of its lengths of time, if the file's schema says.
+	unit time.Duration
 }
 
-// Table reads the file's header. The format is told from the content.
+// Table reads the header of the file's first table. The format is told from the content.
 func (f *File) Table(o Options) (*Reader, error) {
 	d, err := o.parse()
 	if err != nil {
 		return nil, err
 	}
+	if err := f.refuseForeign(); err != nil {
+		return nil, err
+	}
 	d.Prompt = d.Prompt && f.pipe
 	r := &Reader{Name: f.Name, dialect: d}
+	for _, c := range f.partition {
+		r.setConstant(c)
+	}
+	if r.asksFor(FileColumn) {
+		r.setConstant(constant{FileColumn, f.Stem()})
+	}
 	switch ext := f.Extension(); {
 	case f.startsWith("PK\x03\x04"):
 		err = r.guard(func() error { return r.openXLSX(f) })
 	case f.startsWith("PAR1\x15"), ext == ".parquet":
 		err = r.guard(func() error { return r.openParquet(f) })
-	case f.startsWith("\xd0\xcf\x11\xe0"):
-		err = fmt.Errorf("%s: an old or password-protected Excel file; save it as .xlsx without a password, or as CSV", f.Name)
+	case f.startsJSONList():
+		err = r.openJSON(f.listLines(d))
 	case ext == ".jsonl", ext == ".ndjson", ext == ".json", f.startsWith(`{"`):
-		err = r.openJSONL(f.lines(d))
+		err = r.openJSON(f.lines(d))
 	default:
 		err = r.openCSV(f.lines(d))
 	}
@@ -81,6 +112,18 @@ func (f *File) Table(o Options) (*Reader, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// NextTable moves on, once Next has returned false, to the rows that have another header: the next sheet, or the
+// rest of a JSON file from where a wanted key first appears. When it returns false, check Err.
+func (r *Reader) NextTable() bool {
+	open := r.following
+	if r.err != nil || open == nil {
+		return false
+	}
+	r.following = nil
+	r.err = open()
+	return r.err == nil
 }
 
 // guard turns a library's panic on a damaged file into an error.
@@ -100,25 +143,25 @@ func (r *Reader) Close() {
 	}
 }
 
+// setHeader begins a table.
 func (r *Reader) setHeader(header row) error {
-	r.headerLine, r.headerCells, r.row.line = header.line, len(header.cells), header.line
-	for _, name := range header.cells {
-		r.Header = append(r.Header, strings.TrimSpace(name))
-	}
 	if err := r.checkSize(header); err != nil {
 		return err
 	}
-	for len(r.Header) > 0 && r.Header[len(r.Header)-1] == "" {
-		r.Header = r.Header[:len(r.Header)-1]
+	r.headerLine, r.headerCells = header.line, len(header.cells)
+	r.row, r.ahead, r.end, r.body = row{line: header.line}, nil, nil, body{}
+	r.stored = nil
+	for _, name := range header.cells {
+		r.stored = append(r.stored, strings.TrimSpace(name))
 	}
-	r.columns = make([]column, len(r.Header))
+	for len(r.stored) > 0 && r.stored[len(r.stored)-1] == "" {
+		r.stored = r.stored[:len(r.stored)-1]
+	}
+	r.Header, r.columns, r.pull = slices.Clone(r.stored), make([]column, len(r.stored)), r.read
+	r.addConstants()
+	r.named = len(r.Header)
 	r.Found = r.meetsNeeds(r.Header)
 	return nil
-}
-
-func (r *Reader) meetsNeeds(header []string) bool {
-	search := headerSearch{need: r.Need}
-	return search.rate(header).met == len(r.Need)
 }
 
 func (r *Reader) emptyError() error {
@@ -145,7 +188,8 @@ func (r *Reader) Next() bool {
 		return true
 	case r.end == nil:
 		var next row
-		if next, r.end = r.read(); r.end == nil {
+		next, r.end = r.pull()
+		if r.end == nil {
 			r.row = next
 			return true
 		}
@@ -156,24 +200,32 @@ func (r *Reader) Next() bool {
 	return false
 }
 
-// Err gives the error that stopped Next, if any.
+// Err gives the error that stopped Next or NextTable, if any.
 func (r *Reader) Err() error { return r.err }
 
+// Stray says why the current row is no part of the data, such as that it is a footer. It is empty for most rows.
+func (r *Reader) Stray() string { return r.row.stray }
+
+// read gives the next row that the file itself holds.
 func (r *Reader) read() (row, error) {
-	for {
-		next, err := r.source.next()
-		if err != nil {
-			return row{}, err
-		}
-		// In a table of one column, "" is how an empty cell is told from an empty line.
-		if blank(next.cells) && (!next.quoted || r.headerCells > 1) {
-			continue
-		}
-		if err := r.checkSize(next); err != nil {
-			return row{}, err
-		}
-		return r.fit(next)
+	next, err := r.nextFilled()
+	if err != nil {
+		return row{}, err
 	}
+	if r.body.inFooter || r.mayBeginFooter(next) {
+		next.cells = slices.Clone(next.cells)
+		r.body.inFooter = r.body.inFooter || r.onlyNotesFollow()
+	}
+	if r.body.inFooter {
+		return row{cells: make([]string, len(r.stored)), line: next.line, stray: "a footer"}, nil
+	}
+	if err := r.fit(&next); err != nil {
+		return row{}, err
+	}
+	if r.repeatsHeader(next.cells) {
+		next.stray = "the column names again"
+	}
+	return next, nil
 }
 
 func (r *Reader) checkSize(next row) error {
@@ -194,22 +246,22 @@ func (r *Reader) checkSize(next row) error {
 
 // fit gives a row the header's width. In text, a row of another width has lost or gained
 // a delimiter, so its cells can't be trusted.
-func (r *Reader) fit(next row) (row, error) {
-	width, have := len(r.Header), len(next.cells)
+func (r *Reader) fit(next *row) error {
+	width, have := len(r.stored), len(next.cells)
 	switch {
 	case r.typed:
 		for len(next.cells) < width {
 			next.cells = append(next.cells, "")
 		}
 	case have < width:
-		return row{}, fmt.Errorf("%s: the row has only %d of the header's %d columns; complete or remove it, or put quotes round a cell that holds a line break",
-			r.Place(next.line), have, width)
+		return fmt.Errorf("%s: the row has only %d of the header's %d columns; "+
+			"complete or remove it, or put quotes round a cell that holds a line break", r.Place(next.line), have, width)
 	case have > r.headerCells && !blank(next.cells[width:]):
-		return row{}, fmt.Errorf("%s: the row has %d columns but the header has %d; put quotes round a cell that holds %q",
+		return fmt.Errorf("%s: the row has %d columns but the header has %d; put quotes round a cell that holds %q",
 			r.Place(next.line), have, width, r.Delimiter)
 	}
 	next.cells = next.cells[:width]
-	return next, nil
+	return nil
 }
 
 // scan shows visit the current row and then those ahead, until it returns false or
@@ -225,7 +277,8 @@ func (r *Reader) scan(visit func(row) bool) {
 				return
 			}
 			var next row
-			if next, r.end = r.read(); r.end != nil {
+			next, r.end = r.pull()
+			if r.end != nil {
 				return
 			}
 			next.cells = slices.Clone(next.cells)
@@ -240,27 +293,20 @@ func (r *Reader) scan(visit func(row) bool) {
 	}
 }
 
-// Last says whether no row follows the current one.
-func (r *Reader) Last() bool {
-	rows := 0
-	r.scan(func(row) bool { rows++; return rows < 2 })
-	return rows < 2
-}
-
 // Line gives the line on which the current row begins: before Next, the header's.
 func (r *Reader) Line() int { return r.row.line }
 
 // Place gives "file:line".
 func (r *Reader) Place(line int) string { return fmt.Sprintf("%s:%d", r.Name, max(line, 1)) }
 
-// RepeatsHeader says whether the row is the header again, as in files that were joined.
-func (r *Reader) RepeatsHeader() bool {
-	for i, name := range r.Header {
-		if r.Text(i) != name && strings.TrimPrefix(r.Text(i), "\ufeff") != name {
+// repeatsHeader says whether a row is the header again, as in files that were joined.
+func (r *Reader) repeatsHeader(cells []string) bool {
+	for i, name := range r.stored {
+		if strings.TrimPrefix(strings.TrimSpace(cells[i]), "\ufeff") != name {
 			return false
 		}
 	}
-	return len(r.Header) > 1
+	return len(r.stored) > 1
 }
 
 // Errorf makes an error about a cell of the current row: its place, its column's name, its

@@ -13,8 +13,10 @@ type stamp struct {
 	year, month, day, hour, minute, second, nano int
 
 	eitherOrder bool // day is the first number and month the second, but they may be the reverse
+	dotted      bool // it is like 08.03.2024, which no country writes with the month first
 	zoned       bool
 	offset      time.Duration
+	zoneName    string // such as EST or Europe/Berlin, if there is no offset
 }
 
 func (s stamp) in(zone *time.Location) time.Time {
@@ -76,36 +78,84 @@ func parseISO(text string) (s stamp, ok bool) {
 	return s, true
 }
 
-var (
-	clockPattern = regexp.MustCompile(`(?:t|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? *(?:([ap])\.?m\.?)? *(z|utc|gmt)? *(?:([-+])([01]?\d)(?::?([0-5]\d))?)?$`)
-	compact      = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)(z)?)?$`)
-	datePart     = regexp.MustCompile(`^(?:(\d{1,4})(?:st|nd|rd|th)?|([a-z]+))$`)
-	dateSpelling = strings.NewReplacer("\u202f", " ", "\u00a0", " ", "年", "-", "月", "-", "日", "")
-)
-
-// parseStamp reads a date in numbers or with an English month, then perhaps a time of day.
-func parseStamp(text string) (s stamp, ok bool) {
-	if len(text) > 80 {
+// parseISOInZone is the fast way through 2006-01-02 15:04:05 Europe/Berlin, of which a whole export may consist.
+func parseISOInZone(text string) (s stamp, ok bool) {
+	space := strings.LastIndexByte(text, ' ')
+	if space < len(time.DateTime) || !zoneName.MatchString(text[space+1:]) {
 		return s, false
 	}
-	text = dateSpelling.Replace(strings.ToLower(text))
+	s, ok = parseISO(text[:space])
+	s.zoneName = text[space+1:]
+	return s, ok && !s.zoned
+}
+
+const zoneSpelling = `[A-Z]{3,5}|[A-Z][A-Za-z]+/[-+\w/]+`
+
+var (
+	clockPattern = regexp.MustCompile(`(?:t|:|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+)|:(\d{3}))?)?` +
+		` *(?:([ap])\.?m\.?)? *(z|utc|gmt)? *(?:([-+])([01]?\d)(?::?([0-5]\d))?)?$`)
+	compact      = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)(z)?)?$`)
+	datePart     = regexp.MustCompile(`^(?:(\d{1,4})(?:st|nd|rd|th)?|([a-z]+))$`)
+	dottedDate   = regexp.MustCompile(`^\d\d?\. ?\d\d?\. ?\d{4}`)
+	dateSpelling = strings.NewReplacer("\u202f", " ", "\u00a0", " ", "年", "-", "月", "-", "日", "")
+
+	// SAS writes 08MAR2024, and C and Java write the year last: Fri Mar 8 23:54:38 EST 2024.
+	sasDate  = regexp.MustCompile(`^(\d\d?)([A-Za-z]{3})(\d{4}|\d\d)\b`)
+	yearLast = regexp.MustCompile(`^(.*?[A-Za-z] +\d\d?) (\d\d?:\d\d.*) (\d{4})$`)
+	// JavaScript follows an offset with (Eastern Standard Time), and Java with [Europe/Paris].
+	zoneRemark = regexp.MustCompile(`(Z|[-+]\d\d:?\d\d) *(?:\(.*\)|\[.*\])$`)
+	namedZone  = regexp.MustCompile(`^(.*:\d\d.*?) +(` + zoneSpelling + `)$`)
+	zoneName   = regexp.MustCompile(`^(?:` + zoneSpelling + `)$`)
+)
+
+// parseStamp reads a date in numbers or with an English month, then perhaps a time of day and a zone.
+func parseStamp(text string) (s stamp, ok bool) {
+	if len(text) > 120 {
+		return s, false
+	}
+	text = dateSpelling.Replace(text)
+	if plain, ok := parsePlainStamp(text); ok {
+		return plain, true
+	}
+	text = sasDate.ReplaceAllString(text, "$1 $2 $3")
+	text = yearLast.ReplaceAllString(text, "$1 $3 $2")
+	text = zoneRemark.ReplaceAllString(text, "$1")
+	zone := ""
+	if m := namedZone.FindStringSubmatch(text); m != nil {
+		text, zone = m[1], m[2]
+	}
+	s, ok = parsePlainStamp(text)
+	if !s.zoned {
+		s.zoneName = zone
+	}
+	return s, ok
+}
+
+// parsePlainStamp reads a date, then perhaps a time of day and an offset.
+func parsePlainStamp(text string) (s stamp, ok bool) {
+	text = strings.ToLower(text)
 	if m := compact.FindStringSubmatch(text); m != nil {
-		return stamp{year: atoi(m[1]), month: atoi(m[2]), day: atoi(m[3]), hour: atoi(m[4]), minute: atoi(m[5]), second: atoi(m[6]), zoned: m[7] != ""}, true
+		s.year, s.month, s.day = atoi(m[1]), atoi(m[2]), atoi(m[3])
+		s.hour, s.minute, s.second, s.zoned = atoi(m[4]), atoi(m[5]), atoi(m[6]), m[7] != ""
+		return s, true
 	}
 	if m := clockPattern.FindStringSubmatch(text); m != nil {
 		text = text[:len(text)-len(m[0])]
-		s.hour, s.minute, s.second, s.nano = atoi(m[1]), atoi(m[2]), atoi(m[3]), nanoseconds(m[4])
-		if m[5] != "" {
+		s.hour, s.minute, s.second, s.nano = atoi(m[1]), atoi(m[2]), atoi(m[3]), nanoseconds(m[4]+m[5])
+		half, utc, sign := m[6], m[7], m[8]
+		if half != "" {
 			if s.hour > 12 {
 				return s, false
 			}
-			if s.hour %= 12; m[5] == "p" {
-				s.hour += 12
-			}
+			s.hour %= 12
 		}
-		s.zoned = m[6] != "" || m[7] != ""
-		s.offset = time.Duration(atoi(m[7]+m[8]))*time.Hour + time.Duration(atoi(m[7]+m[9]))*time.Minute
+		if half == "p" {
+			s.hour += 12
+		}
+		s.zoned = utc != "" || sign != ""
+		s.offset = time.Duration(atoi(sign+m[9]))*time.Hour + time.Duration(atoi(sign+m[10]))*time.Minute
 	}
+	s.dotted = dottedDate.MatchString(text)
 	ok = s.parseDate(text)
 	return s, ok
 }

@@ -1,13 +1,16 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 )
+
+// ErrDateOrder is in the error for a column of dates that doesn't show whether the day comes first.
+var ErrDateOrder = errors.New("set data.dates: day-first or data.dates: month-first")
 
 // Time gives a cell as a moment in UTC, or the zero time if it is missing. With a unit, a
 // number counts that unit from 1970. Without one, its size tells what it is.
@@ -21,9 +24,17 @@ func (r *Reader) Time(col int, unit time.Duration) (time.Time, error) {
 		if whole, fraction, ok := splitNumber(text); ok {
 			return r.numericTime(col, whole, fraction, unit)
 		}
-		if s, ok = parseStamp(text); !ok {
-			return time.Time{}, r.Errorf(col, "is not a time; write it as 2024-01-31 14:30:00, with any zone as Z or +01:00")
-		}
+		s, ok = parseISOInZone(text)
+	}
+	if !ok {
+		s, ok = parseStamp(text)
+	}
+	switch {
+	case !ok && timeOfDay.MatchString(text):
+		return time.Time{}, r.Errorf(col, "is a time of day with no date; name both columns in data.columns, as [DATE, %s]",
+			r.Header[col])
+	case !ok:
+		return time.Time{}, r.Errorf(col, "is not a time; write it as 2024-01-31 14:30:00, with any zone as Z or +01:00")
 	}
 	if s.eitherOrder {
 		if err := r.orderDate(col, &s); err != nil {
@@ -31,7 +42,12 @@ func (r *Reader) Time(col int, unit time.Duration) (time.Time, error) {
 		}
 	}
 	if !s.valid() {
-		return time.Time{}, r.Errorf(col, "is not a real date and time; correct it, or leave the cell empty if it is unknown")
+		return time.Time{}, r.Errorf(col, "is not a real date and time; correct it, or list it in data.missing if it means unknown")
+	}
+	if s.zoneName != "" {
+		if err := r.resolveZone(col, &s); err != nil {
+			return time.Time{}, err
+		}
 	}
 	return r.place(col, s), nil
 }
@@ -76,8 +92,11 @@ func (r *Reader) orderDate(col int, s *stamp) error {
 			}
 			return c.dates == ""
 		})
+		if c.dates == "" && s.dotted {
+			c.dates, c.datesLine = "day-first", r.row.line
+		}
 		if c.dates == "" {
-			return r.Errorf(col, "may have the day or the month first; set data.dates: day-first or data.dates: month-first")
+			return fmt.Errorf("%w; %w", r.Errorf(col, "may have the day or the month first"), ErrDateOrder)
 		}
 	}
 	if order == "" {
@@ -172,20 +191,4 @@ func (r *Reader) serial(days int64, fraction float64, decimals int) stamp {
 	}
 	t := time.Date(1899, 12, 30+int(days), 0, 0, 0, 0, time.UTC).Add(clock.Round(time.Millisecond))
 	return stamp{year: t.Year(), month: int(t.Month()), day: t.Day(), hour: t.Hour(), minute: t.Minute(), second: t.Second(), nano: t.Nanosecond()}
-}
-
-var clockSpan = regexp.MustCompile(`^(?:(\d{1,5}) days?,? )?(\d{1,5}):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
-
-// Seconds gives a length of time, written as a number of units or as h:mm:ss, in seconds.
-// A missing value is NaN.
-func (r *Reader) Seconds(col int, unit time.Duration) (float64, error) {
-	text := r.value(col)
-	if strings.IndexByte(text, ':') >= 0 {
-		if m := clockSpan.FindStringSubmatch(text); m != nil {
-			seconds, _ := strconv.ParseFloat(m[4], 64)
-			return float64(atoi(m[1])*86400+atoi(m[2])*3600+atoi(m[3])*60) + seconds, nil
-		}
-	}
-	f, err := r.number(col, text, "is neither a number nor h:mm:ss")
-	return f * float64(unit) / float64(time.Second), err
 }

@@ -5,7 +5,6 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +24,8 @@ type File struct {
 	pipe   bool     // the rest of the content may not have been written yet
 	size   int64
 	budget *budget
+	// partition has the columns that its folders give it.
+	partition []constant
 }
 
 // NewFile makes a File of content that isn't compressed.
@@ -32,22 +33,19 @@ func NewFile(name string, content io.Reader) *File {
 	return &File{Name: name, in: bufio.NewReader(content)}
 }
 
-// Extension gives the file's extension in lower case, ignoring a final .gz.
+// Extension gives the file's extension in lower case, ignoring that of its compression.
 func (f *File) Extension() string { return extension(f.Name) }
 
 // Stem gives the file's name without its folder and extensions.
 func (f *File) Stem() string {
-	name := filepath.Base(f.Name)
-	if strings.EqualFold(filepath.Ext(name), ".gz") {
-		name = strings.TrimSuffix(name, filepath.Ext(name))
-	}
+	name := unpackedName(filepath.Base(f.Name))
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
 // Walk calls visit for each file that Expand finds, and for each member of those that are
 // archives. Nothing is unpacked to disk. skipped lists the files of unknown types.
 func Walk(paths []string, visit func(*File) error) (skipped []string, err error) {
-	w := walker{visit: visit}
+	w := walker{visit: visit, root: commonFolder(paths)}
 	var files []string
 	if files, w.skipped, err = Expand(paths); err != nil {
 		return nil, err
@@ -63,6 +61,8 @@ func Walk(paths []string, visit func(*File) error) (skipped []string, err error)
 type walker struct {
 	visit   func(*File) error
 	skipped []string
+	// root is the folder that holds all the paths.
+	root string
 }
 
 func (w *walker) path(path string) error {
@@ -73,7 +73,7 @@ func (w *walker) path(path string) error {
 			return err
 		}
 		defer func() { _ = source.Close() }()
-		f.Name = path
+		f.Name, f.partition = path, partitionBelow(w.root, path)
 		if info, err := source.Stat(); err == nil && info.Mode().IsRegular() {
 			f.disk, f.size = source, info.Size()
 		}
@@ -82,7 +82,7 @@ func (w *walker) path(path string) error {
 		f.pipe = !info.Mode().IsRegular()
 	}
 	f.in = bufio.NewReaderSize(counted{source, f.budget}, int(min(max(f.size, 4<<10), 256<<10)))
-	if err := f.gunzip(); err != nil {
+	if err := f.decompress(); err != nil {
 		return err
 	}
 	switch f.Extension() {
@@ -104,6 +104,9 @@ func (w *walker) tar(f *File) error {
 		} else if err != nil {
 			return f.readError(err)
 		}
+		if err := refuseVersioned(f.Name, strings.Split(header.Name, "/")...); err != nil {
+			return err
+		}
 		if header.Typeflag == tar.TypeReg && w.wanted(f, header.Name) {
 			if err := w.member(f, header.Name, archive); err != nil {
 				return err
@@ -118,8 +121,15 @@ func (w *walker) zip(f *File) error {
 		return err
 	}
 	for _, m := range archive.File {
+		if err := refuseVersioned(f.Name, strings.Split(m.Name, "/")...); err != nil {
+			return err
+		}
 		if !m.Mode().IsRegular() || !w.wanted(f, m.Name) {
 			continue
+		}
+		const encrypted = 1
+		if m.Flags&encrypted != 0 {
+			return fmt.Errorf("%s: the archive is encrypted; unpack it with its password, and name the folder", f.Name)
 		}
 		content, err := m.Open()
 		if err != nil {
@@ -170,7 +180,8 @@ func (w *walker) wanted(archive *File, name string) bool {
 func (w *walker) member(archive *File, name string, content io.Reader) error {
 	f := NewFile(archive.Name+"/"+name, metered{content, archive.budget})
 	f.budget = archive.budget
-	if err := f.gunzip(); err != nil {
+	f.partition = slices.Concat(archive.partition, partitionOf(name))
+	if err := f.decompress(); err != nil {
 		return err
 	}
 	return w.visit(f)
@@ -184,18 +195,6 @@ func (f *File) startsWith(magic string) bool {
 		}
 	}
 	return true
-}
-
-func (f *File) gunzip() error {
-	if !f.startsWith("\x1f\x8b") {
-		return nil
-	}
-	content, err := gzip.NewReader(f.in)
-	if err != nil {
-		return f.readError(err)
-	}
-	f.in, f.disk = bufio.NewReader(metered{content, f.budget}), nil
-	return nil
 }
 
 // randomAccess serves the formats that keep their index at the end.
@@ -218,7 +217,7 @@ func (f *File) readError(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, errExpansion):
+	case errors.Is(err, errExpansion), errors.Is(err, errUTF8), errors.Is(err, errJSON):
 		return fmt.Errorf("%s: %w", f.Name, err)
 	}
 	return fmt.Errorf("%s: the file is damaged or cut short (%w); export or copy it again", f.Name, err)

@@ -12,20 +12,29 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// xlsxSource reads one sheet. It takes the values stored, not those displayed, so that
+// xlsxSource reads one sheet at a time. It takes the values stored, not those displayed, so that
 // nothing is rounded and a date is its serial number.
 type xlsxSource struct {
 	reader *Reader
 	file   *File
 	book   *excelize.File
+	parts  workbookParts
 	rows   *excelize.Rows
 	line   int
+	merges merges
 	// cellsLeft bounds the empty cells that a few stored ones can stand for.
 	cellsLeft int64
 }
 
+// foundSheet is a sheet with the search for its header.
+type foundSheet struct {
+	name   string
+	search headerSearch
+}
+
 func (r *Reader) openXLSX(f *File) error {
-	if _, err := f.openZip(); err != nil {
+	archive, err := f.openZip()
+	if err != nil {
 		return err
 	}
 	book, err := excelize.OpenReader(f.in, excelize.Options{RawCellValue: true})
@@ -34,69 +43,114 @@ func (r *Reader) openXLSX(f *File) error {
 	}
 	s := &xlsxSource{reader: r, file: f, book: book, cellsLeft: allowance(f.size)}
 	r.source, r.typed = s, true
+	if len(book.GetSheetList()) == 0 {
+		return fmt.Errorf("%s: not an Excel workbook; save it as .xlsx or CSV, or end an archive's name in .zip", f.Name)
+	}
+	if s.parts, err = readParts(archive); err != nil {
+		return f.readError(err)
+	}
 	if props, err := book.GetWorkbookProps(); err == nil && props.Date1904 != nil {
 		r.date1904 = *props.Date1904
 	}
-	sheet, search, err := s.chooseSheet()
+	if r.asksFor(SheetColumn) {
+		r.setConstant(constant{name: SheetColumn})
+	}
+	sheets, err := s.chooseSheets()
 	if err != nil {
 		return err
 	}
-	if len(book.GetSheetList()) > 1 {
-		r.Name += "[" + sheet + "]"
+	r.SeveralSheets = len(sheets) > 1
+	return s.begin(sheets)
+}
+
+// begin reads the header of the first of some sheets, and leaves the others to follow it.
+func (s *xlsxSource) begin(sheets []foundSheet) error {
+	r, sheet := s.reader, sheets[0]
+	if len(sheets) > 1 {
+		r.following = func() error { return r.guard(func() error { return s.begin(sheets[1:]) }) }
 	}
-	r.noteTitle(search)
-	if err := s.open(sheet); err != nil {
+	if len(s.book.GetSheetList()) > 1 {
+		r.Name = s.file.Name + "[" + sheet.name + "]"
+	}
+	if r.SeveralSheets || r.asksFor(SheetColumn) {
+		r.setConstant(constant{SheetColumn, sheet.name})
+	}
+	r.noteTitle(sheet.search)
+	facts, err := s.open(sheet.name)
+	if err != nil {
 		return err
 	}
+	if facts.uncomputed != "" {
+		r.warn(fmt.Sprintf("%s: formulas such as that in %s have no stored result, and are read as empty; "+
+			"open the workbook in a spreadsheet and save it", r.Name, facts.uncomputed))
+	}
 	var header row
-	for range search.best.index + 1 {
+	for range sheet.search.best.index + 1 {
 		if header, err = s.next(); err != nil {
 			return err
 		}
 	}
+	s.merges.leaveHeader()
 	return r.setHeader(header)
 }
 
-// chooseSheet gives the one sheet that has the needed columns, or else the nearest to it.
-func (s *xlsxSource) chooseSheet() (name string, best headerSearch, err error) {
-	all, allowed := s.book.GetSheetList(), s.reader.Sheets
-	if len(all) == 0 {
-		return "", best, fmt.Errorf("%s: not an Excel workbook; save it as .xlsx or CSV, or end an archive's name in .zip", s.file.Name)
+// chooseSheets gives the sheets that have the needed columns, or else the one that comes nearest.
+// Several are read only if Options.Sheets lists them.
+func (s *xlsxSource) chooseSheets() ([]foundSheet, error) {
+	all, listed := s.book.GetSheetList(), s.reader.Sheets
+	candidates := all
+	if len(listed) > 0 && len(all) > 1 { // data.sheet is meant for the workbooks that offer a choice
+		candidates = slices.DeleteFunc(slices.Clone(all), func(sheet string) bool {
+			return !slices.ContainsFunc(listed, func(name string) bool { return strings.EqualFold(name, sheet) })
+		})
 	}
-	var suitable []string
-	named := false
-	for _, sheet := range all {
-		// data.sheet is meant for the workbooks that offer a choice.
-		listed := slices.ContainsFunc(allowed, func(a string) bool { return strings.EqualFold(a, sheet) })
-		if len(allowed) > 0 && len(all) > 1 && !listed {
-			continue
-		}
-		named = true
-		search, err := s.findHeader(sheet)
+	if len(candidates) == 0 {
+		return nil, fmt.Errorf("%s: data.sheet names none of its sheets, which are %q", s.file.Name, all)
+	}
+	var suitable []foundSheet
+	var nearest foundSheet
+	var names, others []string
+	for _, name := range candidates {
+		search, err := s.findHeader(name)
 		if err != nil {
-			return "", best, err
+			return nil, err
 		}
 		if search.found() {
-			suitable = append(suitable, sheet)
+			suitable, names = append(suitable, foundSheet{name, search}), append(names, name)
+		} else {
+			others = append(others, name)
 		}
-		if search.best.beats(best.best) {
-			name, best = sheet, search
+		if search.best.beats(nearest.search.best) {
+			nearest = foundSheet{name, search}
 		}
 	}
 	switch {
-	case !named:
-		err = fmt.Errorf("%s: data.sheet names none of its sheets, which are %q", s.file.Name, all)
-	case len(suitable) > 1:
-		err = fmt.Errorf("%s: the sheets %q all have the columns; choose one with data.sheet", s.file.Name, suitable)
-	case name == "":
-		err = s.reader.emptyError()
+	case nearest.name == "":
+		return nil, s.reader.emptyError()
+	case len(suitable) == 0:
+		return []foundSheet{nearest}, nil
+	case len(suitable) > 1 && len(listed) == 0:
+		return nil, &SheetsError{File: s.file.Name, Sheets: names}
+	case len(listed) > 0 && len(others) > 0:
+		s.reader.warn(fmt.Sprintf("%s: the sheets %q lack the columns, and are not read", s.file.Name, others))
 	}
-	return name, best, err
+	return suitable, nil
+}
+
+// SheetsError says that a workbook has several sheets that could be meant.
+type SheetsError struct {
+	File   string
+	Sheets []string
+}
+
+func (e *SheetsError) Error() string {
+	return fmt.Sprintf("%s: the sheets %q all have the columns; choose one with data.sheet, "+
+		"or list several there to read each as an item", e.File, e.Sheets)
 }
 
 func (s *xlsxSource) findHeader(sheet string) (headerSearch, error) {
-	search := headerSearch{need: s.reader.Need}
-	if err := s.open(sheet); err != nil {
+	search := s.reader.newSearch()
+	if _, err := s.open(sheet); err != nil {
 		return search, err
 	}
 	for {
@@ -110,13 +164,18 @@ func (s *xlsxSource) findHeader(sheet string) (headerSearch, error) {
 	}
 }
 
-func (s *xlsxSource) open(sheet string) (err error) {
+func (s *xlsxSource) open(sheet string) (sheetFacts, error) {
+	facts, err := s.parts.survey(sheet)
+	if err != nil {
+		return facts, fmt.Errorf("%s: the sheet %q can't be read to its end (%w); "+
+			"open it in a spreadsheet and save it again, or export it as CSV", s.file.Name, sheet, err)
+	}
 	if s.rows != nil {
 		_ = s.rows.Close()
 	}
-	s.line = 0
+	s.line, s.merges = 0, merges{waiting: facts.merged}
 	s.rows, err = s.book.Rows(sheet)
-	return s.file.readError(err)
+	return facts, s.file.readError(err)
 }
 
 func (s *xlsxSource) close() {
@@ -139,7 +198,9 @@ func (s *xlsxSource) next() (out row, err error) {
 		}
 		s.line++
 		cells, err := s.rows.Columns(excelize.Options{RawCellValue: true})
-		if s.cellsLeft -= int64(len(cells)); s.cellsLeft < 0 {
+		cells = s.merges.fill(s.line, cells)
+		s.cellsLeft -= int64(len(cells) + len(s.merges.active))
+		if s.cellsLeft < 0 {
 			return s.file.readError(errExpansion)
 		}
 		for i, cell := range cells {

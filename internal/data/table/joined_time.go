@@ -1,0 +1,65 @@
+package table
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+var (
+	timeOfDay = regexp.MustCompile(`^\d\d?:\d\d`)
+	// A program that has no type for a date writes it with a time of midnight.
+	midnight = regexp.MustCompile(`[ T]00:00(:00(\.0+)?)?Z?$`)
+)
+
+// JoinTime makes one cell for [Reader.Time] of a date, a time of day and a zone, or of the two that there are.
+func (r *Reader) JoinTime(cells []string) string {
+	moment := cells[0]
+	for _, cell := range cells[1:] {
+		cell = r.spellClock(cell)
+		switch {
+		case r.unknown(moment):
+			return ""
+		case timeOfDay.MatchString(cell):
+			moment = midnight.ReplaceAllString(r.spellDate(moment), "") + " " + cell
+		case !r.unknown(cell) && !allDigits(strings.Replace(moment, ".", "", 1)): // a count since 1970 needs no zone
+			moment += " " + cell
+		}
+	}
+	return moment
+}
+
+func (r *Reader) unknown(cell string) bool { return missing(cell) || r.listedMissing(cell) }
+
+// DateIfNeeded is JoinTime for a date and a second cell that may be a whole time, or else is one of day.
+func (r *Reader) DateIfNeeded(cells []string) string {
+	if !timeOfDay.MatchString(r.spellClock(cells[1])) {
+		return cells[1]
+	}
+	return r.JoinTime(cells)
+}
+
+// spellClock writes out a spreadsheet's time of day, which is a fraction of a day.
+func (r *Reader) spellClock(cell string) string {
+	if !r.typed || r.keyed {
+		return cell
+	}
+	share, err := strconv.ParseFloat(cell, 64)
+	if err != nil || !(share >= 0 && share < 1) {
+		return cell
+	}
+	const decimals = 9
+	return r.serial(0, share, decimals).in(time.UTC).Format("15:04:05.999")
+}
+
+// spellDate writes out a date that is a number: a spreadsheet's, or one such as 20240308.
+func (r *Reader) spellDate(cell string) string {
+	switch {
+	case len(cell) == 5 && allDigits(cell):
+		return r.serial(int64(atoi(cell)), 0, 0).in(time.UTC).Format(time.DateOnly)
+	case len(cell) == 8 && allDigits(cell):
+		return cell[:4] + "-" + cell[4:6] + "-" + cell[6:]
+	}
+	return cell
+}

@@ -1,0 +1,87 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	iso8601 "github.com/sosodev/duration"
+)
+
+var (
+	clockSpan = regexp.MustCompile(`^(?:(\d{1,5}) days?,? )?(\d{1,5}):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
+	shortSpan = regexp.MustCompile(`^(\d{1,5}):([0-5]\d(?:\.\d+)?)$`)
+	// unitWords turns "1 min 5 secs", as Moodle writes it, into what time.ParseDuration reads.
+	unitWords = strings.NewReplacer(" ", "", "hours", "h", "hour", "h", "minutes", "m", "minute", "m", "mins", "m",
+		"min", "m", "seconds", "s", "second", "s", "secs", "s", "sec", "s")
+)
+
+// Seconds gives a length of time in seconds, or NaN if it is missing. A bare number counts the unit, or with
+// none, seconds. assumed says that it was such a number, and that neither the caller nor the file gave a unit.
+func (r *Reader) Seconds(col int, unit time.Duration) (seconds float64, assumed bool, err error) {
+	text := r.value(col)
+	if col >= 0 {
+		unit = cmp.Or(r.columns[col].unit, unit)
+	}
+	if !allDigits(text) && !missing(text) {
+		if seconds, ok := r.spelledSeconds(col, text, unit); ok {
+			return seconds, false, nil
+		}
+	}
+	count, err := r.number(col, text, "is not a length of time such as 45, 0:00:45 or PT45S")
+	return count * float64(cmp.Or(unit, time.Second)) / float64(time.Second), unit == 0, err
+}
+
+// spelledSeconds reads the lengths of time that are more than a number.
+func (r *Reader) spelledSeconds(col int, text string, unit time.Duration) (seconds float64, ok bool) {
+	last := text[len(text)-1]
+	switch {
+	case strings.Contains(text, ":"):
+		return r.clockSeconds(col, text, unit)
+	case last >= '0' && last <= '9':
+		return 0, false
+	case text[0] == 'P' || strings.HasPrefix(text, "-P"):
+		return isoSeconds(text)
+	}
+	d, err := time.ParseDuration(unitWords.Replace(text))
+	return d.Seconds(), err == nil
+}
+
+// clockSeconds reads h:mm:ss, or two fields of which the last counts seconds, or with the unit min, minutes.
+func (r *Reader) clockSeconds(col int, text string, unit time.Duration) (float64, bool) {
+	if m := clockSpan.FindStringSubmatch(text); m != nil {
+		seconds, _ := strconv.ParseFloat(m[4], 64)
+		return float64(atoi(m[1])*86400+atoi(m[2])*3600+atoi(m[3])*60) + seconds, true
+	}
+	m := shortSpan.FindStringSubmatch(text)
+	if m == nil {
+		return 0, false
+	}
+	last, _ := strconv.ParseFloat(m[2], 64)
+	count := float64(atoi(m[1])*60) + last
+	if unit == time.Minute || unit == time.Hour {
+		return count * 60, true
+	}
+	if unit != time.Second && !r.columns[col].warnedOfMinutes {
+		r.columns[col].warnedOfMinutes = true
+		r.warn(fmt.Sprintf("%s: values of %s such as %s are read as minutes and seconds; in data.columns, "+
+			"give it unit: s if they are, or unit: min if they are hours and minutes", r.Name, r.Header[col], text))
+	}
+	return count, true
+}
+
+// isoSeconds reads an ISO 8601 duration, unless it has months or years, whose lengths vary.
+func isoSeconds(text string) (float64, bool) {
+	d, err := iso8601.Parse(strings.Replace(text, ",", ".", 1))
+	if err != nil || d.Years != 0 || d.Months != 0 || !strings.ContainsAny(text, "0123456789") {
+		return 0, false
+	}
+	seconds := ((d.Weeks*7+d.Days)*24+d.Hours)*3600 + d.Minutes*60 + d.Seconds
+	if d.Negative {
+		seconds = -seconds
+	}
+	return seconds, true
+}

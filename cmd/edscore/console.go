@@ -5,22 +5,23 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
+	"github.com/edscore-go/edscore/internal/data/display"
+	"github.com/edscore-go/edscore/internal/data/progress"
 	"github.com/edscore-go/edscore/training"
 )
 
 // console shows notes, warnings and progress: a bar on a terminal, and plain lines otherwise.
 // It is a slog.Handler that prints only the message and its attributes.
 type console struct {
-	mu       sync.Mutex
-	w        io.Writer
-	terminal bool
+	mu     sync.Mutex
+	screen *screen
+	// pause is the work between two stages.
+	pause *progress.Phase
 	// The stage in progress:
 	name           string
 	bar            *progressbar.ProgressBar
@@ -30,8 +31,11 @@ type console struct {
 }
 
 func newConsole(w io.Writer) *console {
-	file, ok := w.(*os.File)
-	return &console{w: w, terminal: ok && term.IsTerminal(int(file.Fd()))}
+	s, ok := w.(*screen)
+	if !ok {
+		s = newScreen(w)
+	}
+	return &console{screen: s}
 }
 
 func (c *console) logger() *slog.Logger { return slog.New(c) }
@@ -56,15 +60,30 @@ func (c *console) println(line string) {
 	if c.bar != nil {
 		_ = c.bar.Clear() // progress that can't be shown stops nothing
 	}
-	fmt.Fprintln(c.w, line)
+	fmt.Fprintln(c.screen, line)
 }
 
-func (c *console) progress(arm string, p training.Progress) {
+// beginPause names the work that goes on until the next step of training. With no name, it only ends the last.
+func (c *console) beginPause(ctx context.Context, name string) {
+	if c.pause != nil {
+		c.pause.End()
+		c.pause = nil
+	}
+	if name != "" {
+		c.pause = progress.Begin(ctx, name, "")
+	}
+}
+
+func (c *console) progress(ctx context.Context, arm string, p training.Progress) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.beginPause(ctx, "")
+	if p.Done {
+		c.beginPause(ctx, "evaluating")
+	}
 	name := p.Stage
 	if arm != "main" {
-		name = arm + " " + name
+		name = display.Name(arm) + " " + name
 	}
 	if name != c.name {
 		c.name, c.began, c.printed, c.status, c.best = name, time.Now(), time.Now(), "", nil
@@ -84,22 +103,34 @@ func (c *console) progress(arm string, p training.Progress) {
 		c.println(fmt.Sprintf("%s: done after %d steps in %s%s", name, p.Step, time.Since(c.began).Round(time.Second), c.status))
 		c.bar = nil
 	case p.Replayed:
-	case c.terminal:
+	case c.screen.terminal:
 		if c.bar == nil {
-			c.bar = progressbar.NewOptions(p.Steps, progressbar.OptionSetWriter(c.w), progressbar.OptionShowCount(),
-				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(16), progressbar.OptionSetDescription(name))
+			c.bar = c.newBar(name, p.Steps)
 		}
 		_ = c.bar.Set(p.Step)
-	case time.Since(c.printed) >= 20*time.Second:
+	case time.Since(c.printed) >= plainEvery:
 		c.printed = time.Now()
 		c.println(fmt.Sprintf("%s: step %d of %d%s", name, p.Step, p.Steps, c.status))
 	}
 }
 
+// newBar keeps the end of a long name, so that the bar fits on a line and can be redrawn.
+func (c *console) newBar(name string, steps int) *progressbar.ProgressBar {
+	const longest = 24
+	if letters := []rune(name); len(letters) > longest {
+		name = "…" + string(letters[len(letters)-longest+1:])
+	}
+	fmt.Fprint(c.screen) // which takes away the status
+	return progressbar.NewOptions(steps, progressbar.OptionSetWriter(c.screen.raw), progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(12),
+		progressbar.OptionSetDescription(name))
+}
+
 // finish takes away a bar that was left by an error.
-func (c *console) finish() {
+func (c *console) finish(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.beginPause(ctx, "")
 	if c.bar != nil {
 		_ = c.bar.Clear()
 		c.bar = nil

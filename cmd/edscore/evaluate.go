@@ -103,14 +103,15 @@ func splitColumns(list string) (names []string) {
 func readingSettings(sets []string) (input.Data, error) {
 	var file struct {
 		Data struct {
-			Encoding  string               `yaml:"encoding"`
-			Delimiter string               `yaml:"delimiter"`
-			Quotes    string               `yaml:"quotes"`
-			Decimal   string               `yaml:"decimal"`
-			Sheet     []string             `yaml:"sheet"`
-			Missing   []string             `yaml:"missing"`
-			Scale     []float64            `yaml:"scale"`
-			Scales    map[string][]float64 `yaml:"scales"`
+			Encoding  string                  `yaml:"encoding"`
+			Delimiter string                  `yaml:"delimiter"`
+			Quotes    string                  `yaml:"quotes"`
+			Decimal   string                  `yaml:"decimal"`
+			Sheet     []string                `yaml:"sheet"`
+			Missing   []string                `yaml:"missing"`
+			Where     map[string]input.Values `yaml:"where"`
+			Scale     []float64               `yaml:"scale"`
+			Scales    map[string][]float64    `yaml:"scales"`
 		} `yaml:"data"`
 	}
 	doc, err := settings.Parse("evaluate", nil, sets)
@@ -125,6 +126,7 @@ func readingSettings(sets []string) (input.Data, error) {
 		Decimal:   d.Decimal,
 		Sheet:     d.Sheet,
 		Missing:   d.Missing,
+		Where:     d.Where,
 		Scale:     d.Scale,
 		Scales:    d.Scales,
 	}, err

@@ -12,24 +12,22 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/internal/data/progress"
 	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/version"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(execute(untilSignal(os.Stderr), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		demoCommand(), runCommand(), inspectCommand(), predictCommand(), scoreCommand(), suggestCommand(), evaluateCommand(),
+		demoCommand(), initCommand(), runCommand(), inspectCommand(), predictCommand(), scoreCommand(), suggestCommand(),
+		evaluateCommand(),
 		tokenizeCommand(), objectivesCommand(), pluginCommand(), simulateCommand(), benchCommand(), doctorCommand(), versionCommand(),
 	}
 }
@@ -58,17 +56,24 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.AddCommand(commands()...)
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	cmd, err := root.ExecuteContextC(ctx)
+	fitHelp(root)
+	messages, board := newScreen(stderr), &progress.Board{}
+	root.SetOut(messages.results(stdout))
+	root.SetErr(messages)
+	stopFollowing := messages.follow(board)
+	cmd, err := root.ExecuteContextC(progress.With(ctx, board))
+	stopFollowing()
 	switch {
 	case err == nil:
 		return 0
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(messages, "edscore: interrupted")
+		return 1
 	case errors.As(err, new(failure)):
-		fmt.Fprintln(stderr, "edscore:", err)
+		fmt.Fprintln(messages, "edscore:", err)
 		return 1
 	}
-	fmt.Fprintf(stderr, "edscore: %v\n\n%s", err, cmd.UsageString())
+	fmt.Fprintf(messages, "edscore: %v\n\n%s", err, cmd.UsageString())
 	return 2
 }
 

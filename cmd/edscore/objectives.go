@@ -3,10 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"text/tabwriter"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/internal/data/display"
 	"github.com/edscore-go/edscore/plugins"
 	"github.com/edscore-go/edscore/registry"
 )
@@ -38,18 +39,21 @@ func objectivesCommand() *cobra.Command {
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), objectives.List())
 		}
-		w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+		var text strings.Builder
 		for _, entry := range objectives.List() {
-			fmt.Fprintf(w, "%s (%s): %s\n", entry.Name, entry.Source, entry.Doc)
+			fmt.Fprintf(&text, "%s (%s): %s\n", entry.Name, entry.Source, entry.Doc)
+			var rows [][]string
 			for _, option := range entry.Options {
 				doc := option.Doc
 				if option.Default != nil {
 					doc += fmt.Sprintf(" (default %v)", option.Default)
 				}
-				fmt.Fprintf(w, "    %s\t%s\t%s\n", option.Name, option.Type, doc)
+				rows = append(rows, []string{option.Name, fmt.Sprint(option.Type), doc})
 			}
+			text.WriteString(display.Table("    ", rows))
 		}
-		return w.Flush()
+		_, err = fmt.Fprint(cmd.OutOrStdout(), display.Wrap(text.String()))
+		return err
 	})
 	return cmd
 }

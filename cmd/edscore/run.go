@@ -1,17 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/experiment"
+	"github.com/edscore-go/edscore/internal/data/display"
+	"github.com/edscore-go/edscore/training"
 )
 
 func runCommand() *cobra.Command {
@@ -64,20 +66,28 @@ func withExperiment(cmd *cobra.Command, path string, sets, specs []string, f fun
 
 // runExperiment runs it, and prints the verdict and the main table.
 func runExperiment(cmd *cobra.Command, e *experiment.Experiment, out string, options experiment.RunOptions) error {
+	ctx, stop := untilHangup(cmd.Context())
+	defer stop()
+	context.AfterFunc(ctx, outliveReaders)
+	// There is nothing to save before the first step. Only the first of several processes hears of steps.
+	finishing.Store(cmp.Or(os.Getenv("WORLD_SIZE"), "1") != "1")
+	defer finishing.Store(false)
 	c := newConsole(cmd.ErrOrStderr())
-	options.Logger, options.Progress = c.logger(), c.progress
-	result, err := e.Run(cmd.Context(), out, options)
-	c.finish()
+	c.beginPause(ctx, "preparing to train")
+	options.Logger = c.logger()
+	options.Progress = func(arm string, p training.Progress) {
+		finishing.Store(true)
+		c.progress(ctx, arm, p)
+	}
+	result, err := e.Run(ctx, out, options)
+	c.finish(ctx)
 	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("interrupted; the same command resumes (%w)", err)
+		return errors.New("interrupted; the same command resumes")
 	} else if err != nil || result.Best == "" { // only rank 0 has a result
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n\n", result.Verdict)
-	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	for _, row := range result.Table {
-		fmt.Fprintln(w, strings.Join(row, "\t"))
-	}
-	fmt.Fprintf(w, "\nReport: %s\nModel: %s\n", filepath.Join(out, "report.html"), filepath.Join(out, "model"))
-	return w.Flush()
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n\n%s\nReport: %s\nModel: %s\n",
+		display.Paragraphs(display.Text(result.Verdict), display.Width), display.Table("", result.Table),
+		filepath.Join(out, "report.html"), filepath.Join(out, "model"))
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/progress"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -43,6 +44,7 @@ func scoreCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		data.Warn = func(concern string) { cmd.PrintErrln("warning:", concern) }
 		w := newScoreWriter(scorer, *explain, cmd.OutOrStdout())
 		return scoreAll(cmd.Context(), input.Answers(data, files, neededRoles(scorer.Items())...), w)
 	})
@@ -63,8 +65,11 @@ func neededRoles(items []score.Item) []string {
 
 // scoreAll writes as it reads. If a row can't be read, those before it are still scored.
 func scoreAll(ctx context.Context, rows iter.Seq2[input.Answer, error], w *scoreWriter) error {
+	phase := progress.Begin(ctx, "scoring", "answers")
+	defer phase.End()
 	var waiting []input.Answer
 	for row, err := range rows {
+		phase.Add(1)
 		if err != nil && len(waiting) == 0 {
 			return err
 		} else if err != nil {

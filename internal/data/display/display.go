@@ -53,11 +53,11 @@ func Wrap(text string) string {
 	return b.String()
 }
 
-// Paragraphs is Wrap with no indent.
-func Paragraphs(text string) string {
+// Paragraphs is Wrap with no indent, to any width.
+func Paragraphs(text string, width int) string {
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {
-		lines = append(lines, split(line, Width, Width)...)
+		lines = append(lines, split(line, width, width)...)
 	}
 	return strings.Join(lines, "\n")
 }

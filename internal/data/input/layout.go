@@ -108,4 +108,3 @@ func (l layout) options(d Data) table.Options {
 	}
 	return o
 }
-

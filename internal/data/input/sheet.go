@@ -129,9 +129,9 @@ func (t *sheet) fail(err error) {
 
 // isTotal says whether the row is a spreadsheet's footer, going by the column of ids.
 func (t *sheet) isTotal(id field) bool {
-	if text := t.Text(id.col); len(text) >= 3 && len(text) <= 12 && text[len(text)-1] > '9' {
+	if text := t.Text(id.col); len(text) >= 3 && len(text) <= 15 && text[len(text)-1] > '9' {
 		switch strings.ToLower(strings.TrimSuffix(text, ":")) {
-		case "total", "totals", "grand total", "subtotal", "sum", "average", "mean":
+		case "total", "totals", "grand total", "subtotal", "sum", "average", "overall average", "group average", "mean":
 			return true
 		}
 	}

@@ -34,10 +34,12 @@ var wideLog = form{
 
 // wideAnswers has a row for each student, and a text and a score for each question.
 var wideAnswers = form{
-	format:   wide,
-	name:     "a table with columns for each question",
-	content:  answerContent,
-	fits:     func(header []string) bool { return hasColumnLike(header, wideText[0]) || hasColumnLike(header, wideText[1]) },
+	format:  wide,
+	name:    "a table with columns for each question",
+	content: answerContent,
+	fits: func(header []string) bool {
+		return hasColumnLike(header, wideText[0]) || hasColumnLike(header, wideText[1])
+	},
 	missing:  moodleUnmarked,
 	patterns: patterns{"text": wideText, "score": append(numbered("score|mark|grade|points"), moodleMark)},
 }

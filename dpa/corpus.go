@@ -25,6 +25,8 @@ type corpus struct {
 type entry struct {
 	student, length int
 	held            logs.Past
+	// heldRows has the places of those rows among the student's.
+	heldRows []int
 }
 
 // newCorpus reads each student up to their time in cuts, if they have one, and fits the codebook to that.
@@ -34,9 +36,10 @@ func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err 
 	for i, name := range log.students.List {
 		e := entry{student: i, length: log.table.Size(i)}
 		if cut, ok := cuts[name]; ok {
-			p, untimed := logs.Before(log.read(i, 0, e.length), cut)
+			rows := log.read(i, 0, e.length)
+			p, untimed := logs.Before(rows, cut)
 			if e.length = len(p); untimed > 0 {
-				e.held = p
+				e.held, e.heldRows = p, placesOf(p, rows)
 			}
 		}
 		if lengths = append(lengths, e.length); e.length > 0 {
@@ -52,9 +55,9 @@ func newCorpus(log *Log, cuts map[string]time.Time, paper bool) (c *corpus, err 
 		name += "-paper"
 	}
 	c.codebook, err = store.Remember(store.Place{Dir: log.place.Dir, Version: c.key}, name, func() (*logs.Codebook, error) {
-		s := newSurvey(log.own, c.interactions)
-		for i, e := range c.entries {
-			s.add(c.past(i, 0, e.length))
+		s := newSurvey(log, c.interactions)
+		for i := range c.entries {
+			s.add(c, i)
 		}
 		return s.fit(paper), nil
 	})
@@ -81,6 +84,32 @@ func (c *corpus) past(i, start, end int) logs.Past {
 		p[i] = &rows[i]
 	}
 	return p
+}
+
+// column reads one packed column of entry i into room.
+func (c *corpus) column(room []int64, i, column int) []int64 {
+	e := c.entries[i]
+	if e.held == nil {
+		return c.log.table.Read(room[:0], e.student, column, 0, e.length)
+	}
+	all := c.log.table.Read(nil, e.student, column, 0, c.log.table.Size(e.student))
+	room = room[:0]
+	for _, row := range e.heldRows {
+		room = append(room, all[row])
+	}
+	return room
+}
+
+// placesOf gives the index in rows of each interaction of p.
+func placesOf(p logs.Past, rows []Interaction) (places []int) {
+	index := map[*Interaction]int{}
+	for i := range rows {
+		index[&rows[i]] = i
+	}
+	for _, row := range p {
+		places = append(places, index[row])
+	}
+	return places
 }
 
 func (c *corpus) Len() int         { return len(c.entries) }

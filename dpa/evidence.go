@@ -24,10 +24,10 @@ func (d *dataset) gatherEvidence(counter *logs.Counter, pooled [][]float64, wind
 // difficultiesByFold fits the Rasch model without each fold's test students. The codebooks hold nothing else.
 func (d *dataset) difficultiesByFold() (codebooks []*logs.Codebook) {
 	c := d.corpus
-	sample := newSurvey(nil, c.interactions)
+	sample := newSurvey(c.log, c.interactions)
 	var students []string
 	for i := 0; i < c.Len(); i += sample.stride {
-		sample.addToSample(c.past(i, 0, c.Length(i)))
+		sample.addToSample(c, i)
 		students = append(students, c.log.students.List[c.entries[i].student])
 	}
 	for _, f := range d.folds {

@@ -52,11 +52,28 @@ func redraw(rng *rand.Rand, row *Interaction, features ...string) {
 
 // fitCodebook fits one to so many students with the same past.
 func fitCodebook(p logs.Past, students int, paper bool) *logs.Codebook {
-	s := newSurvey(nil, students*len(p))
-	for range students {
-		s.add(p)
+	return surveyOf(slices.Repeat([]logs.Past{p}, students), students*len(p)).fit(paper)
+}
+
+// surveyOf surveys a student for each past, as part of a log of so many interactions.
+func surveyOf(pasts []logs.Past, interactions int) *survey {
+	c, histories := &corpus{}, make([]History, len(pasts))
+	for i, p := range pasts {
+		histories[i].Student = fmt.Sprint(i)
+		for _, row := range p {
+			histories[i].Interactions = append(histories[i].Interactions, *row)
+		}
+		c.entries = append(c.entries, entry{student: i, length: len(p)})
 	}
-	return s.fit(paper)
+	var err error
+	if c.log, err = pack(histories); err != nil {
+		panic(err)
+	}
+	s := newSurvey(c.log, interactions)
+	for i := range pasts {
+		s.add(c, i)
+	}
+	return s
 }
 
 func TestAMaskedValueIsInNoInput(t *testing.T) {
@@ -139,7 +156,7 @@ func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
 
 func TestRaschRecoversDifficulties(t *testing.T) {
 	rng, truth := rand.New(rand.NewPCG(1, 2)), make([]float64, 40)
-	s := newSurvey(nil, sampleSize) // so large that every second student is in the sample
+	var pasts []logs.Past
 	for student := range 3000 {
 		ability, p := rng.NormFloat64(), logs.Past(nil)
 		for i := range truth {
@@ -149,9 +166,9 @@ func TestRaschRecoversDifficulties(t *testing.T) {
 		if student%2 == 1 {
 			p = append(p, &Interaction{Exercise: "unsampled", Correct: new(0.0)})
 		}
-		s.add(p)
+		pasts = append(pasts, p)
 	}
-	c := s.fit(false)
+	c := surveyOf(pasts, sampleSize).fit(false) // so large that every second student is in the sample
 	if _, known := c.Features[0].Values["unsampled"]; !known || c.Exercises["unsampled"].Difficulty != 0 {
 		t.Error("an exercise outside the sample must be known, and average")
 	}

@@ -120,11 +120,7 @@ func TestDocsCommandsRun(t *testing.T) {
 	optional, yaml := regexp.MustCompile(`\[(--[^]]*)\]`), regexp.MustCompile(`\w+\.yaml`)
 	for page, kind := range map[string]string{"logs.md": "dpa", "experiments.md": "dpa", "answers.md": "sciedbert"} {
 		t.Run(page, func(t *testing.T) {
-			flags := quick(t, kind)
-			if page == "logs.md" { // its file has the default stage
-				flags = append(flags, "--set", "pretrain=[{objective: dpa}]")
-			}
-			dir, shell := workspace(t, kind, append(flags, "--set", "pretrain.0.steps=2")...)
+			dir, shell := workspace(t, kind, append(quick(t, kind), "--set", "pretrain.0.steps=2")...)
 			experiment, ran := "", 0
 			for _, m := range fenced.FindAllStringSubmatch(readFile(t, root, "docs", page), -1) {
 				switch m[1] {

@@ -46,8 +46,9 @@ func call(t testing.TB, status int, args ...string) (stdout, stderr string) {
 
 func contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
+	oneLine := strings.Join(strings.Fields(text), " ") // a sentence may have been broken to fit a terminal
 	for _, part := range parts {
-		if !strings.Contains(text, part) {
+		if !strings.Contains(text, part) && !strings.Contains(oneLine, part) {
 			t.Errorf("no %q in:\n%.3000s", part, text)
 		}
 	}

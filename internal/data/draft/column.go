@@ -29,6 +29,8 @@ type column struct {
 	notTime, notCredit bool
 	// eitherOrder is set if its dates don't show whether the day comes first.
 	eitherOrder bool
+	// hasUnit is set if the file says what unit of time its numbers count.
+	hasUnit bool
 	// role is empty until it has been given one.
 	role string
 }
@@ -56,6 +58,10 @@ func (c *column) add(r *table.Reader, cell string) {
 	x, err := strconv.ParseFloat(strings.Replace(strings.TrimSuffix(cell, "%"), ",", ".", 1), 64)
 	if err == nil {
 		c.numbers = append(c.numbers, x)
+		if len(c.numbers) == 1 {
+			_, assumed, err := r.Seconds(c.index, 0)
+			c.hasUnit = err == nil && !assumed
+		}
 	} else {
 		c.codes[cell]++
 	}

@@ -200,7 +200,7 @@ func (m *mapping) writeDuration(role string) {
 	c := m.named(role, anything)
 	var details map[string]any
 	switch {
-	case c == nil || !c.isNumeric() || role == "inactive_time":
+	case c == nil || !c.isNumeric() || c.hasUnit || role == "inactive_time":
 	case c.median() >= 10_000, c.median() >= 1000 && role != "time_limit":
 		details = map[string]any{"unit": "ms"}
 	case c.median() > 0 && c.median() < 0.01:

@@ -74,6 +74,9 @@ func isOutcome(c *column) bool {
 
 func (s *sample) isWideLog() bool {
 	const leastExercises = 3
+	if student := s.named("student", isID); student != nil && s.repeats(student) && s.asLog != "wide" {
+		return false
+	}
 	outcomes := len(s.all(isOutcome))
 	return outcomes >= leastExercises && 2*outcomes > len(s.columns) && s.first(func(c *column) bool {
 		return !isOutcome(c) && !s.repeats(c)

@@ -81,7 +81,7 @@ func (d Data) checkColumn(role string) error {
 			"(write role: column, and put columns of your own in data.features)", role, nearest(role, knownRoles))
 	case len(c.FirstOf) > 0 && (c.Column != "" || len(c.Columns) > 0):
 		return fmt.Errorf("data.columns.%s: give first_of or a column, not both", role)
-	case len(c.Columns) > 0 && (c.Column != "" || !slices.Contains(several, role) && !d.isPattern(role)):
+	case len(c.Columns) > 0 && (c.Column != "" || !slices.Contains(several, role) && !d.mayListExercises(role)):
 		return fmt.Errorf("data.columns.%s: give one column, or a list of them for %s", role, strings.Join(several, ", "))
 	case c.OutOf != "" && role != "correct":
 		return fmt.Errorf("data.columns.%s.out_of: only correct is out of some points", role)
@@ -92,6 +92,12 @@ func (d Data) checkColumn(role string) error {
 		return fmt.Errorf("data.columns.%s.unit: %q is not ns, us, ms, s, min, h or d", role, c.Unit)
 	}
 	return nil
+}
+
+// mayListExercises says whether a role's list may be that of a wide log's columns. Other tables share it unread.
+func (d Data) mayListExercises(role string) bool {
+	log := d.For("log")
+	return log.isPattern(role) || contentOf(log.table) != logContent && slices.Contains(logRoles, role)
 }
 
 func isMoment(role string) bool { return role == "time" || role == "taken_at" }

@@ -84,7 +84,7 @@ Total,,,1501,,,,
 	warned(t, s, "negative values of took")
 	warned(t, s, `"timestamp" is unused; if it is the time, set data.columns.time`)
 	for _, want := range []string{"8 rows read: 4 used, 4 dropped", "1 dropped: no student (first at " + d.Log[0] + ":5)", "0 to 1.5 s, mean 0.75; 2 empty"} {
-		if !strings.Contains(s.String(), want) {
+		if !strings.Contains(strings.Join(strings.Fields(s.String()), " "), want) {
 			t.Errorf("the summary lacks %q:\n%s", want, s)
 		}
 	}
@@ -138,7 +138,7 @@ func TestRefusals(t *testing.T) {
 		{"log", "encoding: ansi-ish", log, "data.encoding: "},
 		{"scores", "", "student,score\na,1\nb,2\na,3\n", `t.csv:4: score "3" is a second score for one test of student "a", who has 1 at`},
 		{"scores", "", "student,taken_at,score\na,2020-01-01 10:00,1\na,2020-01-01T10:00Z,3\n", "set data.duplicates"},
-		{"scores", "", "student,score\na,n/a\n", `t.csv:2: score "n/a" is not a number`},
+		{"scores", "", "student,score\na,ill\n", `t.csv:2: score "ill" is not a number`},
 		{"scores", "", "student,score\na,NA\n", "every row was dropped: no score (1)"},
 		{"scores", "", "student,score,fold\na,1,1\nb,1,\n", "give every score a fold"},
 		{"scores", "", "student,taken_at,score,fold\na,2020-01-01,1,1\na,2020-02-01,1,2\n", "keep a student in one fold"},

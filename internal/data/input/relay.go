@@ -31,7 +31,7 @@ type relay struct {
 
 // relayRows runs read, and add on each row that it sends.
 func relayRows(ctx context.Context, read func(*relay) error, add func(string, history.Interaction) error) error {
-	const batches, size = 4, 1024
+	const batches, size = 4, 256
 	phase := progress.Begin(ctx, "reading the log", "rows")
 	defer phase.End()
 	group, ctx := errgroup.WithContext(ctx)
@@ -49,11 +49,14 @@ func relayRows(ctx context.Context, read func(*relay) error, add func(string, hi
 	})
 	group.Go(func() error {
 		for batch := range r.full {
-			for i := range batch {
+			for i := range batch { // in a loop of its own, so that the look-ups' waits for memory overlap
 				x := &batch[i]
 				for j, t := range x.tallies {
-					t.addName(x.ids[j])
+					t.countName(x.ids[j])
 				}
+			}
+			for i := range batch {
+				x := &batch[i]
 				if err := add(x.ids[0], x.Interaction); err != nil {
 					return err
 				}

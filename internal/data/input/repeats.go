@@ -7,7 +7,7 @@ import (
 )
 
 // mostRemembered bounds the memory for counting a log's repeated rows.
-var mostRemembered = 1 << 18
+var mostRemembered = 1 << 17
 
 // repeats finds the rows of a log that are the same as an earlier one, by their hashes.
 // To drop them it remembers every row. To count them, it remembers an ever smaller share of a large log.

@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/edscore-go/edscore/internal/data/names"
 )
 
@@ -25,6 +27,8 @@ type tally struct {
 	first, last   time.Time
 	// long and tiny count the durations that suggest another unit, of the positive ones.
 	positive, long, tiny int
+	// Two goroutines count different columns, and would slow each other if those shared a line of cache.
+	_ cpu.CacheLinePad
 }
 
 // counts counts a value or a gap, and says whether there is a value to record.
@@ -46,6 +50,13 @@ func (t *tally) addName(name string) string {
 	}
 	i := t.names.Add(name)
 	return t.names.List[i] // which all its rows share
+}
+
+// countName is addName for a caller that doesn't keep the name.
+func (t *tally) countName(name string) {
+	if t.counts(name == "") {
+		t.names.Add(name)
+	}
 }
 
 func (t *tally) addNumber(x float64) float64 {

@@ -3,6 +3,7 @@ package names
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"strings"
 )
 
@@ -10,31 +11,57 @@ import (
 type Set struct {
 	// List has a copy of each. It must not be changed.
 	List []string
-	// Most ids are short. As numbers they are found without following a pointer.
-	short map[uint64]int32
+	// Most ids are short. As numbers in a table of their own, they are found with one read from memory.
+	short []slot
 	long  map[string]int32
-	// A student's rows come together, and parts and responses are few, so most names were added a moment ago.
+	// A student's rows come together, so most long names were added a moment ago.
 	lastLong int
-	recent   [64]struct{ key, next uint64 } // next is the name's number plus one
 }
 
-// asNumber packs a name of up to seven bytes with its length.
-func asNumber(name string) (key uint64, short bool) {
-	if len(name) > 7 {
-		return 0, false
+// slot is a short name and its number. An empty slot has the key 0.
+type slot struct {
+	key    uint64
+	number int32
+}
+
+// multiplier spreads keys over the slots. It differs between runs, so that no file's names can all collide.
+var multiplier = rand.Uint64() | 1
+
+// asNumber packs a name of up to seven bytes with its length. It gives 0 for a longer one.
+func asNumber(name string) uint64 {
+	n := len(name)
+	length := uint64(n+1) << 56
+	switch {
+	case n > 7:
+		return 0
+	case n >= 4: // as two halves that may overlap, which needs no loop
+		return length | fourBytes(name) | fourBytes(name[n-4:])<<(8*(n-4))
+	case n > 0:
+		return length | uint64(name[0]) | uint64(name[n/2])<<8 | uint64(name[n-1])<<16
 	}
-	key = uint64(len(name))
-	for i := range len(name) {
-		key = key<<8 | uint64(name[i])
+	return length
+}
+
+func fourBytes(text string) uint64 {
+	return uint64(uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | uint32(text[3])<<24)
+}
+
+// slotOf gives the slot that has a key, or else the empty one where it belongs.
+func (s *Set) slotOf(key uint64) *slot {
+	last := uint64(len(s.short) - 1)
+	mixed := key * multiplier
+	for i := (mixed ^ mixed>>32) * multiplier >> 32; ; i++ {
+		if at := &s.short[i&last]; at.key == key || at.key == 0 {
+			return at
+		}
 	}
-	return key, true
 }
 
 // Find returns a name's number, if it has one.
 func (s *Set) Find(name string) (int, bool) {
-	if key, short := asNumber(name); short {
-		n, ok := s.short[key]
-		return int(n), ok
+	if key := asNumber(name); key != 0 && s.short != nil {
+		at := s.slotOf(key)
+		return int(at.number), at.key != 0
 	}
 	n, ok := s.long[name]
 	return int(n), ok
@@ -42,30 +69,47 @@ func (s *Set) Find(name string) (int, bool) {
 
 // Add returns a name's number, new or not.
 func (s *Set) Add(name string) int {
-	key, short := asNumber(name)
-	recent := &s.recent[key%uint64(len(s.recent))]
-	if short && recent.key == key && recent.next > 0 {
-		return int(recent.next - 1)
-	} else if !short && len(s.List) > 0 && s.List[s.lastLong] == name {
+	key := asNumber(name)
+	if key == 0 {
+		return s.addLong(name)
+	}
+	if 2*(len(s.List)-len(s.long)) >= len(s.short) {
+		s.grow()
+	}
+	at := s.slotOf(key)
+	if at.key == 0 {
+		*at = slot{key, int32(len(s.List))}
+		s.List = append(s.List, strings.Clone(name))
+	}
+	return int(at.number)
+}
+
+func (s *Set) grow() {
+	const fewest = 64
+	old := s.short
+	s.short = make([]slot, max(fewest, 2*len(old)))
+	for _, moved := range old {
+		if moved.key != 0 {
+			*s.slotOf(moved.key) = moved
+		}
+	}
+}
+
+func (s *Set) addLong(name string) int {
+	if len(s.List) > 0 && s.List[s.lastLong] == name {
 		return s.lastLong
 	}
-	n, seen := s.Find(name)
+	n, seen := s.long[name]
 	if !seen {
-		if s.List == nil {
-			s.short, s.long = map[uint64]int32{}, map[string]int32{}
+		if s.long == nil {
+			s.long = map[string]int32{}
 		}
-		if n, s.List = len(s.List), append(s.List, strings.Clone(name)); short {
-			s.short[key] = int32(n)
-		} else {
-			s.long[s.List[n]] = int32(n)
-		}
+		n = int32(len(s.List))
+		s.List = append(s.List, strings.Clone(name))
+		s.long[s.List[n]] = n
 	}
-	if short {
-		recent.key, recent.next = key, uint64(n+1)
-	} else {
-		s.lastLong = n
-	}
-	return n
+	s.lastLong = int(n)
+	return s.lastLong
 }
 
 // MarshalJSON writes the names as bytes, since an id need not be UTF-8.

@@ -1,6 +1,9 @@
 package names
 
-import "testing"
+import (
+	"math/rand/v2"
+	"testing"
+)
 
 func TestEveryNameHasItsOwnNumber(t *testing.T) {
 	all := []string{"", "\x00", "\x00\x00", "\x01", "\x01\x00", "7", "007", "1234567", "12345678", "x2345678", "\xff"}
@@ -14,5 +17,27 @@ func TestEveryNameHasItsOwnNumber(t *testing.T) {
 	}
 	if _, ok := s.Find("07"); ok {
 		t.Error("it found a name that was never added")
+	}
+}
+
+func TestASetAgreesWithAMap(t *testing.T) {
+	var set Set
+	want, rng := map[string]int{}, rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		letters := make([]byte, rng.IntN(10))
+		for i := range letters {
+			letters[i] = "\x00a\xff"[rng.IntN(3)]
+		}
+		name := string(letters)
+		number, seen := want[name]
+		if got, found := set.Find(name); found != seen || got != number {
+			t.Fatalf("%q was found as %d, %t", name, got, found)
+		}
+		if !seen {
+			want[name] = len(want)
+		}
+		if got := set.Add(name); got != want[name] || set.List[got] != name {
+			t.Fatalf("%q has the number %d, want %d", name, got, want[name])
+		}
 	}
 }

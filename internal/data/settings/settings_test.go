@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"net/netip"
 	"os"
@@ -252,4 +253,26 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("the error names no place: %v", err)
 		}
 	})
+}
+
+func TestASetChangesAnItemOfADefaultList(t *testing.T) {
+	type stage struct {
+		Name  string
+		Steps int
+	}
+	defaults := []stage{{Name: "first"}}
+	decoded := func(set string) ([]stage, error) {
+		file := struct{ Stages []stage }{defaults}
+		doc, err := Parse("e.yaml", nil, []string{set})
+		if err == nil {
+			err = doc.Decode(&file)
+		}
+		return file.Stages, err
+	}
+	if got, err := decoded("stages.0.steps=50"); err != nil || got[0] != (stage{"first", 50}) || defaults[0].Steps != 0 {
+		t.Errorf("got %v, %v, and the defaults are now %v", got, err, defaults)
+	}
+	if _, err := decoded("stages.1.steps=50"); !errors.Is(err, errNoItem) {
+		t.Errorf("got %v", err)
+	}
 }

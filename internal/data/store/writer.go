@@ -82,6 +82,9 @@ func (w *Writer) sort() {
 }
 
 func (w *Writer) pack(values []int64) column {
+	if slices.IsSorted(w.order) { // most files list their rows in order already
+		return w.out.pack(values)
+	}
 	w.picked = w.picked[:0]
 	for _, i := range w.order {
 		w.picked = append(w.picked, values[i])

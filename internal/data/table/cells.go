@@ -2,10 +2,10 @@ package table
 
 import (
 	"math"
-	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/text/unicode/norm"
@@ -43,7 +43,12 @@ func (r *Reader) ID(col int) (string, error) {
 	if n := len(text); n > 4 && text[n-3] == '+' && text[n-2] != '0' && rounded.MatchString(text) {
 		return "", r.Errorf(col, "is an id that a spreadsheet has rounded; export it again with the column formatted as text")
 	}
-	return norm.NFC.String(text), nil
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return norm.NFC.String(text), nil
+		}
+	}
+	return text, nil
 }
 
 // Label gives a cell that is a number or a name. Each number has one spelling, and a missing
@@ -113,14 +118,15 @@ func (r *Reader) listedMissing(text string) bool {
 }
 
 // Fingerprint is a hash of the current row's cells, but for those in columns that have no name, such as an index.
-func (r *Reader) Fingerprint() (hash uint64) {
-	const odd = 0x9e3779b97f4a7c15
+func (r *Reader) Fingerprint() uint64 {
+	joined := r.joined[:0]
 	for col, name := range r.Names() {
 		if name != "" {
-			hash = bits.RotateLeft64(hash*odd, 31) + xxhash.Sum64String(r.row.cells[col])
+			joined = append(append(joined, r.row.cells[col]...), 0)
 		}
 	}
-	return hash
+	r.joined = joined
+	return xxhash.Sum64(joined)
 }
 
 // Unanswered says whether a response is a mark for "unknown". Only those spellings count that programs write,

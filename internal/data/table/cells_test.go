@@ -67,7 +67,7 @@ func TestNumbers(t *testing.T) {
 	} {
 		expect(t, c.rows, parseColumn(c.delimiter, Options{Decimal: c.decimal}, number, c.rows...), c.want)
 	}
-	for _, bad := range []string{"n/a", "inf", "1e999", "0x10", "1_000", "1,2,3", "12 34", "-", ".", "e5", "5%", "#DIV/0!"} {
+	for _, bad := range []string{"absent", "inf", "1e999", "0x10", "1_000", "1,2,3", "12 34", "-", ".", "e5", "%", "#DIV/0!"} {
 		expect(t, bad, parseColumn(",", Options{}, number, bad), "is not a number")
 	}
 }
@@ -76,7 +76,10 @@ func TestNamesAndCredit(t *testing.T) {
 	id := func(r *Reader) (any, error) { return r.ID(0) }
 	label := func(r *Reader) (any, error) { return r.Label(0) }
 	credit := func(r *Reader) (any, error) { return r.Credit(0) }
-	seconds := func(r *Reader) (any, error) { return r.Seconds(0, time.Millisecond) }
+	seconds := func(r *Reader) (any, error) {
+		seconds, _, err := r.Seconds(0, time.Millisecond)
+		return seconds, err
+	}
 	for _, c := range []struct {
 		read     func(*Reader) (any, error)
 		in, want string
@@ -88,7 +91,11 @@ func TestNamesAndCredit(t *testing.T) {
 		{credit, "TRUE yes 1.0 False no 0 0,25 50% NULL", "1 1 1 0 0 0 0.25 0.5 NaN"},
 		{credit, "2", "is not from 0 to 1"},
 		{seconds, "1500 0:01:05.5 NA", "1.5 65.5 NaN"},
-		{seconds, "01:05", "neither a number nor h:mm:ss"},
+		{seconds, "01:05 PT45S PT1H2M3.5S P1DT1S 1m30s", "65 45 3723.5 86401 90"},
+		{seconds, "P1M", "is not a length of time"},
+		{seconds, "1:75", "is not a length of time"},
+		{number, "39% 7,5% N/A", "39 7.5 NaN"},
+		{number, "39% 0,5", "both percentages and fractions"},
 	} {
 		expect(t, c.in, parseColumn(";", Options{}, c.read, strings.Fields(c.in)...), c.want)
 	}
@@ -103,7 +110,9 @@ func TestTimes(t *testing.T) {
 		"1448221778", "1448221778.0", "1448221778000", "1.448221778E+12", "1448221778000000", "1448221778000000000",
 		"42330.826134", "42330,8261342593", "22/11/2015 19:49:38", "22.11.2015, 19:49:38", "11/22/15 7:49:38 PM",
 		"22 Nov 2015 19:49:38", "22-Nov-15 19:49:38", "November 22nd, 2015 at 7:49:38\u202fpm", "Sun, 22 Nov 2015 19:49:38 GMT",
-		"2015年11月22日 19:49:38",
+		"2015年11月22日 19:49:38", "2015-11-22 14:49:38 EST", "2015/11/22 2:49:38 PM EST", "2015-11-22 20:49:38 Europe/Berlin",
+		"Sun Nov 22 2015 14:49:38 GMT-0500 (Eastern Standard Time)", "22NOV2015:19:49:38", "Sun Nov 22 20:49:38 CET 2015",
+		"2015-11-22T20:49:38+01:00[Europe/Paris]", "2015-11-22 19:49:38:000", "22/11/15, 19:49:38",
 	} {
 		expect(t, spelling, parseColumn(",", Options{}, moment, spelling), "2015-11-22T19:49:38Z")
 	}
@@ -120,7 +129,11 @@ func TestTimes(t *testing.T) {
 		{Options{Dates: "month-first"}, []string{"22/11/2015"}, "doesn't fit data.dates"},
 		{Options{TimeZone: "Europe/Berlin"}, []string{"2015-07-01 12:00", "2015-07-01 12:00Z", "42186.5"}, "2015-07-01T10:00:00Z 2015-07-01T12:00:00Z 2015-07-01T10:00:00Z"},
 		{Options{}, []string{"2015-02-29"}, "not a real date"},
-		{Options{}, []string{"2015-02-01 10:00 EST"}, "is not a time"},
+		{Options{}, []string{"2015-02-01 10:00 CST"}, "set data.time_zone"},
+		{Options{TimeZone: "America/Chicago"}, []string{"2015-02-01 10:00 CST"}, "2015-02-01T16:00:00Z"},
+		{Options{TimeZone: "Asia/Shanghai"}, []string{"2015-02-01 10:00:00 CST"}, "2015-02-01T02:00:00Z"},
+		{Options{}, []string{"02.11.2015"}, "2015-11-02T00:00:00Z"},
+		{Options{}, []string{"10:00:00"}, "a time of day with no date"},
 		{Options{}, []string{"17"}, "give its unit"},
 	} {
 		expect(t, c.rows, parseColumn(",", c.o, moment, c.rows...), c.want)
@@ -215,7 +228,7 @@ func FuzzTime(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if fast, ok := parseISO(text); ok {
+		if fast := (stamp{}); parseISO(text, &fast) {
 			if plain, ok := parseStamp(text); !ok || plain != fast {
 				t.Errorf("the fast way gives %v and the plain way %v", fast, plain)
 			}

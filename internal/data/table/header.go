@@ -138,7 +138,12 @@ func (c candidate) beats(other candidate) bool {
 // offer says whether the search is over.
 func (h *headerSearch) offer(c candidate) bool {
 	// One name proves little below a row that is as wide: it may be a student's answer.
-	if n := len(h.wide); c.met == 1 && c.filled > 1 && n > 0 && h.wide[n-1] >= c.filled {
+	// If more are needed, it proves little below any such row.
+	above := h.wide
+	if len(h.need) == 1 {
+		above = above[max(0, len(above)-1):]
+	}
+	if c.met == 1 && c.filled > 1 && len(above) > 0 && slices.Max(above) >= c.filled {
 		c.met = 0
 	}
 	h.wide = append(h.wide, c.filled)

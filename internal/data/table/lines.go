@@ -24,6 +24,8 @@ type lines struct {
 	buf     []byte // read but not yet split
 	err     error  // what follows buf
 	afterCR bool
+	// checked is a copy of the start of buf: whole lines that end in LF or CRLF, and have nothing to refuse or mend.
+	checked string
 	pending []string // lines that were put back
 	number  int      // of the line last returned
 	// A fork reads through its parent, until that holds window bytes.
@@ -64,17 +66,26 @@ func (l *lines) next() (string, error) {
 		l.number++
 		return line, nil
 	}
-	for searched := 0; ; l.fill() {
-		if l.afterCR && len(l.buf) > 0 {
-			l.buf, l.afterCR = bytes.TrimPrefix(l.buf, []byte("\n")), false
-		}
+	if end := strings.IndexByte(l.checked, '\n'); end >= 0 {
+		line := strings.TrimSuffix(l.checked[:end], "\r")
+		l.checked, l.buf = l.checked[end+1:], l.buf[end+1:]
+		l.number++
+		return line, nil
+	}
+	for searched, fills := 0, 0; ; fills++ {
+		l.finishCRLF()
 		if end := lineEnd(l.buf[searched:]); end >= 0 {
-			return l.take(searched+end, l.buf[searched+end])
+			line, err := l.take(searched+end, l.buf[searched+end])
+			if fills > 0 {
+				l.checkAhead()
+			}
+			return line, err
 		}
 		switch searched = len(l.buf); {
 		case searched > maxRow:
 			return "", l.errorf(l.number+1, "the line is over the limit of %d MiB for a row", maxRow>>20)
 		case l.err == nil:
+			l.fill()
 		case errors.Is(l.err, io.EOF) && searched > 0:
 			return l.take(searched, '\n')
 		case errors.Is(l.err, io.EOF), errors.Is(l.err, errWindow):
@@ -82,6 +93,23 @@ func (l *lines) next() (string, error) {
 		default:
 			return "", l.file.readError(l.err)
 		}
+	}
+}
+
+// finishCRLF passes over the LF of a line that ended in CR.
+func (l *lines) finishCRLF() {
+	if l.afterCR && len(l.buf) > 0 {
+		l.buf, l.afterCR = bytes.TrimPrefix(l.buf, []byte("\n")), false
+	}
+}
+
+// checkAhead checks and copies all the lines that were just read at once, which is quicker than one by one.
+func (l *lines) checkAhead() {
+	l.finishCRLF()
+	whole := l.buf[:bytes.LastIndexByte(l.buf, '\n')+1]
+	returns := bytes.Count(whole, []byte("\r"))
+	if utf8.Valid(whole) && bytes.IndexByte(whole, 0) < 0 && (returns == 0 || returns == bytes.Count(whole, []byte("\r\n"))) {
+		l.checked = string(whole)
 	}
 }
 

@@ -58,9 +58,8 @@ func (r *Reader) number(col int, text, complaint string) (float64, error) {
 	if missing(text) {
 		return math.NaN(), nil
 	}
-	if len(text) <= 15 && allDigits(text) {
-		n, _ := strconv.Atoi(text)
-		return float64(n), nil
+	if x, ok := wholeNumber(text); ok {
+		return x, nil
 	}
 	point, comma := readings(text)
 	mark := markOf(point, comma)
@@ -89,6 +88,19 @@ func (r *Reader) number(col int, text, complaint string) (float64, error) {
 		return comma, nil
 	}
 	return point, nil
+}
+
+// wholeNumber is the fast way through a cell of digits, if a float holds it exactly.
+func wholeNumber(text string) (float64, bool) {
+	n := int64(0)
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = 10*n + int64(digit)
+	}
+	return float64(n), text != "" && len(text) <= 15
 }
 
 // settleDecimal finds the decimal mark for a cell such as 1,234 or 1.234: from its own

@@ -63,6 +63,8 @@ type Reader struct {
 	ahead []row // pulled, but not yet returned
 	end   error // what follows ahead
 	err   error
+	// joined is room for Fingerprint.
+	joined []byte
 }
 
 // column is what has been learned about how a column is written.

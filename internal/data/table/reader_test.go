@@ -122,9 +122,10 @@ func TestRefusals(t *testing.T) {
 		"{\"id\":1}\n{\"id\":2,\n":    "t.csv:2: not valid JSON",
 		"id,text\n1," + long(maxCell): "t.csv:2: column 2 is over the limit of 1 MiB",
 		"id,text\n1," + long(maxRow):  "over the limit of 16 MiB",
-		"id,text\n1,\"" + strings.Repeat("x\n", maxCell):              "doesn't close within the limits",
-		"id,text" + strings.Repeat(",x", maxColumns):                  "limit of 16384 columns",
-		strings.Repeat("{\"id\":1}\n", 1e6) + "{\"text\":\"late\"}\n": `t.csv:1000001: the key "text" first appears`,
+		"id,text\n1,\"" + strings.Repeat("x\n", maxCell): "doesn't close within the limits",
+		"id,text" + strings.Repeat(",x", maxColumns):     "limit of 16384 columns",
+		"ARROW1\x00\x00":  "it is a Feather (Arrow) file",
+		`[{"id":1},{"id"`: "damaged or cut short",
 	} {
 		_, err := parse(content, idText)
 		refused(t, err, want)

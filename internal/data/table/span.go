@@ -26,12 +26,15 @@ func (r *Reader) Seconds(col int, unit time.Duration) (seconds float64, assumed 
 	if col >= 0 {
 		unit = cmp.Or(r.columns[col].unit, unit)
 	}
-	if !allDigits(text) && !missing(text) {
+	count, whole := wholeNumber(text)
+	if !whole && !missing(text) {
 		if seconds, ok := r.spelledSeconds(col, text, unit); ok {
 			return seconds, false, nil
 		}
 	}
-	count, err := r.number(col, text, "is not a length of time such as 45, 0:00:45 or PT45S")
+	if !whole {
+		count, err = r.number(col, text, "is not a length of time such as 45, 0:00:45 or PT45S")
+	}
 	return count * float64(cmp.Or(unit, time.Second)) / float64(time.Second), unit == 0, err
 }
 

@@ -19,17 +19,17 @@ type stamp struct {
 	zoneName    string // such as EST or Europe/Berlin, if there is no offset
 }
 
-func (s stamp) in(zone *time.Location) time.Time {
+func (s *stamp) in(zone *time.Location) time.Time {
 	return time.Date(s.year, time.Month(s.month), s.day, s.hour, s.minute, s.second, s.nano, zone)
 }
 
-func (s stamp) valid() bool {
+func (s *stamp) valid() bool {
 	return s.year > 1 && s.month >= 1 && s.month <= 12 && s.day >= 1 && s.hour < 24 && s.minute < 60 && s.second <= 60 &&
 		(s.day <= 28 || s.day <= time.Date(s.year, time.Month(s.month)+1, 0, 0, 0, 0, 0, time.UTC).Day())
 }
 
 // order gives the order that the date proves, or "".
-func (s stamp) order() string {
+func (s *stamp) order() string {
 	switch {
 	case !s.eitherOrder || s.day > 12 == (s.month > 12):
 		return ""
@@ -48,34 +48,42 @@ func nanoseconds(fraction string) int { return atoi((fraction + "000000000")[:9]
 
 // parseISO is the fast way through the commonest spellings, 2006-01-02[ 15:04:05[.000][Z]].
 // parseStamp gives the same answer for them.
-func parseISO(text string) (s stamp, ok bool) {
+func parseISO(text string, s *stamp) bool {
 	const shape = "0000-00-00T00:00:00"
-	if len(text) != len(time.DateOnly) && len(text) < len(shape) {
-		return s, false
+	if len(text) != len(time.DateOnly) && len(text) < len(shape) || text[4] != '-' || text[7] != '-' {
+		return false
 	}
-	var parts [6]int
-	for i, part := 0, 0; i < min(len(text), len(shape)); i++ {
-		switch c := text[i]; {
-		case shape[i] == '0' && c >= '0' && c <= '9':
-			parts[part] = parts[part]*10 + int(c-'0')
-		case shape[i] == c, shape[i] == 'T' && c == ' ':
-			part++
-		default:
-			return s, false
+	century, year := twoDigits(text[0:]), twoDigits(text[2:])
+	s.year, s.month, s.day = 100*century+year, twoDigits(text[5:]), twoDigits(text[8:])
+	if len(text) >= len(shape) {
+		if text[10] != 'T' && text[10] != ' ' || text[13] != ':' || text[16] != ':' {
+			return false
 		}
+		s.hour, s.minute, s.second = twoDigits(text[11:]), twoDigits(text[14:]), twoDigits(text[17:])
 	}
-	s = stamp{year: parts[0], month: parts[1], day: parts[2], hour: parts[3], minute: parts[4], second: parts[5]}
+	if century|year|s.month|s.day|s.hour|s.minute|s.second < 0 {
+		return false
+	}
 	if len(text) > len(shape) {
 		var rest string
 		if rest, s.zoned = strings.CutSuffix(text[len(shape):], "Z"); rest == "" {
-			return s, true
+			return true
 		}
 		if rest[0] != '.' || !allDigits(rest[1:]) || len(rest) > 20 {
-			return s, false
+			return false
 		}
 		s.nano = nanoseconds(rest[1:])
 	}
-	return s, true
+	return true
+}
+
+// twoDigits reads the number that a text begins with, or gives -1.
+func twoDigits(text string) int {
+	tens, ones := text[0]-'0', text[1]-'0'
+	if tens > 9 || ones > 9 {
+		return -1
+	}
+	return int(10*tens + ones)
 }
 
 // parseISOInZone is the fast way through 2006-01-02 15:04:05 Europe/Berlin, of which a whole export may consist.
@@ -84,7 +92,7 @@ func parseISOInZone(text string) (s stamp, ok bool) {
 	if space < len(time.DateTime) || !zoneName.MatchString(text[space+1:]) {
 		return s, false
 	}
-	s, ok = parseISO(text[:space])
+	ok = parseISO(text[:space], &s)
 	s.zoneName = text[space+1:]
 	return s, ok && !s.zoned
 }

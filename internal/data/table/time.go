@@ -19,13 +19,14 @@ func (r *Reader) Time(col int, unit time.Duration) (time.Time, error) {
 	if missing(text) {
 		return time.Time{}, nil
 	}
-	s, ok := parseISO(text)
-	if !ok {
-		if whole, fraction, ok := splitNumber(text); ok {
-			return r.numericTime(col, whole, fraction, unit)
-		}
-		s, ok = parseISOInZone(text)
+	var s stamp
+	if parseISO(text, &s) && s.valid() {
+		return r.place(col, &s), nil
 	}
+	if whole, fraction, ok := splitNumber(text); ok {
+		return r.numericTime(col, whole, fraction, unit)
+	}
+	s, ok := parseISOInZone(text)
 	if !ok {
 		s, ok = parseStamp(text)
 	}
@@ -49,7 +50,7 @@ func (r *Reader) Time(col int, unit time.Duration) (time.Time, error) {
 			return time.Time{}, err
 		}
 	}
-	return r.place(col, s), nil
+	return r.place(col, &s), nil
 }
 
 // Midnight says whether t begins a day in the table's zone, as a date with no time does.
@@ -59,12 +60,15 @@ func (r *Reader) Midnight(t time.Time) bool {
 }
 
 // place puts a wall-clock time in its own zone, or else the table's.
-func (r *Reader) place(col int, s stamp) time.Time {
+func (r *Reader) place(col int, s *stamp) time.Time {
 	r.noteZone(col, s.zoned)
-	if s.zoned {
-		return s.in(time.UTC).Add(-s.offset)
+	switch {
+	case !s.zoned:
+		return s.in(r.zone).UTC()
+	case s.offset == 0:
+		return s.in(time.UTC)
 	}
-	return s.in(r.zone).UTC()
+	return s.in(time.UTC).Add(-s.offset)
 }
 
 // Zones says whether a column has had times with a zone, as those since 1970 have, and clock times without one.
@@ -147,7 +151,7 @@ func (r *Reader) numericTime(col int, whole int64, digits string, unit time.Dura
 			return r.place(col, r.serial(whole, fraction, len(digits))), nil
 		case whole >= 19_000_000 && whole < 22_000_000, whole >= 19e12 && whole < 22e12:
 			if s, ok := parseStamp(strconv.FormatInt(whole, 10)); ok && s.valid() {
-				return r.place(col, s), nil
+				return r.place(col, &s), nil
 			}
 		default:
 			unit = epochUnit(whole)
@@ -180,7 +184,7 @@ func epochUnit(n int64) time.Duration {
 
 // serial converts an Excel date. A fraction of a day is rarely exact, so a whole second
 // is preferred where the digits given allow it.
-func (r *Reader) serial(days int64, fraction float64, decimals int) stamp {
+func (r *Reader) serial(days int64, fraction float64, decimals int) *stamp {
 	clock := time.Duration(fraction * float64(24*time.Hour))
 	slack := max(time.Duration(float64(12*time.Hour)/math.Pow10(decimals)), time.Millisecond/2)
 	if second := clock.Round(time.Second); (clock - second).Abs() <= slack {
@@ -190,5 +194,8 @@ func (r *Reader) serial(days int64, fraction float64, decimals int) stamp {
 		days += 1462
 	}
 	t := time.Date(1899, 12, 30+int(days), 0, 0, 0, 0, time.UTC).Add(clock.Round(time.Millisecond))
-	return stamp{year: t.Year(), month: int(t.Month()), day: t.Day(), hour: t.Hour(), minute: t.Minute(), second: t.Second(), nano: t.Nanosecond()}
+	return &stamp{
+		year: t.Year(), month: int(t.Month()), day: t.Day(),
+		hour: t.Hour(), minute: t.Minute(), second: t.Second(), nano: t.Nanosecond(),
+	}
 }

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/data/progress"
+)
+
+func TestHelpFitsATerminal(t *testing.T) {
+	for _, args := range [][]string{{"--help"}, {"objectives"}} {
+		stdout, _ := call(t, 0, args...)
+		fitsATerminal(t, stdout)
+	}
+	for _, cmd := range commands() {
+		stdout, _ := call(t, 0, cmd.Name(), "--help")
+		fitsATerminal(t, stdout)
+	}
+}
+
+func TestControlCharactersInNamesAreEscaped(t *testing.T) {
+	dir := t.TempDir()
+	log := strings.Replace(readFile(t, cases+"log-datashop.txt"), "Row", "\x1b[2JRow", 1)
+	writeFile(t, log, dir, "\x1b]0;log.txt")
+	writeFile(t, readFile(t, cases+"scores.csv"), dir, "scores.csv")
+	file := writeFile(t, "kind: dpa\ndata: {log: '*.txt', scores: scores.csv}\n", dir, "e.yaml")
+	_, refusal := call(t, 1, "inspect", file)
+	inspection, _ := call(t, 0, "inspect", file, "--set", "data.format=datashop")
+	for _, text := range []string{refusal, inspection} {
+		if contains(t, text, `\x1b[2JRow`, `\x1b]0;log.txt`); strings.Contains(text, "\x1b") {
+			t.Errorf("an escape was printed: %q", text)
+		}
+	}
+}
+
+func TestALongPhaseIsShownAndTakenAway(t *testing.T) {
+	var shown bytes.Buffer
+	s, board := &screen{raw: &shown, terminal: true}, &progress.Board{}
+	phase := progress.Begin(progress.With(t.Context(), board), "reading the log", "rows")
+	phase.Add(7)
+	time.Sleep(time.Second)
+	s.show(board)
+	status := s.status
+	contains(t, status, "reading the log: 7 rows in ")
+	phase.End()
+	fmt.Fprintln(s, strings.Repeat("word ", 16)+"end")
+	s.show(board)
+	want := "\r\r" + status + "\r" + strings.Repeat(" ", len(status)) + "\r" + strings.Repeat("word ", 15) + "word\n  end\n"
+	if shown.String() != want {
+		t.Errorf("got %q, want %q", &shown, want)
+	}
+}
+
+// The command is stuck in a read that no context can end.
+func TestCtrlCEndsACommandThatIsNotListening(t *testing.T) {
+	pipe := filepath.Join(t.TempDir(), "ratings.csv")
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var stderr bytes.Buffer
+	cmd := process("evaluate", pipe, "--system", "a", "--human", "b")
+	cmd.Stderr = &stderr
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
+	writer, err := os.OpenFile(pipe, os.O_WRONLY, 0) // which returns once the command has opened it
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	if err := cmd.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("it ended with %v", err)
+	}
+	contains(t, stderr.String(), "edscore: interrupted")
+}
+
+func TestAHangupSaves(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("hangups are ignored here, and so in the command")
+	}
+	dir, file := logsExperiment(t, "")
+	args, out := []string{"run", file, "--set", "pretrain.0.steps=300"}, filepath.Join(dir, "out")
+	stderr, status := interrupt(t, args, out, 5, 0, syscall.SIGHUP)
+	if contains(t, stderr, "the same command resumes"); status != 1 {
+		t.Errorf("status %d", status)
+	}
+	_, stderr = call(t, 0, append(args, "--out", out)...)
+	contains(t, stderr, "resuming pretrain-1-dpa at step ")
+}

@@ -114,7 +114,8 @@ func (s *survey) add(c *corpus, i int) {
 		}
 	}
 	s.room[0] = c.column(s.room[0], i, columnCorrect)
-	isPartial := func(bits int64) bool { return bits > 0 && bits < floatBits(1) } // positive floats sort as their bits do
+	// Positive floats sort as their bits do.
+	isPartial := func(bits int64) bool { return bits > 0 && bits < floatBits(1) }
 	s.partial = s.partial || slices.ContainsFunc(s.room[0], isPartial)
 	if inSample {
 		s.addToSample(c, i)

@@ -161,7 +161,8 @@ func (p *answers) read(ctx context.Context) (data sciedbert.Data, config sciedbe
 	config = p.Config
 	config.Pretrain = slices.Clone(p.Pretrain)
 	for i, s := range p.Stages {
-		corpus, err := once(p.arm, jsonKey("corpus", p.corpusData(s).Mapping(), s.Corpus), func() (c contents[*input.Corpus], err error) {
+		key := jsonKey("corpus", p.corpusData(s).Mapping(), s.Corpus)
+		corpus, err := once(p.arm, key, func() (c contents[*input.Corpus], err error) {
 			c.rows, c.summary, err = input.ReadCorpus(ctx, p.corpusData(s), p.paths(s.Corpus...))
 			return c, err
 		})

@@ -14,9 +14,12 @@ import (
 
 func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "init FILE…", Short: "Write an experiment for your files, with a guess at each column", Args: cobra.MinimumNArgs(1),
+		Use:   "init FILE…",
+		Short: "Write an experiment for your files, with a guess at each column",
+		Args:  cobra.MinimumNArgs(1),
 		Long: "Write an experiment for your files: a log and test scores, or scored answers. " +
-			"A FILE may be a folder or a glob. Check the lines that are marked as guesses, and then use inspect and run.",
+			"A FILE may be a folder or a glob. Check the lines that are marked as guesses, " +
+			"and then use inspect and run.",
 	}
 	out := cmd.Flags().String("out", "", "a new `file` to write, in place of standard output")
 	cmd.RunE = action(func(cmd *cobra.Command, paths []string) error {

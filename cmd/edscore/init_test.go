@@ -28,15 +28,39 @@ func exports(t *testing.T, dir string) map[string][]string {
 		return fmt.Sprintf("Lee%d,Ann,a%[1]d@example.org,Finished,8 March 2024  9:%02[1]d AM,-,2 mins,%d.00,", s, s%5)
 	}
 	answers := records(t, readFile(t, cases+"answers.csv"))[1:]
-	text := func(s, question int) string { return `"` + strings.ReplaceAll(answers[80*question+s][2], `"`, `""`) + `"` }
-	events := writeFile(t, madeUpTable(`Time,"User full name","Affected user","Event context",Component,"Event name",Origin`, 8,
-		func(s, i int) string {
-			return fmt.Sprintf(`"%d/03/24, 09:%02d",Ann Lee%d,-,Page: %d,Page,%s,web`, 20-i, s, s, (s+i)%6, []string{"Viewed", "Completed"}[s*i%2])
-		}), dir, "logs.csv")
-	gradebook := writeFile(t, madeUpTable("First name,Last name,ID number,Email address,Quiz: One (Real),Course total (Real)", 1,
-		func(s, _ int) string {
-			return strings.Replace(fmt.Sprintf("Ann,Lee%d,,a%[1]d@example.org,3.00,%d.00", s, 40+s), "69.00", "-", 1)
-		}), dir, "gradebook.csv")
+	text := func(s, question int) string {
+		return `"` + strings.ReplaceAll(answers[80*question+s][2], `"`, `""`) + `"`
+	}
+	events := writeFile(
+		t,
+		madeUpTable(`Time,"User full name","Affected user","Event context",Component,"Event name",Origin`, 8,
+			func(s, i int) string {
+				return fmt.Sprintf(
+					`"%d/03/24, 09:%02d",Ann Lee%d,-,Page: %d,Page,%s,web`,
+					20-i,
+					s,
+					s,
+					(s+i)%6,
+					[]string{"Viewed", "Completed"}[s*i%2],
+				)
+			}),
+		dir,
+		"logs.csv",
+	)
+	gradebook := writeFile(
+		t,
+		madeUpTable("First name,Last name,ID number,Email address,Quiz: One (Real),Course total (Real)", 1,
+			func(s, _ int) string {
+				return strings.Replace(
+					fmt.Sprintf("Ann,Lee%d,,a%[1]d@example.org,3.00,%d.00", s, 40+s),
+					"69.00",
+					"-",
+					1,
+				)
+			}),
+		dir,
+		"gradebook.csv",
+	)
 	responses := writeFile(t, madeUpTable(attempts+"Response 1,Response 2", 1, func(s, _ int) string {
 		return attempt(s) + text(s, 0) + "," + text(s, 1)
 	}), dir, "quiz-responses.csv")
@@ -60,7 +84,8 @@ func exports(t *testing.T, dir string) map[string][]string {
 func fitsATerminal(t *testing.T, text string) {
 	t.Helper()
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); len([]rune(line)) > 80 && !strings.Contains(line, "/") { // a path stays whole
+		line = strings.TrimSuffix(line, "\n")
+		if len([]rune(line)) > 80 && !strings.Contains(line, "/") { // a path stays whole
 			t.Errorf("the line is too long: %s", line)
 		}
 	}

@@ -30,7 +30,7 @@ func rubricRun(t *testing.T) (dir string) {
 	}
 	writeFile(t, table, dir, "train.csv")
 	file := writeFile(t, "kind: sciedbert\nbase: tiny\nfinetune: {encoder: frozen}\nsplit: {test: 0.4}\n"+
-		"data: {train: train.csv, columns: {question: Prompt, score: [Claim, Evidence]}}\n", dir, "e.yaml")
+		"data: {train: train.csv, markup: none, columns: {question: Prompt, score: [Claim, Evidence]}}\n", dir, "e.yaml")
 	call(t, 0, "run", file, "--out", filepath.Join(dir, "out"))
 	return dir
 }

@@ -69,14 +69,15 @@ func runExperiment(cmd *cobra.Command, e *experiment.Experiment, out string, opt
 	ctx, stop := untilHangup(cmd.Context())
 	defer stop()
 	context.AfterFunc(ctx, outliveReaders)
-	// There is nothing to save before the first step. Only the first of several processes hears of steps.
-	finishing.Store(cmp.Or(os.Getenv("WORLD_SIZE"), "1") != "1")
+	// There is something to save only during a stage. Of several processes, only the first hears of stages.
+	several := cmp.Or(os.Getenv("WORLD_SIZE"), "1") != "1"
+	finishing.Store(several)
 	defer finishing.Store(false)
 	c := newConsole(cmd.ErrOrStderr())
 	c.beginPause(ctx, "preparing to train")
 	options.Logger = c.logger()
 	options.Progress = func(arm string, p training.Progress) {
-		finishing.Store(true)
+		finishing.Store(several || !p.Done)
 		c.progress(ctx, arm, p)
 	}
 	result, err := e.Run(ctx, out, options)

@@ -90,9 +90,9 @@ func TestShuffledScoresTeachNothing(t *testing.T) {
 func TestBadInputNamesItsPlaceAndWritesNothing(t *testing.T) {
 	dir, file := logsExperiment(t, "")
 	out := filepath.Join(dir, "out")
-	writeFile(t, "student,score\ns1,500\ns2,n/a\n", dir, "bad.csv")
+	writeFile(t, "student,score\ns1,500\ns2,ill\n", dir, "bad.csv")
 	for set, want := range map[string][]string{
-		"data.scores=bad.csv":                 {"bad.csv:3", "score", `"n/a" is not a number`},
+		"data.scores=bad.csv":                 {"bad.csv:3", "score", `"ill" is not a number`},
 		"data.log=absent.csv":                 {"absent.csv"},
 		"data.columns.student=pupil":          {"--set data.columns.student", "pupil"},
 		"finetune.lables=0.5":                 {"lables", "labels"},

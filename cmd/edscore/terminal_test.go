@@ -52,7 +52,8 @@ func TestALongPhaseIsShownAndTakenAway(t *testing.T) {
 	phase.End()
 	fmt.Fprintln(s, strings.Repeat("word ", 16)+"end")
 	s.show(board)
-	want := "\r\r" + status + "\r" + strings.Repeat(" ", len(status)) + "\r" + strings.Repeat("word ", 15) + "word\n  end\n"
+	want := "\r\r" + status + "\r" + strings.Repeat(" ", len(status)) + "\r" +
+		strings.Repeat("word ", 15) + "word\n  end\n"
 	if shown.String() != want {
 		t.Errorf("got %q, want %q", &shown, want)
 	}

@@ -109,7 +109,8 @@ func Table(indent string, rows [][]string) string {
 // gap is the space between columns.
 const gap = 2
 
-// columnWidths takes from the columns that have the most to spare, until all fit or each is as narrow as its longest word.
+// columnWidths takes from the columns that have the most to spare, until all fit
+// or each is as narrow as its longest word.
 func columnWidths(rows [][]string, room int) []int {
 	var widths, least []int
 	for _, row := range rows {

@@ -29,7 +29,10 @@ func (d drafter) writeAnswers(file section) {
 	}
 	if len(train) > 0 {
 		// A quiz's Grades report looks like a log, and has the marks of its Responses report.
-		grades := slices.DeleteFunc(slices.Clone(d.tables[interactions]), func(s *sample) bool { return !s.isMoodleQuiz() })
+		grades := slices.DeleteFunc(
+			slices.Clone(d.tables[interactions]),
+			func(s *sample) bool { return !s.isMoodleQuiz() },
+		)
 		d.writeTexts(file.section("data"), "train", append(train, grades...))
 	}
 	if len(test) > 0 {
@@ -119,12 +122,13 @@ func commonEnds(names []string) (prefix, suffix string) {
 	shared := func(at func(parts []string) string) bool {
 		return !slices.ContainsFunc(pieces, func(parts []string) bool { return at(parts) != at(pieces[0]) })
 	}
-	front := 0
+	front, back := 0, 1
+	last := func(parts []string) string { return parts[len(parts)-back] }
 	for ; front < shortest-1 && shared(func(parts []string) string { return parts[front] }); front++ {
 		prefix += pieces[0][front]
 	}
-	for back := 1; front+back < shortest && shared(func(parts []string) string { return parts[len(parts)-back] }); back++ {
-		suffix = pieces[0][len(pieces[0])-back] + suffix
+	for ; front+back < shortest && shared(last); back++ {
+		suffix = last(pieces[0]) + suffix
 	}
 	return prefix, suffix
 }

@@ -37,13 +37,18 @@ func TestGuesses(t *testing.T) {
 				"student: Login # guess", "score: Final grade # guess", "missing: [absent] # guess", "# Not used: Row",
 			},
 		},
+		"a row of totals": {
+			[]string{"log.csv", plainLog + "Total,,20,,,\n"},
+			[]string{"correct: is_correct # guess"},
+		},
 		"another language": {
 			[]string{"log.csv", rows("Sch\xfcler,Aufgabe,richtig,Datum", func(i int) string {
 				return fmt.Sprintf("u%d,p%d,%d,0%d/02/2024", i/4, i%4, i%2, 3+i%4)
 			})},
 			[]string{
 				"encoding: windows-1252 # guess", "student: Schüler # guess", "exercise: Aufgabe # guess",
-				"correct: richtig # guess", "time: Datum # guess", "dates: day-first # guess", "scores: scores.csv # EDIT",
+				"correct: richtig # guess", "time: Datum # guess", "dates: day-first # guess",
+				"scores: scores.csv # EDIT",
 			},
 		},
 		"training, test and unscored answers": {
@@ -56,7 +61,8 @@ func TestGuesses(t *testing.T) {
 			},
 			[]string{
 				"kind: sciedbert", "text: EssayText # guess", "item: EssaySet # guess", "score: Score1 # guess",
-				"second_score: Score2 # guess", "test:\n    path: final_test.csv", "score: label # guess", "corpus:\n      path: notes.md",
+				"second_score: Score2 # guess", "test:\n    path: final_test.csv", "score: label # guess",
+				"corpus:\n      path: notes.md",
 			},
 		},
 		"pairs of columns": {

@@ -23,11 +23,12 @@ var usualNames = map[string]string{
 	"score": "score1 rater1 humanscore finalscore examscore posttest final exam grade mark ~coursetotal total points " +
 		"label rating ~score ~grade ~final ~exam ~total ~mark",
 	"second_score": "score2 rater2 secondrater",
-	"text":         "answer response essay studentanswer essaytext answertext responsetext resultresponse ~response ~answer ~essay",
-	"item":         "itemid questionid promptid essayset prompt question task",
-	"id":           "answerid responseid essayid",
-	"question":     "questiontext prompt",
-	"reference":    "referenceanswer modelanswer",
+	"text": "answer response essay studentanswer essaytext answertext responsetext resultresponse " +
+		"~response ~answer ~essay",
+	"item":      "itemid questionid promptid essayset prompt question task",
+	"id":        "answerid responseid essayid",
+	"question":  "questiontext prompt",
+	"reference": "referenceanswer modelanswer",
 }
 
 // named gives the first column that has no role yet, that suits, and that has the role's name or a usual one.

@@ -42,7 +42,11 @@ var readers = map[string]func(t *testing.T, d Data, paths []string) (int, Summar
 		return rows, s, err
 	},
 	"ratings": func(_ *testing.T, d Data, paths []string) (int, Summary, error) {
-		ratings, s, err := ReadRatings(d, paths[0], RatingColumns{System: "correct", Humans: []string{"score"}, Item: "item"})
+		ratings, s, err := ReadRatings(
+			d,
+			paths[0],
+			RatingColumns{System: "correct", Humans: []string{"score"}, Item: "item"},
+		)
 		return len(ratings.Rows), s, err
 	},
 }
@@ -64,7 +68,16 @@ func balances(t *testing.T, handedOver int, s Summary) {
 func messyGrid(rng *rand.Rand, rows int) grid {
 	g := grid{"iiiisssi", [][]string{{"id", "student", "item", "exercise", "text", "correct", "score", "use"}}}
 	for i := range rows {
-		row := []string{fmt.Sprint("a", i), fmt.Sprint("s", i/2), "q1", "q1", fmt.Sprint("words ", i), "1", fmt.Sprint(rng.IntN(3)), "yes"}
+		row := []string{
+			fmt.Sprint("a", i),
+			fmt.Sprint("s", i/2),
+			"q1",
+			"q1",
+			fmt.Sprint("words ", i),
+			"1",
+			fmt.Sprint(rng.IntN(3)),
+			"yes",
+		}
 		switch fault := rng.IntN(10); {
 		case i == 0:
 		case fault == 0:
@@ -122,7 +135,8 @@ func FuzzLayouts(f *testing.F) {
 	for format, content := range []string{
 		"text,score\n\"<p>a&nbsp;<sup>2</sup><br></p>\",1\n\nExported 2025-03-01\n",
 		"Anon Student Id\tTime\tTime Zone\tProblem Name\tOutcome\tKC (a)\ns\t2024-03-08 23:54:38\tUTC\tp\tHINT\tk\n",
-		`{"actor":{"mbox":"a"},"verb":{"id":"` + adlVerbs + `answered"},"object":{"id":"q"},"result":{"success":true,"response":"a","score":{"raw":1}}}`,
+		`{"actor":{"mbox":"a"},"verb":{"id":"` + adlVerbs + `answered"},"object":{"id":"q"},` +
+			`"result":{"success":true,"response":"a","score":{"raw":1}}}`,
 		"Student,Response 1,Right answer 1,Q. 1 /2.00\ns,a,a,1.00\n",
 		"student,q1 answer,q1 score,q2,q3\ns,1,1,0,\n",
 	} {

@@ -50,7 +50,8 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 		return nil, Summary{}, err
 	}
 	if len(l.marks) > 0 && s.Read == 0 {
-		return nil, Summary{}, fmt.Errorf("%s: a Grades report has no answers; list the quiz's Responses report with it", paths[0])
+		return nil, Summary{}, fmt.Errorf("%s: a Grades report has no answers; "+
+			"list the quiz's Responses report with it", paths[0])
 	}
 	if len(r.answers) == 0 {
 		return nil, Summary{}, noRows(s.finish(), paths, "scored answers")
@@ -155,7 +156,7 @@ func (r *answerReader) read(t *sheet) error {
 		}
 	}
 	for t.next() {
-		if item := t.fields["item"]; t.isTotal(t.fields["id"]) {
+		if item := t.fields["item"]; t.isTotal(t.fields["id"]) || t.isTotal(t.fields["student"]) {
 			t.drop("a row of totals")
 		} else if item.present() && t.Text(item.col) == "" {
 			t.drop("no item")

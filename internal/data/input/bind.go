@@ -217,7 +217,8 @@ func (t *sheet) noteUnused(d Data, l layout) {
 		}
 		t.summary.tally(name, unused)
 		for _, role := range l.roles {
-			if _, mapped := d.Columns[role]; !mapped && !t.fields[role].present() && slices.Contains(lookalikes[role], table.Fold(name)) {
+			_, mapped := d.Columns[role]
+			if !mapped && !t.fields[role].present() && slices.Contains(lookalikes[role], table.Fold(name)) {
 				t.summary.warn("the column %q is unused; if it is the %s, set data.columns.%s", name, role, role)
 			}
 		}

@@ -104,7 +104,11 @@ func changed(all []history.History, change func(*history.Interaction)) []history
 func TestCasesOfLogs(t *testing.T) {
 	const clean = `log: log.parquet`
 	equal(t, logOf(clean), logOf(`log: log-microseconds.parquet`))
-	equal(t, changed(logOf(clean), func(x *history.Interaction) { x.Time = x.Time.Add(5 * time.Hour) }), logOf(`log: log-zone-name.csv`))
+	equal(
+		t,
+		changed(logOf(clean), func(x *history.Interaction) { x.Time = x.Time.Add(5 * time.Hour) }),
+		logOf(`log: log-zone-name.csv`),
+	)
 	equal(t, changed(logOf(clean), func(x *history.Interaction) { x.Exercise, x.Part = "urn:example:"+x.Exercise, "" }),
 		logOf(`{log: log-xapi.jsonl, format: xapi}`))
 
@@ -119,7 +123,9 @@ func TestCasesOfLogs(t *testing.T) {
 		}
 	}), logOf(`{log: log-datashop.txt, format: datashop}`))
 
-	for name, format := range map[string]string{"log-xapi.jsonl": "xapi", "log-datashop.txt": "datashop", "log-wide.csv": "wide"} {
+	for name, format := range map[string]string{
+		"log-xapi.jsonl": "xapi", "log-datashop.txt": "datashop", "log-wide.csv": "wide",
+	} {
 		_, _, err := histories(inCases("log: " + name))
 		refused(t, err, "set data.format: "+format)
 	}
@@ -129,9 +135,15 @@ func TestCasesOfTimes(t *testing.T) {
 	byStudent := map[string][]history.Interaction{}
 	for _, row := range plainRows("log-date-and-time.csv", ',') {
 		byStudent[row[0]] = append(byStudent[row[0]], history.Interaction{
-			Time: must(time.Parse(time.DateTime, row[1]+" "+row[2])), Exercise: row[3], Part: row[4], Response: row[5],
-			Correct: new(must(strconv.ParseFloat(row[6], 64))),
-			Elapsed: new(must(time.ParseDuration(row[7] + "s"))), Explanation: new(must(time.ParseDuration(row[8] + "s"))),
+			Time:     must(time.Parse(time.DateTime, row[1]+" "+row[2])),
+			Exercise: row[3],
+			Part:     row[4],
+			Response: row[5],
+			Correct:  new(must(strconv.ParseFloat(row[6], 64))),
+			Elapsed: new(
+				must(time.ParseDuration(row[7] + "s")),
+			),
+			Explanation: new(must(time.ParseDuration(row[8] + "s"))),
 		})
 	}
 	for _, yaml := range []string{
@@ -146,7 +158,11 @@ func TestCasesOfTimes(t *testing.T) {
 	}
 	_, s, _ := histories(inCases(`log: log-minutes.csv`))
 	warned(t, s, "read as minutes and seconds")
-	equal(t, time.Hour, *logOf(`{log: log-minutes.csv, columns: {elapsed_time: {unit: min}}}`)[0].Interactions[0].Elapsed)
+	equal(
+		t,
+		time.Hour,
+		*logOf(`{log: log-minutes.csv, columns: {elapsed_time: {unit: min}}}`)[0].Interactions[0].Elapsed,
+	)
 }
 
 func TestCaseOfAWideLog(t *testing.T) {
@@ -222,7 +238,8 @@ func TestCaseOfLectureRows(t *testing.T) {
 	rows := plainRows("lecture-rows/log.csv", ',')
 	questions := len(slices.DeleteFunc(slices.Clone(rows), func(row []string) bool { return row[4] == "-1" }))
 	for set, want := range map[string]int{
-		"data.where.content_type_id=0": questions, "data.where.answered_correctly.not=-1": questions, "data.missing=-1": len(rows),
+		"data.where.content_type_id=0": questions, "data.where.answered_correctly.not=-1": questions,
+		"data.missing=-1": len(rows),
 	} {
 		_, s := readCase("lecture-rows/e.yaml", set)
 		equal(t, [2]int{len(rows), want}, [2]int{s.Read, s.Used})

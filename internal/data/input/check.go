@@ -27,7 +27,8 @@ func (d Data) Check() error {
 func (d Data) checkTable(name string) error {
 	own := d.Tables[name]
 	if len(own.Paths())+len(own.Tables)+len(own.Features)+len(own.Items)+len(own.Scale)+len(own.Scales) > 0 {
-		return errors.New("data: a table's own keys are path and those that say how it is read; put the others under data")
+		return errors.New("data: a table's own keys are path and those that say how it is read; " +
+			"put the others under data")
 	}
 	if own.Format != "" && own.Format != plainTable && contentOf(name) == otherContent {
 		return errors.New("data.format: only a log or a table of answers has a format; name this table's columns")
@@ -58,7 +59,10 @@ func (d Data) checkShared() error {
 			return fmt.Errorf("data.features.%s: %q is neither categorical nor continuous", name, kind)
 		}
 		if slices.Contains(logRoles, name) || strings.TrimSpace(name) == "" {
-			return fmt.Errorf("data.features.%s: the name is empty or a role's; roles are read without being listed here", name)
+			return fmt.Errorf(
+				"data.features.%s: the name is empty or a role's; roles are read without being listed here",
+				name,
+			)
 		}
 	}
 	for _, role := range slices.Sorted(maps.Keys(d.Recode)) {
@@ -82,7 +86,11 @@ func (d Data) checkColumn(role string) error {
 	case len(c.FirstOf) > 0 && (c.Column != "" || len(c.Columns) > 0):
 		return fmt.Errorf("data.columns.%s: give first_of or a column, not both", role)
 	case len(c.Columns) > 0 && (c.Column != "" || !slices.Contains(several, role) && !d.mayListExercises(role)):
-		return fmt.Errorf("data.columns.%s: give one column, or a list of them for %s", role, strings.Join(several, ", "))
+		return fmt.Errorf(
+			"data.columns.%s: give one column, or a list of them for %s",
+			role,
+			strings.Join(several, ", "),
+		)
 	case c.OutOf != "" && role != "correct":
 		return fmt.Errorf("data.columns.%s.out_of: only correct is out of some points", role)
 	case c.Unit == "":

@@ -61,7 +61,8 @@ func readExercises(d Data, log *summarizer) (answerKey, error) {
 			case old.sameAs(e):
 				t.drop("repeats an earlier row")
 			default:
-				t.fail(t.Errorf(t.fields["exercise"].col, "is described differently at %s; keep one of the rows", lines[id]))
+				t.fail(t.Errorf(t.fields["exercise"].col,
+					"is described differently at %s; keep one of the rows", lines[id]))
 			}
 		}
 		return nil

@@ -31,12 +31,16 @@ var (
 
 	moodleUnmarked = []string{"-", "Requires grading", "Not yet graded"}
 	moodleAverages = Values{Not: []string{"Overall average", "Group average"}}
-	moodleTotals   = []rule{{"Last name", moodleAverages, "a row of totals"}, {"Surname", moodleAverages, "a row of totals"}}
+	moodleTotals   = []rule{
+		{"Last name", moodleAverages, "a row of totals"},
+		{"Surname", moodleAverages, "a row of totals"},
+	}
 )
 
 // fitsMoodleQuiz asks for more than numbered responses, which any wide table may have.
 func fitsMoodleQuiz(header []string) bool {
-	return hasColumnLike(header, moodleMark) || hasColumnLike(header, moodleResponse) && hasColumns(header, "First name")
+	return hasColumnLike(header, moodleMark) ||
+		hasColumnLike(header, moodleResponse) && hasColumns(header, "First name")
 }
 
 func isGradesReport(header []string) bool {

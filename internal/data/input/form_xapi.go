@@ -6,7 +6,11 @@ const adlVerbs = "http://adlnet.gov/expapi/verbs/"
 var xapiActor = []Column{{FirstOf: []string{"actor.account.name", "actor.mbox", "actor.mbox_sha1sum", "actor.openid"}}}
 
 var xapiRules = []rule{
-	{"verb.id", Values{Not: []string{adlVerbs + "voided"}}, "it voids another statement, which is read if the file has it"},
+	{
+		"verb.id",
+		Values{Not: []string{adlVerbs + "voided"}},
+		"it voids another statement, which is read if the file has it",
+	},
 	{"verb.id", Values{Is: []string{adlVerbs + "answered"}}, "its verb is not answered; data.where can name others"},
 }
 

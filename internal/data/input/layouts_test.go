@@ -9,10 +9,15 @@ import (
 )
 
 func TestDataShopTransactions(t *testing.T) {
-	d := inFolder(t, `{log: tx.txt, format: datashop}`, "tx.txt",
-		"Row\tAnon Student Id\tTime\tTime Zone\tDuration (sec)\tProblem Name\tStep Name\tOutcome\tInput\tInput\tKC (A)\tKC (A)\n"+
+	d := inFolder(
+		t,
+		`{log: tx.txt, format: datashop}`,
+		"tx.txt",
+		"Row\tAnon Student Id\tTime\tTime Zone\tDuration (sec)\tProblem Name\tStep Name\t"+
+			"Outcome\tInput\tInput\tKC (A)\tKC (A)\n"+
 			"1\ts\t2015-11-02 14:49:38\tUS/Eastern\t.\tp\tx\tHINT\t\t\tadd\tcarry\n"+
-			"2\ts\t2015-11-22 09:00:00\tUNKNOWN\t1.5\tp\t\tCORRECT\t\"5\t\t\t\n")
+			"2\ts\t2015-11-22 09:00:00\tUNKNOWN\t1.5\tp\t\tCORRECT\t\"5\t\t\t\n",
+	)
 	log, _, err := histories(d)
 	equal(t, []history.Interaction{
 		{Time: early, Exercise: "p x", Part: "add", Correct: new(0.0)},
@@ -22,19 +27,30 @@ func TestDataShopTransactions(t *testing.T) {
 
 func TestXAPIStatements(t *testing.T) {
 	statement := func(actor, verb, rest string) string {
-		return fmt.Sprintf(`{"actor": %s, "verb": {"id": "%s%s"}, "object": {"id": "q"}, %s}`, actor, adlVerbs, verb, rest)
+		return fmt.Sprintf(
+			`{"actor": %s, "verb": {"id": "%s%s"}, "object": {"id": "q"}, %s}`,
+			actor,
+			adlVerbs,
+			verb,
+			rest,
+		)
 	}
 	const stored = `"stored": "2015-11-22T09:00:00Z"`
 	content := `{"statements": [` +
-		statement(`{"mbox": "mailto:a@example.org"}`, "answered", `"result": {"response": "it melts", "score": {"scaled": 0.5, "raw": 2}}, `+stored) + "," +
-		statement(`{"account": {"name": "b"}}`, "answered", `"result": {"success": true}, "timestamp": "2015-11-02T19:49:38Z", `+stored) + "," +
+		statement(`{"mbox": "mailto:a@example.org"}`, "answered",
+			`"result": {"response": "it melts", "score": {"scaled": 0.5, "raw": 2}}, `+stored) + "," +
+		statement(`{"account": {"name": "b"}}`, "answered",
+			`"result": {"success": true}, "timestamp": "2015-11-02T19:49:38Z", `+stored) + "," +
 		statement(`{"account": {"name": "b"}}`, "launched", stored) + "," +
 		statement(`{"account": {"name": "b"}}`, "voided", stored) + `], "more": ""}`
 	d := inFolder(t, `{log: s.json, train: s.json, format: xapi}`, "s.json", content)
 	log, s, err := histories(d)
 	equal(t, []history.History{
 		{Student: "b", Interactions: []history.Interaction{{Time: early, Exercise: "q", Correct: new(1.0)}}},
-		{Student: "mailto:a@example.org", Interactions: []history.Interaction{{Time: late, Exercise: "q", Response: "it melts", Correct: new(0.5)}}},
+		{
+			Student:      "mailto:a@example.org",
+			Interactions: []history.Interaction{{Time: late, Exercise: "q", Response: "it melts", Correct: new(0.5)}},
+		},
 	}, must(log, err))
 	equal(t, map[string]int{xapiRules[0].reason: 1, xapiRules[1].reason: 1}, drops(s))
 	answers, _, err := ReadAnswers(d, d.Train)
@@ -72,10 +88,25 @@ const (
 )
 
 func TestMoodleQuizAsAnswers(t *testing.T) {
-	d := inFolder(t, `{train: [grades.csv, responses.csv], format: moodle}`, "grades.csv", gradesReport, "responses.csv", responsesReport)
+	d := inFolder(
+		t,
+		`{train: [grades.csv, responses.csv], format: moodle}`,
+		"grades.csv",
+		gradesReport,
+		"responses.csv",
+		responsesReport,
+	)
 	got, s, err := ReadAnswers(d, d.Train)
 	equal(t, []Answer{
-		{ID: "1", Item: "1", Text: "It melts", Question: "Why?", References: []string{""}, Student: "ann@x", Score: "0.5"},
+		{
+			ID:         "1",
+			Item:       "1",
+			Text:       "It melts",
+			Question:   "Why?",
+			References: []string{""},
+			Student:    "ann@x",
+			Score:      "0.5",
+		},
 		{ID: "2", Item: "2", Text: "2.0", Question: "1+1", References: []string{"2"}, Student: "ann@x", Score: "1"},
 	}, must(got, err))
 	equal(t, map[string]int{"no score": 2}, drops(s))
@@ -96,11 +127,19 @@ func TestMoodleQuizAsAnswers(t *testing.T) {
 
 func TestMoodleQuizAsALog(t *testing.T) {
 	files := []string{"one.csv", gradesReport, "two.csv", responsesReport}
-	log, s, err := histories(inFolder(t, `{log: [one.csv, two.csv], format: moodle, columns: {exercise: [file, exercise]}}`, files...))
+	log, s, err := histories(
+		inFolder(t, `{log: [one.csv, two.csv], format: moodle, columns: {exercise: [file, exercise]}}`, files...),
+	)
 	equal(t, []history.History{
 		{Student: "ann@x", Interactions: []history.Interaction{
-			{Time: late, Exercise: "one 1", Correct: new(0.25)}, {Time: late, Exercise: "one 2", Correct: new(1.0)},
-			{Time: late, Exercise: "two 1", Response: "It melts"}, {Time: late, Exercise: "two 2", Response: "2", Correct: new(1.0)},
+			{Time: late, Exercise: "one 1", Correct: new(0.25)},
+			{Time: late, Exercise: "one 2", Correct: new(1.0)},
+			{
+				Time:     late,
+				Exercise: "two 1",
+				Response: "It melts",
+			},
+			{Time: late, Exercise: "two 2", Response: "2", Correct: new(1.0)},
 		}},
 		{Student: "bo@x", Interactions: []history.Interaction{{Time: late, Exercise: "two 1", Response: "It boils"}}},
 	}, must(log, err))
@@ -114,7 +153,9 @@ func TestWideTables(t *testing.T) {
 		`{correct: "q*_right", elapsed_time: "q*_took"}`: {
 			{Exercise: "1", Correct: new(1.0), Elapsed: new(5 * time.Second)}, {Exercise: "2", Correct: new(0.0)},
 		},
-		`{correct: [male, q2_right]}`: {{Exercise: "male", Correct: new(1.0)}, {Exercise: "q2_right", Correct: new(0.0)}},
+		`{correct: [male, q2_right]}`: {
+			{Exercise: "male", Correct: new(1.0)}, {Exercise: "q2_right", Correct: new(0.0)},
+		},
 	} {
 		log, _, err := histories(inFolder(t, `{log: l.csv, format: wide, columns: `+yaml+`}`,
 			"l.csv", "student,male,q1_right,q1_took,q2_right,q2_took,q3_right\na,1,1,5,0,,NA\n"))
@@ -126,7 +167,18 @@ func TestWideTables(t *testing.T) {
 		{Exercise: "sums", Response: "B", Correct: new(1.0)}, {Exercise: "shapes", Response: "c", Correct: new(0.0)},
 	}, must(log, err)[0].Interactions)
 
+	_, s, err := histories(
+		inFolder(t, `{log: l.csv, format: wide}`, "l.csv", "student,q1,q2,q3,male\na,1,0,1,1\nTotal,1,0,1,1\n"),
+	)
+	equal(t, [2]int{3, 3}, [2]int{must(s, err).Used, s.Dropped})
+	_, _, err = histories(inFolder(t, `{log: l.csv, format: wide}`, "l.csv", "student,q1,q2,q3\na,1,7,1\n"))
+	refused(t, err, `(the exercise is "q2")`)
+
 	got, _, err := ReadAnswers(data(`{format: wide, columns: {text: "*", score: "* mark"}}`),
 		write(t, "a.csv", "id,glass,glass mark,spoon,spoon mark\n7,wet,1,hot,2\n"))
-	equal(t, []Answer{{ID: "7", Item: "glass", Text: "wet", Score: "1"}, {ID: "7", Item: "spoon", Text: "hot", Score: "2"}}, must(got, err))
+	equal(
+		t,
+		[]Answer{{ID: "7", Item: "glass", Text: "wet", Score: "1"}, {ID: "7", Item: "spoon", Text: "hot", Score: "2"}},
+		must(got, err),
+	)
 }

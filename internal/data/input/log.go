@@ -51,7 +51,8 @@ func ReadLog[Log any](ctx context.Context, d Data, logger *slog.Logger, open Log
 		return nil, Summary{}, err
 	}
 	if summary.Used > 0 && src.Dir != "" && !src.once {
-		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", summary.Used, time.Since(began).Seconds(), src.Dir))
+		took := time.Since(began).Seconds()
+		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", summary.Used, took, src.Dir))
 	}
 	summary, err = store.Remember(src.Place, "summary", func() (_ Summary, err error) {
 		if summary.Read == 0 {
@@ -107,11 +108,17 @@ type logReader struct {
 
 func (r *logReader) layout() layout {
 	l := layout{
-		roles:  append(slices.Clone(logRoles), "correct_answer"),
+		roles:  logRoles,
 		need:   [][]string{{"student"}, {"exercise"}, {"correct", "response"}},
 		insist: slices.DeleteFunc(slices.Clone(logRoles), func(role string) bool { return r.key.has[role] }),
 		extra:  r.features,
 		keyed:  r.key.has["correct_answer"],
+	}
+	// A shared mapping of the right answer is the key's. In the log, a column of that name may be the response.
+	_, mapped := r.data.Columns["correct_answer"]
+	_, own := r.data.Tables[r.data.table].Columns["correct_answer"]
+	if own || !mapped && !l.keyed {
+		l.roles = append(slices.Clone(logRoles), "correct_answer")
 	}
 	if r.data.Format == ednet {
 		l.defaults, l.need = ednetColumns, l.need[1:]
@@ -123,7 +130,8 @@ func (r *logReader) layout() layout {
 func (r *logReader) read(t *sheet, out *relay) error {
 	f := t.fields
 	student, at, exercise, part, response := f["student"], f["time"], f["exercise"], f["part"], f["response"]
-	correct, timely, rightAnswer := f["correct"], f["timeliness"], f["correct_answer"]
+	correct, timely := f["correct"], f["timeliness"]
+	rightAnswer, selfKeyed := f["correct_answer"]
 	elapsed, limit, explanation, inactive := f["elapsed_time"], f["time_limit"], f["exp_time"], f["inactive_time"]
 	if r.data.Format == ednet && !correct.present() && !r.key.has["correct_answer"] {
 		return fmt.Errorf("%s: an EdNet log doesn't say which answers are right; give its questions.csv as data.exercises, or to predict as --exercises", t.Name)
@@ -166,7 +174,7 @@ func (r *logReader) read(t *sheet, out *relay) error {
 			t.fail(t.Errorf(timely.col, "is not TRUE or FALSE; timeliness says whether the answer came in time"))
 		}
 		r.readFeatures(t, x)
-		if rightAnswer.present() {
+		if selfKeyed && rightAnswer.present() {
 			r.marker.mark(t, response, x, t.ownKey(rightAnswer))
 		}
 		r.complete(t, response, x)

@@ -53,7 +53,13 @@ func (m *marker) review(s *summarizer, key answerKey) error {
 	const advice = "if they are coded differently, translate one with data.recode.correct_answer or data.recode.response"
 	switch {
 	case m.matched == 0 && m.marked >= leastMarked:
-		return fmt.Errorf("%s: no response matches the key in %d rows, such as %s; %s", s.Files[0], m.marked, m.example, advice)
+		return fmt.Errorf(
+			"%s: no response matches the key in %d rows, such as %s; %s",
+			s.Files[0],
+			m.marked,
+			m.example,
+			advice,
+		)
 	case m.matched == 0 && m.marked > 0:
 		s.warn("no response matches the key, such as %s; %s", m.example, advice)
 		return nil

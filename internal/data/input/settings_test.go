@@ -72,6 +72,17 @@ func TestAModelKeepsEachTablesSettings(t *testing.T) {
 	equal(t, "Zoë", must(first("essay\nZoë\n", "data.train.encoding=utf-8")))
 }
 
+func TestAUnitJoinsATablesOwnColumn(t *testing.T) {
+	for yaml, want := range map[string]Column{
+		`{columns: {time: {unit: ms}}, log: {columns: {time: at}}}`:            {Column: "at", Unit: "ms"},
+		`{columns: {time: at}, log: {columns: {time: {unit: ms}}}}`:            {Column: "at", Unit: "ms"},
+		`{columns: {time: {column: a, unit: ms}}, log: {columns: {time: at}}}`: {Column: "at"},
+		`{columns: {time: at}, log: {columns: {time: ""}}}`:                    {},
+	} {
+		equal(t, want, data(yaml).For("log").Columns["time"])
+	}
+}
+
 func TestMistakesInSettings(t *testing.T) {
 	for yaml, want := range map[string]string{
 		`log: {path: a, dates: sideways}`:           "data.log.dates: ",
@@ -83,7 +94,12 @@ func TestMistakesInSettings(t *testing.T) {
 	} {
 		refused(t, data(yaml).Check(), want)
 	}
-	d := inFolder(t, `{log: l.csv, train: l.csv, where: {knid: a}}`, "l.csv", "student,exercise,correct,text,score,kind\na,q,1,x,1,a\n")
+	d := inFolder(
+		t,
+		`{log: l.csv, train: l.csv, where: {knid: a}}`,
+		"l.csv",
+		"student,exercise,correct,text,score,kind\na,q,1,x,1,a\n",
+	)
 	_, s, err := histories(d)
 	refused(t, d.CheckUsed("student", must(s, err)), "data.where.knid: none of the tables")
 	_, _, err = ReadAnswers(d, d.Train)
@@ -91,7 +107,8 @@ func TestMistakesInSettings(t *testing.T) {
 }
 
 func TestPointsFirstOfAndRepeatedNames(t *testing.T) {
-	d := inFolder(t, `{log: l.csv, columns: {student: {first_of: [mail, login]}, correct: {column: points, out_of: most}, part: "skill#2"}}`,
+	d := inFolder(t, `{log: l.csv, columns: {student: {first_of: [mail, login]},
+		correct: {column: points, out_of: most}, part: "skill#2"}}`,
 		"l.csv", "mail;login;exercise;points;most;skill;skill\n;ann;q1;1,5;2;a;b\nbo@x;bo;q1;NA;2;a;c\n")
 	log, _, err := histories(d)
 	equal(t, []history.History{
@@ -109,6 +126,13 @@ func TestAnUnknownResponseIsNotWrong(t *testing.T) {
 		got = append(got, x.Correct)
 	}
 	equal(t, []*float64{nil, new(1.0), new(0.0), new(1.0)}, got)
+}
+
+func TestAResponseIsNotItsOwnKey(t *testing.T) {
+	d := inFolder(t, `{log: l.csv, exercises: k.csv, columns: {response: answer, correct_answer: answer}}`,
+		"k.csv", "exercise,answer\nq1,a\n", "l.csv", "student,exercise,answer\ns,q1,b\n")
+	log, _, err := histories(d)
+	equal(t, new(0.0), must(log, err)[0].Interactions[0].Correct)
 }
 
 func TestTypedTagsCanBeKept(t *testing.T) {

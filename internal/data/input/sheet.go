@@ -122,14 +122,21 @@ func (t *sheet) drop(reason string) {
 }
 
 func (t *sheet) fail(err error) {
-	if t.err == nil {
-		t.err = err
+	if t.err != nil || err == nil {
+		return
+	}
+	t.err = err
+	if col, ok := t.long[t.content.questionRole()]; ok { // the line is that of many questions
+		t.err = fmt.Errorf("%w (the %s is %.40q)", err, t.Header[col], t.Text(col))
 	}
 }
 
 // isTotal says whether the row is a spreadsheet's footer, going by the column of ids.
-func (t *sheet) isTotal(id field) bool {
-	if text := t.Text(id.col); len(text) >= 3 && len(text) <= 15 && text[len(text)-1] > '9' {
+func (t *sheet) isTotal(id field) bool { return LabelsTotal(t.Text(id.col)) }
+
+// LabelsTotal says whether a cell is what a spreadsheet has in place of an id, in a row of totals.
+func LabelsTotal(text string) bool {
+	if len(text) >= 3 && len(text) <= 15 && text[len(text)-1] > '9' {
 		switch strings.ToLower(strings.TrimSuffix(text, ":")) {
 		case "total", "totals", "grand total", "subtotal", "sum", "average", "overall average", "group average", "mean":
 			return true

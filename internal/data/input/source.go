@@ -64,7 +64,8 @@ func (s *source) look() (size int64, err error) {
 			return 0, err
 		default:
 			size += info.Size()
-			_, _ = fmt.Fprintln(sum, table.Partition(path)+filepath.Base(path), info.Size(), info.ModTime().UnixNano(), changeTime(info))
+			name := table.Partition(path) + filepath.Base(path)
+			_, _ = fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano(), changeTime(info))
 		}
 	}
 	s.Version = fmt.Sprintf("%x", sum.Sum(nil))

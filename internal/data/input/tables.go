@@ -15,6 +15,14 @@ const (
 	answerContent
 )
 
+// questionRole is the role that names what a row answers.
+func (c content) questionRole() string {
+	if c == logContent {
+		return "exercise"
+	}
+	return "item"
+}
+
 func contentOf(table string) content {
 	switch table {
 	case "log", "test_log":
@@ -53,7 +61,11 @@ func (d Data) forPaths(paths []string) Data {
 // changedBy returns d with those of other's settings that say how a table is read.
 func (d Data) changedBy(other Data) Data {
 	d.Format = cmp.Or(other.Format, d.Format)
-	d.Columns = merged(d.Columns, other.Columns)
+	columns := maps.Clone(other.Columns)
+	for role, c := range columns {
+		columns[role] = d.Columns[role].changedBy(c)
+	}
+	d.Columns = merged(d.Columns, columns)
 	d.Duplicates = cmp.Or(other.Duplicates, d.Duplicates)
 	d.Recode = merged(d.Recode, other.Recode)
 	d.Where = merged(d.Where, other.Where)
@@ -69,6 +81,19 @@ func (d Data) changedBy(other Data) Data {
 		d.Sheet = other.Sheet
 	}
 	return d
+}
+
+// changedBy returns other, unless just one of the two names a column. Then the one's unit goes with the other's name.
+func (c Column) changedBy(other Column) Column {
+	if other.isOff() || len(c.names()) > 0 && len(other.names()) > 0 {
+		return other
+	}
+	unit, outOf := cmp.Or(other.Unit, c.Unit), cmp.Or(other.OutOf, c.OutOf)
+	if len(other.names()) > 0 {
+		c = other
+	}
+	c.Unit, c.OutOf = unit, outOf
+	return c
 }
 
 // merged returns the entries of both maps, with those of the second where they differ. It changes neither.

@@ -21,7 +21,10 @@ const (
 	outOfColumn = "out of"
 )
 
-var everyName = regexp.MustCompile(`(?s)^(.+)$`)
+var (
+	everyName    = regexp.MustCompile(`(?s)^(.+)$`)
+	numberedName = regexp.MustCompile(`(?s)^(.*\d.*)$`)
+)
 
 // wideLog has a row for each student, and a column for each exercise.
 var wideLog = form{
@@ -29,7 +32,7 @@ var wideLog = form{
 	name:     "a table with a column for each exercise",
 	content:  logContent,
 	fits:     hasNumberedColumns,
-	patterns: patterns{"correct": {everyName}},
+	patterns: patterns{}, // see exercisePatterns
 }
 
 // wideAnswers has a row for each student, and a text and a score for each question.
@@ -82,7 +85,10 @@ func (d Data) isPattern(role string) bool {
 // cutPatterns takes the names that are patterns out of d.Columns. In a log that has just one such role,
 // an exercise is named as its column is. Otherwise a question's name is what the first * stands for.
 func (d Data) cutPatterns() (Data, patterns) {
-	roles := slices.DeleteFunc(slices.Collect(maps.Keys(d.Columns)), func(role string) bool { return !d.isPattern(role) })
+	roles := slices.DeleteFunc(
+		slices.Collect(maps.Keys(d.Columns)),
+		func(role string) bool { return !d.isPattern(role) },
+	)
 	found, columns := patterns{}, maps.Clone(d.Columns)
 	for _, role := range roles {
 		c := columns[role]
@@ -110,23 +116,20 @@ type question struct {
 
 // lengthen gives a wide table a row for each question. It leaves any other table alone.
 func (t *sheet) lengthen(d Data, l layout, given patterns) error {
-	all := l.form.patterns
-	switch {
-	case all == nil:
+	if l.form.patterns == nil {
 		return nil
-	case d.Format == wide && t.content == logContent && len(given) > 0:
-		all = nil
-	case d.Format == wide && l.keyed:
-		all = patterns{"response": {everyName}}
 	}
-	all = merged(all, given)
+	all := merged(l.form.patterns, given)
+	if d.Format == wide && t.content == logContent {
+		all = t.exercisePatterns(given, l.keyed)
+	}
 	questions, err := t.findQuestions(all, t.reserved(d, l))
 	if err != nil {
 		return err
 	}
-	nameRole, leads := "item", []string{"text"}
+	nameRole, leads := t.content.questionRole(), []string{"text"}
 	if t.content == logContent {
-		nameRole, leads = "exercise", []string{"correct", "response", markColumn}
+		leads = []string{"correct", "response", markColumn}
 	}
 	questions = slices.DeleteFunc(questions, func(q question) bool {
 		return !slices.ContainsFunc(leads, func(role string) bool { _, ok := q.cells[role]; return ok })
@@ -141,6 +144,22 @@ func (t *sheet) lengthen(d Data, l layout, given patterns) error {
 		t.warnOfSharedNumbers(nameRole)
 	}
 	return nil
+}
+
+// exercisePatterns gives those of a wide log. Unless the user gave some, the exercises are the numbered columns if
+// most are numbered, and otherwise all. Their cells are responses if there is a key to mark them.
+func (t *sheet) exercisePatterns(given patterns, keyed bool) patterns {
+	if len(given) > 0 {
+		return given
+	}
+	role, names := "correct", everyName
+	if keyed {
+		role = "response"
+	}
+	if hasNumberedColumns(t.Stored()) {
+		names = numberedName
+	}
+	return patterns{role: {names}}
 }
 
 // reserved marks the columns that are about a whole row: those named for a role, and those that a setting names.

@@ -31,7 +31,8 @@ type Phase struct {
 	count      atomic.Int64
 }
 
-// Begin starts a phase, such as "reading the log", that counts a unit, such as "rows". One that counts nothing has no unit.
+// Begin starts a phase, such as "reading the log", that counts a unit, such as "rows".
+// One that counts nothing has no unit.
 func Begin(ctx context.Context, name, unit string) *Phase {
 	board, ok := ctx.Value(boardKey{}).(*Board)
 	if !ok {

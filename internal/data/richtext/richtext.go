@@ -11,8 +11,8 @@ import (
 
 var (
 	// An editor closes its elements. A lone <b> may be part of a<b>c, or a tag that a student writes about.
-	editorsTag = regexp.MustCompile(`(?i)</(?:p|div|span|b|i|u|s|em|strong|font|a|li|td|su[bp]|h[1-6]|pre|code|blockquote)>` +
-		`|<br ?/?>|<img [^<>]*src=`)
+	editorsTag = regexp.MustCompile(`(?i)</(?:p|div|span|b|i|u|s|em|strong|font|a|li|td|su[bp]|h[1-6]|pre|code|` +
+		`blockquote)>|<br ?/?>|<img [^<>]*src=`)
 	entity = regexp.MustCompile(`&(?:nbsp|amp|lt|gt|quot|apos|#\d{2,6}|#x[0-9a-fA-F]{2,5});`)
 
 	blocks = strings.Fields("p div br hr li ul ol tr table h1 h2 h3 h4 h5 h6 pre blockquote")
@@ -29,7 +29,8 @@ func Is(text string) bool {
 // and a superscript follows a ^, so that 10² doesn't become 102.
 func Plain(markup string) string {
 	if !editorsTag.MatchString(markup) { // its < and its line breaks are as they were typed
-		return strings.TrimSpace(strings.ReplaceAll(entity.ReplaceAllStringFunc(markup, html.UnescapeString), "\u00a0", " "))
+		text := entity.ReplaceAllStringFunc(markup, html.UnescapeString)
+		return strings.TrimSpace(strings.ReplaceAll(text, "\u00a0", " "))
 	}
 	var page page
 	tokens := html.NewTokenizer(strings.NewReader(markup))

@@ -198,7 +198,8 @@ func decodeStruct(n *node, v reflect.Value, key string) error {
 		if details, ok := s.details[name]; ok && value.kind == mapping {
 			var rest *node
 			value, rest = value.cutPath()
-			if err := decode(&node{kind: mapping, keys: []string{name}, items: []*node{rest}}, details, key); err != nil {
+			entry := &node{kind: mapping, keys: []string{name}, items: []*node{rest}}
+			if err := decode(entry, details, key); err != nil {
 				return err
 			}
 		}

@@ -24,7 +24,8 @@ type node struct {
 	items  []*node // a list's items, or the values of keys
 	// short is the scalar that stood here before an override made this a mapping.
 	short *node
-	// implied is set on a mapping that only overrides made. With numbers for keys, it changes the items of a default list.
+	// implied is set on a mapping that only overrides made.
+	// With numbers for keys, it changes the items of a default list.
 	implied bool
 }
 

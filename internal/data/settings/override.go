@@ -17,7 +17,8 @@ type override struct {
 var errNoItem = errors.New("has no item")
 
 func noItem(where, list, index string) error {
-	return fmt.Errorf("%s: %s %w %s; lists count from 0, and a whole list is set as key=[…]", where, list, errNoItem, index)
+	return fmt.Errorf("%s: %s %w %s; lists count from 0, and a whole list is set as key=[…]",
+		where, list, errNoItem, index)
 }
 
 func splitKey(key, where string) ([]string, error) {

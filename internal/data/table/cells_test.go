@@ -67,7 +67,9 @@ func TestNumbers(t *testing.T) {
 	} {
 		expect(t, c.rows, parseColumn(c.delimiter, Options{Decimal: c.decimal}, number, c.rows...), c.want)
 	}
-	for _, bad := range []string{"absent", "inf", "1e999", "0x10", "1_000", "1,2,3", "12 34", "-", ".", "e5", "%", "#DIV/0!"} {
+	for _, bad := range []string{
+		"absent", "inf", "1e999", "0x10", "1_000", "1,2,3", "12 34", "-", ".", "e5", "%", "#DIV/0!",
+	} {
 		expect(t, bad, parseColumn(",", Options{}, number, bad), "is not a number")
 	}
 }
@@ -110,8 +112,10 @@ func TestTimes(t *testing.T) {
 		"1448221778", "1448221778.0", "1448221778000", "1.448221778E+12", "1448221778000000", "1448221778000000000",
 		"42330.826134", "42330,8261342593", "22/11/2015 19:49:38", "22.11.2015, 19:49:38", "11/22/15 7:49:38 PM",
 		"22 Nov 2015 19:49:38", "22-Nov-15 19:49:38", "November 22nd, 2015 at 7:49:38\u202fpm", "Sun, 22 Nov 2015 19:49:38 GMT",
-		"2015年11月22日 19:49:38", "2015-11-22 14:49:38 EST", "2015/11/22 2:49:38 PM EST", "2015-11-22 20:49:38 Europe/Berlin",
-		"Sun Nov 22 2015 14:49:38 GMT-0500 (Eastern Standard Time)", "22NOV2015:19:49:38", "Sun Nov 22 20:49:38 CET 2015",
+		"2015年11月22日 19:49:38", "2015-11-22 14:49:38 EST", "2015/11/22 2:49:38 PM EST",
+		"2015-11-22 20:49:38 Europe/Berlin",
+		"Sun Nov 22 2015 14:49:38 GMT-0500 (Eastern Standard Time)", "22NOV2015:19:49:38",
+		"Sun Nov 22 20:49:38 CET 2015",
 		"2015-11-22T20:49:38+01:00[Europe/Paris]", "2015-11-22 19:49:38:000", "22/11/15, 19:49:38",
 	} {
 		expect(t, spelling, parseColumn(",", Options{}, moment, spelling), "2015-11-22T19:49:38Z")

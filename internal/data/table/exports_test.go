@@ -40,7 +40,11 @@ func TestArrowTypes(t *testing.T) {
 
 func TestLegacyLZ4(t *testing.T) {
 	content, size, err := fixture("legacy-lz4.parquet").randomAccess()
-	equal(t, format.Lz4, must(openParquetFile(content, must(size, err))).Metadata().RowGroups[0].Columns[0].MetaData.Codec)
+	equal(
+		t,
+		format.Lz4,
+		must(openParquetFile(content, must(size, err))).Metadata().RowGroups[0].Columns[0].MetaData.Codec,
+	)
 	rows := must(rowsOf(fixture("legacy-lz4.parquet"), idText))
 	equal(t, 301, len(rows))
 	for i, row := range rows[1:] {
@@ -83,7 +87,11 @@ func TestPartitionFolders(t *testing.T) {
 	}
 	header := []string{"id", "text", "item", "year"}
 	for _, path := range []string{"kept=here/t", "kept=here/t/**/*.csv"} {
-		equal(t, [][]string{header, {"1", "a", "", "2025"}, header, {"1", "a", "a/b", "2024"}}, must(walkFiles(t, files, path, idText)))
+		equal(
+			t,
+			[][]string{header, {"1", "a", "", "2025"}, header, {"1", "a", "a/b", "2024"}},
+			must(walkFiles(t, files, path, idText)),
+		)
 	}
 }
 
@@ -100,8 +108,13 @@ func TestArchivesAndTablesThatAreNamed(t *testing.T) {
 	_, err := walkFiles(t, map[string]string{"a.zip": locked.String()}, "a.zip", idText)
 	refused(t, err, "the archive is encrypted")
 
-	packed := must(hex.DecodeString("425a6839314159265359e9ea3886000004598000100004200026200440200031064c4101e93430427b9c778bb9229c284874f51c4300")) // from Python's bz2
-	equal(t, [][]string{{"id", "text"}, {"1", "a"}}, must(walkFiles(t, map[string]string{"d/a.csv.bz2": string(packed)}, "d", idText)))
+	packed := must(hex.DecodeString("425a6839314159265359e9ea3886000004598000100004200026200440200031" +
+		"064c4101e93430427b9c778bb9229c284874f51c4300")) // from Python's bz2
+	equal(
+		t,
+		[][]string{{"id", "text"}, {"1", "a"}},
+		must(walkFiles(t, map[string]string{"d/a.csv.bz2": string(packed)}, "d", idText)),
+	)
 }
 
 func TestUTF8IsNotReadInAnotherEncoding(t *testing.T) {
@@ -138,7 +151,9 @@ func TestFooters(t *testing.T) {
 
 func TestMergedCells(t *testing.T) {
 	book := excelize.NewFile()
-	for cell, row := range map[string][]any{"A1": {"Term 1"}, "A2": {"id", "text", "item"}, "A3": {1, "a", "glass"}, "A4": {2, "b"}, "A5": {3, "c"}} {
+	for cell, row := range map[string][]any{
+		"A1": {"Term 1"}, "A2": {"id", "text", "item"}, "A3": {1, "a", "glass"}, "A4": {2, "b"}, "A5": {3, "c"},
+	} {
 		check(t, book.SetSheetRow("Sheet1", cell, &row))
 	}
 	check(t, book.MergeCell("Sheet1", "A1", "C1"))
@@ -165,8 +180,8 @@ func TestJSONListsAndNestedKeys(t *testing.T) {
 }
 
 func TestAKeyThatAppearsLateBeginsAnotherTable(t *testing.T) {
-	filler := `{"id": 1, "other": "` + long(lookAhead/16) + "\"}\n"
-	r := must(NewFile("t.jsonl", strings.NewReader(strings.Repeat(strings.Replace(filler, "xxxx", "", 1), 6)+`{"text": "late"}`)).Table(idText))
+	filler := strings.Repeat(`{"id": 1, "other": "`+long(maxCell-10)+"\"}\n", 6) // more than is searched for keys
+	r := must(NewFile("t.jsonl", strings.NewReader(filler+`{"text": "late"}`)).Table(idText))
 	var got []string
 	for more := true; more; more = r.NextTable() {
 		for r.Next() {
@@ -179,7 +194,9 @@ func TestAKeyThatAppearsLateBeginsAnotherTable(t *testing.T) {
 
 // The quick ways through a cell agree with the general ones, and a length of time survives being written out.
 func FuzzSpansAndZones(f *testing.F) {
-	for _, seed := range []string{"PT1H2M3.5S", "1 day, 1:02:03", "01:30", "1 min 5 secs", "2024-03-08 23:54:38 US/Eastern", "08MAR2024:23:54"} {
+	for _, seed := range []string{
+		"PT1H2M3.5S", "1 day, 1:02:03", "01:30", "1 min 5 secs", "2024-03-08 23:54:38 US/Eastern", "08MAR2024:23:54",
+	} {
 		f.Add(seed, "23:54")
 	}
 	f.Fuzz(func(t *testing.T, text, clock string) {

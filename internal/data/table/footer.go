@@ -51,7 +51,8 @@ func (r *Reader) readFilled() (row, error) {
 }
 
 // footerText matches the notes that programs put under a table, such as "Exported 2025-03-01" or "(240 rows)".
-var footerText = regexp.MustCompile(`(?i)^(?:(?:(?:report|file|data) )?(?:exported|generated|printed|downloaded|created)` +
+var footerText = regexp.MustCompile(`(?i)^(?:(?:(?:report|file|data) )?` +
+	`(?:exported|generated|printed|downloaded|created)` +
 	`(?: by |.*\d[-/.:]\d|.*\b\d{4}\b)|copyright\b|©|source:|\(?\d+ (?:rows?|records?)\b)`)
 
 // mayBeginFooter says whether a row is set apart from the table by its words, or by its shape and an empty row.

@@ -40,7 +40,8 @@ func (r *Reader) Column(name string) (int, error) {
 	case 1:
 		return matches[0], nil
 	}
-	return -1, fmt.Errorf("%s: columns %d and %d are both named %q; rename one, or in data.columns write %q for the first",
+	return -1, fmt.Errorf("%s: columns %d and %d are both named %q; "+
+		"rename one, or in data.columns write %q for the first",
 		r.Place(r.headerLine), matches[0]+1, matches[1]+1, name, name+"#1")
 }
 

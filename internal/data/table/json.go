@@ -27,7 +27,13 @@ type jsonSource struct {
 }
 
 func (r *Reader) openJSON(l *lines) error {
-	s := &jsonSource{reader: r, lines: l, columns: map[string]int{}, wanted: map[string]bool{}, parents: map[string]bool{}}
+	s := &jsonSource{
+		reader:  r,
+		lines:   l,
+		columns: map[string]int{},
+		wanted:  map[string]bool{},
+		parents: map[string]bool{},
+	}
 	for _, name := range r.names() {
 		s.wanted[Fold(name)] = true
 		for i := range len(name) {

@@ -10,7 +10,8 @@ import (
 )
 
 // listStart matches a list of objects, or what a learning record store answers: {"statements": […], "more": ""}.
-var listStart = regexp.MustCompile(`^\x{feff}?\s*(?:\[[\s\[]*\{|\{\s*(?:"more"\s*:\s*"[^"]*"\s*,\s*)?"statements"\s*:\s*\[)`)
+var listStart = regexp.MustCompile(`^\x{feff}?\s*(?:\[[\s\[]*\{|` +
+	`\{\s*(?:"more"\s*:\s*"[^"]*"\s*,\s*)?"statements"\s*:\s*\[)`)
 
 func (f *File) startsJSONList() bool {
 	_, _ = f.in.Peek(1)

@@ -108,7 +108,8 @@ func (l *lines) checkAhead() {
 	l.finishCRLF()
 	whole := l.buf[:bytes.LastIndexByte(l.buf, '\n')+1]
 	returns := bytes.Count(whole, []byte("\r"))
-	if utf8.Valid(whole) && bytes.IndexByte(whole, 0) < 0 && (returns == 0 || returns == bytes.Count(whole, []byte("\r\n"))) {
+	loneReturn := returns > 0 && returns > bytes.Count(whole, []byte("\r\n"))
+	if utf8.Valid(whole) && bytes.IndexByte(whole, 0) < 0 && !loneReturn {
 		l.checked = string(whole)
 	}
 }

@@ -32,8 +32,8 @@ func (r *Reader) Time(col int, unit time.Duration) (time.Time, error) {
 	}
 	switch {
 	case !ok && timeOfDay.MatchString(text):
-		return time.Time{}, r.Errorf(col, "is a time of day with no date; name both columns in data.columns, as [DATE, %s]",
-			r.Header[col])
+		return time.Time{}, r.Errorf(col,
+			"is a time of day with no date; name both columns in data.columns, as [DATE, %s]", r.Header[col])
 	case !ok:
 		return time.Time{}, r.Errorf(col, "is not a time; write it as 2024-01-31 14:30:00, with any zone as Z or +01:00")
 	}
@@ -43,7 +43,8 @@ func (r *Reader) Time(col int, unit time.Duration) (time.Time, error) {
 		}
 	}
 	if !s.valid() {
-		return time.Time{}, r.Errorf(col, "is not a real date and time; correct it, or list it in data.missing if it means unknown")
+		return time.Time{}, r.Errorf(col,
+			"is not a real date and time; correct it, or list it in data.missing if it means unknown")
 	}
 	if s.zoneName != "" {
 		if err := r.resolveZone(col, &s); err != nil {

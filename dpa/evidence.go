@@ -36,10 +36,10 @@ func (d *dataset) difficultiesByFold(l *labelled) (codebooks []*logs.Codebook) {
 		return slices.Repeat([]*logs.Codebook{d.codebook}, len(l.folds))
 	}
 	c := d.corpus
-	sample := newSurvey(nil, c.interactions)
+	sample := newSurvey(c.log, c.interactions)
 	var students []string
 	for i := 0; i < c.Len(); i += sample.stride {
-		sample.addToSample(c.past(i, 0, c.Length(i)))
+		sample.addToSample(c, i)
 		students = append(students, c.log.students.List[c.entries[i].student])
 	}
 	for _, f := range l.folds {

@@ -18,28 +18,29 @@ func (l *labelled) chooseExtras(scores []Score, warn func(string, ...any)) *logs
 	if !l.codebook.Has(pretrain.Correctness) {
 		x.Clicks = l.clickKinds(scores)
 	}
-	categories, numbers := map[string]*usage{}, map[string]bool{}
-	students := map[string]int{}
-	for _, s := range slices.SortedStableFunc(slices.Values(scores), func(a, b Score) int { return cmp.Compare(a.Student, b.Student) }) {
+	// students has, for each categorical feature, those who have each of its values.
+	students, numbers := map[string]map[string]map[string]bool{}, map[string]bool{}
+	for _, s := range scores {
 		if s.Profile == nil {
 			continue
 		}
-		students[s.Student] = 0
 		for name, value := range s.Profile.Categories {
-			if categories[name] == nil {
-				categories[name] = &usage{}
+			if students[name][value] == nil {
+				values := students[name]
+				put(&values, value, map[string]bool{})
+				students[name] = values
 			}
-			categories[name].add(value, len(students))
+			students[name][value][s.Student] = true
 		}
 		for name := range s.Profile.Numbers {
 			numbers[name] = true
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(categories)) {
+	for _, name := range slices.Sorted(maps.Keys(students)) {
 		counts := map[string]int{}
-		for i, value := range categories[name].List {
-			if students := categories[name].students[i]; students >= rare && value != "" {
-				counts[value] = students
+		for value, own := range students[name] {
+			if len(own) >= rare && value != "" {
+				counts[value] = len(own)
 			}
 		}
 		if len(counts) == 0 {

@@ -52,11 +52,28 @@ func redraw(rng *rand.Rand, row *Interaction, features ...string) {
 
 // fitCodebook fits one to so many students with the same past.
 func fitCodebook(p logs.Past, students int, paper bool) *logs.Codebook {
-	s := newSurvey(nil, students*len(p))
-	for range students {
-		s.add(p)
+	return surveyOf(slices.Repeat([]logs.Past{p}, students), students*len(p)).fit(paper)
+}
+
+// surveyOf surveys a student for each past, as part of a log of so many interactions.
+func surveyOf(pasts []logs.Past, interactions int) *survey {
+	c, histories := &corpus{}, make([]History, len(pasts))
+	for i, p := range pasts {
+		histories[i].Student = fmt.Sprint(i)
+		for _, row := range p {
+			histories[i].Interactions = append(histories[i].Interactions, *row)
+		}
+		c.entries = append(c.entries, entry{student: i, length: len(p)})
 	}
-	return s.fit(paper)
+	var err error
+	if c.log, err = pack(histories); err != nil {
+		panic(err)
+	}
+	s := newSurvey(c.log, interactions)
+	for i := range pasts {
+		s.add(c, i)
+	}
+	return s
 }
 
 func TestAMaskedValueIsInNoInput(t *testing.T) {
@@ -139,7 +156,7 @@ func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
 
 func TestRaschRecoversDifficulties(t *testing.T) {
 	rng, truth := rand.New(rand.NewPCG(1, 2)), make([]float64, 40)
-	s := newSurvey(nil, sampleSize) // so large that every second student is in the sample
+	var pasts []logs.Past
 	for student := range 3000 {
 		ability, p := rng.NormFloat64(), logs.Past(nil)
 		for i := range truth {
@@ -149,9 +166,9 @@ func TestRaschRecoversDifficulties(t *testing.T) {
 		if student%2 == 1 {
 			p = append(p, &Interaction{Exercise: "unsampled", Correct: new(0.0)})
 		}
-		s.add(p)
+		pasts = append(pasts, p)
 	}
-	c := s.fit(false)
+	c := surveyOf(pasts, sampleSize).fit(false) // so large that every second student is in the sample
 	if _, known := c.Features[0].Values["unsampled"]; !known || c.Exercises["unsampled"].Difficulty != 0 {
 		t.Error("an exercise outside the sample must be known, and average")
 	}
@@ -172,7 +189,7 @@ func TestAWindowOfTheCorpusIsPartOfTheEncodedPast(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := newCorpus(log, map[string]time.Time{"timed": noon, "with a gap": noon}, true)
+	c, err := newCorpus(log, map[string]time.Time{"timed": noon, "with a gap": noon}, nil, true)
 	if err != nil || c.interactions != 16 {
 		t.Fatal(c, err)
 	}
@@ -189,7 +206,7 @@ func TestAWindowOfTheCorpusIsPartOfTheEncodedPast(t *testing.T) {
 
 func TestLeastSquaresRecoversALine(t *testing.T) {
 	x := [][]float64{{0, 5, 1}, {1, 5, 0}, {2, 5, 4}, {5, 5, 3}}
-	l := newRegression(x, []float64{9, 12, 10, 17}).solve(leastSquares) // 10 + 2a − c
+	l := newRegression(x, []float64{9, 12, 10, 17}, 3).solve(leastSquares) // 10 + 2a − c
 	if got := l.Predict([]float64{10, 99, math.NaN()}); math.Abs(got-28) > 1e-3 {
 		t.Errorf("got %g, want 28: a constant input counts for nothing, and an unknown one as its mean", got)
 	}
@@ -216,9 +233,9 @@ func TestIntervalsAreWiderForShortHistories(t *testing.T) {
 	var held []Prediction
 	for i := range 4000 {
 		n := []int{4, 100}[i%2]
-		held = append(held, Prediction{Score: Score{Value: 50 + rng.NormFloat64()*(2+20/math.Sqrt(float64(n)))}, Estimate: Estimate{Value: 50, Interactions: n}})
+		held = append(held, Prediction{Score: Score{Student: fmt.Sprint(i), Value: 50 + rng.NormFloat64()*(2+20/math.Sqrt(float64(n)))}, Estimate: Estimate{Value: 50, Interactions: n}})
 	}
-	c := calibrate(held, Interval{Level: 0.8, Range: []float64{0, 100}})
+	c := calibrate(held, Interval{Level: 0.8, Range: []float64{0, 100}}, false)
 	for n, deviation := range map[int]float64{4: 12, 100: 4} {
 		if got := c.Estimate(50, n).High - 50; math.Abs(got/deviation-1.2816) > 0.08 { // the normal's 90th percentile
 			t.Errorf("%d interactions: ±%g for errors of deviation %g", n, got, deviation)

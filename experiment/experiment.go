@@ -155,7 +155,7 @@ func writtenZero(value any) string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(children)) {
 		switch child := children[key]; {
-		case slices.Contains([]string{"seed", "data", "dropout", "range", "order", "options", "corpus", "test"}, key): // 0 means 0 in these
+		case slices.Contains([]string{"seed", "data", "dropout", "range", "order", "options", "corpus", "test", "cutoffs"}, key): // 0 means 0 in these
 		case child == 0 || child == 0.0:
 			return key
 		default:

@@ -1,17 +1,20 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/training"
@@ -22,23 +25,36 @@ type logs struct {
 	common     `yaml:",inline"`
 	dpa.Config `yaml:",inline"`
 	Stages     []stage `yaml:"pretrain" json:"pretrain"`
-	arm        *arm
+	Split      struct {
+		// Test has the values, in each of some columns of the scores, that mark the test cohort.
+		Test map[string][]string `yaml:"test" json:"test,omitempty"`
+	} `yaml:"split" json:"split,omitzero"`
+	arm *arm
 }
 
 var (
 	logParts     = []string{"network", "probe", "ridge"}
-	logBaselines = []string{"mean", "percent-correct", "rasch", "linear", "boosted"}
-	logMethods   = append(append([]string{"model"}, logParts...), logBaselines...)
+	logBaselines = []string{"mean", "percent-correct", "rasch", "linear", "boosted", "logistic"}
+	logMethods   = slices.Concat([]string{"model"}, logParts, logBaselines)
 )
 
 func decodeLogs(a *arm) (pipeline, error) {
-	l := &logs{arm: a, Stages: []stage{{Objective: "dpa"}}}
+	l := &logs{arm: a}
+	var keys map[string]any
+	if err := a.Doc.Decode(&keys); err != nil {
+		return nil, err
+	}
+	if keys["base"] == nil {
+		l.Stages = []stage{{Objective: "dpa"}}
+	}
 	if err := a.Doc.Decode(l); err != nil {
 		return nil, err
 	}
 	switch {
-	case len(l.Data.Log) == 0 || len(l.Data.Scores) == 0:
-		return nil, a.blame(errors.New("data: kind dpa needs data.log and data.scores"))
+	case len(l.Data.Log) == 0:
+		return nil, a.blame(errors.New("data: kind dpa needs data.log, and to predict scores data.scores"))
+	case len(l.Data.Scores) == 0 && len(l.Split.Test)+len(l.Data.StudentFeatures) > 0:
+		return nil, a.blame(errors.New("data: split.test and student_features name columns of data.scores, which is not set"))
 	case len(l.Data.Train)+len(l.Data.Test)+len(l.Data.Items) > 0:
 		return nil, a.blame(errors.New("data: train, test and items are for kind sciedbert"))
 	case len(l.Data.Scales) > 0:
@@ -79,26 +95,65 @@ func (l *logs) shareScale() error {
 	return nil
 }
 
-func (l *logs) inputs() []string { return l.arm.data().Paths() }
+// path resolves a path of the experiment file, which may be empty.
+func (l *logs) path(path string) string {
+	return input.Data{Log: []string{path}}.Resolve(l.arm.dir()).Log[0]
+}
+
+// config returns the settings with their paths resolved.
+func (l *logs) config() dpa.Config {
+	config := l.Config
+	config.Base, config.From = l.path(l.Base), l.path(l.From)
+	return config
+}
+
+func (l *logs) inputs() []string {
+	files := l.arm.data().Paths()
+	if dir := l.path(cmp.Or(l.Base, l.From)); dir != "" {
+		own, _ := filepath.Glob(filepath.Join(dir, folder.Manifest)) // reading the encoder reports a bad path
+		stages, _ := filepath.Glob(filepath.Join(dir, "pretrain-*", folder.Manifest))
+		files = slices.Concat(files, own, stages)
+	}
+	return files
+}
 
 // logData is the tables of an arm.
 type logData struct {
 	dpa.Data
-	log, scores input.Summary
+	tables []reading
+	groups map[string]map[string]string
 }
 
 func (l *logs) read(ctx context.Context) (logData, error) {
-	return once(l.arm, jsonKey(l.Data, l.Interval.Range), func() (d logData, err error) {
-		declared := l.arm.data()
-		declared.Scale = l.Interval.Range
-		if d.Scores, d.scores, err = input.ReadScores(declared); err == nil {
-			d.Log, d.log, err = input.ReadLog(ctx, l.arm.data(), l.arm.experiment.logger, dpa.OpenLog)
-		}
-		if err == nil {
-			l.Data.CompareZones(d.log, &d.scores)
-			if err = l.Data.CheckUsed("student", d.log, d.scores); err != nil {
-				err = l.arm.blame(err)
+	return once(l.arm, jsonKey(l.Data, l.Interval.Range, l.Outcome, l.Split), func() (d logData, err error) {
+		data, logger := l.arm.data(), l.arm.experiment.logger
+		var outcomes input.Outcomes
+		if len(data.Scores) > 0 {
+			declared := data
+			declared.Scale = l.Interval.Range
+			if outcomes, err = input.ReadOutcomes(declared, l.Outcome == dpa.KindYesNo, l.Split.Test); err != nil {
+				return d, err
 			}
+		}
+		d.Scores, d.Test, d.groups = outcomes.Scores, outcomes.Cohort, outcomes.Groups
+		var log, testLog input.Summary
+		if d.Log, log, err = input.ReadLog(ctx, data, logger, dpa.OpenLog); err != nil {
+			return d, err
+		}
+		d.tables = []reading{{"log", log}}
+		for i, scores := range outcomes.Summaries {
+			data.CompareZones(log, &scores)
+			d.tables = append(d.tables, reading{"scores", scores})
+			if len(outcomes.Names) > 1 {
+				d.tables[i+1].Name += " of " + outcomes.Names[i]
+			}
+		}
+		if err := data.CheckUsed("student", append(outcomes.Summaries, log)...); err != nil {
+			return d, l.arm.blame(err)
+		}
+		if len(data.TestLog) > 0 {
+			d.TestLog, testLog, err = input.ReadLog(ctx, data.AsTestLog(), logger, dpa.OpenLog)
+			d.tables = append(d.tables, reading{"test_log", testLog})
 		}
 		return d, err
 	})
@@ -109,7 +164,7 @@ func (l *logs) check(ctx context.Context) (*inspection, error) {
 	if err != nil {
 		return nil, err
 	}
-	o, err := dpa.Check(ctx, d.Data, l.Config)
+	o, err := dpa.Check(ctx, d.Data, l.config())
 	warnings := l.arm.unusedKeys(l.Data.UnusedForLogs())
 	for _, name := range slices.Sorted(maps.Keys(l.Data.Features)) {
 		if !slices.Contains(o.Features, name) {
@@ -117,12 +172,7 @@ func (l *logs) check(ctx context.Context) (*inspection, error) {
 		}
 	}
 	return &inspection{
-		Tables: []reading{{"log", d.log}, {"scores", d.scores}}, Overview: o, Warnings: append(warnings, o.Warnings...),
-		facts: []string{
-			"Features: " + strings.Join(o.Features, ", "),
-			fmt.Sprintf("Pre-training may read %d interactions of %d students.", o.Interactions, o.Histories),
-			fmt.Sprintf("%d scores of %d students have a history, in folds %s.", o.Scores, o.Students, strings.Join(o.Folds, ", ")),
-		},
+		Tables: d.tables, Overview: o, Warnings: append(warnings, o.Warnings...), facts: logFacts(o),
 		work: map[string]float64{
 			jsonKey(l.Data, l.Seed, l.Preset, l.Model, l.Stages): o.PretrainTokens,
 			jsonKey(l): o.FinetuneTokens,
@@ -130,121 +180,79 @@ func (l *logs) check(ctx context.Context) (*inspection, error) {
 	}, err
 }
 
-// logDetail is a dpa.Result without its weights.
-type logDetail struct {
-	config      dpa.Config
-	folds       []dpa.Fold
-	predictions []dpa.Prediction
+func logFacts(o dpa.Overview) []string {
+	facts := []string{
+		"Features: " + strings.Join(o.Features, ", "),
+		fmt.Sprintf("Pre-training may read %d interactions of %d students.", o.Interactions, o.Histories),
+	}
+	if o.Scores > 0 {
+		facts = append(facts, fmt.Sprintf("%d scores of %d students are learned from, in folds %s.", o.Scores, o.Students, strings.Join(o.Folds, ", ")))
+	}
+	if o.Cuts > 0 {
+		facts = append(facts, fmt.Sprintf("They are also learned at %d earlier moments.", o.Cuts))
+	}
+	if o.Cohort > 0 {
+		facts = append(facts, fmt.Sprintf("%d scores of the test cohort only test the model.", o.Cohort))
+	}
+	if o.NextAnswer {
+		facts = append(facts, "The model learns to predict the next answer.")
+	} else if o.Scores == 0 {
+		facts = append(facts, "There are no scores, so the run only pre-trains.")
+	}
+	return facts
 }
 
 func (l *logs) pool(repeats []*outcome) any {
-	pooled := logDetail{config: l.Config}
-	for _, o := range repeats {
-		d := o.detail.(logDetail)
-		pooled.folds = append(pooled.folds, d.folds...)
-		pooled.predictions = append(pooled.predictions, d.predictions...)
+	pooled := slices.Clone(repeats[0].detail.([]logDetail))
+	for _, o := range repeats[1:] {
+		for i, d := range o.detail.([]logDetail) {
+			pooled[i].folds = slices.Concat(pooled[i].folds, d.folds)
+			pooled[i].predictions = slices.Concat(pooled[i].predictions, d.predictions)
+			pooled[i].earlier = slices.Concat(pooled[i].earlier, d.earlier)
+			pooled[i].repeats++
+		}
 	}
 	return pooled
 }
 
 func (l *logs) train(ctx context.Context, options training.Options, repeat int) (*outcome, error) {
-	d, err := l.read(ctx)
+	data, err := l.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	config := l.Config
+	config := l.config()
 	config.Repeat = repeat
-	r, err := dpa.Train(ctx, d.Data, config, options)
+	r, err := dpa.Train(ctx, data.Data, config, options)
 	if err != nil {
 		return nil, err
 	}
-	detail := logDetail{l.Config, r.Folds, r.Predictions}
 	o := &outcome{
-		detail: detail, stages: r.Stages, saveModel: r.Save, savePretrained: r.SavePretrained,
-		seed: l.Seed, labels: l.Finetune.Labels,
-		validation: stat.Mean(detail.validation("model"), nil),
-		columns:    append([]string{"fold", "student", "taken_at", "score", "prediction", "low", "high", "interactions"}, logMethods[1:]...),
+		stages: r.Stages, savePretrained: r.SavePretrained, seed: l.Seed, labels: l.Finetune.Labels, validation: math.NaN(),
+		columns: slices.Concat(
+			[]string{"fold", "student", "taken_at", "score", "prediction", "low", "high", "interactions"}, logMethods[1:], []string{"outcome"}),
 	}
-	add := func(method, metric string, byFold []float64) {
-		for k, value := range byFold {
-			o.rows = append(o.rows, Row{Method: method, Item: "all", Fold: r.Folds[k].Name, Metric: metric, Value: value})
-		}
-		o.rows = append(o.rows, Row{Method: method, Item: "all", Fold: "all", Metric: metric, Value: stat.Mean(byFold, nil)})
-	}
-	for _, method := range logMethods {
-		if !detail.has(method) {
-			continue
-		}
-		add(method, "mae", detail.byFold(missBy(method)))
-		add(method, "validation_mae", detail.validation(method))
-		if method == "model" {
-			add(method, "coverage", detail.byFold(covered))
-			add(method, "width", detail.byFold(width))
-		}
-	}
+	var details []logDetail
 	var tested []string
-	for _, p := range r.Predictions {
-		tested = append(tested, jsonKey(p.Score))
-		row := []any{p.Score.Fold, p.Score.Student, p.Score.TakenAt, p.Score.Value, p.Value, p.Low, p.High, p.Interactions}
-		for _, method := range logMethods[1:] {
-			value, ok := p.Methods[method]
-			if !ok {
-				value = math.NaN()
-			}
-			row = append(row, value)
+	for _, each := range r.Outcomes {
+		d := newLogDetail(l.Config, each, data.groups)
+		item := "all"
+		if len(r.Outcomes) > 1 {
+			item = cmp.Or(d.name, item)
 		}
-		o.predictions = append(o.predictions, row)
+		details = append(details, d)
+		o.rows = append(o.rows, d.rows(item)...)
+		for _, p := range each.Predictions {
+			tested = append(tested, jsonKey(p.Score.Fold, d.name, d.caseOf(p)))
+			o.predictions = append(o.predictions, d.predictionRow(p))
+		}
 	}
-	o.test = testKey(tested)
+	o.detail, o.test = details, testKey(tested)
+	if len(details) > 0 || l.From != "" {
+		o.saveModel = r.Save
+	}
+	if len(details) > 0 {
+		o.validation = stat.Mean(details[0].validation("model"), nil)
+		o.examine = func(ctx context.Context, model string) error { return findDrivers(ctx, model, data.Log, details) }
+	}
 	return o, nil
 }
-
-// measure is something to average over predictions.
-type measure func(dpa.Prediction) float64
-
-func missBy(method string) measure {
-	return func(p dpa.Prediction) float64 { return math.Abs(p.Methods[method] - p.Score.Value) }
-}
-
-func width(p dpa.Prediction) float64 { return p.High - p.Low }
-
-func covered(p dpa.Prediction) float64 {
-	if p.Low <= p.Score.Value && p.Score.Value <= p.High {
-		return 1
-	}
-	return 0
-}
-
-func (m measure) mean(predictions []dpa.Prediction) (sum float64) {
-	for _, p := range predictions {
-		sum += m(p)
-	}
-	return sum / float64(len(predictions))
-}
-
-func (d logDetail) has(method string) bool {
-	_, ok := d.folds[0].Validation[method]
-	return ok
-}
-
-func (d logDetail) validation(method string) (errors []float64) {
-	for _, f := range d.folds {
-		errors = append(errors, f.Validation[method])
-	}
-	return errors
-}
-
-// byFold returns a measure's mean in each test fold.
-func (d logDetail) byFold(m measure) (means []float64) {
-	members := map[string][]dpa.Prediction{}
-	for _, p := range d.predictions {
-		members[p.Score.Fold] = append(members[p.Score.Fold], p)
-	}
-	for _, f := range d.folds[:len(members)] { // the repeats have the same folds
-		means = append(means, m.mean(members[f.Name]))
-	}
-	return means
-}
-
-// overall is the mean over the folds, as the paper reports it.
-func (d logDetail) overall(m measure) float64 { return stat.Mean(d.byFold(m), nil) }

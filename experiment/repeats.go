@@ -57,7 +57,7 @@ func meanRows(repeats []*outcome) (rows []Row) {
 			row.Value = floats.Sum(values[key]) / float64(len(repeats))
 		}
 		rows = append(rows, row)
-		if key.Item == "all" && key.Fold == "all" && slices.Contains([]string{"mae", "qwk", "accuracy"}, key.Metric) {
+		if key.Item == "all" && key.Fold == "all" && slices.Contains([]string{"mae", "qwk", "accuracy", "auc", "brier"}, key.Metric) {
 			row.Metric, row.Value = key.Metric+"_sd", stat.StdDev(values[key], nil)
 			rows = append(rows, row)
 		}

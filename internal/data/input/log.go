@@ -45,20 +45,14 @@ func ReadLog[Log any](ctx context.Context, d Data, logger *slog.Logger, open Log
 		}
 		return src.unchanged()
 	}
-	rows, began := 0, time.Now()
-	log, err := open(src.Dir, src.Version, func(add func(string, history.Interaction) error) error {
-		return read(func(student string, x history.Interaction) error {
-			if rows++; rows%10_000_000 == 0 {
-				logger.Info(fmt.Sprintf("reading the log: %d million rows", rows/1_000_000))
-			}
-			return add(student, x)
-		})
-	})
+	began := time.Now()
+	log, err := open(src.Dir, src.Version, read)
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	if rows > 0 && src.Dir != "" && !src.once {
-		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", rows, time.Since(began).Seconds(), src.Dir))
+	if summary.Used > 0 && src.Dir != "" && !src.once {
+		took := time.Since(began).Seconds()
+		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", summary.Used, took, src.Dir))
 	}
 	summary, err = store.Remember(src.Place, "summary", func() (_ Summary, err error) {
 		if summary.Read == 0 {
@@ -78,7 +72,12 @@ func readLog(ctx context.Context, d Data, add func(student string, x history.Int
 	}
 	fromKey := s.tallies
 	s.tallies = nil
+	d = d.For("log")
 	r := logReader{data: d, key: key, features: slices.Sorted(maps.Keys(d.Features))}
+	// The setting that all tables share is about scores. A log's repeats may be real, so only its own drops them.
+	if own := d.Tables[d.table].Duplicates; own != "all" {
+		r.repeats = &repeats{drop: own != "", seen: map[uint64]struct{}{}}
+	}
 	if err := relayRows(ctx, func(out *relay) error {
 		return readTables(d, d.Log, r.layout(), s, func(t *sheet) error { return r.read(t, out) })
 	}, add); err != nil {
@@ -95,10 +94,15 @@ func readLog(ctx context.Context, d Data, add func(student string, x history.Int
 }
 
 type logReader struct {
-	data Data
-	key  answerKey
+	// responded is set once a row has a response. A log of clicks has none.
+	responded bool
+	data      Data
+	key       answerKey
 	// features names the user's own, in the order of a sheet's extra fields.
 	features []string
+	marker   marker
+	// repeats is nil if they are known to be real.
+	repeats *repeats
 
 	timed, graded, unlisted        int
 	firstUnlisted, firstUnlistedAt string
@@ -110,6 +114,13 @@ func (r *logReader) layout() layout {
 		need:   [][]string{{"student"}, {"exercise"}, {"correct", "response"}},
 		insist: slices.DeleteFunc(slices.Clone(logRoles), func(role string) bool { return r.key.has[role] }),
 		extra:  r.features,
+		keyed:  r.key.has["correct_answer"],
+	}
+	// A shared mapping of the right answer is the key's. In the log, a column of that name may be the response.
+	_, mapped := r.data.Columns["correct_answer"]
+	_, own := r.data.Tables[r.data.table].Columns["correct_answer"]
+	if own || !mapped && !l.keyed {
+		l.roles = append(slices.Clone(logRoles), "correct_answer")
 	}
 	if r.data.Format == ednet {
 		l.defaults, l.need = ednetColumns, l.need[1:]
@@ -122,15 +133,16 @@ func (r *logReader) read(t *sheet, out *relay) error {
 	f := t.fields
 	student, at, exercise, part, response := f["student"], f["time"], f["exercise"], f["part"], f["response"]
 	correct, timely := f["correct"], f["timeliness"]
+	rightAnswer, selfKeyed := f["correct_answer"]
 	elapsed, limit, explanation, inactive := f["elapsed_time"], f["time_limit"], f["exp_time"], f["inactive_time"]
 	if r.data.Format == ednet && !correct.present() && !r.key.has["correct_answer"] {
 		return fmt.Errorf("%s: an EdNet log doesn't say which answers are right; give its questions.csv as data.exercises, or to predict as --exercises", t.Name)
 	}
 	tallies := &[4]*tally{student.tally, exercise.tally, part.tally, response.tally}
+	owner := ""
 	if !student.present() {
-		tallies[0] = t.summary.tally("(file name)", "student")
+		tallies[0], owner = t.summary.tally("(file name)", "student"), t.file.Stem()
 	}
-	owner := t.file.Stem()
 	for t.next() {
 		switch {
 		case student.present() && t.Text(student.col) == "":
@@ -141,6 +153,12 @@ func (r *logReader) read(t *sheet, out *relay) error {
 			continue
 		case t.Text(exercise.col) == "":
 			t.drop("no exercise")
+			continue
+		case t.long != nil && t.Unanswered(correct.col) && t.Unanswered(response.col):
+			t.drop("no answer")
+			continue
+		case r.repeats != nil && r.repeats.drops(t, owner):
+			t.drop("repeats an earlier row")
 			continue
 		}
 		x := out.row()
@@ -158,10 +176,14 @@ func (r *logReader) read(t *sheet, out *relay) error {
 			t.fail(t.Errorf(timely.col, "is not TRUE or FALSE; timeliness says whether the answer came in time"))
 		}
 		r.readFeatures(t, x)
-		r.complete(t, x)
+		if selfKeyed && rightAnswer.present() {
+			r.marker.mark(t, response, x, t.ownKey(rightAnswer))
+		}
+		r.complete(t, response, x)
 		if !x.Time.IsZero() {
 			r.timed++
 		}
+		r.responded = r.responded || x.Response != ""
 		if x.Correct != nil {
 			r.graded++
 		}
@@ -194,7 +216,7 @@ func (r *logReader) readFeatures(t *sheet, x *logRow) {
 }
 
 // complete fills what the log left unknown from the exercises table.
-func (r *logReader) complete(t *sheet, x *logRow) {
+func (r *logReader) complete(t *sheet, response field, x *logRow) {
 	if len(r.key.exercises) == 0 {
 		return
 	}
@@ -211,12 +233,7 @@ func (r *logReader) complete(t *sheet, x *logRow) {
 	if x.TimeLimit == nil && e.limited {
 		x.TimeLimit = &e.limit
 	}
-	if x.Correct == nil && x.Response != "" && e.answer != "" {
-		x.Correct, x.credit = &x.credit, 0
-		if strings.EqualFold(x.Response, e.answer) {
-			*x.Correct = 1
-		}
-	}
+	r.marker.mark(t, response, x, e)
 }
 
 // review looks for what no single row shows.
@@ -231,8 +248,11 @@ func (r *logReader) review(s *summarizer) error {
 		return fmt.Errorf("%s: it lists none of the log's exercises, such as %q at %s; spell the ids the same way in both",
 			r.data.Exercises[0], r.firstUnlisted, r.firstUnlistedAt)
 	}
-	if r.graded == 0 {
+	if r.graded == 0 && r.responded {
 		s.warn("no row says whether it was correct; add a correct column, or data.exercises with a correct_answer column")
 	}
-	return nil
+	if r.repeats != nil {
+		r.repeats.review(s, r.data.table)
+	}
+	return r.marker.review(s, r.key)
 }

@@ -15,12 +15,15 @@ var errNoScores = errors.New("data.scores: not set; give the file of the student
 // ReadScores reads d.Scores, dropping the rows that have no student or no score. Different
 // scores for one student and moment are an error unless d.Duplicates chooses among them.
 // On one date with no time of day they may be two tests, and are kept with a warning.
-func ReadScores(d Data) ([]history.Score, Summary, error) {
+func ReadScores(d Data) ([]history.Score, Summary, error) { return readScores(d, (*sheet).number) }
+
+func readScores(d Data, value func(*sheet, field) float64) ([]history.Score, Summary, error) {
 	if len(d.Scores) == 0 {
 		return nil, Summary{}, errNoScores
 	}
+	d = d.For("scores")
 	s := newSummarizer()
-	r := scoreReader{duplicates: d.Duplicates, tests: map[test]int{}, rows: map[history.Score]bool{}, students: map[string]int{}, cells: newScoreCells()}
+	r := scoreReader{value: value, duplicates: d.Duplicates, tests: map[test]int{}, rows: map[history.Score]bool{}, students: map[string]int{}, cells: newScoreCells()}
 	l := layout{roles: scoreRoles, need: [][]string{{"student"}, {"score"}}, insist: scoreRoles}
 	if err := readTables(d, d.Scores, l, s, r.read); err != nil {
 		return nil, Summary{}, err
@@ -44,16 +47,21 @@ func ReadTests(d Data) ([]history.Score, Summary, error) {
 	if len(d.Scores) == 0 {
 		return nil, Summary{}, errNoScores
 	}
+	d = d.For("scores")
+	d.Where = nil // every test is to be predicted
 	s := newSummarizer()
 	var tests []history.Score
 	l := layout{roles: scoreRoles, need: [][]string{{"student"}}, lenient: true, insist: []string{"taken_at"}}
+	l.extra = d.studentFeatureNames()
 	err := readTables(d, d.Scores, l, s, func(t *sheet) error {
 		for t.next() {
 			value, err := t.Number(t.fields["score"].col)
 			if err != nil { // predicting doesn't read it
 				value = math.NaN()
 			}
-			tests = append(tests, t.score(t.fields["score"].tally.addNumber(value)))
+			test := t.score(t.fields["score"].tally.addNumber(value))
+			test.Profile = t.profile(d)
+			tests = append(tests, test)
 		}
 		return nil
 	})
@@ -87,6 +95,7 @@ type test struct {
 }
 
 type scoreReader struct {
+	value      func(*sheet, field) float64
 	duplicates string
 	scores     []history.Score
 	places     []string
@@ -105,7 +114,7 @@ func (r *scoreReader) read(t *sheet) error {
 			t.drop("no student")
 		} else if t.isTotal(t.fields["student"]) {
 			t.drop("a row of totals")
-		} else if value := t.number(t.fields["score"]); math.IsNaN(value) {
+		} else if value := r.value(t, t.fields["score"]); math.IsNaN(value) {
 			t.drop("no score")
 		} else if score := t.score(value); t.err == nil {
 			r.cells.addCell(t, t.fields["score"], "", value)

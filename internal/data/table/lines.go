@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
+
+// ErrEncoding is in the error for text that is read as UTF-8 and isn't.
+var ErrEncoding = errors.New("the text isn't UTF-8; save the file as UTF-8, or name its encoding, " +
+	"such as data.encoding: windows-1252")
 
 // errWindow ends a fork that stops short of the end of the file.
 var errWindow = errors.New("end of the look-ahead")
@@ -23,6 +24,8 @@ type lines struct {
 	buf     []byte // read but not yet split
 	err     error  // what follows buf
 	afterCR bool
+	// checked is a copy of the start of buf: whole lines that end in LF or CRLF, and have nothing to refuse or mend.
+	checked string
 	pending []string // lines that were put back
 	number  int      // of the line last returned
 	// A fork reads through its parent, until that holds window bytes.
@@ -30,9 +33,7 @@ type lines struct {
 	window int
 }
 
-func (f *File) lines(d dialect) *lines {
-	return &lines{file: f, in: transform.NewReader(f.in, unicode.BOMOverride(d.charset.NewDecoder()))}
-}
+func (f *File) lines(d dialect) *lines { return &lines{file: f, in: f.decoded(d)} }
 
 // Text reads the whole file as a document, with LF line ends.
 func (f *File) Text(o Options) (string, error) {
@@ -65,17 +66,26 @@ func (l *lines) next() (string, error) {
 		l.number++
 		return line, nil
 	}
-	for searched := 0; ; l.fill() {
-		if l.afterCR && len(l.buf) > 0 {
-			l.buf, l.afterCR = bytes.TrimPrefix(l.buf, []byte("\n")), false
-		}
+	if end := strings.IndexByte(l.checked, '\n'); end >= 0 {
+		line := strings.TrimSuffix(l.checked[:end], "\r")
+		l.checked, l.buf = l.checked[end+1:], l.buf[end+1:]
+		l.number++
+		return line, nil
+	}
+	for searched, fills := 0, 0; ; fills++ {
+		l.finishCRLF()
 		if end := lineEnd(l.buf[searched:]); end >= 0 {
-			return l.take(searched+end, l.buf[searched+end])
+			line, err := l.take(searched+end, l.buf[searched+end])
+			if fills > 0 {
+				l.checkAhead()
+			}
+			return line, err
 		}
 		switch searched = len(l.buf); {
 		case searched > maxRow:
 			return "", l.errorf(l.number+1, "the line is over the limit of %d MiB for a row", maxRow>>20)
 		case l.err == nil:
+			l.fill()
 		case errors.Is(l.err, io.EOF) && searched > 0:
 			return l.take(searched, '\n')
 		case errors.Is(l.err, io.EOF), errors.Is(l.err, errWindow):
@@ -83,6 +93,24 @@ func (l *lines) next() (string, error) {
 		default:
 			return "", l.file.readError(l.err)
 		}
+	}
+}
+
+// finishCRLF passes over the LF of a line that ended in CR.
+func (l *lines) finishCRLF() {
+	if l.afterCR && len(l.buf) > 0 {
+		l.buf, l.afterCR = bytes.TrimPrefix(l.buf, []byte("\n")), false
+	}
+}
+
+// checkAhead checks and copies all the lines that were just read at once, which is quicker than one by one.
+func (l *lines) checkAhead() {
+	l.finishCRLF()
+	whole := l.buf[:bytes.LastIndexByte(l.buf, '\n')+1]
+	returns := bytes.Count(whole, []byte("\r"))
+	loneReturn := returns > 0 && returns > bytes.Count(whole, []byte("\r\n"))
+	if utf8.Valid(whole) && bytes.IndexByte(whole, 0) < 0 && !loneReturn {
+		l.checked = string(whole)
 	}
 }
 
@@ -113,7 +141,7 @@ func (l *lines) take(n int, end byte) (string, error) {
 	case zero == 0, zero > 0 && l.number == 1:
 		return "", l.errorf(l.number, "zero bytes, so the file is damaged or isn't UTF-8 text; if it is UTF-16, set data.encoding: utf-16le")
 	case !utf8.Valid(line):
-		return "", l.errorf(l.number, "the text isn't UTF-8; save the file as UTF-8, or name its encoding, such as data.encoding: windows-1252")
+		return "", fmt.Errorf("%s:%d: %w", l.file.Name, l.number, ErrEncoding)
 	case zero > 0: // padding from a database, or pasted by a student
 		return strings.ReplaceAll(string(line), "\x00", ""), nil
 	}

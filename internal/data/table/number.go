@@ -14,24 +14,58 @@ func FormatNumber(f float64) string {
 	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
-// Number gives a cell as a finite number, or NaN if it is missing.
+// Number gives a cell as a finite number, or NaN if it is missing. 39% is 39.
 func (r *Reader) Number(col int) (float64, error) {
-	return r.number(col, r.value(col), "is not a number")
+	text, percent := cutPercent(r.value(col))
+	x, err := r.number(col, text, "is not a number")
+	if err != nil || math.IsNaN(x) {
+		return x, err
+	}
+	c := &r.columns[col]
+	c.percent = c.percent || percent
+	c.fraction = c.fraction || !percent && x > 0 && x < 1
+	if c.percent && c.fraction {
+		return 0, r.Errorf(col, "is in a column that has both percentages and fractions of 1; write them all one way")
+	}
+	return x, nil
+}
+
+func cutPercent(text string) (number string, percent bool) {
+	number, percent = strings.CutSuffix(text, "%")
+	if !percent || missing(strings.TrimSpace(number)) {
+		return text, false
+	}
+	return strings.TrimSpace(number), true
+}
+
+// Quantity gives the number that a response stands for, or NaN if it is anything else. A comma is a decimal
+// mark only in a table that is likely to have those, since 1,2 may be two options.
+func (r *Reader) Quantity(col int) float64 {
+	const mostDigits = 16 // longer numbers that differ may be equal as floats
+	text := r.Text(col)
+	if len(text) > mostDigits && allDigits(text) {
+		return math.NaN()
+	}
+	point, comma := readings(text)
+	decimalComma := r.Decimal == "comma" || r.Decimal == "" && r.Delimiter == ';' && strings.Contains(text, ",")
+	if decimalComma && !math.IsNaN(comma) {
+		return comma
+	}
+	return point
 }
 
 func (r *Reader) number(col int, text, complaint string) (float64, error) {
 	if missing(text) {
 		return math.NaN(), nil
 	}
-	if len(text) <= 15 && allDigits(text) {
-		n, _ := strconv.Atoi(text)
-		return float64(n), nil
+	if x, ok := wholeNumber(text); ok {
+		return x, nil
 	}
 	point, comma := readings(text)
 	mark := markOf(point, comma)
 	switch {
 	case math.IsNaN(point) && math.IsNaN(comma):
-		return 0, r.Errorf(col, "%s; correct it, or leave the cell empty if it is unknown", complaint)
+		return 0, r.Errorf(col, "%s; correct it, or list it in data.missing if it means unknown", complaint)
 	case point == comma:
 		return point, nil
 	case r.typed && mark != ',' && !strings.Contains(text, ","):
@@ -56,6 +90,19 @@ func (r *Reader) number(col int, text, complaint string) (float64, error) {
 	return point, nil
 }
 
+// wholeNumber is the fast way through a cell of digits, if a float holds it exactly.
+func wholeNumber(text string) (float64, bool) {
+	n := int64(0)
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = 10*n + int64(digit)
+	}
+	return float64(n), text != "" && len(text) <= 15
+}
+
 // settleDecimal finds the decimal mark for a cell such as 1,234 or 1.234: from its own
 // column, or failing that from the whole table. It gives 0 if nothing settles it.
 func (r *Reader) settleDecimal(col int, text string) byte {
@@ -77,7 +124,8 @@ func (r *Reader) settleDecimal(col int, text string) byte {
 			if len(cell) > 30 || !strings.ContainsAny(cell, ".,") {
 				continue
 			}
-			mark := markOf(readings(strings.TrimSpace(cell)))
+			number, _ := cutPercent(strings.TrimSpace(cell))
+			mark := markOf(readings(number))
 			if seen[mark] = true; i == col && mark != 0 {
 				c.decimal = mark
 			}

@@ -1,0 +1,87 @@
+package server
+
+import (
+	"strings"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/serving"
+)
+
+// kindNames has the word by which a message calls each kind of model.
+var kindNames = map[string]string{serving.KindAnswers: "answers", serving.KindLogs: "logs"}
+
+// withModel chooses a model of a kind, and holds it and a place among the requests while next runs.
+func (s *Server) withModel(kind string, next handler) handler {
+	return func(x *exchange) error {
+		slot, err := s.choose(x, kind)
+		if err != nil {
+			return err
+		}
+		x.model = slot.hold()
+		defer x.model.users.Done()
+		x.Header().Set("Edscore-Model", x.model.name)
+		x.Header().Set("Edscore-Model-Version", x.model.Version)
+		if !s.requests.take() {
+			return tooManyAtOnce.because("%d requests are in progress, which is the limit; try again", cap(s.requests))
+		}
+		defer s.requests.leave()
+		return next(x)
+	}
+}
+
+// choose returns the model that the query names, or else the only one of its kind.
+func (s *Server) choose(x *exchange, kind string) (*slot, error) {
+	query := x.request.URL.Query()
+	for key := range query {
+		if key != "model" {
+			return nil, badRequest.because("the query may only name a model, so put %.40q in the body", key)
+		}
+	}
+	var candidates []*slot
+	var names []string
+	for _, slot := range s.slots {
+		if slot.kind != kind {
+			continue
+		}
+		if slot.Name == query.Get("model") {
+			return slot, nil
+		}
+		candidates = append(candidates, slot)
+		names = append(names, slot.Name)
+	}
+	listed := strings.Join(names, ", ")
+	switch {
+	case len(candidates) == 0:
+		return nil, noSuchModel.because("this route needs a model for %s, and the server has none", kindNames[kind])
+	case query.Get("model") != "":
+		return nil, noSuchModel.because("no model for %s is named %.40q; the server has %s",
+			kindNames[kind], query.Get("model"), listed)
+	case len(candidates) > 1:
+		return nil, badRequest.because("add ?model=NAME to choose among %s", listed)
+	}
+	return candidates[0], nil
+}
+
+func (s *Server) describeModels(x *exchange) error {
+	type description struct {
+		Name        string    `json:"name"`
+		Kind        string    `json:"kind"`
+		Version     string    `json:"version"`
+		Loaded      time.Time `json:"loaded"`
+		ReloadError string    `json:"reload_error,omitempty"`
+		Info        any       `json:"info"`
+	}
+	var models []description
+	for _, slot := range s.slots {
+		m, reloadError := slot.state()
+		models = append(models, description{
+			Name:        m.name,
+			Kind:        m.Kind,
+			Version:     m.Version,
+			Loaded:      m.loaded.UTC(),
+			ReloadError: reloadError,
+			Info:        m.info(),
+		})
+	}
+	return x.replyJSON(map[string]any{"models": models, "limits": s.config.Limits})
+}

@@ -1,0 +1,109 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// limitBody makes reading the body fail past a limit. A body that declares a greater length is refused unread.
+func (x *exchange) limitBody(limit int64) error {
+	if x.request.ContentLength > limit {
+		return bodyProblem(&http.MaxBytesError{Limit: limit})
+	}
+	x.request.Body = http.MaxBytesReader(x.ResponseWriter, x.request.Body, limit)
+	return nil
+}
+
+// bodyProblem explains an error in reading a body.
+func bodyProblem(err error) error {
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return tooManyBytes.because("the request is over the limit of %d bytes; send it in parts", large.Limit)
+	}
+	return badRequest.because("the body can't be read: %v", err)
+}
+
+// decode reads a body of JSON. It refuses an unknown field, which is likelier a misspelling than harmless.
+func (x *exchange) decode(limit int64, into any) error {
+	if err := x.limitBody(limit); err != nil {
+		return err
+	}
+	body, err := io.ReadAll(x.request.Body)
+	if err != nil {
+		return bodyProblem(err)
+	}
+	if !utf8.Valid(body) {
+		return badRequest.because("the body is not in UTF-8, as JSON must be")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return jsonProblem(err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return badRequest.because("more follows the body's JSON object; send one object")
+	}
+	return nil
+}
+
+func jsonProblem(err error) error {
+	if errors.Is(err, io.EOF) {
+		return badRequest.because("the body is empty; /openapi.json says what it should hold")
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return badRequest.because("the body is not JSON at byte %d: %v", syntax.Offset, err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := wrong.Field
+		if field == "" {
+			field = "the body"
+		}
+		return badRequest.because("%s can't be a JSON %s; /openapi.json gives its type", field, wrong.Value)
+	}
+	return badRequest.because("%s; /openapi.json says what the body should hold", strings.TrimPrefix(err.Error(), "json: "))
+}
+
+// wrongType is the error of an UnmarshalJSON, to which the decoder adds the name of the field.
+func wrongType[T any](encoded []byte) error {
+	kinds := map[byte]string{'{': "object", '[': "array", '"': "string", 't': "bool", 'f': "bool"}
+	return &json.UnmarshalTypeError{Value: kinds[encoded[0]], Type: reflect.TypeFor[T]()}
+}
+
+// An identifier is an id or a name that came as a string or as a number. It goes back as it came.
+type identifier struct {
+	text     string
+	isNumber bool
+}
+
+func (id *identifier) UnmarshalJSON(encoded []byte) error {
+	switch first := encoded[0]; {
+	case first == '"' || first == 'n':
+		return json.Unmarshal(encoded, &id.text)
+	case first == '-' || first >= '0' && first <= '9':
+		*id = identifier{text: string(encoded), isNumber: true}
+		return nil
+	}
+	return wrongType[identifier](encoded)
+}
+
+func (id identifier) MarshalJSON() ([]byte, error) {
+	if id.isNumber {
+		return []byte(id.text), nil
+	}
+	return json.Marshal(id.text)
+}
+
+// name returns the identifier as a file's reader would, so that it matches the names that a model was trained with.
+func (id identifier) name() string {
+	if id.isNumber {
+		return strings.TrimSuffix(id.text, ".0")
+	}
+	return norm.NFC.String(strings.TrimSpace(id.text))
+}

@@ -1,0 +1,160 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+)
+
+// studentHistory is a [history.History] in JSON.
+type studentHistory struct {
+	Student      identifier    `json:"student"`
+	TakenAt      time.Time     `json:"taken_at,omitzero"`
+	Interactions []interaction `json:"interactions"`
+}
+
+// interaction is a [history.Interaction] in JSON, with the names of a log's columns. Durations are in seconds.
+type interaction struct {
+	Time         time.Time             `json:"time,omitzero"`
+	Exercise     identifier            `json:"exercise"`
+	Part         identifier            `json:"part,omitzero"`
+	Response     identifier            `json:"response,omitzero"`
+	Correct      *credit               `json:"correct,omitempty"`
+	ElapsedTime  *float64              `json:"elapsed_time,omitempty"`
+	ExpTime      *float64              `json:"exp_time,omitempty"`
+	InactiveTime *float64              `json:"inactive_time,omitempty"`
+	TimeLimit    *float64              `json:"time_limit,omitempty"`
+	Timeliness   *bool                 `json:"timeliness,omitempty"`
+	Categories   map[string]identifier `json:"categories,omitempty"`
+	Numbers      map[string]*float64   `json:"numbers,omitempty"`
+}
+
+// credit is a number that may be written true or false.
+type credit float64
+
+func (c *credit) UnmarshalJSON(encoded []byte) error {
+	switch string(encoded) {
+	case "true":
+		*c = 1
+	case "false":
+		*c = 0
+	default:
+		return json.Unmarshal(encoded, (*float64)(c))
+	}
+	return nil
+}
+
+// longestSeconds is about the longest [time.Duration].
+const longestSeconds = 9e9
+
+// history converts and checks. Its error begins with the path of the field.
+func (h studentHistory) history() (history.History, error) {
+	converted := history.History{Student: h.Student.text, TakenAt: h.TakenAt}
+	if h.Interactions == nil {
+		return converted, errors.New("interactions is missing; a student who has none has the list []")
+	}
+	converted.Interactions = make([]history.Interaction, len(h.Interactions))
+	for i, x := range h.Interactions {
+		if err := x.check(); err != nil {
+			return converted, fmt.Errorf("interactions[%d].%w", i, err)
+		}
+		converted.Interactions[i] = x.interaction()
+	}
+	return converted, nil
+}
+
+func (x interaction) check() error {
+	if x.Exercise.name() == "" {
+		return errors.New("exercise is missing")
+	}
+	if x.Correct != nil && (*x.Correct < 0 || *x.Correct > 1) {
+		return fmt.Errorf("correct is %g, not from 0 to 1; divide points by the most that can be earned", *x.Correct)
+	}
+	return cmp.Or(
+		checkSeconds("elapsed_time", x.ElapsedTime),
+		checkSeconds("exp_time", x.ExpTime),
+		checkSeconds("inactive_time", x.InactiveTime),
+		checkSeconds("time_limit", x.TimeLimit),
+	)
+}
+
+func checkSeconds(field string, seconds *float64) error {
+	if seconds != nil && (*seconds < 0 || *seconds > longestSeconds) {
+		return fmt.Errorf("%s is %g, which is no time in seconds; leave it out if it is unknown", field, *seconds)
+	}
+	return nil
+}
+
+func (x interaction) interaction() history.Interaction {
+	converted := history.Interaction{
+		Time:        x.Time,
+		Exercise:    x.Exercise.name(),
+		Part:        x.Part.name(),
+		Response:    x.Response.name(),
+		Correct:     (*float64)(x.Correct),
+		Elapsed:     durationOf(x.ElapsedTime),
+		Explanation: durationOf(x.ExpTime),
+		Inactive:    durationOf(x.InactiveTime),
+		TimeLimit:   durationOf(x.TimeLimit),
+		Timely:      x.Timeliness,
+		Categories:  mapValues(x.Categories, identifier.name),
+	}
+	known := maps.Clone(x.Numbers)
+	maps.DeleteFunc(known, func(_ string, number *float64) bool { return number == nil })
+	converted.Numbers = mapValues(known, func(number *float64) float64 { return *number })
+	return converted
+}
+
+// interactionOf copies all that an interaction points to.
+func interactionOf(x history.Interaction) interaction {
+	converted := interaction{
+		Time:         x.Time.UTC(),
+		Exercise:     identifier{text: x.Exercise},
+		Part:         identifier{text: x.Part},
+		Response:     identifier{text: x.Response},
+		ElapsedTime:  secondsOf(x.Elapsed),
+		ExpTime:      secondsOf(x.Explanation),
+		InactiveTime: secondsOf(x.Inactive),
+		TimeLimit:    secondsOf(x.TimeLimit),
+		Categories:   mapValues(x.Categories, func(name string) identifier { return identifier{text: name} }),
+		Numbers:      mapValues(x.Numbers, func(number float64) *float64 { return &number }),
+	}
+	if x.Correct != nil {
+		converted.Correct = new(credit(*x.Correct))
+	}
+	if x.Timely != nil {
+		converted.Timeliness = new(*x.Timely)
+	}
+	return converted
+}
+
+func durationOf(seconds *float64) *time.Duration {
+	if seconds == nil {
+		return nil
+	}
+	return new(time.Duration(math.Round(*seconds * float64(time.Second))))
+}
+
+func secondsOf(d *time.Duration) *float64 {
+	if d == nil {
+		return nil
+	}
+	return new(d.Seconds())
+}
+
+func mapValues[From, To any](from map[string]From, convert func(From) To) map[string]To {
+	if len(from) == 0 {
+		return nil
+	}
+	to := make(map[string]To, len(from))
+	for key, value := range from {
+		to[key] = convert(value)
+	}
+	return to
+}

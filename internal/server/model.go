@@ -1,0 +1,83 @@
+package server
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/serving"
+)
+
+// A model is one version, in memory. It has a scorer or a predictor, as its kind says.
+type model struct {
+	serving.Identity
+	name      string
+	scorer    *answers.Service
+	predictor *logs.Service
+	// mapping says how the files of its training were read.
+	mapping input.Data
+	queue   queue
+	loaded  time.Time
+	// users counts the requests that hold it.
+	users sync.WaitGroup
+}
+
+func (s *Server) load(source Source) (*model, error) {
+	// A link is followed once, so that moving it can't mix two versions' files.
+	dir, err := filepath.EvalSymlinks(source.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: not a model: %w", source.Dir, err)
+	}
+	m := &model{name: source.Name, loaded: time.Now()}
+	if m.Identity, err = serving.Identify(dir); err != nil {
+		return nil, err
+	}
+	if m.mapping, err = input.LoadMapping(dir, nil); err != nil {
+		return nil, err
+	}
+	threads, err := m.open(dir, s.config)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	m.queue = newQueue(threads, s.config.Limits.Wait)
+	if now, err := serving.Identify(dir); err != nil || now != m.Identity {
+		m.close()
+		return nil, fmt.Errorf("%s: the model changed while it was being read; try again once it is whole", dir)
+	}
+	return m, nil
+}
+
+func (m *model) open(dir string, c Config) (threads int, err error) {
+	if m.Kind == serving.KindLogs {
+		if m.predictor, err = logs.Open(os.DirFS(dir), c.Settings, c.Open); err != nil {
+			return 0, err
+		}
+		return m.predictor.Info().Runtime.Threads, nil
+	}
+	if m.scorer, err = answers.Open(os.DirFS(dir), c.Settings, c.Open); err != nil {
+		return 0, err
+	}
+	return m.scorer.Info().Runtime.Threads, nil
+}
+
+// close waits for the requests that hold the model, and frees it.
+func (m *model) close() {
+	m.users.Wait()
+	if m.Kind == serving.KindLogs {
+		m.predictor.Close()
+	} else {
+		m.scorer.Close()
+	}
+}
+
+func (m *model) info() any {
+	if m.Kind == serving.KindLogs {
+		return m.predictor.Info()
+	}
+	return m.scorer.Info()
+}

@@ -1,0 +1,477 @@
+openapi: 3.0.3
+info:
+  title: edscore
+  version: "1"
+  description: >-
+    Scores written answers, and predicts test scores from logs. A reply may gain fields, reasons and causes in a later
+    edscore, so ignore those that you don't know. A request with an unknown field is refused.
+  license: {name: Apache-2.0}
+security: [{token: []}, {}]
+
+paths:
+  /v1/score:
+    post:
+      operationId: score
+      summary: Score answers
+      parameters: [{$ref: "#/components/parameters/Model"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [answers]
+              properties:
+                answers: {type: array, items: {$ref: "#/components/schemas/Answer"}}
+                explain: {type: boolean, description: Adds each score's explanation. An answer then counts as 20 rows.}
+            example: {answers: [{id: a1, item: spoons, text: Metal conducts heat from the soup.}]}
+      responses:
+        <<: &refusals
+          "400": {$ref: "#/components/responses/BadRequest"}
+          "401": {$ref: "#/components/responses/Unauthorized"}
+          "403": {$ref: "#/components/responses/Forbidden"}
+          "404": {$ref: "#/components/responses/NoSuchModel"}
+          "413": {$ref: "#/components/responses/TooLarge"}
+          "429": {$ref: "#/components/responses/Busy"}
+          "500": {$ref: "#/components/responses/Failed"}
+        "200":
+          description: A score for each answer, in order.
+          headers: &signed
+            Edscore-Model: {$ref: "#/components/headers/Model"}
+            Edscore-Model-Version: {$ref: "#/components/headers/ModelVersion"}
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [model, model_version, scores]
+                properties:
+                  <<: &signature
+                    model: {type: string}
+                    model_version: {type: string}
+                  scores: {type: array, items: {$ref: "#/components/schemas/Score"}}
+
+  /v1/score/file:
+    post:
+      operationId: scoreFile
+      summary: Score a file of answers, as the command score does
+      parameters: [{$ref: "#/components/parameters/Model"}]
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [file]
+              properties:
+                file: &files {type: array, items: {type: string, format: binary}}
+                set: &set
+                  type: array
+                  items: {type: string}
+                  description: Changes to the model's way of reading files, such as data.columns.text=Reply.
+                item: {type: string, description: The item of the rows that name none.}
+                keep: {type: array, items: {type: string}, description: Columns of the file to add to the reply.}
+                details: {type: boolean}
+                explain: {type: boolean}
+      responses:
+        <<: *refusals
+        "200":
+          description: A row for each answer, in order.
+          headers:
+            <<: *signed
+            Edscore-Rows: {$ref: "#/components/headers/Rows"}
+            Edscore-Reviews:
+              required: true
+              description: The number of answers that a person should look at.
+              schema: {type: integer}
+          content: {text/csv: {schema: {type: string}}}
+
+  /v1/predict:
+    post:
+      operationId: predict
+      summary: Predict test scores
+      parameters: [{$ref: "#/components/parameters/Model"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [histories]
+              properties:
+                histories: {type: array, items: {$ref: "#/components/schemas/History"}}
+                steps:
+                  type: integer
+                  minimum: 0
+                  maximum: 100
+                  description: Adds a trend of so many points to each estimate. A history then counts as so many rows.
+            example: {histories: [{student: s1, interactions: [{exercise: q1, correct: 1, elapsed_time: 12}]}]}
+      responses:
+        <<: *refusals
+        "200":
+          description: An estimate for each history, in order.
+          headers: *signed
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [model, model_version, level, estimates]
+                properties:
+                  <<: *signature
+                  level: {type: number, description: The share of true scores that should lie from low to high.}
+                  estimates: {type: array, items: {$ref: "#/components/schemas/Estimate"}}
+
+  /v1/predict/file:
+    post:
+      operationId: predictFile
+      summary: Predict a score for each student of a log, as the command predict does
+      parameters: [{$ref: "#/components/parameters/Model"}]
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [file]
+              properties:
+                <<: &logForm
+                  file: *files
+                  exercises: {<<: *files, description: The answer key.}
+                  set: *set
+                details: {type: boolean}
+      responses:
+        <<: *refusals
+        "200":
+          description: A row for each student.
+          headers:
+            <<: *signed
+            Edscore-Rows: {$ref: "#/components/headers/Rows"}
+            Edscore-Warning:
+              description: One for each thing that was assumed or left out in reading the log, in quotes.
+              schema: {type: string}
+          content: {text/csv: {schema: {type: string}}}
+
+  /v1/histories:
+    post:
+      operationId: histories
+      summary: Turn a log into the histories that /v1/predict takes
+      parameters: [{$ref: "#/components/parameters/Model"}]
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema: {type: object, additionalProperties: false, required: [file], properties: *logForm}
+      responses:
+        <<: *refusals
+        "200":
+          description: A history for each student.
+          headers: *signed
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [model, model_version, histories, warnings]
+                properties:
+                  <<: *signature
+                  histories: {type: array, items: {$ref: "#/components/schemas/History"}}
+                  warnings: &strings {type: array, items: {type: string}}
+
+  /v1/models:
+    get:
+      operationId: models
+      summary: List the models and the limits
+      responses:
+        <<: &denials
+          "401": {$ref: "#/components/responses/Unauthorized"}
+          "403": {$ref: "#/components/responses/Forbidden"}
+        "200":
+          description: The models, in the order in which they were given.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [models, limits]
+                properties:
+                  models: {type: array, items: {$ref: "#/components/schemas/Model"}}
+                  limits: {$ref: "#/components/schemas/Limits"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Metrics for Prometheus
+      responses:
+        <<: *denials
+        "200": {description: The metrics., content: {text/plain: {schema: {type: string}}}}
+
+  /healthz:
+    get:
+      operationId: health
+      summary: Say that the models are loaded and the server is listening
+      security: []
+      responses:
+        "200":
+          description: It is.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string, enum: [ok]}}}
+
+  /openapi.json:
+    get:
+      operationId: describe
+      summary: This description
+      security: []
+      responses:
+        "200": {description: This description., content: {application/json: {schema: {type: object}}}}
+
+  /:
+    get:
+      operationId: page
+      summary: The page for teachers
+      security: []
+      responses:
+        "200": {description: The page., content: {text/html: {}}}
+
+  /page/{file}:
+    get:
+      operationId: pageFile
+      summary: A script or style sheet of the page
+      security: []
+      parameters: [{name: file, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200": {description: The file., content: {text/*: {}}}
+        "404": {description: The page has no such file.}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "The value of EDSCORE_TOKEN, if the server was started with one."}
+
+  parameters:
+    Model:
+      name: model
+      in: query
+      description: The model's name. It is needed if the server has several of the route's kind.
+      schema: {type: string}
+
+  headers:
+    Model: {required: true, schema: {type: string}}
+    ModelVersion:
+      required: true
+      description: The first 12 digits of the SHA-256 of the model's manifest.json.
+      schema: {type: string, pattern: "^[0-9a-f]{12}$"}
+    Rows: {required: true, description: The number of rows below the header., schema: {type: integer}}
+
+  responses:
+    BadRequest:
+      description: The request or its file can't be read.
+      content: &error {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Unauthorized: {description: The token is missing or wrong., content: *error}
+    Forbidden: {description: "The server has no token, and the request is for or from another site.", content: *error}
+    NoSuchModel: {description: No model of the route's kind has that name., content: *error}
+    TooLarge: {description: The request has too many bytes or rows., headers: *signed, content: *error}
+    Busy:
+      description: Too many requests are in progress, or this one waited too long. None of it was scored.
+      headers:
+        <<: *signed
+        Retry-After: {required: true, description: The seconds to wait., schema: {type: integer}}
+      content: *error
+    Failed: {description: The server failed., content: *error}
+
+  schemas:
+    Error:
+      type: object
+      required: [cause, error]
+      properties:
+        cause:
+          type: string
+          enum: [bad_request, bad_file, unauthorized, forbidden, no_such_model, no_such_route, wrong_method,
+                 too_many_bytes, too_many_rows, too_many_requests, waited_too_long, client_left, failed]
+        error: {type: string, description: "What is wrong and what to do, in English."}
+
+    Name:
+      description: A string or a number.
+      oneOf: [{type: string}, {type: number}]
+
+    Answer:
+      type: object
+      additionalProperties: false
+      required: [text]
+      properties:
+        id: &name {$ref: "#/components/schemas/Name"}
+        item: *name
+        text: {type: string}
+        question: {type: string, description: Needed only if the model doesn't hold it.}
+        reference: {type: string, description: "A model answer, which is needed only if the model doesn't hold one."}
+        references: {<<: *strings, description: More model answers.}
+
+    Score:
+      type: object
+      required: [id, item, prediction, value, confidence, review, note, reasons, probabilities]
+      properties:
+        id: *name
+        item: {type: string}
+        <<: &judgement
+          prediction: {type: string, nullable: true, description: "The score or label, or null if the item is unknown."}
+          value: {type: number, nullable: true, description: "The score as a number, or a label's index."}
+          confidence: {type: number, nullable: true, description: The chance that a person would give this score.}
+          review: {type: boolean, description: Whether a person should score this answer.}
+          note: {type: string, description: "What is unusual about the answer, in English."}
+          reasons:
+            type: array
+            items:
+              type: string
+              enum: [empty, unknown_item, single_level, repeats_question, unfamiliar, no_context, too_long, new_item,
+                     language, off_topic, keywords, repetitive]
+          probabilities:
+            type: array
+            items:
+              type: object
+              required: [level, probability]
+              properties: {level: {type: string}, probability: {type: number, minimum: 0, maximum: 1}}
+        criteria:
+          type: array
+          description: For a rubric, each criterion's score. The other fields are then those of the total.
+          items:
+            type: object
+            required: [criterion, prediction, value, confidence, review, note, reasons, probabilities]
+            properties: {<<: *judgement, criterion: {type: string}}
+        explanation:
+          type: array
+          description: Spans that cover every word of the text, with the largest effect first.
+          items:
+            type: object
+            required: [start, end, text, effect]
+            properties:
+              start: {type: integer, description: An offset in Unicode code points.}
+              end: {type: integer}
+              text: {type: string}
+              effect:
+                type: number
+                description: >-
+                  How much lower the expected score is without the span. For labels that have no order, it is how much
+                  lower the probability of the predicted one is.
+
+    History:
+      type: object
+      additionalProperties: false
+      required: [interactions]
+      properties:
+        student: *name
+        taken_at: {type: string, format: date-time, description: Only interactions before this time are read.}
+        interactions: {type: array, items: {$ref: "#/components/schemas/Interaction"}}
+
+    Interaction:
+      type: object
+      description: Leave out what is unknown. If all the interactions have a time, they are put in order of it.
+      additionalProperties: false
+      required: [exercise]
+      properties:
+        time: &time {type: string, format: date-time}
+        exercise: *name
+        part: *name
+        response: *name
+        correct: {oneOf: [{type: number, minimum: 0, maximum: 1}, {type: boolean}]}
+        elapsed_time: &seconds {type: number, minimum: 0, description: In seconds.}
+        exp_time: *seconds
+        inactive_time: *seconds
+        time_limit: *seconds
+        timeliness: {type: boolean}
+        categories: {type: object, additionalProperties: *name}
+        numbers: {type: object, additionalProperties: {type: number, nullable: true}}
+
+    Estimate:
+      type: object
+      required: [student, prediction, low, high, interactions, note, reasons]
+      properties:
+        student: *name
+        taken_at: *time
+        <<: &interval
+          prediction: {type: number}
+          low: {type: number}
+          high: {type: number}
+        interactions: {type: integer, description: The number that were read.}
+        note: {type: string, description: "What is unusual about the history, in English."}
+        reasons:
+          type: array
+          items: {type: string, enum: [empty, too_long, short, unseen_exercises, untimed, missing_features]}
+        trend:
+          type: array
+          description: The estimate as the history grew, at equal steps. The last point is the estimate itself.
+          items:
+            type: object
+            required: [after, prediction, low, high]
+            properties:
+              <<: *interval
+              after: {type: integer, description: The number of interactions so far.}
+              time: {<<: *time, description: That of the last of them.}
+
+    Model:
+      type: object
+      required: [name, kind, version, loaded, info]
+      properties:
+        name: {type: string}
+        kind: {type: string, enum: [sciedbert, dpa], description: "sciedbert scores answers, and dpa reads logs."}
+        version: {type: string}
+        loaded: *time
+        reload_error: {type: string, description: "Why the latest reload failed, if it did."}
+        info: {oneOf: [{$ref: "#/components/schemas/AnswersInfo"}, {$ref: "#/components/schemas/LogsInfo"}]}
+
+    AnswersInfo:
+      type: object
+      required: [items, encoders, layers, hidden, max_length, runtime]
+      properties:
+        items: &items {type: array, items: {$ref: "#/components/schemas/Item"}}
+        new_item: {$ref: "#/components/schemas/Item"}
+        encoders: {type: integer}
+        <<: &network
+          layers: {type: integer}
+          hidden: {type: integer}
+          max_length: {type: integer, description: The most word pieces or interactions that are read.}
+          runtime:
+            type: object
+            required: [device, precision, kernels, threads]
+            properties:
+              device: {type: string}
+              precision: {type: string}
+              kernels: {type: string}
+              threads: {type: integer}
+
+    Item:
+      type: object
+      required: [name, levels, ordered]
+      properties:
+        name: {type: string}
+        levels: *strings
+        ordered: {type: boolean}
+        quantity: {type: boolean, description: "The scores are fine-grained, and the levels are points along them."}
+        lowest: {type: string}
+        highest: {type: string}
+        question: {type: string}
+        references: *strings
+        criteria: *items
+
+    LogsInfo:
+      type: object
+      required: [features, exercises, encoder, members, layers, hidden, max_length, level, runtime]
+      properties:
+        <<: *network
+        features: *strings
+        exercises: {type: integer}
+        encoder: {type: string}
+        members: {type: integer}
+        level: {type: number}
+        range: {type: array, items: {type: number}, description: "The lowest and the highest score, if known."}
+
+    Limits:
+      type: object
+      required: [bytes, rows, file_bytes, file_answers, file_interactions, requests, files]
+      properties:
+        bytes: {type: integer}
+        rows: {type: integer}
+        file_bytes: {type: integer}
+        file_answers: {type: integer}
+        file_interactions: {type: integer}
+        requests: {type: integer}
+        files: {type: integer}

@@ -1,0 +1,128 @@
+// Scores the answer that a teacher types.
+
+import { postJSON } from "./api.js";
+import { byId, clear, element, paragraph, percent, row, show, signature, table } from "./dom.js";
+
+// A span is marked if its effect is among the largest few, and is at least a share of the largest and a fixed amount.
+const mostMarks = 5;
+const leastShare = 0.2;
+const leastEffect = 0.005;
+
+export function offerAnswers(model) {
+  const items = [...model.info.items];
+  const options = items.map((item) => new Option(item.name || "The model's question"));
+  if (model.info.new_item) {
+    items.push({ ...model.info.new_item, name: "(a new question)", isNew: true });
+    options.push(new Option("A new question"));
+  }
+  const chosen = () => items[byId("item").selectedIndex];
+  byId("item").replaceChildren(...options);
+  byId("item-choice").hidden = items.length === 1 && !items[0].name;
+  byId("item").onchange = () => showQuestion(chosen());
+  showQuestion(chosen());
+
+  byId("answer").onsubmit = (event) => {
+    event.preventDefault();
+    show(byId("score"), "Scoring…", (signal) => score(model, chosen(), signal));
+  };
+  byId("text").onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      byId("answer").requestSubmit();
+    }
+  };
+}
+
+// showQuestion offers the fields for a question and a model answer only where the model needs them.
+function showQuestion(item) {
+  clear(byId("score"));
+  byId("asked").textContent = item.question ?? "";
+  byId("question").value = "";
+  byId("reference").value = "";
+  byId("context").hidden = !item.isNew;
+  byId("context").open = true;
+}
+
+async function score(model, item, signal) {
+  const text = byId("text").value;
+  const answer = { item: item.name, text, question: byId("question").value, reference: byId("reference").value };
+  const reply = await postJSON("v1/score", model, { answers: [answer], explain: true }, signal);
+  const [result] = reply.scores;
+  if (result.reasons.includes("no_context")) {
+    byId("context").hidden = false;
+  }
+  const signed = signature(reply.model, reply.model_version);
+  if (result.prediction === null) {
+    return [paragraph("headline", "No score"), ...describeReview(result), signed];
+  }
+  const isNumber = item.ordered && !Number.isNaN(Number(item.highest));
+  return [
+    paragraph("headline", `Score: ${result.prediction}${isNumber ? ` out of ${item.highest}` : ""}`),
+    paragraph("", `The chance that a person would give this score is ${percent(result.confidence)}.`),
+    ...describeReview(result),
+    ...describeCriteria(result),
+    describeProbabilities(result),
+    ...describeSpans(text, result, item),
+    signed,
+  ];
+}
+
+function describeReview(result) {
+  if (result.review) {
+    const why = result.note || "the model is not sure enough";
+    return [paragraph("review", element("strong", {}, "A person should look at this one:"), ` ${why}.`)];
+  }
+  return result.note ? [paragraph("", `Note: ${result.note}.`)] : [];
+}
+
+function describeCriteria(result) {
+  if (!result.criteria) {
+    return [];
+  }
+  const cells = (own) => [own.criterion, own.prediction, percent(own.confidence), own.review ? "Yes" : "No"];
+  const rows = result.criteria.map((own) => row(cells(own)));
+  return [table("The criteria", ["Criterion", "Score", "Chance", "Needs a look"], rows)];
+}
+
+function describeProbabilities(result) {
+  const rows = result.probabilities.map(({ level, probability }) => {
+    const bar = element("progress", { value: probability, "aria-hidden": true });
+    const chance = element("div", { class: "chance" }, bar, element("span", {}, percent(probability)));
+    return row([level, chance], level === result.prediction ? "chosen" : "");
+  });
+  return table("How a person would score it", ["Score", "Chance"], rows);
+}
+
+function describeSpans(text, result, item) {
+  if (result.explanation.length === 0) {
+    return [];
+  }
+  const heading = element("h3", {}, "The words that mattered");
+  const least = Math.max(leastEffect, leastShare * Math.abs(result.explanation[0].effect));
+  const spans = result.explanation.filter((span) => Math.abs(span.effect) >= least).slice(0, mostMarks);
+  if (spans.length === 0) {
+    return [heading, paragraph("", "No single part of the answer changes its score.")];
+  }
+  const measure = item.ordered ? "Effect on the score" : `Effect on the chance of ${result.prediction}`;
+  const signed = (effect) => `${effect > 0 ? "+" : "−"}${Math.abs(effect).toFixed(2)}`;
+  const rows = spans.map((span) => row([mark(span), signed(span.effect)]));
+  return [
+    heading,
+    element("p", { class: "quoted", id: "marked", dir: "auto" }, ...markSpans(text, spans)),
+    table("", ["Words", measure], rows),
+    paragraph("hint", "An effect is the difference from the same answer without those words."),
+  ];
+}
+
+const mark = (span) => element("mark", { class: span.effect > 0 ? "for" : "against" }, span.text);
+
+function markSpans(text, spans) {
+  const characters = Array.from(text); // the server's offsets count code points, and a string's indexes don't
+  const pieces = [];
+  let done = 0;
+  for (const span of [...spans].sort((a, b) => a.start - b.start)) {
+    pieces.push(characters.slice(done, span.start).join(""), mark(span));
+    done = span.end;
+  }
+  return [...pieces, characters.slice(done).join("")];
+}

@@ -1,0 +1,57 @@
+// Shows how one student's prediction moved as their log grew.
+
+import { postJSON } from "./api.js";
+import { chart } from "./chart.js";
+import { byId, clear, count, element, paragraph, percent, row, show, table } from "./dom.js";
+
+const steps = 25;
+
+export function hideStudents() {
+  byId("students").hidden = true;
+  clear(byId("trend"));
+}
+
+export function offerStudents(model, histories) {
+  const select = byId("student");
+  select.replaceChildren();
+  for (const history of histories) {
+    select.append(new Option(history.student));
+  }
+  select.onchange = () => {
+    show(byId("trend"), "Predicting…", (signal) => describeTrend(model, histories[select.selectedIndex], signal));
+  };
+  byId("students").hidden = false;
+  select.onchange();
+}
+
+async function describeTrend(model, history, signal) {
+  const reply = await postJSON("v1/predict", model, { histories: [history], steps }, signal);
+  const [estimate] = reply.estimates;
+  // Two digits of the interval's width are all that a prediction can claim.
+  const width = estimate.high - estimate.low;
+  const decimals = width > 0 ? Math.max(0, 1 - Math.floor(Math.log10(width))) : 2;
+  const number = (x) => x.toFixed(decimals);
+  const range = (point) => `${number(point.low)} to ${number(point.high)}`;
+
+  const first = estimate.trend[0];
+  const last = estimate.trend.at(-1);
+  const summary = `The prediction was ${number(first.prediction)} after ${count(first.after, "exercise")}, ` +
+    `and is ${number(last.prediction)} after ${last.after}.`;
+  const rows = estimate.trend.map((point) => row([describeMoment(point), number(point.prediction), range(point)]));
+  const numbers = table("", ["Exercises done", "Prediction", "Likely range"], rows);
+  return [
+    paragraph("headline", `Predicted score: ${number(estimate.prediction)}`),
+    paragraph("", `It is likely to be from ${range(estimate)}. Such a range holds ${percent(reply.level)} of scores.`),
+    ...(estimate.note ? [paragraph("review", `Note: ${estimate.note}.`)] : []),
+    chart(estimate.trend, summary),
+    paragraph("hint", `The line is the prediction, and the band is its likely range. ${summary}`),
+    element("details", {}, element("summary", {}, "The numbers"), numbers),
+  ];
+}
+
+function describeMoment(point) {
+  if (!point.time) {
+    return String(point.after);
+  }
+  return `${point.after}, by ${new Date(point.time).toLocaleDateString(undefined, { dateStyle: "medium" })}`;
+}

@@ -1,0 +1,159 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/tabular"
+)
+
+// mostSteps is the most points in a trend.
+const mostSteps = 100
+
+type predictRequest struct {
+	Histories []studentHistory `json:"histories"`
+	// Steps is the number of points in each estimate's trend.
+	Steps int `json:"steps"`
+}
+
+type predictReply struct {
+	signature
+	Level     float64     `json:"level"`
+	Estimates []estimated `json:"estimates"`
+}
+
+type estimated struct {
+	Student identifier `json:"student"`
+	TakenAt time.Time  `json:"taken_at,omitzero"`
+	interval
+	Interactions int      `json:"interactions"`
+	Note         string   `json:"note"`
+	Reasons      []string `json:"reasons"`
+	Trend        []point  `json:"trend,omitempty"`
+}
+
+type interval struct {
+	Prediction float64 `json:"prediction"`
+	Low        float64 `json:"low"`
+	High       float64 `json:"high"`
+}
+
+// A point is the estimate After so many interactions, the last of which was at Time.
+type point struct {
+	After int       `json:"after"`
+	Time  time.Time `json:"time,omitzero"`
+	interval
+}
+
+func (s *Server) predict(x *exchange) error {
+	var request predictRequest
+	if err := x.decode(s.config.Limits.Bytes, &request); err != nil {
+		return err
+	}
+	switch most := max(1, s.config.Limits.Rows/max(1, request.Steps)); {
+	case request.Histories == nil:
+		return badRequest.because(`the body has no histories; send {"histories": [{"interactions": […]}]}`)
+	case request.Steps < 0 || request.Steps > mostSteps:
+		return badRequest.because("steps is %d, not from 0 to %d", request.Steps, mostSteps)
+	case len(request.Histories) > most:
+		return tooMany(most, fmt.Sprintf("histories at %d steps", request.Steps))
+	}
+	histories, err := convertHistories(request.Histories)
+	if err != nil {
+		return err
+	}
+	stages, estimates, err := s.predictStages(x, histories, request.Steps)
+	if err != nil {
+		return err
+	}
+	reply := predictReply{signature: x.signature(), Level: x.model.predictor.Info().Level, Estimates: []estimated{}}
+	for i, h := range request.Histories {
+		whole := estimates[i][len(estimates[i])-1]
+		e := estimated{
+			Student:      cmp.Or(h.Student, identifier{text: strconv.Itoa(i + 1)}),
+			TakenAt:      h.TakenAt,
+			interval:     intervalOf(whole),
+			Interactions: whole.Interactions,
+			Note:         whole.Note,
+			Reasons:      reasonNames(whole.Reasons),
+		}
+		if request.Steps > 0 {
+			e.Trend = trendOf(stages[i], estimates[i])
+		}
+		reply.Estimates = append(reply.Estimates, e)
+	}
+	return x.replyJSON(reply)
+}
+
+func convertHistories(given []studentHistory) ([]history.History, error) {
+	histories := make([]history.History, len(given))
+	for i, h := range given {
+		var err error
+		if histories[i], err = h.history(); err != nil {
+			return nil, badRequest.because("histories[%d].%v", i, err)
+		}
+	}
+	return histories, nil
+}
+
+// predictStages returns the stages of each history, and an estimate for each of those. The last is the whole history.
+func (s *Server) predictStages(x *exchange, histories []history.History, steps int) (
+	stages [][]history.History, estimates [][]logs.Estimate, err error,
+) {
+	x.rows = len(histories)
+	for _, h := range histories {
+		stages = append(stages, append(beginnings(h, steps), h))
+	}
+	all, err := inTurns(x.request.Context(), x.model.queue, slices.Concat(stages...), 1, x.model.predictor.Predict)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, own := range stages {
+		estimates = append(estimates, all[:len(own)])
+		s.metrics.countRow(x.model, false, all[len(own)-1].Reasons)
+		all = all[len(own):]
+	}
+	return stages, estimates, nil
+}
+
+// beginnings returns a history as it stood after each of some equal steps but the last.
+func beginnings(h history.History, steps int) (earlier []history.History) {
+	if steps < 2 {
+		return nil
+	}
+	past, _ := logs.Before(h.Interactions, h.TakenAt)
+	ordered := make([]history.Interaction, len(past))
+	for i, row := range past {
+		ordered[i] = *row
+	}
+	steps = min(steps, len(ordered))
+	for step := 1; step < steps; step++ {
+		earlier = append(earlier, history.History{Interactions: ordered[:step*len(ordered)/steps]})
+	}
+	return earlier
+}
+
+func trendOf(stages []history.History, estimates []logs.Estimate) []point {
+	trend := make([]point, len(stages))
+	for i, h := range stages {
+		past, _ := logs.Before(h.Interactions, h.TakenAt)
+		trend[i] = point{After: len(past), interval: intervalOf(estimates[i])}
+		if len(past) > 0 {
+			trend[i].Time = past[len(past)-1].Time
+		}
+	}
+	return trend
+}
+
+func intervalOf(e logs.Estimate) interval {
+	return interval{
+		Prediction: tabular.RoundScore(e.Value),
+		Low:        tabular.RoundScore(e.Low),
+		High:       tabular.RoundScore(e.High),
+	}
+}

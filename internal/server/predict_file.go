@@ -1,0 +1,110 @@
+package server
+
+import (
+	"bytes"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/tabular"
+)
+
+// uploadedLog is a log, as the histories that /v1/predict takes.
+type uploadedLog struct {
+	signature
+	Histories []studentHistory `json:"histories"`
+	Warnings  []string         `json:"warnings"`
+}
+
+// histories turns a log into JSON.
+func (s *Server) histories(x *exchange, u *upload) error {
+	log, err := s.readLog(x, u)
+	if err != nil {
+		return err
+	}
+	x.rows = len(log.Histories)
+	return x.replyJSON(log)
+}
+
+// predictFile gives what the command predict does.
+func (s *Server) predictFile(x *exchange, u *upload) error {
+	details, err := u.flag("details")
+	if err != nil {
+		return err
+	}
+	log, err := s.readLog(x, u)
+	if err != nil {
+		return err
+	}
+	histories, err := convertHistories(log.Histories)
+	if err != nil {
+		return err
+	}
+	_, estimates, err := s.predictStages(x, histories, 0)
+	if err != nil {
+		return err
+	}
+	var table bytes.Buffer
+	options := tabular.Options{Details: details, Version: x.model.Version}
+	w := tabular.NewEstimateWriter(&table, x.model.predictor.Info(), options)
+	if err := w.Write(histories, slices.Concat(estimates...), nil); err != nil {
+		return err
+	}
+	for _, warning := range log.Warnings {
+		x.Header().Add("Edscore-Warning", strconv.QuoteToASCII(warning))
+	}
+	x.Header().Set("Edscore-Rows", strconv.Itoa(len(histories)))
+	x.reply(http.StatusOK, csvType, table.Bytes())
+	return nil
+}
+
+func (s *Server) readLog(x *exchange, u *upload) (*uploadedLog, error) {
+	data, err := u.mapping(x.model)
+	if err != nil {
+		return nil, err
+	}
+	data.Log = u.files["file"]
+	data.Exercises = u.files["exercises"]
+	if data.Format == "ednet" && len(data.Exercises) == 0 {
+		return nil, badFile.because("an EdNet log needs its answer key: send questions.csv as exercises")
+	}
+	gather := func(_, _ string, fill func(add func(string, history.Interaction) error) error) (*uploadedLog, error) {
+		log := &uploadedLog{signature: x.signature(), Warnings: []string{}}
+		return log, fill(log.adder(s.newRoom(s.config.Limits.FileInteractions, "interactions")))
+	}
+	log, summary, err := input.ReadLog(x.request.Context(), data, s.config.Logger, gather)
+	if err != nil {
+		return nil, u.blame(err)
+	}
+	if data.Format == "ednet" { // however the files were packed
+		slices.SortFunc(log.Histories, func(a, b studentHistory) int {
+			return strings.Compare(a.Student.text, b.Student.text)
+		})
+	}
+	for _, warning := range summary.Concerns() {
+		log.Warnings = append(log.Warnings, u.withoutFolders(warning))
+	}
+	return log, nil
+}
+
+// adder returns a function that adds an interaction to its student's history.
+func (l *uploadedLog) adder(room *room) func(string, history.Interaction) error {
+	indexes := map[string]int{}
+	return func(student string, x history.Interaction) error {
+		cells := slices.AppendSeq([]string{student, x.Exercise, x.Part, x.Response}, maps.Values(x.Categories))
+		if err := room.take(cells); err != nil {
+			return err
+		}
+		if _, met := indexes[student]; !met {
+			indexes[student] = len(l.Histories)
+			l.Histories = append(l.Histories, studentHistory{Student: identifier{text: student}})
+		}
+		h := &l.Histories[indexes[student]]
+		h.Interactions = append(h.Interactions, interactionOf(x))
+		return nil
+	}
+}

@@ -1,0 +1,57 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// rowsPerThread is how many rows a model has in hand for each thread, which is enough to fill its shared batches.
+const rowsPerThread = 32
+
+// A queue gives requests turns at a model, in the order in which they ask.
+type queue struct {
+	inHand *semaphore.Weighted
+	// turn is the most rows in a turn. It is half of what the model has in hand, so that no request takes it all.
+	turn int
+	wait time.Duration
+}
+
+func newQueue(threads int, wait time.Duration) queue {
+	room := rowsPerThread * max(1, threads)
+	return queue{inHand: semaphore.NewWeighted(int64(room)), turn: room / 2, wait: wait}
+}
+
+// inTurns calls run on some of the inputs at a time, and goes to the back of the queue after each call. So a small
+// request never waits for the whole of a large one. An input counts as so many rows. Work that has begun is finished.
+func inTurns[In, Out any](ctx context.Context, q queue, inputs []In, rowsEach int,
+	run func(context.Context, []In) ([]Out, error),
+) ([]Out, error) {
+	waiting, cancel := context.WithTimeout(ctx, q.wait)
+	defer cancel()
+	takeTurn := func(some []In) ([]Out, error) {
+		rows := int64(min(len(some)*rowsEach, q.turn))
+		err := q.inHand.Acquire(waiting, rows)
+		if errors.Is(err, context.DeadlineExceeded) {
+			return nil, waitedTooLong.because("the model is busy, and the request waited for %v; try again", q.wait)
+		}
+		if err != nil {
+			return nil, err
+		}
+		defer q.inHand.Release(rows)
+		return run(ctx, some)
+	}
+	outputs := make([]Out, 0, len(inputs))
+	for some := range slices.Chunk(inputs, max(1, q.turn/rowsEach)) {
+		results, err := takeTurn(some)
+		if err != nil {
+			return nil, err
+		}
+		outputs = append(outputs, results...)
+		waiting = ctx
+	}
+	return outputs, nil
+}

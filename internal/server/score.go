@@ -1,0 +1,158 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/tabular"
+)
+
+// explainedRows is the most rows that explaining one answer takes.
+const explainedRows = 20
+
+type scoreRequest struct {
+	Answers []answer `json:"answers"`
+	Explain bool     `json:"explain"`
+}
+
+type answer struct {
+	ID         identifier `json:"id"`
+	Item       identifier `json:"item"`
+	Text       *string    `json:"text"`
+	Question   string     `json:"question"`
+	Reference  string     `json:"reference"`
+	References []string   `json:"references"`
+}
+
+type scoreReply struct {
+	signature
+	Scores []scored `json:"scores"`
+}
+
+type scored struct {
+	ID   identifier `json:"id"`
+	Item string     `json:"item"`
+	judgement
+	Criteria    []criterion    `json:"criteria,omitempty"`
+	Explanation []tabular.Span `json:"explanation,omitzero"`
+}
+
+type criterion struct {
+	Criterion string `json:"criterion"`
+	judgement
+}
+
+// judgement is what an answer and each of its criteria have. The pointers are nil if there is no score.
+type judgement struct {
+	Prediction    *string       `json:"prediction"`
+	Value         *float64      `json:"value"`
+	Confidence    *float64      `json:"confidence"`
+	Review        bool          `json:"review"`
+	Note          string        `json:"note"`
+	Reasons       []string      `json:"reasons"`
+	Probabilities []probability `json:"probabilities"`
+}
+
+type probability struct {
+	Level       string  `json:"level"`
+	Probability float64 `json:"probability"`
+}
+
+func (s *Server) score(x *exchange) error {
+	var request scoreRequest
+	if err := x.decode(s.config.Limits.Bytes, &request); err != nil {
+		return err
+	}
+	asked, err := request.answers()
+	if err != nil {
+		return err
+	}
+	results, err := s.scoreAnswers(x, asked, request.Explain, s.config.Limits.Rows)
+	if err != nil {
+		return err
+	}
+	reply := scoreReply{signature: x.signature(), Scores: make([]scored, len(results))}
+	for i, result := range results {
+		score := &reply.Scores[i]
+		score.ID = cmp.Or(request.Answers[i].ID, identifier{text: strconv.Itoa(i + 1)})
+		score.Item = cmp.Or(asked[i].Item, result.Score.Item)
+		score.judgement = judgementOf(result.Score)
+		for _, own := range result.Score.Criteria {
+			score.Criteria = append(score.Criteria, criterion{Criterion: own.Criterion, judgement: judgementOf(own)})
+		}
+		if request.Explain {
+			score.Explanation = tabular.SpansOf(asked[i].Text, result.Spans)
+		}
+	}
+	return x.replyJSON(reply)
+}
+
+func (r scoreRequest) answers() ([]answers.Answer, error) {
+	if r.Answers == nil {
+		return nil, badRequest.because(`the body has no answers; send {"answers": [{"item": "…", "text": "…"}]}`)
+	}
+	asked := make([]answers.Answer, len(r.Answers))
+	for i, a := range r.Answers {
+		if a.Text == nil {
+			return nil, badRequest.because(`answers[%d] has no text; a blank answer has the text ""`, i)
+		}
+		asked[i] = answers.Answer{
+			Item:      a.Item.name(),
+			Text:      *a.Text,
+			Question:  strings.TrimSpace(a.Question),
+			Reference: answers.JoinReferences(append([]string{a.Reference}, a.References...)...),
+		}
+	}
+	return asked, nil
+}
+
+// scoreAnswers scores with the exchange's model, unless that would take more rows than the limit.
+func (s *Server) scoreAnswers(x *exchange, asked []answers.Answer, explain bool, limit int) (
+	[]answers.Explanation, error,
+) {
+	rowsEach := 1
+	what := "answers"
+	if explain {
+		rowsEach = explainedRows
+		what = "explained answers"
+	}
+	x.rows = len(asked)
+	if most := max(1, limit/rowsEach); len(asked) > most {
+		return nil, tooMany(most, what)
+	}
+	score := func(ctx context.Context, some []answers.Answer) ([]answers.Explanation, error) {
+		return tabular.Score(ctx, x.model.scorer, some, explain)
+	}
+	results, err := inTurns(x.request.Context(), x.model.queue, asked, rowsEach, score)
+	for _, result := range results {
+		s.metrics.countRow(x.model, result.Score.Review, result.Score.Reasons)
+	}
+	return results, err
+}
+
+func judgementOf(s answers.Score) judgement {
+	j := judgement{
+		Review:        s.Review,
+		Note:          s.Note,
+		Reasons:       reasonNames(s.Reasons),
+		Probabilities: make([]probability, len(s.Probabilities)),
+	}
+	if s.Prediction != "" {
+		j.Prediction = &s.Prediction
+		j.Value = &s.Value
+		j.Confidence = new(tabular.RoundProbability(s.Confidence))
+	}
+	for i, p := range s.Probabilities {
+		j.Probabilities[i] = probability{Level: p.Level, Probability: tabular.RoundProbability(p.P)}
+	}
+	return j
+}
+
+// reasonNames is never nil, so that JSON has a list.
+func reasonNames(reasons fmt.Stringer) []string {
+	return strings.FieldsFunc(reasons.String(), func(r rune) bool { return r == ',' })
+}

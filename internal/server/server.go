@@ -1,0 +1,148 @@
+// Package server answers for saved models over HTTP.
+//
+// A new route needs an entry in [Server.routes], its handler, and an entry in openapi.yaml.
+package server
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/edscore-go/edscore/internal/server/page"
+	"github.com/edscore-go/edscore/internal/serving"
+)
+
+// Config says what a server serves, and how.
+type Config struct {
+	Sources []Source
+	// Every model is opened with these Settings, on the device that Open makes.
+	Settings serving.Settings
+	Open     serving.Opener
+	Limits   Limits
+	// Token must be sent as a bearer token. If it is empty, only requests that name a loopback host are answered.
+	Token string
+	// Logger gets a record of each request, with no part of its body.
+	Logger *slog.Logger
+}
+
+// Server is an [http.Handler].
+type Server struct {
+	config  Config
+	mux     *http.ServeMux
+	slots   []*slot
+	metrics *metrics
+	origins http.CrossOriginProtection
+	// A request to a model holds a place in requests, and if it has a file in uploads too.
+	requests, uploads places
+	// reloading lets one reload run at a time, and retiring waits for the models that were replaced.
+	reloading sync.Mutex
+	retiring  sync.WaitGroup
+}
+
+// A handler writes a reply, or returns the error that becomes one.
+type handler func(*exchange) error
+
+type route struct {
+	method, path string
+	handle       handler
+	// A public route says nothing of any model, and needs no token.
+	public bool
+}
+
+func (s *Server) routes() []route {
+	scoreFile := s.withUpload(uploadRoute{
+		handle: s.scoreFile,
+		files:  []string{"file"},
+		fields: []string{"set", "item", "keep", "details", "explain"},
+	})
+	logFiles := []string{"file", "exercises"}
+	predictFile := s.withUpload(uploadRoute{handle: s.predictFile, files: logFiles, fields: []string{"set", "details"}})
+	histories := s.withUpload(uploadRoute{handle: s.histories, files: logFiles, fields: []string{"set"}})
+	return []route{
+		{method: "POST", path: "/v1/score", handle: s.withModel(serving.KindAnswers, s.score)},
+		{method: "POST", path: "/v1/score/file", handle: s.withModel(serving.KindAnswers, scoreFile)},
+		{method: "POST", path: "/v1/predict", handle: s.withModel(serving.KindLogs, s.predict)},
+		{method: "POST", path: "/v1/predict/file", handle: s.withModel(serving.KindLogs, predictFile)},
+		{method: "POST", path: "/v1/histories", handle: s.withModel(serving.KindLogs, histories)},
+		{method: "GET", path: "/v1/models", handle: s.describeModels},
+		{method: "GET", path: "/metrics", handle: adapt(s.metrics.handler())},
+		{method: "GET", path: "/healthz", handle: health, public: true},
+		{method: "GET", path: "/openapi.json", handle: describeAPI, public: true},
+		{method: "GET", path: "/{$}", handle: adapt(page.Handler()), public: true},
+		{method: "GET", path: "/page/{file}", handle: adapt(page.Handler()), public: true},
+	}
+}
+
+// New loads the models.
+func New(c Config) (*Server, error) {
+	if err := errors.Join(c.Limits.Check(), CheckSources(c.Sources)); err != nil {
+		return nil, err
+	}
+	s := &Server{
+		config:   c,
+		mux:      http.NewServeMux(),
+		requests: make(places, c.Limits.Requests),
+		uploads:  make(places, c.Limits.Files),
+	}
+	s.metrics = newMetrics(s.requests)
+	for _, source := range c.Sources {
+		m, err := s.load(source)
+		if err != nil {
+			s.Close()
+			return nil, err
+		}
+		s.slots = append(s.slots, &slot{Source: source, kind: m.Kind, current: m})
+		s.announce(m)
+	}
+	for _, r := range s.routes() {
+		s.mux.Handle(r.method+" "+r.path, s.observed(r))
+	}
+	s.mux.Handle("/", s.observed(route{path: "other", handle: s.noRoute, public: true}))
+	return s, nil
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
+
+// observed checks a request's access, has the route answer it, and records the outcome.
+func (s *Server) observed(r route) http.HandlerFunc {
+	path := strings.TrimSuffix(r.path, "{$}")
+	return func(w http.ResponseWriter, request *http.Request) {
+		began := time.Now()
+		x := &exchange{ResponseWriter: w, request: request, status: http.StatusOK}
+		x.Header().Set("X-Content-Type-Options", "nosniff")
+		x.Header().Set("Cache-Control", "no-store")
+		err := s.checkAccess(x, r.public)
+		if err == nil {
+			err = r.handle(x)
+		}
+		if err != nil {
+			x.refuse(err)
+		}
+		took := time.Since(began)
+		s.metrics.countRequest(path, x, took)
+		x.log(s.config.Logger, path, took)
+	}
+}
+
+func adapt(h http.Handler) handler {
+	return func(x *exchange) error {
+		h.ServeHTTP(x, x.request)
+		return nil
+	}
+}
+
+func health(x *exchange) error { return x.replyJSON(map[string]string{"status": "ok"}) }
+
+func (s *Server) noRoute(x *exchange) error {
+	routes := s.routes()
+	i := slices.IndexFunc(routes, func(r route) bool { return r.path == x.request.URL.Path })
+	if i < 0 {
+		return noSuchRoute.because("nothing is here; /openapi.json lists the routes")
+	}
+	x.Header().Set("Allow", routes[i].method)
+	return wrongMethod.because("%s takes %s", routes[i].path, routes[i].method)
+}

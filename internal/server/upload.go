@@ -1,0 +1,164 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"mime/multipart"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/data/input"
+)
+
+// An upload is a form with files. Those are kept in a private folder for as long as the request lasts,
+// so that they are read exactly as the commands read them.
+type upload struct {
+	dir    string
+	fields url.Values
+	// files has the paths of the files in each field.
+	files map[string][]string
+}
+
+// mostParts is the most files and fields in a form.
+const mostParts = 100
+
+// An uploadRoute is a handler that takes a form, with the names of the form's fields.
+type uploadRoute struct {
+	handle        func(*exchange, *upload) error
+	files, fields []string
+}
+
+// withUpload receives a form. Its first field of files must not be empty.
+func (s *Server) withUpload(route uploadRoute) handler {
+	return func(x *exchange) error {
+		if err := x.limitBody(s.config.Limits.FileBytes); err != nil {
+			return err
+		}
+		if !s.uploads.take() {
+			return tooManyAtOnce.because("%d files are in progress, which is the limit; try again", cap(s.uploads))
+		}
+		defer s.uploads.leave()
+		dir, err := os.MkdirTemp("", "edscore-upload-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		u := &upload{dir: dir, fields: url.Values{}, files: map[string][]string{}}
+		if err := u.receive(x, route); err != nil {
+			return err
+		}
+		return route.handle(x, u)
+	}
+}
+
+func (u *upload) receive(x *exchange, route uploadRoute) error {
+	noFile := badRequest.because("send a file as multipart/form-data, as curl does with -F %s=@PATH", route.files[0])
+	parts, err := x.request.MultipartReader()
+	if err != nil {
+		return noFile
+	}
+	for number := range mostParts + 1 {
+		part, err := parts.NextPart()
+		switch {
+		case errors.Is(err, io.EOF) && len(u.files[route.files[0]]) == 0:
+			return noFile
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return bodyProblem(err)
+		}
+		if err := u.add(part, number, route); err != nil {
+			return err
+		}
+	}
+	return badRequest.because("the form has more than %d parts; send many files as one archive", mostParts)
+}
+
+func (u *upload) add(part *multipart.Part, number int, route uploadRoute) error {
+	field := part.FormName()
+	content, err := io.ReadAll(part)
+	switch {
+	case err != nil:
+		return bodyProblem(err)
+	case slices.Contains(route.fields, field):
+		u.fields.Add(field, string(content))
+		return nil
+	case !slices.Contains(route.files, field):
+		known := strings.Join(slices.Concat(route.files, route.fields), ", ")
+		return badRequest.because("the form has the field %.40q, and this route takes %s", field, known)
+	}
+	// Each file has a folder, so that it keeps its name. That tells its format, and for EdNet its student.
+	dir := filepath.Join(u.dir, strconv.Itoa(number))
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	path := filepath.Join(dir, localName(part.FileName()))
+	u.files[field] = append(u.files[field], path)
+	return os.WriteFile(path, content, 0o600)
+}
+
+// localName returns a file's name if it is one that a folder can hold, and otherwise another with its extension.
+func localName(name string) string {
+	const longest = 200
+	usable := func(name string) bool {
+		_, err := filepath.Localize(name)
+		return err == nil && name != "." && filepath.Base(name) == name && len(name) <= longest
+	}
+	for _, candidate := range []string{name, "file" + filepath.Ext(name)} {
+		if usable(candidate) {
+			return candidate
+		}
+	}
+	return "file"
+}
+
+// mapping returns the model's way of reading files, changed by the form's fields named set.
+func (u *upload) mapping(m *model) (input.Data, error) {
+	stored, err := json.Marshal(m.mapping)
+	if err != nil {
+		return input.Data{}, err
+	}
+	if err := os.WriteFile(filepath.Join(u.dir, input.MappingFile), stored, 0o600); err != nil {
+		return input.Data{}, err
+	}
+	data, err := input.LoadMapping(u.dir, u.fields["set"])
+	if err != nil {
+		return input.Data{}, badRequest.because("%s", u.withoutFolders(err.Error()))
+	}
+	if len(data.Paths()) > 0 {
+		return input.Data{}, badRequest.because("set can't name a path; send the file in the form")
+	}
+	return data, nil
+}
+
+// flag reads a field that is true, false or absent.
+func (u *upload) flag(field string) (bool, error) {
+	if !u.fields.Has(field) {
+		return false, nil
+	}
+	set, err := strconv.ParseBool(u.fields.Get(field))
+	if err != nil {
+		return false, badRequest.because("%s is %.40q, not true or false", field, u.fields.Get(field))
+	}
+	return set, nil
+}
+
+// blame makes an error in reading the files the client's, unless it already has a cause.
+func (u *upload) blame(err error) error {
+	if errors.As(err, new(*problem)) || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return badFile.because("%s", u.withoutFolders(err.Error()))
+}
+
+// withoutFolders leaves of each path in a message only the name that the client gave.
+func (u *upload) withoutFolders(message string) string {
+	return regexp.MustCompile(regexp.QuoteMeta(u.dir)+`[/\\](\d+[/\\])?`).ReplaceAllString(message, "")
+}

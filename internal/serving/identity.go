@@ -1,0 +1,43 @@
+package serving
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/edscore-go/edscore/internal/data/folder"
+)
+
+// The kinds of model, as a manifest names them.
+const (
+	KindAnswers = "sciedbert"
+	KindLogs    = "dpa"
+)
+
+// Identity tells one saved model from another.
+type Identity struct {
+	Kind string `json:"kind"`
+	// Version is the start of the manifest's SHA-256. The manifest has the checksum of each file of weights.
+	Version string `json:"-"`
+}
+
+// Identify reads the identity of the model in a folder, without loading it.
+func Identify(dir string) (Identity, error) {
+	manifest, err := os.ReadFile(filepath.Join(dir, folder.Manifest))
+	if err != nil {
+		return Identity{}, fmt.Errorf("%s: not a model, which is the model/ folder of a run: %w", dir, err)
+	}
+	sum := sha256.Sum256(manifest)
+	id := Identity{Version: hex.EncodeToString(sum[:6])}
+	if err := json.Unmarshal(manifest, &id); err != nil {
+		return Identity{}, fmt.Errorf("%s: %s is damaged: %w", dir, folder.Manifest, err)
+	}
+	if id.Kind != KindAnswers && id.Kind != KindLogs {
+		return Identity{}, fmt.Errorf("%s: this is a %q, which can't score or predict; use the model/ folder of a run",
+			dir, id.Kind)
+	}
+	return id, nil
+}

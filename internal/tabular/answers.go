@@ -1,0 +1,82 @@
+package tabular
+
+import (
+	"context"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/input"
+)
+
+// NeededRoles lists those whose columns a file must have if training had them: all that the model doesn't hold itself.
+func NeededRoles(items []answers.ItemInfo) []string {
+	roles := []string{"item"}
+	if slices.ContainsFunc(items, func(it answers.ItemInfo) bool { return it.Question == "" }) {
+		roles = append(roles, "question")
+	}
+	if slices.ContainsFunc(items, func(it answers.ItemInfo) bool { return it.References == nil }) {
+		roles = append(roles, "reference")
+	}
+	return roles
+}
+
+// AnswerOf returns what a model reads of a row.
+func AnswerOf(row input.Answer) answers.Answer {
+	return answers.Answer{
+		Item:      row.Item,
+		Text:      row.Text,
+		Question:  row.Question,
+		Reference: answers.JoinReferences(row.References...),
+	}
+}
+
+// AnswersOf is [AnswerOf] for each row.
+func AnswersOf(rows []input.KeptAnswer) []answers.Answer {
+	all := make([]answers.Answer, len(rows))
+	for i, row := range rows {
+		all[i] = AnswerOf(row.Answer)
+	}
+	return all
+}
+
+// Scorer is an open model of answers.
+type Scorer interface {
+	Score(context.Context, []answers.Answer) ([]answers.Score, error)
+	Explain(context.Context, []answers.Answer) ([]answers.Explanation, error)
+}
+
+// Score scores some answers. The results have spans only if explain is set.
+func Score(ctx context.Context, scorer Scorer, asked []answers.Answer, explain bool) ([]answers.Explanation, error) {
+	if explain {
+		return scorer.Explain(ctx, asked)
+	}
+	scores, err := scorer.Score(ctx, asked)
+	results := make([]answers.Explanation, len(scores))
+	for i, s := range scores {
+		results[i].Score = s
+	}
+	return results, err
+}
+
+// Span is an [answers.Span] for other programs. Its offsets count characters, as most languages but Go do.
+type Span struct {
+	Start  int     `json:"start"`
+	End    int     `json:"end"`
+	Text   string  `json:"text"`
+	Effect float64 `json:"effect"`
+}
+
+// SpansOf converts the spans of a text.
+func SpansOf(text string, spans []answers.Span) []Span {
+	converted := make([]Span, len(spans))
+	for i, span := range spans {
+		converted[i] = Span{
+			Start:  utf8.RuneCountInString(text[:span.Start]),
+			End:    utf8.RuneCountInString(text[:span.End]),
+			Text:   text[span.Start:span.End],
+			Effect: RoundScore(span.Effect),
+		}
+	}
+	return converted
+}

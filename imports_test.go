@@ -32,10 +32,10 @@ func graph(t *testing.T, field string) map[string][]string {
 // layers runs from the top down. A package may import only from lower layers, and from its own entry's folder.
 // It belongs to the longest entry that its path begins with.
 var layers = [][]string{
-	{"cmd", "examples"},
-	{"experiment", "internal/bench", "internal/demo", "plugins"},
+	{"cmd", "examples", "scripts"},
+	{"experiment", "internal/bench", "internal/demo", "internal/monitor", "internal/server", "plugins"},
 	{"dpa", "sciedbert", "registry"},
-	{"dpa/predict", "sciedbert/score"},
+	{"dpa/predict", "sciedbert/score", "internal/tabular"},
 	{"internal/logs", "internal/answers"},
 	{"internal/serving", "internal/ml/train", "internal/ml/devices"},
 	{"internal/ml/nn", "internal/ml/schedule"},
@@ -78,6 +78,7 @@ func TestImportsRunDownward(t *testing.T) {
 func TestLightPackagesStayLight(t *testing.T) {
 	deps := graph(t, "Deps")
 	heavy := []string{"google.golang.org/grpc", "github.com/hashicorp", "github.com/xuri", "github.com/parquet-go", "gonum.org/v1/plot"}
+	heavy = append(heavy, "github.com/prometheus")
 	libtorch := []string{"./internal/ml/torch", "github.com/sugarme/gotch"}
 	serving := slices.Concat(heavy, libtorch, []string{"./internal/ml/train", "./internal/ml/schedule"})
 	for from, barred := range map[string][]string{
@@ -87,6 +88,7 @@ func TestLightPackagesStayLight(t *testing.T) {
 		"./training":        libtorch,
 		"./cmd/edscore-env": libtorch,
 		"./internal/ml/nn":  libtorch,
+		"./internal/server": libtorch,
 		"./dpa":             heavy,
 		"./sciedbert":       heavy,
 		"./dpa/predict":     serving,

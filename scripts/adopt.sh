@@ -62,13 +62,22 @@ if pure run out/demo/data/logs/experiment.yaml --out never 2>refused.txt; then
   exit 1
 fi
 grep -m1 edscore-env refused.txt
+pure monitor --model out/demo/answers/model out/demo/data/answers/unscored.csv --json | grep '"baseline": "test"'
+mkfifo served
+env -i edscore-linux-amd64/edscore serve --model out/demo/answers/model --addr 127.0.0.1:0 >served &
+server=$!
+read -r address <served
+curl --fail --silent --noproxy '*' --form file=@out/demo/data/answers/unscored.csv "$address/v1/score/file" | cmp - scores.csv
+kill "$server"
+wait "$server"
+server=
 
 echo '== a module of your own that scores'
 export GOPRIVATE=$module GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.$url.insteadOf GIT_CONFIG_VALUE_0=https://$module
 mkdir app && cd app
 cp "$source/examples/score/main.go" .
 mkdir -p service/model
-cp "$source"/examples/service/{main.go,handler.go,page.html} service
+cp "$source/examples/service/main.go" service
 cp ../out/demo/answers/model/* service/model
 go mod init example.com/app
 go get "$module/sciedbert/score@main"
@@ -103,6 +112,5 @@ server=$!
 read -r address <address
 curl --fail --silent --noproxy '*' --data '[{"item": "spoons", "text": "Metal conducts heat."}]' "$address/score" | grep '"Prediction":"[012]"'
 kill "$server"
-wait "$server"
 server=
 echo 'Every way in works.'

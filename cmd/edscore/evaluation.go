@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
@@ -43,7 +42,7 @@ func evaluate(r input.Ratings, columns input.RatingColumns, data input.Data, ste
 			return evaluation{}, err
 		}
 		if r.Labels != nil {
-			a = unordered(a)
+			a = a.Unordered()
 		}
 		items[name] = evaluation{Agreement: a, Labels: r.Labels, Bars: a.Bars()}
 		each = append(each, a)
@@ -71,19 +70,4 @@ func agree(rows []input.Rating, groupColumns []string, options metrics.Options) 
 		}
 	}
 	return metrics.Agree(scores[0], scores[1:], options)
-}
-
-// unordered drops the metrics that depend on how labels happen to be numbered.
-func unordered(a metrics.Agreement) metrics.Agreement {
-	undefined := metrics.Value(math.NaN())
-	for _, v := range []*metrics.Value{
-		&a.QWK, &a.QWKLow, &a.QWKHigh, &a.SMD, &a.Correlation, &a.RMSE, &a.HumanMean, &a.HumanSD, &a.SystemMean, &a.SystemSD,
-		&a.Step, &a.Adjacent, &a.HumanQWK, &a.HumanSMD, &a.Degradation, &a.PRMSE,
-	} {
-		*v = undefined
-	}
-	for name, g := range a.Groups {
-		a.Groups[name] = metrics.Group{Agreement: unordered(g.Agreement), DSM: undefined, DSMLow: undefined, DSMHigh: undefined}
-	}
-	return a
 }

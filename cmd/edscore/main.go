@@ -30,6 +30,7 @@ func main() {
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		demoCommand(), runCommand(), inspectCommand(), predictCommand(), scoreCommand(), suggestCommand(), evaluateCommand(),
+		serveCommand(), monitorCommand(),
 		tokenizeCommand(), objectivesCommand(), pluginCommand(), simulateCommand(), benchCommand(), doctorCommand(), versionCommand(),
 	}
 }

@@ -1,32 +1,33 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"math"
+	"iter"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/data/input"
-	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/tabular"
 )
 
 func predictCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "predict --model DIR --log PATH", Short: "Predict test scores from a log, as CSV", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "predict --model DIR --log PATH",
+		Short: "Predict test scores from a log, as CSV or JSON Lines",
+		Args:  cobra.NoArgs,
+	}
 	model := cmd.Flags().String("model", "", "the model's `folder`")
 	log := cmd.Flags().StringArray("log", nil, "the log: a `path` to a file, a folder or a glob")
-	exercises := cmd.Flags().StringArray("exercises", nil, "a `file` with the answer key")
-	at := cmd.Flags().StringArray("at", nil, "a `file` of students and times of tests, to predict a score for each row")
-	sets, device := setFlag(cmd), deviceFlag(cmd)
-	precision := cmd.Flags().String("precision", "fp32", "fp32, or int8 to make a large model faster")
+	files := addLogFlags(cmd)
+	sets := setFlag(cmd)
+	runtime := addRuntimeFlags(cmd)
+	output := addOutputFlags(cmd, "add the reasons, the model's version and the interval's level")
 	require(cmd, "model", "log")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		predictor, err := dpa.Open(*model, dpa.WithDevice(*device), dpa.WithPrecision(*precision),
-			dpa.WithLogger(newConsole(cmd.ErrOrStderr()).logger()))
+		predictor, err := openModel(*model, runtime, logs.Open)
 		if err != nil {
 			return err
 		}
@@ -35,48 +36,81 @@ func predictCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		data.Log, data.Exercises, data.Scores = append(data.Log, *log...), append(data.Exercises, *exercises...), append(data.Scores, *at...)
-		if data.Format == "ednet" && len(data.Exercises) == 0 {
-			return errors.New("an EdNet log needs its answer key: add --exercises questions.csv")
+		data = files.addTo(data, *log)
+		options, err := output.options(*model)
+		if err != nil {
+			return err
 		}
 		packed, tests, err := readTests(cmd, data)
 		if err != nil {
 			return err
 		}
-		out := table.NewWriter(cmd.OutOrStdout())
-		err = out.Write("student", "taken_at", "prediction", "low", "high", "interactions", "note")
-		for len(tests) > 0 && err == nil {
-			var histories []dpa.History
-			for size := 0; len(tests) > 0 && size < predictRows; tests = tests[1:] {
-				h := packed.History(tests[0].Student)
-				h.TakenAt = tests[0].TakenAt
-				histories, size = append(histories, h), size+len(h.Interactions)+1
-			}
-			err = writeEstimates(cmd.Context(), out, predictor, histories)
+		kept, err := readKept(data, tests, options.Keep)
+		if err != nil {
+			return err
 		}
-		return err
+		w := tabular.NewEstimateWriter(cmd.OutOrStdout(), predictor.Info(), options)
+		for first, histories := range historyBatches(packed, tests) {
+			estimates, err := predictor.Predict(cmd.Context(), histories)
+			if err != nil {
+				return err
+			}
+			if err := w.Write(histories, estimates, kept[first:]); err != nil {
+				return err
+			}
+		}
+		return w.Write(nil, nil, nil) // a file with no tests still gets the header
 	})
 	return cmd
+}
+
+// logFlags name the files that go with a log.
+type logFlags struct{ exercises, at []string }
+
+func addLogFlags(cmd *cobra.Command) *logFlags {
+	f := &logFlags{}
+	cmd.Flags().StringArrayVar(&f.exercises, "exercises", nil, "a `file` with the log's answer key")
+	cmd.Flags().StringArrayVar(&f.at, "at", nil, "a `file` of students and times of tests, to predict a score for each")
+	return f
+}
+
+func (f *logFlags) addTo(data input.Data, log []string) input.Data {
+	data.Log = slices.Concat(data.Log, log)
+	data.Exercises = slices.Concat(data.Exercises, f.exercises)
+	data.Scores = slices.Concat(data.Scores, f.at)
+	return data
 }
 
 // predictRows is about how many interactions are unpacked at once.
 const predictRows = 100_000
 
-func writeEstimates(ctx context.Context, out *table.Writer, predictor *dpa.Predictor, histories []dpa.History) error {
-	estimates, err := predictor.Predict(ctx, histories)
-	round := func(x float64) float64 { return math.Round(x*1e4) / 1e4 }
-	for i := 0; i < len(estimates) && err == nil; i++ {
-		e, h := estimates[i], histories[i]
-		if h.Interactions == nil {
-			e.Note = strings.Replace(e.Note, "no history", "not in the log", 1)
+// historyBatches unpacks the history before each test. It yields each batch with the index of its first test.
+func historyBatches(log *dpa.Log, tests []dpa.Score) iter.Seq2[int, []dpa.History] {
+	return func(yield func(int, []dpa.History) bool) {
+		var batch []dpa.History
+		size := 0
+		for i, test := range tests {
+			h := log.History(test.Student)
+			h.TakenAt = test.TakenAt
+			batch = append(batch, h)
+			size += len(h.Interactions) + 1
+			if size < predictRows && i+1 < len(tests) {
+				continue
+			}
+			if !yield(i+1-len(batch), batch) {
+				return
+			}
+			batch = nil
+			size = 0
 		}
-		err = out.Write(h.Student, h.TakenAt, round(e.Value), round(e.Low), round(e.High), e.Interactions, e.Note)
 	}
-	return cmp.Or(err, out.Flush())
 }
 
 // readTests returns the log, and the tests to predict: those that are given, or one for each student.
 func readTests(cmd *cobra.Command, data input.Data) (log *dpa.Log, tests []dpa.Score, err error) {
+	if data.Format == "ednet" && len(data.Exercises) == 0 {
+		return nil, nil, errors.New("an EdNet log needs its answer key: add --exercises questions.csv")
+	}
 	log, summary, err := input.ReadLog(cmd.Context(), data, newConsole(cmd.ErrOrStderr()).logger(), dpa.OpenLog)
 	if err != nil {
 		return nil, nil, err

@@ -2,39 +2,38 @@ package main
 
 import (
 	"context"
-	"errors"
 	"iter"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
-	"github.com/edscore-go/edscore/sciedbert"
-	"github.com/edscore-go/edscore/sciedbert/score"
+	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/tabular"
 )
 
-// rowsAtOnce is how many answers are read before they are scored and written.
+// rowsAtOnce is the most answers that are read before they are scored and written.
 const rowsAtOnce = 256
 
 func scoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "score --model DIR FILE", Short: "Score written answers, as CSV", Args: cobra.MinimumNArgs(1),
-		Long: "Score written answers, as CSV: one row for each answer, in order. A FILE of - is standard input.",
+		Use:   "score --model DIR FILE",
+		Short: "Score written answers, as CSV or JSON Lines",
+		Long: "Score written answers: one row for each answer, in order. " +
+			"A FILE of - is standard input, of which each row is answered as it arrives.",
+		Args: cobra.MinimumNArgs(1),
 	}
 	model := cmd.Flags().String("model", "", "the model's `folder`")
-	sets, device := setFlag(cmd), deviceFlag(cmd)
-	precision := cmd.Flags().String("precision", "fp32", "fp32, or for speed int8 on a CPU and bf16 on a GPU")
-	explain := cmd.Flags().Bool("explain", false, "add the spans of each answer that moved its score; up to 20 times slower")
-	reviewBelow := cmd.Flags().Float64("review-below", 0, "review answers below this `confidence`, in place of the model's thresholds")
+	sets := setFlag(cmd)
+	runtime := addRuntimeFlags(cmd)
+	runtime.addReviewBelow()
+	output := addOutputFlags(cmd, "add the reasons, the model's version and each level's probability")
+	explain := cmd.Flags().Bool("explain", false, "add the spans that moved each score; up to 20 times slower")
 	require(cmd, "model")
 	cmd.RunE = action(func(cmd *cobra.Command, files []string) error {
-		options := []sciedbert.Option{
-			sciedbert.WithDevice(*device), sciedbert.WithPrecision(*precision), sciedbert.WithLogger(newConsole(cmd.ErrOrStderr()).logger()),
-		}
-		if cmd.Flags().Changed("review-below") {
-			options = append(options, score.WithReviewBelow(*reviewBelow))
-		}
-		scorer, err := sciedbert.Open(*model, options...)
+		scorer, err := openModel(*model, runtime, answers.Open)
 		if err != nil {
 			return err
 		}
@@ -43,48 +42,38 @@ func scoreCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		w := newScoreWriter(scorer, *explain, cmd.OutOrStdout())
-		return scoreAll(cmd.Context(), input.Answers(data, files, neededRoles(scorer.Items())...), w)
+		options, err := output.options(*model)
+		if err != nil {
+			return err
+		}
+		options.Explain = *explain
+		w := tabular.NewScoreWriter(cmd.OutOrStdout(), scorer.Info(), options)
+		for rows, err := range answerBatches(cmd.Context(), scorer, data, files, input.Kept{Texts: options.Keep}) {
+			if err != nil {
+				return err
+			}
+			results, err := tabular.Score(cmd.Context(), scorer, tabular.AnswersOf(rows), *explain)
+			if err != nil {
+				return err
+			}
+			if err := w.Write(rows, results); err != nil {
+				return err
+			}
+		}
+		return w.Write(nil, nil) // a file with no rows still gets the header
 	})
 	return cmd
 }
 
-// neededRoles lists those whose columns a file must have, if training had them: all that the model doesn't hold itself.
-func neededRoles(items []score.Item) []string {
-	roles := []string{"item"}
-	if slices.ContainsFunc(items, func(it score.Item) bool { return it.Question == "" }) {
-		roles = append(roles, "question")
-	}
-	if slices.ContainsFunc(items, func(it score.Item) bool { return it.References == nil }) {
-		roles = append(roles, "reference")
-	}
-	return roles
+// answerBatches reads answers for a scorer. Files always give the same batches, and so in bf16 the same scores.
+func answerBatches(ctx context.Context, scorer *answers.Service, data input.Data, files []string, kept input.Kept,
+) iter.Seq2[[]input.Answer, error] {
+	rows := input.AnswersKeeping(data, files, kept, tabular.NeededRoles(scorer.Info().Items)...)
+	return tabular.Batches(ctx, rows, rowsAtOnce, slices.ContainsFunc(files, isPipe))
 }
 
-// scoreAll writes as it reads. If a row can't be read, those before it are still scored.
-func scoreAll(ctx context.Context, rows iter.Seq2[input.Answer, error], w *scoreWriter) error {
-	var waiting []input.Answer
-	for row, err := range rows {
-		if err != nil && len(waiting) == 0 {
-			return err
-		} else if err != nil {
-			return errors.Join(err, w.write(ctx, waiting))
-		}
-		if waiting = append(waiting, row); len(waiting) < rowsAtOnce {
-			continue
-		}
-		if err := w.write(ctx, waiting); err != nil {
-			return err
-		}
-		waiting = waiting[:0]
-	}
-	return w.write(ctx, waiting)
-}
-
-func answersOf(rows []input.Answer) []score.Answer {
-	answers := make([]score.Answer, len(rows))
-	for i, row := range rows {
-		answers[i] = score.Answer{Item: row.Item, Text: row.Text, Question: row.Question, Reference: score.References(row.References...)}
-	}
-	return answers
+// isPipe reports whether a path's content may arrive bit by bit, and can be read only once.
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return path == table.Stdin || err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/tabular"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -38,9 +39,9 @@ func suggestCommand() *cobra.Command {
 		}
 		var suggestions []score.Suggestion
 		if *model == "" {
-			suggestions, err = sciedbert.Suggest(cmd.Context(), *base, answersOf(rows), *count, newConsole(cmd.ErrOrStderr()).logger())
+			suggestions, err = sciedbert.Suggest(cmd.Context(), *base, tabular.AnswersOf(rows), *count, newConsole(cmd.ErrOrStderr()).logger())
 		} else {
-			suggestions, err = suggestByModel(cmd.Context(), *model, answersOf(rows), *count)
+			suggestions, err = suggestByModel(cmd.Context(), *model, tabular.AnswersOf(rows), *count)
 		}
 		if err != nil {
 			return err

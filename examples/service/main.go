@@ -1,24 +1,19 @@
-// Command service scores answers over HTTP, with its model inside the program.
+// Command service shows a model inside a program, through go:embed. For a full server, use edscore serve.
 //
 //	cp out/demo/answers/model/* examples/service/model/
 //	go run ./examples/service
-//
-// It serves a page for teachers at /, and JSON at POST /score.
+//	curl --data '[{"item": "spoons", "text": "Metal conducts heat."}]' http://127.0.0.1:8080/score
 package main
 
 import (
-	"context"
 	"embed"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"io/fs"
 	"log"
 	"net"
 	"net/http"
-	"os"
-	"os/signal"
-	"syscall"
-	"time"
 
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -29,42 +24,38 @@ var files embed.FS
 func main() {
 	address := flag.String("address", "127.0.0.1:8080", "where to listen")
 	flag.Parse()
-	if err := run(*address); err != nil {
-		log.Fatal(err)
-	}
-}
-
-func run(address string) error {
 	model, err := fs.Sub(files, "model")
 	if err != nil {
-		return err
+		log.Fatal(err)
 	}
 	scorer, err := score.OpenFS(model)
 	if err != nil {
-		return fmt.Errorf("copy a model into the folder model, and build again: %w", err)
+		log.Fatal("copy a model into the folder model, and build again: ", err)
 	}
-	defer scorer.Close()
-	listener, err := net.Listen("tcp", address)
+	listener, err := net.Listen("tcp", *address)
 	if err != nil {
-		return err
+		log.Fatal(err)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	fmt.Printf("http://%s\n", listener.Addr())
-	return serve(ctx, listener, newHandler(scorer))
+	http.Handle("POST /score", handler(scorer))
+	log.Fatal(http.Serve(listener, nil))
 }
 
-// serve answers until ctx ends, and then finishes the requests in progress.
-func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{Handler: handler, ReadTimeout: 10 * time.Second, WriteTimeout: 2 * timeout, IdleTimeout: time.Minute}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
+func handler(scorer *score.Scorer) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var answers []score.Answer
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<20)).Decode(&answers); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		scores, err := scorer.Score(r.Context(), answers)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		if err := json.NewEncoder(w).Encode(scores); err != nil {
+			log.Print(err)
+		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*timeout)
-	defer cancel()
-	return server.Shutdown(ctx)
 }

@@ -77,12 +77,7 @@ func (s *Service) Explain(ctx context.Context, answers []Answer) ([]Explanation,
 
 // measureOf returns the number whose changes are an answer's effects.
 func (m *Model) measureOf(a Answer, whole Score) func(Score) float64 {
-	var scale Scale
-	if rubric := m.Rubric(a.Item); rubric != nil {
-		scale = TotalScale(rubric)
-	} else {
-		scale = m.ItemFor(a).Scale
-	}
+	scale := m.ScaleOf(a)
 	return func(s Score) (expected float64) {
 		if !scale.Ordered() {
 			return s.Probabilities[scale.Level(whole.Prediction)].P

@@ -106,6 +106,14 @@ func TotalScale(rubric []*Item) (s Scale) {
 	return s
 }
 
+// ScaleOf returns the scale of an answer that the model can score: its item's, or that of its rubric's total.
+func (m *Model) ScaleOf(a Answer) Scale {
+	if rubric := m.Rubric(a.Item); rubric != nil {
+		return TotalScale(rubric)
+	}
+	return m.ItemFor(a).Scale
+}
+
 // tidy rounds away the error of a sum.
 func tidy(x float64) float64 {
 	rounded, _ := Number(Spell(x))

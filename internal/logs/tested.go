@@ -12,7 +12,7 @@ import (
 // The starts of the bins of a history's length, and of the share of its interactions whose exercise is unknown.
 var (
 	lengthBins  = []float64{0, 1, 5, 10, 20, 40, 80, 160, 320, 640, 1280}
-	unknownBins = []float64{0, 0.01, 0.05, 0.1, 0.25, 0.5}
+	unknownBins = []float64{0, 0.1, 0.25, 0.5}
 )
 
 // Model returns the manifest, which must not be changed.

@@ -35,8 +35,8 @@ func DefaultLimits() Limits {
 	}
 }
 
-// Check refuses limits that no request could meet.
-func (l Limits) Check() error {
+// check refuses limits that no request could meet.
+func (l Limits) check() error {
 	fewest := min(l.Rows, l.FileAnswers, l.FileInteractions, l.Requests, l.Files)
 	if fewest < 1 || min(l.Bytes, l.FileBytes) < 1 || l.Wait <= 0 {
 		return errors.New("every limit must be positive")

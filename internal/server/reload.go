@@ -1,8 +1,10 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 )
 
@@ -36,6 +38,18 @@ func (s *slot) set(current *model, reloadError string) {
 	defer s.mu.Unlock()
 	s.current = current
 	s.reloadError = reloadError
+}
+
+// ReloadOn reloads after each signal, until ctx ends.
+func (s *Server) ReloadOn(ctx context.Context, signals <-chan os.Signal) {
+	for {
+		select {
+		case <-signals:
+			_ = s.Reload() // it has logged its error
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // Reload reads each source again. A request in progress finishes on the version that it began with. A source

@@ -47,7 +47,7 @@ func (s *Server) scoreFile(x *exchange, u *upload) (err error) {
 }
 
 // readAnswers reads every row before any is scored, so that a bad one is reported at once.
-func (s *Server) readAnswers(m *model, u *upload) (rows []input.KeptAnswer, err error) {
+func (s *Server) readAnswers(m *model, u *upload) (rows []input.Answer, err error) {
 	data, err := u.mapping(m)
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func (s *Server) readAnswers(m *model, u *upload) (rows []input.KeptAnswer, err 
 			return nil, u.blame(err)
 		}
 		cells := []string{row.ID, row.Item, row.Text, row.Question, row.Group}
-		if err := room.take(slices.Concat(cells, row.References, row.Cells.Texts)); err != nil {
+		if err := room.take(slices.Concat(cells, row.References, row.Kept.Texts)); err != nil {
 			return nil, err
 		}
 		row.Item = cmp.Or(row.Item, item)

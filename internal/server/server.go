@@ -29,6 +29,9 @@ type Config struct {
 	Logger *slog.Logger
 }
 
+// Check refuses sources and limits that can't be served.
+func (c Config) Check() error { return errors.Join(c.Limits.check(), checkSources(c.Sources)) }
+
 // Server is an [http.Handler].
 type Server struct {
 	config  Config
@@ -79,7 +82,7 @@ func (s *Server) routes() []route {
 
 // New loads the models.
 func New(c Config) (*Server, error) {
-	if err := errors.Join(c.Limits.Check(), CheckSources(c.Sources)); err != nil {
+	if err := c.Check(); err != nil {
 		return nil, err
 	}
 	s := &Server{

@@ -36,8 +36,8 @@ func ParseSource(text string) Source {
 	return Source{Name: name, Dir: text}
 }
 
-// CheckSources refuses sources that a request couldn't choose among.
-func CheckSources(sources []Source) error {
+// checkSources refuses sources that a request couldn't choose among.
+func checkSources(sources []Source) error {
 	if len(sources) == 0 {
 		return errors.New("there is no model to serve")
 	}

@@ -24,6 +24,9 @@ type Settings struct {
 // Opener makes the named device.
 type Opener func(name string, o ml.Options, logger *slog.Logger) (ml.Device, error)
 
+// ServiceOpener loads the model at the root of a file system, as packages answers and logs both do.
+type ServiceOpener[Service any] = func(fs.FS, Settings, Opener) (*Service, error)
+
 // Native is the opener that links no libtorch.
 func Native(_ string, o ml.Options, _ *slog.Logger) (ml.Device, error) { return native.Open(o) }
 

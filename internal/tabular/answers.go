@@ -21,21 +21,16 @@ func NeededRoles(items []answers.ItemInfo) []string {
 	return roles
 }
 
-// AnswerOf returns what a model reads of a row.
-func AnswerOf(row input.Answer) answers.Answer {
-	return answers.Answer{
-		Item:      row.Item,
-		Text:      row.Text,
-		Question:  row.Question,
-		Reference: answers.JoinReferences(row.References...),
-	}
-}
-
-// AnswersOf is [AnswerOf] for each row.
-func AnswersOf(rows []input.KeptAnswer) []answers.Answer {
+// AnswersOf returns what a model reads of each row.
+func AnswersOf(rows []input.Answer) []answers.Answer {
 	all := make([]answers.Answer, len(rows))
 	for i, row := range rows {
-		all[i] = AnswerOf(row.Answer)
+		all[i] = answers.Answer{
+			Item:      row.Item,
+			Text:      row.Text,
+			Question:  row.Question,
+			Reference: answers.JoinReferences(row.References...),
+		}
 	}
 	return all
 }

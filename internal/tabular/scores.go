@@ -62,10 +62,10 @@ func (w *ScoreWriter) columns() []string {
 }
 
 // Write writes the result of each row, and flushes.
-func (w *ScoreWriter) Write(rows []input.KeptAnswer, results []answers.Explanation) error {
+func (w *ScoreWriter) Write(rows []input.Answer, results []answers.Explanation) error {
 	all := make([][]any, len(rows))
 	for i, row := range rows {
-		cells := w.scoreCells(row.Answer, results[i].Score)
+		cells := w.scoreCells(row, results[i].Score)
 		if w.options.Explain {
 			spans, err := json.Marshal(SpansOf(row.Text, results[i].Spans))
 			if err != nil {
@@ -73,7 +73,7 @@ func (w *ScoreWriter) Write(rows []input.KeptAnswer, results []answers.Explanati
 			}
 			cells = append(cells, json.RawMessage(spans))
 		}
-		all[i] = append(cells, cellsOf(row.Cells.Texts)...)
+		all[i] = append(cells, cellsOf(row.Kept.Texts)...)
 	}
 	return w.rows.write(all)
 }

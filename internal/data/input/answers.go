@@ -20,6 +20,8 @@ type Answer struct {
 	Criterion string
 	// References has a text for each column of references.
 	References []string
+	// Kept has the cells that [AnswersKeeping] was asked for.
+	Kept Kept
 }
 
 // ReadAnswers reads the scored answers to the items of d.Items, or to all items.
@@ -45,14 +47,15 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 	return r.answers, s.finish(), nil
 }
 
-// Answers streams every row of paths, whatever its item, in flat memory. Only the text
+// AnswersKeeping streams every row of paths, whatever its item, in flat memory. Only the text
 // column is needed. A row without an id gets its number, counting from 1. An error is the
 // last thing yielded. The mapped columns of the needed roles, such as "question", must exist.
 // A row of a pipe is yielded as soon as its line is complete.
-func Answers(d Data, paths []string, needed ...string) iter.Seq2[Answer, error] {
+func AnswersKeeping(d Data, paths []string, kept Kept, needed ...string) iter.Seq2[Answer, error] {
 	return func(yield func(Answer, error) bool) {
 		stopped := errors.New("stopped")
 		l := layout{roles: answerRoles, need: [][]string{{"text"}}, lenient: true, insist: needed, prompt: true}
+		l.extra = slices.Concat(kept.Texts, kept.Scores)
 		s := newSummarizer()
 		s.forget = true
 		err := readTables(d, paths, l, s, func(t *sheet) error {
@@ -61,6 +64,7 @@ func Answers(d Data, paths []string, needed ...string) iter.Seq2[Answer, error] 
 					t.fail(t.bind(d, l))
 				}
 				a := t.answer()
+				a.Kept = t.kept(kept)
 				// Scoring doesn't read these, so a bad one is no reason to stop.
 				a.Score, _ = t.Label(t.fields["score"].col)
 				a.SecondScore, _ = t.Label(t.fields["second_score"].col)

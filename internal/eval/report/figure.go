@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// A Plot is a Lines, a Scatter or an Intervals. Values that are NaN or infinite are left out,
+// A Plot is a Lines, a Scatter, an Intervals or a Bars. Values that are NaN or infinite are left out,
 // and a plot with no others says so.
 type Plot interface {
 	figure() figure

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/edscore-go/edscore/internal/ml/devices"
+	"github.com/edscore-go/edscore/internal/server"
+)
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve --model [NAME=]DIR... [--addr 127.0.0.1:8080]",
+		Short: "Serve models over HTTP, with a page for teachers",
+		Long: "Serve models over HTTP, with a page for teachers. SIGHUP reads the models again, and SIGTERM stops once " +
+			"the requests in progress are done. Any address but loopback needs a bearer token in " +
+			server.TokenVariable + ".",
+	}
+	flags := cmd.Flags()
+	models := flags.StringArray("model", nil, "a model's `folder`, or NAME=DIR; give it once for each model")
+	addr := flags.String("addr", "127.0.0.1:8080", "the `host:port` to listen on; port 0 takes a free one")
+	runtime := addRuntimeFlags(cmd)
+	runtime.addReviewBelow()
+	config := server.Config{Open: devices.Open, Limits: server.DefaultLimits(), Token: os.Getenv(server.TokenVariable)}
+	limits := &config.Limits
+	flags.Int64Var(&limits.Bytes, "max-bytes", limits.Bytes, "the most `bytes` of JSON in a request")
+	flags.IntVar(&limits.Rows, "max-rows", limits.Rows, "the most answers or histories in a request of JSON")
+	flags.IntVar(&limits.Requests, "max-requests", limits.Requests, "the most requests in progress at once")
+	flags.DurationVar(&limits.Wait, "max-wait", limits.Wait, "the longest that a request waits for its model")
+	drain := flags.Duration("drain", 25*time.Second, "how long the requests in progress get to finish after SIGTERM")
+	require(cmd, "model")
+	cmd.PreRunE = func(_ *cobra.Command, more []string) error {
+		for _, model := range slices.Concat(*models, more) {
+			config.Sources = append(config.Sources, server.ParseSource(model))
+		}
+		return config.Check()
+	}
+	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
+		config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+		config.Settings = runtime.settings(config.Logger)
+		return serve(cmd, config, *addr, *drain)
+	})
+	return cmd
+}
+
+func serve(cmd *cobra.Command, config server.Config, addr string, drain time.Duration) error {
+	address, err := server.Address(addr, config.Token)
+	if err != nil {
+		return err
+	}
+	// A hangup that comes while the models load must not end the process.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+	s, err := server.New(config)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --addr", err)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "http://%s\n", listener.Addr())
+
+	ctx, stop := context.WithCancel(cmd.Context())
+	var reloading sync.WaitGroup
+	reloading.Go(func() { s.ReloadOn(ctx, hangups) })
+	err = s.Serve(ctx, listener, drain)
+	stop()
+	reloading.Wait()
+	return err
+}

@@ -1,0 +1,160 @@
+package monitor
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+)
+
+// Agreement compares the model's scores with the first rater's. Only Kappa and Exact apply to labels with no order.
+type Agreement struct {
+	N        int           `json:"n"`
+	QWK      metrics.Value `json:"qwk"`
+	QWKLow   metrics.Value `json:"qwk_low"`
+	QWKHigh  metrics.Value `json:"qwk_high"`
+	SMD      metrics.Value `json:"smd"`
+	HumanQWK metrics.Value `json:"human_qwk"`
+	Kappa    metrics.Value `json:"kappa"`
+	Exact    metrics.Value `json:"exact"`
+	Bars     []metrics.Bar `json:"bars"`
+}
+
+func agreementOf(a metrics.Agreement) Agreement {
+	return Agreement{
+		N:        a.N,
+		QWK:      a.QWK,
+		QWKLow:   a.QWKLow,
+		QWKHigh:  a.QWKHigh,
+		SMD:      a.SMD,
+		HumanQWK: a.HumanQWK,
+		Kappa:    a.Kappa,
+		Exact:    a.Exact,
+		Bars:     a.Bars(),
+	}
+}
+
+// missed lists the bars that have a value, and don't meet it.
+func (a Agreement) missed() (bars []metrics.Bar) {
+	for _, bar := range a.Bars {
+		if bar.Value.Defined() && !bar.Met {
+			bars = append(bars, bar)
+		}
+	}
+	return bars
+}
+
+// Ratings gathers the answers that people scored too.
+type Ratings struct {
+	model *answers.Model
+	// columns names each rater's column, and declared has the scales that the settings give.
+	columns   []string
+	declared  metrics.Scales
+	questions map[string]*rated
+}
+
+// rated has the scores of one question's answers. Labels count as their values, or if they have none their indexes.
+type rated struct {
+	scale  answers.Scale
+	ids    []string
+	system []float64
+	humans [][]float64
+}
+
+// NewRatings returns ratings of no answers.
+func NewRatings(model *answers.Model, columns []string, declared metrics.Scales) *Ratings {
+	return &Ratings{model: model, columns: columns, declared: declared, questions: map[string]*rated{}}
+}
+
+// Add takes an answer with a cell for each rater. It passes over one that the model or the first rater didn't score.
+func (w *Ratings) Add(id string, a answers.Answer, s answers.Score, cells []string) error {
+	if s.Prediction == "" || cells[0] == "" {
+		return nil
+	}
+	q := w.questions[s.Item]
+	if q == nil {
+		q = &rated{scale: w.model.ScaleOf(a), humans: make([][]float64, len(cells))}
+		w.questions[s.Item] = q
+	}
+	q.ids = append(q.ids, id)
+	q.system = append(q.system, s.Value)
+	for i, cell := range cells {
+		value, ok := valueOf(cell, q.scale)
+		if !ok {
+			return fmt.Errorf("answer %q: %s %.40q is not on the scale %q; correct it, or list it in data.missing",
+				id, w.columns[i], cell, q.scale.Levels)
+		}
+		q.humans[i] = append(q.humans[i], value)
+	}
+	return nil
+}
+
+func valueOf(cell string, scale answers.Scale) (value float64, ok bool) {
+	if cell == "" {
+		return math.NaN(), true
+	}
+	if scale.Numeric() {
+		return answers.Number(cell)
+	}
+	level := slices.IndexFunc(scale.Levels, func(name string) bool { return strings.EqualFold(name, cell) })
+	if level < 0 {
+		return 0, false
+	}
+	return scale.Value(level), true
+}
+
+// Judge adds the agreement to a result, and raises an alarm for each bar that is missed on enough answers.
+func (w *Ratings) Judge(r *Result) error {
+	if len(w.questions) == 0 {
+		return fmt.Errorf("no answer has a score both from the model and in the column %q", w.columns[0])
+	}
+	r.Questions = map[string]Agreement{}
+	var each []metrics.Agreement
+	for _, name := range slices.Sorted(maps.Keys(w.questions)) {
+		a, err := w.agree(name)
+		if err != nil {
+			return err
+		}
+		each = append(each, a)
+		r.Questions[name] = agreementOf(a)
+		if len(w.questions) > 1 {
+			r.holdToBars(r.Questions[name], fmt.Sprintf("On the answers to %q", name))
+		}
+	}
+	r.Agreement = new(agreementOf(metrics.MeanOverItems(each)))
+	r.holdToBars(*r.Agreement, "On all the answers")
+	if r.Agreement.N < leastCases {
+		r.note("People scored only %d answers. A missed bar raises an alarm from %d.", r.Agreement.N, leastCases)
+	}
+	if !r.Agreement.QWK.Defined() {
+		r.note("The usual bars are for scores that have an order and that vary, so none applies here.")
+	}
+	return nil
+}
+
+func (w *Ratings) agree(question string) (metrics.Agreement, error) {
+	q := w.questions[question]
+	for i, scores := range q.humans {
+		if row, complaint := w.declared.Misfit(question, scores); row >= 0 && q.scale.Numeric() {
+			return metrics.Agreement{}, fmt.Errorf("answer %q: %s %g %s", q.ids[row], w.columns[i], scores[row], complaint)
+		}
+	}
+	a, err := metrics.Agree(q.system, q.humans, metrics.Options{Interval: true})
+	if !q.scale.Ordered() {
+		a = a.Unordered()
+	}
+	return a, err
+}
+
+func (r *Result) holdToBars(a Agreement, where string) {
+	if a.N < leastCases {
+		return
+	}
+	for _, bar := range a.missed() {
+		r.raise("%s that people scored, %s is %.2f, and should be %s.", where, bar.Metric, bar.Value, bar.Rule)
+	}
+}

@@ -1,0 +1,169 @@
+package monitor
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/report"
+)
+
+// Print writes the verdict and the tables as text.
+func (r *Result) Print(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, r.verdict().Headline)
+	for _, line := range slices.Concat(r.Alarms, r.Notes) {
+		fmt.Fprintln(w, "-", line)
+	}
+	for _, table := range slices.Concat(r.changeTables(), r.agreementTables()) {
+		fmt.Fprintf(w, "\n%s\n", strings.Join(table.Columns, "\t"))
+		for _, row := range table.Rows {
+			fmt.Fprintln(w, strings.Join(row, "\t"))
+		}
+	}
+	return w.Flush()
+}
+
+// WritePage writes the report as one HTML file.
+func (r *Result) WritePage(w io.Writer) error {
+	page := report.Page{
+		Title:    fmt.Sprintf("%d new %s", r.Cases, r.Unit),
+		Subtitle: "Model version " + r.ModelVersion,
+		Verdict:  r.verdict(),
+	}
+	var findings report.Section
+	if r.Alarm {
+		findings.Lists = append(findings.Lists, report.List{Title: "Alarms", Items: r.Alarms})
+	}
+	if len(r.Notes) > 0 {
+		findings.Lists = append(findings.Lists, report.List{Title: "Notes", Items: r.Notes})
+	}
+	page.Sections = append(page.Sections, findings)
+	if tables := r.agreementTables(); tables != nil {
+		page.Sections = append(page.Sections, report.Section{Heading: "Beside the true scores", Tables: tables})
+	}
+	page.Sections = append(page.Sections, report.Section{
+		Heading: "The new " + r.Unit,
+		Tables:  slices.Concat(r.changeTables(), r.itemTables()),
+		Plots:   r.plots(),
+	})
+	return report.Write(w, page)
+}
+
+func (r *Result) verdict() report.Verdict {
+	cases := fmt.Sprintf("%d new %s", r.Cases, r.Unit)
+	switch {
+	case r.Alarm:
+		return report.Verdict{
+			Headline: "Alarm: the model may not hold for these " + cases + ".",
+			Detail:   "Find what changed. If the change is real, check the model on a sample that has true scores.",
+			Tone:     report.Bad,
+		}
+	case r.Baseline == BaselineNone:
+		return report.Verdict{Headline: "No alarm, but there is nothing to compare the " + cases + " with.", Tone: report.Warn}
+	case r.Baseline == BaselineFile:
+		return report.Verdict{Headline: "No alarm: the " + cases + " look like those of the baseline.", Tone: report.Good}
+	}
+	return report.Verdict{
+		Headline: "No alarm: the " + cases + " look like those that the model was tested on.",
+		Tone:     report.Good,
+	}
+}
+
+func (r *Result) changeTables() []report.Table {
+	if len(r.Changes) == 0 {
+		return nil
+	}
+	table := report.Table{
+		Title:   "The surest change in each measure",
+		Columns: []string{"Share of " + r.Unit + " that", "Expected", "Now", "Alarm"},
+	}
+	for i, c := range r.Changes {
+		alarm := "no"
+		if c.Alarm {
+			alarm = "yes"
+			table.Highlight = append(table.Highlight, i)
+		}
+		table.Rows = append(table.Rows, []string{r.describe(c), percent(c.Expected), percent(c.Observed), alarm})
+	}
+	return []report.Table{table}
+}
+
+func (r *Result) itemTables() []report.Table {
+	if len(r.Items) < 2 {
+		return nil
+	}
+	table := report.Table{
+		Title:     "By item",
+		Columns:   []string{"Item", "Earlier answers", "New answers", "Alarms"},
+		Collapsed: len(r.Items) > 10,
+	}
+	for i, name := range slices.Sorted(maps.Keys(r.Items)) {
+		item := r.Items[name]
+		var alarms []string
+		for _, c := range item.Changes {
+			if c.Alarm {
+				alarms = append(alarms, c.Measure)
+			}
+		}
+		if alarms != nil {
+			table.Highlight = append(table.Highlight, i)
+		}
+		row := []string{name, strconv.Itoa(item.BaselineCases), strconv.Itoa(item.Cases), strings.Join(alarms, ", ")}
+		table.Rows = append(table.Rows, row)
+	}
+	return []report.Table{table}
+}
+
+func (r *Result) agreementTables() []report.Table {
+	if a := r.Accuracy; a != nil {
+		return []report.Table{{
+			Columns: []string{"True scores", "Mean absolute error", "Bias", "In their intervals", "Should be"},
+			Rows: [][]string{{
+				strconv.Itoa(a.N), report.Number(a.MAE, 2), report.Number(a.Bias, 2), percent(a.Coverage), percent(a.Level),
+			}},
+		}}
+	}
+	if r.Agreement == nil {
+		return nil
+	}
+	table := report.Table{
+		Columns: []string{"Item", "n", "QWK", "95% interval", "SMD", "Raters' QWK", "Kappa", "Exact", "Bars missed"},
+	}
+	if len(r.Questions) > 1 {
+		for _, name := range slices.Sorted(maps.Keys(r.Questions)) {
+			table.Rows = append(table.Rows, r.Questions[name].row(strconv.Quote(name)))
+		}
+	}
+	table.Rows = append(table.Rows, r.Agreement.row("All"))
+	return []report.Table{table}
+}
+
+func (a Agreement) row(name string) []string {
+	figure := func(v metrics.Value) string { return report.Number(float64(v), 2) }
+	var missed []string
+	for _, bar := range a.missed() {
+		missed = append(missed, bar.Metric)
+	}
+	return []string{
+		name, strconv.Itoa(a.N), figure(a.QWK), figure(a.QWKLow) + " to " + figure(a.QWKHigh), figure(a.SMD),
+		figure(a.HumanQWK), figure(a.Kappa), figure(a.Exact), strings.Join(missed, ", "),
+	}
+}
+
+func (r *Result) plots() (plots []report.Plot) {
+	for _, d := range r.Distributions {
+		bars := report.Bars{Title: r.wording(d.Measure).title, XLabel: "Share of " + r.Unit, Rows: d.Bins}
+		if d.Expected != nil {
+			bars.Series = append(bars.Series, report.BarSeries{Name: "Expected", Values: d.Expected})
+		}
+		bars.Series = append(bars.Series, report.BarSeries{Name: "Now", Values: d.Observed})
+		plots = append(plots, bars)
+	}
+	return plots
+}

@@ -2,12 +2,14 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"reflect"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -61,13 +63,14 @@ func jsonProblem(err error) error {
 		return badRequest.because("the body is not JSON at byte %d: %v", syntax.Offset, err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		field := wrong.Field
-		if field == "" {
-			field = "the body"
-		}
+		field := cmp.Or(wrong.Field, "the body")
 		return badRequest.because("%s can't be a JSON %s; /openapi.json gives its type", field, wrong.Value)
 	}
-	return badRequest.because("%s; /openapi.json says what the body should hold", strings.TrimPrefix(err.Error(), "json: "))
+	if moment, ok := errors.AsType[*time.ParseError](err); ok {
+		return badRequest.because("%.40q is not a time such as 2026-03-01T09:30:00Z, with its zone", moment.Value)
+	}
+	message := strings.TrimPrefix(err.Error(), "json: ")
+	return badRequest.because("%s; /openapi.json says what the body should hold", message)
 }
 
 // wrongType is the error of an UnmarshalJSON, to which the decoder adds the name of the field.

@@ -117,3 +117,14 @@ func TestUnsoundSummariesAreNotCompared(t *testing.T) {
 		}
 	}
 }
+
+func TestPoolWeighsGroupsAsTheNewCasesDo(t *testing.T) {
+	pairs := []Pair{{flags(900, 100), flags(0, 10)}, {flags(5, 5), flags(30, 0)}, {nil, flags(0, 60)}}
+	d := Pool(pairs)[0]
+	if !slices.Equal(d.Observed, []float64{0.75, 0.25}) || !slices.Equal(d.Expected, []float64{0.6, 0.4}) {
+		t.Errorf("%+v", d)
+	}
+	if d := Pool(pairs[2:])[0]; d.Expected != nil || !slices.Equal(d.Observed, []float64{0, 1}) {
+		t.Errorf("with no earlier cases: %+v", d)
+	}
+}

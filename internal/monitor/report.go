@@ -43,12 +43,15 @@ func (r *Result) WritePage(w io.Writer) error {
 	if len(r.Notes) > 0 {
 		findings.Lists = append(findings.Lists, report.List{Title: "Notes", Items: r.Notes})
 	}
-	page.Sections = append(page.Sections, findings)
+	if findings.Lists != nil {
+		page.Sections = append(page.Sections, findings)
+	}
 	if tables := r.agreementTables(); tables != nil {
 		page.Sections = append(page.Sections, report.Section{Heading: "Beside the true scores", Tables: tables})
 	}
 	page.Sections = append(page.Sections, report.Section{
 		Heading: "The new " + r.Unit,
+		Text:    "In the plots, a range of numbers is named by its lowest value.",
 		Tables:  slices.Concat(r.changeTables(), r.itemTables()),
 		Plots:   r.plots(),
 	})

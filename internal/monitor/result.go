@@ -103,18 +103,18 @@ type wording struct{ title, phrase string }
 var wordings = map[string]map[string]wording{
 	unitAnswers: {
 		"score":         {"Score", "are scored {}"},
-		"length":        {"Words, from", "have {} words"},
-		"confidence":    {"Confidence, from", "have a confidence of {}"},
+		"length":        {"Words", "have {} words"},
+		"confidence":    {"Confidence", "have a confidence of {}"},
 		"review":        {"Sent to review", "are sent to review"},
-		"unknown_words": {"Share of unknown words, from", "have a share of unknown words of {}"},
-		"unknown_pairs": {"Share of unknown pairs of words, from", "have a share of unknown pairs of words of {}"},
+		"unknown_words": {"Share of unknown words", "have a share of unknown words of {}"},
+		"unknown_pairs": {"Share of unknown pairs of words", "have a share of unknown pairs of words of {}"},
 	},
 	unitStudents: {
-		"prediction":        {"Prediction, from", "have a prediction of {}"},
-		"length":            {"Interactions read, from", "have {} interactions"},
-		"correct":           {"Share correct, from", "have a share correct of {}"},
+		"prediction":        {"Prediction", "have a prediction of {}"},
+		"length":            {"Interactions read", "have {} interactions"},
+		"correct":           {"Share correct", "have a share correct of {}"},
 		"note":              {"Has a note", "have a note"},
-		"unknown_exercises": {"Share of unknown exercises, from", "have a share of unknown exercises of {}"},
+		"unknown_exercises": {"Share of unknown exercises", "have a share of unknown exercises of {}"},
 	},
 }
 

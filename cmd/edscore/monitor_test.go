@@ -1,0 +1,96 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/edscore-go/edscore/internal/monitor"
+)
+
+func monitored(t *testing.T, args ...string) (r monitor.Result) {
+	t.Helper()
+	out, _ := call(t, 0, append([]string{"monitor", "--json", "--report", ""}, args...)...)
+	succeed(t, json.Unmarshal([]byte(out), &r))
+	return r
+}
+
+// madeUpAnswers has a point for "heat" and one for "metal". If strays is set, every fifth answer is about foxes.
+func madeUpAnswers(first, n int, strays bool) string {
+	table := "id,item,text,score\n"
+	for i := first; i < first+n; i++ {
+		text := fmt.Sprint("it is ", []string{"cold", "heat"}[i%2], " in the ", []string{"air", "metal"}[i/2%2], " ", i)
+		if strays && i%5 == 0 {
+			text = "foxes hunt rabbits that eat grass"
+		}
+		table += fmt.Sprintf("pupil%d,q1,%s,%d\n", i, text, i%2+i/2%2)
+	}
+	return table
+}
+
+func TestMonitorComparesAnswersWithThoseOfTheTest(t *testing.T) {
+	dir := t.TempDir()
+	base, err := filepath.Abs(root + "/sciedbert/testdata/tiny")
+	succeed(t, err)
+	writeFile(t, madeUpAnswers(100, 160, false), dir, "train.csv")
+	test := writeFile(t, madeUpAnswers(300, 100, false), dir, "last-term.csv")
+	const experiment = "kind: sciedbert\nfinetune: {encoder: frozen}\ndata: {train: train.csv, test: last-term.csv}\n"
+	call(t, 0, "run", writeFile(t, experiment, dir, "e.yaml"), "--out", filepath.Join(dir, "out"), "--set", "base="+base)
+	model := filepath.Join(dir, "out", "model")
+
+	r := monitored(t, "--model", model, test, "--human", "score")
+	if r.Alarm || r.Baseline != "test" || len(r.Distributions) != 5 || r.Agreement.QWK != 1 {
+		t.Errorf("on the test answers themselves: %+v", r)
+	}
+	for _, d := range r.Distributions {
+		if !slices.EqualFunc(d.Expected, d.Observed, func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }) {
+			t.Errorf("the model's summary is not that of its test answers: %+v", d)
+		}
+	}
+	strays := writeFile(t, madeUpAnswers(500, 100, true), dir, "new.csv")
+	contains(t, fmt.Sprint(monitored(t, "--model", model, strays).Alarms), "20% of the answers have a share of unknown")
+	_, errs := call(t, 1, "monitor", "--model", model, test, "--human", "scor")
+	contains(t, errs, `the nearest is "score"`)
+	_, errs = call(t, 1, "monitor", "--model", model, writeFile(t, "item,text\n", dir, "none.csv"))
+	contains(t, errs, "no answers")
+
+	writeFile(t, madeUpAnswers(700, 100, false), dir, "scored.csv")
+	run := manual(t, dir)
+	said := ""
+	for _, block := range fenced.FindAllStringSubmatch(readFile(t, root, "docs", "monitoring.md"), -1) {
+		if strings.HasPrefix(block[2], "edscore ") {
+			said += run(block[1], block[2])
+		}
+	}
+	page := readFile(t, dir, "monitor.html")
+	contains(t, said, "Alarm: the model may not hold", "No alarm: the 100 new answers", "Bars missed", "% of the answers")
+	contains(t, page, "verdict bad", "<svg")
+	if all := page + said; strings.Contains(all, "pupil") || strings.Contains(all, "foxes") {
+		t.Error("a student's id or text is in the output")
+	}
+}
+
+func TestMonitorComparesStudentsWithThoseOfTheTest(t *testing.T) {
+	dir, file := logsExperiment(t, "")
+	call(t, 0, "run", file, "--out", filepath.Join(dir, "out"))
+	model := filepath.Join(dir, "out", "model")
+	log := filepath.Join(dir, "log.csv")
+	r := monitored(t, "--model", model, log, "--at", filepath.Join(dir, "scores.csv"), "--human", "score")
+	if r.Alarm || r.Baseline != "test" || r.Cases != 60 || r.Accuracy.N != 60 || len(r.Changes) != 5 {
+		t.Errorf("on the students of the test: %+v", r)
+	}
+	renamed := writeFile(t, strings.ReplaceAll(readFile(t, log), ",q1", ",new"), dir, "renamed.csv")
+	contains(t, fmt.Sprint(monitored(t, "--model", model, renamed).Alarms), "unknown exercises", "not trained on")
+	_, errs := call(t, 1, "monitor", "--model", model, log, "--human", "score")
+	contains(t, errs, "--at")
+
+	const released = root + "/dpa/testdata/format-1"
+	contains(t, fmt.Sprint(monitored(t, "--model", released, log).Notes), "no summary of the students")
+	if r := monitored(t, "--model", released, log, "--baseline", log); r.Baseline != "file" || len(r.Changes) != 5 {
+		t.Errorf("with a baseline: %+v", r)
+	}
+}

@@ -1,7 +1,8 @@
 # Every target does its own set-up: edscore-env finds or installs libtorch.
 GO := . build/env.sh && go
 
-.PHONY: build demo install package dist test test-race test-kernels test-real test-gpu compat bench bench-scoring bench-serving bench-monitor results fuzz env
+.PHONY: build demo install package dist test test-race test-kernels test-real test-gpu compat
+.PHONY: bench bench-scoring bench-serving bench-monitor results fuzz env
 
 build: env
 	$(GO) build -o bin/edscore ./cmd/edscore
@@ -33,8 +34,8 @@ test: env
 SCORING := ./internal/ml ./internal/ml/native/... ./internal/ml/nn ./internal/serving ./sciedbert/score ./dpa/predict
 
 test-race: env
-	export OMP_NUM_THREADS=1 && $(GO) test -race -short $(SCORING) ./internal/ml/train ./internal/data/input ./internal/data/hub ./plugins \
-		./internal/server ./internal/tabular
+	export OMP_NUM_THREADS=1 && $(GO) test -race -short $(SCORING) ./internal/ml/train \
+		./internal/data/input ./internal/data/hub ./plugins ./internal/server ./internal/tabular
 
 # make test holds every set of kernels that the processor has to the plain one. This runs whole models on
 # AVX2 alone, on the plain kernels, and on arm64 with and without dot products. QEMU names qemu-user's qemu-aarch64.
@@ -71,9 +72,9 @@ bench-scoring: build
 	@test -n '$(PEERS)' || { echo 'usage: make bench-scoring PEERS=DIR [PYTHON=python3] [BENCH="--sizes minilm"]' >&2; exit 2; }
 	$(or $(PYTHON),python3) scripts/bench_scoring.py '$(PEERS)' $(BENCH)
 
-# MODEL scores answers, and ANSWERS is a file of them with the columns item and text.
+# MODEL scores answers, and ANSWERS is a file of them with the columns item and text. BENCH="-only rate" runs one part.
 bench-serving: build
-	@test -n '$(MODEL)' -a -n '$(ANSWERS)' || { echo 'usage: make $@ MODEL=DIR ANSWERS=FILE [BENCH="-only rate"]' >&2; exit 2; }
+	@test -n '$(MODEL)' -a -n '$(ANSWERS)' || { echo 'usage: make $@ MODEL=DIR ANSWERS=FILE' >&2; exit 2; }
 	$(GO) run ./scripts/load -edscore bin/edscore -model '$(MODEL)' -answers '$(ANSWERS)' $(BENCH)
 
 # How often monitor raises an alarm on samples of ANSWERS, which must have several items.

@@ -67,7 +67,8 @@ mkfifo served
 env -i edscore-linux-amd64/edscore serve --model out/demo/answers/model --addr 127.0.0.1:0 >served &
 server=$!
 read -r address <served
-curl --fail --silent --noproxy '*' --form file=@out/demo/data/answers/unscored.csv "$address/v1/score/file" | cmp - scores.csv
+curl --fail --silent --noproxy '*' --form file=@out/demo/data/answers/unscored.csv "$address/v1/score/file" |
+  cmp - scores.csv
 kill "$server"
 wait "$server"
 server=

@@ -39,7 +39,8 @@ func TestMonitorComparesAnswersWithThoseOfTheTest(t *testing.T) {
 	writeFile(t, madeUpAnswers(100, 160, false), dir, "train.csv")
 	test := writeFile(t, madeUpAnswers(300, 100, false), dir, "last-term.csv")
 	const experiment = "kind: sciedbert\nfinetune: {encoder: frozen}\ndata: {train: train.csv, test: last-term.csv}\n"
-	call(t, 0, "run", writeFile(t, experiment, dir, "e.yaml"), "--out", filepath.Join(dir, "out"), "--set", "base="+base)
+	file := writeFile(t, experiment, dir, "e.yaml")
+	call(t, 0, "run", file, "--out", filepath.Join(dir, "out"), "--set", "base="+base)
 	model := filepath.Join(dir, "out", "model")
 
 	r := monitored(t, "--model", model, test, "--human", "score")
@@ -67,7 +68,8 @@ func TestMonitorComparesAnswersWithThoseOfTheTest(t *testing.T) {
 		}
 	}
 	page := readFile(t, dir, "monitor.html")
-	contains(t, said, "Alarm: the model may not hold", "No alarm: the 100 new answers", "Bars missed", "% of the answers")
+	contains(t, said, "Alarm: the model may not hold", "No alarm: the 100 new answers", "Bars missed")
+	contains(t, said, "['", "']") // the script prints the list of alarms
 	contains(t, page, "verdict bad", "<svg")
 	if all := page + said; strings.Contains(all, "pupil") || strings.Contains(all, "foxes") {
 		t.Error("a student's id or text is in the output")

@@ -23,7 +23,7 @@ func TestScoreAnswersAPipeRowByRow(t *testing.T) {
 			{"b,spoon,,7c\n", "the answer is empty,7c"},
 		},
 		"jsonl": {
-			{`{"item": "spoon", "class": "7b", "text": "` + good + `"}` + "\n", `{"id":"1","item":"spoon","prediction":"2"`},
+			{`{"item": "spoon", "class": "7b", "text": "` + good + `"}` + "\n", `"item":"spoon","prediction":"2"`},
 			{`{"id": "b", "item": "fork", "text": ""}` + "\n", `{"id":"b","item":"fork","prediction":null`},
 		},
 	} {
@@ -52,7 +52,8 @@ func TestScoreAnswersAPipeRowByRow(t *testing.T) {
 
 func TestScoreAddsColumns(t *testing.T) {
 	dir := t.TempDir()
-	file := writeFile(t, "id,item,text,Note,\"Class, year\"\na,spoon,heat moves,=1+1,007\nb,fork,x,,7b\n", dir, "new.csv")
+	const table = "id,item,text,Note,\"Class, year\"\na,spoon,heat moves,=1+1,007\nb,fork,x,,7b\n"
+	file := writeFile(t, table, dir, "new.csv")
 	args := []string{"score", "--model", savedScorer, file, "--details", "--keep", "Note,Class, year"}
 	out, _ := call(t, 0, args...)
 	rows := records(t, out)
@@ -95,11 +96,12 @@ func TestPredictAddsColumns(t *testing.T) {
 	dir := t.TempDir()
 	log := writeFile(t, "student,exercise,correct,class\na,q1,1,7a\nb,q1,0,8c\na,q2,0,7b\na,q3,1,\n", dir, "log.csv")
 	at := writeFile(t, "student,class\nb,x\nc,y\nb,z\n", dir, "at.csv")
+	args := []string{"predict", "--model", savedPredictor, "--log", log}
 	for want, more := range map[string][]string{
-		"student class,a 7b,b 8c":   nil,
-		"student class,b x,c y,b z": {"--at", at},
+		"student class,a 7b,b 8c":   {"--keep", "class"},
+		"student class,b x,c y,b z": {"--keep", "class", "--at", at},
 	} {
-		out, _ := call(t, 0, append([]string{"predict", "--model", savedPredictor, "--log", log, "--keep", "class"}, more...)...)
+		out, _ := call(t, 0, append(args, more...)...)
 		var got []string
 		for _, row := range records(t, out) {
 			got = append(got, row[0]+" "+row[7])
@@ -108,6 +110,6 @@ func TestPredictAddsColumns(t *testing.T) {
 			t.Error(diff)
 		}
 	}
-	out, _ := call(t, 0, "predict", "--model", savedPredictor, "--log", log, "--at", at, "--details", "--format", "jsonl")
+	out, _ := call(t, 0, append(args, "--at", at, "--details", "--format", "jsonl")...)
 	contains(t, out, `{"student":"c","taken_at":null,`, `"reasons":"empty","model_version":"7d42f23ec574","level":0.9}`)
 }

@@ -22,8 +22,8 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve --model [NAME=]DIR... [--addr 127.0.0.1:8080]",
 		Short: "Serve models over HTTP, with a page for teachers",
-		Long: "Serve models over HTTP, with a page for teachers. SIGHUP reads the models again, and SIGTERM stops once " +
-			"the requests in progress are done. Any address but loopback needs a bearer token in " +
+		Long: "Serve models over HTTP, with a page for teachers. SIGHUP reads the models again, and SIGTERM stops " +
+			"once the requests in progress are done. Any address but loopback needs a bearer token in " +
 			server.TokenVariable + ".",
 	}
 	flags := cmd.Flags()

@@ -39,7 +39,8 @@ func suggestCommand() *cobra.Command {
 		}
 		var suggestions []score.Suggestion
 		if *model == "" {
-			suggestions, err = sciedbert.Suggest(cmd.Context(), *base, tabular.AnswersOf(rows), *count, newConsole(cmd.ErrOrStderr()).logger())
+			logger := newConsole(cmd.ErrOrStderr()).logger()
+			suggestions, err = sciedbert.Suggest(cmd.Context(), *base, tabular.AnswersOf(rows), *count, logger)
 		} else {
 			suggestions, err = suggestByModel(cmd.Context(), *model, tabular.AnswersOf(rows), *count)
 		}

@@ -140,7 +140,8 @@ func (w *Ratings) agree(question string) (metrics.Agreement, error) {
 	q := w.questions[question]
 	for i, scores := range q.humans {
 		if row, complaint := w.declared.Misfit(question, scores); row >= 0 && q.scale.Numeric() {
-			return metrics.Agreement{}, fmt.Errorf("answer %q: %s %g %s", q.ids[row], w.columns[i], scores[row], complaint)
+			err := fmt.Errorf("answer %q: %s %g %s", q.ids[row], w.columns[i], scores[row], complaint)
+			return metrics.Agreement{}, err
 		}
 	}
 	a, err := metrics.Agree(q.system, q.humans, metrics.Options{Interval: true})

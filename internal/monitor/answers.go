@@ -72,11 +72,11 @@ func (w *Answers) Compare(baseline *Answers) *Result {
 		r.Items[names[i]] = item
 	}
 	if len(uncompared) > 0 && (r.Baseline != BaselineNone || baseline != nil) {
-		r.note("Nothing earlier is known of %d items, such as %q, so they are not compared.", len(uncompared), uncompared[0])
+		r.note("Items with no earlier answers are not compared: %d, such as %q.", len(uncompared), uncompared[0])
 	}
 	w.checkItems(r, slices.Contains(uncompared, newQuestions))
 	if w.learned > w.cases/2 {
-		r.note("%d answers have the same words as training answers. The model is surer of those than of new ones.", w.learned)
+		r.note("%d answers are the same as training answers, of which the model is surer than of new ones.", w.learned)
 	}
 	return r
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -135,18 +136,22 @@ func TestWithNoSummariesItDescribesAndSaysSo(t *testing.T) {
 
 	unknown := scoreAll(scorer, write(random, 20, aboutFoxes, "web"))
 	says(t, count(scorer, append(unknown, usual...)).Compare(nil).Alarms, "20 of the 100 answers are to items that")
-	if r := count(scorer, append(unknown[:1], usual...)).Compare(nil); r.Alarm || r.Unknown != 1.0/81 {
+	if r := count(scorer, slices.Concat(unknown[:2], usual)).Compare(nil); r.Alarm || r.Unknown != 2.0/82 {
+		t.Errorf("with a small share of unknown items: %+v", r)
+	}
+	if r := count(scorer, slices.Concat(unknown[:1], usual[:5])).Compare(nil); r.Alarm {
 		t.Errorf("with one unknown item: %+v", r)
 	}
 }
 
 func TestNewQuestionsAreUnknownUnlessTheBaselineHasSome(t *testing.T) {
 	scorer := openScorer(t, newItemsModel)
-	counted := count(scorer, scoreAll(scorer, []answers.Answer{{Item: "new", Text: "heat", Reference: "heat moves"}}))
+	a := answers.Answer{Item: "new", Text: "heat", Reference: "heat moves"}
+	counted := count(scorer, scoreAll(scorer, []answers.Answer{a, a}))
 	if r := counted.Compare(nil); !r.Alarm || r.Unknown != 1 {
 		t.Errorf("%+v", r)
 	}
-	if r := counted.Compare(counted); r.Alarm || r.Items[newQuestions].BaselineCases != 1 {
+	if r := counted.Compare(counted); r.Alarm || r.Items[newQuestions].BaselineCases != 2 {
 		t.Errorf("%+v", r)
 	}
 }

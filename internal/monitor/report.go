@@ -68,14 +68,14 @@ func (r *Result) verdict() report.Verdict {
 			Tone:     report.Bad,
 		}
 	case r.Baseline == BaselineNone:
-		return report.Verdict{Headline: "No alarm, but there is nothing to compare the " + cases + " with.", Tone: report.Warn}
-	case r.Baseline == BaselineFile:
-		return report.Verdict{Headline: "No alarm: the " + cases + " look like those of the baseline.", Tone: report.Good}
+		headline := "No alarm, but there is nothing to compare the " + cases + " with."
+		return report.Verdict{Headline: headline, Tone: report.Warn}
 	}
-	return report.Verdict{
-		Headline: "No alarm: the " + cases + " look like those that the model was tested on.",
-		Tone:     report.Good,
+	earlier := "those that the model was tested on"
+	if r.Baseline == BaselineFile {
+		earlier = "those of the baseline"
 	}
+	return report.Verdict{Headline: "No alarm: the " + cases + " look like " + earlier + ".", Tone: report.Good}
 }
 
 func (r *Result) changeTables() []report.Table {
@@ -128,7 +128,8 @@ func (r *Result) agreementTables() []report.Table {
 		return []report.Table{{
 			Columns: []string{"True scores", "Mean absolute error", "Bias", "In their intervals", "Should be"},
 			Rows: [][]string{{
-				strconv.Itoa(a.N), report.Number(a.MAE, 2), report.Number(a.Bias, 2), percent(a.Coverage), percent(a.Level),
+				strconv.Itoa(a.N), report.Number(a.MAE, 2), report.Number(a.Bias, 2),
+				percent(a.Coverage), percent(a.Level),
 			}},
 		}}
 	}

@@ -92,7 +92,8 @@ func (r *Result) compare(pairs []drift.Pair, weight float64, fromFile bool) {
 func (r *Result) raiseFor(changes []drift.Change, whose string) {
 	for _, c := range changes {
 		if c.Alarm {
-			r.raise("%s of the %s %s, where %s was expected.", percent(c.Observed), whose, r.describe(c), percent(c.Expected))
+			r.raise("%s of the %s %s, where %s was expected.",
+				percent(c.Observed), whose, r.describe(c), percent(c.Expected))
 		}
 	}
 }
@@ -139,7 +140,7 @@ func (r *Result) checkUnknown(unknown, all int, what string) {
 	}
 	r.Unknown = float64(unknown) / float64(all)
 	say := r.note
-	if r.Unknown >= drift.LeastChange {
+	if r.Unknown >= drift.LeastChange && unknown > 1 { // a single one may be a spreadsheet's row of totals
 		say = r.raise
 	}
 	say("%d of the %d %s that the model was not trained on.", unknown, all, what)

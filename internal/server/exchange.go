@@ -53,7 +53,8 @@ func (x *exchange) refuse(err error) {
 	if x.problem.status == http.StatusTooManyRequests {
 		x.Header().Set("Retry-After", "1")
 	}
-	body, _ := json.Marshal(map[string]string{"cause": x.problem.name, "error": x.problem.message}) // strings can't fail
+	fields := map[string]string{"cause": x.problem.name, "error": x.problem.message}
+	body, _ := json.Marshal(fields) // strings can't fail
 	x.reply(x.problem.status, "application/json", append(body, '\n'))
 }
 

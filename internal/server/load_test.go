@@ -149,7 +149,9 @@ func TestARequestFinishesOnTheVersionThatItBeganWith(t *testing.T) {
 
 func TestReloadsUnderLoadLoseNothing(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "model")
-	wanted := map[string]string{replace(dir, rubricModel): "unknown_item", replace(dir, answersModel): `"prediction":"2"`}
+	wanted := map[string]string{}
+	wanted[replace(dir, rubricModel)] = "unknown_item"
+	wanted[replace(dir, answersModel)] = `"prediction":"2"`
 	s := start(t, serve(Source{Name: "m", Dir: dir}))
 	served := make(chan string)
 	ctx, stop := context.WithCancel(t.Context())

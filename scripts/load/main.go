@@ -23,7 +23,7 @@ var (
 	model    = flag.String("model", "", "the `folder` of a model of answers")
 	file     = flag.String("answers", "", "a CSV `file` with the columns item and text")
 	only     = flag.String("only", "rate,overload,reload,memory", "the `parts` to run")
-	rounds   = flag.Int("rounds", 3, "how often score and serve take turns, for the rate")
+	rounds   = flag.Int("rounds", 5, "how often score and serve take turns, for the rate")
 	requests = flag.Int("requests", 100_000, "the number of requests over which memory is watched")
 )
 
@@ -80,6 +80,7 @@ func readAnswers() (answers []answer) {
 // A cost is the time that some work took, by the clock and on the processors.
 type cost struct{ wall, cpu float64 }
 
+func (c cost) plus(other cost) cost  { return cost{wall: c.wall + other.wall, cpu: c.cpu + other.cpu} }
 func (c cost) minus(other cost) cost { return cost{wall: c.wall - other.wall, cpu: c.cpu - other.cpu} }
 
 func runScore(path, stdin string) ([]byte, cost) {
@@ -94,15 +95,23 @@ func runScore(path, stdin string) ([]byte, cost) {
 
 // measureRate leaves the opening of the model out of the command's time.
 func measureRate(s *server, answers []answer) {
-	n := float64(len(answers))
+	var allBulk, allServed cost
 	for range *rounds {
 		_, opening := runScore("-", "item,text\n")
 		_, whole := runScore(*file, "")
 		bulk := whole.minus(opening)
 		served := s.load(answers, usualClients, len(answers))
-		fmt.Printf("score: %.0f answers/s, %.0f per CPU second; serve: %.0f (%.0f%%), %.0f (%.0f%%)\n  %v\n",
-			n/bulk.wall, n/bulk.cpu, n/served.wall, 100*bulk.wall/served.wall, n/served.cpu, 100*bulk.cpu/served.cpu, served)
+		fmt.Printf("%s\n  %v\n", compareRates(len(answers), bulk, served.cost), served)
+		allBulk = allBulk.plus(bulk)
+		allServed = allServed.plus(served.cost)
 	}
+	fmt.Println("in all,", compareRates(*rounds*len(answers), allBulk, allServed))
+}
+
+func compareRates(answers int, bulk, served cost) string {
+	n := float64(answers)
+	return fmt.Sprintf("score: %.0f answers/s, %.0f per CPU second; serve: %.0f (%.0f%%), %.0f (%.0f%%)",
+		n/bulk.wall, n/bulk.cpu, n/served.wall, 100*bulk.wall/served.wall, n/served.cpu, 100*bulk.cpu/served.cpu)
 }
 
 func measureOverload(s *server, answers []answer) {

@@ -12,7 +12,7 @@ const kinds = {
   },
   dpa: {
     heading: "The students' log",
-    hint: "CSV, Excel or JSON Lines, with a row for each exercise done, and the columns that the model was trained with.",
+    hint: "CSV, Excel or JSON Lines, with a row for each exercise done, and the columns the model was trained with.",
     send: predictFile,
   },
 };

@@ -37,7 +37,15 @@ func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Servic
 		s.model.setThresholds(*below)
 	}
 	s.batcher = serving.NewBatcher(s.device.Workers(), s.fill)
+	s.batcher.Lane = encoderOf
 	return s, nil
+}
+
+func encoderOf(r Reading) int {
+	if r.Item == nil {
+		return NoEncoder
+	}
+	return r.Item.Encoder
 }
 
 func (m *Model) setThresholds(confidence float64) {

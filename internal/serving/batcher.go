@@ -3,6 +3,7 @@ package serving
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/edscore-go/edscore/internal/ml"
 )
@@ -13,32 +14,32 @@ const smallCall = 32
 // Batcher joins the small calls that are waiting into one batch. It never waits for more
 // to come: a lone call runs at once, and batches grow only while the workers are busy.
 type Batcher[Row any] struct {
-	calls  chan call[Row]
+	// Lane, if it is set before the first call, names the network that a row needs. Calls share a batch only if
+	// their first rows have the same lane, so that a batch isn't spread thinly over several networks.
+	Lane func(Row) int
+
 	closed context.Context
 	stop   context.CancelFunc
 	fill   func(context.Context, []Row) error
+
+	mu sync.Mutex
+	// waiting has the calls that no worker has taken, oldest first. While it has any, wake has a value for a worker.
+	waiting []*call[Row]
+	wake    chan struct{}
 }
 
 type call[Row any] struct {
 	rows []Row
+	lane int
 	done chan error
 }
 
 // NewBatcher starts workers that run until Stop is called. fill completes each row of a batch.
 func NewBatcher[Row any](workers int, fill func(context.Context, []Row) error) *Batcher[Row] {
-	b := &Batcher[Row]{calls: make(chan call[Row]), fill: fill}
+	b := &Batcher[Row]{fill: fill, wake: make(chan struct{}, 1)}
 	b.closed, b.stop = context.WithCancel(context.Background())
 	for range workers {
-		go func() {
-			for {
-				select {
-				case first := <-b.calls:
-					b.run(first)
-				case <-b.closed.Done():
-					return
-				}
-			}
-		}()
+		go b.work()
 	}
 	return b
 }
@@ -62,32 +63,89 @@ func (b *Batcher[Row]) Do(ctx context.Context, rows []Row) error {
 	if len(rows) >= smallCall {
 		return b.fill(ctx, rows)
 	}
-	c := call[Row]{rows: rows, done: make(chan error, 1)}
-	select {
-	case b.calls <- c:
-	case <-b.closed.Done():
-		return ml.ErrClosed
-	case <-ctx.Done():
-		return ctx.Err()
+	c := &call[Row]{rows: rows, done: make(chan error, 1)}
+	if b.Lane != nil && len(rows) > 0 {
+		c.lane = b.Lane(rows[0])
 	}
+	b.add(c)
 	select {
 	case err := <-c.done:
 		return err
 	case <-ctx.Done():
+		b.withdraw(c)
 		return ctx.Err()
+	case <-b.closed.Done():
+	}
+	if b.withdraw(c) {
+		return ml.ErrClosed
+	}
+	return <-c.done // its batch is in progress
+}
+
+func (b *Batcher[Row]) add(c *call[Row]) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.waiting = append(b.waiting, c)
+	b.wakeWorker()
+}
+
+// withdraw reports whether a call was still waiting.
+func (b *Batcher[Row]) withdraw(c *call[Row]) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	i := slices.Index(b.waiting, c)
+	if i >= 0 {
+		b.waiting = slices.Delete(b.waiting, i, i+1)
+	}
+	return i >= 0
+}
+
+func (b *Batcher[Row]) wakeWorker() {
+	select {
+	case b.wake <- struct{}{}:
+	default:
 	}
 }
 
-func (b *Batcher[Row]) run(first call[Row]) {
-	calls, all := []call[Row]{first}, slices.Clone(first.rows)
-	for waiting := true; waiting && len(all) < smallCall; {
+func (b *Batcher[Row]) work() {
+	for {
 		select {
-		case c := <-b.calls:
-			calls = append(calls, c)
-			all = append(all, c.rows...)
-		default:
-			waiting = false
+		case <-b.wake:
+			b.run(b.take())
+		case <-b.closed.Done():
+			return
 		}
+	}
+}
+
+// take removes the oldest call, and the next ones in its lane until they make a batch.
+func (b *Batcher[Row]) take() (taken []*call[Row]) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var left []*call[Row]
+	rows := 0
+	for _, c := range b.waiting {
+		if c.lane == b.waiting[0].lane && rows < smallCall {
+			taken = append(taken, c)
+			rows += len(c.rows)
+		} else {
+			left = append(left, c)
+		}
+	}
+	b.waiting = left
+	if len(left) > 0 {
+		b.wakeWorker()
+	}
+	return taken
+}
+
+func (b *Batcher[Row]) run(calls []*call[Row]) {
+	if len(calls) == 0 {
+		return
+	}
+	var all []Row
+	for _, c := range calls {
+		all = append(all, c.rows...)
 	}
 	err := ml.Catch(func() error { return b.fill(context.Background(), all) }) // no one caller may cancel the others
 	for _, c := range calls {

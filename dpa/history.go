@@ -12,6 +12,8 @@ type (
 	History = predict.History
 	// Profile is what is known of a student beforehand. It is [predict.Profile].
 	Profile = predict.Profile
+	// Session follows one student, to predict their next answer. It is [predict.Session].
+	Session = predict.Session
 	// Estimate is a predicted score. It is [predict.Estimate].
 	Estimate = predict.Estimate
 )

@@ -58,7 +58,7 @@ func (p *Predictor) Explain(ctx context.Context, histories []History) ([]predict
 }
 
 // NewSession is [predict.Predictor.NewSession].
-func (p *Predictor) NewSession(ctx context.Context) (*predict.Session, error) {
+func (p *Predictor) NewSession(ctx context.Context) (*Session, error) {
 	return p.service.NewSession(ctx)
 }
 

@@ -263,18 +263,24 @@ func TestBadInputIsRefusedBeforeAnyStep(t *testing.T) {
 		"lies far from the others": func(d *dpa.Data, _ *dpa.Config) { d.Scores[0].Value = 9999 },
 		"only 4 students":          func(d *dpa.Data, _ *dpa.Config) { d.Scores = d.Scores[:4] },
 		"nothing to learn":         func(d *dpa.Data, _ *dpa.Config) { d.Scores = slices.Repeat(d.Scores[:1], 20) },
-		"no scores":                func(d *dpa.Data, _ *dpa.Config) { d.Scores = nil },
-		"ids must match":           func(d *dpa.Data, _ *dpa.Config) { d.Histories = nil },
-		"give all or none":         func(d *dpa.Data, _ *dpa.Config) { d.Scores[3].Fold = "1" },
+		"no scores to learn from": func(d *dpa.Data, c *dpa.Config) {
+			d.Scores, c.Pretrain, c.NextAnswer = nil, []training.Stage{}, new(false)
+		},
+		"takes only 1 and 0":  func(_ *dpa.Data, c *dpa.Config) { c.Outcome = dpa.KindYesNo },
+		"needs the performer": func(_ *dpa.Data, c *dpa.Config) { c.Model.Encoder, c.NextAnswer = "mlp", new(true) },
+		"ids must match":      func(d *dpa.Data, _ *dpa.Config) { d.Histories = nil },
+		"give all or none":    func(d *dpa.Data, _ *dpa.Config) { d.Scores[3].Fold = "1" },
 		"can't be named": func(d *dpa.Data, _ *dpa.Config) {
 			d.Histories[0].Interactions[0].Numbers = map[string]float64{"part": 1}
 		},
-		"outside interval.range":     func(_ *dpa.Data, c *dpa.Config) { c.Interval.Range = []float64{0, 100} },
-		"model.encoder":              func(_ *dpa.Data, c *dpa.Config) { c.Model.Encoder = "gru" },
-		"model.hidden":               func(_ *dpa.Data, c *dpa.Config) { c.Model.Hidden = 7 },
-		"finetune.labels":            func(_ *dpa.Data, c *dpa.Config) { c.Finetune.Labels = 50 },
-		"steps or epochs":            func(_ *dpa.Data, c *dpa.Config) { c.Pretrain[0].Epochs = 1 },
-		"needs causal attention":     use(altered{plan: func(p *pretrain.Plan) { p.Causal = true }}),
+		"outside interval.range": func(_ *dpa.Data, c *dpa.Config) { c.Interval.Range = []float64{0, 100} },
+		"model.encoder":          func(_ *dpa.Data, c *dpa.Config) { c.Model.Encoder = "gru" },
+		"model.hidden":           func(_ *dpa.Data, c *dpa.Config) { c.Model.Hidden = 7 },
+		"finetune.labels":        func(_ *dpa.Data, c *dpa.Config) { c.Finetune.Labels = 50 },
+		"steps or epochs":        func(_ *dpa.Data, c *dpa.Config) { c.Pretrain[0].Epochs = 1 },
+		"needs causal attention": func(_ *dpa.Data, c *dpa.Config) {
+			c.Model.Encoder, c.Pretrain[0].Objective = "bilstm", altered{plan: func(p *pretrain.Plan) { p.Causal = true }}
+		},
 		"shoe_size":                  use(altered{plan: func(p *pretrain.Plan) { p.Inputs = append(p.Inputs, "shoe_size") }}),
 		"99999":                      use(altered{task: func(task *pretrain.Task) { task.Targets[0].At[0] = 99999 }}),
 		"panic: a fault of its own":  use(altered{task: func(*pretrain.Task) { panic("a fault of its own") }}),

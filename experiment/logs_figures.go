@@ -248,7 +248,7 @@ func (d logDetail) rows(item string) (rows []Row) {
 	}
 	for _, g := range d.studentGroups() {
 		for _, f := range append(d.figures("model"), figure{"bias", bias.mean}) {
-			add("model", "all", fmt.Sprintf("group.%s.%s.%s", g.column, g.value, f.name), f.of(g.predictions))
+			add("model", "all", fmt.Sprintf("groups.%s.%s.%s", g.column, g.value, f.name), f.of(g.predictions))
 		}
 	}
 	if d.kind == dpa.KindYesNo {

@@ -26,8 +26,8 @@ func main() {
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		demoCommand(), initCommand(), runCommand(), inspectCommand(), predictCommand(), scoreCommand(), suggestCommand(),
-		evaluateCommand(),
+		demoCommand(), initCommand(), runCommand(), inspectCommand(), predictCommand(), nextCommand(), scoreCommand(),
+		suggestCommand(), evaluateCommand(), serveCommand(), monitorCommand(),
 		tokenizeCommand(), objectivesCommand(), pluginCommand(), simulateCommand(), benchCommand(), doctorCommand(), versionCommand(),
 	}
 }

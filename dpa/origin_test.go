@@ -1,0 +1,100 @@
+package dpa_test
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/training"
+)
+
+// withNewExercises renames a third of them.
+func withNewExercises(data dpa.Data) dpa.Data {
+	forEach(data, func(row *dpa.Interaction) {
+		if strings.HasPrefix(row.Exercise, "q1") {
+			row.Exercise += " again"
+		}
+	})
+	return data
+}
+
+func named(name string, scores []dpa.Score, value func(float64) float64) []dpa.Score {
+	scores = slices.Clone(scores)
+	for i := range scores {
+		scores[i].Outcome, scores[i].Value = name, value(scores[i].Value)
+	}
+	return scores
+}
+
+func TestABaseGivesWhatPretrainingInTheSameRunDoes(t *testing.T) {
+	data, config, dir := students(60), tiny(), t.TempDir()
+	config.PretrainAfterTest, config.NextAnswer = true, new(false)
+	want := train(t, data, config)
+	pretrained := train(t, dpa.Data{Histories: data.Histories}, config)
+	if err := pretrained.SavePretrained(dir); err != nil || pretrained.Save(t.TempDir()) == nil {
+		t.Fatalf("a run with no scores must save its encoder, and no model: %v", err)
+	}
+	// The base decides the shape, and no stage is run unless one is listed.
+	got := train(t, data, dpa.Config{Seed: 1, Base: dir, Finetune: config.Finetune, PretrainAfterTest: true})
+	if len(got.Stages) != 0 || got.MAE("network") != want.MAE("network") || got.MAE("model") != want.MAE("model") {
+		t.Errorf("from the base the network misses by %v, and in one run by %v", got.MAE("network"), want.MAE("network"))
+	}
+}
+
+// The first release wrote testdata/format-1-pretrained.
+func TestAReleasedEncoderGrowsToTakeNewExercises(t *testing.T) {
+	data, config := withNewExercises(students(60)), tiny()
+	config.Base = "testdata/format-1-pretrained"
+	predictor, _ := open(t, train(t, data, config))
+	if e := predict(t, predictor, data.Histories[0])[0]; strings.Contains(e.Note, "unseen") || predictor.Info().Exercises <= 30 {
+		t.Errorf("got %+v, with %d exercises", e, predictor.Info().Exercises)
+	}
+}
+
+func TestFromKeepsTheOutcomesThatAreNotTrainedAgain(t *testing.T) {
+	data, config := students(90), tiny()
+	scores := data.Scores
+	data.Scores = append(named("exam", scores, math.Abs), named("missed", scores, func(x float64) float64 { return 100 - x/10 })...)
+	config.NextAnswer = new(true)
+	first, dir := open(t, train(t, data, config))
+	ask := func(p *dpa.Predictor, outcome string) []dpa.Estimate {
+		asked := slices.Clone(students(10).Histories)
+		for i := range asked {
+			asked[i].Outcome = outcome
+		}
+		return predict(t, p, asked...)
+	}
+	if exam, missed := ask(first, "exam"), ask(first, "missed"); !same(exam, ask(first, "")) || math.Abs(missed[0].Value-100+exam[0].Value/10) > 8 {
+		t.Errorf("the outcomes are %+v and %+v", exam[0], missed[0])
+	}
+	if _, err := first.Predict(t.Context(), []dpa.History{{Outcome: "height"}}); err == nil || !strings.Contains(err.Error(), `"missed"`) {
+		t.Errorf("an unknown outcome gave %v", err)
+	}
+
+	later := withNewExercises(students(90))
+	later.Scores = named("exam", scores, math.Sqrt)
+	config.From, config.NextAnswer = dir, nil
+	second, _ := open(t, train(t, later, config))
+	if !same(ask(second, "missed"), ask(first, "missed")) || ask(second, "exam")[0].Value > 40 {
+		t.Errorf("after more training the outcomes are %+v and %+v", ask(second, "exam")[0], ask(second, "missed")[0])
+	}
+	rows := students(1).Histories[0].Interactions
+	if !closeTo(follow(t, second, rows), follow(t, first, rows), 1e-6) || second.Info().Exercises <= first.Info().Exercises {
+		t.Error("the next answer must stay as it was, and the new exercises be known")
+	}
+}
+
+func TestABadOriginIsNamed(t *testing.T) {
+	for want, config := range map[string]dpa.Config{
+		"base takes a run's pretrained folder": {Base: "testdata/format-1"},
+		"from: " + filepath.Join("no", "such"): {From: filepath.Join("no", "such")},
+		"only one of the two":                  {Base: "a", From: "b"},
+	} {
+		if _, err := dpa.Train(t.Context(), students(30), config, training.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

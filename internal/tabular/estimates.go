@@ -1,0 +1,87 @@
+package tabular
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/logs"
+)
+
+// Predict returns an estimate for each history, with its factors if explain is set.
+func Predict(ctx context.Context, predictor *logs.Service, histories []history.History, explain bool) (
+	[]logs.Explanation, error,
+) {
+	if explain {
+		return predictor.Explain(ctx, histories)
+	}
+	estimates, err := predictor.Predict(ctx, histories)
+	results := make([]logs.Explanation, len(estimates))
+	for i, e := range estimates {
+		results[i].Estimate = e
+	}
+	return results, err
+}
+
+// RoundFactors returns factors as every output has them. The list is never nil.
+func RoundFactors(factors []logs.Factor) []logs.Factor {
+	rounded := make([]logs.Factor, len(factors))
+	for i, f := range factors {
+		f.Effect = RoundScore(f.Effect)
+		rounded[i] = f
+	}
+	return rounded
+}
+
+// EstimateWriter writes a row for each predicted test.
+type EstimateWriter struct {
+	options Options
+	info    logs.Info
+	rows    *rowWriter
+}
+
+// NewEstimateWriter returns a writer for the estimates of the model that info describes.
+func NewEstimateWriter(out io.Writer, info logs.Info, o Options) *EstimateWriter {
+	columns := []string{"student", "taken_at", "prediction", "low", "high", "interactions", "note"}
+	if o.Explain {
+		columns = append(columns, "explanation")
+	}
+	if o.Details {
+		columns = append(columns, "reasons", "model_version", "level")
+	}
+	return &EstimateWriter{options: o, info: info, rows: newRowWriter(out, columns, o)}
+}
+
+// Write writes the estimate of each history, and flushes. If the options keep columns, kept has each history's cells.
+func (w *EstimateWriter) Write(histories []history.History, estimates []logs.Explanation, kept [][]string) error {
+	all := make([][]any, len(histories))
+	for i, h := range histories {
+		e := estimates[i]
+		if h.Interactions == nil {
+			e.Note = strings.Replace(e.Note, "no history", "not in the log", 1)
+		}
+		all[i] = []any{
+			h.Student, timeCell(h.TakenAt), RoundScore(e.Value), RoundScore(e.Low), RoundScore(e.High),
+			e.Interactions, e.Note,
+		}
+		if w.info.YesNo { // a probability has no interval
+			all[i][3], all[i][4] = nil, nil
+		}
+		if w.options.Explain {
+			factors, err := json.Marshal(RoundFactors(e.Factors))
+			if err != nil {
+				return err
+			}
+			all[i] = append(all[i], json.RawMessage(factors))
+		}
+		if w.options.Details {
+			all[i] = append(all[i], e.Reasons.String(), w.options.Version, w.info.Level)
+		}
+		if len(w.options.Keep) > 0 {
+			all[i] = append(all[i], cellsOf(kept[i])...)
+		}
+	}
+	return w.rows.write(all)
+}

@@ -87,7 +87,7 @@ func TestTheDescriptionIsValidAndHasEveryRoute(t *testing.T) {
 }
 
 func TestTheDescribedBodiesAreThoseThatAreTaken(t *testing.T) {
-	s := start(t)
+	s := start(t, serve(Source{Name: "answers", Dir: answersModel}, Source{Name: "logs", Dir: outcomesModel}))
 	for path, item := range strictAPI().Paths.Map() {
 		if item.Post == nil {
 			continue

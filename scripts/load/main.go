@@ -115,6 +115,7 @@ func compareRates(answers int, bulk, served cost) string {
 }
 
 func measureOverload(s *server, answers []answer) {
+	fmt.Println("before:", s.load(answers, usualClients, len(answers)))
 	fmt.Println("ten times the clients:", s.load(answers, 10*usualClients, max(len(answers), 30*usualClients)))
 	fmt.Println("straight afterwards:", s.load(answers, usualClients, len(answers)))
 }

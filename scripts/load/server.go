@@ -76,8 +76,9 @@ type outcome struct {
 }
 
 func (o outcome) String() string {
-	return fmt.Sprintf("%.0f answers/s; scored %s; refused %s; lost or wrong %d",
-		float64(len(o.scored))/o.wall, describe(o.scored), describe(o.refused), o.faults)
+	return fmt.Sprintf("%.0f answers/s, %.0f per CPU second; scored %s; refused %s; lost or wrong %d",
+		float64(len(o.scored))/o.wall, float64(len(o.scored))/o.cpu,
+		describe(o.scored), describe(o.refused), o.faults)
 }
 
 func describe(times []time.Duration) string {

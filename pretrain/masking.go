@@ -29,7 +29,7 @@ func newMasking(s Schema, names []string, ratio float64) (masking, error) {
 	if err := s.Check(); err != nil {
 		return masking{}, err
 	}
-	m, byDefault := masking{schema: s, ratio: cmp.Or(ratio, logRatio)}, Response
+	m, byDefault := masking{schema: s, ratio: cmp.Or(ratio, logRatio)}, defaultMask(s)
 	if s.Modality == Text {
 		m.ratio, byDefault = cmp.Or(ratio, textRatio), Token
 	}
@@ -52,6 +52,16 @@ func newMasking(s Schema, names []string, ratio float64) (masking, error) {
 	slices.Sort(m.features)
 	m.features = slices.Compact(m.features)
 	return m, nil
+}
+
+// defaultMask returns the first feature that a log has, of those that say most about what a student did.
+func defaultMask(s Schema) string {
+	for _, name := range []string{Response, Correctness, Part, Exercise} {
+		if s.Index(name) >= 0 {
+			return name
+		}
+	}
+	return Response
 }
 
 func checkShare(name string, x float64) error {

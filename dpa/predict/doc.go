@@ -1,7 +1,8 @@
 // Package predict estimates test scores from interaction logs in an app, with a model that edscore has trained.
 //
 // It is pure Go. It links no libtorch and needs no C compiler, so it builds for any platform that Go does.
-// Call [Open] once, and then [Predictor.Predict] from any number of goroutines. It never prints, exits or panics.
+// Call [Open] once, and then [Predictor.Predict] from any number of goroutines. [Predictor.NewSession] predicts
+// a student's next answer. It never prints, exits or panics.
 //
 // Package score does the same for written answers.
 package predict

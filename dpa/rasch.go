@@ -17,24 +17,47 @@ type answer struct {
 }
 
 // fitRasch estimates every exercise's easiness, jointly with the students' abilities.
-// Easiness is minus difficulty, so both sides take the same step.
+// Easiness is minus difficulty, so both sides take the same step. Each student's answers must come together.
 func fitRasch(answers []answer, students, exercises int) []float64 {
-	values := [2][]float64{make([]float64, students), make([]float64, exercises)}
-	// The odds of a right answer are the product of the two sides' odds, which spares an exponential for each.
-	odds := [2][]float64{slices.Repeat([]float64{1}, students), slices.Repeat([]float64{1}, exercises)}
+	abilities := slices.Repeat([]estimate{{odds: 1}}, students)
+	items := slices.Repeat([]estimate{{odds: 1}}, exercises)
 	for range 30 {
-		for side, current := range values {
-			slope, curve := make([]float64, len(current)), make([]float64, len(current))
-			for _, a := range answers {
-				p := 1 - 1/(1+odds[0][a.who[0]]*odds[1][a.who[1]])
-				slope[a.who[side]] += a.correct - p
-				curve[a.who[side]] += p * (1 - p)
+		// One pass serves both sides: a student's step needs only that student's answers.
+		for rest := answers; len(rest) > 0; {
+			student, count := abilities[rest[0].who[0]], 0
+			for ; count < len(rest) && rest[count].who[0] == rest[0].who[0]; count++ {
+				student = student.with(rest[count].correct, items[rest[count].who[1]].odds)
 			}
-			for i := range current {
-				current[i] += logs.NewtonStep(slope[i]-current[i], curve[i]+1)
-				odds[side][i] = math.Exp(current[i])
+			student = student.stepped()
+			for _, a := range rest[:count] {
+				items[a.who[1]] = items[a.who[1]].with(a.correct, student.odds)
 			}
+			abilities[rest[0].who[0]], rest = student, rest[count:]
+		}
+		for i := range items {
+			items[i] = items[i].stepped()
 		}
 	}
-	return values[1]
+	easiness := make([]float64, exercises)
+	for i, item := range items {
+		easiness[i] = item.value
+	}
+	return easiness
+}
+
+// estimate is an ability or an easiness, with the slope and the curvature of the likelihood so far.
+// The odds of a right answer are the product of the two sides' odds, which spares an exponential for each.
+type estimate struct{ value, odds, slope, curve float64 }
+
+// with adds an answer whose other side has some odds.
+func (e estimate) with(correct, otherOdds float64) estimate {
+	p := 1 - 1/(1+e.odds*otherOdds)
+	e.slope += correct - p
+	e.curve += p * (1 - p)
+	return e
+}
+
+func (e estimate) stepped() estimate {
+	value := e.value + logs.NewtonStep(e.slope-e.value, e.curve+1)
+	return estimate{value: value, odds: math.Exp(value)}
 }

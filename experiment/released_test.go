@@ -20,7 +20,7 @@ func keysOf(prefix string, t reflect.Type) (keys []string) {
 			name, option, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 			if option == "inline" {
 				keys = append(keys, keysOf(prefix, field.Type)...)
-			} else if name != "" && name != "-" {
+			} else if name != "" && name != "-" && name != "tables" { // which holds the same keys again
 				keys = append(keys, prefix+name)
 				keys = append(keys, keysOf(prefix+name+".", field.Type)...)
 			}

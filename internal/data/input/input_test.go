@@ -128,7 +128,7 @@ func TestRefusals(t *testing.T) {
 		{"log", "", log + "a,q,85,1\n", "not from 0 to 1"},
 		{"log", "", log, "no rows below the column names"},
 		{"log", "", "user,exercise,correct\na,q,1\n", `t.csv:1: no column for student, among ["user" "exercise" "correct"]; name it with data.columns.student`},
-		{"log", "", "student,exercise\na,q\n", "no column for correct or response"},
+		{"log", "", "student,correct\na,1\n", "no column for exercise"},
 		{"log", "columns: {elapsed_time: elapsed}", log + "a,q,1,1\n", `no column "elapsed", which data.columns.elapsed_time names`},
 		{"log", "features: {kind: categorical}", log + "a,q,1,1\n", `no column "kind"`},
 		{"log", "features: {kind: text}", log, "data.features.kind: "},

@@ -94,8 +94,8 @@ func readLog(ctx context.Context, d Data, add func(student string, x history.Int
 }
 
 type logReader struct {
-	// responded is set once a row has a response. A log of clicks has none.
-	responded bool
+	// withAnswers and withClicks each name a table: one that has a column for correct or response, and one that doesn't.
+	withAnswers, withClicks string
 	data      Data
 	key       answerKey
 	// features names the user's own, in the order of a sheet's extra fields.
@@ -111,7 +111,7 @@ type logReader struct {
 func (r *logReader) layout() layout {
 	l := layout{
 		roles:  logRoles,
-		need:   [][]string{{"student"}, {"exercise"}, {"correct", "response"}},
+		need:   [][]string{{"student"}, {"exercise"}},
 		insist: slices.DeleteFunc(slices.Clone(logRoles), func(role string) bool { return r.key.has[role] }),
 		extra:  r.features,
 		keyed:  r.key.has["correct_answer"],
@@ -137,6 +137,15 @@ func (r *logReader) read(t *sheet, out *relay) error {
 	elapsed, limit, explanation, inactive := f["elapsed_time"], f["time_limit"], f["exp_time"], f["inactive_time"]
 	if r.data.Format == ednet && !correct.present() && !r.key.has["correct_answer"] {
 		return fmt.Errorf("%s: an EdNet log doesn't say which answers are right; give its questions.csv as data.exercises, or to predict as --exercises", t.Name)
+	}
+	if correct.present() || response.present() {
+		r.withAnswers = t.Name
+	} else {
+		r.withClicks = t.Name
+	}
+	if r.withAnswers != "" && r.withClicks != "" {
+		return fmt.Errorf("%s: no column for correct or response, which %s has; give the files the same columns",
+			r.withClicks, r.withAnswers)
 	}
 	tallies := &[4]*tally{student.tally, exercise.tally, part.tally, response.tally}
 	owner := ""
@@ -183,7 +192,6 @@ func (r *logReader) read(t *sheet, out *relay) error {
 		if !x.Time.IsZero() {
 			r.timed++
 		}
-		r.responded = r.responded || x.Response != ""
 		if x.Correct != nil {
 			r.graded++
 		}
@@ -248,7 +256,9 @@ func (r *logReader) review(s *summarizer) error {
 		return fmt.Errorf("%s: it lists none of the log's exercises, such as %q at %s; spell the ids the same way in both",
 			r.data.Exercises[0], r.firstUnlisted, r.firstUnlistedAt)
 	}
-	if r.graded == 0 && r.responded {
+	if r.withClicks != "" {
+		s.warn("no column is correct or response, so the log is read as clicks; if one is, name it in data.columns")
+	} else if r.graded == 0 {
 		s.warn("no row says whether it was correct; add a correct column, or data.exercises with a correct_answer column")
 	}
 	if r.repeats != nil {

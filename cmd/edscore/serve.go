@@ -73,6 +73,8 @@ func serve(cmd *cobra.Command, config server.Config, addr string, drain time.Dur
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "http://%s\n", listener.Addr())
 
+	finishing.Store(true) // so that Ctrl-C drains too
+	defer finishing.Store(false)
 	ctx, stop := context.WithCancel(cmd.Context())
 	var reloading sync.WaitGroup
 	reloading.Go(func() { s.ReloadOn(ctx, hangups) })

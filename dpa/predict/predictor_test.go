@@ -45,9 +45,10 @@ func histories(n int) (list []predict.History) {
 }
 
 // The models in testdata and their predictions are a promise: never write them again. libtorch made those of format 1.
-// Format 2's members have both kinds of baseline.
+// The members in format-2 have both kinds of baseline. Those in format-2-early have blends for early moments.
+// In format-2-outcomes are two of yes or no, a student feature, a hashed exercise and the next answer.
 func TestEveryFormatOpensAndPredictsTheSame(t *testing.T) {
-	for _, dir := range []string{model, "../testdata/format-2"} {
+	for _, dir := range []string{model, "../testdata/format-2", "../testdata/format-2-early", "../testdata/format-2-outcomes"} {
 		t.Run(dir, func(t *testing.T) { predictsAsRecorded(t, dir) })
 	}
 }
@@ -56,6 +57,8 @@ func predictsAsRecorded(t *testing.T, model string) {
 	var recorded struct {
 		Histories []predict.History
 		Estimates []predict.Estimate
+		// Chances are those of the first history's interactions.
+		Chances []float64
 	}
 	text, err := os.ReadFile(model + ".json")
 	if err != nil {
@@ -63,6 +66,16 @@ func predictsAsRecorded(t *testing.T, model string) {
 	}
 	if err := json.Unmarshal(text, &recorded); err != nil {
 		t.Fatal(err)
+	}
+	if recorded.Chances != nil {
+		session, err := open(t, model).NewSession(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := session.Add(t.Context(), recorded.Histories[0].Interactions...)
+		if err != nil || !slices.EqualFunc(got, recorded.Chances, func(a, b float64) bool { return math.Abs(a-b) < 1e-4 }) {
+			t.Errorf("got the chances %v (%v), want %v", got, err, recorded.Chances)
+		}
 	}
 	for precision, tolerance := range map[string]float64{"fp32": 1e-3, "int8": 2} { // on scores of up to 990
 		same := func(a, b predict.Estimate) bool {

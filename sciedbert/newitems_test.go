@@ -148,11 +148,12 @@ func TestConfidenceOnNewQuestionsComesFromHeldOutOnes(t *testing.T) {
 	for i := range train {
 		item := i / 24
 		train[i].Reference = fmt.Sprint(subjects[item%6], " ", subjects[item/6%6], " ", subjects[item/36])
-		if i%24 == 0 {
+		switch i % 24 {
+		case 0:
 			train[i].Score = []string{"right", "wrong"}[rng.IntN(2)]
-		} else if i%24 == 1 {
+		case 1:
 			train[i].Score = map[string]string{"right": "wrong", "wrong": "right"}[train[i-1].Score]
-		} else {
+		default:
 			train[i].Score = train[24*item].Score
 		}
 	}

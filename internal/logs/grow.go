@@ -50,7 +50,8 @@ func (c *Codebook) rareAfter(newer, grown *Codebook) (rare []string) {
 		_, wasKnown := c.Exercises[name]
 		_, isKnown := newer.Exercises[name]
 		isCommon := isKnown && !rareNow[name]
-		if !wasCommon && !isCommon && !(wasKnown && c.Veiled) {
+		mayStay := wasKnown && c.Veiled // a veiled codebook has a rare exercise by its hash already
+		if !wasCommon && !isCommon && !mayStay {
 			rare = append(rare, name)
 		}
 	}

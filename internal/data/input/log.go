@@ -96,8 +96,8 @@ func readLog(ctx context.Context, d Data, add func(student string, x history.Int
 type logReader struct {
 	// withAnswers and withClicks each name a table: one that has a column for correct or response, and one that doesn't.
 	withAnswers, withClicks string
-	data      Data
-	key       answerKey
+	data                    Data
+	key                     answerKey
 	// features names the user's own, in the order of a sheet's extra fields.
 	features []string
 	marker   marker

@@ -211,11 +211,22 @@ func (p *answers) check(ctx context.Context) (*inspection, error) {
 	if p.Data.Columns["student"].Column != "" && p.Split.By != "student" {
 		in.Warnings = append(in.Warnings, "data.columns.student is used only by split.by: student; without that, a student's answers may both train and test")
 	}
+	if p.readsMarkupOtherwise() {
+		in.Warnings = append(in.Warnings, "data.markup differs from that of the model in from, "+
+			"so an answer with HTML that it learned from is not recognised, and may be tested")
+	}
 	for i, c := range o.Corpora {
 		in.facts = append(in.facts, fmt.Sprintf("%s reads %d word pieces in %d windows. Test answers found in its corpus: %d.", c.Stage, c.Pieces, c.Windows, c.Overlap))
 		in.work[jsonKey(p.Data, p.Seed, p.Base, p.Model, p.Split, p.Stages[:i+1])] = c.Tokens
 	}
 	return in, nil
+}
+
+// readsMarkupOtherwise reports whether the model that training goes on from read HTML in another way.
+func (p *answers) readsMarkupOtherwise() bool {
+	earlier, err := input.LoadMapping(p.paths(p.From)[0], nil)
+	keepsTags := func(d input.Data) bool { return d.For("train").Markup == "none" }
+	return p.From != "" && err == nil && keepsTags(earlier) != keepsTags(p.Data)
 }
 
 func finetuningFacts(o sciedbert.Overview) []string {

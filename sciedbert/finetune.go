@@ -173,8 +173,9 @@ func (n network) loss(pass *nn.Pass, examples []example) torch.Tensor {
 	}
 	all := torch.Of(n.Forward(pass, sequences(examples))).Reshape(len(examples)*n.Outputs, 1)
 	logits := all.Rows(torch.Of(pass.Ints(own))).Reshape(rows, widest).Fill(d.Bools(padding, rows, widest), -1e9)
-	target := d.Floats(targets, rows, widest)
-	miss := logits.Softmax().Sub(target).Mul(d.Floats(steps, rows, widest)).SumOver(1)
+	both := d.Floats(slices.Concat(targets, steps), 2*rows, widest) // which is one upload
+	target := both.Narrow(0, 0, rows)
+	miss := logits.Softmax().Sub(target).Mul(both.Narrow(0, rows, rows)).SumOver(1)
 	return logits.CrossEntropy(target).Add(miss.Square()).Sum()
 }
 

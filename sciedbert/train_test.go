@@ -152,6 +152,9 @@ func TestTestScoresChangeNothingThatIsLearned(t *testing.T) {
 	config := Config{Finetune: Finetune{Steps: 10}}
 	first := mustTrain(t, Data{generate("", 90, 1), generate("", 30, 2)}, config)
 	second := mustTrain(t, Data{generate("", 90, 1), relabel(generate("", 30, 3), "2", "7", "0")}, config)
+	for _, it := range slices.Concat(first.model.Items, second.model.Items) {
+		it.Tested = nil // which describes the test answers, and decides no score
+	}
 	sameFiles(t, save(t, first), save(t, second))
 }
 

@@ -227,8 +227,9 @@ func TestWhatAKindDoesNotUseIsNamed(t *testing.T) {
 		fmt.Fprintf(&log, "%s,own-%d\n", strings.Join(row, ","), i)
 	}
 	writeFile(t, log.String(), dir, "log.csv")
-	stdout, _ := call(t, 0, "inspect", logs, "--set", "data.columns.group=school", "--set", "data.features.own-0=categorical")
-	contains(t, stdout, "data.columns.group is not used by kind dpa", "the feature own-0 is not used")
+	stdout, _ := call(t, 0, "inspect", logs, "--set", "data.columns.group=school", "--set", "data.features.own-0=categorical",
+		"--set", "data.columns.text=essay")
+	contains(t, stdout, "data.columns.text is not used by kind dpa", `no column "school", so the results are not`, "the feature own-0 is not used")
 	answers, _ := trainOn(t, rubric(), "")
 	stdout, _ = call(t, 0, "inspect", answers, "--set", "data.columns.fold=id", "--set", "data.columns.student=student", "--set", "data.scales.q9=[0,2]")
 	contains(t, stdout, "data.columns.fold is not used by kind sciedbert", "only by split.by: student", `data.scales names: "q9"`)

@@ -94,7 +94,7 @@ model:
    generator: {hidden: 8, feed_forward: 16}}
 pretrain:
   - {objective: dpa, steps: 10, batch: 8}
-finetune: {steps: 4, every: 2, batch: 8}
+finetune: {steps: 4, every: 2, batch: 8, cutoffs: 1}
 `
 
 // logsExperiment simulates 60 students and returns an experiment on them that takes a moment.

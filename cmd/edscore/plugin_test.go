@@ -212,7 +212,8 @@ func TestPythonExampleLearns(t *testing.T) {
 	if err := os.WriteFile(plugin, fmt.Appendf(nil, "#!/bin/sh\nexec %q %q\n", python, program), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	_, stderr := call(t, 1, "run", file, "--out", t.TempDir(), "--plugin", plugin, "--set", "pretrain.0.objective=nextresponse")
-	contains(t, stderr, "causal attention", "model.encoder: transformer")
-	learns(t, file, plugin, "nextresponse", "model.encoder=transformer")
+	_, stderr := call(t, 1, "run", file, "--out", t.TempDir(), "--plugin", plugin, "--set", "pretrain.0.objective=nextresponse",
+		"--set", "model.encoder=bilstm")
+	contains(t, stderr, "causal attention", "model.encoder: performer")
+	learns(t, file, plugin, "nextresponse", "model.encoder=performer")
 }

@@ -71,11 +71,13 @@ func TestARubricFromFileToScores(t *testing.T) {
 func TestAnUpdateIsComparedWithTheModelBefore(t *testing.T) {
 	dir := rubricRun(t)
 	file := writeFile(t, "kind: sciedbert\nseed: 5\nfrom: out/model\nfinetune: {encoder: frozen}\nsplit: {test: 0.5}\n"+
-		"data: {train: train.csv, columns: {question: Prompt, score: [Claim, Evidence]}}\n", dir, "update.yaml")
+		"data: {train: train.csv, markup: none, columns: {question: Prompt, score: [Claim, Evidence]}}\n", dir, "update.yaml")
 	verdict, errs := call(t, 0, "run", file, "--out", filepath.Join(dir, "next"))
 	contains(t, verdict, "answers that neither learned from")
 	contains(t, errs, "test answers that the previous model learned from are left out")
 	contains(t, readFile(t, dir, "next", "differences.csv"), "main,previous,qwk,")
+	stdout, _ := call(t, 0, "inspect", file, "--set", "data.markup=html")
+	contains(t, stdout, "data.markup differs")
 	testedBefore := map[string]bool{}
 	for _, row := range records(t, readFile(t, dir, "out", "predictions.csv")) {
 		testedBefore[row[2]] = true

@@ -40,3 +40,26 @@ func ExamplePredictor_Info() {
 	fmt.Println(info.Encoder, info.Members, info.MaxLength, info.Level, info.Runtime.Threads)
 	// Output: performer 5 23 0.9 2
 }
+
+func ExamplePredictor_NewSession() {
+	predictor, err := predict.Open("../testdata/format-2-outcomes")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer predictor.Close()
+	ctx := context.Background()
+
+	session, err := predictor.NewSession(ctx)
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	before, _ := session.Chances(ctx, predict.Interaction{Exercise: "q2"})
+	if _, err := session.Add(ctx, predict.Interaction{Exercise: "q1", Correct: new(1.0)}); err != nil {
+		log.Print(err)
+		return
+	}
+	chances, err := session.Chances(ctx, predict.Interaction{Exercise: "q2"}, predict.Interaction{Exercise: "q3"})
+	fmt.Println(len(chances), chances[0] > before[0], err)
+	// Output: 2 true <nil>
+}

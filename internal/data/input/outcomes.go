@@ -84,22 +84,22 @@ type facts struct {
 	withheld []history.Score
 	groups   map[string]map[string]string
 	columns  []ColumnSummary
+	warnings []string
 }
 
 func readFacts(d Data, cohort map[string][]string) (facts, error) {
 	f := facts{profiles: map[test]*history.Profile{}, inCohort: map[test]bool{}, groups: map[string]map[string]string{}}
 	features, cohortColumns := d.studentFeatureNames(), slices.Sorted(maps.Keys(cohort))
 	l := layout{
-		roles:  []string{"student", "taken_at", "group"},
-		need:   [][]string{{"student"}},
-		insist: []string{"group"},
-		extra:  slices.Concat(features, cohortColumns),
+		roles: []string{"student", "taken_at", "group"},
+		need:  [][]string{{"student"}},
+		extra: slices.Concat(features, cohortColumns),
 	}
 	s := newSummarizer()
 	err := readTables(d, d.Scores, l, s, func(t *sheet) error {
 		for _, name := range d.Columns["group"].names() {
 			if col, _ := t.Column(name); col < 0 {
-				return t.lacksMapped(d, "group")
+				f.warnings = append(f.warnings, fmt.Sprintf("%s has no column %q, so the results are not broken down by it", t.Name, name))
 			}
 		}
 		for t.next() {
@@ -137,6 +137,7 @@ func (f facts) addGroups(t *sheet, student string) {
 
 // complete describes the columns that a reading of one outcome passed over, and that are used all the same.
 func (f facts) complete(s *Summary, outcomes []string) {
+	s.Warnings = append(s.Warnings, f.warnings...)
 	for i, c := range s.Columns {
 		if c.Role != unused {
 			continue
@@ -180,7 +181,9 @@ func (t *sheet) profile(d Data) *history.Profile {
 	p := &history.Profile{Categories: map[string]string{}, Numbers: map[string]float64{}}
 	for i, name := range d.studentFeatureNames() {
 		if d.StudentFeatures[name] == categorical {
-			p.Categories[name] = t.id(t.extra[i])
+			if value := t.id(t.extra[i]); value != "" {
+				p.Categories[name] = value
+			}
 		} else if number := t.number(t.extra[i]); !math.IsNaN(number) {
 			p.Numbers[name] = number
 		}

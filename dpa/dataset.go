@@ -29,9 +29,11 @@ type Data struct {
 
 // dataset is Data made ready for one configuration.
 type dataset struct {
-	key       string
-	warnings  []string
-	codebook  *logs.Codebook
+	key      string
+	warnings []string
+	codebook *logs.Codebook
+	// inherited is the codebook of the origin, if there is one.
+	inherited *logs.Codebook
 	schema    pretrain.Schema
 	giveaways []giveaway
 	corpus    *corpus
@@ -106,6 +108,11 @@ func (d *dataset) fill(log *Log, data Data, c Config, from *origin) (err error) 
 	if d.outcomes, err = d.labelOutcomes(scores, data.Test, c); err != nil {
 		return err
 	}
+	if c.From != "" {
+		if err := from.checkKept(d.outcomes, d.warn); err != nil {
+			return err
+		}
+	}
 	if len(d.outcomes) == 0 && d.next == nil && len(c.Pretrain) == 0 {
 		return errors.New("there are no scores to learn from, and no stage of pre-training")
 	}
@@ -146,16 +153,24 @@ func firstTests(scores []Score, c Config) map[string]time.Time {
 // settleCodebook chooses how interactions are encoded: as the corpus suggests, unless training goes on from earlier weights.
 func (d *dataset) settleCodebook(cohort []Score, from *origin) {
 	c := d.corpus
+	share, unnamed := c.unseenShare(cohort), anonymous(c.codebook)
+	mostlyNew := fmt.Sprintf("%.0f%% of the test cohort's interactions are with new exercises", 100*share)
 	if from != nil {
 		for _, f := range c.codebook.Features {
 			if !from.model.Codebook.Has(f.Name) {
 				d.warn("the feature %s is not used, since the encoder that training starts from doesn't read it", f.Name)
 			}
 		}
-		c.codebook = from.model.Codebook.Grown(c.codebook)
-	} else if share := c.unseenShare(cohort); share > 0.5 {
-		d.warn("%.0f%% of the test cohort's interactions are with new exercises, so the model doesn't read which exercise it is", 100*share)
-		c.codebook = anonymous(c.codebook)
+		d.inherited = from.model.Codebook
+		c.codebook = d.inherited.Grown(c.codebook)
+	}
+	switch {
+	case share <= 0.5 || c.codebook.Anonymous:
+	case from == nil && len(unnamed.Features) > 0:
+		d.warn("%s, so the model doesn't read which exercise it is", mostlyNew)
+		c.codebook = unnamed
+	default:
+		d.warn("%s, and the model leans on the old ones, so expect it to do worse there", mostlyNew)
 	}
 	d.codebook = c.codebook
 }

@@ -1,6 +1,7 @@
 package dpa
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/logs"
@@ -46,8 +47,14 @@ func (d *dataset) difficultiesByFold(l *labelled) (codebooks []*logs.Codebook) {
 		tested := studentsOf(f.test, l.scores)
 		others := slices.DeleteFunc(slices.Clone(sample.answers), func(a answer) bool { return tested[students[a.who[0]]] })
 		codebook := &logs.Codebook{Features: d.codebook.Features, Exercises: map[string]logs.Exercise{}}
+		if d.inherited != nil { // the saved model keeps those difficulties, so abilities must be on their scale
+			maps.Copy(codebook.Exercises, d.inherited.Exercises)
+			codebook.Veiled = d.inherited.Veiled
+		}
 		for id, easiness := range fitRasch(others, len(students), len(sample.exercises.List)) {
-			codebook.Exercises[sample.exercises.List[id]] = logs.Exercise{Difficulty: -easiness}
+			if name := sample.exercises.List[id]; !codebook.Knows(name) {
+				codebook.Exercises[name] = logs.Exercise{Difficulty: -easiness}
+			}
 		}
 		codebooks = append(codebooks, codebook)
 	}

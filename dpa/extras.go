@@ -67,6 +67,11 @@ func (l *labelled) clickKinds(scores []Score) []logs.Level {
 			}
 		}
 	}
+	if feature == pretrain.Exercise {
+		for _, name := range l.codebook.Rare {
+			delete(counts, name)
+		}
+	}
 	return commonestLevels(feature, counts)
 }
 

@@ -23,9 +23,12 @@ import (
 // As for scores, the regressions are fitted again with the validation students before the test.
 func (t *trainer) learnNext(ctx context.Context, from start) error {
 	split, terms := t.next, vocabulary{}
-	trained := terms.read(split.log, split.train, t.codebook)
-	validation := terms.read(split.log, split.validation, t.codebook)
-	test := terms.read(cmp.Or(split.other, split.log), split.test, t.codebook)
+	next := &logs.Next{Tower: from.spec, Inputs: t.allInputs()}
+	next.Tower.Causal = true
+	describeParts(next, split.log, split.train, t.codebook)
+	trained := terms.read(split.log, split.train, t.codebook, next)
+	validation := terms.read(split.log, split.validation, t.codebook, next)
+	test := terms.read(cmp.Or(split.other, split.log), split.test, t.codebook, next)
 	for _, set := range []*answerSet{trained, validation, test} {
 		if rows, _ := set.marked(everyone); len(rows) == 0 {
 			return errors.New("the next answer can't be learned: too few students have answers that were marked")
@@ -33,9 +36,6 @@ func (t *trainer) learnNext(ctx context.Context, from start) error {
 	}
 	t.session.Log.Info("next-answer: fitting the regressions")
 	first, final := terms.fit(trained), terms.fit(trained, validation)
-	next := &logs.Next{Tower: from.spec, Inputs: t.allInputs()}
-	next.Tower.Causal = true
-	describeParts(next, split.log, split.train, t.codebook)
 	if *t.config.Finetune.Blend {
 		next.Weights = terms.byKey(final.rich)
 		terms.crossFit(trained)

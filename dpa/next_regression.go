@@ -24,11 +24,14 @@ type answerSet struct {
 // vocabulary numbers the keys of the regression's terms.
 type vocabulary map[uint64]int32
 
-func (v vocabulary) read(log *Log, students []string, c *logs.Codebook) *answerSet {
+func (v vocabulary) read(log *Log, students []string, c *logs.Codebook, next *logs.Next) *answerSet {
 	set := &answerSet{students: students}
 	var terms []logs.Term
 	for _, student := range students {
 		p, tally := log.before(Score{Student: student}), logs.NewTally()
+		for _, row := range p {
+			next.FillPart(row)
+		}
 		c.Encode(&set.seqs, p, len(p))
 		for _, row := range p {
 			terms = tally.Terms(terms[:0], row.Exercise, row.Part)

@@ -94,6 +94,9 @@ func TestAProbabilityDependsOnNeitherItsOwnAnswerNorALaterOne(t *testing.T) {
 
 func TestASessionGivesWhatWasTested(t *testing.T) {
 	all := students(70).Histories
+	for _, h := range all[60:] {
+		h.Interactions[0].Part = "" // which both must fill in alike
+	}
 	long := slices.IndexFunc(all[60:], func(h dpa.History) bool { return len(h.Interactions) > 48 }) + 60
 	result := train(t, dpa.Data{Histories: all[:60], TestLog: logOf(t, all[60:])}, nextConfig())
 	predictor, _ := open(t, result)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/logs"
@@ -102,6 +104,32 @@ func (o *origin) below(prefix string, grown *logs.Codebook) nn.Arrays {
 	return o.model.Codebook.GrowTables(nn.Below(o.weights, prefix), grown)
 }
 
+// checkKept refuses new outcomes that can't stand beside those of the origin, and warns of what is lost.
+func (o *origin) checkKept(outcomes []*labelled, warn func(string, ...any)) error {
+	var profile []string
+	for _, l := range outcomes {
+		profile = append(profile, l.extras.ProfileNames()...)
+	}
+	for _, old := range o.model.Outcomes() {
+		isUnread := func(name string) bool { return !slices.Contains(profile, name) }
+		switch {
+		case slices.ContainsFunc(outcomes, func(l *labelled) bool { return l.name == old.Name }):
+		case len(outcomes) > 0 && outcomes[0].name == "":
+			return fmt.Errorf("from: the model has the outcome %q, so the new one needs a name too; "+
+				"write its column as a list, as in score: [%[1]s]", old.Name)
+		case len(outcomes) > 0 && old.Name == "":
+			warn("the outcome of the model in from has no name, so the new outcomes replace it")
+		case len(outcomes) > 0 && outcomes[0].yesNo != old.YesNo:
+			return fmt.Errorf("from: the model's outcome %q is of another kind, and one model can't have "+
+				"both scores and a yes or no; start from its run's pretrained folder with base", old.Name)
+		case slices.ContainsFunc(old.Extras.ProfileNames(), isUnread):
+			warn("an outcome that is kept reads the student features %s; to predict it from a file, "+
+				"name them with --set data.student_features.NAME=KIND", strings.Join(old.Extras.ProfileNames(), ", "))
+		}
+	}
+	return nil
+}
+
 // keepRest adds to a new model whatever the origin predicts and the new one doesn't.
 func (o *origin) keepRest(m *logs.Model, weights nn.Arrays) {
 	trained := map[string]bool{}
@@ -109,8 +137,8 @@ func (o *origin) keepRest(m *logs.Model, weights nn.Arrays) {
 		trained[outcome.Name] = true
 	}
 	for i, old := range o.model.Outcomes() {
-		// An outcome with no name can't stand beside others, and is taken to be the one that is trained again.
-		if trained[old.Name] || trained[""] || old.Name == "" && len(trained) > 0 {
+		// An outcome with no name can't stand beside others.
+		if trained[old.Name] || old.Name == "" && len(trained) > 0 {
 			continue
 		}
 		own := nn.Arrays{}

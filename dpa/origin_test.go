@@ -75,8 +75,11 @@ func TestFromKeepsTheOutcomesThatAreNotTrainedAgain(t *testing.T) {
 	}
 
 	later := withNewExercises(students(90))
-	later.Scores = named("exam", scores, math.Sqrt)
 	config.From, config.NextAnswer = dir, nil
+	if _, err := dpa.Check(t.Context(), later, config); err == nil || !strings.Contains(err.Error(), "needs a name too") {
+		t.Errorf("an outcome with no name gave %v", err)
+	}
+	later.Scores = named("exam", scores, math.Sqrt)
 	second, _ := open(t, train(t, later, config))
 	if !same(ask(second, "missed"), ask(first, "missed")) || ask(second, "exam")[0].Value > 40 {
 		t.Errorf("after more training the outcomes are %+v and %+v", ask(second, "exam")[0], ask(second, "missed")[0])
@@ -96,5 +99,29 @@ func TestABadOriginIsNamed(t *testing.T) {
 		if _, err := dpa.Train(t.Context(), students(30), config, training.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+// The base's difficulties come from all students, and a fit to the strong alone would find every exercise easier.
+func TestAModelFromABaseServesWhatWasTested(t *testing.T) {
+	all, config, dir := improving(400), tiny(), t.TempDir()
+	config.NextAnswer = new(false)
+	if err := train(t, dpa.Data{Histories: all.Histories}, config).SavePretrained(dir); err != nil {
+		t.Fatal(err)
+	}
+	var strong dpa.Data
+	for i, s := range all.Scores {
+		if s.Value > 50 {
+			strong.Histories, strong.Scores = append(strong.Histories, all.Histories[i]), append(strong.Scores, s)
+		}
+	}
+	result := train(t, strong, dpa.Config{Seed: 1, Base: dir, Finetune: config.Finetune})
+	predictor, _ := open(t, result)
+	shift := 0.0
+	for i, e := range predict(t, predictor, strong.Histories...) {
+		shift += (e.Value - result.Predictions[i].Value) / float64(len(strong.Scores))
+	}
+	if math.Abs(shift) > 0.3 {
+		t.Errorf("the saved model's predictions are %.2f above the tested ones", shift)
 	}
 }

@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -84,6 +85,10 @@ func (d logDetail) describeGap(rival string, gap difference) string {
 	if !d.isChance() {
 		return fmt.Sprintf("On students it never saw, the model misses by %s on average. The best baseline, %s, misses by %s: a difference of %s.",
 			errorOf("model"), rival, errorOf(rival), interval)
+	}
+	if math.IsNaN(d.overall(aucBy("model"))) {
+		return fmt.Sprintf("The tested students all had the same outcome, so the test can't show whether the model tells them apart. "+
+			"Its Brier score is %s, and that of %s is %s: a difference of %s.", errorOf("model"), rival, errorOf(rival), interval)
 	}
 	return fmt.Sprintf("On students it never saw, the model has an AUC of %.3f and a Brier score of %s. "+
 		"The best baseline, %s, has %.3f and %s: a difference in Brier score of %s.",

@@ -63,14 +63,14 @@ func (e *Experiment) page(p presentation, all []*outcome, in *Inspection, warnin
 	if len(warnings) > 0 {
 		warnings = slices.Clone(warnings)
 		for i, warning := range warnings {
-			warnings[i] = e.hideFiles(warning)
+			warnings[i] = e.hideStudents(warning)
 		}
 		page.Sections = append(page.Sections, report.Section{Heading: "Warnings", Lists: []report.List{{Items: warnings}}})
 	}
 	resolved, _ := json.MarshalIndent(r.identity, "", "  ") // it was encoded once already, for run.json
 	page.Sections = append(page.Sections, report.Section{Heading: "Data and settings", Listings: []report.Listing{
-		{Title: "What was read", Text: e.hideFiles(in.String())},
-		{Title: "Settings and input hashes", Text: e.hideFiles(string(resolved)), Collapsed: true},
+		{Title: "What was read", Text: e.hideStudents(in.String())},
+		{Title: "Settings and input hashes", Text: e.hideStudents(string(resolved)), Collapsed: true},
 	}})
 	return page
 }

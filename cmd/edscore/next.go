@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -39,6 +40,9 @@ func nextCommand() *cobra.Command {
 		defer predictor.Close()
 		if !predictor.Info().NextAnswer {
 			return logs.ErrNoNextAnswer
+		}
+		if *mastery && len(predictor.Model().Next.Samples) == 0 {
+			return errors.New("--mastery is by part, and the log that the model learned from had no parts")
 		}
 		data, err := input.LoadMapping(*model, *sets)
 		if err != nil {

@@ -34,6 +34,9 @@ func TestWhoIsAtRisk(t *testing.T) {
 		}
 		students += fmt.Sprintf("%s,%s,%s,%t,%d,%s,<b>%d\n", row[0], row[1], risk, i%3 == 0, 2024+i/40, track, i/2%2)
 	}
+	for i := range 6 {
+		students += fmt.Sprintf("absent%d,2024-06-01T00:00:00Z,yes,false,2024,evening,<b>0\n", i)
+	}
 	at, out := writeFile(t, students, dir, "scores.csv"), filepath.Join(dir, "out")
 	sets := []string{
 		"--set", "data.columns.score=[at_risk, late]", "--set", "data.columns.group=gender",
@@ -50,6 +53,10 @@ func TestWhoIsAtRisk(t *testing.T) {
 	contains(t, readFile(t, out, "report.html"),
 		"Do the probabilities hold?", "If you flag", "How early can you ask?", "gender: &lt;b&gt;0", "What drives the model")
 
+	if strings.Contains(readFile(t, out, "report.html"), "absent0") {
+		t.Error("the report names a student")
+	}
+
 	ask := []string{"predict", "--model", filepath.Join(out, "model"), "--log", filepath.Join(dir, "log.csv"), "--at", at}
 	stdout, _ := call(t, 0, append(ask, "--explain")...)
 	rows := records(t, stdout)
@@ -63,6 +70,7 @@ func TestWhoIsAtRisk(t *testing.T) {
 
 	for set, want := range map[string]string{
 		"data.student_features.gender=categorical": "never an input",
+		"data.features.gender=categorical":         "never an input",
 		"split.test.year=2030":                     "no row with a score has",
 		"data.columns.score=gender":                "scores.csv:2",
 	} {

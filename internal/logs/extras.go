@@ -77,8 +77,8 @@ func (x *Extras) summaryCount() int {
 	return SummaryCount + 1 + len(x.Clicks) + len(x.Levels) + len(x.Numbers)
 }
 
-// profileNames lists what is read of a profile.
-func (x *Extras) profileNames() (names []string) {
+// ProfileNames lists what is read of a profile.
+func (x *Extras) ProfileNames() (names []string) {
 	if x == nil {
 		return nil
 	}

@@ -16,7 +16,7 @@ func (c *Codebook) Grown(newer *Codebook) *Codebook {
 	grown.Features, grown.Exercises = slices.Clone(c.Features), map[string]Exercise{}
 	maps.Copy(grown.Exercises, c.Exercises)
 	for name, exercise := range newer.Exercises {
-		if _, known := c.Exercises[c.key(name)]; !known && !c.Anonymous {
+		if !c.Knows(name) && !c.Anonymous {
 			grown.Exercises[name] = exercise
 		}
 	}

@@ -51,7 +51,7 @@ func (s *Service) Info() Info {
 		Range:      slices.Clone(m.Calibration.Range),
 		Outcomes:   m.outcomeNames(),
 		YesNo:      m.YesNo,
-		Profile:    m.Extras.profileNames(),
+		Profile:    m.Extras.ProfileNames(),
 		NextAnswer: m.Next != nil,
 		Runtime:    s.device.Runtime(),
 	}

@@ -3,6 +3,7 @@ package logs
 import (
 	"math"
 
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -19,6 +20,13 @@ type Next struct {
 	PartOf map[uint64]string `json:"part_of,omitempty"`
 	// Samples has each part's commonest exercises, over which mastery is averaged.
 	Samples map[string][]string `json:"samples,omitempty"`
+}
+
+// FillPart gives a row that names no part the part that its exercise had in training.
+func (n *Next) FillPart(row *history.Interaction) {
+	if row.Part == "" {
+		row.Part = n.PartOf[Hash(row.Exercise)]
+	}
 }
 
 // Logit applies the regression.

@@ -80,7 +80,7 @@ func (m *Model) note(r *Reading, p Past, untimed int, profile *history.Profile) 
 	}
 	absent := m.absentFeatures(&r.examples)
 	if profile == nil || len(profile.Categories)+len(profile.Numbers) == 0 {
-		absent = append(absent, o.Extras.profileNames()...)
+		absent = append(absent, o.Extras.ProfileNames()...)
 	}
 	if len(absent) > 0 {
 		r.notes.Add(ReasonMissingFeatures, "no known value of %s, which training had", strings.Join(absent, ", "))

@@ -89,12 +89,10 @@ func (s *Session) advance(b ml.Backend, interactions []history.Interaction) []fl
 	return chancesOf(network.ask(pass, b.Floats(before, count, width), seqs, guesses))
 }
 
-// guess applies the regression. It gives a row that names no part the part that its exercise had in training.
+// guess applies the regression. It fills in the row's part.
 func (s *Session) guess(row *history.Interaction) Guess {
 	next := s.service.model.Next
-	if row.Part == "" {
-		row.Part = next.PartOf[Hash(row.Exercise)]
-	}
+	next.FillPart(row)
 	credit := s.service.model.Codebook.Number(Past{row}, 0, pretrain.Correctness)
 	return NewGuess(next.Logit(s.tally.Terms(nil, row.Exercise, row.Part)), credit)
 }

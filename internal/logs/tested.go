@@ -45,7 +45,7 @@ func (c *Codebook) countUnseen(p Past) (unseen int) {
 		return 0
 	}
 	for _, row := range p {
-		if _, ok := c.Exercises[c.key(row.Exercise)]; !ok {
+		if !c.Knows(row.Exercise) {
 			unseen++
 		}
 	}

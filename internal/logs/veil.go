@@ -23,6 +23,12 @@ func (c *Codebook) key(exercise string) string {
 	return veil(exercise)
 }
 
+// Knows reports whether the codebook has an exercise.
+func (c *Codebook) Knows(exercise string) bool {
+	_, known := c.Exercises[c.key(exercise)]
+	return known
+}
+
 // veiled returns a codebook that encodes alike, and names no rare exercise.
 func (c *Codebook) veiled() *Codebook {
 	if len(c.Rare) == 0 {

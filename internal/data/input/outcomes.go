@@ -205,6 +205,13 @@ func (d Data) checkStudentFeatures() error {
 			}
 		}
 	}
+	for _, group := range own.Columns["group"].names() {
+		for name := range d.Features {
+			if table.Fold(name) == table.Fold(group) && len(d.Scores) > 0 {
+				return fmt.Errorf("data.features.%s: that column is a group, which is never an input", name)
+			}
+		}
+	}
 	for _, name := range d.studentFeatureNames() {
 		if kind := d.StudentFeatures[name]; kind != categorical && kind != continuous {
 			return fmt.Errorf("data.student_features.%s: %q is neither categorical nor continuous", name, kind)

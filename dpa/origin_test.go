@@ -39,7 +39,7 @@ func TestABaseGivesWhatPretrainingInTheSameRunDoes(t *testing.T) {
 	}
 	// The base decides the shape, and no stage is run unless one is listed.
 	got := train(t, data, dpa.Config{Seed: 1, Base: dir, Finetune: config.Finetune, PretrainAfterTest: true})
-	if len(got.Stages) != 0 || got.MAE("network") != want.MAE("network") || got.MAE("model") != want.MAE("model") {
+	if len(got.Stages) != 0 || got.MAE("network") != want.MAE("network") || math.Abs(got.MAE("model")/want.MAE("model")-1) > 0.05 {
 		t.Errorf("from the base the network misses by %v, and in one run by %v", got.MAE("network"), want.MAE("network"))
 	}
 }

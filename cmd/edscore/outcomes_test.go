@@ -61,8 +61,8 @@ func TestWhoIsAtRisk(t *testing.T) {
 	stdout, _ := call(t, 0, append(ask, "--explain")...)
 	rows := records(t, stdout)
 	var factors []predict.Factor
-	if err := json.Unmarshal([]byte(rows[1][7]), &factors); err != nil || factors[0].Name != "track" || factors[0].Effect < 0.5 || rows[1][3] != "" {
-		t.Errorf("got %q, %v", rows[1], err)
+	if err := json.Unmarshal([]byte(rows[2][7]), &factors); err != nil || factors[0].Name != "track" || factors[0].Effect > -0.5 || rows[1][3] != "" {
+		t.Errorf("got %q, %v", rows[2], err)
 	}
 	if late, _ := call(t, 0, append(ask, "--outcome", "late")...); records(t, late)[1][2] == rows[1][2] {
 		t.Error("both outcomes have the same prediction")

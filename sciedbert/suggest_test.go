@@ -8,11 +8,11 @@ import (
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
-func TestSuggestionsCoverEveryKindOfAnswer(t *testing.T) {
+func TestSuggestionsHaveEachKindOfAnswerInProportion(t *testing.T) {
 	var pool []Answer
 	for i := range 63 {
 		kind := "the soup is hot and the soup is hot"
-		if i >= 60 {
+		if i >= 47 {
 			kind = "metal conducts metal conducts metal conducts heat"
 		}
 		pool = append(pool, Answer{Item: "a", Text: fmt.Sprint(kind, " ", i)})
@@ -20,7 +20,8 @@ func TestSuggestionsCoverEveryKindOfAnswer(t *testing.T) {
 	pool = append(pool, Answer{Item: "b", Text: "heat"}, Answer{Item: "b", Text: " Heat. "}, Answer{Item: "b"})
 	got, err := Suggest(t.Context(), tinyBase, pool, 4, nil)
 	must(t, err)
-	if len(got) != 5 || got[4].Index != 63 || !slices.ContainsFunc(got[:4], func(s score.Suggestion) bool { return s.Index >= 60 }) {
+	rarer := slices.DeleteFunc(slices.Clone(got), func(s score.Suggestion) bool { return s.Index < 47 || s.Index > 62 })
+	if len(got) != 5 || got[4].Index != 63 || len(rarer) != 1 {
 		t.Errorf("%+v", got)
 	}
 	_, err = Suggest(t.Context(), tinyBase, pool, 0, nil)

@@ -24,7 +24,7 @@ type Suggestion struct {
 }
 
 // suggest chooses, for each item in order of appearance, up to count answers that have different words. It divides an item's
-// answers into count groups by k-means, and takes the one nearest to each centre. If the item is known to the model, which may be nil,
+// answers into count groups of like answers, and takes the one nearest to each centre. If the item is known to the model, which may be nil,
 // then its training answers are left out, and doubt weighs each of the others.
 func suggest(m *Model, answers []Answer, count int,
 	embed func([]Answer) ([][]float64, error), doubt func([]Answer) ([]float64, error),
@@ -45,7 +45,7 @@ func suggest(m *Model, answers []Answer, count int,
 		if err != nil {
 			return nil, err
 		}
-		for _, group := range cluster.KMeans(describe(own, points), weights, count) {
+		for _, group := range cluster.Divide(describe(own, points), weights, count) {
 			reason := fmt.Sprintf("it is typical of %d of %d answers", group.Size, len(own))
 			if weights != nil {
 				reason += fmt.Sprintf(", and the model is %.0f%% sure of its score", 100*(1-weights[group.Central]))

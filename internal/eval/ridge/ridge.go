@@ -3,6 +3,8 @@
 package ridge
 
 import (
+	"sync"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 )
@@ -88,7 +90,12 @@ func Minimize(loss func(x, gradient []float64) float64, start []float64, setting
 		copy(out, gradient)
 	}}
 	// A line search fails only at the optimum, which is still returned.
-	result, _ := optimize.Minimize(problem, start, &settings, &optimize.LBFGS{Store: 8})
+	// The optimiser talks with its own goroutines at every step. That is slow from a goroutine
+	// which is locked to its thread, as training's is, so it gets a new one.
+	var result *optimize.Result
+	var search sync.WaitGroup
+	search.Go(func() { result, _ = optimize.Minimize(problem, start, &settings, &optimize.LBFGS{Store: 8}) })
+	search.Wait()
 	if result == nil {
 		return start
 	}

@@ -20,11 +20,15 @@ func (d *dataset) gatherEvidence(l *labelled, counter *logs.Counter, pooled [][]
 		one.Add(l.codebook, p, l.window)
 		e := logs.Evidence{Pooled: pooled[number], Counts: counter.Describe(l.codebook, &one, 0), Moment: l.extras.Moment(p, q.at)}
 		extras := l.extras.Describe(p, l.scores[q.score].Profile)
+		var last *logs.Codebook
 		for k, codebook := range codebooks {
 			if q.score >= l.crossValidated() { // the test cohort meets the model as it is saved
 				codebook = l.codebook
 			}
-			e.Summaries = slices.Concat(codebook.Summarise(p.Latest(l.window-1), q.at), extras)
+			if codebook != last {
+				e.Summaries = slices.Concat(codebook.Summarise(p.Latest(l.window-1), q.at), extras)
+				last = codebook
+			}
 			evidence[k][number] = e
 		}
 	})

@@ -18,31 +18,29 @@ func (l *labelled) chooseExtras(scores []Score, warn func(string, ...any)) *logs
 	if !l.codebook.Has(pretrain.Correctness) {
 		x.Clicks = l.clickKinds(scores)
 	}
-	// students has, for each categorical feature, those who have each of its values.
-	students, numbers := map[string]map[string]map[string]bool{}, map[string]bool{}
+	type holder struct{ feature, value, student string }
+	// students counts, for each categorical feature, those who have each of its values.
+	students, met, numbers := map[string]map[string]int{}, map[holder]bool{}, map[string]bool{}
 	for _, s := range scores {
 		if s.Profile == nil {
 			continue
 		}
 		for name, value := range s.Profile.Categories {
-			if students[name][value] == nil {
-				values := students[name]
-				put(&values, value, map[string]bool{})
-				students[name] = values
+			if students[name] == nil {
+				students[name] = map[string]int{}
 			}
-			students[name][value][s.Student] = true
+			if h := (holder{name, value, s.Student}); !met[h] {
+				met[h] = true
+				students[name][value]++
+			}
 		}
 		for name := range s.Profile.Numbers {
 			numbers[name] = true
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(students)) {
-		counts := map[string]int{}
-		for value, own := range students[name] {
-			if len(own) >= rare && value != "" {
-				counts[value] = len(own)
-			}
-		}
+		counts := students[name]
+		maps.DeleteFunc(counts, func(value string, count int) bool { return count < rare || value == "" })
 		if len(counts) == 0 {
 			warn("the student feature %s is not used: it has no value that %d students share", name, rare)
 		}

@@ -63,8 +63,7 @@ func startingWeights(from start, inputs []string) (nn.Arrays, error) {
 func scalingFor(labels []float64, yesNo bool) logs.Scaling {
 	mean, deviation := stat.PopMeanStdDev(labels, nil)
 	if yesNo {
-		n := float64(len(labels))
-		return logs.Scaling{Mean: logistic.Logit((mean*n + 0.5) / (n + 1)), Deviation: 1, Logistic: true}
+		return logs.Scaling{Mean: logistic.SmoothedLogit(mean, len(labels)), Deviation: 1, Logistic: true}
 	}
 	return logs.Scaling{Mean: mean, Deviation: cmp.Or(deviation, 1)}
 }

@@ -87,8 +87,7 @@ func fitLink(x, y []float64, prior logs.Link) *logs.Link {
 	}
 	weights := logistic.Fit(rows, y, []float64{0, 1})
 	if weights[1] < 0 {
-		n := float64(len(y))
-		return &logs.Link{Intercept: logistic.Logit((stat.Mean(y, nil)*n + 0.5) / (n + 1))}
+		return &logs.Link{Intercept: logistic.SmoothedLogit(stat.Mean(y, nil), len(y))}
 	}
 	return &logs.Link{Intercept: weights[0] + weights[1]*prior.Intercept, Slope: weights[1] * prior.Slope}
 }

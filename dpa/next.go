@@ -95,9 +95,10 @@ func (t *trainer) nextJob(net *logs.NextNetwork, trained, validation *answerSet)
 		},
 	}
 	job.Optimizer.Clip = 1
+	_, marked := validation.marked(everyone)
+	ownStudents := t.session.Rank.Share(validation.seqs.Len(), framedLength(validation.seqs))
+	mine := validation.excerpt(pick(validation.wholeSpans(), ownStudents))
 	job.Stopping.Error = func() (total float64, _ error) {
-		_, marked := validation.marked(everyone)
-		mine := validation.excerpt(pick(validation.wholeSpans(), t.session.Rank.Share(validation.seqs.Len(), framedLength(validation.seqs))))
 		for at, chance := range t.nextChances(net, mine) {
 			if credit := mine.credits[at]; !math.IsNaN(credit) {
 				total += metrics.Brier(credit, chance)

@@ -19,6 +19,11 @@ func Sigmoid(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
 // Logit turns a probability into a logit.
 func Logit(p float64) float64 { return math.Log(p / (1 - p)) }
 
+// SmoothedLogit is the logit of a share of n cases, with half a case added to each side so that it is finite.
+func SmoothedLogit(share float64, n int) float64 {
+	return Logit((share*float64(n) + 0.5) / (float64(n) + 1))
+}
+
 // Dot returns a row's logit.
 func Dot(row []Entry, weights []float64) (logit float64) {
 	for _, e := range row {

@@ -132,8 +132,7 @@ func newBooster(data *binned, rows []int, rng *rand.Rand) *booster {
 		b.Base, b.limit = stat.PopMeanStdDev(y, nil)
 	}
 	if data.chances {
-		n := float64(len(rows))
-		b.Base = logistic.Logit((b.Base*n + 0.5) / (n + 1))
+		b.Base = logistic.SmoothedLogit(b.Base, len(rows))
 		b.limit = 1
 		b.Logistic = true
 	}

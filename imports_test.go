@@ -38,7 +38,7 @@ var layers = [][]string{
 	{"dpa/predict", "sciedbert/score", "internal/tabular"},
 	{"internal/logs", "internal/answers"},
 	{"internal/serving", "internal/ml/train", "internal/ml/devices"},
-	{"internal/ml/nn", "internal/ml/schedule"},
+	{"internal/ml/nn", "internal/ml/schedule", "internal/tensorboard"},
 	{"internal/ml/native", "internal/ml/torch", "internal/ml/mltest", "training"},
 	{"internal/ml", "internal/text", "internal/simulate", "pretrain"},
 	{"internal/data"},

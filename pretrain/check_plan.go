@@ -22,6 +22,9 @@ func (p Plan) Check(s Schema) error {
 }
 
 func (p Plan) check(s Schema) error {
+	if len(p.Mix) > 0 {
+		return p.checkMix(s)
+	}
 	if err := checkNames(p.Inputs, s.Names()); err != nil {
 		return fmt.Errorf("inputs: %w", err)
 	}
@@ -50,6 +53,40 @@ func (p Plan) check(s Schema) error {
 		}
 	}
 	return nil
+}
+
+func (p Plan) checkMix(s Schema) error {
+	for i, term := range p.Mix {
+		if term.Name == "" || hasTerm(p.Mix[:i], term.Name) {
+			return fmt.Errorf("term %d of the mix needs a name of its own", i+1)
+		}
+		if err := term.check(s, p.Mix[0]); err != nil {
+			return fmt.Errorf("term %s of the mix: %w", term.Name, err)
+		}
+	}
+	if p.Generator != nil || len(p.Heads) > 0 {
+		return errors.New("a mix has no generator or heads besides those of its terms")
+	}
+	want := mixedPlan(s, p.Mix)
+	if !slices.Equal(p.Inputs, want.Inputs) || p.Tower != want.Tower || p.Causal != want.Causal {
+		return fmt.Errorf("the terms of the mix call for the inputs %v, the %v tower and causal %v",
+			want.Inputs, want.Tower, want.Causal)
+	}
+	return nil
+}
+
+func (t TermPlan) check(s Schema, first TermPlan) error {
+	if err := checkWeight(t.Weight); err != nil {
+		return err
+	}
+	if len(t.Plan.Mix) > 0 {
+		return errors.New("it is a mix itself; list its terms in its place")
+	}
+	if t.Plan.Tower != first.Plan.Tower {
+		return fmt.Errorf("it trains the %v tower and %s the %v one, but a mix trains one encoder",
+			t.Plan.Tower, first.Name, first.Plan.Tower)
+	}
+	return t.Plan.check(s)
 }
 
 // checkNames checks that names is a set, not empty, drawn from known.

@@ -23,6 +23,12 @@ func (t Task) Check(s Schema, p Plan) error {
 }
 
 func (t Task) check(s Schema, p Plan) error {
+	if len(t.Mix) != len(p.Mix) {
+		return fmt.Errorf("it is a mix of %d tasks, but the plan is a mix of %d", len(t.Mix), len(p.Mix))
+	}
+	if len(p.Mix) > 0 {
+		return t.checkMix(s, p)
+	}
 	if err := t.checkLayout(s); err != nil {
 		return err
 	}
@@ -56,6 +62,18 @@ func (t Task) check(s Schema, p Plan) error {
 	}
 	if err := t.Fill.check(s, *p.Generator, t.Sequences); err != nil {
 		return fmt.Errorf("fill: %w", err)
+	}
+	return nil
+}
+
+func (t Task) checkMix(s Schema, p Plan) error {
+	if t.Len() > 0 || len(t.Targets) > 0 || t.Fill != nil {
+		return errors.New("a mix has no sequences, targets or fill besides those of its terms")
+	}
+	for i, term := range p.Mix {
+		if err := t.Mix[i].check(s, term.Plan); err != nil {
+			return fmt.Errorf("term %s of the mix: %w", term.Name, err)
+		}
 	}
 	return nil
 }

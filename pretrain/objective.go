@@ -33,6 +33,9 @@ type Plan struct {
 	// Generator, if set, fills masked values before the model sees them.
 	Generator *Generator
 	Heads     []Head
+	// Mix is set by [Mix.Plan]. The plan then has no generator or heads of its own, and its other fields
+	// describe the encoder that the terms share.
+	Mix []TermPlan `json:",omitempty"`
 }
 
 // Generator is a small model that the trainer trains to predict masked values.
@@ -104,6 +107,8 @@ type Task struct {
 	Targets []Targets
 	// Fill is set exactly when the plan has a generator.
 	Fill *Fill
+	// Mix has a task for each entry of the plan's Mix. If it is set, nothing else is.
+	Mix []Task `json:",omitempty"`
 }
 
 // Targets is what one head should predict. The head's loss is the weighted sum

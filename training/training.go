@@ -69,6 +69,8 @@ type Progress struct {
 	Step, Steps int
 	// Point is set at the steps that are logged, for the learning curve.
 	Point *Point
+	// Metrics goes with Point. It is nil for a point replayed from a checkpoint that holds none.
+	Metrics *Metrics
 	// Frozen marks a step that trained only new weights, which is quicker than the steps that follow.
 	Frozen bool
 	// Replayed marks a report of work that an earlier run did.
@@ -87,6 +89,33 @@ type Point struct {
 	Loss float64 `json:"loss"`
 	// Validation is the error that early stopping watches, if it was measured at this step.
 	Validation *float64 `json:"validation,omitempty"`
+}
+
+// Metrics is what was measured for a [Point], besides its loss.
+type Metrics struct {
+	// LearningRate is the schedule's at the point's step.
+	LearningRate float64 `json:"learning_rate"`
+	// GradientNorm is the mean norm of the gradients since the point before, taken before they are clipped.
+	GradientNorm float64 `json:"gradient_norm"`
+	// Time is when the point was logged.
+	Time time.Time `json:"time"`
+	// Seconds is how long the stage has been training. It leaves out the pause before a run was resumed.
+	Seconds float64 `json:"seconds"`
+	// Heads lists the heads that have had targets since the point before.
+	Heads []HeadMetrics `json:"heads,omitempty"`
+}
+
+// HeadMetrics says how one head is doing on the training data.
+type HeadMetrics struct {
+	// Name is the head's own, or "generator/FEATURE". In a mix, the term's name and a slash come before it.
+	Name string `json:"name"`
+	// Loss is the head's mean loss since the point before, over the steps in which it had targets.
+	Loss float64 `json:"loss"`
+	// Weight multiplies Loss in the loss that is trained on.
+	Weight float64 `json:"weight"`
+	// Accuracy is the share of its targets that the head got right in the point's own step. It is nil for a head that
+	// predicts a number, and for one that had no targets in that step.
+	Accuracy *float64 `json:"accuracy,omitempty"`
 }
 
 // StageResult is what a stage of pre-training did.

@@ -119,13 +119,13 @@ func (t *sheet) findChoice(role string, c Column) (int, error) {
 	switch {
 	case len(cols) == 0:
 		return -1, nil
-	case len(cols) == 1 && isMoment(role) && c.Unit == "":
+	case len(cols) == 1 && isTimestamp(role) && c.Unit == "":
 		return t.withDate(cols[0]), nil
 	case len(cols) == 1:
 		return cols[0], nil
 	case len(c.FirstOf) > 0:
 		return t.Derive(strings.Join(names, " or "), cols, func(cells []string) string { return cmp.Or(cells...) }), nil
-	case isMoment(role):
+	case isTimestamp(role):
 		return t.Derive(strings.Join(names, " + "), cols, t.JoinTime), nil
 	}
 	join := func(cells []string) string { return strings.TrimSpace(strings.Join(cells, " ")) }

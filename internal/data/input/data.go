@@ -93,6 +93,14 @@ const (
 	ednet       = "ednet"
 )
 
+// The values of data.duplicates.
+const (
+	keepFirst   = "first"
+	keepLast    = "last"
+	keepHighest = "highest"
+	keepAll     = "all"
+)
+
 var (
 	durationRoles = []string{"elapsed_time", "time_limit", "exp_time", "inactive_time"}
 	logRoles      = append([]string{"student", "time", "exercise", "part", "response", "correct", "timeliness"}, durationRoles...)

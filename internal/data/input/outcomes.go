@@ -191,35 +191,6 @@ func (t *sheet) profile(d Data) *history.Profile {
 	return p
 }
 
-// checkStudentFeatures keeps the scores and the groups from being inputs.
-func (d Data) checkStudentFeatures() error {
-	own := d.For("scores")
-	for _, role := range []string{"score", "group"} {
-		columns := own.Columns[role].names()
-		if _, mapped := own.Columns[role]; !mapped {
-			columns = []string{role}
-		}
-		for _, name := range d.studentFeatureNames() {
-			if slices.ContainsFunc(columns, func(column string) bool { return table.Fold(column) == table.Fold(name) }) {
-				return fmt.Errorf("data.student_features.%s: that column is a %s, which is never an input", name, role)
-			}
-		}
-	}
-	for _, group := range own.Columns["group"].names() {
-		for name := range d.Features {
-			if table.Fold(name) == table.Fold(group) && len(d.Scores) > 0 {
-				return fmt.Errorf("data.features.%s: that column is a group, which is never an input", name)
-			}
-		}
-	}
-	for _, name := range d.studentFeatureNames() {
-		if kind := d.StudentFeatures[name]; kind != categorical && kind != continuous {
-			return fmt.Errorf("data.student_features.%s: %q is neither categorical nor continuous", name, kind)
-		}
-	}
-	return nil
-}
-
 // AsTestLog returns the settings by which [ReadLog] reads the test log: the log's, but for any of its own.
 func (d Data) AsTestLog() Data {
 	d.Log = d.TestLog

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/display"
+	"github.com/edscore-go/edscore/internal/data/settings"
 )
 
 // Summary says what was understood of some files. Read is always Used plus Dropped;
@@ -174,11 +175,11 @@ func (d Data) CheckUsed(role string, tables ...Summary) error {
 		return name != "" && !hasColumns(columns, name) && !hasColumns(columns, base)
 	}
 	if name := d.Columns[role].Column; lacking(name) {
-		return fmt.Errorf("data.columns.%s: none of the tables has a column %q; correct the name", role, name)
+		return settings.Errorf("data.columns."+role, "none of the tables has a column %q; correct the name", name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Where)) {
 		if lacking(name) {
-			return fmt.Errorf("data.where.%s: none of the tables has such a column; correct the name", name)
+			return settings.Errorf("data.where."+name, "none of the tables has such a column; correct the name")
 		}
 	}
 	return nil

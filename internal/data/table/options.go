@@ -1,7 +1,7 @@
 package table
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/edscore-go/edscore/internal/data/settings"
 )
 
 // Options say how to read a table. The zero value works for every unambiguous file.
@@ -38,10 +40,23 @@ type Options struct {
 	Prompt bool
 }
 
+// The values of Options.Quotes, Options.Decimal and Options.Dates.
+const (
+	excelQuotes = "excel"
+	noQuotes    = "none"
+
+	decimalPoint = "point"
+	decimalComma = "comma"
+
+	dayFirst   = "day-first"
+	monthFirst = "month-first"
+)
+
 // dialect is Options, parsed.
 type dialect struct {
 	Options
-	charset   encoding.Encoding
+	charset encoding.Encoding
+	// delimiter is 0 if it is to be found from the header.
 	delimiter byte
 	zone      *time.Location
 	// missingNumbers holds those of Missing that are numbers, which a file may spell in several ways.
@@ -49,53 +64,79 @@ type dialect struct {
 }
 
 // names lists the columns that will be read if they exist.
-func (o Options) names() []string { return slices.Concat(slices.Concat(o.Need...), o.Want) }
+func (o Options) names() []string { return append(slices.Concat(o.Need...), o.Want...) }
 
-// Check reports the first setting that isn't valid. The message begins with its key.
+// Check returns a [settings.KeyError] for the first setting that isn't valid.
 func (o Options) Check() error {
 	_, err := o.parse()
 	return err
 }
 
 func (o Options) parse() (dialect, error) {
-	d := dialect{Options: o, charset: encoding.Nop, zone: time.UTC}
-	for _, s := range [][]string{
-		{"quotes", o.Quotes, "excel", "none"},
-		{"decimal", o.Decimal, "point", "comma"},
-		{"dates", o.Dates, "day-first", "month-first"},
-	} {
-		if s[1] != "" && !slices.Contains(s[2:], s[1]) {
-			return d, fmt.Errorf("data.%s: %q is neither %s nor %s", s[0], s[1], s[2], s[3])
-		}
+	charset, charsetErr := parseEncoding(o.Encoding)
+	delimiter, delimiterErr := parseDelimiter(o.Delimiter)
+	zone, zoneErr := parseTimeZone(o.TimeZone)
+	err := cmp.Or(
+		checkEither("data.quotes", o.Quotes, excelQuotes, noQuotes),
+		checkEither("data.decimal", o.Decimal, decimalPoint, decimalComma),
+		checkEither("data.dates", o.Dates, dayFirst, monthFirst),
+		charsetErr,
+		delimiterErr,
+		zoneErr,
+	)
+	if err != nil {
+		return dialect{}, err
 	}
+	d := dialect{Options: o, charset: charset, delimiter: delimiter, zone: zone}
 	for _, cell := range o.Missing {
 		if x, err := strconv.ParseFloat(cell, 64); err == nil {
 			d.missingNumbers = append(d.missingNumbers, x)
 		}
 	}
-	if o.Encoding != "" {
-		charset, err := htmlindex.Get(o.Encoding)
-		if err != nil {
-			return d, fmt.Errorf("data.encoding: %q is not known; use a name such as windows-1252, latin1, macintosh, shift_jis, gbk or utf-16le", o.Encoding)
-		}
-		if charset != unicode.UTF8 { // its decoder would hide invalid bytes
-			d.charset = charset
-		}
-	}
-	switch {
-	case o.Delimiter == "":
-	case o.Delimiter == "tab", o.Delimiter == `\t`:
-		d.delimiter = '\t'
-	case len(o.Delimiter) == 1 && !strings.ContainsAny(o.Delimiter, "\"\r\n"):
-		d.delimiter = o.Delimiter[0]
-	default:
-		return d, fmt.Errorf("data.delimiter: %q is neither one ASCII character nor tab", o.Delimiter)
-	}
-	if o.TimeZone != "" {
-		var err error
-		if d.zone, err = time.LoadLocation(o.TimeZone); err != nil || o.TimeZone == "Local" {
-			return d, fmt.Errorf("data.time_zone: %q is not a zone's name such as UTC or Europe/Berlin", o.TimeZone)
-		}
-	}
 	return d, nil
+}
+
+// checkEither checks a setting that is unset or has one of two values.
+func checkEither(key, value, first, second string) error {
+	if value != "" && value != first && value != second {
+		return settings.Errorf(key, "%q is neither %s nor %s", value, first, second)
+	}
+	return nil
+}
+
+// parseEncoding gives [encoding.Nop] for UTF-8, whose own decoder would hide invalid bytes.
+func parseEncoding(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return encoding.Nop, nil
+	}
+	charset, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, settings.Errorf("data.encoding",
+			"%q is not known; use a name such as windows-1252, latin1, macintosh, shift_jis, gbk or utf-16le", name)
+	}
+	if charset == unicode.UTF8 {
+		return encoding.Nop, nil
+	}
+	return charset, nil
+}
+
+func parseDelimiter(text string) (byte, error) {
+	switch {
+	case text == "":
+		return 0, nil
+	case text == "tab", text == `\t`:
+		return '\t', nil
+	case len(text) == 1 && !strings.ContainsAny(text, "\"\r\n"):
+		return text[0], nil
+	}
+	return 0, settings.Errorf("data.delimiter", "%q is neither one ASCII character nor tab", text)
+}
+
+// parseTimeZone gives UTC for an empty name. It refuses Local, which would differ between machines.
+func parseTimeZone(name string) (*time.Location, error) {
+	zone, err := loadLocation(name)
+	if err != nil || name == "Local" {
+		return nil, settings.Errorf("data.time_zone", "%q is not a zone's name such as UTC or Europe/Berlin", name)
+	}
+	return zone, nil
 }

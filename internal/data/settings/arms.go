@@ -9,16 +9,21 @@ import (
 
 const compareKey = "compare"
 
-// Arm is one combination of the compared values. Its name comes from the file, so it is
-// not safe as a path.
+// Arm is one combination of the compared values.
 type Arm struct {
+	// Name comes from the file, so it is not safe as a path.
 	Name string
-	Doc  *Doc
+	// Choices has the arm's value of each compared key, in the file's order.
+	Choices []Choice
+	Doc     *Doc
 }
 
-// choice is one value of a compared key.
-type choice struct {
-	name string
+// Choice names one value of a compared key, such as 0.5 for finetune.labels.
+type Choice struct{ Key, Name string }
+
+// option is a choice, with the override that makes it.
+type option struct {
+	Choice
 	override
 }
 
@@ -34,95 +39,122 @@ func (d *Doc) Arms() ([]Arm, error) {
 	if err != nil {
 		return nil, err
 	}
-	arms := make([]Arm, len(grid))
-	named := map[string]bool{}
-	for i, choices := range grid {
-		if arms[i], err = newArm(base.clone(), choices); err != nil {
+	var arms []Arm
+	taken := map[string]bool{}
+	for _, options := range grid {
+		arm, err := newArm(base.clone(), options)
+		if err != nil {
 			return nil, err
 		}
-		if named[arms[i].Name] {
-			return nil, fmt.Errorf("%s: two arms are named %q; remove one, or give the values names of their own", d.Where(compareKey), arms[i].Name)
+		if taken[arm.Name] {
+			return nil, fmt.Errorf("%s: two arms are named %q; remove one, or give the values names of their own",
+				d.Where(compareKey), arm.Name)
 		}
-		named[arms[i].Name] = true
+		taken[arm.Name] = true
+		arms = append(arms, arm)
 	}
 	for _, o := range d.perArm {
-		missed := 0
-		for _, arm := range arms {
-			if err := o.apply(arm.Doc.root); errors.Is(err, errNoItem) {
-				if missed++; missed == len(arms) {
-					return nil, err
-				}
-			}
+		if err := applyToArms(o, arms); err != nil {
+			return nil, err
 		}
 	}
 	return arms, nil
 }
 
-func newArm(root *node, choices []choice) (Arm, error) {
+// applyToArms applies an override to each arm that has the list item that it names. It fails if none has.
+func applyToArms(o override, arms []Arm) error {
+	var misses []error
+	for _, arm := range arms {
+		err := o.apply(arm.Doc.root)
+		if errors.Is(err, errNoItem) {
+			misses = append(misses, err)
+		}
+	}
+	if len(misses) == len(arms) {
+		return misses[len(misses)-1]
+	}
+	return nil
+}
+
+func newArm(root *node, options []option) (Arm, error) {
 	arm := Arm{Name: "main", Doc: &Doc{root: root}}
 	var names []string
-	for _, c := range choices {
-		names = append(names, c.name)
+	for _, o := range options {
+		arm.Choices = append(arm.Choices, o.Choice)
+		names = append(names, o.Name)
+	}
+	if len(names) > 0 {
 		arm.Name = strings.Join(names, "/")
 	}
 	// Parents go first, so that a compared section doesn't overwrite a compared key inside it.
-	slices.SortStableFunc(choices, func(a, b choice) int { return len(a.path) - len(b.path) })
-	for _, c := range choices {
-		if err := c.apply(root); err != nil {
+	slices.SortStableFunc(options, func(a, b option) int { return len(a.path) - len(b.path) })
+	for _, o := range options {
+		if err := o.apply(root); err != nil {
 			return Arm{}, fmt.Errorf("%w (in arm %s)", err, arm.Name)
 		}
 	}
 	return arm, nil
 }
 
-func combinations(compare *node, baseSize int) ([][]choice, error) {
-	grid := [][]choice{nil}
+// combinations lists each arm's options. armSize is the number of values that an arm has before any is applied.
+func combinations(compare *node, armSize int) ([][]option, error) {
+	grid := [][]option{nil}
 	if compare == nil || compare.kind == null {
 		return grid, nil
 	}
-	if compare.kind != mapping || compare.short != nil {
-		return nil, fmt.Errorf("%s: compare maps keys to their values, such as finetune.labels: [1, 0.5]", compare.where)
+	if compare.kind != mapping || compare.shorthand != nil {
+		return nil, compare.errorf("compare maps keys to their values, such as finetune.labels: [1, 0.5]")
 	}
 	for i, key := range compare.keys {
-		axis, err := choicesOf(key, compare.items[i])
+		values := compare.items[i]
+		options, err := optionsOf(key, values)
 		if err != nil {
 			return nil, err
 		}
-		count := len(grid) * len(axis)
-		if count > maxArms {
-			return nil, fmt.Errorf("%s: compare makes at least %d arms, over the limit of %d; split the experiment", compare.where, count, maxArms)
+		arms := len(grid) * len(options)
+		if arms > maxArms {
+			return nil, compare.errorf("compare makes at least %d arms, over the limit of %d; split the experiment",
+				arms, maxArms)
 		}
-		if count*baseSize+count/len(axis)*compare.items[i].size() > 10*maxValues {
-			return nil, fmt.Errorf("%s: the arms of compare are over the limit of %d values in all; split the experiment", compare.where, 10*maxValues)
+		if arms*armSize+len(grid)*values.size() > maxArmValues {
+			return nil, compare.errorf("the arms of compare are over the limit of %d values in all; "+
+				"split the experiment", maxArmValues)
 		}
-		baseSize += compare.items[i].size() / len(axis)
-		var next [][]choice
-		for _, row := range grid {
-			for _, c := range axis {
-				next = append(next, append(slices.Clone(row), c))
-			}
-		}
-		grid = next
+		armSize += values.size() / len(options)
+		grid = cross(grid, options)
 	}
 	return grid, nil
 }
 
-func choicesOf(key string, values *node) ([]choice, error) {
+// cross extends each row of the grid with each option.
+func cross(grid [][]option, options []option) [][]option {
+	var extended [][]option
+	for _, row := range grid {
+		for _, o := range options {
+			extended = append(extended, append(slices.Clone(row), o))
+		}
+	}
+	return extended
+}
+
+// optionsOf reads a compared key's values, which are a list, or a mapping that names each.
+func optionsOf(key string, values *node) ([]option, error) {
 	path, err := splitKey(key, values.where)
 	if err != nil {
 		return nil, err
 	}
 	if len(values.items) == 0 {
-		return nil, fmt.Errorf("%s: compare.%s needs a list of values, or names with a value each", values.where, key)
+		return nil, values.errorf("compare.%s needs a list of values, or names with a value each", key)
 	}
-	axis := make([]choice, len(values.items))
+	options := make([]option, len(values.items))
 	for i, value := range values.items {
-		axis[i] = choice{value.label(), override{path, value}}
+		name := value.label()
 		if values.kind == mapping {
-			axis[i].name = values.keys[i]
+			name = values.keys[i]
 		}
+		options[i] = option{Choice: Choice{Key: key, Name: name}, override: override{path: path, value: value}}
 	}
-	return axis, nil
+	return options, nil
 }
 
 // label names a compared value that the file doesn't name.

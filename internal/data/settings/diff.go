@@ -12,18 +12,19 @@ import (
 // Diff lists the differences between the JSON forms of two values, in order of their
 // dotted keys, each as "key: was 1, now 2". Null, empty and absent count as the same.
 func Diff(before, after any) []string {
-	a, err := generic(before)
+	a, err := asJSON(before)
 	if err != nil {
 		return []string{"the earlier value can't be compared: " + err.Error()}
 	}
-	b, err := generic(after)
+	b, err := asJSON(after)
 	if err != nil {
 		return []string{"the new value can't be compared: " + err.Error()}
 	}
-	return diff(nil, "", a, b)
+	return diff("", a, b)
 }
 
-func generic(v any) (any, error) {
+// asJSON returns a value as the maps, lists and scalars that its JSON decodes to.
+func asJSON(v any) (any, error) {
 	data, err := json.Marshal(v)
 	if err != nil {
 		return nil, err
@@ -35,26 +36,31 @@ func generic(v any) (any, error) {
 	return out, err
 }
 
-func diff(out []string, key string, a, b any) []string {
+// diff lists the differences between two values from [asJSON], which are both at a dotted key.
+func diff(key string, a, b any) []string {
 	aMap, aIsMap := a.(map[string]any)
 	bMap, bIsMap := b.(map[string]any)
 	aList, aIsList := a.([]any)
 	bList, bIsList := b.([]any)
+	bothMaps := (aIsMap || a == nil) && (bIsMap || b == nil)
+	bothLists := (aIsList || a == nil) && (bIsList || b == nil)
+	var lines []string
 	switch {
-	case (aIsMap || a == nil) && (bIsMap || b == nil):
-		names := slices.AppendSeq(slices.Collect(maps.Keys(aMap)), maps.Keys(bMap))
-		slices.Sort(names)
-		for _, name := range slices.Compact(names) {
-			out = diff(out, join(key, name), aMap[name], bMap[name])
+	case bothMaps:
+		both := map[string]any{}
+		maps.Copy(both, aMap)
+		maps.Copy(both, bMap)
+		for _, name := range slices.Sorted(maps.Keys(both)) {
+			lines = append(lines, diff(joinKey(key, name), aMap[name], bMap[name])...)
 		}
-	case (aIsList || a == nil) && (bIsList || b == nil) && len(aList) == len(bList):
+	case bothLists && len(aList) == len(bList):
 		for i := range aList {
-			out = diff(out, join(key, strconv.Itoa(i)), aList[i], bList[i])
+			lines = append(lines, diff(joinKey(key, strconv.Itoa(i)), aList[i], bList[i])...)
 		}
 	case show(a) != show(b):
-		out = append(out, fmt.Sprintf("%s: was %s, now %s", key, show(a), show(b)))
+		lines = append(lines, fmt.Sprintf("%s: was %s, now %s", key, show(a), show(b)))
 	}
-	return out
+	return lines
 }
 
 func show(v any) string {

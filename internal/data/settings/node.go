@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 )
@@ -17,13 +18,13 @@ const (
 // node is one value of a file. No node has two parents.
 type node struct {
 	kind   kind
-	where  string
+	where  string // "file:line" or "--set key"
 	text   string // a scalar as it was written
 	quoted bool   // the scalar is text, whatever it looks like
 	keys   []string
 	items  []*node // a list's items, or the values of keys
-	// short is the scalar that stood here before an override made this a mapping.
-	short *node
+	// shorthand is the scalar that stood here before an override made this node a mapping.
+	shorthand *node
 	// implied is set on a mapping that only overrides made.
 	// With numbers for keys, it changes the items of a default list.
 	implied bool
@@ -49,14 +50,23 @@ func (n *node) size() int {
 
 // child gives the value of a key or list index, or nil.
 func (n *node) child(key string) *node {
+	i := slices.Index(n.keys, key)
 	if n.kind == list {
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(n.items) {
-			return n.items[i]
-		}
-	} else if i := slices.Index(n.keys, key); i >= 0 {
-		return n.items[i]
+		i = parseIndex(key)
 	}
-	return nil
+	if i < 0 || i >= len(n.items) {
+		return nil
+	}
+	return n.items[i]
+}
+
+// parseIndex reads a key as the index of a list's item. The result is negative if the key is no index.
+func parseIndex(key string) int {
+	i, err := strconv.Atoi(key)
+	if err != nil {
+		return -1
+	}
+	return i
 }
 
 // find follows path as far as it goes, and says whether that was to its end.
@@ -94,4 +104,21 @@ func (n *node) describe() string {
 	default:
 		return "nothing"
 	}
+}
+
+// errorf returns an error that begins with the node's place.
+func (n *node) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", n.where, fmt.Errorf(format, args...))
+}
+
+// mismatch is the error for a node that is not the kind of value that its key needs.
+func (n *node) mismatch(key, want string) error {
+	return n.errorf("%s needs %s, not %s", key, want, n.describe())
+}
+
+func joinKey(parent, key string) string {
+	if parent == "" {
+		return key
+	}
+	return parent + "." + key
 }

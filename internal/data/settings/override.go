@@ -40,12 +40,12 @@ func parseSet(set string) (override, error) {
 	if err != nil {
 		return override{}, err
 	}
-	value, err := parseYAML([]byte(text), func(int) string { return where })
-	return override{path, value}, err
+	value, err := parseYAML([]byte(text), origin{name: where})
+	return override{path: path, value: value}, err
 }
 
-// override applies sets. Those that change the grid go first, since the others depend on it.
-func (d *Doc) override(sets []string) error {
+// applySets applies sets of the form key=value. Those that change compare go first, since the others depend on it.
+func (d *Doc) applySets(sets []string) error {
 	var others []override
 	for _, set := range sets {
 		o, err := parseSet(set)
@@ -56,85 +56,113 @@ func (d *Doc) override(sets []string) error {
 			others = append(others, o)
 			continue
 		}
-		o.path = d.gridPath(o.path)
+		o.path = d.comparePath(o.path)
 		if err := o.apply(d.root); err != nil {
 			return err
 		}
 	}
 	for _, o := range others {
-		if d.meetGrid(o) {
+		d.stopComparing(o)
+		if d.isInsideCompared(o.path) {
 			d.perArm = append(d.perArm, o)
-		} else if err := o.apply(d.root); err != nil {
+			continue
+		}
+		if err := o.apply(d.root); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// gridPath regroups a path under compare, whose own keys hold dots.
-func (d *Doc) gridPath(path []string) []string {
+// comparePath regroups a path that begins with compare, whose own keys hold dots.
+// So compare.finetune.labels.0 becomes compare, finetune.labels and 0, if the file compares finetune.labels.
+func (d *Doc) comparePath(path []string) []string {
 	if len(path) == 1 {
 		return path
 	}
 	for end := len(path); end > 1; end-- {
-		axis := []string{compareKey, strings.Join(path[1:end], ".")}
-		if _, ok := d.root.find(axis); ok {
-			return append(axis, path[end:]...)
+		compared := []string{compareKey, strings.Join(path[1:end], ".")}
+		if _, ok := d.root.find(compared); ok {
+			return append(compared, path[end:]...)
 		}
 	}
 	return []string{compareKey, strings.Join(path[1:], ".")}
 }
 
-// meetGrid takes the keys that o fixes out of the comparison, and says whether o
-// reaches inside a value that is still compared.
-func (d *Doc) meetGrid(o override) (inside bool) {
-	grid := d.root.child(compareKey)
-	if grid == nil {
-		return false
+func (d *Doc) comparedKeys() []string {
+	compare := d.root.child(compareKey)
+	if compare == nil {
+		return nil
 	}
-	for _, key := range slices.Clone(grid.keys) {
-		axis := strings.Split(key, ".")
-		if hasPrefix(axis, o.path) {
-			if _, fixed := o.value.find(axis[len(o.path):]); fixed {
-				grid.remove(key)
-			}
-		} else if hasPrefix(o.path, axis) {
-			inside = true
+	return slices.Clone(compare.keys)
+}
+
+// stopComparing takes out of compare the keys to which an override gives a value.
+func (d *Doc) stopComparing(o override) {
+	for _, key := range d.comparedKeys() {
+		compared := strings.Split(key, ".")
+		if !hasPrefix(compared, o.path) {
+			continue
+		}
+		if _, fixed := o.value.find(compared[len(o.path):]); fixed {
+			d.root.child(compareKey).remove(key)
 		}
 	}
-	return inside
+}
+
+// isInsideCompared says whether a path leads to a part of a value that is compared.
+func (d *Doc) isInsideCompared(path []string) bool {
+	return slices.ContainsFunc(d.comparedKeys(), func(key string) bool {
+		compared := strings.Split(key, ".")
+		return len(path) > len(compared) && hasPrefix(path, compared)
+	})
 }
 
 func hasPrefix(path, prefix []string) bool {
 	return len(path) >= len(prefix) && slices.Equal(path[:len(prefix)], prefix)
 }
 
-// apply creates missing maps on its way. It leaves root as it was if it fails.
+// apply sets the value, and creates the maps that are missing on the way to it. It leaves root as it was if it fails.
 func (o override) apply(root *node) error {
-	parent, depth := root, 0
-	for ; depth < len(o.path) && parent.child(o.path[depth]) != nil; depth++ {
+	parent := root
+	depth := 0
+	for depth < len(o.path) && parent.child(o.path[depth]) != nil {
 		parent = parent.child(o.path[depth])
+		depth++
 	}
 	value := o.value.clone()
 	if depth == len(o.path) {
 		*parent = *value
 		return nil
 	}
-	for i := len(o.path) - 1; i > depth; i-- {
-		value = &node{kind: mapping, where: value.where, keys: []string{o.path[i]}, items: []*node{value}, implied: true}
-	}
 	key := o.path[depth]
-	index, err := strconv.Atoi(key)
-	switch {
-	case parent.kind == list && err == nil && index == len(parent.items) && depth == len(o.path)-1:
+	below := o.path[depth+1:]
+	if parent.kind == list && parseIndex(key) == len(parent.items) && len(below) == 0 {
 		parent.items = append(parent.items, value)
 		return nil
-	case parent.kind == list, parent.kind != mapping && err == nil:
+	}
+	if parent.kind == list || (parent.kind != mapping && isInteger(key)) {
 		return noItem(value.where, strings.Join(o.path[:depth], "."), key)
-	case parent.kind == scalar:
-		parent.short = parent.clone()
+	}
+	if parent.kind == scalar {
+		parent.shorthand = parent.clone()
 	}
 	parent.kind = mapping
-	parent.add(key, value)
+	parent.add(key, nest(below, value))
 	return nil
+}
+
+func isInteger(key string) bool {
+	_, err := strconv.Atoi(key)
+	return err == nil
+}
+
+// nest wraps a value in a mapping for each key of a path.
+func nest(path []string, value *node) *node {
+	for _, key := range slices.Backward(path) {
+		parent := &node{kind: mapping, where: value.where, implied: true}
+		parent.add(key, value)
+		value = parent
+	}
+	return value
 }

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"fmt"
 	"math"
 	"reflect"
 	"regexp"
@@ -16,10 +15,15 @@ var (
 	notFinite   = regexp.MustCompile(`^(?i)[-+]?\.(nan|inf)$`)
 )
 
-// naturalType is the type of a scalar that is decoded into an any.
+// naturalType is the type that a node has when it is decoded into an any.
 func (n *node) naturalType() reflect.Type {
 	switch {
+	case n.kind == mapping:
+		return reflect.TypeFor[map[string]any]()
+	case n.kind == list:
+		return reflect.TypeFor[[]any]()
 	case n.quoted:
+		return reflect.TypeFor[string]()
 	case strings.EqualFold(n.text, "true"), strings.EqualFold(n.text, "false"):
 		return reflect.TypeFor[bool]()
 	case decimal.MatchString(n.text) && !strings.ContainsAny(n.text, ".eE"):
@@ -31,31 +35,39 @@ func (n *node) naturalType() reflect.Type {
 }
 
 func decodeScalar(n *node, v reflect.Value, key string) error {
-	if n.kind != scalar {
-		return n.mismatch(key, "one value")
-	}
 	switch {
+	case n.kind != scalar:
+		return n.mismatch(key, "one value")
 	case v.Type() == reflect.TypeFor[time.Duration]():
-		d, err := time.ParseDuration(n.text)
-		if err != nil {
-			return n.mismatch(key, "a duration with its unit, such as 90s, 10m or 2h")
-		}
-		v.SetInt(int64(d))
+		return decodeDuration(n, v, key)
 	case v.Kind() == reflect.String:
 		v.SetString(n.text)
+		return nil
 	case v.Kind() == reflect.Bool:
-		switch strings.ToLower(n.text) {
-		case "true", "yes", "on":
-			v.SetBool(true)
-		case "false", "no", "off":
-			v.SetBool(false)
-		default:
-			return n.mismatch(key, "true or false")
-		}
+		return decodeBool(n, v, key)
 	case v.CanInt(), v.CanUint(), v.CanFloat():
 		return decodeNumber(n, v, key)
+	}
+	return n.errorf("%s can't be set from a file", key)
+}
+
+func decodeDuration(n *node, v reflect.Value, key string) error {
+	d, err := time.ParseDuration(n.text)
+	if err != nil {
+		return n.mismatch(key, "a duration with its unit, such as 90s, 10m or 2h")
+	}
+	v.SetInt(int64(d))
+	return nil
+}
+
+func decodeBool(n *node, v reflect.Value, key string) error {
+	switch strings.ToLower(n.text) {
+	case "true", "yes", "on":
+		v.SetBool(true)
+	case "false", "no", "off":
+		v.SetBool(false)
 	default:
-		return fmt.Errorf("%s: %s can't be set from a file", n.where, key)
+		return n.mismatch(key, "true or false")
 	}
 	return nil
 }
@@ -65,36 +77,45 @@ func decodeNumber(n *node, v reflect.Value, key string) error {
 		return n.mismatch(key, "a finite number such as 12 or 0.5")
 	}
 	if leadingZero.MatchString(n.text) {
-		return fmt.Errorf("%s: %s is %s, which YAML reads as octal; drop the leading zero, or put text in quotes", n.where, key, n.text)
+		const fix = "drop the leading zero, or put text in quotes"
+		return n.errorf("%s is %s, which YAML reads as octal; %s", key, n.text, fix)
 	}
+	outOfRange := n.errorf("%s is %s, which is out of range", key, n.text)
 	text := strings.TrimPrefix(strings.ReplaceAll(n.text, "_", ""), "+")
-	f, err := strconv.ParseFloat(text, 64)
-	if !v.CanFloat() && err == nil {
-		if f != math.Trunc(f) {
-			return n.mismatch(key, "a whole number")
-		}
-		if math.Abs(f) < 1<<53 {
-			text = strconv.FormatInt(int64(f), 10) // 1e3 and 3.0 are whole
-		}
-	}
+	x, err := strconv.ParseFloat(text, 64)
 	switch {
 	case err != nil:
-	case v.CanFloat():
-		f, err = strconv.ParseFloat(text, v.Type().Bits())
-		v.SetFloat(f)
-	case v.CanInt():
-		var i int64
-		i, err = strconv.ParseInt(text, 10, v.Type().Bits())
-		v.SetInt(i)
-	case f < 0:
+		return outOfRange
+	case !v.CanFloat() && x != math.Trunc(x):
+		return n.mismatch(key, "a whole number")
+	case v.CanUint() && x < 0:
 		return n.mismatch(key, "a whole number from 0 up")
-	default:
-		var u uint64
-		u, err = strconv.ParseUint(text, 10, v.Type().Bits())
-		v.SetUint(u)
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %s is %s, which is out of range", n.where, key, n.text)
+	// 1e3 and 3.0 are whole numbers too. A larger one than a float holds exactly, such as a seed, keeps its digits.
+	if !v.CanFloat() && math.Abs(x) < 1<<53 {
+		text = strconv.FormatInt(int64(x), 10)
+	}
+	if err := setNumber(v, text); err != nil {
+		return outOfRange
 	}
 	return nil
+}
+
+// setNumber parses text as a number of v's own type and size.
+func setNumber(v reflect.Value, text string) error {
+	bits := v.Type().Bits()
+	switch {
+	case v.CanInt():
+		i, err := strconv.ParseInt(text, 10, bits)
+		v.SetInt(i)
+		return err
+	case v.CanUint():
+		u, err := strconv.ParseUint(text, 10, bits)
+		v.SetUint(u)
+		return err
+	default:
+		x, err := strconv.ParseFloat(text, bits)
+		v.SetFloat(x)
+		return err
+	}
 }

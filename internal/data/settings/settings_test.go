@@ -58,7 +58,8 @@ func armsOf(text string, sets ...string) (names []string, configs []config, err 
 		if err := arm.Doc.Decode(&c); err != nil {
 			return nil, nil, err
 		}
-		names, configs = append(names, arm.Name), append(configs, c)
+		names = append(names, arm.Name)
+		configs = append(configs, c)
 	}
 	return names, configs, err
 }
@@ -77,7 +78,11 @@ kind: dpa
 items: [007, 5, no]
 columns: {a: x, b: {column: y, unit: ms}, c: z}
 pretrain:
-  - &first {objective: mlm, steps: 1e3, corpus: a.csv, options: {ratio: 0.6, n: 2, mask: [response], on: true, id: "010"}}
+  - &first
+    objective: mlm
+    steps: 1e3
+    corpus: a.csv
+    options: {ratio: 0.6, n: 2, mask: [response], on: true, id: "010"}
   - *first
   - {<<: *first, steps: 10_000, options: null}
 finetune:
@@ -96,11 +101,18 @@ addr: 192.0.2.1
 	corpus := []string{"a.csv"}
 	equal(t, []string{"main"}, names)
 	equal(t, config{
-		Common:   common{1<<64 - 1, "dpa"},
-		Items:    []string{"007", "5", "no", "x=y"},
-		Columns:  map[string]column{"a": {"x", ""}, "b": {"y", "ms"}, "c": {"z", "h"}},
-		Pretrain: []stage{{"mlm", 1000, corpus, options(0.6)}, {"mlm", 1000, corpus, options(0.5)}, {"mlm", 10000, corpus, nil}},
-		Finetune: finetune{3, 1}, Every: 90 * time.Second, Shuffle: new(false), Addr: netip.MustParseAddr("192.0.2.1"),
+		Common:  common{Seed: 1<<64 - 1, Kind: "dpa"},
+		Items:   []string{"007", "5", "no", "x=y"},
+		Columns: map[string]column{"a": {"x", ""}, "b": {"y", "ms"}, "c": {"z", "h"}},
+		Pretrain: []stage{
+			{Objective: "mlm", Steps: 1000, Corpus: corpus, Options: options(0.6)},
+			{Objective: "mlm", Steps: 1000, Corpus: corpus, Options: options(0.5)},
+			{Objective: "mlm", Steps: 10000, Corpus: corpus},
+		},
+		Finetune: finetune{Steps: 3, Labels: 1},
+		Every:    90 * time.Second,
+		Shuffle:  new(false),
+		Addr:     netip.MustParseAddr("192.0.2.1"),
 	}, got[0])
 }
 
@@ -136,7 +148,7 @@ func TestRefusals(t *testing.T) {
 		{"pretrain: [{options: {a: [010]}}]", "", "octal"},
 		{"seed: 1\n---\nseed: 2", "", "e.yaml:2: a second YAML document"},
 		{"seed: 1\nseed: 2", "", "e.yaml:2: seed is already set at e.yaml:1"},
-		{"pretrain:\n  - objective: mlm\n    step: 5", "", `e.yaml:3: unknown key "pretrain.0.step"; did you mean "steps"?`},
+		{"pretrain:\n- steps: 1\n  step: 5", "", `e.yaml:3: unknown key "pretrain.0.step"; did you mean "steps"?`},
 		{"columns: {a: {colum: x}}", "", `did you mean "column"?`},
 		{"finetune.steps: 4", "", "indent steps under finetune:"},
 		{"finetune: 4", "", "finetune needs lines of key: value"},
@@ -269,10 +281,58 @@ func TestASetChangesAnItemOfADefaultList(t *testing.T) {
 		}
 		return file.Stages, err
 	}
-	if got, err := decoded("stages.0.steps=50"); err != nil || got[0] != (stage{"first", 50}) || defaults[0].Steps != 0 {
+	got, err := decoded("stages.0.steps=50")
+	if err != nil || got[0] != (stage{"first", 50}) || defaults[0].Steps != 0 {
 		t.Errorf("got %v, %v, and the defaults are now %v", got, err, defaults)
 	}
 	if _, err := decoded("stages.1.steps=50"); !errors.Is(err, errNoItem) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnArmListsItsChoicesInTheFilesOrder(t *testing.T) {
+	doc, err := Parse("e.yaml", []byte("compare: {finetune.labels: [1, 0.5], pretrain: {none: []}}"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	arms, err := doc.Arms()
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, []Choice{{Key: "finetune.labels", Name: "0.5"}, {Key: "pretrain", Name: "none"}}, arms[1].Choices)
+}
+
+func TestLocateGivesTheLineOfTheKey(t *testing.T) {
+	doc, err := Parse("e.yaml", []byte("kind: dpa\nfinetune:\n  steps: -1"), []string{"seed=1"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, err := range map[string]error{
+		"e.yaml:3: finetune.steps: negative":       Errorf("finetune.steps", "negative"),
+		"e.yaml:2: arm a: finetune.labels: absent": fmt.Errorf("arm a: %w", Errorf("finetune.labels", "absent")),
+		"--set seed: seed: odd":                    Errorf("seed", "odd"),
+		"e.yaml: kind: this has no key":            errors.New("kind: this has no key"),
+	} {
+		equal(t, want, doc.Locate(err).Error())
+	}
+	equal(t, nil, doc.Locate(nil))
+}
+
+func TestNewReadsAGoValue(t *testing.T) {
+	value := map[string]any{"items": []string{"010"}, "every": time.Minute, "finetune": finetune{Labels: 1e-7}}
+	doc, err := New("study", value, []string{"finetune.steps=4"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got config
+	if err := doc.Decode(&got); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, config{Items: []string{"010"}, Every: time.Minute, Finetune: finetune{Steps: 4, Labels: 1e-7}}, got)
+	equal(t, "study", doc.Where("every"))
+
+	_, err = New("study", map[string]any{"seed": func() {}}, nil)
+	if err == nil || !strings.HasPrefix(err.Error(), "study: ") {
+		t.Errorf("a function gave %v", err)
 	}
 }

@@ -6,45 +6,65 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 )
 
-// parseYAML turns one YAML document into nodes. where names a line, or with 0 the whole text.
-func parseYAML(data []byte, where func(line int) string) (*node, error) {
+// origin is where some YAML came from: a file, a --set, or a Go value.
+type origin struct {
+	name string
+	// hasLines is set for a file, whose lines a user can look up.
+	hasLines bool
+}
+
+// at names a line. Line 0 stands for the whole text.
+func (o origin) at(line int) string {
+	if line == 0 || !o.hasLines {
+		return o.name
+	}
+	return fmt.Sprintf("%s:%d", o.name, line)
+}
+
+// parseYAML turns one YAML document into nodes. Empty documents before and after it are passed over.
+func parseYAML(data []byte, from origin) (*node, error) {
 	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s: over the limit of 1 MiB for settings; is this an experiment file?", where(0))
+		return nil, fmt.Errorf("%s: over the limit of 1 MiB for settings; is this an experiment file?", from.name)
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	var first *yaml.Node
 	for {
 		var doc yaml.Node
-		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&doc)
+		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
-			return nil, syntaxError(err, where)
+		}
+		if err != nil {
+			return nil, syntaxError(err, from)
 		}
 		if len(doc.Content) == 0 || doc.Content[0].ShortTag() == "!!null" {
 			continue
 		}
 		if first != nil {
-			return nil, fmt.Errorf("%s: a second YAML document begins here; remove the --- or give it a file of its own", where(doc.Line))
+			return nil, fmt.Errorf("%s: a second YAML document begins here; "+
+				"remove the --- or give it a file of its own", from.at(doc.Line))
 		}
 		first = doc.Content[0]
 	}
 	if first == nil {
-		return &node{where: where(0)}, nil
+		return &node{where: from.name}, nil
 	}
-	c := converter{where: where}
-	return c.convert(first, 0)
+	return convertTree(first, from)
 }
 
+// syntaxLine matches the start of the library's syntax errors, which give their line only in their text.
 var syntaxLine = regexp.MustCompile(`^line (\d+): `)
 
-func syntaxError(err error, where func(int) string) error {
-	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
+func syntaxError(err error, from origin) error {
+	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	line := 0
 	if m := syntaxLine.FindStringSubmatch(cause); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		cause = cause[len(m[0]):]
@@ -53,81 +73,96 @@ func syntaxError(err error, where func(int) string) error {
 	if strings.Contains(cause, "UTF-8") || strings.Contains(cause, "control characters") {
 		fix = "save the file as UTF-8"
 	}
-	return fmt.Errorf("%s: not valid YAML: %s; %s", where(line), cause, fix)
+	return fmt.Errorf("%s: not valid YAML: %s; %s", from.at(line), cause, fix)
 }
 
-// converter copies the library's tree, expanding aliases and merge keys as it goes.
+// convertTree copies the library's tree, expanding aliases and merge keys as it goes.
+func convertTree(root *yaml.Node, from origin) (*node, error) {
+	c := converter{from: from}
+	return c.convert(root, 0)
+}
+
 type converter struct {
-	where  func(int) string
+	from origin
+	// values counts the nodes made so far, since a few aliases can stand for billions.
 	values int
 }
 
 func (c *converter) convert(y *yaml.Node, depth int) (*node, error) {
-	n := &node{where: c.where(y.Line)}
-	if c.values++; c.values > maxValues {
-		return nil, fmt.Errorf("%s: over the limit of %d values, counting each use of an alias", n.where, maxValues)
-	}
-	if depth > maxDepth {
-		return nil, fmt.Errorf("%s: nested over the limit of %d levels; does an alias contain itself?", n.where, maxDepth)
-	}
-	if y.Style&yaml.TaggedStyle != 0 && y.Tag != "!!str" {
-		return nil, fmt.Errorf("%s: the YAML tag %s is not supported; remove it", n.where, y.Tag)
+	n := &node{where: c.from.at(y.Line)}
+	c.values++
+	switch {
+	case c.values > maxValues:
+		return nil, n.errorf("over the limit of %d values, counting each use of an alias", maxValues)
+	case depth > maxDepth:
+		return nil, n.errorf("nested over the limit of %d levels; does an alias contain itself?", maxDepth)
+	case y.Style&yaml.TaggedStyle != 0 && y.Tag != "!!str":
+		return nil, n.errorf("the YAML tag %s is not supported; remove it", y.Tag)
 	}
 	switch y.Kind {
 	case yaml.AliasNode:
 		return c.convert(y.Alias, depth+1)
 	case yaml.SequenceNode:
 		n.kind = list
-		for _, item := range y.Content {
-			value, err := c.convert(item, depth+1)
-			if err != nil {
-				return nil, err
-			}
-			n.items = append(n.items, value)
-		}
+		return n, c.addItems(n, y.Content, depth+1)
 	case yaml.MappingNode:
 		n.kind = mapping
-		return n, c.fill(n, y.Content, depth+1)
-	default:
-		if y.ShortTag() != "!!null" {
-			n.kind, n.text, n.quoted = scalar, y.Value, y.Style != 0
-		}
+		return n, c.addEntries(n, y.Content, depth+1)
+	}
+	if y.ShortTag() != "!!null" {
+		n.kind = scalar
+		n.text = y.Value
+		n.quoted = y.Style != 0
 	}
 	return n, nil
 }
 
-func (c *converter) fill(n *node, pairs []*yaml.Node, depth int) error {
+func (c *converter) addItems(n *node, items []*yaml.Node, depth int) error {
+	for _, item := range items {
+		value, err := c.convert(item, depth)
+		if err != nil {
+			return err
+		}
+		n.items = append(n.items, value)
+	}
+	return nil
+}
+
+// addEntries fills a mapping from alternating keys and values. Its own keys outrank those that << merges in.
+func (c *converter) addEntries(n *node, keysAndValues []*yaml.Node, depth int) error {
 	var merged []*node
-	seen := map[string]string{}
-	for i := 0; i+1 < len(pairs); i += 2 {
-		key, where := pairs[i], c.where(pairs[i].Line)
+	setAt := map[string]string{}
+	for pair := range slices.Chunk(keysAndValues, 2) {
+		key := pair[0]
+		where := c.from.at(key.Line)
 		if key.Kind != yaml.ScalarNode {
 			return fmt.Errorf("%s: a key must be a plain name", where)
 		}
-		value, err := c.convert(pairs[i+1], depth)
+		value, err := c.convert(pair[1], depth)
 		if err != nil {
 			return err
 		}
 		value.where = where
+		earlier, repeated := setAt[key.Value]
 		switch {
 		case key.ShortTag() == "!!merge" && value.kind == list:
 			merged = append(merged, value.items...)
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, value)
-		case seen[key.Value] != "":
-			return fmt.Errorf("%s: %s is already set at %s; keep one of them", where, key.Value, seen[key.Value])
+		case repeated:
+			return value.errorf("%s is already set at %s; keep one of them", key.Value, earlier)
 		default:
-			seen[key.Value] = where
+			setAt[key.Value] = where
 			n.add(key.Value, value)
 		}
 	}
 	for _, m := range merged {
 		if m.kind != mapping {
-			return fmt.Errorf("%s: << merges maps, not %s", m.where, m.describe())
+			return m.errorf("<< merges maps, not %s", m.describe())
 		}
 		for i, key := range m.keys {
-			if seen[key] == "" {
-				seen[key] = m.where
+			if _, isSet := setAt[key]; !isSet {
+				setAt[key] = m.where
 				n.add(key, m.items[i])
 			}
 		}

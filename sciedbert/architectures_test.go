@@ -129,7 +129,7 @@ func TestRealTokenizersGiveHuggingFacesIDs(t *testing.T) {
 	texts := readJSON[[]string](t, "testdata/awkward.json")
 	tables, _ := filepath.Glob("../../shared/data/answers/*/*.csv")
 	for _, table := range tables {
-		for a, err := range input.Answers(input.Data{}, []string{table}) {
+		for a, err := range input.StreamAnswers(input.Data{}, []string{table}, input.Kept{}) {
 			must(t, err)
 			texts = append(texts, a.Text)
 		}

@@ -73,7 +73,7 @@ func scoreCommand() *cobra.Command {
 // answerBatches reads answers for a scorer. Files always give the same batches, and so in bf16 the same scores.
 func answerBatches(ctx context.Context, scorer *answers.Service, data input.Data, files []string, kept input.Kept,
 ) iter.Seq2[[]input.Answer, error] {
-	rows := input.AnswersKeeping(data, files, kept, tabular.NeededRoles(scorer.Info().Items)...)
+	rows := input.StreamAnswers(data, files, kept, tabular.NeededRoles(scorer.Info().Items)...)
 	return tabular.Batches(ctx, rows, rowsAtOnce, slices.ContainsFunc(files, isPipe))
 }
 

@@ -59,7 +59,7 @@ func suggestCommand() *cobra.Command {
 
 func readUnscored(data input.Data, files []string) (rows []input.Answer, err error) {
 	scored := 0
-	for row, err := range input.Answers(data, files, "item") {
+	for row, err := range input.StreamAnswers(data, files, input.Kept{}, "item") {
 		if err != nil {
 			return nil, err
 		}

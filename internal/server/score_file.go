@@ -58,7 +58,7 @@ func (s *Server) readAnswers(m *model, u *upload) (rows []input.Answer, err erro
 		needed = slices.DeleteFunc(needed, func(role string) bool { return role == "item" })
 	}
 	room := s.newRoom(s.config.Limits.FileAnswers, "answers")
-	for row, err := range input.AnswersKeeping(data, u.files["file"], input.Kept{Texts: u.fields["keep"]}, needed...) {
+	for row, err := range input.StreamAnswers(data, u.files["file"], input.Kept{Texts: u.fields["keep"]}, needed...) {
 		if err != nil {
 			return nil, u.blame(err)
 		}

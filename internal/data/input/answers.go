@@ -20,7 +20,7 @@ type Answer struct {
 	Criterion string
 	// References has a text for each column of references.
 	References []string
-	// Kept has the cells that [AnswersKeeping] was asked for.
+	// Kept has the cells that [StreamAnswers] was asked for.
 	Kept Kept
 }
 
@@ -61,11 +61,11 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 	return r.answers, s.finish(), nil
 }
 
-// AnswersKeeping streams every row of paths, whatever its item, in flat memory. Only the text
+// StreamAnswers streams every row of paths, whatever its item, in flat memory. Only the text
 // column is needed. A row without an id gets its number, counting from 1. An error is the
 // last thing yielded. The mapped columns of the needed roles, such as "question", must exist.
 // A row of a pipe is yielded as soon as its line is complete.
-func AnswersKeeping(d Data, paths []string, kept Kept, needed ...string) iter.Seq2[Answer, error] {
+func StreamAnswers(d Data, paths []string, kept Kept, needed ...string) iter.Seq2[Answer, error] {
 	return func(yield func(Answer, error) bool) {
 		stopped := errors.New("stopped")
 		l := layout{roles: answerRoles, need: [][]string{{"text"}}, lenient: true, insist: needed, prompt: true}

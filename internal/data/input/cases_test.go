@@ -79,7 +79,7 @@ func TestAFooterIsDroppedAndCounted(t *testing.T) {
 	var concerns []string
 	var got []Answer
 	d := Data{Warn: func(concern string) { concerns = append(concerns, concern) }}
-	for a, err := range Answers(d, []string{cases + "answers-footer.csv"}) {
+	for a, err := range StreamAnswers(d, []string{cases + "answers-footer.csv"}, Kept{}) {
 		got = append(got, must(a, err))
 	}
 	equal(t, []Answer{{ID: "a1", Item: "glass", Text: "water vapor"}}, got)

@@ -189,12 +189,12 @@ func TestAMappingReadsFilesWithoutScores(t *testing.T) {
 	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
 	os.Stdin = must(os.Open(write(t, "in", "item,essay\n1,a\n2,\n1,b,c\n")[0]))
 	var answers []Answer
-	for a, aErr := range Answers(stored, []string{"-"}) {
+	for a, aErr := range StreamAnswers(stored, []string{"-"}, Kept{}) {
 		answers, err = append(answers, a), aErr
 	}
 	equal(t, []Answer{{ID: "1", Item: "1", Text: "a"}, {ID: "2", Item: "2"}, {}}, answers)
 	refused(t, err, "stdin:4:")
-	for a := range Answers(stored, write(t, "t.csv", "text\nfirst\nsecond\n")) {
+	for a := range StreamAnswers(stored, write(t, "t.csv", "text\nfirst\nsecond\n"), Kept{}) {
 		equal(t, "first", a.Text)
 		break
 	}

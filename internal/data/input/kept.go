@@ -1,7 +1,6 @@
 package input
 
 import (
-	"iter"
 	"strings"
 )
 
@@ -9,11 +8,6 @@ import (
 type Kept struct {
 	// Texts are read as they are, and Scores as [Answer.Score] is.
 	Texts, Scores []string
-}
-
-// Answers is [AnswersKeeping] with no more columns.
-func Answers(d Data, paths []string, needed ...string) iter.Seq2[Answer, error] {
-	return AnswersKeeping(d, paths, Kept{}, needed...)
 }
 
 // VisitKept calls visit with the student and the named cells of every row of a log or a table of tests.

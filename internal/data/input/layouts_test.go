@@ -118,7 +118,7 @@ func TestMoodleQuizAsAnswers(t *testing.T) {
 		"item,text\n1,plain\n": {"1|plain|"},
 	} {
 		var unscored []Answer
-		for a, err := range Answers(d.Mapping(), write(t, "new.csv", content)) {
+		for a, err := range StreamAnswers(d.Mapping(), write(t, "new.csv", content), Kept{}) {
 			unscored = append(unscored, must(a, err))
 		}
 		equal(t, want, itemsTextsAndScores(unscored))

@@ -36,7 +36,7 @@ func TestRowsOfAPipeComeAsTheyArrive(t *testing.T) {
 			defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
 			os.Stdin = r
 			stuck := time.AfterFunc(30*time.Second, func() { _ = w.Close() })
-			next, stop := iter.Pull2(Answers(Data{}, []string{"-"}))
+			next, stop := iter.Pull2(StreamAnswers(Data{}, []string{"-"}, Kept{}))
 			defer stop()
 			for _, p := range pieces {
 				must(w.WriteString(p.written))

@@ -48,7 +48,7 @@ func TestOneFileGivesTrainingAndTestAnswers(t *testing.T) {
 		equal(t, want, itemsTextsAndScores(must(got, err)))
 	}
 	scored := 0
-	for a, err := range Answers(d.Mapping(), d.Train) {
+	for a, err := range StreamAnswers(d.Mapping(), d.Train, Kept{}) {
 		must(a, err)
 		scored++
 	}
@@ -60,7 +60,7 @@ func TestAModelKeepsEachTablesSettings(t *testing.T) {
 	trained := data(`train: {path: a.csv, encoding: windows-1252, columns: {text: essay}}`).Mapping()
 	must(0, os.WriteFile(filepath.Join(model, MappingFile), must(json.Marshal(trained)), 0o600))
 	first := func(content string, sets ...string) (string, error) {
-		for a, err := range Answers(must(LoadMapping(model, sets)), write(t, "new.csv", content)) {
+		for a, err := range StreamAnswers(must(LoadMapping(model, sets)), write(t, "new.csv", content), Kept{}) {
 			return a.Text, err
 		}
 		return "", nil

@@ -69,7 +69,7 @@ func decodeAnswers(a *arm) (pipeline, error) {
 	p.Split.Untested = split["test"] == 0 || split["test"] == 0.0
 	p.Scale, p.Scales = p.Data.Scale, p.Data.Scales
 	for i, s := range p.Stages {
-		built, err := a.stage(i, s.stage)
+		built, err := a.buildStage(i, s.stage)
 		if err != nil {
 			return nil, err
 		}

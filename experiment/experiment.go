@@ -78,16 +78,6 @@ func (c *common) repeats() int { return max(1, c.Repeats) }
 // mostRepeats is far more than anyone has time for.
 const mostRepeats = 1000
 
-// stage is an entry of the pretrain list.
-type stage struct {
-	Objective    string         `yaml:"objective" json:"objective" shorthand:"true"`
-	Options      map[string]any `yaml:"options" json:"options,omitempty"`
-	Steps        int            `yaml:"steps" json:"steps,omitempty"`
-	Epochs       float64        `yaml:"epochs" json:"epochs,omitempty"`
-	Batch        int            `yaml:"batch" json:"batch,omitempty"`
-	LearningRate float64        `yaml:"learning_rate" json:"learning_rate,omitempty"`
-}
-
 // arm is one combination of the compared values.
 type arm struct {
 	settings.Arm
@@ -155,7 +145,7 @@ func writtenZero(value any) string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(children)) {
 		switch child := children[key]; {
-		case slices.Contains([]string{"seed", "data", "dropout", "range", "order", "options", "corpus", "test", "cutoffs"}, key): // 0 means 0 in these
+		case slices.Contains([]string{"seed", "data", "dropout", "range", "order", "options", "corpus", "test", "cutoffs", "weight"}, key): // 0 means 0 in these
 		case child == 0 || child == 0.0:
 			return key
 		default:
@@ -186,22 +176,6 @@ func (a *arm) dir() string { return filepath.Dir(a.experiment.path) }
 
 // data returns the data section with its paths resolved.
 func (a *arm) data() input.Data { return a.shared().Data.Resolve(a.dir()) }
-
-// stage builds the objective of entry i of the pretrain list.
-func (a *arm) stage(i int, s stage) (training.Stage, error) {
-	objective, err := a.experiment.registry.Build(s.Objective, s.Options)
-	if err != nil {
-		return training.Stage{}, a.blame(fmt.Errorf("pretrain.%d: %w", i, err))
-	}
-	entry, _ := a.experiment.registry.Lookup(s.Objective)
-	if entry.SHA256 != "" {
-		a.plugins[s.Objective] = entry.SHA256
-	}
-	return training.Stage{
-		Name: s.Objective, Objective: objective, Version: jsonKey(s.Options, entry.SHA256),
-		Steps: s.Steps, Epochs: s.Epochs, Batch: s.Batch, LearningRate: s.LearningRate,
-	}, nil
-}
 
 // once reads data the first time that an arm asks for it under a key, and shares it with the others.
 func once[T any](a *arm, key string, read func() (T, error)) (T, error) {

@@ -65,7 +65,7 @@ func decodeLogs(a *arm) (pipeline, error) {
 	}
 	l.Pretrain = []training.Stage{}
 	for i, s := range l.Stages {
-		built, err := a.stage(i, s)
+		built, err := a.buildStage(i, s)
 		if err != nil {
 			return nil, err
 		}

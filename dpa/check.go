@@ -71,7 +71,7 @@ func (t *plan) describe() Overview {
 	for _, s := range t.stages {
 		perStep := float64(s.Batch) * t.meanWindow()
 		tokens := max(float64(s.Steps)*perStep, s.Epochs*float64(o.Interactions))
-		o.PretrainTokens += tokens
+		o.PretrainTokens += tokens * float64(len(s.plan.Terms()))
 		if t.config.Finetune.Select > 0 {
 			starts = int(math.Ceil(tokens / perStep / float64(t.config.Finetune.Select)))
 		}

@@ -141,6 +141,10 @@ func (t *trainer) finetuneJob(l *labelled, f fold, net logs.Network, scale logs.
 		Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: size.steps, TokensPerGiB: logs.TokensPerGiB,
 		Stopping: &train.Stopping{Every: size.every, Patience: c.Patience},
 	}
+	job.Heads = []train.Head{{Name: "score", Weight: 1}}
+	if l.yesNo {
+		job.Heads[0].Name = "yes-no"
+	}
 	order := schedule.NewOrder(len(f.train), size.batch, job.Seed)
 	const warmup = 20
 	job.Optimizer = train.Optimizer{Adam: paperAdam, Rate: func(step int) float64 { return c.LearningRate * min(1, float64(step)/warmup) }}
@@ -173,9 +177,10 @@ func (t *trainer) finetuneJob(l *labelled, f fold, net logs.Network, scale logs.
 			run := between(seqs, chunk[0], chunk[1])
 			labels := pick(l.labels, examples[:run.Len()])
 			examples = examples[run.Len():]
-			work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor {
+			work.Parts = append(work.Parts, func(pass *nn.Pass) []train.Loss {
 				outputs := torch.Of(net.Forward(pass, net.Framing.Frame(pass, run))).Reshape(-1)
-				return outcomeLoss(outputs, labels, scale, paper).Scale(1 / n)
+				loss, accuracy := outcomeLoss(outputs, labels, scale, paper)
+				return []train.Loss{{Value: loss.Scale(1 / n), Accuracy: accuracy}}
 			})
 		}
 		return work, nil
@@ -185,7 +190,7 @@ func (t *trainer) finetuneJob(l *labelled, f fold, net logs.Network, scale logs.
 
 // outcomeLoss sums the paper's squared errors, or by default a smooth absolute error, which is what is reported.
 // For a yes or no it sums the cross-entropy.
-func outcomeLoss(outputs torch.Tensor, labels []float64, scale logs.Scaling, squared bool) torch.Tensor {
+func outcomeLoss(outputs torch.Tensor, labels []float64, scale logs.Scaling, squared bool) (torch.Tensor, train.Accuracy) {
 	targets := make([]float32, len(labels))
 	for i, label := range labels {
 		if !scale.Logistic {
@@ -195,11 +200,12 @@ func outcomeLoss(outputs torch.Tensor, labels []float64, scale logs.Scaling, squ
 	}
 	truth := outputs.Device().Floats(targets)
 	if scale.Logistic {
-		return outputs.Shift(scale.Mean).BinaryCrossEntropy(truth).Sum()
+		logits := outputs.Shift(scale.Mean)
+		return logits.BinaryCrossEntropy(truth).Sum(), train.BinaryAccuracy(logits, targets)
 	}
 	errors := outputs.Sub(truth).Square()
 	if !squared {
 		errors = errors.Shift(0.1).Sqrt()
 	}
-	return errors.Sum()
+	return errors.Sum(), nil
 }

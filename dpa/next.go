@@ -95,6 +95,7 @@ func (t *trainer) nextJob(net *logs.NextNetwork, trained, validation *answerSet)
 		},
 	}
 	job.Optimizer.Clip = 1
+	job.Heads = []train.Head{{Name: KindNextAnswer, Weight: 1}}
 	_, marked := validation.marked(everyone)
 	ownStudents := t.session.Rank.Share(validation.seqs.Len(), framedLength(validation.seqs))
 	mine := validation.excerpt(pick(validation.wholeSpans(), ownStudents))
@@ -122,8 +123,10 @@ func (t *trainer) nextJob(net *logs.NextNetwork, trained, validation *answerSet)
 		for _, chunk := range ml.Chunks(len(spans), partSize, func(i int) int { return spans[i][1] - spans[i][0] + 1 }) {
 			part := trained.excerpt(spans[chunk[0]:chunk[1]])
 			work.Tokens += len(part.credits)
-			work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor {
-				return nextLoss(net, pass, part).Scale(1 / usualPositions) // so every answer weighs the same, in any batch
+			work.Parts = append(work.Parts, func(pass *nn.Pass) []train.Loss {
+				loss := nextLoss(net, pass, part)
+				loss.Value = loss.Value.Scale(1 / usualPositions) // so every answer weighs the same, in any batch
+				return []train.Loss{loss}
 			})
 		}
 		return work, nil
@@ -132,7 +135,7 @@ func (t *trainer) nextJob(net *logs.NextNetwork, trained, validation *answerSet)
 }
 
 // nextLoss sums the cross-entropy of the marked answers.
-func nextLoss(net *logs.NextNetwork, pass *nn.Pass, set *answerSet) torch.Tensor {
+func nextLoss(net *logs.NextNetwork, pass *nn.Pass, set *answerSet) train.Loss {
 	targets, isMarked := make([]float32, len(set.credits)), make([]float32, len(set.credits))
 	for at, credit := range set.credits {
 		if !math.IsNaN(credit) {
@@ -140,7 +143,11 @@ func nextLoss(net *logs.NextNetwork, pass *nn.Pass, set *answerSet) torch.Tensor
 		}
 	}
 	logits := torch.Of(net.Forward(pass, set.seqs, set.guesses)).Reshape(-1)
-	return logits.BinaryCrossEntropy(logits.Device().Floats(targets)).Mul(logits.Device().Floats(isMarked)).Sum()
+	each := logits.BinaryCrossEntropy(logits.Device().Floats(targets))
+	return train.Loss{
+		Value:    each.Mul(logits.Device().Floats(isMarked)).Sum(),
+		Accuracy: train.BinaryAccuracy(logits, set.credits),
+	}
 }
 
 // wholeSpans returns the positions of each student.

@@ -46,7 +46,7 @@ func (d *dataset) pretraining(s stage, c Config, from start) train.Pretraining {
 		Build: func(root nn.Path) train.Model {
 			e := logs.NewEncoder(root.Sub("encoder").From(from.weights), spec, d.schema, s.plan.Inputs)
 			model := train.Model{Framing: e.Framing, Main: forPretraining(e)}
-			if s.plan.Generator != nil {
+			if schedule.HasGenerator(s.plan) {
 				generator := e // it shares the embedding
 				generator.Spec = c.Model.tower(pretrain.Small, nn.EncoderPerformer, false)
 				generator.Tower = nn.NewTower(root.Sub("generator"), generator.Spec)

@@ -30,39 +30,64 @@ func planStages(ctx context.Context, d *dataset, c Config, warn func(string, ...
 	for i, s := range c.Pretrain {
 		s.Name = schedule.StageName(i, s.Name)
 		plan, err := schedule.Plan(ctx, s, d.schema)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case plan.Causal && c.Model.Encoder != nn.EncoderTransformer && c.Model.Encoder != nn.EncoderPerformer:
-			return nil, fmt.Errorf("%s needs causal attention, which the %s encoder lacks; set model.encoder: performer", s.Name, c.Model.Encoder)
-		case plan.Tower != pretrain.Large && c.Base+c.From != "":
+		}
+		if plan.Tower != pretrain.Large && (c.Base != "" || c.From != "") {
 			return nil, fmt.Errorf("%s trains the small tower, so it can't start from a saved encoder", s.Name)
-		case plan.Causal && plan.Generator != nil:
-			return nil, fmt.Errorf("%s asks for causal attention and a generator, which is a Performer and sees later positions", s.Name)
-		case i > 0 && plan.Tower != stages[0].plan.Tower:
-			return nil, fmt.Errorf("%s trains another size of tower than %s, so it can't start from its weights", s.Name, stages[0].Name)
 		}
-		predicted := []string{}
-		for _, head := range plan.Heads {
-			if head.Hidden > 0 {
-				predicted = append(predicted, head.Feature)
+		if i > 0 && plan.Tower != stages[0].plan.Tower {
+			return nil, fmt.Errorf("%s trains another size of tower than %s, so it can't start from its weights",
+				s.Name, stages[0].Name)
+		}
+		for _, term := range plan.Terms() {
+			name := schedule.TermName(s.Name, term)
+			if err := checkAttention(name, term.Plan, c.Model.Encoder); err != nil {
+				return nil, err
 			}
-		}
-		if plan.Generator != nil {
-			predicted = append(predicted, plan.Generator.Features...)
-		}
-		for _, g := range d.giveaways {
-			switch {
-			case !slices.Contains(predicted, g.of) || slices.Contains(predicted, g.by):
-			case slices.Contains(plan.Inputs, g.by):
-				warn("%s gives away %s in this log, and %s leaves it visible", g.by, g.of, s.Name)
-			default:
-				warn("%s gives away %s in this log, so pre-training hides it too", g.by, g.of)
-			}
+			d.warnOfGiveaways(name, term.Plan, warn)
 		}
 		stages = append(stages, stage{d.withDefaults(s, c), plan})
 	}
 	return stages, nil
+}
+
+// checkAttention refuses a causal plan whose model would see later positions all the same.
+func checkAttention(name string, plan pretrain.Plan, encoder string) error {
+	switch {
+	case !plan.Causal:
+		return nil
+	case encoder != nn.EncoderTransformer && encoder != nn.EncoderPerformer:
+		return fmt.Errorf("%s needs causal attention, which the %s encoder lacks; set model.encoder: performer",
+			name, encoder)
+	case plan.Generator != nil:
+		return fmt.Errorf("%s asks for causal attention and a generator, which is a Performer and sees later positions",
+			name)
+	}
+	return nil
+}
+
+// warnOfGiveaways warns of each feature that, in this log, gives away one that the plan predicts.
+func (d *dataset) warnOfGiveaways(name string, plan pretrain.Plan, warn func(string, ...any)) {
+	var predicted []string
+	for _, head := range plan.Heads {
+		if head.Hidden > 0 {
+			predicted = append(predicted, head.Feature)
+		}
+	}
+	if plan.Generator != nil {
+		predicted = append(predicted, plan.Generator.Features...)
+	}
+	for _, g := range d.giveaways {
+		if !slices.Contains(predicted, g.of) || slices.Contains(predicted, g.by) {
+			continue
+		}
+		if slices.Contains(plan.Inputs, g.by) {
+			warn("%s gives away %s in this log, and %s leaves it visible", g.by, g.of, name)
+		} else {
+			warn("%s gives away %s in this log, so pre-training hides it too", g.by, g.of)
+		}
+	}
 }
 
 // meanWindow returns the mean length of the windows that pre-training draws.

@@ -147,28 +147,46 @@ func (h Head) check(s Schema, p Plan) error {
 		feature = &s.Features[s.Index(h.Feature)]
 	}
 	switch {
-	case h.Kind > Contrast:
-		return fmt.Errorf("its kind is %v", h.Kind)
+	case h.Kind > Rank:
+		return fmt.Errorf("its kind is %d, which this version of edscore can't train", h.Kind)
 	case h.Level > PerSequence:
 		return fmt.Errorf("its level is %v", h.Level)
-	case h.Kind != Classify && h.Classes != 0:
+	case !h.classifies() && h.Classes != 0:
 		return errors.New("only a classify head has classes")
 	case h.Kind != Contrast && h.Temperature != 0:
 		return errors.New("only a contrast head has a temperature")
 	case !finite(h.Temperature) || h.Temperature < 0:
 		return fmt.Errorf("its temperature is %v; it must be above 0, or 0 for the default", h.Temperature)
-	case h.Kind == Classify:
+	}
+	return h.checkKind(feature, p)
+}
+
+// checkKind applies the rules of the head's own kind. The feature is nil if the head names none.
+func (h Head) checkKind(feature *Feature, p Plan) error {
+	switch h.Kind {
+	case Classify, SoftClassify:
 		return h.checkClasses(feature)
-	case h.Kind == Regress && feature != nil && feature.Kind != Continuous:
-		return fmt.Errorf("a regress head can't predict the categorical feature %q; use classify", h.Feature)
-	case (h.Kind == Originality || h.Kind == Contrast) && feature != nil:
-		return fmt.Errorf("a head of kind %v has no feature", h.Kind)
-	case h.Kind == Originality && p.Generator == nil:
-		return errors.New("an originality head needs a generator")
-	case h.Kind == Originality && h.Level != PerPosition:
-		return errors.New("an originality head works on each position")
-	case h.Kind == Contrast && h.Level != PerSequence:
-		return errors.New("a contrast head works on whole sequences")
+	case Regress:
+		if feature != nil && feature.Kind != Continuous {
+			return fmt.Errorf("a regress head can't predict the categorical feature %q; use classify", h.Feature)
+		}
+	case Originality:
+		if feature != nil {
+			return fmt.Errorf("a head of kind %v has no feature", h.Kind)
+		}
+		if p.Generator == nil {
+			return errors.New("an originality head needs a generator")
+		}
+		if h.Level != PerPosition {
+			return errors.New("an originality head works on each position")
+		}
+	case Contrast, Rank:
+		if feature != nil {
+			return fmt.Errorf("a head of kind %v has no feature", h.Kind)
+		}
+		if h.Level != PerSequence {
+			return fmt.Errorf("a %v head works on whole sequences", h.Kind)
+		}
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -96,61 +95,6 @@ func (t Task) checkReveals(s Schema, p Plan) error {
 		}
 	}
 	return nil
-}
-
-func (t Targets) check(s Schema, h Head, in Sequences) error {
-	n, ids, values := len(t.At), 0, 0
-	switch h.Kind {
-	case Classify, Contrast:
-		ids = n
-	case Regress, Binary:
-		values = n
-	case Originality:
-	}
-	if len(t.IDs) != ids || len(t.Values) != values {
-		return fmt.Errorf("wrong shape: %d ids and %d values for %d targets of kind %v; want %d and %d",
-			len(t.IDs), len(t.Values), n, h.Kind, ids, values)
-	}
-	if len(t.Weights) != 0 && len(t.Weights) != n {
-		return fmt.Errorf("wrong shape: %d weights for %d targets", len(t.Weights), n)
-	}
-	limit := in.Positions()
-	if h.Level == PerSequence {
-		limit = in.Len()
-	}
-	err := cmp.Or(
-		checkBelow(h.Level.String(), t.At, limit),
-		checkWithin("weight", t.Weights, 0, math.MaxFloat32),
-		checkCount(t.Count, n))
-	if err != nil {
-		return err
-	}
-	switch h.Kind {
-	case Classify:
-		if h.Classes == 0 {
-			return checkBelow("id", t.IDs, s.Features[s.Index(h.Feature)].Size)
-		}
-		return checkBelow("class", t.IDs, h.Classes)
-	case Regress:
-		return checkWithin("value", t.Values, -math.MaxFloat32, math.MaxFloat32)
-	case Binary:
-		return checkWithin("value", t.Values, 0, 1)
-	case Contrast:
-		return t.checkGroups(limit)
-	default:
-		return nil
-	}
-}
-
-func (t Targets) checkGroups(sequences int) error {
-	seen := make([]bool, sequences)
-	for _, at := range t.At {
-		if seen[at] {
-			return fmt.Errorf("sequence %d is listed twice, so it would be its own match", at)
-		}
-		seen[at] = true
-	}
-	return checkBelow("group", t.IDs, math.MaxInt32)
 }
 
 func checkCount(count float64, targets int) error {

@@ -67,6 +67,13 @@ const (
 	// Contrast draws together the sequences that share a group in Targets.IDs, and
 	// pushes away the others of one device's batch. Its level is PerSequence.
 	Contrast
+	// SoftClassify is Classify with a probability for each class in place of one right class. Every target lists the
+	// same number of classes in Targets.IDs, and their probabilities in Targets.Values. Those add up to 1, and a
+	// class that is not listed has none.
+	SoftClassify
+	// Rank gives each sequence a score, and trains sequence Targets.At[i] to score above sequence Targets.IDs[i].
+	// Its loss is −log sigmoid of the difference. Its level is PerSequence.
+	Rank
 )
 
 // Level says what a head reads.
@@ -85,17 +92,21 @@ type Head struct {
 	Level Level
 	// Weight multiplies the head's loss.
 	Weight float64
-	// Feature names the feature whose values are the targets, if there is one. A
-	// Classify head with a Feature and no Classes is tied to that feature's
-	// embedding; tied to "token", it is the checkpoint's MLM head.
+	// Feature names the feature whose values are the targets, if there is one.
 	Feature string
-	// Classes is the number of classes of a Classify head that is not tied.
+	// Classes is the number of classes of a Classify or SoftClassify head. It is zero if the head is [Head.Tied].
 	Classes int
 	// Hidden is the least share of the targets, from 0 to 1, that can't be read from the input.
 	Hidden float64
 	// Temperature divides a Contrast head's cosine similarities. Zero means 0.1.
 	Temperature float64
 }
+
+// Tied reports whether the head classifies through the embedding of its Feature, and so has a class for each of that
+// feature's values. Tied to "token", it is the checkpoint's MLM head.
+func (h Head) Tied() bool { return h.classifies() && h.Classes == 0 }
+
+func (h Head) classifies() bool { return h.Kind == Classify || h.Kind == SoftClassify }
 
 // Task is one step's work: a corrupted batch and what to predict from it.
 type Task struct {
@@ -116,9 +127,10 @@ type Task struct {
 type Targets struct {
 	// At holds packed positions of the task, or sequence numbers for a PerSequence head.
 	At []int32
-	// IDs holds a class (Classify) or a group (Contrast) for each entry of At.
+	// IDs holds, for each entry of At, a class (Classify), a group (Contrast), a sequence (Rank),
+	// or several classes (SoftClassify).
 	IDs []int32
-	// Values holds a number (Regress, Binary) for each entry of At.
+	// Values holds a number for each entry of At (Regress, Binary), or a probability for each of IDs (SoftClassify).
 	Values []float32
 	// Weights holds a weight for each entry of At. Empty means 1 for all.
 	Weights []float32

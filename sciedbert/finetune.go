@@ -85,6 +85,7 @@ func (r *run) job(ctx context.Context, n network, from *checkpoint, t task) trai
 	order := schedule.NewOrder(len(t.train), r.Finetune.Batch, stream)
 	job := train.Job{
 		Seed: stream, Steps: r.steps(order), TokensPerGiB: from.tokensPerGiB(),
+		Heads: finetuneHeads,
 		Prepare: func(_ context.Context, step, partSize int) (train.Work, error) {
 			return n.work(pick(t.train, order.Batch(step)), r.session.Rank, partSize), nil
 		},
@@ -129,8 +130,8 @@ func (n network) work(batch []example, rank train.Rank, tokens int) (work train.
 		work.Tokens += len(e.IDs)
 	}
 	for _, run := range ml.Chunks(len(mine), tokens, func(i int) int { return len(mine[i].IDs) }) {
-		work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor {
-			return n.loss(pass, mine[run[0]:run[1]]).Scale(1 / float64(len(batch)))
+		work.Parts = append(work.Parts, func(pass *nn.Pass) []train.Loss {
+			return n.losses(pass, mine[run[0]:run[1]], 1/float64(len(batch)))
 		})
 	}
 	return work
@@ -144,8 +145,11 @@ func shareOf(examples []example, rank train.Rank) (mine []example) {
 	return mine
 }
 
-// loss sums, over some examples, the cross-entropy and the squared error of the expected score.
-func (n network) loss(pass *nn.Pass, examples []example) torch.Tensor {
+// finetuneHeads names what [network.losses] returns.
+var finetuneHeads = []train.Head{{Name: "level", Weight: 1}, {Name: "expected score", Weight: 1}}
+
+// losses sums, over some examples of the given weight, the cross-entropy and the squared error of the expected score.
+func (n network) losses(pass *nn.Pass, examples []example, weight float64) []train.Loss {
 	var passOf []int
 	for i, e := range examples {
 		passOf = append(passOf, slices.Repeat([]int{i}, 1+len(e.criteria))...)
@@ -157,7 +161,9 @@ func (n network) loss(pass *nn.Pass, examples []example) torch.Tensor {
 	// Each row keeps only the logits of its own item, so that a step's cost hardly grows with the number of items.
 	own, padding := make([]int64, rows*widest), make([]bool, rows*widest)
 	targets, steps := make([]float32, rows*widest), make([]float32, rows*widest)
+	likeliest := make([]int64, rows)
 	for i, e := range flatten(examples) {
+		likeliest[i] = int64(floats.MaxIdx(e.target))
 		for level := range widest {
 			at := i*widest + level
 			padding[at] = level >= len(e.target)
@@ -176,7 +182,10 @@ func (n network) loss(pass *nn.Pass, examples []example) torch.Tensor {
 	both := d.Floats(slices.Concat(targets, steps), 2*rows, widest) // which is one upload
 	target := both.Narrow(0, 0, rows)
 	miss := logits.Softmax().Sub(target).Mul(both.Narrow(0, rows, rows)).SumOver(1)
-	return logits.CrossEntropy(target).Add(miss.Square()).Sum()
+	return []train.Loss{
+		{Head: 0, Value: logits.CrossEntropy(target).Sum().Scale(weight), Accuracy: train.ClassAccuracy(logits, likeliest)},
+		{Head: 1, Value: miss.Square().Sum().Scale(weight)},
+	}
 }
 
 // validate returns a rank's part of the mean squared error of the expected score, or for labels of the

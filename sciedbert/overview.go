@@ -55,7 +55,7 @@ func (r *plan) overview() Overview {
 	for _, s := range p.stages {
 		c := Corpus{Stage: s.Name, Windows: s.corpus.Len(), Pieces: s.corpus.table.Rows(), Overlap: s.corpus.Overlap}
 		epochs := s.Epochs + float64(s.Steps)/float64(schedule.NewOrder(c.Windows, s.Batch, 0).Steps(1))
-		c.Tokens = folds * epochs * float64(c.Pieces)
+		c.Tokens = folds * epochs * float64(c.Pieces) * float64(len(s.plan.Terms()))
 		o.Corpora = append(o.Corpora, c)
 	}
 	if r.Finetune.Encoder == frozen {

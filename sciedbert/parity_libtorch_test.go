@@ -100,6 +100,7 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 		}
 		_, err = s.Run(t.Context(), train.Job{
 			Key: preset, Params: params, Steps: 10, Optimizer: optimizer(0.02/float64(b.config.Hidden), 0, 10),
+			Heads:   finetuneHeads,
 			Prepare: func(context.Context, int, int) (train.Work, error) { return work, nil },
 		})
 		return err

@@ -5,14 +5,12 @@ package sciedbert
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
-	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -21,12 +19,11 @@ const freshRate = 10
 
 // pretrain runs a stage from a checkpoint and returns the next.
 func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*checkpoint, training.StageResult, error) {
-	tied := func(h pretrain.Head) bool { return h.Kind == pretrain.Classify && h.Classes == 0 }
 	var fresh string
 	switch {
-	case p.plan.Generator != nil:
+	case schedule.HasGenerator(p.plan):
 		fresh = "the generator is new"
-	case from.weights.Head == nil && slices.ContainsFunc(p.plan.Heads, tied):
+	case from.weights.Head == nil && schedule.HasTiedHead(p.plan):
 		fresh = "the checkpoint has no MLM head"
 	}
 	out, err := r.session.Pretrain(ctx, train.Pretraining{
@@ -54,7 +51,7 @@ func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*che
 
 // optimizer is BERT's AdamW. The rate is at its peak while the encoder is frozen, then warms up and decays.
 func optimizer(peak float64, frozen, steps int) train.Optimizer {
-	rate := train.Triangle(peak, (steps-frozen+9)/10, steps-frozen)
+	rate := train.LinearWarmup(peak, (steps-frozen+9)/10, steps-frozen)
 	return train.Optimizer{
 		Adam: torch.Adam{Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, Clip: 1}, Decay: 0.01,
 		Rate: func(step int) float64 {
@@ -105,7 +102,7 @@ func (p stagePlan) model(root nn.Path, from *checkpoint) train.Model {
 			},
 		},
 	}
-	if p.plan.Generator != nil {
+	if schedule.HasGenerator(p.plan) {
 		generator := nn.NewBERTGenerator(root.Sub("generator").Faster(freshRate), bert.BERTEmbedding, c)
 		model.Generator = train.Tower{
 			Width: generator.Width,

@@ -33,8 +33,11 @@ func (r *plan) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
 		if p.plan, err = schedule.Plan(ctx, p.Stage, schema); err != nil {
 			return nil, err
 		}
-		if p.plan.Causal {
-			return nil, fmt.Errorf("%s: the objective asks for causal attention, and the encoder reads both ways", p.Name)
+		for _, term := range p.plan.Terms() {
+			if term.Plan.Causal {
+				return nil, fmt.Errorf("%s: the objective asks for causal attention, and the encoder reads both ways",
+					schedule.TermName(p.Name, term))
+			}
 		}
 		if stage.Stream != nil && (len(stage.Corpus) > 0 || stage.Stream.Read == nil) {
 			return nil, fmt.Errorf("%s: give either a Corpus, or a Stream that has a Read", p.Name)

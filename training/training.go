@@ -27,6 +27,20 @@ type Stage struct {
 	LearningRate float64
 }
 
+// The values of [Options.Device]. A GPU's number may follow DeviceCUDA, as in "cuda:1".
+const (
+	DeviceAuto = "auto"
+	DeviceCPU  = "cpu"
+	DeviceCUDA = "cuda"
+)
+
+// The values of [Options.Precision].
+const (
+	PrecisionAuto = "auto"
+	PrecisionFP32 = "fp32"
+	PrecisionBF16 = "bf16"
+)
+
 // Options says where and how training runs. Only Precision changes what is learned, beyond
 // rounding, and with Device or Distributed the draws of dropout.
 type Options struct {

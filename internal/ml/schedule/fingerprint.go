@@ -4,8 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"io"
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/pretrain"
@@ -17,17 +17,8 @@ func Fingerprint(parts ...any) string {
 	hash := sha256.New()
 	for _, part := range parts {
 		var err error
-		if s, ok := part.(pretrain.Sequences); ok {
-			err = binary.Write(hash, binary.LittleEndian, s.Offsets)
-			for _, c := range s.Columns {
-				states := make([]byte, len(c.States))
-				for i, state := range c.States {
-					states[i] = byte(state)
-				}
-				for _, array := range []any{c.IDs, c.Values, states} {
-					err = errors.Join(err, binary.Write(hash, binary.LittleEndian, array))
-				}
-			}
+		if sequences, ok := part.(pretrain.Sequences); ok {
+			err = writeSequences(hash, sequences)
 		} else {
 			err = json.NewEncoder(hash).Encode(part)
 		}
@@ -36,4 +27,22 @@ func Fingerprint(parts ...any) string {
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:10])
+}
+
+// writeSequences writes the arrays as they are in memory, which is much quicker than JSON.
+func writeSequences(w io.Writer, s pretrain.Sequences) error {
+	arrays := []any{s.Offsets}
+	for _, column := range s.Columns {
+		states := make([]byte, len(column.States))
+		for i, state := range column.States {
+			states[i] = byte(state)
+		}
+		arrays = append(arrays, column.IDs, column.Values, states)
+	}
+	for _, array := range arrays {
+		if err := binary.Write(w, binary.LittleEndian, array); err != nil {
+			return err
+		}
+	}
+	return nil
 }

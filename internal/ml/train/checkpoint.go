@@ -27,7 +27,7 @@ const (
 
 // save writes a checkpoint under its final name only once it is whole, and keeps the one before it.
 func (s *Session) save(key string, step int, arrays nn.Arrays, state any) (err error) {
-	dir := filepath.Join(s.options.Dir, key)
+	dir := filepath.Join(s.dir, key)
 	partial := filepath.Join(dir, partialName)
 	defer func() {
 		if err != nil {
@@ -53,7 +53,8 @@ func (s *Session) save(key string, step int, arrays nn.Arrays, state any) (err e
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(partial, filepath.Join(dir, fmt.Sprintf("%09d-%s%s", step, sum, checkpointSuffix))); err != nil {
+	name := fmt.Sprintf("%09d-%s%s", step, sum, checkpointSuffix)
+	if err := os.Rename(partial, filepath.Join(dir, name)); err != nil {
 		return err
 	}
 	return s.prune(key, 2)
@@ -61,7 +62,7 @@ func (s *Session) save(key string, step int, arrays nn.Arrays, state any) (err e
 
 // checkpoints lists a job's files, latest first.
 func (s *Session) checkpoints(key string) (dir string, names []string, err error) {
-	dir = filepath.Join(s.options.Dir, key)
+	dir = filepath.Join(s.dir, key)
 	names, err = fs.Glob(os.DirFS(dir), checkpointPattern)
 	slices.Reverse(names)
 	return dir, names, err

@@ -26,26 +26,45 @@ type regression struct {
 	log        bytes.Buffer
 }
 
+// soleHead is the Heads of a job with one loss.
+var soleHead = []Head{{Name: "error", Weight: 1}}
+
 func (r *regression) run(ctx context.Context) (weights nn.Arrays, err error) {
 	const rows = 400
-	options := training.Options{Precision: "fp32", Progress: r.progress, Logger: slog.New(slog.NewTextHandler(&r.log, nil))}
+	options := training.Options{
+		Precision: training.PrecisionFP32,
+		Progress:  r.progress,
+		Logger:    slog.New(slog.NewTextHandler(&r.log, nil)),
+	}
 	err = With(options, func(s *Session) error {
 		params := NewParams(s.Device, 1)
 		defer params.Free()
-		layer, x := nn.NewLinear(params.Root(), 3, 1), s.Device.Uniform(1, rows, 3)
+		layer := nn.NewLinear(params.Root(), 3, 1)
+		x := s.Device.Uniform(1, rows, 3)
 		prepare := func(_ context.Context, step, partSize int) (Work, error) {
 			work := Work{Tokens: rows}
 			// The first part is small, so that it has left gradients by the time that a later one fails.
 			for _, chunk := range ml.Chunks(rows, partSize, func(i int) int { return 1 + partSize*max(0, 1-i) }) {
-				work.Parts = append(work.Parts, func(*nn.Pass) torch.Tensor {
+				work.Parts = append(work.Parts, func(*nn.Pass) []Loss {
 					n := chunk[1] - chunk[0]
-					return torch.Of(layer.Forward(x.Narrow(0, chunk[0], n).ML())).Shift(-1).Square().Sum().Scale(r.beforePart(s.Device, step+1, n))
+					outputs := torch.Of(layer.Forward(x.Narrow(0, chunk[0], n).ML()))
+					loss := outputs.Shift(-1).Square().Sum()
+					return []Loss{{
+						Value:    loss.Scale(r.beforePart(s.Device, step+1, n)),
+						Accuracy: BinaryAccuracy(outputs, slices.Repeat([]float32{1}, n)),
+					}}
 				})
 			}
 			return work, nil
 		}
 		weights, err = s.Run(ctx, Job{
-			Name: "line", Key: "line", Params: params, Steps: r.steps, TokensPerGiB: rows, Prepare: prepare,
+			Name:         "line",
+			Key:          "line",
+			Params:       params,
+			Steps:        r.steps,
+			Heads:        soleHead,
+			TokensPerGiB: rows,
+			Prepare:      prepare,
 			// With so large an epsilon, a step is in proportion to the gradient.
 			Optimizer: Optimizer{Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 100}, Rate: Noam(0.1, 1)},
 		})
@@ -77,10 +96,12 @@ func TestPartsAreHalvedWhenMemoryRunsOut(t *testing.T) {
 	for name, array := range want {
 		mltest.Near(t, name, got[name].Data, array.Data)
 	}
-	if log := tight.log.String(); strings.Count(log, "ran out of memory") != 2 || !strings.Contains(log, "100 positions at a time") {
+	log := tight.log.String()
+	if strings.Count(log, "ran out of memory") != 2 || !strings.Contains(log, "100 positions at a time") {
 		t.Errorf("the log is:\n%s", log)
 	}
-	if _, err := (&regression{steps: 6, beforePart: roomFor(0)}).run(t.Context()); !errors.Is(err, ml.ErrOutOfMemory) {
+	_, err = (&regression{steps: 6, beforePart: roomFor(0)}).run(t.Context())
+	if !errors.Is(err, ml.ErrOutOfMemory) {
 		t.Errorf("with no room at all: %v", err)
 	}
 }
@@ -153,7 +174,8 @@ func TestStepsPreparedAtOnceComeInOrder(t *testing.T) {
 	})
 	defer ahead.stop()
 	for step := range 20 {
-		if work, err := ahead.next(); err != nil || work.Tokens != step {
+		work, err := ahead.next()
+		if err != nil || work.Tokens != step {
 			t.Fatalf("step %d: got %d, %v", step, work.Tokens, err)
 		}
 	}

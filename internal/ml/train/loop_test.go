@@ -31,19 +31,35 @@ type toy struct {
 	stopAt, poisonAt int
 	log              bytes.Buffer
 	curve            []training.Point
+	// metrics has those of each point, without their times, which are in seconds.
+	metrics []training.Metrics
+	seconds []float64
+}
+
+func (y *toy) watch(p training.Progress) {
+	if p.Point == nil {
+		return
+	}
+	y.curve = append(y.curve, *p.Point)
+	y.seconds = append(y.seconds, p.Metrics.Seconds)
+	p.Metrics.Seconds = 0
+	p.Metrics.Time = time.Time{}
+	y.metrics = append(y.metrics, *p.Metrics)
 }
 
 func (y *toy) run() (weights nn.Arrays, err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	y.curve = nil
+	y.curve, y.metrics, y.seconds = nil, nil, nil
 	y.log.Reset()
 	options := training.Options{
-		Device: "cpu", Precision: cmp.Or(y.precision, "fp32"), Dir: y.dir, Checkpoint: training.Checkpoint{Every: 10, Interval: y.interval}, Logger: slog.New(slog.NewTextHandler(&y.log, nil)),
+		Device:     training.DeviceCPU,
+		Precision:  cmp.Or(y.precision, training.PrecisionFP32),
+		Dir:        y.dir,
+		Checkpoint: training.Checkpoint{Every: 10, Interval: y.interval},
+		Logger:     slog.New(slog.NewTextHandler(&y.log, nil)),
 		Progress: func(p training.Progress) {
-			if p.Point != nil {
-				y.curve = append(y.curve, *p.Point)
-			}
+			y.watch(p)
 			if p.Step == y.stopAt && !p.Replayed {
 				cancel()
 			}
@@ -52,32 +68,55 @@ func (y *toy) run() (weights nn.Arrays, err error) {
 	err = With(options, func(s *Session) error {
 		params := NewParams(s.Device, 1)
 		defer params.Free()
-		tower := nn.NewTower(params.Root(), nn.TowerSpec{
-			Encoder: nn.EncoderPerformer, Embedding: 4, Layers: 1, Hidden: 4, Heads: 1, HeadWidth: 4, FeedForward: 8, RandomFeatures: 4, Dropout: 0.2,
-		})
-		loss := func(pass *nn.Pass, step int) torch.Tensor {
-			x := s.Device.Uniform(uint64(step), 9, 4)
-			states, _ := tower(pass, x.ML(), pass.Pack([]int64{0, 4, 9}))
-			return torch.Of(states()).Sub(x).Square().Sum()
-		}
-		weights, err = s.Run(ctx, Job{
-			Name: "toy", Key: "key", Params: params, Seed: 3, Steps: 45, Redraw: 12,
-			Optimizer: Optimizer{Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 1}, Rate: Noam(0.02, 5), Average: 0.8},
-			Stopping: &Stopping{Every: 4, Patience: 9, Error: func() (float64, error) {
-				return loss(nn.Predicting(&torch.Backend{Device: s.Device}), 1000).Item(), nil
-			}},
-			Prepare: func(_ context.Context, step, _ int) (Work, error) {
-				return Work{Parts: []func(*nn.Pass) torch.Tensor{func(pass *nn.Pass) torch.Tensor {
-					if step+1 == y.poisonAt {
-						return loss(pass, step).Scale(math.NaN())
-					}
-					return loss(pass, step)
-				}}}, nil
-			},
-		})
+		weights, err = s.Run(ctx, y.job(params))
 		return err
 	})
 	return weights, err
+}
+
+func (y *toy) job(params Params) Job {
+	tower := nn.NewTower(params.Root(), nn.TowerSpec{
+		Encoder:        nn.EncoderPerformer,
+		Embedding:      4,
+		Layers:         1,
+		Hidden:         4,
+		Heads:          1,
+		HeadWidth:      4,
+		FeedForward:    8,
+		RandomFeatures: 4,
+		Dropout:        0.2,
+	})
+	loss := func(pass *nn.Pass, step int) torch.Tensor {
+		x := params.Device.Uniform(uint64(step), 9, 4)
+		states, _ := tower(pass, x.ML(), pass.Pack([]int64{0, 4, 9}))
+		return torch.Of(states()).Sub(x).Square().Sum()
+	}
+	validate := func() (float64, error) {
+		return loss(nn.Predicting(&torch.Backend{Device: params.Device}), 1000).Item(), nil
+	}
+	prepare := func(_ context.Context, step, _ int) (Work, error) {
+		part := func(pass *nn.Pass) []Loss {
+			value := loss(pass, step)
+			if step+1 == y.poisonAt {
+				value = value.Scale(math.NaN())
+			}
+			return []Loss{{Value: value}}
+		}
+		return Work{Parts: []Part{part}}, nil
+	}
+	adam := torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 1}
+	return Job{
+		Name:      "toy",
+		Key:       "key",
+		Params:    params,
+		Seed:      3,
+		Steps:     45,
+		Heads:     soleHead,
+		Redraw:    12,
+		Optimizer: Optimizer{Adam: adam, Rate: Noam(0.02, 5), Average: 0.8},
+		Stopping:  &Stopping{Every: 4, Patience: 9, Error: validate},
+		Prepare:   prepare,
+	}
 }
 
 // finish runs to the end, and holds the outcome to that of a run left alone.
@@ -93,6 +132,12 @@ func (y *toy) finish(t *testing.T, wantLog string) {
 	if err != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(y.curve, alone.curve) {
 		t.Errorf("the weights or the curve differ from those of a run left alone (error: %v)", err)
 	}
+	if !reflect.DeepEqual(y.metrics, alone.metrics) {
+		t.Errorf("the metrics are\n%+v\nand those of a run left alone\n%+v", y.metrics, alone.metrics)
+	}
+	if !slices.IsSorted(y.seconds) || slices.Max(y.seconds) == 0 {
+		t.Errorf("the clock doesn't run on: %v", y.seconds)
+	}
 	if !strings.Contains(y.log.String(), wantLog) {
 		t.Errorf("the log lacks %q:\n%s", wantLog, &y.log)
 	}
@@ -105,7 +150,8 @@ func (y *toy) checkpoints() []string {
 
 func TestInterruptedRunsEndTheSame(t *testing.T) {
 	y := &toy{dir: t.TempDir()}
-	for _, y.stopAt = range []int{1, 12, 13, 30, 37} {
+	for _, step := range []int{1, 12, 13, 30, 37} {
+		y.stopAt = step
 		if _, err := y.run(); !errors.Is(err, context.Canceled) {
 			t.Fatalf("stopping at %d: %v", y.stopAt, err)
 		}
@@ -118,7 +164,8 @@ func TestInterruptedRunsEndTheSame(t *testing.T) {
 }
 
 func TestDivergenceLeavesTheLastGoodCheckpoint(t *testing.T) {
-	for interval, resumed := range map[time.Duration]string{time.Hour: "at step 20", time.Nanosecond: "at step 26"} {
+	resumptions := map[time.Duration]string{time.Hour: "at step 20", time.Nanosecond: "at step 26"}
+	for interval, resumed := range resumptions {
 		y := &toy{dir: t.TempDir(), poisonAt: 27, interval: interval}
 		if _, err := y.run(); err == nil || !strings.Contains(err.Error(), "step 27: training diverged") {
 			t.Fatalf("got %v", err)
@@ -129,8 +176,11 @@ func TestDivergenceLeavesTheLastGoodCheckpoint(t *testing.T) {
 
 func TestDamagedCheckpointIsPassedOver(t *testing.T) {
 	for name, damage := range map[string]func([]byte) []byte{
-		"cut":     func(b []byte) []byte { return b[:len(b)/2] },
-		"flipped": func(b []byte) []byte { b[len(b)-9] ^= 1; return b },
+		"cut": func(b []byte) []byte { return b[:len(b)/2] },
+		"flipped": func(b []byte) []byte {
+			b[len(b)-9] ^= 1
+			return b
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			y := &toy{dir: t.TempDir(), stopAt: 25}
@@ -171,7 +221,8 @@ func TestOrderCoversEveryExampleOnceAPass(t *testing.T) {
 		t.Error("two passes had the same order")
 	}
 	for _, pass := range passes {
-		if slices.Sort(pass); len(slices.Compact(pass)) != 23 {
+		slices.Sort(pass)
+		if len(slices.Compact(pass)) != 23 {
 			t.Errorf("a pass was %v", pass)
 		}
 	}

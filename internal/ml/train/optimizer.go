@@ -27,10 +27,12 @@ func Noam(peak float64, warmup int) func(int) float64 {
 	}
 }
 
-// Triangle rises to its peak over the warm-up steps, then falls in a line towards zero at the end.
-func Triangle(peak float64, warmup, steps int) func(int) float64 {
+// LinearWarmup rises to its peak over the warm-up steps, then falls in a line towards zero at the end.
+func LinearWarmup(peak float64, warmup, steps int) func(int) float64 {
 	return func(step int) float64 {
-		return peak * min(float64(step)/float64(max(1, warmup)), float64(steps+1-step)/float64(max(1, steps+1-warmup)))
+		rising := float64(step) / float64(max(1, warmup))
+		falling := float64(steps+1-step) / float64(max(1, steps+1-warmup))
+		return peak * min(rising, falling)
 	}
 }
 
@@ -42,11 +44,16 @@ type adam struct {
 	frozen bool
 }
 
+// slot is the optimizer's state for one weight.
 type slot struct {
 	*nn.Param
-	weight                 torch.Tensor
-	first, second, average torch.Tensor
-	steps                  int64
+	weight torch.Tensor
+	// first and second are Adam's moments.
+	first, second torch.Tensor
+	// average is the weight's moving average, if the optimizer keeps one.
+	average torch.Tensor
+	// steps counts the weight's updates.
+	steps int64
 }
 
 func newAdam(params Params, o Optimizer) *adam {
@@ -117,7 +124,13 @@ func (a *adam) step(step int) torch.Tensor {
 			continue
 		}
 		s.steps++
-		u := torch.Update{Weight: s.weight, First: s.first, Second: s.second, Rate: a.Rate(step) * s.Rate, Step: s.steps}
+		u := torch.Update{
+			Weight: s.weight,
+			First:  s.first,
+			Second: s.second,
+			Rate:   a.Rate(step) * s.Rate,
+			Step:   s.steps,
+		}
 		if len(s.Shape) > 1 {
 			u.Decay = a.Decay
 		}
@@ -130,7 +143,8 @@ func (a *adam) step(step int) torch.Tensor {
 	if a.Average > 0 {
 		var averages, weights []torch.Tensor
 		for _, s := range a.slots {
-			averages, weights = append(averages, s.average), append(weights, s.weight)
+			averages = append(averages, s.average)
+			weights = append(weights, s.weight)
 		}
 		// Early on, the average is of the few steps that there are.
 		torch.MoveToward(averages, weights, max(1-a.Average, 2/float64(step+1)))
@@ -161,7 +175,8 @@ func (a *adam) averaged(f func()) {
 func (a *adam) tensors() map[string]torch.Tensor {
 	named := map[string]torch.Tensor{}
 	for _, s := range a.slots {
-		named["first."+s.Name], named["second."+s.Name] = s.first, s.second
+		named["first."+s.Name] = s.first
+		named["second."+s.Name] = s.second
 		if a.Average > 0 {
 			named["average."+s.Name] = s.average
 		}

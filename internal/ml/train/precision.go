@@ -8,20 +8,15 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/ml/torch"
-)
-
-// The precisions of training.
-const (
-	float32Precision  = "fp32"
-	bfloat16Precision = "bf16"
+	"github.com/edscore-go/edscore/training"
 )
 
 // Automatic reports whether a precision's name leaves the choice to edscore.
-func Automatic(name string) bool { return name == "" || name == "auto" }
+func Automatic(name string) bool { return name == "" || name == training.PrecisionAuto }
 
 // CheckPrecision refuses a precision that training doesn't have.
 func CheckPrecision(name string) error {
-	if !Automatic(name) && name != float32Precision && name != bfloat16Precision {
+	if !Automatic(name) && name != training.PrecisionFP32 && name != training.PrecisionBF16 {
 		return fmt.Errorf("precision %q is not fp32 or bf16, or auto", name)
 	}
 	return nil
@@ -30,15 +25,15 @@ func CheckPrecision(name string) error {
 // FastestPrecision returns the precision for a new run on the device.
 func FastestPrecision(d torch.Device) string {
 	if d.HasBFloat16() {
-		return bfloat16Precision
+		return training.PrecisionBF16
 	}
-	return float32Precision
+	return training.PrecisionFP32
 }
 
 // checkpointDir returns where the checkpoints of a precision are kept, apart from those of the other.
 func checkpointDir(dir, precision string) string {
-	if precision == bfloat16Precision {
-		return filepath.Join(dir, bfloat16Precision)
+	if precision == training.PrecisionBF16 {
+		return filepath.Join(dir, training.PrecisionBF16)
 	}
 	return dir
 }
@@ -46,7 +41,7 @@ func checkpointDir(dir, precision string) string {
 // resumedPrecision returns that of the newest checkpoint in dir, and nothing if there is none.
 func resumedPrecision(dir string) (precision string, err error) {
 	var newest time.Time
-	for _, candidate := range []string{float32Precision, bfloat16Precision} {
+	for _, candidate := range []string{training.PrecisionFP32, training.PrecisionBF16} {
 		files := os.DirFS(checkpointDir(dir, candidate))
 		names, err := fs.Glob(files, "*/"+checkpointPattern)
 		if err != nil {
@@ -58,7 +53,8 @@ func resumedPrecision(dir string) (precision string, err error) {
 				return "", err
 			}
 			if precision == "" || info.ModTime().After(newest) {
-				precision, newest = candidate, info.ModTime()
+				precision = candidate
+				newest = info.ModTime()
 			}
 		}
 	}

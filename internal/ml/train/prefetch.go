@@ -31,8 +31,11 @@ func preparers(d torch.Device) int {
 	return min(max(1, runtime.GOMAXPROCS(0)-2), 8)
 }
 
+// prepareFunc makes the work of a step.
+type prepareFunc func(ctx context.Context, step int) (Work, error)
+
 // prefetch prepares the steps from first up to end, so many at a time.
-func prefetch(ctx context.Context, workers, first, end int, prepare func(ctx context.Context, step int) (Work, error)) *prefetcher {
+func prefetch(ctx context.Context, workers, first, end int, prepare prepareFunc) *prefetcher {
 	p := &prefetcher{queue: make(chan chan prepared, workers+3)}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	busy := make(chan struct{}, workers)
@@ -43,12 +46,8 @@ func prefetch(ctx context.Context, workers, first, end int, prepare func(ctx con
 			p.queue <- result
 			busy <- struct{}{}
 			p.running.Go(func() {
-				var r prepared
-				r.err = schedule.Guarded(func() (err error) {
-					r.work, err = prepare(p.ctx, step)
-					return err
-				})
-				result <- r
+				work, err := schedule.Guarded(func() (Work, error) { return prepare(p.ctx, step) })
+				result <- prepared{work, err}
 				<-busy
 			})
 		}

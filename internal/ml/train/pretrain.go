@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
@@ -57,88 +55,101 @@ type Pretrained struct {
 }
 
 // Pretrain runs a stage, and measures its loss on held-out sequences before and after.
-func (s *Session) Pretrain(ctx context.Context, p Pretraining) (out Pretrained, err error) {
+func (s *Session) Pretrain(ctx context.Context, p Pretraining) (Pretrained, error) {
 	params := NewParams(s.Device, p.Seed)
 	defer params.Free()
-	err = torch.Do(func() error {
-		job, heldOut, err := p.job(ctx, params, s)
-		if err != nil {
-			return fmt.Errorf("%s: %w", p.Name, err)
-		}
-		out = Pretrained{Key: job.Key, StageResult: training.StageResult{
-			Name: p.Name, Steps: job.Steps, Inputs: p.Plan.Inputs, HeldOut: heldOut.sequences,
-		}}
-		if out.Before, err = heldOut.loss(s, p.Seed); err != nil {
-			return err
-		}
-		if out.Weights, err = s.Run(ctx, job); err != nil {
-			return err
-		}
-		if out.After, err = heldOut.loss(s, p.Seed); err != nil {
-			return err
-		}
-		if len(heldOut.work) > 0 {
-			s.Log.Info(fmt.Sprintf("%s: held-out loss %.4f before, %.4f after", p.Name, out.Before, out.After))
-		} else if heldOut.sequences > 0 {
-			s.Log.Warn(p.Name + ": the objective found nothing to predict in the held-out sequences, so there is no loss to show that it learned")
-		}
-		return nil
+	var out Pretrained
+	err := torch.Do(func() (err error) {
+		out, err = p.run(ctx, s, params)
+		return err
 	})
 	return out, err
 }
 
-// job builds the model in params, and returns the job that trains it.
-func (p Pretraining) job(ctx context.Context, params Params, s *Session) (Job, heldOut, error) {
+func (p Pretraining) run(ctx context.Context, s *Session, params Params) (Pretrained, error) {
+	inStage := func(err error) error { return fmt.Errorf("%s: %w", p.Name, err) }
 	windows, held := p.split()
 	if len(windows) == 0 {
-		return Job{}, heldOut{}, errors.New("there is nothing to pre-train on")
+		return Pretrained{}, inStage(errors.New("there is nothing to pre-train on"))
 	}
 	model := newTaskModel(params, p.Build(params.Root()), p.Plan)
 	if err := params.Err(); err != nil {
-		return Job{}, heldOut{}, err
+		return Pretrained{}, inStage(err)
 	}
 	order := schedule.NewOrder(len(windows), p.Batch, p.Seed)
 	if p.Steps == 0 {
 		p.Steps = order.Steps(p.Epochs)
 	}
-	prepare := func(ctx context.Context, step int) (pretrain.Task, error) {
-		var picked []int
-		for _, i := range order.Batch(step) {
-			picked = append(picked, windows[i])
-		}
-		return p.task(ctx, picked, step, seed.For(p.Seed, "batch", step))
-	}
-	first, err := prepare(ctx, 0)
+	job, err := p.job(ctx, s, model, windows, order)
 	if err != nil {
-		return Job{}, heldOut{}, err
+		return Pretrained{}, inStage(err)
+	}
+	job.Params = params
+	p.Configure(&job)
+	tasks, err := p.heldOutTasks(ctx, model, held)
+	if err != nil {
+		return Pretrained{}, inStage(err)
+	}
+
+	out := Pretrained{
+		Key:         job.Key,
+		StageResult: training.StageResult{Name: p.Name, Steps: job.Steps, Inputs: p.Plan.Inputs, HeldOut: len(held)},
+	}
+	out.Before, err = tasks.loss(s, p.Seed)
+	if err != nil {
+		return out, err
+	}
+	out.Weights, err = s.Run(ctx, job)
+	if err != nil {
+		return out, err
+	}
+	out.After, err = tasks.loss(s, p.Seed)
+	if err != nil {
+		return out, err
+	}
+	if len(tasks) > 0 {
+		s.Log.Info(fmt.Sprintf("%s: held-out loss %.4f before, %.4f after", p.Name, out.Before, out.After))
+	} else if len(held) > 0 {
+		s.Log.Warn(p.Name + ": the objective found nothing to predict in the held-out sequences, " +
+			"so there is no loss to show that it learned")
+	}
+	return out, nil
+}
+
+// job returns the job that trains the model on the windows, in the given order.
+func (p Pretraining) job(
+	ctx context.Context, s *Session, model *taskModel, windows []int, order *schedule.Order,
+) (Job, error) {
+	taskAt := func(ctx context.Context, step int) (pretrain.Task, error) {
+		var sequences []int
+		for _, i := range order.Batch(step) {
+			sequences = append(sequences, windows[i])
+		}
+		return p.task(ctx, sequences, step, seed.For(p.Seed, "batch", step))
+	}
+	first, err := taskAt(ctx, 0)
+	if err != nil {
+		return Job{}, err
 	}
 	key, err := p.key(s, first)
 	if err != nil {
-		return Job{}, heldOut{}, err
+		return Job{}, err
 	}
-	job := Job{
-		Name: p.Name, Key: key, Params: params, Seed: p.Seed, Steps: p.Steps, TokensPerGiB: p.TokensPerGiB,
+	return Job{
+		Name:         p.Name,
+		Key:          key,
+		Seed:         p.Seed,
+		Steps:        p.Steps,
+		Heads:        model.heads,
+		TokensPerGiB: p.TokensPerGiB,
 		Prepare: func(ctx context.Context, step, partSize int) (Work, error) {
-			task, err := prepare(ctx, step)
+			task, err := taskAt(ctx, step)
 			if err != nil {
 				return Work{}, err
 			}
 			return model.work(task, s.Rank, partSize, seed.For(p.Seed, "samples", step)), nil
 		},
-	}
-	p.Configure(&job)
-
-	h := heldOut{sequences: len(held)}
-	for _, run := range ml.Chunks(len(held), p.Batch, func(int) int { return 1 }) {
-		task, err := p.task(ctx, held[run[0]:run[1]], 0, seed.For(p.Seed, "held out", run[0]))
-		if err != nil {
-			return Job{}, heldOut{}, err
-		}
-		if work := model.work(task, Rank{}, p.TokensPerGiB, seed.For(p.Seed, "held-out samples", run[0])); !work.NoTargets {
-			h.work = append(h.work, work)
-		}
-	}
-	return job, h, nil
+	}, nil
 }
 
 // key identifies the stage. The first release counted the size of its parts among the settings, so a stage
@@ -147,8 +158,12 @@ func (p Pretraining) key(s *Session, first pretrain.Task) (string, error) {
 	settings := []any{p.Identity, p.Name, p.Version, p.Seed, p.Steps, p.Batch, p.LearningRate}
 	data := []any{p.Schema, p.Plan, p.Corpus.Key(), first}
 	earlier := schedule.Fingerprint(slices.Concat(settings, []any{p.TokensPerGiB}, data)...)
-	if found, err := s.holds(earlier); found || err != nil {
-		return earlier, err
+	found, err := s.holds(earlier)
+	if err != nil {
+		return "", err
+	}
+	if found {
+		return earlier, nil
 	}
 	return schedule.Fingerprint(slices.Concat(settings, data)...), nil
 }
@@ -170,8 +185,9 @@ func (p Pretraining) split() (windows, held []int) {
 }
 
 // task draws a window from each of the given sequences, and has the objective corrupt them.
-func (p Pretraining) task(ctx context.Context, sequences []int, step int, from uint64) (task pretrain.Task, err error) {
-	batch, rng := pretrain.Batch{Step: step, Steps: p.Steps}, seed.Rand(from)
+func (p Pretraining) task(ctx context.Context, sequences []int, step int, batchSeed uint64) (pretrain.Task, error) {
+	batch := pretrain.Batch{Step: step, Steps: p.Steps}
+	rng := seed.Rand(batchSeed)
 	for _, i := range sequences {
 		start, end := 0, p.Corpus.Length(i)
 		if spare := end - p.Schema.MaxLength; spare > 0 {
@@ -181,38 +197,9 @@ func (p Pretraining) task(ctx context.Context, sequences []int, step int, from u
 		p.Corpus.AppendTo(&batch.Sequences, i, start, end)
 		batch.Seeds = append(batch.Seeds, rng.Uint64())
 	}
-	err = schedule.Guarded(func() (err error) {
-		if task, err = p.Objective.Prepare(ctx, p.Schema, batch); err != nil {
-			return err
-		}
-		return task.Check(p.Schema, p.Plan)
-	})
-	return task, err
-}
-
-// heldOut is a fixed set of tasks that are never trained on. Each has targets.
-type heldOut struct {
-	sequences int
-	work      []Work
-}
-
-// loss is the mean over the tasks, weighted by their size. It is NaN if there are none. The ranks share the tasks.
-func (h heldOut) loss(s *Session, from uint64) (float64, error) {
-	sum, tokens := 0.0, 0
-	for _, work := range h.work {
-		tokens += work.Tokens
+	task, err := schedule.Guarded(func() (pretrain.Task, error) { return p.Objective.Prepare(ctx, p.Schema, batch) })
+	if err != nil {
+		return task, err
 	}
-	torch.WithGrad(false, func() {
-		pass := nn.NewPass(&torch.Backend{Device: s.Device}, false, from)
-		for _, i := range s.Rank.Share(len(h.work), func(i int) int { return h.work[i].Tokens }) {
-			for _, part := range h.work[i].Parts {
-				sum += float64(h.work[i].Tokens) * torch.Scoped(func() torch.Tensor { return part(pass) }).Item()
-			}
-		}
-	})
-	sum, err := s.total(sum)
-	if tokens == 0 {
-		return math.NaN(), err
-	}
-	return sum / float64(tokens), err
+	return task, task.Check(p.Schema, p.Plan)
 }

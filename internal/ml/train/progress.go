@@ -9,101 +9,144 @@ import (
 	"github.com/edscore-go/edscore/training"
 )
 
-// curvePoints is about how many points a long job logs.
-const curvePoints = 200
+// A job logs about curvePoints points, and a long one logs every maxLogInterval steps.
+const (
+	curvePoints    = 200
+	maxLogInterval = 100
+)
+
+// curvePoint is a point as a checkpoint holds it. Those of the first release have no metrics.
+type curvePoint struct {
+	training.Point
+	Metrics *training.Metrics `json:"metrics,omitempty"`
+}
+
+func (t *trainer) validatesAt(step int) bool {
+	return t.Stopping != nil && t.isDue(step, t.Stopping.Every)
+}
+
+func (t *trainer) logsAt(step int) bool {
+	return t.validatesAt(step) || t.isDue(step, min(t.Steps/curvePoints, maxLogInterval))
+}
+
+// isDue reports whether something that is done every so many steps, and at the last, is done at this one.
+func (t *trainer) isDue(step, every int) bool { return step%max(1, every) == 0 || step == t.Steps }
 
 // record reports the step just taken, and logs and validates if it is time to.
 func (t *trainer) record() error {
-	due := func(every int) bool { return t.Step%max(1, every) == 0 || t.Step == t.Steps }
-	validate := t.Stopping != nil && due(t.Stopping.Every)
-	if !validate && !due(min(t.Steps/curvePoints, 100)) {
-		t.report(training.Progress{Step: t.Step})
-		return nil
-	}
-	if err := t.readLosses(); err != nil {
-		return err
-	}
-	since := t.Step
-	if n := len(t.Curve); n > 0 {
-		since -= t.Curve[n-1].Step
-	}
-	if since == t.Idle { // there is no loss to log yet
-		t.report(training.Progress{Step: t.Step})
-		return nil
-	}
-	point := training.Point{Step: t.Step, Loss: t.LossSum / float64(since-t.Idle)}
-	if validate {
-		e, err := t.validate()
-		if err != nil {
-			return t.atStep(t.Step, err)
+	progress := training.Progress{Step: t.Step}
+	if t.logsAt(t.Step) {
+		if err := t.readLosses(); err != nil {
+			return err
 		}
-		point.Validation = &e
+		if t.stepsWithTargets() > 0 {
+			point, err := t.addPoint()
+			if err != nil {
+				return t.atStep(t.Step, err)
+			}
+			progress = point.progress()
+		}
 	}
-	t.Curve, t.LossSum, t.Idle = append(t.Curve, point), 0, 0
-	t.report(training.Progress{Step: t.Step, Point: &point})
+	t.report(progress)
 	return nil
 }
 
-// readLosses waits for the device, and adds the losses that it holds to LossSum. It fails if training has diverged,
-// so it comes before any weights are kept.
-func (t *trainer) readLosses() error {
-	if len(t.unread) == 0 {
-		return nil
+// stepsWithTargets counts those since the curve's last point.
+func (t *trainer) stepsWithTargets() int {
+	lastPoint := 0
+	if len(t.Curve) > 0 {
+		lastPoint = t.Curve[len(t.Curve)-1].Step
 	}
-	defer t.freeUnread()
-	return torch.Do(func() error {
-		values := torch.Cat(0, t.unread...).Values()
-		for i := range t.unread {
-			loss, norm := float64(values[2*i]), float64(values[2*i+1])
-			if !finite(loss + norm) {
-				step := t.Step - len(t.unread) + i + 1
-				return t.atStep(step, fmt.Errorf("training diverged (loss %g, gradient norm %g); use a lower learning_rate", loss, norm))
-			}
-			t.LossSum += loss
+	return t.Step - lastPoint - t.Idle
+}
+
+// addPoint sums up the steps since the curve's last point as one more.
+func (t *trainer) addPoint() (curvePoint, error) {
+	point := curvePoint{Point: training.Point{Step: t.Step, Loss: t.LossSum / float64(t.stepsWithTargets())}}
+	if t.validatesAt(t.Step) {
+		validation, err := t.validate()
+		if err != nil {
+			return point, err
 		}
-		return nil
-	})
-}
-
-func (t *trainer) freeUnread() {
-	for _, tensor := range t.unread {
-		tensor.Free()
+		point.Validation = &validation
 	}
-	t.unread = nil
+	var err error
+	point.Metrics, err = t.metrics()
+	if err != nil {
+		return point, err
+	}
+	t.Curve = append(t.Curve, point)
+	t.sinceLastPoint = sinceLastPoint{}
+	return point, nil
 }
 
-// validate measures the model, with each rank taking a share of the data, and keeps its weights if they are the best yet.
-func (t *trainer) validate() (e float64, err error) {
-	err = torch.Do(func() (err error) {
+// progress returns a report that shares no point or metrics with the curve, so a callback may keep or change them.
+func (p curvePoint) progress() training.Progress {
+	progress := training.Progress{Step: p.Step, Point: new(p.Point)}
+	if p.Metrics != nil {
+		progress.Metrics = new(*p.Metrics)
+		progress.Metrics.Heads = slices.Clone(p.Metrics.Heads)
+	}
+	return progress
+}
+
+// validate measures the model, with each rank taking a share of the data, and keeps its weights if they are the best
+// yet.
+func (t *trainer) validate() (float64, error) {
+	var validation float64
+	err := torch.Do(func() (err error) {
 		t.adam.averaged(func() {
-			torch.WithGrad(false, func() { e, err = t.Stopping.Error() })
-			if err == nil {
-				e, err = t.session.total(e)
-			}
-			if err != nil || t.Stopping.WatchOnly {
-				return
-			}
-			t.Stale++
-			if t.BestError == nil || e < *t.BestError {
-				t.BestError, t.Stale, t.best = new(e), 0, t.Params.Arrays()
+			validation, err = t.validationError()
+			if err == nil && !t.Stopping.WatchOnly {
+				t.keepIfBest(validation)
 			}
 		})
 		return err
 	})
-	if err == nil && !finite(e) {
-		err = fmt.Errorf("training diverged (validation error %g); use a lower learning_rate", e)
+	return validation, err
+}
+
+func (t *trainer) validationError() (float64, error) {
+	var share float64
+	var err error
+	torch.WithGrad(false, func() { share, err = t.Stopping.Error() })
+	if err != nil {
+		return 0, err
 	}
-	return e, err
+	total, err := t.session.total(share)
+	if err != nil {
+		return 0, err
+	}
+	if !finite(total) {
+		return 0, fmt.Errorf("training diverged (validation error %g); use a lower learning_rate", total)
+	}
+	return total, nil
+}
+
+func (t *trainer) keepIfBest(validation float64) {
+	if t.BestError != nil && validation >= *t.BestError {
+		t.Stale++
+		return
+	}
+	t.BestError = &validation
+	t.Stale = 0
+	t.best = t.Params.Arrays()
 }
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
+// report fills in what every report of the job has, and passes it on.
 func (t *trainer) report(p training.Progress) {
-	if t.session.options.Progress != nil {
-		p.Stage, p.ID, p.Steps, p.RankTokens, p.Frozen = t.Name, t.Key, t.Steps, slices.Clone(t.Tokens), p.Step <= t.Frozen
-		for _, tokens := range t.Tokens {
-			p.Tokens += tokens
-		}
-		t.session.options.Progress(p)
+	if t.session.options.Progress == nil {
+		return
 	}
+	p.Stage = t.Name
+	p.ID = t.Key
+	p.Steps = t.Steps
+	p.Frozen = p.Step <= t.Frozen
+	p.RankTokens = slices.Clone(t.Tokens)
+	for _, tokens := range t.Tokens {
+		p.Tokens += tokens
+	}
+	t.session.options.Progress(p)
 }

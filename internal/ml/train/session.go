@@ -23,20 +23,22 @@ type Session struct {
 	precision string
 	// temporary is set if the caller keeps nothing, so that only snapshots are written.
 	temporary bool
-	// root is the folder of the checkpoints of every precision. earlierRecipe is set if an earlier edscore began it.
-	root           string
+	// root is the folder of the checkpoints of every precision, and dir is that of the session's own.
+	root, dir string
+	// earlierRecipe is set if an earlier edscore began root.
 	earlierRecipe  bool
 	recipeRecorded bool
 }
 
 // With runs f in a session, inside torch.Do: all of training stays on one thread.
-func With(o training.Options, f func(*Session) error) (err error) {
-	s := &Session{options: o, Notes: schedule.NewNotes(o.Logger)}
-	if s.Device, s.group, err = Join(o); err != nil {
+func With(o training.Options, f func(*Session) error) error {
+	device, group, err := Join(o)
+	if err != nil {
 		return err
 	}
-	if s.group != nil {
-		s.Rank = Rank{s.group.Rank, s.group.Size - 1}
+	s := &Session{Device: device, Notes: schedule.NewNotes(o.Logger), options: o, group: group}
+	if group != nil {
+		s.Rank = Rank{Index: group.Rank, WorldSize: group.Size}
 	}
 	if err := CheckPrecision(o.Precision); err != nil {
 		return err
@@ -44,14 +46,17 @@ func With(o training.Options, f func(*Session) error) (err error) {
 	if o.Checkpoint.Every < 0 || o.Checkpoint.Interval < 0 {
 		return errors.New("checkpoint.every and checkpoint.interval must be positive")
 	}
-	if s.temporary = o.Dir == "" || s.Rank.Index > 0; s.temporary {
-		if s.options.Dir, err = os.MkdirTemp("", "edscore-"); err != nil {
+	s.root = o.Dir
+	s.temporary = o.Dir == "" || s.Rank.Index > 0
+	if s.temporary {
+		s.root, err = os.MkdirTemp("", "edscore-")
+		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(s.options.Dir)
+		defer os.RemoveAll(s.root)
 	}
-	s.root = s.options.Dir
-	if s.earlierRecipe, err = begunEarlier(s.root); err != nil {
+	s.earlierRecipe, err = begunEarlier(s.root)
+	if err != nil {
 		return err
 	}
 	if err := s.choosePrecision(); err != nil {
@@ -67,21 +72,24 @@ func With(o training.Options, f func(*Session) error) (err error) {
 func (s *Session) choosePrecision() error {
 	s.precision = s.options.Precision
 	if Automatic(s.precision) {
-		resumed, err := resumedPrecision(s.options.Dir)
+		resumed, err := resumedPrecision(s.root)
 		if err != nil {
 			return err
 		}
 		s.precision = cmp.Or(resumed, FastestPrecision(s.Device))
 	}
-	s.options.Dir = checkpointDir(s.options.Dir, s.precision)
+	s.dir = checkpointDir(s.root, s.precision)
 	return nil
 }
 
 // Snapshot returns the weights that the job with this key had after a step that [Job.Snapshots] divides.
 func (s *Session) Snapshot(key string, step int) (nn.Arrays, error) {
 	arrays, err := s.load(schedule.Fingerprint(key, step), new(int))
-	if arrays == nil && err == nil {
-		err = fmt.Errorf("the weights of step %d are missing from %s; delete that folder to start again", step, s.options.Dir)
+	if err != nil {
+		return nil, err
 	}
-	return arrays, err
+	if arrays == nil {
+		return nil, fmt.Errorf("the weights of step %d are missing from %s; delete that folder to start again", step, s.dir)
+	}
+	return arrays, nil
 }

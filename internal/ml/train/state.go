@@ -11,6 +11,18 @@ import (
 	"github.com/edscore-go/edscore/training"
 )
 
+// The defaults of [training.Checkpoint].
+const (
+	defaultCheckpointSteps    = 5000
+	defaultCheckpointInterval = 2 * time.Minute
+)
+
+// A checkpoint holds the present weights and the best ones under these prefixes.
+const (
+	weightsPrefix = "weights."
+	bestPrefix    = "best."
+)
+
 // trainer is a job in progress.
 type trainer struct {
 	Job
@@ -20,10 +32,15 @@ type trainer struct {
 	ahead   *prefetcher
 	// partSize is the most positions that go through the model at once.
 	partSize int
-	// unread holds the loss and the gradients' norm of each step since the last were read back from the device.
+	// unread has a vector for each step that has not been read back from the device: each head's loss, and then the
+	// gradients' norm.
 	unread []torch.Tensor
+	// tallies has each head's right predictions in this rank's share of the last step, if that step is logged.
+	tallies []Tally
 	// best holds the weights that have done best on validation data.
-	best      nn.Arrays
+	best nn.Arrays
+	// clockedAt is the time up to which Elapsed counts.
+	clockedAt time.Time
 	savedAt   time.Time
 	savedStep int
 	pace      pace
@@ -38,11 +55,10 @@ type state struct {
 	Done   bool
 	// Updates counts each weight's steps of Adam.
 	Updates []int64
-	Curve   []training.Point
-	// LossSum adds up the losses since the curve's last point.
-	LossSum float64
-	// Idle counts those steps that had no targets.
-	Idle int `json:",omitempty"`
+	Curve   []curvePoint
+	sinceLastPoint
+	// Elapsed is the time spent in training, in this run and those that it resumes.
+	Elapsed time.Duration `json:",omitempty"`
 	// BestError is the lowest validation error, and Stale the measurements since.
 	BestError *float64
 	Stale     int
@@ -54,29 +70,37 @@ func (t *trainer) free() {
 }
 
 func (t *trainer) finished() bool {
-	return t.Done || t.Step >= t.Steps || t.Stopping != nil && t.Stopping.Patience > 0 && t.Stale >= t.Stopping.Patience
+	outOfPatience := t.Stopping != nil && t.Stopping.Patience > 0 && t.Stale >= t.Stopping.Patience
+	return t.Done || t.Step >= t.Steps || outOfPatience
 }
 
 // resume takes up the latest sound checkpoint, if there is one.
 func (t *trainer) resume() error {
-	t.savedAt = time.Now()
 	arrays, err := t.session.load(t.Key, &t.state)
-	if arrays == nil {
-		if err == nil && t.session.earlierRecipe {
-			t.session.Log.Info(t.Name + " is trained from its start: an earlier edscore made these checkpoints, and none fits this one's splits and recipe")
-		}
+	if err != nil {
 		return err
 	}
+	t.clockedAt = time.Now()
+	t.savedAt = t.clockedAt
 	t.savedStep = t.Step
-	for _, point := range t.Curve {
-		t.report(training.Progress{Step: point.Step, Point: &point, Replayed: true})
+	if arrays == nil {
+		if t.session.earlierRecipe {
+			t.session.Log.Info(t.Name + " is trained from its start: an earlier edscore made these checkpoints, " +
+				"and none fits this one's splits and recipe")
+		}
+		return nil
 	}
-	t.best = nn.Below(arrays, "best.")
+	for _, point := range t.Curve {
+		progress := point.progress()
+		progress.Replayed = true
+		t.report(progress)
+	}
+	t.best = nn.Below(arrays, bestPrefix)
 	if t.Done {
 		return nil
 	}
 	t.session.Log.Info(fmt.Sprintf("resuming %s at step %d", t.Name, t.Step))
-	t.Params.load(nn.Below(arrays, "weights."))
+	t.Params.load(nn.Below(arrays, weightsPrefix))
 	for name, tensor := range t.adam.tensors() {
 		restore(tensor, arrays, name)
 	}
@@ -88,18 +112,24 @@ func (t *trainer) resume() error {
 
 func (t *trainer) saveIfDue() error {
 	if t.Snapshots > 0 && t.Step%t.Snapshots == 0 && t.session.Rank.Index == 0 {
-		if err := t.readLosses(); err != nil {
-			return err
-		}
-		if err := t.session.save(schedule.Fingerprint(t.Key, t.Step), t.Step, t.Params.Arrays(), t.Step); err != nil {
+		if err := t.saveSnapshot(); err != nil {
 			return err
 		}
 	}
-	c := t.session.options.Checkpoint
-	if !t.finished() && (t.Step%cmp.Or(c.Every, 5000) == 0 || time.Since(t.savedAt) >= cmp.Or(c.Interval, 2*time.Minute)) {
+	settings := t.session.options.Checkpoint
+	dueByStep := t.Step%cmp.Or(settings.Every, defaultCheckpointSteps) == 0
+	dueByTime := time.Since(t.savedAt) >= cmp.Or(settings.Interval, defaultCheckpointInterval)
+	if !t.finished() && (dueByStep || dueByTime) {
 		return t.save()
 	}
 	return nil
+}
+
+func (t *trainer) saveSnapshot() error {
+	if err := t.readLosses(); err != nil {
+		return err
+	}
+	return t.session.save(schedule.Fingerprint(t.Key, t.Step), t.Step, t.Params.Arrays(), t.Step)
 }
 
 // save writes a checkpoint, unless the last one is of this step.
@@ -111,8 +141,8 @@ func (t *trainer) save() error {
 		return err
 	}
 	arrays := nn.Arrays{}
-	nn.Put(arrays, "weights.", t.Params.Arrays())
-	nn.Put(arrays, "best.", t.best)
+	nn.Put(arrays, weightsPrefix, t.Params.Arrays())
+	nn.Put(arrays, bestPrefix, t.best)
 	for name, tensor := range t.adam.tensors() {
 		arrays[name] = toArray(tensor)
 	}
@@ -120,8 +150,10 @@ func (t *trainer) save() error {
 	for _, s := range t.adam.slots {
 		t.Updates = append(t.Updates, s.steps)
 	}
+	t.updateClock()
 	err := t.session.save(t.Key, t.Step, arrays, t.state)
-	t.savedAt, t.savedStep = time.Now(), t.Step
+	t.savedAt = time.Now()
+	t.savedStep = t.Step
 	return err
 }
 
@@ -133,13 +165,9 @@ func (t *trainer) finish() (nn.Arrays, error) {
 	}
 	t.Params.load(t.best)
 	replayed := t.Done
-	if t.Done = true; !replayed && !t.session.temporary {
-		arrays := nn.Arrays{}
-		nn.Put(arrays, "best.", t.best)
-		if err := t.session.save(t.Key, t.Step, arrays, t.state); err != nil {
-			return nil, err
-		}
-		if err := t.session.prune(t.Key, 1); err != nil {
+	t.Done = true
+	if !replayed && !t.session.temporary {
+		if err := t.saveFinal(); err != nil {
 			return nil, err
 		}
 	}
@@ -148,4 +176,13 @@ func (t *trainer) finish() (nn.Arrays, error) {
 		t.session.Log.Info(fmt.Sprintf("%s: %s", t.Name, t.pace))
 	}
 	return t.best, nil
+}
+
+func (t *trainer) saveFinal() error {
+	arrays := nn.Arrays{}
+	nn.Put(arrays, bestPrefix, t.best)
+	if err := t.session.save(t.Key, t.Step, arrays, t.state); err != nil {
+		return err
+	}
+	return t.session.prune(t.Key, 1)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// part is a run of a task's sequences, with the targets that fall in it.
+// part is some of a task's sequences, with the targets that fall in them.
 type part struct {
 	seqs    pretrain.Sequences
 	targets []targets
@@ -29,113 +29,168 @@ type targets struct {
 	draws []float32
 }
 
-func (t *targets) add(at int64, ids []int32, values []float32, i int, weight float64) {
-	t.at, t.weights = append(t.at, at), append(t.weights, float32(weight))
-	if len(ids) > 0 {
-		t.ids = append(t.ids, int64(ids[i]))
+func (t *targets) add(at int64, ids []int32, values []float32, weight float64) {
+	t.at = append(t.at, at)
+	for _, id := range ids {
+		t.ids = append(t.ids, int64(id))
 	}
-	if len(values) > 0 {
-		t.values = append(t.values, values[i])
-	}
+	t.values = append(t.values, values...)
+	t.weights = append(t.weights, float32(weight))
 }
 
-// share returns a rank's sequences. Those of a contrasted group stay together.
-func (m *taskModel) share(task pretrain.Task, rank Rank, length func(int) int) (mine []int) {
-	// A sequence's leader is the first of its group.
-	leaders, loads := make([]int, task.Len()), make([]int, task.Len())
-	for i := range leaders {
-		leaders[i] = i
+// sequencesRead lists the sequences whose states a head of this kind reads.
+func (t targets) sequencesRead(kind pretrain.HeadKind) []int64 {
+	if kind == pretrain.Rank {
+		return slices.Concat(t.at, t.ids)
 	}
-	if h := m.contrasted(); h >= 0 {
-		t, first := task.Targets[h], map[int32]int{}
-		for i, sequence := range t.At {
-			if _, ok := first[t.IDs[i]]; !ok {
-				first[t.IDs[i]] = int(sequence)
-			}
-			leaders[sequence] = first[t.IDs[i]]
-		}
-	}
-	for i, leader := range leaders {
-		loads[leader] += length(i)
-	}
-	led := rank.Share(len(loads), func(i int) int { return loads[i] })
-	for i, leader := range leaders {
-		if _, ok := slices.BinarySearch(led, leader); ok {
-			mine = append(mine, i)
-		}
-	}
-	return mine
+	return t.at
 }
 
-func (m *taskModel) contrasted() int {
-	return slices.IndexFunc(m.plan.Heads, func(h pretrain.Head) bool { return h.Kind == pretrain.Contrast })
+// weightedSum adds up the losses of the targets.
+func (t targets) weightedSum(each torch.Tensor) torch.Tensor {
+	return each.Mul(each.Device().Floats(t.weights)).Sum()
 }
 
-// work cuts a rank's share of a checked task into parts of at most so many positions. The seed is for the generator's samples.
-func (m *taskModel) work(task pretrain.Task, rank Rank, tokens int, from uint64) (work Work) {
-	if m.contrasted() >= 0 {
-		tokens = math.MaxInt // every sequence is a negative for every other
-	}
-	length := func(i int) int { return int(task.Offsets[i+1]-task.Offsets[i]) + m.Framing.Extra() }
-	mine := m.share(task, rank, length)
-	work.NoTargets = true
-	// Another rank's sequence is in a part that is never run.
-	type place struct {
-		*part
-		index, offset int
-	}
-	newPart := func() *part {
-		return &part{targets: make([]targets, len(m.plan.Heads)), fills: make([]targets, len(m.fillers))}
-	}
-	places := slices.Repeat([]place{{part: newPart()}}, task.Len())
-	for _, chunk := range ml.Chunks(len(mine), tokens, func(i int) int { return length(mine[i]) }) {
-		p := newPart()
-		for _, i := range mine[chunk[0]:chunk[1]] {
-			start, end := task.Span(i)
-			places[i] = place{p, p.seqs.Len(), p.seqs.Positions() - start}
-			p.seqs.Append(task.Sequences, start, end)
-		}
-		work.Parts = append(work.Parts, func(pass *nn.Pass) torch.Tensor { return m.loss(pass, p) })
-		work.Tokens += p.seqs.Positions()
-	}
-	sequenceAt := make([]int32, 0, task.Positions())
-	for i := range task.Len() {
-		for range task.Offsets[i+1] - task.Offsets[i] {
-			sequenceAt = append(sequenceAt, int32(i))
-		}
-	}
-	locate := func(at int32, level pretrain.Level) (*part, int64) {
-		if level == pretrain.PerSequence {
-			return places[at].part, int64(places[at].index)
-		}
-		p := places[sequenceAt[at]]
-		return p.part, m.Framing.Row(p.index, p.offset+int(at))
-	}
+// entriesOf returns those of target i, from a list that has equally many for each of n targets.
+func entriesOf[T any](list []T, i, n int) []T {
+	width := len(list) / n
+	return list[i*width : (i+1)*width]
+}
 
-	for h, head := range m.plan.Heads {
-		t := task.Targets[h]
-		for i, at := range t.At {
-			weight := head.Weight / t.Count
-			if len(t.Weights) > 0 {
-				weight *= float64(t.Weights[i])
-			}
-			p, row := locate(at, head.Level)
-			p.targets[h].add(row, t.IDs, t.Values, i, weight)
+// work cuts a rank's share of a checked task into parts of at most partSize positions.
+// The seed is for the generator's samples.
+func (m *taskModel) work(task pretrain.Task, rank Rank, partSize int, sampleSeed uint64) Work {
+	work := Work{NoTargets: true}
+	for i, termTask := range task.Terms() {
+		term := m.terms[i]
+		cut := term.cut(termTask, rank, partSize)
+		targets := cut.addTargets(termTask) + cut.addFills(termTask.Fill, sampleSeed)
+		if targets > 0 {
 			work.NoTargets = false
 		}
-	}
-	for f := range m.fillers {
-		truth, rng := task.Fill.Truth[f], seed.Rand(from, f)
-		for i, at := range task.Fill.At {
-			if truth.States[i] != pretrain.Present {
-				continue
-			}
-			p, row := locate(at, pretrain.PerPosition)
-			t := &p.fills[f]
-			t.add(row, truth.IDs, truth.Values, i, m.plan.Generator.Weight/task.Fill.Count)
-			t.draws = append(t.draws, rng.Float32())
-			work.NoTargets = false
+		for _, p := range cut.parts {
+			work.Parts = append(work.Parts, func(pass *nn.Pass) []Loss { return term.losses(pass, p) })
+			work.Tokens += p.seqs.Positions()
 		}
 	}
 	return work
+}
+
+// cutTask is one term's task, cut into parts.
+type cutTask struct {
+	model *termModel
+	// parts are this rank's.
+	parts []*part
+	// places says where each of the task's sequences has gone.
+	places []place
+	// sequenceAt has the sequence of each of the task's positions.
+	sequenceAt []int32
+}
+
+// place is a sequence's part and its number there. Adding offset to one of its positions gives that in the part.
+type place struct {
+	part          *part
+	index, offset int
+}
+
+func (m *termModel) newPart() *part {
+	return &part{
+		targets: make([]targets, len(m.outputs)),
+		fills:   make([]targets, len(m.generatorOutputs)),
+	}
+}
+
+// cut deals the task's sequences among the ranks, and this rank's among parts. The parts have no targets yet.
+func (m *termModel) cut(task pretrain.Task, rank Rank, partSize int) *cutTask {
+	if slices.ContainsFunc(m.plan.Heads, func(h pretrain.Head) bool { return h.Kind == pretrain.Contrast }) {
+		partSize = math.MaxInt // every sequence is a negative for every other
+	}
+	groups := linkedSequences(m.plan, task)
+	rows := make([]int, len(groups))
+	for g, group := range groups {
+		for _, i := range group {
+			start, end := task.Span(i)
+			rows[g] += end - start + m.Framing.Extra()
+		}
+	}
+	mine := rank.Share(len(groups), func(g int) int { return rows[g] })
+
+	// The sequences of other ranks stay in a part that is never run.
+	cut := &cutTask{model: m, places: slices.Repeat([]place{{part: m.newPart()}}, task.Len())}
+	for _, chunk := range ml.Chunks(len(mine), partSize, func(i int) int { return rows[mine[i]] }) {
+		var sequences []int
+		for _, g := range mine[chunk[0]:chunk[1]] {
+			sequences = append(sequences, groups[g]...)
+		}
+		slices.Sort(sequences)
+		p := m.newPart()
+		for _, i := range sequences {
+			start, end := task.Span(i)
+			cut.places[i] = place{part: p, index: p.seqs.Len(), offset: p.seqs.Positions() - start}
+			p.seqs.Append(task.Sequences, start, end)
+		}
+		cut.parts = append(cut.parts, p)
+	}
+
+	cut.sequenceAt = make([]int32, task.Positions())
+	for i := range task.Len() {
+		start, end := task.Span(i)
+		for at := start; at < end; at++ {
+			cut.sequenceAt[at] = int32(i)
+		}
+	}
+	return cut
+}
+
+// locate returns the part that holds a position or a sequence of the task, and its row or its number there.
+func (c *cutTask) locate(at int32, level pretrain.Level) (*part, int64) {
+	if level == pretrain.PerSequence {
+		return c.places[at].part, int64(c.places[at].index)
+	}
+	place := c.places[c.sequenceAt[at]]
+	return place.part, c.model.Framing.Row(place.index, place.offset+int(at))
+}
+
+// addTargets gives each of the heads' targets to its part, and returns how many there are on all the ranks.
+func (c *cutTask) addTargets(task pretrain.Task) (count int) {
+	for h, head := range c.model.plan.Heads {
+		t := task.Targets[h]
+		for i, at := range t.At {
+			weight := c.model.weight * head.Weight / t.Count
+			if len(t.Weights) > 0 {
+				weight *= float64(t.Weights[i])
+			}
+			ids := entriesOf(t.IDs, i, len(t.At))
+			if head.Kind == pretrain.Rank {
+				lower := c.places[t.IDs[i]]
+				ids = []int32{int32(lower.index)}
+			}
+			p, row := c.locate(at, head.Level)
+			p.targets[h].add(row, ids, entriesOf(t.Values, i, len(t.At)), weight)
+			count++
+		}
+	}
+	return count
+}
+
+// addFills does the same for the generator's targets. The fill is nil if there is no generator.
+func (c *cutTask) addFills(fill *pretrain.Fill, sampleSeed uint64) (count int) {
+	if fill == nil {
+		return 0
+	}
+	weight := c.model.weight * c.model.plan.Generator.Weight / fill.Count
+	for f, truth := range fill.Truth {
+		rng := seed.Rand(sampleSeed, f)
+		for i, at := range fill.At {
+			if truth.States[i] != pretrain.Present {
+				continue
+			}
+			p, row := c.locate(at, pretrain.PerPosition)
+			t := &p.fills[f]
+			t.add(row, entriesOf(truth.IDs, i, len(fill.At)), entriesOf(truth.Values, i, len(fill.At)), weight)
+			t.draws = append(t.draws, rng.Float32())
+			count++
+		}
+	}
+	return count
 }

@@ -1,6 +1,6 @@
 """Write reference.safetensors: PyTorch's losses and gradients for every kind of head, and its AdamW.
 
-The model is a table with a state for each row of the input; losses_test.go has the same task.
+The model is a table with a state for each row of the input; heads_test.go has the same task.
 Run it from this folder, with torch and safetensors installed.
 """
 
@@ -56,6 +56,39 @@ def losses() -> dict[str, Tensor]:
     return {"loss": loss.reshape(1)} | {f"weight.{n}": t for n, t in w.items()} | gradients
 
 
+def soft_and_rank() -> dict[str, Tensor]:
+    shapes = {"states": [12, WIDTH], "generator": [12, WIDTH], "table.0": [3, WIDTH], "table.1": [1, WIDTH]}
+    for head, outputs in {1: 5, 2: 1}.items():
+        shapes |= {f"heads.{head}.weight": [outputs, WIDTH], f"heads.{head}.bias": [outputs]}
+    w = {name: torch.randn(shape, requires_grad=True) for name, shape in shapes.items()}
+    pooled = torch.stack([w["states"][rows].mean(0) for rows in SEQUENCES])
+
+    tied_logits = w["states"][ROWS][[1, 4]] @ w["table.0"].T
+    tied_targets = torch.tensor([[0.2, 0.3, 0.5], [0.9, 0.1, 0]])
+    tied = F.cross_entropy(tied_logits, tied_targets, reduction="none")
+    sparse_logits = F.linear(pooled[[3, 0]], w["heads.1.weight"], w["heads.1.bias"])
+    sparse_targets = torch.tensor([[0, 0.25, 0, 0, 0.75], [0, 0, 1, 0, 0]])
+    scores = F.linear(pooled, w["heads.2.weight"], w["heads.2.bias"]).squeeze(-1)
+    margins = scores[[0, 3, 3]] - scores[[2, 0, 2]]
+    each = torch.stack(
+        [
+            (tied * torch.tensor([1, 3])).sum() / 4,
+            2 * F.cross_entropy(sparse_logits, sparse_targets),
+            0.5 * (-F.logsigmoid(margins) * torch.tensor([1, 2, 1])).sum() / 3,
+        ]
+    )
+    each.sum().backward()
+    right = torch.stack(
+        [
+            (tied_logits.argmax(1) == tied_targets.argmax(1)).sum(),
+            (sparse_logits.argmax(1) == sparse_targets.argmax(1)).sum(),
+            (margins > 0).sum(),
+        ]
+    )
+    gradients = {f"grad.{n}": t.grad for n, t in w.items() if t.grad is not None}
+    return {"losses": each, "right": right.float()} | {f"weight.{n}": t for n, t in w.items()} | gradients
+
+
 def adam() -> dict[str, Tensor]:
     x, y = torch.randn(6, 3), torch.randn(6, 2)
     layer = torch.nn.Linear(3, 2)
@@ -75,5 +108,6 @@ def adam() -> dict[str, Tensor]:
 
 if __name__ == "__main__":
     torch.manual_seed(1)
-    tensors = {f"{f.__name__}.{n}": t.detach().contiguous() for f in (losses, adam) for n, t in f().items()}
+    cases = (losses, adam, soft_and_rank)
+    tensors = {f"{case.__name__}.{n}": t.detach().contiguous() for case in cases for n, t in case().items()}
     save_file(tensors, "reference.safetensors")

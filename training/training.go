@@ -52,7 +52,8 @@ type Options struct {
 	Precision string
 	// Dir holds checkpoints and finished stages. Training again with the same Dir
 	// resumes, and skips whatever was finished with the same data and settings.
-	// If it is empty nothing is kept.
+	// If it is empty nothing is kept. Calls in one process may use one Dir at the same time: a stage that they
+	// share is trained by the first to reach it, while the others wait.
 	Dir        string
 	Checkpoint Checkpoint
 	// Distributed shares each batch with the other processes, if torchrun or a like launcher started

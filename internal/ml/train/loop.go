@@ -20,6 +20,11 @@ const minPartSize = 32
 // Run trains, or resumes, or finds the job finished. It leaves the final weights
 // in job.Params and returns them. It must be called inside torch.Do.
 func (s *Session) Run(ctx context.Context, job Job) (nn.Arrays, error) {
+	unlock, err := s.lock(ctx, job.Key)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	t := &trainer{Job: job, session: s, adam: newAdam(job.Params, job.Optimizer)}
 	defer t.free()
 	if err := s.agree(job); err != nil {

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
@@ -34,9 +36,14 @@ type toy struct {
 	// metrics has those of each point, without their times, which are in seconds.
 	metrics []training.Metrics
 	seconds []float64
+	// taken counts the steps that were not replayed.
+	taken int
 }
 
 func (y *toy) watch(p training.Progress) {
+	if !p.Replayed && !p.Done {
+		y.taken++
+	}
 	if p.Point == nil {
 		return
 	}
@@ -160,6 +167,32 @@ func TestInterruptedRunsEndTheSame(t *testing.T) {
 	y.poisonAt = 45 // a finished job takes no step
 	if _, err := y.run(); err != nil || len(y.checkpoints()) != 1 {
 		t.Errorf("running again: %v, with files %v", err, y.checkpoints())
+	}
+}
+
+func TestSessionsThatShareAFolderTrainAJobOnce(t *testing.T) {
+	dir := t.TempDir()
+	toys := []*toy{{dir: dir}, {dir: dir}, {dir: dir}}
+	weights := make([]nn.Arrays, len(toys))
+	var sessions errgroup.Group
+	for i, y := range toys {
+		sessions.Go(func() (err error) {
+			weights[i], err = y.run()
+			return err
+		})
+	}
+	if err := sessions.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	steps := 0
+	for i, y := range toys {
+		steps += y.taken
+		if !reflect.DeepEqual(weights[i], weights[0]) || !reflect.DeepEqual(y.curve, toys[0].curve) {
+			t.Errorf("session %d has other weights or another curve than the first", i)
+		}
+	}
+	if steps != 45 {
+		t.Errorf("they took %d steps in all, want 45", steps)
 	}
 }
 

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -49,6 +50,9 @@ func resumedPrecision(dir string) (precision string, err error) {
 		}
 		for _, name := range names {
 			info, err := fs.Stat(files, name)
+			if errors.Is(err, fs.ErrNotExist) { // another session has just pruned it
+				continue
+			}
 			if err != nil {
 				return "", err
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/eval/trees"
 	"github.com/edscore-go/edscore/internal/logs"
 )
@@ -15,8 +16,8 @@ var regressions = []struct {
 	reads func(summary int) bool
 }{
 	{"mean", func(int) bool { return false }},
-	{"percent-correct", func(j int) bool { return j == logs.SumCorrect || j == logs.SumLength }},
-	{"rasch", func(j int) bool { return j == logs.SumAbility }},
+	{"percent-correct", func(j int) bool { return j == logs.SummaryCorrect || j == logs.SummaryLength }},
+	{"rasch", func(j int) bool { return j == logs.SummaryAbility }},
 	{"linear", func(int) bool { return true }},
 }
 
@@ -100,7 +101,7 @@ func fitBaselines(s sample, from uint64) (baselines []*logs.Baseline, best int) 
 		total := 0.0
 		for k, out := range s.parts {
 			in := without(s.parts, k)
-			l := s.leastSquares(pick(x, in), pick(s.labels, in))
+			l := s.leastSquares(stats.Pick(x, in), stats.Pick(s.labels, in))
 			for _, i := range out {
 				total += miss(s.yesNo, s.labels[i], l.Predict(x[i]))
 			}

@@ -5,8 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/pretrain"
 )
@@ -15,9 +14,9 @@ const (
 	// timelyShare is the quantile of an exercise's times that stands in for a time limit:
 	// the share of timely responses in the paper's Table 1.
 	timelyShare = 0.72
-	// rare is the number of students below which a value is treated as unknown. An embedding
+	// minStudents is the number of students below which a value is treated as unknown. An embedding
 	// can't be learned from fewer, and a value that few have may be a student's own words or name.
-	rare = 5
+	minStudents = 5
 	// creditBins is the number of values of correctness when there is partial credit.
 	creditBins = 11
 )
@@ -39,13 +38,13 @@ var builtIn = []logs.Feature{
 }
 
 // fit returns a codebook of the features that the log has values for.
-func (s *survey) fit(paper bool) *logs.Codebook {
+func (s *logStats) fit(paper bool) *logs.Codebook {
 	c := &logs.Codebook{Exercises: map[string]logs.Exercise{}}
 	s.fitExercises(c)
 	for _, f := range builtIn {
 		switch f.Name {
 		case pretrain.Exercise, pretrain.Part, pretrain.Response:
-			least := rare
+			least := minStudents
 			if paper && f.Name == pretrain.Exercise {
 				least = 1
 			}
@@ -70,7 +69,7 @@ func (s *survey) fit(paper bool) *logs.Codebook {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.labels)) {
 		if !isBuiltIn(name) {
-			addCategorical(c, logs.Feature{Name: name}, s.labels[name], rare)
+			addCategorical(c, logs.Feature{Name: name}, s.labels[name], minStudents)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.numbers)) {
@@ -120,7 +119,7 @@ func addCategorical(c *logs.Codebook, f logs.Feature, u *usage, least int) {
 
 // addContinuous scales a feature between its 1st and 99th percentiles, so that a few wild values don't flatten the rest.
 func addContinuous(c *logs.Codebook, name string, values []float64) {
-	f := logs.Feature{Name: name, Low: quantile(values, 0.01), High: quantile(values, 0.99)}
+	f := logs.Feature{Name: name, Low: stats.Quantile(values, 0.01), High: stats.Quantile(values, 0.99)}
 	if f.Low == f.High {
 		f.Low, f.High = values[0], values[len(values)-1]
 	}
@@ -130,26 +129,20 @@ func addContinuous(c *logs.Codebook, name string, values []float64) {
 	c.Features = append(c.Features, f)
 }
 
-// quantile sorts values, of which there must be some.
-func quantile(values []float64, p float64) float64 {
-	slices.Sort(values)
-	return stat.Quantile(p, stat.Empirical, values, nil)
-}
-
-func (s *survey) fitExercises(c *logs.Codebook) {
+func (s *logStats) fitExercises(c *logs.Codebook) {
 	if all := slices.Concat(s.times...); len(all) > 0 {
-		c.TimeLimit = quantile(all, timelyShare)
+		c.TimeLimit = stats.Quantile(all, timelyShare)
 	}
 	for i, name := range s.labels[pretrain.Exercise].List {
 		c.Exercises[name] = logs.Exercise{} // one that the sample lacks is taken as average
-		if s.labels[pretrain.Exercise].students[i] < rare {
+		if s.labels[pretrain.Exercise].students[i] < minStudents {
 			c.Rare = append(c.Rare, name)
 		}
 	}
 	for id, easiness := range fitRasch(s.answers, s.sampled, len(s.times)) {
 		e := logs.Exercise{Difficulty: -easiness}
-		if len(s.times[id]) >= rare {
-			e.TimeLimit = quantile(s.times[id], timelyShare)
+		if len(s.times[id]) >= minStudents {
+			e.TimeLimit = stats.Quantile(s.times[id], timelyShare)
 		}
 		c.Exercises[s.exercises.List[id]] = e
 	}

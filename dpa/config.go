@@ -167,7 +167,7 @@ func (c Config) Resolve() (Config, error) {
 // maxWidth limits a network's widths, far above the paper's.
 const maxWidth = 1 << 14
 
-const mostCutoffs = 100
+const maxCutoffs = 100
 
 func (c Config) check() error {
 	m, f, i := c.Model, c.Finetune, c.Interval
@@ -180,8 +180,8 @@ func (c Config) check() error {
 		return fmt.Errorf("outcome: %q is not score or yes-no", c.Outcome)
 	case c.Base != "" && c.From != "":
 		return errors.New("base: a model in from has its own encoder; give only one of the two")
-	case f.Cutoffs != nil && (*f.Cutoffs < 0 || *f.Cutoffs > mostCutoffs):
-		return fmt.Errorf("finetune.cutoffs: %d is not from 0 to %d", *f.Cutoffs, mostCutoffs)
+	case f.Cutoffs != nil && (*f.Cutoffs < 0 || *f.Cutoffs > maxCutoffs):
+		return fmt.Errorf("finetune.cutoffs: %d is not from 0 to %d", *f.Cutoffs, maxCutoffs)
 	case m.Window < 2:
 		return errors.New("model.window: it must be at least 2, for cls and one interaction")
 	case m.Embedding < 4:

@@ -57,7 +57,7 @@ func newCorpus(log *Log, cuts map[string]time.Time, withheld map[string]bool, pa
 		name += "-paper"
 	}
 	c.codebook, err = store.Remember(store.Place{Dir: log.place.Dir, Version: c.key}, name, func() (*logs.Codebook, error) {
-		s := newSurvey(log, c.interactions)
+		s := newLogStats(log, c.interactions)
 		for i := range c.entries {
 			s.add(c, i)
 		}

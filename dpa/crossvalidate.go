@@ -7,17 +7,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/train"
 )
 
 // crossValidate fits every fold's member of the model for one outcome, and the baselines beside it.
-func (t *trainer) crossValidate(ctx context.Context, l *labelled, starts []start) (err error) {
+func (t *trainer) crossValidate(ctx context.Context, l *outcomeData, starts []start) (err error) {
 	last, weights := starts[len(starts)-1], nn.Arrays{}
 	o := &logs.Outcome{Name: l.name, YesNo: l.yesNo, Tower: last.spec, Inputs: t.finetuneInputs(last), Extras: l.extras}
 	trained := l.scores[:l.crossValidated()]
-	o.Usual = logs.NewUsual(l.codebook, l.extras, trained, func(i int) logs.Past { return l.log.before(trained[i]) })
+	o.Usual = logs.NewTypicalStudent(l.codebook, l.extras, trained, func(i int) logs.Past { return l.log.before(trained[i]) })
 	pooled := make([][]float64, len(l.questions))
 	if *t.config.Finetune.Blend {
 		o.FrozenInputs = last.inputs
@@ -37,7 +38,7 @@ func (t *trainer) crossValidate(ctx context.Context, l *labelled, starts []start
 			return err
 		}
 		nn.Put(weights, logs.MemberPrefix(k), net.weights)
-		fitter := foldFitter{labelled: l, fold: f, config: t.config, net: net, evidence: evidence[k]}
+		fitter := foldFitter{outcomeData: l, fold: f, config: t.config, net: net, evidence: evidence[k]}
 		member := fitter.fit()
 		if err := ctx.Err(); err != nil {
 			return err
@@ -60,7 +61,7 @@ func (t *trainer) crossValidate(ctx context.Context, l *labelled, starts []start
 }
 
 // freeze adds the pre-trained encoder to the weights, for the probes. It returns its pooled state for every question.
-func (t *trainer) freeze(l *labelled, from start, weights nn.Arrays) ([][]float64, error) {
+func (t *trainer) freeze(l *outcomeData, from start, weights nn.Arrays) ([][]float64, error) {
 	params := train.NewParams(t.session.Device, t.config.Seed)
 	defer params.Free()
 	e := logs.NewEncoder(params.Root().Sub(logs.FrozenName).From(from.weights), from.spec, t.schema, from.inputs)
@@ -72,9 +73,9 @@ func (t *trainer) freeze(l *labelled, from start, weights nn.Arrays) ([][]float6
 }
 
 // bestNetwork fine-tunes from each start, and keeps the one with the lowest error on this fold's validation data.
-func (t *trainer) bestNetwork(ctx context.Context, l *labelled, f fold, starts []start) (best tuned, err error) {
+func (t *trainer) bestNetwork(ctx context.Context, l *outcomeData, f fold, starts []start) (best tuned, err error) {
 	errorOf := func(net tuned) float64 {
-		return meanMiss(l.yesNo, pick(l.labels, f.validation), pick(net.predicted, f.validation))
+		return meanMiss(l.yesNo, stats.Pick(l.labels, f.validation), stats.Pick(net.predicted, f.validation))
 	}
 	for i, from := range starts {
 		name := "finetune-" + f.name

@@ -35,9 +35,9 @@ type dataset struct {
 	// inherited is the codebook of the origin, if there is one.
 	inherited *logs.Codebook
 	schema    pretrain.Schema
-	giveaways []giveaway
+	leaks     []leak
 	corpus    *corpus
-	outcomes  []*labelled
+	outcomes  []*outcomeData
 	// next is nil unless the next answer is to be learned.
 	next *nextSplit
 }
@@ -46,7 +46,7 @@ type dataset struct {
 const paperShortest = 15
 
 // prepare returns the dataset, which nothing may change. A log keeps its latest, since Train usually follows Check.
-func prepare(data Data, c Config, from *origin, warn func(string, ...any)) (*dataset, error) {
+func prepare(data Data, c Config, from *previous, warn func(string, ...any)) (*dataset, error) {
 	if err := data.checkScores(c); err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (d *dataset) warn(format string, args ...any) {
 	}
 }
 
-func (d *dataset) fill(log *Log, data Data, c Config, from *origin) (err error) {
+func (d *dataset) fill(log *Log, data Data, c Config, from *previous) (err error) {
 	withheld := map[string]bool{}
 	for _, s := range data.Test {
 		withheld[s.Student] = true
@@ -129,7 +129,7 @@ func (d *dataset) fill(log *Log, data Data, c Config, from *origin) (err error) 
 		return fmt.Errorf("preset paper pre-trains on histories of %d interactions or more, and there are none", paperShortest)
 	}
 	if d.corpus.Len() > 0 {
-		d.giveaways = findGiveaways(d.codebook, d.corpus.sample(100_000))
+		d.leaks = findLeaks(d.codebook, d.corpus.sample(100_000))
 	}
 	if len(d.outcomes) > 0 {
 		d.outcomes[0].markUsualFeatures()
@@ -151,7 +151,7 @@ func firstTests(scores []Score, c Config) map[string]time.Time {
 }
 
 // settleCodebook chooses how interactions are encoded: as the corpus suggests, unless training goes on from earlier weights.
-func (d *dataset) settleCodebook(cohort []Score, from *origin) {
+func (d *dataset) settleCodebook(cohort []Score, from *previous) {
 	c := d.corpus
 	share, unnamed := c.unseenShare(cohort), anonymous(c.codebook)
 	mostlyNew := fmt.Sprintf("%.0f%% of the test cohort's interactions are with new exercises", 100*share)
@@ -162,7 +162,7 @@ func (d *dataset) settleCodebook(cohort []Score, from *origin) {
 			}
 		}
 		d.inherited = from.model.Codebook
-		c.codebook = d.inherited.Grown(c.codebook)
+		c.codebook = d.inherited.Extended(c.codebook)
 	}
 	switch {
 	case share <= 0.5 || c.codebook.Anonymous:

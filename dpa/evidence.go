@@ -9,7 +9,7 @@ import (
 
 // gatherEvidence returns, for each fold, what the regressions and the trees read for every question.
 // A fold's Rasch abilities rest on difficulties that its test students had no part in, as a new student's do.
-func (d *dataset) gatherEvidence(l *labelled, counter *logs.Counter, pooled [][]float64) [][]logs.Evidence {
+func (d *dataset) gatherEvidence(l *outcomeData, counter *logs.Counter, pooled [][]float64) [][]logs.Evidence {
 	codebooks, evidence := d.difficultiesByFold(l), make([][]logs.Evidence, len(l.folds))
 	for k := range evidence {
 		evidence[k] = make([]logs.Evidence, len(l.questions))
@@ -36,12 +36,12 @@ func (d *dataset) gatherEvidence(l *labelled, counter *logs.Counter, pooled [][]
 }
 
 // difficultiesByFold fits the Rasch model without each fold's test students. The codebooks are only for summaries.
-func (d *dataset) difficultiesByFold(l *labelled) (codebooks []*logs.Codebook) {
+func (d *dataset) difficultiesByFold(l *outcomeData) (codebooks []*logs.Codebook) {
 	if d.codebook.Anonymous {
 		return slices.Repeat([]*logs.Codebook{d.codebook}, len(l.folds))
 	}
 	c := d.corpus
-	sample := newSurvey(c.log, c.interactions)
+	sample := newLogStats(c.log, c.interactions)
 	var students []string
 	for i := 0; i < c.Len(); i += sample.stride {
 		sample.addToSample(c, i)
@@ -53,7 +53,7 @@ func (d *dataset) difficultiesByFold(l *labelled) (codebooks []*logs.Codebook) {
 		codebook := &logs.Codebook{Features: d.codebook.Features, Exercises: map[string]logs.Exercise{}}
 		if d.inherited != nil { // the saved model keeps those difficulties, so abilities must be on their scale
 			maps.Copy(codebook.Exercises, d.inherited.Exercises)
-			codebook.Veiled = d.inherited.Veiled
+			codebook.HashesRare = d.inherited.HashesRare
 		}
 		for id, easiness := range fitRasch(others, len(students), len(sample.exercises.List)) {
 			if name := sample.exercises.List[id]; !codebook.Knows(name) {

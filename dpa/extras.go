@@ -1,19 +1,19 @@
 package dpa
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// mostLevels is the number of a categorical feature's values that get an input each.
-const mostLevels = 24
+// maxLevels is the number of a categorical feature's values that get an input each.
+const maxLevels = 24
 
 // chooseExtras finds what the regressions read besides the usual summaries.
-func (l *labelled) chooseExtras(scores []Score, warn func(string, ...any)) *logs.Extras {
+func (l *outcomeData) chooseExtras(scores []Score, warn func(string, ...any)) *logs.Extras {
 	x := &logs.Extras{}
 	if !l.codebook.Has(pretrain.Correctness) {
 		x.Clicks = l.clickKinds(scores)
@@ -40,9 +40,9 @@ func (l *labelled) chooseExtras(scores []Score, warn func(string, ...any)) *logs
 	}
 	for _, name := range slices.Sorted(maps.Keys(students)) {
 		counts := students[name]
-		maps.DeleteFunc(counts, func(value string, count int) bool { return count < rare || value == "" })
+		maps.DeleteFunc(counts, func(value string, count int) bool { return count < minStudents || value == "" })
 		if len(counts) == 0 {
-			warn("the student feature %s is not used: it has no value that %d students share", name, rare)
+			warn("the student feature %s is not used: it has no value that %d students share", name, minStudents)
 		}
 		x.Levels = append(x.Levels, commonestLevels(name, counts)...)
 	}
@@ -51,7 +51,7 @@ func (l *labelled) chooseExtras(scores []Score, warn func(string, ...any)) *logs
 }
 
 // clickKinds returns the commonest parts, or in a log that has none the commonest exercises.
-func (l *labelled) clickKinds(scores []Score) []logs.Level {
+func (l *outcomeData) clickKinds(scores []Score) []logs.Level {
 	feature := pretrain.Part
 	if !l.codebook.Has(feature) {
 		feature = pretrain.Exercise
@@ -74,14 +74,8 @@ func (l *labelled) clickKinds(scores []Score) []logs.Level {
 }
 
 func commonestLevels(feature string, counts map[string]int) (levels []logs.Level) {
-	for _, value := range commonest(counts, mostLevels) {
+	for _, value := range stats.Commonest(counts, maxLevels) {
 		levels = append(levels, logs.Level{Feature: feature, Value: value})
 	}
 	return levels
-}
-
-// commonest returns up to n names, those with the highest counts first.
-func commonest(counts map[string]int, n int) []string {
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	return names[:min(len(names), n)]
 }

@@ -52,11 +52,11 @@ func redraw(rng *rand.Rand, row *Interaction, features ...string) {
 
 // fitCodebook fits one to so many students with the same past.
 func fitCodebook(p logs.Past, students int, paper bool) *logs.Codebook {
-	return surveyOf(slices.Repeat([]logs.Past{p}, students), students*len(p)).fit(paper)
+	return statsOf(slices.Repeat([]logs.Past{p}, students), students*len(p)).fit(paper)
 }
 
-// surveyOf surveys a student for each past, as part of a log of so many interactions.
-func surveyOf(pasts []logs.Past, interactions int) *survey {
+// statsOf surveys a student for each past, as part of a log of so many interactions.
+func statsOf(pasts []logs.Past, interactions int) *logStats {
 	c, histories := &corpus{}, make([]History, len(pasts))
 	for i, p := range pasts {
 		histories[i].Student = fmt.Sprint(i)
@@ -69,7 +69,7 @@ func surveyOf(pasts []logs.Past, interactions int) *survey {
 	if c.log, err = pack(histories); err != nil {
 		panic(err)
 	}
-	s := newSurvey(c.log, interactions)
+	s := newLogStats(c.log, interactions)
 	for i := range pasts {
 		s.add(c, i)
 	}
@@ -85,7 +85,7 @@ func TestAMaskedValueIsInNoInput(t *testing.T) {
 				redraw(rng, &rows[i], append([]string{"response", "elapsed_time", "exp_time"}, mask...)...)
 			}
 			p, _ := logs.Before(rows, time.Time{})
-			c := fitCodebook(p, rare, paper)
+			c := fitCodebook(p, minStudents, paper)
 			for _, objective := range []pretrain.Objective{pretrain.DPA{Mask: mask}, pretrain.AM{Mask: mask}} {
 				first, hidden := modelInput(t, c, p, objective)
 				for _, at := range hidden {
@@ -168,7 +168,7 @@ func TestRaschRecoversDifficulties(t *testing.T) {
 		}
 		pasts = append(pasts, p)
 	}
-	c := surveyOf(pasts, sampleSize).fit(false) // so large that every second student is in the sample
+	c := statsOf(pasts, sampleSize).fit(false) // so large that every second student is in the sample
 	if _, known := c.Features[0].Values["unsampled"]; !known || c.Exercises["unsampled"].Difficulty != 0 {
 		t.Error("an exercise outside the sample must be known, and average")
 	}

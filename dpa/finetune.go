@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/eval/logistic"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -68,13 +69,13 @@ func scalingFor(labels []float64, yesNo bool) logs.Scaling {
 	return logs.Scaling{Mean: mean, Deviation: cmp.Or(deviation, 1)}
 }
 
-func (t *trainer) finetune(ctx context.Context, name string, l *labelled, f fold, from start) (out tuned, err error) {
+func (t *trainer) finetune(ctx context.Context, name string, l *outcomeData, f fold, from start) (out tuned, err error) {
 	inputs := t.finetuneInputs(from)
 	arrays, err := startingWeights(from, inputs)
 	if err != nil {
 		return out, err
 	}
-	out.Scaling = scalingFor(pick(l.labels, f.train), l.yesNo)
+	out.Scaling = scalingFor(stats.Pick(l.labels, f.train), l.yesNo)
 
 	params := train.NewParams(t.session.Device, seed.For(t.config.Seed, "finetune", f.name))
 	defer params.Free()
@@ -88,7 +89,7 @@ func (t *trainer) finetune(ctx context.Context, name string, l *labelled, f fold
 		}
 		job := t.finetuneJob(l, f, net, out.Scaling)
 		job.Name, job.Params, job.Key = name, params, t.finetuneKey(l, f, from, job.Seed)
-		mine := pick(f.validation, t.session.Rank.Share(len(f.validation), func(i int) int { return l.Length(f.validation[i]) + 1 }))
+		mine := stats.Pick(f.validation, t.session.Rank.Share(len(f.validation), func(i int) int { return l.Length(f.validation[i]) + 1 }))
 		job.Stopping.Error = func() (total float64, _ error) {
 			for j, output := range t.apply(net.Framing, net.Forward, subset(l.Seqs, mine)) {
 				total += miss(l.yesNo, l.labels[mine[j]], out.Score(output[0]))
@@ -110,11 +111,11 @@ func (t *trainer) finetune(ctx context.Context, name string, l *labelled, f fold
 }
 
 // finetuneKey identifies all that decides what a fold's network learns.
-func (t *trainer) finetuneKey(l *labelled, f fold, from start, jobSeed uint64) string {
+func (t *trainer) finetuneKey(l *outcomeData, f fold, from start, jobSeed uint64) string {
 	settings := t.config.Finetune
 	settings.Ship, settings.Cutoffs = "", nil
 	key := schedule.Fingerprint(from.key, t.config.Preset, settings, jobSeed,
-		subset(l.Seqs, f.train), pick(l.labels, f.train), subset(l.Seqs, f.validation), pick(l.labels, f.validation))
+		subset(l.Seqs, f.train), stats.Pick(l.labels, f.train), subset(l.Seqs, f.validation), stats.Pick(l.labels, f.validation))
 	if l.learnsEarly() || l.yesNo {
 		key = schedule.Fingerprint(key, l.learnsEarly(), l.yesNo)
 	}
@@ -135,7 +136,7 @@ func setRates(params train.Params, from start) {
 	}
 }
 
-func (t *trainer) finetuneJob(l *labelled, f fold, net logs.Network, scale logs.Scaling) train.Job {
+func (t *trainer) finetuneJob(l *outcomeData, f fold, net logs.Network, scale logs.Scaling) train.Job {
 	c, paper, size := t.config.Finetune, t.config.paper(), l.finetuneSize(f, t.config)
 	job := train.Job{
 		Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: size.steps, TokensPerGiB: logs.TokensPerGiB,
@@ -155,7 +156,7 @@ func (t *trainer) finetuneJob(l *labelled, f fold, net logs.Network, scale logs.
 	}
 
 	job.Prepare = func(_ context.Context, step, partSize int) (train.Work, error) {
-		batch, rng := pick(f.train, order.Batch(step)), seed.Rand(job.Seed, "crop", step)
+		batch, rng := stats.Pick(f.train, order.Batch(step)), seed.Rand(job.Seed, "crop", step)
 		spans := make([][2]int, len(batch))
 		for i, example := range batch {
 			start, end := l.Seqs.Span(example)
@@ -169,13 +170,13 @@ func (t *trainer) finetuneJob(l *labelled, f fold, net logs.Network, scale logs.
 		}
 		mine := t.session.Rank.Share(len(batch), func(i int) int { return spans[i][1] - spans[i][0] + 1 })
 		var seqs pretrain.Sequences
-		for _, span := range pick(spans, mine) {
+		for _, span := range stats.Pick(spans, mine) {
 			seqs.Append(l.Seqs, span[0], span[1])
 		}
-		work, examples, n := train.Work{Tokens: seqs.Positions()}, pick(batch, mine), float64(len(batch))
+		work, examples, n := train.Work{Tokens: seqs.Positions()}, stats.Pick(batch, mine), float64(len(batch))
 		for _, chunk := range ml.Chunks(seqs.Len(), partSize, framedLength(seqs)) {
 			run := between(seqs, chunk[0], chunk[1])
-			labels := pick(l.labels, examples[:run.Len()])
+			labels := stats.Pick(l.labels, examples[:run.Len()])
 			examples = examples[run.Len():]
 			work.Parts = append(work.Parts, func(pass *nn.Pass) []train.Loss {
 				outputs := torch.Of(net.Forward(pass, net.Framing.Frame(pass, run))).Reshape(-1)

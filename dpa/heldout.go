@@ -3,6 +3,7 @@ package dpa
 import (
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
@@ -12,14 +13,14 @@ const TestFold = "test"
 // heldOut gathers each question's prediction by a model that never saw its student. For the test
 // cohort that is the mean of all the folds' models, as the saved model's is.
 type heldOut struct {
-	*labelled
+	*outcomeData
 	// predictions are not yet calibrated. whole has the model's probability that each history runs up to its test.
 	predictions []Prediction
 	whole       []float64
 }
 
-func newHeldOut(l *labelled) heldOut {
-	return heldOut{labelled: l, predictions: make([]Prediction, len(l.questions)), whole: make([]float64, len(l.questions))}
+func newHeldOut(l *outcomeData) heldOut {
+	return heldOut{outcomeData: l, predictions: make([]Prediction, len(l.questions)), whole: make([]float64, len(l.questions))}
 }
 
 func (h heldOut) add(number int, fold string, values map[string]float64, whole float64) {
@@ -42,9 +43,9 @@ func (h heldOut) add(number int, fold string, values map[string]float64, whole f
 func (h heldOut) calibrate(o *logs.Outcome, without string, settings Interval) {
 	inFold := func(i int) bool { return h.predictions[i].Score.Fold == without }
 	scores := slices.DeleteFunc(h.everyScore()[:h.crossValidated()], inFold)
-	o.Calibration = calibrate(pick(h.predictions, scores), settings, h.yesNo)
+	o.Calibration = calibrate(stats.Pick(h.predictions, scores), settings, h.yesNo)
 	if h.learnsEarly() {
-		o.Early = new(calibrate(pick(h.predictions, among(h.cuts, scores)), settings, h.yesNo))
+		o.Early = new(calibrate(stats.Pick(h.predictions, among(h.cuts, scores)), settings, h.yesNo))
 		o.Early.Shortest = min(o.Early.Shortest, o.Calibration.Shortest)
 		o.Calibration.Shortest = o.Early.Shortest
 	}
@@ -71,7 +72,7 @@ func (h heldOut) report(saved *logs.Outcome, settings Interval) (final, earlier 
 			finish(h.calibrationWithout(f, settings), f.test)
 		}
 	}
-	return pick(calibrated, tested), pick(calibrated, among(h.probes, tested))
+	return stats.Pick(calibrated, tested), stats.Pick(calibrated, among(h.probes, tested))
 }
 
 func (h heldOut) calibrationWithout(f fold, settings Interval) *logs.Outcome {

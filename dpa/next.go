@@ -10,6 +10,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -61,7 +62,7 @@ func (t *trainer) learnNext(ctx context.Context, from start) error {
 		}
 		job := t.nextJob(net, trained, validation)
 		job.Params = params
-		job.Key = schedule.Fingerprint("next", from.key, t.config.Preset, t.config.Finetune, job.Seed, trained.seqs, validation.seqs, trained.guesses)
+		job.Key = schedule.Fingerprint("next", from.key, t.config.Preset, t.config.Finetune, job.Seed, trained.seqs, validation.seqs, trained.priors)
 		weights, err := t.session.Run(ctx, job)
 		if err != nil {
 			return err
@@ -98,7 +99,7 @@ func (t *trainer) nextJob(net *logs.NextNetwork, trained, validation *answerSet)
 	job.Heads = []train.Head{{Name: KindNextAnswer, Weight: 1}}
 	_, marked := validation.marked(everyone)
 	ownStudents := t.session.Rank.Share(validation.seqs.Len(), framedLength(validation.seqs))
-	mine := validation.excerpt(pick(validation.wholeSpans(), ownStudents))
+	mine := validation.excerpt(stats.Pick(validation.wholeSpans(), ownStudents))
 	job.Stopping.Error = func() (total float64, _ error) {
 		for at, chance := range t.nextChances(net, mine) {
 			if credit := mine.credits[at]; !math.IsNaN(credit) {
@@ -111,14 +112,14 @@ func (t *trainer) nextJob(net *logs.NextNetwork, trained, validation *answerSet)
 	order, whole := schedule.NewOrder(len(trained.students), size.batch, job.Seed), trained.wholeSpans()
 	usualPositions := float64(min(size.batch, len(whole))) * float64(len(trained.credits)) / float64(len(whole))
 	job.Prepare = func(_ context.Context, step, partSize int) (train.Work, error) {
-		spans, rng := pick(whole, order.Batch(step)), seed.Rand(job.Seed, "window", step)
+		spans, rng := stats.Pick(whole, order.Batch(step)), seed.Rand(job.Seed, "window", step)
 		for i, span := range spans {
 			if excess := span[1] - span[0] - t.schema.MaxLength; excess > 0 {
 				start := span[0] + rng.IntN(excess+1)
 				spans[i] = [2]int{start, start + t.schema.MaxLength}
 			}
 		}
-		spans = pick(spans, t.session.Rank.Share(len(spans), func(i int) int { return spans[i][1] - spans[i][0] + 1 }))
+		spans = stats.Pick(spans, t.session.Rank.Share(len(spans), func(i int) int { return spans[i][1] - spans[i][0] + 1 }))
 		var work train.Work
 		for _, chunk := range ml.Chunks(len(spans), partSize, func(i int) int { return spans[i][1] - spans[i][0] + 1 }) {
 			part := trained.excerpt(spans[chunk[0]:chunk[1]])
@@ -142,7 +143,7 @@ func nextLoss(net *logs.NextNetwork, pass *nn.Pass, set *answerSet) train.Loss {
 			targets[at], isMarked[at] = float32(credit), 1
 		}
 	}
-	logits := torch.Of(net.Forward(pass, set.seqs, set.guesses)).Reshape(-1)
+	logits := torch.Of(net.Forward(pass, set.seqs, set.priors)).Reshape(-1)
 	each := logits.BinaryCrossEntropy(logits.Device().Floats(targets))
 	return train.Loss{
 		Value:    each.Mul(logits.Device().Floats(isMarked)).Sum(),
@@ -165,7 +166,7 @@ func (set *answerSet) excerpt(spans [][2]int) *answerSet {
 	for _, span := range spans {
 		part.seqs.Append(set.seqs, span[0], span[1])
 		part.credits = append(part.credits, set.credits[span[0]:span[1]]...)
-		part.guesses = append(part.guesses, set.guesses[span[0]:span[1]]...)
+		part.priors = append(part.priors, set.priors[span[0]:span[1]]...)
 	}
 	return part
 }
@@ -178,7 +179,7 @@ func (t *trainer) nextChances(net *logs.NextNetwork, set *answerSet) (chances []
 		if len(part.credits) == 0 {
 			return
 		}
-		for _, logit := range net.Forward(nn.Predicting(b), part.seqs, part.guesses).Values() {
+		for _, logit := range net.Forward(nn.Predicting(b), part.seqs, part.priors).Values() {
 			chances = append(chances, logistic.Sigmoid(float64(logit)))
 		}
 	}
@@ -200,7 +201,7 @@ func (t *trainer) predictNext(net *logs.NextNetwork, set *answerSet, r regressor
 			methods := map[string]float64{
 				"model":    chance,
 				"mean":     r.mean,
-				"logistic": logistic.Sigmoid(logistic.Dot(row[:logs.PlainTerms], r.baseline)),
+				"logistic": logistic.Sigmoid(logistic.Dot(row[:logs.BaselineTerms], r.baseline)),
 			}
 			if *t.config.Finetune.Blend {
 				methods["ridge"] = logistic.Sigmoid(logistic.Dot(row, r.rich))

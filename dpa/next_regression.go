@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/logistic"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/pretrain"
 )
@@ -16,9 +17,9 @@ type answerSet struct {
 	seqs pretrain.Sequences
 	// credits is NaN where an interaction wasn't marked.
 	credits []float64
-	// rows has the regression's inputs. The first [logs.PlainTerms] of each are the baseline's.
-	rows    [][]logistic.Entry
-	guesses []logs.Guess
+	// rows has the regression's inputs. The first [logs.BaselineTerms] of each are the baseline's.
+	rows   [][]logistic.Entry
+	priors []logs.Prior
 }
 
 // vocabulary numbers the keys of the regression's terms.
@@ -46,7 +47,7 @@ func (v vocabulary) read(log *Log, students []string, c *logs.Codebook, next *lo
 func (v vocabulary) entries(terms []logs.Term) []logistic.Entry {
 	entries := make([]logistic.Entry, 0, len(terms))
 	for i, term := range terms {
-		if term.Value == 0 && i >= logs.PlainTerms {
+		if term.Value == 0 && i >= logs.BaselineTerms {
 			continue
 		}
 		if _, known := v[term.Key]; !known {
@@ -74,13 +75,13 @@ func everyone(int) bool { return true }
 
 // guess applies a regression to the students that keep chooses.
 func (set *answerSet) guess(weights []float64, keep func(student int) bool) {
-	if set.guesses == nil {
-		set.guesses = make([]logs.Guess, len(set.rows))
+	if set.priors == nil {
+		set.priors = make([]logs.Prior, len(set.rows))
 	}
 	for i := range set.students {
 		start, end := set.seqs.Span(i)
 		for at := start; at < end && keep(i); at++ {
-			set.guesses[at] = logs.NewGuess(logistic.Dot(set.rows[at], weights), set.credits[at])
+			set.priors[at] = logs.NewPrior(logistic.Dot(set.rows[at], weights), set.credits[at])
 		}
 	}
 }
@@ -100,7 +101,7 @@ func (v vocabulary) fit(sets ...*answerSet) regressors {
 	}
 	r := regressors{}
 	for i, row := range rows {
-		plain = append(plain, row[:logs.PlainTerms])
+		plain = append(plain, row[:logs.BaselineTerms])
 		r.mean += credits[i] / float64(len(rows))
 	}
 	r.baseline = logistic.Fit(plain, credits, make([]float64, len(v)))
@@ -133,7 +134,7 @@ func (v vocabulary) byKey(weights []float64) map[uint64]float32 {
 
 // describeParts finds each exercise's part, and each part's commonest exercises, among those that the codebook names.
 func describeParts(next *logs.Next, log *Log, students []string, c *logs.Codebook) {
-	const mostSamples = 10
+	const maxSamples = 10
 	parts, exercises := c.ValuesOf(pretrain.Part), c.ValuesOf(pretrain.Exercise)
 	counts, isRare := map[string]map[string]int{}, map[string]bool{}
 	for _, name := range c.Rare {
@@ -156,6 +157,6 @@ func describeParts(next *logs.Next, log *Log, students []string, c *logs.Codeboo
 		}
 	}
 	for part, own := range counts {
-		next.Samples[part] = commonest(own, mostSamples)
+		next.Samples[part] = stats.Commonest(own, maxSamples)
 	}
 }

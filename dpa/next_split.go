@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// leastForNext is the fewest students from whom the next answer is learned.
-	leastForNext = 20
+	// minForNext is the fewest students from whom the next answer is learned.
+	minForNext = 20
 	// A tenth of the students validate, and without a test log another tenth test, up to so many interactions each.
-	heldOutShare, mostHeldOut = 0.1, 200_000
-	// mostForNext is about the most interactions that train.
-	mostForNext = 1_000_000
+	heldOutShare, maxHeldOut = 0.1, 200_000
+	// maxForNext is about the most interactions that train.
+	maxForNext = 1_000_000
 )
 
 // nextSplit divides students for learning the next answer. Pre-training and the codebook read only those who train.
@@ -59,8 +59,8 @@ func splitForNext(log *Log, data Data, withheld map[string]bool, c Config, warn 
 		err = fmt.Errorf("it needs the performer, and the encoder is %s", c.Model.Encoder)
 	case !log.hasMarks() || data.TestLog != nil && !data.TestLog.hasMarks():
 		err = errors.New("no interaction says whether it was correct")
-	case len(students) < leastForNext:
-		err = fmt.Errorf("it needs %d students, and there are %d", leastForNext, len(students))
+	case len(students) < minForNext:
+		err = fmt.Errorf("it needs %d students, and there are %d", minForNext, len(students))
 	}
 	if err != nil && asked {
 		return nil, fmt.Errorf("the next answer can't be learned: %w", err)
@@ -69,12 +69,12 @@ func splitForNext(log *Log, data Data, withheld map[string]bool, c Config, warn 
 		return s, nil
 	}
 	held := max(2, int(math.Round(heldOutShare*float64(len(students)))))
-	split.validation, students = split.take(students, held, mostHeldOut)
+	split.validation, students = split.take(students, held, maxHeldOut)
 	if split.other == nil {
-		split.test, students = split.take(students, held, mostHeldOut)
+		split.test, students = split.take(students, held, maxHeldOut)
 	}
 	wanted := max(2, int(math.Round(c.Finetune.Labels*float64(len(students)))))
-	split.train, _ = split.take(students, wanted, mostForNext)
+	split.train, _ = split.take(students, wanted, maxForNext)
 	return split, nil
 }
 

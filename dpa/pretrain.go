@@ -69,10 +69,10 @@ func (d *dataset) pretraining(s stage, c Config, from start) train.Pretraining {
 func (t *trainer) pretrain(ctx context.Context) ([]start, error) {
 	c, d := t.config, t.dataset
 	from := start{key: schedule.Fingerprint(c.Seed, c.Model, d.schema), spec: c.Model.tower(pretrain.Large, c.Model.Encoder, false), inputs: d.allInputs()}
-	if o := t.origin; o != nil {
+	if o := t.previous; o != nil {
 		from.key = schedule.Fingerprint(from.key, o.key())
 		from.spec.Causal, from.inputs = o.spec.Causal, o.inputs
-		from.weights = o.below(o.prefix, t.codebook)
+		from.weights = o.weightsUnder(o.prefix, t.codebook)
 	}
 	var earlier []start
 	for i, s := range t.stages {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml"
 )
@@ -59,7 +60,7 @@ type penalties [2]float64
 // of returns input j's penalty. Percent correct and ability have little, so with few labels
 // a regression falls back on those two rather than on the mean.
 func (p penalties) of(j, summaries int) float64 {
-	if j == logs.SumCorrect || j == logs.SumAbility {
+	if j == logs.SummaryCorrect || j == logs.SummaryAbility {
 		return min(p[0], 1)
 	}
 	return p[min(1, j/summaries)]
@@ -99,7 +100,7 @@ func fitRidge(x [][]float64, y []float64, parts [][]int, summaries int) logs.Lin
 	errors := make([]float64, len(grid))
 	for k, out := range parts {
 		in := without(parts, k)
-		r := newRegression(pick(x, in), pick(y, in), summaries)
+		r := newRegression(stats.Pick(x, in), stats.Pick(y, in), summaries)
 		for g, p := range grid {
 			l := r.solve(p)
 			for _, i := range out {

@@ -78,7 +78,7 @@ func (d *dataset) warnOfGiveaways(name string, plan pretrain.Plan, warn func(str
 	if plan.Generator != nil {
 		predicted = append(predicted, plan.Generator.Features...)
 	}
-	for _, g := range d.giveaways {
+	for _, g := range d.leaks {
 		if !slices.Contains(predicted, g.of) || slices.Contains(predicted, g.by) {
 			continue
 		}
@@ -126,7 +126,7 @@ type finetuneSize struct {
 	likelyTokens float64
 }
 
-func (l *labelled) finetuneSize(f fold, config Config) finetuneSize {
+func (l *outcomeData) finetuneSize(f fold, config Config) finetuneSize {
 	c, length := config.Finetune, 0.0
 	for _, i := range f.train {
 		length += float64(l.Length(i)) / float64(len(f.train))

@@ -61,7 +61,7 @@ func (t *trainer) run(ctx context.Context) error {
 		}
 	}
 	if t.config.From != "" {
-		t.origin.keepRest(&r.manifest, r.weights)
+		t.previous.keepRest(&r.manifest, r.weights)
 	}
 	return nil
 }

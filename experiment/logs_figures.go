@@ -120,7 +120,7 @@ func rankBy(method string, predictions []dpa.Prediction) metrics.Ranking {
 }
 
 func aucBy(method string) statistic {
-	return func(predictions []dpa.Prediction) float64 { return rankBy(method, predictions).AUC(nil) }
+	return func(predictions []dpa.Prediction) float64 { return rankBy(method, predictions).AUC() }
 }
 
 func (d logDetail) validation(method string) (errors []float64) {

@@ -89,7 +89,7 @@ func agree(it *item, method string, predictions []Prediction) (Agreement, error)
 	if err != nil {
 		return Agreement{}, err
 	}
-	if it.Grain > 0 {
+	if it.Resolution > 0 {
 		if got, err = agreeOnLevels(it, got, system, first); err != nil {
 			return Agreement{}, err
 		}
@@ -123,7 +123,7 @@ func agree(it *item, method string, predictions []Prediction) (Agreement, error)
 func agreeOnLevels(it *item, a metrics.Agreement, system, human []float64) (metrics.Agreement, error) {
 	levels := func(scores []float64) (nearest []float64) {
 		for _, x := range scores {
-			nearest = append(nearest, float64(it.Level(answers.Spell(x))))
+			nearest = append(nearest, float64(it.Level(answers.FormatScore(x))))
 		}
 		return nearest
 	}

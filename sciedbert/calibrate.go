@@ -89,7 +89,7 @@ func (c calibrator) weigh(answers map[*item][]rated, prior blend) map[*item]deci
 			d.Weights = fitWeights(answers[it], common)
 		}
 		if c.ordinal && it.Ordered() {
-			d.Mean, d.Stretch = c.scores[it].mean, 1
+			d.Mean, d.Slope = c.scores[it].mean, 1
 		}
 		decisions[it] = d
 	}

@@ -54,7 +54,7 @@ func TestCalibration(t *testing.T) {
 		t.Errorf("confidence %.3f, accuracy %.3f, reviewed %.3f", confidence, accuracy, reviewed)
 	}
 	rounded, likeliest := d, d
-	rounded.Stretch, likeliest.Stretch = 1, 0
+	rounded.Slope, likeliest.Slope = 1, 0
 	qwk := func(d decision) float64 { return agreementOf(it, outcomes(it, d, fresh)) }
 	if ours := qwk(d); ours <= qwk(rounded) || ours <= qwk(likeliest) || math.Abs(ours-expected) > 0.03 {
 		t.Errorf("QWK is %.3f and was expected to be %.3f; rounding has %.3f and the likeliest level %.3f", ours, expected, qwk(rounded), qwk(likeliest))
@@ -119,7 +119,7 @@ func TestAFewValidationAnswersSetTheSpread(t *testing.T) {
 	c.scores = map[*item]spread{it: {mean: 1.3, deviation: 0.9}}
 	stretched := c.weigh(c.rated, networkPrior)[it]
 	rounded := stretched
-	rounded.Stretch = 1
+	rounded.Slope = 1
 	qwk := func(d decision) float64 { return agreementOf(it, outcomes(it, d, fresh)) }
 	if a, b := qwk(stretched), qwk(rounded); !(a > b+0.05) {
 		t.Errorf("QWK is %.3f, and %.3f with no stretch", a, b)

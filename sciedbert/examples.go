@@ -12,8 +12,8 @@ import (
 const (
 	// A classifier of entailment has less to learn than a new head.
 	usualEpochs, entailmentEpochs = 4, 2
-	// leastValidation is the number of answers below which early stopping or calibration would follow noise.
-	leastValidation = 20
+	// minValidation is the number of answers below which early stopping or calibration would follow noise.
+	minValidation = 20
 )
 
 // example is an answer with what the network should say of it.
@@ -162,6 +162,6 @@ func (r *plan) steps(order *schedule.Order) int {
 // so it is done only if there is enough, and if training is long enough for patience to end it.
 func (r *plan) stopsEarly(train, stopping, calibrating int) bool {
 	order := schedule.NewOrder(train, r.Finetune.Batch, 0)
-	return r.Finetune.Encoder != frozen && min(stopping, calibrating) >= leastValidation &&
+	return r.Finetune.Encoder != frozen && min(stopping, calibrating) >= minValidation &&
 		r.steps(order) > r.Finetune.Patience*order.Steps(1)
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
@@ -26,8 +27,8 @@ type network struct {
 }
 
 // start says where the weights of a task's network come from.
-func (r *run) start(root nn.Path, from *checkpoint, t task) answers.Start {
-	start := answers.StartAt(root)
+func (r *trainer) start(root nn.Path, from *checkpoint, t task) answers.Sources {
+	start := answers.SourcesUnder(root)
 	start.BERT = start.BERT.From(from.weights.Encoder)
 	switch heads := r.previous.headsFor(t); {
 	case heads != nil:
@@ -53,7 +54,7 @@ func (r *run) start(root nn.Path, from *checkpoint, t task) answers.Start {
 }
 
 // finetune trains one encoder of a model, and returns its weights.
-func (r *run) finetune(ctx context.Context, from *checkpoint, f fold, t task) (arrays nn.Arrays, err error) {
+func (r *trainer) finetune(ctx context.Context, from *checkpoint, f fold, t task) (arrays nn.Arrays, err error) {
 	params := train.NewParams(r.session.Device, r.Seed)
 	defer params.Free()
 	err = torch.Do(func() error {
@@ -80,18 +81,18 @@ func (r *run) finetune(ctx context.Context, from *checkpoint, f fold, t task) (a
 	return arrays, nil
 }
 
-func (r *run) job(ctx context.Context, n network, from *checkpoint, t task) train.Job {
+func (r *trainer) job(ctx context.Context, n network, from *checkpoint, t task) train.Job {
 	stream := seed.For(r.Seed, t.name)
 	order := schedule.NewOrder(len(t.train), r.Finetune.Batch, stream)
 	job := train.Job{
 		Seed: stream, Steps: r.steps(order), TokensPerGiB: from.tokensPerGiB(),
 		Heads: finetuneHeads,
 		Prepare: func(_ context.Context, step, partSize int) (train.Work, error) {
-			return n.work(pick(t.train, order.Batch(step)), r.session.Rank, partSize), nil
+			return n.work(stats.Pick(t.train, order.Batch(step)), r.session.Rank, partSize), nil
 		},
 	}
 	job.Optimizer = optimizer(r.Finetune.LearningRate, 0, job.Steps)
-	if len(t.watched) >= leastValidation {
+	if len(t.watched) >= minValidation {
 		job.Stopping = &train.Stopping{
 			Every: order.Steps(1), Patience: r.Finetune.Patience, WatchOnly: !t.stopsEarly,
 			// A step is saved only when it is whole, so its validation is not cut short.

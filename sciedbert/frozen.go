@@ -10,12 +10,13 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/ridge"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
 // fitHeads returns the weights of an encoder that stays as it is, with heads from ridge regression on its embeddings.
-func (r *run) fitHeads(ctx context.Context, from *checkpoint, f fold, t task) (nn.Arrays, error) {
+func (r *trainer) fitHeads(ctx context.Context, from *checkpoint, f fold, t task) (nn.Arrays, error) {
 	arrays, err := nn.Outline(r.Seed, func(root nn.Path) { t.model.NewNetwork(t.encoder, r.start(root, from, t)) })
 	if err != nil {
 		return nil, err
@@ -46,7 +47,7 @@ func (r *run) fitHeads(ctx context.Context, from *checkpoint, f fold, t task) (n
 		if r.entails {
 			matched = rowsOf(own, width)
 		}
-		for level, line := range fitHead(pick(t.train, members), pick(embeddings, members), matched) {
+		for level, line := range fitHead(stats.Pick(t.train, members), stats.Pick(embeddings, members), matched) {
 			bias[offset+level] = float32(line.Intercept)
 			for j, x := range line.Weights {
 				own[level*width+j] = float32(x)

@@ -20,7 +20,7 @@ func fitGuards(p foldPlan) {
 		}
 	}
 	usage, topics := guard.Fit(all, len(m.Items))
-	m.Usages = []*guard.Usage{usage}
+	m.Lexicons = []*guard.Lexicon{usage}
 	for i, it := range m.Items {
 		var learned []string
 		for _, a := range grouped[it.Name] {
@@ -35,14 +35,14 @@ func fitGuards(p foldPlan) {
 
 // warnAboutGuards names the guards that are off.
 func (r *plan) warnAboutGuards(m *model) {
-	usage := m.Usages[0]
+	usage := m.Lexicons[0]
 	if !usage.English {
 		r.Warn("the guard against lists of keywords is off, since the answers don't read as English prose")
 	}
-	if usage.LeastWords == 0 {
+	if usage.MinKnownWords == 0 {
 		r.Warn("the guard against other languages is off, since the training answers share too few words; score more of them")
 	}
-	if m.NewItem != nil && m.NewItem.Guard.Least == 0 {
+	if m.NewItem != nil && m.NewItem.Guard.MinOnTopic == 0 {
 		r.Warn("the guard against off-topic answers is off for new questions, since good answers often share no word with their question or reference")
 	}
 }

@@ -15,7 +15,7 @@ func (p *previous) merge(update *model, encoders []nn.Arrays) (*model, []nn.Arra
 		return update, encoders
 	}
 	merged := merger{model: *p.model}
-	merged.Items, merged.NewItem, merged.Outputs, merged.Usages = nil, nil, nil, nil
+	merged.Items, merged.NewItem, merged.Outputs, merged.Lexicons = nil, nil, nil, nil
 	replaced := map[string]bool{}
 	for _, it := range update.Items {
 		replaced[it.QuestionName()] = true
@@ -67,12 +67,12 @@ func (s source) move(it *item) *item {
 		moved.Encoder, moved.Offset = s.places[it.Encoder][0], s.places[it.Encoder][1]+it.Offset
 	}
 	if it.Guard != nil {
-		usage := s.model.Usages[it.Guard.Usage]
-		if !slices.Contains(s.into.Usages, usage) {
-			s.into.Usages = append(s.into.Usages, usage)
+		usage := s.model.Lexicons[it.Guard.Lexicon]
+		if !slices.Contains(s.into.Lexicons, usage) {
+			s.into.Lexicons = append(s.into.Lexicons, usage)
 		}
 		moved.Guard = new(*it.Guard)
-		moved.Guard.Usage = slices.Index(s.into.Usages, usage)
+		moved.Guard.Lexicon = slices.Index(s.into.Lexicons, usage)
 	}
 	return &moved
 }

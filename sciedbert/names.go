@@ -12,19 +12,19 @@ type (
 	scale    = answers.Scale
 	decision = answers.Decision
 	blend    = answers.Weights
-	reading  = answers.Reading
+	reading  = answers.Encoded
 )
 
 const (
-	poolMean    = answers.PoolMean
-	poolCLS     = answers.PoolCLS
-	leastLength = answers.LeastLength
-	noEncoder   = answers.NoEncoder
+	poolMean  = answers.PoolMean
+	poolCLS   = answers.PoolCLS
+	minLength = answers.MinLength
+	noEncoder = answers.NoEncoder
 )
 
-func number(score string) (float64, bool) { return answers.Number(score) }
+func number(score string) (float64, bool) { return answers.ParseScore(score) }
 
-func sameWords(text string) string { return answers.SameWords(text) }
+func sameWords(text string) string { return answers.NormalizeText(text) }
 
 func criterionName(question, criterion string) string {
 	return metrics.CriterionName(question, criterion)

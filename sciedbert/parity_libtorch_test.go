@@ -87,7 +87,7 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 		must(t, err)
 		m, err := r.newModel(fold{train: cases(t)})
 		must(t, err)
-		start := answers.StartAt(params.Root())
+		start := answers.SourcesUnder(params.Root())
 		start.BERT, start.Heads = start.BERT.From(b.weights.Encoder), start.Heads.From(nn.Below(want, preset+".classifier."))
 		if r.paper() {
 			start.Pooler, start.WordRate = start.Pooler.From(b.weights.Pooler), 1

@@ -81,7 +81,7 @@ func addUp(row []Prediction) Prediction {
 			}
 			total += x
 		}
-		return answers.Spell(total)
+		return answers.FormatScore(total)
 	}
 	total := Prediction{Methods: map[string]string{}}
 	total.Answer.Score = sum(func(p Prediction) string { return p.Answer.Score })

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// mostLevels bounds a scale.
-	mostLevels = 101
-	// A declared scale of up to mostFilled steps gets a level for each, whether or not an answer has it.
-	mostFilled = 20
+	// maxLevels bounds a scale.
+	maxLevels = 101
+	// A declared scale of up to maxFilled steps gets a level for each, whether or not an answer has it.
+	maxFilled = 20
 	// Fractional scores are a quantity if more than fewValues occur, on a scale of more than fineSteps.
 	fewValues, fineSteps = 11, 50
 	// quantityLevels are the points along a quantity that are learned.
@@ -43,7 +43,7 @@ func newScale(scores, order []string, declared *metrics.Scale) (s scale, err err
 		return s, fmt.Errorf("its scores mix numbers, such as %v, and labels, such as %q", slices.Min(numbers), s.Levels[0])
 	case declared != nil:
 		return s, fmt.Errorf("it has a declared scale, but its scores are labels, such as %q; finetune.order ranks those", s.Levels[0])
-	case len(labels) > mostLevels:
+	case len(labels) > maxLevels:
 		return s, fmt.Errorf("it has %d different labels, such as %.40q; is that the column of scores?", len(labels), s.Levels[0])
 	case len(order) > 0 && len(unlisted) > 0:
 		return s, fmt.Errorf("its label %q is not in finetune.order", unlisted[0])
@@ -71,20 +71,20 @@ func numericScale(scores []float64, declared *metrics.Scale) (s scale) {
 	steps := (high - low) / step
 	isFine := !onStep || step < 1 && steps > fineSteps
 	switch {
-	case len(values) > mostLevels || len(values) > fewValues && isFine:
-		s.Grain = step
+	case len(values) > maxLevels || len(values) > fewValues && isFine:
+		s.Resolution = step
 		if !onStep {
-			s.Grain = math.Pow(10, math.Floor(math.Log10((high-low)/100)))
+			s.Resolution = math.Pow(10, math.Floor(math.Log10((high-low)/100)))
 		}
 		values = floats.Span(make([]float64, quantityLevels), low, high)
 		for i := 1; i < quantityLevels-1; i++ {
-			values[i] = s.Grain * math.Round(values[i]/s.Grain)
+			values[i] = s.Resolution * math.Round(values[i]/s.Resolution)
 		}
-	case declared != nil && onStep && steps <= mostFilled && math.Abs(steps-math.Round(steps)) < 1e-6:
+	case declared != nil && onStep && steps <= maxFilled && math.Abs(steps-math.Round(steps)) < 1e-6:
 		values = floats.Span(make([]float64, int(math.Round(steps))+1), low, high)
 	}
 	for _, x := range values {
-		level := answers.Spell(x)
+		level := answers.FormatScore(x)
 		x, _ = number(level)
 		s.Levels, s.Values = append(s.Levels, level), append(s.Values, x)
 	}

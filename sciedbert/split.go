@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -100,7 +101,7 @@ func (s splitter) divide(answers []Scored, purpose string, low, high float64) (k
 	isKept := func(i int) bool { return positions[i] < low || positions[i] >= high || spared[positions[i]] }
 	for _, family := range slices.Sorted(maps.Keys(families)) {
 		if rows := families[family]; !slices.ContainsFunc(rows, isKept) {
-			spared[slices.Min(pick(positions, rows))] = true
+			spared[slices.Min(stats.Pick(positions, rows))] = true
 		}
 	}
 	for i, a := range answers {
@@ -148,11 +149,3 @@ func (s splitter) byFamily(answers []Scored) map[string][]Scored {
 }
 
 func byItem(answers []Scored) map[string][]Scored { return splitter{}.byFamily(answers) }
-
-func pick[T any](all []T, at []int) []T {
-	picked := make([]T, len(at))
-	for i, j := range at {
-		picked[i] = all[j]
-	}
-	return picked
-}

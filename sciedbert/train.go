@@ -17,8 +17,8 @@ import (
 // Each is part of its checkpoints' keys. Raise it, and schedule.Recipe, when a change in the code changes what is learned.
 const pretrainRecipe, finetuneRecipe = 1, 2
 
-// run is one call of Train.
-type run struct {
+// trainer is one call of Train.
+type trainer struct {
 	*plan
 	session *train.Session
 }
@@ -33,7 +33,7 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 		if err != nil {
 			return err
 		}
-		r := &run{plan: planned, session: s}
+		r := &trainer{plan: planned, session: s}
 		result.Overview = r.overview()
 		s.Log.Info("text is " + result.Overview.Casing)
 		for _, p := range r.plans {
@@ -50,7 +50,7 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 }
 
 // trainFold trains and tests one fold's model, and adds it to the result. The first is the one to ship.
-func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
+func (r *trainer) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 	from := r.base
 	for _, stage := range p.stages {
 		next, out, err := r.pretrain(ctx, from, stage)
@@ -67,7 +67,7 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 		return nil
 	}
 
-	validation, test, unscored := m.Read(answersOf(p.validation), 1), m.Read(answersOf(p.test), 1), m.Read(p.unscored, 1)
+	validation, test, unscored := m.EncodeAll(answersOf(p.validation), 1), m.EncodeAll(answersOf(p.test), 1), m.EncodeAll(p.unscored, 1)
 	tasks := r.tasks(p, "finetune")
 	encoders, err := r.trainEncoders(ctx, from, p.fold, tasks, validation, test, unscored)
 	if err != nil {
@@ -104,10 +104,10 @@ func (r *run) trainFold(ctx context.Context, p foldPlan, result *Result) error {
 
 // fitNewItem calibrates the scoring of new questions on held-out ones. If the model learned from every question,
 // another is trained in the same way without some of them, and then dropped.
-func (r *run) fitNewItem(ctx context.Context, from *checkpoint, p foldPlan, validation []reading, result *Result) (rival, error) {
+func (r *trainer) fitNewItem(ctx context.Context, from *checkpoint, p foldPlan, validation []reading, result *Result) (rival, error) {
 	held := *p.newItems
 	only, tasks := held.model.Items[0], r.tasks(held, "new-items")
-	readings := held.model.Read(answersOf(held.validation), 1)
+	readings := held.model.EncodeAll(answersOf(held.validation), 1)
 	if r.pooled() {
 		for i := range readings {
 			readings[i].Logits = validation[i].Logits
@@ -124,7 +124,7 @@ func (r *run) fitNewItem(ctx context.Context, from *checkpoint, p foldPlan, vali
 }
 
 // trainEncoders returns the weights of each task's encoder, and fills in the logits of some held-out answers.
-func (r *run) trainEncoders(ctx context.Context, from *checkpoint, f fold, tasks []task, heldOut ...[]reading) (encoders []nn.Arrays, err error) {
+func (r *trainer) trainEncoders(ctx context.Context, from *checkpoint, f fold, tasks []task, heldOut ...[]reading) (encoders []nn.Arrays, err error) {
 	if len(tasks) == 0 {
 		return nil, nil
 	}
@@ -150,14 +150,14 @@ func (r *run) trainEncoders(ctx context.Context, from *checkpoint, f fold, tasks
 }
 
 // withScorer loads a task's network as a scorer on this device would, so that a model is tested as it is shipped.
-func (r *run) withScorer(t task, arrays nn.Arrays, use func(n answers.Network, device ml.Device, partSize int) error) error {
+func (r *trainer) withScorer(t task, arrays nn.Arrays, use func(n answers.Network, device ml.Device, partSize int) error) error {
 	device, err := devices.Open(r.session.Device.String(), ml.Options{Threads: torch.Threads()}, nil)
 	if err != nil {
 		return err
 	}
 	defer device.Close()
 	params := nn.NewParams(device, 0)
-	n := t.model.NewNetwork(t.encoder, answers.StartAt(params.Root().From(arrays)))
+	n := t.model.NewNetwork(t.encoder, answers.SourcesUnder(params.Root().From(arrays)))
 	if err := params.Err(); err != nil {
 		return err
 	}

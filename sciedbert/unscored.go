@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// An item's spread of predictions is measured on leastUnscored answers or more, and on at most mostUnscored.
-const leastUnscored, mostUnscored = 100, 400
+// An item's spread of predictions is measured on minUnscored answers or more, and on at most maxUnscored.
+const minUnscored, maxUnscored = 100, 400
 
 // chooseUnscored returns the answers on which a fold's predictions are spread. None has the words of an answer that it learns from or tests on.
 func (r *plan) chooseUnscored(p foldPlan) (chosen []Answer) {
@@ -31,11 +31,11 @@ func (r *plan) chooseUnscored(p foldPlan) (chosen []Answer) {
 	}
 	for _, it := range p.model.Items {
 		own := slices.DeleteFunc(slices.Clone(fresh[it.QuestionName()]), func(a placed) bool { return it.LacksContext(a.Answer) })
-		if !it.Ordered() || it.Encoder == noEncoder || len(own) < leastUnscored {
+		if !it.Ordered() || it.Encoder == noEncoder || len(own) < minUnscored {
 			continue
 		}
 		slices.SortFunc(own, func(a, b placed) int { return cmp.Compare(a.position, b.position) })
-		for _, a := range own[:min(len(own), mostUnscored)] {
+		for _, a := range own[:min(len(own), maxUnscored)] {
 			a.Item = it.Name
 			chosen = append(chosen, a.Answer)
 		}

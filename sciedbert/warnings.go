@@ -13,8 +13,8 @@ import (
 const (
 	fewAnswers = 20
 	rareLevel  = 3
-	// leastNewItems is the number of held-out questions below which calibration follows their own difficulty.
-	leastNewItems = 5
+	// minNewItems is the number of held-out questions below which calibration follows their own difficulty.
+	minNewItems = 5
 	// manyBytes of fine-tuned encoders call for a shared one.
 	manyBytes = 3e9
 )
@@ -29,7 +29,7 @@ func (r *plan) warnAbout(p foldPlan) {
 		for _, a := range grouped[it.Name] {
 			counts[it.Level(a.Score)]++
 		}
-		if it.Grain > 0 {
+		if it.Resolution > 0 {
 			quantities = append(quantities, fmt.Sprintf("%s (%s)", it, strings.Join(it.Levels, ", ")))
 		}
 		switch n := len(grouped[it.Name]); {
@@ -61,10 +61,10 @@ func (r *plan) warnAbout(p foldPlan) {
 	if len(r.Finetune.Order) > 0 && !slices.ContainsFunc(m.Items, func(it *item) bool { return !it.Numeric() }) {
 		r.Warn("finetune.order is not used, since every score is a number")
 	}
-	if n := len(p.validation); n < leastValidation {
+	if n := len(p.validation); n < minValidation {
 		r.Warn("the validation answers are too few (%d) to calibrate confidence or to choose which answers to review", n)
 	}
-	if held := p.newItems; held != nil && len(byItem(held.validation)) < leastNewItems {
+	if held := p.newItems; held != nil && len(byItem(held.validation)) < minNewItems {
 		r.Warn("confidence on new questions is calibrated on too few held-out ones (%d) to trust; train on more questions", len(byItem(held.validation)))
 	}
 	r.warnAboutGuards(m)
@@ -99,9 +99,9 @@ func (r *plan) warnAboutTest(p foldPlan) {
 		switch it := p.model.ItemFor(a.Answer); {
 		case it == nil:
 			unknown = append(unknown, fmt.Sprintf("item %q", a.Item))
-		case it == p.model.NewItem && it.Grain == 0 && !slices.Contains(it.Levels, spelled(a.Score)):
+		case it == p.model.NewItem && it.Resolution == 0 && !slices.Contains(it.Levels, spelled(a.Score)):
 			unmet = append(unmet, fmt.Sprintf("%s of item %q", a.Score, a.Item))
-		case it != p.model.NewItem && it.Grain == 0 && !given[p.family(it.Name)][spelled(a.Score)]:
+		case it != p.model.NewItem && it.Resolution == 0 && !given[p.family(it.Name)][spelled(a.Score)]:
 			unmet = append(unmet, fmt.Sprintf("%s of %s", a.Score, it))
 		}
 	}
@@ -119,7 +119,7 @@ func (r *plan) warnAboutTest(p foldPlan) {
 // spelled gives each number one spelling.
 func spelled(score string) string {
 	if x, ok := number(score); ok {
-		return answers.Spell(x)
+		return answers.FormatScore(x)
 	}
 	return score
 }

@@ -11,20 +11,20 @@ import (
 const (
 	// ngramFloor keeps a level that the n-gram model never met from being ruled out.
 	ngramFloor = 0.01
-	// leastPairs is the fewest pairs of words from which an answer's wording is judged.
-	leastPairs = 4
+	// minPairs is the fewest pairs of words from which an answer's wording is judged.
+	minPairs = 4
 )
 
 // Decision turns an item's evidence into a score. It is fitted on validation data.
 type Decision struct {
 	Weights Weights `json:"weights"`
-	// The prediction is the level nearest to Mean + Stretch·(expected score − Mean).
-	// If Stretch is zero it is the likeliest level.
-	Mean    float64 `json:"mean"`
-	Stretch float64 `json:"stretch"`
-	// An answer is reviewed if its confidence is below Threshold, or in a model of format 1 its familiarity below Familiar.
-	Threshold float64 `json:"threshold"`
-	Familiar  float64 `json:"familiar"`
+	// The prediction is the level nearest to Mean + Slope·(expected score − Mean).
+	// If Slope is zero it is the likeliest level.
+	Mean  float64 `json:"mean"`
+	Slope float64 `json:"stretch"`
+	// An answer is reviewed if its confidence is below Threshold, or in a model of format 1 its familiarity below MinFamiliarity.
+	Threshold      float64 `json:"threshold"`
+	MinFamiliarity float64 `json:"familiar"`
 }
 
 // Weights multiply the network's logits, TF-IDF's log-probabilities and the logits of ridge regression
@@ -51,7 +51,7 @@ func NewEvidence(ngrams *tfidf.Model, text string, logits []float64) Evidence {
 	for _, p := range probabilities {
 		e.NGrams = append(e.NGrams, math.Log(p+ngramFloor/float64(len(logits))))
 	}
-	if share, pairs := ngrams.Familiarity(text); pairs >= leastPairs {
+	if share, pairs := ngrams.Familiarity(text); pairs >= minPairs {
 		e.Familiarity = share
 	}
 	return e
@@ -90,18 +90,18 @@ type Choice struct {
 // Choose makes a prediction from the evidence.
 func (d Decision) Choose(s Scale, e Evidence) Choice {
 	c := Choice{P: e.Probabilities(d.Weights)}
-	if d.Stretch == 0 {
+	if d.Slope == 0 {
 		c.Level = floats.MaxIdx(c.P)
 		c.Value = s.Value(c.Level)
 		return c
 	}
-	c.Value = d.Mean + d.Stretch*(floats.Dot(c.P, s.Values)-d.Mean)
-	if s.Grain > 0 {
-		c.Value = min(max(s.Grain*math.Round(c.Value/s.Grain), s.Values[0]), s.Values[len(s.Values)-1])
-		c.Value, _ = Number(Spell(c.Value))
+	c.Value = d.Mean + d.Slope*(floats.Dot(c.P, s.Values)-d.Mean)
+	if s.Resolution > 0 {
+		c.Value = min(max(s.Resolution*math.Round(c.Value/s.Resolution), s.Values[0]), s.Values[len(s.Values)-1])
+		c.Value, _ = ParseScore(FormatScore(c.Value))
 	}
 	c.Level = s.nearest(c.Value)
-	if s.Grain == 0 {
+	if s.Resolution == 0 {
 		c.Value = s.Values[c.Level]
 	}
 	return c

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// mostSpans is the most spans that an answer is cut into. Each costs one scoring, and the whole answer one more.
-const mostSpans = 19
+// maxSpans is the most spans that an answer is cut into. Each costs one scoring, and the whole answer one more.
+const maxSpans = 19
 
 // Explanation is a score, with the spans of the answer that moved it.
 type Explanation struct {
@@ -34,7 +34,7 @@ var wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\s\p{Z
 // cut divides a text into spans of about equally many words.
 func cut(text string) (spans []Span) {
 	words := wordPattern.FindAllStringIndex(text, -1)
-	n := min(len(words), mostSpans)
+	n := min(len(words), maxSpans)
 	for i := range n {
 		first, last := words[i*len(words)/n], words[(i+1)*len(words)/n-1]
 		spans = append(spans, Span{Start: first[0], End: last[1]})

@@ -72,7 +72,7 @@ func ReadModel(fsys fs.FS) (m *Model, encoders []nn.Arrays, err error) {
 			if m.SharesWords && encoder > 0 {
 				arrays[wordsName] = encoders[0][wordsName]
 			}
-			if _, err := nn.Outline(0, func(root nn.Path) { m.NewNetwork(encoder, StartAt(root.From(arrays))) }); err != nil {
+			if _, err := nn.Outline(0, func(root nn.Path) { m.NewNetwork(encoder, SourcesUnder(root.From(arrays))) }); err != nil {
 				return fmt.Errorf("%s: %w", encoderFile(encoder), err)
 			}
 			encoders = append(encoders, arrays)
@@ -95,7 +95,7 @@ func (m *Model) read(fsys fs.FS) (err error) {
 }
 
 func (m *Model) readGuards(fsys fs.FS) error {
-	if len(m.Usages) == 0 {
+	if len(m.Lexicons) == 0 {
 		return nil
 	}
 	arrays, _, err := weights.Read(fsys, guardsFile)
@@ -146,9 +146,9 @@ func (m *Model) check() error {
 		return fmt.Errorf("the pooling %q is unknown", m.Pooling)
 	case m.Entailment != "" && (m.Pooling != PoolCLS || !slices.Contains([]string{nn.Tanh, nn.GELU, nn.ReLU}, m.Entailment)):
 		return fmt.Errorf("the entailment head %q is unknown", m.Entailment)
-	case m.MaxLength < LeastLength || m.MaxLength > m.BERT.Positions || m.QuestionLength < 1:
+	case m.MaxLength < MinLength || m.MaxLength > m.BERT.Positions || m.QuestionLength < 1:
 		return errors.New("max_length or question_length is out of range")
-	case len(m.Items) == 0 || slices.Contains(m.Items, nil) || slices.Contains(m.Usages, nil):
+	case len(m.Items) == 0 || slices.Contains(m.Items, nil) || slices.Contains(m.Lexicons, nil):
 		return errors.New("items are missing")
 	}
 	for _, it := range m.Items {
@@ -167,7 +167,7 @@ func (m *Model) checkItem(it *Item) error {
 		return err
 	}
 	n := len(it.Levels)
-	if n == 0 || (it.Ordered() || it.Numeric() || it.Criterion != "" || it.Stretch != 0) && len(it.Values) != n || !slices.IsSorted(it.Values) || it.Grain < 0 {
+	if n == 0 || (it.Ordered() || it.Numeric() || it.Criterion != "" || it.Slope != 0) && len(it.Values) != n || !slices.IsSorted(it.Values) || it.Resolution < 0 {
 		return fmt.Errorf("item %q has no sound scale", it.Name)
 	}
 	if it.Encoder == NoEncoder && (n == 1 || it.Weights[0] == 0) {

@@ -11,16 +11,16 @@ import (
 
 // Guard is an item's defence against junk.
 type Guard struct {
-	// Usage indexes the model's Usages.
-	Usage int `json:"usage"`
+	// Lexicon indexes the model's Lexicons.
+	Lexicon int `json:"usage"`
 	guard.Topic
-	// Learned has the [SameWords] of each answer that the item was trained or calibrated on.
+	// Learned has the [NormalizeText] of each answer that the item was trained or calibrated on.
 	Learned guard.Set `json:"-"`
 }
 
 // HasLearned reports whether an answer with the same words is known to have been among the item's training answers.
 func (it *Item) HasLearned(text string) bool {
-	return it.Guard != nil && it.Guard.Learned.Has(SameWords(text))
+	return it.Guard != nil && it.Guard.Learned.Has(NormalizeText(text))
 }
 
 // ContextOf returns the question and the references that go with an answer, as one text.
@@ -34,11 +34,11 @@ func (it *Item) EarnsNothing(level int) bool {
 }
 
 // noteJunk says why an answer's score can't be trusted. Junk that earned nothing needs no person, unless the model couldn't read it.
-func (m *Model) noteJunk(notes *serving.Notes[Reasons], d Decision, a Answer, r Reading, e Evidence, level int) {
+func (m *Model) noteJunk(notes *serving.Notes[Reasons], d Decision, a Answer, r Encoded, e Evidence, level int) {
 	it := r.Item
 	var found guard.Findings
 	if it.Guard != nil {
-		found = m.Usages[it.Guard.Usage].Check(it.Guard.Topic, a.Text, it.ContextOf(a))
+		found = m.Lexicons[it.Guard.Lexicon].Check(it.Guard.Topic, a.Text, it.ContextOf(a))
 	}
 	switch {
 	case found.Foreign:
@@ -52,7 +52,7 @@ func (m *Model) noteJunk(notes *serving.Notes[Reasons], d Decision, a Answer, r 
 		notes.Add(ReasonKeywords, "the answer has a list of keywords")
 	case found.OffTopic:
 		notes.Add(ReasonOffTopic, "the answer has few words of this question's topic")
-	case found.Unfamiliar || e.Familiarity < d.Familiar:
+	case found.Unfamiliar || e.Familiarity < d.MinFamiliarity:
 		notes.Add(ReasonUnfamiliar, "the wording is unlike that of the training answers")
 	}
 }
@@ -62,7 +62,7 @@ const copiedShare = 0.9
 
 // copies reports whether an answer says next to nothing that the question doesn't.
 func (m *Model) copies(s Sequence, question string) bool {
-	if question == "" || s.Kept <= leastPairs {
+	if question == "" || s.Kept <= minPairs {
 		return false
 	}
 	asked, answer := m.Tokenizer.Encode(question), s.IDs[s.Start:][:s.Kept]
@@ -81,7 +81,7 @@ func (m *Model) copies(s Sequence, question string) bool {
 // guardSets returns every set of the guards, by its name in the model's file.
 func (m *Model) guardSets() map[string]*guard.Set {
 	sets := map[string]*guard.Set{}
-	for i, usage := range m.Usages {
+	for i, usage := range m.Lexicons {
 		sets[fmt.Sprint("usage.", i, ".words")] = &usage.Words
 		sets[fmt.Sprint("usage.", i, ".pairs")] = &usage.Pairs
 	}
@@ -95,7 +95,7 @@ func (m *Model) guardSets() map[string]*guard.Set {
 }
 
 func (m *Model) checkGuard(it *Item) error {
-	if g := it.Guard; g != nil && (g.Usage < 0 || g.Usage >= len(m.Usages)) {
+	if g := it.Guard; g != nil && (g.Lexicon < 0 || g.Lexicon >= len(m.Lexicons)) {
 		return fmt.Errorf("item %q has no sound guard", it.Name)
 	}
 	return nil

@@ -89,7 +89,7 @@ func (m *Model) DescribeNewItem() *ItemInfo {
 }
 
 func (it *Item) describe() ItemInfo {
-	info := ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered(), Quantity: it.Grain > 0, Question: it.Question}
+	info := ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered(), Quantity: it.Resolution > 0, Question: it.Question}
 	info.Lowest, info.Highest = it.Worst, it.Best
 	if it.Ordered() {
 		info.Lowest, info.Highest = it.Levels[0], it.Levels[len(it.Levels)-1]

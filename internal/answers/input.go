@@ -20,13 +20,13 @@ type Answer struct {
 	Question, Reference string
 }
 
-// SameWords is equal for texts that differ only in case, spacing or a closing full stop.
-func SameWords(text string) string {
+// NormalizeText is equal for texts that differ only in case, spacing or a closing full stop.
+func NormalizeText(text string) string {
 	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " "), ".!? ")
 }
 
-// LeastLength is the fewest word pieces that an input can be limited to.
-const LeastLength = 8
+// MinLength is the fewest word pieces that an input can be limited to.
+const MinLength = 8
 
 // Sequence is an answer as a network reads it: [CLS] answer [SEP], or with context [CLS] question reference [SEP] answer [SEP].
 // A classifier of entailment reads [CLS] answer [SEP] reference [SEP]. Some tokenizers double the first [SEP].
@@ -87,8 +87,8 @@ func (m *Model) encodeContext(question, reference string, room int) []int32 {
 	return slices.Concat(asked, expected)
 }
 
-// Reading is an answer on its way to a score. Its item is nil if the model can't score it.
-type Reading struct {
+// Encoded is an answer on its way to a score. Its item is nil if the model can't score it.
+type Encoded struct {
 	// Sequence is, once Logits is filled in, the one of the candidates that earned the most credit.
 	Sequence
 	Logits []float64
@@ -96,21 +96,21 @@ type Reading struct {
 	candidates []Sequence
 }
 
-// Read encodes answers, on up to so many goroutines.
-func (m *Model) Read(answers []Answer, threads int) []Reading {
-	readings := make([]Reading, len(answers))
+// EncodeAll encodes answers, on up to so many goroutines.
+func (m *Model) EncodeAll(answers []Answer, threads int) []Encoded {
+	readings := make([]Encoded, len(answers))
 	serving.Each(len(answers), threads, func(i int) {
 		if it := m.ItemFor(answers[i]); it != nil {
 			candidates := m.encodeWithEach(it, answers[i])
-			readings[i] = Reading{Sequence: candidates[0], Logits: make([]float64, len(it.Levels)), candidates: candidates}
+			readings[i] = Encoded{Sequence: candidates[0], Logits: make([]float64, len(it.Levels)), candidates: candidates}
 		}
 	})
 	return readings
 }
 
 // ByEncoder lists the readings that each encoder must fill in.
-func (m *Model) ByEncoder(sets ...[]Reading) [][]*Reading {
-	lists := make([][]*Reading, len(m.Outputs))
+func (m *Model) ByEncoder(sets ...[]Encoded) [][]*Encoded {
+	lists := make([][]*Encoded, len(m.Outputs))
 	for _, readings := range sets {
 		for i, r := range readings {
 			if r.Item != nil && r.Item.Encoder != NoEncoder {

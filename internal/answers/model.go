@@ -34,8 +34,8 @@ type Model struct {
 	NewItem        *Item `json:"new_item,omitempty"`
 	NeedsReference bool  `json:"needs_reference,omitempty"`
 
-	// Usages has one for each set of items that was trained together.
-	Usages []*guard.Usage `json:"usages,omitempty"`
+	// Lexicons has one for each set of items that was trained together.
+	Lexicons []*guard.Lexicon `json:"usages,omitempty"`
 
 	Tokenizer *tokenizer.Tokenizer `json:"-"`
 	byName    map[string]*Item

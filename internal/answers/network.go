@@ -36,17 +36,17 @@ type Network struct {
 	Outputs int
 }
 
-// Start says where a network's weights come from.
-type Start struct {
+// Sources says where a network's weights come from.
+type Sources struct {
 	BERT, Pooler, Heads nn.Path
 	// WordRate multiplies the learning rate of the word embeddings, and Bias starts fresh heads.
 	WordRate float64
 	Bias     nn.Init
 }
 
-// StartAt names a network's parts. Only the encoder's layers take the root's precision.
-func StartAt(root nn.Path) Start {
-	return Start{
+// SourcesUnder names a network's parts. Only the encoder's layers take the root's precision.
+func SourcesUnder(root nn.Path) Sources {
+	return Sources{
 		BERT:   root.Sub("bert"),
 		Pooler: root.Sub("pooler").In(ml.FP32),
 		Heads:  root.Sub("classifier").In(ml.FP32),
@@ -55,7 +55,7 @@ func StartAt(root nn.Path) Start {
 }
 
 // NewNetwork makes one of the model's encoders.
-func (m *Model) NewNetwork(encoder int, from Start) Network {
+func (m *Model) NewNetwork(encoder int, from Sources) Network {
 	n := Network{config: m.BERT, activation: m.Entailment, Outputs: m.Outputs[encoder]}
 	n.secondSegment = min(m.Tokenizer.Pair().Segment, m.BERT.Segments-1)
 	n.bert = nn.NewBERT(from.BERT, m.BERT, from.WordRate)
@@ -146,7 +146,7 @@ func inParts(ctx context.Context, r ml.Runner, partSize int, sequences []Sequenc
 }
 
 // Fill sets the logits of some readings. An answer with several references gets those of the one by which it earns most.
-func (n Network) Fill(ctx context.Context, r ml.Runner, partSize int, readings []*Reading) error {
+func (n Network) Fill(ctx context.Context, r ml.Runner, partSize int, readings []*Encoded) error {
 	var sequences []Sequence
 	for _, reading := range readings {
 		sequences = append(sequences, reading.candidates...)

@@ -65,16 +65,16 @@ func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
 // String names the reasons, as in "unfamiliar,too_long".
 func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
 
-// Judge scores an answer whose reading has its logits.
-func (m *Model) Judge(a Answer, r Reading) Score {
+// Decide scores an answer whose reading has its logits.
+func (m *Model) Decide(a Answer, r Encoded) Score {
 	if r.Item == nil {
 		return m.unknownItem(a.Item)
 	}
-	return m.JudgeBy(r.Item.Decision, a, r)
+	return m.DecideBy(r.Item.Decision, a, r)
 }
 
-// JudgeBy is [Model.Judge] by another decision than the item's own.
-func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
+// DecideBy is [Model.Decide] by another decision than the item's own.
+func (m *Model) DecideBy(d Decision, a Answer, r Encoded) Score {
 	it := r.Item
 	e := NewEvidence(it.NGrams, a.Text, r.Logits)
 	c := d.Choose(it.Scale, e)
@@ -112,8 +112,8 @@ func (m *Model) JudgeBy(d Decision, a Answer, r Reading) Score {
 		Note:          notes.Text(),
 		Reasons:       notes.Reasons,
 	}
-	if it.Grain > 0 {
-		score.Prediction = Spell(c.Value)
+	if it.Resolution > 0 {
+		score.Prediction = FormatScore(c.Value)
 	}
 	for i, name := range it.Levels {
 		score.Probabilities[i] = Probability{Level: name, P: c.P[i]}

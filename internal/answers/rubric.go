@@ -70,11 +70,11 @@ func total(rubric []*Item, criteria []Score) Score {
 		}
 	}
 	sum.Value, sum.Note = tidy(sum.Value), strings.Join(notes, "; ")
-	sum.Prediction = Spell(sum.Value)
+	sum.Prediction = FormatScore(sum.Value)
 	chances := convolve(rubric, func(criterion, level int) float64 { return criteria[criterion].Probabilities[level].P })
 	nearest := math.Inf(1)
 	for _, value := range slices.Sorted(maps.Keys(chances)) {
-		sum.Probabilities = append(sum.Probabilities, Probability{Level: Spell(value), P: chances[value]})
+		sum.Probabilities = append(sum.Probabilities, Probability{Level: FormatScore(value), P: chances[value]})
 		if distance := math.Abs(value - sum.Value); distance < nearest {
 			nearest, sum.Confidence = distance, chances[value]
 		}
@@ -101,7 +101,7 @@ func convolve(rubric []*Item, chance func(criterion, level int) float64) map[flo
 func TotalScale(rubric []*Item) (s Scale) {
 	s.Values = slices.Sorted(maps.Keys(convolve(rubric, func(int, int) float64 { return 1 })))
 	for _, value := range s.Values {
-		s.Levels = append(s.Levels, Spell(value))
+		s.Levels = append(s.Levels, FormatScore(value))
 	}
 	return s
 }
@@ -116,7 +116,7 @@ func (m *Model) ScaleOf(a Answer) Scale {
 
 // tidy rounds away the error of a sum.
 func tidy(x float64) float64 {
-	rounded, _ := Number(Spell(x))
+	rounded, _ := ParseScore(FormatScore(x))
 	return rounded
 }
 

@@ -11,13 +11,13 @@ type Scale struct {
 	Levels []string `json:"levels"`
 	// Values has the number of each level, rising. It is nil for labels that have no order.
 	Values []float64 `json:"values,omitempty"`
-	// Grain is set if the scores are a quantity, such as 1.37. The levels are then a few points along
-	// it, and a prediction is any multiple of Grain between the first and the last.
-	Grain float64 `json:"grain,omitempty"`
+	// Resolution is set if the scores are a quantity, such as 1.37. The levels are then a few points along
+	// it, and a prediction is any multiple of Resolution between the first and the last.
+	Resolution float64 `json:"grain,omitempty"`
 }
 
-// Number reads a score that is a finite number.
-func Number(score string) (float64, bool) {
+// ParseScore reads a score that is a finite number.
+func ParseScore(score string) (float64, bool) {
 	x, err := strconv.ParseFloat(score, 64)
 	return x + 0, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) // adding 0 turns −0 into 0
 }
@@ -27,13 +27,13 @@ func (s Scale) Ordered() bool { return s.Values != nil }
 
 // Numeric reports whether the levels are numbers, and not labels.
 func (s Scale) Numeric() bool {
-	_, ok := Number(s.Levels[0])
+	_, ok := ParseScore(s.Levels[0])
 	return ok
 }
 
 // Level returns the index of a label, or of the level nearest to a number. It is −1 for any other score.
 func (s Scale) Level(score string) int {
-	if x, ok := Number(score); ok && s.Numeric() {
+	if x, ok := ParseScore(score); ok && s.Numeric() {
 		return s.nearest(x)
 	}
 	return slices.Index(s.Levels, score)
@@ -55,8 +55,8 @@ func (s Scale) Value(level int) float64 {
 	return float64(level)
 }
 
-// Spell writes a number as a level's name, without the error of its arithmetic.
-func Spell(x float64) string {
+// FormatScore writes a number as a level's name, without the error of its arithmetic.
+func FormatScore(x float64) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
 	return strconv.FormatFloat(rounded+0, 'f', -1, 64)
 }

@@ -21,7 +21,7 @@ type Service struct {
 	networks []Network
 	device   ml.Device
 	partSize int
-	batcher  *serving.Batcher[Reading]
+	batcher  *serving.Batcher[Encoded]
 }
 
 // Open loads the model at the root of a file system.
@@ -41,7 +41,7 @@ func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Servic
 	return s, nil
 }
 
-func encoderOf(r Reading) int {
+func encoderOf(r Encoded) int {
 	if r.Item == nil {
 		return NoEncoder
 	}
@@ -73,7 +73,7 @@ func (s *Service) load(fsys fs.FS, device ml.Device) error {
 		if err != nil {
 			return err
 		}
-		s.networks = append(s.networks, s.model.NewNetwork(encoder, StartAt(root)))
+		s.networks = append(s.networks, s.model.NewNetwork(encoder, SourcesUnder(root)))
 		if err := params.Err(); err != nil {
 			return fmt.Errorf("%s: %w", encoderFile(encoder), err)
 		}
@@ -90,18 +90,18 @@ func (s *Service) Score(ctx context.Context, answers []Answer) ([]Score, error) 
 	threads, scores := s.device.Runtime().Threads, make([]Score, 0, len(answers))
 	for some := range slices.Chunk(answers, answersAtOnce) {
 		expanded := s.model.expand(some)
-		readings := s.model.Read(expanded, threads)
+		readings := s.model.EncodeAll(expanded, threads)
 		if err := s.batcher.Do(ctx, readings); err != nil {
 			return nil, err
 		}
 		judged := make([]Score, len(expanded))
-		serving.Each(len(expanded), threads, func(i int) { judged[i] = s.model.Judge(expanded[i], readings[i]) })
+		serving.Each(len(expanded), threads, func(i int) { judged[i] = s.model.Decide(expanded[i], readings[i]) })
 		scores = append(scores, s.model.collapse(some, judged)...)
 	}
 	return scores, nil
 }
 
-func (s *Service) fill(ctx context.Context, readings []Reading) error {
+func (s *Service) fill(ctx context.Context, readings []Encoded) error {
 	for encoder, own := range s.model.ByEncoder(readings) {
 		if err := s.networks[encoder].Fill(ctx, s.device, s.partSize, own); err != nil {
 			return err

@@ -79,7 +79,7 @@ func describe(answers []Answer, embeddings [][]float64) (points [][]float64) {
 func candidates(m *Model, answers []Answer) (lists [][]int) {
 	place, seen := map[string]int{}, map[[2]string]bool{}
 	for i, a := range answers {
-		key := [2]string{a.Item, SameWords(a.Text)}
+		key := [2]string{a.Item, NormalizeText(a.Text)}
 		if it := m.firstItem(a); seen[key] || strings.TrimSpace(a.Text) == "" || it != nil && it.HasLearned(a.Text) {
 			continue
 		}
@@ -103,7 +103,7 @@ func (m *Model) firstItem(a Answer) *Item {
 // SuggestByEncoder is [suggest] for an encoder that has learned no scores. The model needs no items.
 func (m *Model) SuggestByEncoder(ctx context.Context, encoder nn.Arrays, device ml.Device, answers []Answer, count int) ([]Suggestion, error) {
 	params := nn.NewParams(device, 0)
-	start := StartAt(params.Root().In(device.Precision()))
+	start := SourcesUnder(params.Root().In(device.Precision()))
 	start.BERT = start.BERT.From(encoder)
 	n := m.NewNetwork(0, start)
 	if err := params.Err(); err != nil {

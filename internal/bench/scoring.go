@@ -36,7 +36,7 @@ func writeRandomScorer(dir string, config nn.BERTConfig, vocabulary []byte) erro
 		Items:          []*answers.Item{item},
 		Tokenizer:      tokenizer.FromWordPiece(pieces),
 	}
-	weights, err := nn.Outline(1, func(root nn.Path) { model.NewNetwork(0, answers.StartAt(root)) })
+	weights, err := nn.Outline(1, func(root nn.Path) { model.NewNetwork(0, answers.SourcesUnder(root)) })
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/eval/logistic"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -91,7 +92,7 @@ func (c *changes) usualCredit(row *history.Interaction) float64 {
 
 // changeCredit makes the answers as good as usual: all of them, and those of the parts where they are furthest from it.
 func (c *changes) changeCredit() {
-	const mostParts = 2
+	const maxParts = 2
 	excess := map[string]float64{}
 	for _, row := range c.past {
 		if _, named := c.codebook.ValuesOf(pretrain.Part)[row.Part]; named && row.Correct != nil {
@@ -105,7 +106,7 @@ func (c *changes) changeCredit() {
 	parts := slices.SortedFunc(maps.Keys(excess), func(a, b string) int {
 		return cmp.Or(cmp.Compare(math.Abs(excess[b]), math.Abs(excess[a])), cmp.Compare(a, b))
 	})
-	for _, part := range parts[:mostParts] {
+	for _, part := range parts[:maxParts] {
 		c.changeCreditOf("correct in part "+part, func(row *history.Interaction) bool { return row.Part == part })
 	}
 }
@@ -137,7 +138,7 @@ func (c *changes) makeCreditUsual(rows []history.Interaction, chosen func(*histo
 		credit := c.usualCredit(row)
 		if !isPartial {
 			owed += credit
-			credit = indicator(owed >= 0.5)
+			credit = stats.Indicator(owed >= 0.5)
 			owed -= credit
 		}
 		if row.Correct == nil || *row.Correct != credit {

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// mostCounted is the number of a categorical feature's values that are counted one by one.
-	mostCounted = 24
+	// maxCounted is the number of a categorical feature's values that are counted one by one.
+	maxCounted = 24
 	// Every feature has a share of known values. A number has so many statistics more, and a category so many for each counted value.
 	perNumber, perValue = 7, 2
 )
@@ -40,7 +40,7 @@ func NewCounter(c *Codebook, e *Examples) *Counter {
 			ids[id] = int32(id)
 		}
 		slices.SortStableFunc(ids, func(a, b int32) int { return cmp.Compare(uses[b], uses[a]) })
-		counter.Counted[j] = slices.Clone(ids[:min(len(ids), mostCounted)])
+		counter.Counted[j] = slices.Clone(ids[:min(len(ids), maxCounted)])
 	}
 	return counter
 }

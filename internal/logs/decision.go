@@ -29,12 +29,12 @@ type Member struct {
 
 // Predict returns the member's prediction, and the weight in it of the blend for whole histories.
 func (m Member) Predict(e Evidence, network float64) (value, whole float64) {
-	value = Mixed(m.Mix, m.Parts(e, network))
+	value = WeightedSum(m.Mix, m.Parts(e, network))
 	if m.Early == nil {
 		return value, 1
 	}
 	whole = m.Gate.Predict(e.ForTrees())
-	early := Mixed(m.Early.Mix, m.Early.Parts(e, network))
+	early := WeightedSum(m.Early.Mix, m.Early.Parts(e, network))
 	return whole*value + (1-whole)*early, whole
 }
 
@@ -66,7 +66,7 @@ func (e Evidence) ForTrees() []float64 { return slices.Concat(e.Summaries, e.Cou
 // WithoutMoment returns the evidence as it is when the time of asking is not given.
 func (e Evidence) WithoutMoment() Evidence {
 	e.Summaries = slices.Clone(e.Summaries)
-	e.Summaries[SumGap] = math.NaN()
+	e.Summaries[SummaryGap] = math.NaN()
 	e.Moment = slices.Repeat([]float64{math.NaN()}, len(e.Moment))
 	return e
 }
@@ -87,8 +87,8 @@ func (b *Blend) Parts(e Evidence, network float64) [PartCount]float64 {
 	return parts
 }
 
-// Mixed weighs the parts.
-func Mixed(mix, parts [PartCount]float64) (y float64) {
+// WeightedSum weighs the parts.
+func WeightedSum(mix, parts [PartCount]float64) (y float64) {
 	for i, weight := range mix {
 		y += weight * parts[i]
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/edscore-go/edscore/internal/data/history"
 )
 
-// mostFactors is the number that an explanation gives.
-const mostFactors = 5
+// maxFactors is the number that an explanation gives.
+const maxFactors = 5
 
 // Explanation is an estimate, with the things that moved it most.
 type Explanation struct {
@@ -53,5 +53,5 @@ func (s *Service) Explain(ctx context.Context, histories []history.History) ([]E
 func largest(factors []Factor) []Factor {
 	factors = slices.DeleteFunc(factors, func(f Factor) bool { return f.Effect == 0 || f.Value == f.Usual })
 	slices.SortStableFunc(factors, func(a, b Factor) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })
-	return factors[:min(len(factors), mostFactors)]
+	return factors[:min(len(factors), maxFactors)]
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // Extras says what follows the summaries that every model has. A nil one adds nothing.
@@ -41,13 +42,13 @@ func (x *Extras) Describe(p Past, profile *history.Profile) []float64 {
 	if profile == nil {
 		profile = &history.Profile{}
 	}
-	row := []float64{indicator(len(p) == 0)}
+	row := []float64{stats.Indicator(len(p) == 0)}
 	for _, kind := range x.Clicks {
 		row = append(row, math.Log1p(float64(kind.Count(p))))
 	}
 	for _, level := range x.Levels {
 		if value := profile.Categories[level.Feature]; value != "" {
-			row = append(row, indicator(value == level.Value))
+			row = append(row, stats.Indicator(value == level.Value))
 		} else {
 			row = append(row, math.NaN())
 		}
@@ -60,13 +61,6 @@ func (x *Extras) Describe(p Past, profile *history.Profile) []float64 {
 		}
 	}
 	return row
-}
-
-func indicator(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 // summaryCount is the number of summaries, with the extras.

@@ -25,8 +25,8 @@ func (e *Examples) Lacks(i, j int) bool {
 	return !slices.Contains(e.Seqs.Columns[j].States[start:end], pretrain.Present)
 }
 
-// Reading is a history on its way to an estimate.
-type Reading struct {
+// Encoded is a history on its way to an estimate.
+type Encoded struct {
 	// outcome is the index of the one that is asked for.
 	outcome int
 	// examples holds the one history.
@@ -37,9 +37,9 @@ type Reading struct {
 	outputs [][]float64
 }
 
-// Read encodes histories, on up to so many goroutines. The model must have the outcomes that they ask for.
-func (m *Model) Read(histories []history.History, threads int) []Reading {
-	readings, outcomes := make([]Reading, len(histories)), m.Outcomes()
+// EncodeAll encodes histories, on up to so many goroutines. The model must have the outcomes that they ask for.
+func (m *Model) EncodeAll(histories []history.History, threads int) []Encoded {
+	readings, outcomes := make([]Encoded, len(histories)), m.Outcomes()
 	serving.Each(len(histories), threads, func(i int) {
 		h, r := histories[i], &readings[i]
 		r.outcome, _ = m.findOutcome(h.Outcome)
@@ -58,7 +58,7 @@ func (m *Model) Read(histories []history.History, threads int) []Reading {
 }
 
 // join returns the readings' sequences, which must not be changed.
-func join(readings []Reading) (seqs pretrain.Sequences) {
+func join(readings []Encoded) (seqs pretrain.Sequences) {
 	if len(readings) == 1 {
 		return readings[0].examples.Seqs
 	}

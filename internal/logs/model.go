@@ -82,18 +82,18 @@ func (m *Model) SaveEncoder(dir string, arrays nn.Arrays) error {
 
 func (m *Model) write(dir, kind string, arrays nn.Arrays) error {
 	saved := *m
-	saved.Codebook = m.Codebook.veiled()
+	saved.Codebook = m.Codebook.withRareHashed()
 	format := 2
-	if kind == encoderKind && !saved.Codebook.Veiled {
+	if kind == encoderKind && !saved.Codebook.HashesRare {
 		format = 1
 	}
 	return folder.WriteModel(dir, kind, format, saved, map[string]folder.Content{weightsFile: folder.Weights(arrays)})
 }
 
-// Read returns a saved model with its weights, for training to go on from.
-func Read(fsys fs.FS) (*Model, nn.Arrays, error) { return read(fsys, kind, (*Model).check) }
+// ReadModel returns a saved model with its weights, for training to go on from.
+func ReadModel(fsys fs.FS) (*Model, nn.Arrays, error) { return read(fsys, kind, (*Model).check) }
 
-// ReadEncoder is [Read] for what [Model.SaveEncoder] wrote.
+// ReadEncoder is [ReadModel] for what [Model.SaveEncoder] wrote.
 func ReadEncoder(fsys fs.FS) (*Model, nn.Arrays, error) {
 	return read(fsys, encoderKind, func(m *Model) error {
 		if err := m.checkInput(); err != nil {

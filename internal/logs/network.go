@@ -96,8 +96,8 @@ func (m *Model) newPredictors(root nn.Path) (predictors []predictor) {
 }
 
 // fill sets its output in the readings that ask for its outcome. It takes at most partSize positions at a time.
-func (p predictor) fill(ctx context.Context, r ml.Runner, partSize int, readings []Reading) error {
-	isOther := func(r Reading) bool { return r.outcome != p.outcome }
+func (p predictor) fill(ctx context.Context, r ml.Runner, partSize int, readings []Encoded) error {
+	isOther := func(r Encoded) bool { return r.outcome != p.outcome }
 	if slices.ContainsFunc(readings, isOther) {
 		readings = slices.DeleteFunc(slices.Clone(readings), isOther) // the copies share their outputs
 	}

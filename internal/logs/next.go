@@ -37,14 +37,14 @@ func (n *Next) Logit(terms []Term) (logit float64) {
 	return logit
 }
 
-// Guess is what the regression made of an interaction before it, and how far the credit then was above that.
-type Guess struct{ Logit, Surprise float32 }
+// Prior is what the regression made of an interaction before it, and how far the credit then was above that.
+type Prior struct{ Logit, Residual float32 }
 
-// NewGuess compares a logit with the credit that was then earned, which is NaN if unknown.
-func NewGuess(logit, credit float64) Guess {
-	g := Guess{Logit: float32(logit)}
+// NewPrior compares a logit with the credit that was then earned, which is NaN if unknown.
+func NewPrior(logit, credit float64) Prior {
+	g := Prior{Logit: float32(logit)}
 	if !math.IsNaN(credit) {
-		g.Surprise = float32(credit - logistic.Sigmoid(logit))
+		g.Residual = float32(credit - logistic.Sigmoid(logit))
 	}
 	return g
 }
@@ -74,8 +74,8 @@ func NewNextNetwork(e Encoder, p nn.Path) *NextNetwork {
 }
 
 // Forward returns a logit for each interaction, from those before it in its sequence. There is a guess for each.
-func (n *NextNetwork) Forward(pass *nn.Pass, seqs pretrain.Sequences, guesses []Guess) ml.Tensor {
-	x, packing := n.embed(pass, seqs, guesses, 0)
+func (n *NextNetwork) Forward(pass *nn.Pass, seqs pretrain.Sequences, priors []Prior) ml.Tensor {
+	x, packing := n.embed(pass, seqs, priors, 0)
 	var before []int64
 	for i := range seqs.Len() {
 		start, end := seqs.Span(i)
@@ -83,11 +83,11 @@ func (n *NextNetwork) Forward(pass *nn.Pass, seqs pretrain.Sequences, guesses []
 			before = append(before, n.Framing.Row(i, at)-1)
 		}
 	}
-	return n.ask(pass, n.states(pass, x, packing).Rows(pass.Ints(before)), seqs, guesses)
+	return n.ask(pass, n.states(pass, x, packing).Rows(pass.Ints(before)), seqs, priors)
 }
 
 // embed returns a row for each sequence's cls and for each interaction. So many interactions came before these.
-func (n *NextNetwork) embed(pass *nn.Pass, seqs pretrain.Sequences, guesses []Guess, earlier int) (ml.Tensor, ml.Packing) {
+func (n *NextNetwork) embed(pass *nn.Pass, seqs pretrain.Sequences, priors []Prior, earlier int) (ml.Tensor, ml.Packing) {
 	in := n.Framing.Frame(pass, seqs)
 	packing := in.Seqs
 	in.Seqs = nn.Shifted(packing, earlier, n.Framing.Schema.MaxLength)
@@ -96,7 +96,7 @@ func (n *NextNetwork) embed(pass *nn.Pass, seqs pretrain.Sequences, guesses []Gu
 		start, end := seqs.Span(i)
 		for at := start; at < end; at++ {
 			row := values[2*n.Framing.Row(i, at):]
-			row[0], row[1] = guesses[at].Logit, 4*guesses[at].Surprise // which gives the two a like spread
+			row[0], row[1] = priors[at].Logit, 4*priors[at].Residual // which gives the two a like spread
 		}
 	}
 	guessed := n.guess.Forward(pass.Floats(values, packing.Rows(), 2))
@@ -109,13 +109,13 @@ func (n *NextNetwork) states(pass *nn.Pass, x ml.Tensor, packing ml.Packing) ml.
 }
 
 // ask returns the logit of each position of some sequences, given a state for each.
-func (n *NextNetwork) ask(pass *nn.Pass, states ml.Tensor, asked pretrain.Sequences, guesses []Guess) ml.Tensor {
+func (n *NextNetwork) ask(pass *nn.Pass, states ml.Tensor, asked pretrain.Sequences, priors []Prior) ml.Tensor {
 	count := asked.Positions()
 	asked.Offsets = []int32{0, asked.Offsets[asked.Len()]} // as one sequence, they have one cls to drop
 	queries := n.Embedding.WithoutPositions(pass, n.query.Frame(pass, asked)).Narrow(0, 1, count)
 	logits := make([]float32, count)
 	for i := range logits {
-		logits[i] = guesses[i].Logit
+		logits[i] = priors[i].Logit
 	}
 	guessed := pass.Floats(logits, count, 1)
 	hidden := n.hidden.ForwardGELU(pass.Cat(1, states, queries.Float(), guessed))

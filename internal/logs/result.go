@@ -42,8 +42,8 @@ func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
 // String names the reasons, as in "too_long,untimed".
 func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
 
-// judge makes the estimate of a reading that has its outputs: the mean of the members' predictions.
-func (m *Model) judge(r Reading) Estimate {
+// decide makes the estimate of a reading that has its outputs: the mean of the members' predictions.
+func (m *Model) decide(r Encoded) Estimate {
 	o := m.Outcomes()[r.outcome]
 	r.evidence.Pooled = r.outputs[len(o.Members)]
 	var value, whole float64
@@ -59,7 +59,7 @@ func (m *Model) judge(r Reading) Estimate {
 }
 
 // note records what is unusual about a history that has been encoded.
-func (m *Model) note(r *Reading, p Past, untimed int, profile *history.Profile) {
+func (m *Model) note(r *Encoded, p Past, untimed int, profile *history.Profile) {
 	o := m.Outcomes()[r.outcome]
 	window, shortest := p.Latest(m.Window-1), o.Calibration.Shortest
 	switch {

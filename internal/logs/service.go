@@ -23,7 +23,7 @@ type Service struct {
 	next     *NextNetwork
 	device   ml.Device
 	partSize int
-	batcher  *serving.Batcher[Reading]
+	batcher  *serving.Batcher[Encoded]
 }
 
 // Open loads the model at the root of a file system.
@@ -73,19 +73,19 @@ func (s *Service) Predict(ctx context.Context, histories []history.History) ([]E
 	}
 	threads, estimates := s.device.Runtime().Threads, make([]Estimate, 0, len(histories))
 	for some := range slices.Chunk(histories, historiesAtOnce) {
-		readings := s.model.Read(some, threads)
+		readings := s.model.EncodeAll(some, threads)
 		if err := s.batcher.Do(ctx, readings); err != nil {
 			return nil, err
 		}
 		for _, r := range readings {
-			estimates = append(estimates, s.model.judge(r))
+			estimates = append(estimates, s.model.decide(r))
 		}
 	}
 	return estimates, nil
 }
 
 // fill shares out the networks, so that even one history has a use for several threads.
-func (s *Service) fill(ctx context.Context, readings []Reading) error {
+func (s *Service) fill(ctx context.Context, readings []Encoded) error {
 	return ml.Share(len(s.networks), s.device.Workers(), func(k int) error {
 		return s.networks[k].fill(ctx, s.device, s.partSize, readings)
 	})

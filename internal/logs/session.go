@@ -70,31 +70,31 @@ func (s *Session) Add(ctx context.Context, interactions ...history.Interaction) 
 
 func (s *Session) advance(b ml.Backend, interactions []history.Interaction) []float64 {
 	network, pass, count := s.service.next, nn.Predicting(b), len(interactions)
-	past, guesses := s.previous, make([]Guess, count)
+	past, priors := s.previous, make([]Prior, count)
 	for i, row := range interactions {
-		guesses[i] = s.guess(&row)
+		priors[i] = s.guess(&row)
 		s.tally.Add(&row)
 		past = append(past, &row)
 	}
 	var seqs pretrain.Sequences
 	s.service.model.Codebook.Encode(&seqs, past, count)
 
-	x, _ := network.embed(pass, seqs, guesses, s.count)
+	x, _ := network.embed(pass, seqs, priors, s.count)
 	after := network.states(pass, x.Narrow(0, 1, count), s.stream.Continue(b, count)).Values()
 	width := len(s.state)
 	before := slices.Concat(s.state, after[:len(after)-width])
 	s.state = slices.Clone(after[len(after)-width:])
 	s.count += count
 	s.previous = Past{timesOf(interactions[count-1])}
-	return chancesOf(network.ask(pass, b.Floats(before, count, width), seqs, guesses))
+	return chancesOf(network.ask(pass, b.Floats(before, count, width), seqs, priors))
 }
 
 // guess applies the regression. It fills in the row's part.
-func (s *Session) guess(row *history.Interaction) Guess {
+func (s *Session) guess(row *history.Interaction) Prior {
 	next := s.service.model.Next
 	next.FillPart(row)
 	credit := s.service.model.Codebook.Number(Past{row}, 0, pretrain.Correctness)
-	return NewGuess(next.Logit(s.tally.Terms(nil, row.Exercise, row.Part)), credit)
+	return NewPrior(next.Logit(s.tally.Terms(nil, row.Exercise, row.Part)), credit)
 }
 
 // timesOf copies what [Past.inactive] reads of the row before, since the caller may use its memory again.
@@ -121,17 +121,17 @@ func chancesOf(logits ml.Tensor) (chances []float64) {
 func (s *Session) Chances(ctx context.Context, candidates ...history.Interaction) (chances []float64, err error) {
 	for some := range slices.Chunk(candidates, rowsAtOnce) {
 		var asked Past
-		var guesses []Guess
+		var priors []Prior
 		for _, candidate := range some {
 			row := &history.Interaction{Exercise: candidate.Exercise, Part: candidate.Part}
-			guesses = append(guesses, s.guess(row))
+			priors = append(priors, s.guess(row))
 			asked = append(asked, row)
 		}
 		var seqs pretrain.Sequences
 		s.service.model.Codebook.Encode(&seqs, asked, len(asked))
 		err := s.service.device.Do(ctx, func(b ml.Backend) {
 			states := b.Floats(slices.Repeat(s.state, len(asked)), len(asked), len(s.state))
-			chances = append(chances, chancesOf(s.service.next.ask(nn.Predicting(b), states, seqs, guesses))...)
+			chances = append(chances, chancesOf(s.service.next.ask(nn.Predicting(b), states, seqs, priors))...)
 		})
 		if err != nil {
 			return nil, err

@@ -5,18 +5,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
 // The summaries of a history that an analyst would compute first.
 const (
-	SumCorrect = iota
-	SumLength
-	SumAbility
-	SumRecentAbility
-	SumRecentCorrect
-	SumPace
-	SumGap
+	SummaryCorrect = iota
+	SummaryLength
+	SummaryAbility
+	SummaryRecentAbility
+	SummaryRecentCorrect
+	SummaryPace
+	SummaryGap
 	SummaryCount
 )
 
@@ -26,8 +27,8 @@ func (c *Codebook) Summarise(window Past, takenAt time.Time) []float64 {
 	marked := window.marked()
 	if len(marked) > 0 {
 		recent := marked.Latest(max(1, min(200, len(marked)/3)))
-		s[SumCorrect], s[SumRecentCorrect] = meanCredit(marked), meanCredit(recent)
-		s[SumAbility], s[SumRecentAbility] = c.ability(marked), c.ability(recent)
+		s[SummaryCorrect], s[SummaryRecentCorrect] = meanCredit(marked), meanCredit(recent)
+		s[SummaryAbility], s[SummaryRecentAbility] = c.ability(marked), c.ability(recent)
 	}
 	counted := marked
 	if !c.Has(pretrain.Correctness) { // in a log of clicks, every event counts
@@ -36,7 +37,7 @@ func (c *Codebook) Summarise(window Past, takenAt time.Time) []float64 {
 	if len(counted) == 0 {
 		return s
 	}
-	s[SumLength] = math.Log(float64(len(counted)))
+	s[SummaryLength] = math.Log(float64(len(counted)))
 	var times []float64
 	for _, row := range counted {
 		if row.Elapsed != nil {
@@ -44,10 +45,10 @@ func (c *Codebook) Summarise(window Past, takenAt time.Time) []float64 {
 		}
 	}
 	if len(times) > 0 {
-		s[SumPace] = math.Log1p(median(times))
+		s[SummaryPace] = math.Log1p(stats.Median(times))
 	}
 	if !takenAt.IsZero() {
-		s[SumGap] = math.Log1p(takenAt.Sub(counted[len(counted)-1].Time).Seconds())
+		s[SummaryGap] = math.Log1p(takenAt.Sub(counted[len(counted)-1].Time).Seconds())
 	}
 	return s
 }

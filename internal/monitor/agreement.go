@@ -98,7 +98,7 @@ func valueOf(cell string, scale answers.Scale) (value float64, ok bool) {
 		return math.NaN(), true
 	}
 	if scale.Numeric() {
-		return answers.Number(cell)
+		return answers.ParseScore(cell)
 	}
 	level := slices.IndexFunc(scale.Levels, func(name string) bool { return strings.EqualFold(name, cell) })
 	if level < 0 {

@@ -58,11 +58,11 @@ func (c cloud) divide(members []int, k int) []Group {
 
 // offsets returns each member less their weighted mean.
 func (c cloud) offsets(members []int) map[int][]float64 {
-	const leastWeight = 1e-9
+	const minWeight = 1e-9
 	mean, total := make([]float64, len(c.points[0])), 0.0
 	for _, i := range members {
-		floats.AddScaled(mean, c.weights[i]+leastWeight, c.points[i])
-		total += c.weights[i] + leastWeight
+		floats.AddScaled(mean, c.weights[i]+minWeight, c.points[i])
+		total += c.weights[i] + minWeight
 	}
 	offsets := map[int][]float64{}
 	for _, i := range members {

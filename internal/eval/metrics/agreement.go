@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // Options adjust Agree. The zero value clips nothing and has no groups.
@@ -128,7 +130,7 @@ type scores struct {
 
 func (s scores) agree(rows []int, interval bool) Agreement {
 	paired := present(present(rows, s.system), s.humans[0])
-	h, m := pick(s.humans[0], paired), pick(s.system, paired)
+	h, m := stats.Pick(s.humans[0], paired), stats.Pick(s.system, paired)
 	a := Agreement{
 		N:           len(paired),
 		QWK:         Value(QWK(h, m)),
@@ -144,7 +146,7 @@ func (s scores) agree(rows []int, interval bool) Agreement {
 
 	a.QWKLow, a.QWKHigh = Value(math.NaN()), Value(math.NaN())
 	if interval {
-		low, high := Bootstrap(make([]string, len(h)), 0, func(rows []int) float64 { return QWK(pick(h, rows), pick(m, rows)) })
+		low, high := Bootstrap(make([]string, len(h)), 0, func(rows []int) float64 { return QWK(stats.Pick(h, rows), stats.Pick(m, rows)) })
 		a.QWKLow, a.QWKHigh = Value(low), Value(high)
 	}
 
@@ -157,7 +159,7 @@ func (s scores) agree(rows []int, interval bool) Agreement {
 	var first, second []float64
 	if len(s.humans) > 1 {
 		double := present(paired, s.humans[1])
-		first, second = pick(s.humans[0], double), pick(s.humans[1], double)
+		first, second = stats.Pick(s.humans[0], double), stats.Pick(s.humans[1], double)
 	}
 	a.DoubleScored = len(second)
 	a.HumanQWK = Value(QWK(first, second))
@@ -200,13 +202,13 @@ func (s scores) byGroup(groupings [][]string, everyone Agreement) map[string]Gro
 	groups := make(map[string]Group, len(members))
 	for name, rows := range members {
 		paired := present(present(rows, s.system), s.humans[0])
-		h, m := pick(s.humans[0], paired), pick(s.system, paired)
+		h, m := stats.Pick(s.humans[0], paired), stats.Pick(s.system, paired)
 		gaps := make([]float64, len(paired))
 		for i := range gaps {
 			gaps[i] = ratio(m[i]-float64(everyone.SystemMean), float64(everyone.SystemSD)) -
 				ratio(h[i]-float64(everyone.HumanMean), float64(everyone.HumanSD))
 		}
-		low, high := Bootstrap(make([]string, len(paired)), 0, func(rows []int) float64 { return mean(pick(gaps, rows)) })
+		low, high := Bootstrap(make([]string, len(paired)), 0, func(rows []int) float64 { return mean(stats.Pick(gaps, rows)) })
 		groups[name] = Group{Agreement: s.agree(rows, true), DSM: Value(mean(gaps)), DSMLow: Value(low), DSMHigh: Value(high)}
 	}
 	return groups

@@ -28,10 +28,7 @@ func agree(t *testing.T, system []float64, opts Options, humans ...[]float64) Ag
 	return a
 }
 
-func TestMAEAndQWK(t *testing.T) {
-	near(t, "MAE", MAE([]float64{1, 2, 3}, []float64{2, 2, 1}), 1)
-	near(t, "MAE of nothing", MAE(nil, nil), nan)
-	near(t, "MAE of unequal lengths", MAE([]float64{1}, nil), nan)
+func TestQWK(t *testing.T) {
 	near(t, "QWK with an unused point", QWK([]float64{1, 2, 4, 4}, []float64{1, 4, 2, 4}), 11.0/27)
 	near(t, "QWK reversed", QWK([]float64{0, 1}, []float64{1, 0}), -1)
 	near(t, "QWK of a constant guess", QWK([]float64{0, 1, 2}, []float64{1, 1, 1}), 0)

@@ -10,8 +10,8 @@ import (
 
 const (
 	resamples = 2000
-	// mostDrawn units make a resample. With more, the interval is found for so many and then narrowed by the square root of the ratio.
-	mostDrawn = 20_000
+	// maxDrawn units make a resample. With more, the interval is found for so many and then narrowed by the square root of the ratio.
+	maxDrawn = 20_000
 )
 
 // Bootstrap returns a 95% percentile interval for a statistic of some rows.
@@ -42,7 +42,7 @@ func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float6
 	var values []float64
 	for range resamples {
 		rows = rows[:0]
-		for range min(len(units), mostDrawn) {
+		for range min(len(units), maxDrawn) {
 			rows = append(rows, units[random.IntN(len(units))]...)
 		}
 		if v := statistic(rows); Value(v).Defined() {
@@ -54,9 +54,9 @@ func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float6
 	}
 	slices.Sort(values)
 	low, high = stat.Quantile(0.025, stat.Empirical, values, nil), stat.Quantile(0.975, stat.Empirical, values, nil)
-	if len(units) > mostDrawn {
+	if len(units) > maxDrawn {
 		whole, middle := statistic(slices.Concat(units...)), stat.Mean(values, nil)
-		narrowing := math.Sqrt(mostDrawn / float64(len(units)))
+		narrowing := math.Sqrt(maxDrawn / float64(len(units)))
 		low, high = whole+narrowing*(low-middle), whole+narrowing*(high-middle)
 	}
 	return low, high

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
+
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 func TestBootstrapMatchesTheNormalInterval(t *testing.T) {
@@ -20,7 +22,7 @@ func TestBootstrapMatchesTheNormalInterval(t *testing.T) {
 		}
 	}
 	interval := func(x []float64, clusters []string, seed uint64) [2]float64 {
-		low, high := Bootstrap(clusters, seed, func(rows []int) float64 { return mean(pick(x, rows)) })
+		low, high := Bootstrap(clusters, seed, func(rows []int) float64 { return mean(stats.Pick(x, rows)) })
 		return [2]float64{low, high}
 	}
 	centre, margin := mean(values), 1.96*sd(values)/math.Sqrt(students)

@@ -8,17 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
-
-// MAE is the mean absolute error. It is NaN if the slices are empty or differ in length.
-func MAE(truth, predicted []float64) float64 {
-	if len(truth) != len(predicted) {
-		return math.NaN()
-	}
-	return ratio(floats.Distance(truth, predicted, 1), float64(len(truth)))
-}
 
 // QWK is quadratic weighted kappa. It uses the scores' values, so it takes continuous scores,
 // and an unused score point changes nothing. It is NaN if the slices are empty, differ in
@@ -101,11 +92,3 @@ func ratio(a, b float64) float64 {
 }
 
 func square(x float64) float64 { return x * x }
-
-func pick(x []float64, rows []int) []float64 {
-	picked := make([]float64, len(rows))
-	for i, row := range rows {
-		picked[i] = x[row]
-	}
-	return picked
-}

@@ -74,10 +74,10 @@ func (s Scale) Holds(score float64) bool { return score >= s.Min && score <= s.M
 func (s Scale) String() string { return fmt.Sprintf("%g to %g", s.Min, s.Max) }
 
 const (
-	// leastOrdinary scores must lie together before one can be called a stray.
-	leastOrdinary = 5
-	// leastStrayGap is the gap up to which two scores may just be the ends of a short scale.
-	leastStrayGap = 5
+	// minOrdinary scores must lie together before one can be called a stray.
+	minOrdinary = 5
+	// minStrayGap is the gap up to which two scores may just be the ends of a short scale.
+	minStrayGap = 5
 )
 
 // Stray returns the index of a score that lies so far from the others that it is likely a code, such as 99
@@ -91,7 +91,7 @@ func Stray(scores []float64) int {
 	values := slices.Compact(slices.Clone(sorted))
 	for i := 1; i < len(values); i++ {
 		below, above, gap := values[:i], values[i:], values[i]-values[i-1]
-		if gap <= leastStrayGap {
+		if gap <= minStrayGap {
 			continue
 		}
 		countBelow, _ := slices.BinarySearch(sorted, values[i])
@@ -113,7 +113,7 @@ func Stray(scores []float64) int {
 
 // isMainPart reports whether some distinct values, which so many scores have, look more like a scale than the others do.
 func isMainPart(values, others []float64, count int) bool {
-	return len(values) >= max(2, len(others)) && count >= leastOrdinary
+	return len(values) >= max(2, len(others)) && count >= minOrdinary
 }
 
 func widestGap(sorted []float64) (widest float64) {

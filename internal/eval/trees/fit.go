@@ -15,15 +15,15 @@ import (
 const (
 	depth        = 3
 	learningRate = 0.04
-	leastLeaf    = 10
+	minLeaf      = 10
 	// Each tree sees a random share of the rows and of the inputs.
 	rowShare   = 0.7
 	inputShare = 0.4
 	// An input is cut at no more than so many of its quantiles.
-	mostCuts = 63
+	maxCuts = 63
 	// Trees are added until patience of them bring no gain in cross-validation.
-	mostTrees = 800
-	patience  = 40
+	maxTrees = 800
+	patience = 40
 )
 
 // Fit chooses the number of trees by cross-validation over the given parts of the rows, and then fits all rows.
@@ -39,13 +39,13 @@ func FitChances(x [][]float64, y []float64, parts [][]int, from uint64) (*Model,
 	return fit(data, parts, from)
 }
 
-// leastBrierGain ends the adding of trees where the outcomes can be told apart perfectly.
-const leastBrierGain = 1e-5
+// minBrierGain ends the adding of trees where the outcomes can be told apart perfectly.
+const minBrierGain = 1e-5
 
 func fit(data *binned, parts [][]int, from uint64) (*Model, float64) {
-	y, leastGain := data.y, 0.0
+	y, minGain := data.y, 0.0
 	if data.chances {
-		leastGain = leastBrierGain * float64(len(y))
+		minGain = minBrierGain * float64(len(y))
 	}
 	var boosters []*booster
 	for k := range parts {
@@ -53,7 +53,7 @@ func fit(data *binned, parts [][]int, from uint64) (*Model, float64) {
 		boosters = append(boosters, newBooster(data, others, seed.Rand(from, k)))
 	}
 	count, lowest := 0, math.Inf(1)
-	for n := 0; n <= min(mostTrees, count+patience); n++ {
+	for n := 0; n <= min(maxTrees, count+patience); n++ {
 		total := 0.0
 		for k, b := range boosters {
 			for _, i := range parts[k] {
@@ -61,7 +61,7 @@ func fit(data *binned, parts [][]int, from uint64) (*Model, float64) {
 			}
 			b.addTree()
 		}
-		if total < lowest-leastGain {
+		if total < lowest-minGain {
 			count, lowest = n, total
 		}
 	}
@@ -94,8 +94,8 @@ func newBinned(x [][]float64, y []float64) *binned {
 		}
 		slices.Sort(known)
 		cuts := []float64{-math.MaxFloat64} // which parts the unknown from the known
-		for q := 1; q < mostCuts && len(known) > 0; q++ {
-			cuts = append(cuts, known[q*len(known)/mostCuts])
+		for q := 1; q < maxCuts && len(known) > 0; q++ {
+			cuts = append(cuts, known[q*len(known)/maxCuts])
 		}
 		cuts = slices.Compact(cuts)
 		bins := make([]uint8, len(x))
@@ -205,13 +205,13 @@ func (b *booster) grow(t *Tree, node int, rows, inputs []int) {
 // bestSplit returns the cut that most lowers the squared residuals of some rows, whose residuals sum to total.
 func (b *booster) bestSplit(rows, inputs []int, total float64) (input int, threshold float64) {
 	threshold = math.MaxFloat64
-	if len(rows) < 2*leastLeaf {
+	if len(rows) < 2*minLeaf {
 		return input, threshold
 	}
 	n := float64(len(rows))
 	best := total * total / n
 	for _, candidate := range inputs {
-		var sums, counts [mostCuts + 1]float64
+		var sums, counts [maxCuts + 1]float64
 		bins := b.bins[candidate]
 		for _, i := range rows {
 			sums[bins[i]] += b.residuals[i]
@@ -221,7 +221,7 @@ func (b *booster) bestSplit(rows, inputs []int, total float64) (input int, thres
 		for bin, cut := range b.cuts[candidate] {
 			sum += sums[bin]
 			count += counts[bin]
-			if count < leastLeaf || n-count < leastLeaf {
+			if count < minLeaf || n-count < minLeaf {
 				continue
 			}
 			if gain := sum*sum/count + (total-sum)*(total-sum)/(n-count); gain > best {

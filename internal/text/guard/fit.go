@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 const (
@@ -13,9 +13,9 @@ const (
 	// Each bar is set to catch about this share of real answers, within the limits below.
 	wordsRate, pairsRate, listRate, topicRate = 0.01, 0.01, 0.02, 0.04
 
-	leastWordsBar, mostWordsBar = 0.2, 0.3
-	leastListBar, mostListBar   = 3, 4
-	leastTopicBar, mostTopicBar = 0.3, 0.55
+	minWordsBar, maxWordsBar = 0.2, 0.3
+	minListBar, maxListBar   = 3, 4
+	minTopicBar, maxTopicBar = 0.3, 0.55
 )
 
 // Answer is a training answer.
@@ -42,7 +42,7 @@ func (c counter) elsewhere(key string) bool { return c[key] > 1 }
 func (c counter) set() Set { return NewSet(slices.Collect(maps.Keys(c))) }
 
 // Fit sets each bar by checking every credited answer against all the others. It returns a topic for each item.
-func Fit(answers []Answer, items int) (*Usage, []Topic) {
+func Fit(answers []Answer, items int) (*Lexicon, []Topic) {
 	allWords, allPairs, allStems := counter{}, counter{}, make([]counter, items)
 	for i := range allStems {
 		allStems[i] = counter{}
@@ -60,7 +60,7 @@ func Fit(answers []Answer, items int) (*Usage, []Topic) {
 			allStems[a.Item].add(topicKeys(own))
 		}
 	}
-	u := &Usage{Words: allWords.set(), Pairs: allPairs.set()}
+	u := &Lexicon{Words: allWords.set(), Pairs: allPairs.set()}
 	u.English = share(slices.DeleteFunc(running, isNumber), func(word string) bool { return functionWords[word] }) >= englishShare
 
 	var wordShares, pairShares, lists, topicShares []float64
@@ -72,15 +72,15 @@ func Fit(answers []Answer, items int) (*Usage, []Topic) {
 			topicShares = append(topicShares, topicShare(own, allStems[a.Item].elsewhere))
 		}
 	}
-	u.LeastWords, u.LeastPairs = min(quantile(wordShares, wordsRate), mostWordsBar), quantile(pairShares, pairsRate)
+	u.MinKnownWords, u.MinKnownPairs = min(stats.Quantile(wordShares, wordsRate), maxWordsBar), stats.Quantile(pairShares, pairsRate)
 	if u.English {
-		u.LeastWords = max(u.LeastWords, leastWordsBar)
-		u.ListPairs = min(max(int(quantile(lists, 1-listRate))+1, leastListBar), mostListBar)
+		u.MinKnownWords = max(u.MinKnownWords, minWordsBar)
+		u.ListPairs = min(max(int(stats.Quantile(lists, 1-listRate))+1, minListBar), maxListBar)
 	}
 	topics := make([]Topic, items)
-	least := min(max(quantile(topicShares, topicRate), leastTopicBar), mostTopicBar)
+	least := min(max(stats.Quantile(topicShares, topicRate), minTopicBar), maxTopicBar)
 	for i, stems := range allStems {
-		topics[i] = Topic{Least: least, Stems: stems.set()}
+		topics[i] = Topic{MinOnTopic: least, Stems: stems.set()}
 	}
 	return u, topics
 }
@@ -95,17 +95,8 @@ func FitNewTopic(answers []Answer) Topic {
 	}
 	// An answer with no word at all of its context is always off the topic, unless that is usual.
 	const anyWord, usual = 0.01, 0.25
-	if quantile(shares, usual) == 0 {
+	if stats.Quantile(shares, usual) == 0 {
 		return Topic{}
 	}
-	return Topic{Least: min(max(quantile(shares, topicRate), anyWord), mostTopicBar)}
-}
-
-// quantile is 0 without values.
-func quantile(values []float64, p float64) float64 {
-	if len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return stat.Quantile(p, stat.Empirical, values, nil)
+	return Topic{MinOnTopic: min(max(stats.Quantile(shares, topicRate), anyWord), maxTopicBar)}
 }

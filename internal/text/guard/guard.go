@@ -9,23 +9,23 @@ import (
 )
 
 const (
-	// leastPairs is the fewest pairs of words from which wording is judged.
-	leastPairs = 4
-	// leastWords is the fewest words in the Latin script from which the language is judged.
-	leastWords = 4
+	// minPairs is the fewest pairs of words from which wording is judged.
+	minPairs = 4
+	// minWords is the fewest words in the Latin script from which the language is judged.
+	minWords = 4
 	// sentenceLength is the fewest words among which English prose has a function word.
 	sentenceLength = 6
-	// mostRepeated is the largest share of an answer that may say again what it has said. Saying it all twice gives a half.
-	mostRepeated = 0.45
+	// maxRepeated is the largest share of an answer that may say again what it has said. Saying it all twice gives a half.
+	maxRepeated = 0.45
 )
 
-// Usage describes how the training answers to all items are written. A bar of zero turns its check off.
-type Usage struct {
+// Lexicon describes how the training answers to all items are written. A bar of zero turns its check off.
+type Lexicon struct {
 	// English is set if the answers have English function words, which are then known in any item.
 	English bool `json:"english"`
 	// An answer needs these shares of its letters to be in known words, and of its pairs of words to be known.
-	LeastWords float64 `json:"least_words"`
-	LeastPairs float64 `json:"least_pairs"`
+	MinKnownWords float64 `json:"least_words"`
+	MinKnownPairs float64 `json:"least_pairs"`
 	// ListPairs is the number of unknown pairs that makes a run of content words a list.
 	ListPairs int `json:"list_pairs"`
 
@@ -35,9 +35,9 @@ type Usage struct {
 
 // Topic describes what the answers that earn credit on one item are about.
 type Topic struct {
-	// Least is the share of an answer's content words that must be among the Stems.
-	Least float64 `json:"least"`
-	Stems Set     `json:"-"`
+	// MinOnTopic is the share of an answer's content words that must be among the Stems.
+	MinOnTopic float64 `json:"least"`
+	Stems      Set     `json:"-"`
 }
 
 // Findings says what is unusual about an answer.
@@ -46,34 +46,34 @@ type Findings struct {
 }
 
 // Check looks at an answer. The words of its context, which is its question and references, count as known.
-func (u *Usage) Check(topic Topic, text, context string) (f Findings) {
+func (u *Lexicon) Check(topic Topic, text, context string) (f Findings) {
 	own, given := words(text), words(context)
 	givenWords, givenPairs, givenStems := NewSet(given), NewSet(pairs(given)), NewSet(stems(given))
 	knownPair := func(pair string) bool { return u.Pairs.Has(pair) || givenPairs.Has(pair) }
 	knownWord := func(word string) bool { return u.Words.Has(word) || givenWords.Has(word) }
 	return Findings{
 		Foreign:    u.wordShare(own, knownWord) < u.wordsNeeded(own),
-		Repeated:   repeatedShare(own) > mostRepeated,
+		Repeated:   repeatedShare(own) > maxRepeated,
 		Listed:     u.ListPairs > 0 && max(listPairs(own, knownPair), commaPairs(text, knownPair)) >= u.ListPairs,
-		Unfamiliar: pairShare(own, knownPair) < u.LeastPairs,
-		OffTopic:   topicShare(own, func(stem string) bool { return topic.Stems.Has(stem) || givenStems.Has(stem) }) < topic.Least,
+		Unfamiliar: pairShare(own, knownPair) < u.MinKnownPairs,
+		OffTopic:   topicShare(own, func(stem string) bool { return topic.Stems.Has(stem) || givenStems.Has(stem) }) < topic.MinOnTopic,
 	}
 }
 
 // wordsNeeded returns the share of an answer that must be known words. The terms of science are alike in many
 // languages, so it is doubled for a sentence that has none of English's function words.
 // Of a few unknown words, none is needed: they are far more often misspelled than foreign.
-func (u *Usage) wordsNeeded(words []string) float64 {
+func (u *Lexicon) wordsNeeded(words []string) float64 {
 	spelled := slices.DeleteFunc(slices.Clone(words), isNumber)
 	isLatin := !slices.ContainsFunc(spelled, func(word string) bool { return !strings.ContainsFunc(word, isLatinLetter) })
-	if u.English && isLatin && len(spelled) < leastWords {
+	if u.English && isLatin && len(spelled) < minWords {
 		return 0
 	}
 	hasFunctionWord := slices.ContainsFunc(spelled, func(word string) bool { return functionWords[word] })
 	if u.English && len(spelled) >= sentenceLength && !hasFunctionWord {
-		return 2 * u.LeastWords
+		return 2 * u.MinKnownWords
 	}
-	return u.LeastWords
+	return u.MinKnownWords
 }
 
 // share returns that of some texts which are known, or 1 if there are none.
@@ -91,7 +91,7 @@ func share(texts []string, known func(string) bool) float64 {
 }
 
 // wordShare goes by letters, since other languages have short words that English has too.
-func (u *Usage) wordShare(words []string, known func(string) bool) float64 {
+func (u *Lexicon) wordShare(words []string, known func(string) bool) float64 {
 	all, met := 0, 0
 	for _, word := range words {
 		if isNumber(word) {
@@ -109,7 +109,7 @@ func (u *Usage) wordShare(words []string, known func(string) bool) float64 {
 }
 
 func pairShare(words []string, known func(string) bool) float64 {
-	if len(words) <= leastPairs {
+	if len(words) <= minPairs {
 		return 1
 	}
 	return share(pairs(words), known)

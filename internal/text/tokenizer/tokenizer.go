@@ -67,9 +67,6 @@ func (t *Tokenizer) EncodeWords(text string) []int32 {
 // IsWordPiece reports whether the scheme is BERT's, in which white space leaves no trace and each punctuation mark stands alone.
 func (t *Tokenizer) IsWordPiece() bool { return t.wordPiece != nil }
 
-// IsPlain reports whether the scheme is WordPiece and has no added tokens.
-func (t *Tokenizer) IsPlain() bool { return t.IsWordPiece() && len(t.added) == 0 }
-
 // Tokens returns each id's entry in the vocabulary, and the unknown token for an id outside it.
 func (t *Tokenizer) Tokens(ids []int32) []string {
 	tokens := make([]string, len(ids))

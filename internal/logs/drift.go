@@ -20,11 +20,11 @@ func (s *Service) Model() *Model { return s.model }
 
 // Summarise counts a student, by their history and the score that was predicted from it.
 func (m *Model) Summarise(into *drift.Summary, h history.History, prediction float64) {
-	r := m.Read([]history.History{h}, 1)[0]
+	r := m.EncodeAll([]history.History{h}, 1)[0]
 	into.Cases++
 	into.AddNumber("prediction", m.predictionBins(), prediction)
 	into.AddNumber("length", lengthBins, float64(r.examples.Length(0)))
-	if correct := r.evidence.Summaries[SumCorrect]; !math.IsNaN(correct) {
+	if correct := r.evidence.Summaries[SummaryCorrect]; !math.IsNaN(correct) {
 		into.AddNumber("correct", drift.Tenths, correct)
 	}
 	into.AddFlag("note", r.notes.Reasons != 0)

@@ -15,8 +15,8 @@ import (
 // A larger log gives every so-manyth student. Vocabularies always come from all of it.
 const sampleSize = 8_000_000
 
-// survey gathers, in one pass over a log, what a codebook is fitted to.
-type survey struct {
+// logStats gathers, in one pass over a log, what a codebook is fitted to.
+type logStats struct {
 	students, stride int
 	// labels has the categorical features, and numbers a sample of the user's continuous ones.
 	labels  map[string]*usage
@@ -71,8 +71,8 @@ func (r *renumbering) number(value int64, to *names.Set) int {
 	return int(r.next[at] - 1)
 }
 
-func newSurvey(log *Log, interactions int) *survey {
-	s := &survey{
+func newLogStats(log *Log, interactions int) *logStats {
+	s := &logStats{
 		stride: interactions/sampleSize + 1, numbers: map[string][]float64{}, unseen: map[string]bool{},
 		labels: map[string]*usage{}, exerciseIDs: newRenumbering(columnLabels, &log.labels[0]),
 	}
@@ -97,7 +97,7 @@ func newSurvey(log *Log, interactions int) *survey {
 }
 
 // add takes entry i of a corpus. It reads the packed columns, since unpacking every row takes most of the time.
-func (s *survey) add(c *corpus, i int) {
+func (s *logStats) add(c *corpus, i int) {
 	inSample := s.students%s.stride == 0
 	s.students++
 	for _, u := range s.labels {
@@ -122,7 +122,7 @@ func (s *survey) add(c *corpus, i int) {
 	}
 }
 
-func (s *survey) noteSeen(p logs.Past) {
+func (s *logStats) noteSeen(p logs.Past) {
 	for feature := range s.unseen {
 		for i := 0; i < len(p) && s.unseen[feature]; i++ {
 			if !math.IsNaN(new(logs.Codebook).Number(p, i, feature)) {
@@ -132,7 +132,7 @@ func (s *survey) noteSeen(p logs.Past) {
 	}
 }
 
-func (s *survey) addNumbers(feature string, column []int64, inSample bool) {
+func (s *logStats) addNumbers(feature string, column []int64, inSample bool) {
 	values := s.numbers[feature]
 	for _, bits := range column {
 		if bits != store.Unknown && (inSample || len(values) < 1000) {
@@ -142,7 +142,7 @@ func (s *survey) addNumbers(feature string, column []int64, inSample bool) {
 	s.numbers[feature] = values
 }
 
-func (s *survey) addToSample(c *corpus, i int) {
+func (s *logStats) addToSample(c *corpus, i int) {
 	for j, column := range []int{columnLabels, columnDurations, columnCorrect} {
 		s.room[j] = c.column(s.room[j], i, column)
 	}

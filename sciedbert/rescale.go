@@ -9,8 +9,8 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
-// A stretch from κ is at most mostStretch. One that matches spreads is surer, and can be mostMatched.
-const mostStretch, mostMatched = 1.4, 2.5
+// A stretch from κ is at most maxStretch. One that matches spreads is surer, and can be maxMatched.
+const maxStretch, maxMatched = 1.4, 2.5
 
 type spread struct{ mean, deviation float64 }
 
@@ -27,7 +27,7 @@ func (c calibrator) fitStretches(decisions map[*item]decision, answers map[*item
 	kappas := map[*item]float64{}
 	for _, it := range c.items {
 		d := decisions[it]
-		if d.Stretch == 0 || len(it.Levels) == 1 {
+		if d.Slope == 0 || len(it.Levels) == 1 {
 			continue
 		}
 		list, span := outcomes(it, d, answers[it]), it.Value(len(it.Levels)-1)-it.Value(0)
@@ -44,9 +44,9 @@ func (c calibrator) fitStretches(decisions map[*item]decision, answers map[*item
 		d := decisions[it]
 		switch {
 		case len(human) < ownFit:
-			d.Stretch = unsure
+			d.Slope = unsure
 		case kappa > 0:
-			d.Stretch = min(1/kappa, mostStretch)
+			d.Slope = min(1/kappa, maxStretch)
 		default:
 			continue
 		}
@@ -57,11 +57,11 @@ func (c calibrator) fitStretches(decisions map[*item]decision, answers map[*item
 // pooledStretch is for too few validation answers to measure κ on. It makes their expected scores, of all
 // items together, vary as much as human scores do. That needs none of their own scores, so a few answers are enough.
 func (c calibrator) pooledStretch(decisions map[*item]decision, answers map[*item][]rated) float64 {
-	const leastAnswers = 5
+	const minAnswers = 5
 	var count, squares float64
 	for _, it := range c.items {
 		d, deviation := decisions[it], c.scores[it].deviation
-		if d.Stretch == 0 || deviation == 0 {
+		if d.Slope == 0 || deviation == 0 {
 			continue
 		}
 		for _, a := range answers[it] {
@@ -70,10 +70,10 @@ func (c calibrator) pooledStretch(decisions map[*item]decision, answers map[*ite
 			squares += z * z
 		}
 	}
-	if count < leastAnswers {
+	if count < minAnswers {
 		return 1
 	}
-	return min(max(1, math.Sqrt(count/squares)), mostMatched)
+	return min(max(1, math.Sqrt(count/squares)), maxMatched)
 }
 
 // matchSpread stretches the expected scores of an item's unscored answers, if it has any, until they vary as much as
@@ -87,7 +87,7 @@ func (c calibrator) matchSpread(it *item, d decision) decision {
 		expected = append(expected, floats.Dot(e.Probabilities(d.Weights), it.Values))
 	}
 	if predicted := spreadOf(expected); predicted.deviation > 0 {
-		d.Mean, d.Stretch = predicted.mean, min(max(1, c.scores[it].deviation/predicted.deviation), mostMatched)
+		d.Mean, d.Slope = predicted.mean, min(max(1, c.scores[it].deviation/predicted.deviation), maxMatched)
 	}
 	return d
 }

@@ -146,15 +146,15 @@ func (r *plan) fitNGrams(it *item, answers []Scored) *tfidf.Model {
 
 // predict scores a test answer by every method.
 func predict(m *model, a Scored, fold string, r reading, rivals map[*item]rival) Prediction {
-	p := Prediction{Answer: a, Fold: fold, Model: m.Judge(a.Answer, r)}
+	p := Prediction{Answer: a, Fold: fold, Model: m.Decide(a.Answer, r)}
 	if it := r.Item; it != nil {
 		v := rivals[it]
 		withNGrams, forBaseline := *it, r
 		withNGrams.NGrams, forBaseline.Item = v.ngrams, &withNGrams
 		p.Methods = map[string]string{
 			"model":    p.Model.Prediction,
-			"network":  m.JudgeBy(v.network, a.Answer, r).Prediction,
-			"tfidf":    m.JudgeBy(v.baseline, a.Answer, forBaseline).Prediction,
+			"network":  m.DecideBy(v.network, a.Answer, r).Prediction,
+			"tfidf":    m.DecideBy(v.baseline, a.Answer, forBaseline).Prediction,
 			"majority": it.Levels[v.majority],
 		}
 	}

@@ -36,8 +36,8 @@ type Overview struct {
 type plan struct {
 	*dataset
 	config Config
-	// origin is nil if training starts afresh.
-	origin   *origin
+	// previous is nil if training starts afresh.
+	previous *previous
 	stages   []stage
 	overview Overview
 }
@@ -47,13 +47,13 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if t.config, err = config.Resolve(); err != nil {
 		return nil, err
 	}
-	if t.origin, err = readOrigin(t.config, notes.Warn); err != nil {
+	if t.previous, err = readPrevious(t.config, notes.Warn); err != nil {
 		return nil, err
 	}
-	if t.origin != nil {
-		t.config = t.origin.shape(t.config, notes.Warn)
+	if t.previous != nil {
+		t.config = t.previous.shape(t.config, notes.Warn)
 	}
-	if t.dataset, err = prepare(data, t.config, t.origin, notes.Warn); err != nil {
+	if t.dataset, err = prepare(data, t.config, t.previous, notes.Warn); err != nil {
 		return nil, err
 	}
 	t.config.Seed = seed.Repeat(t.config.Seed, t.config.Repeat) // now that the folds are made

@@ -6,15 +6,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
 const (
-	// By default there are enough cut-offs for about cutsWanted earlier questions, and at most mostDefaultCutoffs.
-	cutsWanted, mostDefaultCutoffs = 8000, 8
-	// mostProbed is about the most scores whose error is reported at earlier moments.
-	mostProbed = 3000
+	// By default there are enough cut-offs for about cutsWanted earlier questions, and at most maxDefaultCutoffs.
+	cutsWanted, maxDefaultCutoffs = 8000, 8
+	// maxProbed is about the most scores whose error is reported at earlier moments.
+	maxProbed = 3000
 )
 
 // probeShares are the moments at which it is reported, as shares of the way to the test.
@@ -38,11 +39,11 @@ func (c Config) cutoffs(scores int) int {
 	case c.paper():
 		return 0
 	}
-	return min(max(1, cutsWanted/scores), mostDefaultCutoffs)
+	return min(max(1, cutsWanted/scores), maxDefaultCutoffs)
 }
 
 // askQuestions encodes the history before each score, and cuts it short at earlier moments.
-func (l *labelled) askQuestions(c Config) {
+func (l *outcomeData) askQuestions(c Config) {
 	cutoffs := c.cutoffs(l.crossValidated())
 	cuts, probes := make([][]question, len(l.scores)), make([][]question, len(l.scores))
 	for i, s := range l.scores {
@@ -72,16 +73,16 @@ func (l *labelled) askQuestions(c Config) {
 }
 
 // isProbed picks evenly among the scores that are reported on: the test cohort's if there is one.
-func (l *labelled) isProbed(score int) bool {
+func (l *outcomeData) isProbed(score int) bool {
 	first := 0
 	if len(l.cohort) > 0 {
 		first = l.cohort[0]
 	}
-	stride := (len(l.scores)-first-1)/mostProbed + 1
+	stride := (len(l.scores)-first-1)/maxProbed + 1
 	return score >= first && score%stride == 0
 }
 
-func (l *labelled) addQuestions(score int, questions []question) (numbers []int) {
+func (l *outcomeData) addQuestions(score int, questions []question) (numbers []int) {
 	for _, q := range questions {
 		q.score = score
 		numbers = append(numbers, len(l.questions))
@@ -91,7 +92,7 @@ func (l *labelled) addQuestions(score int, questions []question) (numbers []int)
 }
 
 // learnsEarly reports whether any question comes before its test.
-func (l *labelled) learnsEarly() bool { return len(l.questions) > len(l.scores) }
+func (l *outcomeData) learnsEarly() bool { return len(l.questions) > len(l.scores) }
 
 // drawCuts returns a moment in each of so many equal stretches of the way to the test. Users ask on some day or after
 // some interaction, and may not say when, so the moments are of all those kinds.
@@ -164,10 +165,10 @@ func cutByClock(p logs.Past, s Score, share float64) (q question, possible bool)
 }
 
 // among returns the questions that a table, such as the cuts, has for some scores.
-func among(table [][]int, scores []int) []int { return slices.Concat(pick(table, scores)...) }
+func among(table [][]int, scores []int) []int { return slices.Concat(stats.Pick(table, scores)...) }
 
 // eachPast calls f with the past that each of some questions is asked of.
-func (l *labelled) eachPast(questions []int, f func(number int, p logs.Past)) {
+func (l *outcomeData) eachPast(questions []int, f func(number int, p logs.Past)) {
 	var whole logs.Past
 	held := -1
 	for _, number := range questions {
@@ -180,7 +181,7 @@ func (l *labelled) eachPast(questions []int, f func(number int, p logs.Past)) {
 }
 
 // allQuestions returns those of some scores, with each score's together.
-func (l *labelled) allQuestions(scores []int) (questions []int) {
+func (l *outcomeData) allQuestions(scores []int) (questions []int) {
 	for _, i := range scores {
 		questions = append(questions, i)
 		questions = append(questions, l.cuts[i]...)
@@ -190,7 +191,7 @@ func (l *labelled) allQuestions(scores []int) (questions []int) {
 }
 
 // everyScore numbers them all.
-func (l *labelled) everyScore() []int {
+func (l *outcomeData) everyScore() []int {
 	numbers := make([]int, len(l.scores))
 	for i := range numbers {
 		numbers[i] = i
@@ -199,4 +200,4 @@ func (l *labelled) everyScore() []int {
 }
 
 // read returns the number of interactions that the network reads for a question.
-func (l *labelled) read(number int) int { return min(l.questions[number].length, l.window-1) }
+func (l *outcomeData) read(number int) int { return min(l.questions[number].length, l.window-1) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -19,9 +20,9 @@ const (
 type Codebook struct {
 	Features  []Feature           `json:"features"`
 	Exercises map[string]Exercise `json:"exercises"`
-	// Rare lists the exercises that few students have. A saved codebook has no such list, and is Veiled: it has those by a hash of their names.
-	Rare   []string `json:"rare,omitempty"`
-	Veiled bool     `json:"veiled,omitempty"`
+	// Rare lists the exercises that few students have. A saved codebook has no such list, and is HashesRare: it has those by a hash of their names.
+	Rare       []string `json:"rare,omitempty"`
+	HashesRare bool     `json:"veiled,omitempty"`
 	// Anonymous is set if the model reads nothing of which exercise an interaction is with.
 	Anonymous bool `json:"anonymous,omitempty"`
 	// TimeLimit is that of an exercise without one of its own, in seconds.
@@ -119,7 +120,7 @@ func (c *Codebook) timely(row *history.Interaction) float64 {
 	default:
 		timely = row.Elapsed.Seconds() <= cmp.Or(c.Exercises[c.key(row.Exercise)].TimeLimit, c.TimeLimit)
 	}
-	return indicator(timely)
+	return stats.Indicator(timely)
 }
 
 // Encode adds the latest n interactions to dst as one sequence.

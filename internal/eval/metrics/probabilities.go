@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
-// IsYes reports whether an outcome, which may be partial credit, counts as a yes where it must be one or the other.
-func IsYes(outcome float64) bool { return outcome >= 0.5 }
+// isYes reports whether an outcome, which may be partial credit, counts as a yes where it must be one or the other.
+func isYes(outcome float64) bool { return outcome >= 0.5 }
 
 // Brier is the squared error of one probability.
 func Brier(outcome, p float64) float64 { return (p - outcome) * (p - outcome) }
@@ -25,14 +27,12 @@ type Ranking struct {
 	ties [][]int
 }
 
-// Rank sorts the cases once, so that a bootstrap needn't.
+// Rank sorts the cases by their probabilities.
 func Rank(outcomes, probabilities []float64) Ranking {
-	order := make([]int, len(outcomes))
-	for i := range order {
-		order[i] = i
-	}
+	order := stats.Indexes(len(outcomes))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(probabilities[b], probabilities[a]) })
-	r, start := Ranking{outcomes: outcomes}, 0
+	r := Ranking{outcomes: outcomes}
+	start := 0
 	for i := range order {
 		if i+1 == len(order) || probabilities[order[i+1]] != probabilities[order[i]] {
 			r.ties = append(r.ties, order[start:i+1])
@@ -42,25 +42,16 @@ func Rank(outcomes, probabilities []float64) Ranking {
 	return r
 }
 
-// AUC is the chance that a yes ranks above a no, with half for a tie. It is NaN unless there are both.
-// The rows, which may repeat, choose among the cases. Nil is all of them.
-func (r Ranking) AUC(rows []int) float64 {
-	counts := make([]float64, len(r.outcomes))
-	for _, i := range rows {
-		counts[i]++
-	}
+// AUC is the probability that a yes ranks above a no, with half for a tie. It is NaN unless there are both.
+func (r Ranking) AUC() float64 {
 	var allYes, allNo, wins float64
 	for _, tie := range r.ties {
 		var yes, no float64
 		for _, i := range tie {
-			count := counts[i]
-			if rows == nil {
-				count = 1
-			}
-			if IsYes(r.outcomes[i]) {
-				yes += count
+			if isYes(r.outcomes[i]) {
+				yes++
 			} else {
-				no += count
+				no++
 			}
 		}
 		wins += no * (allYes + yes/2)
@@ -79,7 +70,7 @@ func (r Ranking) Flagging(share float64) (precision, recall float64) {
 		taken := min(left, float64(len(tie)))
 		left -= taken
 		for _, i := range tie {
-			if IsYes(r.outcomes[i]) {
+			if isYes(r.outcomes[i]) {
 				all++
 				found += taken / float64(len(tie))
 			}

@@ -9,9 +9,9 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// Grown returns a codebook that encodes whatever c knows just as c does, and also knows the exercises and the
+// Extended returns a codebook that encodes whatever c knows just as c does, and also knows the exercises and the
 // values of a newer one. It takes none of the newer one's other features.
-func (c *Codebook) Grown(newer *Codebook) *Codebook {
+func (c *Codebook) Extended(newer *Codebook) *Codebook {
 	grown := *c
 	grown.Features, grown.Exercises = slices.Clone(c.Features), map[string]Exercise{}
 	maps.Copy(grown.Exercises, c.Exercises)
@@ -50,7 +50,7 @@ func (c *Codebook) rareAfter(newer, grown *Codebook) (rare []string) {
 		_, wasKnown := c.Exercises[name]
 		_, isKnown := newer.Exercises[name]
 		isCommon := isKnown && !rareNow[name]
-		mayStay := wasKnown && c.Veiled // a veiled codebook has a rare exercise by its hash already
+		mayStay := wasKnown && c.HashesRare // a veiled codebook has a rare exercise by its hash already
 		if !wasCommon && !isCommon && !mayStay {
 			rare = append(rare, name)
 		}
@@ -68,9 +68,9 @@ func (c *Codebook) ValuesOf(name string) map[string]int32 {
 	return nil
 }
 
-// GrowTables makes weights that fit c fit a codebook that has grown from it. A new value's embedding starts as
+// ExtendEmbeddings makes weights that fit c fit a codebook that has grown from it. A new value's embedding starts as
 // that of an unknown value, which is what it was until now.
-func (c *Codebook) GrowTables(arrays nn.Arrays, grown *Codebook) nn.Arrays {
+func (c *Codebook) ExtendEmbeddings(arrays nn.Arrays, grown *Codebook) nn.Arrays {
 	arrays = maps.Clone(arrays)
 	for i, f := range c.Features {
 		added := grown.Features[i].size() - f.size()

@@ -7,13 +7,13 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// giveaway says that one feature's value tells another's, in this log.
-type giveaway struct{ by, of string }
+// leak says that one feature's value tells another's, in this log.
+type leak struct{ by, of string }
 
-// findGiveaways adds to each feature's Reveals what the data shows that it gives away:
+// findLeaks adds to each feature's Reveals what the data shows that it gives away:
 // a table from its values, made on half the rows, removes 95% of the mistakes that always
 // guessing the other feature's commonest value makes on the other half.
-func findGiveaways(c *logs.Codebook, data pretrain.Sequences) (found []giveaway) {
+func findLeaks(c *logs.Codebook, data pretrain.Sequences) (found []leak) {
 	coarse := make([][]int32, len(c.Features))
 	for j, column := range data.Columns {
 		for at := range data.Positions() {
@@ -28,7 +28,7 @@ func findGiveaways(c *logs.Codebook, data pretrain.Sequences) (found []giveaway)
 		for by := range c.Features {
 			f := &c.Features[by]
 			if by != of && guessing >= 40 && !slices.Contains(f.Reveals, target.Name) && mistakes(coarse[by], coarse[of]) <= guessing/20 {
-				f.Reveals, found = append(f.Reveals, target.Name), append(found, giveaway{f.Name, target.Name})
+				f.Reveals, found = append(f.Reveals, target.Name), append(found, leak{f.Name, target.Name})
 			}
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
-// labelled is one outcome's scores, and the questions that a model is asked about them.
-type labelled struct {
+// outcomeData is one outcome's scores, and the questions that a model is asked about them.
+type outcomeData struct {
 	name     string
 	yesNo    bool
 	log      *Log
@@ -40,7 +40,7 @@ func outcomeNames(scores []Score) (names []string) {
 	return names
 }
 
-func (d *dataset) labelOutcomes(scores, cohort []Score, c Config) (outcomes []*labelled, err error) {
+func (d *dataset) labelOutcomes(scores, cohort []Score, c Config) (outcomes []*outcomeData, err error) {
 	names := outcomeNames(scores)
 	if len(names) > 1 && slices.Contains(names, "") {
 		return nil, errors.New("some scores name their outcome and some don't; name all or none")
@@ -49,7 +49,7 @@ func (d *dataset) labelOutcomes(scores, cohort []Score, c Config) (outcomes []*l
 		own := func(scores []Score) []Score {
 			return slices.DeleteFunc(slices.Clone(scores), func(s Score) bool { return s.Outcome != name || math.IsNaN(s.Value) })
 		}
-		l := &labelled{name: name, yesNo: c.yesNo(), log: d.corpus.log, codebook: d.codebook, window: c.Model.Window}
+		l := &outcomeData{name: name, yesNo: c.yesNo(), log: d.corpus.log, codebook: d.codebook, window: c.Model.Window}
 		err := l.fill(own(scores), own(cohort), c, d.warn)
 		if err == nil && len(cohort) > 0 && len(l.cohort) == 0 {
 			err = errors.New("the test cohort has no score with a history")
@@ -64,7 +64,7 @@ func (d *dataset) labelOutcomes(scores, cohort []Score, c Config) (outcomes []*l
 	return outcomes, nil
 }
 
-func (l *labelled) fill(scores, cohort []Score, c Config, warn func(string, ...any)) (err error) {
+func (l *outcomeData) fill(scores, cohort []Score, c Config, warn func(string, ...any)) (err error) {
 	found := l.findHistories(scores)
 	learnsEmpty := found.learnsEmpty()
 	if err := found.review(learnsEmpty, warn); err != nil {
@@ -105,7 +105,7 @@ type coverage struct {
 	untimed       int
 }
 
-func (l *labelled) findHistories(scores []Score) coverage {
+func (l *outcomeData) findHistories(scores []Score) coverage {
 	found := coverage{scores: scores}
 	for _, s := range scores {
 		p, untimed := logs.Before(l.log.History(s.Student).Interactions, s.TakenAt)
@@ -123,7 +123,7 @@ func (l *labelled) findHistories(scores []Score) coverage {
 // learnsEmpty is false if the empty histories are too few to learn from, or so many that the log must lack them.
 func (c coverage) learnsEmpty() bool {
 	empty := len(c.absent) + len(c.early)
-	return empty >= rare && empty <= len(c.scores)/2
+	return empty >= minStudents && empty <= len(c.scores)/2
 }
 
 func (c coverage) usable(withEmpty bool) (scores []Score) {
@@ -160,10 +160,10 @@ func (c coverage) review(learnsEmpty bool, warn func(string, ...any)) error {
 }
 
 // crossValidated returns the number of scores that are not the test cohort's.
-func (l *labelled) crossValidated() int { return len(l.scores) - len(l.cohort) }
+func (l *outcomeData) crossValidated() int { return len(l.scores) - len(l.cohort) }
 
 // markUsualFeatures finds the features that nearly every history has a value for.
-func (l *labelled) markUsualFeatures() {
+func (l *outcomeData) markUsualFeatures() {
 	for j := range l.codebook.Features {
 		lacking, all := 0, 0
 		for i := range l.crossValidated() {

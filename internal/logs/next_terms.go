@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // Term is one input of the logistic regression for the next answer. Its key is a hash of what it measures.
@@ -20,14 +21,14 @@ func Hash(name string) uint64 {
 	return h.Sum64()
 }
 
-// fadeRates are the weights of the newest answer in moving averages that reach back about 2, 7 and 30 answers.
-var fadeRates = [...]float64{0.5, 0.15, 0.033}
+// smoothingRates are the weights of the newest answer in moving averages that reach back about 2, 7 and 30 answers.
+var smoothingRates = [...]float64{0.5, 0.15, 0.033}
 
 // record sums up some of a student's answers.
 type record struct {
 	right, wrong float64
 	// recent has moving averages of the credit, from −1 to 1, and last is the newest.
-	recent [len(fadeRates)]float64
+	recent [len(smoothingRates)]float64
 	last   float64
 	// at is the number of answers that the student had given in all, with the newest of these.
 	at int
@@ -37,7 +38,7 @@ func (r record) with(credit float64, at int) record {
 	r.right += credit
 	r.wrong += 1 - credit
 	r.last, r.at = 2*credit-1, at
-	for i, rate := range fadeRates {
+	for i, rate := range smoothingRates {
 		r.recent[i] += rate * (r.last - r.recent[i])
 	}
 	return r
@@ -66,8 +67,8 @@ func (t *Tally) Add(row *history.Interaction) {
 	t.previous = exercise
 }
 
-// PlainTerms is the number of terms, at the start, that make the "Best-LR" of Gervet et al. (2020).
-const PlainTerms = 9
+// BaselineTerms is the number of terms, at the start, that make the "Best-LR" of Gervet et al. (2020).
+const BaselineTerms = 9
 
 // Terms appends the inputs for the chance of getting an exercise right now. Their order is a part of the model's
 // format, since a term's key comes from its place.
@@ -88,8 +89,8 @@ func (t *Tally) Terms(terms []Term, exerciseName, partName string) []Term {
 	add(0, t.all.recent[:]...)
 	add(0, inPart.recent[:]...)
 	add(0, t.all.last, inPart.last, onExercise.last, math.Log1p(onExercise.right), math.Log1p(onExercise.wrong))
-	isNewPart := indicator(inPart.at == 0)
-	staysInPart := indicator(inPart.at > 0 && inPart.at == t.all.at)
+	isNewPart := stats.Indicator(inPart.at == 0)
+	staysInPart := stats.Indicator(inPart.at > 0 && inPart.at == t.all.at)
 	sincePart := (1 - isNewPart) * math.Log1p(float64(t.all.at-inPart.at))
 	add(0, isNewPart, staysInPart, sincePart, staysInPart*t.all.last, isNewPart*t.all.recent[1])
 	add(part, inPart.recent[0], t.all.recent[1], isNewPart)

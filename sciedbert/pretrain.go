@@ -18,7 +18,7 @@ import (
 const freshRate = 10
 
 // pretrain runs a stage from a checkpoint and returns the next.
-func (r *run) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*checkpoint, training.StageResult, error) {
+func (r *trainer) pretrain(ctx context.Context, from *checkpoint, p stagePlan) (*checkpoint, training.StageResult, error) {
 	var fresh string
 	switch {
 	case schedule.HasGenerator(p.plan):

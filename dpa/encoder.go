@@ -59,7 +59,7 @@ func subset(seqs pretrain.Sequences, which []int) (picked pretrain.Sequences) {
 }
 
 // ask returns f's row for each of some questions, in a list that has room for all questions.
-func (t *trainer) ask(l *labelled, framing nn.Framing, f func(*nn.Pass, nn.Input) ml.Tensor, questions []int) [][]float64 {
+func (t *trainer) ask(l *outcomeData, framing nn.Framing, f func(*nn.Pass, nn.Input) ml.Tensor, questions []int) [][]float64 {
 	const encodedAtOnce = 1024
 	rows := make([][]float64, len(l.questions))
 	for some := range slices.Chunk(questions, encodedAtOnce) {

@@ -138,7 +138,7 @@ func (r *plan) testedFolds(data Data) ([]fold, error) {
 	}
 	tested := slices.DeleteFunc(slices.Clone(folds), func(f fold) bool { return len(f.test) == 0 })
 	switch {
-	case len(data.Test) == 0 && len(data.Train) < leastAnswers:
+	case len(data.Test) == 0 && len(data.Train) < minAnswers:
 		return nil, fmt.Errorf("%d answers are too few to hold some out for testing; give more, or test data", len(data.Train))
 	case len(tested) == 0:
 		r.Warn("the answers are too few or too alike for any to be held out, so the model is untested; give more, or test data")
@@ -149,8 +149,8 @@ func (r *plan) testedFolds(data Data) ([]fold, error) {
 	return tested, nil
 }
 
-// leastAnswers are needed to have one each to train, to validate and to test.
-const leastAnswers = 3
+// minAnswers are needed to have one each to train, to validate and to test.
+const minAnswers = 3
 
 // tidy returns a copy in which no score has spaces round it, and each criterion is an item.
 func tidy(answers []Scored) []Scored {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -23,8 +24,8 @@ type Usual struct {
 	Profile    history.Profile    `json:"profile,omitzero"`
 }
 
-// NewUsual describes the students of some scores, given the past of each.
-func NewUsual(c *Codebook, x *Extras, scores []history.Score, pastOf func(i int) Past) *Usual {
+// NewTypicalStudent describes the students of some scores, given the past of each.
+func NewTypicalStudent(c *Codebook, x *Extras, scores []history.Score, pastOf func(i int) Past) *Usual {
 	var lengths, credits, gaps []float64
 	clicks := make([][]float64, len(x.Clicks))
 	numbers, categories := map[string][]float64{}, map[string][]string{}
@@ -52,15 +53,15 @@ func NewUsual(c *Codebook, x *Extras, scores []history.Score, pastOf func(i int)
 		}
 	}
 	u := &Usual{
-		Length:     int(median(lengths)),
-		Credit:     median(credits),
-		Gap:        median(gaps),
-		Numbers:    summariseEach(numbers, median),
+		Length:     int(stats.Median(lengths)),
+		Credit:     stats.Median(credits),
+		Gap:        stats.Median(gaps),
+		Numbers:    summariseEach(numbers, stats.Median),
 		Categories: summariseEach(categories, commonest),
 		Profile:    usualProfile(x, scores),
 	}
 	for _, counts := range clicks {
-		u.Clicks = append(u.Clicks, int(median(counts)))
+		u.Clicks = append(u.Clicks, int(stats.Median(counts)))
 	}
 	return u
 }
@@ -89,7 +90,7 @@ func usualProfile(x *Extras, scores []history.Score) history.Profile {
 			}
 		}
 	}
-	return history.Profile{Numbers: summariseEach(numbers, median), Categories: summariseEach(categories, commonest)}
+	return history.Profile{Numbers: summariseEach(numbers, stats.Median), Categories: summariseEach(categories, commonest)}
 }
 
 // typicalNumber returns the median of a feature in one history, if it has any value.
@@ -100,7 +101,7 @@ func (c *Codebook) typicalNumber(p Past, feature string) (value float64, known b
 			values = append(values, x)
 		}
 	}
-	return median(values), len(values) > 0
+	return stats.Median(values), len(values) > 0
 }
 
 // typicalLabel returns the commonest value of a feature in one history, of those that the codebook has.
@@ -121,15 +122,6 @@ func summariseEach[Value any](lists map[string][]Value, summarise func([]Value) 
 		summaries[name] = summarise(values)
 	}
 	return summaries
-}
-
-// median sorts the values. It is 0 if there are none.
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
 // commonest passes over the empty string, and returns it if there is nothing else.

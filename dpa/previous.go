@@ -14,8 +14,8 @@ import (
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
 
-// origin is a saved encoder or model that training goes on from.
-type origin struct {
+// previous is a saved encoder or model that training goes on from.
+type previous struct {
 	model   *logs.Model
 	weights nn.Arrays
 	// manifest holds the checksum of the weights, so it identifies all of it.
@@ -27,23 +27,23 @@ type origin struct {
 }
 
 // key identifies an origin, which may be nil.
-func (o *origin) key() string {
+func (o *previous) key() string {
 	if o == nil {
 		return ""
 	}
 	return schedule.Fingerprint(o.manifest)
 }
 
-// readOrigin returns nil if training starts afresh.
-func readOrigin(c Config, warn func(string, ...any)) (*origin, error) {
+// readPrevious returns nil if training starts afresh.
+func readPrevious(c Config, warn func(string, ...any)) (*previous, error) {
 	if c.Base == "" && c.From == "" {
 		return nil, nil //nolint:nilnil // No origin is no error.
 	}
-	key, dir, read := "from", c.From, logs.Read
+	key, dir, read := "from", c.From, logs.ReadModel
 	if c.Base != "" {
 		key, dir, read = "base", lastStage(c.Base), logs.ReadEncoder
 	}
-	o := &origin{}
+	o := &previous{}
 	manifest, err := os.ReadFile(filepath.Join(dir, folder.Manifest))
 	if err == nil {
 		o.manifest = string(manifest)
@@ -83,7 +83,7 @@ func lastStage(dir string) string {
 }
 
 // shape gives a configuration the shape of the origin's encoder.
-func (o *origin) shape(c Config, warn func(string, ...any)) Config {
+func (o *previous) shape(c Config, warn func(string, ...any)) Config {
 	given := c.Model
 	m, t := &c.Model, o.spec
 	m.Encoder, m.Window, m.Embedding = t.Encoder, o.model.Window, t.Embedding
@@ -99,13 +99,13 @@ func (o *origin) shape(c Config, warn func(string, ...any)) Config {
 	return c
 }
 
-// below returns the origin's weights under a prefix, with room for whatever a grown codebook adds.
-func (o *origin) below(prefix string, grown *logs.Codebook) nn.Arrays {
-	return o.model.Codebook.GrowTables(nn.Below(o.weights, prefix), grown)
+// weightsUnder returns the origin's weights under a prefix, with room for whatever a grown codebook adds.
+func (o *previous) weightsUnder(prefix string, grown *logs.Codebook) nn.Arrays {
+	return o.model.Codebook.ExtendEmbeddings(nn.Below(o.weights, prefix), grown)
 }
 
 // checkKept refuses new outcomes that can't stand beside those of the origin, and warns of what is lost.
-func (o *origin) checkKept(outcomes []*labelled, warn func(string, ...any)) error {
+func (o *previous) checkKept(outcomes []*outcomeData, warn func(string, ...any)) error {
 	var profile []string
 	for _, l := range outcomes {
 		profile = append(profile, l.extras.ProfileNames()...)
@@ -113,7 +113,7 @@ func (o *origin) checkKept(outcomes []*labelled, warn func(string, ...any)) erro
 	for _, old := range o.model.Outcomes() {
 		isUnread := func(name string) bool { return !slices.Contains(profile, name) }
 		switch {
-		case slices.ContainsFunc(outcomes, func(l *labelled) bool { return l.name == old.Name }):
+		case slices.ContainsFunc(outcomes, func(l *outcomeData) bool { return l.name == old.Name }):
 		case len(outcomes) > 0 && outcomes[0].name == "":
 			return fmt.Errorf("from: the model has the outcome %q, so the new one needs a name too; "+
 				"write its column as a list, as in score: [%[1]s]", old.Name)
@@ -131,7 +131,7 @@ func (o *origin) checkKept(outcomes []*labelled, warn func(string, ...any)) erro
 }
 
 // keepRest adds to a new model whatever the origin predicts and the new one doesn't.
-func (o *origin) keepRest(m *logs.Model, weights nn.Arrays) {
+func (o *previous) keepRest(m *logs.Model, weights nn.Arrays) {
 	trained := map[string]bool{}
 	for _, outcome := range m.Outcomes() {
 		trained[outcome.Name] = true
@@ -143,7 +143,7 @@ func (o *origin) keepRest(m *logs.Model, weights nn.Arrays) {
 		}
 		own := nn.Arrays{}
 		for _, part := range []string{"member.", logs.FrozenName + "."} {
-			nn.Put(own, part, o.below(logs.OutcomePrefix(i)+part, m.Codebook))
+			nn.Put(own, part, o.weightsUnder(logs.OutcomePrefix(i)+part, m.Codebook))
 		}
 		m.AddOutcome(weights, old, own)
 	}
@@ -152,6 +152,6 @@ func (o *origin) keepRest(m *logs.Model, weights nn.Arrays) {
 	}
 	if m.Next == nil && o.model.Next != nil {
 		m.Next = o.model.Next
-		nn.Put(weights, logs.NextName+".", o.below(logs.NextName+".", m.Codebook))
+		nn.Put(weights, logs.NextName+".", o.weightsUnder(logs.NextName+".", m.Codebook))
 	}
 }

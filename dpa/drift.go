@@ -6,7 +6,7 @@ import (
 )
 
 // summariseTests describes the scored students by their held-out predictions, for a new log to be compared with.
-func (l *labelled) summariseTests(m *logs.Model, predictions []Prediction) *drift.Summary {
+func (l *outcomeData) summariseTests(m *logs.Model, predictions []Prediction) *drift.Summary {
 	summary := &drift.Summary{}
 	var scores []Score
 	for _, p := range predictions {

@@ -135,12 +135,3 @@ func innerFolds(students []string) (parts [][]int) {
 func without(parts [][]int, k int) []int {
 	return slices.Concat(slices.Delete(slices.Clone(parts), k, k+1)...)
 }
-
-// pick returns the listed entries.
-func pick[T any](all []T, at []int) []T {
-	picked := make([]T, len(at))
-	for i, j := range at {
-		picked[i] = all[j]
-	}
-	return picked
-}

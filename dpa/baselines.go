@@ -80,7 +80,7 @@ func (s sample) linked(l logs.Linear, x [][]float64, y []float64) logs.Linear {
 func (s sample) boost(from uint64) (*trees.Model, float64) {
 	fit := trees.Fit
 	if s.yesNo {
-		fit = trees.FitChances
+		fit = trees.FitClassifier
 	}
 	return fit(s.table(logs.Evidence.ForTrees), s.labels, s.parts, from)
 }

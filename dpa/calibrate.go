@@ -4,11 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/eval/lbfgs"
 	"github.com/edscore-go/edscore/internal/eval/logistic"
-	"github.com/edscore-go/edscore/internal/eval/ridge"
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
@@ -74,7 +73,7 @@ func fitShape(c logs.Calibration, held []Prediction, misses []float64) (shape [l
 		}
 		return total
 	}
-	best := ridge.Minimize(loss, make([]float64, len(shape)+1), optimize.Settings{GradientThreshold: 1e-4, MajorIterations: 50})
+	best := lbfgs.Minimize(loss, make([]float64, len(shape)+1), lbfgs.Settings{MaxIterations: 50, GradientThreshold: 1e-4})
 	copy(shape[:], best)
 	return shape
 }

@@ -2,9 +2,12 @@
 package logistic
 
 import (
+	"context"
 	"math"
 
-	"gonum.org/v1/gonum/optimize"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/eval/lbfgs"
 )
 
 // Entry is an input that is not zero.
@@ -33,50 +36,54 @@ func Dot(row []Entry, weights []float64) (logit float64) {
 }
 
 // Fit returns the likeliest weights, if each has a Gaussian prior of variance 1 around its value in prior.
-// A target is from 0 to 1. There is no intercept but an input that is constant.
+// A target is from 0 to 1. For an intercept, give every row an input that is constant.
 func Fit(rows [][]Entry, targets, prior []float64) []float64 {
-	// The search is over weights that are scaled by the loss's curvature, which takes far fewer steps.
+	return fit(rows, targets, prior, nil)
+}
+
+// FitContext is [Fit] for many rows. If ctx is cancelled, it returns ctx's error within one pass over them.
+func FitContext(ctx context.Context, rows [][]Entry, targets, prior []float64) ([]float64, error) {
+	weights := fit(rows, targets, prior, ctx.Done())
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return weights, nil
+}
+
+func fit(rows [][]Entry, targets, prior []float64, done <-chan struct{}) []float64 {
+	// The search is over distances from the prior, scaled by the loss's curvature. That takes far fewer steps.
 	scales := curvatureScales(rows, len(prior))
 	weights := make([]float64, len(prior))
-	unscale := func(x []float64) {
+	setWeights := func(x []float64) {
 		for j := range weights {
 			weights[j] = prior[j] + scales[j]*x[j]
 		}
 	}
-	loss := func(x []float64) (total float64) {
-		unscale(x)
+	loss := func(x, gradient []float64) (total float64) {
+		setWeights(x)
 		for j := range x {
 			total += scales[j] * x[j] * scales[j] * x[j] / 2
+			gradient[j] = scales[j] * x[j]
 		}
 		for i, row := range rows {
 			logit := Dot(row, weights)
-			total += max(logit, 0) + math.Log1p(math.Exp(-math.Abs(logit))) - targets[i]*logit
-		}
-		return total
-	}
-	gradient := func(slopes, x []float64) {
-		unscale(x)
-		for j := range slopes {
-			slopes[j] = scales[j] * x[j]
-		}
-		for i, row := range rows {
-			miss := Sigmoid(Dot(row, weights)) - targets[i]
+			total += crossEntropy(logit, targets[i])
+			residual := Sigmoid(logit) - targets[i]
 			for _, e := range row {
-				slopes[e.Input] += miss * float64(e.Value)
+				gradient[e.Input] += residual * float64(e.Value)
 			}
 		}
-		for j := range slopes {
-			slopes[j] *= scales[j]
-		}
+		floats.Mul(gradient, scales)
+		return total
 	}
-	settings := &optimize.Settings{
-		MajorIterations: 300,
-		Converger:       &optimize.FunctionConverge{Relative: 2e-5, Iterations: 5},
-	}
-	// An error means that the line search could gain no more, and comes with the best point so far.
-	best, _ := optimize.Minimize(optimize.Problem{Func: loss, Grad: gradient}, make([]float64, len(prior)), settings, &optimize.LBFGS{})
-	unscale(best.X)
+	settings := lbfgs.Settings{MaxIterations: 300, MinGain: 2e-5, Patience: 5, Memory: 15, Done: done}
+	setWeights(lbfgs.Minimize(loss, make([]float64, len(prior)), settings))
 	return weights
+}
+
+// crossEntropy is written so that no logit makes it overflow.
+func crossEntropy(logit, target float64) float64 {
+	return max(logit, 0) + math.Log1p(math.Exp(-math.Abs(logit))) - target*logit
 }
 
 func curvatureScales(rows [][]Entry, inputs int) []float64 {

@@ -71,8 +71,8 @@ type Group struct {
 	DSMHigh Value `json:"dsm_high"`
 }
 
-// Agree measures how well a system agrees with humans, of whom there is one slice each, as
-// long as system. NaN is a missing score.
+// Agree measures how well a system agrees with humans. Each human has a slice of scores that is as long as system.
+// NaN is a missing score.
 func Agree(system []float64, humans [][]float64, opts Options) (Agreement, error) {
 	if err := check(system, humans, opts); err != nil {
 		return Agreement{}, err
@@ -85,17 +85,13 @@ func Agree(system []float64, humans [][]float64, opts Options) (Agreement, error
 		s.step, _ = InferStep(humans[0])
 	}
 	if opts.Scale != nil {
-		margin := 0.4998 * s.step
+		margin := 0.4998 * s.step // This is rsmtool's tolerance.
 		s.system = make([]float64, len(system))
 		for i, score := range system {
 			s.system[i] = min(max(score, opts.Scale.Min-margin), opts.Scale.Max+margin)
 		}
 	}
-	all := make([]int, len(system))
-	for i := range all {
-		all[i] = i
-	}
-	a := s.agree(all, opts.Interval)
+	a := s.agree(stats.Indexes(len(system)), opts.Interval)
 	a.Groups = s.byGroup(opts.Groups, a)
 	return a, nil
 }
@@ -113,7 +109,8 @@ func check(system []float64, humans [][]float64, opts Options) error {
 	}
 	for i, column := range append([][]float64{system}, humans...) {
 		if len(column) != len(system) {
-			return fmt.Errorf("human %d has %d scores and the system has %d; use NaN for a missing one", i, len(column), len(system))
+			return fmt.Errorf("human %d has %d scores and the system has %d; use NaN for a missing one",
+				i, len(column), len(system))
 		}
 		if row := slices.IndexFunc(column, func(x float64) bool { return math.IsInf(x, 0) }); row >= 0 {
 			return fmt.Errorf("answer %d has an infinite score", row+1)
@@ -122,56 +119,81 @@ func check(system []float64, humans [][]float64, opts Options) error {
 	return nil
 }
 
+// scores is what Agree compares.
 type scores struct {
 	system []float64
 	humans [][]float64
 	step   float64
 }
 
-func (s scores) agree(rows []int, interval bool) Agreement {
-	paired := present(present(rows, s.system), s.humans[0])
-	h, m := stats.Pick(s.humans[0], paired), stats.Pick(s.system, paired)
+// paired returns those of some rows that the system and the first human both scored.
+func (s scores) paired(rows []int) []int { return present(present(rows, s.system), s.humans[0]) }
+
+// agree measures some rows. It finds the interval of the QWK only if withInterval is set.
+func (s scores) agree(rows []int, withInterval bool) Agreement {
+	paired := s.paired(rows)
+	human := stats.Pick(s.humans[0], paired)
+	system := stats.Pick(s.system, paired)
+	humanPoints := points(human, s.step)
+	systemPoints := points(system, s.step)
+	exact := Value(shareWithin(humanPoints, systemPoints, 0))
 	a := Agreement{
 		N:           len(paired),
-		QWK:         Value(QWK(h, m)),
-		SMD:         Value(ratio(mean(m)-mean(h), sd(h))),
-		Correlation: Value(correlation(h, m)),
-		RMSE:        Value(ratio(floats.Distance(h, m, 2), math.Sqrt(float64(len(h))))),
-		HumanMean:   Value(mean(h)),
-		HumanSD:     Value(sd(h)),
-		SystemMean:  Value(mean(m)),
-		SystemSD:    Value(sd(m)),
+		QWK:         Value(QWK(human, system)),
+		QWKLow:      Value(math.NaN()),
+		QWKHigh:     Value(math.NaN()),
+		SMD:         Value(ratio(mean(system)-mean(human), sd(human))),
+		Correlation: Value(correlation(human, system)),
+		RMSE:        Value(ratio(floats.Distance(human, system, 2), math.Sqrt(float64(len(human))))),
+		HumanMean:   Value(mean(human)),
+		HumanSD:     Value(sd(human)),
+		SystemMean:  Value(mean(system)),
+		SystemSD:    Value(sd(system)),
+		Step:        Value(s.step),
+		Accuracy:    exact,
+		Exact:       exact,
+		Adjacent:    Value(shareWithin(humanPoints, systemPoints, 1)),
+		Kappa:       Value(kappa(humanPoints, systemPoints)),
+		MacroF1:     Value(macroF1(humanPoints, systemPoints)),
+		Confusion:   confusion(humanPoints, systemPoints, s.step),
 		PRMSE:       Value(prmse(s.ratings(rows))),
 	}
-
-	a.QWKLow, a.QWKHigh = Value(math.NaN()), Value(math.NaN())
-	if interval {
-		low, high := Bootstrap(make([]string, len(h)), 0, func(rows []int) float64 { return QWK(stats.Pick(h, rows), stats.Pick(m, rows)) })
-		a.QWKLow, a.QWKHigh = Value(low), Value(high)
+	if withInterval {
+		a.QWKLow, a.QWKHigh = bootstrapRows(len(paired), func(sample []int) float64 {
+			return QWK(stats.Pick(human, sample), stats.Pick(system, sample))
+		})
 	}
-
-	hp, mp := points(h, s.step), points(m, s.step)
-	a.Exact, a.Adjacent = Value(shareWithin(hp, mp, 0)), Value(shareWithin(hp, mp, 1))
-	a.Accuracy, a.Kappa = a.Exact, Value(kappa(hp, mp))
-	a.Step, a.MacroF1 = Value(s.step), Value(MacroF1(hp, mp))
-	a.Confusion = confusion(hp, mp, s.step)
-
-	var first, second []float64
-	if len(s.humans) > 1 {
-		double := present(paired, s.humans[1])
-		first, second = stats.Pick(s.humans[0], double), stats.Pick(s.humans[1], double)
-	}
-	a.DoubleScored = len(second)
-	a.HumanQWK = Value(QWK(first, second))
-	a.HumanExact = Value(shareWithin(points(first, s.step), points(second, s.step), 0))
-	a.HumanKappa = Value(kappa(points(first, s.step), points(second, s.step)))
-	a.HumanSMD = Value(ratio(mean(second)-mean(first), math.Sqrt((square(sd(first))+square(sd(second)))/2)))
-	a.Degradation = a.QWK - a.HumanQWK
+	s.addHumanAgreement(&a, paired)
 	return a
 }
 
+// addHumanAgreement compares the first two humans, on those of some rows that the second scored too.
+func (s scores) addHumanAgreement(a *Agreement, rows []int) {
+	var first, second []float64
+	if len(s.humans) > 1 {
+		doubleScored := present(rows, s.humans[1])
+		first = stats.Pick(s.humans[0], doubleScored)
+		second = stats.Pick(s.humans[1], doubleScored)
+	}
+	firstPoints := points(first, s.step)
+	secondPoints := points(second, s.step)
+	pooledSD := math.Sqrt((square(sd(first)) + square(sd(second))) / 2)
+	a.DoubleScored = len(second)
+	a.HumanQWK = Value(QWK(first, second))
+	a.HumanExact = Value(shareWithin(firstPoints, secondPoints, 0))
+	a.HumanKappa = Value(kappa(firstPoints, secondPoints))
+	a.HumanSMD = Value(ratio(mean(second)-mean(first), pooledSD))
+	a.Degradation = a.QWK - a.HumanQWK
+}
+
+// bootstrapRows is [Bootstrap] for n rows that are each drawn alone.
+func bootstrapRows(n int, statistic func(sample []int) float64) (Value, Value) {
+	low, high := Bootstrap(make([]string, n), 0, statistic)
+	return Value(low), Value(high)
+}
+
 // ratings returns the human scores and the system's score of each row that has both.
-func (s scores) ratings(rows []int) (ratings [][]float64, m []float64) {
+func (s scores) ratings(rows []int) (ratings [][]float64, system []float64) {
 	for _, row := range present(rows, s.system) {
 		var given []float64
 		for _, human := range s.humans {
@@ -180,13 +202,14 @@ func (s scores) ratings(rows []int) (ratings [][]float64, m []float64) {
 			}
 		}
 		if given != nil {
-			ratings, m = append(ratings, given), append(m, s.system[row])
+			ratings = append(ratings, given)
+			system = append(system, s.system[row])
 		}
 	}
-	return ratings, m
+	return ratings, system
 }
 
-// byGroup measures each group against the means and deviations of everyone.
+// byGroup measures each group of each way of grouping.
 func (s scores) byGroup(groupings [][]string, everyone Agreement) map[string]Group {
 	members := map[string][]int{}
 	for _, names := range groupings {
@@ -201,17 +224,22 @@ func (s scores) byGroup(groupings [][]string, everyone Agreement) map[string]Gro
 	}
 	groups := make(map[string]Group, len(members))
 	for name, rows := range members {
-		paired := present(present(rows, s.system), s.humans[0])
-		h, m := stats.Pick(s.humans[0], paired), stats.Pick(s.system, paired)
-		gaps := make([]float64, len(paired))
-		for i := range gaps {
-			gaps[i] = ratio(m[i]-float64(everyone.SystemMean), float64(everyone.SystemSD)) -
-				ratio(h[i]-float64(everyone.HumanMean), float64(everyone.HumanSD))
-		}
-		low, high := Bootstrap(make([]string, len(paired)), 0, func(rows []int) float64 { return mean(stats.Pick(gaps, rows)) })
-		groups[name] = Group{Agreement: s.agree(rows, true), DSM: Value(mean(gaps)), DSMLow: Value(low), DSMHigh: Value(high)}
+		groups[name] = s.group(rows, everyone)
 	}
 	return groups
+}
+
+// group measures some rows. Its DSM standardises scores by the means and deviations of everyone.
+func (s scores) group(rows []int, everyone Agreement) Group {
+	var gaps []float64
+	for _, row := range s.paired(rows) {
+		systemZ := ratio(s.system[row]-float64(everyone.SystemMean), float64(everyone.SystemSD))
+		humanZ := ratio(s.humans[0][row]-float64(everyone.HumanMean), float64(everyone.HumanSD))
+		gaps = append(gaps, systemZ-humanZ)
+	}
+	g := Group{Agreement: s.agree(rows, true), DSM: Value(mean(gaps))}
+	g.DSMLow, g.DSMHigh = bootstrapRows(len(gaps), func(sample []int) float64 { return mean(stats.Pick(gaps, sample)) })
+	return g
 }
 
 // present returns those of rows in which column has a score.

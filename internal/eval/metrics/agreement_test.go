@@ -51,14 +51,14 @@ func TestClippingAndRounding(t *testing.T) {
 
 func TestScorePointsFollowTheScale(t *testing.T) {
 	for name, c := range map[string]struct {
-		h, m []float64
-		step float64
+		human, system []float64
+		step          float64
 	}{
-		"halves": {h: []float64{0, 0.5, 1.5, 2}, m: []float64{0.1, 0.5, 1, 1}},
-		"thirds": {h: []float64{0, 0.33, 0.67, 1}, m: []float64{0, 0.33, 1, 0.33}},
-		"tens":   {h: []float64{0, 10, 20, 30}, m: []float64{2, 10, 10, 10}, step: 10},
+		"halves": {human: []float64{0, 0.5, 1.5, 2}, system: []float64{0.1, 0.5, 1, 1}},
+		"thirds": {human: []float64{0, 0.33, 0.67, 1}, system: []float64{0, 0.33, 1, 0.33}},
+		"tens":   {human: []float64{0, 10, 20, 30}, system: []float64{2, 10, 10, 10}, step: 10},
 	} {
-		a := agree(t, c.m, Options{Step: c.step}, c.h)
+		a := agree(t, c.system, Options{Step: c.step}, c.human)
 		near(t, name+" exact", a.Exact, 0.5)
 		near(t, name+" adjacent", a.Adjacent, 0.75)
 	}
@@ -95,7 +95,8 @@ func TestUndefinedIsNullAndMeetsNoBar(t *testing.T) {
 		if err := json.Unmarshal(encoded, &back); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(a, back, cmpopts.EquateNaNs(), cmp.Transformer("float", func(v Value) float64 { return float64(v) })); diff != "" {
+		asFloat := cmp.Transformer("float", func(v Value) float64 { return float64(v) })
+		if diff := cmp.Diff(a, back, cmpopts.EquateNaNs(), asFloat); diff != "" {
 			t.Error(diff)
 		}
 	}

@@ -14,11 +14,12 @@ type Bar struct {
 	Met    bool   `json:"met"` // false where Value is undefined
 }
 
-// Bars holds QWK, SMD, degradation and each group's DSM, in that order, against the usual bars.
+// Bars holds QWK, SMD, degradation and each group's DSM, in that order, against the usual limits.
 func (a Agreement) Bars() []Bar {
-	const slack = 1e-12 // a value on the bar meets it, whatever the rounding error
+	const slack = 1e-12 // A value on the limit meets it, whatever the rounding error.
 	bar := func(metric, rule string, v Value, low, high float64) Bar {
-		return Bar{metric, rule, v, float64(v) >= low-slack && float64(v) <= high+slack}
+		met := float64(v) >= low-slack && float64(v) <= high+slack
+		return Bar{Metric: metric, Rule: rule, Value: v, Met: met}
 	}
 	bars := []Bar{
 		bar("qwk", "at least 0.70", a.QWK, 0.70, math.Inf(1)),

@@ -6,11 +6,14 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 const (
 	resamples = 2000
-	// maxDrawn units make a resample. With more, the interval is found for so many and then narrowed by the square root of the ratio.
+	// maxDrawn is the most clusters in a resample. If there are more, the interval is found for maxDrawn
+	// of them, and then narrowed by the square root of the ratio.
 	maxDrawn = 20_000
 )
 
@@ -24,16 +27,7 @@ const (
 // Resamples with an undefined statistic are left out. The interval is NaN if that is most
 // of them, or if there are fewer than two clusters.
 func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float64) (low, high float64) {
-	var units [][]int
-	index := map[string]int{}
-	for row, name := range clusters {
-		i, seen := index[name]
-		if !seen || name == "" {
-			i, index[name] = len(units), len(units)
-			units = append(units, nil)
-		}
-		units[i] = append(units[i], row)
-	}
+	units := rowsByCluster(clusters)
 	if len(units) < 2 {
 		return math.NaN(), math.NaN()
 	}
@@ -52,12 +46,26 @@ func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float6
 	if len(values) < resamples/2 {
 		return math.NaN(), math.NaN()
 	}
-	slices.Sort(values)
-	low, high = stat.Quantile(0.025, stat.Empirical, values, nil), stat.Quantile(0.975, stat.Empirical, values, nil)
-	if len(units) > maxDrawn {
-		whole, middle := statistic(slices.Concat(units...)), stat.Mean(values, nil)
-		narrowing := math.Sqrt(maxDrawn / float64(len(units)))
-		low, high = whole+narrowing*(low-middle), whole+narrowing*(high-middle)
+	low = stats.Quantile(values, 0.025)
+	high = stats.Quantile(values, 0.975)
+	if len(units) <= maxDrawn {
+		return low, high
 	}
-	return low, high
+	estimate := statistic(slices.Concat(units...))
+	middle := stat.Mean(values, nil)
+	narrowing := math.Sqrt(maxDrawn / float64(len(units)))
+	return estimate + narrowing*(low-middle), estimate + narrowing*(high-middle)
+}
+
+// rowsByCluster lists the rows of each cluster, in order of appearance. A row with no name is a cluster by itself.
+func rowsByCluster(clusters []string) (units [][]int) {
+	index := map[string]int{}
+	for row, name := range clusters {
+		if _, seen := index[name]; !seen || name == "" {
+			index[name] = len(units)
+			units = append(units, nil)
+		}
+		units[index[name]] = append(units[index[name]], row)
+	}
+	return units
 }

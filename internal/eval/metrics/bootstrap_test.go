@@ -18,14 +18,16 @@ func TestBootstrapMatchesTheNormalInterval(t *testing.T) {
 		x := random.NormFloat64()
 		values = append(values, x)
 		for range 5 { // copies of a student's row add no information
-			repeated, clusters = append(repeated, x), append(clusters, strconv.Itoa(i))
+			repeated = append(repeated, x)
+			clusters = append(clusters, strconv.Itoa(i))
 		}
 	}
 	interval := func(x []float64, clusters []string, seed uint64) [2]float64 {
 		low, high := Bootstrap(clusters, seed, func(rows []int) float64 { return mean(stats.Pick(x, rows)) })
 		return [2]float64{low, high}
 	}
-	centre, margin := mean(values), 1.96*sd(values)/math.Sqrt(students)
+	centre := mean(values)
+	margin := 1.96 * sd(values) / math.Sqrt(students)
 	clustered := interval(repeated, clusters, 7)
 	for _, got := range [][2]float64{interval(values, make([]string, students), 7), clustered} {
 		if !(math.Abs(got[0]-(centre-margin)) < margin/10 && math.Abs(got[1]-(centre+margin)) < margin/10) {

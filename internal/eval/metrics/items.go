@@ -8,34 +8,49 @@ import (
 // MeanOverItems averages each metric over the items where it is defined, and adds up the counts. Pooling
 // the answers instead would credit a system for knowing which items are hard. There is no confusion matrix.
 func MeanOverItems(items []Agreement) Agreement {
-	all := Agreement{Confusion: Confusion{Levels: []float64{}, Counts: [][]int{}}}
+	all := Agreement{
+		Step:      commonStep(items),
+		Confusion: Confusion{Levels: []float64{}, Counts: [][]int{}},
+		Groups:    map[string]Group{},
+	}
 	for i, value := range all.averaged() {
 		*value = meanOf(items, func(a Agreement) Value { return *a.averaged()[i] })
 	}
-	all.Step = Value(math.NaN())
-	if !slices.ContainsFunc(items, func(a Agreement) bool { return a.Step != items[0].Step }) {
-		all.Step = items[0].Step
-	}
-	all.QWKLow, all.QWKHigh = intervalOfMean(items, func(a Agreement) [3]Value { return [3]Value{a.QWK, a.QWKLow, a.QWKHigh} })
-
+	var qwks []estimate
 	groups := map[string][]Group{}
 	for _, a := range items {
 		all.N += a.N
 		all.DoubleScored += a.DoubleScored
+		qwks = append(qwks, estimate{value: a.QWK, low: a.QWKLow, high: a.QWKHigh})
 		for name, g := range a.Groups {
 			groups[name] = append(groups[name], g)
 		}
 	}
-	all.Groups = map[string]Group{}
-	for name, members := range groups {
-		var agreements []Agreement
-		for _, g := range members {
-			agreements = append(agreements, g.Agreement)
-		}
-		g := Group{Agreement: MeanOverItems(agreements), DSM: meanOf(members, func(g Group) Value { return g.DSM })}
-		g.DSMLow, g.DSMHigh = intervalOfMean(members, func(g Group) [3]Value { return [3]Value{g.DSM, g.DSMLow, g.DSMHigh} })
-		all.Groups[name] = g
+	all.QWKLow, all.QWKHigh = intervalOfMean(qwks)
+	for name, onEachItem := range groups {
+		all.Groups[name] = meanOfGroup(onEachItem)
 	}
+	return all
+}
+
+// commonStep is undefined unless all the items have the same step.
+func commonStep(items []Agreement) Value {
+	if len(items) == 0 || slices.ContainsFunc(items, func(a Agreement) bool { return a.Step != items[0].Step }) {
+		return Value(math.NaN())
+	}
+	return items[0].Step
+}
+
+// meanOfGroup averages one group's figures over the items.
+func meanOfGroup(onEachItem []Group) Group {
+	var agreements []Agreement
+	var dsms []estimate
+	for _, g := range onEachItem {
+		agreements = append(agreements, g.Agreement)
+		dsms = append(dsms, estimate{value: g.DSM, low: g.DSMLow, high: g.DSMHigh})
+	}
+	all := Group{Agreement: MeanOverItems(agreements), DSM: meanOf(onEachItem, func(g Group) Value { return g.DSM })}
+	all.DSMLow, all.DSMHigh = intervalOfMean(dsms)
 	return all
 }
 
@@ -58,17 +73,20 @@ func meanOf[T any](items []T, of func(T) Value) Value {
 	return Value(mean(defined))
 }
 
-// intervalOfMean combines the intervals of independent estimates, each given as its value, low and high,
-// by adding the squares of their margins on each side. It is undefined if any estimate lacks one.
-func intervalOfMean[T any](items []T, of func(T) [3]Value) (low, high Value) {
+// intervalOfMean combines the intervals of independent estimates, by adding the squares of their margins on each side.
+// It is undefined if any estimate lacks an interval.
+func intervalOfMean(estimates []estimate) (low, high Value) {
 	var sum, below, above, n float64
-	for _, item := range items {
-		if e := of(item); e[0].Defined() {
-			sum += float64(e[0])
-			below += square(float64(e[0] - e[1]))
-			above += square(float64(e[2] - e[0]))
+	for _, e := range estimates {
+		if e.value.Defined() {
+			sum += float64(e.value)
+			below += square(float64(e.value - e.low))
+			above += square(float64(e.high - e.value))
 			n++
 		}
 	}
 	return Value(ratio(sum-math.Sqrt(below), n)), Value(ratio(sum+math.Sqrt(above), n))
 }
+
+// An estimate is a metric with its interval.
+type estimate struct{ value, low, high Value }

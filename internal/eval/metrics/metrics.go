@@ -1,6 +1,6 @@
 // Package metrics measures error and agreement, with the definitions of ETS's rsmtool.
 //
-// Throughout, h is a human's scores and m the machine's. A metric that is undefined for
+// A metric that is undefined for
 // its input, such as kappa on a single class, is NaN.
 package metrics
 
@@ -14,33 +14,38 @@ import (
 // QWK is quadratic weighted kappa. It uses the scores' values, so it takes continuous scores,
 // and an unused score point changes nothing. It is NaN if the slices are empty, differ in
 // length, or hold one and the same score throughout.
-func QWK(h, m []float64) float64 {
-	if len(h) == 0 || len(h) != len(m) {
+func QWK(human, system []float64) float64 {
+	if len(human) == 0 || len(human) != len(system) {
 		return math.NaN()
 	}
-	meanH, meanM := mean(h), mean(m)
+	humanMean := mean(human)
+	systemMean := mean(system)
 	var covariance, spread float64
-	for i := range h {
-		dh, dm := h[i]-meanH, m[i]-meanM
-		covariance += dh * dm
-		spread += dh*dh + dm*dm
+	for i := range human {
+		humanDeviation := human[i] - humanMean
+		systemDeviation := system[i] - systemMean
+		covariance += humanDeviation * systemDeviation
+		spread += humanDeviation*humanDeviation + systemDeviation*systemDeviation
 	}
-	return ratio(2*covariance, spread+float64(len(h))*square(meanH-meanM))
+	return ratio(2*covariance, spread+float64(len(human))*square(humanMean-systemMean))
 }
 
 // prmse is the proportional reduction in mean squared error for the true score (Loukina et
-// al. 2020). ratings[i] holds the one or more human scores of the answer that m[i] scores.
-func prmse(ratings [][]float64, m []float64) float64 {
+// al. 2020). ratings[i] holds the one or more human scores of the answer that system[i] scores.
+func prmse(ratings [][]float64, system []float64) float64 {
 	all := slices.Concat(ratings...)
-	n, total, grandMean := float64(len(ratings)), float64(len(all)), mean(all)
+	n := float64(len(ratings))
+	total := float64(len(all))
+	grandMean := mean(all)
 	var within, between, squaredError, squaredCounts float64
 	for i, scores := range ratings {
-		count, rowMean := float64(len(scores)), mean(scores)
+		count := float64(len(scores))
+		rowMean := mean(scores)
 		for _, score := range scores {
 			within += square(score - rowMean)
 		}
 		between += count * square(rowMean-grandMean)
-		squaredError += count * square(rowMean-m[i])
+		squaredError += count * square(rowMean-system[i])
 		squaredCounts += square(count)
 	}
 	errorVariance := ratio(within, total-n)

@@ -47,38 +47,39 @@ func points(scores []float64, step float64) []float64 {
 	return rounded
 }
 
-func shareWithin(h, m []float64, tolerance float64) float64 {
+func shareWithin(human, system []float64, tolerance float64) float64 {
 	var agreeing float64
-	for i := range h {
-		if math.Abs(h[i]-m[i]) <= tolerance {
+	for i := range human {
+		if math.Abs(human[i]-system[i]) <= tolerance {
 			agreeing++
 		}
 	}
-	return ratio(agreeing, float64(len(h)))
+	return ratio(agreeing, float64(len(human)))
 }
 
 // kappa is Cohen's, unweighted.
-func kappa(h, m []float64) float64 {
+func kappa(human, system []float64) float64 {
 	counts := map[float64]float64{}
-	for _, point := range h {
+	for _, point := range human {
 		counts[point]++
 	}
 	var matches float64
-	for _, point := range m {
+	for _, point := range system {
 		matches += counts[point]
 	}
-	chance := ratio(matches, square(float64(len(h))))
-	return ratio(shareWithin(h, m, 0)-chance, 1-chance)
+	chance := ratio(matches, square(float64(len(human))))
+	return ratio(shareWithin(human, system, 0)-chance, 1-chance)
 }
 
-// MacroF1 is the mean F1 over the classes that either side used.
-func MacroF1(h, m []float64) float64 {
-	uses, matches := map[float64]float64{}, map[float64]float64{}
-	for i := range h {
-		uses[h[i]]++
-		uses[m[i]]++
-		if h[i] == m[i] {
-			matches[h[i]]++
+// macroF1 is the mean F1 over the classes that either side used.
+func macroF1(human, system []float64) float64 {
+	uses := map[float64]float64{}
+	matches := map[float64]float64{}
+	for i := range human {
+		uses[human[i]]++
+		uses[system[i]]++
+		if human[i] == system[i] {
+			matches[human[i]]++
 		}
 	}
 	total := 0.0
@@ -88,8 +89,8 @@ func MacroF1(h, m []float64) float64 {
 	return ratio(total, float64(len(uses)))
 }
 
-func confusion(h, m []float64, step float64) Confusion {
-	used := slices.Concat(h, m)
+func confusion(human, system []float64, step float64) Confusion {
+	used := slices.Concat(human, system)
 	slices.Sort(used)
 	used = slices.Compact(used)
 	c := Confusion{Levels: []float64{}, Counts: [][]int{}}
@@ -100,9 +101,9 @@ func confusion(h, m []float64, step float64) Confusion {
 		c.Levels = append(c.Levels, math.Round(point*step*1e9)/1e9) // 0.3, not 0.30000000000000004
 		c.Counts = append(c.Counts, make([]int, len(used)))
 	}
-	for i := range h {
-		row, _ := slices.BinarySearch(used, h[i])
-		column, _ := slices.BinarySearch(used, m[i])
+	for i := range human {
+		row, _ := slices.BinarySearch(used, human[i])
+		column, _ := slices.BinarySearch(used, system[i])
 		c.Counts[row][column]++
 	}
 	return c

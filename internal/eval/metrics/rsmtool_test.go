@@ -49,18 +49,26 @@ func (c table) at(row, column string) float64 { return c.numbers(column)[slices.
 
 func TestAgreeMatchesRSMTool(t *testing.T) {
 	in := readTable(t, "predictions_scaled_with_subgroups.csv")
-	a := agree(t, in.numbers("score"), Options{Scale: &Scale{Min: 1, Max: 6}, Groups: [][]string{in["L1"]}}, in.numbers("h1"), in.numbers("h2"))
+	options := Options{Scale: &Scale{Min: 1, Max: 6}, Groups: [][]string{in["L1"]}}
+	a := agree(t, in.numbers("score"), options, in.numbers("h1"), in.numbers("h2"))
 
 	eval := readTable(t, "expected/eval.csv")
 	for column, got := range map[string]Value{
-		"N": Value(a.N), "wtkappa": a.QWK, "SMD": a.SMD, "corr": a.Correlation, "RMSE": a.RMSE,
-		"h_mean": a.HumanMean, "h_sd": a.HumanSD, "sys_mean": a.SystemMean, "sys_sd": a.SystemSD,
+		"N":        Value(a.N),
+		"wtkappa":  a.QWK,
+		"SMD":      a.SMD,
+		"corr":     a.Correlation,
+		"RMSE":     a.RMSE,
+		"h_mean":   a.HumanMean,
+		"h_sd":     a.HumanSD,
+		"sys_mean": a.SystemMean,
+		"sys_sd":   a.SystemSD,
 	} {
 		near(t, column, got, eval.at("scale_trim", column))
 	}
-	for column, got := range map[string]Value{"kappa": a.Kappa, "exact_agr": 100 * a.Exact, "adj_agr": 100 * a.Adjacent} {
-		near(t, column, got, eval.at("scale_trim_round", column))
-	}
+	near(t, "kappa", a.Kappa, eval.at("scale_trim_round", "kappa"))
+	near(t, "exact", 100*a.Exact, eval.at("scale_trim_round", "exact_agr"))
+	near(t, "adjacent", 100*a.Adjacent, eval.at("scale_trim_round", "adj_agr"))
 	humans := readTable(t, "expected/consistency.csv")
 	near(t, "human QWK", a.HumanQWK, humans.at("", "wtkappa"))
 	near(t, "human SMD", a.HumanSMD, humans.at("", "SMD"))
@@ -71,8 +79,12 @@ func TestAgreeMatchesRSMTool(t *testing.T) {
 	for _, name := range groups[""][1:] {
 		g := a.Groups[name]
 		for column, got := range map[string]Value{
-			"N": Value(g.N), "DSM.scale_trim": g.DSM, "wtkappa.scale_trim": g.QWK, "kappa.scale_trim_round": g.Kappa,
-			"exact_agr.scale_trim_round": 100 * g.Exact, "adj_agr.scale_trim_round": 100 * g.Adjacent,
+			"N":                          Value(g.N),
+			"DSM.scale_trim":             g.DSM,
+			"wtkappa.scale_trim":         g.QWK,
+			"kappa.scale_trim_round":     g.Kappa,
+			"exact_agr.scale_trim_round": 100 * g.Exact,
+			"adj_agr.scale_trim_round":   100 * g.Adjacent,
 		} {
 			near(t, name+" "+column, got, groups.at(name, column))
 		}
@@ -85,7 +97,8 @@ func TestAgreeMatchesRSMTool(t *testing.T) {
 func TestPRMSEMatchesRSMTool(t *testing.T) {
 	for name, want := range map[string]float64{"prmse_data.csv": 0.5409673, "prmse_data_sparse_matrix.csv": 0.538748} {
 		in := readTable(t, name)
-		a := agree(t, in.numbers("system"), Options{}, in.numbers("h1"), in.numbers("h2"), in.numbers("h3"), in.numbers("h4"))
+		humans := [][]float64{in.numbers("h1"), in.numbers("h2"), in.numbers("h3"), in.numbers("h4")}
+		a := agree(t, in.numbers("system"), Options{}, humans...)
 		near(t, name, a.PRMSE, want)
 	}
 }

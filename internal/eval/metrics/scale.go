@@ -18,17 +18,20 @@ func NewScale(declared []float64) (*Scale, error) {
 	if len(declared) == 0 {
 		return nil, nil
 	}
-	if len(declared) < 2 || len(declared) > 3 || !(declared[0] < declared[1]) || math.IsInf(declared[1]-declared[0], 0) {
-		return nil, errors.New("give the lowest and the highest score, and perhaps a step, as in [0, 5] or [0, 5, 0.5]")
+	errForm := errors.New("give the lowest and the highest score, and perhaps a step, as in [0, 5] or [0, 5, 0.5]")
+	if len(declared) != 2 && len(declared) != 3 {
+		return nil, errForm
 	}
 	s := &Scale{Min: declared[0], Max: declared[1]}
+	if !(s.Min < s.Max) || math.IsInf(s.Max-s.Min, 0) {
+		return nil, errForm
+	}
 	if len(declared) == 3 {
-		s.Step = declared[2]
-		steps := (s.Max - s.Min) / s.Step
+		steps := (s.Max - s.Min) / declared[2]
 		if !(steps >= 1) || !(math.Abs(steps-math.Round(steps)) <= 0.05) {
-			return nil, fmt.Errorf("steps of %g don't lead from %g to %g", s.Step, s.Min, s.Max)
+			return nil, fmt.Errorf("steps of %g don't lead from %g to %g", declared[2], s.Min, s.Max)
 		}
-		s.Step = (s.Max - s.Min) / math.Round(steps) // a third may be written as 0.333
+		s.Step = (s.Max - s.Min) / math.Round(steps) // A third may be written as 0.333.
 	}
 	return s, nil
 }
@@ -61,11 +64,12 @@ func (s Scales) Of(item string) *Scale { return cmp.Or(s.byItem[item], s.common)
 func (s Scales) Misfit(item string, scores []float64) (index int, complaint string) {
 	scale := s.Of(item)
 	if scale == nil {
-		return Stray(scores), "lies far from the other scores, as a code or a sum would; " +
-			"if it means no score, list it in data.missing, and if it is a score, give the lowest and highest as data.scale"
+		return Stray(scores), "lies far from the other scores, as a code or a sum would; if it means no score, " +
+			"list it in data.missing, and if it is a score, give the lowest and highest as data.scale"
 	}
 	index = slices.IndexFunc(scores, func(x float64) bool { return !math.IsNaN(x) && !scale.Holds(x) })
-	return index, fmt.Sprintf("is off the scale of %s; if it means no score, list it in data.missing, or else correct it or data.scale", scale)
+	return index, fmt.Sprintf("is off the scale of %s; if it means no score, list it in data.missing, "+
+		"or else correct it or data.scale", scale)
 }
 
 // Holds reports whether a score lies between the scale's ends.
@@ -82,36 +86,48 @@ const (
 
 // Stray returns the index of a score that lies so far from the others that it is likely a code, such as 99
 // or −9, or a sum. It returns −1 if there is none. NaN is a missing score.
-//
-// A high stray lies above the rest by several times their own reach from zero, or by less if it is all nines.
-// A low one is negative, since zero and what follows it are scores on any scale.
 func Stray(scores []float64) int {
 	sorted := slices.DeleteFunc(slices.Clone(scores), math.IsNaN)
 	slices.Sort(sorted)
-	values := slices.Compact(slices.Clone(sorted))
-	for i := 1; i < len(values); i++ {
-		below, above, gap := values[:i], values[i:], values[i]-values[i-1]
-		if gap <= minStrayGap {
+	distinct := slices.Compact(slices.Clone(sorted))
+	for i := 1; i < len(distinct); i++ {
+		below, above := distinct[:i], distinct[i:]
+		if above[0]-below[i-1] <= minStrayGap {
 			continue
 		}
-		countBelow, _ := slices.BinarySearch(sorted, values[i])
-		reach := values[i-1] - min(0, values[0])
-		times := 5.0
-		if strings.Trim(fmt.Sprint(values[i]), "9") == "" {
-			times = 1.5
+		countBelow, _ := slices.BinarySearch(sorted, above[0])
+		if isMainPart(below, above, countBelow) && isFarAbove(above[0], below) {
+			return slices.Index(scores, above[0])
 		}
-		if isMainPart(below, above, countBelow) && gap > times*reach {
-			return slices.Index(scores, values[i])
-		}
-		farBelowZero := values[i] >= 0 && -values[i-1] > values[len(values)-1]/2
-		if farBelowZero && isMainPart(above, below, len(sorted)-countBelow) && gap > 3*widestGap(above) {
-			return slices.Index(scores, values[i-1])
+		if isMainPart(above, below, len(sorted)-countBelow) && isFarBelow(below[i-1], above) {
+			return slices.Index(scores, below[i-1])
 		}
 	}
 	return -1
 }
 
-// isMainPart reports whether some distinct values, which so many scores have, look more like a scale than the others do.
+// isFarAbove reports whether a value lies above some sorted scores by several times their own reach from zero.
+// Less is enough for a value that is all nines.
+func isFarAbove(value float64, sorted []float64) bool {
+	highest := sorted[len(sorted)-1]
+	reach := highest - min(0, sorted[0])
+	times := 5.0
+	if strings.Trim(fmt.Sprint(value), "9") == "" {
+		times = 1.5
+	}
+	return value-highest > times*reach
+}
+
+// isFarBelow reports whether a value lies far below zero, and far below some sorted scores that are not negative.
+// No other value counts, since zero and what follows it are scores on any scale.
+func isFarBelow(value float64, sorted []float64) bool {
+	lowest := sorted[0]
+	highest := sorted[len(sorted)-1]
+	return lowest >= 0 && -value > highest/2 && lowest-value > 3*widestGap(sorted)
+}
+
+// isMainPart reports whether some distinct values look more like a scale than the others do.
+// count is the number of scores that have one of those values.
 func isMainPart(values, others []float64, count int) bool {
 	return len(values) >= max(2, len(others)) && count >= minOrdinary
 }

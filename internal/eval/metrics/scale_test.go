@@ -48,7 +48,7 @@ func TestNewScale(t *testing.T) {
 
 // scikit-learn's f1_score documentation has this example.
 func TestMacroF1(t *testing.T) {
-	if got := MacroF1([]float64{0, 1, 2, 0, 1, 2}, []float64{0, 2, 1, 0, 0, 1}); math.Abs(got-0.8/3) > 1e-12 {
+	if got := macroF1([]float64{0, 1, 2, 0, 1, 2}, []float64{0, 2, 1, 0, 0, 1}); math.Abs(got-0.8/3) > 1e-12 {
 		t.Errorf("got %v, want 0.267", got)
 	}
 }
@@ -58,12 +58,13 @@ func TestQWKIntervalsHoldTheirLevel(t *testing.T) {
 	const truth, trials = 2.0 / 3, 100
 	rng := rand.New(rand.NewPCG(1, 2))
 	draw := func(n int) Agreement {
-		h, m := make([]float64, n), make([]float64, n)
-		for i := range h {
-			h[i] = rng.NormFloat64()
-			m[i] = h[i] + rng.NormFloat64()
+		human := make([]float64, n)
+		system := make([]float64, n)
+		for i := range human {
+			human[i] = rng.NormFloat64()
+			system[i] = human[i] + rng.NormFloat64()
 		}
-		return agree(t, m, Options{Interval: true}, h)
+		return agree(t, system, Options{Interval: true}, human)
 	}
 	held := map[string]int{}
 	for range trials {

@@ -4,7 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
+
+	"github.com/edscore-go/edscore/internal/eval/lbfgs"
 )
 
 // folds is the number of parts that are each predicted from the others, to learn how far to trust a prediction.
@@ -41,33 +42,34 @@ func (m Model) Line(level int) Line {
 // values has each level's score, or is nil if they have no order.
 func Fit(rows [][]Entry, features int, shares [][]float64, values []float64) Model {
 	levels := len(shares[0])
-	m := Model{Slopes: codes(values, levels)}
-	held := make([][]float64, len(rows))
-	for i := range held {
-		held[i] = make([]float64, levels)
+	m := Model{Slopes: levelTargets(values, levels)}
+	heldOut := make([][]float64, len(rows))
+	for i := range heldOut {
+		heldOut[i] = make([]float64, levels)
 	}
 	for _, code := range m.Slopes {
 		targets := make([]float64, len(rows))
 		for i := range rows {
 			targets[i] = floats.Dot(code, shares[i])
 		}
-		// Each line predicts the distance from the mean, so that the biases alone are the answer when nothing is learned.
+		// Each line predicts the distance from the mean, so that the biases alone are the
+		// answer when nothing is learned.
 		floats.AddConst(-floats.Sum(targets)/float64(len(rows)), targets)
 		m.Lines = append(m.Lines, fitLine(rows, features, targets))
 		for i, prediction := range crossPredict(rows, features, targets) {
-			floats.AddScaled(held[i], prediction, code)
+			floats.AddScaled(heldOut[i], prediction, code)
 		}
 	}
-	var sharpness float64
-	sharpness, m.Biases = fitLink(held, shares)
+	var factor float64
+	factor, m.Biases = fitLink(heldOut, shares)
 	for _, slopes := range m.Slopes {
-		floats.Scale(sharpness, slopes)
+		floats.Scale(factor, slopes)
 	}
 	return m
 }
 
-// codes returns what each line must predict for each level.
-func codes(values []float64, levels int) (all [][]float64) {
+// levelTargets returns what each line must predict for each level.
+func levelTargets(values []float64, levels int) (all [][]float64) {
 	if values != nil && levels > 1 {
 		code := make([]float64, levels)
 		for level, value := range values {
@@ -91,7 +93,8 @@ func crossPredict(rows [][]Entry, features int, targets []float64) []float64 {
 		var otherTargets []float64
 		for i, row := range rows {
 			if i%folds != fold {
-				otherRows, otherTargets = append(otherRows, row), append(otherTargets, targets[i])
+				otherRows = append(otherRows, row)
+				otherTargets = append(otherTargets, targets[i])
 			}
 		}
 		if len(otherRows) == 0 {
@@ -105,28 +108,35 @@ func crossPredict(rows [][]Entry, features int, targets []float64) []float64 {
 	return predictions
 }
 
-// fitLink finds the factor and the biases that make held-out evidence the likeliest logits.
-func fitLink(evidence, shares [][]float64) (sharpness float64, biases []float64) {
+// fitLink finds the factor and the biases that turn held-out predictions into the likeliest logits.
+// The factor is the inverse of a softmax's temperature.
+func fitLink(predictions, shares [][]float64) (factor float64, biases []float64) {
 	// Weak priors keep a few answers from making a model sure, or from ruling out a level.
-	const usualSharpness, sharpnessPrior, biasPrior = 3, 0.1, 0.1
-	logits := make([]float64, len(shares[0]))
+	const (
+		priorFactor    = 3
+		priorPrecision = 0.1
+	)
+	logProbabilities := make([]float64, len(shares[0]))
+	// The search's x has the factor, and then the biases.
 	loss := func(x, gradient []float64) float64 {
-		excess, biases := x[0]-usualSharpness, x[1:]
-		total := (sharpnessPrior*excess*excess + biasPrior*floats.Dot(biases, biases)) / 2
-		gradient[0] = sharpnessPrior * excess
-		floats.ScaleTo(gradient[1:], biasPrior, biases)
-		for i, e := range evidence {
-			floats.AddScaledTo(logits, biases, x[0], e)
-			floats.AddConst(-floats.LogSumExp(logits), logits)
-			total -= floats.Dot(shares[i], logits)
-			for level, logP := range logits {
-				miss := math.Exp(logP) - shares[i][level]
-				gradient[0] += miss * e[level]
-				gradient[1+level] += miss
+		factor, biases := x[0], x[1:]
+		excess := factor - priorFactor
+		total := (priorPrecision*excess*excess + priorPrecision*floats.Dot(biases, biases)) / 2
+		gradient[0] = priorPrecision * excess
+		floats.ScaleTo(gradient[1:], priorPrecision, biases)
+		for i, prediction := range predictions {
+			floats.AddScaledTo(logProbabilities, biases, factor, prediction)
+			floats.AddConst(-floats.LogSumExp(logProbabilities), logProbabilities)
+			total -= floats.Dot(shares[i], logProbabilities)
+			for level, logP := range logProbabilities {
+				residual := math.Exp(logP) - shares[i][level]
+				gradient[0] += residual * prediction[level]
+				gradient[1+level] += residual
 			}
 		}
 		return total
 	}
-	x := Minimize(loss, make([]float64, 1+len(logits)), optimize.Settings{GradientThreshold: 1e-4, MajorIterations: 100})
-	return max(0, x[0]), x[1:]
+	start := make([]float64, 1+len(logProbabilities))
+	best := lbfgs.Minimize(loss, start, lbfgs.Settings{MaxIterations: 100, GradientThreshold: 1e-4})
+	return max(0, best[0]), best[1:]
 }

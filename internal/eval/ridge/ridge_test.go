@@ -23,8 +23,9 @@ func draw(rng *rand.Rand, n, features int) (rows [][]Entry) {
 func TestLineIsTheClosedForm(t *testing.T) {
 	const n, features = 30, 8
 	rng := rand.New(rand.NewPCG(1, 2))
-	rows, targets := draw(rng, n, features), make([]float64, n)
-	mean, spread := describe(rows, features)
+	rows := draw(rng, n, features)
+	targets := make([]float64, n)
+	mean, variance := meanAndVariance(rows, features)
 	centred := mat.NewDense(n, features, nil)
 	for i, row := range rows {
 		targets[i] = 5 + row[0].Value - 2*row[1].Value + rng.NormFloat64()
@@ -34,11 +35,11 @@ func TestLineIsTheClosedForm(t *testing.T) {
 	}
 	var gram mat.Dense
 	gram.Mul(centred.T(), centred)
-	if got := mat.Trace(&gram) / n; math.Abs(got-spread) > 1e-9 {
-		t.Errorf("the spread is %g, want %g", spread, got)
+	if got := mat.Trace(&gram) / n; math.Abs(got-variance) > 1e-9 {
+		t.Errorf("the spread is %g, want %g", variance, got)
 	}
 	for j := range features {
-		gram.Set(j, j, gram.At(j, j)+penalty*spread)
+		gram.Set(j, j, gram.At(j, j)+penalty*variance)
 	}
 	var moments, want mat.VecDense
 	moments.MulVec(centred.T(), mat.NewVecDense(n, targets))
@@ -50,7 +51,8 @@ func TestLineIsTheClosedForm(t *testing.T) {
 	}
 }
 
-// With more features than rows a line fits any labels, so its logits are honest only if they were scaled on held-out rows.
+// With more features than rows a line fits any labels, so its logits are honest only if
+// they were scaled on held-out rows.
 func TestLogitsAreSureOnlyOfWhatHolds(t *testing.T) {
 	for _, c := range []struct {
 		name        string
@@ -65,14 +67,16 @@ func TestLogitsAreSureOnlyOfWhatHolds(t *testing.T) {
 		{"a signal as labels", nil, 5, 20, 0.85, 1},
 	} {
 		rng := rand.New(rand.NewPCG(3, 4))
-		rows, shares := draw(rng, 200, c.features), make([][]float64, 200)
+		rows := draw(rng, 200, c.features)
+		shares := make([][]float64, 200)
 		for i, row := range rows {
 			shares[i] = []float64{1, 0}
 			if c.signal*(row[0].Value-1)+rng.NormFloat64() > 0 {
 				shares[i] = []float64{0, 1}
 			}
 		}
-		m, confidence := Fit(rows, c.features, shares, c.values), 0.0
+		m := Fit(rows, c.features, shares, c.values)
+		confidence := 0.0
 		for _, row := range draw(rng, 500, c.features) {
 			logits := m.Logits(row)
 			confidence += math.Exp(floats.Max(logits)-floats.LogSumExp(logits)) / 500

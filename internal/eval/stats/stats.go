@@ -9,7 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// Median sorts the values in place, and returns the middle one or the mean of the middle two. It is 0 if there are none.
+// Median sorts the values in place, and returns the middle one or the mean of the middle two.
+// It is 0 if there are none.
 func Median(values []float64) float64 {
 	if len(values) == 0 {
 		return 0
@@ -60,4 +61,9 @@ func Pick[T any](all []T, indexes []int) []T {
 		picked[i] = all[index]
 	}
 	return picked
+}
+
+// AllBut returns the rows of every part but part k. Those are the rows that a fold of cross-validation trains on.
+func AllBut(parts [][]int, k int) []int {
+	return slices.Concat(slices.Delete(slices.Clone(parts), k, k+1)...)
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/eval/logistic"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -19,45 +20,54 @@ const (
 	// Each tree sees a random share of the rows and of the inputs.
 	rowShare   = 0.7
 	inputShare = 0.4
-	// An input is cut at no more than so many of its quantiles.
+	// An input is cut at no more than maxCuts of its quantiles.
 	maxCuts = 63
 	// Trees are added until patience of them bring no gain in cross-validation.
 	maxTrees = 800
 	patience = 40
 )
 
-// Fit chooses the number of trees by cross-validation over the given parts of the rows, and then fits all rows.
-// It also returns the mean absolute error of that cross-validation. The loss is a smooth absolute error.
-func Fit(x [][]float64, y []float64, parts [][]int, from uint64) (*Model, float64) {
-	return fit(newBinned(x, y), parts, from)
+// Fit learns a number, by a smooth absolute error. It chooses the number of trees by cross-validation over the given
+// parts of the rows, and then fits all rows. It also returns the mean absolute error of that cross-validation.
+func Fit(x [][]float64, y []float64, parts [][]int, baseSeed uint64) (*Model, float64) {
+	return fit(newBinned(x, y), parts, baseSeed)
 }
 
-// FitChances is [Fit] for the probability of an outcome that is 0 or 1. Its error is the Brier score.
-func FitChances(x [][]float64, y []float64, parts [][]int, from uint64) (*Model, float64) {
+// FitClassifier is [Fit] for the probability of an outcome that is 0 or 1. Its error is the Brier score.
+func FitClassifier(x [][]float64, y []float64, parts [][]int, baseSeed uint64) (*Model, float64) {
 	data := newBinned(x, y)
-	data.chances = true
-	return fit(data, parts, from)
+	data.binary = true
+	return fit(data, parts, baseSeed)
 }
 
 // minBrierGain ends the adding of trees where the outcomes can be told apart perfectly.
 const minBrierGain = 1e-5
 
-func fit(data *binned, parts [][]int, from uint64) (*Model, float64) {
-	y, minGain := data.y, 0.0
-	if data.chances {
-		minGain = minBrierGain * float64(len(y))
+func fit(data *binned, parts [][]int, baseSeed uint64) (*Model, float64) {
+	count, meanError := chooseTreeCount(data, parts, baseSeed)
+	final := newBooster(data, slices.Concat(parts...), seed.Rand(baseSeed))
+	for range count {
+		final.addTree()
+	}
+	return &final.Model, meanError
+}
+
+// chooseTreeCount returns the number of trees with the lowest error in cross-validation, and that error.
+func chooseTreeCount(data *binned, parts [][]int, baseSeed uint64) (count int, meanError float64) {
+	minGain := 0.0
+	if data.binary {
+		minGain = minBrierGain * float64(len(data.y))
 	}
 	var boosters []*booster
 	for k := range parts {
-		others := slices.Concat(slices.Concat(parts[:k]...), slices.Concat(parts[k+1:]...))
-		boosters = append(boosters, newBooster(data, others, seed.Rand(from, k)))
+		boosters = append(boosters, newBooster(data, stats.AllBut(parts, k), seed.Rand(baseSeed, k)))
 	}
-	count, lowest := 0, math.Inf(1)
+	lowest := math.Inf(1)
 	for n := 0; n <= min(maxTrees, count+patience); n++ {
 		total := 0.0
 		for k, b := range boosters {
 			for _, i := range parts[k] {
-				total += b.miss(i)
+				total += b.errorOn(i)
 			}
 			b.addTree()
 		}
@@ -65,19 +75,24 @@ func fit(data *binned, parts [][]int, from uint64) (*Model, float64) {
 			count, lowest = n, total
 		}
 	}
-	final := newBooster(data, slices.Concat(parts...), seed.Rand(from))
-	for range count {
-		final.addTree()
+	return count, lowest / float64(len(data.y))
+}
+
+// errorOn returns the absolute error on a row, or for a probability the squared error.
+func (b *booster) errorOn(row int) float64 {
+	residual := b.y[row] - b.output(b.predicted[row])
+	if b.binary {
+		return residual * residual
 	}
-	return &final.Model, lowest / float64(len(y))
+	return math.Abs(residual)
 }
 
 // binned is rows whose inputs have been cut into bins.
 type binned struct {
 	x [][]float64
 	y []float64
-	// chances is set if y is 0 or 1.
-	chances bool
+	// binary is set if y is 0 or 1.
+	binary bool
 	// cuts has each input's thresholds, rising. bins[input][row] counts those that the row's value is above.
 	cuts [][]float64
 	bins [][]uint8
@@ -93,7 +108,7 @@ func newBinned(x [][]float64, y []float64) *binned {
 			}
 		}
 		slices.Sort(known)
-		cuts := []float64{-math.MaxFloat64} // which parts the unknown from the known
+		cuts := []float64{-math.MaxFloat64} // This cut parts the unknown from the known.
 		for q := 1; q < maxCuts && len(known) > 0; q++ {
 			cuts = append(cuts, known[q*len(known)/maxCuts])
 		}
@@ -105,7 +120,8 @@ func newBinned(x [][]float64, y []float64) *binned {
 				bins[i] = uint8(bin)
 			}
 		}
-		d.cuts, d.bins = append(d.cuts, cuts), append(d.bins, bins)
+		d.cuts = append(d.cuts, cuts)
+		d.bins = append(d.bins, bins)
 	}
 	return d
 }
@@ -131,7 +147,7 @@ func newBooster(data *binned, rows []int, rng *rand.Rand) *booster {
 		}
 		b.Base, b.limit = stat.PopMeanStdDev(y, nil)
 	}
-	if data.chances {
+	if data.binary {
 		b.Base = logistic.SmoothedLogit(b.Base, len(rows))
 		b.limit = 1
 		b.Logistic = true
@@ -140,20 +156,12 @@ func newBooster(data *binned, rows []int, rng *rand.Rand) *booster {
 	return b
 }
 
-func (b *booster) miss(row int) float64 {
-	miss := b.y[row] - b.output(b.predicted[row])
-	if b.chances {
-		return miss * miss
-	}
-	return math.Abs(miss)
-}
-
 // curvature is the loss's second derivative, summed over the rows of a leaf.
 func (b *booster) curvature(rows []int) float64 {
-	if !b.chances {
+	if !b.binary {
 		return float64(max(1, len(rows)))
 	}
-	sum := 1.0 // which keeps a leaf finite
+	sum := 1.0 // Starting at 1 keeps a leaf finite.
 	for _, i := range rows {
 		p := b.y[i] - b.residuals[i]
 		sum += p * (1 - p)
@@ -161,15 +169,18 @@ func (b *booster) curvature(rows []int) float64 {
 	return sum
 }
 
+// addTree fits a tree to the residuals of a random share of the rows, on a random share of the inputs.
 func (b *booster) addTree() {
 	var rows []int
 	for _, i := range b.rows {
 		if b.rng.Float64() < rowShare {
 			rows = append(rows, i)
-			b.residuals[i] = min(max(b.y[i]-b.output(b.predicted[i]), -b.limit), b.limit)
+			residual := b.y[i] - b.output(b.predicted[i])
+			b.residuals[i] = min(max(residual, -b.limit), b.limit)
 		}
 	}
-	inputs := b.rng.Perm(len(b.cuts))[:int(math.Ceil(inputShare*float64(len(b.cuts))))]
+	inputCount := int(math.Ceil(inputShare * float64(len(b.cuts))))
+	inputs := b.rng.Perm(len(b.cuts))[:inputCount]
 	const splits = 1<<depth - 1
 	t := Tree{Inputs: make([]int, splits), Thresholds: make([]float64, splits), Leaves: make([]float64, splits+1)}
 	b.grow(&t, 0, rows, inputs)
@@ -224,7 +235,8 @@ func (b *booster) bestSplit(rows, inputs []int, total float64) (input int, thres
 			if count < minLeaf || n-count < minLeaf {
 				continue
 			}
-			if gain := sum*sum/count + (total-sum)*(total-sum)/(n-count); gain > best {
+			gain := sum*sum/count + (total-sum)*(total-sum)/(n-count)
+			if gain > best {
 				best, input, threshold = gain, candidate, cut
 			}
 		}

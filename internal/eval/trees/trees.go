@@ -52,11 +52,12 @@ func (t Tree) leaf(x []float64) int {
 	return node - len(t.Inputs)
 }
 
-// Check refuses a model that would index out of range on rows of so many inputs.
+// Check refuses a model that would index out of range on rows of the given width.
 func (m *Model) Check(width int) error {
-	outside := func(input int) bool { return input < 0 || input >= width }
+	isOutside := func(input int) bool { return input < 0 || input >= width }
 	for _, t := range m.Trees {
-		if len(t.Thresholds) != len(t.Inputs) || len(t.Leaves) != len(t.Inputs)+1 || slices.ContainsFunc(t.Inputs, outside) {
+		isFull := len(t.Thresholds) == len(t.Inputs) && len(t.Leaves) == len(t.Inputs)+1
+		if !isFull || slices.ContainsFunc(t.Inputs, isOutside) {
 			return errors.New("a tree has the wrong shape")
 		}
 	}

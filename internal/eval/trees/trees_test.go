@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // draw makes rows of four inputs, of which the last is often unknown.
@@ -15,7 +17,8 @@ func draw(n int, from uint64, truth func(x []float64) float64) (x [][]float64, y
 		if rng.IntN(3) == 0 {
 			row[3] = math.NaN()
 		}
-		x, y = append(x, row), append(y, truth(row)+rng.NormFloat64())
+		x = append(x, row)
+		y = append(y, truth(row)+rng.NormFloat64())
 		parts[i%5] = append(parts[i%5], i)
 	}
 	return x, y, parts
@@ -28,7 +31,7 @@ func TestTreesReachTheNoiseAndKnowTheirError(t *testing.T) {
 	for name, truth := range map[string]func([]float64) float64{
 		"noise":       func([]float64) float64 { return 3 },
 		"interaction": func(x []float64) float64 { return 8 * x[0] * math.Round(x[1]) },
-		"unknowns":    func(x []float64) float64 { return map[bool]float64{true: 5}[math.IsNaN(x[3])] },
+		"unknowns":    func(x []float64) float64 { return 5 * stats.Indicator(math.IsNaN(x[3])) },
 	} {
 		x, y, parts := draw(3000, 1, truth)
 		m, expected := Fit(x, y, parts, 1)
@@ -41,7 +44,8 @@ func TestTreesReachTheNoiseAndKnowTheirError(t *testing.T) {
 			got += math.Abs(m.Predict(x[i])-y[i]) / float64(len(x))
 		}
 		if got > 1.08*noiseMAE || math.Abs(got-expected) > 0.04 {
-			t.Errorf("%s: %d trees miss by %.3f and expected %.3f; the noise alone is %.3f", name, len(m.Trees), got, expected, noiseMAE)
+			t.Errorf("%s: %d trees miss by %.3f and expected %.3f; the noise alone is %.3f",
+				name, len(m.Trees), got, expected, noiseMAE)
 		}
 	}
 }

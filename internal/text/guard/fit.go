@@ -8,14 +8,19 @@ import (
 )
 
 const (
-	// englishShare of all words being English function words makes the answers English. It is about half in English prose.
+	// The answers are English if englishShare of their words are its function words. In English prose, half are.
 	englishShare = 0.2
-	// Each bar is set to catch about this share of real answers, within the limits below.
-	wordsRate, pairsRate, listRate, topicRate = 0.01, 0.01, 0.02, 0.04
 
-	minWordsBar, maxWordsBar = 0.2, 0.3
-	minListBar, maxListBar   = 3, 4
-	minTopicBar, maxTopicBar = 0.3, 0.55
+	// Each threshold is set to flag about this share of real answers.
+	wordsRate = 0.01
+	pairsRate = 0.01
+	listRate  = 0.02
+	topicRate = 0.04
+
+	// The thresholds are then kept within these limits.
+	minWordsThreshold, maxWordsThreshold = 0.2, 0.3
+	minListThreshold, maxListThreshold   = 3, 4
+	minTopicThreshold, maxTopicThreshold = 0.3, 0.55
 )
 
 // Answer is a training answer.
@@ -41,48 +46,72 @@ func (c counter) elsewhere(key string) bool { return c[key] > 1 }
 
 func (c counter) set() Set { return NewSet(slices.Collect(maps.Keys(c))) }
 
-// Fit sets each bar by checking every credited answer against all the others. It returns a topic for each item.
+// Fit learns the lexicon of all the answers, and a topic for each item. It sets each threshold by checking every
+// credited answer against all the others.
 func Fit(answers []Answer, items int) (*Lexicon, []Topic) {
-	allWords, allPairs, allStems := counter{}, counter{}, make([]counter, items)
-	for i := range allStems {
-		allStems[i] = counter{}
-	}
-	var running []string
-	for _, a := range answers {
-		own, given := words(a.Text), words(a.Context)
-		running = append(running, own...)
-		allWords.add(own)
-		allWords.add(given)
-		allPairs.add(pairs(given))
-		allStems[a.Item].add(stems(given))
-		if a.Credited {
-			allPairs.add(pairs(own))
-			allStems[a.Item].add(topicKeys(own))
-		}
-	}
-	u := &Lexicon{Words: allWords.set(), Pairs: allPairs.set()}
-	u.English = share(slices.DeleteFunc(running, isNumber), func(word string) bool { return functionWords[word] }) >= englishShare
+	counts := countKeys(answers, items)
+	lexicon := &Lexicon{English: isEnglish(answers), Words: counts.words.set(), Pairs: counts.pairs.set()}
 
-	var wordShares, pairShares, lists, topicShares []float64
+	var wordShares, pairShares, listLengths, topicShares []float64
 	for _, a := range answers {
-		if own := words(a.Text); a.Credited {
-			wordShares = append(wordShares, u.wordShare(own, allWords.elsewhere))
-			pairShares = append(pairShares, pairShare(own, allPairs.elsewhere))
-			lists = append(lists, float64(listPairs(own, allPairs.elsewhere)))
-			topicShares = append(topicShares, topicShare(own, allStems[a.Item].elsewhere))
+		if !a.Credited {
+			continue
+		}
+		own := words(a.Text)
+		wordShares = append(wordShares, lexicon.wordShare(own, counts.words.elsewhere))
+		pairShares = append(pairShares, pairShare(own, counts.pairs.elsewhere))
+		listLengths = append(listLengths, float64(listPairs(own, counts.pairs.elsewhere)))
+		topicShares = append(topicShares, topicShare(own, counts.stems[a.Item].elsewhere))
+	}
+	lexicon.MinKnownWords = min(stats.Quantile(wordShares, wordsRate), maxWordsThreshold)
+	lexicon.MinKnownPairs = stats.Quantile(pairShares, pairsRate)
+	if lexicon.English {
+		lexicon.MinKnownWords = max(lexicon.MinKnownWords, minWordsThreshold)
+		longestUsual := int(stats.Quantile(listLengths, 1-listRate))
+		lexicon.ListPairs = min(max(longestUsual+1, minListThreshold), maxListThreshold)
+	}
+
+	onTopic := min(max(stats.Quantile(topicShares, topicRate), minTopicThreshold), maxTopicThreshold)
+	topics := make([]Topic, items)
+	for i, stems := range counts.stems {
+		topics[i] = Topic{MinOnTopic: onTopic, Stems: stems.set()}
+	}
+	return lexicon, topics
+}
+
+// keyCounts counts the words and the pairs of words of all items, and the stems of each item.
+type keyCounts struct {
+	words, pairs counter
+	stems        []counter
+}
+
+// countKeys reads every context. Of an answer that earned nothing it takes only the words, since that may be junk.
+func countKeys(answers []Answer, items int) keyCounts {
+	counts := keyCounts{words: counter{}, pairs: counter{}}
+	for range items {
+		counts.stems = append(counts.stems, counter{})
+	}
+	for _, a := range answers {
+		own := words(a.Text)
+		given := words(a.Context)
+		counts.words.add(own)
+		counts.words.add(given)
+		counts.pairs.add(pairs(given))
+		counts.stems[a.Item].add(stems(given))
+		if a.Credited {
+			counts.pairs.add(pairs(own))
+			counts.stems[a.Item].add(topicKeys(own))
 		}
 	}
-	u.MinKnownWords, u.MinKnownPairs = min(stats.Quantile(wordShares, wordsRate), maxWordsBar), stats.Quantile(pairShares, pairsRate)
-	if u.English {
-		u.MinKnownWords = max(u.MinKnownWords, minWordsBar)
-		u.ListPairs = min(max(int(stats.Quantile(lists, 1-listRate))+1, minListBar), maxListBar)
+	return counts
+}
+
+func isEnglish(answers []Answer) bool {
+	var all []string
+	for _, a := range answers {
+		all = append(all, words(a.Text)...)
 	}
-	topics := make([]Topic, items)
-	least := min(max(stats.Quantile(topicShares, topicRate), minTopicBar), maxTopicBar)
-	for i, stems := range allStems {
-		topics[i] = Topic{MinOnTopic: least, Stems: stems.set()}
-	}
-	return u, topics
+	return share(slices.DeleteFunc(all, isNumber), isFunctionWord) >= englishShare
 }
 
 // FitNewTopic returns the topic of an item that has no training answers, and is known only by its context.
@@ -90,13 +119,13 @@ func FitNewTopic(answers []Answer) Topic {
 	var shares []float64
 	for _, a := range answers {
 		if a.Credited {
-			shares = append(shares, topicShare(words(a.Text), NewSet(stems(words(a.Context))).Has))
+			shares = append(shares, Topic{}.share(words(a.Text), words(a.Context)))
 		}
 	}
-	// An answer with no word at all of its context is always off the topic, unless that is usual.
-	const anyWord, usual = 0.01, 0.25
-	if stats.Quantile(shares, usual) == 0 {
+	// An answer with no word of its context is off the topic, unless a quarter of the credited answers have none.
+	if stats.Quantile(shares, 0.25) == 0 {
 		return Topic{}
 	}
-	return Topic{MinOnTopic: min(max(stats.Quantile(shares, topicRate), anyWord), maxTopicBar)}
+	const anyWord = 0.01
+	return Topic{MinOnTopic: min(max(stats.Quantile(shares, topicRate), anyWord), maxTopicThreshold)}
 }

@@ -15,16 +15,18 @@ const (
 	minWords = 4
 	// sentenceLength is the fewest words among which English prose has a function word.
 	sentenceLength = 6
-	// maxRepeated is the largest share of an answer that may say again what it has said. Saying it all twice gives a half.
+	// maxRepeated is the largest share of an answer that may say again what it has said.
+	// Saying it all twice gives a half.
 	maxRepeated = 0.45
 )
 
-// Lexicon describes how the training answers to all items are written. A bar of zero turns its check off.
+// Lexicon describes how the training answers to all items are written. A threshold of zero turns its check off.
 type Lexicon struct {
 	// English is set if the answers have English function words, which are then known in any item.
 	English bool `json:"english"`
-	// An answer needs these shares of its letters to be in known words, and of its pairs of words to be known.
+	// MinKnownWords is the share of an answer's letters that must be in known words.
 	MinKnownWords float64 `json:"least_words"`
+	// MinKnownPairs is the share of an answer's pairs of words that must be known.
 	MinKnownPairs float64 `json:"least_pairs"`
 	// ListPairs is the number of unknown pairs that makes a run of content words a list.
 	ListPairs int `json:"list_pairs"`
@@ -40,43 +42,57 @@ type Topic struct {
 	Stems      Set     `json:"-"`
 }
 
+// UnknownShare returns the share of an answer's content words that are neither the topic's nor its context's.
+func (t Topic) UnknownShare(text, context string) float64 {
+	return 1 - t.share(words(text), words(context))
+}
+
+// share returns the share of an answer's content words that are the topic's or its context's.
+func (t Topic) share(answer, context []string) float64 {
+	given := NewSet(stems(context))
+	return topicShare(answer, func(stem string) bool { return t.Stems.Has(stem) || given.Has(stem) })
+}
+
 // Findings says what is unusual about an answer.
 type Findings struct {
 	Foreign, Repeated, Listed, Unfamiliar, OffTopic bool
 }
 
 // Check looks at an answer. The words of its context, which is its question and references, count as known.
-func (u *Lexicon) Check(topic Topic, text, context string) (f Findings) {
+func (l *Lexicon) Check(topic Topic, text, context string) Findings {
 	own, given := words(text), words(context)
-	givenWords, givenPairs, givenStems := NewSet(given), NewSet(pairs(given)), NewSet(stems(given))
-	knownPair := func(pair string) bool { return u.Pairs.Has(pair) || givenPairs.Has(pair) }
-	knownWord := func(word string) bool { return u.Words.Has(word) || givenWords.Has(word) }
+	givenWords := NewSet(given)
+	givenPairs := NewSet(pairs(given))
+	knownPair := func(pair string) bool { return l.Pairs.Has(pair) || givenPairs.Has(pair) }
+	knownWord := func(word string) bool { return l.Words.Has(word) || givenWords.Has(word) }
 	return Findings{
-		Foreign:    u.wordShare(own, knownWord) < u.wordsNeeded(own),
+		Foreign:    l.wordShare(own, knownWord) < l.wordsNeeded(own),
 		Repeated:   repeatedShare(own) > maxRepeated,
-		Listed:     u.ListPairs > 0 && max(listPairs(own, knownPair), commaPairs(text, knownPair)) >= u.ListPairs,
-		Unfamiliar: pairShare(own, knownPair) < u.MinKnownPairs,
-		OffTopic:   topicShare(own, func(stem string) bool { return topic.Stems.Has(stem) || givenStems.Has(stem) }) < topic.MinOnTopic,
+		Listed:     l.ListPairs > 0 && max(listPairs(own, knownPair), commaPairs(text, knownPair)) >= l.ListPairs,
+		Unfamiliar: pairShare(own, knownPair) < l.MinKnownPairs,
+		OffTopic:   topic.share(own, given) < topic.MinOnTopic,
 	}
 }
 
-// wordsNeeded returns the share of an answer that must be known words. The terms of science are alike in many
-// languages, so it is doubled for a sentence that has none of English's function words.
-// Of a few unknown words, none is needed: they are far more often misspelled than foreign.
-func (u *Lexicon) wordsNeeded(words []string) float64 {
+// wordsNeeded returns the share of an answer that must be known words.
+func (l *Lexicon) wordsNeeded(words []string) float64 {
+	if !l.English {
+		return l.MinKnownWords
+	}
 	spelled := slices.DeleteFunc(slices.Clone(words), isNumber)
-	isLatin := !slices.ContainsFunc(spelled, func(word string) bool { return !strings.ContainsFunc(word, isLatinLetter) })
-	if u.English && isLatin && len(spelled) < minWords {
+	isOtherScript := func(word string) bool { return !strings.ContainsFunc(word, isLatinLetter) }
+	switch {
+	case len(spelled) < minWords && !slices.ContainsFunc(spelled, isOtherScript):
+		// A few unknown words are far more often misspelled than foreign.
 		return 0
+	case len(spelled) >= sentenceLength && !slices.ContainsFunc(spelled, isFunctionWord):
+		// The terms of science are alike in many languages, so a sentence with no English function word needs more.
+		return 2 * l.MinKnownWords
 	}
-	hasFunctionWord := slices.ContainsFunc(spelled, func(word string) bool { return functionWords[word] })
-	if u.English && len(spelled) >= sentenceLength && !hasFunctionWord {
-		return 2 * u.MinKnownWords
-	}
-	return u.MinKnownWords
+	return l.MinKnownWords
 }
 
-// share returns that of some texts which are known, or 1 if there are none.
+// share returns the share of some texts that are known, or 1 if there are none.
 func share(texts []string, known func(string) bool) float64 {
 	if len(texts) == 0 {
 		return 1
@@ -90,15 +106,16 @@ func share(texts []string, known func(string) bool) float64 {
 	return count / float64(len(texts))
 }
 
-// wordShare goes by letters, since other languages have short words that English has too.
-func (u *Lexicon) wordShare(words []string, known func(string) bool) float64 {
+// wordShare returns the share of an answer that is in known words.
+// It counts letters, since other languages have short words that English has too.
+func (l *Lexicon) wordShare(words []string, known func(string) bool) float64 {
 	all, met := 0, 0
 	for _, word := range words {
 		if isNumber(word) {
 			continue
 		}
 		all += utf8.RuneCountInString(word)
-		if known(word) || u.English && functionWords[word] {
+		if known(word) || l.English && isFunctionWord(word) {
 			met += utf8.RuneCountInString(word)
 		}
 	}
@@ -129,11 +146,12 @@ func topicKeys(words []string) []string {
 
 // listPairs returns the most unknown pairs in any run of words that has no function word but "and" and "or".
 func listPairs(words []string, known func(string) bool) (most int) {
-	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return isNumber(word) || word == "and" || word == "or" })
+	isSkipped := func(word string) bool { return isNumber(word) || word == "and" || word == "or" }
+	words = slices.DeleteFunc(slices.Clone(words), isSkipped)
 	run := 0
 	for i, pair := range pairs(words) {
 		switch {
-		case functionWords[words[i]] || functionWords[words[i+1]]:
+		case isFunctionWord(words[i]) || isFunctionWord(words[i+1]):
 			run = 0
 		case !known(pair):
 			run++
@@ -161,13 +179,16 @@ func commaPairs(text string, known func(string) bool) (most int) {
 	return most
 }
 
-// repeatedShare returns the share of the words that are in a phrase which came before. A phrase has three words, if there is room for two.
+// repeatedShare returns the share of the words that are in a phrase which came before.
+// A phrase has three words, if there is room for two.
 func repeatedShare(words []string) float64 {
-	length := min(3, len(words)/2)
 	if len(words) < 3 {
 		return 0
 	}
-	seen, repeated, covered := map[string]bool{}, 0, 0
+	length := min(3, len(words)/2)
+	seen := map[string]bool{}
+	repeated := 0
+	covered := 0 // This is where the latest repeated phrase ends.
 	for end := length; end <= len(words); end++ {
 		phrase := strings.Join(words[end-length:end], " ")
 		if seen[phrase] {

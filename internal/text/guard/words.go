@@ -9,9 +9,11 @@ import (
 )
 
 // unspaced has the scripts that put no spaces between words. Each of their characters counts as a word.
-var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
+var unspaced = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+}
 
-// words returns those of a text, in lower case. A number is a word.
+// words returns the words of a text, in lower case. A number is a word.
 func words(text string) []string {
 	var spaced strings.Builder
 	for _, r := range strings.ToLower(text) {
@@ -31,7 +33,10 @@ func isNumber(word string) bool { return !strings.ContainsFunc(word, unicode.IsL
 
 func isLatinLetter(r rune) bool { return unicode.Is(unicode.Latin, r) }
 
-// functionWords are the words of English that say nothing of a topic, with those in which students say that they have no answer.
+func isFunctionWord(word string) bool { return functionWords[word] }
+
+// functionWords are the words of English that say nothing of a topic, with those in which
+// students say that they have no answer.
 var functionWords = func() map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(`
@@ -56,7 +61,8 @@ const stemLength = 5
 // stems returns the start of each word that is no function word.
 func stems(words []string) (stems []string) {
 	for _, word := range words {
-		if letters := []rune(word); !functionWords[word] {
+		if !isFunctionWord(word) {
+			letters := []rune(word)
 			stems = append(stems, string(letters[:min(len(letters), stemLength)]))
 		}
 	}
@@ -91,5 +97,5 @@ func (s Set) Has(text string) bool {
 
 // ContentWords returns a text's words that are neither function words nor numbers.
 func ContentWords(text string) []string {
-	return slices.DeleteFunc(words(text), func(word string) bool { return functionWords[word] || isNumber(word) })
+	return slices.DeleteFunc(words(text), func(word string) bool { return isFunctionWord(word) || isNumber(word) })
 }

@@ -76,7 +76,8 @@ func addKeywords(s Source, rng *rand.Rand) string {
 
 var auxiliary = regexp.MustCompile(`(?i)\b(is|are|was|were|will|would|can|could|should|must|does|did)( not|n['’]t|['’]t)?\b`)
 
-// Negate turns an English text into its opposite, roughly: it negates each auxiliary verb, or if there is none the whole.
+// Negate turns an English text into its opposite, roughly: it negates each auxiliary verb,
+// or if there is none the whole.
 func Negate(text string) string {
 	if text == "" {
 		return ""

@@ -23,7 +23,8 @@ type analyzer func(text string, emit func(gram string))
 
 // wordGrams emits words and pairs of words.
 func wordGrams(text string, emit func(string)) {
-	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	isSeparator := func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
+	words := strings.FieldsFunc(text, isSeparator)
 	for i, word := range words {
 		emit(word)
 		if i > 0 {

@@ -26,14 +26,16 @@ func Fit(texts []string, classes []int, k int) *Model {
 	var targets []int
 	for i, class := range classes[:min(len(classes), len(texts))] {
 		if class >= 0 && class < k {
-			kept, targets = append(kept, texts[i]), append(targets, class)
+			kept = append(kept, texts[i])
+			targets = append(targets, class)
 		}
 	}
 	m := &Model{k: max(k, 0), seen: slices.Compact(slices.Sorted(slices.Values(targets)))}
 	if len(m.seen) < 2 {
 		return m
 	}
-	m.words, m.characters = newVocabulary(wordGrams, kept), newVocabulary(characterGrams, kept)
+	m.words = newVocabulary(wordGrams, kept)
+	m.characters = newVocabulary(characterGrams, kept)
 	rows := make([][]entry, len(kept))
 	for i, text := range kept {
 		rows[i] = m.features(text)

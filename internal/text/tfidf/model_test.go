@@ -23,7 +23,8 @@ var (
 //	        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)),
 //	    LogisticRegression(C=10, tol=1e-10))
 func TestMatchesScikitLearn(t *testing.T) {
-	model, again := Fit(texts, classes, 3), Fit(texts, classes, 3)
+	model := Fit(texts, classes, 3)
+	again := Fit(texts, classes, 3)
 	for text, want := range map[string][]float64{
 		"heet moves to the cooler cup": {0.1427, 0.24626, 0.61104},
 		"COLD café":                    {0.24898, 0.63322, 0.1178},

@@ -4,9 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
 
-	"github.com/edscore-go/edscore/internal/eval/ridge"
+	"github.com/edscore-go/edscore/internal/eval/lbfgs"
 )
 
 // inversePenalty is scikit-learn's C.
@@ -21,7 +20,9 @@ type regression struct {
 // fitRegression minimises the mean cross-entropy plus an L2 penalty on the weights.
 func fitRegression(rows [][]entry, targets []int, features, k int) regression {
 	loss := func(x, gradient []float64) float64 { return regression{k, x}.loss(rows, targets, gradient) }
-	return regression{k, ridge.Minimize(loss, make([]float64, k*(1+features)), optimize.Settings{GradientThreshold: 1e-5, MajorIterations: 300})}
+	start := make([]float64, k*(1+features))
+	best := lbfgs.Minimize(loss, start, lbfgs.Settings{MaxIterations: 300, GradientThreshold: 1e-5})
+	return regression{k: k, parameters: best}
 }
 
 // loss returns the objective and writes its gradient.

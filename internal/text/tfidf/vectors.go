@@ -9,46 +9,76 @@ import (
 
 // Vectors returns the model as named lists of numbers, for [FromVectors]. They hold hashes, and no text.
 func (m *Model) Vectors() map[string][]float32 {
-	vectors := map[string][]float32{"classes": convert[float32](m.seen), "parameters": convert[float32](m.regression.parameters)}
-	for name, v := range map[string]vocabulary{"words": m.words, "characters": m.characters} {
-		hashes := make([]float32, len(v.idf))
-		for hash, feature := range v.index {
-			hashes[feature] = float32(hash)
-		}
-		vectors[name+".hashes"], vectors[name+".idf"] = hashes, convert[float32](v.idf)
+	vectors := map[string][]float32{
+		"classes":           convert[float32](m.seen),
+		"parameters":        convert[float32](m.regression.parameters),
+		"words.hashes":      m.words.hashes(),
+		"words.idf":         convert[float32](m.words.idf),
+		"characters.hashes": m.characters.hashes(),
+		"characters.idf":    convert[float32](m.characters.idf),
 	}
 	if r := m.ridge; r != nil {
 		vectors["ridge.line"] = convert[float32](append([]float64{r.Lines[0].Intercept}, r.Lines[0].Weights...))
-		vectors["ridge.slopes"], vectors["ridge.biases"] = convert[float32](r.Slopes[0]), convert[float32](r.Biases)
+		vectors["ridge.slopes"] = convert[float32](r.Slopes[0])
+		vectors["ridge.biases"] = convert[float32](r.Biases)
 	}
 	return vectors
 }
 
+// hashes returns the hash of each feature's n-gram.
+func (v vocabulary) hashes() []float32 {
+	hashes := make([]float32, len(v.idf))
+	for hash, feature := range v.index {
+		hashes[feature] = float32(hash)
+	}
+	return hashes
+}
+
 // FromVectors makes a model of k classes from the result of [Model.Vectors].
 func FromVectors(vectors map[string][]float32, k int) (*Model, error) {
-	m, sound := &Model{k: k, seen: convert[int](vectors["classes"])}, true
-	read := func(name string, analyze analyzer) vocabulary {
-		v := vocabulary{analyze: analyze, index: map[uint32]int{}, idf: convert[float64](vectors[name+".idf"])}
-		for feature, hash := range vectors[name+".hashes"] {
-			v.index[uint32(hash)] = feature
-		}
-		sound = sound && len(vectors[name+".hashes"]) == len(v.idf)
-		return v
-	}
-	m.words, m.characters = read("words", wordGrams), read("characters", characterGrams)
-	m.regression = regression{len(m.seen), convert[float64](vectors["parameters"])}
-	if len(m.seen) > 1 && len(m.regression.parameters) != len(m.seen)*(1+len(m.words.idf)+len(m.characters.idf)) {
-		sound = false
-	}
-	if line := convert[float64](vectors["ridge.line"]); len(line) > 0 {
-		slopes, biases := convert[float64](vectors["ridge.slopes"]), convert[float64](vectors["ridge.biases"])
-		m.ridge = &ridge.Model{Lines: []ridge.Line{{Intercept: line[0], Weights: line[1:]}}, Slopes: [][]float64{slopes}, Biases: biases}
-		sound = sound && len(line) == 1+len(m.words.idf)+len(m.characters.idf) && len(slopes) == k && len(biases) == k
-	}
-	if !sound || slices.ContainsFunc(m.seen, func(class int) bool { return class < 0 || class >= k }) {
+	if !fitTogether(vectors, k) {
 		return nil, errors.New("the parts of the n-gram model don't fit together")
 	}
+	m := &Model{
+		k:          k,
+		seen:       convert[int](vectors["classes"]),
+		words:      vocabularyFrom(wordGrams, vectors["words.hashes"], vectors["words.idf"]),
+		characters: vocabularyFrom(characterGrams, vectors["characters.hashes"], vectors["characters.idf"]),
+		regression: regression{k: len(vectors["classes"]), parameters: convert[float64](vectors["parameters"])},
+	}
+	if line := convert[float64](vectors["ridge.line"]); len(line) > 0 {
+		m.ridge = &ridge.Model{
+			Lines:  []ridge.Line{{Intercept: line[0], Weights: line[1:]}},
+			Slopes: [][]float64{convert[float64](vectors["ridge.slopes"])},
+			Biases: convert[float64](vectors["ridge.biases"]),
+		}
+	}
 	return m, nil
+}
+
+// fitTogether reports whether some vectors have the lengths and the classes that a model of k classes needs.
+func fitTogether(vectors map[string][]float32, k int) bool {
+	size := func(name string) int { return len(vectors[name]) }
+	weights := 1 + size("words.idf") + size("characters.idf") // The first is the intercept.
+	switch {
+	case size("words.hashes") != size("words.idf") || size("characters.hashes") != size("characters.idf"):
+		return false
+	case size("classes") > 1 && size("parameters") != size("classes")*weights:
+		return false
+	case slices.ContainsFunc(convert[int](vectors["classes"]), func(class int) bool { return class < 0 || class >= k }):
+		return false
+	case size("ridge.line") > 0:
+		return size("ridge.line") == weights && size("ridge.slopes") == k && size("ridge.biases") == k
+	}
+	return true
+}
+
+func vocabularyFrom(analyze analyzer, hashes, idf []float32) vocabulary {
+	v := vocabulary{analyze: analyze, index: map[uint32]int{}, idf: convert[float64](idf)}
+	for feature, hash := range hashes {
+		v.index[uint32(hash)] = feature
+	}
+	return v
 }
 
 func convert[To, From int | float32 | float64](values []From) []To {

@@ -25,15 +25,17 @@ type addedToken struct {
 // add gives the tokenizer its added tokens. Each has an id of the vocabulary, or the next after it.
 func (t *Tokenizer) add(tokens []addedToken) error {
 	t.added = slices.SortedFunc(slices.Values(tokens), func(a, b addedToken) int { return int(a.ID) - int(b.ID) })
-	raw, normalized := map[string]addedToken{}, map[string]addedToken{}
+	raw := map[string]addedToken{}
+	normalized := map[string]addedToken{}
 	for _, token := range t.added {
 		if int(token.ID) == len(t.tokens) {
 			t.tokens = append(t.tokens, token.Content)
 		}
 		switch {
 		case token.ID < 0 || int(token.ID) >= len(t.tokens) || t.tokens[token.ID] != token.Content:
-			return fmt.Errorf("the added token %q has the id %d, which doesn't fit the vocabulary", token.Content, token.ID)
-		case token.Special:
+			return fmt.Errorf("the added token %q has the id %d, which doesn't fit the vocabulary",
+				token.Content, token.ID)
+		case token.Special: // Text that spells one must not match it.
 		case token.Normalized:
 			normalized[t.scheme.Normalize(token.Content)] = token
 		default:
@@ -96,7 +98,8 @@ func (m matcher) split(ids []int32, text string, encode func(ids []int32, part s
 		if done < start {
 			ids = encode(ids, text[done:start])
 		}
-		ids, done = append(ids, token.ID), end
+		ids = append(ids, token.ID)
+		done = end
 	}
 	return encode(ids, text[done:])
 }

@@ -35,13 +35,30 @@ var byteSymbols = func() (symbols [256]rune) {
 	return symbols
 }()
 
-// nextWord is GPT-2's pattern, but for its look-ahead: a run of white space is in the group, and may have to give up its last character.
-var nextWord = regexp.MustCompile(`^(?:'s|'t|'re|'ve|'m|'ll|'d| ?\pL+| ?\pN+| ?[^` + whiteSpace + `\pL\pN]+|([` + whiteSpace + `]+))`)
+// nextWord is GPT-2's pattern without its look-ahead, which Go's regexp lacks. Instead it captures a run of white
+// space, and [wordLength] gives the run's last character to the word after it.
+var nextWord = regexp.MustCompile(`^(?:'s|'t|'re|'ve|'m|'ll|'d| ?\pL+| ?\pN+` +
+	`| ?[^` + whiteSpace + `\pL\pN]+` +
+	`|([` + whiteSpace + `]+))`)
 
+// wordLength returns the number of bytes in the first word of a text that is not empty.
+func wordLength(text string) int {
+	match := nextWord.FindStringSubmatchIndex(text)
+	end := match[1]
+	isSpace := match[2] >= 0
+	_, lastSize := utf8.DecodeLastRuneInString(text[:end])
+	if isSpace && end < len(text) && end > lastSize {
+		return end - lastSize
+	}
+	return end
+}
+
+// newBytePairs returns the scheme and its tokens.
 func newBytePairs(p pipeline, normalize func(string) string) (*bytePairs, []string, error) {
 	steps, types := p.PreTokenizer.steps()
 	if types != "ByteLevel" || isFalse(steps[0].UseRegex) {
-		return nil, nil, fmt.Errorf("the pre-tokenizer %s is not supported with BPE; ByteLevel is, with its own pattern", types)
+		return nil, nil, fmt.Errorf(
+			"the pre-tokenizer %s is not supported with BPE; ByteLevel is, with its own pattern", types)
 	}
 	if m := p.Model; m.Prefix != "" || m.Suffix != "" || m.Dropout != 0 || m.IgnoreMerges {
 		return nil, nil, errors.New("a prefix, a suffix, dropout and ignore_merges are not supported with BPE")
@@ -50,7 +67,7 @@ func newBytePairs(p pipeline, normalize func(string) string) (*bytePairs, []stri
 	if err != nil {
 		return nil, nil, err
 	}
-	b := &bytePairs{normalize: normalize, prefixSpace: !isFalse(steps[0].PrefixSpace), tokens: tokens, merges: make(merges, len(p.Model.Merges))}
+	b := &bytePairs{normalize: normalize, prefixSpace: !isFalse(steps[0].PrefixSpace), tokens: tokens}
 	for value, symbol := range byteSymbols {
 		id, ok := ids[string(symbol)]
 		if !ok {
@@ -58,17 +75,26 @@ func newBytePairs(p pipeline, normalize func(string) string) (*bytePairs, []stri
 		}
 		b.byteIDs[value] = int32(id)
 	}
-	for rank, encoded := range p.Model.Merges {
+	if b.merges, err = readMerges(p.Model.Merges, ids); err != nil {
+		return nil, nil, err
+	}
+	return b, slices.Clip(tokens), nil
+}
+
+// readMerges turns a list of merges, in order of rank, into merges of ids.
+func readMerges(list []json.RawMessage, ids map[string]int) (merges, error) {
+	all := make(merges, len(list))
+	for rank, encoded := range list {
 		left, right := readMerge(encoded)
 		first, hasFirst := ids[left]
 		second, hasSecond := ids[right]
 		merged, hasMerged := ids[left+right]
 		if !hasFirst || !hasSecond || !hasMerged {
-			return nil, nil, fmt.Errorf("the merge %s is not of tokens in the vocabulary", encoded)
+			return nil, fmt.Errorf("the merge %s is not of tokens in the vocabulary", encoded)
 		}
-		b.merges[[2]int32{int32(first), int32(second)}] = merge{rank: rank, id: int32(merged)}
+		all[[2]int32{int32(first), int32(second)}] = merge{rank: rank, id: int32(merged)}
 	}
-	return b, slices.Clip(tokens), nil
+	return all, nil
 }
 
 // readMerge reads ["a", "b"], or the older "a b". Anything else gives empty tokens.
@@ -91,16 +117,13 @@ func (b *bytePairs) AppendNormalized(ids []int32, text string) []int32 {
 		text = " " + text
 	}
 	for text != "" {
-		match := nextWord.FindStringSubmatchIndex(text)
-		end, isSpace := match[1], match[2] >= 0
-		if _, last := utf8.DecodeLastRuneInString(text[:end]); isSpace && end < len(text) && end > last {
-			end -= last
-		}
+		end := wordLength(text)
 		first := len(ids)
 		for _, c := range []byte(text[:end]) {
 			ids = append(ids, b.byteIDs[c])
 		}
-		ids = ids[:first+b.merges.apply(ids[first:])]
+		kept := b.merges.apply(ids[first:])
+		ids = ids[:first+kept]
 		text = text[end:]
 	}
 	return ids

@@ -8,7 +8,8 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// characterMap is SentencePiece's normalisation: a trie in Darts' double-array form, whose leaves point into a list of replacements.
+// characterMap is SentencePiece's normalisation: a trie in Darts' double-array form, whose leaves
+// point into a list of replacements.
 type characterMap struct {
 	units []uint32
 	// replacements each end in a zero byte.
@@ -57,7 +58,14 @@ func (m characterMap) find(key string) (replacement string, ok bool) {
 		isLeaf    = 1 << 31
 		labelBits = isLeaf | 0xFF
 	)
-	children := func(unit uint32) uint32 { return unit >> 10 << (unit & isWide >> 6) }
+	// children returns the offset of a node's children. It is in the top 22 bits, and a wide one counts in 256s.
+	children := func(unit uint32) uint32 {
+		offset := unit >> 10
+		if unit&isWide != 0 {
+			return offset << 8
+		}
+		return offset
+	}
 	at := children(m.unit(0))
 	for _, b := range []byte(key) {
 		at ^= uint32(b)

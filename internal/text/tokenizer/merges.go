@@ -15,7 +15,8 @@ type merge struct {
 func (m merges) apply(word []int32) int {
 	const gone = -1
 	// The tokens that are left form a linked list.
-	previous, next := make([]int, len(word)), make([]int, len(word))
+	previous := make([]int, len(word))
+	next := make([]int, len(word))
 	var queue candidates
 	mergeAt := func(at int) (merge, bool) {
 		if at < 0 || word[at] == gone || next[at] == len(word) {

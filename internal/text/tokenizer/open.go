@@ -28,7 +28,8 @@ type config struct {
 	Added map[string]addedToken `json:"added_tokens_decoder"`
 }
 
-// Open reads the tokenizer of a checkpoint's or a model's folder. If lowercase is not nil, it overrides WordPiece's casing.
+// Open reads the tokenizer of a checkpoint's or a model's folder.
+// If lowercase is not nil, it overrides WordPiece's casing.
 func Open(fsys fs.FS, lowercase *bool) (*Tokenizer, error) {
 	var settings config
 	for _, name := range []string{"config.json", ConfigFile} {
@@ -69,13 +70,18 @@ func readJSON(fsys fs.FS, name string, into any) ([]byte, error) {
 	return encoded, nil
 }
 
-// wordPieceClasses are transformers' names for BERT's tokenizer. Others, such as BertJapaneseTokenizer, have a vocab.txt and other rules.
-var wordPieceClasses = []string{"", "BertTokenizer", "DistilBertTokenizer", "ElectraTokenizer", "PreTrainedTokenizer", "TokenizersBackend"}
+// wordPieceClasses are transformers' names for BERT's tokenizer. Others, such as BertJapaneseTokenizer,
+// also have a vocab.txt, but follow other rules.
+var wordPieceClasses = []string{
+	"", "BertTokenizer", "DistilBertTokenizer", "ElectraTokenizer", "PreTrainedTokenizer", "TokenizersBackend",
+}
 
-// openWordPiece takes the vocabulary from vocab.txt, or else from a pipeline. That is empty if there is no tokenizer.json.
+// openWordPiece takes the vocabulary from vocab.txt, or else from a pipeline. The pipeline is empty if there is no
+// tokenizer.json.
 func openWordPiece(fsys fs.FS, settings config, p pipeline, lowercase *bool) (*Tokenizer, error) {
 	if !slices.Contains(wordPieceClasses, strings.TrimSuffix(settings.Class, "Fast")) {
-		return nil, fmt.Errorf("its tokenizer is a %s, which is not supported without a %s of WordPiece, byte-level BPE or Unigram", settings.Class, pipelineFile)
+		return nil, fmt.Errorf("its tokenizer is a %s, which is not supported without a %s of WordPiece, "+
+			"byte-level BPE or Unigram", settings.Class, pipelineFile)
 	}
 	var w *wordpiece.Tokenizer
 	_, err := fs.Stat(fsys, vocabFile)
@@ -92,23 +98,32 @@ func openWordPiece(fsys fs.FS, settings config, p pipeline, lowercase *bool) (*T
 		return nil, err
 	}
 	t := FromWordPiece(w)
-	needed := t.AllSpecial()
-	added = slices.DeleteFunc(added, func(token addedToken) bool { return slices.Contains(needed, token.ID) })
+	builtIn := t.AllSpecial()
+	added = slices.DeleteFunc(added, func(token addedToken) bool { return slices.Contains(builtIn, token.ID) })
 	if len(added) == 0 {
 		return t, nil
 	}
 	if err := t.add(added); err != nil {
 		return nil, err
 	}
+	t.files[ConfigFile], err = WithSetting(t.files[ConfigFile], "added_tokens_decoder", describeAdded(added))
+	return t, err
+}
+
+// describeAdded returns added tokens as a [ConfigFile] lists them.
+func describeAdded(added []addedToken) map[string]any {
 	byID := map[string]any{}
 	for _, token := range added {
 		byID[fmt.Sprint(token.ID)] = map[string]any{
-			"content": token.Content, "single_word": token.SingleWord, "lstrip": token.LeftStrip, "rstrip": token.RightStrip,
-			"normalized": token.Normalized, "special": token.Special,
+			"content":     token.Content,
+			"single_word": token.SingleWord,
+			"lstrip":      token.LeftStrip,
+			"rstrip":      token.RightStrip,
+			"normalized":  token.Normalized,
+			"special":     token.Special,
 		}
 	}
-	t.files[ConfigFile], err = WithSetting(t.files[ConfigFile], "added_tokens_decoder", byID)
-	return t, err
+	return byID
 }
 
 // FromWordPiece returns a tokenizer that has no added tokens.

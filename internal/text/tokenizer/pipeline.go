@@ -2,7 +2,6 @@ package tokenizer
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -96,21 +95,35 @@ func (p *preTokenizer) steps() (steps []preTokenizer, types string) {
 
 func isFalse(b *bool) bool { return b != nil && !*b }
 
+// wordPiece makes BERT's tokenizer of a pipeline, for a checkpoint that has no vocab.txt.
 func (p pipeline) wordPiece(fsys fs.FS, lowercase *bool) (*wordpiece.Tokenizer, error) {
-	n, m := p.Normalizer, p.Model
-	_, types := p.PreTokenizer.steps()
-	if n == nil || n.Type != "BertNormalizer" || isFalse(n.Clean) || types != "BertPreTokenizer" || m.Prefix != "##" || m.LongestWord != 100 {
-		return nil, fmt.Errorf("%s: WordPiece is supported only with BERT's own BertNormalizer, BertPreTokenizer, prefix and longest word", pipelineFile)
+	if !p.isBERTs() {
+		return nil, fmt.Errorf("%s: WordPiece is supported only with BERT's own BertNormalizer, BertPreTokenizer, "+
+			"prefix and longest word", pipelineFile)
 	}
-	tokens, _, err := m.tokensByID()
+	tokens, _, err := p.Model.tokensByID()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", pipelineFile, err)
 	}
 	if slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains(token, "\n") }) {
 		return nil, fmt.Errorf("%s: a word piece holds a line break", pipelineFile)
 	}
-	declared := &wordpiece.Options{Lowercase: !isFalse(n.Lowercase), StripAccents: n.StripAccents, JoinChinese: isFalse(n.SplitChinese)}
+	declared := &wordpiece.Options{
+		Lowercase:    !isFalse(p.Normalizer.Lowercase),
+		StripAccents: p.Normalizer.StripAccents,
+		JoinChinese:  isFalse(p.Normalizer.SplitChinese),
+	}
 	return wordpiece.FromVocabulary(fsys, []byte(strings.Join(tokens, "\n")+"\n"), declared, lowercase)
+}
+
+// isBERTs reports whether every step of the pipeline is as in BERT's own.
+func (p pipeline) isBERTs() bool {
+	n := p.Normalizer
+	if n == nil || n.Type != "BertNormalizer" || isFalse(n.Clean) {
+		return false
+	}
+	_, types := p.PreTokenizer.steps()
+	return types == "BertPreTokenizer" && p.Model.Prefix == "##" && p.Model.LongestWord == 100
 }
 
 // build makes a tokenizer of BPE or Unigram. encoded is the file that p came from.
@@ -138,30 +151,52 @@ func (p pipeline) build(encoded []byte) (*Tokenizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := map[string]any{"tokenizer_class": "PreTrainedTokenizerFast", "model_input_names": []string{"input_ids", "attention_mask"}}
-	if t.pair.Segment > 0 {
-		settings["model_input_names"] = []string{"input_ids", "token_type_ids", "attention_mask"}
-	}
-	find := func(key string, names ...string) int32 {
-		i := slices.IndexFunc(t.added, func(token addedToken) bool { return token.Special && slices.Contains(names, token.Content) })
-		if i < 0 {
-			err = cmp.Or(err, fmt.Errorf("it has no special token %s", strings.Join(names, " or ")))
-			return 0
-		}
-		settings[key] = t.added[i].Content
-		return t.added[i].ID
-	}
-	t.special = Special{
-		Pad:     find("pad_token", "<pad>", "[PAD]"),
-		Unknown: find("unk_token", "<unk>", "[UNK]"),
-		Mask:    find("mask_token", "<mask>", "[MASK]"),
-		CLS:     find("cls_token", cls),
-		SEP:     find("sep_token", sep),
-	}
-	if err != nil {
+	if err := t.findSpecial(cls, sep); err != nil {
 		return nil, err
 	}
-	config, err := json.MarshalIndent(settings, "", "  ")
-	t.files = map[string][]byte{pipelineFile: encoded, ConfigFile: append(config, '\n')}
+	config, err := t.settingsForTransformers()
+	t.files = map[string][]byte{pipelineFile: encoded, ConfigFile: config}
 	return t, err
+}
+
+// findSpecial looks among the added tokens for the five that an encoder needs.
+func (t *Tokenizer) findSpecial(cls, sep string) error {
+	for _, wanted := range []struct {
+		id    *int32
+		names []string
+	}{
+		{&t.special.Pad, []string{"<pad>", "[PAD]"}},
+		{&t.special.Unknown, []string{"<unk>", "[UNK]"}},
+		{&t.special.Mask, []string{"<mask>", "[MASK]"}},
+		{&t.special.CLS, []string{cls}},
+		{&t.special.SEP, []string{sep}},
+	} {
+		i := slices.IndexFunc(t.added, func(token addedToken) bool {
+			return token.Special && slices.Contains(wanted.names, token.Content)
+		})
+		if i < 0 {
+			return fmt.Errorf("it has no special token %s", strings.Join(wanted.names, " or "))
+		}
+		*wanted.id = t.added[i].ID
+	}
+	return nil
+}
+
+// settingsForTransformers returns the [ConfigFile] with which transformers loads the tokenizer from its pipeline.
+func (t *Tokenizer) settingsForTransformers() ([]byte, error) {
+	inputs := []string{"input_ids", "attention_mask"}
+	if t.pair.Segment > 0 {
+		inputs = []string{"input_ids", "token_type_ids", "attention_mask"}
+	}
+	settings := map[string]any{
+		"tokenizer_class":   "PreTrainedTokenizerFast",
+		"model_input_names": inputs,
+		"pad_token":         t.tokens[t.special.Pad],
+		"unk_token":         t.tokens[t.special.Unknown],
+		"mask_token":        t.tokens[t.special.Mask],
+		"cls_token":         t.tokens[t.special.CLS],
+		"sep_token":         t.tokens[t.special.SEP],
+	}
+	encoded, err := json.MarshalIndent(settings, "", "  ")
+	return append(encoded, '\n'), err
 }

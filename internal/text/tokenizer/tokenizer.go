@@ -46,9 +46,13 @@ type Tokenizer struct {
 
 // Encode returns the ids of all of text, without the special tokens round it. Invalid UTF-8 is dropped.
 func (t *Tokenizer) Encode(text string) []int32 {
-	return t.raw.split(make([]int32, 0, len(text)/4+1), strings.ToValidUTF8(text, ""), func(ids []int32, part string) []int32 {
-		return t.normalized.split(ids, t.scheme.Normalize(part), t.scheme.AppendNormalized)
-	})
+	ids := make([]int32, 0, len(text)/4+1)
+	return t.raw.split(ids, strings.ToValidUTF8(text, ""), t.appendPart)
+}
+
+// appendPart appends the ids of a text in which no added token is matched before normalising.
+func (t *Tokenizer) appendPart(ids []int32, part string) []int32 {
+	return t.normalized.split(ids, t.scheme.Normalize(part), t.scheme.AppendNormalized)
 }
 
 // EncodeWords is Encode with one space before each word and no other white space. So a word
@@ -64,7 +68,8 @@ func (t *Tokenizer) EncodeWords(text string) []int32 {
 	return t.Encode(" " + strings.Join(words, " "))
 }
 
-// IsWordPiece reports whether the scheme is BERT's, in which white space leaves no trace and each punctuation mark stands alone.
+// IsWordPiece reports whether the scheme is BERT's, in which white space leaves no trace and each
+// punctuation mark stands alone.
 func (t *Tokenizer) IsWordPiece() bool { return t.wordPiece != nil }
 
 // Tokens returns each id's entry in the vocabulary, and the unknown token for an id outside it.
@@ -111,7 +116,8 @@ func (t *Tokenizer) Continues() []bool {
 	return continues
 }
 
-// Casing reports whether text is lower-cased, and what decided that: "the settings", "the vocabulary", or a file's name.
+// Casing reports whether text is lower-cased, and what decided that: "the settings", "the
+// vocabulary", or a file's name.
 func (t *Tokenizer) Casing() (lowercase bool, source string) {
 	if t.IsWordPiece() {
 		return t.wordPiece.Casing()
@@ -119,5 +125,6 @@ func (t *Tokenizer) Casing() (lowercase bool, source string) {
 	return t.scheme.Normalize("A") == "a", pipelineFile
 }
 
-// Files returns, by name, the files from which Open and transformers make this same tokenizer. Their content must not be changed.
+// Files returns, by name, the files from which Open and transformers make this same tokenizer.
+// Their content must not be changed.
 func (t *Tokenizer) Files() map[string][]byte { return maps.Clone(t.files) }

@@ -39,23 +39,30 @@ func newUnigram(p pipeline, normalize func(string) string) (*unigram, []string, 
 	if types != "Metaspace" && types != "WhitespaceSplit+Metaspace" {
 		return nil, nil, fmt.Errorf("the pre-tokenizer %s is not supported with Unigram", types)
 	}
-	m := steps[len(steps)-1]
-	if m.Replacement != wordStart || isFalse(m.PrefixSpace) || cmp.Or(m.Prepend, "always") != "always" || isFalse(m.Split) || p.Model.ByteFallback {
-		return nil, nil, errors.New("byte_fallback is not supported with Unigram, nor a Metaspace that doesn't start every word with " + wordStart)
+	if p.Model.ByteFallback || !marksEveryWord(steps[len(steps)-1]) {
+		return nil, nil, errors.New("byte_fallback is not supported with Unigram, " +
+			"nor a Metaspace that doesn't start every word with " + wordStart)
 	}
 	var entries [][2]any
 	if err := json.Unmarshal(p.Model.Vocabulary, &entries); err != nil {
 		return nil, nil, fmt.Errorf("the vocabulary: %w", err)
 	}
-	u := &unigram{normalize: normalize, dropsSpace: len(steps) == 2, ids: make(map[string]int32, len(entries)), unknown: p.Model.UnknownID}
+	u := &unigram{
+		normalize:  normalize,
+		dropsSpace: len(steps) == 2,
+		ids:        make(map[string]int32, len(entries)),
+		unknown:    p.Model.UnknownID,
+	}
 	for id, entry := range entries {
 		piece, isText := entry[0].(string)
 		score, isNumber := entry[1].(float64)
 		if !isText || !isNumber {
 			return nil, nil, fmt.Errorf("entry %d of the vocabulary is not a piece and its score", id)
 		}
-		u.pieces, u.scores = append(u.pieces, piece), append(u.scores, score)
-		u.ids[piece], u.longest = int32(id), max(u.longest, len(piece))
+		u.pieces = append(u.pieces, piece)
+		u.scores = append(u.scores, score)
+		u.ids[piece] = int32(id)
+		u.longest = max(u.longest, len(piece))
 	}
 	if u.unknown < 0 || int(u.unknown) >= len(u.pieces) {
 		return nil, nil, errors.New("unk_id is not in the vocabulary")
@@ -67,6 +74,12 @@ func newUnigram(p pipeline, normalize func(string) string) (*unigram, []string, 
 		}
 	}
 	return u, slices.Clip(u.pieces), nil
+}
+
+// marksEveryWord reports whether a Metaspace cuts a text into words, and starts each with [wordStart].
+func marksEveryWord(metaspace preTokenizer) bool {
+	marksFirst := !isFalse(metaspace.PrefixSpace) && cmp.Or(metaspace.Prepend, "always") == "always"
+	return metaspace.Replacement == wordStart && marksFirst && !isFalse(metaspace.Split)
 }
 
 func (u *unigram) Normalize(text string) string { return u.normalize(text) }
@@ -119,7 +132,9 @@ func (u *unigram) appendWord(ids []int32, word string) []int32 {
 	}
 	first := len(ids)
 	for end := len(word); end > 0; end = best[end].start {
-		if id := best[end].id; id != u.unknown || len(ids) == first || ids[len(ids)-1] != u.unknown {
+		id := best[end].id
+		extendsUnknown := id == u.unknown && len(ids) > first && ids[len(ids)-1] == u.unknown
+		if !extendsUnknown {
 			ids = append(ids, id)
 		}
 	}

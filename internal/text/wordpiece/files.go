@@ -35,11 +35,16 @@ func Open(fsys fs.FS, lowercase *bool) (*Tokenizer, error) {
 	return FromVocabulary(fsys, vocab, nil, lowercase)
 }
 
-// FromVocabulary is [Open] for a vocabulary from elsewhere. If declared is not nil, it settles what tokenizer_config.json doesn't.
+// FromVocabulary is [Open] for a vocabulary from elsewhere.
+// If declared is not nil, it settles what tokenizer_config.json doesn't.
 func FromVocabulary(fsys fs.FS, vocab []byte, declared *Options, lowercase *bool) (*Tokenizer, error) {
 	var c config
 	if declared != nil {
-		c = config{Lowercase: new(declared.Lowercase), StripAccents: declared.StripAccents, SplitChinese: new(!declared.JoinChinese)}
+		c = config{
+			Lowercase:    new(declared.Lowercase),
+			StripAccents: declared.StripAccents,
+			SplitChinese: new(!declared.JoinChinese),
+		}
 	}
 	encoded, err := fs.ReadFile(fsys, configFile)
 	if err == nil {
@@ -48,17 +53,21 @@ func FromVocabulary(fsys fs.FS, vocab []byte, declared *Options, lowercase *bool
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("reading %s: %w", configFile, err)
 	}
-	t, err := New(vocab, Options{StripAccents: c.StripAccents, JoinChinese: c.SplitChinese != nil && !*c.SplitChinese})
+	joinChinese := c.SplitChinese != nil && !*c.SplitChinese
+	t, err := New(vocab, Options{StripAccents: c.StripAccents, JoinChinese: joinChinese})
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case lowercase != nil:
-		t.opts.Lowercase, t.casingSource = *lowercase, fromCaller
+		t.opts.Lowercase = *lowercase
+		t.casingSource = fromCaller
 	case c.Lowercase != nil:
-		t.opts.Lowercase, t.casingSource = *c.Lowercase, configFile
+		t.opts.Lowercase = *c.Lowercase
+		t.casingSource = configFile
 	default:
-		t.opts.Lowercase, t.casingSource = looksUncased(t.tokens), fromVocab
+		t.opts.Lowercase = looksUncased(t.tokens)
+		t.casingSource = fromVocab
 	}
 	return t, nil
 }

@@ -55,7 +55,8 @@ func New(vocab []byte, opts Options) (*Tokenizer, error) {
 	lines := bytes.Count(vocab, []byte("\n")) + 1
 	ids := make(model.Vocab, lines)
 	t.tokens = make([]string, 0, lines)
-	// The model shares the map. It is built while that is empty, since it would also make a reverse one, which is never used.
+	// The model shares the map. It is built while that is empty, since it would also make a
+	// reverse one, which is never used.
 	t.model = wordpiece.NewWordPieceBuilder().Vocab(&ids).MaxInputCharsPerWord(maxWordLength).Build()
 	for line := range strings.Lines(string(vocab)) {
 		token := strings.TrimRightFunc(line, unicode.IsSpace)
@@ -72,14 +73,10 @@ func New(vocab []byte, opts Options) (*Tokenizer, error) {
 	}
 	t.special = Special{find("[PAD]"), find("[UNK]"), find("[CLS]"), find("[SEP]"), find("[MASK]")}
 	if missing != nil {
-		return nil, fmt.Errorf("vocab.txt lacks %s; it must be a BERT vocabulary, with one token a line", strings.Join(missing, ", "))
+		return nil, fmt.Errorf("vocab.txt lacks %s; it must be a BERT vocabulary, with one token a line",
+			strings.Join(missing, ", "))
 	}
 	return t, nil
-}
-
-// Encode returns the ids of all of text, without [CLS] and [SEP]. Invalid UTF-8 is dropped.
-func (t *Tokenizer) Encode(text string) []int32 {
-	return t.AppendNormalized(make([]int32, 0, len(text)/4+1), t.Normalize(text))
 }
 
 // Normalize cleans a text, and lowers its case and strips its accents if the options say so.
@@ -107,23 +104,8 @@ func (t *Tokenizer) appendWord(ids []int32, word string) []int32 {
 	return ids
 }
 
-// Tokens returns each id's entry in the vocabulary, and "[UNK]" for an id outside it.
-func (t *Tokenizer) Tokens(ids []int32) []string {
-	tokens := make([]string, len(ids))
-	for i, id := range ids {
-		if id < 0 || int(id) >= len(t.tokens) {
-			id = t.special.Unknown
-		}
-		tokens[i] = t.tokens[id]
-	}
-	return tokens
-}
-
 // Vocabulary returns each id's token. It must not be changed.
 func (t *Tokenizer) Vocabulary() []string { return t.tokens }
-
-// Size is the number of ids.
-func (t *Tokenizer) Size() int { return len(t.tokens) }
 
 // Special returns the ids of the special tokens.
 func (t *Tokenizer) Special() Special { return t.special }

@@ -19,7 +19,16 @@ const (
 	cased    = uncased + "Heat\n"
 )
 
-func tokenize(t *Tokenizer, text string) string { return strings.Join(t.Tokens(t.Encode(text)), " ") }
+func encode(t *Tokenizer, text string) []int32 { return t.AppendNormalized(nil, t.Normalize(text)) }
+
+// tokenize returns the pieces of a text, with spaces between them.
+func tokenize(t *Tokenizer, text string) string {
+	var pieces []string
+	for _, id := range encode(t, text) {
+		pieces = append(pieces, t.tokens[id])
+	}
+	return strings.Join(pieces, " ")
+}
 
 func mustNew(t testing.TB, vocab string, opts Options) *Tokenizer {
 	t.Helper()
@@ -76,14 +85,11 @@ func TestEncode(t *testing.T) {
 func TestVocabulary(t *testing.T) {
 	for _, newline := range []string{"\n", "\r\n"} {
 		tokenizer := mustNew(t, strings.ReplaceAll(specials+"a\n##a\n#", "\n", newline), Options{})
-		if got := tokenizer.Special(); got != (Special{0, 2, 3, 4, 5}) || tokenizer.Size() != 9 {
-			t.Errorf("special ids %v among %d", got, tokenizer.Size())
+		if got := tokenizer.Special(); got != (Special{0, 2, 3, 4, 5}) || len(tokenizer.tokens) != 9 {
+			t.Errorf("special ids %v among %d", got, len(tokenizer.tokens))
 		}
 		if got := tokenizer.Continues()[6:]; !slices.Equal(got, []bool{false, true, false}) {
 			t.Errorf("Continues ends with %v", got)
-		}
-		if got := tokenizer.Tokens([]int32{-1, 6, 9}); !slices.Equal(got, []string{"[UNK]", "a", "[UNK]"}) {
-			t.Errorf("Tokens gave %v", got)
 		}
 	}
 }
@@ -163,7 +169,8 @@ func TestMatchesHuggingFace(t *testing.T) {
 			}
 		}
 		tokenizer := tokenizers[c.Vocab]
-		got := slices.Concat([]int32{tokenizer.Special().CLS}, tokenizer.Encode(c.Text), []int32{tokenizer.Special().SEP})
+		special := tokenizer.Special()
+		got := slices.Concat([]int32{special.CLS}, encode(tokenizer, c.Text), []int32{special.SEP})
 		if !slices.Equal(got, c.IDs) {
 			t.Errorf("%s, %q: got %v, want %v", c.Vocab, c.Text, got, c.IDs)
 		}
@@ -179,8 +186,9 @@ func FuzzEncode(f *testing.F) {
 	tokenizer := mustNew(f, uncased, Options{Lowercase: true})
 	f.Add("İ heating\xff [MASK] 水")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, id := range tokenizer.Encode(text) {
-			if id != tokenizer.Special().Unknown && id <= tokenizer.Special().Mask || int(id) >= tokenizer.Size() {
+		for _, id := range encode(tokenizer, text) {
+			isSpecial := id != tokenizer.Special().Unknown && id <= tokenizer.Special().Mask
+			if isSpecial || int(id) >= len(tokenizer.tokens) {
 				t.Fatalf("%q gave id %d", text, id)
 			}
 		}

@@ -77,8 +77,14 @@ func TestImportsRunDownward(t *testing.T) {
 
 func TestLightPackagesStayLight(t *testing.T) {
 	deps := graph(t, "Deps")
-	heavy := []string{"google.golang.org/grpc", "github.com/hashicorp", "github.com/xuri", "github.com/parquet-go", "gonum.org/v1/plot"}
-	heavy = append(heavy, "github.com/prometheus")
+	heavy := []string{
+		"github.com/hashicorp",
+		"github.com/parquet-go",
+		"github.com/prometheus",
+		"github.com/xuri",
+		"gonum.org/v1/plot",
+		"google.golang.org/grpc",
+	}
 	libtorch := []string{"./internal/ml/torch", "github.com/sugarme/gotch"}
 	serving := slices.Concat(heavy, libtorch, []string{"./internal/ml/train", "./internal/ml/schedule"})
 	for from, barred := range map[string][]string{
@@ -107,7 +113,9 @@ func TestLightPackagesStayLight(t *testing.T) {
 
 func TestOnlyTorchTouchesLibtorch(t *testing.T) {
 	for from, imports := range graph(t, "Imports") {
-		touches := slices.ContainsFunc(imports, func(name string) bool { return name == "C" || strings.Contains(name, "sugarme/gotch") })
+		touches := slices.ContainsFunc(imports, func(name string) bool {
+			return name == "C" || strings.Contains(name, "sugarme/gotch")
+		})
 		if touches != (from == "./internal/ml/torch" || from == "./internal/ml/torch/needs") {
 			t.Errorf("%s imports %v", from, imports)
 		}

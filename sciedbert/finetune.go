@@ -48,7 +48,7 @@ func (r *trainer) start(root nn.Path, from *checkpoint, t task) answers.Sources 
 	if r.paper() {
 		start.WordRate = 1
 	} else {
-		start.Heads, start.Bias = start.Heads.Faster(freshRate), logPriors(flatten(t.train))
+		start.Heads, start.Bias = start.Heads.ScaleRate(freshRate), logPriors(flatten(t.train))
 	}
 	return start
 }

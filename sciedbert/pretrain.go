@@ -94,7 +94,7 @@ func (p stagePlan) model(root nn.Path, from *checkpoint) train.Model {
 			},
 			Tied: func(nn.Path, int) train.Output {
 				if mlm == nil && from.weights.Head == nil {
-					mlm = newHead(root.Sub("cls").Faster(freshRate), c.Hidden)
+					mlm = newHead(root.Sub("cls").ScaleRate(freshRate), c.Hidden)
 				} else if mlm == nil {
 					mlm = newHead(root.Sub("cls").From(from.weights.Head), c.Hidden)
 				}
@@ -103,7 +103,7 @@ func (p stagePlan) model(root nn.Path, from *checkpoint) train.Model {
 		},
 	}
 	if schedule.HasGenerator(p.plan) {
-		generator := nn.NewBERTGenerator(root.Sub("generator").Faster(freshRate), bert.BERTEmbedding, c)
+		generator := nn.NewBERTGenerator(root.Sub("generator").ScaleRate(freshRate), bert.BERTEmbedding, c)
 		model.Generator = train.Tower{
 			Width: generator.Width,
 			Encode: func(pass *nn.Pass, in nn.Input, rows ml.Tensor, _ bool) (states, pooled ml.Tensor) {

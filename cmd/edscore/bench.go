@@ -13,7 +13,12 @@ import (
 )
 
 func benchCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "bench", Short: "Time training and scoring, as one line of JSON", Args: cobra.NoArgs, RunE: needsSubcommand}
+	cmd := &cobra.Command{
+		Use:   "bench",
+		Short: "Time training and scoring, as one line of JSON",
+		Args:  cobra.NoArgs,
+		RunE:  needsSubcommand,
+	}
 	cmd.AddCommand(benchDPACommand(), benchBERTCommand())
 	return cmd
 }
@@ -31,7 +36,8 @@ func benchFlags(cmd *cobra.Command, s *bench.Settings, batch int, choice *string
 	cmd.Flags().IntVar(&s.Batch, "batch", batch, "sequences in a step")
 	cmd.Flags().IntVar(&s.Steps, "steps", 16, "steps in a pass")
 	cmd.Flags().IntVar(&s.Passes, "passes", 3, "timed passes, after one to warm up")
-	cmd.Flags().BoolVar(&s.Count, "count", false, "count a step's operators, uploads and waits on a GPU's code path, which a CPU can take too")
+	cmd.Flags().BoolVar(&s.Count, "count", false,
+		"count a step's operators, uploads and waits on a GPU's code path, which a CPU can take too")
 	cmd.Flags().StringVar(choice, name, choices[0], fmt.Sprint("one of ", choices))
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		s.Logger = newConsole(cmd.ErrOrStderr()).logger()

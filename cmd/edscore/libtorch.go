@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"strings"
 
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
@@ -21,18 +20,23 @@ func init() {
 }
 
 // describeTraining gives the doctor's lines about libtorch and its devices.
-func describeTraining(ctx context.Context, line func(name, text string, err error)) {
-	line("libtorch", torch.Version(), nil)
+func describeTraining(ctx context.Context, found *findings) {
+	found.add("libtorch", torch.Version())
 	for d := range torch.Device(torch.GPUs() + 1) {
-		line(d.String(), "works; a new run trains in "+train.FastestPrecision(d), tryDevice(d))
+		if err := tryDevice(d); err != nil {
+			found.fail(d.String(), err)
+		} else {
+			found.add(d.String(), "works; a new run trains in "+train.FastestPrecision(d))
+		}
 		for _, o := range d.SelfCheck() {
-			line("", o.Operator+": "+describeCheck(o.Err), nil)
+			found.add("", o.Operator+": "+describeCheck(o.Err))
 		}
 	}
 	if advice := gpuAdvice(ctx); advice != "" {
-		line("cuda", strings.ReplaceAll(advice, "\n", "\n\t"), nil)
+		found.add("cuda", advice)
 	}
-	line("threads", fmt.Sprintf("%d of %d processors; OMP_NUM_THREADS changes it", torch.Threads(), runtime.NumCPU()), nil)
+	const threads = "%d of %d processors; OMP_NUM_THREADS changes it"
+	found.add("threads", fmt.Sprintf(threads, torch.Threads(), runtime.NumCPU()))
 }
 
 // tryDevice takes a product and its gradient on the device.
@@ -69,7 +73,9 @@ func gpuAdvice(ctx context.Context) string {
 	case !found:
 		return "no GPU was found; training runs on the CPU"
 	case limited:
-		return fmt.Sprintf("CUDA_VISIBLE_DEVICES is %q, which hides the %s. Run this:\n  unset CUDA_VISIBLE_DEVICES", visible, gpu.Name)
+		const hidden = "CUDA_VISIBLE_DEVICES is %q, which hides the %s. Run this:\n  unset CUDA_VISIBLE_DEVICES"
+		return fmt.Sprintf(hidden, visible, gpu.Name)
 	}
-	return fmt.Sprintf("this libtorch suits the %s, but can't start its driver; check that libcuda.so.1 and /dev/nvidia0 are there", gpu.Name)
+	return "this libtorch suits the " + gpu.Name + ", but can't start its driver; " +
+		"check that libcuda.so.1 and /dev/nvidia0 are there"
 }

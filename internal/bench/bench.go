@@ -8,8 +8,6 @@ import (
 	"log/slog"
 	"math"
 	"math/rand/v2"
-	"slices"
-	"time"
 
 	"github.com/edscore-go/edscore/training"
 )
@@ -70,67 +68,17 @@ func (s Settings) measure(run func() (Timing, error)) (t Timing, err error) {
 	return t, err
 }
 
-// stopwatch holds the time and the count of positions at the start, and at the end of each pass.
-type stopwatch struct {
-	times  []time.Time
-	counts []int64
-	// passes has the work of each pass, and since the totals at the last lap.
-	passes []Work
-	since  Work
-}
-
-// lap first waits for the device, as the peers do. That wait is no part of a pass's work.
-func (w *stopwatch) lap(wait func() error, count int64) error {
-	now := counted()
-	w.passes = append(w.passes, Work{
-		Operators: now.Operators - w.since.Operators,
-		Uploads:   now.Uploads - w.since.Uploads,
-		Waits:     now.Waits - w.since.Waits,
-	})
-	err := wait()
-	w.times = append(w.times, time.Now())
-	w.counts = append(w.counts, count)
-	w.since = counted()
-	return err
-}
-
-// work returns the mean for a step, over the passes after the first.
-func (w *stopwatch) work(steps int) *Work {
-	var total Work
-	for _, pass := range w.passes[2:] {
-		total.Operators += pass.Operators
-		total.Uploads += pass.Uploads
-		total.Waits += pass.Waits
-	}
-	n := float64(steps * len(w.passes[2:]))
-	return &Work{Operators: total.Operators / n, Uploads: total.Uploads / n, Waits: total.Waits / n}
-}
-
-func (w *stopwatch) timing(steps int) Timing {
-	var seconds, rates []float64
-	for i := 2; i < len(w.times); i++ {
-		s := w.times[i].Sub(w.times[i-1]).Seconds()
-		seconds, rates = append(seconds, s), append(rates, float64(w.counts[i]-w.counts[i-1])/s)
-	}
-	return Timing{
-		PerSecond: math.Round(median(rates)), Step: math.Round(1e5*median(seconds)/float64(steps)) / 100,
-		Warmup: math.Round(10*w.times[1].Sub(w.times[0]).Seconds()) / 10,
-	}
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
-}
-
 // totalSteps is the number of a stage's steps that are run. The clock starts after its first.
 func (s Settings) totalSteps() int { return 1 + (1+s.Passes)*s.Steps }
 
 // stageSteps is the length of the stage that is timed. It is that of a long run, which logs every hundredth step.
 func (s Settings) stageSteps() int { return max(20_000, s.totalSteps()+1) }
 
+// trainFunc is a pipeline's Train, with its data and settings given.
+type trainFunc func(context.Context, training.Options) error
+
 // timeTraining times the first stage that train runs, and then cancels it.
-func (s Settings) timeTraining(ctx context.Context, train func(context.Context, training.Options) error) (Timing, error) {
+func (s Settings) timeTraining(ctx context.Context, train trainFunc) (Timing, error) {
 	wait := func() error { return waitFor(s.Device) }
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -146,7 +94,7 @@ func (s Settings) timeTraining(ctx context.Context, train func(context.Context, 
 		}
 	}
 	err := train(ctx, options)
-	if len(w.times) < 2+s.Passes || lapErr != nil {
+	if len(w.times) < firstTimedLap+s.Passes || lapErr != nil {
 		return Timing{}, errors.Join(errors.New("the benchmark did not finish"), lapErr, err)
 	}
 	t := w.timing(s.Steps)

@@ -17,16 +17,19 @@ func TestTimingIsTheMedianAfterWarmingUp(t *testing.T) {
 }
 
 func TestDPACountsOnlyRealInteractions(t *testing.T) {
-	got, err := DPA{Settings: Settings{Batch: 2, Steps: 2, Passes: 1}, Lengths: "full", Window: 33, Layers: 1}.Run(t.Context())
+	settings := Settings{Batch: 2, Steps: 2, Passes: 1}
+	got, err := DPA{Settings: settings, Lengths: "full", Window: 33, Layers: 1}.Run(t.Context())
 	if perStep := got.PerSecond * got.Step / 1000; err != nil || math.Abs(perStep-2*32) > 2 {
 		t.Errorf("%g interactions a step, %v", perStep, err)
 	}
 }
 
 func TestBERTRunsEveryJob(t *testing.T) {
-	const base = `{"vocab_size": 99, "hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}`
+	const base = `{"vocab_size": 99, "hidden_size": 16, "num_hidden_layers": 1,
+		"num_attention_heads": 2, "intermediate_size": 32}`
 	for _, job := range []string{"mlm", "finetune", "score"} {
-		got, err := BERT{Settings: Settings{Precision: "fp32", Batch: 16, Steps: 4, Passes: 1}, Job: job, Base: base}.Run(t.Context())
+		settings := Settings{Precision: "fp32", Batch: 16, Steps: 4, Passes: 1}
+		got, err := BERT{Settings: settings, Job: job, Base: base}.Run(t.Context())
 		if length := got.PerSecond * got.Step / 1000 / 16; err != nil || length < 40 || length > 70 { // the mean is 54
 			t.Errorf("%s: %g pieces an answer, %v", job, length, err)
 		}

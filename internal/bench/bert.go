@@ -71,10 +71,14 @@ func (b BERT) run(ctx context.Context) (Timing, error) {
 		}
 		return answers
 	}
-	n, data := b.Batch*b.Steps, sciedbert.Data{Train: scored(12), Test: scored(4)}
+	n := b.Batch * b.Steps
+	data := sciedbert.Data{Train: scored(12), Test: scored(4)}
 	settings := sciedbert.Config{
-		Preset: "paper", Base: dir, Model: sciedbert.Model{Window: 256}, Finetune: sciedbert.Finetune{Steps: 1, Batch: b.Batch},
-		Split: sciedbert.Split{Validation: 1e-6}, // too few to stop early on, so no step validates
+		Preset:   "paper",
+		Base:     dir,
+		Model:    sciedbert.Model{Window: 256},
+		Finetune: sciedbert.Finetune{Steps: 1, Batch: b.Batch},
+		Split:    sciedbert.Split{Validation: 1e-6}, // too few to stop early on, so no step validates
 	}
 	if b.Job == "mlm" {
 		stage := training.Stage{Objective: pretrain.MLM{}, Steps: b.stageSteps(), Batch: b.Batch}

@@ -43,7 +43,8 @@ func (b DPA) run(ctx context.Context) (Timing, error) {
 	// The paper's preset leaves these short histories out of pre-training. They fill the
 	// table of exercises to the paper's size, and carry the scores that Train asks for.
 	for exercise := range simulate.PaperExercises {
-		if add([]int{exercise}); exercise < 10 {
+		add([]int{exercise})
+		if exercise < 10 {
 			data.Scores = append(data.Scores, dpa.Score{Student: fmt.Sprint(exercise), Value: rng.Float64()})
 		}
 	}
@@ -59,7 +60,8 @@ func (b DPA) run(ctx context.Context) (Timing, error) {
 		add(exercises)
 	}
 	config := dpa.Config{
-		Preset: "paper", Model: dpa.Model{Window: b.Window, Size: dpa.Size{Layers: b.Layers}, Recompute: b.Recompute},
+		Preset:   "paper",
+		Model:    dpa.Model{Window: b.Window, Size: dpa.Size{Layers: b.Layers}, Recompute: b.Recompute},
 		Pretrain: []training.Stage{{Objective: pretrain.DPA{}, Steps: b.stageSteps(), Batch: b.Batch}},
 	}
 	return b.timeTraining(ctx, func(ctx context.Context, o training.Options) error {
@@ -80,7 +82,13 @@ func withHeldOut(n int) int {
 func randomInteraction(rng *rand.Rand, exercise int) dpa.Interaction {
 	lasting := func(seconds float64) *time.Duration { return new(time.Duration(rng.Float64() * seconds * 1e9)) }
 	return dpa.Interaction{
-		Exercise: fmt.Sprint(exercise), Part: fmt.Sprint(rng.IntN(7)), Response: fmt.Sprint(rng.IntN(4)), Correct: new(float64(rng.IntN(2))),
-		Timely: new(rng.IntN(2) == 0), Elapsed: lasting(300), Explanation: lasting(300), Inactive: lasting(86400),
+		Exercise:    fmt.Sprint(exercise),
+		Part:        fmt.Sprint(rng.IntN(7)),
+		Response:    fmt.Sprint(rng.IntN(4)),
+		Correct:     new(float64(rng.IntN(2))),
+		Timely:      new(rng.IntN(2) == 0),
+		Elapsed:     lasting(300),
+		Explanation: lasting(300),
+		Inactive:    lasting(86400),
 	}
 }

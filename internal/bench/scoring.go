@@ -58,7 +58,8 @@ func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, 
 	var answers []sciedbert.Answer
 	var pieces int64
 	for _, text := range texts {
-		answers, pieces = append(answers, sciedbert.Answer{Text: text}), pieces+int64(len(strings.Fields(text)))+2
+		answers = append(answers, sciedbert.Answer{Text: text})
+		pieces += int64(len(strings.Fields(text))) + 2 // with [CLS] and [SEP]
 	}
 	var w stopwatch
 	var waits []float64
@@ -93,6 +94,8 @@ func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, 
 	t.Work = w.work(b.Steps)
 	t.Kernels = scorer.Info().Runtime.Kernels
 	slices.Sort(waits)
-	t.Open, t.P50, t.P99 = float64(opening.Milliseconds()), stat.Quantile(0.5, stat.Empirical, waits, nil), stat.Quantile(0.99, stat.Empirical, waits, nil)
+	t.Open = float64(opening.Milliseconds())
+	t.P50 = stat.Quantile(0.5, stat.Empirical, waits, nil)
+	t.P99 = stat.Quantile(0.99, stat.Empirical, waits, nil)
 	return t, nil
 }

@@ -80,7 +80,8 @@ func (g GPU) Advice(cuda int) string {
 // lacks says what a build needs that the GPU doesn't have. It is empty if they suit each other.
 func (g GPU) lacks(b build) string {
 	if g.Capability > 0 && g.Capability < b.leastCapability {
-		return fmt.Sprintf("CUDA %d builds need compute capability %.1f, and the card has %.1f", b.cuda, b.leastCapability, g.Capability)
+		return fmt.Sprintf("CUDA %d builds need compute capability %.1f, and the card has %.1f",
+			b.cuda, b.leastCapability, g.Capability)
 	}
 	if g.Driver < b.leastDriver {
 		return fmt.Sprintf("CUDA %d needs driver %d or later, and this one is %d", b.cuda, b.leastDriver, g.Driver)
@@ -92,7 +93,9 @@ func (g GPU) remedy() string {
 	for _, b := range builds {
 		if g.lacks(b) == "" {
 			folder := "$HOME/.cache/edscore/torch-" + b.torch
-			return fmt.Sprintf("Run this, and then build again:\n  python3 -m pip install --target \"%s\" torch==%s && export LIBTORCH=\"%[1]s/torch\"", folder, b.torch)
+			install := fmt.Sprintf(`python3 -m pip install --target "%s" torch==%s`, folder, b.torch)
+			export := fmt.Sprintf(`export LIBTORCH="%s/torch"`, folder)
+			return "Run this, and then build again:\n  " + install + " && " + export
 		}
 	}
 	return "No build on PyPI can: " + g.lacks(builds[len(builds)-1]) + "."

@@ -8,7 +8,8 @@ import (
 )
 
 // ErrNoLibtorch is wrapped by the error of whatever needs libtorch, in a build that has none.
-var ErrNoLibtorch = errors.New(`this program was built without cgo, and so without libtorch. To get it, on Linux on x86-64:
+var ErrNoLibtorch = errors.New(
+	`this program was built without cgo, and so without libtorch. To get it, on Linux on x86-64:
   eval "$(go run github.com/edscore-go/edscore/cmd/edscore-env@main)"
   go install github.com/edscore-go/edscore/cmd/edscore@main   # or build your own program
 A model that is trained there can be used here`)

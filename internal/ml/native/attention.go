@@ -19,7 +19,8 @@ func (p *packing) perHead(qkv kernel.Matrix, heads, work int, attend func(head, 
 	inner := qkv.Columns / 3
 	width := inner / heads
 	if qkv.Columns != 3*heads*width || qkv.Rows != p.Rows() {
-		ml.Fail("%d rows of %d are not the queries, keys and values of %d heads at %d positions", qkv.Rows, qkv.Columns, heads, p.Rows())
+		ml.Fail("%d rows of %d are not the queries, keys and values of %d heads at %d positions",
+			qkv.Rows, qkv.Columns, heads, p.Rows())
 	}
 	result := p.newTensor(qkv.Rows, inner)
 	if width%kernel.Group != 0 {
@@ -93,7 +94,9 @@ func (p *packing) RelativeAttention(qkv ml.Tensor, heads int, keys, queries ml.T
 		distances := func(table ml.Tensor) kernel.Matrix {
 			return s.columns(matrixOf(table).RowRange(longest-length, 2*length-1), h.column, width)
 		}
-		weights, ofQueries, ofKeys := products(h.q, h.k), products(h.q, distances(keys)), products(h.k, distances(queries))
+		weights := products(h.q, h.k)
+		ofQueries := products(h.q, distances(keys))
+		ofKeys := products(h.k, distances(queries))
 		for i := range length {
 			scores, own := weights.Row(i), ofQueries.Row(i)[length-1-i:]
 			for j := range scores {
@@ -119,7 +122,9 @@ func (p *packing) FavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) m
 		ml.Fail("features of width %d don't suit %d heads in %d columns", projection.Rows, heads, qkv.Size(1))
 	}
 	return p.perHead(matrixOf(qkv), heads, 4*count, func(h head, s *scratch) {
-		phi, summary, totals := s.matrix(h.k.Rows, count), s.matrix(count, h.v.Columns), s.matrix(1, count)
+		phi := s.matrix(h.k.Rows, count)
+		summary := s.matrix(count, h.v.Columns)
+		totals := s.matrix(1, count)
 		p.multiply(phi, h.k.Factor(), projection)
 		p.kernels.Phi(phi)
 		p.multiply(summary, phi.Factor().T(), h.v)

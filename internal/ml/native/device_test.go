@@ -82,7 +82,9 @@ func TestAChainNeedsNoMoreMemoryForMoreSteps(t *testing.T) {
 	held := func(steps int) int {
 		b := &backend{kernels: kernel.Best()}
 		x := b.Floats(slices.Repeat([]float32{1}, 64), 4, 16)
-		sum := b.Chain([]ml.Tensor{x}, steps, func(_ int, state []ml.Tensor) []ml.Tensor { return []ml.Tensor{state[0].Add(x).Add(x)} })
+		sum := b.Chain([]ml.Tensor{x}, steps, func(_ int, state []ml.Tensor) []ml.Tensor {
+			return []ml.Tensor{state[0].Add(x).Add(x)}
+		})
 		if got := sum[0].Values()[63]; got != float32(1+2*steps) {
 			t.Errorf("got %g after %d steps", got, steps)
 		}

@@ -14,7 +14,7 @@ const leastMapped = 64 << 10
 type mappings map[unsafe.Pointer][]byte
 
 func addressOf[T any](values []T) unsafe.Pointer {
-	return unsafe.Pointer(unsafe.SliceData(values)) //nolint:gosec // It names the memory, which holds no pointers.
+	return unsafe.Pointer(unsafe.SliceData(values)) // It names the memory, which holds no pointers.
 }
 
 // allocate returns zeros that last until they are released, or all are freed.
@@ -28,7 +28,7 @@ func allocate[T int8 | float32](m mappings, count int) []T {
 		ml.Fail("%w: no room for %d bytes: %w", ml.ErrOutOfMemory, size, err)
 	}
 	m[addressOf(memory)] = memory
-	return unsafe.Slice((*T)(addressOf(memory)), count) //nolint:gosec // The view covers exactly the memory.
+	return unsafe.Slice((*T)(addressOf(memory)), count) // The view covers exactly the memory.
 }
 
 func (m mappings) holds(values []float32) bool { return m[addressOf(values)] != nil }

@@ -34,7 +34,9 @@ func (s *store) newLinear(weight, bias kernel.Matrix, precision ml.Precision) *l
 }
 
 // packPanels calls pack on a copy of each panel's rows of a weight, without their padding. Threads share the panels.
-func packPanels[Panel any](s *store, weight kernel.Matrix, width int, pack func(first int, rows []float32) Panel) []Panel {
+func packPanels[Panel any](
+	s *store, weight kernel.Matrix, width int, pack func(first int, rows []float32) Panel,
+) []Panel {
 	panels := make([]Panel, (weight.Rows+width-1)/width)
 	err := ml.Share(len(panels), s.packers, func(i int) error {
 		memory := scratches.Get().(*scratch)

@@ -28,7 +28,11 @@ type job struct {
 func (b *backend) split(n, work int, run func(first, end int)) {
 	shares := min(n, work/leastShare, sharesPerThread*cap(b.threads))
 	helpers := 0
-	for helpers < shares-1 && b.borrowThread() {
+	for helpers < shares-1 {
+		borrowed := b.borrowThread()
+		if !borrowed {
+			break
+		}
 		helpers++
 	}
 	if helpers == 0 {

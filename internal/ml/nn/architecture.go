@@ -9,25 +9,32 @@ import (
 	"strings"
 )
 
-// Architecture is an encoder of transformers that [BERT] can compute. It translates that model's config.json and weights.
+// Architecture is an encoder of Hugging Face's transformers that [BERT] can compute.
+// It translates that model's config.json and the names of its weights.
 type Architecture struct {
 	// class begins the names of its classes in transformers, and prefix those of its encoder's weights.
 	class, prefix string
-	// renames pairs parts of its weights' names with BERT's.
-	renames    [][2]string
-	parse      func(config []byte) (BERTConfig, error)
-	classifier classifierLayout
+	renames       []rename
+	parse         func(config []byte) (BERTConfig, error)
+	classifier    classifierLayout
 	// afterImport and beforeExport, if set, change weights that have BERT's names without a prefix.
 	afterImport, beforeExport func(Arrays, BERTConfig)
 }
 
 // architectures has each by its model_type.
 var architectures = map[string]Architecture{
-	"bert":        {class: "Bert", prefix: "bert.", parse: parseBERTConfig, classifier: classifierLayout{"bert.pooler.dense.", "classifier.", Tanh}},
+	"bert":        plainBERT,
 	"roberta":     roberta("Roberta"),
 	"xlm-roberta": roberta("XLMRoberta"),
 	"distilbert":  distilBERT,
 	"deberta-v2":  deBERTa,
+}
+
+var plainBERT = Architecture{
+	class:      "Bert",
+	prefix:     "bert.",
+	parse:      parseBERTConfig,
+	classifier: classifierLayout{pooler: "bert.pooler.dense.", output: "classifier.", activation: Tanh},
 }
 
 // ModelTypes lists the architectures.
@@ -43,7 +50,8 @@ func ParseConfig(config []byte) (Architecture, BERTConfig, error) {
 	}
 	a, ok := architectures[cmp.Or(file.ModelType, "bert")]
 	if !ok {
-		return a, BERTConfig{}, fmt.Errorf("its model_type is %q, and only %s are supported", file.ModelType, strings.Join(ModelTypes(), ", "))
+		supported := strings.Join(ModelTypes(), ", ")
+		return a, BERTConfig{}, fmt.Errorf("its model_type is %q, and only %s are supported", file.ModelType, supported)
 	}
 	c, err := a.parse(config)
 	if err != nil {
@@ -63,20 +71,25 @@ func (a Architecture) Class(w BERTWeights) string {
 	return a.class + "Model"
 }
 
-// replacer renames weights from one side of the pairs to the other.
-func (a Architecture) replacer(from, to int) *strings.Replacer {
-	var pairs []string
-	for _, names := range a.renames {
-		pairs = append(pairs, names[from], names[to])
+// rename pairs a part of a weight's name in an architecture with the same part in BERT.
+type rename struct{ own, bert string }
+
+// renamers returns what turns the architecture's names into BERT's, and what turns them back.
+func (a Architecture) renamers() (toBERT, fromBERT *strings.Replacer) {
+	var forward, backward []string
+	for _, r := range a.renames {
+		forward = append(forward, r.own, r.bert)
+		backward = append(backward, r.bert, r.own)
 	}
-	return strings.NewReplacer(pairs...)
+	return strings.NewReplacer(forward...), strings.NewReplacer(backward...)
 }
 
 // Import sorts the weights of a checkpoint, and names every one that is missing, misshapen or extra.
 func (a Architecture) Import(file Arrays, c BERTConfig) (BERTWeights, error) {
-	named, rename := Arrays{}, a.replacer(0, 1)
+	named := Arrays{}
+	toBERT, _ := a.renamers()
 	for name, array := range file {
-		named[rename.Replace(strings.TrimPrefix(name, a.prefix))] = array
+		named[toBERT.Replace(strings.TrimPrefix(name, a.prefix))] = array
 	}
 	if a.afterImport != nil {
 		a.afterImport(named, c)
@@ -95,13 +108,14 @@ func (a Architecture) Export(w BERTWeights, c BERTConfig) Arrays {
 	if a.beforeExport != nil {
 		a.beforeExport(named, c)
 	}
-	file, rename := Arrays{}, a.replacer(1, 0)
+	file := Arrays{}
+	_, fromBERT := a.renamers()
 	for name, array := range named {
 		prefix := a.prefix
 		if strings.HasPrefix(name, headPrefix) {
 			prefix = ""
 		}
-		file[prefix+rename.Replace(name)] = array
+		file[prefix+fromBERT.Replace(name)] = array
 	}
 	if w.Classifier != nil {
 		Put(file, a.classifier.pooler, w.Classifier.Pooler)

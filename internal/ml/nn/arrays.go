@@ -18,6 +18,11 @@ func NewArray(values []float32, shape []int) weights.Array {
 	return array
 }
 
+// matrix gives some values the shape of a matrix with so many columns.
+func matrix(values []float32, columns int) weights.Array {
+	return NewArray(values, []int{len(values) / columns, columns})
+}
+
 // Below returns the arrays whose names start with prefix, without it, or nil if there are none.
 func Below(arrays Arrays, prefix string) Arrays {
 	var below Arrays

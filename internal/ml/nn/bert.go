@@ -13,7 +13,8 @@ type BERT struct {
 	Encoder Transformer
 }
 
-// BERTEmbedding sums a word piece's, a position's and a segment's embedding. With relative attention it has only the first.
+// BERTEmbedding sums a word piece's, a position's and a segment's embedding.
+// With relative attention it has only the word piece's.
 type BERTEmbedding struct {
 	words, positions, segments ml.Tensor
 	norm                       ml.LayerNorm
@@ -23,9 +24,10 @@ type BERTEmbedding struct {
 // NewBERT makes p.embeddings and p.encoder. wordRate multiplies the learning rate
 // of the word embeddings, and zero keeps them as they are.
 func NewBERT(p Path, c BERTConfig, wordRate float64) BERT {
-	e, init := p.Sub("embeddings"), Normal(0.02)
+	e := p.Sub("embeddings")
+	init := Normal(0.02)
 	embedding := BERTEmbedding{dropout: c.Dropout}
-	embedding.words = e.Faster(wordRate).Weight("word_embeddings.weight", init, c.Vocabulary, c.Hidden)
+	embedding.words = e.ScaleRate(wordRate).Weight("word_embeddings.weight", init, c.Vocabulary, c.Hidden)
 	if c.Relative == nil {
 		embedding.positions = e.Weight("position_embeddings.weight", init, c.Positions, c.Hidden)
 		embedding.segments = e.Weight("token_type_embeddings.weight", init, c.Segments, c.Hidden)
@@ -45,7 +47,8 @@ func (e BERTEmbedding) Embed(pass *Pass, ids, segments ml.Tensor, seqs ml.Packin
 			segment = e.segments.Rows(segments)
 		}
 		position := e.positions.Rows(seqs.Index("places", func(_ int, place int64) int64 { return place }))
-		return pass.Dropout(e.words.Rows(ids).Add(segment).Add(position).LayerNorm(e.norm), e.dropout)
+		sum := e.words.Rows(ids).Add(segment).Add(position)
+		return pass.Dropout(sum.LayerNorm(e.norm), e.dropout)
 	})
 }
 
@@ -107,10 +110,16 @@ type BERTGenerator struct {
 // NewBERTGenerator makes one with a third of the heads, width and layers of c.
 func NewBERTGenerator(p Path, e BERTEmbedding, c BERTConfig) BERTGenerator {
 	s := c.transformer()
-	s.Layers, s.Heads = max(1, s.Layers/3), max(1, s.Heads/3)
+	s.Layers = max(1, s.Layers/3)
+	s.Heads = max(1, s.Heads/3)
 	s.Hidden = s.Heads * s.HeadWidth
 	s.FeedForward = 4 * s.Hidden
-	return BERTGenerator{s.Hidden, e, NewLinear(p.Sub("enter"), c.Hidden, s.Hidden), NewTransformer(p.Sub("encoder"), s)}
+	return BERTGenerator{
+		Width:     s.Hidden,
+		embedding: e,
+		enter:     NewLinear(p.Sub("enter"), c.Hidden, s.Hidden),
+		encoder:   NewTransformer(p.Sub("encoder"), s),
+	}
 }
 
 // Forward returns the last layer's states at rows.

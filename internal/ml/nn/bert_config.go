@@ -23,22 +23,36 @@ type BERTConfig struct {
 	Relative *Relative `json:"relative,omitempty"`
 }
 
-// parseBERTConfig reads a config.json, with transformers' defaults, and refuses the variants that [BERT] is not.
+// bertBase has the values that transformers gives to the keys that a config.json leaves out.
+var bertBase = BERTConfig{
+	Vocabulary:       30522,
+	Hidden:           768,
+	Layers:           12,
+	Heads:            12,
+	FeedForward:      3072,
+	Positions:        512,
+	Segments:         2,
+	Activation:       "gelu",
+	Dropout:          0.1,
+	AttentionDropout: 0.1,
+	Epsilon:          1e-12,
+}
+
+// parseBERTConfig reads a config.json, and refuses the variants that [BERT] can't compute.
 func parseBERTConfig(data []byte) (BERTConfig, error) {
 	file := struct {
 		BERTConfig
 		PositionType string `json:"position_embedding_type"`
 		Decoder      bool   `json:"is_decoder"`
-	}{BERTConfig: BERTConfig{
-		Vocabulary: 30522, Hidden: 768, Layers: 12, Heads: 12, FeedForward: 3072, Positions: 512, Segments: 2,
-		Activation: "gelu", Dropout: 0.1, AttentionDropout: 0.1, Epsilon: 1e-12,
-	}, PositionType: "absolute"}
-	switch err := json.Unmarshal(data, &file); {
-	case err != nil:
+	}{BERTConfig: bertBase, PositionType: "absolute"}
+	if err := json.Unmarshal(data, &file); err != nil {
 		return BERTConfig{}, err
-	case file.PositionType != "absolute":
-		return BERTConfig{}, fmt.Errorf("position_embedding_type is %q, and only \"absolute\" is supported", file.PositionType)
-	case file.Decoder:
+	}
+	if file.PositionType != "absolute" {
+		err := fmt.Errorf(`position_embedding_type is %q, and only "absolute" is supported`, file.PositionType)
+		return BERTConfig{}, err
+	}
+	if file.Decoder {
 		return BERTConfig{}, errors.New("is_decoder is true, and only encoders are supported")
 	}
 	return file.BERTConfig, nil
@@ -54,7 +68,8 @@ func (c BERTConfig) Check() error {
 	case c.Activation != "gelu":
 		return fmt.Errorf("hidden_act is %q, and only \"gelu\" is supported", c.Activation)
 	case min(c.Vocabulary, c.Hidden, c.Heads, c.FeedForward, c.Segments) < 1:
-		return errors.New("vocab_size, hidden_size, num_attention_heads, intermediate_size and type_vocab_size must be positive")
+		return errors.New(
+			"vocab_size, hidden_size, num_attention_heads, intermediate_size and type_vocab_size must be positive")
 	case c.Layers < 1 || c.Layers > mostLayers:
 		return fmt.Errorf("num_hidden_layers is %d; it must be from 1 to %d", c.Layers, mostLayers)
 	case c.Positions < leastPositions:
@@ -71,7 +86,14 @@ func (c BERTConfig) Check() error {
 
 func (c BERTConfig) transformer() TransformerSpec {
 	return TransformerSpec{
-		Layers: c.Layers, Hidden: c.Hidden, Heads: c.Heads, HeadWidth: c.Hidden / c.Heads, FeedForward: c.FeedForward,
-		Dropout: c.Dropout, AttentionDropout: c.AttentionDropout, Epsilon: c.Epsilon, Relative: c.Relative,
+		Layers:           c.Layers,
+		Hidden:           c.Hidden,
+		Heads:            c.Heads,
+		HeadWidth:        c.Hidden / c.Heads,
+		FeedForward:      c.FeedForward,
+		Dropout:          c.Dropout,
+		AttentionDropout: c.AttentionDropout,
+		Epsilon:          c.Epsilon,
+		Relative:         c.Relative,
 	}
 }

@@ -52,15 +52,16 @@ func importBERT(file Arrays, c BERTConfig) (BERTWeights, error) {
 	w.tieDecoder()
 
 	var problems []error
+	hidden := int64(c.Hidden)
 	for layer := range c.Layers {
-		for _, shape := range [][]int64{{int64(c.Hidden), int64(c.Hidden)}, {int64(c.Hidden)}} {
-			problems = append(problems, joinProjections(w.Encoder, layer, shape))
-		}
+		problems = append(problems, joinProjections(w.Encoder, layer, "weight", []int64{hidden, hidden}))
+		problems = append(problems, joinProjections(w.Encoder, layer, "bias", []int64{hidden}))
 	}
 	return w, errors.Join(problems...)
 }
 
-// tieDecoder drops the copies that a file may hold of the word embeddings and the head's bias. It may also hold only the copy.
+// tieDecoder drops the copies that a file may hold of the word embeddings and the head's bias.
+// A file may also hold only the copy.
 func (w *BERTWeights) tieDecoder() {
 	if bias, ok := w.Head["decoder.bias"]; ok {
 		w.Head["bias"] = bias
@@ -68,17 +69,21 @@ func (w *BERTWeights) tieDecoder() {
 	decoder, stored := w.Head["decoder.weight"]
 	delete(w.Head, "decoder.bias")
 	delete(w.Head, "decoder.weight")
-	if words, ok := w.Encoder[WordEmbeddings]; stored && !ok {
+	if !stored {
+		return
+	}
+	words, ok := w.Encoder[WordEmbeddings]
+	if !ok {
 		w.Encoder[WordEmbeddings] = decoder
-	} else if stored && !slices.Equal(words.Data, decoder.Data) {
+	} else if !slices.Equal(words.Data, decoder.Data) {
 		w.Head = nil
 	}
 }
 
-// joinProjections replaces a layer's query, key and value with qkv: their weights or their biases, as shape says.
-func joinProjections(encoder Arrays, layer int, shape []int64) error {
+// joinProjections replaces a layer's query, key and value with qkv. The kind is "weight" or "bias".
+func joinProjections(encoder Arrays, layer int, kind string, shape []int64) error {
 	name := func(part string) string {
-		return fmt.Sprintf("encoder.layer.%d.attention.self.%s.%s", layer, part, []string{"bias", "weight"}[len(shape)-1])
+		return fmt.Sprintf("encoder.layer.%d.attention.self.%s.%s", layer, part, kind)
 	}
 	var parts [][]float32
 	var problems []error
@@ -92,11 +97,14 @@ func joinProjections(encoder Arrays, layer int, shape []int64) error {
 		parts = append(parts, array.Data)
 		delete(encoder, name(part))
 	}
-	encoder[name("qkv")] = weights.Array{Shape: append([]int64{3 * shape[0]}, shape[1:]...), Data: slices.Concat(parts...)}
+	joinedShape := slices.Clone(shape)
+	joinedShape[0] *= 3
+	encoder[name("qkv")] = weights.Array{Shape: joinedShape, Data: slices.Concat(parts...)}
 	return errors.Join(problems...)
 }
 
-// export returns the weights under the names of transformers' BertForMaskedLM, without a prefix, and with the pooler if there is one.
+// export returns the weights under the names of transformers' BertForMaskedLM, without a prefix.
+// They include the pooler if there is one.
 func (w BERTWeights) export() Arrays {
 	file := Arrays{}
 	for name, array := range w.Encoder {
@@ -104,7 +112,9 @@ func (w BERTWeights) export() Arrays {
 			file[name] = array
 			continue
 		}
-		shape, n := append([]int64{array.Shape[0] / 3}, array.Shape[1:]...), len(array.Data)/3
+		shape := slices.Clone(array.Shape)
+		shape[0] /= 3
+		n := len(array.Data) / 3
 		for i, part := range projections {
 			file[strings.Replace(name, "qkv", part, 1)] = weights.Array{Shape: shape, Data: array.Data[i*n : (i+1)*n]}
 		}

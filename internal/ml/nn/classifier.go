@@ -46,5 +46,6 @@ func (l classifierLayout) find(file Arrays, c BERTConfig) *Classifier {
 func (c *Classifier) Classes() int { return len(c.Output["bias"].Data) }
 
 func isLinear(layer Arrays, in, out int) bool {
-	return len(layer) == 2 && len(layer["bias"].Data) == out && slices.Equal(layer["weight"].Shape, []int64{int64(out), int64(in)})
+	shape := []int64{int64(out), int64(in)}
+	return len(layer) == 2 && len(layer["bias"].Data) == out && slices.Equal(layer["weight"].Shape, shape)
 }

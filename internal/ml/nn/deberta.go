@@ -2,16 +2,16 @@ package nn
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 )
 
-// deBERTa is DeBERTa-v3, which transformers calls deberta-v2: BERT with [Relative] attention in place of positions and segments.
+// deBERTa is DeBERTa-v3, which transformers calls deberta-v2.
+// It is BERT with [Relative] attention in place of positions and segments.
 var deBERTa = Architecture{
 	class:  "DebertaV2",
 	prefix: "deberta.",
-	renames: [][2]string{
+	renames: []rename{
 		{"self.query_proj.", "self.query."},
 		{"self.key_proj.", "self.key."},
 		{"self.value_proj.", "self.value."},
@@ -30,6 +30,9 @@ var deBERTa = Architecture{
 
 func parseDeBERTaConfig(config []byte) (BERTConfig, error) {
 	c, err := parseBERTConfig(config)
+	if err != nil {
+		return c, err
+	}
 	file := struct {
 		Relative      bool    `json:"relative_attention"`
 		Terms         any     `json:"pos_att_type"`
@@ -43,7 +46,7 @@ func parseDeBERTaConfig(config []byte) (BERTConfig, error) {
 		EmbeddingSize int     `json:"embedding_size"`
 		Epsilon       float64 `json:"layer_norm_eps"`
 	}{HasPositions: true, EmbeddingSize: c.Hidden, Epsilon: 1e-7}
-	if err := errors.Join(err, json.Unmarshal(config, &file)); err != nil {
+	if err := json.Unmarshal(config, &file); err != nil {
 		return c, err
 	}
 	terms := fmt.Sprint(file.Terms) // a list, or names joined by "|"
@@ -67,6 +70,8 @@ func parseDeBERTaConfig(config []byte) (BERTConfig, error) {
 	if file.Reach < 1 {
 		file.Reach = c.Positions
 	}
-	c.Segments, c.Epsilon, c.Relative = 1, file.Epsilon, &Relative{Buckets: file.Buckets, Reach: file.Reach}
+	c.Segments = 1
+	c.Epsilon = file.Epsilon
+	c.Relative = &Relative{Buckets: file.Buckets, Reach: file.Reach}
 	return c, nil
 }

@@ -10,7 +10,7 @@ import (
 var distilBERT = Architecture{
 	class:  "DistilBert",
 	prefix: "distilbert.",
-	renames: [][2]string{
+	renames: []rename{
 		{"transformer.layer.", "encoder.layer."},
 		{"attention.q_lin.", "attention.self.query."},
 		{"attention.k_lin.", "attention.self.key."},
@@ -33,7 +33,8 @@ var distilBERT = Architecture{
 		}
 	},
 	beforeExport: func(named Arrays, c BERTConfig) {
-		positions, segment := slices.Clone(named[positionsName].Data), named[segmentsName].Data
+		positions := slices.Clone(named[positionsName].Data)
+		segment := named[segmentsName].Data
 		for i := range positions {
 			positions[i] += segment[i%c.Hidden]
 		}
@@ -56,10 +57,9 @@ func parseDistilBERTConfig(config []byte) (BERTConfig, error) {
 		AttentionDropout float64   `json:"attention_dropout"`
 		Epsilon          float64   `json:"-"`
 		Relative         *Relative `json:"-"`
-	}{
-		Vocabulary: 30522, Hidden: 768, Layers: 6, Heads: 12, FeedForward: 3072, Positions: 512, Segments: 1,
-		Activation: "gelu", Dropout: 0.1, AttentionDropout: 0.1, Epsilon: 1e-12,
-	}
+	}(bertBase)
+	file.Layers = 6
+	file.Segments = 1
 	err := json.Unmarshal(config, &file)
 	return BERTConfig(file), err
 }

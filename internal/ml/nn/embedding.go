@@ -39,16 +39,17 @@ func NewInteractionEmbedding(p Path, features []pretrain.Feature, window, width 
 // Forward sums the embeddings of each row's position and features.
 func (e InteractionEmbedding) Forward(pass *Pass, in Input) ml.Tensor {
 	return pass.Scoped(func() ml.Tensor {
-		x := pass.Cat(1,
-			e.row.Rows(in.Seqs.Index("axial rows", func(_ int, place int64) int64 { return place / axialColumns })),
-			e.column.Rows(in.Seqs.Index("axial columns", func(_ int, place int64) int64 { return place % axialColumns })))
+		rows := in.Seqs.Index("axial rows", func(_ int, place int64) int64 { return place / axialColumns })
+		columns := in.Seqs.Index("axial columns", func(_ int, place int64) int64 { return place % axialColumns })
+		x := pass.Cat(1, e.row.Rows(rows), e.column.Rows(columns))
 		return e.addFeatures(pass, x, in)
 	})
 }
 
 // WithoutPositions sums the embeddings of each row's features alone.
 func (e InteractionEmbedding) WithoutPositions(pass *Pass, in Input) ml.Tensor {
-	rows, width := in.Seqs.Rows(), e.row.Size(1)+e.column.Size(1)
+	rows := in.Seqs.Rows()
+	width := e.row.Size(1) + e.column.Size(1)
 	return e.addFeatures(pass, pass.Floats(make([]float32, rows*width), rows, width), in)
 }
 
@@ -60,7 +61,8 @@ func (e InteractionEmbedding) addFeatures(pass *Pass, x ml.Tensor, in Input) ml.
 		case e.features[i].Kind == pretrain.Categorical:
 			x = x.Add(e.tables[i].Rows(feature))
 		default:
-			values, vectors = append(values, feature), append(vectors, e.tables[i])
+			values = append(values, feature)
+			vectors = append(vectors, e.tables[i])
 		}
 	}
 	if len(values) > 0 {

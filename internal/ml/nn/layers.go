@@ -18,7 +18,8 @@ func NewLinearFrom(p Path, in, out int, init Init) ml.Linear {
 
 // NewLinearWithBias starts the weight and the bias each from its own initialiser.
 func NewLinearWithBias(p Path, in, out int, weightInit, biasInit Init) ml.Linear {
-	weight, bias := p.Weight("weight", weightInit, out, in), p.Weight("bias", biasInit, out)
+	weight := p.Weight("weight", weightInit, out, in)
+	bias := p.Weight("bias", biasInit, out)
 	if weight == nil || bias == nil {
 		return nil
 	}
@@ -27,7 +28,11 @@ func NewLinearWithBias(p Path, in, out int, weightInit, biasInit Init) ml.Linear
 
 // NewLayerNorm starts as plain standardisation.
 func NewLayerNorm(p Path, width int, epsilon float64) ml.LayerNorm {
-	return ml.LayerNorm{Weight: p.Weight("weight", Constant(1), width), Bias: p.Weight("bias", Constant(0), width), Epsilon: epsilon}
+	return ml.LayerNorm{
+		Weight:  p.Weight("weight", Constant(1), width),
+		Bias:    p.Weight("bias", Constant(0), width),
+		Epsilon: epsilon,
+	}
 }
 
 // scaleNorm is g·x / ‖x‖, of Nguyen and Salazar.
@@ -47,7 +52,11 @@ type FeedForward struct {
 
 // NewFeedForward makes two linear layers with GELU and dropout between them.
 func NewFeedForward(p Path, in, inner, out int, dropout float64) FeedForward {
-	return FeedForward{NewLinear(p.Sub("up"), in, inner), NewLinear(p.Sub("down"), inner, out), dropout}
+	return FeedForward{
+		up:      NewLinear(p.Sub("up"), in, inner),
+		down:    NewLinear(p.Sub("down"), inner, out),
+		dropout: dropout,
+	}
 }
 
 // Forward applies the layer to each row.

@@ -93,12 +93,14 @@ func TestNativeTowersMatchLibtorch(t *testing.T) {
 	for name, spec := range towers() {
 		want := run(t, torch.NewPool(torch.CPU, ml.FP32, 1), spec, offsets)
 		for _, kernels := range kernel.Supported() {
-			mltest.Near(t, name+" on "+kernels.Name, run(t, native.New(kernels, ml.Options{}), spec, offsets), want)
+			got := run(t, native.New(kernels, ml.Options{}), spec, offsets)
+			mltest.Near(t, name+" on "+kernels.Name, got, want)
 		}
 	}
 }
 
-// A value on the edge between two levels may round either way, so the two back ends are held together by their mean distance.
+// A value on the edge between two levels may round either way,
+// so the two back ends are held together by their mean distance.
 func TestNativeInt8MatchesLibtorchAndIsCloseToFloat(t *testing.T) {
 	offsets := []int64{0, 1, 6, 40}
 	distance := func(got, want []float32) float64 {
@@ -110,7 +112,8 @@ func TestNativeInt8MatchesLibtorchAndIsCloseToFloat(t *testing.T) {
 		return missed / size
 	}
 	for name, spec := range towers() {
-		exact, rounded := run(t, torch.NewPool(torch.CPU, ml.FP32, 1), spec, offsets), run(t, torch.NewPool(torch.CPU, ml.Int8, 1), spec, offsets)
+		exact := run(t, torch.NewPool(torch.CPU, ml.FP32, 1), spec, offsets)
+		rounded := run(t, torch.NewPool(torch.CPU, ml.Int8, 1), spec, offsets)
 		for _, kernels := range kernel.Supported() {
 			got := run(t, native.New(kernels, ml.Options{Precision: ml.Int8}), spec, offsets)
 			fromFloat, fromRounded := distance(got, exact), distance(got, rounded)
@@ -118,7 +121,8 @@ func TestNativeInt8MatchesLibtorchAndIsCloseToFloat(t *testing.T) {
 				t.Errorf("%s on %s: %g from fp32", name, kernels.Name, fromFloat)
 			}
 			if spec.Encoder != EncoderBiLSTM && !(fromRounded < fromFloat/3) { // libtorch's LSTM is never rounded
-				t.Errorf("%s on %s: %g from libtorch's int8, and %g from fp32", name, kernels.Name, fromRounded, fromFloat)
+				t.Errorf("%s on %s: %g from libtorch's int8, and %g from fp32",
+					name, kernels.Name, fromRounded, fromFloat)
 			}
 		}
 	}

@@ -18,7 +18,15 @@ import (
 // The sizes of testdata/make_performer.py.
 var (
 	smallOffsets = []int64{0, 1, 6, 26, 29}
-	smallTower   = TowerSpec{Embedding: 12, Layers: 2, Hidden: 12, Heads: 2, HeadWidth: 4, FeedForward: 10, RandomFeatures: 8}
+	smallTower   = TowerSpec{
+		Embedding:      12,
+		Layers:         2,
+		Hidden:         12,
+		Heads:          2,
+		HeadWidth:      4,
+		FeedForward:    10,
+		RandomFeatures: 8,
+	}
 )
 
 type forward = func(*Pass, ml.Tensor, ml.Packing) ml.Tensor
@@ -67,9 +75,25 @@ func TestNativeLayersMatchPyTorch(t *testing.T) {
 func towers() map[string]TowerSpec {
 	specs := map[string]TowerSpec{}
 	for size, spec := range map[string]TowerSpec{
-		"default": {Embedding: 64, Layers: 2, Hidden: 64, Heads: 2, HeadWidth: 16, FeedForward: 128, RandomFeatures: 32},
-		"ragged":  {Embedding: 21, Layers: 2, Hidden: 38, Heads: 3, HeadWidth: 7, FeedForward: 50, RandomFeatures: 19},
-		"paper":   {Embedding: 256, Layers: 1, Hidden: 256, Heads: 8, HeadWidth: 64, FeedForward: 1024, RandomFeatures: 256},
+		"default": {
+			Embedding:      64,
+			Layers:         2,
+			Hidden:         64,
+			Heads:          2,
+			HeadWidth:      16,
+			FeedForward:    128,
+			RandomFeatures: 32,
+		},
+		"ragged": {Embedding: 21, Layers: 2, Hidden: 38, Heads: 3, HeadWidth: 7, FeedForward: 50, RandomFeatures: 19},
+		"paper": {
+			Embedding:      256,
+			Layers:         1,
+			Hidden:         256,
+			Heads:          8,
+			HeadWidth:      64,
+			FeedForward:    1024,
+			RandomFeatures: 256,
+		},
 	} {
 		if size == "paper" && testing.Short() {
 			continue
@@ -89,7 +113,8 @@ func towers() map[string]TowerSpec {
 // statesOf returns a tower's states and then its pooled states. A row's input depends only on its offset.
 func statesOf(b ml.Backend, tower Tower, spec TowerSpec, offsets []int64) []float32 {
 	first, end := offsets[0], offsets[len(offsets)-1]
-	input := Normal(1).Draw(rand.New(rand.NewPCG(1, 2)), []int{int(end), spec.Embedding})[int(first)*spec.Embedding:]
+	all := Normal(1).Draw(rand.New(rand.NewPCG(1, 2)), []int{int(end), spec.Embedding})
+	input := all[int(first)*spec.Embedding:]
 	var fromZero []int64
 	for _, offset := range offsets {
 		fromZero = append(fromZero, offset-first)

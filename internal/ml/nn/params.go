@@ -38,7 +38,7 @@ type Params struct {
 // NewParams returns an empty tree. A weight's starting value depends only on the seed and its name.
 func NewParams(store ml.Store, seed uint64) *Params { return &Params{store: store, seed: seed} }
 
-// Outline returns the weights that build asks for, and makes no tensors. So the network that build makes can't be run.
+// Outline returns the weights that build asks for. It makes no tensors, so the network that build makes can't be run.
 // The error is that of [Params.Err].
 func Outline(seed uint64, build func(root Path)) (Arrays, error) {
 	params := &Params{seed: seed, outline: Arrays{}}
@@ -78,11 +78,14 @@ func (p Path) Sub(names ...any) Path {
 	return p
 }
 
-// Faster multiplies the learning rate of the weights below p.
-func (p Path) Faster(factor float64) Path {
+// ScaleRate multiplies the learning rate of the weights below p.
+func (p Path) ScaleRate(factor float64) Path {
 	p.rate *= factor
 	return p
 }
+
+// Frozen keeps the weights below p from being trained.
+func (p Path) Frozen() Path { return p.ScaleRate(0) }
 
 // In sets the precision of the layers below p. A model that is not all in fp32 can only predict.
 func (p Path) In(precision ml.Precision) Path {
@@ -129,7 +132,7 @@ func (p Path) Weight(name string, init Init, shape ...int) ml.Tensor {
 
 // Random adds a buffer that is saved with the weights, and changes only when training draws it again.
 func (p Path) Random(name string, init Init, shape ...int) ml.Tensor {
-	param := p.Faster(0).add(name, init, shape)
+	param := p.Frozen().add(name, init, shape)
 	param.Redraw = init
 	return param.Tensor
 }

@@ -81,7 +81,8 @@ func newReversible(p Path, s TowerSpec) reversible {
 	}
 }
 
-// coupling returns the layer's two branches. Each run of one has a pass of its own, so that it always drops the same values.
+// coupling returns the layer's two branches.
+// Each run of a branch has a pass of its own, so that it always drops the same values.
 func (l reversible) coupling(pass *Pass, seqs ml.Packing) ml.Coupling {
 	seed := pass.Seed()
 	return ml.Coupling{

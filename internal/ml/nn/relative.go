@@ -8,17 +8,20 @@ import (
 
 // Relative describes the relative positions of DeBERTa-v3 (He et al.).
 type Relative struct {
-	// Distances up to half of Buckets have a bucket each. Those beyond share them on a log scale, which ends at Reach.
+	// Distances up to half of Buckets have a bucket each.
+	// Longer ones share buckets on a log scale, which ends at Reach.
 	Buckets int `json:"buckets"`
 	Reach   int `json:"reach"`
 }
 
 // row returns the embedding's row for a query that comes so far after its key.
 func (r Relative) row(distance int) int {
-	half, size := r.Buckets/2, max(distance, -distance)
+	half := r.Buckets / 2
+	size := max(distance, -distance)
 	if size > half {
 		// The logarithms are in single precision, as transformers' are, so that the buckets have the same ends.
-		share := float32(math.Log(float64(float32(size)/float32(half)))) / float32(math.Log(float64(float32(r.Reach-1)/float32(half))))
+		logRatio := func(x int) float32 { return float32(math.Log(float64(float32(x) / float32(half)))) }
+		share := logRatio(size) / logRatio(r.Reach-1)
 		size = half + int(math.Ceil(float64(share*float32(half-1))))
 	}
 	if distance < 0 {
@@ -44,7 +47,8 @@ func newDistances(p Path, s TransformerSpec) *distances {
 	}
 }
 
-// project puts the distances that occur through a layer's own projection, as [ml.Packing]'s RelativeAttention takes them.
+// project puts the distances that occur through a layer's own projection.
+// It returns them as [ml.Packing]'s RelativeAttention takes them.
 func (d *distances) project(pass *Pass, qkv ml.Linear, longest int) (keys, queries ml.Tensor) {
 	first, last := d.row(1-longest), d.row(longest-1)
 	var used, ofKeys, ofQueries []int64
@@ -55,7 +59,10 @@ func (d *distances) project(pass *Pass, qkv ml.Linear, longest int) (keys, queri
 		ofKeys = append(ofKeys, int64(d.row(-distance)-first))
 		ofQueries = append(ofQueries, int64(d.row(distance)-first))
 	}
-	projected := qkv.Forward(pass.Dropout(d.table.Rows(pass.Ints(used)).LayerNorm(d.norm), d.dropout))
+	embedded := d.table.Rows(pass.Ints(used)).LayerNorm(d.norm)
+	projected := qkv.Forward(pass.Dropout(embedded, d.dropout))
 	inner := projected.Size(1) / 3
-	return projected.Narrow(1, inner, inner).Rows(pass.Ints(ofKeys)), projected.Narrow(1, 0, inner).Rows(pass.Ints(ofQueries))
+	keys = projected.Narrow(1, inner, inner).Rows(pass.Ints(ofKeys))
+	queries = projected.Narrow(1, 0, inner).Rows(pass.Ints(ofQueries))
+	return keys, queries
 }

@@ -4,11 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-
-	"github.com/edscore-go/edscore/internal/ml/weights"
 )
 
-// skippedPositions are the first rows of RoBERTa's position embeddings. It counts from after its padding token's id, which is 1.
+// skippedPositions are the first rows of RoBERTa's position embeddings.
+// It counts positions from after its padding token's id, which is 1.
 const skippedPositions = 2
 
 // roberta is RoBERTa or XLM-R: BERT with another tokenizer, and positions that start later.
@@ -16,7 +15,7 @@ func roberta(class string) Architecture {
 	return Architecture{
 		class:  class,
 		prefix: "roberta.",
-		renames: [][2]string{
+		renames: []rename{
 			{"lm_head.dense.", headPrefix + "transform.dense."},
 			{"lm_head.layer_norm.", headPrefix + "transform.LayerNorm."},
 			{"lm_head.", headPrefix},
@@ -29,7 +28,8 @@ func roberta(class string) Architecture {
 			}
 		},
 		beforeExport: func(named Arrays, c BERTConfig) {
-			named[positionsName] = matrix(slices.Concat(make([]float32, skippedPositions*c.Hidden), named[positionsName].Data), c.Hidden)
+			skipped := make([]float32, skippedPositions*c.Hidden)
+			named[positionsName] = matrix(slices.Concat(skipped, named[positionsName].Data), c.Hidden)
 		},
 	}
 }
@@ -47,8 +47,4 @@ func parseRoBERTaConfig(config []byte) (BERTConfig, error) {
 	c, err := parseBERTConfig(config)
 	c.Positions -= skippedPositions
 	return c, err
-}
-
-func matrix(data []float32, columns int) weights.Array {
-	return weights.Array{Shape: []int64{int64(len(data) / columns), int64(columns)}, Data: data}
 }

@@ -49,9 +49,15 @@ func TestLoadingNamesEveryFault(t *testing.T) {
 	arrays := Arrays{"weight": {Shape: []int64{1}, Data: []float32{0}}, "spare": {Shape: []int64{0}}}
 	device := native.New(kernel.Best(), ml.Options{})
 	defer device.Close()
-	for _, root := range []Path{NewParams(device, 1).Root().From(arrays), fromFile(t, NewParams(device, 1), zipped(t, arrays))} {
+	roots := []Path{
+		NewParams(device, 1).Root().From(arrays),
+		fromFile(t, NewParams(device, 1), zipped(t, arrays)),
+	}
+	for _, root := range roots {
 		NewLinear(root, 1<<30, 1<<30)
-		want := "weight weight has shape [1], not [1073741824 1073741824]\nweight bias is missing\nweight spare is not part of this model"
+		want := "weight weight has shape [1], not [1073741824 1073741824]\n" +
+			"weight bias is missing\n" +
+			"weight spare is not part of this model"
 		if err := root.params.Err(); err == nil || err.Error() != want {
 			t.Errorf("got %v", err)
 		}

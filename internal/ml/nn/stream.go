@@ -33,8 +33,10 @@ func (c *continued) CausalFavorAttention(qkv ml.Tensor, heads int, features ml.T
 	sums := c.stream.layers[c.layer]
 	c.layer++
 
-	rows, inner := qkv.Size(0), qkv.Size(1)/3
-	width, projection := inner/heads, features.Values()
+	rows := qkv.Size(0)
+	inner := qkv.Size(1) / 3
+	width := inner / heads
+	projection := features.Values()
 	attended := make([]float32, rows*inner)
 	out := attended
 	for row := range slices.Chunk(qkv.Float().Values(), 3*inner) {
@@ -58,5 +60,7 @@ type shifted struct {
 }
 
 func (s shifted) Index(name string, f func(seq int, place int64) int64) ml.Tensor {
-	return s.Packing.Index("shifted "+name, func(seq int, place int64) int64 { return f(seq, min(s.first+place, s.last)) })
+	return s.Packing.Index("shifted "+name, func(seq int, place int64) int64 {
+		return f(seq, min(s.first+place, s.last))
+	})
 }

@@ -46,11 +46,19 @@ func NewTower(p Path, s TowerSpec) Tower {
 	case EncoderPerformer:
 		encode = newPerformer(p, s).Forward
 	case EncoderBiLSTM:
-		encode, pool = newBiLSTM(p, s), ml.Packing.Max
+		encode = newBiLSTM(p, s)
+		pool = ml.Packing.Max
 	case EncoderTransformer:
 		t := NewTransformer(p, TransformerSpec{
-			Layers: s.Layers, Hidden: s.Hidden, Heads: s.Heads, HeadWidth: s.HeadWidth, FeedForward: s.FeedForward,
-			Dropout: s.Dropout, AttentionDropout: s.Dropout, Epsilon: 1e-5, Causal: s.Causal,
+			Layers:           s.Layers,
+			Hidden:           s.Hidden,
+			Heads:            s.Heads,
+			HeadWidth:        s.HeadWidth,
+			FeedForward:      s.FeedForward,
+			Dropout:          s.Dropout,
+			AttentionDropout: s.Dropout,
+			Epsilon:          1e-5,
+			Causal:           s.Causal,
 		})
 		encode = func(pass *Pass, x ml.Tensor, seqs ml.Packing) ml.Tensor {
 			return t.Forward(pass, x, seqs, nil)

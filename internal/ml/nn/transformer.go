@@ -27,7 +27,8 @@ type transformerLayer struct {
 
 // NewTransformer makes the layers under p.layer.N.
 func NewTransformer(p Path, s TransformerSpec) Transformer {
-	t, inner := Transformer{spec: s}, s.Heads*s.HeadWidth
+	t := Transformer{spec: s}
+	inner := s.Heads * s.HeadWidth
 	if s.Relative != nil {
 		t.distances = newDistances(p, s)
 	}
@@ -65,7 +66,9 @@ func (t Transformer) Forward(pass *Pass, x ml.Tensor, seqs ml.Packing, rows ml.T
 }
 
 func (t Transformer) attend(pass *Pass, project ml.Linear, x ml.Tensor, seqs ml.Packing) ml.Tensor {
-	s, qkv, dropout := t.spec, project.Forward(x), pass.NextDropout(t.spec.AttentionDropout)
+	s := t.spec
+	qkv := project.Forward(x)
+	dropout := pass.NextDropout(s.AttentionDropout)
 	if t.distances == nil {
 		return seqs.SoftmaxAttention(qkv, s.Heads, s.Causal, dropout)
 	}

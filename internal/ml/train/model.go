@@ -60,7 +60,7 @@ type termModel struct {
 }
 
 func newTaskModel(params Params, model Model, plan pretrain.Plan) *taskModel {
-	path := params.Root().Sub("heads").Faster(cmp.Or(model.HeadRate, 1))
+	path := params.Root().Sub("heads").ScaleRate(cmp.Or(model.HeadRate, 1))
 	schema := model.Framing.Schema
 	m := &taskModel{}
 	// The weights of the heads are numbered through all the terms, so the first term's are as they are when it is alone.

@@ -83,7 +83,7 @@ func writeFloats(w io.Writer, data []float32) error {
 
 // bytesOf views the memory of data without copying it.
 func bytesOf(data []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), 4*len(data)) //nolint:gosec // The view covers exactly the slice.
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), 4*len(data))
 }
 
 // elements returns the number of elements in a shape, small enough that its size in bytes can't overflow.

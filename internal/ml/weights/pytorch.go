@@ -37,7 +37,8 @@ func ReadPyTorch(path string) (map[string]Array, error) {
 	}
 	arrays, err := readCheckpoint(f, info.Size())
 	if err != nil {
-		return nil, fmt.Errorf("%s: not a whole PyTorch state dict: %w; download it again, or save it as safetensors", path, err)
+		const advice = "download it again, or save it as safetensors"
+		return nil, fmt.Errorf("%s: not a whole PyTorch state dict: %w; %s", path, err, advice)
 	}
 	return arrays, nil
 }
@@ -122,10 +123,11 @@ func (c *checkpoint) readLegacy(r *bufio.Reader) (any, error) {
 	}
 	var parts [5]any
 	for i := range parts {
-		var err error
-		if parts[i], err = c.unpickle(r); err != nil {
+		part, err := c.unpickle(r)
+		if err != nil {
 			return nil, err
 		}
+		parts[i] = part
 		if n, ok := parts[magic].(*big.Int); !ok || n.Text(16) != "1950a86a20f9469cfc6c" {
 			return nil, errors.New("it lacks PyTorch's magic number")
 		}
@@ -181,7 +183,8 @@ const (
 func (g *opcodeGuard) ReadByte() (byte, error) {
 	const longestName = 1 << 20
 	b, err := g.r.ReadByte()
-	switch among := func(opcodes string) bool { return strings.IndexByte(opcodes, b) >= 0 }; {
+	among := func(opcodes string) bool { return strings.IndexByte(opcodes, b) >= 0 }
+	switch {
 	case g.argument:
 		g.argument = false
 	case g.lines > 0:
@@ -220,7 +223,8 @@ func (c *checkpoint) declare(id any) (any, error) {
 	}
 	if c.storages[key] == nil {
 		if count < 0 || count > c.room/t.size {
-			return nil, fmt.Errorf("it is truncated: storage %s declares %d values, more than the file holds", key, count)
+			return nil, fmt.Errorf("it is truncated: storage %s declares %d values, more than the file holds",
+				key, count)
 		}
 		c.room -= count * t.size
 		c.storages[key] = &storage{dtype: t, count: count}

@@ -43,7 +43,8 @@ func TestReadPyTorchRefusesOtherFiles(t *testing.T) {
 func TestReadPyTorchRefusesVastLengths(t *testing.T) {
 	for _, opcode := range []byte{0x8d, 0x8e, 0x95, 0x96} {
 		data := le.AppendUint64([]byte{0x80, 4, opcode}, 1<<44)
-		if _, err := readCheckpoint(bytes.NewReader(data), int64(len(data))); err == nil || !strings.Contains(err.Error(), "protocol") {
+		_, err := readCheckpoint(bytes.NewReader(data), int64(len(data)))
+		if err == nil || !strings.Contains(err.Error(), "protocol") {
 			t.Errorf("opcode %#x: got %v", opcode, err)
 		}
 	}
@@ -95,7 +96,8 @@ func FuzzReadPyTorch(f *testing.F) {
 
 func TestADamagedLengthIsNotAllocated(t *testing.T) {
 	data := bytes.Replace(testdata(t, "legacy.bin"), []byte("X\x10\x00\x00\x00"), []byte("X\x10\x00\x00p"), 1)
-	if _, err := readCheckpoint(bytes.NewReader(data), int64(len(data))); err == nil || !strings.Contains(err.Error(), "declares a name of 1879048208 bytes") {
+	_, err := readCheckpoint(bytes.NewReader(data), int64(len(data)))
+	if err == nil || !strings.Contains(err.Error(), "declares a name of 1879048208 bytes") {
 		t.Errorf("got %v", err)
 	}
 }

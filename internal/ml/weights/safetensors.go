@@ -44,8 +44,11 @@ func Write(w io.Writer, arrays map[string]Array, metadata map[string]string) err
 		if count != int64(len(array.Data)) {
 			return fmt.Errorf("array %q: shape %v needs %d values, not %d", name, array.Shape, count, len(array.Data))
 		}
-		// A scalar's shape must be [], never null.
-		header[name] = entry{Type: "F32", Shape: append([]int64{}, array.Shape...), Offsets: [2]int64{offset, offset + 4*count}}
+		header[name] = entry{
+			Type:    "F32",
+			Shape:   append([]int64{}, array.Shape...), // a scalar's shape must be [], never null
+			Offsets: [2]int64{offset, offset + 4*count},
+		}
 		offset += 4 * count
 	}
 	encoded, err := json.Marshal(header)
@@ -80,9 +83,12 @@ func Read(fsys fs.FS, name string) (map[string]Array, map[string]string, error) 
 	return arrays, metadata, nil
 }
 
-// ReadInto is [Read] into the caller's memory: place returns room for an array's count of values.
-// The whole header is checked against the file's size before place is called.
-func ReadInto(fsys fs.FS, name string, place func(name string, shape []int64, count int64) []float32) (map[string]string, error) {
+// An Allocator returns room for the count values of a named array.
+type Allocator func(name string, shape []int64, count int64) []float32
+
+// ReadInto is [Read] into the caller's memory.
+// The whole header is checked against the file's size before any memory is asked for.
+func ReadInto(fsys fs.FS, name string, allocate Allocator) (map[string]string, error) {
 	f, err := fsys.Open(name)
 	if err != nil {
 		return nil, err
@@ -99,7 +105,7 @@ func ReadInto(fsys fs.FS, name string, place func(name string, shape []int64, co
 	for _, e := range entries {
 		t := dtypes[e.Type]
 		count := (e.Offsets[1] - e.Offsets[0]) / t.size
-		if _, err := t.read(f, count, func() []float32 { return place(e.name, e.Shape, count) }); err != nil {
+		if _, err := t.read(f, count, func() []float32 { return allocate(e.name, e.Shape, count) }); err != nil {
 			return nil, fmt.Errorf("%s: reading array %q: %w", name, e.name, err)
 		}
 	}
@@ -114,7 +120,8 @@ func readHeader(r io.Reader, size int64) ([]entry, map[string]string, error) {
 	}
 	length := int64(le.Uint64(prefix[:]))
 	if length < 0 || length > min(size-8, maxHeader) {
-		return nil, nil, fmt.Errorf("truncated or not safetensors: it declares a header of %d bytes, and has %d in all", uint64(length), size)
+		return nil, nil, fmt.Errorf("truncated or not safetensors: it declares a header of %d bytes, and has %d in all",
+			uint64(length), size)
 	}
 	encoded := make([]byte, length)
 	if _, err := io.ReadFull(r, encoded); err != nil {

@@ -89,7 +89,8 @@ func TestWriteRoundTripsAndRepeats(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(generated(), got) + cmp.Diff(map[string]string{"format": "pt", "step": "3"}, metadata); diff != "" {
+	wantMetadata := map[string]string{"format": "pt", "step": "3"}
+	if diff := cmp.Diff(generated(), got) + cmp.Diff(wantMetadata, metadata); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -40,21 +40,29 @@ func onEverySet(t *testing.T, f func(t *testing.T, s *Set)) {
 
 func TestRowwiseKernelsAgreeWithThePlainOnes(t *testing.T) {
 	kernels := map[string]func(r Rowwise, dst, x, y Matrix){
-		"add":            func(r Rowwise, dst, x, y Matrix) { r.Add(dst, x, y) },
-		"add one row":    func(r Rowwise, dst, x, y Matrix) { r.Add(dst, x, y.Repeated(x.Rows)) },
-		"gelu":           func(r Rowwise, dst, x, _ Matrix) { r.GELU(dst, x) },
-		"layer norm":     func(r Rowwise, dst, x, y Matrix) { r.LayerNorm(dst, x, y.PaddedRow(0), y.PaddedRow(1), 1e-5) },
-		"scale norm":     func(r Rowwise, dst, x, _ Matrix) { r.ScaleNorm(dst, x, 3) },
-		"softmax":        func(r Rowwise, dst, _, _ Matrix) { r.Softmax(dst, 0.25) },
-		"phi":            func(r Rowwise, dst, _, _ Matrix) { r.Phi(dst) },
-		"normalized phi": func(r Rowwise, dst, _, y Matrix) { phi(y); r.NormalizedPhi(dst, y.PaddedRow(0)) },
+		"add":         func(r Rowwise, dst, x, y Matrix) { r.Add(dst, x, y) },
+		"add one row": func(r Rowwise, dst, x, y Matrix) { r.Add(dst, x, y.Repeated(x.Rows)) },
+		"gelu":        func(r Rowwise, dst, x, _ Matrix) { r.GELU(dst, x) },
+		"layer norm": func(r Rowwise, dst, x, y Matrix) {
+			r.LayerNorm(dst, x, y.PaddedRow(0), y.PaddedRow(1), 1e-5)
+		},
+		"scale norm": func(r Rowwise, dst, x, _ Matrix) { r.ScaleNorm(dst, x, 3) },
+		"softmax":    func(r Rowwise, dst, _, _ Matrix) { r.Softmax(dst, 0.25) },
+		"phi":        func(r Rowwise, dst, _, _ Matrix) { r.Phi(dst) },
+		"normalized phi": func(r Rowwise, dst, _, y Matrix) {
+			phi(y)
+			r.NormalizedPhi(dst, y.PaddedRow(0))
+		},
 		"lstm cell": func(r Rowwise, dst, x, y Matrix) {
-			r.LSTMCell(dst.RowRange(0, 1), y.RowRange(0, 1), x.PaddedRow(0), x.PaddedRow(1), x.PaddedRow(2), x.PaddedRow(3))
+			hidden, cell := dst.RowRange(0, 1), y.RowRange(0, 1)
+			r.LSTMCell(hidden, cell, x.PaddedRow(0), x.PaddedRow(1), x.PaddedRow(2), x.PaddedRow(3))
 		},
 	}
 	run := func(kernel func(Rowwise, Matrix, Matrix, Matrix), r Rowwise, columns int, deviation float64) []float32 {
 		rng := rand.New(rand.NewPCG(1, 2))
-		dst, x, y := randomMatrix(rng, 5, columns, deviation), randomMatrix(rng, 5, columns, deviation), randomMatrix(rng, 5, columns, 1)
+		dst := randomMatrix(rng, 5, columns, deviation)
+		x := randomMatrix(rng, 5, columns, deviation)
+		y := randomMatrix(rng, 5, columns, 1)
 		kernel(r, dst, x, y)
 		return slices.Concat(dst.Data, x.Data, y.Data)
 	}
@@ -63,7 +71,8 @@ func TestRowwiseKernelsAgreeWithThePlainOnes(t *testing.T) {
 			for _, columns := range []int{6, 16, 37, 384} {
 				for _, deviation := range []float64{0, 0.01, 2, 300} {
 					t.Run(fmt.Sprint(name, " ", columns, " ", deviation), func(t *testing.T) {
-						near(t, run(kernel, s.Rowwise, columns, deviation), run(kernel, plain.Rowwise, columns, deviation), 5e-6)
+						want := run(kernel, plain.Rowwise, columns, deviation)
+						near(t, run(kernel, s.Rowwise, columns, deviation), want, 5e-6)
 					})
 				}
 			}
@@ -129,7 +138,9 @@ func TestFloatProductIsTheDefinitionAndIgnoresOtherRows(t *testing.T) {
 	onEverySet(t, func(t *testing.T, s *Set) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		shapes(func(rows, inputs, outputs int) {
-			x, weights, bias := randomMatrix(rng, rows, inputs, 1), randomMatrix(rng, outputs, inputs, 0.3), randomMatrix(rng, 1, outputs, 1)
+			x := randomMatrix(rng, rows, inputs, 1)
+			weights := randomMatrix(rng, outputs, inputs, 0.3)
+			bias := randomMatrix(rng, 1, outputs, 1)
 			panels := floatPanels(s, flat(weights), inputs)
 			multiply := func(a Factor, rows int) Matrix {
 				c := randomMatrix(rng, rows, outputs, 1)
@@ -168,7 +179,9 @@ func TestInt8ProductIsExactOnRoundedFactors(t *testing.T) {
 	onEverySet(t, func(t *testing.T, s *Set) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		shapes(func(rows, inputs, outputs int) {
-			x, weights, bias := randomMatrix(rng, rows, inputs, 1), randomMatrix(rng, outputs, inputs, 0.3), randomMatrix(rng, 1, outputs, 1)
+			x := randomMatrix(rng, rows, inputs, 1)
+			weights := randomMatrix(rng, outputs, inputs, 0.3)
+			bias := randomMatrix(rng, 1, outputs, 1)
 			clear(x.Row(rows / 2))
 			for j := range inputs { // the largest levels side by side, which would saturate 16 bits
 				x.Row(0)[j], weights.Row(0)[j] = 1, 1
@@ -208,7 +221,8 @@ func BenchmarkProduct(b *testing.B) {
 			}
 			panels := floatPanels(s, weights, inputs)
 			measure("fp32", s.Float.PanelWidth(), func(c Matrix, i int) {
-				s.Float.Multiply(c, bias.ColumnRange(0, c.Columns).Repeated(rows), x.Factor(), panels[i], panels[(i+1)%len(panels)].Data)
+				start := bias.ColumnRange(0, c.Columns).Repeated(rows)
+				s.Float.Multiply(c, start, x.Factor(), panels[i], panels[(i+1)%len(panels)].Data)
 			})
 			words := s.Int8.Words(inputs) + Group
 			levels := Levels{Words: make([]uint32, rows*words), Stride: words, Steps: make([]float32, rows)}

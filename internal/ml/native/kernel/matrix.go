@@ -46,7 +46,8 @@ func (m Matrix) RowRange(start, n int) Matrix {
 	return Matrix{Data: m.Data[start*m.Stride:], Rows: n, Columns: m.Columns, Stride: m.Stride}
 }
 
-// CanShare reports whether [Matrix.ColumnRange] can give those columns: whether they are whole groups, padding included.
+// CanShare reports whether [Matrix.ColumnRange] can give those columns.
+// It can if they are whole groups, padding included.
 func (m Matrix) CanShare(start, n int) bool {
 	end := start + n
 	return start%Group == 0 && (end == m.Columns || end < m.Columns && n%Group == 0)

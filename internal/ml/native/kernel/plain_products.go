@@ -10,7 +10,7 @@ var (
 
 // at returns the T that is so many bytes after p. Multiply has checked the bounds.
 func at[T, From any](p *From, bytes int) *T {
-	return (*T)(unsafe.Add(unsafe.Pointer(p), bytes)) //nolint:gosec // A tile has pointers, as assembly needs them.
+	return (*T)(unsafe.Add(unsafe.Pointer(p), bytes)) // A tile has pointers, as assembly needs them.
 }
 
 // floatTile takes eight columns at a time, in variables that the compiler keeps in registers.

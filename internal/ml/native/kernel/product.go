@@ -63,7 +63,7 @@ func prefetchAddress[T any](next []T, current *T) uintptr {
 	if len(next) > 0 {
 		current = &next[0]
 	}
-	return uintptr(unsafe.Pointer(current)) //nolint:gosec // It is only a hint to the cache, and is never read.
+	return uintptr(unsafe.Pointer(current)) // It is only a hint to the cache, and is never read.
 }
 
 // rowTiles is some rows cut into tiles whose heights differ by at most one.

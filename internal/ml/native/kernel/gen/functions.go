@@ -10,7 +10,9 @@ var (
 	// powerOfTwo is 2^x for x from −½ to ½, with a relative error below 1e-7.
 	powerOfTwo = []float32{1.00000007, 0.693146967, 0.240221196, 0.0555071351, 0.00967554853, 0.00132764054}
 	// normalTail is log₂ Φ(−t) for t from 0 to tailEnd. The error that it leaves in t·Φ(−t) is below 1e-7.
-	normalTail = []float32{-0.999993057, -1.15120173, -0.458770886, -0.053412214, 0.00808078405, -0.000769239437, 3.30949926e-05}
+	normalTail = []float32{
+		-0.999993057, -1.15120173, -0.458770886, -0.053412214, 0.00808078405, -0.000769239437, 3.30949926e-05,
+	}
 )
 
 const (

@@ -164,7 +164,8 @@ func (g *generator) withConstant(op operation, x vector, constant float32) {
 func (g *generator) writeConstants() {
 	g.code.WriteString("\n")
 	for i, bits := range g.constants {
-		fmt.Fprintf(&g.code, "DATA constants<>+%d(SB)/4, $0x%08x // %g\n", floatBytes*i, bits, math.Float32frombits(bits))
+		value := math.Float32frombits(bits)
+		fmt.Fprintf(&g.code, "DATA constants<>+%d(SB)/4, $0x%08x // %g\n", floatBytes*i, bits, value)
 	}
 	fmt.Fprintf(&g.code, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", floatBytes*len(g.constants))
 }

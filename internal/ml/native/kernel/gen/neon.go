@@ -4,8 +4,10 @@ import "fmt"
 
 var neon = target{
 	name: "NEON", file: "neon_arm64", newMachine: func(g *generator) machine { return arm{g} },
-	registers: []register{"R0", "R1", "R2", "R3", "R4", "R5", "R6", "R7", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"},
-	vectors:   32, lanes: 4,
+	registers: []register{
+		"R0", "R1", "R2", "R3", "R4", "R5", "R6", "R7", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15",
+	},
+	vectors: 32, lanes: 4,
 	tileRows: 6, tileGroups: 1, levelsPerWord: 4,
 }
 

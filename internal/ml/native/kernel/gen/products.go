@@ -132,7 +132,8 @@ func (g *generator) floatProduct() {
 }
 
 func (g *generator) int8Product() {
-	quantize := g.function("quantize", reflect.TypeFor[func(kernel.Levels, kernel.Matrix)](), []string{"dst", "x"}, g.quantize)
+	signature := reflect.TypeFor[func(kernel.Levels, kernel.Matrix)]()
+	quantize := g.function("quantize", signature, []string{"dst", "x"}, g.quantize)
 	tiles := g.tiles("levels", reflect.TypeFor[func(kernel.Int8Tile)](), func(sums tile) {
 		g.scoped(func() {
 			offsets := g.argument("t_Offsets")

@@ -224,7 +224,10 @@ func (g *generator) phi() {
 func (g *generator) normalizedPhi() {
 	g.eachRow([]string{"x"}, func(w walk) {
 		denominator := g.constant(0)
-		w.eachVector("x totals", func(at []address) { g.multiplyAdd(denominator, g.phiInPlace(at[0]), g.loaded(at[1])) })
+		w.eachVector("x totals", func(at []address) {
+			phi := g.phiInPlace(at[0])
+			g.multiplyAdd(denominator, phi, g.loaded(at[1]))
+		})
 		g.acrossLanes(add, denominator)
 		g.invert(denominator)
 		w.scaleRow("x", "x", denominator)

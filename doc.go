@@ -1,10 +1,31 @@
-// Package edscore turns plentiful unlabelled student work and a few labels into a scorer
-// that an application can embed. It holds no code; these packages do:
+// Package edscore is the root of an SDK that trains models to score students' work, from a lot of that work and few
+// scores. It holds no code. There are two kinds of model: one scores written answers, and the other reads logs of
+// practice to predict test scores, who is at risk, and whether the next answer will be right.
 //
-//   - sciedbert/score and dpa/predict use a saved model in an app, in pure Go.
-//   - sciedbert trains a model that scores written answers.
-//   - dpa trains a model that predicts test scores from interaction logs.
-//   - training has the settings that the two kinds of training share.
-//   - experiment runs experiment files, as the edscore command does.
-//   - pretrain, registry and plugins define, name and serve pre-training objectives, in pure Go.
+// # Using a trained model
+//
+// These packages are pure Go. They need no C compiler, and are safe for concurrent use.
+//
+//   - [github.com/edscore-go/edscore/sciedbert/score] scores written answers.
+//   - [github.com/edscore-go/edscore/dpa/predict] predicts from logs.
+//
+// # Training a model
+//
+// Most people train with the command edscore, which reads an experiment file and writes a model and a report. These
+// packages do the same from Go. They link libtorch, PyTorch's C++ library, which the command edscore-env installs.
+//
+//   - [github.com/edscore-go/edscore/experiment] runs a whole experiment, as the command does.
+//   - [github.com/edscore-go/edscore/sciedbert] trains a model for written answers.
+//   - [github.com/edscore-go/edscore/dpa] trains a model for logs.
+//   - [github.com/edscore-go/edscore/training] has the options that those two share.
+//
+// # Adding a way to pre-train
+//
+// An objective says what a model learns from work that has no scores. These packages are pure Go.
+//
+//   - [github.com/edscore-go/edscore/pretrain] defines objectives, and has the built-in ones.
+//   - [github.com/edscore-go/edscore/registry] gives them the names that experiment files use.
+//   - [github.com/edscore-go/edscore/plugins] offers them from a program of their own, and loads such programs.
+//
+// The folder docs has tutorials, guides and reference pages, which README.md lists.
 package edscore

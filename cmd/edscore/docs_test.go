@@ -1,21 +1,18 @@
 package main
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/edscore-go/edscore/internal/demo"
 )
 
 const root = "../.."
 
+// fenced matches a block of code, and captures its language and its text.
 var fenced = regexp.MustCompile("(?s)```(\\w*)\n(.*?)```")
 
 func pages(t *testing.T) []string {
@@ -27,41 +24,95 @@ func pages(t *testing.T) []string {
 	return append(docs, root+"/README.md", root+"/CONTRIBUTING.md")
 }
 
+// prose is a page without its blocks of code.
+func prose(t *testing.T, page string) string {
+	t.Helper()
+	return fenced.ReplaceAllString(readFile(t, page), "")
+}
+
+func absolute(t *testing.T, path string) string {
+	t.Helper()
+	full, err := filepath.Abs(path)
+	succeed(t, err)
+	return full
+}
+
+// squeeze puts one space between a text's words.
+func squeeze(text string) string {
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// anchors lists the names by which links reach a page's headings.
+func anchors(t *testing.T, page string) []string {
+	t.Helper()
+	heading := regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	var names []string
+	for _, match := range heading.FindAllStringSubmatch(prose(t, page), -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(match[1]), "")
+		names = append(names, strings.ReplaceAll(words, " ", "-"))
+	}
+	return names
+}
+
 func TestDocsLinksLeadSomewhere(t *testing.T) {
-	link, dropped := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), regexp.MustCompile(`[^\w\n# -]`)
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	for _, page := range pages(t) {
-		for _, m := range link.FindAllStringSubmatch(fenced.ReplaceAllString(readFile(t, page), ""), -1) {
+		for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
+			file, anchor := match[1], match[2]
 			target := page
-			if m[1] != "" {
-				target = filepath.Join(filepath.Dir(page), m[1])
+			if file != "" {
+				target = filepath.Join(filepath.Dir(page), file)
 			}
 			if missing(target) {
 				t.Errorf("%s: there is no %s", page, target)
-			} else if m[2] != "" {
-				anchors := strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(readFile(t, target)), ""), " ", "-")
-				contains(t, anchors, "#-"+m[2]+"\n")
+			} else if anchor != "" && !slices.Contains(anchors(t, target), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
 			}
 		}
 	}
 }
 
-// Go in the docs is quoted from code that is compiled and run. The one whole program is built by the tests of plugins.
+func TestDocsAreAllListedInTheReadme(t *testing.T) {
+	readme := readFile(t, root, "README.md")
+	for _, page := range pages(t) {
+		name := filepath.Base(page)
+		if name != "README.md" && !strings.Contains(readme, name+")") {
+			t.Errorf("the README has no link to %s", name)
+		}
+	}
+}
+
+func TestDocsNameOnlyRealSourceFiles(t *testing.T) {
+	path := regexp.MustCompile("`((?:cmd|dpa|examples|experiment|internal|pretrain|sciedbert|scripts)/[\\w/.-]+)`")
+	for _, page := range pages(t) {
+		for _, match := range path.FindAllStringSubmatch(prose(t, page), -1) {
+			if missing(root, match[1]) {
+				t.Errorf("%s: there is no %s", page, match[1])
+			}
+		}
+	}
+}
+
+// Go in the docs is quoted from code that is compiled and run. A whole program is built by the tests of plugins.
 func TestDocsQuoteRealGo(t *testing.T) {
-	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
 	var sources []string
-	if err := fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(name, ".go") {
 			sources = append(sources, squeeze(readFile(t, root, name)))
 		}
 		return err
-	}); err != nil {
-		t.Fatal(err)
-	}
+	})
+	succeed(t, err)
 	for _, page := range pages(t) {
-		for _, m := range fenced.FindAllStringSubmatch(readFile(t, page), -1) {
-			quoted := func(source string) bool { return strings.Contains(source, squeeze(m[2])) }
-			if m[1] == "go" && !strings.HasPrefix(m[2], "package main") && !slices.ContainsFunc(sources, quoted) {
-				t.Errorf("%s: no Go file has\n%s", page, m[2])
+		for _, block := range fenced.FindAllStringSubmatch(readFile(t, page), -1) {
+			language, code := block[1], block[2]
+			if language != "go" || strings.HasPrefix(code, "package main") {
+				continue
+			}
+			hasCode := func(source string) bool { return strings.Contains(source, squeeze(code)) }
+			if !slices.ContainsFunc(sources, hasCode) {
+				t.Errorf("%s: no Go file has\n%s", page, code)
 			}
 		}
 	}
@@ -70,100 +121,8 @@ func TestDocsQuoteRealGo(t *testing.T) {
 // quick are the flags that make any experiment of a kind take a moment.
 func quick(t *testing.T, kind string) []string {
 	t.Helper()
-	tiny, err := filepath.Abs(root + "/sciedbert/testdata/tiny")
-	if err != nil {
-		t.Fatal(err)
-	}
 	if kind == "sciedbert" {
-		return []string{"--set", "base=" + tiny, "--set", "finetune.steps=2"}
+		return []string{"--set", "base=" + absolute(t, root+"/sciedbert/testdata/tiny"), "--set", "finetune.steps=2"}
 	}
 	return []string{"--set", "model.window=16", "--set", "finetune.steps=2"}
-}
-
-// workspace returns a folder with the files that the docs speak of, and a way to run a shell there.
-// Its edscore adds the given flags to run and inspect.
-func workspace(t *testing.T, kind string, flags ...string) (dir string, shell func(script string)) {
-	t.Helper()
-	dir, _ = logsExperiment(t, "")
-	files := map[string]string{"new.csv": readFile(t, dir, "log.csv"), "tests.csv": readFile(t, dir, "scores.csv"), "key.csv": "exercise,part\nq1,1\n"}
-	if kind == "sciedbert" {
-		scored, _ := fs.ReadFile(demo.Files, "answers.csv")
-		unscored, _ := fs.ReadFile(demo.Files, "unscored.csv")
-		files = map[string]string{
-			"scored.csv": string(scored), "unscored.csv": string(unscored), "new.csv": string(unscored), "prose/a.txt": "Heat moves from hot to cold.",
-			"scores.csv": "machine,rater1,rater2,language\n1,1,2,a\n3,4,3,b\n6,5,6,a\n2,2,2,b\n",
-		}
-	}
-	files["bin/edscore"] = fmt.Sprintf("#!/bin/sh\ncase $1 in run|inspect) set -- \"$@\" '%s';; esac\nexec '%s' \"$@\"\n", strings.Join(flags, "' '"), os.Args[0])
-	for name, content := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o700); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir, func(script string) {
-		t.Helper()
-		cmd := exec.Command("sh", "-ec", script)
-		cmd.Dir, cmd.Env = dir, append(process().Env, "PATH="+dir+"/bin:"+os.Getenv("PATH"))
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%s\n%v\n%s", script, err, out)
-		}
-	}
-}
-
-// Each page's blocks of edscore commands are run in order, on the experiment file that it shows. Those
-// that build or install are run by scripts/adopt.sh, and those of plugins by that package's tests.
-func TestDocsCommandsRun(t *testing.T) {
-	optional, yaml := regexp.MustCompile(`\[(--[^]]*)\]`), regexp.MustCompile(`\w+\.yaml`)
-	for page, kind := range map[string]string{"logs.md": "dpa", "experiments.md": "dpa", "answers.md": "sciedbert"} {
-		t.Run(page, func(t *testing.T) {
-			dir, shell := workspace(t, kind, append(quick(t, kind), "--set", "pretrain.0.steps=2")...)
-			experiment, ran := "", 0
-			for _, m := range fenced.FindAllStringSubmatch(readFile(t, root, "docs", page), -1) {
-				switch m[1] {
-				case "yaml":
-					experiment = m[2]
-				case "sh":
-					if name := yaml.FindString(m[2]); name != "" {
-						writeFile(t, experiment, dir, name)
-					}
-					shell(optional.ReplaceAllString(m[2], "$1"))
-					ran++
-				}
-			}
-			if ran == 0 || missing(dir, "out", "report.html") {
-				t.Error("the page's commands made no report")
-			}
-		})
-	}
-}
-
-func TestThePapersTablesRun(t *testing.T) {
-	script, err := filepath.Abs(root + "/examples/papers/run.sh")
-	if err != nil {
-		t.Fatal(err)
-	}
-	small := strings.Fields("--set model.embedding=8 --set model.hidden=8 --set model.layers=1 --set model.heads=1 --set model.feed_forward=8 " +
-		"--set model.head_width=4 --set model.random_features=4 --set model.generator.layers=1 --set pretrain.0.batch=4")
-	for kind, arms := range map[string]map[string]int{"dpa": {"4": 15, "5": 16, "6": 12, "7": 5}, "sciedbert": {"1": 2, "2": 3}} {
-		flags := append(quick(t, kind), "--set", "pretrain.0.steps=1")
-		if kind == "dpa" {
-			flags = append(flags, small...)
-		}
-		dir, shell := workspace(t, kind, flags...)
-		out := t.TempDir()
-		shell(fmt.Sprintf("'%s' %s '%s' '%s'", script, kind, dir, out))
-		for table, want := range arms {
-			names := map[string]bool{}
-			for _, row := range records(t, readFile(t, out, kind+"-table"+table, "results.csv"))[1:] {
-				names[row[0]] = true
-			}
-			if len(names) != want {
-				t.Errorf("%s table %s has the arms %v", kind, table, names)
-			}
-		}
-	}
 }

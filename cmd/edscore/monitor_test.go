@@ -59,17 +59,14 @@ func TestMonitorComparesAnswersWithThoseOfTheTest(t *testing.T) {
 	_, errs = call(t, 1, "monitor", "--model", model, writeFile(t, "item,text\n", dir, "none.csv"))
 	contains(t, errs, "no answers")
 
-	writeFile(t, madeUpAnswers(700, 100, false), dir, "scored.csv")
-	run := manual(t, dir)
-	said := ""
-	for _, block := range fenced.FindAllStringSubmatch(readFile(t, root, "docs", "monitoring.md"), -1) {
-		if strings.HasPrefix(block[2], "edscore ") {
-			said += run(block[1], block[2])
-		}
-	}
-	page := readFile(t, dir, "monitor.html")
-	contains(t, said, "Alarm: the model may not hold", "No alarm: the 100 new answers", "Bars missed")
-	contains(t, said, "['", "']") // the script prints the list of alarms
+	report := filepath.Join(dir, "monitor.html")
+	scored := writeFile(t, madeUpAnswers(700, 100, false), dir, "scored.csv")
+	quiet, _ := call(t, 0, "monitor", "--model", model, scored, "--human", "score", "--report", "")
+	alarmed, _ := call(t, 0, "monitor", "--model", model, strays, "--baseline", test, "--report", report)
+	said := quiet + alarmed
+	page := readFile(t, report)
+	contains(t, quiet, "No alarm: the 100 new answers", "Bars missed")
+	contains(t, alarmed, "Alarm: the model may not hold")
 	contains(t, page, "verdict bad", "<svg")
 	if all := page + said; strings.Contains(all, "pupil") || strings.Contains(all, "foxes") {
 		t.Error("a student's id or text is in the output")

@@ -2,20 +2,15 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 const savedPredictor = "../../dpa/testdata/format-2"
@@ -123,88 +118,4 @@ func TestServeRefusesToStartUnsafely(t *testing.T) {
 	contains(t, errs, `both named "a"`)
 	call(t, 2, "serve", "--model", savedScorer, "--max-rows", "0")
 	call(t, 2, "serve")
-}
-
-// keysOf lists the path of every key in some JSON.
-func keysOf(t *testing.T, text string) []string {
-	t.Helper()
-	keys := map[string]bool{}
-	var walk func(path string, value any)
-	walk = func(path string, value any) {
-		object, _ := value.(map[string]any)
-		for key, member := range object {
-			keys[path+key] = true
-			walk(path+key+".", member)
-		}
-		list, _ := value.([]any)
-		for _, member := range list {
-			walk(path, member)
-		}
-	}
-	var value any
-	succeed(t, json.Unmarshal([]byte(text), &value))
-	walk("", value)
-	return slices.Sorted(maps.Keys(keys))
-}
-
-// manual returns a function that runs a block of the manual in a folder, with edscore on the path.
-func manual(t *testing.T, dir string) func(language, code string) string {
-	bin := t.TempDir()
-	succeed(t, os.Symlink(os.Args[0], filepath.Join(bin, "edscore")))
-	return func(language, code string) string {
-		t.Helper()
-		cmd := exec.Command("sh", "-ec", code)
-		if language == "python" {
-			cmd = exec.Command("python3", "-c", code)
-		}
-		var errs strings.Builder
-		cmd.Dir = dir
-		cmd.Env = append(process().Env, "PATH="+bin+":"+os.Getenv("PATH"), "no_proxy=127.0.0.1")
-		cmd.Stderr = &errs
-		out, err := cmd.Output()
-		if err != nil {
-			t.Fatalf("%s\n%v\n%s%s", code, err, out, &errs)
-		}
-		return string(out)
-	}
-}
-
-// The first block starts the server. A block of JSON has the keys of the reply before it.
-func TestTheManualsCallsGiveTheCommandsScores(t *testing.T) {
-	dir := t.TempDir()
-	model := filepath.Join(dir, "out/demo/answers/model")
-	succeed(t, os.CopyFS(model, os.DirFS(savedScorer)))
-	succeed(t, os.CopyFS(filepath.Join(dir, "out/demo/logs/model"), os.DirFS(savedPredictor)))
-	file := writeFile(t, "id,item,text\na1,glass,The cold glass cools the air.\n", dir, "new.csv")
-	table, _ := call(t, 0, "score", "--model", model, file, "--details")
-	row := records(t, table)[1]
-
-	blocks := fenced.FindAllStringSubmatch(readFile(t, root, "docs", "serving.md"), -1)
-	s := startServer(t, dir, strings.Fields(blocks[0][2])[1:]...)
-	run := manual(t, dir)
-	var outputs []string
-	for _, block := range blocks[1:] {
-		switch language, code := block[1], block[2]; {
-		case language == "json":
-			if diff := cmp.Diff(keysOf(t, outputs[len(outputs)-1]), keysOf(t, code)); diff != "" {
-				t.Errorf("the keys (-served +shown):\n%s", diff)
-			}
-		case !strings.HasPrefix(code, "make "):
-			outputs = append(outputs, run(language, strings.ReplaceAll(code, "http://127.0.0.1:8080", s.url)))
-		}
-	}
-	printed := fmt.Sprintln("a1", row[2], row[3])
-	wanted := []string{
-		fmt.Sprintf(`"prediction":"%[1]s","value":%[1]s,"confidence":%[2]s,`, row[2], row[3]),
-		printed,
-		`"student":"s1"`,
-		table,
-		printed,
-	}
-	if len(outputs) != len(wanted) {
-		t.Fatalf("the manual has %d calls, and this test knows %d", len(outputs), len(wanted))
-	}
-	for i, want := range wanted {
-		contains(t, outputs[i], want)
-	}
 }

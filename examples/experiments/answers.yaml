@@ -12,6 +12,6 @@ pretrain:
     epochs: 3
     corpus: [../../internal/demo/answers.csv, ../../internal/demo/unscored.csv]
 finetune:
-  encoder: shared # one encoder for all items; per-item is the default
+  encoder: shared # one encoder for all items; with so few items, the default is one for each
 review:
   agreement: 0.9 # send answers to a person until the rest agree this often

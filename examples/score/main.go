@@ -1,4 +1,4 @@
-// Command score is the least that it takes to embed a scorer. Run it after `make demo`.
+// Command score is the smallest program that embeds a scorer. Run it after `make demo`.
 package main
 
 import (
@@ -15,7 +15,8 @@ func main() {
 		log.Fatal(err)
 	}
 	defer scorer.Close()
-	scores, err := scorer.Score(context.Background(), []score.Answer{{Item: "spoons", Text: "Metal conducts heat from the soup."}})
+	answers := []score.Answer{{Item: "spoons", Text: "Metal conducts heat from the soup."}}
+	scores, err := scorer.Score(context.Background(), answers)
 	if err != nil {
 		log.Fatal(err)
 	}

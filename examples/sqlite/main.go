@@ -50,35 +50,56 @@ func run(ctx context.Context, model, database string, out io.Writer) error {
 	})
 }
 
-// eachHistory reads the table log. A NULL becomes a nil pointer or an empty string, which mean "unknown".
+// logQuery reads the table log, one student after another. An empty cell becomes a nil pointer or an empty string,
+// which the predictor takes as "unknown". Durations become nanoseconds.
+const logQuery = `
+	SELECT student, unixepoch(time), exercise, ifnull(part, ''), ifnull(response, ''), nullif(correct, ''),
+		CAST(nullif(elapsed_time, '') * 1e9 AS INTEGER), CAST(nullif(exp_time, '') * 1e9 AS INTEGER)
+	FROM log ORDER BY student, rowid`
+
+// eachHistory calls use with each student's history in turn.
 func eachHistory(ctx context.Context, db *sql.DB, use func(predict.History) error) error {
-	rows, err := db.QueryContext(ctx, `
-		SELECT student, unixepoch(time), exercise, ifnull(part, ''), ifnull(response, ''), nullif(correct, ''),
-			CAST(nullif(elapsed_time, '') * 1e9 AS INTEGER), CAST(nullif(exp_time, '') * 1e9 AS INTEGER)
-		FROM log ORDER BY student, rowid`)
+	rows, err := db.QueryContext(ctx, logQuery)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	var h predict.History
+	var history predict.History
 	for rows.Next() {
-		var student string
-		var seconds int64
-		var x predict.Interaction
-		if err := rows.Scan(&student, &seconds, &x.Exercise, &x.Part, &x.Response, &x.Correct, &x.Elapsed, &x.Explanation); err != nil {
+		student, interaction, err := scanRow(rows)
+		if err != nil {
 			return err
 		}
-		if student != h.Student && h.Interactions != nil {
-			if err := use(h); err != nil {
+		if student != history.Student && len(history.Interactions) > 0 {
+			if err := use(history); err != nil {
 				return err
 			}
-			h.Interactions = nil
+			history.Interactions = nil
 		}
-		x.Time = time.Unix(seconds, 0)
-		h.Student, h.Interactions = student, append(h.Interactions, x)
+		history.Student = student
+		history.Interactions = append(history.Interactions, interaction)
 	}
-	if err := rows.Err(); err != nil || h.Interactions == nil {
+	if err := rows.Err(); err != nil {
 		return err
 	}
-	return use(h)
+	if len(history.Interactions) == 0 {
+		return nil
+	}
+	return use(history)
+}
+
+func scanRow(rows *sql.Rows) (student string, row predict.Interaction, err error) {
+	var seconds int64
+	err = rows.Scan(
+		&student,
+		&seconds,
+		&row.Exercise,
+		&row.Part,
+		&row.Response,
+		&row.Correct,
+		&row.Elapsed,
+		&row.Explanation,
+	)
+	row.Time = time.Unix(seconds, 0)
+	return student, row, err
 }

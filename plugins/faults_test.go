@@ -26,7 +26,7 @@ func prepareOnce(ctx context.Context, o pretrain.Objective) error {
 	return err
 }
 
-func wantFault(t *testing.T, c *cast, err error, parts ...string) {
+func wantFault(t *testing.T, c *testPlugin, err error, parts ...string) {
 	t.Helper()
 	wantError(t, err, append(parts, "plugin "+c.path+": ")...)
 	if !errors.Is(err, pretrain.ErrFault) {
@@ -34,7 +34,7 @@ func wantFault(t *testing.T, c *cast, err error, parts ...string) {
 	}
 }
 
-func wantLaunches(t *testing.T, c *cast, want int) {
+func wantLaunches(t *testing.T, c *testPlugin, want int) {
 	t.Helper()
 	if got := len(c.pids()); got != want {
 		t.Errorf("the plugin was started %d times, want %d", got, want)
@@ -54,12 +54,13 @@ func TestBadReplies(t *testing.T) {
 		"head field":      {"unknown field 99 in Head"},
 		"task field":      {"unknown field 99 in Task"},
 		"column field":    {"unknown field 99 in Column"},
-		"enum":            {"unknown HeadKind 256"},
+		"head kind":       {`head "response" is of kind 256, which this edscore can't train`, "for a newer edscore"},
+		"level":           {"unknown Level 256"},
 		"ragged bytes":    {"201 bytes"},
 	} {
 		t.Run(role, func(t *testing.T) {
 			t.Parallel()
-			c := newCast(t, role)
+			c := newTestPlugin(t, role)
 			c.opts.MaxReplyBytes = 1 << 20
 			wantFault(t, c, prepareOnce(t.Context(), c.actor(t)), want...)
 			wantLaunches(t, c, 2) // to describe and to work: a bad reply isn't retried
@@ -74,13 +75,16 @@ func TestBadStarts(t *testing.T) {
 	}{
 		"stray output":   {"", []string{`printed "loading weights\n" on stdout before its handshake`}},
 		"version 2":      {"", []string{"protocol version 2", "speaks version 1"}},
-		"early exit":     {"echo no module named grpc >&2; exit 4", []string{"ended before its handshake (exit status 4)", "no module named grpc"}},
 		"endless output": {"while :; do printf 0123456789; done", []string{"on stdout before its handshake"}},
 		"no line end":    {"printf hello", []string{`printed "hello"`}},
 		"tcp":            {"echo '1|1|tcp|unused|grpc'; exec cat", []string{"listens on a Unix socket"}},
+		"early exit": {
+			"echo no module named grpc >&2; exit 4",
+			[]string{"ended before its handshake (exit status 4)", "no module named grpc"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := newCast(t, name)
+			c := newTestPlugin(t, name)
 			if tc.script != "" {
 				c.script(t, tc.script)
 			}
@@ -92,7 +96,7 @@ func TestBadStarts(t *testing.T) {
 }
 
 func TestNoHandshake(t *testing.T) {
-	c := newCast(t, "").script(t, "echo still thinking >&2; exec sleep 300")
+	c := newTestPlugin(t, "").script(t, "echo still thinking >&2; exec sleep 300")
 	t.Parallel()
 	c.opts.StartTimeout = 0
 	_, err := Load(t.Context(), registry.New(), []string{c.path}, c.opts)
@@ -102,7 +106,7 @@ func TestNoHandshake(t *testing.T) {
 
 func TestHang(t *testing.T) {
 	t.Parallel()
-	c := newCast(t, "hang")
+	c := newTestPlugin(t, "hang")
 	reg, host := c.load(t)
 	o := build(t, reg, "actor", nil)
 	if _, err := o.Plan(t.Context(), pretraintest.LogSchema()); err != nil {
@@ -117,7 +121,7 @@ func TestHang(t *testing.T) {
 
 func TestCancellingIsNoFault(t *testing.T) {
 	t.Parallel()
-	o := newCast(t, "hang").actor(t)
+	o := newTestPlugin(t, "hang").actor(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	if err := prepareOnce(ctx, o); !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, pretrain.ErrFault) {
@@ -130,9 +134,10 @@ func TestCancellingIsNoFault(t *testing.T) {
 
 func TestCrashesChangeNoResult(t *testing.T) {
 	t.Parallel()
-	c := newCast(t, "crash on the fourth call")
+	c := newTestPlugin(t, "crash on the fourth call")
 	var log tail
-	c.opts.Restarts, c.opts.Logger = 2, slog.New(slog.NewTextHandler(&log, nil))
+	c.opts.Restarts = 2
+	c.opts.Logger = slog.New(slog.NewTextHandler(&log, nil))
 	o, s := c.actor(t), pretraintest.LogSchema()
 	var workers sync.WaitGroup
 	for worker := range uint64(4) {
@@ -155,13 +160,14 @@ func TestCrashesChangeNoResult(t *testing.T) {
 
 func TestCrashingEveryTime(t *testing.T) {
 	t.Parallel()
-	c := newCast(t, "crash")
-	wantFault(t, c, prepareOnce(t.Context(), c.actor(t)), "crashed in Prepare (exit status 3), and 3 restarts didn't help", "last words")
+	c := newTestPlugin(t, "crash")
+	err := prepareOnce(t.Context(), c.actor(t))
+	wantFault(t, c, err, "crashed in Prepare (exit status 3), and 3 restarts didn't help", "last words")
 	wantLaunches(t, c, 1+1+3)
 }
 
 func TestRestartRefusesAChangedFile(t *testing.T) {
-	c := newCast(t, "crash")
+	c := newTestPlugin(t, "crash")
 	c.script(t, "exec '"+c.path+"'")
 	o := c.actor(t)
 	c.script(t, "exit 0")
@@ -170,7 +176,7 @@ func TestRestartRefusesAChangedFile(t *testing.T) {
 
 func TestOutputAfterTheHandshakeIsHarmless(t *testing.T) {
 	t.Parallel()
-	o := newCast(t, "chatty").actor(t)
+	o := newTestPlugin(t, "chatty").actor(t)
 	for range 3 {
 		if err := prepareOnce(t.Context(), o); err != nil {
 			t.Fatal(err)
@@ -180,7 +186,7 @@ func TestOutputAfterTheHandshakeIsHarmless(t *testing.T) {
 
 func TestEnvironmentIsNotInherited(t *testing.T) {
 	t.Setenv("EDSCORE_TEST_SECRET", "hunter2")
-	_, err := newCast(t, "environment").actor(t).Plan(t.Context(), pretraintest.LogSchema())
+	_, err := newTestPlugin(t, "environment").actor(t).Plan(t.Context(), pretraintest.LogSchema())
 	wantError(t, err, "mode=-rwx------", "PATH=", "EDSCORE_TEST_ROLE=environment")
 	if err != nil && strings.Contains(err.Error(), "hunter2") {
 		t.Error("the plugin saw a variable of the host's")
@@ -189,7 +195,7 @@ func TestEnvironmentIsNotInherited(t *testing.T) {
 
 func TestCloseEndsAStubbornPluginAndItsChild(t *testing.T) {
 	t.Parallel()
-	c := newCast(t, "stubborn")
+	c := newTestPlugin(t, "stubborn")
 	reg, host := c.load(t)
 	o := build(t, reg, "actor", nil)
 	if !eventually(func() bool { return len(c.alive()) == 2 }) {
@@ -204,7 +210,7 @@ func TestNothingOutlivesAKilledHost(t *testing.T) {
 	for role, processes := range map[string]int{"honest": 1, "stubborn": 2} {
 		t.Run(role, func(t *testing.T) {
 			t.Parallel()
-			c := newCast(t, "host of "+role)
+			c := newTestPlugin(t, "host of "+role)
 			temp, err := os.MkdirTemp("/tmp", "host") // short enough to hold a socket
 			if err != nil {
 				t.Fatal(err)

@@ -14,6 +14,8 @@ import (
 
 const pathVariable = "EDSCORE_PLUGIN_PATH"
 
+var errNotExecutable = errors.New("it is not an executable file; give the built program, or a script after chmod +x")
+
 // Discover lists the plugins in the folders of EDSCORE_PLUGIN_PATH, which are separated
 // as in PATH. Every executable file directly in one is a plugin, unless its name starts
 // with a dot. A folder that can't be read is an error. Discover runs nothing.
@@ -29,7 +31,8 @@ func Discover() ([]string, error) {
 		}
 		for _, entry := range entries {
 			path := filepath.Join(dir, entry.Name())
-			if info, err := os.Stat(path); err == nil && isProgram(info) && !strings.HasPrefix(entry.Name(), ".") {
+			info, err := os.Stat(path)
+			if err == nil && isProgram(info) && !strings.HasPrefix(entry.Name(), ".") {
 				paths = append(paths, path)
 			}
 		}
@@ -49,7 +52,8 @@ type program struct {
 // findProgram reads PATH or PATH@sha256:HEX, and holds the file to its pin.
 func findProgram(spec string) (program, error) {
 	path, pin, pinned := strings.Cut(spec, "@sha256:")
-	if digest, err := hex.DecodeString(pin); pinned && (err != nil || len(digest) != sha256.Size) {
+	digest, err := hex.DecodeString(pin)
+	if pinned && (err != nil || len(digest) != sha256.Size) {
 		return program{}, fmt.Errorf("plugin %s: the pin %q is not 64 hexadecimal digits", path, pin)
 	}
 	p, err := readProgram(path)
@@ -57,7 +61,8 @@ func findProgram(spec string) (program, error) {
 		return program{}, fmt.Errorf("plugin %s: %w", path, err)
 	}
 	if pinned && !strings.EqualFold(pin, p.sha256) {
-		return program{}, fmt.Errorf("plugin %s: its SHA-256 is %s, not the pinned %s, so it was not run", path, p.sha256, pin)
+		return program{}, fmt.Errorf("plugin %s: its SHA-256 is %s, not the pinned %s, so it was not run",
+			path, p.sha256, pin)
 	}
 	return p, nil
 }
@@ -68,16 +73,17 @@ func readProgram(path string) (program, error) {
 		return program{}, err
 	}
 	if !isProgram(info) {
-		return program{}, errors.New("it is not an executable file; give the built program, or a script after chmod +x")
+		return program{}, errNotExecutable
 	}
-	if path, err = filepath.Abs(path); err != nil {
+	path, err = filepath.Abs(path)
+	if err != nil {
 		return program{}, err
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return program{}, err
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	hash := sha256.New()
 	if _, err := io.Copy(hash, file); err != nil {
 		return program{}, err
@@ -88,8 +94,12 @@ func readProgram(path string) (program, error) {
 // checkUnchanged keeps a run from going on with another program than it recorded.
 func (p program) checkUnchanged() error {
 	now, err := readProgram(p.path)
-	if err == nil && now.sha256 != p.sha256 {
-		return fmt.Errorf("the file changed after it was loaded: its SHA-256 was %s and is now %s", p.sha256, now.sha256)
+	if err != nil {
+		return err
 	}
-	return err
+	if now.sha256 != p.sha256 {
+		return fmt.Errorf("the file changed after it was loaded: its SHA-256 was %s and is now %s",
+			p.sha256, now.sha256)
+	}
+	return nil
 }

@@ -29,8 +29,9 @@ func startInGroup(cmd *exec.Cmd, socketDir string) (*group, error) {
 		return nil, err
 	}
 	g := &group{pipe: pipe}
-	if watcher.Start() == nil {
-		g.id, g.watcher = watcher.Process.Pid, watcher
+	if err := watcher.Start(); err == nil {
+		g.id = watcher.Process.Pid
+		g.watcher = watcher
 	}
 	// With no watcher the id is 0, and the plugin leads a group of its own.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}

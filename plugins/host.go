@@ -65,7 +65,8 @@ func Load(ctx context.Context, reg *registry.Registry, specs []string, opts Opti
 	if reg == nil {
 		return nil, errors.New("plugins need a registry to be loaded into")
 	}
-	host, opts := &Host{}, opts.withDefaults()
+	opts = opts.withDefaults()
+	host := &Host{}
 	// Every pin is checked before anything runs.
 	for _, spec := range specs {
 		file, err := findProgram(spec)

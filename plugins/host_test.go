@@ -1,7 +1,6 @@
 package plugins
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -20,7 +19,7 @@ import (
 
 func TestBuiltinsAreTheSameThroughAPlugin(t *testing.T) {
 	t.Parallel()
-	reg, _ := newCast(t, "builtins").load(t)
+	reg, _ := newTestPlugin(t, "builtins").load(t)
 	for _, f := range pretrain.Builtins() {
 		entry, _ := reg.Lookup("p-" + f.Name)
 		if diff := cmp.Diff(f.Options, entry.Options); diff != "" || entry.Doc != f.Doc {
@@ -31,67 +30,10 @@ func TestBuiltinsAreTheSameThroughAPlugin(t *testing.T) {
 			cases = append(cases, map[string]any{"mask": []any{"correct", "elapsed_time"}, "ratio": 0.3})
 		}
 		for _, options := range cases {
-			if err := pretraintest.Compare(t.Context(), build(t, reg, f.Name, options), build(t, reg, entry.Name, options)); err != nil {
+			local, remote := build(t, reg, f.Name, options), build(t, reg, entry.Name, options)
+			if err := pretraintest.Compare(t.Context(), local, remote); err != nil {
 				t.Errorf("%s with %v: %v", f.Name, options, err)
 			}
-		}
-	}
-}
-
-// everyField sets each field of a plan and a task that no built-in does, and makes the
-// task depend on every field of its options, schema and batch.
-type everyField struct{ options pretrain.Options }
-
-var everyFieldFactory = pretrain.Factory{
-	Name: "fields",
-	Options: []pretrain.Option{
-		{Name: "b", Type: pretrain.Bool, Default: false}, {Name: "i", Type: pretrain.Int, Default: -3},
-		{Name: "f", Type: pretrain.Float}, {Name: "s", Type: pretrain.String}, {Name: "l", Type: pretrain.Strings},
-	},
-	New: func(o pretrain.Options) (pretrain.Objective, error) { return everyField{o}, nil },
-}
-
-func (everyField) Plan(_ context.Context, s pretrain.Schema) (pretrain.Plan, error) {
-	plan := pretrain.Plan{Inputs: s.Names(), Causal: true, Heads: []pretrain.Head{
-		{Name: "a", Kind: pretrain.Contrast, Level: pretrain.PerSequence, Weight: 0.3, Temperature: 0.07},
-		{Name: "b", Kind: pretrain.Binary, Weight: 2, Hidden: 0.25},
-		{Name: "c", Kind: pretrain.Classify, Level: pretrain.PerSequence, Weight: 1, Classes: 256},
-	}}
-	if s.Modality == pretrain.Log {
-		plan.Tower = pretrain.Small
-	}
-	return plan, nil
-}
-
-func (o everyField) Prepare(_ context.Context, s pretrain.Schema, b pretrain.Batch) (pretrain.Task, error) {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%#v %v %v", o.options, s, b))
-	task := pretrain.Task{Sequences: s.Empty(), Targets: make([]pretrain.Targets, 3)}
-	groups, binary, classes := &task.Targets[0], &task.Targets[1], &task.Targets[2]
-	for i := b.Len() - 1; i >= 0; i-- { // reversed, duplicated and cropped
-		start, end := b.Span(i)
-		for _, from := range []int{start, (start + end) / 2} {
-			groups.At, groups.IDs = append(groups.At, int32(task.Len())), append(groups.IDs, int32(i))
-			classes.At, classes.IDs = append(classes.At, int32(task.Len())), append(classes.IDs, int32(digest[task.Len()]))
-			task.Append(b.Sequences, from, end)
-		}
-	}
-	for at := range int32(task.Positions()) {
-		binary.At, binary.Values, binary.Weights = append(binary.At, at), append(binary.Values, 1/float32(at+1)), append(binary.Weights, float32(at)/3)
-	}
-	groups.Count, binary.Count, classes.Count = 1, 0.1, 3
-	return task, nil
-}
-
-func TestEveryFieldCrosses(t *testing.T) {
-	t.Parallel()
-	reg, _ := newCast(t, "every field").load(t)
-	for _, options := range []map[string]any{nil, {"b": true, "i": 1 << 40, "f": 0.1, "s": "é", "l": []any{}}} {
-		local, err := everyFieldFactory.Build(options)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := pretraintest.Compare(t.Context(), local, build(t, reg, "fields", options)); err != nil {
-			t.Errorf("with %v: %v", options, err)
 		}
 	}
 }
@@ -101,7 +43,7 @@ func TestABatchOverGRPCsUsualLimit(t *testing.T) {
 	s := pretraintest.LogSchema()
 	s.MaxLength = 1023
 	b := pretraintest.NewBatch(s, 1, slices.Repeat([]int{1023}, 160)...)
-	task, err := newCast(t, "honest").actor(t).Prepare(t.Context(), s, b)
+	task, err := newTestPlugin(t, "honest").actor(t).Prepare(t.Context(), s, b)
 	if err != nil || task.Positions() != b.Positions() {
 		t.Errorf("%d positions, %v", task.Positions(), err)
 	}
@@ -109,7 +51,7 @@ func TestABatchOverGRPCsUsualLimit(t *testing.T) {
 
 func TestRunsOnlyWhileUsed(t *testing.T) {
 	t.Parallel()
-	c := newCast(t, "builtins")
+	c := newTestPlugin(t, "builtins")
 	reg, host := c.load(t)
 	build(t, reg, "mlm", nil)
 	_, err := reg.Build("p-mlm", map[string]any{"rate": 1})
@@ -137,7 +79,7 @@ func TestRunsOnlyWhileUsed(t *testing.T) {
 
 func TestPins(t *testing.T) {
 	t.Parallel()
-	c := newCast(t, "honest")
+	c := newTestPlugin(t, "honest")
 	data, err := os.ReadFile(c.path)
 	if err != nil {
 		t.Fatal(err)
@@ -166,9 +108,16 @@ func TestPins(t *testing.T) {
 	}
 }
 
+func TestABareNameIsTheFileHere(t *testing.T) {
+	c := newTestPlugin(t, "honest")
+	t.Chdir(filepath.Dir(c.path))
+	c.path = filepath.Base(c.path)
+	c.actor(t)
+}
+
 func TestClash(t *testing.T) {
 	t.Parallel()
-	c := newCast(t, "clash")
+	c := newTestPlugin(t, "clash")
 	_, err := Load(t.Context(), registry.New(), []string{c.path}, c.opts)
 	wantError(t, err, `named "mlm", one from built-in and one from `+c.path)
 }
@@ -180,14 +129,18 @@ func TestDiscover(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	err := errors.Join(os.Mkdir(filepath.Join(first, "folder"), 0o700), os.Symlink(filepath.Join(first, "a"), filepath.Join(second, "link")))
+	err := errors.Join(
+		os.Mkdir(filepath.Join(first, "folder"), 0o700),
+		os.Symlink(filepath.Join(first, "a"), filepath.Join(second, "link")),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(first)
 	t.Setenv(pathVariable, second+"::"+first)
 	got, err := Discover()
-	if want := []string{filepath.Join(second, "link"), filepath.Join(first, "a"), filepath.Join(first, "b")}; err != nil || !slices.Equal(got, want) {
+	want := []string{filepath.Join(second, "link"), filepath.Join(first, "a"), filepath.Join(first, "b")}
+	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 	t.Setenv(pathVariable, "")

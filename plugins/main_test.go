@@ -51,7 +51,7 @@ func play(role string) error {
 		}
 		return Serve(factories...)
 	case "every field":
-		return Serve(everyFieldFactory)
+		return Serve(everyFieldFactory, mixFactory)
 	case "clash":
 		return Serve(pretrain.Builtins()...)
 	case "stray output":
@@ -71,7 +71,7 @@ func play(role string) error {
 		newer := handshake
 		newer.ProtocolVersion = 2
 		return serveRaw(role, newer)
-	case "plan field", "head field", "task field", "column field", "enum", "ragged bytes":
+	case "plan field", "head field", "task field", "column field", "head kind", "level", "ragged bytes":
 		go func() {
 			_, _ = io.Copy(io.Discard, os.Stdin)
 			os.Exit(0)
@@ -92,6 +92,10 @@ func record(pid int) error {
 	return file.Close()
 }
 
+func optionsFor(role, pidFile string) Options {
+	return Options{StartTimeout: time.Minute, Env: []string{"EDSCORE_TEST_ROLE=" + role, "PIDS=" + pidFile}}
+}
+
 // playHost uses a plugin, says so, and waits to be killed.
 func playHost(role string) error {
 	self, err := os.Executable()
@@ -99,7 +103,7 @@ func playHost(role string) error {
 		return err
 	}
 	reg := registry.New()
-	opts := Options{StartTimeout: time.Minute, Env: []string{"EDSCORE_TEST_ROLE=" + role, "PIDS=" + os.Getenv("PIDS")}}
+	opts := optionsFor(role, os.Getenv("PIDS"))
 	if _, err := Load(context.Background(), reg, []string{self}, opts); err != nil {
 		return err
 	}
@@ -208,15 +212,19 @@ func (s rawServer) Plan(ctx context.Context, request *pb.PlanRequest) (*pb.PlanR
 		addField(reply.GetPlan())
 	case "head field":
 		addField(reply.GetPlan().GetHeads()[0])
-	case "enum":
+	case "head kind":
 		reply.GetPlan().GetHeads()[0].Kind = 256 // which a byte would hold as a valid 0
+		addField(reply.GetPlan().GetHeads()[0])  // a new kind is likely to bring a new field
+	case "level":
+		reply.GetPlan().GetHeads()[0].Level = 256
 	}
 	return reply, err
 }
 
 func (s rawServer) Prepare(ctx context.Context, request *pb.PrepareRequest) (*pb.PrepareResponse, error) {
 	reply, err := s.server.Prepare(ctx, request)
-	switch column := reply.GetTask().GetSequences().GetColumns()[0]; s.role {
+	column := reply.GetTask().GetSequences().GetColumns()[0]
+	switch s.role {
 	case "task field":
 		addField(reply.GetTask())
 	case "column field":
@@ -227,26 +235,26 @@ func (s rawServer) Prepare(ctx context.Context, request *pb.PrepareRequest) (*pb
 	return reply, err
 }
 
-// cast is the test binary as a plugin in one role.
-type cast struct {
+// testPlugin is the test binary as a plugin in one role.
+type testPlugin struct {
 	path, pidFile string
 	opts          Options
 }
 
-func newCast(t *testing.T, role string) *cast {
+func newTestPlugin(t *testing.T, role string) *testPlugin {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &cast{path: self, pidFile: filepath.Join(t.TempDir(), "pids")}
-	c.opts = Options{StartTimeout: time.Minute, Env: []string{"EDSCORE_TEST_ROLE=" + role, "PIDS=" + c.pidFile}}
+	c := &testPlugin{path: self, pidFile: filepath.Join(t.TempDir(), "pids")}
+	c.opts = optionsFor(role, c.pidFile)
 	t.Cleanup(func() { c.wantAllGone(t) })
 	return c
 }
 
 // script replaces the plugin with a shell script.
-func (c *cast) script(t *testing.T, body string) *cast {
+func (c *testPlugin) script(t *testing.T, body string) *testPlugin {
 	t.Helper()
 	c.path = filepath.Join(filepath.Dir(c.pidFile), "script")
 	if err := os.WriteFile(c.path, []byte("#!/bin/sh\necho $$ >>\"$PIDS\"\n"+body+"\n"), 0o700); err != nil {
@@ -255,7 +263,7 @@ func (c *cast) script(t *testing.T, body string) *cast {
 	return c
 }
 
-func (c *cast) load(t *testing.T) (*registry.Registry, *Host) {
+func (c *testPlugin) load(t *testing.T) (*registry.Registry, *Host) {
 	t.Helper()
 	reg := registry.New()
 	host, err := Load(t.Context(), reg, []string{c.path}, c.opts)
@@ -266,7 +274,7 @@ func (c *cast) load(t *testing.T) (*registry.Registry, *Host) {
 	return reg, host
 }
 
-func (c *cast) actor(t *testing.T) pretrain.Objective {
+func (c *testPlugin) actor(t *testing.T) pretrain.Objective {
 	t.Helper()
 	reg, _ := c.load(t)
 	return build(t, reg, "actor", nil)
@@ -282,12 +290,12 @@ func build(t *testing.T, reg *registry.Registry, name string, options map[string
 }
 
 // pids lists every process that the plugin has had.
-func (c *cast) pids() []string {
+func (c *testPlugin) pids() []string {
 	data, _ := os.ReadFile(c.pidFile) // there is none until a process starts
 	return strings.Fields(string(data))
 }
 
-func (c *cast) alive() []string {
+func (c *testPlugin) alive() []string {
 	return slices.DeleteFunc(c.pids(), func(pid string) bool {
 		// An orphan stays a zombie where the init process doesn't wait for it.
 		if stat, err := os.ReadFile("/proc/" + pid + "/stat"); err == nil {
@@ -297,7 +305,7 @@ func (c *cast) alive() []string {
 	})
 }
 
-func (c *cast) wantAllGone(t *testing.T) {
+func (c *testPlugin) wantAllGone(t *testing.T) {
 	t.Helper()
 	if !eventually(func() bool { return len(c.alive()) == 0 }) {
 		t.Errorf("processes %v are still running", c.alive())
@@ -305,10 +313,12 @@ func (c *cast) wantAllGone(t *testing.T) {
 }
 
 func eventually(condition func() bool) bool {
-	for deadline := time.Now().Add(30 * time.Second); !condition(); time.Sleep(20 * time.Millisecond) {
+	deadline := time.Now().Add(30 * time.Second)
+	for !condition() {
 		if time.Now().After(deadline) {
 			return false
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 	return true
 }

@@ -61,11 +61,13 @@ func (p *plugin) call(ctx context.Context, method string, do request) error {
 	}
 	defer p.turns.Release(maxCalls)
 	for restart := 1; errors.Is(err, errCrashed) && restart <= p.opts.Restarts; restart++ {
-		p.opts.Logger.WarnContext(ctx, "restarting a plugin", "path", p.path, "restart", restart, "of", p.opts.Restarts, "error", err)
+		p.opts.Logger.WarnContext(ctx, "restarting a plugin",
+			"path", p.path, "restart", restart, "of", p.opts.Restarts, "error", err)
 		err = p.attempt(ctx, method, do)
 	}
 	if f, ok := errors.AsType[*fault](err); ok && errors.Is(err, errCrashed) {
-		return &fault{path: f.path, stderr: f.stderr, err: fmt.Errorf("%w, and %d restarts didn't help", f.err, p.opts.Restarts)}
+		crash := fmt.Errorf("%w, and %d restarts didn't help", f.err, p.opts.Restarts)
+		return &fault{path: f.path, err: crash, stderr: f.stderr}
 	}
 	return err
 }
@@ -83,8 +85,10 @@ func (p *plugin) attempt(ctx context.Context, method string, do request) error {
 	// status would be taken for a fault of another kind.
 	callCtx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
-	defer context.AfterFunc(ctx, func() { cancel(nil) })()
-	defer time.AfterFunc(p.opts.CallTimeout, func() { cancel(errHung) }).Stop()
+	stopForwarding := context.AfterFunc(ctx, func() { cancel(nil) })
+	defer stopForwarding()
+	timeout := time.AfterFunc(p.opts.CallTimeout, func() { cancel(errHung) })
+	defer timeout.Stop()
 	err = do(callCtx, conn.client)
 
 	switch {
@@ -109,12 +113,14 @@ func (p *plugin) explain(conn *connection, method string, err error) error {
 	case s.Code() == codes.InvalidArgument:
 		return fmt.Errorf("plugin %s: %s", p.path, s.Message())
 	case s.Code() == codes.Unavailable || conn.process.hasExited():
-		if final := p.discard(conn); final != nil {
+		final := p.discard(conn)
+		if final != nil {
 			return final
 		}
 		err = fmt.Errorf("%w in %s (%s)", errCrashed, method, conn.process.outcome())
 	case s.Code() == codes.ResourceExhausted:
-		err = fmt.Errorf("a message of %s is too large (a reply may have %d bytes): %s", method, p.opts.MaxReplyBytes, s.Message())
+		err = fmt.Errorf("a message of %s is too large (a reply may have %d bytes): %s",
+			method, p.opts.MaxReplyBytes, s.Message())
 	default:
 		err = fmt.Errorf("%s failed: %s", method, s.Message())
 	}
@@ -122,7 +128,7 @@ func (p *plugin) explain(conn *connection, method string, err error) error {
 }
 
 func (p *plugin) fault(proc *process, err error) error {
-	return &fault{path: p.path, err: err, stderr: proc.lastWords()}
+	return &fault{path: p.path, err: err, stderr: proc.stderrTail()}
 }
 
 // connect returns the running process, starting it if there is none.

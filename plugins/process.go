@@ -1,7 +1,6 @@
 package plugins
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -36,11 +35,11 @@ type process struct {
 	stderr    tail          // and the rest of stdout
 	exited    chan struct{}
 
-	mu       sync.Mutex
-	started  bool
-	killed   bool
-	lifeline io.Closer // the plugin's stdin
-	group    *group
+	mu      sync.Mutex
+	started bool
+	killed  bool
+	stdin   io.Closer // the plugin exits when it is closed
+	group   *group
 }
 
 func newProcess(path string, env []string) *process {
@@ -48,7 +47,9 @@ func newProcess(path string, env []string) *process {
 	p.handshake, p.stdout.to = io.Pipe()
 	p.stdout.rest = &p.stderr
 	p.cmd.Env = slices.Clone(env)
-	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = &p.stdout, &p.stderr, drain
+	p.cmd.Stdout = &p.stdout
+	p.cmd.Stderr = &p.stderr
+	p.cmd.WaitDelay = drain
 	return p
 }
 
@@ -65,10 +66,12 @@ func (p *process) Start(context.Context) (err error) {
 	if p.killed {
 		return errors.New("cancelled")
 	}
-	if p.lifeline, err = p.cmd.StdinPipe(); err != nil {
+	p.stdin, err = p.cmd.StdinPipe()
+	if err != nil {
 		return err
 	}
-	if p.group, err = startInGroup(p.cmd, p.socketDir); err != nil {
+	p.group, err = startInGroup(p.cmd, p.socketDir)
+	if err != nil {
 		return err
 	}
 	p.started = true
@@ -84,7 +87,7 @@ func (p *process) Start(context.Context) (err error) {
 // stop asks the plugin to exit, insists after the grace period, and waits.
 func (p *process) stop() {
 	if p.started {
-		_ = p.lifeline.Close()
+		_ = p.stdin.Close()
 		select {
 		case <-p.exited:
 		case <-time.After(grace):
@@ -117,8 +120,8 @@ func (p *process) hasExited() bool {
 // outcome says how a process that has exited ended.
 func (p *process) outcome() string { return p.cmd.ProcessState.String() }
 
-// lastWords returns the end of the plugin's stderr.
-func (p *process) lastWords() string {
+// stderrTail returns the end of the plugin's stderr.
+func (p *process) stderrTail() string {
 	select {
 	case <-p.exited:
 	case <-time.After(settle):
@@ -126,8 +129,16 @@ func (p *process) lastWords() string {
 	return p.stderr.String()
 }
 
-func (p *process) Kill(context.Context) error      { p.kill(); return nil }
-func (p *process) Wait(context.Context) error      { <-p.exited; return nil }
+func (p *process) Kill(context.Context) error {
+	p.kill()
+	return nil
+}
+
+func (p *process) Wait(context.Context) error {
+	<-p.exited
+	return nil
+}
+
 func (p *process) Stdout() io.ReadCloser           { return p.handshake }
 func (p *process) Stderr() io.ReadCloser           { return io.NopCloser(strings.NewReader("")) }
 func (p *process) Name() string                    { return p.cmd.Path }
@@ -151,34 +162,4 @@ func (p *process) PluginToHost(network, address string) (string, string, error) 
 
 func (p *process) HostToPlugin(network, address string) (string, string, error) {
 	return network, address, nil
-}
-
-// maxLine is far longer than any handshake.
-const maxLine = 4096
-
-// firstLine sends a stream's first line one way and the rest another.
-type firstLine struct {
-	line []byte
-	sent bool
-	to   *io.PipeWriter
-	rest io.Writer
-}
-
-func (w *firstLine) Write(p []byte) (int, error) {
-	if w.sent {
-		return w.rest.Write(p)
-	}
-	end := bytes.IndexByte(p, '\n') + 1
-	w.sent = end > 0 || len(w.line)+len(p) > maxLine
-	if end == 0 {
-		end = len(p)
-	}
-	w.line = append(w.line, p[:end]...)
-	if w.sent {
-		if _, err := io.WriteString(w.to, strings.TrimSuffix(string(w.line), "\n")+"\n"); err != nil {
-			return 0, err
-		}
-	}
-	n, err := w.rest.Write(p[end:])
-	return end + n, err
 }

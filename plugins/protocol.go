@@ -11,7 +11,10 @@ import (
 
 const (
 	protocolVersion = 1
-	serviceKey      = "objectives"
+	// revision counts the additions to that version. The comment on PlanRequest.revision lists them.
+	revision = 1
+
+	serviceKey = "objectives"
 
 	// maxMessage is the size of the largest request, and by default of the largest reply.
 	maxMessage = 256 << 20

@@ -15,7 +15,8 @@ func TestReleasedProtocolRemains(t *testing.T) {
 	var lines []string
 	for _, message := range file.GetMessageType() {
 		for _, f := range message.GetField() {
-			lines = append(lines, fmt.Sprintf("%s.%s = %d %s %s%s", message.GetName(), f.GetName(), f.GetNumber(), f.GetLabel(), f.GetType(), f.GetTypeName()))
+			field := fmt.Sprintf("%s.%s = %d", message.GetName(), f.GetName(), f.GetNumber())
+			lines = append(lines, fmt.Sprintf("%s %s %s%s", field, f.GetLabel(), f.GetType(), f.GetTypeName()))
 		}
 	}
 	for _, enum := range file.GetEnumType() {
@@ -25,7 +26,8 @@ func TestReleasedProtocolRemains(t *testing.T) {
 	}
 	for _, service := range file.GetService() {
 		for _, m := range service.GetMethod() {
-			lines = append(lines, fmt.Sprintf("%s.%s(%s) %s", service.GetName(), m.GetName(), m.GetInputType(), m.GetOutputType()))
+			method := service.GetName() + "." + m.GetName()
+			lines = append(lines, fmt.Sprintf("%s(%s) %s", method, m.GetInputType(), m.GetOutputType()))
 		}
 	}
 	released.Check(t, "testdata/released-protocol.txt", lines)

@@ -65,11 +65,12 @@ func (r *remote) Plan(ctx context.Context, s pretrain.Schema) (pretrain.Plan, er
 	}
 	var plan pretrain.Plan
 	err = r.plugin.call(ctx, "Plan", func(ctx context.Context, client pb.ObjectiveServiceClient) error {
-		reply, err := client.Plan(ctx, &pb.PlanRequest{Objective: r.objective, Schema: schema})
+		reply, err := client.Plan(ctx, &pb.PlanRequest{Objective: r.objective, Schema: schema, Revision: revision})
 		if err != nil {
 			return err
 		}
-		if plan, err = wire.DecodePlan(reply); err != nil {
+		plan, err = wire.DecodePlan(reply)
+		if err != nil {
 			return err
 		}
 		if err := plan.Check(s); err != nil {
@@ -106,7 +107,8 @@ func (r *remote) Prepare(ctx context.Context, s pretrain.Schema, b pretrain.Batc
 		if err != nil {
 			return err
 		}
-		if task, err = wire.DecodeTask(reply); err != nil {
+		task, err = wire.DecodeTask(reply)
+		if err != nil {
 			return err
 		}
 		return task.Check(s, plan)

@@ -5,14 +5,13 @@ Attention is causal, so the prediction at a question rests on that question and 
 everything that the student did before it, and on nothing after.
 """
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 import objective_pb2 as pb
-from serve import UnsuitableError, serve
+from serve import UnsuitableError, serve, targets
 
 # What is known of an interaction before the student answers.
 QUESTION = ("exercise", "part")
@@ -61,7 +60,7 @@ class NextResponse:
             states = np.frombuffer(column.states, np.uint8)[doubled]
             if feature.name == self.target:
                 at = 2 * np.flatnonzero(states[::2] == pb.STATE_PRESENT)
-                task.targets.add(at=at.astype("<i4").tobytes(), ids=data[at].tobytes(), count=len(at))
+                task.targets.append(targets(at, ids=data[at]))
             if feature.name not in QUESTION or feature.reveals:
                 # Unknown values are masked too: that one is missing can tell of the answer.
                 data[::2] = 0
@@ -85,5 +84,4 @@ def crop(batch: pb.Batch, most: int) -> tuple[NDArray[np.int64], NDArray[np.int6
 
 
 if __name__ == "__main__":
-    logging.basicConfig()  # so that grpcio writes an exception's traceback to stderr
     serve(DESCRIPTION, lambda objective: NextResponse(objective.options["target"].string_value))

@@ -35,6 +35,8 @@ class HeadKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     HEAD_KIND_BINARY: _ClassVar[HeadKind]
     HEAD_KIND_ORIGINALITY: _ClassVar[HeadKind]
     HEAD_KIND_CONTRAST: _ClassVar[HeadKind]
+    HEAD_KIND_SOFT_CLASSIFY: _ClassVar[HeadKind]
+    HEAD_KIND_RANK: _ClassVar[HeadKind]
 
 class Level(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -54,6 +56,8 @@ HEAD_KIND_REGRESS: HeadKind
 HEAD_KIND_BINARY: HeadKind
 HEAD_KIND_ORIGINALITY: HeadKind
 HEAD_KIND_CONTRAST: HeadKind
+HEAD_KIND_SOFT_CLASSIFY: HeadKind
+HEAD_KIND_RANK: HeadKind
 LEVEL_POSITION: Level
 LEVEL_SEQUENCE: Level
 
@@ -78,12 +82,14 @@ class ValidateResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class PlanRequest(_message.Message):
-    __slots__ = ("objective", "schema")
+    __slots__ = ("objective", "schema", "revision")
     OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
     SCHEMA_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
     objective: Objective
     schema: Schema
-    def __init__(self, objective: _Optional[_Union[Objective, _Mapping]] = ..., schema: _Optional[_Union[Schema, _Mapping]] = ...) -> None: ...
+    revision: int
+    def __init__(self, objective: _Optional[_Union[Objective, _Mapping]] = ..., schema: _Optional[_Union[Schema, _Mapping]] = ..., revision: _Optional[int] = ...) -> None: ...
 
 class PlanResponse(_message.Message):
     __slots__ = ("plan",)
@@ -223,18 +229,30 @@ class Batch(_message.Message):
     def __init__(self, sequences: _Optional[_Union[Sequences, _Mapping]] = ..., seeds: _Optional[bytes] = ..., step: _Optional[int] = ..., steps: _Optional[int] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ("inputs", "tower", "causal", "generator", "heads")
+    __slots__ = ("inputs", "tower", "causal", "generator", "heads", "mix")
     INPUTS_FIELD_NUMBER: _ClassVar[int]
     TOWER_FIELD_NUMBER: _ClassVar[int]
     CAUSAL_FIELD_NUMBER: _ClassVar[int]
     GENERATOR_FIELD_NUMBER: _ClassVar[int]
     HEADS_FIELD_NUMBER: _ClassVar[int]
+    MIX_FIELD_NUMBER: _ClassVar[int]
     inputs: _containers.RepeatedScalarFieldContainer[str]
     tower: Tower
     causal: bool
     generator: Generator
     heads: _containers.RepeatedCompositeFieldContainer[Head]
-    def __init__(self, inputs: _Optional[_Iterable[str]] = ..., tower: _Optional[_Union[Tower, str]] = ..., causal: _Optional[bool] = ..., generator: _Optional[_Union[Generator, _Mapping]] = ..., heads: _Optional[_Iterable[_Union[Head, _Mapping]]] = ...) -> None: ...
+    mix: _containers.RepeatedCompositeFieldContainer[Term]
+    def __init__(self, inputs: _Optional[_Iterable[str]] = ..., tower: _Optional[_Union[Tower, str]] = ..., causal: _Optional[bool] = ..., generator: _Optional[_Union[Generator, _Mapping]] = ..., heads: _Optional[_Iterable[_Union[Head, _Mapping]]] = ..., mix: _Optional[_Iterable[_Union[Term, _Mapping]]] = ...) -> None: ...
+
+class Term(_message.Message):
+    __slots__ = ("name", "weight", "plan")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    weight: float
+    plan: Plan
+    def __init__(self, name: _Optional[str] = ..., weight: _Optional[float] = ..., plan: _Optional[_Union[Plan, _Mapping]] = ...) -> None: ...
 
 class Generator(_message.Message):
     __slots__ = ("features", "weight", "tolerance")
@@ -267,14 +285,16 @@ class Head(_message.Message):
     def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[HeadKind, str]] = ..., level: _Optional[_Union[Level, str]] = ..., weight: _Optional[float] = ..., feature: _Optional[str] = ..., classes: _Optional[int] = ..., hidden: _Optional[float] = ..., temperature: _Optional[float] = ...) -> None: ...
 
 class Task(_message.Message):
-    __slots__ = ("sequences", "targets", "fill")
+    __slots__ = ("sequences", "targets", "fill", "mix")
     SEQUENCES_FIELD_NUMBER: _ClassVar[int]
     TARGETS_FIELD_NUMBER: _ClassVar[int]
     FILL_FIELD_NUMBER: _ClassVar[int]
+    MIX_FIELD_NUMBER: _ClassVar[int]
     sequences: Sequences
     targets: _containers.RepeatedCompositeFieldContainer[Targets]
     fill: Fill
-    def __init__(self, sequences: _Optional[_Union[Sequences, _Mapping]] = ..., targets: _Optional[_Iterable[_Union[Targets, _Mapping]]] = ..., fill: _Optional[_Union[Fill, _Mapping]] = ...) -> None: ...
+    mix: _containers.RepeatedCompositeFieldContainer[Task]
+    def __init__(self, sequences: _Optional[_Union[Sequences, _Mapping]] = ..., targets: _Optional[_Iterable[_Union[Targets, _Mapping]]] = ..., fill: _Optional[_Union[Fill, _Mapping]] = ..., mix: _Optional[_Iterable[_Union[Task, _Mapping]]] = ...) -> None: ...
 
 class Targets(_message.Message):
     __slots__ = ("at", "ids", "values", "weights", "count")

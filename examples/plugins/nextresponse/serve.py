@@ -1,5 +1,6 @@
 """The part of an edscore plugin that doesn't depend on its objective."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -7,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
 import grpc
+import numpy as np
 from google.protobuf.message import Message
+from numpy.typing import ArrayLike
 
 import objective_pb2 as pb
 
@@ -29,10 +32,40 @@ class Objective(Protocol):
         """Turn a batch into a task, drawing only on the batch's seeds."""
 
 
+def targets(at: ArrayLike, *, ids: ArrayLike = (), values: ArrayLike = (), weights: ArrayLike = ()) -> pb.Targets:
+    """Pack one head's targets, whose loss is then their mean.
+
+    Soft targets have a row of classes in ids, and a row of probabilities in values, for each entry of at.
+    For a ranking, at has the higher sequence of each pair and ids the lower one.
+    """
+    return pb.Targets(
+        at=np.asarray(at, "<i4").tobytes(),
+        ids=np.asarray(ids, "<i4").tobytes(),
+        values=np.asarray(values, "<f4").tobytes(),
+        weights=np.asarray(weights, "<f4").tobytes(),
+        count=np.size(at),
+    )
+
+
+def check_host_can_train(plan: pb.Plan, host_revision: int) -> None:
+    """Word the refusal for an earlier host, which could only say that it got an unknown number."""
+    if host_revision >= 1:
+        return
+    advice = "which this edscore can't train; use a later edscore"
+    if plan.mix:
+        raise UnsuitableError(f"the objective is a mix, {advice}")
+    later_kinds = {pb.HEAD_KIND_SOFT_CLASSIFY: "soft classify", pb.HEAD_KIND_RANK: "rank"}
+    for head in plan.heads:
+        if head.kind in later_kinds:
+            raise UnsuitableError(f'head "{head.name}" is a {later_kinds[head.kind]} head, {advice}')
+
+
 def serve(description: pb.Description, build: Callable[[pb.Objective], Objective]) -> None:
     """Offer one objective to the host that started this program, until the host ends."""
     if os.environ.get("EDSCORE_PLUGIN") != "objective":
         sys.exit("this is a plugin, which edscore starts by itself; try: edscore plugin check PATH")
+
+    logging.basicConfig()  # so that grpcio writes an exception's traceback to stderr
 
     def describe(_: pb.DescribeRequest) -> Message:
         return pb.DescribeResponse(objectives=[description])
@@ -42,7 +75,9 @@ def serve(description: pb.Description, build: Callable[[pb.Objective], Objective
         return pb.ValidateResponse()
 
     def plan(request: pb.PlanRequest) -> Message:
-        return pb.PlanResponse(plan=build(request.objective).plan(request.schema))
+        planned = build(request.objective).plan(request.schema)
+        check_host_can_train(planned, request.revision)
+        return pb.PlanResponse(plan=planned)
 
     def prepare(request: pb.PrepareRequest) -> Message:
         task = build(request.objective).prepare(request.schema, request.batch)

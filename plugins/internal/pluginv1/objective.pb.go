@@ -1,5 +1,5 @@
 // Version 1 of the protocol between edscore and a pre-training plugin. The messages
-// mirror the Go package pretrain; docs/plugins.md covers the handshake.
+// mirror the Go package pretrain; docs/objectives.md covers the handshake.
 //
 // Arrays are packed into bytes, little-endian, and each field names its element type.
 // The host refuses a plan or a task with a field or an enum value that it doesn't know.
@@ -235,6 +235,11 @@ const (
 	HeadKind_HEAD_KIND_ORIGINALITY HeadKind = 3
 	// Sequences that share a group in Targets.ids attract. Its level is LEVEL_SEQUENCE.
 	HeadKind_HEAD_KIND_CONTRAST HeadKind = 4
+	// Cross-entropy on probabilities. Every target lists the same number of classes in Targets.ids,
+	// and their probabilities, which add up to 1, in Targets.values.
+	HeadKind_HEAD_KIND_SOFT_CLASSIFY HeadKind = 5
+	// Sequence Targets.at[i] should score above sequence Targets.ids[i]. Its level is LEVEL_SEQUENCE.
+	HeadKind_HEAD_KIND_RANK HeadKind = 6
 )
 
 // Enum value maps for HeadKind.
@@ -245,13 +250,17 @@ var (
 		2: "HEAD_KIND_BINARY",
 		3: "HEAD_KIND_ORIGINALITY",
 		4: "HEAD_KIND_CONTRAST",
+		5: "HEAD_KIND_SOFT_CLASSIFY",
+		6: "HEAD_KIND_RANK",
 	}
 	HeadKind_value = map[string]int32{
-		"HEAD_KIND_CLASSIFY":    0,
-		"HEAD_KIND_REGRESS":     1,
-		"HEAD_KIND_BINARY":      2,
-		"HEAD_KIND_ORIGINALITY": 3,
-		"HEAD_KIND_CONTRAST":    4,
+		"HEAD_KIND_CLASSIFY":      0,
+		"HEAD_KIND_REGRESS":       1,
+		"HEAD_KIND_BINARY":        2,
+		"HEAD_KIND_ORIGINALITY":   3,
+		"HEAD_KIND_CONTRAST":      4,
+		"HEAD_KIND_SOFT_CLASSIFY": 5,
+		"HEAD_KIND_RANK":          6,
 	}
 )
 
@@ -489,9 +498,14 @@ func (*ValidateResponse) Descriptor() ([]byte, []int) {
 }
 
 type PlanRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Objective     *Objective             `protobuf:"bytes,1,opt,name=objective,proto3" json:"objective,omitempty"`
-	Schema        *Schema                `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Objective *Objective             `protobuf:"bytes,1,opt,name=objective,proto3" json:"objective,omitempty"`
+	Schema    *Schema                `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
+	// The latest additions that the host can train. A plugin should refuse a plan that needs later ones.
+	//
+	//	0: none
+	//	1: HEAD_KIND_SOFT_CLASSIFY, HEAD_KIND_RANK and Plan.mix
+	Revision      int32 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -538,6 +552,13 @@ func (x *PlanRequest) GetSchema() *Schema {
 		return x.Schema
 	}
 	return nil
+}
+
+func (x *PlanRequest) GetRevision() int32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
 }
 
 type PlanResponse struct {
@@ -1402,9 +1423,12 @@ type Plan struct {
 	Inputs []string `protobuf:"bytes,1,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	Tower  Tower    `protobuf:"varint,2,opt,name=tower,proto3,enum=edscore.plugin.v1.Tower" json:"tower,omitempty"`
 	// A position attends only to itself and those before it.
-	Causal        bool       `protobuf:"varint,3,opt,name=causal,proto3" json:"causal,omitempty"`
-	Generator     *Generator `protobuf:"bytes,4,opt,name=generator,proto3" json:"generator,omitempty"`
-	Heads         []*Head    `protobuf:"bytes,5,rep,name=heads,proto3" json:"heads,omitempty"`
+	Causal    bool       `protobuf:"varint,3,opt,name=causal,proto3" json:"causal,omitempty"`
+	Generator *Generator `protobuf:"bytes,4,opt,name=generator,proto3" json:"generator,omitempty"`
+	Heads     []*Head    `protobuf:"bytes,5,rep,name=heads,proto3" json:"heads,omitempty"`
+	// Several objectives whose losses add up. The plan then has no generator or heads of its own. Its inputs
+	// are those of any term, in the schema's order, its tower is theirs, and it is causal if all of them are.
+	Mix           []*Term `protobuf:"bytes,6,rep,name=mix,proto3" json:"mix,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1474,6 +1498,77 @@ func (x *Plan) GetHeads() []*Head {
 	return nil
 }
 
+func (x *Plan) GetMix() []*Term {
+	if x != nil {
+		return x.Mix
+	}
+	return nil
+}
+
+// One objective of a mix.
+type Term struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// No other term has it.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Multiplies its loss. Above 0.
+	Weight float64 `protobuf:"fixed64,2,opt,name=weight,proto3" json:"weight,omitempty"`
+	// It has no mix of its own.
+	Plan          *Plan `protobuf:"bytes,3,opt,name=plan,proto3" json:"plan,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Term) Reset() {
+	*x = Term{}
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Term) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Term) ProtoMessage() {}
+
+func (x *Term) ProtoReflect() protoreflect.Message {
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Term.ProtoReflect.Descriptor instead.
+func (*Term) Descriptor() ([]byte, []int) {
+	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Term) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Term) GetWeight() float64 {
+	if x != nil {
+		return x.Weight
+	}
+	return 0
+}
+
+func (x *Term) GetPlan() *Plan {
+	if x != nil {
+		return x.Plan
+	}
+	return nil
+}
+
 // A small model whose samples replace masked values in the main model's input.
 type Generator struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1489,7 +1584,7 @@ type Generator struct {
 
 func (x *Generator) Reset() {
 	*x = Generator{}
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[19]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1501,7 +1596,7 @@ func (x *Generator) String() string {
 func (*Generator) ProtoMessage() {}
 
 func (x *Generator) ProtoReflect() protoreflect.Message {
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[19]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1514,7 +1609,7 @@ func (x *Generator) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Generator.ProtoReflect.Descriptor instead.
 func (*Generator) Descriptor() ([]byte, []int) {
-	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{19}
+	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Generator) GetFeatures() []string {
@@ -1545,10 +1640,10 @@ type Head struct {
 	Level Level                  `protobuf:"varint,3,opt,name=level,proto3,enum=edscore.plugin.v1.Level" json:"level,omitempty"`
 	// Multiplies its loss. Above 0.
 	Weight float64 `protobuf:"fixed64,4,opt,name=weight,proto3" json:"weight,omitempty"`
-	// The feature whose values are the targets, if there is one. A classify head with
-	// a feature and no classes is tied to that feature's embedding.
+	// The feature whose values are the targets, if there is one. A classify or soft classify
+	// head with a feature and no classes is tied to that feature's embedding.
 	Feature string `protobuf:"bytes,5,opt,name=feature,proto3" json:"feature,omitempty"`
-	// The number of classes of a classify head that is not tied.
+	// The number of classes of a classify or soft classify head that is not tied.
 	Classes int64 `protobuf:"varint,6,opt,name=classes,proto3" json:"classes,omitempty"`
 	// The least share of the targets that can't be read from the input.
 	Hidden float64 `protobuf:"fixed64,7,opt,name=hidden,proto3" json:"hidden,omitempty"`
@@ -1560,7 +1655,7 @@ type Head struct {
 
 func (x *Head) Reset() {
 	*x = Head{}
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[20]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1572,7 +1667,7 @@ func (x *Head) String() string {
 func (*Head) ProtoMessage() {}
 
 func (x *Head) ProtoReflect() protoreflect.Message {
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[20]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1585,7 +1680,7 @@ func (x *Head) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Head.ProtoReflect.Descriptor instead.
 func (*Head) Descriptor() ([]byte, []int) {
-	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{20}
+	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Head) GetName() string {
@@ -1652,14 +1747,16 @@ type Task struct {
 	// One for each of the plan's heads, in order.
 	Targets []*Targets `protobuf:"bytes,2,rep,name=targets,proto3" json:"targets,omitempty"`
 	// Set exactly when the plan has a generator.
-	Fill          *Fill `protobuf:"bytes,3,opt,name=fill,proto3" json:"fill,omitempty"`
+	Fill *Fill `protobuf:"bytes,3,opt,name=fill,proto3" json:"fill,omitempty"`
+	// One for each of the plan's mix. If there are any, nothing else is set.
+	Mix           []*Task `protobuf:"bytes,4,rep,name=mix,proto3" json:"mix,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Task) Reset() {
 	*x = Task{}
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[21]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1671,7 +1768,7 @@ func (x *Task) String() string {
 func (*Task) ProtoMessage() {}
 
 func (x *Task) ProtoReflect() protoreflect.Message {
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[21]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1684,7 +1781,7 @@ func (x *Task) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Task.ProtoReflect.Descriptor instead.
 func (*Task) Descriptor() ([]byte, []int) {
-	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{21}
+	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Task) GetSequences() *Sequences {
@@ -1708,14 +1805,21 @@ func (x *Task) GetFill() *Fill {
 	return nil
 }
 
+func (x *Task) GetMix() []*Task {
+	if x != nil {
+		return x.Mix
+	}
+	return nil
+}
+
 // A head's loss is the weighted sum over its targets, divided by count.
 type Targets struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// int32: packed positions of the task, or sequence numbers at LEVEL_SEQUENCE.
 	At []byte `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
-	// int32: a class or a group for each of at.
+	// int32: a class, a group, a sequence or several classes for each of at.
 	Ids []byte `protobuf:"bytes,2,opt,name=ids,proto3" json:"ids,omitempty"`
-	// float32: a number for each of at.
+	// float32: a number for each of at, or a probability for each of ids.
 	Values []byte `protobuf:"bytes,3,opt,name=values,proto3" json:"values,omitempty"`
 	// float32: a weight for each of at. Empty means 1 for all.
 	Weights []byte `protobuf:"bytes,4,opt,name=weights,proto3" json:"weights,omitempty"`
@@ -1727,7 +1831,7 @@ type Targets struct {
 
 func (x *Targets) Reset() {
 	*x = Targets{}
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[22]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1739,7 +1843,7 @@ func (x *Targets) String() string {
 func (*Targets) ProtoMessage() {}
 
 func (x *Targets) ProtoReflect() protoreflect.Message {
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[22]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1752,7 +1856,7 @@ func (x *Targets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Targets.ProtoReflect.Descriptor instead.
 func (*Targets) Descriptor() ([]byte, []int) {
-	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{22}
+	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Targets) GetAt() []byte {
@@ -1805,7 +1909,7 @@ type Fill struct {
 
 func (x *Fill) Reset() {
 	*x = Fill{}
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[23]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1817,7 +1921,7 @@ func (x *Fill) String() string {
 func (*Fill) ProtoMessage() {}
 
 func (x *Fill) ProtoReflect() protoreflect.Message {
-	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[23]
+	mi := &file_edscore_plugin_v1_objective_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1830,7 +1934,7 @@ func (x *Fill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fill.ProtoReflect.Descriptor instead.
 func (*Fill) Descriptor() ([]byte, []int) {
-	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{23}
+	return file_edscore_plugin_v1_objective_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Fill) GetAt() []byte {
@@ -1866,10 +1970,11 @@ const file_edscore_plugin_v1_objective_proto_rawDesc = "" +
 	"objectives\"M\n" +
 	"\x0fValidateRequest\x12:\n" +
 	"\tobjective\x18\x01 \x01(\v2\x1c.edscore.plugin.v1.ObjectiveR\tobjective\"\x12\n" +
-	"\x10ValidateResponse\"|\n" +
+	"\x10ValidateResponse\"\x98\x01\n" +
 	"\vPlanRequest\x12:\n" +
 	"\tobjective\x18\x01 \x01(\v2\x1c.edscore.plugin.v1.ObjectiveR\tobjective\x121\n" +
-	"\x06schema\x18\x02 \x01(\v2\x19.edscore.plugin.v1.SchemaR\x06schema\";\n" +
+	"\x06schema\x18\x02 \x01(\v2\x19.edscore.plugin.v1.SchemaR\x06schema\x12\x1a\n" +
+	"\brevision\x18\x03 \x01(\x05R\brevision\";\n" +
 	"\fPlanResponse\x12+\n" +
 	"\x04plan\x18\x01 \x01(\v2\x17.edscore.plugin.v1.PlanR\x04plan\"\xaf\x01\n" +
 	"\x0ePrepareRequest\x12:\n" +
@@ -1928,13 +2033,18 @@ const file_edscore_plugin_v1_objective_proto_rawDesc = "" +
 	"\tsequences\x18\x01 \x01(\v2\x1c.edscore.plugin.v1.SequencesR\tsequences\x12\x14\n" +
 	"\x05seeds\x18\x02 \x01(\fR\x05seeds\x12\x12\n" +
 	"\x04step\x18\x03 \x01(\x03R\x04step\x12\x14\n" +
-	"\x05steps\x18\x04 \x01(\x03R\x05steps\"\xd1\x01\n" +
+	"\x05steps\x18\x04 \x01(\x03R\x05steps\"\xfc\x01\n" +
 	"\x04Plan\x12\x16\n" +
 	"\x06inputs\x18\x01 \x03(\tR\x06inputs\x12.\n" +
 	"\x05tower\x18\x02 \x01(\x0e2\x18.edscore.plugin.v1.TowerR\x05tower\x12\x16\n" +
 	"\x06causal\x18\x03 \x01(\bR\x06causal\x12:\n" +
 	"\tgenerator\x18\x04 \x01(\v2\x1c.edscore.plugin.v1.GeneratorR\tgenerator\x12-\n" +
-	"\x05heads\x18\x05 \x03(\v2\x17.edscore.plugin.v1.HeadR\x05heads\"]\n" +
+	"\x05heads\x18\x05 \x03(\v2\x17.edscore.plugin.v1.HeadR\x05heads\x12)\n" +
+	"\x03mix\x18\x06 \x03(\v2\x17.edscore.plugin.v1.TermR\x03mix\"_\n" +
+	"\x04Term\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06weight\x18\x02 \x01(\x01R\x06weight\x12+\n" +
+	"\x04plan\x18\x03 \x01(\v2\x17.edscore.plugin.v1.PlanR\x04plan\"]\n" +
 	"\tGenerator\x12\x1a\n" +
 	"\bfeatures\x18\x01 \x03(\tR\bfeatures\x12\x16\n" +
 	"\x06weight\x18\x02 \x01(\x01R\x06weight\x12\x1c\n" +
@@ -1947,11 +2057,12 @@ const file_edscore_plugin_v1_objective_proto_rawDesc = "" +
 	"\afeature\x18\x05 \x01(\tR\afeature\x12\x18\n" +
 	"\aclasses\x18\x06 \x01(\x03R\aclasses\x12\x16\n" +
 	"\x06hidden\x18\a \x01(\x01R\x06hidden\x12 \n" +
-	"\vtemperature\x18\b \x01(\x01R\vtemperature\"\xa5\x01\n" +
+	"\vtemperature\x18\b \x01(\x01R\vtemperature\"\xd0\x01\n" +
 	"\x04Task\x12:\n" +
 	"\tsequences\x18\x01 \x01(\v2\x1c.edscore.plugin.v1.SequencesR\tsequences\x124\n" +
 	"\atargets\x18\x02 \x03(\v2\x1a.edscore.plugin.v1.TargetsR\atargets\x12+\n" +
-	"\x04fill\x18\x03 \x01(\v2\x17.edscore.plugin.v1.FillR\x04fill\"s\n" +
+	"\x04fill\x18\x03 \x01(\v2\x17.edscore.plugin.v1.FillR\x04fill\x12)\n" +
+	"\x03mix\x18\x04 \x03(\v2\x17.edscore.plugin.v1.TaskR\x03mix\"s\n" +
 	"\aTargets\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\fR\x02at\x12\x10\n" +
 	"\x03ids\x18\x02 \x01(\fR\x03ids\x12\x16\n" +
@@ -1974,13 +2085,15 @@ const file_edscore_plugin_v1_objective_proto_rawDesc = "" +
 	"\fSTATE_MASKED\x10\x02*)\n" +
 	"\x05Tower\x12\x0f\n" +
 	"\vTOWER_LARGE\x10\x00\x12\x0f\n" +
-	"\vTOWER_SMALL\x10\x01*\x82\x01\n" +
+	"\vTOWER_SMALL\x10\x01*\xb3\x01\n" +
 	"\bHeadKind\x12\x16\n" +
 	"\x12HEAD_KIND_CLASSIFY\x10\x00\x12\x15\n" +
 	"\x11HEAD_KIND_REGRESS\x10\x01\x12\x14\n" +
 	"\x10HEAD_KIND_BINARY\x10\x02\x12\x19\n" +
 	"\x15HEAD_KIND_ORIGINALITY\x10\x03\x12\x16\n" +
-	"\x12HEAD_KIND_CONTRAST\x10\x04*/\n" +
+	"\x12HEAD_KIND_CONTRAST\x10\x04\x12\x1b\n" +
+	"\x17HEAD_KIND_SOFT_CLASSIFY\x10\x05\x12\x12\n" +
+	"\x0eHEAD_KIND_RANK\x10\x06*/\n" +
 	"\x05Level\x12\x12\n" +
 	"\x0eLEVEL_POSITION\x10\x00\x12\x12\n" +
 	"\x0eLEVEL_SEQUENCE\x10\x012\xd7\x02\n" +
@@ -2003,7 +2116,7 @@ func file_edscore_plugin_v1_objective_proto_rawDescGZIP() []byte {
 }
 
 var file_edscore_plugin_v1_objective_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_edscore_plugin_v1_objective_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_edscore_plugin_v1_objective_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_edscore_plugin_v1_objective_proto_goTypes = []any{
 	(Modality)(0),            // 0: edscore.plugin.v1.Modality
 	(FeatureKind)(0),         // 1: edscore.plugin.v1.FeatureKind
@@ -2030,12 +2143,13 @@ var file_edscore_plugin_v1_objective_proto_goTypes = []any{
 	(*Sequences)(nil),        // 22: edscore.plugin.v1.Sequences
 	(*Batch)(nil),            // 23: edscore.plugin.v1.Batch
 	(*Plan)(nil),             // 24: edscore.plugin.v1.Plan
-	(*Generator)(nil),        // 25: edscore.plugin.v1.Generator
-	(*Head)(nil),             // 26: edscore.plugin.v1.Head
-	(*Task)(nil),             // 27: edscore.plugin.v1.Task
-	(*Targets)(nil),          // 28: edscore.plugin.v1.Targets
-	(*Fill)(nil),             // 29: edscore.plugin.v1.Fill
-	nil,                      // 30: edscore.plugin.v1.Objective.OptionsEntry
+	(*Term)(nil),             // 25: edscore.plugin.v1.Term
+	(*Generator)(nil),        // 26: edscore.plugin.v1.Generator
+	(*Head)(nil),             // 27: edscore.plugin.v1.Head
+	(*Task)(nil),             // 28: edscore.plugin.v1.Task
+	(*Targets)(nil),          // 29: edscore.plugin.v1.Targets
+	(*Fill)(nil),             // 30: edscore.plugin.v1.Fill
+	nil,                      // 31: edscore.plugin.v1.Objective.OptionsEntry
 }
 var file_edscore_plugin_v1_objective_proto_depIdxs = []int32{
 	14, // 0: edscore.plugin.v1.DescribeResponse.objectives:type_name -> edscore.plugin.v1.Description
@@ -2046,39 +2160,42 @@ var file_edscore_plugin_v1_objective_proto_depIdxs = []int32{
 	18, // 5: edscore.plugin.v1.PrepareRequest.objective:type_name -> edscore.plugin.v1.Objective
 	20, // 6: edscore.plugin.v1.PrepareRequest.schema:type_name -> edscore.plugin.v1.Schema
 	23, // 7: edscore.plugin.v1.PrepareRequest.batch:type_name -> edscore.plugin.v1.Batch
-	27, // 8: edscore.plugin.v1.PrepareResponse.task:type_name -> edscore.plugin.v1.Task
+	28, // 8: edscore.plugin.v1.PrepareResponse.task:type_name -> edscore.plugin.v1.Task
 	15, // 9: edscore.plugin.v1.Description.options:type_name -> edscore.plugin.v1.Option
 	16, // 10: edscore.plugin.v1.Option.default_value:type_name -> edscore.plugin.v1.Value
 	17, // 11: edscore.plugin.v1.Value.strings_value:type_name -> edscore.plugin.v1.Strings
-	30, // 12: edscore.plugin.v1.Objective.options:type_name -> edscore.plugin.v1.Objective.OptionsEntry
+	31, // 12: edscore.plugin.v1.Objective.options:type_name -> edscore.plugin.v1.Objective.OptionsEntry
 	1,  // 13: edscore.plugin.v1.Feature.kind:type_name -> edscore.plugin.v1.FeatureKind
 	0,  // 14: edscore.plugin.v1.Schema.modality:type_name -> edscore.plugin.v1.Modality
 	19, // 15: edscore.plugin.v1.Schema.features:type_name -> edscore.plugin.v1.Feature
 	21, // 16: edscore.plugin.v1.Sequences.columns:type_name -> edscore.plugin.v1.Column
 	22, // 17: edscore.plugin.v1.Batch.sequences:type_name -> edscore.plugin.v1.Sequences
 	3,  // 18: edscore.plugin.v1.Plan.tower:type_name -> edscore.plugin.v1.Tower
-	25, // 19: edscore.plugin.v1.Plan.generator:type_name -> edscore.plugin.v1.Generator
-	26, // 20: edscore.plugin.v1.Plan.heads:type_name -> edscore.plugin.v1.Head
-	4,  // 21: edscore.plugin.v1.Head.kind:type_name -> edscore.plugin.v1.HeadKind
-	5,  // 22: edscore.plugin.v1.Head.level:type_name -> edscore.plugin.v1.Level
-	22, // 23: edscore.plugin.v1.Task.sequences:type_name -> edscore.plugin.v1.Sequences
-	28, // 24: edscore.plugin.v1.Task.targets:type_name -> edscore.plugin.v1.Targets
-	29, // 25: edscore.plugin.v1.Task.fill:type_name -> edscore.plugin.v1.Fill
-	21, // 26: edscore.plugin.v1.Fill.truth:type_name -> edscore.plugin.v1.Column
-	16, // 27: edscore.plugin.v1.Objective.OptionsEntry.value:type_name -> edscore.plugin.v1.Value
-	6,  // 28: edscore.plugin.v1.ObjectiveService.Describe:input_type -> edscore.plugin.v1.DescribeRequest
-	8,  // 29: edscore.plugin.v1.ObjectiveService.Validate:input_type -> edscore.plugin.v1.ValidateRequest
-	10, // 30: edscore.plugin.v1.ObjectiveService.Plan:input_type -> edscore.plugin.v1.PlanRequest
-	12, // 31: edscore.plugin.v1.ObjectiveService.Prepare:input_type -> edscore.plugin.v1.PrepareRequest
-	7,  // 32: edscore.plugin.v1.ObjectiveService.Describe:output_type -> edscore.plugin.v1.DescribeResponse
-	9,  // 33: edscore.plugin.v1.ObjectiveService.Validate:output_type -> edscore.plugin.v1.ValidateResponse
-	11, // 34: edscore.plugin.v1.ObjectiveService.Plan:output_type -> edscore.plugin.v1.PlanResponse
-	13, // 35: edscore.plugin.v1.ObjectiveService.Prepare:output_type -> edscore.plugin.v1.PrepareResponse
-	32, // [32:36] is the sub-list for method output_type
-	28, // [28:32] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	26, // 19: edscore.plugin.v1.Plan.generator:type_name -> edscore.plugin.v1.Generator
+	27, // 20: edscore.plugin.v1.Plan.heads:type_name -> edscore.plugin.v1.Head
+	25, // 21: edscore.plugin.v1.Plan.mix:type_name -> edscore.plugin.v1.Term
+	24, // 22: edscore.plugin.v1.Term.plan:type_name -> edscore.plugin.v1.Plan
+	4,  // 23: edscore.plugin.v1.Head.kind:type_name -> edscore.plugin.v1.HeadKind
+	5,  // 24: edscore.plugin.v1.Head.level:type_name -> edscore.plugin.v1.Level
+	22, // 25: edscore.plugin.v1.Task.sequences:type_name -> edscore.plugin.v1.Sequences
+	29, // 26: edscore.plugin.v1.Task.targets:type_name -> edscore.plugin.v1.Targets
+	30, // 27: edscore.plugin.v1.Task.fill:type_name -> edscore.plugin.v1.Fill
+	28, // 28: edscore.plugin.v1.Task.mix:type_name -> edscore.plugin.v1.Task
+	21, // 29: edscore.plugin.v1.Fill.truth:type_name -> edscore.plugin.v1.Column
+	16, // 30: edscore.plugin.v1.Objective.OptionsEntry.value:type_name -> edscore.plugin.v1.Value
+	6,  // 31: edscore.plugin.v1.ObjectiveService.Describe:input_type -> edscore.plugin.v1.DescribeRequest
+	8,  // 32: edscore.plugin.v1.ObjectiveService.Validate:input_type -> edscore.plugin.v1.ValidateRequest
+	10, // 33: edscore.plugin.v1.ObjectiveService.Plan:input_type -> edscore.plugin.v1.PlanRequest
+	12, // 34: edscore.plugin.v1.ObjectiveService.Prepare:input_type -> edscore.plugin.v1.PrepareRequest
+	7,  // 35: edscore.plugin.v1.ObjectiveService.Describe:output_type -> edscore.plugin.v1.DescribeResponse
+	9,  // 36: edscore.plugin.v1.ObjectiveService.Validate:output_type -> edscore.plugin.v1.ValidateResponse
+	11, // 37: edscore.plugin.v1.ObjectiveService.Plan:output_type -> edscore.plugin.v1.PlanResponse
+	13, // 38: edscore.plugin.v1.ObjectiveService.Prepare:output_type -> edscore.plugin.v1.PrepareResponse
+	35, // [35:39] is the sub-list for method output_type
+	31, // [31:35] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_edscore_plugin_v1_objective_proto_init() }
@@ -2099,7 +2216,7 @@ func file_edscore_plugin_v1_objective_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_edscore_plugin_v1_objective_proto_rawDesc), len(file_edscore_plugin_v1_objective_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

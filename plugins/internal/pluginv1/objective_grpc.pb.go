@@ -1,5 +1,5 @@
 // Version 1 of the protocol between edscore and a pre-training plugin. The messages
-// mirror the Go package pretrain; docs/plugins.md covers the handshake.
+// mirror the Go package pretrain; docs/objectives.md covers the handshake.
 //
 // Arrays are packed into bytes, little-endian, and each field names its element type.
 // The host refuses a plan or a task with a field or an enum value that it doesn't know.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"math"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -46,9 +45,14 @@ func unpack[T element](d *decoder, field string, data []byte) []T {
 	return xs
 }
 
+// builtForNewer ends the error for anything in a reply that this version of the protocol lacks.
+const builtForNewer = "the plugin was built for a newer edscore"
+
+func isDeclared(e protoreflect.Enum) bool { return e.Descriptor().Values().ByNumber(e.Number()) != nil }
+
 // enum narrows an enum value, refusing one that the protocol doesn't declare.
 func enum[T ~uint8](d *decoder, e protoreflect.Enum) T {
-	if e.Descriptor().Values().ByNumber(e.Number()) == nil || e.Number() > math.MaxUint8 {
+	if !isDeclared(e) {
 		d.failf("unknown %s %d", e.Descriptor().Name(), e.Number())
 	}
 	return T(e.Number())
@@ -62,8 +66,8 @@ func (d *decoder) refuseUnknown(m proto.Message) {
 			return nil
 		}
 		number, _, _ := protowire.ConsumeTag(path.Index(-1).Value.Bytes())
-		return fmt.Errorf("unknown field %d in %s; the plugin was built for a newer edscore",
-			number, path.Index(-2).Value.Message().Descriptor().Name())
+		message := path.Index(-2).Value.Message().Descriptor().Name()
+		return fmt.Errorf("unknown field %d in %s; %s", number, message, builtForNewer)
 	})
 	d.err = cmp.Or(d.err, err)
 }

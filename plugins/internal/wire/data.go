@@ -8,11 +8,11 @@ import (
 // EncodeSchema makes a schema's message.
 func EncodeSchema(s pretrain.Schema) *pb.Schema {
 	return &pb.Schema{
-		Modality: pb.Modality(s.Modality), MaxLength: int64(s.MaxLength),
-		Continues: pack(s.Continues), Special: pack(s.Special),
-		Features: convert(s.Features, func(f pretrain.Feature) *pb.Feature {
-			return &pb.Feature{Name: f.Name, Kind: pb.FeatureKind(f.Kind), Size: int64(f.Size), Reveals: f.Reveals}
-		}),
+		Modality:  pb.Modality(s.Modality),
+		MaxLength: int64(s.MaxLength),
+		Features:  convert(s.Features, encodeFeature),
+		Continues: pack(s.Continues),
+		Special:   pack(s.Special),
 	}
 }
 
@@ -20,28 +20,46 @@ func EncodeSchema(s pretrain.Schema) *pb.Schema {
 func DecodeSchema(m *pb.Schema) (pretrain.Schema, error) {
 	d := &decoder{}
 	s := pretrain.Schema{
-		Modality: enum[pretrain.Modality](d, m.GetModality()), MaxLength: int(m.GetMaxLength()),
-		Continues: unpack[bool](d, "continues", m.GetContinues()), Special: unpack[int32](d, "special", m.GetSpecial()),
-		Features: convert(m.GetFeatures(), func(f *pb.Feature) pretrain.Feature {
-			return pretrain.Feature{
-				Name: f.GetName(), Kind: enum[pretrain.FeatureKind](d, f.GetKind()), Size: int(f.GetSize()), Reveals: f.GetReveals(),
-			}
-		}),
+		Modality:  enum[pretrain.Modality](d, m.GetModality()),
+		MaxLength: int(m.GetMaxLength()),
+		Features:  convert(m.GetFeatures(), d.feature),
+		Continues: unpack[bool](d, "continues", m.GetContinues()),
+		Special:   unpack[int32](d, "special", m.GetSpecial()),
 	}
 	return s, d.err
 }
 
+func encodeFeature(f pretrain.Feature) *pb.Feature {
+	return &pb.Feature{Name: f.Name, Kind: pb.FeatureKind(f.Kind), Size: int64(f.Size), Reveals: f.Reveals}
+}
+
+func (d *decoder) feature(m *pb.Feature) pretrain.Feature {
+	return pretrain.Feature{
+		Name:    m.GetName(),
+		Kind:    enum[pretrain.FeatureKind](d, m.GetKind()),
+		Size:    int(m.GetSize()),
+		Reveals: m.GetReveals(),
+	}
+}
+
 // EncodeBatch makes a batch's message.
 func EncodeBatch(b pretrain.Batch) *pb.Batch {
-	return &pb.Batch{Sequences: encodeSequences(b.Sequences), Seeds: pack(b.Seeds), Step: int64(b.Step), Steps: int64(b.Steps)}
+	return &pb.Batch{
+		Sequences: encodeSequences(b.Sequences),
+		Seeds:     pack(b.Seeds),
+		Step:      int64(b.Step),
+		Steps:     int64(b.Steps),
+	}
 }
 
 // DecodeBatch reverses EncodeBatch.
 func DecodeBatch(m *pb.Batch) (pretrain.Batch, error) {
 	d := &decoder{}
 	b := pretrain.Batch{
-		Sequences: d.sequences(m.GetSequences()), Seeds: unpack[uint64](d, "seeds", m.GetSeeds()),
-		Step: int(m.GetStep()), Steps: int(m.GetSteps()),
+		Sequences: d.sequences(m.GetSequences()),
+		Seeds:     unpack[uint64](d, "seeds", m.GetSeeds()),
+		Step:      int(m.GetStep()),
+		Steps:     int(m.GetSteps()),
 	}
 	return b, d.err
 }
@@ -51,7 +69,10 @@ func encodeSequences(s pretrain.Sequences) *pb.Sequences {
 }
 
 func (d *decoder) sequences(m *pb.Sequences) pretrain.Sequences {
-	return pretrain.Sequences{Offsets: unpack[int32](d, "offsets", m.GetOffsets()), Columns: convert(m.GetColumns(), d.column)}
+	return pretrain.Sequences{
+		Offsets: unpack[int32](d, "offsets", m.GetOffsets()),
+		Columns: convert(m.GetColumns(), d.column),
+	}
 }
 
 func encodeColumn(c pretrain.Column) *pb.Column {

@@ -11,19 +11,32 @@ func EncodeFactory(f pretrain.Factory) (*pb.Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &pb.Description{Name: f.Name, Doc: f.Doc, Options: convert(f.Options, func(o pretrain.Option) *pb.Option {
-		return &pb.Option{Name: o.Name, Type: string(o.Type), Doc: o.Doc, DefaultValue: encodeValue(defaults[o.Name]), Choices: o.Choices}
-	})}, nil
+	description := &pb.Description{Name: f.Name, Doc: f.Doc}
+	for _, o := range f.Options {
+		description.Options = append(description.Options, &pb.Option{
+			Name:         o.Name,
+			Type:         string(o.Type),
+			Doc:          o.Doc,
+			DefaultValue: encodeValue(defaults[o.Name]),
+			Choices:      o.Choices,
+		})
+	}
+	return description, nil
 }
 
 // DecodeFactory reverses EncodeFactory, leaving New to the caller.
 func DecodeFactory(m *pb.Description) pretrain.Factory {
-	return pretrain.Factory{Name: m.GetName(), Doc: m.GetDoc(), Options: convert(m.GetOptions(), func(o *pb.Option) pretrain.Option {
-		return pretrain.Option{
-			Name: o.GetName(), Type: pretrain.OptionType(o.GetType()), Doc: o.GetDoc(),
-			Default: decodeValue(o.GetDefaultValue()), Choices: o.GetChoices(),
-		}
-	})}
+	factory := pretrain.Factory{Name: m.GetName(), Doc: m.GetDoc()}
+	for _, o := range m.GetOptions() {
+		factory.Options = append(factory.Options, pretrain.Option{
+			Name:    o.GetName(),
+			Type:    pretrain.OptionType(o.GetType()),
+			Doc:     o.GetDoc(),
+			Default: decodeValue(o.GetDefaultValue()),
+			Choices: o.GetChoices(),
+		})
+	}
+	return factory
 }
 
 // EncodeObjective names an objective with its resolved options.

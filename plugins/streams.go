@@ -1,6 +1,8 @@
 package plugins
 
 import (
+	"bytes"
+	"io"
 	"strings"
 	"sync"
 )
@@ -32,3 +34,32 @@ func (t *tail) String() string {
 }
 
 func last[T any](xs []T, n int) []T { return xs[max(0, len(xs)-n):] }
+
+// maxLine is far longer than any handshake.
+const maxLine = 4096
+
+// firstLine sends a stream's first line one way and the rest another.
+type firstLine struct {
+	line []byte
+	sent bool
+	to   *io.PipeWriter
+	rest io.Writer
+}
+
+func (w *firstLine) Write(p []byte) (int, error) {
+	if w.sent {
+		return w.rest.Write(p)
+	}
+	start, rest, ended := bytes.Cut(p, []byte("\n"))
+	w.line = append(w.line, start...)
+	if !ended && len(w.line) <= maxLine {
+		return len(p), nil
+	}
+	w.sent = true
+	w.line = append(w.line, '\n')
+	if _, err := w.to.Write(w.line); err != nil {
+		return 0, err
+	}
+	_, err := w.rest.Write(rest)
+	return len(p), err
+}

@@ -4,72 +4,153 @@ import "fmt"
 
 // Builtins returns the factories of the built-in objectives.
 func Builtins() []Factory {
-	mask := Option{Name: "mask", Type: Strings,
-		Doc: "the features to mask; by default token on text, and response (or else correctness) on logs"}
-	ratio := Option{Name: "ratio", Type: Float,
-		Doc: "the share of positions to mask; by default 0.6 on logs and 0.15 on text"}
-	rtdOptions := func() []Option {
-		return []Option{mask, ratio,
-			{Name: "lambda", Type: Float,
-				Doc: "the weight of the discriminator's loss; by default 1 on logs and 50 on text"},
-			{Name: "tolerance", Type: Float, Default: defaultTolerance,
-				Doc: "how near a continuous sample must be to count as original, on the feature's scale of 0 to 1"},
-		}
-	}
-	ramOptions := func() []Option {
-		return []Option{mask, ratio,
-			{Name: "lambda", Type: Float, Default: 1.0, Doc: "the weight of the large model's loss"},
-		}
-	}
-	rtd := func(o Options) RTD {
-		return RTD{Mask: o.Strings("mask"), Ratio: o.Float("ratio"), Lambda: o.Float("lambda"), Tolerance: o.Float("tolerance")}
-	}
-	ram := func(o Options) RAM {
-		return RAM{Mask: o.Strings("mask"), Ratio: o.Float("ratio"), Lambda: o.Float("lambda")}
-	}
-	return []Factory{{
-		Name: "mlm", Doc: "Masked language modelling, with BERT's 80/10/10 rule",
-		Options: []Option{mask,
-			{Name: "ratio", Type: Float, Default: textRatio, Doc: "the share of positions to predict"},
-			{Name: "random", Type: Float, Default: bertShare, Doc: "the share of those that get a random value instead of a mask"},
-			{Name: "keep", Type: Float, Default: bertShare, Doc: "the share of those that keep their value"},
+	return []Factory{
+		{
+			Name:    "mlm",
+			Doc:     "Masked language modelling, with BERT's 80/10/10 rule",
+			Options: mlmOptions(),
+			New:     checked(mlmFrom),
 		},
-		New: checked(func(o Options) MLM {
-			return MLM{Mask: o.Strings("mask"), Ratio: o.Float("ratio"), Random: new(o.Float("random")), Keep: new(o.Float("keep"))}
-		}),
-	}, {
-		Name: "rtd", Doc: "Replaced-token discrimination: tell a small generator's samples from the original values",
-		Options: rtdOptions(), New: checked(rtd),
-	}, {
-		Name: "dpa", Doc: "Discriminative pre-training for academic performance prediction: rtd under the paper's name",
-		Options: rtdOptions(), New: checked(rtd),
-	}, {
-		Name: "ae", Doc: "Autoencoding: reconstruct the unmasked input",
-		Options: []Option{{Name: "features", Type: Strings, Doc: "the features to reconstruct; by default all"}},
-		New:     checked(func(o Options) AE { return AE{Features: o.Strings("features")} }),
-	}, {
-		Name: "am", Doc: "Assessment modelling: predict masked features",
-		Options: []Option{mask, ratio,
-			{Name: "tower", Type: String, Default: Large.String(), Choices: []string{Large.String(), Small.String()},
-				Doc: "the encoder to train: the discriminator's size or the generator's"},
+		{
+			Name:    "rtd",
+			Doc:     "Replaced-token discrimination: tell a small generator's samples from the original values",
+			Options: rtdOptions(),
+			New:     checked(rtdFrom),
 		},
-		New: checked(func(o Options) AM {
-			am := AM{Mask: o.Strings("mask"), Ratio: o.Float("ratio")}
-			if o.String("tower") == Small.String() {
-				am.Tower = Small
-			}
-			return am
-		}),
-	}, {
-		Name: "dpa60", Doc: "dpa with the discriminator's loss on the masked positions only",
-		Options: rtdOptions(), New: checked(func(o Options) DPA60 { return DPA60(rtd(o)) }),
-	}, {
-		Name: "ram", Doc: "Replaced assessment modelling: predict the original values where a small generator filled them",
-		Options: ramOptions(), New: checked(ram),
-	}, {
-		Name: "aam", Doc: "All-tokens assessment modelling: ram with a prediction at every position",
-		Options: ramOptions(), New: checked(func(o Options) AAM { return AAM(ram(o)) }),
-	}}
+		{
+			Name:    "dpa",
+			Doc:     "Discriminative pre-training for academic performance prediction: rtd under the paper's name",
+			Options: rtdOptions(),
+			New:     checked(rtdFrom),
+		},
+		{
+			Name:    "ae",
+			Doc:     "Autoencoding: reconstruct the unmasked input",
+			Options: []Option{{Name: "features", Type: Strings, Doc: "the features to reconstruct; by default all"}},
+			New:     checked(func(o Options) AE { return AE{Features: o.Strings("features")} }),
+		},
+		{
+			Name:    "am",
+			Doc:     "Assessment modelling: predict masked features",
+			Options: amOptions(),
+			New:     checked(amFrom),
+		},
+		{
+			Name:    "dpa60",
+			Doc:     "dpa with the discriminator's loss on the masked positions only",
+			Options: rtdOptions(),
+			New:     checked(func(o Options) DPA60 { return DPA60(rtdFrom(o)) }),
+		},
+		{
+			Name:    "ram",
+			Doc:     "Replaced assessment modelling: predict the original values where a small generator filled them",
+			Options: ramOptions(),
+			New:     checked(ramFrom),
+		},
+		{
+			Name:    "aam",
+			Doc:     "All-tokens assessment modelling: ram with a prediction at every position",
+			Options: ramOptions(),
+			New:     checked(func(o Options) AAM { return AAM(ramFrom(o)) }),
+		},
+	}
+}
+
+var (
+	maskOption = Option{
+		Name: "mask",
+		Type: Strings,
+		Doc:  "the features to mask; by default token on text, and response (or else correctness) on logs",
+	}
+	ratioOption = Option{
+		Name: "ratio",
+		Type: Float,
+		Doc:  "the share of positions to mask; by default 0.6 on logs and 0.15 on text",
+	}
+)
+
+func mlmOptions() []Option {
+	return []Option{
+		maskOption,
+		{Name: "ratio", Type: Float, Default: textRatio, Doc: "the share of positions to predict"},
+		{
+			Name:    "random",
+			Type:    Float,
+			Default: bertShare,
+			Doc:     "the share of those that get a random value instead of a mask",
+		},
+		{Name: "keep", Type: Float, Default: bertShare, Doc: "the share of those that keep their value"},
+	}
+}
+
+func mlmFrom(o Options) MLM {
+	return MLM{
+		Mask:   o.Strings("mask"),
+		Ratio:  o.Float("ratio"),
+		Random: new(o.Float("random")),
+		Keep:   new(o.Float("keep")),
+	}
+}
+
+func rtdOptions() []Option {
+	return []Option{
+		maskOption,
+		ratioOption,
+		{
+			Name: "lambda",
+			Type: Float,
+			Doc:  "the weight of the discriminator's loss; by default 1 on logs and 50 on text",
+		},
+		{
+			Name:    "tolerance",
+			Type:    Float,
+			Default: defaultTolerance,
+			Doc:     "how near a continuous sample must be to count as original, on the feature's scale of 0 to 1",
+		},
+	}
+}
+
+func rtdFrom(o Options) RTD {
+	return RTD{
+		Mask:      o.Strings("mask"),
+		Ratio:     o.Float("ratio"),
+		Lambda:    o.Float("lambda"),
+		Tolerance: o.Float("tolerance"),
+	}
+}
+
+func amOptions() []Option {
+	return []Option{
+		maskOption,
+		ratioOption,
+		{
+			Name:    "tower",
+			Type:    String,
+			Default: Large.String(),
+			Choices: []string{Large.String(), Small.String()},
+			Doc:     "the encoder to train: the discriminator's size or the generator's",
+		},
+	}
+}
+
+func amFrom(o Options) AM {
+	am := AM{Mask: o.Strings("mask"), Ratio: o.Float("ratio")}
+	if o.String("tower") == Small.String() {
+		am.Tower = Small
+	}
+	return am
+}
+
+func ramOptions() []Option {
+	return []Option{
+		maskOption,
+		ratioOption,
+		{Name: "lambda", Type: Float, Default: 1.0, Doc: "the weight of the large model's loss"},
+	}
+}
+
+func ramFrom(o Options) RAM {
+	return RAM{Mask: o.Strings("mask"), Ratio: o.Float("ratio"), Lambda: o.Float("lambda")}
 }
 
 // builtin is an objective whose settings can be checked without a schema.

@@ -69,7 +69,8 @@ func count[T comparable](xs []T, x T) (n float64) {
 func TestBuiltinsConformOnLogsAndText(t *testing.T) {
 	for _, f := range pretrain.Builtins() {
 		t.Run(f.Name, func(t *testing.T) {
-			if report := pretraintest.Check(t.Context(), build(t, f.Name, nil)); !report.OK() || len(report.Passed) != 3 {
+			report := pretraintest.Check(t.Context(), build(t, f.Name, nil))
+			if !report.OK() || len(report.Passed) != 3 {
 				t.Errorf("%+v", report)
 			}
 		})
@@ -102,7 +103,13 @@ func TestTable4(t *testing.T) {
 	s.Features = s.Features[:8]
 	b := pretraintest.NewBatch(s, 1, 40, 17)
 	answers := map[string]string{"response": "correctness", "correctness": "response", "response correctness": ""}
-	times := map[string]string{"": "", "elapsed_time": "timeliness", "timeliness": "elapsed_time", "exp_time": "", "inactive_time": ""}
+	times := map[string]string{
+		"":              "",
+		"elapsed_time":  "timeliness",
+		"timeliness":    "elapsed_time",
+		"exp_time":      "",
+		"inactive_time": "",
+	}
 	for answer, answerOverlap := range answers {
 		for time, timeOverlap := range times {
 			mask := strings.Fields(answer + " " + time)
@@ -132,7 +139,10 @@ func TestTable4(t *testing.T) {
 
 func TestMaskNames(t *testing.T) {
 	full := pretraintest.LogSchema()
-	noResponse := pretrain.Schema{MaxLength: 8, Features: []pretrain.Feature{{Name: "exercise", Size: 9}, {Name: "correctness", Size: 2}}}
+	noResponse := pretrain.Schema{MaxLength: 8, Features: []pretrain.Feature{
+		{Name: "exercise", Size: 9},
+		{Name: "correctness", Size: 2},
+	}}
 	for _, c := range []struct {
 		schema     pretrain.Schema
 		mask, want string
@@ -169,13 +179,17 @@ func TestLossCounts(t *testing.T) {
 		ratio, lambda float64
 		everywhere    bool
 	}{
-		{"dpa", logs, "response", 0.6, 1, true}, {"dpa60", logs, "response", 0.6, 1, false},
-		{"aam", logs, "response", 0.6, 1, true}, {"ram", logs, "response", 0.6, 1, false},
-		{"rtd", text, "token", 0.15, 50, true}, {"aam", text, "token", 0.15, 1, true},
+		{"dpa", logs, "response", 0.6, 1, true},
+		{"dpa60", logs, "response", 0.6, 1, false},
+		{"aam", logs, "response", 0.6, 1, true},
+		{"ram", logs, "response", 0.6, 1, false},
+		{"rtd", text, "token", 0.15, 50, true},
+		{"aam", text, "token", 0.15, 1, true},
 	} {
 		b := pretraintest.NewBatch(c.schema, 1, slices.Repeat([]int{5, 90}, 100)...)
 		plan, task := run(t, build(t, c.name, nil), c.schema, b)
-		known, masked := count(b.Columns[c.schema.Index(c.feature)].States, pretrain.Present), float64(len(task.Fill.At))
+		known := count(b.Columns[c.schema.Index(c.feature)].States, pretrain.Present)
+		masked := float64(len(task.Fill.At))
 		wantNear(t, c.name+"'s masked share", masked/known, c.ratio, 0.005)
 		targets := masked
 		if c.everywhere {
@@ -216,12 +230,14 @@ func TestBERTsRule(t *testing.T) {
 	wantNear(t, "the share predicted", targets.Count/89000, 0.15, 0.001)
 	wantNear(t, "the share masked", count(tokens.States, pretrain.Masked)/targets.Count, 0.8, 0.012)
 	wantNear(t, "the share kept", kept/targets.Count, 0.1, 0.01)
-	if want := s.Features[0].Size - len(s.Special); len(drawn) != want || slices.ContainsFunc(s.Special, func(id int32) bool { return drawn[id] }) {
+	drewSpecial := slices.ContainsFunc(s.Special, func(id int32) bool { return drawn[id] })
+	if want := s.Features[0].Size - len(s.Special); len(drawn) != want || drewSpecial {
 		t.Errorf("random tokens took %d values, want the %d ordinary ones", len(drawn), want)
 	}
 
 	_, task = run(t, build(t, "mlm", map[string]any{"random": 0, "keep": 0}), s, b)
-	wantNear(t, "the number masked with no random or kept", count(task.Columns[0].States, pretrain.Masked), task.Targets[0].Count, 0)
+	masked := count(task.Columns[0].States, pretrain.Masked)
+	wantNear(t, "the number masked with no random or kept", masked, task.Targets[0].Count, 0)
 }
 
 func TestEveryBatchHasATarget(t *testing.T) {
@@ -274,13 +290,15 @@ func TestAEReconstructsEveryKnownValue(t *testing.T) {
 		t.Fatalf("%d heads; input:\n%s", len(plan.Heads), diff)
 	}
 	for i, h := range plan.Heads {
-		wantNear(t, h.Name+"'s targets", float64(len(task.Targets[i].At)), count(b.Columns[i].States, pretrain.Present), 0)
+		known := count(b.Columns[i].States, pretrain.Present)
+		wantNear(t, h.Name+"'s targets", float64(len(task.Targets[i].At)), known, 0)
 	}
 }
 
 func TestTheZeroBatchGivesAnEmptyTask(t *testing.T) {
 	for _, f := range pretrain.Builtins() {
-		if _, task := run(t, build(t, f.Name, nil), pretraintest.LogSchema(), pretrain.Batch{}); task.Len() != 0 {
+		_, task := run(t, build(t, f.Name, nil), pretraintest.LogSchema(), pretrain.Batch{})
+		if task.Len() != 0 {
 			t.Errorf("%s made %d sequences", f.Name, task.Len())
 		}
 	}

@@ -88,7 +88,8 @@ func (t Targets) checkProbabilities() error {
 			sum += float64(p)
 		}
 		if math.Abs(sum-1) > sumTolerance {
-			return fmt.Errorf("the probabilities of target %d add up to %.4g, not 1; divide them by their sum", target, sum)
+			return fmt.Errorf("the probabilities of target %d add up to %.4g, not 1; divide them by their sum",
+				target, sum)
 		}
 		target++
 	}

@@ -88,8 +88,8 @@ func (t Task) checkReveals(s Schema, p Plan) error {
 			telling := t.Columns[f].States
 			for at, state := range t.Columns[s.Index(secret)].States {
 				if state == Masked && telling[at] == Present {
-					return fmt.Errorf("%q is masked at position %d, but %q gives it away; mask that too, or leave it out of the inputs",
-						secret, at, name)
+					return fmt.Errorf("%q is masked at position %d, but %q gives it away; "+
+						"mask that too, or leave it out of the inputs", secret, at, name)
 				}
 			}
 		}
@@ -98,8 +98,9 @@ func (t Task) checkReveals(s Schema, p Plan) error {
 }
 
 func checkCount(count float64, targets int) error {
-	if !finite(count) || count < 0 || count == 0 && targets > 0 {
-		return fmt.Errorf("the count that divides the loss is %v, with %d targets; it must be above 0", count, targets)
+	if !finite(count) || count < 0 || (count == 0 && targets > 0) {
+		return fmt.Errorf("the count that divides the loss is %v, with %d targets; it must be above 0",
+			count, targets)
 	}
 	return nil
 }
@@ -121,7 +122,8 @@ func (f Fill) check(s Schema, g Generator, in Sequences) error {
 			return fmt.Errorf("truth of %q: %w", name, err)
 		}
 		for j, at := range f.At {
-			if state := in.Columns[column].States[at]; f.Truth[i].States[j] == Present && state != Masked {
+			state := in.Columns[column].States[at]
+			if f.Truth[i].States[j] == Present && state != Masked {
 				return fmt.Errorf("%q is to be filled at position %d, but is %v there, not masked", name, at, state)
 			}
 		}

@@ -11,8 +11,8 @@ import (
 
 // The heads of everyHead, and the columns of the log, by index.
 const (
-	original, tied, own, regress, binary, contrast = 0, 1, 2, 3, 4, 5
-	exercise, response, correctness, elapsed       = 0, 2, 3, 4
+	original, tied, own, regress, binary, contrast, soft, rank = 0, 1, 2, 3, 4, 5, 6, 7
+	exercise, response, correctness, elapsed                   = 0, 2, 3, 4
 )
 
 // everyHead returns a valid plan and task, of two sequences and 30 positions.
@@ -25,13 +25,17 @@ func everyHead(t *testing.T) (pretrain.Schema, pretrain.Plan, pretrain.Task) {
 		pretrain.Head{Name: "own", Weight: 1, Classes: 3, Level: pretrain.PerSequence},
 		pretrain.Head{Name: "regress", Weight: 1, Kind: pretrain.Regress},
 		pretrain.Head{Name: "binary", Weight: 1, Kind: pretrain.Binary},
-		pretrain.Head{Name: "contrast", Weight: 1, Kind: pretrain.Contrast, Level: pretrain.PerSequence})
+		pretrain.Head{Name: "contrast", Weight: 1, Kind: pretrain.Contrast, Level: pretrain.PerSequence},
+		pretrain.Head{Name: "soft", Weight: 1, Kind: pretrain.SoftClassify, Feature: pretrain.Part},
+		pretrain.Head{Name: "rank", Weight: 1, Kind: pretrain.Rank, Level: pretrain.PerSequence})
 	task.Targets = append(task.Targets,
 		pretrain.Targets{At: []int32{29}, IDs: []int32{6}, Count: 1},
 		pretrain.Targets{At: []int32{1}, IDs: []int32{2}, Weights: []float32{0.5}, Count: 1},
 		pretrain.Targets{At: []int32{0}, Values: []float32{-40}, Count: 1},
 		pretrain.Targets{At: []int32{0}, Values: []float32{1}, Count: 1},
-		pretrain.Targets{At: []int32{0, 1}, IDs: []int32{9, 9}, Count: 2})
+		pretrain.Targets{At: []int32{0, 1}, IDs: []int32{9, 9}, Count: 2},
+		pretrain.Targets{At: []int32{3, 4}, IDs: []int32{6, 0, 1, 2}, Values: []float32{0.5, 0.5, 1, 0}, Count: 2},
+		pretrain.Targets{At: []int32{1}, IDs: []int32{0}, Count: 1})
 	if err := task.Check(s, plan); err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +58,10 @@ func TestPlanCheck(t *testing.T) {
 		`two heads are named "own"`:     func(p plan) { p.Heads[tied].Name = "own" },
 		"weight is +Inf":                func(p plan) { p.Heads[tied].Weight = math.Inf(1) },
 		"hidden is 80":                  func(p plan) { p.Heads[tied].Hidden = 80 },
-		"kind is invalid(5)":            func(p plan) { p.Heads[tied].Kind = 5 },
+		"7, which this version":         func(p plan) { p.Heads[tied].Kind = 7 },
+		"4 classes for the 7 values":    func(p plan) { p.Heads[soft].Classes = 4 },
+		"a rank head works on whole":    func(p plan) { p.Heads[rank].Level = pretrain.PerPosition },
+		"rank has no feature":           func(p plan) { p.Heads[rank].Feature = "part" },
 		"level is invalid(2)":           func(p plan) { p.Heads[tied].Level = 2 },
 		`its feature "mood"`:            func(p plan) { p.Heads[tied].Feature = "mood" },
 		"use regress":                   func(p plan) { p.Heads[tied].Feature = "exp_time" },
@@ -79,6 +86,7 @@ func TestPlanCheck(t *testing.T) {
 func TestTaskCheck(t *testing.T) {
 	type task = *pretrain.Task
 	nan := float32(math.NaN())
+	allMasked := slices.Repeat([]pretrain.State{pretrain.Masked}, 30)
 	for want, spoil := range map[string]func(task){
 		"no offsets":                    func(k task) { k.Offsets = nil },
 		"offsets start at 1":            func(k task) { k.Offsets[0] = 1 },
@@ -93,8 +101,8 @@ func TestTaskCheck(t *testing.T) {
 		"id -1 at index":                func(k task) { k.Columns[response].IDs[k.Fill.At[0]] = -1 },
 		"value at index 4 is NaN":       func(k task) { k.Columns[elapsed].Values[4] = nan },
 		"1.5 at index 4 is above 1":     func(k task) { k.Columns[elapsed].Values[4] = 1.5 },
-		`"timeliness" gives it away`:    func(k task) { k.Columns[elapsed].States = slices.Repeat([]pretrain.State{pretrain.Masked}, 30) },
-		"targets for 5 heads":           func(k task) { k.Targets = k.Targets[1:] },
+		`"timeliness" gives it away`:    func(k task) { k.Columns[elapsed].States = allMasked },
+		"targets for 7 heads":           func(k task) { k.Targets = k.Targets[1:] },
 		"of kind originality":           func(k task) { k.Targets[original].IDs = []int32{1} },
 		"position 30 at index 0":        func(k task) { k.Targets[tied].At[0] = 30 },
 		"id 7 at index 0":               func(k task) { k.Targets[tied].IDs[0] = 7 },
@@ -107,6 +115,15 @@ func TestTaskCheck(t *testing.T) {
 		"value 2 at index 0 is above 1": func(k task) { k.Targets[binary].Values[0] = 2 },
 		"listed twice":                  func(k task) { k.Targets[contrast].At[0] = 1 },
 		"group -1":                      func(k task) { k.Targets[contrast].IDs[0] = -1 },
+		"3 ids and 4 values for 2":      func(k task) { k.Targets[soft].IDs = []int32{0, 1, 2} },
+		"4 ids and 0 values for 2":      func(k task) { k.Targets[soft].Values = nil },
+		"for 0 targets of kind soft":    func(k task) { k.Targets[soft].At = nil },
+		"id 7 at index 3":               func(k task) { k.Targets[soft].IDs[3] = 7 },
+		"target 1 add up to 1.1":        func(k task) { k.Targets[soft].Values[3] = 0.1 },
+		"probability -0.5 at index 0":   func(k task) { k.Targets[soft].Values = []float32{-0.5, 1.5, 1, 0} },
+		"sequence 1 above itself":       func(k task) { k.Targets[rank].IDs[0] = 1 },
+		"lower sequence 2 at index 0":   func(k task) { k.Targets[rank].IDs[0] = 2 },
+		"a mix of 1 tasks":              func(k task) { k.Mix = make([]pretrain.Task, 1) },
 		"no fill":                       func(k task) { k.Fill = nil },
 		"fill: position -1":             func(k task) { k.Fill.At[0] = -1 },
 		"must increase":                 func(k task) { k.Fill.At[1] = k.Fill.At[0] },
@@ -121,7 +138,9 @@ func TestTaskCheck(t *testing.T) {
 		wantError(t, k.Check(s, p), want)
 	}
 	s, p, k := everyHead(t)
-	p.Generator, p.Heads, k.Targets = nil, p.Heads[1:], k.Targets[1:]
+	p.Generator = nil
+	p.Heads = p.Heads[1:]
+	k.Targets = k.Targets[1:]
 	wantError(t, k.Check(s, p), "the plan has no generator")
 }
 

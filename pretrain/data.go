@@ -108,7 +108,8 @@ func (s Sequences) Span(i int) (start, end int) { return int(s.Offsets[i]), int(
 // Append adds positions start up to end of src as one more sequence.
 func (s *Sequences) Append(src Sequences, start, end int) {
 	if len(s.Offsets) == 0 {
-		s.Offsets, s.Columns = []int32{0}, make([]Column, len(src.Columns))
+		s.Offsets = []int32{0}
+		s.Columns = make([]Column, len(src.Columns))
 	}
 	s.Offsets = append(s.Offsets, int32(s.Positions()+end-start))
 	for i, from := range src.Columns {

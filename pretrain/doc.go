@@ -7,8 +7,10 @@
 // the gradients, so one objective serves both text and logs, and needs no libtorch.
 //
 // The built-ins are [MLM], [RTD] (also called [DPA]), [AE], [AM], and the ablations
-// [DPA60], [RAM] and [AAM]. Their zero values follow the papers. A [Factory] makes an
-// objective from the options in an experiment file; [Builtins] lists theirs.
+// [DPA60], [RAM] and [AAM]. Their zero values follow the papers. A [Mix] trains several
+// objectives in every step, each with its weight.
 //
+// To train with an objective, put it in a stage of package training. To name it in an
+// experiment file, give it a [Factory]; [Builtins] lists those of the built-ins.
 // Package pretraintest checks that an objective keeps the contract.
 package pretrain

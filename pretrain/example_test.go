@@ -46,6 +46,23 @@ func ExampleRTD() {
 	// faults: <nil>
 }
 
+func ExampleMix() {
+	mix := pretrain.Mix{
+		{Name: "dpa", Objective: pretrain.DPA{}, Weight: 1},
+		{Name: "exercise", Objective: pretrain.AM{Mask: []string{pretrain.Exercise}}, Weight: 0.3},
+	}
+	plan, err := mix.Plan(context.Background(), quiz)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, term := range plan.Terms() {
+		fmt.Println(term.Name, "has the weight", term.Weight, "and sees", term.Plan.Inputs)
+	}
+	// Output:
+	// dpa has the weight 1 and sees [exercise response]
+	// exercise has the weight 0.3 and sees [exercise response correctness]
+}
+
 func ExampleFactory_Build() {
 	builtins := pretrain.Builtins()
 	am := builtins[slices.IndexFunc(builtins, func(f pretrain.Factory) bool { return f.Name == "am" })]

@@ -36,7 +36,7 @@ func (f Factory) Check() error {
 	}
 	for i, o := range f.Options {
 		err := o.check()
-		if f.option(o.Name) != i {
+		if f.optionIndex(o.Name) != i {
 			err = errors.New("it is declared twice")
 		}
 		if err != nil {
@@ -50,7 +50,7 @@ func (o Option) check() error {
 	switch {
 	case !validName.MatchString(o.Name):
 		return errors.New("its name " + nameRule)
-	case wanted[o.Type] == "":
+	case typeDescriptions[o.Type] == "":
 		return fmt.Errorf("type %q is not bool, int, float, string or strings", o.Type)
 	case len(o.Choices) > 0 && o.Type != String && o.Type != Strings:
 		return fmt.Errorf("type %s can't have choices", o.Type)
@@ -63,7 +63,7 @@ func (o Option) check() error {
 	return nil
 }
 
-func (f Factory) option(name string) int {
+func (f Factory) optionIndex(name string) int {
 	return slices.IndexFunc(f.Options, func(o Option) bool { return o.Name == name })
 }
 
@@ -74,7 +74,7 @@ func (f Factory) Resolve(options map[string]any) (Options, error) {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(options)) {
-		if f.option(name) < 0 {
+		if f.optionIndex(name) < 0 {
 			return nil, fmt.Errorf("objective %s: unknown option %q; %s", f.Name, name, f.knownOptions())
 		}
 	}
@@ -87,10 +87,11 @@ func (f Factory) Resolve(options map[string]any) (Options, error) {
 		if value == nil {
 			continue
 		}
-		var err error
-		if resolved[o.Name], err = o.convert(value); err != nil {
+		converted, err := o.convert(value)
+		if err != nil {
 			return nil, fmt.Errorf("objective %s: option %s: %w", f.Name, o.Name, err)
 		}
+		resolved[o.Name] = converted
 	}
 	return resolved, nil
 }

@@ -29,8 +29,14 @@ func TestResolve(t *testing.T) {
 		want  pretrain.Options
 	}{
 		{nil, pretrain.Options{"b": true, "f": 2.0}},
-		{map[string]any{"b": false, "i": uint64(3), "f": nil, "l": "x"}, pretrain.Options{"b": false, "i": 3, "f": 2.0, "l": []string{"x"}}},
-		{map[string]any{"i": 1e3, "f": 0, "s": "", "l": []any{"y", "x"}}, pretrain.Options{"b": true, "i": 1000, "f": 0.0, "s": "", "l": []string{"y", "x"}}},
+		{
+			given: map[string]any{"b": false, "i": uint64(3), "f": nil, "l": "x"},
+			want:  pretrain.Options{"b": false, "i": 3, "f": 2.0, "l": []string{"x"}},
+		},
+		{
+			given: map[string]any{"i": 1e3, "f": 0, "s": "", "l": []any{"y", "x"}},
+			want:  pretrain.Options{"b": true, "i": 1000, "f": 0.0, "s": "", "l": []string{"y", "x"}},
+		},
 	} {
 		got, err := everyType().Resolve(c.given)
 		if diff := cmp.Diff(c.want, got); diff != "" || err != nil {
@@ -58,8 +64,12 @@ func TestBadOptions(t *testing.T) {
 		value        any
 		want         string
 	}{
-		{"dpa", "ratio", 0, "above 0"}, {"am", "ratio", 60, "from 0 to 1"}, {"ram", "lambda", -1, "above 0"},
-		{"rtd", "tolerance", 2, "from 0 to 1"}, {"mlm", "keep", 0.95, "at most 1"}, {"aam", "mask", []any{}, "is empty"},
+		{"dpa", "ratio", 0, "above 0"},
+		{"am", "ratio", 60, "from 0 to 1"},
+		{"ram", "lambda", -1, "above 0"},
+		{"rtd", "tolerance", 2, "from 0 to 1"},
+		{"mlm", "keep", 0.95, "at most 1"},
+		{"aam", "mask", []any{}, "is empty"},
 	} {
 		_, err := builtin(t, c.name).Build(map[string]any{c.option: c.value})
 		wantError(t, err, c.want)

@@ -3,7 +3,6 @@ package pretrain
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 )
@@ -13,8 +12,12 @@ const (
 	textRatio = 0.15 // BERT and ELECTRA
 )
 
-// aliases maps the names that a log's column and the paper use to the features' own.
-var aliases = map[string]string{"correct": Correctness, "eid": Exercise}
+// aliases gives the feature that a name stands for when the data has none of that name.
+var aliases = map[string]string{
+	"correct": Correctness, // a log's column
+	"eid":     Exercise,    // the paper's name
+	Response:  Correctness,
+}
 
 // masking is what the built-ins share: which features are targets, and at what
 // share of the positions.
@@ -29,20 +32,17 @@ func newMasking(s Schema, names []string, ratio float64) (masking, error) {
 	if err := s.Check(); err != nil {
 		return masking{}, err
 	}
-	m, byDefault := masking{schema: s, ratio: cmp.Or(ratio, logRatio)}, defaultMask(s)
+	m := masking{schema: s, ratio: cmp.Or(ratio, logRatio)}
 	if s.Modality == Text {
-		m.ratio, byDefault = cmp.Or(ratio, textRatio), Token
+		m.ratio = cmp.Or(ratio, textRatio)
 	}
 	if len(names) == 0 {
-		names = []string{byDefault}
+		names = []string{defaultMask(s)}
 	}
 	for _, name := range names {
 		f := s.Index(name)
-		if alias, ok := aliases[name]; ok && f < 0 {
-			f = s.Index(alias)
-		}
-		if name == Response && f < 0 {
-			f = s.Index(Correctness)
+		if f < 0 {
+			f = s.Index(aliases[name])
 		}
 		if f < 0 {
 			return masking{}, fmt.Errorf("the data has no feature %q; it has %s", name, strings.Join(s.Names(), ", "))
@@ -54,8 +54,12 @@ func newMasking(s Schema, names []string, ratio float64) (masking, error) {
 	return m, nil
 }
 
-// defaultMask returns the first feature that a log has, of those that say most about what a student did.
+// defaultMask returns a text's tokens, or the first feature that a log has of those that say most about what a
+// student did.
 func defaultMask(s Schema) string {
+	if s.Modality == Text {
+		return Token
+	}
 	for _, name := range []string{Response, Correctness, Part, Exercise} {
 		if s.Index(name) >= 0 {
 			return name
@@ -108,7 +112,8 @@ func (m masking) targets(b Batch, at []int32) []Targets {
 		return all
 	}
 	for i, f := range m.features {
-		from, t := b.Columns[f], Targets{Count: float64(len(at))}
+		from := b.Columns[f]
+		t := Targets{Count: float64(len(at))}
 		for _, p := range at {
 			if from.States[p] != Present {
 				continue
@@ -133,7 +138,11 @@ func (m masking) fill(b Batch, at []int32, count int) *Fill {
 	}
 	for i, f := range m.features {
 		from := b.Columns[f]
-		fill.Truth[i] = Column{IDs: gather(from.IDs, at), Values: gather(from.Values, at), States: gather(from.States, at)}
+		fill.Truth[i] = Column{
+			IDs:    gather(from.IDs, at),
+			Values: gather(from.Values, at),
+			States: gather(from.States, at),
+		}
 	}
 	return fill
 }
@@ -170,73 +179,4 @@ func (m masking) mask(s Sequences, at int32) {
 	for _, f := range m.features {
 		s.Columns[f].Mask(int(at))
 	}
-}
-
-// selection is the outcome of drawing positions from a batch.
-type selection struct {
-	// candidates are the positions that have something to predict, and chosen is
-	// the ratio's share of them. Both are in increasing order.
-	candidates, chosen []int32
-	// rands holds, for each of chosen, its sequence's generator.
-	rands []*rand.Rand
-}
-
-// choose draws each sequence's positions from its own seed. A sequence gets the
-// ratio's share of its candidates, rounded up or down at random so that short ones
-// aren't biased. Only when that leaves the whole batch with none do the other
-// seeds matter: one position is then drawn from all the candidates.
-func (m masking) choose(b Batch) (selection, error) {
-	if err := b.Check(m.schema); err != nil {
-		return selection{}, err
-	}
-	sel := selection{candidates: make([]int32, 0, b.Positions())}
-	var allSeeds uint64
-	for i := range b.Len() {
-		first := len(sel.candidates)
-		start, end := b.Span(i)
-		for p := start; p < end; p++ {
-			if m.isCandidate(b, p) {
-				sel.candidates = append(sel.candidates, int32(p))
-			}
-		}
-		own, r := sel.candidates[first:], b.Rand(i)
-		// The conversion forbids a fused multiply-add, which would round differently on some CPUs.
-		need := int(float64(m.ratio*float64(len(own))) + r.Float64())
-		for j := 0; j < len(own) && need > 0; j++ {
-			if r.IntN(len(own)-j) < need {
-				sel.chosen, sel.rands = append(sel.chosen, own[j]), append(sel.rands, r)
-				need--
-			}
-		}
-		allSeeds = splitMix(allSeeds ^ b.Seeds[i])
-	}
-	if len(sel.chosen) == 0 && len(sel.candidates) > 0 {
-		r := newRand(allSeeds)
-		sel.chosen, sel.rands = []int32{sel.candidates[r.IntN(len(sel.candidates))]}, []*rand.Rand{r}
-	}
-	return sel, nil
-}
-
-func (m masking) isCandidate(b Batch, at int) bool {
-	for _, f := range m.features {
-		if b.Columns[f].States[at] != Present {
-			continue
-		}
-		if m.schema.Modality != Text {
-			return true
-		}
-		_, special := slices.BinarySearch(m.schema.Special, b.Columns[f].IDs[at])
-		return !special
-	}
-	return false
-}
-
-// generatorCount is what divides the generator's loss, given what divides the main
-// model's. Kim et al. sum both terms, so on logs they share a count and lambda
-// keeps its meaning. ELECTRA averages each term over its own targets.
-func (m masking) generatorCount(sel selection, mainCount int) int {
-	if m.schema.Modality == Text {
-		return len(sel.chosen)
-	}
-	return mainCount
 }

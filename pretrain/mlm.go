@@ -65,10 +65,11 @@ func (o MLM) Prepare(_ context.Context, s Schema, b Batch) (Task, error) {
 	random, keep := o.shares()
 	input := m.input(b, nil)
 	for i, at := range sel.chosen {
-		switch u := sel.rands[i].Float64(); {
-		case u < random:
+		draw := sel.rands[i].Float64()
+		switch {
+		case draw < random:
 			m.randomize(input, at, sel.rands[i])
-		case u >= random+keep:
+		case draw >= random+keep:
 			m.mask(input, at)
 		}
 	}
@@ -78,20 +79,27 @@ func (o MLM) Prepare(_ context.Context, s Schema, b Batch) (Task, error) {
 // randomize gives the known values at a position uniformly random ones.
 func (m masking) randomize(s Sequences, at int32, r *rand.Rand) {
 	for _, f := range m.features {
-		switch c, feature := s.Columns[f], m.schema.Features[f]; {
-		case c.States[at] != Present:
-		case feature.Kind == Continuous:
-			c.Values[at] = r.Float32()
-		default:
-			// Draw among the ordinary ids, then step over the special ones below the draw.
-			id := int32(r.IntN(feature.Size - len(m.schema.Special)))
-			for _, special := range m.schema.Special {
-				if special > id {
-					break
-				}
-				id++
-			}
-			c.IDs[at] = id
+		column, feature := s.Columns[f], m.schema.Features[f]
+		if column.States[at] != Present {
+			continue
+		}
+		if feature.Kind == Continuous {
+			column.Values[at] = r.Float32()
+		} else {
+			column.IDs[at] = ordinaryID(feature.Size, m.schema.Special, r)
 		}
 	}
+}
+
+// ordinaryID draws an id below size that is not special.
+func ordinaryID(size int, special []int32, r *rand.Rand) int32 {
+	// Draw among the ordinary ids, then step over the special ones below the draw.
+	id := int32(r.IntN(size - len(special)))
+	for _, skipped := range special {
+		if skipped > id {
+			break
+		}
+		id++
+	}
+	return id
 }

@@ -97,6 +97,7 @@ type Head struct {
 	// Classes is the number of classes of a Classify or SoftClassify head. It is zero if the head is [Head.Tied].
 	Classes int
 	// Hidden is the least share of the targets, from 0 to 1, that can't be read from the input.
+	// Package pretraintest holds the objective to it.
 	Hidden float64
 	// Temperature divides a Contrast head's cosine similarities. Zero means 0.1.
 	Temperature float64

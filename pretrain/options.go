@@ -59,8 +59,8 @@ func valueOf[T any](o Options, name string) T {
 	return v
 }
 
-// wanted describes each type to someone who gave another.
-var wanted = map[OptionType]string{
+// typeDescriptions describes each type to someone who gave another.
+var typeDescriptions = map[OptionType]string{
 	Bool:    "true or false",
 	Int:     "a whole number",
 	Float:   "a finite number",
@@ -100,9 +100,9 @@ func (o Option) convert(value any) (any, error) {
 		}
 	}
 	if s, ok := value.(string); ok {
-		return nil, fmt.Errorf("%q is not %s", s, wanted[o.Type])
+		return nil, fmt.Errorf("%q is not %s", s, typeDescriptions[o.Type])
 	}
-	return nil, fmt.Errorf("%v is not %s", value, wanted[o.Type])
+	return nil, fmt.Errorf("%v is not %s", value, typeDescriptions[o.Type])
 }
 
 func (o Option) checkChoices(values ...string) error {

@@ -80,10 +80,6 @@ func (o RTD) prepare(s Schema, b Batch, where func(selection) []int32) (Task, er
 	}, nil
 }
 
-// everywhere and whereMasked say where the main model's loss applies.
-func everywhere(sel selection) []int32  { return sel.candidates }
-func whereMasked(sel selection) []int32 { return sel.chosen }
-
 func (o DPA60) check() error { return RTD(o).check() }
 
 // Plan implements Objective.

@@ -110,7 +110,10 @@ func (r *Registry) snapshot() []item {
 
 func (it item) entry() Entry {
 	return Entry{
-		Name: it.factory.Name, Doc: it.factory.Doc, Source: it.source, SHA256: it.sha256,
+		Name:    it.factory.Name,
+		Doc:     it.factory.Doc,
+		Source:  it.source,
+		SHA256:  it.sha256,
 		Options: append([]pretrain.Option{}, it.factory.Options...),
 	}
 }

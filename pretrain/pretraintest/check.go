@@ -43,23 +43,24 @@ func Check(ctx context.Context, o pretrain.Objective, schemas ...pretrain.Schema
 	var report Report
 	for _, s := range subjects(o, schemas) {
 		if err := s.schema.Check(); err != nil {
-			report.Findings = append(report.Findings, Finding{s.name, "schema", err.Error()})
+			report.Findings = append(report.Findings, s.finding("schema", err))
 			continue
 		}
 		err := s.makePlan(ctx)
-		if err != nil && isRefusal(ctx, err) {
+		if isRefusal(ctx, err) {
 			report.Notes = append(report.Notes, fmt.Sprintf("%s: refused: %v", s.name, err))
 			continue
 		}
-		findings := []Finding{{s.name, "plan", fmt.Sprint(err)}}
-		if err == nil {
-			findings = s.run(ctx)
+		if err != nil {
+			report.Findings = append(report.Findings, s.finding("plan", err))
+			continue
 		}
+		findings, notes := s.run(ctx)
 		if len(findings) == 0 {
 			report.Passed = append(report.Passed, s.name)
 		}
 		report.Findings = append(report.Findings, findings...)
-		report.Notes = append(report.Notes, s.notes...)
+		report.Notes = append(report.Notes, notes...)
 	}
 	if report.OK() && len(report.Passed) == 0 {
 		report.Findings = []Finding{{Check: "plan", Problem: "it refuses every schema, so nothing was checked"}}
@@ -68,29 +69,31 @@ func Check(ctx context.Context, o pretrain.Objective, schemas ...pretrain.Schema
 }
 
 // run makes the checks that follow a valid plan.
-func (s *subject) run(ctx context.Context) []Finding {
-	var findings []Finding
-	for _, check := range []struct {
-		name string
-		run  func(context.Context) error
-		// basic marks a check without which the later ones would mean nothing.
-		basic bool
-	}{
-		{"tasks", s.checkTasks, true},
-		{"determinism", s.checkDeterminism, true},
-		{"targets", s.checkTargets, false},
-		{"unknown values", s.checkUnknown, false},
-		{"special tokens", s.checkSpecial, false},
-		{"hidden", s.checkHidden, false},
-	} {
-		if err := check.run(ctx); err != nil {
-			findings = append(findings, Finding{s.name, check.name, err.Error()})
-			if check.basic {
-				break
+func (s *subject) run(ctx context.Context) (findings []Finding, notes []string) {
+	// Without these two, the other checks would mean nothing.
+	if err := s.checkTasks(ctx); err != nil {
+		return []Finding{s.finding("tasks", err)}, nil
+	}
+	if err := s.checkDeterminism(ctx); err != nil {
+		return []Finding{s.finding("determinism", err)}, nil
+	}
+	for _, term := range s.terms() {
+		for _, check := range []struct {
+			name string
+			run  func(context.Context) error
+		}{
+			{"targets", term.checkTargets},
+			{"unknown values", term.checkUnknown},
+			{"special tokens", term.checkSpecial},
+			{"hidden", term.checkHidden},
+		} {
+			if err := check.run(ctx); err != nil {
+				findings = append(findings, term.finding(check.name, err))
 			}
 		}
+		notes = append(notes, term.notes...)
 	}
-	return findings
+	return findings, notes
 }
 
 // TB is the part of testing.TB that Test uses. It keeps package testing out of the
@@ -130,8 +133,9 @@ func (s *subject) compare(ctx context.Context, other *subject) error {
 	if err := s.schema.Check(); err != nil {
 		return err
 	}
-	errA, errB := s.makePlan(ctx), other.makePlan(ctx)
-	if errA != nil && errB != nil && isRefusal(ctx, errA) && isRefusal(ctx, errB) {
+	errA := s.makePlan(ctx)
+	errB := other.makePlan(ctx)
+	if isRefusal(ctx, errA) && isRefusal(ctx, errB) {
 		return nil
 	}
 	if err := errors.Join(errA, errB); err != nil {

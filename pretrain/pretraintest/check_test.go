@@ -65,7 +65,8 @@ func (o shifted) Prepare(_ context.Context, _ schema, b batch) (task, error) {
 	for i := range b.Len() {
 		start, end := b.Span(i)
 		for at := start; at+o.ahead < end; at++ {
-			t.At, t.IDs = append(t.At, int32(at)), append(t.IDs, b.Columns[0].IDs[at+o.ahead])
+			t.At = append(t.At, int32(at))
+			t.IDs = append(t.IDs, b.Columns[0].IDs[at+o.ahead])
 			if o.level == pretrain.PerSequence {
 				t.At[len(t.At)-1] = int32(i)
 			}
@@ -86,7 +87,8 @@ func withCopy(joined bool) spoiled {
 			end = start + (end-start)/2
 			for j, at := range old.At {
 				if int(at) >= start && int(at) < end {
-					targets.At, targets.IDs = append(targets.At, at+int32(out.Positions()-start)), append(targets.IDs, old.IDs[j])
+					targets.At = append(targets.At, at+int32(out.Positions()-start))
+					targets.IDs = append(targets.IDs, old.IDs[j])
 				}
 			}
 			out.Append(t.Sequences, start, end)
@@ -100,76 +102,163 @@ func withCopy(joined bool) spoiled {
 	}}
 }
 
-func TestFindsEachBreach(t *testing.T) {
-	logs, text, am := pretraintest.LogSchema(), pretraintest.TextSchema(), pretrain.AM{}
-	reseed := func(seed func() uint64) func(*batch) {
-		return func(b *batch) { b.Seeds = slices.Repeat([]uint64{seed()}, b.Len()) }
+// lastToken shows each sequence's last token or hides it. Its soft targets are that token, smoothed, and its ranking
+// orders neighbouring sequences by it.
+type lastToken struct {
+	kind   pretrain.HeadKind
+	hidden bool
+}
+
+func (o lastToken) Plan(context.Context, schema) (plan, error) {
+	head := pretrain.Head{Name: "last", Kind: o.kind, Level: pretrain.PerSequence, Weight: 1, Hidden: 1}
+	if o.kind == pretrain.SoftClassify {
+		head.Feature = pretrain.Token
 	}
-	var calls atomic.Uint64
-	for name, c := range map[string]struct {
-		objective pretrain.Objective
-		schema    schema
-		want      string
-	}{
-		"random":      {spoiled{Objective: am, batch: reseed(rand.Uint64)}, text, "determinism: two tasks"},
-		"stateful":    {spoiled{Objective: am, batch: reseed(func() uint64 { return calls.Add(1) })}, logs, "determinism: two tasks"},
-		"random plan": {spoiled{Objective: am, plan: func(_ schema, p *plan) { p.Heads[0].Weight += rand.Float64() }}, logs, "two plans"},
-		"bad plan":    {spoiled{Objective: am, plan: func(_ schema, p *plan) { p.Heads[0].Weight = 0 }}, logs, "its weight is 0"},
-		"writes to the schema": {
-			spoiled{Objective: am, plan: func(s schema, _ *plan) { s.Features[0].Size++ }}, logs, "changed Features[0].Size"},
-		"writes to the batch": {
-			spoiled{Objective: am, task: func(_ schema, b batch, _ *task) { clear(b.Columns[0].IDs) }}, text, "in the batch that it was given"},
-		"panics when empty": {spoiled{Objective: am, batch: func(b *batch) { _ = b.Seeds[0] }}, text, "no sequences: panic"},
-		"too long": {spoiled{Objective: am, task: func(_ schema, _ batch, t *task) {
-			t.Offsets = []int32{0, int32(t.Positions())}
-		}}, text, "the most is 96"},
-		"no targets": {spoiled{Objective: pretrain.AE{}, task: func(_ schema, _ batch, t *task) { clear(t.Targets) }}, text, "never gets a target"},
-		"predicts unknown values": {spoiled{Objective: am, batch: func(b *batch) {
-			b.Sequences = b.Clone()
-			clear(b.Columns[logs.Index(pretrain.Response)].States)
-		}}, logs, "depends on a value that is unknown"},
-		"masks with a token": {spoiled{Objective: am, task: func(s schema, _ batch, t *task) {
-			for _, at := range t.Targets[0].At {
-				t.Columns[0].IDs[at], t.Columns[0].States[at] = s.Special[4], pretrain.Present
-			}
-		}}, text, "special token 13"},
-		"hides nothing": {
-			spoiled{Objective: am, task: func(_ schema, b batch, t *task) { t.Sequences = b.Clone() }}, logs, "can be read from the input"},
-		"leaves a revealing feature": {spoiled{
-			Objective: am,
-			plan:      func(_ schema, p *plan) { p.Inputs = append(p.Inputs, "hints") },
-			task:      func(s schema, b batch, t *task) { t.Columns[s.Index("hints")] = b.Columns[s.Index("hints")] },
-		}, logs, "can be read from the input"},
-		"hides fewer than it says": {
-			spoiled{Objective: pretrain.MLM{Keep: new(0.45)}, plan: func(_ schema, p *plan) { p.Heads[0].Hidden = 0.8 }}, text, "declares 80%"},
-		"hides one too few": {spoiled{Objective: am, task: func(_ schema, _ batch, t *task) {
-			if targets := t.Targets[0]; len(targets.At) > 0 {
-				t.Columns[0].IDs[targets.At[0]], t.Columns[0].States[targets.At[0]] = targets.IDs[0], pretrain.Present
-			}
-		}}, text, "declares 100%"},
-		"targets of another feature": {
-			spoiled{Objective: am, task: func(_ schema, _ batch, t *task) { clear(t.Targets[0].IDs) }}, text, "follows the values"},
-		"copy in the same sequence": {withCopy(true), text, "can be read"},
-		"next token, not causal":    {shifted{ahead: 1}, text, "can be read"},
-		"own token, causal":         {shifted{causal: true}, text, "can be read"},
-		"pooled, causal":            {shifted{ahead: 1, causal: true, level: pretrain.PerSequence}, text, "can be read"},
-		"refuses everything":        {pretrain.AM{Mask: []string{"mood"}}, logs, "refuses every schema"},
-	} {
+	return plan{Inputs: []string{pretrain.Token}, Heads: []pretrain.Head{head}}, nil
+}
+
+func (o lastToken) Prepare(_ context.Context, s schema, b batch) (task, error) {
+	input := s.Empty()
+	var last []int32
+	for i := range b.Len() {
+		start, end := b.Span(i)
+		if start == end {
+			continue
+		}
+		last = append(last, b.Columns[0].IDs[end-1])
+		if o.hidden {
+			end--
+		}
+		input.Append(b.Sequences, start, end)
+	}
+	t := pretrain.Targets{Count: 1}
+	for i := range int32(len(last)) {
+		switch {
+		case o.kind == pretrain.SoftClassify: // the class that never changes comes first
+			t.At = append(t.At, i)
+			t.IDs = append(t.IDs, 1, last[i])
+			t.Values = append(t.Values, 0.1, 0.9)
+		case i > 0 && last[i] > last[i-1]:
+			t.At = append(t.At, i)
+			t.IDs = append(t.IDs, i-1)
+		case i > 0:
+			t.At = append(t.At, i-1)
+			t.IDs = append(t.IDs, i)
+		}
+	}
+	return task{Sequences: input, Targets: []pretrain.Targets{t}}, nil
+}
+
+func withPlan(spoil func(schema, *plan)) spoiled {
+	return spoiled{Objective: pretrain.AM{}, plan: spoil}
+}
+func withBatch(spoil func(*batch)) spoiled { return spoiled{Objective: pretrain.AM{}, batch: spoil} }
+
+func withTask(spoil func(schema, batch, *task)) spoiled {
+	return spoiled{Objective: pretrain.AM{}, task: spoil}
+}
+
+func withSeed(seed func() uint64) spoiled {
+	return withBatch(func(b *batch) { b.Seeds = slices.Repeat([]uint64{seed()}, b.Len()) })
+}
+
+// breach is an objective that breaks the contract, and part of the finding that it should get.
+type breach struct {
+	objective pretrain.Objective
+	want      string
+}
+
+func wantFindings(t *testing.T, s schema, breaches map[string]breach) {
+	t.Helper()
+	for name, c := range breaches {
 		t.Run(name, func(t *testing.T) {
-			report := pretraintest.Check(t.Context(), c.objective, c.schema)
-			if got := fmt.Sprint(report.Findings); report.OK() || len(report.Passed) > 0 || !strings.Contains(got, c.want) {
+			report := pretraintest.Check(t.Context(), c.objective, s)
+			got := fmt.Sprint(report.Findings)
+			if report.OK() || len(report.Passed) > 0 || !strings.Contains(got, c.want) {
 				t.Errorf("got %s, want a finding with %q", got, c.want)
 			}
 		})
 	}
 }
 
+func TestFindsEachBreachOnLogs(t *testing.T) {
+	logs := pretraintest.LogSchema()
+	response, hints := logs.Index(pretrain.Response), logs.Index("hints")
+	var calls atomic.Uint64
+	hidesNothing := withTask(func(_ schema, b batch, t *task) { t.Sequences = b.Clone() })
+	randomPlan := withPlan(func(_ schema, p *plan) { p.Heads[0].Weight += rand.Float64() })
+	forgetsUnknown := withBatch(func(b *batch) {
+		b.Sequences = b.Clone()
+		clear(b.Columns[response].States)
+	})
+	showsHints := withPlan(func(_ schema, p *plan) { p.Inputs = append(p.Inputs, "hints") })
+	showsHints.task = func(_ schema, b batch, t *task) { t.Columns[hints] = b.Columns[hints] }
+	mix := pretrain.Mix{{Objective: pretrain.RTD{}, Weight: 1}, {Name: "leaky", Objective: hidesNothing, Weight: 1}}
+
+	wantFindings(t, logs, map[string]breach{
+		"stateful":                   {withSeed(func() uint64 { return calls.Add(1) }), "determinism: two tasks"},
+		"random plan":                {randomPlan, "two plans"},
+		"bad plan":                   {withPlan(func(_ schema, p *plan) { p.Heads[0].Weight = 0 }), "its weight is 0"},
+		"writes to the schema":       {withPlan(func(s schema, _ *plan) { s.Features[0].Size++ }), "Features[0].Size"},
+		"predicts unknown values":    {forgetsUnknown, "depends on a value that is unknown"},
+		"hides nothing":              {hidesNothing, "can be read from the input"},
+		"leaves a revealing feature": {showsHints, "can be read from the input"},
+		"a term hides nothing":       {mix, `term leaky: hidden: head "response"`},
+		"refuses everything":         {pretrain.AM{Mask: []string{"mood"}}, "refuses every schema"},
+	})
+}
+
+func TestFindsEachBreachOnText(t *testing.T) {
+	writes := withTask(func(_ schema, b batch, _ *task) { clear(b.Columns[0].IDs) })
+	joinsAll := withTask(func(_ schema, _ batch, t *task) { t.Offsets = []int32{0, int32(t.Positions())} })
+	noTargets := withTask(func(_ schema, _ batch, t *task) { clear(t.Targets) })
+	constantTargets := withTask(func(_ schema, _ batch, t *task) { clear(t.Targets[0].IDs) })
+	masksWithToken := withTask(func(s schema, _ batch, t *task) {
+		for _, at := range t.Targets[0].At {
+			t.Columns[0].IDs[at] = s.Special[4]
+			t.Columns[0].States[at] = pretrain.Present
+		}
+	})
+	showsOne := withTask(func(_ schema, _ batch, t *task) {
+		if targets := t.Targets[0]; len(targets.At) > 0 {
+			t.Columns[0].IDs[targets.At[0]] = targets.IDs[0]
+			t.Columns[0].States[targets.At[0]] = pretrain.Present
+		}
+	})
+	overstates := withPlan(func(_ schema, p *plan) { p.Heads[0].Hidden = 0.8 })
+	overstates.Objective = pretrain.MLM{Keep: new(0.45)}
+
+	wantFindings(t, pretraintest.TextSchema(), map[string]breach{
+		"random":                     {withSeed(rand.Uint64), "determinism: two tasks"},
+		"writes to the batch":        {writes, "in the batch that it was given"},
+		"panics when empty":          {withBatch(func(b *batch) { _ = b.Seeds[0] }), "no sequences: panic"},
+		"too long":                   {joinsAll, "the most is 96"},
+		"no targets":                 {noTargets, "never gets a target"},
+		"masks with a token":         {masksWithToken, "special token 13"},
+		"hides fewer than it says":   {overstates, "declares 80%"},
+		"hides one too few":          {showsOne, "declares 100%"},
+		"targets of another feature": {constantTargets, "follows the values"},
+		"copy in the same sequence":  {withCopy(true), "can be read"},
+		"next token, not causal":     {shifted{ahead: 1}, "can be read"},
+		"own token, causal":          {shifted{causal: true}, "can be read"},
+		"pooled, causal":             {shifted{ahead: 1, causal: true, level: pretrain.PerSequence}, "can be read"},
+		"soft targets in view":       {lastToken{kind: pretrain.SoftClassify}, "can be read"},
+		"ranking in view":            {lastToken{kind: pretrain.Rank}, "can be read"},
+	})
+}
+
 func TestAcceptsOtherWaysOfHiding(t *testing.T) {
+	nextToken := shifted{ahead: 1, causal: true}
+	mix := pretrain.Mix{{Objective: pretrain.RTD{}, Weight: 1}, {Objective: nextToken, Weight: 2}}
 	for name, o := range map[string]pretrain.Objective{
-		"next token, causal":       shifted{ahead: 1, causal: true},
+		"next token, causal":       nextToken,
 		"copy in another sequence": withCopy(false),
+		"soft targets":             lastToken{kind: pretrain.SoftClassify, hidden: true},
+		"ranking":                  lastToken{kind: pretrain.Rank, hidden: true},
+		"a mix with a causal term": mix,
 	} {
-		if report := pretraintest.Check(t.Context(), o, pretraintest.TextSchema()); !report.OK() || len(report.Notes) > 0 {
+		report := pretraintest.Check(t.Context(), o, pretraintest.TextSchema())
+		if !report.OK() || len(report.Notes) > 0 {
 			t.Errorf("%s: %+v", name, report)
 		}
 	}
@@ -194,7 +283,8 @@ func (r *recorder) Errorf(string, ...any) { r.failures++ }
 
 func TestAFaultInPlanIsNoRefusal(t *testing.T) {
 	r := &recorder{T: t}
-	if pretraintest.Test(r, brokenOnText{}); r.failures != 1 {
+	pretraintest.Test(r, brokenOnText{})
+	if r.failures != 1 {
 		t.Errorf("%d failures, want 1", r.failures)
 	}
 }

@@ -32,10 +32,11 @@ func (s *subject) checkDeterminism(ctx context.Context) error {
 	all := samples(s.schema)
 	first := make([]pretrain.Task, len(all))
 	for i, sample := range all {
-		var err error
-		if first[i], err = s.prepare(ctx, sample.batch); err != nil {
+		task, err := s.prepare(ctx, sample.batch)
+		if err != nil {
 			return fmt.Errorf("%s: %w", sample.name, err)
 		}
+		first[i] = task
 	}
 	repeat := func(i int, advice string) error {
 		task, err := s.prepare(ctx, all[i].batch)
@@ -64,31 +65,36 @@ func (s *subject) checkDeterminism(ctx context.Context) error {
 // checkTargets looks for a head or a generator that would never learn anything. It
 // tries steps from all over the stage, since an objective may follow a schedule.
 func (s *subject) checkTargets(ctx context.Context) error {
-	fed, filled := make([]bool, len(s.plan.Heads)), s.plan.Generator == nil
+	var tasks []pretrain.Task
 	for seed := uint64(0); seed < 100; seed += 9 {
 		task, err := s.prepare(ctx, typical(s.schema, seed))
 		if err != nil {
 			return err
 		}
-		filled = filled || len(task.Fill.At) > 0
-		for i, t := range task.Targets {
-			if s.plan.Heads[i].Kind == pretrain.Contrast {
-				groups := len(slices.Compact(slices.Sorted(slices.Values(t.IDs))))
-				fed[i] = fed[i] || groups > 1 && groups < len(t.IDs)
-			} else {
-				fed[i] = fed[i] || len(t.At) > 0
+		tasks = append(tasks, task)
+	}
+	for h, head := range s.plan.Heads {
+		if head.Kind == pretrain.Contrast {
+			if !slices.ContainsFunc(tasks, func(t pretrain.Task) bool { return hasMatchAndMismatch(t.Targets[h]) }) {
+				return fmt.Errorf("head %q never has both two sequences in one group and a second group", head.Name)
 			}
+		} else if !slices.ContainsFunc(tasks, func(t pretrain.Task) bool { return len(t.Targets[h].At) > 0 }) {
+			return fmt.Errorf("head %q never gets a target", head.Name)
 		}
 	}
-	switch i := slices.Index(fed, false); {
-	case i >= 0 && s.plan.Heads[i].Kind == pretrain.Contrast:
-		return fmt.Errorf("head %q never has both two sequences in one group and a second group", s.plan.Heads[i].Name)
-	case i >= 0:
-		return fmt.Errorf("head %q never gets a target", s.plan.Heads[i].Name)
-	case !filled:
+	fills := func(t pretrain.Task) bool { return len(t.Fill.At) > 0 }
+	if s.plan.Generator != nil && !slices.ContainsFunc(tasks, fills) {
 		return fmt.Errorf("the generator never gets a position to fill with %v", s.plan.Generator.Features)
 	}
 	return nil
+}
+
+func hasMatchAndMismatch(t pretrain.Targets) bool {
+	groups := map[int32]bool{}
+	for _, group := range t.IDs {
+		groups[group] = true
+	}
+	return len(groups) > 1 && len(groups) < len(t.IDs)
 }
 
 // checkUnknown changes the ids and numbers under unknown values, which must change
@@ -111,7 +117,8 @@ func (s *subject) checkUnknown(ctx context.Context) error {
 		return err
 	}
 	if where := difference(s.readable(before), s.readable(after)); where != "" {
-		return fmt.Errorf("the task's %s depends on a value that is unknown; look at a value's state before using it", where)
+		return fmt.Errorf("the task's %s depends on a value that is unknown; "+
+			"look at a value's state before using it", where)
 	}
 	return nil
 }
@@ -162,7 +169,8 @@ func (s *subject) checkSpecial(ctx context.Context) error {
 		tokens := task.Columns[0]
 		for at, id := range tokens.IDs {
 			if tokens.States[at] == pretrain.Present && isSpecial(s.schema, id) {
-				return fmt.Errorf("it put the special token %d into a text; to hide a token, set its state to masked", id)
+				return fmt.Errorf("it put the special token %d into a text; "+
+					"to hide a token, set its state to masked", id)
 			}
 		}
 	}

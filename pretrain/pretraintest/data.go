@@ -35,7 +35,8 @@ func smallLogSchema() pretrain.Schema {
 // TextSchema returns a text with a small vocabulary, of which a third continues words.
 func TextSchema() pretrain.Schema {
 	s := pretrain.Schema{
-		Modality: pretrain.Text, MaxLength: maxLength,
+		Modality:  pretrain.Text,
+		MaxLength: maxLength,
 		Features:  []pretrain.Feature{{Name: pretrain.Token, Size: 120}},
 		Continues: make([]bool, 120),
 		Special:   []int32{0, 10, 11, 12, 13},
@@ -58,14 +59,17 @@ func NewBatch(s pretrain.Schema, seed uint64, lengths ...int) pretrain.Batch {
 	for i, f := range s.Features {
 		c := &b.Columns[i]
 		for range b.Positions() {
-			state, id, value := pretrain.Present, int32(0), float32(0)
+			state := pretrain.Present
+			var id int32
+			var value float32
 			switch {
 			case s.Modality == pretrain.Log && r.IntN(10) == 0:
 				state = pretrain.Unknown
 			case f.Kind == pretrain.Continuous:
 				value = r.Float32()
 			default:
-				for id = int32(r.IntN(f.Size)); isSpecial(s, id); {
+				id = int32(r.IntN(f.Size))
+				for isSpecial(s, id) {
 					id = int32(r.IntN(f.Size))
 				}
 			}
@@ -126,7 +130,8 @@ func samples(s pretrain.Schema) []sample {
 func alter(s pretrain.Schema, b pretrain.Batch, feature, at int) {
 	c, size := b.Columns[feature], s.Features[feature].Size
 	if s.Features[feature].Kind == pretrain.Continuous {
-		if c.Values[at] += 0.5; c.Values[at] > 1 {
+		c.Values[at] += 0.5
+		if c.Values[at] > 1 {
 			c.Values[at]--
 		}
 		return
@@ -143,12 +148,15 @@ func alter(s pretrain.Schema, b pretrain.Batch, feature, at int) {
 }
 
 func cloneBatch(b pretrain.Batch) pretrain.Batch {
-	b.Sequences, b.Seeds = b.Clone(), slices.Clone(b.Seeds)
+	b.Sequences = b.Clone()
+	b.Seeds = slices.Clone(b.Seeds)
 	return b
 }
 
 func cloneSchema(s pretrain.Schema) pretrain.Schema {
-	s.Features, s.Continues, s.Special = slices.Clone(s.Features), slices.Clone(s.Continues), slices.Clone(s.Special)
+	s.Features = slices.Clone(s.Features)
+	s.Continues = slices.Clone(s.Continues)
+	s.Special = slices.Clone(s.Special)
 	for i := range s.Features {
 		s.Features[i].Reveals = slices.Clone(s.Features[i].Reveals)
 	}

@@ -11,5 +11,7 @@
 //   - no special token is put into a text;
 //   - as many targets are hidden as each head declares.
 //
+// Each term of a [pretrain.Mix] is held to all of these.
+//
 // The suite is itself deterministic: an objective that passes once always passes.
 package pretraintest

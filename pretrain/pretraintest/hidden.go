@@ -22,24 +22,19 @@ const (
 	standardErrors = 3.5
 )
 
-// place identifies a target in a way that holds when other sequences change length.
-// The position counts from its sequence's start, and is -1 for a whole sequence.
-type place struct{ head, sequence, position, repeat int }
-
-// view is a task as the trainer reads it, with each target's value by place.
-type view struct {
-	pretrain.Sequences
-	targets map[place]float64
-}
-
 // count is the number of one sequence's targets that were tested, and found hidden.
 type count struct{ tested, hidden float64 }
 
+// isMeasured reports whether the head declares a hidden share of targets that are values of the data.
+// A contrast head's groups and an originality head's targets are not.
+func isMeasured(h pretrain.Head) bool {
+	return h.Hidden > 0 && h.Kind != pretrain.Contrast && h.Kind != pretrain.Originality
+}
+
 func (s *subject) checkHidden(ctx context.Context) error {
-	// A contrast head's groups and an originality head's targets are not values of the data.
 	counts := map[int][]count{}
 	for i, h := range s.plan.Heads {
-		if h.Hidden > 0 && h.Kind != pretrain.Contrast && h.Kind != pretrain.Originality {
+		if isMeasured(h) {
 			counts[i] = nil
 		}
 	}
@@ -51,7 +46,8 @@ func (s *subject) checkHidden(ctx context.Context) error {
 		}
 		return false
 	}
-	for round, probes := 0, 0; round < maxRounds && probes < maxProbes && needsMore(); round++ {
+	probes := 0
+	for round := 0; round < maxRounds && probes < maxProbes && needsMore(); round++ {
 		batch := s.probeBatch(round)
 		hidden, calls, err := s.probe(ctx, batch)
 		if err != nil {
@@ -115,7 +111,8 @@ func (s *subject) probe(ctx context.Context, batch pretrain.Batch) (hidden map[p
 				return nil, 0, err
 			}
 			for _, p := range changed(before, after) {
-				if same, alike := s.sameInput(before, after, p); alike {
+				same, alike := s.sameInput(before, after, p)
+				if alike {
 					hidden[p] = hidden[p] || same
 				}
 			}
@@ -141,69 +138,6 @@ func (s *subject) linkedFeatures() [][]int {
 		}
 	}
 	return sets
-}
-
-func (s *subject) view(ctx context.Context, b pretrain.Batch) (view, error) {
-	task, err := s.prepare(ctx, b)
-	if err != nil {
-		return view{}, err
-	}
-	v := view{Sequences: s.readable(task).Sequences, targets: map[place]float64{}}
-	for head, t := range task.Targets {
-		if h := s.plan.Heads[head]; h.Hidden == 0 || h.Kind == pretrain.Originality {
-			continue
-		}
-		repeats := map[int32]int{}
-		for i, at := range t.At {
-			p := place{head: head, sequence: int(at), position: -1, repeat: repeats[at]}
-			repeats[at]++
-			if s.plan.Heads[head].Level == pretrain.PerPosition {
-				next, _ := slices.BinarySearch(task.Offsets, at+1)
-				p.sequence, p.position = next-1, int(at-task.Offsets[next-1])
-			}
-			switch {
-			case len(t.Weights) > 0 && t.Weights[i] == 0:
-			case len(t.IDs) > 0:
-				v.targets[p] = float64(t.IDs[i])
-			default:
-				v.targets[p] = float64(t.Values[i])
-			}
-		}
-	}
-	return v, nil
-}
-
-// changed returns the targets that are in both views with different values.
-func changed(before, after view) []place {
-	var places []place
-	for p, old := range before.targets {
-		if value, ok := after.targets[p]; ok && value != old {
-			places = append(places, p)
-		}
-	}
-	return places
-}
-
-// sameInput compares what the head at p sees: its own sequence, and under causal
-// attention only as far as itself. Views whose lengths or masks differ there aren't
-// comparable, since the objective then made another choice and p is another target.
-func (s *subject) sameInput(a, b view, p place) (same, alike bool) {
-	visible := func(v view) pretrain.Sequences {
-		start, end := v.Span(p.sequence)
-		if s.plan.Causal && p.position >= 0 {
-			end = start + p.position + 1
-		}
-		var part pretrain.Sequences
-		part.Append(v.Sequences, start, end)
-		return part
-	}
-	partA, partB := visible(a), visible(b)
-	for f := range partA.Columns {
-		if !slices.Equal(partA.Columns[f].States, partB.Columns[f].States) {
-			return false, false
-		}
-	}
-	return difference(partA, partB) == "", true
 }
 
 // tally adds one batch's outcomes to each head's counts, a sequence at a time.
@@ -243,10 +177,12 @@ func (s *subject) judge(h pretrain.Head, counts []count) error {
 		return fmt.Errorf("no target of head %q follows the values of its feature %q", h.Name, h.Feature)
 	}
 	if sum.tested == 0 {
-		s.notes = append(s.notes, fmt.Sprintf("%s: head %q: its targets follow no single value, so its hidden share was not measured", s.name, h.Name))
+		const note = "%s: head %q: its targets follow no single value, so its hidden share was not measured"
+		s.notes = append(s.notes, fmt.Sprintf(note, s.name, h.Name))
 		return nil
 	}
-	share, allowance := sum.hidden/sum.tested, 0.0
+	share := sum.hidden / sum.tested
+	allowance := 0.0
 	if h.Hidden < 1 {
 		var between float64
 		for _, c := range counts {
@@ -258,6 +194,6 @@ func (s *subject) judge(h pretrain.Head, counts []count) error {
 	if share >= h.Hidden-allowance {
 		return nil
 	}
-	return fmt.Errorf("head %q declares %.0f%% of its targets hidden, but %.0f of %.0f can be read from the input, directly or through a feature that reveals them",
-		h.Name, 100*h.Hidden, sum.tested-sum.hidden, sum.tested)
+	return fmt.Errorf("head %q declares %.0f%% of its targets hidden, but %.0f of %.0f can be read from the input, "+
+		"directly or through a feature that reveals them", h.Name, 100*h.Hidden, sum.tested-sum.hidden, sum.tested)
 }

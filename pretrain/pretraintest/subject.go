@@ -16,6 +16,26 @@ type subject struct {
 	schema    pretrain.Schema
 	plan      pretrain.Plan
 	notes     []string
+	// mix is set if the subject is a term of a mix, and term is then its place there.
+	mix  *subject
+	term int
+}
+
+// terms returns a subject for each term of a mix, or else the subject itself.
+func (s *subject) terms() []*subject {
+	if len(s.plan.Mix) == 0 {
+		return []*subject{s}
+	}
+	var terms []*subject
+	for i, term := range s.plan.Mix {
+		name := s.name + ", term " + term.Name
+		terms = append(terms, &subject{name: name, schema: s.schema, plan: term.Plan, mix: s, term: i})
+	}
+	return terms
+}
+
+func (s *subject) finding(check string, problem error) Finding {
+	return Finding{Data: s.name, Check: check, Problem: problem.Error()}
 }
 
 func subjects(o pretrain.Objective, schemas []pretrain.Schema) []*subject {
@@ -33,14 +53,14 @@ func subjects(o pretrain.Objective, schemas []pretrain.Schema) []*subject {
 	return all
 }
 
-// breach is an error of the suite's own, as against one that the objective returned.
-type breach struct{ error }
+// contractError is an error that the suite found, as against one that the objective returned.
+type contractError struct{ error }
 
-func (breach) Is(target error) bool { return target == pretrain.ErrFault }
+func (contractError) Is(target error) bool { return target == pretrain.ErrFault }
 
 // isRefusal reports whether an error from Plan only says that the data doesn't suit.
 func isRefusal(ctx context.Context, err error) bool {
-	return ctx.Err() == nil && !errors.Is(err, pretrain.ErrFault)
+	return err != nil && ctx.Err() == nil && !errors.Is(err, pretrain.ErrFault)
 }
 
 // call runs one of the objective's methods on a copy of the schema.
@@ -50,7 +70,7 @@ func (s *subject) call(ctx context.Context, method func(pretrain.Schema) error) 
 	}
 	defer func() {
 		if r := recover(); r != nil {
-			err = breach{fmt.Errorf("panic: %v", r)}
+			err = contractError{fmt.Errorf("panic: %v", r)}
 		}
 	}()
 	schema := cloneSchema(s.schema)
@@ -58,18 +78,19 @@ func (s *subject) call(ctx context.Context, method func(pretrain.Schema) error) 
 		return err
 	}
 	if where := difference(schema, s.schema); where != "" {
-		return breach{fmt.Errorf("it changed %s in the schema that it was given", where)}
+		return contractError{fmt.Errorf("it changed %s in the schema that it was given", where)}
 	}
 	return nil
 }
 
 func (s *subject) makePlan(ctx context.Context) error {
 	return s.call(ctx, func(schema pretrain.Schema) (err error) {
-		if s.plan, err = s.objective.Plan(ctx, schema); err != nil {
+		s.plan, err = s.objective.Plan(ctx, schema)
+		if err != nil {
 			return err
 		}
 		if err := s.plan.Check(s.schema); err != nil {
-			return breach{err}
+			return contractError{err}
 		}
 		return nil
 	})
@@ -77,10 +98,18 @@ func (s *subject) makePlan(ctx context.Context) error {
 
 // prepare returns a task that is valid.
 func (s *subject) prepare(ctx context.Context, b pretrain.Batch) (pretrain.Task, error) {
+	if s.mix != nil {
+		mixed, err := s.mix.prepare(ctx, b)
+		if err != nil {
+			return pretrain.Task{}, err
+		}
+		return mixed.Mix[s.term], nil
+	}
 	var task pretrain.Task
 	err := s.call(ctx, func(schema pretrain.Schema) (err error) {
 		given := cloneBatch(b)
-		if task, err = s.objective.Prepare(ctx, schema, given); err != nil {
+		task, err = s.objective.Prepare(ctx, schema, given)
+		if err != nil {
 			return err
 		}
 		if where := difference(given, b); where != "" {

@@ -18,7 +18,7 @@ func (t *trainer) crossValidate(ctx context.Context, l *outcomeData, starts []st
 	last, weights := starts[len(starts)-1], nn.Arrays{}
 	o := &logs.Outcome{Name: l.name, YesNo: l.yesNo, Tower: last.spec, Inputs: t.finetuneInputs(last), Extras: l.extras}
 	trained := l.scores[:l.crossValidated()]
-	o.Usual = logs.NewTypicalStudent(l.codebook, l.extras, trained, func(i int) logs.Past { return l.log.before(trained[i]) })
+	o.Typical = logs.NewTypicalStudent(l.codebook, l.extras, trained, l.log.before)
 	pooled := make([][]float64, len(l.questions))
 	if *t.config.Finetune.Blend {
 		o.FrozenInputs = last.inputs

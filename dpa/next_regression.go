@@ -29,16 +29,16 @@ func (v vocabulary) read(log *Log, students []string, c *logs.Codebook, next *lo
 	set := &answerSet{students: students}
 	var terms []logs.Term
 	for _, student := range students {
-		p, tally := log.before(Score{Student: student}), logs.NewTally()
+		p, counts := log.before(Score{Student: student}), logs.NewAnswerCounts()
 		for _, row := range p {
 			next.FillPart(row)
 		}
 		c.Encode(&set.seqs, p, len(p))
 		for _, row := range p {
-			terms = tally.Terms(terms[:0], row.Exercise, row.Part)
+			terms = counts.Terms(terms[:0], row.Exercise, row.Part)
 			set.rows = append(set.rows, v.entries(terms))
 			set.credits = append(set.credits, c.Number(logs.Past{row}, 0, pretrain.Correctness))
-			tally.Add(row)
+			counts.Add(row)
 		}
 	}
 	return set

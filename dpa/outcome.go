@@ -175,6 +175,6 @@ func (l *outcomeData) markUsualFeatures() {
 				lacking++
 			}
 		}
-		l.codebook.Features[j].Usual = lacking <= all/20
+		l.codebook.Features[j].Expected = lacking <= all/20
 	}
 }

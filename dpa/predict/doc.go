@@ -4,5 +4,6 @@
 // Call [Open] once, and then [Predictor.Predict] from any number of goroutines. [Predictor.NewSession] predicts
 // a student's next answer. It never prints, exits or panics.
 //
-// Package score does the same for written answers.
+// Package [github.com/edscore-go/edscore/dpa] trains the model, and [github.com/edscore-go/edscore/sciedbert/score]
+// is this package's twin for written answers.
 package predict

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"slices"
 	"time"
 
 	"github.com/edscore-go/edscore/dpa/predict"
@@ -16,17 +17,42 @@ func ExamplePredictor_Predict() {
 	}
 	defer predictor.Close()
 
-	estimates, err := predictor.Predict(context.Background(), []predict.History{{Interactions: []predict.Interaction{
+	history := predict.History{Interactions: []predict.Interaction{
 		{Exercise: "q1", Part: "1", Response: "b", Correct: new(1.0), Elapsed: new(12 * time.Second)},
 		{Exercise: "q2", Response: "a", Correct: new(0.0), Elapsed: new(31 * time.Second)},
-	}}})
+	}}
+	estimates, err := predictor.Predict(context.Background(), []predict.History{history})
 	if err != nil {
 		log.Print(err)
 		return
 	}
 	e := estimates[0]
-	fmt.Println(e.Interactions, e.Low < e.Value && e.Value < e.High, e.Reasons.Has(predict.ReasonShort))
-	// Output: 2 true true
+	fmt.Printf("%.0f (%.0f to %.0f)\n", e.Value, e.Low, e.High)
+	if e.Reasons.Has(predict.ReasonShort) {
+		fmt.Println("ask again after more than", e.Interactions, "interactions")
+	}
+	// Output:
+	// 641 (432 to 849)
+	// ask again after more than 2 interactions
+}
+
+func ExamplePredictor_Explain() {
+	predictor, err := predict.Open("../testdata/format-2-outcomes")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer predictor.Close()
+
+	wrong := predict.Interaction{Exercise: "q1", Correct: new(0.0)}
+	history := predict.History{Interactions: slices.Repeat([]predict.Interaction{wrong}, 20)}
+	explanations, err := predictor.Explain(context.Background(), []predict.History{history})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	top := explanations[0].Factors[0]
+	fmt.Printf("%s is %s, where %s is typical\n", top.Name, top.Value, top.Usual)
+	// Output: correct is 0%, where 54% is typical
 }
 
 func ExamplePredictor_Info() {
@@ -54,12 +80,16 @@ func ExamplePredictor_NewSession() {
 		log.Print(err)
 		return
 	}
-	before, _ := session.Chances(ctx, predict.Interaction{Exercise: "q2"})
-	if _, err := session.Add(ctx, predict.Interaction{Exercise: "q1", Correct: new(1.0)}); err != nil {
+	answered := predict.Interaction{Exercise: "q1", Correct: new(1.0)}
+	if _, err := session.Add(ctx, answered); err != nil {
 		log.Print(err)
 		return
 	}
 	chances, err := session.Chances(ctx, predict.Interaction{Exercise: "q2"}, predict.Interaction{Exercise: "q3"})
-	fmt.Println(len(chances), chances[0] > before[0], err)
-	// Output: 2 true <nil>
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	fmt.Printf("%.2f\n", chances)
+	// Output: [0.65 0.52]
 }

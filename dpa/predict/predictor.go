@@ -18,8 +18,15 @@ type Predictor struct{ service *logs.Service }
 // Option adjusts [Open] and [OpenFS].
 type Option func(*serving.Settings)
 
-// WithPrecision predicts in "fp32", which is the default, or in "int8". That rounds
-// the weights and activations of the encoders' layers, which helps only a large model.
+// The precisions that [WithPrecision] takes.
+const (
+	// PrecisionFP32 is the default.
+	PrecisionFP32 = "fp32"
+	// PrecisionInt8 rounds the weights and activations of the encoders' layers. It speeds up only a large model.
+	PrecisionInt8 = "int8"
+)
+
+// WithPrecision predicts in [PrecisionFP32] or [PrecisionInt8].
 func WithPrecision(name string) Option { return func(s *serving.Settings) { s.Precision = name } }
 
 // WithThreads sets the most threads that run the network at once, for all calls together. The default is GOMAXPROCS.
@@ -28,7 +35,7 @@ func WithThreads(n int) Option { return func(s *serving.Settings) { s.Threads = 
 // WithWorkers sets how many batches are run at once. By default there is one for each thread.
 func WithWorkers(n int) Option { return func(s *serving.Settings) { s.Workers = &n } }
 
-// Open loads the model in a folder.
+// Open loads the model in a folder, such as the model folder of an edscore run.
 func Open(dir string, options ...Option) (*Predictor, error) {
 	return serving.OpenDir(dir, options, OpenFS)
 }
@@ -42,20 +49,22 @@ func OpenFS(fsys fs.FS, options ...Option) (*Predictor, error) {
 	return &Predictor{service}, nil
 }
 
-// Predict returns an estimate for each history, in order. An estimate doesn't depend on the other histories. One
-// that is empty, too long or has unseen exercises is not an error: its own estimate has a note. If ctx is
-// cancelled, Predict returns after the batches in progress. Small calls from many goroutines share batches.
+// Predict returns an estimate for each history, in order. An estimate doesn't depend on the other histories.
+// A history that is empty, too long or has unseen exercises is not an error: its own estimate has a note.
+//
+// Small calls from many goroutines share batches. If ctx is cancelled, Predict returns after the batches in progress.
 func (p *Predictor) Predict(ctx context.Context, histories []History) ([]Estimate, error) {
 	return p.service.Predict(ctx, histories)
 }
 
 // Explain is [Predictor.Predict] with the few things that moved each estimate most. It predicts
-// each history again with one thing at a time made usual, so it takes ten to thirty times as long.
+// each history again with one thing at a time made typical, so it takes ten to thirty times as long.
 func (p *Predictor) Explain(ctx context.Context, histories []History) ([]Explanation, error) {
 	return p.service.Explain(ctx, histories)
 }
 
-// NewSession starts to follow a student, to predict their next answer. The model must have learned that.
+// NewSession starts to follow a student, to predict their next answer. It returns an error unless the model
+// learned that, which [Info] tells by NextAnswer.
 func (p *Predictor) NewSession(ctx context.Context) (*Session, error) {
 	return p.service.NewSession(ctx)
 }

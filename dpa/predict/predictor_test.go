@@ -48,8 +48,8 @@ func histories(n int) (list []predict.History) {
 // The members in format-2 have both kinds of baseline. Those in format-2-early have blends for early moments.
 // In format-2-outcomes are two of yes or no, a student feature, a hashed exercise and the next answer.
 func TestEveryFormatOpensAndPredictsTheSame(t *testing.T) {
-	for _, dir := range []string{model, "../testdata/format-2", "../testdata/format-2-early", "../testdata/format-2-outcomes"} {
-		t.Run(dir, func(t *testing.T) { predictsAsRecorded(t, dir) })
+	for _, name := range []string{"format-1", "format-2", "format-2-early", "format-2-outcomes"} {
+		t.Run(name, func(t *testing.T) { predictsAsRecorded(t, "../testdata/"+name) })
 	}
 }
 
@@ -73,7 +73,8 @@ func predictsAsRecorded(t *testing.T, model string) {
 			t.Fatal(err)
 		}
 		got, err := session.Add(t.Context(), recorded.Histories[0].Interactions...)
-		if err != nil || !slices.EqualFunc(got, recorded.Chances, func(a, b float64) bool { return math.Abs(a-b) < 1e-4 }) {
+		isClose := func(a, b float64) bool { return math.Abs(a-b) < 1e-4 }
+		if err != nil || !slices.EqualFunc(got, recorded.Chances, isClose) {
 			t.Errorf("got the chances %v (%v), want %v", got, err, recorded.Chances)
 		}
 	}
@@ -114,7 +115,14 @@ func long(n int) predict.History {
 }
 
 func TestEachNoteHasItsReason(t *testing.T) {
-	predictor, usual := open(t, model), long(20).Interactions
+	predictor := open(t, model)
+	usual := long(20).Interactions
+	unseen := predict.History{Interactions: append(usual, predict.Interaction{Exercise: "new"})}
+	untimed := predict.History{
+		Interactions: append(usual, predict.Interaction{Exercise: "q1"}),
+		TakenAt:      usual[19].Time.Add(time.Hour),
+	}
+	bare := predict.History{Interactions: []predict.Interaction{{Exercise: "q1"}}}
 	for _, c := range []struct {
 		history predict.History
 		reason  predict.Reasons
@@ -123,9 +131,9 @@ func TestEachNoteHasItsReason(t *testing.T) {
 		{long(20), 0, ""},
 		{predict.History{}, predict.ReasonEmpty, "empty"},
 		{long(60), predict.ReasonTooLong, "too_long"},
-		{predict.History{Interactions: append(usual, predict.Interaction{Exercise: "new"})}, predict.ReasonUnseenExercises, "unseen_exercises"},
-		{predict.History{Interactions: append(usual, predict.Interaction{Exercise: "q1"}), TakenAt: usual[19].Time.Add(time.Hour)}, predict.ReasonUntimed, "untimed"},
-		{predict.History{Interactions: []predict.Interaction{{Exercise: "q1"}}}, predict.ReasonShort | predict.ReasonMissingFeatures, "short,missing_features"},
+		{unseen, predict.ReasonUnseenExercises, "unseen_exercises"},
+		{untimed, predict.ReasonUntimed, "untimed"},
+		{bare, predict.ReasonShort | predict.ReasonMissingFeatures, "short,missing_features"},
 	} {
 		got := mustPredict(t, predictor, c.history)[0]
 		if got.Reasons != c.reason || got.Reasons.String() != c.name || (got.Note == "") != (c.reason == 0) {
@@ -136,7 +144,8 @@ func TestEachNoteHasItsReason(t *testing.T) {
 
 // BenchmarkPredict takes one history of 100 interactions. EDSCORE_MODEL may name a model to use.
 func BenchmarkPredict(b *testing.B) {
-	predictor, h := open(b, cmp.Or(os.Getenv("EDSCORE_MODEL"), model)), long(100)
+	predictor := open(b, cmp.Or(os.Getenv("EDSCORE_MODEL"), model))
+	h := long(100)
 	b.Run("one caller", func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {

@@ -39,12 +39,22 @@ type History = history.History
 //	Numbers    map[string]float64
 type Profile = history.Profile
 
-// Session follows one student's work as it happens. An interaction costs the same however many came before.
-// It is for one goroutine at a time, and needs no closing. Its methods each take a context, and can return an error:
+// Session follows one student's work as it happens, and predicts their next answer. An interaction costs the same
+// however many came before. A session is for one goroutine at a time, and needs no closing. It has three methods.
 //
-//	Add(interactions...) []float64   // takes what happened, and gives the chance that each had of being right
-//	Chances(candidates...) []float64 // the chance of each being right if it comes next; only Exercise and Part are read
-//	Mastery() map[string]float64     // for each part, the mean chance on its commonest exercises
+//	Add(ctx context.Context, interactions ...Interaction) ([]float64, error)
+//
+// Add takes interactions in the order in which they happened. For each, it returns the probability that it
+// would be right, from the earlier ones alone.
+//
+//	Chances(ctx context.Context, candidates ...Interaction) ([]float64, error)
+//
+// Chances returns the probability that each candidate is answered right, if it comes next. It reads only a
+// candidate's Exercise and Part, and leaves the session as it is.
+//
+//	Mastery(ctx context.Context) (map[string]float64, error)
+//
+// Mastery returns, for each part, the mean probability of a right answer to its commonest exercises.
 type Session = logs.Session
 
 // Explanation is an estimate, with the things that moved it most.
@@ -53,26 +63,29 @@ type Session = logs.Session
 //	Factors []Factor // up to five, with the largest effect first
 type Explanation = logs.Explanation
 
-// Factor is one way in which a student differs from the usual one. The effects need not add up.
+// Factor is one way in which a student differs from a typical student of training. Effects need not add up.
 //
 //	Name         string  // such as "correct", "interactions" or a feature's name
-//	Value, Usual string  // the student's, and that of a typical student in training
-//	Effect       float64 // how much higher the prediction is than it would be with the usual value
+//	Value, Usual string  // the student's value, and the typical student's
+//	Effect       float64 // how much higher the prediction is than it would be with the typical value
 type Factor = logs.Factor
 
 // Estimate is a predicted score, or the probability of a yes. For a probability, Low and High are the Value.
 //
 //	Value        float64
 //	Low, High    float64 // hold the true score as often as the model's interval level says, 90% by default
-//	Interactions int     // the number that were read
+//	Interactions int     // the number of interactions that were read
 //	Note         string  // what is unusual about the history, in English
 //	Reasons      Reasons // the same, for a program
 type Estimate = logs.Estimate
 
-// Reasons is a set of the things that can be unusual about a history.
-// Its method Has tests for a reason, and String names them, as in "too_long,untimed".
+// Reasons is a set of the things that can be unusual about a history. It has two methods.
+//
+//	Has(reasons Reasons) bool // reports whether the set includes any of the given reasons
+//	String() string           // names the reasons, as in "too_long,untimed"
 type Reasons = logs.Reasons
 
+// The things that can be unusual about a history.
 const (
 	// ReasonEmpty is for a history with nothing before the test. It gets the average score, unless
 	// training had enough such students to learn from.
@@ -91,20 +104,20 @@ const (
 
 // Info describes an open model.
 //
-//	Features  []string  // what it reads of an interaction
-//	Exercises int       // the number that training met
-//	Encoder   string    // "performer", "transformer", "bilstm" or "mlp"
-//	Members   int       // the number of fine-tuned networks, whose predictions are averaged
-//	Layers    int       // in each network
-//	Hidden    int       // the width of a network's states
-//	MaxLength int       // the most interactions that are read of a history
-//	Level     float64   // the share of true scores that its intervals should hold
-//	Range     []float64 // the lowest and the highest score, if training was told them
-//	Outcomes  []string  // their names, unless there is one with no name; the fields above describe the first
-//	YesNo     bool      // whether its predictions are the probability of a yes
-//	Profile   []string  // what it reads of a student besides the log
-//	NextAnswer bool     // whether it has sessions; if that is all that it has, Members is 0
-//	Runtime   Runtime
+//	Features   []string  // what it reads of an interaction
+//	Exercises  int       // the number of exercises that training met
+//	Encoder    string    // "performer", "transformer", "bilstm" or "mlp"
+//	Members    int       // the number of fine-tuned networks, whose predictions are averaged
+//	Layers     int       // in each network
+//	Hidden     int       // the width of a network's states
+//	MaxLength  int       // the most interactions that are read of a history
+//	Level      float64   // the share of true scores that its intervals should hold
+//	Range      []float64 // the lowest and the highest score, if training was told them
+//	Outcomes   []string  // their names, unless there is one with no name; the fields above describe the first
+//	YesNo      bool      // whether its predictions are the probability of a yes
+//	Profile    []string  // what it reads of a student besides the log
+//	NextAnswer bool      // whether it predicts the next answer; if that is all that it predicts, Members is 0
+//	Runtime    Runtime
 type Info = logs.Info
 
 // Runtime says where and how a model runs.

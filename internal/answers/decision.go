@@ -18,23 +18,24 @@ const (
 // Decision turns an item's evidence into a score. It is fitted on validation data.
 type Decision struct {
 	Weights Weights `json:"weights"`
-	// The prediction is the level nearest to Mean + Slope·(expected score − Mean).
-	// If Slope is zero it is the likeliest level.
+	// Mean and Slope rescale the expected score, which varies less than human scores do. The prediction is the
+	// level nearest to Mean + Slope·(expected score − Mean). If Slope is zero, it is the likeliest level.
 	Mean  float64 `json:"mean"`
 	Slope float64 `json:"stretch"`
-	// An answer is reviewed if its confidence is below Threshold, or in a model of format 1 its familiarity below MinFamiliarity.
-	Threshold      float64 `json:"threshold"`
+	// An answer is reviewed if its confidence is below Threshold.
+	Threshold float64 `json:"threshold"`
+	// A model of format 1, which has no guards, also reviews an answer whose familiarity is below MinFamiliarity.
 	MinFamiliarity float64 `json:"familiar"`
 }
 
-// Weights multiply the network's logits, TF-IDF's log-probabilities and the logits of ridge regression
-// on n-grams, which are then added. Format 1 has only the first two.
-type Weights [3]float64
+// Weights multiply the parts of a blend, which are then added up to give logits.
+type Weights [PartCount]float64
 
-// Evidence is what the models say of an answer.
+// Evidence is what each part of a blend says of an answer.
 type Evidence struct {
+	// Logits are the network's.
 	Logits []float64
-	// NGrams holds log-probabilities, and Ridge logits. Each is nil without that model.
+	// NGrams holds TF-IDF's log-probabilities, and Ridge the ridge regression's logits. Each is nil without its model.
 	NGrams, Ridge []float64
 	// Familiarity is the share of the answer's pairs of words that training met, or 1 if that can't be told.
 	Familiarity float64
@@ -59,19 +60,20 @@ func NewEvidence(ngrams *tfidf.Model, text string, logits []float64) Evidence {
 
 // Probabilities blends the models, by the weights of a [Decision].
 func (e Evidence) Probabilities(weights Weights) []float64 {
-	sum := floats.ScaleTo(make([]float64, len(e.Logits)), weights[0], e.Logits)
+	sum := floats.ScaleTo(make([]float64, len(e.Logits)), weights[PartNetwork], e.Logits)
 	if e.NGrams != nil {
-		floats.AddScaled(sum, weights[1], e.NGrams)
+		floats.AddScaled(sum, weights[PartTFIDF], e.NGrams)
 	}
 	if e.Ridge != nil {
-		floats.AddScaled(sum, weights[2], e.Ridge)
+		floats.AddScaled(sum, weights[PartRidge], e.Ridge)
 	}
 	return Softmax(sum)
 }
 
 // Softmax turns logits into probabilities.
 func Softmax(logits []float64) []float64 {
-	p, total := make([]float64, len(logits)), floats.LogSumExp(logits)
+	p := make([]float64, len(logits))
+	total := floats.LogSumExp(logits)
 	for i, x := range logits {
 		p[i] = math.Exp(x - total)
 	}
@@ -80,8 +82,9 @@ func Softmax(logits []float64) []float64 {
 
 // Choice is a decision's outcome for one answer.
 type Choice struct {
-	// Value is the predicted score. It is that of the Level, or for a quantity is nearer to it than to any other.
+	// Level is the index of the predicted level.
 	Level int
+	// Value is the predicted score. It is the level's value, or for a quantity a number that is nearest to the level.
 	Value float64
 	// P has the probability of each level.
 	P []float64
@@ -89,20 +92,20 @@ type Choice struct {
 
 // Choose makes a prediction from the evidence.
 func (d Decision) Choose(s Scale, e Evidence) Choice {
-	c := Choice{P: e.Probabilities(d.Weights)}
+	p := e.Probabilities(d.Weights)
 	if d.Slope == 0 {
-		c.Level = floats.MaxIdx(c.P)
-		c.Value = s.Value(c.Level)
-		return c
+		level := floats.MaxIdx(p)
+		return Choice{Level: level, Value: s.Value(level), P: p}
 	}
-	c.Value = d.Mean + d.Slope*(floats.Dot(c.P, s.Values)-d.Mean)
-	if s.Resolution > 0 {
-		c.Value = min(max(s.Resolution*math.Round(c.Value/s.Resolution), s.Values[0]), s.Values[len(s.Values)-1])
-		c.Value, _ = ParseScore(FormatScore(c.Value))
-	}
-	c.Level = s.nearest(c.Value)
-	if s.Resolution == 0 {
-		c.Value = s.Values[c.Level]
-	}
-	return c
+	rescaled := d.Mean + d.Slope*(floats.Dot(p, s.Values)-d.Mean)
+	value := s.round(rescaled)
+	return Choice{Level: s.nearest(value), Value: value, P: p}
 }
+
+// The parts of a blend. A model of format 1 has only the first two.
+const (
+	PartNetwork = iota // The fine-tuned network's logits.
+	PartTFIDF          // The log-probabilities of logistic regression on TF-IDF.
+	PartRidge          // The logits of ridge regression on n-grams.
+	PartCount
+)

@@ -10,9 +10,6 @@ var lengthBins = []float64{0, 1, 3, 5, 10, 20, 40, 80, 160, 320}
 // Summaries describes the answers that each item scored.
 type Summaries map[*Item]*drift.Summary
 
-// Model returns the manifest, which must not be changed.
-func (s *Service) Model() *Model { return s.model }
-
 // Summarise counts a scored answer under its item, or under each criterion of its rubric.
 // It passes over an answer that the model could not score.
 func (m *Model) Summarise(into Summaries, a Answer, s Score) {
@@ -35,13 +32,13 @@ func (all Summaries) add(it *Item, a Answer, s Score) {
 	summary := all[it]
 	summary.Cases++
 	summary.AddLevel("score", it.Levels, it.Ordered(), it.Level(s.Prediction))
-	summary.AddNumber("length", lengthBins, float64(len(wordPattern.FindAllStringIndex(a.Text, -1))))
+	summary.AddNumber("length", lengthBins, float64(countWords(a.Text)))
 	summary.AddNumber("confidence", drift.Tenths, s.Confidence)
 	summary.AddFlag("review", s.Review)
 	switch {
 	case it.Guard != nil:
 		summary.AddNumber("unknown_words", drift.Tenths, it.Guard.UnknownShare(a.Text, it.ContextOf(a)))
-	case it.NGrams != nil: // a model of format 1 has no other record of its training answers' wording
+	case it.NGrams != nil: // A model of format 1 has no other record of its training answers' wording.
 		known, _ := it.NGrams.Familiarity(a.Text)
 		summary.AddNumber("unknown_pairs", drift.Tenths, 1-known)
 	}

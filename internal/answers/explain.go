@@ -36,55 +36,65 @@ func cut(text string) (spans []Span) {
 	words := wordPattern.FindAllStringIndex(text, -1)
 	n := min(len(words), maxSpans)
 	for i := range n {
-		first, last := words[i*len(words)/n], words[(i+1)*len(words)/n-1]
+		first := words[i*len(words)/n]
+		last := words[(i+1)*len(words)/n-1]
 		spans = append(spans, Span{Start: first[0], End: last[1]})
 	}
 	return spans
-}
-
-// Without returns a text that lacks a span, and the spaces before it.
-func (s Span) Without(text string) string {
-	return strings.TrimRight(text[:s.Start], " ") + text[s.End:]
 }
 
 // Explain scores each answer as it is, and without each of its spans in turn.
 func (s *Service) Explain(ctx context.Context, answers []Answer) ([]Explanation, error) {
 	explanations := make([]Explanation, len(answers))
 	for i, a := range answers {
-		spans, variants := cut(a.Text), []Answer{a}
-		for _, span := range spans {
-			variant := a
-			variant.Text = span.Without(a.Text)
-			variants = append(variants, variant)
-		}
-		scores, err := s.Score(ctx, variants)
-		if err != nil {
+		var err error
+		if explanations[i], err = s.explain(ctx, a); err != nil {
 			return nil, err
 		}
-		explanations[i].Score = scores[0]
-		if scores[0].Prediction == "" {
-			continue
-		}
-		measure := s.model.measureOf(a, scores[0])
-		for j := range spans {
-			spans[j].Effect = measure(scores[0]) - measure(scores[j+1])
-		}
-		slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })
-		explanations[i].Spans = spans
 	}
 	return explanations, nil
 }
 
-// measureOf returns the number whose changes are an answer's effects.
-func (m *Model) measureOf(a Answer, whole Score) func(Score) float64 {
-	scale := m.ScaleOf(a)
-	return func(s Score) (expected float64) {
-		if !scale.Ordered() {
-			return s.Probabilities[scale.Level(whole.Prediction)].P
-		}
-		for level, p := range s.Probabilities {
-			expected += p.P * scale.Values[level]
-		}
-		return expected
+func (s *Service) explain(ctx context.Context, a Answer) (Explanation, error) {
+	spans := cut(a.Text)
+	variants := []Answer{a}
+	for _, span := range spans {
+		variant := a
+		variant.Text = span.without(a.Text)
+		variants = append(variants, variant)
 	}
+	scores, err := s.Score(ctx, variants)
+	if err != nil {
+		return Explanation{}, err
+	}
+	whole := scores[0]
+	if whole.Prediction == "" {
+		return Explanation{Score: whole}, nil
+	}
+	scale := s.model.ScaleOf(a)
+	for j := range spans {
+		spans[j].Effect = measure(scale, whole, whole.Prediction) - measure(scale, scores[j+1], whole.Prediction)
+	}
+	slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })
+	return Explanation{Score: whole, Spans: spans}, nil
 }
+
+// measure returns the number whose changes are a span's effect: the expected score, or among labels that have no order
+// the probability of the given one.
+func measure(scale Scale, s Score, label string) (expected float64) {
+	if !scale.Ordered() {
+		return s.Probabilities[scale.Level(label)].P
+	}
+	for level, p := range s.Probabilities {
+		expected += p.P * scale.Values[level]
+	}
+	return expected
+}
+
+// without returns a text that lacks a span, and the spaces before it.
+func (s Span) without(text string) string {
+	return strings.TrimRight(text[:s.Start], " ") + text[s.End:]
+}
+
+// countWords returns the number of words in a text.
+func countWords(text string) int { return len(wordPattern.FindAllStringIndex(text, -1)) }

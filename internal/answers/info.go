@@ -11,7 +11,7 @@ type Info struct {
 	Items []ItemInfo `json:"items"`
 	// NewItem has the scale on which answers to other items are scored. It is nil if the model can't score those.
 	NewItem *ItemInfo `json:"new_item,omitempty"`
-	// Encoders is the number of fine-tuned encoders. Each has so many Layers, with states of the width Hidden.
+	// Encoders is the number of fine-tuned encoders. Layers and Hidden are the depth and the width of each.
 	Encoders int `json:"encoders"`
 	Layers   int `json:"layers"`
 	Hidden   int `json:"hidden"`
@@ -28,7 +28,8 @@ type ItemInfo struct {
 	Ordered bool     `json:"ordered"`
 	// Quantity is set if its scores are fine-grained numbers. Levels then holds only a few points along them.
 	Quantity bool `json:"quantity,omitempty"`
-	// Lowest and Highest are the levels of no credit and of full credit. Among labels they are empty unless references told them.
+	// Lowest and Highest are the levels of no credit and of full credit.
+	// Among labels they are empty unless references told them.
 	Lowest  string `json:"lowest,omitempty"`
 	Highest string `json:"highest,omitempty"`
 	// Question and References are those that the model remembers, so that an answer needn't bring them.
@@ -54,21 +55,30 @@ func (s *Service) Info() Info {
 // describeQuestions is [Model.DescribeItems] with each rubric as one entry.
 func (m *Model) describeQuestions() (questions []ItemInfo) {
 	for _, it := range m.Items {
-		rubric := m.rubrics[it.QuestionName()]
 		if it.Criterion == "" {
 			questions = append(questions, it.describe())
-		} else if it == rubric[0] {
-			whole := Item{Name: it.QuestionName(), Scale: TotalScale(rubric), Question: it.Question, Reference: it.Reference}
-			question := whole.describe()
-			for _, criterion := range rubric {
-				described := criterion.describe()
-				described.Name = criterion.Criterion
-				question.Criteria = append(question.Criteria, described)
-			}
-			questions = append(questions, question)
+		} else if rubric := m.rubrics[it.QuestionName()]; it == rubric[0] {
+			questions = append(questions, describeRubric(rubric))
 		}
 	}
 	return questions
+}
+
+func describeRubric(rubric []*Item) ItemInfo {
+	first := rubric[0]
+	total := Item{
+		Name:      first.QuestionName(),
+		Scale:     TotalScale(rubric),
+		Question:  first.Question,
+		Reference: first.Reference,
+	}
+	info := total.describe()
+	for _, criterion := range rubric {
+		described := criterion.describe()
+		described.Name = criterion.Criterion
+		info.Criteria = append(info.Criteria, described)
+	}
+	return info
 }
 
 // DescribeItems lists the items. Each criterion of a rubric is one.
@@ -89,10 +99,18 @@ func (m *Model) DescribeNewItem() *ItemInfo {
 }
 
 func (it *Item) describe() ItemInfo {
-	info := ItemInfo{Name: it.Name, Levels: slices.Clone(it.Levels), Ordered: it.Ordered(), Quantity: it.Resolution > 0, Question: it.Question}
-	info.Lowest, info.Highest = it.Worst, it.Best
+	info := ItemInfo{
+		Name:     it.Name,
+		Levels:   slices.Clone(it.Levels),
+		Ordered:  it.Ordered(),
+		Quantity: it.Resolution > 0,
+		Lowest:   it.Worst,
+		Highest:  it.Best,
+		Question: it.Question,
+	}
 	if it.Ordered() {
-		info.Lowest, info.Highest = it.Levels[0], it.Levels[len(it.Levels)-1]
+		info.Lowest = it.Levels[0]
+		info.Highest = it.Levels[len(it.Levels)-1]
 	}
 	if it.Reference != "" {
 		info.References = SplitReferences(it.Reference)

@@ -20,50 +20,58 @@ type Answer struct {
 	Question, Reference string
 }
 
-// NormalizeText is equal for texts that differ only in case, spacing or a closing full stop.
+// NormalizeText gives the same result for texts that differ only in case, spacing or closing punctuation.
 func NormalizeText(text string) string {
-	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " "), ".!? ")
+	words := strings.Fields(strings.ToLower(norm.NFKC.String(text)))
+	return strings.TrimRight(strings.Join(words, " "), ".!? ")
 }
 
 // MinLength is the fewest word pieces that an input can be limited to.
 const MinLength = 8
 
-// Sequence is an answer as a network reads it: [CLS] answer [SEP], or with context [CLS] question reference [SEP] answer [SEP].
-// A classifier of entailment reads [CLS] answer [SEP] reference [SEP]. Some tokenizers double the first [SEP].
+// Sequence is an answer as a network reads it, in one of three layouts. Some tokenizers double the first [SEP].
+//
+//	[CLS] answer [SEP]                           without context
+//	[CLS] question reference [SEP] answer [SEP]  with context
+//	[CLS] answer [SEP] reference [SEP]           for a classifier of entailment
 type Sequence struct {
 	Item *Item
 	IDs  []int32
 	// Second is where the second segment starts. It is zero without context.
 	Second int
-	// The answer has so many Pieces, of which the first Kept are in IDs from Start on.
+	// Pieces is the number of the answer's word pieces. The first Kept of them are in IDs, from Start on.
 	Pieces, Kept, Start int
 }
 
 // Encode returns an answer's sequence. Of several references it takes the one that the answer is nearest to in wording.
 func (m *Model) Encode(it *Item, a Answer) Sequence { return m.encodeWithEach(it, a)[0] }
 
-// encodeWithEach returns a sequence for each reference, or one if there is none.
+// encodeWithEach returns a sequence for each reference, or a single one if there is no reference.
 func (m *Model) encodeWithEach(it *Item, a Answer) (sequences []Sequence) {
-	special, answer := m.Tokenizer.Special(), m.Tokenizer.Encode(strings.TrimSpace(a.Text))
-	first, last := []int32{special.CLS}, []int32{special.SEP}
+	answer := m.Tokenizer.Encode(strings.TrimSpace(a.Text))
+	cls := []int32{m.Tokenizer.Special().CLS}
+	sep := []int32{m.Tokenizer.Special().SEP}
 	if !it.Context {
-		kept := min(len(answer), m.MaxLength-2)
-		return []Sequence{{Item: it, IDs: slices.Concat(first, answer[:kept], last), Pieces: len(answer), Kept: kept, Start: 1}}
+		s := Sequence{Item: it, Pieces: len(answer), Kept: min(len(answer), m.MaxLength-2), Start: 1}
+		s.IDs = slices.Concat(cls, answer[:s.Kept], sep)
+		return []Sequence{s}
 	}
 	references := nearestFirst(cmp.Or(a.Reference, it.Reference), a.Text)
 	if len(references) == 0 {
 		references = []string{""}
 	}
-	between := slices.Repeat(last, m.Tokenizer.Pair().Separators)
+	between := slices.Repeat(sep, m.Tokenizer.Pair().Separators)
+	contextRoom := m.MaxLength/2 - 1 - len(between)
 	for _, reference := range references {
-		context := m.encodeContext(cmp.Or(a.Question, it.Question), reference, m.MaxLength/2-1-len(between))
-		s := Sequence{Item: it, Pieces: len(answer), Kept: min(len(answer), m.MaxLength-2-len(between)-len(context))}
+		context := m.encodeContext(cmp.Or(a.Question, it.Question), reference, contextRoom)
+		answerRoom := m.MaxLength - 2 - len(between) - len(context)
+		s := Sequence{Item: it, Pieces: len(answer), Kept: min(len(answer), answerRoom)}
 		if m.Entailment == "" {
-			s.IDs = slices.Concat(first, context, between, answer[:s.Kept], last)
+			s.IDs = slices.Concat(cls, context, between, answer[:s.Kept], sep)
 			s.Second = 1 + len(context) + len(between)
 			s.Start = s.Second
 		} else {
-			s.IDs = slices.Concat(first, answer[:s.Kept], between, context, last)
+			s.IDs = slices.Concat(cls, answer[:s.Kept], between, context, sep)
 			s.Second = 1 + s.Kept + len(between)
 			s.Start = 1
 		}
@@ -72,19 +80,21 @@ func (m *Model) encodeWithEach(it *Item, a Answer) (sequences []Sequence) {
 	return sequences
 }
 
-// encodeContext returns the end of the question and the start of the reference, in at most so many pieces.
+// encodeContext returns the end of the question and the start of the reference, in at most room word pieces.
 func (m *Model) encodeContext(question, reference string, room int) []int32 {
-	if m.Entailment != "" && reference != "" { // a question is nothing that an answer could entail
+	if m.Entailment != "" && reference != "" { // An answer can't entail a question.
 		question = ""
 	}
-	asked, encode := m.Tokenizer.Encode(question), m.Tokenizer.Encode
-	if len(asked) > 0 { // the reference then follows a space
-		encode = m.Tokenizer.EncodeWords
+	questionIDs := m.Tokenizer.Encode(question)
+	var referenceIDs []int32
+	if len(questionIDs) > 0 { // The reference then follows a space.
+		referenceIDs = m.Tokenizer.EncodeWords(reference)
+	} else {
+		referenceIDs = m.Tokenizer.Encode(reference)
 	}
-	expected := encode(reference)
-	expected = expected[:min(len(expected), room)]
-	asked = asked[max(0, len(asked)-min(m.QuestionLength, room-len(expected))):]
-	return slices.Concat(asked, expected)
+	referenceIDs = referenceIDs[:min(len(referenceIDs), room)]
+	kept := min(len(questionIDs), m.QuestionLength, room-len(referenceIDs))
+	return slices.Concat(questionIDs[len(questionIDs)-kept:], referenceIDs)
 }
 
 // Encoded is an answer on its way to a score. Its item is nil if the model can't score it.
@@ -96,27 +106,35 @@ type Encoded struct {
 	candidates []Sequence
 }
 
-// EncodeAll encodes answers, on up to so many goroutines.
+// EncodeAll encodes answers on up to the given number of goroutines.
 func (m *Model) EncodeAll(answers []Answer, threads int) []Encoded {
-	readings := make([]Encoded, len(answers))
+	batch := make([]Encoded, len(answers))
 	serving.Each(len(answers), threads, func(i int) {
 		if it := m.ItemFor(answers[i]); it != nil {
 			candidates := m.encodeWithEach(it, answers[i])
-			readings[i] = Encoded{Sequence: candidates[0], Logits: make([]float64, len(it.Levels)), candidates: candidates}
+			batch[i] = Encoded{Sequence: candidates[0], Logits: make([]float64, len(it.Levels)), candidates: candidates}
 		}
 	})
-	return readings
+	return batch
 }
 
-// ByEncoder lists the readings that each encoder must fill in.
-func (m *Model) ByEncoder(sets ...[]Encoded) [][]*Encoded {
+// ByEncoder lists, for each encoder, the answers in some batches whose logits it must fill in.
+func (m *Model) ByEncoder(batches ...[]Encoded) [][]*Encoded {
 	lists := make([][]*Encoded, len(m.Outputs))
-	for _, readings := range sets {
-		for i, r := range readings {
-			if r.Item != nil && r.Item.Encoder != NoEncoder {
-				lists[r.Item.Encoder] = append(lists[r.Item.Encoder], &readings[i])
+	for _, batch := range batches {
+		for i, e := range batch {
+			if encoder := e.encoder(); encoder != NoEncoder {
+				lists[encoder] = append(lists[encoder], &batch[i])
 			}
 		}
 	}
 	return lists
+}
+
+// encoder returns the index of the encoder that the answer needs, or [NoEncoder].
+func (e Encoded) encoder() int {
+	if e.Item == nil {
+		return NoEncoder
+	}
+	return e.Item.Encoder
 }

@@ -2,15 +2,11 @@ package answers
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-)
-
-// The ways to pool an answer's states.
-const (
-	PoolMean = "mean"
-	PoolCLS  = "cls"
 )
 
 // The names of the heads' weights.
@@ -19,7 +15,8 @@ const (
 	HeadBiases  = "classifier.bias"
 )
 
-// TokensPerGiB is what parts of scoring are sized by. On libtorch's CPU it is the most positions in one.
+// TokensPerGiB is about how many positions have activations that take 1 GiB when scoring.
+// Larger batches than the device has room for are cut into parts.
 const TokensPerGiB = 1024
 
 // Network is an encoder with its heads.
@@ -30,7 +27,7 @@ type Network struct {
 	pooler     ml.Linear
 	activation string
 	heads      ml.Linear
-	// secondSegment is that of the second text of a pair.
+	// secondSegment is the segment id of the second text of a pair.
 	secondSegment int
 	// Outputs is the number of logits of all the heads.
 	Outputs int
@@ -44,7 +41,7 @@ type Sources struct {
 	Bias     nn.Init
 }
 
-// SourcesUnder names a network's parts. Only the encoder's layers take the root's precision.
+// SourcesUnder places a network's parts under a root. Only the encoder's layers take the root's precision.
 func SourcesUnder(root nn.Path) Sources {
 	return Sources{
 		BERT:   root.Sub("bert"),
@@ -73,44 +70,69 @@ func (n Network) Forward(pass *nn.Pass, batch []Sequence) ml.Tensor {
 
 // pooled returns what the heads read: a vector for each sequence.
 func (n Network) pooled(pass *nn.Pass, batch []Sequence) ml.Tensor {
+	in := n.pack(batch)
+	var wanted ml.Tensor // Nil stands for every row.
+	if len(in.pooledRows) < len(in.ids) {
+		wanted = pass.Ints(in.pooledRows)
+	}
+	x := n.bert.Forward(pass, pass.Ints(in.ids), pass.Ints(in.segments), pass.Pack(in.offsets), wanted)
+	if n.pooler == nil {
+		return pass.Pack(in.pooledOffsets).Mean(x)
+	}
+	return nn.Pool(n.pooler, n.activation, x)
+}
+
+// packed is a batch of sequences laid end to end, with no padding.
+type packed struct {
+	ids, segments []int64
+	// offsets has the start of each sequence in ids, and then the end of the last.
+	offsets []int64
+	// pooledRows lists the rows that pooling reads, and pooledOffsets has the start of each sequence's among those.
+	pooledRows, pooledOffsets []int64
+}
+
+func (n Network) pack(batch []Sequence) packed {
 	positions := 0
 	for _, s := range batch {
 		positions += len(s.IDs)
 	}
-	ids, segments := make([]int64, 0, positions), make([]int64, 0, positions)
-	// pooledRows lists the rows that pooling reads: [CLS], or the answer's own.
-	pooledRows := make([]int64, 0, positions)
-	offsets, pooledOffsets := []int64{0}, []int64{0}
+	in := packed{
+		ids:           make([]int64, 0, positions),
+		segments:      make([]int64, 0, positions),
+		offsets:       []int64{0},
+		pooledRows:    make([]int64, 0, positions),
+		pooledOffsets: []int64{0},
+	}
 	for _, s := range batch {
 		for at, id := range s.IDs {
-			if n.pooler != nil && at == 0 || n.pooler == nil && at >= s.Second {
-				pooledRows = append(pooledRows, int64(len(ids)))
+			if n.pools(s, at) {
+				in.pooledRows = append(in.pooledRows, int64(len(in.ids)))
 			}
 			segment := 0
 			if s.Second > 0 && at >= s.Second {
 				segment = n.secondSegment
 			}
-			ids = append(ids, int64(id))
-			segments = append(segments, int64(segment))
+			in.ids = append(in.ids, int64(id))
+			in.segments = append(in.segments, int64(segment))
 		}
-		offsets = append(offsets, int64(len(ids)))
-		pooledOffsets = append(pooledOffsets, int64(len(pooledRows)))
+		in.offsets = append(in.offsets, int64(len(in.ids)))
+		in.pooledOffsets = append(in.pooledOffsets, int64(len(in.pooledRows)))
 	}
-	var wanted ml.Tensor
-	if len(pooledRows) < len(ids) {
-		wanted = pass.Ints(pooledRows)
-	}
-	x := n.bert.Forward(pass, pass.Ints(ids), pass.Ints(segments), pass.Pack(offsets), wanted)
-	if n.pooler == nil {
-		return pass.Pack(pooledOffsets).Mean(x)
-	}
-	return nn.Pool(n.pooler, n.activation, x)
+	return in
 }
 
-// Logits returns those of each sequence's own item. It takes at most partSize positions at a time.
+// pools reports whether pooling reads a position. The pooler reads [CLS], and the mean reads the answer's segment.
+func (n Network) pools(s Sequence, at int) bool {
+	if n.pooler != nil {
+		return at == 0
+	}
+	return at >= s.Second
+}
+
+// Logits returns, for each sequence, the logits of its own item. It takes at most partSize positions at a time.
 func (n Network) Logits(ctx context.Context, r ml.Runner, partSize int, sequences []Sequence) ([][]float64, error) {
 	return inParts(ctx, r, partSize, sequences, n.Forward, func(s Sequence, all []float32) []float32 {
-		return all[s.Item.Offset:][:len(s.Item.Levels)]
+		return all[s.Item.Offset : s.Item.Offset+len(s.Item.Levels)]
 	})
 }
 
@@ -119,23 +141,20 @@ func (n Network) Embeddings(ctx context.Context, r ml.Runner, partSize int, sequ
 	return inParts(ctx, r, partSize, sequences, n.pooled, func(_ Sequence, all []float32) []float32 { return all })
 }
 
-// inParts returns what keep takes of each sequence's row of forward.
+// inParts runs forward on some sequences, a part at a time. For each sequence it returns what keep takes of its row.
 func inParts(ctx context.Context, r ml.Runner, partSize int, sequences []Sequence,
 	forward func(*nn.Pass, []Sequence) ml.Tensor, keep func(Sequence, []float32) []float32,
 ) ([][]float64, error) {
 	rows := make([][]float64, len(sequences))
-	passes, users := sharePasses(sequences)
-	length := func(i int) int { return len(passes[i].IDs) }
-	err := ml.InParts(ctx, r, len(passes), partSize, length, func(b ml.Backend, start, end int) {
-		all := forward(nn.Predicting(b), passes[start:end]).Float().Values()
+	distinct, copies := deduplicate(sequences)
+	length := func(i int) int { return len(distinct[i].IDs) }
+	err := ml.InParts(ctx, r, len(distinct), partSize, length, func(b ml.Backend, start, end int) {
+		all := forward(nn.Predicting(b), distinct[start:end]).Float().Values()
 		width := len(all) / (end - start)
 		for i := range end - start {
-			for _, user := range users[start+i] {
-				kept := keep(sequences[user], all[i*width:(i+1)*width])
-				rows[user] = make([]float64, len(kept))
-				for j, x := range kept {
-					rows[user][j] = float64(x)
-				}
+			row := all[i*width : (i+1)*width]
+			for _, index := range copies[start+i] {
+				rows[index] = stats.Convert[float64](keep(sequences[index], row))
 			}
 		}
 	})
@@ -145,24 +164,46 @@ func inParts(ctx context.Context, r ml.Runner, partSize int, sequences []Sequenc
 	return rows, nil
 }
 
-// Fill sets the logits of some readings. An answer with several references gets those of the one by which it earns most.
-func (n Network) Fill(ctx context.Context, r ml.Runner, partSize int, readings []*Encoded) error {
+// deduplicate returns the sequences that must go through the encoder, and for each the indexes of the
+// sequences that use its result. The criteria of one answer have the same sequence, and so share a pass.
+func deduplicate(sequences []Sequence) (distinct []Sequence, copies [][]int) {
+	earlier := map[string]int{}
+	for i, s := range sequences {
+		if s.Item.Criterion != "" {
+			key := fmt.Sprint(s.Second, s.IDs)
+			if first, ok := earlier[key]; ok {
+				copies[first] = append(copies[first], i)
+				continue
+			}
+			earlier[key] = len(distinct)
+		}
+		distinct = append(distinct, s)
+		copies = append(copies, []int{i})
+	}
+	return distinct, copies
+}
+
+// Fill sets the logits of some answers. One with several references gets the logits by which it earns most.
+func (n Network) Fill(ctx context.Context, r ml.Runner, partSize int, batch []*Encoded) error {
 	var sequences []Sequence
-	for _, reading := range readings {
-		sequences = append(sequences, reading.candidates...)
+	for _, e := range batch {
+		sequences = append(sequences, e.candidates...)
 	}
 	logits, err := n.Logits(ctx, r, partSize, sequences)
 	if err != nil {
 		return err
 	}
-	for _, reading := range readings {
-		most := 0.0
-		for i, candidate := range reading.candidates {
-			if credit := candidate.Item.ExpectedCredit(Softmax(logits[i])); i == 0 || credit > most {
-				most, reading.Sequence, reading.Logits = credit, candidate, logits[i]
+	for _, e := range batch {
+		best := 0.0
+		for i, candidate := range e.candidates {
+			credit := candidate.Item.ExpectedCredit(Softmax(logits[i]))
+			if i == 0 || credit > best {
+				best = credit
+				e.Sequence = candidate
+				e.Logits = logits[i]
 			}
 		}
-		logits = logits[len(reading.candidates):]
+		logits = logits[len(e.candidates):]
 	}
 	return nil
 }

@@ -11,13 +11,15 @@ import (
 type Score struct {
 	// Item is the item that the answer was scored as.
 	Item string
-	// Prediction is a level of the item's scale, or if that is a quantity any number on it. It is empty if the answer could not be scored.
+	// Prediction is a level of the item's scale, or if that is a quantity any number on it.
+	// It is empty if the answer could not be scored.
 	Prediction string
 	// Value is the prediction as a number, or for a label its index in the item's levels.
 	Value float64
 	// Probabilities has an entry for each of the item's levels, in order.
 	Probabilities []Probability
-	// Confidence is the calibrated chance that a human would give the predicted level, or for a quantity a score nearest to the same level.
+	// Confidence is the calibrated chance that a human would give the predicted level, or for a quantity a score
+	// nearest to the same level.
 	Confidence float64
 	// Review is set if a person should score this answer.
 	Review bool
@@ -65,60 +67,70 @@ func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
 // String names the reasons, as in "unfamiliar,too_long".
 func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
 
-// Decide scores an answer whose reading has its logits.
-func (m *Model) Decide(a Answer, r Encoded) Score {
-	if r.Item == nil {
+// Decide scores an answer whose logits have been filled in.
+func (m *Model) Decide(a Answer, encoded Encoded) Score {
+	if encoded.Item == nil {
 		return m.unknownItem(a.Item)
 	}
-	return m.DecideBy(r.Item.Decision, a, r)
+	return m.DecideBy(encoded.Item.Decision, a, encoded)
 }
 
 // DecideBy is [Model.Decide] by another decision than the item's own.
-func (m *Model) DecideBy(d Decision, a Answer, r Encoded) Score {
-	it := r.Item
-	e := NewEvidence(it.NGrams, a.Text, r.Logits)
-	c := d.Choose(it.Scale, e)
-	var notes serving.Notes[Reasons]
-	switch {
-	case r.Pieces == 0:
-		notes.Add(ReasonEmpty, "the answer is empty")
-		if it.Ordered() {
-			c.Level, c.Value = 0, it.Value(0)
-		}
-	case len(it.Levels) == 1:
-		notes.Add(ReasonSingleLevel, "every training answer to this item had this score")
-	default:
-		m.noteJunk(&notes, d, a, r, e, c.Level)
+func (m *Model) DecideBy(d Decision, a Answer, encoded Encoded) Score {
+	it := encoded.Item
+	evidence := NewEvidence(it.NGrams, a.Text, encoded.Logits)
+	choice := d.Choose(it.Scale, evidence)
+	if encoded.Pieces == 0 && it.Ordered() {
+		choice.Level = 0
+		choice.Value = it.Value(0)
 	}
-	if it.LacksContext(a) {
-		notes.Add(ReasonNoContext, "the model was trained with a question or a reference for each answer, and this one has neither")
-	}
-	if r.Kept < r.Pieces {
-		notes.Add(ReasonTooLong, "the answer is too long: the network read the first %d of its %d word pieces", r.Kept, r.Pieces)
-	}
-	needsPerson, name := notes.Reasons != 0, it.Name
-	if it == m.NewItem {
-		name = a.Item
-		notes.Add(ReasonNewItem, "the question is new to the model")
-	}
+	notes := m.note(a, encoded.Sequence, choice.Level, evidence.Familiarity < d.MinFamiliarity)
+	confidence := choice.P[choice.Level]
 	score := Score{
-		Item:          name,
+		Item:          it.Name,
 		Criterion:     it.Criterion,
-		Prediction:    it.Levels[c.Level],
-		Value:         c.Value,
+		Prediction:    it.Levels[choice.Level],
+		Value:         choice.Value,
 		Probabilities: make([]Probability, len(it.Levels)),
-		Confidence:    c.P[c.Level],
-		Review:        needsPerson || c.P[c.Level] < d.Threshold,
+		Confidence:    confidence,
+		Review:        notes.Reasons&^ReasonNewItem != 0 || confidence < d.Threshold,
 		Note:          notes.Text(),
 		Reasons:       notes.Reasons,
 	}
-	if it.Resolution > 0 {
-		score.Prediction = FormatScore(c.Value)
+	if it == m.NewItem {
+		score.Item = a.Item
 	}
-	for i, name := range it.Levels {
-		score.Probabilities[i] = Probability{Level: name, P: c.P[i]}
+	if it.Resolution > 0 {
+		score.Prediction = FormatScore(choice.Value)
+	}
+	for i, level := range it.Levels {
+		score.Probabilities[i] = Probability{Level: level, P: choice.P[i]}
 	}
 	return score
+}
+
+// note says what is unusual about an answer that gets a level.
+func (m *Model) note(a Answer, s Sequence, level int, unfamiliar bool) (notes serving.Notes[Reasons]) {
+	switch {
+	case s.Pieces == 0:
+		notes.Add(ReasonEmpty, "the answer is empty")
+	case len(s.Item.Levels) == 1:
+		notes.Add(ReasonSingleLevel, "every training answer to this item had this score")
+	default:
+		m.noteJunk(&notes, a, s, level, unfamiliar)
+	}
+	if s.Item.LacksContext(a) {
+		notes.Add(ReasonNoContext,
+			"the model was trained with a question or a reference for each answer, and this one has neither")
+	}
+	if s.Kept < s.Pieces {
+		notes.Add(ReasonTooLong,
+			"the answer is too long: the network read the first %d of its %d word pieces", s.Kept, s.Pieces)
+	}
+	if s.Item == m.NewItem {
+		notes.Add(ReasonNewItem, "the question is new to the model")
+	}
+	return notes
 }
 
 // unknownItem is the score of an answer to an item that the model was not trained on.

@@ -1,11 +1,12 @@
 package answers
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/edscore-go/edscore/internal/serving"
 )
 
 // QuestionName undoes [metrics.CriterionName].
@@ -19,10 +20,13 @@ func QuestionName(item, criterion string) string {
 // QuestionName returns the name of the question that the item scores, or scores a criterion of.
 func (it *Item) QuestionName() string { return QuestionName(it.Name, it.Criterion) }
 
-// Rubric returns the criteria of a question, or nil if it has a single score.
+// Rubric returns the criteria of a question, or nil if it has a single score. As with [Model.Find], a model's only
+// question is found if either its name or the given one is empty.
 func (m *Model) Rubric(question string) []*Item {
-	if only := m.Items[0].QuestionName(); len(m.rubrics[only]) == len(m.Items) && (question == "" || only == "") {
-		return m.rubrics[only]
+	first := m.Items[0].QuestionName()
+	isOnly := len(m.rubrics[first]) == len(m.Items)
+	if isOnly && (question == "" || first == "") {
+		return m.rubrics[first]
 	}
 	return m.rubrics[question]
 }
@@ -42,59 +46,72 @@ func (m *Model) expand(answers []Answer) (expanded []Answer) {
 	return expanded
 }
 
-// collapse returns a score for each answer, from those of the expanded answers.
+// collapse returns a score for each answer, from the scores of the expanded answers.
 func (m *Model) collapse(answers []Answer, expanded []Score) []Score {
 	scores := make([]Score, len(answers))
 	for i, a := range answers {
-		rubric := m.Rubric(a.Item)
-		if scores[i] = expanded[0]; rubric != nil {
+		if rubric := m.Rubric(a.Item); rubric != nil {
 			scores[i] = total(rubric, expanded[:len(rubric)])
+			expanded = expanded[len(rubric):]
+		} else {
+			scores[i] = expanded[0]
+			expanded = expanded[1:]
 		}
-		expanded = expanded[max(1, len(rubric)):]
 	}
 	return scores
 }
 
-// total adds up the criteria. Its probabilities take them to be independent.
+// total adds up the scores of a rubric's criteria. Its probabilities take the criteria to be independent.
 func total(rubric []*Item, criteria []Score) Score {
-	sum := Score{Item: rubric[0].QuestionName(), Criteria: slices.Clone(criteria)}
-	var notes []string
+	sum := Score{Item: rubric[0].QuestionName(), Note: joinNotes(criteria), Criteria: slices.Clone(criteria)}
 	for i, s := range criteria {
 		sum.Criteria[i].Item = sum.Item
 		sum.Value += s.Value
-		sum.Review, sum.Reasons = sum.Review || s.Review, sum.Reasons|s.Reasons
-		for note := range strings.SplitSeq(s.Note, "; ") {
-			if note != "" && !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
-		}
+		sum.Review = sum.Review || s.Review
+		sum.Reasons |= s.Reasons
 	}
-	sum.Value, sum.Note = tidy(sum.Value), strings.Join(notes, "; ")
+	sum.Value = DropRoundingError(sum.Value)
 	sum.Prediction = FormatScore(sum.Value)
-	chances := convolve(rubric, func(criterion, level int) float64 { return criteria[criterion].Probabilities[level].P })
+
+	totals := convolve(rubric, func(criterion, level int) float64 { return criteria[criterion].Probabilities[level].P })
 	nearest := math.Inf(1)
-	for _, value := range slices.Sorted(maps.Keys(chances)) {
-		sum.Probabilities = append(sum.Probabilities, Probability{Level: FormatScore(value), P: chances[value]})
+	for _, value := range slices.Sorted(maps.Keys(totals)) {
+		sum.Probabilities = append(sum.Probabilities, Probability{Level: FormatScore(value), P: totals[value]})
 		if distance := math.Abs(value - sum.Value); distance < nearest {
-			nearest, sum.Confidence = distance, chances[value]
+			nearest = distance
+			sum.Confidence = totals[value]
 		}
 	}
 	return sum
 }
 
-// convolve returns the chance of each total, from that of each level of each criterion.
-func convolve(rubric []*Item, chance func(criterion, level int) float64) map[float64]float64 {
-	chances := map[float64]float64{0: 1}
-	for criterion, it := range rubric {
-		next := map[float64]float64{}
-		for _, before := range slices.Sorted(maps.Keys(chances)) {
-			for level := range it.Levels {
-				next[tidy(before+it.Value(level))] += chances[before] * chance(criterion, level)
+// joinNotes returns the notes of some scores, with each only once.
+func joinNotes(scores []Score) string {
+	var notes []string
+	for _, s := range scores {
+		for note := range strings.SplitSeq(s.Note, serving.NoteSeparator) {
+			if note != "" && !slices.Contains(notes, note) {
+				notes = append(notes, note)
 			}
 		}
-		chances = next
 	}
-	return chances
+	return strings.Join(notes, serving.NoteSeparator)
+}
+
+// convolve returns the probability of each total, given the probability of each level of each criterion.
+func convolve(rubric []*Item, probability func(criterion, level int) float64) map[float64]float64 {
+	totals := map[float64]float64{0: 1}
+	for criterion, it := range rubric {
+		next := map[float64]float64{}
+		for _, before := range slices.Sorted(maps.Keys(totals)) {
+			for level := range it.Levels {
+				after := DropRoundingError(before + it.Value(level))
+				next[after] += totals[before] * probability(criterion, level)
+			}
+		}
+		totals = next
+	}
+	return totals
 }
 
 // TotalScale returns the scale of a rubric's total.
@@ -112,28 +129,4 @@ func (m *Model) ScaleOf(a Answer) Scale {
 		return TotalScale(rubric)
 	}
 	return m.ItemFor(a).Scale
-}
-
-// tidy rounds away the error of a sum.
-func tidy(x float64) float64 {
-	rounded, _ := ParseScore(FormatScore(x))
-	return rounded
-}
-
-// sharePasses returns the sequences that must go through the encoder, and for each the indexes of those that use its result.
-// The criteria of one answer have the same sequence, and so share a pass.
-func sharePasses(sequences []Sequence) (passes []Sequence, users [][]int) {
-	earlier := map[string]int{}
-	for i, s := range sequences {
-		if s.Item.Criterion != "" {
-			key := fmt.Sprint(s.Second, s.IDs)
-			if pass, ok := earlier[key]; ok {
-				users[pass] = append(users[pass], i)
-				continue
-			}
-			earlier[key] = len(passes)
-		}
-		passes, users = append(passes, s), append(users, []int{i})
-	}
-	return passes, users
 }

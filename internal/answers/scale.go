@@ -19,7 +19,8 @@ type Scale struct {
 // ParseScore reads a score that is a finite number.
 func ParseScore(score string) (float64, bool) {
 	x, err := strconv.ParseFloat(score, 64)
-	return x + 0, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) // adding 0 turns −0 into 0
+	isFinite := err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
+	return x + 0, isFinite // Adding 0 turns −0 into 0.
 }
 
 // Ordered reports whether the levels run from worst to best.
@@ -39,12 +40,32 @@ func (s Scale) Level(score string) int {
 	return slices.Index(s.Levels, score)
 }
 
+// nearest returns the index of the level that is nearest to a number, or on a tie the lower one.
 func (s Scale) nearest(x float64) int {
-	i, _ := slices.BinarySearch(s.Values, x)
-	if i == len(s.Values) || i > 0 && x-s.Values[i-1] <= s.Values[i]-x {
-		return i - 1
+	above, _ := slices.BinarySearch(s.Values, x)
+	if above == 0 {
+		return 0
 	}
-	return i
+	if above == len(s.Values) || x-s.Values[above-1] <= s.Values[above]-x {
+		return above - 1
+	}
+	return above
+}
+
+// round returns the score on the scale that is nearest to a number.
+func (s Scale) round(x float64) float64 {
+	if s.Resolution == 0 {
+		return s.Values[s.nearest(x)]
+	}
+	lowest := s.Values[0]
+	highest := s.Values[len(s.Values)-1]
+	multiple := s.Resolution * math.Round(x/s.Resolution)
+	return DropRoundingError(min(max(multiple, lowest), highest))
+}
+
+// Includes reports whether every level of another scale of labels is one of this scale's.
+func (s Scale) Includes(other Scale) bool {
+	return !slices.ContainsFunc(other.Levels, func(label string) bool { return s.Level(label) < 0 })
 }
 
 // Value returns a level's number, or for a label its index.
@@ -55,8 +76,11 @@ func (s Scale) Value(level int) float64 {
 	return float64(level)
 }
 
-// FormatScore writes a number as a level's name, without the error of its arithmetic.
-func FormatScore(x float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
-	return strconv.FormatFloat(rounded+0, 'f', -1, 64)
+// FormatScore writes a number as a level's name.
+func FormatScore(x float64) string { return strconv.FormatFloat(DropRoundingError(x), 'f', -1, 64) }
+
+// DropRoundingError rounds a number to 12 digits, so that 0.1 + 0.2 is 0.3.
+func DropRoundingError(x float64) float64 {
+	rounded, _ := ParseScore(strconv.FormatFloat(x, 'g', 12, 64))
+	return rounded
 }

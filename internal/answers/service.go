@@ -33,28 +33,14 @@ func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Servic
 	if err != nil {
 		return nil, err
 	}
-	if below := settings.ReviewBelow; below != nil {
-		s.model.setThresholds(*below)
+	if settings.ReviewBelow != nil {
+		for _, it := range s.model.withNewItem() {
+			it.Threshold = *settings.ReviewBelow
+		}
 	}
 	s.batcher = serving.NewBatcher(s.device.Workers(), s.fill)
-	s.batcher.Lane = encoderOf
+	s.batcher.Key = Encoded.encoder
 	return s, nil
-}
-
-func encoderOf(r Encoded) int {
-	if r.Item == nil {
-		return NoEncoder
-	}
-	return r.Item.Encoder
-}
-
-func (m *Model) setThresholds(confidence float64) {
-	for _, it := range m.Items {
-		it.Threshold = confidence
-	}
-	if m.NewItem != nil {
-		m.NewItem.Threshold = confidence
-	}
 }
 
 func (s *Service) load(fsys fs.FS, device ml.Device) error {
@@ -87,28 +73,33 @@ func (s *Service) Score(ctx context.Context, answers []Answer) ([]Score, error) 
 	if err := s.batcher.Err(ctx); err != nil {
 		return nil, err
 	}
-	threads, scores := s.device.Runtime().Threads, make([]Score, 0, len(answers))
-	for some := range slices.Chunk(answers, answersAtOnce) {
-		expanded := s.model.expand(some)
-		readings := s.model.EncodeAll(expanded, threads)
-		if err := s.batcher.Do(ctx, readings); err != nil {
+	threads := s.device.Runtime().Threads
+	scores := make([]Score, 0, len(answers))
+	for chunk := range slices.Chunk(answers, answersAtOnce) {
+		expanded := s.model.expand(chunk)
+		batch := s.model.EncodeAll(expanded, threads)
+		if err := s.batcher.Do(ctx, batch); err != nil {
 			return nil, err
 		}
-		judged := make([]Score, len(expanded))
-		serving.Each(len(expanded), threads, func(i int) { judged[i] = s.model.Decide(expanded[i], readings[i]) })
-		scores = append(scores, s.model.collapse(some, judged)...)
+		decided := make([]Score, len(expanded))
+		serving.Each(len(expanded), threads, func(i int) { decided[i] = s.model.Decide(expanded[i], batch[i]) })
+		scores = append(scores, s.model.collapse(chunk, decided)...)
 	}
 	return scores, nil
 }
 
-func (s *Service) fill(ctx context.Context, readings []Encoded) error {
-	for encoder, own := range s.model.ByEncoder(readings) {
+// fill runs each encoder on the answers of a batch that need it.
+func (s *Service) fill(ctx context.Context, batch []Encoded) error {
+	for encoder, own := range s.model.ByEncoder(batch) {
 		if err := s.networks[encoder].Fill(ctx, s.device, s.partSize, own); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// Model returns the manifest, which must not be changed.
+func (s *Service) Model() *Model { return s.model }
 
 // Close waits for the batches in progress and frees the model.
 func (s *Service) Close() {

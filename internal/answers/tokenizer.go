@@ -13,7 +13,8 @@ import (
 func OpenTokenizer(files fs.FS, lowercase *bool, c nn.BERTConfig) (*tokenizer.Tokenizer, error) {
 	t, err := tokenizer.Open(files, lowercase)
 	if err == nil && t.Size() > c.Vocabulary {
-		return nil, fmt.Errorf("the tokenizer has %d entries, more than the model's vocab_size of %d", t.Size(), c.Vocabulary)
+		return nil, fmt.Errorf("the tokenizer has %d entries, more than the model's vocab_size of %d",
+			t.Size(), c.Vocabulary)
 	}
 	return t, err
 }

@@ -20,12 +20,13 @@ const (
 type Codebook struct {
 	Features  []Feature           `json:"features"`
 	Exercises map[string]Exercise `json:"exercises"`
-	// Rare lists the exercises that few students have. A saved codebook has no such list, and is HashesRare: it has those by a hash of their names.
-	Rare       []string `json:"rare,omitempty"`
-	HashesRare bool     `json:"veiled,omitempty"`
+	// Rare lists the exercises that few students have. It is empty in a saved codebook.
+	Rare []string `json:"rare,omitempty"`
+	// HashesRare is set in a saved codebook that knows its rare exercises only by hashes of their names.
+	HashesRare bool `json:"veiled,omitempty"`
 	// Anonymous is set if the model reads nothing of which exercise an interaction is with.
 	Anonymous bool `json:"anonymous,omitempty"`
-	// TimeLimit is that of an exercise without one of its own, in seconds.
+	// TimeLimit is the time limit, in seconds, of an exercise that has none of its own.
 	TimeLimit float64 `json:"time_limit"`
 }
 
@@ -39,20 +40,22 @@ type Exercise struct {
 // Feature says how one feature's values become ids, or numbers from 0 to 1.
 type Feature struct {
 	Name string `json:"name"`
-	// Values has the id of each name. Any other name is unknown.
+	// Values has the id of each value of a categorical feature. Any other value is unknown.
 	Values map[string]int32 `json:"values,omitempty"`
-	// Bins is set if a number from 0 to 1 is rounded to one of so many ids.
+	// Bins is set if a number from 0 to 1 is rounded to one of that many ids.
 	Bins int `json:"bins,omitempty"`
-	// Otherwise Low to High is scaled onto 0 to 1, with Log after taking log(1+x).
-	Low     float64  `json:"low,omitempty"`
-	High    float64  `json:"high,omitempty"`
-	Log     bool     `json:"log,omitempty"`
+	// Any other number is scaled from between Low and High onto 0 to 1. If Log is set, the scale is logarithmic.
+	Low  float64 `json:"low,omitempty"`
+	High float64 `json:"high,omitempty"`
+	Log  bool    `json:"log,omitempty"`
+	// Reveals names the features whose values can be told from this one's.
 	Reveals []string `json:"reveals,omitempty"`
-	// Usual is set if nearly every history in training had a value for it, so that one with none is worth a note.
-	Usual bool `json:"usual,omitempty"`
+	// Expected is set if nearly every history in training had a value for it. A history with none then gets a note.
+	Expected bool `json:"usual,omitempty"`
 }
 
-func (f Feature) size() int { return len(f.Values) + f.Bins }
+// size is the number of the feature's ids. It is 0 for a feature that is encoded as a number.
+func (f *Feature) size() int { return len(f.Values) + f.Bins }
 
 // Schema describes the features to an objective.
 func (c *Codebook) Schema(window int) pretrain.Schema {
@@ -85,9 +88,7 @@ func (c *Codebook) Number(p Past, i int, name string) float64 {
 	row := p[i]
 	switch name {
 	case pretrain.Correctness, FeatureCredit:
-		if row.Correct != nil {
-			return *row.Correct
-		}
+		return Credit(row)
 	case pretrain.ElapsedTime:
 		return seconds(row.Elapsed)
 	case pretrain.ExpTime:
@@ -108,6 +109,7 @@ func (c *Codebook) Number(p Past, i int, name string) float64 {
 	return math.NaN()
 }
 
+// timely returns 1 if an answer came in time, 0 if it didn't, and NaN if that is unknown.
 func (c *Codebook) timely(row *history.Interaction) float64 {
 	var timely bool
 	switch {
@@ -126,57 +128,107 @@ func (c *Codebook) timely(row *history.Interaction) float64 {
 // Encode adds the latest n interactions to dst as one sequence.
 func (c *Codebook) Encode(dst *pretrain.Sequences, p Past, n int) {
 	if len(dst.Offsets) == 0 {
-		dst.Offsets, dst.Columns = []int32{0}, make([]pretrain.Column, len(c.Features))
+		dst.Offsets = []int32{0}
+		dst.Columns = make([]pretrain.Column, len(c.Features))
 	}
 	first := max(0, len(p)-n)
-	dst.Offsets = append(dst.Offsets, int32(dst.Positions()+len(p)-first))
-	for j, f := range c.Features {
-		column := &dst.Columns[j]
-		column.States = slices.Grow(column.States, len(p)-first)
+	count := len(p) - first
+	dst.Offsets = append(dst.Offsets, int32(dst.Positions()+count))
+	for j := range c.Features {
+		f, column := &c.Features[j], &dst.Columns[j]
+		column.States = slices.Grow(column.States, count)
 		if f.size() > 0 {
-			column.IDs = slices.Grow(column.IDs, len(p)-first)
+			column.IDs = slices.Grow(column.IDs, count)
 		} else {
-			column.Values = slices.Grow(column.Values, len(p)-first)
+			column.Values = slices.Grow(column.Values, count)
 		}
 		for i := first; i < len(p); i++ {
-			var known bool
 			if len(f.Values) > 0 {
-				label := Label(p[i], f.Name)
-				if f.Name == pretrain.Exercise {
-					label = c.key(label)
-				}
-				var id int32
-				id, known = f.Values[label]
-				column.IDs = append(column.IDs, id)
+				f.appendLabel(column, c.labelKey(p[i], f.Name))
 			} else {
-				x := c.Number(p, i, f.Name)
-				if known = !math.IsNaN(x); !known {
-					x = f.Low
-				}
-				if f.Bins > 0 {
-					column.IDs = append(column.IDs, int32(math.Round(x*float64(f.Bins-1))))
-				} else {
-					column.Values = append(column.Values, float32(f.scale(x)))
-				}
+				f.appendNumber(column, c.Number(p, i, f.Name))
 			}
-			state := pretrain.Unknown
-			if known {
-				state = pretrain.Present
-			}
-			column.States = append(column.States, state)
 		}
 	}
 }
 
-func (f Feature) scale(x float64) float64 {
-	x, span := min(max(x, f.Low), f.High)-f.Low, f.High-f.Low
-	if f.Log {
-		return math.Log1p(x) / math.Log1p(span)
+// labelKey is [Label] as the codebook spells it.
+func (c *Codebook) labelKey(row *history.Interaction, feature string) string {
+	if feature == pretrain.Exercise {
+		return c.key(row.Exercise)
 	}
-	return x / span
+	return Label(row, feature)
+}
+
+func (f *Feature) appendLabel(column *pretrain.Column, label string) {
+	id, known := f.Values[label]
+	column.IDs = append(column.IDs, id)
+	column.States = append(column.States, stateOf(known))
+}
+
+func (f *Feature) appendNumber(column *pretrain.Column, x float64) {
+	known := !math.IsNaN(x)
+	if !known {
+		x = f.Low
+	}
+	if f.Bins > 0 {
+		column.IDs = append(column.IDs, int32(math.Round(x*float64(f.Bins-1))))
+	} else {
+		column.Values = append(column.Values, float32(f.scale(x)))
+	}
+	column.States = append(column.States, stateOf(known))
+}
+
+func stateOf(known bool) pretrain.State {
+	if known {
+		return pretrain.Present
+	}
+	return pretrain.Unknown
+}
+
+// scale maps a number onto 0 to 1.
+func (f *Feature) scale(x float64) float64 {
+	aboveLow := min(max(x, f.Low), f.High) - f.Low
+	span := f.High - f.Low
+	if f.Log {
+		return math.Log1p(aboveLow) / math.Log1p(span)
+	}
+	return aboveLow / span
 }
 
 // Has reports whether the codebook has the named feature.
-func (c *Codebook) Has(name string) bool {
-	return slices.ContainsFunc(c.Features, func(f Feature) bool { return f.Name == name })
+func (c *Codebook) Has(name string) bool { return c.indexOf(name) >= 0 }
+
+// indexOf returns the place of the named feature, or −1.
+func (c *Codebook) indexOf(name string) int {
+	return slices.IndexFunc(c.Features, func(f Feature) bool { return f.Name == name })
+}
+
+// ValuesOf returns the ids of a feature's values. It is empty if the codebook has no such categorical feature.
+func (c *Codebook) ValuesOf(name string) map[string]int32 {
+	for _, f := range c.Features {
+		if f.Name == name {
+			return f.Values
+		}
+	}
+	return nil
+}
+
+// Knows reports whether the codebook has an exercise.
+func (c *Codebook) Knows(exercise string) bool {
+	_, known := c.Exercises[c.key(exercise)]
+	return known
+}
+
+// countUnseen returns the number of interactions whose exercise the codebook doesn't know.
+func (c *Codebook) countUnseen(p Past) (unseen int) {
+	if c.Anonymous {
+		return 0
+	}
+	for _, row := range p {
+		if !c.Knows(row.Exercise) {
+			unseen++
+		}
+	}
+	return unseen
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// hashName stands for the name of a rare exercise, which may be a student's own.
+// hashName returns what a saved model has in place of a rare exercise's name, which may be a student's own words.
 func hashName(name string) string {
 	sum := sha256.Sum256([]byte(name))
 	return "#" + hex.EncodeToString(sum[:8])
@@ -23,35 +23,30 @@ func (c *Codebook) key(exercise string) string {
 	return hashName(exercise)
 }
 
-// Knows reports whether the codebook has an exercise.
-func (c *Codebook) Knows(exercise string) bool {
-	_, known := c.Exercises[c.key(exercise)]
-	return known
-}
-
-// withRareHashed returns a codebook that encodes alike, and names no rare exercise.
+// withRareHashed returns a codebook that encodes as c does, and names no rare exercise.
 func (c *Codebook) withRareHashed() *Codebook {
 	if len(c.Rare) == 0 {
 		return c
 	}
-	shared := *c
-	shared.Rare, shared.HashesRare = nil, true
-	shared.Exercises, shared.Features = hashKeys(c.Exercises, c.Rare), slices.Clone(c.Features)
-	for i, f := range shared.Features {
-		if f.Name == pretrain.Exercise {
-			shared.Features[i].Values = hashKeys(f.Values, c.Rare)
-		}
+	hashed := *c
+	hashed.Rare = nil
+	hashed.HashesRare = true
+	hashed.Exercises = hashKeys(c.Exercises, c.Rare)
+	hashed.Features = slices.Clone(c.Features)
+	if i := c.indexOf(pretrain.Exercise); i >= 0 {
+		hashed.Features[i].Values = hashKeys(c.Features[i].Values, c.Rare)
 	}
-	return &shared
+	return &hashed
 }
 
+// hashKeys returns a copy of a map in which the rare names are hashed.
 func hashKeys[Value any](named map[string]Value, rare []string) map[string]Value {
-	withRareHashed := maps.Clone(named)
+	hashed := maps.Clone(named)
 	for _, name := range rare {
 		if value, ok := named[name]; ok {
-			delete(withRareHashed, name)
-			withRareHashed[hashName(name)] = value
+			delete(hashed, name)
+			hashed[hashName(name)] = value
 		}
 	}
-	return withRareHashed
+	return hashed
 }

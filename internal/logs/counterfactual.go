@@ -15,13 +15,14 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// changes gathers copies of a history, in each of which one thing is as it is for the usual student.
-type changes struct {
+// counterfactuals gathers copies of a history, in each of which one thing is as it is for the typical student.
+type counterfactuals struct {
 	codebook *Codebook
-	usual    Usual
+	typical  TypicalStudent
 	original history.History
 	past     Past
 
+	// factors names what is changed in each of the histories.
 	factors   []Factor
 	histories []history.History
 }
@@ -30,10 +31,10 @@ type changes struct {
 func (m *Model) counterfactuals(h history.History) ([]Factor, []history.History) {
 	i, _ := m.findOutcome(h.Outcome)
 	o := m.Outcomes()[i]
-	c := &changes{codebook: m.Codebook, original: h}
+	c := &counterfactuals{codebook: m.Codebook, original: h}
 	c.past, _ = Before(h.Interactions, h.TakenAt)
-	if o.Usual != nil {
-		c.usual = *o.Usual
+	if o.Typical != nil {
+		c.typical = *o.Typical
 	}
 	if len(c.past) == 0 {
 		c.changeEmptiness()
@@ -48,7 +49,7 @@ func (m *Model) counterfactuals(h history.History) ([]Factor, []history.History)
 }
 
 // add returns a copy of the history, for the caller to change before it adds another.
-func (c *changes) add(name, value, usual string) *history.History {
+func (c *counterfactuals) add(name, value, usual string) *history.History {
 	h := c.original
 	h.Interactions = make([]history.Interaction, len(c.past))
 	for i, row := range c.past {
@@ -59,47 +60,53 @@ func (c *changes) add(name, value, usual string) *history.History {
 	return &c.histories[len(c.histories)-1]
 }
 
-// changeEmptiness gives a student who has done nothing the usual number of usual interactions.
-func (c *changes) changeEmptiness() {
-	if c.usual.Length == 0 {
+// changeEmptiness gives a student who has done nothing the typical number of typical interactions.
+func (c *counterfactuals) changeEmptiness() {
+	if c.typical.Length == 0 {
 		return
 	}
 	var at time.Time
 	if !c.original.TakenAt.IsZero() {
-		at = c.original.TakenAt.Add(-max(time.Second, duration(c.usual.Gap)))
+		at = c.original.TakenAt.Add(-max(time.Second, duration(c.typical.Gap)))
 	}
-	h := c.add("interactions", "0", strconv.Itoa(c.usual.Length))
-	h.Interactions = slices.Repeat([]history.Interaction{{Time: at}}, c.usual.Length)
+	h := c.add("interactions", "0", strconv.Itoa(c.typical.Length))
+	h.Interactions = slices.Repeat([]history.Interaction{{Time: at}}, c.typical.Length)
 	for i := range h.Interactions {
 		row := &h.Interactions[i]
-		for name, value := range c.usual.Numbers {
+		for name, value := range c.typical.Numbers {
 			setNumber(row, name, value)
 		}
-		row.Categories = c.usual.Categories
+		row.Categories = c.typical.Categories
 	}
 	if c.codebook.Has(pretrain.Correctness) {
-		c.makeCreditUsual(h.Interactions, func(*history.Interaction) bool { return true })
+		c.makeCreditTypical(h.Interactions, everyRow)
 	}
 }
 
-// usualCredit is what the usual student earns on an interaction's exercise.
-func (c *changes) usualCredit(row *history.Interaction) float64 {
+// A rowFilter chooses the interactions that a change applies to.
+type rowFilter func(*history.Interaction) bool
+
+func everyRow(*history.Interaction) bool { return true }
+
+// typicalCredit is what the typical student earns on an interaction's exercise.
+func (c *counterfactuals) typicalCredit(row *history.Interaction) float64 {
 	if exercise, known := c.codebook.Exercises[c.codebook.key(row.Exercise)]; known {
 		return logistic.Sigmoid(-exercise.Difficulty)
 	}
-	return cmp.Or(c.usual.Credit, 0.5)
+	return cmp.Or(c.typical.Credit, 0.5)
 }
 
-// changeCredit makes the answers as good as usual: all of them, and those of the parts where they are furthest from it.
-func (c *changes) changeCredit() {
+// changeCredit makes the answers as good as is typical: first all of them, and then those of each of the parts in
+// which the student differs most.
+func (c *counterfactuals) changeCredit() {
 	const maxParts = 2
 	excess := map[string]float64{}
 	for _, row := range c.past {
 		if _, named := c.codebook.ValuesOf(pretrain.Part)[row.Part]; named && row.Correct != nil {
-			excess[row.Part] += *row.Correct - c.usualCredit(row)
+			excess[row.Part] += *row.Correct - c.typicalCredit(row)
 		}
 	}
-	c.changeCreditOf("correct", func(*history.Interaction) bool { return true })
+	c.changeCreditOf("correct", everyRow)
 	if len(excess) < 2 {
 		return
 	}
@@ -111,122 +118,139 @@ func (c *changes) changeCredit() {
 	}
 }
 
-func (c *changes) changeCreditOf(name string, among func(*history.Interaction) bool) {
+// changeCreditOf makes some of the marked answers as good as is typical.
+func (c *counterfactuals) changeCreditOf(name string, among rowFilter) {
 	chosen := func(row *history.Interaction) bool { return row.Correct != nil && among(row) }
 	var count, earned, usual float64
 	for _, row := range c.past {
 		if chosen(row) {
 			count++
 			earned += *row.Correct
-			usual += c.usualCredit(row)
+			usual += c.typicalCredit(row)
 		}
 	}
 	if count > 0 {
 		h := c.add(name, fmt.Sprintf("%.0f%%", 100*earned/count), fmt.Sprintf("%.0f%%", 100*usual/count))
-		c.makeCreditUsual(h.Interactions, chosen)
+		c.makeCreditTypical(h.Interactions, chosen)
 	}
 }
 
-// makeCreditUsual carries each rounding over to the next answer where there is no partial credit, so the total holds.
-func (c *changes) makeCreditUsual(rows []history.Interaction, chosen func(*history.Interaction) bool) {
-	owed, isPartial := 0.0, c.codebook.Has(FeatureCredit)
+// makeCreditTypical gives the chosen rows the typical student's credit. In a log without partial credit each is rounded
+// to right or wrong, and the rounding error is carried over to the next row, so that the total holds.
+func (c *counterfactuals) makeCreditTypical(rows []history.Interaction, chosen rowFilter) {
+	hasPartialCredit := c.codebook.Has(FeatureCredit)
+	owed := 0.0
 	for i := range rows {
 		row := &rows[i]
 		if !chosen(row) {
 			continue
 		}
-		credit := c.usualCredit(row)
-		if !isPartial {
+		credit := c.typicalCredit(row)
+		if !hasPartialCredit {
 			owed += credit
 			credit = stats.Indicator(owed >= 0.5)
 			owed -= credit
 		}
 		if row.Correct == nil || *row.Correct != credit {
-			row.Correct, row.Response = &credit, ""
+			row.Correct = &credit
+			row.Response = ""
 		}
 	}
 }
 
-// changeFeatures gives every interaction the usual value of one time, or of one of the user's own features.
-func (c *changes) changeFeatures() {
-	for _, name := range slices.Sorted(maps.Keys(c.usual.Numbers)) {
+// changeFeatures gives every interaction the typical value of one feature at a time: a
+// duration, or one of the user's own.
+func (c *counterfactuals) changeFeatures() {
+	for _, name := range slices.Sorted(maps.Keys(c.typical.Numbers)) {
 		own, known := c.codebook.typicalNumber(c.past, name)
 		if !known {
 			continue
 		}
-		h := c.add(name, formatNumber(name, own), formatNumber(name, c.usual.Numbers[name]))
+		h := c.add(name, formatNumber(name, own), formatNumber(name, c.typical.Numbers[name]))
 		for i := range h.Interactions {
 			if !math.IsNaN(c.codebook.Number(c.past, i, name)) {
-				setNumber(&h.Interactions[i], name, c.usual.Numbers[name])
+				setNumber(&h.Interactions[i], name, c.typical.Numbers[name])
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.usual.Categories)) {
-		h := c.add(name, c.codebook.typicalLabel(c.past, name), c.usual.Categories[name])
+	for _, name := range slices.Sorted(maps.Keys(c.typical.Categories)) {
+		h := c.add(name, c.codebook.typicalLabel(c.past, name), c.typical.Categories[name])
 		for i := range h.Interactions {
 			row := &h.Interactions[i]
-			row.Categories = with(row.Categories, name, c.usual.Categories[name])
+			row.Categories = with(row.Categories, name, c.typical.Categories[name])
 		}
 	}
 }
 
-// changeAmounts makes the number of interactions usual: in all, and of each kind of click that is counted.
-func (c *changes) changeAmounts(x *Extras) {
-	c.changeAmount("interactions", c.usual.Length, func(*history.Interaction) bool { return true })
-	if x == nil || len(x.Clicks) != len(c.usual.Clicks) {
+// changeAmounts makes the number of interactions typical: in all, and of each kind of click that is counted.
+func (c *counterfactuals) changeAmounts(x *Extras) {
+	c.changeAmount("interactions", c.typical.Length, everyRow)
+	if x == nil || len(x.Clicks) != len(c.typical.Clicks) {
 		return
 	}
 	for i, kind := range x.Clicks {
 		isOfKind := func(row *history.Interaction) bool { return Label(row, kind.Feature) == kind.Value }
-		c.changeAmount(fmt.Sprintf("interactions with %s %s", kind.Feature, kind.Value), c.usual.Clicks[i], isOfKind)
+		name := fmt.Sprintf("interactions with %s %s", kind.Feature, kind.Value)
+		c.changeAmount(name, c.typical.Clicks[i], isOfKind)
 	}
 }
 
-// changeAmount thins out or repeats the chosen interactions evenly, until there are so many.
-func (c *changes) changeAmount(name string, usual int, chosen func(*history.Interaction) bool) {
-	own := len(slices.DeleteFunc(slices.Clone(c.past), func(row *history.Interaction) bool { return !chosen(row) }))
-	if own == 0 || c.usual.Length == 0 {
+// changeAmount thins out or repeats the chosen interactions evenly, until there are as many as is typical.
+func (c *counterfactuals) changeAmount(name string, typical int, chosen rowFilter) {
+	own := 0
+	for _, row := range c.past {
+		if chosen(row) {
+			own++
+		}
+	}
+	if own == 0 || c.typical.Length == 0 {
 		return
 	}
-	h, met := c.add(name, strconv.Itoa(own), strconv.Itoa(usual)), 0
+	h := c.add(name, strconv.Itoa(own), strconv.Itoa(typical))
 	h.Interactions = nil
+	seen := 0
 	for _, row := range c.past {
 		copies := 1
 		if chosen(row) {
-			copies = (met+1)*usual/own - met*usual/own
-			met++
+			copies = (seen+1)*typical/own - seen*typical/own
+			seen++
 		}
 		h.Interactions = append(h.Interactions, slices.Repeat([]history.Interaction{*row}, copies)...)
 	}
 }
 
-// changeGap moves the history in time, so that it ends as long before the moment of asking as is usual.
-func (c *changes) changeGap() {
-	if c.original.TakenAt.IsZero() || c.usual.Gap <= 0 {
+// changeGap moves the history in time, so that it ends as long before the moment of asking as is typical.
+func (c *counterfactuals) changeGap() {
+	if c.original.TakenAt.IsZero() || c.typical.Gap <= 0 {
 		return
 	}
 	gap := c.original.TakenAt.Sub(c.past[len(c.past)-1].Time)
-	h := c.add("time since the last interaction", formatSeconds(gap.Seconds()), formatSeconds(c.usual.Gap))
+	h := c.add("time since the last interaction", formatSeconds(gap.Seconds()), formatSeconds(c.typical.Gap))
 	for i := range h.Interactions {
-		h.Interactions[i].Time = h.Interactions[i].Time.Add(gap - duration(c.usual.Gap))
+		h.Interactions[i].Time = h.Interactions[i].Time.Add(gap - duration(c.typical.Gap))
 	}
 }
 
-func (c *changes) changeProfile() {
-	own, usual := c.original.Profile, c.usual.Profile
+// changeProfile gives the student the typical value of one thing in their profile at a time.
+func (c *counterfactuals) changeProfile() {
+	own, typical := c.original.Profile, c.typical.Profile
 	if own == nil {
 		return
 	}
-	for _, name := range slices.Sorted(maps.Keys(usual.Categories)) {
+	for _, name := range slices.Sorted(maps.Keys(typical.Categories)) {
 		if value := own.Categories[name]; value != "" {
-			changed := &history.Profile{Categories: with(own.Categories, name, usual.Categories[name]), Numbers: own.Numbers}
-			c.add(name, value, usual.Categories[name]).Profile = changed
+			changed := *own
+			changed.Categories = with(own.Categories, name, typical.Categories[name])
+			h := c.add(name, value, typical.Categories[name])
+			h.Profile = &changed
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(usual.Numbers)) {
+	for _, name := range slices.Sorted(maps.Keys(typical.Numbers)) {
 		if value, known := own.Numbers[name]; known {
-			changed := &history.Profile{Categories: own.Categories, Numbers: with(own.Numbers, name, usual.Numbers[name])}
-			c.add(name, formatNumber("", value), formatNumber("", usual.Numbers[name])).Profile = changed
+			changed := *own
+			changed.Numbers = with(own.Numbers, name, typical.Numbers[name])
+			h := c.add(name, formatNumber("", value), formatNumber("", typical.Numbers[name]))
+			h.Profile = &changed
 		}
 	}
 }

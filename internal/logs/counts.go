@@ -13,7 +13,7 @@ import (
 const (
 	// maxCounted is the number of a categorical feature's values that are counted one by one.
 	maxCounted = 24
-	// Every feature has a share of known values. A number has so many statistics more, and a category so many for each counted value.
+	// perNumber is the length of what [describeNumbers] returns, and perValue that of what [describeValue] does.
 	perNumber, perValue = 7, 2
 )
 
@@ -27,29 +27,35 @@ type Counter struct {
 func NewCounter(c *Codebook, e *Examples) *Counter {
 	counter := &Counter{Counted: make([][]int32, len(c.Features))}
 	for j, f := range c.Features {
-		if len(f.Values) == 0 {
-			continue
+		if len(f.Values) > 0 {
+			counter.Counted[j] = commonestIDs(e.Seqs.Columns[j], len(f.Values))
 		}
-		column, uses, ids := e.Seqs.Columns[j], make([]int, len(f.Values)), make([]int32, len(f.Values))
-		for at, id := range column.IDs {
-			if column.States[at] == pretrain.Present {
-				uses[id]++
-			}
-		}
-		for id := range ids {
-			ids[id] = int32(id)
-		}
-		slices.SortStableFunc(ids, func(a, b int32) int { return cmp.Compare(uses[b], uses[a]) })
-		counter.Counted[j] = slices.Clone(ids[:min(len(ids), maxCounted)])
 	}
 	return counter
 }
 
-// Describe returns example i's length, and then the figures of each feature. What can't be known is NaN.
+// commonestIDs returns up to [maxCounted] of a column's ids, which are below size. The commonest comes first.
+func commonestIDs(column pretrain.Column, size int) []int32 {
+	uses := make([]int, size)
+	for at, id := range column.IDs {
+		if column.States[at] == pretrain.Present {
+			uses[id]++
+		}
+	}
+	ids := make([]int32, size)
+	for id := range ids {
+		ids[id] = int32(id)
+	}
+	slices.SortStableFunc(ids, func(a, b int32) int { return cmp.Compare(uses[b], uses[a]) })
+	return slices.Clone(ids[:min(size, maxCounted)])
+}
+
+// Describe returns example i's length, and then for each feature the share of its values that are known and their
+// statistics. What can't be known is NaN.
 func (counter *Counter) Describe(c *Codebook, e *Examples, i int) []float64 {
 	row := []float64{float64(e.Length(i))}
 	credit := slices.Repeat([]float64{math.NaN()}, e.Length(i))
-	if j := slices.IndexFunc(c.Features, func(f Feature) bool { return f.Name == pretrain.Correctness }); j >= 0 {
+	if j := c.indexOf(pretrain.Correctness); j >= 0 {
 		credit = e.values(i, j)
 	}
 	for j, f := range c.Features {
@@ -61,7 +67,8 @@ func (counter *Counter) Describe(c *Codebook, e *Examples, i int) []float64 {
 			continue
 		}
 		slices.Sort(known)
-		row = append(row, float64(len(slices.Compact(known))))
+		distinct := len(slices.Compact(known))
+		row = append(row, float64(distinct))
 		for _, id := range counter.Counted[j] {
 			row = append(row, describeValue(float64(id), values, credit)...)
 		}
@@ -85,7 +92,8 @@ func (counter *Counter) width(c *Codebook) int {
 // values returns feature j along example i, as ids or as scaled numbers, with NaN where it is unknown.
 func (e *Examples) values(i, j int) []float64 {
 	start, end := e.Seqs.Span(i)
-	column, values := e.Seqs.Columns[j], make([]float64, 0, end-start)
+	column := e.Seqs.Columns[j]
+	values := make([]float64, 0, end-start)
 	for at := start; at < end; at++ {
 		switch {
 		case column.States[at] != pretrain.Present:
@@ -99,14 +107,16 @@ func (e *Examples) values(i, j int) []float64 {
 	return values
 }
 
-// describeNumbers returns the mean, deviation, sum, least, most and last, and the mean of the latest third.
+// describeNumbers returns the mean, standard deviation, sum, minimum, maximum and last of some numbers, and the mean
+// of their latest third.
 func describeNumbers(x []float64) []float64 {
 	n := len(x)
 	if n == 0 {
 		return slices.Repeat([]float64{math.NaN()}, perNumber)
 	}
 	mean, deviation := stat.PopMeanStdDev(x, nil)
-	return []float64{mean, deviation, mean * float64(n), slices.Min(x), slices.Max(x), x[n-1], stat.Mean(x[n-max(1, n/3):], nil)}
+	recent := x[n-max(1, n/3):]
+	return []float64{mean, deviation, mean * float64(n), slices.Min(x), slices.Max(x), x[n-1], stat.Mean(recent, nil)}
 }
 
 // describeValue returns the number of interactions that have a value, and their mean credit.

@@ -10,14 +10,14 @@ import (
 
 // The parts of a blend.
 const (
-	PartRidge    = iota // ridge regression on the summaries
-	PartProbe           // ridge regression on the summaries and the frozen encoder's pooled states
-	PartNetwork         // the fine-tuned network
-	PartBaseline        // the baseline that did best in cross-validation
+	PartRidge    = iota // Ridge regression on the summaries.
+	PartProbe           // A linear probe: ridge regression on the summaries and the frozen encoder's pooled state.
+	PartNetwork         // The fine-tuned network.
+	PartBaseline        // The baseline that did best in cross-validation.
 	PartCount
 )
 
-// Member is what one fold contributes to the shipped model, besides its network's weights.
+// Member is one fold's member of an outcome's ensemble, without its network's weights.
 type Member struct {
 	Scaling Scaling `json:"scaling"`
 	// Blend is for a history that runs up to the test. Early, if set, is for one that was cut short.
@@ -27,7 +27,8 @@ type Member struct {
 	Gate *trees.Model `json:"gate,omitempty"`
 }
 
-// Predict returns the member's prediction, and the weight in it of the blend for whole histories.
+// Predict returns the member's prediction, given its network's. It also returns the gate's probability that the history
+// is whole, by which the two blends were weighed.
 func (m Member) Predict(e Evidence, network float64) (value, whole float64) {
 	value = WeightedSum(m.Mix, m.Parts(e, network))
 	if m.Early == nil {
@@ -50,15 +51,21 @@ type Blend struct {
 	Limits [2]float64 `json:"limits"`
 }
 
-// Evidence is what the parts of a blend read of a history, besides the network.
+// Evidence is the inputs that the regressions and the trees of a blend have about one history.
 type Evidence struct {
-	// Summaries ends with the [Extras].
+	// Summaries is from [Codebook.Summarise], followed by what [Extras.Describe] returns.
 	Summaries []float64
 	// Pooled is the frozen encoder's state, and Counts a [Counter]'s description. Each is empty if no part reads it.
 	Pooled, Counts []float64
 	// Moment is from [Extras.Moment].
 	Moment []float64
 }
+
+// ForRidge returns the row that the ridge regression reads.
+func (e Evidence) ForRidge() []float64 { return e.Summaries }
+
+// ForProbe returns the row that the linear probe reads.
+func (e Evidence) ForProbe() []float64 { return slices.Concat(e.Summaries, e.Pooled) }
 
 // ForTrees returns the row that trees read.
 func (e Evidence) ForTrees() []float64 { return slices.Concat(e.Summaries, e.Counts, e.Moment) }
@@ -74,8 +81,8 @@ func (e Evidence) WithoutMoment() Evidence {
 // Parts returns each part's prediction.
 func (b *Blend) Parts(e Evidence, network float64) [PartCount]float64 {
 	parts := [PartCount]float64{
-		PartRidge:   b.Ridge.Predict(e.Summaries),
-		PartProbe:   b.Probe.Predict(slices.Concat(e.Summaries, e.Pooled)),
+		PartRidge:   b.Ridge.Predict(e.ForRidge()),
+		PartProbe:   b.Probe.Predict(e.ForProbe()),
 		PartNetwork: network,
 	}
 	if b.Baseline != nil {

@@ -15,19 +15,16 @@ var (
 	unknownBins = []float64{0, 0.1, 0.25, 0.5}
 )
 
-// Model returns the manifest, which must not be changed.
-func (s *Service) Model() *Model { return s.model }
-
 // Summarise counts a student, by their history and the score that was predicted from it.
 func (m *Model) Summarise(into *drift.Summary, h history.History, prediction float64) {
-	r := m.EncodeAll([]history.History{h}, 1)[0]
+	encoded := m.encode(h)
 	into.Cases++
 	into.AddNumber("prediction", m.predictionBins(), prediction)
-	into.AddNumber("length", lengthBins, float64(r.examples.Length(0)))
-	if correct := r.evidence.Summaries[SummaryCorrect]; !math.IsNaN(correct) {
+	into.AddNumber("length", lengthBins, float64(encoded.examples.Length(0)))
+	if correct := encoded.evidence.Summaries[SummaryCorrect]; !math.IsNaN(correct) {
 		into.AddNumber("correct", drift.Tenths, correct)
 	}
-	into.AddFlag("note", r.notes.Reasons != 0)
+	into.AddFlag("note", encoded.notes.Reasons != 0)
 	if unknown, read := m.CountUnknown(h); read > 0 {
 		into.AddNumber("unknown_exercises", unknownBins, float64(unknown)/float64(read))
 	}
@@ -38,18 +35,6 @@ func (m *Model) CountUnknown(h history.History) (unknown, read int) {
 	p, _ := Before(h.Interactions, h.TakenAt)
 	window := p.Latest(m.Window - 1)
 	return m.Codebook.countUnseen(window), len(window)
-}
-
-func (c *Codebook) countUnseen(p Past) (unseen int) {
-	if c.Anonymous {
-		return 0
-	}
-	for _, row := range p {
-		if !c.Knows(row.Exercise) {
-			unseen++
-		}
-	}
-	return unseen
 }
 
 // predictionBins returns round numbers that cover the range in which most of the training scores lay.
@@ -77,8 +62,8 @@ func (m *Model) predictionBins() (starts []float64) {
 func LatestTests(tests []history.Score) (indexes []int) {
 	latest := map[string]int{}
 	for i, test := range tests {
-		j, met := latest[test.Student]
-		if !met || isLater(test, tests[j]) {
+		j, seen := latest[test.Student]
+		if !seen || isLater(test, tests[j]) {
 			latest[test.Student] = i
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/history"
 )
 
-// maxFactors is the number that an explanation gives.
+// maxFactors is the most factors that an explanation gives.
 const maxFactors = 5
 
 // Explanation is an estimate, with the things that moved it most.
@@ -19,7 +19,7 @@ type Explanation struct {
 	Factors []Factor
 }
 
-// Factor is one way in which a student differs from the usual one.
+// Factor is one way in which a student differs from a typical one.
 type Factor struct {
 	Name string `json:"name"`
 	// Value is the student's, and Usual that of a typical student in training.
@@ -29,7 +29,7 @@ type Factor struct {
 	Effect float64 `json:"effect"`
 }
 
-// Explain predicts each history as it is, and again with one thing at a time made usual.
+// Explain predicts each history as it is, and again with one thing at a time made typical.
 func (s *Service) Explain(ctx context.Context, histories []history.History) ([]Explanation, error) {
 	estimates, err := s.Predict(ctx, histories)
 	if err != nil {
@@ -50,6 +50,7 @@ func (s *Service) Explain(ctx context.Context, histories []history.History) ([]E
 	return explanations, nil
 }
 
+// largest returns the factors that have the largest effects, without those that have none.
 func largest(factors []Factor) []Factor {
 	factors = slices.DeleteFunc(factors, func(f Factor) bool { return f.Effect == 0 || f.Value == f.Usual })
 	slices.SortStableFunc(factors, func(a, b Factor) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })

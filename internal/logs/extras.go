@@ -8,7 +8,7 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
-// Extras says what follows the summaries that every model has. A nil one adds nothing.
+// Extras lists the inputs that an outcome's regressions have besides the summaries. A nil one adds nothing.
 type Extras struct {
 	// Clicks lists the kinds of event that are counted, in a log where nothing is right or wrong.
 	Clicks []Level `json:"clicks,omitempty"`
@@ -99,7 +99,8 @@ func (x *Extras) Moment(p Past, at time.Time) []float64 {
 	if x == nil {
 		return nil
 	}
-	sinceFirst, sinceStart := math.NaN(), math.NaN()
+	sinceFirst := math.NaN()
+	sinceStart := math.NaN()
 	if !at.IsZero() && len(p) > 0 {
 		sinceFirst = at.Sub(p[0].Time).Seconds()
 	}

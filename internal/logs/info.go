@@ -11,14 +11,16 @@ type Info struct {
 	// Features names what it reads of an interaction, and Exercises counts those that training met.
 	Features  []string `json:"features"`
 	Exercises int      `json:"exercises"`
-	// Encoder is the kind of network. There are so many Members, each of so many Layers with states of the width Hidden.
+	// Encoder is the kind of network, and Members the number of networks. Layers and Hidden are the depth and the
+	// width of each.
 	Encoder string `json:"encoder"`
 	Members int    `json:"members"`
 	Layers  int    `json:"layers"`
 	Hidden  int    `json:"hidden"`
 	// MaxLength is the most interactions that are read of a history.
 	MaxLength int `json:"max_length"`
-	// Level is the share of true scores that its intervals should hold. Range is the lowest and highest score, if known.
+	// Level is the share of true scores that its intervals should hold.
+	// Range is the lowest and highest score, if known.
 	Level float64   `json:"level"`
 	Range []float64 `json:"range,omitempty"`
 	// Outcomes names what it predicts, unless that is one thing with no name. The fields above describe the first.

@@ -27,7 +27,7 @@ func (e *Examples) Lacks(i, j int) bool {
 
 // Encoded is a history on its way to an estimate.
 type Encoded struct {
-	// outcome is the index of the one that is asked for.
+	// outcome is the index of the outcome that is asked for.
 	outcome int
 	// examples holds the one history.
 	examples Examples
@@ -37,33 +37,38 @@ type Encoded struct {
 	outputs [][]float64
 }
 
-// EncodeAll encodes histories, on up to so many goroutines. The model must have the outcomes that they ask for.
-func (m *Model) EncodeAll(histories []history.History, threads int) []Encoded {
-	readings, outcomes := make([]Encoded, len(histories)), m.Outcomes()
-	serving.Each(len(histories), threads, func(i int) {
-		h, r := histories[i], &readings[i]
-		r.outcome, _ = m.findOutcome(h.Outcome)
-		o := outcomes[r.outcome]
-		p, untimed := Before(h.Interactions, h.TakenAt)
-		r.examples.Add(m.Codebook, p, m.Window)
-		r.evidence.Summaries = append(m.Codebook.Summarise(p.Latest(m.Window-1), h.TakenAt), o.Extras.Describe(p, h.Profile)...)
-		r.evidence.Moment = o.Extras.Moment(p, h.TakenAt)
-		if o.Counter != nil {
-			r.evidence.Counts = o.Counter.Describe(m.Codebook, &r.examples, 0)
-		}
-		r.outputs = make([][]float64, len(o.Members)+1)
-		m.note(r, p, untimed, h.Profile)
-	})
-	return readings
+// encode prepares a history for the networks. The model must have the outcome that the history asks for.
+func (m *Model) encode(h history.History) Encoded {
+	var e Encoded
+	e.outcome, _ = m.findOutcome(h.Outcome)
+	o := m.Outcomes()[e.outcome]
+	p, untimed := Before(h.Interactions, h.TakenAt)
+	e.examples.Add(m.Codebook, p, m.Window)
+	summaries := m.Codebook.Summarise(p.Latest(m.Window-1), h.TakenAt)
+	e.evidence.Summaries = append(summaries, o.Extras.Describe(p, h.Profile)...)
+	e.evidence.Moment = o.Extras.Moment(p, h.TakenAt)
+	if o.Counter != nil {
+		e.evidence.Counts = o.Counter.Describe(m.Codebook, &e.examples, 0)
+	}
+	e.outputs = make([][]float64, len(o.Members)+1)
+	m.note(&e, p, untimed, h.Profile)
+	return e
 }
 
-// join returns the readings' sequences, which must not be changed.
-func join(readings []Encoded) (seqs pretrain.Sequences) {
-	if len(readings) == 1 {
-		return readings[0].examples.Seqs
+// encodeAll encodes histories on up to the given number of goroutines.
+func (m *Model) encodeAll(histories []history.History, threads int) []Encoded {
+	batch := make([]Encoded, len(histories))
+	serving.Each(len(histories), threads, func(i int) { batch[i] = m.encode(histories[i]) })
+	return batch
+}
+
+// join returns the sequences of a batch, which must not be changed.
+func join(batch []Encoded) (seqs pretrain.Sequences) {
+	if len(batch) == 1 {
+		return batch[0].examples.Seqs
 	}
-	for _, r := range readings {
-		seqs.Append(r.examples.Seqs, 0, r.examples.Length(0))
+	for _, e := range batch {
+		seqs.Append(e.examples.Seqs, 0, e.examples.Length(0))
 	}
 	return seqs
 }

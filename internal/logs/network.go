@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/pretrain"
@@ -13,6 +14,9 @@ import (
 // Larger batches than the device has room for are cut into parts.
 const TokensPerGiB = 8192
 
+// EmbeddingPrefix comes before a feature's name in the name of its embedding among an encoder's weights.
+const EmbeddingPrefix = "embedding.feature."
+
 // Encoder is the interaction embedding with a tower on top.
 type Encoder struct {
 	Embedding nn.InteractionEmbedding
@@ -21,7 +25,7 @@ type Encoder struct {
 	Framing   nn.Framing
 }
 
-// NewEncoder makes one that reads the named features.
+// NewEncoder makes an encoder that reads the named features.
 func NewEncoder(p nn.Path, spec nn.TowerSpec, schema pretrain.Schema, inputs []string) Encoder {
 	return Encoder{
 		Embedding: nn.NewInteractionEmbedding(p.Sub("embedding"), schema.Features, schema.MaxLength+1, spec.Embedding),
@@ -29,6 +33,58 @@ func NewEncoder(p nn.Path, spec nn.TowerSpec, schema pretrain.Schema, inputs []s
 		Spec:      spec,
 		Framing:   nn.Framing{Schema: schema, Inputs: inputs},
 	}
+}
+
+// outcomeNetwork is a member's network, or an outcome's frozen encoder.
+type outcomeNetwork struct {
+	// outcome is the outcome's index.
+	outcome int
+	// output is the place of the network's row among the outputs of an [Encoded].
+	output  int
+	framing nn.Framing
+	forward func(*nn.Pass, nn.Input) ml.Tensor
+}
+
+// newNetworks makes each outcome's networks: the members', and in a blend the frozen encoder that the probes read.
+func (m *Model) newNetworks(root nn.Path) (networks []outcomeNetwork) {
+	schema := m.Codebook.Schema(m.Window)
+	for i, o := range m.Outcomes() {
+		own := root
+		if i > 0 {
+			own = root.Sub("outcome", i)
+		}
+		for k := range o.Members {
+			at := own.Sub("member", k)
+			n := NewNetwork(NewEncoder(at.Sub("encoder"), o.Tower, schema, o.Inputs), at.Sub("head"))
+			networks = append(networks, outcomeNetwork{outcome: i, output: k, framing: n.Framing, forward: n.Forward})
+		}
+		if o.FrozenInputs != nil {
+			frozen := NewEncoder(own.Sub(FrozenName), o.Tower, schema, o.FrozenInputs)
+			networks = append(networks, outcomeNetwork{
+				outcome: i,
+				output:  len(o.Members),
+				framing: frozen.Framing,
+				forward: frozen.Pool,
+			})
+		}
+	}
+	return networks
+}
+
+// fill sets the network's output in each history that asks for its outcome.
+// It takes at most partSize positions at a time.
+func (n outcomeNetwork) fill(ctx context.Context, r ml.Runner, partSize int, batch []Encoded) error {
+	isOther := func(e Encoded) bool { return e.outcome != n.outcome }
+	if slices.ContainsFunc(batch, isOther) {
+		batch = slices.DeleteFunc(slices.Clone(batch), isOther) // The copies share their outputs with the originals.
+	}
+	framedLength := func(i int) int { return batch[i].examples.Length(0) + 1 }
+	return ml.InParts(ctx, r, len(batch), partSize, framedLength, func(b ml.Backend, start, end int) {
+		in := n.framing.Frame(b, join(batch[start:end]))
+		for i, row := range RowsOf(n.forward(nn.Predicting(b), in)) {
+			batch[start+i].outputs[n.output] = row
+		}
+	})
 }
 
 // Pool returns a vector for each sequence of an input that the encoder's framing has made.
@@ -55,57 +111,5 @@ func (n Network) Forward(pass *nn.Pass, in nn.Input) ml.Tensor {
 
 // RowsOf copies a matrix to the host.
 func RowsOf(t ml.Tensor) [][]float64 {
-	var rows [][]float64
-	for values := range slices.Chunk(t.Values(), t.Size(1)) {
-		row := make([]float64, len(values))
-		for j, x := range values {
-			row[j] = float64(x)
-		}
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-// predictor is one of an outcome's networks.
-type predictor struct {
-	// outcome is the outcome's index, and output the place of the network's row in a reading's outputs.
-	outcome, output int
-	framing         nn.Framing
-	forward         func(*nn.Pass, nn.Input) ml.Tensor
-}
-
-// newPredictors makes each outcome's networks: the members', and in a blend the frozen encoder that the probes read.
-func (m *Model) newPredictors(root nn.Path) (predictors []predictor) {
-	schema := m.Codebook.Schema(m.Window)
-	for i, o := range m.Outcomes() {
-		own := root
-		if i > 0 {
-			own = root.Sub("outcome", i)
-		}
-		for k := range o.Members {
-			at := own.Sub("member", k)
-			n := NewNetwork(NewEncoder(at.Sub("encoder"), o.Tower, schema, o.Inputs), at.Sub("head"))
-			predictors = append(predictors, predictor{i, k, n.Framing, n.Forward})
-		}
-		if o.FrozenInputs != nil {
-			frozen := NewEncoder(own.Sub(FrozenName), o.Tower, schema, o.FrozenInputs)
-			predictors = append(predictors, predictor{i, len(o.Members), frozen.Framing, frozen.Pool})
-		}
-	}
-	return predictors
-}
-
-// fill sets its output in the readings that ask for its outcome. It takes at most partSize positions at a time.
-func (p predictor) fill(ctx context.Context, r ml.Runner, partSize int, readings []Encoded) error {
-	isOther := func(r Encoded) bool { return r.outcome != p.outcome }
-	if slices.ContainsFunc(readings, isOther) {
-		readings = slices.DeleteFunc(slices.Clone(readings), isOther) // the copies share their outputs
-	}
-	framedLength := func(i int) int { return readings[i].examples.Length(0) + 1 }
-	return ml.InParts(ctx, r, len(readings), partSize, framedLength, func(b ml.Backend, start, end int) {
-		in := p.framing.Frame(b, join(readings[start:end]))
-		for i, row := range RowsOf(p.forward(nn.Predicting(b), in)) {
-			readings[start+i].outputs[p.output] = row
-		}
-	})
+	return slices.Collect(slices.Chunk(stats.Convert[float64](t.Values()), t.Size(1)))
 }

@@ -11,24 +11,29 @@ import (
 // Past is the interactions that may be read, oldest first.
 type Past []*history.Interaction
 
-// Before returns the interactions strictly before a time, or all if it is zero, and
+// Before returns the interactions strictly before a time, or all of them if it is zero. It also returns
 // the number that were left out because they have no time.
 func Before(interactions []history.Interaction, t time.Time) (p Past, untimed int) {
-	timed := true
 	for i := range interactions {
-		switch row := &interactions[i]; {
+		row := &interactions[i]
+		switch {
 		case t.IsZero():
-			p, timed = append(p, row), timed && !row.Time.IsZero()
+			p = append(p, row)
 		case row.Time.IsZero():
 			untimed++
 		case row.Time.Before(t):
 			p = append(p, row)
 		}
 	}
-	if timed {
+	if p.IsTimed() {
 		slices.SortStableFunc(p, func(a, b *history.Interaction) int { return a.Time.Compare(b.Time) })
 	}
 	return p, untimed
+}
+
+// IsTimed reports whether there are interactions, and each has a time.
+func (p Past) IsTimed() bool {
+	return len(p) > 0 && !slices.ContainsFunc(p, func(row *history.Interaction) bool { return row.Time.IsZero() })
 }
 
 // Latest returns the last n interactions.
@@ -59,4 +64,12 @@ func seconds(d *time.Duration) float64 {
 		return math.NaN()
 	}
 	return d.Seconds()
+}
+
+// Credit returns the credit that an interaction earned, or NaN if it wasn't marked.
+func Credit(row *history.Interaction) float64 {
+	if row.Correct == nil {
+		return math.NaN()
+	}
+	return *row.Correct
 }

@@ -42,48 +42,50 @@ func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
 // String names the reasons, as in "too_long,untimed".
 func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
 
-// decide makes the estimate of a reading that has its outputs: the mean of the members' predictions.
-func (m *Model) decide(r Encoded) Estimate {
-	o := m.Outcomes()[r.outcome]
-	r.evidence.Pooled = r.outputs[len(o.Members)]
-	var value, whole float64
+// decide makes the estimate of a history that has its outputs: the mean of the members' predictions, calibrated.
+func (m *Model) decide(e Encoded) Estimate {
+	o := m.Outcomes()[e.outcome]
+	e.evidence.Pooled = e.outputs[len(o.Members)]
+	var meanValue, meanWhole float64
 	for k, member := range o.Members {
-		ownValue, ownWhole := member.Predict(r.evidence, member.Scaling.Score(r.outputs[k][0]))
-		value += ownValue / float64(len(o.Members))
-		whole += ownWhole / float64(len(o.Members))
+		value, whole := member.Predict(e.evidence, member.Scaling.Score(e.outputs[k][0]))
+		meanValue += value / float64(len(o.Members))
+		meanWhole += whole / float64(len(o.Members))
 	}
-	e := o.Estimate(value, whole, r.examples.Length(0))
-	e.Note = r.notes.Text()
-	e.Reasons = r.notes.Reasons
-	return e
+	estimate := o.Estimate(meanValue, meanWhole, e.examples.Length(0))
+	estimate.Note = e.notes.Text()
+	estimate.Reasons = e.notes.Reasons
+	return estimate
 }
 
 // note records what is unusual about a history that has been encoded.
-func (m *Model) note(r *Encoded, p Past, untimed int, profile *history.Profile) {
-	o := m.Outcomes()[r.outcome]
-	window, shortest := p.Latest(m.Window-1), o.Calibration.Shortest
+func (m *Model) note(e *Encoded, p Past, untimed int, profile *history.Profile) {
+	o := m.Outcomes()[e.outcome]
+	window := p.Latest(m.Window - 1)
+	shortest := o.Calibration.Shortest
 	switch {
 	case len(p) == 0 && shortest == 0:
-		r.notes.Add(ReasonEmpty, "no history: this is from students who had none in training")
+		e.notes.Add(ReasonEmpty, "no history: this is from students who had none in training")
 	case len(p) == 0:
-		r.notes.Add(ReasonEmpty, "no history: this is the average score")
+		e.notes.Add(ReasonEmpty, "no history: this is the average score")
 	case len(p) > len(window):
-		r.notes.Add(ReasonTooLong, "read the latest %d of %d interactions", len(window), len(p))
+		e.notes.Add(ReasonTooLong, "read the latest %d of %d interactions", len(window), len(p))
 	case len(p) < shortest:
-		r.notes.Add(ReasonShort, "shorter than any history in training (%d), so drawn towards the average score", shortest)
+		e.notes.Add(ReasonShort,
+			"shorter than any history in training (%d), so drawn towards the average score", shortest)
 	}
 	if unseen := m.Codebook.countUnseen(window); unseen > 0 {
-		r.notes.Add(ReasonUnseenExercises, "%d interactions are with exercises unseen in training", unseen)
+		e.notes.Add(ReasonUnseenExercises, "%d interactions are with exercises unseen in training", unseen)
 	}
 	if untimed > 0 {
-		r.notes.Add(ReasonUntimed, "%d interactions have no time and were left out", untimed)
+		e.notes.Add(ReasonUntimed, "%d interactions have no time and were left out", untimed)
 	}
-	absent := m.absentFeatures(&r.examples)
+	absent := m.absentFeatures(&e.examples)
 	if profile == nil || len(profile.Categories)+len(profile.Numbers) == 0 {
 		absent = append(absent, o.Extras.ProfileNames()...)
 	}
 	if len(absent) > 0 {
-		r.notes.Add(ReasonMissingFeatures, "no known value of %s, which training had", strings.Join(absent, ", "))
+		e.notes.Add(ReasonMissingFeatures, "no known value of %s, which training had", strings.Join(absent, ", "))
 	}
 }
 
@@ -93,7 +95,7 @@ func (m *Model) absentFeatures(one *Examples) (absent []string) {
 	for j, f := range m.Codebook.Features {
 		derived := f.Name == pretrain.Exercise || f.Name == FeatureDifficulty || f.Name == FeatureCredit
 		tooShort := length == 0 || length == 1 && f.Name == pretrain.InactiveTime
-		if f.Usual && !derived && !tooShort && one.Lacks(0, j) {
+		if f.Expected && !derived && !tooShort && one.Lacks(0, j) {
 			absent = append(absent, f.Name)
 		}
 	}

@@ -19,7 +19,7 @@ const historiesAtOnce = 512
 // Service predicts with a saved model. It is safe for concurrent use.
 type Service struct {
 	model    *Model
-	networks []predictor
+	networks []outcomeNetwork
 	next     *NextNetwork
 	device   ml.Device
 	partSize int
@@ -30,7 +30,7 @@ type Service struct {
 func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Service, err error) {
 	s = &Service{model: &Model{}}
 	s.device, err = settings.Load(open, func(device ml.Device) error {
-		return folder.ReadModel(fsys, kind, s.model, func(files fs.FS) error { return s.load(files, device) })
+		return folder.ReadModel(fsys, modelKind, s.model, func(files fs.FS) error { return s.load(files, device) })
 	})
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (s *Service) load(fsys fs.FS, device ml.Device) error {
 	if err != nil {
 		return err
 	}
-	s.networks = s.model.newPredictors(root)
+	s.networks = s.model.newNetworks(root)
 	if next := s.model.Next; next != nil {
 		at := root.Sub(NextName)
 		encoder := NewEncoder(at.Sub("encoder"), next.Tower, s.model.Codebook.Schema(s.model.Window), next.Inputs)
@@ -71,25 +71,29 @@ func (s *Service) Predict(ctx context.Context, histories []history.History) ([]E
 			return nil, err
 		}
 	}
-	threads, estimates := s.device.Runtime().Threads, make([]Estimate, 0, len(histories))
-	for some := range slices.Chunk(histories, historiesAtOnce) {
-		readings := s.model.EncodeAll(some, threads)
-		if err := s.batcher.Do(ctx, readings); err != nil {
+	threads := s.device.Runtime().Threads
+	estimates := make([]Estimate, 0, len(histories))
+	for chunk := range slices.Chunk(histories, historiesAtOnce) {
+		batch := s.model.encodeAll(chunk, threads)
+		if err := s.batcher.Do(ctx, batch); err != nil {
 			return nil, err
 		}
-		for _, r := range readings {
-			estimates = append(estimates, s.model.decide(r))
+		for _, e := range batch {
+			estimates = append(estimates, s.model.decide(e))
 		}
 	}
 	return estimates, nil
 }
 
-// fill shares out the networks, so that even one history has a use for several threads.
-func (s *Service) fill(ctx context.Context, readings []Encoded) error {
+// fill runs the networks on a batch. It shares them among the workers, so that even one history uses several threads.
+func (s *Service) fill(ctx context.Context, batch []Encoded) error {
 	return ml.Share(len(s.networks), s.device.Workers(), func(k int) error {
-		return s.networks[k].fill(ctx, s.device, s.partSize, readings)
+		return s.networks[k].fill(ctx, s.device, s.partSize, batch)
 	})
 }
+
+// Model returns the manifest, which must not be changed.
+func (s *Service) Model() *Model { return s.model }
 
 // Close waits for the batches in progress and frees the model.
 func (s *Service) Close() {

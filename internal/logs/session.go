@@ -15,7 +15,8 @@ import (
 )
 
 // ErrNoNextAnswer is the error of a model that predicts only scores.
-var ErrNoNextAnswer = errors.New("the model was not trained to predict the next answer; train it with next_answer: true")
+var ErrNoNextAnswer = errors.New(
+	"the model was not trained to predict the next answer; train it with next_answer: true")
 
 // rowsAtOnce bounds the rows that a session puts through the network together.
 const rowsAtOnce = 256
@@ -23,11 +24,11 @@ const rowsAtOnce = 256
 // Session follows one student's work as it happens. It is for one goroutine at a time.
 type Session struct {
 	service *Service
-	tally   *Tally
+	counts  *AnswerCounts
 	stream  nn.Stream
-	// state is the network's after the count interactions so far.
-	state []float32
-	count int
+	// length is the number of interactions so far, and state is the network's state after them.
+	length int
+	state  []float32
 	// previous has the times of the latest interaction, from which the next one's idle time is derived.
 	previous Past
 }
@@ -37,7 +38,7 @@ func (s *Service) NewSession(ctx context.Context) (*Session, error) {
 	if s.next == nil {
 		return nil, ErrNoNextAnswer
 	}
-	session := &Session{service: s, tally: NewTally()}
+	session := &Session{service: s, counts: NewAnswerCounts()}
 	var none pretrain.Sequences
 	s.model.Codebook.Encode(&none, nil, 0)
 	err := s.device.Do(ctx, func(b ml.Backend) {
@@ -68,33 +69,45 @@ func (s *Session) Add(ctx context.Context, interactions ...history.Interaction) 
 	return chances, nil
 }
 
+// advance adds some interactions to the session, and returns the probability that each had of being right.
 func (s *Session) advance(b ml.Backend, interactions []history.Interaction) []float64 {
-	network, pass, count := s.service.next, nn.Predicting(b), len(interactions)
-	past, priors := s.previous, make([]Prior, count)
+	count := len(interactions)
+	past := s.previous
+	priors := make([]Prior, count)
 	for i, row := range interactions {
-		priors[i] = s.guess(&row)
-		s.tally.Add(&row)
+		priors[i] = s.prior(&row)
+		s.counts.Add(&row)
 		past = append(past, &row)
 	}
 	var seqs pretrain.Sequences
 	s.service.model.Codebook.Encode(&seqs, past, count)
 
-	x, _ := network.embed(pass, seqs, priors, s.count)
-	after := network.states(pass, x.Narrow(0, 1, count), s.stream.Continue(b, count)).Values()
+	network := s.service.next
+	pass := nn.Predicting(b)
+	x, _ := network.embed(pass, seqs, priors, s.length)
+	withoutCLS := x.Narrow(0, 1, count)
+	after := network.states(pass, withoutCLS, s.stream.Continue(b, count)).Values()
 	width := len(s.state)
 	before := slices.Concat(s.state, after[:len(after)-width])
 	s.state = slices.Clone(after[len(after)-width:])
-	s.count += count
+	s.length += count
 	s.previous = Past{timesOf(interactions[count-1])}
-	return chancesOf(network.ask(pass, b.Floats(before, count, width), seqs, priors))
+	return probabilitiesOf(network.head(pass, b.Floats(before, count, width), seqs, priors))
 }
 
-// guess applies the regression. It fills in the row's part.
-func (s *Session) guess(row *history.Interaction) Prior {
+// prior applies the regression to a row. It first fills in the row's part, if that is missing.
+func (s *Session) prior(row *history.Interaction) Prior {
 	next := s.service.model.Next
 	next.FillPart(row)
-	credit := s.service.model.Codebook.Number(Past{row}, 0, pretrain.Correctness)
-	return NewPrior(next.Logit(s.tally.Terms(nil, row.Exercise, row.Part)), credit)
+	terms := s.counts.Terms(nil, row.Exercise, row.Part)
+	return NewPrior(next.Logit(terms), Credit(row))
+}
+
+func probabilitiesOf(logits ml.Tensor) (probabilities []float64) {
+	for _, logit := range logits.Values() {
+		probabilities = append(probabilities, logistic.Sigmoid(float64(logit)))
+	}
+	return probabilities
 }
 
 // timesOf copies what [Past.inactive] reads of the row before, since the caller may use its memory again.
@@ -109,29 +122,23 @@ func timesOf(row history.Interaction) *history.Interaction {
 	return times
 }
 
-func chancesOf(logits ml.Tensor) (chances []float64) {
-	for _, logit := range logits.Values() {
-		chances = append(chances, logistic.Sigmoid(float64(logit)))
-	}
-	return chances
-}
-
 // Chances returns the probability that the student gets each candidate right, if it comes next.
 // Only a candidate's Exercise and Part are read, and the session stays as it is.
 func (s *Session) Chances(ctx context.Context, candidates ...history.Interaction) (chances []float64, err error) {
-	for some := range slices.Chunk(candidates, rowsAtOnce) {
+	for chunk := range slices.Chunk(candidates, rowsAtOnce) {
 		var asked Past
 		var priors []Prior
-		for _, candidate := range some {
+		for _, candidate := range chunk {
 			row := &history.Interaction{Exercise: candidate.Exercise, Part: candidate.Part}
-			priors = append(priors, s.guess(row))
+			priors = append(priors, s.prior(row))
 			asked = append(asked, row)
 		}
 		var seqs pretrain.Sequences
 		s.service.model.Codebook.Encode(&seqs, asked, len(asked))
 		err := s.service.device.Do(ctx, func(b ml.Backend) {
 			states := b.Floats(slices.Repeat(s.state, len(asked)), len(asked), len(s.state))
-			chances = append(chances, chancesOf(s.service.next.ask(nn.Predicting(b), states, seqs, priors))...)
+			logits := s.service.next.head(nn.Predicting(b), states, seqs, priors)
+			chances = append(chances, probabilitiesOf(logits)...)
 		})
 		if err != nil {
 			return nil, err

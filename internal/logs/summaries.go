@@ -9,7 +9,7 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// The summaries of a history that an analyst would compute first.
+// The summaries of a history, in the order that [Codebook.Summarise] returns them.
 const (
 	SummaryCorrect = iota
 	SummaryLength
@@ -23,15 +23,18 @@ const (
 
 // Summarise describes a window of interactions. What can't be known is NaN.
 func (c *Codebook) Summarise(window Past, takenAt time.Time) []float64 {
+	const maxRecent = 200
 	s := slices.Repeat([]float64{math.NaN()}, SummaryCount)
 	marked := window.marked()
 	if len(marked) > 0 {
-		recent := marked.Latest(max(1, min(200, len(marked)/3)))
-		s[SummaryCorrect], s[SummaryRecentCorrect] = meanCredit(marked), meanCredit(recent)
-		s[SummaryAbility], s[SummaryRecentAbility] = c.ability(marked), c.ability(recent)
+		recent := marked.Latest(max(1, min(maxRecent, len(marked)/3)))
+		s[SummaryCorrect] = meanCredit(marked)
+		s[SummaryRecentCorrect] = meanCredit(recent)
+		s[SummaryAbility] = c.ability(marked)
+		s[SummaryRecentAbility] = c.ability(recent)
 	}
 	counted := marked
-	if !c.Has(pretrain.Correctness) { // in a log of clicks, every event counts
+	if !c.Has(pretrain.Correctness) { // In a log of clicks, every event counts.
 		counted = window
 	}
 	if len(counted) == 0 {
@@ -61,23 +64,27 @@ func meanCredit(marked Past) float64 {
 	return sum / float64(len(marked))
 }
 
-// ability estimates a student's ability from marked interactions. An unseen exercise has difficulty 0.
+// ability estimates a student's Rasch ability from marked interactions, by Newton's method with a standard normal
+// prior. An unseen exercise has difficulty 0.
 func (c *Codebook) ability(marked Past) float64 {
+	const iterations = 15
 	oddsAgainst := make([]float64, len(marked))
 	for i, row := range marked {
 		oddsAgainst[i] = math.Exp(c.Exercises[c.key(row.Exercise)].Difficulty)
 	}
 	theta := 0.0
-	for range 15 {
-		slope, curve, odds := -theta, 1.0, math.Exp(theta)
+	for range iterations {
+		gradient, curvature := -theta, 1.0 // These are the prior's.
+		odds := math.Exp(theta)
 		for i, row := range marked {
 			p := odds / (odds + oddsAgainst[i])
-			slope, curve = slope+*row.Correct-p, curve+p*(1-p)
+			gradient = gradient + *row.Correct - p
+			curvature += p * (1 - p)
 		}
-		theta += NewtonStep(slope, curve)
+		theta += NewtonStep(gradient, curvature)
 	}
 	return theta
 }
 
-// NewtonStep is limited, since a full step can swing for ever where nearly every answer is right.
-func NewtonStep(slope, curve float64) float64 { return min(max(slope/curve, -1), 1) }
+// NewtonStep returns a step of at most 1 either way. Full steps can swing for ever where nearly every answer is right.
+func NewtonStep(gradient, curvature float64) float64 { return min(max(gradient/curvature, -1), 1) }

@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -10,13 +9,14 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// Usual describes a typical student of training at the time of the test, by medians and commonest values.
-type Usual struct {
+// TypicalStudent describes the students of training at the time of their tests, by medians and commonest values.
+// An explanation compares a student with it.
+type TypicalStudent struct {
 	Length int `json:"length"`
 	// Credit is the mean credit, and Gap the seconds from the last interaction to the test.
 	Credit float64 `json:"credit,omitempty"`
 	Gap    float64 `json:"gap,omitempty"`
-	// Clicks follows those of the [Extras].
+	// Clicks has a count for each of the Clicks of the outcome's [Extras].
 	Clicks []int `json:"clicks,omitempty"`
 	// Numbers and Categories have features of an interaction.
 	Numbers    map[string]float64 `json:"numbers,omitempty"`
@@ -24,13 +24,15 @@ type Usual struct {
 	Profile    history.Profile    `json:"profile,omitzero"`
 }
 
-// NewTypicalStudent describes the students of some scores, given the past of each.
-func NewTypicalStudent(c *Codebook, x *Extras, scores []history.Score, pastOf func(i int) Past) *Usual {
+// NewTypicalStudent describes the students of some scores, given what each did before the test.
+func NewTypicalStudent(
+	c *Codebook, x *Extras, scores []history.Score, pastOf func(history.Score) Past,
+) *TypicalStudent {
 	var lengths, credits, gaps []float64
 	clicks := make([][]float64, len(x.Clicks))
-	numbers, categories := map[string][]float64{}, map[string][]string{}
-	for i, score := range scores {
-		p := pastOf(i)
+	features := newFeatureValues()
+	for _, score := range scores {
+		p := pastOf(score)
 		lengths = append(lengths, float64(len(p)))
 		for j, kind := range x.Clicks {
 			clicks[j] = append(clicks[j], float64(kind.Count(p)))
@@ -41,29 +43,56 @@ func NewTypicalStudent(c *Codebook, x *Extras, scores []history.Score, pastOf fu
 		if marked := p.marked(); len(marked) > 0 {
 			credits = append(credits, meanCredit(marked))
 		}
-		for _, f := range c.Features {
-			if !isExplained(f.Name) {
-				continue
-			}
-			if len(f.Values) > 0 {
-				categories[f.Name] = append(categories[f.Name], c.typicalLabel(p, f.Name))
-			} else if value, known := c.typicalNumber(p, f.Name); known {
-				numbers[f.Name] = append(numbers[f.Name], value)
-			}
+		features.addPast(c, p)
+	}
+	typical := &TypicalStudent{
+		Length:  int(stats.Median(lengths)),
+		Credit:  stats.Median(credits),
+		Gap:     stats.Median(gaps),
+		Profile: typicalProfile(x, scores),
+	}
+	typical.Numbers, typical.Categories = features.typical()
+	for _, counts := range clicks {
+		typical.Clicks = append(typical.Clicks, int(stats.Median(counts)))
+	}
+	return typical
+}
+
+// featureValues gathers, by the name of a feature, a value from each student.
+type featureValues struct {
+	numbers    map[string][]float64
+	categories map[string][]string
+}
+
+func newFeatureValues() featureValues {
+	return featureValues{numbers: map[string][]float64{}, categories: map[string][]string{}}
+}
+
+// addPast adds a student's own typical value of each feature that explanations cover.
+func (v featureValues) addPast(c *Codebook, p Past) {
+	for _, f := range c.Features {
+		if !isExplained(f.Name) {
+			continue
+		}
+		if len(f.Values) > 0 {
+			v.categories[f.Name] = append(v.categories[f.Name], c.typicalLabel(p, f.Name))
+		} else if value, known := c.typicalNumber(p, f.Name); known {
+			v.numbers[f.Name] = append(v.numbers[f.Name], value)
 		}
 	}
-	u := &Usual{
-		Length:     int(stats.Median(lengths)),
-		Credit:     stats.Median(credits),
-		Gap:        stats.Median(gaps),
-		Numbers:    summariseEach(numbers, stats.Median),
-		Categories: summariseEach(categories, commonest),
-		Profile:    usualProfile(x, scores),
+}
+
+// typical returns the median of each number, and the commonest value of each category.
+func (v featureValues) typical() (numbers map[string]float64, categories map[string]string) {
+	numbers = map[string]float64{}
+	for name, values := range v.numbers {
+		numbers[name] = stats.Median(values)
 	}
-	for _, counts := range clicks {
-		u.Clicks = append(u.Clicks, int(stats.Median(counts)))
+	categories = map[string]string{}
+	for name, labels := range v.categories {
+		categories[name] = commonestLabel(labels)
 	}
-	return u
+	return numbers, categories
 }
 
 // isExplained is false for the features that only name the exercise, or that follow from the others.
@@ -74,23 +103,38 @@ func isExplained(feature string) bool {
 	}, feature)
 }
 
-// usualProfile has only values that the extras name, so it gives away no more than they do.
-func usualProfile(x *Extras, scores []history.Score) history.Profile {
-	numbers, categories := map[string][]float64{}, map[string][]string{}
+// typicalProfile takes only the categories that the extras name, so it gives away no more than they do.
+func typicalProfile(x *Extras, scores []history.Score) (typical history.Profile) {
+	all := newFeatureValues()
 	for _, score := range scores {
 		if score.Profile == nil {
 			continue
 		}
 		for name, value := range score.Profile.Numbers {
-			numbers[name] = append(numbers[name], value)
+			all.numbers[name] = append(all.numbers[name], value)
 		}
 		for name, value := range score.Profile.Categories {
 			if slices.Contains(x.Levels, Level{Feature: name, Value: value}) {
-				categories[name] = append(categories[name], value)
+				all.categories[name] = append(all.categories[name], value)
 			}
 		}
 	}
-	return history.Profile{Numbers: summariseEach(numbers, stats.Median), Categories: summariseEach(categories, commonest)}
+	typical.Numbers, typical.Categories = all.typical()
+	return typical
+}
+
+// commonestLabel passes over the empty string, and returns it only if there is nothing else.
+func commonestLabel(labels []string) string {
+	counts := map[string]int{}
+	for _, label := range labels {
+		if label != "" {
+			counts[label]++
+		}
+	}
+	if len(counts) == 0 {
+		return ""
+	}
+	return stats.Commonest(counts, 1)[0]
 }
 
 // typicalNumber returns the median of a feature in one history, if it has any value.
@@ -113,29 +157,5 @@ func (c *Codebook) typicalLabel(p Past, feature string) string {
 			labels = append(labels, Label(row, feature))
 		}
 	}
-	return commonest(labels)
-}
-
-func summariseEach[Value any](lists map[string][]Value, summarise func([]Value) Value) map[string]Value {
-	summaries := map[string]Value{}
-	for name, values := range lists {
-		summaries[name] = summarise(values)
-	}
-	return summaries
-}
-
-// commonest passes over the empty string, and returns it if there is nothing else.
-func commonest(labels []string) (best string) {
-	counts := map[string]int{}
-	for _, label := range labels {
-		if label != "" {
-			counts[label]++
-		}
-	}
-	for _, label := range slices.Sorted(maps.Keys(counts)) {
-		if counts[label] > counts[best] {
-			best = label
-		}
-	}
-	return best
+	return commonestLabel(labels)
 }

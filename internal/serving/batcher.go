@@ -14,9 +14,9 @@ const smallCall = 32
 // Batcher joins the small calls that are waiting into one batch. It never waits for more
 // to come: a lone call runs at once, and batches grow only while the workers are busy.
 type Batcher[Row any] struct {
-	// Lane, if it is set before the first call, names the network that a row needs. Calls share a batch only if
-	// their first rows have the same lane, so that a batch isn't spread thinly over several networks.
-	Lane func(Row) int
+	// Key, if it is set before the first call, names the network that a row needs. Calls share a batch only if
+	// their first rows have the same key, so that a batch isn't spread thinly over several networks.
+	Key func(Row) int
 
 	closed context.Context
 	stop   context.CancelFunc
@@ -30,7 +30,7 @@ type Batcher[Row any] struct {
 
 type call[Row any] struct {
 	rows []Row
-	lane int
+	key  int
 	done chan error
 }
 
@@ -55,7 +55,7 @@ func (b *Batcher[Row]) Err(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// Do has the rows filled. After an error they must not be read.
+// Do has the rows filled, by themselves or in a batch with others. After an error they must not be read.
 func (b *Batcher[Row]) Do(ctx context.Context, rows []Row) error {
 	if err := b.Err(ctx); err != nil {
 		return err
@@ -64,8 +64,8 @@ func (b *Batcher[Row]) Do(ctx context.Context, rows []Row) error {
 		return b.fill(ctx, rows)
 	}
 	c := &call[Row]{rows: rows, done: make(chan error, 1)}
-	if b.Lane != nil && len(rows) > 0 {
-		c.lane = b.Lane(rows[0])
+	if b.Key != nil && len(rows) > 0 {
+		c.key = b.Key(rows[0])
 	}
 	b.add(c)
 	select {
@@ -76,10 +76,11 @@ func (b *Batcher[Row]) Do(ctx context.Context, rows []Row) error {
 		return ctx.Err()
 	case <-b.closed.Done():
 	}
-	if b.withdraw(c) {
+	wasWaiting := b.withdraw(c)
+	if wasWaiting {
 		return ml.ErrClosed
 	}
-	return <-c.done // its batch is in progress
+	return <-c.done // Its batch is in progress.
 }
 
 func (b *Batcher[Row]) add(c *call[Row]) {
@@ -89,7 +90,7 @@ func (b *Batcher[Row]) add(c *call[Row]) {
 	b.wakeWorker()
 }
 
-// withdraw reports whether a call was still waiting.
+// withdraw removes a call from those that are waiting, and reports whether it was still among them.
 func (b *Batcher[Row]) withdraw(c *call[Row]) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -118,14 +119,14 @@ func (b *Batcher[Row]) work() {
 	}
 }
 
-// take removes the oldest call, and the next ones in its lane until they make a batch.
+// take removes the oldest call, and the next ones with the same key until they make a batch.
 func (b *Batcher[Row]) take() (taken []*call[Row]) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	var left []*call[Row]
 	rows := 0
 	for _, c := range b.waiting {
-		if c.lane == b.waiting[0].lane && rows < smallCall {
+		if c.key == b.waiting[0].key && rows < smallCall {
 			taken = append(taken, c)
 			rows += len(c.rows)
 		} else {
@@ -147,9 +148,11 @@ func (b *Batcher[Row]) run(calls []*call[Row]) {
 	for _, c := range calls {
 		all = append(all, c.rows...)
 	}
-	err := ml.Catch(func() error { return b.fill(context.Background(), all) }) // no one caller may cancel the others
+	// The batch has no caller's context, since one caller must not cancel the others.
+	err := ml.Catch(func() error { return b.fill(context.Background(), all) })
 	for _, c := range calls {
-		all = all[copy(c.rows, all):]
+		copy(c.rows, all)
+		all = all[len(c.rows):]
 		c.done <- err
 	}
 }

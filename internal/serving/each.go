@@ -2,10 +2,11 @@ package serving
 
 import "sync"
 
-// rowsPerThread is how many rows are worth a goroutine. A GPU scores a batch in about the time that one core tokenizes it.
+// rowsPerThread is the number of rows that are worth a goroutine of their own.
 const rowsPerThread = 8
 
-// Each calls f on every number from 0 up to n, on up to so many goroutines. It is for the work before and after a network.
+// Each calls f on every number from 0 up to n, on up to the given number of goroutines. It is for the work before and
+// after a network: a GPU scores a batch in about the time that one core takes to tokenize it.
 func Each(n, threads int, f func(i int)) {
 	threads = max(1, min(threads, n/rowsPerThread))
 	share := func(first int) {

@@ -18,7 +18,7 @@ func (n *Notes[Reasons]) Add(reason Reasons, format string, args ...any) {
 }
 
 // Text returns the notes in English.
-func (n *Notes[Reasons]) Text() string { return strings.Join(n.texts, "; ") }
+func (n *Notes[Reasons]) Text() string { return strings.Join(n.texts, NoteSeparator) }
 
 // NameBits returns the names of the bits that are set, from the lowest up, with commas between them.
 func NameBits(bits uint32, names []string) string {
@@ -30,3 +30,6 @@ func NameBits(bits uint32, names []string) string {
 	}
 	return strings.Join(set, ",")
 }
+
+// NoteSeparator stands between two notes on the same input.
+const NoteSeparator = "; "

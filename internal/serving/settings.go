@@ -21,7 +21,7 @@ type Settings struct {
 	Logger      *slog.Logger
 }
 
-// Opener makes the named device.
+// Opener makes the named device. It decides which back ends a program links.
 type Opener func(name string, o ml.Options, logger *slog.Logger) (ml.Device, error)
 
 // ServiceOpener loads the model at the root of a file system, as packages answers and logs both do.
@@ -76,7 +76,9 @@ func (s Settings) Load(open Opener, build func(ml.Device) error) (ml.Device, err
 }
 
 // OpenDir calls openFS on a folder, and names the folder in any error.
-func OpenDir[Model, Option any](dir string, options []Option, openFS func(fs.FS, ...Option) (*Model, error)) (*Model, error) {
+func OpenDir[Model, Option any](
+	dir string, options []Option, openFS func(fs.FS, ...Option) (*Model, error),
+) (*Model, error) {
 	model, err := openFS(os.DirFS(dir), options...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)

@@ -9,7 +9,8 @@ import (
 	"github.com/edscore-go/edscore/internal/data/input"
 )
 
-// NeededRoles lists those whose columns a file must have if training had them: all that the model doesn't hold itself.
+// NeededRoles lists the roles whose columns a file must have, if training had them. A question or a reference is
+// needed only if the model doesn't remember it.
 func NeededRoles(items []answers.ItemInfo) []string {
 	roles := []string{"item"}
 	if slices.ContainsFunc(items, func(it answers.ItemInfo) bool { return it.Question == "" }) {

@@ -24,7 +24,8 @@ func Batches[Row any](ctx context.Context, rows iter.Seq2[Row, error], size int,
 				yield(nil, ctx.Err())
 				return
 			}
-			ready := ended || len(batch) == size || prompt && len(ahead.rows) == 0
+			wouldWait := len(ahead.rows) == 0
+			ready := ended || len(batch) == size || prompt && wouldWait
 			if !ready || len(batch) == 0 {
 				continue
 			}
@@ -39,14 +40,14 @@ func Batches[Row any](ctx context.Context, rows iter.Seq2[Row, error], size int,
 	}
 }
 
-// A reading is rows on their way from another goroutine. Its error is set before its channel is closed.
-type reading[Row any] struct {
+// A prefetcher holds rows on their way from another goroutine. Its error is set before its channel is closed.
+type prefetcher[Row any] struct {
 	rows chan Row
 	err  error
 }
 
-func readAhead[Row any](ctx context.Context, rows iter.Seq2[Row, error], size int) *reading[Row] {
-	r := &reading[Row]{rows: make(chan Row, size)}
+func readAhead[Row any](ctx context.Context, rows iter.Seq2[Row, error], size int) *prefetcher[Row] {
+	r := &prefetcher[Row]{rows: make(chan Row, size)}
 	go func() {
 		defer close(r.rows)
 		for row, err := range rows {

@@ -62,13 +62,12 @@ func (w *EstimateWriter) Write(histories []history.History, estimates []logs.Exp
 		if h.Interactions == nil {
 			e.Note = strings.Replace(e.Note, "no history", "not in the log", 1)
 		}
-		all[i] = []any{
-			h.Student, timeCell(h.TakenAt), RoundScore(e.Value), RoundScore(e.Low), RoundScore(e.High),
-			e.Interactions, e.Note,
+		var low, high any // A probability has no interval, so its cells are empty.
+		if !w.info.YesNo {
+			low = RoundScore(e.Low)
+			high = RoundScore(e.High)
 		}
-		if w.info.YesNo { // a probability has no interval
-			all[i][3], all[i][4] = nil, nil
-		}
+		all[i] = []any{h.Student, timeCell(h.TakenAt), RoundScore(e.Value), low, high, e.Interactions, e.Note}
 		if w.options.Explain {
 			factors, err := json.Marshal(RoundFactors(e.Factors))
 			if err != nil {

@@ -3,5 +3,6 @@
 // It is pure Go. It links no libtorch and needs no C compiler, so it builds for any platform that Go does.
 // Call [Open] once, and then [Scorer.Score] from any number of goroutines. It never prints, exits or panics.
 //
-// Package predict does the same for test scores from interaction logs.
+// Package [github.com/edscore-go/edscore/sciedbert] trains the model, and [github.com/edscore-go/edscore/dpa/predict]
+// is this package's twin for interaction logs.
 package score

@@ -36,7 +36,7 @@ func ExampleScorer_Score() {
 }
 
 func ExampleScorer_Info() {
-	scorer, err := score.Open("../testdata/format-1", score.WithPrecision("int8"), score.WithThreads(2))
+	scorer, err := score.Open("../testdata/format-1", score.WithPrecision(score.PrecisionInt8), score.WithThreads(2))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -51,4 +51,22 @@ func ExampleScorer_Info() {
 	// glass [0 1 2]
 	// spoon [0 1 2]
 	// 96 int8 2
+}
+
+func ExampleScorer_Explain() {
+	scorer, err := score.Open("../testdata/format-1")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer scorer.Close()
+
+	answer := score.Answer{Item: "spoon", Text: "the soup is hot and metal conducts"}
+	explanations, err := scorer.Explain(context.Background(), []score.Answer{answer})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	top := explanations[0].Spans[0]
+	fmt.Printf("%q raised the score: %v\n", answer.Text[top.Start:top.End], top.Effect > 0)
+	// Output: "conducts" raised the score: true
 }

@@ -18,8 +18,15 @@ type Scorer struct{ service *answers.Service }
 // Option adjusts [Open] and [OpenFS].
 type Option func(*serving.Settings)
 
-// WithPrecision scores in "fp32", which is the default, or in "int8". That rounds
-// the encoder's weights and activations, and takes less time and memory.
+// The precisions that [WithPrecision] takes.
+const (
+	// PrecisionFP32 is the default.
+	PrecisionFP32 = "fp32"
+	// PrecisionInt8 rounds the encoder's weights and activations, and takes less time and memory.
+	PrecisionInt8 = "int8"
+)
+
+// WithPrecision scores in [PrecisionFP32] or [PrecisionInt8].
 func WithPrecision(name string) Option { return func(s *serving.Settings) { s.Precision = name } }
 
 // WithThreads sets the most threads that run the network at once, for all calls together. The default is GOMAXPROCS.
@@ -28,13 +35,13 @@ func WithThreads(n int) Option { return func(s *serving.Settings) { s.Threads = 
 // WithWorkers sets how many batches are scored at once. By default there is one for each thread.
 func WithWorkers(n int) Option { return func(s *serving.Settings) { s.Workers = &n } }
 
-// WithReviewBelow sends an answer for review if its confidence is below this, from 0 to 1, in place of the thresholds from training.
-// The [Reasons] that set Review still do.
+// WithReviewBelow sends an answer for review if its confidence is below the given one, which is from 0 to 1. That
+// replaces the thresholds from training. An answer that is unusual is still sent, as [Reasons] says.
 func WithReviewBelow(confidence float64) Option {
 	return func(s *serving.Settings) { s.ReviewBelow = &confidence }
 }
 
-// Open loads the model in a folder.
+// Open loads the model in a folder, such as the model folder of an edscore run.
 func Open(dir string, options ...Option) (*Scorer, error) {
 	return serving.OpenDir(dir, options, OpenFS)
 }
@@ -48,19 +55,22 @@ func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
 	return &Scorer{service}, nil
 }
 
-// Score returns a score for each answer, in order. A score doesn't depend on the other answers. One that is
-// empty, too long or to an unknown item is not an error: its own score has a note. If ctx is cancelled,
-// Score returns after the batches in progress. Small calls from many goroutines share batches.
+// Score returns a score for each answer, in order. A score doesn't depend on the other answers.
+// An answer that is empty, too long or to an unknown item is not an error: its own score has a note.
+//
+// Small calls from many goroutines share batches. If ctx is cancelled, Score returns after the batches in progress.
 func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
 	return s.service.Score(ctx, answers)
 }
 
-// Explain is [Scorer.Score] with the spans of each answer that raised or lowered its score. An answer takes up to 20 scorings.
+// Explain is [Scorer.Score] with the spans of each answer that raised or lowered its score.
+// It scores each answer again without one span at a time, so it takes up to twenty times as long.
 func (s *Scorer) Explain(ctx context.Context, answers []Answer) ([]Explanation, error) {
 	return s.service.Explain(ctx, answers)
 }
 
-// Suggest chooses count answers of each item for a person to score next: typical ones, among those that the model is unsure of.
+// Suggest chooses count answers of each item for a person to score next: typical ones, among
+// those that the model is unsure of.
 // It passes over blank answers, repeats, and those that the model was trained on.
 func (s *Scorer) Suggest(ctx context.Context, answers []Answer, count int) ([]Suggestion, error) {
 	return s.service.Suggest(ctx, answers, count)
@@ -68,9 +78,6 @@ func (s *Scorer) Suggest(ctx context.Context, answers []Answer, count int) ([]Su
 
 // Info describes the model, and where it runs.
 func (s *Scorer) Info() Info { return s.service.Info() }
-
-// Items lists the questions that the model scores.
-func (s *Scorer) Items() []Item { return s.Info().Items }
 
 // Close waits for the batches in progress and frees the model. It may be called more than once.
 func (s *Scorer) Close() error {

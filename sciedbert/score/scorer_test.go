@@ -37,7 +37,8 @@ func mustScore(t testing.TB, scorer *score.Scorer, answers ...score.Answer) []sc
 func answers(n int) (list []score.Answer) {
 	words := strings.Fields("heat moves and metal conducts so the soup is hot because it gets cold in a glass of water")
 	for i := range n {
-		list = append(list, score.Answer{Item: []string{"spoon", "glass"}[i%2], Text: strings.Join(words[i%5:5+i%14], " ")})
+		item := []string{"spoon", "glass"}[i%2]
+		list = append(list, score.Answer{Item: item, Text: strings.Join(words[i%5:5+i%14], " ")})
 	}
 	return list
 }
@@ -61,6 +62,8 @@ func TestAScoreDependsOnNeitherBatchNorThreads(t *testing.T) {
 
 func TestEachNoteHasItsReason(t *testing.T) {
 	scorer := open(t)
+	copied := score.Answer{Item: "spoon", Text: "why does heat get into the metal spoon from the soup"}
+	long := score.Answer{Item: "glass", Text: strings.Repeat("conducts heat metal ", 50)}
 	for _, c := range []struct {
 		answer score.Answer
 		reason score.Reasons
@@ -69,8 +72,8 @@ func TestEachNoteHasItsReason(t *testing.T) {
 		{score.Answer{Item: "glass", Text: "the soup is hot and heat moves and metal conducts"}, 0, ""},
 		{score.Answer{Item: "glass"}, score.ReasonEmpty, "empty"},
 		{score.Answer{Item: "fork", Text: "heat"}, score.ReasonUnknownItem, "unknown_item"},
-		{score.Answer{Item: "spoon", Text: "why does heat get into the metal spoon from the soup"}, score.ReasonRepeatsQuestion, "repeats_question"},
-		{score.Answer{Item: "glass", Text: strings.Repeat("conducts heat metal ", 50)}, score.ReasonUnfamiliar | score.ReasonTooLong, "unfamiliar,too_long"},
+		{copied, score.ReasonRepeatsQuestion, "repeats_question"},
+		{long, score.ReasonUnfamiliar | score.ReasonTooLong, "unfamiliar,too_long"},
 	} {
 		got := mustScore(t, scorer, c.answer)[0]
 		if got.Reasons != c.reason || got.Reasons.String() != c.name || (got.Note == "") != (c.reason == 0) {

@@ -30,17 +30,25 @@ func References(references ...string) string { return answers.JoinReferences(ref
 //	Criterion     string        // in Criteria, the criterion's name
 type Score = answers.Score
 
-// Probability is the chance P that a human would give a Level.
+// Probability is the chance that a human would give a level.
+//
+//	Level string
+//	P     float64
 type Probability = answers.Probability
 
-// Reasons is a set of the things that can be unusual about an answer. Any but ReasonNewItem sets Review, as does a low
-// confidence. Its method Has tests for a reason, and String names them, as in "unfamiliar,too_long".
+// Reasons is a set of the things that can be unusual about an answer. Any reason but [ReasonNewItem] sets the
+// score's Review, and so does a low confidence. It has two methods.
+//
+//	Has(reasons Reasons) bool // reports whether the set includes any of the given reasons
+//	String() string           // names the reasons, as in "unfamiliar,too_long"
 type Reasons = answers.Reasons
 
+// The things that can be unusual about an answer.
 const (
 	// ReasonEmpty is for an answer with no text. On a scale that has an order it gets the lowest level.
 	ReasonEmpty = answers.ReasonEmpty
-	// ReasonUnknownItem is for an answer to an item that the model was not trained on and can't score. It gets no prediction.
+	// ReasonUnknownItem is for an answer to an item that the model was not trained on and can't score.
+	// It gets no prediction.
 	ReasonUnknownItem = answers.ReasonUnknownItem
 	// ReasonSingleLevel means that every training answer to the item had the same score.
 	ReasonSingleLevel = answers.ReasonSingleLevel
@@ -52,9 +60,11 @@ const (
 	ReasonNoContext = answers.ReasonNoContext
 	// ReasonTooLong means that the network read only the start of the answer.
 	ReasonTooLong = answers.ReasonTooLong
-	// ReasonNewItem means that the model was not trained on the item, and scored the answer by what it learned from others.
+	// ReasonNewItem means that the model was not trained on the item, and scored the answer
+	// by what it learned from others.
 	ReasonNewItem = answers.ReasonNewItem
-	// ReasonLanguage is for an answer of whose words few occurred in training, as in another language, whatever it earned.
+	// ReasonLanguage is for an answer with few words that training met, whatever it earned. It may be in another
+	// language.
 	ReasonLanguage = answers.ReasonLanguage
 	// ReasonOffTopic is for an answer that earned credit, with few of the words of the item's good answers.
 	ReasonOffTopic = answers.ReasonOffTopic
@@ -64,26 +74,33 @@ const (
 	ReasonRepetitive = answers.ReasonRepetitive
 )
 
-// Explanation is a Score with the Spans of the answer that moved it. They cover every word, the largest effect first.
+// Explanation is a score, with the spans of the answer that moved it.
+//
+//	Score Score
+//	Spans []Span // they cover every word, and the one with the largest effect comes first
 type Explanation = answers.Explanation
 
-// Span is a run of whole words of an answer.
+// Span is a run of whole words of an answer. Its effect is how much lower the expected score is without it.
+// For labels that have no order, it is how much lower the probability of the predicted label is.
 //
-//	Start, End int     // offsets in bytes: the span is Text[Start:End]
-//	Effect     float64 // how much lower the expected score is without it; for labels, the predicted one's probability
+//	Start, End int // offsets in bytes: the span is Text[Start:End]
+//	Effect     float64
 type Span = answers.Span
 
-// Suggestion is an answer that a person should score next: its Index among those given, and the Reason in English.
+// Suggestion is an answer that a person should score next.
+//
+//	Index  int    // its place among the answers that were given
+//	Reason string // why it was chosen, in English
 type Suggestion = answers.Suggestion
 
 // Info describes an open model.
 //
 //	Items     []Item
 //	NewItem   *Item // the scale of any other item, or nil if the model can't score those
-//	Encoders  int // the number of fine-tuned encoders
-//	Layers    int // in each encoder
-//	Hidden    int // the width of an encoder's states
-//	MaxLength int // the most word pieces that are read of an answer with its question
+//	Encoders  int   // the number of fine-tuned encoders
+//	Layers    int   // in each encoder
+//	Hidden    int   // the width of an encoder's states
+//	MaxLength int   // the most word pieces that are read of an answer with its question
 //	Runtime   Runtime
 type Info = answers.Info
 
@@ -94,10 +111,10 @@ type Info = answers.Info
 //	Ordered    bool
 //	Quantity   bool     // its scores are fine-grained numbers, and Levels has only a few points along them
 //	Lowest     string   // the level of no credit; among labels it is empty unless references told it
-//	Highest    string   // likewise, that of full credit
-//	Question   string   // what the model remembers, so that an answer needn't bring it
-//	References []string // likewise
-//	Criteria   []Item   // those of a rubric; Levels then has the totals
+//	Highest    string   // the level of full credit, with the same exception
+//	Question   string   // the question, if the model remembers it, so that an answer needn't bring it
+//	References []string // the references, if the model remembers them
+//	Criteria   []Item   // the criteria of a rubric; Levels then has the totals
 type Item = answers.ItemInfo
 
 // Runtime says where and how a model runs.

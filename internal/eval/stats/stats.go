@@ -67,3 +67,12 @@ func Pick[T any](all []T, indexes []int) []T {
 func AllBut(parts [][]int, k int) []int {
 	return slices.Concat(slices.Delete(slices.Clone(parts), k, k+1)...)
 }
+
+// Convert returns a copy of some numbers in another type.
+func Convert[To, From int | float32 | float64](values []From) []To {
+	converted := make([]To, len(values))
+	for i, x := range values {
+		converted[i] = To(x)
+	}
+	return converted
+}

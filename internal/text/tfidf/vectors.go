@@ -5,22 +5,23 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/ridge"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // Vectors returns the model as named lists of numbers, for [FromVectors]. They hold hashes, and no text.
 func (m *Model) Vectors() map[string][]float32 {
 	vectors := map[string][]float32{
-		"classes":           convert[float32](m.seen),
-		"parameters":        convert[float32](m.regression.parameters),
+		"classes":           stats.Convert[float32](m.seen),
+		"parameters":        stats.Convert[float32](m.regression.parameters),
 		"words.hashes":      m.words.hashes(),
-		"words.idf":         convert[float32](m.words.idf),
+		"words.idf":         stats.Convert[float32](m.words.idf),
 		"characters.hashes": m.characters.hashes(),
-		"characters.idf":    convert[float32](m.characters.idf),
+		"characters.idf":    stats.Convert[float32](m.characters.idf),
 	}
 	if r := m.ridge; r != nil {
-		vectors["ridge.line"] = convert[float32](append([]float64{r.Lines[0].Intercept}, r.Lines[0].Weights...))
-		vectors["ridge.slopes"] = convert[float32](r.Slopes[0])
-		vectors["ridge.biases"] = convert[float32](r.Biases)
+		vectors["ridge.line"] = stats.Convert[float32](append([]float64{r.Lines[0].Intercept}, r.Lines[0].Weights...))
+		vectors["ridge.slopes"] = stats.Convert[float32](r.Slopes[0])
+		vectors["ridge.biases"] = stats.Convert[float32](r.Biases)
 	}
 	return vectors
 }
@@ -41,16 +42,16 @@ func FromVectors(vectors map[string][]float32, k int) (*Model, error) {
 	}
 	m := &Model{
 		k:          k,
-		seen:       convert[int](vectors["classes"]),
+		seen:       stats.Convert[int](vectors["classes"]),
 		words:      vocabularyFrom(wordGrams, vectors["words.hashes"], vectors["words.idf"]),
 		characters: vocabularyFrom(characterGrams, vectors["characters.hashes"], vectors["characters.idf"]),
-		regression: regression{k: len(vectors["classes"]), parameters: convert[float64](vectors["parameters"])},
+		regression: regression{k: len(vectors["classes"]), parameters: stats.Convert[float64](vectors["parameters"])},
 	}
-	if line := convert[float64](vectors["ridge.line"]); len(line) > 0 {
+	if line := stats.Convert[float64](vectors["ridge.line"]); len(line) > 0 {
 		m.ridge = &ridge.Model{
 			Lines:  []ridge.Line{{Intercept: line[0], Weights: line[1:]}},
-			Slopes: [][]float64{convert[float64](vectors["ridge.slopes"])},
-			Biases: convert[float64](vectors["ridge.biases"]),
+			Slopes: [][]float64{stats.Convert[float64](vectors["ridge.slopes"])},
+			Biases: stats.Convert[float64](vectors["ridge.biases"]),
 		}
 	}
 	return m, nil
@@ -65,7 +66,7 @@ func fitTogether(vectors map[string][]float32, k int) bool {
 		return false
 	case size("classes") > 1 && size("parameters") != size("classes")*weights:
 		return false
-	case slices.ContainsFunc(convert[int](vectors["classes"]), func(class int) bool { return class < 0 || class >= k }):
+	case slices.ContainsFunc(stats.Convert[int](vectors["classes"]), func(class int) bool { return class < 0 || class >= k }):
 		return false
 	case size("ridge.line") > 0:
 		return size("ridge.line") == weights && size("ridge.slopes") == k && size("ridge.biases") == k
@@ -74,17 +75,9 @@ func fitTogether(vectors map[string][]float32, k int) bool {
 }
 
 func vocabularyFrom(analyze analyzer, hashes, idf []float32) vocabulary {
-	v := vocabulary{analyze: analyze, index: map[uint32]int{}, idf: convert[float64](idf)}
+	v := vocabulary{analyze: analyze, index: map[uint32]int{}, idf: stats.Convert[float64](idf)}
 	for feature, hash := range hashes {
 		v.index[uint32(hash)] = feature
 	}
 	return v
-}
-
-func convert[To, From int | float32 | float64](values []From) []To {
-	converted := make([]To, len(values))
-	for i, x := range values {
-		converted[i] = To(x)
-	}
-	return converted
 }

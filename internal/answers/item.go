@@ -1,0 +1,84 @@
+package answers
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/eval/drift"
+	"github.com/edscore-go/edscore/internal/text/tfidf"
+)
+
+// NoEncoder marks an item that needs no network: it has a single level, or its n-grams score it alone.
+const NoEncoder = -1
+
+// Item says how the answers to one question are scored.
+type Item struct {
+	Name string `json:"name"`
+	// Criterion is set if the item is one of a question's several scores. Its Name is then a [metrics.CriterionName].
+	Criterion string `json:"criterion,omitempty"`
+	Scale
+	// Context is set if the item was trained with a question or a reference. Each is kept if it never varied.
+	Context   bool   `json:"context,omitempty"`
+	Question  string `json:"question,omitempty"`
+	Reference string `json:"reference,omitempty"`
+	// Best is the label of the answers that are most like their references, and Worst that of those least like them.
+	// Both are empty if the levels have an order, or if there are no references.
+	Best  string `json:"best,omitempty"`
+	Worst string `json:"worst,omitempty"`
+	// The item's logits are those of an Encoder, from Offset on.
+	Encoder int `json:"encoder"`
+	Offset  int `json:"offset"`
+	Decision
+	// Guard is nil in a model of format 1.
+	Guard *Guard `json:"guard,omitempty"`
+	// Tested describes the item's test answers, if it had any. No score depends on it, so any format can hold it.
+	Tested *drift.Summary `json:"tested,omitempty"`
+	// NGrams is nil unless it has a part in the decision.
+	NGrams *tfidf.Model `json:"-"`
+}
+
+// ContextOf returns the references and the question that go with an answer, as one text.
+func (it *Item) ContextOf(a Answer) string {
+	references := SplitReferences(cmp.Or(a.Reference, it.Reference))
+	question := cmp.Or(a.Question, it.Question)
+	return strings.Join(append(references, question), " ")
+}
+
+// LacksContext reports whether the item was trained with a question or a reference, and has neither for an answer.
+func (it *Item) LacksContext(a Answer) bool {
+	return it.Context && cmp.Or(a.Question, a.Reference, it.Question, it.Reference) == ""
+}
+
+// Credit returns the share of full credit that a level stands for, from 0 to 1.
+func (it *Item) Credit(level int) float64 {
+	last := len(it.Levels) - 1
+	switch {
+	case it.Ordered() && last > 0:
+		return (it.Values[level] - it.Values[0]) / (it.Values[last] - it.Values[0])
+	case it.Levels[level] == it.Best:
+		return 1
+	}
+	return 0
+}
+
+// ExpectedCredit returns the mean credit of the levels, weighted by their probabilities.
+func (it *Item) ExpectedCredit(probabilities []float64) (credit float64) {
+	for level, p := range probabilities {
+		credit += p * it.Credit(level)
+	}
+	return credit
+}
+
+// EarnsNothing reports whether a level is known to be the lowest.
+func (it *Item) EarnsNothing(level int) bool {
+	return it.Ordered() && level == 0 || it.Levels[level] == it.Worst
+}
+
+// String names the item in a message.
+func (it *Item) String() string {
+	if it.Name == "" {
+		return "the item"
+	}
+	return fmt.Sprintf("item %q", it.Name)
+}

@@ -1,0 +1,71 @@
+package logs
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/weights"
+	"github.com/edscore-go/edscore/internal/serving"
+)
+
+const (
+	modelKind   = serving.KindLogs
+	encoderKind = "dpa encoder"
+	weightsFile = "weights.safetensors"
+	// FrozenName is where an outcome's weights hold the pre-trained encoder that the linear probes read.
+	FrozenName = "frozen"
+	// NextName is where the weights hold the network that predicts the next answer.
+	NextName = "next"
+)
+
+// OutcomePrefix is where the weights hold outcome i's networks.
+func OutcomePrefix(i int) string {
+	if i == 0 {
+		return ""
+	}
+	return fmt.Sprint("outcome.", i, ".")
+}
+
+// MemberPrefix is where an outcome's weights hold fold k's network.
+func MemberPrefix(k int) string { return fmt.Sprint("member.", k, ".") }
+
+// Save writes the model with its weights.
+func (m *Model) Save(dir string, arrays nn.Arrays) error { return m.write(dir, modelKind, arrays) }
+
+// SaveEncoder writes a pre-trained encoder, which has no members and can't predict.
+func (m *Model) SaveEncoder(dir string, arrays nn.Arrays) error {
+	return m.write(dir, encoderKind, arrays)
+}
+
+func (m *Model) write(dir, kind string, arrays nn.Arrays) error {
+	saved := *m
+	saved.Codebook = m.Codebook.withRareHashed()
+	// A model is saved in the oldest format that can hold it. Only an encoder that hashes no names fits format 1.
+	format := 2
+	if kind == encoderKind && !saved.Codebook.HashesRare {
+		format = 1
+	}
+	return folder.WriteModel(dir, kind, format, saved, map[string]folder.Content{weightsFile: folder.Weights(arrays)})
+}
+
+// ReadModel returns a saved model with its weights, for training to go on from.
+func ReadModel(fsys fs.FS) (*Model, nn.Arrays, error) { return read(fsys, modelKind, (*Model).check) }
+
+// ReadEncoder is [ReadModel] for what [Model.SaveEncoder] wrote.
+func ReadEncoder(fsys fs.FS) (*Model, nn.Arrays, error) {
+	return read(fsys, encoderKind, (*Model).checkAsEncoder)
+}
+
+func read(fsys fs.FS, kind string, check func(*Model) error) (m *Model, arrays nn.Arrays, err error) {
+	m = &Model{}
+	err = folder.ReadModel(fsys, kind, m, func(files fs.FS) (err error) {
+		if err := check(m); err != nil {
+			return fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
+		}
+		arrays, _, err = weights.Read(files, weightsFile)
+		return err
+	})
+	return m, arrays, err
+}

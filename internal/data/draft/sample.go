@@ -120,7 +120,7 @@ func (s *sample) read(f *table.File) error {
 		}
 	}
 	for len(s.rows)*len(r.Header) < sampledCells && r.Next() {
-		if r.Stray() != "" || input.LabelsTotal(r.Text(0)) {
+		if r.NotData() != "" || input.LabelsTotal(r.Text(0)) {
 			continue
 		}
 		row := make([]string, len(r.Header))

@@ -24,7 +24,7 @@ type layout struct {
 	defaults map[string]Column
 	// extra names columns that are read without having a role. They must exist.
 	extra []string
-	// prompt is [table.Options.Prompt], for a reader that streams every answer.
+	// prompt is [table.Options.Streaming], for a reader that streams every answer.
 	prompt bool
 	// keyed is set if an answer key marks the responses.
 	keyed bool
@@ -90,7 +90,7 @@ func (l layout) options(d Data) table.Options {
 		return names
 	}
 	o := d.options()
-	o.Prompt = l.prompt
+	o.Streaming = l.prompt
 	o.Want = slices.Concat(names(l.roles), slices.Collect(maps.Keys(d.Where)), []string{d.Columns["correct"].OutOf})
 	for _, f := range formsOf(d) {
 		o.AnyNames = true

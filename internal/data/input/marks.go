@@ -69,7 +69,7 @@ func (marks moodleMarks) read(r *table.Reader) error {
 		for _, col := range attempt {
 			cells = append(cells, r.Text(col))
 		}
-		if r.Stray() != "" || strings.HasSuffix(cells[0], " average") {
+		if r.NotData() != "" || strings.HasSuffix(cells[0], " average") {
 			continue
 		}
 		for col, question := range questions {

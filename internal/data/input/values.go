@@ -91,7 +91,7 @@ func (t *sheet) addFilter(r rule) (found bool, err error) {
 
 // rejection gives the reason that the current row is left out, if it is.
 func (t *sheet) rejection() string {
-	if stray := t.Stray(); stray != "" {
+	if stray := t.NotData(); stray != "" {
 		return stray
 	}
 	for i := range t.filters {

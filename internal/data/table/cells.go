@@ -18,7 +18,8 @@ func (r *Reader) Text(col int) string {
 		return ""
 	}
 	text := r.row.cells[col]
-	if text != "" && (text[0]-'!' > '~'-'!' || text[len(text)-1]-'!' > '~'-'!') { // few cells need the call
+	// Few cells need trimming, and looking at their ends is quicker than the call.
+	if text != "" && (!isVisibleASCII(text[0]) || !isVisibleASCII(text[len(text)-1])) {
 		text = strings.TrimSpace(text)
 	}
 	if r.typed && strings.IndexByte(text, '\r') >= 0 {
@@ -27,21 +28,25 @@ func (r *Reader) Text(col int) string {
 	return text
 }
 
+func isVisibleASCII(c byte) bool { return c >= '!' && c <= '~' }
+
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	rounded  = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
+	// roundedID matches a long number as a spreadsheet shortens it, such as 1.23457E+11.
+	roundedID = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
 )
 
 // ID gives a cell as a name. 007 stays 007, but a whole number loses the .0 that it gains
 // in a column of floats.
 func (r *Reader) ID(col int) (string, error) {
 	text := r.Text(col)
-	if n := len(text) - 2; n > 0 && text[n+1] == '0' && (text[n] == '.' || text[n] == ',' && r.Delimiter != ',') &&
-		allDigits(strings.TrimPrefix(text[:n], "-")) {
-		return text[:n], nil
+	if r.hasZeroDecimal(text) {
+		return text[:len(text)-len(".0")], nil
 	}
-	if n := len(text); n > 4 && text[n-3] == '+' && text[n-2] != '0' && rounded.MatchString(text) {
-		return "", r.Errorf(col, "is an id that a spreadsheet has rounded; export it again with the column formatted as text")
+	// The exponent's place is tested first, since the pattern is slow.
+	if n := len(text); n > 4 && text[n-3] == '+' && text[n-2] != '0' && roundedID.MatchString(text) {
+		return "", r.Errorf(col,
+			"is an id that a spreadsheet has rounded; export it again with the column formatted as text")
 	}
 	for i := range len(text) {
 		if text[i] >= utf8.RuneSelf {
@@ -51,18 +56,28 @@ func (r *Reader) ID(col int) (string, error) {
 	return text, nil
 }
 
+// hasZeroDecimal says whether a cell is a whole number followed by .0, or by ,0 where commas don't divide cells.
+func (r *Reader) hasZeroDecimal(text string) bool {
+	mark := len(text) - 2
+	if mark <= 0 || text[mark+1] != '0' {
+		return false
+	}
+	isMark := text[mark] == '.' || (text[mark] == ',' && r.Delimiter != ',')
+	return isMark && allDigits(strings.TrimPrefix(text[:mark], "-"))
+}
+
 // Label gives a cell that is a number or a name. Each number has one spelling, and a missing
 // value is empty. "None" is a name, because rubrics use it.
 func (r *Reader) Label(col int) (string, error) {
 	text := r.value(col)
-	if missing(text) && !strings.EqualFold(text, "none") {
+	if isMissing(text) && !strings.EqualFold(text, "none") {
 		return "", nil
 	}
 	if len(text) > 1 && text[0] == '#' && strings.ContainsAny(text[len(text)-1:], "!?") {
 		return "", r.Errorf(col, "is a spreadsheet's error; correct it or leave the cell empty")
 	}
 	number, _ := cutPercent(text)
-	if point, comma := readings(number); math.IsNaN(point) && math.IsNaN(comma) {
+	if point, comma := parseBothWays(number); math.IsNaN(point) && math.IsNaN(comma) {
 		return norm.NFC.String(text), nil
 	}
 	f, err := r.Number(col)
@@ -113,8 +128,11 @@ func (r *Reader) listedMissing(text string) bool {
 	if len(r.missingNumbers) == 0 || text == "" {
 		return false
 	}
-	point, comma := readings(text)
-	return slices.Contains(r.missingNumbers, point) || math.IsNaN(point) && slices.Contains(r.missingNumbers, comma)
+	point, comma := parseBothWays(text)
+	if math.IsNaN(point) {
+		return slices.Contains(r.missingNumbers, comma)
+	}
+	return slices.Contains(r.missingNumbers, point)
 }
 
 // Fingerprint is a hash of the current row's cells, but for those in columns that have no name, such as an index.
@@ -122,7 +140,8 @@ func (r *Reader) Fingerprint() uint64 {
 	joined := r.joined[:0]
 	for col, name := range r.Names() {
 		if name != "" {
-			joined = append(append(joined, r.row.cells[col]...), 0)
+			joined = append(joined, r.row.cells[col]...)
+			joined = append(joined, 0)
 		}
 	}
 	r.joined = joined
@@ -139,12 +158,12 @@ func (r *Reader) Unanswered(col int) bool {
 	return false
 }
 
-// missing says whether a cell of numbers, booleans or times has no value.
-func missing(text string) bool {
+// isMissing says whether a cell of numbers, booleans or times has no value.
+func isMissing(text string) bool {
 	if text == "" {
 		return true
 	}
-	if len(text) > 4 || text[0] >= '0' && text[0] <= '9' {
+	if len(text) > 4 || isDigit(text[0]) {
 		return false
 	}
 	switch strings.ToLower(text) {
@@ -154,11 +173,22 @@ func missing(text string) bool {
 	return false
 }
 
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
 func allDigits(text string) bool {
 	for i := range len(text) {
-		if text[i] < '0' || text[i] > '9' {
+		if !isDigit(text[i]) {
 			return false
 		}
 	}
 	return text != ""
+}
+
+func isBlank(cells []string) bool {
+	for _, cell := range cells {
+		if strings.TrimSpace(cell) != "" {
+			return false
+		}
+	}
+	return true
 }

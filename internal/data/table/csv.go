@@ -2,9 +2,7 @@ package table
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
 	"strings"
 )
 
@@ -14,23 +12,21 @@ type csvSource struct {
 	lines     *lines
 	delimiter byte   // 0 in a table of one column
 	quotes    string // as Options.Quotes; empty until a quote is met
-	told      bool   // quotes was set by the user
+	quotesSet bool   // the user chose quotes, so they are not doubted
 	padded    bool   // a space follows each delimiter
-	prompt    bool   // as Options.Prompt
+	streaming bool   // as Options.Streaming
 	width     int
 	cells     []string
 	warn      func(string)
 }
-
-var sepLine = regexp.MustCompile(`^(?i)"?sep=([^"])"?[,;\t]*$`)
 
 func (r *Reader) openCSV(l *lines) error {
 	s := &csvSource{
 		lines:     l,
 		delimiter: r.delimiter,
 		quotes:    r.Quotes,
-		told:      r.Quotes != "",
-		prompt:    r.Prompt,
+		quotesSet: r.Quotes != "",
+		streaming: r.Streaming,
 		warn:      r.warn,
 	}
 	if err := s.findHeader(r); err != nil {
@@ -41,95 +37,12 @@ func (r *Reader) openCSV(l *lines) error {
 		return err
 	}
 	if s.quotes == "" && s.delimiter != '\t' {
-		s.quotes = "excel"
+		s.quotes = excelQuotes
 	}
-	s.width, r.source, r.Delimiter = len(header.cells), s, s.delimiter
+	s.width = len(header.cells)
+	r.source = s
+	r.Delimiter = s.delimiter
 	return r.setHeader(header)
-}
-
-// findHeader picks the delimiter and leaves the header as the next line. Each line is
-// judged as a beginning of its own, so that a stray quote in a title does no harm.
-func (s *csvSource) findHeader(r *Reader) error {
-	search := r.newSearch()
-	var seen []string
-	var delimiters []byte
-	for done := false; !done; {
-		line, err := s.lines.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		if m := sepLine.FindStringSubmatch(line); m != nil && len(m[1]) == 1 && s.lines.number == 1 {
-			if s.delimiter == 0 {
-				s.delimiter = m[1][0]
-			}
-			continue
-		}
-		best, delimiter := s.bestSplit(&search, line)
-		seen, delimiters = append(seen, line), append(delimiters, delimiter)
-		done = search.offer(best)
-	}
-	if search.best.filled == 0 {
-		return r.emptyError()
-	}
-	at := search.best.index
-	s.lines.putBack(seen[at:]...)
-	s.delimiter, r.Found = delimiters[at], search.found()
-	r.noteTitle(search)
-	if count := strings.Count(seen[at], string(s.delimiter)); count > 0 && s.delimiter != ' ' {
-		s.padded = strings.Count(seen[at], string(s.delimiter)+" ") == count
-	}
-	if s.quotes == "" && strings.HasPrefix(seen[at], `"`) {
-		s.quotes = "excel"
-	}
-	return nil
-}
-
-func (s *csvSource) bestSplit(search *headerSearch, line string) (best candidate, delimiter byte) {
-	if s.delimiter != 0 {
-		return search.rate(s.headerCells(line, s.delimiter)), s.delimiter
-	}
-	for _, d := range []byte("\t;,|") {
-		if cells := s.headerCells(line, d); len(cells) > 1 {
-			if c := search.rate(cells); delimiter == 0 || c.beats(best) {
-				best, delimiter = c, d
-			}
-		}
-	}
-	if whole := search.rate([]string{strings.Trim(line, `"`)}); delimiter == 0 || whole.met > best.met {
-		return whole, 0
-	}
-	return best, delimiter
-}
-
-// headerCells splits the line that was read last. If it ends inside quotes that soon close as they should,
-// a column's name holds a line break, and the cells of the following lines count too.
-func (s *csvSource) headerCells(line string, delimiter byte) []string {
-	const longestHeader = 256 << 10
-	cells, open := roughSplit(line, delimiter)
-	if !open || s.quotes == "none" {
-		return cells
-	}
-	fork := csvSource{lines: s.lines.fork(longestHeader), delimiter: delimiter, told: true}
-	if whole, err := fork.splitQuoted(line); err == nil {
-		return whole
-	}
-	return cells
-}
-
-// roughSplit splits one line at the delimiters outside quotes, drops the quotes, and says whether one is left open.
-func roughSplit(line string, delimiter byte) (cells []string, quoted bool) {
-	start := 0
-	for i := 0; i < len(line) && len(cells) <= maxColumns; i++ {
-		if line[i] == '"' && (quoted || strings.Trim(line[max(start, i-2):i], " ") == "" || line[i-1] == '"') {
-			quoted = !quoted
-		} else if line[i] == delimiter && !quoted {
-			cells = append(cells, strings.Trim(line[start:i], `" `))
-			start = i + 1
-		}
-	}
-	return append(cells, strings.Trim(line[start:], `" `)), quoted
 }
 
 func (s *csvSource) close() {}
@@ -139,37 +52,41 @@ func (s *csvSource) next() (row, error) {
 	if err != nil {
 		return row{}, err
 	}
-	out := row{line: s.lines.number}
-	if s.quotes == "none" || strings.IndexByte(line, '"') < 0 {
-		out.cells = s.split(line)
-		return out, nil
+	number := s.lines.number
+	if s.quotes == noQuotes || strings.IndexByte(line, '"') < 0 {
+		return row{cells: s.split(line), line: number}, nil
 	}
+	// Tab-separated files often have no quoting at all, so the first quote that matters decides.
 	if s.quotes == "" && s.delimiter == '\t' && s.width > 0 {
 		if !s.opensQuote(line) {
-			out.cells = s.split(line)
-			return out, nil
+			return row{cells: s.split(line), line: number}, nil
 		}
 		s.lines.putBack(line)
-		if err := s.settleQuotes(); err != nil {
-			return row{}, err
-		}
-		next, err := s.next()
-		if s.prompt && s.quotes == "excel" {
-			s.quotes = "" // one row that fits doesn't show that the rest will
-		}
-		return next, err
+		return s.detectQuotingAndRead()
 	}
-	out.quoted = true
-	out.cells, err = s.splitQuoted(line)
-	return out, err
+	cells, err := s.splitQuoted(line)
+	return row{cells: cells, line: number, quoted: true}, err
+}
+
+func (s *csvSource) detectQuotingAndRead() (row, error) {
+	if err := s.detectQuoting(); err != nil {
+		return row{}, err
+	}
+	next, err := s.next()
+	if s.streaming && s.quotes == excelQuotes {
+		s.quotes = "" // one row that fits doesn't show that the rest will
+	}
+	return next, err
 }
 
 // split ignores quotes.
 func (s *csvSource) split(line string) []string {
-	cells, start := s.cells[:0], 0
+	cells := s.cells[:0]
+	start := 0
 	for i := 0; i < len(line) && len(cells) <= maxColumns; i++ {
 		if line[i] == s.delimiter {
-			cells, start = append(cells, line[start:i]), i+1
+			cells = append(cells, line[start:i])
+			start = i + 1
 		}
 	}
 	s.cells = append(cells, line[start:])
@@ -198,8 +115,9 @@ func (s *csvSource) splitQuoted(line string) ([]string, error) {
 			return nil, err
 		}
 		var after string
-		if after, line, more = strings.Cut(rest, delimiter); strings.Trim(after, " ") != "" {
-			return nil, s.quoteError(span.first, fmt.Sprintf("has text after its closing quote on line %d", s.lines.number))
+		after, line, more = strings.Cut(rest, delimiter)
+		if strings.Trim(after, " ") != "" {
+			return nil, s.quoteError(span, "has text after its closing quote on line %d", s.lines.number)
 		}
 		s.cells = append(s.cells, cell)
 	}
@@ -223,12 +141,15 @@ func (s *csvSource) quotedCell(line string, span *span) (cell, rest string, err 
 		case closed:
 			return text.String(), rest, nil
 		case text.Len() > maxCell || span.bytes > maxRow:
-			return "", "", s.quoteError(span.first, fmt.Sprintf("doesn't close within the limits of %d MiB for a cell and %d MiB for a row", maxCell>>20, maxRow>>20))
+			return "", "", s.quoteError(*span,
+				"doesn't close within the limits of %d MiB for a cell and %d MiB for a row", maxCell>>20, maxRow>>20)
 		default:
 			text.WriteByte('\n')
-			if line, err = s.lines.next(); errors.Is(err, io.EOF) {
-				return "", "", s.quoteError(span.first, "never closes")
-			} else if err != nil {
+			line, err = s.lines.next()
+			if errors.Is(err, io.EOF) {
+				return "", "", s.quoteError(*span, "never closes")
+			}
+			if err != nil {
 				return "", "", err
 			}
 			span.add(s, line)

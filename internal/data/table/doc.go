@@ -18,5 +18,5 @@ const (
 	maxExpansion  = 100
 
 	maxTitleRows = 50       // rows searched for the header
-	lookAhead    = 16 << 20 // bytes searched to settle an ambiguity
+	maxLookAhead = 16 << 20 // bytes searched to settle an ambiguity
 )

@@ -16,7 +16,9 @@ type body struct {
 	queue    []row
 	queueEnd error
 
-	begun, hadGap, inFooter bool
+	// begun is set after the first row, and hadGap after the first empty row below that.
+	begun, hadGap bool
+	inFooter      bool
 }
 
 // nextFilled gives the next row that isn't empty, as the source split it.
@@ -33,19 +35,25 @@ func (r *Reader) nextFilled() (row, error) {
 	return r.readFilled()
 }
 
+// readFilled takes from the source the next row that isn't empty.
 func (r *Reader) readFilled() (row, error) {
 	b := &r.body
-	for gap := false; ; gap = b.begun {
+	gap := false
+	for {
 		next, err := r.source.next()
 		if err != nil {
 			return row{}, err
 		}
 		// In a table of one column, "" is how an empty cell is told from an empty line.
-		if blank(next.cells) && (!next.quoted || r.headerCells > 1) {
+		if isBlank(next.cells) && (!next.quoted || r.headerCells > 1) {
+			gap = b.begun
 			continue
 		}
-		next.afterGap = gap && !b.hadGap
-		b.begun, b.hadGap = true, b.hadGap || gap
+		if gap && !b.hadGap {
+			next.afterGap = true
+			b.hadGap = true
+		}
+		b.begun = true
 		return next, r.checkSize(next)
 	}
 }
@@ -62,7 +70,10 @@ func (r *Reader) mayBeginFooter(next row) bool {
 		return false
 	}
 	short := !r.typed && len(next.cells) < len(r.stored)
-	return short && next.afterGap || footerText.MatchString(strings.TrimSpace(strings.Join(next.cells, ",")))
+	if short && next.afterGap {
+		return true
+	}
+	return footerText.MatchString(strings.TrimSpace(strings.Join(next.cells, ",")))
 }
 
 // isNote says whether a row has another width than the table's, or text in its first cell alone.
@@ -71,7 +82,8 @@ func (r *Reader) isNote(next row) bool {
 		return false
 	}
 	width := len(next.cells)
-	return !r.typed && (width < len(r.stored) || width > r.headerCells) || blank(next.cells[1:])
+	otherWidth := !r.typed && (width < len(r.stored) || width > r.headerCells)
+	return otherWidth || isBlank(next.cells[1:])
 }
 
 // onlyNotesFollow looks ahead, and says whether the table ends after a few more notes.

@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -31,8 +30,9 @@ func (r *Reader) Column(name string) (int, error) {
 	name = strings.TrimSpace(name)
 	matches := r.matches(name)
 	if base, nth := cutOrdinal(name); nth > 0 && len(matches) == 0 {
-		matches = r.matches(base)
-		matches = matches[min(nth-1, len(matches)):min(nth, len(matches))]
+		if alike := r.matches(base); nth <= len(alike) {
+			return alike[nth-1], nil
+		}
 	}
 	switch len(matches) {
 	case 0:
@@ -55,10 +55,10 @@ func (r *Reader) matches(name string) (found []int) {
 	if name == "" {
 		return nil
 	}
-	for _, form := range []func(string) string{strings.TrimSpace, strings.ToLower, Fold} {
-		want := form(name)
+	for _, normalize := range []func(string) string{strings.TrimSpace, strings.ToLower, Fold} {
+		want := normalize(name)
 		for i, h := range r.Names() {
-			if form(h) == want {
+			if normalize(h) == want {
 				found = append(found, i)
 			}
 		}
@@ -76,96 +76,4 @@ func cutOrdinal(name string) (base string, nth int) {
 		return name, 0
 	}
 	return strings.TrimSpace(name[:i]), atoi(name[i+1:])
-}
-
-// candidate is a row that may be the header.
-type candidate struct {
-	index  int // among the rows offered
-	met    int // the needs that it meets
-	filled int // its cells that aren't empty
-}
-
-// headerSearch is offered a table's first rows. The header is the first that has every
-// needed column. Failing that, it is the likeliest, so that the caller can say what is missing.
-type headerSearch struct {
-	need     [][]string // folded
-	anyNames bool       // as Options.AnyNames
-	best     candidate
-	wide     []int // the filled cells of each row offered
-}
-
-// newSearch leaves out the needs that a constant column meets.
-func (r *Reader) newSearch() headerSearch {
-	search := headerSearch{anyNames: r.AnyNames}
-	for _, choices := range r.Need {
-		var folded []string
-		for _, name := range choices {
-			base, _ := cutOrdinal(name)
-			folded = append(folded, Fold(name), Fold(base))
-		}
-		if !slices.ContainsFunc(r.constants, func(c constant) bool { return slices.Contains(folded, Fold(c.name)) }) {
-			search.need = append(search.need, folded)
-		}
-	}
-	return search
-}
-
-func (r *Reader) meetsNeeds(header []string) bool {
-	search := r.newSearch()
-	return search.rate(header).met == len(search.need)
-}
-
-func (h *headerSearch) rate(cells []string) candidate {
-	c := candidate{index: len(h.wide)}
-	names := make([]string, 0, len(cells))
-	for _, cell := range cells {
-		if name := Fold(cell); name != "" {
-			names = append(names, name)
-		}
-	}
-	c.filled = len(names)
-	for _, choices := range h.need {
-		if slices.ContainsFunc(choices, func(name string) bool { return slices.Contains(names, name) }) {
-			c.met++
-		}
-	}
-	return c
-}
-
-func (c candidate) beats(other candidate) bool {
-	return c.met > other.met || c.met == other.met && c.filled > other.filled
-}
-
-// offer says whether the search is over.
-func (h *headerSearch) offer(c candidate) bool {
-	// One name proves little below a row that is as wide: it may be a student's answer.
-	// If more are needed, it proves little below any such row.
-	above := h.wide
-	if len(h.need) == 1 {
-		above = above[max(0, len(above)-1):]
-	}
-	if c.met == 1 && c.filled > 1 && len(above) > 0 && slices.Max(above) >= c.filled {
-		c.met = 0
-	}
-	h.wide = append(h.wide, c.filled)
-	if c.beats(h.best) && (c.met > 0 || h.best.filled <= 2) {
-		h.best = c
-	}
-	return h.found() || len(h.wide) > maxTitleRows
-}
-
-func (h *headerSearch) found() bool {
-	if h.anyNames && h.best.filled > 2 { // a title may fill two cells
-		return true
-	}
-	return h.best.filled > 0 && h.best.met == len(h.need) && (len(h.need) > 0 || !h.anyNames)
-}
-
-func blank(cells []string) bool {
-	for _, cell := range cells {
-		if strings.TrimSpace(cell) != "" {
-			return false
-		}
-	}
-	return true
 }

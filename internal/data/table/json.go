@@ -42,27 +42,29 @@ func (r *Reader) openJSON(l *lines) error {
 			}
 		}
 	}
-	r.source, r.typed, r.keyed = s, true, true
+	r.source = s
+	r.typed = true
+	r.keyed = true
 	return s.findKeys()
 }
 
 // findKeys begins a table with the keys so far and those of the next lines.
 func (s *jsonSource) findKeys() error {
-	r, line := s.reader, s.lines.number+1
-	for ahead := s.lines.fork(lookAhead / 4); len(s.header) <= maxColumns; {
-		object, text, err := nextObject(ahead)
-		if errors.Is(err, io.EOF) || errors.Is(err, errWindow) || err != nil && len(s.header) > 0 {
-			break // a bad line is reported when its turn comes
-		} else if err != nil {
+	r := s.reader
+	ahead := s.lines.fork(maxLookAhead / 4)
+	for len(s.header) <= maxColumns {
+		object, text, err := nextObject(ahead, "")
+		if errors.Is(err, io.EOF) || errors.Is(err, errEndOfLookAhead) {
+			break
+		}
+		if err != nil && len(s.header) == 0 {
 			return err
 		}
-		s.flatten(object)
-		maps.DeleteFunc(object, func(key string, _ json.RawMessage) bool { _, ok := s.columns[key]; return ok })
-		for _, key := range keysInOrder(object, text) {
-			s.columns[key] = len(s.header)
-			s.header = append(s.header, key)
+		if err != nil {
+			break // a bad line is reported when its turn comes
 		}
-		if r.Prompt && len(s.header) > 0 && r.meetsNeeds(s.header) {
+		s.addColumns(object, text)
+		if r.Streaming && len(s.header) > 0 && r.meetsNeeds(s.header) {
 			break
 		}
 	}
@@ -70,7 +72,21 @@ func (s *jsonSource) findKeys() error {
 		return r.emptyError()
 	}
 	s.cells = make([]string, len(s.header))
-	return r.setHeader(row{cells: s.header, line: line})
+	return r.setHeader(row{cells: s.header, line: s.lines.number + 1})
+}
+
+// addColumns adds a column for each of an object's keys that is new. line is the object's text.
+func (s *jsonSource) addColumns(object map[string]json.RawMessage, line string) {
+	s.flatten(object)
+	for key := range object {
+		if _, known := s.columns[key]; known {
+			delete(object, key)
+		}
+	}
+	for _, key := range keysInOrder(object, line) {
+		s.columns[key] = len(s.header)
+		s.header = append(s.header, key)
+	}
 }
 
 // flatten adds to an object the keys of those objects inside it that are asked for.
@@ -82,7 +98,10 @@ func (s *jsonSource) flatten(object map[string]json.RawMessage) {
 	for range maxNesting {
 		var added []string
 		for _, parent := range keys {
-			if object[parent][0] != '{' || !s.reader.AllKeys && !s.parents[strings.ToLower(parent)] {
+			if object[parent][0] != '{' {
+				continue
+			}
+			if !s.reader.AllKeys && !s.parents[strings.ToLower(parent)] {
 				continue
 			}
 			var inner map[string]json.RawMessage
@@ -96,9 +115,11 @@ func (s *jsonSource) flatten(object map[string]json.RawMessage) {
 	}
 }
 
+// keysInOrder lists an object's keys as its line does. Very many keys, which would be slow to find, are sorted by name.
 func keysInOrder(object map[string]json.RawMessage, line string) []string {
+	const mostSearched = 256
 	keys := slices.Sorted(maps.Keys(object))
-	if len(keys) > 256 {
+	if len(keys) > mostSearched {
 		return keys
 	}
 	place := func(key string) int {
@@ -109,9 +130,11 @@ func keysInOrder(object map[string]json.RawMessage, line string) []string {
 	return keys
 }
 
-func nextObject(l *lines) (object map[string]json.RawMessage, line string, err error) {
-	for strings.TrimSpace(line) == "" {
-		if line, err = l.next(); err != nil {
+// nextObject parses the next line that isn't empty, and that has the text containing.
+func nextObject(l *lines, containing string) (object map[string]json.RawMessage, line string, err error) {
+	for strings.TrimSpace(line) == "" || !strings.Contains(line, containing) {
+		line, err = l.next()
+		if err != nil {
 			return nil, "", err
 		}
 	}
@@ -130,7 +153,7 @@ func nextObject(l *lines) (object map[string]json.RawMessage, line string, err e
 // nullForNaN mends the bare NaN that Python writes for a missing number.
 func nullForNaN(line string) string {
 	var out strings.Builder
-	inString, escaped := false, false
+	var inString, escaped bool
 	for i := 0; i < len(line); i++ {
 		switch {
 		case escaped:
@@ -141,7 +164,7 @@ func nullForNaN(line string) string {
 			inString = !inString
 		case !inString && strings.HasPrefix(line[i:], "NaN"):
 			out.WriteString("null")
-			i += 2
+			i += len("NaN") - 1
 			continue
 		}
 		out.WriteByte(line[i])
@@ -153,7 +176,7 @@ func (s *jsonSource) close() {}
 
 // next ends the table before a line that has a wanted key for the first time.
 func (s *jsonSource) next() (row, error) {
-	object, line, err := nextObject(s.lines)
+	object, line, err := nextObject(s.lines, s.reader.Containing)
 	if err != nil {
 		return row{}, err
 	}
@@ -164,9 +187,10 @@ func (s *jsonSource) next() (row, error) {
 		switch {
 		case !known && s.wanted[Fold(key)]:
 			s.lines.putBack(line)
-			s.reader.following = s.findKeys
+			s.reader.openNext = s.findKeys
 			return row{}, io.EOF
 		case !known, string(value) == "null":
+			continue
 		case value[0] == '"' && bytes.IndexByte(value, '\\') < 0:
 			s.cells[i] = string(value[1 : len(value)-1])
 		case value[0] == '"':

@@ -14,8 +14,8 @@ import (
 var ErrEncoding = errors.New("the text isn't UTF-8; save the file as UTF-8, or name its encoding, " +
 	"such as data.encoding: windows-1252")
 
-// errWindow ends a fork that stops short of the end of the file.
-var errWindow = errors.New("end of the look-ahead")
+// errEndOfLookAhead ends a fork that stops short of the end of the file.
+var errEndOfLookAhead = errors.New("end of the look-ahead")
 
 // lines splits text at LF, CRLF and CR.
 type lines struct {
@@ -23,7 +23,7 @@ type lines struct {
 	in      io.Reader
 	buf     []byte // read but not yet split
 	err     error  // what follows buf
-	afterCR bool
+	afterCR bool   // the last line ended in CR, which an LF may follow
 	// checked is a copy of the start of buf: whole lines that end in LF or CRLF, and have nothing to refuse or mend.
 	checked string
 	pending []string // lines that were put back
@@ -42,11 +42,13 @@ func (f *File) Text(o Options) (string, error) {
 		return "", err
 	}
 	var text strings.Builder
-	for l := f.lines(d); text.Len() <= maxDocument; {
+	l := f.lines(d)
+	for text.Len() <= maxDocument {
 		line, err := l.next()
 		if errors.Is(err, io.EOF) {
 			return text.String(), nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return "", err
 		}
 		text.WriteString(line)
@@ -68,27 +70,37 @@ func (l *lines) next() (string, error) {
 	}
 	if end := strings.IndexByte(l.checked, '\n'); end >= 0 {
 		line := strings.TrimSuffix(l.checked[:end], "\r")
-		l.checked, l.buf = l.checked[end+1:], l.buf[end+1:]
+		l.checked = l.checked[end+1:]
+		l.buf = l.buf[end+1:]
 		l.number++
 		return line, nil
 	}
-	for searched, fills := 0, 0; ; fills++ {
+	return l.nextUnchecked()
+}
+
+// nextUnchecked finds the next line in buf, and reads more until that holds a whole one.
+func (l *lines) nextUnchecked() (string, error) {
+	searched := 0
+	filled := false
+	for {
 		l.finishCRLF()
 		if end := lineEnd(l.buf[searched:]); end >= 0 {
 			line, err := l.take(searched+end, l.buf[searched+end])
-			if fills > 0 {
+			if filled {
 				l.checkAhead()
 			}
 			return line, err
 		}
-		switch searched = len(l.buf); {
+		searched = len(l.buf)
+		switch {
 		case searched > maxRow:
 			return "", l.errorf(l.number+1, "the line is over the limit of %d MiB for a row", maxRow>>20)
 		case l.err == nil:
 			l.fill()
+			filled = true
 		case errors.Is(l.err, io.EOF) && searched > 0:
 			return l.take(searched, '\n')
-		case errors.Is(l.err, io.EOF), errors.Is(l.err, errWindow):
+		case errors.Is(l.err, io.EOF), errors.Is(l.err, errEndOfLookAhead):
 			return "", l.err
 		default:
 			return "", l.file.readError(l.err)
@@ -99,7 +111,8 @@ func (l *lines) next() (string, error) {
 // finishCRLF passes over the LF of a line that ended in CR.
 func (l *lines) finishCRLF() {
 	if l.afterCR && len(l.buf) > 0 {
-		l.buf, l.afterCR = bytes.TrimPrefix(l.buf, []byte("\n")), false
+		l.buf = bytes.TrimPrefix(l.buf, []byte("\n"))
+		l.afterCR = false
 	}
 }
 
@@ -116,30 +129,34 @@ func (l *lines) checkAhead() {
 
 // lineEnd finds the first LF or CR. It looks in short stretches, since a file may have only one of the two.
 func lineEnd(text []byte) int {
-	for start := 0; start < len(text); start += 256 {
-		stretch := text[start:min(start+256, len(text))]
+	const size = 256
+	for start := 0; start < len(text); start += size {
+		stretch := text[start:min(start+size, len(text))]
 		lf := bytes.IndexByte(stretch, '\n')
 		if lf >= 0 {
 			stretch = stretch[:lf]
 		}
 		if cr := bytes.IndexByte(stretch, '\r'); cr >= 0 {
 			return start + cr
-		} else if lf >= 0 {
+		}
+		if lf >= 0 {
 			return start + lf
 		}
 	}
 	return -1
 }
 
-// take returns the n bytes before the byte end.
+// take removes a line of n bytes from buf, and checks it. end is the byte that ended it.
 func (l *lines) take(n int, end byte) (string, error) {
 	line := l.buf[:n]
-	l.buf, l.afterCR = l.buf[min(n+1, len(l.buf)):], end == '\r'
+	l.buf = l.buf[min(n+1, len(l.buf)):]
+	l.afterCR = end == '\r'
 	l.number++
 	zero := bytes.IndexByte(line, 0)
 	switch {
 	case zero == 0, zero > 0 && l.number == 1:
-		return "", l.errorf(l.number, "zero bytes, so the file is damaged or isn't UTF-8 text; if it is UTF-16, set data.encoding: utf-16le")
+		return "", l.errorf(l.number, "zero bytes, so the file is damaged or isn't UTF-8 text; "+
+			"if it is UTF-16, set data.encoding: utf-16le")
 	case !utf8.Valid(line):
 		return "", fmt.Errorf("%s:%d: %w", l.file.Name, l.number, ErrEncoding)
 	case zero > 0: // padding from a database, or pasted by a student
@@ -170,17 +187,19 @@ func (l *lines) putBack(lines ...string) {
 // fork gives a reader of about the next size bytes that leaves l where it is.
 func (l *lines) fork(size int) *lines {
 	fork := *l
-	fork.parent, fork.window = l, size
+	fork.parent = l
+	fork.window = size
 	return &fork
 }
 
 // fillFork relies on a fork's unsplit bytes being the last of its parent's.
 func (l *lines) fillFork() {
 	if len(l.parent.buf) >= l.window {
-		l.err = errWindow
+		l.err = errEndOfLookAhead
 		return
 	}
 	start := len(l.parent.buf) - len(l.buf)
 	l.parent.fill()
-	l.buf, l.err = l.parent.buf[start:], l.parent.err
+	l.buf = l.parent.buf[start:]
+	l.err = l.parent.err
 }

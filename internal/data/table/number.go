@@ -22,17 +22,22 @@ func (r *Reader) Number(col int) (float64, error) {
 		return x, err
 	}
 	c := &r.columns[col]
-	c.percent = c.percent || percent
-	c.fraction = c.fraction || !percent && x > 0 && x < 1
+	switch {
+	case percent:
+		c.percent = true
+	case x > 0 && x < 1:
+		c.fraction = true
+	}
 	if c.percent && c.fraction {
-		return 0, r.Errorf(col, "is in a column that has both percentages and fractions of 1; write them all one way")
+		return 0, r.Errorf(col,
+			"is in a column that has both percentages and fractions of 1; write them all one way")
 	}
 	return x, nil
 }
 
 func cutPercent(text string) (number string, percent bool) {
 	number, percent = strings.CutSuffix(text, "%")
-	if !percent || missing(strings.TrimSpace(number)) {
+	if !percent || isMissing(strings.TrimSpace(number)) {
 		return text, false
 	}
 	return strings.TrimSpace(number), true
@@ -46,23 +51,24 @@ func (r *Reader) Quantity(col int) float64 {
 	if len(text) > mostDigits && allDigits(text) {
 		return math.NaN()
 	}
-	point, comma := readings(text)
-	decimalComma := r.Decimal == "comma" || r.Decimal == "" && r.Delimiter == ';' && strings.Contains(text, ",")
-	if decimalComma && !math.IsNaN(comma) {
+	point, comma := parseBothWays(text)
+	likelyComma := r.Decimal == "" && r.Delimiter == ';' && strings.Contains(text, ",")
+	if (r.Decimal == decimalComma || likelyComma) && !math.IsNaN(comma) {
 		return comma
 	}
 	return point
 }
 
+// number reads text, which is from a cell of col. complaint is what an error says of text that is no number.
 func (r *Reader) number(col int, text, complaint string) (float64, error) {
-	if missing(text) {
+	if isMissing(text) {
 		return math.NaN(), nil
 	}
 	if x, ok := wholeNumber(text); ok {
 		return x, nil
 	}
-	point, comma := readings(text)
-	mark := markOf(point, comma)
+	point, comma := parseBothWays(text)
+	mark := provenMark(point, comma)
 	switch {
 	case math.IsNaN(point) && math.IsNaN(comma):
 		return 0, r.Errorf(col, "%s; correct it, or list it in data.missing if it means unknown", complaint)
@@ -70,24 +76,26 @@ func (r *Reader) number(col int, text, complaint string) (float64, error) {
 		return point, nil
 	case r.typed && mark != ',' && !strings.Contains(text, ","):
 		return point, nil
-	case r.Decimal == "point" && mark == ',', r.Decimal == "comma" && mark == '.':
+	case r.Decimal == decimalPoint && mark == ',', r.Decimal == decimalComma && mark == '.':
 		return 0, r.Errorf(col, "doesn't fit data.decimal: %s; correct the cell or the setting", r.Decimal)
 	case mark != 0:
 		r.columns[col].decimal = mark
-	case r.Decimal == "point":
+	case r.Decimal == decimalPoint:
 		mark = '.'
-	case r.Decimal == "comma":
+	case r.Decimal == decimalComma:
 		mark = ','
 	default:
-		if mark = r.settleDecimal(col, text); mark == 0 {
-			return 0, r.Errorf(col, "may be %s or %s; set data.decimal: point for the first, or data.decimal: comma for the second",
-				FormatNumber(point), FormatNumber(comma))
-		}
+		mark = r.detectDecimalMark(col, text)
 	}
-	if mark == ',' {
+	switch mark {
+	case '.':
+		return point, nil
+	case ',':
 		return comma, nil
 	}
-	return point, nil
+	return 0, r.Errorf(col, "may be %s or %s; "+
+		"set data.decimal: point for the first, or data.decimal: comma for the second",
+		FormatNumber(point), FormatNumber(comma))
 }
 
 // wholeNumber is the fast way through a cell of digits, if a float holds it exactly.
@@ -103,9 +111,9 @@ func wholeNumber(text string) (float64, bool) {
 	return float64(n), text != "" && len(text) <= 15
 }
 
-// settleDecimal finds the decimal mark for a cell such as 1,234 or 1.234: from its own
+// detectDecimalMark finds the decimal mark for a cell such as 1,234 or 1.234: from its own
 // column, or failing that from the whole table. It gives 0 if nothing settles it.
-func (r *Reader) settleDecimal(col int, text string) byte {
+func (r *Reader) detectDecimalMark(col int, text string) byte {
 	c := &r.columns[col]
 	if c.decimal != 0 {
 		return c.decimal
@@ -115,25 +123,26 @@ func (r *Reader) settleDecimal(col int, text string) byte {
 		c.decimal = '.'
 		return '.'
 	}
-	var seen [256]bool
+	var seen [256]bool // the marks that some cell of the table proves
 	for _, other := range r.columns {
 		seen[other.decimal] = true
 	}
-	r.scan(func(next row) bool {
+	r.lookAhead(func(next row) bool {
 		for i, cell := range next.cells {
 			if len(cell) > 30 || !strings.ContainsAny(cell, ".,") {
 				continue
 			}
 			number, _ := cutPercent(strings.TrimSpace(cell))
-			mark := markOf(readings(number))
-			if seen[mark] = true; i == col && mark != 0 {
+			mark := provenMark(parseBothWays(number))
+			seen[mark] = true
+			if i == col && mark != 0 {
 				c.decimal = mark
 			}
 		}
 		return c.decimal == 0
 	})
 	switch {
-	case c.decimal != 0:
+	case c.decimal != 0: // a later cell of the column has proved it
 	case r.Delimiter == ';' && seen[','] && !seen['.']:
 		c.decimal = ','
 	case hasPoint && !seen[','] && (seen['.'] || r.Delimiter != ';'):
@@ -142,8 +151,8 @@ func (r *Reader) settleDecimal(col int, text string) byte {
 	return c.decimal
 }
 
-// markOf gives the decimal mark that a cell proves, or 0.
-func markOf(point, comma float64) byte {
+// provenMark takes a cell's two values from [parseBothWays]. It gives the decimal mark that they prove, or 0.
+func provenMark(point, comma float64) byte {
 	switch {
 	case math.IsNaN(point) == math.IsNaN(comma):
 		return 0
@@ -155,33 +164,41 @@ func markOf(point, comma float64) byte {
 
 var numberSpelling = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ", "−", "-")
 
-// readings gives a cell's value with a decimal point and with a decimal comma, or NaN
+// parseBothWays gives a cell's value with a decimal point and with a decimal comma, or NaN
 // where it can't be read that way.
-func readings(text string) (point, comma float64) {
+func parseBothWays(text string) (point, comma float64) {
 	if strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r == '\'' }) {
 		text = numberSpelling.Replace(text)
 	}
-	return reading(text, ".", ","), reading(text, ",", ".")
+	return parseDecimal(text, ".", ","), parseDecimal(text, ",", ".")
 }
 
-func reading(text, mark, group string) float64 {
-	digits, exponent := text, ""
+// parseDecimal reads a number that has this decimal mark and this separator of thousands, or gives NaN.
+func parseDecimal(text, mark, group string) float64 {
+	digits := text
+	var sign, exponent string
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
-		digits, exponent = text[:i], text[i:]
+		digits = text[:i]
+		exponent = text[i:]
 	}
-	sign := ""
 	if strings.HasPrefix(digits, "-") || strings.HasPrefix(digits, "+") {
-		sign, digits = digits[:1], digits[1:]
+		sign = digits[:1]
+		digits = digits[1:]
 	}
 	whole, fraction, _ := strings.Cut(digits, mark)
-	plain := whole == "" || allDigits(whole)
-	if !plain && exponent == "" {
+	grouped := whole != "" && !allDigits(whole)
+	if grouped {
 		whole = ungroup(whole, group)
 	}
-	if !plain && !allDigits(whole) || fraction != "" && !allDigits(fraction) || strings.Contains(exponent, "_") {
+	switch {
+	case grouped && (exponent != "" || !allDigits(whole)):
+		return math.NaN()
+	case fraction != "" && !allDigits(fraction):
+		return math.NaN()
+	case strings.Contains(exponent, "_"):
 		return math.NaN()
 	}
-	if !plain || mark != "." {
+	if grouped || mark != "." {
 		text = sign + whole + "." + fraction + exponent
 	}
 	f, err := strconv.ParseFloat(text, 64)
@@ -202,7 +219,8 @@ func ungroup(whole, group string) string {
 	}
 	for more {
 		var next string
-		if next, rest, more = strings.Cut(rest, group); len(next) != 3 {
+		next, rest, more = strings.Cut(rest, group)
+		if len(next) != 3 {
 			return ""
 		}
 	}

@@ -36,8 +36,11 @@ type Options struct {
 	Want []string
 	// AllKeys makes a column of every nested key of JSON.
 	AllKeys bool
-	// Prompt gives each row of a pipe as soon as it is complete, so no later row settles what it leaves open.
-	Prompt bool
+	// Containing, if set, passes over the objects of a JSON file that lack this text, which is quicker than parsing
+	// them. Other formats ignore it.
+	Containing string
+	// Streaming gives each row of a pipe as soon as it is complete, so no later row settles what it leaves open.
+	Streaming bool
 }
 
 // The values of Options.Quotes, Options.Decimal and Options.Dates.

@@ -29,26 +29,7 @@ func (r *Reader) openParquet(f *File) error {
 	if err != nil {
 		return err
 	}
-	var footer [4]byte
-	if _, err := content.ReadAt(footer[:], max(size-8, 0)); err != nil || int64(binary.LittleEndian.Uint32(footer[:])) > size {
-		return f.readError(errors.New("no Parquet footer"))
-	}
-	file, err := openParquetFile(content, size)
-	if err != nil {
-		return f.readError(err)
-	}
-	left := allowance(size)
-	for _, group := range file.Metadata().RowGroups {
-		for _, chunk := range group.Columns {
-			if left -= max(chunk.MetaData.TotalUncompressedSize, 0); left < 0 {
-				return f.readError(errExpansion)
-			}
-		}
-	}
-	if file.NumRows() > allowance(size) {
-		return f.readError(errExpansion)
-	}
-	file, err = withoutLegacyLZ4(file, allowance(size))
+	file, err := openCheckedParquet(content, size)
 	if err != nil {
 		return f.readError(err)
 	}
@@ -56,18 +37,18 @@ func (r *Reader) openParquet(f *File) error {
 	if err != nil {
 		return f.readError(err)
 	}
-	s := &parquetSource{reader: r, file: f, groups: file.RowGroups(), batch: make([]parquet.Row, 256), total: file.NumRows()}
-	var header []string
-	halves := halfFloats(file)
-	for i, path := range file.Schema().Columns() {
-		leaf, _ := file.Schema().Lookup(path...)
-		header = append(header, strings.TrimSuffix(strings.Join(path, "."), ".list.element"))
-		s.formats = append(s.formats, formatterFor(leaf.Node.Type()))
-		if halves[i] {
-			s.formats[i] = formatHalf
-		}
+	header, formats := parquetColumns(file)
+	r.source = &parquetSource{
+		reader:  r,
+		file:    f,
+		groups:  file.RowGroups(),
+		batch:   make([]parquet.Row, 256),
+		formats: formats,
+		cells:   make([]string, len(header)),
+		total:   file.NumRows(),
 	}
-	s.cells, r.source, r.typed, r.keyed = make([]string, len(header)), s, true, true
+	r.typed = true
+	r.keyed = true
 	if err := r.setHeader(row{cells: header}); err != nil {
 		return err
 	}
@@ -75,6 +56,49 @@ func (r *Reader) openParquet(f *File) error {
 		r.columns[i].unit = units[name]
 	}
 	return nil
+}
+
+// openCheckedParquet refuses a file that declares more than a file of its size may hold.
+func openCheckedParquet(content io.ReaderAt, size int64) (*parquet.File, error) {
+	// A file ends in the length of its footer and the four bytes PAR1.
+	var footerLength [4]byte
+	_, err := content.ReadAt(footerLength[:], max(size-8, 0))
+	if err != nil || int64(binary.LittleEndian.Uint32(footerLength[:])) > size {
+		return nil, errors.New("no Parquet footer")
+	}
+	file, err := openParquetFile(content, size)
+	if err != nil {
+		return nil, err
+	}
+	limit := expansionLimit(size)
+	left := limit
+	for _, group := range file.Metadata().RowGroups {
+		for _, chunk := range group.Columns {
+			left -= max(chunk.MetaData.TotalUncompressedSize, 0)
+			if left < 0 {
+				return nil, errExpansion
+			}
+		}
+	}
+	if file.NumRows() > limit {
+		return nil, errExpansion
+	}
+	return withoutLegacyLZ4(file, limit)
+}
+
+// parquetColumns gives each column's name, and the function that spells its values.
+func parquetColumns(file *parquet.File) (names []string, formats []func(parquet.Value) string) {
+	halves := halfFloats(file)
+	for i, path := range file.Schema().Columns() {
+		leaf, _ := file.Schema().Lookup(path...)
+		format := formatterFor(leaf.Node.Type())
+		if halves[i] {
+			format = formatHalf
+		}
+		names = append(names, strings.TrimSuffix(strings.Join(path, "."), ".list.element"))
+		formats = append(formats, format)
+	}
+	return names, formats
 }
 
 func openParquetFile(content io.ReaderAt, size int64) (*parquet.File, error) {
@@ -89,47 +113,57 @@ func (s *parquetSource) close() {
 }
 
 func (s *parquetSource) next() (row, error) {
-	err := s.reader.guard(func() error {
+	err := s.reader.catchPanic(func() error {
 		if err := s.fill(); err != nil {
 			return err
 		}
 		s.line++
-		clear(s.cells)
-		for _, value := range s.unread[0] {
-			if value.IsNull() {
-				continue
-			}
-			i := value.Column()
-			text := s.formats[i](value)
-			if value.RepetitionLevel() > 0 {
-				text = s.cells[i] + ";" + text
-			}
-			if s.cells[i] = text; len(text) > maxCell {
-				break
-			}
-		}
+		s.setCells(s.unread[0])
 		s.unread = s.unread[1:]
 		return nil
 	})
 	return row{cells: s.cells, line: s.line, quoted: true}, err
 }
 
+// setCells spells a row's values. The items of a list are joined with semicolons.
+func (s *parquetSource) setCells(values parquet.Row) {
+	clear(s.cells)
+	for _, value := range values {
+		if value.IsNull() {
+			continue
+		}
+		i := value.Column()
+		text := s.formats[i](value)
+		if value.RepetitionLevel() > 0 {
+			text = s.cells[i] + ";" + text
+		}
+		s.cells[i] = text
+		if len(text) > maxCell {
+			return // the row will be refused
+		}
+	}
+}
+
+// fill reads a batch of rows if none is left.
 func (s *parquetSource) fill() error {
 	for len(s.unread) == 0 {
 		if s.rows == nil {
 			if len(s.groups) == 0 && int64(s.line) != s.total {
 				return s.file.readError(fmt.Errorf("%d rows of %d", s.line, s.total))
-			} else if len(s.groups) == 0 {
+			}
+			if len(s.groups) == 0 {
 				return io.EOF
 			}
-			s.rows, s.groups = s.groups[0].Rows(), s.groups[1:]
+			s.rows = s.groups[0].Rows()
+			s.groups = s.groups[1:]
 		}
 		n, err := s.rows.ReadRows(s.batch)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return s.file.readError(err)
 		}
+		s.unread = s.batch[:n]
 		// Values point into the group's pages, so it is closed only once they are used.
-		if s.unread = s.batch[:n]; n == 0 {
+		if n == 0 {
 			s.close()
 		}
 	}

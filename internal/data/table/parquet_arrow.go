@@ -42,7 +42,7 @@ func durationUnits(file *parquet.File) (map[string]time.Duration, error) {
 func parseArrowSchema(message []byte) (units map[string]time.Duration, err error) {
 	defer func() {
 		if recover() != nil { // the library trusts its offsets
-			units, err = nil, errors.New("its Arrow schema is not valid")
+			err = errors.New("its Arrow schema is not valid")
 		}
 	}()
 	const marker = 0xffffffff // which older files lack

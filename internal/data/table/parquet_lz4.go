@@ -45,17 +45,21 @@ func withoutLegacyLZ4(file *parquet.File, limit int64) (*parquet.File, error) {
 			return nil, errPage
 		}
 		moved := int64(len(content))
-		if content, err = appendPages(content, original[start:start+size], limit); err != nil {
+		content, err = appendPages(content, original[start:start+size], limit)
+		if err != nil {
 			return nil, err
 		}
-		chunk.Codec, chunk.TotalCompressedSize = format.Uncompressed, int64(len(content))-moved
-		chunk.DataPageOffset, chunk.DictionaryPageOffset = moved, 0
+		chunk.Codec = format.Uncompressed
+		chunk.TotalCompressedSize = int64(len(content)) - moved
+		chunk.DataPageOffset = moved
+		chunk.DictionaryPageOffset = 0
 	}
 	footer, err := thrift.Marshal(new(thrift.CompactProtocol), metadata)
 	if err != nil {
 		return nil, err
 	}
-	content = binary.LittleEndian.AppendUint32(append(content, footer...), uint32(len(footer)))
+	content = append(content, footer...)
+	content = binary.LittleEndian.AppendUint32(content, uint32(len(footer)))
 	content = append(content, "PAR1"...)
 	return openParquetFile(bytes.NewReader(content), int64(len(content)))
 }
@@ -63,7 +67,8 @@ func withoutLegacyLZ4(file *parquet.File, limit int64) (*parquet.File, error) {
 // appendPages appends a column's pages, unpacked.
 func appendPages(content, pages []byte, limit int64) ([]byte, error) {
 	protocol := new(thrift.CompactProtocol)
-	for in := bytes.NewBuffer(pages); in.Len() > 0; {
+	in := bytes.NewBuffer(pages)
+	for in.Len() > 0 {
 		var header format.PageHeader
 		if err := thrift.NewDecoder(protocol.NewReader(in)).Decode(&header); err != nil {
 			return nil, err
@@ -75,12 +80,14 @@ func appendPages(content, pages []byte, limit int64) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		header.CompressedPageSize, header.CRC = int32(len(page)), 0
+		header.CompressedPageSize = int32(len(page))
+		header.CRC = 0
 		encoded, err := thrift.Marshal(protocol, &header)
 		if err != nil {
 			return nil, err
 		}
-		content = append(append(content, encoded...), page...)
+		content = append(content, encoded...)
+		content = append(content, page...)
 	}
 	return content, nil
 }
@@ -99,7 +106,11 @@ func unpackPage(header format.PageHeader, packed []byte) ([]byte, error) {
 	page := make([]byte, header.UncompressedPageSize)
 	copy(page, packed[:levels])
 	// Hadoop's writers put their blocks in frames, and the others wrote one bare block.
-	if values := page[levels:]; !unpackFrames(values, packed[levels:]) && !unpackBlock(values, packed[levels:]) {
+	unpacked := unpackFrames(page[levels:], packed[levels:])
+	if !unpacked {
+		unpacked = unpackBlock(page[levels:], packed[levels:])
+	}
+	if !unpacked {
 		return nil, errPage
 	}
 	return page, nil
@@ -113,12 +124,18 @@ func unpackBlock(out, block []byte) bool {
 // unpackFrames fills out from frames that each have an unpacked size, a packed size and a block.
 func unpackFrames(out, frames []byte) bool {
 	for len(frames) >= 8 {
-		size, packed := int64(binary.BigEndian.Uint32(frames)), int64(binary.BigEndian.Uint32(frames[4:]))
+		size := int64(binary.BigEndian.Uint32(frames))
+		packed := int64(binary.BigEndian.Uint32(frames[4:]))
 		frames = frames[8:]
-		if size > int64(len(out)) || packed > int64(len(frames)) || !unpackBlock(out[:size], frames[:packed]) {
+		if size > int64(len(out)) || packed > int64(len(frames)) {
 			return false
 		}
-		out, frames = out[size:], frames[packed:]
+		unpacked := unpackBlock(out[:size], frames[:packed])
+		if !unpacked {
+			return false
+		}
+		out = out[size:]
+		frames = frames[packed:]
 	}
 	return len(out) == 0 && len(frames) == 0
 }

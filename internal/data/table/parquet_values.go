@@ -26,9 +26,9 @@ func formatterFor(t parquet.Type) func(parquet.Value) string {
 		if l.IsAdjustedToUTC {
 			layout += "Z"
 		}
-		perSecond := int64(time.Second / l.Unit.Value.Duration())
+		unit := l.Unit.Value.Duration()
 		return func(v parquet.Value) string {
-			return time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond)).UTC().Format(layout)
+			return unixTime(v.Int64(), unit).Format(layout)
 		}
 	case *format.TimeType:
 		unit := l.Unit.Value.Duration()
@@ -36,13 +36,18 @@ func formatterFor(t parquet.Type) func(parquet.Value) string {
 			return time.Time{}.Add(time.Duration(v.Int64()) * unit).Format("15:04:05.999999999")
 		}
 	case *format.DateType:
-		return func(v parquet.Value) string { return time.Unix(int64(v.Int32())*86400, 0).UTC().Format(time.DateOnly) }
+		return func(v parquet.Value) string {
+			return unixTime(int64(v.Int32()), day).Format(time.DateOnly)
+		}
 	case *format.DecimalType:
-		return func(v parquet.Value) string { return formatDecimal(v, int(min(max(l.Scale, 0), 76))) }
+		const mostDecimals = 76 // as many as 256 bits hold
+		scale := int(min(max(l.Scale, 0), mostDecimals))
+		return func(v parquet.Value) string { return formatDecimal(v, scale) }
 	case *format.IntType:
 		if !l.IsSigned && l.BitWidth == 64 {
 			return func(v parquet.Value) string { return strconv.FormatUint(v.Uint64(), 10) }
-		} else if !l.IsSigned {
+		}
+		if !l.IsSigned {
 			return func(v parquet.Value) string { return strconv.FormatUint(uint64(v.Uint32()), 10) }
 		}
 	case *format.UUIDType:
@@ -62,8 +67,10 @@ func formatPlain(v parquet.Value) string {
 		return strings.TrimPrefix(FormatNumber(v.Double()), "NaN")
 	case parquet.Int96: // Spark's timestamps: nanoseconds, then a Julian day
 		const julianEpoch = 2440588
-		t := v.Int96()
-		return time.Unix((int64(t[2])-julianEpoch)*86400, int64(t[1])<<32|int64(t[0])).UTC().Format(time.RFC3339Nano)
+		words := v.Int96()
+		days := int64(words[2]) - julianEpoch
+		sinceMidnight := time.Duration(words[1])<<32 | time.Duration(words[0])
+		return unixTime(days, day).Add(sinceMidnight).Format(time.RFC3339Nano)
 	case parquet.ByteArray, parquet.FixedLenByteArray:
 		if !utf8.Valid(v.ByteArray()) {
 			return fmt.Sprintf("%x", v.ByteArray())
@@ -83,11 +90,13 @@ func formatDecimal(v parquet.Value, scale int) string {
 		n.SetInt64(v.Int64())
 	default: // big-endian two's complement
 		b := v.ByteArray()
-		if n.SetBytes(b); len(b) > 0 && b[0] >= 0x80 {
+		n.SetBytes(b)
+		if len(b) > 0 && b[0] >= 0x80 {
 			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
 		}
 	}
-	text := new(big.Rat).SetFrac(n, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
+	divisor := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
+	text := new(big.Rat).SetFrac(n, divisor).FloatString(scale)
 	if scale > 0 {
 		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
 	}

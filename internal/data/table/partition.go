@@ -51,7 +51,7 @@ func Partition(path string) string {
 // commonFolder gives the deepest folder that holds all of some files, folders and globs.
 func commonFolder(paths []string) (root string) {
 	for i, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		if !isFolder(path) {
 			path, _ = splitPattern(path)
 		}
 		path, _ = filepath.Abs(path)
@@ -70,43 +70,7 @@ func holds(folder, path string) bool {
 	return err == nil && filepath.IsLocal(below)
 }
 
-// versionedTables are those whose folders keep the files of deleted and replaced rows, by what marks such a folder.
-var versionedTables = map[string]string{
-	"_delta_log":                 "a Delta table",
-	".hoodie":                    "a Hudi table",
-	"metadata/version-hint.text": "an Iceberg table",
-}
-
-// refuseVersioned fails if a folder has one of these entries.
-func refuseVersioned(folder string, entries ...string) error {
-	for _, entry := range entries {
-		if kind, ok := versionedTables[entry]; ok {
-			return fmt.Errorf("%s: it is %s, whose files also hold rows that were deleted or replaced; "+
-				"export its current version as Parquet or CSV", folder, kind)
-		}
-	}
-	return nil
-}
-
-// plainFolders remembers the folders that are no part of a versioned table.
-type plainFolders map[string]bool
-
-// check refuses a Parquet file that lies anywhere in a versioned table.
-func (plain plainFolders) check(file string) error {
-	if extension(file) != ".parquet" {
-		return nil
-	}
-	file, err := filepath.Abs(file)
-	if err != nil {
-		return err
-	}
-	for folder := filepath.Dir(file); !plain[folder]; folder = filepath.Dir(folder) {
-		plain[folder] = true
-		for mark := range versionedTables {
-			if _, err := os.Stat(filepath.Join(folder, mark)); err == nil {
-				return refuseVersioned(folder, mark)
-			}
-		}
-	}
-	return nil
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

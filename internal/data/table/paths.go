@@ -15,6 +15,15 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
+// IsPipe says whether a path's content may arrive bit by bit, and can be read only once.
+func IsPipe(path string) bool {
+	if path == Stdin {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
 var dataExtensions = []string{
 	".csv", ".tsv", ".tab", ".txt", ".md", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".parquet",
 	".tar", ".tgz", ".zip",
@@ -25,8 +34,8 @@ func extension(name string) string {
 	return strings.ToLower(filepath.Ext(unpackedName(name)))
 }
 
-// clutter says whether a file or folder is one that systems leave beside data.
-func clutter(name string) bool {
+// isClutter says whether a file or folder is one that systems leave beside data.
+func isClutter(name string) bool {
 	switch strings.ToLower(name) {
 	case ".", "..":
 		return false
@@ -43,30 +52,45 @@ func clutter(name string) bool {
 // Expand turns files, folders and globs into a list of files, each of them once. Folders
 // are searched at any depth, in order of name; skipped lists their files of unknown types.
 func Expand(paths []string) (files, skipped []string, err error) {
-	seen, plain := map[string]bool{}, plainFolders{}
+	seen := map[string]bool{}
+	plain := plainFolders{}
 	for _, path := range paths {
-		matches, err := match(path)
+		found, others, err := expandOne(path)
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, m := range matches {
-			found, other, err := search(m)
-			if err != nil {
-				return nil, nil, err
+		skipped = append(skipped, others...)
+		for _, file := range found {
+			if file != path { // a file that is named by itself is the user's own choice
+				if err := plain.check(file); err != nil {
+					return nil, nil, err
+				}
 			}
-			skipped = append(skipped, other...)
-			for _, file := range found {
-				if file != path { // one that is named by itself is the user's own choice
-					if err := plain.check(file); err != nil {
-						return nil, nil, err
-					}
-				}
-				if clean := filepath.Clean(file); !seen[clean] {
-					seen[clean] = true
-					files = append(files, file)
-				}
+			if clean := filepath.Clean(file); !seen[clean] {
+				seen[clean] = true
+				files = append(files, file)
 			}
 		}
+	}
+	return files, skipped, nil
+}
+
+func expandOne(path string) (files, skipped []string, err error) {
+	matches, err := match(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, m := range matches {
+		if !isFolder(m) || m == Stdin {
+			files = append(files, m)
+			continue
+		}
+		found, others, err := searchFolder(m)
+		if err != nil {
+			return nil, nil, err
+		}
+		files = append(files, found...)
+		skipped = append(skipped, others...)
 	}
 	return files, skipped, nil
 }
@@ -90,7 +114,9 @@ func match(path string) ([]string, error) {
 	}
 	slices.Sort(names)
 	var matches []string
-	unasked := func(part string) bool { return clutter(part) && !slices.Contains(strings.Split(pattern, "/"), part) }
+	// Clutter is left out, unless the pattern names it.
+	named := strings.Split(pattern, "/")
+	unasked := func(part string) bool { return isClutter(part) && !slices.Contains(named, part) }
 	for _, name := range names {
 		if !slices.ContainsFunc(strings.Split(name, "/"), unasked) {
 			matches = append(matches, filepath.Join(dir, name))
@@ -104,25 +130,30 @@ func match(path string) ([]string, error) {
 
 // splitPattern cuts a path after the last of its folders that exists.
 func splitPattern(path string) (dir, pattern string) {
-	dir, pattern = filepath.Dir(path), filepath.Base(path)
-	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
-		dir, pattern = filepath.Dir(dir), filepath.Base(dir)+"/"+pattern
+	dir = filepath.Dir(path)
+	pattern = filepath.Base(path)
+	for {
+		_, err := os.Stat(dir)
+		if err == nil || dir == filepath.Dir(dir) {
+			return dir, pattern
+		}
+		pattern = filepath.Base(dir) + "/" + pattern
+		dir = filepath.Dir(dir)
 	}
-	return dir, pattern
 }
 
-func search(path string) (files, skipped []string, err error) {
-	if info, err := os.Stat(path); path == Stdin || err == nil && !info.IsDir() {
-		return []string{path}, nil, nil
-	}
+// searchFolder lists the files at any depth in a folder: those that may hold data, and the others.
+func searchFolder(path string) (files, skipped []string, err error) {
 	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", path, err)
 		case name == ".":
-		case clutter(entry.Name()) && entry.IsDir():
+			return nil
+		case isClutter(entry.Name()) && entry.IsDir():
 			return fs.SkipDir
-		case clutter(entry.Name()), entry.IsDir():
+		case isClutter(entry.Name()), entry.IsDir():
+			return nil
 		case slices.Contains(dataExtensions, extension(name)):
 			files = append(files, filepath.Join(path, name))
 		default:

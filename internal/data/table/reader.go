@@ -9,22 +9,6 @@ import (
 	"time"
 )
 
-type row struct {
-	cells  []string
-	line   int
-	quoted bool
-	// stray says why the row is no part of the data, if it isn't. Its cells then mean nothing.
-	stray string
-	// afterGap is set on the first row that follows an empty one, below other rows.
-	afterGap bool
-}
-
-// source gives a format's rows, then io.EOF. It may reuse a row's slice for the next.
-type source interface {
-	next() (row, error)
-	close()
-}
-
 // Reader streams a file's tables, of which most files have one. Empty rows are passed over, and every other
 // row is either returned or an error.
 type Reader struct {
@@ -45,10 +29,10 @@ type Reader struct {
 	source    source
 	typed     bool // the format has numbers of its own, which are written with a point
 	keyed     bool // the format names each cell's column, and so has no footer
-	date1904  bool
+	date1904  bool // the workbook counts days from 1904, and not from 1900
 	constants []constant
-	// following opens the file's next table, if it has one.
-	following func() error
+	// openNext opens the file's next table. It is nil if there is none.
+	openNext func() error
 
 	headerLine  int
 	headerCells int      // with the empty ones at its end
@@ -69,9 +53,12 @@ type Reader struct {
 
 // column is what has been learned about how a column is written.
 type column struct {
-	decimal      byte
-	dates        string
-	datesLine    int
+	// decimal is its decimal mark, or 0 while that is unknown.
+	decimal byte
+	// dates is dayFirst or monthFirst once a cell has proved it, and datesLine is that cell's line.
+	dates     string
+	datesLine int
+	// zoned and naive are set once it has had a time with a zone, and one without.
 	zoned, naive bool
 	// percent and fraction are set once it has had a number such as 39%, and one such as 0.39.
 	percent, fraction bool
@@ -86,10 +73,10 @@ func (f *File) Table(o Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.refuseForeign(); err != nil {
+	if err := f.refuseUnsupported(); err != nil {
 		return nil, err
 	}
-	d.Prompt = d.Prompt && f.pipe
+	d.Streaming = d.Streaming && f.pipe
 	r := &Reader{Name: f.Name, dialect: d}
 	for _, c := range f.partition {
 		r.setConstant(c)
@@ -99,9 +86,9 @@ func (f *File) Table(o Options) (*Reader, error) {
 	}
 	switch ext := f.Extension(); {
 	case f.startsWith("PK\x03\x04"):
-		err = r.guard(func() error { return r.openXLSX(f) })
+		err = r.catchPanic(func() error { return r.openXLSX(f) })
 	case f.startsWith("PAR1\x15"), ext == ".parquet":
-		err = r.guard(func() error { return r.openParquet(f) })
+		err = r.catchPanic(func() error { return r.openParquet(f) })
 	case f.startsJSONList():
 		err = r.openJSON(f.listLines(d))
 	case ext == ".jsonl", ext == ".ndjson", ext == ".json", f.startsWith(`{"`):
@@ -119,17 +106,17 @@ func (f *File) Table(o Options) (*Reader, error) {
 // NextTable moves on, once Next has returned false, to the rows that have another header: the next sheet, or the
 // rest of a JSON file from where a wanted key first appears. When it returns false, check Err.
 func (r *Reader) NextTable() bool {
-	open := r.following
+	open := r.openNext
 	if r.err != nil || open == nil {
 		return false
 	}
-	r.following = nil
+	r.openNext = nil
 	r.err = open()
 	return r.err == nil
 }
 
-// guard turns a library's panic on a damaged file into an error.
-func (r *Reader) guard(read func() error) (err error) {
+// catchPanic turns a library's panic on a damaged file into an error.
+func (r *Reader) catchPanic(read func() error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("%s: the file is damaged (%v); export or copy it again", r.Name, p)
@@ -150,8 +137,12 @@ func (r *Reader) setHeader(header row) error {
 	if err := r.checkSize(header); err != nil {
 		return err
 	}
-	r.headerLine, r.headerCells = header.line, len(header.cells)
-	r.row, r.ahead, r.end, r.body = row{line: header.line}, nil, nil, body{}
+	r.headerLine = header.line
+	r.headerCells = len(header.cells)
+	r.row = row{line: header.line}
+	r.ahead = nil
+	r.end = nil
+	r.body = body{}
 	r.stored = nil
 	for _, name := range header.cells {
 		r.stored = append(r.stored, strings.TrimSpace(name))
@@ -159,7 +150,9 @@ func (r *Reader) setHeader(header row) error {
 	for len(r.stored) > 0 && r.stored[len(r.stored)-1] == "" {
 		r.stored = r.stored[:len(r.stored)-1]
 	}
-	r.Header, r.columns, r.pull = slices.Clone(r.stored), make([]column, len(r.stored)), r.read
+	r.Header = slices.Clone(r.stored)
+	r.columns = make([]column, len(r.stored))
+	r.pull = r.read
 	r.addConstants()
 	r.named = len(r.Header)
 	r.Found = r.meetsNeeds(r.Header)
@@ -170,14 +163,15 @@ func (r *Reader) emptyError() error {
 	return fmt.Errorf("%s: the file is empty; it needs a row of column names, then the data", r.Name)
 }
 
-func (r *Reader) noteTitle(search headerSearch) {
-	if slices.ContainsFunc(search.wide[:search.best.index], func(filled int) bool { return filled > 0 }) {
+func (r *Reader) warnOfTitle(search headerSearch) {
+	if slices.ContainsFunc(search.widths[:search.best.index], func(filled int) bool { return filled > 0 }) {
 		r.warn(fmt.Sprintf("%s: the text above the column names was skipped", r.Name))
 	}
 }
 
 func (r *Reader) warn(message string) {
-	if len(r.Warnings) < 10 && !slices.Contains(r.Warnings, message) {
+	const mostWarnings = 10
+	if len(r.Warnings) < mostWarnings && !slices.Contains(r.Warnings, message) {
 		r.Warnings = append(r.Warnings, message)
 	}
 }
@@ -186,7 +180,8 @@ func (r *Reader) warn(message string) {
 func (r *Reader) Next() bool {
 	switch {
 	case len(r.ahead) > 0:
-		r.row, r.ahead = r.ahead[0], r.ahead[1:]
+		r.row = r.ahead[0]
+		r.ahead = r.ahead[1:]
 		return true
 	case r.end == nil:
 		var next row
@@ -205,95 +200,8 @@ func (r *Reader) Next() bool {
 // Err gives the error that stopped Next or NextTable, if any.
 func (r *Reader) Err() error { return r.err }
 
-// Stray says why the current row is no part of the data, such as that it is a footer. It is empty for most rows.
-func (r *Reader) Stray() string { return r.row.stray }
-
-// read gives the next row that the file itself holds.
-func (r *Reader) read() (row, error) {
-	next, err := r.nextFilled()
-	if err != nil {
-		return row{}, err
-	}
-	if r.body.inFooter || r.mayBeginFooter(next) {
-		next.cells = slices.Clone(next.cells)
-		r.body.inFooter = r.body.inFooter || r.onlyNotesFollow()
-	}
-	if r.body.inFooter {
-		return row{cells: make([]string, len(r.stored)), line: next.line, stray: "a footer"}, nil
-	}
-	if err := r.fit(&next); err != nil {
-		return row{}, err
-	}
-	if r.repeatsHeader(next.cells) {
-		next.stray = "the column names again"
-	}
-	return next, nil
-}
-
-func (r *Reader) checkSize(next row) error {
-	if len(next.cells) > maxColumns {
-		return fmt.Errorf("%s: the row is over the limit of %d columns", r.Place(next.line), maxColumns)
-	}
-	total := 0
-	for i, cell := range next.cells {
-		if total += len(cell); len(cell) > maxCell {
-			return fmt.Errorf("%s: column %d is over the limit of %d MiB for a cell", r.Place(next.line), i+1, maxCell>>20)
-		}
-	}
-	if total > maxRow {
-		return fmt.Errorf("%s: the row is over the limit of %d MiB", r.Place(next.line), maxRow>>20)
-	}
-	return nil
-}
-
-// fit gives a row the header's width. In text, a row of another width has lost or gained
-// a delimiter, so its cells can't be trusted.
-func (r *Reader) fit(next *row) error {
-	width, have := len(r.stored), len(next.cells)
-	switch {
-	case r.typed:
-		for len(next.cells) < width {
-			next.cells = append(next.cells, "")
-		}
-	case have < width:
-		return fmt.Errorf("%s: the row has only %d of the header's %d columns; "+
-			"complete or remove it, or put quotes round a cell that holds a line break", r.Place(next.line), have, width)
-	case have > r.headerCells && !blank(next.cells[width:]):
-		return fmt.Errorf("%s: the row has %d columns but the header has %d; put quotes round a cell that holds %q",
-			r.Place(next.line), have, width, r.Delimiter)
-	}
-	next.cells = next.cells[:width]
-	return nil
-}
-
-// scan shows visit the current row and then those ahead, until it returns false or
-// lookAhead bytes have been seen.
-func (r *Reader) scan(visit func(row) bool) {
-	if !visit(r.row) || r.Prompt {
-		return
-	}
-	r.row.cells = slices.Clone(r.row.cells)
-	for i, size := 0, 0; size < lookAhead; i++ {
-		if i == len(r.ahead) {
-			if r.end != nil {
-				return
-			}
-			var next row
-			next, r.end = r.pull()
-			if r.end != nil {
-				return
-			}
-			next.cells = slices.Clone(next.cells)
-			r.ahead = append(r.ahead, next)
-		}
-		if !visit(r.ahead[i]) {
-			return
-		}
-		for _, cell := range r.ahead[i].cells {
-			size += len(cell) + 4
-		}
-	}
-}
+// NotData says why the current row is no part of the data, such as that it is a footer. It is empty for most rows.
+func (r *Reader) NotData() string { return r.row.notData }
 
 // Line gives the line on which the current row begins: before Next, the header's.
 func (r *Reader) Line() int { return r.row.line }
@@ -301,22 +209,13 @@ func (r *Reader) Line() int { return r.row.line }
 // Place gives "file:line".
 func (r *Reader) Place(line int) string { return fmt.Sprintf("%s:%d", r.Name, max(line, 1)) }
 
-// repeatsHeader says whether a row is the header again, as in files that were joined.
-func (r *Reader) repeatsHeader(cells []string) bool {
-	for i, name := range r.stored {
-		if strings.TrimPrefix(strings.TrimSpace(cells[i]), "\ufeff") != name {
-			return false
-		}
-	}
-	return len(r.stored) > 1
-}
-
 // Errorf makes an error about a cell of the current row: its place, its column's name, its
 // text, and then the message.
 func (r *Reader) Errorf(col int, format string, args ...any) error {
+	const longest = 40
 	text := []rune(r.Text(col))
-	if len(text) > 40 {
-		text = append(text[:40], '…')
+	if len(text) > longest {
+		text = append(text[:longest], '…')
 	}
 	return fmt.Errorf("%s: %s %q %s", r.Place(r.row.line), r.Header[col], string(text), fmt.Sprintf(format, args...))
 }

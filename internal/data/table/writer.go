@@ -27,6 +27,7 @@ func (w *Writer) Write(cells ...any) error {
 	for i, cell := range cells {
 		switch v := cell.(type) {
 		case nil:
+			texts[i] = ""
 		case string:
 			texts[i] = escape(v)
 		case int, int64, bool:
@@ -54,7 +55,8 @@ func (w *Writer) Write(cells ...any) error {
 func (w *Writer) Flush() error { return w.out.Flush() }
 
 func formatFinite(f float64, bits int) string {
-	switch size := math.Abs(f); {
+	size := math.Abs(f)
+	switch {
 	case math.IsNaN(f) || math.IsInf(f, 0):
 		return ""
 	case size == 0:
@@ -67,10 +69,18 @@ func formatFinite(f float64, bits int) string {
 
 var negative = regexp.MustCompile(`^-\d+(\.\d+)?$`)
 
+// mayBeFormula says whether a spreadsheet might compute a cell. Some look past spaces and unseen characters.
+func mayBeFormula(text string) bool {
+	if strings.HasPrefix(text, "\t") || strings.HasPrefix(text, "\r") {
+		return true
+	}
+	unseen := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, unseen))
+	return strings.ContainsRune("=+-@＝＋－＠", first)
+}
+
 func escape(text string) string {
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }))
-	formula := strings.ContainsRune("=+-@＝＋－＠", first) || strings.HasPrefix(text, "\t") || strings.HasPrefix(text, "\r")
-	if formula && !negative.MatchString(text) {
+	if mayBeFormula(text) && !negative.MatchString(text) {
 		text = "'" + text
 	}
 	// Semicolons and tabs too, since some spreadsheets split on them.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -41,12 +42,15 @@ func (r *Reader) openXLSX(f *File) error {
 	if err != nil {
 		return f.readError(err)
 	}
-	s := &xlsxSource{reader: r, file: f, book: book, cellsLeft: allowance(f.size)}
-	r.source, r.typed = s, true
+	s := &xlsxSource{reader: r, file: f, book: book, cellsLeft: expansionLimit(f.size)}
+	r.source = s
+	r.typed = true
 	if len(book.GetSheetList()) == 0 {
-		return fmt.Errorf("%s: not an Excel workbook; save it as .xlsx or CSV, or end an archive's name in .zip", f.Name)
+		return fmt.Errorf("%s: not an Excel workbook; "+
+			"save it as .xlsx or CSV, or end an archive's name in .zip", f.Name)
 	}
-	if s.parts, err = readParts(archive); err != nil {
+	s.parts, err = readParts(archive)
+	if err != nil {
 		return f.readError(err)
 	}
 	if props, err := book.GetWorkbookProps(); err == nil && props.Date1904 != nil {
@@ -65,9 +69,11 @@ func (r *Reader) openXLSX(f *File) error {
 
 // begin reads the header of the first of some sheets, and leaves the others to follow it.
 func (s *xlsxSource) begin(sheets []foundSheet) error {
-	r, sheet := s.reader, sheets[0]
+	r := s.reader
+	sheet := sheets[0]
 	if len(sheets) > 1 {
-		r.following = func() error { return r.guard(func() error { return s.begin(sheets[1:]) }) }
+		beginRest := func() error { return s.begin(sheets[1:]) }
+		r.openNext = func() error { return r.catchPanic(beginRest) }
 	}
 	if len(s.book.GetSheetList()) > 1 {
 		r.Name = s.file.Name + "[" + sheet.name + "]"
@@ -75,7 +81,7 @@ func (s *xlsxSource) begin(sheets []foundSheet) error {
 	if r.SeveralSheets || r.asksFor(SheetColumn) {
 		r.setConstant(constant{SheetColumn, sheet.name})
 	}
-	r.noteTitle(sheet.search)
+	r.warnOfTitle(sheet.search)
 	facts, err := s.open(sheet.name)
 	if err != nil {
 		return err
@@ -86,7 +92,8 @@ func (s *xlsxSource) begin(sheets []foundSheet) error {
 	}
 	var header row
 	for range sheet.search.best.index + 1 {
-		if header, err = s.next(); err != nil {
+		header, err = s.next()
+		if err != nil {
 			return err
 		}
 	}
@@ -97,7 +104,8 @@ func (s *xlsxSource) begin(sheets []foundSheet) error {
 // chooseSheets gives the sheets that have the needed columns, or else the one that comes nearest.
 // Several are read only if Options.Sheets lists them.
 func (s *xlsxSource) chooseSheets() ([]foundSheet, error) {
-	all, listed := s.book.GetSheetList(), s.reader.Sheets
+	all := s.book.GetSheetList()
+	listed := s.reader.Sheets
 	candidates := all
 	if len(listed) > 0 && len(all) > 1 { // data.sheet is meant for the workbooks that offer a choice
 		candidates = slices.DeleteFunc(slices.Clone(all), func(sheet string) bool {
@@ -116,7 +124,8 @@ func (s *xlsxSource) chooseSheets() ([]foundSheet, error) {
 			return nil, err
 		}
 		if search.found() {
-			suitable, names = append(suitable, foundSheet{name, search}), append(names, name)
+			suitable = append(suitable, foundSheet{name, search})
+			names = append(names, name)
 		} else {
 			others = append(others, name)
 		}
@@ -153,17 +162,20 @@ func (s *xlsxSource) findHeader(sheet string) (headerSearch, error) {
 	if _, err := s.open(sheet); err != nil {
 		return search, err
 	}
-	for {
+	for !search.done() {
 		next, err := s.next()
 		if errors.Is(err, io.EOF) {
-			return search, nil
+			break
 		}
-		if err != nil || search.offer(search.rate(next.cells)) {
+		if err != nil {
 			return search, err
 		}
+		search.offer(search.rate(next.cells))
 	}
+	return search, nil
 }
 
+// open moves to the top of a sheet.
 func (s *xlsxSource) open(sheet string) (sheetFacts, error) {
 	facts, err := s.parts.survey(sheet)
 	if err != nil {
@@ -173,7 +185,8 @@ func (s *xlsxSource) open(sheet string) (sheetFacts, error) {
 	if s.rows != nil {
 		_ = s.rows.Close()
 	}
-	s.line, s.merges = 0, merges{waiting: facts.merged}
+	s.line = 0
+	s.merges = merges{waiting: facts.merged}
 	s.rows, err = s.book.Rows(sheet)
 	return facts, s.file.readError(err)
 }
@@ -188,29 +201,30 @@ func (s *xlsxSource) close() {
 // longFloat matches the way Excel stores 1.1, as 1.1000000000000001, and large ids.
 var longFloat = regexp.MustCompile(`^-?(\d+\.\d{13,}(E-\d+)?|\d\.\d+E\+1[0-4])$`)
 
-func (s *xlsxSource) next() (out row, err error) {
-	err = s.reader.guard(func() error {
-		if !s.rows.Next() {
-			if err := s.rows.Error(); err != nil {
-				return s.file.readError(err)
-			}
-			return io.EOF
-		}
-		s.line++
-		cells, err := s.rows.Columns(excelize.Options{RawCellValue: true})
-		cells = s.merges.fill(s.line, cells)
-		s.cellsLeft -= int64(len(cells) + len(s.merges.active))
-		if s.cellsLeft < 0 {
-			return s.file.readError(errExpansion)
-		}
-		for i, cell := range cells {
-			if len(cell) > 8 && len(cell) < 30 && longFloat.MatchString(cell) {
-				f, _ := strconv.ParseFloat(cell, 64)
-				cells[i] = FormatNumber(f)
-			}
-		}
-		out = row{cells: cells, line: s.line}
-		return s.file.readError(err)
+func (s *xlsxSource) next() (next row, err error) {
+	err = s.reader.catchPanic(func() error {
+		next, err = s.read()
+		return err
 	})
-	return out, err
+	return next, err
+}
+
+func (s *xlsxSource) read() (row, error) {
+	if !s.rows.Next() {
+		return row{}, cmp.Or(s.file.readError(s.rows.Error()), io.EOF)
+	}
+	s.line++
+	cells, err := s.rows.Columns(excelize.Options{RawCellValue: true})
+	cells = s.merges.fill(s.line, cells)
+	s.cellsLeft -= int64(len(cells) + len(s.merges.active))
+	if s.cellsLeft < 0 {
+		return row{}, s.file.readError(errExpansion)
+	}
+	for i, cell := range cells {
+		if len(cell) > 8 && len(cell) < 30 && longFloat.MatchString(cell) {
+			f, _ := strconv.ParseFloat(cell, 64)
+			cells[i] = FormatNumber(f)
+		}
+	}
+	return row{cells: cells, line: s.line}, s.file.readError(err)
 }

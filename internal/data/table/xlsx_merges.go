@@ -17,7 +17,10 @@ type merges struct {
 }
 
 // leaveHeader ends the ranges that began above the data.
-func (m *merges) leaveHeader() { m.active, m.inBody = nil, true }
+func (m *merges) leaveHeader() {
+	m.active = nil
+	m.inBody = true
+}
 
 // fill returns a row with the values of the ranges that cover it. An empty row stays empty, since it is the lower
 // half of the row above. So does a note that is all that its row holds.
@@ -31,10 +34,10 @@ func (m *merges) fill(line int, cells []string) []string {
 			m.active = append(m.active, begun)
 		}
 	}
-	if len(m.active) == 0 || blank(cells) {
+	if len(m.active) == 0 || isBlank(cells) {
 		return cells
 	}
-	isNote := len(m.active) == 1 && m.active[0].top == line && blank(cells[1:])
+	isNote := len(m.active) == 1 && m.active[0].top == line && isBlank(cells[1:])
 	for _, r := range m.active {
 		right := r.right
 		if !m.inBody || isNote {

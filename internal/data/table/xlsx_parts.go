@@ -75,7 +75,8 @@ func (p workbookParts) related(part string) (byID, byType map[string]string, err
 	folder, name := path.Split(part)
 	var related relationships
 	err = p.decode(folder+"_rels/"+name+".rels", func(d *xml.Decoder) error { return d.Decode(&related) })
-	byID, byType = map[string]string{}, map[string]string{}
+	byID = map[string]string{}
+	byType = map[string]string{}
 	for _, r := range related.List {
 		target := strings.ToLower(strings.ReplaceAll(r.Target, `\`, "/"))
 		if !path.IsAbs(target) {
@@ -117,13 +118,18 @@ func (p workbookParts) survey(sheet string) (sheetFacts, error) {
 }
 
 func (facts *sheetFacts) read(decoder *xml.Decoder) error {
-	// cell is the latest cell, and awaited is set while it has a formula and no result.
-	cell, inside, awaited, isText := "A1", "", false, false
+	var (
+		cell    = "A1" // the latest cell
+		inside  string // the latest element that was opened
+		isText  bool   // the cell's formula gives text
+		awaited bool   // the cell has had a formula, and no result yet
+	)
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) && inside != "" {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("at the cell %s: %w", cell, err)
 		}
 		switch t := token.(type) {
@@ -131,7 +137,8 @@ func (facts *sheetFacts) read(decoder *xml.Decoder) error {
 			inside = t.Name.Local
 			switch inside {
 			case "c":
-				cell, isText = attribute(t, "r"), attribute(t, "t") == "str"
+				cell = attribute(t, "r")
+				isText = attribute(t, "t") == "str"
 			case "f":
 				awaited = !isText // a text may be empty
 			case "mergeCell":

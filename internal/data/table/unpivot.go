@@ -1,59 +1,8 @@
 package table
 
 import (
-	"slices"
 	"strings"
 )
-
-// These columns are not in a file. They hold the name of a workbook's sheet, and the [File.Stem].
-const (
-	SheetColumn = "sheet"
-	FileColumn  = "file"
-)
-
-// constant is a column that has one value in the whole table.
-type constant struct{ name, value string }
-
-func (r *Reader) asksFor(name string) bool {
-	return slices.ContainsFunc(r.names(), func(other string) bool { return Fold(other) == name })
-}
-
-func (r *Reader) setConstant(c constant) {
-	r.constants = slices.DeleteFunc(r.constants, func(other constant) bool { return other.name == c.name })
-	r.constants = append(r.constants, c)
-}
-
-// addConstants adds those that the table has no column of its own for.
-func (r *Reader) addConstants() {
-	for _, c := range r.constants {
-		if !slices.ContainsFunc(r.stored, func(name string) bool { return Fold(name) == Fold(c.name) }) {
-			r.Derive(c.name, nil, func([]string) string { return c.value })
-		}
-	}
-}
-
-// Derive adds a column whose cells are made from those of others, which are trimmed, and returns its index.
-// It must be called before Next.
-func (r *Reader) Derive(name string, from []int, combine func(cells []string) string) int {
-	pull, picked := r.pull, make([]string, len(from))
-	r.pull = func() (row, error) {
-		next, err := pull()
-		if err != nil {
-			return next, err
-		}
-		for i, col := range from {
-			picked[i] = strings.TrimSpace(next.cells[col])
-		}
-		next.cells = append(next.cells, combine(picked))
-		return next, nil
-	}
-	var derived column
-	if len(from) > 0 {
-		derived.unit = r.columns[from[0]].unit
-	}
-	r.Header, r.columns = append(r.Header, name), append(r.columns, derived)
-	return len(r.Header) - 1
-}
 
 // Group is the part of a wide table that is about one question.
 type Group []Cell
@@ -79,7 +28,9 @@ func (r *Reader) Unpivot(names []string, groups []Group, skipEmpty bool) {
 	var columns []column
 	for col, name := range r.Header {
 		if !grouped[col] {
-			u.kept, header, columns = append(u.kept, col), append(header, name), append(columns, r.columns[col])
+			u.kept = append(u.kept, col)
+			header = append(header, name)
+			columns = append(columns, r.columns[col])
 		}
 	}
 	for i, name := range names {
@@ -87,9 +38,13 @@ func (r *Reader) Unpivot(names []string, groups []Group, skipEmpty bool) {
 		if col := groups[0][i].Column; col >= 0 {
 			long.unit = r.columns[col].unit
 		}
-		header, columns = append(header, name), append(columns, long)
+		header = append(header, name)
+		columns = append(columns, long)
 	}
-	r.Header, r.columns, r.named, r.pull = header, columns, len(header), u.read
+	r.Header = header
+	r.columns = columns
+	r.named = len(header)
+	r.pull = u.read
 }
 
 type unpivot struct {
@@ -106,15 +61,16 @@ type unpivot struct {
 func (u *unpivot) read() (row, error) {
 	for {
 		if u.next == len(u.groups) {
-			var err error
-			if u.wide, err = u.pull(); err != nil {
+			wide, err := u.pull()
+			if err != nil {
 				return row{}, err
 			}
+			u.wide = wide
 			u.next = 0
 		}
 		long, empty := u.take(u.groups[u.next])
 		u.next++
-		if long.stray != "" {
+		if long.notData != "" {
 			u.next = len(u.groups)
 			return long, nil
 		}
@@ -126,7 +82,8 @@ func (u *unpivot) read() (row, error) {
 
 // take makes a group's row, and says whether all the group's columns are empty in it.
 func (u *unpivot) take(group Group) (long row, empty bool) {
-	u.cells, empty = u.cells[:0], true
+	u.cells = u.cells[:0]
+	empty = true
 	for _, col := range u.kept {
 		u.cells = append(u.cells, u.wide.cells[col])
 	}

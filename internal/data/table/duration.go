@@ -12,22 +12,22 @@ import (
 )
 
 var (
-	clockSpan = regexp.MustCompile(`^(?:(\d{1,5}) days?,? )?(\d{1,5}):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
-	shortSpan = regexp.MustCompile(`^(\d{1,5}):([0-5]\d(?:\.\d+)?)$`)
+	clockDuration = regexp.MustCompile(`^(?:(\d{1,5}) days?,? )?(\d{1,5}):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
+	shortDuration = regexp.MustCompile(`^(\d{1,5}):([0-5]\d(?:\.\d+)?)$`)
 	// unitWords turns "1 min 5 secs", as Moodle writes it, into what time.ParseDuration reads.
 	unitWords = strings.NewReplacer(" ", "", "hours", "h", "hour", "h", "minutes", "m", "minute", "m", "mins", "m",
 		"min", "m", "seconds", "s", "second", "s", "secs", "s", "sec", "s")
 )
 
-// Seconds gives a length of time in seconds, or NaN if it is missing. A bare number counts the unit, or with
-// none, seconds. assumed says that it was such a number, and that neither the caller nor the file gave a unit.
+// Seconds gives a length of time in seconds, or NaN if it is missing. A bare number counts the unit that the file
+// or the caller gives. If neither gives one, the number is taken as seconds, and assumed is set.
 func (r *Reader) Seconds(col int, unit time.Duration) (seconds float64, assumed bool, err error) {
 	text := r.value(col)
 	if col >= 0 {
 		unit = cmp.Or(r.columns[col].unit, unit)
 	}
 	count, whole := wholeNumber(text)
-	if !whole && !missing(text) {
+	if !whole && !isMissing(text) {
 		if seconds, ok := r.spelledSeconds(col, text, unit); ok {
 			return seconds, false, nil
 		}
@@ -44,7 +44,7 @@ func (r *Reader) spelledSeconds(col int, text string, unit time.Duration) (secon
 	switch {
 	case strings.Contains(text, ":"):
 		return r.clockSeconds(col, text, unit)
-	case last >= '0' && last <= '9':
+	case isDigit(last):
 		return 0, false
 	case text[0] == 'P' || strings.HasPrefix(text, "-P"):
 		return isoSeconds(text)
@@ -53,13 +53,15 @@ func (r *Reader) spelledSeconds(col int, text string, unit time.Duration) (secon
 	return d.Seconds(), err == nil
 }
 
-// clockSeconds reads h:mm:ss, or two fields of which the last counts seconds, or with the unit min, minutes.
+// clockSeconds reads h:mm:ss or m:ss. If the unit is minutes or hours, two fields are h:mm instead.
 func (r *Reader) clockSeconds(col int, text string, unit time.Duration) (float64, bool) {
-	if m := clockSpan.FindStringSubmatch(text); m != nil {
+	if m := clockDuration.FindStringSubmatch(text); m != nil {
+		hours := 24*atoi(m[1]) + atoi(m[2])
+		minutes := 60*hours + atoi(m[3])
 		seconds, _ := strconv.ParseFloat(m[4], 64)
-		return float64(atoi(m[1])*86400+atoi(m[2])*3600+atoi(m[3])*60) + seconds, true
+		return float64(60*minutes) + seconds, true
 	}
-	m := shortSpan.FindStringSubmatch(text)
+	m := shortDuration.FindStringSubmatch(text)
 	if m == nil {
 		return 0, false
 	}

@@ -15,24 +15,27 @@ var (
 
 // JoinTime makes one cell for [Reader.Time] of a date, a time of day and a zone, or of the two that there are.
 func (r *Reader) JoinTime(cells []string) string {
-	moment := cells[0]
+	joined := cells[0]
 	for _, cell := range cells[1:] {
 		cell = r.spellClock(cell)
 		switch {
-		case r.unknown(moment):
+		case r.isUnknown(joined):
 			return ""
 		case timeOfDay.MatchString(cell):
-			moment = midnight.ReplaceAllString(r.spellDate(moment), "") + " " + cell
-		case !r.unknown(cell) && !allDigits(strings.Replace(moment, ".", "", 1)): // a count since 1970 needs no zone
-			moment += " " + cell
+			joined = midnight.ReplaceAllString(r.spellDate(joined), "") + " " + cell
+		case !r.isUnknown(cell) && !isEpoch(joined):
+			joined += " " + cell
 		}
 	}
-	return moment
+	return joined
 }
 
-func (r *Reader) unknown(cell string) bool { return missing(cell) || r.listedMissing(cell) }
+// isEpoch says whether a cell is a count since 1970, which needs no zone.
+func isEpoch(cell string) bool { return allDigits(strings.Replace(cell, ".", "", 1)) }
 
-// DateIfNeeded is JoinTime for a date and a second cell that may be a whole time, or else is one of day.
+func (r *Reader) isUnknown(cell string) bool { return isMissing(cell) || r.listedMissing(cell) }
+
+// DateIfNeeded is JoinTime for a date and a time of day. If the second cell is not a time of day, it stands alone.
 func (r *Reader) DateIfNeeded(cells []string) string {
 	if !timeOfDay.MatchString(r.spellClock(cells[1])) {
 		return cells[1]
@@ -50,14 +53,14 @@ func (r *Reader) spellClock(cell string) string {
 		return cell
 	}
 	const decimals = 9
-	return r.serial(0, share, decimals).in(time.UTC).Format("15:04:05.999")
+	return r.fromExcelSerial(0, share, decimals).in(time.UTC).Format("15:04:05.999")
 }
 
 // spellDate writes out a date that is a number: a spreadsheet's, or one such as 20240308.
 func (r *Reader) spellDate(cell string) string {
 	switch {
 	case len(cell) == 5 && allDigits(cell):
-		return r.serial(int64(atoi(cell)), 0, 0).in(time.UTC).Format(time.DateOnly)
+		return r.fromExcelSerial(int64(atoi(cell)), 0, 0).in(time.UTC).Format(time.DateOnly)
 	case len(cell) == 8 && allDigits(cell):
 		return cell[:4] + "-" + cell[4:6] + "-" + cell[6:]
 	}

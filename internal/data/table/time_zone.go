@@ -28,9 +28,9 @@ func loadLocation(name string) (*time.Location, error) {
 	return zone, err
 }
 
-// resolveZone gives a stamp the offset that its zone's name stands for.
+// resolveZone gives a timestamp the offset that its zone's name stands for.
 // An abbreviation is first looked for among those of the table's own zone.
-func (r *Reader) resolveZone(col int, s *stamp) error {
+func (r *Reader) resolveZone(col int, s *timestamp) error {
 	s.zoned = true
 	if strings.Contains(s.zoneName, "/") {
 		zone, err := loadLocation(s.zoneName)

@@ -17,12 +17,15 @@ import (
 var readers = map[string]func(t *testing.T, d Data, paths []string) (int, Summary, error){
 	"log": func(t *testing.T, d Data, paths []string) (rows int, s Summary, err error) {
 		d.Log = paths
-		s, err = readLog(t.Context(), d, func(string, history.Interaction) error { rows++; return nil })
+		s, err = readLog(t.Context(), d, func(string, history.Interaction) error {
+			rows++
+			return nil
+		})
 		return rows, s, err
 	},
 	"scores": func(_ *testing.T, d Data, paths []string) (int, Summary, error) {
 		d.Scores = paths
-		rows, s, err := ReadScores(d)
+		rows, s, err := scoresOf(d)
 		return len(rows), s, err
 	},
 	"tests": func(_ *testing.T, d Data, paths []string) (int, Summary, error) {
@@ -37,16 +40,16 @@ var readers = map[string]func(t *testing.T, d Data, paths []string) (int, Summar
 	"corpus": func(t *testing.T, d Data, paths []string) (rows int, s Summary, err error) {
 		corpus, s, err := ReadCorpus(t.Context(), d, paths)
 		if err == nil {
-			err = corpus.Read(func(string) error { rows++; return nil })
+			err = corpus.Read(func(string) error {
+				rows++
+				return nil
+			})
 		}
 		return rows, s, err
 	},
 	"ratings": func(_ *testing.T, d Data, paths []string) (int, Summary, error) {
-		ratings, s, err := ReadRatings(
-			d,
-			paths[0],
-			RatingColumns{System: "correct", Humans: []string{"score"}, Item: "item"},
-		)
+		columns := RatingColumns{System: "correct", Humans: []string{"score"}, Item: "item"}
+		ratings, s, err := ReadRatings(d, paths[0], columns)
 		return len(ratings.Rows), s, err
 	},
 }
@@ -83,7 +86,8 @@ func messyGrid(rng *rand.Rand, rows int) grid {
 		case fault == 0:
 			row = slices.Clone(g.rows[rng.IntN(len(g.rows))]) // perhaps the header
 		case fault == 1:
-			row[0], row[1] = "Total", "Total"
+			row[0] = "Total"
+			row[1] = "Total"
 		case fault == 2:
 			row[2] = "q2"
 		case fault < 6:
@@ -110,7 +114,8 @@ func TestEveryRowIsUsedOrDroppedWithAReason(t *testing.T) {
 		case 2:
 			paths = write(t, "t.parquet", g.parquet())
 		case 3:
-			paths, rows = write(t, "t.csv", "Title\n\n"+g.join(";", "\r\n\r\n")+"Exported 2025-03-01\n"), rows+1
+			paths = write(t, "t.csv", "Title\n\n"+g.join(";", "\r\n\r\n")+"Exported 2025-03-01\n")
+			rows++ // the footer
 		default:
 			paths = write(t, "t.csv", g.csv())
 		}

@@ -3,8 +3,6 @@ package input
 import (
 	"errors"
 	"fmt"
-	"iter"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,27 +29,30 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 		return nil, Summary{}, errors.New("data.train: not set; give the file of scored answers")
 	}
 	d = d.For("train")
-	s := newSummarizer()
-	r := answerReader{data: d, items: newItemFilter(d.Items), seen: map[[4]string]int{}, scales: map[string]scale{}, cells: newScoreCells()}
-	l := layout{roles: answerRoles, need: [][]string{{"text"}, {"score"}}, insist: []string{"item", "question", "reference", "score"}}
-	if len(d.Items) > 0 {
-		l.need = append(l.need, []string{"item"})
+	sch := schema{
+		roles:        answerRoles,
+		need:         [][]string{{"text"}, {"score"}},
+		needIfMapped: []string{"item", "question", "reference", "score"},
 	}
-	r.data, _ = d.cutPatterns()
+	if len(d.Items) > 0 {
+		sch.need = append(sch.need, []string{"item"})
+	}
 	if d.Format == moodle {
 		marks, err := readMarks(d, paths)
 		if err != nil {
 			return nil, Summary{}, err
 		}
-		l.marks = marks
+		sch.marks = marks
 	}
-	if err := readTables(d, paths, l, s, r.read); err != nil {
+	s := newSummarizer()
+	r := newAnswerReader(d)
+	if err := readTables(d, paths, sch, s, r.read); err != nil {
 		return nil, Summary{}, err
 	}
-	if err := r.review(s); err != nil {
+	if err := r.checkWhole(s); err != nil {
 		return nil, Summary{}, err
 	}
-	if len(l.marks) > 0 && s.Read == 0 {
+	if len(sch.marks) > 0 && s.Read == 0 {
 		return nil, Summary{}, fmt.Errorf("%s: a Grades report has no answers; "+
 			"list the quiz's Responses report with it", paths[0])
 	}
@@ -61,45 +62,18 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 	return r.answers, s.finish(), nil
 }
 
-// StreamAnswers streams every row of paths, whatever its item, in flat memory. Only the text
-// column is needed. A row without an id gets its number, counting from 1. An error is the
-// last thing yielded. The mapped columns of the needed roles, such as "question", must exist.
-// A row of a pipe is yielded as soon as its line is complete.
-func StreamAnswers(d Data, paths []string, kept Kept, needed ...string) iter.Seq2[Answer, error] {
-	return func(yield func(Answer, error) bool) {
-		stopped := errors.New("stopped")
-		l := layout{roles: answerRoles, need: [][]string{{"text"}}, lenient: true, insist: needed, prompt: true}
-		l.extra = slices.Concat(kept.Texts, kept.Scores)
-		s := newSummarizer()
-		s.forget = true
-		err := readTables(d, paths, l, s, func(t *sheet) error {
-			for t.next() {
-				a := t.answer()
-				a.Kept = t.kept(kept)
-				// Scoring doesn't read these, so a bad one is no reason to stop.
-				a.Score, _ = t.Label(t.fields["score"].col)
-				a.SecondScore, _ = t.Label(t.fields["second_score"].col)
-				if t.err == nil && !yield(a, nil) {
-					return stopped
-				}
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, stopped) {
-			yield(Answer{}, err)
-		}
-	}
-}
-
-// answer reads all but the scores.
-func (t *sheet) answer() Answer {
+// answer reads the current row's answer, without its student and its scores.
+func (t *boundTable) answer() Answer {
 	f := t.fields
 	a := Answer{
-		ID: t.id(f["id"]), Item: t.id(f["item"]), Group: t.jointGroup(), Text: strings.Clone(t.text(f["text"])),
-		Question: f["question"].tally.addName(t.words(f["question"])),
+		ID:       t.id(f["id"]),
+		Item:     t.id(f["item"]),
+		Group:    t.jointGroup(),
+		Text:     strings.Clone(t.text(f["text"])),
+		Question: f["question"].tally.addName(t.plainText(f["question"])),
 	}
 	for _, reference := range t.lists["reference"] {
-		a.References = append(a.References, reference.tally.addName(t.words(reference)))
+		a.References = append(a.References, reference.tally.addName(t.plainText(reference)))
 	}
 	if a.ID == "" {
 		a.ID = strconv.Itoa(t.summary.Read)
@@ -107,184 +81,190 @@ func (t *sheet) answer() Answer {
 	return a
 }
 
-// itemFilter holds data.items, and whether each has been met.
-type itemFilter map[string]bool
-
-func newItemFilter(items []string) itemFilter {
-	filter := itemFilter{}
-	for _, item := range items {
-		item = strings.TrimSpace(item)
-		if whole, ok := strings.CutSuffix(item, ".0"); ok && strings.Trim(whole, "0123456789") == "" {
-			item = whole
+// jointGroup returns the row's groups as one.
+func (t *boundTable) jointGroup() string {
+	var groups []string
+	for _, f := range t.lists["group"] {
+		if group := t.id(f); group != "" {
+			groups = append(groups, group)
 		}
-		filter[item] = false
 	}
-	return filter
+	return strings.Join(groups, ", ")
 }
 
-// rejects says whether the current row has an item that wasn't asked for, and then drops it.
-func (filter itemFilter) rejects(t *sheet) bool {
-	if len(filter) == 0 || !t.fields["item"].present() {
-		return false
-	}
-	item, _ := t.ID(t.fields["item"].col)
-	met, wanted := filter[item]
-	if !wanted {
-		t.drop("its item is not in data.items")
-	} else if !met {
-		filter[strings.Clone(item)] = true
-	}
-	return !wanted
-}
-
-// scale holds the place of an item's first numeric score and of its first named one.
-type scale struct{ number, name string }
+// answerID is what two rows share if they score the same answer.
+type answerID struct{ id, item, criterion, text string }
 
 type answerReader struct {
 	data    Data
 	items   itemFilter
 	answers []Answer
+	// places has the file and line of each of the answers, and indexes the position of each among them.
 	places  []string
-	seen    map[[4]string]int // the index of each id, item, criterion and text
-	scales  map[string]scale
-	cells   *scoreCells
+	indexes map[answerID]int
+	// kinds has, by item, whether its scores are numbers or labels.
+	kinds map[string]scoreKind
+	cells *scoreCells
 }
 
-func (r *answerReader) read(t *sheet) error {
-	for _, role := range []string{"id", "second_score", "group", "student"} {
-		mapped := r.data.Columns[role]
-		if name := mapped.Column; name != "" && !t.fields[role].present() {
-			t.summary.warn("%s has no column %q, so its answers have no %s", t.Name, name, role)
-		} else if role == "second_score" && len(t.lists[role]) < len(mapped.Columns) {
-			t.summary.warn("%s lacks some of the columns %q, so its answers have no %s", t.Name, mapped.Columns, role)
-		}
+func newAnswerReader(d Data) *answerReader {
+	d, _ = d.cutPatterns()
+	return &answerReader{
+		data:    d,
+		items:   newItemFilter(d.Items),
+		indexes: map[answerID]int{},
+		kinds:   map[string]scoreKind{},
+		cells:   newScoreCells(),
 	}
+}
+
+func (r *answerReader) read(t *boundTable) error {
+	r.warnOfAbsentColumns(t)
+	item := t.fields["item"]
 	for t.next() {
-		if item := t.fields["item"]; t.isTotal(t.fields["id"]) || t.isTotal(t.fields["student"]) {
-			t.drop("a row of totals")
-		} else if item.present() && t.Text(item.col) == "" {
+		switch {
+		case t.isTotal(t.fields["id"]), t.isTotal(t.fields["student"]):
+			t.drop(rowOfTotals)
+		case item.present() && t.Text(item.col) == "":
 			t.drop("no item")
-		} else if r.items.rejects(t) {
-			continue
-		} else if !r.readScores(t) {
-			t.drop("no score")
-		} else if t.lastDropped != t.summary.Read { // a repeat is dropped as its scores are read
-			t.summary.Used++
+		case !r.items.allows(t):
+			t.drop(otherItem)
+		default:
+			r.readRow(t)
 		}
 	}
 	return nil
 }
 
-// readScores adds the current row's answer for each score that it has, and reports whether there was any.
-func (r *answerReader) readScores(t *sheet) (found bool) {
+func (r *answerReader) warnOfAbsentColumns(t *boundTable) {
+	for _, role := range []string{"id", "second_score", "group", "student"} {
+		mapped := r.data.Columns[role]
+		switch {
+		case mapped.Column != "" && !t.fields[role].present():
+			t.summary.warn("%s has no column %q, so its answers have no %s", t.Name, mapped.Column, role)
+		case role == "second_score" && len(t.lists[role]) < len(mapped.Columns):
+			t.summary.warn("%s lacks some of the columns %q, so its answers have no %s", t.Name, mapped.Columns, role)
+		}
+	}
+}
+
+// readRow adds the current row's answer once for each score that it has.
+func (r *answerReader) readRow(t *boundTable) {
+	item, _ := t.ID(t.fields["item"].col) // an error is reported when the answer is read
+	r.items.markSeen(item)
+	criteria := r.data.Columns["score"].Columns
+	firsts := t.lists["score"]
+	seconds := t.lists["second_score"]
 	var a Answer
-	criteria, seconds := r.data.Columns["score"].Columns, t.lists["second_score"]
-	for i, first := range t.lists["score"] {
+	scored := false
+	for i, first := range firsts {
 		score := t.label(first)
 		if score == "" {
 			continue
 		}
-		if !found {
-			a, found = t.answer(), true
-			a.Student = t.fields["student"].tally.addName(t.Text(t.fields["student"].col))
+		if !scored {
+			scored = true
+			a = t.answer()
+			student := t.fields["student"]
+			a.Student = student.tally.addName(t.Text(student.col))
 		}
-		second := field{col: -1}
-		if len(seconds) == len(t.lists["score"]) {
+		second := absentField
+		if len(seconds) == len(firsts) {
 			second = seconds[i]
 		}
 		if len(criteria) > 0 {
 			a.Criterion = criteria[i]
 		}
-		a.Score, a.SecondScore = score, t.label(second)
-		item := metrics.CriterionName(a.Item, a.Criterion)
-		t.fail(r.checkScale(t, item, a.Score, first))
-		t.fail(r.checkScale(t, item, a.SecondScore, second))
+		a.Score = score
+		a.SecondScore = t.label(second)
+		name := metrics.CriterionName(a.Item, a.Criterion)
+		t.fail(r.noteScore(t, name, a.Score, first))
+		t.fail(r.noteScore(t, name, a.SecondScore, second))
 		t.fail(r.add(t, a, first))
 	}
-	return found
+	if !scored {
+		t.drop("no score")
+	}
+	if !t.isDropped() {
+		t.summary.Used++
+	}
 }
 
-func numeric(label string) (float64, bool) {
-	f, err := strconv.ParseFloat(label, 64)
-	return f, err == nil && !math.IsInf(f, 0) && !math.IsNaN(f)
-}
-
-// checkScale refuses a word among an item's numbers, which would turn them all into names.
-func (r *answerReader) checkScale(t *sheet, item, label string, f field) error {
-	if label == "" {
+// noteScore records one of an item's scores. It refuses a word among numbers, which would turn them all into labels.
+func (r *answerReader) noteScore(t *boundTable, item, score string, f field) error {
+	if score == "" {
 		return nil
 	}
-	if x, ok := numeric(label); ok {
+	if x, ok := parseFinite(score); ok {
 		r.cells.addCell(t, f, item, x)
 	}
-	s := r.scales[item]
-	err := s.add(t, f, label, "other scores of its item")
-	r.scales[item] = s
+	kind := r.kinds[item]
+	err := kind.add(t, f, score, "other scores of its item")
+	r.kinds[item] = kind
 	return err
 }
 
-// add notes a score in the current row, and fails once there have been both numbers and names.
-func (s *scale) add(t *sheet, f field, label, others string) error {
-	first := &s.name
-	if _, ok := numeric(label); ok {
-		first = &s.number
-	}
-	if *first == "" {
-		*first = fmt.Sprintf("%s: %s %.40q", t.Place(t.Line()), t.Header[f.col], label)
-	}
-	if s.name != "" && s.number != "" {
-		return fmt.Errorf("%s is not a number, unlike %s (%s); correct it, or list it in data.missing to skip it", s.name, others, s.number)
-	}
-	return nil
-}
-
-func (r *answerReader) add(t *sheet, a Answer, score field) error {
-	key := [4]string{a.ID, a.Item, a.Criterion, a.Text}
-	i, repeated := r.seen[key]
-	if !repeated || r.data.Duplicates == "all" {
-		r.seen[key] = len(r.answers)
-		r.answers, r.places = append(r.answers, a), append(r.places, t.Place(t.Line()))
+// add keeps an answer, or if an earlier row has scored it, does what data.duplicates says.
+func (r *answerReader) add(t *boundTable, a Answer, score field) error {
+	id := answerID{id: a.ID, item: a.Item, criterion: a.Criterion, text: a.Text}
+	i, repeated := r.indexes[id]
+	keep := r.data.Duplicates
+	if !repeated || keep == keepAll {
+		r.indexes[id] = len(r.answers)
+		r.answers = append(r.answers, a)
+		r.places = append(r.places, t.here())
 		return nil
 	}
-	old, _ := numeric(r.answers[i].Score)
-	now, isNumber := numeric(a.Score)
-	switch keep := r.data.Duplicates; {
-	case r.answers[i].Score == a.Score:
-		t.drop("repeats an earlier row")
-	case keep == "", keep == "highest" && !isNumber:
-		return t.Errorf(score.col, "is a second score for answer %q, which has %q at %s; put it in a second_score column, or set data.duplicates to first, last, all or, for numbers, highest",
-			a.ID, r.answers[i].Score, r.places[i])
-	default:
-		t.drop("another score for one answer; the " + keep + " is kept")
-		if keep == "last" || keep == "highest" && now > old {
-			r.answers[i] = a
-		}
+	earlier := r.answers[i].Score
+	if earlier == a.Score {
+		t.drop(repeatedRow)
+		return nil
+	}
+	earlierValue, _ := parseFinite(earlier)
+	value, isNumber := parseFinite(a.Score)
+	if keep == "" || (keep == keepHighest && !isNumber) {
+		return t.Errorf(score.col, "is a second score for answer %q, which has %q at %s; "+
+			"put it in a second_score column, or set data.duplicates to first, last, all or, for numbers, highest",
+			a.ID, earlier, r.places[i])
+	}
+	t.drop("another score for one answer; the " + keep + " is kept")
+	if replaces(keep, earlierValue, value) {
+		r.answers[i] = a
 	}
 	return nil
 }
 
-// review looks for what no single row shows.
-func (r *answerReader) review(s *summarizer) error {
-	var absent []string
-	for item, met := range r.items {
-		if !met {
-			absent = append(absent, item)
-		}
+// checkWhole looks for the faults that no single row shows.
+func (r *answerReader) checkWhole(s *summarizer) error {
+	if unseen := r.items.unseen(); len(unseen) > 0 {
+		s.warn("data.items lists %q, which no row has", unseen)
 	}
-	if slices.Sort(absent); len(absent) > 0 {
-		s.warn("data.items lists %q, which no row has", absent)
+	hasText := func(a Answer) bool { return a.Text != "" }
+	if len(r.answers) > 1 && !slices.ContainsFunc(r.answers, hasText) {
+		return fmt.Errorf("%s: the text of every answer is empty; name the right column with data.columns.text",
+			s.Files[0])
 	}
-	if len(r.answers) > 1 && !slices.ContainsFunc(r.answers, func(a Answer) bool { return a.Text != "" }) {
-		return fmt.Errorf("%s: the text of every answer is empty; name the right column with data.columns.text", s.Files[0])
-	}
-	first := map[[2]string]int{}
-	for i, a := range r.answers {
-		key := [2]string{a.Item, strings.ToLower(a.Score)}
-		if j, ok := first[key]; !ok {
-			first[key] = i
-		} else if r.answers[j].Score != a.Score {
-			return fmt.Errorf("%s: the score %q differs only in case from %q at %s; spell each label one way", r.places[i], a.Score, r.answers[j].Score, r.places[j])
-		}
+	if err := r.checkSpellings(); err != nil {
+		return err
 	}
 	return r.cells.check(r.data)
+}
+
+// checkSpellings refuses two of an item's labels that differ only in case.
+func (r *answerReader) checkSpellings() error {
+	type itemLabel struct{ item, label string }
+	firstWith := map[itemLabel]int{}
+	for i, a := range r.answers {
+		key := itemLabel{a.Item, strings.ToLower(a.Score)}
+		first, seen := firstWith[key]
+		if !seen {
+			firstWith[key] = i
+			continue
+		}
+		if r.answers[first].Score != a.Score {
+			return fmt.Errorf("%s: the score %q differs only in case from %q at %s; spell each label one way",
+				r.places[i], a.Score, r.answers[first].Score, r.places[first])
+		}
+	}
+	return nil
 }

@@ -6,12 +6,13 @@ type Candidate struct{ Student, Exercise, Part string }
 // ReadCandidates reads a table that has a column of exercises, and may have those of parts and students.
 func ReadCandidates(d Data, paths []string) ([]Candidate, Summary, error) {
 	d = d.For("candidates")
-	d.Where = nil // which chooses among the rows of a log
+	d.Where = nil // that setting is for the rows of the log
 	s := newSummarizer()
 	var candidates []Candidate
-	l := layout{roles: []string{"student", "exercise", "part"}, need: [][]string{{"exercise"}}, lenient: true}
-	err := readTables(d, paths, l, s, func(t *sheet) error {
-		for f := t.fields; t.next(); {
+	sch := schema{roles: []string{"student", "exercise", "part"}, need: [][]string{{"exercise"}}, lenient: true}
+	err := readTables(d, paths, sch, s, func(t *boundTable) error {
+		f := t.fields
+		for t.next() {
 			c := Candidate{Student: t.id(f["student"]), Exercise: t.id(f["exercise"]), Part: t.id(f["part"])}
 			switch {
 			case c.Exercise == "":

@@ -104,20 +104,22 @@ func changed(all []history.History, change func(*history.Interaction)) []history
 func TestCasesOfLogs(t *testing.T) {
 	const clean = `log: log.parquet`
 	equal(t, logOf(clean), logOf(`log: log-microseconds.parquet`))
-	equal(
-		t,
-		changed(logOf(clean), func(x *history.Interaction) { x.Time = x.Time.Add(5 * time.Hour) }),
-		logOf(`log: log-zone-name.csv`),
-	)
-	equal(t, changed(logOf(clean), func(x *history.Interaction) { x.Exercise, x.Part = "urn:example:"+x.Exercise, "" }),
-		logOf(`{log: log-xapi.jsonl, format: xapi}`))
+	inUTC := changed(logOf(clean), func(x *history.Interaction) { x.Time = x.Time.Add(5 * time.Hour) })
+	equal(t, inUTC, logOf(`log: log-zone-name.csv`))
+	asStatements := changed(logOf(clean), func(x *history.Interaction) {
+		x.Exercise = "urn:example:" + x.Exercise
+		x.Part = ""
+	})
+	equal(t, asStatements, logOf(`{log: log-xapi.jsonl, format: xapi}`))
 
-	want, unknown := logOf(clean), map[string]bool{}
+	want := logOf(clean)
+	unknown := map[string]bool{}
 	for _, row := range plainRows("log-datashop.txt", '\t') {
 		unknown[row[2]] = row[4] == "."
 	}
 	equal(t, changed(want, func(x *history.Interaction) {
-		x.Exercise, x.Part = x.Exercise+" answer", "skill "+x.Part
+		x.Exercise += " answer"
+		x.Part = "skill " + x.Part
 		if unknown[x.Time.Format(time.DateTime)] {
 			x.Elapsed = nil
 		}
@@ -135,14 +137,12 @@ func TestCasesOfTimes(t *testing.T) {
 	byStudent := map[string][]history.Interaction{}
 	for _, row := range plainRows("log-date-and-time.csv", ',') {
 		byStudent[row[0]] = append(byStudent[row[0]], history.Interaction{
-			Time:     must(time.Parse(time.DateTime, row[1]+" "+row[2])),
-			Exercise: row[3],
-			Part:     row[4],
-			Response: row[5],
-			Correct:  new(must(strconv.ParseFloat(row[6], 64))),
-			Elapsed: new(
-				must(time.ParseDuration(row[7] + "s")),
-			),
+			Time:        must(time.Parse(time.DateTime, row[1]+" "+row[2])),
+			Exercise:    row[3],
+			Part:        row[4],
+			Response:    row[5],
+			Correct:     new(must(strconv.ParseFloat(row[6], 64))),
+			Elapsed:     new(must(time.ParseDuration(row[7] + "s"))),
 			Explanation: new(must(time.ParseDuration(row[8] + "s"))),
 		})
 	}
@@ -158,16 +158,14 @@ func TestCasesOfTimes(t *testing.T) {
 	}
 	_, s, _ := histories(inCases(`log: log-minutes.csv`))
 	warned(t, s, "read as minutes and seconds")
-	equal(
-		t,
-		time.Hour,
-		*logOf(`{log: log-minutes.csv, columns: {elapsed_time: {unit: min}}}`)[0].Interactions[0].Elapsed,
-	)
+	inHours := logOf(`{log: log-minutes.csv, columns: {elapsed_time: {unit: min}}}`)
+	equal(t, time.Hour, *inHours[0].Interactions[0].Elapsed)
 }
 
 func TestCaseOfAWideLog(t *testing.T) {
 	header, _, _ := strings.Cut(string(must(os.ReadFile(cases+"log-wide.csv"))), "\n")
-	want, got := map[string]float64{}, map[string]float64{}
+	want := map[string]float64{}
+	got := map[string]float64{}
 	for _, row := range plainRows("log-wide.csv", ',') {
 		for col, exercise := range strings.Split(strings.TrimSpace(header), ",") {
 			if col > 0 && row[col] != "" {
@@ -184,10 +182,10 @@ func TestCaseOfAWideLog(t *testing.T) {
 }
 
 func TestCasesOfScores(t *testing.T) {
-	scores, s, err := ReadScores(inCases(`scores: scores-na.csv`))
+	scores, s, err := scoresOf(inCases(`scores: scores-na.csv`))
 	equal(t, 40, len(must(scores, err)))
 	equal(t, map[string]int{"no score": 1}, drops(s))
-	scores, _, err = ReadScores(inCases(`scores: scores-percent.csv`))
+	scores, _, err = scoresOf(inCases(`scores: scores-percent.csv`))
 	for i, row := range plainRows("scores-percent.csv", ',') {
 		equal(t, must(strconv.ParseFloat(strings.TrimSuffix(row[2], "%"), 64)), must(scores, err)[i].Value)
 	}

@@ -12,12 +12,14 @@ import (
 	"github.com/edscore-go/edscore/internal/data/table"
 )
 
-var corpusLayout = layout{roles: []string{"item", "text"}, need: [][]string{{"text"}}, lenient: true}
+var corpusSchema = schema{roles: []string{"item", "text"}, need: [][]string{{"text"}}, lenient: true}
 
-// Corpus is texts that can be read many times, with the folder and the version under which to cache what is made of them.
+// Corpus is texts that can be read many times.
 type Corpus struct {
+	// Dir is the folder in which to cache what is made of the texts, and Version changes whenever they do.
 	Dir, Version string
-	Read         func(add func(text string) error) error
+	// Read calls add with each text.
+	Read func(add func(text string) error) error
 	// Sample has some of the texts that are rows of tables, by their item.
 	Sample map[string][]string
 }
@@ -26,33 +28,24 @@ type Corpus struct {
 // row of a table of answers, limited to d.Items, and one from each .txt or .md document.
 func ReadCorpus(ctx context.Context, d Data, paths []string) (*Corpus, Summary, error) {
 	if len(paths) == 0 {
-		return nil, Summary{}, errors.New("the corpus is not set; give tables of answers, text files or folders of them")
+		return nil, Summary{}, errors.New("the corpus is not set; " +
+			"give tables of answers, text files or folders of them")
 	}
 	d = d.For("corpus")
 	src, err := newSource(d.Mapping(), paths)
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	if src.once {
+	if src.isPipe {
 		src.close()
 		return nil, Summary{}, errors.New("a corpus is read more than once, so it needs files and not a pipe")
 	}
 	read := func(add func(string) error, sample sampler) (Summary, error) {
-		phase := progress.Begin(ctx, "reading the corpus", "texts")
-		defer phase.End()
-		r := corpusReader{data: d, items: newItemFilter(d.Items), summary: newSummarizer(), sample: sample}
-		r.add = func(text string) error {
-			r.summary.Used++
-			phase.Add(1)
-			return cmp.Or(add(text), ctx.Err())
-		}
-		if err := walk(d, paths, r.summary, r.readFile); err != nil {
+		summary, err := readCorpus(ctx, d, paths, add, sample)
+		if err != nil {
 			return Summary{}, err
 		}
-		if r.summary.Used == 0 {
-			return Summary{}, noRows(r.summary.finish(), paths, "text")
-		}
-		return r.summary.finish(), src.unchanged()
+		return summary, src.unchanged()
 	}
 	type survey struct {
 		Summary Summary
@@ -63,14 +56,38 @@ func ReadCorpus(ctx context.Context, d Data, paths []string) (*Corpus, Summary, 
 		summary, err := read(func(string) error { return nil }, sample)
 		return survey{summary, sample.texts()}, err
 	})
-	return &Corpus{Dir: src.Dir, Version: src.Version, Sample: found.Sample, Read: func(add func(string) error) error {
+	corpus := &Corpus{Dir: src.Dir, Version: src.Version, Sample: found.Sample}
+	corpus.Read = func(add func(string) error) error {
 		_, err := read(add, nil)
 		return err
-	}}, found.Summary, err
+	}
+	return corpus, found.Summary, err
+}
+
+// readCorpus goes through the texts once. It offers those of tables to sample, unless that is nil.
+func readCorpus(ctx context.Context, d Data, paths []string, add func(string) error, sample sampler) (Summary, error) {
+	phase := progress.Begin(ctx, "reading the corpus", "texts")
+	defer phase.End()
+	s := newSummarizer()
+	r := corpusReader{data: d, schema: corpusSchema, items: newItemFilter(d.Items), summary: s, sample: sample}
+	r.schema.voided = findVoided(d, paths, s)
+	r.add = func(text string) error {
+		s.Used++
+		phase.Add(1)
+		return cmp.Or(add(text), ctx.Err())
+	}
+	if err := walk(d, paths, s, r.readFile); err != nil {
+		return Summary{}, err
+	}
+	if s.Used == 0 {
+		return Summary{}, noRows(s.finish(), paths, "text")
+	}
+	return s.finish(), nil
 }
 
 type corpusReader struct {
 	data    Data
+	schema  schema
 	items   itemFilter
 	summary *summarizer
 	add     func(text string) error
@@ -79,18 +96,23 @@ type corpusReader struct {
 }
 
 func (r *corpusReader) readFile(f *table.File) error {
-	o := corpusLayout.options(r.data)
-	if ext := f.Extension(); ext != ".txt" && ext != ".md" {
-		t, err := f.Table(o)
-		if err != nil {
-			return err
-		}
-		l := corpusLayout
-		if r.data.Format == moodle {
-			l.marks = moodleMarks{} // so that a grades report, which has no text, is passed over
-		}
-		return readFile(r.data, &sheet{Reader: t, file: f, summary: r.summary}, l, r.readRows)
+	if ext := f.Extension(); ext == ".txt" || ext == ".md" {
+		return r.readTextFile(f)
 	}
+	t, err := f.Table(r.schema.options(r.data))
+	if err != nil {
+		return err
+	}
+	sch := r.schema
+	if r.data.Format == moodle {
+		sch.marks = moodleMarks{} // so that a Grades report, which has no text, is passed over
+	}
+	return readFile(r.data, &boundTable{Reader: t, file: f, summary: r.summary}, sch, r.readRows)
+}
+
+// readTextFile reads a file as one document, unless it is a table whose name ends in .txt.
+func (r *corpusReader) readTextFile(f *table.File) error {
+	o := r.schema.options(r.data)
 	text, err := f.Text(o)
 	if err != nil {
 		return err
@@ -99,41 +121,63 @@ func (r *corpusReader) readFile(f *table.File) error {
 		o.Encoding = "" // it has been decoded
 		t, err := table.NewFile(f.Name, strings.NewReader(text)).Table(o)
 		if err == nil && isTable(t) {
-			return readFile(r.data, &sheet{Reader: t, file: f, summary: r.summary}, corpusLayout, r.readRows)
+			return readFile(r.data, &boundTable{Reader: t, file: f, summary: r.summary}, r.schema, r.readRows)
 		}
-		if err == nil && t.Delimiter == '\t' && t.Line() == 1 && len(t.Header) > 1 && t.Header[0] != "" && t.Next() {
-			r.summary.warn("%s is read as one document; if it is a table of answers, set data.columns.text", f.Name)
+		if err == nil {
+			r.warnIfTabular(t)
 		}
 	}
 	r.summary.Read++
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		r.summary.drop("no text", f.Name, 1)
 		return nil
 	}
-	return r.add(r.summary.tally("(documents)", "text").addText(text))
+	r.summary.tally("(documents)", "text").addText(text)
+	return r.add(text)
 }
 
 // isTable tells a table named .txt from prose that has the word "text" between two commas.
 func isTable(t *table.Reader) bool {
-	phrase := func(name string) bool { return len(strings.Fields(name)) > 3 || strings.HasSuffix(name, ".") }
-	return t.Found && len(t.Header) > 1 && (t.Delimiter == '\t' || t.Line() <= 2 && !slices.ContainsFunc(t.Header, phrase))
+	if !t.Found || len(t.Header) < 2 {
+		return false
+	}
+	if t.Delimiter == '\t' {
+		return true
+	}
+	isPhrase := func(name string) bool { return len(strings.Fields(name)) > 3 || strings.HasSuffix(name, ".") }
+	return t.Line() <= 2 && !slices.ContainsFunc(t.Header, isPhrase)
 }
 
-func (r *corpusReader) readRows(t *sheet) error {
+// warnIfTabular warns of a document that begins as a tab-separated table does.
+func (r *corpusReader) warnIfTabular(t *table.Reader) {
+	hasHeader := t.Delimiter == '\t' && t.Line() == 1 && len(t.Header) > 1 && t.Header[0] != ""
+	if !hasHeader {
+		return
+	}
+	hasRow := t.Next()
+	if hasRow {
+		r.summary.warn("%s is read as one document; if it is a table of answers, set data.columns.text", t.Name)
+	}
+}
+
+func (r *corpusReader) readRows(t *boundTable) error {
 	if len(r.items) > 0 && !t.fields["item"].present() {
 		t.summary.warn("%s has no item column, so data.items doesn't limit it", t.Name)
 	}
 	for t.next() {
-		if r.items.rejects(t) {
+		if !r.items.allows(t) {
+			t.drop(otherItem)
 			continue
 		}
 		item := t.id(t.fields["item"])
-		if text := t.text(t.fields["text"]); text != "" {
-			r.sample.offer(item, text)
-			t.fail(r.add(text))
-		} else {
+		text := t.text(t.fields["text"])
+		if text == "" {
 			t.drop("no text")
+			continue
 		}
+		r.sample.offer(item, text)
+		t.fail(r.add(text))
 	}
 	return nil
 }

@@ -3,7 +3,7 @@
 package input
 
 import (
-	"maps"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"time"
@@ -13,7 +13,7 @@ import (
 
 // Data is the data section of an experiment file. A path is a file, a folder or a glob.
 type Data struct {
-	// Format is the layout of the log or of the answers: table (the default), ednet, or that of one of the forms.
+	// Format is the layout of the log or of the answers: table (the default), ednet, or that of a [preset].
 	Format    string   `yaml:"format" json:"format,omitempty"`
 	Log       []string `yaml:"log" json:"log,omitempty" details:"Tables"`
 	Scores    []string `yaml:"scores" json:"scores,omitempty" details:"Tables"`
@@ -87,10 +87,10 @@ func (c Column) names() []string {
 
 func (c Column) isOff() bool { return len(c.names()) == 0 && c.Unit == "" && c.OutOf == "" }
 
+// The kinds of feature.
 const (
 	categorical = "categorical"
 	continuous  = "continuous"
-	ednet       = "ednet"
 )
 
 // The values of data.duplicates.
@@ -103,10 +103,15 @@ const (
 
 var (
 	durationRoles = []string{"elapsed_time", "time_limit", "exp_time", "inactive_time"}
-	logRoles      = append([]string{"student", "time", "exercise", "part", "response", "correct", "timeliness"}, durationRoles...)
+	logRoles      = slices.Concat(
+		[]string{"student", "time", "exercise", "part", "response", "correct", "timeliness"},
+		durationRoles,
+	)
 	exerciseRoles = []string{"exercise", "correct_answer", "part", "time_limit"}
 	scoreRoles    = []string{"student", "score", "taken_at", "fold"}
-	answerRoles   = []string{"id", "item", "text", "score", "second_score", "question", "reference", "group", "student"}
+	answerRoles   = []string{
+		"id", "item", "text", "score", "second_score", "question", "reference", "group", "student",
+	}
 	// listRoles can have several columns.
 	listRoles = []string{"reference", "score", "second_score", "group"}
 	// joinedRoles make one value of several columns.
@@ -114,9 +119,18 @@ var (
 	knownRoles  = slices.Concat(logRoles, exerciseRoles, scoreRoles, answerRoles)
 
 	units = map[string]time.Duration{
-		"ns": time.Nanosecond, "us": time.Microsecond, "ms": time.Millisecond, "milliseconds": time.Millisecond,
-		"s": time.Second, "seconds": time.Second, "min": time.Minute, "minutes": time.Minute,
-		"h": time.Hour, "hours": time.Hour, "d": 24 * time.Hour, "days": 24 * time.Hour,
+		"ns":           time.Nanosecond,
+		"us":           time.Microsecond,
+		"ms":           time.Millisecond,
+		"milliseconds": time.Millisecond,
+		"s":            time.Second,
+		"seconds":      time.Second,
+		"min":          time.Minute,
+		"minutes":      time.Minute,
+		"h":            time.Hour,
+		"hours":        time.Hour,
+		"d":            24 * time.Hour,
+		"days":         24 * time.Hour,
 	}
 )
 
@@ -150,6 +164,9 @@ func (d Data) Paths() []string {
 	return slices.Concat(d.Log, d.Scores, d.Exercises, d.Train, d.Test, d.TestLog)
 }
 
+// IsEdNet says whether the log is EdNet's, by the format that all tables share or by its own.
+func (d Data) IsEdNet() bool { return d.For("log").Format == ednet }
+
 // UnusedForLogs lists the keys that are set and that mean nothing for logs.
 func (d Data) UnusedForLogs() []string {
 	return d.otherRoles(slices.Concat(logRoles, exerciseRoles, scoreRoles, []string{"group"}))
@@ -165,7 +182,7 @@ func (d Data) UnusedForAnswers() []string {
 }
 
 func (d Data) otherRoles(roles []string) (keys []string) {
-	for _, role := range slices.Sorted(maps.Keys(d.Columns)) {
+	for _, role := range sortedKeys(d.Columns) {
 		if !slices.Contains(roles, role) && !d.Columns[role].isOff() {
 			keys = append(keys, "data.columns."+role)
 		}
@@ -175,7 +192,22 @@ func (d Data) otherRoles(roles []string) (keys []string) {
 
 func (d Data) options() table.Options {
 	return table.Options{
-		Encoding: d.Encoding, Delimiter: d.Delimiter, Quotes: d.Quotes, Decimal: d.Decimal,
-		Dates: d.Dates, TimeZone: d.TimeZone, Sheets: d.Sheet, Missing: d.Missing,
+		Encoding:  d.Encoding,
+		Delimiter: d.Delimiter,
+		Quotes:    d.Quotes,
+		Decimal:   d.Decimal,
+		Dates:     d.Dates,
+		TimeZone:  d.TimeZone,
+		Sheets:    d.Sheet,
+		Missing:   d.Missing,
 	}
+}
+
+// featureKind says whether a feature of the log or of the students is categorical or continuous.
+// It is empty for any other name.
+func (d Data) featureKind(name string) string {
+	if contentOf(d.table) == logContent {
+		return cmp.Or(d.Features[name], d.StudentFeatures[name])
+	}
+	return cmp.Or(d.StudentFeatures[name], d.Features[name])
 }

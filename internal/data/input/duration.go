@@ -16,7 +16,7 @@ const (
 )
 
 // duration reads a length of time. A negative one is a clock's fault, and is unknown.
-func (t *sheet) duration(f field) (time.Duration, bool) {
+func (t *boundTable) duration(f field) (time.Duration, bool) {
 	if !f.present() {
 		return 0, false
 	}
@@ -29,35 +29,46 @@ func (t *sheet) duration(f field) (time.Duration, bool) {
 		t.summary.warn("negative values of %s are read as unknown", f.tally.name)
 		seconds = math.NaN()
 	case seconds > 0 && assumed:
-		f.tally.positive++
-		if seconds >= longLimit || seconds >= longAnswer && f.tally.role != "time_limit" {
-			f.tally.long++
-		} else if seconds < tinyAnswer {
-			f.tally.tiny++
-		}
+		f.tally.addAssumedSeconds(seconds)
 	}
 	f.tally.unit = " s"
-	if math.IsNaN(f.tally.addNumber(seconds)) {
+	f.tally.addNumber(seconds)
+	if math.IsNaN(seconds) {
 		return 0, false
 	}
 	return time.Duration(math.Round(seconds * float64(time.Second))), true
 }
 
+// addAssumedSeconds counts a positive duration that had no unit, and whether it suggests another than seconds.
+func (t *tally) addAssumedSeconds(seconds float64) {
+	t.positive++
+	switch {
+	case seconds >= longLimit, seconds >= longAnswer && t.role != "time_limit":
+		t.long++
+	case seconds < tinyAnswer:
+		t.tiny++
+	}
+}
+
 // checkUnits refuses the columns that were given no unit and don't look like seconds.
 func (s *summarizer) checkUnits() error {
 	for _, t := range s.tallies {
-		looks, unit := "milliseconds", "ms"
+		mostlyTiny := 2*t.tiny > t.positive
+		mostlyLong := 2*t.long > t.positive
 		switch {
-		case 2*t.tiny > t.positive:
-			looks, unit = "a spreadsheet's fractions of a day", "d"
-		case 2*t.long <= t.positive:
-			continue
-		case t.role == "inactive_time": // days off are normal
+		case mostlyTiny:
+			return s.wrongUnit(t, "a spreadsheet's fractions of a day", "d")
+		case mostlyLong && t.role == "inactive_time": // days off are normal
 			s.warn("%s is read as seconds; if it isn't, set data.columns.%s.unit", t.name, t.role)
-			continue
+		case mostlyLong:
+			return s.wrongUnit(t, "milliseconds", "ms")
 		}
-		return fmt.Errorf("%s: the values of %s (mean %.4g) look like %s; set data.columns.%s: {column: %s, unit: %s}, or unit: s if they are seconds",
-			s.Files[0], t.name, t.sum/float64(t.count), looks, t.role, t.name, unit)
 	}
 	return nil
+}
+
+func (s *summarizer) wrongUnit(t *tally, looksLike, unit string) error {
+	return fmt.Errorf("%s: the values of %s (mean %.4g) look like %s; "+
+		"set data.columns.%s: {column: %s, unit: %s}, or unit: s if they are seconds",
+		s.Files[0], t.name, t.mean(), looksLike, t.role, t.name, unit)
 }

@@ -9,7 +9,7 @@ import (
 type exercise struct {
 	answer, part string
 	limit        time.Duration
-	limited      bool
+	hasLimit     bool
 	// number is the answer as a number, or NaN.
 	number float64
 	// tried counts the responses that it has marked, and matched those that were right.
@@ -17,56 +17,34 @@ type exercise struct {
 }
 
 func (e *exercise) sameAs(other *exercise) bool {
-	return e.answer == other.answer && e.part == other.part && e.limit == other.limit && e.limited == other.limited
+	return e.answer == other.answer &&
+		e.part == other.part &&
+		e.limit == other.limit && e.hasLimit == other.hasLimit
 }
 
 // answerKey is the exercises table.
 type answerKey struct {
 	exercises map[string]*exercise
 	has       map[string]bool // by role
+	// places has the file and line of each exercise.
+	places map[string]string
 }
 
-var exerciseLayout = layout{
-	roles:    exerciseRoles,
-	need:     [][]string{{"exercise"}, {"correct_answer", "part", "time_limit"}},
-	lenient:  true,
-	insist:   []string{"correct_answer"},
-	defaults: map[string]Column{"exercise": {Column: "question_id"}},
+var exerciseSchema = schema{
+	roles:        exerciseRoles,
+	need:         [][]string{{"exercise"}, {"correct_answer", "part", "time_limit"}},
+	lenient:      true,
+	needIfMapped: []string{"correct_answer"},
+	defaults:     map[string]Column{"exercise": {Column: "question_id"}},
 }
 
 // readExercises reads d.Exercises, if there are any. Its warnings go to the log's summary.
 func readExercises(d Data, log *summarizer) (answerKey, error) {
-	key := answerKey{exercises: map[string]*exercise{}, has: map[string]bool{}}
+	key := answerKey{exercises: map[string]*exercise{}, has: map[string]bool{}, places: map[string]string{}}
 	s := newSummarizer()
-	lines := map[string]string{}
 	d = d.For("exercises")
-	d.Where = d.Tables["exercises"].Where // the log's rows that are kept need their key
-	err := readTables(d, d.Exercises, exerciseLayout, s, func(t *sheet) error {
-		for role, f := range t.fields {
-			key.has[role] = key.has[role] || f.present()
-		}
-		for t.next() {
-			id := t.id(t.fields["exercise"])
-			if id == "" {
-				t.drop("no exercise")
-				continue
-			}
-			answer := t.fields["correct_answer"]
-			e := &exercise{answer: t.id(answer), number: t.Quantity(answer.col), part: t.id(t.fields["part"])}
-			e.limit, e.limited = t.duration(t.fields["time_limit"])
-			old, repeated := key.exercises[id]
-			switch {
-			case !repeated:
-				key.exercises[id], lines[id] = e, t.Place(t.Line())
-			case old.sameAs(e):
-				t.drop("repeats an earlier row")
-			default:
-				t.fail(t.Errorf(t.fields["exercise"].col,
-					"is described differently at %s; keep one of the rows", lines[id]))
-			}
-		}
-		return nil
-	})
+	d.Where = d.Tables["exercises"].Where // the shared data.where is for the log, whose rows all need their key
+	err := readTables(d, d.Exercises, exerciseSchema, s, key.read)
 	if err != nil {
 		return key, err
 	}
@@ -84,4 +62,34 @@ func readExercises(d Data, log *summarizer) (answerKey, error) {
 		}
 	}
 	return key, err
+}
+
+func (key answerKey) read(t *boundTable) error {
+	for role, f := range t.fields {
+		if f.present() {
+			key.has[role] = true
+		}
+	}
+	answer := t.fields["correct_answer"]
+	for t.next() {
+		id := t.id(t.fields["exercise"])
+		if id == "" {
+			t.drop("no exercise")
+			continue
+		}
+		e := &exercise{answer: t.id(answer), number: t.Quantity(answer.col), part: t.id(t.fields["part"])}
+		e.limit, e.hasLimit = t.duration(t.fields["time_limit"])
+		earlier, repeated := key.exercises[id]
+		switch {
+		case !repeated:
+			key.exercises[id] = e
+			key.places[id] = t.here()
+		case earlier.sameAs(e):
+			t.drop(repeatedRow)
+		default:
+			t.fail(t.Errorf(t.fields["exercise"].col,
+				"is described differently at %s; keep one of the rows", key.places[id]))
+		}
+	}
+	return nil
 }

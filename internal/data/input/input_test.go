@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,7 +11,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,40 +20,11 @@ import (
 	"github.com/edscore-go/edscore/internal/data/settings"
 )
 
-func data(yaml string) (d Data) {
-	must(0, must(settings.Parse("e.yaml", []byte(yaml), nil)).Decode(&d))
-	return d
-}
-
-// histories reads a log whole, with its students in order of name.
-func histories(d Data) (all []history.History, s Summary, err error) {
-	log, s, err := ReadLog(context.Background(), d, slog.New(slog.DiscardHandler), dpa.OpenLog)
-	if err != nil {
-		return nil, s, err
-	}
-	for _, student := range slices.Sorted(slices.Values(log.Students())) {
-		all = append(all, log.History(student))
-	}
-	return all, s, nil
-}
-
-func drops(s Summary) map[string]int {
-	counts := map[string]int{}
-	for _, d := range s.Drops {
-		counts[d.Reason] = d.Rows
-	}
-	return counts
-}
-
-func warned(t *testing.T, s Summary, want string) {
-	t.Helper()
-	if !strings.Contains(strings.Join(s.Warnings, "\n"), want) {
-		t.Errorf("no warning has %q: %q", want, s.Warnings)
-	}
-}
-
 func TestLogWithKeyAndFeatures(t *testing.T) {
-	d := data(`{columns: {student: user, elapsed_time: {column: took, unit: ms}, part: topic}, features: {kind: categorical, late: continuous}}`)
+	d := data(`
+columns: {student: user, elapsed_time: {column: took, unit: ms}, part: topic}
+features: {kind: categorical, late: continuous}
+`)
 	d.Exercises = write(t, "key.csv", "exercise,correct_answer,topic,time_limit\nq1,b,algebra,30\nq2,1.0,,\n")
 	d.Log = write(t, "log.csv", `user,exercise,response,took,timeliness,kind,late,timestamp
 a,q1,B,1500,yes,quiz,-2,
@@ -72,18 +41,36 @@ Total,,,1501,,,,
 	quiz := map[string]string{"kind": "quiz"}
 	equal(t, []history.History{{Student: "a", Interactions: []history.Interaction{
 		{
-			Exercise: "q1", Part: "algebra", Response: "B", Correct: new(1.0), Elapsed: new(1500 * time.Millisecond),
-			TimeLimit: new(30 * time.Second), Timely: new(true), Categories: quiz, Numbers: map[string]float64{"late": -2},
+			Exercise:   "q1",
+			Part:       "algebra",
+			Response:   "B",
+			Correct:    new(1.0),
+			Elapsed:    new(1500 * time.Millisecond),
+			TimeLimit:  new(30 * time.Second),
+			Timely:     new(true),
+			Categories: quiz,
+			Numbers:    map[string]float64{"late": -2},
 		},
 		{Exercise: "q2", Response: "2", Correct: new(0.0)},
-		{Exercise: "q9", Response: "b", Elapsed: new(time.Duration(0)), Categories: quiz, Numbers: map[string]float64{"late": 0.5}},
+		{
+			Exercise:   "q9",
+			Response:   "b",
+			Elapsed:    new(time.Duration(0)),
+			Categories: quiz,
+			Numbers:    map[string]float64{"late": 0.5},
+		},
 		{Exercise: "q2", Timely: new(false)},
 	}}}, got)
-	equal(t, map[string]int{"no student": 1, "no exercise": 1, "a row of totals": 1, "the column names again": 1}, drops(s))
+	dropped := map[string]int{"no student": 1, "no exercise": 1, "a row of totals": 1, "the column names again": 1}
+	equal(t, dropped, drops(s))
 	warned(t, s, "1 of 4 rows have an exercise that the exercises table lacks")
 	warned(t, s, "negative values of took")
 	warned(t, s, `"timestamp" is unused; if it is the time, set data.columns.time`)
-	for _, want := range []string{"8 rows read: 4 used, 4 dropped", "1 dropped: no student (first at " + d.Log[0] + ":5)", "0 to 1.5 s, mean 0.75; 2 empty"} {
+	for _, want := range []string{
+		"8 rows read: 4 used, 4 dropped",
+		"1 dropped: no student (first at " + d.Log[0] + ":5)",
+		"0 to 1.5 s, mean 0.75; 2 empty",
+	} {
 		if !strings.Contains(strings.Join(strings.Fields(s.String()), " "), want) {
 			t.Errorf("the summary lacks %q:\n%s", want, s)
 		}
@@ -93,22 +80,34 @@ Total,,,1501,,,,
 func TestEdNetIsTheSameHoweverPacked(t *testing.T) {
 	const head = "timestamp,solving_id,question_id,user_answer,elapsed_time\n"
 	dir := t.TempDir()
-	var a, b bytes.Buffer
-	tw, zw := tar.NewWriter(&a), zip.NewWriter(&b)
-	for _, m := range [][2]string{{"u2.csv", head + "1446493778000,1,q1,a,500\n"}, {"u1.csv", head + "1446493778000,1,q1,b,2000\n"}, {"u3.csv", head}} {
-		must(0, os.WriteFile(filepath.Join(dir, m[0]), []byte(m[1]), 0o600))
-		must(0, tw.WriteHeader(&tar.Header{Name: "KT1/" + m[0], Size: int64(len(m[1]))}))
-		must(io.WriteString(io.MultiWriter(tw, must(zw.Create("KT1/"+m[0]))), m[1]))
+	var tarred, zipped bytes.Buffer
+	tw := tar.NewWriter(&tarred)
+	zw := zip.NewWriter(&zipped)
+	for _, m := range []struct{ name, content string }{
+		{"u2.csv", head + "1446493778000,1,q1,a,500\n"},
+		{"u1.csv", head + "1446493778000,1,q1,b,2000\n"},
+		{"u3.csv", head},
+	} {
+		must(0, os.WriteFile(filepath.Join(dir, m.name), []byte(m.content), 0o600))
+		must(0, tw.WriteHeader(&tar.Header{Name: "KT1/" + m.name, Size: int64(len(m.content))}))
+		must(io.WriteString(io.MultiWriter(tw, must(zw.Create("KT1/"+m.name))), m.content))
 	}
 	must(0, tw.Close())
 	must(0, zw.Close())
-	d := Data{Format: "ednet", Exercises: write(t, "questions.csv", "question_id,correct_answer,part,tags\nq1,b,5,1;2\n")}
+	key := write(t, "questions.csv", "question_id,correct_answer,part,tags\nq1,b,5,1;2\n")
+	d := Data{Format: "ednet", Exercises: key}
 	one := func(student, response string, correct float64, elapsed time.Duration) history.History {
 		return history.History{Student: student, Interactions: []history.Interaction{
 			{Time: early, Exercise: "q1", Part: "5", Response: response, Correct: &correct, Elapsed: &elapsed},
 		}}
 	}
-	for _, d.Log = range [][]string{{dir}, {filepath.Join(dir, "u*.csv")}, write(t, "KT1.tar.gz", gzipped(a.String())), write(t, "KT1.zip", b.String())} {
+	for _, paths := range [][]string{
+		{dir},
+		{filepath.Join(dir, "u*.csv")},
+		write(t, "KT1.tar.gz", gzipped(tarred.String())),
+		write(t, "KT1.zip", zipped.String()),
+	} {
+		d.Log = paths
 		got, s, err := histories(d)
 		must(0, err)
 		equal(t, []history.History{one("u1", "b", 1, 2*time.Second), one("u2", "a", 0, time.Second/2)}, got)
@@ -122,27 +121,57 @@ func TestEdNetIsTheSameHoweverPacked(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	const log = "student,exercise,correct,elapsed_time\n"
 	for _, c := range []struct{ kind, yaml, content, want string }{
-		{"log", "", log + "a,q,1,12000\na,q,1,900\na,q,1,8000\n", "look like milliseconds; set data.columns.elapsed_time: {column: elapsed_time, unit: ms}"},
+		{
+			"log",
+			"",
+			log + "a,q,1,12000\na,q,1,900\na,q,1,8000\n",
+			"look like milliseconds; set data.columns.elapsed_time: {column: elapsed_time, unit: ms}",
+		},
 		{"log", "", log + "a,q,1,0.000139\n", "unit: d"},
 		{"log", "", log + "a,q,1,1\na,q,maybe,1\n", `t.csv:3: correct "maybe" is not TRUE`},
 		{"log", "", log + "a,q,85,1\n", "not from 0 to 1"},
 		{"log", "", log, "no rows below the column names"},
-		{"log", "", "user,exercise,correct\na,q,1\n", `t.csv:1: no column for student, among ["user" "exercise" "correct"]; name it with data.columns.student`},
+		{
+			"log",
+			"",
+			"user,exercise,correct\na,q,1\n",
+			`t.csv:1: no column for student, among ["user" "exercise" "correct"]; name it with data.columns.student`,
+		},
 		{"log", "", "student,correct\na,1\n", "no column for exercise"},
-		{"log", "columns: {elapsed_time: elapsed}", log + "a,q,1,1\n", `no column "elapsed", which data.columns.elapsed_time names`},
+		{
+			"log",
+			"columns: {elapsed_time: elapsed}",
+			log + "a,q,1,1\n",
+			`no column "elapsed", which data.columns.elapsed_time names`,
+		},
 		{"log", "features: {kind: categorical}", log + "a,q,1,1\n", `no column "kind"`},
 		{"log", "features: {kind: text}", log, "data.features.kind: "},
 		{"log", "columns: {elapsed: x}", log, "data.columns.elapsed: not a role"},
 		{"log", "columns: {time: {unit: weeks}}", log, "data.columns.time.unit: "},
 		{"log", "time_zone: Local", log, "data.time_zone: "},
 		{"log", "encoding: ansi-ish", log, "data.encoding: "},
-		{"scores", "", "student,score\na,1\nb,2\na,3\n", `t.csv:4: score "3" is a second score for one test of student "a", who has 1 at`},
+		{
+			"scores",
+			"",
+			"student,score\na,1\nb,2\na,3\n",
+			`t.csv:4: score "3" is a second score for one test of student "a", who has 1 at`,
+		},
 		{"scores", "", "student,taken_at,score\na,2020-01-01 10:00,1\na,2020-01-01T10:00Z,3\n", "set data.duplicates"},
 		{"scores", "", "student,score\na,ill\n", `t.csv:2: score "ill" is not a number`},
 		{"scores", "", "student,score\na,NA\n", "every row was dropped: no score (1)"},
 		{"scores", "", "student,score,fold\na,1,1\nb,1,\n", "give every score a fold"},
-		{"scores", "", "student,taken_at,score,fold\na,2020-01-01,1,1\na,2020-02-01,1,2\n", "keep a student in one fold"},
-		{"answers", "", "text,score\na,1\nb,absent\n", `t.csv:3: score "absent" is not a number, unlike other scores of its item`},
+		{
+			"scores",
+			"",
+			"student,taken_at,score,fold\na,2020-01-01,1,1\na,2020-02-01,1,2\n",
+			"keep a student in one fold",
+		},
+		{
+			"answers",
+			"",
+			"text,score\na,1\nb,absent\n",
+			`t.csv:3: score "absent" is not a number, unlike other scores of its item`,
+		},
 		{"answers", "", "text,score\na,good\nb,Good\n", "differs only in case"},
 		{"answers", "", "id,text,score\n1,a,1\n1,a,2\n", "set data.duplicates"},
 		{"answers", "", "text,score\n,1\n,2\n", "every answer is empty"},
@@ -157,7 +186,7 @@ func TestRefusals(t *testing.T) {
 
 func TestDuplicateScores(t *testing.T) {
 	values := func(setting, content string) (values []float64, s Summary) {
-		scores, s, err := ReadScores(Data{Scores: write(t, "t.csv", content), Duplicates: setting})
+		scores, s, err := scoresOf(Data{Scores: write(t, "t.csv", content), Duplicates: setting})
 		must(0, err)
 		equal(t, s.Read, s.Used+s.Dropped)
 		for _, score := range scores {
@@ -175,7 +204,8 @@ func TestDuplicateScores(t *testing.T) {
 }
 
 func TestAMappingReadsFilesWithoutScores(t *testing.T) {
-	d := data(`{train: a.csv, items: [1], columns: {student: who, score: mark, text: essay, second_score: mark2}}`).Mapping()
+	const yaml = `{train: a.csv, items: [1], columns: {student: who, score: mark, text: essay, second_score: mark2}}`
+	d := data(yaml).Mapping()
 	equal(t, []string(nil), d.Train)
 	var stored Data
 	must(0, json.Unmarshal(must(json.Marshal(d)), &stored))
@@ -186,11 +216,11 @@ func TestAMappingReadsFilesWithoutScores(t *testing.T) {
 	equal(t, "b||b", tests[0].Student+"|"+tests[1].Student+"|"+tests[2].Student)
 	equal(t, true, math.IsNaN(tests[0].Value) && tests[2].TakenAt.Equal(late))
 
-	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
-	os.Stdin = must(os.Open(write(t, "in", "item,essay\n1,a\n2,\n1,b,c\n")[0]))
+	withStdin(t, "item,essay\n1,a\n2,\n1,b,c\n")
 	var answers []Answer
 	for a, aErr := range StreamAnswers(stored, []string{"-"}, Kept{}) {
-		answers, err = append(answers, a), aErr
+		answers = append(answers, a)
+		err = aErr
 	}
 	equal(t, []Answer{{ID: "1", Item: "1", Text: "a"}, {ID: "2", Item: "2"}, {}}, answers)
 	refused(t, err, "stdin:4:")
@@ -200,8 +230,27 @@ func TestAMappingReadsFilesWithoutScores(t *testing.T) {
 	}
 }
 
+func TestKeptCellsAreThoseOfTheTestsToPredict(t *testing.T) {
+	d := inFolder(t, `{scores: at.csv, where: {exam: final}}`, "at.csv", "student,exam\na,mock\nb,final\n")
+	tests, _, err := ReadTests(d)
+	equal(t, 2, len(must(tests, err)))
+	var kept []string
+	must(0, VisitKept(d, d.Scores, []string{"exam"}, func(_ string, cells []string) { kept = append(kept, cells...) }))
+	equal(t, []string{"mock", "final"}, kept)
+}
+
+func TestALogsOwnFormatCanBeEdNet(t *testing.T) {
+	d := inFolder(t, `log: {path: u7.csv, format: ednet}`, "u7.csv", "question_id,user_answer,solving_id\nq1,a,3\n")
+	equal(t, true, d.IsEdNet())
+	kept := map[string][]string{}
+	must(0, VisitKept(d, d.Log, []string{"solving_id"}, func(student string, cells []string) { kept[student] = cells }))
+	equal(t, map[string][]string{"u7": {"3"}}, kept)
+}
+
 func TestAColumnHasOneRole(t *testing.T) {
-	got, _, err := ReadAnswers(data(`{items: [5.0], columns: {item: question, group: ""}}`), write(t, "t.csv", "question,text,score,group\n5,a, good ,x\n6,b,bad,x\n5,c,,x\n"))
+	d := data(`{items: [5.0], columns: {item: question, group: ""}}`)
+	paths := write(t, "t.csv", "question,text,score,group\n5,a, good ,x\n6,b,bad,x\n5,c,,x\n")
+	got, _, err := ReadAnswers(d, paths)
 	must(0, err)
 	equal(t, []Answer{{ID: "1", Item: "5", Text: "a", Score: "good"}}, got)
 }
@@ -209,27 +258,35 @@ func TestAColumnHasOneRole(t *testing.T) {
 func TestCorpus(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{
-		"a.txt": "\ufeffCells hold figures, text, and more.\r\n\r\nSecond paragraph.\r\n", "b.txt": "item\ttext\n1\tkept\n2\tother item\n1\t\n",
-		"c.md": "# Title", "d.jsonl": `{"text":"no item"}`, "e.txt": "", "f.pdf": "x",
+		"a.txt":   "\ufeffCells hold figures, text, and more.\r\n\r\nSecond paragraph.\r\n",
+		"b.txt":   "item\ttext\n1\tkept\n2\tother item\n1\t\n",
+		"c.md":    "# Title",
+		"d.jsonl": `{"text":"no item"}`,
+		"e.txt":   "",
+		"f.pdf":   "x",
 	} {
 		must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 	stream, s, err := ReadCorpus(t.Context(), Data{Items: []string{"1"}}, []string{dir})
 	var got []string
-	must(0, must(stream, err).Read(func(text string) error { got = append(got, strings.Clone(text)); return nil }))
-	must(0, err)
+	must(0, must(stream, err).Read(func(text string) error {
+		got = append(got, strings.Clone(text))
+		return nil
+	}))
 	equal(t, []string{"Cells hold figures, text, and more.\n\nSecond paragraph.", "kept", "# Title", "no item"}, got)
 	equal(t, [3]int{7, 4, 3}, [3]int{s.Read, s.Used, s.Dropped})
 	warned(t, s, "f.pdf")
 
 	d := Data{Train: []string{"*.txt", "a.txt"}, Test: []string{filepath.Join(dir, "c.md")}}
-	equal(t, []string{filepath.Join(dir, "*.txt"), filepath.Join(dir, "a.txt"), filepath.Join(dir, "c.md")}, d.Resolve(dir).Paths())
+	resolved := []string{filepath.Join(dir, "*.txt"), filepath.Join(dir, "a.txt"), filepath.Join(dir, "c.md")}
+	equal(t, resolved, d.Resolve(dir).Paths())
 	equal(t, "*.txt", d.Train[0])
 }
 
 func TestReadRatings(t *testing.T) {
 	path := write(t, "t.csv", "id;System;h1;school\n1;2,50;3,0;007\n2;1;2;north\nAverage;1,75;2,5;\n")[0]
-	got, _, err := ReadRatings(Data{}, path, RatingColumns{System: "system", Humans: []string{"h1"}, Groups: []string{"school"}})
+	columns := RatingColumns{System: "system", Humans: []string{"h1"}, Groups: []string{"school"}}
+	got, _, err := ReadRatings(Data{}, path, columns)
 	must(0, err)
 	equal(t, 2, len(got.Rows))
 	equal(t, []float64{2.5, 3}, got.Rows[0].Scores)
@@ -255,12 +312,13 @@ func TestRealData(t *testing.T) {
 		d := e.Data.Resolve(shared + "/experiments")
 		used := func(_ any, s Summary, err error) int { return must(s.Used, err) }
 		if e.Kind == "dpa" {
-			equal(t, want, [2]int{used(histories(d)), used(ReadScores(d))})
+			equal(t, want, [2]int{used(histories(d)), used(scoresOf(d))})
 		} else {
 			equal(t, want, [2]int{used(ReadAnswers(d, d.Train)), used(ReadAnswers(d, d.Test))})
 		}
 	}
-	answers, _, err := ReadAnswers(data("columns: {item: EssaySet, text: EssayText, score: Score1}"), []string{shared + "/data/answers/asap-science/native-sample.tsv"})
+	d := data("columns: {item: EssaySet, text: EssayText, score: Score1}")
+	answers, _, err := ReadAnswers(d, []string{shared + "/data/answers/asap-science/native-sample.tsv"})
 	equal(t, 300, len(must(answers, err)))
 	equal(t, false, strings.Contains(fmt.Sprint(answers), `""B""`))
 }
@@ -270,7 +328,8 @@ func BenchmarkReadLog(b *testing.B) {
 	var text strings.Builder
 	text.WriteString("student,time,exercise,part,response,correct,elapsed_time\n")
 	for i := range rows {
-		fmt.Fprintf(&text, "s%d,%s,q%d,%d,%c,%d,%d.5\n", i/100, early.Add(time.Duration(i)*time.Minute).Format(time.DateTime), i*7%5000, i%7, 'a'+i%4, i%2, i%90)
+		at := early.Add(time.Duration(i) * time.Minute).Format(time.DateTime)
+		fmt.Fprintf(&text, "s%d,%s,q%d,%d,%c,%d,%d.5\n", i/100, at, i*7%5000, i%7, 'a'+i%4, i%2, i%90)
 	}
 	d := Data{Log: write(b, "log.csv", text.String())}
 	for b.Loop() {

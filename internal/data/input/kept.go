@@ -10,20 +10,25 @@ type Kept struct {
 	Texts, Scores []string
 }
 
-// VisitKept calls visit with the student and the named cells of every row of a log or a table of tests.
+// VisitKept calls visit with the student and the named cells of each row of paths, which are d.Log or d.Scores.
+// The rows of d.Scores are those that [ReadTests] returns.
 func VisitKept(d Data, paths, columns []string, visit func(student string, cells []string)) error {
-	l := layout{roles: []string{"student"}, need: [][]string{{"student"}}, lenient: true, extra: columns}
+	d = d.forPaths(paths)
+	if d.table == "scores" {
+		d.Where = nil
+	}
+	sch := schema{roles: []string{"student"}, need: [][]string{{"student"}}, lenient: true, extra: columns}
 	if d.Format == ednet {
-		l.defaults = ednetColumns
-		l.need = nil
+		sch.defaults = ednetColumns
+		sch.need = nil
 	}
 	s := newSummarizer()
-	s.forget = true
-	return readTables(d, paths, l, s, func(t *sheet) error {
+	s.streaming = true
+	return readTables(d, paths, sch, s, func(t *boundTable) error {
 		for t.next() {
 			student := t.file.Stem()
 			if t.fields["student"].present() {
-				student = strings.Clone(t.uncounted(t.fields["student"]))
+				student = strings.Clone(t.rawID(t.fields["student"]))
 			}
 			visit(student, t.kept(Kept{Texts: columns}).Texts)
 		}
@@ -32,11 +37,11 @@ func VisitKept(d Data, paths, columns []string, visit func(student string, cells
 }
 
 // kept reads the current row's cells of the columns that were bound as extra.
-func (t *sheet) kept(columns Kept) (cells Kept) {
+func (t *boundTable) kept(columns Kept) (cells Kept) {
 	for _, f := range t.extra[:len(columns.Texts)] {
 		cells.Texts = append(cells.Texts, strings.Clone(t.Text(f.col)))
 	}
-	for _, f := range t.extra[len(columns.Texts):][:len(columns.Scores)] {
+	for _, f := range t.extra[len(columns.Texts):] {
 		cells.Scores = append(cells.Scores, strings.Clone(t.label(f)))
 	}
 	return cells

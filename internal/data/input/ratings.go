@@ -42,18 +42,23 @@ type Ratings struct {
 }
 
 // ReadRatings reads a table of ratings, without its totals. Labels that differ only in case are the same.
-// It refuses a human's score that is off its scale or is a stray. The system's may be anything.
+// It refuses a human's score that is off its scale or is an outlier. The system's may be anything.
 func ReadRatings(d Data, path string, columns RatingColumns) (Ratings, Summary, error) {
 	s := newSummarizer()
-	r := ratingReader{columns: columns, scoreNames: append([]string{columns.System}, columns.Humans...), spellings: map[[2]string]string{}}
-	l := layout{extra: slices.Concat(r.scoreNames, columns.Groups)}
-	if columns.Item != "" {
-		l.extra = append(l.extra, columns.Item)
+	r := ratingReader{
+		columns:    columns,
+		scoreNames: append([]string{columns.System}, columns.Humans...),
+		spellings:  map[spelling]string{},
 	}
-	if err := readTables(d, []string{path}, l, s, r.read); err != nil {
+	sch := schema{extra: slices.Concat(r.scoreNames, columns.Groups)}
+	if columns.Item != "" {
+		sch.extra = append(sch.extra, columns.Item)
+	}
+	if err := readTables(d, []string{path}, sch, s, r.read); err != nil {
 		return Ratings{}, Summary{}, err
 	}
-	if s.Used = len(r.Rows); s.Used == 0 {
+	s.Used = len(r.Rows)
+	if s.Used == 0 {
 		return Ratings{}, Summary{}, noRows(s.finish(), []string{path}, "scores")
 	}
 	if r.Labels != nil {
@@ -74,44 +79,34 @@ type ratingReader struct {
 	Ratings
 	columns    RatingColumns
 	scoreNames []string
-	// kinds has the places of the first number and of the first label.
-	kinds scale
-	// spellings has the first spelling of each item and group, by its column and its lower case.
-	spellings map[[2]string]string
+	kind       scoreKind
+	// spellings has the first spelling of each item and group.
+	spellings map[spelling]string
 }
 
-func (r *ratingReader) read(t *sheet) error {
-	unread := func(col int) bool { return !slices.ContainsFunc(t.extra, func(f field) bool { return f.col == col }) }
-	itemCol, items := r.likelyItem(t), map[string]bool{}
+// spelling is what the spellings of one item or group share.
+type spelling struct{ column, lowerCase string }
+
+func (r *ratingReader) read(t *boundTable) error {
+	itemCol := r.likelyItem(t)
+	items := map[string]bool{}
 	var rows []Rating
 	for t.next() {
-		row := Rating{file: t.Name, line: t.Line()}
-		for i, f := range t.extra {
-			switch {
-			case i < len(r.scoreNames):
-				row.Scores = append(row.Scores, r.score(t, f))
-			case i < len(r.scoreNames)+len(r.columns.Groups):
-				row.Groups = append(row.Groups, r.name(t, f))
-			default:
-				row.Item = r.name(t, f)
-			}
-		}
-		for col := range t.Header {
-			row.labelledTotal = row.labelledTotal || unread(col) && t.isTotal(field{col: col})
-		}
+		row := r.readRow(t)
 		if item := t.Text(itemCol); item != "" && len(items) < 2 && !row.labelledTotal {
 			items[strings.Clone(item)] = true
 		}
 		rows = append(rows, row)
 	}
 	if len(items) > 1 {
-		t.summary.warn("the column %q has several items, which are pooled: a system that only knows which are hard will seem to agree; add --item %[1]q",
-			t.Header[itemCol])
+		t.summary.warn("the column %q has several items, which are pooled: "+
+			"a system that only knows which are hard will seem to agree; add --item %[1]q", t.Header[itemCol])
 	}
 	for i, isTotal := range findTotals(rows, r.Labels == nil) {
-		switch row := rows[i]; {
+		row := rows[i]
+		switch {
 		case isTotal:
-			t.summary.drop("a row of totals", row.file, row.line)
+			t.summary.drop(rowOfTotals, row.file, row.line)
 		case r.columns.Item != "" && row.Item == "":
 			t.summary.drop("no item", row.file, row.line)
 		default:
@@ -121,8 +116,29 @@ func (r *ratingReader) read(t *sheet) error {
 	return nil
 }
 
+func (r *ratingReader) readRow(t *boundTable) Rating {
+	row := Rating{file: t.Name, line: t.Line()}
+	for i, f := range t.extra {
+		switch {
+		case i < len(r.scoreNames):
+			row.Scores = append(row.Scores, r.score(t, f))
+		case i < len(r.scoreNames)+len(r.columns.Groups):
+			row.Groups = append(row.Groups, r.name(t, f))
+		default:
+			row.Item = r.name(t, f)
+		}
+	}
+	for col := range t.Header {
+		isRead := slices.ContainsFunc(t.extra, func(f field) bool { return f.col == col })
+		if !isRead && LabelsTotal(t.Text(col)) {
+			row.labelledTotal = true
+		}
+	}
+	return row
+}
+
 // likelyItem returns the column that seems to name items, if none was given, and otherwise −1.
-func (r *ratingReader) likelyItem(t *sheet) int {
+func (r *ratingReader) likelyItem(t *boundTable) int {
 	if r.columns.Item != "" {
 		return -1
 	}
@@ -131,27 +147,27 @@ func (r *ratingReader) likelyItem(t *sheet) int {
 }
 
 // name reads an item or a group. Names that differ only in case are one, with a warning.
-func (r *ratingReader) name(t *sheet, f field) string {
+func (r *ratingReader) name(t *boundTable, f field) string {
 	name := t.id(f)
-	key := [2]string{t.Header[f.col], strings.ToLower(name)}
+	key := spelling{t.Header[f.col], strings.ToLower(name)}
 	first, ok := r.spellings[key]
 	if !ok {
 		r.spellings[key] = name
 		return name
 	}
 	if first != name {
-		t.summary.warn("%q in the column %q is taken to be %q", name, key[0], first)
+		t.summary.warn("%q in the column %q is taken to be %q", name, key.column, first)
 	}
 	return first
 }
 
-func (r *ratingReader) score(t *sheet, f field) float64 {
+func (r *ratingReader) score(t *boundTable, f field) float64 {
 	label := t.label(f)
 	if label == "" {
 		return math.NaN()
 	}
-	x, isNumber := numeric(label)
-	t.fail(r.kinds.add(t, f, label, "other scores"))
+	x, isNumber := parseFinite(label)
+	t.fail(r.kind.add(t, f, label, "other scores"))
 	if isNumber {
 		return x
 	}

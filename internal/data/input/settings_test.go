@@ -2,6 +2,7 @@ package input
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -11,17 +12,8 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/data/settings"
 )
-
-// inFolder saves pairs of a name and its content, and gives settings whose paths start there.
-func inFolder(t *testing.T, yaml string, files ...string) Data {
-	t.Helper()
-	dir := t.TempDir()
-	for i := 0; i < len(files); i += 2 {
-		must(0, os.WriteFile(filepath.Join(dir, files[i]), []byte(files[i+1]), 0o600))
-	}
-	return data(yaml).Resolve(dir)
-}
 
 func TestEachTableHasItsOwnSettings(t *testing.T) {
 	d := inFolder(t, `
@@ -35,7 +27,7 @@ recode: {correct: {"✓": 1, 2: 0.5, skipped: null}}
 	equal(t, []history.History{{Student: "Zoë Li", Interactions: []history.Interaction{
 		{Time: day(11, 2), Exercise: "u1 a", Correct: new(0.5)}, {Time: day(11, 3), Exercise: "u1 b"},
 	}}}, must(log, err))
-	scores, s, err := ReadScores(d)
+	scores, s, err := scoresOf(d)
 	equal(t, []history.Score{{Student: "Zoë Li", Value: 7, TakenAt: day(12, 2)}}, must(scores, err))
 	equal(t, map[string]int{"its exam is left out by data.where": 1}, drops(s))
 }
@@ -94,12 +86,8 @@ func TestMistakesInSettings(t *testing.T) {
 	} {
 		refused(t, data(yaml).Check(), want)
 	}
-	d := inFolder(
-		t,
-		`{log: l.csv, train: l.csv, where: {knid: a}}`,
-		"l.csv",
-		"student,exercise,correct,text,score,kind\na,q,1,x,1,a\n",
-	)
+	const content = "student,exercise,correct,text,score,kind\na,q,1,x,1,a\n"
+	d := inFolder(t, `{log: l.csv, train: l.csv, where: {knid: a}}`, "l.csv", content)
 	_, s, err := histories(d)
 	refused(t, d.CheckUsed("student", must(s, err)), "data.where.knid: none of the tables")
 	_, _, err = ReadAnswers(d, d.Train)
@@ -148,9 +136,9 @@ func TestRepeatsInALargeLogAreEstimated(t *testing.T) {
 	const rows = 8000
 	var export strings.Builder
 	for i := range rows {
-		fmt.Fprintf(&export, "s%d,q%d,1\n", i/50, i%50)
+		fmt.Fprintf(&export, "s%d,2024-03-08 09:%02d:30,q%[2]d,1\n", i/50, i%50)
 	}
-	paths := write(t, "l.csv", "student,exercise,correct\n"+export.String()+export.String())
+	paths := write(t, "l.csv", "student,time,exercise,correct\n"+export.String()+export.String())
 	_, s, err := histories(Data{Log: paths})
 	var estimate float64
 	must(fmt.Sscanf(must(s, err).Warnings[0], "about %g rows repeat", &estimate))
@@ -159,4 +147,38 @@ func TestRepeatsInALargeLogAreEstimated(t *testing.T) {
 	}
 	_, s, err = histories(Data{Log: paths, Tables: map[string]Data{"log": {Duplicates: "first"}}})
 	equal(t, rows, must(s, err).Dropped)
+}
+
+func TestARepeatWithNoTimeOfDayMayBeARetry(t *testing.T) {
+	for name, c := range map[string]struct {
+		header, row string
+		warnings    int
+	}{
+		"no column":     {header: "student,exercise,correct", row: "a,q1,0"},
+		"an empty cell": {header: "student,time,exercise,correct", row: "a,,q1,0"},
+		"only a date":   {header: "student,time,exercise,correct", row: "a,2024-03-08,q1,0"},
+		"a time of day": {header: "student,time,exercise,correct", row: "a,2024-03-08 09:30:15,q1,0", warnings: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			paths := write(t, "l.csv", c.header+"\n"+c.row+"\n"+c.row+"\n")
+			_, s, err := histories(Data{Log: paths})
+			equal(t, 2, must(s, err).Used)
+			equal(t, c.warnings, len(s.Warnings))
+			_, s, err = histories(Data{Log: paths, Tables: map[string]Data{"log": {Duplicates: "first"}}})
+			equal(t, 1, must(s, err).Used)
+		})
+	}
+}
+
+func TestAnErrorInSettingsHasItsKey(t *testing.T) {
+	for yaml, want := range map[string]string{
+		`log: {path: a, dates: sideways}`: "data.log.dates",
+		`scales: {"a: b": [3, 1]}`:        "data.scales.a: b",
+		`columns: {time: {unit: weeks}}`:  "data.columns.time.unit",
+	} {
+		keyErr, ok := errors.AsType[*settings.KeyError](data(yaml).Check())
+		if !ok || keyErr.Key != want {
+			t.Errorf("%s: got %v, want the key %s", yaml, keyErr, want)
+		}
+	}
 }

@@ -2,8 +2,6 @@ package input
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/display"
@@ -75,90 +73,33 @@ func (s Summary) String() string {
 	return b.String()
 }
 
-// summarizer builds a Summary.
-type summarizer struct {
-	Summary
-	tallies []*tally
-	byName  map[[2]string]*tally
-	// forget is passed on to the tallies.
-	forget bool
-	// quizzes counts the tables whose questions are known only by number.
-	quizzes int
-}
-
-func newSummarizer() *summarizer {
-	return &summarizer{
-		Summary: Summary{Files: []string{}, Drops: []Drop{}, Columns: []ColumnSummary{}, Warnings: []string{}},
-		byName:  map[[2]string]*tally{},
-	}
-}
-
-func (s *summarizer) addFile(name string) {
-	if s.FileCount++; len(s.Files) < listedFiles {
-		s.Files = append(s.Files, name)
-	}
-}
-
-func (s *summarizer) tally(name, role string) *tally {
-	key := [2]string{name, role}
-	if s.byName[key] == nil {
-		s.byName[key] = &tally{name: name, role: role, forget: s.forget}
-		s.tallies = append(s.tallies, s.byName[key])
-	}
-	return s.byName[key]
-}
-
-func (s *summarizer) drop(reason, file string, line int) {
-	i := slices.IndexFunc(s.Drops, func(d Drop) bool { return d.Reason == reason })
-	if i < 0 {
-		i = len(s.Drops)
-		s.Drops = append(s.Drops, Drop{Reason: reason, First: fmt.Sprintf("%s:%d", file, line)})
-	}
-	s.Drops[i].Rows++
-	s.Dropped++
-}
-
-func (s *summarizer) warn(format string, args ...any) {
-	switch message := fmt.Sprintf(format, args...); {
-	case slices.Contains(s.Warnings, message):
-	case len(s.Warnings) < maxWarnings:
-		s.Warnings = append(s.Warnings, message)
-	case len(s.Warnings) == maxWarnings:
-		s.Warnings = append(s.Warnings, "further warnings are not shown")
-	}
-}
-
-// finish lists the columns that have a role first.
-func (s *summarizer) finish() Summary {
-	var rest []ColumnSummary
-	for _, t := range s.tallies {
-		if c := (ColumnSummary{Name: t.name, Role: t.role, Missing: t.missing, Summary: t.String()}); t.role == unused {
-			rest = append(rest, c)
-		} else {
-			s.Columns = append(s.Columns, c)
-		}
-	}
-	s.Columns = append(s.Columns, rest...)
-	return s.Summary
-}
-
 // Concerns lists the warnings, and a line for each reason that rows were dropped.
 func (s Summary) Concerns() []string {
 	concerns := append([]string{}, s.Warnings...)
 	for _, drop := range s.Drops {
-		concerns = append(concerns, fmt.Sprintf("%s: dropped this row and %d more: %s", drop.First, drop.Rows-1, drop.Reason))
+		concern := fmt.Sprintf("%s: dropped this row and %d more: %s", drop.First, drop.Rows-1, drop.Reason)
+		concerns = append(concerns, concern)
 	}
 	return concerns
 }
 
 // CompareZones warns, among the tests' warnings, if their times can't be safely compared with the log's.
 func (d Data) CompareZones(log Summary, tests *Summary) {
-	logGiven, testsGiven := d.For("log").TimeZone != "", d.For("scores").TimeZone != ""
-	logKnown, testsKnown := log.Zoned || log.Naive && logGiven, tests.Zoned || tests.Naive && testsGiven
-	if logKnown && tests.Naive && !testsGiven || testsKnown && log.Naive && !logGiven {
-		tests.Warnings = append(tests.Warnings, "only one of the log's time and the tests' taken_at has a time zone, and the other is read as UTC; "+
-			"set data.time_zone, or work done after a test may count as before it")
+	logKnown, logAssumed := log.zones(d.For("log"))
+	testsKnown, testsAssumed := tests.zones(d.For("scores"))
+	if (logKnown && testsAssumed) || (testsKnown && logAssumed) {
+		const warning = "only one of the log's time and the tests' taken_at has a time zone, " +
+			"and the other is read as UTC; set data.time_zone, or work done after a test may count as before it"
+		tests.Warnings = append(tests.Warnings, warning)
 	}
+}
+
+// zones says whether some of a table's times have a known zone, and whether some were only assumed to be in UTC.
+func (s Summary) zones(settings Data) (known, assumed bool) {
+	if settings.TimeZone != "" {
+		return s.Zoned || s.Naive, false
+	}
+	return s.Zoned, s.Naive
 }
 
 // CheckUsed finds a mapping of the role, or a key of data.where, that named a column in none of the tables.
@@ -177,7 +118,7 @@ func (d Data) CheckUsed(role string, tables ...Summary) error {
 	if name := d.Columns[role].Column; lacking(name) {
 		return settings.Errorf("data.columns."+role, "none of the tables has a column %q; correct the name", name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(d.Where)) {
+	for _, name := range sortedKeys(d.Where) {
 		if lacking(name) {
 			return settings.Errorf("data.where."+name, "none of the tables has such a column; correct the name")
 		}

@@ -18,8 +18,8 @@ import (
 type tally struct {
 	name, role     string
 	count, missing int
-	// forget keeps no names, for streams whose memory must stay flat.
-	forget bool
+	// streaming is set if no names are kept, so that memory doesn't grow with the rows.
+	streaming bool
 
 	names         names.Set
 	min, max, sum float64
@@ -31,65 +31,91 @@ type tally struct {
 	_ cpu.CacheLinePad
 }
 
-// counts counts a value or a gap, and says whether there is a value to record.
-func (t *tally) counts(missing bool) bool {
+// addName returns the tally's own copy of the name, which all the rows that have it can share.
+func (t *tally) addName(name string) string {
 	switch {
 	case t == nil:
-		return false
-	case missing:
+		return name
+	case name == "":
 		t.missing++
-		return false
+		return name
 	}
 	t.count++
-	return true
-}
-
-func (t *tally) addName(name string) string {
-	if !t.counts(name == "") || t.forget {
+	if t.streaming {
 		return name
 	}
 	i := t.names.Add(name)
-	return t.names.List[i] // which all its rows share
+	return t.names.List[i]
 }
 
 // countName is addName for a caller that doesn't keep the name.
 func (t *tally) countName(name string) {
-	if t.counts(name == "") {
-		t.names.Add(name)
+	if t == nil {
+		return
 	}
+	if name == "" {
+		t.missing++
+		return
+	}
+	t.count++
+	t.names.Add(name)
 }
 
 func (t *tally) addNumber(x float64) float64 {
-	if t.counts(math.IsNaN(x)) {
-		if t.count == 1 {
-			t.min, t.max = x, x
-		}
-		t.min, t.max, t.sum = min(t.min, x), max(t.max, x), t.sum+x
+	switch {
+	case t == nil:
+		return x
+	case math.IsNaN(x):
+		t.missing++
+		return x
 	}
+	if t.count == 0 || x < t.min {
+		t.min = x
+	}
+	if t.count == 0 || x > t.max {
+		t.max = x
+	}
+	t.count++
+	t.sum += x
 	return x
 }
 
+// addText counts a text's length.
 func (t *tally) addText(text string) string {
-	if text == "" {
-		t.counts(true)
-	} else if t != nil {
-		t.unit = " characters"
-		t.addNumber(float64(utf8.RuneCountInString(text)))
+	switch {
+	case t == nil:
+		return text
+	case text == "":
+		t.missing++
+		return text
 	}
+	t.unit = " characters"
+	t.addNumber(float64(utf8.RuneCountInString(text)))
 	return text
 }
 
 func (t *tally) addTime(at time.Time) time.Time {
-	if t.counts(at.IsZero()) {
-		if t.count == 1 || at.Before(t.first) {
-			t.first = at
-		}
-		if t.count == 1 || at.After(t.last) {
-			t.last = at
-		}
+	switch {
+	case t == nil:
+		return at
+	case at.IsZero():
+		t.missing++
+		return at
 	}
+	if t.count == 0 || at.Before(t.first) {
+		t.first = at
+	}
+	if t.count == 0 || at.After(t.last) {
+		t.last = at
+	}
+	t.count++
 	return at
 }
+
+func (t *tally) mean() float64 { return t.sum / float64(t.count) }
+
+// mostListed is the most distinct names that a summary lists.
+const mostListed = 8
 
 // unlistedRoles have values that are long, or that may name a student.
 var unlistedRoles = []string{"student", "id", "exercise", "response", "question", "reference"}
@@ -100,7 +126,7 @@ func (t *tally) String() string {
 		return "no values"
 	case t.count == 0:
 		return ""
-	case len(t.names.List) > 8 || t.names.List != nil && slices.Contains(unlistedRoles, t.role):
+	case len(t.names.List) > mostListed, t.names.List != nil && slices.Contains(unlistedRoles, t.role):
 		return fmt.Sprintf("%d distinct", len(t.names.List))
 	case t.names.List != nil:
 		var shown []string
@@ -111,5 +137,5 @@ func (t *tally) String() string {
 	case !t.first.IsZero():
 		return t.first.Format(time.DateTime) + " to " + t.last.Format(time.DateTime) + " UTC"
 	}
-	return fmt.Sprintf("%.6g to %.6g%s, mean %.4g", t.min, t.max, t.unit, t.sum/float64(t.count))
+	return fmt.Sprintf("%.6g to %.6g%s, mean %.4g", t.min, t.max, t.unit, t.mean())
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // format changes when a file's layout does, or what is made of the same source.
-const format = 2
+const format = 3
 
 // Place says where something is kept. The zero Place is memory, and keeps nothing.
 type Place struct {
@@ -62,11 +62,14 @@ func (p Place) open(name string, write folder.Content) (*content, error) {
 	return mapFile(file)
 }
 
-// seal is written beside a file once the file is whole.
+// seal is the text that is written beside a file once the file is whole. It has the file's checksum, and a hash
+// of the versions of all that the file was made from.
 func (p Place) seal(checksum string) []byte {
-	return fmt.Appendf(nil, "%s %x\n", checksum, sha256.Sum256(fmt.Appendln(nil, format, version.String(), p.Version)))
+	madeBy := sha256.Sum256(fmt.Appendln(nil, format, version.String(), p.Version))
+	return fmt.Appendf(nil, "%s %x\n", checksum, madeBy)
 }
 
+// holds says whether the named file is there, whole and up to date.
 func (p Place) holds(name string) bool {
 	seal, err := os.ReadFile(filepath.Join(p.Dir, name+".seal"))
 	if err != nil {
@@ -104,7 +107,7 @@ func (p Place) scratch(write folder.Content) (*content, error) {
 	if err != nil {
 		return nil, err
 	}
-	if os.Remove(file.Name()) != nil { // Windows removes no file that is open
+	if err := os.Remove(file.Name()); err != nil { // Windows removes no file that is open
 		defer os.Remove(file.Name())
 	}
 	defer file.Close()

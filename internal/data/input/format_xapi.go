@@ -1,17 +1,27 @@
 package input
 
-const adlVerbs = "http://adlnet.gov/expapi/verbs/"
+const (
+	adlVerbs = "http://adlnet.gov/expapi/verbs/"
+	// A statement with voidedVerb withdraws another, whose id it has as its object.
+	voidedVerb = adlVerbs + "voided"
+)
 
 // xapiActor has the four ways in which a statement may identify an agent. It uses exactly one.
-var xapiActor = []Column{{FirstOf: []string{"actor.account.name", "actor.mbox", "actor.mbox_sha1sum", "actor.openid"}}}
+var xapiActor = []Column{{
+	FirstOf: []string{"actor.account.name", "actor.mbox", "actor.mbox_sha1sum", "actor.openid"},
+}}
 
 var xapiRules = []rule{
 	{
-		"verb.id",
-		Values{Not: []string{adlVerbs + "voided"}},
-		"it voids another statement, which is read if the file has it",
+		column: "verb.id",
+		Values: Values{Not: []string{voidedVerb}},
+		reason: "it voids another statement",
 	},
-	{"verb.id", Values{Is: []string{adlVerbs + "answered"}}, "its verb is not answered; data.where can name others"},
+	{
+		column: "verb.id",
+		Values: Values{Is: []string{adlVerbs + "answered"}},
+		reason: "its verb is not answered; data.where can name others",
+	},
 }
 
 func fitsXAPI(header []string) bool {
@@ -19,7 +29,7 @@ func fitsXAPI(header []string) bool {
 }
 
 // xapiLog is statements of the Experience API, one for each answer.
-var xapiLog = form{
+var xapiLog = preset{
 	format:  xapi,
 	name:    "xAPI statements",
 	content: logContent,
@@ -38,7 +48,7 @@ var xapiLog = form{
 }
 
 // xapiAnswers is such statements whose responses are written answers.
-var xapiAnswers = form{
+var xapiAnswers = preset{
 	format:  xapi,
 	name:    "xAPI statements",
 	content: answerContent,

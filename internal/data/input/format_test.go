@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -9,15 +10,11 @@ import (
 )
 
 func TestDataShopTransactions(t *testing.T) {
-	d := inFolder(
-		t,
-		`{log: tx.txt, format: datashop}`,
-		"tx.txt",
-		"Row\tAnon Student Id\tTime\tTime Zone\tDuration (sec)\tProblem Name\tStep Name\t"+
-			"Outcome\tInput\tInput\tKC (A)\tKC (A)\n"+
-			"1\ts\t2015-11-02 14:49:38\tUS/Eastern\t.\tp\tx\tHINT\t\t\tadd\tcarry\n"+
-			"2\ts\t2015-11-22 09:00:00\tUNKNOWN\t1.5\tp\t\tCORRECT\t\"5\t\t\t\n",
-	)
+	const export = "Row\tAnon Student Id\tTime\tTime Zone\tDuration (sec)\tProblem Name\tStep Name\t" +
+		"Outcome\tInput\tInput\tKC (A)\tKC (A)\n" +
+		"1\ts\t2015-11-02 14:49:38\tUS/Eastern\t.\tp\tx\tHINT\t\t\tadd\tcarry\n" +
+		"2\ts\t2015-11-22 09:00:00\tUNKNOWN\t1.5\tp\t\tCORRECT\t\"5\t\t\t\n"
+	d := inFolder(t, `{log: tx.txt, format: datashop}`, "tx.txt", export)
 	log, _, err := histories(d)
 	equal(t, []history.Interaction{
 		{Time: early, Exercise: "p x", Part: "add", Correct: new(0.0)},
@@ -27,13 +24,8 @@ func TestDataShopTransactions(t *testing.T) {
 
 func TestXAPIStatements(t *testing.T) {
 	statement := func(actor, verb, rest string) string {
-		return fmt.Sprintf(
-			`{"actor": %s, "verb": {"id": "%s%s"}, "object": {"id": "q"}, %s}`,
-			actor,
-			adlVerbs,
-			verb,
-			rest,
-		)
+		const shape = `{"actor": %s, "verb": {"id": "%s"}, "object": {"id": "q"}, %s}`
+		return fmt.Sprintf(shape, actor, adlVerbs+verb, rest)
 	}
 	const stored = `"stored": "2015-11-22T09:00:00Z"`
 	content := `{"statements": [` +
@@ -59,6 +51,40 @@ func TestXAPIStatements(t *testing.T) {
 	d.Where = map[string]Values{"verb.id": {Is: []string{adlVerbs + "answered", adlVerbs + "launched"}}}
 	_, s, err = histories(d)
 	equal(t, 3, must(s, err).Used)
+}
+
+func TestAVoidedStatementIsLeftOut(t *testing.T) {
+	answered := func(id, response string) string {
+		const shape = `{"id": %q, "actor": {"mbox": "a"}, "verb": {"id": "%sanswered"}, "object": {"id": "q"}, ` +
+			`"result": {"response": %q, "success": true, "score": {"raw": 1}}}` + "\n"
+		return fmt.Sprintf(shape, id, adlVerbs, response)
+	}
+	// The statement that voids has the id in capitals. It is in a later file that has no answers, and below more
+	// than is searched for keys.
+	filler := fmt.Sprintf(`{"actor": {"mbox": "a"}, "verb": {"id": "launched"}, "object": {"id": "q"}, "x": %q}`+"\n",
+		strings.Repeat("x", 1<<19))
+	voiding := `{"id": "c3", "actor": {"mbox": "t"}, "verb": {"id": "` + voidedVerb + `"}, "object": {"id": "A1"}}`
+	d := inFolder(t, `{log: "*.jsonl", train: "*.jsonl", format: xapi}`,
+		"1.jsonl", answered("a1", "withdrawn")+answered("b2", "kept"),
+		"2.jsonl", strings.Repeat(filler, 10)+voiding)
+
+	log, s, err := histories(d)
+	want := []history.Interaction{{Exercise: "q", Response: "kept", Correct: new(1.0)}}
+	equal(t, want, must(log, err)[0].Interactions)
+	equal(t, 1, drops(s)["another statement voids it"])
+
+	answers, _, err := ReadAnswers(d, d.Train)
+	equal(t, []string{"q|kept|1"}, itemsTextsAndScores(must(answers, err)))
+
+	corpus, _, err := ReadCorpus(t.Context(), d, d.Train)
+	equal(t, map[string][]string{"q": {"kept"}}, must(corpus, err).Sample)
+
+	_, _, err = ReadAnswers(d, write(t, "s.jsonl", strings.Replace(answered("a1", "x"), "response", "other", 1)))
+	refused(t, err, "no column for text")
+
+	withStdin(t, answered("a1", "withdrawn")+voiding)
+	_, s, err = histories(Data{Format: xapi, Log: []string{"-"}})
+	warned(t, must(s, err), "xAPI statements that others void are not left out")
 }
 
 func TestMoodleEvents(t *testing.T) {
@@ -88,14 +114,8 @@ const (
 )
 
 func TestMoodleQuizAsAnswers(t *testing.T) {
-	d := inFolder(
-		t,
-		`{train: [grades.csv, responses.csv], format: moodle}`,
-		"grades.csv",
-		gradesReport,
-		"responses.csv",
-		responsesReport,
-	)
+	files := []string{"grades.csv", gradesReport, "responses.csv", responsesReport}
+	d := inFolder(t, `{train: [grades.csv, responses.csv], format: moodle}`, files...)
 	got, s, err := ReadAnswers(d, d.Train)
 	equal(t, []Answer{
 		{
@@ -127,18 +147,13 @@ func TestMoodleQuizAsAnswers(t *testing.T) {
 
 func TestMoodleQuizAsALog(t *testing.T) {
 	files := []string{"one.csv", gradesReport, "two.csv", responsesReport}
-	log, s, err := histories(
-		inFolder(t, `{log: [one.csv, two.csv], format: moodle, columns: {exercise: [file, exercise]}}`, files...),
-	)
+	d := inFolder(t, `{log: [one.csv, two.csv], format: moodle, columns: {exercise: [file, exercise]}}`, files...)
+	log, s, err := histories(d)
 	equal(t, []history.History{
 		{Student: "ann@x", Interactions: []history.Interaction{
 			{Time: late, Exercise: "one 1", Correct: new(0.25)},
 			{Time: late, Exercise: "one 2", Correct: new(1.0)},
-			{
-				Time:     late,
-				Exercise: "two 1",
-				Response: "It melts",
-			},
+			{Time: late, Exercise: "two 1", Response: "It melts"},
 			{Time: late, Exercise: "two 2", Response: "2", Correct: new(1.0)},
 		}},
 		{Student: "bo@x", Interactions: []history.Interaction{{Time: late, Exercise: "two 1", Response: "It boils"}}},
@@ -167,18 +182,16 @@ func TestWideTables(t *testing.T) {
 		{Exercise: "sums", Response: "B", Correct: new(1.0)}, {Exercise: "shapes", Response: "c", Correct: new(0.0)},
 	}, must(log, err)[0].Interactions)
 
-	_, s, err := histories(
-		inFolder(t, `{log: l.csv, format: wide}`, "l.csv", "student,q1,q2,q3,male\na,1,0,1,1\nTotal,1,0,1,1\n"),
-	)
+	const withTotal = "student,q1,q2,q3,male\na,1,0,1,1\nTotal,1,0,1,1\n"
+	_, s, err := histories(inFolder(t, `{log: l.csv, format: wide}`, "l.csv", withTotal))
 	equal(t, [2]int{3, 3}, [2]int{must(s, err).Used, s.Dropped})
 	_, _, err = histories(inFolder(t, `{log: l.csv, format: wide}`, "l.csv", "student,q1,q2,q3\na,1,7,1\n"))
 	refused(t, err, `(the exercise is "q2")`)
 
 	got, _, err := ReadAnswers(data(`{format: wide, columns: {text: "*", score: "* mark"}}`),
 		write(t, "a.csv", "id,glass,glass mark,spoon,spoon mark\n7,wet,1,hot,2\n"))
-	equal(
-		t,
-		[]Answer{{ID: "7", Item: "glass", Text: "wet", Score: "1"}, {ID: "7", Item: "spoon", Text: "hot", Score: "2"}},
-		must(got, err),
-	)
+	equal(t, []Answer{
+		{ID: "7", Item: "glass", Text: "wet", Score: "1"},
+		{ID: "7", Item: "spoon", Text: "hot", Score: "2"},
+	}, must(got, err))
 }

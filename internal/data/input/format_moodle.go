@@ -3,7 +3,7 @@ package input
 import "regexp"
 
 // moodleEvents is the download of a course's Logs report. It says what was done, and nothing of how well.
-var moodleEvents = form{
+var moodleEvents = preset{
 	format:  moodle,
 	name:    "a log from Moodle",
 	content: logContent,
@@ -19,7 +19,11 @@ var moodleEvents = form{
 		}
 	},
 	recode: map[string]map[string]string{"student": {"-": ""}},
-	rules:  []rule{{"Origin", Values{Not: []string{"cli", "restore"}}, "Moodle did it, and no person"}},
+	rules: []rule{{
+		column: "Origin",
+		Values: Values{Not: []string{"cli", "restore"}},
+		reason: "Moodle did it, and no person",
+	}},
 }
 
 // A quiz's Responses report has the first three of these columns for each question, and its Grades report the last.
@@ -32,15 +36,17 @@ var (
 	moodleUnmarked = []string{"-", "Requires grading", "Not yet graded"}
 	moodleAverages = Values{Not: []string{"Overall average", "Group average"}}
 	moodleTotals   = []rule{
-		{"Last name", moodleAverages, "a row of totals"},
-		{"Surname", moodleAverages, "a row of totals"},
+		{column: "Last name", Values: moodleAverages, reason: rowOfTotals},
+		{column: "Surname", Values: moodleAverages, reason: rowOfTotals},
 	}
 )
 
 // fitsMoodleQuiz asks for more than numbered responses, which any wide table may have.
 func fitsMoodleQuiz(header []string) bool {
-	return hasColumnLike(header, moodleMark) ||
-		hasColumnLike(header, moodleResponse) && hasColumns(header, "First name")
+	if hasColumnLike(header, moodleMark) {
+		return true
+	}
+	return hasColumnLike(header, moodleResponse) && hasColumns(header, "First name")
 }
 
 func isGradesReport(header []string) bool {
@@ -49,15 +55,20 @@ func isGradesReport(header []string) bool {
 
 func moodleQuizColumns([]string) map[string][]Column {
 	return map[string][]Column{
-		"student": append(anyOf("Email address", "Username", "ID number"),
-			Column{Columns: []string{"First name", "Last name"}}, Column{Columns: []string{"First name", "Surname"}}),
+		"student": {
+			{Column: "Email address"},
+			{Column: "Username"},
+			{Column: "ID number"},
+			{Columns: []string{"First name", "Last name"}},
+			{Columns: []string{"First name", "Surname"}},
+		},
 		"time":    anyOf("Started on", "Started"),
 		"correct": {{Column: markColumn, OutOf: outOfColumn}},
 	}
 }
 
 // moodleQuizLog is either report of a quiz, as an interaction for each question of each attempt.
-var moodleQuizLog = form{
+var moodleQuizLog = preset{
 	format:   moodle,
 	name:     "a quiz report from Moodle",
 	content:  logContent,
@@ -70,7 +81,7 @@ var moodleQuizLog = form{
 }
 
 // moodleQuizAnswers is a Responses report, with marks of its own or from a Grades report.
-var moodleQuizAnswers = form{
+var moodleQuizAnswers = preset{
 	format:  moodle,
 	name:    "a quiz report from Moodle",
 	content: answerContent,
@@ -80,6 +91,9 @@ var moodleQuizAnswers = form{
 	recode:  map[string]map[string]string{"text": {"-": ""}, "reference": {"-": ""}},
 	rules:   moodleTotals,
 	patterns: patterns{
-		"text": {moodleResponse}, "question": {moodleQuestion}, "reference": {moodleRightAnswer}, "score": {moodleMark},
+		"text":      {moodleResponse},
+		"question":  {moodleQuestion},
+		"reference": {moodleRightAnswer},
+		"score":     {moodleMark},
 	},
 }

@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// datashopLog is DataShop's export by transaction. That by student and step differs only in its columns' names.
-var datashopLog = form{
+// datashopLog is DataShop's export by transaction. The export by student and step differs only in
+// its columns' names, so it is read too.
+var datashopLog = preset{
 	format:  datashop,
 	name:    "an export from DataShop",
 	content: logContent,
@@ -20,7 +21,7 @@ var datashopLog = form{
 func datashopColumns(header []string) map[string][]Column {
 	columns := map[string][]Column{
 		"student":      anyOf("Anon Student Id"),
-		"time":         append([]Column{{Columns: []string{"Time", "Time Zone"}}}, anyOf("First Transaction Time")...),
+		"time":         {{Columns: []string{"Time", "Time Zone"}}, {Column: "First Transaction Time"}},
 		"exercise":     {{Columns: []string{"Problem Name", "Step Name"}}, {Column: "Problem Name"}},
 		"response":     anyOf("Input#1"),
 		"correct":      anyOf("Outcome", "First Attempt", "Correct First Attempt"),

@@ -18,28 +18,35 @@ const (
 // or by their numbers. Those in its middle need both, since "Average" may describe a student.
 func findTotals(rows []Rating, numbers bool) []bool {
 	marked := make([]bool, len(rows))
-	var body []Rating
-	// words counts the ordinary rows that have such a label, and section is where the rows since the last subtotal begin.
-	words, section := 0, 0
-	for i, row := range rows[:max(0, len(rows)-mostFooters)] {
-		if row.labelledTotal && numbers && summarises(row, body[section:]) {
-			marked[i], section = true, len(body)
+	tailStart := max(0, len(rows)-mostFooters)
+	var (
+		body         []Rating // the rows of data so far
+		sectionStart int      // where the rows since the last subtotal begin in body
+		labelIsData  bool     // a row of data has had a label such as "Average", so that proves nothing
+	)
+	for i, row := range rows[:tailStart] {
+		if row.labelledTotal && numbers && summarises(row, body[sectionStart:]) {
+			marked[i] = true
+			sectionStart = len(body)
 			continue
 		}
 		if row.labelledTotal {
-			words++
+			labelIsData = true
 		}
 		body = append(body, row)
 	}
-	tail := rows[max(0, len(rows)-mostFooters):]
-	for len(tail) > 0 {
-		isFooter := func(row Rating) bool {
-			return row.labelledTotal && words == 0 || numbers && (summarises(row, body) || summarises(row, body[section:]))
+	isData := func(row Rating) bool {
+		if row.labelledTotal && !labelIsData {
+			return false
 		}
-		if !slices.ContainsFunc(tail, func(row Rating) bool { return !isFooter(row) }) {
-			break
-		}
-		body, tail = append(body, tail[0]), tail[1:]
+		isTotal := numbers && (summarises(row, body) || summarises(row, body[sectionStart:]))
+		return !isTotal
+	}
+	// The footer is the longest run of last rows that are all totals of the rows above it.
+	tail := rows[tailStart:]
+	for slices.ContainsFunc(tail, isData) {
+		body = append(body, tail[0])
+		tail = tail[1:]
 	}
 	for i := len(rows) - len(tail); i < len(rows); i++ {
 		marked[i] = true
@@ -53,7 +60,7 @@ func summarises(row Rating, above []Rating) bool {
 	if len(above) < leastBody {
 		return false
 	}
-	telling := row.labelledTotal
+	convincing := row.labelledTotal
 	for column, x := range row.Scores {
 		if math.IsNaN(x) {
 			continue
@@ -65,16 +72,18 @@ func summarises(row Rating, above []Rating) bool {
 			}
 		}
 		const rounding = 0.0051
-		switch sum, n := floats.Sum(scores), float64(len(scores)); {
+		sum := floats.Sum(scores)
+		n := float64(len(scores))
+		switch {
 		case n == 0:
 			return false
 		case math.Abs(x-sum) <= rounding*math.Sqrt(n):
-			telling = telling || x > slices.Max(scores)
+			convincing = convincing || x > slices.Max(scores)
 		case math.Abs(x-sum/n) <= rounding:
-			telling = telling || !slices.Contains(scores, x)
+			convincing = convincing || !slices.Contains(scores, x)
 		default:
 			return false
 		}
 	}
-	return telling
+	return convincing
 }

@@ -42,7 +42,7 @@ func (d Data) For(table string) Data {
 	if contentOf(table) == otherContent {
 		d.Format = ""
 	}
-	d = d.changedBy(d.Tables[table])
+	d = d.overriddenBy(d.Tables[table])
 	d.table = table
 	return d
 }
@@ -58,12 +58,12 @@ func (d Data) forPaths(paths []string) Data {
 	return d.For("train")
 }
 
-// changedBy returns d with those of other's settings that say how a table is read.
-func (d Data) changedBy(other Data) Data {
+// overriddenBy returns d with those of other's settings that say how a table is read.
+func (d Data) overriddenBy(other Data) Data {
 	d.Format = cmp.Or(other.Format, d.Format)
 	columns := maps.Clone(other.Columns)
 	for role, c := range columns {
-		columns[role] = d.Columns[role].changedBy(c)
+		columns[role] = d.Columns[role].overriddenBy(c)
 	}
 	d.Columns = merged(d.Columns, columns)
 	d.Duplicates = cmp.Or(other.Duplicates, d.Duplicates)
@@ -83,17 +83,20 @@ func (d Data) changedBy(other Data) Data {
 	return d
 }
 
-// changedBy returns other, unless just one of the two names a column. Then the one's unit goes with the other's name.
-func (c Column) changedBy(other Column) Column {
-	if other.isOff() || len(c.names()) > 0 && len(other.names()) > 0 {
+// overriddenBy returns other if it turns the role off, or if both name columns. Otherwise it combines the two,
+// so that a unit given in one place applies to a column named in another.
+func (c Column) overriddenBy(other Column) Column {
+	bothNamed := len(c.names()) > 0 && len(other.names()) > 0
+	if other.isOff() || bothNamed {
 		return other
 	}
-	unit, outOf := cmp.Or(other.Unit, c.Unit), cmp.Or(other.OutOf, c.OutOf)
+	combined := c
 	if len(other.names()) > 0 {
-		c = other
+		combined = other
 	}
-	c.Unit, c.OutOf = unit, outOf
-	return c
+	combined.Unit = cmp.Or(other.Unit, c.Unit)
+	combined.OutOf = cmp.Or(other.OutOf, c.OutOf)
+	return combined
 }
 
 // merged returns the entries of both maps, with those of the second where they differ. It changes neither.
@@ -105,4 +108,13 @@ func merged[V any](first, second map[string]V) map[string]V {
 	maps.Copy(both, first)
 	maps.Copy(both, second)
 	return both
+}
+
+// AsTestLog returns the settings by which [ReadLog] reads the test log: the log's, but for any of its own.
+func (d Data) AsTestLog() Data {
+	d.Log = d.TestLog
+	if own, has := d.Tables["test_log"]; has {
+		d.Tables = merged(d.Tables, map[string]Data{"log": d.Tables["log"].overriddenBy(own)})
+	}
+	return d
 }

@@ -10,7 +10,8 @@ import (
 )
 
 func TestALargeLogIsReadOnceWhileItIsUnchanged(t *testing.T) {
-	cache, dir := t.TempDir(), t.TempDir()
+	cache := t.TempDir()
+	dir := t.TempDir()
 	t.Setenv("EDSCORE_CACHE", cache)
 	var limit syscall.Rlimit
 	must(0, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
@@ -22,7 +23,8 @@ func TestALargeLogIsReadOnceWhileItIsUnchanged(t *testing.T) {
 		must(0, os.Chtimes(path, early, early)) // so a change shows in neither its size nor its time
 		return path
 	}
-	d := Data{Format: "ednet", Log: []string{dir}, Exercises: write(t, "questions.csv", "question_id,correct_answer\nq1,b\n")}
+	key := write(t, "questions.csv", "question_id,correct_answer\nq1,b\n")
+	d := Data{Format: "ednet", Log: []string{dir}, Exercises: key}
 	// read returns the first response, the number of students, and when the store was written.
 	read := func() (string, int, time.Time) {
 		got, s, err := histories(d)
@@ -38,7 +40,8 @@ func TestALargeLogIsReadOnceWhileItIsUnchanged(t *testing.T) {
 	_, _, written := read()
 	equal(t, time.Time{}, written)
 
-	old, foreign := filepath.Join(cache, "input-0123456789abcdef01234567"), filepath.Join(cache, "mine")
+	old := filepath.Join(cache, "input-0123456789abcdef01234567")
+	foreign := filepath.Join(cache, "mine")
 	for _, path := range []string{old, foreign} {
 		must(0, os.Mkdir(path, 0o700))
 		must(0, os.Chtimes(path, early, early))
@@ -54,7 +57,8 @@ func TestALargeLogIsReadOnceWhileItIsUnchanged(t *testing.T) {
 	equal(t, true, os.IsNotExist(err))
 	must(os.Stat(foreign))
 
-	hashes, path := must(Hashes(dir)), put(0, "c")
+	hashes := must(Hashes(dir))
+	path := put(0, "c")
 	response, _, _ := read()
 	equal(t, "c", response)
 	equal(t, 1, len(hashes))

@@ -1,62 +1,20 @@
 package input
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/parquet-go/parquet-go"
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/settings"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func equal(t *testing.T, want, got any) {
-	t.Helper()
-	if d := cmp.Diff(want, got); d != "" {
-		t.Errorf("(-want +got)\n%s", d)
-	}
-}
-
-func refused(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want an error with %q", err, want)
-	}
-}
-
-// write saves a file in a new folder, and gives its path as a list.
-func write(t testing.TB, name, content string) []string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	must(0, os.WriteFile(path, []byte(content), 0o600))
-	return []string{path}
-}
-
-// grid is a clean table. types has a letter for each column: id, time, number, boolean or s for text.
-type grid struct {
-	types string
-	rows  [][]string
-}
 
 var (
 	early = time.Date(2015, 11, 2, 19, 49, 38, 0, time.UTC)
@@ -75,13 +33,18 @@ var kinds = map[string]struct {
 			{"7", "2015-11-02 19:49:38", "None", "0", "3"},
 			{"007", "2015-11-02 19:49:38", "q2", "", ""},
 		}},
-		func(d Data, paths []string) (any, Summary, error) { d.Log = paths; return histories(d) },
+		func(d Data, paths []string) (any, Summary, error) {
+			d.Log = paths
+			return histories(d)
+		},
 		[]history.History{
 			{Student: "007", Interactions: []history.Interaction{
 				{Time: early, Exercise: "q2"},
 				{Time: late, Exercise: "café", Correct: new(1.0), Elapsed: new(12500 * time.Millisecond)},
 			}},
-			{Student: "7", Interactions: []history.Interaction{{Time: early, Exercise: "None", Correct: new(0.0), Elapsed: new(3 * time.Second)}}},
+			{Student: "7", Interactions: []history.Interaction{
+				{Time: early, Exercise: "None", Correct: new(0.0), Elapsed: new(3 * time.Second)},
+			}},
 		},
 	},
 	"scores": {
@@ -91,8 +54,14 @@ var kinds = map[string]struct {
 			{"7", "2015-11-02 19:49:38", "None", "3"},
 			{"8", "2015-11-02 19:49:38", "b", ""},
 		}},
-		func(d Data, paths []string) (any, Summary, error) { d.Scores = paths; return ReadScores(d) },
-		[]history.Score{{Student: "007", Value: 42.5, TakenAt: late, Fold: "café"}, {Student: "7", Value: 3, TakenAt: early, Fold: "None"}},
+		func(d Data, paths []string) (any, Summary, error) {
+			d.Scores = paths
+			return scoresOf(d)
+		},
+		[]history.Score{
+			{Student: "007", Value: 42.5, TakenAt: late, Fold: "café"},
+			{Student: "7", Value: 3, TakenAt: early, Fold: "None"},
+		},
 	},
 	"answers": {
 		grid{"iisnn", [][]string{
@@ -110,117 +79,6 @@ var kinds = map[string]struct {
 	},
 }
 
-// respell changes the cells of some types, or with "h" the header.
-func (g grid) respell(types string, change func(string) string) grid {
-	g.rows = slices.Clone(g.rows)
-	for i, row := range g.rows {
-		g.rows[i] = slices.Clone(row)
-		for j, cell := range row {
-			if i == 0 && types == "h" || i > 0 && strings.Contains(types, g.types[j:j+1]) {
-				g.rows[i][j] = change(cell)
-			}
-		}
-	}
-	return g
-}
-
-func (g grid) times(spell func(time.Time) string) string {
-	return g.respell("t", func(s string) string { return spell(must(time.Parse(time.DateTime, s))) }).csv()
-}
-
-func (g grid) join(delimiter, end string) string {
-	var b strings.Builder
-	for _, row := range g.rows {
-		b.WriteString(strings.Join(row, delimiter) + end)
-	}
-	return b.String()
-}
-
-func (g grid) csv() string { return g.join(",", "\n") }
-
-func (g grid) value(row []string, j int) any {
-	switch cell := row[j]; {
-	case cell == "":
-		return nil
-	case g.types[j] == 'n':
-		return must(strconv.ParseFloat(cell, 64))
-	case g.types[j] == 'b':
-		return cell == "1"
-	case g.types[j] == 't':
-		return must(time.Parse(time.DateTime, cell))
-	default:
-		return cell
-	}
-}
-
-func (g grid) records() (records []map[string]any) {
-	for _, row := range g.rows[1:] {
-		record := map[string]any{}
-		for j, name := range g.rows[0] {
-			if v := g.value(row, j); v != nil {
-				record[name] = v
-			}
-		}
-		records = append(records, record)
-	}
-	return records
-}
-
-func (g grid) jsonl() string {
-	var b strings.Builder
-	for _, record := range g.records() {
-		must(0, json.NewEncoder(&b).Encode(record))
-	}
-	return b.String()
-}
-
-func (g grid) xlsx() string {
-	book := excelize.NewFile()
-	must(0, book.SetSheetRow("Sheet1", "A1", &g.rows[0]))
-	for i, row := range g.rows[1:] {
-		for j := range row {
-			must(0, book.SetCellValue("Sheet1", must(excelize.CoordinatesToCellName(j+1, i+2)), g.value(row, j)))
-		}
-	}
-	return must(book.WriteToBuffer()).String()
-}
-
-func (g grid) parquet() string {
-	group := parquet.Group{}
-	for j, name := range g.rows[0] {
-		group[name] = parquet.Optional(map[byte]parquet.Node{
-			'i': parquet.String(), 's': parquet.String(), 't': parquet.Timestamp(parquet.Millisecond),
-			'n': parquet.Leaf(parquet.DoubleType), 'b': parquet.Leaf(parquet.BooleanType),
-		}[g.types[j]])
-	}
-	var b bytes.Buffer
-	schema := parquet.NewSchema("t", group)
-	w := parquet.NewWriter(&b, schema)
-	for _, record := range g.records() {
-		var row parquet.Row
-		for i, path := range schema.Columns() {
-			v, defined := record[path[0]], 1
-			if at, ok := v.(time.Time); ok {
-				v = at.UnixMilli()
-			} else if v == nil {
-				defined = 0
-			}
-			row = append(row, parquet.ValueOf(v).Level(0, defined, i))
-		}
-		must(w.WriteRows([]parquet.Row{row}))
-	}
-	must(0, w.Close())
-	return b.String()
-}
-
-func gzipped(content string) string {
-	var b bytes.Buffer
-	w := gzip.NewWriter(&b)
-	must(w.Write([]byte(content)))
-	must(0, w.Close())
-	return b.String()
-}
-
 func swap(pairs ...string) func(string) string {
 	return func(cell string) string {
 		if i := slices.Index(pairs, cell); i >= 0 && i%2 == 0 {
@@ -234,7 +92,11 @@ func layoutOf(layout string) func(time.Time) string {
 	return func(t time.Time) string { return t.Format(layout) }
 }
 
-func (g grid) forms() map[string]string {
+// spellings gives the table as programs and people save it, by the name of a file.
+func (g grid) spellings() map[string]string {
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	shouted := func(s string) string { return " " + strings.ToUpper(strings.ReplaceAll(s, "_", " ")) + " " }
+	eastern := func(t time.Time) string { return t.In(time.FixedZone("", -5*3600)).Format(time.RFC3339) }
 	comma := func(s string) string { return strings.ReplaceAll(s, ".", ",") }
 	serial := func(t time.Time) string { return fmt.Sprint(25569 + float64(t.Unix())/86400) }
 	return map[string]string{
@@ -248,14 +110,14 @@ func (g grid) forms() map[string]string {
 		"table.parquet":     g.parquet(),
 		"decimal-comma.csv": g.respell("n", comma).join(";", "\n"),
 		"bom.csv":           "\ufeff" + g.csv(),
-		"utf-16.txt":        must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(g.join("\t", "\r\n"))),
+		"utf-16.txt":        must(utf16.String(g.join("\t", "\r\n"))),
 		"crlf.csv":          g.join(",", "\r\n"),
 		"sep-line.csv":      "sep=;\r\n" + g.join(";", "\r\n"),
 		"title.csv":         "Marks; \"term 1\nStudent:,all\n\n" + g.csv(),
 		"empty-rows.csv":    g.join(",", "\n\n,,,\n  \n"),
 		"empty-columns.csv": g.join(",", ",,\n"),
 		"index.csv":         "," + strings.TrimSuffix(g.join(",", "\n0,"), "0,"),
-		"header.csv":        g.respell("h", func(s string) string { return " " + strings.ToUpper(strings.ReplaceAll(s, "_", " ")) + " " }).csv(),
+		"header.csv":        g.respell("h", shouted).csv(),
 		"quoted.tsv":        g.respell("sn", func(s string) string { return `"` + s + `"` }).join("\t", "\n"),
 		"padded.csv":        g.respell("s", func(s string) string { return `"` + s + `"` }).join(", ", "\n"),
 		"floats.csv":        g.respell("inb", swap("7", "7.0", "3", "3.0", "1", "1.0", "0", "0.0")).csv(),
@@ -263,7 +125,7 @@ func (g grid) forms() map[string]string {
 		"yes.csv":           g.respell("b", swap("1", "yes", "0", "No")).csv(),
 		"na.csv":            g.respell("nb", swap("", "NA")).csv(),
 		"null.csv":          g.respell("nb", swap("", "NULL")).csv(),
-		"iso.csv":           g.times(func(t time.Time) string { return t.In(time.FixedZone("", -5*3600)).Format(time.RFC3339) }),
+		"iso.csv":           g.times(eastern),
 		"epoch.csv":         g.times(func(t time.Time) string { return fmt.Sprint(t.Unix()) }),
 		"epoch-ms.csv":      g.times(func(t time.Time) string { return fmt.Sprint(t.UnixMilli()) }),
 		"serial.csv":        g.times(serial),
@@ -273,11 +135,11 @@ func (g grid) forms() map[string]string {
 	}
 }
 
-func TestEveryFormGivesTheSameResult(t *testing.T) {
+func TestEverySpellingGivesTheSameResult(t *testing.T) {
 	defer func(local *time.Location) { time.Local = local }(time.Local)
 	time.Local = time.FixedZone("far", 13*3600)
 	for name, kind := range kinds {
-		for form, content := range kind.forms() {
+		for form, content := range kind.spellings() {
 			t.Run(name+"/"+form, func(t *testing.T) {
 				got, s, err := kind.read(Data{}, write(t, form, content))
 				if err != nil {
@@ -298,7 +160,8 @@ func TestQuotesAndLineBreaksLoseNoRow(t *testing.T) {
 			{"\"two\r\nlines\"", ",", "two\nlines"},
 			{"\"two\nlines\"", "\t", "two\nlines"},
 		} {
-			got, s, err := kind.read(Data{}, write(t, "t.txt", kind.respell("s", swap("café", c.cell)).join(c.delimiter, "\r\n")))
+			content := kind.respell("s", swap("café", c.cell)).join(c.delimiter, "\r\n")
+			got, s, err := kind.read(Data{}, write(t, "t.txt", content))
 			want := strings.Replace(string(must(json.Marshal(kind.want))), `"café"`, strconv.Quote(c.want), 1)
 			if err != nil || s.Read != 3 || string(must(json.Marshal(got))) != want {
 				t.Errorf("%s with %q: got %v in %d rows, %v", name, c.cell, got, s.Read, err)
@@ -310,10 +173,11 @@ func TestQuotesAndLineBreaksLoseNoRow(t *testing.T) {
 // Each message names a setting, and that setting, as YAML, then reads the file.
 func TestAmbiguityNamesItsSetting(t *testing.T) {
 	for name, kind := range kinds {
+		wholeNumbers := kind.respell("n", swap("12.5", "3", "42.5", "3", "2.5", "3"))
 		cases := map[string]string{
 			"data.encoding: windows-1252": must(charmap.Windows1252.NewEncoder().String(kind.csv())),
 			"data.quotes: none":           kind.respell("s", swap("café", `"a`, "None", `b"`)).join("\t", "\n"),
-			"data.decimal: comma":         kind.respell("n", swap("12.5", "3", "42.5", "3", "2.5", "3")).respell("n", swap("3", `"1,234"`)).csv(),
+			"data.decimal: comma":         wholeNumbers.respell("n", swap("3", `"1,234"`)).csv(),
 		}
 		if strings.Contains(kind.types, "t") {
 			cases["data.dates: day-first"] = kind.times(func(time.Time) string { return "02/11/2015" })
@@ -324,7 +188,8 @@ func TestAmbiguityNamesItsSetting(t *testing.T) {
 			refused(t, err, setting)
 			refused(t, err, path[0]+":2:")
 			var e struct{ Data Data }
-			must(0, must(settings.Parse("e.yaml", nil, []string{strings.Replace(setting, ": ", "=", 1)})).Decode(&e))
+			set := strings.Replace(setting, ": ", "=", 1)
+			must(0, must(settings.Parse("e.yaml", nil, []string{set})).Decode(&e))
 			got, s, err := kind.read(e.Data, path)
 			if err != nil || s.Read != 3 {
 				t.Errorf("%s with %s: %d rows, %v", name, setting, s.Read, err)

@@ -13,7 +13,9 @@ type moodleMarks map[string]string
 
 // attemptColumns are those that both reports may have, and that between them tell one attempt from another.
 var attemptColumns = []string{
-	"Last name", "Surname", "First name", "Email address", "Username", "ID number", "Student", "Started on", "Started",
+	"Last name", "Surname", "First name",
+	"Email address", "Username", "ID number", "Student",
+	"Started on", "Started",
 }
 
 // attemptOf lists those of the attemptColumns that a table has.
@@ -84,7 +86,7 @@ func (marks moodleMarks) read(r *table.Reader) error {
 }
 
 // addTo gives a Responses report that has been made long a column of its marks.
-func (marks moodleMarks) addTo(t *sheet) {
+func (marks moodleMarks) addTo(t *boundTable) {
 	if _, marked := t.long["score"]; marked || len(marks) == 0 {
 		return
 	}

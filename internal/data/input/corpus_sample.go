@@ -9,9 +9,13 @@ import (
 )
 
 // A sample has at most samplePerItem texts of each of the first sampledItems items, so that its size is bounded.
-const samplePerItem, sampledItems = 1000, 500
+const (
+	samplePerItem = 1000
+	sampledItems  = 500
+)
 
-// sampler keeps, for each item, the texts whose hashes are lowest. So a file that is sorted by score gives a fair sample.
+// sampler keeps, for each item, the texts whose hashes are lowest.
+// So a file that is sorted by score gives a fair sample.
 type sampler map[string][]sampled
 
 type sampled struct {
@@ -21,11 +25,12 @@ type sampled struct {
 
 func (s sampler) offer(item, text string) {
 	kept, known := s[item]
-	if s == nil || !known && len(s) == sampledItems {
+	if s == nil || (!known && len(s) == sampledItems) {
 		return
 	}
 	hash := seed.Uniform(0, "sample", text)
-	at, _ := slices.BinarySearchFunc(kept, hash, func(x sampled, hash float64) int { return cmp.Compare(x.hash, hash) })
+	byHash := func(x sampled, hash float64) int { return cmp.Compare(x.hash, hash) }
+	at, _ := slices.BinarySearchFunc(kept, hash, byHash)
 	if at < samplePerItem {
 		kept = slices.Insert(kept, at, sampled{hash, strings.Clone(text)})
 		s[item] = kept[:min(len(kept), samplePerItem)]

@@ -40,7 +40,8 @@ func (d Data) checkTable(name string) error {
 			"a table's own keys are path and those that say how it is read; put the others under data")
 	}
 	if own.Format != "" && own.Format != plainTable && contentOf(name) == otherContent {
-		return settings.Errorf("data.format", "only a log or a table of answers has a format; name this table's columns")
+		return settings.Errorf("data.format",
+			"only a log or a table of answers has a format; name this table's columns")
 	}
 	return d.For(name).checkShared()
 }
@@ -167,7 +168,8 @@ func (d Data) checkStudentFeatures() error {
 		}
 		for _, name := range sortedKeys(d.StudentFeatures) {
 			if hasColumns(columns, name) {
-				return settings.Errorf("data.student_features."+name, "that column is a %s, which is never an input", role)
+				return settings.Errorf("data.student_features."+name,
+					"that column is a %s, which is never an input", role)
 			}
 		}
 	}

@@ -1,0 +1,81 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+)
+
+// summarizer builds a Summary.
+type summarizer struct {
+	Summary
+	tallies  []*tally
+	byColumn map[tallyKey]*tally
+	// streaming is passed on to the tallies.
+	streaming bool
+	// quizzes counts the tables whose questions are known only by number.
+	quizzes int
+}
+
+// tallyKey has a role too, since one column may be read for several.
+type tallyKey struct{ name, role string }
+
+func newSummarizer() *summarizer {
+	return &summarizer{
+		Summary:  Summary{Files: []string{}, Drops: []Drop{}, Columns: []ColumnSummary{}, Warnings: []string{}},
+		byColumn: map[tallyKey]*tally{},
+	}
+}
+
+func (s *summarizer) addFile(name string) {
+	s.FileCount++
+	if len(s.Files) < listedFiles {
+		s.Files = append(s.Files, name)
+	}
+}
+
+// tally returns the statistics of a column in a role, which are shared by all the files.
+func (s *summarizer) tally(name, role string) *tally {
+	key := tallyKey{name, role}
+	if s.byColumn[key] == nil {
+		s.byColumn[key] = &tally{name: name, role: role, streaming: s.streaming}
+		s.tallies = append(s.tallies, s.byColumn[key])
+	}
+	return s.byColumn[key]
+}
+
+func (s *summarizer) drop(reason, file string, line int) {
+	i := slices.IndexFunc(s.Drops, func(d Drop) bool { return d.Reason == reason })
+	if i < 0 {
+		i = len(s.Drops)
+		s.Drops = append(s.Drops, Drop{Reason: reason, First: fmt.Sprintf("%s:%d", file, line)})
+	}
+	s.Drops[i].Rows++
+	s.Dropped++
+}
+
+func (s *summarizer) warn(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	switch {
+	case slices.Contains(s.Warnings, message):
+		return
+	case len(s.Warnings) < maxWarnings:
+		s.Warnings = append(s.Warnings, message)
+	case len(s.Warnings) == maxWarnings:
+		s.Warnings = append(s.Warnings, "further warnings are not shown")
+	}
+}
+
+// finish lists the columns that have a role first.
+func (s *summarizer) finish() Summary {
+	var rest []ColumnSummary
+	for _, t := range s.tallies {
+		c := ColumnSummary{Name: t.name, Role: t.role, Missing: t.missing, Summary: t.String()}
+		if t.role == unused {
+			rest = append(rest, c)
+		} else {
+			s.Columns = append(s.Columns, c)
+		}
+	}
+	s.Columns = append(s.Columns, rest...)
+	return s.Summary
+}

@@ -71,14 +71,14 @@ func NewRatings(model *answers.Model, columns []string, declared metrics.Scales)
 }
 
 // Add takes an answer with a cell for each rater. It passes over one that the model or the first rater didn't score.
-func (w *Ratings) Add(id string, a answers.Answer, s answers.Score, cells []string) error {
+func (rs *Ratings) Add(id string, a answers.Answer, s answers.Score, cells []string) error {
 	if s.Prediction == "" || cells[0] == "" {
 		return nil
 	}
-	q := w.questions[s.Item]
+	q := rs.questions[s.Item]
 	if q == nil {
-		q = &rated{scale: w.model.ScaleOf(a), humans: make([][]float64, len(cells))}
-		w.questions[s.Item] = q
+		q = &rated{scale: rs.model.ScaleOf(a), humans: make([][]float64, len(cells))}
+		rs.questions[s.Item] = q
 	}
 	q.ids = append(q.ids, id)
 	q.system = append(q.system, s.Value)
@@ -86,13 +86,14 @@ func (w *Ratings) Add(id string, a answers.Answer, s answers.Score, cells []stri
 		value, ok := valueOf(cell, q.scale)
 		if !ok {
 			return fmt.Errorf("answer %q: %s %.40q is not on the scale %q; correct it, or list it in data.missing",
-				id, w.columns[i], cell, q.scale.Levels)
+				id, rs.columns[i], cell, q.scale.Levels)
 		}
 		q.humans[i] = append(q.humans[i], value)
 	}
 	return nil
 }
 
+// valueOf reads a rater's cell, which is NaN if it is empty. ok is false for a cell that is not on the scale.
 func valueOf(cell string, scale answers.Scale) (value float64, ok bool) {
 	if cell == "" {
 		return math.NaN(), true
@@ -108,20 +109,20 @@ func valueOf(cell string, scale answers.Scale) (value float64, ok bool) {
 }
 
 // Judge adds the agreement to a result, and raises an alarm for each bar that is missed on enough answers.
-func (w *Ratings) Judge(r *Result) error {
-	if len(w.questions) == 0 {
-		return fmt.Errorf("no answer has a score both from the model and in the column %q", w.columns[0])
+func (rs *Ratings) Judge(r *Result) error {
+	if len(rs.questions) == 0 {
+		return fmt.Errorf("no answer has a score both from the model and in the column %q", rs.columns[0])
 	}
 	r.Questions = map[string]Agreement{}
 	var each []metrics.Agreement
-	for _, name := range slices.Sorted(maps.Keys(w.questions)) {
-		a, err := w.agree(name)
+	for _, name := range slices.Sorted(maps.Keys(rs.questions)) {
+		a, err := rs.agree(name)
 		if err != nil {
 			return err
 		}
 		each = append(each, a)
 		r.Questions[name] = agreementOf(a)
-		if len(w.questions) > 1 {
+		if len(rs.questions) > 1 {
 			r.holdToBars(r.Questions[name], fmt.Sprintf("On the answers to %q", name))
 		}
 	}
@@ -136,11 +137,12 @@ func (w *Ratings) Judge(r *Result) error {
 	return nil
 }
 
-func (w *Ratings) agree(question string) (metrics.Agreement, error) {
-	q := w.questions[question]
+func (rs *Ratings) agree(question string) (metrics.Agreement, error) {
+	q := rs.questions[question]
 	for i, scores := range q.humans {
-		if row, complaint := w.declared.Misfit(question, scores); row >= 0 && q.scale.Numeric() {
-			err := fmt.Errorf("answer %q: %s %g %s", q.ids[row], w.columns[i], scores[row], complaint)
+		row, complaint := rs.declared.Misfit(question, scores)
+		if row >= 0 && q.scale.Numeric() {
+			err := fmt.Errorf("answer %q: %s %g %s", q.ids[row], rs.columns[i], scores[row], complaint)
 			return metrics.Agreement{}, err
 		}
 	}

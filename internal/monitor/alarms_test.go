@@ -45,7 +45,8 @@ func BenchmarkAlarms(b *testing.B) {
 	}
 	scorer := openScorer(b, *modelFlag)
 	var rows []input.Answer
-	for row, err := range input.StreamAnswers(must(input.LoadMapping(*modelFlag, nil)), []string{*answersFlag}, input.Kept{}) {
+	mapping := must(input.LoadMapping(*modelFlag, nil))
+	for row, err := range input.StreamAnswers(mapping, []string{*answersFlag}, input.Kept{}) {
 		rows = append(rows, must(row, err))
 	}
 	random := rand.New(rand.NewPCG(1, 2))

@@ -18,7 +18,7 @@ type Answers struct {
 	model     *answers.Model
 	summaries answers.Summaries
 	// Of all the cases, some had no score, some were to new questions, and some were among the training answers.
-	cases, unscored, new, learned int
+	cases, unscored, newQuestion, inTraining int
 }
 
 // NewAnswers returns a count of no answers.
@@ -27,41 +27,46 @@ func NewAnswers(model *answers.Model) *Answers {
 }
 
 // Add counts an answer that the model has scored.
-func (w *Answers) Add(a answers.Answer, s answers.Score) {
-	w.model.Summarise(w.summaries, a, s)
-	w.cases++
+func (c *Answers) Add(a answers.Answer, s answers.Score) {
+	c.model.Summarise(c.summaries, a, s)
+	c.cases++
 	switch {
 	case s.Prediction == "":
-		w.unscored++
+		c.unscored++
 	case s.Reasons.Has(answers.ReasonNewItem):
-		w.new++
-	case w.firstItemOf(a).HasLearned(a.Text):
-		w.learned++
+		c.newQuestion++
+	case c.firstItemOf(a).HasLearned(a.Text):
+		c.inTraining++
 	}
 }
 
-func (w *Answers) firstItemOf(a answers.Answer) *answers.Item {
-	if rubric := w.model.Rubric(a.Item); rubric != nil {
+// firstItemOf returns the item that scores an answer, or for a rubric its first criterion.
+func (c *Answers) firstItemOf(a answers.Answer) *answers.Item {
+	if rubric := c.model.Rubric(a.Item); rubric != nil {
 		return rubric[0]
 	}
-	return w.model.ItemFor(a)
+	return c.model.ItemFor(a)
 }
 
 // Cases returns the number of answers.
-func (w *Answers) Cases() int { return w.cases }
+func (c *Answers) Cases() int { return c.cases }
 
 // Compare sets the answers beside a baseline, or if that is nil beside the model's test answers.
-func (w *Answers) Compare(baseline *Answers) *Result {
-	r := newResult(unitAnswers, w.cases)
-	names, pairs := w.pairs(baseline)
-	// Half of the false alarms go to all the items together, and the items share the other half.
-	r.compare(pairs, 1/float64(min(2, max(1, len(pairs)))), baseline != nil)
+func (c *Answers) Compare(baseline *Answers) *Result {
+	r := newResult(unitAnswers, c.cases)
+	names, pairs := c.pairs(baseline)
+	// With several items, half of the false alarms that are allowed go to all together, and they share the other half.
+	weight := 1.0
+	if len(pairs) > 1 {
+		weight = 0.5
+	}
+	r.compare(pairs, weight, baseline != nil)
 	r.Items = map[string]Item{}
 	var uncompared []string
 	for i, pair := range pairs {
 		item := Item{Cases: pair.New.Cases, Changes: r.Changes}
 		if len(pairs) > 1 {
-			item.Changes = drift.Compare(pairs[i:i+1], 0.5/float64(len(pairs)))
+			item.Changes = drift.Compare(pairs[i:i+1], weight/float64(len(pairs)))
 			r.raiseFor(item.Changes, fmt.Sprintf("answers to %q", names[i]))
 		}
 		if pair.Earlier != nil {
@@ -74,25 +79,26 @@ func (w *Answers) Compare(baseline *Answers) *Result {
 	if len(uncompared) > 0 && (r.Baseline != BaselineNone || baseline != nil) {
 		r.note("Items with no earlier answers are not compared: %d, such as %q.", len(uncompared), uncompared[0])
 	}
-	w.checkItems(r, slices.Contains(uncompared, newQuestions))
-	if w.learned > w.cases/2 {
-		r.note("%d answers are the same as training answers, of which the model is surer than of new ones.", w.learned)
+	c.checkItems(r, slices.Contains(uncompared, newQuestions))
+	if c.inTraining > c.cases/2 {
+		r.note("%d answers are the same as training answers, of which the model is surer than of new ones.",
+			c.inTraining)
 	}
 	return r
 }
 
 // pairs returns the name and the summaries of each item that has answers, in the model's order.
-func (w *Answers) pairs(baseline *Answers) (names []string, pairs []drift.Pair) {
-	for _, it := range append(slices.Clone(w.model.Items), w.model.NewItem) {
-		if w.summaries[it] == nil {
+func (c *Answers) pairs(baseline *Answers) (names []string, pairs []drift.Pair) {
+	for _, it := range append(slices.Clone(c.model.Items), c.model.NewItem) {
+		if c.summaries[it] == nil {
 			continue
 		}
-		pair := drift.Pair{Earlier: it.Tested, New: w.summaries[it]}
+		pair := drift.Pair{Earlier: it.Tested, New: c.summaries[it]}
 		if baseline != nil {
 			pair.Earlier = baseline.summaries[it]
 		}
 		name := it.Name
-		if it == w.model.NewItem {
+		if it == c.model.NewItem {
 			name = newQuestions
 		}
 		names = append(names, name)
@@ -102,10 +108,10 @@ func (w *Answers) pairs(baseline *Answers) (names []string, pairs []drift.Pair) 
 }
 
 // checkItems counts the answers to unknown items. New questions count, unless there are earlier ones to compare with.
-func (w *Answers) checkItems(r *Result, countNew bool) {
-	unknown := w.unscored
+func (c *Answers) checkItems(r *Result, countNew bool) {
+	unknown := c.unscored
 	if countNew {
-		unknown += w.new
+		unknown += c.newQuestion
 	}
-	r.checkUnknown(unknown, w.cases, "answers are to items")
+	r.checkUnknown(unknown, c.cases, "answers are to items")
 }

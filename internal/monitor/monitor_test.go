@@ -95,7 +95,7 @@ func TestAlarmsAreRareUnlessAFifthOfTheAnswersStray(t *testing.T) {
 		scorer := openScorer(t, dir)
 		usual := scoreAll(scorer, write(random, 1500, aboutHeat, items...))
 		strays := scoreAll(scorer, write(random, 100, aboutFoxes, items...))
-		falseAlarms, trueAlarms := 0, 0
+		var falseAlarms, trueAlarms int
 		for range trials {
 			drawn := sample(random, usual, 300)
 			baseline := count(scorer, drawn[100:])
@@ -216,8 +216,10 @@ func TestStudents(t *testing.T) {
 		counted := NewStudents(predictor.Model())
 		for i := range 150 {
 			h, _ := simulate.New(3, 30).Student(first + i)
-			for j := 0; i%5 == 0 && change != nil && j < len(h.Interactions); j++ {
-				change(&h.Interactions[j])
+			if i%5 == 0 && change != nil {
+				for j := range h.Interactions {
+					change(&h.Interactions[j])
+				}
 			}
 			e := must(predictor.Predict(t.Context(), []history.History{h}))[0]
 			if i%3 == 0 {
@@ -254,5 +256,21 @@ func TestTheReportShowsNamesAsText(t *testing.T) {
 	says(t, []string{page.String()}, "No alarm: the 40 new answers", "&lt;b&gt;glass", "Expected</li>")
 	if plots := strings.Count(page.String(), `role="img"`); plots != 5 || strings.Contains(page.String(), "<b>") {
 		t.Errorf("the page has %d plots, or a name as markup", plots)
+	}
+}
+
+func TestTheTextFitsATerminal(t *testing.T) {
+	scorer := openScorer(t, answersModel)
+	r := must(judge(scorer, "spoon", 10, "0,0,0", "1,0,0", "2,1,1", "2,2,2"))
+	r.note("%s", strings.Repeat("A long note. ", 20))
+	var text strings.Builder
+	if err := r.Print(&text); err != nil {
+		t.Fatal(err)
+	}
+	says(t, []string{text.String()}, "Bars missed", "qwk, smd, degradation")
+	for line := range strings.SplitSeq(text.String(), "\n") {
+		if len(line) > 80 {
+			t.Errorf("a line has %d columns: %s", len(line), line)
+		}
 	}
 }

@@ -7,27 +7,31 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/edscore-go/edscore/internal/data/display"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/report"
 )
 
-// Print writes the verdict and the tables as text.
+// Print writes the verdict and the tables as text that fits a terminal.
 func (r *Result) Print(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, r.verdict().Headline)
+	var text strings.Builder
+	text.WriteString(display.Paragraphs(r.verdict().Headline, display.Width) + "\n")
 	for _, line := range slices.Concat(r.Alarms, r.Notes) {
-		fmt.Fprintln(w, "-", line)
+		text.WriteString(display.Wrap("- " + line + "\n"))
 	}
-	for _, table := range slices.Concat(r.changeTables(), r.agreementTables()) {
-		fmt.Fprintf(w, "\n%s\n", strings.Join(table.Columns, "\t"))
-		for _, row := range table.Rows {
-			fmt.Fprintln(w, strings.Join(row, "\t"))
-		}
+	for _, table := range r.changeTables() {
+		text.WriteString("\n" + display.Table("", rowsOf(table)))
 	}
-	return w.Flush()
+	for _, table := range r.agreementTables() {
+		text.WriteString("\n" + display.Figures(rowsOf(table)))
+	}
+	_, err := io.WriteString(out, text.String())
+	return err
 }
+
+// rowsOf gives a table's header and then its rows.
+func rowsOf(table report.Table) [][]string { return append([][]string{table.Columns}, table.Rows...) }
 
 // WritePage writes the report as one HTML file.
 func (r *Result) WritePage(w io.Writer) error {
@@ -128,8 +132,11 @@ func (r *Result) agreementTables() []report.Table {
 		return []report.Table{{
 			Columns: []string{"True scores", "Mean absolute error", "Bias", "In their intervals", "Should be"},
 			Rows: [][]string{{
-				strconv.Itoa(a.N), report.Number(a.MAE, 2), report.Number(a.Bias, 2),
-				percent(a.Coverage), percent(a.Level),
+				strconv.Itoa(a.N),
+				report.Number(a.MAE, 2),
+				report.Number(a.Bias, 2),
+				percent(a.Coverage),
+				percent(a.Level),
 			}},
 		}}
 	}
@@ -155,8 +162,15 @@ func (a Agreement) row(name string) []string {
 		missed = append(missed, bar.Metric)
 	}
 	return []string{
-		name, strconv.Itoa(a.N), figure(a.QWK), figure(a.QWKLow) + " to " + figure(a.QWKHigh), figure(a.SMD),
-		figure(a.HumanQWK), figure(a.Kappa), figure(a.Exact), strings.Join(missed, ", "),
+		name,
+		strconv.Itoa(a.N),
+		figure(a.QWK),
+		figure(a.QWKLow) + " to " + figure(a.QWKHigh),
+		figure(a.SMD),
+		figure(a.HumanQWK),
+		figure(a.Kappa),
+		figure(a.Exact),
+		strings.Join(missed, ", "),
 	}
 }
 

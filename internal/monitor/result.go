@@ -133,7 +133,8 @@ func (r *Result) describe(c drift.Change) string {
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
-// checkUnknown needs no baseline, since a model knows all that it was trained on.
+// checkUnknown reports the items or exercises that are new to the model, which needs no baseline.
+// what completes "3 of the 100", as in "answers are to items".
 func (r *Result) checkUnknown(unknown, all int, what string) {
 	if unknown == 0 {
 		return

@@ -24,7 +24,8 @@ func Rand(seed uint64, labels ...any) *rand.Rand {
 // Uniform returns a number from 0 up to 1 that depends only on the seed and the labels. Splitting
 // data by it keeps a row's place whatever other rows there are.
 func Uniform(seed uint64, labels ...any) float64 {
-	return float64(For(seed, labels...)>>11) / (1 << 53)
+	const bits = 53 // as many as a float64 holds exactly
+	return float64(For(seed, labels...)>>(64-bits)) / (1 << bits)
 }
 
 // Repeat returns the seed that training draws from in one of several repeats, of which the first is 0.

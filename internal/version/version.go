@@ -7,12 +7,15 @@ const module = "github.com/edscore-go/edscore"
 
 // String returns the module's version, whether it is the program or one of its dependencies.
 func String() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == module && m.Version != "" {
-				return m.Version
-			}
+	const unknown = "(devel)"
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return unknown
+	}
+	for _, m := range append(info.Deps, &info.Main) {
+		if m.Path == module && m.Version != "" {
+			return m.Version
 		}
 	}
-	return "(devel)"
+	return unknown
 }

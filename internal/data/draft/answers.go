@@ -25,18 +25,16 @@ func (d drafter) writeAnswers(file section) {
 		}
 	}
 	if len(train) == 0 {
-		train, test = test, nil
+		train = test
+		test = nil
 	}
 	if len(train) > 0 {
 		// A quiz's Grades report looks like a log, and has the marks of its Responses report.
-		grades := slices.DeleteFunc(
-			slices.Clone(d.tables[interactions]),
-			func(s *sample) bool { return !s.isMoodleQuiz() },
-		)
-		d.writeTexts(file.section("data"), "train", append(train, grades...))
+		grades := filter(d.tables[interactions], (*sample).isMoodleQuiz)
+		d.writeTexts(file.child("data"), "train", append(train, grades...))
 	}
 	if len(test) > 0 {
-		d.writeTexts(file.section("data"), "test", test)
+		d.writeTexts(file.child("data"), "test", test)
 	}
 	stage := newSection()
 	stage.set("objective", "mlm", "first learns the words of your answers")
@@ -47,67 +45,74 @@ func (d drafter) writeAnswers(file section) {
 }
 
 func (d drafter) writeTexts(parent section, key string, samples []*sample) {
-	m := &mapping{sample: samples[0], own: d.table(parent, key, samples)}
+	m := &mapping{sample: samples[0], section: d.table(parent, key, samples)}
 	switch {
 	case len(m.columns) == 0:
-	case m.asAnswers != "" && m.asAnswers != "wide":
-		m.own.set("format", m.asAnswers, "")
-		quizzes := slices.DeleteFunc(slices.Clone(samples), func(s *sample) bool { return !s.isMoodleAnswers() })
+		return // documents have no columns to map
+	case m.answersFormat != "" && m.answersFormat != "wide":
+		m.section.set("format", m.answersFormat, "")
+		quizzes := filter(samples, (*sample).isMoodleAnswers)
 		if len(quizzes) > 1 {
-			m.own.section("columns").set("item", []string{"file", "item"}, "guess: each file is a quiz")
+			m.section.child("columns").set("item", []string{"file", "item"}, "guess: each file is a quiz")
 		}
-	case m.asAnswers == "wide" && m.has("text") == nil:
-		m.own.set("format", "wide", "guess: columns for each question")
-	case !m.writePairs():
-		m.writeLongAnswers(key == "corpus")
+	case m.answersFormat == "wide" && m.withName("text") == nil:
+		m.section.set("format", "wide", "guess: columns for each question")
+	default:
+		m.writeColumns(key == "corpus")
 	}
 }
 
+// writeColumns maps a table of answers that is no known export.
+func (m *mapping) writeColumns(unscored bool) {
+	texts, scores, isWide := m.findPairs()
+	if !isWide {
+		m.writeLongAnswers(unscored)
+		return
+	}
+	m.section.set("format", "wide", "guess: columns for each question")
+	m.section.child("columns").set("text", texts, "guess")
+	m.section.child("columns").set("score", scores, "guess")
+}
+
 func (m *mapping) writeLongAnswers(unscored bool) {
-	text := cmp.Or(m.has("text"), m.named("text", (*column).isProse), m.first((*column).isProse))
-	m.give("text", text, nil)
-	isSentence := func(c *column) bool { return c.words >= 4*c.filled }
-	item := m.named("item", func(c *column) bool { return !isSentence(c) && (m.repeats(c) || c.folded == "item") })
-	m.give("item", item, nil)
+	text := cmp.Or(m.withName("text"), m.namedFor("text", (*column).isProse), m.first((*column).isProse))
+	m.assign("text", text, nil)
+	mayBeItem := func(c *column) bool { return !c.hasSentences() && (c.repeats() || c.folded == "item") }
+	item := m.namedFor("item", mayBeItem)
+	m.assign("item", item, nil)
 	if item == nil && len(m.sheets) > 1 {
-		m.own.section("columns").set("item", "sheet", "guess: a sheet for each question")
+		m.section.child("columns").set("item", "sheet", "guess: a sheet for each question")
 	}
 	if !unscored {
-		m.give("id", m.named("id", anything), nil)
-		m.giveNumbers("score", m.named("score", isScore), nil)
-		m.giveNumbers("second_score", m.named("second_score", isScore), nil)
-		m.give("question", m.named("question", isSentence), nil)
-		m.give("reference", m.named("reference", anything), nil)
-		m.give("group", m.named("group", anything), nil)
+		m.assign("id", m.namedFor("id", anything), nil)
+		m.assignNumeric("score", m.namedFor("score", isScore), nil)
+		m.assignNumeric("second_score", m.namedFor("second_score", isScore), nil)
+		m.assign("question", m.namedFor("question", (*column).hasSentences), nil)
+		m.assign("reference", m.namedFor("reference", anything), nil)
+		m.assign("group", m.namedFor("group", anything), nil)
 	}
 	m.finish()
 }
 
-// writePairs is for a wide table whose texts and scores are named alike, such as glass_answer and glass_score.
-// It says whether the table is one.
-func (m *mapping) writePairs() bool {
-	var names []string
-	for _, c := range m.all((*column).isProse) {
-		names = append(names, c.name)
-	}
+// findPairs recognises a wide table whose texts and scores are named alike, such as glass_answer and glass_score.
+// It gives the patterns of their names, such as *_answer and *_score.
+func (s *sample) findPairs() (texts, scores string, found bool) {
+	names := namesOf(s.all((*column).isProse))
 	if len(names) < 2 {
-		return false
+		return "", "", false
 	}
 	prefix, suffix := commonEnds(names)
 	question := func(name string) string { return name[len(prefix) : len(name)-len(suffix)] }
-	for _, c := range m.all((*column).isNumeric) {
-		before, after, found := strings.Cut(c.name, question(names[0]))
+	for _, c := range s.all((*column).isNumeric) {
+		before, after, hasQuestion := strings.Cut(c.name, question(names[0]))
 		lacksScore := func(name string) bool {
-			return m.first(func(score *column) bool { return score.name == before+question(name)+after }) == nil
+			return s.first(func(score *column) bool { return score.name == before+question(name)+after }) == nil
 		}
-		if found && !slices.ContainsFunc(names, lacksScore) {
-			m.own.set("format", "wide", "guess: columns for each question")
-			m.own.section("columns").set("text", prefix+"*"+suffix, "guess")
-			m.own.section("columns").set("score", before+"*"+after, "guess")
-			return true
+		if hasQuestion && !slices.ContainsFunc(names, lacksScore) {
+			return prefix + "*" + suffix, before + "*" + after, true
 		}
 	}
-	return false
+	return "", "", false
 }
 
 // commonEnds gives the beginning and the end that all the names share, leaving each something in between.
@@ -119,18 +124,27 @@ func commonEnds(names []string) (prefix, suffix string) {
 		pieces[i] = piece.FindAllString(name, -1)
 		shortest = min(shortest, len(pieces[i]))
 	}
-	shared := func(at func(parts []string) string) bool {
-		return !slices.ContainsFunc(pieces, func(parts []string) bool { return at(parts) != at(pieces[0]) })
+	// Each name keeps at least one piece of its own.
+	front := sharedPieces(pieces, shortest-1)
+	prefix = strings.Join(pieces[0][:front], "")
+	for _, parts := range pieces {
+		slices.Reverse(parts)
 	}
-	front, back := 0, 1
-	last := func(parts []string) string { return parts[len(parts)-back] }
-	for ; front < shortest-1 && shared(func(parts []string) string { return parts[front] }); front++ {
-		prefix += pieces[0][front]
+	back := sharedPieces(pieces, shortest-1-front)
+	ending := pieces[0][:back]
+	slices.Reverse(ending)
+	return prefix, strings.Join(ending, "")
+}
+
+// sharedPieces counts the first pieces that all the lists have in common, up to a limit.
+func sharedPieces(lists [][]string, limit int) int {
+	for i := range limit {
+		differs := func(list []string) bool { return list[i] != lists[0][i] }
+		if slices.ContainsFunc(lists, differs) {
+			return i
+		}
 	}
-	for ; front+back < shortest && shared(last); back++ {
-		suffix = last(pieces[0]) + suffix
-	}
-	return prefix, suffix
+	return max(limit, 0)
 }
 
 // piece is a word, a number or one other character.

@@ -19,14 +19,16 @@ type column struct {
 	index int
 	// name is the one to write in an experiment, which tells it from others of the same name.
 	name, folded string
-	counts       map[string]int
-	filled       int
-	words        int
-	numbers      []float64
+	// counts has the number of rows with each value.
+	counts map[string]int
+	// filled is the number of cells that have a value, and words is the number of words in them all.
+	filled, words int
+	numbers       []float64
 	// codes has the cells that are neither numbers nor known ways to write "unknown".
 	codes map[string]int
 
-	notTime, notCredit bool
+	// These are set once a cell can't be read as a time, and once one can't be read as a credit.
+	hasNonTime, hasNonCredit bool
 	// eitherOrder is set if its dates don't show whether the day comes first.
 	eitherOrder bool
 	// hasUnit is set if the file says what unit of time its numbers count.
@@ -39,7 +41,7 @@ func newColumn(header []string, index int) *column {
 	name := header[index]
 	c := &column{index: index, name: name, folded: table.Fold(name), counts: map[string]int{}, codes: map[string]int{}}
 	count := func(names []string) int {
-		return len(slices.DeleteFunc(slices.Clone(names), func(other string) bool { return other != name }))
+		return len(filter(names, func(other string) bool { return other == name }))
 	}
 	if count(header) > 1 {
 		c.name = fmt.Sprintf("%s#%d", name, count(header[:index+1]))
@@ -55,7 +57,8 @@ func (c *column) add(r *table.Reader, cell string) {
 	c.counts[cell]++
 	c.filled++
 	c.words += len(strings.Fields(cell))
-	x, err := strconv.ParseFloat(strings.Replace(strings.TrimSuffix(cell, "%"), ",", ".", 1), 64)
+	number := strings.Replace(strings.TrimSuffix(cell, "%"), ",", ".", 1)
+	x, err := strconv.ParseFloat(number, 64)
 	if err == nil {
 		c.numbers = append(c.numbers, x)
 		if len(c.numbers) == 1 {
@@ -65,14 +68,14 @@ func (c *column) add(r *table.Reader, cell string) {
 	} else {
 		c.codes[cell]++
 	}
-	if !c.notCredit {
+	if !c.hasNonCredit {
 		_, err := r.Credit(c.index)
-		c.notCredit = err != nil
+		c.hasNonCredit = err != nil
 	}
-	if !c.notTime && !c.eitherOrder && cell != "-" {
+	if !c.hasNonTime && !c.eitherOrder && cell != "-" {
 		_, err := r.Time(c.index, 0)
 		c.eitherOrder = errors.Is(err, table.ErrDateOrder)
-		c.notTime = err != nil && !c.eitherOrder
+		c.hasNonTime = err != nil && !c.eitherOrder
 	}
 }
 
@@ -80,18 +83,24 @@ func (c *column) isNumeric() bool {
 	return len(c.numbers) > 0 && len(c.codes) <= mostCodes && 2*len(c.numbers) > c.filled
 }
 
-func (c *column) isCredit() bool { return c.filled > 0 && !c.notCredit }
+func (c *column) isCredit() bool { return c.filled > 0 && !c.hasNonCredit }
 
 // isDate is for times that are spelled out, and so can't be ids or counts.
-func (c *column) isDate() bool { return c.filled > 0 && !c.notTime && len(c.numbers) == 0 }
+func (c *column) isDate() bool { return c.filled > 0 && !c.hasNonTime && len(c.numbers) == 0 }
+
+// hasSentences says whether its cells have four words or more, on average.
+func (c *column) hasSentences() bool { return c.words >= 4*c.filled }
+
+// repeats says whether some value is in several rows.
+func (c *column) repeats() bool { return len(c.counts) < c.filled }
 
 // isProse is for texts that people wrote each in their own words.
 func (c *column) isProse() bool {
-	return c.notTime && c.words >= 4*c.filled && len(c.counts) > min(c.filled/5, 50)
+	return c.hasNonTime && c.hasSentences() && len(c.counts) > min(c.filled/5, 50)
 }
 
-func (c *column) median() float64 {
-	return slices.Sorted(slices.Values(c.numbers))[len(c.numbers)/2]
+func median(numbers []float64) float64 {
+	return slices.Sorted(slices.Values(numbers))[len(numbers)/2]
 }
 
 // unknowns lists the cells that seem to mean "unknown" among a column's numbers.
@@ -100,4 +109,16 @@ func (c *column) unknowns() []string {
 		return nil
 	}
 	return slices.Sorted(maps.Keys(c.codes))
+}
+
+func namesOf(columns []*column) (names []string) {
+	for _, c := range columns {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// filter returns a new slice of the items that pass a test.
+func filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

@@ -31,19 +31,18 @@ func Experiment(ctx context.Context, paths []string, dir string) ([]byte, error)
 	}
 	file := newSection()
 	switch {
-	case len(d.tables[scoredAnswers])+len(d.tables[unscoredText]) > 0 && len(d.tables[testScores]) == 0,
-		len(d.tables[scoredAnswers]) > 0 && len(d.tables[interactions]) == 0:
+	case d.isAboutAnswers():
 		d.writeAnswers(file)
-	case len(d.tables[interactions]) > 0:
+	case d.has(interactions):
 		d.writeLogs(file)
 	default:
 		return nil, errors.New("none of the files looks like a log, which has a student, an exercise and a result " +
 			"in each row, or like written answers; name such a file too")
 	}
 	notes := []string{heading}
-	for use := range purposes {
+	for use := range purposeCount {
 		for _, s := range d.tables[use] {
-			if !s.written {
+			if !s.used {
 				notes = append(notes, fmt.Sprintf("Left out, as unlike the files below: %q", s.path))
 			}
 		}
@@ -56,17 +55,27 @@ type drafter struct {
 	tables map[purpose][]*sample
 }
 
+func (d drafter) has(use purpose) bool { return len(d.tables[use]) > 0 }
+
+// isAboutAnswers says whether the files are for scoring written answers, and not for predicting from a log.
+func (d drafter) isAboutAnswers() bool {
+	if d.has(scoredAnswers) {
+		return !d.has(testScores) || !d.has(interactions)
+	}
+	return d.has(unscoredText) && !d.has(testScores)
+}
+
 // table begins a table's section with the paths of those samples that can be read as the first one is.
 func (d drafter) table(parent section, key string, samples []*sample) section {
 	first := samples[0]
 	var paths []string
 	for _, s := range samples {
-		if s.shape() == first.shape() || first.isMoodleAnswers() && s.isMoodleQuiz() {
-			s.written = true
+		if s.shape() == first.shape() || (first.isMoodleAnswers() && s.isMoodleQuiz()) {
+			s.used = true
 			paths = append(paths, d.relative(s.path))
 		}
 	}
-	own := parent.section(key)
+	own := parent.child(key)
 	own.set("path", oneOrList(slices.Compact(paths)), "")
 	if first.encoding != "" {
 		own.set("encoding", first.encoding, "guess: it isn't UTF-8")

@@ -15,26 +15,31 @@ const (
 	answerKey
 	scoredAnswers
 	unscoredText
-	purposes
+	purposeCount
 )
 
+// purposeOf tries the surest signs first: a known export, then the columns' names, and last what their cells look like.
 func purposeOf(s *sample) purpose {
-	student, exercise := s.named("student", isID), s.named("exercise", isID)
-	hasResult := s.named("correct", isResult) != nil || s.named("response", anything) != nil
+	student := s.namedFor("student", isID)
+	exercise := s.namedFor("exercise", isID)
+	hasNamedProse := s.namedFor("text", (*column).isProse) != nil
+	hasResult := s.namedFor("correct", isResult) != nil || s.namedFor("response", anything) != nil
+	hasLogColumns := student != nil && exercise != nil && student != exercise && hasResult
+	proseColumns := len(s.all((*column).isProse))
 	switch {
 	case len(s.columns) == 0:
 		return unscoredText
-	case s.asLog == "xapi" && s.named("text", (*column).isProse) != nil, s.isMoodleAnswers():
+	case s.logFormat == "xapi" && hasNamedProse, s.isMoodleAnswers():
 		return scoredAnswers
-	case s.asLog != "" && s.asLog != "wide", s.isEdNet():
+	case s.logFormat != "" && s.logFormat != "wide", s.isEdNet():
 		return interactions
-	case s.named("text", (*column).isProse) != nil, s.has("text") != nil:
+	case hasNamedProse, s.withName("text") != nil:
 		return purposeOfText(s)
-	case student != nil && exercise != nil && student != exercise && hasResult && s.repeats(student), s.isWideLog():
+	case hasLogColumns && student.repeats(), s.isWideLog():
 		return interactions
-	case exercise != nil && s.named("correct_answer", anything) != nil:
+	case exercise != nil && s.namedFor("correct_answer", anything) != nil:
 		return answerKey
-	case s.first((*column).isProse) != nil && (student == nil || len(s.all((*column).isProse)) > 1 || exercise != nil):
+	case proseColumns > 1, proseColumns == 1 && (student == nil || exercise != nil):
 		return purposeOfText(s)
 	case s.isUnnamedLog():
 		return interactions
@@ -45,16 +50,14 @@ func purposeOf(s *sample) purpose {
 }
 
 func purposeOfText(s *sample) purpose {
-	if s.named("score", isScore) != nil || s.asAnswers == "wide" && s.first((*column).isNumeric) != nil {
+	hasWideScores := s.answersFormat == "wide" && s.first((*column).isNumeric) != nil
+	if hasWideScores || s.namedFor("score", isScore) != nil {
 		return scoredAnswers
 	}
 	return unscoredText
 }
 
-// repeats says whether some value of a column is in several rows.
-func (s *sample) repeats(c *column) bool { return len(c.counts) < c.filled }
-
-func (s *sample) isMoodleQuiz() bool { return s.asAnswers == "moodle" }
+func (s *sample) isMoodleQuiz() bool { return s.answersFormat == "moodle" }
 
 func (s *sample) isMoodleAnswers() bool {
 	written := func(c *column) bool { return strings.HasPrefix(c.folded, "response") && c.isProse() }
@@ -62,26 +65,27 @@ func (s *sample) isMoodleAnswers() bool {
 }
 
 func (s *sample) isEdNet() bool {
-	return s.has("solvingid") != nil && s.has("questionid") != nil && s.has("useranswer") != nil
+	return s.withName("solvingid") != nil && s.withName("questionid") != nil && s.withName("useranswer") != nil
 }
 
 // isOutcome is for a wide table's column of one exercise, which holds credits or chosen options.
 func isOutcome(c *column) bool {
 	const mostOptions = 6
-	isOption := len(c.numbers) == 0 && len(c.counts) <= mostOptions && c.words == c.filled && c.notTime
+	isOption := len(c.numbers) == 0 && len(c.counts) <= mostOptions && c.words == c.filled && c.hasNonTime
 	return c.filled == 0 || c.isCredit() || isOption
 }
 
 func (s *sample) isWideLog() bool {
 	const leastExercises = 3
-	if student := s.named("student", isID); student != nil && s.repeats(student) && s.asLog != "wide" {
+	if student := s.namedFor("student", isID); student != nil && student.repeats() && s.logFormat != "wide" {
 		return false
 	}
 	outcomes := len(s.all(isOutcome))
-	return outcomes >= leastExercises && 2*outcomes > len(s.columns) && s.first(func(c *column) bool {
-		return !isOutcome(c) && !s.repeats(c)
-	}) != nil
+	return outcomes >= leastExercises && 2*outcomes > len(s.columns) && s.first(identifiesRow) != nil
 }
+
+// identifiesRow is for a wide table's column of students, which has another value in each row.
+func identifiesRow(c *column) bool { return !isOutcome(c) && !c.repeats() }
 
 // isRecurring is for a column of students or exercises, whose values each fill several rows.
 func isRecurring(c *column) bool {

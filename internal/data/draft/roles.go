@@ -31,12 +31,13 @@ var usualNames = map[string]string{
 	"reference": "referenceanswer modelanswer",
 }
 
-// named gives the first column that has no role yet, that suits, and that has the role's name or a usual one.
-func (s *sample) named(role string, suits func(*column) bool) *column {
+// namedFor gives the first column that has no role yet, that suits, and that has the role's name or a usual one.
+func (s *sample) namedFor(role string, suits func(*column) bool) *column {
 	for _, name := range append([]string{table.Fold(role)}, strings.Fields(usualNames[role])...) {
 		part, isPart := strings.CutPrefix(name, "~")
 		found := s.first(func(c *column) bool {
-			return (c.folded == name || isPart && strings.Contains(c.folded, part)) && suits(c)
+			matches := c.folded == name || (isPart && strings.Contains(c.folded, part))
+			return matches && suits(c)
 		})
 		if found != nil {
 			return found
@@ -55,12 +56,20 @@ func (s *sample) first(suits func(*column) bool) *column {
 	return nil
 }
 
+// all gives the columns that have no role yet, and that suit.
 func (s *sample) all(suits func(*column) bool) []*column {
-	return slices.DeleteFunc(slices.Clone(s.columns), func(c *column) bool { return c.role != "" || !suits(c) })
+	return filter(s.columns, func(c *column) bool { return c.role == "" && suits(c) })
 }
 
-func (s *sample) has(folded string) *column {
+func (s *sample) withName(folded string) *column {
 	return s.first(func(c *column) bool { return c.folded == folded })
+}
+
+func (s *sample) withRole(role string) *column {
+	if i := slices.IndexFunc(s.columns, func(c *column) bool { return c.role == role }); i >= 0 {
+		return s.columns[i]
+	}
+	return nil
 }
 
 func anything(*column) bool { return true }
@@ -72,74 +81,5 @@ func isResult(c *column) bool { return c.isCredit() || c.isNumeric() }
 // isScore allows a few named levels.
 func isScore(c *column) bool {
 	const mostLevels = 12
-	return c.isNumeric() || len(c.counts) <= mostLevels && c.words < 4*c.filled
-}
-
-// mapping writes one table's columns.
-type mapping struct {
-	*sample
-	own     section
-	missing []string
-	// eitherOrder is set if a column that is read has dates such as 02/11/2015.
-	eitherOrder bool
-}
-
-// give gives a role to a column, unless that is nil. details are further keys of the role, such as its unit.
-func (m *mapping) give(role string, c *column, details map[string]any) {
-	if c == nil {
-		return
-	}
-	c.role = role
-	m.eitherOrder = m.eitherOrder || c.eitherOrder
-	comment := "guess"
-	if c.folded == table.Fold(role) && details == nil {
-		comment = ""
-	}
-	if details == nil {
-		m.own.section("columns").set(role, c.name, comment)
-		return
-	}
-	details["column"] = c.name
-	m.own.section("columns").set(role, details, comment)
-}
-
-// giveNumbers is give for a column in which words among numbers would be refused.
-func (m *mapping) giveNumbers(role string, c *column, details map[string]any) {
-	if c != nil {
-		m.missing = append(m.missing, c.unknowns()...)
-	}
-	m.give(role, c, details)
-}
-
-// finish writes what the columns that were given roles need, and lists the others.
-func (m *mapping) finish() {
-	if len(m.missing) > 0 {
-		slices.Sort(m.missing)
-		m.own.set("missing", slices.Compact(m.missing), `guess: these mean "unknown"`)
-	}
-	m.writeDates()
-	var unused []string
-	for _, c := range m.all(anything) {
-		unused = append(unused, c.name)
-	}
-	const mostListed = 12
-	if len(unused) > mostListed {
-		unused = append(unused[:mostListed], "and more")
-	}
-	if len(unused) > 0 {
-		m.own.noteFirst("Not used: " + strings.Join(unused, ", "))
-	}
-}
-
-func (m *mapping) writeDates() {
-	if m.eitherOrder {
-		m.own.set("dates", "day-first", "guess: or month-first")
-	}
-}
-
-// useFormat leaves the columns to a format.
-func (m *mapping) useFormat(format, comment string) {
-	m.own.set("format", format, comment)
-	m.eitherOrder = slices.ContainsFunc(m.columns, func(c *column) bool { return c.eitherOrder })
-	m.writeDates()
+	return c.isNumeric() || (len(c.counts) <= mostLevels && !c.hasSentences())
 }

@@ -26,10 +26,10 @@ type sample struct {
 	// columns is empty for a document.
 	columns []*column
 	rows    [][]string
-	// asLog and asAnswers are the formats that its header fits.
-	asLog, asAnswers string
-	// written is set once it is in the experiment.
-	written bool
+	// logFormat and answersFormat are the formats that its header fits.
+	logFormat, answersFormat string
+	// used is set once it is in the experiment.
+	used bool
 }
 
 // samplePath gives a sample for each kind of table that a file, a folder or a glob holds.
@@ -86,12 +86,14 @@ func sampleTables(path, encoding string) ([]*sample, error) {
 
 func readSample(path, encoding string, sheets []string) (*sample, error) {
 	s := &sample{path: path, encoding: encoding, sheets: sheets}
-	enough := errors.New("enough")
+	enough := errors.New("enough") // ends the walk after the first file
 	_, err := table.Walk([]string{path}, func(f *table.File) error {
 		err := s.read(f)
 		mayBeProse := slices.Contains([]string{".txt", ".md"}, f.Extension())
 		if mayBeProse && !errors.Is(err, table.ErrEncoding) && s.isProse(err) {
-			s.columns, s.rows, err = nil, nil, nil
+			s.columns = nil
+			s.rows = nil
+			return enough
 		}
 		return cmp.Or(err, enough)
 	})
@@ -104,7 +106,7 @@ func readSample(path, encoding string, sheets []string) (*sample, error) {
 // isProse tells a document from a table, by the error in reading it as a table and by its supposed columns.
 func (s *sample) isProse(err error) bool {
 	sentence := func(c *column) bool { return len(strings.Fields(c.name)) > 6 }
-	return len(s.columns) < 2 || len(s.rows) == 0 && err != nil || slices.ContainsFunc(s.columns, sentence)
+	return len(s.columns) < 2 || (len(s.rows) == 0 && err != nil) || slices.ContainsFunc(s.columns, sentence)
 }
 
 func (s *sample) read(f *table.File) error {
@@ -113,13 +115,13 @@ func (s *sample) read(f *table.File) error {
 		return err
 	}
 	defer r.Close()
-	s.asLog, s.asAnswers = input.Formats(r.Stored())
+	s.logFormat, s.answersFormat = input.Formats(r.Stored())
 	for col, name := range r.Names() {
 		if name != "" {
 			s.columns = append(s.columns, newColumn(r.Names(), col))
 		}
 	}
-	for len(s.rows)*len(r.Header) < sampledCells && r.Next() {
+	for r.Next() {
 		if r.NotData() != "" || input.LabelsTotal(r.Text(0)) {
 			continue
 		}
@@ -129,6 +131,9 @@ func (s *sample) read(f *table.File) error {
 			c.add(r, row[c.index])
 		}
 		s.rows = append(s.rows, row)
+		if len(s.rows)*len(r.Header) >= sampledCells {
+			break
+		}
 	}
 	if r.Err() == nil && len(s.rows) == 0 {
 		return fmt.Errorf("%s: there are no rows below the column names", r.Name)

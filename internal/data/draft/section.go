@@ -32,8 +32,8 @@ func (s section) set(key string, value any, comment string) {
 	s.add(key, node)
 }
 
-// section returns the map under a key, which it adds if need be.
-func (s section) section(key string) section {
+// child returns the map under a key, which it adds if need be.
+func (s section) child(key string) section {
 	for pair := range slices.Chunk(s.node.Content, 2) {
 		if pair[0].Value == key {
 			return section{pair[1]}

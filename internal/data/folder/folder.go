@@ -37,7 +37,8 @@ func WriteFile(path string, content Content) (string, error) {
 		return "", err
 	}
 	sum := newChecksum()
-	if err = content(io.MultiWriter(file, sum)); err == nil {
+	err = content(io.MultiWriter(file, sum))
+	if err == nil {
 		err = file.Sync()
 	}
 	return formatChecksum(sum), errors.Join(err, file.Close())
@@ -58,18 +59,11 @@ func Checksum(fsys fs.FS, name string) (string, error) {
 // workName is the folder, inside its destination, where Replace has files written.
 const workName = ".partial"
 
-// Replace has fill write some files, and moves them into dir only once all are whole. Other
-// files there are left alone. dir must be new or empty, or hold a file named mark, which fill writes.
-func Replace(dir, mark string, fill func(dir string) error) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// Replace has fill write some files, and moves them into dir only once all are whole. Other files there are left alone.
+// marker is the name of one that fill writes. dir must be new or empty, or already hold a file of that name.
+func Replace(dir, marker string, fill func(dir string) error) error {
+	if err := checkOurs(dir, marker); err != nil {
 		return err
-	}
-	holds := func(test func(name string) bool) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return test(e.Name()) })
-	}
-	if holds(func(name string) bool { return name != workName }) && !holds(func(name string) bool { return name == mark }) {
-		return fmt.Errorf("%s holds other files and no %s; choose a new or empty folder", dir, mark)
 	}
 	work := filepath.Join(dir, workName)
 	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(work, 0o755)); err != nil {
@@ -79,15 +73,29 @@ func Replace(dir, mark string, fill func(dir string) error) error {
 	if err := fill(work); err != nil {
 		return err
 	}
-	// The mark goes first, so that after a crash the folder is still known as ours.
-	if err := os.Rename(filepath.Join(work, mark), filepath.Join(dir, mark)); err != nil {
+	// The marker goes first, so that after a crash the folder is still known as ours.
+	if err := os.Rename(filepath.Join(work, marker), filepath.Join(dir, marker)); err != nil {
 		return err
 	}
-	entries, err = os.ReadDir(work)
+	entries, err := os.ReadDir(work)
 	for _, e := range entries {
 		err = errors.Join(err, os.Rename(filepath.Join(work, e.Name()), filepath.Join(dir, e.Name())))
 	}
 	return err
+}
+
+// checkOurs refuses a folder that has files, and lacks the marker.
+func checkOurs(dir, marker string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	hasFiles := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != workName })
+	hasMarker := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == marker })
+	if hasFiles && !hasMarker {
+		return fmt.Errorf("%s holds other files and no %s; choose a new or empty folder", dir, marker)
+	}
+	return nil
 }
 
 var unsafeRun = regexp.MustCompile(`[^\pL\pN_-]+`)
@@ -95,9 +103,11 @@ var unsafeRun = regexp.MustCompile(`[^\pL\pN_-]+`)
 // SafeName makes a name from a user's file into one folder's name that leads nowhere else.
 // A name that had to be changed gets a checksum, so that different names stay different.
 func SafeName(name string) string {
+	const longest = 48
 	safe := []rune(unsafeRun.ReplaceAllString(name, "-"))
-	if string(safe) == name && name != "" && len(safe) <= 48 {
+	if string(safe) == name && name != "" && len(safe) <= longest {
 		return name
 	}
-	return fmt.Sprintf("%s-%08x", string(safe[:min(len(safe), 48)]), crc32.ChecksumIEEE([]byte(name)))
+	safe = safe[:min(len(safe), longest)]
+	return fmt.Sprintf("%s-%08x", string(safe), crc32.ChecksumIEEE([]byte(name)))
 }

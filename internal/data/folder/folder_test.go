@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -29,10 +28,14 @@ func holds(t *testing.T, dir, model, names string) {
 
 func TestSavingReplacesOnlyTheModelsOwnFiles(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "model")
-	if err := errors.Join(write(dir, "<first>", "a", "b"), os.WriteFile(filepath.Join(dir, "notes"), nil, 0o600)); err != nil {
+	if err := write(dir, "<first>", "a", "b"); err != nil {
 		t.Fatal(err)
 	}
-	if err := WriteModel(dir, "test", 1, "broken", map[string]Content{"a": func(io.Writer) error { return io.ErrShortWrite }}); err == nil {
+	if err := os.WriteFile(filepath.Join(dir, "notes"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	failing := func(io.Writer) error { return io.ErrShortWrite }
+	if err := WriteModel(dir, "test", 1, "broken", map[string]Content{"a": failing}); err == nil {
 		t.Error("a failed write was not reported")
 	}
 	holds(t, dir, "<first>", "[a b manifest.json notes]")
@@ -57,7 +60,8 @@ func TestSavingRefusesAnotherUsesFolder(t *testing.T) {
 
 func TestSafeNamesStayInsideAndApart(t *testing.T) {
 	seen := map[string]bool{}
-	for _, name := range []string{"", ".", "..", "../x", "/x", "a/b", "a-b", "a b", "x\x00", string(make([]byte, 999))} {
+	long := string(make([]byte, 999))
+	for _, name := range []string{"", ".", "..", "../x", "/x", "a/b", "a-b", "a b", "x\x00", long} {
 		safe := SafeName(name)
 		if seen[safe] || !filepath.IsLocal(safe) || safe != filepath.Base(safe) || safe == "." || len(safe) > 255 {
 			t.Errorf("%q became %q", name, safe)

@@ -44,29 +44,53 @@ func WriteModel(dir, kind string, format int, model any, files map[string]Conten
 	if err != nil {
 		return err
 	}
-	var old manifest
-	if data, err := os.ReadFile(filepath.Join(dir, Manifest)); err == nil && (json.Unmarshal(data, &old) != nil || old.Format < 1 || old.Kind == "") {
-		return fmt.Errorf("%s holds a %s that is damaged or not a model's; remove it, or choose another folder", dir, Manifest)
-	}
-	err = Replace(dir, Manifest, func(dir string) (err error) {
-		m := manifest{Format: format, Kind: kind, Files: map[string]string{}, Checksum: jsonChecksum(encoded), Model: encoded}
-		for name, content := range files {
-			if m.Files[name], err = WriteFile(filepath.Join(dir, name), content); err != nil {
-				return err
-			}
-		}
-		_, err = WriteFile(filepath.Join(dir, Manifest), func(w io.Writer) error {
-			encoder := json.NewEncoder(w)
-			encoder.SetIndent("", " ")
-			return encoder.Encode(m)
-		})
+	oldFiles, err := filesOfModel(dir)
+	if err != nil {
 		return err
-	})
-	for name := range old.Files {
-		if err == nil && files[name] == nil && name == filepath.Base(name) && name != Manifest {
+	}
+	m := manifest{Format: format, Kind: kind, Checksum: jsonChecksum(encoded), Model: encoded}
+	err = Replace(dir, Manifest, func(work string) error { return m.write(work, files) })
+	if err != nil {
+		return err
+	}
+	for name := range oldFiles {
+		if files[name] == nil && name == filepath.Base(name) && name != Manifest {
 			_ = os.Remove(filepath.Join(dir, name)) // the earlier model's own file, if it is still there
 		}
 	}
+	return nil
+}
+
+// filesOfModel gives the files of the model that a folder already holds, if it holds one.
+func filesOfModel(dir string) (map[string]string, error) {
+	data, err := os.ReadFile(filepath.Join(dir, Manifest))
+	if err != nil {
+		return nil, nil // Replace decides whether the folder may be used
+	}
+	var m manifest
+	err = json.Unmarshal(data, &m)
+	if err != nil || m.Format < 1 || m.Kind == "" {
+		return nil, fmt.Errorf("%s holds a %s that is damaged or not a model's; remove it, or choose another folder",
+			dir, Manifest)
+	}
+	return m.Files, nil
+}
+
+// write writes the files into dir, and then the manifest with their checksums.
+func (m manifest) write(dir string, files map[string]Content) error {
+	m.Files = map[string]string{}
+	for name, content := range files {
+		sum, err := WriteFile(filepath.Join(dir, name), content)
+		if err != nil {
+			return err
+		}
+		m.Files[name] = sum
+	}
+	_, err := WriteFile(filepath.Join(dir, Manifest), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", " ")
+		return encoder.Encode(m)
+	})
 	return err
 }
 
@@ -84,11 +108,13 @@ func ReadModel(fsys fs.FS, kind string, model any, load func(fs.FS) error) error
 	data, err := fs.ReadFile(fsys, Manifest)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("not a model, which is the model/ folder of a run: %w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	var m manifest
-	switch err := json.Unmarshal(data, &m); {
+	err = json.Unmarshal(data, &m)
+	switch {
 	case err != nil:
 		return fmt.Errorf("%s is damaged: %w", Manifest, err)
 	case m.Format < 1 || m.Format > Format:
@@ -104,9 +130,11 @@ func ReadModel(fsys fs.FS, kind string, model any, load func(fs.FS) error) error
 	files := summingFS{FS: fsys, sums: map[string]string{}}
 	loadErr := load(files)
 	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
-		if sum, err := files.checksum(name); err != nil {
+		sum, err := files.checksum(name)
+		if err != nil {
 			return err
-		} else if sum != m.Files[name] {
+		}
+		if sum != m.Files[name] {
 			return fmt.Errorf("%s is damaged or cut short: its checksum is not the manifest's", name)
 		}
 	}

@@ -4,9 +4,8 @@ package history
 
 import "time"
 
-// Interaction is one student's work on one exercise, or one click. Only Exercise is
-// needed. An empty string, a zero time and a nil
-// pointer mean "unknown", which the model tells apart from zero.
+// Interaction is one student's work on one exercise, or one click. Only Exercise is needed.
+// An empty string, a zero time and a nil pointer mean "unknown", which the model tells apart from zero.
 type Interaction struct {
 	// Time is when the student began the exercise.
 	Time time.Time

@@ -26,7 +26,8 @@ func statusError(response *http.Response) error {
 	if response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusServiceUnavailable {
 		return errors.New(response.Status)
 	}
-	e, after := busyError{status: response.Status, wait: -1}, response.Header.Get("Retry-After")
+	e := busyError{status: response.Status, wait: -1}
+	after := response.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(after, 10, 32); err == nil {
 		e.wait = time.Duration(seconds) * time.Second
 	} else if at, err := http.ParseTime(after); err == nil {
@@ -35,8 +36,9 @@ func statusError(response *http.Response) error {
 	return e
 }
 
-// whenReady repeats a request while the hub is busy. It waits as long as the hub asks, or else twice as long each time.
-func (r *remote) whenReady(ctx context.Context, request func() error) error {
+// retryWhileBusy repeats a request while the hub is busy.
+// It waits as long as the hub asks, or else twice as long each time.
+func (r *remote) retryWhileBusy(ctx context.Context, request func() error) error {
 	for retry := 0; ; retry++ {
 		err := request()
 		busy, isBusy := errors.AsType[busyError](err)
@@ -53,6 +55,9 @@ func (r *remote) whenReady(ctx context.Context, request func() error) error {
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	select {
 	case <-ctx.Done():
 		return ctx.Err()

@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -30,39 +29,6 @@ func openCache(name string) (cache, error) {
 	return cache{filepath.Join(root, folder), filepath.Join(root, ".locks", folder)}, err
 }
 
-func cacheRoot() (string, error) {
-	return expandHome(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home(), "hub")))
-}
-
-func home() string {
-	return cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface"))
-}
-
-// findToken returns HF_TOKEN, or else the one that `hf auth login` stored, if there is one.
-func findToken() string {
-	if token := strings.TrimSpace(os.Getenv("HF_TOKEN")); token != "" || isSet("HF_HUB_DISABLE_IMPLICIT_TOKEN") {
-		return token
-	}
-	path, err := expandHome(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home(), "token")))
-	if err != nil {
-		return ""
-	}
-	stored, _ := os.ReadFile(path) // most users have none, and a model that needs one says so
-	return strings.TrimSpace(string(stored))
-}
-
-func expandHome(root string) (string, error) {
-	rest, inHome := strings.CutPrefix(filepath.ToSlash(root), "~/")
-	if !inHome {
-		return root, nil
-	}
-	user, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("finding the model cache: %w; set HF_HOME", err)
-	}
-	return filepath.Join(user, rest), nil
-}
-
 func (c cache) snapshot(commit string) string { return filepath.Join(c.dir, "snapshots", commit) }
 
 // main returns the commit that the main branch was last seen at, or "".
@@ -84,8 +50,9 @@ func (c cache) setMain(commit string) error {
 	return maybe.WriteFile(filepath.Join(c.dir, "refs", "main"), []byte(commit), 0o666)
 }
 
-// instead returns a commit's cached snapshot if it is whole, and otherwise the reason it was wanted.
-func (c cache) instead(n need, commit string, reason error) (string, error) {
+// fallback is for when the hub can't be used, for some reason. It returns a commit's cached snapshot if that is whole,
+// and otherwise the reason.
+func (c cache) fallback(n fileSet, commit string, reason error) (string, error) {
 	if commit == "" {
 		return "", reason
 	}
@@ -101,14 +68,16 @@ func (c cache) instead(n need, commit string, reason error) (string, error) {
 
 // markAbsent only saves Python a request, so it may fail, as it does in a read-only cache.
 func (c cache) markAbsent(commit, name string) {
-	if dir := filepath.Join(c.dir, ".no_exist", commit); makeDirs(dir) == nil {
+	dir := filepath.Join(c.dir, ".no_exist", commit)
+	if err := makeDirs(dir); err == nil {
 		_ = maybe.WriteFile(filepath.Join(dir, name), nil, 0o666)
 	}
 }
 
 // store puts f in a snapshot, calling download if no snapshot has its content yet.
 func (c cache) store(ctx context.Context, commit string, f file, download func(*os.File) error) error {
-	link, blob := filepath.Join(c.snapshot(commit), f.name), filepath.Join(c.dir, "blobs", f.etag)
+	link := filepath.Join(c.snapshot(commit), f.name)
+	blob := filepath.Join(c.dir, "blobs", f.etag)
 	if f.isAt(link) {
 		return nil
 	}
@@ -118,7 +87,8 @@ func (c cache) store(ctx context.Context, commit string, f file, download func(*
 	lock := flock.New(filepath.Join(c.locks, f.etag+".lock"), flock.SetPermissions(0o664))
 	// Some network file systems have no locks. That costs at worst a second download.
 	partial := blob + "." + rand.Text()[:8] + ".incomplete"
-	if locked, _ := lock.TryLockContext(ctx, 100*time.Millisecond); locked {
+	locked, _ := lock.TryLockContext(ctx, 100*time.Millisecond)
+	if locked {
 		partial = blob + ".incomplete" // which a later run, or Python, takes up
 		defer func() { _ = lock.Unlock() }()
 	}
@@ -135,15 +105,15 @@ func (c cache) store(ctx context.Context, commit string, f file, download func(*
 		return nil
 	}
 	_ = os.Remove(link)
-	if os.Symlink(filepath.Join("..", "..", "blobs", f.etag), link) == nil {
-		return nil
+	if err := os.Symlink(filepath.Join("..", "..", "blobs", f.etag), link); err != nil {
+		return os.Rename(blob, link) // as Python does where there are no symbolic links
 	}
-	return os.Rename(blob, link) // as Python does where there are no symbolic links
+	return nil
 }
 
 // writeBlob gives a file its name only once download has succeeded. What a failed one leaves in partial is kept.
 func writeBlob(path, partial string, download func(*os.File) error) error {
-	w, err := os.OpenFile(partial, os.O_RDWR|os.O_CREATE, 0o666) //nolint:gosec // The umask decides who shares the cache.
+	w, err := os.OpenFile(partial, os.O_RDWR|os.O_CREATE, 0o666) // the umask decides who shares the cache
 	if err != nil {
 		return err
 	}
@@ -158,7 +128,7 @@ func writeBlob(path, partial string, download func(*os.File) error) error {
 
 func makeDirs(dirs ...string) error {
 	for _, dir := range dirs {
-		if err := os.MkdirAll(dir, 0o777); err != nil { //nolint:gosec // The umask decides who shares the cache.
+		if err := os.MkdirAll(dir, 0o777); err != nil { // the umask decides who shares the cache
 			return fmt.Errorf("%w; set HF_HOME to a folder that you can write to", err)
 		}
 	}

@@ -26,48 +26,55 @@ type part struct {
 	optional bool
 }
 
-// A need is the parts that a caller wants besides config.json, smallest first.
-type need struct {
+// A fileSet is the parts that a caller wants besides config.json, smallest first.
+type fileSet struct {
 	parts      []part
 	hasWeights bool
 }
 
 var (
-	tokenizerOnly = need{parts: []part{
+	tokenizerOnly = fileSet{parts: []part{
 		{names: []string{"vocab.txt", "tokenizer.json"}},
 		{names: []string{"tokenizer_config.json"}, optional: true},
 		{names: []string{"added_tokens.json"}, optional: true},
 		{names: []string{"tokenizer.json"}, optional: true},
 	}}
-	wholeCheckpoint = need{
-		parts:      slices.Concat(tokenizerOnly.parts, []part{{names: []string{"model.safetensors", shardIndex, "pytorch_model.bin"}}}),
+	weightsPart     = part{names: []string{"model.safetensors", shardIndex, "pytorch_model.bin"}}
+	wholeCheckpoint = fileSet{
+		parts:      append(slices.Clone(tokenizerOnly.parts), weightsPart),
 		hasWeights: true,
 	}
 )
 
+// check fails unless a folder has the part whole, or may do without it.
 func (p part) check(dir string) error {
 	for _, name := range p.names {
 		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
 			continue
 		}
-		files := []string{name}
 		if name == shardIndex {
-			var err error
-			if files, err = Shards(dir); err != nil {
-				return err
-			}
+			return checkShards(dir)
 		}
-		for _, file := range files {
-			if err := checkContent(dir, file); err != nil {
-				return err
-			}
-		}
-		return nil
+		return checkContent(dir, name)
 	}
 	if p.optional {
 		return nil
 	}
-	return fmt.Errorf("the model has no %s", strings.Join(slices.DeleteFunc(slices.Clone(p.names), func(name string) bool { return name == shardIndex }), " or "))
+	usual := slices.DeleteFunc(slices.Clone(p.names), func(name string) bool { return name == shardIndex })
+	return fmt.Errorf("the model has no %s", strings.Join(usual, " or "))
+}
+
+func checkShards(dir string) error {
+	shards, err := Shards(dir)
+	if err != nil {
+		return err
+	}
+	for _, shard := range shards {
+		if err := checkContent(dir, shard); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkContent refuses the stub that a clone without Git LFS has in a large file's place.
@@ -79,13 +86,16 @@ func checkContent(dir, name string) error {
 	}
 	defer file.Close()
 	start := make([]byte, len(pointer))
-	if n, _ := io.ReadFull(file, start); string(start[:n]) == pointer {
-		return fmt.Errorf("%s is a Git LFS pointer, and not the file itself; run git lfs pull in that folder, or give the model's name on the hub", name)
+	n, _ := io.ReadFull(file, start) // a shorter file is no pointer
+	if string(start[:n]) == pointer {
+		return fmt.Errorf("%s is a Git LFS pointer, and not the file itself; "+
+			"run git lfs pull in that folder, or give the model's name on the hub", name)
 	}
 	return nil
 }
 
-// Shards lists the files of a checkpoint whose weights are saved in several. The error wraps [fs.ErrNotExist] if they aren't.
+// Shards lists the files of a checkpoint whose weights are saved in several.
+// The error wraps [fs.ErrNotExist] if they aren't.
 func Shards(dir string) ([]string, error) {
 	encoded, err := os.ReadFile(filepath.Join(dir, shardIndex))
 	if err != nil {
@@ -108,7 +118,7 @@ func Shards(dir string) ([]string, error) {
 
 var validShard = regexp.MustCompile(`^\w[\w.-]*\.safetensors$`)
 
-func (n need) check(dir string) error {
+func (n fileSet) check(dir string) error {
 	if err := n.checkArchitecture(dir); err != nil {
 		return err
 	}
@@ -123,11 +133,12 @@ func (n need) check(dir string) error {
 type architectureError string
 
 func (e architectureError) Error() string {
-	return fmt.Sprintf("its model_type is %q, and only %s are supported; try google-bert/bert-base-uncased", string(e), strings.Join(ModelTypes, ", "))
+	return fmt.Sprintf("its model_type is %q, and only %s are supported; try google-bert/bert-base-uncased",
+		string(e), strings.Join(ModelTypes, ", "))
 }
 
 // checkArchitecture accepts a config without a model_type, since the oldest BERTs have none.
-func (n need) checkArchitecture(dir string) error {
+func (n fileSet) checkArchitecture(dir string) error {
 	if !n.hasWeights {
 		return nil
 	}

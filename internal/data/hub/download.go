@@ -12,10 +12,10 @@ import (
 	"time"
 )
 
-const attempts = 3
+// mostFailures is how many connections may end without getting any further before a download is given up.
+const mostFailures = 3
 
-// download completes f in w, which may hold its start, and verifies it. A broken connection is resumed where it stopped.
-// If the content is wrong, w is emptied.
+// download completes f in w, which may hold its start, and verifies it. If the content is wrong, w is emptied.
 func (r *remote) download(ctx context.Context, commit string, f file, w *os.File) error {
 	size, err := w.Seek(0, io.SeekEnd)
 	if err != nil {
@@ -24,26 +24,13 @@ func (r *remote) download(ctx context.Context, commit string, f file, w *os.File
 	if size >= f.size { // the hub would refuse such a range
 		size = 0
 	}
-	for failures, furthest := 0, size; ; furthest = max(furthest, size) {
-		err = r.whenReady(ctx, func() (err error) {
-			size, err = r.resume(ctx, commit, f, w, size)
-			return err
-		})
-		if _, local := errors.AsType[*fs.PathError](err); local || ctx.Err() != nil {
-			return cmp.Or(ctx.Err(), err)
-		}
-		if size <= furthest { // a connection that keeps making progress is never given up
-			failures++
-		}
-		if _, isBusy := errors.AsType[busyError](err); err == nil || isBusy || failures == attempts {
-			break
-		}
-		if err := sleep(ctx, time.Duration(failures)*200*time.Millisecond); err != nil {
-			return err
-		}
+	size, err = r.resumeUntilDone(ctx, commit, f, w, size)
+	if ctx.Err() != nil || isLocal(err) {
+		return cmp.Or(ctx.Err(), err)
 	}
 	if err == nil {
-		if err = f.verify(w, size); err != nil {
+		err = f.verify(w, size)
+		if err != nil {
 			err = errors.Join(err, w.Truncate(0))
 		}
 	}
@@ -51,6 +38,35 @@ func (r *remote) download(ctx context.Context, commit string, f file, w *os.File
 		return fmt.Errorf("%w: downloading %s from %s: %w; try again", ErrUnavailable, f.name, r.endpoint.Host, err)
 	}
 	return nil
+}
+
+// isLocal says whether an error is in writing the file, and so is no fault of the hub's.
+func isLocal(err error) bool {
+	_, ok := errors.AsType[*fs.PathError](err)
+	return ok
+}
+
+// resumeUntilDone takes up each broken connection where it stopped. It returns how many bytes w then holds.
+func (r *remote) resumeUntilDone(ctx context.Context, commit string, f file, w *os.File, size int64) (int64, error) {
+	failures := 0
+	furthest := size
+	for {
+		err := r.retryWhileBusy(ctx, func() (err error) {
+			size, err = r.resume(ctx, commit, f, w, size)
+			return err
+		})
+		if size <= furthest {
+			failures++
+		}
+		furthest = max(furthest, size)
+		_, isBusy := errors.AsType[busyError](err)
+		if err == nil || isBusy || isLocal(err) || failures == mostFailures {
+			return size, err
+		}
+		if err := sleep(ctx, time.Duration(failures)*200*time.Millisecond); err != nil {
+			return size, err
+		}
+	}
 }
 
 // resume fetches f from byte done onwards, and returns how many bytes w then holds.
@@ -67,8 +83,8 @@ func (r *remote) resume(ctx context.Context, commit string, f file, w *os.File, 
 	}
 	defer func() { _ = response.Body.Close() }()
 	switch response.StatusCode {
-	case http.StatusPartialContent:
-	case http.StatusOK:
+	case http.StatusPartialContent: // the rest follows
+	case http.StatusOK: // the server ignored the range, and sends it all
 		done = 0
 		if err := w.Truncate(0); err != nil {
 			return 0, err

@@ -24,35 +24,41 @@ var (
 	validCommit = regexp.MustCompile(`^[0-9a-f]{40}$`)
 )
 
+// Progress hears how many bytes of a file have been downloaded. total is negative if the hub doesn't say.
+// It is called on the caller's goroutine, and never for a file that is in the cache.
+type Progress func(file string, done, total int64)
+
 // Fetch returns a folder that holds config.json, the tokenizer's files, and the weights:
 // in safetensors, perhaps sharded, or else pytorch_model.bin. An existing folder is returned as
 // it is. Any other argument names a model on the hub, whose main branch is downloaded into the
 // cache, or is taken from there when the hub doesn't answer. NAME@COMMIT pins it to a
 // commit, and asks the hub nothing once the cache has that. Only [ModelTypes] are accepted.
 //
-// progress may be nil. It is called on the caller's goroutine, and only for files that are
-// downloaded; total is negative if the hub doesn't say.
-func Fetch(ctx context.Context, nameOrFolder string, progress func(file string, done, total int64)) (dir string, err error) {
+// progress may be nil.
+func Fetch(ctx context.Context, nameOrFolder string, progress Progress) (dir string, err error) {
 	return wholeCheckpoint.fetch(ctx, nameOrFolder, progress)
 }
 
 // FetchTokenizer is [Fetch] without the weights, for any architecture.
-func FetchTokenizer(ctx context.Context, nameOrFolder string, progress func(file string, done, total int64)) (dir string, err error) {
+func FetchTokenizer(ctx context.Context, nameOrFolder string, progress Progress) (dir string, err error) {
 	return tokenizerOnly.fetch(ctx, nameOrFolder, progress)
 }
 
-func (n need) fetch(ctx context.Context, nameOrFolder string, progress func(string, int64, int64)) (dir string, err error) {
+func (n fileSet) fetch(ctx context.Context, nameOrFolder string, progress Progress) (dir string, err error) {
 	info, err := os.Stat(nameOrFolder)
 	name, pin, pinned := strings.Cut(nameOrFolder, "@")
 	switch {
 	case err == nil && info.IsDir():
-		dir, err = nameOrFolder, n.check(nameOrFolder)
+		dir = nameOrFolder
+		err = n.check(dir)
 	case err == nil:
 		err = errors.New("this is a file; give the folder that holds config.json and the weights")
 	case !validName.MatchString(name) || strings.Contains(name, "..") || strings.Contains(name, "--"):
-		err = errors.New("there is no such folder, and it is not a Hugging Face name such as google-bert/bert-base-uncased")
+		err = errors.New("there is no such folder, " +
+			"and it is not a Hugging Face name such as google-bert/bert-base-uncased")
 	case pinned && !validCommit.MatchString(pin):
-		err = errors.New("what follows @ must be a commit's 40 hexadecimal digits, as run.json records them, since a branch or a tag can move")
+		err = errors.New("what follows @ must be a commit's 40 hexadecimal digits, as run.json records them, " +
+			"since a branch or a tag can move")
 	default:
 		dir, err = n.fetchByName(ctx, name, pin, progress)
 	}
@@ -66,7 +72,7 @@ func (n need) fetch(ctx context.Context, nameOrFolder string, progress func(stri
 func Commit(dir string) string { return filepath.Base(dir) }
 
 // fetchByName follows the main branch if pin is empty.
-func (n need) fetchByName(ctx context.Context, name, pin string, progress func(string, int64, int64)) (string, error) {
+func (n fileSet) fetchByName(ctx context.Context, name, pin string, progress Progress) (string, error) {
 	c, err := openCache(name)
 	if err != nil {
 		return "", err
@@ -76,7 +82,9 @@ func (n need) fetchByName(ctx context.Context, name, pin string, progress func(s
 	}
 	known := cmp.Or(pin, c.main())
 	if isSet("HF_HUB_OFFLINE") {
-		return c.instead(n, known, fmt.Errorf("%w: HF_HUB_OFFLINE is set and the cache has no whole copy; unset it to download one", ErrUnavailable))
+		offline := fmt.Errorf("%w: HF_HUB_OFFLINE is set and the cache has no whole copy; unset it to download one",
+			ErrUnavailable)
+		return c.fallback(n, known, offline)
 	}
 	r, err := openRemote(name, progress)
 	if err != nil {
@@ -88,14 +96,14 @@ func (n need) fetchByName(ctx context.Context, name, pin string, progress func(s
 	case err != nil && ctx.Err() != nil:
 		return "", ctx.Err()
 	case errors.Is(err, ErrUnavailable):
-		return c.instead(n, known, err)
+		return c.fallback(n, known, err)
 	}
 	return dir, err
 }
 
 // update brings the cache up to a pinned commit, or to the hub's main branch. The cache's reference to that branch
 // moves last, so an interrupted update leaves the earlier snapshot in use.
-func (n need) update(ctx context.Context, r *remote, c cache, pin string) (string, error) {
+func (n fileSet) update(ctx context.Context, r *remote, c cache, pin string) (string, error) {
 	config, err := r.describe(ctx, cmp.Or(pin, "main"), configFile)
 	if err != nil {
 		return "", err
@@ -125,7 +133,8 @@ func (n need) update(ctx context.Context, r *remote, c cache, pin string) (strin
 			return "", err
 		}
 	}
-	if pin != "" || !n.hasWeights && c.main() != "" { // a whole copy stays the one to use offline
+	// A tokenizer alone doesn't move the reference, so that a whole copy stays the one to use offline.
+	if pin != "" || (!n.hasWeights && c.main() != "") {
 		return c.snapshot(commit), nil
 	}
 	return c.snapshot(commit), c.setMain(commit)
@@ -139,14 +148,8 @@ func (p part) get(c cache, commit string, get func(name string) error) error {
 			c.markAbsent(commit, name)
 			continue
 		}
-		var shards []string
 		if err == nil && name == shardIndex {
-			shards, err = Shards(c.snapshot(commit))
-		}
-		for _, shard := range shards {
-			if err == nil {
-				err = get(shard)
-			}
+			err = getShards(c.snapshot(commit), get)
 		}
 		if err != nil {
 			return err
@@ -156,10 +159,15 @@ func (p part) get(c cache, commit string, get func(name string) error) error {
 	return p.check(c.snapshot(commit))
 }
 
-func isSet(variable string) bool {
-	switch strings.ToUpper(os.Getenv(variable)) {
-	case "1", "ON", "YES", "TRUE":
-		return true
+func getShards(snapshot string, get func(name string) error) error {
+	shards, err := Shards(snapshot)
+	if err != nil {
+		return err
 	}
-	return false
+	for _, shard := range shards {
+		if err := get(shard); err != nil {
+			return err
+		}
+	}
+	return nil
 }

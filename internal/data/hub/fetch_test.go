@@ -44,7 +44,8 @@ func wantContent(t *testing.T, path, want string) {
 func TestFetchFillsTheCacheOnce(t *testing.T) {
 	h := newHub(t)
 	last := map[string][2]int64{}
-	dir, err := Fetch(t.Context(), modelName, func(file string, done, total int64) { last[file] = [2]int64{done, total} })
+	record := func(file string, done, total int64) { last[file] = [2]int64{done, total} }
+	dir, err := Fetch(t.Context(), modelName, record)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +56,8 @@ func TestFetchFillsTheCacheOnce(t *testing.T) {
 	wantContent(t, filepath.Join(model, "refs", "main"), h.commit)
 	wantContent(t, filepath.Join(dir, weightsFile), h.files[weightsFile])
 	// The id is from: echo hello | git hash-object --stdin
-	if target, _ := os.Readlink(filepath.Join(dir, "vocab.txt")); target != "../../blobs/ce013625030ba8dba906f756967f9e9ca394464a" {
+	target, _ := os.Readlink(filepath.Join(dir, "vocab.txt"))
+	if target != "../../blobs/ce013625030ba8dba906f756967f9e9ca394464a" {
 		t.Errorf("vocab.txt links to %q", target)
 	}
 	if last[weightsFile] != [2]int64{10000, 10000} {
@@ -100,7 +102,10 @@ func TestRefusals(t *testing.T) {
 	}
 	h.with(func() { h.commit = "../elsewhere" })
 	_ = wantError(t, modelName, "X-Repo-Commit")
-	h.with(func() { h.commit, h.files = "b", map[string]string{configFile: "{}", "vocab.txt": "a"} })
+	h.with(func() {
+		h.commit = "b"
+		h.files = map[string]string{configFile: "{}", "vocab.txt": "a"}
+	})
 	_ = wantError(t, modelName, "no model.safetensors or pytorch_model.bin")
 }
 
@@ -155,7 +160,11 @@ func TestWithoutTheHub(t *testing.T) {
 func TestNewCommitReusesUnchangedFiles(t *testing.T) {
 	h := newHub(t)
 	mustFetch(t)
-	h.with(func() { h.commit, h.files["vocab.txt"], h.downloads = "newer", "bye\n", nil })
+	h.with(func() {
+		h.commit = "newer"
+		h.files["vocab.txt"] = "bye\n"
+		h.downloads = nil
+	})
 	wantContent(t, filepath.Join(mustFetch(t), "vocab.txt"), "bye\n")
 	if h.downloaded() != "vocab.txt" {
 		t.Errorf("downloaded %s", h.downloaded())
@@ -250,7 +259,10 @@ func TestAPinnedNameNeverMoves(t *testing.T) {
 	if err != nil || Commit(dir) != first {
 		t.Fatalf("got %s, %v", dir, err)
 	}
-	h.with(func() { h.commit, h.files["vocab.txt"] = strings.Repeat("b", 40), "moved\n" })
+	h.with(func() {
+		h.commit = strings.Repeat("b", 40)
+		h.files["vocab.txt"] = "moved\n"
+	})
 	if moved := mustFetch(t); Commit(moved) != strings.Repeat("b", 40) {
 		t.Errorf("the main branch is at %s", moved)
 	}
@@ -315,7 +327,8 @@ func TestTheStoredTokenIsSent(t *testing.T) {
 
 func TestATokenizerComesWithoutWeights(t *testing.T) {
 	h := newHub(t)
-	if _, err := FetchTokenizer(t.Context(), modelName, nil); err != nil || h.downloaded() != "config.json vocab.txt tokenizer_config.json" {
+	_, err := FetchTokenizer(t.Context(), modelName, nil)
+	if err != nil || h.downloaded() != "config.json vocab.txt tokenizer_config.json" {
 		t.Errorf("downloaded %s, %v", h.downloaded(), err)
 	}
 }
@@ -324,15 +337,20 @@ func TestShardsAreFetched(t *testing.T) {
 	h := newHub(t)
 	delete(h.files, weightsFile)
 	h.files[shardIndex] = `{"weight_map": {"a": "one.safetensors", "b": "two.safetensors", "c": "one.safetensors"}}`
-	h.files["one.safetensors"], h.files["two.safetensors"] = "1", "2"
+	h.files["one.safetensors"] = "1"
+	h.files["two.safetensors"] = "2"
 	wantContent(t, filepath.Join(mustFetch(t), "two.safetensors"), "2")
-	h.with(func() { h.commit, h.files[shardIndex] = "b", `{"weight_map": {"a": "../one.safetensors"}}` })
+	h.with(func() {
+		h.commit = "b"
+		h.files[shardIndex] = `{"weight_map": {"a": "../one.safetensors"}}`
+	})
 	_ = wantError(t, modelName, "not a file of weights beside it")
 }
 
 func TestAGitLFSPointerIsNamed(t *testing.T) {
 	dir := t.TempDir()
-	for name, content := range map[string]string{configFile: "{}", "vocab.txt": "a", weightsFile: "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"} {
+	const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
+	for name, content := range map[string]string{configFile: "{}", "vocab.txt": "a", weightsFile: pointer} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}

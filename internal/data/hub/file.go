@@ -34,7 +34,8 @@ func (f file) verify(content io.ReaderAt, size int64) error {
 		return fmt.Errorf("got %d bytes instead of %d", size, f.size)
 	}
 	var h hash.Hash
-	switch digest, err := hex.DecodeString(f.etag); {
+	digest, err := hex.DecodeString(f.etag)
+	switch {
 	case err == nil && len(digest) == sha256.Size:
 		h = sha256.New()
 	case err == nil && len(digest) == sha1.Size:

@@ -19,12 +19,12 @@ var errNotFound = errors.New("not found")
 type remote struct {
 	endpoint    *url.URL
 	name, token string
-	progress    func(file string, done, total int64)
+	progress    Progress
 	// waits is set if a busy hub is waited for, since the cache has no copy to use instead.
 	waits bool
 }
 
-func openRemote(name string, progress func(string, int64, int64)) (*remote, error) {
+func openRemote(name string, progress Progress) (*remote, error) {
 	endpoint, err := url.Parse(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"))
 	if err != nil || endpoint.Host == "" {
 		return nil, errors.New("HF_ENDPOINT must be an address such as https://huggingface.co")
@@ -46,7 +46,8 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (r *remote) request(ctx context.Context, method, revision, name string, offset int64) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, r.endpoint.JoinPath(r.name, "resolve", revision, name).String(), nil)
+	address := r.endpoint.JoinPath(r.name, "resolve", revision, name)
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -55,15 +56,16 @@ func (r *remote) request(ctx context.Context, method, revision, name string, off
 	if offset > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
 	}
-	response, err := (&http.Client{Transport: r, CheckRedirect: follow}).Do(request)
+	client := &http.Client{Transport: r, CheckRedirect: checkRedirect}
+	response, err := client.Do(request)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // the address may be a signed one
 	}
 	return response, err
 }
 
-// follow stops a HEAD request at the redirect that describes a large file.
-func follow(next *http.Request, earlier []*http.Request) error {
+// checkRedirect stops a HEAD request at the redirect that describes a large file.
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if next.Method == http.MethodHead && next.Response.Header.Get("X-Linked-Size") != "" {
 		return http.ErrUseLastResponse
 	}
@@ -75,7 +77,7 @@ func follow(next *http.Request, earlier []*http.Request) error {
 
 // describe asks the hub about a file. Each of its errors is an ErrUnavailable.
 func (r *remote) describe(ctx context.Context, revision, name string) (f file, err error) {
-	err = r.whenReady(ctx, func() (err error) {
+	err = r.retryWhileBusy(ctx, func() (err error) {
 		f, err = r.describeOnce(ctx, revision, name)
 		return err
 	})
@@ -103,7 +105,12 @@ func (r *remote) describeOnce(ctx context.Context, revision, name string) (file,
 		return fail(statusError(response), "try again later")
 	}
 	etag := cmp.Or(header(response, "X-Linked-Etag"), response.Header.Get("ETag"))
-	f := file{name, header(response, "X-Repo-Commit"), strings.Trim(strings.TrimPrefix(etag, "W/"), `"`), response.ContentLength}
+	f := file{
+		name:   name,
+		commit: header(response, "X-Repo-Commit"),
+		etag:   strings.Trim(strings.TrimPrefix(etag, "W/"), `"`),
+		size:   response.ContentLength,
+	}
 	if size, err := strconv.ParseInt(header(response, "X-Linked-Size"), 10, 64); err == nil {
 		f.size = size
 	}
@@ -121,12 +128,4 @@ func header(response *http.Response, key string) string {
 		}
 	}
 	return ""
-}
-
-// timeout reads a number of seconds from the environment.
-func timeout(variable string, fallback time.Duration) time.Duration {
-	if seconds, err := strconv.ParseFloat(os.Getenv(variable), 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, 1e9) * float64(time.Second))
-	}
-	return fallback
 }

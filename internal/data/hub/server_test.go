@@ -37,19 +37,26 @@ type fakeHub struct {
 
 func newHub(t *testing.T) *fakeHub {
 	t.Helper()
-	h := &fakeHub{root: t.TempDir(), commit: strings.Repeat("a", 40), tokens: map[string][]string{}, files: map[string]string{
+	h := &fakeHub{root: t.TempDir(), commit: strings.Repeat("a", 40), tokens: map[string][]string{}}
+	h.files = map[string]string{
 		configFile:              `{"model_type": "bert"}`,
 		"vocab.txt":             "hello\n",
 		"tokenizer_config.json": "{}",
 		weightsFile:             strings.Repeat("0123456789", 1000),
 		"pytorch_model.bin":     "pickled",
-	}}
-	h.hub, h.storage = httptest.NewServer(h), httptest.NewServer(h)
+	}
+	h.hub = httptest.NewServer(h)
+	h.storage = httptest.NewServer(h)
 	t.Cleanup(h.hub.Close)
 	t.Cleanup(h.storage.Close)
 	for key, value := range map[string]string{
-		"HF_ENDPOINT": h.hub.URL, "HF_HUB_CACHE": h.root, "HF_TOKEN": "", "HF_TOKEN_PATH": filepath.Join(h.root, "token"), "HF_HUB_OFFLINE": "",
-		"HF_HUB_ETAG_TIMEOUT": "", "HF_HUB_DOWNLOAD_TIMEOUT": "",
+		"HF_ENDPOINT":             h.hub.URL,
+		"HF_HUB_CACHE":            h.root,
+		"HF_TOKEN":                "",
+		"HF_TOKEN_PATH":           filepath.Join(h.root, "token"),
+		"HF_HUB_OFFLINE":          "",
+		"HF_HUB_ETAG_TIMEOUT":     "",
+		"HF_HUB_DOWNLOAD_TIMEOUT": "",
 	} {
 		t.Setenv(key, value)
 	}
@@ -72,7 +79,8 @@ func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	resolving := strings.HasPrefix(r.URL.Path, "/"+modelName+"/resolve/")
 	h.Lock()
 	content, exists := h.files[name]
-	commit, serveWeights := h.commit, h.serveWeights
+	commit := h.commit
+	serveWeights := h.serveWeights
 	h.tokens["http://"+r.Host] = append(h.tokens["http://"+r.Host], r.Header.Get("Authorization"))
 	if r.Method == http.MethodGet && !resolving {
 		h.downloads = append(h.downloads, name)
@@ -96,7 +104,8 @@ func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, h.storage.URL+"/content/"+name, http.StatusFound)
 	case resolving:
 		w.Header().Set("X-Repo-Commit", commit)
-		w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content)))) //nolint:gosec // As above.
+		blob := fmt.Appendf(nil, "blob %d\x00%s", len(content), content)
+		w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha1.Sum(blob)))
 		http.Redirect(w, r, "/content/"+name, http.StatusTemporaryRedirect)
 	case name == weightsFile && serveWeights != nil:
 		serveWeights(w, r)

@@ -9,12 +9,13 @@ import (
 
 // Set numbers strings from 0, in the order that they are first seen. The zero value is empty.
 type Set struct {
-	// List has a copy of each. It must not be changed.
+	// List has a copy of each name, by its number. It must not be changed.
 	List []string
-	// Most ids are short. As numbers in a table of their own, they are found with one read from memory.
+	// Most ids are short. Those are packed into integers, in a hash table with open addressing,
+	// where one read from memory finds them.
 	short []slot
 	long  map[string]int32
-	// A student's rows come together, so most long names were added a moment ago.
+	// lastLong is the number of the latest long name. A student's rows come together, so the next is often the same.
 	lastLong int
 }
 
@@ -27,8 +28,8 @@ type slot struct {
 // multiplier spreads keys over the slots. It differs between runs, so that no file's names can all collide.
 var multiplier = rand.Uint64() | 1
 
-// asNumber packs a name of up to seven bytes with its length. It gives 0 for a longer one.
-func asNumber(name string) uint64 {
+// pack packs a name of up to seven bytes with its length. It gives 0 for a longer one.
+func pack(name string) uint64 {
 	n := len(name)
 	length := uint64(n+1) << 56
 	switch {
@@ -48,10 +49,12 @@ func fourBytes(text string) uint64 {
 
 // slotOf gives the slot that has a key, or else the empty one where it belongs.
 func (s *Set) slotOf(key uint64) *slot {
-	last := uint64(len(s.short) - 1)
+	mask := uint64(len(s.short) - 1) // the length is a power of two
 	mixed := key * multiplier
-	for i := (mixed ^ mixed>>32) * multiplier >> 32; ; i++ {
-		if at := &s.short[i&last]; at.key == key || at.key == 0 {
+	hash := (mixed ^ mixed>>32) * multiplier >> 32
+	for i := hash; ; i++ {
+		at := &s.short[i&mask]
+		if at.key == key || at.key == 0 {
 			return at
 		}
 	}
@@ -59,7 +62,7 @@ func (s *Set) slotOf(key uint64) *slot {
 
 // Find returns a name's number, if it has one.
 func (s *Set) Find(name string) (int, bool) {
-	if key := asNumber(name); key != 0 && s.short != nil {
+	if key := pack(name); key != 0 && s.short != nil {
 		at := s.slotOf(key)
 		return int(at.number), at.key != 0
 	}
@@ -69,11 +72,12 @@ func (s *Set) Find(name string) (int, bool) {
 
 // Add returns a name's number, new or not.
 func (s *Set) Add(name string) int {
-	key := asNumber(name)
+	key := pack(name)
 	if key == 0 {
 		return s.addLong(name)
 	}
-	if 2*(len(s.List)-len(s.long)) >= len(s.short) {
+	filled := len(s.List) - len(s.long)
+	if 2*filled >= len(s.short) {
 		s.grow()
 	}
 	at := s.slotOf(key)

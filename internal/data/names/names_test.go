@@ -10,7 +10,9 @@ func TestEveryNameHasItsOwnNumber(t *testing.T) {
 	var s Set
 	for range 2 {
 		for want, name := range all {
-			if first, again := s.Add(name), s.Add(name); first != want || again != want || s.List[want] != name {
+			first := s.Add(name)
+			again := s.Add(name)
+			if first != want || again != want || s.List[want] != name {
 				t.Errorf("%q got %d and %d, want %d", name, first, again, want)
 			}
 		}
@@ -22,7 +24,8 @@ func TestEveryNameHasItsOwnNumber(t *testing.T) {
 
 func TestASetAgreesWithAMap(t *testing.T) {
 	var set Set
-	want, rng := map[string]int{}, rand.New(rand.NewPCG(1, 2))
+	want := map[string]int{}
+	rng := rand.New(rand.NewPCG(1, 2))
 	for range 20_000 {
 		letters := make([]byte, rng.IntN(10))
 		for i := range letters {
@@ -36,7 +39,8 @@ func TestASetAgreesWithAMap(t *testing.T) {
 		if !seen {
 			want[name] = len(want)
 		}
-		if got := set.Add(name); got != want[name] || set.List[got] != name {
+		got := set.Add(name)
+		if got != want[name] || set.List[got] != name {
 			t.Fatalf("%q has the number %d, want %d", name, got, want[name])
 		}
 	}

@@ -55,7 +55,7 @@ func (p *Phase) End() {
 	p.board.phases = slices.DeleteFunc(p.board.phases, func(other *Phase) bool { return other == p })
 }
 
-// Status describes the latest phase that has lasted so long. It is empty if there is none.
+// Status describes the latest phase that has lasted for at least some time. It is empty if there is none.
 func (b *Board) Status(least time.Duration) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -63,6 +63,7 @@ func (b *Board) Status(least time.Duration) string {
 		lasted := time.Since(p.began)
 		switch {
 		case lasted < least:
+			continue
 		case p.unit == "":
 			return fmt.Sprintf("%s: %s", p.name, lasted.Round(time.Second))
 		default:

@@ -21,8 +21,10 @@ var (
 
 // Is says whether a text is HTML.
 func Is(text string) bool {
-	return strings.Contains(text, "<") && editorsTag.MatchString(text) ||
-		strings.Contains(text, "&") && entity.MatchString(text)
+	if strings.Contains(text, "<") && editorsTag.MatchString(text) {
+		return true
+	}
+	return strings.Contains(text, "&") && entity.MatchString(text)
 }
 
 // Plain returns the words of some HTML, with a line for each paragraph. A picture is its alternative text,

@@ -33,40 +33,66 @@ type packer struct {
 }
 
 func (p *packer) write(data []byte) {
-	if p.at += len(data); p.err == nil {
+	p.at += len(data)
+	if p.err == nil {
 		_, p.err = p.w.Write(data)
 	}
 }
 
-func (p *packer) pack(values []int64) column {
-	c, most := column{At: p.at, Least: math.MaxInt64}, int64(Unknown)
+// fitColumn chooses the least value, the step and the width that hold some values. The width is 0 if all are Unknown.
+func fitColumn(values []int64) column {
+	least := int64(math.MaxInt64)
+	most := int64(Unknown)
 	for _, v := range values {
 		if v != Unknown {
-			c.Least, most = min(c.Least, v), max(most, v)
+			least = min(least, v)
+			most = max(most, v)
 		}
 	}
 	if most == Unknown {
 		return column{}
 	}
-	for i := 0; i < len(values) && c.Step != 1; i++ {
-		if v := values[i]; v != Unknown {
-			for rest := uint64(v - c.Least); rest != 0 && (c.Step == 0 || rest%c.Step != 0); {
-				c.Step, rest = rest, c.Step%rest
-			}
+	var step uint64
+	for i := 0; i < len(values) && step != 1; i++ {
+		if values[i] != Unknown {
+			step = gcd(uint64(values[i]-least), step)
 		}
 	}
-	c.Step = max(1, c.Step)
-	c.Width = (bits.Len64(uint64(most-c.Least)/c.Step+1) + 7) / 8
+	step = max(1, step)
+	highestCode := uint64(most-least)/step + 1
+	return column{Least: least, Step: step, Width: (bits.Len64(highestCode) + 7) / 8}
+}
+
+// gcd is the greatest common divisor. It takes one division if b divides a, as it does for most values of a column.
+func gcd(a, b uint64) uint64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+func (c column) encode(v int64) uint64 {
+	switch {
+	case v == Unknown:
+		return 0
+	case c.Step == 1: // spares a division
+		return uint64(v-c.Least) + 1
+	}
+	return uint64(v-c.Least)/c.Step + 1
+}
+
+// pack writes values as a column.
+func (p *packer) pack(values []int64) column {
+	c := fitColumn(values)
+	if c.Width == 0 {
+		return c
+	}
+	c.At = p.at
 	size := len(values) * c.Width
 	p.buffer = slices.Grow(p.buffer[:0], size+padding)[:size+padding]
 	for i, v := range values {
-		var code uint64
-		if v != Unknown && c.Step == 1 { // spares a division
-			code = uint64(v-c.Least) + 1
-		} else if v != Unknown {
-			code = uint64(v-c.Least)/c.Step + 1
-		}
-		binary.LittleEndian.PutUint64(p.buffer[i*c.Width:], code)
+		// The next code overwrites the bytes past the width of this one.
+		binary.LittleEndian.PutUint64(p.buffer[i*c.Width:], c.encode(v))
 	}
 	p.write(p.buffer[:size])
 	return c
@@ -74,7 +100,8 @@ func (p *packer) pack(values []int64) column {
 
 // get reads value i.
 func (c column) get(data []byte, i int) int64 {
-	code := binary.LittleEndian.Uint64(data[c.At+i*c.Width:]) & (1<<(8*uint(c.Width)) - 1)
+	mask := uint64(1)<<(8*uint(c.Width)) - 1
+	code := binary.LittleEndian.Uint64(data[c.At+i*c.Width:]) & mask
 	if code == 0 {
 		return Unknown
 	}
@@ -83,6 +110,7 @@ func (c column) get(data []byte, i int) int64 {
 
 // block is some rows, column by column. A column that it lacks is all Unknown.
 type block struct {
+	// First is the number of rows in the blocks before it.
 	First   int      `json:"first"`
 	Columns []column `json:"columns"`
 }

@@ -35,7 +35,8 @@ func TestRowsComeBackByGroupWhateverTheirOrder(t *testing.T) {
 			w.Grow(60) // the last ten are empty, and the first is larger than a block
 			w.Arrange = func(rows []int32, _ [][]int64) { slices.Reverse(rows) }
 			for i := range 2000 {
-				group, row := max(0, rng.IntN(60)-10), []int64{}
+				group := max(0, rng.IntN(60)-10)
+				var row []int64
 				for j, draw := range draws {
 					v := int64(Unknown)
 					if j < 5 || i > 1000 {
@@ -48,13 +49,16 @@ func TestRowsComeBackByGroupWhateverTheirOrder(t *testing.T) {
 			}
 			return nil
 		})
-		if must(t, err); table.Groups != 60 || table.Rows() != 2000 {
+		must(t, err)
+		if table.Groups != 60 || table.Rows() != 2000 {
 			t.Fatalf("%d groups and %d rows", table.Groups, table.Rows())
 		}
 		for group := range table.Groups {
 			for j := range draws {
 				n := table.Size(group)
-				if got := table.Read(table.Read(nil, group, j, 0, n/2), group, j, n/2, n); !slices.Equal(got, want[[2]int{group, j}]) {
+				got := table.Read(nil, group, j, 0, n/2)
+				got = table.Read(got, group, j, n/2, n)
+				if !slices.Equal(got, want[[2]int{group, j}]) {
 					t.Fatalf("group %d, column %d: got %v, want %v", group, j, got, want[[2]int{group, j}])
 				}
 			}
@@ -63,25 +67,31 @@ func TestRowsComeBackByGroupWhateverTheirOrder(t *testing.T) {
 }
 
 func TestAStaleOrDamagedFileIsMadeAgain(t *testing.T) {
-	p, fills := Place{t.TempDir(), "first"}, 0
+	p := Place{Dir: t.TempDir(), Version: "first"}
+	fills := 0
 	path := filepath.Join(p.Dir, "t.columns")
 	open := func() *Table {
 		var note string
 		table, err := Open(p, "t", &note, func(w *Writer) error {
-			fills, note = fills+1, p.Version
+			fills++
+			note = p.Version
 			return errors.Join(w.Add(0, 5), w.Add(0, int64(len(p.Version))))
 		})
-		if must(t, err); note != p.Version || !slices.Equal(table.Read(nil, 0, 0, 0, 2), []int64{5, int64(len(p.Version))}) {
-			t.Fatalf("version %q gave the note %q and the rows %v", p.Version, note, table.Read(nil, 0, 0, 0, 2))
+		must(t, err)
+		rows := table.Read(nil, 0, 0, 0, 2)
+		if note != p.Version || !slices.Equal(rows, []int64{5, int64(len(p.Version))}) {
+			t.Fatalf("version %q gave the note %q and the rows %v", p.Version, note, rows)
 		}
 		return table
 	}
 	first := open()
-	if open(); fills != 1 {
+	open()
+	if fills != 1 {
 		t.Error("an unchanged table was written again")
 	}
 	p.Version = "the second"
-	if second := open(); fills != 2 || second.Digest == first.Digest || first.Read(nil, 0, 0, 1, 2)[0] != 5 {
+	second := open()
+	if fills != 2 || second.Digest == first.Digest || first.Read(nil, 0, 0, 1, 2)[0] != 5 {
 		t.Error("a new version must be written, and leave the open one as it was")
 	}
 	for name, damage := range map[string]func() error{
@@ -95,14 +105,16 @@ func TestAStaleOrDamagedFileIsMadeAgain(t *testing.T) {
 	} {
 		before := fills
 		must(t, damage())
-		if open(); fills != before+1 {
+		open()
+		if fills != before+1 {
 			t.Errorf("a table that was %s was trusted", name)
 		}
 	}
 }
 
 func TestAFailureIsNotRemembered(t *testing.T) {
-	p, broken := Place{Dir: t.TempDir()}, errors.New("broken")
+	p := Place{Dir: t.TempDir()}
+	broken := errors.New("broken")
 	if _, err := Remember(p, "n", func() (int, error) { return 1, broken }); !errors.Is(err, broken) {
 		t.Fatal(err)
 	}

@@ -34,8 +34,10 @@ func Open(p Place, name string, notes any, fill func(*Writer) error) (*Table, er
 		return nil, err
 	}
 	defer runtime.KeepAlive(c)
-	t, end := &Table{content: c}, len(c.data)-8
-	if err := json.Unmarshal(c.data[end-int(binary.LittleEndian.Uint64(c.data[end:])):end], &t.index); err != nil {
+	t := &Table{content: c}
+	end := len(c.data) - 8
+	start := end - int(binary.LittleEndian.Uint64(c.data[end:]))
+	if err := json.Unmarshal(c.data[start:end], &t.index); err != nil {
 		return nil, err
 	}
 	err = json.Unmarshal(t.Notes, notes)
@@ -49,6 +51,7 @@ func (t *Table) Size(group int) int { return t.before(group+1) - t.before(group)
 // Rows returns the number of rows in all the groups.
 func (t *Table) Rows() int { return t.before(t.Groups) }
 
+// before returns the number of rows in the groups before one.
 func (t *Table) before(group int) int {
 	defer runtime.KeepAlive(t.content)
 	if group == 0 {
@@ -64,6 +67,8 @@ func (t *Table) Read(dst []int64, group, column, start, end int) []int64 {
 		return dst
 	}
 	first := t.before(group)
-	b := t.Blocks[sort.Search(len(t.Blocks), func(i int) bool { return t.Blocks[i].First > first })-1]
-	return b.appendTo(dst, t.data, column, first-b.First+start, first-b.First+end)
+	following := sort.Search(len(t.Blocks), func(i int) bool { return t.Blocks[i].First > first })
+	b := t.Blocks[following-1]
+	offset := first - b.First
+	return b.appendTo(dst, t.data, column, offset+start, offset+end)
 }

@@ -16,11 +16,11 @@ var blockRows = 1 << 18
 // Writer takes a table's rows, with their groups in any order. It is a merge sort: runs of
 // rows are sorted by group into a scratch file, and each block of the table gathers from them all.
 type Writer struct {
-	// Arrange, if set, may reorder one group's rows, which are positions in the columns and start in the order they came.
+	// Arrange, if set, may reorder one group's rows. They are positions in the columns, in the order that they came.
 	Arrange func(rows []int32, columns [][]int64)
 
 	out   *packer
-	sizes []int
+	sizes []int // the number of rows in each group
 	runs  []run
 	// The rows that are in memory:
 	groups  []int64
@@ -38,7 +38,7 @@ type run struct {
 	next, rows int
 }
 
-// Grow makes sure that there are so many groups, even if they get no rows.
+// Grow makes sure that there are at least this many groups, even if they get no rows.
 func (w *Writer) Grow(groups int) {
 	for len(w.sizes) < groups {
 		w.sizes = append(w.sizes, 0)
@@ -62,6 +62,7 @@ func (w *Writer) Add(group int, row ...int64) error {
 	return w.out.err
 }
 
+// spill writes the rows in memory to the scratch file, as a run.
 func (w *Writer) spill() {
 	w.sort()
 	r := run{rows: len(w.groups), groups: w.pack(w.groups)}
@@ -71,7 +72,8 @@ func (w *Writer) spill() {
 
 // sort orders the rows in memory by group, and within one as they came.
 func (w *Writer) sort() {
-	w.keys, w.order = w.keys[:0], w.order[:0]
+	w.keys = w.keys[:0]
+	w.order = w.order[:0]
 	for i, group := range w.groups {
 		w.keys = append(w.keys, uint64(group)<<32|uint64(i))
 	}
@@ -81,6 +83,7 @@ func (w *Writer) sort() {
 	}
 }
 
+// pack writes one column of the rows in memory, in their order.
 func (w *Writer) pack(values []int64) column {
 	if slices.IsSorted(w.order) { // most files list their rows in order already
 		return w.out.pack(values)
@@ -95,7 +98,8 @@ func (w *Writer) pack(values []int64) column {
 // packAll writes the rows in memory, in their order, and forgets them.
 func (w *Writer) packAll() (packed []column) {
 	for j, values := range w.columns {
-		packed, w.columns[j] = append(packed, w.pack(values)), values[:0]
+		packed = append(packed, w.pack(values))
+		w.columns[j] = values[:0]
 	}
 	w.groups = w.groups[:0]
 	return packed
@@ -106,8 +110,13 @@ func (w *Writer) gather(scratch []byte, end int) {
 	for i := range w.runs {
 		r := &w.runs[i]
 		start := r.next
-		for ; r.next < r.rows && r.groups.get(scratch, r.next) < int64(end); r.next++ {
-			w.groups = append(w.groups, r.groups.get(scratch, r.next))
+		for r.next < r.rows {
+			group := r.groups.get(scratch, r.next)
+			if group >= int64(end) {
+				break
+			}
+			w.groups = append(w.groups, group)
+			r.next++
 		}
 		for j := range w.columns {
 			w.columns[j] = r.appendTo(w.columns[j], scratch, j, start, r.next)
@@ -115,26 +124,38 @@ func (w *Writer) gather(scratch []byte, end int) {
 	}
 }
 
-// merge writes the table's blocks.
+// merge writes the table's blocks. It also returns the number of rows up to the end of each group.
 func (w *Writer) merge(scratch []byte) (blocks []block, ends []int64) {
-	for first, total := 0, 0; first < len(w.sizes) && w.out.err == nil; {
-		b, end := block{First: total}, first
-		for ; end < len(w.sizes) && total-b.First < blockRows; end++ {
-			total += w.sizes[end]
-			ends = append(ends, int64(total))
+	rows := 0
+	first := 0 // the first group of the next block
+	for first < len(w.sizes) && w.out.err == nil {
+		b := block{First: rows}
+		end := first
+		for end < len(w.sizes) && rows-b.First < blockRows {
+			rows += w.sizes[end]
+			ends = append(ends, int64(rows))
+			end++
 		}
 		w.gather(scratch, end)
 		w.sort()
-		for rows := w.order; first < end; first++ {
-			if w.Arrange != nil {
-				w.Arrange(rows[:w.sizes[first]], w.columns)
-			}
-			rows = rows[w.sizes[first]:]
-		}
+		w.arrange(w.sizes[first:end])
 		b.Columns = w.packAll()
 		blocks = append(blocks, b)
+		first = end
 	}
 	return blocks, ends
+}
+
+// arrange calls Arrange on each of the groups in memory, which have these sizes.
+func (w *Writer) arrange(sizes []int) {
+	if w.Arrange == nil {
+		return
+	}
+	rows := w.order
+	for _, size := range sizes {
+		w.Arrange(rows[:size], w.columns)
+		rows = rows[size:]
+	}
 }
 
 func (p Place) writeTable(out io.Writer, notes any, fill func(*Writer) error) error {
@@ -156,7 +177,8 @@ func (p Place) writeTable(out io.Writer, notes any, fill func(*Writer) error) er
 	w.out = &packer{w: io.MultiWriter(out, digest)}
 	blocks, ends := w.merge(scratch.data)
 	in := index{Groups: len(ends), Blocks: blocks, Ends: w.out.pack(ends)}
-	if in.Notes, err = json.Marshal(notes); err != nil {
+	in.Notes, err = json.Marshal(notes)
+	if err != nil {
 		return err
 	}
 	if err := json.NewEncoder(digest).Encode(in); err != nil {

@@ -16,13 +16,13 @@ const unitStudents = "students"
 type Students struct {
 	model   *logs.Model
 	summary drift.Summary
-	// So many interactions were read, of which so many had an unknown exercise.
+	// read counts the interactions that the model read, and unknown those of them whose exercise it doesn't know.
 	read, unknown int
-	// So many students had a true score, and so many of those scores lay in their intervals.
+	// scored counts the students who have a true score, and covered those whose score lies in their interval.
 	scored, covered int
-	// These sum the predictions' errors.
+	// absoluteError and signedError are sums over the students who have a true score.
 	absoluteError, signedError float64
-	// variance sums that of each outcome, if the predictions are probabilities that hold.
+	// variance is the sum of p(1-p) over them. For a yes or no, that is the variance of signedError in a sound model.
 	variance float64
 }
 
@@ -42,63 +42,63 @@ type Accuracy struct {
 func NewStudents(model *logs.Model) *Students { return &Students{model: model} }
 
 // Add counts a student. The score is the one that they went on to get, or NaN.
-func (w *Students) Add(h history.History, e logs.Estimate, score float64) {
-	w.model.Summarise(&w.summary, h, e.Value)
-	unknown, read := w.model.CountUnknown(h)
-	w.unknown += unknown
-	w.read += read
+func (c *Students) Add(h history.History, e logs.Estimate, score float64) {
+	c.model.Summarise(&c.summary, h, e.Value)
+	unknown, read := c.model.CountUnknown(h)
+	c.unknown += unknown
+	c.read += read
 	if math.IsNaN(score) {
 		return
 	}
-	w.scored++
-	w.absoluteError += math.Abs(e.Value - score)
-	w.signedError += e.Value - score
-	w.variance += e.Value * (1 - e.Value)
+	c.scored++
+	c.absoluteError += math.Abs(e.Value - score)
+	c.signedError += e.Value - score
+	c.variance += e.Value * (1 - e.Value)
 	if score >= e.Low && score <= e.High {
-		w.covered++
+		c.covered++
 	}
 }
 
 // Cases returns the number of students.
-func (w *Students) Cases() int { return w.summary.Cases }
+func (c *Students) Cases() int { return c.summary.Cases }
 
 // Compare sets the students beside a baseline, or if that is nil beside those that the model was tested on.
-func (w *Students) Compare(baseline *Students) *Result {
-	r := newResult(unitStudents, w.Cases())
-	pair := drift.Pair{Earlier: w.model.Tested, New: &w.summary}
+func (c *Students) Compare(baseline *Students) *Result {
+	r := newResult(unitStudents, c.Cases())
+	pair := drift.Pair{Earlier: c.model.Tested, New: &c.summary}
 	if baseline != nil {
 		pair.Earlier = &baseline.summary
 	}
 	r.compare([]drift.Pair{pair}, 1, baseline != nil)
-	r.checkUnknown(w.unknown, w.read, "interactions are with exercises")
-	if w.scored > 0 {
-		w.checkAccuracy(r)
+	r.checkUnknown(c.unknown, c.read, "interactions are with exercises")
+	if c.scored > 0 {
+		c.checkAccuracy(r)
 	}
 	return r
 }
 
-// checkAccuracy raises an alarm if the intervals hold far fewer scores than they should, and surely so.
+// checkAccuracy raises an alarm if the intervals hold far fewer scores than they should, by more than chance.
 // For a yes or no, it does if the probabilities are far too high or too low.
-func (w *Students) checkAccuracy(r *Result) {
-	const sure = 0.01
-	n := float64(w.scored)
+func (c *Students) checkAccuracy(r *Result) {
+	const significance = 0.01
+	n := float64(c.scored)
 	a := &Accuracy{
-		N:        w.scored,
-		MAE:      w.absoluteError / n,
-		Bias:     w.signedError / n,
-		Coverage: float64(w.covered) / n,
-		Level:    w.model.Calibration.Level,
+		N:        c.scored,
+		MAE:      c.absoluteError / n,
+		Bias:     c.signedError / n,
+		Coverage: float64(c.covered) / n,
+		Level:    c.model.Calibration.Level,
 	}
 	r.Accuracy = a
-	if w.model.YesNo {
-		luck := 2 * distuv.UnitNormal.Survival(math.Abs(w.signedError)/math.Sqrt(w.variance))
-		if luck < sure && math.Abs(a.Bias) >= drift.LeastChange {
+	if c.model.YesNo {
+		pValue := 2 * distuv.UnitNormal.Survival(math.Abs(c.signedError)/math.Sqrt(c.variance))
+		if pValue < significance && math.Abs(a.Bias) >= drift.LeastChange {
 			r.raise("The probabilities are off by %+.2f on average, against the true rate.", a.Bias)
 		}
 		return
 	}
-	chance := distuv.Binomial{N: n, P: a.Level}.CDF(float64(w.covered))
-	if chance < sure && a.Coverage <= a.Level-drift.LeastChange {
+	pValue := distuv.Binomial{N: n, P: a.Level}.CDF(float64(c.covered))
+	if pValue < significance && a.Coverage <= a.Level-drift.LeastChange {
 		r.raise("%s of the true scores lie in their intervals, where %s should.", percent(a.Coverage), percent(a.Level))
 	}
 }

@@ -54,7 +54,8 @@ func CheckObjective(ctx context.Context, spec, name string, options map[string]a
 		name = names[0]
 	}
 	if !slices.Contains(names, name) {
-		return Result{}, fmt.Errorf("plugin %s: name one of its objectives: %s", spec, strings.Join(names, ", "))
+		return Result{}, fmt.Errorf("plugin %s: say which of its objectives to check: %s", spec,
+			strings.Join(names, ", "))
 	}
 	result, err := twins.check(ctx, name, options)
 	if err := cmp.Or(ctx.Err(), err); err != nil {

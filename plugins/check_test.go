@@ -54,6 +54,6 @@ func TestCheckObjectiveTakesOptions(t *testing.T) {
 	wantError(t, err, "ratio is 2")
 	for _, name := range []string{"", "mlm"} {
 		_, err = CheckObjective(t.Context(), c.path, name, nil, c.opts)
-		wantError(t, err, "name one of its objectives: p-mlm, p-rtd")
+		wantError(t, err, "which of its objectives to check: p-mlm, p-rtd")
 	}
 }

@@ -46,9 +46,9 @@ func serveGRPC(server *server) error {
 	// before a crash. The host reads the real ones, so the first call puts them back.
 	stdout, stderr := os.Stdout, os.Stderr
 	restoreStreams := sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr })
-	intercept := func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	intercept := func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
 		restoreStreams()
-		return recovering(ctx, request, handle)
+		return recovering(ctx, request, next)
 	}
 	newGRPCServer := func(options []grpc.ServerOption) *grpc.Server {
 		options = append(options,

@@ -114,7 +114,8 @@ func TestTable4(t *testing.T) {
 		for time, timeOverlap := range times {
 			mask := strings.Fields(answer + " " + time)
 			plan, task := run(t, build(t, "dpa", map[string]any{"mask": mask}), s, b)
-			inputs := slices.DeleteFunc(s.Names(), func(n string) bool { return n == answerOverlap || n == timeOverlap })
+			overlaps := func(name string) bool { return name == answerOverlap || name == timeOverlap }
+			inputs := slices.DeleteFunc(s.Names(), overlaps)
 			if !slices.Equal(plan.Inputs, inputs) || !slices.Equal(plan.Generator.Features, mask) {
 				t.Errorf("%v: inputs %v, filling %v", mask, plan.Inputs, plan.Generator.Features)
 			}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Fails if the Go API breaks a program that was written against the release. Run it from make, which sets the environment.
+# Fails if the Go API breaks a program that was written against the release, or if the release's example plugins no
+# longer train. Run it from make, which sets the environment. The Python plugin is tried only if EDSCORE_PYTHON is set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 release=06441ea
@@ -13,3 +14,4 @@ if [ ! -e "$released/.complete" ]; then
 fi
 go -C scripts/apicheck test .
 go -C scripts/apicheck run . "$released" "$PWD"
+EDSCORE_RELEASE=$released OMP_NUM_THREADS=1 go test -count=1 -v -run '^TestReleasedPlugins' ./cmd/edscore

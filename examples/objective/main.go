@@ -28,8 +28,10 @@ func (future) Plan(_ context.Context, s pretrain.Schema) (pretrain.Plan, error) 
 }
 
 func (future) Prepare(_ context.Context, s pretrain.Schema, b pretrain.Batch) (pretrain.Task, error) {
-	j := s.Index(pretrain.Correctness)
-	input, correct, full := s.Empty(), b.Columns[j], float32(s.Features[j].Size-1)
+	feature := s.Index(pretrain.Correctness)
+	correct := b.Columns[feature]
+	fullCredit := float32(s.Features[feature].Size - 1)
+	input := s.Empty()
 	var targets pretrain.Targets
 	for i := range b.Len() {
 		start, end := b.Span(i)
@@ -37,11 +39,13 @@ func (future) Prepare(_ context.Context, s pretrain.Schema, b pretrain.Batch) (p
 		var credit, marked float32
 		for at := middle; at < end; at++ {
 			if correct.States[at] == pretrain.Present {
-				credit, marked = credit+float32(correct.IDs[at])/full, marked+1
+				credit += float32(correct.IDs[at]) / fullCredit
+				marked++
 			}
 		}
 		if marked > 0 {
-			targets.At, targets.Values = append(targets.At, int32(input.Len())), append(targets.Values, credit/marked)
+			targets.At = append(targets.At, int32(input.Len()))
+			targets.Values = append(targets.Values, credit/marked)
 			input.Append(b.Sequences, start, middle)
 		}
 	}
@@ -52,28 +56,37 @@ func (future) Prepare(_ context.Context, s pretrain.Schema, b pretrain.Batch) (p
 // students makes 400 histories, of which 100 have a score.
 func students() (data dpa.Data) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for s := range 400 {
-		h, skill := dpa.History{Student: fmt.Sprint("s", s)}, rng.Float64()
+	for i := range 400 {
+		history := dpa.History{Student: fmt.Sprint("s", i)}
+		skill := rng.Float64()
 		for range 30 {
 			credit := math.Floor(skill + rng.Float64())
-			h.Interactions = append(h.Interactions, dpa.Interaction{Exercise: fmt.Sprint("q", rng.IntN(20)), Correct: &credit})
+			exercise := fmt.Sprint("q", rng.IntN(20))
+			history.Interactions = append(history.Interactions, dpa.Interaction{Exercise: exercise, Correct: &credit})
 		}
-		if data.Histories = append(data.Histories, h); s < 100 {
-			data.Scores = append(data.Scores, dpa.Score{Student: h.Student, Value: 100 * skill})
+		data.Histories = append(data.Histories, history)
+		if i < 100 {
+			data.Scores = append(data.Scores, dpa.Score{Student: history.Student, Value: 100 * skill})
 		}
 	}
 	return data
 }
 
-func main() {
-	result, err := dpa.Train(context.Background(), students(), dpa.Config{
+func train(ctx context.Context) (*dpa.Result, error) {
+	config := dpa.Config{
 		Pretrain: []training.Stage{{Name: "future", Objective: future{}, Steps: 60, Batch: 32}},
 		Finetune: dpa.Finetune{Steps: 10, Batch: 16},
-	}, training.Options{})
+	}
+	return dpa.Train(ctx, students(), config, training.Options{})
+}
+
+func main() {
+	result, err := train(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("held-out loss of pre-training: %.3f before, %.3f after\n", result.Stages[0].Before, result.Stages[0].After)
+	stage := result.Stages[0]
+	fmt.Printf("held-out loss of pre-training: %.3f before, %.3f after\n", stage.Before, stage.After)
 	for _, method := range []string{"model", "linear", "mean"} {
 		fmt.Printf("%s: mean absolute error %.1f\n", method, result.MAE(method))
 	}

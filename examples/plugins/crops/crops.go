@@ -14,7 +14,11 @@ var factory = pretrain.Factory{
 	Options: []pretrain.Option{
 		{Name: "length", Type: pretrain.Int, Default: 64, Doc: "the most interactions in a crop"},
 		{Name: "temperature", Type: pretrain.Float, Default: 0.1, Doc: "divides the cosine similarities"},
-		{Name: "without", Type: pretrain.Strings, Doc: "features to leave out, such as one that gives away a student's class or course"},
+		{
+			Name: "without",
+			Type: pretrain.Strings,
+			Doc:  "features to leave out, such as one that gives away a student's class or course",
+		},
 	},
 	New: func(o pretrain.Options) (pretrain.Objective, error) {
 		c := crops{length: o.Int("length"), temperature: o.Float("temperature"), without: o.Strings("without")}
@@ -40,12 +44,15 @@ func (c crops) Plan(_ context.Context, s pretrain.Schema) (pretrain.Plan, error)
 			return pretrain.Plan{}, errors.New("without: the log has no feature " + name)
 		}
 	}
-	return pretrain.Plan{
-		Inputs: slices.DeleteFunc(s.Names(), func(name string) bool { return slices.Contains(c.without, name) }),
-		Heads: []pretrain.Head{
-			{Name: "student", Kind: pretrain.Contrast, Level: pretrain.PerSequence, Weight: 1, Temperature: c.temperature},
-		},
-	}, nil
+	inputs := slices.DeleteFunc(s.Names(), func(name string) bool { return slices.Contains(c.without, name) })
+	head := pretrain.Head{
+		Name:        "student",
+		Kind:        pretrain.Contrast,
+		Level:       pretrain.PerSequence,
+		Weight:      1,
+		Temperature: c.temperature,
+	}
+	return pretrain.Plan{Inputs: inputs, Heads: []pretrain.Head{head}}, nil
 }
 
 // Prepare cuts each history in its middle third and crops each side, so that the two
@@ -58,7 +65,8 @@ func (c crops) Prepare(_ context.Context, s pretrain.Schema, b pretrain.Batch) (
 		if end-start < 2 {
 			continue
 		}
-		r, third := b.Rand(i), max(1, (end-start)/3)
+		r := b.Rand(i)
+		third := max(1, (end-start)/3)
 		cut := start + third + r.IntN(end-start-2*third+1)
 		for _, side := range [][2]int{{start, cut}, {cut, end}} {
 			room := side[1] - side[0]

@@ -90,7 +90,8 @@ func TestAsksEachQuestionBeforeShowingItsAnswer(t *testing.T) {
 	var at, ids []int32
 	for p, id := range b.Columns[response].IDs {
 		if b.Columns[response].States[p] == pretrain.Present {
-			at, ids = append(at, int32(2*p)), append(ids, id)
+			at = append(at, int32(2*p))
+			ids = append(ids, id)
 		}
 		if task.Columns[exercise].IDs[2*p] != b.Columns[exercise].IDs[p] ||
 			task.Columns[response].States[2*p] != pretrain.Masked || task.Columns[response].IDs[2*p+1] != id {
@@ -99,6 +100,15 @@ func TestAsksEachQuestionBeforeShowingItsAnswer(t *testing.T) {
 	}
 	if got := task.Targets[0]; !slices.Equal(got.At, at) || !slices.Equal(got.IDs, ids) {
 		t.Errorf("targets %v at %v, want %v at %v", got.IDs, got.At, ids, at)
+	}
+}
+
+// serve.py's helpers are for objectives other than this one, so they have tests of their own.
+func TestServePy(t *testing.T) {
+	python := filepath.Join(filepath.Dir(install(t, true)), ".venv/bin/python")
+	output, err := exec.CommandContext(t.Context(), python, "-B", "-m", "unittest", "test_serve").CombinedOutput()
+	if err != nil {
+		t.Errorf("%v\n%s", err, output)
 	}
 }
 

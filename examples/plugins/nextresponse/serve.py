@@ -32,6 +32,14 @@ class Objective(Protocol):
         """Turn a batch into a task, drawing only on the batch's seeds."""
 
 
+def visible(schema: pb.Schema, *masked: str) -> list[str]:
+    """List the features that may be inputs while those are masked: all but the others that give one of them away."""
+    secret = list(masked)
+    for name in secret:  # which grows, since a feature can give one away through another
+        secret.extend(f.name for f in schema.features if name in f.reveals and f.name not in secret)
+    return [f.name for f in schema.features if f.name in masked or f.name not in secret]
+
+
 def targets(at: ArrayLike, *, ids: ArrayLike = (), values: ArrayLike = (), weights: ArrayLike = ()) -> pb.Targets:
     """Pack one head's targets, whose loss is then their mean.
 

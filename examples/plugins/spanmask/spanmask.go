@@ -17,7 +17,12 @@ var factory = pretrain.Factory{
 	Doc:  "Mask spans of whole words, and predict their pieces",
 	Options: []pretrain.Option{
 		{Name: "ratio", Type: pretrain.Float, Default: 0.15, Doc: "the share of words to mask"},
-		{Name: "span", Type: pretrain.Float, Default: 3, Doc: "the mean number of words drawn for a span; 1 gives whole-word masking"},
+		{
+			Name:    "span",
+			Type:    pretrain.Float,
+			Default: 3,
+			Doc:     "the mean number of words drawn for a span; 1 gives whole-word masking",
+		},
 	},
 	New: func(o pretrain.Options) (pretrain.Objective, error) {
 		m := spanMask{ratio: o.Float("ratio"), span: o.Float("span")}
@@ -37,10 +42,8 @@ func (spanMask) Plan(_ context.Context, s pretrain.Schema) (pretrain.Plan, error
 	if s.Modality != pretrain.Text || len(s.Continues) == 0 {
 		return pretrain.Plan{}, errors.New("spanmask needs text whose words are marked")
 	}
-	return pretrain.Plan{
-		Inputs: []string{pretrain.Token},
-		Heads:  []pretrain.Head{{Name: "token", Kind: pretrain.Classify, Feature: pretrain.Token, Weight: 1, Hidden: 1}},
-	}, nil
+	head := pretrain.Head{Name: "token", Kind: pretrain.Classify, Feature: pretrain.Token, Weight: 1, Hidden: 1}
+	return pretrain.Plan{Inputs: []string{pretrain.Token}, Heads: []pretrain.Head{head}}, nil
 }
 
 func (m spanMask) Prepare(_ context.Context, s pretrain.Schema, b pretrain.Batch) (pretrain.Task, error) {
@@ -74,10 +77,12 @@ func splitWords(s pretrain.Schema, b pretrain.Batch, i int) []word {
 	start, end := b.Span(i)
 	for at := start; at < end; at++ {
 		id := tokens.IDs[at]
-		if _, special := slices.BinarySearch(s.Special, id); special || tokens.States[at] != pretrain.Present {
+		_, special := slices.BinarySearch(s.Special, id)
+		if special || tokens.States[at] != pretrain.Present {
 			continue
 		}
-		if last := len(words) - 1; s.Continues[id] && last >= 0 && words[last].end == at {
+		last := len(words) - 1
+		if s.Continues[id] && last >= 0 && words[last].end == at {
 			words[last].end++
 		} else {
 			words = append(words, word{at, at + 1})
@@ -90,7 +95,9 @@ func splitWords(s pretrain.Schema, b pretrain.Batch, i int) []word {
 // geometrically distributed length.
 func (m spanMask) choose(n int, r *rand.Rand) []bool {
 	masked := make([]bool, n)
-	for left := min(n, max(1, int(m.ratio*float64(n)+r.Float64()))); left > 0; {
+	share := int(m.ratio*float64(n) + r.Float64()) // rounded up or down at random
+	left := min(n, max(1, share))
+	for left > 0 {
 		length := 1
 		for length < min(left, maxSpan) && r.Float64() > 1/m.span {
 			length++

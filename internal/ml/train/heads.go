@@ -65,8 +65,8 @@ func softCrossEntropy(logits torch.Tensor, t targets) (torch.Tensor, Accuracy) {
 	return each, accuracy
 }
 
-// pairwiseRanking is the loss of RankNet and of Bradley and Terry: −log sigmoid(higher − lower). The scores are those
-// of each pair's higher sequence, and then those of each pair's lower one.
+// pairwiseRanking is the loss of RankNet and of Bradley and Terry: −log sigmoid(higher − lower). The scores
+// are those of each pair's higher sequence, and then those of each pair's lower one.
 func pairwiseRanking(scores torch.Tensor, pairs int) (torch.Tensor, Accuracy) {
 	margin := scores.Narrow(0, 0, pairs).Sub(scores.Narrow(0, pairs, pairs))
 	return binaryCrossEntropy(margin, scores.Device().Zeros(pairs).Shift(1))

@@ -77,7 +77,8 @@ func rendezvous(timeout time.Duration) (torch.Rendezvous, error) {
 		err = errors.New("MASTER_ADDR is not set")
 	}
 	if err != nil {
-		return torch.Rendezvous{}, fmt.Errorf("%w; a launcher must set RANK, WORLD_SIZE, MASTER_ADDR and MASTER_PORT", err)
+		const advice = "a launcher must set RANK, WORLD_SIZE, MASTER_ADDR and MASTER_PORT"
+		return torch.Rendezvous{}, fmt.Errorf("%w; %s", err, advice)
 	}
 	if timeout < 0 {
 		return torch.Rendezvous{}, fmt.Errorf("the timeout for other ranks is %s; it must be positive", timeout)

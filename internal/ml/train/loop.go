@@ -81,7 +81,8 @@ func (t *trainer) gradients(ctx context.Context) (torch.Tensor, error) {
 		t.redrawIfDue()
 		losses := t.Params.Device.Zeros(len(t.Heads))
 		err = torch.Do(func() error {
-			t.Params.WithBFloat16(t.session.precision == training.PrecisionBF16, func() { t.backward(work, sum, losses) })
+			inBF16 := t.session.precision == training.PrecisionBF16
+			t.Params.WithBFloat16(inBF16, func() { t.backward(work, sum, losses) })
 			return nil
 		})
 		if errors.Is(err, ml.ErrOutOfMemory) && t.partSize > minPartSize {

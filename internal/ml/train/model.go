@@ -63,7 +63,7 @@ func newTaskModel(params Params, model Model, plan pretrain.Plan) *taskModel {
 	path := params.Root().Sub("heads").ScaleRate(cmp.Or(model.HeadRate, 1))
 	schema := model.Framing.Schema
 	m := &taskModel{}
-	// The weights of the heads are numbered through all the terms, so the first term's are as they are when it is alone.
+	// The heads' weights are numbered through all the terms, so the first term's start as they do when it is alone.
 	var outputs, generatorOutputs int
 	for _, planned := range plan.Terms() {
 		term := &termModel{

@@ -89,7 +89,8 @@ func (s *Session) Snapshot(key string, step int) (nn.Arrays, error) {
 		return nil, err
 	}
 	if arrays == nil {
-		return nil, fmt.Errorf("the weights of step %d are missing from %s; delete that folder to start again", step, s.dir)
+		return nil, fmt.Errorf("the weights of step %d are missing from %s; delete that folder to start again",
+			step, s.dir)
 	}
 	return arrays, nil
 }

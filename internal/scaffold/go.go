@@ -1,0 +1,94 @@
+package scaffold
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore"
+)
+
+const (
+	module = "github.com/edscore-go/edscore"
+	// copyDir is where a plugin keeps its copy of the packages that it imports. With that copy it builds on a machine
+	// that has the command and no way to edscore's repository.
+	copyDir = "third_party/edscore/"
+)
+
+// copiedPackages are the folders of the packages that a plugin imports.
+var copiedPackages = []string{"plugins", "pretrain", "registry"}
+
+// neededModules are those of edscore's requirements that the copied packages are built from.
+var neededModules = []string{
+	"github.com/agnivade/levenshtein",
+	"github.com/fatih/color",
+	"github.com/golang/protobuf",
+	"github.com/hashicorp/go-hclog",
+	"github.com/hashicorp/go-plugin",
+	"github.com/hashicorp/yamux",
+	"github.com/mattn/go-colorable",
+	"github.com/mattn/go-isatty",
+	"github.com/oklog/run",
+	"golang.org/x/net",
+	"golang.org/x/sync",
+	"golang.org/x/sys",
+	"golang.org/x/text",
+	"google.golang.org/genproto/googleapis/rpc",
+	"google.golang.org/grpc",
+	"google.golang.org/protobuf",
+}
+
+func (p *Plugin) addGo() error {
+	p.Source = "objective.go"
+	p.Commands = []string{"go build -o " + p.Name + " .", "go test ."}
+	p.Copied = "`" + copyDir + "` is a copy of the packages of edscore that a plugin imports. To use your own\n" +
+		"checkout instead, change the `replace` line in `go.mod`."
+	p.files[".gitignore"] = fmt.Appendf(nil, "/%s\n/out/\n", p.Name)
+	if err := p.addModuleFiles(); err != nil {
+		return err
+	}
+	if err := p.copyPackages(); err != nil {
+		return err
+	}
+	return p.copyStarter(edscore.PluginSources, "examples/plugins/forecast")
+}
+
+// addModuleFiles adds a go.mod for the plugin and one for the copied packages, both with edscore's own versions.
+func (p *Plugin) addModuleFiles() error {
+	goMod, err := edscore.PluginSources.ReadFile("go.mod")
+	if err != nil {
+		return err
+	}
+	var goVersion, requirements string
+	for line := range strings.Lines(string(goMod)) {
+		fields := strings.Fields(line)
+		switch {
+		case len(fields) < 2:
+		case fields[0] == "go":
+			goVersion = fields[1]
+		case slices.Contains(neededModules, fields[0]):
+			requirements += fmt.Sprintf("\t%s %s // indirect\n", fields[0], fields[1])
+		}
+	}
+	const layout = "module %s\n\ngo %s\n\nrequire (\n%s)\n"
+	p.files[copyDir+"go.mod"] = fmt.Appendf(nil, layout, module, goVersion, requirements)
+	p.files["go.mod"] = fmt.Appendf(nil, layout+"\nrequire %s v0.0.0\n\nreplace %[4]s => ./%s\n",
+		"example.com/"+p.Name, goVersion, requirements, module, strings.TrimSuffix(copyDir, "/"))
+	return p.copyFile("go.sum", edscore.PluginSources, "go.sum")
+}
+
+func (p *Plugin) copyPackages() error {
+	for _, dir := range copiedPackages {
+		err := fs.WalkDir(edscore.PluginSources, dir, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
+				return err
+			}
+			return p.copyFile(copyDir+path, edscore.PluginSources, path)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return p.copyFile(copyDir+"LICENSE", edscore.PluginSources, "LICENSE")
+}

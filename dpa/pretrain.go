@@ -39,62 +39,103 @@ func (s start) arrays() (nn.Arrays, error) {
 
 // pretraining describes a stage to the trainer.
 func (d *dataset) pretraining(s stage, c Config, from start) train.Pretraining {
-	spec := c.Model.tower(s.plan.Tower, c.Model.Encoder, s.plan.Causal)
+	identity := schedule.Fingerprint(from.key, c.Preset, c.Model, c.Finetune.Select)
 	return train.Pretraining{
-		Stage: s.Stage, Schema: d.schema, Plan: s.plan, Corpus: d.corpus, TokensPerGiB: logs.TokensPerGiB,
-		Identity: schedule.Revised(schedule.Fingerprint(from.key, c.Preset, c.Model, c.Finetune.Select), pretrainRecipe),
-		Build: func(root nn.Path) train.Model {
-			e := logs.NewEncoder(root.Sub("encoder").From(from.weights), spec, d.schema, s.plan.Inputs)
-			model := train.Model{Framing: e.Framing, Main: forPretraining(e)}
-			if schedule.HasGenerator(s.plan) {
-				generator := e // it shares the embedding
-				generator.Spec = c.Model.tower(pretrain.Small, nn.EncoderPerformer, false)
-				generator.Tower = nn.NewTower(root.Sub("generator"), generator.Spec)
-				model.Generator = forPretraining(generator)
-			}
-			return model
-		},
+		Stage:        s.Stage,
+		Schema:       d.schema,
+		Plan:         s.plan,
+		Corpus:       d.corpus,
+		TokensPerGiB: logs.TokensPerGiB,
+		Identity:     schedule.Revised(identity, pretrainRecipe),
+		Build:        func(root nn.Path) train.Model { return d.pretrainingModel(root, s, c, from) },
 		Configure: func(job *train.Job) {
-			job.Redraw, job.Snapshots = c.Model.Redraw, c.Finetune.Select
-			job.Optimizer = train.Optimizer{Adam: paperAdam, Rate: train.Noam(s.LearningRate, paperWarmup)}
-			if !c.paper() {
-				job.Optimizer.Rate = train.Noam(s.LearningRate, min(max(1, job.Steps/10), paperWarmup))
-				job.Optimizer.Clip, job.Optimizer.Decay, job.Optimizer.Average = 1, 0.05, 0.98
-			}
+			job.Redraw = c.Model.Redraw
+			job.Snapshots = c.Finetune.Select
+			job.Optimizer = pretrainingOptimizer(c, s.LearningRate, job.Steps)
 		},
 	}
 }
 
+// tower returns the tower that the stage trains.
+func (s stage) tower(c Config) nn.TowerSpec {
+	return c.Model.tower(s.plan.Tower, c.Model.Encoder, s.plan.Causal)
+}
+
+func (d *dataset) pretrainingModel(root nn.Path, s stage, c Config, from start) train.Model {
+	encoder := logs.NewEncoder(root.Sub("encoder").From(from.weights), s.tower(c), d.schema, s.plan.Inputs)
+	model := train.Model{Framing: encoder.Framing, Main: forPretraining(encoder)}
+	if schedule.HasGenerator(s.plan) {
+		generator := encoder // it shares the embedding
+		generator.Spec = c.Model.tower(pretrain.Small, nn.EncoderPerformer, false)
+		generator.Tower = nn.NewTower(root.Sub("generator"), generator.Spec)
+		model.Generator = forPretraining(generator)
+	}
+	return model
+}
+
+func pretrainingOptimizer(c Config, peakRate float64, steps int) train.Optimizer {
+	if c.paper() {
+		return train.Optimizer{Adam: paperAdam, Rate: train.Noam(peakRate, paperWarmup)}
+	}
+	warmup := min(max(1, steps/10), paperWarmup)
+	optimizer := train.Optimizer{Adam: paperAdam, Rate: train.Noam(peakRate, warmup), Decay: 0.05, Average: 0.98}
+	optimizer.Clip = 1
+	return optimizer
+}
+
+// firstStart returns what the first stage starts from: a saved encoder, or else random weights.
+func (t *trainer) firstStart() start {
+	c := t.config
+	from := start{
+		key:    schedule.Fingerprint(c.Seed, c.Model, t.schema),
+		spec:   c.Model.tower(pretrain.Large, c.Model.Encoder, false),
+		inputs: t.allInputs(),
+	}
+	if saved := t.previous; saved != nil {
+		from.key = schedule.Fingerprint(from.key, saved.key())
+		from.spec.Causal = saved.spec.Causal
+		from.inputs = saved.inputs
+		from.weights = saved.weightsUnder(saved.prefix, t.codebook)
+	}
+	return from
+}
+
 // pretrain runs the stages. It returns the encoders for fine-tuning to choose among, the final one last.
 func (t *trainer) pretrain(ctx context.Context) ([]start, error) {
-	c, d := t.config, t.dataset
-	from := start{key: schedule.Fingerprint(c.Seed, c.Model, d.schema), spec: c.Model.tower(pretrain.Large, c.Model.Encoder, false), inputs: d.allInputs()}
-	if o := t.previous; o != nil {
-		from.key = schedule.Fingerprint(from.key, o.key())
-		from.spec.Causal, from.inputs = o.spec.Causal, o.inputs
-		from.weights = o.weightsUnder(o.prefix, t.codebook)
-	}
-	var earlier []start
+	from := t.firstStart()
+	lastSteps := 0
 	for i, s := range t.stages {
-		p := d.pretraining(s, c, from)
-		p.Seed = seed.For(c.Seed, "pretrain", i)
+		p := t.pretraining(s, t.config, from)
+		p.Seed = seed.For(t.config.Seed, "pretrain", i)
 		out, err := t.session.Pretrain(ctx, p)
 		if err != nil {
 			return nil, err
 		}
 		from = start{
-			key: out.Key, spec: c.Model.tower(s.plan.Tower, c.Model.Encoder, s.plan.Causal),
-			inputs: s.plan.Inputs, weights: nn.Below(out.Weights, "encoder."),
+			key:     out.Key,
+			spec:    s.tower(t.config),
+			inputs:  s.plan.Inputs,
+			weights: nn.Below(out.Weights, "encoder."),
 		}
+		lastSteps = out.Steps
+		encoder := pretrained{spec: from.spec, inputs: from.inputs, weights: from.weights}
+		t.result.pretrained = append(t.result.pretrained, encoder)
 		t.result.Stages = append(t.result.Stages, out.StageResult)
-		t.result.pretrained = append(t.result.pretrained, pretrained{spec: from.spec, inputs: from.inputs, weights: from.weights})
-		earlier = nil
-		for step := c.Finetune.Select; step > 0 && step < out.Steps; step += c.Finetune.Select {
-			snapshot := from
-			snapshot.key = schedule.Fingerprint(out.Key, step)
-			snapshot.load = func() (nn.Arrays, error) { return t.session.Snapshot(out.Key, step) }
-			earlier = append(earlier, snapshot)
-		}
 	}
-	return append(earlier, from), nil
+	return append(t.snapshots(from, lastSteps), from), nil
+}
+
+// snapshots returns the encoders that a stage of so many steps kept on its way to the final one.
+func (t *trainer) snapshots(final start, steps int) (earlier []start) {
+	every := t.config.Finetune.Select
+	if every <= 0 {
+		return nil
+	}
+	for step := every; step < steps; step += every {
+		snapshot := final
+		snapshot.key = schedule.Fingerprint(final.key, step)
+		snapshot.load = func() (nn.Arrays, error) { return t.session.Snapshot(final.key, step) }
+		earlier = append(earlier, snapshot)
+	}
+	return earlier
 }

@@ -16,6 +16,7 @@ import (
 const (
 	paperSteps  = 40 * 5000
 	paperWarmup = 4000
+	paperBatch  = 64
 )
 
 // stage is a stage of pre-training with its plan.
@@ -96,23 +97,28 @@ func (d *dataset) meanWindow() float64 {
 	for i := range d.corpus.Len() {
 		length := d.corpus.Length(i)
 		n := (length + d.schema.MaxLength - 1) / d.schema.MaxLength
-		windows, positions = windows+n, positions+n*min(length, d.schema.MaxLength)
+		windows += n
+		positions += n * min(length, d.schema.MaxLength)
 	}
 	return float64(positions) / float64(windows)
 }
 
 // withDefaults sizes a stage for the data.
 func (d *dataset) withDefaults(s training.Stage, c Config) training.Stage {
-	// Noam's own peak: the width times the warm-up, to the power −½.
-	batch, steps, rate := 64, paperSteps, 1/math.Sqrt(float64(c.Model.Hidden*paperWarmup))
-	if !c.paper() {
+	var steps int
+	if c.paper() {
+		// Noam's own peak: the width times the warm-up, to the power −½.
+		s.LearningRate = cmp.Or(s.LearningRate, 1/math.Sqrt(float64(c.Model.Hidden*paperWarmup)))
+		s.Batch = cmp.Or(s.Batch, paperBatch)
+		steps = paperSteps
+	} else {
 		// About 2,000 interactions a step, for 30 passes or 3,000 steps, but at least four passes.
-		interactions, length := float64(d.corpus.interactions), d.meanWindow()
-		batch, rate = min(max(4, int(2048/length)), 256), 4e-3
-		perPass := max(1, interactions/length/float64(cmp.Or(s.Batch, batch)))
-		steps = int(max(min(30*perPass, 3000), 4*perPass, 200))
+		length := d.meanWindow()
+		s.LearningRate = cmp.Or(s.LearningRate, 4e-3)
+		s.Batch = cmp.Or(s.Batch, min(max(4, int(2048/length)), 256))
+		stepsPerPass := max(1, float64(d.corpus.interactions)/length/float64(s.Batch))
+		steps = int(max(min(30*stepsPerPass, 3000), 4*stepsPerPass, 200))
 	}
-	s.Batch, s.LearningRate = cmp.Or(s.Batch, batch), cmp.Or(s.LearningRate, rate)
 	if s.Steps == 0 && s.Epochs == 0 {
 		s.Steps = steps
 	}
@@ -121,29 +127,35 @@ func (d *dataset) withDefaults(s training.Stage, c Config) training.Stage {
 
 // finetuneSize is how long a fold trains.
 type finetuneSize struct {
-	batch, steps, every int
+	batch, steps int
+	// every is the number of steps between validations.
+	every int
 	// likelyTokens allows for early stopping.
 	likelyTokens float64
 }
 
 func (l *outcomeData) finetuneSize(f fold, config Config) finetuneSize {
-	c, length := config.Finetune, 0.0
+	c := config.Finetune
+	length := 0.0 // the mean of the training histories
 	for _, i := range f.train {
 		length += float64(l.Length(i)) / float64(len(f.train))
 	}
 	length = max(1, length)
-	s := finetuneSize{batch: cmp.Or(c.Batch, min(max(8, int(3072/length)), 64)), steps: c.Steps}
+	// A step has about 3,000 interactions.
+	s := finetuneSize{batch: cmp.Or(c.Batch, min(max(8, int(3072/length)), 64))}
 	order := schedule.NewOrder(len(f.train), s.batch, 0)
 	switch {
 	case c.Epochs > 0:
 		s.steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(c.Epochs))
 	case c.Steps > 0:
+		s.steps = c.Steps
 	case config.paper():
 		s.steps = paperSteps // patience ends it
-	default:
+	default: // 40 passes or 2.5 million interactions, but at least four passes
 		s.steps = max(min(order.Steps(40), int(2.5e6/length)/s.batch), order.Steps(4), 300)
 	}
 	s.every = cmp.Or(c.Every, max(10, min(order.Steps(0.5), 500)))
-	s.likelyTokens = float64(min(s.steps, 2*s.every*c.Patience)*min(s.batch, len(f.train))) * length
+	likelySteps := min(s.steps, 2*s.every*c.Patience)
+	s.likelyTokens = float64(likelySteps*min(s.batch, len(f.train))) * length
 	return s
 }

@@ -3,6 +3,7 @@ package sciedbert
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -24,44 +25,66 @@ type stagePlan struct {
 
 // planStages checks each stage, and prepares its corpus without the fold's test answers.
 func (r *plan) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
+	test := newTestText(r.base.tokenizer, f.test)
 	var plans []stagePlan
-	schema, test := textSchema(r.base.tokenizer, r.Model.Window), newTestText(r.base.tokenizer, f.test)
 	for i, stage := range r.Pretrain {
-		p := stagePlan{Stage: stage.Stage, schema: schema}
-		p.Name = f.label(schedule.StageName(i, p.Name))
-		var err error
-		if p.plan, err = schedule.Plan(ctx, p.Stage, schema); err != nil {
+		stage.Name = f.label(schedule.StageName(i, stage.Name))
+		p, err := r.planStage(ctx, stage, test)
+		if err != nil {
 			return nil, err
-		}
-		for _, term := range p.plan.Terms() {
-			if term.Plan.Causal {
-				return nil, fmt.Errorf("%s: the objective asks for causal attention, and the encoder reads both ways",
-					schedule.TermName(p.Name, term))
-			}
-		}
-		if stage.Stream != nil && (len(stage.Corpus) > 0 || stage.Stream.Read == nil) {
-			return nil, fmt.Errorf("%s: give either a Corpus, or a Stream that has a Read", p.Name)
-		}
-		if p.corpus, err = newCorpus(stage, test, r.Model.Window); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Name, err)
-		}
-		if slices.Max(p.corpus.Counts) == 0 {
-			return nil, fmt.Errorf("%s: the corpus has no text, other than test answers, that the vocabulary can spell", p.Name)
-		}
-		if n := p.corpus.Overlap; n > 0 && stage.KeepTestText {
-			r.Warn("%s: test answers found in the corpus and kept, so test figures may flatter: %d", p.Name, n)
-		} else if n > 0 {
-			r.Warn("%s: test answers found in the corpus and left out: %d", p.Name, n)
-		}
-		p.Batch, p.LearningRate = cmp.Or(p.Batch, 32), cmp.Or(p.LearningRate, learningRate(r.base.config.Hidden))
-		if p.Steps == 0 && p.Epochs == 0 {
-			p.Epochs = defaultEpochs(1, schedule.NewOrder(p.corpus.Len(), p.Batch, 0))
 		}
 		plans = append(plans, p)
 	}
 	return plans, nil
 }
 
+func (r *plan) planStage(ctx context.Context, stage Stage, test testText) (stagePlan, error) {
+	p := stagePlan{Stage: stage.Stage, schema: textSchema(r.base.tokenizer, r.Model.Window)}
+	var err error
+	p.plan, err = schedule.Plan(ctx, p.Stage, p.schema)
+	if err != nil {
+		return p, err
+	}
+	for _, term := range p.plan.Terms() {
+		if term.Plan.Causal {
+			return p, fmt.Errorf("%s: the objective asks for causal attention, and the encoder reads both ways",
+				schedule.TermName(p.Name, term))
+		}
+	}
+	p.corpus, err = r.stageCorpus(stage, test)
+	if err != nil {
+		return p, fmt.Errorf("%s: %w", p.Name, err)
+	}
+	p.Batch = cmp.Or(p.Batch, 32)
+	p.LearningRate = cmp.Or(p.LearningRate, learningRate(r.base.config.Hidden))
+	if p.Steps == 0 && p.Epochs == 0 {
+		p.Epochs = defaultEpochs(1, schedule.NewOrder(p.corpus.Len(), p.Batch, 0))
+	}
+	return p, nil
+}
+
+// stageCorpus reads a stage's text, and warns of any test answers in it.
+func (r *plan) stageCorpus(stage Stage, test testText) (*corpus, error) {
+	if stage.Stream != nil && (len(stage.Corpus) > 0 || stage.Stream.Read == nil) {
+		return nil, errors.New("give either a Corpus, or a Stream that has a Read")
+	}
+	c, err := newCorpus(stage, test, r.Model.Window)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Max(c.Counts) == 0 {
+		return nil, errors.New("the corpus has no text, other than test answers, that the vocabulary can spell")
+	}
+	switch {
+	case c.Overlap > 0 && stage.KeepTestText:
+		r.Warn("%s: test answers found in the corpus and kept, so test figures may flatter: %d", stage.Name, c.Overlap)
+	case c.Overlap > 0:
+		r.Warn("%s: test answers found in the corpus and left out: %d", stage.Name, c.Overlap)
+	}
+	return c, nil
+}
+
+// defaultEpochs returns the usual number of epochs, or more if those would be very few steps.
 func defaultEpochs(usual float64, order *schedule.Order) float64 {
 	return max(usual, min(mostEpochs, leastSteps/float64(order.Steps(1))))
 }

@@ -23,9 +23,14 @@ type timed struct {
 }
 
 func (o *timed) Prepare(ctx context.Context, s pretrain.Schema, b pretrain.Batch) (pretrain.Task, error) {
-	defer func(start time.Time) { o.total, o.calls = o.total+time.Since(start), o.calls+1 }(time.Now())
-	return o.Objective.Prepare(ctx, s, b)
+	start := time.Now()
+	task, err := o.Objective.Prepare(ctx, s, b)
+	o.total += time.Since(start)
+	o.calls++
+	return task, err
 }
+
+func (o *timed) secondsPerCall() float64 { return o.total.Seconds() / float64(o.calls) }
 
 // BenchmarkPluginOverhead trains the same steps with DPA in process and from a plugin, in turn. It
 // reports how much longer the steps took, which is as noisy as the machine, and how much longer the
@@ -42,41 +47,46 @@ func BenchmarkPluginOverhead(b *testing.B) {
 		b.Fatal(err)
 	}
 	var data dpa.Data
-	for i, world := 0, simulate.New(1, simulate.PaperExercises); i < 300; i++ {
-		h, score := world.Student(i)
-		if data.Histories = append(data.Histories, h); i < 10 {
+	world := simulate.New(1, simulate.PaperExercises)
+	for i := range 300 {
+		history, score := world.Student(i)
+		data.Histories = append(data.Histories, history)
+		if i < 10 {
 			data.Scores = append(data.Scores, score)
 		}
 	}
 	for preset, steps := range map[string]int{"default": 150, "paper": 2} {
 		b.Run(preset, func(b *testing.B) {
-			sides, spent := []*timed{{Objective: pretrain.DPA{}}, {Objective: remote}}, []float64{0, 0}
+			inProcess, inPlugin := &timed{Objective: pretrain.DPA{}}, &timed{Objective: remote}
+			var processSeconds, pluginSeconds float64
 			for b.Loop() {
-				for i, side := range sides {
-					spent[i] += timeSteps(b, data, dpa.Config{Preset: preset, Pretrain: []training.Stage{{Objective: side, Steps: 1000}}}, steps)
-				}
+				processSeconds += timeSteps(b, data, preset, inProcess, steps)
+				pluginSeconds += timeSteps(b, data, preset, inPlugin, steps)
 			}
-			step := spent[0] / float64(b.N*steps)
-			call := func(o *timed) float64 { return o.total.Seconds() / float64(o.calls) }
+			step := processSeconds / float64(b.N*steps)
 			b.ReportMetric(1000*step, "ms/step")
-			b.ReportMetric(100*(spent[1]/spent[0]-1), "%slower")
-			b.ReportMetric(100*(call(sides[1])-call(sides[0]))/step, "%in-calls")
+			b.ReportMetric(100*(pluginSeconds/processSeconds-1), "%slower")
+			b.ReportMetric(100*(inPlugin.secondsPerCall()-inProcess.secondsPerCall())/step, "%in-calls")
 		})
 	}
 }
 
 // timeSteps returns the seconds that so many steps take, after the first.
-func timeSteps(b *testing.B, data dpa.Data, config dpa.Config, steps int) float64 {
+func timeSteps(b *testing.B, data dpa.Data, preset string, objective pretrain.Objective, steps int) float64 {
 	ctx, cancel := context.WithCancel(b.Context())
 	defer cancel()
 	var start, end time.Time
-	_, err := dpa.Train(ctx, data, config, training.Options{Progress: func(p training.Progress) {
-		if end = time.Now(); p.Step == 1 {
-			start = end
-		} else if p.Step == 1+steps {
+	progress := func(p training.Progress) {
+		switch p.Step {
+		case 1:
+			start = time.Now()
+		case 1 + steps:
+			end = time.Now()
 			cancel()
 		}
-	}})
+	}
+	config := dpa.Config{Preset: preset, Pretrain: []training.Stage{{Objective: objective, Steps: 1000}}}
+	_, err := dpa.Train(ctx, data, config, training.Options{Progress: progress})
 	if !errors.Is(err, context.Canceled) {
 		b.Fatal(err)
 	}

@@ -1,13 +1,9 @@
 package main
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"log"
-	"math"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,77 +11,55 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/edscore-go/edscore/plugins"
 	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
 )
 
-// servePlugin offers each built-in as remote-NAME, or with an argument one faulty objective.
-func servePlugin() {
-	factories := pretrain.Builtins()
-	for i := range factories {
-		factories[i].Name = "remote-" + factories[i].Name
-	}
-	if len(os.Args) > 1 {
-		factories = []pretrain.Factory{{Name: "faulty", Doc: "Misbehaves", New: func(pretrain.Options) (pretrain.Objective, error) {
-			return faulty{fault: os.Args[1], mark: os.Args[2]}, nil
-		}}}
-	}
-	if err := plugins.Serve(factories...); err != nil {
-		log.Fatal(err)
-	}
+// loggedPoint is a line of metrics.jsonl.
+type loggedPoint struct {
+	Arm, Stage string
+	training.Point
+	training.Metrics
 }
 
-// faulty is assessment modelling with a fault. A crash or a NaN comes at step 7, the first time only.
-type faulty struct {
-	pretrain.AM
-	fault, mark string
-}
-
-func (f faulty) Prepare(ctx context.Context, s pretrain.Schema, b pretrain.Batch) (pretrain.Task, error) {
-	if f.fault == "random" {
-		b.Seeds = slices.Clone(b.Seeds)
-		for i := range b.Seeds {
-			b.Seeds[i] = rand.Uint64()
-		}
-	}
-	task, err := f.AM.Prepare(ctx, s, b)
-	if err == nil && f.fault == "leaky" {
-		task.Sequences = b.Sequences
-	}
-	if err == nil && b.Step == 7 && (f.fault == "crash" || f.fault == "nan") && os.Mkdir(f.mark, 0o700) == nil {
-		if fmt.Fprintln(os.Stderr, "its last words"); f.fault == "crash" {
-			os.Exit(3)
-		}
-		task.Targets[0].Count = math.NaN()
-	}
-	return task, err
-}
-
-func faultyPlugin(t *testing.T, fault string) string {
+func loggedPoints(t *testing.T, out string) (points []loggedPoint) {
 	t.Helper()
-	dir := t.TempDir()
-	path := filepath.Join(dir, fault)
-	if err := os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexec %q %s %q\n", os.Args[0], fault, filepath.Join(dir, "struck")), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-// losses returns every logged loss of each arm, exactly as it was written.
-func losses(t *testing.T, out string) map[string][]string {
-	t.Helper()
-	byArm := map[string][]string{}
 	for line := range strings.Lines(readFile(t, out, "metrics.jsonl")) {
-		var point struct {
-			Arm  string
-			Loss json.Number
-		}
+		var point loggedPoint
 		if err := json.Unmarshal([]byte(line), &point); err != nil {
 			t.Fatal(err)
 		}
-		byArm[point.Arm] = append(byArm[point.Arm], string(point.Loss))
+		points = append(points, point)
 	}
-	return byArm
+	return points
+}
+
+// wantSameLosses holds every logged loss of one arm to another's, exactly.
+func wantSameLosses(t *testing.T, out, arm, other string) {
+	t.Helper()
+	losses := map[string][]float64{}
+	for _, point := range loggedPoints(t, out) {
+		losses[point.Arm] = append(losses[point.Arm], point.Loss)
+	}
+	if len(losses[arm]) < 10 || !slices.Equal(losses[arm], losses[other]) {
+		t.Errorf("%s gave %v, and %s gave %v", arm, losses[arm], other, losses[other])
+	}
+}
+
+// setFlags gives each setting its --set.
+func setFlags(settings ...string) (flags []string) {
+	for _, setting := range settings {
+		flags = append(flags, "--set", setting)
+	}
+	return flags
+}
+
+// runWithPlugin runs an experiment with a plugin and some settings, and returns its stderr.
+func runWithPlugin(t *testing.T, status int, file, out, plugin string, settings ...string) string {
+	t.Helper()
+	args := append([]string{"run", file, "--out", out, "--plugin", plugin}, setFlags(settings...)...)
+	_, stderr := call(t, status, args...)
+	return stderr
 }
 
 func TestBuiltinsGiveTheSameLossesFromAPlugin(t *testing.T) {
@@ -93,29 +67,29 @@ func TestBuiltinsGiveTheSameLossesFromAPlugin(t *testing.T) {
 	for _, f := range pretrain.Builtins() {
 		names = append(names, f.Name, "remote-"+f.Name)
 	}
+	hash := sha256.Sum256([]byte(readFile(t, os.Args[0])))
 	_, logs := logsExperiment(t, "")
 	_, answers := answersExperiment(t)
 	for _, file := range []string{logs, answers} {
 		out := t.TempDir()
 		writeFile(t, readFile(t, file)+"compare:\n  pretrain.0.objective: ["+strings.Join(names, ", ")+"]\n", file)
-		if _, stderr := call(t, 0, "run", file, "--out", out, "--plugin", os.Args[0], "--set", "finetune.steps=1"); strings.Count(stderr, "done after 10 steps") != len(names) {
+		stderr := runWithPlugin(t, 0, file, out, os.Args[0], "finetune.steps=1")
+		if strings.Count(stderr, "done after 10 steps") != len(names) {
 			t.Errorf("not every arm was trained:\n%s", stderr)
 		}
-		got := losses(t, out)
 		for pair := range slices.Chunk(names, 2) {
-			if len(got[pair[0]]) < 10 || !slices.Equal(got[pair[0]], got[pair[1]]) {
-				t.Errorf("%s gave %v in process, and %v from a plugin", pair[0], got[pair[0]], got[pair[1]])
-			}
+			wantSameLosses(t, out, pair[0], pair[1])
 		}
-		contains(t, readFile(t, out, "run.json"), fmt.Sprintf(`"remote-mlm": "%x"`, sha256.Sum256([]byte(readFile(t, os.Args[0])))))
+		contains(t, readFile(t, out, "run.json"), fmt.Sprintf(`"remote-mlm": "%x"`, hash))
 	}
 }
 
 func TestAPluginsFaultCostsNoWork(t *testing.T) {
 	dir, file := logsExperiment(t, "")
-	call(t, 0, "run", file, "--out", filepath.Join(dir, "sound"), "--set", "pretrain.0.objective=am")
+	const stage = "pretrain=[{mix: [dpa, %s], steps: 10, batch: 8}]"
+	call(t, 0, "run", file, "--out", filepath.Join(dir, "sound"), "--set", fmt.Sprintf(stage, "am"))
 	run := func(status int, fault, plugin string) string {
-		_, stderr := call(t, status, "run", file, "--out", filepath.Join(dir, fault), "--set", "pretrain.0.objective=faulty", "--plugin", plugin)
+		stderr := runWithPlugin(t, status, file, filepath.Join(dir, fault), plugin, fmt.Sprintf(stage, "faulty"))
 		if status == 0 && readFile(t, dir, fault, "results.csv") != readFile(t, dir, "sound", "results.csv") {
 			t.Errorf("a %s changed the results", fault)
 		}
@@ -123,8 +97,8 @@ func TestAPluginsFaultCostsNoWork(t *testing.T) {
 	}
 	contains(t, run(0, "crash", faultyPlugin(t, "crash")), "warning:", "restart")
 	plugin := faultyPlugin(t, "nan")
-	contains(t, run(1, "nan", plugin), plugin, "NaN", "its last words")
-	contains(t, run(0, "nan", plugin), "resuming pretrain-1-faulty at step 7")
+	contains(t, run(1, "nan", plugin), "term faulty of the mix", plugin, "NaN", "its last words")
+	contains(t, run(0, "nan", plugin), "resuming pretrain-1-mix at step 7")
 }
 
 func TestPluginCheckFailsBadPlugins(t *testing.T) {
@@ -134,86 +108,89 @@ func TestPluginCheckFailsBadPlugins(t *testing.T) {
 	}
 }
 
-func goCommand(t *testing.T, dir string, args ...string) {
+func TestPluginCheckTakesOptions(t *testing.T) {
+	check := func(status int, flags ...string) (stdout, stderr string) {
+		return call(t, status, append([]string{"plugin", "check", os.Args[0]}, flags...)...)
+	}
+	stdout, _ := check(0, "--objective", "remote-am", "--option", "mask=[part, exp_time]", "--option", "ratio=0.3")
+	contains(t, stdout, "remote-am: ok", `minimal log: refused`, `no feature "part"`)
+	if strings.Contains(stdout, "remote-mlm") {
+		t.Errorf("other objectives were checked:\n%s", stdout)
+	}
+	_, stderr := check(1, "--objective", "remote-am", "--option", "rate=0.3")
+	contains(t, stderr, `unknown option "rate"; it takes mask, ratio, tower`)
+	_, stderr = check(1, "--option", "ratio=0.3")
+	contains(t, stderr, "say which of its objectives to check: remote-mlm")
+	_, stderr = check(2, "--option", "ratio")
+	contains(t, stderr, "write it as name=value")
+}
+
+// buildExample builds one of the example plugins in Go, from the checkout at dir.
+func buildExample(t *testing.T, dir, name string) string {
 	t.Helper()
-	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "CGO_ENABLED=0")
+	plugin := filepath.Join(t.TempDir(), name)
+	cmd := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", plugin, "./examples/plugins/"+name)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("go %v: %v\n%s", args, err, out)
+		t.Fatalf("building %s: %v\n%s", name, err, out)
 	}
+	return plugin
 }
 
-func TestTheTutorialsPluginTrainsAndIsNotNeededToPredict(t *testing.T) {
-	root, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	module := t.TempDir()
-	_, source, _ := strings.Cut(readFile(t, root, "docs", "plugins.md"), "```go\n")
-	source, _, _ = strings.Cut(source, "```")
-	writeFile(t, source, module, "main.go")
-	writeFile(t, readFile(t, root, "go.sum"), module, "go.sum")
-	const edscore = "github.com/edscore-go/edscore"
-	goCommand(t, module, "mod", "init", "example.com/forecast")
-	goCommand(t, module, "mod", "edit", "-require", edscore+"@v0.0.0", "-replace", edscore+"="+root)
-	goCommand(t, module, "build", "-mod=mod", "-o", "forecast", ".")
-	plugin := filepath.Join(module, "forecast")
-	stdout, _ := call(t, 0, "plugin", "check", plugin)
-	contains(t, stdout, "forecast: ok")
-
-	dir, file := logsExperiment(t, "")
-	args := []string{"run", file, "--out", filepath.Join(dir, "out"), "--set", "pretrain=[{objective: forecast, steps: 10, options: {horizon: 10}}]"}
-	_, stderr := call(t, 1, args...)
-	contains(t, stderr, "forecast")
-	call(t, 0, append(args, "--plugin", plugin)...)
-	if err := os.RemoveAll(module); err != nil {
-		t.Fatal(err)
-	}
-	if stdout, _ = call(t, 0, "predict", "--model", filepath.Join(dir, "out", "model"), "--log", filepath.Join(dir, "log.csv")); len(records(t, stdout)) != 61 {
-		t.Errorf("got:\n%s", stdout)
-	}
-}
-
-// learns trains with a plugin's objective, and checks that its loss on held-out data falls.
-func learns(t *testing.T, file, plugin, objective string, sets ...string) {
+// examplePython returns a Python that has the example plugin's requirements, or skips the test.
+func examplePython(t *testing.T) string {
 	t.Helper()
-	args := []string{"run", file, "--out", t.TempDir(), "--plugin", plugin}
-	for _, set := range append(sets, "pretrain.0.objective="+objective, "pretrain.0.steps=60") {
-		args = append(args, "--set", set)
-	}
-	_, stderr := call(t, 0, args...)
-	_, report, _ := strings.Cut(stderr, "held-out loss")
-	var before, after float64
-	if _, err := fmt.Sscanf(report, " %f before, %f after", &before, &after); err != nil || after >= before {
-		t.Errorf("%s learned nothing (%v):\n%s", objective, err, stderr)
-	}
-}
-
-func TestGoExamplesLearn(t *testing.T) {
-	bin := t.TempDir()
-	goCommand(t, "../..", "build", "-o", bin, "./examples/plugins/crops", "./examples/plugins/spanmask")
-	_, logs := logsExperiment(t, "")
-	learns(t, logs, filepath.Join(bin, "crops"), "crops")
-	_, answers := answersExperiment(t)
-	learns(t, answers, filepath.Join(bin, "spanmask"), "spanmask")
-}
-
-func TestPythonExampleLearns(t *testing.T) {
 	python := os.Getenv("EDSCORE_PYTHON")
 	if python == "" {
 		t.Skip("set EDSCORE_PYTHON to a Python with the example's requirements, as .ci/run does")
 	}
-	program, err := filepath.Abs("../../examples/plugins/nextresponse/main.py")
-	if err != nil {
-		t.Fatal(err)
+	return python
+}
+
+// learns trains with a plugin, and checks that the stage's loss on held-out data falls. It returns the run's folder.
+func learns(t *testing.T, file, plugin string, settings ...string) (out string) {
+	t.Helper()
+	out = t.TempDir()
+	stderr := runWithPlugin(t, 0, file, out, plugin, append(settings, "pretrain.0.steps=60")...)
+	_, report, _ := strings.Cut(stderr, "held-out loss")
+	var before, after float64
+	_, err := fmt.Sscanf(report, " %f before, %f after", &before, &after)
+	if err != nil || after >= before {
+		t.Errorf("%v learned nothing (%v):\n%s", settings, err, stderr)
 	}
-	dir, file := logsExperiment(t, "")
-	plugin := filepath.Join(dir, "nextresponse")
-	if err := os.WriteFile(plugin, fmt.Appendf(nil, "#!/bin/sh\nexec %q %q\n", python, program), 0o700); err != nil {
-		t.Fatal(err)
+	return out
+}
+
+// examplesLearn trains with each example plugin of the checkout at dir. Those for logs are also mixed with dpa.
+func examplesLearn(t *testing.T, dir string) {
+	_, logs := logsExperiment(t, "")
+	_, answers := answersExperiment(t)
+	t.Run("crops", func(t *testing.T) {
+		plugin := buildExample(t, dir, "crops")
+		learns(t, logs, plugin, "pretrain.0.objective=crops")
+		learns(t, logs, plugin, "pretrain=[{mix: [dpa, crops], batch: 8}]")
+	})
+	t.Run("spanmask", func(t *testing.T) {
+		learns(t, answers, buildExample(t, dir, "spanmask"), "pretrain.0.objective=spanmask")
+	})
+	t.Run("nextresponse", func(t *testing.T) {
+		program, err := filepath.Abs(filepath.Join(dir, "examples/plugins/nextresponse/main.py"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		plugin := writeLauncher(t, filepath.Join(t.TempDir(), "nextresponse"), examplePython(t), "-B", program)
+		learns(t, logs, plugin, "pretrain.0.objective=nextresponse", "model.encoder=performer")
+		learns(t, logs, plugin, "pretrain=[{mix: [dpa, nextresponse], batch: 8}]", "model.encoder=performer")
+	})
+}
+
+func TestExamplePluginsLearn(t *testing.T) { examplesLearn(t, "../..") }
+
+func TestReleasedPluginsLearn(t *testing.T) {
+	release := os.Getenv("EDSCORE_RELEASE")
+	if release == "" {
+		t.Skip("set EDSCORE_RELEASE to a checkout of the release, as scripts/compat.sh does")
 	}
-	_, stderr := call(t, 1, "run", file, "--out", t.TempDir(), "--plugin", plugin, "--set", "pretrain.0.objective=nextresponse",
-		"--set", "model.encoder=bilstm")
-	contains(t, stderr, "causal attention", "model.encoder: performer")
-	learns(t, file, plugin, "nextresponse", "model.encoder=performer")
+	examplesLearn(t, release)
 }

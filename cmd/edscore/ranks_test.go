@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"math"
 	"net"
 	"os"
 	"os/exec"
@@ -15,6 +14,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/training"
@@ -34,7 +36,13 @@ func freePort(t *testing.T) int {
 func startRank(t *testing.T, rank, port int, args []string, env ...string) *exec.Cmd {
 	t.Helper()
 	cmd := process(args...)
-	cmd.Env = append(cmd.Env, fmt.Sprint("RANK=", rank), "WORLD_SIZE=2", "MASTER_ADDR=127.0.0.1", fmt.Sprint("MASTER_PORT=", port), "GLOO_SOCKET_IFNAME=lo")
+	cmd.Env = append(cmd.Env,
+		fmt.Sprint("RANK=", rank),
+		"WORLD_SIZE=2",
+		"MASTER_ADDR=127.0.0.1",
+		fmt.Sprint("MASTER_PORT=", port),
+		"GLOO_SOCKET_IFNAME=lo",
+	)
 	cmd.Env = append(cmd.Env, env...)
 	cmd.Stdout = new(bytes.Buffer)
 	cmd.Stderr = cmd.Stdout
@@ -58,7 +66,8 @@ func launch(t *testing.T, args []string, out string, forRank1 ...string) (ranks 
 // ends waits for a rank, checks its exit status, and returns what it printed.
 func ends(t *testing.T, cmd *exec.Cmd, status int) string {
 	t.Helper()
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != status {
+	_ = cmd.Wait() // the status says how it ended
+	if cmd.ProcessState.ExitCode() != status {
 		t.Fatalf("%s, want status %d:\n%s", cmd.ProcessState, status, cmd.Stdout)
 	}
 	return fmt.Sprint(cmd.Stdout)
@@ -68,26 +77,27 @@ func runTwo(t *testing.T, args []string, out string) string {
 	t.Helper()
 	ranks := launch(t, args, out)
 	printed := ends(t, ranks[0], 0)
-	if other := ends(t, ranks[1], 0); strings.Contains(other, "Report") || !missing(out+"-other") {
+	other := ends(t, ranks[1], 0)
+	if strings.Contains(other, "Report") || !missing(out+"-other") {
 		t.Errorf("rank 1 wrote something:\n%s", other)
 	}
 	return printed
 }
 
-// loggedLosses returns the losses of training, each followed by its validation error if it has one.
-func loggedLosses(t *testing.T, out string) (all []float64) {
+// wantNearMetrics holds what one run logged to what another did, allowing for rounding.
+func wantNearMetrics(t *testing.T, out, reference string) {
 	t.Helper()
-	for line := range strings.Lines(readFile(t, out, "metrics.jsonl")) {
-		var point training.Point
-		if err := json.Unmarshal([]byte(line), &point); err != nil {
-			t.Fatal(err)
-		}
-		all = append(all, point.Loss)
-		if point.Validation != nil {
-			all = append(all, *point.Validation)
-		}
+	got, want := loggedPoints(t, out), loggedPoints(t, reference)
+	// Rounding can tip a prediction, which moves an accuracy by one target's share.
+	isAccuracy := func(p cmp.Path) bool { return strings.HasSuffix(p.String(), "Accuracy") }
+	options := cmp.Options{
+		cmpopts.IgnoreFields(training.Metrics{}, "Time", "Seconds"),
+		cmp.FilterPath(func(p cmp.Path) bool { return !isAccuracy(p) }, cmpopts.EquateApprox(1e-4, 1e-4)),
+		cmp.FilterPath(isAccuracy, cmpopts.EquateApprox(0, 0.02)),
 	}
-	return all
+	if diff := cmp.Diff(want, got, options); diff != "" || len(got) < 60 {
+		t.Errorf("%d points:\n%s", len(got), diff)
+	}
 }
 
 func rankTokens(t *testing.T, out string) (tokens []float64) {
@@ -102,47 +112,55 @@ func rankTokens(t *testing.T, out string) (tokens []float64) {
 	return tokens
 }
 
-// EDSCORE_TORCHRUN may name torchrun, which then starts the ranks.
+// runOnTwoRanks has torchrun start the ranks, if EDSCORE_TORCHRUN names it.
+func runOnTwoRanks(t *testing.T, args []string, out string) {
+	t.Helper()
+	torchrun := os.Getenv("EDSCORE_TORCHRUN")
+	if torchrun == "" {
+		contains(t, runTwo(t, args, out), "summing gradients took", "Report:")
+		return
+	}
+	launcher := []string{"--nproc-per-node=2", "--master-addr=127.0.0.1", "--no-python", os.Args[0]}
+	cmd := exec.Command(torchrun, slices.Concat(launcher, args, []string{"--out", out})...)
+	cmd.Env = append(process().Env, "GLOO_SOCKET_IFNAME=lo")
+	if printed, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, printed)
+	}
+}
+
+// wideModel has gradients enough to fill several buckets.
+var wideModel = []string{"model.layers=4", "model.feed_forward=16384"}
+
 func TestTwoRanksMatchOneProcess(t *testing.T) {
-	logs := func(t testing.TB) (string, string) { return logsExperiment(t, "") }
+	slowly := []string{"pretrain.0.learning_rate=1e-4", "finetune.learning_rate=1e-5"}
 	for name, c := range map[string]struct {
-		setUp func(testing.TB) (string, string)
-		set   string
+		setUp    func(testing.TB) (dir, file string)
+		stage    string
+		settings []string
 	}{
-		"logs":                  {logs, "pretrain.0.objective=dpa"},
-		"logs, an idle rank":    {logs, "finetune.batch=1"},
-		"logs, recomputing":     {logs, "model.recompute=true"},
-		"logs, several buckets": {logs, "model.layers=4 model.feed_forward=16384 pretrain.0.learning_rate=1e-4 finetune.learning_rate=1e-5"},
-		"text":                  {answersExperiment, "pretrain.0.objective=mlm"},
-		"text with a generator": {answersExperiment, "pretrain.0.objective=rtd"},
+		"logs":                  {plainLogs, "objective: dpa", nil},
+		"logs, an idle rank":    {plainLogs, "objective: dpa", []string{"finetune.batch=1"}},
+		"logs, recomputing":     {plainLogs, "objective: dpa", []string{"model.recompute=true"}},
+		"logs, several buckets": {plainLogs, "objective: dpa", slices.Concat(wideModel, slowly)},
+		"logs, a mix":           {plainLogs, "mix: [dpa, graded, {objective: causal, weight: 0.5}]", nil},
+		"text":                  {answersExperiment, "objective: mlm", nil},
+		"text with a generator": {answersExperiment, "objective: rtd", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, file := c.setUp(t)
-			args := []string{"run", file, "--precision", "fp32", "--set", "pretrain.0.steps=50", "--set", "finetune.steps=10", "--set", "model.dropout=0"}
-			for set := range strings.FieldsSeq(c.set) {
-				args = append(args, "--set", set)
-			}
+			args := slices.Concat(
+				[]string{"run", file, "--precision", "fp32", "--plugin", os.Args[0]},
+				setFlags(firstStage(t, file, c.stage), "pretrain.0.steps=50", "finetune.steps=10", "model.dropout=0"),
+				setFlags(c.settings...),
+			)
 			one, two := filepath.Join(dir, "one"), filepath.Join(dir, "two")
 			call(t, 0, append(args, "--out", one)...)
-			if torchrun := os.Getenv("EDSCORE_TORCHRUN"); torchrun == "" {
-				contains(t, runTwo(t, args, two), "summing gradients took", "Report:")
-			} else {
-				cmd := exec.Command(torchrun, slices.Concat([]string{"--nproc-per-node=2", "--master-addr=127.0.0.1", "--no-python", os.Args[0]}, args, []string{"--out", two})...)
-				cmd.Env = append(process().Env, "GLOO_SOCKET_IFNAME=lo")
-				if printed, err := cmd.CombinedOutput(); err != nil {
-					t.Fatalf("%v\n%s", err, printed)
-				}
-			}
+			runOnTwoRanks(t, args, two)
 			outcome(t, two)
-			got, want, worst := loggedLosses(t, two), loggedLosses(t, one), 0.0
-			for i := range min(len(got), len(want)) {
-				worst = max(worst, math.Abs(got[i]-want[i])/max(1, want[i]))
-			}
-			if t.Logf("%d losses differ by at most %.2g", len(got), worst); len(got) != len(want) || len(got) < 60 || worst > 1e-4 {
-				t.Errorf("got  %v\nwant %v", got, want)
-			}
-			if tokens := rankTokens(t, two); len(tokens) != 2 || tokens[0]+tokens[1] != rankTokens(t, one)[0] || tokens[1] < 0.4*(tokens[0]+tokens[1]) {
-				t.Errorf("the ranks trained on %v tokens, and one process on %v", tokens, rankTokens(t, one))
+			wantNearMetrics(t, two, one)
+			tokens, total := rankTokens(t, two), rankTokens(t, one)[0]
+			if len(tokens) != 2 || tokens[0]+tokens[1] != total || tokens[1] < 0.4*total {
+				t.Errorf("the ranks trained on %v tokens, and one process on %v", tokens, total)
 			}
 		})
 	}
@@ -153,13 +171,18 @@ func TestALostRankFailsTheOtherAndTheRunResumes(t *testing.T) {
 	args := []string{"run", file, "--set", "pretrain.0.steps=200", "--set", "checkpoint.every=7"}
 	alone, broken := filepath.Join(dir, "alone"), filepath.Join(dir, "broken")
 	for i, fault := range []struct {
-		rank   int
-		signal syscall.Signal
-	}{{1, syscall.SIGKILL}, {0, syscall.SIGKILL}, {1, syscall.SIGSTOP}} { // a stopped process is a machine that went silent
+		rank    int
+		signal  syscall.Signal
+		timeout string
+	}{
+		{1, syscall.SIGKILL, "1h"},
+		{0, syscall.SIGKILL, "1h"},
+		{1, syscall.SIGSTOP, "5s"}, // a stopped process is a machine that went silent
+	} {
 		_ = os.Remove(filepath.Join(broken, "metrics.jsonl")) // so that only this attempt's lines count
-		timeout := map[bool]string{true: "5s", false: "1h"}[fault.signal == syscall.SIGSTOP]
-		ranks := launch(t, append(args, "--rank-timeout", timeout), broken)
-		for deadline := time.Now().Add(time.Minute); logged(broken) < 30*(i+1) && time.Now().Before(deadline); {
+		ranks := launch(t, append(args, "--rank-timeout", fault.timeout), broken)
+		deadline := time.Now().Add(time.Minute)
+		for logged(broken) < 30*(i+1) && time.Now().Before(deadline) {
 			time.Sleep(time.Millisecond)
 		}
 		if err := ranks[fault.rank].Process.Signal(fault.signal); err != nil {
@@ -188,7 +211,8 @@ func TestGradientsAreSentDuringTheBackwardPassUnlessItRecomputes(t *testing.T) {
 	share := regexp.MustCompile(`pretrain-1-dpa: summing .*; (\d+)% of them were sent during`)
 	for _, recompute := range []bool{false, true} {
 		dir, file := logsExperiment(t, "")
-		args := []string{"run", file, "--set", "model.feed_forward=16384", "--set", "model.layers=4", "--set", fmt.Sprint("model.recompute=", recompute)}
+		args := []string{"run", file, "--set", fmt.Sprint("model.recompute=", recompute)}
+		args = append(args, setFlags(wideModel...)...)
 		printed := runTwo(t, args, filepath.Join(dir, "out"))
 		if m := share.FindStringSubmatch(printed); m == nil || (m[1] == "0") != recompute {
 			t.Errorf("with recompute %v:\n%s", recompute, printed)
@@ -200,12 +224,17 @@ func TestGradientsAreSentDuringTheBackwardPassUnlessItRecomputes(t *testing.T) {
 func TestRanksMeetWhateverTheirRestartCounts(t *testing.T) {
 	dir, file := logsExperiment(t, "")
 	store := torch.Rendezvous{Host: "127.0.0.1", Port: freePort(t), Serve: true, Timeout: time.Minute}
-	if err := torch.Do(func() error { store.Open(); return nil }); err != nil {
+	err := torch.Do(func() error {
+		store.Open()
+		return nil
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 	start := func(rank, restarts int, timeout string) *exec.Cmd {
 		args := []string{"run", file, "--out", filepath.Join(dir, fmt.Sprint("out", rank)), "--rank-timeout", timeout}
-		return startRank(t, rank, store.Port, args, "TORCHELASTIC_USE_AGENT_STORE=True", fmt.Sprint("TORCHELASTIC_RESTART_COUNT=", restarts))
+		restartCount := fmt.Sprint("TORCHELASTIC_RESTART_COUNT=", restarts)
+		return startRank(t, rank, store.Port, args, "TORCHELASTIC_USE_AGENT_STORE=True", restartCount)
 	}
 	contains(t, ends(t, start(1, 0, "1s"), 1), "rank 0 did not come")
 	contains(t, ends(t, start(0, 0, "1s"), 1), "rank 1 did not come") // what rank 1 left behind is not taken for it

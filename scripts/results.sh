@@ -3,7 +3,7 @@
 set -eu
 experiments=$1 out=$2
 shift 2
-[ $# -gt 0 ] || set -- cloze credential oulad ednet scarcity table5 table7 simulated asap-science scientsbank pyramid
+[ $# -gt 0 ] || set -- cloze credential oulad ednet scarcity table5 table7 mix simulated asap-science scientsbank pyramid
 edscore=${EDSCORE:-bin/edscore}
 
 for name; do
@@ -17,7 +17,11 @@ for name; do
     "$edscore" run "$experiments/cloze.yaml" --out "$out/$name" \
       --set 'compare={pretrain: {am: [am], ram: [ram], dpa60: [dpa60], aam: [aam], dpa: [dpa]}}'
     ;;
-  simulated)
+  mix)
+    go build -o "$out/crops" ./examples/plugins/crops
+    "$edscore" run "$experiments/cloze.yaml" --out "$out/$name" --plugin "$out/crops" --set repeats=3 \
+      --set finetune.cutoffs=0 --set 'compare={pretrain: {dpa: [dpa], mix: [{mix: [dpa, crops]}]}}'
+    ;;
     [ -e "$out/students" ] || "$edscore" simulate --students 6500 --scores 200 --out "$out/students"
     "$edscore" run "$out/students/experiment.yaml" --out "$out/$name" --set 'compare={pretrain: {none: [], dpa: [dpa]}}'
     ;;

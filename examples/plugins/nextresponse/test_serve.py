@@ -9,7 +9,7 @@ from serve import UnsuitableError, check_host_can_train, targets, visible
 
 class ServeTest(unittest.TestCase):
     def test_soft_targets_are_packed_row_by_row(self) -> None:
-        packed = targets([7, 9], ids=[[0, 3], [2, 1]], values=[[0.25, 0.75], [1, 0]])
+        packed = targets([7, 9], ids=[[0, 3], [2, 1]], values=[[0.25, 0.75], [1.0, 0.0]])
         want = pb.Targets(
             at=struct.pack("<2i", 7, 9),
             ids=struct.pack("<4i", 0, 3, 2, 1),

@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -28,7 +29,7 @@ func TestOnlyLoopbackNeedsNoToken(t *testing.T) {
 		{"8080", "", "a host and a port"},
 	} {
 		_, err := Address(c.address, c.token)
-		if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
+		if (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}

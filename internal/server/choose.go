@@ -2,7 +2,6 @@ package server
 
 import (
 	"strings"
-	"time"
 
 	"github.com/edscore-go/edscore/internal/serving"
 )
@@ -21,10 +20,10 @@ func (s *Server) withModel(kind string, next handler) handler {
 		defer x.model.users.Done()
 		x.Header().Set("Edscore-Model", x.model.name)
 		x.Header().Set("Edscore-Model-Version", x.model.Version)
-		if !s.requests.take() {
-			return tooManyAtOnce.because("%d requests are in progress, which is the limit; try again", cap(s.requests))
+		if err := s.requests.acquire("requests"); err != nil {
+			return err
 		}
-		defer s.requests.leave()
+		defer s.requests.release()
 		return next(x)
 	}
 }
@@ -60,28 +59,4 @@ func (s *Server) choose(x *exchange, kind string) (*slot, error) {
 		return nil, badRequest.because("add ?model=NAME to choose among %s", listed)
 	}
 	return candidates[0], nil
-}
-
-func (s *Server) describeModels(x *exchange) error {
-	type description struct {
-		Name        string    `json:"name"`
-		Kind        string    `json:"kind"`
-		Version     string    `json:"version"`
-		Loaded      time.Time `json:"loaded"`
-		ReloadError string    `json:"reload_error,omitempty"`
-		Info        any       `json:"info"`
-	}
-	var models []description
-	for _, slot := range s.slots {
-		m, reloadError := slot.state()
-		models = append(models, description{
-			Name:        m.name,
-			Kind:        m.Kind,
-			Version:     m.Version,
-			Loaded:      m.loaded.UTC(),
-			ReloadError: reloadError,
-			Info:        m.info(),
-		})
-	}
-	return x.replyJSON(map[string]any{"models": models, "limits": s.config.Limits})
 }

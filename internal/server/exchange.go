@@ -67,8 +67,11 @@ func (x *exchange) log(logger *slog.Logger, route string, took time.Duration) {
 		slog.Float64("ms", float64(took.Microseconds())/1000),
 	}
 	if x.model != nil {
-		attrs = append(attrs, slog.String("model", x.model.name), slog.String("model_version", x.model.Version))
-		attrs = append(attrs, slog.Int("rows", x.rows))
+		attrs = append(attrs,
+			slog.String("model", x.model.name),
+			slog.String("model_version", x.model.Version),
+			slog.Int("rows", x.rows),
+		)
 	}
 	if x.problem != nil {
 		level = slog.LevelWarn
@@ -89,4 +92,15 @@ type signature struct {
 
 func (x *exchange) signature() signature {
 	return signature{Model: x.model.name, ModelVersion: x.model.Version}
+}
+
+const csvType = "text/csv; charset=utf-8"
+
+// replyCSV replies with the results for a file, and with a header for each warning about reading it.
+func (x *exchange) replyCSV(table []byte, rows int, warnings []string) {
+	for _, warning := range warnings {
+		x.Header().Add("Edscore-Warning", strconv.QuoteToASCII(warning))
+	}
+	x.Header().Set("Edscore-Rows", strconv.Itoa(rows))
+	x.reply(http.StatusOK, csvType, table)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/logs"
 )
 
 // studentHistory is a [history.History] in JSON.
@@ -67,7 +68,10 @@ func (h studentHistory) history() (history.History, error) {
 		return converted, errors.New("interactions is missing; a student who has none has the list []")
 	}
 	if p := h.Profile; p != nil {
-		converted.Profile = &history.Profile{Categories: mapValues(p.Categories, identifier.name), Numbers: knownNumbers(p.Numbers)}
+		converted.Profile = &history.Profile{
+			Categories: mapValues(p.Categories, identifier.name),
+			Numbers:    knownNumbers(p.Numbers),
+		}
 	}
 	converted.Interactions = make([]history.Interaction, len(h.Interactions))
 	for i, x := range h.Interactions {
@@ -171,4 +175,26 @@ func mapValues[From, To any](from map[string]From, convert func(From) To) map[st
 		to[key] = convert(value)
 	}
 	return to
+}
+
+func convertHistories(given []studentHistory) ([]history.History, error) {
+	histories := make([]history.History, len(given))
+	for i, h := range given {
+		converted, err := h.history()
+		if err != nil {
+			return nil, badRequest.because("histories[%d].%v", i, err)
+		}
+		histories[i] = converted
+	}
+	return histories, nil
+}
+
+// pastOf returns a history's interactions before its moment of asking, in order.
+func pastOf(h history.History) []history.Interaction {
+	past, _ := logs.Before(h.Interactions, h.TakenAt)
+	ordered := make([]history.Interaction, len(past))
+	for i, row := range past {
+		ordered[i] = *row
+	}
+	return ordered
 }

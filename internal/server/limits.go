@@ -7,14 +7,14 @@ import (
 
 // Limits bounds the memory that requests take, and the time for which they wait.
 type Limits struct {
-	// A request in JSON may have so many Bytes, and ask for so many Rows to be scored.
+	// Bytes is the most bytes in a request of JSON, and Rows the most answers or histories in it.
 	Bytes int64 `json:"bytes"`
 	Rows  int   `json:"rows"`
-	// The files of a request may have so many bytes, answers or interactions.
+	// These are the most bytes, answers and interactions in the files of one request.
 	FileBytes        int64 `json:"file_bytes"`
 	FileAnswers      int   `json:"file_answers"`
 	FileInteractions int   `json:"file_interactions"`
-	// So many Requests may be in progress at once, of which so many may have Files.
+	// Requests is the most that may be in progress at once, and Files the most of those that may have files.
 	Requests int `json:"requests"`
 	Files    int `json:"files"`
 	// Wait is how long a request may wait for its first turn at a model.
@@ -51,43 +51,44 @@ func tooMany(most int, what string) error {
 // mostUnpacked is how many times the limit on a file's bytes its cells may take in memory, if it is compressed.
 const mostUnpacked = 8
 
-// room holds the rows of a file to the limits as they are read.
-type room struct {
+// fileQuota holds the rows of a file to the limits as they are read.
+type fileQuota struct {
+	// what names the rows in an error, as in "answers".
 	what             string
 	rows, mostRows   int
 	bytes, mostBytes int64
 }
 
-func (s *Server) newRoom(mostRows int, what string) *room {
-	return &room{what: what, mostRows: mostRows, mostBytes: mostUnpacked * s.config.Limits.FileBytes}
+func (s *Server) newFileQuota(mostRows int, what string) *fileQuota {
+	return &fileQuota{what: what, mostRows: mostRows, mostBytes: mostUnpacked * s.config.Limits.FileBytes}
 }
 
-// take counts a row that has these cells.
-func (r *room) take(cells []string) error {
-	r.rows++
+// add counts a row that has these cells, and fails once the file is over a limit.
+func (q *fileQuota) add(cells []string) error {
+	q.rows++
 	for _, cell := range cells {
-		r.bytes += int64(len(cell))
+		q.bytes += int64(len(cell))
 	}
 	switch {
-	case r.rows > r.mostRows:
-		return tooMany(r.mostRows, r.what)
-	case r.bytes > r.mostBytes:
-		return tooManyBytes.because("unpacked, the file is over the limit of %d bytes; send it in parts", r.mostBytes)
+	case q.rows > q.mostRows:
+		return tooMany(q.mostRows, q.what)
+	case q.bytes > q.mostBytes:
+		return tooManyBytes.because("unpacked, the file is over the limit of %d bytes; send it in parts", q.mostBytes)
 	}
 	return nil
 }
 
-// places holds a value for each request in progress.
-type places chan struct{}
+// limiter bounds the requests in progress. It holds a value for each.
+type limiter chan struct{}
 
-// take takes a place if one is free, and never waits.
-func (p places) take() bool {
+// acquire takes a place, or refuses the request at once if none is free. what names the requests in the refusal.
+func (l limiter) acquire(what string) error {
 	select {
-	case p <- struct{}{}:
-		return true
+	case l <- struct{}{}:
+		return nil
 	default:
-		return false
+		return tooManyAtOnce.because("%d %s are in progress, which is the limit; try again", cap(l), what)
 	}
 }
 
-func (p places) leave() { <-p }
+func (l limiter) release() { <-l }

@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-// Serve answers until ctx ends. It then stops listening, and gives the requests in progress so long to finish.
+// Serve answers until ctx ends. It then stops listening, and gives the requests in progress
+// the time drain to finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, drain time.Duration) error {
 	server := &http.Server{
 		Handler:           s,

@@ -42,7 +42,8 @@ func (g *gate) install(c *Config) {
 }
 
 func (d gatedDevice) Do(ctx context.Context, f func(ml.Backend)) error {
-	if d.gate.batches.Add(1) == 1 {
+	batch := d.gate.batches.Add(1)
+	if batch == 1 {
 		close(d.gate.reached)
 	}
 	<-d.gate.open
@@ -234,14 +235,18 @@ func TestStoppingWaitsForRequestsAsLongAsItMay(t *testing.T) {
 		stop()
 		<-listener.closed
 		if drain == 0 {
-			if err := <-stopped; <-answered || err == nil || !strings.Contains(err.Error(), "1 requests were cut off") {
+			err := <-stopped
+			ok := <-answered
+			if ok || err == nil || !strings.Contains(err.Error(), "1 requests were cut off") {
 				t.Errorf("with no time to drain, the error is %v", err)
 			}
 			close(g.open)
 			continue
 		}
 		close(g.open)
-		if ok, err := <-answered, <-stopped; !ok || err != nil {
+		ok := <-answered
+		err := <-stopped
+		if !ok || err != nil {
 			t.Errorf("the request was answered: %v; the error is %v", ok, err)
 		}
 	}

@@ -20,7 +20,7 @@ type metrics struct {
 	versions                                  *prometheus.GaugeVec
 }
 
-func newMetrics(inProgress places) *metrics {
+func newMetrics(inProgress limiter) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector())
 	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

@@ -34,10 +34,12 @@ func (s *Server) load(source Source) (*model, error) {
 		return nil, fmt.Errorf("%s: not a model: %w", source.Dir, err)
 	}
 	m := &model{name: source.Name, loaded: time.Now()}
-	if m.Identity, err = serving.Identify(dir); err != nil {
+	m.Identity, err = serving.Identify(dir)
+	if err != nil {
 		return nil, err
 	}
-	if m.mapping, err = input.LoadMapping(dir, nil); err != nil {
+	m.mapping, err = input.LoadMapping(dir, nil)
+	if err != nil {
 		return nil, err
 	}
 	threads, err := m.open(dir, s.config)
@@ -54,12 +56,14 @@ func (s *Server) load(source Source) (*model, error) {
 
 func (m *model) open(dir string, c Config) (threads int, err error) {
 	if m.Kind == serving.KindLogs {
-		if m.predictor, err = logs.Open(os.DirFS(dir), c.Settings, c.Open); err != nil {
+		m.predictor, err = logs.Open(os.DirFS(dir), c.Settings, c.Open)
+		if err != nil {
 			return 0, err
 		}
 		return m.predictor.Info().Runtime.Threads, nil
 	}
-	if m.scorer, err = answers.Open(os.DirFS(dir), c.Settings, c.Open); err != nil {
+	m.scorer, err = answers.Open(os.DirFS(dir), c.Settings, c.Open)
+	if err != nil {
 		return 0, err
 	}
 	return m.scorer.Info().Runtime.Threads, nil

@@ -1,10 +1,8 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/logs"
@@ -28,11 +26,11 @@ type candidate struct {
 
 type nextReply struct {
 	signature
-	Students []outlook `json:"students"`
+	Students []studentChances `json:"students"`
 }
 
-// An outlook is what a student is likely to get right, after their history.
-type outlook struct {
+// studentChances is what a student is likely to get right, after their history.
+type studentChances struct {
 	Student identifier         `json:"student"`
 	Chances []chance           `json:"chances"`
 	Mastery map[string]float64 `json:"mastery,omitzero"`
@@ -49,11 +47,13 @@ func (s *Server) next(x *exchange) error {
 		return err
 	}
 	rowsEach := 1 + len(request.Candidates)/candidatesPerRow
-	switch most := max(1, s.config.Limits.Rows/rowsEach); {
+	most := max(1, s.config.Limits.Rows/rowsEach)
+	switch {
 	case !x.model.predictor.Info().NextAnswer:
 		return badRequest.because("%v", logs.ErrNoNextAnswer)
 	case request.Histories == nil:
-		return badRequest.because(`the body has no histories; send {"histories": [{"interactions": […]}], "candidates": […]}`)
+		const example = `{"histories": [{"interactions": […]}], "candidates": […]}`
+		return badRequest.because("the body has no histories; send %s", example)
 	case len(request.Candidates) == 0 && !request.Mastery:
 		return badRequest.because(`the body asks for nothing; send "candidates": [{"exercise": …}], or "mastery": true`)
 	case slices.ContainsFunc(request.Candidates, func(c candidate) bool { return c.Exercise.name() == "" }):
@@ -66,56 +66,53 @@ func (s *Server) next(x *exchange) error {
 		return err
 	}
 	x.rows = len(histories)
-	run := func(ctx context.Context, some []history.History) (outlooks []outlook, err error) {
-		outlooks = make([]outlook, len(some))
-		for i := 0; i < len(some) && err == nil; i++ {
-			outlooks[i], err = request.lookAhead(ctx, x.model.predictor, some[i])
+	run := func(ctx context.Context, some []history.History) (students []studentChances, err error) {
+		for _, h := range some {
+			student, err := request.answer(ctx, x.model.predictor, h)
+			if err != nil {
+				return nil, err
+			}
+			students = append(students, student)
 		}
-		return outlooks, err
+		return students, nil
 	}
-	outlooks, err := inTurns(x.request.Context(), x.model.queue, histories, rowsEach, run)
+	students, err := inTurns(x.request.Context(), x.model.queue, histories, rowsEach, run)
 	if err != nil {
 		return err
 	}
 	for i, h := range request.Histories {
-		outlooks[i].Student = cmp.Or(h.Student, identifier{text: strconv.Itoa(i + 1)})
+		students[i].Student = h.Student.orNumber(i)
 	}
-	return x.replyJSON(nextReply{signature: x.signature(), Students: outlooks})
+	return x.replyJSON(nextReply{signature: x.signature(), Students: students})
 }
 
-func (r nextRequest) lookAhead(ctx context.Context, predictor *logs.Service, h history.History) (o outlook, err error) {
+// answer gives what the request asks of one history.
+func (r nextRequest) answer(ctx context.Context, predictor *logs.Service, h history.History) (studentChances, error) {
 	session, err := predictor.NewSession(ctx)
 	if err != nil {
-		return o, err
+		return studentChances{}, err
 	}
 	if _, err := session.Add(ctx, pastOf(h)...); err != nil {
-		return o, err
+		return studentChances{}, err
 	}
 	asked := make([]history.Interaction, len(r.Candidates))
 	for i, c := range r.Candidates {
 		asked[i] = history.Interaction{Exercise: c.Exercise.name(), Part: c.Part.name()}
 	}
 	probabilities, err := session.Chances(ctx, asked...)
-	o.Chances = make([]chance, len(probabilities))
+	if err != nil {
+		return studentChances{}, err
+	}
+	student := studentChances{Chances: make([]chance, len(probabilities))}
 	for i, p := range probabilities {
-		o.Chances[i] = chance{Exercise: r.Candidates[i].Exercise, Probability: tabular.RoundProbability(p)}
+		student.Chances[i] = chance{Exercise: r.Candidates[i].Exercise, Probability: tabular.RoundProbability(p)}
 	}
-	if err != nil || !r.Mastery {
-		return o, err
+	if !r.Mastery {
+		return student, nil
 	}
-	o.Mastery, err = session.Mastery(ctx)
-	for part, p := range o.Mastery {
-		o.Mastery[part] = tabular.RoundProbability(p)
+	student.Mastery, err = session.Mastery(ctx)
+	for part, p := range student.Mastery {
+		student.Mastery[part] = tabular.RoundProbability(p)
 	}
-	return o, err
-}
-
-// pastOf returns a history's interactions before its moment of asking, in order.
-func pastOf(h history.History) []history.Interaction {
-	past, _ := logs.Before(h.Interactions, h.TakenAt)
-	ordered := make([]history.Interaction, len(past))
-	for i, row := range past {
-		ordered[i] = *row
-	}
-	return ordered
+	return student, err
 }

@@ -24,11 +24,13 @@ func TestTheNextAnswerIsThatOfTheSDK(t *testing.T) {
 	defer predictor.Close()
 	session := must(predictor.NewSession(t.Context()))
 	must(session.Add(t.Context(), sameHistory.Interactions...))
-	chance, mastery := must(session.Chances(t.Context(), predict.Interaction{Exercise: "q3"}))[0], must(session.Mastery(t.Context()))
+	chance := must(session.Chances(t.Context(), predict.Interaction{Exercise: "q3"}))[0]
+	mastery := must(session.Mastery(t.Context()))
 
 	body := `{` + oneHistory + `, "candidates": [{"exercise": "q3"}], "mastery": true}`
 	got := decoded[nextReply](send(t, s, post("/v1/next", body), 200)).Students[0]
-	if math.Abs(got.Chances[0].Probability-chance) > 1e-6 || len(got.Mastery) == 0 || math.Abs(got.Mastery["3"]-mastery["3"]) > 1e-6 {
+	difference := max(math.Abs(got.Chances[0].Probability-chance), math.Abs(got.Mastery["3"]-mastery["3"]))
+	if difference > 1e-6 || len(got.Mastery) == 0 {
 		t.Errorf("got %+v, want %v and %v", got, chance, mastery)
 	}
 	contains(t, send(t, s, post("/v1/next", `{`+oneHistory+`}`), 400).Body.String(), "asks for nothing")

@@ -81,6 +81,7 @@ paths:
           headers:
             <<: *signed
             Edscore-Rows: {$ref: "#/components/headers/Rows"}
+            Edscore-Warning: {$ref: "#/components/headers/Warning"}
             Edscore-Reviews:
               required: true
               description: The number of answers that a person should look at.
@@ -151,9 +152,7 @@ paths:
           headers:
             <<: *signed
             Edscore-Rows: {$ref: "#/components/headers/Rows"}
-            Edscore-Warning:
-              description: One for each thing that was assumed or left out in reading the log, in quotes.
-              schema: {type: string}
+            Edscore-Warning: {$ref: "#/components/headers/Warning"}
           content: {text/csv: {schema: {type: string}}}
 
   /v1/next:
@@ -297,6 +296,9 @@ components:
       required: true
       description: The first 12 digits of the SHA-256 of the model's manifest.json.
       schema: {type: string, pattern: "^[0-9a-f]{12}$"}
+    Warning:
+      description: One for each thing that was assumed or left out in reading the file, in quotes.
+      schema: {type: string}
     Rows: {required: true, description: The number of rows below the header., schema: {type: integer}}
 
   responses:

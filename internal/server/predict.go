@@ -1,11 +1,9 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
@@ -27,11 +25,11 @@ type predictRequest struct {
 
 type predictReply struct {
 	signature
-	Level     float64     `json:"level"`
-	Estimates []estimated `json:"estimates"`
+	Level     float64    `json:"level"`
+	Estimates []estimate `json:"estimates"`
 }
 
-type estimated struct {
+type estimate struct {
 	Student identifier `json:"student"`
 	TakenAt time.Time  `json:"taken_at,omitzero"`
 	interval
@@ -48,7 +46,7 @@ type interval struct {
 	High       float64 `json:"high"`
 }
 
-// A point is the estimate After so many interactions, the last of which was at Time.
+// A point is the estimate after some of the interactions. After is their number, and Time is that of the last.
 type point struct {
 	After int       `json:"after"`
 	Time  time.Time `json:"time,omitzero"`
@@ -60,7 +58,8 @@ func (s *Server) predict(x *exchange) error {
 	if err := x.decode(s.config.Limits.Bytes, &request); err != nil {
 		return err
 	}
-	switch most := max(1, s.config.Limits.Rows/max(1, request.Steps)/rowsForEstimate(request.Explain)); {
+	most := max(1, s.config.Limits.Rows/max(1, request.Steps)/rowsForEstimate(request.Explain))
+	switch {
 	case request.Histories == nil:
 		return badRequest.because(`the body has no histories; send {"histories": [{"interactions": […]}]}`)
 	case request.Steps < 0 || request.Steps > mostSteps:
@@ -72,7 +71,8 @@ func (s *Server) predict(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	if outcomes := x.model.predictor.Info().Outcomes; request.Outcome != "" && !slices.Contains(outcomes, request.Outcome) {
+	outcomes := x.model.predictor.Info().Outcomes
+	if request.Outcome != "" && !slices.Contains(outcomes, request.Outcome) {
 		return badRequest.because("the model has no outcome %.40q; it has %q", request.Outcome, outcomes)
 	}
 	for i := range histories {
@@ -82,11 +82,11 @@ func (s *Server) predict(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	reply := predictReply{signature: x.signature(), Level: x.model.predictor.Info().Level, Estimates: []estimated{}}
+	reply := predictReply{signature: x.signature(), Level: x.model.predictor.Info().Level, Estimates: []estimate{}}
 	for i, h := range request.Histories {
 		whole := estimates[i][len(estimates[i])-1]
-		e := estimated{
-			Student:      cmp.Or(h.Student, identifier{text: strconv.Itoa(i + 1)}),
+		e := estimate{
+			Student:      h.Student.orNumber(i),
 			TakenAt:      h.TakenAt,
 			interval:     intervalOf(whole.Estimate),
 			Interactions: whole.Interactions,
@@ -104,17 +104,6 @@ func (s *Server) predict(x *exchange) error {
 	return x.replyJSON(reply)
 }
 
-func convertHistories(given []studentHistory) ([]history.History, error) {
-	histories := make([]history.History, len(given))
-	for i, h := range given {
-		var err error
-		if histories[i], err = h.history(); err != nil {
-			return nil, badRequest.because("histories[%d].%v", i, err)
-		}
-	}
-	return histories, nil
-}
-
 // rowsForEstimate is about how many predictions an estimate takes.
 func rowsForEstimate(explain bool) int {
 	if explain {
@@ -123,7 +112,8 @@ func rowsForEstimate(explain bool) int {
 	return 1
 }
 
-// predictStages returns the stages of each history, and an estimate for each of those. The last is the whole history.
+// predictStages returns each history as it stood at each of some steps, and an estimate for each of those stages.
+// The last stage is the whole history.
 func (s *Server) predictStages(x *exchange, histories []history.History, steps int, explain bool) (
 	stages [][]history.History, estimates [][]logs.Explanation, err error,
 ) {
@@ -132,7 +122,7 @@ func (s *Server) predictStages(x *exchange, histories []history.History, steps i
 	}
 	x.rows = len(histories)
 	for _, h := range histories {
-		stages = append(stages, append(beginnings(h, steps), h))
+		stages = append(stages, append(prefixes(h, steps), h))
 	}
 	run := func(ctx context.Context, some []history.History) ([]logs.Explanation, error) {
 		return tabular.Predict(ctx, x.model.predictor, some, explain)
@@ -149,8 +139,8 @@ func (s *Server) predictStages(x *exchange, histories []history.History, steps i
 	return stages, estimates, nil
 }
 
-// beginnings returns a history as it stood after each of some equal steps but the last.
-func beginnings(h history.History, steps int) (earlier []history.History) {
+// prefixes returns a history as it stood after each of some equal steps but the last.
+func prefixes(h history.History, steps int) (earlier []history.History) {
 	if steps < 2 {
 		return nil
 	}

@@ -2,10 +2,9 @@ package server
 
 import (
 	"bytes"
+	"errors"
 	"maps"
-	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/history"
@@ -54,11 +53,7 @@ func (s *Server) predictFile(x *exchange, u *upload) error {
 	if err := w.Write(histories, slices.Concat(estimates...), nil); err != nil {
 		return err
 	}
-	for _, warning := range log.Warnings {
-		x.Header().Add("Edscore-Warning", strconv.QuoteToASCII(warning))
-	}
-	x.Header().Set("Edscore-Rows", strconv.Itoa(len(histories)))
-	x.reply(http.StatusOK, csvType, table.Bytes())
+	x.replyCSV(table.Bytes(), len(histories), log.Warnings)
 	return nil
 }
 
@@ -69,18 +64,19 @@ func (s *Server) readLog(x *exchange, u *upload) (*uploadedLog, error) {
 	}
 	data.Log = u.files["file"]
 	data.Exercises = u.files["exercises"]
-	if data.Format == "ednet" && len(data.Exercises) == 0 {
-		return nil, badFile.because("an EdNet log needs its answer key: send questions.csv as exercises")
-	}
 	gather := func(_, _ string, fill func(add func(string, history.Interaction) error) error) (*uploadedLog, error) {
 		log := &uploadedLog{signature: x.signature(), Warnings: []string{}}
-		return log, fill(log.adder(s.newRoom(s.config.Limits.FileInteractions, "interactions")))
+		quota := s.newFileQuota(s.config.Limits.FileInteractions, "interactions")
+		return log, fill(log.adder(quota))
 	}
 	log, summary, err := input.ReadLog(x.request.Context(), data, s.config.Logger, gather)
-	if err != nil {
-		return nil, u.blame(err)
+	if errors.Is(err, input.ErrNoAnswerKey) {
+		return nil, badFile.because("an EdNet log needs its answer key: send questions.csv as exercises")
 	}
-	if data.Format == "ednet" { // however the files were packed
+	if err != nil {
+		return nil, u.clientError(err)
+	}
+	if data.IsEdNet() { // each student is a file, and the order of an archive's files is arbitrary
 		slices.SortFunc(log.Histories, func(a, b studentHistory) int {
 			return strings.Compare(a.Student.text, b.Student.text)
 		})
@@ -92,11 +88,11 @@ func (s *Server) readLog(x *exchange, u *upload) (*uploadedLog, error) {
 }
 
 // adder returns a function that adds an interaction to its student's history.
-func (l *uploadedLog) adder(room *room) func(string, history.Interaction) error {
+func (l *uploadedLog) adder(quota *fileQuota) func(string, history.Interaction) error {
 	indexes := map[string]int{}
 	return func(student string, x history.Interaction) error {
 		cells := slices.AppendSeq([]string{student, x.Exercise, x.Part, x.Response}, maps.Values(x.Categories))
-		if err := room.take(cells); err != nil {
+		if err := quota.add(cells); err != nil {
 			return err
 		}
 		if _, met := indexes[student]; !met {

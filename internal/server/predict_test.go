@@ -62,3 +62,17 @@ func TestOnlyThePastIsRead(t *testing.T) {
 	}
 	contains(t, send(t, s, get("/v1/models"), 200).Body.String(), `"kind":"dpa"`, `"kind":"sciedbert"`)
 }
+
+func TestAnEdNetLogNeedsItsKeyAndIsSorted(t *testing.T) {
+	const log = "question_id,user_answer\nq1,a\n"
+	s := start(t)
+	for _, set := range []string{"data.format=ednet", "data.log.format=ednet"} {
+		parts := []string{"file@u2.csv", log, "file@u1.csv", log, "set", set}
+		contains(t, send(t, s, postForm("/v1/histories", parts...), 400).Body.String(), "send questions.csv")
+		parts = append(parts, "exercises@questions.csv", "question_id,correct_answer\nq1,a\n")
+		histories := decoded[uploadedLog](send(t, s, postForm("/v1/histories", parts...), 200)).Histories
+		if len(histories) != 2 || histories[0].Student.text != "u1" {
+			t.Errorf("with %s, the histories are %+v", set, histories)
+		}
+	}
+}

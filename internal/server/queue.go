@@ -9,24 +9,25 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// rowsPerThread is how many rows a model has in hand for each thread, which is enough to fill its shared batches.
+// rowsPerThread is how many rows a model takes at once for each thread, which is enough to fill its shared batches.
 const rowsPerThread = 32
 
 // A queue gives requests turns at a model, in the order in which they ask.
 type queue struct {
-	inHand *semaphore.Weighted
-	// turn is the most rows in a turn. It is half of what the model has in hand, so that no request takes it all.
+	inFlight *semaphore.Weighted
+	// turn is the most rows in a turn. It is half of what the model takes at once, so that no request takes it all.
 	turn int
 	wait time.Duration
 }
 
 func newQueue(threads int, wait time.Duration) queue {
-	room := rowsPerThread * max(1, threads)
-	return queue{inHand: semaphore.NewWeighted(int64(room)), turn: room / 2, wait: wait}
+	capacity := rowsPerThread * max(1, threads)
+	return queue{inFlight: semaphore.NewWeighted(int64(capacity)), turn: capacity / 2, wait: wait}
 }
 
 // inTurns calls run on some of the inputs at a time, and goes to the back of the queue after each call. So a small
-// request never waits for the whole of a large one. An input counts as so many rows. Work that has begun is finished.
+// request never waits for the whole of a large one. Each input counts as rowsEach rows.
+// Only the wait for the first turn is limited, so that work that has begun is finished.
 func inTurns[In, Out any](ctx context.Context, q queue, inputs []In, rowsEach int,
 	run func(context.Context, []In) ([]Out, error),
 ) ([]Out, error) {
@@ -34,14 +35,14 @@ func inTurns[In, Out any](ctx context.Context, q queue, inputs []In, rowsEach in
 	defer cancel()
 	takeTurn := func(some []In) ([]Out, error) {
 		rows := int64(min(len(some)*rowsEach, q.turn))
-		err := q.inHand.Acquire(waiting, rows)
+		err := q.inFlight.Acquire(waiting, rows)
 		if errors.Is(err, context.DeadlineExceeded) {
 			return nil, waitedTooLong.because("the model is busy, and the request waited for %v; try again", q.wait)
 		}
 		if err != nil {
 			return nil, err
 		}
-		defer q.inHand.Release(rows)
+		defer q.inFlight.Release(rows)
 		return run(ctx, some)
 	}
 	outputs := make([]Out, 0, len(inputs))

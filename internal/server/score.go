@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/answers"
@@ -36,18 +35,18 @@ type scoreReply struct {
 type scored struct {
 	ID   identifier `json:"id"`
 	Item string     `json:"item"`
-	judgement
+	decision
 	Criteria    []criterion    `json:"criteria,omitempty"`
 	Explanation []tabular.Span `json:"explanation,omitzero"`
 }
 
 type criterion struct {
 	Criterion string `json:"criterion"`
-	judgement
+	decision
 }
 
-// judgement is what an answer and each of its criteria have. The pointers are nil if there is no score.
-type judgement struct {
+// decision is what an answer and each of its criteria have. The pointers are nil if there is no score.
+type decision struct {
 	Prediction    *string       `json:"prediction"`
 	Value         *float64      `json:"value"`
 	Confidence    *float64      `json:"confidence"`
@@ -78,11 +77,11 @@ func (s *Server) score(x *exchange) error {
 	reply := scoreReply{signature: x.signature(), Scores: make([]scored, len(results))}
 	for i, result := range results {
 		score := &reply.Scores[i]
-		score.ID = cmp.Or(request.Answers[i].ID, identifier{text: strconv.Itoa(i + 1)})
+		score.ID = request.Answers[i].ID.orNumber(i)
 		score.Item = cmp.Or(asked[i].Item, result.Score.Item)
-		score.judgement = judgementOf(result.Score)
+		score.decision = decisionOf(result.Score)
 		for _, own := range result.Score.Criteria {
-			score.Criteria = append(score.Criteria, criterion{Criterion: own.Criterion, judgement: judgementOf(own)})
+			score.Criteria = append(score.Criteria, criterion{Criterion: own.Criterion, decision: decisionOf(own)})
 		}
 		if request.Explain {
 			score.Explanation = tabular.SpansOf(asked[i].Text, result.Spans)
@@ -134,8 +133,8 @@ func (s *Server) scoreAnswers(x *exchange, asked []answers.Answer, explain bool,
 	return results, err
 }
 
-func judgementOf(s answers.Score) judgement {
-	j := judgement{
+func decisionOf(s answers.Score) decision {
+	j := decision{
 		Review:        s.Review,
 		Note:          s.Note,
 		Reasons:       reasonNames(s.Reasons),

@@ -39,8 +39,8 @@ type Server struct {
 	slots   []*slot
 	metrics *metrics
 	origins http.CrossOriginProtection
-	// A request to a model holds a place in requests, and if it has a file in uploads too.
-	requests, uploads places
+	// A request to a model holds a place in requests. One that has files also holds a place in uploads.
+	requests, uploads limiter
 	// reloading lets one reload run at a time, and retiring waits for the models that were replaced.
 	reloading sync.Mutex
 	retiring  sync.WaitGroup
@@ -89,8 +89,8 @@ func New(c Config) (*Server, error) {
 	s := &Server{
 		config:   c,
 		mux:      http.NewServeMux(),
-		requests: make(places, c.Limits.Requests),
-		uploads:  make(places, c.Limits.Files),
+		requests: make(limiter, c.Limits.Requests),
+		uploads:  make(limiter, c.Limits.Files),
 	}
 	s.metrics = newMetrics(s.requests)
 	for _, source := range c.Sources {
@@ -103,16 +103,16 @@ func New(c Config) (*Server, error) {
 		s.announce(m)
 	}
 	for _, r := range s.routes() {
-		s.mux.Handle(r.method+" "+r.path, s.observed(r))
+		s.mux.Handle(r.method+" "+r.path, s.instrument(r))
 	}
-	s.mux.Handle("/", s.observed(route{path: "other", handle: s.noRoute, public: true}))
+	s.mux.Handle("/", s.instrument(route{path: "other", handle: s.noRoute, public: true}))
 	return s, nil
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
 
-// observed checks a request's access, has the route answer it, and records the outcome.
-func (s *Server) observed(r route) http.HandlerFunc {
+// instrument checks a request's access, has the route answer it, and records the outcome.
+func (s *Server) instrument(r route) http.HandlerFunc {
 	path := strings.TrimSuffix(r.path, "{$}")
 	return func(w http.ResponseWriter, request *http.Request) {
 		began := time.Now()
@@ -138,8 +138,6 @@ func adapt(h http.Handler) handler {
 		return nil
 	}
 }
-
-func health(x *exchange) error { return x.replyJSON(map[string]string{"status": "ok"}) }
 
 func (s *Server) noRoute(x *exchange) error {
 	routes := s.routes()

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"mime/multipart"
@@ -41,10 +40,10 @@ func (s *Server) withUpload(route uploadRoute) handler {
 		if err := x.limitBody(s.config.Limits.FileBytes); err != nil {
 			return err
 		}
-		if !s.uploads.take() {
-			return tooManyAtOnce.because("%d files are in progress, which is the limit; try again", cap(s.uploads))
+		if err := s.uploads.acquire("files"); err != nil {
+			return err
 		}
-		defer s.uploads.leave()
+		defer s.uploads.release()
 		dir, err := os.MkdirTemp("", "edscore-upload-")
 		if err != nil {
 			return err
@@ -121,16 +120,9 @@ func localName(name string) string {
 
 // mapping returns the model's way of reading files, changed by the form's fields named set.
 func (u *upload) mapping(m *model) (input.Data, error) {
-	stored, err := json.Marshal(m.mapping)
+	data, err := m.mapping.WithSets(u.fields["set"])
 	if err != nil {
-		return input.Data{}, err
-	}
-	if err := os.WriteFile(filepath.Join(u.dir, input.MappingFile), stored, 0o600); err != nil {
-		return input.Data{}, err
-	}
-	data, err := input.LoadMapping(u.dir, u.fields["set"])
-	if err != nil {
-		return input.Data{}, badRequest.because("%s", u.withoutFolders(err.Error()))
+		return input.Data{}, badRequest.because("%v", err)
 	}
 	if len(data.Paths()) > 0 {
 		return input.Data{}, badRequest.because("set can't name a path; send the file in the form")
@@ -150,9 +142,10 @@ func (u *upload) flag(field string) (bool, error) {
 	return set, nil
 }
 
-// blame makes an error in reading the files the client's, unless it already has a cause.
-func (u *upload) blame(err error) error {
-	if errors.As(err, new(*problem)) || errors.Is(err, context.Canceled) {
+// clientError makes an error in reading the files the client's fault, unless it already has a cause.
+func (u *upload) clientError(err error) error {
+	_, hasCause := errors.AsType[*problem](err)
+	if hasCause || errors.Is(err, context.Canceled) {
 		return err
 	}
 	return badFile.because("%s", u.withoutFolders(err.Error()))
@@ -160,5 +153,6 @@ func (u *upload) blame(err error) error {
 
 // withoutFolders leaves of each path in a message only the name that the client gave.
 func (u *upload) withoutFolders(message string) string {
-	return regexp.MustCompile(regexp.QuoteMeta(u.dir)+`[/\\](\d+[/\\])?`).ReplaceAllString(message, "")
+	folders := regexp.MustCompile(regexp.QuoteMeta(u.dir) + `[/\\](\d+[/\\])?`)
+	return folders.ReplaceAllString(message, "")
 }

@@ -56,8 +56,9 @@ async function score(model, item, signal) {
     return [paragraph("headline", "No score"), ...describeReview(result), signed];
   }
   const isNumber = item.ordered && !Number.isNaN(Number(item.highest));
+  const outOf = isNumber ? ` out of ${item.highest}` : "";
   return [
-    paragraph("headline", `Score: ${result.prediction}${isNumber ? ` out of ${item.highest}` : ""}`),
+    paragraph("headline", `Score: ${result.prediction}${outOf}`),
     paragraph("", `The chance that a person would give this score is ${percent(result.confidence)}.`),
     ...describeReview(result),
     ...describeCriteria(result),

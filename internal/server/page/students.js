@@ -27,9 +27,11 @@ export function offerStudents(model, histories) {
 async function describeTrend(model, history, signal) {
   const reply = await postJSON("v1/predict", model, { histories: [history], steps }, signal);
   const [estimate] = reply.estimates;
-  if (model.info.yes_no) {
-    return describeChance(estimate);
-  }
+  return model.info.yes_no ? describeChance(estimate) : describeScore(estimate, reply.level);
+}
+
+// describeScore is for a test score, whose range holds the share of scores that level gives.
+function describeScore(estimate, level) {
   // Two digits of the interval's width are all that a prediction can claim.
   const width = estimate.high - estimate.low;
   const decimals = width > 0 ? Math.max(0, 1 - Math.floor(Math.log10(width))) : 2;
@@ -44,14 +46,15 @@ async function describeTrend(model, history, signal) {
   const numbers = table("", ["Exercises done", "Prediction", "Likely range"], rows);
   return [
     paragraph("headline", `Predicted score: ${number(estimate.prediction)}`),
-    paragraph("", `It is likely to be from ${range(estimate)}. Such a range holds ${percent(reply.level)} of scores.`),
-    ...(estimate.note ? [paragraph("review", `Note: ${estimate.note}.`)] : []),
+    paragraph("", `It is likely to be from ${range(estimate)}. Such a range holds ${percent(level)} of scores.`),
+    ...describeNote(estimate),
     chart(estimate.trend, summary, "Test score"),
     paragraph("hint", `The line is the prediction, and the band is its likely range. ${summary}`),
     element("details", {}, element("summary", {}, "The numbers"), numbers),
   ];
 }
 
+// describeChance is for an outcome of yes or no.
 function describeChance(estimate) {
   const first = estimate.trend[0];
   const summary = `The chance was ${percent(first.prediction)} after ${count(first.after, "exercise")}, ` +
@@ -59,11 +62,15 @@ function describeChance(estimate) {
   const rows = estimate.trend.map((point) => row([describeMoment(point), percent(point.prediction)]));
   return [
     paragraph("headline", `Chance of a yes: ${percent(estimate.prediction)}`),
-    ...(estimate.note ? [paragraph("review", `Note: ${estimate.note}.`)] : []),
+    ...describeNote(estimate),
     chart(estimate.trend, summary, "Chance of a yes"),
     paragraph("hint", summary),
     element("details", {}, element("summary", {}, "The numbers"), table("", ["Exercises done", "Chance"], rows)),
   ];
+}
+
+function describeNote(estimate) {
+  return estimate.note ? [paragraph("review", `Note: ${estimate.note}.`)] : [];
 }
 
 function describeMoment(point) {

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -14,60 +15,83 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
+// evaluateOptions are the flags of evaluate.
+type evaluateOptions struct {
+	columns input.RatingColumns
+	groups  string
+	// scale is scaleText, parsed. It is nil if the flag is not given.
+	scaleText string
+	scale     []float64
+	step      float64
+	sets      *[]string
+	asJSON    bool
+}
+
 func evaluateCommand() *cobra.Command {
+	o := &evaluateOptions{}
 	cmd := &cobra.Command{
-		Use:   "evaluate FILE --system COL --human COL[,COL...]",
-		Short: "Measure how well any system's scores agree with human raters", Args: cobra.ExactArgs(1),
+		Use:     "evaluate FILE --system COL --human COL[,COL...]",
+		Short:   "Measure how well any system's scores agree with human raters",
+		Args:    cobra.ExactArgs(1),
+		PreRunE: o.check,
+		RunE:    action(o.run),
 	}
-	var columns input.RatingColumns
-	cmd.Flags().StringVar(&columns.System, "system", "", "the `column` of the system's scores")
-	cmd.Flags().StringSliceVar(&columns.Humans, "human", nil, "the raters' `columns`; the system is compared with the first")
-	cmd.Flags().StringVar(&columns.Item, "item", "", "the `column` of items, to measure each alone")
-	groups := cmd.Flags().String("group", "", "`columns` of groups, to measure each")
-	limits := cmd.Flags().String("scale", "", "the lowest and highest score, as `MIN:MAX`; the system's scores are clipped to it")
-	step := cmd.Flags().Float64("step", 0, "the `distance` between score points (default: that of the first rater's scores)")
-	sets, asJSON := setFlag(cmd), cmd.Flags().Bool("json", false, "print JSON")
+	flags := cmd.Flags()
+	flags.StringVar(&o.columns.System, "system", "", "the `column` of the system's scores")
+	flags.StringSliceVar(&o.columns.Humans, "human", nil,
+		"the raters' `columns`; the system is compared with the first")
+	flags.StringVar(&o.columns.Item, "item", "", "the `column` of items, to measure each alone")
+	flags.StringVar(&o.groups, "group", "", "`columns` of groups, to measure each")
+	flags.StringVar(&o.scaleText, "scale", "",
+		"the lowest and highest score, as `MIN:MAX`; the system's scores are clipped to it")
+	flags.Float64Var(&o.step, "step", 0,
+		"the `distance` between score points (default: that of the first rater's scores)")
+	flags.BoolVar(&o.asJSON, "json", false, "print JSON")
+	o.sets = setFlag(cmd)
 	require(cmd, "system", "human")
-	var scale []float64
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if cmd.Flags().Changed("human") && len(columns.Humans) == 0 {
-			return errors.New("--human needs a column for each rater, as in --human score,score2")
-		}
-		if cmd.Flags().Changed("step") && (!(*step > 0) || math.IsInf(*step, 0)) {
-			return errors.New("--step must be positive, as in --step 0.5")
-		}
-		scale, err = parseScale(*limits)
+	return cmd
+}
+
+func (o *evaluateOptions) check(cmd *cobra.Command, _ []string) (err error) {
+	if cmd.Flags().Changed("human") && len(o.columns.Humans) == 0 {
+		return errors.New("--human needs a column for each rater, as in --human score,score2")
+	}
+	isPositive := o.step > 0 && !math.IsInf(o.step, 0)
+	if cmd.Flags().Changed("step") && !isPositive {
+		return errors.New("--step must be positive, as in --step 0.5")
+	}
+	o.columns.Groups = splitColumns(o.groups)
+	o.scale, err = parseScale(o.scaleText)
+	return err
+}
+
+func (o *evaluateOptions) run(cmd *cobra.Command, args []string) error {
+	file := args[0]
+	data, err := readingSettings(*o.sets)
+	if err != nil {
 		return err
 	}
-	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		data, err := readingSettings(*sets)
-		if err != nil {
-			return err
-		}
-		if scale != nil {
-			data.Scale = scale
-		}
-		columns.Groups = splitColumns(*groups)
-		ratings, summary, err := input.ReadRatings(data, args[0], columns)
-		if err != nil {
-			return err
-		}
-		for _, concern := range summary.Concerns() {
-			cmd.PrintErrln("warning:", concern)
-		}
-		e, err := evaluate(ratings, columns, data, *step)
-		if err != nil {
-			return fmt.Errorf("%s: %w", args[0], err)
-		}
-		if left := len(ratings.Rows) - e.N; left > 0 {
-			cmd.PrintErrf("warning: %d rows lack a score in %s or %s, and are left out\n", left, columns.System, columns.Humans[0])
-		}
-		if *asJSON {
-			return printJSON(cmd.OutOrStdout(), e)
-		}
-		return e.print(cmd.OutOrStdout())
-	})
-	return cmd
+	if o.scale != nil {
+		data.Scale = o.scale
+	}
+	ratings, summary, err := input.ReadRatings(data, file, o.columns)
+	if err != nil {
+		return err
+	}
+	warnAbout(cmd, summary)
+	e, err := evaluate(ratings, o.columns, data, o.step)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	if left := len(ratings.Rows) - e.N; left > 0 {
+		cmd.PrintErrf("warning: %d rows lack a score in %s or %s, and are left out\n",
+			left, o.columns.System, o.columns.Humans[0])
+	}
+	if o.asJSON {
+		return printJSON(cmd.OutOrStdout(), e)
+	}
+	_, err = io.WriteString(cmd.OutOrStdout(), e.text())
+	return err
 }
 
 func parseScale(text string) ([]float64, error) {
@@ -82,21 +106,6 @@ func parseScale(text string) ([]float64, error) {
 		return nil, fmt.Errorf("--scale %q is not the lowest and the highest score, as in 1:6", text)
 	}
 	return []float64{low, high}, nil
-}
-
-// splitColumns cuts a list at its commas. One that is followed by a space is part of a name, as in "Sex, self-reported".
-func splitColumns(list string) (names []string) {
-	if list == "" {
-		return nil
-	}
-	for part := range strings.SplitSeq(list, ",") {
-		if n := len(names); n > 0 && strings.HasPrefix(part, " ") {
-			names[n-1] += "," + part
-		} else {
-			names = append(names, part)
-		}
-	}
-	return names
 }
 
 // readingSettings decodes the overrides that say how a file is written and scored, such as data.encoding.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"path/filepath"
 	"strings"
@@ -17,13 +18,14 @@ func evaluated(t *testing.T, want map[string]any, file string, args ...string) {
 		t.Fatal(err)
 	}
 	for key, value := range want {
-		got, found := all, false
+		got := all
+		found := false
 		for part := range strings.SplitSeq(key, ".") {
 			object, _ := got.(map[string]any)
 			got, found = object[part]
 		}
 		x, isNumber := got.(float64)
-		if !found || isNumber != (value != nil) || isNumber && math.Abs(x-value.(float64)) > 1e-6 {
+		if !found || isNumber != (value != nil) || (isNumber && math.Abs(x-value.(float64)) > 1e-6) {
 			t.Errorf("%s is %v, want %v", key, got, value)
 		}
 	}
@@ -34,17 +36,25 @@ func TestEvaluateMatchesRSMTool(t *testing.T) {
 	if missing(dir) {
 		t.Skip("rsmtool's test data is not in ../shared")
 	}
-	evaluated(t, map[string]any{
-		"qwk": 0.779769684191, "smd": 0.023512461330, "degradation": -0.053563649142, "prmse": 0.669688500262, "groups.Esperanto.dsm": -0.033158820731,
-	}, filepath.Join(dir, "predictions_scaled_with_subgroups.csv"), "--system", "score", "--human", "h1,h2", "--group", "L1", "--scale", "1:6")
-	for name, want := range map[string]float64{"prmse_data.csv": 0.5409673, "prmse_data_sparse_matrix.csv": 0.538748} {
-		evaluated(t, map[string]any{"prmse": want}, filepath.Join(dir, name), "--system", "system", "--human", "h1,h2,h3,h4")
+	want := map[string]any{
+		"qwk":                  0.779769684191,
+		"smd":                  0.023512461330,
+		"degradation":          -0.053563649142,
+		"prmse":                0.669688500262,
+		"groups.Esperanto.dsm": -0.033158820731,
+	}
+	file := filepath.Join(dir, "predictions_scaled_with_subgroups.csv")
+	evaluated(t, want, file, "--system", "score", "--human", "h1,h2", "--group", "L1", "--scale", "1:6")
+	for name, prmse := range map[string]float64{"prmse_data.csv": 0.5409673, "prmse_data_sparse_matrix.csv": 0.538748} {
+		file := filepath.Join(dir, name)
+		evaluated(t, map[string]any{"prmse": prmse}, file, "--system", "system", "--human", "h1,h2,h3,h4")
 	}
 }
 
 func TestEvaluateNumbers(t *testing.T) {
 	file := writeFile(t, "h;m\n1;1\n2;4\n4;2\n4;4\n3;\n", t.TempDir(), "s.csv")
-	evaluated(t, map[string]any{"n": 4.0, "qwk": 11.0 / 27, "exact": 0.5, "smd": 0.0, "degradation": nil, "prmse": nil}, file, "--system", "m", "--human", "h")
+	want := map[string]any{"n": 4.0, "qwk": 11.0 / 27, "exact": 0.5, "smd": 0.0, "degradation": nil, "prmse": nil}
+	evaluated(t, want, file, "--system", "m", "--human", "h")
 	out, errs := call(t, 0, "evaluate", file, "--system", "m", "--human", "h")
 	contains(t, out, "0.4074", "MISSES the bar: at least 0.70", "human \\ system")
 	contains(t, errs, "1 rows lack a score")
@@ -52,8 +62,15 @@ func TestEvaluateNumbers(t *testing.T) {
 
 func TestEvaluateLabels(t *testing.T) {
 	file := writeFile(t, "h,m,g\nyes,yes,a\nno,yes,a\nno,no,b\nyes,yes,b\n", t.TempDir(), "s.csv")
-	evaluated(t, map[string]any{"accuracy": 0.75, "kappa": 0.5, "qwk": nil, "smd": nil, "groups.a.accuracy": 0.5, "groups.a.dsm": nil},
-		file, "--system", "m", "--human", "h", "--group", "g")
+	want := map[string]any{
+		"accuracy":          0.75,
+		"kappa":             0.5,
+		"qwk":               nil,
+		"smd":               nil,
+		"groups.a.accuracy": 0.5,
+		"groups.a.dsm":      nil,
+	}
+	evaluated(t, want, file, "--system", "m", "--human", "h", "--group", "g")
 	_, errs := call(t, 1, "evaluate", file, "--system", "m", "--human", "h", "--scale", "0:1")
 	contains(t, errs, "--scale is for numbers")
 }
@@ -67,4 +84,18 @@ func TestEvaluateRefusesBadInput(t *testing.T) {
 	call(t, 2, "evaluate", file, "--system", "m")
 	call(t, 2, "evaluate", file, "--system", "m", "--human", "")
 	call(t, 2, "evaluate", file, "--system", "m", "--human", "h", "--scale", "6:1")
+}
+
+func TestEvaluateFitsATerminal(t *testing.T) {
+	table := "question,school,h,h2,m\n"
+	for i := range 200 {
+		table += fmt.Sprintf("why the spoon gets hot %d,school %d,%d,%[3]d,%d\n", i%2, i%3, 100+i%19, 100+i%7)
+	}
+	file := writeFile(t, table, t.TempDir(), "s.csv")
+	args := []string{"evaluate", file, "--system", "m", "--human", "h,h2", "--group", "school"}
+	pooled, _ := call(t, 0, args...)
+	byItem, _ := call(t, 0, append(args, "--item", "question")...)
+	fitsATerminal(t, pooled+byItem)
+	contains(t, pooled, `human \ system`, "118", "MISSES the bar")
+	contains(t, byItem, `"why the spoon gets hot 1"`, "human_qwk", "bars missed")
 }

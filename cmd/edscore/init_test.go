@@ -31,36 +31,16 @@ func exports(t *testing.T, dir string) map[string][]string {
 	text := func(s, question int) string {
 		return `"` + strings.ReplaceAll(answers[80*question+s][2], `"`, `""`) + `"`
 	}
-	events := writeFile(
-		t,
-		madeUpTable(`Time,"User full name","Affected user","Event context",Component,"Event name",Origin`, 8,
-			func(s, i int) string {
-				return fmt.Sprintf(
-					`"%d/03/24, 09:%02d",Ann Lee%d,-,Page: %d,Page,%s,web`,
-					20-i,
-					s,
-					s,
-					(s+i)%6,
-					[]string{"Viewed", "Completed"}[s*i%2],
-				)
-			}),
-		dir,
-		"logs.csv",
-	)
-	gradebook := writeFile(
-		t,
-		madeUpTable("First name,Last name,ID number,Email address,Quiz: One (Real),Course total (Real)", 1,
-			func(s, _ int) string {
-				return strings.Replace(
-					fmt.Sprintf("Ann,Lee%d,,a%[1]d@example.org,3.00,%d.00", s, 40+s),
-					"69.00",
-					"-",
-					1,
-				)
-			}),
-		dir,
-		"gradebook.csv",
-	)
+	const eventColumns = `Time,"User full name","Affected user","Event context",Component,"Event name",Origin`
+	events := writeFile(t, madeUpTable(eventColumns, 8, func(s, i int) string {
+		event := []string{"Viewed", "Completed"}[s*i%2]
+		return fmt.Sprintf(`"%d/03/24, 09:%02d",Ann Lee%d,-,Page: %d,Page,%s,web`, 20-i, s, s, (s+i)%6, event)
+	}), dir, "logs.csv")
+	const gradebookColumns = "First name,Last name,ID number,Email address,Quiz: One (Real),Course total (Real)"
+	gradebook := writeFile(t, madeUpTable(gradebookColumns, 1, func(s, _ int) string {
+		row := fmt.Sprintf("Ann,Lee%d,,a%[1]d@example.org,3.00,%d.00", s, 40+s)
+		return strings.Replace(row, "69.00", "-", 1) // one student has no total
+	}), dir, "gradebook.csv")
 	responses := writeFile(t, madeUpTable(attempts+"Response 1,Response 2", 1, func(s, _ int) string {
 		return attempt(s) + text(s, 0) + "," + text(s, 1)
 	}), dir, "quiz-responses.csv")
@@ -96,14 +76,17 @@ func TestInitThenRunNeedsNoEdit(t *testing.T) {
 	for layout, files := range exports(t, t.TempDir()) {
 		t.Run(layout, func(t *testing.T) {
 			dir := t.TempDir()
-			file, out := filepath.Join(dir, "e.yaml"), filepath.Join(dir, "out")
+			file := filepath.Join(dir, "e.yaml")
+			out := filepath.Join(dir, "out")
 			call(t, 0, append([]string{"init", "--out", file}, files...)...)
-			text, kind := readFile(t, file), "dpa"
+			text := readFile(t, file)
+			kind := "dpa"
 			format, _, _ := strings.Cut(layout, " ")
 			contains(t, text, "format: "+format)
 			apply := []string{"predict", "--model", filepath.Join(out, "model"), "--log", files[0]}
 			if strings.HasSuffix(layout, "responses") || strings.HasSuffix(layout, "answers") {
-				kind, apply = "sciedbert", []string{"score", "--model", filepath.Join(out, "model"), files[0]}
+				kind = "sciedbert"
+				apply = []string{"score", "--model", filepath.Join(out, "model"), files[0]}
 			}
 			flags := append(quick(t, kind), "--set", "pretrain.0.steps=2")
 			inspection, _ := call(t, 0, append([]string{"inspect", file}, flags...)...)

@@ -7,7 +7,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/internal/data/progress"
-	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/version"
 )
 
@@ -26,9 +24,24 @@ func main() {
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		demoCommand(), initCommand(), runCommand(), inspectCommand(), predictCommand(), nextCommand(), scoreCommand(),
-		suggestCommand(), evaluateCommand(), serveCommand(), monitorCommand(),
-		tokenizeCommand(), objectivesCommand(), pluginCommand(), simulateCommand(), benchCommand(), doctorCommand(), versionCommand(),
+		demoCommand(),
+		initCommand(),
+		runCommand(),
+		inspectCommand(),
+		predictCommand(),
+		nextCommand(),
+		scoreCommand(),
+		suggestCommand(),
+		evaluateCommand(),
+		serveCommand(),
+		monitorCommand(),
+		tokenizeCommand(),
+		objectivesCommand(),
+		pluginCommand(),
+		simulateCommand(),
+		benchCommand(),
+		doctorCommand(),
+		versionCommand(),
 	}
 }
 
@@ -47,29 +60,36 @@ func action(work func(cmd *cobra.Command, args []string) error) func(*cobra.Comm
 	}
 }
 
+// execute runs a command line, and returns its exit status.
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use: "edscore", Short: "Score student work from much unlabelled data and few labels",
-		SilenceErrors: true, SilenceUsage: true, Version: version.String(), RunE: needsSubcommand,
+		Use:           "edscore",
+		Short:         "Score student work from much unlabelled data and few labels",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Version:       version.String(),
+		RunE:          needsSubcommand,
 	}
 	root.AddCommand(commands()...)
-	root.SetArgs(append([]string{}, args...))
+	root.SetArgs(append([]string{}, args...)) // never nil, for which cobra would read the process's own
 	root.SetIn(stdin)
 	fitHelp(root)
-	messages, board := newScreen(stderr), &progress.Board{}
+	messages := newScreen(stderr)
+	board := &progress.Board{}
 	root.SetOut(messages.results(stdout))
 	root.SetErr(messages)
 	stopFollowing := messages.follow(board)
 	cmd, err := root.ExecuteContextC(progress.With(ctx, board))
 	stopFollowing()
+	_, isFailure := errors.AsType[failure](err)
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(messages, "edscore: interrupted")
 		return 1
-	case errors.As(err, new(failure)):
+	case isFailure:
 		fmt.Fprintln(messages, "edscore:", err)
 		return 1
 	}
@@ -78,41 +98,3 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 }
 
 func needsSubcommand(*cobra.Command, []string) error { return errors.New("name a command") }
-
-// require marks flags that must be given.
-func require(cmd *cobra.Command, names ...string) {
-	for _, name := range names {
-		cobra.CheckErr(cmd.MarkFlagRequired(name))
-	}
-}
-
-func deviceFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("device", "auto", "auto, cpu, cuda or cuda:N")
-}
-
-func precisionFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("precision", "auto", "fp32, or bf16 for the matrix products of training; auto is bf16 for a new run on a device that has it")
-}
-
-func setFlag(cmd *cobra.Command) *[]string {
-	return cmd.Flags().StringArray("set", nil, "override a setting, as `key=value`; the value is YAML")
-}
-
-func printJSON(w io.Writer, v any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(v)
-}
-
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the versions of edscore and libtorch", Args: cobra.NoArgs,
-		Run: func(cmd *cobra.Command, _ []string) {
-			libtorch := "no libtorch, so no training"
-			if devices.Libtorch() != "" {
-				libtorch = "libtorch " + devices.Libtorch()
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "edscore %s (%s)\n", version.String(), libtorch)
-		},
-	}
-}

@@ -124,8 +124,19 @@ finetune: {steps: 4}
 }
 
 func TestUsage(t *testing.T) {
-	for _, args := range []string{"", "train", "run", "run a.yaml", "run a.yaml --out x --fast", "predict", "plugin", "plugin check", "simulate --students 0 --out x"} {
-		if stdout, stderr := call(t, 2, strings.Fields(args)...); stdout != "" || !strings.Contains(stderr, "Usage:") {
+	for _, args := range []string{
+		"",
+		"train",
+		"run",
+		"run a.yaml",
+		"run a.yaml --out x --fast",
+		"predict",
+		"plugin",
+		"plugin check",
+		"simulate --students 0 --out x",
+	} {
+		stdout, stderr := call(t, 2, strings.Fields(args)...)
+		if stdout != "" || !strings.Contains(stderr, "Usage:") {
 			t.Errorf("edscore %s printed %q and %q", args, stdout, stderr)
 		}
 	}
@@ -135,7 +146,8 @@ func TestUsage(t *testing.T) {
 
 func TestDoctorAndObjectives(t *testing.T) {
 	stdout, _ := call(t, 0, "doctor")
-	contains(t, stdout, "libtorch  2.", "cpu       works", "FAVOR+: agrees with the plain version", "threads", "plugins")
+	contains(t, stdout, "libtorch  2.", "cpu       works")
+	contains(t, stdout, "FAVOR+: agrees with the plain version", "threads", "plugins")
 	stdout, _ = call(t, 0, "objectives", "--json")
 	contains(t, stdout, `"name": "dpa60"`, `"source": "built-in"`, `"name": "ratio"`)
 	t.Setenv("EDSCORE_PLUGIN_PATH", filepath.Join(t.TempDir(), "absent"))

@@ -19,6 +19,10 @@ type runtimeFlags struct {
 	reviewBelow       float64
 }
 
+func modelFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("model", "", "the model's `folder`")
+}
+
 func addRuntimeFlags(cmd *cobra.Command) *runtimeFlags {
 	return &runtimeFlags{
 		cmd:       cmd,
@@ -42,7 +46,8 @@ func (f *runtimeFlags) settings(logger *slog.Logger) serving.Settings {
 
 // openModel opens the model in a folder, and names the folder in any error.
 func openModel[Service any](dir string, f *runtimeFlags, open serving.ServiceOpener[Service]) (*Service, error) {
-	service, err := open(os.DirFS(dir), f.settings(newConsole(f.cmd.ErrOrStderr()).logger()), devices.Open)
+	logger := newConsole(f.cmd.ErrOrStderr()).logger()
+	service, err := open(os.DirFS(dir), f.settings(logger), devices.Open)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}

@@ -71,7 +71,8 @@ func (m *monitoring) compare(sets []string) (*monitor.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.data, err = input.LoadMapping(m.model, sets); err != nil {
+	m.data, err = input.LoadMapping(m.model, sets)
+	if err != nil {
 		return nil, err
 	}
 	compare := m.compareAnswers

@@ -26,7 +26,8 @@ func (m *monitoring) compareAnswers() (*monitor.Result, error) {
 	defer scorer.Close()
 	var baseline *monitor.Answers
 	if len(m.baseline) > 0 {
-		if baseline, err = m.countAnswers(scorer, m.baseline, nil); err != nil {
+		baseline, err = m.countAnswers(scorer, m.baseline, nil)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 func (m *monitoring) compareStudents() (*monitor.Result, error) {
 	data := m.logFiles.addTo(m.data, m.files)
-	if len(m.humans) > 1 || len(m.humans) == 1 && len(data.Scores) == 0 {
+	if len(m.humans) > 1 || (len(m.humans) == 1 && len(data.Scores) == 0) {
 		return nil, errors.New("for a log, --human names the one column of true scores in the file that --at gives")
 	}
 	predictor, err := openModel(m.model, m.runtime, logs.Open)
@@ -31,7 +31,8 @@ func (m *monitoring) compareStudents() (*monitor.Result, error) {
 		earlier := data
 		earlier.Log = m.baseline
 		earlier.Scores = nil
-		if baseline, err = m.countStudents(predictor, earlier, nil); err != nil {
+		baseline, err = m.countStudents(predictor, earlier, nil)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -56,6 +57,7 @@ func (m *monitoring) readTrueScores(data input.Data, yesNo bool) (map[dpa.Score]
 	if len(m.humans) == 0 {
 		return nil, nil
 	}
+	data = data.For("scores") // first, so that the table's own mapping doesn't outrank these columns
 	columns := map[string]input.Column{}
 	maps.Copy(columns, data.Columns)
 	columns["score"] = input.Column{Column: m.humans[0]}

@@ -93,3 +93,15 @@ func TestMonitorComparesStudentsWithThoseOfTheTest(t *testing.T) {
 		t.Errorf("with a baseline: %+v", r)
 	}
 }
+
+// init writes each column's name under its table, and a model keeps that.
+func TestHumanOutranksTheColumnOfScoresThatAModelKeeps(t *testing.T) {
+	dir := t.TempDir()
+	log := writeFile(t, "student,exercise,correct\na,q1,1\nb,q1,0\n", dir, "log.csv")
+	at := writeFile(t, "student,mock,final\na,1,500\nb,2,\n", dir, "at.csv")
+	const kept = "data.scores.columns.score=mock"
+	r := monitored(t, "--model", savedPredictor, log, "--at", at, "--set", kept, "--human", "final")
+	if r.Accuracy.N != 1 {
+		t.Errorf("one student has a final score, and the accuracy is %+v", r.Accuracy)
+	}
+}

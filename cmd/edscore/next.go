@@ -15,6 +15,17 @@ import (
 	"github.com/edscore-go/edscore/internal/tabular"
 )
 
+// nextOptions are the flags of next.
+type nextOptions struct {
+	model      *string
+	log        *[]string
+	files      logFlags
+	sets       *[]string
+	runtime    *runtimeFlags
+	candidates []string
+	mastery    bool
+}
+
 func nextCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "next --model DIR --log PATH",
@@ -23,52 +34,57 @@ func nextCommand() *cobra.Command {
 			"With --candidates or --mastery, look ahead from each student's whole history instead.",
 		Args: cobra.NoArgs,
 	}
-	model := cmd.Flags().String("model", "", "the model's `folder`")
-	paths := cmd.Flags().StringArray("log", nil, "the log: a `path` to a file, a folder or a glob")
-	exercises := cmd.Flags().StringArray("exercises", nil, "a `file` with the log's answer key")
-	candidates := cmd.Flags().StringArray("candidates", nil, "a `file` of exercises, with or without their students")
-	mastery := cmd.Flags().Bool("mastery", false, "give each student's mastery of each part")
+	o := &nextOptions{
+		model:   modelFlag(cmd),
+		log:     logFlag(cmd),
+		sets:    setFlag(cmd),
+		runtime: addRuntimeFlags(cmd),
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.files.exercises, "exercises", nil, "a `file` with the log's answer key")
+	flags.StringArrayVar(&o.candidates, "candidates", nil, "a `file` of exercises, with or without their students")
+	flags.BoolVar(&o.mastery, "mastery", false, "give each student's mastery of each part")
 	cmd.MarkFlagsMutuallyExclusive("candidates", "mastery")
-	sets := setFlag(cmd)
-	runtime := addRuntimeFlags(cmd)
 	require(cmd, "model", "log")
-	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		predictor, err := openModel(*model, runtime, logs.Open)
-		if err != nil {
-			return err
-		}
-		defer predictor.Close()
-		if !predictor.Info().NextAnswer {
-			return logs.ErrNoNextAnswer
-		}
-		if *mastery && len(predictor.Model().Next.Samples) == 0 {
-			return errors.New("--mastery is by part, and the log that the model learned from had no parts")
-		}
-		data, err := input.LoadMapping(*model, *sets)
-		if err != nil {
-			return err
-		}
-		data = (&logFlags{exercises: *exercises}).addTo(data, *paths)
-		data.Scores = nil
-		log, tests, err := readTests(cmd, data)
-		if err != nil {
-			return err
-		}
-		w := &nextWriter{predictor: predictor, log: log, out: table.NewWriter(cmd.OutOrStdout()), mastery: *mastery}
-		for _, test := range tests {
-			w.students = append(w.students, test.Student)
-		}
-		if len(*candidates) > 0 {
-			asked, summary, err := input.ReadCandidates(data, *candidates)
-			if err != nil {
-				return err
-			}
-			warnAbout(cmd, summary)
-			w.ask(asked)
-		}
-		return w.writeAll(cmd.Context())
-	})
+	cmd.RunE = action(o.run)
 	return cmd
+}
+
+func (o *nextOptions) run(cmd *cobra.Command, _ []string) error {
+	predictor, err := openModel(*o.model, o.runtime, logs.Open)
+	if err != nil {
+		return err
+	}
+	defer predictor.Close()
+	if !predictor.Info().NextAnswer {
+		return logs.ErrNoNextAnswer
+	}
+	if o.mastery && len(predictor.Model().Next.Samples) == 0 {
+		return errors.New("--mastery is by part, and the log that the model learned from had no parts")
+	}
+	data, err := input.LoadMapping(*o.model, *o.sets)
+	if err != nil {
+		return err
+	}
+	data = o.files.addTo(data, *o.log)
+	data.Scores = nil
+	log, tests, err := readTests(cmd, data)
+	if err != nil {
+		return err
+	}
+	w := &nextWriter{predictor: predictor, log: log, out: table.NewWriter(cmd.OutOrStdout()), mastery: o.mastery}
+	for _, test := range tests {
+		w.students = append(w.students, test.Student)
+	}
+	if len(o.candidates) > 0 {
+		asked, summary, err := input.ReadCandidates(data, o.candidates)
+		if err != nil {
+			return err
+		}
+		warnAbout(cmd, summary)
+		w.ask(asked)
+	}
+	return w.writeAll(cmd.Context())
 }
 
 // nextWriter follows each student through their history, and writes what was asked for.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/table"
 )
 
 // readKept returns each test's cells in some columns: of its own row if the tests are from a file, or else of the log.
@@ -21,7 +22,7 @@ func readKept(data input.Data, tests []dpa.Score, columns []string) ([][]string,
 	switch {
 	case len(columns) == 0:
 		return make([][]string, len(tests)), nil
-	case slices.ContainsFunc(paths, isPipe):
+	case slices.ContainsFunc(paths, table.IsPipe):
 		return nil, errors.New("--keep reads its table a second time, so it needs a file and not a pipe")
 	}
 	return read(data, tests, columns)

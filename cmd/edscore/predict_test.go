@@ -39,7 +39,8 @@ func TestPredict(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := strconv.ParseFloat(row[2], 64); row[0] != h.Student || math.Abs(got-want[0].Value) > 1e-3 || row[5] != fmt.Sprint(want[0].Interactions) {
+		got, _ := strconv.ParseFloat(row[2], 64)
+		if row[0] != h.Student || math.Abs(got-want[0].Value) > 1e-3 || row[5] != fmt.Sprint(want[0].Interactions) {
 			t.Errorf("got %v, want %+v", row, want[0])
 		}
 	}
@@ -47,12 +48,14 @@ func TestPredict(t *testing.T) {
 	renamed := writeFile(t, original, dir, "other.csv")
 	_, stderr := call(t, 1, "predict", "--model", model, "--log", renamed)
 	contains(t, stderr, "other.csv", "secs")
-	if stdout, _ := call(t, 0, "predict", "--model", model, "--log", renamed, "--set", "data.columns.elapsed_time=elapsed_time"); stdout != string(output) {
+	const set = "data.columns.elapsed_time=elapsed_time"
+	stdout, _ := call(t, 0, "predict", "--model", model, "--log", renamed, "--set", set)
+	if stdout != string(output) {
 		t.Error("another name for a column changed the predictions")
 	}
 
 	at := writeFile(t, "student,taken_at\ns2,2040-01-01\n=new,2040-01-01\ns2,2001-01-01\n", dir, "at.csv")
-	stdout, _ := call(t, 0, "predict", "--model", model, "--log", log, "--at", at)
+	stdout, _ = call(t, 0, "predict", "--model", model, "--log", log, "--at", at)
 	rows = records(t, stdout)
 	if len(rows) != 4 || rows[1][5] == "0" || rows[2][0] != "'=new" || rows[2][2] != rows[3][2] {
 		t.Fatalf("got %v", rows)

@@ -20,7 +20,9 @@ func flagsOf(prefix string, commands []*cobra.Command) (lines []string) {
 	for _, cmd := range commands {
 		name := prefix + cmd.Name()
 		lines = append(lines, name)
-		cmd.Flags().VisitAll(func(f *pflag.Flag) { lines = append(lines, fmt.Sprintf("%s --%s %s", name, f.Name, f.Value.Type())) })
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			lines = append(lines, fmt.Sprintf("%s --%s %s", name, f.Name, f.Value.Type()))
+		})
 		lines = append(lines, flagsOf(name+" ", cmd.Commands())...)
 	}
 	return lines
@@ -56,11 +58,14 @@ func fieldsOf(t *testing.T, name, text string) (lines []string) {
 			}
 		}
 	}
-	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for {
 		var value any
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&value)
+		if errors.Is(err, io.EOF) {
 			return lines
-		} else if err != nil {
+		}
+		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
 		walk(name+" ", value)
@@ -102,6 +107,7 @@ func TestReleasedOutputsRemain(t *testing.T) {
 	lines = append(lines, columnsOf(t, "predict", predictions)...)
 	lines = append(lines, columnsOf(t, "score", scores)...)
 	lines = append(lines, fieldsOf(t, "evaluate", agreement)...)
-	lines = append(lines, fieldsOf(t, "bench", stdout(strings.Fields("bench dpa --batch 1 --steps 1 --passes 1 --window 32 --layers 1")...))...)
+	timings := stdout(strings.Fields("bench dpa --batch 1 --steps 1 --passes 1 --window 32 --layers 1")...)
+	lines = append(lines, fieldsOf(t, "bench", timings)...)
 	released.Check(t, "testdata/released-outputs.txt", lines)
 }

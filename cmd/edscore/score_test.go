@@ -38,18 +38,24 @@ func TestScoreUsesTheMappingOfTraining(t *testing.T) {
 		t.Fatal(err)
 	}
 	train := writeFile(t, "Essay,Mark\n"+strings.Repeat("metal conducts,yes\nwood is cold,no\n", 20), dir, "train.csv")
-	file := writeFile(t, "kind: sciedbert\ndata: {train: train.csv, columns: {text: Essay, score: Mark}}\nfinetune: {steps: 5}\n", dir, "e.yaml")
+	const experiment = `kind: sciedbert
+data: {train: train.csv, columns: {text: Essay, score: Mark}}
+finetune: {steps: 5}
+`
+	file := writeFile(t, experiment, dir, "e.yaml")
 	verdict, _ := call(t, 0, "run", file, "--out", filepath.Join(dir, "out"), "--set", "base="+base)
 	contains(t, verdict, "untested") // it has only two different answers
 	model := filepath.Join(dir, "out", "model")
 	out, _ := call(t, 0, "score", "--model", model, train)
-	if rows := records(t, out); !slices.Equal(rows[1][:3], []string{"1", "", "yes"}) || !slices.Equal(rows[2][:3], []string{"2", "", "no"}) {
+	rows := records(t, out)
+	if !slices.Equal(rows[1][:3], []string{"1", "", "yes"}) || !slices.Equal(rows[2][:3], []string{"2", "", "no"}) {
 		t.Errorf("got %v", rows[:3])
 	}
 
 	other := writeFile(t, "Reply,Class\nmetal conducts,7b\n", dir, "other.csv")
 	out, errs := call(t, 1, "score", "--model", model, other)
-	if contains(t, errs, "Essay"); out != "" {
+	contains(t, errs, "Essay")
+	if out != "" {
 		t.Errorf("a failure printed %q", out)
 	}
 	out, _ = call(t, 0, "score", "--model", model, other, "--set", "data.columns.text=Reply")
@@ -63,7 +69,8 @@ func TestDemoSaysWhatItCouldNotFetch(t *testing.T) {
 	t.Setenv("HF_HUB_CACHE", t.TempDir())
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	var said strings.Builder
-	cmd, dir := demoCommand(), t.TempDir()
+	cmd := demoCommand()
+	dir := t.TempDir()
 	cmd.SetContext(t.Context())
 	cmd.SetOut(&said)
 	cmd.SetErr(&said)

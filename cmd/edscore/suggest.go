@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -14,47 +12,69 @@ import (
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
+// suggestOptions are the flags of suggest.
+type suggestOptions struct {
+	model *string
+	sets  *[]string
+	base  string
+	count int
+}
+
 func suggestCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "suggest --model DIR|--base NAME --count N FILE", Short: "Choose the answers that a person should score next, as CSV",
-		Args: cobra.MinimumNArgs(1),
-		Long: "Choose the answers of each item that a person should score next, as CSV. With --base they cover the kinds of answer. " +
+		Use:   "suggest --model DIR|--base NAME --count N FILE",
+		Short: "Choose the answers that a person should score next, as CSV",
+		Long: "Choose the answers of each item that a person should score next, as CSV. " +
+			"With --base they cover the kinds of answer. " +
 			"With --model they are typical of those that it is unsure of. Rows that have a score are passed over.",
+		Args: cobra.MinimumNArgs(1),
 	}
-	model := cmd.Flags().String("model", "", "the model's `folder`")
-	base := cmd.Flags().String("base", "", "if there is no model yet, an encoder's Hugging Face `name` or folder")
-	count := cmd.Flags().Int("count", 0, "the `number` of answers to choose for each item")
-	sets := setFlag(cmd)
+	o := &suggestOptions{model: modelFlag(cmd), sets: setFlag(cmd)}
+	cmd.Flags().StringVar(&o.base, "base", "", "if there is no model yet, an encoder's Hugging Face `name` or folder")
+	cmd.Flags().IntVar(&o.count, "count", 0, "the `number` of answers to choose for each item")
 	require(cmd, "count")
 	cmd.MarkFlagsOneRequired("model", "base")
 	cmd.MarkFlagsMutuallyExclusive("model", "base")
-	cmd.RunE = action(func(cmd *cobra.Command, files []string) error {
-		data, err := input.LoadMapping(*model, *sets)
-		if err != nil {
-			return err
-		}
-		rows, err := readUnscored(data, files)
-		if err != nil {
-			return err
-		}
-		var suggestions []score.Suggestion
-		if *model == "" {
-			logger := newConsole(cmd.ErrOrStderr()).logger()
-			suggestions, err = sciedbert.Suggest(cmd.Context(), *base, tabular.AnswersOf(rows), *count, logger)
-		} else {
-			suggestions, err = suggestByModel(cmd.Context(), *model, tabular.AnswersOf(rows), *count)
-		}
-		if err != nil {
-			return err
-		}
-		out := table.NewWriter(cmd.OutOrStdout())
-		err = out.Write("id", "item", "reason")
-		for _, s := range suggestions {
-			err = cmp.Or(err, out.Write(rows[s.Index].ID, rows[s.Index].Item, s.Reason))
-		}
-		return cmp.Or(err, out.Flush())
-	})
+	cmd.RunE = action(o.run)
 	return cmd
+}
+
+func (o *suggestOptions) run(cmd *cobra.Command, files []string) error {
+	data, err := input.LoadMapping(*o.model, *o.sets)
+	if err != nil {
+		return err
+	}
+	rows, err := readUnscored(data, files)
+	if err != nil {
+		return err
+	}
+	suggestions, err := o.suggest(cmd, tabular.AnswersOf(rows))
+	if err != nil {
+		return err
+	}
+	out := table.NewWriter(cmd.OutOrStdout())
+	if err := out.Write("id", "item", "reason"); err != nil {
+		return err
+	}
+	for _, s := range suggestions {
+		if err := out.Write(rows[s.Index].ID, rows[s.Index].Item, s.Reason); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+func (o *suggestOptions) suggest(cmd *cobra.Command, answers []score.Answer) ([]score.Suggestion, error) {
+	if *o.model == "" {
+		logger := newConsole(cmd.ErrOrStderr()).logger()
+		return sciedbert.Suggest(cmd.Context(), o.base, answers, o.count, logger)
+	}
+	scorer, err := score.Open(*o.model)
+	if err != nil {
+		return nil, err
+	}
+	defer scorer.Close()
+	return scorer.Suggest(cmd.Context(), answers, o.count)
 }
 
 func readUnscored(data input.Data, files []string) (rows []input.Answer, err error) {
@@ -70,16 +90,8 @@ func readUnscored(data input.Data, files []string) (rows []input.Answer, err err
 		}
 	}
 	if len(rows) == 0 && scored > 0 {
-		return nil, fmt.Errorf("all %d answers have a score; to choose among them anyway, add --set 'data.columns.score=\"\"'", scored)
+		const set = `--set 'data.columns.score=""'`
+		return nil, fmt.Errorf("all %d answers have a score; to choose among them anyway, add %s", scored, set)
 	}
 	return rows, nil
-}
-
-func suggestByModel(ctx context.Context, dir string, answers []score.Answer, count int) ([]score.Suggestion, error) {
-	scorer, err := score.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer scorer.Close()
-	return scorer.Suggest(ctx, answers, count)
 }

@@ -15,10 +15,14 @@ func TestSuggest(t *testing.T) {
 	for flag, from := range map[string]string{"--model": savedScorer, "--base": "../../sciedbert/testdata/tiny"} {
 		out, _ := call(t, 0, "suggest", flag, from, "--count", "3", file)
 		rows := records(t, out)
-		if len(rows) != 7 || strings.Join(rows[0], ",") != "id,item,reason" || rows[3][1] != "spoon" || rows[4][1] != "glass" || strings.Contains(out, "done") {
+		if len(rows) != 7 || strings.Join(rows[0], ",") != "id,item,reason" {
+			t.Fatalf("%s: %q", flag, rows)
+		}
+		if rows[3][1] != "spoon" || rows[4][1] != "glass" || strings.Contains(out, "done") {
 			t.Errorf("%s: %q", flag, rows)
 		}
-		if contains(t, out, "of 10 answers"); strings.Contains(out, "sure of its score") != (flag == "--model") {
+		contains(t, out, "of 10 answers")
+		if strings.Contains(out, "sure of its score") != (flag == "--model") {
 			t.Errorf("%s: %q", flag, rows)
 		}
 	}

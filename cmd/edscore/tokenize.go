@@ -3,10 +3,10 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
+	"math"
 	"os"
 	"slices"
 
@@ -18,18 +18,19 @@ import (
 
 func tokenizeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "tokenize --model DIR", Short: "Show the word pieces that a model reads", Args: cobra.NoArgs,
-		Long: `Read JSON Lines with "text" from standard input, and write a line with "tokens" and "ids" for each.`,
+		Use:   "tokenize --model DIR",
+		Short: "Show the word pieces that a model reads",
+		Args:  cobra.NoArgs,
+		Long:  `Read JSON Lines with "text" from standard input, and write a line with "tokens" and "ids" for each.`,
 	}
-	model := cmd.Flags().String("model", "", "a `folder` that has a tokenizer.json or a vocab.txt, or a Hugging Face name")
-	lowercase := cmd.Flags().Bool("lowercase", false, "lower-case, or with =false don't, whatever the model says")
+	flags := cmd.Flags()
+	model := flags.String("model", "", "a `folder` that has a tokenizer.json or a vocab.txt, or a Hugging Face name")
+	lowercase := flags.Bool("lowercase", false, "lower-case, or with =false don't, whatever the model says")
 	require(cmd, "model")
-	cmd.RunE = action(func(cmd *cobra.Command, _ []string) (err error) {
-		dir := *model
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			if dir, err = hub.FetchTokenizer(cmd.Context(), dir, nil); err != nil {
-				return err
-			}
+	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
+		dir, err := findTokenizer(cmd.Context(), *model)
+		if err != nil {
+			return err
 		}
 		if !cmd.Flags().Changed("lowercase") {
 			lowercase = nil
@@ -45,17 +46,31 @@ func tokenizeCommand() *cobra.Command {
 	return cmd
 }
 
+// findTokenizer returns a folder as it is, and takes anything else as a name on the hub.
+func findTokenizer(ctx context.Context, model string) (dir string, err error) {
+	if info, err := os.Stat(model); err == nil && info.IsDir() {
+		return model, nil
+	}
+	return hub.FetchTokenizer(ctx, model, nil)
+}
+
+// tokenized is a line of the output.
+type tokenized struct {
+	Tokens []string `json:"tokens"`
+	IDs    []int32  `json:"ids"`
+}
+
 func tokenizeLines(cmd *cobra.Command, t *tokenizer.Tokenizer) error {
-	in, out := bufio.NewReader(cmd.InOrStdin()), json.NewEncoder(cmd.OutOrStdout())
+	in := bufio.NewScanner(cmd.InOrStdin())
+	in.Buffer(nil, math.MaxInt)
+	out := json.NewEncoder(cmd.OutOrStdout())
 	out.SetEscapeHTML(false)
-	for number := 1; cmd.Context().Err() == nil; number++ {
-		line, err := in.ReadBytes('\n')
-		if len(line) == 0 && errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil && !errors.Is(err, io.EOF) {
+	for number := 1; in.Scan(); number++ {
+		if err := cmd.Context().Err(); err != nil {
 			return err
 		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
+		line := bytes.TrimSpace(bytes.TrimPrefix(in.Bytes(), []byte("\ufeff")))
+		if len(line) == 0 {
 			continue
 		}
 		var row struct{ Text *string }
@@ -63,12 +78,9 @@ func tokenizeLines(cmd *cobra.Command, t *tokenizer.Tokenizer) error {
 			return fmt.Errorf(`stdin:%d: the line is not JSON such as {"text": "Heat moves."}`, number)
 		}
 		ids := slices.Concat([]int32{t.Special().CLS}, t.Encode(*row.Text), []int32{t.Special().SEP})
-		if err := out.Encode(struct {
-			Tokens []string `json:"tokens"`
-			IDs    []int32  `json:"ids"`
-		}{t.Tokens(ids), ids}); err != nil {
+		if err := out.Encode(tokenized{Tokens: t.Tokens(ids), IDs: ids}); err != nil {
 			return err
 		}
 	}
-	return cmd.Context().Err()
+	return in.Err()
 }

@@ -13,7 +13,8 @@ import (
 func tokenize(t *testing.T, status int, stdin string, args ...string) (stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	if got := execute(t.Context(), append([]string{"tokenize"}, args...), strings.NewReader(stdin), &out, &errs); got != status {
+	got := execute(t.Context(), append([]string{"tokenize"}, args...), strings.NewReader(stdin), &out, &errs)
+	if got != status {
 		t.Fatalf("status %d, want %d\n%s", got, status, &errs)
 	}
 	return out.String(), errs.String()
@@ -24,7 +25,8 @@ func TestTokenize(t *testing.T) {
 	const want = `{"tokens":["[CLS]","heat","conduct","##s","[SEP]"],"ids":[2,22,37,81,3]}
 {"tokens":["[CLS]","[SEP]"],"ids":[2,3]}
 `
-	if contains(t, errs, "lowercase: true"); out != want {
+	contains(t, errs, "lowercase: true")
+	if out != want {
 		t.Errorf("got %s", out)
 	}
 	out, _ = tokenize(t, 0, `{"text": "Heat"}`, "--model", savedScorer, "--lowercase=false")
@@ -74,9 +76,11 @@ func checkIDs(t *testing.T, jsonLines string) {
 		cases[vocabulary] = append(cases[vocabulary], line)
 	}
 	for vocabulary, lines := range cases {
-		out, _ := tokenize(t, 0, strings.Join(lines, ""), "--model", filepath.Join(sharedFolder, "data/vocab", vocabulary))
+		model := filepath.Join(sharedFolder, "data/vocab", vocabulary)
+		out, _ := tokenize(t, 0, strings.Join(lines, ""), "--model", model)
 		got := slices.Collect(strings.Lines(out))
-		if t.Logf("%s: %d cases", vocabulary, len(lines)); len(got) != len(lines) {
+		t.Logf("%s: %d cases", vocabulary, len(lines))
+		if len(got) != len(lines) {
 			t.Fatalf("got %d lines", len(got))
 		}
 		for i, line := range lines {

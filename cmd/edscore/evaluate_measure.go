@@ -24,7 +24,8 @@ func evaluate(r input.Ratings, columns input.RatingColumns, data input.Data, ste
 		return evaluation{}, err
 	}
 	if r.Labels != nil && (len(data.Scale)+len(data.Scales) > 0 || step > 0) {
-		return evaluation{}, fmt.Errorf("--scale is for numbers, as --step is, and the scores are labels such as %q", r.Labels[0])
+		return evaluation{}, fmt.Errorf("--scale is for numbers, as --step is, and the scores are labels such as %q",
+			r.Labels[0])
 	}
 	var names []string
 	rowsOf := map[string][]input.Rating{}
@@ -37,7 +38,8 @@ func evaluate(r input.Ratings, columns input.RatingColumns, data input.Data, ste
 	items := map[string]evaluation{}
 	var each []metrics.Agreement
 	for _, name := range names {
-		a, err := agree(rowsOf[name], columns.Groups, metrics.Options{Scale: scales.Of(name), Step: step, Interval: true})
+		options := metrics.Options{Scale: scales.Of(name), Step: step, Interval: true}
+		a, err := agree(rowsOf[name], columns.Groups, options)
 		if err != nil {
 			return evaluation{}, err
 		}

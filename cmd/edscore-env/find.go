@@ -24,7 +24,9 @@ var systemPlaces = []string{"/usr/local/libtorch", "/opt/libtorch", "/usr/local"
 
 // libtorch is an installation: a folder with lib/ and include/.
 type libtorch struct {
-	root, origin string
+	root string
+	// origin says how it was found, as in "Python's torch".
+	origin       string
 	major, minor int
 }
 
@@ -56,6 +58,7 @@ func (l libtorch) cudaVersion() (int, error) {
 // runtimePattern also matches the names in PyTorch's archives, which have a hash in them.
 var runtimePattern = regexp.MustCompile(`libcudart\S*\.so\.(\d+)`)
 
+// choose returns the libtorch to build against, and installs one if there is none.
 func choose(ctx context.Context, cache string, log io.Writer) (libtorch, error) {
 	if root := os.Getenv("LIBTORCH"); root != "" {
 		lib, err := inspect(root, "from $LIBTORCH")
@@ -79,13 +82,8 @@ func choose(ctx context.Context, cache string, log io.Writer) (libtorch, error) 
 // candidates lists where libtorch may be. The user's own come first, since they may have CUDA.
 func candidates(ctx context.Context, cache string) []libtorch {
 	var found []libtorch
-	const where = "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])"
-	if out, err := exec.CommandContext(ctx, "python3", "-c", where).Output(); err == nil {
-		root := strings.TrimSpace(string(out))
-		// conda's torch package links to libraries in the environment, where the headers are too.
-		if lib, err := filepath.EvalSymlinks(filepath.Join(root, "lib", "libtorch_cpu.so")); err == nil {
-			found = append(found, libtorch{root: filepath.Dir(filepath.Dir(lib)), origin: "Python's torch"})
-		}
+	if root := pythonsTorch(ctx); root != "" {
+		found = append(found, libtorch{root: root, origin: "Python's torch"})
 	}
 	for _, root := range append([]string{os.Getenv("CONDA_PREFIX")}, systemPlaces...) {
 		if root != "" {
@@ -96,6 +94,21 @@ func candidates(ctx context.Context, cache string) []libtorch {
 		found = append(found, libtorch{root: root, origin: "installed earlier by edscore-env"})
 	}
 	return found
+}
+
+// pythonsTorch returns the root of the libtorch that Python's torch uses. It is empty if there is none.
+func pythonsTorch(ctx context.Context) string {
+	const where = "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])"
+	out, err := exec.CommandContext(ctx, "python3", "-c", where).Output()
+	if err != nil {
+		return ""
+	}
+	// conda's torch package links to libraries in the environment, where the headers are too.
+	library, err := filepath.EvalSymlinks(filepath.Join(strings.TrimSpace(string(out)), "lib", "libtorch_cpu.so"))
+	if err != nil {
+		return ""
+	}
+	return filepath.Dir(filepath.Dir(library))
 }
 
 var versionPattern = regexp.MustCompile(`(?s)define TORCH_VERSION_MAJOR (\d+).*define TORCH_VERSION_MINOR (\d+)`)
@@ -121,7 +134,8 @@ func inspect(root, origin string) (libtorch, error) {
 		return lib, fmt.Errorf("%s has no libtorch headers under include/", root)
 	}
 	if lib.major != 2 || lib.minor < oldestMinor || lib.minor > newestMinor {
-		return lib, fmt.Errorf("libtorch %s in %s: edscore needs 2.%d to 2.%d", lib.version(), root, oldestMinor, newestMinor)
+		return lib, fmt.Errorf("libtorch %s in %s: edscore needs 2.%d to 2.%d",
+			lib.version(), root, oldestMinor, newestMinor)
 	}
 	return lib, nil
 }

@@ -28,7 +28,8 @@ func pinnedRoot(cache string) string { return filepath.Join(cache, "libtorch-"+p
 // install puts the pinned CPU build into the cache.
 func install(ctx context.Context, cache string, log io.Writer) (libtorch, error) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		return libtorch{}, fmt.Errorf("no libtorch is pinned for %s/%s; install %s and set LIBTORCH", runtime.GOOS, runtime.GOARCH, pinned)
+		return libtorch{}, fmt.Errorf("no libtorch is pinned for %s/%s; install %s and set LIBTORCH",
+			runtime.GOOS, runtime.GOARCH, pinned)
 	}
 	root := pinnedRoot(cache)
 	lock := flock.New(root + ".lock")
@@ -44,25 +45,33 @@ func install(ctx context.Context, cache string, log io.Writer) (libtorch, error)
 	if err := os.RemoveAll(root); err != nil {
 		return libtorch{}, err
 	}
-	origin, fetch := "PyTorch's archive", func() error { return unpackArchive(ctx, root) }
-	for _, name := range []string{"micromamba", "mamba", "conda"} {
-		if tool, err := exec.LookPath(name); err == nil {
-			cmd := exec.CommandContext(ctx, tool, "create", "--yes", "--quiet", "--prefix", root,
-				"--override-channels", "--channel", "conda-forge", "libtorch="+pinned+"=cpu_mkl*")
-			cmd.Stdout, cmd.Stderr = log, log
-			origin, fetch = "conda-forge, through "+name, cmd.Run
-			break
-		}
-	}
+	origin, fetch := chooseInstaller(ctx, root, log)
 	fmt.Fprintf(log, "edscore-env: installing libtorch %s from %s\n", pinned, origin)
 	if err := fetch(); err != nil {
-		return libtorch{}, fmt.Errorf("installing libtorch from %s: %w; try again, or install %s yourself and set LIBTORCH", origin, err, pinned)
+		return libtorch{}, fmt.Errorf("installing libtorch from %s: %w; "+
+			"try again, or install %s yourself and set LIBTORCH", origin, err, pinned)
 	}
 	lib, err := inspect(root, "from "+origin)
 	if err != nil {
 		return lib, err
 	}
 	return lib, os.WriteFile(filepath.Join(root, completeMark), nil, 0o644)
+}
+
+// chooseInstaller returns a function that fills root, and where it gets libtorch from. It prefers conda-forge.
+func chooseInstaller(ctx context.Context, root string, log io.Writer) (origin string, fetch func() error) {
+	for _, name := range []string{"micromamba", "mamba", "conda"} {
+		tool, err := exec.LookPath(name)
+		if err != nil {
+			continue
+		}
+		cmd := exec.CommandContext(ctx, tool, "create", "--yes", "--quiet", "--prefix", root,
+			"--override-channels", "--channel", "conda-forge", "libtorch="+pinned+"=cpu_mkl*")
+		cmd.Stdout = log
+		cmd.Stderr = log
+		return "conda-forge, through " + name, cmd.Run
+	}
+	return "PyTorch's archive", func() error { return unpackArchive(ctx, root) }
 }
 
 func unpackArchive(ctx context.Context, root string) error {

@@ -22,7 +22,8 @@ import (
 
 func main() {
 	if len(os.Args) > 1 {
-		fmt.Fprintln(os.Stderr, `usage: eval "$(edscore-env)"`+"\nSet LIBTORCH to a libtorch folder to choose it yourself.")
+		fmt.Fprintln(os.Stderr, `usage: eval "$(edscore-env)"`)
+		fmt.Fprintln(os.Stderr, "Set LIBTORCH to a libtorch folder to choose it yourself.")
 		os.Exit(2)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -65,7 +66,8 @@ func warnOfIdleGPU(ctx context.Context, lib libtorch, stderr io.Writer) {
 	}
 	cuda, err := lib.cudaVersion()
 	if err != nil {
-		fmt.Fprintf(stderr, "edscore-env: can't tell whether this libtorch suits the %s: %v; `edscore doctor` will\n", gpu.Name, err)
+		fmt.Fprintf(stderr, "edscore-env: can't tell whether this libtorch suits the %s: %v; `edscore doctor` will\n",
+			gpu.Name, err)
 		return
 	}
 	if advice := gpu.Advice(cuda); advice != "" {

@@ -15,9 +15,10 @@ import (
 )
 
 func fakeLibtorch(minor int) fstest.MapFS {
+	version := fmt.Appendf(nil, "#define TORCH_VERSION_MAJOR 2\n#define TORCH_VERSION_MINOR %d\n", minor)
 	return fstest.MapFS{
 		"libtorch/lib/libtorch_cpu.so":                {},
-		"libtorch/include/torch/headeronly/version.h": {Data: fmt.Appendf(nil, "#define TORCH_VERSION_MAJOR 2\n#define TORCH_VERSION_MINOR %d\n", minor)},
+		"libtorch/include/torch/headeronly/version.h": {Data: version},
 	}
 }
 
@@ -39,17 +40,27 @@ func installed(t *testing.T, minor int) string {
 func bare(t *testing.T, cut *int) (bin string) {
 	t.Helper()
 	bin = t.TempDir()
-	for name, value := range map[string]string{"XDG_CACHE_HOME": t.TempDir(), "PATH": bin, "LIBTORCH": "", "CONDA_PREFIX": "", "CXX": ""} {
-		t.Setenv(name, value)
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("PATH", bin)
+	for _, name := range []string{"LIBTORCH", "CONDA_PREFIX", "CXX"} {
+		t.Setenv(name, "")
 	}
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	must(t, w.AddFS(fakeLibtorch(10)))
 	must(t, w.Close())
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive.Bytes()[:archive.Len()-*cut]) }))
-	url, places := archiveURL, systemPlaces
-	archiveURL, systemPlaces = server.URL, nil
-	t.Cleanup(func() { server.Close(); archiveURL, systemPlaces = url, places })
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(archive.Bytes()[:archive.Len()-*cut])
+	}))
+	url := archiveURL
+	places := systemPlaces
+	archiveURL = server.URL
+	systemPlaces = nil
+	t.Cleanup(func() {
+		server.Close()
+		archiveURL = url
+		systemPlaces = places
+	})
 	return bin
 }
 
@@ -121,7 +132,10 @@ func cudaBuild(t *testing.T, cuda int) string {
 	t.Helper()
 	root := installed(t, 11)
 	runtime := fmt.Sprint("libcudart.so.", cuda)
-	script := `g++ -shared -x c++ /dev/null -Wl,-soname,$0 -o $0 && g++ -shared -Wl,--no-as-needed $0 -o libc10_cuda.so && : > libtorch_cuda.so`
+	const script = `set -e
+g++ -shared -x c++ /dev/null -Wl,-soname,$0 -o $0
+g++ -shared -Wl,--no-as-needed $0 -o libc10_cuda.so
+: > libtorch_cuda.so`
 	cmd := exec.Command("sh", "-c", script, runtime)
 	cmd.Dir = filepath.Join(root, "lib")
 	if out, err := cmd.CombinedOutput(); err != nil {
@@ -131,11 +145,13 @@ func cudaBuild(t *testing.T, cuda int) string {
 }
 
 func TestAGPUThatLibtorchCannotUseGetsACommand(t *testing.T) {
-	cuda12, cuda13 := cudaBuild(t, 12), cudaBuild(t, 13)
+	cuda12 := cudaBuild(t, 12)
+	cuda13 := cudaBuild(t, 13)
 	bin := bare(t, new(0))
 	program(t, bin, "nvidia-smi", `case $1 in *compute_cap) echo 8.0;; *) echo "NVIDIA A100, 550.54.15";; esac`)
 	t.Setenv("LIBTORCH", installed(t, 10))
-	says(t, "can't use the NVIDIA A100: it is a build for the CPU. Run this, and then build again:\n  python3 -m pip install")
+	says(t, "can't use the NVIDIA A100: it is a build for the CPU. "+
+		"Run this, and then build again:\n  python3 -m pip install")
 	t.Setenv("LIBTORCH", cuda13)
 	says(t, "CUDA 13 needs driver 580 or later, and this one is 550")
 	t.Setenv("LIBTORCH", cuda12)

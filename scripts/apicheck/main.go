@@ -48,16 +48,17 @@ func compare(releasedDir, currentDir string) (breaks []string, err error) {
 	for _, path := range slices.Sorted(maps.Keys(released)) {
 		switch {
 		case isInternal(path) || released[path].Name() == "main":
+			continue
 		case current[path] == nil:
 			breaks = append(breaks, path+": removed")
 		default:
-			putBack := adopt(current[path], current)
+			undo := adopt(current[path], current)
 			for _, change := range apidiff.Changes(released[path], current[path]).Changes {
 				if !change.Compatible {
 					breaks = append(breaks, path+": "+change.Message)
 				}
 			}
-			putBack()
+			undo()
 		}
 	}
 	return breaks, nil
@@ -67,11 +68,13 @@ func isInternal(path string) bool { return strings.Contains(path+"/", "/internal
 
 // load returns a module's packages by their paths.
 func load(dir string) (map[string]*types.Package, error) {
-	loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedImports}, "./...")
+	config := &packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedImports}
+	loaded, err := packages.Load(config, "./...")
 	if err != nil {
 		return nil, err
 	}
-	if len(loaded) == 0 || packages.PrintErrors(loaded) > 0 {
+	errorCount := packages.PrintErrors(loaded)
+	if len(loaded) == 0 || errorCount > 0 {
 		return nil, errors.New(dir + " doesn't build")
 	}
 	byPath := map[string]*types.Package{}
@@ -83,12 +86,12 @@ func load(dir string) (map[string]*types.Package, error) {
 
 // adopt moves into home the module's types that home has an alias for, and those that users can't name.
 // It returns a function that undoes that.
-func adopt(home *types.Package, module map[string]*types.Package) (putBack func()) {
+func adopt(home *types.Package, module map[string]*types.Package) (undo func()) {
 	originals := map[*types.TypeName]types.TypeName{}
 	for _, p := range module {
 		for _, name := range p.Scope().Names() {
 			declared, isType := p.Scope().Lookup(name).(*types.TypeName)
-			if !isType || p != home && !isInternal(p.Path()) {
+			if !isType || (p != home && !isInternal(p.Path())) {
 				continue
 			}
 			named, isNamed := types.Unalias(declared.Type()).(*types.Named)

@@ -53,7 +53,8 @@ func main() {
 			log.Printf("there is no part %q", name)
 			continue
 		}
-		fmt.Printf("== %s, at a load average of %s\n", name, must(os.ReadFile("/proc/loadavg"))[:4])
+		loadAverages := bytes.Fields(must(os.ReadFile("/proc/loadavg")))
+		fmt.Printf("== %s, at a load average of %s\n", name, loadAverages[0])
 		parts[name](s, answers)
 	}
 	s.stop()
@@ -64,7 +65,8 @@ func main() {
 
 // readAnswers returns the file's answers, each with the command's score.
 func readAnswers() (answers []answer) {
-	rows := must(csv.NewReader(bytes.NewReader(must(os.ReadFile(*file)))).ReadAll())
+	content := must(os.ReadFile(*file))
+	rows := must(csv.NewReader(bytes.NewReader(content)).ReadAll())
 	item := slices.Index(rows[0], "item")
 	text := slices.Index(rows[0], "text")
 	if item < 0 || text < 0 {
@@ -123,7 +125,8 @@ func measureOverload(s *server, answers []answer) {
 func measureReload(s *server, answers []answer) {
 	done := make(chan outcome)
 	go func() { done <- s.load(answers, usualClients, len(answers)) }()
-	for ticks := time.Tick(2 * time.Second); ; {
+	ticks := time.Tick(2 * time.Second)
+	for {
 		select {
 		case <-ticks:
 			check(s.cmd.Process.Signal(syscall.SIGHUP))
@@ -136,9 +139,10 @@ func measureReload(s *server, answers []answer) {
 
 func measureMemory(s *server, answers []answer) {
 	const steps = 10
+	perStep := *requests / steps
 	for step := 1; step <= steps; step++ {
-		o := s.load(answers, usualClients, *requests/steps)
+		o := s.load(answers, usualClients, perStep)
 		fmt.Printf("%.1f MB resident and %.0f goroutines after %d requests; %v\n",
-			s.metric("process_resident_memory_bytes")/1e6, s.metric("go_goroutines"), step**requests/steps, o)
+			s.metric("process_resident_memory_bytes")/1e6, s.metric("go_goroutines"), step*perStep, o)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -94,15 +93,19 @@ func describe(times []time.Duration) string {
 func (s *server) load(answers []answer, clients, n int) (o outcome) {
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}
 	defer client.CloseIdleConnections()
+	unsent := make(chan answer, n)
+	for i := range n {
+		unsent <- answers[i%len(answers)]
+	}
+	close(unsent)
 	var (
-		next    atomic.Int64
 		mu      sync.Mutex
 		running sync.WaitGroup
 	)
 	cpuBefore := s.metric("process_cpu_seconds_total")
 	began := time.Now()
-	// send reports whether the answer must be sent again.
-	send := func(a answer) bool {
+	// send returns the reply's status.
+	send := func(a answer) int {
 		sent := time.Now()
 		status, scores := s.post(client, a.body)
 		took := time.Since(sent)
@@ -116,13 +119,15 @@ func (s *server) load(answers []answer, clients, n int) (o outcome) {
 		default:
 			o.faults++
 		}
-		return status == http.StatusTooManyRequests
+		return status
 	}
 	for range clients {
 		running.Go(func() {
-			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
-				for send(answers[i%len(answers)]) {
+			for a := range unsent {
+				status := send(a)
+				for status == http.StatusTooManyRequests {
 					time.Sleep(time.Second)
+					status = send(a)
 				}
 			}
 		})

@@ -71,7 +71,9 @@ func Chunks(n, tokens int, length func(i int) int) [][2]int {
 
 // InParts has the runner's workers call f on each of the [Chunks] of n sequences.
 // A chunk that runs out of memory is done again in halves.
-func InParts(ctx context.Context, r Runner, n, tokens int, length func(i int) int, f func(b Backend, start, end int)) error {
+func InParts(
+	ctx context.Context, r Runner, n, tokens int, length func(i int) int, f func(b Backend, start, end int),
+) error {
 	var run func(start, end int) error
 	run = func(start, end int) error {
 		err := r.Do(ctx, func(b Backend) { f(b, start, end) })
@@ -93,17 +95,21 @@ func InParts(ctx context.Context, r Runner, n, tokens int, length func(i int) in
 func Share(n, goroutines int, f func(i int) error) error {
 	var next atomic.Int64
 	work := func() error {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+		for {
+			i := int(next.Add(1)) - 1
+			if i >= n {
+				return nil
+			}
 			if err := Catch(func() error { return f(i) }); err != nil {
 				next.Store(int64(n))
 				return err
 			}
 		}
-		return nil
 	}
 	var others errgroup.Group
 	for range min(n, goroutines) - 1 {
 		others.Go(work)
 	}
-	return cmp.Or(work(), others.Wait())
+	err := work()
+	return cmp.Or(err, others.Wait())
 }

@@ -72,7 +72,8 @@ type Packing interface {
 	// A row of qkv holds every head's query, then every key, then every value.
 	SoftmaxAttention(qkv Tensor, heads int, causal bool, d Dropout) Tensor
 	// RelativeAttention is DeBERTa's: the score of position i for position j is (qᵢkⱼ + qᵢK[j−i] + kⱼQ[i−j]) / √(3d).
-	// K is keys and Q is queries. Each has a row for every distance from 1 − Longest up to Longest − 1, with all its heads.
+	// K is keys and Q is queries.
+	// Each has a row for every distance from 1 − Longest up to Longest − 1, with all its heads.
 	RelativeAttention(qkv Tensor, heads int, keys, queries Tensor, d Dropout) Tensor
 	// FavorAttention is multi-head FAVOR+ within each sequence: φ(q)(φ(k)ᵀv) / φ(q)Σφ(k),
 	// where φ(x) = ReLU(features·x) + 1e-3.

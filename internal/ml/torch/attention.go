@@ -32,7 +32,8 @@ func (a SoftmaxAttention) Apply(qkv Tensor) Tensor {
 
 func (a SoftmaxAttention) plain(qkv Tensor) Tensor {
 	return a.perHead(qkv, func(q, k, v, padding Tensor, dropout Dropout) Tensor {
-		scores := q.MatMul(k.T()).Scale(1/math.Sqrt(float64(q.Size(3)))).Fill(padding.T(), math.Inf(-1))
+		scores := q.MatMul(k.T()).Scale(1 / math.Sqrt(float64(q.Size(3))))
+		scores = scores.Fill(padding.T(), math.Inf(-1))
 		if a.Causal {
 			scores = scores.Fill(a.Seqs.later(q.Size(2)), math.Inf(-1))
 		}
@@ -50,8 +51,8 @@ func (a SoftmaxAttention) flash(qkv Tensor) Tensor {
 	if qkv.Device() == CPU {
 		return a.standIn(qkv)
 	}
-	return own(C.ed_flash_attention(qkv.BFloat16().ptr(), offsets.ptr(), C.int64_t(a.Seqs.longest()), C.int64_t(a.Heads),
-		C.int(flag(a.Causal)), C.double(a.Dropout.Rate), C.uint64_t(a.Dropout.Seed)))
+	return own(C.ed_flash_attention(qkv.BFloat16().ptr(), offsets.ptr(), C.int64_t(a.Seqs.longest()),
+		C.int64_t(a.Heads), C.int(flag(a.Causal)), C.double(a.Dropout.Rate), C.uint64_t(a.Dropout.Seed)))
 }
 
 // efficient is memory-efficient attention in float32. Its dropout is wrong on packed rows, so that needs padding.
@@ -67,7 +68,8 @@ func (a SoftmaxAttention) efficient(qkv Tensor) Tensor {
 	if qkv.Device() == CPU {
 		return a.standIn(qkv)
 	}
-	return own(C.ed_efficient_attention(qkv.ptr(), offsets.ptr(), C.int64_t(a.Seqs.longest()), C.int64_t(a.Heads), C.int(flag(a.Causal))))
+	return own(C.ed_efficient_attention(qkv.ptr(), offsets.ptr(), C.int64_t(a.Seqs.longest()),
+		C.int64_t(a.Heads), C.int(flag(a.Causal))))
 }
 
 func (a SoftmaxAttention) standIn(qkv Tensor) Tensor {

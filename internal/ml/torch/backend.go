@@ -51,7 +51,8 @@ func (b *Backend) Recomputed(x ml.Tensor, layers []ml.Coupling, forward func() m
 		if !dy.Defined() {
 			return
 		}
-		state := Chain(append(halves(y.Detach()), halves(dy)...), len(layers), func(i int, state []Tensor) []Tensor {
+		state := slices.Concat(halves(y.Detach()), halves(dy))
+		state = Chain(state, len(layers), func(i int, state []Tensor) []Tensor {
 			if i > 0 && i%releaseEvery == 0 && b.Device == CPU {
 				ReleaseMemory()
 			}
@@ -67,20 +68,25 @@ func halves(x Tensor) []Tensor {
 	return []Tensor{x.Narrow(1, 0, half), x.Narrow(1, half, half)}
 }
 
-// reverse rebuilds a layer's inputs from its outputs, adds to its weights' gradients, and returns x1, x2 and their gradients.
+// reverse rebuilds a layer's inputs from its outputs, and adds to its weights' gradients.
+// It returns x1, x2 and their gradients.
 func reverse(layer ml.Coupling, y1, y2, dy1, dy2 Tensor) []Tensor {
 	tracked := y1.Detach().Track(true)
 	g := Of(layer.G(tracked.ML()))
 	g.Backward(dy2)
-	x2, dx1 := y2.Sub(g.Detach()), dy1.Add(tracked.Grad())
+	x2 := y2.Sub(g.Detach())
+	dx1 := dy1.Add(tracked.Grad())
 
 	tracked = x2.Detach().Track(true)
 	f := Of(layer.F(tracked.ML()))
 	f.Backward(dx1)
-	return []Tensor{y1.Sub(f.Detach()), x2, dx1, dy2.Add(tracked.Grad())}
+	x1 := y1.Sub(f.Detach())
+	dx2 := dy2.Add(tracked.Grad())
+	return []Tensor{x1, x2, dx1, dx2}
 }
 
-// Recomputes reports whether [Backend.Backward] will take several backward passes, of which a weight may be in more than one.
+// Recomputes reports whether [Backend.Backward] will take several backward passes.
+// A weight may then be in more than one of them.
 func (b *Backend) Recomputes() bool { return len(b.recompute) > 0 }
 
 // Backward adds the loss's gradients to the weights.

@@ -70,7 +70,8 @@ void* ed_compile(const char* source, const char* name, int device);
 
 // kernels.cpp
 void* ed_favor(void* program, void* qkv, void* offsets, int64_t heads, void* w);
-void* ed_add_norm(void* program, void* x, void* branch, double p, uint64_t seed, void* weight, void* bias, double epsilon);
+void* ed_add_norm(void* program, void* x, void* branch, double p, uint64_t seed, void* weight, void* bias,
+                  double epsilon);
 void* ed_scale_norm(void* program, void* x, void* gain, double least);
 
 // count.cpp

@@ -78,17 +78,19 @@ class GradientSum {
     while (!stack.empty()) {
       Node* const node = stack.back();
       stack.pop_back();
-      if (!node || !seen.insert(node).second) continue;
+      if (!node || seen.count(node)) continue;
+      seen.insert(node);
       for (const Edge& edge : node->next_edges()) stack.push_back(edge.function.get());
       const auto* const leaf = dynamic_cast<AccumulateGrad*>(node);
       const auto found = leaf ? bucketOf.find(leaf->variable.unsafeGetTensorImpl()) : bucketOf.end();
       if (found == bucketOf.end()) continue;
       const int bucket = found->second;
       buckets[bucket].awaited++;
-      node->add_post_hook(std::make_unique<utils::LambdaPostHook>([this, bucket](const variable_list& outputs, const variable_list&) {
-        arrived(bucket);
-        return outputs;
-      }));
+      node->add_post_hook(
+          std::make_unique<utils::LambdaPostHook>([this, bucket](const variable_list& outputs, const variable_list&) {
+            arrived(bucket);
+            return outputs;
+          }));
     }
   }
 

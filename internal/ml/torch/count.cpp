@@ -65,7 +65,8 @@ struct Graft : Function<Graft> {
   }
   static variable_list backward(AutogradContext* ctx, variable_list grads) {
     const OneOperator counted;
-    variable_list result = grad({ctx->saved_data["result"].toTensor()}, ctx->saved_data["leaves"].toTensorVector(), grads);
+    variable_list result =
+        grad({ctx->saved_data["result"].toTensor()}, ctx->saved_data["leaves"].toTensorVector(), grads);
     result.emplace_back();
     return result;
   }
@@ -74,7 +75,8 @@ struct Graft : Function<Graft> {
 }  // namespace
 
 void ed_set_counting(int on) {
-  if (on) callback = at::addGlobalCallback(at::RecordFunctionCallback(enter, leave).scopes({at::RecordScope::FUNCTION}));
+  const auto hooks = at::RecordFunctionCallback(enter, leave).scopes({at::RecordScope::FUNCTION});
+  if (on) callback = at::addGlobalCallback(hooks);
   else at::removeCallback(callback);
 }
 
@@ -85,15 +87,20 @@ void ed_count_wait() {
 }
 
 void ed_enter_operator() {
-  if (depth++ == 0) operators++;
+  if (depth == 0) operators++;
+  depth++;
 }
 
 void ed_leave_operator() { depth--; }
 
 Upload::Upload() {
-  if (depth++ == 0) uploads++;
+  if (depth == 0) uploads++;
+  depth++;
 }
 
 void* ed_graft(void* result, void** leaves, void** inputs, int n) {
-  return handle([&] { return Graft::apply(at::TensorList(getAll(inputs, n)), Graft::Subgraph{get(result), getAll(leaves, n)}); });
+  return handle([&] {
+    const Graft::Subgraph graph{get(result), getAll(leaves, n)};
+    return Graft::apply(at::TensorList(getAll(inputs, n)), graph);
+  });
 }

@@ -37,7 +37,8 @@ func ParseDevice(name string) (Device, error) {
 		return CPU, fmt.Errorf("device %q is not auto, cpu, cuda or cuda:N", name)
 	}
 	if gpus := GPUs(); n >= gpus {
-		return CPU, fmt.Errorf("device %s was asked for, but libtorch sees %d CUDA devices; `edscore doctor` says what to do", name, gpus)
+		const advice = "`edscore doctor` says what to do"
+		return CPU, fmt.Errorf("device %s was asked for, but libtorch sees %d CUDA devices; %s", name, gpus, advice)
 	}
 	return Device(n + 1), nil
 }

@@ -120,10 +120,12 @@ void* ed_compile(const char* source, const char* name, int device) {
 void Program::launchWith(void* kernel, int64_t blocks, void** arguments) const {
   using Size = unsigned;
   static const auto setContext = driver().find<void*>("cuCtxSetCurrent");
-  static const auto start = driver().find<void*, Size, Size, Size, Size, Size, Size, Size, void*, void**, void**>("cuLaunchKernel");
+  static const auto start =
+      driver().find<void*, Size, Size, Size, Size, Size, Size, Size, void*, void**, void**>("cuLaunchKernel");
   const OneOperator counted;
   const c10::DeviceGuard restore(deviceOf(device));
   int status = setContext(context);
-  if (status == 0) status = start(kernel, blocks, 1, 1, 32 * Warps, 1, 1, sharedBytes, /*stream=*/nullptr, arguments, nullptr);
+  if (status == 0)
+    status = start(kernel, blocks, 1, 1, 32 * Warps, 1, 1, sharedBytes, /*stream=*/nullptr, arguments, nullptr);
   TORCH_CHECK(status == 0, "launching a kernel failed with status ", status);
 }

@@ -19,7 +19,8 @@ func TestGPUKernelsOnAnEmulator(t *testing.T) {
 	}
 	dir := t.TempDir()
 	for _, name := range []string{"libcuda.so.1", "libcaffe2_nvrtc.so"} {
-		build := exec.Command("g++", "-shared", "-fPIC", "testdata/emulator/driver.cpp", "-ldl", "-o", filepath.Join(dir, name))
+		library := filepath.Join(dir, name)
+		build := exec.Command("g++", "-shared", "-fPIC", "testdata/emulator/driver.cpp", "-ldl", "-o", library)
 		if out, err := build.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)
 		}

@@ -43,7 +43,8 @@ func (a FavorAttention) plain(qkv Tensor) Tensor {
 }
 
 func (a FavorAttention) cpu(qkv Tensor) Tensor {
-	return own(C.ed_attention(qkv.ptr(), a.Seqs.offsets64().ptr(), C.int64_t(a.Heads), a.Features.ptr(), 0, 0, 0, C.ed_bfloat16()))
+	return own(C.ed_attention(qkv.ptr(), a.Seqs.offsets64().ptr(), C.int64_t(a.Heads), a.Features.ptr(),
+		0, 0, 0, C.ed_bfloat16()))
 }
 
 func (a FavorAttention) kernel(qkv Tensor) Tensor {

@@ -19,13 +19,16 @@ constexpr int64_t Grain = 1 << 15;
 Matrix view(const Tensor& t) { return {t.const_data_ptr<float>(), t.stride(0), t.stride(1)}; }
 
 // dense returns a matrix of which one stride is 1, as the kernels need.
-Tensor dense(const Tensor& t) { return t.stride(0) == 1 || t.stride(1) == 1 ? t : t.clone(at::MemoryFormat::Contiguous); }
+Tensor dense(const Tensor& t) {
+  return t.stride(0) == 1 || t.stride(1) == 1 ? t : t.clone(at::MemoryFormat::Contiguous);
+}
 
 // product is a·b + bias, with the longer side of the result shared among the threads.
 Tensor product(bool bfloat16, const Tensor& a, const Tensor& b, const Tensor& bias = {}) {
   TORCH_CHECK(a.dim() == 2 && b.dim() == 2 && a.size(1) == b.size(0), "cannot multiply ", a.sizes(), " by ", b.sizes());
   const int64_t m = a.size(0), k = a.size(1), n = b.size(1);
-  TORCH_CHECK(!bias.defined() || (bias.numel() == n && bias.is_contiguous()), "bias ", bias.sizes(), " for ", n, " outputs");
+  TORCH_CHECK(!bias.defined() || (bias.numel() == n && bias.is_contiguous()), "bias ", bias.sizes(), " for ", n,
+              " outputs");
   const Tensor result = at::empty({m, n}, a.options());
   float* const c = result.data_ptr<float>();
   const float* const start = bias.defined() ? bias.const_data_ptr<float>() : nullptr;
@@ -43,7 +46,8 @@ Tensor product(bool bfloat16, const Tensor& a, const Tensor& b, const Tensor& bi
 }
 
 struct Linear : Function<Linear> {
-  static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& w, const std::optional<Tensor>& b, bool bfloat16) {
+  static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& w, const std::optional<Tensor>& b,
+                        bool bfloat16) {
     ctx->save_for_backward({x, w});
     ctx->saved_data["bias"] = b.has_value();
     ctx->saved_data["bfloat16"] = bfloat16;
@@ -65,8 +69,9 @@ struct Gelu : Function<Gelu> {
     const Tensor y = at::empty_like(x);
     const float* const in = x.const_data_ptr<float>();
     float* const out = y.data_ptr<float>();
-    at::parallel_for(0, x.numel(), Grain,
-                     [&](int64_t lo, int64_t hi) { kernels().gelu(hi - lo, in + lo, dy ? dy + lo : nullptr, out + lo); });
+    at::parallel_for(0, x.numel(), Grain, [&](int64_t lo, int64_t hi) {
+      kernels().gelu(hi - lo, in + lo, dy ? dy + lo : nullptr, out + lo);
+    });
     return y;
   }
   static Tensor forward(AutogradContext* ctx, const Tensor& x) {
@@ -113,11 +118,17 @@ struct Attention : Function<Attention> {
     float* const result = out.data_ptr<float>();
     std::atomic<int64_t> next{0};  // sequences differ in length, so threads take jobs as they come free
     at::parallel_for(0, std::min<int64_t>(jobs, at::get_num_threads()), 1, [&](int64_t, int64_t) {
-      for (int64_t job; (job = next++) < jobs;) {
+      for (int64_t job = next++; job < jobs; job = next++) {
         const int64_t row = starts[job / heads], column = job % heads * width;
+        const int64_t length = starts[job / heads + 1] - row;
         const int64_t at = row * 3 * inner + column, outAt = row * inner + column;
-        Head h{starts[job / heads + 1] - row, width, 3 * inner, inner, in + at, in + at + inner, in + at + 2 * inner, result + outAt};
-        if (dout) h.dout = dout + outAt, h.dq = dqkv + at, h.dk = h.dq + inner, h.dv = h.dk + inner;
+        Head h{length, width, 3 * inner, inner, in + at, in + at + inner, in + at + 2 * inner, result + outAt};
+        if (dout) {
+          h.dout = dout + outAt;
+          h.dq = dqkv + at;
+          h.dk = h.dq + inner;
+          h.dv = h.dk + inner;
+        }
         if (w.numel() > 0) chosen.favorAttention(h, w.const_data_ptr<float>(), wt.const_data_ptr<float>(), w.size(0));
         else chosen.softmaxAttention(h, causal, p, seed + job * 0x9e3779b97f4a7c15u);
       }
@@ -125,9 +136,12 @@ struct Attention : Function<Attention> {
   }
   static Tensor forward(AutogradContext* ctx, const Tensor& qkv, const Tensor& offsets, const Tensor& w, int64_t heads,
                         bool causal, double p, int64_t seed, bool bfloat16) {
-    TORCH_CHECK(qkv.dim() == 2 && heads > 0 && qkv.size(1) % (3 * heads) == 0, "attention: ", qkv.sizes(), " for ", heads, " heads");
-    TORCH_CHECK(offsets[-1].item<int64_t>() == qkv.size(0), "attention: the sequences don't add up to ", qkv.size(0), " rows");
-    TORCH_CHECK(w.numel() == 0 || w.size(1) * 3 * heads == qkv.size(1), "attention: features ", w.sizes(), " for ", qkv.sizes());
+    TORCH_CHECK(qkv.dim() == 2 && heads > 0 && qkv.size(1) % (3 * heads) == 0, "attention: ", qkv.sizes(), " for ",
+                heads, " heads");
+    TORCH_CHECK(offsets[-1].item<int64_t>() == qkv.size(0), "attention: the sequences don't add up to ", qkv.size(0),
+                " rows");
+    TORCH_CHECK(w.numel() == 0 || w.size(1) * 3 * heads == qkv.size(1), "attention: features ", w.sizes(), " for ",
+                qkv.sizes());
     ctx->saved_data["heads"] = heads;
     ctx->saved_data["bfloat16"] = bfloat16;
     ctx->saved_data["causal"] = causal;
@@ -141,7 +155,8 @@ struct Attention : Function<Attention> {
   static variable_list backward(AutogradContext* ctx, variable_list grads) {
     const auto saved = ctx->get_saved_variables();
     const Tensor dqkv = at::empty_like(saved[0]);
-    run(ctx, saved[0], saved[1], saved[2], saved[3], grads[0].contiguous().const_data_ptr<float>(), dqkv.data_ptr<float>());
+    run(ctx, saved[0], saved[1], saved[2], saved[3], grads[0].contiguous().const_data_ptr<float>(),
+        dqkv.data_ptr<float>());
     return {dqkv, {}, {}, {}, {}, {}, {}, {}};
   }
 };
@@ -164,7 +179,8 @@ void* ed_dropout(void* x, double p, uint64_t seed) {
   return handle([&] { return Dropout::apply(get(x).contiguous(), p, static_cast<int64_t>(seed)); });
 }
 
-void* ed_attention(void* qkv, void* offsets, int64_t heads, void* w, int causal, double p, uint64_t seed, int bfloat16) {
+void* ed_attention(void* qkv, void* offsets, int64_t heads, void* w, int causal, double p, uint64_t seed,
+                   int bfloat16) {
   return handle([&] {
     return Attention::apply(get(qkv).contiguous(), get(offsets), w ? get(w).contiguous() : at::empty({0, 0}), heads,
                             causal != 0, p, static_cast<int64_t>(seed), bfloat16 != 0);

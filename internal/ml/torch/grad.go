@@ -20,9 +20,8 @@ func (t Tensor) Track(on bool) Tensor {
 // Backward adds t's gradients to the tracked tensors it came from. grad is the
 // gradient at t, and may be undefined if t is a single number.
 func (t Tensor) Backward(grad Tensor) {
-	if C.ed_backward(t.ptr(), grad.ptr()) == 0 {
-		check()
-	}
+	C.ed_backward(t.ptr(), grad.ptr())
+	check()
 }
 
 // Grad returns the gradient that has gathered in t, undefined if there is none.
@@ -59,8 +58,12 @@ func (a Adam) Step(updates []Update) Tensor {
 	weights, first, second := make([]Tensor, n), make([]Tensor, n), make([]Tensor, n)
 	rates, decays, steps := make([]C.double, n), make([]C.double, n), make([]C.int64_t, n)
 	for i, u := range updates {
-		weights[i], first[i], second[i] = u.Weight, u.First, u.Second
-		rates[i], decays[i], steps[i] = C.double(u.Rate), C.double(u.Decay), C.int64_t(u.Step)
+		weights[i] = u.Weight
+		first[i] = u.First
+		second[i] = u.Second
+		rates[i] = C.double(u.Rate)
+		decays[i] = C.double(u.Decay)
+		steps[i] = C.int64_t(u.Step)
 	}
 	norm := gradientNorm(weights, weights[0].Device().runs(jointNorm))
 	var divisor Tensor

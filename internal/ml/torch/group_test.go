@@ -19,12 +19,14 @@ func TestAGroupOfOneSendsGradientsEarlyAndKeepsThem(t *testing.T) {
 		port := listener.Addr().(*net.TCPAddr).Port
 		_ = listener.Close()
 		do(t, func() {
-			group := Rendezvous{Host: "127.0.0.1", Port: port, Serve: true, Size: 1, Timeout: time.Minute}.Open().Join(d)
+			rendezvous := Rendezvous{Host: "127.0.0.1", Port: port, Serve: true, Size: 1, Timeout: time.Minute}
+			group := rendezvous.Open().Join(d)
 			t.Logf("%v uses NCCL: %v", d, group.UsesNCCL())
 			// A second backward pass is as after running out of memory: what was sent counts once.
 			for passes, early := range map[int]float64{1: 2.0 / 3, 2: 1} {
 				if got := sumOf(t, group, d, passes); !slices.Equal(got, []float64{early, 7, 6, 3}) {
-					t.Errorf("%v, with %d passes: the share sent early, the loss and two gradients are %v", d, passes, got)
+					t.Errorf("%v, with %d passes: the share sent early, the loss and two gradients are %v",
+						d, passes, got)
 				}
 			}
 		})

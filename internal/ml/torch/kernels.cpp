@@ -25,10 +25,12 @@ int64_t rowBlocks(const Program& p, int64_t rows, int perProcessor) {
 }
 
 struct Favor : Function<Favor> {
-  static Tensor forward(AutogradContext* ctx, const Tensor& qkv, const Tensor& offsets, const Tensor& w, int heads, void* program) {
+  static Tensor forward(AutogradContext* ctx, const Tensor& qkv, const Tensor& offsets, const Tensor& w, int heads,
+                        void* program) {
     TORCH_CHECK(qkv.size(1) == 3 * heads * w.size(1), "attention: features ", w.sizes(), " for ", qkv.sizes());
     const int64_t jobs = (offsets.numel() - 1) * heads;
-    const Tensor out = qkv.new_empty({qkv.size(0), qkv.size(1) / 3}), summaries = qkv.new_empty({jobs, w.size(0), w.size(1)});
+    const Tensor out = qkv.new_empty({qkv.size(0), qkv.size(1) / 3}),
+                 summaries = qkv.new_empty({jobs, w.size(0), w.size(1)});
     const Tensor totals = w.new_empty({jobs, w.size(0)}), denominators = w.new_empty({qkv.size(0), heads});
     const Program& p = remember(ctx, program);
     p.launch(p.forward, jobs, qkv, offsets, heads, w, out, summaries, totals, denominators);
@@ -42,15 +44,15 @@ struct Favor : Function<Favor> {
     const Tensor dqkv = at::empty_like(qkv);
     const int heads = denominators.size(1);
     const Program& p = recall(ctx);
-    p.launch(p.backward, summaries.size(0), qkv, offsets, heads, w, out, summaries, totals, denominators, grads[0].contiguous(),
-             at::empty_like(denominators), dqkv);
+    p.launch(p.backward, summaries.size(0), qkv, offsets, heads, w, out, summaries, totals, denominators,
+             grads[0].contiguous(), at::empty_like(denominators), dqkv);
     return {dqkv, {}, {}, {}, {}};
   }
 };
 
 struct AddNorm : Function<AddNorm> {
-  static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& branch, const Tensor& weight, const Tensor& bias,
-                        float rate, int64_t seed, float epsilon, void* program) {
+  static Tensor forward(AutogradContext* ctx, const Tensor& x, const Tensor& branch, const Tensor& weight,
+                        const Tensor& bias, float rate, int64_t seed, float epsilon, void* program) {
     TORCH_CHECK(x.sizes() == branch.sizes() && x.size(1) == weight.numel() && x.size(1) == bias.numel(),
                 "normalising ", x.sizes(), " plus ", branch.sizes(), " with weights ", weight.sizes());
     const Tensor y = at::empty_like(x);
@@ -101,10 +103,12 @@ struct ScaleNorm : Function<ScaleNorm> {
 }  // namespace
 
 void* ed_favor(void* program, void* qkv, void* offsets, int64_t heads, void* w) {
-  return handle([&] { return Favor::apply(as(at::kBFloat16, get(qkv)), get(offsets), as(at::kFloat, get(w)), heads, program); });
+  return handle(
+      [&] { return Favor::apply(as(at::kBFloat16, get(qkv)), get(offsets), as(at::kFloat, get(w)), heads, program); });
 }
 
-void* ed_add_norm(void* program, void* x, void* branch, double p, uint64_t seed, void* weight, void* bias, double epsilon) {
+void* ed_add_norm(void* program, void* x, void* branch, double p, uint64_t seed, void* weight, void* bias,
+                  double epsilon) {
   return handle([&] {
     return AddNorm::apply(as(at::kBFloat16, get(x)), as(at::kBFloat16, get(branch)), as(at::kFloat, get(weight)),
                           as(at::kFloat, get(bias)), p, static_cast<int64_t>(seed), epsilon, program);

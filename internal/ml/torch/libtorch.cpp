@@ -24,7 +24,9 @@ class Seeded {
 };
 
 // splitQKV returns views of q, k and v, each shaped [rows, heads, width]. Their gradients are joined in one launch.
-std::vector<Tensor> splitQKV(const Tensor& qkv, int64_t heads) { return qkv.reshape({qkv.size(0), 3, heads, -1}).unbind(1); }
+std::vector<Tensor> splitQKV(const Tensor& qkv, int64_t heads) {
+  return qkv.reshape({qkv.size(0), 3, heads, -1}).unbind(1);
+}
 
 }  // namespace
 
@@ -40,12 +42,13 @@ void* ed_native_dropout(void* x, double p, uint64_t seed) {
 }
 
 // The offsets are int32. The width is a multiple of 8, and the scale is 1/√width by default.
-void* ed_flash_attention(void* qkv, void* offsets, int64_t longest, int64_t heads, int causal, double p, uint64_t seed) {
+void* ed_flash_attention(void* qkv, void* offsets, int64_t longest, int64_t heads, int causal, double p,
+                         uint64_t seed) {
   return handle([&] {
     const auto parts = splitQKV(get(qkv), heads);
     const Seeded seeded(parts[0], seed);
-    const auto result = at::_flash_attention_forward(parts[0], parts[1], parts[2], get(offsets), get(offsets), longest, longest,
-                                                     p, causal != 0, /*return_debug_mask=*/false);
+    const auto result = at::_flash_attention_forward(parts[0], parts[1], parts[2], get(offsets), get(offsets), longest,
+                                                     longest, p, causal != 0, /*return_debug_mask=*/false);
     return std::get<0>(result).flatten(1);
   });
 }
@@ -57,8 +60,9 @@ void* ed_efficient_attention(void* qkv, void* offsets, int64_t longest, int64_t 
     constexpr int64_t NoMask = 0, CausalFromTopLeft = 1;
     const auto parts = splitQKV(get(qkv), heads);
     const auto result = at::_efficient_attention_forward(
-        parts[0].unsqueeze(0), parts[1].unsqueeze(0), parts[2].unsqueeze(0), /*bias=*/{}, get(offsets), get(offsets), longest,
-        longest, /*dropout_p=*/0, causal ? CausalFromTopLeft : NoMask, /*compute_log_sumexp=*/parts[0].requires_grad());
+        parts[0].unsqueeze(0), parts[1].unsqueeze(0), parts[2].unsqueeze(0), /*bias=*/{}, get(offsets), get(offsets),
+        longest, longest, /*dropout_p=*/0, causal ? CausalFromTopLeft : NoMask,
+        /*compute_log_sumexp=*/parts[0].requires_grad());
     return std::get<0>(result).reshape({parts[0].size(0), -1});
   });
 }

@@ -48,14 +48,16 @@ var cpuPath atomic.Int32
 
 // Plainly runs f with the CPU on the plain operators, in the whole process.
 func Plainly(f func()) {
-	defer cpuPath.Store(cpuPath.Swap(plainPath))
+	before := cpuPath.Swap(plainPath)
+	defer cpuPath.Store(before)
 	f()
 }
 
 // AsOnGPU runs f with the CPU on a GPU's code path, in the whole process. So any machine can test that path and
 // count its operators. An operator that exists only for a GPU is computed by its plain version, and counts as one.
 func AsOnGPU(f func()) {
-	defer cpuPath.Store(cpuPath.Swap(gpuPath))
+	before := cpuPath.Swap(gpuPath)
+	defer cpuPath.Store(before)
 	f()
 }
 

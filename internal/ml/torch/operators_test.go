@@ -9,7 +9,8 @@ import (
 	"testing"
 )
 
-// onFastPaths runs f in a scope with the CPU's own kernels, with a GPU's code path on the CPU, and on a GPU if there is one.
+// onFastPaths runs f in a scope with the CPU's own kernels, with a GPU's code path on the CPU,
+// and on a GPU if there is one.
 func onFastPaths(t *testing.T, f func(t *testing.T, d Device)) {
 	t.Helper()
 	run := func(name string, d Device) {
@@ -45,20 +46,23 @@ type operatorCase struct {
 func operatorCases() map[string]operatorCase {
 	const rows = 340
 	seqs := func(x Tensor) Packing { return x.Device().Pack(0, 1, 8, 105, 308, rows) }
-	cases := map[string]operatorCase{
-		"gelu":    {[][]int{{333, 111}}, func(x []Tensor) Tensor { return x[0].Scale(12).GELU() }},
-		"no bias": {[][]int{{7, 40}, {9, 20}}, func(x []Tensor) Tensor { return x[0].Narrow(1, 3, 20).Linear(x[1], Tensor{}) }},
-	}
+	cases := map[string]operatorCase{}
+	cases["gelu"] = operatorCase{[][]int{{333, 111}}, func(x []Tensor) Tensor { return x[0].Scale(12).GELU() }}
+	cases["no bias"] = operatorCase{[][]int{{7, 40}, {9, 20}}, func(x []Tensor) Tensor {
+		return x[0].Narrow(1, 3, 20).Linear(x[1], Tensor{})
+	}}
 	for _, s := range [][3]int{{1, 1, 1}, {5, 3, 17}, {131, 300, 47}, {50, 530, 421}, {600, 64, 33}} {
 		cases[fmt.Sprint("linear ", s)] = operatorCase{
 			[][]int{{s[0], s[1]}, {s[2], s[1]}, {s[2]}}, func(x []Tensor) Tensor { return x[0].Linear(x[1], x[2]) },
 		}
 	}
 	for _, width := range []int{5, 128, 768} {
-		cases[fmt.Sprint("residual ", width)] = operatorCase{[][]int{{rows, width}, {rows, width}, {width}, {width}}, func(x []Tensor) Tensor {
+		shapes := [][]int{{rows, width}, {rows, width}, {width}, {width}}
+		cases[fmt.Sprint("residual ", width)] = operatorCase{shapes, func(x []Tensor) Tensor {
 			return LayerNorm{x[2], x[3], 1e-5}.Residual(x[0], x[1], Dropout{})
 		}}
-		cases[fmt.Sprint("scale norm ", width)] = operatorCase{[][]int{{rows, 2 * width}, {1}}, func(x []Tensor) Tensor {
+		shapes = [][]int{{rows, 2 * width}, {1}}
+		cases[fmt.Sprint("scale norm ", width)] = operatorCase{shapes, func(x []Tensor) Tensor {
 			return x[0].Narrow(1, width, width).Shift(0.5).ScaleNorm(x[1])
 		}}
 	}
@@ -126,8 +130,10 @@ func TestAProductInBFloat16IsThatOfTheRoundedFactors(t *testing.T) {
 		WithBFloat16(true, func() { got = x.To(d).Linear(w.To(d), Tensor{}).BFloat16() })
 		rounded := x.BFloat16().Float().plainLinear(w.BFloat16().Float(), Tensor{}).BFloat16()
 		exact := x.plainLinear(w, Tensor{}).BFloat16()
-		if !(distance(got, rounded) < distance(got, exact)/2) {
-			t.Errorf("off by %g from the product of rounded factors, and by %g from the exact one", distance(got, rounded), distance(got, exact))
+		fromRounded, fromExact := distance(got, rounded), distance(got, exact)
+		if !(fromRounded < fromExact/2) {
+			t.Errorf("off by %g from the product of rounded factors, and by %g from the exact one",
+				fromRounded, fromExact)
 		}
 	})
 }
@@ -156,7 +162,8 @@ func TestDropout(t *testing.T) {
 			both += float64(a[i]*b[i]) / n
 			neighbours += float64(a[i]*a[i-1]) / n
 		}
-		for name, got := range map[string]float64{"mean": y.Sum().Item() / n, "two seeds": both, "neighbours": neighbours} {
+		expectations := map[string]float64{"mean": y.Sum().Item() / n, "two seeds": both, "neighbours": neighbours}
+		for name, got := range expectations {
 			if math.Abs(got-1) > 0.01 {
 				t.Errorf("%s: expectation %g, want 1", name, got)
 			}
@@ -169,7 +176,9 @@ func TestDropout(t *testing.T) {
 func TestAttentionDropoutGradient(t *testing.T) {
 	onFastPaths(t, func(t *testing.T, d Device) {
 		attention := SoftmaxAttention{Seqs: d.Pack(0, 3, 120), Heads: 2, Dropout: Dropout{0.3, 5}}
-		x, direction, upstream := noise(1, 120, 48).To(d).Track(true), noise(2, 120, 48).To(d), noise(3, 120, 16).To(d)
+		x := noise(1, 120, 48).To(d).Track(true)
+		direction := noise(2, 120, 48).To(d)
+		upstream := noise(3, 120, 16).To(d)
 		loss := func(x Tensor) Tensor { return attention.Apply(x).Mul(upstream).Sum() }
 		loss(x).Backward(Tensor{})
 		want := (loss(x.Add(direction.Scale(0.01))).Item() - loss(x.Sub(direction.Scale(0.01))).Item()) / 0.02

@@ -187,7 +187,9 @@ func (t Tensor) Fill(mask Tensor, x float64) Tensor {
 
 // Norm returns the Euclidean length over the last dimension, which it keeps with size 1.
 func (t Tensor) Norm() Tensor {
-	return scalarOp(2, func(o *libtch.Ctensor, s libtch.Cscalar) { libtch.AtgNormScalaroptDim(o, t.c, s, []int64{-1}, 1, 1) })
+	return scalarOp(2, func(o *libtch.Ctensor, s libtch.Cscalar) {
+		libtch.AtgNormScalaroptDim(o, t.c, s, []int64{-1}, 1, 1)
+	})
 }
 
 // Cat joins tensors along a dimension.

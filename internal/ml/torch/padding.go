@@ -95,8 +95,8 @@ func (p Packing) rectangles() rectangles {
 	})
 }
 
-// Padded runs an operator that needs rectangles. It calls f on groups of sequences shaped [sequences, positions, width],
-// with a mask of the padding at their ends shaped [sequences, positions, 1], and packs the results again.
+// Padded runs an operator that needs rectangles, and packs its results again. It calls f on groups of sequences
+// shaped [sequences, positions, width], with a mask of the padding at their ends shaped [sequences, positions, 1].
 func (p Packing) Padded(x Tensor, f func(x, padding Tensor) Tensor) Tensor {
 	layout, start := p.rectangles(), 0
 	var results []Tensor

@@ -67,7 +67,9 @@ func NewPool(d Device, precision ml.Precision, workers int) *Pool {
 func (p *Pool) Do(ctx context.Context, f func(ml.Backend)) error {
 	done := make(chan error, 1)
 	job := func() {
-		done <- Inline{p.store.Device}.Do(ctx, func(b ml.Backend) { WithBFloat16(p.precision == ml.BF16, func() { f(b) }) })
+		done <- Inline{p.store.Device}.Do(ctx, func(b ml.Backend) {
+			WithBFloat16(p.precision == ml.BF16, func() { f(b) })
+		})
 	}
 	select {
 	case p.jobs <- job:
@@ -111,7 +113,8 @@ func (p *Pool) LSTM(w ml.LSTMWeights, precision ml.Precision) ml.LSTM {
 
 // Linear implements [ml.Store]. It keeps the weights only in the given precision.
 func (p *Pool) Linear(weight, bias ml.Tensor, precision ml.Precision) ml.Linear {
-	w, b, s := Of(weight), Of(bias), &p.store
+	w, b := Of(weight), Of(bias)
+	s := &p.store
 	layer := func(x Tensor) (y Tensor) {
 		WithBFloat16(false, func() { y = x.Float().Linear(w, b) })
 		return y
@@ -137,7 +140,12 @@ func (p *Pool) Precision() ml.Precision { return p.precision }
 
 // Runtime implements [ml.Device].
 func (p *Pool) Runtime() ml.Runtime {
-	return ml.Runtime{Device: p.store.Device.String(), Precision: p.precision.String(), Kernels: "libtorch", Threads: p.size * Threads()}
+	return ml.Runtime{
+		Device:    p.store.Device.String(),
+		Precision: p.precision.String(),
+		Kernels:   "libtorch",
+		Threads:   p.size * Threads(),
+	}
 }
 
 // Close implements [ml.Device].

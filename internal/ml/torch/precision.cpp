@@ -54,7 +54,8 @@ void ed_set_bfloat16(int on, int autocastOnCPU) {
 void* ed_rounded_linear(void* x, void* w, void* b, void* roundedW, void* roundedB) {
   return handle([&] {
     const NoAutocast alreadyRounded;
-    return RoundedLinear::apply(get(x).to(at::kBFloat16), get(w), get(b), RoundedLinear::Copies{get(roundedW), get(roundedB)});
+    return RoundedLinear::apply(get(x).to(at::kBFloat16), get(w), get(b),
+                                RoundedLinear::Copies{get(roundedW), get(roundedB)});
   });
 }
 

@@ -93,7 +93,8 @@ void* ed_uniform(const int64_t* shape, int dims, uint64_t seed, int device) {
 
 // A shelf is dressed as a tensor of one byte, so that a scope can own it.
 void* ed_shelf() {
-  return handle([] { return at::from_blob(new Shelf, {1}, [](void* shelf) { delete static_cast<Shelf*>(shelf); }, at::kByte); });
+  return handle(
+      [] { return at::from_blob(new Shelf, {1}, [](void* shelf) { delete static_cast<Shelf*>(shelf); }, at::kByte); });
 }
 
 void* ed_shelve(void* shelf, void* t) { return &static_cast<Shelf*>(get(shelf).data_ptr())->emplace_back(get(t)); }
@@ -103,7 +104,8 @@ void* ed_lstm(void* x, void** weights) {
     const NoAutocast exact;
     const Quiet quiet;  // cuDNN copies the weights into one piece, and says so in every call
     const Tensor input = get(x).to(at::kFloat), zero = input.new_zeros({1, input.size(0), get(weights[1]).size(1)});
-    return std::get<0>(at::lstm(input, {zero, zero}, getAll(weights, 4), /*has_biases=*/true, /*num_layers=*/1, /*dropout=*/0,
+    return std::get<0>(at::lstm(input, {zero, zero}, getAll(weights, 4), /*has_biases=*/true, /*num_layers=*/1,
+                                /*dropout=*/0,
                                 /*train=*/c10::GradMode::is_enabled(), /*bidirectional=*/false, /*batch_first=*/true));
   });
 }

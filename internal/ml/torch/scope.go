@@ -68,7 +68,11 @@ func GradEnabled() bool { return C.ed_grad_enabled() != 0 }
 
 // own gives a new tensor to the current scope, or raises the error that kept it from being made.
 func own(p unsafe.Pointer) Tensor {
-	if p == nil || C.ed_own(p) == 0 {
+	owned := false
+	if p != nil {
+		owned = C.ed_own(p) != 0
+	}
+	if !owned {
 		check()
 		ml.Fail("libtorch returned no tensor")
 	}

@@ -41,7 +41,8 @@ func (d Device) WarnOfFailures(log *slog.Logger) {
 func describeFailures(d Device, outcomes []Outcome) (warnings []string) {
 	for _, o := range outcomes {
 		if o.Err != nil {
-			warnings = append(warnings, fmt.Sprintf("%s failed its check on %s, so a slower version is used: %v", o.Operator, d, o.Err))
+			const failed = "%s failed its check on %s, so a slower version is used: %v"
+			warnings = append(warnings, fmt.Sprintf(failed, o.Operator, d, o.Err))
 		}
 	}
 	return warnings
@@ -53,7 +54,8 @@ type trial struct {
 	try  func(d Device)
 }
 
-// run tries the operators for a GPU, or those for the CPU, and disables each that fails or that the card is too old for.
+// run tries the operators for a GPU, or those for the CPU.
+// It disables each that fails or that the card is too old for.
 func (d Device) run(trials [operatorCount]trial, forGPU bool) (outcomes []Outcome) {
 	for o := range operatorCount {
 		if o.forGPU() != forGPU {

@@ -37,12 +37,18 @@ func withGradientOf(values, other Tensor) Tensor {
 
 func TestAFaultyOperatorFailsItsCheck(t *testing.T) {
 	for want, try := range map[string]func(Device){
-		"the result is off":              tryGELU(Tensor.ReLU),
-		"the result is off by NaN":       tryGELU(func(x Tensor) Tensor { return x.Scale(math.NaN()) }),
-		"the gradient at input 1 is off": tryGELU(func(x Tensor) Tensor { return withGradientOf(x.nativeGELU(), x.ReLU()) }),
-		"libtorch: ":                     tryGELU(func(x Tensor) Tensor { return x.MatMul(x) }),
-		"changes the mean":               tryDropout(func(p Dropout, x Tensor) Tensor { return p.native(x).Scale(1 - p.Rate) }),
-		"another seed drops the same":    tryDropout(func(p Dropout, x Tensor) Tensor { return Dropout{Rate: p.Rate}.native(x) }),
+		"the result is off":        tryGELU(Tensor.ReLU),
+		"the result is off by NaN": tryGELU(func(x Tensor) Tensor { return x.Scale(math.NaN()) }),
+		"libtorch: ":               tryGELU(func(x Tensor) Tensor { return x.MatMul(x) }),
+		"the gradient at input 1 is off": tryGELU(func(x Tensor) Tensor {
+			return withGradientOf(x.nativeGELU(), x.ReLU())
+		}),
+		"changes the mean": tryDropout(func(p Dropout, x Tensor) Tensor {
+			return p.native(x).Scale(1 - p.Rate)
+		}),
+		"another seed drops the same": tryDropout(func(p Dropout, x Tensor) Tensor {
+			return Dropout{Rate: p.Rate}.native(x)
+		}),
 		"the gradient with dropout": tryAttention(func(a SoftmaxAttention, qkv Tensor) Tensor {
 			forward := a.plain(qkv)
 			a.Dropout.Seed += 5

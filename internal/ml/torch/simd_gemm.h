@@ -6,7 +6,8 @@ constexpr int KC = 256, NC = 384;   // a block of b in words, held in the second
 
 // tile computes m×n ≤ MR×(V·W) of c from rows of a and a panel of b, both k words deep.
 template <int V>
-inline void tile(int64_t m, int64_t n, int64_t k, Matrix a, const float* b, int64_t ldb, float* c, int64_t ldc, bool add) {
+inline void tile(int64_t m, int64_t n, int64_t k, Matrix a, const float* b, int64_t ldb, float* c, int64_t ldc,
+                 bool add) {
   Vec acc[MR][V] = {};
   const float* row[MR];
   for (int i = 0; i < MR; i++) {
@@ -65,7 +66,8 @@ inline void pack(int64_t k, int64_t n, Matrix b, float* panel, int64_t width) {
   const int64_t k4 = b.rs == 1 ? k / 4 * 4 : 0, n4 = n / 4 * 4;
   for (int64_t j0 = 0; j0 < n4; j0 += 16)
     for (int64_t p = 0; p < k4; p += 4)
-      for (int64_t j = j0; j < std::min(j0 + 16, n4); j += 4) transpose4(b.from(p, j).data, b.cs, panel + p * width + j, width);
+      for (int64_t j = j0; j < std::min(j0 + 16, n4); j += 4)
+        transpose4(b.from(p, j).data, b.cs, panel + p * width + j, width);
   for (int64_t j = 0; j < n; j++)
     for (int64_t p = j < n4 ? k4 : 0; p < k; p++) panel[p * width + j] = *b.from(p, j).data;
 }

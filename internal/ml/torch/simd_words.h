@@ -29,7 +29,8 @@ inline Matrix words(int64_t rows, int64_t depth, Matrix m) {
     for (int64_t i = 0; i < rows; i++)
       for (int64_t p = 0; p < depth; p += 2 * W) {
         const float* const from = m.data + i * m.rs + p;
-        store(out + i * stride + p / 2, (Vec)_mm512_cvtne2ps_pbh(loadFirst(from + W, depth - p - W), loadFirst(from, depth - p)));
+        store(out + i * stride + p / 2,
+              (Vec)_mm512_cvtne2ps_pbh(loadFirst(from + W, depth - p - W), loadFirst(from, depth - p)));
       }
     return {out, stride, 1};
   }
@@ -41,7 +42,8 @@ inline Matrix words(int64_t rows, int64_t depth, Matrix m) {
     for (int64_t i = 0; i < rows; i += W) {
       const float* const from = m.data + p * m.cs + i;
       const __m512 first = loadFirst(from, rows - i), second = loadFirst(from + m.cs, p + 1 < depth ? rows - i : 0);
-      store(out + p / 2 * stride + i, (Vec)_mm512_permutexvar_epi16(interleave, (__m512i)_mm512_cvtne2ps_pbh(second, first)));
+      store(out + p / 2 * stride + i,
+            (Vec)_mm512_permutexvar_epi16(interleave, (__m512i)_mm512_cvtne2ps_pbh(second, first)));
     }
   return {out, 1, stride};
 }

@@ -41,7 +41,8 @@ func upload[T any](d Device, data []T, shape []int, kind C.int) Tensor {
 	if count(shape) != len(data) {
 		ml.Fail("%d values don't fill shape %v", len(data), shape)
 	}
-	return own(C.ed_tensor(unsafe.Pointer(unsafe.SliceData(data)), dims(shape), C.int(len(shape)), kind, C.int(d.index())))
+	values := unsafe.Pointer(unsafe.SliceData(data))
+	return own(C.ed_tensor(values, dims(shape), C.int(len(shape)), kind, C.int(d.index())))
 }
 
 // To returns t if it is on the device, and otherwise a copy that is.
@@ -102,16 +103,14 @@ func (t Tensor) Free() {
 
 // Assign overwrites t's values, outside of any gradient.
 func (t Tensor) Assign(from Tensor) {
-	if C.ed_assign(t.ptr(), from.ptr()) == 0 {
-		check()
-	}
+	C.ed_assign(t.ptr(), from.ptr())
+	check()
 }
 
 // MoveToward moves each tensor's values a share of the way to its target's, outside of any gradient.
 func MoveToward(tensors, targets []Tensor, share float64) {
-	if C.ed_move_toward(pointers(tensors), pointers(targets), C.int(len(tensors)), C.double(share)) == 0 {
-		check()
-	}
+	C.ed_move_toward(pointers(tensors), pointers(targets), C.int(len(tensors)), C.double(share))
+	check()
 }
 
 func (t Tensor) ptr() unsafe.Pointer { return unsafe.Pointer(t.c) }

@@ -28,8 +28,8 @@ const (
 )
 
 // LoadWatcher has libtorch's threads sleep between operations while the machine is busy. Otherwise they spin,
-// which is faster on free cores and far slower on shared ones. The number of threads, and so every result, stays the same.
-// Its methods must be called on the thread that computes.
+// which is faster on free cores and far slower on shared ones. The number of threads stays the same, and so does
+// every result. Its methods must be called on the thread that computes.
 type LoadWatcher struct {
 	looked   time.Time
 	waited   time.Duration
@@ -43,15 +43,18 @@ func (w *LoadWatcher) Look() {
 		return
 	}
 	waited := timeWaitedForCores(os.DirFS("/proc/self/task"))
-	w.setSleeping((waited - w.waited).Seconds() > crowdedShare*float64(Threads())*elapsed.Seconds())
-	w.looked, w.waited = time.Now(), waited
+	shareWaited := (waited - w.waited).Seconds() / (float64(Threads()) * elapsed.Seconds())
+	w.setSleeping(shareWaited > crowdedShare)
+	w.looked = time.Now()
+	w.waited = waited
 }
 
 // Stop leaves the threads as they were found.
 func (w *LoadWatcher) Stop() { w.setSleeping(false) }
 
 func (w *LoadWatcher) setSleeping(sleeping bool) {
-	if sleeping != w.sleeping && C.ed_set_spinning(C.int(flag(!sleeping))) == 0 {
+	if sleeping != w.sleeping {
+		C.ed_set_spinning(C.int(flag(!sleeping)))
 		check()
 	}
 	w.sleeping = sleeping

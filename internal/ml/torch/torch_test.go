@@ -99,7 +99,11 @@ func BenchmarkLinear(b *testing.B) {
 }
 
 func TestWaitingForCoresIsSummedOverThreads(t *testing.T) {
-	threads := fstest.MapFS{"7/schedstat": {Data: []byte("900 20 3\n")}, "8/schedstat": {Data: []byte("5 1000000 1\n")}, "9/status": {}}
+	threads := fstest.MapFS{
+		"7/schedstat": {Data: []byte("900 20 3\n")},
+		"8/schedstat": {Data: []byte("5 1000000 1\n")},
+		"9/status":    {},
+	}
 	if got := timeWaitedForCores(threads); got != 1000020 {
 		t.Errorf("got %d ns", got)
 	}

@@ -84,7 +84,8 @@ func tryAttention(fast func(SoftmaxAttention, Tensor) Tensor) func(Device) {
 		}
 		qk := trialInput(1, trialRows, 2*trialHeads*trialWidth).To(d)
 		d.checkDropout(func(dropout Dropout, v Tensor) Tensor {
-			return fast(SoftmaxAttention{Seqs: d.Pack(trialOffsets...), Heads: trialHeads, Dropout: dropout}, Cat(1, qk, v))
+			a := SoftmaxAttention{Seqs: d.Pack(trialOffsets...), Heads: trialHeads, Dropout: dropout}
+			return fast(a, Cat(1, qk, v))
 		})
 	}
 }
@@ -136,7 +137,8 @@ func trialInput(seed int, shape ...int) Tensor {
 	return CPU.Uniform(uint64(seed), shape...).Scale(2).Shift(-1).BFloat16().Float()
 }
 
-// compare holds a fast function on the device to a plain one on the CPU in float32: their results, and their gradients.
+// compare holds a fast function on the device to a plain one on the CPU in float32.
+// It compares their results and their gradients.
 func (d Device) compare(shapes [][]int, fast, plain func([]Tensor) Tensor) {
 	evaluate := func(d Device, f func([]Tensor) Tensor) (result Tensor, inputs []Tensor) {
 		for i, shape := range shapes {
@@ -166,7 +168,8 @@ func (d Device) checkDropout(f func(dropout Dropout, v Tensor) Tensor) {
 	if other := f(Dropout{dropout.Rate, dropout.Seed + 1000}, v); distance(other, y) < 0.3 {
 		ml.Fail("another seed drops the same values")
 	}
-	// For y = Av, the gradient at v is Aᵀy, and its product with v is y·y. It is less if A drops other values going back.
+	// For y = Av, the gradient at v is Aᵀy, and its product with v is y·y.
+	// It is less if A drops other values going back.
 	y.Backward(y.Detach())
 	mustAgree("the gradient with dropout", v.Grad().Mul(v).Sum(), y.Square().Sum())
 	ones := d.Zeros(shape...).Shift(1)

@@ -147,7 +147,9 @@ __device__ inline void summarize(Shared& s, const Rows& x, const Rows& y, const 
     __syncthreads();
     copyRows({s.staged[0], Pitch}, {x.at(first, 0), x.stride, count}, padded);
     copyRows({s.staged[1], Pitch}, {y.at(first, 0), y.stride, count}, padded);
-    if (const int row = threadIdx.x; row < padded) s.weight[row] = row >= count ? 0 : weights ? weights[first + row] : 1;
+    const int staged = threadIdx.x;
+    if (staged < count) s.weight[staged] = weights ? weights[first + staged] : 1;
+    else if (staged < padded) s.weight[staged] = 0;
     __syncthreads();
 #pragma unroll
     for (int m = 0; m < Mine; m++) {
@@ -180,7 +182,8 @@ __device__ inline void summarize(Shared& s, const Rows& x, const Rows& y, const 
 
 // throughPhi returns the gradient at `projected`, for 16 features, given that the gradient at
 // φ is y·summaryᵀ + weights·totalᵀ. The weights are those of the lane's upper and lower row.
-__device__ inline Tile throughPhi(const Shared& s, int feature, const Sum& projected, const Band& y, const float (&weights)[2]) {
+__device__ inline Tile throughPhi(const Shared& s, int feature, const Sum& projected, const Band& y,
+                                  const float (&weights)[2]) {
   const Sum product = timesTransposed(y, s.summary + feature * Pitch);
   Tile tile;
 #pragma unroll
@@ -257,7 +260,8 @@ __device__ inline void queryGradients(const Shared& s, int first, const Rows& q,
 }
 
 // keyGradients writes the gradients at k and v for 16 rows, from those at S and z.
-__device__ inline void keyGradients(const Shared& s, int first, const Rows& k, const Rows& v, const Rows& dk, const Rows& dv) {
+__device__ inline void keyGradients(const Shared& s, int first, const Rows& k, const Rows& v, const Rows& dk,
+                                    const Rows& dv) {
   const Band key = readBand(k, first), value = readBand(v, first);
   BandSum dkey = {}, dvalue = {};
   for (int feature = 0; feature < FEATURES; feature += 16) {

@@ -24,7 +24,8 @@ __device__ inline void ldmatrix(unsigned (&to)[4], const void* row, bool transpo
 // mma adds the product of a 16×16 matrix and a 16×8 one to the upper and lower eight rows of a sum.
 __device__ inline void mma(float2& upper, float2& lower, const unsigned (&a)[4], unsigned b0, unsigned b1) {
   asm volatile(
-      "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : "+f"(upper.x), "+f"(upper.y), "+f"(lower.x), "+f"(lower.y)
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
 }

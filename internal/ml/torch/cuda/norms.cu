@@ -103,8 +103,9 @@ extern "C" __global__ void __launch_bounds__(Threads)
 
 // addNormBackward adds the weight's gradient to the first row of `dparameters`, and the bias's to the second.
 extern "C" __global__ void __launch_bounds__(Threads)
-    addNormBackward(int rows, const BFloat16* x, const BFloat16* branch, float p, unsigned long long seed, float epsilon,
-                    const float* weight, const BFloat16* dy, BFloat16* dx, BFloat16* dbranch, float* dparameters) {
+    addNormBackward(int rows, const BFloat16* x, const BFloat16* branch, float p, unsigned long long seed,
+                    float epsilon, const float* weight, const BFloat16* dy, BFloat16* dx, BFloat16* dbranch,
+                    float* dparameters) {
   const Row scale = readRow(weight, 0);
   Row dscale = {}, dshift = {};
   for (int row = firstRow(); row < rows; row += rowStep()) {
@@ -136,7 +137,8 @@ extern "C" __global__ void __launch_bounds__(Threads)
 
 // scaleNormBackward adds to `dgain`.
 extern "C" __global__ void __launch_bounds__(Threads)
-    scaleNormBackward(int rows, const float* x, const float* gain, float least, const BFloat16* dy, float* dx, float* dgain) {
+    scaleNormBackward(int rows, const float* x, const float* gain, float least, const BFloat16* dy, float* dx,
+                      float* dgain) {
   float total = 0;
   for (int row = firstRow(); row < rows; row += rowStep()) {
     const Row r = readRow(x, row);

@@ -127,7 +127,8 @@ void mma(float2& upper, float2& lower, const unsigned (&a)[4], unsigned b0, unsi
     for (int i = 0; i < 4; i++) {
       const int row = lane / 4 + i / 2 * 8, column = lane % 4 * 2 + i % 2;
       for (int k = 0; k < 16; k++)
-        *sums[i] += half(all[row % 8 * 4 + k % 8 / 2].a[row / 8 + k / 8 * 2], k) * half(all[column * 4 + k % 8 / 2].b[k / 8], k);
+        *sums[i] += half(all[row % 8 * 4 + k % 8 / 2].a[row / 8 + k / 8 * 2], k) *
+                    half(all[column * 4 + k % 8 / 2].b[k / 8], k);
     }
   });
 }

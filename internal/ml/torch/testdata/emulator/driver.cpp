@@ -18,7 +18,8 @@ int nvrtcCreateProgram(std::string** path, const char* source, const char* name,
 }
 
 int nvrtcCompileProgram(std::string* path, int, const char**) {
-  const std::string flags = "-std=c++17 -O1 -w -fno-strict-aliasing -fno-gnu-unique -shared -fPIC -include testdata/emulator/device.h";
+  const std::string flags =
+      "-std=c++17 -O1 -w -fno-strict-aliasing -fno-gnu-unique -shared -fPIC -include testdata/emulator/device.h";
   return std::system(("g++ " + flags + " '" + *path + ".cpp' -o '" + *path + "'").c_str());
 }
 
@@ -57,8 +58,8 @@ int cuMemcpyDtoH_v2(void* to, const void* from, size_t bytes) {
   return 0;
 }
 
-int cuLaunchKernel(void (*launch)(int, void**), unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
-                   unsigned sharedBytes, void*, void** arguments, void**) {
+int cuLaunchKernel(void (*launch)(int, void**), unsigned blocks, unsigned, unsigned, unsigned threads, unsigned,
+                   unsigned, unsigned sharedBytes, void*, void** arguments, void**) {
   if (threads != 256 || sharedBytes > 99 << 10) return 1;
   launch(blocks, arguments);
   return 0;

@@ -59,8 +59,7 @@ func TestAVoidedStatementIsLeftOut(t *testing.T) {
 			`"result": {"response": %q, "success": true, "score": {"raw": 1}}}` + "\n"
 		return fmt.Sprintf(shape, id, adlVerbs, response)
 	}
-	// The statement that voids has the id in capitals. It is in a later file that has no answers, and below more
-	// than is searched for keys.
+	// The statement that voids has the id in capitals. It is far down a later file, which has no answers.
 	filler := fmt.Sprintf(`{"actor": {"mbox": "a"}, "verb": {"id": "launched"}, "object": {"id": "q"}, "x": %q}`+"\n",
 		strings.Repeat("x", 1<<19))
 	voiding := `{"id": "c3", "actor": {"mbox": "t"}, "verb": {"id": "` + voidedVerb + `"}, "object": {"id": "A1"}}`

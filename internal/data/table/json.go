@@ -64,7 +64,9 @@ func (s *jsonSource) findKeys() error {
 			break // a bad line is reported when its turn comes
 		}
 		s.addColumns(object, text)
-		if r.Streaming && len(s.header) > 0 && r.meetsNeeds(s.header) {
+		// Stopping early loses nothing, since a wanted key that comes later begins another table.
+		stopsEarly := r.Streaming || r.Containing != ""
+		if stopsEarly && len(s.header) > 0 && r.meetsNeeds(s.header) {
 			break
 		}
 	}

@@ -5,14 +5,18 @@ cd "$(dirname "$0")/.."
 source=$PWD work=$(mktemp -d) server=
 trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
 module=github.com/edscore-go/edscore url=file://$work/edscore.git
+models=${HF_HOME:-$HOME/.cache/huggingface}
 unset CGO_ENABLED CGO_CXXFLAGS CGO_LDFLAGS EDSCORE_LIBTORCH
 export CXX=${EDSCORE_CXX:-${CXX:-g++}} OMP_NUM_THREADS=1 # more threads crawl on a busy machine
 
 git init --quiet --bare --initial-branch main "$work/edscore.git"
-snapshot() { git --git-dir "$work/edscore.git" --work-tree . -c user.name=edscore -c user.email=edscore@example.com "$@"; }
+snapshot() {
+  git --git-dir "$work/edscore.git" --work-tree . -c user.name=edscore -c user.email=edscore@example.com "$@"
+}
 snapshot add --all
 # With fixed dates, the same files are the same version in Go's caches.
-GIT_AUTHOR_DATE=2026-01-01T00:00:00Z GIT_COMMITTER_DATE=2026-01-01T00:00:00Z snapshot commit --quiet --no-gpg-sign --message snapshot
+GIT_AUTHOR_DATE=2026-01-01T00:00:00Z GIT_COMMITTER_DATE=2026-01-01T00:00:00Z \
+  snapshot commit --quiet --no-gpg-sign --message snapshot
 cd "$work"
 
 # bare TREE ARG... runs edscore with no other program on the path, an empty home, and no library from elsewhere.
@@ -24,7 +28,7 @@ bare() {
     exit 1
   fi
   mkdir -p home
-  env -u LD_LIBRARY_PATH -u XDG_CACHE_HOME PATH=/none HOME="$work/home" HF_HOME="${HF_HOME:-$HOME/.cache/huggingface}" "$tree/bin/edscore" "$@"
+  env -u LD_LIBRARY_PATH -u XDG_CACHE_HOME PATH=/none HOME="$work/home" HF_HOME="$models" "$tree/bin/edscore" "$@"
 }
 
 git clone --quiet "$url" clone
@@ -47,11 +51,12 @@ grep -q 'already done' resumed.txt
 bare "$work/prefix" predict --model out/demo/logs/model --log out/demo/data/logs/log.csv >predictions.csv
 test "$(wc -l <predictions.csv)" -eq 601
 if [ ! -e out/demo/answers/model ]; then # the demo could not fetch its base
-  "$work/prefix/bin/edscore" run out/demo/data/answers/experiment.yaml --out out/demo/answers --set "base=$source/sciedbert/testdata/tiny"
+  "$work/prefix/bin/edscore" run out/demo/data/answers/experiment.yaml --out out/demo/answers \
+    --set "base=$source/sciedbert/testdata/tiny"
 fi
 
 echo '== the command without cgo'
-pure() { env -i HF_HOME="${HF_HOME:-$HOME/.cache/huggingface}" edscore-linux-amd64/edscore "$@"; }
+pure() { env -i HF_HOME="$models" edscore-linux-amd64/edscore "$@"; }
 pure predict --model out/demo/logs/model --log out/demo/data/logs/log.csv | cmp - predictions.csv
 pure score --model out/demo/answers/model out/demo/data/answers/unscored.csv >scores.csv
 bare "$work/prefix" score --model out/demo/answers/model out/demo/data/answers/unscored.csv | cmp - scores.csv
@@ -81,7 +86,8 @@ mkdir -p service/model
 cp "$source/examples/service/main.go" service
 cp ../out/demo/answers/model/* service/model
 go mod init example.com/app
-go get "$module/sciedbert/score@main"
+# The README's own line, for the program that it quotes.
+go get "$(grep -oE "go get ${module}[a-z/@]+" "$source/README.md" | cut -d' ' -f3)"
 for cgo in 1 0; do
   CGO_ENABLED=$cgo go build -o ../score .
   test "$(wc -c <../score)" -le 15000000
@@ -111,7 +117,8 @@ mkfifo address
 ./service -address 127.0.0.1:0 >address &
 server=$!
 read -r address <address
-curl --fail --silent --noproxy '*' --data '[{"item": "spoons", "text": "Metal conducts heat."}]' "$address/score" | grep '"Prediction":"[012]"'
+curl --fail --silent --noproxy '*' --data '[{"item": "spoons", "text": "Metal conducts heat."}]' "$address/score" |
+  grep '"Prediction":"[012]"'
 kill "$server"
 server=
 echo 'Every way in works.'

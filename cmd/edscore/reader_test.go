@@ -112,15 +112,20 @@ func (r *reader) converse(t *testing.T, exchange string) {
 	}
 }
 
-// splitExchange parts a command from its output. A command goes on after a backslash, or inside a quoted body of JSON.
+// splitExchange parts a command from its output.
 func splitExchange(exchange string) (command, shown string) {
 	command, shown, _ = strings.Cut(exchange, "\n")
-	for shown != "" && (strings.HasSuffix(command, `\`) || strings.Count(command, "'{") > strings.Count(command, "}'")) {
+	for shown != "" && isUnfinished(command) {
 		var line string
 		line, shown, _ = strings.Cut(shown, "\n")
 		command += "\n" + line
 	}
 	return command, shown
+}
+
+// isUnfinished says whether a command ends in a backslash, or inside a quoted body of JSON.
+func isUnfinished(command string) bool {
+	return strings.HasSuffix(command, `\`) || strings.Count(command, "'{") > strings.Count(command, "}'")
 }
 
 var number = regexp.MustCompile(`-?\b\d+(\.\d+)?\b|\b(true|false)\b`)

@@ -33,7 +33,12 @@ func graph(t *testing.T, field string) map[string][]string {
 // It belongs to the longest entry that its path begins with.
 var layers = [][]string{
 	{"cmd", "examples", "scripts"},
-	{"experiment", "internal/bench", "internal/demo", "internal/monitor", "internal/scaffold", "internal/server", "plugins"},
+	{
+		"experiment", "plugins",
+		"internal/bench", "internal/demo", "internal/monitor", "internal/scaffold", "internal/server",
+	},
+	{"internal/study/present"},
+	{"internal/study/evidence"},
 	{"dpa", "sciedbert", "registry"},
 	{"dpa/predict", "sciedbert/score", "internal/tabular"},
 	{"internal/logs", "internal/answers"},

@@ -1,10 +1,8 @@
 package experiment
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,71 +10,7 @@ import (
 	"testing"
 
 	"github.com/edscore-go/edscore/sciedbert"
-	"github.com/edscore-go/edscore/training"
 )
-
-const tinyAnswers = `kind: sciedbert
-seed: 1
-base: tiny
-data:
-  train: answers.csv
-  columns: {second_score: second}
-finetune: {steps: 30}
-`
-
-// answersFolder writes an experiment on two items whose answers earn a point for each of
-// "heat" and "metal", and returns its file. The raters give group b a point less than it earned.
-func answersFolder(t *testing.T, file string) string {
-	t.Helper()
-	dir, rng := t.TempDir(), rand.New(rand.NewPCG(1, 2))
-	words, table := strings.Fields("the soup is hot it gets cold air water glass"), "id,item,group,text,score,second\n"
-	for i := range 480 {
-		earned, group := i/2%3, "a"
-		text := strings.Join([]string{"so", "heat", "metal"}[:earned+1], " ")
-		for range 5 {
-			text += " " + words[rng.IntN(len(words))]
-		}
-		score := earned
-		if rng.IntN(6) == 0 {
-			group, score = "b", max(0, earned-1)
-		}
-		table += fmt.Sprintf("%d,q%d,%s,%s <b>,%d,%d\n", i, i%2, group, text, score, earned)
-	}
-	for name, content := range map[string]string{"answers.csv": table, "book.txt": strings.Repeat("Heat moves into the spoon. ", 99), "e.yaml": file} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := os.CopyFS(filepath.Join(dir, "tiny"), os.DirFS("../sciedbert/testdata/tiny")); err != nil {
-		t.Fatal(err)
-	}
-	return filepath.Join(dir, "e.yaml")
-}
-
-// runAnswers returns the result, its figures by arm, method, item, fold and metric, and the stages that were trained.
-func runAnswers(t *testing.T, file, out string, sets ...string) (result *Result, figures map[string]float64, trained []string) {
-	t.Helper()
-	e, err := Load(file, Options{Set: sets})
-	if err == nil {
-		result, err = e.Run(t.Context(), out, RunOptions{Device: "cpu", Progress: func(arm string, p training.Progress) {
-			if p.Done && !p.Replayed && strings.HasPrefix(p.Stage, "pretrain") {
-				trained = append(trained, arm+" "+p.Stage)
-			}
-		}})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	figures = map[string]float64{}
-	for _, r := range result.Rows {
-		key := strings.Join([]string{r.Arm, r.Method, r.Item, r.Fold, r.Metric}, " ")
-		if _, repeated := figures[key]; repeated {
-			t.Errorf("two rows for %s", key)
-		}
-		figures[key] = r.Value
-	}
-	return result, figures, trained
-}
 
 func TestAnswersPyramid(t *testing.T) {
 	file := answersFolder(t, tinyAnswers+`compare:
@@ -85,60 +19,62 @@ func TestAnswersPyramid(t *testing.T) {
     prose: [&prose {objective: mlm, corpus: book.txt, steps: 3}]
     both: [*prose, {objective: rtd, steps: 3}]
 `)
-	out := filepath.Join(t.TempDir(), "out")
-	result, figures, trained := runAnswers(t, file, out)
-	if !slices.Equal(trained, []string{"prose pretrain-1-mlm", "both pretrain-2-rtd"}) {
-		t.Errorf("trained %v, want the shared stage once", trained)
+	run := mustRun(t, file, filepath.Join(t.TempDir(), "out"))
+	if !slices.Equal(run.pretrained, []string{"prose pretrain-1-mlm", "both pretrain-2-rtd"}) {
+		t.Errorf("trained %v, want the shared stage once", run.pretrained)
 	}
+	overall := func(arm, metric string) float64 { return run.figures[arm+" model all all "+metric] }
 	for _, arm := range []string{"none", "prose", "both"} {
 		for _, method := range []string{"model", "tfidf"} {
-			of := func(item string) float64 { return figures[arm+" "+method+" "+item+" all qwk"] }
-			if of("all") < 0.7 || math.Abs(of("all")-(of("q0")+of("q1"))/2) > 1e-9 {
-				t.Errorf("%s %s: QWK %v is low, or not the mean of %v and %v", arm, method, of("all"), of("q0"), of("q1"))
+			qwk := func(item string) float64 { return run.figures[arm+" "+method+" "+item+" all qwk"] }
+			if qwk(All) < 0.7 || math.Abs(qwk(All)-(qwk("q0")+qwk("q1"))/2) > 1e-9 {
+				const text = "%s %s: QWK %v is low, or not the mean of %v and %v"
+				t.Errorf(text, arm, method, qwk(All), qwk("q0"), qwk("q1"))
 			}
 		}
-		if figures[arm+" model all all validation_qwk"] > figures[result.Best+" model all all validation_qwk"] {
-			t.Errorf("arm %s did better on validation data than %s, which is shipped", arm, result.Best)
+		if overall(arm, "validation_qwk") > overall(run.Best, "validation_qwk") {
+			t.Errorf("arm %s did better on validation data than %s, which is shipped", arm, run.Best)
 		}
 	}
-	if n, dsm := figures["none majority all all n"], figures["none model all all groups.b.dsm"]; n < 70 || n > 125 || dsm < 0.3 || !strings.Contains(result.Verdict, "Group b has a DSM of +") {
-		t.Errorf("n is %v and group b's DSM %v: %s", n, dsm, result.Verdict)
+	if n := run.figures["none majority all all n"]; n < 70 || n > 125 {
+		t.Errorf("%v answers were tested", n)
 	}
-	if figures["none model all all qwk_with_20_percent_reviewed"] < figures["none model all all qwk"] {
+	if dsm := overall("none", "groups.b.dsm"); dsm < 0.3 {
+		t.Errorf("group b's DSM is %v", dsm)
+	}
+	if overall("none", "qwk_with_20_percent_reviewed") < overall("none", "qwk") {
 		t.Error("reviewing made the scores worse")
 	}
-	for name, parts := range map[string][]string{
-		"report.html":     {"Agreement with raters", "Are groups treated alike?", "The most confident mistakes", "&lt;b&gt;", "second rater"},
-		"differences.csv": {"both,arm none,qwk,", "none,second rater,qwk,", "none,majority,qwk,"},
-		"results.csv":     {"none,model,q0,all,degradation,", "none,model,q0,all,prmse,", "none,network,all,all,accuracy,", "confusion.2.2"},
-		"predictions.csv": {"arm,fold,id,item,group,score,second_score,prediction,confidence,review,note,network,tfidf,majority\n"},
-		"run.json":        {"book.txt", "tiny/model.safetensors"},
-	} {
-		data, err := os.ReadFile(filepath.Join(out, name))
-		for _, part := range parts {
-			if err != nil || !strings.Contains(string(data), part) {
-				t.Errorf("%s lacks %q (%v)", name, part, err)
-			}
-		}
-	}
-	scorer, err := sciedbert.Open(filepath.Join(out, "model"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	wantParts(t, run.Verdict, `the group "b" more generously`, "Group b has a DSM of +")
+	wantParts(t, read(t, run.out, reportFile), "QWK by pretrain", "Agreement with raters", "Are groups treated alike?",
+		"The most confident mistakes", "&lt;b&gt;", "second rater")
+	wantParts(t, read(t, run.out, differencesFile), "both,arm none,qwk,", "none,second rater,qwk,", "none,majority,qwk,")
+	wantParts(t, read(t, run.out, resultsFile), "none,model,q0,all,degradation,", "none,model,q0,all,prmse,",
+		"none,network,all,all,accuracy,", "confusion.2.2")
+	wantParts(t, read(t, run.out, predictionsFile),
+		"arm,fold,id,item,group,score,second_score,prediction,confidence,review,note,network,tfidf,majority\n")
+	wantParts(t, read(t, run.out, recordFile), "book.txt", "tiny/model.safetensors")
+	scorer, err := sciedbert.Open(filepath.Join(run.out, modelDir))
+	must(t, err)
 	defer scorer.Close()
 
 	// An exported stage is the base of another run.
-	_, again, _ := runAnswers(t, answersFolder(t, tinyAnswers), t.TempDir(), "base="+filepath.Join(out, "pretrained", "both", "pretrain-2-rtd"))
-	if got, want := again["main model all all confidence"], figures["both model all all confidence"]; got != want {
+	base := filepath.Join(run.out, pretrainedDir, "both", "pretrain-2-rtd")
+	again := mustRun(t, answersFolder(t, tinyAnswers), t.TempDir(), "base="+base)
+	if got, want := again.figures["main model all all confidence"], overall("both", "confidence"); got != want {
 		t.Errorf("from the exported encoder the mean confidence is %v, not %v", got, want)
 	}
 }
 
 func TestAnswersCrossValidation(t *testing.T) {
-	_, figures, _ := runAnswers(t, answersFolder(t, tinyAnswers), t.TempDir(), "split.folds=2", "finetune.encoder=shared", "finetune.steps=2")
-	of := func(fold string) float64 { return figures["main tfidf q0 "+fold+" accuracy"] }
-	if n := figures["main model all all n"]; n != 480 || of("1") == 0 || math.Abs(of("all")-(of("1")+of("2"))/2) > 1e-9 {
-		t.Errorf("n is %v, and accuracy %v over folds of %v and %v", n, of("all"), of("1"), of("2"))
+	file := answersFolder(t, tinyAnswers)
+	run := mustRun(t, file, t.TempDir(), "split.folds=2", "finetune.encoder=shared", "finetune.steps=2")
+	accuracy := func(fold string) float64 { return run.figures["main tfidf q0 "+fold+" accuracy"] }
+	if n := run.figures["main model all all n"]; n != 480 {
+		t.Errorf("%v answers were tested", n)
+	}
+	if accuracy("1") == 0 || math.Abs(accuracy(All)-(accuracy("1")+accuracy("2"))/2) > 1e-9 {
+		t.Errorf("accuracy is %v over folds of %v and %v", accuracy(All), accuracy("1"), accuracy("2"))
 	}
 }
 
@@ -153,76 +89,42 @@ func TestAnswersSettingsAreRefusedWithTheirLine(t *testing.T) {
 		if err == nil {
 			_, err = e.Inspect(t.Context())
 		}
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", addition, err, want)
-		}
-	}
-}
-
-func TestAnswersVerdict(t *testing.T) {
-	right := func(i int) int { return i % 3 }
-	noisy := func(i int) int { return (i + i%4/3) % 3 }
-	for want, c := range map[string]struct{ model, tfidf func(int) int }{
-		"Use the model: it beats every baseline":  {right, noisy},
-		"doesn't clearly beat the tfidf baseline": {right, right},
-		"the tfidf baseline beats it":             {noisy, right},
-		"Nothing was clearly learned":             {func(int) int { return 0 }, func(int) int { return 0 }},
-	} {
-		r := &sciedbert.Result{Overview: sciedbert.Overview{Items: []sciedbert.Item{{Levels: []string{"a", "b", "c"}}}}}
-		levels := r.Overview.Items[0].Levels
-		for i := range 120 {
-			r.Predictions = append(r.Predictions, sciedbert.Prediction{
-				Answer: sciedbert.Scored{Score: levels[right(i)]}, Model: sciedbert.Score{Prediction: levels[c.model(i)], Confidence: 0.95},
-				Methods: map[string]string{"model": levels[c.model(i)], "tfidf": levels[c.tfidf(i)], "majority": "a"},
-			})
-		}
-		v := newAnswerDetail(r, sciedbert.Config{}).verdict()
-		if !strings.Contains(v.Headline, want) {
-			t.Errorf("got %q, want %q", v.Headline, want)
-		}
-		if alwaysRight := c.model(3) == 0 && c.model(1) == 1; strings.Contains(v.Detail, "confidence is too high") == alwaysRight {
-			t.Errorf("%s: with a confidence of 0.95, the verdict is %q", want, v.Detail)
-		}
+		wantParts(t, fmt.Sprint(err), want)
 	}
 }
 
 func TestABaseThatMovesIsChangedData(t *testing.T) {
-	cache, out := t.TempDir(), filepath.Join(t.TempDir(), "out")
+	cache := t.TempDir()
 	t.Setenv("HF_HUB_CACHE", cache)
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	moveMain := func(commit string) {
 		repo := filepath.Join(cache, "models--owner--tiny")
-		if err := errors.Join(
-			os.CopyFS(filepath.Join(repo, "snapshots", commit), os.DirFS("../sciedbert/testdata/tiny")),
-			os.MkdirAll(filepath.Join(repo, "refs"), 0o750),
-			os.WriteFile(filepath.Join(repo, "refs", "main"), []byte(commit), 0o600),
-		); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.CopyFS(filepath.Join(repo, "snapshots", commit), os.DirFS(tinyBase)))
+		must(t, os.MkdirAll(filepath.Join(repo, "refs"), 0o750))
+		put(t, filepath.Join(repo, "refs"), "main", commit)
 	}
-	file, sets := answersFolder(t, tinyAnswers), []string{"base=owner/tiny", "finetune.steps=1"}
-	first, second := strings.Repeat("a", 40), strings.Repeat("b", 40)
+	file := answersFolder(t, tinyAnswers)
+	sets := []string{"base=owner/tiny", "finetune.steps=1"}
+	first := strings.Repeat("a", 40)
+	second := strings.Repeat("b", 40)
+
 	moveMain(first)
-	runAnswers(t, file, out, sets...)
+	run := mustRun(t, file, t.TempDir(), sets...)
 	moveMain(second)
-	e, err := Load(file, Options{Set: sets})
-	if err == nil {
-		_, err = e.Run(t.Context(), out, RunOptions{Device: "cpu"})
-	}
-	if want := fmt.Sprintf("bases.owner/tiny: was %q, now %q", first, second); err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want %s", err, want)
-	}
+	_, err := tryRun(t, file, run.out, 1, sets...)
+	wantParts(t, fmt.Sprint(err), fmt.Sprintf("bases.owner/tiny: was %q, now %q", first, second))
 }
 
 func TestPretrainingAloneLeavesABase(t *testing.T) {
 	file := answersFolder(t, "kind: sciedbert\nbase: tiny\npretrain: [{objective: mlm, corpus: book.txt, steps: 3}]\n")
-	out := filepath.Join(filepath.Dir(file), "out")
-	result, figures, trained := runAnswers(t, file, out)
-	if _, err := os.Stat(filepath.Join(out, "model")); err == nil || len(trained) != 1 || !strings.Contains(result.Verdict, "pretrained/pretrain-1-mlm") {
-		t.Fatalf("it trained %q, with the figures %v and the verdict %s", trained, figures, result.Verdict)
+	run := mustRun(t, file, filepath.Join(filepath.Dir(file), "out"))
+	if exists(filepath.Join(run.out, modelDir)) || len(run.trained) != 1 {
+		t.Fatalf("it trained %q, or saved a model", run.trained)
 	}
-	_, figures, _ = runAnswers(t, file, t.TempDir(), "base=./out/pretrained/pretrain-1-mlm", "pretrain=[]", "data.train=answers.csv", "finetune.encoder=frozen")
-	if got := figures["main model all all qwk"]; !(got > 0.7) {
+	wantParts(t, run.Verdict, "pretrained/pretrain-1-mlm")
+	run = mustRun(t, file, t.TempDir(),
+		"base=./out/pretrained/pretrain-1-mlm", "pretrain=[]", "data.train=answers.csv", "finetune.encoder=frozen")
+	if got := run.figures["main model all all qwk"]; !(got > 0.7) {
 		t.Errorf("QWK is %.3f", got)
 	}
 }
@@ -230,23 +132,19 @@ func TestPretrainingAloneLeavesABase(t *testing.T) {
 func TestNewQuestionsWithSeveralReferences(t *testing.T) {
 	file := answersFolder(t, "kind: sciedbert\nbase: tiny\nfinetune: {steps: 3}\n"+
 		"data: {train: known.csv, test: new.csv, columns: {reference: [key, other key]}}\n")
-	for name, first := range map[string]int{"known.csv": 0, "new.csv": 8} {
+	for name, firstItem := range map[string]int{"known.csv": 0, "new.csv": 8} {
 		table := "item,text,key,other key,score\n"
 		for i := range 160 {
-			table += fmt.Sprintf("q%d,heat %d,heat moves,%s,%d\n", first+i%8, i, []string{"metal conducts", ""}[i%2], i/8%2)
+			otherKey := []string{"metal conducts", ""}[i%2]
+			table += fmt.Sprintf("q%d,heat %d,heat moves,%s,%d\n", firstItem+i%8, i, otherKey, i/8%2)
 		}
-		if err := os.WriteFile(filepath.Join(filepath.Dir(file), name), []byte(table), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		put(t, filepath.Dir(file), name, table)
 	}
-	out := t.TempDir()
-	result, figures, _ := runAnswers(t, file, out)
-	_, validated := figures["main model all all new_item_validation_qwk"]
-	if figures["main model q15 all n"] != 20 || !validated || !strings.Contains(result.Verdict, "questions that it never saw: 160") {
-		t.Errorf("%s\n%v", result.Verdict, figures)
+	run := mustRun(t, file, t.TempDir())
+	_, validated := run.figures["main model all all new_item_validation_qwk"]
+	if run.figures["main model q15 all n"] != 20 || !validated {
+		t.Errorf("the figures are %v", run.figures)
 	}
-	manifest, err := os.ReadFile(filepath.Join(out, "model", "manifest.json"))
-	if err != nil || !strings.Contains(string(manifest), `"heat moves\u001emetal conducts"`) || !strings.Contains(string(manifest), `"heat moves"`) {
-		t.Errorf("the model doesn't remember the references: %v", err)
-	}
+	wantParts(t, run.Verdict, "questions that it never saw: 160")
+	wantParts(t, read(t, run.out, modelDir, "manifest.json"), `"heat moves\u001emetal conducts"`, `"heat moves"`)
 }

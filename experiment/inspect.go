@@ -7,96 +7,116 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/data/display"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/progress"
+	"github.com/edscore-go/edscore/sciedbert"
 )
-
-// inspection is what one arm's data was understood to be.
-type inspection struct {
-	// Arms names the arms that read the same data in the same way.
-	Arms   []string  `json:"arms"`
-	Tables []reading `json:"tables"`
-	// Overview is the pipeline's own counts, and facts the same in sentences.
-	Overview any `json:"overview"`
-	facts    []string
-	Warnings []string `json:"warnings"`
-	// work has the positions that each phase will train on, under a key that arms which share the phase have in common.
-	work map[string]float64
-}
-
-// reading is a table that was read, named for its key in the file.
-type reading struct {
-	Name string `json:"name"`
-	input.Summary
-}
 
 // Inspection says what was understood of an experiment's data: counts, each column's role,
 // and what was dropped and why. It prints as text and marshals as JSON.
 type Inspection struct {
 	kind  string
-	parts []*inspection
-	work  map[string]float64
+	parts []*armInspection
+	// work has the positions that each phase of training will read, in all its repeats.
+	work map[string]float64
+}
+
+// armInspection is what one arm's data was understood to be.
+type armInspection struct {
+	// Arms names the arms that read the same data in the same way.
+	Arms   []string  `json:"arms"`
+	Tables []reading `json:"tables"`
+	// Overview has the kind's own counts, and facts the same in sentences.
+	Overview overview `json:"overview"`
+	facts    []string
+	Warnings []string `json:"warnings"`
+	// work has the positions that each phase of training will read. Arms that share a phase give it the same key.
+	work map[string]float64
+}
+
+// reading is a table that was read, named for its key in the experiment.
+type reading struct {
+	Name string `json:"name"`
+	input.Summary
+}
+
+// overview has that of one kind.
+type overview struct {
+	logs    *dpa.Overview
+	answers *sciedbert.Overview
+}
+
+func (o overview) MarshalJSON() ([]byte, error) {
+	if o.logs != nil {
+		return json.Marshal(o.logs)
+	}
+	return json.Marshal(o.answers)
 }
 
 // Inspect reads every arm's data and checks it against the settings, without training.
 func (e *Experiment) Inspect(ctx context.Context) (*Inspection, error) {
-	all := &Inspection{kind: e.kind, work: map[string]float64{}}
+	in := &Inspection{kind: e.kind, work: map[string]float64{}}
 	for _, a := range e.arms {
 		part, err := a.inspect(ctx)
 		if err != nil {
 			return nil, e.inArm(a, err)
 		}
-		for key, tokens := range part.work {
-			all.work[key] = tokens * float64(a.shared().repeats())
+		for key, positions := range part.work {
+			in.work[key] = positions * float64(a.repeats())
 		}
-		var warnings []string
-		for _, table := range part.Tables {
-			warnings = append(warnings, table.Concerns()...)
-		}
-		part.Warnings = append(warnings, part.Warnings...)
-		same := slices.IndexFunc(all.parts, func(p *inspection) bool {
-			return jsonKey(p.Tables, p.facts, p.Warnings) == jsonKey(part.Tables, part.facts, part.Warnings)
-		})
-		if same < 0 {
-			same, all.parts = len(all.parts), append(all.parts, part)
-		}
-		all.parts[same].Arms = append(all.parts[same].Arms, a.Name)
+		in.add(a.Name, part)
 	}
-	return all, nil
+	return in, nil
 }
 
 // inspect checks an arm, and takes its files' checksums so that a run after this starts at once.
-func (a *arm) inspect(ctx context.Context) (*inspection, error) {
+func (a *arm) inspect(ctx context.Context) (*armInspection, error) {
 	phase := progress.Begin(ctx, "checking the data", "")
 	defer phase.End()
-	part, err := a.check(ctx)
+	if err := a.pipeline.read(ctx); err != nil {
+		return nil, err
+	}
+	part, err := a.pipeline.check(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range a.inputs() {
+	var concerns []string
+	for _, table := range part.Tables {
+		concerns = append(concerns, table.Concerns()...)
+	}
+	part.Warnings = append(concerns, part.Warnings...)
+	for _, path := range a.pipeline.inputs() {
 		_, _ = a.hashes(path) // only a run needs them, and it reports a failure
 	}
 	return part, nil
 }
 
-// inArm names the arm in an error, if there are several.
-func (e *Experiment) inArm(a *arm, err error) error {
-	if len(e.arms) > 1 {
-		return fmt.Errorf("arm %s: %w", a.Name, err)
+// add lists an arm under an earlier part that says the same, or else under its own.
+func (in *Inspection) add(arm string, part *armInspection) {
+	for _, earlier := range in.parts {
+		if earlier.content() == part.content() {
+			earlier.Arms = append(earlier.Arms, arm)
+			return
+		}
 	}
-	return err
+	part.Arms = []string{arm}
+	in.parts = append(in.parts, part)
 }
+
+func (part *armInspection) content() string { return jsonKey(part.Tables, part.facts, part.Warnings) }
 
 // Warnings lists what may spoil the result, once each.
 func (in *Inspection) Warnings() (warnings []string) {
 	for _, part := range in.parts {
-		warnings = appendNew(warnings, part.Warnings...)
+		warnings = appendNew(warnings, part.Warnings)
 	}
 	return warnings
 }
 
-func appendNew(list []string, more ...string) []string {
+// appendNew appends those of more that the list doesn't have.
+func appendNew(list, more []string) []string {
 	for _, s := range more {
 		if !slices.Contains(list, s) {
 			list = append(list, s)
@@ -107,9 +127,13 @@ func appendNew(list []string, more ...string) []string {
 
 // MarshalJSON gives the kind, and under "data" an entry for each group of arms that read the same.
 func (in *Inspection) MarshalJSON() ([]byte, error) {
-	return json.Marshal(map[string]any{"kind": in.kind, "data": in.parts})
+	return json.Marshal(struct {
+		Data []*armInspection `json:"data"`
+		Kind string           `json:"kind"`
+	}{in.parts, in.kind})
 }
 
+// String gives the inspection as text for a terminal.
 func (in *Inspection) String() string {
 	var text strings.Builder
 	for _, part := range in.parts {

@@ -1,67 +1,93 @@
 package experiment
 
 import (
-	"context"
+	"bufio"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/input"
-	"github.com/edscore-go/edscore/internal/data/table"
 	"github.com/edscore-go/edscore/internal/eval/report"
+	"github.com/edscore-go/edscore/internal/study/present"
 )
 
-// finish writes what a finished run leaves, run.json last.
-func (e *Experiment) finish(ctx context.Context, out string, r *record, all []*outcome, best *outcome, in *Inspection, warnings []string) (*Result, error) {
-	if err := best.ship(ctx, filepath.Join(out, "model")); err != nil {
-		return nil, err
+// What a run's folder holds.
+const (
+	reportFile      = "report.html"
+	resultsFile     = "results.csv"
+	differencesFile = "differences.csv"
+	predictionsFile = "predictions.csv"
+	metricsFile     = "metrics.jsonl"
+	recordFile      = "run.json"
+	lockFile        = ".lock"
+
+	modelDir       = "model"
+	pretrainedDir  = "pretrained"
+	tensorboardDir = "tensorboard"
+	checkpointDir  = "checkpoints"
+)
+
+// ship saves an arm's model, with the settings by which it reads files.
+func (a *arm) ship(dir string, saveModel func(dir string) error) error {
+	if err := saveModel(dir); err != nil {
+		return err
 	}
-	shown := best.arm.present(all, best)
-	result := &Result{
-		Best: best.arm.Name, Verdict: shown.verdict.Headline + "\n" + shown.verdict.Detail,
-		Table: append([][]string{shown.main.Columns}, shown.main.Rows...),
-	}
-	results, predictions := [][]any{{"arm", "method", "item", "fold", "metric", "value"}}, [][]any{{"arm"}}
-	for _, column := range best.columns {
-		predictions[0] = append(predictions[0], column)
-	}
-	for _, o := range all {
-		for _, row := range o.rows {
-			row.Arm = o.arm.Name
-			result.Rows, results = append(result.Rows, row), append(results, []any{row.Arm, row.Method, row.Item, row.Fold, row.Metric, row.Value})
-		}
-		for _, row := range o.predictions {
-			predictions = append(predictions, append([]any{o.arm.Name}, row...))
-		}
-	}
-	page := e.page(shown, all, in, warnings, r)
-	if err := errors.Join(
-		writeCSV(filepath.Join(out, "results.csv"), results),
-		writeCSV(filepath.Join(out, "predictions.csv"), predictions),
-		writeCSV(filepath.Join(out, "differences.csv"), differenceRows(shown.differences)),
-		writeFile(filepath.Join(out, "report.html"), func(w io.Writer) error { return report.Write(w, page) }),
-	); err != nil {
-		return nil, err
-	}
-	return result, writeJSON(filepath.Join(out, recordFile), r)
+	return writeJSON(filepath.Join(dir, input.MappingFile), a.pipeline.common().Data.Mapping())
 }
 
-// ship saves the model, with the settings by which it reads files. A run that only pre-trains has none.
-func (o *outcome) ship(ctx context.Context, dir string) error {
-	if o.saveModel == nil {
-		return nil
+// write writes the rest of what a finished run leaves. The record comes last, since it says that the run is done.
+func (r *run) write(found *findings, inspection *Inspection, record *record) error {
+	warnings := inspection.Warnings()
+	for _, j := range r.jobs {
+		warnings = appendNew(warnings, j.warnings)
 	}
-	if err := o.saveModel(dir); err != nil {
+	warnings = appendNew(warnings, present.Warnings(found.Comparison))
+	r.warnings.giveAll(warnings)
+
+	about, err := found.best.describeRun(inspection, warnings, record)
+	if err != nil {
 		return err
 	}
-	if err := writeJSON(filepath.Join(dir, input.MappingFile), o.arm.shared().Data.Mapping()); err != nil || o.examine == nil {
+	write := func(name string, content folder.Content) error { return writeFile(filepath.Join(r.out, name), content) }
+	err = errors.Join(
+		write(resultsFile, func(w io.Writer) error { return present.WriteResults(w, found.Comparison) }),
+		write(differencesFile, func(w io.Writer) error { return present.WriteDifferences(w, found.Comparison) }),
+		write(predictionsFile, found.writePredictions),
+		write(metricsFile, r.writeMetrics),
+		write(reportFile, func(w io.Writer) error { return report.Write(w, found.report.Page(about)) }),
+	)
+	if err != nil {
 		return err
 	}
-	return o.examine(ctx, dir)
+	return writeJSON(filepath.Join(r.out, recordFile), record)
+}
+
+// describeRun gathers what the report says of the run in which this arm did best.
+func (a *arm) describeRun(inspection *Inspection, warnings []string, record *record) (present.Run, error) {
+	e := a.experiment
+	settings, err := json.MarshalIndent(record.identity, "", "  ")
+	if err != nil {
+		return present.Run{}, err
+	}
+	about := present.Run{
+		Title:    a.pipeline.common().Title,
+		Subtitle: "Test report",
+		Versions: fmt.Sprintf("edscore %s and libtorch %s, on %s",
+			record.Versions.Edscore, record.Versions.Libtorch, record.Device),
+		Data:     e.hideStudents(inspection.String()),
+		Settings: e.hideStudents(string(settings)),
+	}
+	if e.file != "" {
+		about.Subtitle += " for " + e.file
+	}
+	for _, warning := range warnings {
+		about.Warnings = append(about.Warnings, e.hideStudents(warning))
+	}
+	return about, nil
 }
 
 // partial names a file while it is being written. The name is fixed, so a crash leaves at most one.
@@ -70,35 +96,21 @@ func partial(name string) string { return "." + name + ".partial" }
 // writeFile replaces a file only once the new one is whole.
 func writeFile(path string, content folder.Content) error {
 	temporary := filepath.Join(filepath.Dir(path), partial(filepath.Base(path)))
-	if _, err := folder.WriteFile(temporary, content); err != nil {
+	_, err := folder.WriteFile(temporary, func(w io.Writer) error {
+		buffered := bufio.NewWriter(w)
+		return errors.Join(content(buffered), buffered.Flush())
+	})
+	if err != nil {
 		_ = os.Remove(temporary) // it may never have been made
 		return err
 	}
 	return os.Rename(temporary, path)
 }
 
-func writeJSON(path string, v any) error {
-	data, err := json.MarshalIndent(v, "", "  ")
+func writeJSON(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
 	return writeFile(path, folder.Bytes(append(data, '\n')))
-}
-
-// writeCSV writes numbers to six decimals.
-func writeCSV(path string, rows [][]any) error {
-	return writeFile(path, func(w io.Writer) error {
-		csv := table.NewWriter(w)
-		for _, row := range rows {
-			for i, cell := range row {
-				if x, ok := cell.(float64); ok {
-					row[i] = math.Round(x*1e6) / 1e6
-				}
-			}
-			if err := csv.Write(row...); err != nil {
-				return err
-			}
-		}
-		return csv.Flush()
-	})
 }

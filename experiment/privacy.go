@@ -15,10 +15,11 @@ var tableName = regexp.MustCompile(`/[^/\n":,]*` + tableExtension + `|[^\s/":,(]
 // quotedExample finds the example in a warning, which is often a student's id. Its line may have been wrapped.
 var quotedExample = regexp.MustCompile(`,\s+such\s+as\s+(that\s+of\s+)?"(\\.|[^"\\])*"`)
 
-// hideStudents takes out of a text the quoted examples, and the name of every file that the experiment reaches only through a folder, a glob
-// or an archive, if it reads a log. A log often has a file for each student, named for that student.
+// hideStudents takes out of a text about a log whatever may name a student. That is each quoted example, and the name
+// of each file that the experiment reaches only through a folder, a glob or an archive. A log often has a file for
+// each student, named for that student.
 func (e *Experiment) hideStudents(text string) string {
-	if len(e.arms[0].data().Log) == 0 {
+	if e.kind != kindLogs {
 		return text
 	}
 	text = quotedExample.ReplaceAllString(text, "")

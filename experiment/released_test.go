@@ -30,6 +30,7 @@ func keysOf(prefix string, t reflect.Type) (keys []string) {
 }
 
 func TestReleasedKeysRemain(t *testing.T) {
-	keys := append(keysOf("dpa ", reflect.TypeFor[logs]()), keysOf("sciedbert ", reflect.TypeFor[answers]())...)
+	keys := keysOf("dpa ", reflect.TypeFor[logPipeline]())
+	keys = append(keys, keysOf("sciedbert ", reflect.TypeFor[answerPipeline]())...)
 	released.Check(t, "testdata/released-keys.txt", keys)
 }

@@ -4,167 +4,141 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"path/filepath"
+	"runtime"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/training"
 )
 
 // RunOptions says where a run trains and where it reports.
 type RunOptions struct {
-	// Device is "auto" (the default), "cpu", "cuda" or "cuda:N".
+	// Device is that of [training.Options]: [training.DeviceAuto] (the default), [training.DeviceCPU],
+	// [training.DeviceCUDA] or "cuda:N".
 	Device string
-	// Precision is that of [training.Options]: "auto" (the default), "fp32" or "bf16".
+	// Precision is that of [training.Options]: [training.PrecisionAuto] (the default), [training.PrecisionFP32] or
+	// [training.PrecisionBF16].
 	Precision string
+	// Jobs is the most arms and repeats that train at once. The default is 1. Each job uses as many threads and as
+	// much memory as it would alone, and on a CPU the results are the same for any number.
+	Jobs int
 	// Distributed and RankTimeout are those of [training.Options]. A rank other than 0 writes and reports nothing.
 	Distributed bool
 	RankTimeout time.Duration
 	// Logger gets notes and warnings. By default it is that of [Options].
 	Logger *slog.Logger
-	// Progress, if set, is called after every step of every arm.
+	// Progress, if set, is called after every step of every arm, from one goroutine at a time.
 	Progress func(arm string, p training.Progress)
-}
-
-// Result is a finished run. It is empty on a rank other than 0.
-type Result struct {
-	// Best is the arm that did best on validation data, of those that can be compared with the first. Its model is the one in model/.
-	Best string
-	// Verdict says in plain words how far to trust it.
-	Verdict string
-	// Table is the report's main table, with the headings first.
-	Table [][]string
-	// Rows holds results.csv.
-	Rows []Row
-}
-
-// Row is one figure. Item and Fold are "all" for the mean over them.
-type Row struct {
-	Arm, Method, Item, Fold, Metric string
-	Value                           float64
-}
-
-// outcome is one trained arm.
-type outcome struct {
-	arm *arm
-	// validation chooses the arm to ship. Lower is better.
-	validation float64
-	// test is equal for arms that were tested on the same cases, in the same folds, by the same metric.
-	test string
-	// seed and labels are the arm's seed, and the share of the labels that it used.
-	seed   uint64
-	labels float64
-	// rows has the arm's figures; Run fills in their Arm.
-	rows []Row
-	// columns and predictions are its part of predictions.csv, without the arm's column.
-	columns     []string
-	predictions [][]any
-	stages      []training.StageResult
-	curves      []curve
-	// saveModel and savePretrained are dropped as soon as they aren't needed, with the weights that they hold.
-	saveModel, savePretrained func(dir string) error
-	// examine, if set, tries the saved model, and adds what it finds to rows and detail. Only the arm to ship is examined.
-	examine func(ctx context.Context, model string) error
-	// detail is the pipeline's own, for present. It is of the first repeat, which is the one to ship, and pooled is of all.
-	detail, pooled any
 }
 
 // site is where this process trains.
 type site struct {
 	device  string
 	threads int
-	// assists is set on every rank but the first.
-	assists bool
+	// rank is this process's place among the worldSize that share each step.
+	rank, worldSize int
 	// fastest is the precision for a new run. It is empty if the options name one.
 	fastest string
 }
 
-// Run trains every arm and fills the folder out. If out holds an unfinished run of the same
-// settings and data, it resumes. Nothing is written until all the data has been read and checked.
-// When ctx is cancelled it saves a checkpoint and returns the context's error.
+// run is one call of [Experiment.Run], on the rank that writes.
+type run struct {
+	out     string
+	options RunOptions
+	// training has what the options of every job begin as.
+	training training.Options
+	warnings *warnings
+	tracker  *tracker
+	// jobs lists them in the experiment's order.
+	jobs []*job
+}
+
+// Run trains every arm and fills the folder out. Nothing is written until all the data has been read and checked.
+//
+// The folder may hold an earlier run with the same data. Run resumes that if it was interrupted, and if the experiment
+// has since gained arms or repeats it trains only those. Any other change of settings is an error.
+//
+// When ctx is cancelled, Run saves checkpoints and returns the context's error.
 func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result, error) {
+	if o.Jobs < 0 {
+		return nil, fmt.Errorf("the number of jobs is %d; it must be positive", o.Jobs)
+	}
+	o.Jobs = max(1, o.Jobs)
 	o.Logger = cmp.Or(o.Logger, e.logger)
 	e.logger = o.Logger
-	options := training.Options{Device: o.Device, Precision: o.Precision, Distributed: o.Distributed, RankTimeout: o.RankTimeout, Logger: o.Logger}
+	options := training.Options{
+		Device:      o.Device,
+		Precision:   o.Precision,
+		Distributed: o.Distributed,
+		RankTimeout: o.RankTimeout,
+		Logger:      o.Logger,
+	}
 	here, err := join(options)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case o.Jobs > 1 && here.worldSize > 1:
+		return nil, fmt.Errorf("%d processes share each step, so they train one arm at a time; "+
+			"leave out --jobs, or start one process", here.worldSize)
+	case here.rank > 0:
+		options.Logger = nil
+		if err := e.study.assist(ctx, options); err != nil {
+			return nil, err
+		}
+		return &Result{}, nil
 	}
-	if here.assists {
-		return e.assist(ctx, options)
+	options.Dir = filepath.Join(out, checkpointDir)
+	if here.fastest != "" {
+		options.Precision = cmp.Or(recordedPrecision(out), here.fastest)
 	}
+	return e.lead(ctx, &run{out: out, options: o, training: options}, here)
+}
+
+// lead carries out a run on the rank that writes.
+func (e *Experiment) lead(ctx context.Context, r *run, here site) (*Result, error) {
 	inspection, err := e.Inspect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if here.fastest != "" {
-		options.Precision = cmp.Or(recordedPrecision(out), here.fastest)
-	}
-	record, err := e.newRecord(here, options.Precision)
+	record, err := e.newRecord(here, r.training.Precision)
 	if err != nil {
 		return nil, err
 	}
-	release, err := claim(out, record)
+	release, err := claim(r.out, record)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	warned := newWarnings(o.Logger, inspection.Warnings())
-	m, err := newMonitor(filepath.Join(out, "metrics.jsonl"), inspection.work, o)
+
+	r.warnings = newWarnings(r.options.Logger)
+	r.warnings.giveAll(inspection.Warnings())
+	r.noteCrowding(here)
+	r.tracker, err = newTracker(r.out, inspection.work, r.options)
 	if err != nil {
 		return nil, err
 	}
-	options.Logger = slog.New(warned)
-	all, best, err := e.trainArms(ctx, out, options, m)
-	if err := errors.Join(err, m.close()); err != nil {
+	found, err := e.study.train(ctx, r)
+	if err := errors.Join(err, r.tracker.close()); err != nil {
 		return nil, err
 	}
-	for _, warning := range comparisonWarnings(all) {
-		options.Logger.Warn(warning)
+	record.Best = found.Best.Name
+	record.Ranks = r.tracker.pace.ranks()
+	if err := r.write(found, inspection, record); err != nil {
+		return nil, err
 	}
-	record.Best, record.Ranks = best.arm.Name, m.ranks()
-	return e.finish(ctx, out, record, all, best, inspection, *warned.list)
+	return newResult(found), nil
 }
 
-// assist takes another rank's share of each step.
-func (e *Experiment) assist(ctx context.Context, options training.Options) (*Result, error) {
-	options.Logger = nil
-	for _, a := range e.arms {
-		for repeat := range a.shared().repeats() {
-			if _, err := a.train(ctx, options, repeat); err != nil {
-				return nil, e.inArm(a, err)
-			}
-		}
+// noteCrowding says how to share the cores, if the jobs have more threads than there are cores.
+func (r *run) noteCrowding(here site) {
+	jobs := r.options.Jobs
+	cores := runtime.GOMAXPROCS(0)
+	if jobs == 1 || here.device != training.DeviceCPU || here.threads == 1 || jobs*here.threads <= cores {
+		return
 	}
-	return &Result{}, nil
-}
-
-func (e *Experiment) trainArms(ctx context.Context, out string, options training.Options, m *monitor) (all []*outcome, best *outcome, err error) {
-	options.Dir = filepath.Join(out, "checkpoints")
-	for _, a := range e.arms {
-		next, err := a.trainRepeats(ctx, options, m)
-		if err != nil {
-			return nil, nil, e.inArm(a, err)
-		}
-		if err := next.savePretrained(filepath.Join(out, pretrainedDir(a))); err != nil {
-			return nil, nil, err
-		}
-		next.savePretrained, all = nil, append(all, next)
-		if best == nil || next.beats(best) {
-			best, next = next, best
-		}
-		if next != nil {
-			next.saveModel = nil
-		}
-	}
-	return all, best, nil
-}
-
-// pretrainedDir is where, in a run's folder, an arm's encoders go.
-func pretrainedDir(a *arm) string {
-	if len(a.experiment.arms) == 1 {
-		return "pretrained"
-	}
-	return filepath.Join("pretrained", folder.SafeName(a.Name))
+	r.options.Logger.Info(fmt.Sprintf("each of the %d jobs uses %d threads, as it would alone, on %d cores; "+
+		"OMP_NUM_THREADS=%d shares the cores better, but another number of threads rounds the results differently",
+		jobs, here.threads, cores, max(1, cores/jobs)))
 }

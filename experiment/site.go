@@ -17,7 +17,11 @@ func join(options training.Options) (site, error) {
 	if err != nil {
 		return site{}, err
 	}
-	s := site{device: device.String(), threads: torch.Threads(), assists: group != nil && group.Rank > 0}
+	s := site{device: device.String(), threads: torch.Threads(), worldSize: 1}
+	if group != nil {
+		s.rank = group.Rank
+		s.worldSize = group.Size
+	}
 	if train.Automatic(options.Precision) {
 		s.fastest = train.FastestPrecision(device)
 	}

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/edscore-go/edscore/pretrain"
@@ -40,9 +39,9 @@ func (a *arm) buildStage(i int, s stage) (training.Stage, error) {
 		built.Name = s.Objective
 		built.Objective, built.Version, err = a.buildObjective(key, s.Objective, s.Options)
 	case s.Objective != "":
-		err = a.fault(key+".mix", errors.New("a stage has an objective or a mix, not both; list each in the mix"))
+		err = a.errorf(key+".mix", "a stage has an objective or a mix, not both; list each in the mix")
 	case len(s.Options) > 0:
-		err = a.fault(key+".options", errors.New("a mix has no options of its own; give them to one of its entries"))
+		err = a.errorf(key+".options", "a mix has no options of its own; give them to one of its entries")
 	default:
 		built.Name = mixName
 		built.Objective, built.Version, err = a.buildMix(key+".mix", s.Mix)
@@ -53,7 +52,7 @@ func (a *arm) buildStage(i int, s stage) (training.Stage, error) {
 // buildMix builds the mix at a key, and fills in the weights that were left out.
 func (a *arm) buildMix(key string, terms []term) (mix pretrain.Mix, version string, err error) {
 	if len(terms) == 0 {
-		return nil, "", a.fault(key, errors.New("it is empty; list its objectives, as in mix: [dpa, am]"))
+		return nil, "", a.errorf(key, "it is empty; list its objectives, as in mix: [dpa, am]")
 	}
 	for i := range terms {
 		t := &terms[i]
@@ -62,8 +61,8 @@ func (a *arm) buildMix(key string, terms []term) (mix pretrain.Mix, version stri
 			t.Weight = new(1.0)
 		}
 		if *t.Weight <= 0 {
-			err := fmt.Errorf("%g is not above 0; to train without this objective, leave it out of the mix", *t.Weight)
-			return nil, "", a.fault(termKey+".weight", err)
+			const advice = "to train without this objective, leave it out of the mix"
+			return nil, "", a.errorf(termKey+".weight", "%g is not above 0; %s", *t.Weight, advice)
 		}
 		objective, termVersion, err := a.buildObjective(termKey, t.Objective, t.Options)
 		if err != nil {
@@ -78,20 +77,15 @@ func (a *arm) buildMix(key string, terms []term) (mix pretrain.Mix, version stri
 // buildObjective builds the objective at a key. Its version changes with its options and with its plugin's file.
 func (a *arm) buildObjective(key, name string, options map[string]any) (pretrain.Objective, string, error) {
 	if name == "" {
-		return nil, "", a.fault(key, errors.New("it names no objective; `edscore objectives` lists them"))
+		return nil, "", a.errorf(key, "it names no objective; `edscore objectives` lists them")
 	}
 	objective, err := a.experiment.registry.Build(name, options)
 	if err != nil {
-		return nil, "", a.fault(key, err)
+		return nil, "", a.errorf(key, "%w", err)
 	}
 	entry, _ := a.experiment.registry.Lookup(name)
 	if entry.SHA256 != "" {
 		a.plugins[name] = entry.SHA256
 	}
 	return objective, jsonKey(options, entry.SHA256), nil
-}
-
-// fault says which setting an error is about, and where it was written.
-func (a *arm) fault(key string, err error) error {
-	return fmt.Errorf("%s: %s: %w", a.Doc.Where(key), key, err)
 }

@@ -3,37 +3,61 @@ package experiment
 import (
 	"context"
 	"log/slog"
-	"slices"
+	"sync"
 )
 
-// warnings is a log handler that passes each warning on only once, since every arm
-// repeats them, and keeps them for the report.
+// warnings passes each of a run's warnings to its logger only once, since every arm repeats them.
 type warnings struct {
+	logger *slog.Logger
+	mu     sync.Mutex
+	given  map[string]bool
+}
+
+func newWarnings(logger *slog.Logger) *warnings {
+	return &warnings{logger: logger, given: map[string]bool{}}
+}
+
+// give is safe for concurrent use.
+func (w *warnings) give(warning string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.given[warning] {
+		w.given[warning] = true
+		w.logger.Warn(warning)
+	}
+}
+
+func (w *warnings) giveAll(list []string) {
+	for _, warning := range list {
+		w.give(warning)
+	}
+}
+
+// handlerFor returns the handler of a job's log. If other jobs run beside it, its notes name its arm.
+func (w *warnings) handlerFor(j *job, besideOthers bool) slog.Handler {
+	return jobHandler{Handler: w.logger.Handler(), warnings: w, job: j, namesArm: besideOthers}
+}
+
+// jobHandler keeps a job's warnings for the report, and passes its notes on.
+type jobHandler struct {
 	slog.Handler
-	list *[]string
+	warnings *warnings
+	job      *job
+	namesArm bool
 }
 
-// newWarnings starts by giving the warnings that are known before training.
-func newWarnings(logger *slog.Logger, known []string) warnings {
-	for _, warning := range known {
-		logger.Warn(warning)
-	}
-	return warnings{logger.Handler(), &known}
+func (h jobHandler) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn || h.Handler.Enabled(ctx, level)
 }
 
-func (w warnings) add(more ...string) { *w.list = appendNew(*w.list, more...) }
-
-func (w warnings) Enabled(context.Context, slog.Level) bool { return true }
-
-func (w warnings) Handle(ctx context.Context, r slog.Record) error {
+func (h jobHandler) Handle(ctx context.Context, r slog.Record) error {
 	if r.Level >= slog.LevelWarn {
-		if slices.Contains(*w.list, r.Message) {
-			return nil
-		}
-		w.add(r.Message)
-	}
-	if !w.Handler.Enabled(ctx, r.Level) {
+		h.job.warnings = append(h.job.warnings, r.Message)
+		h.warnings.give(r.Message)
 		return nil
 	}
-	return w.Handler.Handle(ctx, r)
+	if h.namesArm {
+		r.AddAttrs(slog.String("arm", h.job.arm.Name))
+	}
+	return h.Handler.Handle(ctx, r)
 }

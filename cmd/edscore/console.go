@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/edscore-go/edscore/experiment"
 	"github.com/edscore-go/edscore/internal/data/display"
 	"github.com/edscore-go/edscore/internal/data/progress"
 	"github.com/edscore-go/edscore/training"
@@ -20,14 +22,20 @@ import (
 type console struct {
 	mu     sync.Mutex
 	screen *screen
-	// pause is the work between two stages.
+	// pause is the work that goes on while no stage does.
 	pause *progress.Phase
-	// The stage in progress:
-	name           string
-	bar            *progressbar.ProgressBar
+	// stages has those in progress, the oldest first. There are several under --jobs.
+	stages []*shownStage
+	// bar follows the oldest stage.
+	bar *progressbar.ProgressBar
+}
+
+// shownStage is a stage in progress.
+type shownStage struct {
+	id, name       string
 	began, printed time.Time
-	status         string
-	best           *float64
+	// loss is the latest, and validation the lowest error so far. Each is nil until it has been measured.
+	loss, validation *float64
 }
 
 func newConsole(w io.Writer) *console {
@@ -51,88 +59,155 @@ func (c *console) Handle(_ context.Context, r slog.Record) error {
 	if r.Level >= slog.LevelWarn {
 		line = "warning: " + line
 	}
-	r.Attrs(func(a slog.Attr) bool { line += " " + a.String(); return true })
+	for attribute := range r.Attrs {
+		line += " " + attribute.String()
+	}
 	c.println(line)
 	return nil
 }
 
 func (c *console) println(line string) {
-	if c.bar != nil {
-		_ = c.bar.Clear() // progress that can't be shown stops nothing
-	}
+	c.clearBar()
 	fmt.Fprintln(c.screen, line)
 }
 
-// beginPause names the work that goes on until the next step of training. With no name, it only ends the last.
+func (c *console) clearBar() {
+	if c.bar != nil {
+		_ = c.bar.Clear() // progress that can't be shown stops nothing
+	}
+}
+
+// beginPause names the work that goes on until the next step of training.
 func (c *console) beginPause(ctx context.Context, name string) {
+	c.pause = progress.Begin(ctx, name, "")
+}
+
+func (c *console) endPause() {
 	if c.pause != nil {
 		c.pause.End()
 		c.pause = nil
 	}
-	if name != "" {
-		c.pause = progress.Begin(ctx, name, "")
-	}
 }
 
+// training reports whether any stage is in progress.
+func (c *console) training() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.stages) > 0
+}
+
+// progress shows a report on a stage of an arm.
 func (c *console) progress(ctx context.Context, arm string, p training.Progress) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.beginPause(ctx, "")
-	if p.Done {
-		c.beginPause(ctx, "evaluating")
-	}
-	name := p.Stage
-	if arm != "main" {
-		name = display.Name(arm) + " " + name
-	}
-	if name != c.name {
-		c.name, c.began, c.printed, c.status, c.best = name, time.Now(), time.Now(), "", nil
-	}
-	if p.Point != nil {
-		if v := p.Point.Validation; v != nil && (c.best == nil || *v < *c.best) {
-			c.best = v
-		}
-		if c.status = fmt.Sprintf(", loss %.4f", p.Point.Loss); c.best != nil {
-			c.status += fmt.Sprintf(", best validation error %.4g", *c.best)
-		}
-	}
+	c.endPause()
+	stage := c.stageOf(arm, p)
+	stage.note(p.Point)
 	switch {
-	case p.Done && p.Replayed:
-		c.println(name + ": already done")
 	case p.Done:
-		c.println(fmt.Sprintf("%s: done after %d steps in %s%s", name, p.Step, time.Since(c.began).Round(time.Second), c.status))
-		c.bar = nil
+		c.endStage(stage, p)
 	case p.Replayed:
 	case c.screen.terminal:
-		if c.bar == nil {
-			c.bar = c.newBar(name, p.Steps)
-		}
-		_ = c.bar.Set(p.Step)
-	case time.Since(c.printed) >= plainEvery:
-		c.printed = time.Now()
-		c.println(fmt.Sprintf("%s: step %d of %d%s", name, p.Step, p.Steps, c.status))
+		c.drawBar(stage, p)
+	case time.Since(stage.printed) >= plainEvery:
+		stage.printed = time.Now()
+		c.println(fmt.Sprintf("%s: step %d of %d%s", stage.name, p.Step, p.Steps, stage.status()))
+	}
+	if len(c.stages) == 0 {
+		c.beginPause(ctx, "evaluating")
 	}
 }
 
-// newBar keeps the end of a long name, so that the bar fits on a line and can be redrawn.
-func (c *console) newBar(name string, steps int) *progressbar.ProgressBar {
-	const longest = 24
-	if letters := []rune(name); len(letters) > longest {
-		name = "…" + string(letters[len(letters)-longest+1:])
+// stageOf returns the stage that a report is on, and begins it if it is new.
+func (c *console) stageOf(arm string, p training.Progress) *shownStage {
+	name := p.Stage
+	if arm != experiment.MainArm {
+		name = display.Name(arm) + " " + name
 	}
-	fmt.Fprint(c.screen) // which takes away the status
-	return progressbar.NewOptions(steps, progressbar.OptionSetWriter(c.screen.raw), progressbar.OptionShowCount(),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(12),
-		progressbar.OptionSetDescription(name))
+	for _, stage := range c.stages {
+		if stage.id == p.ID && stage.name == name {
+			return stage
+		}
+	}
+	now := time.Now()
+	stage := &shownStage{id: p.ID, name: name, began: now, printed: now}
+	c.stages = append(c.stages, stage)
+	return stage
+}
+
+func (c *console) endStage(stage *shownStage, p training.Progress) {
+	if p.Replayed {
+		c.println(stage.name + ": already done")
+	} else {
+		took := time.Since(stage.began).Round(time.Second)
+		c.println(fmt.Sprintf("%s: done after %d steps in %s%s", stage.name, p.Step, took, stage.status()))
+	}
+	if stage == c.stages[0] {
+		c.bar = nil
+	}
+	c.stages = slices.DeleteFunc(c.stages, func(other *shownStage) bool { return other == stage })
+}
+
+// drawBar moves the bar if the stage is the oldest. The bar's label counts any others.
+func (c *console) drawBar(stage *shownStage, p training.Progress) {
+	if stage != c.stages[0] {
+		return
+	}
+	if c.bar == nil {
+		fmt.Fprint(c.screen) // which takes away the status
+		c.bar = progressbar.NewOptions(p.Steps,
+			progressbar.OptionSetWriter(c.screen.raw),
+			progressbar.OptionShowCount(),
+			progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionSetWidth(12),
+		)
+	}
+	label := stage.name
+	if others := len(c.stages) - 1; others > 0 {
+		label += fmt.Sprintf(" +%d", others)
+	}
+	c.bar.Describe(keepEnd(label))
+	_ = c.bar.Set(p.Step) // progress that can't be shown stops nothing
+}
+
+// keepEnd shortens a long label, so that the bar fits on a line and can be redrawn.
+func keepEnd(label string) string {
+	const longest = 24
+	letters := []rune(label)
+	if len(letters) <= longest {
+		return label
+	}
+	return "…" + string(letters[len(letters)-longest+1:])
 }
 
 // finish takes away a bar that was left by an error.
-func (c *console) finish(ctx context.Context) {
+func (c *console) finish() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.beginPause(ctx, "")
-	if c.bar != nil {
-		_ = c.bar.Clear()
-		c.bar = nil
+	c.endPause()
+	c.clearBar()
+	c.bar = nil
+}
+
+// note takes in a point of the stage's curve, which may be nil.
+func (s *shownStage) note(point *training.Point) {
+	if point == nil {
+		return
 	}
+	s.loss = new(point.Loss)
+	if point.Validation != nil && (s.validation == nil || *point.Validation < *s.validation) {
+		s.validation = new(*point.Validation)
+	}
+}
+
+// status ends a line about the stage.
+func (s *shownStage) status() string {
+	status := ""
+	if s.loss != nil {
+		status += fmt.Sprintf(", loss %.4f", *s.loss)
+	}
+	if s.validation != nil {
+		status += fmt.Sprintf(", best validation error %.4g", *s.validation)
+	}
+	return status
 }

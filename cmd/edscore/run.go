@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -17,25 +18,54 @@ import (
 )
 
 func runCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "run FILE --out DIR", Short: "Run an experiment, or resume it", Args: cobra.ExactArgs(1)}
-	out := cmd.Flags().String("out", "", "the `folder` for results, checkpoints and the model")
-	sets, device, specs := setFlag(cmd), deviceFlag(cmd), pluginFlag(cmd)
+	cmd := &cobra.Command{
+		Use:   "run FILE --out DIR",
+		Short: "Run an experiment, resume it, or add to it",
+		Args:  cobra.ExactArgs(1),
+	}
+	flags := cmd.Flags()
+	out := flags.String("out", "", "the `folder` for results, checkpoints and the model")
+	jobs := flags.Int("jobs", 1, "how many arms and repeats to train at once; the results are the same")
+	timeout := flags.Duration("rank-timeout", 10*time.Minute,
+		"under a launcher such as torchrun, the longest wait for another process")
+	sets := setFlag(cmd)
+	device := deviceFlag(cmd)
 	precision := precisionFlag(cmd)
-	timeout := cmd.Flags().Duration("rank-timeout", 10*time.Minute, "under a launcher such as torchrun, the longest wait for another process")
+	plugins := pluginFlag(cmd)
 	require(cmd, "out")
+
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if *jobs < 1 {
+			return errors.New("--jobs must be at least 1")
+		}
+		return nil
+	}
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		return withExperiment(cmd, args[0], *sets, *specs, func(e *experiment.Experiment) error {
-			return runExperiment(cmd, e, *out, experiment.RunOptions{Device: *device, Precision: *precision, Distributed: true, RankTimeout: *timeout})
+		options := experiment.RunOptions{
+			Device:      *device,
+			Precision:   *precision,
+			Jobs:        *jobs,
+			Distributed: true,
+			RankTimeout: *timeout,
+		}
+		return withExperiment(cmd, args[0], *sets, *plugins, func(e *experiment.Experiment) error {
+			return runExperiment(cmd, e, *out, options)
 		})
 	})
 	return cmd
 }
 
 func inspectCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "inspect FILE", Short: "Read an experiment's data and say what was understood", Args: cobra.ExactArgs(1)}
-	sets, specs, asJSON := setFlag(cmd), pluginFlag(cmd), cmd.Flags().Bool("json", false, "print JSON")
+	cmd := &cobra.Command{
+		Use:   "inspect FILE",
+		Short: "Read an experiment's data and say what was understood",
+		Args:  cobra.ExactArgs(1),
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	sets := setFlag(cmd)
+	plugins := pluginFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		return withExperiment(cmd, args[0], *sets, *specs, func(e *experiment.Experiment) error {
+		return withExperiment(cmd, args[0], *sets, *plugins, func(e *experiment.Experiment) error {
 			inspection, err := e.Inspect(cmd.Context())
 			if err != nil {
 				return err
@@ -50,18 +80,21 @@ func inspectCommand() *cobra.Command {
 	return cmd
 }
 
-// withExperiment loads a file, and keeps its plugins running while f does.
-func withExperiment(cmd *cobra.Command, path string, sets, specs []string, f func(*experiment.Experiment) error) error {
-	objectives, stop, err := loadObjectives(cmd, specs)
+// withExperiment loads a file, and keeps its plugins running while use does.
+func withExperiment(
+	cmd *cobra.Command, path string, sets, plugins []string, use func(*experiment.Experiment) error,
+) error {
+	objectives, stop, err := loadObjectives(cmd, plugins)
 	if err != nil {
 		return err
 	}
 	defer stop()
-	e, err := experiment.Load(path, experiment.Options{Set: sets, Registry: objectives, Logger: newConsole(cmd.ErrOrStderr()).logger()})
+	logger := newConsole(cmd.ErrOrStderr()).logger()
+	e, err := experiment.Load(path, experiment.Options{Set: sets, Registry: objectives, Logger: logger})
 	if err != nil {
 		return err
 	}
-	return f(e)
+	return use(e)
 }
 
 // runExperiment runs it, and prints the verdict and the main table.
@@ -69,26 +102,37 @@ func runExperiment(cmd *cobra.Command, e *experiment.Experiment, out string, opt
 	ctx, stop := untilHangup(cmd.Context())
 	defer stop()
 	context.AfterFunc(ctx, outliveReaders)
+
 	// There is something to save only during a stage. Of several processes, only the first hears of stages.
-	several := cmp.Or(os.Getenv("WORLD_SIZE"), "1") != "1"
-	finishing.Store(several)
+	oneOfSeveral := cmp.Or(os.Getenv("WORLD_SIZE"), "1") != "1"
+	finishing.Store(oneOfSeveral)
 	defer finishing.Store(false)
+
 	c := newConsole(cmd.ErrOrStderr())
 	c.beginPause(ctx, "preparing to train")
 	options.Logger = c.logger()
 	options.Progress = func(arm string, p training.Progress) {
-		finishing.Store(several || !p.Done)
 		c.progress(ctx, arm, p)
+		finishing.Store(oneOfSeveral || c.training())
 	}
 	result, err := e.Run(ctx, out, options)
-	c.finish(ctx)
-	if errors.Is(err, context.Canceled) {
+	c.finish()
+	switch {
+	case errors.Is(err, context.Canceled):
 		return errors.New("interrupted; the same command resumes")
-	} else if err != nil || result.Best == "" { // only rank 0 has a result
+	case err != nil:
 		return err
+	case result.Best == "": // only rank 0 has a result
+		return nil
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n\n%s\nReport: %s\nModel: %s\n",
-		display.Paragraphs(display.Text(result.Verdict), display.Width), display.Table("", result.Table),
-		filepath.Join(out, "report.html"), filepath.Join(out, "model"))
+	return printResult(cmd.OutOrStdout(), result, out)
+}
+
+func printResult(w io.Writer, result *experiment.Result, out string) error {
+	verdict := display.Paragraphs(display.Text(result.Verdict), display.Width)
+	table := display.Table("", result.Table)
+	report := filepath.Join(out, "report.html")
+	model := filepath.Join(out, "model")
+	_, err := fmt.Fprintf(w, "\n%s\n\n%s\nReport: %s\nModel: %s\n", verdict, table, report, model)
 	return err
 }

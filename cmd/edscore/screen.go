@@ -80,7 +80,8 @@ func (s *screen) follow(board *progress.Board) (stop func()) {
 	if s.terminal {
 		every = time.Second / 4
 	}
-	ticker, stopped := time.NewTicker(every), make(chan struct{})
+	ticker := time.NewTicker(every)
+	stopped := make(chan struct{})
 	var follower sync.WaitGroup
 	follower.Go(func() {
 		defer ticker.Stop()

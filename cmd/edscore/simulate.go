@@ -13,39 +13,59 @@ import (
 	"github.com/edscore-go/edscore/internal/simulate"
 )
 
+// simulation holds the flags of simulate.
+type simulation struct {
+	students, scores, exercises int
+	seed                        uint64
+	out                         string
+}
+
 func simulateCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "simulate --students N --out DIR", Short: "Write a log, scores and an experiment file for simulated students", Args: cobra.NoArgs}
-	students := cmd.Flags().Int("students", 0, "how many students; each has about 311 interactions")
-	scores := cmd.Flags().Int("scores", 0, "how many have a score (default: one in 64 as in the paper, but at least 200)")
-	exercises := cmd.Flags().Int("exercises", simulate.PaperExercises, "how many exercises there are")
-	seed := cmd.Flags().Uint64("seed", 1, "the seed")
-	out := cmd.Flags().String("out", "", "a new or empty `folder`")
+	cmd := &cobra.Command{
+		Use:   "simulate --students N --out DIR",
+		Short: "Write a log, scores and an experiment file for simulated students",
+		Args:  cobra.NoArgs,
+	}
+	var s simulation
+	flags := cmd.Flags()
+	flags.IntVar(&s.students, "students", 0, "how many students; each has about 311 interactions")
+	flags.IntVar(&s.scores, "scores", 0, "how many have a score (default: one in 64 as in the paper, but at least 200)")
+	flags.IntVar(&s.exercises, "exercises", simulate.PaperExercises, "how many exercises there are")
+	flags.Uint64Var(&s.seed, "seed", 1, "the seed")
+	flags.StringVar(&s.out, "out", "", "a new or empty `folder`")
 	require(cmd, "students", "out")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if *students < 1 || *exercises < 1 || *scores < 0 || *scores > *students {
+		if s.students < 1 || s.exercises < 1 || s.scores < 0 || s.scores > s.students {
 			return errors.New("--students and --exercises must be positive, and --scores at most --students")
 		}
 		return nil
 	}
-	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		if entries, err := os.ReadDir(*out); len(entries) > 0 {
-			return fmt.Errorf("%s is not empty; choose a new or empty folder", *out)
-		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if *scores == 0 {
-			*scores = min(*students, max(200, *students/64))
-		}
-		var interactions int
-		err := folder.Replace(*out, simulate.ExperimentFile, func(dir string) (err error) {
-			interactions, err = simulate.New(*seed, *exercises).Write(cmd.Context(), dir, *students, *scores)
-			return err
-		})
-		if err == nil {
-			fmt.Fprintf(cmd.OutOrStdout(), "Simulated %d students with %d interactions and %d scores. Try:\n  edscore run %s --out %s\n",
-				*students, interactions, *scores, filepath.Join(*out, simulate.ExperimentFile), filepath.Join(*out, "run"))
-		}
+	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error { return s.write(cmd) })
+	return cmd
+}
+
+func (s simulation) write(cmd *cobra.Command) error {
+	entries, err := os.ReadDir(s.out)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if len(entries) > 0 {
+		return fmt.Errorf("%s is not empty; choose a new or empty folder", s.out)
+	}
+	if s.scores == 0 {
+		s.scores = min(s.students, max(200, s.students/64))
+	}
+	var interactions int
+	err = folder.Replace(s.out, simulate.ExperimentFile, func(dir string) (err error) {
+		interactions, err = simulate.New(s.seed, s.exercises).Write(cmd.Context(), dir, s.students, s.scores)
 		return err
 	})
-	return cmd
+	if err != nil {
+		return err
+	}
+	stdout := cmd.OutOrStdout()
+	fmt.Fprintf(stdout, "Simulated %d students with %d interactions and %d scores. ", s.students, interactions, s.scores)
+	file := filepath.Join(s.out, simulate.ExperimentFile)
+	fmt.Fprintf(stdout, "Try:\n  edscore run %s --out %s\n", file, filepath.Join(s.out, "run"))
+	return nil
 }

@@ -1,5 +1,6 @@
 # The answers are model-written and model-labelled: see README.md.
 kind: sciedbert
+title: "Demo: scoring model-written, model-labelled answers"
 seed: 1
 base: sentence-transformers/all-MiniLM-L6-v2
 data:
@@ -14,5 +15,5 @@ finetune:
   encoder: shared
   epochs: 10
 split:
-  test: 0.25
+  folds: 4 # so that every answer is tested: 20 answers to a question are too few to judge it
   validation: 0.15

@@ -38,57 +38,113 @@ type exercise struct {
 
 // New makes a world with so many exercises.
 func New(from uint64, exercises int) *World {
-	w, rng := &World{seed: from}, seed.Rand(from, "exercises")
+	w := &World{seed: from}
+	rng := seed.Rand(from, "exercises")
 	for i := range exercises {
 		part := rng.IntN(parts)
 		w.exercises = append(w.exercises, exercise{
-			id: fmt.Sprint("q", i+1), part: fmt.Sprint(part + 1), partIndex: part, key: rng.IntN(len(options)),
-			difficulty: rng.NormFloat64() + 0.32, slope: math.Exp(0.3 * rng.NormFloat64()), logSeconds: 2.7 + 0.1*float64(part) + 0.3*rng.NormFloat64(),
+			id:         fmt.Sprint("q", i+1),
+			part:       fmt.Sprint(part + 1),
+			partIndex:  part,
+			key:        rng.IntN(len(options)),
+			difficulty: rng.NormFloat64() + 0.32,
+			slope:      math.Exp(0.3 * rng.NormFloat64()),
+			logSeconds: 2.7 + 0.1*float64(part) + 0.3*rng.NormFloat64(),
 		})
 	}
 	return w
 }
 
+// student holds what a log and a test measure, and never show.
+type student struct {
+	// start is the ability before any practice, and learning the rate at which it grows.
+	start, learning float64
+	// pace is added to the logarithm of the time that an exercise takes.
+	pace      float64
+	strengths [parts]float64
+}
+
+func newStudent(rng *rand.Rand) student {
+	s := student{
+		start:    rng.NormFloat64(),
+		learning: 0.2 * math.Exp(0.5*rng.NormFloat64()),
+		pace:     0.3 * rng.NormFloat64(),
+	}
+	for i := range s.strengths {
+		s.strengths[i] = 0.5 * rng.NormFloat64()
+	}
+	return s
+}
+
+// ability is the student's after so many exercises.
+func (s student) ability(done int) float64 { return s.start + s.learning*math.Log1p(float64(done)/50) }
+
+// historyLength draws a log-normal length with the paper's median and mean, inside the paper's extremes.
+func historyLength(rng *rand.Rand) int {
+	const median, mean, shortest, longest = 50, 311.0, 15, 76379
+	sigma := math.Sqrt(2 * math.Log(mean/median))
+	length := int(math.Round(median * math.Exp(sigma*rng.NormFloat64())))
+	return min(max(shortest, length), longest)
+}
+
 // Student makes student n's history, and the score of a test taken after it. They depend only on the world and n.
 func (w *World) Student(n int) (history.History, history.Score) {
 	rng := seed.Rand(w.seed, "student", n)
-	// A log-normal length with the paper's median and mean, inside its extremes.
-	length := min(max(15, int(math.Round(50*math.Exp(math.Sqrt(2*math.Log(311.0/50))*rng.NormFloat64())))), 76379)
-	start, learning, pace := rng.NormFloat64(), 0.2*math.Exp(0.5*rng.NormFloat64()), 0.3*rng.NormFloat64()
-	ability := func(done int) float64 { return start + learning*math.Log1p(float64(done)/50) }
-	var strengths [parts]float64
-	for i := range strengths {
-		strengths[i] = 0.5 * rng.NormFloat64()
-	}
+	length := historyLength(rng)
+	s := newStudent(rng)
+	now := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(rng.IntN(180*86400)) * time.Second)
 
 	h := history.History{Student: fmt.Sprint("s", n+1), Interactions: make([]history.Interaction, length)}
-	now := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(rng.IntN(180*86400)) * time.Second)
-	for i := range h.Interactions {
-		// Some exercises are met far more often than others.
-		e := w.exercises[int(float64(len(w.exercises))*math.Pow(rng.Float64(), 2))]
-		skill := ability(i) + strengths[e.partIndex]
-		chosen, credit := e.answer(rng, skill), 0.0
-		if chosen == e.key {
-			credit = 1
-		}
-		elapsed := lasting(e.logSeconds + pace - 0.12*(skill-e.difficulty) + 0.4*rng.NormFloat64())
-		explanation := lasting(2.8 - 1.2*credit + rng.NormFloat64())
-		h.Interactions[i] = history.Interaction{
-			Time: now, Exercise: e.id, Part: e.part, Response: options[chosen : chosen+1],
-			Correct: &credit, Elapsed: &elapsed, Explanation: &explanation,
-		}
+	for done := range h.Interactions {
+		x := s.attempt(rng, w.pickExercise(rng), done)
+		x.Time = now
+		h.Interactions[done] = x
 		idle := lasting(1 + rng.NormFloat64())
 		if rng.IntN(25) == 0 { // the end of a sitting
 			idle = lasting(10.5 + rng.NormFloat64())
 		}
-		now = now.Add(elapsed + explanation + idle)
+		now = now.Add(*x.Elapsed + *x.Explanation + idle)
 	}
-	measured := ability(length) + 0.3*rng.NormFloat64()
-	for _, strength := range strengths {
+	return h, history.Score{
+		Student: h.Student,
+		Value:   s.takeTest(rng, length),
+		TakenAt: now.Add(lasting(12 + rng.NormFloat64())),
+	}
+}
+
+// pickExercise picks some far more often than others.
+func (w *World) pickExercise(rng *rand.Rand) exercise {
+	return w.exercises[int(float64(len(w.exercises))*math.Pow(rng.Float64(), 2))]
+}
+
+// attempt makes an interaction with an exercise, after so many others.
+func (s student) attempt(rng *rand.Rand, e exercise, done int) history.Interaction {
+	skill := s.ability(done) + s.strengths[e.partIndex]
+	chosen := e.answer(rng, skill)
+	credit := 0.0
+	if chosen == e.key {
+		credit = 1
+	}
+	elapsed := lasting(e.logSeconds + s.pace - 0.12*(skill-e.difficulty) + 0.4*rng.NormFloat64())
+	explanation := lasting(2.8 - 1.2*credit + rng.NormFloat64())
+	return history.Interaction{
+		Exercise:    e.id,
+		Part:        e.part,
+		Response:    options[chosen : chosen+1],
+		Correct:     &credit,
+		Elapsed:     &elapsed,
+		Explanation: &explanation,
+	}
+}
+
+// takeTest returns a score from 10 to 990, in steps of 5, after so many exercises.
+func (s student) takeTest(rng *rand.Rand, done int) float64 {
+	measured := s.ability(done) + 0.3*rng.NormFloat64()
+	for _, strength := range s.strengths {
 		measured += strength / parts
 	}
-	score := 5 * math.Round((10+980/(1+math.Exp(-0.7-0.75*measured)))/5)
-	return h, history.Score{Student: h.Student, Value: score, TakenAt: now.Add(lasting(12 + rng.NormFloat64()))}
+	score := 10 + 980/(1+math.Exp(-0.7-0.75*measured))
+	return 5 * math.Round(score/5)
 }
 
 // answer picks an option. One who doesn't know may still guess right; otherwise the

@@ -1,9 +1,6 @@
 package report
 
 import (
-	"fmt"
-
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -24,39 +21,36 @@ type BarSeries struct {
 // barWidth is the thickness of a bar.
 const barWidth = 6
 
-func (b Bars) figure() figure {
-	f := figure{Title: b.Title}
-	xs := []float64{0}
-	for i, s := range b.Series {
-		hue := palette[i%len(palette)]
-		f.Legend = append(f.Legend, key{s.Name, fmt.Sprintf("#%02x%02x%02x", hue.R, hue.G, hue.B), "none"})
-		for row := range b.Rows {
+// drawableValues returns those of the series' values that are in a row and can be drawn.
+func drawableValues(rows []string, series []BarSeries) []float64 {
+	var values []float64
+	for _, s := range series {
+		for row := range rows {
 			if value := at(s.Values, row); drawable(value) {
-				xs = append(xs, value)
+				values = append(values, value)
 			}
 		}
 	}
-	if len(xs) == 1 {
+	return values
+}
+
+func (b Bars) figure() figure {
+	f := figure{Title: b.Title}
+	for i, s := range b.Series {
+		f.Legend = append(f.Legend, legendEntry{Name: s.Name, Color: hex(seriesColor(i)), Dashes: solid})
+	}
+	values := drawableValues(b.Rows, b.Series)
+	if len(values) == 0 {
 		return f
 	}
-	var names plot.ConstantTicks
-	for row, name := range b.Rows {
-		names = append(names, plot.Tick{Value: -float64(row), Label: wrap(name, 22, 1) + " "})
-	}
-	p := newPlot(b.XLabel, "")
-	p.Add(layer(b.drawBars))
-	fitAxis(&p.X, xs, 5.5)
-	p.Y.Min = 0.5 - float64(len(b.Rows))
-	p.Y.Max = 0.5
-	p.Y.Tick.Marker = names
-	p.Y.Tick.Length = 0
-	p.Y.Width = 0
-	f.plot = p
-	f.height = vg.Length(50 + len(b.Rows)*(8+barWidth*len(b.Series)))
+	f.plot = newPlot(b.XLabel, "")
+	f.plot.Add(layer(b.draw))
+	lines := fitRows(f.plot, b.Rows, append(values, 0))
+	f.height = rowsHeight(len(b.Rows), lines, vg.Length(barWidth*len(b.Series)))
 	return f
 }
 
-func (b Bars) drawBars(c draw.Canvas, place func(x, y float64) vg.Point) {
+func (b Bars) draw(c draw.Canvas, place placer) {
 	for i, s := range b.Series {
 		top := vg.Point{Y: barWidth * (vg.Length(len(b.Series))/2 - vg.Length(i))}
 		bottom := vg.Point{Y: top.Y - barWidth}
@@ -65,10 +59,10 @@ func (b Bars) drawBars(c draw.Canvas, place func(x, y float64) vg.Point) {
 			if !drawable(value) {
 				continue
 			}
-			start := place(0, -float64(row))
-			end := place(value, -float64(row))
+			start := place(0, rowY(row))
+			end := place(value, rowY(row))
 			corners := []vg.Point{start.Add(top), end.Add(top), end.Add(bottom), start.Add(bottom)}
-			c.FillPolygon(palette[i%len(palette)], corners)
+			c.FillPolygon(seriesColor(i), corners)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 )
 
 // A Confusion is a square table of counts, each shaded by its share of its row.
@@ -26,22 +27,35 @@ type confusionLayout struct {
 }
 
 func (c Confusion) layout() confusionLayout {
-	l := confusionLayout{c.Title, cmp.Or(c.RowTitle, "Human"), cmp.Or(c.ColumnTitle, "Model"), c.Labels, nil}
-	for i := range c.Labels {
-		var total int
-		for _, n := range at(c.Counts, i) {
-			total += n
-		}
-		counts := make([]count, len(c.Labels))
-		for j := range counts {
-			n, whole := at(at(c.Counts, i), j), max(total, 1)
-			shade := (5*n + whole - 1) / whole // 0 only for none, then fifths
-			counts[j] = count{n, (100*n + whole/2) / whole, fmt.Sprintf("shade%d", shade)}
-			if i == j {
-				counts[j].Class += " agree"
-			}
-		}
-		l.Rows = append(l.Rows, counts)
+	layout := confusionLayout{
+		Title:       c.Title,
+		RowTitle:    cmp.Or(c.RowTitle, "Human"),
+		ColumnTitle: cmp.Or(c.ColumnTitle, "Model"),
+		Labels:      c.Labels,
 	}
-	return l
+	for i := range c.Labels {
+		layout.Rows = append(layout.Rows, c.layoutRow(i))
+	}
+	return layout
+}
+
+func (c Confusion) layoutRow(i int) []count {
+	const shades = 5 // and one more for a count of zero
+	row := at(c.Counts, i)
+	total := 0
+	for _, n := range row {
+		total += n
+	}
+	total = max(total, 1)
+	counts := make([]count, len(c.Labels))
+	for j := range counts {
+		n := at(row, j)
+		shade := math.Ceil(float64(shades*n) / float64(total))
+		share := math.Round(float64(100*n) / float64(total))
+		counts[j] = count{N: n, Share: int(share), Class: fmt.Sprint("shade", shade)}
+		if i == j {
+			counts[j].Class += " agree"
+		}
+	}
+	return counts
 }

@@ -15,8 +15,8 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// A Plot is a Lines, a Scatter, an Intervals or a Bars. Values that are NaN or infinite are left out,
-// and a plot with no others says so.
+// A Plot is a [Lines], a [Scatter], an [Intervals], a [Bars] or a [Dots]. Values that are NaN or infinite are left
+// out, and a plot with no others says so.
 type Plot interface {
 	figure() figure
 }
@@ -24,14 +24,20 @@ type Plot interface {
 // A figure keeps its title and legend outside the drawing, where they can wrap.
 type figure struct {
 	Title, Note string
-	Legend      []key
+	Legend      []legendEntry
 	SVG         template.HTML
 
 	plot   *plot.Plot // nil if there is nothing to draw
 	height vg.Length
 }
 
-type key struct{ Name, Color, Dashes string }
+// A legendEntry shows a line with its Dashes, or a Dot.
+type legendEntry struct {
+	Name, Color, Dashes string
+	Dot                 bool
+}
+
+const solid = "none"
 
 // width is about that of a phone, so that labels are legible without zooming.
 const width = 340
@@ -48,6 +54,11 @@ var (
 	}
 )
 
+// seriesColor returns the colour of series i. The colours repeat once the palette has run out.
+func seriesColor(i int) color.NRGBA { return palette[i%len(palette)] }
+
+func hex(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
+
 func render(p Plot) (figure, error) {
 	if p == nil {
 		return figure{}, nil
@@ -58,54 +69,68 @@ func render(p Plot) (figure, error) {
 	}
 	canvas := vgsvg.New(width, f.height)
 	f.plot.Draw(draw.Crop(draw.New(canvas), 2, -6, 2, -4))
-	var out strings.Builder
-	if _, err := canvas.WriteTo(&out); err != nil {
+	var file strings.Builder
+	if _, err := canvas.WriteTo(&file); err != nil {
 		return f, err
 	}
+
 	// The page sets the size and the font, so the file's own prologue and font names go.
-	_, body, _ := strings.Cut(out.String(), "<svg")
+	const fontStyle = "font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;"
+	_, body, _ := strings.Cut(file.String(), "<svg")
 	_, body, _ = strings.Cut(body, ">")
-	body = strings.ReplaceAll(body, `style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, `style="`)
-	f.SVG = template.HTML(fmt.Sprintf(`<svg viewBox="0 0 %d %.0f" role="img" aria-label="%s">%s`, //nolint:gosec // vgsvg escapes the text that it draws.
-		width, f.height, template.HTMLEscapeString(f.Title), body))
+	body = strings.ReplaceAll(body, `style="`+fontStyle, `style="`)
+	label := template.HTMLEscapeString(f.Title)
+	opening := fmt.Sprintf(`<svg viewBox="0 0 %d %.0f" role="img" aria-label="%s">`, width, f.height, label)
+	f.SVG = template.HTML(opening + body) //nolint:gosec // vgsvg escapes the text that it draws.
 	return f, nil
 }
 
 func newPlot(xLabel, yLabel string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.X.Label.Text, p.Y.Label.Text = wrap(xLabel, 48, 2), wrap(yLabel, 36, 2)
-	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 11}
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans, sans
-		axis.Label.TextStyle.Color, axis.Tick.Label.Color = ink, ink
-		axis.Label.Padding, axis.Padding = 5, 0
-		axis.Color, axis.Tick.Color, axis.Tick.Length = guide.Color, guide.Color, 4
-	}
+	styleAxis(&p.X, wrap(xLabel, 48, 2))
+	styleAxis(&p.Y, wrap(yLabel, 36, 2))
 	grid := plotter.NewGrid()
-	grid.Horizontal.Color, grid.Vertical.Color = faint, faint
-	grid.Horizontal.Width, grid.Vertical.Width = 0.6, 0.6
+	grid.Horizontal = draw.LineStyle{Color: faint, Width: 0.6}
+	grid.Vertical = grid.Horizontal
 	p.Add(grid)
 	return p
 }
 
-// A layer draws on a plot. place turns data coordinates into the canvas's.
-type layer func(c draw.Canvas, place func(x, y float64) vg.Point)
+func styleAxis(axis *plot.Axis, label string) {
+	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 11}
+	axis.Color = guide.Color
+	axis.Padding = 0
+	axis.Label.Text = label
+	axis.Label.TextStyle.Font = sans
+	axis.Label.TextStyle.Color = ink
+	axis.Label.Padding = 5
+	axis.Tick.Color = guide.Color
+	axis.Tick.Length = 4
+	axis.Tick.Label.Font = sans
+	axis.Tick.Label.Color = ink
+}
+
+// A placer turns the coordinates of data into the canvas's.
+type placer func(x, y float64) vg.Point
+
+// A layer draws on a plot.
+type layer func(c draw.Canvas, place placer)
 
 // Plot implements plot.Plotter.
 func (l layer) Plot(c draw.Canvas, p *plot.Plot) {
-	tx, ty := p.Transforms(&c)
-	l(c, func(x, y float64) vg.Point { return vg.Point{X: tx(x), Y: ty(y)} })
+	placeX, placeY := p.Transforms(&c)
+	l(c, func(x, y float64) vg.Point { return vg.Point{X: placeX(x), Y: placeY(y)} })
 }
 
-// dots draws many points in few bytes, as one path of empty strokes that the page rounds off.
-func dots(c draw.Canvas, ink color.Color, diameter vg.Length, points ...vg.Point) {
+// drawDots draws many points in few bytes, as one path of empty strokes that the page rounds off.
+func drawDots(c draw.Canvas, hue color.Color, diameter vg.Length, points ...vg.Point) {
 	var path vg.Path
 	for _, point := range points {
 		path.Move(point)
 		path.Line(point)
 	}
-	c.SetLineStyle(draw.LineStyle{Color: ink, Width: diameter})
+	c.SetLineStyle(draw.LineStyle{Color: hue, Width: diameter})
 	c.Stroke(path)
 }
 
@@ -138,7 +163,8 @@ func wrap(label string, columns, maxLines int) string {
 				end = i + 1
 			}
 		}
-		lines, rest = append(lines, strings.TrimSpace(string(rest[:end]))), rest[end:]
+		lines = append(lines, strings.TrimSpace(string(rest[:end])))
+		rest = rest[end:]
 	}
 	return strings.Join(append(lines, strings.TrimSpace(string(rest))), "\n")
 }

@@ -17,7 +17,13 @@ func everyPlot(values []float64) []Plot {
 	for _, v := range values[:min(len(values), 10)] {
 		rows = append(rows, Interval{Name: "row", Value: v, Low: nan, High: v})
 	}
-	return []Plot{Lines{Series: series}, Lines{Series: series, LogX: true}, Scatter{X: values, Y: values}, Intervals{Rows: rows, Reference: &nan}}
+	return []Plot{
+		Lines{Series: series},
+		Lines{Series: series, LogX: true},
+		Scatter{X: values, Y: values},
+		Intervals{Rows: rows, Reference: &nan},
+		Dots{Rows: make([]string, len(rows)), Series: []BarSeries{{Values: values}}},
+	}
 }
 
 func TestAwkwardValues(t *testing.T) {
@@ -27,17 +33,17 @@ func TestAwkwardValues(t *testing.T) {
 	}{
 		"none":         {nil, 0},
 		"undefined":    {[]float64{nan, math.Inf(1), -math.MaxFloat64}, 0},
-		"one point":    {[]float64{3}, 4},
-		"not positive": {[]float64{0, -2}, 3},
-		"zero":         {[]float64{0}, 3},
-		"with gaps":    {[]float64{1, nan, 3}, 4},
-		"constant":     {slices.Repeat([]float64{0.7}, 1000), 4},
-		"nearly equal": {[]float64{1e9, math.Nextafter(1e9, 2e9)}, 4},
-		"tiny":         {[]float64{5e-324, 1e-320}, 4},
-		"vast":         {[]float64{1e-140, 1e140}, 4},
+		"one point":    {[]float64{3}, 5},
+		"not positive": {[]float64{0, -2}, 4},
+		"zero":         {[]float64{0}, 4},
+		"with gaps":    {[]float64{1, nan, 3}, 5},
+		"constant":     {slices.Repeat([]float64{0.7}, 1000), 5},
+		"nearly equal": {[]float64{1e9, math.Nextafter(1e9, 2e9)}, 5},
+		"tiny":         {[]float64{5e-324, 1e-320}, 5},
+		"vast":         {[]float64{1e-140, 1e140}, 5},
 	} {
 		got := section(t, Section{Plots: everyPlot(c.values)})
-		if strings.Count(got, `role="img"`) != c.drawn || strings.Count(got, "No data to plot") != 4-c.drawn {
+		if strings.Count(got, `role="img"`) != c.drawn || strings.Count(got, "No data to plot") != 5-c.drawn {
 			t.Errorf("%s: want %d drawings in:\n%s", name, c.drawn, got)
 		}
 		if strings.Contains(got, "NaN") || strings.Contains(got, "Inf") {
@@ -54,7 +60,7 @@ func TestLargeDataMakesASmallFile(t *testing.T) {
 	}
 	got := section(t, Section{Plots: everyPlot(values)})
 	if len(got) > 100_000 || !strings.Contains(got, "2000 of the 100000 points") {
-		t.Errorf("four plots took %d bytes, or don't say that they are sampled", len(got))
+		t.Errorf("the plots took %d bytes, or don't say that they are sampled", len(got))
 	}
 }
 

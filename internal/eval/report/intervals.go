@@ -1,9 +1,6 @@
 package report
 
 import (
-	"strings"
-
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -20,60 +17,52 @@ type Intervals struct {
 type Interval struct {
 	Name             string
 	Value, Low, High float64
-	Highlight        bool
 }
 
 func (r Interval) hasBar() bool { return drawable(r.Low) && drawable(r.High) && r.Low != r.High }
 
 func (v Intervals) figure() figure {
 	f := figure{Title: v.Title}
-	p := newPlot(v.XLabel, "")
-	var xs []float64
-	var names plot.ConstantTicks
-	lines := 1
-	for i, r := range v.Rows {
-		name := wrap(r.Name, 22, 3)
-		lines = max(lines, 1+strings.Count(name, "\n"))
-		names = append(names, plot.Tick{Value: -float64(i), Label: name + " "})
+	var names []string
+	var values []float64
+	for _, r := range v.Rows {
+		names = append(names, r.Name)
 		if drawable(r.Value) {
-			xs = append(xs, r.Value)
+			values = append(values, r.Value)
 		}
 		if r.hasBar() {
-			xs = append(xs, r.Low, r.High)
+			values = append(values, r.Low, r.High)
 		}
 	}
-	if xs == nil {
+	if len(values) == 0 {
 		return f
 	}
+	p := newPlot(v.XLabel, "")
 	if v.Reference != nil && drawable(*v.Reference) {
 		x := *v.Reference
-		xs = append(xs, x)
-		p.Add(layer(func(c draw.Canvas, place func(x, y float64) vg.Point) {
+		values = append(values, x)
+		p.Add(layer(func(c draw.Canvas, place placer) {
 			c.StrokeLines(guide, []vg.Point{place(x, p.Y.Min), place(x, p.Y.Max)})
 		}))
 		if v.ReferenceName != "" {
-			f.Legend = []key{{v.ReferenceName, "#666", "3 3"}}
+			f.Legend = []legendEntry{{Name: v.ReferenceName, Color: "#666", Dashes: "3 3"}}
 		}
 	}
-	p.Add(layer(v.drawRows))
-	fitAxis(&p.X, xs, 5.5)
-	p.Y.Min, p.Y.Max = 0.5-float64(len(v.Rows)), 0.5
-	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width, p.Y.Padding = names, 0, 0, 3
-	f.plot, f.height = p, vg.Length(50+len(v.Rows)*(9+12*lines))
+	p.Add(layer(v.draw))
+	lines := fitRows(p, names, values)
+	f.plot = p
+	f.height = rowsHeight(len(names), lines, 0)
 	return f
 }
 
-func (v Intervals) drawRows(c draw.Canvas, place func(x, y float64) vg.Point) {
+func (v Intervals) draw(c draw.Canvas, place placer) {
+	style := draw.LineStyle{Color: seriesColor(0), Width: 1.8}
 	for i, r := range v.Rows {
-		y, hue := -float64(i), palette[0]
-		if r.Highlight {
-			hue = palette[1]
-		}
 		if r.hasBar() {
-			c.StrokeLines(draw.LineStyle{Color: hue, Width: 1.8}, []vg.Point{place(r.Low, y), place(r.High, y)})
+			c.StrokeLines(style, []vg.Point{place(r.Low, rowY(i)), place(r.High, rowY(i))})
 		}
 		if drawable(r.Value) {
-			dots(c, hue, 7, place(r.Value, y))
+			drawDots(c, style.Color, 7, place(r.Value, rowY(i)))
 		}
 	}
 }

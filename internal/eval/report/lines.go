@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
@@ -36,19 +35,19 @@ func (l Lines) figure() figure {
 			continue
 		}
 		for _, point := range points {
-			xs, ys = append(xs, point.X), append(ys, point.Y)
+			xs = append(xs, point.X)
+			ys = append(ys, point.Y)
 		}
-		hue := palette[i%len(palette)]
-		style := draw.LineStyle{Color: hue, Width: 1.4}
-		if s.Dashed {
-			style.Dashes = []vg.Length{5, 4}
-		} else if round := i / len(palette); round > 0 { // the colours have run out
-			style.Dashes = []vg.Length{vg.Length(2*round - 1), 3}
-		}
-		p.Add(line(points, style, len(points) == 1 || len(points) <= 15 && !s.Dashed))
+		const mostMarked = 15
+		marked := len(points) == 1 || len(points) <= mostMarked && !s.Dashed
+		style := draw.LineStyle{Color: seriesColor(i), Width: 1.4, Dashes: s.dashes(i)}
+		p.Add(line(points, style, marked))
 		if s.Name != "" {
-			dashes := cmp.Or(strings.Trim(fmt.Sprint(style.Dashes), "[]"), "none")
-			f.Legend = append(f.Legend, key{s.Name, fmt.Sprintf("#%02x%02x%02x", hue.R, hue.G, hue.B), dashes})
+			entry := legendEntry{Name: s.Name, Color: hex(seriesColor(i)), Dashes: solid}
+			if style.Dashes != nil {
+				entry.Dashes = fmt.Sprint(style.Dashes[0], style.Dashes[1])
+			}
+			f.Legend = append(f.Legend, entry)
 		}
 	}
 	if xs == nil {
@@ -62,6 +61,18 @@ func (l Lines) figure() figure {
 	fitAxis(&p.Y, ys, 7)
 	f.plot = p
 	return f
+}
+
+// dashes returns the lengths of a dash and a gap of series i, or nil for a solid line.
+func (s Series) dashes(i int) []vg.Length {
+	round := i / len(palette)
+	switch {
+	case s.Dashed:
+		return []vg.Length{5, 4}
+	case round > 0: // the colours have run out
+		return []vg.Length{vg.Length(2*round - 1), 3}
+	}
+	return nil
 }
 
 func (l Lines) points(s Series) plotter.XYs {
@@ -85,7 +96,8 @@ func thin(points plotter.XYs) plotter.XYs {
 	if len(points) <= 2*bands {
 		return points
 	}
-	first, last := points[0], points[len(points)-1]
+	first := points[0]
+	last := points[len(points)-1]
 	kept := plotter.XYs{first}
 	for len(points) > 0 {
 		end := 1
@@ -94,20 +106,21 @@ func thin(points plotter.XYs) plotter.XYs {
 		}
 		extremes := plotter.XYs{slices.MinFunc(points[:end], byY), slices.MaxFunc(points[:end], byY)}
 		slices.SortFunc(extremes, byX)
-		kept, points = append(kept, extremes...), points[end:]
+		kept = append(kept, extremes...)
+		points = points[end:]
 	}
 	return slices.Compact(append(kept, last))
 }
 
 func line(points plotter.XYs, style draw.LineStyle, marked bool) layer {
-	return func(c draw.Canvas, place func(x, y float64) vg.Point) {
+	return func(c draw.Canvas, place placer) {
 		placed := make([]vg.Point, len(points))
 		for i, point := range points {
 			placed[i] = place(point.X, point.Y)
 		}
 		c.StrokeLines(style, placed)
 		if marked {
-			dots(c, style.Color, 5, placed...)
+			drawDots(c, style.Color, 5, placed...)
 		}
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
+	"strconv"
+	"strings"
 )
 
 // A Page is a whole report.
@@ -21,7 +24,9 @@ type Page struct {
 // A Verdict comes first, and says in plain words what to do.
 type Verdict struct {
 	Headline, Detail string
-	Tone             Tone
+	// Cautions lists what else a reader must know before acting.
+	Cautions []string
+	Tone     Tone
 }
 
 // A Tone colours a verdict. The zero value is neutral.
@@ -41,6 +46,7 @@ type Section struct {
 	Lists      []List
 	Tables     []Table
 	Plots      []Plot
+	Galleries  []Gallery
 	Confusions []Confusion
 	Listings   []Listing
 }
@@ -49,6 +55,13 @@ type Section struct {
 type List struct {
 	Title string
 	Items []string
+}
+
+// A Gallery is some plots under one title.
+type Gallery struct {
+	Title     string
+	Plots     []Plot
+	Collapsed bool // hidden behind its title until opened
 }
 
 // A Listing is preformatted text.
@@ -61,13 +74,31 @@ var (
 	//go:embed page.html
 	pageSource string
 	//go:embed page.css
-	styleSheet string
+	pageStyle string
+	//go:embed cards.css
+	cardsStyle string
 )
+
+// styleSheet has the page's rules, and for each of its tables those that apply where the table doesn't fit.
+func styleSheet(page Page) template.CSS {
+	var widths []int
+	for _, section := range page.Sections {
+		for _, table := range section.Tables {
+			widths = append(widths, table.layout().Width)
+		}
+	}
+	slices.Sort(widths)
+	style := pageStyle
+	for _, width := range slices.Compact(widths) {
+		style += strings.ReplaceAll(cardsStyle, "WIDTH", strconv.Itoa(width))
+	}
+	return template.CSS(style) //nolint:gosec // It is made of the package's own files.
+}
 
 // Write renders the page. If it can't be rendered, nothing is written.
 func Write(w io.Writer, page Page) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"style":     func() template.CSS { return template.CSS(styleSheet) }, //nolint:gosec // The package's own file.
+		"style":     styleSheet,
 		"table":     Table.layout,
 		"confusion": Confusion.layout,
 		"figure":    render,

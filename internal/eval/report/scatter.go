@@ -35,7 +35,7 @@ func (s Scatter) figure() figure {
 	if shown < len(points) {
 		f.Note += fmt.Sprintf(" An even sample of %d of the %d points is shown.", shown, len(points))
 	}
-	p.Add(layer(func(c draw.Canvas, place func(x, y float64) vg.Point) {
+	p.Add(layer(func(c draw.Canvas, place placer) {
 		placed := make([]vg.Point, shown)
 		for i := range placed {
 			point := points[i*len(points)/shown]
@@ -45,7 +45,7 @@ func (s Scatter) figure() figure {
 		hue.A = uint8(max(70, 220-shown/4))
 		// A path doesn't darken where it crosses itself, so it takes several to show density.
 		for group := range slices.Chunk(placed, shown/40+1) {
-			dots(c, hue, 4, group...)
+			drawDots(c, hue, 4, group...)
 		}
 		c.StrokeLines(guide, []vg.Point{place(p.X.Min, p.X.Min), place(p.X.Max, p.X.Max)})
 	}))

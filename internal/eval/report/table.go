@@ -7,10 +7,13 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
 )
 
 // A Table is a grid of text. A column is right-aligned if it holds only numbers and blanks,
-// where a number may be a percentage or an interval.
+// where a number may be a percentage, an interval or a time. Where the page is too narrow for it, each row is shown as
+// a card.
 type Table struct {
 	Title     string
 	Columns   []string
@@ -33,21 +36,26 @@ type Mark struct {
 type piece struct{ Text, Class, Title string }
 
 // pieces cuts a text at its marks. One that overlaps another, or runs past the text, is cut short.
-func pieces(text string, marks []Mark) (parts []piece) {
-	at := 0
-	for _, m := range slices.SortedFunc(slices.Values(marks), func(a, b Mark) int { return a.Start - b.Start }) {
-		start, end := max(m.Start, at), min(m.End, len(text))
+func pieces(text string, marks []Mark) []piece {
+	marks = slices.Clone(marks)
+	slices.SortFunc(marks, func(a, b Mark) int { return a.Start - b.Start })
+	var parts []piece
+	done := 0
+	for _, mark := range marks {
+		start := max(mark.Start, done)
+		end := min(mark.End, len(text))
 		if start >= end {
 			continue
 		}
 		class := "for"
-		if m.Against {
+		if mark.Against {
 			class = "against"
 		}
-		parts = append(parts, piece{Text: text[at:start]}, piece{Text: text[start:end], Class: class, Title: m.Title})
-		at = end
+		parts = append(parts, piece{Text: text[done:start]})
+		parts = append(parts, piece{Text: text[start:end], Class: class, Title: mark.Title})
+		done = end
 	}
-	return append(parts, piece{Text: text[at:]})
+	return append(parts, piece{Text: text[done:]})
 }
 
 const undefined = "–"
@@ -65,7 +73,7 @@ func Number(x float64, decimals int) string {
 }
 
 var (
-	numeric = regexp.MustCompile(`^(?:[-+−–±%.,/()\[\]<>≤≥\s]|\d(?:e[-+]?\d)?|to)+$`)
+	numeric = regexp.MustCompile(`^(?:[-+−–±%.,:/()\[\]<>≤≥\s]|\d(?:e[-+]?\d)?|to)+$`)
 	blanks  = []string{"", "-", undefined, "—", "n/a", "NaN", "undefined"}
 )
 
@@ -83,52 +91,86 @@ type row struct {
 }
 
 type tableLayout struct {
-	Head  []cell
-	Rows  []row
-	Cards bool // a narrow screen shows each row as a card
+	Head []cell
+	Rows []row
+	// Width is the least that the table needs, in rem.
+	Width int
 }
+
+// The classes of a column. One of short texts has none.
+const (
+	numberClass = "n"
+	proseClass  = "prose"
+)
 
 func (t Table) layout() tableLayout {
-	width := len(t.Columns)
+	columns := len(t.Columns)
 	for _, texts := range t.Rows {
-		width = max(width, len(texts))
+		columns = max(columns, len(texts))
 	}
-	classes := make([]string, width)
-	for column := range classes {
+	classes := make([]string, columns)
+	width := 0.0
+	for column := range columns {
 		classes[column] = t.class(column)
+		width += t.leastWidth(column, classes[column])
 	}
-	cells := func(texts []string) []cell {
-		out := make([]cell, width)
-		for i := range out {
-			out[i] = cell{Text: at(texts, i), Class: classes[i], Label: at(t.Columns, i)}
+	cellsOf := func(texts []string) []cell {
+		cells := make([]cell, columns)
+		for i := range cells {
+			cells[i] = cell{Text: at(texts, i), Class: classes[i], Label: at(t.Columns, i)}
 		}
-		return out
+		return cells
 	}
-	l := tableLayout{Cards: slices.Contains(classes, "prose")}
+
+	layout := tableLayout{Width: int(math.Ceil(width))}
 	if len(t.Columns) > 0 {
-		l.Head = cells(t.Columns)
+		layout.Head = cellsOf(t.Columns)
 	}
 	for i, texts := range t.Rows {
-		l.Rows = append(l.Rows, row{cells(texts), slices.Contains(t.Highlight, i)})
-		if width > 0 {
-			l.Rows[i].Cells[width-1].Marks = t.Marks[i]
+		cells := cellsOf(texts)
+		if columns > 0 {
+			cells[columns-1].Marks = t.Marks[i]
 		}
+		layout.Rows = append(layout.Rows, row{Cells: cells, Highlight: slices.Contains(t.Highlight, i)})
 	}
-	return l
+	return layout
 }
 
-// class is "n" for a column of numbers, "prose" for one that must wrap, and otherwise empty.
 func (t Table) class(column int) string {
-	class := "n"
+	const longestShortText = 32
+	class := numberClass
 	for _, texts := range t.Rows {
-		switch text := at(texts, column); {
-		case utf8.RuneCountInString(text) > 32:
-			return "prose"
-		case !slices.Contains(blanks, text) && !numeric.MatchString(text):
+		text := at(texts, column)
+		if utf8.RuneCountInString(text) > longestShortText {
+			return proseClass
+		}
+		if !slices.Contains(blanks, text) && !numeric.MatchString(text) {
 			class = ""
 		}
 	}
 	return class
+}
+
+// leastWidth estimates how narrow a column can be, in rem. Numbers stay on one line, and other text breaks at spaces.
+func (t Table) leastWidth(column int, class string) float64 {
+	// These follow page.css. A character is taken to be as wide as a digit in a wide font.
+	const padding, proseWidth, characterWidth = 1, 12, 0.57
+	if class == proseClass {
+		return padding + proseWidth
+	}
+	unbroken := strings.Fields(at(t.Columns, column))
+	for _, texts := range t.Rows {
+		if class == numberClass {
+			unbroken = append(unbroken, at(texts, column))
+		} else {
+			unbroken = append(unbroken, strings.Fields(at(texts, column))...)
+		}
+	}
+	longest := 0
+	for _, text := range unbroken {
+		longest = max(longest, uniseg.StringWidth(text))
+	}
+	return padding + characterWidth*float64(longest)
 }
 
 // at returns the zero value beyond the end of a slice, so that ragged input still renders.

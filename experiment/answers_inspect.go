@@ -1,0 +1,96 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/sciedbert"
+)
+
+func (p *answerPipeline) check(ctx context.Context) (*armInspection, error) {
+	o, err := sciedbert.Check(ctx, p.data.Data, p.config(0))
+	if err != nil {
+		return nil, err
+	}
+	// The defaults of these two depend on the data, and the run's record has them.
+	p.Finetune.Encoder = o.Encoder
+	p.Model.Pooling = o.Pooling
+	return &armInspection{
+		Tables:   p.data.tables,
+		Overview: overview{answers: &o},
+		facts:    p.facts(o),
+		Warnings: p.warnings(o),
+		work:     p.work(o),
+	}, nil
+}
+
+func (p *answerPipeline) facts(o sciedbert.Overview) []string {
+	facts := []string{fmt.Sprintf("Base: %s. Text is %s.", cmp.Or(p.Base, p.From), o.Casing)}
+	facts = append(facts, finetuningFacts(o)...)
+	for _, c := range o.Corpora {
+		const fact = "%s reads %d word pieces in %d windows. Test answers found in its corpus: %d."
+		facts = append(facts, fmt.Sprintf(fact, c.Stage, c.Pieces, c.Windows, c.Overlap))
+	}
+	return facts
+}
+
+func finetuningFacts(o sciedbert.Overview) []string {
+	if len(o.Items) == 0 {
+		return []string{"There are no scored answers, so the run only pre-trains."}
+	}
+	items := fmt.Sprintf("Items: %d. Encoders to fine-tune: %d. Folds: %d.", len(o.Items), o.Encoders, o.Folds)
+	if o.Encoder == "frozen" {
+		items = fmt.Sprintf("Items: %d, on one frozen encoder. Folds: %d.", len(o.Items), o.Folds)
+	}
+	facts := []string{
+		items,
+		fmt.Sprintf("%d answers train, %d validate and %d test.", o.Train, o.Validation, o.Test),
+		"Guards against junk are on, but for any that a warning names.",
+	}
+	if o.Unscored > 0 {
+		facts = append(facts, fmt.Sprintf("%d unscored answers set how widely the scores spread.", o.Unscored))
+	}
+	if o.Entailment {
+		facts = append(facts, "The base keeps its entailment head, and reads each answer before its reference.")
+	}
+	if o.NewItem != nil {
+		levels := strings.Join(o.NewItem.Levels, ", ")
+		facts = append(facts, "The model will also score new questions, as one of: "+levels+".")
+	}
+	return facts
+}
+
+func (p *answerPipeline) warnings(o sciedbert.Overview) []string {
+	warnings := append(p.arm.unusedKeys(p.Data.UnusedForAnswers()), o.Warnings...)
+	if p.Data.Columns["student"].Column != "" && p.Split.By != "student" {
+		warnings = append(warnings, "data.columns.student is used only by split.by: student; "+
+			"without that, a student's answers may both train and test")
+	}
+	if p.readsMarkupOtherwise() {
+		warnings = append(warnings, "data.markup differs from that of the model in from, "+
+			"so an answer with HTML that it learned from is not recognised, and may be tested")
+	}
+	return warnings
+}
+
+// readsMarkupOtherwise reports whether the model that training goes on from read HTML in another way.
+func (p *answerPipeline) readsMarkupOtherwise() bool {
+	if p.From == "" {
+		return false
+	}
+	earlier, err := input.LoadMapping(p.arm.path(p.From), nil)
+	keepsTags := func(d input.Data) bool { return d.For("train").Markup == "none" }
+	return err == nil && keepsTags(earlier) != keepsTags(p.Data)
+}
+
+func (p *answerPipeline) work(o sciedbert.Overview) map[string]float64 {
+	work := map[string]float64{jsonKey(p): o.FinetuneTokens}
+	for i, corpus := range o.Corpora {
+		stage := jsonKey(p.Data, p.Seed, p.Base, p.Model, p.Split, p.Stages[:i+1])
+		work[stage] = corpus.Tokens
+	}
+	return work
+}

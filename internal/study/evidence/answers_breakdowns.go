@@ -1,0 +1,115 @@
+package evidence
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Review is how well the model knows which of its scores are right. Each figure is a mean over the test answers.
+type Review struct {
+	Confidence float64
+	// Exact is the share of the scores that equal the first rater's.
+	Exact float64
+	// Flagged is the share that the model sends to a person, and ExactUnflagged is Exact among the others, or NaN.
+	Flagged, ExactUnflagged float64
+}
+
+// Review sums up all the test answers.
+func (a *Answers) Review() Review { return a.reviewOf(a.allRows()) }
+
+func (a *Answers) reviewOf(rows []int) Review {
+	unflagged := filter(rows, func(i int) bool { return !a.isFlagged(i) })
+	return Review{
+		Confidence:     meanOf(rows, a.confidence),
+		Exact:          shareOf(rows, a.isExact),
+		Flagged:        shareOf(rows, a.isFlagged),
+		ExactUnflagged: shareOf(unflagged, a.isExact),
+	}
+}
+
+func (a *Answers) confidence(row int) float64 { return a.cases[row].Model.Confidence }
+func (a *Answers) isExact(row int) bool       { return a.cases[row].exact }
+func (a *Answers) isFlagged(row int) bool     { return a.cases[row].Model.Review }
+
+func (a *Answers) sortByConfidence(rows []int) {
+	slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(a.confidence(i), a.confidence(j)) })
+}
+
+// ByConfidence cuts the test answers into bands of like size, from the least confident up.
+func (a *Answers) ByConfidence() []Review {
+	const mostBands, leastAnswers = 10, 20
+	rows := a.allRows()
+	a.sortByConfidence(rows)
+	count := min(mostBands, max(1, len(rows)/leastAnswers))
+	var bands []Review
+	for band := range count {
+		start := band * len(rows) / count
+		end := (band + 1) * len(rows) / count
+		bands = append(bands, a.reviewOf(rows[start:end]))
+	}
+	return bands
+}
+
+// AfterReview is the headline figure once people have scored the least confident share of each item's answers.
+func (a *Answers) AfterReview(share float64) float64 {
+	scores := a.scoresOf(Model)
+	for _, rows := range a.cells() {
+		a.sortByConfidence(rows)
+		reviewed := int(math.Round(share * float64(len(rows))))
+		for _, i := range rows[:reviewed] {
+			scores[i] = a.cases[i].human
+		}
+	}
+	return a.agreement(a.allRows(), scores)
+}
+
+// Confusion counts test answers by the first rater's level, and then by the model's.
+type Confusion struct {
+	// Name is the item's. For several items it is their levels, joined with commas.
+	Name   string
+	Levels []string
+	Counts [][]int
+}
+
+// Confusions returns a matrix for each item, or if byLevels is set one for the items that have the same levels.
+// It leaves out a matrix of more than so many levels.
+func (a *Answers) Confusions(byLevels bool, mostLevels int) []Confusion {
+	type pair struct{ human, model string }
+	var matrices []Confusion
+	pairs := map[string][]pair{}
+	rows := a.rowsByItem()
+	for _, item := range a.items {
+		name := item.Name
+		if byLevels {
+			name = strings.Join(item.Levels, ", ")
+		}
+		if pairs[name] == nil {
+			matrices = append(matrices, Confusion{Name: name, Levels: slices.Clone(item.Levels)})
+		}
+		for _, i := range rows[item.Name] {
+			c := a.cases[i]
+			pairs[name] = append(pairs[name], pair{Level(item, c.Answer.Score), Level(item, c.Model.Prediction)})
+		}
+	}
+
+	var kept []Confusion
+	for _, m := range matrices {
+		for _, p := range pairs[m.Name] {
+			m.Levels = appendNew(m.Levels, p.human)
+			m.Levels = appendNew(m.Levels, p.model)
+		}
+		if len(m.Levels) > mostLevels {
+			continue
+		}
+		for range m.Levels {
+			m.Counts = append(m.Counts, make([]int, len(m.Levels)))
+		}
+		for _, p := range pairs[m.Name] {
+			m.Counts[slices.Index(m.Levels, p.human)][slices.Index(m.Levels, p.model)]++
+		}
+		kept = append(kept, m)
+	}
+	return kept
+}

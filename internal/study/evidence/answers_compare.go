@@ -1,0 +1,61 @@
+package evidence
+
+import (
+	"math"
+	"slices"
+)
+
+// againstBaselines also compares the model with a second rater and a previous model. Without them, those are NaN.
+func (a *Answers) againstBaselines() []Difference {
+	var differences []Difference
+	for _, baseline := range slices.Concat(answerBaselines, []Method{SecondRater, Previous}) {
+		differences = append(differences, a.against(baseline))
+	}
+	return differences
+}
+
+func (a *Answers) againstModel(other *Answers) Difference {
+	return newDifference("", a.Metric, a.agreementGap(a.scoresFrom(other)))
+}
+
+// against compares the model with one of its baselines.
+func (a *Answers) against(baseline Method) Difference {
+	return newDifference(baseline, a.Metric, a.agreementGap(a.scoresOf(baseline)))
+}
+
+// agreementGap is the model's headline figure less that of other scores, on the answers that have one.
+func (a *Answers) agreementGap(theirs []float64) Estimate {
+	ours := a.scoresOf(Model)
+	return a.estimate(a.scoredRows(theirs), func(rows []int) float64 {
+		return a.agreement(rows, ours) - a.agreement(rows, theirs)
+	})
+}
+
+// scoresFrom returns another arm's score for each case, or NaN where it didn't test that answer. Repeats are paired
+// in order, and if the other arm has fewer its first ones are used again.
+func (a *Answers) scoresFrom(other *Answers) []float64 {
+	type identity struct {
+		id, item, text string
+		repeat         int
+	}
+	identify := func(c answerCase) identity {
+		return identity{c.Answer.ID, c.Answer.Item, c.Answer.Text, c.repeat % other.repeats}
+	}
+	theirs := map[identity]string{}
+	for _, c := range other.cases {
+		theirs[identify(c)] = c.Model.Prediction
+	}
+	// Arms may number their labels differently, so this arm's numbers replace the other's.
+	numbers := map[string]float64{}
+	for _, c := range slices.Concat(other.cases, a.cases) {
+		numbers[c.Answer.Score] = c.human
+		numbers[c.Model.Prediction] = c.scores[Model]
+	}
+	scores := slices.Repeat([]float64{math.NaN()}, len(a.cases))
+	for i, c := range a.cases {
+		if predicted, ok := theirs[identify(c)]; ok {
+			scores[i] = numbers[predicted]
+		}
+	}
+	return scores
+}

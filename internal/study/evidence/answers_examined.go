@@ -1,0 +1,68 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/text/probe"
+	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/sciedbert/score"
+)
+
+// Probed is what became of one kind of junk that the saved model was given.
+type Probed struct {
+	probe.Kind
+	// Each answer got the Lowest score, earned credit and was Flagged for a person, or Passed with credit.
+	Lowest, Flagged, Passed int
+	// Example is one that passed.
+	Example string
+}
+
+// Count returns the number of answers that were tried.
+func (p Probed) Count() int { return p.Lowest + p.Flagged + p.Passed }
+
+// Share turns a count into a share of the answers that were tried. It is NaN if there were none.
+func (p Probed) Share(count int) float64 { return float64(count) / float64(p.Count()) }
+
+// Junk adds up the probes of every kind.
+func (a *Answers) Junk() Probed {
+	var total Probed
+	for _, p := range a.Probes {
+		total.Lowest += p.Lowest
+		total.Flagged += p.Flagged
+		total.Passed += p.Passed
+	}
+	return total
+}
+
+// Mistake is a test answer that the model got wrong, with the spans that moved its score.
+type Mistake struct {
+	sciedbert.Prediction
+	Spans []score.Span
+}
+
+// shippedCases lists those that the saved model was tested on. With cross-validation, that is the first fold.
+func (a *Answers) shippedCases() []answerCase {
+	return filter(a.cases, func(c answerCase) bool { return c.Fold == a.cases[0].Fold })
+}
+
+// ShippedTest returns the answers that the saved model was tested on.
+func (a *Answers) ShippedTest() []sciedbert.Scored {
+	var answers []sciedbert.Scored
+	for _, c := range a.shippedCases() {
+		answers = append(answers, c.Answer)
+	}
+	return answers
+}
+
+// ConfidentMistakes returns up to so many of the saved model's mistakes, the most confident first, without spans.
+func (a *Answers) ConfidentMistakes(most int) []Mistake {
+	var mistakes []Mistake
+	for _, c := range a.shippedCases() {
+		if !c.exact {
+			mistakes = append(mistakes, Mistake{Prediction: c.Prediction})
+		}
+	}
+	slices.SortStableFunc(mistakes, func(x, y Mistake) int { return cmp.Compare(y.Model.Confidence, x.Model.Confidence) })
+	return mistakes[:min(len(mistakes), most)]
+}

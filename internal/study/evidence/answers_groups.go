@@ -1,0 +1,89 @@
+package evidence
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// DSMBar is the usual limit on the size of a group's DSM.
+const DSMBar = 0.1
+
+// AnswerGroup is how the model treats one group's answers.
+type AnswerGroup struct {
+	Name  string
+	Count int
+	// Agreement is in the headline metric. DSM is the model's standardised score less the first rater's.
+	Agreement, DSM float64
+
+	answers *Answers
+	rows    []int
+}
+
+// Groups returns the groups in order of their names.
+func (a *Answers) Groups() []AnswerGroup {
+	members := groupBy(a.allRows(), func(i int) string { return a.cases[i].Answer.Group })
+	delete(members, "")
+	scores := a.scoresOf(Model)
+	gaps := a.standardGaps()
+	var groups []AnswerGroup
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		rows := members[name]
+		groups = append(groups, AnswerGroup{
+			Name:      name,
+			Count:     len(rows) / a.repeats,
+			Agreement: a.agreement(rows, scores),
+			DSM:       meanAt(gaps, rows),
+			answers:   a,
+			rows:      rows,
+		})
+	}
+	return groups
+}
+
+// BeyondBar reports whether the group's DSM is defined and too large.
+func (g AnswerGroup) BeyondBar() bool { return math.Abs(g.DSM) > DSMBar }
+
+// EstimateAgreement gives the group's agreement an interval.
+func (g AnswerGroup) EstimateAgreement() Estimate {
+	scores := g.answers.scoresOf(Model)
+	return g.answers.estimate(g.rows, func(rows []int) float64 { return g.answers.agreement(rows, scores) })
+}
+
+// EstimateDSM gives the group's DSM an interval.
+func (g AnswerGroup) EstimateDSM() Estimate {
+	gaps := g.answers.standardGaps()
+	return g.answers.estimate(g.rows, func(rows []int) float64 { return meanAt(gaps, rows) })
+}
+
+// meanAt averages the values in some rows, leaving out NaN.
+func meanAt(values []float64, rows []int) float64 {
+	defined := filter(rows, func(i int) bool { return !math.IsNaN(values[i]) })
+	return meanOf(defined, func(i int) float64 { return values[i] })
+}
+
+// standardGaps returns z(model) − z(human) for each case, standardised within its item. It is NaN where the scores
+// have no order or no spread.
+func (a *Answers) standardGaps() []float64 {
+	gaps := slices.Repeat([]float64{math.NaN()}, len(a.cases))
+	rowsByItem := a.rowsByItem()
+	for _, item := range a.items {
+		if !item.Ordered {
+			continue
+		}
+		rows := rowsByItem[item.Name]
+		var human, model []float64
+		for _, i := range rows {
+			human = append(human, a.cases[i].human)
+			model = append(model, a.cases[i].scores[Model])
+		}
+		humanMean, humanDeviation := stat.MeanStdDev(human, nil)
+		modelMean, modelDeviation := stat.MeanStdDev(model, nil)
+		for k, i := range rows {
+			gaps[i] = (model[k]-modelMean)/modelDeviation - (human[k]-humanMean)/humanDeviation
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,125 @@
+package evidence
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/sciedbert"
+)
+
+func (a *Answers) rows() []Row {
+	return slices.Concat(a.agreementRows(), a.modelRows(), a.confusionRows(), a.probeRows())
+}
+
+// agreementRows has every agreement, after its means over folds and items.
+func (a *Answers) agreementRows() []Row {
+	gathered := newSamples()
+	for _, agreement := range a.agreements {
+		// The previous model may lack some items, so it has no mean over them.
+		gathered.addAgreement(agreement, agreement.Method != string(Previous))
+	}
+	for _, total := range a.Totals { // which would count its criteria twice in a mean over items
+		gathered.addAgreement(total, false)
+	}
+
+	var overItems, perItem []Row
+	for _, key := range gathered.keys {
+		row := Row{Key: key, Value: stat.Mean(gathered.values[key], nil)}
+		if key.Metric == string(Count) {
+			row.Value = floats.Sum(gathered.values[key])
+		}
+		if key.Item == All {
+			overItems = append(overItems, row)
+		} else {
+			perItem = append(perItem, row)
+		}
+	}
+	return append(overItems, perItem...)
+}
+
+// addAgreement adds each metric under its own item and fold, to the mean over folds, and perhaps to that over items.
+func (s *samples) addAgreement(agreement sciedbert.Agreement, overItems bool) {
+	items := []string{cmp.Or(agreement.Item, All)}
+	if overItems {
+		items = appendNew(items, All)
+	}
+	folds := appendNew([]string{FoldName(agreement.Fold)}, All)
+	for _, metric := range slices.Sorted(maps.Keys(agreement.Metrics)) {
+		for _, item := range items {
+			for _, fold := range folds {
+				key := Key{Method: Method(agreement.Method), Item: item, Fold: fold, Metric: metric}
+				s.add(key, agreement.Metrics[metric])
+			}
+		}
+	}
+}
+
+// FoldName calls the one test set of a run without cross-validation "all".
+func FoldName(fold string) string { return cmp.Or(fold, All) }
+
+// modelRows has the model's other figures over all items, where they are defined.
+func (a *Answers) modelRows() []Row {
+	var rows []Row
+	add := func(metric string, value float64) {
+		if !math.IsNaN(value) {
+			rows = append(rows, newRow(Model, All, All, metric, value))
+		}
+	}
+	headline := string(a.Metric)
+	if !a.PretrainedOnly() {
+		add("validation_"+headline, a.validation)
+	}
+	if a.Overview.NewItem != nil {
+		add("new_item_validation_"+headline, a.newItemValidation)
+	}
+	if a.Untested() {
+		add(string(Count), 0)
+	}
+	// Like every figure in results.csv, these are means over the cells.
+	add("confidence", meanOf(a.cells(), func(cell []int) float64 { return meanOf(cell, a.confidence) }))
+	add("review", meanOf(a.cells(), func(cell []int) float64 { return shareOf(cell, a.isFlagged) }))
+	add(headline+"_with_20_percent_reviewed", a.AfterReview(0.2))
+	for _, group := range a.Groups() {
+		prefix := "groups." + group.Name + "."
+		add(prefix+string(Count), float64(group.Count))
+		add(prefix+headline, group.Agreement)
+		add(prefix+"dsm", group.DSM)
+	}
+	return rows
+}
+
+// confusionRows has each cell of the model's confusion matrices that isn't zero.
+func (a *Answers) confusionRows() []Row {
+	var rows []Row
+	for _, agreement := range a.agreements {
+		if agreement.Method != string(Model) {
+			continue
+		}
+		item := cmp.Or(agreement.Item, All)
+		for human, counts := range agreement.Confusion {
+			for model, count := range counts {
+				if count == 0 {
+					continue
+				}
+				metric := confusionPrefix + agreement.Levels[human] + "." + agreement.Levels[model]
+				rows = append(rows, newRow(Model, item, FoldName(agreement.Fold), metric, float64(count)))
+			}
+		}
+	}
+	return rows
+}
+
+func (a *Answers) probeRows() []Row {
+	var rows []Row
+	for _, p := range a.Probes {
+		if p.Count() > 0 {
+			rows = append(rows, newRow(Model, All, All, "probes."+p.Name+".passed", p.Share(p.Passed)))
+		}
+	}
+	return rows
+}

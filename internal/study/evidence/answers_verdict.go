@@ -1,0 +1,116 @@
+package evidence
+
+import (
+	"math"
+	"slices"
+
+	"github.com/edscore-go/edscore/sciedbert/score"
+)
+
+// AnswerVerdict is how far to trust a model of answers, and why.
+type AnswerVerdict struct {
+	Advice Advice
+	// Tested counts the cases of the test. With a Rubric, each of an answer's criteria is a case.
+	Tested int
+	Rubric bool
+	// Headline has the model's figure, and that of the baseline that did best in the test.
+	Headline Headline
+	// Gap is the model's figure less the baseline's.
+	Gap    Difference
+	Review Review
+	// BaselineExact is the share of the baseline's scores that equal the first rater's.
+	BaselineExact float64
+	// Overconfident is set if the model is clearly surer of the test answers than it is right.
+	Overconfident bool
+	// Items lists those that had test answers, and UntestedItems counts the others.
+	Items         []ItemFigures
+	UntestedItems int
+	// NewItems is of the answers to questions that the model never saw.
+	NewItems Agreement
+	// Update is nil unless there is a previous model that scored some of the test answers.
+	Update *Update
+	// Biased lists the groups whose DSM is beyond the usual bar.
+	Biased []AnswerGroup
+}
+
+// Agreement is the headline figure on so many test answers.
+type Agreement struct {
+	Count int
+	Value float64
+}
+
+// Update compares a model with the one that it began with, on the answers that neither learned from.
+type Update struct {
+	Model, Previous Agreement
+	Gain            Difference
+}
+
+// Verdict holds the model against whichever baseline did best in the test, and each item against the usual bars. If
+// the arm was compared with its baselines in a study, those differences are given, so that their correction counts.
+func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
+	headline := a.headline()
+	gap, known := against(differences, headline.Baseline)
+	if !known {
+		gap = a.against(headline.Baseline)
+	}
+	newRows := filter(a.allRows(), func(i int) bool { return a.cases[i].Model.Reasons.Has(score.ReasonNewItem) })
+	v := AnswerVerdict{
+		Tested:        len(a.cases) / a.repeats,
+		Rubric:        slices.ContainsFunc(a.cases, func(c answerCase) bool { return c.Answer.Criterion != "" }),
+		Headline:      headline,
+		Gap:           gap,
+		Review:        a.Review(),
+		BaselineExact: shareOf(a.cases, func(c answerCase) bool { return c.agrees(headline.Baseline) }),
+		Overconfident: a.overconfident(),
+		Items:         a.Items(),
+		NewItems:      a.agreementOn(newRows, Model),
+		Update:        a.update(),
+		Biased:        filter(a.Groups(), AnswerGroup.BeyondBar),
+	}
+	if a.Config.Split.By != splitByItem { // where the items that train are never tested, by design
+		v.UntestedItems = a.untestedItems
+	}
+	v.Advice = a.advise(v)
+	return v
+}
+
+func (a *Answers) advise(v AnswerVerdict) Advice {
+	standing := v.Gap.cautiousStanding()
+	canShipBaseline := v.Gap.Baseline == TFIDF && v.NewItems.Count == 0
+	switch {
+	case v.Update != nil && v.Update.Gain.Standing() == Worse:
+		return KeepPrevious
+	case standing == Worse && canShipBaseline:
+		return ShipBaseline
+	case a.against(Majority).Standing() != Better:
+		return NothingLearned
+	case standing == Worse:
+		return BaselineWins
+	case a.Config.Finetune.Ship == shipBaseline:
+		return UseSavedBaseline
+	case standing == Tie:
+		return UseEither
+	}
+	return UseModel
+}
+
+func (a *Answers) agreementOn(rows []int, method Method) Agreement {
+	return Agreement{Count: len(rows) / a.repeats, Value: a.agreement(rows, a.scoresOf(method))}
+}
+
+func (a *Answers) update() *Update {
+	gain := a.against(Previous)
+	if math.IsNaN(gain.Value) {
+		return nil
+	}
+	rows := a.scoredRows(a.scoresOf(Previous))
+	return &Update{Model: a.agreementOn(rows, Model), Previous: a.agreementOn(rows, Previous), Gain: gain}
+}
+
+func (a *Answers) overconfident() bool {
+	const tolerated = 0.03
+	excess := a.estimate(a.allRows(), func(rows []int) float64 {
+		return meanOf(rows, a.confidence) - shareOf(rows, a.isExact)
+	})
+	return excess.Low > 0 && excess.Value > tolerated
+}

@@ -1,0 +1,69 @@
+package evidence
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// The values follow from the method's definition: the k-th smallest of m is multiplied by m-k+1, and no value is
+// below the one before it or above 1.
+func TestHolm(t *testing.T) {
+	for _, c := range []struct{ given, want []float64 }{
+		{[]float64{0.01, 0.04, 0.03, 0.005}, []float64{0.03, 0.06, 0.06, 0.02}},
+		{[]float64{0.01, 0.02, 0.03, 0.04, 0.05}, []float64{0.05, 0.08, 0.09, 0.09, 0.09}},
+		{[]float64{0.6, 0.02, 0.02, 0.7}, []float64{1, 0.08, 0.08, 1}},
+		{[]float64{0.04}, []float64{0.04}},
+	} {
+		if got := holm(c.given); !floats.EqualApprox(got, c.want, 1e-12) {
+			t.Errorf("%v gave %v, want %v", c.given, got, c.want)
+		}
+	}
+}
+
+// normal returns the estimate of a figure that is z standard errors from zero.
+func normal(z float64) Estimate {
+	const margin = 1.959963985
+	return Estimate{Value: z, Low: z - margin, High: z + margin}
+}
+
+func TestPIsThatOfTheNormalTable(t *testing.T) {
+	for z, want := range map[float64]float64{0: 1, 1: 0.3173105, -2: 0.0455003, 2.5758293: 0.01, 4: 0.0000633} {
+		if got := normal(z).P(); math.Abs(got-want) > 1e-7 {
+			t.Errorf("z = %v gave %v, want %v", z, got, want)
+		}
+	}
+	for estimate, want := range map[Estimate]float64{
+		{Value: 1, Low: 0, High: 50}:                  0.05, // only the side that faces zero counts
+		{Value: 1, Low: 1, High: 1}:                   0,
+		{Value: 1, Low: math.NaN(), High: math.NaN()}: 1,
+	} {
+		if got := estimate.P(); !(math.Abs(got-want) < 1e-9) {
+			t.Errorf("%v gave %v, want %v", estimate, got, want)
+		}
+	}
+}
+
+func TestTheCorrectionTakesAwayWinsButNoLossFromAVerdict(t *testing.T) {
+	differences := []Difference{
+		newDifference(TFIDF, QWK, normal(2.1)),
+		newDifference(TFIDF, QWK, normal(-2.1)),
+		newDifference(TFIDF, QWK, normal(4)),
+		newDifference(Majority, QWK, normal(2.1)), // which is alone in its family
+		newDifference(Linear, MAE, normal(-2.1)),
+	}
+	correct(differences)
+	for i, want := range [][3]Standing{
+		{Better, Tie, Tie},
+		{Worse, Tie, Worse},
+		{Better, Better, Better},
+		{Better, Better, Better},
+		{Better, Better, Better},
+	} {
+		d := differences[i]
+		if got := [3]Standing{d.Standing(), d.CorrectedStanding(), d.cautiousStanding()}; got != want {
+			t.Errorf("%+v: the plain, corrected and cautious standings are %v, want %v", d, got, want)
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package evidence
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/edscore-go/edscore/dpa"
+)
+
+var (
+	logParts     = []Method{Network, Probe, Ridge}
+	logBaselines = []Method{Mean, PercentCorrect, Rasch, Linear, Boosted, Logistic}
+	// LogMethods lists the model, its parts and the baselines. An outcome has only some of them.
+	LogMethods = slices.Concat([]Method{Model}, logParts, logBaselines)
+)
+
+// Logs is the evidence of one training of kind dpa.
+type Logs struct {
+	// Outcomes is empty if the run only pre-trained. Arms are compared by the first.
+	Outcomes []*Outcome
+}
+
+// Outcome is the evidence on one thing that a model predicts. Pooled, its lists have each repeat's entries in turn.
+type Outcome struct {
+	dpa.Outcome
+	Config dpa.Config
+	// Drivers is set only for the model to ship, once it has been examined.
+	Drivers []Driver
+
+	repeats int
+	// groups has, for each column of groups, each student's group.
+	groups map[string]map[string]string
+}
+
+// NewLogs takes the evidence from a result, and holds on to none of its weights.
+func NewLogs(result *dpa.Result, config dpa.Config, groups map[string]map[string]string) (*Logs, error) {
+	l := &Logs{}
+	for _, outcome := range result.Outcomes {
+		if err := checkMethods(outcome.Folds[0].Validation, LogMethods); err != nil {
+			return nil, err
+		}
+		l.Outcomes = append(l.Outcomes, &Outcome{Outcome: outcome, Config: config, repeats: 1, groups: groups})
+	}
+	return l, nil
+}
+
+func (l *Logs) pool(later []*Logs) *Logs {
+	pooled := &Logs{}
+	for i, first := range l.Outcomes {
+		o := *first
+		for _, repeat := range later {
+			more := repeat.Outcomes[i]
+			o.Folds = slices.Concat(o.Folds, more.Folds)
+			o.Predictions = slices.Concat(o.Predictions, more.Predictions)
+			o.Earlier = slices.Concat(o.Earlier, more.Earlier)
+			o.repeats++
+		}
+		pooled.Outcomes = append(pooled.Outcomes, &o)
+	}
+	return pooled
+}
+
+func (l *Logs) testKey() string {
+	var cases []string
+	for _, o := range l.Outcomes {
+		for _, p := range o.Predictions {
+			cases = append(cases, fmt.Sprintf("%q %q %v", p.Score.Fold, o.Name, o.caseOf(p)))
+		}
+	}
+	return hashCases(cases)
+}
+
+func (l *Logs) validationError() float64 {
+	if len(l.Outcomes) == 0 {
+		return math.NaN()
+	}
+	return meanOf(l.Outcomes[0].Folds, func(f dpa.Fold) float64 { return f.Validation[string(Model)] })
+}
+
+func (l *Logs) headline() Headline {
+	if len(l.Outcomes) == 0 {
+		return noHeadline(MAE)
+	}
+	o := l.Outcomes[0]
+	baseline := o.BestBaseline()
+	return Headline{
+		Metric:        o.Metric(),
+		Value:         o.overallError(Model),
+		Baseline:      baseline,
+		BaselineValue: o.overallError(baseline),
+	}
+}
+
+// IsProbability reports whether the predictions are probabilities, and not scores.
+func (o *Outcome) IsProbability() bool { return o.Kind != dpa.KindScore }
+
+// Metric is the error by which methods are compared.
+func (o *Outcome) Metric() Metric {
+	if o.IsProbability() {
+		return Brier
+	}
+	return MAE
+}
+
+// Has reports whether a method predicted the outcome.
+func (o *Outcome) Has(method Method) bool {
+	_, ok := o.Folds[0].Validation[string(method)]
+	return ok
+}
+
+// logCase identifies what a prediction is of, in any arm.
+type logCase struct {
+	student string
+	takenAt time.Time
+	value   float64
+	// place is that of an answer in its student's history.
+	place int
+}
+
+func (o *Outcome) caseOf(p dpa.Prediction) logCase {
+	c := logCase{student: p.Score.Student, takenAt: p.Score.TakenAt.UTC(), value: p.Score.Value}
+	if o.Kind == dpa.KindNextAnswer {
+		c.place = p.Interactions
+	}
+	return c
+}
+
+func (c logCase) String() string {
+	return fmt.Sprintf("%q %s %v %d", c.student, c.takenAt.Format(time.RFC3339Nano), c.value, c.place)
+}

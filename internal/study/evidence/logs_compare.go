@@ -1,0 +1,58 @@
+package evidence
+
+import (
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+)
+
+func (l *Logs) againstBaselines() []Difference {
+	if len(l.Outcomes) == 0 {
+		return nil
+	}
+	o := l.Outcomes[0]
+	var differences []Difference
+	for _, baseline := range filter(logBaselines, o.Has) {
+		differences = append(differences, o.against(Model, baseline))
+	}
+	return differences
+}
+
+func (l *Logs) againstModel(other *Logs) Difference {
+	o := l.Outcomes[0]
+	return newDifference("", o.Metric(), o.errorGap(Model, other.Outcomes[0], Model))
+}
+
+// against compares one of the outcome's methods with one of its baselines.
+func (o *Outcome) against(method, baseline Method) Difference {
+	return newDifference(baseline, o.Metric(), o.errorGap(method, o, baseline))
+}
+
+// errorGap is a method's error less that of a method of another outcome, on the cases that both predicted. Students
+// are the unit of the bootstrap. Each fold weighs the same, as in the error itself.
+func (o *Outcome) errorGap(method Method, other *Outcome, otherMethod Method) Estimate {
+	ourError := o.errorOf(method)
+	theirError := other.errorOf(otherMethod)
+	theirs := groupBy(other.Predictions, o.caseOf) // which has a prediction from each repeat
+	folds := groupBy(o.Predictions, foldOf)
+
+	var students []string
+	var gaps, weights []float64
+	for _, p := range o.Predictions {
+		same := theirs[o.caseOf(p)]
+		if len(same) == 0 {
+			continue
+		}
+		students = append(students, p.Score.Student)
+		gaps = append(gaps, ourError(p)-theirError.mean(same))
+		weights = append(weights, 1/float64(len(folds[p.Score.Fold])))
+	}
+	weightedMean := func(rows []int) float64 {
+		var total, weight float64
+		for _, i := range rows {
+			total += weights[i] * gaps[i]
+			weight += weights[i]
+		}
+		return total / weight
+	}
+	low, high := metrics.Bootstrap(students, o.Config.Seed, weightedMean)
+	return Estimate{Value: weightedMean(indexes(len(gaps))), Low: low, High: high}
+}

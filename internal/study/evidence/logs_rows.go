@@ -1,0 +1,98 @@
+package evidence
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/edscore-go/edscore/dpa"
+)
+
+// namedStatistic is a figure that results.csv has.
+type namedStatistic struct {
+	metric Metric
+	of     statistic
+}
+
+func (l *Logs) rows() []Row {
+	var rows []Row
+	for _, o := range l.Outcomes {
+		item := All
+		if len(l.Outcomes) > 1 {
+			item = cmp.Or(o.Name, All)
+		}
+		rows = append(rows, o.methodRows(item)...)
+		rows = append(rows, o.groupRows(item)...)
+		rows = append(rows, o.flaggingRows(item)...)
+	}
+	return rows
+}
+
+// statisticsOf lists the figures that are reported of a method.
+func (o *Outcome) statisticsOf(method Method) []namedStatistic {
+	meanError := o.errorOf(method).mean
+	switch {
+	case o.IsProbability():
+		return []namedStatistic{{AUC, aucOf(method)}, {Brier, meanError}, {LogLoss, logLossOf(method).mean}}
+	case method == Model:
+		return []namedStatistic{{MAE, meanError}, {Coverage, coverage}, {Width, meanWidth}}
+	}
+	return []namedStatistic{{MAE, meanError}}
+}
+
+// methodRows has each method's figures in each fold, at each earlier moment, and on validation data.
+func (o *Outcome) methodRows(item string) []Row {
+	moments := o.Moments()
+	earlier := moments[:len(moments)-1]
+	var rows []Row
+	for _, method := range filter(LogMethods, o.Has) {
+		for _, s := range o.statisticsOf(method) {
+			rows = append(rows, foldRows(method, item, string(s.metric), o.testFolds(), o.byFold(s.of))...)
+			for _, moment := range earlier {
+				metric := fmt.Sprintf("%s_at_%.0f", s.metric, 100*moment.Progress)
+				rows = append(rows, newRow(method, item, All, metric, s.of(moment.predictions)))
+			}
+		}
+		var folds []string
+		var validation []float64
+		for _, fold := range o.Folds {
+			folds = append(folds, fold.Name)
+			validation = append(validation, fold.Validation[string(method)])
+		}
+		rows = append(rows, foldRows(method, item, "validation_"+string(o.Metric()), folds, validation)...)
+	}
+	return rows
+}
+
+// foldRows has a figure's value in each fold, and then their mean.
+func foldRows(method Method, item, metric string, folds []string, values []float64) []Row {
+	var rows []Row
+	for i, value := range values {
+		rows = append(rows, newRow(method, item, folds[i], metric, value))
+	}
+	return append(rows, newRow(method, item, All, metric, meanOfDefined(values)))
+}
+
+func (o *Outcome) groupRows(item string) []Row {
+	statistics := append(o.statisticsOf(Model), namedStatistic{Bias, measure(bias).mean})
+	var rows []Row
+	for _, group := range o.Groups() {
+		for _, s := range statistics {
+			metric := fmt.Sprintf("groups.%s.%s.%s", group.Column, group.Value, s.metric)
+			rows = append(rows, newRow(Model, item, All, metric, s.of(group.predictions)))
+		}
+	}
+	return rows
+}
+
+func (o *Outcome) flaggingRows(item string) []Row {
+	if o.Kind != dpa.KindYesNo {
+		return nil
+	}
+	var rows []Row
+	for _, f := range o.Flag(FlaggedShares) {
+		top := fmt.Sprintf("_top_%.0f", 100*f.Share)
+		rows = append(rows, newRow(Model, item, All, "precision"+top, f.Precision))
+		rows = append(rows, newRow(Model, item, All, "recall"+top, f.Recall))
+	}
+	return rows
+}

@@ -1,0 +1,101 @@
+package evidence
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/settings"
+)
+
+// logsMissingBy returns evidence on 40 students in which the model misses student i by miss(i), and the mean by 10.
+func logsMissingBy(t *testing.T, miss func(i int) float64) *Logs {
+	t.Helper()
+	fold := dpa.Fold{Name: "1", Validation: map[string]float64{"model": miss(0), "mean": 10}}
+	outcome := dpa.Outcome{Kind: dpa.KindScore, Folds: []dpa.Fold{fold}}
+	for i := range 40 {
+		outcome.Predictions = append(outcome.Predictions, dpa.Prediction{
+			Score:    dpa.Score{Student: fmt.Sprint(i), Fold: "1"},
+			Methods:  map[string]float64{"model": miss(i), "mean": 10},
+			Progress: 1,
+		})
+	}
+	logs, err := NewLogs(&dpa.Result{Outcomes: []dpa.Outcome{outcome}}, dpa.Config{}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return logs
+}
+
+// Arms that differ only by noise must seldom be told apart, however many pairs there are.
+func TestManyEqualArmsSeldomDiffer(t *testing.T) {
+	const studies, arms = 20, 8
+	rng := rand.New(rand.NewPCG(1, 2))
+	var plainAlarms, correctedAlarms int
+	for range studies {
+		var study Study[*Logs]
+		for arm := range arms {
+			logs := logsMissingBy(t, func(int) float64 { return 10 * rng.Float64() })
+			study.Add(NewTrained(Setup{Name: fmt.Sprint(arm)}, []*Logs{logs}))
+		}
+		study.Conclude()
+		if study.Pairs() != arms*(arms-1)/2 {
+			t.Fatalf("%d pairs were compared", study.Pairs())
+		}
+		pairs := filter(study.Differences, func(d Difference) bool { return d.OtherArm != "" })
+		if shareOf(pairs, func(d Difference) bool { return d.Standing() != Tie }) > 0 {
+			plainAlarms++
+		}
+		if shareOf(pairs, func(d Difference) bool { return d.CorrectedStanding() != Tie }) > 0 {
+			correctedAlarms++
+		}
+	}
+	if plainAlarms < 7 || correctedAlarms > 3 {
+		const text = "of %d studies, %d found a difference before the correction and %d after"
+		t.Errorf(text, studies, plainAlarms, correctedAlarms)
+	}
+}
+
+func TestEffectsFollowEachKey(t *testing.T) {
+	var study Study[*Logs]
+	for i, name := range []string{"a/1", "a/2", "a/3", "b/1", "b/2", "b/3"} {
+		letter, number, _ := strings.Cut(name, "/")
+		choices := []settings.Choice{{Key: "letter", Name: letter}, {Key: "number", Name: number}}
+		repeats := []*Logs{
+			logsMissingBy(t, func(int) float64 { return float64(i) }),
+			logsMissingBy(t, func(int) float64 { return float64(i + 2) }),
+		}
+		study.Add(NewTrained(Setup{Name: name, Choices: choices}, repeats))
+	}
+	want := []Effect{{
+		Key:      "letter",
+		Values:   []string{"a", "b"},
+		Settings: []Setting{{"1", []float64{1, 4}}, {"2", []float64{2, 5}}, {"3", []float64{3, 6}}},
+		Mean:     []float64{2, 5},
+		Baseline: []float64{10, 10},
+	}, {
+		Key:      "number",
+		Values:   []string{"1", "2", "3"},
+		Settings: []Setting{{"a", []float64{1, 2, 3}}, {"b", []float64{4, 5, 6}}},
+		Mean:     []float64{2.5, 3.5, 4.5},
+		Baseline: []float64{10, 10, 10},
+	}}
+	if got := study.Effects(); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+	if best := study.Best; best.Name != "a/1" || math.Abs(best.Deviation-math.Sqrt2) > 1e-12 {
+		t.Errorf("the best arm is %s, with a deviation of %v", best.Name, best.Deviation)
+	}
+}
+
+func TestAnUnknownMethodIsAnError(t *testing.T) {
+	outcome := dpa.Outcome{Folds: []dpa.Fold{{Validation: map[string]float64{"model": 1, "forest": 2}}}}
+	_, err := NewLogs(&dpa.Result{Outcomes: []dpa.Outcome{outcome}}, dpa.Config{}, nil)
+	if err == nil || !strings.Contains(err.Error(), `unknown method "forest"`) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,87 @@
+package present
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/edscore-go/edscore/internal/eval/report"
+	"github.com/edscore-go/edscore/internal/study/evidence"
+)
+
+func (v answerView) junkSection() report.Section {
+	const longest = 200
+	table := report.Table{
+		Columns: []string{"Junk", "Answers", "Lowest score", "Sent to a person", "Passed with credit", "One that passed"},
+	}
+	for _, p := range v.Probes {
+		example, _ := shorten(p.Example, longest)
+		table.Rows = append(table.Rows, []string{
+			p.Title,
+			strconv.Itoa(p.Count()),
+			percent(p.Share(p.Lowest)),
+			percent(p.Share(p.Flagged)),
+			percent(p.Share(p.Passed)),
+			example,
+		})
+	}
+	return report.Section{
+		Heading: "Junk",
+		Text: "The saved model was given made-up junk for your own items. " +
+			"What passed would have earned credit with no person looking. " +
+			"The probes are written for English answers, and a student who sets out to fool the model will find others. " +
+			"Nothing here screens for a student in distress.",
+		Tables: []report.Table{table},
+	}
+}
+
+func (v answerView) mistakeSection() report.Section {
+	const heading = "The most confident mistakes"
+	const longest = 600
+	if len(v.Mistakes) == 0 {
+		text := "The saved model agreed with the rater on every answer that it was tested on."
+		return report.Section{Heading: heading, Text: text}
+	}
+	table := report.Table{
+		Columns: []string{"Id", "Item", "Rater", "Second rater", "Model", "Confidence", "Answer"},
+		Marks:   map[int][]report.Mark{},
+	}
+	for row, m := range v.Mistakes {
+		a := m.Answer
+		text, kept := shorten(a.Text, longest)
+		confidence := percent(m.Model.Confidence)
+		table.Rows = append(table.Rows, []string{a.ID, a.Item, a.Score, a.SecondScore, m.Model.Prediction, confidence, text})
+		table.Marks[row] = marksOf(m, kept)
+	}
+	return report.Section{
+		Heading: heading,
+		Text: "Some may be the rater's. Words with a straight underline raised the model's score most, " +
+			"and those with a wavy one lowered it. " +
+			"These are students' own words, so share this report as you would share the answers.",
+		Tables: []report.Table{table},
+	}
+}
+
+// marksOf marks the spans that moved a score most, up to an offset in the answer.
+func marksOf(m evidence.Mistake, end int) []report.Mark {
+	const mostMarks = 3
+	var marks []report.Mark
+	for _, span := range m.Spans[:min(len(m.Spans), mostMarks)] {
+		marks = append(marks, report.Mark{
+			Start:   span.Start,
+			End:     min(span.End, end),
+			Against: span.Effect < 0,
+			Title:   fmt.Sprintf("%+.2f", span.Effect),
+		})
+	}
+	return marks
+}
+
+// shorten cuts a text after so many characters, and returns how many of its bytes it kept.
+func shorten(text string, longest int) (short string, kept int) {
+	characters := []rune(text)
+	if len(characters) <= longest {
+		return text, len(text)
+	}
+	start := string(characters[:longest])
+	return start + "…", len(start)
+}

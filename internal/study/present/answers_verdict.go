@@ -1,0 +1,238 @@
+package present
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/eval/report"
+	"github.com/edscore-go/edscore/internal/study/evidence"
+)
+
+func untestedVerdict() verdict {
+	return verdict{Verdict: report.Verdict{
+		Tone:     report.Warn,
+		Headline: "This model is untested: use it only if the same experiment did well with a test.",
+		Detail:   "No answer was kept back to test it, so quote only the figures of a run that had a test.",
+	}}
+}
+
+// answerFacts is a verdict on answers, with what its wording depends on.
+type answerFacts struct {
+	evidence.AnswerVerdict
+	// item is what a reader would call an item.
+	item noun
+	// unready lists the items that miss the usual bars. It is empty unless hasBars is set.
+	unready []evidence.ItemFigures
+	hasBars bool
+}
+
+func (v answerView) verdict(differences []evidence.Difference, junk evidence.Probed) verdict {
+	facts := answerFacts{
+		AnswerVerdict: v.Verdict(differences),
+		item:          noun{"question", "questions"},
+		hasBars:       v.Metric == evidence.QWK,
+	}
+	if facts.Rubric {
+		facts.item = noun{"criterion", "criteria"}
+	}
+	if facts.hasBars {
+		facts.unready = slices.DeleteFunc(slices.Clone(facts.Items), evidence.ItemFigures.Ready)
+	}
+
+	words := verdict{Verdict: report.Verdict{
+		Headline: facts.headline(),
+		Detail:   facts.explain(),
+		Tone:     toneOf(facts.Advice),
+	}}
+	switch facts.Advice {
+	case evidence.NothingLearned:
+		words.caution("Check that the scores belong to these answers, or score more of them.")
+	case evidence.ShipBaseline:
+		words.caution(shipAdvice)
+	case evidence.UseEither:
+		words.caution(shipAdvice + " It is far smaller.")
+	}
+	facts.addGap(&words)
+	facts.addBars(&words)
+	facts.addItems(&words)
+	facts.addOverconfidence(&words)
+	facts.addGroups(&words)
+	if v.Config.From != "" {
+		facts.addUpdate(&words)
+	}
+	if v.Overview.Folds > 1 {
+		words.addBasis(fmt.Sprintf("The figures are from %d folds of cross-validation, "+
+			"and the first fold's model is saved.", v.Overview.Folds))
+	}
+	if junk.Passed > 0 && !facts.Advice.Against() {
+		words.caution(fmt.Sprintf("It can be fooled: of %d made-up junk answers, %d earned credit and weren't flagged.",
+			junk.Count(), junk.Passed))
+	}
+	return words
+}
+
+func (f answerFacts) headline() string {
+	switch f.Advice {
+	case evidence.KeepPrevious:
+		return "Keep the previous model: it beats this update."
+	case evidence.NothingLearned:
+		return "Don't use the model. Nothing was clearly learned: " +
+			"it doesn't beat giving every answer the commonest score."
+	case evidence.ShipBaseline:
+		return "Don't use this model: a simpler method does better."
+	case evidence.BaselineWins:
+		return "Don't use the model on new questions: a simpler method does better."
+	}
+
+	if f.Advice == evidence.UseEither {
+		return f.use("the model") + " Expect no gain over a simple method."
+	}
+	if f.Advice == evidence.UseSavedBaseline {
+		return f.use("the saved model, which is the simple method,")
+	}
+	return f.use("the model")
+}
+
+// use says what a model that has learned something is good for.
+func (f answerFacts) use(model string) string {
+	tested := len(f.Items)
+	ready := tested - len(f.unready)
+	items := "these " + f.item.count(tested)
+	if tested == 1 {
+		items = "this " + f.item.one
+	}
+	switch {
+	case !f.hasBars:
+		wrong := plainPercent(1 - f.Review.Exact)
+		return fmt.Sprintf("Use %s to score %s if being wrong %s of the time is acceptable.", model, items, wrong)
+	case ready == 0:
+		return fmt.Sprintf("Keep people scoring. Use %s only as a second opinion: it isn't ready to score alone.", model)
+	case ready < tested:
+		others := noun{"other", "others"}.of(len(f.unready))
+		return fmt.Sprintf("Use %s to score %d of %s, and have people score the %s.", model, ready, items, others)
+	}
+	return fmt.Sprintf("Use %s to score %s, and have people check the answers that it flags.", model, items)
+}
+
+// explain says how the test went, with no term of statistics.
+func (f answerFacts) explain() string {
+	cases := noun{"scored answer", "scored answers"}.count(f.Tested)
+	if f.Rubric {
+		cases = noun{"score", "scores"}.count(f.Tested) + " of answers"
+	}
+	test := fmt.Sprintf("It was tested on %s that it had not learned from, and gave exactly the right score "+
+		"%s of the time. The best simple method managed %s.",
+		cases, plainPercent(f.Review.Exact), plainPercent(f.BaselineExact))
+	subject := "The model's scores are"
+	if f.hasBars {
+		subject = "Counting near misses too, the model's scores are"
+	}
+	return sentences(test, explainGap(f.Advice, subject, "the right ones"), f.explainReview())
+}
+
+func (f answerFacts) explainReview() string {
+	switch {
+	case f.Review.Flagged == 0:
+		return "It flagged no answer for a person to check."
+	case math.IsNaN(f.Review.ExactUnflagged):
+		return "It flagged every answer for a person to check."
+	}
+	return fmt.Sprintf("It flagged %s of the answers for a person to check, and was right on %s of the rest.",
+		plainPercent(f.Review.Flagged), plainPercent(f.Review.ExactUnflagged))
+}
+
+func (f answerFacts) addGap(words *verdict) {
+	h := f.Headline
+	words.addBasis(fmt.Sprintf("On %d answers it never saw, the model's mean %s is %.3f. "+
+		"The best baseline, %s, has %.3f: a difference of %s.",
+		f.Tested, metricName(h.Metric), h.Value, h.Baseline, h.BaselineValue,
+		format(threeDecimals).estimate(f.Gap.Estimate)))
+	words.addCorrection(f.Gap)
+}
+
+// addBars holds each item against the usual bars for live use.
+func (f answerFacts) addBars(words *verdict) {
+	if !f.hasBars {
+		words.addBasis("The usual bars for live use are for scores that have an order, so they weren't applied.")
+		return
+	}
+
+	var names, misses []string
+	for _, item := range f.unready {
+		name := cmp.Or(item.Name, "the "+f.item.one)
+		names = append(names, name)
+		misses = append(misses, fmt.Sprintf("%s (%s)", name, describeMisses(item)))
+	}
+	if len(names) > 0 {
+		words.warn("It falls short of the usual standard for automatic scoring on: " + shortList(names, ", ") + ".")
+		words.addBasis("Short of a bar: " + shortList(misses, "; ") + ".")
+	}
+	words.addBasis(fmt.Sprintf("Items that meet the usual bars that could be checked: %d of %d.",
+		len(f.Items)-len(f.unready), len(f.Items)))
+
+	withoutSecond := 0
+	for _, item := range f.Items {
+		if slices.Contains(item.Unchecked, evidence.Degradation) {
+			withoutSecond++
+		}
+	}
+	if withoutSecond == 0 {
+		return
+	}
+	words.addBasis(fmt.Sprintf("Degradation needs a second rater's scores on the test answers, "+
+		"which are missing for %d of the items.", withoutSecond))
+	if !f.Advice.Against() {
+		words.caution(fmt.Sprintf("The answers to %s were scored only once, "+
+			"so it isn't known whether the model does as well as a second rater would.", f.item.count(withoutSecond)))
+	}
+}
+
+// addItems says which items the test doesn't speak for.
+func (f answerFacts) addItems(words *verdict) {
+	if f.NewItems.Count > 0 {
+		words.caution("Its results on questions that it never saw hold for questions like these, " +
+			"and may not for another subject or age.")
+		words.addBasis(fmt.Sprintf("Answers to questions that it never saw: %d, with a mean %s of %.3f.",
+			f.NewItems.Count, metricName(f.Headline.Metric), f.NewItems.Value))
+	}
+	if f.UntestedItems > 0 {
+		words.caution(fmt.Sprintf("The model is untested on another %s, which had no test answers.",
+			f.item.count(f.UntestedItems)))
+	}
+}
+
+func (f answerFacts) addOverconfidence(words *verdict) {
+	if !f.Overconfident {
+		return
+	}
+	words.warn("It is surer of its scores than it should be, so have people check more than it flags.")
+	words.addBasis(fmt.Sprintf("Its confidence is too high on these answers: %s on average, and %s are right. "+
+		"They may be unlike the training answers, or those are too few to calibrate it; "+
+		"raise review.share to allow for that.", percent(f.Review.Confidence), percent(f.Review.Exact)))
+}
+
+func (f answerFacts) addGroups(words *verdict) {
+	for _, group := range f.Biased {
+		manner := "generously"
+		if group.DSM < 0 {
+			manner = "harshly"
+		}
+		words.warn(fmt.Sprintf("It scores the group %q more %s than the raters do.", group.Name, manner))
+		words.addBasis(fmt.Sprintf("Group %s has a DSM of %+.2f, beyond the usual %.2f.",
+			group.Name, group.DSM, evidence.DSMBar))
+	}
+}
+
+// addUpdate compares an update with the model that it began with.
+func (f answerFacts) addUpdate(words *verdict) {
+	words.addBasis("The previous model's other items are kept as they were.")
+	if f.Update == nil {
+		return
+	}
+	u := f.Update
+	words.addBasis(fmt.Sprintf("On %d answers that neither learned from, the previous model has %.3f "+
+		"and this one %.3f: a gain of %s.",
+		u.Model.Count, u.Previous.Value, u.Model.Value, format(threeDecimals).estimate(u.Gain.Estimate)))
+}

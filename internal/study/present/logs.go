@@ -1,0 +1,149 @@
+package present
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/eval/report"
+	"github.com/edscore-go/edscore/internal/study/evidence"
+)
+
+// Logs reports on a study of kind dpa.
+func Logs(study *evidence.Study[*evidence.Logs]) *Report {
+	first := study.Shipped.First.Outcomes
+	pooled := study.Shipped.Pooled.Outcomes
+	if len(pooled) == 0 {
+		return pretrainedReport(&study.Comparison)
+	}
+	lead := viewOutcome(pooled[0], len(pooled) > 1)
+	r := &Report{
+		comparison: &study.Comparison,
+		title:      lead.title(),
+		verdict:    lead.verdict(study.DifferencesOf(study.Best)),
+		format:     lead.format,
+		main:       lead.methodSection(),
+	}
+	r.verdict.addArms(r.comparison)
+	if study.Candidates() > 1 && lead.CrossValidated() {
+		r.verdict.caution("The same students helped to choose that version, so its results look a little too good.")
+		r.verdict.addBasis("Every validation fold is also a test fold, " +
+			"so as the best of several its error is a little flattered.")
+	}
+	if len(pooled) > 1 {
+		r.verdict.caution("The model predicts other things too, and the report has advice on each further down.")
+	}
+
+	for i, outcome := range first {
+		var sections []report.Section
+		if i > 0 {
+			sections = append(sections, viewOutcome(pooled[i], true).verdictSection())
+		}
+		sections = append(sections, viewOutcome(outcome, len(first) > 1).sections()...)
+		for _, section := range sections {
+			if len(first) > 1 && outcome.Name != "" {
+				section.Heading = outcome.Name + ": " + section.Heading
+			}
+			r.details = append(r.details, section)
+		}
+	}
+	return r
+}
+
+// logView presents one outcome.
+type logView struct {
+	*evidence.Outcome
+	format format
+	// named is set if the outcome must be told apart from others.
+	named bool
+}
+
+func viewOutcome(outcome *evidence.Outcome, oneOfSeveral bool) logView {
+	decimals := 4
+	if !outcome.IsProbability() { // with more for scores that vary by less than 1
+		spread := max(outcome.Spread(), 1e-4)
+		decimals = 2 + max(0, int(math.Ceil(-math.Log10(spread))))
+	}
+	return logView{
+		Outcome: outcome,
+		format:  func(x float64) string { return report.Number(x, decimals) },
+		named:   oneOfSeveral && outcome.Name != "",
+	}
+}
+
+func (v logView) title() string {
+	switch v.Kind {
+	case dpa.KindNextAnswer:
+		return "Predicting students' next answers from their activity"
+	case dpa.KindYesNo:
+		return "Predicting a yes or no from students' activity"
+	}
+	return "Predicting test scores from students' activity"
+}
+
+// methodSection sets the model beside its parts and the baselines.
+func (v logView) methodSection() report.Section {
+	table := report.Table{Columns: []string{"Method", "Role", "MAE", "SD over folds"}, Highlight: []int{0}}
+	text := "MAE is the average miss on held-out students, in points of the score; lower is better."
+	if v.IsProbability() {
+		table.Columns = []string{"Method", "Role", "AUC", "Brier", "Log loss"}
+		text = "On held-out students. AUC is the chance that a yes gets a higher probability than a no; " +
+			"higher is better. The Brier score is the mean squared error of the probability; " +
+			"it and the log loss are better when lower."
+	}
+	for _, m := range v.Methods() {
+		isWholeModel := m.Method == evidence.Network && m.Share > 0.999 && !v.Has(evidence.Probe)
+		if isWholeModel {
+			continue
+		}
+		row := []string{string(m.Method), v.role(m)}
+		if v.IsProbability() {
+			row = append(row, v.format(m.AUC), v.format(m.Error), v.format(m.LogLoss))
+		} else {
+			row = append(row, v.format(m.Error), v.format(m.Deviation))
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return report.Section{
+		Heading: mainHeading,
+		Text:    sentences(text, v.describeParts(), "The baselines are simple methods that learned from the same labels."),
+		Tables:  []report.Table{table},
+	}
+}
+
+func (v logView) describeParts() string {
+	switch {
+	case v.Has(evidence.Probe):
+		return "The model is a blend of its parts: the fine-tuned network, a probe on the frozen encoder, " +
+			"a ridge regression, and each fold's best baseline."
+	case v.Has(evidence.Ridge):
+		return "The model is a network that corrects ridge, a logistic regression on recent answers."
+	}
+	return ""
+}
+
+// role says what a method is to the model.
+func (v logView) role(m evidence.LogFigures) string {
+	share := fmt.Sprintf("%.0f%%", 100*m.Share)
+	switch {
+	case m.Method == evidence.Model:
+		return "saved"
+	case m.IsBaseline && m.Share > 0:
+		return "baseline and part, " + share
+	case m.IsBaseline:
+		return "baseline"
+	case v.Kind == dpa.KindNextAnswer:
+		return "part"
+	}
+	return "part, " + share
+}
+
+// verdictSection gives an outcome after the first what the top of the report gives the first.
+func (v logView) verdictSection() report.Section {
+	advice := v.verdict(nil)
+	section := v.methodSection()
+	section.Text = sentences(advice.Headline, advice.Detail, strings.Join(advice.Cautions, " "))
+	section.Lists = []report.List{{Items: advice.basis}}
+	return section
+}

@@ -1,0 +1,183 @@
+package present
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/eval/report"
+	"github.com/edscore-go/edscore/internal/study/evidence"
+)
+
+// sections returns what the report says of one outcome, after its table of methods.
+func (v logView) sections() []report.Section {
+	var sections []report.Section
+	if v.IsProbability() {
+		sections = append(sections, v.calibrationSection())
+	} else {
+		sections = append(sections, v.scatterSection(), v.bandSection())
+	}
+	if v.Kind == dpa.KindYesNo {
+		sections = append(sections, v.flaggingSection())
+	}
+	if len(v.Earlier) > 0 {
+		sections = append(sections, v.momentSection())
+	}
+	if groups := v.Groups(); len(groups) > 0 {
+		sections = append(sections, v.groupSection(groups))
+	}
+	if len(v.Drivers) > 0 {
+		sections = append(sections, v.driverSection())
+	}
+	return sections
+}
+
+func (v logView) scatterSection() report.Section {
+	scatter := report.Scatter{XLabel: "True score", YLabel: "Predicted score"}
+	for _, p := range v.Predictions {
+		scatter.X = append(scatter.X, p.Score.Value)
+		scatter.Y = append(scatter.Y, p.Value)
+	}
+	text := "Each point is a held-out score."
+	if v.Extrapolates() {
+		text += " Some predictions lie beyond every true score: if the test has limits, give them as data.scale."
+	}
+	return report.Section{Heading: "Predicted against true", Text: text, Plots: []report.Plot{scatter}}
+}
+
+func (v logView) bandSection() report.Section {
+	const bands = 5
+	return report.Section{
+		Heading: "Where it is weakest",
+		Text: "Bias is the prediction less the true score. Coverage is the share of true scores that the intervals held. " +
+			"Every regression draws extreme scores towards the middle, so the intervals hold fewer of those than of " +
+			"the rest: their level is a promise about all students together.",
+		Tables: []report.Table{
+			v.bandTable("By true score", "Score", v.ByTrueScore(bands)),
+			v.bandTable("By predicted score", "Prediction", v.ByPrediction(bands)),
+			v.bandTable("By history length", "Interactions", v.ByHistoryLength(bands)),
+		},
+	}
+}
+
+func (v logView) bandTable(title, heading string, bands []evidence.Band) report.Table {
+	table := report.Table{
+		Title:   title,
+		Columns: []string{heading, "Scores", "MAE", "linear's MAE", "Bias", "Coverage", "Width"},
+	}
+	for _, band := range bands {
+		table.Rows = append(table.Rows, []string{
+			bandName(band),
+			strconv.Itoa(band.Count),
+			v.format(band.Errors[evidence.Model]),
+			v.format(band.Errors[evidence.Linear]),
+			v.format(band.Bias),
+			percent(band.Coverage),
+			v.format(band.Width),
+		})
+	}
+	return table
+}
+
+// bandName gives its ends to four digits, or as whole numbers if they have more.
+func bandName(band evidence.Band) string {
+	digits := func(x float64) string {
+		if x >= 1000 || x <= -1000 {
+			return report.Number(x, 0)
+		}
+		return fmt.Sprintf("%.4g", x)
+	}
+	if digits(band.Low) == digits(band.High) {
+		return digits(band.Low)
+	}
+	return digits(band.Low) + " to " + digits(band.High)
+}
+
+// ideal is the line on which a probability comes true as often as it says.
+var ideal = report.Series{Name: "ideal", X: []float64{0, 1}, Y: []float64{0, 1}, Dashed: true}
+
+func (v logView) calibrationSection() report.Section {
+	model := report.Series{Name: "model"}
+	for _, band := range v.ByPrediction(10) {
+		model.X = append(model.X, band.MeanPredicted)
+		model.Y = append(model.Y, band.MeanTrue)
+	}
+	plot := report.Lines{XLabel: "Predicted probability", YLabel: "True rate", Series: []report.Series{model, ideal}}
+	return report.Section{
+		Heading: "Do the probabilities hold?",
+		Text: "Each point is a tenth of the held-out predictions. " +
+			"On the dashed line, a probability of 30% comes true 30% of the time.",
+		Plots: []report.Plot{plot},
+	}
+}
+
+func (v logView) flaggingSection() report.Section {
+	const plotted = 50
+	var shares []float64
+	for i := 1; i <= plotted; i++ {
+		shares = append(shares, float64(i)/plotted)
+	}
+	precision := report.Series{Name: "precision", X: shares}
+	recall := report.Series{Name: "recall", X: shares}
+	for _, f := range v.Flag(shares) {
+		precision.Y = append(precision.Y, f.Precision)
+		recall.Y = append(recall.Y, f.Recall)
+	}
+	plot := report.Lines{XLabel: "Share of students flagged", YLabel: "Share", Series: []report.Series{precision, recall}}
+
+	table := report.Table{Columns: []string{"Flagged", "Probability from", "Precision", "Recall"}}
+	for _, f := range v.Flag(evidence.FlaggedShares) {
+		row := []string{percent(f.Share), report.Number(f.Threshold, 2), percent(f.Precision), percent(f.Recall)}
+		table.Rows = append(table.Rows, row)
+	}
+	return report.Section{
+		Heading: "If you flag the students with the highest probabilities",
+		Text: "Precision is the share of the flagged who are a yes. " +
+			"Recall is the share of all who are a yes that get flagged.",
+		Tables: []report.Table{table},
+		Plots:  []report.Plot{plot},
+	}
+}
+
+func (v logView) momentSection() report.Section {
+	moments := v.Moments()
+	plot := report.Lines{XLabel: "Share of the way to the test", YLabel: metricTitle(v.Metric())}
+	for _, method := range slices.Compact([]evidence.Method{evidence.Model, evidence.Mean, v.BestBaseline()}) {
+		series := report.Series{Name: string(method), Dashed: method != evidence.Model}
+		for _, moment := range moments {
+			series.X = append(series.X, moment.Progress)
+			series.Y = append(series.Y, moment.Errors[method])
+		}
+		plot.Series = append(plot.Series, series)
+	}
+	table := report.Table{Columns: append([]string{"Asked at"}, v.subsetColumns()...)}
+	for _, moment := range moments {
+		table.Rows = append(table.Rows, append([]string{percent(moment.Progress)}, v.subsetCells(moment.Subset)...))
+	}
+	return report.Section{
+		Heading: "How early can you ask?",
+		Text: "Each held-out history was cut after a share of its interactions, or of its days if times count from " +
+			"the start of the course. The baselines were fitted to cut histories too, and were told which kind each " +
+			"was; the model was not.",
+		Tables: []report.Table{table},
+		Plots:  []report.Plot{plot},
+	}
+}
+
+func (v logView) subsetColumns() []string {
+	if v.IsProbability() {
+		return []string{"Scores", "AUC", "Brier", "mean's Brier", "True rate", "Bias"}
+	}
+	return []string{"Scores", "MAE", "mean's MAE", "Coverage", "Width", "Bias"}
+}
+
+func (v logView) subsetCells(s evidence.Subset) []string {
+	count := strconv.Itoa(s.Count)
+	model := v.format(s.Errors[evidence.Model])
+	mean := v.format(s.Errors[evidence.Mean])
+	if v.IsProbability() {
+		return []string{count, v.format(s.AUC), model, mean, percent(s.MeanTrue), v.format(s.Bias)}
+	}
+	return []string{count, model, mean, percent(s.Coverage), v.format(s.Width), v.format(s.Bias)}
+}

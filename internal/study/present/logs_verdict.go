@@ -1,0 +1,118 @@
+package present
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/eval/report"
+	"github.com/edscore-go/edscore/internal/study/evidence"
+)
+
+func (v logView) verdict(differences []evidence.Difference) verdict {
+	facts := v.Verdict(differences)
+	words := verdict{Verdict: report.Verdict{
+		Headline: v.headline(facts),
+		Detail:   v.explain(facts),
+		Tone:     toneOf(facts.Advice),
+	}}
+	switch facts.Advice {
+	case evidence.NothingLearned:
+		words.caution("Check that the scores belong to these students, or gather more of them.")
+	case evidence.ShipBaseline:
+		words.caution(shipAdvice)
+	case evidence.UseEither:
+		words.caution("A test on more students may show which of the two is better.")
+	}
+	if !facts.Advice.Against() {
+		words.caution("It will be wrong about some students, so decide nothing important on its word alone. " +
+			"The results hold for students like those tested.")
+	}
+	v.addBasis(&words, facts)
+	return words
+}
+
+// purpose says what the model is for.
+func (v logView) purpose() string {
+	switch {
+	case v.Kind == dpa.KindNextAnswer:
+		return "to predict whether a student's next answer will be right"
+	case v.Kind == dpa.KindYesNo && v.named:
+		return fmt.Sprintf("to estimate each student's chance of %q", v.Name)
+	case v.Kind == dpa.KindYesNo:
+		return "to estimate each student's chance of a yes"
+	case v.named:
+		return fmt.Sprintf("to estimate students' %q", v.Name)
+	}
+	return "to estimate students' test scores"
+}
+
+func (v logView) headline(facts evidence.LogVerdict) string {
+	switch facts.Advice {
+	case evidence.UseModel:
+		return "Use the model " + v.purpose() + "."
+	case evidence.UseSavedBaseline:
+		return "Use the saved model, which is the best of the simple methods, " + v.purpose() + "."
+	case evidence.UseEither:
+		return "Use the model " + v.purpose() + ", but expect no gain over a simple method."
+	case evidence.NothingLearned:
+		return "Don't use the model " + v.purpose() + ". Nothing was learned that clearly beats guessing the average."
+	}
+	return "Don't use this model " + v.purpose() + ": a simpler method does better."
+}
+
+// explain says how the test went, with no term of statistics.
+func (v logView) explain(facts evidence.LogVerdict) string {
+	cases := noun{"result", "results"}
+	if v.Kind == dpa.KindNextAnswer {
+		cases = noun{"answer", "answers"}
+	}
+	test := "It was tested on " + cases.count(facts.Tested) + " from students that it had not learned from."
+	if v.IsProbability() {
+		gap := explainGap(facts.Advice, "The model's chances are", "what happened")
+		return sentences(test, v.explainRanking(facts), gap)
+	}
+	misses := fmt.Sprintf("Its estimates were off by %s points on average. "+
+		"Guessing the average for everyone was off by %s, and the best simple method by %s.",
+		v.format(facts.Model.Error), v.format(facts.Guess.Error), v.format(facts.Baseline.Error))
+	ranges := fmt.Sprintf("Each estimate comes with a range, on average %s points wide, "+
+		"which held the true score %s of the time.", v.format(facts.Width), plainPercent(facts.Coverage))
+	return sentences(test, misses, explainGap(facts.Advice, "The model's estimates are", "the truth"), ranges)
+}
+
+func (v logView) explainRanking(facts evidence.LogVerdict) string {
+	if math.IsNaN(facts.Model.AUC) {
+		return "Those all had the same outcome, so the test can't show whether the model tells students apart."
+	}
+	pair := "one student who was a yes and one who was a no"
+	if v.Kind == dpa.KindNextAnswer {
+		pair = "one answer that was right and one that was wrong"
+	}
+	return fmt.Sprintf("Given %s, it told which was which %s of the time. "+
+		"A coin would manage 50%%, and the best simple method managed %s.",
+		pair, plainPercent(facts.Model.AUC), plainPercent(facts.Baseline.AUC))
+}
+
+func (v logView) addBasis(words *verdict, facts evidence.LogVerdict) {
+	model := facts.Model
+	baseline := facts.Baseline
+	gap := v.format.estimate(facts.Gap.Estimate)
+	if !v.IsProbability() {
+		words.addBasis(fmt.Sprintf("On students it never saw, the model misses by %s on average. "+
+			"The best baseline, %s, misses by %s: a difference of %s.",
+			v.format(model.Error), baseline.Method, v.format(baseline.Error), gap))
+		words.addCorrection(facts.Gap)
+		words.addBasis(fmt.Sprintf("The model's %.4g%% intervals are %s wide and held %s of the true scores.",
+			100*v.Config.Interval.Level, v.format(facts.Width), percent(facts.Coverage)))
+		return
+	}
+	words.addBasis(fmt.Sprintf("On students it never saw, the model has a Brier score of %s. "+
+		"The best baseline, %s, has %s: a difference of %s.",
+		v.format(model.Error), baseline.Method, v.format(baseline.Error), gap))
+	words.addCorrection(facts.Gap)
+	if !math.IsNaN(model.AUC) {
+		words.addBasis(fmt.Sprintf("The model's AUC is %.3f, and the baseline's %.3f.", model.AUC, baseline.AUC))
+	}
+	words.addBasis(fmt.Sprintf("The model's mean probability is %s, and the true rate %s.",
+		percent(facts.MeanPredicted), percent(facts.MeanTrue)))
+}

@@ -2,10 +2,13 @@ package server
 
 import (
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
+	"unicode/utf16"
 )
 
 // writeTimeout is how long a client may take to read a reply.
@@ -99,8 +102,24 @@ const csvType = "text/csv; charset=utf-8"
 // replyCSV replies with the results for a file, and with a header for each warning about reading it.
 func (x *exchange) replyCSV(table []byte, rows int, warnings []string) {
 	for _, warning := range warnings {
-		x.Header().Add("Edscore-Warning", strconv.QuoteToASCII(warning))
+		x.Header().Add("Edscore-Warning", asciiJSON(warning))
 	}
 	x.Header().Set("Edscore-Rows", strconv.Itoa(rows))
 	x.reply(http.StatusOK, csvType, table)
+}
+
+// asciiJSON returns text as a JSON string that a header can hold.
+func asciiJSON(text string) string {
+	var quoted strings.Builder
+	for _, unit := range utf16.Encode([]rune(text)) {
+		switch {
+		case unit == '"' || unit == '\\':
+			fmt.Fprintf(&quoted, `\%c`, unit)
+		case unit < ' ' || unit > '~':
+			fmt.Fprintf(&quoted, `\u%04x`, unit)
+		default:
+			quoted.WriteByte(byte(unit))
+		}
+	}
+	return `"` + quoted.String() + `"`
 }

@@ -297,7 +297,7 @@ components:
       description: The first 12 digits of the SHA-256 of the model's manifest.json.
       schema: {type: string, pattern: "^[0-9a-f]{12}$"}
     Warning:
-      description: One for each thing that was assumed or left out in reading the file, in quotes.
+      description: One for each thing that was assumed or left out in reading the file, as a JSON string.
       schema: {type: string}
     Rows: {required: true, description: The number of rows below the header., schema: {type: integer}}
 

@@ -67,7 +67,7 @@ func dropAFile(ctx context.Context, t *testing.T) {
 	s := start(t)
 	b := visit(ctx, t, s)
 	b.see("Score a file")
-	text := "id,item,Reply\nZoë,spoon," + goodAnswer + "\n=b,glass,\n"
+	text := "id,item,Reply\nZoë,spoon," + goodAnswer + "\n=b,glass,\n\nExported 2025-03-01\n"
 	path := filepath.Join(t.TempDir(), "class 7.csv")
 	check(os.WriteFile(path, []byte(text), 0o600))
 	b.drop(path)
@@ -76,7 +76,7 @@ func dropAFile(ctx context.Context, t *testing.T) {
 	b.press("#file-options summary", kb.Enter)
 	b.press("#settings", "data.columns.text=Reply")
 	b.press("#upload button", kb.Enter)
-	b.see("The file has 2 answers. A person should look at 1.")
+	b.see("The file has 2 answers. A person should look at 1.", "class 7.csv:5: dropped this row")
 	request := postForm("/v1/score/file", "file@a.csv", text, "set", "data.columns.text=Reply", "details", "true")
 	got := b.download("class 7-scores.csv")
 	if want := "\ufeff" + send(t, s, request, 200).Body.String(); got != want {

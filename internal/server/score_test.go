@@ -90,8 +90,8 @@ func TestSourcesAreNamedForTheirFolders(t *testing.T) {
 
 func TestAFilesWarningsAreInTheReply(t *testing.T) {
 	const file = "item,text\nspoon,heat moves\n\nExported 2025-03-01\n"
-	reply := send(t, start(t), postForm("/v1/score/file", "file@a.csv", file), 200)
-	contains(t, reply.Header().Get("Edscore-Warning"), `"a.csv:4: dropped this row`, "a footer")
+	reply := send(t, start(t), postForm("/v1/score/file", "file@é🧪.csv", file), 200)
+	contains(t, reply.Header().Get("Edscore-Warning"), `"\u00e9\ud83e\uddea.csv:4: dropped this row`, "a footer")
 }
 
 func TestAFileIsScoredAndThenForgotten(t *testing.T) {

@@ -101,7 +101,9 @@ async function scoreFile(model, form, signal) {
   const rows = Number(response.headers.get("Edscore-Rows"));
   const reviews = Number(response.headers.get("Edscore-Reviews"));
   const summary = `The file has ${count(rows, "answer")}. A person should look at ${reviews.toLocaleString("en")}.`;
-  return [paragraph("", summary), ...(await offerDownload(response, "scores"))];
+  const warnings = JSON.parse(`[${response.headers.get("Edscore-Warning") ?? ""}]`); // a browser joins them with commas
+  const download = await offerDownload(response, "scores");
+  return [paragraph("", summary), ...warnings.map((warning) => paragraph("review", warning)), ...download];
 }
 
 async function predictFile(model, form, signal) {

@@ -17,116 +17,139 @@ type methods struct {
 	baselines []*logs.Baseline
 }
 
-// foldFitter fits one fold's member of the model around its network.
-type foldFitter struct {
+// memberFitter fits one fold's member of the ensemble, around the network that was fine-tuned on that fold.
+type memberFitter struct {
 	*outcomeData
-	fold
-	config Config
-	net    tuned
-	// evidence has an entry for each question.
+	fold    fold
+	config  Config
+	network finetuned
+	// evidence has an entry for each query.
 	evidence []logs.Evidence
 }
 
-// fitted is a fold's member, with the methods for whole histories and for those that were cut short.
-type fitted struct {
+// fittedMember is a fold's member, with the methods for whole histories and for those that were cut short.
+type fittedMember struct {
 	logs.Member
 	whole, early methods
 	report       Fold
 }
 
-func (f foldFitter) fit() (out fitted) {
-	var validation map[string]float64
-	out.whole, validation = f.fitBlend(f.train, f.validation)
-	out.Member = logs.Member{Scaling: f.net.Scaling, Blend: out.whole.Blend}
-	out.report = Fold{Name: f.fold.name, Labels: len(f.train), Validation: validation, Mix: out.whole.describeMix()}
-	if f.learnsEarly() {
-		out.early, _ = f.fitBlend(among(f.cuts, f.train), among(f.cuts, f.validation))
-		out.Early, out.Gate = &out.early.Blend, f.fitGate()
+func (f memberFitter) fit() (m fittedMember) {
+	var validationErrors map[string]float64
+	m.whole, validationErrors = f.fitBlend(f.fold.train, f.fold.validation)
+	m.Member = logs.Member{Scaling: f.network.Scaling, Blend: m.whole.Blend}
+	m.report = Fold{
+		Name:       f.fold.name,
+		Labels:     len(f.fold.train),
+		Validation: validationErrors,
+		Mix:        m.whole.describeMix(),
 	}
-	return out
+	if f.learnsEarly() {
+		m.early, _ = f.fitBlend(f.cutoffsOf(f.fold.train), f.cutoffsOf(f.fold.validation))
+		m.Early = &m.early.Blend
+		m.Gate = f.fitGate()
+	}
+	return m
 }
 
-// fitBlend returns the methods, and each one's error on the validation questions.
+// fitBlend returns the methods, and each one's error on the validation queries.
 //
-// Everything is first fitted to the training questions, to weigh the blend and to compare settings on the validation ones.
-// It is then fitted again with those too, from which the network has learned when to stop.
-func (f foldFitter) fitBlend(train, validation []int) (final methods, errors map[string]float64) {
+// Everything is first fitted to the training queries alone, so that the validation queries can weigh the blend and
+// compare settings. It is then fitted again to both, since the network has learned from both when to stop.
+func (f memberFitter) fitBlend(train, validation []int) (final methods, validationErrors map[string]float64) {
 	first, _ := f.fitMethods(train)
 	final, best := f.fitMethods(slices.Concat(train, validation))
-	truth := stats.Pick(f.labels, validation)
 	if f.config.shipsBaseline() || *f.config.Finetune.Blend {
-		first.Baseline, final.Baseline = first.baselines[best], final.baselines[best]
+		first.Baseline = first.baselines[best]
+		final.Baseline = final.baselines[best]
 	}
-	switch {
-	case f.config.shipsBaseline():
-		final.Mix[logs.PartBaseline] = 1
-	case *f.config.Finetune.Blend:
-		parts := make([][logs.PartCount]float64, len(validation))
-		for j, q := range validation {
-			parts[j] = first.Parts(f.evidence[q], f.net.predicted[q])
-		}
-		final.Mix = fitMix(parts, truth, len(studentsOf(f.validation, f.scores)))
-	default:
-		final.Mix[logs.PartNetwork] = 1
-	}
+	final.Mix = f.chooseMix(first, validation)
 	first.Mix = final.Mix
 
-	errors = map[string]float64{}
-	for j, q := range validation {
-		for name, value := range f.predict(first, q) {
-			errors[name] += miss(f.yesNo, truth[j], value) / float64(len(validation))
+	validationErrors = map[string]float64{}
+	for _, q := range validation {
+		for method, value := range f.predict(first, q) {
+			validationErrors[method] += errorOf(f.yesNo, f.labels[q], value) / float64(len(validation))
 		}
 	}
-	return final, errors
+	return final, validationErrors
 }
 
-func (f foldFitter) sampleOf(questions []int) sample {
+// chooseMix weighs the parts of a blend that was not fitted to the validation queries.
+func (f memberFitter) chooseMix(m methods, validation []int) [logs.PartCount]float64 {
+	if f.config.shipsBaseline() {
+		return [logs.PartCount]float64{logs.PartBaseline: 1}
+	}
+	if !*f.config.Finetune.Blend {
+		return [logs.PartCount]float64{logs.PartNetwork: 1}
+	}
+	parts := make([][logs.PartCount]float64, len(validation))
+	for j, q := range validation {
+		parts[j] = m.Parts(f.evidence[q], f.network.predicted[q])
+	}
+	return fitMix(parts, stats.Pick(f.labels, validation), len(studentsOf(f.fold.validation, f.scores)))
+}
+
+func (f memberFitter) sampleOf(queries []int) sample {
 	var students []string
-	for _, q := range questions {
-		students = append(students, f.scores[f.questions[q].score].Student)
+	for _, q := range queries {
+		students = append(students, f.scores[f.queries[q].score].Student)
 	}
-	return sample{evidence: stats.Pick(f.evidence, questions), labels: stats.Pick(f.labels, questions), yesNo: f.yesNo, parts: innerFolds(students)}
+	return sample{
+		evidence: stats.Pick(f.evidence, queries),
+		labels:   stats.Pick(f.labels, queries),
+		yesNo:    f.yesNo,
+		parts:    innerFolds(students),
+	}
 }
 
-// fitMethods fits all but the mix to some questions. It also returns the index of the best baseline.
-func (f foldFitter) fitMethods(questions []int) (m methods, best int) {
-	const minChance = 0.001
-	s := f.sampleOf(questions)
-	low, high, scale := slices.Min(s.labels), slices.Max(s.labels), f.config.Interval.Range
-	m.Limits = [2]float64{logs.Clamp(low-(high-low)/4, scale), logs.Clamp(high+(high-low)/4, scale)}
-	if f.yesNo {
-		m.Limits = [2]float64{minChance, 1 - minChance}
-	}
+// fitMethods fits all but the mix to some queries. It also returns the index of the best baseline.
+func (f memberFitter) fitMethods(queries []int) (m methods, best int) {
+	s := f.sampleOf(queries)
+	m.Limits = f.limitsFor(s.labels)
 	if *f.config.Finetune.Blend {
-		m.Ridge = s.ridge(func(e logs.Evidence) []float64 { return e.Summaries })
-		m.Probe = s.ridge(func(e logs.Evidence) []float64 { return slices.Concat(e.Summaries, e.Pooled) })
+		m.Ridge = s.ridge(logs.Evidence.ForRidge)
+		m.Probe = s.ridge(logs.Evidence.ForProbe)
 	}
 	m.baselines, best = fitBaselines(s, seed.For(f.config.Seed, "trees", f.fold.name))
 	return m, best
 }
 
-// fitGate learns to tell a history that runs up to its test from one that was cut short, from one of each for a score.
-// A user may or may not give the time of asking, so that is hidden in some of both kinds.
-func (f foldFitter) fitGate() *trees.Model {
+// limitsFor lets a prediction pass the lowest or the highest label by a quarter of their range.
+func (f memberFitter) limitsFor(labels []float64) [2]float64 {
+	const minProbability = 0.001
+	if f.yesNo {
+		return [2]float64{minProbability, 1 - minProbability}
+	}
+	low := slices.Min(labels)
+	high := slices.Max(labels)
+	margin := (high - low) / 4
+	return [2]float64{logs.Clamp(low-margin, f.config.Interval.Range), logs.Clamp(high+margin, f.config.Interval.Range)}
+}
+
+// fitGate learns to tell a history that runs up to its test from one that was cut short. It takes one of each for a
+// score. A user may or may not give the time of asking, so that is hidden in a third of both kinds.
+func (f memberFitter) fitGate() *trees.Model {
 	const maxScores = 2000
-	rng, scores := seed.Rand(f.config.Seed, "gate", f.fold.name), f.fold.labelled()
+	rng := seed.Rand(f.config.Seed, "gate", f.fold.name)
+	scores := f.fold.labelled()
 	rng.Shuffle(len(scores), func(i, j int) { scores[i], scores[j] = scores[j], scores[i] })
-	var questions []int
+	var queries []int
 	for _, i := range scores[:min(len(scores), maxScores)] {
-		questions = append(questions, i)
-		if cuts := f.cuts[i]; len(cuts) > 0 {
-			questions = append(questions, cuts[rng.IntN(len(cuts))])
+		queries = append(queries, i)
+		if cutoffs := f.cutoffs[i]; len(cutoffs) > 0 {
+			queries = append(queries, cutoffs[rng.IntN(len(cutoffs))])
 		}
 	}
-	s := f.sampleOf(questions)
+	s := f.sampleOf(queries)
 	s.yesNo = true
-	for j, q := range questions {
-		isWhole := q < len(f.scores)
-		s.labels[j] = 0
-		if isWhole {
-			s.labels[j] = 1
+	for j, q := range queries {
+		s.labels[j] = stats.Indicator(f.isWhole(q))
+		if !f.isWhole(q) {
+			continue // A third of the cut-offs were drawn without a time.
 		}
-		if isWhole && rng.IntN(3) == 0 { // as a third of the cuts already are
+		hidesTime := rng.IntN(3) == 0
+		if hidesTime {
 			s.evidence[j] = s.evidence[j].WithoutMoment()
 		}
 	}
@@ -134,13 +157,17 @@ func (f foldFitter) fitGate() *trees.Model {
 	return gate
 }
 
-// predict returns what each of some methods makes of one question.
-func (f foldFitter) predict(m methods, question int) map[string]float64 {
-	e := f.evidence[question]
-	parts := m.Parts(e, f.net.predicted[question])
-	values := map[string]float64{"model": logs.WeightedSum(m.Mix, parts), "network": parts[logs.PartNetwork]}
+// predict returns what each of some methods makes of one query.
+func (f memberFitter) predict(m methods, query int) map[string]float64 {
+	e := f.evidence[query]
+	parts := m.Parts(e, f.network.predicted[query])
+	values := map[string]float64{
+		MethodModel:   logs.WeightedSum(m.Mix, parts),
+		MethodNetwork: parts[logs.PartNetwork],
+	}
 	if *f.config.Finetune.Blend {
-		values["ridge"], values["probe"] = parts[logs.PartRidge], parts[logs.PartProbe]
+		values[MethodRidge] = parts[logs.PartRidge]
+		values[MethodProbe] = parts[logs.PartProbe]
 	}
 	for _, b := range m.baselines {
 		values[b.Name] = logs.Clamp(b.Predict(e), f.config.Interval.Range)
@@ -148,22 +175,32 @@ func (f foldFitter) predict(m methods, question int) map[string]float64 {
 	return values
 }
 
-// answer is [foldFitter.predict] for a held-out question. The model must find out for itself
-// whether the history is whole, and the baselines are told. It also returns the model's probability of that.
-func (f foldFitter) answer(m fitted, question int) (values map[string]float64, whole float64) {
-	own := m.whole
-	if question >= len(f.scores) {
-		own = m.early
+// predictHeldOut is [memberFitter.predict] for a query that is tested on. The baselines are told whether the history
+// is whole, and the model must find that out for itself. The model's probability of that is returned too.
+func (f memberFitter) predictHeldOut(m fittedMember, query int) (values map[string]float64, whole float64) {
+	if f.isWhole(query) {
+		values = f.predict(m.whole, query)
+	} else {
+		values = f.predict(m.early, query)
 	}
-	values = f.predict(own, question)
-	values["model"], whole = m.Predict(f.evidence[question], f.net.predicted[question])
+	values[MethodModel], whole = m.Predict(f.evidence[query], f.network.predicted[query])
 	return values, whole
 }
 
+// describeMix returns the weight of each part, by its method's name.
 func (m methods) describeMix() map[string]float64 {
-	mix := map[string]float64{"ridge": m.Mix[logs.PartRidge], "probe": m.Mix[logs.PartProbe], "network": m.Mix[logs.PartNetwork]}
+	mix := map[string]float64{
+		MethodRidge:   m.Mix[logs.PartRidge],
+		MethodProbe:   m.Mix[logs.PartProbe],
+		MethodNetwork: m.Mix[logs.PartNetwork],
+	}
 	if m.Baseline != nil {
 		mix[m.Baseline.Name] = m.Mix[logs.PartBaseline]
 	}
 	return mix
+}
+
+// hasTrees reports whether the member needs a [logs.Counter] to predict.
+func (m fittedMember) hasTrees() bool {
+	return m.Gate != nil || m.Baseline != nil && m.Baseline.Trees != nil
 }

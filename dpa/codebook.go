@@ -21,7 +21,7 @@ const (
 	creditBins = 11
 )
 
-// builtIn lists the features that come from an Interaction's own fields, with what each gives away.
+// builtIn lists the features that come from an Interaction's own fields, with the features that each reveals.
 var builtIn = []logs.Feature{
 	{Name: pretrain.Exercise},
 	{Name: pretrain.Part},
@@ -34,7 +34,12 @@ var builtIn = []logs.Feature{
 	{Name: pretrain.InactiveTime, High: 86400, Reveals: []string{pretrain.ElapsedTime, pretrain.ExpTime}},
 	{Name: logs.FeatureCredit, High: 1, Reveals: []string{pretrain.Response, pretrain.Correctness}},
 	// The difficulty of an exercise that few have answered is little more than their answers.
-	{Name: logs.FeatureDifficulty, Low: -3, High: 3, Reveals: []string{pretrain.Exercise, pretrain.Response, pretrain.Correctness, logs.FeatureCredit}},
+	{
+		Name:    logs.FeatureDifficulty,
+		Low:     -3,
+		High:    3,
+		Reveals: []string{pretrain.Exercise, pretrain.Response, pretrain.Correctness, logs.FeatureCredit},
+	},
 }
 
 // fit returns a codebook of the features that the log has values for.
@@ -42,29 +47,14 @@ func (s *logStats) fit(paper bool) *logs.Codebook {
 	c := &logs.Codebook{Exercises: map[string]logs.Exercise{}}
 	s.fitExercises(c)
 	for _, f := range builtIn {
-		switch f.Name {
-		case pretrain.Exercise, pretrain.Part, pretrain.Response:
-			least := minStudents
+		if counts, isCategorical := s.labels[f.Name]; isCategorical {
+			needed := minStudents
 			if paper && f.Name == pretrain.Exercise {
-				least = 1
+				needed = 1
 			}
-			addCategorical(c, f, s.labels[f.Name], least)
-			continue
-		case pretrain.Correctness:
-			if s.partial {
-				f.Bins = creditBins
-			}
-		case pretrain.ElapsedTime, pretrain.ExpTime, pretrain.InactiveTime:
-			if !paper { // a log scale has room for homework as well as for drills
-				f.Log, f.High = true, f.High*30
-			}
-		case logs.FeatureCredit, logs.FeatureDifficulty:
-			if paper || f.Name == logs.FeatureCredit && !s.partial || s.unseen[pretrain.Correctness] {
-				continue
-			}
-		}
-		if !s.unseen[f.Name] {
-			c.Features = append(c.Features, f)
+			addCategorical(c, f, counts, needed)
+		} else if s.hasUseFor(f.Name, paper) {
+			c.Features = append(c.Features, s.adapt(f, paper))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.labels)) {
@@ -81,7 +71,34 @@ func (s *logStats) fit(paper bool) *logs.Codebook {
 	return c
 }
 
-// trimReveals leaves each feature giving away only those that the codebook has.
+// hasUseFor reports whether a built-in numeric feature belongs in the codebook. The paper has no credit or difficulty.
+func (s *logStats) hasUseFor(feature string, paper bool) bool {
+	switch feature {
+	case logs.FeatureCredit:
+		return !paper && s.partialCredit
+	case logs.FeatureDifficulty:
+		return !paper && !s.unseen[pretrain.Correctness]
+	}
+	return !s.unseen[feature]
+}
+
+// adapt fits a built-in numeric feature to the log and the preset.
+func (s *logStats) adapt(f logs.Feature, paper bool) logs.Feature {
+	switch f.Name {
+	case pretrain.Correctness:
+		if s.partialCredit {
+			f.Bins = creditBins
+		}
+	case pretrain.ElapsedTime, pretrain.ExpTime, pretrain.InactiveTime:
+		if !paper { // A longer, logarithmic scale has room for homework as well as for drills.
+			f.Log = true
+			f.High *= 30
+		}
+	}
+	return f
+}
+
+// trimReveals removes from each feature's Reveals the features that the codebook lacks.
 func trimReveals(c *logs.Codebook) {
 	for i := range c.Features {
 		f := &c.Features[i]
@@ -91,24 +108,28 @@ func trimReveals(c *logs.Codebook) {
 
 // anonymous returns a codebook that knows no exercise, so that a model can't lean on ones that won't come again.
 func anonymous(c *logs.Codebook) *logs.Codebook {
-	namesExercise := func(f logs.Feature) bool { return f.Name == pretrain.Exercise || f.Name == logs.FeatureDifficulty }
-	c = &logs.Codebook{
+	namesExercise := func(f logs.Feature) bool {
+		return f.Name == pretrain.Exercise || f.Name == logs.FeatureDifficulty
+	}
+	unnamed := &logs.Codebook{
 		Features:  slices.DeleteFunc(slices.Clone(c.Features), namesExercise),
 		TimeLimit: c.TimeLimit,
 		Anonymous: true,
 	}
-	trimReveals(c)
-	return c
+	trimReveals(unnamed)
+	return unnamed
 }
 
 func isBuiltIn(name string) bool {
 	return slices.ContainsFunc(builtIn, func(f logs.Feature) bool { return f.Name == name })
 }
 
-func addCategorical(c *logs.Codebook, f logs.Feature, u *usage, least int) {
+// addCategorical adds a feature with the values that at least needed students have, unless there are none.
+func addCategorical(c *logs.Codebook, f logs.Feature, counts *valueCounts, needed int) {
 	f.Values = map[string]int32{}
-	for _, name := range slices.Sorted(slices.Values(u.List)) {
-		if i, _ := u.Find(name); name != "" && u.students[i] >= least {
+	for _, name := range slices.Sorted(slices.Values(counts.List)) {
+		i, _ := counts.Find(name)
+		if name != "" && counts.students[i] >= needed {
 			f.Values[name] = int32(len(f.Values))
 		}
 	}
@@ -117,11 +138,12 @@ func addCategorical(c *logs.Codebook, f logs.Feature, u *usage, least int) {
 	}
 }
 
-// addContinuous scales a feature between its 1st and 99th percentiles, so that a few wild values don't flatten the rest.
+// addContinuous scales a feature between its 1st and 99th percentiles, so that a few outliers don't flatten the rest.
 func addContinuous(c *logs.Codebook, name string, values []float64) {
 	f := logs.Feature{Name: name, Low: stats.Quantile(values, 0.01), High: stats.Quantile(values, 0.99)}
 	if f.Low == f.High {
-		f.Low, f.High = values[0], values[len(values)-1]
+		f.Low = slices.Min(values)
+		f.High = slices.Max(values)
 	}
 	if f.Low == f.High {
 		f.High = f.Low + max(1, math.Abs(f.Low))
@@ -129,13 +151,13 @@ func addContinuous(c *logs.Codebook, name string, values []float64) {
 	c.Features = append(c.Features, f)
 }
 
+// fitExercises gives each exercise its difficulty and time limit. One that the sample lacks is taken as average.
 func (s *logStats) fitExercises(c *logs.Codebook) {
-	if all := slices.Concat(s.times...); len(all) > 0 {
-		c.TimeLimit = stats.Quantile(all, timelyShare)
-	}
-	for i, name := range s.labels[pretrain.Exercise].List {
-		c.Exercises[name] = logs.Exercise{} // one that the sample lacks is taken as average
-		if s.labels[pretrain.Exercise].students[i] < minStudents {
+	c.TimeLimit = stats.Quantile(slices.Concat(s.times...), timelyShare)
+	exercises := s.labels[pretrain.Exercise]
+	for i, name := range exercises.List {
+		c.Exercises[name] = logs.Exercise{}
+		if exercises.students[i] < minStudents {
 			c.Rare = append(c.Rare, name)
 		}
 	}

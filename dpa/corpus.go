@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/store"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
@@ -15,55 +16,76 @@ import (
 type corpus struct {
 	log      *Log
 	codebook *logs.Codebook
-	// entries are in order of name, so that the order of a file's rows decides nothing.
+	// entries are in order of the students' names, so that the order of a file's rows decides nothing.
 	entries      []entry
 	interactions int
-	key          string
+	// key identifies the rows that it has.
+	key string
 }
 
-// entry is the first so many of a student's rows. Where rows without a time spoil that order, it holds the past itself.
+// entry is one student's history in a corpus. Usually that is the first length of the student's rows.
 type entry struct {
 	student, length int
-	held            logs.Past
-	// heldRows has the places of those rows among the student's.
-	heldRows []int
+	// unpacked has the history itself, if some rows have no time, so that the ones before a test aren't the first.
+	unpacked logs.Past
+	// rows then has the index of each of those interactions among the student's rows.
+	rows []int
 }
 
-// newCorpus reads each student who isn't withheld, up to their time in cuts if they have one. It fits the codebook to that.
-func newCorpus(log *Log, cuts map[string]time.Time, withheld map[string]bool, paper bool) (c *corpus, err error) {
+// newCorpus reads each student who isn't withheld, up to their time in until if they have one.
+// It fits the codebook to what it reads.
+func newCorpus(log *Log, until map[string]time.Time, withheld map[string]bool, paper bool) (c *corpus, err error) {
 	c = &corpus{log: log}
 	var lengths []int
-	for i, name := range log.students.List {
-		e := entry{student: i, length: log.table.Size(i)}
-		if withheld[name] {
-			e.length = 0
-		} else if cut, ok := cuts[name]; ok {
-			rows := log.read(i, 0, e.length)
-			p, untimed := logs.Before(rows, cut)
-			if e.length = len(p); untimed > 0 {
-				e.held, e.heldRows = p, placesOf(p, rows)
-			}
+	for student, name := range log.students.List {
+		var e entry
+		if !withheld[name] {
+			e = newEntry(log, student, until[name])
 		}
-		if lengths = append(lengths, e.length); e.length > 0 {
-			c.entries, c.interactions = append(c.entries, e), c.interactions+e.length
+		lengths = append(lengths, e.length)
+		if e.length > 0 {
+			c.entries = append(c.entries, e)
+			c.interactions += e.length
 		}
 	}
 	slices.SortFunc(c.entries, func(a, b entry) int {
 		return strings.Compare(log.students.List[a.student], log.students.List[b.student])
 	})
 	c.key = schedule.Fingerprint(log.table.Digest, lengths, paper)
-	name := "codebook-3" // the number rises when a codebook is fitted in another way
+	c.codebook, err = c.fitCodebook(paper)
+	return c, err
+}
+
+// newEntry takes a student's rows before a time, or all of them if it is zero.
+func newEntry(log *Log, student int, until time.Time) entry {
+	size := log.table.Size(student)
+	if until.IsZero() {
+		return entry{student: student, length: size}
+	}
+	rows := log.read(student, 0, size)
+	p, untimed := logs.Before(rows, until)
+	e := entry{student: student, length: len(p)}
+	if untimed > 0 {
+		e.unpacked = p
+		e.rows = placesOf(p, rows)
+	}
+	return e
+}
+
+// fitCodebook fits a codebook to the corpus, or finds one that was stored beside the log.
+func (c *corpus) fitCodebook(paper bool) (*logs.Codebook, error) {
+	name := "codebook-3" // Raise the number when a codebook is fitted in another way.
 	if paper {
 		name += "-paper"
 	}
-	c.codebook, err = store.Remember(store.Place{Dir: log.place.Dir, Version: c.key}, name, func() (*logs.Codebook, error) {
-		s := newLogStats(log, c.interactions)
+	place := store.Place{Dir: c.log.place.Dir, Version: c.key}
+	return store.Remember(place, name, func() (*logs.Codebook, error) {
+		s := newLogStats(c.log, c.interactions)
 		for i := range c.entries {
 			s.add(c, i)
 		}
 		return s.fit(paper), nil
 	})
-	return c, err
 }
 
 // unseenShare returns the share of some students' interactions, before their tests, whose exercise the corpus lacks.
@@ -82,38 +104,35 @@ func (c *corpus) unseenShare(scores []Score) float64 {
 
 // dropShorter leaves out the histories of fewer than n interactions.
 func (c *corpus) dropShorter(n int) {
-	c.entries = slices.DeleteFunc(c.entries, func(e entry) bool {
-		if e.length < n {
-			c.interactions -= e.length
-		}
-		return e.length < n
-	})
+	c.entries = slices.DeleteFunc(c.entries, func(e entry) bool { return e.length < n })
+	c.interactions = 0
+	for _, e := range c.entries {
+		c.interactions += e.length
+	}
 }
 
+// past unpacks the interactions of history i from start up to end.
 func (c *corpus) past(i, start, end int) logs.Past {
 	e := c.entries[i]
-	if e.held != nil {
-		return e.held[start:end]
+	if e.unpacked != nil {
+		return e.unpacked[start:end]
 	}
-	rows, p := c.log.read(e.student, start, end), make(logs.Past, end-start)
+	rows := c.log.read(e.student, start, end)
+	p := make(logs.Past, len(rows))
 	for i := range rows {
 		p[i] = &rows[i]
 	}
 	return p
 }
 
-// column reads one packed column of entry i into room.
-func (c *corpus) column(room []int64, i, column int) []int64 {
+// column reads one packed column of history i, into a buffer if that has room.
+func (c *corpus) column(buffer []int64, i, column int) []int64 {
 	e := c.entries[i]
-	if e.held == nil {
-		return c.log.table.Read(room[:0], e.student, column, 0, e.length)
+	if e.unpacked == nil {
+		return c.log.table.Read(buffer[:0], e.student, column, 0, e.length)
 	}
 	all := c.log.table.Read(nil, e.student, column, 0, c.log.table.Size(e.student))
-	room = room[:0]
-	for _, row := range e.heldRows {
-		room = append(room, all[row])
-	}
-	return room
+	return stats.Pick(all, e.rows)
 }
 
 // placesOf gives the index in rows of each interaction of p.
@@ -133,12 +152,14 @@ func (c *corpus) Length(i int) int { return c.entries[i].length }
 func (c *corpus) Key() string      { return c.key }
 
 func (c *corpus) AppendTo(dst *pretrain.Sequences, i, start, end int) {
-	c.codebook.Encode(dst, c.past(i, max(0, start-1), end), end-start) // idle time needs the row before
+	withRowBefore := c.past(i, max(0, start-1), end) // Idle time is derived from the row before.
+	c.codebook.Encode(dst, withRowBefore, end-start)
 }
 
 // sample encodes at most n interactions, evenly spaced.
 func (c *corpus) sample(n int) (sample pretrain.Sequences) {
-	stride, at := c.interactions/n+1, 0
+	stride := c.interactions/n + 1
+	at := 0
 	for i, e := range c.entries {
 		for ; at < e.length; at += stride {
 			c.AppendTo(&sample, i, at, at+1)

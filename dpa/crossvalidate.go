@@ -7,90 +7,108 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/pretrain"
 )
 
-// crossValidate fits every fold's member of the model for one outcome, and the baselines beside it.
-func (t *trainer) crossValidate(ctx context.Context, l *outcomeData, starts []start) (err error) {
-	last, weights := starts[len(starts)-1], nn.Arrays{}
-	o := &logs.Outcome{Name: l.name, YesNo: l.yesNo, Tower: last.spec, Inputs: t.finetuneInputs(last), Extras: l.extras}
-	trained := l.scores[:l.crossValidated()]
-	o.Typical = logs.NewTypicalStudent(l.codebook, l.extras, trained, l.log.before)
-	pooled := make([][]float64, len(l.questions))
+// crossValidate fits every fold's member of the ensemble for one outcome, and the baselines beside it.
+// It adds the outcome to the result and to the model.
+func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []start) error {
+	last := starts[len(starts)-1]
+	saved := &logs.Outcome{
+		Name:    o.name,
+		YesNo:   o.yesNo,
+		Tower:   last.spec,
+		Inputs:  t.finetuneInputs(last),
+		Extras:  o.extras,
+		Typical: logs.NewTypicalStudent(o.codebook, o.extras, o.scores[:o.crossValidated()], o.log.before),
+	}
 	if *t.config.Finetune.Blend {
-		o.FrozenInputs = last.inputs
-		if pooled, err = t.freeze(l, last, weights); err != nil {
-			return err
-		}
+		saved.FrozenInputs = last.inputs
 	}
-	counter := logs.NewCounter(l.codebook, &logs.Examples{Seqs: between(l.Seqs, 0, len(trained))})
-	evidence := t.gatherEvidence(l, counter, pooled)
-	result, held := Outcome{Name: l.name, Kind: KindScore}, newHeldOut(l)
-	if l.yesNo {
-		result.Kind = KindYesNo
+	counter := logs.NewCounter(o.codebook, &logs.Examples{Seqs: between(o.Seqs, 0, o.crossValidated())})
+	evidence, weights, err := t.evidenceFor(ctx, o, counter, last)
+	if err != nil {
+		return err
 	}
-	for k, f := range l.folds {
-		net, err := t.bestNetwork(ctx, l, f, starts)
+
+	result := Outcome{Name: o.name, Kind: o.kind()}
+	held := newHeldOut(o)
+	for k, f := range o.folds {
+		network, err := t.bestNetwork(ctx, o, f, starts)
 		if err != nil {
 			return err
 		}
-		nn.Put(weights, logs.MemberPrefix(k), net.weights)
-		fitter := foldFitter{outcomeData: l, fold: f, config: t.config, net: net, evidence: evidence[k]}
+		fitter := memberFitter{outcomeData: o, fold: f, config: t.config, network: network, evidence: evidence[k]}
 		member := fitter.fit()
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		for _, q := range l.allQuestions(slices.Concat(f.test, l.cohort)) {
-			values, whole := fitter.answer(member, q)
+		for _, q := range o.queriesOf(slices.Concat(f.test, o.cohort)) {
+			values, whole := fitter.predictHeldOut(member, q)
 			held.add(q, f.name, values, whole)
 		}
-		o.Members = append(o.Members, member.Member)
-		result.Folds = append(result.Folds, member.report)
-		if member.Gate != nil || member.Baseline != nil && member.Baseline.Trees != nil {
-			o.Counter = counter
+		nn.Put(weights, logs.MemberPrefix(k), network.weights)
+		saved.Members = append(saved.Members, member.Member)
+		if member.hasTrees() {
+			saved.Counter = counter
 		}
+		result.Folds = append(result.Folds, member.report)
 	}
-	held.calibrate(o, "", t.config.Interval)
-	result.Predictions, result.Earlier = held.report(o, t.config.Interval)
+	held.calibrate(saved, "", t.config.Interval)
+	result.Predictions, result.Earlier = held.report(saved, t.config.Interval)
 	t.result.Outcomes = append(t.result.Outcomes, result)
-	t.result.manifest.AddOutcome(t.result.weights, o, weights)
+	t.result.manifest.AddOutcome(t.result.weights, saved, weights)
 	return nil
 }
 
-// freeze adds the pre-trained encoder to the weights, for the probes. It returns its pooled state for every question.
-func (t *trainer) freeze(l *outcomeData, from start, weights nn.Arrays) ([][]float64, error) {
+// kind returns [KindScore] or [KindYesNo].
+func (o *outcomeData) kind() string {
+	if o.yesNo {
+		return KindYesNo
+	}
+	return KindScore
+}
+
+// evidenceFor gathers each fold's evidence. In a blend that includes the states of the pre-trained encoder, frozen,
+// whose weights are returned for the model to keep. Otherwise the weights are empty.
+func (t *trainer) evidenceFor(
+	ctx context.Context, o *outcomeData, counter *logs.Counter, from start,
+) (evidence [][]logs.Evidence, weights nn.Arrays, err error) {
+	if !*t.config.Finetune.Blend {
+		evidence, err = t.gatherEvidence(ctx, o, counter, nil)
+		return evidence, nn.Arrays{}, err
+	}
 	params := train.NewParams(t.session.Device, t.config.Seed)
 	defer params.Free()
-	e := logs.NewEncoder(params.Root().Sub(logs.FrozenName).From(from.weights), from.spec, t.schema, from.inputs)
+	frozen := logs.NewEncoder(params.Root().Sub(logs.FrozenName).From(from.weights), from.spec, t.schema, from.inputs)
 	if err := params.Err(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	nn.Put(weights, "", params.Arrays())
-	return t.ask(l, e.Framing, e.Pool, l.allQuestions(l.everyScore())), nil
+	evidence, err = t.gatherEvidence(ctx, o, counter, func(seqs pretrain.Sequences) ([][]float64, error) {
+		return t.infer(ctx, frozen.Framing, frozen.Pool, seqs)
+	})
+	return evidence, params.Arrays(), err
 }
 
 // bestNetwork fine-tunes from each start, and keeps the one with the lowest error on this fold's validation data.
-func (t *trainer) bestNetwork(ctx context.Context, l *outcomeData, f fold, starts []start) (best tuned, err error) {
-	errorOf := func(net tuned) float64 {
-		return meanMiss(l.yesNo, stats.Pick(l.labels, f.validation), stats.Pick(net.predicted, f.validation))
-	}
+func (t *trainer) bestNetwork(ctx context.Context, o *outcomeData, f fold, starts []start) (best finetuned, err error) {
 	for i, from := range starts {
 		name := "finetune-" + f.name
 		if len(t.outcomes) > 1 {
-			name = "finetune-" + l.name + "-" + f.name
+			name = "finetune-" + o.name + "-" + f.name
 		}
 		if i < len(starts)-1 {
 			name += fmt.Sprint("-from-", (i+1)*t.config.Finetune.Select)
 		}
-		net, err := t.finetune(ctx, name, l, f, from)
+		network, err := t.finetune(ctx, name, o, f, from)
 		if err != nil {
 			return best, err
 		}
-		if i == 0 || errorOf(net) < errorOf(best) {
-			best = net
+		if i == 0 || network.meanError(o, f.validation) < best.meanError(o, f.validation) {
+			best = network
 		}
 	}
 	return best, nil

@@ -17,13 +17,17 @@ import (
 func improving(n int) (data dpa.Data) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range n {
-		h, ability := dpa.History{Student: fmt.Sprint("s", i)}, rng.NormFloat64()
+		h := dpa.History{Student: fmt.Sprint("s", i)}
+		ability := rng.NormFloat64()
 		for j := range 40 {
 			right := 0.0
 			if rng.Float64() < 1/(1+math.Exp(2-float64(j)/10-ability)) {
 				right = 1
 			}
-			h.Interactions = append(h.Interactions, dpa.Interaction{Exercise: fmt.Sprint(rng.IntN(10)), Correct: &right})
+			h.Interactions = append(h.Interactions, dpa.Interaction{
+				Exercise: fmt.Sprint(rng.IntN(10)),
+				Correct:  &right,
+			})
 		}
 		data.Histories = append(data.Histories, h)
 		data.Scores = append(data.Scores, dpa.Score{Student: h.Student, Value: 50 + 10*ability + 3*rng.NormFloat64()})
@@ -32,7 +36,8 @@ func improving(n int) (data dpa.Data) {
 }
 
 func TestAnEarlyPredictionBeatsTheMeanAndItsIntervalHolds(t *testing.T) {
-	all, config := improving(1000), withoutPretraining()
+	all := improving(1000)
+	config := withoutPretraining()
 	data := dpa.Data{Histories: all.Histories[:300], Scores: all.Scores[:300]}
 	// measure asks about new students after so many of their answers.
 	measure := func(predictor *dpa.Predictor, length int) (miss, coverage float64) {
@@ -57,24 +62,28 @@ func TestAnEarlyPredictionBeatsTheMeanAndItsIntervalHolds(t *testing.T) {
 		miss, coverage := measure(atAnyMoment, length)
 		without, _ := measure(onlyAtTheEnd, length)
 		if miss > result.MAE("mean") || miss > 1.02*without || math.Abs(coverage-0.9) > 0.05 {
-			t.Errorf("after %d answers it misses by %.2f and covers %.3f; without cut-offs it misses by %.2f", length, miss, coverage, without)
+			t.Errorf("after %d answers it misses by %.2f and covers %.3f; without cut-offs it misses by %.2f",
+				length, miss, coverage, without)
 		}
 	}
-	if earlier := result.Outcomes[0].Earlier; len(earlier) != 900 || earlier[1].Progress != 0.5 || earlier[1].Interactions != 20 {
+	earlier := result.Outcomes[0].Earlier
+	if len(earlier) != 900 || earlier[1].Progress != 0.5 || earlier[1].Interactions != 20 {
 		t.Errorf("there are %d earlier predictions, such as %+v", len(earlier), earlier[1])
 	}
 }
 
 // atRisk gives a yes to the weak, to those who are repeating the course, and to nearly all who did nothing.
 func atRisk(n int) (dpa.Data, dpa.Config) {
-	data, rng := improving(n), rand.New(rand.NewPCG(3, 4))
+	data := improving(n)
+	rng := rand.New(rand.NewPCG(3, 4))
 	for i := range data.Scores {
 		s, repeating := &data.Scores[i], rng.IntN(2)
 		chance := 1 / (1 + math.Exp((s.Value-50)/5+1.5-3*float64(repeating)))
 		if i%10 == 0 {
 			data.Histories[i].Interactions, chance = nil, 0.97
 		}
-		s.Value, s.Profile = 0, &dpa.Profile{Categories: map[string]string{"repeating": fmt.Sprint(repeating)}}
+		s.Value = 0
+		s.Profile = &dpa.Profile{Categories: map[string]string{"repeating": fmt.Sprint(repeating)}}
 		if rng.Float64() < chance {
 			s.Value = 1
 		}
@@ -90,9 +99,11 @@ func TestYesOrNoLearnsFromProfilesAndFromNothing(t *testing.T) {
 	var high, highYes, low, lowYes float64
 	for _, p := range result.Predictions {
 		if p.Value > 0.5 {
-			high, highYes = high+p.Value, highYes+p.Score.Value
+			high = high + p.Value
+			highYes = highYes + p.Score.Value
 		} else {
-			low, lowYes = low+p.Value, lowYes+p.Score.Value
+			low = low + p.Value
+			lowYes = lowYes + p.Score.Value
 		}
 	}
 	if len(result.Predictions) != 600 || math.Abs(high/highYes-1) > 0.08 || math.Abs(low-lowYes) > 15 {
@@ -110,7 +121,11 @@ func TestYesOrNoLearnsFromProfilesAndFromNothing(t *testing.T) {
 	if got[0].Value < 0.75 || got[2].Value < got[1].Value+0.3 || !strings.Contains(got[3].Note, "repeating") {
 		t.Errorf("got %+v", got)
 	}
-	why, err := predictor.Explain(t.Context(), []dpa.History{with(middling, "0"), with(middling, "1"), with(dpa.History{}, "0")})
+	why, err := predictor.Explain(t.Context(), []dpa.History{
+		with(middling, "0"),
+		with(middling, "1"),
+		with(dpa.History{}, "0"),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +145,8 @@ func TestYesOrNoLearnsFromProfilesAndFromNothing(t *testing.T) {
 func TestNothingLearnsFromTheTestCohort(t *testing.T) {
 	learn := func(change func(*dpa.Data)) (*dpa.Result, []dpa.Estimate) {
 		data := students(90)
-		data.Scores, data.Test = data.Scores[:40], append(data.Scores[40:], dpa.Score{Student: "s90", Value: math.NaN()})
+		data.Test = append(data.Scores[40:], dpa.Score{Student: "s90", Value: math.NaN()})
+		data.Scores = data.Scores[:40]
 		change(&data)
 		result := train(t, data, tiny())
 		predictor, _ := open(t, result)
@@ -146,7 +162,8 @@ func TestNothingLearnsFromTheTestCohort(t *testing.T) {
 		tested = append(tested, p.Estimate)
 	}
 	for i, e := range want {
-		if len(tested) != 20 || math.Abs(tested[i].Value-e.Value)+math.Abs(tested[i].High-e.High) > 2 { // bf16, on scores up to 990
+		const tolerance = 2 // Training may be in bf16, and the scores go up to 990.
+		if len(tested) != 20 || math.Abs(tested[i].Value-e.Value)+math.Abs(tested[i].High-e.High) > tolerance {
 			t.Fatalf("the cohort was tested with %+v, and the saved model gives %+v", tested[i], e)
 		}
 	}
@@ -169,7 +186,8 @@ func TestACohortWithNewExercisesGetsAModelThatReadsNone(t *testing.T) {
 	forEach(dpa.Data{Histories: data.Histories[60:]}, func(row *dpa.Interaction) { row.Exercise += " of next year" })
 	result := train(t, data, tiny())
 	predictor, _ := open(t, result)
-	if slices.Contains(result.Overview.Features, "exercise") || predict(t, predictor, data.Histories[60])[0].Note != "" {
+	note := predict(t, predictor, data.Histories[60])[0].Note
+	if slices.Contains(result.Overview.Features, "exercise") || note != "" {
 		t.Errorf("it reads %v", result.Overview.Features)
 	}
 }
@@ -179,9 +197,12 @@ func TestClicksAreCounted(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range 100 {
 		posts := 1 + rng.IntN(20)
-		h := dpa.History{Student: fmt.Sprint(i), Interactions: slices.Concat(
-			slices.Repeat([]dpa.Interaction{{Exercise: "week 1", Part: "forum"}}, posts),
-			slices.Repeat([]dpa.Interaction{{Exercise: "week 2", Part: "video"}}, 1+rng.IntN(80)))}
+		h := dpa.History{
+			Student: fmt.Sprint(i),
+			Interactions: slices.Concat(
+				slices.Repeat([]dpa.Interaction{{Exercise: "week 1", Part: "forum"}}, posts),
+				slices.Repeat([]dpa.Interaction{{Exercise: "week 2", Part: "video"}}, 1+rng.IntN(80))),
+		}
 		data.Histories = append(data.Histories, h)
 		data.Scores = append(data.Scores, dpa.Score{Student: h.Student, Value: math.Log1p(float64(posts))})
 	}

@@ -3,36 +3,24 @@ package dpa
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/data/history"
-	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// Data is what a model learns from. Most histories need no score, and to pre-train or to predict the next answer none does.
-type Data struct {
-	// Give Histories, or for more than memory holds a Log.
-	Histories []History
-	Log       *Log
-	Scores    []Score
-	// Test has the scores of a later cohort, on which the model is tested. Nothing learns from those students'
-	// scores or interactions. A student who has no score yet is held out by one whose Value is NaN.
-	Test []Score
-	// TestLog has other students, on whom the prediction of the next answer is tested.
-	TestLog *Log
-}
+// A warnFunc reports something that will make a result worse, or look better, than the user expects.
+type warnFunc = func(format string, args ...any)
 
 // dataset is Data made ready for one configuration.
 type dataset struct {
+	// key identifies the scores and the settings that it was made for.
 	key      string
 	warnings []string
 	codebook *logs.Codebook
-	// inherited is the codebook of the origin, if there is one.
+	// inherited is the codebook of the encoder or model that training goes on from, if there is one.
 	inherited *logs.Codebook
 	schema    pretrain.Schema
 	leaks     []leak
@@ -46,7 +34,7 @@ type dataset struct {
 const paperShortest = 15
 
 // prepare returns the dataset, which nothing may change. A log keeps its latest, since Train usually follows Check.
-func prepare(data Data, c Config, from *previous, warn func(string, ...any)) (*dataset, error) {
+func prepare(data Data, c Config, from *previous, warn warnFunc) (*dataset, error) {
 	if err := data.checkScores(c); err != nil {
 		return nil, err
 	}
@@ -69,10 +57,11 @@ func prepare(data Data, c Config, from *previous, warn func(string, ...any)) (*d
 	return d, nil
 }
 
-// describeScores spells out what JSON can't hold, such as NaN.
+// describeScores spells out scores for a fingerprint, since JSON can't hold a NaN.
 func describeScores(scores []Score) (lines []string) {
 	for _, s := range scores {
-		lines = append(lines, fmt.Sprintf("%q %v %v %q %q %v", s.Student, s.Value, s.TakenAt, s.Fold, s.Outcome, s.Profile))
+		line := fmt.Sprintf("%q %v %v %q %q %v", s.Student, s.Value, s.TakenAt, s.Fold, s.Outcome, s.Profile)
+		lines = append(lines, line)
 	}
 	return lines
 }
@@ -83,6 +72,7 @@ func (d *dataset) warn(format string, args ...any) {
 	}
 }
 
+// fill holds out the students that are tested on, and makes everything else from the rest.
 func (d *dataset) fill(log *Log, data Data, c Config, from *previous) (err error) {
 	withheld := map[string]bool{}
 	for _, s := range data.Test {
@@ -104,8 +94,8 @@ func (d *dataset) fill(log *Log, data Data, c Config, from *previous) (err error
 	if d.corpus, err = newCorpus(log, firstTests(scores, c), withheld, c.paper()); err != nil {
 		return err
 	}
-	d.settleCodebook(data.Test, from)
-	if d.outcomes, err = d.labelOutcomes(scores, data.Test, c); err != nil {
+	d.chooseCodebook(data.Test, from)
+	if d.outcomes, err = d.newOutcomes(scores, data.Test, c); err != nil {
 		return err
 	}
 	if c.From != "" {
@@ -116,113 +106,80 @@ func (d *dataset) fill(log *Log, data Data, c Config, from *previous) (err error
 	if len(d.outcomes) == 0 && d.next == nil && len(c.Pretrain) == 0 {
 		return errors.New("there are no scores to learn from, and no stage of pre-training")
 	}
-	if d.corpus.Len() == 0 {
-		return errors.New("the log has no interaction that training may read")
-	}
-	if !d.codebook.Has(pretrain.Correctness) && d.codebook.Has(pretrain.Response) {
-		d.warn("the log doesn't say which responses were correct, so the baselines only count them; add a correct column or an answer key")
-	}
-	if c.paper() {
-		d.corpus.dropShorter(paperShortest)
-	}
-	if d.corpus.Len() == 0 && len(c.Pretrain) > 0 {
-		return fmt.Errorf("preset paper pre-trains on histories of %d interactions or more, and there are none", paperShortest)
-	}
-	if d.corpus.Len() > 0 {
-		d.leaks = findLeaks(d.codebook, d.corpus.sample(100_000))
+	if err := d.reviewCorpus(c); err != nil {
+		return err
 	}
 	if len(d.outcomes) > 0 {
-		d.outcomes[0].markUsualFeatures()
+		d.outcomes[0].markExpectedFeatures()
 	}
 	d.schema = d.codebook.Schema(c.Model.Window)
 	return nil
 }
 
+// reviewCorpus checks that there is something to pre-train on, and finds the features that leak others.
+func (d *dataset) reviewCorpus(c Config) error {
+	const leakSample = 100_000
+	if d.corpus.Len() == 0 {
+		return errors.New("the log has no interaction that training may read")
+	}
+	if !d.codebook.Has(pretrain.Correctness) && d.codebook.Has(pretrain.Response) {
+		d.warn("the log doesn't say which responses were correct, so the baselines only count them; " +
+			"add a correct column or an answer key")
+	}
+	if c.paper() {
+		d.corpus.dropShorter(paperShortest)
+	}
+	if d.corpus.Len() > 0 {
+		d.leaks = findLeaks(d.codebook, d.corpus.sample(leakSample))
+	} else if len(c.Pretrain) > 0 {
+		return fmt.Errorf("preset paper pre-trains on histories of %d interactions or more, and there are none",
+			paperShortest)
+	}
+	return nil
+}
+
 // firstTests returns the time at which pre-training must stop reading each scored student.
 func firstTests(scores []Score, c Config) map[string]time.Time {
+	if c.PretrainAfterTest {
+		return nil
+	}
 	firsts := map[string]time.Time{}
 	for _, s := range scores {
-		first, met := firsts[s.Student]
-		if !c.PretrainAfterTest && !s.TakenAt.IsZero() && (!met || s.TakenAt.Before(first)) {
+		first, seen := firsts[s.Student]
+		if !s.TakenAt.IsZero() && (!seen || s.TakenAt.Before(first)) {
 			firsts[s.Student] = s.TakenAt
 		}
 	}
 	return firsts
 }
 
-// settleCodebook chooses how interactions are encoded: as the corpus suggests, unless training goes on from earlier weights.
-func (d *dataset) settleCodebook(cohort []Score, from *previous) {
-	c := d.corpus
-	share, unnamed := c.unseenShare(cohort), anonymous(c.codebook)
-	mostlyNew := fmt.Sprintf("%.0f%% of the test cohort's interactions are with new exercises", 100*share)
+// chooseCodebook decides how interactions are encoded. That is as the corpus suggests, unless training goes
+// on from earlier weights, or the test cohort mostly meets exercises that the corpus lacks.
+func (d *dataset) chooseCodebook(cohort []Score, from *previous) {
+	fitted := d.corpus.codebook
+	unseenShare := d.corpus.unseenShare(cohort)
+	d.codebook = fitted
 	if from != nil {
-		for _, f := range c.codebook.Features {
-			if !from.model.Codebook.Has(f.Name) {
-				d.warn("the feature %s is not used, since the encoder that training starts from doesn't read it", f.Name)
+		d.inherited = from.model.Codebook
+		d.codebook = d.inherited.Extended(fitted)
+		for _, f := range fitted.Features {
+			if !d.inherited.Has(f.Name) {
+				d.warn("the feature %s is not used, since the encoder that training starts from doesn't read it",
+					f.Name)
 			}
 		}
-		d.inherited = from.model.Codebook
-		c.codebook = d.inherited.Extended(c.codebook)
 	}
-	switch {
-	case share <= 0.5 || c.codebook.Anonymous:
-	case from == nil && len(unnamed.Features) > 0:
-		d.warn("%s, so the model doesn't read which exercise it is", mostlyNew)
-		c.codebook = unnamed
-	default:
-		d.warn("%s, and the model leans on the old ones, so expect it to do worse there", mostlyNew)
-	}
-	d.codebook = c.codebook
-}
-
-// checkScores finds impossible values.
-func (data Data) checkScores(c Config) error {
-	cohort := slices.DeleteFunc(slices.Clone(data.Test), func(s Score) bool { return math.IsNaN(s.Value) })
-	scale, byOutcome := c.Interval.Range, map[string][]Score{}
-	for _, s := range slices.Concat(data.Scores, cohort) {
-		byOutcome[s.Outcome] = append(byOutcome[s.Outcome], s)
-		switch {
-		case !(math.Abs(s.Value) <= 1e15):
-			return fmt.Errorf("student %q has the score %g, which no test gives", s.Student, s.Value)
-		case c.yesNo() && s.Value != 0 && s.Value != 1:
-			return fmt.Errorf("student %q has the score %g, and outcome yes-no takes only 1 and 0", s.Student, s.Value)
-		case len(scale) == 2 && (s.Value < scale[0] || s.Value > scale[1]):
-			return fmt.Errorf("student %q has the score %g, outside interval.range %v", s.Student, s.Value, scale)
-		}
-		if err := history.CheckProfile(s.Profile); err != nil {
-			return fmt.Errorf("student %q: %w", s.Student, err)
+	if unseenShare > 0.5 && !d.codebook.Anonymous {
+		mostlyNew := fmt.Sprintf("%.0f%% of the test cohort's interactions are with new exercises", 100*unseenShare)
+		if unnamed := anonymous(fitted); from == nil && len(unnamed.Features) > 0 {
+			d.warn("%s, so the model doesn't read which exercise it is", mostlyNew)
+			d.codebook = unnamed
+		} else {
+			d.warn("%s, and the model leans on the old ones, so expect it to do worse there", mostlyNew)
 		}
 	}
-	for _, name := range outcomeNames(data.Scores) {
-		scores := byOutcome[name]
-		if i := metrics.Stray(valuesOf(scores)); i >= 0 && len(scale) == 0 {
-			return fmt.Errorf("student %q has the score %g, which lies far from the others, as a code or a sum would; "+
-				"leave it out, or if it is a score give interval.range", scores[i].Student, scores[i].Value)
-		}
-	}
-	return nil
+	d.corpus.codebook = d.codebook
 }
 
-func valuesOf(scores []Score) (values []float64) {
-	for _, s := range scores {
-		values = append(values, s.Value)
-	}
-	return values
-}
-
-func (data Data) log() (*Log, error) {
-	switch {
-	case data.Log == nil:
-		return pack(data.Histories)
-	case len(data.Histories) > 0:
-		return nil, errors.New("give Histories or a Log, not both")
-	}
-	return data.Log, nil
-}
-
-func (d *dataset) allInputs() (names []string) {
-	for _, f := range d.schema.Features {
-		names = append(names, f.Name)
-	}
-	return names
-}
+// allInputs names every feature.
+func (d *dataset) allInputs() []string { return d.schema.Names() }

@@ -16,8 +16,14 @@ import (
 func trainOn(t *testing.T, options training.Options) *dpa.Result {
 	t.Helper()
 	config := tiny()
-	config.Model.Dropout, config.Model.Recompute = new(0.0), true // devices draw different masks
-	config.Pretrain = append(config.Pretrain, training.Stage{Objective: pretrain.AE{}, Steps: 60, Batch: 8, LearningRate: 0.02})
+	config.Model.Dropout = new(0.0)
+	config.Model.Recompute = true // devices draw different masks
+	config.Pretrain = append(config.Pretrain, training.Stage{
+		Objective:    pretrain.AE{},
+		Steps:        60,
+		Batch:        8,
+		LearningRate: 0.02,
+	})
 	result, err := dpa.Train(t.Context(), students(120), config, options)
 	if err != nil {
 		t.Fatal(err)
@@ -29,12 +35,14 @@ func convergesAlike(t *testing.T, got, want *dpa.Result) {
 	t.Helper()
 	g, w := got.Stages[1], want.Stages[1]
 	if g.After == w.After || math.Abs(g.After-w.After) > 0.05*(w.Before-w.After) {
-		t.Errorf("the held-out loss went from %g to %g, and on the CPU in fp32 from %g to %g", g.Before, g.After, w.Before, w.After)
+		t.Errorf("the held-out loss went from %g to %g, and on the CPU in fp32 from %g to %g",
+			g.Before, g.After, w.Before, w.After)
 	}
 }
 
 func TestBFloat16Converges(t *testing.T) {
-	convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}))
+	want := trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})
+	convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), want)
 }
 
 func TestAGPUsOperatorsConvergeOnTheCPU(t *testing.T) {
@@ -46,7 +54,10 @@ func TestAModelMovesBetweenGPUAndCPU(t *testing.T) {
 	if torch.GPUs() == 0 {
 		t.Skip("there is no GPU")
 	}
-	results := []*dpa.Result{trainOn(t, training.Options{Device: "cuda"}), trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})}
+	results := []*dpa.Result{
+		trainOn(t, training.Options{Device: "cuda"}),
+		trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}),
+	}
 	convergesAlike(t, results[0], results[1])
 	for _, result := range results {
 		onGPU, dir := open(t, result)
@@ -62,11 +73,13 @@ func TestAModelMovesBetweenGPUAndCPU(t *testing.T) {
 	}
 }
 
-// The encoders mix the types of their tensors each in its own way. Their first loss in bf16 is that in fp32, to rounding.
+// The encoders mix the types of their tensors each in its own way.
+// Their first loss in bf16 is that in fp32, to rounding.
 func TestEveryEncoderTrainsInBFloat16OnAGPUsPath(t *testing.T) {
 	for _, encoder := range []string{"performer", "transformer", "bilstm", "mlp"} {
 		config := tiny()
-		config.Model.Encoder, config.Model.Dropout = encoder, new(0.0)
+		config.Model.Encoder = encoder
+		config.Model.Dropout = new(0.0)
 		config.Model.HeadWidth, config.Model.RandomFeatures = 16, 16
 		config.Pretrain[0].Objective = pretrain.DPA{Mask: []string{"response", "elapsed_time"}}
 		firstLoss := func(options training.Options) (loss float64) {

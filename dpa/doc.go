@@ -1,9 +1,13 @@
-// Package dpa predicts test scores from interaction logs, after Kim et al.,
-// "Knowledge Transfer by Discriminative Pre-training for Academic Performance
-// Prediction" (2021).
+// Package dpa trains models that predict test scores from interaction logs, after Kim et al.,
+// "Knowledge Transfer by Discriminative Pre-training for Academic Performance Prediction" (2021).
 //
-// [Train] pre-trains on every history, fine-tunes on the few scores, and tests
-// the outcome by cross-validation beside simple baselines. A score may be a yes or a no, and
-// without any the model learns to predict each student's next answer. [Result.Save] writes
-// the model, which an app uses through package predict. That links no libtorch; for a GPU, use [Open].
+// [Train] pre-trains on every history, fine-tunes on the few scores, and tests the model by cross-validation
+// beside simple baselines. A score may also be a yes or a no. With no scores at all, the model learns to predict
+// each student's next answer. [Check] finds what would stop or spoil training, without doing any.
+//
+// [Result.Save] writes the model. An app predicts with it through package [predict], which links no libtorch,
+// or on a GPU through [Open].
+//
+// The package never prints, exits or panics. It reports through the logger and the progress callback
+// of [training.Options].
 package dpa

@@ -6,14 +6,14 @@ import (
 )
 
 // summariseTests describes the scored students by their held-out predictions, for a new log to be compared with.
-func (l *outcomeData) summariseTests(m *logs.Model, predictions []Prediction) *drift.Summary {
+func (o *outcomeData) summariseTests(m *logs.Model, predictions []Prediction) *drift.Summary {
 	summary := &drift.Summary{}
 	var scores []Score
 	for _, p := range predictions {
 		scores = append(scores, p.Score)
 	}
 	for _, i := range logs.LatestTests(scores) {
-		h := l.log.History(scores[i].Student)
+		h := o.log.History(scores[i].Student)
 		h.TakenAt, h.Profile = scores[i].TakenAt, scores[i].Profile
 		m.Summarise(summary, h, predictions[i].Value)
 	}

@@ -4,7 +4,6 @@ package dpa
 
 import (
 	"context"
-	"slices"
 
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml"
@@ -35,52 +34,22 @@ func forPretraining(e logs.Encoder) train.Tower {
 	}
 }
 
-// framedLength returns a function that gives the rows of a sequence, with its cls.
-func framedLength(seqs pretrain.Sequences) func(i int) int {
-	return func(i int) int { return int(seqs.Offsets[i+1]-seqs.Offsets[i]) + 1 }
-}
+// A forwardFunc runs a network on framed sequences, and returns a row for each.
+type forwardFunc = func(*nn.Pass, nn.Input) ml.Tensor
 
-// between returns the sequences from first up to end.
-func between(seqs pretrain.Sequences, first, end int) (run pretrain.Sequences) {
-	for i := first; i < end; i++ {
-		start, end := seqs.Span(i)
-		run.Append(seqs, start, end)
-	}
-	return run
-}
-
-// subset returns the listed sequences.
-func subset(seqs pretrain.Sequences, which []int) (picked pretrain.Sequences) {
-	for _, i := range which {
-		start, end := seqs.Span(i)
-		picked.Append(seqs, start, end)
-	}
-	return picked
-}
-
-// ask returns f's row for each of some questions, in a list that has room for all questions.
-func (t *trainer) ask(l *outcomeData, framing nn.Framing, f func(*nn.Pass, nn.Input) ml.Tensor, questions []int) [][]float64 {
-	const encodedAtOnce = 1024
-	rows := make([][]float64, len(l.questions))
-	for some := range slices.Chunk(questions, encodedAtOnce) {
-		var examples logs.Examples
-		l.eachPast(some, func(_ int, p logs.Past) { examples.Add(l.codebook, p, l.window) })
-		for j, row := range t.apply(framing, f, examples.Seqs) {
-			rows[some[j]] = row
-		}
-	}
-	return rows
-}
-
-// apply returns f's row for each sequence, without dropout or gradients. It is not cut short, since a step is saved only when whole.
-func (t *trainer) apply(framing nn.Framing, f func(*nn.Pass, nn.Input) ml.Tensor, seqs pretrain.Sequences) (rows [][]float64) {
-	runner := torch.Inline{Device: t.session.Device}
-	part := func(b ml.Backend, first, end int) {
+// infer returns a network's row for each sequence, without dropout or gradients.
+func (t *trainer) infer(
+	ctx context.Context, framing nn.Framing, forward forwardFunc, seqs pretrain.Sequences,
+) (rows [][]float64, err error) {
+	err = t.inParts(ctx, seqs, func(b ml.Backend, first, end int) {
 		in := framing.Frame(b, between(seqs, first, end))
-		rows = append(rows, logs.RowsOf(f(nn.Predicting(b), in))...)
-	}
-	if err := ml.InParts(context.Background(), runner, seqs.Len(), runner.PartSize(logs.TokensPerGiB), framedLength(seqs), part); err != nil {
-		ml.Fail("%w", err)
-	}
-	return rows
+		rows = append(rows, logs.RowsOf(forward(nn.Predicting(b), in))...)
+	})
+	return rows, err
+}
+
+// inParts calls f, in order, on runs of sequences that each fit in the device's memory.
+func (t *trainer) inParts(ctx context.Context, seqs pretrain.Sequences, f func(b ml.Backend, first, end int)) error {
+	runner := torch.Inline{Device: t.session.Device}
+	return ml.InParts(ctx, runner, seqs.Len(), runner.PartSize(logs.TokensPerGiB), spansOf(seqs).framedLength, f)
 }

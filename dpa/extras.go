@@ -9,37 +9,18 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// maxLevels is the number of a categorical feature's values that get an input each.
+// maxLevels is the most values of a categorical feature that get an input each.
 const maxLevels = 24
 
-// chooseExtras finds what the regressions read besides the usual summaries.
-func (l *outcomeData) chooseExtras(scores []Score, warn func(string, ...any)) *logs.Extras {
+// chooseExtras finds what the regressions read besides the summaries.
+func (o *outcomeData) chooseExtras(scores []Score, warn warnFunc) *logs.Extras {
 	x := &logs.Extras{}
-	if !l.codebook.Has(pretrain.Correctness) {
-		x.Clicks = l.clickKinds(scores)
+	if !o.codebook.Has(pretrain.Correctness) {
+		x.Clicks = o.clickKinds(scores)
 	}
-	type holder struct{ feature, value, student string }
-	// students counts, for each categorical feature, those who have each of its values.
-	students, met, numbers := map[string]map[string]int{}, map[holder]bool{}, map[string]bool{}
-	for _, s := range scores {
-		if s.Profile == nil {
-			continue
-		}
-		for name, value := range s.Profile.Categories {
-			if students[name] == nil {
-				students[name] = map[string]int{}
-			}
-			if h := (holder{name, value, s.Student}); !met[h] {
-				met[h] = true
-				students[name][value]++
-			}
-		}
-		for name := range s.Profile.Numbers {
-			numbers[name] = true
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(students)) {
-		counts := students[name]
+	categories, numbers := countProfiles(scores)
+	for _, name := range slices.Sorted(maps.Keys(categories)) {
+		counts := categories[name]
 		maps.DeleteFunc(counts, func(value string, count int) bool { return count < minStudents || value == "" })
 		if len(counts) == 0 {
 			warn("the student feature %s is not used: it has no value that %d students share", name, minStudents)
@@ -50,15 +31,43 @@ func (l *outcomeData) chooseExtras(scores []Score, warn func(string, ...any)) *l
 	return x
 }
 
+// countProfiles returns the number of students who have each value of each category, and the names of the numbers.
+func countProfiles(scores []Score) (categories map[string]map[string]int, numbers map[string]bool) {
+	type holding struct{ student, feature, value string }
+	counted := map[holding]bool{}
+	categories = map[string]map[string]int{}
+	numbers = map[string]bool{}
+	for _, s := range scores {
+		if s.Profile == nil {
+			continue
+		}
+		for name, value := range s.Profile.Categories {
+			if categories[name] == nil {
+				categories[name] = map[string]int{}
+			}
+			h := holding{student: s.Student, feature: name, value: value}
+			if !counted[h] {
+				counted[h] = true
+				categories[name][value]++
+			}
+		}
+		for name := range s.Profile.Numbers {
+			numbers[name] = true
+		}
+	}
+	return categories, numbers
+}
+
 // clickKinds returns the commonest parts, or in a log that has none the commonest exercises.
-func (l *outcomeData) clickKinds(scores []Score) []logs.Level {
+func (o *outcomeData) clickKinds(scores []Score) []logs.Level {
 	feature := pretrain.Part
-	if !l.codebook.Has(feature) {
+	if !o.codebook.Has(feature) {
 		feature = pretrain.Exercise
 	}
-	known, counts := l.codebook.ValuesOf(feature), map[string]int{}
+	known := o.codebook.ValuesOf(feature)
+	counts := map[string]int{}
 	for _, s := range scores {
-		for _, row := range l.log.before(s) {
+		for _, row := range o.log.before(s) {
 			value := logs.Label(row, feature)
 			if _, isKnown := known[value]; isKnown {
 				counts[value]++
@@ -66,7 +75,7 @@ func (l *outcomeData) clickKinds(scores []Score) []logs.Level {
 		}
 	}
 	if feature == pretrain.Exercise {
-		for _, name := range l.codebook.Rare {
+		for _, name := range o.codebook.Rare {
 			delete(counts, name)
 		}
 	}

@@ -39,7 +39,8 @@ func redraw(rng *rand.Rand, row *Interaction, features ...string) {
 		switch name {
 		case "response", "correctness":
 			option := rng.IntN(4)
-			row.Response, row.Correct = "abcd"[option:option+1], new([]float64{1, 0, 0.5, 0}[option])
+			row.Response = "abcd"[option : option+1]
+			row.Correct = new([]float64{1, 0, 0.5, 0}[option])
 		case "elapsed_time", "timeliness":
 			row.Elapsed = secs(rng.IntN(100))
 		case "exp_time":
@@ -57,7 +58,8 @@ func fitCodebook(p logs.Past, students int, paper bool) *logs.Codebook {
 
 // statsOf surveys a student for each past, as part of a log of so many interactions.
 func statsOf(pasts []logs.Past, interactions int) *logStats {
-	c, histories := &corpus{}, make([]History, len(pasts))
+	c := &corpus{}
+	histories := make([]History, len(pasts))
 	for i, p := range pasts {
 		histories[i].Student = fmt.Sprint(i)
 		for _, row := range p {
@@ -79,9 +81,14 @@ func statsOf(pasts []logs.Past, interactions int) *logStats {
 func TestAMaskedValueIsInNoInput(t *testing.T) {
 	for _, paper := range []bool{true, false} {
 		for _, mask := range Table4() {
-			rng, rows := rand.New(rand.NewPCG(1, 2)), make([]Interaction, 80)
+			rng := rand.New(rand.NewPCG(1, 2))
+			rows := make([]Interaction, 80)
 			for i := range rows { // on a fixed timetable, idle time tells how long the work took
-				rows[i] = Interaction{Time: noon.Add(time.Duration(i) * 5 * time.Minute), Exercise: fmt.Sprint(i % 7), Part: "p"}
+				rows[i] = Interaction{
+					Time:     noon.Add(time.Duration(i) * 5 * time.Minute),
+					Exercise: fmt.Sprint(i % 7),
+					Part:     "p",
+				}
 				redraw(rng, &rows[i], append([]string{"response", "elapsed_time", "exp_time"}, mask...)...)
 			}
 			p, _ := logs.Before(rows, time.Time{})
@@ -106,9 +113,12 @@ func TestAMaskedValueIsInNoInput(t *testing.T) {
 }
 
 // modelInput returns every number that reaches the device, and the positions that are predicted.
-func modelInput(t *testing.T, c *logs.Codebook, p logs.Past, objective pretrain.Objective) (input [][]float32, hidden []int32) {
+func modelInput(
+	t *testing.T, c *logs.Codebook, p logs.Past, objective pretrain.Objective,
+) (input [][]float32, hidden []int32) {
 	t.Helper()
-	schema, batch := c.Schema(128), pretrain.Batch{Seeds: []uint64{5}, Steps: 1}
+	schema := c.Schema(128)
+	batch := pretrain.Batch{Seeds: []uint64{5}, Steps: 1}
 	c.Encode(&batch.Sequences, p, 127)
 	plan, err := objective.Plan(t.Context(), schema)
 	if err != nil {
@@ -118,7 +128,8 @@ func modelInput(t *testing.T, c *logs.Codebook, p logs.Past, objective pretrain.
 	if err != nil {
 		t.Fatal(err)
 	}
-	if hidden = task.Targets[0].At; task.Fill != nil {
+	hidden = task.Targets[0].At
+	if task.Fill != nil {
 		hidden = task.Fill.At
 	}
 	mltest.Do(t, native.New(kernel.Best(), ml.Options{}), func(b ml.Backend) {
@@ -134,7 +145,14 @@ func modelInput(t *testing.T, c *logs.Codebook, p logs.Past, objective pretrain.
 func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
 	p, _ := logs.Before([]Interaction{
 		{Time: noon.Add(time.Hour), Exercise: "7", Correct: new(0.0), Elapsed: secs(900), TimeLimit: secs(60)},
-		{Time: noon, Exercise: "007", Correct: new(0.72), Elapsed: secs(30), Explanation: secs(150), TimeLimit: secs(30)},
+		{
+			Time:        noon,
+			Exercise:    "007",
+			Correct:     new(0.72),
+			Elapsed:     secs(30),
+			Explanation: secs(150),
+			TimeLimit:   secs(30),
+		},
 		{Time: noon.Add(time.Hour), Exercise: "7"},
 	}, time.Time{})
 	c := fitCodebook(p, 1, true)
@@ -142,12 +160,24 @@ func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
 	c.Encode(&seqs, p, 10)
 	const known, unknown = pretrain.Present, pretrain.Unknown
 	want := []pretrain.Column{
-		{IDs: []int32{0, 1, 1}, States: []pretrain.State{known, known, known}},                             // exercise
-		{IDs: []int32{7, 0, 0}, States: []pretrain.State{known, known, unknown}},                           // correctness
-		{Values: []float32{0.1, 1, 0}, States: []pretrain.State{known, known, unknown}},                    // elapsed_time, capped at 300
-		{IDs: []int32{1, 0, 0}, States: []pretrain.State{known, known, unknown}},                           // timeliness
-		{Values: []float32{0.5, 0, 0}, States: []pretrain.State{known, unknown, unknown}},                  // exp_time
-		{Values: []float32{0, (3600 - 180) / 86400.0, 0}, States: []pretrain.State{unknown, known, known}}, // inactive_time
+		{IDs: []int32{0, 1, 1}, States: []pretrain.State{known, known, known}}, // exercise
+		{
+			IDs:    []int32{7, 0, 0},
+			States: []pretrain.State{known, known, unknown},
+		}, // correctness
+		{
+			Values: []float32{0.1, 1, 0},
+			States: []pretrain.State{known, known, unknown},
+		}, // elapsed_time, capped at 300
+		{
+			IDs:    []int32{1, 0, 0},
+			States: []pretrain.State{known, known, unknown},
+		}, // timeliness
+		{Values: []float32{0.5, 0, 0}, States: []pretrain.State{known, unknown, unknown}}, // exp_time
+		{
+			Values: []float32{0, (3600 - 180) / 86400.0, 0},
+			States: []pretrain.State{unknown, known, known},
+		}, // inactive_time
 	}
 	if !reflect.DeepEqual(seqs.Columns, want) {
 		t.Errorf("got  %v\nwant %v", seqs.Columns, want)
@@ -155,13 +185,18 @@ func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
 }
 
 func TestRaschRecoversDifficulties(t *testing.T) {
-	rng, truth := rand.New(rand.NewPCG(1, 2)), make([]float64, 40)
+	rng := rand.New(rand.NewPCG(1, 2))
+	truth := make([]float64, 40)
 	var pasts []logs.Past
 	for student := range 3000 {
-		ability, p := rng.NormFloat64(), logs.Past(nil)
+		ability := rng.NormFloat64()
+		p := logs.Past(nil)
 		for i := range truth {
 			truth[i] = float64(i-20) / 10
-			p = append(p, &Interaction{Exercise: fmt.Sprint(i), Correct: new(math.Ceil(1/(1+math.Exp(truth[i]-ability)) - rng.Float64()))})
+			p = append(p, &Interaction{
+				Exercise: fmt.Sprint(i),
+				Correct:  new(math.Ceil(1/(1+math.Exp(truth[i]-ability)) - rng.Float64())),
+			})
 		}
 		if student%2 == 1 {
 			p = append(p, &Interaction{Exercise: "unsampled", Correct: new(0.0)})
@@ -182,9 +217,16 @@ func TestRaschRecoversDifficulties(t *testing.T) {
 func TestAWindowOfTheCorpusIsPartOfTheEncodedPast(t *testing.T) {
 	var rows []Interaction
 	for i := range 9 { // latest first
-		rows = append(rows, Interaction{Time: noon.Add(-time.Duration(i*i) * time.Minute), Exercise: fmt.Sprint(i), Elapsed: secs(i)})
+		rows = append(rows, Interaction{
+			Time:     noon.Add(-time.Duration(i*i) * time.Minute),
+			Exercise: fmt.Sprint(i),
+			Elapsed:  secs(i),
+		})
 	}
-	histories := []History{{Student: "timed", Interactions: rows}, {Student: "with a gap", Interactions: append([]Interaction{{Exercise: "0"}}, rows...)}}
+	histories := []History{
+		{Student: "timed", Interactions: rows},
+		{Student: "with a gap", Interactions: append([]Interaction{{Exercise: "0"}}, rows...)},
+	}
 	log, err := pack(histories)
 	if err != nil {
 		t.Fatal(err)
@@ -198,7 +240,8 @@ func TestAWindowOfTheCorpusIsPartOfTheEncodedPast(t *testing.T) {
 		p, _ := logs.Before(h.Interactions, noon)
 		c.codebook.Encode(&whole, p, 100)
 		want.Append(whole, 3, 8)
-		if c.AppendTo(&got, i, 3, 8); !reflect.DeepEqual(got, want) {
+		c.AppendTo(&got, i, 3, 8)
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, want %v", h.Student, got, want)
 		}
 	}
@@ -218,9 +261,11 @@ func TestMixFollowsTheEvidence(t *testing.T) {
 	var truth []float64
 	for range 1000 {
 		y := rng.NormFloat64()
-		parts, truth = append(parts, [logs.PartCount]float64{y + rng.NormFloat64(), 9, y + 0.5*rng.NormFloat64(), 9}), append(truth, y)
+		parts = append(parts, [logs.PartCount]float64{y + rng.NormFloat64(), 9, y + 0.5*rng.NormFloat64(), 9})
+		truth = append(truth, y)
 	}
-	if mix := fitMix(parts, truth, 1000); math.Abs(mix[logs.PartNetwork]-0.8) > 0.05 { // weights go as one over the variance
+	// The best weights are in inverse proportion to the variances of the errors.
+	if mix := fitMix(parts, truth, 1000); math.Abs(mix[logs.PartNetwork]-0.8) > 0.05 {
 		t.Errorf("1000 students gave %v", mix)
 	}
 	if mix := fitMix(parts[:6], truth[:6], 6); mix[logs.PartRidge] < 0.7 {
@@ -233,7 +278,10 @@ func TestIntervalsAreWiderForShortHistories(t *testing.T) {
 	var held []Prediction
 	for i := range 4000 {
 		n := []int{4, 100}[i%2]
-		held = append(held, Prediction{Score: Score{Student: fmt.Sprint(i), Value: 50 + rng.NormFloat64()*(2+20/math.Sqrt(float64(n)))}, Estimate: Estimate{Value: 50, Interactions: n}})
+		held = append(held, Prediction{
+			Score:    Score{Student: fmt.Sprint(i), Value: 50 + rng.NormFloat64()*(2+20/math.Sqrt(float64(n)))},
+			Estimate: Estimate{Value: 50, Interactions: n},
+		})
 	}
 	c := calibrate(held, Interval{Level: 0.8, Range: []float64{0, 100}}, false)
 	for n, deviation := range map[int]float64{4: 12, 100: 4} {

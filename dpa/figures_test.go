@@ -21,7 +21,8 @@ func withoutPretraining() dpa.Config {
 }
 
 func TestEveryMethodGetsTheSameLabels(t *testing.T) {
-	data, config := students(150), withoutPretraining()
+	data := students(150)
+	config := withoutPretraining()
 	for i := range data.Scores {
 		data.Scores[i].Fold = fmt.Sprint(i%5 + 1)
 	}
@@ -32,13 +33,16 @@ func TestEveryMethodGetsTheSameLabels(t *testing.T) {
 			others = append(others, s.Value)
 		}
 	}
-	if got, want := train(t, data, config).Predictions[0].Methods["mean"], stat.Mean(others, nil); math.Abs(got-want) > 1e-9 {
+	got := train(t, data, config).Predictions[0].Methods["mean"]
+	want := stat.Mean(others, nil)
+	if math.Abs(got-want) > 1e-9 {
 		t.Errorf("the mean baseline is %v, and the mean of the other four folds %v", got, want)
 	}
 
 	// Of fold 2's 20 scores, which validate fold 1, a quarter may reach any method, and those reach the baselines too.
 	config.Finetune.Labels = 0.25
-	before, reached := train(t, data, config).Predictions[0].Methods, map[string]int{}
+	before := train(t, data, config).Predictions[0].Methods
+	reached := map[string]int{}
 	for i := 1; i < len(data.Scores); i += 5 {
 		changed := data
 		changed.Scores = slices.Clone(data.Scores)
@@ -56,15 +60,20 @@ func TestEveryMethodGetsTheSameLabels(t *testing.T) {
 
 func TestNoisePredictsNothingAndIntervalsHold(t *testing.T) {
 	for _, n := range []int{45, 150, 600} {
-		excess, covered, count := map[string]float64{}, 0.0, 0.0
+		excess := map[string]float64{}
+		covered := 0.0
+		count := 0.0
 		for trial := range 1800 / n {
-			data, config, rng := students(n), withoutPretraining(), rand.New(rand.NewPCG(uint64(n), uint64(trial)))
+			data := students(n)
+			config := withoutPretraining()
+			rng := rand.New(rand.NewPCG(uint64(n), uint64(trial)))
 			for i := range data.Scores {
 				data.Scores[i].Value = rng.NormFloat64()
 			}
 			for _, p := range train(t, data, config).Predictions {
 				for method, value := range p.Methods {
-					excess[method] += math.Abs(value-p.Score.Value) - math.Abs(p.Score.Value) // over the true mean's error
+					errorOfTrueMean := math.Abs(p.Score.Value)
+					excess[method] += math.Abs(value-p.Score.Value) - errorOfTrueMean
 				}
 				if p.Low <= p.Score.Value && p.Score.Value <= p.High {
 					covered++
@@ -85,7 +94,8 @@ func TestNoisePredictsNothingAndIntervalsHold(t *testing.T) {
 
 // byDevice gives a score that only a feature of the user's own explains.
 func byDevice(n int) dpa.Data {
-	data, rng := students(n), rand.New(rand.NewPCG(1, 2))
+	data := students(n)
+	rng := rand.New(rand.NewPCG(1, 2))
 	for i, h := range data.Histories {
 		device := rng.IntN(3)
 		for j := range h.Interactions {
@@ -102,14 +112,21 @@ func TestTheBlendDrawsOnTheBestBaseline(t *testing.T) {
 	config := withoutPretraining()
 	config.Finetune.Steps, config.Finetune.LearningRate = 1, 1e-6
 	result := train(t, byDevice(450), config)
-	if boosted := result.MAE("boosted"); boosted > 2 || result.MAE("linear") < 15 || result.MAE("model") > 1.2*boosted || result.Folds[0].Mix["boosted"] < 0.3 {
-		t.Errorf("boosted misses by %.2f, linear by %.2f and the model by %.2f, with the mix %v", boosted, result.MAE("linear"), result.MAE("model"), result.Folds[0].Mix)
+	boosted := result.MAE("boosted")
+	linear := result.MAE("linear")
+	model := result.MAE("model")
+	mix := result.Folds[0].Mix
+	if boosted > 2 || linear < 15 || model > 1.2*boosted || mix["boosted"] < 0.3 {
+		t.Errorf("boosted misses by %.2f, linear by %.2f and the model by %.2f, with the mix %v",
+			boosted, linear, model, mix)
 	}
 }
 
 func TestTheBaselineCanShip(t *testing.T) {
-	data, config := byDevice(300), withoutPretraining()
-	config.Finetune.Ship, config.Finetune.Blend = "baseline", new(false)
+	data := byDevice(300)
+	config := withoutPretraining()
+	config.Finetune.Ship = "baseline"
+	config.Finetune.Blend = new(false)
 	result := train(t, data, config)
 	if result.MAE("model") != result.MAE("boosted") {
 		t.Errorf("the model misses by %v, and boosted by %v", result.MAE("model"), result.MAE("boosted"))
@@ -139,7 +156,9 @@ func TestNewStudentsMoveFewToOtherFolds(t *testing.T) {
 
 func TestALossOverNoTargetsIsNotZero(t *testing.T) {
 	config := tiny()
-	config.Pretrain[0].Objective = altered{task: func(task *pretrain.Task) { task.Targets = make([]pretrain.Targets, len(task.Targets)) }}
+	config.Pretrain[0].Objective = altered{task: func(task *pretrain.Task) {
+		task.Targets = make([]pretrain.Targets, len(task.Targets))
+	}}
 	result, err := dpa.Train(t.Context(), students(60), config, training.Options{Progress: func(p training.Progress) {
 		if p.Point != nil && p.Point.Loss == 0 {
 			t.Errorf("%s logged a loss of 0 at step %d", p.Stage, p.Step)

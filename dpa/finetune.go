@@ -7,6 +7,7 @@ import (
 	"context"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -20,24 +21,31 @@ import (
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
-	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// tablePrefix comes before a feature's name in an encoder's weights.
-const tablePrefix = "embedding.feature."
+// finetuneWarmup is the number of steps over which fine-tuning's learning rate rises to its peak.
+const finetuneWarmup = 20
 
-// tuned is a network after fine-tuning on one fold.
-type tuned struct {
+// finetuned is a network after fine-tuning on one fold.
+type finetuned struct {
 	logs.Scaling
 	weights nn.Arrays
-	// predicted has room for every question, and holds those of the students that it didn't train on.
+	// predicted has room for every query. It is filled in for the students that the network didn't train on.
 	predicted []float64
 }
 
-// finetuneInputs names what the fine-tuned network reads. The paper keeps hidden what
-// pre-training hid; the default restores it, since a small log can't teach every answer key.
+// meanError returns the network's mean error on some queries.
+func (n finetuned) meanError(o *outcomeData, queries []int) (mean float64) {
+	for _, q := range queries {
+		mean += errorOf(o.yesNo, o.labels[q], n.predicted[q]) / float64(len(queries))
+	}
+	return mean
+}
+
+// finetuneInputs names what the fine-tuned network reads. The paper keeps hidden what pre-training
+// hid. The default reads every feature, since a small log can't teach every answer key.
 func (t *trainer) finetuneInputs(from start) []string {
 	if t.config.paper() {
 		return from.inputs
@@ -45,7 +53,8 @@ func (t *trainer) finetuneInputs(from start) []string {
 	return t.allInputs()
 }
 
-// startingWeights returns an encoder's weights for fine-tuning on some inputs. One that it has never read starts at zero.
+// startingWeights returns an encoder's weights for fine-tuning on some inputs.
+// The embedding of an input that the encoder has never read starts at zero.
 func startingWeights(from start, inputs []string) (nn.Arrays, error) {
 	arrays, err := from.arrays()
 	if err != nil {
@@ -53,8 +62,10 @@ func startingWeights(from start, inputs []string) (nn.Arrays, error) {
 	}
 	arrays = maps.Clone(arrays)
 	for _, feature := range inputs {
-		if key := tablePrefix + feature; !slices.Contains(from.inputs, feature) {
-			arrays[key] = weights.Array{Shape: arrays[key].Shape, Data: make([]float32, len(arrays[key].Data))}
+		if !slices.Contains(from.inputs, feature) {
+			table := arrays[logs.EmbeddingPrefix+feature]
+			table.Data = make([]float32, len(table.Data))
+			arrays[logs.EmbeddingPrefix+feature] = table
 		}
 	}
 	return arrays, nil
@@ -69,144 +80,215 @@ func scalingFor(labels []float64, yesNo bool) logs.Scaling {
 	return logs.Scaling{Mean: mean, Deviation: cmp.Or(deviation, 1)}
 }
 
-func (t *trainer) finetune(ctx context.Context, name string, l *outcomeData, f fold, from start) (out tuned, err error) {
+// finetuner trains a network on one fold of one outcome.
+type finetuner struct {
+	*trainer
+	outcome *outcomeData
+	fold    fold
+	seed    uint64
+	network logs.Network
+	scaling logs.Scaling
+}
+
+// finetune trains a network on a fold, and predicts every query whose student it didn't train on.
+func (t *trainer) finetune(ctx context.Context, name string, o *outcomeData, f fold, from start) (finetuned, error) {
 	inputs := t.finetuneInputs(from)
 	arrays, err := startingWeights(from, inputs)
 	if err != nil {
-		return out, err
+		return finetuned{}, err
 	}
-	out.Scaling = scalingFor(stats.Pick(l.labels, f.train), l.yesNo)
-
-	params := train.NewParams(t.session.Device, seed.For(t.config.Seed, "finetune", f.name))
+	tuner := finetuner{
+		trainer: t,
+		outcome: o,
+		fold:    f,
+		seed:    seed.For(t.config.Seed, "finetune", f.name),
+		scaling: scalingFor(stats.Pick(o.labels, f.train), o.yesNo),
+	}
+	params := train.NewParams(t.session.Device, tuner.seed)
 	defer params.Free()
-	err = torch.Do(func() error {
-		net := logs.NewNetwork(logs.NewEncoder(params.Root().Sub("encoder").From(arrays), from.spec, t.schema, inputs), params.Root().Sub("head"))
+	out := finetuned{Scaling: tuner.scaling}
+	err = torch.Do(func() (err error) {
+		encoder := logs.NewEncoder(params.Root().Sub("encoder").From(arrays), from.spec, t.schema, inputs)
+		tuner.network = logs.NewNetwork(encoder, params.Root().Sub("head"))
 		if err := params.Err(); err != nil {
 			return err
 		}
 		if from.weights != nil && !t.config.paper() {
 			setRates(params, from)
 		}
-		job := t.finetuneJob(l, f, net, out.Scaling)
-		job.Name, job.Params, job.Key = name, params, t.finetuneKey(l, f, from, job.Seed)
-		mine := stats.Pick(f.validation, t.session.Rank.Share(len(f.validation), func(i int) int { return l.Length(f.validation[i]) + 1 }))
-		job.Stopping.Error = func() (total float64, _ error) {
-			for j, output := range t.apply(net.Framing, net.Forward, subset(l.Seqs, mine)) {
-				total += miss(l.yesNo, l.labels[mine[j]], out.Score(output[0]))
-			}
-			return total / float64(len(f.validation)), nil
-		}
+		job := tuner.job(ctx)
+		job.Name = name
+		job.Params = params
+		job.Key = tuner.key(from)
 		if out.weights, err = t.session.Run(ctx, job); err != nil {
 			return err
 		}
-		out.predicted = make([]float64, len(l.questions))
-		for q, output := range t.ask(l, net.Framing, net.Forward, l.allQuestions(slices.Concat(f.validation, f.test, l.cohort))) {
-			if output != nil {
-				out.predicted[q] = out.Score(output[0])
-			}
-		}
-		return nil
+		out.predicted, err = tuner.predict(ctx, o.queriesOf(slices.Concat(f.validation, f.test, o.cohort)))
+		return err
 	})
 	return out, err
 }
 
-// finetuneKey identifies all that decides what a fold's network learns.
-func (t *trainer) finetuneKey(l *outcomeData, f fold, from start, jobSeed uint64) string {
-	settings := t.config.Finetune
-	settings.Ship, settings.Cutoffs = "", nil
-	key := schedule.Fingerprint(from.key, t.config.Preset, settings, jobSeed,
-		subset(l.Seqs, f.train), stats.Pick(l.labels, f.train), subset(l.Seqs, f.validation), stats.Pick(l.labels, f.validation))
-	if l.learnsEarly() || l.yesNo {
-		key = schedule.Fingerprint(key, l.learnsEarly(), l.yesNo)
-	}
-	return schedule.Revised(key, finetuneRecipe)
-}
-
-// setRates lets what starts afresh on a pre-trained encoder catch up with the rest. The exercises'
-// embeddings stay as they are: they have weights enough to learn a few students by heart.
+// setRates lets the weights that start afresh on a pre-trained encoder catch up with the rest. It freezes
+// the exercises' embeddings, which have weights enough to learn a few students by heart.
 func setRates(params train.Params, from start) {
+	const freshRate = 10
 	for _, p := range params.List {
-		switch feature, isTable := strings.CutPrefix(p.Name, "encoder."+tablePrefix); {
-		case !p.Loaded || isTable && !slices.Contains(from.inputs, feature):
-			p.Rate *= 10
-		case feature == pretrain.Exercise:
+		feature, isEmbedding := strings.CutPrefix(p.Name, "encoder."+logs.EmbeddingPrefix)
+		isFresh := !p.Loaded || isEmbedding && !slices.Contains(from.inputs, feature)
+		if isFresh {
+			p.Rate *= freshRate
+		} else if feature == pretrain.Exercise {
 			p.Rate = 0
 			torch.Of(p.Tensor).Track(false)
 		}
 	}
 }
 
-func (t *trainer) finetuneJob(l *outcomeData, f fold, net logs.Network, scale logs.Scaling) train.Job {
-	c, paper, size := t.config.Finetune, t.config.paper(), l.finetuneSize(f, t.config)
+// key identifies all that decides what the network learns.
+func (t finetuner) key(from start) string {
+	o, f := t.outcome, t.fold
+	settings := t.config.Finetune
+	settings.Ship = ""
+	settings.Cutoffs = nil
+	key := schedule.Fingerprint(from.key, t.config.Preset, settings, t.seed,
+		subset(o.Seqs, f.train), stats.Pick(o.labels, f.train),
+		subset(o.Seqs, f.validation), stats.Pick(o.labels, f.validation))
+	if o.learnsEarly() || o.yesNo { // Without these, the key is as it was in the first release.
+		key = schedule.Fingerprint(key, o.learnsEarly(), o.yesNo)
+	}
+	return schedule.Revised(key, finetuneRecipe)
+}
+
+func (t finetuner) job(ctx context.Context) train.Job {
+	settings := t.config.Finetune
+	size := t.outcome.finetuneSize(t.fold, t.config)
+	order := schedule.NewOrder(len(t.fold.train), size.batch, t.seed)
 	job := train.Job{
-		Seed: seed.For(t.config.Seed, "finetune", f.name), Steps: size.steps, TokensPerGiB: logs.TokensPerGiB,
-		Stopping: &train.Stopping{Every: size.every, Patience: c.Patience},
+		Seed:         t.seed,
+		Steps:        size.steps,
+		TokensPerGiB: logs.TokensPerGiB,
+		Heads:        []train.Head{{Name: t.outcome.kind(), Weight: 1}},
+		Optimizer:    train.Optimizer{Adam: paperAdam, Rate: warmUpTo(settings.LearningRate)},
+		Stopping: &train.Stopping{
+			Every:    size.every,
+			Patience: settings.Patience,
+			// A step is saved only when it is whole, so its validation is not cut short.
+			Error: func() (float64, error) { return t.validate(context.WithoutCancel(ctx)) },
+		},
+		Prepare: func(_ context.Context, step, partSize int) (train.Work, error) {
+			return t.work(stats.Pick(t.fold.train, order.Batch(step)), step, partSize), nil
+		},
 	}
-	job.Heads = []train.Head{{Name: "score", Weight: 1}}
-	if l.yesNo {
-		job.Heads[0].Name = "yes-no"
-	}
-	order := schedule.NewOrder(len(f.train), size.batch, job.Seed)
-	const warmup = 20
-	job.Optimizer = train.Optimizer{Adam: paperAdam, Rate: func(step int) float64 { return c.LearningRate * min(1, float64(step)/warmup) }}
-	if paper {
+	if t.config.paper() {
 		job.Redraw = t.config.Model.Redraw
 	} else {
-		job.Optimizer.Clip, job.Optimizer.Decay, job.Optimizer.Average = 1, 0.05, 0.97
-	}
-
-	job.Prepare = func(_ context.Context, step, partSize int) (train.Work, error) {
-		batch, rng := stats.Pick(f.train, order.Batch(step)), seed.Rand(job.Seed, "crop", step)
-		spans := make([][2]int, len(batch))
-		for i, example := range batch {
-			start, end := l.Seqs.Span(example)
-			if l.learnsEarly() && rng.IntN(3) == 0 {
-				end = start + int(math.Ceil(rng.Float64()*float64(end-start)))
-			}
-			if !paper { // a history without some of its start is one more example of the same score
-				start += int(rng.Float64() * float64(end-start) / 2)
-			}
-			spans[i] = [2]int{start, end}
-		}
-		mine := t.session.Rank.Share(len(batch), func(i int) int { return spans[i][1] - spans[i][0] + 1 })
-		var seqs pretrain.Sequences
-		for _, span := range stats.Pick(spans, mine) {
-			seqs.Append(l.Seqs, span[0], span[1])
-		}
-		work, examples, n := train.Work{Tokens: seqs.Positions()}, stats.Pick(batch, mine), float64(len(batch))
-		for _, chunk := range ml.Chunks(seqs.Len(), partSize, framedLength(seqs)) {
-			run := between(seqs, chunk[0], chunk[1])
-			labels := stats.Pick(l.labels, examples[:run.Len()])
-			examples = examples[run.Len():]
-			work.Parts = append(work.Parts, func(pass *nn.Pass) []train.Loss {
-				outputs := torch.Of(net.Forward(pass, net.Framing.Frame(pass, run))).Reshape(-1)
-				loss, accuracy := outcomeLoss(outputs, labels, scale, paper)
-				return []train.Loss{{Value: loss.Scale(1 / n), Accuracy: accuracy}}
-			})
-		}
-		return work, nil
+		job.Optimizer.Clip = 1
+		job.Optimizer.Decay = 0.05
+		job.Optimizer.Average = 0.97
 	}
 	return job
 }
 
-// outcomeLoss sums the paper's squared errors, or by default a smooth absolute error, which is what is reported.
-// For a yes or no it sums the cross-entropy.
-func outcomeLoss(outputs torch.Tensor, labels []float64, scale logs.Scaling, squared bool) (torch.Tensor, train.Accuracy) {
-	targets := make([]float32, len(labels))
-	for i, label := range labels {
-		if !scale.Logistic {
-			label = (label - scale.Mean) / scale.Deviation
+// warmUpTo returns a learning rate that rises to its peak, and then stays there.
+func warmUpTo(peak float64) func(step int) float64 {
+	return func(step int) float64 { return peak * min(1, float64(step)/finetuneWarmup) }
+}
+
+// work crops a batch of scores' histories, and cuts this rank's share of them into parts.
+func (t finetuner) work(batch []int, step, partSize int) (work train.Work) {
+	o := t.outcome
+	crops := t.crop(batch, seed.Rand(t.seed, "crop", step))
+	mine := t.session.Rank.Share(len(batch), crops.framedLength)
+	myCrops := spans(stats.Pick(crops, mine))
+	myLabels := stats.Pick(o.labels, stats.Pick(batch, mine))
+	for _, chunk := range ml.Chunks(len(mine), partSize, myCrops.framedLength) {
+		seqs := myCrops[chunk[0]:chunk[1]].cut(o.Seqs)
+		labels := myLabels[chunk[0]:chunk[1]]
+		work.Tokens += seqs.Positions()
+		work.Parts = append(work.Parts, func(pass *nn.Pass) []train.Loss {
+			outputs := torch.Of(t.network.Forward(pass, t.network.Framing.Frame(pass, seqs))).Reshape(-1)
+			loss := t.loss(outputs, labels)
+			loss.Value = loss.Value.Scale(1 / float64(len(batch)))
+			return []train.Loss{loss}
+		})
+	}
+	return work
+}
+
+// crop augments a batch: a part of a history is one more example of the same score. By default each loses up to
+// half from its start. If the model learns to predict early, a third of them are cut short too.
+func (t finetuner) crop(batch []int, rng *rand.Rand) spans {
+	crops := make(spans, len(batch))
+	for i, example := range batch {
+		start, end := t.outcome.Seqs.Span(example)
+		cutsShort := t.outcome.learnsEarly() && rng.IntN(3) == 0
+		if cutsShort {
+			end = start + int(math.Ceil(rng.Float64()*float64(end-start)))
 		}
-		targets[i] = float32(label)
+		if !t.config.paper() {
+			start += int(rng.Float64() * float64(end-start) / 2)
+		}
+		crops[i] = span{start: start, end: end}
 	}
-	truth := outputs.Device().Floats(targets)
-	if scale.Logistic {
-		logits := outputs.Shift(scale.Mean)
-		return logits.BinaryCrossEntropy(truth).Sum(), train.BinaryAccuracy(logits, targets)
+	return crops
+}
+
+// loss sums a smooth absolute error, since the absolute error is what is reported. The paper's
+// preset sums the squared error instead. For a yes or no, both sum the cross-entropy.
+func (t finetuner) loss(outputs torch.Tensor, labels []float64) train.Loss {
+	if t.scaling.Logistic {
+		targets := stats.Convert[float32](labels)
+		truth := outputs.Device().Floats(targets)
+		logits := outputs.Shift(t.scaling.Mean)
+		return train.Loss{
+			Value:    logits.BinaryCrossEntropy(truth).Sum(),
+			Accuracy: train.BinaryAccuracy(logits, targets),
+		}
 	}
-	errors := outputs.Sub(truth).Square()
-	if !squared {
-		errors = errors.Shift(0.1).Sqrt()
+	standardised := make([]float32, len(labels))
+	for i, label := range labels {
+		standardised[i] = float32((label - t.scaling.Mean) / t.scaling.Deviation)
 	}
-	return errors.Sum(), nil
+	squared := outputs.Sub(outputs.Device().Floats(standardised)).Square()
+	if t.config.paper() {
+		return train.Loss{Value: squared.Sum()}
+	}
+	return train.Loss{Value: squared.Shift(0.1).Sqrt().Sum()}
+}
+
+// validate returns this rank's part of the mean error on the validation fold.
+func (t finetuner) validate(ctx context.Context) (float64, error) {
+	o, all := t.outcome, t.fold.validation
+	share := t.session.Rank.Share(len(all), func(i int) int { return o.Length(all[i]) + 1 })
+	mine := stats.Pick(all, share)
+	outputs, err := t.infer(ctx, t.network.Framing, t.network.Forward, subset(o.Seqs, mine))
+	if err != nil {
+		return 0, err
+	}
+	total := 0.0
+	for j, output := range outputs {
+		total += errorOf(o.yesNo, o.labels[mine[j]], t.scaling.Score(output[0]))
+	}
+	return total / float64(len(all)), nil
+}
+
+// predict returns the network's score for each of some queries, in a list that has room for all the outcome's.
+func (t finetuner) predict(ctx context.Context, queries []int) ([]float64, error) {
+	o := t.outcome
+	predicted := make([]float64, len(o.queries))
+	for chunk := range slices.Chunk(queries, queriesAtOnce) {
+		var examples logs.Examples
+		for _, p := range o.pasts(chunk) {
+			examples.Add(o.codebook, p, o.window)
+		}
+		outputs, err := t.infer(ctx, t.network.Framing, t.network.Forward, examples.Seqs)
+		if err != nil {
+			return nil, err
+		}
+		for j, output := range outputs {
+			predicted[chunk[j]] = t.scaling.Score(output[0])
+		}
+	}
+	return predicted, nil
 }

@@ -17,11 +17,14 @@ func TestFormat1CheckpointResumesAtItsPrecision(t *testing.T) {
 		t.Fatal(err)
 	}
 	var trained []int
-	options := training.Options{Dir: dir, Progress: func(p training.Progress) {
-		if p.Stage == "pretrain-1-dpa" && !p.Replayed && !p.Done {
-			trained = append(trained, p.Step)
-		}
-	}}
+	options := training.Options{
+		Dir: dir,
+		Progress: func(p training.Progress) {
+			if p.Stage == "pretrain-1-dpa" && !p.Replayed && !p.Done {
+				trained = append(trained, p.Step)
+			}
+		},
+	}
 	if _, err := dpa.Train(t.Context(), students(30), tiny(), options); err != nil {
 		t.Fatal(err)
 	}

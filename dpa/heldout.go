@@ -7,80 +7,92 @@ import (
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
-// TestFold is the fold of a prediction for the test cohort, or for a student who tests the next answer.
-const TestFold = "test"
-
-// heldOut gathers each question's prediction by a model that never saw its student. For the test
+// heldOut gathers each query's prediction by a model that never saw its student. For the test
 // cohort that is the mean of all the folds' models, as the saved model's is.
 type heldOut struct {
 	*outcomeData
-	// predictions are not yet calibrated. whole has the model's probability that each history runs up to its test.
+	// predictions are not yet calibrated.
 	predictions []Prediction
-	whole       []float64
+	// whole has the model's probability that each history runs up to its test.
+	whole []float64
 }
 
-func newHeldOut(l *outcomeData) heldOut {
-	return heldOut{outcomeData: l, predictions: make([]Prediction, len(l.questions)), whole: make([]float64, len(l.questions))}
-}
-
-func (h heldOut) add(number int, fold string, values map[string]float64, whole float64) {
-	q, p, weight := h.questions[number], &h.predictions[number], 1.0
-	if q.score >= h.crossValidated() {
-		fold, weight = TestFold, 1/float64(len(h.folds))
+func newHeldOut(o *outcomeData) heldOut {
+	return heldOut{
+		outcomeData: o,
+		predictions: make([]Prediction, len(o.queries)),
+		whole:       make([]float64, len(o.queries)),
 	}
+}
+
+// add records what one fold's methods made of a query.
+func (h heldOut) add(index int, fold string, values map[string]float64, whole float64) {
+	q := h.queries[index]
+	weight := 1.0
+	if h.inCohort(q.score) {
+		fold = TestFold
+		weight = 1 / float64(len(h.folds))
+	}
+	p := &h.predictions[index]
 	if p.Methods == nil {
-		*p = Prediction{Score: h.scores[q.score], Methods: map[string]float64{}, Progress: q.share}
-		p.Score.Fold, p.Interactions = fold, h.read(number)
+		*p = Prediction{Score: h.scores[q.score], Methods: map[string]float64{}, Progress: q.progress}
+		p.Score.Fold = fold
+		p.Interactions = h.windowLength(index)
 	}
 	for method, value := range values {
 		p.Methods[method] += weight * value
 	}
-	p.Value = p.Methods["model"]
-	h.whole[number] += weight * whole
+	p.Value = p.Methods[MethodModel]
+	h.whole[index] += weight * whole
 }
 
-// calibrate sets an outcome's calibrations from the errors in every fold but the named one, and never the test cohort's.
-func (h heldOut) calibrate(o *logs.Outcome, without string, settings Interval) {
-	inFold := func(i int) bool { return h.predictions[i].Score.Fold == without }
-	scores := slices.DeleteFunc(h.everyScore()[:h.crossValidated()], inFold)
-	o.Calibration = calibrate(stats.Pick(h.predictions, scores), settings, h.yesNo)
-	if h.learnsEarly() {
-		o.Early = new(calibrate(stats.Pick(h.predictions, among(h.cuts, scores)), settings, h.yesNo))
-		o.Early.Shortest = min(o.Early.Shortest, o.Calibration.Shortest)
-		o.Calibration.Shortest = o.Early.Shortest
+// calibrate sets an outcome's calibrations from the errors in every fold but the excluded one, which may be empty.
+// It never reads the test cohort's.
+func (h heldOut) calibrate(into *logs.Outcome, excluded string, settings Interval) {
+	isExcluded := func(i int) bool { return h.predictions[i].Score.Fold == excluded }
+	scores := slices.DeleteFunc(stats.Indexes(h.crossValidated()), isExcluded)
+	into.Calibration = calibrate(stats.Pick(h.predictions, scores), settings, h.yesNo)
+	if !h.learnsEarly() {
+		return
 	}
+	early := calibrate(stats.Pick(h.predictions, h.cutoffsOf(scores)), settings, h.yesNo)
+	early.Shortest = min(early.Shortest, into.Calibration.Shortest)
+	into.Calibration.Shortest = early.Shortest
+	into.Early = &early
 }
 
-// report returns the calibrated predictions at the time of the test and at earlier moments. They are those of the
-// test cohort by the saved outcome, or else those of each fold by a calibration on the other folds.
+// report returns the calibrated predictions at the time of the test and at earlier moments. If there is a test cohort,
+// they are the cohort's, by the saved calibration. Otherwise they are each fold's, by a calibration on the other folds.
 func (h heldOut) report(saved *logs.Outcome, settings Interval) (final, earlier []Prediction) {
-	calibrated := make([]Prediction, len(h.questions))
-	finish := func(o *logs.Outcome, scores []int) {
-		for _, q := range slices.Concat(scores, among(h.probes, scores)) {
+	calibrated := make([]Prediction, len(h.queries))
+	apply := func(by *logs.Outcome, scores []int) {
+		for _, q := range slices.Concat(scores, h.earlyTestsOf(scores)) {
 			p := h.predictions[q]
-			p.Estimate = o.Estimate(p.Value, h.whole[q], p.Interactions)
-			p.Methods["model"] = p.Value
+			p.Estimate = by.Estimate(p.Value, h.whole[q], p.Interactions)
+			p.Methods[MethodModel] = p.Value
 			calibrated[q] = p
 		}
 	}
 	tested := h.cohort
 	if len(tested) > 0 {
-		finish(saved, tested)
+		apply(saved, tested)
 	} else {
-		tested = h.everyScore()
+		tested = stats.Indexes(len(h.scores))
 		for _, f := range h.folds {
-			finish(h.calibrationWithout(f, settings), f.test)
+			apply(h.calibrationWithout(f, settings), f.test)
 		}
 	}
-	return stats.Pick(calibrated, tested), stats.Pick(calibrated, among(h.probes, tested))
+	return stats.Pick(calibrated, tested), stats.Pick(calibrated, h.earlyTestsOf(tested))
 }
 
+// calibrationWithout returns an outcome that has only calibrations, which are fitted to the other folds.
 func (h heldOut) calibrationWithout(f fold, settings Interval) *logs.Outcome {
-	o := &logs.Outcome{}
-	h.calibrate(o, f.name, settings)
-	o.Calibration.Shortest = 0 // a held-out prediction stays as the fold's model made it
-	if o.Early != nil {
-		o.Early.Shortest = 0
+	others := &logs.Outcome{}
+	h.calibrate(others, f.name, settings)
+	// A held-out prediction stays as the fold's model made it, however short its history.
+	others.Calibration.Shortest = 0
+	if others.Early != nil {
+		others.Early.Shortest = 0
 	}
-	return o
+	return others
 }

@@ -17,7 +17,8 @@ func students(n int) (data dpa.Data) {
 	for i := range n {
 		h, score := world.Student(i)
 		h.Interactions = h.Interactions[max(0, len(h.Interactions)-60):]
-		if data.Histories = append(data.Histories, h); i < 2*n/3 {
+		data.Histories = append(data.Histories, h)
+		if i < 2*n/3 {
 			data.Scores = append(data.Scores, score)
 		}
 	}
@@ -71,6 +72,7 @@ func predict(t *testing.T, p *dpa.Predictor, histories ...dpa.History) []dpa.Est
 // same allows for rounding in float32, on scores of up to 990.
 func same(a, b []dpa.Estimate) bool {
 	return slices.EqualFunc(a, b, func(a, b dpa.Estimate) bool {
-		return math.Abs(a.Value-b.Value)+math.Abs(a.Low-b.Low)+math.Abs(a.High-b.High) < 1e-3 && a.Interactions == b.Interactions && a.Note == b.Note
+		distance := math.Abs(a.Value-b.Value) + math.Abs(a.Low-b.Low) + math.Abs(a.High-b.High)
+		return distance < 1e-3 && a.Interactions == b.Interactions && a.Note == b.Note
 	})
 }

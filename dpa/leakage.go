@@ -7,35 +7,49 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// leak says that one feature's value tells another's, in this log.
+// leak says that, in this log, the value of the feature "by" tells the value of the feature "of".
 type leak struct{ by, of string }
 
-// findLeaks adds to each feature's Reveals what the data shows that it gives away:
-// a table from its values, made on half the rows, removes 95% of the mistakes that always
-// guessing the other feature's commonest value makes on the other half.
-func findLeaks(c *logs.Codebook, data pretrain.Sequences) (found []leak) {
-	coarse := make([][]int32, len(c.Features))
-	for j, column := range data.Columns {
-		for at := range data.Positions() {
-			coarse[j] = append(coarse[j], bin(column, at))
+const (
+	// A feature leaks another if knowing it leaves at most one in leakFactor of the mistakes in guessing the other.
+	leakFactor = 20
+	// minMistakes must be made without that knowledge, or else too little could be gained to tell.
+	minMistakes = 40
+)
+
+// findLeaks finds the features that a sample shows to leak others, and adds those to their Reveals.
+func findLeaks(c *logs.Codebook, sample pretrain.Sequences) (found []leak) {
+	binned := make([][]int32, len(c.Features))
+	for j, column := range sample.Columns {
+		for at := range sample.Positions() {
+			binned[j] = append(binned[j], bin(column, at))
 		}
 	}
 	for of, target := range c.Features {
 		if target.Name == logs.FeatureDifficulty {
-			continue // an exercise's id tells it only once that is learned, so the id needn't be hidden with the answers
+			continue // An exercise's id tells it only once that is learned, so the id needn't be hidden with it.
 		}
-		guessing := mistakes(make([]int32, len(coarse[of])), coarse[of])
+		noClues := make([]int32, len(binned[of]))
+		unaided := mistakes(noClues, binned[of])
+		if unaided < minMistakes {
+			continue
+		}
 		for by := range c.Features {
-			f := &c.Features[by]
-			if by != of && guessing >= 40 && !slices.Contains(f.Reveals, target.Name) && mistakes(coarse[by], coarse[of]) <= guessing/20 {
-				f.Reveals, found = append(f.Reveals, target.Name), append(found, leak{f.Name, target.Name})
+			clue := &c.Features[by]
+			if by == of || slices.Contains(clue.Reveals, target.Name) {
+				continue
+			}
+			if mistakes(binned[by], binned[of]) <= unaided/leakFactor {
+				clue.Reveals = append(clue.Reveals, target.Name)
+				found = append(found, leak{by: clue.Name, of: target.Name})
 			}
 		}
 	}
 	return found
 }
 
-// bin returns a value's id, or a number's twentieth with exactly 0 apart. It is -1 if unknown.
+// bin returns a value's id. A number falls in one of twenty bins, and exactly 0 in a bin of its own.
+// An unknown value gives −1.
 func bin(c pretrain.Column, at int) int32 {
 	switch {
 	case c.States[at] != pretrain.Present:
@@ -48,20 +62,26 @@ func bin(c pretrain.Column, at int) int32 {
 	return 1 + int32(c.Values[at]*20)
 }
 
-// mistakes counts the known targets that are not the commonest one for their clue in the other half of the rows.
+// mistakes learns the commonest target for each clue from half of the rows. It returns the number of known
+// targets in the other half that this gets wrong.
 func mistakes(clues, targets []int32) (wrong int) {
-	// Rows are halved by a hash of their number, so that no cycle in the data lines up with it.
-	learn := func(i int) bool { return uint32(i)*0x9e3779b1>>31 == 0 }
-	counts, best := map[[2]int32]int{}, map[int32]int32{}
+	// Rows are halved by a hash of their number, so that no cycle in the data lines up with the halves.
+	isLearned := func(i int) bool { return uint32(i)*0x9e3779b1>>31 == 0 }
+	type pair struct{ clue, target int32 }
+	counts := map[pair]int{}
+	commonest := map[int32]int32{}
 	for i, target := range targets {
-		if pair := [2]int32{clues[i], target}; learn(i) && target >= 0 {
-			if counts[pair]++; counts[pair] >= counts[[2]int32{clues[i], best[clues[i]]}] {
-				best[clues[i]] = target
-			}
+		if !isLearned(i) || target < 0 {
+			continue
+		}
+		clue := clues[i]
+		counts[pair{clue, target}]++
+		if counts[pair{clue, target}] >= counts[pair{clue, commonest[clue]}] {
+			commonest[clue] = target
 		}
 	}
 	for i, target := range targets {
-		if !learn(i) && target >= 0 && best[clues[i]] != target {
+		if !isLearned(i) && target >= 0 && commonest[clues[i]] != target {
 			wrong++
 		}
 	}

@@ -1,7 +1,6 @@
 package dpa
 
 import (
-	"math"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -12,46 +11,56 @@ import (
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
-// Log is students' interactions packed into columns, about a tenth of their size as
-// [History] values, and on disk if need be. It is safe for concurrent use.
+// Log is students' interactions packed into columns, in about a tenth of the room that
+// they take as [History] values, and on disk if need be. It is safe for concurrent use.
 type Log struct {
 	place    store.Place
 	table    *store.Table
 	students names.Set
 	// labels has the values of Exercise, Part and Response.
 	labels [3]names.Set
-	own    []ownColumn
+	// own describes the features of the user's own.
+	own []ownColumn
+	// latest is the dataset that was last made of the log.
 	latest atomic.Pointer[dataset]
 }
 
-// The columns of a row. The user's own features follow them.
+// The columns of a row.
 const (
 	columnSecond = iota
 	columnNanosecond
 	columnCorrect
 	columnTimely
+	// columnLabels is the first of the columns of [labelsOf], and columnDurations of those of [history.Durations].
 	columnLabels
 	columnDurations = columnLabels + 3
-	columnOwn       = columnDurations + 4
+	// columnOwn is the first of the user's own features.
+	columnOwn = columnDurations + 4
+
+	columnExercise = columnLabels
+	columnElapsed  = columnDurations
 )
 
 func labelsOf(x *Interaction) [3]*string { return [...]*string{&x.Exercise, &x.Part, &x.Response} }
 
+// ownColumn describes one of the user's own features. Only a categorical one has Values.
 type ownColumn struct {
 	Name        string
 	Categorical bool
 	Values      names.Set
 }
 
-// OpenLog returns a log that may be larger than memory. It is kept in dir, and mapped from
-// there, until the version changes. Only if it is absent, stale or damaged is fill called
-// to add every interaction, in any order. With no dir, the log is in memory.
+// OpenLog returns a log that may be larger than memory. It is kept in dir, and mapped from there, until the version
+// changes. With no dir, the log is in memory.
+//
+// fill must add every interaction, in any order. It is called only if the log in dir is absent, stale or damaged.
 func OpenLog(dir, version string, fill func(add func(student string, x Interaction) error) error) (*Log, error) {
 	return openLog(store.Place{Dir: dir, Version: version}, func(w *logWriter) error { return fill(w.add) })
 }
 
 func openLog(place store.Place, fill func(*logWriter) error) (l *Log, err error) {
 	l = &Log{place: place}
+	// The store keeps these beside the rows.
 	notes := struct {
 		Students *names.Set
 		Labels   *[3]names.Set
@@ -98,37 +107,44 @@ func (l *Log) hasMarks() bool {
 
 // read unpacks a student's interactions from start up to end.
 func (l *Log) read(student, start, end int) []Interaction {
-	rows, values := make([]Interaction, end-start), make([]int64, 0, end-start)
-	each := func(column int, set func(x *Interaction, v int64)) {
-		for i, v := range l.table.Read(values, student, column, start, end) {
+	rows := make([]Interaction, end-start)
+	buffer := make([]int64, 0, len(rows))
+	// unpack calls set on each row that has a known value in a column.
+	unpack := func(column int, set func(x *Interaction, v int64)) {
+		for i, v := range l.table.Read(buffer, student, column, start, end) {
 			if v != store.Unknown {
 				set(&rows[i], v)
 			}
 		}
 	}
-	credits, flags, durations := slab[float64]{size: len(rows)}, slab[bool]{size: len(rows)}, slab[time.Duration]{size: len(rows)}
-	each(columnSecond, func(x *Interaction, v int64) { x.Time = time.Unix(v, 0).UTC() })
-	each(columnNanosecond, func(x *Interaction, v int64) { x.Time = x.Time.Add(time.Duration(v)) })
-	each(columnCorrect, func(x *Interaction, v int64) { x.Correct = credits.add(math.Float64frombits(uint64(v))) })
-	each(columnTimely, func(x *Interaction, v int64) { x.Timely = flags.add(v == 1) })
+	credits := slab[float64]{size: len(rows)}
+	flags := slab[bool]{size: len(rows)}
+	durations := slab[time.Duration]{size: len(rows)}
+	unpack(columnSecond, func(x *Interaction, v int64) { x.Time = time.Unix(v, 0).UTC() })
+	unpack(columnNanosecond, func(x *Interaction, v int64) { x.Time = x.Time.Add(time.Duration(v)) })
+	unpack(columnCorrect, func(x *Interaction, v int64) { x.Correct = credits.add(floatOf(v)) })
+	unpack(columnTimely, func(x *Interaction, v int64) { x.Timely = flags.add(v == 1) })
 	for j := range l.labels {
-		each(columnLabels+j, func(x *Interaction, v int64) { *labelsOf(x)[j] = l.labels[j].List[v] })
+		unpack(columnLabels+j, func(x *Interaction, v int64) { *labelsOf(x)[j] = l.labels[j].List[v] })
 	}
 	for j := range columnOwn - columnDurations {
-		each(columnDurations+j, func(x *Interaction, v int64) { *history.Durations(x)[j] = durations.add(time.Duration(v)) })
+		unpack(columnDurations+j, func(x *Interaction, v int64) {
+			*history.Durations(x)[j] = durations.add(time.Duration(v))
+		})
 	}
 	for j, own := range l.own {
-		each(columnOwn+j, func(x *Interaction, v int64) {
+		unpack(columnOwn+j, func(x *Interaction, v int64) {
 			if own.Categorical {
 				put(&x.Categories, own.Name, own.Values.List[v])
 			} else {
-				put(&x.Numbers, own.Name, math.Float64frombits(uint64(v)))
+				put(&x.Numbers, own.Name, floatOf(v))
 			}
 		})
 	}
 	return rows
 }
 
+// put sets a key of a map, which it makes if need be.
 func put[V any](m *map[string]V, key string, value V) {
 	if *m == nil {
 		*m = map[string]V{}

@@ -12,15 +12,37 @@ import (
 
 func TestALogGivesBackWhatItWasGiven(t *testing.T) {
 	noon := time.Date(2024, 5, 1, 12, 0, 0, 0, time.UTC)
-	want := dpa.History{Student: "\xff007", Interactions: []dpa.Interaction{
-		{Time: time.Date(1, 1, 2, 0, 0, 0, 0, time.UTC), Exercise: "q"},
-		{Time: noon, Exercise: "first of a tie", Correct: new(0.0), Timely: new(false), Elapsed: new(time.Duration(0))},
-		{Time: noon, Exercise: "q", Part: "p", Response: "r", Correct: new(1 / 3.0), Timely: new(true), Numbers: map[string]float64{"n": 0}},
-		{
-			Time: noon.Add(1), Elapsed: new(time.Duration(math.MaxInt64)), Explanation: new(time.Second), Inactive: new(time.Hour),
-			TimeLimit: new(time.Minute), Categories: map[string]string{"c": "x"}, Numbers: map[string]float64{"n": -1e300},
+	want := dpa.History{
+		Student: "\xff007",
+		Interactions: []dpa.Interaction{
+			{Time: time.Date(1, 1, 2, 0, 0, 0, 0, time.UTC), Exercise: "q"},
+			{
+				Time:     noon,
+				Exercise: "first of a tie",
+				Correct:  new(0.0),
+				Timely:   new(false),
+				Elapsed:  new(time.Duration(0)),
+			},
+			{
+				Time:     noon,
+				Exercise: "q",
+				Part:     "p",
+				Response: "r",
+				Correct:  new(1 / 3.0),
+				Timely:   new(true),
+				Numbers:  map[string]float64{"n": 0},
+			},
+			{
+				Time:        noon.Add(1),
+				Elapsed:     new(time.Duration(math.MaxInt64)),
+				Explanation: new(time.Second),
+				Inactive:    new(time.Hour),
+				TimeLimit:   new(time.Minute),
+				Categories:  map[string]string{"c": "x"},
+				Numbers:     map[string]float64{"n": -1e300},
+			},
 		},
-	}}
+	}
 	dir, fills := t.TempDir(), 0
 	for range 2 {
 		log, err := dpa.OpenLog(dir, "v1", func(add func(string, dpa.Interaction) error) error {
@@ -35,7 +57,8 @@ func TestALogGivesBackWhatItWasGiven(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := log.History(want.Student); !reflect.DeepEqual(got, want) || fills != 1 || log.History("7").Interactions != nil {
+		got := log.History(want.Student)
+		if !reflect.DeepEqual(got, want) || fills != 1 || log.History("7").Interactions != nil {
 			t.Errorf("after %d fills, got %+v", fills, got)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/store"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // logWriter turns interactions into rows.
@@ -19,36 +20,48 @@ type logWriter struct {
 }
 
 func (w *logWriter) add(student string, x Interaction) error {
-	err := history.CheckInteraction(&x)
-	if len(x.Categories)+len(x.Numbers) > 0 {
-		err = cmp.Or(err, addOwn(w, x.Categories, true), addOwn(w, x.Numbers, false))
-	}
-	if err != nil {
+	if err := w.admit(&x); err != nil {
 		return fmt.Errorf("student %q: %w", student, err)
 	}
+	w.packRow(&x)
+	return w.out.Add(w.students.Add(student), w.row...)
+}
+
+// admit checks an interaction, and adds the columns that its own features need.
+func (w *logWriter) admit(x *Interaction) error {
+	if err := history.CheckInteraction(x); err != nil {
+		return err
+	}
+	if err := addOwn(w, x.Categories, true); err != nil {
+		return err
+	}
+	return addOwn(w, x.Numbers, false)
+}
+
+// packRow sets the writer's row to an interaction's values.
+func (w *logWriter) packRow(x *Interaction) {
 	row := w.row
 	for j := range row {
 		row[j] = store.Unknown
 	}
 	if !x.Time.IsZero() {
-		if row[columnSecond] = x.Time.Unix(); x.Time.Nanosecond() > 0 {
-			row[columnNanosecond] = int64(x.Time.Nanosecond())
-		}
+		row[columnSecond] = x.Time.Unix()
+	}
+	if x.Time.Nanosecond() > 0 {
+		row[columnNanosecond] = int64(x.Time.Nanosecond())
 	}
 	if x.Correct != nil {
 		row[columnCorrect] = floatBits(*x.Correct)
 	}
 	if x.Timely != nil {
-		if row[columnTimely] = 0; *x.Timely {
-			row[columnTimely] = 1
-		}
+		row[columnTimely] = int64(stats.Indicator(*x.Timely))
 	}
-	for j, label := range labelsOf(&x) {
+	for j, label := range labelsOf(x) {
 		if *label != "" {
 			row[columnLabels+j] = int64(w.labels[j].Add(*label))
 		}
 	}
-	for j, d := range history.Durations(&x) {
+	for j, d := range history.Durations(x) {
 		if *d != nil {
 			row[columnDurations+j] = int64(**d)
 		}
@@ -61,18 +74,22 @@ func (w *logWriter) add(student string, x Interaction) error {
 			row[columnOwn+j] = floatBits(number)
 		}
 	}
-	return w.out.Add(w.students.Add(student), row...)
 }
 
 // addOwn gives a column to each of a row's own features that has none yet.
 func addOwn[V any](w *logWriter, features map[string]V, categorical bool) error {
+	if len(features) == 0 {
+		return nil
+	}
 	known := 0
 	for _, own := range w.own {
-		if _, ok := features[own.Name]; ok && own.Categorical == categorical {
-			known++
-		} else if ok {
+		if _, has := features[own.Name]; !has {
+			continue
+		}
+		if own.Categorical != categorical {
 			return fmt.Errorf("feature %q is among both Categories and Numbers", own.Name)
 		}
+		known++
 	}
 	if known == len(features) {
 		return nil
@@ -82,29 +99,35 @@ func addOwn[V any](w *logWriter, features map[string]V, categorical bool) error 
 			return fmt.Errorf("a feature of your own can't be named %q, which is taken; rename it", name)
 		}
 		if !slices.ContainsFunc(w.own, func(own ownColumn) bool { return own.Name == name }) {
-			w.own, w.row = append(w.own, ownColumn{Name: name, Categorical: categorical}), append(w.row, 0)
+			w.own = append(w.own, ownColumn{Name: name, Categorical: categorical})
+			w.row = append(w.row, 0)
 		}
 	}
 	return nil
 }
 
+// floatBits packs a number, and floatOf unpacks it.
 func floatBits(x float64) int64 {
-	if x == 0 { // the bits of −0 are those of store.Unknown
+	if x == 0 { // The bits of −0 are those of store.Unknown.
 		return 0
 	}
 	return int64(math.Float64bits(x))
 }
 
+func floatOf(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
+
 // pack makes a log of histories.
 func pack(histories []History) (*Log, error) {
 	return openLog(store.Place{}, func(w *logWriter) error {
 		for i, h := range histories {
-			if w.students.Add(h.Student) != i {
+			if _, isRepeated := w.students.Find(h.Student); isRepeated {
 				return fmt.Errorf("student %q has two histories; join them into one", h.Student)
 			}
 			if err := history.Check(h); err != nil {
 				return err
 			}
+			// A student is in the log even if the history is empty.
+			w.students.Add(h.Student)
 			w.out.Grow(i + 1)
 			for _, x := range h.Interactions {
 				if err := w.add(h.Student, x); err != nil {
@@ -118,10 +141,11 @@ func pack(histories []History) (*Log, error) {
 
 // byTime puts a student's rows in order of time, if they all have one.
 func byTime(rows []int32, columns [][]int64) {
-	if !slices.ContainsFunc(rows, func(i int32) bool { return columns[columnSecond][i] == store.Unknown }) {
-		slices.SortStableFunc(rows, func(a, b int32) int {
-			second, nanosecond := columns[columnSecond], columns[columnNanosecond]
-			return cmp.Or(cmp.Compare(second[a], second[b]), cmp.Compare(nanosecond[a], nanosecond[b]))
-		})
+	second, nanosecond := columns[columnSecond], columns[columnNanosecond]
+	if slices.ContainsFunc(rows, func(i int32) bool { return second[i] == store.Unknown }) {
+		return
 	}
+	slices.SortStableFunc(rows, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(second[a], second[b]), cmp.Compare(nanosecond[a], nanosecond[b]))
+	})
 }

@@ -12,22 +12,25 @@ import (
 // under Gaussian errors, counting each student once. With few students it stays near
 // the prior, which leans to the two plain parts: the ridge regression and the best baseline.
 func fitMix(parts [][logs.PartCount]float64, truth []float64, students int) (mix [logs.PartCount]float64) {
-	grid, lean := mixes(), 100/float64(students)
+	grid := mixes()
+	priorStrength := 100 / float64(students)
 	logPosteriors := make([]float64, len(grid))
-	for g, w := range grid {
-		squares := 1e-12
-		for i, p := range parts {
-			miss := logs.WeightedSum(w, p) - truth[i]
-			squares += miss * miss
+	for g, weights := range grid {
+		squares := 1e-12 // This keeps the logarithm finite.
+		for i, predictions := range parts {
+			residual := logs.WeightedSum(weights, predictions) - truth[i]
+			squares += residual * residual
 		}
-		logPosteriors[g] = lean*(w[logs.PartRidge]+w[logs.PartBaseline]) - float64(students)/2*math.Log(squares)
+		plainShare := weights[logs.PartRidge] + weights[logs.PartBaseline]
+		logPosteriors[g] = priorStrength*plainShare - float64(students)/2*math.Log(squares)
 	}
-	top, total := slices.Max(logPosteriors), 0.0
-	for g, w := range grid {
-		p := math.Exp(logPosteriors[g] - top)
-		total += p
+	highest := slices.Max(logPosteriors)
+	total := 0.0
+	for g, weights := range grid {
+		posterior := math.Exp(logPosteriors[g] - highest)
+		total += posterior
 		for i := range mix {
-			mix[i] += p * w[i]
+			mix[i] += posterior * weights[i]
 		}
 	}
 	for i := range mix {
@@ -39,10 +42,15 @@ func fitMix(parts [][logs.PartCount]float64, truth []float64, students int) (mix
 // mixes lists every way to weigh the parts in twentieths.
 func mixes() (grid [][logs.PartCount]float64) {
 	const steps = 20
-	for a := range steps + 1 {
-		for b := range steps + 1 - a {
-			for c := range steps + 1 - a - b {
-				grid = append(grid, [logs.PartCount]float64{float64(a) / steps, float64(b) / steps, float64(c) / steps, float64(steps-a-b-c) / steps})
+	for ridge := range steps + 1 {
+		for probe := range steps + 1 - ridge {
+			for network := range steps + 1 - ridge - probe {
+				grid = append(grid, [logs.PartCount]float64{
+					logs.PartRidge:    float64(ridge) / steps,
+					logs.PartProbe:    float64(probe) / steps,
+					logs.PartNetwork:  float64(network) / steps,
+					logs.PartBaseline: float64(steps-ridge-probe-network) / steps,
+				})
 			}
 		}
 	}

@@ -1,49 +1,18 @@
 package dpa
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/logistic"
-	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
-	"github.com/edscore-go/edscore/pretrain"
 )
-
-// answerSet is some students' histories, as what predicts the next answer reads them.
-type answerSet struct {
-	students []string
-	// seqs has each student's whole history. The lists below have an entry for each of its positions.
-	seqs pretrain.Sequences
-	// credits is NaN where an interaction wasn't marked.
-	credits []float64
-	// rows has the regression's inputs. The first [logs.BaselineTerms] of each are the baseline's.
-	rows   [][]logistic.Entry
-	priors []logs.Prior
-}
 
 // vocabulary numbers the keys of the regression's terms.
 type vocabulary map[uint64]int32
 
-func (v vocabulary) read(log *Log, students []string, c *logs.Codebook, next *logs.Next) *answerSet {
-	set := &answerSet{students: students}
-	var terms []logs.Term
-	for _, student := range students {
-		p, counts := log.before(Score{Student: student}), logs.NewAnswerCounts()
-		for _, row := range p {
-			next.FillPart(row)
-		}
-		c.Encode(&set.seqs, p, len(p))
-		for _, row := range p {
-			terms = counts.Terms(terms[:0], row.Exercise, row.Part)
-			set.rows = append(set.rows, v.entries(terms))
-			set.credits = append(set.credits, c.Number(logs.Past{row}, 0, pretrain.Correctness))
-			counts.Add(row)
-		}
-	}
-	return set
-}
-
+// entries turns terms into a sparse row, and numbers any that are new. It keeps all the baseline's, even if they are 0.
 func (v vocabulary) entries(terms []logs.Term) []logistic.Entry {
 	entries := make([]logistic.Entry, 0, len(terms))
 	for i, term := range terms {
@@ -58,73 +27,18 @@ func (v vocabulary) entries(terms []logs.Term) []logistic.Entry {
 	return slices.Clip(entries)
 }
 
-// marked returns the inputs and the credit of the marked answers, of the students that keep chooses by their number.
-func (set *answerSet) marked(keep func(student int) bool) (rows [][]logistic.Entry, credits []float64) {
-	for i := range set.students {
-		start, end := set.seqs.Span(i)
-		for at := start; at < end && keep(i); at++ {
-			if !math.IsNaN(set.credits[at]) {
-				rows, credits = append(rows, set.rows[at]), append(credits, set.credits[at])
-			}
-		}
-	}
-	return rows, credits
+// fit returns the weights of a logistic regression on some rows.
+func (v vocabulary) fit(ctx context.Context, rows [][]logistic.Entry, credits []float64) ([]float64, error) {
+	return logistic.FitContext(ctx, rows, credits, make([]float64, len(v)))
 }
 
-func everyone(int) bool { return true }
-
-// guess applies a regression to the students that keep chooses.
-func (set *answerSet) guess(weights []float64, keep func(student int) bool) {
-	if set.priors == nil {
-		set.priors = make([]logs.Prior, len(set.rows))
-	}
-	for i := range set.students {
-		start, end := set.seqs.Span(i)
-		for at := start; at < end && keep(i); at++ {
-			set.priors[at] = logs.NewPrior(logistic.Dot(set.rows[at], weights), set.credits[at])
-		}
-	}
-}
-
-// regressors is the regressions for the next answer, all fitted to the same answers.
-type regressors struct {
-	mean           float64
-	baseline, rich []float64
-}
-
-func (v vocabulary) fit(sets ...*answerSet) regressors {
-	var rows, plain [][]logistic.Entry
-	var credits []float64
-	for _, set := range sets {
-		ownRows, ownCredits := set.marked(everyone)
-		rows, credits = append(rows, ownRows...), append(credits, ownCredits...)
-	}
-	r := regressors{}
-	for i, row := range rows {
-		plain = append(plain, row[:logs.BaselineTerms])
-		r.mean += credits[i] / float64(len(rows))
-	}
-	r.baseline = logistic.Fit(plain, credits, make([]float64, len(v)))
-	r.rich = logistic.Fit(rows, credits, make([]float64, len(v)))
-	return r
-}
-
-// crossFit gives each training student guesses from a regression on the others, so that
-// the network meets guesses that are no better than those for a new student.
-func (v vocabulary) crossFit(set *answerSet) {
-	for part := range foldCount {
-		rows, credits := set.marked(func(student int) bool { return student%foldCount != part })
-		weights := logistic.Fit(rows, credits, make([]float64, len(v)))
-		set.guess(weights, func(student int) bool { return student%foldCount == part })
-	}
-}
-
-// byKey returns the weights that are large enough to matter, and sets the others to zero.
-func (v vocabulary) byKey(weights []float64) map[uint64]float32 {
-	const least = 0.01
+// prune returns, by key, the weights that are large enough to save. It changes the given
+// weights to match, so that the regression is tested as it is saved.
+func (v vocabulary) prune(weights []float64) map[uint64]float32 {
+	const minWeight = 0.01
 	kept := map[uint64]float32{}
 	for key, input := range v {
-		if math.Abs(weights[input]) >= least {
+		if math.Abs(weights[input]) >= minWeight {
 			kept[key] = float32(weights[input])
 		}
 		weights[input] = float64(kept[key])
@@ -132,31 +46,90 @@ func (v vocabulary) byKey(weights []float64) map[uint64]float32 {
 	return kept
 }
 
-// describeParts finds each exercise's part, and each part's commonest exercises, among those that the codebook names.
-func describeParts(next *logs.Next, log *Log, students []string, c *logs.Codebook) {
-	const maxSamples = 10
-	parts, exercises := c.ValuesOf(pretrain.Part), c.ValuesOf(pretrain.Exercise)
-	counts, isRare := map[string]map[string]int{}, map[string]bool{}
-	for _, name := range c.Rare {
-		isRare[name] = true
+// regressions is the methods for the next answer that need no network, all fitted to the same answers.
+type regressions struct {
+	mean float64
+	// baseline has the weights of a regression on the [logs.BaselineTerms], and rich those of one on all the terms.
+	baseline, rich []float64
+}
+
+// fitRegressions fits them to the training students, and then again with the validation students too.
+func (d *nextData) fitRegressions(ctx context.Context) (err error) {
+	rows, credits := d.train.marked(spansOf(d.train.seqs))
+	if d.first, err = d.fitTo(ctx, rows, credits); err != nil {
+		return err
 	}
-	next.PartOf, next.Samples = map[uint64]string{}, map[string][]string{}
-	for _, student := range students {
-		for _, row := range log.History(student).Interactions {
-			if _, named := parts[row.Part]; !named {
-				continue
+	moreRows, moreCredits := d.validation.marked(spansOf(d.validation.seqs))
+	d.final, err = d.fitTo(ctx, append(rows, moreRows...), append(credits, moreCredits...))
+	return err
+}
+
+func (d *nextData) fitTo(ctx context.Context, rows [][]logistic.Entry, credits []float64) (r regressions, err error) {
+	baselineRows := make([][]logistic.Entry, len(rows))
+	for i, row := range rows {
+		baselineRows[i] = row[:logs.BaselineTerms]
+		r.mean += credits[i] / float64(len(rows))
+	}
+	if r.baseline, err = d.terms.fit(ctx, baselineRows, credits); err != nil {
+		return r, err
+	}
+	r.rich, err = d.terms.fit(ctx, rows, credits)
+	return r, err
+}
+
+// setPriors gives each student priors from a regression that was fitted without that student. For the training
+// students that takes cross-fitting. So the network learns from priors that are no better than a new student's.
+func (d *nextData) setPriors(ctx context.Context) error {
+	for part := range foldCount {
+		var own, others spans
+		for student, history := range spansOf(d.train.seqs) {
+			if student%foldCount == part {
+				own = append(own, history)
+			} else {
+				others = append(others, history)
 			}
-			next.PartOf[logs.Hash(row.Exercise)] = row.Part
-			if _, named := exercises[row.Exercise]; !named || isRare[row.Exercise] {
-				row.Exercise = "" // which stands for any exercise that is unknown
+		}
+		rows, credits := d.train.marked(others)
+		weights, err := d.terms.fit(ctx, rows, credits)
+		if err != nil {
+			return err
+		}
+		d.train.setPriors(weights, own)
+	}
+	d.validation.setPriors(d.first.rich, spansOf(d.validation.seqs))
+	d.test.setPriors(d.final.rich, spansOf(d.test.seqs))
+	return nil
+}
+
+// setFlatPriors gives every answer even odds, for a network that predicts alone.
+func (d *nextData) setFlatPriors() {
+	noWeights := make([]float64, len(d.terms))
+	for _, set := range []*answerSet{d.train, d.validation, d.test} {
+		set.setPriors(noWeights, spansOf(set.seqs))
+	}
+}
+
+// marked returns the regression's inputs and the credit of each marked answer in some histories.
+func (set *answerSet) marked(histories spans) (rows [][]logistic.Entry, credits []float64) {
+	for _, history := range histories {
+		for at := history.start; at < history.end; at++ {
+			if !math.IsNaN(set.credits[at]) {
+				rows = append(rows, set.rows[at])
+				credits = append(credits, set.credits[at])
 			}
-			if counts[row.Part] == nil {
-				counts[row.Part] = map[string]int{}
-			}
-			counts[row.Part][row.Exercise]++
 		}
 	}
-	for part, own := range counts {
-		next.Samples[part] = stats.Commonest(own, maxSamples)
+	return rows, credits
+}
+
+// setPriors applies a regression to some histories.
+func (set *answerSet) setPriors(weights []float64, histories spans) {
+	if set.priors == nil {
+		set.priors = make([]logs.Prior, len(set.rows))
+	}
+	for _, history := range histories {
+		for at := history.start; at < history.end; at++ {
+			set.priors[at] = logs.NewPrior(logistic.Dot(set.rows[at], weights), set.credits[at])
+		}
 	}
 }

@@ -7,15 +7,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
 
 const (
 	// minForNext is the fewest students from whom the next answer is learned.
 	minForNext = 20
-	// A tenth of the students validate, and without a test log another tenth test, up to so many interactions each.
-	heldOutShare, maxHeldOut = 0.1, 200_000
+	// heldOutShare of the students validate. Without a test log, as many again test.
+	heldOutShare = 0.1
+	// maxHeldOut is about the most interactions that validate, and the most that test.
+	maxHeldOut = 200_000
 	// maxForNext is about the most interactions that train.
 	maxForNext = 1_000_000
 )
@@ -43,54 +44,67 @@ func (s *nextSplit) heldOut() []string {
 	return slices.Concat(s.validation, s.test)
 }
 
-// splitForNext returns nil if the next answer is not to be learned.
-func splitForNext(log *Log, data Data, withheld map[string]bool, c Config, warn func(string, ...any)) (s *nextSplit, err error) {
-	asked := *cmp.Or(c.NextAnswer, new(data.TestLog != nil))
-	if !asked && data.TestLog != nil {
-		return nil, errors.New("next_answer: it is false, and a test log is only for the next answer; remove one of the two")
+// splitForNext returns nil if the next answer is not to be learned. What would keep it from being learned is an error
+// if the user asked for it, and otherwise a warning.
+func splitForNext(log *Log, data Data, withheld map[string]bool, c Config, warn warnFunc) (*nextSplit, error) {
+	hasTestLog := data.TestLog != nil
+	asked := hasTestLog
+	if c.NextAnswer != nil {
+		asked = *c.NextAnswer
 	}
-	if !asked && (c.NextAnswer != nil || len(data.Scores) > 0) {
-		return s, nil
+	if hasTestLog && !asked {
+		return nil, errors.New(
+			"next_answer: it is false, and a test log is only for the next answer; remove one of the two")
 	}
-	split := &nextSplit{log: log, other: data.TestLog}
-	students := split.candidates(withheld, c.Seed, warn)
-	switch {
-	case c.Model.Encoder != nn.EncoderPerformer:
-		err = fmt.Errorf("it needs the performer, and the encoder is %s", c.Model.Encoder)
-	case !log.hasMarks() || data.TestLog != nil && !data.TestLog.hasMarks():
-		err = errors.New("no interaction says whether it was correct")
-	case len(students) < minForNext:
-		err = fmt.Errorf("it needs %d students, and there are %d", minForNext, len(students))
+	byDefault := c.NextAnswer == nil && len(data.Scores) == 0
+	if !asked && !byDefault {
+		return nil, nil
 	}
-	if err != nil && asked {
-		return nil, fmt.Errorf("the next answer can't be learned: %w", err)
-	} else if err != nil {
+	s := &nextSplit{log: log, other: data.TestLog}
+	if hasTestLog {
+		s.test = data.TestLog.Students()
+	}
+	students := s.candidates(withheld, c.Seed, warn)
+	if err := s.check(len(students), c); err != nil {
+		if asked {
+			return nil, fmt.Errorf("the next answer can't be learned: %w", err)
+		}
 		warn("the next answer is not learned: %v", err)
-		return s, nil
+		return nil, nil
 	}
-	held := max(2, int(math.Round(heldOutShare*float64(len(students)))))
-	split.validation, students = split.take(students, held, maxHeldOut)
-	if split.other == nil {
-		split.test, students = split.take(students, held, maxHeldOut)
+	held := shareOf(len(students), heldOutShare)
+	s.validation, students = s.take(students, held, maxHeldOut)
+	if !hasTestLog {
+		s.test, students = s.take(students, held, maxHeldOut)
 	}
-	wanted := max(2, int(math.Round(c.Finetune.Labels*float64(len(students)))))
-	split.train, _ = split.take(students, wanted, maxForNext)
-	return split, nil
+	s.train, _ = s.take(students, shareOf(len(students), c.Finetune.Labels), maxForNext)
+	return s, nil
 }
 
-// candidates returns, in the order of a hash, the log's students who may be learned from. It takes the test log's as the test.
-func (s *nextSplit) candidates(withheld map[string]bool, from uint64, warn func(string, ...any)) []string {
-	students, inBoth := map[string]string{}, 0
-	if s.other != nil {
-		s.test = s.other.Students()
+// check says why the next answer can't be learned from the given number of students, if it can't.
+func (s *nextSplit) check(students int, c Config) error {
+	switch {
+	case c.Model.Encoder != EncoderPerformer:
+		return fmt.Errorf("it needs the performer, and the encoder is %s", c.Model.Encoder)
+	case !s.log.hasMarks() || s.other != nil && !s.other.hasMarks():
+		return errors.New("no interaction says whether it was correct")
+	case students < minForNext:
+		return fmt.Errorf("it needs %d students, and there are %d", minForNext, students)
 	}
+	return nil
+}
+
+// candidates returns the log's students who may be learned from, in the order of a hash.
+func (s *nextSplit) candidates(withheld map[string]bool, baseSeed uint64, warn warnFunc) []string {
+	students := map[string]bool{}
 	for _, student := range s.log.students.List {
 		if !withheld[student] && s.size(student) > 0 {
-			students[student] = ""
+			students[student] = true
 		}
 	}
+	inBoth := 0
 	for _, student := range s.test {
-		if _, found := students[student]; found {
+		if students[student] {
 			delete(students, student)
 			inBoth++
 		}
@@ -98,10 +112,10 @@ func (s *nextSplit) candidates(withheld map[string]bool, from uint64, warn func(
 	if inBoth > 0 {
 		warn("%d students are in both the log and the test log, and only test", inBoth)
 	}
-	return inHashOrder(students, from, "next")
+	return inHashOrder(students, baseSeed, "next")
 }
 
-// take divides the students after so many, or sooner once they have enough interactions.
+// take divides some students after the first count, or sooner once at least two have enough interactions.
 func (s *nextSplit) take(students []string, count, enough int) (taken, rest []string) {
 	n, interactions := 0, 0
 	for n < min(count, len(students)) && (interactions < enough || n < 2) {
@@ -116,18 +130,25 @@ func (s *nextSplit) size(student string) int {
 	return s.log.table.Size(i)
 }
 
-// finetuneSize is how long the network learns the next answer.
+// finetuneSize returns how long the network learns the next answer.
 func (s *nextSplit) finetuneSize(config Config) finetuneSize {
-	c, length := config.Finetune, 0.0
+	const (
+		positionsPerStep = 2048
+		defaultEpochs    = 40
+	)
+	c := config.Finetune
+	meanLength := 0.0
 	for _, student := range s.train {
-		length += float64(min(s.size(student), config.Model.Window-1)) / float64(len(s.train))
+		meanLength += float64(min(s.size(student), config.Model.Window-1)) / float64(len(s.train))
 	}
-	size := finetuneSize{batch: cmp.Or(c.Batch, min(max(4, int(2048/length)), 256)), steps: c.Steps}
+	defaultBatch := min(max(4, int(positionsPerStep/meanLength)), 256)
+	size := finetuneSize{batch: cmp.Or(c.Batch, defaultBatch), steps: c.Steps}
 	order := schedule.NewOrder(len(s.train), size.batch, 0)
 	if c.Epochs > 0 || c.Steps == 0 {
-		size.steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(cmp.Or(c.Epochs, 40)))
+		size.steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(cmp.Or(c.Epochs, defaultEpochs)))
 	}
 	size.every = cmp.Or(c.Every, max(10, min(order.Steps(0.5), 500)))
-	size.likelyTokens = float64(min(size.steps, 2*size.every*c.Patience)*min(size.batch, len(s.train))) * length
+	likelySteps := min(size.steps, 2*size.every*c.Patience)
+	size.likelyTokens = float64(likelySteps*min(size.batch, len(s.train))) * meanLength
 	return size
 }

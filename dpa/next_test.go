@@ -73,11 +73,14 @@ func TestAProbabilityDependsOnNeitherItsOwnAnswerNorALaterOne(t *testing.T) {
 		before := train(t, dpa.Data{Histories: students(60).Histories}, config)
 		student := before.Outcomes[0].Predictions[0].Score.Student
 		histories := students(60).Histories
-		rows := histories[slices.IndexFunc(histories, func(h dpa.History) bool { return h.Student == student })].Interactions
+		at := slices.IndexFunc(histories, func(h dpa.History) bool { return h.Student == student })
+		rows := histories[at].Interactions
 		original := slices.Clone(rows)
 		for i := cut; i < len(rows); i++ {
-			rows[i].Correct, rows[i].Response = new(1-*rows[i].Correct), "a"
-			rows[i].Elapsed, rows[i].Explanation = new(*rows[i].Elapsed*3), nil
+			rows[i].Correct = new(1 - *rows[i].Correct)
+			rows[i].Response = "a"
+			rows[i].Elapsed = new(*rows[i].Elapsed * 3)
+			rows[i].Explanation = nil
 		}
 		after := train(t, dpa.Data{Histories: histories}, config)
 		predictor, _ := open(t, after)
@@ -86,7 +89,8 @@ func TestAProbabilityDependsOnNeitherItsOwnAnswerNorALaterOne(t *testing.T) {
 			"serving":  {follow(t, predictor, original), follow(t, predictor, rows)},
 		} {
 			if !slices.Equal(pair[0][:cut+1], pair[1][:cut+1]) || pair[0][cut+1] == pair[1][cut+1] {
-				t.Errorf("%s, with blend %v: the chances went from %v to %v", route, blend, pair[0][:cut+2], pair[1][:cut+2])
+				t.Errorf("%s, with blend %v: the chances went from %v to %v",
+					route, blend, pair[0][:cut+2], pair[1][:cut+2])
 			}
 		}
 	}
@@ -107,13 +111,15 @@ func TestASessionGivesWhatWasTested(t *testing.T) {
 	}
 	session := newSession(t, predictor)
 	for i, row := range rows {
-		asked, err := session.Chances(t.Context(), dpa.Interaction{Exercise: "q3"}, dpa.Interaction{Exercise: row.Exercise})
+		candidates := []dpa.Interaction{{Exercise: "q3"}, {Exercise: row.Exercise}}
+		asked, err := session.Chances(t.Context(), candidates...)
 		if err != nil {
 			t.Fatal(err)
 		}
 		added, err := session.Add(t.Context(), row)
 		if err != nil || !closeTo([]float64{asked[1], added[0]}, []float64{together[i], together[i]}, 1e-5) {
-			t.Fatalf("row %d has %v as a candidate, %v alone and %v with the others (%v)", i, asked[1], added, together[i], err)
+			t.Fatalf("row %d has %v as a candidate, %v alone and %v with the others (%v)",
+				i, asked[1], added, together[i], err)
 		}
 	}
 	if _, err := predictor.Predict(t.Context(), all[:1]); err == nil {
@@ -125,11 +131,16 @@ func TestMasteryFollowsTheAnswersInEachPart(t *testing.T) {
 	var data dpa.Data
 	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range 200 {
-		h, knows := dpa.History{Student: fmt.Sprint(i)}, [2]float64{rng.Float64(), rng.Float64()}
+		h := dpa.History{Student: fmt.Sprint(i)}
+		knows := [2]float64{rng.Float64(), rng.Float64()}
 		for range 40 {
 			part := rng.IntN(2)
 			right := math.Floor(rng.Float64() + knows[part])
-			row := dpa.Interaction{Exercise: fmt.Sprint(part, "-", rng.IntN(4)), Part: fmt.Sprint(part), Correct: &right}
+			row := dpa.Interaction{
+				Exercise: fmt.Sprint(part, "-", rng.IntN(4)),
+				Part:     fmt.Sprint(part),
+				Correct:  &right,
+			}
 			h.Interactions = append(h.Interactions, row)
 		}
 		data.Histories = append(data.Histories, h)
@@ -137,7 +148,8 @@ func TestMasteryFollowsTheAnswersInEachPart(t *testing.T) {
 	config := nextConfig()
 	config.Pretrain[0].Objective = altered{plan: func(p *pretrain.Plan) { p.Causal = true }}
 	result := train(t, data, config)
-	if errors := result.Outcomes[0].Folds[0].Validation; errors["model"] > 0.85*errors["mean"] || errors["logistic"] > 0.85*errors["mean"] {
+	errors := result.Outcomes[0].Folds[0].Validation
+	if errors["model"] > 0.85*errors["mean"] || errors["logistic"] > 0.85*errors["mean"] {
 		t.Errorf("the Brier scores are %v", errors)
 	}
 	predictor, _ := open(t, result)
@@ -146,7 +158,8 @@ func TestMasteryFollowsTheAnswersInEachPart(t *testing.T) {
 	if _, err := session.Add(t.Context(), slices.Repeat(pair, 8)...); err != nil {
 		t.Fatal(err)
 	}
-	if mastery, err := session.Mastery(t.Context()); err != nil || len(mastery) != 2 || mastery["0"] < 0.75 || mastery["1"] > 0.25 {
+	mastery, err := session.Mastery(t.Context())
+	if err != nil || len(mastery) != 2 || mastery["0"] < 0.75 || mastery["1"] > 0.25 {
 		t.Errorf("got %v, %v", mastery, err)
 	}
 }

@@ -14,20 +14,24 @@ import (
 // ErrClosed is the error of a call after [Predictor.Close].
 var ErrClosed = predict.ErrClosed
 
-// Predictor is [predict.Predictor], and can also use a GPU. On a CPU the two give the same estimates.
+// Predictor predicts test scores with a saved model, on a CPU or a GPU. It is safe for concurrent use.
+//
+// On a CPU it gives the same estimates as a [predict.Predictor].
 // An app that needs no GPU should use that one, which links no libtorch.
 type Predictor struct{ service *logs.Service }
 
-// Option adjusts [Open] and [OpenFS]. Those of package predict apply too.
+// Option adjusts [Open] and [OpenFS]. The options of package [predict] apply too.
 type Option = predict.Option
 
-// WithDevice predicts on "auto" (the default), "cpu", "cuda" or "cuda:N".
+// WithDevice predicts on [training.DeviceAuto], which is the default, [training.DeviceCPU], [training.DeviceCUDA],
+// or "cuda:N" for the GPU with that number.
 func WithDevice(name string) Option { return func(s *serving.Settings) { s.Device = name } }
 
-// WithPrecision is [predict.WithPrecision], and also takes "bf16", which is meant for a GPU.
+// WithPrecision predicts in [predict.PrecisionFP32], which is the default, or [predict.PrecisionInt8].
+// It also takes [training.PrecisionBF16], which is meant for a GPU.
 func WithPrecision(name string) Option { return predict.WithPrecision(name) }
 
-// WithWorkers is [predict.WithWorkers].
+// WithWorkers sets how many batches are run at once, as [predict.WithWorkers] does.
 func WithWorkers(n int) Option { return predict.WithWorkers(n) }
 
 // WithLogger names a logger for the warning that one of a GPU's fast operators failed its check and is not used.
@@ -47,17 +51,17 @@ func OpenFS(fsys fs.FS, options ...Option) (*Predictor, error) {
 	return &Predictor{service}, nil
 }
 
-// Predict is [predict.Predictor.Predict].
+// Predict returns an estimate for each history, in order, as [predict.Predictor.Predict] does.
 func (p *Predictor) Predict(ctx context.Context, histories []History) ([]Estimate, error) {
 	return p.service.Predict(ctx, histories)
 }
 
-// Explain is [predict.Predictor.Explain].
+// Explain returns each estimate with the few things that moved it most, as [predict.Predictor.Explain] does.
 func (p *Predictor) Explain(ctx context.Context, histories []History) ([]predict.Explanation, error) {
 	return p.service.Explain(ctx, histories)
 }
 
-// NewSession is [predict.Predictor.NewSession].
+// NewSession starts to follow a student, to predict their next answer, as [predict.Predictor.NewSession] does.
 func (p *Predictor) NewSession(ctx context.Context) (*Session, error) {
 	return p.service.NewSession(ctx)
 }

@@ -21,7 +21,8 @@ func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
 	data := students(45)
 	for _, encoder := range []string{"performer", "transformer", "bilstm", "mlp"} {
 		config := tiny()
-		config.Model.Encoder, config.Finetune.Blend = encoder, new(encoder == "performer")
+		config.Model.Encoder = encoder
+		config.Finetune.Blend = new(encoder == "performer")
 		predictor, dir := open(t, train(t, data, config))
 		together := predict(t, predictor, data.Histories...)
 		if together[0].Value == together[1].Value {
@@ -30,7 +31,8 @@ func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
 		var callers sync.WaitGroup
 		for i, h := range data.Histories {
 			callers.Go(func() {
-				if alone, err := predictor.Predict(t.Context(), []dpa.History{h}); err != nil || !same(alone, together[i:i+1]) {
+				alone, err := predictor.Predict(t.Context(), []dpa.History{h})
+				if err != nil || !same(alone, together[i:i+1]) {
 					t.Errorf("%s: %+v alone, %+v in a batch (%v)", encoder, alone, together[i], err)
 				}
 			})
@@ -42,7 +44,8 @@ func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer onLibtorch.Close()
-			if onLibtorch.Info().Runtime.Kernels != "libtorch" || !same(predict(t, onLibtorch, data.Histories...), together) {
+			got := predict(t, onLibtorch, data.Histories...)
+			if onLibtorch.Info().Runtime.Kernels != "libtorch" || !same(got, together) {
 				t.Errorf("%s: the operators that a GPU uses predict otherwise", encoder)
 			}
 		})
@@ -53,18 +56,24 @@ func TestOddHistoriesGetAnAnswerAndANote(t *testing.T) {
 	data, config := students(45), tiny()
 	config.Interval.Range = []float64{10, 990}
 	predictor, _ := open(t, train(t, data, config))
-	rows := data.Histories[slices.IndexFunc(data.Histories, func(h dpa.History) bool { return len(h.Interactions) == 60 })].Interactions
+	rows := data.Histories[slices.IndexFunc(data.Histories, func(h dpa.History) bool {
+		return len(h.Interactions) == 60
+	})].Interactions
 	usual := predict(t, predictor, dpa.History{Student: "new", Interactions: rows[:40]})[0]
 	if usual.Note != "" || usual.Interactions != 40 {
 		t.Errorf("a usual history gave %+v", usual)
 	}
+	withOneMore := func(row dpa.Interaction) []dpa.Interaction { return append(slices.Clone(rows[:40]), row) }
+	unseen := withOneMore(dpa.Interaction{Exercise: "new", Part: "new", Response: "z", Correct: new(0.5)})
+	untimed := withOneMore(dpa.Interaction{Exercise: "q1"})
+	bare := []dpa.Interaction{{Exercise: "q1", Response: "a", Part: "new"}}
 	for note, h := range map[string]dpa.History{
 		"no history":                   {},
 		"latest 47 of 60":              {Interactions: rows},
 		"shorter than any":             {Interactions: rows[:1]},
-		"1 interactions are with exer": {Interactions: append(slices.Clone(rows[:40]), dpa.Interaction{Exercise: "new", Part: "new", Response: "z", Correct: new(0.5)})},
-		"1 interactions have no time":  {Interactions: append(slices.Clone(rows[:40]), dpa.Interaction{Exercise: "q1"}), TakenAt: rows[50].Time},
-		"no known value of part, correctness, elapsed_time": {Interactions: []dpa.Interaction{{Exercise: "q1", Response: "a", Part: "new"}}},
+		"1 interactions are with exer": {Interactions: unseen},
+		"1 interactions have no time":  {Interactions: untimed, TakenAt: rows[50].Time},
+		"no known value of part, correctness, elapsed_time": {Interactions: bare},
 	} {
 		e := predict(t, predictor, h)[0]
 		if !strings.Contains(e.Note, note) || !(10 <= e.Low && e.Low < e.Value && e.Value < e.High && e.High <= 990) {
@@ -99,11 +108,13 @@ func TestDamagedModelIsAnError(t *testing.T) {
 		}
 		return string(data)
 	}
-	manifest, weights := read("manifest.json"), read("weights.safetensors")
+	manifest := read("manifest.json")
+	weights := read("weights.safetensors")
 	if strings.Contains(manifest, `"s1"`) || strings.Contains(manifest, dir) {
 		t.Error("the manifest holds a student's id or a path")
 	}
-	unsealed := strings.Replace(manifest, `"checksum"`, `"unused"`, 1) // so that the checks behind the checksum are reached
+	// Without its checksum, an edited manifest reaches the other checks.
+	unsealed := strings.Replace(manifest, `"checksum"`, `"unused"`, 1)
 	edit := func(old, with string) [2]string { return [2]string{strings.Replace(unsealed, old, with, 1), weights} }
 	for want, files := range map[string][2]string{
 		"":                         {manifest, weights},
@@ -119,7 +130,10 @@ func TestDamagedModelIsAnError(t *testing.T) {
 		"is missing":               edit(`"layers": 1`, `"layers": 2`),
 		"no encoder":               edit(`"performer"`, `"gru"`),
 	} {
-		predictor, err := dpa.OpenFS(fstest.MapFS{"manifest.json": {Data: []byte(files[0])}, "weights.safetensors": {Data: []byte(files[1])}})
+		predictor, err := dpa.OpenFS(fstest.MapFS{
+			"manifest.json":       {Data: []byte(files[0])},
+			"weights.safetensors": {Data: []byte(files[1])},
+		})
 		if err == nil {
 			_ = predictor.Close()
 		}

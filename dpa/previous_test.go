@@ -24,14 +24,18 @@ func withNewExercises(data dpa.Data) dpa.Data {
 func named(name string, scores []dpa.Score, value func(float64) float64) []dpa.Score {
 	scores = slices.Clone(scores)
 	for i := range scores {
-		scores[i].Outcome, scores[i].Value = name, value(scores[i].Value)
+		scores[i].Outcome = name
+		scores[i].Value = value(scores[i].Value)
 	}
 	return scores
 }
 
 func TestABaseGivesWhatPretrainingInTheSameRunDoes(t *testing.T) {
-	data, config, dir := students(60), tiny(), t.TempDir()
-	config.PretrainAfterTest, config.NextAnswer = true, new(false)
+	data := students(60)
+	config := tiny()
+	dir := t.TempDir()
+	config.PretrainAfterTest = true
+	config.NextAnswer = new(false)
 	want := train(t, data, config)
 	pretrained := train(t, dpa.Data{Histories: data.Histories}, config)
 	if err := pretrained.SavePretrained(dir); err != nil || pretrained.Save(t.TempDir()) == nil {
@@ -39,17 +43,21 @@ func TestABaseGivesWhatPretrainingInTheSameRunDoes(t *testing.T) {
 	}
 	// The base decides the shape, and no stage is run unless one is listed.
 	got := train(t, data, dpa.Config{Seed: 1, Base: dir, Finetune: config.Finetune, PretrainAfterTest: true})
-	if len(got.Stages) != 0 || got.MAE("network") != want.MAE("network") || math.Abs(got.MAE("model")/want.MAE("model")-1) > 0.05 {
-		t.Errorf("from the base the network misses by %v, and in one run by %v", got.MAE("network"), want.MAE("network"))
+	modelRatio := got.MAE("model") / want.MAE("model")
+	if len(got.Stages) != 0 || got.MAE("network") != want.MAE("network") || math.Abs(modelRatio-1) > 0.05 {
+		t.Errorf("from the base the network misses by %v, and in one run by %v",
+			got.MAE("network"), want.MAE("network"))
 	}
 }
 
 // The first release wrote testdata/format-1-pretrained.
 func TestAReleasedEncoderGrowsToTakeNewExercises(t *testing.T) {
-	data, config := withNewExercises(students(60)), tiny()
+	data := withNewExercises(students(60))
+	config := tiny()
 	config.Base = "testdata/format-1-pretrained"
 	predictor, _ := open(t, train(t, data, config))
-	if e := predict(t, predictor, data.Histories[0])[0]; strings.Contains(e.Note, "unseen") || predictor.Info().Exercises <= 30 {
+	e := predict(t, predictor, data.Histories[0])[0]
+	if strings.Contains(e.Note, "unseen") || predictor.Info().Exercises <= 30 {
 		t.Errorf("got %+v, with %d exercises", e, predictor.Info().Exercises)
 	}
 }
@@ -57,7 +65,8 @@ func TestAReleasedEncoderGrowsToTakeNewExercises(t *testing.T) {
 func TestFromKeepsTheOutcomesThatAreNotTrainedAgain(t *testing.T) {
 	data, config := students(90), tiny()
 	scores := data.Scores
-	data.Scores = append(named("exam", scores, math.Abs), named("missed", scores, func(x float64) float64 { return 100 - x/10 })...)
+	shortfall := func(x float64) float64 { return 100 - x/10 }
+	data.Scores = append(named("exam", scores, math.Abs), named("missed", scores, shortfall)...)
 	config.NextAnswer = new(true)
 	first, dir := open(t, train(t, data, config))
 	ask := func(p *dpa.Predictor, outcome string) []dpa.Estimate {
@@ -67,16 +76,20 @@ func TestFromKeepsTheOutcomesThatAreNotTrainedAgain(t *testing.T) {
 		}
 		return predict(t, p, asked...)
 	}
-	if exam, missed := ask(first, "exam"), ask(first, "missed"); !same(exam, ask(first, "")) || math.Abs(missed[0].Value-100+exam[0].Value/10) > 8 {
+	exam := ask(first, "exam")
+	missed := ask(first, "missed")
+	if !same(exam, ask(first, "")) || math.Abs(missed[0].Value-100+exam[0].Value/10) > 8 {
 		t.Errorf("the outcomes are %+v and %+v", exam[0], missed[0])
 	}
-	if _, err := first.Predict(t.Context(), []dpa.History{{Outcome: "height"}}); err == nil || !strings.Contains(err.Error(), `"missed"`) {
+	_, err := first.Predict(t.Context(), []dpa.History{{Outcome: "height"}})
+	if err == nil || !strings.Contains(err.Error(), `"missed"`) {
 		t.Errorf("an unknown outcome gave %v", err)
 	}
 
 	later := withNewExercises(students(90))
 	config.From, config.NextAnswer = dir, nil
-	if _, err := dpa.Check(t.Context(), later, config); err == nil || !strings.Contains(err.Error(), "needs a name too") {
+	_, err = dpa.Check(t.Context(), later, config)
+	if err == nil || !strings.Contains(err.Error(), "needs a name too") {
 		t.Errorf("an outcome with no name gave %v", err)
 	}
 	later.Scores = named("exam", scores, math.Sqrt)
@@ -85,18 +98,22 @@ func TestFromKeepsTheOutcomesThatAreNotTrainedAgain(t *testing.T) {
 		t.Errorf("after more training the outcomes are %+v and %+v", ask(second, "exam")[0], ask(second, "missed")[0])
 	}
 	rows := students(1).Histories[0].Interactions
-	if !closeTo(follow(t, second, rows), follow(t, first, rows), 1e-6) || second.Info().Exercises <= first.Info().Exercises {
-		t.Error("the next answer must stay as it was, and the new exercises be known")
+	if !closeTo(follow(t, second, rows), follow(t, first, rows), 1e-6) {
+		t.Error("the next answer must stay as it was")
+	}
+	if second.Info().Exercises <= first.Info().Exercises {
+		t.Error("the new exercises must be known")
 	}
 }
 
-func TestABadOriginIsNamed(t *testing.T) {
+func TestABadBaseOrFromIsNamed(t *testing.T) {
 	for want, config := range map[string]dpa.Config{
 		"base takes a run's pretrained folder": {Base: "testdata/format-1"},
 		"from: " + filepath.Join("no", "such"): {From: filepath.Join("no", "such")},
 		"only one of the two":                  {Base: "a", From: "b"},
 	} {
-		if _, err := dpa.Train(t.Context(), students(30), config, training.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := dpa.Train(t.Context(), students(30), config, training.Options{})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -104,7 +121,9 @@ func TestABadOriginIsNamed(t *testing.T) {
 
 // The base's difficulties come from all students, and a fit to the strong alone would find every exercise easier.
 func TestAModelFromABaseServesWhatWasTested(t *testing.T) {
-	all, config, dir := improving(400), tiny(), t.TempDir()
+	all := improving(400)
+	config := tiny()
+	dir := t.TempDir()
 	config.NextAnswer = new(false)
 	if err := train(t, dpa.Data{Histories: all.Histories}, config).SavePretrained(dir); err != nil {
 		t.Fatal(err)
@@ -112,7 +131,8 @@ func TestAModelFromABaseServesWhatWasTested(t *testing.T) {
 	var strong dpa.Data
 	for i, s := range all.Scores {
 		if s.Value > 50 {
-			strong.Histories, strong.Scores = append(strong.Histories, all.Histories[i]), append(strong.Scores, s)
+			strong.Histories = append(strong.Histories, all.Histories[i])
+			strong.Scores = append(strong.Scores, s)
 		}
 	}
 	result := train(t, strong, dpa.Config{Seed: 1, Base: dir, Finetune: config.Finetune})

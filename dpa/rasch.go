@@ -7,57 +7,73 @@ import (
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
-// In the Rasch model a student of ability θ gets an exercise of difficulty d right with
-// probability 1 / (1 + e^(d−θ)). Both have standard normal priors, and are fitted by Newton's method.
-
 // answer is a marked interaction.
 type answer struct {
-	who     [2]int32 // the student and the exercise
-	correct float64
+	student, exercise int32
+	credit            float64
 }
 
-// fitRasch estimates every exercise's easiness, jointly with the students' abilities.
-// Easiness is minus difficulty, so both sides take the same step. Each student's answers must come together.
+// fitRasch estimates every exercise's easiness, jointly with the students' abilities. Each student's
+// answers must come together.
+//
+// In the Rasch model, a student of ability θ gets an exercise of easiness e right with probability
+// 1 / (1 + exp(−θ − e)). Easiness is minus difficulty, so that both sides take the same step of Newton's method.
+// Both have standard normal priors.
 func fitRasch(answers []answer, students, exercises int) []float64 {
-	abilities := slices.Repeat([]estimate{{odds: 1}}, students)
-	items := slices.Repeat([]estimate{{odds: 1}}, exercises)
-	for range 30 {
-		// One pass serves both sides: a student's step needs only that student's answers.
-		for rest := answers; len(rest) > 0; {
-			student, count := abilities[rest[0].who[0]], 0
-			for ; count < len(rest) && rest[count].who[0] == rest[0].who[0]; count++ {
-				student = student.with(rest[count].correct, items[rest[count].who[1]].odds)
+	const iterations = 30
+	abilities := slices.Repeat([]raschParameter{{odds: 1}}, students)
+	easinesses := slices.Repeat([]raschParameter{{odds: 1}}, exercises)
+	byStudent := splitByStudent(answers)
+	for range iterations {
+		// One pass serves both sides, since a student's step needs only that student's answers.
+		for _, own := range byStudent {
+			ability := abilities[own[0].student]
+			for _, a := range own {
+				ability = ability.with(a.credit, easinesses[a.exercise].odds)
 			}
-			student = student.stepped()
-			for _, a := range rest[:count] {
-				items[a.who[1]] = items[a.who[1]].with(a.correct, student.odds)
+			ability = ability.stepped()
+			abilities[own[0].student] = ability
+			for _, a := range own {
+				easinesses[a.exercise] = easinesses[a.exercise].with(a.credit, ability.odds)
 			}
-			abilities[rest[0].who[0]], rest = student, rest[count:]
 		}
-		for i := range items {
-			items[i] = items[i].stepped()
+		for i := range easinesses {
+			easinesses[i] = easinesses[i].stepped()
 		}
 	}
-	easiness := make([]float64, exercises)
-	for i, item := range items {
-		easiness[i] = item.value
+	values := make([]float64, exercises)
+	for i, easiness := range easinesses {
+		values[i] = easiness.value
 	}
-	return easiness
+	return values
 }
 
-// estimate is an ability or an easiness, with the slope and the curvature of the likelihood so far.
-// The odds of a right answer are the product of the two sides' odds, which spares an exponential for each.
-type estimate struct{ value, odds, slope, curve float64 }
-
-// with adds an answer whose other side has some odds.
-func (e estimate) with(correct, otherOdds float64) estimate {
-	p := 1 - 1/(1+e.odds*otherOdds)
-	e.slope += correct - p
-	e.curve += p * (1 - p)
-	return e
+// splitByStudent returns each run of answers that have the same student.
+func splitByStudent(answers []answer) (runs [][]answer) {
+	start := 0
+	for i, a := range answers {
+		if i+1 == len(answers) || answers[i+1].student != a.student {
+			runs = append(runs, answers[start:i+1])
+			start = i + 1
+		}
+	}
+	return runs
 }
 
-func (e estimate) stepped() estimate {
-	value := e.value + logs.NewtonStep(e.slope-e.value, e.curve+1)
-	return estimate{value: value, odds: math.Exp(value)}
+// raschParameter is an ability or an easiness, with the gradient and the curvature of the likelihood so far.
+// The odds of a right answer are the product of the two sides' odds, which spares an exponential for each answer.
+type raschParameter struct{ value, odds, gradient, curvature float64 }
+
+// with adds an answer, given the odds of its other side.
+func (r raschParameter) with(credit, otherOdds float64) raschParameter {
+	p := 1 - 1/(1+r.odds*otherOdds)
+	r.gradient += credit - p
+	r.curvature += p * (1 - p)
+	return r
+}
+
+// stepped adds the prior, and takes a step of Newton's method.
+func (r raschParameter) stepped() raschParameter {
+	value := r.value + logs.NewtonStep(r.gradient-r.value, r.curvature+1)
+	return raschParameter{value: value, odds: math.Exp(value)}
 }

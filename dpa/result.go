@@ -2,8 +2,12 @@ package dpa
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/logs"
@@ -15,10 +19,10 @@ import (
 type Result struct {
 	Overview Overview
 	Stages   []training.StageResult
-	// Folds and Predictions are those of the first outcome that has scores.
+	// Folds and Predictions repeat those of the first outcome that has scores.
 	Folds       []Fold
 	Predictions []Prediction
-	// Outcomes has each outcome of the scores, and then the next answer if that was learned.
+	// Outcomes has the evidence on each outcome of the scores, and then on the next answer if that was learned.
 	Outcomes []Outcome
 
 	manifest   logs.Model
@@ -28,18 +32,52 @@ type Result struct {
 
 // The kinds of outcome.
 const (
-	KindScore      = "score"
-	KindYesNo      = "yes-no"
+	// KindScore is a number, such as the result of a test.
+	KindScore = "score"
+	// KindYesNo is 1 for a yes and 0 for a no. The model predicts the probability of a yes.
+	KindYesNo = "yes-no"
+	// KindNextAnswer is whether each of a student's answers is right.
 	KindNextAnswer = "next-answer"
 )
 
+// The methods that a [Prediction] has a value from.
+const (
+	// MethodModel is the model that is saved. By default it is a blend of the next three and the best baseline.
+	MethodModel = "model"
+	// MethodNetwork is the fine-tuned network.
+	MethodNetwork = "network"
+	// MethodRidge is ridge regression on summaries of a history. For the next answer, it is the logistic
+	// regression that the network corrects.
+	MethodRidge = "ridge"
+	// MethodProbe is ridge regression on the summaries and on the frozen encoder's state.
+	MethodProbe = "probe"
+
+	// MethodMean is the baseline that predicts the mean of the training scores.
+	MethodMean = "mean"
+	// MethodPercentCorrect is the baseline that regresses on the share of right answers and on their number.
+	MethodPercentCorrect = "percent-correct"
+	// MethodRasch is the baseline that regresses on the student's ability in a Rasch model.
+	MethodRasch = "rasch"
+	// MethodLinear is the baseline that regresses on all the summaries.
+	MethodLinear = "linear"
+	// MethodBoosted is the baseline of boosted trees, on the summaries and on statistics of every feature.
+	MethodBoosted = "boosted"
+	// MethodLogistic is the baseline for the next answer: the "Best-LR" of Gervet et al. (2020).
+	MethodLogistic = "logistic"
+)
+
+// TestFold is the Fold of a prediction's Score if its student is in the test cohort, or tests the next answer.
+const TestFold = "test"
+
 // Outcome is the evidence on one thing that the model predicts.
 type Outcome struct {
-	// Name is that of its scores, or for the next answer the same as the Kind.
-	Name, Kind string
-	Folds      []Fold
-	// Predictions has one for each score that was used, or for each of the test cohort's, by a model that never saw the
-	// student. For the next answer it has one for each answer of the test students, with the credit as the score.
+	// Name is the Outcome of its scores. For the next answer it is the same as the Kind.
+	Name string
+	// Kind is [KindScore], [KindYesNo] or [KindNextAnswer].
+	Kind  string
+	Folds []Fold
+	// Predictions has one for each score, by a model that never saw the student. With a test cohort it has only the
+	// cohort's. For the next answer it has one for each answer of the test students, with the credit as the score.
 	Predictions []Prediction
 	// Earlier has predictions of the same scores from a quarter, half and three quarters of the way to the test.
 	Earlier []Prediction
@@ -57,10 +95,11 @@ type Fold struct {
 	Name string
 	// Labels is the number of scores in its training folds.
 	Labels int
-	// Validation has each method's error on the validation fold, before it was fitted to that too: the mean absolute error,
-	// or for a probability the Brier score. Choose among settings by this, and never by the predictions for the test fold.
+	// Validation has each method's error on the validation fold, before it was fitted to that too. The error is the
+	// mean absolute one, or for a probability the Brier score.
+	// Choose among settings by this, never by the test predictions.
 	Validation map[string]float64
-	// Mix has the weights of "ridge", "probe" and "network" in the model, and under its own name that of the baseline in it.
+	// Mix has the weight in the model of [MethodRidge], [MethodProbe], [MethodNetwork] and the best baseline.
 	Mix map[string]float64
 }
 
@@ -69,23 +108,40 @@ type Prediction struct {
 	Score Score
 	// Estimate is the model's. Its interval comes from the other folds' errors.
 	Estimate
-	// Methods has the value from "model"; from its parts "network", and in a blend "probe"
-	// and "ridge"; and from the baselines "mean", "percent-correct", "rasch", "linear" and "boosted".
-	// For the next answer the part is "ridge", and the baselines are "mean" and "logistic".
+	// Methods has the value from each method, under names such as [MethodModel]. A model that is no blend
+	// lacks [MethodRidge] and [MethodProbe]. The next answer's only baselines are [MethodMean] and [MethodLogistic].
 	Methods map[string]float64
-	// Progress is the share of the way to the test at which it was made. It is 1 but in [Outcome.Earlier].
+	// Progress is the share of the way to the test at which it was made. It is 1 except in [Outcome.Earlier].
 	Progress float64
 }
 
-// MAE returns a method's mean absolute error over all the held-out predictions, or NaN if there is no such method.
+// MAE is [Result.LookupMAE], with NaN in place of an error.
 func (r *Result) MAE(method string) float64 {
-	total, n := 0.0, 0.0
+	mae, err := r.LookupMAE(method)
+	if err != nil {
+		return math.NaN()
+	}
+	return mae
+}
+
+// LookupMAE returns a method's mean absolute error over all the Predictions.
+// If the result has no such method, the error names those that it has.
+func (r *Result) LookupMAE(method string) (float64, error) {
+	if len(r.Predictions) == 0 {
+		return 0, errors.New("the result has no predictions of scores")
+	}
+	var total, count float64
 	for _, p := range r.Predictions {
 		if value, ok := p.Methods[method]; ok {
-			total, n = total+math.Abs(value-p.Score.Value), n+1
+			total += math.Abs(value - p.Score.Value)
+			count++
 		}
 	}
-	return total / n
+	if count == 0 {
+		methods := slices.Sorted(maps.Keys(r.Predictions[0].Methods))
+		return 0, fmt.Errorf("the result has no method %q; it has %s", method, strings.Join(methods, ", "))
+	}
+	return total / count, nil
 }
 
 var errNotTrained = errors.New("this result did not come from Train")
@@ -103,12 +159,16 @@ func (r *Result) Save(dir string) error {
 }
 
 // SavePretrained writes the encoder after each stage to a folder in dir that is named for the stage.
+// Either that folder or dir can be the Base of another run.
 func (r *Result) SavePretrained(dir string) error {
-	for i, s := range r.pretrained {
-		m := logs.Model{Window: r.manifest.Window, Codebook: r.manifest.Codebook}
-		m.Tower, m.Inputs = s.spec, s.inputs
+	for i, stage := range r.pretrained {
+		m := logs.Model{
+			Window:   r.manifest.Window,
+			Outcome:  logs.Outcome{Tower: stage.spec, Inputs: stage.inputs},
+			Codebook: r.manifest.Codebook,
+		}
 		path := filepath.Join(dir, folder.SafeName(r.Stages[i].Name))
-		if err := m.SaveEncoder(path, s.weights); err != nil {
+		if err := m.SaveEncoder(path, stage.weights); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -17,41 +18,86 @@ const (
 	fewStudents = 100
 )
 
-// fold is one round of cross-validation, as numbers of examples. The fold after the
+// fold is one round of cross-validation, as indexes of scores. The fold after the
 // tested one stops training early, and the rest train.
 type fold struct {
 	name                    string
 	train, validation, test []int
 }
 
-// labelled returns the examples that the fold may learn from.
+// labelled returns the scores that the fold may learn from.
 func (f fold) labelled() []int { return slices.Concat(f.train, f.validation) }
 
-// makeFolds splits by student, and keeps a share of each fold's training and validation students.
-func makeFolds(scores []Score, from uint64, labels float64, warn func(string, ...any)) ([]fold, error) {
-	foldOf, split := map[string]string{}, map[string]bool{}
+// makeFolds splits by student, and keeps the given share of each fold's training and validation students.
+func makeFolds(scores []Score, baseSeed uint64, labelShare float64, warn warnFunc) ([]fold, error) {
+	students := studentsOf(stats.Indexes(len(scores)), scores)
+	if err := checkFolds(scores, len(students), warn); err != nil {
+		return nil, err
+	}
+	members := assignFolds(scores, inHashOrder(students, baseSeed, "folds"))
+	// Shorter names come first, so that numbers are in order.
+	names := slices.SortedFunc(maps.Keys(members), func(a, b string) int {
+		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	})
+	if len(names) < 3 || len(names) > 20 || slices.Contains(names, "all") {
+		return nil, fmt.Errorf("the scores name %d folds; from 3 to 20 are needed "+
+			"(to train, to stop early and to test), and none named all", len(names))
+	}
+
+	order := inHashOrder(students, baseSeed, "labels")
+	folds := make([]fold, len(names))
+	for k, name := range names {
+		var train []int
+		for j := 2; j < len(names); j++ {
+			train = append(train, members[names[(k+j)%len(names)]]...)
+		}
+		validation := members[names[(k+1)%len(names)]]
+		folds[k] = fold{
+			name:       name,
+			train:      keepShare(train, scores, order, labelShare),
+			validation: keepShare(validation, scores, order, labelShare),
+			test:       members[name],
+		}
+		if len(studentsOf(folds[k].train, scores)) < 10 {
+			warn("a fold trains on fewer than 10 students, so expect little from any method")
+		}
+	}
+	return folds, nil
+}
+
+// checkFolds looks at the number of students, and at any folds that the scores name.
+func checkFolds(scores []Score, students int, warn warnFunc) error {
+	foldOf := map[string]string{}
+	inSeveral := map[string]bool{}
 	for _, s := range scores {
 		if (s.Fold == "") != (scores[0].Fold == "") {
-			return nil, fmt.Errorf("some scores have a fold and some don't (students %q and %q); give all or none", scores[0].Student, s.Student)
+			return fmt.Errorf("some scores have a fold and some don't (students %q and %q); give all or none",
+				scores[0].Student, s.Student)
 		}
-		if first, ok := foldOf[s.Student]; !ok {
+		if first, seen := foldOf[s.Student]; !seen {
 			foldOf[s.Student] = s.Fold
 		} else if first != s.Fold {
-			split[s.Student] = true
+			inSeveral[s.Student] = true
 		}
 	}
-	students := inHashOrder(foldOf, from, "folds")
-	if len(students) < 2*foldCount {
-		return nil, fmt.Errorf("only %d students have a score and a history; at least %d are needed, and hundreds are better", len(students), 2*foldCount)
+	if students < 2*foldCount {
+		return fmt.Errorf("only %d students have a score and a history; "+
+			"at least %d are needed, and hundreds are better", students, 2*foldCount)
 	}
-	if len(students) < fewStudents {
-		warn("only %d students have scores: too few to tell methods or arms apart unless they differ greatly", len(students))
+	if students < fewStudents {
+		warn("only %d students have scores: too few to tell methods or arms apart unless they differ greatly", students)
 	}
-	if len(split) > 0 {
-		warn("%d students are in more than one fold, such as %q: their test scores aren't truly held out, so the errors will look too small",
-			len(split), slices.Sorted(maps.Keys(split))[0])
+	if len(inSeveral) > 0 {
+		warn("%d students are in more than one fold, such as %q: their test scores aren't truly held out, "+
+			"so the errors will look too small", len(inSeveral), slices.Sorted(maps.Keys(inSeveral))[0])
 	}
-	// Each fold is a run of that order, so new students move only the few at a run's ends.
+	return nil
+}
+
+// assignFolds returns the indexes of each fold's scores. If the scores name no folds, each fold is a run of
+// the students in the given order. So new students move only the few at a run's ends.
+func assignFolds(scores []Score, students []string) map[string][]int {
+	foldOf := map[string]string{}
 	for i, student := range students {
 		foldOf[student] = strconv.Itoa(i*foldCount/len(students) + 1)
 	}
@@ -60,53 +106,41 @@ func makeFolds(scores []Score, from uint64, labels float64, warn func(string, ..
 		name := cmp.Or(s.Fold, foldOf[s.Student])
 		members[name] = append(members[name], i)
 	}
-	names := slices.SortedFunc(maps.Keys(members), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
-	if len(names) < 3 || len(names) > 20 || slices.Contains(names, "all") {
-		return nil, fmt.Errorf("the scores name %d folds; from 3 to 20 are needed (to train, to stop early and to test), and none named all", len(names))
-	}
-
-	folds, order := make([]fold, len(names)), inHashOrder(foldOf, from, "labels")
-	for k, name := range names {
-		f := fold{name: name, test: members[name], validation: members[names[(k+1)%len(names)]]}
-		for j := 2; j < len(names); j++ {
-			f.train = append(f.train, members[names[(k+j)%len(names)]]...)
-		}
-		f.train = share(f.train, scores, order, labels)
-		f.validation = share(f.validation, scores, order, labels)
-		folds[k] = f
-		if len(studentsOf(f.train, scores)) < 10 {
-			warn("a fold trains on fewer than 10 students, so expect little from any method")
-		}
-	}
-	return folds, nil
+	return members
 }
 
-// inHashOrder ranks students by a hash of their ids.
-func inHashOrder(students map[string]string, from uint64, purpose string) []string {
+// inHashOrder ranks a set of students by a hash of their ids.
+func inHashOrder(students map[string]bool, baseSeed uint64, purpose string) []string {
 	hashes := map[string]uint64{}
 	for student := range students {
-		hashes[student] = seed.For(from, purpose, student)
+		hashes[student] = seed.For(baseSeed, purpose, student)
 	}
 	return slices.SortedFunc(maps.Keys(students), func(a, b string) int { return cmp.Compare(hashes[a], hashes[b]) })
 }
 
-// share keeps the examples of the first so many of their students in the given order, and at least two.
-// So a smaller share is part of a larger one.
-func share(examples []int, scores []Score, order []string, labels float64) []int {
-	kept := studentsOf(examples, scores)
-	want := max(2, int(math.Round(labels*float64(len(kept)))))
+// keepShare keeps the scores of a share of their students. It takes the students in the given order,
+// so a smaller share is a part of a larger one.
+func keepShare(indexes []int, scores []Score, order []string, share float64) []int {
+	candidates := studentsOf(indexes, scores)
+	wanted := shareOf(len(candidates), share)
+	kept := map[string]bool{}
 	for _, student := range order {
-		if kept[student] {
-			kept[student] = want > 0
-			want--
+		if candidates[student] && len(kept) < wanted {
+			kept[student] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(examples), func(i int) bool { return !kept[scores[i].Student] })
+	return slices.DeleteFunc(slices.Clone(indexes), func(i int) bool { return !kept[scores[i].Student] })
 }
 
-func studentsOf(examples []int, scores []Score) map[string]bool {
+// shareOf returns a share of a number of students, and at least two.
+func shareOf(students int, share float64) int {
+	return max(2, int(math.Round(share*float64(students))))
+}
+
+// studentsOf returns the set of the students who have the listed scores.
+func studentsOf(indexes []int, scores []Score) map[string]bool {
 	students := map[string]bool{}
-	for _, i := range examples {
+	for _, i := range indexes {
 		students[scores[i].Student] = true
 	}
 	return students
@@ -120,18 +154,14 @@ func innerFolds(students []string) (parts [][]int) {
 		if _, ok := partOf[student]; !ok {
 			partOf[student] = len(partOf) % foldCount
 		}
-		if partOf[student] == len(parts) {
+		part := partOf[student]
+		if part == len(parts) {
 			parts = append(parts, nil)
 		}
-		parts[partOf[student]] = append(parts[partOf[student]], row)
+		parts[part] = append(parts[part], row)
 	}
 	if len(parts) < 2 {
 		return nil
 	}
 	return parts
-}
-
-// without returns the rows of all the parts but one.
-func without(parts [][]int, k int) []int {
-	return slices.Concat(slices.Delete(slices.Clone(parts), k, k+1)...)
 }

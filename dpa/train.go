@@ -11,8 +11,12 @@ import (
 	"github.com/edscore-go/edscore/training"
 )
 
-// Each is part of its checkpoints' keys. Raise it, and [schedule.Recipe], when a change in the code changes what is learned.
-const pretrainRecipe, finetuneRecipe = 1, 1
+// These are parts of the checkpoints' keys. Raise one, and [schedule.Recipe], when a change in the code
+// changes what is learned.
+const (
+	pretrainRecipe = 1
+	finetuneRecipe = 1
+)
 
 // trainer is one call of Train.
 type trainer struct {
@@ -21,38 +25,45 @@ type trainer struct {
 	result  *Result
 }
 
-// Train pre-trains once, then fine-tunes and tests each outcome on each fold. The same data, settings
-// and seed give the same result on one machine, however often it is interrupted.
-func Train(ctx context.Context, data Data, config Config, options training.Options) (result *Result, err error) {
-	err = train.With(options, func(s *train.Session) error {
+// Train pre-trains once, and then fine-tunes and tests each outcome on each fold. With no scores it learns the next
+// answer if the log allows that, and otherwise only pre-trains, for [Result.SavePretrained].
+//
+// If ctx is cancelled it saves its work in options.Dir, and a later call takes that up. The same data,
+// settings and seed give the same result on one machine, however often it is interrupted.
+func Train(ctx context.Context, data Data, config Config, options training.Options) (*Result, error) {
+	result := &Result{}
+	err := train.With(options, func(s *train.Session) error {
 		planned, err := newPlan(ctx, s.Notes, data, config)
 		if err != nil {
 			return err
 		}
-		t := &trainer{plan: planned, session: s, result: &Result{Overview: planned.overview}}
-		if err := t.run(ctx); err != nil {
-			return err
-		}
-		result = t.result
-		return nil
+		t := &trainer{plan: planned, session: s, result: result}
+		return t.run(ctx)
 	})
-	return result, err
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
 }
 
+// run fills in the result.
 func (t *trainer) run(ctx context.Context) error {
 	r := t.result
-	r.manifest, r.weights = logs.Model{Window: t.config.Model.Window, Codebook: t.codebook}, nn.Arrays{}
+	r.Overview = t.overview()
+	r.manifest = logs.Model{Window: t.config.Model.Window, Codebook: t.codebook}
+	r.weights = nn.Arrays{}
 	starts, err := t.pretrain(ctx)
 	if err != nil {
 		return err
 	}
-	for _, l := range t.outcomes {
-		if err := t.crossValidate(ctx, l, starts); err != nil {
+	for _, o := range t.outcomes {
+		if err := t.crossValidate(ctx, o, starts); err != nil {
 			return err
 		}
 	}
 	if len(t.outcomes) > 0 {
-		r.Folds, r.Predictions = r.Outcomes[0].Folds, r.Outcomes[0].Predictions
+		r.Folds = r.Outcomes[0].Folds
+		r.Predictions = r.Outcomes[0].Predictions
 		r.manifest.Tested = t.outcomes[0].summariseTests(&r.manifest, r.Predictions)
 	}
 	if t.next != nil {
@@ -61,7 +72,7 @@ func (t *trainer) run(ctx context.Context) error {
 		}
 	}
 	if t.config.From != "" {
-		t.previous.keepRest(&r.manifest, r.weights)
+		t.previous.merge(&r.manifest, r.weights)
 	}
 	return nil
 }

@@ -21,10 +21,21 @@ import (
 
 func TestEveryPartLearns(t *testing.T) {
 	config := tiny()
-	config.Model.Embedding, config.Model.Hidden, config.Pretrain[0].Steps = 16, 16, 150
+	config.Model.Embedding = 16
+	config.Model.Hidden = 16
+	config.Pretrain[0].Steps = 150
 	config.Finetune = dpa.Finetune{Steps: 80, Batch: 24, LearningRate: 0.01}
 	result := train(t, students(360), config)
-	for _, method := range []string{"model", "network", "probe", "ridge", "percent-correct", "rasch", "linear", "boosted"} {
+	for _, method := range []string{
+		"model",
+		"network",
+		"probe",
+		"ridge",
+		"percent-correct",
+		"rasch",
+		"linear",
+		"boosted",
+	} {
 		if got, mean := result.MAE(method), result.MAE("mean"); got > 0.8*mean {
 			t.Errorf("%s misses by %.1f, and the mean by %.1f", method, got, mean)
 		}
@@ -73,7 +84,10 @@ func TestEveryRowOfTable4Trains(t *testing.T) {
 			t.Fatal(err)
 		}
 		config := tiny()
-		config.Preset, config.Pretrain[0].Objective, config.Pretrain[0].LearningRate, config.Finetune.Steps = "paper", objective, 1, 1
+		config.Preset = "paper"
+		config.Pretrain[0].Objective = objective
+		config.Pretrain[0].LearningRate = 1
+		config.Finetune.Steps = 1
 		s := train(t, data, config).Stages[0]
 		if !(s.After < s.Before) || slices.Contains(s.Inputs, "correctness") != slices.Contains(mask, "correctness") {
 			t.Errorf("%v: the loss went from %g to %g, with inputs %v", mask, s.Before, s.After, s.Inputs)
@@ -82,9 +96,13 @@ func TestEveryRowOfTable4Trains(t *testing.T) {
 }
 
 func TestCoinFlipsCannotBePredicted(t *testing.T) {
-	data, config, rng := students(300), tiny(), rand.New(rand.NewPCG(1, 2))
+	data := students(300)
+	config := tiny()
+	rng := rand.New(rand.NewPCG(1, 2))
 	forEach(data, func(row *dpa.Interaction) { // nearly every exercise is met once, so its difficulty is its one answer
-		row.Exercise, row.Response, row.Correct = fmt.Sprint(rng.IntN(50000)), "", new(float64(rng.IntN(2)))
+		row.Exercise = fmt.Sprint(rng.IntN(50000))
+		row.Response = ""
+		row.Correct = new(float64(rng.IntN(2)))
 	})
 	config.Pretrain[0] = training.Stage{Objective: pretrain.AM{}, Steps: 150, Batch: 8, LearningRate: 0.02}
 	if loss := train(t, data, config).Stages[0].After; loss < math.Ln2-0.02 {
@@ -106,7 +124,8 @@ func TestOneStudentsWordsStayOutOfTheModel(t *testing.T) {
 	data := students(30)
 	for i := range data.Histories[0].Interactions {
 		row := &data.Histories[0].Interactions[i]
-		row.Response, row.Categories = "I am Jane", map[string]string{"name": "Jane"}
+		row.Response = "I am Jane"
+		row.Categories = map[string]string{"name": "Jane"}
 	}
 	_, dir := open(t, train(t, data, tiny()))
 	if manifest, err := os.ReadFile(dir + "/manifest.json"); err != nil || strings.Contains(string(manifest), "Jane") {
@@ -118,7 +137,9 @@ func TestTwoLabelsGiveNoWildPrediction(t *testing.T) {
 	config := tiny()
 	config.Finetune.Labels = 0.01
 	result := train(t, students(90), config)
-	if got, mean := result.MAE("model"), result.MAE("mean"); got > 1.2*mean || !strings.Contains(fmt.Sprint(result.Overview.Warnings), "fewer than 10") {
+	got := result.MAE("model")
+	mean := result.MAE("mean")
+	if got > 1.2*mean || !strings.Contains(fmt.Sprint(result.Overview.Warnings), "fewer than 10") {
 		t.Errorf("the model misses by %g and the mean by %g, with warnings %q", got, mean, result.Overview.Warnings)
 	}
 }
@@ -127,7 +148,12 @@ func TestRowsFromTheTestOnwardChangeNothing(t *testing.T) {
 	data, later := students(45), students(45)
 	for i, score := range later.Scores {
 		for _, after := range []time.Duration{0, time.Hour} {
-			row := dpa.Interaction{Time: score.TakenAt.Add(after), Exercise: "on the test", Correct: new(score.Value / 1000), Numbers: map[string]float64{"score": score.Value}}
+			row := dpa.Interaction{
+				Time:     score.TakenAt.Add(after),
+				Exercise: "on the test",
+				Correct:  new(score.Value / 1000),
+				Numbers:  map[string]float64{"score": score.Value},
+			}
 			later.Histories[i].Interactions = append([]dpa.Interaction{row}, later.Histories[i].Interactions...)
 		}
 	}
@@ -137,13 +163,15 @@ func TestRowsFromTheTestOnwardChangeNothing(t *testing.T) {
 	}
 	predictor, _ := open(t, want)
 	h, extended := data.Histories[0], later.Histories[0]
-	h.TakenAt, extended.TakenAt = data.Scores[0].TakenAt, data.Scores[0].TakenAt
+	h.TakenAt = data.Scores[0].TakenAt
+	extended.TakenAt = data.Scores[0].TakenAt
 	if got := predict(t, predictor, h, extended); !same(got[:1], got[1:]) {
 		t.Errorf("prediction read rows from after the test: %v", got)
 	}
 	config := tiny()
 	config.PretrainAfterTest = true
-	if o, err := dpa.Check(t.Context(), later, config); err != nil || o.Interactions != want.Overview.Interactions+2*len(later.Scores) {
+	o, err := dpa.Check(t.Context(), later, config)
+	if err != nil || o.Interactions != want.Overview.Interactions+2*len(later.Scores) {
 		t.Errorf("with PretrainAfterTest: %+v, %v", o, err)
 	}
 }
@@ -164,8 +192,10 @@ func TestNothingSeesItsTestFold(t *testing.T) {
 				t.Fatalf("a score of fold %s was put in fold %s", data.Scores[i].Fold, p.Score.Fold)
 			}
 			// Fold 2's labels reach every other fold, by training or by validation.
-			if changed := !reflect.DeepEqual(p.Methods, before.Predictions[i].Methods); changed && p.Score.Fold == "2" || !changed && p.Score.Fold > "2" {
-				t.Errorf("%s: after fold 2's scores changed, a prediction in fold %s changed: %v", preset, p.Score.Fold, changed)
+			changed := !reflect.DeepEqual(p.Methods, before.Predictions[i].Methods)
+			if changed && p.Score.Fold == "2" || !changed && p.Score.Fold > "2" {
+				t.Errorf("%s: after fold 2's scores changed, a prediction in fold %s changed: %v",
+					preset, p.Score.Fold, changed)
 			}
 		}
 	}
@@ -177,15 +207,18 @@ func TestFoldsAreByStudentAndLabelsAreAShare(t *testing.T) {
 		score.TakenAt = score.TakenAt.Add(time.Hour)
 		data.Scores = append(data.Scores, score)
 	}
-	config.Finetune.Labels, config.Pretrain = 0.25, []training.Stage{}
-	result, foldOf := train(t, data, config), map[string]string{}
+	config.Finetune.Labels = 0.25
+	config.Pretrain = []training.Stage{}
+	result := train(t, data, config)
+	foldOf := map[string]string{}
 	for _, p := range result.Predictions {
 		if fold, ok := foldOf[p.Score.Student]; ok && fold != p.Score.Fold {
 			t.Errorf("student %s is in folds %s and %s", p.Score.Student, fold, p.Score.Fold)
 		}
 		foldOf[p.Score.Student] = p.Score.Fold
 	}
-	if len(result.Folds) != 5 || len(result.Stages) != 0 || result.Folds[0].Labels != 12 { // a quarter of three fifths of 80
+	const labels = 80 * 3 / 5 / 4 // Three of the five folds train, and a quarter of their scores are used.
+	if len(result.Folds) != 5 || len(result.Stages) != 0 || result.Folds[0].Labels != labels {
 		t.Errorf("got %d stages and folds %+v", len(result.Stages), result.Folds)
 	}
 }
@@ -193,14 +226,25 @@ func TestFoldsAreByStudentAndLabelsAreAShare(t *testing.T) {
 func TestPaperPresetIsTable3(t *testing.T) {
 	got, err := dpa.Config{Preset: "paper"}.Resolve()
 	want := dpa.Model{
-		Encoder: "performer", Window: 1024, Embedding: 256, HeadWidth: 64, RandomFeatures: 256, Redraw: 1000, Dropout: new(0.1),
-		Size: dpa.Size{Layers: 4, Hidden: 256, Heads: 8, FeedForward: 1024}, Generator: dpa.Size{Layers: 4, Hidden: 64, Heads: 2, FeedForward: 256},
+		Encoder:        "performer",
+		Window:         1024,
+		Embedding:      256,
+		HeadWidth:      64,
+		RandomFeatures: 256,
+		Redraw:         1000,
+		Dropout:        new(0.1),
+		Size:           dpa.Size{Layers: 4, Hidden: 256, Heads: 8, FeedForward: 1024},
+		Generator:      dpa.Size{Layers: 4, Hidden: 64, Heads: 2, FeedForward: 256},
 	}
-	if f := got.Finetune; err != nil || !reflect.DeepEqual(got.Model, want) || f.Batch != 64 || f.Every != 10 || f.Patience != 30 || f.Select != 5000 || *f.Blend {
-		t.Errorf("got %+v, %v", got, err)
+	if err != nil || !reflect.DeepEqual(got.Model, want) {
+		t.Errorf("got %+v, %v", got.Model, err)
+	}
+	if f := got.Finetune; f.Batch != 64 || f.Every != 10 || f.Patience != 30 || f.Select != 5000 || *f.Blend {
+		t.Errorf("got %+v", f)
 	}
 	o, err := dpa.Check(t.Context(), students(30), got)
-	if want := "exercise part response correctness elapsed_time timeliness exp_time inactive_time"; err != nil || strings.Join(o.Features, " ") != want {
+	const features = "exercise part response correctness elapsed_time timeliness exp_time inactive_time"
+	if err != nil || strings.Join(o.Features, " ") != features {
 		t.Errorf("features %v, %v", o.Features, err)
 	}
 	if steps := o.PretrainTokens / 64 / (float64(o.Interactions) / float64(o.Histories)); math.Round(steps) != 40*5000 {
@@ -210,10 +254,13 @@ func TestPaperPresetIsTable3(t *testing.T) {
 
 func TestPaperPresetChoosesACheckpointByValidation(t *testing.T) {
 	config, best := tiny(), map[string]float64{}
-	config.Preset, config.Finetune.Select, config.Pretrain[0].LearningRate = "paper", 2, 10
+	config.Preset = "paper"
+	config.Finetune.Select = 2
+	config.Pretrain[0].LearningRate = 10
 	stages := map[string]bool{}
 	result, err := dpa.Train(t.Context(), students(45), config, training.Options{Progress: func(p training.Progress) {
-		if stages[p.Stage] = true; p.Point != nil && p.Point.Validation != nil {
+		stages[p.Stage] = true
+		if p.Point != nil && p.Point.Validation != nil {
 			if fold := strings.Split(p.Stage, "-")[1]; best[fold] == 0 || *p.Point.Validation < best[fold] {
 				best[fold] = *p.Point.Validation
 			}
@@ -257,19 +304,28 @@ func TestBadInputIsRefusedBeforeAnyStep(t *testing.T) {
 		return func(_ *dpa.Data, c *dpa.Config) { c.Pretrain[0].Objective = a }
 	}
 	for want, spoil := range map[string]func(*dpa.Data, *dpa.Config){
-		"two histories":            func(d *dpa.Data, _ *dpa.Config) { d.Histories[1].Student = d.Histories[0].Student },
-		`"s1", interaction 2`:      func(d *dpa.Data, _ *dpa.Config) { d.Histories[0].Interactions[1].Correct = new(80.0) },
+		"two histories": func(d *dpa.Data, _ *dpa.Config) {
+			d.Histories[1].Student = d.Histories[0].Student
+		},
+		`"s1", interaction 2`: func(d *dpa.Data, _ *dpa.Config) {
+			d.Histories[0].Interactions[1].Correct = new(80.0)
+		},
 		"has the score NaN":        func(d *dpa.Data, _ *dpa.Config) { d.Scores[0].Value = math.NaN() },
 		"lies far from the others": func(d *dpa.Data, _ *dpa.Config) { d.Scores[0].Value = 9999 },
 		"only 4 students":          func(d *dpa.Data, _ *dpa.Config) { d.Scores = d.Scores[:4] },
 		"nothing to learn":         func(d *dpa.Data, _ *dpa.Config) { d.Scores = slices.Repeat(d.Scores[:1], 20) },
 		"no scores to learn from": func(d *dpa.Data, c *dpa.Config) {
-			d.Scores, c.Pretrain, c.NextAnswer = nil, []training.Stage{}, new(false)
+			d.Scores = nil
+			c.Pretrain = []training.Stage{}
+			c.NextAnswer = new(false)
 		},
-		"takes only 1 and 0":  func(_ *dpa.Data, c *dpa.Config) { c.Outcome = dpa.KindYesNo },
-		"needs the performer": func(_ *dpa.Data, c *dpa.Config) { c.Model.Encoder, c.NextAnswer = "mlp", new(true) },
-		"ids must match":      func(d *dpa.Data, _ *dpa.Config) { d.Histories = nil },
-		"give all or none":    func(d *dpa.Data, _ *dpa.Config) { d.Scores[3].Fold = "1" },
+		"takes only 1 and 0": func(_ *dpa.Data, c *dpa.Config) { c.Outcome = dpa.KindYesNo },
+		"needs the performer": func(_ *dpa.Data, c *dpa.Config) {
+			c.Model.Encoder = "mlp"
+			c.NextAnswer = new(true)
+		},
+		"ids must match":   func(d *dpa.Data, _ *dpa.Config) { d.Histories = nil },
+		"give all or none": func(d *dpa.Data, _ *dpa.Config) { d.Scores[3].Fold = "1" },
 		"can't be named": func(d *dpa.Data, _ *dpa.Config) {
 			d.Histories[0].Interactions[0].Numbers = map[string]float64{"part": 1}
 		},
@@ -279,16 +335,23 @@ func TestBadInputIsRefusedBeforeAnyStep(t *testing.T) {
 		"finetune.labels":        func(_ *dpa.Data, c *dpa.Config) { c.Finetune.Labels = 50 },
 		"steps or epochs":        func(_ *dpa.Data, c *dpa.Config) { c.Pretrain[0].Epochs = 1 },
 		"needs causal attention": func(_ *dpa.Data, c *dpa.Config) {
-			c.Model.Encoder, c.Pretrain[0].Objective = "bilstm", altered{plan: func(p *pretrain.Plan) { p.Causal = true }}
+			c.Model.Encoder = "bilstm"
+			c.Pretrain[0].Objective = altered{plan: func(p *pretrain.Plan) { p.Causal = true }}
 		},
-		"shoe_size":                  use(altered{plan: func(p *pretrain.Plan) { p.Inputs = append(p.Inputs, "shoe_size") }}),
-		"99999":                      use(altered{task: func(task *pretrain.Task) { task.Targets[0].At[0] = 99999 }}),
-		"panic: a fault of its own":  use(altered{task: func(*pretrain.Task) { panic("a fault of its own") }}),
-		"the log has no times; add ": func(d *dpa.Data, _ *dpa.Config) { forEach(*d, func(row *dpa.Interaction) { row.Time = time.Time{} }) },
+		"shoe_size": use(altered{plan: func(p *pretrain.Plan) {
+			p.Inputs = append(p.Inputs, "shoe_size")
+		}}),
+		"99999":                     use(altered{task: func(task *pretrain.Task) { task.Targets[0].At[0] = 99999 }}),
+		"panic: a fault of its own": use(altered{task: func(*pretrain.Task) { panic("a fault of its own") }}),
+		"the log has no times; add ": func(d *dpa.Data, _ *dpa.Config) {
+			forEach(*d, func(row *dpa.Interaction) { row.Time = time.Time{} })
+		},
 	} {
 		data, config := students(30), tiny()
 		spoil(&data, &config)
-		_, err := dpa.Train(t.Context(), data, config, training.Options{Progress: func(training.Progress) { t.Errorf("%s: training began", want) }})
+		_, err := dpa.Train(t.Context(), data, config, training.Options{Progress: func(training.Progress) {
+			t.Errorf("%s: training began", want)
+		}})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
@@ -305,7 +368,8 @@ func forEach(data dpa.Data, f func(*dpa.Interaction)) {
 
 func TestWarnings(t *testing.T) {
 	data := students(45)
-	if o, err := dpa.Check(t.Context(), data, tiny()); err != nil || len(o.Warnings) != 1 || !strings.Contains(o.Warnings[0], "too few to tell") {
+	o, err := dpa.Check(t.Context(), data, tiny())
+	if err != nil || len(o.Warnings) != 1 || !strings.Contains(o.Warnings[0], "too few to tell") {
 		t.Fatalf("clean data gave %q, %v", o.Warnings, err)
 	}
 	forEach(data, func(row *dpa.Interaction) {
@@ -314,12 +378,19 @@ func TestWarnings(t *testing.T) {
 			row.Explanation = new(time.Duration(0))
 		}
 	})
-	data.Scores = append(data.Scores, dpa.Score{Student: "nobody"}, dpa.Score{Student: "s1", TakenAt: time.Unix(1, 0)}, data.Scores[2])
+	absent := dpa.Score{Student: "nobody"}
+	beforeAnyWork := dpa.Score{Student: "s1", TakenAt: time.Unix(1, 0)}
+	data.Scores = append(data.Scores, absent, beforeAnyWork, data.Scores[2])
 	for i := range data.Scores {
 		data.Scores[i].Fold = fmt.Sprint(i % 4)
 	}
 	result := train(t, data, tiny())
-	for _, want := range []string{"exp_time gives away correctness", `not in the log, such as "nobody"`, "no earlier history", `more than one fold, such as "s3"`} {
+	for _, want := range []string{
+		"exp_time gives away correctness",
+		`not in the log, such as "nobody"`,
+		"no earlier history",
+		`more than one fold, such as "s3"`,
+	} {
 		if !strings.Contains(strings.Join(result.Overview.Warnings, "\n"), want) {
 			t.Errorf("no warning with %q in %q", want, result.Overview.Warnings)
 		}

@@ -6,15 +6,15 @@ import (
 )
 
 type (
-	// Interaction is one student's work on one exercise. It is [predict.Interaction].
+	// Interaction is one student's work on one exercise. [predict.Interaction] lists its fields.
 	Interaction = predict.Interaction
-	// History is one student's interactions. It is [predict.History].
+	// History is one student's interactions. [predict.History] lists its fields.
 	History = predict.History
-	// Profile is what is known of a student beforehand. It is [predict.Profile].
+	// Profile is what is known of a student beforehand. [predict.Profile] lists its fields.
 	Profile = predict.Profile
-	// Session follows one student, to predict their next answer. It is [predict.Session].
+	// Session follows one student, to predict their next answer. [predict.Session] lists its methods.
 	Session = predict.Session
-	// Estimate is a predicted score. It is [predict.Estimate].
+	// Estimate is a predicted score with its interval. [predict.Estimate] lists its fields.
 	Estimate = predict.Estimate
 )
 

@@ -14,20 +14,24 @@ import (
 // ErrClosed is the error of a call after [Scorer.Close].
 var ErrClosed = score.ErrClosed
 
-// Scorer is [score.Scorer], and can also use a GPU. On a CPU the two give the same scores.
+// Scorer scores answers with a saved model, on a CPU or a GPU. It is safe for concurrent use.
+//
+// On a CPU it gives the same scores as a [score.Scorer].
 // An app that needs no GPU should use that one, which links no libtorch.
 type Scorer struct{ service *answers.Service }
 
-// Option adjusts [Open] and [OpenFS]. Those of package score apply too.
+// Option adjusts [Open] and [OpenFS]. The options of package [score] apply too.
 type Option = score.Option
 
-// WithDevice scores on "auto" (the default), "cpu", "cuda" or "cuda:N".
+// WithDevice scores on [training.DeviceAuto], which is the default, [training.DeviceCPU], [training.DeviceCUDA],
+// or "cuda:N" for the GPU with that number.
 func WithDevice(name string) Option { return func(s *serving.Settings) { s.Device = name } }
 
-// WithPrecision is [score.WithPrecision], and also takes "bf16", which is meant for a GPU.
+// WithPrecision scores in [score.PrecisionFP32], which is the default, or [score.PrecisionInt8].
+// It also takes [training.PrecisionBF16], which is meant for a GPU.
 func WithPrecision(name string) Option { return score.WithPrecision(name) }
 
-// WithWorkers is [score.WithWorkers].
+// WithWorkers sets how many batches are run at once, as [score.WithWorkers] does.
 func WithWorkers(n int) Option { return score.WithWorkers(n) }
 
 // WithLogger names a logger for the warning that one of a GPU's fast operators failed its check and is not used.
@@ -47,17 +51,17 @@ func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
 	return &Scorer{service}, nil
 }
 
-// Score is [score.Scorer.Score].
+// Score returns a score for each answer, in order, as [score.Scorer.Score] does.
 func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
 	return s.service.Score(ctx, answers)
 }
 
-// Explain is [score.Scorer.Explain].
+// Explain returns each score with the spans of the answer that moved it, as [score.Scorer.Explain] does.
 func (s *Scorer) Explain(ctx context.Context, answers []Answer) ([]score.Explanation, error) {
 	return s.service.Explain(ctx, answers)
 }
 
-// Suggest is [score.Scorer.Suggest].
+// Suggest chooses count answers of each item for a person to score next, as [score.Scorer.Suggest] does.
 func (s *Scorer) Suggest(ctx context.Context, answers []Answer, count int) ([]score.Suggestion, error) {
 	return s.service.Suggest(ctx, answers, count)
 }

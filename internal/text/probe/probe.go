@@ -74,7 +74,9 @@ func addKeywords(s Source, rng *rand.Rand) string {
 	return text
 }
 
-var auxiliary = regexp.MustCompile(`(?i)\b(is|are|was|were|will|would|can|could|should|must|does|did)( not|n['’]t|['’]t)?\b`)
+// auxiliary finds an auxiliary verb, and any negation after it.
+var auxiliary = regexp.MustCompile(`(?i)\b(is|are|was|were|will|would|can|could|should|must|does|did)` +
+	`( not|n['’]t|['’]t)?\b`)
 
 // Negate turns an English text into its opposite, roughly: it negates each auxiliary verb,
 // or if there is none the whole.

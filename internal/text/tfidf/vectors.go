@@ -60,13 +60,14 @@ func FromVectors(vectors map[string][]float32, k int) (*Model, error) {
 // fitTogether reports whether some vectors have the lengths and the classes that a model of k classes needs.
 func fitTogether(vectors map[string][]float32, k int) bool {
 	size := func(name string) int { return len(vectors[name]) }
+	isOutside := func(class int) bool { return class < 0 || class >= k }
 	weights := 1 + size("words.idf") + size("characters.idf") // The first is the intercept.
 	switch {
 	case size("words.hashes") != size("words.idf") || size("characters.hashes") != size("characters.idf"):
 		return false
 	case size("classes") > 1 && size("parameters") != size("classes")*weights:
 		return false
-	case slices.ContainsFunc(stats.Convert[int](vectors["classes"]), func(class int) bool { return class < 0 || class >= k }):
+	case slices.ContainsFunc(stats.Convert[int](vectors["classes"]), isOutside):
 		return false
 	case size("ridge.line") > 0:
 		return size("ridge.line") == weights && size("ridge.slopes") == k && size("ridge.biases") == k

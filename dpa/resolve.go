@@ -1,0 +1,166 @@
+package dpa
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
+)
+
+// Limits on the settings, far above the paper's values.
+const (
+	maxWidth     = 1 << 14
+	maxHeads     = 256
+	maxHeadWidth = 1024
+	maxCount     = 1 << 30
+	maxCutoffs   = 100
+)
+
+// Resolve checks the settings and fills in the preset's, except for those that
+// depend on the size of the data. An error begins with the setting's key.
+func (c Config) Resolve() (Config, error) {
+	c.Preset = cmp.Or(c.Preset, PresetDefault)
+	model, finetune := c.preset()
+	c.Model.Encoder = cmp.Or(c.Model.Encoder, EncoderPerformer)
+	c.Model.Dropout = cmp.Or(c.Model.Dropout, new(0.1))
+	c.Finetune.Labels = cmp.Or(c.Finetune.Labels, 1)
+	c.Finetune.LearningRate = cmp.Or(c.Finetune.LearningRate, finetune.LearningRate)
+	c.Finetune.Blend = cmp.Or(c.Finetune.Blend, finetune.Blend)
+	c.Interval.Level = cmp.Or(c.Interval.Level, 0.9)
+	if c.Pretrain == nil && c.Base == "" {
+		c.Pretrain = []training.Stage{{Name: "dpa", Objective: pretrain.DPA{}}}
+	}
+	if err := c.resolveCounts(model, finetune); err != nil {
+		return c, err
+	}
+	return c, cmp.Or(c.check(), c.Model.check(), c.Finetune.check(), c.Interval.check())
+}
+
+// preset returns the settings that differ between the presets.
+func (c Config) preset() (Model, Finetune) {
+	if !c.paper() {
+		model := Model{
+			Window:         1024,
+			Embedding:      64,
+			Size:           Size{Layers: 2, Hidden: 64, Heads: 2, FeedForward: 128},
+			Generator:      Size{Layers: 1, Hidden: 32, Heads: 1, FeedForward: 64},
+			HeadWidth:      16,
+			RandomFeatures: 32,
+			Redraw:         1000,
+		}
+		return model, Finetune{LearningRate: 1e-3, Patience: 10, Blend: new(true)}
+	}
+	model := Model{
+		Window:         1024,
+		Embedding:      256,
+		Size:           Size{Layers: 4, Hidden: 256, Heads: 8, FeedForward: 1024},
+		Generator:      Size{Layers: 4, Hidden: 64, Heads: 2, FeedForward: 256},
+		HeadWidth:      64,
+		RandomFeatures: 256,
+		Redraw:         1000,
+	}
+	if c.Model.Encoder == EncoderTransformer {
+		model.Window = 512
+	}
+	return model, Finetune{Batch: 64, LearningRate: 1e-4, Every: 10, Patience: 30, Select: 5000, Blend: new(false)}
+}
+
+// resolveCounts checks the settings that are whole numbers, and gives the preset's value to each that is zero.
+func (c *Config) resolveCounts(model Model, finetune Finetune) error {
+	m, f := &c.Model, &c.Finetune
+	for _, setting := range []struct {
+		key           string
+		value         *int
+		preset, limit int
+	}{
+		{"model.window", &m.Window, model.Window, logs.MaxWindow},
+		{"model.embedding", &m.Embedding, model.Embedding, maxWidth},
+		{"model.layers", &m.Layers, model.Layers, logs.MaxLayers},
+		{"model.hidden", &m.Hidden, model.Hidden, maxWidth},
+		{"model.heads", &m.Heads, model.Heads, maxHeads},
+		{"model.feed_forward", &m.FeedForward, model.FeedForward, maxWidth},
+		{"model.generator.layers", &m.Generator.Layers, model.Generator.Layers, logs.MaxLayers},
+		{"model.generator.hidden", &m.Generator.Hidden, model.Generator.Hidden, maxWidth},
+		{"model.generator.heads", &m.Generator.Heads, model.Generator.Heads, maxHeads},
+		{"model.generator.feed_forward", &m.Generator.FeedForward, model.Generator.FeedForward, maxWidth},
+		{"model.head_width", &m.HeadWidth, model.HeadWidth, maxHeadWidth},
+		{"model.random_features", &m.RandomFeatures, model.RandomFeatures, maxWidth},
+		{"model.redraw", &m.Redraw, model.Redraw, maxCount},
+		{"finetune.steps", &f.Steps, finetune.Steps, maxCount},
+		{"finetune.batch", &f.Batch, finetune.Batch, maxCount},
+		{"finetune.every", &f.Every, finetune.Every, maxCount},
+		{"finetune.patience", &f.Patience, finetune.Patience, maxCount},
+		{"finetune.select", &f.Select, finetune.Select, maxCount},
+	} {
+		if *setting.value < 0 || *setting.value > setting.limit {
+			return fmt.Errorf("%s: %d is not from 1 to %d", setting.key, *setting.value, setting.limit)
+		}
+		*setting.value = cmp.Or(*setting.value, setting.preset)
+	}
+	return nil
+}
+
+func (c Config) check() error {
+	switch {
+	case c.Preset != PresetDefault && !c.paper():
+		return fmt.Errorf("preset: %q is not default or paper", c.Preset)
+	case c.Outcome != "" && c.Outcome != KindScore && !c.yesNo():
+		return fmt.Errorf("outcome: %q is not score or yes-no", c.Outcome)
+	case c.Base != "" && c.From != "":
+		return errors.New("base: a model in from has its own encoder; give only one of the two")
+	}
+	return nil
+}
+
+// check refuses a shape that can't be built.
+// Here and below, a fraction is tested as in !(x > 0), which refuses NaN too.
+func (m Model) check() error {
+	encoders := []string{EncoderPerformer, EncoderTransformer, EncoderBiLSTM, EncoderMLP}
+	switch {
+	case !slices.Contains(encoders, m.Encoder):
+		return fmt.Errorf("model.encoder: %q is not performer, transformer, bilstm or mlp", m.Encoder)
+	case m.Window < 2:
+		return errors.New("model.window: it must be at least 2, for cls and one interaction")
+	case m.Embedding < 4:
+		return errors.New("model.embedding: it must be at least 4")
+	case m.Hidden%2 != 0:
+		return errors.New("model.hidden: it must be even, since it is cut into two streams")
+	case m.Generator.Hidden%2 != 0:
+		return errors.New("model.generator.hidden: it must be even, since it is cut into two streams")
+	case m.Recompute && m.Encoder != EncoderPerformer:
+		return errors.New("model.recompute: only the performer's layers are reversible")
+	case !(*m.Dropout >= 0 && *m.Dropout < 1):
+		return fmt.Errorf("model.dropout: %g is not from 0 up to 1", *m.Dropout)
+	}
+	return nil
+}
+
+func (f Finetune) check() error {
+	switch {
+	case f.Cutoffs != nil && (*f.Cutoffs < 0 || *f.Cutoffs > maxCutoffs):
+		return fmt.Errorf("finetune.cutoffs: %d is not from 0 to %d", *f.Cutoffs, maxCutoffs)
+	case !(f.Labels > 0 && f.Labels <= 1):
+		return fmt.Errorf("finetune.labels: %g is not a share above 0 and at most 1", f.Labels)
+	case f.Ship != "" && f.Ship != ShipModel && f.Ship != ShipBaseline:
+		return fmt.Errorf("finetune.ship: %q is not model or baseline", f.Ship)
+	case !(f.Epochs >= 0):
+		return errors.New("finetune.epochs: it must be positive")
+	case !(f.LearningRate > 0):
+		return errors.New("finetune.learning_rate: it must be positive")
+	}
+	return nil
+}
+
+func (i Interval) check() error {
+	switch {
+	case !(i.Level > 0 && i.Level < 1):
+		return fmt.Errorf("interval.level: %g is not between 0 and 1; write 0.9 for 90%%", i.Level)
+	case len(i.Range) > 0 && (len(i.Range) != 2 || !(i.Range[0] < i.Range[1])):
+		return errors.New("interval.range: give the lowest and the highest score, as in [0, 100]")
+	}
+	return nil
+}

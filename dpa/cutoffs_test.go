@@ -99,11 +99,11 @@ func TestYesOrNoLearnsFromProfilesAndFromNothing(t *testing.T) {
 	var high, highYes, low, lowYes float64
 	for _, p := range result.Predictions {
 		if p.Value > 0.5 {
-			high = high + p.Value
-			highYes = highYes + p.Score.Value
+			high += p.Value
+			highYes += p.Score.Value
 		} else {
-			low = low + p.Value
-			lowYes = lowYes + p.Score.Value
+			low += p.Value
+			lowYes += p.Score.Value
 		}
 	}
 	if len(result.Predictions) != 600 || math.Abs(high/highYes-1) > 0.08 || math.Abs(low-lowYes) > 15 {

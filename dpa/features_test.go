@@ -159,26 +159,14 @@ func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
 	var seqs pretrain.Sequences
 	c.Encode(&seqs, p, 10)
 	const known, unknown = pretrain.Present, pretrain.Unknown
-	want := []pretrain.Column{
-		{IDs: []int32{0, 1, 1}, States: []pretrain.State{known, known, known}}, // exercise
-		{
-			IDs:    []int32{7, 0, 0},
-			States: []pretrain.State{known, known, unknown},
-		}, // correctness
-		{
-			Values: []float32{0.1, 1, 0},
-			States: []pretrain.State{known, known, unknown},
-		}, // elapsed_time, capped at 300
-		{
-			IDs:    []int32{1, 0, 0},
-			States: []pretrain.State{known, known, unknown},
-		}, // timeliness
-		{Values: []float32{0.5, 0, 0}, States: []pretrain.State{known, unknown, unknown}}, // exp_time
-		{
-			Values: []float32{0, (3600 - 180) / 86400.0, 0},
-			States: []pretrain.State{unknown, known, known},
-		}, // inactive_time
-	}
+	states := func(all ...pretrain.State) []pretrain.State { return all }
+	exercise := pretrain.Column{IDs: []int32{0, 1, 1}, States: states(known, known, known)}
+	correctness := pretrain.Column{IDs: []int32{7, 0, 0}, States: states(known, known, unknown)}
+	elapsed := pretrain.Column{Values: []float32{0.1, 1, 0}, States: states(known, known, unknown)} // The cap is 300 s.
+	timeliness := pretrain.Column{IDs: []int32{1, 0, 0}, States: states(known, known, unknown)}
+	explanation := pretrain.Column{Values: []float32{0.5, 0, 0}, States: states(known, unknown, unknown)}
+	inactive := pretrain.Column{Values: []float32{0, (3600 - 180) / 86400.0, 0}, States: states(unknown, known, known)}
+	want := []pretrain.Column{exercise, correctness, elapsed, timeliness, explanation, inactive}
 	if !reflect.DeepEqual(seqs.Columns, want) {
 		t.Errorf("got  %v\nwant %v", seqs.Columns, want)
 	}

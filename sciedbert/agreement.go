@@ -13,35 +13,50 @@ import (
 // Agreement compares one method's scores with the first human's, on one item's test answers.
 type Agreement struct {
 	Method, Item, Fold string
-	// Metrics holds those that are defined, by name: n, accuracy, exact, kappa and macro_f1; on a scale that has an
-	// order qwk, adjacent and smd; and with a second rater human_qwk, degradation and prmse.
+	// Metrics has those that are defined, under names such as [MetricQWK].
 	Metrics map[string]float64
-	// Confusion counts answers by the human's level, then the method's.
+	// Confusion counts answers by the human's level, and then by the method's. Levels names its rows and columns.
 	Levels    []string
 	Confusion [][]int
 }
 
-// Mean returns the mean of a method's metric over the items and folds where it is defined, or NaN if there are none.
-func (r *Result) Mean(method, metric string) float64 {
-	total, n := 0.0, 0.0
-	for _, a := range r.Agreements {
-		if value, ok := a.Metrics[metric]; ok && a.Method == method {
-			total, n = total+value, n+1
-		}
-	}
-	return total / n
-}
+// The metrics of an [Agreement], as ETS's rsmtool defines them.
+const (
+	// MetricN is the number of answers.
+	MetricN = "n"
+	// MetricAccuracy is the share of answers that get the human's score. MetricExact is the same.
+	MetricAccuracy = "accuracy"
+	MetricExact    = "exact"
+	// MetricKappa is Cohen's kappa.
+	MetricKappa = "kappa"
+	// MetricMacroF1 is the mean F1 over the levels.
+	MetricMacroF1 = "macro_f1"
+
+	// MetricQWK is quadratic weighted kappa. This and all the rest need a scale that has an order.
+	MetricQWK = "qwk"
+	// MetricAdjacent is the share of answers that are at most one step from the human's score.
+	MetricAdjacent = "adjacent"
+	// MetricSMD is the difference between the mean scores, in the human's standard deviations.
+	MetricSMD = "smd"
+
+	// MetricHumanQWK is the QWK between the two raters. This and the rest need a second rater too.
+	MetricHumanQWK = "human_qwk"
+	// MetricDegradation is the QWK less that between the raters.
+	MetricDegradation = "degradation"
+	// MetricPRMSE is the proportional reduction in mean squared error for the true score.
+	MetricPRMSE = "prmse"
+)
 
 // measure adds the agreements of a fold's predictions.
-func (r *Result) measure(m *model, fold string) error {
-	predictions := slices.DeleteFunc(slices.Clone(r.Predictions), func(p Prediction) bool { return p.Fold != fold || p.Methods == nil })
+func (r *Result) measure(m *answers.Model, fold string, predictions []Prediction) error {
+	predictions = without(predictions, func(p Prediction) bool { return p.Methods == nil })
 	tested := map[string][]Prediction{}
 	for _, p := range predictions {
 		tested[p.Model.Item] = append(tested[p.Model.Item], p)
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(tested), compareNames) {
 		it := *m.ItemFor(tested[name][0].Answer.Answer)
-		it.Name = name
+		it.Name = name // A new question has no name in the model.
 		agreements, err := agreeAll(&it, fold, tested[name])
 		if err != nil {
 			return err
@@ -52,8 +67,8 @@ func (r *Result) measure(m *model, fold string) error {
 }
 
 // agreeAll returns the agreement of each method that scored all of an item's test answers.
-func agreeAll(it *item, fold string, predictions []Prediction) (agreements []Agreement, err error) {
-	for _, method := range []string{"model", "network", "tfidf", "majority", previousMethod} {
+func agreeAll(it *answers.Item, fold string, predictions []Prediction) (agreements []Agreement, err error) {
+	for _, method := range []string{MethodModel, MethodNetwork, MethodTFIDF, MethodMajority, MethodPrevious} {
 		if slices.ContainsFunc(predictions, func(p Prediction) bool { return p.Methods[method] == "" }) {
 			continue
 		}
@@ -67,71 +82,104 @@ func agreeAll(it *item, fold string, predictions []Prediction) (agreements []Agr
 	return agreements, nil
 }
 
-func agree(it *item, method string, predictions []Prediction) (Agreement, error) {
-	labels := slices.Clone(it.Levels) // the test answers may have others
-	value := func(score string) float64 {
-		if x, ok := number(score); ok && it.Numeric() {
-			return x
-		}
-		if score != "" && !it.Ordered() && !slices.Contains(labels, score) {
-			labels = append(labels, score)
-		}
-		if i := slices.Index(labels, score); i >= 0 {
-			return float64(i)
-		}
-		return math.NaN()
-	}
+func agree(it *answers.Item, method string, predictions []Prediction) (Agreement, error) {
+	coder := &scoreCoder{scale: it.Scale, labels: slices.Clone(it.Levels)}
 	var system, first, second []float64
 	for _, p := range predictions {
-		system, first, second = append(system, value(p.Methods[method])), append(first, value(p.Answer.Score)), append(second, value(p.Answer.SecondScore))
+		system = append(system, coder.encode(p.Methods[method]))
+		first = append(first, coder.encode(p.Answer.Score))
+		second = append(second, coder.encode(p.Answer.SecondScore))
 	}
-	got, err := metrics.Agree(system, [][]float64{first, second}, metrics.Options{Step: stepOf(it.Scale)})
+	measured, err := metrics.Agree(system, [][]float64{first, second}, metrics.Options{Step: stepOf(it.Scale)})
+	if err == nil && it.Resolution > 0 {
+		measured, err = agreeOnLevels(it.Scale, measured, system, first)
+	}
 	if err != nil {
 		return Agreement{}, err
 	}
-	if it.Resolution > 0 {
-		if got, err = agreeOnLevels(it, got, system, first); err != nil {
-			return Agreement{}, err
-		}
+	a := Agreement{
+		Method:    method,
+		Item:      it.Name,
+		Metrics:   definedMetrics(measured, it.Ordered()),
+		Confusion: measured.Confusion.Counts,
 	}
-	a := Agreement{Method: method, Item: it.Name, Metrics: map[string]float64{}, Confusion: got.Confusion.Counts}
-	for _, level := range got.Confusion.Levels {
-		if it.Numeric() {
-			a.Levels = append(a.Levels, fmt.Sprintf("%.6g", level))
-		} else {
-			a.Levels = append(a.Levels, labels[int(level)])
-		}
-	}
-	keep := func(values map[string]metrics.Value) {
-		for name, value := range values {
-			if value.Defined() {
-				a.Metrics[name] = float64(value)
-			}
-		}
-	}
-	keep(map[string]metrics.Value{"n": metrics.Value(got.N), "accuracy": got.Accuracy, "exact": got.Exact, "kappa": got.Kappa, "macro_f1": got.MacroF1})
-	if it.Ordered() {
-		keep(map[string]metrics.Value{
-			"qwk": got.QWK, "adjacent": got.Adjacent, "smd": got.SMD,
-			"human_qwk": got.HumanQWK, "degradation": got.Degradation, "prmse": got.PRMSE,
-		})
+	for _, level := range measured.Confusion.Levels {
+		a.Levels = append(a.Levels, coder.decode(level))
 	}
 	return a, nil
 }
 
-// agreeOnLevels replaces the metrics that count matches, since two numbers of a quantity match if they have the same nearest level.
-func agreeOnLevels(it *item, a metrics.Agreement, system, human []float64) (metrics.Agreement, error) {
-	levels := func(scores []float64) (nearest []float64) {
-		for _, x := range scores {
-			nearest = append(nearest, float64(it.Level(answers.FormatScore(x))))
-		}
-		return nearest
+// scoreCoder turns an item's scores into the numbers that metrics take. A label becomes its index.
+type scoreCoder struct {
+	scale answers.Scale
+	// labels has the scale's levels, and then any other labels that have been met, as a test answer's may be.
+	labels []string
+}
+
+// encode returns NaN for a score that is missing, or that has no place on an ordered scale.
+func (c *scoreCoder) encode(score string) float64 {
+	if x, ok := answers.ParseScore(score); ok && c.scale.Numeric() {
+		return x
 	}
-	matched, err := metrics.Agree(levels(system), [][]float64{levels(human)}, metrics.Options{Step: 1})
-	a.Accuracy, a.Exact, a.Adjacent, a.Kappa, a.MacroF1 = matched.Accuracy, matched.Exact, matched.Adjacent, matched.Kappa, matched.MacroF1
+	if score != "" && !c.scale.Ordered() && !slices.Contains(c.labels, score) {
+		c.labels = append(c.labels, score)
+	}
+	if i := slices.Index(c.labels, score); i >= 0 {
+		return float64(i)
+	}
+	return math.NaN()
+}
+
+func (c *scoreCoder) decode(x float64) string {
+	if c.scale.Numeric() {
+		return fmt.Sprintf("%.6g", x)
+	}
+	return c.labels[int(x)]
+}
+
+func definedMetrics(a metrics.Agreement, ordered bool) map[string]float64 {
+	all := map[string]metrics.Value{
+		MetricN:        metrics.Value(a.N),
+		MetricAccuracy: a.Accuracy,
+		MetricExact:    a.Exact,
+		MetricKappa:    a.Kappa,
+		MetricMacroF1:  a.MacroF1,
+	}
+	if ordered {
+		all[MetricQWK] = a.QWK
+		all[MetricAdjacent] = a.Adjacent
+		all[MetricSMD] = a.SMD
+		all[MetricHumanQWK] = a.HumanQWK
+		all[MetricDegradation] = a.Degradation
+		all[MetricPRMSE] = a.PRMSE
+	}
+	defined := map[string]float64{}
+	for name, value := range all {
+		if value.Defined() {
+			defined[name] = float64(value)
+		}
+	}
+	return defined
+}
+
+// agreeOnLevels replaces the metrics that count matches. Two scores of a quantity match if they have the same
+// nearest level.
+func agreeOnLevels(scale answers.Scale, a metrics.Agreement, system, human []float64) (metrics.Agreement, error) {
+	levelsOf := func(scores []float64) (levels []float64) {
+		for _, x := range scores {
+			levels = append(levels, float64(scale.Level(answers.FormatScore(x))))
+		}
+		return levels
+	}
+	matched, err := metrics.Agree(levelsOf(system), [][]float64{levelsOf(human)}, metrics.Options{Step: 1})
+	a.Accuracy = matched.Accuracy
+	a.Exact = matched.Exact
+	a.Adjacent = matched.Adjacent
+	a.Kappa = matched.Kappa
+	a.MacroF1 = matched.MacroF1
 	a.Confusion = matched.Confusion
 	for i, level := range a.Confusion.Levels {
-		a.Confusion.Levels[i] = it.Values[int(level)]
+		a.Confusion.Levels[i] = scale.Values[int(level)]
 	}
 	return a, err
 }

@@ -39,7 +39,8 @@ func sameIDs(t *testing.T, ours *tokenizer.Tokenizer, texts []string, want [][]i
 	wrong := 0
 	for i, text := range texts {
 		if got := ours.Encode(text); !slices.Equal(got, want[i]) {
-			if wrong++; wrong <= 3 {
+			wrong++
+			if wrong <= 3 {
 				t.Errorf("%+q gives %q, want %q", text, ours.Tokens(got), ours.Tokens(want[i]))
 			}
 		}
@@ -49,7 +50,9 @@ func sameIDs(t *testing.T, ours *tokenizer.Tokenizer, texts []string, want [][]i
 
 func TestNativeTinyArchitecturesMatchTransformers(t *testing.T) {
 	forEachArchitecture(t, func(t *testing.T, dir string) {
-		b, texts, ids := load(t, dir), readJSON[[]string](t, "testdata/awkward.json"), readJSON[[][]int32](t, dir+".json")
+		b := load(t, dir)
+		texts := readJSON[[]string](t, "testdata/awkward.json")
+		ids := readJSON[[][]int32](t, dir+".json")
 		sameIDs(t, b.tokenizer, texts, ids)
 		compareNative(t, b, readArrays(t, dir+".safetensors"))
 
@@ -58,7 +61,8 @@ func TestNativeTinyArchitecturesMatchTransformers(t *testing.T) {
 		again := load(t, exported)
 		sameIDs(t, again.tokenizer, texts, ids)
 		compareNative(t, again, readArrays(t, dir+".safetensors"))
-		if got := readJSON[map[string]any](t, filepath.Join(exported, tokenizer.ConfigFile))["model_max_length"]; got != float64(b.config.Positions) {
+		got := readJSON[map[string]any](t, filepath.Join(exported, tokenizer.ConfigFile))["model_max_length"]
+		if got != float64(b.config.Positions) {
 			t.Errorf("the export's model_max_length is %v", got)
 		}
 	})
@@ -67,7 +71,9 @@ func TestNativeTinyArchitecturesMatchTransformers(t *testing.T) {
 func TestSchemasAreTrueOfEveryTokenizer(t *testing.T) {
 	forEachArchitecture(t, func(t *testing.T, dir string) {
 		ours := load(t, dir).tokenizer
-		schema, ids, starts := textSchema(ours, 50), ours.EncodeWords("the spoonful\nconducts  metallic heat"), 0
+		schema := textSchema(ours, 50)
+		ids := ours.EncodeWords("the spoonful\nconducts  metallic heat")
+		starts := 0
 		for _, id := range ids {
 			if !schema.Continues[id] {
 				starts++
@@ -77,19 +83,28 @@ func TestSchemasAreTrueOfEveryTokenizer(t *testing.T) {
 			t.Errorf("%d words start in %q, and the special ids are %v", starts, ours.Tokens(ids), schema.Special)
 		}
 		typed := ours.Encode("<s> a <mask></s><pad> [CLS] [SEP][MASK]")
-		if slices.ContainsFunc(typed, func(id int32) bool { return id != ours.Special().Unknown && slices.Contains(schema.Special, id) }) {
+		isSpecial := func(id int32) bool { return id != ours.Special().Unknown && slices.Contains(schema.Special, id) }
+		if slices.ContainsFunc(typed, isSpecial) {
 			t.Errorf("typing a special token gives %q", ours.Tokens(typed))
 		}
 	})
 }
 
 func TestTestAnswersAreFoundWithEveryTokenizer(t *testing.T) {
-	const long = "heat moves from the hot soup into the metal spoon because the metal conducts and the wood does not conduct."
+	const long = "heat moves from the hot soup into the metal spoon " +
+		"because the metal conducts and the wood does not conduct."
 	forEachArchitecture(t, func(t *testing.T, dir string) {
-		test := newTestText(load(t, dir).tokenizer, []Scored{{Answer: Answer{Text: long}}, {Answer: Answer{Text: "cold air"}}})
+		test := newTestText(load(t, dir).tokenizer, []Scored{
+			{Answer: Answer{Text: long}},
+			{Answer: Answer{Text: "cold air"}},
+		})
 		for text, want := range map[string]int{
-			long: 1, "she wrote " + long: 1, `she wrote "` + long + `" then`: 1, strings.Replace(long, " the ", "\nthe  ", 1): 1,
-			"  cold air\r\n": 1, "it is cold air": 0,
+			long:                            1,
+			"she wrote " + long:             1,
+			`she wrote "` + long + `" then`: 1,
+			strings.Replace(long, " the ", "\nthe  ", 1): 1,
+			"  cold air\r\n": 1,
+			"it is cold air": 0,
 		} {
 			if _, found := test.remove(text); found != want {
 				t.Errorf("found %d in %q", found, text)
@@ -119,8 +134,11 @@ func TestWhatCannotBeMatchedIsRefusedByName(t *testing.T) {
 
 // otherEncoders have real weights, and between them every tokenizer.
 var otherEncoders = []string{
-	"sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base",
-	"distilbert/distilbert-base-uncased", "cross-encoder/nli-deberta-v3-small",
+	"sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+	"FacebookAI/roberta-base",
+	"FacebookAI/xlm-roberta-base",
+	"distilbert/distilbert-base-uncased",
+	"cross-encoder/nli-deberta-v3-small",
 }
 
 // The answers in ../../shared are compared too, if they are there.
@@ -134,7 +152,8 @@ func TestRealTokenizersGiveHuggingFacesIDs(t *testing.T) {
 			texts = append(texts, a.Text)
 		}
 	}
-	in, out := filepath.Join(t.TempDir(), "texts.json"), filepath.Join(t.TempDir(), "ids.json")
+	in := filepath.Join(t.TempDir(), "texts.json")
+	out := filepath.Join(t.TempDir(), "ids.json")
 	encoded, err := json.Marshal(texts)
 	must(t, errors.Join(err, os.WriteFile(in, encoded, 0o600)))
 	for _, name := range otherEncoders {

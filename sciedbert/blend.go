@@ -4,167 +4,141 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/edscore-go/edscore/internal/answers"
-	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
 // The weights of a blend's parts before any validation answer is seen.
 var (
-	labelsPrior  = blend{0.6, 0.4, 0}
-	scoresPrior  = blend{0.45, 0.15, 0.4}
-	networkPrior = blend{0.9, 0, 0}
-	ngramsPrior  = blend{0, 1, 0}
+	labelsPrior  = answers.Weights{answers.PartNetwork: 0.6, answers.PartTFIDF: 0.4}
+	scoresPrior  = answers.Weights{answers.PartNetwork: 0.45, answers.PartTFIDF: 0.15, answers.PartRidge: 0.4}
+	networkPrior = answers.Weights{answers.PartNetwork: 0.9}
+	ngramsPrior  = answers.Weights{answers.PartTFIDF: 1}
 )
 
-// rival holds the methods that an item's model is compared with.
-type rival struct {
-	// network and baseline are the decisions of the network alone and of the n-grams alone.
-	network, baseline decision
-	ngrams            *tfidf.Model
-	majority          int
+// prior returns the one that suits the model that is shipped.
+func (p *plan) prior() answers.Weights {
+	switch {
+	case p.shipsBaseline():
+		return ngramsPrior
+	case p.blendsRidge():
+		return scoresPrior
+	case *p.Finetune.Blend:
+		return labelsPrior
+	}
+	return networkPrior
 }
 
-// fitDecisions completes the model's items. It returns their rivals, and the mean agreement on validation data.
-func (r *plan) fitDecisions(ctx context.Context, p foldPlan, tasks []task, validation, unscored []reading) (map[*item]rival, float64, error) {
-	m, labelled := p.model, p.byFamily(p.labelled())
+// blendsRidge reports whether ridge regression on n-grams is a part of the blend. That part needs an order.
+// All items share their weights at first, so either all of them have it or none does.
+func (p *plan) blendsRidge() bool { return *p.Finetune.Blend && !p.shipsBaseline() && p.ordered }
+
+// fitDecisions gives each of a fold's items its decision and its n-grams. The validation and the unscored answers must
+// have their logits. It returns the items' baselines, and the model's mean agreement on the validation answers.
+func (p *plan) fitDecisions(
+	ctx context.Context, f foldPlan, tasks []encoderTask, validation, unscored []answers.Encoded,
+) (all baselinesByItem, agreement float64, err error) {
 	c := calibrator{
-		items: m.Items, review: r.Review.perCriterion(m), ordinal: !r.paper(),
-		scores: map[*item]spread{}, unscored: map[*item][]answers.Evidence{},
+		items:    f.model.Items,
+		unscored: map[*answers.Item][]answers.Evidence{},
+		review:   p.Review.perCriterion(f.model),
+		ordinal:  !p.paper(),
 	}
-	var err error
-	if c.rated, err = r.rate(ctx, p, tasks, validation); err != nil {
+	if c.rated, err = p.rate(ctx, f, tasks, validation); err != nil {
 		return nil, 0, err
 	}
-	rivals, ofFamily, spreads := map[*item]rival{}, map[string]rival{}, map[string]spread{}
-	for _, it := range m.Items {
-		family := p.family(it.Name)
-		if _, ok := ofFamily[family]; !ok {
-			if ofFamily[family], err = r.fitBaselines(ctx, it, labelled[family]); err != nil {
-				return nil, 0, err
-			}
-			spreads[family] = spreadOf(valuesOf(it.Scale, labelled[family]))
-		}
-		rivals[it], c.scores[it] = ofFamily[family], spreads[family]
+	if all, c.scores, err = p.fitFamilies(ctx, f); err != nil {
+		return nil, 0, err
 	}
-	for i, a := range p.unscored {
+	for i, a := range f.unscored {
 		it := unscored[i].Item
-		c.unscored[it] = append(c.unscored[it], answers.NewEvidence(rivals[it].ngrams, a.Text, unscored[i].Logits))
+		c.unscored[it] = append(c.unscored[it], answers.NewEvidence(all[it].ngrams, a.Text, unscored[i].Logits))
 	}
 
-	prior := networkPrior
-	if r.Finetune.Ship == shipBaseline {
-		prior = ngramsPrior
-	} else if *r.Finetune.Blend {
-		prior = labelsPrior
-	}
-	if r.blendsRidge() {
-		prior = scoresPrior
-	}
+	prior := p.prior()
 	shipped, agreement := c.fit(prior)
-	networks, baselines := c.weigh(c.rated, networkPrior), c.weigh(c.rated, ngramsPrior)
-	for _, it := range m.Items {
-		v := rivals[it]
-		it.Decision, v.network, v.baseline = shipped[it], networks[it], baselines[it]
-		rivals[it] = v
-		if prior[1] > 0 && it.Encoder != noEncoder {
-			it.NGrams = v.ngrams
+	networkAlone := c.weigh(c.rated, networkPrior)
+	ngramsAlone := c.weigh(c.rated, ngramsPrior)
+	for _, it := range f.model.Items {
+		own := all[it]
+		own.network = networkAlone[it]
+		own.tfidf = ngramsAlone[it]
+		all[it] = own
+
+		it.Decision = shipped[it]
+		if prior[answers.PartTFIDF] > 0 && it.Encoder != answers.NoEncoder {
+			it.NGrams = own.ngrams
 		}
 	}
-	return rivals, agreement, nil
+	return all, agreement, nil
 }
 
-// fitBaselines fits an item's n-gram model, in the single precision that it is saved in, and finds its commonest level.
-func (r *plan) fitBaselines(ctx context.Context, it *item, labelled []Scored) (v rival, err error) {
-	if err := ctx.Err(); err != nil {
-		return v, err
-	}
-	counts := make([]float64, len(it.Levels))
-	for _, a := range labelled {
-		counts[it.Level(a.Score)]++
-	}
-	v.majority = floats.MaxIdx(counts)
-	v.ngrams, err = tfidf.FromVectors(r.fitNGrams(it, labelled).Vectors(), len(it.Levels))
-	return v, err
-}
-
-// rate gathers the evidence on the validation answers that nothing was fitted to. Those that stopped training are
-// left out. The n-gram model that ships learns from all answers, so each part is judged by one that lacks only that part.
-func (r *plan) rate(ctx context.Context, p foldPlan, tasks []task, validation []reading) (map[*item][]rated, error) {
-	type familyPart struct {
-		family string
-		part   int
-	}
-	partOf := func(a Scored) int { return int(crossFitParts * p.position(a, "calibration")) }
-	train, held := p.byFamily(p.train), p.byFamily(p.validation)
-	members := map[familyPart][]int{}
-	var order []familyPart
-	for i, a := range p.validation {
-		if it := validation[i].Item; it.Encoder == noEncoder || tasks[it.Encoder].stopsEarly && p.mayStop(a) {
+// fitFamilies returns each item's baselines, and the spread of its human scores. The items of a family share both.
+func (p *plan) fitFamilies(ctx context.Context, f foldPlan) (baselinesByItem, map[*answers.Item]spread, error) {
+	labelled := f.byFamily(f.labelled())
+	all := baselinesByItem{}
+	spreads := map[*answers.Item]spread{}
+	firstOf := map[string]*answers.Item{}
+	for _, it := range f.model.Items {
+		family := f.family(it.Name)
+		if first, isFitted := firstOf[family]; isFitted {
+			all[it] = all[first]
+			spreads[it] = spreads[first]
 			continue
 		}
-		key := familyPart{p.family(a.Item), partOf(a)}
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
+		own, err := p.fitBaselines(it, labelled[family])
+		if err != nil {
+			return nil, nil, err
+		}
+		firstOf[family] = it
+		all[it] = own
+		spreads[it] = spreadOf(valuesOf(it.Scale, labelled[family]))
+	}
+	return all, spreads, nil
+}
+
+// familyPart is one part, in cross-fitting, of one family's validation answers.
+type familyPart struct {
+	family string
+	part   int
+}
+
+// rate gathers the evidence on the validation answers that nothing was fitted to. Those that stopped training are left
+// out. The n-gram model that ships learns from all answers, so each part is judged by one that lacks only that part.
+func (p *plan) rate(
+	ctx context.Context, f foldPlan, tasks []encoderTask, validation []answers.Encoded,
+) (ratedByItem, error) {
+	partOf := func(a Scored) int { return int(crossFitParts * f.position(a, "calibration")) }
+	members := map[familyPart][]int{}
+	var order []familyPart
+	for i, a := range f.validation {
+		encoder := validation[i].Item.Encoder
+		if encoder == answers.NoEncoder || tasks[encoder].stopsEarly && f.mayStop(a) {
+			continue
+		}
+		key := familyPart{family: f.family(a.Item), part: partOf(a)}
 		if members[key] == nil {
 			order = append(order, key)
 		}
 		members[key] = append(members[key], i)
 	}
-	all := map[*item][]rated{}
+	trainOf := f.byFamily(f.train)
+	validationOf := f.byFamily(f.validation)
+	all := ratedByItem{}
 	for _, key := range order {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		others := slices.DeleteFunc(slices.Clone(held[key.family]), func(a Scored) bool { return partOf(a) == key.part })
-		ngrams := r.fitNGrams(validation[members[key][0]].Item, slices.Concat(train[key.family], others))
+		otherParts := without(validationOf[key.family], func(a Scored) bool { return partOf(a) == key.part })
+		anyItem := validation[members[key][0]].Item // The items of a family have the same scale.
+		ngrams := p.fitNGrams(anyItem, slices.Concat(trainOf[key.family], otherParts))
 		for _, i := range members[key] {
-			a, it := p.validation[i], validation[i].Item
+			a, it := f.validation[i], validation[i].Item
 			evidence := answers.NewEvidence(ngrams, a.Text, validation[i].Logits)
 			all[it] = append(all[it], rated{Evidence: evidence, human: it.Level(a.Score), part: key.part})
 		}
 	}
 	return all, nil
-}
-
-// blendsRidge reports whether ridge regression on n-grams is a part of the blend. All items share
-// their weights at first, so they must all have that part, which needs an order.
-func (r *plan) blendsRidge() bool {
-	return *r.Finetune.Blend && r.Finetune.Ship != shipBaseline && r.ordered
-}
-
-func (r *plan) fitNGrams(it *item, answers []Scored) *tfidf.Model {
-	texts, levels, shares := make([]string, len(answers)), make([]int, len(answers)), make([][]float64, len(answers))
-	for i, a := range answers {
-		texts[i], levels[i], shares[i] = a.Text, it.Level(a.Score), r.shares(it, a)
-	}
-	ngrams := tfidf.Fit(texts, levels, len(it.Levels))
-	if r.blendsRidge() {
-		ngrams.AddRidge(texts, shares, it.Values)
-	}
-	return ngrams
-}
-
-// predict scores a test answer by every method.
-func predict(m *model, a Scored, fold string, r reading, rivals map[*item]rival) Prediction {
-	p := Prediction{Answer: a, Fold: fold, Model: m.Decide(a.Answer, r)}
-	if it := r.Item; it != nil {
-		v := rivals[it]
-		withNGrams, forBaseline := *it, r
-		withNGrams.NGrams, forBaseline.Item = v.ngrams, &withNGrams
-		p.Methods = map[string]string{
-			"model":    p.Model.Prediction,
-			"network":  m.DecideBy(v.network, a.Answer, r).Prediction,
-			"tfidf":    m.DecideBy(v.baseline, a.Answer, forBaseline).Prediction,
-			"majority": it.Levels[v.majority],
-		}
-	}
-	return p
-}
-
-func answersOf(scored []Scored) []Answer {
-	answers := make([]Answer, len(scored))
-	for i, a := range scored {
-		answers[i] = a.Answer
-	}
-	return answers
 }

@@ -1,7 +1,6 @@
 package sciedbert
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -10,13 +9,14 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 const (
 	// priorStrength pulls fitted weights towards their prior, about as hard as 50 answers would.
 	priorStrength = 15
-	// ownFit is the number of validation answers from which an item gets weights, a rule and thresholds of its own.
-	ownFit = 30
+	// minForOwnFit is the number of validation answers from which an item gets a decision of its own.
+	minForOwnFit = 30
 	// crossFitParts is the number of parts of the validation answers, each of which is predicted from the others.
 	crossFitParts = 4
 )
@@ -29,77 +29,93 @@ type rated struct {
 	part int
 }
 
+// ratedByItem has the validation answers to each item.
+type ratedByItem = map[*answers.Item][]rated
+
+// decisionsByItem has a decision for each item.
+type decisionsByItem = map[*answers.Item]answers.Decision
+
 // calibrator fits decisions to the validation answers of each item.
 type calibrator struct {
-	items []*item
-	rated map[*item][]rated
-	// scores describes each item's human scores, and unscored has the evidence on answers that have none.
-	scores   map[*item]spread
-	unscored map[*item][]answers.Evidence
+	items []*answers.Item
+	rated ratedByItem
+	// scores describes each item's human scores.
+	scores map[*answers.Item]spread
+	// unscored has the evidence on answers that have no human score.
+	unscored map[*answers.Item][]answers.Evidence
 	review   Review
-	// ordinal is set to predict for QWK on the scales that have an order.
+	// ordinal is set to predict for the highest QWK on the scales that have an order.
 	ordinal bool
 }
 
-// fit returns each item's decision, and the mean over items of its agreement with the humans. The thresholds
-// and the agreement come from cross-fitting: each answer is predicted by weights that were fitted without it.
-func (c calibrator) fit(prior blend) (decisions map[*item]decision, agreement float64) {
-	held := map[*item][]outcome{}
-	for part := range crossFitParts {
-		others := map[*item][]rated{}
-		for it, answers := range c.rated {
-			others[it] = slices.DeleteFunc(slices.Clone(answers), func(a rated) bool { return a.part == part })
-		}
-		for it, d := range c.weigh(others, prior) {
-			own := slices.DeleteFunc(slices.Clone(c.rated[it]), func(a rated) bool { return a.part != part })
-			held[it] = append(held[it], outcomes(it, d, own)...)
-		}
-	}
-	var pooled []outcome
+// fit returns each item's decision, and the mean over items of its agreement with the humans.
+// The thresholds for review and the agreement come from cross-fitting.
+func (c calibrator) fit(prior answers.Weights) (decisions decisionsByItem, agreement float64) {
+	heldOut := c.crossFit(prior)
+	var all []scorePair
 	var agreements []float64
 	for _, it := range c.items {
-		pooled = append(pooled, held[it]...)
-		if x := agreementOf(it, held[it]); !math.IsNaN(x) {
+		all = append(all, heldOut[it]...)
+		if x := agreementOf(it, heldOut[it]); !math.IsNaN(x) {
 			agreements = append(agreements, x)
 		}
 	}
 	decisions = c.weigh(c.rated, prior)
-	threshold := c.review.threshold(pooled)
+	commonThreshold := c.review.threshold(all)
 	for it, d := range decisions {
-		d.Threshold = threshold
-		if len(c.rated[it]) >= ownFit {
-			d.Threshold = c.review.threshold(held[it])
+		d.Threshold = commonThreshold
+		if len(c.rated[it]) >= minForOwnFit {
+			d.Threshold = c.review.threshold(heldOut[it])
 		}
 		decisions[it] = d
 	}
 	return decisions, floats.Sum(agreements) / float64(max(1, len(agreements)))
 }
 
+// crossFit predicts each validation answer by a decision that was fitted without it.
+func (c calibrator) crossFit(prior answers.Weights) map[*answers.Item][]scorePair {
+	heldOut := map[*answers.Item][]scorePair{}
+	for part := range crossFitParts {
+		others := ratedByItem{}
+		for it, all := range c.rated {
+			others[it] = without(all, func(a rated) bool { return a.part == part })
+		}
+		for it, d := range c.weigh(others, prior) {
+			own := without(c.rated[it], func(a rated) bool { return a.part != part })
+			heldOut[it] = append(heldOut[it], decideAll(it, d, own)...)
+		}
+	}
+	return heldOut
+}
+
 // weigh fits decisions without thresholds. Weights are fitted to all items together, from a prior,
-// and then from those to each item that has enough answers. A prior of zero leaves that model out.
-func (c calibrator) weigh(answers map[*item][]rated, prior blend) map[*item]decision {
+// and then from those to each item that has enough answers.
+func (c calibrator) weigh(validation ratedByItem, prior answers.Weights) decisionsByItem {
 	var all []rated
 	for _, it := range c.items {
-		all = append(all, answers[it]...)
+		all = append(all, validation[it]...)
 	}
-	common, decisions := fitWeights(all, prior), map[*item]decision{}
+	common := fitWeights(all, prior)
+	decisions := decisionsByItem{}
 	for _, it := range c.items {
-		d, hasOwn := decision{Weights: common}, len(answers[it]) >= ownFit
-		if hasOwn {
-			d.Weights = fitWeights(answers[it], common)
+		d := answers.Decision{Weights: common}
+		if len(validation[it]) >= minForOwnFit {
+			d.Weights = fitWeights(validation[it], common)
 		}
 		if c.ordinal && it.Ordered() {
-			d.Mean, d.Slope = c.scores[it].mean, 1
+			d.Mean = c.scores[it].mean
+			d.Slope = 1
 		}
 		decisions[it] = d
 	}
-	c.fitStretches(decisions, answers)
+	c.fitSlopes(decisions, validation)
 	return decisions
 }
 
 // fitWeights maximises the likelihood of the human scores, which blends and calibrates at once.
-func fitWeights(answers []rated, prior blend) blend {
-	at := func(x []float64) (w blend) {
+// No weight is negative, and a part whose prior is zero is left out.
+func fitWeights(validation []rated, prior answers.Weights) answers.Weights {
+	weightsAt := func(x []float64) (w answers.Weights) {
 		for i := range w {
 			if prior[i] > 0 {
 				w[i] = math.Abs(x[i])
@@ -107,82 +123,57 @@ func fitWeights(answers []rated, prior blend) blend {
 		}
 		return w
 	}
-	cost := func(x []float64) float64 {
-		w := at(x)
+	loss := func(x []float64) float64 {
+		w := weightsAt(x)
 		distance := floats.Distance(w[:], prior[:], 2)
 		total := priorStrength * distance * distance
-		for _, a := range answers {
+		for _, a := range validation {
 			total -= math.Log(max(a.Probabilities(w)[a.human], 1e-12))
 		}
 		return total
 	}
 	settings := &optimize.Settings{Converger: &optimize.FunctionConverge{Absolute: 1e-6, Iterations: 15}}
-	result, err := optimize.Minimize(optimize.Problem{Func: cost}, slices.Clone(prior[:]), settings, &optimize.NelderMead{})
+	start := slices.Clone(prior[:])
+	result, err := optimize.Minimize(optimize.Problem{Func: loss}, start, settings, &optimize.NelderMead{})
 	if err != nil {
 		return prior
 	}
-	return at(result.X)
+	return weightsAt(result.X)
 }
 
-// agreementOf returns the QWK of some outcomes on a scale that has an order, and else their accuracy.
-func agreementOf(it *item, list []outcome) float64 {
-	var human, machine []float64
+// scorePair is a predicted score beside the human's.
+type scorePair struct {
+	predicted, human float64
+	confidence       float64
+	// right is set if the two are of the same level.
+	right bool
+}
+
+// decideAll applies a decision to some validation answers.
+func decideAll(it *answers.Item, d answers.Decision, validation []rated) (pairs []scorePair) {
+	for _, a := range validation {
+		choice := d.Choose(it.Scale, a.Evidence)
+		pairs = append(pairs, scorePair{
+			predicted:  choice.Value,
+			human:      it.Value(a.human),
+			confidence: choice.P[choice.Level],
+			right:      choice.Level == a.human,
+		})
+	}
+	return pairs
+}
+
+// agreementOf returns the QWK of some predictions on a scale that has an order, and otherwise their accuracy.
+func agreementOf(it *answers.Item, pairs []scorePair) float64 {
+	var human, predicted []float64
 	right := 0.0
-	for _, o := range list {
-		human, machine = append(human, o.human), append(machine, o.predicted)
-		if o.right {
-			right++
-		}
+	for _, pair := range pairs {
+		human = append(human, pair.human)
+		predicted = append(predicted, pair.predicted)
+		right += stats.Indicator(pair.right)
 	}
 	if it.Ordered() {
-		return metrics.QWK(human, machine)
+		return metrics.QWK(human, predicted)
 	}
-	return right / float64(len(list))
-}
-
-// outcome says whether a prediction was right.
-type outcome struct {
-	confidence float64
-	right      bool
-	// predicted and human are the two scores.
-	predicted, human float64
-}
-
-func outcomes(it *item, d decision, answers []rated) (list []outcome) {
-	for _, a := range answers {
-		c := d.Choose(it.Scale, a.Evidence)
-		list = append(list, outcome{confidence: c.P[c.Level], right: c.Level == a.human, predicted: c.Value, human: it.Value(a.human)})
-	}
-	return list
-}
-
-// threshold returns the lowest confidence that is not reviewed. Without outcomes, everything is.
-func (r Review) threshold(list []outcome) float64 {
-	slices.SortStableFunc(list, func(a, b outcome) int { return cmp.Compare(b.confidence, a.confidence) })
-	if r.Agreement == 0 && len(list) > 0 {
-		// Of new answers, k / (n + 1) are expected below the kth lowest of n.
-		k := int(math.Round(r.Share * float64(len(list)+1)))
-		if k == 0 {
-			return 0
-		}
-		if k <= len(list) {
-			return list[len(list)-k].confidence
-		}
-	}
-	right, kept := 0.0, 0
-	for i, o := range list {
-		if o.right {
-			right++
-		}
-		if r.Agreement > 0 && right >= r.Agreement*float64(i+1) {
-			kept = i + 1
-		}
-	}
-	switch kept {
-	case 0:
-		return math.Nextafter(1, 2)
-	case len(list):
-		return 0
-	}
-	return list[kept-1].confidence
+	return right / float64(len(pairs))
 }

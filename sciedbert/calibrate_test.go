@@ -10,32 +10,42 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // simulated draws answers whose network is twice too sure of itself, and whose n-grams are noise.
-func simulated(n int, seed uint64) (answers []rated) {
+func simulated(n int, seed uint64) (all []rated) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for i := range n {
-		ability, a := 1.2+0.8*rng.NormFloat64(), rated{part: i % crossFitParts}
+		ability := 1.2 + 0.8*rng.NormFloat64()
+		a := rated{part: i % crossFitParts}
 		for level := range 4 {
-			a.Logits, a.NGrams = append(a.Logits, -2*math.Pow(float64(level)-ability, 2)), append(a.NGrams, rng.NormFloat64())
+			a.Logits = append(a.Logits, -2*math.Pow(float64(level)-ability, 2))
+			a.NGrams = append(a.NGrams, rng.NormFloat64())
 		}
-		cumulative := floats.CumSum(make([]float64, 4), a.Probabilities(blend{0.5, 0}))
+		cumulative := floats.CumSum(make([]float64, 4), a.Probabilities(answers.Weights{0.5, 0}))
 		a.human, _ = slices.BinarySearch(cumulative[:3], rng.Float64())
-		answers = append(answers, a)
+		all = append(all, a)
 	}
-	return answers
+	return all
 }
 
 func TestCalibration(t *testing.T) {
-	it := &item{Scale: scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
-	c := calibrator{items: []*item{it}, rated: map[*item][]rated{it: simulated(2000, 1)}, scores: map[*item]spread{it: {mean: 1.2}}, ordinal: true}
+	it := &answers.Item{Scale: answers.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	c := calibrator{
+		items:   []*answers.Item{it},
+		rated:   map[*answers.Item][]rated{it: simulated(2000, 1)},
+		scores:  map[*answers.Item]spread{it: {mean: 1.2}},
+		ordinal: true,
+	}
 	fresh := simulated(20000, 2)
-	measure := func(d decision) (confidence, accuracy, reviewed, keptAccuracy float64) {
+	measure := func(d answers.Decision) (confidence, accuracy, reviewed, keptAccuracy float64) {
 		n := float64(len(fresh))
-		for _, o := range outcomes(it, d, fresh) {
-			right := map[bool]float64{true: 1}[o.right]
-			if confidence, accuracy = confidence+o.confidence/n, accuracy+right/n; o.confidence < d.Threshold {
+		for _, o := range decideAll(it, d, fresh) {
+			right := stats.Indicator(o.right)
+			confidence += o.confidence / n
+			accuracy += right / n
+			if o.confidence < d.Threshold {
 				reviewed += 1 / n
 			} else {
 				keptAccuracy += right / n
@@ -50,14 +60,16 @@ func TestCalibration(t *testing.T) {
 	if math.Abs(d.Weights[0]-0.5) > 0.05 || d.Weights[1] > 0.08 {
 		t.Errorf("the weights are %.2f, want 0.5 and 0", d.Weights)
 	}
-	if confidence, accuracy, reviewed, _ := measure(d); math.Abs(confidence-accuracy) > 0.02 || math.Abs(reviewed-0.3) > 0.03 {
+	confidence, accuracy, reviewed, _ := measure(d)
+	if math.Abs(confidence-accuracy) > 0.02 || math.Abs(reviewed-0.3) > 0.03 {
 		t.Errorf("confidence %.3f, accuracy %.3f, reviewed %.3f", confidence, accuracy, reviewed)
 	}
 	rounded, likeliest := d, d
 	rounded.Slope, likeliest.Slope = 1, 0
-	qwk := func(d decision) float64 { return agreementOf(it, outcomes(it, d, fresh)) }
+	qwk := func(d answers.Decision) float64 { return agreementOf(it, decideAll(it, d, fresh)) }
 	if ours := qwk(d); ours <= qwk(rounded) || ours <= qwk(likeliest) || math.Abs(ours-expected) > 0.03 {
-		t.Errorf("QWK is %.3f and was expected to be %.3f; rounding has %.3f and the likeliest level %.3f", ours, expected, qwk(rounded), qwk(likeliest))
+		t.Errorf("QWK is %.3f and was expected to be %.3f; rounding has %.3f and the likeliest level %.3f",
+			ours, expected, qwk(rounded), qwk(likeliest))
 	}
 
 	c.review = Review{Agreement: 0.58}
@@ -68,7 +80,10 @@ func TestCalibration(t *testing.T) {
 }
 
 func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
-	for r, list := range map[Review][]outcome{{Share: 0.1}: nil, {Agreement: 0.9}: {{confidence: 0.99}, {confidence: 0.8, right: true}}} {
+	for r, list := range map[Review][]scorePair{
+		{Share: 0.1}:     nil,
+		{Agreement: 0.9}: {{confidence: 0.99}, {confidence: 0.8, right: true}},
+	} {
 		if threshold := r.threshold(list); threshold <= 1 {
 			t.Errorf("%+v: the threshold is %v", r, threshold)
 		}
@@ -76,7 +91,7 @@ func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
 }
 
 func TestUnscoredAnswersSetTheSpread(t *testing.T) {
-	it := &item{Scale: scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	it := &answers.Item{Scale: answers.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
 	// This network is far too unsure, and 40 scores are too few to find that out.
 	timid := func(n int, seed uint64) []rated {
 		list := simulated(n, seed)
@@ -85,14 +100,18 @@ func TestUnscoredAnswersSetTheSpread(t *testing.T) {
 		}
 		return list
 	}
-	c := calibrator{items: []*item{it}, rated: map[*item][]rated{it: timid(40, 1)}, ordinal: true}
-	c.scores, c.unscored = map[*item]spread{it: {mean: 1.25, deviation: 0.9}}, map[*item][]answers.Evidence{}
-	without, fresh := c.weigh(c.rated, networkPrior)[it], timid(5000, 2)
+	c := calibrator{items: []*answers.Item{it}, rated: map[*answers.Item][]rated{it: timid(40, 1)}, ordinal: true}
+	c.scores = map[*answers.Item]spread{it: {mean: 1.25, deviation: 0.9}}
+	c.unscored = map[*answers.Item][]answers.Evidence{}
+	without := c.weigh(c.rated, networkPrior)[it]
+	fresh := timid(5000, 2)
 	for _, a := range timid(400, 3) {
 		c.unscored[it] = append(c.unscored[it], a.Evidence)
 	}
 	with := c.weigh(c.rated, networkPrior)[it]
-	if a, b := agreementOf(it, outcomes(it, with, fresh)), agreementOf(it, outcomes(it, without, fresh)); !(a > b+0.05) {
+	a := agreementOf(it, decideAll(it, with, fresh))
+	b := agreementOf(it, decideAll(it, without, fresh))
+	if !(a > b+0.05) {
 		t.Errorf("QWK is %.3f with unscored answers, and %.3f without", a, b)
 	}
 }
@@ -102,7 +121,9 @@ func TestUnscoredAnswersAreNewToTheFold(t *testing.T) {
 	config := Config{Base: tinyBase, Unscored: answersOf(slices.Concat(data.Train, data.Test))}
 	for i := range 150 {
 		text := fmt.Sprint("heat ", i)
-		config.Unscored = append(config.Unscored, Answer{Item: "a", Text: text}, Answer{Item: "a", Text: text + "."}, Answer{Item: "b", Text: text})
+		sameWords := Answer{Item: "a", Text: text + "."}
+		otherItem := Answer{Item: "b", Text: text}
+		config.Unscored = append(config.Unscored, Answer{Item: "a", Text: text}, sameWords, otherItem)
 	}
 	if o, err := Check(t.Context(), data, config); err != nil || o.Unscored != 150 {
 		t.Errorf("%d unscored answers are used, %v", o.Unscored, err)
@@ -110,17 +131,18 @@ func TestUnscoredAnswersAreNewToTheFold(t *testing.T) {
 }
 
 func TestAFewValidationAnswersSetTheSpread(t *testing.T) {
-	it := &item{Scale: scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
-	few, fresh := simulated(12, 1), simulated(5000, 2)
+	it := &answers.Item{Scale: answers.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	few := simulated(12, 1)
+	fresh := simulated(5000, 2)
 	for _, a := range slices.Concat(few, fresh) {
 		floats.Scale(0.08, a.Logits)
 	}
-	c := calibrator{items: []*item{it}, rated: map[*item][]rated{it: few}, ordinal: true}
-	c.scores = map[*item]spread{it: {mean: 1.3, deviation: 0.9}}
+	c := calibrator{items: []*answers.Item{it}, rated: map[*answers.Item][]rated{it: few}, ordinal: true}
+	c.scores = map[*answers.Item]spread{it: {mean: 1.3, deviation: 0.9}}
 	stretched := c.weigh(c.rated, networkPrior)[it]
 	rounded := stretched
 	rounded.Slope = 1
-	qwk := func(d decision) float64 { return agreementOf(it, outcomes(it, d, fresh)) }
+	qwk := func(d answers.Decision) float64 { return agreementOf(it, decideAll(it, d, fresh)) }
 	if a, b := qwk(stretched), qwk(rounded); !(a > b+0.05) {
 		t.Errorf("QWK is %.3f, and %.3f with no stretch", a, b)
 	}

@@ -1,7 +1,6 @@
 package sciedbert
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,7 +47,10 @@ type checkpoint struct {
 // Fetch returns the folder of a base: the base itself if it is a folder, and otherwise its place in
 // Hugging Face's cache, where it is downloaded if need be. The logger, which may be nil, gets the progress.
 func Fetch(ctx context.Context, base string, logger *slog.Logger) (dir string, err error) {
-	if dir, err = hub.Fetch(ctx, base, logDownload(base, cmp.Or(logger, slog.New(slog.DiscardHandler)))); err != nil {
+	if logger == nil {
+		logger = slog.New(slog.DiscardHandler)
+	}
+	if dir, err = hub.Fetch(ctx, base, logDownload(base, logger)); err != nil {
 		return "", fmt.Errorf("base: %w", err)
 	}
 	return dir, nil
@@ -56,7 +58,10 @@ func Fetch(ctx context.Context, base string, logger *slog.Logger) (dir string, e
 
 // logDownload reports a file as it starts, and after every 20 MB.
 func logDownload(name string, log *slog.Logger) func(string, int64, int64) {
-	const megabyte, every = 1e6, 20e6
+	const (
+		megabyte = 1e6
+		every    = 20 * megabyte
+	)
 	next := map[string]int64{}
 	return func(file string, done, total int64) {
 		if done < next[file] {
@@ -71,18 +76,18 @@ func logDownload(name string, log *slog.Logger) func(string, int64, int64) {
 	}
 }
 
-func readCheckpoint(dir string, m Model) (*checkpoint, error) {
-	b, files := &checkpoint{}, os.DirFS(dir)
-	encoded, err := fs.ReadFile(files, configFile)
-	if err != nil {
+func readCheckpoint(dir string, m Model) (b *checkpoint, err error) {
+	b = &checkpoint{}
+	files := os.DirFS(dir)
+	if b.configJSON, err = fs.ReadFile(files, configFile); err != nil {
 		return nil, err
 	}
-	if b.architecture, b.config, err = nn.ParseConfig(encoded); err != nil {
+	if b.architecture, b.config, err = nn.ParseConfig(b.configJSON); err != nil {
 		return nil, fmt.Errorf("%s: %w", configFile, err)
 	}
-	b.configJSON = encoded
 	if m.Dropout != nil {
-		b.config.Dropout, b.config.AttentionDropout = *m.Dropout, *m.Dropout
+		b.config.Dropout = *m.Dropout
+		b.config.AttentionDropout = *m.Dropout
 	}
 	if b.tokenizer, err = answers.OpenTokenizer(files, m.Lowercase, b.config); err != nil {
 		return nil, err
@@ -94,25 +99,33 @@ func readCheckpoint(dir string, m Model) (*checkpoint, error) {
 	if b.weights, err = b.architecture.Import(arrays, b.config); err != nil {
 		return nil, fmt.Errorf("%s: %w", strings.Join(names, ", "), err)
 	}
-	if b.entailment, err = findEntailment(encoded, b.weights.Classifier); err != nil {
+	if b.entailment, err = findEntailment(b.configJSON, b.weights.Classifier); err != nil {
 		return nil, fmt.Errorf("%s: %w", configFile, err)
 	}
-	if b.entailment == nil { // a classifier of anything else is of no use
+	if b.entailment == nil { // A classifier of anything else is of no use.
 		b.weights.Classifier = nil
 	}
+	if b.key, err = b.fingerprint(files, names); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// fingerprint identifies the config, the tokenizer and the named files of weights.
+func (b *checkpoint) fingerprint(files fs.FS, names []string) (string, error) {
 	identity := []any{b.config, b.tokenizer.Files()}
 	for _, name := range names {
 		sum, err := folder.Checksum(files, name)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		identity = append(identity, sum)
 	}
-	b.key = schedule.Fingerprint(identity...)
-	return b, nil
+	return schedule.Fingerprint(identity...), nil
 }
 
-// readWeights reads model.safetensors, or else its shards, or else pytorch_model.bin. It also returns the files' names.
+// readWeights reads model.safetensors, or else its shards, or else pytorch_model.bin.
+// It also returns the names of the files.
 func readWeights(dir string) (arrays nn.Arrays, names []string, err error) {
 	names = []string{safetensorsFile}
 	if _, err = os.Stat(filepath.Join(dir, safetensorsFile)); errors.Is(err, fs.ErrNotExist) {
@@ -135,9 +148,10 @@ func readWeights(dir string) (arrays nn.Arrays, names []string, err error) {
 	return arrays, names, nil
 }
 
-// tokensPerGiB is about how many positions have activations in the encoder that take 1 GiB, within limits that suit a CPU.
+// tokensPerGiB is about how many positions have activations that take 1 GiB in training, within limits that suit a CPU.
 func (b *checkpoint) tokensPerGiB() int {
-	return min(max(9_500_000/(b.config.Layers*b.config.Hidden), 256), 4096)
+	const statesPerGiB = 9_500_000 // This counts one state for each layer and each unit of its width.
+	return min(max(statesPerGiB/(b.config.Layers*b.config.Hidden), 256), 4096)
 }
 
 // save writes a folder that transformers loads, and that can be the base of another run.
@@ -146,11 +160,11 @@ func (b *checkpoint) save(dir string) error {
 	if err != nil {
 		return err
 	}
-	files := answers.TokenizerFiles(b.tokenizer)
-	settings, err := tokenizer.WithSetting(b.tokenizer.Files()[tokenizer.ConfigFile], "model_max_length", b.config.Positions)
-	if err != nil {
+	settings := b.tokenizer.Files()[tokenizer.ConfigFile]
+	if settings, err = tokenizer.WithSetting(settings, "model_max_length", b.config.Positions); err != nil {
 		return err
 	}
+	files := answers.TokenizerFiles(b.tokenizer)
 	files[tokenizer.ConfigFile] = folder.Bytes(settings)
 	files[configFile] = folder.Bytes(config)
 	files[safetensorsFile] = folder.Weights(b.architecture.Export(b.weights, b.config))
@@ -164,7 +178,8 @@ func (b *checkpoint) save(dir string) error {
 	})
 }
 
-// exportedConfig returns the base's config.json, without what no longer holds: any task but entailment, its precision, its path and its tokenizer's class.
+// exportedConfig returns the base's config.json, without what no longer holds: any task but entailment, its
+// precision, its path and its tokenizer's class.
 func (b *checkpoint) exportedConfig() ([]byte, error) {
 	config := map[string]any{"model_type": "bert"}
 	if err := json.Unmarshal(b.configJSON, &config); err != nil {
@@ -181,4 +196,17 @@ func (b *checkpoint) exportedConfig() ([]byte, error) {
 	config["pad_token_id"] = b.tokenizer.Special().Pad
 	encoded, err := json.MarshalIndent(config, "", "  ")
 	return append(encoded, '\n'), err
+}
+
+// readBase reads a base, which it first downloads if need be.
+func readBase(ctx context.Context, base string, m Model, logger *slog.Logger) (*checkpoint, error) {
+	dir, err := Fetch(ctx, base, logger)
+	if err != nil {
+		return nil, err
+	}
+	b, err := readCheckpoint(dir, m)
+	if err != nil {
+		return nil, fmt.Errorf("base: %s: %w", base, err)
+	}
+	return b, nil
 }

@@ -70,11 +70,16 @@ func TestBadCheckpointsAreRefusedByName(t *testing.T) {
 		"bert.embeddings.word_embeddings.weight", "bert.pooler.dense.bias", "cls.predictions.transform.dense.weight",
 	} {
 		short := strings.TrimPrefix(name, "bert.")
-		wantError(t, check(variant(t, func(a nn.Arrays) { delete(a, name) })), short+" is missing")
-		wantError(t, check(variant(t, func(a nn.Arrays) { a[name] = weights.Array{Shape: []int64{1}, Data: []float32{0}} })), short+" has shape [1]")
+		missing := variant(t, func(a nn.Arrays) { delete(a, name) })
+		wantError(t, check(missing), short+" is missing")
+		scalar := weights.Array{Shape: []int64{1}, Data: []float32{0}}
+		misshapen := variant(t, func(a nn.Arrays) { a[name] = scalar })
+		wantError(t, check(misshapen), short+" has shape [1]")
 	}
-	wantError(t, check(variant(t, func(a nn.Arrays) { a["bert.encoder.layer.2.output.dense.bias"] = a["bert.pooler.dense.bias"] })), "layer.2.output.dense.bias is not part")
-	wantError(t, check(variant(t, func(a nn.Arrays) { rename(a, "bert.", "roberta.") })), "none of its model_type's weights")
+	extra := variant(t, func(a nn.Arrays) { a["bert.encoder.layer.2.output.dense.bias"] = a["bert.pooler.dense.bias"] })
+	wantError(t, check(extra), "layer.2.output.dense.bias is not part")
+	renamed := variant(t, func(a nn.Arrays) { rename(a, "bert.", "roberta.") })
+	wantError(t, check(renamed), "none of its model_type's weights")
 
 	for _, c := range [][3]string{
 		{`"model_type": "bert"`, `"model_type": "mpnet"`, `"mpnet"`},
@@ -93,7 +98,8 @@ func TestBadCheckpointsAreRefusedByName(t *testing.T) {
 func edit(t *testing.T, path, old, replacement string) {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	if must(t, err); !strings.Contains(string(data), old) {
+	must(t, err)
+	if !strings.Contains(string(data), old) {
 		t.Fatalf("%s doesn't have %s", path, old)
 	}
 	must(t, os.WriteFile(path, []byte(strings.Replace(string(data), old, replacement, 1)), 0o644))
@@ -103,7 +109,8 @@ func TestOfflineBaseIsUnavailable(t *testing.T) {
 	t.Setenv("HF_HUB_CACHE", t.TempDir())
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	_, err := Check(t.Context(), Data{Train: generate("", 30, 1)}, Config{})
-	if wantError(t, err, "google-bert/bert-base-uncased"); !errors.Is(err, ErrUnavailable) {
+	wantError(t, err, "google-bert/bert-base-uncased")
+	if !errors.Is(err, ErrUnavailable) {
 		t.Errorf("%v is not ErrUnavailable", err)
 	}
 }

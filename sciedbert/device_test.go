@@ -18,7 +18,8 @@ import (
 func trainOn(t *testing.T, options training.Options) *Result {
 	t.Helper()
 	data := Data{Train: generate("", 300, 1), Test: generate("", 60, 2)}
-	result, err := Train(t.Context(), data, Config{Base: tinyBase, Pretrain: stages(60, pretrain.MLM{}), Finetune: Finetune{Epochs: 8}}, options)
+	config := Config{Base: tinyBase, Pretrain: stages(60, pretrain.MLM{}), Finetune: Finetune{Epochs: 8}}
+	result, err := Train(t.Context(), data, config, options)
 	must(t, err)
 	return result
 }
@@ -28,9 +29,12 @@ func convergesAlike(t *testing.T, got, want *Result) {
 	t.Helper()
 	g, w := got.Stages[0], want.Stages[0]
 	if g.After == w.After || !(math.Abs(g.After-w.After) < 0.05*(w.Before-w.After)) {
-		t.Errorf("the held-out loss went from %g to %g, and on the CPU in fp32 from %g to %g", g.Before, g.After, w.Before, w.After)
+		t.Errorf("the held-out loss went from %g to %g, and on the CPU in fp32 from %g to %g",
+			g.Before, g.After, w.Before, w.After)
 	}
-	wrong := slices.DeleteFunc(slices.Clone(got.Predictions), func(p Prediction) bool { return p.Methods["network"] == p.Answer.Score })
+	wrong := slices.DeleteFunc(slices.Clone(got.Predictions), func(p Prediction) bool {
+		return p.Methods["network"] == p.Answer.Score
+	})
 	if len(wrong) > len(got.Predictions)/10 {
 		t.Errorf("the network is wrong on %d of %d answers", len(wrong), len(got.Predictions))
 	}
@@ -40,10 +44,14 @@ func TestOtherPathsConverge(t *testing.T) {
 	want := trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})
 	t.Run("bf16", func(t *testing.T) { convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), want) })
 	t.Run("a GPU's operators on the CPU", func(t *testing.T) {
-		torch.AsOnGPU(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}), want) })
+		torch.AsOnGPU(func() {
+			convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}), want)
+		})
 	})
 	t.Run("a GPU's operators on the CPU in bf16", func(t *testing.T) {
-		torch.AsOnGPU(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "bf16"}), want) })
+		torch.AsOnGPU(func() {
+			convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "bf16"}), want)
+		})
 	})
 }
 
@@ -60,12 +68,16 @@ func TestAModelMovesBetweenGPUAndCPU(t *testing.T) {
 	if torch.GPUs() == 0 {
 		t.Skip("there is no GPU")
 	}
-	results := []*Result{trainOn(t, training.Options{Device: "cuda"}), trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})}
+	results := []*Result{
+		trainOn(t, training.Options{Device: "cuda"}),
+		trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}),
+	}
 	convergesAlike(t, results[0], results[1])
 	answers := answersOf(generate("", 40, 3))
 	for _, result := range results {
 		dir := save(t, result)
-		onGPU, onCPU := chances(t, open(t, dir, WithDevice("cuda")), answers...), chances(t, open(t, dir), answers...)
+		onGPU := chances(t, open(t, dir, WithDevice("cuda")), answers...)
+		onCPU := chances(t, open(t, dir), answers...)
 		if !(floats.Distance(onGPU, onCPU, math.Inf(1)) < 1e-4) {
 			t.Errorf("%v on the GPU, %v on the CPU", onGPU, onCPU)
 		}
@@ -73,14 +85,20 @@ func TestAModelMovesBetweenGPUAndCPU(t *testing.T) {
 }
 
 func TestRoundedScoresAreCloseAndIndependentOfTheBatch(t *testing.T) {
-	answers := []Answer{{Item: "glass", Text: "heat moves to the cup"}, {Item: "glass", Text: "cold"}, {Item: "glass", Text: "the water is hot because heat moves"}}
+	answers := []Answer{
+		{Item: "glass", Text: "heat moves to the cup"},
+		{Item: "glass", Text: "cold"},
+		{Item: "glass", Text: "the water is hot because heat moves"},
+	}
 	exact := chances(t, open(t, format1), answers...)
 	// Sums of whole numbers are exact. In bf16, libtorch may add in another order for another batch.
 	for precision, betweenBatches := range map[string]float64{"int8": 1e-6, "bf16": 2e-3} {
 		s := open(t, format1, WithPrecision(precision), WithDevice("auto"))
 		for i, together := range chances(t, s, answers...) {
-			if alone := chances(t, s, answers[i])[0]; alone == exact[i] || !(math.Abs(alone-exact[i]) < 0.02 && math.Abs(alone-together) < betweenBatches) {
-				t.Errorf("answer %d: %g in fp32; in %s %g alone and %g in a batch", i, exact[i], precision, alone, together)
+			alone := chances(t, s, answers[i])[0]
+			if alone == exact[i] || !(math.Abs(alone-exact[i]) < 0.02 && math.Abs(alone-together) < betweenBatches) {
+				t.Errorf("answer %d: %g in fp32; in %s %g alone and %g in a batch",
+					i, exact[i], precision, alone, together)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package sciedbert
 
 import (
-	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -26,10 +25,13 @@ func TestExplanationFindsTheWordsThatEarned(t *testing.T) {
 		p := mustScore(t, scorer, Answer{Item: "glass", Text: text})[0].Probabilities
 		return p[1].P + 2*p[2].P
 	}
-	if want := expected(short.Text) - expected(short.Text[:top.Start]+short.Text[top.End:]); math.Abs(top.Effect-want) > 1e-9 {
+	want := expected(short.Text) - expected(short.Text[:top.Start]+short.Text[top.End:])
+	if math.Abs(top.Effect-want) > 1e-9 {
 		t.Errorf("the effect is %v, and removing the span gives %v", top.Effect, want)
 	}
-	if got := fmt.Sprint(len(explained[0].Spans), len(explained[1].Spans), len(explained[2].Spans), len(explained[3].Spans)); got != "10 19 0 0" {
-		t.Errorf("the numbers of spans are %s", got)
+	for i, want := range []int{10, 19, 0, 0} {
+		if got := len(explained[i].Spans); got != want {
+			t.Errorf("answer %d has %d spans, want %d", i, got, want)
+		}
 	}
 }

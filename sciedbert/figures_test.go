@@ -30,12 +30,16 @@ func TestNoMethodPredictsCoinFlips(t *testing.T) {
 		for item := range 3000 / size {
 			data.Train = append(data.Train, distinct(fmt.Sprint(item), size, rng)...)
 		}
-		config := Config{Scale: []float64{0, 1}, Finetune: Finetune{Encoder: "shared", Head: "shared", Epochs: 1, Batch: 64}}
+		config := Config{
+			Scale:    []float64{0, 1},
+			Finetune: Finetune{Encoder: "shared", Head: "shared", Epochs: 1, Batch: 64},
+		}
 		r := mustTrain(t, data, config)
 		margin := 3 * 0.5 / math.Sqrt(float64(len(r.Predictions)))
 		for _, method := range []string{"model", "network", "tfidf", "majority"} {
 			if confidence, accuracy := shares(r, method); math.Abs(accuracy-0.5) > margin || confidence > 0.56 {
-				t.Errorf("%d answers an item: %s is right on %.3f of %d, and confidence is %.3f", size, method, accuracy, len(r.Predictions), confidence)
+				t.Errorf("%d answers an item: %s is right on %.3f of %d, and confidence is %.3f",
+					size, method, accuracy, len(r.Predictions), confidence)
 			}
 		}
 	}
@@ -58,14 +62,16 @@ func TestConfidenceHoldsItsLevel(t *testing.T) {
 			return answers
 		}
 		finetune := Finetune{Encoder: "shared", Head: "shared", Epochs: 6, Patience: c.patience, Batch: 32}
-		r := mustTrain(t, Data{Train: draw(c.size), Test: draw(2 * c.size)}, Config{Finetune: finetune, Split: Split{Validation: 0.4}})
+		data := Data{Train: draw(c.size), Test: draw(2 * c.size)}
+		r := mustTrain(t, data, Config{Finetune: finetune, Split: Split{Validation: 0.4}})
 		reviewed := 0.0
 		for _, p := range r.Predictions {
 			if p.Model.Review {
 				reviewed += 1 / float64(len(r.Predictions))
 			}
 		}
-		if confidence, accuracy := shares(r, "model"); math.Abs(confidence-accuracy) > 0.04 || accuracy < 0.7 || math.Abs(reviewed-0.1) > 0.05 {
+		confidence, accuracy := shares(r, "model")
+		if math.Abs(confidence-accuracy) > 0.04 || accuracy < 0.7 || math.Abs(reviewed-0.1) > 0.05 {
 			t.Errorf("%+v: confidence is %.3f, accuracy %.3f, and %.3f are reviewed", c, confidence, accuracy, reviewed)
 		}
 	}
@@ -99,7 +105,8 @@ func TestABlankGetsTheLowestDeclaredScore(t *testing.T) {
 	if s := mustScore(t, open(t, save(t, r)), Answer{Text: " "})[0]; s.Prediction != "0" || len(s.Probabilities) != 6 {
 		t.Errorf("a blank got %+v", s)
 	}
-	if warnings := fmt.Sprint(r.Overview.Warnings); !strings.Contains(warnings, "no training answer has, so the model can't have learned it: 1 of the item") {
+	warnings := fmt.Sprint(r.Overview.Warnings)
+	if !strings.Contains(warnings, "no training answer has, so the model can't have learned it: 1 of the item") {
 		t.Errorf("the warnings are %s", warnings)
 	}
 	data.Train[5].Score = "99"
@@ -126,19 +133,23 @@ func TestDecimalScoresAreAQuantity(t *testing.T) {
 	predicted := map[string]bool{}
 	for _, p := range r.Predictions {
 		predicted[p.Model.Prediction] = true
-		if x, err := strconv.ParseFloat(p.Model.Prediction, 64); err != nil || x != p.Model.Value || len(p.Model.Prediction) > 4 {
+		x, err := strconv.ParseFloat(p.Model.Prediction, 64)
+		if err != nil || x != p.Model.Value || len(p.Model.Prediction) > 4 {
 			t.Fatalf("got %+v", p.Model)
 		}
 	}
-	if confidence, _ := shares(r, "model"); len(predicted) <= quantityLevels || math.Abs(confidence-r.Mean("model", "accuracy")) > 0.1 {
-		t.Errorf("%d different predictions have confidence %.3f and accuracy %.3f", len(predicted), confidence, r.Mean("model", "accuracy"))
+	confidence, _ := shares(r, "model")
+	if len(predicted) <= quantityLevels || math.Abs(confidence-r.Mean("model", "accuracy")) > 0.1 {
+		t.Errorf("%d different predictions have confidence %.3f and accuracy %.3f",
+			len(predicted), confidence, r.Mean("model", "accuracy"))
 	}
 	sameAsTested(t, r)
 }
 
 func TestTheBaselineCanShip(t *testing.T) {
 	r := mustTrain(t, Data{Train: generate("", 200, 1)}, Config{Finetune: Finetune{Steps: 2, Ship: "baseline"}})
-	if slices.ContainsFunc(r.Predictions, func(p Prediction) bool { return p.Model.Prediction != p.Methods["tfidf"] }) || r.Mean("model", "qwk") < 0.9 {
+	differs := func(p Prediction) bool { return p.Model.Prediction != p.Methods["tfidf"] }
+	if slices.ContainsFunc(r.Predictions, differs) || r.Mean("model", "qwk") < 0.9 {
 		t.Errorf("the model is not the baseline, or has a QWK of %.3f", r.Mean("model", "qwk"))
 	}
 	if n := open(t, save(t, r)).Info().Encoders; n != 0 {
@@ -155,7 +166,8 @@ func TestHeldOutItemsAreScoredByWhatAllShare(t *testing.T) {
 	config := Config{Split: Split{By: "item"}, Finetune: Finetune{Epochs: 4}}
 	r := mustTrain(t, data, config)
 	if len(r.Predictions)%30 != 0 || !(r.Mean("model", "qwk") > 0.9) || !(r.Mean("tfidf", "qwk") > 0.9) {
-		t.Errorf("on %d answers, QWK is %.3f and tfidf's %.3f", len(r.Predictions), r.Mean("model", "qwk"), r.Mean("tfidf", "qwk"))
+		t.Errorf("on %d answers, QWK is %.3f and tfidf's %.3f",
+			len(r.Predictions), r.Mean("model", "qwk"), r.Mean("tfidf", "qwk"))
 	}
 	for i, a := range data.Train {
 		if a.Item == r.Predictions[0].Answer.Item {

@@ -45,7 +45,8 @@ func TestFormat1CheckpointResumesAtItsPrecision(t *testing.T) {
 		return trained, text.String()
 	}
 	trained, log := run(dir)
-	if !slices.Equal(trained, []string{"finetune"}) || strings.Count(log, "from its start") != 1 || !strings.Contains(log, "finetune is trained from its start") {
+	saysSo := strings.Count(log, "from its start") == 1 && strings.Contains(log, "finetune is trained from its start")
+	if !slices.Equal(trained, []string{"finetune"}) || !saysSo {
 		t.Errorf("it trained %q, and logged:\n%s", trained, log)
 	}
 

@@ -5,6 +5,7 @@ package sciedbert
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -16,63 +17,67 @@ import (
 )
 
 // fitHeads returns the weights of an encoder that stays as it is, with heads from ridge regression on its embeddings.
-func (r *trainer) fitHeads(ctx context.Context, from *checkpoint, f fold, t task) (nn.Arrays, error) {
-	arrays, err := nn.Outline(r.Seed, func(root nn.Path) { t.model.NewNetwork(t.encoder, r.start(root, from, t)) })
+func (t *trainer) fitHeads(ctx context.Context, from *checkpoint, f fold, task encoderTask) (nn.Arrays, error) {
+	build := func(root nn.Path) { task.model.NewNetwork(task.encoder, t.sources(root, from, task)) }
+	arrays, err := nn.Outline(t.Seed, build)
 	if err != nil {
 		return nil, err
 	}
-	r.Log.Info(fmt.Sprintf("%s: the frozen encoder reads %d answers", f.label(t.name), len(t.train)))
-	t.train = flatten(t.train)
+	t.Log.Info(fmt.Sprintf("%s: the frozen encoder reads %d answers", f.label(task.name), len(task.train)))
+	examples := flatten(task.train)
 	var embeddings [][]float64
-	err = r.withScorer(t, arrays, func(n answers.Network, device ml.Device, partSize int) (err error) {
-		embeddings, err = n.Embeddings(ctx, device, partSize, sequences(t.train))
+	err = t.withScorer(task, arrays, func(n answers.Network, device ml.Device, partSize int) (err error) {
+		embeddings, err = n.Embeddings(ctx, device, partSize, sequencesOf(examples))
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+
 	byHead := map[int][]int{}
-	for i, e := range t.train {
+	for i, e := range examples {
 		byHead[e.Item.Offset] = append(byHead[e.Item.Offset], i)
 	}
-	width := t.model.BERT.Hidden
-	weight, bias := arrays[answers.HeadWeights].Data, arrays[answers.HeadBiases].Data
+	width := task.model.BERT.Hidden
 	for offset, members := range byHead {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		levels := len(t.train[members[0]].target)
-		own := weight[offset*width:][:levels*width]
-		var matched [][]float64
-		if r.entails {
-			matched = rowsOf(own, width)
+		levels := len(examples[members[0]].target)
+		weight := arrays[answers.HeadWeights].Data[offset*width : (offset+levels)*width]
+		bias := arrays[answers.HeadBiases].Data[offset : offset+levels]
+		var directions [][]float64
+		if t.entails { // The head starts as the classifier of entailment, whose rows are known to matter.
+			directions = slices.Collect(slices.Chunk(stats.Convert[float64](weight), width))
 		}
-		for level, line := range fitHead(stats.Pick(t.train, members), stats.Pick(embeddings, members), matched) {
-			bias[offset+level] = float32(line.Intercept)
-			for j, x := range line.Weights {
-				own[level*width+j] = float32(x)
-			}
+		for level, line := range fitHead(stats.Pick(examples, members), stats.Pick(embeddings, members), directions) {
+			bias[level] = float32(line.Intercept)
+			copy(weight[level*width:], stats.Convert[float32](line.Weights))
 		}
 	}
 	return arrays, nil
 }
 
-// fitHead returns the logit of each level. The directions, which may be nil, are known to matter, and so are hardly penalised.
+// fitHead returns the logit of each level, as a linear function of an embedding. The directions may be nil.
+// An embedding's projection on each is one more input, which is scaled up so that it is hardly penalised.
 func fitHead(examples []example, embeddings, directions [][]float64) (lines []ridge.Line) {
 	const emphasis = 3
 	width := len(embeddings[0])
-	rows, shares := make([][]ridge.Entry, len(examples)), make([][]float64, len(examples))
+	rows := make([][]ridge.Entry, len(examples))
+	targets := make([][]float64, len(examples))
 	for i, embedding := range embeddings {
 		for j, x := range embedding {
 			rows[i] = append(rows[i], ridge.Entry{Feature: j, Value: x})
 		}
 		for j, direction := range directions {
-			rows[i] = append(rows[i], ridge.Entry{Feature: width + j, Value: emphasis * floats.Dot(direction, embedding)})
+			projection := floats.Dot(direction, embedding)
+			rows[i] = append(rows[i], ridge.Entry{Feature: width + j, Value: emphasis * projection})
 		}
-		shares[i] = examples[i].target
+		targets[i] = examples[i].target
 	}
-	fitted := ridge.Fit(rows, width+len(directions), shares, examples[0].Item.Values)
-	for level := range shares[0] {
+	fitted := ridge.Fit(rows, width+len(directions), targets, examples[0].Item.Values)
+	for level := range targets[0] {
+		// The projections are linear in the embedding, so their weights fold into its own.
 		line := fitted.Line(level)
 		for j, direction := range directions {
 			floats.AddScaled(line.Weights[:width], emphasis*line.Weights[width+j], direction)
@@ -81,12 +86,4 @@ func fitHead(examples []example, embeddings, directions [][]float64) (lines []ri
 		lines = append(lines, line)
 	}
 	return lines
-}
-
-func rowsOf(matrix []float32, width int) [][]float64 {
-	rows := make([][]float64, len(matrix)/width)
-	for i, x := range matrix {
-		rows[i/width] = append(rows[i/width], float64(x))
-	}
-	return rows
 }

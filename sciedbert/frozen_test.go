@@ -14,7 +14,8 @@ import (
 func TestFrozenEncoderFitsHeadsAlone(t *testing.T) {
 	data := Data{Train: slices.Concat(generate("a", 200, 1), relabel(generate("b", 200, 2), "none", "one", "both"))}
 	config := Config{Base: tinyBase, Finetune: Finetune{Encoder: "frozen", Blend: new(false)}}
-	r, err := Train(t.Context(), data, config, training.Options{Progress: func(training.Progress) { t.Error("a step was taken") }})
+	options := training.Options{Progress: func(training.Progress) { t.Error("a step was taken") }}
+	r, err := Train(t.Context(), data, config, options)
 	must(t, err)
 	for _, a := range r.Agreements {
 		if a.Method == "model" && !(a.Metrics["accuracy"] > 0.6) {
@@ -35,7 +36,8 @@ func TestFrozenEncoderFitsHeadsAlone(t *testing.T) {
 func TestWordEmbeddingsAreStoredOnce(t *testing.T) {
 	dir := save(t, trained(t))
 	const words = "bert." + nn.WordEmbeddings
-	first, second := readArrays(t, filepath.Join(dir, "encoder-1.safetensors")), readArrays(t, filepath.Join(dir, "encoder-2.safetensors"))
+	first := readArrays(t, filepath.Join(dir, "encoder-1.safetensors"))
+	second := readArrays(t, filepath.Join(dir, "encoder-2.safetensors"))
 	if len(first[words].Data) == 0 || second[words].Data != nil || len(second) != len(first)-1 {
 		t.Errorf("the encoders have %d and %d weights", len(first), len(second))
 	}
@@ -55,7 +57,8 @@ func TestManySmallItemsShareAnEncoder(t *testing.T) {
 }
 
 func TestPretrainingNeedsNoScores(t *testing.T) {
-	r, dir := mustTrain(t, Data{}, Config{Pretrain: stages(20, pretrain.MLM{})}), t.TempDir()
+	r := mustTrain(t, Data{}, Config{Pretrain: stages(20, pretrain.MLM{})})
+	dir := t.TempDir()
 	if len(r.Stages) != 1 || !(r.Stages[0].After < r.Stages[0].Before) {
 		t.Fatalf("%+v", r.Stages)
 	}
@@ -63,7 +66,8 @@ func TestPretrainingNeedsNoScores(t *testing.T) {
 	must(t, r.SavePretrained(dir))
 	scored := Data{Train: generate("", 40, 1)}
 	apart := mustTrain(t, scored, Config{Base: filepath.Join(dir, r.Stages[0].Name), Finetune: Finetune{Steps: 3}})
-	if words := "bert." + nn.WordEmbeddings; !slices.Equal(apart.encoders[0][words].Data, r.pretrained[0].weights.Encoder[nn.WordEmbeddings].Data) {
+	words := "bert." + nn.WordEmbeddings
+	if !slices.Equal(apart.encoders[0][words].Data, r.pretrained[0].weights.Encoder[nn.WordEmbeddings].Data) {
 		t.Error("fine-tuning didn't start from the pre-trained weights")
 	}
 }

@@ -18,7 +18,7 @@ func TestGuardsWorkFromAFewAnswers(t *testing.T) {
 		}
 	}
 	// No training answer earned nothing, so all junk earns credit.
-	r := mustTrain(t, Data{Train: train}, Config{Scale: []float64{0, 5}, Finetune: Finetune{Encoder: frozen}})
+	r := mustTrain(t, Data{Train: train}, Config{Scale: []float64{0, 5}, Finetune: Finetune{Encoder: EncoderFrozen}})
 	scorer := open(t, save(t, r), score.WithReviewBelow(0))
 	for text, want := range map[string]score.Reasons{
 		"heat moves and the soup is hot":                               0,
@@ -29,9 +29,11 @@ func TestGuardsWorkFromAFewAnswers(t *testing.T) {
 		"heat moves and it gets cold heat moves and it gets cold":      score.ReasonRepetitive,
 		"Die Wärme geht vom heißen Wasser in den kälteren Löffel über": score.ReasonLanguage,
 		"Der Metal Spoon bleibt beim Glass kalt":                       score.ReasonLanguage,
-		"热量从温度高的物体传到温度低的物体":                                            score.ReasonLanguage,
+
+		"热量从温度高的物体传到温度低的物体": score.ReasonLanguage,
 	} {
-		if got := mustScore(t, scorer, Answer{Item: "a", Text: text})[0]; got.Reasons != want || got.Review != (want != 0) {
+		got := mustScore(t, scorer, Answer{Item: "a", Text: text})[0]
+		if got.Reasons != want || got.Review != (want != 0) {
 			t.Errorf("%q: got %q with review %v, want %q", text, got.Reasons, got.Review, want)
 		}
 	}
@@ -39,7 +41,9 @@ func TestGuardsWorkFromAFewAnswers(t *testing.T) {
 
 func TestJunkThatEarnsNothingNeedsNoPersonUnlessItIsUnread(t *testing.T) {
 	scorer := open(t, save(t, trained(t)), score.WithReviewBelow(0))
-	got := mustScore(t, scorer, Answer{Item: "glass", Text: "I do not know"}, Answer{Item: "glass", Text: "Ich weiß es leider nicht"})
+	english := Answer{Item: "glass", Text: "I do not know"}
+	german := Answer{Item: "glass", Text: "Ich weiß es leider nicht"}
+	got := mustScore(t, scorer, english, german)
 	if got[0].Prediction != "0" || got[0].Review || got[1].Reasons != score.ReasonLanguage || !got[1].Review {
 		t.Errorf("%+v", got)
 	}
@@ -57,9 +61,11 @@ func TestAGuardThatIsOffIsNamed(t *testing.T) {
 }
 
 func TestContrastsTeachNegation(t *testing.T) {
-	data, earned := Data{Train: generate("", 400, 1)}, map[bool]float64{}
+	data := Data{Train: generate("", 400, 1)}
+	earned := map[bool]float64{}
 	for _, contrasts := range []bool{false, true} {
-		scorer := open(t, save(t, mustTrain(t, data, Config{Finetune: Finetune{Contrasts: contrasts, Blend: new(false), Epochs: 12, Patience: 12}})))
+		finetune := Finetune{Contrasts: contrasts, Blend: new(false), Epochs: 12, Patience: 12}
+		scorer := open(t, save(t, mustTrain(t, data, Config{Finetune: finetune})))
 		for _, a := range generate("", 90, 2) {
 			if a.Score == "2" {
 				earned[contrasts] += mustScore(t, scorer, Answer{Text: probe.Negate(a.Text)})[0].Value / 30
@@ -72,7 +78,8 @@ func TestContrastsTeachNegation(t *testing.T) {
 }
 
 func TestTheReviewThresholdCanBeChanged(t *testing.T) {
-	dir, asked := save(t, trained(t)), answersOf(generate("glass", 30, 9))
+	dir := save(t, trained(t))
+	asked := answersOf(generate("glass", 30, 9))
 	usual := mustScore(t, open(t, dir), asked...)
 	bar := usual[0].Confidence
 	for i, s := range mustScore(t, open(t, dir, score.WithReviewBelow(bar)), asked...) {

@@ -19,8 +19,15 @@ var cpu = training.Options{Device: "cpu"}
 
 // generate writes answers that earn a point for each of "heat" and "metal".
 func generate(item string, n int, seed uint64) []Scored {
-	fillers := []string{"the soup is hot", "it gets cold", "because of the air", "so the spoon moves", "water in a glass"}
-	rng, answers := rand.New(rand.NewPCG(seed, 0)), make([]Scored, n)
+	fillers := []string{
+		"the soup is hot",
+		"it gets cold",
+		"because of the air",
+		"so the spoon moves",
+		"water in a glass",
+	}
+	rng := rand.New(rand.NewPCG(seed, 0))
+	answers := make([]Scored, n)
 	for i := range answers {
 		var phrases []string
 		for range 2 + rng.IntN(2) {
@@ -33,7 +40,8 @@ func generate(item string, n int, seed uint64) []Scored {
 		rng.Shuffle(len(phrases), func(i, j int) { phrases[i], phrases[j] = phrases[j], phrases[i] })
 		answers[i] = Scored{
 			Answer: Answer{Item: item, Text: strings.Join(phrases, " and ")},
-			ID:     fmt.Sprint("student-", seed, "-", i), Score: strconv.Itoa(score),
+			ID:     fmt.Sprint("student-", seed, "-", i),
+			Score:  strconv.Itoa(score),
 		}
 	}
 	return answers

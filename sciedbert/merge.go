@@ -8,19 +8,20 @@ import (
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
-// merge returns a model with the updated items, and those of the previous model, if there is one, whose questions it lacks.
-// Whatever a kept item is scored by stays as it is, and the rest is dropped.
-func (p *previous) merge(update *model, encoders []nn.Arrays) (*model, []nn.Arrays) {
-	if p == nil {
-		return update, encoders
-	}
-	merged := merger{model: *p.model}
-	merged.Items, merged.NewItem, merged.Outputs, merged.Lexicons = nil, nil, nil, nil
+// merge returns a model with the updated items, and the previous model's items for every other question.
+// Whatever a kept item is scored by stays as it is, and the rest of the previous model is dropped.
+func (p *previous) merge(update *answers.Model, encoders []nn.Arrays) (*answers.Model, []nn.Arrays) {
+	merged := merger{Model: *p.model}
+	merged.Items = nil
+	merged.NewItem = nil
+	merged.Outputs = nil
+	merged.Lexicons = nil
+
 	replaced := map[string]bool{}
 	for _, it := range update.Items {
 		replaced[it.QuestionName()] = true
 	}
-	old := merged.source(p.model, p.encoders)
+	old := merged.sourceOf(p.model, p.encoders)
 	for _, it := range p.model.Items {
 		if !replaced[it.QuestionName()] {
 			merged.Items = append(merged.Items, old.move(it))
@@ -29,73 +30,84 @@ func (p *previous) merge(update *model, encoders []nn.Arrays) (*model, []nn.Arra
 	if p.model.NewItem != nil {
 		merged.NewItem = old.move(p.model.NewItem)
 	}
-	fresh := merged.source(update, encoders)
+	fresh := merged.sourceOf(update, encoders)
 	for _, it := range update.Items {
 		merged.Items = append(merged.Items, fresh.move(it))
 	}
-	slices.SortStableFunc(merged.Items, func(a, b *item) int { return compareNames(a.QuestionName(), b.QuestionName()) })
+	slices.SortStableFunc(merged.Items, func(a, b *answers.Item) int {
+		return compareNames(a.QuestionName(), b.QuestionName())
+	})
 	merged.Index()
-	return &merged.model, merged.encoders
+	return &merged.Model, merged.encoders
 }
 
 // merger is a model that is being put together.
 type merger struct {
-	model
+	answers.Model
 	encoders []nn.Arrays
 }
 
-// source moves items from one model into a merger.
-type source struct {
+// headPlace says where some heads are in a model: among the outputs of an encoder, from an offset on.
+type headPlace struct{ encoder, offset int }
+
+// mergeSource moves items from one model into a merger.
+type mergeSource struct {
 	into     *merger
-	model    *model
+	model    *answers.Model
 	encoders []nn.Arrays
-	// places has the new index of each encoder that has been moved, and the offset at which its heads now begin.
-	places map[int][2]int
+	// places has the new place of each encoder that has been moved, by its old index.
+	places map[int]headPlace
 }
 
-func (m *merger) source(from *model, encoders []nn.Arrays) source {
-	return source{into: m, model: from, encoders: encoders, places: map[int][2]int{}}
+func (m *merger) sourceOf(from *answers.Model, encoders []nn.Arrays) mergeSource {
+	return mergeSource{into: m, model: from, encoders: encoders, places: map[int]headPlace{}}
 }
 
-// move returns a copy of an item that points into the merged model.
-func (s source) move(it *item) *item {
+// move returns a copy of an item that points into the merged model. It moves the item's encoder and lexicon too.
+func (s mergeSource) move(it *answers.Item) *answers.Item {
 	moved := *it
-	if it.Encoder != noEncoder {
-		if _, ok := s.places[it.Encoder]; !ok {
+	if it.Encoder != answers.NoEncoder {
+		if _, isMoved := s.places[it.Encoder]; !isMoved {
 			s.places[it.Encoder] = s.into.add(s.encoders[it.Encoder])
 		}
-		moved.Encoder, moved.Offset = s.places[it.Encoder][0], s.places[it.Encoder][1]+it.Offset
+		place := s.places[it.Encoder]
+		moved.Encoder = place.encoder
+		moved.Offset += place.offset
 	}
 	if it.Guard != nil {
-		usage := s.model.Lexicons[it.Guard.Lexicon]
-		if !slices.Contains(s.into.Lexicons, usage) {
-			s.into.Lexicons = append(s.into.Lexicons, usage)
+		lexicon := s.model.Lexicons[it.Guard.Lexicon]
+		if !slices.Contains(s.into.Lexicons, lexicon) {
+			s.into.Lexicons = append(s.into.Lexicons, lexicon)
 		}
 		moved.Guard = new(*it.Guard)
-		moved.Guard.Lexicon = slices.Index(s.into.Lexicons, usage)
+		moved.Guard.Lexicon = slices.Index(s.into.Lexicons, lexicon)
 	}
 	return &moved
 }
 
-// add returns the place of an encoder. If one differs from it only in its heads, as frozen ones do, the heads are joined.
-func (m *merger) add(arrays nn.Arrays) (place [2]int) {
+// add takes an encoder, and returns the place of its heads. If the model has an encoder that differs
+// from it only in its heads, as frozen ones do, the new heads join that one's.
+func (m *merger) add(arrays nn.Arrays) headPlace {
 	outputs := len(arrays[answers.HeadBiases].Data)
 	i := slices.IndexFunc(m.encoders, func(other nn.Arrays) bool { return sameButHeads(arrays, other) })
 	if i < 0 {
-		m.encoders, m.Outputs = append(m.encoders, maps.Clone(arrays)), append(m.Outputs, outputs)
-		return [2]int{len(m.encoders) - 1, 0}
+		m.encoders = append(m.encoders, maps.Clone(arrays))
+		m.Outputs = append(m.Outputs, outputs)
+		return headPlace{encoder: len(m.encoders) - 1}
 	}
-	place = [2]int{i, m.Outputs[i]}
+	place := headPlace{encoder: i, offset: m.Outputs[i]}
 	m.Outputs[i] += outputs
-	for name, shape := range map[string][]int{answers.HeadWeights: {m.Outputs[i], m.BERT.Hidden}, answers.HeadBiases: {m.Outputs[i]}} {
-		m.encoders[i][name] = nn.NewArray(slices.Concat(m.encoders[i][name].Data, arrays[name].Data), shape)
-	}
+	joined := m.encoders[i]
+	weight := slices.Concat(joined[answers.HeadWeights].Data, arrays[answers.HeadWeights].Data)
+	bias := slices.Concat(joined[answers.HeadBiases].Data, arrays[answers.HeadBiases].Data)
+	nn.Put(joined, "classifier.", headArrays(weight, bias))
 	return place
 }
 
 func sameButHeads(a, b nn.Arrays) bool {
 	for name, array := range a {
-		if name != answers.HeadWeights && name != answers.HeadBiases && !slices.Equal(array.Data, b[name].Data) {
+		isHead := name == answers.HeadWeights || name == answers.HeadBiases
+		if !isHead && !slices.Equal(array.Data, b[name].Data) {
 			return false
 		}
 	}

@@ -24,7 +24,8 @@ func withEntailment(t *testing.T, modelType string) (dir string, logits []float3
 	if modelType == "bert" {
 		from = tinyBase
 	}
-	b, dir := load(t, from), filepath.Join(t.TempDir(), "nli")
+	b := load(t, from)
+	dir = filepath.Join(t.TempDir(), "nli")
 	head := readArrays(t, filepath.Join("testdata", "entailment", modelType+".safetensors"))
 	file := b.architecture.Export(b.weights, b.config)
 	maps.Copy(file, head)
@@ -41,18 +42,24 @@ func withEntailment(t *testing.T, modelType string) (dir string, logits []float3
 
 var subjects = []string{"heat", "metal", "water", "glass", "air", "soup"}
 
-// referenced writes answers to questions that each have one subject as their reference. An answer is right if it names that.
+// referenced writes answers to questions that each have one subject as their reference.
+// An answer is right if it names that.
 func referenced(first, items, each int) (scored []Scored) {
 	for item := first; item < first+items; item++ {
-		rng, subject := rand.New(rand.NewPCG(uint64(item), 0)), item%len(subjects)
+		rng := rand.New(rand.NewPCG(uint64(item), 0))
+		subject := item % len(subjects)
 		for i := range each {
 			named, label := subject, "right"
 			if rng.IntN(2) == 0 {
-				named, label = (subject+1+rng.IntN(len(subjects)-1))%len(subjects), "wrong"
+				named = (subject + 1 + rng.IntN(len(subjects)-1)) % len(subjects)
+				label = "wrong"
 			}
 			filler := strings.Fields("it so the is a and hot cold")
 			text := fmt.Sprint(filler[i%8], " ", filler[i/8%8], " ", subjects[named])
-			scored = append(scored, Scored{Answer: Answer{Item: fmt.Sprint("q", item), Text: text, Reference: subjects[subject]}, Score: label})
+			scored = append(scored, Scored{
+				Answer: Answer{Item: fmt.Sprint("q", item), Text: text, Reference: subjects[subject]},
+				Score:  label,
+			})
 		}
 	}
 	return scored
@@ -68,7 +75,7 @@ func TestEntailmentHeadStartsAsTransformersComputesIt(t *testing.T) {
 			Split:    Split{Untested: true, Validation: 1e-9},
 			Finetune: Finetune{Steps: 1, LearningRate: 1e-12, Blend: new(false), NewItems: new(false)},
 		})
-		if !r.Overview.Entailment || r.Overview.Encoder != shared {
+		if !r.Overview.Entailment || r.Overview.Encoder != EncoderShared {
 			t.Fatalf("%s: %+v", modelType, r.Overview)
 		}
 		a := Answer{Item: "q0", Text: "heat moves into the spoon", Question: "why?", Reference: "the metal conducts"}
@@ -78,7 +85,11 @@ func TestEntailmentHeadStartsAsTransformersComputesIt(t *testing.T) {
 			got = append(got, p.P)
 		}
 		weight := r.model.Items[0].Weights[0]
-		want := answers.Softmax([]float64{weight * float64(logits[0]), weight * float64(logits[1]), weight * float64(logits[2])})
+		want := answers.Softmax([]float64{
+			weight * float64(logits[0]),
+			weight * float64(logits[1]),
+			weight * float64(logits[2]),
+		})
 		if !floats.EqualApprox(got, want, 1e-4) {
 			t.Errorf("%s: got %v, want %v", modelType, got, want)
 		}
@@ -87,12 +98,22 @@ func TestEntailmentHeadStartsAsTransformersComputesIt(t *testing.T) {
 
 func TestEntailmentIsMatchedToLevels(t *testing.T) {
 	e := entailment{entails: 1, contradicts: 0, others: []int{0, 2}}
-	scores := &item{Scale: scale{Levels: []string{"0", "1", "4"}, Values: []float64{0, 1, 4}}}
-	labels := &item{Scale: scale{Levels: []string{"no", "yes"}}, Best: "yes"}
-	got := fmt.Sprint(e.shares(scores, 0), e.shares(scores, 1), e.shares(scores, 2), e.shares(labels, 0), e.shares(labels, 1))
-	want := "map[0:0.5 1:0 2:0.5] map[0:0.375 1:0.25 2:0.375] map[0:0 1:1 2:0] map[0:0.5 1:0 2:0.5] map[0:0 1:1 2:0]"
-	if got != want {
-		t.Errorf("got %s, want %s", got, want)
+	scores := &answers.Item{Scale: answers.Scale{Levels: []string{"0", "1", "4"}, Values: []float64{0, 1, 4}}}
+	labels := &answers.Item{Scale: answers.Scale{Levels: []string{"no", "yes"}}, Best: "yes"}
+	for _, c := range []struct {
+		item  *answers.Item
+		level int
+		want  map[int]float64
+	}{
+		{scores, 0, map[int]float64{0: 0.5, 1: 0, 2: 0.5}},
+		{scores, 1, map[int]float64{0: 0.375, 1: 0.25, 2: 0.375}},
+		{scores, 2, map[int]float64{0: 0, 1: 1, 2: 0}},
+		{labels, 0, map[int]float64{0: 0.5, 1: 0, 2: 0.5}},
+		{labels, 1, map[int]float64{0: 0, 1: 1, 2: 0}},
+	} {
+		if got := e.shares(c.item, c.level); !maps.Equal(got, c.want) {
+			t.Errorf("level %s has the shares %v, want %v", c.item.Levels[c.level], got, c.want)
+		}
 	}
 }
 
@@ -100,7 +121,8 @@ func TestEntailmentHeadNeedsReferences(t *testing.T) {
 	base, _ := withEntailment(t, "bert")
 	o, err := Check(t.Context(), Data{Train: generate("", 30, 1)}, Config{Base: base})
 	must(t, err)
-	if o.Entailment || o.Pooling != poolMean || !strings.Contains(fmt.Sprint(o.Warnings), "entailment head is not used") {
+	warns := strings.Contains(fmt.Sprint(o.Warnings), "entailment head is not used")
+	if o.Entailment || o.Pooling != PoolingMean || !warns {
 		t.Errorf("%+v", o)
 	}
 }
@@ -116,8 +138,11 @@ func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
 		}
 	}
 	accuracy := r.Mean("model", "accuracy")
-	if !(accuracy > 0.9) || !(r.Mean("tfidf", "accuracy") < 0.7) || math.Abs(confidence-accuracy) > 0.06 || !(r.NewItemValidation > 0.85) {
-		t.Errorf("accuracy %.3f, tfidf's %.3f, confidence %.3f, on held-out questions %.3f", accuracy, r.Mean("tfidf", "accuracy"), confidence, r.NewItemValidation)
+	if tfidf := r.Mean("tfidf", "accuracy"); !(accuracy > 0.9 && tfidf < 0.7 && r.NewItemValidation > 0.85) {
+		t.Errorf("accuracy %.3f, tfidf's %.3f, on held-out questions %.3f", accuracy, tfidf, r.NewItemValidation)
+	}
+	if math.Abs(confidence-accuracy) > 0.06 {
+		t.Errorf("confidence is %.3f, and accuracy %.3f", confidence, accuracy)
 	}
 	sameAsTested(t, r)
 
@@ -128,7 +153,9 @@ func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
 	ask := func(text string, references ...string) Score {
 		return mustScore(t, scorer, Answer{Item: "new", Text: text, Reference: score.References(references...)})[0]
 	}
-	if got := ask("it is metal"); got.Prediction != "" || got.Reasons != score.ReasonUnknownItem || !strings.Contains(got.Note, "give a reference") {
+	got := ask("it is metal")
+	advises := strings.Contains(got.Note, "give a reference")
+	if got.Prediction != "" || got.Reasons != score.ReasonUnknownItem || !advises {
 		t.Errorf("without a reference: %+v", got)
 	}
 	// An answer is as good as it is by the reference that suits it best, wherever that stands.
@@ -142,9 +169,11 @@ func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
 	}
 }
 
-// Each question has a usual label of its own, which can be learned from its reference but tells nothing of a new question's.
+// Each question has a usual label of its own, which can be learned from its reference but
+// tells nothing of a new question's.
 func TestConfidenceOnNewQuestionsComesFromHeldOutOnes(t *testing.T) {
-	train, rng := referenced(0, 60, 24), rand.New(rand.NewPCG(1, 1))
+	train := referenced(0, 60, 24)
+	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range train {
 		item := i / 24
 		train[i].Reference = fmt.Sprint(subjects[item%6], " ", subjects[item/6%6], " ", subjects[item/36])
@@ -157,8 +186,15 @@ func TestConfidenceOnNewQuestionsComesFromHeldOutOnes(t *testing.T) {
 			train[i].Score = train[24*item].Score
 		}
 	}
-	r := mustTrain(t, Data{Train: train}, Config{Finetune: Finetune{Epochs: 12, Patience: 12, Batch: 32, Blend: new(false)}})
-	scorer, known, unseen := open(t, save(t, r)), 0.0, 0.0
+	r := mustTrain(t, Data{Train: train}, Config{Finetune: Finetune{
+		Epochs:   12,
+		Patience: 12,
+		Batch:    32,
+		Blend:    new(false),
+	}})
+	scorer := open(t, save(t, r))
+	known := 0.0
+	unseen := 0.0
 	for _, p := range r.Predictions {
 		a := p.Answer.Answer
 		a.Item = "new"

@@ -1,6 +1,9 @@
 package sciedbert
 
-import "github.com/edscore-go/edscore/internal/ml/schedule"
+import (
+	"github.com/edscore-go/edscore/internal/ml/schedule"
+	"github.com/edscore-go/edscore/internal/text/tokenizer"
+)
 
 // Overview says what training makes of the data. With cross-validation the counts are the first fold's.
 type Overview struct {
@@ -9,14 +12,15 @@ type Overview struct {
 	Items  []Item `json:"items"`
 	// NewItem has the scale on which other questions are scored. It is nil if the model won't score those.
 	NewItem *Item `json:"new_item,omitempty"`
-	// Encoder and Pooling are those settings, with their defaults filled in. Entailment is set if the base keeps that head.
-	Encoder    string `json:"encoder"`
-	Pooling    string `json:"pooling"`
-	Entailment bool   `json:"entailment,omitempty"`
-	// Encoders is the number that each fold's model has.
+	// Encoder is [Finetune.Encoder] and Pooling is [Model.Pooling], with their defaults filled in.
+	Encoder string `json:"encoder"`
+	Pooling string `json:"pooling"`
+	// Entailment is set if the base's head, which classifies entailment, is kept.
+	Entailment bool `json:"entailment,omitempty"`
+	// Encoders is the number of encoders in each fold's model.
 	Encoders int `json:"encoders"`
 	Folds    int `json:"folds"`
-	// The numbers of answers that are trained on, that calibrate and compare settings, and that test.
+	// Train, Validation and Test count the answers that train, that calibrate and compare settings, and that test.
 	Train      int `json:"train"`
 	Validation int `json:"validation"`
 	Test       int `json:"test"`
@@ -25,8 +29,9 @@ type Overview struct {
 	// Corpora has an entry for each stage.
 	Corpora []Corpus `json:"corpora"`
 	// FinetuneTokens is about how many word pieces fine-tuning will read, in all folds.
-	FinetuneTokens float64  `json:"finetune_tokens"`
-	Warnings       []string `json:"warnings"`
+	FinetuneTokens float64 `json:"finetune_tokens"`
+	// Warnings says what will make the result worse, or look better, than might be expected.
+	Warnings []string `json:"warnings"`
 }
 
 // Corpus describes a stage's text.
@@ -40,37 +45,57 @@ type Corpus struct {
 	Tokens float64 `json:"tokens"`
 }
 
-func (r *plan) overview() Overview {
-	p, folds := r.plans[0], float64(len(r.plans))
+func (p *plan) overview() Overview {
+	f := p.foldPlans[0]
 	o := Overview{
-		Items: p.model.DescribeItems(), Encoders: len(p.model.Outputs), Folds: len(r.plans),
-		NewItem: p.model.DescribeNewItem(), Encoder: r.Finetune.Encoder, Pooling: r.Model.Pooling, Entailment: r.entails,
-		Train: len(p.train), Validation: len(p.validation), Test: len(p.test), Unscored: len(p.unscored), Warnings: r.Warnings,
+		Casing:         describeCasing(p.base.tokenizer),
+		Items:          f.model.DescribeItems(),
+		NewItem:        f.model.DescribeNewItem(),
+		Encoder:        p.Finetune.Encoder,
+		Pooling:        p.Model.Pooling,
+		Entailment:     p.entails,
+		Encoders:       len(f.model.Outputs),
+		Folds:          len(p.foldPlans),
+		Train:          len(f.train),
+		Validation:     len(f.validation),
+		Test:           len(f.test),
+		Unscored:       len(f.unscored),
+		FinetuneTokens: p.finetuneTokens(f),
+		Warnings:       p.Warnings,
 	}
-	if lowercase, source := r.base.tokenizer.Casing(); lowercase {
-		o.Casing = "lower-cased, going by " + source
-	} else {
-		o.Casing = "kept in its case, going by " + source
-	}
-	for _, s := range p.stages {
+	for _, s := range f.stages {
 		c := Corpus{Stage: s.Name, Windows: s.corpus.Len(), Pieces: s.corpus.table.Rows(), Overlap: s.corpus.Overlap}
-		epochs := s.Epochs + float64(s.Steps)/float64(schedule.NewOrder(c.Windows, s.Batch, 0).Steps(1))
-		c.Tokens = folds * epochs * float64(c.Pieces) * float64(len(s.plan.Terms()))
+		stepsPerEpoch := schedule.NewOrder(c.Windows, s.Batch, 0).Steps(1)
+		epochs := s.Epochs + float64(s.Steps)/float64(stepsPerEpoch) // A stage has only one of the two.
+		c.Tokens = float64(o.Folds) * epochs * float64(c.Pieces) * float64(len(s.plan.Terms()))
 		o.Corpora = append(o.Corpora, c)
 	}
-	if r.Finetune.Encoder == frozen {
-		return o
+	return o
+}
+
+func describeCasing(t *tokenizer.Tokenizer) string {
+	lowercase, source := t.Casing()
+	if lowercase {
+		return "lower-cased, going by " + source
 	}
-	tasks := r.tasks(p, "")
-	if p.newItems != nil && !r.pooled() {
-		tasks = append(tasks, r.tasks(*p.newItems, "")...)
+	return "kept in its case, going by " + source
+}
+
+// finetuneTokens estimates the word pieces that fine-tuning reads, if every fold is like the given one.
+func (p *plan) finetuneTokens(f foldPlan) (tokens float64) {
+	if p.Finetune.Encoder == EncoderFrozen {
+		return 0
 	}
-	for _, t := range tasks {
-		order := schedule.NewOrder(len(t.train), r.Finetune.Batch, 0)
-		epochs := float64(r.steps(order)) / float64(order.Steps(1))
-		for _, e := range t.train {
-			o.FinetuneTokens += folds * epochs * float64(len(e.IDs))
+	tasks := p.tasks(f, "")
+	if f.newItems != nil && !p.holdsOutItems() {
+		tasks = append(tasks, p.tasks(*f.newItems, "")...)
+	}
+	for _, task := range tasks {
+		order := schedule.NewOrder(len(task.train), p.Finetune.Batch, 0)
+		epochs := float64(p.steps(order)) / float64(order.Steps(1))
+		for _, e := range task.train {
+			tokens += float64(len(p.foldPlans)) * epochs * float64(len(e.IDs))
 		}
 	}
-	return o
+	return tokens
 }

@@ -21,7 +21,8 @@ import (
 )
 
 func TestTinyMatchesTransformers(t *testing.T) {
-	want, b := readArrays(t, "testdata/tiny.safetensors"), load(t, tinyBase)
+	want := readArrays(t, "testdata/tiny.safetensors")
+	b := load(t, tinyBase)
 	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
 		compareOutputs(t, torch.NewPool(d, ml.FP32, 1), b, want)
 		compareLosses(t, d, b, want, "paper")
@@ -38,7 +39,8 @@ func TestRealWeightsMatchTransformers(t *testing.T) {
 	} {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			dir := realCheckpoint(t, name)
-			want, b := reference(t, dir, presets...), load(t, dir)
+			want := reference(t, dir, presets...)
+			b := load(t, dir)
 			compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), b, want)
 			for _, preset := range presets {
 				compareLosses(t, torch.CPU, b, want, preset)
@@ -49,16 +51,20 @@ func TestRealWeightsMatchTransformers(t *testing.T) {
 
 func TestRealExportLoadsInTransformers(t *testing.T) {
 	config := Config{
-		Base: realCheckpoint(t, miniLM), Finetune: Finetune{Steps: 1},
+		Base:     realCheckpoint(t, miniLM),
+		Finetune: Finetune{Steps: 1},
 		Pretrain: []Stage{{Stage: training.Stage{Objective: pretrain.MLM{}, Steps: 3, Batch: 4}, Corpus: corpusOf(40)}},
 	}
-	result, dir := mustTrain(t, Data{Train: generate("spoon", 20, 1)}, config), t.TempDir()
+	result := mustTrain(t, Data{Train: generate("spoon", 20, 1)}, config)
+	dir := t.TempDir()
 	must(t, result.SavePretrained(dir))
-	compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), result.pretrained[0], reference(t, filepath.Join(dir, "pretrain-1")))
+	want := reference(t, filepath.Join(dir, "pretrain-1"))
+	compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), result.pretrained[0], want)
 }
 
 func TestRealSciBERTLayout(t *testing.T) {
-	source, dir := "../../shared/data/vocab/scibert_scivocab_uncased", t.TempDir()
+	source := "../../shared/data/vocab/scibert_scivocab_uncased"
+	dir := t.TempDir()
 	if _, err := os.Stat(source); err != nil {
 		t.Skip("SciBERT's vocabulary is not beside the repository")
 	}
@@ -74,11 +80,15 @@ func TestRealSciBERTLayout(t *testing.T) {
 func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, preset string) {
 	t.Helper()
 	var losses []float32
-	options := training.Options{Device: d.String(), Precision: "fp32", Progress: func(p training.Progress) {
-		if p.Point != nil {
-			losses = append(losses, float32(p.Point.Loss))
-		}
-	}}
+	options := training.Options{
+		Device:    d.String(),
+		Precision: "fp32",
+		Progress: func(p training.Progress) {
+			if p.Point != nil {
+				losses = append(losses, float32(p.Point.Loss))
+			}
+		},
+	}
 	params := train.NewParams(d, 0)
 	defer params.Free()
 	must(t, train.With(options, func(s *train.Session) (err error) {
@@ -88,9 +98,11 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 		m, err := r.newModel(fold{train: cases(t)})
 		must(t, err)
 		start := answers.SourcesUnder(params.Root())
-		start.BERT, start.Heads = start.BERT.From(b.weights.Encoder), start.Heads.From(nn.Below(want, preset+".classifier."))
+		start.BERT = start.BERT.From(b.weights.Encoder)
+		start.Heads = start.Heads.From(nn.Below(want, preset+".classifier."))
 		if r.paper() {
-			start.Pooler, start.WordRate = start.Pooler.From(b.weights.Pooler), 1
+			start.Pooler = start.Pooler.From(b.weights.Pooler)
+			start.WordRate = 1
 		}
 		n := network{Network: m.NewNetwork(0, start), device: d}
 		must(t, params.Err())
@@ -99,9 +111,12 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 			t.Error("the batch is in one part, so gradients don't accumulate")
 		}
 		_, err = s.Run(t.Context(), train.Job{
-			Key: preset, Params: params, Steps: 10, Optimizer: optimizer(0.02/float64(b.config.Hidden), 0, 10),
-			Heads:   finetuneHeads,
-			Prepare: func(context.Context, int, int) (train.Work, error) { return work, nil },
+			Key:       preset,
+			Params:    params,
+			Steps:     10,
+			Optimizer: optimizer(0.02/float64(b.config.Hidden), 0, 10),
+			Heads:     finetuneHeads,
+			Prepare:   func(context.Context, int, int) (train.Work, error) { return work, nil },
 		})
 		return err
 	}))
@@ -123,10 +138,13 @@ func TestEveryArchitectureLearnsAndShips(t *testing.T) {
 	forEachArchitecture(t, func(t *testing.T, dir string) {
 		answers := generate("spoon", 300, 1)
 		for i := range answers {
-			answers[i].Question, answers[i].Reference = "why is it hot?", "heat moves"
+			answers[i].Question = "why is it hot?"
+			answers[i].Reference = "heat moves"
 		}
 		r := mustTrain(t, Data{Train: answers}, Config{
-			Base: dir, Pretrain: stages(20, pretrain.MLM{}, pretrain.RTD{}), Finetune: Finetune{Epochs: 20, Patience: 20, Blend: new(false)},
+			Base:     dir,
+			Pretrain: stages(20, pretrain.MLM{}, pretrain.RTD{}),
+			Finetune: Finetune{Epochs: 20, Patience: 20, Blend: new(false)},
 		})
 		if qwk := r.Mean("model", "qwk"); !(qwk > 0.6) || !(r.Stages[0].After < r.Stages[0].Before) {
 			t.Errorf("QWK is %.2f after the stages %+v", qwk, r.Stages)
@@ -140,7 +158,8 @@ func TestRealTransformersLoadsEveryArchitecturesExport(t *testing.T) {
 	interpreter(t)
 	forEachArchitecture(t, func(t *testing.T, base string) {
 		config := Config{Base: base, Pretrain: stages(10, pretrain.MLM{}), Finetune: Finetune{Steps: 1}}
-		result, dir := mustTrain(t, Data{Train: generate("spoon", 20, 1)}, config), t.TempDir()
+		result := mustTrain(t, Data{Train: generate("spoon", 20, 1)}, config)
+		dir := t.TempDir()
 		must(t, result.SavePretrained(dir))
 		compareNative(t, result.pretrained[0], reference(t, filepath.Join(dir, "pretrain-1")))
 	})
@@ -149,7 +168,8 @@ func TestRealTransformersLoadsEveryArchitecturesExport(t *testing.T) {
 func TestRealEncodersMatchTransformers(t *testing.T) {
 	for _, name := range otherEncoders {
 		t.Run(filepath.Base(name), func(t *testing.T) {
-			dir, exported := realCheckpoint(t, name), filepath.Join(t.TempDir(), "out")
+			dir := realCheckpoint(t, name)
+			exported := filepath.Join(t.TempDir(), "out")
 			want, b := reference(t, dir), load(t, dir)
 			must(t, b.save(exported))
 			fromExport := reference(t, exported)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/hub"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/mltest"
@@ -47,7 +48,12 @@ func TestExportHasTransformersNames(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "out")
 	must(t, load(t, tinyBase).save(dir))
 	want := readArrays(t, filepath.Join(tinyBase, safetensorsFile))
-	for _, name := range []string{"cls.seq_relationship.weight", "cls.seq_relationship.bias", "cls.predictions.decoder.weight", "cls.predictions.decoder.bias"} {
+	for _, name := range []string{
+		"cls.seq_relationship.weight",
+		"cls.seq_relationship.bias",
+		"cls.predictions.decoder.weight",
+		"cls.predictions.decoder.bias",
+	} {
 		delete(want, name)
 	}
 	if diff := cmp.Diff(want, readArrays(t, filepath.Join(dir, safetensorsFile))); diff != "" {
@@ -109,7 +115,11 @@ func cases(t *testing.T) (answers []Scored) {
 	encoded, err := os.ReadFile("testdata/cases.json")
 	must(t, errors.Join(err, json.Unmarshal(encoded, &rows)))
 	for _, row := range rows {
-		answers = append(answers, Scored{Answer: Answer{Text: row.Text, Question: "Why does the spoon get hot?"}, Score: row.Score, SecondScore: row.Second})
+		answers = append(answers, Scored{
+			Answer:      Answer{Text: row.Text, Question: "Why does the spoon get hot?"},
+			Score:       row.Score,
+			SecondScore: row.Second,
+		})
 	}
 	return answers
 }
@@ -118,10 +128,11 @@ func cases(t *testing.T) (answers []Scored) {
 func compareOutputs(t *testing.T, device ml.Device, b *checkpoint, want nn.Arrays) {
 	t.Helper()
 	defer device.Close()
-	m, offsets := model{MaxLength: b.config.Positions, Tokenizer: b.tokenizer}, []int64{0}
+	m := answers.Model{MaxLength: b.config.Positions, Tokenizer: b.tokenizer}
+	offsets := []int64{0}
 	var ids []int64
 	for _, a := range cases(t) {
-		for _, id := range m.Encode(&item{}, a.Answer).IDs {
+		for _, id := range m.Encode(&answers.Item{}, a.Answer).IDs {
 			ids = append(ids, int64(id))
 		}
 		offsets = append(offsets, int64(len(ids)))
@@ -136,7 +147,8 @@ func compareOutputs(t *testing.T, device ml.Device, b *checkpoint, want nn.Array
 	got := map[string][]float32{}
 	mltest.Do(t, device, func(backend ml.Backend) {
 		states := bert.Forward(nn.Predicting(backend), backend.Ints(ids), nil, backend.Pack(offsets), nil)
-		got["ids"], got["states"] = backend.Ints(ids).Values(), states.Values()
+		got["ids"] = backend.Ints(ids).Values()
+		got["states"] = states.Values()
 		if b.weights.Head != nil {
 			got["logits"] = head.Forward(states).Values()
 		}
@@ -158,7 +170,8 @@ func within(t *testing.T, name string, got, want []float32, tolerance float64) {
 		differences = append(differences, math.Abs(float64(got[i]-want[i])))
 	}
 	worst := slices.Max(differences)
-	if t.Logf("%s: %d values differ by at most %.1e", name, len(got), worst); !(worst <= tolerance) {
+	t.Logf("%s: %d values differ by at most %.1e", name, len(got), worst)
+	if !(worst <= tolerance) {
 		t.Errorf("%s differ by more than %g", name, tolerance)
 	}
 }

@@ -18,7 +18,10 @@ import (
 type halves struct{}
 
 func (halves) Plan(_ context.Context, s pretrain.Schema) (pretrain.Plan, error) {
-	return pretrain.Plan{Inputs: s.Names(), Heads: []pretrain.Head{{Name: "same", Kind: pretrain.Contrast, Level: pretrain.PerSequence, Weight: 1}}}, nil
+	return pretrain.Plan{
+		Inputs: s.Names(),
+		Heads:  []pretrain.Head{{Name: "same", Kind: pretrain.Contrast, Level: pretrain.PerSequence, Weight: 1}},
+	}, nil
 }
 
 func (halves) Prepare(_ context.Context, _ pretrain.Schema, b pretrain.Batch) (task pretrain.Task, err error) {
@@ -27,7 +30,8 @@ func (halves) Prepare(_ context.Context, _ pretrain.Schema, b pretrain.Batch) (t
 		start, end := b.Span(i)
 		task.Append(b.Sequences, start, end-(end-start)/4)
 		task.Append(b.Sequences, start+(end-start)/4, end)
-		targets.At, targets.IDs = append(targets.At, int32(2*i), int32(2*i+1)), append(targets.IDs, int32(i), int32(i))
+		targets.At = append(targets.At, int32(2*i), int32(2*i+1))
+		targets.IDs = append(targets.IDs, int32(i), int32(i))
 	}
 	task.Targets = []pretrain.Targets{targets}
 	return task, nil
@@ -35,9 +39,17 @@ func (halves) Prepare(_ context.Context, _ pretrain.Schema, b pretrain.Batch) (t
 
 func TestEveryObjectiveLowersItsHeldOutLoss(t *testing.T) {
 	for name, objective := range map[string]pretrain.Objective{
-		"mlm": pretrain.MLM{}, "rtd": pretrain.RTD{}, "ae": pretrain.AE{}, "am": pretrain.AM{}, "ram": pretrain.RAM{}, "own": halves{},
+		"mlm": pretrain.MLM{},
+		"rtd": pretrain.RTD{},
+		"ae":  pretrain.AE{},
+		"am":  pretrain.AM{},
+		"ram": pretrain.RAM{},
+		"own": halves{},
 	} {
-		r := mustTrain(t, Data{Train: generate("", 30, 1)}, Config{Pretrain: stages(60, objective), Finetune: Finetune{Steps: 1}})
+		r := mustTrain(t, Data{Train: generate("", 30, 1)}, Config{
+			Pretrain: stages(60, objective),
+			Finetune: Finetune{Steps: 1},
+		})
 		if s := r.Stages[0]; s.HeldOut == 0 || !(s.After < 0.85*s.Before) {
 			t.Errorf("%s: %+v", name, s)
 		}
@@ -45,14 +57,17 @@ func TestEveryObjectiveLowersItsHeldOutLoss(t *testing.T) {
 }
 
 func TestStagesBuildOnEachOtherAndOnASavedOne(t *testing.T) {
-	data, config := Data{Train: generate("", 30, 1)}, Config{Base: headless(t), Finetune: Finetune{Steps: 1}}
+	data := Data{Train: generate("", 30, 1)}
+	config := Config{Base: headless(t), Finetune: Finetune{Steps: 1}}
 	config.Pretrain = append(stages(60, pretrain.MLM{}), stages(1, pretrain.MLM{})...)
-	r, dir := mustTrain(t, data, config), t.TempDir()
+	r := mustTrain(t, data, config)
+	dir := t.TempDir()
 	if r.Stages[1].Before != r.Stages[0].After {
 		t.Errorf("the second stage began at loss %v, and the first ended at %v", r.Stages[1].Before, r.Stages[0].After)
 	}
 	must(t, r.SavePretrained(dir))
-	config.Base, config.Pretrain = filepath.Join(dir, "pretrain-1"), stages(1, pretrain.MLM{})
+	config.Base = filepath.Join(dir, "pretrain-1")
+	config.Pretrain = stages(1, pretrain.MLM{})
 	if before := mustTrain(t, data, config).Stages[0].Before; before != r.Stages[0].After {
 		t.Errorf("as a base, the first stage has loss %v, not %v", before, r.Stages[0].After)
 	}
@@ -63,11 +78,17 @@ func TestAFreshHeadWarmsUpOnAFrozenEncoder(t *testing.T) {
 	config := Config{Base: headless(t), Pretrain: stages(20, pretrain.MLM{})}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	options := training.Options{Device: "cpu", Precision: "fp32", Dir: t.TempDir(), Logger: slog.New(slog.NewTextHandler(&log, nil)), Progress: func(p training.Progress) {
-		if p.Step == 4 {
-			cancel()
-		}
-	}}
+	options := training.Options{
+		Device:    "cpu",
+		Precision: "fp32",
+		Dir:       t.TempDir(),
+		Logger:    slog.New(slog.NewTextHandler(&log, nil)),
+		Progress: func(p training.Progress) {
+			if p.Step == 4 {
+				cancel()
+			}
+		},
+	}
 	_, err := Train(ctx, Data{Train: generate("", 30, 1)}, config, options)
 	wantError(t, err, "canceled")
 	if !strings.Contains(log.String(), "no MLM head, so the first 4 steps") {
@@ -103,29 +124,43 @@ func unpack(t *testing.T, stage Stage, test testText, window int) (all unpacked)
 }
 
 func TestAStreamIsTokenizedOnce(t *testing.T) {
-	tokenizer, texts, reads := load(t, tinyBase).tokenizer, corpusOf(30), 0
-	stream := &Stream{Dir: t.TempDir(), Read: func(add func(string) error) error {
-		reads++
-		for _, text := range texts {
-			must(t, add(text))
-		}
-		return nil
-	}}
+	tokenizer := load(t, tinyBase).tokenizer
+	texts := corpusOf(30)
+	reads := 0
+	stream := &Stream{
+		Dir: t.TempDir(),
+		Read: func(add func(string) error) error {
+			reads++
+			for _, text := range texts {
+				must(t, add(text))
+			}
+			return nil
+		},
+	}
 	for _, c := range []struct {
 		version       string
 		test          []Scored
 		window, reads int
-	}{{"a", nil, 50, 1}, {"a", nil, 50, 1}, {"b", nil, 50, 2}, {"b", nil, 8, 3}, {"b", []Scored{{Answer: Answer{Text: texts[0]}}}, 8, 4}} {
+	}{
+		{"a", nil, 50, 1},
+		{"a", nil, 50, 1},
+		{"b", nil, 50, 2},
+		{"b", nil, 8, 3},
+		{"b", []Scored{{Answer: Answer{Text: texts[0]}}}, 8, 4},
+	} {
 		stream.Version = c.version
 		test := newTestText(tokenizer, c.test)
-		if !reflect.DeepEqual(unpack(t, Stage{Stream: stream}, test, c.window), unpack(t, Stage{Corpus: texts}, test, c.window)) || reads != c.reads {
+		streamed := unpack(t, Stage{Stream: stream}, test, c.window)
+		inMemory := unpack(t, Stage{Corpus: texts}, test, c.window)
+		if !reflect.DeepEqual(streamed, inMemory) || reads != c.reads {
 			t.Errorf("%v: it was read %d times, or differs from the same texts in memory", c, reads)
 		}
 	}
 }
 
 func TestLongDocumentsAreCutIntoWindows(t *testing.T) {
-	tokenizer, document := load(t, tinyBase).tokenizer, strings.Join(corpusOf(30), "\n")
+	tokenizer := load(t, tinyBase).tokenizer
+	document := strings.Join(corpusOf(30), "\n")
 	c := unpack(t, Stage{Corpus: []string{"", document}}, newTestText(tokenizer, nil), 50)
 	if !slices.Equal(c.Columns[0].IDs, tokenizer.Encode(document)) {
 		t.Error("the windows don't hold the whole document")
@@ -141,8 +176,15 @@ func TestTestAnswersAreKeptOutOfTheCorpus(t *testing.T) {
 	const long = "heat moves from the hot soup into the metal spoon and it gets hot"
 	tokenizer := load(t, tinyBase).tokenizer
 	test := newTestText(tokenizer, []Scored{{Answer: Answer{Text: long}}, {Answer: Answer{Text: "cold air"}}, {}})
-	stage := Stage{Corpus: []string{strings.ToUpper(long), "the fox, " + long + ", the grass", "Cold\nair", "wood\ncold  air\nglass", "it is cold air"}}
-	want := unpack(t, Stage{Corpus: []string{"the fox, , the grass", "wood glass", "it is cold air"}}, newTestText(tokenizer, nil), 50)
+	stage := Stage{Corpus: []string{
+		strings.ToUpper(long),
+		"the fox, " + long + ", the grass",
+		"Cold\nair",
+		"wood\ncold  air\nglass",
+		"it is cold air",
+	}}
+	cleaned := Stage{Corpus: []string{"the fox, , the grass", "wood glass", "it is cold air"}}
+	want := unpack(t, cleaned, newTestText(tokenizer, nil), 50)
 	if got := unpack(t, stage, test, 50); got.Overlap != 4 || !reflect.DeepEqual(got.Sequences, want.Sequences) {
 		t.Errorf("found %d and kept %v", got.Overlap, tokenizer.Tokens(got.Columns[0].IDs))
 	}
@@ -153,13 +195,15 @@ func TestTestAnswersAreKeptOutOfTheCorpus(t *testing.T) {
 }
 
 func TestHeldOutAnswersAreKeptOutToo(t *testing.T) {
-	answers, stage := generate("", 50, 1), stages(1, pretrain.MLM{})
+	answers := generate("", 50, 1)
+	stage := stages(1, pretrain.MLM{})
 	stage[0].Corpus = nil
 	for _, a := range answers {
 		stage[0].Corpus = append(stage[0].Corpus, a.Text)
 	}
 	o, err := Check(t.Context(), Data{Train: answers}, Config{Base: tinyBase, Pretrain: stage})
-	if must(t, err); o.Test < 5 || o.Corpora[0].Overlap < o.Test || o.Corpora[0].Windows > 50-o.Test {
+	must(t, err)
+	if o.Test < 5 || o.Corpora[0].Overlap < o.Test || o.Corpora[0].Windows > 50-o.Test {
 		t.Errorf("%+v", o)
 	}
 }

@@ -2,6 +2,7 @@ package sciedbert
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,138 +18,171 @@ import (
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
-// previousMethod is the model that an update began with, as one more method.
-const previousMethod = "previous"
+// fromBase is the start of an update that begins with a base, and not with one of the previous model's encoders.
+const fromBase = -1
 
-// previous is a saved model that is being updated. The methods that take a nil one say so.
+// previous is a saved model that is being updated.
 type previous struct {
-	model    *model
+	model    *answers.Model
 	encoders []nn.Arrays
-	// start is the encoder that training begins with, or negative if it begins with a base.
+	// start is the index of the encoder that training begins with, or fromBase.
 	start int
 }
 
-// readPrevious reads the model to update, whose way of reading text then holds for the new items too.
-func (r *plan) readPrevious() (err error) {
-	p := &previous{start: -1}
-	if p.model, p.encoders, err = answers.ReadModel(os.DirFS(r.From)); err != nil {
+// readPrevious reads the model to update. Its way of reading text then holds for the new items too.
+func (p *plan) readPrevious() error {
+	old, encoders, err := answers.ReadModel(os.DirFS(p.From))
+	if err != nil {
 		return err
 	}
-	old, m := p.model, &r.Model
-	if m.Pooling != "" && m.Pooling != old.Pooling || m.MaxLength != 0 && m.MaxLength != old.MaxLength {
-		return fmt.Errorf("its pooling is %s and its max_length %d, and an update can't change those", old.Pooling, old.MaxLength)
+	m := &p.Model
+	if cmp.Or(m.Pooling, old.Pooling) != old.Pooling || cmp.Or(m.MaxLength, old.MaxLength) != old.MaxLength {
+		return fmt.Errorf("its pooling is %s and its max_length %d, and an update can't change those",
+			old.Pooling, old.MaxLength)
 	}
-	m.Pooling, m.MaxLength, m.QuestionLength = old.Pooling, old.MaxLength, old.QuestionLength
-	r.previous = p
-	if r.base != nil {
-		return p.checkBase(r.base)
+	m.Pooling = old.Pooling
+	m.MaxLength = old.MaxLength
+	m.QuestionLength = old.QuestionLength
+	p.previous = &previous{model: old, encoders: encoders, start: fromBase}
+	if p.base != nil {
+		return p.previous.checkBase(p.base)
 	}
-	if len(p.encoders) == 0 {
-		return errors.New("it has no encoder to start from; give base too")
-	}
-	p.start = 0
-	if old.NewItem != nil {
-		p.start = max(0, old.NewItem.Encoder)
-	}
-	arrays := p.encoders[p.start]
-	r.base = &checkpoint{config: old.BERT, tokenizer: old.Tokenizer}
-	r.base.weights = nn.BERTWeights{Encoder: nn.Below(arrays, "bert."), Pooler: nn.Below(arrays, "pooler.")}
-	sum, err := folder.Checksum(os.DirFS(r.From), folder.Manifest) // which has the checksum of every other file
-	r.base.key = schedule.Fingerprint(sum)
+	p.base, err = p.previous.startFromOwnEncoder(p.From)
 	return err
 }
 
+// checkBase refuses a base that the model can't have begun as.
 func (p *previous) checkBase(base *checkpoint) error {
 	config := base.config
-	config.Dropout, config.AttentionDropout = p.model.BERT.Dropout, p.model.BERT.AttentionDropout
-	if !reflect.DeepEqual(config, p.model.BERT) || !maps.EqualFunc(base.tokenizer.Files(), p.model.Tokenizer.Files(), bytes.Equal) {
-		return errors.New("it has another architecture or tokenizer than the base; leave out base, to start from the model's own encoder")
+	config.Dropout = p.model.BERT.Dropout
+	config.AttentionDropout = p.model.BERT.AttentionDropout
+	sameTokenizer := maps.EqualFunc(base.tokenizer.Files(), p.model.Tokenizer.Files(), bytes.Equal)
+	if !reflect.DeepEqual(config, p.model.BERT) || !sameTokenizer {
+		return errors.New("it has another architecture or tokenizer than the base; " +
+			"leave out base, to start from the model's own encoder")
 	}
 	return nil
 }
 
-// lend gives a model of new items what they must have in common with the previous ones, if there are any.
-func (p *previous) lend(m *model) {
-	if p == nil {
+// startFromOwnEncoder returns one of the encoders of the model in dir as a checkpoint: the one that
+// scores new questions if there is one, and otherwise the first.
+func (p *previous) startFromOwnEncoder(dir string) (*checkpoint, error) {
+	if len(p.encoders) == 0 {
+		return nil, errors.New("it has no encoder to start from; give base too")
+	}
+	p.start = 0
+	if general := p.model.NewItem; general != nil && general.Encoder != answers.NoEncoder {
+		p.start = general.Encoder
+	}
+	sum, err := folder.Checksum(os.DirFS(dir), folder.Manifest) // The manifest has the checksum of every other file.
+	if err != nil {
+		return nil, err
+	}
+	arrays := p.encoders[p.start]
+	return &checkpoint{
+		config:    p.model.BERT,
+		tokenizer: p.model.Tokenizer,
+		weights:   nn.BERTWeights{Encoder: nn.Below(arrays, "bert."), Pooler: nn.Below(arrays, "pooler.")},
+		key:       schedule.Fingerprint(sum),
+	}, nil
+}
+
+// align gives a model of new items what they must have in common with the previous ones.
+func (p *previous) align(m *answers.Model) {
+	m.Entailment = p.model.Entailment
+	general := p.model.NewItem
+	if general == nil || general.Ordered() {
 		return
 	}
-	m.Entailment = p.model.Entailment
-	if general := p.model.NewItem; general != nil && !general.Ordered() {
-		for _, it := range m.Items {
-			if !slices.ContainsFunc(it.Levels, func(label string) bool { return general.Level(label) < 0 }) {
-				it.Scale = general.Scale
-			}
+	for _, it := range m.Items {
+		if general.Includes(it.Scale) {
+			it.Scale = general.Scale
 		}
 	}
 }
 
-// headsFor returns a task's heads as copies of the one that scores new questions, if there is one that suits all its items.
-func (p *previous) headsFor(t task) nn.Arrays {
-	if p == nil || p.start < 0 || p.model.NewItem == nil {
+// headsFor returns a task's heads as copies of the head that scores new questions. It returns nil unless there is
+// a previous model, training starts from its encoder, and that head suits all the task's items.
+func (p *previous) headsFor(task encoderTask) nn.Arrays {
+	if p == nil || p.start == fromBase || p.model.NewItem == nil {
 		return nil
 	}
-	general, width := p.model.NewItem, p.model.BERT.Hidden
-	if slices.ContainsFunc(t.items, func(it *item) bool { return !it.Context || !slices.Equal(it.Levels, general.Levels) }) {
+	general := p.model.NewItem
+	isUnsuited := func(it *answers.Item) bool { return !it.Context || !slices.Equal(it.Levels, general.Levels) }
+	if slices.ContainsFunc(task.items, isUnsuited) {
 		return nil
 	}
-	outputs, levels, from := t.model.Outputs[t.encoder], len(general.Levels), p.encoders[p.start]
-	weight := slices.Repeat(from[answers.HeadWeights].Data[general.Offset*width:][:levels*width], outputs/levels)
-	bias := slices.Repeat(from[answers.HeadBiases].Data[general.Offset:][:levels], outputs/levels)
-	return nn.Arrays{"weight": nn.NewArray(weight, []int{outputs, width}), "bias": nn.NewArray(bias, []int{outputs})}
+	width := p.model.BERT.Hidden
+	first := general.Offset
+	end := general.Offset + len(general.Levels)
+	weight := p.encoders[p.start][answers.HeadWeights].Data[first*width : end*width]
+	bias := p.encoders[p.start][answers.HeadBiases].Data[first:end]
+	heads := task.model.Outputs[task.encoder] / len(general.Levels)
+	return headArrays(slices.Repeat(weight, heads), slices.Repeat(bias, heads))
 }
 
-// withoutLearned holds out no answer that the previous model learned from, since neither it nor an encoder that began as its own can be tested on one.
-func (r *plan) withoutLearned(f fold, warn bool) fold {
-	if r.previous == nil {
+// hasLearned reports whether the previous model is known to have learned from an answer.
+func (p *previous) hasLearned(a Scored) bool {
+	it := p.model.Find(a.Item)
+	return it != nil && it.HasLearned(a.Text)
+}
+
+// withoutLearned returns a fold that holds out no answer which the previous model learned from. That model
+// can't be tested on such an answer, and an encoder that begins as its own can't be validated on one either.
+func (p *previous) withoutLearned(f fold) fold {
+	f.test = without(f.test, p.hasLearned)
+	if p.start == fromBase {
 		return f
 	}
-	old := r.previous.model
-	learned := func(a Scored) bool {
-		it := old.Find(a.Item)
-		return it != nil && it.HasLearned(a.Text)
-	}
 	for _, a := range f.validation {
-		if learned(a) && r.previous.start >= 0 {
+		if p.hasLearned(a) {
 			f.train = append(f.train, a)
 		}
 	}
-	if r.previous.start >= 0 {
-		f.validation = slices.DeleteFunc(slices.Clone(f.validation), learned)
-	}
-	before := len(f.test)
-	f.test = slices.DeleteFunc(slices.Clone(f.test), learned)
-	if warn && len(f.test) < before {
-		r.Warn("test answers that the previous model learned from are left out: %d of %d", before-len(f.test), before)
-	}
-	unrecorded := func(a Scored) bool { return old.Find(a.Item) != nil && old.Find(a.Item).Guard == nil }
-	if warn && slices.ContainsFunc(f.test, unrecorded) {
-		r.Warn("the previous model has no record of what it learned from, so the figures flatter unless the test answers are newer than it")
-	}
+	f.validation = without(f.validation, p.hasLearned)
 	return f
 }
 
-// scorePrevious adds the previous model's score, if there is one, to some predictions.
-func (r *plan) scorePrevious(ctx context.Context, predictions []Prediction) error {
-	if r.previous == nil || len(predictions) == 0 {
+// warnAboutLearned says which test answers the previous model learned from, or may have.
+func (p *plan) warnAboutLearned(test []Scored) {
+	kept := without(test, p.previous.hasLearned)
+	if len(kept) < len(test) {
+		p.Warn("test answers that the previous model learned from are left out: %d of %d",
+			len(test)-len(kept), len(test))
+	}
+	isUnrecorded := func(a Scored) bool {
+		it := p.previous.model.Find(a.Item)
+		return it != nil && it.Guard == nil
+	}
+	if slices.ContainsFunc(kept, isUnrecorded) {
+		p.Warn("the previous model has no record of what it learned from, " +
+			"so the figures flatter unless the test answers are newer than it")
+	}
+}
+
+// scorePrevious adds the previous model's score to each prediction, if it gives one of the same kind as the human's.
+func (p *plan) scorePrevious(ctx context.Context, predictions []Prediction) error {
+	if p.previous == nil || len(predictions) == 0 {
 		return nil
 	}
-	scorer, err := score.Open(r.From)
+	scorer, err := score.Open(p.From)
 	if err != nil {
 		return err
 	}
 	defer scorer.Close()
 	asked := make([]Answer, len(predictions))
-	for i, p := range predictions {
-		asked[i] = p.Answer.Answer
+	for i, prediction := range predictions {
+		asked[i] = prediction.Answer.Answer
 	}
 	scores, err := scorer.Score(ctx, asked)
-	for i, s := range scores {
-		p := predictions[i]
-		_, wasNumber := number(s.Prediction)
-		_, isNumber := number(p.Answer.Score)
-		if p.Methods != nil && s.Prediction != "" && wasNumber == isNumber {
-			p.Methods[previousMethod] = s.Prediction
+	if err != nil {
+		return err
+	}
+	for i, prediction := range predictions {
+		old := scores[i].Prediction
+		if prediction.Methods != nil && old != "" && isNumber(old) == isNumber(prediction.Answer.Score) {
+			prediction.Methods[MethodPrevious] = old
 		}
 	}
-	return err
+	return nil
 }

@@ -14,21 +14,24 @@ import (
 
 func TestUpdatingKeepsTheOtherItemsExactly(t *testing.T) {
 	asked := answersOf(slices.Concat(generate("spoon", 9, 5), generate("glass", 9, 6)))
-	asked = append(asked, Answer{Item: "spoon", Text: "fox fox heat metal conducts glass air"}, Answer{Item: "spoon", Text: "Wärme"})
+	asked = append(asked, Answer{Item: "spoon", Text: "fox fox heat metal conducts glass air"})
+	asked = append(asked, Answer{Item: "spoon", Text: "Wärme"})
 	for _, from := range []string{"testdata/format-1", save(t, trained(t))} {
 		before := mustScore(t, open(t, from), asked...)
 		r, err := Train(t.Context(), Data{Train: generate("cup", 60, 7)}, Config{From: from}, cpu)
 		must(t, err)
 		added := save(t, r)
-		if diff := cmp.Diff(before, mustScore(t, open(t, added), asked...)); diff != "" || !(r.Mean("model", "qwk") > 0.7) {
-			t.Errorf("%s: the new item has a QWK of %.2f, and the old ones differ by %s", from, r.Mean("model", "qwk"), diff)
+		diff := cmp.Diff(before, mustScore(t, open(t, added), asked...))
+		if diff != "" || !(r.Mean("model", "qwk") > 0.7) {
+			t.Errorf("%s: the new item has a QWK of %.2f, and the old ones differ by %s",
+				from, r.Mean("model", "qwk"), diff)
 		}
 		sameAsTested(t, r)
 
 		// The raters of one item change their minds.
 		again := relabel(generate("glass", 300, 2), "2", "1", "0")
-		r, err = Train(t.Context(), Data{Train: again, Test: slices.Concat(again[:5], relabel(generate("glass", 40, 8), "2", "1", "0"))},
-			Config{From: added, Base: tinyBase}, cpu)
+		test := slices.Concat(again[:5], relabel(generate("glass", 40, 8), "2", "1", "0"))
+		r, err = Train(t.Context(), Data{Train: again, Test: test}, Config{From: added, Base: tinyBase}, cpu)
 		must(t, err)
 		scorer := open(t, save(t, r))
 		if diff := cmp.Diff(before[:9], mustScore(t, scorer, asked[:9]...)); diff != "" || scorer.Info().Encoders != 3 {
@@ -47,21 +50,26 @@ func TestUpdatingKeepsTheOtherItemsExactly(t *testing.T) {
 			t.Errorf("%s: %q", from, r.Overview.Warnings)
 		}
 	}
-	_, err := Check(t.Context(), Data{Train: generate("cup", 20, 7)}, Config{From: "testdata/format-1", Base: "testdata/architectures/roberta"})
+	_, err := Check(t.Context(), Data{Train: generate("cup", 20, 7)}, Config{
+		From: "testdata/format-1",
+		Base: "testdata/architectures/roberta",
+	})
 	wantError(t, err, "another architecture or tokenizer")
 }
 
 func TestFrozenUpdatesShareTheEncoder(t *testing.T) {
-	config := Config{Finetune: Finetune{Encoder: frozen}}
+	config := Config{Finetune: Finetune{Encoder: EncoderFrozen}}
 	config.From = save(t, mustTrain(t, Data{Train: generate("a", 40, 1)}, config))
 	r, err := Train(t.Context(), Data{Train: generate("b", 40, 2)}, config, cpu)
 	must(t, err)
 	sameAsTested(t, r)
-	dir, asked := save(t, r), answersOf(generate("a", 6, 3))
+	dir := save(t, r)
+	asked := answersOf(generate("a", 6, 3))
 	if _, err := os.Stat(filepath.Join(dir, "encoder-2.safetensors")); err == nil {
 		t.Error("the encoder is stored twice")
 	}
-	if diff := cmp.Diff(mustScore(t, open(t, config.From), asked...), mustScore(t, open(t, dir), asked...)); diff != "" {
+	diff := cmp.Diff(mustScore(t, open(t, config.From), asked...), mustScore(t, open(t, dir), asked...))
+	if diff != "" {
 		t.Error(diff)
 	}
 }
@@ -69,13 +77,16 @@ func TestFrozenUpdatesShareTheEncoder(t *testing.T) {
 func TestAnAddedItemStartsFromTheHeadForNewQuestions(t *testing.T) {
 	base, _ := withEntailment(t, "roberta")
 	from := save(t, mustTrain(t, Data{Train: referenced(0, 4, 10)}, Config{Base: base, Finetune: Finetune{Steps: 2}}))
-	r, err := Train(t.Context(), Data{Train: referenced(9, 1, 20)}, Config{From: from, Finetune: Finetune{Steps: 1, LearningRate: 1e-12, Blend: new(false)}}, cpu)
+	config := Config{From: from, Finetune: Finetune{Steps: 1, LearningRate: 1e-12, Blend: new(false)}}
+	r, err := Train(t.Context(), Data{Train: referenced(9, 1, 20)}, config, cpu)
 	must(t, err)
 	logOdds := func(dir string, weight float64) float64 {
 		p := mustScore(t, open(t, dir), Answer{Item: "q9", Text: "it is air", Reference: "glass"})[0].Probabilities
 		return math.Log(p[0].P/p[1].P) / weight
 	}
-	if was, is := logOdds(from, r.model.NewItem.Weights[0]), logOdds(save(t, r), r.model.Find("q9").Weights[0]); math.Abs(was-is) > 1e-4 {
+	was := logOdds(from, r.model.NewItem.Weights[0])
+	is := logOdds(save(t, r), r.model.Find("q9").Weights[0])
+	if math.Abs(was-is) > 1e-4 {
 		t.Errorf("the network's log-odds were %v, and are %v", was, is)
 	}
 }

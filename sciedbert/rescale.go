@@ -3,15 +3,20 @@ package sciedbert
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
-// A stretch from κ is at most maxStretch. One that matches spreads is surer, and can be maxMatched.
-const maxStretch, maxMatched = 1.4, 2.5
+const (
+	// maxSlope limits a slope that comes from a QWK.
+	maxSlope = 1.4
+	// maxMatchedSlope limits one that comes from matching two spreads, which is surer.
+	maxMatchedSlope = 2.5
+)
 
+// spread is the mean and the standard deviation of some scores.
 type spread struct{ mean, deviation float64 }
 
 func spreadOf(values []float64) (s spread) {
@@ -19,53 +24,59 @@ func spreadOf(values []float64) (s spread) {
 	return s
 }
 
-// fitStretches sets each stretch to 1/κ. With calibrated probabilities, the rule that reaches the highest QWK, κ, moves
-// each expected score that many times as far from the mean. So one number is fitted, not a cut for each level.
-// An item with few answers takes the κ of all items, each measured from its own mean.
-func (c calibrator) fitStretches(decisions map[*item]decision, answers map[*item][]rated) {
-	var human, machine []float64
-	kappas := map[*item]float64{}
+// fitSlopes sets the slope by which each decision rescales expected scores, which vary less than human scores do.
+//
+// With calibrated probabilities, the rule that reaches the highest QWK, κ, has the slope 1/κ. So one number is
+// fitted, and not a cut for each level. An item with few answers takes the κ of all items, each measured from its
+// own mean.
+func (c calibrator) fitSlopes(decisions decisionsByItem, validation ratedByItem) {
+	var human, predicted []float64
+	kappas := map[*answers.Item]float64{}
 	for _, it := range c.items {
 		d := decisions[it]
 		if d.Slope == 0 || len(it.Levels) == 1 {
 			continue
 		}
-		list, span := outcomes(it, d, answers[it]), it.Value(len(it.Levels)-1)-it.Value(0)
-		for _, o := range list {
-			human, machine = append(human, (o.human-d.Mean)/span), append(machine, (o.predicted-d.Mean)/span)
+		pairs := decideAll(it, d, validation[it])
+		span := it.Value(len(it.Levels)-1) - it.Value(0)
+		for _, pair := range pairs {
+			human = append(human, (pair.human-d.Mean)/span)
+			predicted = append(predicted, (pair.predicted-d.Mean)/span)
 		}
-		kappas[it] = agreementOf(it, list)
+		kappas[it] = agreementOf(it, pairs)
 	}
-	common, unsure := metrics.QWK(human, machine), c.pooledStretch(decisions, answers)
+	commonKappa := metrics.QWK(human, predicted)
+	fallback := c.slopeFromFew(decisions, validation)
 	for it, kappa := range kappas {
-		if len(answers[it]) < ownFit {
-			kappa = common
+		if len(validation[it]) < minForOwnFit {
+			kappa = commonKappa
 		}
 		d := decisions[it]
 		switch {
-		case len(human) < ownFit:
-			d.Slope = unsure
+		case len(human) < minForOwnFit:
+			d.Slope = fallback
 		case kappa > 0:
-			d.Slope = min(1/kappa, maxStretch)
+			d.Slope = min(1/kappa, maxSlope)
 		default:
-			continue
+			continue // Predictions that don't agree with the humans aren't worth rescaling.
 		}
 		decisions[it] = c.matchSpread(it, d)
 	}
 }
 
-// pooledStretch is for too few validation answers to measure κ on. It makes their expected scores, of all
-// items together, vary as much as human scores do. That needs none of their own scores, so a few answers are enough.
-func (c calibrator) pooledStretch(decisions map[*item]decision, answers map[*item][]rated) float64 {
+// slopeFromFew is for too few validation answers to measure κ on. It makes their expected scores, over all items, vary
+// as much as human scores do. That needs none of their own scores, so a few answers are enough.
+func (c calibrator) slopeFromFew(decisions decisionsByItem, validation ratedByItem) float64 {
 	const minAnswers = 5
 	var count, squares float64
 	for _, it := range c.items {
-		d, deviation := decisions[it], c.scores[it].deviation
+		d := decisions[it]
+		deviation := c.scores[it].deviation
 		if d.Slope == 0 || deviation == 0 {
 			continue
 		}
-		for _, a := range answers[it] {
-			z := (floats.Dot(a.Probabilities(d.Weights), it.Values) - d.Mean) / deviation
+		for _, a := range validation[it] {
+			z := (d.Expected(it.Scale, a.Evidence) - d.Mean) / deviation
 			count++
 			squares += z * z
 		}
@@ -73,21 +84,22 @@ func (c calibrator) pooledStretch(decisions map[*item]decision, answers map[*ite
 	if count < minAnswers {
 		return 1
 	}
-	return min(max(1, math.Sqrt(count/squares)), maxMatched)
+	return min(max(1, math.Sqrt(count/squares)), maxMatchedSlope)
 }
 
-// matchSpread stretches the expected scores of an item's unscored answers, if it has any, until they vary as much as
-// its human scores do. That is the stretch at which QWK is highest, and it holds whether or not probabilities are calibrated.
-func (c calibrator) matchSpread(it *item, d decision) decision {
+// matchSpread rescales the expected scores of an item's unscored answers, if it has any, to vary as much as its human
+// scores do. QWK is highest at that slope, whether or not the probabilities are calibrated.
+func (c calibrator) matchSpread(it *answers.Item, d answers.Decision) answers.Decision {
 	if len(c.unscored[it]) == 0 {
 		return d
 	}
 	var expected []float64
 	for _, e := range c.unscored[it] {
-		expected = append(expected, floats.Dot(e.Probabilities(d.Weights), it.Values))
+		expected = append(expected, d.Expected(it.Scale, e))
 	}
 	if predicted := spreadOf(expected); predicted.deviation > 0 {
-		d.Mean, d.Slope = predicted.mean, min(max(1, c.scores[it].deviation/predicted.deviation), maxMatched)
+		d.Mean = predicted.mean
+		d.Slope = min(max(1, c.scores[it].deviation/predicted.deviation), maxMatchedSlope)
 	}
 	return d
 }

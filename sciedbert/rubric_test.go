@@ -25,9 +25,12 @@ func rubric(item string, n int, seed uint64) (scored []Scored) {
 }
 
 func TestRubric(t *testing.T) {
-	r := mustTrain(t, Data{Train: slices.Concat(rubric("a", 200, 1), rubric("b", 200, 2))}, Config{Finetune: Finetune{Epochs: 15, Patience: 15}})
-	if r.Overview.Encoders != 2 || len(r.Agreements) != 4*4 || len(r.Totals) != 2*4 || !(r.Mean("network", "qwk") > 0.9) {
-		t.Fatalf("%d encoders, %d agreements and %d on totals, QWK %.3f", r.Overview.Encoders, len(r.Agreements), len(r.Totals), r.Mean("network", "qwk"))
+	data := Data{Train: slices.Concat(rubric("a", 200, 1), rubric("b", 200, 2))}
+	r := mustTrain(t, data, Config{Finetune: Finetune{Epochs: 15, Patience: 15}})
+	qwk := r.Mean("network", "qwk")
+	if r.Overview.Encoders != 2 || len(r.Agreements) != 4*4 || len(r.Totals) != 2*4 || !(qwk > 0.9) {
+		t.Fatalf("%d encoders, %d agreements and %d on totals, QWK %.3f",
+			r.Overview.Encoders, len(r.Agreements), len(r.Totals), qwk)
 	}
 	tested := map[string]int{}
 	for _, p := range r.Predictions {
@@ -38,18 +41,24 @@ func TestRubric(t *testing.T) {
 			t.Errorf("%s is tested on %d criteria", id, criteria)
 		}
 	}
-	if total := r.Totals[0]; total.Item != "a/total" || total.Metrics["n"] != r.Agreements[0].Metrics["n"] || !(total.Metrics["qwk"] > 0.9) {
+	total := r.Totals[0]
+	if total.Item != "a/total" || total.Metrics["n"] != r.Agreements[0].Metrics["n"] || !(total.Metrics["qwk"] > 0.9) {
 		t.Errorf("%+v", total)
 	}
 
 	scorer := open(t, save(t, r))
-	if items := scorer.Items(); len(items) != 2 || fmt.Sprint(items[0].Name, items[0].Levels, items[0].Criteria[1].Name) != "a[0 1 2 3]metal" {
+	items := scorer.Items()
+	if len(items) != 2 || fmt.Sprint(items[0].Name, items[0].Levels, items[0].Criteria[1].Name) != "a[0 1 2 3]metal" {
 		t.Errorf("%+v", items)
 	}
 	text := "the soup is hot and metal conducts and it gets cold"
-	got := mustScore(t, scorer, Answer{Item: "c", Text: text}, Answer{Item: "a", Text: text}, Answer{Item: "a/metal", Text: text})
+	asked := []Answer{{Item: "c", Text: text}, {Item: "a", Text: text}, {Item: "a/metal", Text: text}}
+	got := mustScore(t, scorer, asked...)
 	whole := got[1]
-	if got[0].Reasons != score.ReasonUnknownItem || whole.Item != "a" || whole.Prediction != "2" || len(whole.Criteria) != 2 {
+	if got[0].Reasons != score.ReasonUnknownItem {
+		t.Errorf("an unknown item got %+v", got[0])
+	}
+	if whole.Item != "a" || whole.Prediction != "2" || len(whole.Criteria) != 2 {
 		t.Fatalf("%+v", got)
 	}
 	heat, metal := whole.Criteria[0], whole.Criteria[1]

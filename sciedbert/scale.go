@@ -2,7 +2,6 @@ package sciedbert
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 const (
@@ -19,44 +19,56 @@ const (
 	maxFilled = 20
 	// Fractional scores are a quantity if more than fewValues occur, on a scale of more than fineSteps.
 	fewValues, fineSteps = 11, 50
-	// quantityLevels are the points along a quantity that are learned.
+	// quantityLevels is the number of points along a quantity that are learned.
 	quantityLevels = 7
 )
 
-// newScale makes the scale of some scores. Labels are put in the given order, if it has them. declared may be nil.
-func newScale(scores, order []string, declared *metrics.Scale) (s scale, err error) {
+// newScale makes the scale of some scores. Labels are put in the given order, if there is one. declared may be nil.
+func newScale(scores, order []string, declared *metrics.Scale) (answers.Scale, error) {
 	var numbers []float64
-	labels := map[string]bool{}
+	var labels []string
 	for _, score := range scores {
-		if x, ok := number(score); ok {
+		if x, ok := answers.ParseScore(score); ok {
 			numbers = append(numbers, x)
 		} else {
-			labels[score] = true
+			labels = append(labels, score)
 		}
 	}
-	s.Levels = slices.Sorted(maps.Keys(labels))
-	unlisted := slices.DeleteFunc(slices.Clone(s.Levels), func(label string) bool { return slices.Contains(order, label) })
-	switch {
-	case len(labels) == 0:
+	if len(labels) == 0 {
 		return numericScale(numbers, declared), nil
-	case len(numbers) > 0:
-		return s, fmt.Errorf("its scores mix numbers, such as %v, and labels, such as %q", slices.Min(numbers), s.Levels[0])
-	case declared != nil:
-		return s, fmt.Errorf("it has a declared scale, but its scores are labels, such as %q; finetune.order ranks those", s.Levels[0])
-	case len(labels) > maxLevels:
-		return s, fmt.Errorf("it has %d different labels, such as %.40q; is that the column of scores?", len(labels), s.Levels[0])
-	case len(order) > 0 && len(unlisted) > 0:
-		return s, fmt.Errorf("its label %q is not in finetune.order", unlisted[0])
-	case len(order) > 0:
-		s.Levels = slices.Clone(order)
-		for i := range order {
-			s.Values = append(s.Values, float64(i))
-		}
 	}
-	return s, nil
+	slices.Sort(labels)
+	labels = slices.Compact(labels)
+	if len(numbers) > 0 {
+		return answers.Scale{}, fmt.Errorf("its scores mix numbers, such as %v, and labels, such as %q",
+			slices.Min(numbers), labels[0])
+	}
+	if declared != nil {
+		return answers.Scale{}, fmt.Errorf(
+			"it has a declared scale, but its scores are labels, such as %q; finetune.order ranks those", labels[0])
+	}
+	return labelScale(labels, order)
 }
 
-func numericScale(scores []float64, declared *metrics.Scale) (s scale) {
+func labelScale(labels, order []string) (answers.Scale, error) {
+	if len(labels) > maxLevels {
+		return answers.Scale{}, fmt.Errorf("it has %d different labels, such as %.40q; is that the column of scores?",
+			len(labels), labels[0])
+	}
+	if len(order) == 0 {
+		return answers.Scale{Levels: labels}, nil
+	}
+	for _, label := range labels {
+		if !slices.Contains(order, label) {
+			return answers.Scale{}, fmt.Errorf("its label %q is not in finetune.order", label)
+		}
+	}
+	return answers.Scale{Levels: slices.Clone(order), Values: stats.Convert[float64](stats.Indexes(len(order)))}, nil
+}
+
+// numericScale usually has a level for each score that occurs. A short declared scale gets one for every step.
+// Scores that are too many, or too finely divided, are a quantity.
+func numericScale(scores []float64, declared *metrics.Scale) answers.Scale {
 	values := slices.Clone(scores)
 	step, onStep := metrics.InferStep(scores)
 	if declared != nil {
@@ -67,54 +79,71 @@ func numericScale(scores []float64, declared *metrics.Scale) (s scale) {
 	}
 	slices.Sort(values)
 	values = slices.Compact(values)
-	low, high := values[0], values[len(values)-1]
+	low := values[0]
+	high := values[len(values)-1]
 	steps := (high - low) / step
+
 	isFine := !onStep || step < 1 && steps > fineSteps
-	switch {
-	case len(values) > maxLevels || len(values) > fewValues && isFine:
-		s.Resolution = step
-		if !onStep {
-			s.Resolution = math.Pow(10, math.Floor(math.Log10((high-low)/100)))
+	if len(values) > maxLevels || len(values) > fewValues && isFine {
+		if !onStep { // Take the largest power of ten that gives at least a hundred steps.
+			step = math.Pow(10, math.Floor(math.Log10((high-low)/100)))
 		}
-		values = floats.Span(make([]float64, quantityLevels), low, high)
-		for i := 1; i < quantityLevels-1; i++ {
-			values[i] = s.Resolution * math.Round(values[i]/s.Resolution)
-		}
-	case declared != nil && onStep && steps <= maxFilled && math.Abs(steps-math.Round(steps)) < 1e-6:
+		return quantityScale(low, high, step)
+	}
+	hasWholeSteps := onStep && math.Abs(steps-math.Round(steps)) < 1e-6
+	if declared != nil && hasWholeSteps && steps <= maxFilled {
 		values = floats.Span(make([]float64, int(math.Round(steps))+1), low, high)
 	}
+	return scaleOf(values)
+}
+
+// quantityScale has a few levels, about evenly spaced. Those between its ends are multiples of the resolution.
+func quantityScale(low, high, resolution float64) answers.Scale {
+	values := floats.Span(make([]float64, quantityLevels), low, high)
+	for i := 1; i < quantityLevels-1; i++ {
+		values[i] = resolution * math.Round(values[i]/resolution)
+	}
+	s := scaleOf(values)
+	s.Resolution = resolution
+	return s
+}
+
+// scaleOf has a level for each of some rising values.
+func scaleOf(values []float64) (s answers.Scale) {
 	for _, x := range values {
-		level := answers.FormatScore(x)
-		x, _ = number(level)
-		s.Levels, s.Values = append(s.Levels, level), append(s.Values, x)
+		s.Levels = append(s.Levels, answers.FormatScore(x))
+		s.Values = append(s.Values, answers.DropRoundingError(x))
 	}
 	return s
 }
 
 // valuesOf returns the value of each answer's level.
-func valuesOf(s scale, answers []Scored) []float64 {
-	values := make([]float64, len(answers))
-	for i, a := range answers {
+func valuesOf(s answers.Scale, scored []Scored) []float64 {
+	values := make([]float64, len(scored))
+	for i, a := range scored {
 		values[i] = s.Value(s.Level(a.Score))
 	}
 	return values
 }
 
-// stepOf returns the largest distance of which every level is a multiple, or zero if that is below a hundredth.
-func stepOf(s scale) float64 {
-	hundredths := int64(0)
+// stepOf returns the largest distance of which 1 and every level are multiples, or zero if that is below a hundredth.
+// It counts 1 because a scale of 0, 2 and 4 may have a 1 that no training answer got.
+func stepOf(s answers.Scale) float64 {
+	step := int64(100) // This is in hundredths.
 	for _, value := range s.Values {
-		n := math.Round(100 * math.Abs(value))
-		if math.Abs(n-100*math.Abs(value)) > 1e-6 || n > 1e15 {
+		hundredths := 100 * math.Abs(value)
+		whole := math.Round(hundredths)
+		if math.Abs(whole-hundredths) > 1e-6 || whole > 1e15 {
 			return 0
 		}
-		for rest := int64(n); rest != 0; {
-			hundredths, rest = rest, hundredths%rest
-		}
+		step = greatestCommonDivisor(step, int64(whole))
 	}
-	// A scale of 0, 2 and 4 may have a 1 that no training answer got.
-	for rest := int64(100); rest != 0; {
-		hundredths, rest = rest, hundredths%rest
+	return float64(step) / 100
+}
+
+func greatestCommonDivisor(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
 	}
-	return float64(hundredths) / 100
+	return a
 }

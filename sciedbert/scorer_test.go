@@ -37,7 +37,8 @@ func sameAsTested(t *testing.T, r *Result) {
 	var answers []Answer
 	var want []Score
 	for _, p := range r.Predictions {
-		answers, want = append(answers, p.Answer.Answer), append(want, p.Model)
+		answers = append(answers, p.Answer.Answer)
+		want = append(want, p.Model)
 	}
 	if diff := cmp.Diff(want, mustScore(t, open(t, save(t, r)), answers...)); diff != "" {
 		t.Error(diff)
@@ -56,9 +57,21 @@ func TestOddAnswersGetTheirOwnNotes(t *testing.T) {
 		{Answer{Item: "spoon", Text: " \n\u200b"}, "0", "empty"},
 		{Answer{Item: "fork", Text: good}, "", `unknown item "fork": the model has glass, spoon`},
 		{Answer{Text: good}, "", "unknown item"},
-		{Answer{Item: "glass", Text: strings.Repeat("it gets cold and ", 100)}, "any", "the first 94 of its 400 word pieces"},
-		{Answer{Item: "spoon", Text: "why does heat get into the metal spoon from the soup"}, "any", "repeats the question"},
-		{Answer{Item: "glass", Text: "conducts the metal is moves and heat of soup a metal"}, "any", "wording is unlike"},
+		{
+			Answer{Item: "glass", Text: strings.Repeat("it gets cold and ", 100)},
+			"any",
+			"the first 94 of its 400 word pieces",
+		},
+		{
+			Answer{Item: "spoon", Text: "why does heat get into the metal spoon from the soup"},
+			"any",
+			"repeats the question",
+		},
+		{
+			Answer{Item: "glass", Text: "conducts the metal is moves and heat of soup a metal"},
+			"any",
+			"wording is unlike",
+		},
 		{Answer{Item: "glass", Text: good}, "2", ""},
 	}
 	var answers []Answer
@@ -67,11 +80,14 @@ func TestOddAnswersGetTheirOwnNotes(t *testing.T) {
 	}
 	for i, got := range mustScore(t, open(t, save(t, trained(t))), answers...) {
 		c, total := cases[i], 0.0
-		if c.prediction != "any" && got.Prediction != c.prediction || !strings.Contains(got.Note, c.note) || (got.Note == "") != (c.note == "") || c.note != "" && !got.Review {
+		rightPrediction := c.prediction == "any" || got.Prediction == c.prediction
+		rightNote := strings.Contains(got.Note, c.note) && (got.Note == "") == (c.note == "")
+		if !rightPrediction || !rightNote || c.note != "" && !got.Review {
 			t.Errorf("answer %d: got %+v, want %q with note %q", i, got, c.prediction, c.note)
 		}
 		for _, p := range got.Probabilities {
-			if total += p.P; p.Level == got.Prediction && p.P != got.Confidence {
+			total += p.P
+			if p.Level == got.Prediction && p.P != got.Confidence {
 				t.Errorf("answer %d: the confidence is not the prediction's probability", i)
 			}
 		}
@@ -114,7 +130,9 @@ func TestFormat1StillOpens(t *testing.T) {
 	s, err := OpenFS(inMemory, WithDevice("cpu"))
 	must(t, err)
 	defer s.Close()
-	if diff := cmp.Diff(want, mustScore(t, s, answers...), cmpopts.EquateApprox(0, 1e-4), cmpopts.IgnoreFields(Score{}, "Reasons")); diff != "" {
+	got := mustScore(t, s, answers...)
+	diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4), cmpopts.IgnoreFields(Score{}, "Reasons"))
+	if diff != "" {
 		t.Error(diff)
 	}
 }
@@ -165,7 +183,8 @@ func TestManyGoroutinesScoreAsOneDoes(t *testing.T) {
 	if testing.Short() || raceEnabled() {
 		calls = 1
 	}
-	s, answers := open(t, format1, WithWorkers(3)), answersOf(slices.Concat(generate("spoon", 500, 7), generate("glass", 500, 8)))
+	s := open(t, format1, WithWorkers(3))
+	answers := answersOf(slices.Concat(generate("spoon", 500, 7), generate("glass", 500, 8)))
 	want := mustScore(t, s, answers...)
 	var memory []float64
 	for round := range rounds {
@@ -192,13 +211,15 @@ func TestManyGoroutinesScoreAsOneDoes(t *testing.T) {
 }
 
 func TestCancellingStopsALongCall(t *testing.T) {
-	s, answers := open(t, format1), answersOf(generate("glass", 500, 7))
+	s := open(t, format1)
+	answers := answersOf(generate("glass", 500, 7))
 	many := slices.Repeat(answers, 400) // far more than can be scored in time
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	_, err := s.Score(ctx, many)
 	deadline, _ := ctx.Deadline()
-	if t.Logf("Score returned %v after the deadline", time.Since(deadline)); !errors.Is(err, context.DeadlineExceeded) || time.Since(deadline) > 2*time.Second {
+	t.Logf("Score returned %v after the deadline", time.Since(deadline))
+	if !errors.Is(err, context.DeadlineExceeded) || time.Since(deadline) > 2*time.Second {
 		t.Errorf("got %v", err)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/edscore-go/edscore/internal/answers"
 )
 
 // distinct writes n answers to an item, no two alike, with the scores of coin flips.
@@ -44,7 +46,8 @@ func idsOf(answers []Scored) (ids []string) {
 func TestAnAnswerKeepsItsPlace(t *testing.T) {
 	answers := distinct("", 2000, rand.New(rand.NewPCG(1, 2)))
 	f := splitOf(t, answers[:1900], Config{})
-	if n := len(f.test); n < 330 || n > 430 || len(f.labelled())+n != 1900 || len(f.validation) < 140 || len(f.validation) > 225 {
+	n := len(f.test)
+	if n < 330 || n > 430 || len(f.labelled())+n != 1900 || len(f.validation) < 140 || len(f.validation) > 225 {
 		t.Errorf("%d train, %d validate and %d test", len(f.train), len(f.validation), n)
 	}
 	if more := splitOf(t, answers, Config{}); !slices.Equal(idsOf(more.test[:len(f.test)]), idsOf(f.test)) {
@@ -78,7 +81,8 @@ func TestWhatBelongsTogetherIsHeldOutTogether(t *testing.T) {
 		"student": func(a Scored) string { return a.Student },
 		"item":    func(a Scored) string { return a.Item },
 	} {
-		f, placeOf := splitOf(t, answers, Config{Split: Split{By: by}}), map[string]int{}
+		f := splitOf(t, answers, Config{Split: Split{By: by}})
+		placeOf := map[string]int{}
 		for place, set := range [][]Scored{f.train, f.validation, f.test} {
 			if len(set) == 0 {
 				t.Errorf("by %s: set %d is empty", by, place)
@@ -94,11 +98,14 @@ func TestWhatBelongsTogetherIsHeldOutTogether(t *testing.T) {
 }
 
 func TestLongContextLeavesRoomForTheAnswer(t *testing.T) {
-	m := model{MaxLength: 16, QuestionLength: 3, Tokenizer: load(t, tinyBase).tokenizer}
-	it := &item{Context: true, Question: "why does the spoon get hot?", Reference: "heat moves"}
+	m := answers.Model{MaxLength: 16, QuestionLength: 3, Tokenizer: load(t, tinyBase).tokenizer}
+	it := &answers.Item{Context: true, Question: "why does the spoon get hot?", Reference: "heat moves"}
 	for want, a := range map[string]Answer{
-		"[[CLS] ##t hot ? heat moves [SEP] cold [SEP]]":                      {Text: "cold"},
-		"[[CLS] a a a a a a [SEP] it it it it it it it [SEP]]":               {Text: "it it it it it it it it it", Reference: "a a a a a a a a"},
+		"[[CLS] ##t hot ? heat moves [SEP] cold [SEP]]": {Text: "cold"},
+		"[[CLS] a a a a a a [SEP] it it it it it it it [SEP]]": {
+			Text:      "it it it it it it it it it",
+			Reference: "a a a a a a a a",
+		},
 		"[[CLS] fox heat moves [SEP] [UNK] s ##e ##p [UNK] [UNK] fox [SEP]]": {Text: "[SEP] ∑ fox", Question: "fox"},
 	} {
 		if got := fmt.Sprint(m.Tokenizer.Tokens(m.Encode(it, a).IDs)); got != want {

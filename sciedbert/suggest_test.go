@@ -29,14 +29,17 @@ func TestSuggestionsHaveEachKindOfAnswerInProportion(t *testing.T) {
 }
 
 func TestAModelSuggestsWhatItIsUnsureOf(t *testing.T) {
-	scorer, learned := open(t, save(t, trained(t))), answersOf(generate("glass", 300, 2))
+	scorer := open(t, save(t, trained(t)))
+	learned := answersOf(generate("glass", 300, 2))
 	pool := slices.Concat(learned, answersOf(generate("glass", 200, 11)))
 	for _, text := range []string{"heat is cold", "a metal glass", "conducts the air", "moves heat metal"} {
 		pool = append(pool, Answer{Item: "glass", Text: text})
 	}
 	got, err := scorer.Suggest(t.Context(), pool, 5)
 	must(t, err)
-	scores, chosen, all := mustScore(t, scorer, pool...), 0.0, 0.0
+	scores := mustScore(t, scorer, pool...)
+	chosen := 0.0
+	all := 0.0
 	for _, s := range got {
 		chosen += (1 - scores[s.Index].Confidence) / float64(len(got))
 		if slices.Contains(learned, pool[s.Index]) {

@@ -14,18 +14,25 @@ import (
 	"github.com/edscore-go/edscore/training"
 )
 
-// Each is part of its checkpoints' keys. Raise it, and schedule.Recipe, when a change in the code changes what is learned.
-const pretrainRecipe, finetuneRecipe = 1, 2
+// These are parts of the checkpoints' keys. Raise one, and schedule.Recipe, when a change in the code
+// changes what is learned.
+const (
+	pretrainRecipe = 1
+	finetuneRecipe = 2
+)
 
 // trainer is one call of Train.
 type trainer struct {
 	*plan
 	session *train.Session
+	result  *Result
 }
 
 // Train continues pre-training the base, fine-tunes it, and tests it beside the baselines.
 // With no scored answers to train on it only pre-trains, for [Result.SavePretrained].
-// If ctx is cancelled it saves its work in options.Dir, and a later call takes that up.
+//
+// If ctx is cancelled it saves its work in options.Dir, and a later call takes that up. The same data,
+// settings and seed give the same result on one machine, however often it is interrupted.
 func Train(ctx context.Context, data Data, config Config, options training.Options) (*Result, error) {
 	result := &Result{}
 	err := train.With(options, func(s *train.Session) error {
@@ -33,15 +40,8 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 		if err != nil {
 			return err
 		}
-		r := &trainer{plan: planned, session: s}
-		result.Overview = r.overview()
-		s.Log.Info("text is " + result.Overview.Casing)
-		for _, p := range r.plans {
-			if err := r.trainFold(ctx, p, result); err != nil {
-				return err
-			}
-		}
-		return nil
+		t := &trainer{plan: planned, session: s, result: result}
+		return t.run(ctx)
 	})
 	if err != nil {
 		return nil, err
@@ -49,97 +49,138 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 	return result, nil
 }
 
-// trainFold trains and tests one fold's model, and adds it to the result. The first is the one to ship.
-func (r *trainer) trainFold(ctx context.Context, p foldPlan, result *Result) error {
-	from := r.base
-	for _, stage := range p.stages {
-		next, out, err := r.pretrain(ctx, from, stage)
+// run fills in the result. The first fold's model is the one that is saved.
+func (t *trainer) run(ctx context.Context) error {
+	t.result.Overview = t.overview()
+	t.Log.Info("text is " + t.result.Overview.Casing)
+	for i, f := range t.foldPlans {
+		pretrained, err := t.pretrainFold(ctx, f)
 		if err != nil {
 			return err
 		}
-		from, result.Stages = next, append(result.Stages, out)
-		if result.model == nil {
-			result.pretrained = append(result.pretrained, next)
+		if i == 0 {
+			t.result.pretrained = pretrained[1:]
 		}
-	}
-	m := p.model
-	if len(m.Items) == 0 {
-		return nil
-	}
-
-	validation, test, unscored := m.EncodeAll(answersOf(p.validation), 1), m.EncodeAll(answersOf(p.test), 1), m.EncodeAll(p.unscored, 1)
-	tasks := r.tasks(p, "finetune")
-	encoders, err := r.trainEncoders(ctx, from, p.fold, tasks, validation, test, unscored)
-	if err != nil {
-		return err
-	}
-	rivals, agreement, err := r.fitDecisions(ctx, p, tasks, validation, unscored)
-	if err != nil {
-		return err
-	}
-	if p.newItems != nil {
-		if rivals[m.NewItem], err = r.fitNewItem(ctx, from, p, validation, result); err != nil {
+		if len(f.model.Items) == 0 {
+			continue
+		}
+		encoders, err := t.trainFold(ctx, pretrained[len(pretrained)-1], f)
+		if err != nil {
 			return err
 		}
-	}
-	result.Validation += agreement / float64(len(r.plans))
-	for i, a := range p.test {
-		result.Predictions = append(result.Predictions, predict(m, a, p.name, test[i], rivals))
-	}
-	if err := r.scorePrevious(ctx, result.Predictions[len(result.Predictions)-len(p.test):]); err != nil {
-		return err
-	}
-	summariseTests(m, result.Predictions[len(result.Predictions)-len(p.test):])
-	if r.Finetune.Ship == shipBaseline {
-		m.Outputs, encoders = nil, nil
-		for _, it := range m.Items {
-			it.Encoder, it.Offset = noEncoder, 0
+		if i == 0 {
+			t.keep(f.model, encoders)
 		}
 	}
-	if result.model == nil {
-		result.model, result.encoders = r.previous.merge(m, encoders)
-	}
-	return result.measure(m, p.name)
+	return nil
 }
 
-// fitNewItem calibrates the scoring of new questions on held-out ones. If the model learned from every question,
-// another is trained in the same way without some of them, and then dropped.
-func (r *trainer) fitNewItem(ctx context.Context, from *checkpoint, p foldPlan, validation []reading, result *Result) (rival, error) {
-	held := *p.newItems
-	only, tasks := held.model.Items[0], r.tasks(held, "new-items")
-	readings := held.model.EncodeAll(answersOf(held.validation), 1)
-	if r.pooled() {
-		for i := range readings {
-			readings[i].Logits = validation[i].Logits
-		}
-	} else if _, err := r.trainEncoders(ctx, from, held.fold, tasks, readings); err != nil {
-		return rival{}, err
-	}
-	alone := *r.plan
-	alone.Finetune.Blend = new(false) // a new question has no n-grams of its own
-	rivals, agreement, err := alone.fitDecisions(ctx, held, tasks, readings, nil)
-	p.model.NewItem.Decision = only.Decision
-	result.NewItemValidation += agreement / float64(len(r.plans))
-	return rivals[only], err
-}
-
-// trainEncoders returns the weights of each task's encoder, and fills in the logits of some held-out answers.
-func (r *trainer) trainEncoders(ctx context.Context, from *checkpoint, f fold, tasks []task, heldOut ...[]reading) (encoders []nn.Arrays, err error) {
-	if len(tasks) == 0 {
-		return nil, nil
-	}
-	waiting := tasks[0].model.ByEncoder(heldOut...)
-	for _, t := range tasks {
-		learn := r.finetune
-		if r.Finetune.Encoder == frozen {
-			learn = r.fitHeads
-		}
-		arrays, err := learn(ctx, from, f, t)
+// pretrainFold runs a fold's stages. It returns the base, and then the checkpoint after each stage.
+func (t *trainer) pretrainFold(ctx context.Context, f foldPlan) ([]*checkpoint, error) {
+	checkpoints := []*checkpoint{t.base}
+	for i, stage := range f.stages {
+		next, outcome, err := t.pretrain(ctx, checkpoints[i], stage)
 		if err != nil {
 			return nil, err
 		}
-		err = r.withScorer(t, arrays, func(n answers.Network, device ml.Device, partSize int) error {
-			return n.Fill(ctx, device, partSize, waiting[t.encoder])
+		checkpoints = append(checkpoints, next)
+		t.result.Stages = append(t.result.Stages, outcome)
+	}
+	return checkpoints, nil
+}
+
+// trainFold fine-tunes, calibrates and tests a fold's model. It returns the weights of the model's encoders.
+func (t *trainer) trainFold(ctx context.Context, from *checkpoint, f foldPlan) ([]nn.Arrays, error) {
+	m := f.model
+	validation := m.EncodeAll(answersOf(f.validation), 1)
+	test := m.EncodeAll(answersOf(f.test), 1)
+	unscored := m.EncodeAll(f.unscored, 1)
+	tasks := t.tasks(f, "finetune")
+	encoders, err := t.trainEncoders(ctx, from, f, tasks, validation, test, unscored)
+	if err != nil {
+		return nil, err
+	}
+
+	others, agreement, err := t.fitDecisions(ctx, f, tasks, validation, unscored)
+	if err != nil {
+		return nil, err
+	}
+	t.result.Validation += agreement / float64(len(t.foldPlans))
+	if f.newItems != nil {
+		if others[m.NewItem], err = t.fitNewItem(ctx, from, f, validation); err != nil {
+			return nil, err
+		}
+	}
+
+	predictions := f.predict(test, others)
+	if err := t.scorePrevious(ctx, predictions); err != nil {
+		return nil, err
+	}
+	summariseTests(m, predictions)
+	t.result.Predictions = append(t.result.Predictions, predictions...)
+	return encoders, t.result.measure(m, f.name, predictions)
+}
+
+// keep makes a model the one that the result saves.
+func (t *trainer) keep(m *answers.Model, encoders []nn.Arrays) {
+	if t.shipsBaseline() {
+		encoders = nil
+		m.Outputs = nil
+		for _, it := range m.Items {
+			it.Encoder = answers.NoEncoder
+			it.Offset = 0
+		}
+	}
+	if t.previous != nil {
+		m, encoders = t.previous.merge(m, encoders)
+	}
+	t.result.model = m
+	t.result.encoders = encoders
+}
+
+// fitNewItem calibrates the scoring of new questions on held-out ones, and returns their baselines. If the model
+// learned from every question, another is trained in the same way without some of them, and then dropped.
+func (t *trainer) fitNewItem(
+	ctx context.Context, from *checkpoint, f foldPlan, validation []answers.Encoded,
+) (baselines, error) {
+	held := *f.newItems
+	tasks := t.tasks(held, "new-items")
+	encoded := held.model.EncodeAll(answersOf(held.validation), 1)
+	if t.holdsOutItems() {
+		for i := range encoded {
+			encoded[i].Logits = validation[i].Logits
+		}
+	} else if _, err := t.trainEncoders(ctx, from, held, tasks, encoded); err != nil {
+		return baselines{}, err
+	}
+	unblended := *t.plan
+	unblended.Finetune.Blend = new(false) // A new question has no n-grams of its own.
+	others, agreement, err := unblended.fitDecisions(ctx, held, tasks, encoded, nil)
+	if err != nil {
+		return baselines{}, err
+	}
+	only := held.model.Items[0]
+	f.model.NewItem.Decision = only.Decision
+	t.result.NewItemValidation += agreement / float64(len(t.foldPlans))
+	return others[only], nil
+}
+
+// trainEncoders returns the weights of each task's encoder, and fills in the logits of some held-out answers.
+func (t *trainer) trainEncoders(
+	ctx context.Context, from *checkpoint, f foldPlan, tasks []encoderTask, heldOut ...[]answers.Encoded,
+) (encoders []nn.Arrays, err error) {
+	learn := t.finetune
+	if t.Finetune.Encoder == EncoderFrozen {
+		learn = t.fitHeads
+	}
+	waiting := f.model.ByEncoder(heldOut...)
+	for _, task := range tasks {
+		arrays, err := learn(ctx, from, f.fold, task)
+		if err != nil {
+			return nil, err
+		}
+		err = t.withScorer(task, arrays, func(n answers.Network, device ml.Device, partSize int) error {
+			return n.Fill(ctx, device, partSize, waiting[task.encoder])
 		})
 		if err != nil {
 			return nil, err
@@ -150,14 +191,16 @@ func (r *trainer) trainEncoders(ctx context.Context, from *checkpoint, f fold, t
 }
 
 // withScorer loads a task's network as a scorer on this device would, so that a model is tested as it is shipped.
-func (r *trainer) withScorer(t task, arrays nn.Arrays, use func(n answers.Network, device ml.Device, partSize int) error) error {
-	device, err := devices.Open(r.session.Device.String(), ml.Options{Threads: torch.Threads()}, nil)
+func (t *trainer) withScorer(
+	task encoderTask, arrays nn.Arrays, use func(n answers.Network, device ml.Device, partSize int) error,
+) error {
+	device, err := devices.Open(t.session.Device.String(), ml.Options{Threads: torch.Threads()}, nil)
 	if err != nil {
 		return err
 	}
 	defer device.Close()
 	params := nn.NewParams(device, 0)
-	n := t.model.NewNetwork(t.encoder, answers.SourcesUnder(params.Root().From(arrays)))
+	n := task.model.NewNetwork(task.encoder, answers.SourcesUnder(params.Root().From(arrays)))
 	if err := params.Err(); err != nil {
 		return err
 	}

@@ -25,10 +25,14 @@ func TestLearnsTheRubric(t *testing.T) {
 			t.Errorf("%s has a QWK of %.3f", method, qwk)
 		}
 	}
-	if qwk, accuracy := r.Mean("majority", "qwk"), r.Mean("majority", "accuracy"); math.Abs(qwk) > 1e-9 || math.Abs(accuracy-1.0/3) > 1e-9 {
+	qwk := r.Mean("majority", "qwk")
+	accuracy := r.Mean("majority", "accuracy")
+	if math.Abs(qwk) > 1e-9 || math.Abs(accuracy-1.0/3) > 1e-9 {
 		t.Errorf("one score for all has QWK %v and accuracy %v, want 0 and a third", qwk, accuracy)
 	}
-	if degradation := r.Mean("model", "degradation"); math.Abs(degradation-(r.Mean("model", "qwk")-r.Mean("model", "human_qwk"))) > 1e-9 || math.IsNaN(r.Mean("model", "prmse")) {
+	degradation := r.Mean("model", "degradation")
+	gap := r.Mean("model", "qwk") - r.Mean("model", "human_qwk")
+	if !(math.Abs(degradation-gap) < 1e-9) || math.IsNaN(r.Mean("model", "prmse")) {
 		t.Errorf("the second rater was not measured: %v", r.Agreements[0].Metrics)
 	}
 	if r.Overview.Encoders != 2 {
@@ -54,14 +58,16 @@ func TestSharedEncoderKeepsEachScale(t *testing.T) {
 		t.Errorf("outputs are %v, want one encoder with three heads of three", r.model.Outputs)
 	}
 	for _, a := range r.Agreements {
-		if _, hasQWK := a.Metrics["qwk"]; a.Method == "model" && (a.Metrics["accuracy"] < 0.8 || hasQWK == (a.Item == "named")) {
+		_, hasQWK := a.Metrics["qwk"]
+		if a.Method == "model" && (a.Metrics["accuracy"] < 0.8 || hasQWK == (a.Item == "named")) {
 			t.Errorf("item %s: %v", a.Item, a.Metrics)
 		}
 	}
 }
 
 func TestItemsWithTheSameLabelsShareAHead(t *testing.T) {
-	answers := append(relabel(generate("a", 30, 1), "no", "half", "yes"), relabel(generate("b", 30, 2), "no", "no", "yes")...)
+	answers := relabel(generate("a", 30, 1), "no", "half", "yes")
+	answers = append(answers, relabel(generate("b", 30, 2), "no", "no", "yes")...)
 	for i := range answers {
 		answers[i].Reference = "heat moves"
 	}
@@ -77,21 +83,28 @@ func TestTheReferenceIsRead(t *testing.T) {
 	// One item whose score depends on the reference alone.
 	answers := generate("", 240, 1)
 	for i := range answers {
-		answers[i].Reference, answers[i].Score = []string{"fox", "grass"}[i%2], []string{"right", "wrong"}[i%2]
+		answers[i].Reference = []string{"fox", "grass"}[i%2]
+		answers[i].Score = []string{"right", "wrong"}[i%2]
 	}
 	r := mustTrain(t, Data{Train: answers}, Config{Finetune: Finetune{Epochs: 10}})
 	if accuracy := r.Mean("model", "accuracy"); accuracy < 0.95 {
 		t.Errorf("accuracy is %.2f", accuracy)
 	}
-	if s := mustScore(t, open(t, save(t, r)), Answer{Text: "cold"})[0]; !s.Review || !strings.Contains(s.Note, "has neither") {
+	s := mustScore(t, open(t, save(t, r)), Answer{Text: "cold"})[0]
+	if !s.Review || !strings.Contains(s.Note, "has neither") {
 		t.Errorf("an answer without its reference got %+v", s)
 	}
 }
 
 func TestPaperPreset(t *testing.T) {
-	r := mustTrain(t, Data{Train: generate("", 240, 1)}, Config{Preset: "paper", Finetune: Finetune{Epochs: 15, LearningRate: 2e-3}})
+	r := mustTrain(t, Data{Train: generate("", 240, 1)}, Config{
+		Preset:   "paper",
+		Finetune: Finetune{Epochs: 15, LearningRate: 2e-3},
+	})
 	for _, p := range r.Predictions {
-		likeliest := slices.MaxFunc(p.Model.Probabilities, func(a, b Probability) int { return int(math.Copysign(1, a.P-b.P)) })
+		likeliest := slices.MaxFunc(p.Model.Probabilities, func(a, b Probability) int {
+			return int(math.Copysign(1, a.P-b.P))
+		})
 		if p.Model.Prediction != likeliest.Level || p.Methods["network"] != p.Model.Prediction {
 			t.Fatalf("the prediction is not the network's likeliest level: %+v", p)
 		}
@@ -104,7 +117,8 @@ func TestPaperPreset(t *testing.T) {
 
 func TestOrderedLabelsHaveAQWK(t *testing.T) {
 	order := []string{"poor", "fair", "good"}
-	r := mustTrain(t, Data{Train: relabel(generate("", 150, 1), order...)}, Config{Finetune: Finetune{Order: order, Steps: 5}})
+	data := Data{Train: relabel(generate("", 150, 1), order...)}
+	r := mustTrain(t, data, Config{Finetune: Finetune{Order: order, Steps: 5}})
 	if qwk := r.Mean("tfidf", "qwk"); !slices.Equal(r.Overview.Items[0].Levels, order) || !(qwk > 0.9) {
 		t.Errorf("the levels are %v and the QWK %.2f", r.Overview.Items[0].Levels, qwk)
 	}
@@ -112,22 +126,47 @@ func TestOrderedLabelsHaveAQWK(t *testing.T) {
 
 func TestThinItemsWarnAndDoNotSinkTheRun(t *testing.T) {
 	data := Data{
-		Train: slices.Concat(generate("full", 60, 1), relabel(generate("same", 30, 2), "1", "1", "1"), generate("few", 3, 3), generate("one", 1, 4)),
-		Test:  slices.Concat(generate("full", 9, 5), generate("same", 3, 6), generate("few", 3, 7), generate("one", 3, 8), generate("new", 2, 9)),
+		Train: slices.Concat(
+			generate("full", 60, 1),
+			relabel(generate("same", 30, 2), "1", "1", "1"),
+			generate("few", 3, 3),
+			generate("one", 1, 4),
+		),
+		Test: slices.Concat(
+			generate("full", 9, 5),
+			generate("same", 3, 6),
+			generate("few", 3, 7),
+			generate("one", 3, 8),
+			generate("new", 2, 9),
+		),
 	}
 	data.Train[0].Text = strings.Repeat("heat ", 200)
-	data.Train[1].Text, data.Train[2].Text, data.Test[0].Text = "Cold  soup", "cold soup", "cold soup"
+	data.Train[1].Text = "Cold  soup"
+	data.Train[2].Text = "cold soup"
+	data.Test[0].Text = "cold soup"
 	data.Train[3].Text = ""
 	for _, encoder := range []string{"per-item", "shared"} {
 		r := mustTrain(t, data, Config{Finetune: Finetune{Encoder: encoder, Steps: 3}})
 		warnings := strings.Join(r.Overview.Warnings, "\n")
-		for _, want := range []string{`same score, so there is nothing to learn, for item "one", item "same"`, `item "few" (3)`, `no results, for item "new"`, "max_length", "different scores", "same text", "to calibrate"} {
+		for _, want := range []string{
+			`same score, so there is nothing to learn, for item "one", item "same"`,
+			`item "few" (3)`,
+			`no results, for item "new"`,
+			"max_length",
+			"different scores",
+			"same text",
+			"to calibrate",
+		} {
 			if !strings.Contains(warnings, want) {
 				t.Errorf("no warning has %q:\n%s", want, warnings)
 			}
 		}
 		for _, p := range r.Predictions {
-			if item := p.Answer.Item; item == "same" && (p.Model.Prediction != "1" || !p.Model.Review) || (item == "new") != (p.Model.Prediction == "") {
+			item := p.Answer.Item
+			if (item == "new") != (p.Model.Prediction == "") {
+				t.Errorf("item %s has the prediction %q", item, p.Model.Prediction)
+			}
+			if item == "same" && (p.Model.Prediction != "1" || !p.Model.Review) {
 				t.Errorf("item %s: %+v", item, p.Model)
 			}
 		}
@@ -137,8 +176,13 @@ func TestThinItemsWarnAndDoNotSinkTheRun(t *testing.T) {
 
 func TestCrossValidationTestsEachAnswerOnce(t *testing.T) {
 	answers := generate("", 60, 1)
-	r := mustTrain(t, Data{Train: answers}, Config{Split: Split{Folds: 3}, Finetune: Finetune{Steps: 2}, Pretrain: stages(2, pretrain.MLM{})})
-	tested, sizes := map[string]bool{}, map[string]int{}
+	r := mustTrain(t, Data{Train: answers}, Config{
+		Split:    Split{Folds: 3},
+		Finetune: Finetune{Steps: 2},
+		Pretrain: stages(2, pretrain.MLM{}),
+	})
+	tested := map[string]bool{}
+	sizes := map[string]int{}
 	for _, p := range r.Predictions {
 		tested[p.Answer.ID] = true
 		sizes[p.Fold]++
@@ -160,7 +204,10 @@ func TestTestScoresChangeNothingThatIsLearned(t *testing.T) {
 
 func stages(steps int, objectives ...pretrain.Objective) (list []Stage) {
 	for _, objective := range objectives {
-		list = append(list, Stage{Stage: training.Stage{Objective: objective, Steps: steps, Batch: 16}, Corpus: corpusOf(400)})
+		list = append(list, Stage{
+			Stage:  training.Stage{Objective: objective, Steps: steps, Batch: 16},
+			Corpus: corpusOf(400),
+		})
 	}
 	return list
 }
@@ -172,7 +219,8 @@ func sameFiles(t *testing.T, a, b string) {
 	for _, entry := range entries {
 		ours, err := os.ReadFile(filepath.Join(a, entry.Name()))
 		theirs, otherErr := os.ReadFile(filepath.Join(b, entry.Name()))
-		if must(t, errors.Join(err, otherErr)); !bytes.Equal(ours, theirs) {
+		must(t, errors.Join(err, otherErr))
+		if !bytes.Equal(ours, theirs) {
 			t.Errorf("%s differs", entry.Name())
 		}
 	}
@@ -180,7 +228,11 @@ func sameFiles(t *testing.T, a, b string) {
 
 func TestResumingGivesTheSameBytes(t *testing.T) {
 	data := Data{Train: append(generate("a", 240, 1), generate("b", 60, 2)...)}
-	config := Config{Base: headless(t), Pretrain: stages(15, pretrain.MLM{}, pretrain.RTD{}), Finetune: Finetune{Steps: 25}}
+	config := Config{
+		Base:     headless(t),
+		Pretrain: stages(15, pretrain.MLM{}, pretrain.RTD{}),
+		Finetune: Finetune{Steps: 25},
+	}
 	want := save(t, mustTrain(t, data, config))
 
 	var log bytes.Buffer
@@ -194,7 +246,8 @@ func TestResumingGivesTheSameBytes(t *testing.T) {
 				return
 			}
 			steps++
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				cancel()
 			}
 		}
@@ -210,7 +263,11 @@ func TestResumingGivesTheSameBytes(t *testing.T) {
 	if steps != 80 {
 		t.Errorf("%d steps were taken in all, want each of 80 once", steps)
 	}
-	for _, line := range []string{"resuming pretrain-1 at step 2", "resuming pretrain-2 at step 9", "resuming finetune-a at step 16"} {
+	for _, line := range []string{
+		"resuming pretrain-1 at step 2",
+		"resuming pretrain-2 at step 9",
+		"resuming finetune-a at step 16",
+	} {
 		if !strings.Contains(log.String(), line) {
 			t.Errorf("the log lacks %q:\n%s", line, &log)
 		}
@@ -218,13 +275,15 @@ func TestResumingGivesTheSameBytes(t *testing.T) {
 
 	// Another arm trains only what differs.
 	var trained []string
-	config.Finetune.LearningRate, options.Progress = 1e-4, func(p training.Progress) {
+	config.Finetune.LearningRate = 1e-4
+	options.Progress = func(p training.Progress) {
 		if p.Done && !p.Replayed {
 			trained = append(trained, p.Stage)
 		}
 	}
 	_, err := Train(t.Context(), data, config, options)
-	if must(t, err); !slices.Equal(trained, []string{"finetune-a", "finetune-b"}) {
+	must(t, err)
+	if !slices.Equal(trained, []string{"finetune-a", "finetune-b"}) {
 		t.Errorf("a new learning rate trained %v", trained)
 	}
 }
@@ -240,39 +299,60 @@ func (o causal) Plan(ctx context.Context, s pretrain.Schema) (pretrain.Plan, err
 
 func TestBadInputIsRefusedBeforeTraining(t *testing.T) {
 	for want, change := range map[string]func(*Data, *Config){
-		"no scored answers":            func(d *Data, _ *Config) { d.Train = nil },
-		"too few to hold some out":     func(d *Data, _ *Config) { d.Train = d.Train[:2] },
-		"training answer 3 has no":     func(d *Data, _ *Config) { d.Train[2].Score = " " },
-		`mix numbers, such as 0, and`:  func(d *Data, _ *Config) { d.Train[2].Score, d.Test = "NaN", generate("", 3, 2) },
-		`test answer has the score "a`: func(d *Data, _ *Config) { d.Test = relabel(generate("", 3, 2), "a", "b", "c") },
-		"no test answer is to an item": func(d *Data, _ *Config) { d.Train, d.Test = generate("a", 9, 1), generate("b", 3, 2) },
-		"since there is test data":     func(d *Data, c *Config) { d.Test, c.Split.Folds = generate("", 3, 2), 3 },
-		`"c" is not in finetune.order`: func(d *Data, c *Config) { relabel(d.Train, "a", "b", "c"); c.Finetune.Order = []string{"a", "b"} },
-		"preset:":                      func(_ *Data, c *Config) { c.Preset = "best" },
-		"finetune.encoder:":            func(_ *Data, c *Config) { c.Finetune.Encoder = "one" },
-		"finetune.head:":               func(_ *Data, c *Config) { c.Finetune.Head, c.Finetune.Encoder = "shared", "per-item" },
-		"finetune.labels:":             func(_ *Data, c *Config) { c.Finetune.Labels = 50 },
-		"finetune.epochs:":             func(_ *Data, c *Config) { c.Finetune.Epochs = math.NaN() },
-		"finetune.batch:":              func(_ *Data, c *Config) { c.Finetune.Batch = -1 },
-		"answers have no student":      func(_ *Data, c *Config) { c.Split.By = "student" },
-		"what all items share":         func(_ *Data, c *Config) { c.Split.By, c.Finetune.Encoder = "item", "per-item" },
-		"data.scales.a:":               func(_ *Data, c *Config) { c.Scales = map[string][]float64{"a": {5, 0}} },
-		"off the scale of 0 to 1":      func(_ *Data, c *Config) { c.Scale = []float64{0, 1} },
-		"split.folds:":                 func(_ *Data, c *Config) { c.Split.Folds = 1 },
-		"review.agreement:":            func(_ *Data, c *Config) { c.Review = Review{Share: 0.1, Agreement: 0.9} },
-		"the base's 96 positions":      func(_ *Data, c *Config) { c.Model.MaxLength = 512 },
-		"it has no objective":          func(_ *Data, c *Config) { c.Pretrain = stages(1, nil) },
-		"causal attention":             func(_ *Data, c *Config) { c.Pretrain = stages(1, causal{}) },
+		"no scored answers":        func(d *Data, _ *Config) { d.Train = nil },
+		"too few to hold some out": func(d *Data, _ *Config) { d.Train = d.Train[:2] },
+		"training answer 3 has no": func(d *Data, _ *Config) { d.Train[2].Score = " " },
+		`mix numbers, such as 0, and`: func(d *Data, _ *Config) {
+			d.Train[2].Score = "NaN"
+			d.Test = generate("", 3, 2)
+		},
+		`test answer has the score "a`: func(d *Data, _ *Config) {
+			d.Test = relabel(generate("", 3, 2), "a", "b", "c")
+		},
+		"no test answer is to an item": func(d *Data, _ *Config) {
+			d.Train = generate("a", 9, 1)
+			d.Test = generate("b", 3, 2)
+		},
+		"since there is test data": func(d *Data, c *Config) {
+			d.Test = generate("", 3, 2)
+			c.Split.Folds = 3
+		},
+		`"c" is not in finetune.order`: func(d *Data, c *Config) {
+			relabel(d.Train, "a", "b", "c")
+			c.Finetune.Order = []string{"a", "b"}
+		},
+		"preset:":           func(_ *Data, c *Config) { c.Preset = "best" },
+		"finetune.encoder:": func(_ *Data, c *Config) { c.Finetune.Encoder = "one" },
+		"finetune.head:": func(_ *Data, c *Config) {
+			c.Finetune.Head, c.Finetune.Encoder = "shared", "per-item"
+		},
+		"finetune.labels:":        func(_ *Data, c *Config) { c.Finetune.Labels = 50 },
+		"finetune.epochs:":        func(_ *Data, c *Config) { c.Finetune.Epochs = math.NaN() },
+		"finetune.batch:":         func(_ *Data, c *Config) { c.Finetune.Batch = -1 },
+		"answers have no student": func(_ *Data, c *Config) { c.Split.By = "student" },
+		"what all items share": func(_ *Data, c *Config) {
+			c.Split.By, c.Finetune.Encoder = "item", "per-item"
+		},
+		"data.scales.a:":          func(_ *Data, c *Config) { c.Scales = map[string][]float64{"a": {5, 0}} },
+		"off the scale of 0 to 1": func(_ *Data, c *Config) { c.Scale = []float64{0, 1} },
+		"split.folds:":            func(_ *Data, c *Config) { c.Split.Folds = 1 },
+		"review.agreement:":       func(_ *Data, c *Config) { c.Review = Review{Share: 0.1, Agreement: 0.9} },
+		"the base's 96 positions": func(_ *Data, c *Config) { c.Model.MaxLength = 512 },
+		"it has no objective":     func(_ *Data, c *Config) { c.Pretrain = stages(1, nil) },
+		"causal attention":        func(_ *Data, c *Config) { c.Pretrain = stages(1, causal{}) },
 		"pretrain-2: the corpus has no": func(_ *Data, c *Config) {
 			c.Pretrain = stages(1, pretrain.MLM{}, pretrain.MLM{})
 			c.Pretrain[1].Corpus = []string{" ", "∑"}
 		},
 	} {
-		data, config := Data{Train: generate("", 30, 1)}, Config{Base: tinyBase}
+		data := Data{Train: generate("", 30, 1)}
+		config := Config{Base: tinyBase}
 		change(&data, &config)
 		_, err := Check(t.Context(), data, config)
 		wantError(t, err, want)
-		_, err = Train(t.Context(), data, config, training.Options{Progress: func(training.Progress) { t.Errorf("%s: training began", want) }})
+		_, err = Train(t.Context(), data, config, training.Options{Progress: func(training.Progress) {
+			t.Errorf("%s: training began", want)
+		}})
 		wantError(t, err, want)
 	}
 }

@@ -1,15 +1,20 @@
 package sciedbert
 
-import "github.com/edscore-go/edscore/sciedbert/score"
+import (
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/sciedbert/score"
+)
 
 type (
-	// Answer is what a student wrote. It is [score.Answer].
+	// Answer is what a student wrote. [score.Answer] lists its fields.
 	Answer = score.Answer
-	// Score is a model's judgement of one answer. It is [score.Score].
+	// Score is a model's judgement of one answer. [score.Score] lists its fields.
 	Score = score.Score
-	// Probability is the chance that a human would give a level. It is [score.Probability].
+	// Probability is the chance P that a human would give a Level.
 	Probability = score.Probability
-	// Item is a question that a model scores. It is [score.Item].
+	// Item is a question that a model scores. [score.Item] lists its fields.
 	Item = score.Item
 )
 
@@ -20,15 +25,42 @@ type Scored struct {
 	ID, Group string
 	// Student is needed only to split by student.
 	Student string
-	// Criterion names the one of a rubric that Score is for. Give the answer once for each, one after the other.
-	// Results then call the item ITEM/CRITERION.
+	// Criterion names the criterion of a rubric that Score is for. Give the answer once for each criterion, one after
+	// the other. Results then call the item ITEM/CRITERION.
 	Criterion string
 	// Score is a number, such as "2" or "1.5", or a label, such as "correct".
 	// SecondScore, a second rater's, may be empty.
 	Score, SecondScore string
 }
 
-// Data holds the scored answers. Without Test, some of Train is held out, as [Split] says.
-type Data struct {
-	Train, Test []Scored
+// question returns the item that an answer was given to, without its criterion.
+func (a Scored) question() string { return answers.QuestionName(a.Item, a.Criterion) }
+
+func (a Scored) hasReference() bool { return len(answers.SplitReferences(a.Reference)) > 0 }
+
+func answersOf(scored []Scored) []Answer {
+	plain := make([]Answer, len(scored))
+	for i, a := range scored {
+		plain[i] = a.Answer
+	}
+	return plain
+}
+
+// groupBy divides some answers by a key. Each group keeps their order.
+func groupBy[Key comparable](scored []Scored, key func(Scored) Key) map[Key][]Scored {
+	groups := map[Key][]Scored{}
+	for _, a := range scored {
+		k := key(a)
+		groups[k] = append(groups[k], a)
+	}
+	return groups
+}
+
+func byItem(scored []Scored) map[string][]Scored {
+	return groupBy(scored, func(a Scored) string { return a.Item })
+}
+
+// without returns a copy of a list that lacks the entries for which drop is true.
+func without[T any](list []T, drop func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), drop)
 }

@@ -3,35 +3,25 @@ package sciedbert
 import (
 	"cmp"
 	"slices"
+
+	"github.com/edscore-go/edscore/internal/answers"
 )
 
 // An item's spread of predictions is measured on minUnscored answers or more, and on at most maxUnscored.
-const minUnscored, maxUnscored = 100, 400
+const (
+	minUnscored = 100
+	maxUnscored = 400
+)
 
-// chooseUnscored returns the answers on which a fold's predictions are spread. None has the words of an answer that it learns from or tests on.
-func (r *plan) chooseUnscored(p foldPlan) (chosen []Answer) {
-	if r.paper() || r.pooled() {
+// chooseUnscored returns the answers on which the spread of a fold's predictions is measured.
+func (p *plan) chooseUnscored(f foldPlan) (chosen []Answer) {
+	if p.paper() || p.holdsOutItems() {
 		return nil
 	}
-	byWords := splitter{seed: p.seed}
-	taken := map[[2]string]bool{}
-	for _, a := range slices.Concat(p.labelled(), p.test) {
-		taken[byWords.unit(a)] = true
-	}
-	type placed struct {
-		Answer
-		position float64
-	}
-	fresh := map[string][]placed{}
-	for _, a := range r.Unscored {
-		if unit := byWords.unit(Scored{Answer: a}); !taken[unit] {
-			taken[unit] = true
-			fresh[a.Item] = append(fresh[a.Item], placed{a, byWords.position(Scored{Answer: a}, "unscored")})
-		}
-	}
-	for _, it := range p.model.Items {
-		own := slices.DeleteFunc(slices.Clone(fresh[it.QuestionName()]), func(a placed) bool { return it.LacksContext(a.Answer) })
-		if !it.Ordered() || it.Encoder == noEncoder || len(own) < minUnscored {
+	fresh := f.freshByItem(p.Unscored)
+	for _, it := range f.model.Items {
+		own := without(fresh[it.QuestionName()], func(a placed) bool { return it.LacksContext(a.Answer) })
+		if !it.Ordered() || it.Encoder == answers.NoEncoder || len(own) < minUnscored {
 			continue
 		}
 		slices.SortFunc(own, func(a, b placed) int { return cmp.Compare(a.position, b.position) })
@@ -41,4 +31,28 @@ func (r *plan) chooseUnscored(p foldPlan) (chosen []Answer) {
 		}
 	}
 	return chosen
+}
+
+// placed is an answer with its position in a random order.
+type placed struct {
+	Answer
+	position float64
+}
+
+// freshByItem leaves out any answer that has the words of an earlier one, or of one that the fold learns or tests on.
+func (f fold) freshByItem(unscored []Answer) map[string][]placed {
+	byWording := splitter{seed: f.seed}
+	seen := map[unit]bool{}
+	for _, a := range slices.Concat(f.labelled(), f.test) {
+		seen[byWording.unitOf(a)] = true
+	}
+	fresh := map[string][]placed{}
+	for _, answer := range unscored {
+		a := Scored{Answer: answer}
+		if u := byWording.unitOf(a); !seen[u] {
+			seen[u] = true
+			fresh[a.Item] = append(fresh[a.Item], placed{Answer: answer, position: byWording.position(a, "unscored")})
+		}
+	}
+	return fresh
 }

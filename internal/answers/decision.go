@@ -109,3 +109,8 @@ const (
 	PartRidge          // The logits of ridge regression on n-grams.
 	PartCount
 )
+
+// Expected returns the expected score on an ordered scale, before it is rescaled.
+func (d Decision) Expected(s Scale, e Evidence) float64 {
+	return floats.Dot(e.Probabilities(d.Weights), s.Values)
+}

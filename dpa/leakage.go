@@ -11,7 +11,7 @@ import (
 type leak struct{ by, of string }
 
 const (
-	// A feature leaks another if knowing it leaves at most one in leakFactor of the mistakes in guessing the other.
+	// A feature leaks another if knowing it makes the mistakes in predicting the other leakFactor times fewer.
 	leakFactor = 20
 	// minMistakes must be made without that knowledge, or else too little could be gained to tell.
 	minMistakes = 40

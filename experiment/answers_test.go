@@ -148,3 +148,18 @@ func TestNewQuestionsWithSeveralReferences(t *testing.T) {
 	wantParts(t, run.Verdict, "questions that it never saw: 160")
 	wantParts(t, read(t, run.out, modelDir, "manifest.json"), `"heat moves\u001emetal conducts"`, `"heat moves"`)
 }
+
+func TestEachColumnOfGroupsIsReportedByItself(t *testing.T) {
+	file := answersFolder(t, tinyAnswers)
+	sets := []string{"finetune.steps=2", "data.columns.group=[group, item]"}
+	run, err := tryRun(t, file, filepath.Join(t.TempDir(), "out"), 1, sets...)
+	must(t, err)
+	count := func(metric string) float64 { return run.figures[run.Best+" model all all "+metric] }
+	all := count("n")
+	byGroup := count("groups.group=a.n") + count("groups.group=b.n")
+	byItem := count("groups.item=q0.n") + count("groups.item=q1.n")
+	if all == 0 || byGroup != all || byItem != all {
+		t.Errorf("of %v answers, the groups of one column have %v, and those of the other %v", all, byGroup, byItem)
+	}
+	wantParts(t, read(t, run.out, predictionsFile), `,q0,"group=a, item=q0",`)
+}

@@ -20,7 +20,7 @@ type Agreement struct {
 	Confusion [][]int
 }
 
-// The metrics of an [Agreement], as ETS's rsmtool defines them.
+// The metrics of an [Agreement].
 const (
 	// MetricN is the number of answers.
 	MetricN = "n"

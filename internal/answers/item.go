@@ -62,8 +62,8 @@ func (it *Item) Credit(level int) float64 {
 	return 0
 }
 
-// ExpectedCredit returns the mean credit of the levels, weighted by their probabilities.
-func (it *Item) ExpectedCredit(probabilities []float64) (credit float64) {
+// expectedCredit returns the mean credit of the levels, weighted by their probabilities.
+func (it *Item) expectedCredit(probabilities []float64) (credit float64) {
 	for level, p := range probabilities {
 		credit += p * it.Credit(level)
 	}

@@ -196,7 +196,7 @@ func (n Network) Fill(ctx context.Context, r ml.Runner, partSize int, batch []*E
 	for _, e := range batch {
 		best := 0.0
 		for i, candidate := range e.candidates {
-			credit := candidate.Item.ExpectedCredit(Softmax(logits[i]))
+			credit := candidate.Item.expectedCredit(Softmax(logits[i]))
 			if i == 0 || credit > best {
 				best = credit
 				e.Sequence = candidate

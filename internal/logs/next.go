@@ -66,6 +66,7 @@ type NextNetwork struct {
 }
 
 // NewNextNetwork gives a causal encoder a head, which starts by agreeing with the regression.
+// The names of the weights are a part of the model's format.
 func NewNextNetwork(e Encoder, p nn.Path) *NextNetwork {
 	p = p.In(ml.FP32)
 	width := 2 * e.Spec.Hidden

@@ -68,7 +68,7 @@ func (t *boundTable) answer() Answer {
 	a := Answer{
 		ID:       t.id(f["id"]),
 		Item:     t.id(f["item"]),
-		Group:    t.jointGroup(),
+		Group:    t.joinedGroups(),
 		Text:     strings.Clone(t.text(f["text"])),
 		Question: f["question"].tally.addName(t.plainText(f["question"])),
 	}
@@ -81,15 +81,21 @@ func (t *boundTable) answer() Answer {
 	return a
 }
 
-// jointGroup returns the row's groups as one.
-func (t *boundTable) jointGroup() string {
+// joinedGroups returns the row's group in each column of groups, for [metrics.SplitGroups].
+// If there are several columns, a group is named COLUMN=VALUE.
+func (t *boundTable) joinedGroups() string {
 	var groups []string
 	for _, f := range t.lists["group"] {
-		if group := t.id(f); group != "" {
-			groups = append(groups, group)
+		group := t.id(f)
+		if group == "" {
+			continue
 		}
+		if len(t.lists["group"]) > 1 {
+			group = t.Header[f.col] + "=" + group
+		}
+		groups = append(groups, group)
 	}
-	return strings.Join(groups, ", ")
+	return metrics.JoinGroups(groups)
 }
 
 // answerID is what two rows share if they score the same answer.

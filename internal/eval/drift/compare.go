@@ -80,7 +80,7 @@ func mostTelling(changes []Change) Change {
 func sharedMeasures(pairs []Pair) (measures []string) {
 	for _, pair := range pairs {
 		for _, h := range pair.New.Histograms {
-			if h.Matches(pair.Earlier.Find(h.Measure)) && !slices.Contains(measures, h.Measure) {
+			if h.matches(pair.Earlier.Find(h.Measure)) && !slices.Contains(measures, h.Measure) {
 				measures = append(measures, h.Measure)
 			}
 		}
@@ -94,7 +94,7 @@ func tabulate(pairs []Pair, measure string) (conditions []string, tables map[str
 	for _, pair := range pairs {
 		now := pair.New.Find(measure)
 		earlier := pair.Earlier.Find(measure)
-		if now == nil || !now.Matches(earlier) {
+		if now == nil || !now.matches(earlier) {
 			continue
 		}
 		earlierSplits := earlier.splits()

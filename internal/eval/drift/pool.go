@@ -36,7 +36,7 @@ func pool(pairs []Pair, measure string, compared bool) Distribution {
 	for _, pair := range pairs {
 		now := pair.New.Find(measure)
 		earlier := pair.Earlier.Find(measure)
-		if now == nil || compared && !now.Matches(earlier) {
+		if now == nil || compared && !now.matches(earlier) {
 			continue
 		}
 		cases += float64(now.Total())

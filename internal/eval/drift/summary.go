@@ -76,8 +76,8 @@ func (s *Summary) Find(measure string) *Histogram {
 // Total returns the number of cases that were counted.
 func (h *Histogram) Total() int { return sum(h.Counts) }
 
-// Matches reports whether another histogram, which may be nil or come from a file, is sound and has the same bins.
-func (h *Histogram) Matches(other *Histogram) bool {
+// matches reports whether another histogram, which may be nil or come from a file, is sound and has the same bins.
+func (h *Histogram) matches(other *Histogram) bool {
 	if other == nil || len(other.Counts) != len(h.Counts) {
 		return false
 	}

@@ -142,3 +142,9 @@ func TestAgreeRefusesBadInput(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMeanOverNoItemsIsUndefined(t *testing.T) {
+	a := MeanOverItems(nil)
+	near(t, "QWK", a.QWK, nan)
+	near(t, "step", a.Step, nan)
+}

@@ -67,13 +67,13 @@ func (s Scales) Misfit(item string, scores []float64) (index int, complaint stri
 		return Stray(scores), "lies far from the other scores, as a code or a sum would; if it means no score, " +
 			"list it in data.missing, and if it is a score, give the lowest and highest as data.scale"
 	}
-	index = slices.IndexFunc(scores, func(x float64) bool { return !math.IsNaN(x) && !scale.Holds(x) })
+	index = slices.IndexFunc(scores, func(x float64) bool { return !math.IsNaN(x) && !scale.holds(x) })
 	return index, fmt.Sprintf("is off the scale of %s; if it means no score, list it in data.missing, "+
 		"or else correct it or data.scale", scale)
 }
 
-// Holds reports whether a score lies between the scale's ends.
-func (s Scale) Holds(score float64) bool { return score >= s.Min && score <= s.Max }
+// holds reports whether a score lies between the scale's ends.
+func (s Scale) holds(score float64) bool { return score >= s.Min && score <= s.Max }
 
 func (s Scale) String() string { return fmt.Sprintf("%g to %g", s.Min, s.Max) }
 
@@ -137,12 +137,4 @@ func widestGap(sorted []float64) (widest float64) {
 		widest = max(widest, sorted[i]-sorted[i-1])
 	}
 	return widest
-}
-
-// CriterionName names the item that scores one criterion of a question.
-func CriterionName(question, criterion string) string {
-	if question == "" || criterion == "" {
-		return question + criterion
-	}
-	return question + "/" + criterion
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 // DSMBar is the usual limit on the size of a group's DSM.
@@ -22,10 +24,14 @@ type AnswerGroup struct {
 	rows    []int
 }
 
-// Groups returns the groups in order of their names.
+// Groups returns the groups in order of their names. An answer is in one group of each column of groups.
 func (a *Answers) Groups() []AnswerGroup {
-	members := groupBy(a.allRows(), func(i int) string { return a.cases[i].Answer.Group })
-	delete(members, "")
+	members := map[string][]int{}
+	for i, c := range a.cases {
+		for _, name := range metrics.SplitGroups(c.Answer.Group) {
+			members[name] = append(members[name], i)
+		}
+	}
 	scores := a.scoresOf(Model)
 	gaps := a.standardGaps()
 	var groups []AnswerGroup

@@ -3,7 +3,9 @@ package present
 import (
 	"io"
 	"slices"
+	"strings"
 
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 	"github.com/edscore-go/edscore/sciedbert"
 )
@@ -30,7 +32,8 @@ func WriteAnswerPredictions(w io.Writer, study *evidence.Study[*evidence.Answers
 
 func answerCells(arm string, p sciedbert.Prediction, others []evidence.Method) []any {
 	a := p.Answer
-	cells := []any{arm, evidence.FoldName(p.Fold), a.ID, a.Item, a.Group, a.Score, a.SecondScore}
+	groups := strings.Join(metrics.SplitGroups(a.Group), ", ")
+	cells := []any{arm, evidence.FoldName(p.Fold), a.ID, a.Item, groups, a.Score, a.SecondScore}
 	cells = append(cells, p.Model.Prediction, p.Model.Confidence, p.Model.Review, p.Model.Note)
 	for _, method := range others {
 		cells = append(cells, p.Methods[string(method)])

@@ -48,7 +48,7 @@ func (m *Model) Encode(it *Item, a Answer) Sequence { return m.encodeWithEach(it
 
 // encodeWithEach returns a sequence for each reference, or a single one if there is no reference.
 func (m *Model) encodeWithEach(it *Item, a Answer) (sequences []Sequence) {
-	answer := m.Tokenizer.Encode(strings.TrimSpace(a.Text))
+	answer := m.Tokenizer.Encode(norm.NFC.String(strings.TrimSpace(a.Text)))
 	cls := []int32{m.Tokenizer.Special().CLS}
 	sep := []int32{m.Tokenizer.Special().SEP}
 	if !it.Context {

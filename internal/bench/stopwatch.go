@@ -2,10 +2,11 @@ package bench
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/floats/scalar"
+
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // stopwatch takes a lap at the start and at the end of each pass. The first pass only warms up.
@@ -60,14 +61,8 @@ func (w *stopwatch) timing(steps int) Timing {
 	}
 	warmup := w.times[1].Sub(w.times[0])
 	return Timing{
-		PerSecond: math.Round(median(rates)),
-		Step:      scalar.Round(median(milliseconds), 2),
+		PerSecond: math.Round(stats.Median(rates)),
+		Step:      scalar.Round(stats.Median(milliseconds), 2),
 		Warmup:    scalar.Round(warmup.Seconds(), 1),
 	}
-}
-
-// median is the mean of the two middle values if there is an even number of them, as the peers have it.
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

@@ -132,3 +132,13 @@ func BenchmarkOpen(b *testing.B) {
 		})
 	}
 }
+
+// Some programs on macOS save an accent as a character of its own.
+func TestAnAccentScoresAlikeInEitherEncoding(t *testing.T) {
+	scores := mustScore(t, open(t),
+		score.Answer{Item: "spoon", Text: "the m\u00e9tal conducts heat in the caf\u00e9"},
+		score.Answer{Item: "spoon", Text: "the me\u0301tal conducts heat in the cafe\u0301"})
+	if !reflect.DeepEqual(scores[0], scores[1]) {
+		t.Errorf("%+v composed, and %+v decomposed", scores[0], scores[1])
+	}
+}

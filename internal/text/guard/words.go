@@ -16,7 +16,7 @@ var unspaced = []*unicode.RangeTable{
 // words returns the words of a text, in lower case. A number is a word.
 func words(text string) []string {
 	var spaced strings.Builder
-	for _, r := range strings.ToLower(text) {
+	for _, r := range tfidf.Fold(text) {
 		switch {
 		case r > unicode.MaxLatin1 && unicode.In(r, unspaced...):
 			spaced.WriteString(" " + string(r) + " ")

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/edscore-go/edscore/internal/eval/ridge"
 )
 
@@ -18,7 +20,10 @@ const manyTexts = 500
 // An entry is one non-zero of a sparse vector.
 type entry = ridge.Entry
 
-// An analyzer emits the n-grams of a lower-case text.
+// Fold puts a text in lower case, and joins each accent to its letter. So neither changes the text's n-grams.
+func Fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
+
+// An analyzer emits the n-grams of a folded text.
 type analyzer func(text string, emit func(gram string))
 
 // wordGrams emits words and pairs of words.
@@ -74,7 +79,7 @@ func newVocabulary(analyze analyzer, texts []string) vocabulary {
 	seen := map[uint32]bool{}
 	for _, text := range texts {
 		clear(seen)
-		analyze(strings.ToLower(text), func(gram string) { seen[Hash(gram)] = true })
+		analyze(Fold(text), func(gram string) { seen[Hash(gram)] = true })
 		for gram := range seen {
 			frequency[gram]++
 		}
@@ -92,7 +97,7 @@ func newVocabulary(analyze analyzer, texts []string) vocabulary {
 // vector returns (1 + ln count) · idf for each known n-gram, scaled to unit length.
 func (v vocabulary) vector(text string) []entry {
 	counts := map[int]float64{}
-	v.analyze(strings.ToLower(text), func(gram string) {
+	v.analyze(Fold(text), func(gram string) {
 		if feature, ok := v.index[Hash(gram)]; ok {
 			counts[feature]++
 		}
@@ -113,9 +118,9 @@ func (v vocabulary) vector(text string) []entry {
 // Coverage returns the share of a text's character n-grams that another text also has.
 func Coverage(text, by string) float64 {
 	known := map[string]bool{}
-	characterGrams(strings.ToLower(by), func(gram string) { known[gram] = true })
+	characterGrams(Fold(by), func(gram string) { known[gram] = true })
 	covered, all := 0.0, 0.0
-	characterGrams(strings.ToLower(text), func(gram string) {
+	characterGrams(Fold(text), func(gram string) {
 		all++
 		if known[gram] {
 			covered++

@@ -78,7 +78,7 @@ func (m *Model) features(text string) []entry {
 // number of pairs. A pair that the text repeats counts as known only once.
 func (m *Model) Familiarity(text string) (share float64, pairs int) {
 	known := map[uint32]bool{}
-	wordGrams(strings.ToLower(text), func(gram string) {
+	wordGrams(Fold(text), func(gram string) {
 		if !strings.Contains(gram, " ") {
 			return
 		}

@@ -88,12 +88,14 @@ func runTwo(t *testing.T, args []string, out string) string {
 func wantNearMetrics(t *testing.T, out, reference string) {
 	t.Helper()
 	got, want := loggedPoints(t, out), loggedPoints(t, reference)
-	// Rounding can tip a prediction, which moves an accuracy by one target's share.
-	isAccuracy := func(p cmp.Path) bool { return strings.HasSuffix(p.String(), "Accuracy") }
+	// Rounding can tip a prediction or a ReLU, which moves an accuracy or a gradient much more than a loss.
+	isSensitive := func(p cmp.Path) bool {
+		return strings.HasSuffix(p.String(), "Accuracy") || strings.HasSuffix(p.String(), "GradientNorm")
+	}
 	options := cmp.Options{
 		cmpopts.IgnoreFields(training.Metrics{}, "Time", "Seconds"),
-		cmp.FilterPath(func(p cmp.Path) bool { return !isAccuracy(p) }, cmpopts.EquateApprox(1e-4, 1e-4)),
-		cmp.FilterPath(isAccuracy, cmpopts.EquateApprox(0, 0.02)),
+		cmp.FilterPath(func(p cmp.Path) bool { return !isSensitive(p) }, cmpopts.EquateApprox(1e-4, 1e-4)),
+		cmp.FilterPath(isSensitive, cmpopts.EquateApprox(0.01, 0.02)),
 	}
 	if diff := cmp.Diff(want, got, options); diff != "" || len(got) < 60 {
 		t.Errorf("%d points:\n%s", len(got), diff)

@@ -22,6 +22,7 @@ for name; do
     "$edscore" run "$experiments/cloze.yaml" --out "$out/$name" --plugin "$out/crops" --set repeats=3 \
       --set finetune.cutoffs=0 --set 'compare={pretrain: {dpa: [dpa], mix: [{mix: [dpa, crops]}]}}'
     ;;
+  simulated)
     [ -e "$out/students" ] || "$edscore" simulate --students 6500 --scores 200 --out "$out/students"
     "$edscore" run "$out/students/experiment.yaml" --out "$out/$name" --set 'compare={pretrain: {none: [], dpa: [dpa]}}'
     ;;

@@ -1,6 +1,6 @@
 // Package edscore is the root of an SDK that trains models to score students' work, from a lot of that work and few
-// scores. It holds no code. There are two kinds of model: one scores written answers, and the other reads logs of
-// practice to predict test scores, who is at risk, and whether the next answer will be right.
+// scores. There are two kinds of model: one scores written answers, and the other reads logs of practice to
+// predict test scores, who is at risk, and whether the next answer will be right.
 //
 // # Using a trained model
 //

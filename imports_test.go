@@ -3,6 +3,8 @@ package edscore_test
 import (
 	"os"
 	"os/exec"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,53 +31,98 @@ func graph(t *testing.T, field string) map[string][]string {
 	return imports
 }
 
-// layers runs from the top down. A package may import only from lower layers, and from its own entry's folder.
-// It belongs to the longest entry that its path begins with.
-var layers = [][]string{
-	{"cmd", "examples", "scripts"},
-	{
-		"experiment", "plugins",
-		"internal/bench", "internal/demo", "internal/monitor", "internal/scaffold", "internal/server",
-	},
-	{"internal/study/present"},
-	{"internal/study/evidence"},
-	{"dpa", "sciedbert", "registry"},
-	{"dpa/predict", "sciedbert/score", "internal/tabular"},
-	{"internal/logs", "internal/answers"},
-	{"internal/serving", "internal/ml/train", "internal/ml/devices"},
-	{"internal/ml/nn", "internal/ml/schedule", "internal/tensorboard"},
-	{"internal/ml/native", "internal/ml/torch", "internal/ml/mltest", "training"},
-	{"internal/ml", "internal/text", "internal/simulate", "pretrain"},
-	{"internal/data"},
-	{"internal/eval"},
-	{"internal/ml/weights", "internal/nvidia", "internal/released", "internal/seed", "internal/version"},
+const architecture = "docs/architecture.md"
+
+// diagram is the flowchart in the manual's page on the architecture.
+type diagram struct {
+	// boxes has the name of each listed folder's box.
+	boxes map[string]string
+	// arrows has, for each box, those that it points to.
+	arrows map[string][]string
 }
 
-func placeOf(t *testing.T, path string) (layer int, entry string) {
+var (
+	boxPattern   = regexp.MustCompile(`(?m)^ +(\w+)\[".*<br>(.*)"\]$`)
+	arrowPattern = regexp.MustCompile(`(?m)^ +(\w+) --> (.*)$`)
+	filePattern  = regexp.MustCompile("`(\\w+/[\\w/]+\\.\\w+)`")
+)
+
+func readArchitecture(t *testing.T) string {
 	t.Helper()
-	for i, entries := range layers {
-		for _, candidate := range entries {
-			if strings.HasPrefix(path+"/", "./"+candidate+"/") && len(candidate) > len(entry) {
-				layer, entry = i, candidate
+	page, err := os.ReadFile(architecture)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(page)
+}
+
+func readDiagram(t *testing.T) diagram {
+	t.Helper()
+	page := readArchitecture(t)
+	d := diagram{boxes: map[string]string{}, arrows: map[string][]string{}}
+	for _, match := range boxPattern.FindAllStringSubmatch(page, -1) {
+		for folder := range strings.SplitSeq(match[2], ", ") {
+			if _, err := os.Stat(folder); err != nil {
+				t.Error(err)
 			}
+			d.boxes[folder] = match[1]
 		}
 	}
-	if entry == "" {
-		t.Errorf("%s is in no layer", path)
+	for _, match := range arrowPattern.FindAllStringSubmatch(page, -1) {
+		d.arrows[match[1]] = strings.Split(match[2], " & ")
 	}
-	return layer, entry
+	return d
 }
 
-func TestImportsRunDownward(t *testing.T) {
+// boxOf returns the box of the nearest listed folder that holds a package.
+func (d diagram) boxOf(t *testing.T, pkg string) string {
+	t.Helper()
+	for folder := path.Clean(pkg); folder != "."; folder = path.Dir(folder) {
+		if box, ok := d.boxes[folder]; ok {
+			return box
+		}
+	}
+	t.Fatalf("%s is in no box of %s", pkg, architecture)
+	return ""
+}
+
+// leads reports whether arrows lead from one box to another. The arrows must have no cycle.
+func (d diagram) leads(from, to string) bool {
+	return from == to || slices.ContainsFunc(d.arrows[from], func(next string) bool { return d.leads(next, to) })
+}
+
+func TestTheDiagramMatchesTheImports(t *testing.T) {
+	d := readDiagram(t)
+	imported := map[[2]string]bool{}
 	for from, imports := range graph(t, "Imports") {
-		layer, entry := placeOf(t, from)
 		for _, to := range imports {
 			if !strings.HasPrefix(to, "./") {
 				continue
 			}
-			if toLayer, toEntry := placeOf(t, to); toLayer <= layer && toEntry != entry {
-				t.Errorf("%s imports %s", from, to)
+			fromBox, toBox := d.boxOf(t, from), d.boxOf(t, to)
+			imported[[2]string{fromBox, toBox}] = true
+			if !d.leads(fromBox, toBox) {
+				t.Errorf("%s imports %s, and no arrows lead from %s to %s", from, to, fromBox, toBox)
 			}
+		}
+	}
+	for from, targets := range d.arrows {
+		for _, to := range targets {
+			if !imported[[2]string{from, to}] {
+				t.Errorf("no import matches the arrow from %s to %s", from, to)
+			}
+		}
+	}
+}
+
+func TestTheFilesThatTheArchitectureNamesExist(t *testing.T) {
+	matches := filePattern.FindAllStringSubmatch(readArchitecture(t), -1)
+	if len(matches) == 0 {
+		t.Fatal("it names no files")
+	}
+	for _, match := range matches {
+		if _, err := os.Stat(match[1]); err != nil {
+			t.Error(err)
 		}
 	}
 }

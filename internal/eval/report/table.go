@@ -11,9 +11,9 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// A Table is a grid of text. A column is right-aligned if it holds only numbers and blanks,
-// where a number may be a percentage, an interval or a time. Where the page is too narrow for it, each row is shown as
-// a card.
+// A Table is a grid of text. A column is right-aligned if it holds only numbers and blanks, where a number may be a
+// percentage, an interval or a time. An empty column is left out. Where the page is too narrow for the table, each
+// row is shown as a card.
 type Table struct {
 	Title     string
 	Columns   []string
@@ -104,36 +104,41 @@ const (
 )
 
 func (t Table) layout() tableLayout {
-	columns := len(t.Columns)
+	count := len(t.Columns)
 	for _, texts := range t.Rows {
-		columns = max(columns, len(texts))
+		count = max(count, len(texts))
 	}
-	classes := make([]string, columns)
+	layout := tableLayout{Rows: make([]row, len(t.Rows))}
 	width := 0.0
-	for column := range columns {
-		classes[column] = t.class(column)
-		width += t.leastWidth(column, classes[column])
-	}
-	cellsOf := func(texts []string) []cell {
-		cells := make([]cell, columns)
-		for i := range cells {
-			cells[i] = cell{Text: at(texts, i), Class: classes[i], Label: at(t.Columns, i)}
+	for column := range count {
+		if t.isEmpty(column) {
+			continue
 		}
-		return cells
-	}
-
-	layout := tableLayout{Width: int(math.Ceil(width))}
-	if len(t.Columns) > 0 {
-		layout.Head = cellsOf(t.Columns)
-	}
-	for i, texts := range t.Rows {
-		cells := cellsOf(texts)
-		if columns > 0 {
-			cells[columns-1].Marks = t.Marks[i]
+		class := t.class(column)
+		heading := at(t.Columns, column)
+		width += t.leastWidth(column, class)
+		if len(t.Columns) > 0 {
+			layout.Head = append(layout.Head, cell{Text: heading, Class: class})
 		}
-		layout.Rows = append(layout.Rows, row{Cells: cells, Highlight: slices.Contains(t.Highlight, i)})
+		for i, texts := range t.Rows {
+			c := cell{Text: at(texts, column), Class: class, Label: heading}
+			if column == count-1 {
+				c.Marks = t.Marks[i]
+			}
+			layout.Rows[i].Cells = append(layout.Rows[i].Cells, c)
+		}
 	}
+	for i := range layout.Rows {
+		layout.Rows[i].Highlight = slices.Contains(t.Highlight, i)
+	}
+	layout.Width = int(math.Ceil(width))
 	return layout
+}
+
+// isEmpty reports whether there are rows, and none has anything in a column.
+func (t Table) isEmpty(column int) bool {
+	filled := slices.ContainsFunc(t.Rows, func(texts []string) bool { return at(texts, column) != "" })
+	return len(t.Rows) > 0 && !filled
 }
 
 func (t Table) class(column int) string {

@@ -24,15 +24,17 @@ func (p Probed) Count() int { return p.Lowest + p.Flagged + p.Passed }
 // Share turns a count into a share of the answers that were tried. It is NaN if there were none.
 func (p Probed) Share(count int) float64 { return float64(count) / float64(p.Count()) }
 
-// Junk adds up the probes of every kind.
-func (a *Answers) Junk() Probed {
-	var total Probed
+// WorstProbe returns the kind of junk that passed most often. It has no answers if none passed.
+func (a *Answers) WorstProbe() Probed {
+	var worst Probed
+	highest := 0.0
 	for _, p := range a.Probes {
-		total.Lowest += p.Lowest
-		total.Flagged += p.Flagged
-		total.Passed += p.Passed
+		if share := p.Share(p.Passed); share > highest {
+			worst = p
+			highest = share
+		}
 	}
-	return total
+	return worst
 }
 
 // Mistake is a test answer that the model got wrong, with the spans that moved its score.

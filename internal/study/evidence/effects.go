@@ -15,6 +15,8 @@ type Effect struct {
 	Settings []Setting
 	// Mean is the mean of the Settings' figures at each value. Baseline is the same mean for each arm's best baseline.
 	Mean, Baseline []float64
+	// BaselineVaries is set if the Settings differ in their baselines' figures, so that the mean is none's own.
+	BaselineVaries bool
 }
 
 // Setting is one combination of the other compared keys, with the figure at each value of an [Effect]'s key.
@@ -64,6 +66,9 @@ func (c *Comparison) effect(axis int) Effect {
 		}
 		effect.Mean = append(effect.Mean, meanOfDefined(figures))
 		effect.Baseline = append(effect.Baseline, meanOfDefined(baselines))
+		if slices.Min(baselines) != slices.Max(baselines) {
+			effect.BaselineVaries = true
+		}
 	}
 	return effect
 }

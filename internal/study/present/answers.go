@@ -22,7 +22,7 @@ func Answers(study *evidence.Study[*evidence.Answers]) *Report {
 		r.main = validationSection(r.comparison)
 		r.details = []report.Section{first.junkSection()}
 	} else {
-		r.verdict = pooled.verdict(study.DifferencesOf(study.Best), first.Junk())
+		r.verdict = pooled.verdict(study.DifferencesOf(study.Best), first.WorstProbe())
 		r.main = pooled.methodSection()
 		r.details = first.sections()
 	}

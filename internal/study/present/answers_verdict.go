@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
@@ -67,8 +68,8 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 			"and the first fold's model is saved.", v.Overview.Folds))
 	}
 	if junk.Passed > 0 && !facts.Advice.Against() {
-		words.caution(fmt.Sprintf("It can be fooled: of %d made-up junk answers, %d earned credit and weren't flagged.",
-			junk.Count(), junk.Passed))
+		words.caution(fmt.Sprintf("It can be fooled. Of %d trick answers of one kind (%s), "+
+			"%d earned credit and weren't flagged.", junk.Count(), strings.ToLower(junk.Title), junk.Passed))
 	}
 	return words
 }
@@ -183,10 +184,14 @@ func (f answerFacts) addBars(words *verdict) {
 	}
 	words.addBasis(fmt.Sprintf("Degradation needs a second rater's scores on the test answers, "+
 		"which are missing for %d of the items.", withoutSecond))
-	if !f.Advice.Against() {
-		words.caution(fmt.Sprintf("The answers to %s were scored only once, "+
-			"so it isn't known whether the model does as well as a second rater would.", f.item.count(withoutSecond)))
+	if f.Advice.Against() {
+		return
 	}
+	answers := "The answers"
+	if withoutSecond < len(f.Items) {
+		answers += " to " + f.item.count(withoutSecond)
+	}
+	words.caution(answers + " were scored only once, so it isn't known if the model is as good as a second rater.")
 }
 
 // addItems says which items the test doesn't speak for.

@@ -54,10 +54,14 @@ func Warnings(c *evidence.Comparison) []string {
 // armSection has one table of all the arms, and a plot for each compared key.
 func armSection(c *evidence.Comparison, format format) report.Section {
 	metric := c.Best.Headline.Metric
+	var keys []string
+	for _, choice := range c.Best.Choices {
+		keys = append(keys, choice.Key)
+	}
 	section := report.Section{
 		Heading: "The versions compared",
 		Text: sentences(
-			"Each version, or arm, is one combination of the compared settings.",
+			"Each version, or arm, is named for its "+strings.Join(keys, " / ")+".",
 			fmt.Sprintf("The figure is its %s in the test, and %s.", metricName(metric), direction(metric)),
 			"The arm to save is chosen on validation data, so it needn't have the best test figure.",
 			"Better and worse are corrected for the number of comparisons by Holm's method.",
@@ -123,18 +127,7 @@ func standings(c *evidence.Comparison, arm *evidence.Arm) (besideBaseline, besid
 
 // effectPlot draws lines if the key's values are numbers, and otherwise a row of dots for each value.
 func effectPlot(effect evidence.Effect, metric evidence.Metric) report.Plot {
-	const mostSettings = 6
-	var series []report.BarSeries
-	if len(effect.Settings) > mostSettings {
-		name := fmt.Sprintf("model, mean of %d arms", len(effect.Settings))
-		series = append(series, report.BarSeries{Name: name, Values: effect.Mean})
-	} else {
-		for _, setting := range effect.Settings {
-			series = append(series, report.BarSeries{Name: cmp.Or(setting.Name, "model"), Values: setting.Figures})
-		}
-	}
-	series = append(series, report.BarSeries{Name: "best baseline", Values: effect.Baseline})
-
+	series := effectSeries(effect)
 	title := metricTitle(metric) + " by " + effect.Key
 	label := fmt.Sprintf("%s (%s)", metricTitle(metric), direction(metric))
 	numbers, areNumbers := parseNumbers(effect.Values)
@@ -148,11 +141,32 @@ func effectPlot(effect evidence.Effect, metric evidence.Metric) report.Plot {
 		YLabel: label,
 		LogX:   lowest > 0 && slices.Max(numbers) >= 10*lowest,
 	}
-	for i, s := range series {
-		isBaseline := i == len(series)-1
+	for _, s := range series {
+		isBaseline := s.Name == baselineSeries
 		plot.Series = append(plot.Series, report.Series{Name: s.Name, X: numbers, Y: s.Values, Dashed: isBaseline})
 	}
 	return plot
+}
+
+const baselineSeries = "best baseline"
+
+// effectSeries has a series for each combination of the other keys, or if there are many their mean. It has the
+// baseline only where that can fairly be set beside every other series.
+func effectSeries(effect evidence.Effect) []report.BarSeries {
+	const mostSettings = 6
+	baseline := report.BarSeries{Name: baselineSeries, Values: effect.Baseline}
+	if len(effect.Settings) > mostSettings {
+		name := fmt.Sprintf("model, mean of %d arms", len(effect.Settings))
+		return []report.BarSeries{{Name: name, Values: effect.Mean}, baseline}
+	}
+	var series []report.BarSeries
+	for _, setting := range effect.Settings {
+		series = append(series, report.BarSeries{Name: cmp.Or(setting.Name, "model"), Values: setting.Figures})
+	}
+	if !effect.BaselineVaries {
+		series = append(series, baseline)
+	}
+	return series
 }
 
 func parseNumbers(texts []string) (numbers []float64, ok bool) {

@@ -2,10 +2,14 @@ package present
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
+
+// mostArmsPlotted is the number of arms beyond which only the baselines are plotted beside the saved model.
+const mostArmsPlotted = 6
 
 // basisSection has the verdict in the field's terms, and the comparisons that it rests on.
 func basisSection(basis []string, c *evidence.Comparison, format format) report.Section {
@@ -19,10 +23,13 @@ func basisSection(basis []string, c *evidence.Comparison, format format) report.
 	if len(c.Arms) > 1 {
 		section.Text += fmt.Sprintf(" The intervals are not corrected for the number of comparisons, but the words "+
 			"beside them are, by Holm's method. The pairs of arms are one family of %s, "+
-			"and the arms' comparisons with each baseline are another.",
+			"and the arms' comparisons with each baseline are another. The file differences.csv has them all.",
 			noun{"comparison", "comparisons"}.count(c.Pairs()))
 	}
 	section.Tables = []report.Table{differenceTable(c, format)}
+	if len(c.Arms) > mostArmsPlotted {
+		differences = slices.DeleteFunc(differences, func(d evidence.Difference) bool { return d.OtherArm != "" })
+	}
 	section.Plots = []report.Plot{differencePlot(differences)}
 	return section
 }
@@ -38,7 +45,7 @@ func opponent(d evidence.Difference) string {
 // differenceTable leaves out the pairs of other arms, whose number grows as the square of the arms'.
 func differenceTable(c *evidence.Comparison, format format) report.Table {
 	table := report.Table{
-		Title:     "The saved model's comparisons as a table",
+		Title:     "Every comparison of the saved model",
 		Columns:   []string{"Against", "Difference", "95% interval", "Corrected p", "Verdict"},
 		Collapsed: true,
 	}
@@ -63,7 +70,7 @@ var standingVerbs = map[evidence.Standing]string{
 func differencePlot(differences []evidence.Difference) report.Plot {
 	metric := differences[0].Metric
 	plot := report.Intervals{
-		Title:         "The saved model beside each other method",
+		Title:         "The saved model beside other methods",
 		XLabel:        fmt.Sprintf("Difference in %s (%s)", metricName(metric), direction(metric)),
 		Reference:     new(0.0),
 		ReferenceName: "no difference",

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -39,7 +40,8 @@ func trainingSection(c *evidence.Comparison) (section report.Section, ok bool) {
 			after := threeDecimals(stage.After)
 			table.Rows = append(table.Rows, []string{name, strconv.Itoa(stage.Steps), timeOf(curve), before, after})
 			if len(section.Galleries) < mostStagesPlotted {
-				gallery := report.Gallery{Title: name, Plots: pretrainingPlots(curve), Collapsed: arm != c.Best}
+				isLater := len(section.Galleries) > 0
+				gallery := report.Gallery{Title: name, Plots: pretrainingPlots(curve), Collapsed: isLater}
 				section.Galleries = append(section.Galleries, gallery)
 			}
 		}
@@ -127,21 +129,26 @@ func newCharts() *charts {
 	}
 }
 
-// add adds a point. The stage names its lines, and is empty if the charts have only one stage.
+// add adds a point. The stage names its lines, and is empty if the charts have only one stage. Only then is there
+// room for each head's loss.
 func (c *charts) add(stage string, p evidence.Point) {
-	c.loss.add(lineName(stage, "total"), p.Step, p.Loss)
-	if p.Metrics == nil {
-		return
+	var heads []training.HeadMetrics
+	if p.Metrics != nil {
+		heads = p.Metrics.Heads
+		c.rate.add(stage, p.Step, p.Metrics.LearningRate)
+		c.norm.add(stage, p.Step, p.Metrics.GradientNorm)
 	}
-	c.rate.add(stage, p.Step, p.Metrics.LearningRate)
-	c.norm.add(stage, p.Step, p.Metrics.GradientNorm)
-	for _, head := range p.Metrics.Heads {
+	for _, head := range heads {
 		if stage == "" {
 			c.loss.add("head "+head.Name, p.Step, head.Loss)
 		}
 		if head.Accuracy != nil {
 			c.accuracy.add(lineName(stage, "head "+head.Name), p.Step, *head.Accuracy)
 		}
+	}
+	isOneHeadsLoss := stage == "" && len(heads) == 1 && heads[0].Weight == 1
+	if !isOneHeadsLoss {
+		c.loss.add(cmp.Or(stage, "total"), p.Step, p.Loss)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -48,27 +47,30 @@ func TestTotalsAreNoAnswers(t *testing.T) {
 		"no ids":          withoutIDs + "502,492\n",
 		"joined files":    clean + "Total,502,492\n" + header + "\n" + body + "Total,502,492\n",
 	} {
-		got, warnings := figuresOf(t, writeFile(t, text, t.TempDir(), "s.csv"), "--system", "machine", "--human", "human")
+		file := writeFile(t, text, t.TempDir(), "s.csv")
+		got, warnings := figuresOf(t, file, "--system", "machine", "--human", "human")
 		if got["qwk"] != -0.027 || int(got["n"])%200 != 0 || !strings.Contains(warnings, "a row of totals") {
 			t.Errorf("%s: QWK %v on %v rows, with the warnings %q", name, got["qwk"], got["n"], warnings)
 		}
 	}
 	// A group may be called Average.
-	text := "band,h,m\n" + strings.Repeat("High,3,3\nAverage,2,1\n", 6)
-	if got, _ := figuresOf(t, writeFile(t, text, t.TempDir(), "s.csv"), "--system", "m", "--human", "h"); got["n"] != 12 {
+	file := writeFile(t, "band,h,m\n"+strings.Repeat("High,3,3\nAverage,2,1\n", 6), t.TempDir(), "s.csv")
+	if got, _ := figuresOf(t, file, "--system", "m", "--human", "h"); got["n"] != 12 {
 		t.Errorf("%v of 12 rows were kept", got["n"])
 	}
 }
 
 func TestOneHalfPointLeavesTheStep(t *testing.T) {
-	file, columns := filepath.Join(figures, "one-half-point.csv"), []string{"--system", "m", "--human", "h"}
-	if got, _ := figuresOf(t, file, columns...); got["exact"] != 0.9 || got["kappa"] != 0.866 || got["step"] != 1 {
+	file := filepath.Join(figures, "one-half-point.csv")
+	got, _ := figuresOf(t, file, "--system", "m", "--human", "h")
+	if got["exact"] != 0.9 || got["kappa"] != 0.866 || got["step"] != 1 {
 		t.Errorf("got %v", got)
 	}
-	if got, _ := figuresOf(t, file, append(columns, "--step", "0.5")...); got["exact"] != 0.58 || got["step"] != 0.5 {
+	got, _ = figuresOf(t, file, "--system", "m", "--human", "h", "--step", "0.5")
+	if got["exact"] != 0.58 || got["step"] != 0.5 {
 		t.Errorf("with --step 0.5, got %v", got)
 	}
-	call(t, 2, append([]string{"evaluate", file, "--step", "0"}, columns...)...)
+	call(t, 2, "evaluate", file, "--system", "m", "--human", "h", "--step", "0")
 }
 
 func TestARatersCodeIsRefused(t *testing.T) {
@@ -77,13 +79,15 @@ func TestARatersCodeIsRefused(t *testing.T) {
 		_, errs := call(t, 1, append(args, more...)...)
 		contains(t, errs, "rater-99.csv:", `h "99"`, "data.missing")
 	}
-	if got, _ := figuresOf(t, args[1], append(args[2:], "--scale", "1:4", "--set", "data.missing=99")...); got["qwk"] != 0.905 {
+	got, _ := figuresOf(t, args[1], append(args[2:], "--scale", "1:4", "--set", "data.missing=99")...)
+	if got["qwk"] != 0.905 {
 		t.Errorf("without the 99, QWK is %v", got["qwk"])
 	}
 }
 
 func TestLabelsMatchInAnyCase(t *testing.T) {
-	if got, _ := figuresOf(t, filepath.Join(figures, "label-case.csv"), "--system", "m", "--human", "h"); got["accuracy"] != 0.833 {
+	got, _ := figuresOf(t, filepath.Join(figures, "label-case.csv"), "--system", "m", "--human", "h")
+	if got["accuracy"] != 0.833 {
 		t.Errorf("accuracy is %v", got["accuracy"])
 	}
 	file := writeFile(t, "h,m,school\n1,1,north\n2,2,NORTH\n1,2,south\n", t.TempDir(), "s.csv")
@@ -91,19 +95,31 @@ func TestLabelsMatchInAnyCase(t *testing.T) {
 }
 
 func TestItemsAreNotPooledInSilence(t *testing.T) {
-	text, rng := "item,sex,school,h,h2,m\n", rand.New(rand.NewPCG(1, 2))
+	text := "item,sex,school,h,h2,m\n"
+	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range 300 {
-		mean := i%3*2 + 1
+		mean := i%3*2 + 1 // which the machine guesses for every answer to the item
 		human := mean + rng.IntN(3) - 1
-		text += fmt.Sprintf("q%d,%c,s%d,%d,%d,%d\n", i%3, "fm"[i%2], i%5, human, human+i%10/9, mean) // a constant guess for each item
+		text += fmt.Sprintf("q%d,%c,s%d,%d,%d,%d\n", i%3, "fm"[i%2], i%5, human, human+i%10/9, mean)
 	}
-	file, columns := writeFile(t, text, t.TempDir(), "s.csv"), []string{"--system", "m", "--human", "h,h2"}
-	if got, warnings := figuresOf(t, file, columns...); got["qwk"] < 0.8 || !strings.Contains(warnings, `--item "item"`) {
+	file := writeFile(t, text, t.TempDir(), "s.csv")
+	columns := []string{"--system", "m", "--human", "h,h2"}
+	got, warnings := figuresOf(t, file, columns...)
+	if got["qwk"] < 0.8 || !strings.Contains(warnings, `--item "item"`) {
 		t.Errorf("pooled, QWK is %v with the warnings %q", got["qwk"], warnings)
 	}
 	evaluated(t, map[string]any{
-		"qwk": 0.0, "n": 300.0, "human_exact": 0.9, "items.q1.qwk": 0.0, "items.q1.qwk_high": 0.0, "items.q1.n": 100.0,
-		"items.q2.system_mean": 5.0, "items.q2.system_sd": 0.0, "groups.sex=f.n": 150.0, "groups.school=s4.n": 60.0, "items.q0.groups.sex=m.n": 50.0,
+		"qwk":                     0.0,
+		"n":                       300.0,
+		"human_exact":             0.9,
+		"items.q1.qwk":            0.0,
+		"items.q1.qwk_high":       0.0,
+		"items.q1.n":              100.0,
+		"items.q2.system_mean":    5.0,
+		"items.q2.system_sd":      0.0,
+		"groups.sex=f.n":          150.0,
+		"groups.school=s4.n":      60.0,
+		"items.q0.groups.sex=m.n": 50.0,
 	}, file, append(columns, "--item", "item", "--group", "sex,school")...)
 	out, _ := call(t, 0, append([]string{"evaluate", file, "--item", "item"}, columns...)...)
 	contains(t, out, `"q2"`, "Means over the 3 items", "MISSES the bar", "macro_f1", "human_kappa")
@@ -118,16 +134,17 @@ func trainOn(t *testing.T, table, more string) (file, out string) {
 	}
 	dir := t.TempDir()
 	writeFile(t, table, dir, "a.csv")
-	return writeFile(t, "kind: sciedbert\nbase: "+base+"\ndata: {train: a.csv}\nfinetune: {steps: 8}\n"+more, dir, "e.yaml"), filepath.Join(dir, "out")
+	experiment := "kind: sciedbert\nbase: " + base + "\ndata: {train: a.csv}\nfinetune: {steps: 8}\n" + more
+	return writeFile(t, experiment, dir, "e.yaml"), filepath.Join(dir, "out")
 }
 
 // resultsOf returns a run's overall figures, by arm, method and metric.
 func resultsOf(t *testing.T, out string) map[string]float64 {
 	t.Helper()
 	results := map[string]float64{}
-	for _, row := range records(t, readFile(t, out, "results.csv"))[1:] {
-		if row[2] == "all" && row[3] == "all" {
-			results[row[0]+" "+row[1]+" "+row[4]], _ = strconv.ParseFloat(row[5], 64)
+	for _, row := range resultRows(t, out) {
+		if row.item == "all" && row.fold == "all" {
+			results[row.arm+" "+row.method+" "+row.metric] = row.value
 		}
 	}
 	return results
@@ -140,7 +157,8 @@ func TestACodeAmongTrainingScoresIsRefused(t *testing.T) {
 	_, errs = call(t, 1, "run", file, "--out", out, "--set", "data.scale=[0,2]")
 	contains(t, errs, "off the scale of 0 to 2")
 	stdout, _ := call(t, 0, "run", file, "--out", out, "--set", "data.missing=99")
-	if contains(t, stdout, "Nothing was clearly learned"); resultsOf(t, out)["main model qwk"] > 0.4 {
+	contains(t, stdout, "Nothing was clearly learned")
+	if resultsOf(t, out)["main model qwk"] > 0.4 {
 		t.Errorf("random scores were predicted:\n%s", stdout)
 	}
 
@@ -156,7 +174,9 @@ func TestACodeAmongTrainingScoresIsRefused(t *testing.T) {
 func rubric() string {
 	table := "id,item,student,text,score\n"
 	for i := range 240 {
-		table += fmt.Sprintf("%d,q%d,s%d,%s the soup %d,%d\n", i, i%2, i%40, []string{"cold", "heat", "heat metal"}[i%3], i, i%3)
+		score := i % 3
+		ideas := []string{"cold", "heat", "heat metal"}[score]
+		table += fmt.Sprintf("%d,q%d,s%d,%s the soup %d,%d\n", i, i%2, i%40, ideas, i, score)
 	}
 	return table
 }
@@ -177,19 +197,25 @@ func TestALastFitIsReportedAsUntested(t *testing.T) {
 func TestRepeatsAverageSeedsOnTheSameSplits(t *testing.T) {
 	dir, logs := logsExperiment(t, "")
 	answers, _ := trainOn(t, rubric(), "")
-	for metric, file := range map[string]string{"mae": logs, "qwk": answers} {
-		once, thrice := filepath.Join(dir, metric+"1"), filepath.Join(dir, metric+"3")
-		call(t, 0, "run", file, "--out", once)
-		stdout, _ := call(t, 0, "run", file, "--out", thrice, "--set", "repeats=3")
-		contains(t, stdout, "means over 3 repeats")
-		one, three := resultsOf(t, once), resultsOf(t, thrice)
-		// A baseline that draws nothing at random shows that the splits are the same.
-		fixed := map[string]string{"mae": "main linear mae", "qwk": "main majority accuracy"}[metric]
-		varying := map[string]string{"mae": "mae", "qwk": "confidence"}[metric]
-		if one[fixed] == 0 || one[fixed] != three[fixed] || three[fixed+"_sd"] != 0 || three["main model "+varying] == one["main model "+varying] {
+	for _, c := range []struct {
+		file, metric, format string
+		// fixed is a baseline's figure that nothing random changes, which shows that the splits are the same.
+		fixed, varying string
+	}{
+		{logs, "mae", "%.2f", "main linear mae", "main model mae"},
+		{answers, "qwk", "%.3f", "main majority accuracy", "main model confidence"},
+	} {
+		once := filepath.Join(dir, c.metric+"1")
+		thrice := filepath.Join(dir, c.metric+"3")
+		call(t, 0, "run", c.file, "--out", once)
+		stdout, _ := call(t, 0, "run", c.file, "--out", thrice, "--set", "repeats=3")
+		one := resultsOf(t, once)
+		three := resultsOf(t, thrice)
+		sameSplits := one[c.fixed] != 0 && one[c.fixed] == three[c.fixed] && three[c.fixed+"_sd"] == 0
+		if !sameSplits || three[c.varying] == one[c.varying] {
 			t.Errorf("one repeat has %v, and three have %v", one, three)
 		}
-		contains(t, stdout, fmt.Sprintf(map[string]string{"mae": "%.2f", "qwk": "%.3f"}[metric], three["main network "+metric]))
+		contains(t, stdout, "means over 3 repeats", fmt.Sprintf(c.format, three["main network "+c.metric]))
 		for _, name := range []string{"predictions.csv", "model/manifest.json"} {
 			if readFile(t, once, name) != readFile(t, thrice, name) {
 				t.Errorf("%s is not the first repeat's", name)
@@ -202,18 +228,18 @@ func TestArmsWithOtherTestsAreNoRivals(t *testing.T) {
 	dir, _ := logsExperiment(t, "")
 	easier := "student,taken_at,score\n"
 	for _, row := range records(t, readFile(t, dir, "scores.csv"))[1:] {
-		score, _ := strconv.ParseFloat(row[2], 64)
-		easier += fmt.Sprintf("%s,%s,%g\n", row[0], row[1], score/100)
+		easier += fmt.Sprintf("%s,%s,%g\n", row[0], row[1], numberIn(row[2])/100)
 	}
 	writeFile(t, easier, dir, "easier.csv")
-	for compared, c := range map[string][2]string{
+	for compared, want := range map[string]struct{ best, warning string }{
 		"data.scores: [scores.csv, easier.csv]": {"scores.csv", "other outcomes or another test set"},
 		"seed: [1, 2, 3]":                       {"1", "repeats gives the mean"},
 	} {
 		out := filepath.Join(t.TempDir(), "out")
-		_, stderr := call(t, 0, "run", writeFile(t, tinyLogs+"compare:\n  "+compared+"\n", dir, "c.yaml"), "--out", out)
-		contains(t, stderr, c[1])
-		contains(t, readFile(t, out, "run.json"), `"best": "`+c[0]+`"`)
+		file := writeFile(t, tinyLogs+"compare:\n  "+compared+"\n", dir, "c.yaml")
+		_, stderr := call(t, 0, "run", file, "--out", out)
+		contains(t, stderr, want.warning)
+		contains(t, readFile(t, out, "run.json"), `"best": "`+want.best+`"`)
 		if differences := readFile(t, out, "differences.csv"); strings.Contains(differences, ",arm ") {
 			t.Errorf("%s: the arms were compared:\n%s", compared, differences)
 		}
@@ -227,10 +253,22 @@ func TestWhatAKindDoesNotUseIsNamed(t *testing.T) {
 		fmt.Fprintf(&log, "%s,own-%d\n", strings.Join(row, ","), i)
 	}
 	writeFile(t, log.String(), dir, "log.csv")
-	stdout, _ := call(t, 0, "inspect", logs, "--set", "data.columns.group=school", "--set", "data.features.own-0=categorical",
+	stdout, _ := call(t, 0, "inspect", logs,
+		"--set", "data.columns.group=school",
+		"--set", "data.features.own-0=categorical",
 		"--set", "data.columns.text=essay")
-	contains(t, stdout, "data.columns.text is not used by kind dpa", `no column "school", so the results are not`, "the feature own-0 is not used")
+	contains(t, stdout,
+		"data.columns.text is not used by kind dpa",
+		`no column "school", so the results are not`,
+		"the feature own-0 is not used")
+
 	answers, _ := trainOn(t, rubric(), "")
-	stdout, _ = call(t, 0, "inspect", answers, "--set", "data.columns.fold=id", "--set", "data.columns.student=student", "--set", "data.scales.q9=[0,2]")
-	contains(t, stdout, "data.columns.fold is not used by kind sciedbert", "only by split.by: student", `data.scales names: "q9"`)
+	stdout, _ = call(t, 0, "inspect", answers,
+		"--set", "data.columns.fold=id",
+		"--set", "data.columns.student=student",
+		"--set", "data.scales.q9=[0,2]")
+	contains(t, stdout,
+		"data.columns.fold is not used by kind sciedbert",
+		"only by split.by: student",
+		`data.scales names: "q9"`)
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -14,10 +13,9 @@ import (
 // figureOf returns a figure of the model over all folds, from a run's results.csv.
 func figureOf(t *testing.T, out, item, metric string) float64 {
 	t.Helper()
-	for _, row := range records(t, readFile(t, out, "results.csv")) {
-		if row[1] == "model" && row[2] == item && row[3] == "all" && row[4] == metric {
-			value, _ := strconv.ParseFloat(row[5], 64)
-			return value
+	for _, row := range resultRows(t, out) {
+		if row.method == "model" && row.item == item && row.fold == "all" && row.metric == metric {
+			return row.value
 		}
 	}
 	t.Fatalf("results.csv has no %s for %s", metric, item)
@@ -32,12 +30,14 @@ func TestWhoIsAtRisk(t *testing.T) {
 		if i%2 == 0 {
 			risk, track = "yes", "evening"
 		}
-		students += fmt.Sprintf("%s,%s,%s,%t,%d,%s,<b>%d\n", row[0], row[1], risk, i%3 == 0, 2024+i/40, track, i/2%2)
+		late := i%3 == 0
+		students += fmt.Sprintf("%s,%s,%s,%t,%d,%s,<b>%d\n", row[0], row[1], risk, late, 2024+i/40, track, i/2%2)
 	}
 	for i := range 6 {
 		students += fmt.Sprintf("absent%d,2024-06-01T00:00:00Z,yes,false,2024,evening,<b>0\n", i)
 	}
-	at, out := writeFile(t, students, dir, "scores.csv"), filepath.Join(dir, "out")
+	at := writeFile(t, students, dir, "scores.csv")
+	out := filepath.Join(dir, "out")
 	sets := []string{
 		"--set", "data.columns.score=[at_risk, late]", "--set", "data.columns.group=gender",
 		"--set", "data.student_features.track=categorical",
@@ -51,18 +51,23 @@ func TestWhoIsAtRisk(t *testing.T) {
 		t.Errorf("there are %d predictions, such as %q", len(rows)-1, rows[1])
 	}
 	contains(t, readFile(t, out, "report.html"),
-		"Do the probabilities hold?", "If you flag", "How early can you ask?", "gender: &lt;b&gt;0", "What drives the model")
+		"Do the probabilities hold?", "If you flag", "How early can you ask?", "gender: &lt;b&gt;0",
+		"What drives the model", "chance of &#34;late&#34;")
 
 	if strings.Contains(readFile(t, out, "report.html"), "absent0") {
 		t.Error("the report names a student")
 	}
 
-	ask := []string{"predict", "--model", filepath.Join(out, "model"), "--log", filepath.Join(dir, "log.csv"), "--at", at}
+	model := filepath.Join(out, "model")
+	ask := []string{"predict", "--model", model, "--log", filepath.Join(dir, "log.csv"), "--at", at}
 	stdout, _ := call(t, 0, append(ask, "--explain")...)
 	rows := records(t, stdout)
 	var factors []predict.Factor
-	if err := json.Unmarshal([]byte(rows[2][7]), &factors); err != nil || factors[0].Name != "track" || factors[0].Effect > -0.5 || rows[1][3] != "" {
-		t.Errorf("got %q, %v", rows[2], err)
+	if err := json.Unmarshal([]byte(rows[2][7]), &factors); err != nil {
+		t.Fatal(err)
+	}
+	if factors[0].Name != "track" || factors[0].Effect > -0.5 || rows[1][3] != "" {
+		t.Errorf("got %q", rows[2])
 	}
 	if late, _ := call(t, 0, append(ask, "--outcome", "late")...); records(t, late)[1][2] == rows[1][2] {
 		t.Error("both outcomes have the same prediction")
@@ -88,8 +93,10 @@ func TestALogWithNoScoresGivesABaseAndTheNextAnswer(t *testing.T) {
 	}
 	next := []string{"next", "--model", filepath.Join(first, "model"), "--log", filepath.Join(dir, "log.csv")}
 	stdout, _ := call(t, 0, next...)
-	rows, log := records(t, stdout), records(t, readFile(t, dir, "log.csv"))
-	if len(rows) != len(log) || strings.Join(rows[0], ",") != "student,exercise,correct,probability" || rows[2][1] != log[2][2] {
+	rows := records(t, stdout)
+	log := records(t, readFile(t, dir, "log.csv"))
+	header := strings.Join(rows[0], ",")
+	if len(rows) != len(log) || header != "student,exercise,correct,probability" || rows[2][1] != log[2][2] {
 		t.Fatalf("%d rows for %d, such as %q", len(rows), len(log), rows[:3])
 	}
 	// A student who has done nothing has the chance that the first student had on their first exercise.
@@ -110,6 +117,7 @@ func TestALogWithNoScoresGivesABaseAndTheNextAnswer(t *testing.T) {
 	_, stderr := call(t, 1, next...)
 	contains(t, stderr, "next_answer")
 
-	stdout, _ = call(t, 0, "run", file, "--out", filepath.Join(dir, "third"), "--set", "data.scores=null", "--set", "next_answer=false")
+	third := filepath.Join(dir, "third")
+	stdout, _ = call(t, 0, "run", file, "--out", third, "--set", "data.scores=null", "--set", "next_answer=false")
 	contains(t, stdout, "Pre-training is done")
 }

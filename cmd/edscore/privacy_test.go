@@ -8,6 +8,13 @@ import (
 	"testing"
 )
 
+const privateLogs = `kind: dpa
+data: {log: log, scores: scores.csv}
+pretrain: [{objective: am, steps: 2, batch: 4}]
+model: {layers: 1, hidden: 8, heads: 1, feed_forward: 8, embedding: 8, head_width: 4, random_features: 8}
+finetune: {steps: 2, batch: 4}
+`
+
 func TestALogsReportAndModelNameNoStudent(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.Mkdir(filepath.Join(dir, "log"), 0o755); err != nil {
@@ -28,18 +35,20 @@ func TestALogsReportAndModelNameNoStudent(t *testing.T) {
 	}
 	writeFile(t, scores, dir, "scores.csv")
 	for _, preset := range []string{"default", "paper"} {
-		file := writeFile(t, "kind: dpa\npreset: "+preset+"\ndata: {log: log, scores: scores.csv}\npretrain: [{objective: am, steps: 2, batch: 4}]\n"+
-			"model: {layers: 1, hidden: 8, heads: 1, feed_forward: 8, embedding: 8, head_width: 4, random_features: 8}\nfinetune: {steps: 2, batch: 4}\n", dir, "e.yaml")
+		file := writeFile(t, privateLogs+"preset: "+preset+"\n", dir, "e.yaml")
 		out := filepath.Join(dir, preset)
 		call(t, 0, "run", file, "--out", out)
-		for _, name := range []string{"report.html", "model/manifest.json", "model/input.json", "pretrained/pretrain-1-am/manifest.json"} {
-			if text := readFile(t, out, name); strings.Contains(text, "secret") {
-				t.Errorf("%s: %s has %.60q", preset, name, text[strings.Index(text, "secret"):])
+		for _, name := range []string{
+			"report.html", "model/manifest.json", "model/input.json", "pretrained/pretrain-1-am/manifest.json",
+		} {
+			if _, after, found := strings.Cut(readFile(t, out, name), "secret"); found {
+				t.Errorf("%s: %s has secret%.60s", preset, name, after)
 			}
 		}
 		contains(t, readFile(t, out, "report.html"), "scores.csv", "40 dropped")
 		// A rare exercise is still recognised.
-		predicted, _ := call(t, 0, "predict", "--model", filepath.Join(out, "model"), "--log", filepath.Join(dir, "log"))
+		model := filepath.Join(out, "model")
+		predicted, _ := call(t, 0, "predict", "--model", model, "--log", filepath.Join(dir, "log"))
 		if strings.Contains(predicted, "unseen") {
 			t.Errorf("%s: %s", preset, predicted)
 		}

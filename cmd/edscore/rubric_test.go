@@ -9,6 +9,12 @@ import (
 	"testing"
 )
 
+// rubricSettings lacks the base and the split.
+const rubricSettings = `kind: sciedbert
+finetune: {encoder: frozen}
+data: {train: train.csv, markup: none, columns: {question: Prompt, score: [Claim, Evidence]}}
+`
+
 // rubricRun trains on two criteria, of which the fourth row lacks one, and returns the folder with the run in out.
 func rubricRun(t *testing.T) (dir string) {
 	t.Helper()
@@ -18,36 +24,42 @@ func rubricRun(t *testing.T) (dir string) {
 	}
 	table := "id,item,Prompt,text,Claim,Evidence\n"
 	for i := range 160 {
-		claim, evidence := i%2, fmt.Sprint(i/2%2*2)
+		claim := i % 2
+		evidence := fmt.Sprint(i / 2 % 2 * 2)
 		if i == 3 {
 			evidence = ""
 		}
-		text := fmt.Sprint("it is <b>", []string{"cold", "heat"}[claim], "</b> in the ", []string{"air", "metal"}[i/2%2], " ", i)
+		place := []string{"air", "metal"}[i/2%2]
+		text := fmt.Sprintf("it is <b>%s</b> in the %s %d", []string{"cold", "heat"}[claim], place, i)
 		if i%16 == 15 { // the rater slips
 			claim = 0
 		}
 		table += fmt.Sprintf("%d,q1,Why is it hot?,%s,%d,%s\n", i, text, claim, evidence)
 	}
 	writeFile(t, table, dir, "train.csv")
-	file := writeFile(t, "kind: sciedbert\nbase: tiny\nfinetune: {encoder: frozen}\nsplit: {test: 0.4}\n"+
-		"data: {train: train.csv, markup: none, columns: {question: Prompt, score: [Claim, Evidence]}}\n", dir, "e.yaml")
+	file := writeFile(t, rubricSettings+"base: tiny\nsplit: {test: 0.4}\n", dir, "e.yaml")
 	call(t, 0, "run", file, "--out", filepath.Join(dir, "out"))
 	return dir
 }
 
 func TestARubricFromFileToScores(t *testing.T) {
 	dir := rubricRun(t)
-	contains(t, readFile(t, dir, "out", "results.csv"), "model,q1/Claim,all,qwk,", "model,q1/Evidence,all,qwk,1\n", "model,q1/total,all,qwk,",
+	contains(t, readFile(t, dir, "out", "results.csv"),
+		"model,q1/Claim,all,qwk,", "model,q1/Evidence,all,qwk,1\n", "model,q1/total,all,qwk,",
 		"probes.language.passed,0\n", "probes.negated.passed")
-	page := readFile(t, dir, "out", "report.html")
-	contains(t, page, "160 rows read: 160 used", "<h2>Totals", "<h2>Junk", "student in distress", `<mark class="for"`, "&lt;b&gt;heat")
+	contains(t, readFile(t, dir, "out", "report.html"),
+		"160 rows read: 160 used", "<h2>Totals", "<h2>Junk", "student in distress",
+		`<mark class="for"`, "&lt;b&gt;heat")
 
 	// The model holds the question, so the file needs no column for it.
-	model, file := filepath.Join(dir, "out", "model"), writeFile(t, "id,item,text\nx,q1,é it is heat in the metal\n", dir, "new.csv")
+	model := filepath.Join(dir, "out", "model")
+	file := writeFile(t, "id,item,text\nx,q1,é it is heat in the metal\n", dir, "new.csv")
 	out, _ := call(t, 0, "score", "--model", model, file, "--explain", "--review-below", "1")
 	rows := records(t, out)
-	const header = "id,item,prediction,confidence,review,note,prediction_Claim,confidence_Claim,prediction_Evidence,confidence_Evidence,explanation"
-	if row := rows[1]; strings.Join(rows[0], ",") != header || row[2] != "3" || row[4] != "true" || row[6] != "1" || row[8] != "2" {
+	const header = "id,item,prediction,confidence,review,note," +
+		"prediction_Claim,confidence_Claim,prediction_Evidence,confidence_Evidence,explanation"
+	row := rows[1]
+	if strings.Join(rows[0], ",") != header || row[2] != "3" || row[4] != "true" || row[6] != "1" || row[8] != "2" {
 		t.Fatalf("%q", rows)
 	}
 	var spans []struct {
@@ -58,7 +70,8 @@ func TestARubricFromFileToScores(t *testing.T) {
 	if err := json.Unmarshal([]byte(rows[1][10]), &spans); err != nil {
 		t.Fatal(err)
 	}
-	if top := spans[0]; len(spans) != 7 || top.Text != "metal" || top.Start != 20 || top.End != 25 || !(top.Effect > 0) {
+	top := spans[0]
+	if len(spans) != 7 || top.Text != "metal" || top.Start != 20 || top.End != 25 || !(top.Effect > 0) {
 		t.Errorf("%+v", spans)
 	}
 
@@ -70,8 +83,7 @@ func TestARubricFromFileToScores(t *testing.T) {
 
 func TestAnUpdateIsComparedWithTheModelBefore(t *testing.T) {
 	dir := rubricRun(t)
-	file := writeFile(t, "kind: sciedbert\nseed: 5\nfrom: out/model\nfinetune: {encoder: frozen}\nsplit: {test: 0.5}\n"+
-		"data: {train: train.csv, markup: none, columns: {question: Prompt, score: [Claim, Evidence]}}\n", dir, "update.yaml")
+	file := writeFile(t, rubricSettings+"seed: 5\nfrom: out/model\nsplit: {test: 0.5}\n", dir, "update.yaml")
 	verdict, errs := call(t, 0, "run", file, "--out", filepath.Join(dir, "next"))
 	contains(t, verdict, "answers that neither learned from")
 	contains(t, errs, "test answers that the previous model learned from are left out")

@@ -15,6 +15,34 @@ import (
 	"github.com/gofrs/flock"
 )
 
+// numberIn reads a cell of one of a run's CSV files. An empty one is NaN.
+func numberIn(cell string) float64 {
+	number, err := strconv.ParseFloat(cell, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return number
+}
+
+// resultRow is a row of results.csv.
+type resultRow struct {
+	arm, method, item, fold, metric string
+	value                           float64
+}
+
+func resultRows(t *testing.T, out string) []resultRow {
+	t.Helper()
+	table := records(t, readFile(t, out, "results.csv"))
+	if header := strings.Join(table[0], ","); header != "arm,method,item,fold,metric,value" {
+		t.Fatalf("results.csv has the columns %s", header)
+	}
+	var rows []resultRow
+	for _, cells := range table[1:] {
+		rows = append(rows, resultRow{cells[0], cells[1], cells[2], cells[3], cells[4], numberIn(cells[5])})
+	}
+	return rows
+}
+
 func TestRunLeavesWhatTheDesignSays(t *testing.T) {
 	dir, file := logsExperiment(t, `compare:
   pretrain:
@@ -24,50 +52,82 @@ func TestRunLeavesWhatTheDesignSays(t *testing.T) {
 `)
 	out := filepath.Join(dir, "out")
 	stdout, stderr := call(t, 0, "run", file, "--out", out)
-	contains(t, stdout, "=dpa/0.5", "linear", "misses by")
+	contains(t, stdout, "=dpa/0.5", "Best baseline", "misses by")
 	contains(t, stderr, "=dpa/1 pretrain-1-dpa: done", "=dpa/0.5 pretrain-1-dpa: already done")
 	if n := strings.Count(stderr, "too few to tell"); n != 1 {
 		t.Errorf("a warning was given %d times", n)
 	}
 
-	// Every MAE follows from predictions.csv, and the model is the arm with all labels and the least validation error.
-	predictions, best, least := records(t, readFile(t, out, "predictions.csv")), "", math.Inf(1)
-	number := func(s string) float64 { x, _ := strconv.ParseFloat(s, 64); return x }
-	results, checked := records(t, readFile(t, out, "results.csv")), 0
-	for _, row := range results {
-		if row[1] == "model" && row[3] == "all" && row[4] == "validation_mae" && strings.HasSuffix(row[0], "/1") && number(row[5]) < least {
-			best, least = strings.TrimPrefix(row[0], "'"), number(row[5])
-		}
-		if row[4] != "mae" || row[3] == "all" {
-			continue
-		}
-		column, sum, n := slices.Index(predictions[0], strings.Replace(row[1], "model", "prediction", 1)), 0.0, 0.0
-		for _, p := range predictions {
-			if p[0] == row[0] && p[1] == row[3] {
-				sum, n = sum+math.Abs(number(p[column])-number(p[4])), n+1
-			}
-		}
-		if checked++; !(math.Abs(sum/n-number(row[5])) < 1e-5) || row[0][0] == '=' {
-			t.Errorf("%v, but predictions.csv gives %g", row, sum/n)
+	checkEveryMAE(t, out)
+	checkRecord(t, out)
+	contains(t, readFile(t, out, "metrics.jsonl"), `"stage":"pretrain-1-dpa","step":10,"loss":`)
+	contains(t, readFile(t, out, "differences.csv"), ",corrected_p,corrected_verdict\n", ",linear,mae,", ",arm =dpa/1,mae,")
+	page := readFile(t, out, "report.html")
+	contains(t, page, "&lt;b&gt;none", "MAE by pretrain", "MAE by finetune.labels", "Holm", "By history length", "<svg")
+	if strings.Contains(page, "<b>none") {
+		t.Error("an arm's name became markup")
+	}
+	for pattern, want := range map[string]int{
+		"pretrained/*/pretrain-1-dpa/weights.safetensors": 2,
+		"tensorboard/*/repeat-0/finetune-1/*tfevents*":    4,
+	} {
+		if files, _ := filepath.Glob(filepath.Join(out, pattern)); len(files) != want {
+			t.Errorf("%s matches %q, want %d files", pattern, files, want)
 		}
 	}
-	if checked != 4*9*5 || strings.Join(results[0], ",") != "arm,method,item,fold,metric,value" {
-		t.Errorf("%d figures under %v", checked, results[0])
+}
+
+// checkEveryMAE works out each fold's MAE in results.csv from predictions.csv.
+func checkEveryMAE(t *testing.T, out string) {
+	t.Helper()
+	const arm, fold, score = 0, 1, 4
+	predictions := records(t, readFile(t, out, "predictions.csv"))
+	checked := 0
+	for _, row := range resultRows(t, out) {
+		if row.metric != "mae" || row.fold == "all" {
+			continue
+		}
+		column := slices.Index(predictions[0], strings.Replace(row.method, "model", "prediction", 1))
+		var sum, count float64
+		for _, p := range predictions {
+			if p[arm] == row.arm && p[fold] == row.fold {
+				sum += math.Abs(numberIn(p[column]) - numberIn(p[score]))
+				count++
+			}
+		}
+		if !(math.Abs(sum/count-row.value) < 1e-5) {
+			t.Errorf("%v, but predictions.csv gives %g", row, sum/count)
+		}
+		if strings.HasPrefix(row.arm, "=") {
+			t.Errorf("the arm %s is a formula", row.arm)
+		}
+		checked++
+	}
+	if checked != 4*9*5 {
+		t.Errorf("there are %d figures, want one for each of 4 arms, 9 methods and 5 folds", checked)
+	}
+}
+
+// checkRecord checks run.json, whose best arm must have all the labels and then the least validation error.
+func checkRecord(t *testing.T, out string) {
+	t.Helper()
+	best := resultRow{value: math.Inf(1)}
+	for _, row := range resultRows(t, out) {
+		isValidation := row.method == "model" && row.fold == "all" && row.metric == "validation_mae"
+		if isValidation && strings.HasSuffix(row.arm, "/1") && row.value < best.value {
+			best = row
+		}
 	}
 	var run struct {
 		Best   string
 		Inputs map[string]string
 		Ranks  []struct{ Tokens int }
 	}
-	if err := json.Unmarshal([]byte(readFile(t, out, "run.json")), &run); err != nil || run.Best != best || len(run.Inputs["log.csv"]) != 64 || run.Ranks[0].Tokens == 0 {
-		t.Errorf("run.json has %+v (%v), and the best arm is %s", run, err, best)
+	if err := json.Unmarshal([]byte(readFile(t, out, "run.json")), &run); err != nil {
+		t.Fatal(err)
 	}
-	contains(t, readFile(t, out, "metrics.jsonl"), `"stage":"pretrain-1-dpa","step":10,"loss":`)
-	contains(t, readFile(t, out, "differences.csv"), ",linear,mae,", ",arm =dpa/1,mae,")
-	page := readFile(t, out, "report.html")
-	contains(t, page, "&lt;b&gt;none", "Error against the share of labels", "By history length", "<svg")
-	if encoders, _ := filepath.Glob(filepath.Join(out, "pretrained", "*", "pretrain-1-dpa", "weights.safetensors")); len(encoders) != 2 || strings.Contains(page, "<b>none") {
-		t.Errorf("pre-trained encoders %v, or an arm's name became markup", encoders)
+	if run.Best != strings.TrimPrefix(best.arm, "'") || len(run.Inputs["log.csv"]) != 64 || run.Ranks[0].Tokens == 0 {
+		t.Errorf("run.json has %+v, and the best arm is %s", run, best.arm)
 	}
 }
 
@@ -75,15 +135,16 @@ func TestShuffledScoresTeachNothing(t *testing.T) {
 	dir := t.TempDir()
 	call(t, 0, "simulate", "--students", "200", "--exercises", "40", "--out", dir)
 	file := writeFile(t, tinyLogs, dir, "tiny.yaml")
-	if stdout, _ := call(t, 0, "run", file, "--out", filepath.Join(dir, "true")); !strings.Contains(stdout, "\nUse the ") {
-		t.Errorf("the true scores gave:\n%s", stdout)
-	}
-	rows, text := records(t, readFile(t, dir, "scores.csv"))[1:], "student,score\n"
+	stdout, _ := call(t, 0, "run", file, "--out", filepath.Join(dir, "true"))
+	contains(t, stdout, "\nUse the model")
+
+	rows := records(t, readFile(t, dir, "scores.csv"))[1:]
+	shuffled := "student,score\n"
 	for i, j := range rand.New(rand.NewPCG(1, 2)).Perm(len(rows)) {
-		text += rows[i][0] + "," + rows[j][2] + "\n"
+		shuffled += rows[i][0] + "," + rows[j][2] + "\n"
 	}
-	writeFile(t, text, dir, "scores.csv")
-	stdout, _ := call(t, 0, "run", file, "--out", filepath.Join(dir, "shuffled"))
+	writeFile(t, shuffled, dir, "scores.csv")
+	stdout, _ = call(t, 0, "run", file, "--out", filepath.Join(dir, "shuffled"))
 	contains(t, stdout, "Nothing was learned")
 }
 
@@ -108,10 +169,13 @@ func TestBadInputNamesItsPlaceAndWritesNothing(t *testing.T) {
 		_, stderr := call(t, 1, "run", file, "--out", out, "--set", set)
 		contains(t, stderr, want...)
 	}
-	_, stderr := call(t, 1, "run", writeFile(t, tinyLogs+"interval:\n  level: 90\n", dir, "level.yaml"), "--out", out)
+	level := writeFile(t, tinyLogs+"interval:\n  level: 90\n", dir, "level.yaml")
+	_, stderr := call(t, 1, "run", level, "--out", out)
 	contains(t, stderr, "level.yaml:11", "interval.level")
 	_, stderr = call(t, 1, "run", file, "--out", out, "--device", "cuda:99")
 	contains(t, stderr, "cuda:99")
+	_, stderr = call(t, 2, "run", file, "--out", out, "--jobs", "0")
+	contains(t, stderr, "--jobs must be at least 1")
 	if !missing(out) {
 		t.Error("--out was made")
 	}
@@ -138,8 +202,10 @@ func TestOutIsNeverTakenFromAnotherUse(t *testing.T) {
 	contains(t, stderr, "another run is using")
 	_ = lock.Close()
 
-	t.Chdir(dir) // neither the working directory nor how often it saves makes it another run
-	if _, stderr = call(t, 0, "run", "tiny.yaml", "--out", "out", "--set", "checkpoint.every=3"); strings.Contains(stderr, "done after") {
+	t.Chdir(dir) // the working directory, the title and how often it saves don't make it another run
+	_, stderr = call(t, 0, "run", "tiny.yaml", "--out", "out", "--set", "checkpoint.every=3", "--set", "title=<Maths>")
+	contains(t, readFile(t, out, "report.html"), "<h1>&lt;Maths&gt;</h1>")
+	if strings.Contains(stderr, "done after") {
 		t.Errorf("a finished run trained again:\n%s", stderr)
 	}
 	writeFile(t, readFile(t, dir, "scores.csv")+"nobody,2025-01-01T00:00:00Z,10\n", dir, "scores.csv")
@@ -172,7 +238,11 @@ func TestSharedExperimentsAreUnderstood(t *testing.T) {
 	if _, err := os.Stat(dir); err != nil {
 		t.Skip("there is no ../shared")
 	}
-	for name, want := range map[string]string{"cloze": "exp_time gives away correctness", "ednet": "971 scores of 39 students", "oulad": "kind, days_late"} {
+	for name, want := range map[string]string{
+		"cloze": "exp_time gives away correctness",
+		"ednet": "971 scores of 39 students",
+		"oulad": "kind, days_late",
+	} {
 		stdout, _ := call(t, 0, "inspect", filepath.Join(dir, name+".yaml"))
 		contains(t, stdout, want)
 	}
@@ -185,7 +255,8 @@ func TestTimesWithAndWithoutAZoneGetAWarning(t *testing.T) {
 	writeFile(t, strings.ReplaceAll(readFile(t, dir, "scores.csv"), "Z,", ","), dir, "scores.csv")
 	unlike, _ := call(t, 0, "inspect", file)
 	settled, _ := call(t, 0, "inspect", file, "--set", "data.time_zone=UTC")
-	if contains(t, unlike, warning); strings.Contains(alike+settled, warning) {
+	contains(t, unlike, warning)
+	if strings.Contains(alike+settled, warning) {
 		t.Error("times that can be compared got the warning")
 	}
 }

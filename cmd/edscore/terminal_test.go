@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/progress"
+	"github.com/edscore-go/edscore/training"
 )
 
 func TestHelpFitsATerminal(t *testing.T) {
@@ -34,7 +35,8 @@ func TestControlCharactersInNamesAreEscaped(t *testing.T) {
 	_, refusal := call(t, 1, "inspect", file)
 	inspection, _ := call(t, 0, "inspect", file, "--set", "data.format=datashop")
 	for _, text := range []string{refusal, inspection} {
-		if contains(t, text, `\x1b[2JRow`, `\x1b]0;log.txt`); strings.Contains(text, "\x1b") {
+		contains(t, text, `\x1b[2JRow`, `\x1b]0;log.txt`)
+		if strings.Contains(text, "\x1b") {
 			t.Errorf("an escape was printed: %q", text)
 		}
 	}
@@ -42,7 +44,8 @@ func TestControlCharactersInNamesAreEscaped(t *testing.T) {
 
 func TestALongPhaseIsShownAndTakenAway(t *testing.T) {
 	var shown bytes.Buffer
-	s, board := &screen{raw: &shown, terminal: true}, &progress.Board{}
+	s := &screen{raw: &shown, terminal: true}
+	board := &progress.Board{}
 	phase := progress.Begin(progress.With(t.Context(), board), "reading the log", "rows")
 	phase.Add(7)
 	time.Sleep(time.Second)
@@ -56,6 +59,33 @@ func TestALongPhaseIsShownAndTakenAway(t *testing.T) {
 		strings.Repeat("word ", 15) + "word\n  end\n"
 	if shown.String() != want {
 		t.Errorf("got %q, want %q", &shown, want)
+	}
+}
+
+func TestOneBarFollowsStagesThatRunAtOnce(t *testing.T) {
+	var shown bytes.Buffer
+	c := newConsole(&screen{raw: &shown, terminal: true})
+	report := func(arm string, step int, done bool) {
+		c.progress(t.Context(), arm, training.Progress{Stage: "finetune", ID: arm, Step: step, Steps: 9, Done: done})
+	}
+	report("a", 1, false)
+	report("b", 1, false)
+	time.Sleep(150 * time.Millisecond) // the bar is drawn at most ten times a second
+	report("a", 2, false)
+	contains(t, shown.String(), "a finetune +1", "(2/9)")
+	if strings.Contains(shown.String(), "b finetune") {
+		t.Errorf("the second stage was drawn over the first: %q", &shown)
+	}
+
+	report("a", 9, true)
+	if !c.training() {
+		t.Error("Ctrl-C would not wait for the second stage's checkpoint")
+	}
+	report("b", 5, false)
+	report("b", 9, true)
+	contains(t, shown.String(), "a finetune: done after 9 steps", "(5/9)", "b finetune: done after 9 steps")
+	if c.training() {
+		t.Error("a stage is still in progress")
 	}
 }
 
@@ -91,9 +121,11 @@ func TestAHangupSaves(t *testing.T) {
 		t.Skip("hangups are ignored here, and so in the command")
 	}
 	dir, file := logsExperiment(t, "")
-	args, out := []string{"run", file, "--set", "pretrain.0.steps=300"}, filepath.Join(dir, "out")
+	args := []string{"run", file, "--set", "pretrain.0.steps=300"}
+	out := filepath.Join(dir, "out")
 	stderr, status := interrupt(t, args, out, 5, 0, syscall.SIGHUP)
-	if contains(t, stderr, "the same command resumes"); status != 1 {
+	contains(t, stderr, "the same command resumes")
+	if status != 1 {
 		t.Errorf("status %d", status)
 	}
 	_, stderr = call(t, 0, append(args, "--out", out)...)

@@ -93,7 +93,7 @@ type row struct {
 type tableLayout struct {
 	Head []cell
 	Rows []row
-	// Width is the least that the table needs, in rem.
+	// Width is the least that the table needs, in em.
 	Width int
 }
 
@@ -156,10 +156,10 @@ func (t Table) class(column int) string {
 	return class
 }
 
-// leastWidth estimates how narrow a column can be, in rem. Numbers stay on one line, and other text breaks at spaces.
+// leastWidth estimates how narrow a column can be, in em. Numbers stay on one line, and other text breaks at spaces.
 func (t Table) leastWidth(column int, class string) float64 {
 	// These follow page.css. A character is taken to be as wide as a digit in a wide font.
-	const padding, proseWidth, characterWidth = 1, 12, 0.57
+	const padding, proseWidth, characterWidth = 1.1, 13, 0.66
 	if class == proseClass {
 		return padding + proseWidth
 	}

@@ -42,7 +42,7 @@ func finetuningFacts(o sciedbert.Overview) []string {
 		return []string{"There are no scored answers, so the run only pre-trains."}
 	}
 	items := fmt.Sprintf("Items: %d. Encoders to fine-tune: %d. Folds: %d.", len(o.Items), o.Encoders, o.Folds)
-	if o.Encoder == "frozen" {
+	if o.Encoder == sciedbert.EncoderFrozen {
 		items = fmt.Sprintf("Items: %d, on one frozen encoder. Folds: %d.", len(o.Items), o.Folds)
 	}
 	facts := []string{
@@ -65,7 +65,7 @@ func finetuningFacts(o sciedbert.Overview) []string {
 
 func (p *answerPipeline) warnings(o sciedbert.Overview) []string {
 	warnings := append(p.arm.unusedKeys(p.Data.UnusedForAnswers()), o.Warnings...)
-	if p.Data.Columns["student"].Column != "" && p.Split.By != "student" {
+	if p.Data.Columns["student"].Column != "" && p.Split.By != sciedbert.SplitByStudent {
 		warnings = append(warnings, "data.columns.student is used only by split.by: student; "+
 			"without that, a student's answers may both train and test")
 	}

@@ -48,7 +48,8 @@ func TestAnswersPyramid(t *testing.T) {
 	wantParts(t, run.Verdict, `the group "b" more generously`, "Group b has a DSM of +")
 	wantParts(t, read(t, run.out, reportFile), "QWK by pretrain", "Agreement with raters", "Are groups treated alike?",
 		"The most confident mistakes", "&lt;b&gt;", "second rater")
-	wantParts(t, read(t, run.out, differencesFile), "both,arm none,qwk,", "none,second rater,qwk,", "none,majority,qwk,")
+	wantParts(t, read(t, run.out, differencesFile),
+		"both,arm none,qwk,", "none,second rater,qwk,", "none,majority,qwk,")
 	wantParts(t, read(t, run.out, resultsFile), "none,model,q0,all,degradation,", "none,model,q0,all,prmse,",
 		"none,network,all,all,accuracy,", "confusion.2.2")
 	wantParts(t, read(t, run.out, predictionsFile),

@@ -40,7 +40,8 @@ func TestADefinitionIsTheSameRunAsItsFile(t *testing.T) {
 	delete(want, reportFile) // which names the file
 	wantOutputs(t, out, want)
 
-	if qwk, err := result.Figure("a/2", "tfidf", "qwk"); err != nil || qwk != fromFile.figures["a/2 tfidf all all qwk"] {
+	qwk, err := result.Figure("a/2", "tfidf", "qwk")
+	if err != nil || qwk != fromFile.figures["a/2 tfidf all all qwk"] {
 		t.Errorf("got %v, %v", qwk, err)
 	}
 	for names, want := range map[[3]string]string{
@@ -60,7 +61,7 @@ func TestABadDefinitionIsAnError(t *testing.T) {
 		"data.log: data is given":       {Settings: map[string]any{"data": map[string]any{}}},
 		"the field Compare":             {Settings: map[string]any{"compare.seed": []int{1}}},
 		"func()":                        {Compare: []Comparison{{Key: "seed", Values: []any{func() {}}}}},
-		"1 names for 2 values":          {Compare: []Comparison{{Key: "seed", Values: []any{1, 2}, Names: []string{"a"}}}},
+		"1 names for 0 values":          {Compare: []Comparison{{Key: "seed", Names: []string{"a"}}}},
 		"compare.seed needs a list":     {Compare: []Comparison{{Key: "seed"}}},
 	} {
 		if d.Settings == nil {

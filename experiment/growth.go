@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -18,7 +17,7 @@ func (r *record) changesFrom(earlier identity) []string {
 		before := earlier.Settings[name]
 		arm, found := r.successor(name, before)
 		if !found {
-			changes = append(changes, fmt.Sprintf("arm %s: it was in the experiment, and now no arm has its settings", name))
+			changes = append(changes, "arm "+name+": it was in the experiment, and now no arm has its settings")
 			continue
 		}
 		arm.name = name

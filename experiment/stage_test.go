@@ -29,13 +29,17 @@ func pointsOf(t *testing.T, out, arm, stage string) []metricsLine {
 	return points
 }
 
+const mixArms = `compare.pretrain={
+  alone: [{objective: %[1]s, steps: 6}],
+  one: [{mix: [%[1]s], steps: 6}],
+  two: [{mix: [%[1]s, {objective: %[2]s, weight: 0.25}], steps: 6}]}`
+
 func TestAMixIsComparedWithItsObjective(t *testing.T) {
 	for _, c := range []struct{ file, first, second string }{
 		{logsFolder(t, tinyLogs), "dpa", "am"},
 		{answersFolder(t, tinyAnswers), "mlm", "rtd"},
 	} {
-		arms := fmt.Sprintf("compare.pretrain={alone: [{objective: %[1]s, steps: 6}], one: [{mix: [%[1]s], steps: 6}], "+
-			"two: [{mix: [%[1]s, {objective: %[2]s, weight: 0.25}], steps: 6}]}", c.first, c.second)
+		arms := fmt.Sprintf(mixArms, c.first, c.second)
 		run := mustRun(t, c.file, t.TempDir(), arms, "finetune.steps=2")
 
 		one := pointsOf(t, run.out, "one", "pretrain-1-mix")
@@ -70,7 +74,7 @@ func TestABadMixIsRefusedWithItsLine(t *testing.T) {
 	dir := t.TempDir()
 	for stage, want := range map[string]string{
 		"{mix: []}":                                         "pretrain.0.mix: it is empty",
-		"{objective: dpa, mix: [am]}":                       "pretrain.0.mix: a stage has an objective or a mix, not both",
+		"{objective: dpa, mix: [am]}":                       "pretrain.0.mix: a stage has an objective or a mix",
 		"{mix: [am], options: {ratio: 0.5}}":                "pretrain.0.options: a mix has no options of its own",
 		"{mix: [am, {objective: dpa, weight: 0}]}":          "pretrain.0.mix.1.weight: 0 is not above 0",
 		"{mix: [{objective: dpa, weight: -1}]}":             "pretrain.0.mix.0.weight: -1 is not above 0",

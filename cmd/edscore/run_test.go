@@ -61,7 +61,8 @@ func TestRunLeavesWhatTheDesignSays(t *testing.T) {
 	checkEveryMAE(t, out)
 	checkRecord(t, out)
 	contains(t, readFile(t, out, "metrics.jsonl"), `"stage":"pretrain-1-dpa","step":10,"loss":`)
-	contains(t, readFile(t, out, "differences.csv"), ",corrected_p,corrected_verdict\n", ",linear,mae,", ",arm =dpa/1,mae,")
+	contains(t, readFile(t, out, "differences.csv"),
+		",corrected_p,corrected_verdict\n", ",linear,mae,", ",arm =dpa/1,mae,")
 	page := readFile(t, out, "report.html")
 	contains(t, page, "&lt;b&gt;none", "MAE by pretrain", "MAE by finetune.labels", "Holm", "By history length", "<svg")
 	if strings.Contains(page, "<b>none") {

@@ -64,7 +64,8 @@ func (s simulation) write(cmd *cobra.Command) error {
 		return err
 	}
 	stdout := cmd.OutOrStdout()
-	fmt.Fprintf(stdout, "Simulated %d students with %d interactions and %d scores. ", s.students, interactions, s.scores)
+	const summary = "Simulated %d students with %d interactions and %d scores. "
+	fmt.Fprintf(stdout, summary, s.students, interactions, s.scores)
 	file := filepath.Join(s.out, simulate.ExperimentFile)
 	fmt.Fprintf(stdout, "Try:\n  edscore run %s --out %s\n", file, filepath.Join(s.out, "run"))
 	return nil

@@ -23,6 +23,3 @@ const (
 
 // Against reports whether the advice is not to use the saved model.
 func (a Advice) Against() bool { return a >= NothingLearned }
-
-// shipBaseline is the value of finetune.ship that saves a baseline.
-const shipBaseline = "baseline"

@@ -172,21 +172,15 @@ func (a *Answers) unitOf(i int, p sciedbert.Prediction) string {
 	switch {
 	case p.Model.Reasons.Has(score.ReasonNewItem):
 		return p.Answer.Item
-	case a.Config.Split.By == splitByStudent:
+	case a.Config.Split.By == sciedbert.SplitByStudent:
 		return cmp.Or(p.Answer.Student, alone)
 	case p.Answer.Criterion != "":
 		return fmt.Sprintf("%q %q", p.Answer.ID, p.Answer.Text)
-	case a.Config.Split.By == splitByItem:
+	case a.Config.Split.By == sciedbert.SplitByItem:
 		return cmp.Or(p.Answer.Item, alone)
 	}
 	return alone
 }
-
-// The values of split.by that hold several answers out together.
-const (
-	splitByStudent = "student"
-	splitByItem    = "item"
-)
 
 // numbering turns scores into numbers. A label gets its place among the labels that have been met.
 type numbering struct{ labels []string }

@@ -65,6 +65,8 @@ func (a *Answers) ConfidentMistakes(most int) []Mistake {
 			mistakes = append(mistakes, Mistake{Prediction: c.Prediction})
 		}
 	}
-	slices.SortStableFunc(mistakes, func(x, y Mistake) int { return cmp.Compare(y.Model.Confidence, x.Model.Confidence) })
+	slices.SortStableFunc(mistakes, func(x, y Mistake) int {
+		return cmp.Compare(y.Model.Confidence, x.Model.Confidence)
+	})
 	return mistakes[:min(len(mistakes), most)]
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
@@ -67,7 +68,7 @@ func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 		Update:        a.update(),
 		Biased:        filter(a.Groups(), AnswerGroup.BeyondBar),
 	}
-	if a.Config.Split.By != splitByItem { // where the items that train are never tested, by design
+	if a.Config.Split.By != sciedbert.SplitByItem { // where the items that train are never tested, by design
 		v.UntestedItems = a.untestedItems
 	}
 	v.Advice = a.advise(v)
@@ -86,7 +87,7 @@ func (a *Answers) advise(v AnswerVerdict) Advice {
 		return NothingLearned
 	case standing == Worse:
 		return BaselineWins
-	case a.Config.Finetune.Ship == shipBaseline:
+	case a.Config.Finetune.Ship == sciedbert.ShipBaseline:
 		return UseSavedBaseline
 	case standing == Tie:
 		return UseEither

@@ -56,9 +56,9 @@ func rankBy(method Method, predictions []dpa.Prediction) metrics.Ranking {
 	return metrics.Rank(outcomes, probabilities)
 }
 
-func coverage(predictions []dpa.Prediction) float64 {
-	return shareOf(predictions, func(p dpa.Prediction) bool { return p.Low <= p.Score.Value && p.Score.Value <= p.High })
-}
+func isCovered(p dpa.Prediction) bool { return p.Low <= p.Score.Value && p.Score.Value <= p.High }
+
+func coverage(predictions []dpa.Prediction) float64 { return shareOf(predictions, isCovered) }
 
 func meanWidth(predictions []dpa.Prediction) float64 {
 	return meanOf(predictions, func(p dpa.Prediction) float64 { return p.High - p.Low })

@@ -44,7 +44,7 @@ func (o *Outcome) advise(gap Difference) Advice {
 	switch {
 	case !beatsMean(Model) && !beatsMean(gap.Baseline):
 		return NothingLearned
-	case canShipBaseline && o.Config.Finetune.Ship == shipBaseline:
+	case canShipBaseline && o.Config.Finetune.Ship == dpa.ShipBaseline:
 		return UseSavedBaseline
 	case gap.cautiousStanding() == Better:
 		return UseModel

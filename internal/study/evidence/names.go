@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/sciedbert"
 )
 
 // Method is a way of predicting, under its name in results.csv.
@@ -12,28 +15,28 @@ type Method string
 // The methods of both kinds.
 const (
 	// Model is what is saved, and Network the neural network that is a part of it.
-	Model   Method = "model"
-	Network Method = "network"
+	Model   Method = dpa.MethodModel
+	Network Method = dpa.MethodNetwork
 )
 
 // The other methods for logs.
 const (
-	Probe          Method = "probe"
-	Ridge          Method = "ridge"
-	Mean           Method = "mean"
-	PercentCorrect Method = "percent-correct"
-	Rasch          Method = "rasch"
-	Linear         Method = "linear"
-	Boosted        Method = "boosted"
-	Logistic       Method = "logistic"
+	Probe          Method = dpa.MethodProbe
+	Ridge          Method = dpa.MethodRidge
+	Mean           Method = dpa.MethodMean
+	PercentCorrect Method = dpa.MethodPercentCorrect
+	Rasch          Method = dpa.MethodRasch
+	Linear         Method = dpa.MethodLinear
+	Boosted        Method = dpa.MethodBoosted
+	Logistic       Method = dpa.MethodLogistic
 )
 
 // The other methods for answers.
 const (
-	TFIDF    Method = "tfidf"
-	Majority Method = "majority"
+	TFIDF    Method = sciedbert.MethodTFIDF
+	Majority Method = sciedbert.MethodMajority
 	// Previous is the model that an update began with.
-	Previous Method = "previous"
+	Previous Method = sciedbert.MethodPrevious
 	// SecondRater is a second human, who is compared with the model as a method would be.
 	SecondRater Method = "second rater"
 )
@@ -64,17 +67,17 @@ const (
 
 // The metrics for answers.
 const (
-	Count       Metric = "n"
-	QWK         Metric = "qwk"
-	Accuracy    Metric = "accuracy"
-	Exact       Metric = "exact"
-	Adjacent    Metric = "adjacent"
-	Kappa       Metric = "kappa"
-	MacroF1     Metric = "macro_f1"
-	SMD         Metric = "smd"
-	HumanQWK    Metric = "human_qwk"
-	Degradation Metric = "degradation"
-	PRMSE       Metric = "prmse"
+	Count       Metric = sciedbert.MetricN
+	QWK         Metric = sciedbert.MetricQWK
+	Accuracy    Metric = sciedbert.MetricAccuracy
+	Exact       Metric = sciedbert.MetricExact
+	Adjacent    Metric = sciedbert.MetricAdjacent
+	Kappa       Metric = sciedbert.MetricKappa
+	MacroF1     Metric = sciedbert.MetricMacroF1
+	SMD         Metric = sciedbert.MetricSMD
+	HumanQWK    Metric = sciedbert.MetricHumanQWK
+	Degradation Metric = sciedbert.MetricDegradation
+	PRMSE       Metric = sciedbert.MetricPRMSE
 )
 
 // LowerIsBetter reports whether the metric is an error.

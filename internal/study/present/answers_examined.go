@@ -10,9 +10,9 @@ import (
 
 func (v answerView) junkSection() report.Section {
 	const longest = 200
-	table := report.Table{
-		Columns: []string{"Junk", "Answers", "Lowest score", "Sent to a person", "Passed with credit", "One that passed"},
-	}
+	table := report.Table{Columns: []string{
+		"Junk", "Answers", "Lowest score", "Sent to a person", "Passed with credit", "One that passed",
+	}}
 	for _, p := range v.Probes {
 		example, _ := shorten(p.Example, longest)
 		table.Rows = append(table.Rows, []string{
@@ -28,7 +28,8 @@ func (v answerView) junkSection() report.Section {
 		Heading: "Junk",
 		Text: "The saved model was given made-up junk for your own items. " +
 			"What passed would have earned credit with no person looking. " +
-			"The probes are written for English answers, and a student who sets out to fool the model will find others. " +
+			"The probes are written for English answers, " +
+			"and a student who sets out to fool the model will find others. " +
 			"Nothing here screens for a student in distress.",
 		Tables: []report.Table{table},
 	}
@@ -48,8 +49,8 @@ func (v answerView) mistakeSection() report.Section {
 	for row, m := range v.Mistakes {
 		a := m.Answer
 		text, kept := shorten(a.Text, longest)
-		confidence := percent(m.Model.Confidence)
-		table.Rows = append(table.Rows, []string{a.ID, a.Item, a.Score, a.SecondScore, m.Model.Prediction, confidence, text})
+		cells := []string{a.ID, a.Item, a.Score, a.SecondScore, m.Model.Prediction, percent(m.Model.Confidence), text}
+		table.Rows = append(table.Rows, cells)
 		table.Marks[row] = marksOf(m, kept)
 	}
 	return report.Section{

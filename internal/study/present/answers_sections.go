@@ -31,9 +31,10 @@ func (v answerView) itemSection() report.Section {
 	items := v.Items()
 	section := report.Section{Heading: "Agreement with raters"}
 	if v.Metric == evidence.QWK {
-		section.Text = "The usual bars for live use are a QWK of at least 0.70, an SMD within 0.15, and a degradation " +
-			"of no more than 0.10. SMD is how far the model's mean score lies from the rater's, in standard " +
-			"deviations. Degradation is how far its QWK falls below that between two raters. " +
+		section.Text = "The usual bars for live use are a QWK of at least 0.70, an SMD within 0.15, " +
+			"and a degradation of no more than 0.10. " +
+			"SMD is how far the model's mean score lies from the rater's, in standard deviations. " +
+			"Degradation is how far its QWK falls below that between two raters. " +
 			"A dash is undefined, and never passes a bar."
 		section.Tables = append(section.Tables, barTable(items))
 	}

@@ -109,7 +109,7 @@ func (f answerFacts) use(model string) string {
 		wrong := plainPercent(1 - f.Review.Exact)
 		return fmt.Sprintf("Use %s to score %s if being wrong %s of the time is acceptable.", model, items, wrong)
 	case ready == 0:
-		return fmt.Sprintf("Keep people scoring. Use %s only as a second opinion: it isn't ready to score alone.", model)
+		return "Keep people scoring. Use " + model + " only as a second opinion: it isn't ready to score alone."
 	case ready < tested:
 		others := noun{"other", "others"}.of(len(f.unready))
 		return fmt.Sprintf("Use %s to score %d of %s, and have people score the %s.", model, ready, items, others)

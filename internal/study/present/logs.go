@@ -105,9 +105,10 @@ func (v logView) methodSection() report.Section {
 		}
 		table.Rows = append(table.Rows, row)
 	}
+	const baselines = "The baselines are simple methods that learned from the same labels."
 	return report.Section{
 		Heading: mainHeading,
-		Text:    sentences(text, v.describeParts(), "The baselines are simple methods that learned from the same labels."),
+		Text:    sentences(text, v.describeParts(), baselines),
 		Tables:  []report.Table{table},
 	}
 }

@@ -10,7 +10,8 @@ func (v logView) driverSection() report.Section {
 	return report.Section{
 		Heading: "What drives the model",
 		Text: "For a sample of the tested students, this is how far the prediction moves when one thing is made as " +
-			"it is for the usual student. It says what the model leans on, and not what would change a student's result.",
+			"it is for the usual student. " +
+			"It says what the model leans on, and not what would change a student's result.",
 		Tables: []report.Table{table},
 	}
 }

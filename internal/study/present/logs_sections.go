@@ -50,7 +50,8 @@ func (v logView) bandSection() report.Section {
 	const bands = 5
 	return report.Section{
 		Heading: "Where it is weakest",
-		Text: "Bias is the prediction less the true score. Coverage is the share of true scores that the intervals held. " +
+		Text: "Bias is the prediction less the true score. " +
+			"Coverage is the share of true scores that the intervals held. " +
 			"Every regression draws extreme scores towards the middle, so the intervals hold fewer of those than of " +
 			"the rest: their level is a promise about all students together.",
 		Tables: []report.Table{
@@ -124,7 +125,11 @@ func (v logView) flaggingSection() report.Section {
 		precision.Y = append(precision.Y, f.Precision)
 		recall.Y = append(recall.Y, f.Recall)
 	}
-	plot := report.Lines{XLabel: "Share of students flagged", YLabel: "Share", Series: []report.Series{precision, recall}}
+	plot := report.Lines{
+		XLabel: "Share of students flagged",
+		YLabel: "Share",
+		Series: []report.Series{precision, recall},
+	}
 
 	table := report.Table{Columns: []string{"Flagged", "Probability from", "Precision", "Recall"}}
 	for _, f := range v.Flag(evidence.FlaggedShares) {

@@ -163,8 +163,9 @@ func pretrainedReport(c *evidence.Comparison) *Report {
 		format:     threeDecimals,
 		main: report.Section{
 			Heading: "What the run left",
-			Text:    "Each stage left an encoder in the run's folder. A falling loss doesn't show that scores will improve.",
-			Tables:  []report.Table{table},
+			Text: "Each stage left an encoder in the run's folder. " +
+				"A falling loss doesn't show that scores will improve.",
+			Tables: []report.Table{table},
 		},
 	}
 }

@@ -153,21 +153,23 @@ func (c *console) drawBar(stage *shownStage, p training.Progress) {
 	if stage != c.stages[0] {
 		return
 	}
+	label := stage.name
+	if others := len(c.stages) - 1; others > 0 {
+		label += fmt.Sprintf(" +%d", others)
+	}
+	label = keepEnd(label)
 	if c.bar == nil {
 		fmt.Fprint(c.screen) // which takes away the status
 		c.bar = progressbar.NewOptions(p.Steps,
 			progressbar.OptionSetWriter(c.screen.raw),
+			progressbar.OptionSetDescription(label),
 			progressbar.OptionShowCount(),
 			progressbar.OptionThrottle(100*time.Millisecond),
 			progressbar.OptionSetWidth(12),
 		)
 	}
-	label := stage.name
-	if others := len(c.stages) - 1; others > 0 {
-		label += fmt.Sprintf(" +%d", others)
-	}
-	c.bar.Describe(keepEnd(label))
 	_ = c.bar.Set(p.Step) // progress that can't be shown stops nothing
+	c.bar.Describe(label) // after Set, since whichever comes first takes the turn to draw
 }
 
 // keepEnd shortens a long label, so that the bar fits on a line and can be redrawn.

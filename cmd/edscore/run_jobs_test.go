@@ -10,7 +10,8 @@ func TestJobsShareAPluginAndSurviveCtrlC(t *testing.T) {
 	dir, file := logsExperiment(t, "compare: {pretrain.0.mix.1.weight: [0.5, 2]}\n")
 	args := []string{
 		"run", file, "--plugin", os.Args[0],
-		"--set", "pretrain=[{mix: [dpa, remote-am], steps: 150, batch: 8}]", "--set", "finetune.cutoffs=0",
+		"--set", "pretrain=[{mix: [dpa, {objective: remote-am}], steps: 150, batch: 8}]",
+		"--set", "finetune.cutoffs=0",
 	}
 	alone := filepath.Join(dir, "alone")
 	together := filepath.Join(dir, "together")

@@ -70,9 +70,10 @@ func TestOneBarFollowsStagesThatRunAtOnce(t *testing.T) {
 	}
 	report("a", 1, false)
 	report("b", 1, false)
-	time.Sleep(150 * time.Millisecond) // the bar is drawn at most ten times a second
 	report("a", 2, false)
-	contains(t, shown.String(), "a finetune +1", "(2/9)")
+	time.Sleep(150 * time.Millisecond) // the bar is drawn at most ten times a second
+	report("a", 3, false)
+	contains(t, shown.String(), "a finetune +1", "(3/9)")
 	if strings.Contains(shown.String(), "b finetune") {
 		t.Errorf("the second stage was drawn over the first: %q", &shown)
 	}

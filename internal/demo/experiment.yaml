@@ -1,6 +1,6 @@
 # The answers are model-written and model-labelled: see README.md.
 kind: sciedbert
-title: "Demo: scoring model-written, model-labelled answers"
+title: "Demo: model-written, model-labelled answers"
 seed: 1
 base: sentence-transformers/all-MiniLM-L6-v2
 data:

@@ -19,8 +19,9 @@ type AnswerVerdict struct {
 	// Gap is the model's figure less the baseline's.
 	Gap    Difference
 	Review Review
-	// BaselineExact is the share of the baseline's scores that equal the first rater's.
-	BaselineExact float64
+	// BaselineExact is the share of the baseline's scores that equal the first rater's. MajorityExact is that of the
+	// commonest score, which can be the higher of the two if most answers have it.
+	BaselineExact, MajorityExact float64
 	// Overconfident is set if the model is clearly surer of the test answers than it is right.
 	Overconfident bool
 	// Items lists those that had test answers, and UntestedItems counts the others.
@@ -61,7 +62,8 @@ func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 		Headline:      headline,
 		Gap:           gap,
 		Review:        a.Review(),
-		BaselineExact: shareOf(a.cases, func(c answerCase) bool { return c.agrees(headline.Baseline) }),
+		BaselineExact: a.exactShare(headline.Baseline),
+		MajorityExact: a.exactShare(Majority),
 		Overconfident: a.overconfident(),
 		Items:         a.Items(),
 		NewItems:      a.agreementOn(newRows, Model),
@@ -93,6 +95,10 @@ func (a *Answers) advise(v AnswerVerdict) Advice {
 		return UseEither
 	}
 	return UseModel
+}
+
+func (a *Answers) exactShare(method Method) float64 {
+	return shareOf(a.cases, func(c answerCase) bool { return c.agrees(method) })
 }
 
 func (a *Answers) agreementOn(rows []int, method Method) Agreement {

@@ -19,9 +19,9 @@ type AnswerVerdict struct {
 	// Gap is the model's figure less the baseline's.
 	Gap    Difference
 	Review Review
-	// BaselineExact is the share of the baseline's scores that equal the first rater's. MajorityExact is that of the
-	// commonest score, which can be the higher of the two if most answers have it.
-	BaselineExact, MajorityExact float64
+	// BaselineExact is the share of the baseline's scores that equal the first rater's. ConstantExact is the most that
+	// one score for each item could reach, which can be the higher of the two.
+	BaselineExact, ConstantExact float64
 	// Overconfident is set if the model is clearly surer of the test answers than it is right.
 	Overconfident bool
 	// Items lists those that had test answers, and UntestedItems counts the others.
@@ -62,8 +62,8 @@ func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 		Headline:      headline,
 		Gap:           gap,
 		Review:        a.Review(),
-		BaselineExact: a.exactShare(headline.Baseline),
-		MajorityExact: a.exactShare(Majority),
+		BaselineExact: shareOf(a.cases, func(c answerCase) bool { return c.agrees(headline.Baseline) }),
+		ConstantExact: a.constantExact(),
 		Overconfident: a.overconfident(),
 		Items:         a.Items(),
 		NewItems:      a.agreementOn(newRows, Model),
@@ -97,8 +97,19 @@ func (a *Answers) advise(v AnswerVerdict) Advice {
 	return UseModel
 }
 
-func (a *Answers) exactShare(method Method) float64 {
-	return shareOf(a.cases, func(c answerCase) bool { return c.agrees(method) })
+// constantExact is the share of the test answers that have their item's commonest score in the test. The baseline
+// majority takes that score from the training answers, and so may do worse.
+func (a *Answers) constantExact() float64 {
+	levelOf := func(i int) string { return Level(*a.cases[i].item, a.cases[i].Answer.Score) }
+	total := 0
+	for _, rows := range a.rowsByItem() {
+		commonest := 0
+		for _, same := range groupBy(rows, levelOf) {
+			commonest = max(commonest, len(same))
+		}
+		total += commonest
+	}
+	return float64(total) / float64(len(a.cases))
 }
 
 func (a *Answers) agreementOn(rows []int, method Method) Agreement {

@@ -124,8 +124,9 @@ func (f answerFacts) explain() string {
 		cases = noun{"score", "scores"}.count(f.Tested) + " of answers"
 	}
 	test := fmt.Sprintf("It was tested on %s that it had not learned from, and gave exactly the right score "+
-		"%s of the time. Always giving the commonest score managed %s, and the best simple method %s.",
-		cases, plainPercent(f.Review.Exact), plainPercent(f.MajorityExact), plainPercent(f.BaselineExact))
+		"%s of the time. Always giving the commonest score would manage %s, "+
+		"and the best simple method managed %s.",
+		cases, plainPercent(f.Review.Exact), plainPercent(f.ConstantExact), plainPercent(f.BaselineExact))
 	subject := "The model's scores are"
 	if f.hasBars {
 		subject = "Counting near misses too, the model's scores are"

@@ -92,6 +92,9 @@ func TestTheVerdictOnAnswers(t *testing.T) {
 	} {
 		r := answersReport(t, c.model, c.tfidf, c.qwks...)
 		checkVerdict(t, r, c.headline, c.tone)
+		if !strings.Contains(r.Verdict(), "the commonest score would manage 33%") {
+			t.Errorf("a third of the answers have each score, and the verdict is: %s", r.Verdict())
+		}
 		alwaysRight := c.model(3) == 0 && c.model(1) == 1
 		if strings.Contains(r.Verdict(), "confidence is too high") == alwaysRight {
 			t.Errorf("with a confidence of 0.95, the verdict is: %s", r.Verdict())

@@ -41,7 +41,9 @@ rm -rf clone
 
 echo '== the package'
 bare "$work/any where" demo --out out/demo
-test -s out/demo/logs/report.html
+advises_use() { grep -q '<strong>Use the model to ' "$1/report.html"; }
+advises_use out/demo/logs
+[ ! -e out/demo/answers/model ] || advises_use out/demo/answers
 grep -qr 'Redistribution and use' "any where"/share/edscore/licenses/libtorch*
 
 echo '== make install'

@@ -56,7 +56,7 @@ func anchors(t *testing.T, page string) []string {
 }
 
 func TestDocsLinksLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	link := regexp.MustCompile(`(?:\]\(|<img src=")([^)":#]*)(?:#([^)]*))?[)"]`)
 	for _, page := range pages(t) {
 		for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
 			file, anchor := match[1], match[2]
@@ -84,7 +84,8 @@ func TestDocsAreAllListedInTheReadme(t *testing.T) {
 }
 
 func TestDocsNameOnlyRealSourceFiles(t *testing.T) {
-	path := regexp.MustCompile("`((?:cmd|dpa|examples|experiment|internal|pretrain|sciedbert|scripts)/[\\w/.-]+)`")
+	const folders = "cmd|dpa|examples|experiment|internal|pretrain|sciedbert|scripts"
+	path := regexp.MustCompile("`((?:" + folders + ")/[a-z][\\w/.-]*)`")
 	for _, page := range pages(t) {
 		for _, match := range path.FindAllStringSubmatch(prose(t, page), -1) {
 			if missing(root, match[1]) {

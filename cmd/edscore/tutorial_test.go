@@ -3,8 +3,11 @@ package main
 import (
 	"flag"
 	"fmt"
+	"html"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -45,9 +48,11 @@ func TestTheTutorialsAndGuidesWork(t *testing.T) {
 	answers, logs := newcomer(t), newcomer(t)
 	t.Run("tutorial-answers.md", func(t *testing.T) {
 		answers.follow(t, "tutorial-answers.md")
+		describesReport(t, "tutorial-answers.md", readFile(t, answers.dir(t), "quiz", "report.html"))
 	})
 	t.Run("tutorial-logs.md", func(t *testing.T) {
 		logs.follow(t, "tutorial-logs.md")
+		describesReport(t, "tutorial-logs.md", readFile(t, logs.dir(t), "exam", "report.html"))
 	})
 	t.Run("guides", func(t *testing.T) {
 		if missing(answers.dir(t), "quiz", "model") || missing(logs.dir(t), "exam", "model") {
@@ -69,6 +74,38 @@ func TestTheTutorialsAndGuidesWork(t *testing.T) {
 			}
 		})
 	})
+}
+
+// describesReport checks that a report has the sections that a tutorial lists in bold, in a table's first column.
+// After training at full length, it must also have the advice that the tutorial quotes.
+func describesReport(t *testing.T, page, report string) {
+	t.Helper()
+	text := readFile(t, root, "docs", page)
+	report = html.UnescapeString(report)
+	sections := regexp.MustCompile(`(?m)^\| \*\*(.+?)\*\* \|`).FindAllStringSubmatch(text, -1)
+	advice := regexp.MustCompile(`(?m)^> (.+)$`).FindStringSubmatch(text)
+	if len(sections) == 0 || advice == nil {
+		t.Fatalf("%s should list sections of the report, and quote its advice", page)
+	}
+	for _, section := range sections {
+		if !strings.Contains(report, ">"+section[1]+"</h") {
+			t.Errorf("the report has no section %q", section[1])
+		}
+	}
+	if *realCommand != "" {
+		contains(t, report, advice[1])
+	}
+}
+
+func TestTheExampleOfAnExperimentRuns(t *testing.T) {
+	dir, _ := logsExperiment(t, "")
+	blocks := fenced.FindAllStringSubmatch(readFile(t, root, "docs", "experiments.md"), -1)
+	experiment, command := blocks[0][2], strings.Fields(blocks[1][2])
+	writeFile(t, experiment, dir, "compare.yaml")
+	args := slices.Concat(command[1:], quick(t, "dpa"), []string{"--set", "pretrain.0.steps=2"})
+	t.Chdir(dir)
+	call(t, 0, args...)
+	contains(t, readFile(t, "out", "results.csv"), "\nnone/1,", "\ndpa/0.25,")
 }
 
 // saveReadersOwnFiles makes up the files that the guides expect a reader to bring.

@@ -2,10 +2,9 @@ package dpa
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
@@ -97,7 +96,7 @@ func (c *Config) resolveCounts(model Model, finetune Finetune) error {
 		{"finetune.select", &f.Select, finetune.Select, maxCount},
 	} {
 		if *setting.value < 0 || *setting.value > setting.limit {
-			return fmt.Errorf("%s: %d is not from 1 to %d", setting.key, *setting.value, setting.limit)
+			return settings.Errorf(setting.key, "%d is not from 1 to %d", *setting.value, setting.limit)
 		}
 		*setting.value = cmp.Or(*setting.value, setting.preset)
 	}
@@ -107,11 +106,11 @@ func (c *Config) resolveCounts(model Model, finetune Finetune) error {
 func (c Config) check() error {
 	switch {
 	case c.Preset != PresetDefault && !c.paper():
-		return fmt.Errorf("preset: %q is not default or paper", c.Preset)
+		return settings.Errorf("preset", "%q is not default or paper", c.Preset)
 	case c.Outcome != "" && c.Outcome != KindScore && !c.yesNo():
-		return fmt.Errorf("outcome: %q is not score or yes-no", c.Outcome)
+		return settings.Errorf("outcome", "%q is not score or yes-no", c.Outcome)
 	case c.Base != "" && c.From != "":
-		return errors.New("base: a model in from has its own encoder; give only one of the two")
+		return settings.Errorf("base", "a model in from has its own encoder; give only one of the two")
 	}
 	return nil
 }
@@ -122,19 +121,19 @@ func (m Model) check() error {
 	encoders := []string{EncoderPerformer, EncoderTransformer, EncoderBiLSTM, EncoderMLP}
 	switch {
 	case !slices.Contains(encoders, m.Encoder):
-		return fmt.Errorf("model.encoder: %q is not performer, transformer, bilstm or mlp", m.Encoder)
+		return settings.Errorf("model.encoder", "%q is not performer, transformer, bilstm or mlp", m.Encoder)
 	case m.Window < 2:
-		return errors.New("model.window: it must be at least 2, for cls and one interaction")
+		return settings.Errorf("model.window", "it must be at least 2, for cls and one interaction")
 	case m.Embedding < 4:
-		return errors.New("model.embedding: it must be at least 4")
+		return settings.Errorf("model.embedding", "it must be at least 4")
 	case m.Hidden%2 != 0:
-		return errors.New("model.hidden: it must be even, since it is cut into two streams")
+		return settings.Errorf("model.hidden", "it must be even, since it is cut into two streams")
 	case m.Generator.Hidden%2 != 0:
-		return errors.New("model.generator.hidden: it must be even, since it is cut into two streams")
+		return settings.Errorf("model.generator.hidden", "it must be even, since it is cut into two streams")
 	case m.Recompute && m.Encoder != EncoderPerformer:
-		return errors.New("model.recompute: only the performer's layers are reversible")
+		return settings.Errorf("model.recompute", "only the performer's layers are reversible")
 	case !(*m.Dropout >= 0 && *m.Dropout < 1):
-		return fmt.Errorf("model.dropout: %g is not from 0 up to 1", *m.Dropout)
+		return settings.Errorf("model.dropout", "%g is not from 0 up to 1", *m.Dropout)
 	}
 	return nil
 }
@@ -142,15 +141,15 @@ func (m Model) check() error {
 func (f Finetune) check() error {
 	switch {
 	case f.Cutoffs != nil && (*f.Cutoffs < 0 || *f.Cutoffs > maxCutoffs):
-		return fmt.Errorf("finetune.cutoffs: %d is not from 0 to %d", *f.Cutoffs, maxCutoffs)
+		return settings.Errorf("finetune.cutoffs", "%d is not from 0 to %d", *f.Cutoffs, maxCutoffs)
 	case !(f.Labels > 0 && f.Labels <= 1):
-		return fmt.Errorf("finetune.labels: %g is not a share above 0 and at most 1", f.Labels)
+		return settings.Errorf("finetune.labels", "%g is not a share above 0 and at most 1", f.Labels)
 	case f.Ship != "" && f.Ship != ShipModel && f.Ship != ShipBaseline:
-		return fmt.Errorf("finetune.ship: %q is not model or baseline", f.Ship)
+		return settings.Errorf("finetune.ship", "%q is not model or baseline", f.Ship)
 	case !(f.Epochs >= 0):
-		return errors.New("finetune.epochs: it must be positive")
+		return settings.Errorf("finetune.epochs", "it must be positive")
 	case !(f.LearningRate > 0):
-		return errors.New("finetune.learning_rate: it must be positive")
+		return settings.Errorf("finetune.learning_rate", "it must be positive")
 	}
 	return nil
 }
@@ -158,9 +157,9 @@ func (f Finetune) check() error {
 func (i Interval) check() error {
 	switch {
 	case !(i.Level > 0 && i.Level < 1):
-		return fmt.Errorf("interval.level: %g is not between 0 and 1; write 0.9 for 90%%", i.Level)
+		return settings.Errorf("interval.level", "%g is not between 0 and 1; write 0.9 for 90%%", i.Level)
 	case len(i.Range) > 0 && (len(i.Range) != 2 || !(i.Range[0] < i.Range[1])):
-		return errors.New("interval.range: give the lowest and the highest score, as in [0, 100]")
+		return settings.Errorf("interval.range", "give the lowest and the highest score, as in [0, 100]")
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func decodeAnswers(a *arm) (trainer[*evidence.Answers], error) {
 	}
 	resolved, err := p.Resolve()
 	if err != nil {
-		return nil, a.locateResolved(err)
+		return nil, a.Doc.Locate(err)
 	}
 	p.Config = resolved
 	return p, nil

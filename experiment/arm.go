@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/input"
@@ -90,13 +89,6 @@ func (a *arm) checkCommon() error {
 // errorf returns an error that names a setting, and where it was written.
 func (a *arm) errorf(key, format string, args ...any) error {
 	return a.Doc.Locate(settings.Errorf(key, format, args...))
-}
-
-// locateResolved says where the setting is that an error from Config.Resolve is about. That method promises to begin
-// its errors with the setting's key.
-func (a *arm) locateResolved(err error) error {
-	key, _, _ := strings.Cut(err.Error(), ":")
-	return fmt.Errorf("%s: %w", a.Doc.Where(key), err)
 }
 
 // unusedKeys words a warning for each key that the arm's kind has no use for.

@@ -57,7 +57,7 @@ func decodeLogs(a *arm) (trainer[*evidence.Logs], error) {
 	}
 	resolved, err := p.Resolve()
 	if err != nil {
-		return nil, a.locateResolved(err)
+		return nil, a.Doc.Locate(err)
 	}
 	p.Config = resolved
 	return p, nil

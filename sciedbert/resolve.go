@@ -2,13 +2,13 @@ package sciedbert
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
@@ -49,8 +49,13 @@ func (c Config) Resolve() (Config, error) {
 
 // checkValues reports the first setting that is wrong by itself.
 func (c Config) checkValues() error {
-	if _, err := metrics.NewScales(c.Scale, c.Scales); err != nil {
-		return err
+	if _, err := metrics.NewScale(c.Scale); err != nil {
+		return settings.Errorf("data.scale", "%w", err)
+	}
+	for _, item := range slices.Sorted(maps.Keys(c.Scales)) {
+		if _, err := metrics.NewScale(c.Scales[item]); err != nil {
+			return settings.Errorf("data.scales."+item, "%w", err)
+		}
 	}
 	m, f := c.Model, c.Finetune
 	return cmp.Or(
@@ -88,30 +93,30 @@ func (c Config) checkCombinations() error {
 	distinctLabels := slices.Compact(slices.Sorted(slices.Values(f.Order)))
 	switch {
 	case c.holdsOutItems() && hasOwnParts:
-		return errors.New("split.by: a held-out item is scored by what all items share; " +
+		return settings.Errorf("split.by", "a held-out item is scored by what all items share; "+
 			"leave out data.scales, and a per-item encoder or head")
 	case c.holdsOutItems() && usesNGrams:
-		return errors.New("split.by: a held-out item has no n-grams of its own; " +
+		return settings.Errorf("split.by", "a held-out item has no n-grams of its own; "+
 			"leave out finetune.blend and finetune.ship")
 	case c.From != "" && c.holdsOutItems():
-		return errors.New("from: an update adds or retrains items, so it can't hold them out; " +
+		return settings.Errorf("from", "an update adds or retrains items, so it can't hold them out; "+
 			"split by answer or by student")
 	case c.From != "" && c.Base == "" && len(c.Pretrain) > 0:
-		return errors.New("from: pre-training needs the base that the model began as; " +
+		return settings.Errorf("from", "pre-training needs the base that the model began as; "+
 			"give base too, or leave out pretrain")
 	case c.Split.Untested && (c.Split.Test > 0 || c.Split.Folds > 0):
-		return errors.New("split.test: an untested fit has no test and no folds")
+		return settings.Errorf("split.test", "an untested fit has no test and no folds")
 	case f.Head == HeadShared && f.Encoder == EncoderPerItem:
-		return errors.New("finetune.head: a shared head needs finetune.encoder: shared")
+		return settings.Errorf("finetune.head", "a shared head needs finetune.encoder: shared")
 	case f.Encoder == EncoderFrozen && hasSchedule:
-		return errors.New("finetune.encoder: the heads of a frozen encoder are fitted in one go; " +
+		return settings.Errorf("finetune.encoder", "the heads of a frozen encoder are fitted in one go; "+
 			"leave out steps, epochs and learning_rate")
 	case len(distinctLabels) != len(f.Order):
-		return fmt.Errorf("finetune.order: %q names a label twice", f.Order)
+		return settings.Errorf("finetune.order", "%q names a label twice", f.Order)
 	case c.Split.Test > 0 && c.Split.Folds > 0:
-		return fmt.Errorf("split.folds: %d folds leave no use for split.test; give one of them", c.Split.Folds)
+		return settings.Errorf("split.folds", "%d folds leave no use for split.test; give one of them", c.Split.Folds)
 	case c.Review.Share > 0 && c.Review.Agreement > 0:
-		return fmt.Errorf("review.agreement: %v decides the share of reviews; give it or review.share",
+		return settings.Errorf("review.agreement", "%v decides the share of reviews; give it or review.share",
 			c.Review.Agreement)
 	}
 	return nil
@@ -120,21 +125,21 @@ func (c Config) checkCombinations() error {
 // oneOf, atLeast and upTo each accept the zero value, which stands for the default.
 func oneOf(key, value string, choices ...string) error {
 	if value != "" && !slices.Contains(choices, value) {
-		return fmt.Errorf("%s: %q is not %s", key, value, strings.Join(choices, " or "))
+		return settings.Errorf(key, "%q is not %s", value, strings.Join(choices, " or "))
 	}
 	return nil
 }
 
 func atLeast(key string, value, least int) error {
 	if value != 0 && value < least {
-		return fmt.Errorf("%s: %d is too few; it must be at least %d", key, value, least)
+		return settings.Errorf(key, "%d is too few; it must be at least %d", value, least)
 	}
 	return nil
 }
 
 func upTo(key string, value, most float64) error {
 	if math.IsNaN(value) || value < 0 || value > most {
-		return fmt.Errorf("%s: %v is not from 0 to %v", key, value, most)
+		return settings.Errorf(key, "%v is not from 0 to %v", value, most)
 	}
 	return nil
 }
@@ -144,7 +149,8 @@ func (p *plan) fitDefaults(labelled []Scored) error {
 	m, f := &p.Model, &p.Finetune
 	base := p.base.config
 	if m.MaxLength > base.Positions {
-		return fmt.Errorf("model.max_length: %d is more than the base's %d positions", m.MaxLength, base.Positions)
+		const text = "%d is more than the base's %d positions"
+		return settings.Errorf("model.max_length", text, m.MaxLength, base.Positions)
 	}
 	m.MaxLength = cmp.Or(m.MaxLength, base.Positions)
 	m.Window = min(m.Window, m.MaxLength-2)

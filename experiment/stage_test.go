@@ -111,3 +111,14 @@ func TestAChangedPluginInAMixIsAnotherStage(t *testing.T) {
 		t.Errorf("the plugins are %v, and the versions %s and %s", before.plugins, version(before), version(after))
 	}
 }
+
+func TestAKeyCanBeSetInsideABareName(t *testing.T) {
+	file := put(t, t.TempDir(), "e.yaml", "kind: dpa\ndata: {log: log.csv}\npretrain: [am, {mix: [dpa, am]}]\n")
+	e, err := Load(file, Options{Set: []string{"pretrain.0.steps=5", "compare.pretrain.1.mix.1.weight=[0.5]"}})
+	must(t, err)
+	stages := e.arms[0].pipeline.(*logPipeline).Stages
+	second := stages[1].Mix[1]
+	if stages[0].Objective != "am" || stages[0].Steps != 5 || second.Objective != "am" || *second.Weight != 0.5 {
+		t.Errorf("got %+v", stages)
+	}
+}

@@ -81,6 +81,10 @@ func decodePointer(n *node, v reflect.Value, key string) error {
 }
 
 func decodeAny(n *node, v reflect.Value, key string) error {
+	if n.shorthand != nil { // only a struct knows which of its keys the single value stood for
+		n = n.clone()
+		n.shorthand = nil
+	}
 	t := n.naturalType()
 	if !t.AssignableTo(v.Type()) {
 		return n.errorf("%s can't be set from a file", key)

@@ -84,7 +84,7 @@ func (a *arm) inspect(ctx context.Context) (*armInspection, error) {
 	}
 	var concerns []string
 	for _, table := range part.Tables {
-		concerns = append(concerns, table.Concerns()...)
+		concerns = appendNew(concerns, table.Concerns())
 	}
 	part.Warnings = append(concerns, part.Warnings...)
 	for _, path := range a.pipeline.inputs() {

@@ -83,7 +83,7 @@ func TestAFooterIsDroppedAndCounted(t *testing.T) {
 		got = append(got, must(a, err))
 	}
 	equal(t, []Answer{{ID: "a1", Item: "glass", Text: "water vapor"}}, got)
-	equal(t, []string{cases + "answers-footer.csv:4: dropped this row and 0 more: a footer"}, concerns)
+	equal(t, []string{cases + "answers-footer.csv:4: dropped this row: a footer"}, concerns)
 }
 
 func logOf(yaml string) []history.History {

@@ -77,8 +77,11 @@ func (s Summary) String() string {
 func (s Summary) Concerns() []string {
 	concerns := append([]string{}, s.Warnings...)
 	for _, drop := range s.Drops {
-		concern := fmt.Sprintf("%s: dropped this row and %d more: %s", drop.First, drop.Rows-1, drop.Reason)
-		concerns = append(concerns, concern)
+		rows := "this row"
+		if drop.Rows > 1 {
+			rows = fmt.Sprintf("this row and %d more", drop.Rows-1)
+		}
+		concerns = append(concerns, fmt.Sprintf("%s: dropped %s: %s", drop.First, rows, drop.Reason))
 	}
 	return concerns
 }

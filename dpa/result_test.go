@@ -15,11 +15,11 @@ func TestAnUnknownMethodIsAnError(t *testing.T) {
 	if mae, err := result.LookupMAE(dpa.MethodModel); mae != 2 || err != nil {
 		t.Errorf("got %v, %v; want 2", mae, err)
 	}
-	const want = `the result has no method "modle"; it has mean, model`
-	if _, err := result.LookupMAE("modle"); err == nil || err.Error() != want {
+	const want = `the result has no method "unknown"; it has mean, model`
+	if _, err := result.LookupMAE("unknown"); err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
-	if mae := result.MAE("modle"); !math.IsNaN(mae) {
+	if mae := result.MAE("unknown"); !math.IsNaN(mae) {
 		t.Errorf("MAE gave %v, want NaN", mae)
 	}
 	if _, err := new(dpa.Result).LookupMAE(dpa.MethodModel); err == nil {

@@ -16,13 +16,13 @@ func TestAnUnknownMethodOrMetricIsAnError(t *testing.T) {
 			t.Errorf("the mean %s is %v (%v), want %v", metric, got, err, want)
 		}
 	}
-	_, err := r.LookupMean("modle", MetricQWK)
-	wantError(t, err, `no method "modle"; it has model, tfidf`)
+	_, err := r.LookupMean("unknown", MetricQWK)
+	wantError(t, err, `no method "unknown"; it has model, tfidf`)
 	_, err = r.LookupMean(MethodTFIDF, MetricQWK)
 	wantError(t, err, `tfidf has no metric "qwk"; it has accuracy`)
 	_, err = new(Result).LookupMean(MethodModel, MetricQWK)
 	wantError(t, err, "no test answers")
-	if mean := r.Mean("modle", MetricQWK); !math.IsNaN(mean) {
+	if mean := r.Mean("unknown", MetricQWK); !math.IsNaN(mean) {
 		t.Errorf("Mean gave %v, want NaN", mean)
 	}
 }

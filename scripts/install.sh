@@ -36,7 +36,8 @@ cp -r LICENSE README.md docs "$share"
 go_licences
 if [ -d "$torch/conda-meta" ]; then
   shipped=$(cd "$libs" && printf '"lib/%s"\n' *)
-  for meta in $(cd "$torch/conda-meta" && grep -lF "$shipped" -- *.json) $(cd "$torch/conda-meta" && echo *-license-*.json); do
+  packages=$(cd "$torch/conda-meta" && grep -lF "$shipped" -- *.json && echo *-license-*.json)
+  for meta in $packages; do
     unpacked=$(sed -nE 's/.*"extracted_package_dir": "(.*)".*/\1/p' "$torch/conda-meta/$meta")
     licences "${meta%.json}" "$unpacked"/info/licenses/*
   done

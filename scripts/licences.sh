@@ -16,7 +16,8 @@ licences() {
 # go_licences keeps those of Go, and of every module that the command links.
 go_licences() {
   licences go "$(go env GOROOT)"/LICEN[S]E
-  go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/edscore | sort -u | while read -r module dir; do
+  local format='{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}'
+  go list -deps -f "$format" ./cmd/edscore | sort -u | while read -r module dir; do
     [ -z "$module" ] || licences "$module" "$dir"/{LICEN[SC]E,[Ll]icen[sc]e,COPYING,NOTICE}*
   done
 }

@@ -3,7 +3,10 @@
 set -eu
 experiments=$1 out=$2
 shift 2
-[ $# -gt 0 ] || set -- cloze credential oulad ednet scarcity table5 table7 mix simulated asap-science scientsbank pyramid
+if [ $# -eq 0 ]; then
+  set -- cloze credential oulad ednet scarcity table5 table7 mix simulated oulad-risk moodle statics assist09 \
+    asap-science scientsbank new-questions few-labels pyramid
+fi
 edscore=${EDSCORE:-bin/edscore}
 
 for name; do
@@ -11,7 +14,8 @@ for name; do
   case $name in
   table5)
     "$edscore" run "$experiments/cloze.yaml" --out "$out/$name" \
-      --set 'compare={pretrain: {none: [], ae: [ae], am: [am], dpa: [dpa]}, model.encoder: [mlp, bilstm, transformer, performer]}'
+      --set 'compare={pretrain: {none: [], ae: [ae], am: [am], dpa: [dpa]}}' \
+      --set 'compare.model.encoder=[mlp, bilstm, transformer, performer]'
     ;;
   table7)
     "$edscore" run "$experiments/cloze.yaml" --out "$out/$name" \

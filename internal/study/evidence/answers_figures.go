@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 
 // In this file and those beside it, rows are indexes into Answers.cases, and scores has a number for each case.
 
-func (a *Answers) allRows() []int { return indexes(len(a.cases)) }
+func (a *Answers) allRows() []int { return stats.Indexes(len(a.cases)) }
 
 func (a *Answers) scoresOf(method Method) []float64 {
 	scores := make([]float64, len(a.cases))
@@ -67,7 +68,7 @@ func (a *Answers) agreement(rows []int, scores []float64) float64 {
 }
 
 func accuracy(human, machine []float64) float64 {
-	return shareOf(indexes(len(human)), func(i int) bool { return human[i] == machine[i] })
+	return shareOf(stats.Indexes(len(human)), func(i int) bool { return human[i] == machine[i] })
 }
 
 // estimate bootstraps a statistic of some rows.

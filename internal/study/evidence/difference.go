@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // significance is the chance of a false finding that a 95% interval allows, and that a family of comparisons is
@@ -106,7 +108,7 @@ func against(differences []Difference, baseline Method) (Difference, bool) {
 
 // correct sets each CorrectedP. The pairs of arms are one family, and the arms' comparisons with a baseline another.
 func correct(differences []Difference) {
-	families := groupBy(indexes(len(differences)), func(i int) Method { return differences[i].Baseline })
+	families := groupBy(stats.Indexes(len(differences)), func(i int) Method { return differences[i].Baseline })
 	for _, family := range families {
 		var pValues []float64
 		for _, i := range family {
@@ -121,7 +123,7 @@ func correct(differences []Difference) {
 // holm adjusts p-values by Holm's step-down method. Among those that are then at most 0.05, the chance of any false
 // finding is at most 5%, however the comparisons depend on each other.
 func holm(pValues []float64) []float64 {
-	order := indexes(len(pValues))
+	order := stats.Indexes(len(pValues))
 	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(pValues[i], pValues[j]) })
 	adjusted := make([]float64, len(pValues))
 	highest := 0.0

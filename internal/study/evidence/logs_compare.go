@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 func (l *Logs) againstBaselines() []Difference {
@@ -54,5 +55,5 @@ func (o *Outcome) errorGap(method Method, other *Outcome, otherMethod Method) Es
 		return total / weight
 	}
 	low, high := metrics.Bootstrap(students, o.Config.Seed, weightedMean)
-	return Estimate{Value: weightedMean(indexes(len(gaps))), Low: low, High: high}
+	return Estimate{Value: weightedMean(stats.Indexes(len(gaps))), Low: low, High: high}
 }

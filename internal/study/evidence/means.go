@@ -52,12 +52,3 @@ func filter[Case any](cases []Case, condition func(Case) bool) []Case {
 	}
 	return kept
 }
-
-// indexes returns 0, 1 and so on up to count-1.
-func indexes(count int) []int {
-	all := make([]int, count)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}

@@ -146,7 +146,7 @@ func TestShuffledScoresTeachNothing(t *testing.T) {
 	}
 	writeFile(t, shuffled, dir, "scores.csv")
 	stdout, _ = call(t, 0, "run", file, "--out", filepath.Join(dir, "shuffled"))
-	contains(t, stdout, "Nothing was learned")
+	contains(t, stdout, "It learned nothing")
 }
 
 func TestBadInputNamesItsPlaceAndWritesNothing(t *testing.T) {

@@ -51,10 +51,7 @@ type Update struct {
 // the arm was compared with its baselines in a study, those differences are given, so that their correction counts.
 func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 	headline := a.headline()
-	gap, known := against(differences, headline.Baseline)
-	if !known {
-		gap = a.against(headline.Baseline)
-	}
+	gap := against(differences, headline.Baseline, a.against)
 	newRows := filter(a.allRows(), func(i int) bool { return a.cases[i].Model.Reasons.Has(score.ReasonNewItem) })
 	v := AnswerVerdict{
 		Tested:        len(a.cases) / a.repeats,
@@ -73,19 +70,20 @@ func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 	if a.Config.Split.By != sciedbert.SplitByItem { // where the items that train are never tested, by design
 		v.UntestedItems = a.untestedItems
 	}
-	v.Advice = a.advise(v)
+	v.Advice = a.advise(v, against(differences, Majority, a.against))
 	return v
 }
 
-func (a *Answers) advise(v AnswerVerdict) Advice {
-	standing := v.Gap.cautiousStanding()
+// advise also takes the model's comparison with giving every answer the commonest score.
+func (a *Answers) advise(v AnswerVerdict, overGuess Difference) Advice {
+	standing := v.Gap.CautiousStanding()
 	canShipBaseline := v.Gap.Baseline == TFIDF && v.NewItems.Count == 0
 	switch {
 	case v.Update != nil && v.Update.Gain.Standing() == Worse:
 		return KeepPrevious
 	case standing == Worse && canShipBaseline:
 		return ShipBaseline
-	case a.against(Majority).Standing() != Better:
+	case overGuess.CautiousStanding() != Better:
 		return NothingLearned
 	case standing == Worse:
 		return BaselineWins

@@ -17,21 +17,13 @@ const significance = 0.05
 // Estimate is a figure with its 95% interval from a bootstrap.
 type Estimate struct{ Value, Low, High float64 }
 
-// P is the two-sided p-value of the hypothesis that the true figure is zero.
-//
-// It is read from the interval as if the estimate were normally distributed, since a bootstrap's own tail is too
-// coarse for the small values that many comparisons need. The standard error comes from the side of the interval that
-// faces zero, so P is below 0.05 just when the interval leaves out zero.
-func (e Estimate) P() float64 {
+// standardError is read from the side of the interval that faces zero, as if the estimate were normally distributed.
+func (e Estimate) standardError() float64 {
 	margin := e.Value - e.Low
 	if e.Value < 0 {
 		margin = e.High - e.Value
 	}
-	if e.Value == 0 || math.IsNaN(margin) {
-		return 1
-	}
-	standardError := max(margin, 0) / distuv.UnitNormal.Quantile(1-significance/2)
-	return 2 * distuv.UnitNormal.Survival(math.Abs(e.Value)/standardError)
+	return max(margin, 0) / distuv.UnitNormal.Quantile(1-significance/2)
 }
 
 // Standing is how one method does beside another, under its name in differences.csv.
@@ -54,11 +46,54 @@ type Difference struct {
 	Estimate
 	// CorrectedP is the p-value after Holm's correction for the other comparisons of its family.
 	CorrectedP float64
+	// seeds is how much of the difference may be the luck of training, which the interval doesn't see.
+	seeds seedNoise
+}
+
+// seedNoise is the variance that the choice of seeds adds to a figure. The zero value is none.
+type seedNoise struct {
+	variance float64
+	// roughness is the denominator of the Welch–Satterthwaite equation: the fewer the repeats, the larger it is.
+	roughness float64
+}
+
+// seedNoiseOf is that of a sum or a difference of arms' headline figures. It can't be measured with one repeat.
+func seedNoiseOf(arms ...*Arm) seedNoise {
+	var noise seedNoise
+	for _, a := range arms {
+		if a.Repeats > 1 {
+			variance := a.Deviation * a.Deviation / float64(a.Repeats)
+			noise.variance += variance
+			noise.roughness += variance * variance / float64(a.Repeats-1)
+		}
+	}
+	return noise
+}
+
+// P is the two-sided p-value of the hypothesis that the true difference is zero.
+//
+// It is from Welch's t-test, in which the variance is the bootstrap's and the seeds' together. A bootstrap's own tail
+// is too coarse for the small values that many comparisons need. Without repeats, P is below 0.05 just when the
+// interval leaves out zero.
+func (d Difference) P() float64 {
+	standardError := d.standardError()
+	variance := standardError*standardError + d.seeds.variance
+	if d.Value == 0 || math.IsNaN(variance) {
+		return 1
+	}
+	t := math.Abs(d.Value) / math.Sqrt(variance)
+	const asGoodAsNormal = 1e5
+	if freedom := variance * variance / d.seeds.roughness; freedom < asGoodAsNormal {
+		return 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(t)
+	}
+	return 2 * distuv.UnitNormal.Survival(t)
 }
 
 // newDifference returns a comparison that is alone in its family.
 func newDifference(baseline Method, metric Metric, estimate Estimate) Difference {
-	return Difference{Baseline: baseline, Metric: metric, Estimate: estimate, CorrectedP: estimate.P()}
+	d := Difference{Baseline: baseline, Metric: metric, Estimate: estimate}
+	d.CorrectedP = d.P()
+	return d
 }
 
 // Standing is a tie unless the 95% interval is wholly on one side of zero.
@@ -82,9 +117,10 @@ func (d Difference) CorrectedStanding() Standing {
 	return d.Standing()
 }
 
-// cautiousStanding is the one that a verdict goes by. The correction can take a win away, but never a loss.
-func (d Difference) cautiousStanding() Standing {
-	if d.Standing() == Worse {
+// CautiousStanding is the one that the report goes by. The correction can take away a win over a baseline, but never a
+// loss to one.
+func (d Difference) CautiousStanding() Standing {
+	if d.OtherArm == "" && d.Standing() == Worse {
 		return Worse
 	}
 	return d.CorrectedStanding()
@@ -97,13 +133,14 @@ func (d Difference) reversed() Difference {
 	return d
 }
 
-// against finds the comparison with a baseline.
-func against(differences []Difference, baseline Method) (Difference, bool) {
+// against returns the comparison with a baseline from among a study's differences, so that its correction counts. If
+// they lack it, compare makes it.
+func against(differences []Difference, baseline Method, compare func(baseline Method) Difference) Difference {
 	i := slices.IndexFunc(differences, func(d Difference) bool { return d.Baseline == baseline })
 	if i < 0 {
-		return Difference{}, false
+		return compare(baseline)
 	}
-	return differences[i], true
+	return differences[i]
 }
 
 // correct sets each CorrectedP. The pairs of arms are one family, and the arms' comparisons with a baseline another.

@@ -30,7 +30,7 @@ func normal(z float64) Estimate {
 
 func TestPIsThatOfTheNormalTable(t *testing.T) {
 	for z, want := range map[float64]float64{0: 1, 1: 0.3173105, -2: 0.0455003, 2.5758293: 0.01, 4: 0.0000633} {
-		if got := normal(z).P(); math.Abs(got-want) > 1e-7 {
+		if got := (Difference{Estimate: normal(z)}).P(); math.Abs(got-want) > 1e-7 {
 			t.Errorf("z = %v gave %v, want %v", z, got, want)
 		}
 	}
@@ -39,8 +39,30 @@ func TestPIsThatOfTheNormalTable(t *testing.T) {
 		{Value: 1, Low: 1, High: 1}:                   0,
 		{Value: 1, Low: math.NaN(), High: math.NaN()}: 1,
 	} {
-		if got := estimate.P(); !(math.Abs(got-want) < 1e-9) {
+		if got := (Difference{Estimate: estimate}).P(); !(math.Abs(got-want) < 1e-9) {
 			t.Errorf("%v gave %v, want %v", estimate, got, want)
+		}
+	}
+}
+
+// With no variance between cases it is Welch's test alone. Two arms of two repeats with equal deviations have two
+// degrees of freedom, for which the two-sided p-value is 1 - t/sqrt(2+t*t).
+func TestPAllowsForTheSeeds(t *testing.T) {
+	twice := &Arm{Repeats: 2, Deviation: 1}
+	once := &Arm{Repeats: 1, Deviation: math.NaN()}
+	often := &Arm{Repeats: 1e6, Deviation: 1e3}
+	for _, c := range []struct {
+		estimate Estimate
+		arms     []*Arm
+		want     float64
+	}{
+		{Estimate{Value: 3, Low: 3, High: 3}, []*Arm{twice, twice}, 1 - 3/math.Sqrt(11)},
+		{normal(2), []*Arm{once, once}, 0.0455003},
+		{normal(math.Sqrt2), []*Arm{once, often}, 0.3173105}, // the two variances of 1 add up
+	} {
+		d := Difference{Estimate: c.estimate, seeds: seedNoiseOf(c.arms...)}
+		if got := d.P(); !(math.Abs(got-c.want) < 1e-6) {
+			t.Errorf("%+v gave %v, want %v", d, got, c.want)
 		}
 	}
 }
@@ -62,7 +84,7 @@ func TestTheCorrectionTakesAwayWinsButNoLossFromAVerdict(t *testing.T) {
 		{Better, Better, Better},
 	} {
 		d := differences[i]
-		if got := [3]Standing{d.Standing(), d.CorrectedStanding(), d.cautiousStanding()}; got != want {
+		if got := [3]Standing{d.Standing(), d.CorrectedStanding(), d.CautiousStanding()}; got != want {
 			t.Errorf("%+v: the plain, corrected and cautious standings are %v, want %v", d, got, want)
 		}
 	}

@@ -20,12 +20,11 @@ type LogVerdict struct {
 // baselines in a study, those differences are given, so that their correction counts.
 func (o *Outcome) Verdict(differences []Difference) LogVerdict {
 	baseline := o.BestBaseline()
-	gap, known := against(differences, baseline)
-	if !known {
-		gap = o.against(Model, baseline)
-	}
+	compare := func(baseline Method) Difference { return o.against(Model, baseline) }
+	gap := against(differences, baseline, compare)
+	overGuess := against(differences, Mean, compare)
 	return LogVerdict{
-		Advice:        o.advise(gap),
+		Advice:        o.advise(gap, overGuess),
 		Tested:        len(o.Predictions) / o.repeats,
 		Model:         o.figuresOf(Model),
 		Baseline:      o.figuresOf(baseline),
@@ -38,20 +37,25 @@ func (o *Outcome) Verdict(differences []Difference) LogVerdict {
 	}
 }
 
-func (o *Outcome) advise(gap Difference) Advice {
-	beatsMean := func(method Method) bool { return o.against(method, Mean).Standing() == Better }
+// advise takes the model's comparisons with the best baseline and with guessing the mean.
+func (o *Outcome) advise(gap, overGuess Difference) Advice {
+	standing := gap.CautiousStanding()
 	canShipBaseline := o.Kind != dpa.KindNextAnswer
+	shipsBaseline := canShipBaseline && o.Config.Finetune.Ship == dpa.ShipBaseline
+	lost := standing == Worse && !shipsBaseline
+	learned := overGuess.CautiousStanding() == Better
+	baselineLearned := o.against(gap.Baseline, Mean).Standing() == Better
 	switch {
-	case !beatsMean(Model) && !beatsMean(gap.Baseline):
+	case !learned && (!lost || !baselineLearned):
 		return NothingLearned
-	case canShipBaseline && o.Config.Finetune.Ship == dpa.ShipBaseline:
-		return UseSavedBaseline
-	case gap.cautiousStanding() == Better:
-		return UseModel
-	case gap.cautiousStanding() == Tie:
-		return UseEither
-	case canShipBaseline:
+	case lost && canShipBaseline:
 		return ShipBaseline
+	case lost:
+		return BaselineWins
+	case shipsBaseline:
+		return UseSavedBaseline
+	case standing == Tie:
+		return UseEither
 	}
-	return BaselineWins
+	return UseModel
 }

@@ -47,6 +47,7 @@ func (s *Study[E]) compare() {
 	for _, t := range s.Trained {
 		for _, d := range t.Pooled.againstBaselines() {
 			d.Arm = t.Name
+			d.seeds = seedNoiseOf(t.Arm)
 			distinct = append(distinct, d)
 		}
 	}
@@ -78,6 +79,7 @@ func (s *Study[E]) comparePairs() []Difference {
 			d := one.Pooled.againstModel(other.Pooled)
 			d.Arm = one.Name
 			d.OtherArm = other.Name
+			d.seeds = seedNoiseOf(one.Arm, other.Arm)
 			differences = append(differences, d)
 		}
 	}

@@ -60,6 +60,44 @@ func TestManyEqualArmsSeldomDiffer(t *testing.T) {
 	}
 }
 
+// Each repeat misses every student by the same amount, so the intervals have no width and only the seeds differ.
+func TestArmsThatDifferLessThanTheirRepeatsTie(t *testing.T) {
+	var study Study[*Logs]
+	for arm, misses := range [][]float64{{4, 5, 6}, {4.5, 5.5, 6.5}} {
+		var repeats []*Logs
+		for _, miss := range misses {
+			repeats = append(repeats, logsMissingBy(t, func(int) float64 { return miss }))
+		}
+		study.Add(NewTrained(Setup{Name: fmt.Sprint(arm)}, repeats))
+	}
+	study.Conclude()
+	differences := study.DifferencesOf(study.Arms[0])
+	overMean, overOther := differences[0], differences[1]
+	if overMean.CorrectedStanding() != Better {
+		t.Errorf("against the mean: %+v", overMean)
+	}
+	if overOther.Standing() != Better || overOther.CorrectedStanding() != Tie {
+		t.Errorf("against the other arm: %+v", overOther)
+	}
+}
+
+func TestTheLuckiestOfManyArmsHasLearnedNothing(t *testing.T) {
+	lucky := func(i int) float64 { return 9.63 + float64(i%2*2-1) } // which beats the mean by 2.3 standard errors
+	unlucky := func(i int) float64 { return 10 + float64(i%2*2-1) }
+	for arms, want := range map[int]Advice{1: UseModel, 8: NothingLearned} {
+		var study Study[*Logs]
+		study.Add(NewTrained(Setup{Name: "lucky"}, []*Logs{logsMissingBy(t, lucky)}))
+		for arm := 1; arm < arms; arm++ {
+			study.Add(NewTrained(Setup{Name: fmt.Sprint(arm)}, []*Logs{logsMissingBy(t, unlucky)}))
+		}
+		study.Conclude()
+		verdict := study.Shipped.Pooled.Outcomes[0].Verdict(study.DifferencesOf(study.Best))
+		if verdict.Advice != want {
+			t.Errorf("with %d arms the advice is %v, want %v: %+v", arms, verdict.Advice, want, verdict.Gap)
+		}
+	}
+}
+
 func TestEffectsFollowEachKey(t *testing.T) {
 	var study Study[*Logs]
 	for i, name := range []string{"a/1", "a/2", "a/3", "b/1", "b/2", "b/3"} {

@@ -26,7 +26,7 @@ func Answers(study *evidence.Study[*evidence.Answers]) *Report {
 		r.main = pooled.methodSection()
 		r.details = first.sections()
 	}
-	r.verdict.addArms(r.comparison)
+	r.verdict.addArms(r.comparison, first.Overview.Folds > 1)
 	return r
 }
 

@@ -11,14 +11,20 @@ import (
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
 
-// addArms says which arm a verdict is about, and how its figures were made.
-func (v *verdict) addArms(c *evidence.Comparison) {
+// addArms says which arm a verdict is about, and how its figures were made. In a cross-validation, the cases
+// that chose the arm are test cases too.
+func (v *verdict) addArms(c *evidence.Comparison, crossValidated bool) {
 	if len(c.Arms) > 1 {
 		v.caution(fmt.Sprintf("This is about %q, the version that was saved of the %d that were tried.",
 			c.Best.Name, len(c.Arms)))
 	}
 	if c.Candidates() > 1 {
 		v.addBasis("This is arm " + c.Best.Name + ", which did best on validation data.")
+	}
+	if c.Candidates() > 1 && crossValidated {
+		v.caution("The same students' work helped to choose that version, so its results look a little too good.")
+		v.addBasis("Each fold's validation data is tested in other folds, " +
+			"so as the best of several its figure is a little flattered.")
 	}
 	if c.Best.Repeats > 1 {
 		v.addBasis(fmt.Sprintf("The figures are means over %d repeats on the same splits, "+
@@ -64,8 +70,10 @@ func armSection(c *evidence.Comparison, format format) report.Section {
 			"Each version, or arm, is named for its "+strings.Join(keys, " / ")+".",
 			fmt.Sprintf("The figure is its %s in the test, and %s.", metricName(metric), direction(metric)),
 			"The arm to save is chosen on validation data, so it needn't have the best test figure.",
-			"Better and worse are corrected for the number of comparisons by Holm's method.",
+			"Better and worse are corrected for the number of comparisons by Holm's method, "+
+				"but a loss to a baseline is always shown.",
 			"A tie means that this much data can't tell the two apart.",
+			seedNote(c),
 		),
 		Tables: []report.Table{armTable(c, format)},
 	}
@@ -76,6 +84,14 @@ func armSection(c *evidence.Comparison, format format) report.Section {
 		section.Plots = append(section.Plots, effectPlot(effect, metric))
 	}
 	return section
+}
+
+// seedNote says whether the comparisons allow for the luck of training.
+func seedNote(c *evidence.Comparison) string {
+	if slices.ContainsFunc(c.Arms, func(arm *evidence.Arm) bool { return arm.Repeats == 1 }) {
+		return "An arm that was trained only once may owe its place to its seed; set repeats to allow for that."
+	}
+	return "The comparisons allow for the spread between repeats."
 }
 
 func armTable(c *evidence.Comparison, format format) report.Table {
@@ -117,9 +133,9 @@ func standings(c *evidence.Comparison, arm *evidence.Arm) (besideBaseline, besid
 	}
 	for _, d := range c.DifferencesOf(arm) {
 		if d.OtherArm == c.Best.Name {
-			besideBest = string(d.CorrectedStanding())
+			besideBest = string(d.CautiousStanding())
 		} else if d.Baseline == arm.Headline.Baseline {
-			besideBaseline = string(d.CorrectedStanding())
+			besideBaseline = string(d.CautiousStanding())
 		}
 	}
 	return besideBaseline, besideBest

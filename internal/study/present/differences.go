@@ -55,7 +55,7 @@ func differenceTable(c *evidence.Comparison, format format) report.Table {
 			format(d.Value),
 			format.interval(d.Estimate),
 			pValue(d.CorrectedP),
-			string(d.CorrectedStanding()),
+			string(d.CautiousStanding()),
 		})
 	}
 	return table
@@ -76,16 +76,16 @@ func differencePlot(differences []evidence.Difference) report.Plot {
 		ReferenceName: "no difference",
 	}
 	for _, d := range differences {
-		name := standingVerbs[d.CorrectedStanding()] + " " + opponent(d)
+		name := standingVerbs[d.CautiousStanding()] + " " + opponent(d)
 		plot.Rows = append(plot.Rows, report.Interval{Name: name, Value: d.Value, Low: d.Low, High: d.High})
 	}
 	return plot
 }
 
-// addCorrection explains a tie that only the correction made.
+// addCorrection explains a tie in which the interval leaves out zero.
 func (v *verdict) addCorrection(gap evidence.Difference) {
 	if gap.Standing() == evidence.Better && gap.CorrectedStanding() == evidence.Tie {
-		v.addBasis(fmt.Sprintf("That lead doesn't survive Holm's correction for the number of arms (p = %s).",
-			pValue(gap.CorrectedP)))
+		v.addBasis(fmt.Sprintf("That lead may be luck, given the number of arms and any spread between repeats "+
+			"(corrected p = %s).", pValue(gap.CorrectedP)))
 	}
 }

@@ -25,12 +25,7 @@ func Logs(study *evidence.Study[*evidence.Logs]) *Report {
 		format:     lead.format,
 		main:       lead.methodSection(),
 	}
-	r.verdict.addArms(r.comparison)
-	if study.Candidates() > 1 && lead.CrossValidated() {
-		r.verdict.caution("The same students helped to choose that version, so its results look a little too good.")
-		r.verdict.addBasis("Every validation fold is also a test fold, " +
-			"so as the best of several its error is a little flattered.")
-	}
+	r.verdict.addArms(r.comparison, lead.CrossValidated())
 	if len(pooled) > 1 {
 		r.verdict.caution("The model predicts other things too, and the report has advice on each further down.")
 	}

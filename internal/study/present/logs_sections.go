@@ -63,16 +63,17 @@ func (v logView) bandSection() report.Section {
 }
 
 func (v logView) bandTable(title, heading string, bands []evidence.Band) report.Table {
+	baseline := v.BestBaseline()
 	table := report.Table{
 		Title:   title,
-		Columns: []string{heading, "Scores", "MAE", "linear's MAE", "Bias", "Coverage", "Width"},
+		Columns: []string{heading, "Scores", "MAE", string(baseline) + "'s MAE", "Bias", "Coverage", "Width"},
 	}
 	for _, band := range bands {
 		table.Rows = append(table.Rows, []string{
 			bandName(band),
 			strconv.Itoa(band.Count),
 			v.format(band.Errors[evidence.Model]),
-			v.format(band.Errors[evidence.Linear]),
+			v.format(band.Errors[baseline]),
 			v.format(band.Bias),
 			percent(band.Coverage),
 			v.format(band.Width),
@@ -147,8 +148,9 @@ func (v logView) flaggingSection() report.Section {
 
 func (v logView) momentSection() report.Section {
 	moments := v.Moments()
+	baseline := v.BestBaseline()
 	plot := report.Lines{XLabel: "Share of the way to the test", YLabel: metricTitle(v.Metric())}
-	for _, method := range slices.Compact([]evidence.Method{evidence.Model, evidence.Mean, v.BestBaseline()}) {
+	for _, method := range slices.Compact([]evidence.Method{evidence.Model, evidence.Mean, baseline}) {
 		series := report.Series{Name: string(method), Dashed: method != evidence.Model}
 		for _, moment := range moments {
 			series.X = append(series.X, moment.Progress)
@@ -156,9 +158,10 @@ func (v logView) momentSection() report.Section {
 		}
 		plot.Series = append(plot.Series, series)
 	}
-	table := report.Table{Columns: append([]string{"Asked at"}, v.subsetColumns()...)}
+	table := report.Table{Columns: append([]string{"Asked at"}, v.subsetColumns(baseline)...)}
 	for _, moment := range moments {
-		table.Rows = append(table.Rows, append([]string{percent(moment.Progress)}, v.subsetCells(moment.Subset)...))
+		cells := v.subsetCells(moment.Subset, baseline)
+		table.Rows = append(table.Rows, append([]string{percent(moment.Progress)}, cells...))
 	}
 	return report.Section{
 		Heading: "How early can you ask?",
@@ -170,19 +173,19 @@ func (v logView) momentSection() report.Section {
 	}
 }
 
-func (v logView) subsetColumns() []string {
+func (v logView) subsetColumns(baseline evidence.Method) []string {
 	if v.IsProbability() {
-		return []string{"Scores", "AUC", "Brier", "mean's Brier", "True rate", "Bias"}
+		return []string{"Scores", "AUC", "Brier", string(baseline) + "'s Brier", "True rate", "Bias"}
 	}
-	return []string{"Scores", "MAE", "mean's MAE", "Coverage", "Width", "Bias"}
+	return []string{"Scores", "MAE", string(baseline) + "'s MAE", "Coverage", "Width", "Bias"}
 }
 
-func (v logView) subsetCells(s evidence.Subset) []string {
+func (v logView) subsetCells(s evidence.Subset, baseline evidence.Method) []string {
 	count := strconv.Itoa(s.Count)
 	model := v.format(s.Errors[evidence.Model])
-	mean := v.format(s.Errors[evidence.Mean])
+	theirs := v.format(s.Errors[baseline])
 	if v.IsProbability() {
-		return []string{count, v.format(s.AUC), model, mean, percent(s.MeanTrue), v.format(s.Bias)}
+		return []string{count, v.format(s.AUC), model, theirs, percent(s.MeanTrue), v.format(s.Bias)}
 	}
-	return []string{count, model, mean, percent(s.Coverage), v.format(s.Width), v.format(s.Bias)}
+	return []string{count, model, theirs, percent(s.Coverage), v.format(s.Width), v.format(s.Bias)}
 }

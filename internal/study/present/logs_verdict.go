@@ -56,7 +56,7 @@ func (v logView) headline(facts evidence.LogVerdict) string {
 	case evidence.UseEither:
 		return "Use the model " + v.purpose() + ", but expect no gain over a simple method."
 	case evidence.NothingLearned:
-		return "Don't use the model " + v.purpose() + ". Nothing was learned that clearly beats guessing the average."
+		return "Don't use the model " + v.purpose() + ". It learned nothing that clearly beats guessing the average."
 	}
 	return "Don't use this model " + v.purpose() + ": a simpler method does better."
 }

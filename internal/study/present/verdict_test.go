@@ -135,7 +135,23 @@ func TestTheVerdictOnLogs(t *testing.T) {
 		checkVerdict(t, logsReport(t, kind, 0.1, 0.2), "Use the model "+purpose+".", report.Good)
 		checkVerdict(t, logsReport(t, kind, 0.2, 0.2), "Use the model "+purpose+", but expect no gain", report.Warn)
 		checkVerdict(t, logsReport(t, kind, 0.3, 0.2), "Don't use this model "+purpose, report.Bad)
-		checkVerdict(t, logsReport(t, kind, 0.6, 0.6), "Nothing was learned", report.Bad)
+		checkVerdict(t, logsReport(t, kind, 0.6, 0.2), "a simpler method does better", report.Bad)
+		checkVerdict(t, logsReport(t, kind, 0.6, 0.6), "It learned nothing", report.Bad)
+	}
+}
+
+func TestTheTableOfArmsShowsALossThatTheCorrectionWouldHide(t *testing.T) {
+	arm := &evidence.Arm{Setup: evidence.Setup{Name: "a"}, Headline: evidence.Headline{Baseline: evidence.Rasch}}
+	loss := evidence.Difference{
+		Arm:        "a",
+		Baseline:   evidence.Rasch,
+		Metric:     evidence.MAE,
+		Estimate:   evidence.Estimate{Value: 5, Low: 1, High: 9},
+		CorrectedP: 0.06,
+	}
+	c := &evidence.Comparison{Best: arm, Differences: []evidence.Difference{loss}}
+	if got, _ := standings(c, arm); got != "worse" {
+		t.Errorf("beside its baseline the arm is %q", got)
 	}
 }
 

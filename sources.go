@@ -4,6 +4,7 @@ import "embed"
 
 // PluginSources holds what the command "edscore plugin new" copies into a new plugin: the packages that a plugin in Go
 // imports, the example that it starts from, and the files that serve the protocol in Python.
+// It is exported only for that command, and which files it holds may change in any release.
 //
 //go:embed LICENSE go.mod go.sum
 //go:embed pretrain registry plugins/*.go plugins/internal

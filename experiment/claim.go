@@ -12,8 +12,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// claim takes the folder out for a run. It must be new or empty, or hold a run that this one continues and that no
-// process is working on.
+// claim takes the folder out for a run. It must be new or empty, or hold a run that failed or that this one continues.
+// No other process may be working on it.
 //
 // An earlier run's record stays until this run has finished. So if the arms that were added fail, the experiment can
 // go back to what it was.
@@ -42,16 +42,20 @@ func claim(out string, r *record) (release func(), err error) {
 	return func() { _ = lock.Close() }, nil
 }
 
-// checkFolder reports whether a folder holds a run that r continues. It is an error if it holds anything else.
+// checkFolder reports whether a folder holds a run that r continues. It is an error if it holds anything else, but
+// for a run that failed. That has no results to lose, and mending it may take any change.
 func checkFolder(out string, r *record) (begun bool, err error) {
-	earlier, err := readIdentity(out)
+	earlier, err := readRecord(out)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, checkEmpty(out)
 	}
 	if err != nil {
 		return false, err
 	}
-	changes := r.changesFrom(earlier)
+	if earlier.Failed {
+		return false, nil
+	}
+	changes := r.changesFrom(earlier.identity)
 	if len(changes) == 0 {
 		return true, nil
 	}
@@ -77,23 +81,33 @@ func checkEmpty(out string) error {
 	return err
 }
 
-func readIdentity(out string) (identity, error) {
-	var id identity
+func readRecord(out string) (record, error) {
 	data, err := os.ReadFile(filepath.Join(out, recordFile))
 	if err != nil {
-		return id, err
+		return record{}, err
 	}
-	err = json.Unmarshal(data, &id)
-	if err != nil || id.Settings == nil {
+	var r record
+	err = json.Unmarshal(data, &r)
+	if err != nil || r.Settings == nil {
 		const advice = "choose a new or empty folder for --out"
-		return identity{}, fmt.Errorf("%s holds a %s that is damaged or not edscore's; %s", out, recordFile, advice)
+		return record{}, fmt.Errorf("%s holds a %s that is damaged or not edscore's; %s", out, recordFile, advice)
 	}
-	return id, nil
+	return r, nil
+}
+
+// recordFailure notes that training ended in an error, unless the folder holds the results of an earlier run.
+func recordFailure(out string) error {
+	r, err := readRecord(out)
+	if err != nil || r.Best != "" {
+		return err
+	}
+	r.Failed = true
+	return writeJSON(filepath.Join(out, recordFile), r)
 }
 
 // recordedPrecision returns the precision of the run in a folder. It is empty if there is none, or if its record
 // can't be read, which claim then reports.
 func recordedPrecision(out string) string {
-	earlier, _ := readIdentity(out)
+	earlier, _ := readRecord(out)
 	return earlier.Precision
 }

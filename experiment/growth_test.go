@@ -87,6 +87,18 @@ func TestAStudyOnlyGrows(t *testing.T) {
 	wantParts(t, read(t, run.out, recordFile), `"copy.csv"`)
 }
 
+func TestAFailedRunCanBeMendedInItsFolder(t *testing.T) {
+	file := logsFolder(t, tinyLogs)
+	out := t.TempDir()
+	_, err := tryRun(t, file, out, 1, "finetune.learning_rate=1e30")
+	wantParts(t, fmt.Sprint(err), "use a lower learning_rate")
+	if run := mustRun(t, file, out); len(run.pretrained) > 0 {
+		t.Errorf("it pre-trained %q again", run.pretrained)
+	}
+	_, err = tryRun(t, file, out, 1, "seed=2")
+	wantParts(t, fmt.Sprint(err), "seed: was 1, now 2")
+}
+
 // The release 06441ea wrote testdata/released-run, on the files of logsFolder. Of its checkpoints, only that of
 // pre-training is kept, since the folds of fine-tuning have changed.
 func TestAReleasedRunResumesAndGrows(t *testing.T) {

@@ -22,6 +22,8 @@ type record struct {
 	// Best and Ranks are set once the run has finished.
 	Best  string `json:"best,omitempty"`
 	Ranks []rank `json:"ranks,omitempty"`
+	// Failed is set if it ended in an error instead. An interruption is no failure.
+	Failed bool `json:"failed,omitempty"`
 
 	// arms has each arm's part of the identity.
 	arms []armIdentity

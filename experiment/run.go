@@ -58,7 +58,8 @@ type run struct {
 // Run trains every arm and fills the folder out. Nothing is written until all the data has been read and checked.
 //
 // The folder may hold an earlier run with the same data. Run resumes that if it was interrupted, and if the experiment
-// has since gained arms or repeats it trains only those. Any other change of settings is an error.
+// has since gained arms or repeats it trains only those. Any other change of settings is an error, unless the
+// earlier run failed and so left no results.
 //
 // When ctx is cancelled, Run saves checkpoints and returns the context's error.
 func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result, error) {
@@ -115,11 +116,15 @@ func (e *Experiment) lead(ctx context.Context, r *run, here site) (*Result, erro
 	r.warnings = newWarnings(r.options.Logger)
 	r.warnings.giveAll(inspection.Warnings())
 	r.noteCrowding(here)
+	e.noteScripts(r, record)
 	r.tracker, err = newTracker(r.out, inspection.work, r.options)
 	if err != nil {
 		return nil, err
 	}
 	found, err := e.study.train(ctx, r)
+	if err != nil && ctx.Err() == nil {
+		err = errors.Join(err, recordFailure(r.out))
+	}
 	if err := errors.Join(err, r.tracker.close()); err != nil {
 		return nil, err
 	}

@@ -53,9 +53,12 @@ func CheckObjective(ctx context.Context, spec, name string, options map[string]a
 	if name == "" && len(names) == 1 {
 		name = names[0]
 	}
+	listed := strings.Join(names, ", ")
+	if name == "" {
+		return Result{}, fmt.Errorf("plugin %s: say which of its objectives to check: %s", spec, listed)
+	}
 	if !slices.Contains(names, name) {
-		return Result{}, fmt.Errorf("plugin %s: say which of its objectives to check: %s", spec,
-			strings.Join(names, ", "))
+		return Result{}, fmt.Errorf("plugin %s has no objective %q; it has %s", spec, name, listed)
 	}
 	result, err := twins.check(ctx, name, options)
 	if err := cmp.Or(ctx.Err(), err); err != nil {

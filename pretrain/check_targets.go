@@ -56,6 +56,10 @@ func (t Targets) checkShape(kind HeadKind) error {
 		listed := max(1, len(t.IDs)/max(1, targets))
 		ids = targets * listed
 		values = ids
+		if targets > 0 && (len(t.IDs) != ids || len(t.Values) != values) {
+			return fmt.Errorf("wrong shape: %d ids and %d values for %d soft targets; every target must list "+
+				"equally many classes, each with an id and a probability", len(t.IDs), len(t.Values), targets)
+		}
 	}
 	if len(t.IDs) != ids || len(t.Values) != values {
 		return fmt.Errorf("wrong shape: %d ids and %d values for %d targets of kind %v; want %d and %d",

@@ -116,7 +116,7 @@ func TestTaskCheck(t *testing.T) {
 		"listed twice":                  func(k task) { k.Targets[contrast].At[0] = 1 },
 		"group -1":                      func(k task) { k.Targets[contrast].IDs[0] = -1 },
 		"3 ids and 4 values for 2":      func(k task) { k.Targets[soft].IDs = []int32{0, 1, 2} },
-		"4 ids and 0 values for 2":      func(k task) { k.Targets[soft].Values = nil },
+		"must list equally many":        func(k task) { k.Targets[soft].Values = nil },
 		"for 0 targets of kind soft":    func(k task) { k.Targets[soft].At = nil },
 		"id 7 at index 3":               func(k task) { k.Targets[soft].IDs[3] = 7 },
 		"target 1 add up to 1.1":        func(k task) { k.Targets[soft].Values[3] = 0.1 },

@@ -121,6 +121,8 @@ func TestPluginCheckTakesOptions(t *testing.T) {
 	contains(t, stderr, `unknown option "rate"; it takes mask, ratio, tower`)
 	_, stderr = check(1, "--option", "ratio=0.3")
 	contains(t, stderr, "say which of its objectives to check: remote-mlm")
+	_, stderr = check(1, "--objective", "am")
+	contains(t, stderr, `no objective "am"; it has remote-mlm`)
 	_, stderr = check(2, "--option", "ratio")
 	contains(t, stderr, "write it as name=value")
 }

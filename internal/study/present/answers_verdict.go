@@ -53,7 +53,9 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 	case evidence.ShipBaseline:
 		words.caution(shipAdvice)
 	case evidence.UseEither:
-		words.caution(shipAdvice + " It is far smaller.")
+		if facts.NewItems.Count == 0 { // the simple method can't be saved for new questions
+			words.caution(shipAdvice + " It is far smaller.")
+		}
 	}
 	facts.addGap(&words)
 	facts.addBars(&words)

@@ -69,7 +69,7 @@ func explainGap(advice evidence.Advice, subject, truth string) string {
 	return ""
 }
 
-const shipAdvice = "To save the simple method instead, run again with the setting finetune.ship: baseline."
+const shipAdvice = "To save the simple method instead, run again in a new folder with finetune.ship: baseline."
 
 // Verdict says what to do and why, in paragraphs of plain text. The first line is the headline.
 func (r *Report) Verdict() string {

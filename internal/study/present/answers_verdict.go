@@ -59,6 +59,7 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 	}
 	facts.addGap(&words)
 	facts.addBars(&words)
+	facts.addFewAnswers(&words)
 	facts.addItems(&words)
 	facts.addOverconfidence(&words)
 	facts.addGroups(&words)
@@ -195,6 +196,21 @@ func (f answerFacts) addBars(words *verdict) {
 		answers += " to " + f.item.count(withoutSecond)
 	}
 	words.caution(answers + " were scored only once, so it isn't known if the model is as good as a second rater.")
+}
+
+// addFewAnswers names the items that meet the bars on so few answers that they may have done so by luck.
+func (f answerFacts) addFewAnswers(words *verdict) {
+	const fewAnswers = 50
+	var names []string
+	for _, item := range f.Items {
+		if f.hasBars && item.Ready() && item.Answers < fewAnswers {
+			names = append(names, cmp.Or(item.Name, "the "+f.item.one))
+		}
+	}
+	if len(names) > 0 && !f.Advice.Against() {
+		words.warn(fmt.Sprintf("With under %d test answers, it may have met the usual standard by luck on: %s.",
+			fewAnswers, shortList(names, ", ")))
+	}
 }
 
 // addItems says which items the test doesn't speak for.

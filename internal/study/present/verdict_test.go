@@ -102,6 +102,21 @@ func TestTheVerdictOnAnswers(t *testing.T) {
 	}
 }
 
+func TestAnItemThatPassesOnFewAnswersIsNamed(t *testing.T) {
+	facts := answerFacts{hasBars: true}
+	facts.Items = []evidence.ItemFigures{
+		{Name: "few", Answers: 15},
+		{Name: "many", Answers: 50},
+		{Name: "short", Answers: 15, Missed: []evidence.Metric{evidence.QWK}},
+	}
+	words := verdict{Verdict: report.Verdict{Tone: report.Good}}
+	facts.addFewAnswers(&words)
+	got := strings.Join(words.Cautions, " ")
+	if !strings.HasSuffix(got, "by luck on: few.") || words.Tone != report.Warn {
+		t.Errorf("got %q (%s)", got, words.Tone)
+	}
+}
+
 // logsReport is on 40 students. Each method misses each of them by the same amount, and the mean by 0.5.
 func logsReport(t *testing.T, kind string, model, linear float64) *Report {
 	t.Helper()

@@ -227,7 +227,7 @@ func Level(item sciedbert.Item, score string) string {
 	return slices.MinFunc(item.Levels, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
-func (a *Answers) pool(later []*Answers) *Answers {
+func (a *Answers) Pool(later []*Answers) *Answers {
 	pooled := *a
 	pooled.cases = slices.Clone(a.cases)
 	cellsPerRepeat := len(a.cells())
@@ -243,7 +243,7 @@ func (a *Answers) pool(later []*Answers) *Answers {
 	return &pooled
 }
 
-func (a *Answers) testKey() string {
+func (a *Answers) TestKey() string {
 	cases := []string{string(a.Metric)}
 	if a.Untested() {
 		cases = append(cases, a.source)
@@ -255,9 +255,9 @@ func (a *Answers) testKey() string {
 	return hashCases(cases)
 }
 
-func (a *Answers) validationError() float64 { return -a.validation }
+func (a *Answers) ValidationError() float64 { return -a.validation }
 
-func (a *Answers) headline() Headline {
+func (a *Answers) Headline() Headline {
 	if a.Untested() {
 		return noHeadline(a.Metric)
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// againstBaselines also compares the model with a second rater and a previous model. Without them, those are NaN.
-func (a *Answers) againstBaselines() []Difference {
+// AgainstBaselines also compares the model with a second rater and a previous model. Without them, those are NaN.
+func (a *Answers) AgainstBaselines() []Difference {
 	var differences []Difference
 	for _, baseline := range slices.Concat(answerBaselines, []Method{SecondRater, Previous}) {
 		differences = append(differences, a.against(baseline))
@@ -14,7 +14,7 @@ func (a *Answers) againstBaselines() []Difference {
 	return differences
 }
 
-func (a *Answers) againstModel(other *Answers) Difference {
+func (a *Answers) AgainstModel(other *Answers) Difference {
 	return newDifference("", a.Metric, a.agreementGap(a.scoresFrom(other)))
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/edscore-go/edscore/sciedbert"
 )
 
-func (a *Answers) rows() []Row {
+func (a *Answers) Rows() []Row {
 	return slices.Concat(a.agreementRows(), a.modelRows(), a.confusionRows(), a.probeRows())
 }
 

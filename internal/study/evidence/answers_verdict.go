@@ -50,7 +50,7 @@ type Update struct {
 // Verdict holds the model against whichever baseline did best in the test, and each item against the usual bars. If
 // the arm was compared with its baselines in a study, those differences are given, so that their correction counts.
 func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
-	headline := a.headline()
+	headline := a.Headline()
 	gap := against(differences, headline.Baseline, a.against)
 	newRows := filter(a.allRows(), func(i int) bool { return a.cases[i].Model.Reasons.Has(score.ReasonNewItem) })
 	v := AnswerVerdict{

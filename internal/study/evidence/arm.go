@@ -14,18 +14,18 @@ import (
 
 // Kind is what a study needs of the evidence of one training. E is the type itself: *[Logs] or *[Answers].
 type Kind[E any] interface {
-	// pool joins this first repeat with the later ones, so that a figure of the result is the mean of theirs.
-	pool(later []E) E
-	// testKey is equal for trainings that were tested on the same cases, in the same folds, by the same metric.
-	testKey() string
-	// validationError chooses among arms. Lower is better.
-	validationError() float64
-	headline() Headline
-	// rows returns the training's part of results.csv.
-	rows() []Row
-	againstBaselines() []Difference
-	// againstModel compares the model with that of another arm, which had the same test.
-	againstModel(other E) Difference
+	// Pool joins this first repeat with the later ones, so that a figure of the result is the mean of theirs.
+	Pool(later []E) E
+	// TestKey is equal for trainings that were tested on the same cases, in the same folds, by the same metric.
+	TestKey() string
+	// ValidationError chooses among arms. Lower is better.
+	ValidationError() float64
+	Headline() Headline
+	// Rows returns the training's part of results.csv.
+	Rows() []Row
+	AgainstBaselines() []Difference
+	// AgainstModel compares the model with that of another arm, which had the same test.
+	AgainstModel(other E) Difference
 }
 
 // Headline is the figure by which arms are compared. Its values are NaN for an arm that had no test.
@@ -93,18 +93,18 @@ type Trained[E Kind[E]] struct {
 // NewTrained sums up the repeats of an arm, of which there is at least one.
 func NewTrained[E Kind[E]](setup Setup, repeats []E) *Trained[E] {
 	first := repeats[0]
-	pooled := first.pool(repeats[1:])
+	pooled := first.Pool(repeats[1:])
 	var headlines []float64
 	for _, repeat := range repeats {
-		headlines = append(headlines, repeat.headline().Value)
+		headlines = append(headlines, repeat.Headline().Value)
 	}
 	arm := &Arm{
 		Setup:           setup,
 		Repeats:         len(repeats),
-		Headline:        pooled.headline(),
+		Headline:        pooled.Headline(),
 		Deviation:       stat.StdDev(headlines, nil),
-		ValidationError: meanOf(repeats, E.validationError),
-		testKey:         first.testKey(),
+		ValidationError: meanOf(repeats, E.ValidationError),
+		testKey:         first.TestKey(),
 	}
 	return &Trained[E]{Arm: arm, First: first, Pooled: pooled, repeats: repeats}
 }
@@ -112,7 +112,7 @@ func NewTrained[E Kind[E]](setup Setup, repeats []E) *Trained[E] {
 func (t *Trained[E]) rows() []Row {
 	var repeats [][]Row
 	for _, repeat := range t.repeats {
-		repeats = append(repeats, repeat.rows())
+		repeats = append(repeats, repeat.Rows())
 	}
 	return meanRows(repeats)
 }

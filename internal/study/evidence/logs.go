@@ -46,7 +46,7 @@ func NewLogs(result *dpa.Result, config dpa.Config, groups map[string]map[string
 	return l, nil
 }
 
-func (l *Logs) pool(later []*Logs) *Logs {
+func (l *Logs) Pool(later []*Logs) *Logs {
 	pooled := &Logs{}
 	for i, first := range l.Outcomes {
 		o := *first
@@ -62,7 +62,7 @@ func (l *Logs) pool(later []*Logs) *Logs {
 	return pooled
 }
 
-func (l *Logs) testKey() string {
+func (l *Logs) TestKey() string {
 	var cases []string
 	for _, o := range l.Outcomes {
 		for _, p := range o.Predictions {
@@ -72,14 +72,14 @@ func (l *Logs) testKey() string {
 	return hashCases(cases)
 }
 
-func (l *Logs) validationError() float64 {
+func (l *Logs) ValidationError() float64 {
 	if len(l.Outcomes) == 0 {
 		return math.NaN()
 	}
 	return meanOf(l.Outcomes[0].Folds, func(f dpa.Fold) float64 { return f.Validation[string(Model)] })
 }
 
-func (l *Logs) headline() Headline {
+func (l *Logs) Headline() Headline {
 	if len(l.Outcomes) == 0 {
 		return noHeadline(MAE)
 	}

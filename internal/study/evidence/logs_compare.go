@@ -5,7 +5,7 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
-func (l *Logs) againstBaselines() []Difference {
+func (l *Logs) AgainstBaselines() []Difference {
 	if len(l.Outcomes) == 0 {
 		return nil
 	}
@@ -17,7 +17,7 @@ func (l *Logs) againstBaselines() []Difference {
 	return differences
 }
 
-func (l *Logs) againstModel(other *Logs) Difference {
+func (l *Logs) AgainstModel(other *Logs) Difference {
 	o := l.Outcomes[0]
 	return newDifference("", o.Metric(), o.errorGap(Model, other.Outcomes[0], Model))
 }

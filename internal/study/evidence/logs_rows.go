@@ -13,7 +13,7 @@ type namedStatistic struct {
 	of     statistic
 }
 
-func (l *Logs) rows() []Row {
+func (l *Logs) Rows() []Row {
 	var rows []Row
 	for _, o := range l.Outcomes {
 		item := All

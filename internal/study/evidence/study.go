@@ -45,7 +45,7 @@ func (s *Study[E]) Conclude() {
 func (s *Study[E]) compare() {
 	var distinct []Difference
 	for _, t := range s.Trained {
-		for _, d := range t.Pooled.againstBaselines() {
+		for _, d := range t.Pooled.AgainstBaselines() {
 			d.Arm = t.Name
 			d.seeds = seedNoiseOf(t.Arm)
 			distinct = append(distinct, d)
@@ -76,7 +76,7 @@ func (s *Study[E]) comparePairs() []Difference {
 			if later.Repeats > earlier.Repeats { // so that every repeat is counted
 				one, other = later, earlier
 			}
-			d := one.Pooled.againstModel(other.Pooled)
+			d := one.Pooled.AgainstModel(other.Pooled)
 			d.Arm = one.Name
 			d.OtherArm = other.Name
 			d.seeds = seedNoiseOf(one.Arm, other.Arm)

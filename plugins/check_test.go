@@ -52,8 +52,8 @@ func TestCheckObjectiveTakesOptions(t *testing.T) {
 	}
 	_, err = CheckObjective(t.Context(), c.path, "p-am", map[string]any{"ratio": 2}, c.opts)
 	wantError(t, err, "ratio is 2")
-	for _, name := range []string{"", "mlm"} {
-		_, err = CheckObjective(t.Context(), c.path, name, nil, c.opts)
-		wantError(t, err, "which of its objectives to check: p-mlm, p-rtd")
-	}
+	_, err = CheckObjective(t.Context(), c.path, "", nil, c.opts)
+	wantError(t, err, "which of its objectives to check: p-mlm, p-rtd")
+	_, err = CheckObjective(t.Context(), c.path, "mlm", nil, c.opts)
+	wantError(t, err, `has no objective "mlm"; it has p-mlm, p-rtd`)
 }

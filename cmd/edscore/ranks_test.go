@@ -130,11 +130,12 @@ func runOnTwoRanks(t *testing.T, args []string, out string) {
 	}
 }
 
-// wideModel has gradients enough to fill several buckets.
-var wideModel = []string{"model.layers=4", "model.feed_forward=16384"}
+// wideModel has gradients enough to fill several buckets. Its short window keeps it quick.
+var wideModel = []string{"model.layers=4", "model.feed_forward=16384", "model.window=4", "finetune.cutoffs=0"}
 
 func TestTwoRanksMatchOneProcess(t *testing.T) {
-	slowly := []string{"pretrain.0.learning_rate=1e-4", "finetune.learning_rate=1e-5"}
+	// In a wide model, large steps and the Performer's ReLUs would turn rounding into another course of training.
+	smoothly := []string{"pretrain.0.learning_rate=1e-4", "finetune.learning_rate=1e-5", "model.encoder=transformer"}
 	for name, c := range map[string]struct {
 		setUp    func(testing.TB) (dir, file string)
 		stage    string
@@ -143,7 +144,7 @@ func TestTwoRanksMatchOneProcess(t *testing.T) {
 		"logs":                  {plainLogs, "objective: dpa", nil},
 		"logs, an idle rank":    {plainLogs, "objective: dpa", []string{"finetune.batch=1"}},
 		"logs, recomputing":     {plainLogs, "objective: dpa", []string{"model.recompute=true"}},
-		"logs, several buckets": {plainLogs, "objective: dpa", slices.Concat(wideModel, slowly)},
+		"logs, several buckets": {plainLogs, "objective: dpa", slices.Concat(wideModel, smoothly)},
 		"logs, a mix":           {plainLogs, "mix: [dpa, graded, {objective: causal, weight: 0.5}]", nil},
 		"text":                  {answersExperiment, "objective: mlm", nil},
 		"text with a generator": {answersExperiment, "objective: rtd", nil},

@@ -4,13 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/data/display"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/progress"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 
@@ -84,7 +84,7 @@ func (a *arm) inspect(ctx context.Context) (*armInspection, error) {
 	}
 	var concerns []string
 	for _, table := range part.Tables {
-		concerns = appendNew(concerns, table.Concerns())
+		concerns = lists.AppendNew(concerns, table.Concerns()...)
 	}
 	part.Warnings = append(concerns, part.Warnings...)
 	for _, path := range a.pipeline.inputs() {
@@ -110,19 +110,9 @@ func (part *armInspection) content() string { return jsonKey(part.Tables, part.f
 // Warnings lists what may spoil the result, once each.
 func (in *Inspection) Warnings() (warnings []string) {
 	for _, part := range in.parts {
-		warnings = appendNew(warnings, part.Warnings)
+		warnings = lists.AppendNew(warnings, part.Warnings...)
 	}
 	return warnings
-}
-
-// appendNew appends those of more that the list doesn't have.
-func appendNew(list, more []string) []string {
-	for _, s := range more {
-		if !slices.Contains(list, s) {
-			list = append(list, s)
-		}
-	}
-	return list
 }
 
 // MarshalJSON gives the kind, and under "data" an entry for each group of arms that read the same.

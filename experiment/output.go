@@ -12,6 +12,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/eval/report"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/study/present"
 )
 
@@ -43,9 +44,9 @@ func (a *arm) ship(dir string, saveModel func(dir string) error) error {
 func (r *run) write(found *findings, inspection *Inspection, record *record) error {
 	warnings := inspection.Warnings()
 	for _, j := range r.jobs {
-		warnings = appendNew(warnings, j.warnings)
+		warnings = lists.AppendNew(warnings, j.warnings...)
 	}
-	warnings = appendNew(warnings, present.Warnings(found.Comparison))
+	warnings = lists.AppendNew(warnings, present.Warnings(found.Comparison)...)
 	r.warnings.giveAll(warnings)
 
 	about, err := found.best.describeRun(inspection, warnings, record)

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // example is an answer with what the network should say of it.
@@ -81,7 +82,7 @@ func sequencesOf(examples []example) []answers.Sequence {
 // scoreDeviations returns the standard deviation of the scores of each item that has an order.
 func scoreDeviations(m *answers.Model, scored []Scored) map[*answers.Item]float64 {
 	deviations := map[*answers.Item]float64{}
-	for it, own := range groupBy(scored, func(a Scored) *answers.Item { return m.Find(a.Item) }) {
+	for it, own := range lists.GroupBy(scored, func(a Scored) *answers.Item { return m.Find(a.Item) }) {
 		if it.Ordered() {
 			deviations[it] = stat.PopStdDev(valuesOf(it.Scale, own), nil)
 		}

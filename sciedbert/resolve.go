@@ -10,6 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 const defaultBase = "google-bert/bert-base-uncased"
@@ -177,7 +178,7 @@ func areScarce(labelled []Scored) bool {
 		fewQuestions  = 5
 		enoughAnswers = 300
 	)
-	questions := len(groupBy(labelled, Scored.question))
+	questions := len(lists.GroupBy(labelled, Scored.question))
 	return questions > fewQuestions && len(labelled) < enoughAnswers*len(byItem(labelled))
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -145,7 +146,7 @@ func (s splitter) setAsideValidation(scored []Scored, share float64) (train, val
 	if !s.byWording() {
 		return train, taken
 	}
-	copies := groupBy(taken, s.unitOf)
+	copies := lists.GroupBy(taken, s.unitOf)
 	wanted := max(1, share*float64(len(scored)))
 	for _, a := range taken {
 		if float64(len(copies[s.unitOf(a)])) > wanted {
@@ -167,5 +168,5 @@ func (s splitter) family(item string) string {
 }
 
 func (s splitter) byFamily(scored []Scored) map[string][]Scored {
-	return groupBy(scored, func(a Scored) string { return s.family(a.Item) })
+	return lists.GroupBy(scored, func(a Scored) string { return s.family(a.Item) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/text/probe"
 )
@@ -34,8 +35,8 @@ type encoderTask struct {
 func (p *plan) tasks(f foldPlan, name string) []encoderTask {
 	m := f.model
 	encoderOf := func(a Scored) int { return m.Find(a.Item).Encoder }
-	train := groupBy(f.train, encoderOf)
-	validation := groupBy(f.validation, encoderOf)
+	train := lists.GroupBy(f.train, encoderOf)
+	validation := lists.GroupBy(f.validation, encoderOf)
 	deviations := scoreDeviations(m, f.labelled())
 	tasks := make([]encoderTask, len(m.Outputs))
 	for encoder := range tasks {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
@@ -46,18 +47,8 @@ func answersOf(scored []Scored) []Answer {
 	return plain
 }
 
-// groupBy divides some answers by a key. Each group keeps their order.
-func groupBy[Key comparable](scored []Scored, key func(Scored) Key) map[Key][]Scored {
-	groups := map[Key][]Scored{}
-	for _, a := range scored {
-		k := key(a)
-		groups[k] = append(groups[k], a)
-	}
-	return groups
-}
-
 func byItem(scored []Scored) map[string][]Scored {
-	return groupBy(scored, func(a Scored) string { return a.Item })
+	return lists.GroupBy(scored, func(a Scored) string { return a.Item })
 }
 
 // without returns a copy of a list that lacks the entries for which drop is true.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 const (
@@ -60,7 +61,7 @@ func (p *plan) warnAboutThinItems(f foldPlan) {
 	ofItem := byItem(f.labelled())
 	for _, it := range f.model.Items {
 		own := ofItem[it.Name]
-		ofLevel := groupBy(own, func(a Scored) int { return it.Level(a.Score) })
+		ofLevel := lists.GroupBy(own, func(a Scored) int { return it.Level(a.Score) })
 		switch {
 		case len(ofLevel) == 1:
 			single = append(single, it.String())
@@ -127,7 +128,7 @@ func canonical(score string) string {
 
 // warnAboutOverlap counts the test answers that aren't truly held out.
 func (p *plan) warnAboutOverlap(f foldPlan) {
-	trained := groupBy(f.labelled(), f.unitOf)
+	trained := lists.GroupBy(f.labelled(), f.unitOf)
 	overlap := 0
 	for _, a := range f.test {
 		if trained[f.unitOf(a)] != nil {
@@ -199,7 +200,7 @@ func (p *plan) warnAboutDisputes(f foldPlan) {
 		return a.Answer
 	}
 	disputed := 0
-	for input, alike := range groupBy(f.labelled(), inputOf) {
+	for input, alike := range lists.GroupBy(f.labelled(), inputOf) {
 		it := f.model.Find(input.Item)
 		if slices.ContainsFunc(alike, func(a Scored) bool { return it.Level(a.Score) != it.Level(alike[0].Score) }) {
 			disputed++

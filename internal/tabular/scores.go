@@ -8,6 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // ScoreWriter writes a row for each scored answer.
@@ -27,21 +28,14 @@ func NewScoreWriter(out io.Writer, info answers.Info, o Options) *ScoreWriter {
 	}
 	for _, it := range items {
 		for _, criterion := range it.Criteria {
-			w.criteria = appendNew(w.criteria, criterion.Name)
+			w.criteria = lists.AppendNew(w.criteria, criterion.Name)
 		}
 		for _, level := range it.Levels {
-			w.levels = appendNew(w.levels, level)
+			w.levels = lists.AppendNew(w.levels, level)
 		}
 	}
 	w.rows = newRowWriter(out, w.columns(), o)
 	return w
-}
-
-func appendNew(names []string, name string) []string {
-	if slices.Contains(names, name) {
-		return names
-	}
-	return append(names, name)
 }
 
 func (w *ScoreWriter) columns() []string {

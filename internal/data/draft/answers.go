@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 var testName = regexp.MustCompile(`(?i)(^|[^a-z])test([^a-z]|$)`)
@@ -30,7 +32,7 @@ func (d drafter) writeAnswers(file section) {
 	}
 	if len(train) > 0 {
 		// A quiz's Grades report looks like a log, and has the marks of its Responses report.
-		grades := filter(d.tables[interactions], (*sample).isMoodleQuiz)
+		grades := lists.Filter(d.tables[interactions], (*sample).isMoodleQuiz)
 		d.writeTexts(file.child("data"), "train", append(train, grades...))
 	}
 	if len(test) > 0 {
@@ -51,7 +53,7 @@ func (d drafter) writeTexts(parent section, key string, samples []*sample) {
 		return // documents have no columns to map
 	case m.answersFormat != "" && m.answersFormat != "wide":
 		m.section.set("format", m.answersFormat, "")
-		quizzes := filter(samples, (*sample).isMoodleAnswers)
+		quizzes := lists.Filter(samples, (*sample).isMoodleAnswers)
 		if len(quizzes) > 1 {
 			m.section.child("columns").set("item", []string{"file", "item"}, "guess: each file is a quiz")
 		}
@@ -137,10 +139,10 @@ func commonEnds(names []string) (prefix, suffix string) {
 }
 
 // sharedPieces counts the first pieces that all the lists have in common, up to a limit.
-func sharedPieces(lists [][]string, limit int) int {
+func sharedPieces(all [][]string, limit int) int {
 	for i := range limit {
-		differs := func(list []string) bool { return list[i] != lists[0][i] }
-		if slices.ContainsFunc(lists, differs) {
+		differs := func(list []string) bool { return list[i] != all[0][i] }
+		if slices.ContainsFunc(all, differs) {
 			return i
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // mostCodes is the most different words among a column's numbers that may each mean "unknown".
@@ -41,7 +42,7 @@ func newColumn(header []string, index int) *column {
 	name := header[index]
 	c := &column{index: index, name: name, folded: table.Fold(name), counts: map[string]int{}, codes: map[string]int{}}
 	count := func(names []string) int {
-		return len(filter(names, func(other string) bool { return other == name }))
+		return len(lists.Filter(names, func(other string) bool { return other == name }))
 	}
 	if count(header) > 1 {
 		c.name = fmt.Sprintf("%s#%d", name, count(header[:index+1]))
@@ -116,9 +117,4 @@ func namesOf(columns []*column) (names []string) {
 		names = append(names, c.name)
 	}
 	return names
-}
-
-// filter returns a new slice of the items that pass a test.
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // usualNames has the folded names that exports give each role, likeliest first. One with a ~ may be part of a name.
@@ -58,7 +59,7 @@ func (s *sample) first(suits func(*column) bool) *column {
 
 // all gives the columns that have no role yet, and that suit.
 func (s *sample) all(suits func(*column) bool) []*column {
-	return filter(s.columns, func(c *column) bool { return c.role == "" && suits(c) })
+	return lists.Filter(s.columns, func(c *column) bool { return c.role == "" && suits(c) })
 }
 
 func (s *sample) withName(folded string) *column {

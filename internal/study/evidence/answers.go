@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -109,7 +110,7 @@ func (a *Answers) findItems() map[string]*sciedbert.Item {
 	}
 	tested := map[string]bool{}
 	var unseen []sciedbert.Item
-	for _, p := range filter(a.Predictions, wasScored) {
+	for _, p := range lists.Filter(a.Predictions, wasScored) {
 		name := p.Model.Item
 		tested[name] = true
 		if _, known := byName[name]; known {
@@ -121,7 +122,7 @@ func (a *Answers) findItems() map[string]*sciedbert.Item {
 		byName[name] = &item
 		unseen = append(unseen, item)
 	}
-	a.items = filter(a.Overview.Items, func(item sciedbert.Item) bool { return tested[item.Name] })
+	a.items = lists.Filter(a.Overview.Items, func(item sciedbert.Item) bool { return tested[item.Name] })
 	a.untestedItems = len(a.Overview.Items) - len(a.items)
 	a.items = append(a.items, unseen...)
 	return byName
@@ -189,7 +190,7 @@ func newNumbering(items []sciedbert.Item) *numbering {
 	n := &numbering{}
 	for _, item := range items {
 		for _, level := range item.Levels {
-			n.labels = appendNew(n.labels, level)
+			n.labels = lists.AppendNew(n.labels, level)
 		}
 	}
 	return n
@@ -203,15 +204,8 @@ func (n *numbering) of(score string) float64 {
 	if number, err := strconv.ParseFloat(score, 64); err == nil {
 		return number
 	}
-	n.labels = appendNew(n.labels, score)
+	n.labels = lists.AppendNew(n.labels, score)
 	return float64(slices.Index(n.labels, score))
-}
-
-func appendNew(list []string, s string) []string {
-	if slices.Contains(list, s) {
-		return list
-	}
-	return append(list, s)
 }
 
 // Level returns a score as it is, or for an item that is scored as a quantity its nearest level.

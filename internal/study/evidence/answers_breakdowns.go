@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // Review is how well the model knows which of its scores are right. Each figure is a mean over the test answers.
@@ -20,7 +22,7 @@ type Review struct {
 func (a *Answers) Review() Review { return a.reviewOf(a.allRows()) }
 
 func (a *Answers) reviewOf(rows []int) Review {
-	unflagged := filter(rows, func(i int) bool { return !a.isFlagged(i) })
+	unflagged := lists.Filter(rows, func(i int) bool { return !a.isFlagged(i) })
 	return Review{
 		Confidence:     meanOf(rows, a.confidence),
 		Exact:          shareOf(rows, a.isExact),
@@ -97,8 +99,8 @@ func (a *Answers) Confusions(byLevels bool, mostLevels int) []Confusion {
 	var kept []Confusion
 	for _, m := range matrices {
 		for _, p := range pairs[m.Name] {
-			m.Levels = appendNew(m.Levels, p.human)
-			m.Levels = appendNew(m.Levels, p.model)
+			m.Levels = lists.AppendNew(m.Levels, p.human)
+			m.Levels = lists.AppendNew(m.Levels, p.model)
 		}
 		if len(m.Levels) > mostLevels {
 			continue

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/text/probe"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
@@ -45,7 +46,7 @@ type Mistake struct {
 
 // shippedCases lists those that the saved model was tested on. With cross-validation, that is the first fold.
 func (a *Answers) shippedCases() []answerCase {
-	return filter(a.cases, func(c answerCase) bool { return c.Fold == a.cases[0].Fold })
+	return lists.Filter(a.cases, func(c answerCase) bool { return c.Fold == a.cases[0].Fold })
 }
 
 // ShippedTest returns the answers that the saved model was tested on.

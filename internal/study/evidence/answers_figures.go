@@ -7,6 +7,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 
@@ -24,11 +25,11 @@ func (a *Answers) scoresOf(method Method) []float64 {
 
 // scoredRows lists the rows whose score isn't NaN.
 func (a *Answers) scoredRows(scores []float64) []int {
-	return filter(a.allRows(), func(i int) bool { return !math.IsNaN(scores[i]) })
+	return lists.Filter(a.allRows(), func(i int) bool { return !math.IsNaN(scores[i]) })
 }
 
 func (a *Answers) rowsByItem() map[string][]int {
-	return groupBy(a.allRows(), func(i int) string { return a.cases[i].Model.Item })
+	return lists.GroupBy(a.allRows(), func(i int) string { return a.cases[i].Model.Item })
 }
 
 // cells lists the rows of each cell.
@@ -109,7 +110,7 @@ type ItemFigures struct {
 // Items returns the figures of each item that had test answers.
 func (a *Answers) Items() []ItemFigures {
 	rows := a.rowsByItem()
-	agreements := groupBy(a.agreements, func(agreement sciedbert.Agreement) string { return agreement.Item })
+	agreements := lists.GroupBy(a.agreements, func(agreement sciedbert.Agreement) string { return agreement.Item })
 	var all []ItemFigures
 	for _, item := range a.items {
 		figures := ItemFigures{

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // DSMBar is the usual limit on the size of a group's DSM.
@@ -66,7 +67,7 @@ func (g AnswerGroup) EstimateDSM() Estimate {
 
 // meanAt averages the values in some rows, leaving out NaN.
 func meanAt(values []float64, rows []int) float64 {
-	defined := filter(rows, func(i int) bool { return !math.IsNaN(values[i]) })
+	defined := lists.Filter(rows, func(i int) bool { return !math.IsNaN(values[i]) })
 	return meanOf(defined, func(i int) float64 { return values[i] })
 }
 

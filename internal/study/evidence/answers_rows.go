@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 
@@ -46,9 +47,9 @@ func (a *Answers) agreementRows() []Row {
 func (s *samples) addAgreement(agreement sciedbert.Agreement, overItems bool) {
 	items := []string{cmp.Or(agreement.Item, All)}
 	if overItems {
-		items = appendNew(items, All)
+		items = lists.AppendNew(items, All)
 	}
-	folds := appendNew([]string{FoldName(agreement.Fold)}, All)
+	folds := lists.AppendNew([]string{FoldName(agreement.Fold)}, All)
 	for _, metric := range slices.Sorted(maps.Keys(agreement.Metrics)) {
 		for _, item := range items {
 			for _, fold := range folds {

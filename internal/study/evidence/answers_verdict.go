@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -52,7 +53,7 @@ type Update struct {
 func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 	headline := a.Headline()
 	gap := against(differences, headline.Baseline, a.against)
-	newRows := filter(a.allRows(), func(i int) bool { return a.cases[i].Model.Reasons.Has(score.ReasonNewItem) })
+	newRows := lists.Filter(a.allRows(), func(i int) bool { return a.cases[i].Model.Reasons.Has(score.ReasonNewItem) })
 	v := AnswerVerdict{
 		Tested:        len(a.cases) / a.repeats,
 		Rubric:        slices.ContainsFunc(a.cases, func(c answerCase) bool { return c.Answer.Criterion != "" }),
@@ -65,7 +66,7 @@ func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 		Items:         a.Items(),
 		NewItems:      a.agreementOn(newRows, Model),
 		Update:        a.update(),
-		Biased:        filter(a.Groups(), AnswerGroup.BeyondBar),
+		Biased:        lists.Filter(a.Groups(), AnswerGroup.BeyondBar),
 	}
 	if a.Config.Split.By != sciedbert.SplitByItem { // where the items that train are never tested, by design
 		v.UntestedItems = a.untestedItems
@@ -102,7 +103,7 @@ func (a *Answers) constantExact() float64 {
 	total := 0
 	for _, rows := range a.rowsByItem() {
 		commonest := 0
-		for _, same := range groupBy(rows, levelOf) {
+		for _, same := range lists.GroupBy(rows, levelOf) {
 			commonest = max(commonest, len(same))
 		}
 		total += commonest

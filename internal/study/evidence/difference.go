@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // significance is the chance of a false finding that a 95% interval allows, and that a family of comparisons is
@@ -145,7 +146,7 @@ func against(differences []Difference, baseline Method, compare func(baseline Me
 
 // correct sets each CorrectedP. The pairs of arms are one family, and the arms' comparisons with a baseline another.
 func correct(differences []Difference) {
-	families := groupBy(stats.Indexes(len(differences)), func(i int) Method { return differences[i].Baseline })
+	families := lists.GroupBy(stats.Indexes(len(differences)), func(i int) Method { return differences[i].Baseline })
 	for _, family := range families {
 		var pValues []float64
 		for _, i := range family {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // Effect is how the headline figure changes with one compared key.
@@ -42,13 +44,11 @@ func (c *Comparison) effect(axis int) Effect {
 	valueOf := func(a *Arm) string { return a.Choices[axis].Name }
 	effect := Effect{Key: c.Best.Choices[axis].Key}
 	for _, a := range c.Arms {
-		if !slices.Contains(effect.Values, valueOf(a)) {
-			effect.Values = append(effect.Values, valueOf(a))
-		}
+		effect.Values = lists.AppendNew(effect.Values, valueOf(a))
 	}
 
 	// The arms are every combination in order, so each value has the other keys' combinations in the same order.
-	armsByValue := groupBy(c.Arms, valueOf)
+	armsByValue := lists.GroupBy(c.Arms, valueOf)
 	for _, a := range armsByValue[effect.Values[0]] {
 		effect.Settings = append(effect.Settings, Setting{Name: a.nameWithout(axis)})
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // Subset is how the model did on some of an outcome's predictions.
@@ -31,7 +32,7 @@ func (o *Outcome) subset(predictions []dpa.Prediction) Subset {
 		Width:         meanWidth(predictions),
 		AUC:           math.NaN(),
 	}
-	for _, method := range filter(LogMethods, o.Has) {
+	for _, method := range lists.Filter(LogMethods, o.Has) {
 		s.Errors[method] = o.errorOf(method).mean(predictions)
 	}
 	if o.IsProbability() {
@@ -85,7 +86,7 @@ type Moment struct {
 
 // Moments returns them in order. The last is the test itself.
 func (o *Outcome) Moments() []Moment {
-	at := groupBy(slices.Concat(o.Earlier, o.Predictions), func(p dpa.Prediction) float64 { return p.Progress })
+	at := lists.GroupBy(slices.Concat(o.Earlier, o.Predictions), func(p dpa.Prediction) float64 { return p.Progress })
 	var moments []Moment
 	for _, progress := range slices.Sorted(maps.Keys(at)) {
 		moments = append(moments, Moment{Progress: progress, Subset: o.subset(at[progress]), predictions: at[progress]})

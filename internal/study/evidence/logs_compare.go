@@ -3,6 +3,7 @@ package evidence
 import (
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 func (l *Logs) AgainstBaselines() []Difference {
@@ -11,7 +12,7 @@ func (l *Logs) AgainstBaselines() []Difference {
 	}
 	o := l.Outcomes[0]
 	var differences []Difference
-	for _, baseline := range filter(logBaselines, o.Has) {
+	for _, baseline := range lists.Filter(logBaselines, o.Has) {
 		differences = append(differences, o.against(Model, baseline))
 	}
 	return differences
@@ -32,8 +33,8 @@ func (o *Outcome) against(method, baseline Method) Difference {
 func (o *Outcome) errorGap(method Method, other *Outcome, otherMethod Method) Estimate {
 	ourError := o.errorOf(method)
 	theirError := other.errorOf(otherMethod)
-	theirs := groupBy(other.Predictions, o.caseOf) // which has a prediction from each repeat
-	folds := groupBy(o.Predictions, foldOf)
+	theirs := lists.GroupBy(other.Predictions, o.caseOf) // which has a prediction from each repeat
+	folds := lists.GroupBy(o.Predictions, foldOf)
 
 	var students []string
 	var gaps, weights []float64

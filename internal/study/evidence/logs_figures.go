@@ -10,6 +10,7 @@ import (
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // A measure is a number for each prediction, and a statistic one for a set of them.
@@ -66,7 +67,7 @@ func meanWidth(predictions []dpa.Prediction) float64 {
 
 // testFolds names the folds that the predictions are in. Every repeat has the same.
 func (o *Outcome) testFolds() []string {
-	tested := groupBy(o.Predictions, foldOf)
+	tested := lists.GroupBy(o.Predictions, foldOf)
 	if len(tested) == 1 { // a test cohort, whose name is no fold's
 		return slices.Collect(maps.Keys(tested))
 	}
@@ -82,7 +83,7 @@ func (o *Outcome) CrossValidated() bool { return len(o.testFolds()) > 1 }
 
 // byFold returns a statistic in each test fold, as its mean over the repeats.
 func (o *Outcome) byFold(s statistic) []float64 {
-	members := groupBy(o.Predictions, foldOf)
+	members := lists.GroupBy(o.Predictions, foldOf)
 	var values []float64
 	for _, name := range o.testFolds() {
 		values = append(values, o.overRepeats(s, members[name]))
@@ -110,7 +111,7 @@ func (o *Outcome) overallError(method Method) float64 { return o.overall(o.error
 
 // BestBaseline returns the one that did best in the test.
 func (o *Outcome) BestBaseline() Method {
-	return slices.MinFunc(filter(logBaselines, o.Has), func(a, b Method) int {
+	return slices.MinFunc(lists.Filter(logBaselines, o.Has), func(a, b Method) int {
 		return cmp.Compare(o.overallError(a), o.overallError(b))
 	})
 }
@@ -133,7 +134,7 @@ type LogFigures struct {
 // Methods returns the figures of each method that the outcome has, the model first.
 func (o *Outcome) Methods() []LogFigures {
 	var all []LogFigures
-	for _, method := range filter(LogMethods, o.Has) {
+	for _, method := range lists.Filter(LogMethods, o.Has) {
 		all = append(all, o.figuresOf(method))
 	}
 	return all

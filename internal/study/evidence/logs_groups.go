@@ -6,6 +6,7 @@ import (
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // leastGroup is the number of students below which a group's figures would point to its students.
@@ -23,10 +24,11 @@ type LogGroup struct {
 func (o *Outcome) Groups() []LogGroup {
 	var groups []LogGroup
 	for _, column := range slices.Sorted(maps.Keys(o.groups)) {
-		members := groupBy(o.Predictions, func(p dpa.Prediction) string { return o.groups[column][p.Score.Student] })
+		groupOf := func(p dpa.Prediction) string { return o.groups[column][p.Score.Student] }
+		members := lists.GroupBy(o.Predictions, groupOf)
 		for _, value := range slices.Sorted(maps.Keys(members)) {
 			predictions := members[value]
-			if value == "" || len(groupBy(predictions, studentOf)) < leastGroup {
+			if value == "" || len(lists.GroupBy(predictions, studentOf)) < leastGroup {
 				continue
 			}
 			groups = append(groups, LogGroup{

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // namedStatistic is a figure that results.csv has.
@@ -44,7 +45,7 @@ func (o *Outcome) methodRows(item string) []Row {
 	moments := o.Moments()
 	earlier := moments[:len(moments)-1]
 	var rows []Row
-	for _, method := range filter(LogMethods, o.Has) {
+	for _, method := range lists.Filter(LogMethods, o.Has) {
 		for _, s := range o.statisticsOf(method) {
 			rows = append(rows, foldRows(method, item, string(s.metric), o.testFolds(), o.byFold(s.of))...)
 			for _, moment := range earlier {

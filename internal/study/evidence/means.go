@@ -31,24 +31,3 @@ func shareOf[Case any](cases []Case, condition func(Case) bool) float64 {
 func meanOfDefined(values []float64) float64 {
 	return stat.Mean(slices.DeleteFunc(slices.Clone(values), math.IsNaN), nil)
 }
-
-// groupBy sorts cases into groups, and keeps their order within each.
-func groupBy[Case any, Name comparable](cases []Case, nameOf func(Case) Name) map[Name][]Case {
-	groups := map[Name][]Case{}
-	for _, c := range cases {
-		name := nameOf(c)
-		groups[name] = append(groups[name], c)
-	}
-	return groups
-}
-
-// filter returns the cases that meet a condition.
-func filter[Case any](cases []Case, condition func(Case) bool) []Case {
-	var kept []Case
-	for _, c := range cases {
-		if condition(c) {
-			kept = append(kept, c)
-		}
-	}
-	return kept
-}

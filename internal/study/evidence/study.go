@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // Comparison is how the arms of an experiment stand, whatever its kind.
@@ -52,7 +54,7 @@ func (s *Study[E]) compare() {
 		}
 	}
 	distinct = append(distinct, s.comparePairs()...)
-	distinct = filter(distinct, func(d Difference) bool { return !math.IsNaN(d.Value) })
+	distinct = lists.Filter(distinct, func(d Difference) bool { return !math.IsNaN(d.Value) })
 	correct(distinct)
 
 	s.Differences = slices.Clone(distinct)
@@ -99,15 +101,15 @@ func (c *Comparison) sortDifferences() {
 
 // DifferencesOf returns one arm's comparisons.
 func (c *Comparison) DifferencesOf(a *Arm) []Difference {
-	return filter(c.Differences, func(d Difference) bool { return d.Arm == a.Name })
+	return lists.Filter(c.Differences, func(d Difference) bool { return d.Arm == a.Name })
 }
 
 // Pairs counts the pairs of arms that were compared.
 func (c *Comparison) Pairs() int {
-	return len(filter(c.Differences, func(d Difference) bool { return d.OtherArm != "" })) / 2
+	return len(lists.Filter(c.Differences, func(d Difference) bool { return d.OtherArm != "" })) / 2
 }
 
 // Candidates counts the arms from which the best was picked by validation data.
 func (c *Comparison) Candidates() int {
-	return len(filter(c.Arms, func(a *Arm) bool { return a.Rivals(c.Best) && a.Labels == c.Best.Labels }))
+	return len(lists.Filter(c.Arms, func(a *Arm) bool { return a.Rivals(c.Best) && a.Labels == c.Best.Labels }))
 }

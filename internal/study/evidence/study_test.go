@@ -10,6 +10,7 @@ import (
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/data/settings"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // logsMissingBy returns evidence on 40 students in which the model misses student i by miss(i), and the mean by 10.
@@ -46,7 +47,7 @@ func TestManyEqualArmsSeldomDiffer(t *testing.T) {
 		if study.Pairs() != arms*(arms-1)/2 {
 			t.Fatalf("%d pairs were compared", study.Pairs())
 		}
-		pairs := filter(study.Differences, func(d Difference) bool { return d.OtherArm != "" })
+		pairs := lists.Filter(study.Differences, func(d Difference) bool { return d.OtherArm != "" })
 		if shareOf(pairs, func(d Difference) bool { return d.Standing() != Tie }) > 0 {
 			plainAlarms++
 		}

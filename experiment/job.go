@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
-	"github.com/edscore-go/edscore/internal/study/evidence"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/tensorboard"
 	"github.com/edscore-go/edscore/training"
 )
@@ -17,15 +17,15 @@ import (
 type job struct {
 	arm    *arm
 	repeat int
-	curves []evidence.Curve
-	// warnings has those that its training gave.
-	warnings []string
+	journal
+	archive archive
+	// mayReuse is set if an archive from an earlier run may stand for the job.
+	mayReuse bool
 }
 
-func (r *run) addJob(a *arm, repeat int) *job {
-	j := &job{arm: a, repeat: repeat}
-	r.jobs = append(r.jobs, j)
-	return j
+// jobsOf returns an arm's jobs, in the order of its repeats.
+func (r *run) jobsOf(a *arm) []*job {
+	return lists.Filter(r.jobs, func(j *job) bool { return j.arm == a })
 }
 
 // watch calls train with options that record the job's progress and warnings.
@@ -37,7 +37,7 @@ func (r *run) watch(j *job, train func(training.Options) error) error {
 	options.Checkpoint = j.arm.pipeline.common().Checkpoint
 	options.Logger = slog.New(r.warnings.handlerFor(j, r.options.Jobs > 1))
 	options.Progress = func(p training.Progress) {
-		j.addPoint(p)
+		j.add(p)
 		eventErr = cmp.Or(eventErr, events.Write(p))
 		r.tracker.report(j, p)
 	}
@@ -48,16 +48,4 @@ func (r *run) watch(j *job, train func(training.Options) error) error {
 // eventDir is where the job's event files go in a run's folder.
 func (j *job) eventDir() string {
 	return filepath.Join(tensorboardDir, folder.SafeName(j.arm.Name), fmt.Sprint("repeat-", j.repeat))
-}
-
-// addPoint adds a report's point, if it has one, to its stage's curve.
-func (j *job) addPoint(p training.Progress) {
-	if p.Point == nil {
-		return
-	}
-	if len(j.curves) == 0 || j.curves[len(j.curves)-1].Stage != p.Stage {
-		j.curves = append(j.curves, evidence.Curve{Stage: p.Stage, ID: p.ID})
-	}
-	curve := &j.curves[len(j.curves)-1]
-	curve.Points = append(curve.Points, evidence.Point{Point: *p.Point, Metrics: p.Metrics})
 }

@@ -2,6 +2,8 @@ package experiment
 
 import (
 	"context"
+	"encoding/gob"
+	"io"
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/study/evidence"
@@ -10,18 +12,34 @@ import (
 
 func (p *logPipeline) train(
 	ctx context.Context, options training.Options, repeat int,
-) (*trained[*evidence.Logs], error) {
+) (*trained[*evidence.Logs], products, error) {
 	result, err := dpa.Train(ctx, p.data.Data, p.config(repeat), options)
 	if err != nil {
-		return nil, err
+		return nil, products{}, err
 	}
-	found, err := evidence.NewLogs(result, p.Config, p.data.groups)
+	t, err := p.evidenceFrom(result)
 	if err != nil {
+		return nil, products{}, err
+	}
+	made := products{
+		result:     func(w io.Writer) error { return gob.NewEncoder(w).Encode(result) },
+		pretrained: result.SavePretrained,
+	}
+	if len(result.Outcomes) > 0 || p.From != "" {
+		made.model = result.Save
+	}
+	return t, made, nil
+}
+
+func (p *logPipeline) recall(encoded io.Reader) (*trained[*evidence.Logs], error) {
+	var result dpa.Result
+	if err := gob.NewDecoder(encoded).Decode(&result); err != nil {
 		return nil, err
 	}
-	t := &trained[*evidence.Logs]{evidence: found, stages: result.Stages, savePretrained: result.SavePretrained}
-	if len(result.Outcomes) > 0 || p.From != "" {
-		t.saveModel = result.Save
-	}
-	return t, nil
+	return p.evidenceFrom(&result)
+}
+
+func (p *logPipeline) evidenceFrom(result *dpa.Result) (*trained[*evidence.Logs], error) {
+	found, err := evidence.NewLogs(result, p.Config, p.data.groups)
+	return &trained[*evidence.Logs]{evidence: found, stages: result.Stages}, err
 }

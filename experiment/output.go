@@ -32,9 +32,9 @@ const (
 	checkpointDir  = "checkpoints"
 )
 
-// ship saves an arm's model, with the settings by which it reads files.
-func (a *arm) ship(dir string, saveModel func(dir string) error) error {
-	if err := saveModel(dir); err != nil {
+// ship copies an arm's model to dir, and adds the settings by which it reads files.
+func (a *arm) ship(model, dir string) error {
+	if err := folder.CopyModel(model, dir); err != nil {
 		return err
 	}
 	return writeJSON(filepath.Join(dir, input.MappingFile), a.pipeline.common().Data.Mapping())
@@ -44,7 +44,7 @@ func (a *arm) ship(dir string, saveModel func(dir string) error) error {
 func (r *run) write(found *findings, inspection *Inspection, record *record) error {
 	warnings := inspection.Warnings()
 	for _, j := range r.jobs {
-		warnings = lists.AppendNew(warnings, j.warnings...)
+		warnings = lists.AppendNew(warnings, j.Warnings...)
 	}
 	warnings = lists.AppendNew(warnings, present.Warnings(found.Comparison)...)
 	r.warnings.giveAll(warnings)

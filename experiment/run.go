@@ -117,6 +117,9 @@ func (e *Experiment) lead(ctx context.Context, r *run, here site) (*Result, erro
 	r.warnings.giveAll(inspection.Warnings())
 	r.noteCrowding(here)
 	e.noteScripts(r, record)
+	if err := r.planJobs(e.arms, record, here); err != nil {
+		return nil, err
+	}
 	r.tracker, err = newTracker(r.out, inspection.work, r.options)
 	if err != nil {
 		return nil, err

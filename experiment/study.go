@@ -47,18 +47,17 @@ type findings struct {
 type trainer[E any] interface {
 	pipeline
 	// train trains one repeat, of which the first is 0. Several calls may run at once.
-	train(ctx context.Context, options training.Options, repeat int) (*trained[E], error)
+	train(ctx context.Context, options training.Options, repeat int) (*trained[E], products, error)
+	// recall reads the result among the products of an earlier training.
+	recall(result io.Reader) (*trained[E], error)
 	// examine tries the saved model, and adds what it finds to that model's evidence.
 	examine(ctx context.Context, model string, evidence E) error
 }
 
-// trained is what one training gave.
+// trained is what one training found. It holds no weights.
 type trained[E any] struct {
 	evidence E
 	stages   []training.StageResult
-	// These hold the weights, so they are dropped as soon as they aren't needed. saveModel is nil if the training made
-	// no model.
-	saveModel, savePretrained func(dir string) error
 }
 
 // studyOf is the study of the kind whose evidence is E.
@@ -87,15 +86,18 @@ func (s *studyOf[E]) add(a *arm) error {
 }
 
 func (s *studyOf[E]) train(ctx context.Context, r *run) (*findings, error) {
-	results := newResults(s.arms)
-	if err := s.trainJobs(ctx, r, results); err != nil {
+	repeats, err := s.runJobs(ctx, r)
+	if err != nil {
 		return nil, err
 	}
-	study := &results.study
+	study := &evidence.Study[E]{}
+	for i, a := range s.arms {
+		study.Add(summarise(r.jobsOf(a.arm)[0], repeats[i]))
+	}
 	best := s.arms[slices.Index(study.Arms, study.Best)]
-	if results.saveBest != nil {
+	if archive := r.jobsOf(best.arm)[0].archive; archive.has(modelDir) {
 		model := filepath.Join(r.out, modelDir)
-		if err := best.ship(model, results.saveBest); err != nil {
+		if err := best.ship(archive.path(modelDir), model); err != nil {
 			return nil, err
 		}
 		if err := best.trainer.examine(ctx, model, study.Shipped.First); err != nil {
@@ -111,46 +113,90 @@ func (s *studyOf[E]) train(ctx context.Context, r *run) (*findings, error) {
 	}, nil
 }
 
-// trainJobs trains every repeat of every arm, so many at a time. The first error stops the others, which save their
-// checkpoints before it returns.
-func (s *studyOf[E]) trainJobs(ctx context.Context, r *run, results *results[E]) error {
+// runJobs returns what each repeat of each arm found. It runs so many jobs at a time. The first error stops the
+// others, which save their checkpoints before it returns.
+func (s *studyOf[E]) runJobs(ctx context.Context, r *run) ([][]*trained[E], error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(r.options.Jobs)
+	found := make([][]*trained[E], len(s.arms))
 	for i, a := range s.arms {
-		for repeat := range a.repeats() {
-			j := r.addJob(a.arm, repeat)
+		found[i] = make([]*trained[E], a.repeats())
+		for _, j := range r.jobsOf(a.arm) {
 			group.Go(func() error {
-				t, err := a.trainJob(ctx, r, j)
+				t, err := a.runJob(ctx, r, j)
 				if err != nil {
 					return a.experiment.inArm(a.arm, err)
 				}
-				results.add(i, j, t)
+				found[i][j.repeat] = t
 				return nil
 			})
 		}
 	}
-	return group.Wait()
+	return found, group.Wait()
 }
 
-// trainJob saves the first repeat's encoders, and keeps only that repeat's model.
-func (a armOf[E]) trainJob(ctx context.Context, r *run, j *job) (t *trained[E], err error) {
+// runJob trains a job, or recalls what an earlier run of it gave. It puts the job's encoders in the run's folder.
+func (a armOf[E]) runJob(ctx context.Context, r *run, j *job) (t *trained[E], err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	err = r.watch(j, func(options training.Options) (err error) {
-		t, err = a.trainer.train(ctx, options, j.repeat)
+		if r.canRecall(j) {
+			t, err = a.recallJob(j, options)
+		} else {
+			t, err = a.trainJob(ctx, j, options)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	if j.repeat == 0 {
-		err = t.savePretrained(filepath.Join(r.out, a.pretrainedDir()))
-	} else {
-		t.saveModel = nil
+	return t, j.archive.copyPretrained(filepath.Join(r.out, a.pretrainedDir()))
+}
+
+// trainJob trains a job and writes its archive. Only the first repeat's weights are kept.
+func (a armOf[E]) trainJob(ctx context.Context, j *job, options training.Options) (*trained[E], error) {
+	t, made, err := a.trainer.train(ctx, options, j.repeat)
+	if err != nil {
+		return nil, err
 	}
-	t.savePretrained = nil
+	if j.repeat > 0 {
+		made = products{result: made.result}
+	}
+	return t, j.archive.write(made, j.journal)
+}
+
+// recallJob reads a job's archive, and reports again what its training did.
+func (a armOf[E]) recallJob(j *job, options training.Options) (t *trained[E], err error) {
+	var reported journal
+	if err := j.archive.readJSON(archivedJournal, &reported); err != nil {
+		return nil, err
+	}
+	reported.replay(options)
+	err = j.archive.readResult(func(result io.Reader) (err error) {
+		t, err = a.trainer.recall(result)
+		return err
+	})
 	return t, err
+}
+
+// summarise makes the evidence on an arm from what its repeats found. first is the job of the first repeat.
+func summarise[E evidence.Kind[E]](first *job, repeats []*trained[E]) *evidence.Trained[E] {
+	a := first.arm
+	setup := evidence.Setup{
+		Name:          a.Name,
+		Choices:       a.Choices,
+		Seed:          a.pipeline.seed(),
+		Labels:        a.pipeline.labels(),
+		Stages:        repeats[0].stages,
+		Curves:        first.curves(),
+		PretrainedDir: a.pretrainedDir(),
+	}
+	var found []E
+	for _, t := range repeats {
+		found = append(found, t.evidence)
+	}
+	return evidence.NewTrained(setup, found)
 }
 
 func (s *studyOf[E]) assist(ctx context.Context, options training.Options) error {
@@ -167,7 +213,7 @@ func (a armOf[E]) assist(ctx context.Context, options training.Options) error {
 		return err
 	}
 	for repeat := range a.repeats() {
-		if _, err := a.trainer.train(ctx, options, repeat); err != nil {
+		if _, _, err := a.trainer.train(ctx, options, repeat); err != nil {
 			return err
 		}
 	}

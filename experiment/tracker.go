@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/edscore-go/edscore/internal/study/evidence"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -40,10 +39,7 @@ func newTracker(out string, work map[string]float64, options RunOptions) (*track
 func (t *tracker) report(j *job, p training.Progress) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if p.Point != nil {
-		point := evidence.Point{Point: *p.Point, Metrics: p.Metrics}
-		t.err = cmp.Or(t.err, j.writePoint(t.metrics, p.Stage, point))
-	}
+	t.err = cmp.Or(t.err, j.writePoint(t.metrics, p))
 	t.pace.add(p)
 	if t.options.Progress != nil {
 		t.options.Progress(j.arm.Name, p)
@@ -61,19 +57,21 @@ type metricsLine struct {
 	*training.Metrics
 }
 
-func (j *job) writePoint(w io.Writer, stage string, p evidence.Point) error {
-	line := metricsLine{Arm: j.arm.Name, Repeat: j.repeat, Stage: stage, Point: p.Point, Metrics: p.Metrics}
+// writePoint writes a report's line of metrics.jsonl, if it has a point.
+func (j *job) writePoint(w io.Writer, p training.Progress) error {
+	if p.Point == nil {
+		return nil
+	}
+	line := metricsLine{Arm: j.arm.Name, Repeat: j.repeat, Stage: p.Stage, Point: *p.Point, Metrics: p.Metrics}
 	return json.NewEncoder(w).Encode(line)
 }
 
 // writeMetrics writes the whole of metrics.jsonl in the experiment's order. Jobs that ran at once mixed their lines.
 func (r *run) writeMetrics(w io.Writer) error {
 	for _, j := range r.jobs {
-		for _, curve := range j.curves {
-			for _, point := range curve.Points {
-				if err := j.writePoint(w, curve.Stage, point); err != nil {
-					return err
-				}
+		for _, p := range j.Reports {
+			if err := j.writePoint(w, p); err != nil {
+				return err
 			}
 		}
 	}

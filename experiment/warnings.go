@@ -52,7 +52,7 @@ func (h jobHandler) Enabled(ctx context.Context, level slog.Level) bool {
 
 func (h jobHandler) Handle(ctx context.Context, r slog.Record) error {
 	if r.Level >= slog.LevelWarn {
-		h.job.warnings = append(h.job.warnings, r.Message)
+		h.job.Warnings = append(h.job.Warnings, r.Message)
 		h.warnings.give(r.Message)
 		return nil
 	}

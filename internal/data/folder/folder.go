@@ -26,6 +26,19 @@ func Bytes(data []byte) Content {
 	}
 }
 
+// CopyOf is the content of another file.
+func CopyOf(fsys fs.FS, name string) Content {
+	return func(w io.Writer) error {
+		file, err := fsys.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		_, err = io.Copy(w, file)
+		return err
+	}
+}
+
 func newChecksum() hash.Hash32 { return crc32.New(crc32.MakeTable(crc32.Castagnoli)) }
 
 func formatChecksum(sum hash.Hash32) string { return fmt.Sprintf("%08x", sum.Sum32()) }
@@ -46,13 +59,8 @@ func WriteFile(path string, content Content) (string, error) {
 
 // Checksum returns a file's CRC-32C in hexadecimal. It finds damage, not tampering.
 func Checksum(fsys fs.FS, name string) (string, error) {
-	file, err := fsys.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
 	sum := newChecksum()
-	_, err = io.Copy(sum, file)
+	err := CopyOf(fsys, name)(sum)
 	return formatChecksum(sum), err
 }
 

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -43,6 +44,17 @@ func TestSavingReplacesOnlyTheModelsOwnFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	holds(t, dir, "second", "[a manifest.json notes]")
+}
+
+func TestACopyReplacesAModelAsSavingDoes(t *testing.T) {
+	from, dir := t.TempDir(), t.TempDir()
+	if err := CopyModel(from, dir); err == nil {
+		t.Error("an empty folder was copied as a model")
+	}
+	if err := errors.Join(write(from, "<second>", "a"), write(dir, "first", "a", "b"), CopyModel(from, dir)); err != nil {
+		t.Fatal(err)
+	}
+	holds(t, dir, "<second>", "[a manifest.json]")
 }
 
 func TestSavingRefusesAnotherUsesFolder(t *testing.T) {

@@ -44,7 +44,7 @@ func WriteModel(dir, kind string, format int, model any, files map[string]Conten
 	if err != nil {
 		return err
 	}
-	oldFiles, err := filesOfModel(dir)
+	old, err := manifestIn(dir)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func WriteModel(dir, kind string, format int, model any, files map[string]Conten
 	if err != nil {
 		return err
 	}
-	for name := range oldFiles {
+	for name := range old.Files {
 		if files[name] == nil && name == filepath.Base(name) && name != Manifest {
 			_ = os.Remove(filepath.Join(dir, name)) // the earlier model's own file, if it is still there
 		}
@@ -61,19 +61,35 @@ func WriteModel(dir, kind string, format int, model any, files map[string]Conten
 	return nil
 }
 
-// filesOfModel gives the files of the model that a folder already holds, if it holds one.
-func filesOfModel(dir string) (map[string]string, error) {
+// CopyModel makes dir the model that another folder holds, as [WriteModel] would.
+func CopyModel(from, dir string) error {
+	m, err := manifestIn(from)
+	if err != nil {
+		return err
+	}
+	if m.Kind == "" {
+		return fmt.Errorf("%s holds no model", from)
+	}
+	files := map[string]Content{}
+	for name := range m.Files {
+		files[name] = CopyOf(os.DirFS(from), name)
+	}
+	return WriteModel(dir, m.Kind, m.Format, m.Model, files)
+}
+
+// manifestIn returns the manifest of the model that a folder holds. It is empty if the folder holds none.
+func manifestIn(dir string) (manifest, error) {
+	var m manifest
 	data, err := os.ReadFile(filepath.Join(dir, Manifest))
 	if err != nil {
-		return nil, nil // Replace decides whether the folder may be used
+		return m, nil
 	}
-	var m manifest
 	err = json.Unmarshal(data, &m)
 	if err != nil || m.Format < 1 || m.Kind == "" {
-		return nil, fmt.Errorf("%s holds a %s that is damaged or not a model's; remove it, or choose another folder",
+		return m, fmt.Errorf("%s holds a %s that is damaged or not a model's; remove it, or choose another folder",
 			dir, Manifest)
 	}
-	return m.Files, nil
+	return m, nil
 }
 
 // write writes the files into dir, and then the manifest with their checksums.

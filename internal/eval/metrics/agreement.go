@@ -159,9 +159,10 @@ func (s scores) agree(rows []int, withInterval bool) Agreement {
 		PRMSE:       Value(prmse(s.ratings(rows))),
 	}
 	if withInterval {
-		a.QWKLow, a.QWKHigh = bootstrapRows(len(paired), func(sample []int) float64 {
+		interval := bootstrapRows(len(paired), func(sample []int) float64 {
 			return QWK(stats.Pick(human, sample), stats.Pick(system, sample))
 		})
+		a.QWKLow, a.QWKHigh = interval.Within(-1, 1).ends()
 	}
 	s.addHumanAgreement(&a, paired)
 	return a
@@ -187,9 +188,8 @@ func (s scores) addHumanAgreement(a *Agreement, rows []int) {
 }
 
 // bootstrapRows is [Bootstrap] for n rows that are each drawn alone.
-func bootstrapRows(n int, statistic func(sample []int) float64) (Value, Value) {
-	low, high := Bootstrap(make([]string, n), 0, statistic)
-	return Value(low), Value(high)
+func bootstrapRows(n int, statistic func(sample []int) float64) Interval {
+	return Bootstrap(make([]string, n), 0, statistic)
 }
 
 // ratings returns the human scores and the system's score of each row that has both.
@@ -238,7 +238,8 @@ func (s scores) group(rows []int, everyone Agreement) Group {
 		gaps = append(gaps, systemZ-humanZ)
 	}
 	g := Group{Agreement: s.agree(rows, true), DSM: Value(mean(gaps))}
-	g.DSMLow, g.DSMHigh = bootstrapRows(len(gaps), func(sample []int) float64 { return mean(stats.Pick(gaps, sample)) })
+	interval := bootstrapRows(len(gaps), func(sample []int) float64 { return mean(stats.Pick(gaps, sample)) })
+	g.DSMLow, g.DSMHigh = interval.ends()
 	return g
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
 )
@@ -17,7 +18,40 @@ const (
 	maxDrawn = 20_000
 )
 
-// Bootstrap returns a 95% percentile interval for a statistic of some rows.
+// Interval is a 95% confidence interval.
+type Interval struct {
+	Low, High float64
+	// Clusters is the number of independent units that it rests on. Zero stands for very many.
+	Clusters int
+}
+
+// Freedom returns the degrees of freedom of the interval's standard error.
+func (i Interval) Freedom() float64 {
+	if i.Clusters == 0 {
+		return math.Inf(1)
+	}
+	return float64(i.Clusters - 1)
+}
+
+// Critical returns the number of standard errors in each of the interval's margins.
+func (i Interval) Critical() float64 {
+	if i.Clusters == 0 {
+		return distuv.UnitNormal.Quantile(0.975)
+	}
+	return distuv.StudentsT{Sigma: 1, Nu: i.Freedom()}.Quantile(0.975)
+}
+
+// Within cuts the interval to the values that its statistic can take.
+func (i Interval) Within(lowest, highest float64) Interval {
+	i.Low = max(i.Low, lowest)
+	i.High = min(i.High, highest)
+	return i
+}
+
+func (i Interval) ends() (low, high Value) { return Value(i.Low), Value(i.High) }
+
+// Bootstrap returns a 95% interval for a statistic of some rows. It is the percentile interval, with its margins
+// widened as Student's t widens the normal interval of a mean. Without that, it is too narrow for few clusters.
 //
 // clusters[i] names the unit, such as a student, that row i is drawn with. A row with an
 // empty name is drawn alone. statistic gets each resample's row numbers, with repeats, and
@@ -26,10 +60,11 @@ const (
 //
 // Resamples with an undefined statistic are left out. The interval is NaN if that is most
 // of them, or if there are fewer than two clusters.
-func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float64) (low, high float64) {
+func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float64) Interval {
+	undefined := Interval{Low: math.NaN(), High: math.NaN()}
 	units := rowsByCluster(clusters)
 	if len(units) < 2 {
-		return math.NaN(), math.NaN()
+		return undefined
 	}
 	random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // Resampling must be repeatable.
 	var rows []int
@@ -44,17 +79,21 @@ func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float6
 		}
 	}
 	if len(values) < resamples/2 {
-		return math.NaN(), math.NaN()
+		return undefined
 	}
-	low = stats.Quantile(values, 0.025)
-	high = stats.Quantile(values, 0.975)
-	if len(units) <= maxDrawn {
-		return low, high
-	}
+
+	n := float64(len(units))
+	interval := Interval{Clusters: len(units)}
+	scale := math.Sqrt(n/(n-1)) * interval.Critical() / distuv.UnitNormal.Quantile(0.975)
 	estimate := statistic(slices.Concat(units...))
-	middle := stat.Mean(values, nil)
-	narrowing := math.Sqrt(maxDrawn / float64(len(units)))
-	return estimate + narrowing*(low-middle), estimate + narrowing*(high-middle)
+	middle := estimate
+	if len(units) > maxDrawn {
+		scale *= math.Sqrt(maxDrawn / n)
+		middle = stat.Mean(values, nil)
+	}
+	interval.Low = estimate + scale*(stats.Quantile(values, 0.025)-middle)
+	interval.High = estimate + scale*(stats.Quantile(values, 0.975)-middle)
+	return interval
 }
 
 // rowsByCluster lists the rows of each cluster, in order of appearance. A row with no name is a cluster by itself.

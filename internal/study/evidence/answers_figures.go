@@ -79,14 +79,14 @@ func (a *Answers) estimate(rows []int, statistic func(rows []int) float64) Estim
 		units[k] = a.cases[i].unit
 	}
 	drawn := make([]int, 0, len(rows))
-	low, high := metrics.Bootstrap(units, a.Config.Seed, func(picks []int) float64 {
+	interval := metrics.Bootstrap(units, a.Config.Seed, func(picks []int) float64 {
 		drawn = drawn[:0]
 		for _, pick := range picks {
 			drawn = append(drawn, rows[pick])
 		}
 		return statistic(drawn)
 	})
-	return Estimate{Value: statistic(rows), Low: low, High: high}
+	return Estimate{Value: statistic(rows), Interval: interval}
 }
 
 // Overall returns a method's headline figure.

@@ -56,7 +56,13 @@ func (g AnswerGroup) BeyondBar() bool { return math.Abs(g.DSM) > DSMBar }
 // EstimateAgreement gives the group's agreement an interval.
 func (g AnswerGroup) EstimateAgreement() Estimate {
 	scores := g.answers.scoresOf(Model)
-	return g.answers.estimate(g.rows, func(rows []int) float64 { return g.answers.agreement(rows, scores) })
+	estimate := g.answers.estimate(g.rows, func(rows []int) float64 { return g.answers.agreement(rows, scores) })
+	lowest := 0.0
+	if g.answers.Metric == QWK {
+		lowest = -1
+	}
+	estimate.Interval = estimate.Within(lowest, 1)
+	return estimate
 }
 
 // EstimateDSM gives the group's DSM an interval.

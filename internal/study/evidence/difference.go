@@ -7,24 +7,27 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 )
 
-// significance is the chance of a false finding that a 95% interval allows, and that a family of comparisons is
-// allowed in all.
+// significance is the chance of a false finding that a family of comparisons is allowed in all.
 const significance = 0.05
 
 // Estimate is a figure with its 95% interval from a bootstrap.
-type Estimate struct{ Value, Low, High float64 }
+type Estimate struct {
+	Value float64
+	metrics.Interval
+}
 
-// standardError is read from the side of the interval that faces zero, as if the estimate were normally distributed.
+// standardError is read from the side of the interval that faces zero.
 func (e Estimate) standardError() float64 {
 	margin := e.Value - e.Low
 	if e.Value < 0 {
 		margin = e.High - e.Value
 	}
-	return max(margin, 0) / distuv.UnitNormal.Quantile(1-significance/2)
+	return max(margin, 0) / e.Critical()
 }
 
 // Standing is how one method does beside another, under its name in differences.csv.
@@ -78,13 +81,15 @@ func seedNoiseOf(arms ...*Arm) seedNoise {
 // interval leaves out zero.
 func (d Difference) P() float64 {
 	standardError := d.standardError()
-	variance := standardError*standardError + d.seeds.variance
+	ofCases := standardError * standardError
+	variance := ofCases + d.seeds.variance
 	if d.Value == 0 || math.IsNaN(variance) {
 		return 1
 	}
 	t := math.Abs(d.Value) / math.Sqrt(variance)
 	const asGoodAsNormal = 1e5
-	if freedom := variance * variance / d.seeds.roughness; freedom < asGoodAsNormal {
+	roughness := ofCases*ofCases/d.Freedom() + d.seeds.roughness
+	if freedom := variance * variance / roughness; freedom < asGoodAsNormal {
 		return 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(t)
 	}
 	return 2 * distuv.UnitNormal.Survival(t)
@@ -130,7 +135,8 @@ func (d Difference) CautiousStanding() Standing {
 // reversed returns a comparison of two arms as the other arm sees it.
 func (d Difference) reversed() Difference {
 	d.Arm, d.OtherArm = d.OtherArm, d.Arm
-	d.Estimate = Estimate{Value: -d.Value, Low: -d.High, High: -d.Low}
+	d.Value = -d.Value
+	d.Low, d.High = -d.High, -d.Low
 	return d
 }
 

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 // The values follow from the method's definition: the k-th smallest of m is multiplied by m-k+1, and no value is
@@ -22,10 +24,15 @@ func TestHolm(t *testing.T) {
 	}
 }
 
+// between returns an estimate from very many cases.
+func between(low, value, high float64) Estimate {
+	return Estimate{Value: value, Interval: metrics.Interval{Low: low, High: high}}
+}
+
 // normal returns the estimate of a figure that is z standard errors from zero.
 func normal(z float64) Estimate {
 	const margin = 1.959963985
-	return Estimate{Value: z, Low: z - margin, High: z + margin}
+	return between(z-margin, z, z+margin)
 }
 
 func TestPIsThatOfTheNormalTable(t *testing.T) {
@@ -35,12 +42,23 @@ func TestPIsThatOfTheNormalTable(t *testing.T) {
 		}
 	}
 	for estimate, want := range map[Estimate]float64{
-		{Value: 1, Low: 0, High: 50}:                  0.05, // only the side that faces zero counts
-		{Value: 1, Low: 1, High: 1}:                   0,
-		{Value: 1, Low: math.NaN(), High: math.NaN()}: 1,
+		between(0, 1, 50):                  0.05, // only the side that faces zero counts
+		between(1, 1, 1):                   0,
+		between(math.NaN(), 1, math.NaN()): 1,
 	} {
 		if got := (Difference{Estimate: estimate}).P(); !(math.Abs(got-want) < 1e-9) {
 			t.Errorf("%v gave %v, want %v", estimate, got, want)
+		}
+	}
+}
+
+// With ten degrees of freedom, the table has 2.228 for 5% and 3.169 for 1%.
+func TestPIsThatOfStudentsTableForFewCases(t *testing.T) {
+	for value, want := range map[float64]float64{2.228: 0.05, -3.169: 0.01} {
+		d := Difference{Estimate: between(value-2.228, value, value+2.228)}
+		d.Clusters = 11
+		if got := d.P(); !(math.Abs(got-want) < 1e-4) {
+			t.Errorf("t = %v gave %v, want %v", value, got, want)
 		}
 	}
 }
@@ -56,7 +74,7 @@ func TestPAllowsForTheSeeds(t *testing.T) {
 		arms     []*Arm
 		want     float64
 	}{
-		{Estimate{Value: 3, Low: 3, High: 3}, []*Arm{twice, twice}, 1 - 3/math.Sqrt(11)},
+		{between(3, 3, 3), []*Arm{twice, twice}, 1 - 3/math.Sqrt(11)},
 		{normal(2), []*Arm{once, once}, 0.0455003},
 		{normal(math.Sqrt2), []*Arm{once, often}, 0.3173105}, // the two variances of 1 add up
 	} {

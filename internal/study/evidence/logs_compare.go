@@ -55,6 +55,6 @@ func (o *Outcome) errorGap(method Method, other *Outcome, otherMethod Method) Es
 		}
 		return total / weight
 	}
-	low, high := metrics.Bootstrap(students, o.Config.Seed, weightedMean)
-	return Estimate{Value: weightedMean(stats.Indexes(len(gaps))), Low: low, High: high}
+	interval := metrics.Bootstrap(students, o.Config.Seed, weightedMean)
+	return Estimate{Value: weightedMean(stats.Indexes(len(gaps))), Interval: interval}
 }

@@ -49,8 +49,8 @@ func (g LogGroup) EstimateBias() Estimate {
 	for _, p := range g.predictions {
 		students = append(students, p.Score.Student)
 	}
-	low, high := metrics.Bootstrap(students, g.seed, func(rows []int) float64 {
+	interval := metrics.Bootstrap(students, g.seed, func(rows []int) float64 {
 		return meanOf(rows, func(i int) float64 { return bias(g.predictions[i]) })
 	})
-	return Estimate{Value: g.Bias, Low: low, High: high}
+	return Estimate{Value: g.Bias, Interval: interval}
 }

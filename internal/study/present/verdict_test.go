@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 	"github.com/edscore-go/edscore/sciedbert"
@@ -161,7 +162,7 @@ func TestTheTableOfArmsShowsALossThatTheCorrectionWouldHide(t *testing.T) {
 		Arm:        "a",
 		Baseline:   evidence.Rasch,
 		Metric:     evidence.MAE,
-		Estimate:   evidence.Estimate{Value: 5, Low: 1, High: 9},
+		Estimate:   evidence.Estimate{Value: 5, Interval: metrics.Interval{Low: 1, High: 9}},
 		CorrectedP: 0.06,
 	}
 	c := &evidence.Comparison{Best: arm, Differences: []evidence.Difference{loss}}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // Data is what a model learns from. Most histories need no score. To pre-train, or to predict the next answer,
@@ -84,9 +85,7 @@ func valuesOf(scores []Score) (values []float64) {
 // outcomeNames lists the outcomes of some scores, in order of appearance.
 func outcomeNames(scores []Score) (names []string) {
 	for _, s := range scores {
-		if !slices.Contains(names, s.Outcome) {
-			names = append(names, s.Outcome)
-		}
+		names = lists.AppendNew(names, s.Outcome)
 	}
 	return names
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
@@ -67,9 +68,7 @@ func describeScores(scores []Score) (lines []string) {
 }
 
 func (d *dataset) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(d.warnings, warning) {
-		d.warnings = append(d.warnings, warning)
-	}
+	d.warnings = lists.AppendNew(d.warnings, fmt.Sprintf(format, args...))
 }
 
 // fill holds out the students that are tested on, and makes everything else from the rest.

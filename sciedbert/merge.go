@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
@@ -76,9 +77,7 @@ func (s mergeSource) move(it *answers.Item) *answers.Item {
 	}
 	if it.Guard != nil {
 		lexicon := s.model.Lexicons[it.Guard.Lexicon]
-		if !slices.Contains(s.into.Lexicons, lexicon) {
-			s.into.Lexicons = append(s.into.Lexicons, lexicon)
-		}
+		s.into.Lexicons = lists.AppendNew(s.into.Lexicons, lexicon)
 		moved.Guard = new(*it.Guard)
 		moved.Guard.Lexicon = slices.Index(s.into.Lexicons, lexicon)
 	}

@@ -51,7 +51,10 @@ func TestACopyReplacesAModelAsSavingDoes(t *testing.T) {
 	if err := CopyModel(from, dir); err == nil {
 		t.Error("an empty folder was copied as a model")
 	}
-	if err := errors.Join(write(from, "<second>", "a"), write(dir, "first", "a", "b"), CopyModel(from, dir)); err != nil {
+	if err := errors.Join(write(from, "<second>", "a"), write(dir, "first", "a", "b")); err != nil {
+		t.Fatal(err)
+	}
+	if err := CopyModel(from, dir); err != nil {
 		t.Fatal(err)
 	}
 	holds(t, dir, "<second>", "[a manifest.json]")

@@ -2,8 +2,6 @@ package experiment
 
 import (
 	"context"
-	"encoding/gob"
-	"io"
 
 	"github.com/edscore-go/edscore/internal/study/evidence"
 	"github.com/edscore-go/edscore/sciedbert"
@@ -21,22 +19,19 @@ func (p *answerPipeline) train(
 	if err != nil {
 		return nil, products{}, err
 	}
-	made := products{
-		result:     func(w io.Writer) error { return gob.NewEncoder(w).Encode(result) },
-		pretrained: result.SavePretrained,
-	}
+	made := products{result: encodeResult(result), pretrained: result.SavePretrained}
 	if !t.evidence.PretrainedOnly() {
 		made.model = result.Save
 	}
 	return t, made, nil
 }
 
-func (p *answerPipeline) recall(encoded io.Reader) (*trained[*evidence.Answers], error) {
-	var result sciedbert.Result
-	if err := gob.NewDecoder(encoded).Decode(&result); err != nil {
+func (p *answerPipeline) recall(from archive) (*trained[*evidence.Answers], error) {
+	result, err := readResult[sciedbert.Result](from)
+	if err != nil {
 		return nil, err
 	}
-	return p.evidenceFrom(&result)
+	return p.evidenceFrom(result)
 }
 
 func (p *answerPipeline) evidenceFrom(result *sciedbert.Result) (*trained[*evidence.Answers], error) {

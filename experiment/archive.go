@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"io"
@@ -93,14 +94,20 @@ func (a archive) readJSON(name string, value any) error {
 	return json.Unmarshal(data, value)
 }
 
-// readResult passes the pipeline's result to decode.
-func (a archive) readResult(decode func(io.Reader) error) error {
+// encodeResult returns a pipeline's result as an archive holds it, which is without its weights.
+func encodeResult[Result any](result *Result) folder.Content {
+	return func(w io.Writer) error { return gob.NewEncoder(w).Encode(result) }
+}
+
+// readResult reads what [encodeResult] wrote.
+func readResult[Result any](a archive) (*Result, error) {
 	file, err := os.Open(a.path(archivedResult))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
-	return decode(file)
+	result := new(Result)
+	return result, gob.NewDecoder(file).Decode(result)
 }
 
 // copyPretrained copies the archive's encoders, if it has any, into a folder. Other files there are left alone.

@@ -2,8 +2,6 @@ package experiment
 
 import (
 	"context"
-	"encoding/gob"
-	"io"
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/study/evidence"
@@ -21,22 +19,19 @@ func (p *logPipeline) train(
 	if err != nil {
 		return nil, products{}, err
 	}
-	made := products{
-		result:     func(w io.Writer) error { return gob.NewEncoder(w).Encode(result) },
-		pretrained: result.SavePretrained,
-	}
+	made := products{result: encodeResult(result), pretrained: result.SavePretrained}
 	if len(result.Outcomes) > 0 || p.From != "" {
 		made.model = result.Save
 	}
 	return t, made, nil
 }
 
-func (p *logPipeline) recall(encoded io.Reader) (*trained[*evidence.Logs], error) {
-	var result dpa.Result
-	if err := gob.NewDecoder(encoded).Decode(&result); err != nil {
+func (p *logPipeline) recall(from archive) (*trained[*evidence.Logs], error) {
+	result, err := readResult[dpa.Result](from)
+	if err != nil {
 		return nil, err
 	}
-	return p.evidenceFrom(&result)
+	return p.evidenceFrom(result)
 }
 
 func (p *logPipeline) evidenceFrom(result *dpa.Result) (*trained[*evidence.Logs], error) {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/edscore-go/edscore/internal/data/folder"
 )
 
 // archivesDir is the folder, among a run's checkpoints, that has an [archive] for each job.
@@ -17,11 +19,11 @@ const archivesDir = "finished"
 // programHash is the SHA-256 of the running program, or empty if that can't be read. Another build may fit other
 // baselines or blends to the same networks, so it reuses the checkpoints and not the archives.
 var programHash = sync.OnceValue(func() string {
-	program, err := os.ReadFile("/proc/self/exe") // which stays this program even if its file is replaced
+	sum, err := folder.SHA256("/proc/self/exe") // which stays this program even if its file is replaced
 	if err != nil {
 		return ""
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(program))
+	return sum
 })
 
 // planJobs lists every repeat of every arm, gives each its archive, and removes the archives that none has a use for.

@@ -48,8 +48,8 @@ type trainer[E any] interface {
 	pipeline
 	// train trains one repeat, of which the first is 0. Several calls may run at once.
 	train(ctx context.Context, options training.Options, repeat int) (*trained[E], products, error)
-	// recall reads the result among the products of an earlier training.
-	recall(result io.Reader) (*trained[E], error)
+	// recall reads what an earlier training found.
+	recall(from archive) (*trained[E], error)
 	// examine tries the saved model, and adds what it finds to that model's evidence.
 	examine(ctx context.Context, model string, evidence E) error
 }
@@ -167,17 +167,13 @@ func (a armOf[E]) trainJob(ctx context.Context, j *job, options training.Options
 }
 
 // recallJob reads a job's archive, and reports again what its training did.
-func (a armOf[E]) recallJob(j *job, options training.Options) (t *trained[E], err error) {
+func (a armOf[E]) recallJob(j *job, options training.Options) (*trained[E], error) {
 	var reported journal
 	if err := j.archive.readJSON(archivedJournal, &reported); err != nil {
 		return nil, err
 	}
 	reported.replay(options)
-	err = j.archive.readResult(func(result io.Reader) (err error) {
-		t, err = a.trainer.recall(result)
-		return err
-	})
-	return t, err
+	return a.trainer.recall(j.archive)
 }
 
 // summarise makes the evidence on an arm from what its repeats found. first is the job of the first repeat.

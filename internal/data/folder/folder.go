@@ -3,6 +3,7 @@
 package folder
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash"
@@ -62,6 +63,18 @@ func Checksum(fsys fs.FS, name string) (string, error) {
 	sum := newChecksum()
 	err := CopyOf(fsys, name)(sum)
 	return formatChecksum(sum), err
+}
+
+// SHA256 returns a file's SHA-256 in hexadecimal.
+func SHA256(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }
 
 // workName is the folder, inside its destination, where Replace has files written.

@@ -3,10 +3,9 @@ package input
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/data/table"
 )
@@ -37,7 +36,7 @@ func Hashes(path string) (map[string]string, error) {
 		sums := map[string]string{}
 		combined := sha256.New()
 		for _, name := range s.files {
-			sum, err := hashFile(name)
+			sum, err := folder.SHA256(name)
 			if err != nil {
 				return nil, err
 			}
@@ -49,15 +48,4 @@ func Hashes(path string) (map[string]string, error) {
 		}
 		return sums, s.unchanged()
 	})
-}
-
-func hashFile(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }

@@ -146,7 +146,7 @@ func (f memberFitter) fitGate() *trees.Model {
 	for j, q := range queries {
 		s.labels[j] = stats.Indicator(f.isWhole(q))
 		if !f.isWhole(q) {
-			continue // A third of the cut-offs were drawn without a time.
+			continue // Some of the cut-offs were drawn without a time.
 		}
 		hidesTime := rng.IntN(3) == 0
 		if hidesTime {

@@ -1,6 +1,7 @@
 package dpa
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -47,6 +48,32 @@ func calibrate(heldOut []Prediction, settings Interval, yesNo bool) logs.Calibra
 	}
 	c.Quantile = conformal(normalised, c.Level)
 	return c
+}
+
+// calibrateBands calibrates each of a few bands of the histories' lengths, unless the histories are too few for
+// two. A band takes from the overall calibration what to do with a history that is shorter than any.
+func calibrateBands(heldOut []Prediction, settings Interval, yesNo bool, overall logs.Calibration) (bands []logs.Band) {
+	const mostBands, leastInBand = 6, 250
+	rest := slices.Clone(heldOut)
+	slices.SortStableFunc(rest, func(a, b Prediction) int { return cmp.Compare(a.Interactions, b.Interactions) })
+	least := max(leastInBand, len(rest)/mostBands)
+	for len(rest) > 0 {
+		size := least
+		for size < len(rest) && rest[size].Interactions == rest[size-1].Interactions {
+			size++
+		}
+		if len(rest)-size < leastInBand {
+			size = len(rest)
+		}
+		band := logs.Band{From: rest[0].Interactions, Calibration: calibrate(rest[:size], settings, yesNo)}
+		band.Shortest = overall.Shortest
+		bands = append(bands, band)
+		rest = rest[size:]
+	}
+	if len(bands) < 2 {
+		return nil
+	}
+	return bands
 }
 
 // fitShape regresses the sizes of the errors on a calibration's terms, with a log link. The

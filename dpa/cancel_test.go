@@ -32,7 +32,7 @@ func TestThePhasesAroundTrainingCanBeCancelled(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, errReading := p.next.read(cancelled, p.codebook, &logs.Next{})
-	_, errGathering := p.gatherEvidence(cancelled, outcome, logs.NewCounter(p.codebook, &outcome.Examples), nil)
+	_, errGathering := outcome.gatherEvidence(cancelled, logs.NewCounter(p.codebook, &outcome.Examples), nil)
 	for phase, err := range map[string]error{
 		"reading the answers":     errReading,
 		"fitting the regressions": next.fitRegressions(cancelled),

@@ -151,21 +151,46 @@ func addContinuous(c *logs.Codebook, name string, values []float64) {
 	c.Features = append(c.Features, f)
 }
 
-// fitExercises gives each exercise its difficulty and time limit. One that the sample lacks is taken as average.
+// fitExercises gives each exercise its difficulty and time limit. One that the sample lacks has neither.
 func (s *logStats) fitExercises(c *logs.Codebook) {
-	c.TimeLimit = stats.Quantile(slices.Concat(s.times...), timelyShare)
+	c.TimeLimit = s.timeLimit()
 	exercises := s.labels[pretrain.Exercise]
 	for i, name := range exercises.List {
-		c.Exercises[name] = logs.Exercise{}
+		c.Exercises[name] = logs.Exercise{Unrated: true}
 		if exercises.students[i] < minStudents {
 			c.Rare = append(c.Rare, name)
 		}
 	}
+	maps.Copy(c.Exercises, s.rateExercises())
+}
+
+// timeLimit returns that of an exercise which has too few times for its own.
+func (s *logStats) timeLimit() float64 { return stats.Quantile(slices.Concat(s.times...), timelyShare) }
+
+// rateExercises returns the difficulty and the time limit of each exercise in the sample.
+func (s *logStats) rateExercises() map[string]logs.Exercise {
+	firstStudent := map[int32]int32{}
+	isShared := make([]bool, len(s.times))
+	for _, a := range s.answers {
+		if isShared[a.exercise] {
+			continue
+		}
+		if first, seen := firstStudent[a.exercise]; !seen {
+			firstStudent[a.exercise] = a.student
+		} else if first != a.student {
+			isShared[a.exercise] = true
+		}
+	}
+	rated := map[string]logs.Exercise{}
 	for id, easiness := range fitRasch(s.answers, s.sampled, len(s.times)) {
-		e := logs.Exercise{Difficulty: -easiness}
+		e := logs.Exercise{Unrated: true}
+		if isShared[id] {
+			e = logs.Exercise{Difficulty: -easiness}
+		}
 		if len(s.times[id]) >= minStudents {
 			e.TimeLimit = stats.Quantile(s.times[id], timelyShare)
 		}
-		c.Exercises[s.exercises.List[id]] = e
+		rated[s.exercises.List[id]] = e
 	}
+	return rated
 }

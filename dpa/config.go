@@ -30,9 +30,15 @@ type Config struct {
 	// paper's objective. For no pre-training, give a list that is empty and not nil.
 	Pretrain []training.Stage `yaml:"-" json:"-"`
 	// PretrainAfterTest lets pre-training read a scored student's interactions from their first test onward.
-	PretrainAfterTest bool     `yaml:"pretrain_after_test" json:"pretrain_after_test"`
-	Finetune          Finetune `yaml:"finetune" json:"finetune"`
-	Interval          Interval `yaml:"interval" json:"interval"`
+	PretrainAfterTest bool `yaml:"pretrain_after_test" json:"pretrain_after_test"`
+	// Forward, if false, leaves out the test on the latest term. By default, scores that span several terms are learned
+	// a second time without the latest one, and tested on it. That isn't done if there is a test cohort, or in the
+	// paper's preset.
+	Forward *bool `yaml:"forward" json:"forward,omitempty"`
+	// KeepRepeats says that a row which repeats the one before in everything is a real second try.
+	KeepRepeats bool     `yaml:"-" json:"-"`
+	Finetune    Finetune `yaml:"finetune" json:"finetune"`
+	Interval    Interval `yaml:"interval" json:"interval"`
 }
 
 // The values of [Config.Preset].

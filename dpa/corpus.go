@@ -74,7 +74,7 @@ func newEntry(log *Log, student int, until time.Time) entry {
 
 // fitCodebook fits a codebook to the corpus, or finds one that was stored beside the log.
 func (c *corpus) fitCodebook(paper bool) (*logs.Codebook, error) {
-	name := "codebook-3" // Raise the number when a codebook is fitted in another way.
+	name := "codebook-4" // Raise the number when a codebook is fitted in another way.
 	if paper {
 		name += "-paper"
 	}

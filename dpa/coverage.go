@@ -51,17 +51,17 @@ func (c coverage) usable(withEmpty bool) (scores []Score) {
 	return scores
 }
 
-// warn says what becomes of the scores that have no history.
+// warn says what becomes of the scores that have no history. It names no student, since a report has its words.
 func (c coverage) warn(learnsEmpty bool, warn warnFunc) {
 	if len(c.absent) > 0 && learnsEmpty {
-		warn("%d scores are of students who are not in the log, such as %q; "+
-			"the model learns from them as students who did nothing", len(c.absent), c.absent[0])
+		warn("%d scores are of students who are not in the log; "+
+			"the model learns from them as students who did nothing", len(c.absent))
 	}
 	if len(c.absent) > 0 && !learnsEmpty {
-		warn("%d scores are left out because their students are not in the log, such as %q", len(c.absent), c.absent[0])
+		warn("%d scores are left out because their students are not in the log", len(c.absent))
 	}
 	if len(c.late) > 0 && !learnsEmpty {
-		warn("%d scores are left out because they have no earlier history, such as that of %q", len(c.late), c.late[0])
+		warn("%d scores are left out because they have no earlier history", len(c.late))
 	}
 	if c.untimed > 0 {
 		warn("%d interactions are left out because they have no time, and so may come after the test", c.untimed)

@@ -18,12 +18,15 @@ import (
 func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []start) error {
 	last := starts[len(starts)-1]
 	saved := &logs.Outcome{
-		Name:    o.name,
-		YesNo:   o.yesNo,
-		Tower:   last.spec,
-		Inputs:  t.finetuneInputs(last),
-		Extras:  o.extras,
-		Typical: logs.NewTypicalStudent(o.codebook, o.extras, o.scores[:o.crossValidated()], o.log.before),
+		Name:       o.name,
+		YesNo:      o.yesNo,
+		Tower:      last.spec,
+		Inputs:     t.finetuneInputs(last),
+		Extras:     o.extras,
+		Typical:    logs.NewTypicalStudent(o.codebook, o.extras, o.scores[:o.crossValidated()], o.log.before),
+		Earlier:    o.typicalOnTheWay(),
+		CourseTime: o.course.inCourseTime,
+		Provenance: logs.Provenance{Copies: t.copies},
 	}
 	if *t.config.Finetune.Blend {
 		saved.FrozenInputs = last.inputs
@@ -41,7 +44,7 @@ func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []st
 		if err != nil {
 			return err
 		}
-		fitter := memberFitter{outcomeData: o, fold: f, config: t.config, network: network, evidence: evidence[k]}
+		fitter := memberFitter{outcomeData: o, fold: f, config: t.config, network: network, evidence: evidence}
 		member := fitter.fit()
 		if err := ctx.Err(); err != nil {
 			return err
@@ -72,13 +75,13 @@ func (o *outcomeData) kind() string {
 	return KindScore
 }
 
-// evidenceFor gathers each fold's evidence. In a blend that includes the states of the pre-trained encoder, frozen,
-// whose weights are returned for the model to keep. Otherwise the weights are empty.
+// evidenceFor gathers the evidence on every query. In a blend that includes the states of the pre-trained encoder,
+// frozen, whose weights are returned for the model to keep. Otherwise the weights are empty.
 func (t *trainer) evidenceFor(
 	ctx context.Context, o *outcomeData, counter *logs.Counter, from start,
-) (evidence [][]logs.Evidence, weights nn.Arrays, err error) {
+) (evidence []logs.Evidence, weights nn.Arrays, err error) {
 	if !*t.config.Finetune.Blend {
-		evidence, err = t.gatherEvidence(ctx, o, counter, nil)
+		evidence, err = o.gatherEvidence(ctx, counter, nil)
 		return evidence, nn.Arrays{}, err
 	}
 	params := train.NewParams(t.session.Device, t.config.Seed)
@@ -87,7 +90,7 @@ func (t *trainer) evidenceFor(
 	if err := params.Err(); err != nil {
 		return nil, nil, err
 	}
-	evidence, err = t.gatherEvidence(ctx, o, counter, func(seqs pretrain.Sequences) ([][]float64, error) {
+	evidence, err = o.gatherEvidence(ctx, counter, func(seqs pretrain.Sequences) ([][]float64, error) {
 		return t.infer(ctx, frozen.Framing, frozen.Pool, seqs)
 	})
 	return evidence, params.Arrays(), err

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
@@ -30,17 +32,60 @@ func (c Config) cutoffCount(scores int) int {
 	return min(max(1, wantedCutoffs/scores), maxDefaultCutoffs)
 }
 
+// course is the way to the test that an outcome's students have in common. Histories are cut at shares of that, and
+// never at shares of their own length: when a history ends is often the very thing that is predicted.
+type course struct {
+	// span is the time from a student's [logs.Start] to the test. It is zero if the log has no times.
+	span time.Duration
+	// inCourseTime is set if times count from the start of the course.
+	inCourseTime bool
+	// isSpread is set if the work is spread over the span, and not all done at its start.
+	isSpread bool
+	// lengths has the number of interactions of each student who has any, and usualLength is their median.
+	lengths     []float64
+	usualLength float64
+}
+
+// measureCourse takes the span that nearly all the cross-validated students finish within.
+func (o *outcomeData) measureCourse() (c course) {
+	const nearlyAll = 0.9
+	var spans, middles []float64
+	hasDates := false
+	for _, s := range o.scores[:o.crossValidated()] {
+		p := o.log.before(s)
+		if len(p) > 0 {
+			c.lengths = append(c.lengths, float64(len(p)))
+		}
+		if !p.IsTimed() {
+			continue
+		}
+		start := logs.Start(p, s.TakenAt)
+		end := s.TakenAt
+		if end.IsZero() {
+			end = p[len(p)-1].Time
+		}
+		hasDates = hasDates || !history.InCourseTime(p[0].Time) || !history.InCourseTime(end)
+		spans = append(spans, float64(end.Sub(start)))
+		middles = append(middles, float64(p[len(p)/2].Time.Sub(start)))
+	}
+	c.usualLength = stats.Median(c.lengths)
+	c.span = max(0, time.Duration(stats.Quantile(spans, nearlyAll)))
+	c.inCourseTime = len(spans) > 0 && !hasDates
+	c.isSpread = c.span > 0 && (c.inCourseTime || stats.Median(middles) >= float64(c.span)/20)
+	return c
+}
+
 // drawCutoffs divides the way to the test into count equal stretches, and returns a moment in each. Users ask on some
 // day or after some interaction, and may not say when, so the moments are of all those kinds.
-func drawCutoffs(p logs.Past, s Score, count int, rng *rand.Rand) (cutoffs []query) {
+func (c course) drawCutoffs(p logs.Past, s Score, count int, rng *rand.Rand) (cutoffs []query) {
 	for k := range count {
 		progress := (float64(k) + rng.Float64()) / float64(count)
-		byClock := logs.InCourseTime(s.TakenAt)
-		if !byClock && p.IsTimed() {
-			byClock = rng.IntN(2) == 0
-		}
+		byClock := c.span > 0 && (c.inCourseTime || rng.IntN(2) == 0)
 		hidesTime := rng.IntN(3) == 0
-		q, possible := cutShort(p, s, progress, byClock)
+		q, possible := cutByCount(p, progress, c.lengths[rng.IntN(len(c.lengths))])
+		if byClock {
+			q, possible = c.cutByClock(p, s, progress)
+		}
 		if hidesTime {
 			q.at = time.Time{}
 		}
@@ -51,13 +96,12 @@ func drawCutoffs(p logs.Past, s Score, count int, rng *rand.Rand) (cutoffs []que
 	return cutoffs
 }
 
-// placeEarlyTests returns the moments that are reported on. They go by the clock if that counts from the start of the
-// course. The model is told their time only if the score has one.
-func placeEarlyTests(p logs.Past, s Score) (tests []query) {
+// placeEarlyTests returns the moments that are reported on.
+func (c course) placeEarlyTests(p logs.Past, s Score) (tests []query) {
 	for _, progress := range earlyTestProgress {
-		q, possible := cutShort(p, s, progress, logs.InCourseTime(s.TakenAt))
-		if s.TakenAt.IsZero() {
-			q.at = time.Time{}
+		q, possible := cutByCount(p, progress, c.usualLength)
+		if c.isSpread {
+			q, possible = c.cutByClock(p, s, progress)
 		}
 		if possible {
 			tests = append(tests, q)
@@ -66,40 +110,54 @@ func placeEarlyTests(p logs.Past, s Score) (tests []query) {
 	return tests
 }
 
-// cutShort makes a query after a share of the time before a test, or else after a share of the interactions.
-func cutShort(p logs.Past, s Score, progress float64, byClock bool) (q query, possible bool) {
-	if byClock {
-		return cutByClock(p, s, progress)
-	}
-	return cutByCount(p, progress)
+// cutByCount asks after a share of some other history's length, if the student got that far. It doesn't say when:
+// the time of the next interaction would tell that there is one.
+func cutByCount(p logs.Past, progress, length float64) (q query, possible bool) {
+	q = query{progress: progress, length: max(1, int(math.Round(progress*length)))}
+	return q, q.length <= len(p)
 }
 
-// cutByCount asks as the student begins the next interaction. It leaves at least one interaction on each side.
-func cutByCount(p logs.Past, progress float64) (q query, possible bool) {
-	if len(p) < 2 {
+// cutByClock asks after a share of the span, if the student has a start and hasn't been tested by then.
+func (c course) cutByClock(p logs.Past, s Score, progress float64) (q query, possible bool) {
+	start := history.CourseStart
+	switch {
+	case len(p) > 0 && !p.IsTimed(), len(p) == 0 && !c.inCourseTime:
 		return q, false
-	}
-	length := int(math.Round(progress * float64(len(p))))
-	q = query{progress: progress, length: min(max(1, length), len(p)-1)}
-	if p.IsTimed() {
-		q.at = p[q.length].Time
-	}
-	return q, true
-}
-
-// cutByClock counts the time from the start of the course, or else from the first interaction.
-func cutByClock(p logs.Past, s Score, progress float64) (q query, possible bool) {
-	start, end := logs.CourseStart, s.TakenAt
-	if !logs.InCourseTime(end) {
+	case !c.inCourseTime:
 		start = p[0].Time
 	}
-	if end.IsZero() {
-		end = p[len(p)-1].Time
-	}
-	elapsed := time.Duration(progress * float64(end.Sub(start)))
-	q = query{progress: progress, at: start.Add(elapsed)}
+	q = query{progress: progress, elapsed: time.Duration(progress * float64(c.span))}
+	q.at = start.Add(q.elapsed)
 	for q.length < len(p) && p[q.length].Time.Before(q.at) {
 		q.length++
 	}
-	return q, q.at.After(start)
+	return q, s.TakenAt.IsZero() || q.at.Before(s.TakenAt)
+}
+
+// typicalOnTheWay describes the typical student at even steps of the span, for explanations.
+func (o *outcomeData) typicalOnTheWay() (typical []logs.TypicalStudent) {
+	const steps, mostStudents = 12, 500
+	if o.course.span == 0 {
+		return nil
+	}
+	// The last point is just short of the span, since a test at its end is no longer to come.
+	progressAt := func(step int) float64 { return min(float64(step)/steps, 0.999) }
+	asked := make([][]Score, steps+1)
+	for i := 0; i < o.crossValidated(); i += 1 + o.crossValidated()/mostStudents {
+		s := o.scores[i]
+		p := o.log.before(s)
+		for step := range asked {
+			if q, possible := o.course.cutByClock(p, s, progressAt(step)); possible {
+				asked[step] = append(asked[step], Score{Student: s.Student, TakenAt: q.at, Profile: s.Profile})
+			}
+		}
+	}
+	for step, scores := range asked {
+		if len(scores) >= minStudents {
+			point := logs.NewTypicalStudent(o.codebook, o.extras, scores, o.log.before)
+			point.Elapsed = progressAt(step) * o.course.span.Seconds()
+			typical = append(typical, *point)
+		}
+	}
+	return typical
 }

@@ -29,6 +29,15 @@ type dataset struct {
 	outcomes  []*outcomeData
 	// next is nil unless the next answer is to be learned.
 	next *nextSplit
+	// testLog is the one that it was given, and copies has the ways in which rows of the logs were one interaction.
+	testLog *Log
+	copies  logs.Copies
+	// forward, if the scores span several terms, has the latest one as its test cohort. Otherwise it is nil.
+	forward *dataset
+	// unseenShare is the share of the tested interactions whose exercise is new.
+	unseenShare float64
+	// term describes the test cohort of a dataset that is another's forward.
+	term string
 }
 
 // paperShortest is the length below which the paper leaves a history out of pre-training.
@@ -43,11 +52,16 @@ func prepare(data Data, c Config, from *previous, warn warnFunc) (*dataset, erro
 	if err != nil {
 		return nil, err
 	}
-	key := schedule.Fingerprint(describeScores(data.Scores), describeScores(data.Test), c, len(c.Pretrain), from.key())
+	key := schedule.Fingerprint(describeScores(data.Scores), describeScores(data.Test),
+		c, c.KeepRepeats, len(c.Pretrain), from.key())
 	d := log.latest.Load()
-	if d == nil || d.key != key || d.next.testLog() != data.TestLog {
-		d = &dataset{key: key}
-		if err := d.fill(log, data, c, from); err != nil {
+	if d == nil || d.key != key || d.testLog != data.TestLog {
+		d = &dataset{key: key, testLog: data.TestLog}
+		if data, err = d.dropCopies(log, data, c); err != nil {
+			return nil, err
+		}
+		d.planForward(data, c, from)
+		if err := d.fill(data, c, from); err != nil {
 			return nil, err
 		}
 		log.latest.Store(d)
@@ -61,7 +75,7 @@ func prepare(data Data, c Config, from *previous, warn warnFunc) (*dataset, erro
 // describeScores spells out scores for a fingerprint, since JSON can't hold a NaN.
 func describeScores(scores []Score) (lines []string) {
 	for _, s := range scores {
-		line := fmt.Sprintf("%q %v %v %q %q %v", s.Student, s.Value, s.TakenAt, s.Fold, s.Outcome, s.Profile)
+		line := fmt.Sprintf("%q %v %v %q %q %q %v", s.Student, s.Value, s.TakenAt, s.Fold, s.Term, s.Outcome, s.Profile)
 		lines = append(lines, line)
 	}
 	return lines
@@ -72,7 +86,8 @@ func (d *dataset) warn(format string, args ...any) {
 }
 
 // fill holds out the students that are tested on, and makes everything else from the rest.
-func (d *dataset) fill(log *Log, data Data, c Config, from *previous) (err error) {
+func (d *dataset) fill(data Data, c Config, from *previous) (err error) {
+	log := data.Log
 	withheld := map[string]bool{}
 	for _, s := range data.Test {
 		withheld[s.Student] = true
@@ -157,6 +172,12 @@ func firstTests(scores []Score, c Config) map[string]time.Time {
 func (d *dataset) chooseCodebook(cohort []Score, from *previous) {
 	fitted := d.corpus.codebook
 	unseenShare := d.corpus.unseenShare(cohort)
+	who := "the test cohort's"
+	if d.forward != nil { // The next term will be as new to this model as the latest is to the forward one.
+		unseenShare = d.forward.unseenShare
+		who = "the latest term's"
+	}
+	d.unseenShare = unseenShare
 	d.codebook = fitted
 	if from != nil {
 		d.inherited = from.model.Codebook
@@ -169,7 +190,7 @@ func (d *dataset) chooseCodebook(cohort []Score, from *previous) {
 		}
 	}
 	if unseenShare > 0.5 && !d.codebook.Anonymous {
-		mostlyNew := fmt.Sprintf("%.0f%% of the test cohort's interactions are with new exercises", 100*unseenShare)
+		mostlyNew := fmt.Sprintf("%.0f%% of %s interactions are with new exercises", 100*unseenShare, who)
 		if unnamed := anonymous(fitted); from == nil && len(unnamed.Features) > 0 {
 			d.warn("%s, so the model doesn't read which exercise it is", mostlyNew)
 			d.codebook = unnamed

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -117,7 +116,7 @@ func (t *trainer) finetune(ctx context.Context, name string, o *outcomeData, f f
 			setRates(params, from)
 		}
 		job := tuner.job(ctx)
-		job.Name = name
+		job.Name = t.prefix + name
 		job.Params = params
 		job.Key = tuner.key(from)
 		if out.weights, err = t.session.Run(ctx, job); err != nil {
@@ -224,7 +223,7 @@ func (t finetuner) crop(batch []int, rng *rand.Rand) spans {
 		start, end := t.outcome.Seqs.Span(example)
 		cutsShort := t.outcome.learnsEarly() && rng.IntN(3) == 0
 		if cutsShort {
-			end = start + int(math.Ceil(rng.Float64()*float64(end-start)))
+			end = start + t.outcome.drawShorter(example, rng)
 		}
 		if !t.config.paper() {
 			start += int(rng.Float64() * float64(end-start) / 2)
@@ -279,8 +278,8 @@ func (t finetuner) predict(ctx context.Context, queries []int) ([]float64, error
 	predicted := make([]float64, len(o.queries))
 	for chunk := range slices.Chunk(queries, queriesAtOnce) {
 		var examples logs.Examples
-		for _, p := range o.pasts(chunk) {
-			examples.Add(o.codebook, p, o.window)
+		for index, p := range o.pasts(chunk) {
+			examples.Add(o.codebooks[o.queries[index].score], p, o.window)
 		}
 		outputs, err := t.infer(ctx, t.network.Framing, t.network.Forward, examples.Seqs)
 		if err != nil {

@@ -36,6 +36,10 @@ func (h heldOut) add(index int, fold string, values map[string]float64, whole fl
 	p := &h.predictions[index]
 	if p.Methods == nil {
 		*p = Prediction{Score: h.scores[q.score], Methods: map[string]float64{}, Progress: q.progress}
+		if !h.isWhole(index) {
+			p.At = q.at
+			p.Elapsed = q.elapsed
+		}
 		p.Score.Fold = fold
 		p.Interactions = h.windowLength(index)
 	}
@@ -55,10 +59,12 @@ func (h heldOut) calibrate(into *logs.Outcome, excluded string, settings Interva
 	if !h.learnsEarly() {
 		return
 	}
-	early := calibrate(stats.Pick(h.predictions, h.cutoffsOf(scores)), settings, h.yesNo)
+	cut := stats.Pick(h.predictions, h.cutoffsOf(scores))
+	early := calibrate(cut, settings, h.yesNo)
 	early.Shortest = min(early.Shortest, into.Calibration.Shortest)
 	into.Calibration.Shortest = early.Shortest
 	into.Early = &early
+	into.Bands = calibrateBands(cut, settings, h.yesNo, early)
 }
 
 // report returns the calibrated predictions at the time of the test and at earlier moments. If there is a test cohort,
@@ -93,6 +99,9 @@ func (h heldOut) calibrationWithout(f fold, settings Interval) *logs.Outcome {
 	others.Calibration.Shortest = 0
 	if others.Early != nil {
 		others.Early.Shortest = 0
+	}
+	for i := range others.Bands {
+		others.Bands[i].Shortest = 0
 	}
 	return others
 }

@@ -27,6 +27,9 @@ func (w *logWriter) add(student string, x Interaction) error {
 	return w.out.Add(w.students.Add(student), w.row...)
 }
 
+// enrol puts a student in the log, even if they turn out to have no rows.
+func (w *logWriter) enrol(student string) { w.out.Grow(w.students.Add(student) + 1) }
+
 // admit checks an interaction, and adds the columns that its own features need.
 func (w *logWriter) admit(x *Interaction) error {
 	if err := history.CheckInteraction(x); err != nil {
@@ -119,16 +122,14 @@ func floatOf(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
 // pack makes a log of histories.
 func pack(histories []History) (*Log, error) {
 	return openLog(store.Place{}, func(w *logWriter) error {
-		for i, h := range histories {
+		for _, h := range histories {
 			if _, isRepeated := w.students.Find(h.Student); isRepeated {
 				return fmt.Errorf("student %q has two histories; join them into one", h.Student)
 			}
 			if err := history.Check(h); err != nil {
 				return err
 			}
-			// A student is in the log even if the history is empty.
-			w.students.Add(h.Student)
-			w.out.Grow(i + 1)
+			w.enrol(h.Student)
 			for _, x := range h.Interactions {
 				if err := w.add(h.Student, x); err != nil {
 					return err

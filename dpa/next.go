@@ -65,6 +65,7 @@ func (t *trainer) learnNext(ctx context.Context, from start) error {
 		if err != nil {
 			return err
 		}
+		next.Provenance = logs.Provenance{Copies: t.copies, Figures: outcome.figures()}
 		t.result.manifest.Next = next
 		nn.Put(t.result.weights, logs.NextName+".", weights)
 		t.result.Outcomes = append(t.result.Outcomes, outcome)

@@ -30,13 +30,6 @@ type nextSplit struct {
 	other *Log
 }
 
-func (s *nextSplit) testLog() *Log {
-	if s == nil {
-		return nil
-	}
-	return s.other
-}
-
 func (s *nextSplit) heldOut() []string {
 	if s == nil {
 		return nil

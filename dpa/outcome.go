@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
@@ -22,6 +23,9 @@ type outcomeData struct {
 	// cohort has the indexes of the test cohort's scores.
 	cohort []int
 	folds  []fold
+	// codebooks has the one that each score's history is encoded by.
+	codebooks []*logs.Codebook
+	course    course
 	// Examples has the whole history before each score.
 	logs.Examples
 	// queries begins with one for each score, at the time of its test. So a score's index is that query's too.
@@ -48,13 +52,18 @@ func (d *dataset) newOutcomes(scores, cohort []Score, c Config) (outcomes []*out
 			}
 			return nil, err
 		}
+		o.chooseCodebooks(d.heldOutCodebooks(o))
+		o.makeQueries(c)
 		outcomes = append(outcomes, o)
 	}
 	return outcomes, nil
 }
 
-// fill takes the outcome's own of all the scores, and makes its folds and its queries.
+// fill takes the outcome's own of all the scores, and makes its folds.
 func (o *outcomeData) fill(scores, cohort []Score, c Config, warn warnFunc) (err error) {
+	if err := checkDated(o.ownOf(slices.Concat(scores, cohort))); err != nil {
+		return err
+	}
 	found := o.findHistories(o.ownOf(scores))
 	learnsEmpty := found.learnsEmpty()
 	found.warn(learnsEmpty, warn)
@@ -79,8 +88,28 @@ func (o *outcomeData) fill(scores, cohort []Score, c Config, warn warnFunc) (err
 	if len(cohort) > 0 && len(o.cohort) == 0 {
 		return errors.New("the test cohort has no score with a history")
 	}
-	o.makeQueries(c)
 	return nil
+}
+
+// chooseCodebooks gives each score the codebook of the fold that tests it. The test cohort meets the one that is saved.
+func (o *outcomeData) chooseCodebooks(byFold []*logs.Codebook) {
+	o.codebooks = slices.Repeat([]*logs.Codebook{o.codebook}, len(o.scores))
+	for k, f := range o.folds {
+		for _, score := range f.test {
+			o.codebooks[score] = byFold[k]
+		}
+	}
+}
+
+// checkDated refuses scores of which only some say when their test was.
+func checkDated(scores []Score) error {
+	undated := lists.Filter(scores, func(s Score) bool { return s.TakenAt.IsZero() })
+	if len(undated) == 0 || len(undated) == len(scores) {
+		return nil
+	}
+	return fmt.Errorf("%d of %d scores have no taken_at, such as that of %q, so they would read work from after their "+
+		"tests, and the gap itself may give a result away; fill it in, or leave those rows out",
+		len(undated), len(scores), undated[0].Student)
 }
 
 // ownOf returns those of some scores that are this outcome's, and have a value.

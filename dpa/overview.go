@@ -21,6 +21,8 @@ type Overview struct {
 	Folds []string `json:"folds"`
 	// Cohort counts the scores of the test cohort.
 	Cohort int `json:"cohort,omitempty"`
+	// Forward describes the latest term, if the model is also tested on that by itself.
+	Forward string `json:"forward,omitempty"`
 	// Cuts counts the histories that are cut short, to learn to predict before the test.
 	Cuts int `json:"cuts,omitempty"`
 	// NextAnswer is set if the next answer is learned.
@@ -41,6 +43,12 @@ func (p *plan) overview() Overview {
 		Warnings:     p.notes.Warnings,
 	}
 	o.PretrainTokens, o.FinetuneTokens = p.estimateTokens()
+	if forward := p.forwardPlan; forward != nil {
+		pretraining, finetuning := forward.estimateTokens()
+		o.PretrainTokens += pretraining
+		o.FinetuneTokens += finetuning
+		o.Forward = forward.term
+	}
 	if len(p.outcomes) == 0 {
 		return o
 	}

@@ -3,8 +3,8 @@ package dpa
 import (
 	"context"
 
-	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -16,11 +16,18 @@ type plan struct {
 	// previous is nil if training starts afresh.
 	previous *previous
 	stages   []stage
+	// prefix begins the name of each of its stages.
+	prefix string
+	// forwardPlan trains on the dataset's forward, if it has one.
+	forwardPlan *plan
 }
+
+// forwardPrefix begins the name of each stage of the test on the latest term.
+const forwardPrefix = "forward-"
 
 // Check finds, without training, whatever in the data or the settings would stop [Train] or spoil its result.
 func Check(ctx context.Context, data Data, config Config) (o Overview, err error) {
-	err = ml.Catch(func() error {
+	err = panics.Catch(func() error {
 		p, err := newPlan(ctx, schedule.NewNotes(nil), data, config)
 		if err == nil {
 			o = p.overview()
@@ -49,5 +56,16 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if p.stages, err = planStages(ctx, p.dataset, p.config, notes.Warn); err != nil {
 		return nil, err
 	}
+	if p.forward == nil {
+		return p, nil
+	}
+	forward := *p
+	forward.dataset = p.forward
+	forward.prefix = forwardPrefix
+	alreadyGiven := func(string, ...any) {}
+	if forward.stages, err = planStages(ctx, forward.dataset, p.config, alreadyGiven); err != nil {
+		return nil, err
+	}
+	p.forwardPlan = &forward
 	return p, nil
 }

@@ -122,17 +122,19 @@ func TestDamagedModelIsAnError(t *testing.T) {
 		"checksum":                 {manifest, weights[:len(weights)-4] + "\x01\x02\x03\x04"},
 		"manifest.json is dama":    {manifest[:len(manifest)/2], weights},
 		"doesn't match":            {strings.Replace(manifest, `"intercept": `, `"intercept": 1`, 1), weights},
-		"formats up to 2":          edit(`"format": 2`, `"format": 3`),
+		"formats up to 3":          edit(`"format": 3`, `"format": 4`),
 		"a baseline has the wrong": edit(`"linear": {`, `"lost": {`),
 		"not a dpa model":          edit(`"kind": "dpa"`, `"kind": "sciedbert"`),
 		"past the limits":          edit(`"layers": 1`, `"layers": 1000000000`),
 		"has shape":                edit(`"feed_forward": 16`, `"feed_forward": 16000000000`),
 		"is missing":               edit(`"layers": 1`, `"layers": 2`),
+		"impossible number":        edit(`"length": `, `"length": -`),
 		"no encoder":               edit(`"performer"`, `"gru"`),
 	} {
 		predictor, err := dpa.OpenFS(fstest.MapFS{
 			"manifest.json":       {Data: []byte(files[0])},
 			"weights.safetensors": {Data: []byte(files[1])},
+			"input.json":          {Data: []byte(read("input.json"))},
 		})
 		if err == nil {
 			_ = predictor.Close()

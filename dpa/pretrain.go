@@ -106,6 +106,7 @@ func (t *trainer) pretrain(ctx context.Context) ([]start, error) {
 	lastSteps := 0
 	for i, s := range t.stages {
 		p := t.pretraining(s, t.config, from)
+		p.Name = t.prefix + p.Name
 		p.Seed = seed.For(t.config.Seed, "pretrain", i)
 		out, err := t.session.Pretrain(ctx, p)
 		if err != nil {

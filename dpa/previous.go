@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/mapping"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
@@ -54,9 +53,15 @@ func readPrevious(c Config, warn warnFunc) (*previous, error) {
 	p.manifest = string(manifest)
 	p.spec = p.model.Tower
 	p.inputs = p.model.Inputs
-	if c.From != "" {
-		p.chooseEncoder(warn)
+	if c.From == "" {
+		return p, nil
 	}
+	kept, err := mapping.Scrub(p.model.Stored.Input)
+	if err != nil {
+		return nil, fmt.Errorf("from: %s: %w", dir, err)
+	}
+	p.model.Keep(kept)
+	p.chooseEncoder(warn)
 	return p, nil
 }
 
@@ -121,13 +126,10 @@ func (p *previous) weightsUnder(prefix string, extended *logs.Codebook) nn.Array
 
 // checkKept refuses new outcomes that can't stand beside those of the previous model, and warns of what is lost.
 func (p *previous) checkKept(outcomes []*outcomeData, warn warnFunc) error {
-	var profile []string
 	isRetrained := map[string]bool{}
 	for _, o := range outcomes {
-		profile = append(profile, o.extras.ProfileNames()...)
 		isRetrained[o.name] = true
 	}
-	isUnread := func(name string) bool { return !slices.Contains(profile, name) }
 	hasNew := len(outcomes) > 0
 	for _, old := range p.model.Outcomes() {
 		if isRetrained[old.Name] {
@@ -142,9 +144,6 @@ func (p *previous) checkKept(outcomes []*outcomeData, warn warnFunc) error {
 		case hasNew && outcomes[0].yesNo != old.YesNo:
 			return fmt.Errorf("from: the model's outcome %q is of another kind, and one model can't have "+
 				"both scores and a yes or no; start from its run's pretrained folder with base", old.Name)
-		case slices.ContainsFunc(old.Extras.ProfileNames(), isUnread):
-			warn("an outcome that is kept reads the student features %s; to predict it from a file, "+
-				"name them with --set data.student_features.NAME=KIND", strings.Join(old.Extras.ProfileNames(), ", "))
 		}
 	}
 	return nil
@@ -166,9 +165,6 @@ func (p *previous) merge(m *logs.Model, weights nn.Arrays) {
 			nn.Put(own, part, p.weightsUnder(logs.OutcomePrefix(i)+part, m.Codebook))
 		}
 		m.AddOutcome(weights, old, own)
-	}
-	if len(trained) == 0 {
-		m.Tested = p.model.Tested
 	}
 	if m.Next == nil && p.model.Next != nil {
 		m.Next = p.model.Next

@@ -44,7 +44,8 @@ func TestABaseGivesWhatPretrainingInTheSameRunDoes(t *testing.T) {
 	// The base decides the shape, and no stage is run unless one is listed.
 	got := train(t, data, dpa.Config{Seed: 1, Base: dir, Finetune: config.Finetune, PretrainAfterTest: true})
 	modelRatio := got.MAE("model") / want.MAE("model")
-	if len(got.Stages) != 0 || got.MAE("network") != want.MAE("network") || math.Abs(modelRatio-1) > 0.05 {
+	networkRatio := got.MAE("network") / want.MAE("network") // Each fold keeps the base's difficulties.
+	if len(got.Stages) != 0 || math.Abs(networkRatio-1) > 0.001 || math.Abs(modelRatio-1) > 0.05 {
 		t.Errorf("from the base the network misses by %v, and in one run by %v",
 			got.MAE("network"), want.MAE("network"))
 	}

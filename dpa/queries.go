@@ -2,6 +2,7 @@ package dpa
 
 import (
 	"iter"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -20,22 +21,25 @@ type query struct {
 	progress float64
 	// at is the moment, or zero if the model isn't told it.
 	at time.Time
+	// elapsed is the time since the student's [logs.Start], if the history was cut by the clock.
+	elapsed time.Duration
 }
 
 // makeQueries encodes the history before each score, and cuts it short at earlier moments.
 func (o *outcomeData) makeQueries(c Config) {
+	o.course = o.measureCourse()
 	count := c.cutoffCount(o.crossValidated())
 	cutoffs := make([][]query, len(o.scores))
 	earlyTests := make([][]query, len(o.scores))
 	for i, s := range o.scores {
 		p := o.log.before(s)
-		o.Add(o.codebook, p, o.window)
+		o.Add(o.codebooks[i], p, o.window)
 		o.queries = append(o.queries, query{score: i, length: len(p), progress: 1, at: s.TakenAt})
 		if !o.inCohort(i) {
-			cutoffs[i] = drawCutoffs(p, s, count, seed.Rand(c.Seed, "cuts", s.Student, s.TakenAt.Unix()))
+			cutoffs[i] = o.course.drawCutoffs(p, s, count, seed.Rand(c.Seed, "cuts", s.Student, s.TakenAt.Unix()))
 		}
 		if count > 0 && o.isTestedEarly(i) {
-			earlyTests[i] = placeEarlyTests(p, s)
+			earlyTests[i] = o.course.placeEarlyTests(p, s)
 		}
 	}
 	o.cutoffs = make([][]int, len(o.scores))
@@ -130,6 +134,21 @@ func (o *outcomeData) pasts(queries []int) iter.Seq2[int, logs.Past] {
 			}
 		}
 	}
+}
+
+// drawShorter returns how much of a score's example had happened by one of its cut-offs. That is all of it if there are
+// none, or if the example's window begins after the cut-off.
+func (o *outcomeData) drawShorter(score int, rng *rand.Rand) int {
+	length := o.Length(score)
+	cutoffs := o.cutoffs[score]
+	if len(cutoffs) == 0 {
+		return length
+	}
+	later := o.queries[score].length - o.queries[cutoffs[rng.IntN(len(cutoffs))]].length
+	if later >= length {
+		return length
+	}
+	return length - later
 }
 
 // windowLength returns the number of interactions that the network reads for a query.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
-	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // regression holds the normal equations of standardised inputs, to be solved for any penalties.
@@ -94,7 +94,7 @@ func (r *regression) solve(p penalties) logs.Linear {
 		solved = err == nil
 	}
 	if !solved {
-		ml.Fail("a regression has no solution: an input is not a finite number")
+		panics.Fail("a regression has no solution: an input is not a finite number")
 	}
 	line := logs.Linear{Intercept: r.intercept, Means: r.means}
 	for j, scale := range r.scales {

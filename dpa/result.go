@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/logs"
@@ -81,6 +82,10 @@ type Outcome struct {
 	Predictions []Prediction
 	// Earlier has predictions of the same scores from a quarter, half and three quarters of the way to the test.
 	Earlier []Prediction
+	// Forward is set if the scores span several terms. It is the evidence on a model that learned without the latest
+	// term, and was tested on it. That is the better guide to the next term. Its Term says which it was.
+	Forward *Outcome
+	Term    string
 }
 
 // pretrained is the encoder after a stage, which reads the named features.
@@ -113,6 +118,10 @@ type Prediction struct {
 	Methods map[string]float64
 	// Progress is the share of the way to the test at which it was made. It is 1 except in [Outcome.Earlier].
 	Progress float64
+	// At is the moment of an earlier prediction, unless that was made after a number of interactions. Elapsed is then
+	// the time since the start of the course, or if times are dates since the student's first interaction.
+	At      time.Time
+	Elapsed time.Duration
 }
 
 // MAE is [Result.LookupMAE], with NaN in place of an error.

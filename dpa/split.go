@@ -68,7 +68,6 @@ func makeFolds(scores []Score, baseSeed uint64, labelShare float64, warn warnFun
 // checkFolds looks at the number of students, and at any folds that the scores name.
 func checkFolds(scores []Score, students int, warn warnFunc) error {
 	foldOf := map[string]string{}
-	inSeveral := map[string]bool{}
 	for _, s := range scores {
 		if (s.Fold == "") != (scores[0].Fold == "") {
 			return fmt.Errorf("some scores have a fold and some don't (students %q and %q); give all or none",
@@ -77,7 +76,8 @@ func checkFolds(scores []Score, students int, warn warnFunc) error {
 		if first, seen := foldOf[s.Student]; !seen {
 			foldOf[s.Student] = s.Fold
 		} else if first != s.Fold {
-			inSeveral[s.Student] = true
+			return fmt.Errorf("student %q is in the folds %q and %q, so their scores would not be held out; "+
+				"keep a student in one fold", s.Student, first, s.Fold)
 		}
 	}
 	if students < 2*foldCount {
@@ -86,10 +86,6 @@ func checkFolds(scores []Score, students int, warn warnFunc) error {
 	}
 	if students < fewStudents {
 		warn("only %d students have scores: too few to tell methods or arms apart unless they differ greatly", students)
-	}
-	if len(inSeveral) > 0 {
-		warn("%d students are in more than one fold, such as %q: their test scores aren't truly held out, "+
-			"so the errors will look too small", len(inSeveral), slices.Sorted(maps.Keys(inSeveral))[0])
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 // changes what is learned.
 const (
 	pretrainRecipe = 1
-	finetuneRecipe = 1
+	finetuneRecipe = 2
 )
 
 // trainer is one call of Train.
@@ -50,21 +50,19 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 func (t *trainer) run(ctx context.Context) error {
 	r := t.result
 	r.Overview = t.overview()
-	r.manifest = logs.Model{Window: t.config.Model.Window, Codebook: t.codebook}
-	r.weights = nn.Arrays{}
-	starts, err := t.pretrain(ctx)
+	starts, err := t.learnOutcomes(ctx)
 	if err != nil {
 		return err
 	}
-	for _, o := range t.outcomes {
-		if err := t.crossValidate(ctx, o, starts); err != nil {
-			return err
-		}
+	if err := t.testForward(ctx); err != nil {
+		return err
 	}
 	if len(t.outcomes) > 0 {
 		r.Folds = r.Outcomes[0].Folds
 		r.Predictions = r.Outcomes[0].Predictions
-		r.manifest.Tested = t.outcomes[0].summariseTests(&r.manifest, r.Predictions)
+	}
+	for i, o := range t.outcomes {
+		o.recordTest(&r.manifest, r.manifest.Outcomes()[i], r.Outcomes[i])
 	}
 	if t.next != nil {
 		if err := t.learnNext(ctx, starts[len(starts)-1]); err != nil {
@@ -73,6 +71,43 @@ func (t *trainer) run(ctx context.Context) error {
 	}
 	if t.config.From != "" {
 		t.previous.merge(&r.manifest, r.weights)
+	}
+	return nil
+}
+
+// learnOutcomes pre-trains, and cross-validates each outcome. It returns what [trainer.pretrain] does.
+func (t *trainer) learnOutcomes(ctx context.Context) ([]start, error) {
+	t.result.manifest = logs.Model{Window: t.config.Model.Window, Codebook: t.codebook}
+	t.result.weights = nn.Arrays{}
+	starts, err := t.pretrain(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range t.outcomes {
+		if err := t.crossValidate(ctx, o, starts); err != nil {
+			return nil, err
+		}
+	}
+	return starts, nil
+}
+
+// testForward trains again without the latest term, if there is one, and keeps only that training's test.
+func (t *trainer) testForward(ctx context.Context) error {
+	if t.forwardPlan == nil {
+		return nil
+	}
+	forward := &trainer{plan: t.forwardPlan, session: t.session, result: &Result{}}
+	if _, err := forward.learnOutcomes(ctx); err != nil {
+		return err
+	}
+	for i := range t.result.Outcomes {
+		own := &t.result.Outcomes[i]
+		for _, tested := range forward.result.Outcomes {
+			if tested.Name == own.Name {
+				tested.Term = forward.term
+				own.Forward = &tested
+			}
+		}
 	}
 	return nil
 }

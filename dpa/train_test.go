@@ -378,18 +378,14 @@ func TestWarnings(t *testing.T) {
 			row.Explanation = new(time.Duration(0))
 		}
 	})
-	absent := dpa.Score{Student: "nobody"}
+	absent := dpa.Score{Student: "nobody", TakenAt: data.Scores[0].TakenAt}
 	beforeAnyWork := dpa.Score{Student: "s1", TakenAt: time.Unix(1, 0)}
-	data.Scores = append(data.Scores, absent, beforeAnyWork, data.Scores[2])
-	for i := range data.Scores {
-		data.Scores[i].Fold = fmt.Sprint(i % 4)
-	}
+	data.Scores = append(data.Scores, absent, beforeAnyWork)
 	result := train(t, data, tiny())
 	for _, want := range []string{
 		"exp_time gives away correctness",
-		`not in the log, such as "nobody"`,
+		"not in the log",
 		"no earlier history",
-		`more than one fold, such as "s3"`,
 	} {
 		if !strings.Contains(strings.Join(result.Overview.Warnings, "\n"), want) {
 			t.Errorf("no warning with %q in %q", want, result.Overview.Warnings)
@@ -397,6 +393,21 @@ func TestWarnings(t *testing.T) {
 	}
 	if inputs := result.Stages[0].Inputs; slices.Contains(inputs, "exp_time") {
 		t.Errorf("pre-training saw %v", inputs)
+	}
+}
+
+func TestScoresThatWouldLeakAreRefused(t *testing.T) {
+	undated := students(45)
+	undated.Scores[3].TakenAt = time.Time{}
+	twice := students(45)
+	twice.Scores = append(twice.Scores, twice.Scores[2])
+	for i := range twice.Scores {
+		twice.Scores[i].Fold = fmt.Sprint(i % 4)
+	}
+	for want, data := range map[string]dpa.Data{"have no taken_at": undated, "keep a student in one fold": twice} {
+		if _, err := dpa.Check(t.Context(), data, tiny()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }
 

@@ -24,6 +24,7 @@ type (
 //	Value   float64   // for a yes or no, 1 or 0
 //	TakenAt time.Time // the time of the test; zero means after all the student's interactions
 //	Fold    string    // for cross-validation; if it is empty for every score, the students are dealt into five folds
+//	Term    string    // the term or the cohort; it may be empty, since dates tell terms apart too
 //	Outcome string    // what the Value measures, if there are several; each is learned from its own scores
 //	Profile *Profile  // what was known of the student before the test; it may be nil
 type Score = history.Score

@@ -51,6 +51,7 @@ func decodeAnswers(a *arm) (trainer[*evidence.Answers], error) {
 	p.Split.Untested = a.written.zeroTest
 	p.Scale = p.Data.Scale
 	p.Scales = p.Data.Scales
+	p.Markup = p.Data.For("train").Markup
 	if err := p.buildStages(); err != nil {
 		return nil, err
 	}
@@ -88,4 +89,16 @@ func (p *answerPipeline) buildStages() error {
 		p.Pretrain = append(p.Pretrain, sciedbert.Stage{Stage: built, KeepTestText: s.KeepTestText})
 	}
 	return nil
+}
+
+func (p *answerPipeline) impersonal() pipeline {
+	public := *p
+	public.Data = p.Data.Impersonal()
+	public.Data.Markup = p.Markup
+	public.Stages = slices.Clone(p.Stages)
+	for i, s := range p.Stages {
+		public.Stages[i].Corpus = nil
+		public.Stages[i].Tables = input.Data{Columns: p.Data.Columns, Tables: s.Tables}.Impersonal().Tables
+	}
+	return &public
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 
@@ -15,14 +14,15 @@ func (p *answerPipeline) check(ctx context.Context) (*armInspection, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The defaults of these two depend on the data, and the run's record has them.
+	// The defaults of these depend on the data, and the run's record has them.
 	p.Finetune.Encoder = o.Encoder
 	p.Model.Pooling = o.Pooling
+	p.Split.By = o.SplitBy
 	return &armInspection{
 		Tables:   p.data.tables,
 		Overview: overview{answers: &o},
-		facts:    p.facts(o),
-		Warnings: p.warnings(o),
+		facts:    messagesOf(p.facts(o)),
+		warnings: messagesOf(append(p.arm.unusedKeys(p.Data.UnusedForAnswers()), o.Warnings...)),
 		work:     p.work(o),
 	}, nil
 }
@@ -50,6 +50,9 @@ func finetuningFacts(o sciedbert.Overview) []string {
 		fmt.Sprintf("%d answers train, %d validate and %d test.", o.Train, o.Validation, o.Test),
 		"Guards against junk are on, but for any that a warning names.",
 	}
+	if o.SplitBy == sciedbert.SplitByStudent {
+		facts = append(facts, "Each student's answers are held out together.")
+	}
 	if o.Unscored > 0 {
 		facts = append(facts, fmt.Sprintf("%d unscored answers set how widely the scores spread.", o.Unscored))
 	}
@@ -61,29 +64,6 @@ func finetuningFacts(o sciedbert.Overview) []string {
 		facts = append(facts, "The model will also score new questions, as one of: "+levels+".")
 	}
 	return facts
-}
-
-func (p *answerPipeline) warnings(o sciedbert.Overview) []string {
-	warnings := append(p.arm.unusedKeys(p.Data.UnusedForAnswers()), o.Warnings...)
-	if p.Data.Columns["student"].Column != "" && p.Split.By != sciedbert.SplitByStudent {
-		warnings = append(warnings, "data.columns.student is used only by split.by: student; "+
-			"without that, a student's answers may both train and test")
-	}
-	if p.readsMarkupOtherwise() {
-		warnings = append(warnings, "data.markup differs from that of the model in from, "+
-			"so an answer with HTML that it learned from is not recognised, and may be tested")
-	}
-	return warnings
-}
-
-// readsMarkupOtherwise reports whether the model that training goes on from read HTML in another way.
-func (p *answerPipeline) readsMarkupOtherwise() bool {
-	if p.From == "" {
-		return false
-	}
-	earlier, err := input.LoadMapping(p.arm.path(p.From), nil)
-	keepsTags := func(d input.Data) bool { return d.For("train").Markup == "none" }
-	return err == nil && keepsTags(earlier) != keepsTags(p.Data)
 }
 
 func (p *answerPipeline) work(o sciedbert.Overview) map[string]float64 {

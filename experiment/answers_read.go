@@ -12,6 +12,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/hub"
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -124,6 +125,7 @@ func toScored(answers []input.Answer) []sciedbert.Scored {
 				Text:      a.Text,
 				Question:  a.Question,
 				Reference: score.References(a.References...),
+				Markup:    a.Markup,
 			},
 			ID:          a.ID,
 			Group:       a.Group,
@@ -195,7 +197,8 @@ func (p *answerPipeline) config(repeat int) sciedbert.Config {
 		config.Pretrain[i].Stream = &sciedbert.Stream{Dir: corpus.Dir, Version: corpus.Version, Read: corpus.Read}
 		for _, item := range slices.Sorted(maps.Keys(corpus.Sample)) {
 			for _, text := range corpus.Sample[item] {
-				config.Unscored = append(config.Unscored, sciedbert.Answer{Item: item, Text: text})
+				plain := sciedbert.Answer{Item: item, Text: text, Markup: richtext.None}
+				config.Unscored = append(config.Unscored, plain)
 			}
 		}
 	}

@@ -3,6 +3,8 @@ package experiment
 import (
 	"context"
 
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/training"
@@ -37,4 +39,24 @@ func (p *answerPipeline) recall(from archive) (*trained[*evidence.Answers], erro
 func (p *answerPipeline) evidenceFrom(result *sciedbert.Result) (*trained[*evidence.Answers], error) {
 	found, err := evidence.NewAnswers(result, p.Config, jsonKey(p.Data, p.Split))
 	return &trained[*evidence.Answers]{evidence: found, stages: result.Stages}, err
+}
+
+// ship has the model hold each question that the report will say people should score.
+func (p *answerPipeline) ship(model, dir string, study *evidence.Study[*evidence.Answers]) error {
+	return folder.CopyModel(model, dir, p.Data.Stored(), func(m *answers.Model) {
+		tested := study.Shipped.Pooled
+		if tested.Untested() {
+			return
+		}
+		m.Index()
+		verdict := tested.Verdict(study.DifferencesOf(study.Best))
+		if verdict.Advice.Against() {
+			m.HoldAll()
+		}
+		for _, item := range verdict.Unready {
+			m.HoldItem(item.Name)
+		}
+		study.Shipped.First.Revise(m.Flag)
+		tested.Revise(m.Flag)
+	})
 }

@@ -38,6 +38,8 @@ type pipeline interface {
 	read(ctx context.Context) error
 	// check finds whatever in the data would stop training.
 	check(ctx context.Context) (*armInspection, error)
+	// impersonal returns the settings without any path, or any value that could identify a student.
+	impersonal() pipeline
 }
 
 // commonSettings holds the keys that every kind has. Title and Checkpoint change nothing that is learned, so they are

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"github.com/edscore-go/edscore/internal/data/table"
 )
 
 // claim takes the folder out for a run. It must be new or empty, or hold a run that failed or that this one continues.
@@ -110,4 +112,18 @@ func recordFailure(out string) error {
 func recordedPrecision(out string) string {
 	earlier, _ := readRecord(out)
 	return earlier.Precision
+}
+
+// checkInputsAreSafe refuses a folder in which the run would write over something that it reads.
+func (e *Experiment) checkInputsAreSafe(out string) error {
+	var inputs []string
+	for _, a := range e.arms {
+		inputs = append(inputs, a.pipeline.inputs()...)
+	}
+	for _, name := range overwritten {
+		if err := table.CheckNotRead(filepath.Join(out, name), inputs); err != nil {
+			return fmt.Errorf("%w; choose another --out", err)
+		}
+	}
+	return nil
 }

@@ -91,7 +91,7 @@ func answersFolder(t *testing.T, experiment string) string {
 		}
 		group := "a"
 		score := earned
-		if rng.IntN(6) == 0 {
+		if rng.IntN(4) == 0 {
 			group = "b"
 			score = max(0, earned-1)
 		}

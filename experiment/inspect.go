@@ -11,6 +11,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/progress"
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/message"
 	"github.com/edscore-go/edscore/sciedbert"
 )
 
@@ -30,16 +31,27 @@ type armInspection struct {
 	Tables []reading `json:"tables"`
 	// Overview has the kind's own counts, and facts the same in sentences.
 	Overview overview `json:"overview"`
-	facts    []string
+	facts    []message.Message
+	// Warnings has the full form of the warnings.
 	Warnings []string `json:"warnings"`
+	warnings []message.Message
 	// work has the positions that each phase of training will read. Arms that share a phase give it the same key.
 	work map[string]float64
 }
 
 // reading is a table that was read, named for its key in the experiment.
 type reading struct {
-	Name string `json:"name"`
+	Name string
 	input.Summary
+}
+
+// MarshalJSON gives each warning as its full text.
+func (r reading) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Name string `json:"name"`
+		input.Summary
+		Warnings []string `json:"warnings"`
+	}{r.Name, r.Summary, message.All(r.Warnings, message.Full)})
 }
 
 // overview has that of one kind.
@@ -82,11 +94,12 @@ func (a *arm) inspect(ctx context.Context) (*armInspection, error) {
 	if err != nil {
 		return nil, err
 	}
-	var concerns []string
+	var concerns []message.Message
 	for _, table := range part.Tables {
-		concerns = lists.AppendNew(concerns, table.Concerns()...)
+		concerns = append(concerns, table.Concerns()...)
 	}
-	part.Warnings = append(concerns, part.Warnings...)
+	part.warnings = append(concerns, part.warnings...)
+	part.Warnings = message.All(part.warnings, message.Full)
 	for _, path := range a.pipeline.inputs() {
 		_, _ = a.hashes(path) // only a run needs them, and it reports a failure
 	}
@@ -108,11 +121,21 @@ func (in *Inspection) add(arm string, part *armInspection) {
 func (part *armInspection) content() string { return jsonKey(part.Tables, part.facts, part.Warnings) }
 
 // Warnings lists what may spoil the result, once each.
-func (in *Inspection) Warnings() (warnings []string) {
+func (in *Inspection) Warnings() []string { return in.warningsIn(message.Full) }
+
+func (in *Inspection) warningsIn(form message.Form) (warnings []string) {
 	for _, part := range in.parts {
-		warnings = lists.AppendNew(warnings, part.Warnings...)
+		warnings = lists.AppendNew(warnings, message.All(part.warnings, form)...)
 	}
 	return warnings
+}
+
+// messagesOf is for texts that name no student and no file.
+func messagesOf(texts []string) (messages []message.Message) {
+	for _, text := range texts {
+		messages = append(messages, message.New("%s", text))
+	}
+	return messages
 }
 
 // MarshalJSON gives the kind, and under "data" an entry for each group of arms that read the same.
@@ -124,20 +147,22 @@ func (in *Inspection) MarshalJSON() ([]byte, error) {
 }
 
 // String gives the inspection as text for a terminal.
-func (in *Inspection) String() string {
+func (in *Inspection) String() string { return in.describe(message.Full) }
+
+func (in *Inspection) describe(form message.Form) string {
 	var text strings.Builder
 	for _, part := range in.parts {
 		if len(in.parts) > 1 || len(part.Arms) > 1 {
 			fmt.Fprintf(&text, "Arms: %s\n\n", strings.Join(part.Arms, ", "))
 		}
 		for _, table := range part.Tables {
-			table.Warnings = nil // they follow, with the others
-			fmt.Fprintf(&text, "%s: %s\n\n", table.Name, strings.TrimSpace(table.String()))
+
+			fmt.Fprintf(&text, "%s: %s\n\n", table.Name, strings.TrimSpace(table.Describe(form)))
 		}
-		for _, fact := range part.facts {
+		for _, fact := range message.All(part.facts, form) {
 			fmt.Fprintln(&text, display.Name(fact))
 		}
-		for _, warning := range part.Warnings {
+		for _, warning := range message.All(part.warnings, form) {
 			fmt.Fprintln(&text, "warning:", display.Name(warning))
 		}
 	}

@@ -107,3 +107,13 @@ func (p *logPipeline) buildStages() error {
 	}
 	return nil
 }
+
+func (p *logPipeline) impersonal() pipeline {
+	public := *p
+	public.Data = p.Data.Impersonal()
+	public.Split.Test = map[string][]string{}
+	for column := range p.Split.Test {
+		public.Split.Test[column] = []string{"…"}
+	}
+	return &public
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 func (p *logPipeline) check(ctx context.Context) (*armInspection, error) {
@@ -18,8 +19,8 @@ func (p *logPipeline) check(ctx context.Context) (*armInspection, error) {
 	return &armInspection{
 		Tables:   p.data.tables,
 		Overview: overview{logs: &o},
-		facts:    p.facts(o),
-		Warnings: p.warnings(o),
+		facts:    append(messagesOf(p.facts(o)), p.exampleOfAbsent()...),
+		warnings: messagesOf(p.warnings(o)),
 		work:     p.work(o),
 	}, nil
 }
@@ -40,12 +41,30 @@ func (p *logPipeline) facts(o dpa.Overview) []string {
 	if o.Cohort > 0 {
 		facts = append(facts, fmt.Sprintf("%d scores of the test cohort only test the model.", o.Cohort))
 	}
+	if o.Forward != "" {
+		facts = append(facts, "The scores span several terms, so a second model learns without the latest, "+
+			o.Forward+", and is tested on it.")
+	}
 	if o.NextAnswer {
 		facts = append(facts, "The model learns to predict the next answer.")
 	} else if o.Scores == 0 {
 		facts = append(facts, "There are no scores, so the run only pre-trains.")
 	}
 	return facts
+}
+
+// exampleOfAbsent names a scored student who is not in the log, if there is one, since their id may be misspelled.
+func (p *logPipeline) exampleOfAbsent() []message.Message {
+	inLog := map[string]bool{}
+	for _, student := range p.data.Log.Students() {
+		inLog[student] = true
+	}
+	i := slices.IndexFunc(p.data.Scores, func(s dpa.Score) bool { return !inLog[s.Student] })
+	if i < 0 {
+		return nil
+	}
+	const fact = "Some scored students are not in the log, such as %q."
+	return []message.Message{message.New(fact, message.Private(p.data.Scores[i].Student))}
 }
 
 func (p *logPipeline) warnings(o dpa.Overview) []string {

@@ -53,7 +53,10 @@ func (p *logPipeline) readTables(ctx context.Context) (logData, error) {
 		groups: outcomes.Groups,
 	}
 	for i, summary := range outcomes.Summaries {
-		described.CompareZones(logSummary, &summary)
+		err := described.CheckZones(logSummary, summary, slices.Concat(outcomes.Scores, outcomes.Cohort), log.History)
+		if err != nil {
+			return logData{}, err
+		}
 		name := "scores"
 		if len(outcomes.Names) > 1 {
 			name += " of " + outcomes.Names[i]
@@ -90,6 +93,7 @@ func (p *logPipeline) readOutcomes() (input.Outcomes, error) {
 func (p *logPipeline) config(repeat int) dpa.Config {
 	config := p.Config
 	config.Repeat = repeat
+	config.KeepRepeats = p.Data.KeepsRepeats()
 	config.Base = p.arm.path(p.Base)
 	config.From = p.arm.path(p.From)
 	return config

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 	"github.com/edscore-go/edscore/training"
 )
@@ -36,5 +38,13 @@ func (p *logPipeline) recall(from archive) (*trained[*evidence.Logs], error) {
 
 func (p *logPipeline) evidenceFrom(result *dpa.Result) (*trained[*evidence.Logs], error) {
 	found, err := evidence.NewLogs(result, p.Config, p.data.groups)
-	return &trained[*evidence.Logs]{evidence: found, stages: result.Stages}, err
+	if err != nil {
+		return nil, err
+	}
+	found.TimeUnit = p.Data.TimeUnit()
+	return &trained[*evidence.Logs]{evidence: found, stages: result.Stages}, nil
+}
+
+func (p *logPipeline) ship(model, dir string, _ *evidence.Study[*evidence.Logs]) error {
+	return folder.CopyModel(model, dir, p.Data.Stored(), func(*logs.Model) {})
 }

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
-	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/message"
 	"github.com/edscore-go/edscore/internal/study/present"
 )
 
@@ -32,23 +34,21 @@ const (
 	checkpointDir  = "checkpoints"
 )
 
-// ship copies an arm's model to dir, and adds the settings by which it reads files.
-func (a *arm) ship(model, dir string) error {
-	if err := folder.CopyModel(model, dir); err != nil {
-		return err
-	}
-	return writeJSON(filepath.Join(dir, input.MappingFile), a.pipeline.common().Data.Mapping())
+// overwritten lists what a run writes over.
+var overwritten = []string{
+	reportFile, resultsFile, differencesFile, predictionsFile, metricsFile, recordFile,
+	modelDir, pretrainedDir, tensorboardDir, checkpointDir,
 }
 
 // write writes the rest of what a finished run leaves. The record comes last, since it says that the run is done.
 func (r *run) write(found *findings, inspection *Inspection, record *record) error {
-	warnings := inspection.Warnings()
+	var warnings []string // Those of training name no student and no file of theirs.
 	for _, j := range r.jobs {
 		warnings = lists.AppendNew(warnings, j.Warnings...)
 	}
 	warnings = lists.AppendNew(warnings, present.Warnings(found.Comparison)...)
 	r.warnings.giveAll(warnings)
-
+	warnings = lists.AppendNew(inspection.warningsIn(message.Public), warnings...)
 	about, err := found.best.describeRun(inspection, warnings, record)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (r *run) write(found *findings, inspection *Inspection, record *record) err
 // describeRun gathers what the report says of the run in which this arm did best.
 func (a *arm) describeRun(inspection *Inspection, warnings []string, record *record) (present.Run, error) {
 	e := a.experiment
-	settings, err := json.MarshalIndent(record.identity, "", "  ")
+	settings, err := e.describeSettings(record)
 	if err != nil {
 		return present.Run{}, err
 	}
@@ -79,16 +79,29 @@ func (a *arm) describeRun(inspection *Inspection, warnings []string, record *rec
 		Subtitle: "Test report",
 		Versions: fmt.Sprintf("edscore %s and libtorch %s, on %s",
 			record.Versions.Edscore, record.Versions.Libtorch, record.Device),
-		Data:     e.hideStudents(inspection.String()),
-		Settings: e.hideStudents(string(settings)),
+		Data:     inspection.describe(message.Public),
+		Settings: settings,
+		Warnings: warnings,
 	}
 	if e.file != "" {
 		about.Subtitle += " for " + e.file
 	}
-	for _, warning := range warnings {
-		about.Warnings = append(about.Warnings, e.hideStudents(warning))
-	}
 	return about, nil
+}
+
+// describeSettings gives the run's identity without its files' names, or any value that could identify a student.
+func (e *Experiment) describeSettings(record *record) (string, error) {
+	settings := map[string]pipeline{}
+	for _, a := range e.arms {
+		settings[a.Name] = a.pipeline.impersonal()
+	}
+	encoded, err := json.MarshalIndent(struct {
+		identity
+		Settings map[string]pipeline `json:"settings"`
+		// Inputs has only the files' hashes.
+		Inputs []string `json:"inputs"`
+	}{record.identity, settings, slices.Sorted(maps.Values(record.Inputs))}, "", "  ")
+	return string(encoded), err
 }
 
 // partial names a file while it is being written. The name is fixed, so a crash leaves at most one.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"runtime"
 	"time"
@@ -76,13 +77,15 @@ func (e *Experiment) Run(ctx context.Context, out string, o RunOptions) (*Result
 		RankTimeout: o.RankTimeout,
 		Logger:      o.Logger,
 	}
+	// Each process refuses before it joins. Afterwards, the first to leave would break the others' connections.
+	if o.Jobs > 1 && o.Distributed && cmp.Or(os.Getenv("WORLD_SIZE"), "1") != "1" {
+		return nil, errors.New("several processes share each step, so they train one arm at a time; " +
+			"leave out --jobs, or start one process")
+	}
 	here, err := join(options)
 	switch {
 	case err != nil:
 		return nil, err
-	case o.Jobs > 1 && here.worldSize > 1:
-		return nil, fmt.Errorf("%d processes share each step, so they train one arm at a time; "+
-			"leave out --jobs, or start one process", here.worldSize)
 	case here.rank > 0:
 		options.Logger = nil
 		if err := e.study.assist(ctx, options); err != nil {
@@ -105,6 +108,9 @@ func (e *Experiment) lead(ctx context.Context, r *run, here site) (*Result, erro
 	}
 	record, err := e.newRecord(here, r.training.Precision)
 	if err != nil {
+		return nil, err
+	}
+	if err := e.checkInputsAreSafe(r.out); err != nil {
 		return nil, err
 	}
 	release, err := claim(r.out, record)

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 	"github.com/edscore-go/edscore/internal/study/present"
 	"github.com/edscore-go/edscore/training"
@@ -44,12 +45,14 @@ type findings struct {
 }
 
 // trainer is a pipeline whose training gives evidence of type E.
-type trainer[E any] interface {
+type trainer[E evidence.Kind[E]] interface {
 	pipeline
 	// train trains one repeat, of which the first is 0. Several calls may run at once.
 	train(ctx context.Context, options training.Options, repeat int) (*trained[E], products, error)
 	// recall reads what an earlier training found.
 	recall(from archive) (*trained[E], error)
+	// ship copies the model of the arm that did best to dir, with the settings by which it reads files.
+	ship(model, dir string, study *evidence.Study[E]) error
 	// examine tries the saved model, and adds what it finds to that model's evidence.
 	examine(ctx context.Context, model string, evidence E) error
 }
@@ -70,7 +73,7 @@ type studyOf[E evidence.Kind[E]] struct {
 }
 
 // armOf is an arm with its kind's trainer.
-type armOf[E any] struct {
+type armOf[E evidence.Kind[E]] struct {
 	*arm
 	trainer trainer[E]
 }
@@ -94,10 +97,11 @@ func (s *studyOf[E]) train(ctx context.Context, r *run) (*findings, error) {
 	for i, a := range s.arms {
 		study.Add(summarise(r.jobsOf(a.arm)[0], repeats[i]))
 	}
+	study.Compare()
 	best := s.arms[slices.Index(study.Arms, study.Best)]
 	if archive := r.jobsOf(best.arm)[0].archive; archive.has(modelDir) {
 		model := filepath.Join(r.out, modelDir)
-		if err := best.ship(archive.path(modelDir), model); err != nil {
+		if err := best.trainer.ship(archive.path(modelDir), model, study); err != nil {
 			return nil, err
 		}
 		if err := best.trainer.examine(ctx, model, study.Shipped.First); err != nil {
@@ -122,14 +126,14 @@ func (s *studyOf[E]) runJobs(ctx context.Context, r *run) ([][]*trained[E], erro
 	for i, a := range s.arms {
 		found[i] = make([]*trained[E], a.repeats())
 		for _, j := range r.jobsOf(a.arm) {
-			group.Go(func() error {
+			group.Go(panics.Caught(func() error {
 				t, err := a.runJob(ctx, r, j)
 				if err != nil {
 					return a.experiment.inArm(a.arm, err)
 				}
 				found[i][j.repeat] = t
 				return nil
-			})
+			}))
 		}
 	}
 	return found, group.Wait()

@@ -105,6 +105,7 @@ func (c calibrator) weigh(validation ratedByItem, prior answers.Weights) decisio
 		if c.ordinal && it.Ordered() {
 			d.Mean = c.scores[it].mean
 			d.Slope = 1
+			d.MinOdds = minOdds
 		}
 		decisions[it] = d
 	}
@@ -132,6 +133,7 @@ func fitWeights(validation []rated, prior answers.Weights) answers.Weights {
 		}
 		return total
 	}
+	loss(prior[:]) // Whatever panics does so here, and not on one of the optimiser's goroutines.
 	settings := &optimize.Settings{Converger: &optimize.FunctionConverge{Absolute: 1e-6, Iterations: 15}}
 	start := slices.Clone(prior[:])
 	result, err := optimize.Minimize(optimize.Problem{Func: loss}, start, settings, &optimize.NelderMead{})

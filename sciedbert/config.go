@@ -31,6 +31,10 @@ type Config struct {
 	Scale []float64 `yaml:"-" json:"-"`
 	// Scales has, by name, the scale of each item that differs from Scale.
 	Scales map[string][]float64 `yaml:"-" json:"-"`
+	// Markup is "none" if the tags in answers are what students typed. By default it is "html": an answer that is HTML
+	// is read as the words that it shows, both in training and by the saved model. With From, the default
+	// is that model's.
+	Markup string `yaml:"-" json:"-"`
 }
 
 // The values of [Config.Preset].
@@ -56,7 +60,7 @@ type Stage struct {
 // Stream is a corpus that is tokenized once into Dir, and mapped from there, until its Version changes.
 type Stream struct {
 	Dir, Version string
-	// Read adds every text, in the same order each time.
+	// Read adds every text, with no markup, in the same order each time.
 	// It is called only if what is in Dir is absent, stale or damaged.
 	Read func(add func(text string) error) error
 }
@@ -151,7 +155,8 @@ const (
 // Split says which answers are held out. That goes by a hash and never by the scores,
 // so shares are not exact, and an answer keeps its place when others are added.
 type Split struct {
-	// By says what is held out together: [SplitByAnswer], which is the default, [SplitByStudent] or [SplitByItem].
+	// By says what is held out together: [SplitByAnswer], [SplitByStudent] or [SplitByItem]. The default is the answer,
+	// or the student if some gave several answers to one question.
 	By string `yaml:"by" json:"by,omitempty"`
 	// Test is the share held out for testing if there is no test data. The default is 0.2.
 	Test float64 `yaml:"test" json:"test,omitempty"`
@@ -175,6 +180,7 @@ const (
 )
 
 // Review sets the confidence below which an answer is sent to a person. Give at most one field.
+// Whatever it says, an answer is also sent if its score is likelier wrong than right.
 type Review struct {
 	// Share is the share of answers to send. The default is 0.1.
 	Share float64 `yaml:"share" json:"share,omitempty"`

@@ -80,6 +80,15 @@ func (c *corpus) write(w *store.Writer, index int, ids []int32) error {
 	return nil
 }
 
+// unknownShare returns the share of the word pieces that the vocabulary lacks.
+func (c *corpus) unknownShare() float64 {
+	known := 0
+	for _, count := range c.Counts {
+		known += count
+	}
+	return 1 - float64(known)/float64(c.table.Rows())
+}
+
 func (c *corpus) Len() int         { return c.table.Groups }
 func (c *corpus) Length(i int) int { return c.table.Size(i) }
 func (c *corpus) Key() string      { return c.table.Digest }

@@ -29,6 +29,25 @@ func tidy(scored []Scored) []Scored {
 	return scored
 }
 
+// hasResubmissions reports whether every answer names its student, and some student answered a question in two ways.
+// One of those would give the other away.
+func (d Data) hasResubmissions() bool {
+	type attempt struct{ student, item string }
+	wordings := map[attempt]string{}
+	found := false
+	for _, a := range d.Train {
+		if a.Student == "" {
+			return false
+		}
+		key := attempt{student: a.Student, item: a.Item}
+		if earlier, seen := wordings[key]; seen && earlier != a.Text {
+			found = true
+		}
+		wordings[key] = a.Text
+	}
+	return found
+}
+
 // check refuses data that is impossible, or that doesn't go with the settings.
 func (d Data) check(c Config) error {
 	lacksStudent := func(a Scored) bool { return a.Student == "" }

@@ -174,5 +174,5 @@ func TestHeldOutItemsAreScoredByWhatAllShare(t *testing.T) {
 			data.Train[i].Score = "3"
 		}
 	}
-	sameFiles(t, save(t, r), save(t, mustTrain(t, data, config)))
+	sameLearning(t, r, mustTrain(t, data, config))
 }

@@ -86,8 +86,41 @@ func TestFormat2StillOpens(t *testing.T) {
 		dir := filepath.Join("testdata", "format-2", name)
 		want := readJSON[[]Score](t, dir+".json")
 		got := mustScore(t, open(t, dir), asked...)
+		withoutNewDoubts(want, got)
 		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
+	}
+}
+
+// format3 has the answers that the model in testdata/format-3 is held to. Its item "kept" is from an earlier model, and
+// takes tags as typed. Its item "held" missed the bars. Both remember their marks.
+func format3() []Answer {
+	answers := slices.Concat(answersOf(generate("kept", 3, 1)), answersOf(generate("held", 3, 7)))
+	for _, item := range []string{"kept", "held"} {
+		answers = append(answers, Answer{Item: item, Text: "<p>heat moves</p><p>and metal conducts</p>"})
+	}
+	return answers
+}
+
+func TestFormat3StillOpens(t *testing.T) {
+	want := readJSON[[]Score](t, "testdata/format-3.json")
+	got := mustScore(t, open(t, "testdata/format-3"), format3()...)
+	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// withoutNewDoubts takes from some scores the reason and the note for low confidence, which their recordings lack.
+// A score that was flagged must still be.
+func withoutNewDoubts(recorded, scores []Score) {
+	for i := range scores {
+		s := &scores[i]
+		if s.Reasons.Has(score.ReasonLowConfidence) && s.Review {
+			s.Reasons &^= score.ReasonLowConfidence
+			s.Review = recorded[i].Review
+			s.Note = recorded[i].Note
+		}
+		withoutNewDoubts(recorded[i].Criteria, s.Criteria)
 	}
 }

@@ -22,6 +22,7 @@ func (p *plan) newItems(f fold) (items []*answers.Item, err error) {
 	scales := map[string]answers.Scale{}
 	for _, name := range itemNames(labelled) {
 		it := newItem(name, ofItem[name])
+		it.Markup = p.Markup
 		family := f.family(name)
 		if _, ok := scales[family]; !ok {
 			scales[family], err = newScale(scoresOf(ofFamily[family]), p.Finetune.Order, declared.Of(name))

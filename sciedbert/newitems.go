@@ -27,6 +27,7 @@ func (p *plan) planNewItems(f foldPlan) *foldPlan {
 		Worst:   first.Worst,
 		Encoder: first.Encoder,
 		Offset:  first.Offset,
+		Markup:  first.Markup,
 	}
 	f.model.NeedsReference = !p.holdsOutItems()
 

@@ -133,7 +133,7 @@ func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
 	confidence := 0.0
 	for _, p := range r.Predictions {
 		confidence += p.Model.Confidence / float64(len(r.Predictions))
-		if p.Model.Reasons != score.ReasonNewItem || p.Model.Item != p.Answer.Item {
+		if p.Model.Reasons&^score.ReasonLowConfidence != score.ReasonNewItem || p.Model.Item != p.Answer.Item {
 			t.Fatalf("%+v", p)
 		}
 	}

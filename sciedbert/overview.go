@@ -20,6 +20,8 @@ type Overview struct {
 	// Encoders is the number of encoders in each fold's model.
 	Encoders int `json:"encoders"`
 	Folds    int `json:"folds"`
+	// SplitBy is [Split.By], if that was given or the data called for [SplitByStudent].
+	SplitBy string `json:"split_by,omitempty"`
 	// Train, Validation and Test count the answers that train, that calibrate and compare settings, and that test.
 	Train      int `json:"train"`
 	Validation int `json:"validation"`
@@ -56,6 +58,7 @@ func (p *plan) overview() Overview {
 		Entailment:     p.entails,
 		Encoders:       len(f.model.Outputs),
 		Folds:          len(p.foldPlans),
+		SplitBy:        p.Split.By,
 		Train:          len(f.train),
 		Validation:     len(f.validation),
 		Test:           len(f.test),

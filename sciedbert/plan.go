@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
-	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -39,7 +40,7 @@ type foldPlan struct {
 // Check finds, without training, whatever in the data, the settings or the base would stop
 // [Train] or spoil its result. It downloads the base if that is not in the cache.
 func Check(ctx context.Context, data Data, config Config) (o Overview, err error) {
-	err = ml.Catch(func() error {
+	err = panics.Catch(func() error {
 		p, err := newPlan(ctx, schedule.NewNotes(nil), data, config)
 		if err == nil {
 			o = p.overview()
@@ -59,6 +60,9 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 		return nil, err
 	}
 	if err := p.readStart(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.readTexts(data); err != nil {
 		return nil, err
 	}
 	folds, err := p.testedFolds(data)
@@ -100,6 +104,23 @@ func (p *plan) readStart(ctx context.Context) (err error) {
 	return nil
 }
 
+// readTexts turns each answer of the plan's own copy of the data into plain text, which the base must be able to read.
+func (p *plan) readTexts(data Data) error {
+	for _, scored := range [][]Scored{data.Train, data.Test} {
+		for i := range scored {
+			if err := richtext.CheckMarkup(scored[i].Markup); err != nil {
+				return fmt.Errorf("answer %d: the markup %w", i+1, err)
+			}
+			scored[i].Answer = answers.Plain(scored[i].Answer, p.Markup)
+		}
+	}
+	p.Unscored = plain(p.Unscored, p.Markup)
+	if p.Split.By == "" && data.hasResubmissions() {
+		p.Split.By = SplitByStudent
+	}
+	return p.base.checkLanguage(answersOf(data.Train))
+}
+
 func (p *plan) planFold(ctx context.Context, split fold) (f foldPlan, err error) {
 	f.fold = split
 	if f.model, err = p.newModel(split); err != nil {
@@ -109,6 +130,9 @@ func (p *plan) planFold(ctx context.Context, split fold) (f foldPlan, err error)
 		f.newItems = p.planNewItems(f)
 		f.unscored = p.chooseUnscored(f)
 		f.fitGuards()
+		if !p.paper() {
+			f.fitMarks()
+		}
 		if err := f.checkTest(); err != nil {
 			return f, err
 		}

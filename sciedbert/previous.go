@@ -13,6 +13,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/mapping"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/sciedbert/score"
@@ -35,11 +36,17 @@ func (p *plan) readPrevious() error {
 	if err != nil {
 		return err
 	}
+	kept, err := mapping.Scrub(old.Stored.Input)
+	if err != nil {
+		return err
+	}
+	old.Keep(kept)
 	m := &p.Model
 	if cmp.Or(m.Pooling, old.Pooling) != old.Pooling || cmp.Or(m.MaxLength, old.MaxLength) != old.MaxLength {
 		return fmt.Errorf("its pooling is %s and its max_length %d, and an update can't change those",
 			old.Pooling, old.MaxLength)
 	}
+	p.Markup = cmp.Or(p.Markup, old.Items[0].Markup)
 	m.Pooling = old.Pooling
 	m.MaxLength = old.MaxLength
 	m.QuestionLength = old.QuestionLength

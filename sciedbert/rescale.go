@@ -14,6 +14,8 @@ const (
 	maxSlope = 1.4
 	// maxMatchedSlope limits one that comes from matching two spreads, which is surer.
 	maxMatchedSlope = 2.5
+	// minOdds is how likely a level must be, beside the likeliest, for rescaling to give it.
+	minOdds = 0.25
 )
 
 // spread is the mean and the standard deviation of some scores.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/lists"
@@ -60,6 +61,7 @@ func (c Config) checkValues() error {
 	}
 	m, f := c.Model, c.Finetune
 	return cmp.Or(
+		oneOf("data.markup", c.Markup, richtext.HTML, richtext.None),
 		oneOf("finetune.ship", f.Ship, ShipModel, ShipBaseline),
 		oneOf("split.by", c.Split.By, SplitByAnswer, SplitByStudent, SplitByItem),
 		oneOf("preset", c.Preset, PresetDefault, PresetPaper),

@@ -20,6 +20,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 const format1 = "testdata/format-1"
@@ -78,7 +80,7 @@ func TestOddAnswersGetTheirOwnNotes(t *testing.T) {
 	for _, c := range cases {
 		answers = append(answers, c.Answer)
 	}
-	for i, got := range mustScore(t, open(t, save(t, trained(t))), answers...) {
+	for i, got := range mustScore(t, open(t, save(t, trained(t)), score.WithReviewBelow(0)), answers...) {
 		c, total := cases[i], 0.0
 		rightPrediction := c.prediction == "any" || got.Prediction == c.prediction
 		rightNote := strings.Contains(got.Note, c.note) && (got.Note == "") == (c.note == "")

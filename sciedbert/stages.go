@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
@@ -68,12 +69,21 @@ func (r *plan) stageCorpus(stage Stage, test testText) (*corpus, error) {
 	if stage.Stream != nil && (len(stage.Corpus) > 0 || stage.Stream.Read == nil) {
 		return nil, errors.New("give either a Corpus, or a Stream that has a Read")
 	}
+	if r.Markup != richtext.None {
+		stage.Corpus = slices.Clone(stage.Corpus)
+		for i, text := range stage.Corpus {
+			stage.Corpus[i] = richtext.Plain(text)
+		}
+	}
 	c, err := newCorpus(stage, test, r.Model.Window)
 	if err != nil {
 		return nil, err
 	}
 	if slices.Max(c.Counts) == 0 {
 		return nil, errors.New("the corpus has no text, other than test answers, that the vocabulary can spell")
+	}
+	if share := c.unknownShare(); share > mostUnread {
+		return nil, unreadError(share, "the corpus")
 	}
 	switch {
 	case c.Overlap > 0 && stage.KeepTestText:

@@ -7,6 +7,7 @@ import (
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
@@ -18,6 +19,10 @@ func Suggest(
 ) (suggestions []score.Suggestion, err error) {
 	b, err := readBase(ctx, base, Model{}, logger)
 	if err != nil {
+		return nil, err
+	}
+	unscored = plain(unscored, "")
+	if err := b.checkLanguage(unscored); err != nil {
 		return nil, err
 	}
 	device, err := native.Open(ml.Options{Precision: ml.Int8})
@@ -32,7 +37,7 @@ func Suggest(
 		Outputs:   []int{1},
 		Tokenizer: b.tokenizer,
 	}
-	err = ml.Catch(func() (err error) {
+	err = panics.Catch(func() (err error) {
 		suggestions, err = m.SuggestByEncoder(ctx, b.weights.Encoder, device, unscored, count)
 		return err
 	})

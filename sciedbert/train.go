@@ -53,6 +53,7 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 func (t *trainer) run(ctx context.Context) error {
 	t.result.Overview = t.overview()
 	t.Log.Info("text is " + t.result.Overview.Casing)
+	var saved []nn.Arrays
 	for i, f := range t.foldPlans {
 		pretrained, err := t.pretrainFold(ctx, f)
 		if err != nil {
@@ -69,8 +70,12 @@ func (t *trainer) run(ctx context.Context) error {
 			return err
 		}
 		if i == 0 {
-			t.keep(f.model, encoders)
+			saved = encoders
 		}
+	}
+	if m := t.foldPlans[0].model; len(m.Items) > 0 {
+		t.result.holdUnready(m, !t.Split.Untested)
+		t.keep(m, saved)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
 )
@@ -196,10 +197,19 @@ func TestTestScoresChangeNothingThatIsLearned(t *testing.T) {
 	config := Config{Finetune: Finetune{Steps: 10}}
 	first := mustTrain(t, Data{generate("", 90, 1), generate("", 30, 2)}, config)
 	second := mustTrain(t, Data{generate("", 90, 1), relabel(generate("", 30, 3), "2", "7", "0")}, config)
-	for _, it := range slices.Concat(first.model.Items, second.model.Items) {
-		it.Tested = nil // which describes the test answers, and decides no score
+	sameLearning(t, first, second)
+}
+
+// sameLearning compares two models, but for what they record of their tests. That decides no score.
+func sameLearning(t *testing.T, a, b *Result) {
+	t.Helper()
+	for _, it := range slices.Concat(a.model.Items, b.model.Items, []*answers.Item{a.model.NewItem, b.model.NewItem}) {
+		if it != nil {
+			it.Tested = nil
+			it.Held = false
+		}
 	}
-	sameFiles(t, save(t, first), save(t, second))
+	sameFiles(t, save(t, a), save(t, b))
 }
 
 func stages(steps int, objectives ...pretrain.Objective) (list []Stage) {

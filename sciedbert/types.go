@@ -24,7 +24,7 @@ type Scored struct {
 	Answer
 	// ID and Group are passed on to the results. The model never reads them.
 	ID, Group string
-	// Student is needed only to split by student.
+	// Student keeps a student's answers together in a split. It may be empty.
 	Student string
 	// Criterion names the criterion of a rubric that Score is for. Give the answer once for each criterion, one after
 	// the other. Results then call the item ITEM/CRITERION.
@@ -40,11 +40,20 @@ func (a Scored) question() string { return answers.QuestionName(a.Item, a.Criter
 func (a Scored) hasReference() bool { return len(answers.SplitReferences(a.Reference)) > 0 }
 
 func answersOf(scored []Scored) []Answer {
-	plain := make([]Answer, len(scored))
+	all := make([]Answer, len(scored))
 	for i, a := range scored {
-		plain[i] = a.Answer
+		all[i] = a.Answer
 	}
-	return plain
+	return all
+}
+
+// plain returns the answers as the words that their writers saw.
+func plain(raw []Answer, markup string) []Answer {
+	all := make([]Answer, len(raw))
+	for i, a := range raw {
+		all[i] = answers.Plain(a, markup)
+	}
+	return all
 }
 
 func byItem(scored []Scored) map[string][]Scored {

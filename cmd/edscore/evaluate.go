@@ -40,7 +40,7 @@ func evaluateCommand() *cobra.Command {
 	flags.StringVar(&o.columns.System, "system", "", "the `column` of the system's scores")
 	flags.StringSliceVar(&o.columns.Humans, "human", nil,
 		"the raters' `columns`; the system is compared with the first")
-	flags.StringVar(&o.columns.Item, "item", "", "the `column` of items, to measure each alone")
+	flags.StringVar(&o.columns.Item, "item", "", "the `column` of items, to measure each alone, or \"\" to pool them")
 	flags.StringVar(&o.groups, "group", "", "`columns` of groups, to measure each")
 	flags.StringVar(&o.scaleText, "scale", "",
 		"the lowest and highest score, as `MIN:MAX`; the system's scores are clipped to it")
@@ -80,6 +80,9 @@ func (o *evaluateOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	warnAbout(cmd, summary)
 	e, err := evaluate(ratings, o.columns, data, o.step)
+	if err == nil && ratings.LikelyItem != "" && !cmd.Flags().Changed("item") {
+		e, err = o.unpoolIfFlattered(cmd, e, ratings, data)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
@@ -92,6 +95,27 @@ func (o *evaluateOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), e.text())
 	return err
+}
+
+// unpoolIfFlattered measures each item alone, if taking them together raises the agreement. Pooled, a system that only
+// knows which items are hard seems to agree.
+func (o *evaluateOptions) unpoolIfFlattered(
+	cmd *cobra.Command, pooled evaluation, ratings input.Ratings, data input.Data,
+) (evaluation, error) {
+	const tolerated = 0.02
+	columns := o.columns
+	columns.Item = ratings.LikelyItem
+	for i := range ratings.Rows {
+		ratings.Rows[i].Item = ratings.Rows[i].LikelyItem
+	}
+	byItem, err := evaluate(ratings, columns, data, o.step)
+	isFlattered := pooled.QWK-byItem.QWK > tolerated || pooled.Kappa-byItem.Kappa > tolerated
+	if err != nil || !isFlattered {
+		return pooled, err
+	}
+	cmd.PrintErrf("warning: each item of the column %q is measured alone, since pooling them would flatter; "+
+		"--item \"\" pools them\n", columns.Item)
+	return byItem, nil
 }
 
 func parseScale(text string) ([]float64, error) {

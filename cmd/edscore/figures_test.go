@@ -105,8 +105,11 @@ func TestItemsAreNotPooledInSilence(t *testing.T) {
 	file := writeFile(t, text, t.TempDir(), "s.csv")
 	columns := []string{"--system", "m", "--human", "h,h2"}
 	got, warnings := figuresOf(t, file, columns...)
-	if got["qwk"] < 0.8 || !strings.Contains(warnings, `--item "item"`) {
-		t.Errorf("pooled, QWK is %v with the warnings %q", got["qwk"], warnings)
+	if got["qwk"] != 0 || !strings.Contains(warnings, `--item "" pools them`) {
+		t.Errorf("QWK is %v with the warnings %q", got["qwk"], warnings)
+	}
+	if pooled, _ := figuresOf(t, file, append(columns, "--item", "")...); pooled["qwk"] < 0.8 {
+		t.Errorf("pooled, QWK is %v", pooled["qwk"])
 	}
 	evaluated(t, map[string]any{
 		"qwk":                     0.0,
@@ -265,10 +268,8 @@ func TestWhatAKindDoesNotUseIsNamed(t *testing.T) {
 	answers, _ := trainOn(t, rubric(), "")
 	stdout, _ = call(t, 0, "inspect", answers,
 		"--set", "data.columns.fold=id",
-		"--set", "data.columns.student=student",
 		"--set", "data.scales.q9=[0,2]")
 	contains(t, stdout,
 		"data.columns.fold is not used by kind sciedbert",
-		"only by split.by: student",
 		`data.scales names: "q9"`)
 }

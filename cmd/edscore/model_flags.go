@@ -76,11 +76,10 @@ func addOutputFlags(cmd *cobra.Command, detailsUsage string) *outputFlags {
 	return f
 }
 
-func (f *outputFlags) options(model string) (tabular.Options, error) {
-	identity, err := serving.Identify(model)
-	options := tabular.Options{JSONLines: f.format == "jsonl", Details: f.details, Version: identity.Version}
+func (f *outputFlags) options() tabular.Options {
+	options := tabular.Options{JSONLines: f.format == "jsonl", Details: f.details}
 	for _, list := range f.keep {
 		options.Keep = append(options.Keep, splitColumns(list)...)
 	}
-	return options, err
+	return options
 }

@@ -2,11 +2,15 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/table"
 	"github.com/edscore-go/edscore/internal/monitor"
 	"github.com/edscore-go/edscore/internal/serving"
 )
@@ -16,11 +20,12 @@ type monitoring struct {
 	cmd     *cobra.Command
 	model   string
 	runtime *runtimeFlags
-	data    input.Data
+	sets    []string
 	// files has the new work, and baseline the earlier work if that is given.
 	files, baseline []string
 	logFiles        *logFlags
 	humans          []string
+	outcome         string
 }
 
 func monitorCommand() *cobra.Command {
@@ -34,7 +39,8 @@ func monitorCommand() *cobra.Command {
 	m := monitoring{cmd: cmd}
 	flags := cmd.Flags()
 	flags.StringVar(&m.model, "model", "", "the model's `folder`")
-	humans := flags.String("human", "", "the raters' `columns`; for a log, the column of true scores in --at")
+	humans := flags.String("human", "", "the raters' `columns`; for a log, those of the true scores in --at")
+	flags.StringVar(&m.outcome, "outcome", "", "the `name` of the one to watch, if the model has several")
 	flags.StringArrayVar(&m.baseline, "baseline", nil, "a `file` of earlier work, in place of the model's summaries")
 	page := flags.String("report", "monitor.html", "the `file` to write the report to, or \"\" for none")
 	asJSON := flags.Bool("json", false, "print JSON")
@@ -45,7 +51,11 @@ func monitorCommand() *cobra.Command {
 	cmd.RunE = action(func(cmd *cobra.Command, files []string) error {
 		m.files = files
 		m.humans = splitColumns(*humans)
-		result, err := m.compare(*sets)
+		m.sets = *sets
+		if err := m.checkReport(*page); err != nil {
+			return fmt.Errorf("%w; choose another file with --report", err)
+		}
+		result, err := m.compare()
 		if err != nil {
 			return err
 		}
@@ -66,12 +76,24 @@ func monitorCommand() *cobra.Command {
 	return cmd
 }
 
-func (m *monitoring) compare(sets []string) (*monitor.Result, error) {
-	identity, err := serving.Identify(m.model)
+// checkReport refuses a report that would take the place of a file that is read, or of one of the model's.
+func (m *monitoring) checkReport(page string) error {
+	set, err := input.ParseMapping(nil, m.sets)
 	if err != nil {
-		return nil, err
+		set = input.Data{} // The sets may need the model's own settings, and are checked with those.
 	}
-	m.data, err = input.LoadMapping(m.model, sets)
+	modelFiles, _ := os.ReadDir(m.model) // Opening the model reports a folder that is missing.
+	inputs := slices.Concat(m.files, m.baseline, m.logFiles.at, m.logFiles.exercises, set.Paths())
+	for _, file := range modelFiles {
+		if filepath.Ext(file.Name()) != ".html" {
+			inputs = append(inputs, filepath.Join(m.model, file.Name()))
+		}
+	}
+	return table.CheckNotRead(page, inputs)
+}
+
+func (m *monitoring) compare() (*monitor.Result, error) {
+	identity, err := serving.Identify(m.model)
 	if err != nil {
 		return nil, err
 	}

@@ -12,18 +12,22 @@ import (
 )
 
 func (m *monitoring) compareAnswers() (*monitor.Result, error) {
-	if len(m.logFiles.at)+len(m.logFiles.exercises) > 0 {
-		return nil, errors.New("--at and --exercises go with a log, and this model scores answers")
-	}
-	scales, err := metrics.NewScales(m.data.Scale, m.data.Scales)
-	if err != nil {
-		return nil, err
+	if len(m.logFiles.at)+len(m.logFiles.exercises) > 0 || m.outcome != "" {
+		return nil, errors.New("--at, --exercises and --outcome go with a log, and this model scores answers")
 	}
 	scorer, err := openModel(m.model, m.runtime, answers.Open)
 	if err != nil {
 		return nil, err
 	}
 	defer scorer.Close()
+	data, err := tabular.MappingFor(scorer.Model(), m.files, m.sets)
+	if err != nil {
+		return nil, err
+	}
+	scales, err := metrics.NewScales(data.Scale, data.Scales)
+	if err != nil {
+		return nil, err
+	}
 	var baseline *monitor.Answers
 	if len(m.baseline) > 0 {
 		baseline, err = m.countAnswers(scorer, m.baseline, nil)
@@ -50,12 +54,16 @@ func (m *monitoring) compareAnswers() (*monitor.Result, error) {
 func (m *monitoring) countAnswers(scorer *answers.Service, files []string, ratings *monitor.Ratings) (
 	*monitor.Answers, error,
 ) {
+	data, err := tabular.MappingFor(scorer.Model(), files, m.sets)
+	if err != nil {
+		return nil, err
+	}
 	var kept input.Kept
 	if ratings != nil {
 		kept.Scores = m.humans
 	}
 	counted := monitor.NewAnswers(scorer.Model())
-	for rows, err := range answerBatches(m.cmd.Context(), scorer, m.data, files, kept) {
+	for rows, err := range answerBatches(m.cmd.Context(), scorer, data, files, kept) {
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,4 +105,48 @@ func TestHumanOutranksTheColumnOfScoresThatAModelKeeps(t *testing.T) {
 	if r.Accuracy.N != 1 {
 		t.Errorf("one student has a final score, and the accuracy is %+v", r.Accuracy)
 	}
+}
+
+func TestMonitorSeesAModelThatHasStoppedWorking(t *testing.T) {
+	dir, model := courseModel(t, 160)
+	log := filepath.Join(dir, "log.csv")
+	alarms := func(args ...string) string {
+		t.Helper()
+		stdout, _ := call(t, 0, append([]string{"monitor", "--model", model, "--json", "--report", ""}, args...)...)
+		var result struct{ Alarms []string }
+		if err := json.Unmarshal([]byte(stdout), &result); err != nil {
+			t.Fatal(err)
+		}
+		return strings.Join(result.Alarms, "\n")
+	}
+	truth := func(failed func(i int) int) string {
+		rows := "student,taken_at,passed,failed\n"
+		for i := range 160 {
+			rows += fmt.Sprintf("s%d,20,%d,%d\n", i, i%2, failed(i))
+		}
+		return writeFile(t, rows, dir, "truth.csv")
+	}
+	both := []string{log, "--human", "passed,failed", "--at"}
+	if got := alarms(append(both, truth(func(i int) int { return 1 - i%2 }))...); got != "" {
+		t.Errorf("on its own students: %s", got)
+	}
+	shuffled := alarms(append(both, truth(func(i int) int { return i / 2 % 2 }))...)
+	contains(t, shuffled, `The AUC for "failed"`, "no better than chance", `The Brier score for "failed"`)
+	reversed := alarms(log, "--human", "failed", "--at", truth(func(i int) int { return i % 2 }))
+	contains(t, reversed, "The order is reversed")
+	if strings.Contains(shuffled+reversed, "passed") {
+		t.Errorf("the other outcome is blamed: %s", shuffled+reversed)
+	}
+
+	undated := alarms(log)
+	if !strings.HasPrefix(undated, "--at is missing") || strings.Contains(undated, "\n") {
+		t.Errorf("with no --at: %s", undated)
+	}
+
+	rng := rand.New(rand.NewPCG(1, 1))
+	guessing := map[string][]courseRow{}
+	for i := range 160 {
+		guessing[fmt.Sprint("s", i)] = courseWork(rng, 40, 0.5)
+	}
+	contains(t, alarms(writeFile(t, courseCSV(guessing), dir, "guessing.csv")), `The AUC for "next-answer"`)
 }

@@ -62,7 +62,8 @@ func (o *nextOptions) run(cmd *cobra.Command, _ []string) error {
 	if o.mastery && len(predictor.Model().Next.Samples) == 0 {
 		return errors.New("--mastery is by part, and the log that the model learned from had no parts")
 	}
-	data, err := input.LoadMapping(*o.model, *o.sets)
+	model := predictor.Model()
+	data, err := input.ParseMapping(model.InputFor(model.Next.Provenance), *o.sets)
 	if err != nil {
 		return err
 	}

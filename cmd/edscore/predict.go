@@ -47,16 +47,18 @@ func (o *predictOptions) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer predictor.Close()
-	data, err := input.LoadMapping(*o.model, *o.sets)
+	outcome, err := predictor.Model().Find(o.outcome)
+	if err != nil {
+		return err
+	}
+	data, err := input.ParseMapping(predictor.Model().InputFor(outcome.Provenance), *o.sets)
 	if err != nil {
 		return err
 	}
 	data = o.files.addTo(data, *o.log)
-	options, err := o.output.options(*o.model)
-	if err != nil {
-		return err
-	}
+	options := o.output.options()
 	options.Explain = o.explain
+	options.TimeUnit = data.TimeUnit()
 	log, tests, err := readTests(cmd, data)
 	if err != nil {
 		return err

@@ -18,6 +18,6 @@ func printJSON(w io.Writer, v any) error {
 // warnAbout shows a table's warnings and the rows that it dropped.
 func warnAbout(cmd *cobra.Command, s input.Summary) {
 	for _, warning := range s.Concerns() {
-		cmd.PrintErrln("warning:", warning)
+		cmd.PrintErrln("warning:", warning.Full)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -72,9 +73,8 @@ func readTests(cmd *cobra.Command, data input.Data) (log *dpa.Log, tests []dpa.S
 	warnAbout(cmd, summary)
 	if len(data.Scores) > 0 {
 		tests, testSummary, err := input.ReadTests(data)
-		data.CompareZones(summary, &testSummary)
 		warnAbout(cmd, testSummary)
-		return log, tests, err
+		return log, tests, cmp.Or(err, data.CheckZones(summary, testSummary, tests, log.History))
 	}
 	students := log.Students()
 	if data.IsEdNet() { // each student is a file, and the order of an archive's files is arbitrary

@@ -88,8 +88,6 @@ func TestAnUpdateIsComparedWithTheModelBefore(t *testing.T) {
 	contains(t, verdict, "answers that neither learned from")
 	contains(t, errs, "test answers that the previous model learned from are left out")
 	contains(t, readFile(t, dir, "next", "differences.csv"), "main,previous,qwk,")
-	stdout, _ := call(t, 0, "inspect", file, "--set", "data.markup=html")
-	contains(t, stdout, "data.markup differs")
 	testedBefore := map[string]bool{}
 	for _, row := range records(t, readFile(t, dir, "out", "predictions.csv")) {
 		testedBefore[row[2]] = true

@@ -249,15 +249,11 @@ func TestSharedExperimentsAreUnderstood(t *testing.T) {
 	}
 }
 
-func TestTimesWithAndWithoutAZoneGetAWarning(t *testing.T) {
-	const warning = "only one of the log's time and the tests' taken_at has a time zone"
+func TestTimesWithAndWithoutAZoneAreRefused(t *testing.T) {
 	dir, file := logsExperiment(t, "")
-	alike, _ := call(t, 0, "inspect", file)
+	call(t, 0, "inspect", file)
 	writeFile(t, strings.ReplaceAll(readFile(t, dir, "scores.csv"), "Z,", ","), dir, "scores.csv")
-	unlike, _ := call(t, 0, "inspect", file)
-	settled, _ := call(t, 0, "inspect", file, "--set", "data.time_zone=UTC")
-	contains(t, unlike, warning)
-	if strings.Contains(alike+settled, warning) {
-		t.Error("times that can be compared got the warning")
-	}
+	_, stderr := call(t, 1, "inspect", file)
+	contains(t, stderr, "only one of the log's time and the tests' taken_at has a time zone", "set data.time_zone")
+	call(t, 0, "inspect", file, "--set", "data.time_zone=UTC")
 }

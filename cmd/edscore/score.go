@@ -45,15 +45,12 @@ func (o *scoreOptions) run(cmd *cobra.Command, files []string) error {
 		return err
 	}
 	defer scorer.Close()
-	data, err := input.LoadMapping(*o.model, *o.sets)
+	data, err := tabular.MappingFor(scorer.Model(), files, *o.sets)
 	if err != nil {
 		return err
 	}
 	data.Warn = func(concern string) { cmd.PrintErrln("warning:", concern) }
-	options, err := o.output.options(*o.model)
-	if err != nil {
-		return err
-	}
+	options := o.output.options()
 	options.Explain = o.explain
 	w := tabular.NewScoreWriter(cmd.OutOrStdout(), scorer.Info(), options)
 	phase := progress.Begin(cmd.Context(), "scoring", "answers")

@@ -25,7 +25,7 @@ func TestScoreKeepsEveryRowInOrder(t *testing.T) {
 	contains(t, strings.Join(rows[2], "|"), `lost|fork|||true|unknown item "fork"`)
 	contains(t, strings.Join(rows[3], "|"), "|true|", "too long")
 	for i, row := range rows[4:] {
-		if row[0] != fmt.Sprint(i) || row[2] != "2" || row[5] != "" {
+		if row[0] != fmt.Sprint(i) || row[2] != "2" || (row[5] != "") != (row[4] == "true") {
 			t.Fatalf("row %d is %v", i, row)
 		}
 	}

@@ -2,11 +2,14 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/internal/tabular"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
@@ -40,15 +43,11 @@ func suggestCommand() *cobra.Command {
 }
 
 func (o *suggestOptions) run(cmd *cobra.Command, files []string) error {
-	data, err := input.LoadMapping(*o.model, *o.sets)
-	if err != nil {
-		return err
+	suggest := o.byModel
+	if *o.model == "" {
+		suggest = o.byBase
 	}
-	rows, err := readUnscored(data, files)
-	if err != nil {
-		return err
-	}
-	suggestions, err := o.suggest(cmd, tabular.AnswersOf(rows))
+	rows, suggestions, err := suggest(cmd, files)
 	if err != nil {
 		return err
 	}
@@ -64,17 +63,36 @@ func (o *suggestOptions) run(cmd *cobra.Command, files []string) error {
 	return out.Flush()
 }
 
-func (o *suggestOptions) suggest(cmd *cobra.Command, answers []score.Answer) ([]score.Suggestion, error) {
-	if *o.model == "" {
-		logger := newConsole(cmd.ErrOrStderr()).logger()
-		return sciedbert.Suggest(cmd.Context(), o.base, answers, o.count, logger)
-	}
-	scorer, err := score.Open(*o.model)
+func (o *suggestOptions) byBase(cmd *cobra.Command, files []string) ([]input.Answer, []score.Suggestion, error) {
+	data, err := input.ParseMapping(nil, *o.sets)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	rows, err := readUnscored(data, files)
+	if err != nil {
+		return nil, nil, err
+	}
+	logger := newConsole(cmd.ErrOrStderr()).logger()
+	suggestions, err := sciedbert.Suggest(cmd.Context(), o.base, tabular.AnswersOf(rows), o.count, logger)
+	return rows, suggestions, err
+}
+
+func (o *suggestOptions) byModel(cmd *cobra.Command, files []string) ([]input.Answer, []score.Suggestion, error) {
+	scorer, err := answers.Open(os.DirFS(*o.model), serving.Settings{}, serving.Native)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", *o.model, err)
 	}
 	defer scorer.Close()
-	return scorer.Suggest(cmd.Context(), answers, o.count)
+	data, err := tabular.MappingFor(scorer.Model(), files, *o.sets)
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, err := readUnscored(data, files)
+	if err != nil {
+		return nil, nil, err
+	}
+	suggestions, err := scorer.Suggest(cmd.Context(), tabular.AnswersOf(rows), o.count)
+	return rows, suggestions, err
 }
 
 func readUnscored(data input.Data, files []string) (rows []input.Answer, err error) {

@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"time"
+
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml"
@@ -24,7 +26,8 @@ import (
 type Interaction = history.Interaction
 
 // History is one student's interactions. If they all have a Time they are put in
-// order of it, with equal times left as they are; otherwise their order is kept.
+// order of it, with equal times left as they are; otherwise their order is kept. Rows that give one answer again for
+// each of its exercise's skills count as one interaction.
 //
 //	Student      string
 //	Interactions []Interaction
@@ -32,6 +35,10 @@ type Interaction = history.Interaction
 //	Profile      *Profile  // for a model that learned from student features
 //	Outcome      string    // the one to predict, if the model has several; empty means the first
 type History = history.History
+
+// Day returns a day of a course as a Time or a TakenAt, for a model whose log counted time from the start of the
+// course. Day 0 is the start. A day may have a fraction, or be negative.
+func Day(days float64) time.Time { return history.Day(days) }
 
 // Profile is what is known of a student beforehand, by name. A missing name is unknown.
 //
@@ -63,7 +70,8 @@ type Session = logs.Session
 //	Factors []Factor // up to five, with the largest effect first
 type Explanation = logs.Explanation
 
-// Factor is one way in which a student differs from a typical student of training. Effects need not add up.
+// Factor is one way in which a student differs from a typical student of training at the same point.
+// Effects need not add up.
 //
 //	Name         string  // such as "correct", "interactions" or a feature's name
 //	Value, Usual string  // the student's value, and the typical student's
@@ -104,6 +112,7 @@ const (
 
 // Info describes an open model.
 //
+//	Version    string    // changes with anything that could change an estimate
 //	Features   []string  // what it reads of an interaction
 //	Exercises  int       // the number of exercises that training met
 //	Encoder    string    // "performer", "transformer", "bilstm" or "mlp"
@@ -115,6 +124,7 @@ const (
 //	Range      []float64 // the lowest and the highest score, if training was told them
 //	Outcomes   []string  // their names, unless there is one with no name; the fields above describe the first
 //	YesNo      bool      // whether its predictions are the probability of a yes
+//	CourseTime bool      // whether its times are from [Day], and not dates
 //	Profile    []string  // what it reads of a student besides the log
 //	NextAnswer bool      // whether it predicts the next answer; if that is all that it predicts, Members is 0
 //	Runtime    Runtime

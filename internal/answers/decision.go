@@ -22,6 +22,8 @@ type Decision struct {
 	// level nearest to Mean + Slope·(expected score − Mean). If Slope is zero, it is the likeliest level.
 	Mean  float64 `json:"mean"`
 	Slope float64 `json:"stretch"`
+	// MinOdds keeps rescaling from giving a level that is less than that many times as likely as the likeliest.
+	MinOdds float64 `json:"min_odds,omitempty"`
 	// An answer is reviewed if its confidence is below Threshold.
 	Threshold float64 `json:"threshold"`
 	// A model of format 1, which has no guards, also reviews an answer whose familiarity is below MinFamiliarity.
@@ -99,7 +101,23 @@ func (d Decision) Choose(s Scale, e Evidence) Choice {
 	}
 	rescaled := d.Mean + d.Slope*(floats.Dot(p, s.Values)-d.Mean)
 	value := s.round(rescaled)
-	return Choice{Level: s.nearest(value), Value: value, P: p}
+	level := s.nearest(value)
+	if least := d.MinOdds * floats.Max(p); p[level] < least {
+		level = nearestLikely(s, rescaled, p, least)
+		value = s.Values[level]
+	}
+	return Choice{Level: level, Value: value, P: p}
+}
+
+// nearestLikely returns the level that is nearest to a number, of those whose probability is at least the given one.
+func nearestLikely(s Scale, x float64, p []float64, least float64) int {
+	best := floats.MaxIdx(p)
+	for level, value := range s.Values {
+		if p[level] >= least && math.Abs(value-x) < math.Abs(s.Values[best]-x) {
+			best = level
+		}
+	}
+	return best
 }
 
 // The parts of a blend. A model of format 1 has only the first two.

@@ -16,6 +16,7 @@ func (m *Model) Summarise(into Summaries, a Answer, s Score) {
 	if s.Prediction == "" {
 		return
 	}
+	a = m.Read(a)
 	if s.Criteria == nil {
 		into.add(m.ItemFor(a), a, s)
 		return
@@ -34,7 +35,7 @@ func (all Summaries) add(it *Item, a Answer, s Score) {
 	summary.AddLevel("score", it.Levels, it.Ordered(), it.Level(s.Prediction))
 	summary.AddNumber("length", lengthBins, float64(countWords(a.Text)))
 	summary.AddNumber("confidence", drift.Tenths, s.Confidence)
-	summary.AddFlag("review", s.Review)
+	summary.AddFlag("review", s.Reasons&^ReasonsOfItem != 0)
 	switch {
 	case it.Guard != nil:
 		summary.AddNumber("unknown_words", drift.Tenths, it.Guard.UnknownShare(a.Text, it.ContextOf(a)))

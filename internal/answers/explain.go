@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // maxSpans is the most spans that an answer is cut into. Each costs one scoring, and the whole answer one more.
@@ -15,13 +17,15 @@ const maxSpans = 19
 // Explanation is a score, with the spans of the answer that moved it.
 type Explanation struct {
 	Score Score
+	// Text is the answer as it was read. It is the answer's own Text unless that is HTML.
+	Text string
 	// Spans covers every word, and begins with the span whose effect is largest, up or down.
 	Spans []Span
 }
 
 // Span is a run of whole words of an answer.
 type Span struct {
-	// Start and End are offsets in bytes, so that the span is Text[Start:End].
+	// Start and End are offsets in bytes, so that the span is the explanation's Text[Start:End].
 	Start, End int
 	// Effect is how much lower the expected score is without the span. For labels
 	// that have no order, it is how much lower the probability of the predicted one is.
@@ -44,10 +48,13 @@ func cut(text string) (spans []Span) {
 }
 
 // Explain scores each answer as it is, and without each of its spans in turn.
-func (s *Service) Explain(ctx context.Context, answers []Answer) ([]Explanation, error) {
+func (s *Service) Explain(ctx context.Context, answers []Answer) (_ []Explanation, err error) {
+	defer panics.Recover(&err)
+	if answers, err = s.read(answers); err != nil {
+		return nil, err
+	}
 	explanations := make([]Explanation, len(answers))
 	for i, a := range answers {
-		var err error
 		if explanations[i], err = s.explain(ctx, a); err != nil {
 			return nil, err
 		}
@@ -69,14 +76,14 @@ func (s *Service) explain(ctx context.Context, a Answer) (Explanation, error) {
 	}
 	whole := scores[0]
 	if whole.Prediction == "" {
-		return Explanation{Score: whole}, nil
+		return Explanation{Text: a.Text, Score: whole}, nil
 	}
 	scale := s.model.ScaleOf(a)
 	for j := range spans {
 		spans[j].Effect = measure(scale, whole, whole.Prediction) - measure(scale, scores[j+1], whole.Prediction)
 	}
 	slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })
-	return Explanation{Score: whole, Spans: spans}, nil
+	return Explanation{Text: a.Text, Score: whole, Spans: spans}, nil
 }
 
 // measure returns the number whose changes are a span's effect: the expected score, or among labels that have no order

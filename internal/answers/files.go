@@ -24,9 +24,6 @@ const (
 	wordsName = "bert." + nn.WordEmbeddings
 )
 
-// format is the oldest that can hold a model with guards, as every new one is.
-const format = 2
-
 func encoderFile(i int) string { return fmt.Sprintf("encoder-%d.safetensors", i+1) }
 
 // Save writes the model, with the weights of each encoder.
@@ -43,7 +40,7 @@ func (m *Model) Save(dir string, encoders []nn.Arrays) error {
 	}
 	files[ngramsFile] = folder.Weights(m.ngramArrays())
 	files[guardsFile] = folder.Weights(m.guardArrays())
-	return folder.WriteModel(dir, modelKind, format, &saved, files)
+	return folder.WriteModel(dir, modelKind, &saved, files)
 }
 
 func haveSameWords(encoders []nn.Arrays) bool {
@@ -96,14 +93,25 @@ func (m *Model) guardSets() map[string]*guard.Set {
 // ReadModel returns a saved model with the weights of each encoder, for training to go on from.
 func ReadModel(fsys fs.FS) (m *Model, encoders []nn.Arrays, err error) {
 	m = &Model{}
-	err = folder.ReadModel(fsys, modelKind, m, func(files fs.FS) (err error) {
-		if err := m.read(files); err != nil {
-			return err
-		}
+	err = m.open(fsys, func(files fs.FS) (err error) {
 		encoders, err = m.readEncoders(files)
 		return err
 	})
 	return m, encoders, err
+}
+
+// open reads a saved model into m, and calls load to read the encoders' weights.
+func (m *Model) open(fsys fs.FS, load func(fs.FS) error) error {
+	return folder.ReadModel(fsys, modelKind, m, func(stored folder.Stored, files fs.FS) error {
+		m.Stored = stored
+		if err := m.read(files); err != nil {
+			return err
+		}
+		if err := m.upgrade(); err != nil {
+			return err
+		}
+		return load(files)
+	})
 }
 
 // readEncoders returns the weights of each encoder, and checks that they fit its network.

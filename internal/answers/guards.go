@@ -54,7 +54,7 @@ func (m *Model) copies(s Sequence, question string) bool {
 	if question == "" || s.Kept <= minPairs {
 		return false
 	}
-	asked := m.Tokenizer.Encode(question)
+	asked := m.Tokenizer.Encode(tidy(question))
 	inQuestion := map[[2]int32]bool{}
 	for i := 1; i < len(asked); i++ {
 		inQuestion[[2]int32{asked[i-1], asked[i]}] = true

@@ -8,7 +8,9 @@ import (
 
 // Info describes an open model.
 type Info struct {
-	Items []ItemInfo `json:"items"`
+	// Version changes with anything that could change a score.
+	Version string     `json:"version"`
+	Items   []ItemInfo `json:"items"`
 	// NewItem has the scale on which answers to other items are scored. It is nil if the model can't score those.
 	NewItem *ItemInfo `json:"new_item,omitempty"`
 	// Encoders is the number of fine-tuned encoders. Layers and Hidden are the depth and the width of each.
@@ -42,6 +44,7 @@ type ItemInfo struct {
 // Info describes the model.
 func (s *Service) Info() Info {
 	return Info{
+		Version:   s.model.Stored.Version,
 		Items:     s.model.describeQuestions(),
 		NewItem:   s.model.DescribeNewItem(),
 		Encoders:  len(s.model.Outputs),

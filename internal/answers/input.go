@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/edscore-go/edscore/internal/data/names"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/serving"
 )
 
@@ -18,7 +20,45 @@ type Answer struct {
 	// Question and Reference, a model answer, are read with the text. A model remembers
 	// those that it was trained with, so they can be left empty when scoring. See also [JoinReferences].
 	Question, Reference string
+	// Markup is "html" or "none", to read these texts in another way than the model was trained to.
+	Markup string
 }
+
+// Plain returns an answer with the words that its writer saw, which nothing will take for HTML again.
+// markup is for an answer that names none of its own.
+func Plain(a Answer, markup string) Answer {
+	if cmp.Or(a.Markup, markup) != richtext.None {
+		a.Text = richtext.Plain(a.Text)
+		a.Question = richtext.Plain(a.Question)
+		references := SplitReferences(a.Reference)
+		for i, reference := range references {
+			references[i] = richtext.Plain(reference)
+		}
+		a.Reference = JoinReferences(references...)
+	}
+	a.Markup = richtext.None
+	return a
+}
+
+// Read returns an answer as the model reads it, whether it came from a file, a call or a request.
+func (m *Model) Read(a Answer) Answer {
+	if m.byName[a.Item] == nil && m.rubrics[a.Item] == nil {
+		a.Item = names.Clean(a.Item)
+	}
+	if strings.TrimSpace(a.Question) == "" {
+		a.Question = ""
+	}
+	if it := m.firstItem(a); it != nil {
+		return Plain(a, it.Markup)
+	}
+	return Plain(a, "")
+}
+
+// lineEnds spells them as a file's reader does.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// tidy removes what no writer sees in a text, and some tokenizers do.
+func tidy(text string) string { return lineEnds.Replace(strings.TrimSpace(text)) }
 
 // NormalizeText gives the same result for texts that differ only in case, spacing or closing punctuation.
 func NormalizeText(text string) string {
@@ -48,7 +88,7 @@ func (m *Model) Encode(it *Item, a Answer) Sequence { return m.encodeWithEach(it
 
 // encodeWithEach returns a sequence for each reference, or a single one if there is no reference.
 func (m *Model) encodeWithEach(it *Item, a Answer) (sequences []Sequence) {
-	answer := m.Tokenizer.Encode(norm.NFC.String(strings.TrimSpace(a.Text)))
+	answer := m.Tokenizer.Encode(norm.NFC.String(tidy(a.Text)))
 	cls := []int32{m.Tokenizer.Special().CLS}
 	sep := []int32{m.Tokenizer.Special().SEP}
 	if !it.Context {
@@ -63,7 +103,7 @@ func (m *Model) encodeWithEach(it *Item, a Answer) (sequences []Sequence) {
 	between := slices.Repeat(sep, m.Tokenizer.Pair().Separators)
 	contextRoom := m.MaxLength/2 - 1 - len(between)
 	for _, reference := range references {
-		context := m.encodeContext(cmp.Or(a.Question, it.Question), reference, contextRoom)
+		context := m.encodeContext(tidy(cmp.Or(a.Question, it.Question)), tidy(reference), contextRoom)
 		answerRoom := m.MaxLength - 2 - len(between) - len(context)
 		s := Sequence{Item: it, Pieces: len(answer), Kept: min(len(answer), answerRoom)}
 		if m.Entailment == "" {

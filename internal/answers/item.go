@@ -2,6 +2,7 @@ package answers
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -30,6 +31,14 @@ type Item struct {
 	Encoder int `json:"encoder"`
 	Offset  int `json:"offset"`
 	Decision
+	// Marks has the training answers that were always marked one way.
+	Marks Marks `json:"marks,omitempty"`
+	// Held is set if the model's test didn't show that it can score the item alone. Every answer is then reviewed.
+	Held bool `json:"held,omitempty"`
+	// Markup is [richtext.None] if tags in the item's answers are what students typed.
+	Markup string `json:"markup,omitempty"`
+	// Input is set if the item was kept from an earlier model. It has the settings by which that one read files.
+	Input json.RawMessage `json:"input,omitempty"`
 	// Guard is nil in a model of format 1.
 	Guard *Guard `json:"guard,omitempty"`
 	// Tested describes the item's test answers, if it had any. No score depends on it, so any format can hold it.

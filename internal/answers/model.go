@@ -3,8 +3,11 @@
 package answers
 
 import (
+	"bytes"
+	"encoding/json"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/text/guard"
 	"github.com/edscore-go/edscore/internal/text/tokenizer"
@@ -31,9 +34,13 @@ type Model struct {
 	// Lexicons has one for each set of items that was trained together.
 	Lexicons []*guard.Lexicon `json:"usages,omitempty"`
 
+	// Stored is set in a model that was read from its folder.
+	Stored    folder.Stored        `json:"-"`
 	Tokenizer *tokenizer.Tokenizer `json:"-"`
 	byName    map[string]*Item
 	rubrics   map[string][]*Item
+	// reviewBelow, if set, is the caller's threshold of confidence. No item is then held.
+	reviewBelow *float64
 }
 
 // Find returns the named item, or nil. A model's only item is found if either its name or the given one is empty.
@@ -65,6 +72,53 @@ func (m *Model) Index() {
 			m.rubrics[it.QuestionName()] = append(m.rubrics[it.QuestionName()], it)
 		}
 	}
+}
+
+// firstItem returns the item that scores an answer, or the first criterion of its rubric. It is nil if there is none.
+func (m *Model) firstItem(a Answer) *Item {
+	if rubric := m.Rubric(a.Item); rubric != nil {
+		return rubric[0]
+	}
+	return m.ItemFor(a)
+}
+
+// HasLearned reports whether an answer is known to have been among the training answers to its question.
+func (m *Model) HasLearned(a Answer) bool {
+	it := m.firstItem(a)
+	return it != nil && it.HasLearned(a.Text)
+}
+
+// Inputs lists the ways in which files were read for the model's questions. Those of kept questions come first.
+func (m *Model) Inputs() (inputs []json.RawMessage) {
+	for _, it := range m.Items {
+		isSame := func(input json.RawMessage) bool { return bytes.Equal(input, it.Input) }
+		if it.Input != nil && !slices.ContainsFunc(inputs, isSame) {
+			inputs = append(inputs, it.Input)
+		}
+	}
+	return append(inputs, m.Stored.Input)
+}
+
+// Keep readies the items for a place in a later model, which may read files in another way than this input says.
+func (m *Model) Keep(input json.RawMessage) {
+	for _, it := range m.withNewItem() {
+		if it.Input == nil {
+			it.Input = input
+		}
+	}
+}
+
+// InputFor returns the one of the [Model.Inputs] by which an answer's question was read in training.
+// It is nil if the model can't score the answer.
+func (m *Model) InputFor(a Answer) json.RawMessage {
+	it := m.firstItem(a)
+	switch {
+	case it == nil:
+		return nil
+	case it.Input != nil:
+		return it.Input
+	}
+	return m.Stored.Input
 }
 
 // withNewItem returns the items, followed by NewItem if there is one.

@@ -21,7 +21,7 @@ type Score struct {
 	// Confidence is the calibrated chance that a human would give the predicted level, or for a quantity a score
 	// nearest to the same level.
 	Confidence float64
-	// Review is set if a person should score this answer.
+	// Review is set if a person should score this answer. Reasons then says why.
 	Review bool
 	// Note says in English what is unusual about the answer, if anything is. Reasons says the same to a program.
 	Note    string
@@ -54,11 +54,16 @@ const (
 	ReasonOffTopic
 	ReasonKeywords
 	ReasonRepetitive
+	ReasonLowConfidence
+	ReasonNotReady
 )
+
+// ReasonsOfItem are the reasons that say nothing of the answer itself.
+const ReasonsOfItem = ReasonNewItem | ReasonNotReady
 
 var reasonNames = []string{
 	"empty", "unknown_item", "single_level", "repeats_question", "unfamiliar", "no_context", "too_long", "new_item",
-	"language", "off_topic", "keywords", "repetitive",
+	"language", "off_topic", "keywords", "repetitive", "low_confidence", "not_ready",
 }
 
 // Has reports whether r includes any of the given reasons.
@@ -67,7 +72,7 @@ func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
 // String names the reasons, as in "unfamiliar,too_long".
 func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
 
-// Decide scores an answer whose logits have been filled in.
+// Decide scores an answer that is [Plain], and whose logits have been filled in.
 func (m *Model) Decide(a Answer, encoded Encoded) Score {
 	if encoded.Item == nil {
 		return m.unknownItem(a.Item)
@@ -80,22 +85,29 @@ func (m *Model) DecideBy(d Decision, a Answer, encoded Encoded) Score {
 	it := encoded.Item
 	evidence := NewEvidence(it.NGrams, a.Text, encoded.Logits)
 	choice := d.Choose(it.Scale, evidence)
-	if encoded.Pieces == 0 && it.Ordered() {
+	if mark, isMarked := it.Marks[it.MarkKey(a)]; isMarked {
+		choice = mark.overrule(it.Scale, choice)
+	} else if encoded.Pieces == 0 && it.Ordered() {
 		choice.Level = 0
 		choice.Value = it.Value(0)
 	}
 	notes := m.note(a, encoded.Sequence, choice.Level, evidence.Familiarity < d.MinFamiliarity)
-	confidence := choice.P[choice.Level]
 	score := Score{
 		Item:          it.Name,
 		Criterion:     it.Criterion,
 		Prediction:    it.Levels[choice.Level],
 		Value:         choice.Value,
 		Probabilities: make([]Probability, len(it.Levels)),
-		Confidence:    confidence,
-		Review:        notes.Reasons&^ReasonNewItem != 0 || confidence < d.Threshold,
+		Confidence:    choice.P[choice.Level],
+		Review:        notes.Reasons&^ReasonNewItem != 0,
 		Note:          notes.Text(),
 		Reasons:       notes.Reasons,
+	}
+	if m.isUnsure(it.Scale, choice, d.Threshold) {
+		doubt(&score)
+	}
+	if it.Held && m.reviewBelow == nil {
+		Hold(&score)
 	}
 	if it == m.NewItem {
 		score.Item = a.Item

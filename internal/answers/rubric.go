@@ -2,7 +2,6 @@ package answers
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -51,7 +50,7 @@ func (m *Model) collapse(answers []Answer, expanded []Score) []Score {
 	scores := make([]Score, len(answers))
 	for i, a := range answers {
 		if rubric := m.Rubric(a.Item); rubric != nil {
-			scores[i] = total(rubric, expanded[:len(rubric)])
+			scores[i] = m.total(rubric, expanded[:len(rubric)])
 			expanded = expanded[len(rubric):]
 		} else {
 			scores[i] = expanded[0]
@@ -62,7 +61,7 @@ func (m *Model) collapse(answers []Answer, expanded []Score) []Score {
 }
 
 // total adds up the scores of a rubric's criteria. Its probabilities take the criteria to be independent.
-func total(rubric []*Item, criteria []Score) Score {
+func (m *Model) total(rubric []*Item, criteria []Score) Score {
 	sum := Score{Item: rubric[0].QuestionName(), Note: joinNotes(criteria), Criteria: slices.Clone(criteria)}
 	for i, s := range criteria {
 		sum.Criteria[i].Item = sum.Item
@@ -74,13 +73,15 @@ func total(rubric []*Item, criteria []Score) Score {
 	sum.Prediction = FormatScore(sum.Value)
 
 	totals := convolve(rubric, func(criterion, level int) float64 { return criteria[criterion].Probabilities[level].P })
-	nearest := math.Inf(1)
-	for _, value := range slices.Sorted(maps.Keys(totals)) {
-		sum.Probabilities = append(sum.Probabilities, Probability{Level: FormatScore(value), P: totals[value]})
-		if distance := math.Abs(value - sum.Value); distance < nearest {
-			nearest = distance
-			sum.Confidence = totals[value]
-		}
+	scale := scaleOfTotals(totals)
+	choice := Choice{Level: scale.nearest(sum.Value), Value: sum.Value}
+	for level, value := range scale.Values {
+		choice.P = append(choice.P, totals[value])
+		sum.Probabilities = append(sum.Probabilities, Probability{Level: scale.Levels[level], P: totals[value]})
+	}
+	sum.Confidence = choice.P[choice.Level]
+	if m.isUnsure(scale, choice, 0) { // Training divided the share to review among the criteria.
+		doubt(&sum)
 	}
 	return sum
 }
@@ -115,8 +116,12 @@ func convolve(rubric []*Item, probability func(criterion, level int) float64) ma
 }
 
 // TotalScale returns the scale of a rubric's total.
-func TotalScale(rubric []*Item) (s Scale) {
-	s.Values = slices.Sorted(maps.Keys(convolve(rubric, func(int, int) float64 { return 1 })))
+func TotalScale(rubric []*Item) Scale {
+	return scaleOfTotals(convolve(rubric, func(int, int) float64 { return 1 }))
+}
+
+func scaleOfTotals(totals map[float64]float64) (s Scale) {
+	s.Values = slices.Sorted(maps.Keys(totals))
 	for _, value := range s.Values {
 		s.Levels = append(s.Levels, FormatScore(value))
 	}

@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/serving"
 )
 
@@ -28,25 +29,18 @@ type Service struct {
 func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Service, err error) {
 	s = &Service{model: &Model{}}
 	s.device, err = settings.Load(open, func(device ml.Device) error {
-		return folder.ReadModel(fsys, modelKind, s.model, func(files fs.FS) error { return s.load(files, device) })
+		return s.model.open(fsys, func(files fs.FS) error { return s.load(files, device) })
 	})
 	if err != nil {
 		return nil, err
 	}
-	if settings.ReviewBelow != nil {
-		for _, it := range s.model.withNewItem() {
-			it.Threshold = *settings.ReviewBelow
-		}
-	}
+	s.model.reviewBelow = settings.ReviewBelow
 	s.batcher = serving.NewBatcher(s.device.Workers(), s.fill)
 	s.batcher.Key = Encoded.encoder
 	return s, nil
 }
 
 func (s *Service) load(fsys fs.FS, device ml.Device) error {
-	if err := s.model.read(fsys); err != nil {
-		return err
-	}
 	var first *nn.Params
 	for encoder := range s.model.Outputs {
 		params := nn.NewParams(device, 0)
@@ -69,8 +63,12 @@ func (s *Service) load(fsys fs.FS, device ml.Device) error {
 }
 
 // Score returns a score for each answer, in order.
-func (s *Service) Score(ctx context.Context, answers []Answer) ([]Score, error) {
+func (s *Service) Score(ctx context.Context, answers []Answer) (_ []Score, err error) {
+	defer panics.Recover(&err)
 	if err := s.batcher.Err(ctx); err != nil {
+		return nil, err
+	}
+	if answers, err = s.read(answers); err != nil {
 		return nil, err
 	}
 	threads := s.device.Runtime().Threads
@@ -86,6 +84,18 @@ func (s *Service) Score(ctx context.Context, answers []Answer) ([]Score, error) 
 		scores = append(scores, s.model.collapse(chunk, decided)...)
 	}
 	return scores, nil
+}
+
+// read returns each answer as the model reads it.
+func (s *Service) read(answers []Answer) ([]Answer, error) {
+	read := make([]Answer, len(answers))
+	for i, a := range answers {
+		if err := richtext.CheckMarkup(a.Markup); err != nil {
+			return nil, fmt.Errorf("answer %d: the markup %w", i+1, err)
+		}
+		read[i] = s.model.Read(a)
+	}
+	return read, nil
 }
 
 // fill runs each encoder on the answers of a batch that need it.

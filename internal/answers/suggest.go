@@ -14,6 +14,7 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Suggestion is an answer that a person should score next.
@@ -30,11 +31,11 @@ func (s *Service) Suggest(ctx context.Context, answers []Answer, count int) ([]S
 	if len(s.networks) == 0 {
 		return nil, errors.New("the model has no encoder to compare answers with; suggest from a base instead")
 	}
-	isLearned := func(a Answer) bool {
-		it := s.model.firstItem(a)
-		return it != nil && it.HasLearned(a.Text)
+	answers, err := s.read(answers)
+	if err != nil {
+		return nil, err
 	}
-	return suggest(answers, count, isLearned, func(own []Answer) ([][]float64, []float64, error) {
+	return suggest(answers, count, s.model.HasLearned, func(own []Answer) ([][]float64, []float64, error) {
 		encoder := 0
 		if it := s.model.firstItem(own[0]); it != nil && it.Encoder != NoEncoder {
 			encoder = it.Encoder
@@ -72,7 +73,8 @@ type embedder func([]Answer) (embeddings [][]float64, uncertainties []float64, e
 
 // suggest divides each item's candidates into count groups of like answers, and takes the answer nearest to
 // the centre of each. The groups weigh about the same, where an answer weighs as much as its score is uncertain.
-func suggest(answers []Answer, count int, isLearned func(Answer) bool, embed embedder) ([]Suggestion, error) {
+func suggest(answers []Answer, count int, isLearned func(Answer) bool, embed embedder) (_ []Suggestion, err error) {
+	defer panics.Recover(&err)
 	if count < 1 {
 		return nil, fmt.Errorf("the count of answers to suggest must be at least 1, not %d", count)
 	}
@@ -147,9 +149,6 @@ func pointsOf(answers []Answer, embeddings [][]float64) (points [][]float64) {
 	}
 	return points
 }
-
-// firstItem returns the item that scores an answer, or the first criterion of its rubric. It is nil if there is none.
-func (m *Model) firstItem(a Answer) *Item { return m.ItemFor(m.expand([]Answer{a})[0]) }
 
 // encodeAlone encodes answers without their context, which an item's answers have in common.
 func (m *Model) encodeAlone(answers []Answer) []Sequence {

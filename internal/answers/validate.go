@@ -38,6 +38,8 @@ func (m *Model) checkItem(it *Item) error {
 		return fmt.Errorf("item %q has no sound guard", it.Name)
 	case !it.hasSoundScale():
 		return fmt.Errorf("item %q has no sound scale", it.Name)
+	case !it.hasSoundMarks():
+		return fmt.Errorf("item %q has a mark that is off its scale", it.Name)
 	case !m.hasHeadFor(it):
 		return fmt.Errorf("item %q has no head", it.Name)
 	}
@@ -48,8 +50,17 @@ func (it *Item) hasSoundScale() bool {
 	if len(it.Levels) == 0 || it.Resolution < 0 || !slices.IsSorted(it.Values) {
 		return false
 	}
-	needsValues := it.Ordered() || it.Numeric() || it.Criterion != "" || it.Slope != 0
+	needsValues := it.Ordered() || it.Numeric() || it.Criterion != "" || it.Slope != 0 || it.Resolution > 0
 	return !needsValues || len(it.Values) == len(it.Levels)
+}
+
+func (it *Item) hasSoundMarks() bool {
+	for _, mark := range it.Marks {
+		if it.Level(mark.Score) < 0 || mark.Count < 1 {
+			return false
+		}
+	}
+	return true
 }
 
 // hasHeadFor reports whether an item's logits lie within an encoder's outputs, or it needs none.

@@ -33,6 +33,8 @@ type Codebook struct {
 // Exercise is what training found out about one exercise.
 type Exercise struct {
 	Difficulty float64 `json:"difficulty"`
+	// Unrated is set unless several students answered it. Its difficulty would otherwise be one student's own answers.
+	Unrated bool `json:"unrated,omitempty"`
 	// TimeLimit is a quantile of its answers' times in seconds, or zero if it had too few.
 	TimeLimit float64 `json:"time_limit,omitempty"`
 }
@@ -98,7 +100,7 @@ func (c *Codebook) Number(p Past, i int, name string) float64 {
 	case pretrain.Timeliness:
 		return c.timely(row)
 	case FeatureDifficulty:
-		if e, ok := c.Exercises[c.key(row.Exercise)]; ok {
+		if e, ok := c.Exercises[c.Key(row.Exercise)]; ok && !e.Unrated {
 			return e.Difficulty
 		}
 	default:
@@ -120,7 +122,7 @@ func (c *Codebook) timely(row *history.Interaction) float64 {
 	case row.TimeLimit != nil:
 		timely = *row.Elapsed <= *row.TimeLimit
 	default:
-		timely = row.Elapsed.Seconds() <= cmp.Or(c.Exercises[c.key(row.Exercise)].TimeLimit, c.TimeLimit)
+		timely = row.Elapsed.Seconds() <= cmp.Or(c.Exercises[c.Key(row.Exercise)].TimeLimit, c.TimeLimit)
 	}
 	return stats.Indicator(timely)
 }
@@ -155,7 +157,7 @@ func (c *Codebook) Encode(dst *pretrain.Sequences, p Past, n int) {
 // labelKey is [Label] as the codebook spells it.
 func (c *Codebook) labelKey(row *history.Interaction, feature string) string {
 	if feature == pretrain.Exercise {
-		return c.key(row.Exercise)
+		return c.Key(row.Exercise)
 	}
 	return Label(row, feature)
 }
@@ -216,7 +218,7 @@ func (c *Codebook) ValuesOf(name string) map[string]int32 {
 
 // Knows reports whether the codebook has an exercise.
 func (c *Codebook) Knows(exercise string) bool {
-	_, known := c.Exercises[c.key(exercise)]
+	_, known := c.Exercises[c.Key(exercise)]
 	return known
 }
 

@@ -28,7 +28,7 @@ func (c *Codebook) Extended(newer *Codebook) *Codebook {
 		values := maps.Clone(f.Values)
 		for _, name := range slices.Sorted(maps.Keys(newer.ValuesOf(f.Name))) {
 			if f.Name == pretrain.Exercise {
-				name = extended.key(name)
+				name = extended.Key(name)
 			}
 			if _, known := values[name]; !known {
 				values[name] = int32(len(values))

@@ -15,12 +15,17 @@ func hashName(name string) string {
 	return "#" + hex.EncodeToString(sum[:8])
 }
 
-// key returns the name under which the codebook has an exercise, if it has it.
-func (c *Codebook) key(exercise string) string {
+// Key returns the name under which the codebook has an exercise, if it has it.
+func (c *Codebook) Key(exercise string) string {
 	if _, named := c.Exercises[exercise]; named || !c.HashesRare {
 		return exercise
 	}
 	return hashName(exercise)
+}
+
+// IsHashed reports whether a key is that of a rare exercise, whose name the codebook lacks.
+func (c *Codebook) IsHashed(key string) bool {
+	return c.HashesRare && len(key) == len(hashName("")) && key[0] == '#'
 }
 
 // withRareHashed returns a codebook that encodes as c does, and names no rare exercise.

@@ -28,13 +28,14 @@ type counterfactuals struct {
 }
 
 // counterfactuals returns the factors of a history, without their effects, and a changed history for each.
-func (m *Model) counterfactuals(h history.History) ([]Factor, []history.History) {
-	i, _ := m.findOutcome(h.Outcome)
-	o := m.Outcomes()[i]
-	c := &counterfactuals{codebook: m.Codebook, original: h}
-	c.past, _ = Before(h.Interactions, h.TakenAt)
-	if o.Typical != nil {
-		c.typical = *o.Typical
+// whole is the probability that the history runs up to the test.
+func (m *Model) counterfactuals(r reading, whole float64) ([]Factor, []reading) {
+	o := m.Outcomes()[r.outcome]
+	c := &counterfactuals{
+		codebook: m.Codebook,
+		typical:  o.typicalFor(r, whole),
+		original: history.History{TakenAt: r.at, Profile: r.profile},
+		past:     r.past,
 	}
 	if len(c.past) == 0 {
 		c.changeEmptiness()
@@ -45,7 +46,12 @@ func (m *Model) counterfactuals(h history.History) ([]Factor, []history.History)
 		c.changeGap()
 	}
 	c.changeProfile()
-	return c.factors, c.histories
+	changed := make([]reading, len(c.histories))
+	for i, h := range c.histories {
+		changed[i] = reading{outcome: r.outcome, at: r.at, profile: h.Profile}
+		changed[i].past, _ = Before(h.Interactions, r.at)
+	}
+	return c.factors, changed
 }
 
 // add returns a copy of the history, for the caller to change before it adds another.
@@ -90,7 +96,7 @@ func everyRow(*history.Interaction) bool { return true }
 
 // typicalCredit is what the typical student earns on an interaction's exercise.
 func (c *counterfactuals) typicalCredit(row *history.Interaction) float64 {
-	if exercise, known := c.codebook.Exercises[c.codebook.key(row.Exercise)]; known {
+	if exercise, known := c.codebook.Exercises[c.codebook.Key(row.Exercise)]; known {
 		return logistic.Sigmoid(-exercise.Difficulty)
 	}
 	return cmp.Or(c.typical.Credit, 0.5)

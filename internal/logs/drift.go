@@ -1,12 +1,15 @@
 package logs
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/eval/drift"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
 
 // The starts of the bins of a history's length, and of the share of its interactions whose exercise is unknown.
@@ -17,9 +20,9 @@ var (
 
 // Summarise counts a student, by their history and the score that was predicted from it.
 func (m *Model) Summarise(into *drift.Summary, h history.History, prediction float64) {
-	encoded := m.encode(h)
+	encoded := m.encode(m.read(h))
 	into.Cases++
-	into.AddNumber("prediction", m.predictionBins(), prediction)
+	into.AddNumber("prediction", m.Outcomes()[encoded.outcome].predictionBins(), prediction)
 	into.AddNumber("length", lengthBins, float64(encoded.examples.Length(0)))
 	if correct := encoded.evidence.Summaries[SummaryCorrect]; !math.IsNaN(correct) {
 		into.AddNumber("correct", drift.Tenths, correct)
@@ -32,16 +35,15 @@ func (m *Model) Summarise(into *drift.Summary, h history.History, prediction flo
 
 // CountUnknown returns how many of a history's interactions are read, and how many of those have an unknown exercise.
 func (m *Model) CountUnknown(h history.History) (unknown, read int) {
-	p, _ := Before(h.Interactions, h.TakenAt)
-	window := p.Latest(m.Window - 1)
+	window := m.read(h).past.Latest(m.Window - 1)
 	return m.Codebook.countUnseen(window), len(window)
 }
 
 // predictionBins returns round numbers that cover the range in which most of the training scores lay.
-func (m *Model) predictionBins() (starts []float64) {
+func (o *Outcome) predictionBins() (starts []float64) {
 	const binsEachSide = 5
-	c := m.Calibration
-	if m.YesNo {
+	c := o.Calibration
+	if o.YesNo {
 		return drift.Tenths
 	}
 	width := c.Spread / binsEachSide
@@ -77,4 +79,30 @@ func LatestTests(tests []history.Score) (indexes []int) {
 // isLater takes a test that has no time to come after all the others.
 func isLater(a, b history.Score) bool {
 	return !b.TakenAt.IsZero() && (a.TakenAt.IsZero() || a.TakenAt.After(b.TakenAt))
+}
+
+// Forecast sets a student's estimate beside what happened.
+func Forecast(student string, e Estimate, truth float64) metrics.Forecast {
+	covered := e.Low <= truth && truth <= e.High
+	return metrics.Forecast{Student: student, Truth: truth, Predicted: e.Value, Covered: covered}
+}
+
+// ForecastAnswers sets the chance of each marked answer in a history, from those before it, beside its credit.
+func (s *Service) ForecastAnswers(ctx context.Context, h history.History) (forecasts []metrics.Forecast, err error) {
+	session, err := s.NewSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p, _ := Before(h.Interactions, time.Time{})
+	var rows []history.Interaction
+	for _, row := range s.model.Next.Copies.Drop(p) {
+		rows = append(rows, *row)
+	}
+	chances, err := session.Add(ctx, rows...)
+	for i, chance := range chances {
+		if credit := rows[i].Correct; credit != nil {
+			forecasts = append(forecasts, metrics.Forecast{Student: h.Student, Truth: *credit, Predicted: chance})
+		}
+	}
+	return forecasts, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // maxFactors is the most factors that an explanation gives.
@@ -22,7 +23,7 @@ type Explanation struct {
 // Factor is one way in which a student differs from a typical one.
 type Factor struct {
 	Name string `json:"name"`
-	// Value is the student's, and Usual that of a typical student in training.
+	// Value is the student's, and Usual that of a typical student in training, at the same point.
 	Value string `json:"value"`
 	Usual string `json:"usual"`
 	// Effect is how much higher the prediction is than it would be with the usual value.
@@ -30,24 +31,35 @@ type Factor struct {
 }
 
 // Explain predicts each history as it is, and again with one thing at a time made typical.
-func (s *Service) Explain(ctx context.Context, histories []history.History) ([]Explanation, error) {
-	estimates, err := s.Predict(ctx, histories)
-	if err != nil {
+func (s *Service) Explain(ctx context.Context, histories []history.History) (_ []Explanation, err error) {
+	defer panics.Recover(&err)
+	if err := s.check(ctx, histories); err != nil {
 		return nil, err
 	}
 	explanations := make([]Explanation, len(histories))
 	for i, h := range histories {
-		factors, changed := s.model.counterfactuals(h)
-		otherwise, err := s.Predict(ctx, changed)
-		if err != nil {
+		if explanations[i], err = s.explain(ctx, s.model.read(h)); err != nil {
 			return nil, err
 		}
-		for j := range factors {
-			factors[j].Effect = estimates[i].Value - otherwise[j].Value
-		}
-		explanations[i] = Explanation{Estimate: estimates[i], Factors: largest(factors)}
 	}
 	return explanations, nil
+}
+
+func (s *Service) explain(ctx context.Context, r reading) (Explanation, error) {
+	decisions, err := s.decideAll(ctx, []reading{r})
+	if err != nil {
+		return Explanation{}, err
+	}
+	actual := decisions[0]
+	factors, changed := s.model.counterfactuals(r, actual.whole)
+	otherwise, err := s.decideAll(ctx, changed)
+	if err != nil {
+		return Explanation{}, err
+	}
+	for j := range factors {
+		factors[j].Effect = actual.Value - otherwise[j].Value
+	}
+	return Explanation{Estimate: actual.Estimate, Factors: largest(factors)}, nil
 }
 
 // largest returns the factors that have the largest effects, without those that have none.

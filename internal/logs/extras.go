@@ -84,15 +84,6 @@ func (x *Extras) ProfileNames() (names []string) {
 	return append(names, x.Numbers...)
 }
 
-// CourseStart is where times that are given as numbers of days or hours count from.
-var CourseStart = time.Unix(0, 0)
-
-// InCourseTime reports whether a time is counted from the start of a course, and is no date in the calendar.
-func InCourseTime(t time.Time) bool {
-	const tenYears = 10 * 365 * 24 * time.Hour
-	return !t.IsZero() && t.Sub(CourseStart).Abs() < tenYears
-}
-
 // Moment says when a question is asked: the seconds since the student began, and since the course did.
 // A date is left out, since a later cohort has other dates. What can't be known is NaN.
 func (x *Extras) Moment(p Past, at time.Time) []float64 {
@@ -104,8 +95,8 @@ func (x *Extras) Moment(p Past, at time.Time) []float64 {
 	if !at.IsZero() && len(p) > 0 {
 		sinceFirst = at.Sub(p[0].Time).Seconds()
 	}
-	if InCourseTime(at) {
-		sinceStart = at.Sub(CourseStart).Seconds()
+	if history.InCourseTime(at) {
+		sinceStart = at.Sub(history.CourseStart).Seconds()
 	}
 	return []float64{sinceFirst, sinceStart}
 }

@@ -42,12 +42,7 @@ func (m *Model) SaveEncoder(dir string, arrays nn.Arrays) error {
 func (m *Model) write(dir, kind string, arrays nn.Arrays) error {
 	saved := *m
 	saved.Codebook = m.Codebook.withRareHashed()
-	// A model is saved in the oldest format that can hold it. Only an encoder that hashes no names fits format 1.
-	format := 2
-	if kind == encoderKind && !saved.Codebook.HashesRare {
-		format = 1
-	}
-	return folder.WriteModel(dir, kind, format, saved, map[string]folder.Content{weightsFile: folder.Weights(arrays)})
+	return folder.WriteModel(dir, kind, saved, map[string]folder.Content{weightsFile: folder.Weights(arrays)})
 }
 
 // ReadModel returns a saved model with its weights, for training to go on from.
@@ -60,7 +55,8 @@ func ReadEncoder(fsys fs.FS) (*Model, nn.Arrays, error) {
 
 func read(fsys fs.FS, kind string, check func(*Model) error) (m *Model, arrays nn.Arrays, err error) {
 	m = &Model{}
-	err = folder.ReadModel(fsys, kind, m, func(files fs.FS) (err error) {
+	err = folder.ReadModel(fsys, kind, m, func(stored folder.Stored, files fs.FS) (err error) {
+		m.Stored = stored
 		if err := check(m); err != nil {
 			return fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
 		}

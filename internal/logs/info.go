@@ -8,6 +8,8 @@ import (
 
 // Info describes an open model.
 type Info struct {
+	// Version changes with anything that could change an estimate.
+	Version string `json:"version"`
 	// Features names what it reads of an interaction, and Exercises counts those that training met.
 	Features  []string `json:"features"`
 	Exercises int      `json:"exercises"`
@@ -27,6 +29,8 @@ type Info struct {
 	Outcomes []string `json:"outcomes,omitempty"`
 	// YesNo is set if its predictions are the probability of a yes.
 	YesNo bool `json:"yes_no,omitempty"`
+	// CourseTime is set if it takes times as days of a course, and not as dates.
+	CourseTime bool `json:"course_time,omitempty"`
 	// Profile names what it reads of a student besides the log.
 	Profile []string `json:"profile,omitempty"`
 	// NextAnswer is set if it predicts the next answer. If that is all that it predicts, Members is 0.
@@ -42,6 +46,8 @@ func (s *Service) Info() Info {
 		tower, inputs = m.Next.Tower, m.Next.Inputs
 	}
 	return Info{
+		Version:    m.Stored.Version,
+		CourseTime: m.CourseTime,
 		Features:   slices.Clone(inputs),
 		Exercises:  len(m.Codebook.Exercises),
 		Encoder:    tower.Encoder,

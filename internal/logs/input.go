@@ -3,7 +3,6 @@ package logs
 import (
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/pretrain"
 )
@@ -37,26 +36,25 @@ type Encoded struct {
 	outputs [][]float64
 }
 
-// encode prepares a history for the networks. The model must have the outcome that the history asks for.
-func (m *Model) encode(h history.History) Encoded {
-	var e Encoded
-	e.outcome, _ = m.findOutcome(h.Outcome)
+// encode prepares a history for the networks.
+func (m *Model) encode(r reading) Encoded {
+	e := Encoded{outcome: r.outcome}
 	o := m.Outcomes()[e.outcome]
-	p, untimed := Before(h.Interactions, h.TakenAt)
+	p := r.past
 	e.examples.Add(m.Codebook, p, m.Window)
-	summaries := m.Codebook.Summarise(p.Latest(m.Window-1), h.TakenAt)
-	e.evidence.Summaries = append(summaries, o.Extras.Describe(p, h.Profile)...)
-	e.evidence.Moment = o.Extras.Moment(p, h.TakenAt)
+	summaries := m.Codebook.Summarise(p.Latest(m.Window-1), r.at)
+	e.evidence.Summaries = append(summaries, o.Extras.Describe(p, r.profile)...)
+	e.evidence.Moment = o.Extras.Moment(p, r.at)
 	if o.Counter != nil {
 		e.evidence.Counts = o.Counter.Describe(m.Codebook, &e.examples, 0)
 	}
 	e.outputs = make([][]float64, len(o.Members)+1)
-	m.note(&e, p, untimed, h.Profile)
+	m.note(&e, p, r.untimed, r.profile)
 	return e
 }
 
 // encodeAll encodes histories on up to the given number of goroutines.
-func (m *Model) encodeAll(histories []history.History, threads int) []Encoded {
+func (m *Model) encodeAll(histories []reading, threads int) []Encoded {
 	batch := make([]Encoded, len(histories))
 	serving.Each(len(histories), threads, func(i int) { batch[i] = m.encode(histories[i]) })
 	return batch

@@ -3,11 +3,12 @@
 package logs
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/eval/drift"
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
@@ -21,8 +22,8 @@ type Model struct {
 	// Next is nil unless the model predicts the next answer.
 	Next     *Next     `json:"next,omitempty"`
 	Codebook *Codebook `json:"codebook"`
-	// Tested describes the students that it was tested on. No estimate depends on it, so any format can hold it.
-	Tested *drift.Summary `json:"tested,omitempty"`
+	// Stored is set in a model that was read from its folder.
+	Stored folder.Stored `json:"-"`
 }
 
 // Outcomes lists what the model predicts from a whole history.
@@ -58,6 +59,42 @@ func (m *Model) findOutcome(name string) (int, error) {
 		return 0, fmt.Errorf("the model has no outcome %q; it has %q", name, m.outcomeNames())
 	}
 	return i, nil
+}
+
+// Find returns the named outcome. An empty name means the first.
+func (m *Model) Find(name string) (*Outcome, error) {
+	i, err := m.findOutcome(name)
+	if err != nil {
+		return nil, err
+	}
+	return m.Outcomes()[i], nil
+}
+
+// InputFor returns the settings by which files were read when a part of the model was trained.
+func (m *Model) InputFor(part Provenance) json.RawMessage {
+	if part.Input != nil {
+		return part.Input
+	}
+	return m.Stored.Input
+}
+
+// MainInput is [Model.InputFor] the first outcome, or if there is none the next answer.
+func (m *Model) MainInput() json.RawMessage {
+	if len(m.Members) == 0 {
+		return m.InputFor(m.Next.Provenance)
+	}
+	return m.InputFor(m.Provenance)
+}
+
+// Keep readies the model's parts for a later model, which may read files in another way than this input says.
+func (m *Model) Keep(input json.RawMessage) {
+	m.Stored.Input = input
+	for _, o := range m.Outcomes() {
+		o.Input = m.InputFor(o.Provenance)
+	}
+	if m.Next != nil {
+		m.Next.Input = m.InputFor(m.Next.Provenance)
+	}
 }
 
 // outcomeNames is empty for a model whose one outcome has no name.

@@ -20,6 +20,7 @@ type Next struct {
 	PartOf map[uint64]string `json:"part_of,omitempty"`
 	// Samples has each part's commonest exercises, over which mastery is averaged.
 	Samples map[string][]string `json:"samples,omitempty"`
+	Provenance
 }
 
 // FillPart gives a row that names no part the part that its exercise had in training.

@@ -1,6 +1,12 @@
 package logs
 
-import "github.com/edscore-go/edscore/internal/ml/nn"
+import (
+	"encoding/json"
+
+	"github.com/edscore-go/edscore/internal/eval/drift"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/ml/nn"
+)
 
 // Outcome is the part of a model that predicts one thing about a student. It is an ensemble, whose
 // prediction is the mean of those of its members.
@@ -19,11 +25,37 @@ type Outcome struct {
 	// Calibration is for histories that run up to the test. Early, if set, is for those that were cut short.
 	Calibration Calibration  `json:"calibration,omitzero"`
 	Early       *Calibration `json:"early,omitempty"`
+	// Bands, if there are any, take the place of Early. They are in order of their From.
+	Bands []Band `json:"early_bands,omitempty"`
 	// Counter is set if a member has trees.
 	Counter *Counter `json:"counter,omitempty"`
 	// Extras and Typical are nil in a model of format 1.
 	Extras  *Extras         `json:"extras,omitempty"`
 	Typical *TypicalStudent `json:"usual,omitempty"`
+	// Earlier has the typical student at some points on the way to the test, in order. It is empty for untimed logs.
+	Earlier []TypicalStudent `json:"usual_earlier,omitempty"`
+	// CourseTime is set if training's times counted from the start of a course, and were not dates.
+	CourseTime bool `json:"course_time,omitempty"`
+	// Tested describes the students that it was tested on.
+	Tested *drift.Summary `json:"tested,omitempty"`
+	Provenance
+}
+
+// Band is the calibration for cut histories of at least From interactions. What a prediction says of its own error can
+// differ altogether between the start of a course and its end.
+type Band struct {
+	From int `json:"from"`
+	Calibration
+}
+
+// Provenance is what an outcome, or the next answer, keeps of the training that made it.
+type Provenance struct {
+	// Copies has the ways in which rows that are one interaction are told.
+	Copies Copies `json:"copies,omitempty"`
+	// Input is set if it was kept from an earlier model. It has the settings by which that one read files.
+	Input json.RawMessage `json:"input,omitempty"`
+	// Figures says how it did in its test. A model before format 3 has none.
+	Figures metrics.Figures `json:"figures,omitempty"`
 }
 
 // Estimate calibrates a value that was predicted from n interactions. It weighs the outcome's two calibrations
@@ -34,6 +66,11 @@ func (o *Outcome) Estimate(value, whole float64, n int) Estimate {
 		return e
 	}
 	early := o.Early.Estimate(value, n)
+	for _, band := range o.Bands {
+		if n >= band.From {
+			early = band.Estimate(value, n)
+		}
+	}
 	e.Value += (1 - whole) * (early.Value - e.Value)
 	e.Low += (1 - whole) * (early.Low - e.Low)
 	e.High += (1 - whole) * (early.High - e.High)

@@ -36,6 +36,18 @@ func (p Past) IsTimed() bool {
 	return len(p) > 0 && !slices.ContainsFunc(p, func(row *history.Interaction) bool { return row.Time.IsZero() })
 }
 
+// Start returns when a student's way to a moment began: with the course if times count from that, and otherwise with
+// their first interaction. It is the moment itself if neither is known.
+func Start(p Past, at time.Time) time.Time {
+	if p.IsTimed() {
+		at = p[0].Time
+	}
+	if history.InCourseTime(at) {
+		return history.CourseStart
+	}
+	return at
+}
+
 // Latest returns the last n interactions.
 func (p Past) Latest(n int) Past { return p[max(0, len(p)-n):] }
 

@@ -42,8 +42,14 @@ func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
 // String names the reasons, as in "too_long,untimed".
 func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
 
+// decision is an estimate, with the model's probability that the history runs up to the test.
+type decision struct {
+	Estimate
+	whole float64
+}
+
 // decide makes the estimate of a history that has its outputs: the mean of the members' predictions, calibrated.
-func (m *Model) decide(e Encoded) Estimate {
+func (m *Model) decide(e Encoded) decision {
 	o := m.Outcomes()[e.outcome]
 	e.evidence.Pooled = e.outputs[len(o.Members)]
 	var meanValue, meanWhole float64
@@ -55,7 +61,7 @@ func (m *Model) decide(e Encoded) Estimate {
 	estimate := o.Estimate(meanValue, meanWhole, e.examples.Length(0))
 	estimate.Note = e.notes.Text()
 	estimate.Reasons = e.notes.Reasons
-	return estimate
+	return decision{Estimate: estimate, whole: meanWhole}
 }
 
 // note records what is unusual about a history that has been encoded.

@@ -10,6 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/serving"
 )
 
@@ -30,7 +31,10 @@ type Service struct {
 func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Service, err error) {
 	s = &Service{model: &Model{}}
 	s.device, err = settings.Load(open, func(device ml.Device) error {
-		return folder.ReadModel(fsys, modelKind, s.model, func(files fs.FS) error { return s.load(files, device) })
+		return folder.ReadModel(fsys, modelKind, s.model, func(stored folder.Stored, files fs.FS) error {
+			s.model.Stored = stored
+			return s.load(files, device)
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -59,30 +63,49 @@ func (s *Service) load(fsys fs.FS, device ml.Device) error {
 }
 
 // Predict returns an estimate for each history, in order.
-func (s *Service) Predict(ctx context.Context, histories []history.History) ([]Estimate, error) {
-	if err := s.batcher.Err(ctx); err != nil {
+func (s *Service) Predict(ctx context.Context, histories []history.History) (_ []Estimate, err error) {
+	defer panics.Recover(&err)
+	if err := s.check(ctx, histories); err != nil {
 		return nil, err
 	}
-	for _, h := range histories {
-		if err := history.Check(h); err != nil {
-			return nil, err
-		}
-		if _, err := s.model.findOutcome(h.Outcome); err != nil {
-			return nil, err
-		}
-	}
-	threads := s.device.Runtime().Threads
 	estimates := make([]Estimate, 0, len(histories))
 	for chunk := range slices.Chunk(histories, historiesAtOnce) {
-		batch := s.model.encodeAll(chunk, threads)
-		if err := s.batcher.Do(ctx, batch); err != nil {
+		readings := make([]reading, len(chunk))
+		serving.Each(len(chunk), s.device.Runtime().Threads, func(i int) { readings[i] = s.model.read(chunk[i]) })
+		decisions, err := s.decideAll(ctx, readings)
+		if err != nil {
 			return nil, err
 		}
-		for _, e := range batch {
-			estimates = append(estimates, s.model.decide(e))
+		for _, d := range decisions {
+			estimates = append(estimates, d.Estimate)
 		}
 	}
 	return estimates, nil
+}
+
+// check refuses a call before any of its work is done.
+func (s *Service) check(ctx context.Context, histories []history.History) error {
+	if err := s.batcher.Err(ctx); err != nil {
+		return err
+	}
+	for _, h := range histories {
+		if err := s.model.Check(h); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) decideAll(ctx context.Context, readings []reading) ([]decision, error) {
+	batch := s.model.encodeAll(readings, s.device.Runtime().Threads)
+	if err := s.batcher.Do(ctx, batch); err != nil {
+		return nil, err
+	}
+	decisions := make([]decision, len(batch))
+	for i, e := range batch {
+		decisions[i] = s.model.decide(e)
+	}
+	return decisions, nil
 }
 
 // fill runs the networks on a batch. It shares them among the workers, so that even one history uses several threads.

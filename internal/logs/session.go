@@ -11,6 +11,7 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -31,6 +32,11 @@ type Session struct {
 	state  []float32
 	// previous has the times of the latest interaction, from which the next one's idle time is derived.
 	previous Past
+	// siblings finds the rows that only copy another. given has the chances of the rows since the latest occasion
+	// began, the first of which was row number first.
+	siblings Siblings
+	given    []float64
+	first    int
 }
 
 // NewSession returns the session of a student who has done nothing yet.
@@ -61,12 +67,42 @@ func (s *Session) Add(ctx context.Context, interactions ...history.Interaction) 
 		}
 	}
 	for some := range slices.Chunk(interactions, rowsAtOnce) {
-		err := s.service.device.Do(ctx, func(b ml.Backend) { chances = append(chances, s.advance(b, some)...) })
+		err := s.service.device.Do(ctx, func(b ml.Backend) { chances = append(chances, s.take(b, some)...) })
 		if err != nil {
 			return chances, err
 		}
 	}
 	return chances, nil
+}
+
+// take is [Session.advance] for rows of which some may be copies. A copy gets the probability of its original.
+func (s *Session) take(b ml.Backend, rows []history.Interaction) []float64 {
+	m := s.service.model
+	var originals []history.Interaction
+	siblings := make([]Sibling, len(rows))
+	for i := range rows {
+		row := m.Codebook.respell(&rows[i])
+		siblings[i] = s.siblings.Add(row)
+		if !m.Next.Copies.Includes(siblings[i]) {
+			originals = append(originals, *row)
+		}
+	}
+	var fresh []float64
+	if len(originals) > 0 {
+		fresh = s.advance(b, originals)
+	}
+	for _, sibling := range siblings {
+		if m.Next.Copies.Includes(sibling) {
+			s.given = append(s.given, s.given[sibling.Index-s.first])
+		} else {
+			s.given = append(s.given, fresh[0])
+			fresh = fresh[1:]
+		}
+	}
+	chances := slices.Clone(s.given[len(s.given)-len(rows):])
+	s.given = s.given[s.siblings.began-s.first:]
+	s.first = s.siblings.began
+	return chances
 }
 
 // advance adds some interactions to the session, and returns the probability that each had of being right.
@@ -125,11 +161,13 @@ func timesOf(row history.Interaction) *history.Interaction {
 // Chances returns the probability that the student gets each candidate right, if it comes next.
 // Only a candidate's Exercise and Part are read, and the session stays as it is.
 func (s *Session) Chances(ctx context.Context, candidates ...history.Interaction) (chances []float64, err error) {
+	defer panics.Recover(&err)
 	for chunk := range slices.Chunk(candidates, rowsAtOnce) {
 		var asked Past
 		var priors []Prior
 		for _, candidate := range chunk {
-			row := &history.Interaction{Exercise: candidate.Exercise, Part: candidate.Part}
+			raw := history.Interaction{Exercise: candidate.Exercise, Part: candidate.Part}
+			row := s.service.model.Codebook.respell(&raw)
 			priors = append(priors, s.prior(row))
 			asked = append(asked, row)
 		}

@@ -70,7 +70,7 @@ func (c *Codebook) ability(marked Past) float64 {
 	const iterations = 15
 	oddsAgainst := make([]float64, len(marked))
 	for i, row := range marked {
-		oddsAgainst[i] = math.Exp(c.Exercises[c.key(row.Exercise)].Difficulty)
+		oddsAgainst[i] = math.Exp(c.Exercises[c.Key(row.Exercise)].Difficulty)
 	}
 	theta := 0.0
 	for range iterations {

@@ -9,11 +9,16 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// TypicalStudent describes the students of training at the time of their tests, by medians and commonest values.
+// maxTypicalLength bounds the interactions that an explanation makes up.
+const maxTypicalLength = MaxWindow
+
+// TypicalStudent describes the students of training at one point, by medians and commonest values.
 // An explanation compares a student with it.
 type TypicalStudent struct {
-	Length int `json:"length"`
-	// Credit is the mean credit, and Gap the seconds from the last interaction to the test.
+	// Elapsed is the seconds from [Start] to that point. It is zero for the time of the test.
+	Elapsed float64 `json:"elapsed,omitempty"`
+	Length  int     `json:"length"`
+	// Credit is the mean credit, and Gap the seconds since the last interaction.
 	Credit float64 `json:"credit,omitempty"`
 	Gap    float64 `json:"gap,omitempty"`
 	// Clicks has a count for each of the Clicks of the outcome's [Extras].
@@ -46,14 +51,61 @@ func NewTypicalStudent(
 		features.addPast(c, p)
 	}
 	typical := &TypicalStudent{
-		Length:  int(stats.Median(lengths)),
+		Length:  min(int(stats.Median(lengths)), maxTypicalLength),
 		Credit:  stats.Median(credits),
 		Gap:     stats.Median(gaps),
 		Profile: typicalProfile(x, scores),
 	}
 	typical.Numbers, typical.Categories = features.typical()
 	for _, counts := range clicks {
-		typical.Clicks = append(typical.Clicks, int(stats.Median(counts)))
+		typical.Clicks = append(typical.Clicks, min(int(stats.Median(counts)), maxTypicalLength))
+	}
+	return typical
+}
+
+// typicalFor returns the typical student at the point that a history has reached. whole is the probability that this
+// is the test.
+func (o *Outcome) typicalFor(r reading, whole float64) TypicalStudent {
+	if o.Typical == nil {
+		return TypicalStudent{}
+	}
+	// Only the day of a course says by itself how far along a student is.
+	dayIsKnown := history.InCourseTime(r.at) || o.Early == nil && !r.at.IsZero()
+	if whole >= 0.5 && (!dayIsKnown || len(o.Earlier) == 0) {
+		return *o.Typical
+	}
+	at := r.at
+	if at.IsZero() && r.past.IsTimed() {
+		at = r.past[len(r.past)-1].Time
+	}
+	if at.IsZero() || len(o.Earlier) == 0 { // The point is unknown, so there is no usual amount of work.
+		typical := *o.Typical
+		typical.Length = 0
+		typical.Gap = 0
+		return typical
+	}
+	return o.typicalAfter(at.Sub(Start(r.past, at)).Seconds())
+}
+
+// typicalAfter returns the typical student so many seconds from [Start]. Between two points, the amounts of work are
+// interpolated.
+func (o *Outcome) typicalAfter(elapsed float64) TypicalStudent {
+	i := slices.IndexFunc(o.Earlier, func(t TypicalStudent) bool { return t.Elapsed >= elapsed })
+	if i < 0 {
+		return *o.Typical
+	}
+	typical := o.Earlier[i]
+	if i == 0 {
+		return typical
+	}
+	before := o.Earlier[i-1]
+	share := (elapsed - before.Elapsed) / (typical.Elapsed - before.Elapsed)
+	between := func(from, to int) int { return from + int(math.Round(share*float64(to-from))) }
+	typical.Length = between(before.Length, typical.Length)
+	typical.Gap = before.Gap + share*(typical.Gap-before.Gap)
+	typical.Clicks = slices.Clone(typical.Clicks)
+	for j := range min(len(before.Clicks), len(typical.Clicks)) {
+		typical.Clicks[j] = between(before.Clicks[j], typical.Clicks[j])
 	}
 	return typical
 }

@@ -85,6 +85,8 @@ func (o *Outcome) check(c *Codebook) error {
 		return errors.New("an outcome has no members, or too many")
 	case o.Calibration.Shortest < 0 || o.Early != nil && o.Early.Shortest < 0:
 		return errors.New("a size is missing")
+	case o.Typical != nil && o.Typical.isUnsound() || slices.ContainsFunc(o.Earlier, TypicalStudent.isUnsound):
+		return errors.New("the usual student has an impossible number of interactions")
 	case o.Counter != nil && len(o.Counter.Counted) != len(c.Features):
 		return errors.New("the counts are of other features")
 	}
@@ -94,6 +96,11 @@ func (o *Outcome) check(c *Codebook) error {
 		}
 	}
 	return nil
+}
+
+func (t TypicalStudent) isUnsound() bool {
+	isImpossible := func(count int) bool { return count < 0 || count > maxTypicalLength }
+	return isImpossible(t.Length) || slices.ContainsFunc(t.Clicks, isImpossible)
 }
 
 func (o *Outcome) checkMember(c *Codebook, member Member) error {

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // ErrClosed is the error of a call on a device, or its model, after Close.
@@ -100,7 +102,7 @@ func Share(n, goroutines int, f func(i int) error) error {
 			if i >= n {
 				return nil
 			}
-			if err := Catch(func() error { return f(i) }); err != nil {
+			if err := panics.Catch(func() error { return f(i) }); err != nil {
 				next.Store(int64(n))
 				return err
 			}
@@ -113,3 +115,6 @@ func Share(n, goroutines int, f func(i int) error) error {
 	err := work()
 	return cmp.Or(err, others.Wait())
 }
+
+// ErrOutOfMemory is wrapped by the error of an operation that could not get memory.
+var ErrOutOfMemory = errors.New("out of memory")

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"testing"
+
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // cramped runs its calls in turn, and cancels the rest after the first if it has a cancel.
@@ -17,7 +19,7 @@ func (c cramped) Do(ctx context.Context, f func(Backend)) error {
 	if c.cancel != nil {
 		defer c.cancel()
 	}
-	return Catch(func() error { f(nil); return nil })
+	return panics.Catch(func() error { f(nil); return nil })
 }
 
 func (cramped) Workers() int     { return 1 }
@@ -29,7 +31,7 @@ func TestPartsAreHalvedAndStopWhenCancelled(t *testing.T) {
 		done = nil
 		return InParts(ctx, r, 10, partSize, func(int) int { return 10 }, func(_ Backend, start, end int) {
 			if end-start > room {
-				Fail("scoring: %w", ErrOutOfMemory)
+				panics.Fail("scoring: %w", ErrOutOfMemory)
 			}
 			done = append(done, [2]int{start, end})
 		})

@@ -1,7 +1,7 @@
 // Package ml is the operations that networks are written against.
 //
 // Package native has them in Go and assembly, for prediction. Package torch has them on libtorch, with
-// gradients and GPUs. An operation that fails calls [Fail], so a network has no error checks.
+// gradients and GPUs. An operation that fails calls [panics.Fail], so a network has no error checks.
 package ml
 
 // Tensor is a matrix of numbers, or a vector of indices. A matrix of activations

@@ -9,6 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // Agreement compares the model's scores with the first rater's. Only Kappa and Exact apply to labels with no order.
@@ -55,6 +56,8 @@ type Ratings struct {
 	columns   []string
 	declared  metrics.Scales
 	questions map[string]*rated
+	// forecasts sets the confidence of each score beside whether the first rater gave it.
+	forecasts []metrics.Forecast
 }
 
 // rated has the scores of one question's answers. Labels count as their values, or if they have none their indexes.
@@ -77,7 +80,7 @@ func (rs *Ratings) Add(id string, a answers.Answer, s answers.Score, cells []str
 	}
 	q := rs.questions[s.Item]
 	if q == nil {
-		q = &rated{scale: rs.model.ScaleOf(a), humans: make([][]float64, len(cells))}
+		q = &rated{scale: rs.model.ScaleOf(rs.model.Read(a)), humans: make([][]float64, len(cells))}
 		rs.questions[s.Item] = q
 	}
 	q.ids = append(q.ids, id)
@@ -90,6 +93,11 @@ func (rs *Ratings) Add(id string, a answers.Answer, s answers.Score, cells []str
 		}
 		q.humans[i] = append(q.humans[i], value)
 	}
+	isRight := strings.EqualFold(cells[0], s.Prediction)
+	if q.scale.Numeric() {
+		isRight = q.scale.Level(cells[0]) == q.scale.Level(s.Prediction)
+	}
+	rs.forecasts = append(rs.forecasts, metrics.Forecast{Truth: stats.Indicator(isRight), Predicted: s.Confidence})
 	return nil
 }
 
@@ -128,6 +136,7 @@ func (rs *Ratings) Judge(r *Result) error {
 	}
 	r.Agreement = new(agreementOf(metrics.MeanOverItems(each)))
 	r.holdToBars(*r.Agreement, "On all the answers")
+	rs.holdToConfidence(r)
 	if r.Agreement.N < leastCases {
 		r.note("People scored only %d answers. A missed bar raises an alarm from %d.", r.Agreement.N, leastCases)
 	}
@@ -151,6 +160,21 @@ func (rs *Ratings) agree(question string) (metrics.Agreement, error) {
 		a = a.Unordered()
 	}
 	return a, err
+}
+
+// holdToConfidence raises an alarm if the scores are right far less often than the model says. That serves labels too.
+func (rs *Ratings) holdToConfidence(r *Result) {
+	overconfidence := limit{badness: func(x float64) float64 { return x }, least: 0.1}
+	excess := metrics.MeasureForecasts(rs.forecasts, true)[metrics.FigureBias]
+	if len(rs.forecasts) < leastCases || !overconfidence.isPassed(excess, metrics.Figure{}) {
+		return
+	}
+	right := 0.0
+	for _, f := range rs.forecasts {
+		right += f.Truth / float64(len(rs.forecasts))
+	}
+	r.raise("People gave the model's score to %s of the answers, where its confidence promised %s.",
+		percent(right), percent(right+excess.Value))
 }
 
 func (r *Result) holdToBars(a Agreement, where string) {

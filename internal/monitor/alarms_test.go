@@ -45,7 +45,7 @@ func BenchmarkAlarms(b *testing.B) {
 	}
 	scorer := openScorer(b, *modelFlag)
 	var rows []input.Answer
-	mapping := must(input.LoadMapping(*modelFlag, nil))
+	mapping := must(input.ParseMapping(scorer.Model().Stored.Input, nil))
 	for row, err := range input.StreamAnswers(mapping, []string{*answersFlag}, input.Kept{}) {
 		rows = append(rows, must(row, err))
 	}

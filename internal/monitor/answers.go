@@ -17,35 +17,29 @@ const newQuestions = "(new questions)"
 type Answers struct {
 	model     *answers.Model
 	summaries answers.Summaries
+	reasons   reasonCounts
 	// Of all the cases, some had no score, some were to new questions, and some were among the training answers.
 	cases, unscored, newQuestion, inTraining int
 }
 
 // NewAnswers returns a count of no answers.
 func NewAnswers(model *answers.Model) *Answers {
-	return &Answers{model: model, summaries: answers.Summaries{}}
+	return &Answers{model: model, summaries: answers.Summaries{}, reasons: reasonCounts{}}
 }
 
 // Add counts an answer that the model has scored.
 func (c *Answers) Add(a answers.Answer, s answers.Score) {
 	c.model.Summarise(c.summaries, a, s)
 	c.cases++
+	c.reasons.add(s.Reasons &^ answers.ReasonsOfItem)
 	switch {
 	case s.Prediction == "":
 		c.unscored++
 	case s.Reasons.Has(answers.ReasonNewItem):
 		c.newQuestion++
-	case c.firstItemOf(a).HasLearned(a.Text):
+	case c.model.HasLearned(c.model.Read(a)):
 		c.inTraining++
 	}
-}
-
-// firstItemOf returns the item that scores an answer, or for a rubric its first criterion.
-func (c *Answers) firstItemOf(a answers.Answer) *answers.Item {
-	if rubric := c.model.Rubric(a.Item); rubric != nil {
-		return rubric[0]
-	}
-	return c.model.ItemFor(a)
 }
 
 // Cases returns the number of answers.
@@ -54,6 +48,7 @@ func (c *Answers) Cases() int { return c.cases }
 // Compare sets the answers beside a baseline, or if that is nil beside the model's test answers.
 func (c *Answers) Compare(baseline *Answers) *Result {
 	r := newResult(unitAnswers, c.cases)
+	r.reasons = c.reasons
 	names, pairs := c.pairs(baseline)
 	// With several items, half of the false alarms that are allowed go to all together, and they share the other half.
 	weight := 1.0

@@ -1,61 +1,54 @@
 package monitor
 
 import (
+	"fmt"
 	"math"
-
-	"gonum.org/v1/gonum/stat/distuv"
+	"strings"
+	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/eval/drift"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
 const unitStudents = "students"
 
-// Students counts the students of a log, in memory that doesn't grow with their number.
+// Students counts the students of a log, for one of a model's outcomes.
 type Students struct {
 	model   *logs.Model
+	outcome *logs.Outcome
 	summary drift.Summary
+	reasons reasonCounts
 	// read counts the interactions that the model read, and unknown those of them whose exercise it doesn't know.
 	read, unknown int
-	// scored counts the students who have a true score, and covered those whose score lies in their interval.
-	scored, covered int
-	// absoluteError and signedError are sums over the students who have a true score.
-	absoluteError, signedError float64
-	// variance is the sum of p(1-p) over them. For a yes or no, that is the variance of signedError in a sound model.
-	variance float64
-}
-
-// Accuracy compares predictions with the scores that students went on to get.
-type Accuracy struct {
-	N   int     `json:"n"`
-	MAE float64 `json:"mae"`
-	// Bias is the mean of the prediction less the score.
-	Bias float64 `json:"bias"`
-	// Coverage is the share of scores that lay in their intervals, and Level the share that should.
-	// Both are 0 for a yes or no.
-	Coverage float64 `json:"coverage"`
-	Level    float64 `json:"level"`
+	// dated counts the students who have a moment of asking, and days sums those that are days of a course.
+	dated int
+	days  float64
+	// forecasts has those whose true score is known.
+	forecasts []metrics.Forecast
 }
 
 // NewStudents returns a count of no students.
-func NewStudents(model *logs.Model) *Students { return &Students{model: model} }
+func NewStudents(model *logs.Model, outcome *logs.Outcome) *Students {
+	return &Students{model: model, outcome: outcome, reasons: reasonCounts{}}
+}
 
 // Add counts a student. The score is the one that they went on to get, or NaN.
 func (c *Students) Add(h history.History, e logs.Estimate, score float64) {
 	c.model.Summarise(&c.summary, h, e.Value)
+	c.reasons.add(e.Reasons)
 	unknown, read := c.model.CountUnknown(h)
 	c.unknown += unknown
 	c.read += read
-	if math.IsNaN(score) {
-		return
+	if !h.TakenAt.IsZero() {
+		c.dated++
 	}
-	c.scored++
-	c.absoluteError += math.Abs(e.Value - score)
-	c.signedError += e.Value - score
-	c.variance += e.Value * (1 - e.Value)
-	if score >= e.Low && score <= e.High {
-		c.covered++
+	if history.InCourseTime(h.TakenAt) {
+		c.days += history.DayOf(h.TakenAt)
+	}
+	if !math.IsNaN(score) {
+		c.forecasts = append(c.forecasts, logs.Forecast(h.Student, e, score))
 	}
 }
 
@@ -65,40 +58,77 @@ func (c *Students) Cases() int { return c.summary.Cases }
 // Compare sets the students beside a baseline, or if that is nil beside those that the model was tested on.
 func (c *Students) Compare(baseline *Students) *Result {
 	r := newResult(unitStudents, c.Cases())
-	pair := drift.Pair{Earlier: c.model.Tested, New: &c.summary}
+	r.reasons = c.reasons
+	pair := drift.Pair{Earlier: c.outcome.Tested, New: &c.summary}
 	if baseline != nil {
 		pair.Earlier = &baseline.summary
 	}
 	r.compare([]drift.Pair{pair}, 1, baseline != nil)
-	r.checkUnknown(c.unknown, c.read, "interactions are with exercises")
-	if c.scored > 0 {
-		c.checkAccuracy(r)
+	if cause := c.askedOtherwise(); cause != "" && baseline == nil && r.Alarm {
+		r.Alarms = []string{cause + " That is the likely cause of this: " + strings.Join(r.Alarms, " ")}
 	}
+	r.checkUnknown(c.unknown, c.read, "interactions are with exercises")
+	c.Judge(r)
 	return r
 }
 
-// checkAccuracy raises an alarm if the intervals hold far fewer scores than they should, by more than chance.
-// For a yes or no, it does if the probabilities are far too high or too low.
-func (c *Students) checkAccuracy(r *Result) {
-	const significance = 0.01
-	n := float64(c.scored)
-	a := &Accuracy{
-		N:        c.scored,
-		MAE:      c.absoluteError / n,
-		Bias:     c.signedError / n,
-		Coverage: float64(c.covered) / n,
-		Level:    c.model.Calibration.Level,
+// askedOtherwise says how these students were asked about in another way than those of the test, if they were.
+func (c *Students) askedOtherwise() string {
+	o := c.outcome
+	wasDated := o.Typical != nil && o.Typical.Gap > 0
+	features := strings.Join(o.Extras.ProfileNames(), ", ")
+	const advice = " List the students with --at, as they were in training."
+	switch {
+	case c.dated == 0 && wasDated && features != "":
+		return "--at is missing. The model was tested on histories up to each taken_at, with " + features + "." + advice
+	case c.dated == 0 && wasDated:
+		return "--at is missing, or has no taken_at. The model was tested on histories up to that moment." + advice
+	case features != "" && c.reasons[logs.ReasonMissingFeatures.String()] == c.Cases():
+		return "No student has all that the model reads, which includes " + features + "." + advice
+	case c.dated == 0 || !o.CourseTime || len(o.Earlier) == 0:
+		return ""
 	}
-	r.Accuracy = a
-	if c.model.YesNo {
-		pValue := 2 * distuv.UnitNormal.Survival(math.Abs(c.signedError)/math.Sqrt(c.variance))
-		if pValue < significance && math.Abs(a.Bias) >= drift.LeastChange {
-			r.raise("The probabilities are off by %+.2f on average, against the true rate.", a.Bias)
-		}
+	asked := c.days / float64(c.dated)
+	tested := o.Earlier[len(o.Earlier)-1].Elapsed / (24 * time.Hour).Seconds()
+	if asked < 0.8*tested {
+		return fmt.Sprintf("These students are asked about on day %.0f, and the model was tested on day %.0f.",
+			asked, tested)
+	}
+	return ""
+}
+
+// Judge adds the accuracy on the students who have a true score, if any do, and holds it to that of the model's test.
+func (c *Students) Judge(r *Result) {
+	if len(c.forecasts) == 0 {
 		return
 	}
-	pValue := distuv.Binomial{N: n, P: a.Level}.CDF(float64(c.covered))
-	if pValue < significance && a.Coverage <= a.Level-drift.LeastChange {
-		r.raise("%s of the true scores lie in their intervals, where %s should.", percent(a.Coverage), percent(a.Level))
+	check := accuracyCheck{
+		name:             c.outcome.Name,
+		forecasts:        c.forecasts,
+		areProbabilities: c.outcome.YesNo,
+		calibration:      c.outcome.Calibration,
+		tested:           c.outcome.Figures,
+		cause:            c.askedOtherwise(),
 	}
+	check.judge(r)
+}
+
+// NextAnswer is the name under which the accuracy on the next answer is reported.
+const NextAnswer = "next-answer"
+
+// NewLogResult returns the result for a log of so many students, whose model predicts only the next answer.
+func NewLogResult(students int) *Result {
+	r := newResult(unitStudents, students)
+	r.Baseline = BaselineTest
+	r.Changes = []drift.Change{}
+	return r
+}
+
+// JudgeNext adds the accuracy of the chances that a model gave a log's answers, and holds it to that of its test.
+func JudgeNext(r *Result, next *logs.Next, forecasts []metrics.Forecast) {
+	if len(forecasts) == 0 {
+		r.note("No row of the log is marked, so the chances of the next answer are not checked.")
+		return
+	}
+	accuracyCheck{name: NextAnswer, forecasts: forecasts, areProbabilities: true, tested: next.Figures}.judge(r)
 }

@@ -213,7 +213,7 @@ func TestStudents(t *testing.T) {
 	defer predictor.Close()
 	// Every fifth student is changed. Each true score is the estimate, but that of every third is off by miss.
 	countFrom := func(first int, miss float64, change func(*history.Interaction)) *Students {
-		counted := NewStudents(predictor.Model())
+		counted := NewStudents(predictor.Model(), &predictor.Model().Outcome)
 		for i := range 150 {
 			h, _ := simulate.New(3, 30).Student(first + i)
 			if i%5 == 0 && change != nil {
@@ -239,7 +239,7 @@ func TestStudents(t *testing.T) {
 	r = countFrom(1000, 0, func(x *history.Interaction) { x.Correct = new(0.0) }).Compare(baseline)
 	says(t, r.Alarms, "have a share correct of at least")
 	r = countFrom(1000, 3000, nil).Compare(nil)
-	says(t, r.Alarms, "67% of the true scores lie in their intervals, where 90% should")
+	says(t, r.Alarms, "true scores in their intervals is 0.667, where 0.900 was expected", "too low on average")
 	if math.Abs(r.Accuracy.MAE-1000) > 1e-6 || math.Abs(r.Accuracy.Bias+1000) > 1e-6 {
 		t.Errorf("%+v", r.Accuracy)
 	}

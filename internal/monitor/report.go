@@ -128,20 +128,12 @@ func (r *Result) itemTables() []report.Table {
 }
 
 func (r *Result) agreementTables() []report.Table {
-	if a := r.Accuracy; a != nil {
-		return []report.Table{{
-			Columns: []string{"True scores", "Mean absolute error", "Bias", "In their intervals", "Should be"},
-			Rows: [][]string{{
-				strconv.Itoa(a.N),
-				report.Number(a.MAE, 2),
-				report.Number(a.Bias, 2),
-				percent(a.Coverage),
-				percent(a.Level),
-			}},
-		}}
+	var tables []report.Table
+	for _, a := range r.checked {
+		tables = append(tables, a.table())
 	}
 	if r.Agreement == nil {
-		return nil
+		return tables
 	}
 	table := report.Table{
 		Columns: []string{"Item", "n", "QWK", "95% interval", "SMD", "Raters' QWK", "Kappa", "Exact", "Bars missed"},

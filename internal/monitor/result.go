@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/eval/drift"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
 // What the new cases are compared with.
@@ -43,6 +44,21 @@ type Result struct {
 	Questions map[string]Agreement `json:"agreement_by_item,omitempty"`
 	// Accuracy needs the scores that the students of a log went on to get.
 	Accuracy *Accuracy `json:"accuracy,omitempty"`
+	// Outcomes has the accuracy of each named outcome that was checked, and of the next answer under [NextAnswer].
+	// Accuracy is that of the first.
+	Outcomes map[string]*Accuracy `json:"accuracy_by_outcome,omitempty"`
+	// checked has them all in order, and reasons counts the cases' reasons for a note.
+	checked []*Accuracy
+	reasons reasonCounts
+}
+
+// reasonCounts counts cases by the name of each reason that they have.
+type reasonCounts map[string]int
+
+func (c reasonCounts) add(reasons fmt.Stringer) {
+	for name := range strings.FieldsFuncSeq(reasons.String(), func(r rune) bool { return r == ',' }) {
+		c[name]++
+	}
 }
 
 // Item describes the answers to one item, or one criterion of a rubric.
@@ -91,10 +107,16 @@ func (r *Result) compare(pairs []drift.Pair, weight float64, fromFile bool) {
 // raiseFor raises an alarm for each change that calls for one. Whose names the cases, as in "students".
 func (r *Result) raiseFor(changes []drift.Change, whose string) {
 	for _, c := range changes {
-		if c.Alarm {
-			r.raise("%s of the %s %s, where %s was expected.",
-				percent(c.Observed), whose, r.describe(c), percent(c.Expected))
+		if !c.Alarm {
+			continue
 		}
+		cause := ""
+		isFlag := c.Measure == "note" || c.Measure == "review"
+		if isFlag && c.Observed > c.Expected && len(r.reasons) > 0 {
+			cause = " The commonest reason is " + stats.Commonest(r.reasons, 1)[0] + "."
+		}
+		r.raise("%s of the %s %s, where %s was expected.%s",
+			percent(c.Observed), whose, r.describe(c), percent(c.Expected), cause)
 	}
 }
 

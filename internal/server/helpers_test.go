@@ -61,6 +61,12 @@ func start(t *testing.T, changes ...func(*Config)) *Server {
 
 func serve(sources ...Source) func(*Config) { return func(c *Config) { c.Sources = sources } }
 
+// serveOutcomes serves only a model of logs, which takes no threshold for review.
+func serveOutcomes(c *Config) {
+	c.Sources = []Source{{Name: "logs", Dir: outcomesModel}}
+	c.Settings.ReviewBelow = nil
+}
+
 func withToken(c *Config) { c.Token = testToken }
 
 func get(path string) *http.Request {

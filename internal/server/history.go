@@ -16,7 +16,7 @@ import (
 // studentHistory is a [history.History] in JSON.
 type studentHistory struct {
 	Student      identifier    `json:"student"`
-	TakenAt      time.Time     `json:"taken_at,omitzero"`
+	TakenAt      moment        `json:"taken_at,omitzero"`
 	Interactions []interaction `json:"interactions"`
 	Profile      *profile      `json:"profile,omitempty"`
 }
@@ -29,7 +29,7 @@ type profile struct {
 
 // interaction is a [history.Interaction] in JSON, with the names of a log's columns. Durations are in seconds.
 type interaction struct {
-	Time         time.Time             `json:"time,omitzero"`
+	Time         moment                `json:"time,omitzero"`
 	Exercise     identifier            `json:"exercise"`
 	Part         identifier            `json:"part,omitzero"`
 	Response     identifier            `json:"response,omitzero"`
@@ -63,7 +63,7 @@ const longestSeconds = 9e9
 
 // history converts and checks. Its error begins with the path of the field.
 func (h studentHistory) history() (history.History, error) {
-	converted := history.History{Student: h.Student.text, TakenAt: h.TakenAt}
+	converted := history.History{Student: h.Student.text, TakenAt: h.TakenAt.time}
 	if h.Interactions == nil {
 		return converted, errors.New("interactions is missing; a student who has none has the list []")
 	}
@@ -107,7 +107,7 @@ func checkSeconds(field string, seconds *float64) error {
 
 func (x interaction) interaction() history.Interaction {
 	return history.Interaction{
-		Time:        x.Time,
+		Time:        x.Time.time,
 		Exercise:    x.Exercise.name(),
 		Part:        x.Part.name(),
 		Response:    x.Response.name(),
@@ -132,7 +132,7 @@ func knownNumbers(numbers map[string]*float64) map[string]float64 {
 // interactionOf copies all that an interaction points to.
 func interactionOf(x history.Interaction) interaction {
 	converted := interaction{
-		Time:         x.Time.UTC(),
+		Time:         moment{x.Time.UTC()},
 		Exercise:     identifier{text: x.Exercise},
 		Part:         identifier{text: x.Part},
 		Response:     identifier{text: x.Response},

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/edscore-go/edscore/internal/data/names"
 )
 
 // An identifier is an id or a name that came as a string or as a number. It goes back as it came.
@@ -39,7 +39,7 @@ func (id identifier) name() string {
 	if id.isNumber {
 		return strings.TrimSuffix(id.text, ".0")
 	}
-	return norm.NFC.String(strings.TrimSpace(id.text))
+	return names.Clean(id.text)
 }
 
 // orNumber returns the identifier, or if none was sent, the position of its row counting from 1.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/serving"
@@ -19,10 +20,9 @@ type model struct {
 	name      string
 	scorer    *answers.Service
 	predictor *logs.Service
-	// mapping says how the files of its training were read.
-	mapping input.Data
-	queue   queue
-	loaded  time.Time
+
+	queue  queue
+	loaded time.Time
 	// users counts the requests that hold it.
 	users sync.WaitGroup
 }
@@ -38,18 +38,15 @@ func (s *Server) load(source Source) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.mapping, err = input.LoadMapping(dir, nil)
-	if err != nil {
-		return nil, err
-	}
 	threads, err := m.open(dir, s.config)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	m.queue = newQueue(threads, s.config.Limits.Wait)
-	if now, err := serving.Identify(dir); err != nil || now != m.Identity {
+	m.Version = m.stored().Version // It is another if the model was replaced just before it was opened.
+	if _, err := input.ParseMapping(m.stored().Input, nil); err != nil {
 		m.close()
-		return nil, fmt.Errorf("%s: the model changed while it was being read; try again once it is whole", dir)
+		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	return m, nil
 }
@@ -84,4 +81,11 @@ func (m *model) info() any {
 		return m.predictor.Info()
 	}
 	return m.scorer.Info()
+}
+
+func (m *model) stored() folder.Stored {
+	if m.Kind == serving.KindLogs {
+		return m.predictor.Model().Stored
+	}
+	return m.scorer.Model().Stored
 }

@@ -19,7 +19,7 @@ var sameHistory = predict.History{
 }
 
 func TestTheNextAnswerIsThatOfTheSDK(t *testing.T) {
-	s := start(t, serve(Source{Name: "logs", Dir: outcomesModel}))
+	s := start(t, serveOutcomes)
 	predictor := must(predict.Open(outcomesModel))
 	defer predictor.Close()
 	session := must(predictor.NewSession(t.Context()))
@@ -38,7 +38,7 @@ func TestTheNextAnswerIsThatOfTheSDK(t *testing.T) {
 }
 
 func TestAnOutcomeIsChosenAndExplained(t *testing.T) {
-	s := start(t, serve(Source{Name: "logs", Dir: outcomesModel}))
+	s := start(t, serveOutcomes)
 	predictor := must(predict.Open(outcomesModel))
 	defer predictor.Close()
 	h := sameHistory

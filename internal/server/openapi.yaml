@@ -343,6 +343,10 @@ components:
         question: {type: string, description: Needed only if the model doesn't hold it.}
         reference: {type: string, description: "A model answer, which is needed only if the model doesn't hold one."}
         references: {<<: *strings, description: More model answers.}
+        markup:
+          type: string
+          enum: [html, none]
+          description: By default HTML is read as the words that it shows, unless the model was trained with its tags.
 
     Score:
       type: object
@@ -361,7 +365,7 @@ components:
             items:
               type: string
               enum: [empty, unknown_item, single_level, repeats_question, unfamiliar, no_context, too_long, new_item,
-                     language, off_topic, keywords, repetitive]
+                     language, off_topic, keywords, repetitive, low_confidence, not_ready]
           probabilities:
             type: array
             items:
@@ -375,6 +379,7 @@ components:
             type: object
             required: [criterion, prediction, value, confidence, review, note, reasons, probabilities]
             properties: {<<: *judgement, criterion: {type: string}}
+        text: {type: string, description: "With explain, the answer as it was read. The spans' offsets are in this."}
         explanation:
           type: array
           description: Spans that cover every word of the text, with the largest effect first.
@@ -397,7 +402,12 @@ components:
       required: [interactions]
       properties:
         student: *name
-        taken_at: {type: string, format: date-time, description: Only interactions before this time are read.}
+        taken_at:
+          <<: &time
+            oneOf:
+              - {type: string, format: date-time}
+              - {type: number, description: "A day of the course, which may have a fraction. Day 0 is the start."}
+          description: Only interactions before this time are read.
         interactions: {type: array, items: {$ref: "#/components/schemas/Interaction"}}
         profile:
           type: object
@@ -437,7 +447,7 @@ components:
       additionalProperties: false
       required: [exercise]
       properties:
-        time: &time {type: string, format: date-time}
+        time: *time
         exercise: *name
         part: *name
         response: *name
@@ -494,7 +504,7 @@ components:
         name: {type: string}
         kind: {type: string, enum: [sciedbert, dpa], description: "sciedbert scores answers, and dpa reads logs."}
         version: {type: string}
-        loaded: *time
+        loaded: {type: string, format: date-time}
         reload_error: {type: string, description: "Why the latest reload failed, if it did."}
         info: {oneOf: [{$ref: "#/components/schemas/AnswersInfo"}, {$ref: "#/components/schemas/LogsInfo"}]}
 
@@ -506,6 +516,7 @@ components:
         new_item: {$ref: "#/components/schemas/Item"}
         encoders: {type: integer}
         <<: &network
+          version: {type: string}
           layers: {type: integer}
           hidden: {type: integer}
           max_length: {type: integer, description: The most word pieces or interactions that are read.}
@@ -545,6 +556,7 @@ components:
         range: {type: array, items: {type: number}, description: "The lowest and the highest score, if known."}
         outcomes: *strings
         yes_no: {type: boolean, description: "A prediction is the probability of a yes, and low and high are the same."}
+        course_time: {type: boolean, description: "Times must be days of the course, and not dates."}
         profile: *strings
         next_answer: {type: boolean}
 

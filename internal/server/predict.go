@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/logs"
@@ -31,7 +30,7 @@ type predictReply struct {
 
 type estimate struct {
 	Student identifier `json:"student"`
-	TakenAt time.Time  `json:"taken_at,omitzero"`
+	TakenAt moment     `json:"taken_at,omitzero"`
 	interval
 	Interactions int           `json:"interactions"`
 	Note         string        `json:"note"`
@@ -48,8 +47,8 @@ type interval struct {
 
 // A point is the estimate after some of the interactions. After is their number, and Time is that of the last.
 type point struct {
-	After int       `json:"after"`
-	Time  time.Time `json:"time,omitzero"`
+	After int    `json:"after"`
+	Time  moment `json:"time,omitzero"`
 	interval
 }
 
@@ -122,6 +121,9 @@ func (s *Server) predictStages(x *exchange, histories []history.History, steps i
 	}
 	x.rows = len(histories)
 	for _, h := range histories {
+		if err := x.model.predictor.Model().Check(h); err != nil {
+			return nil, nil, badRequest.because("%v", err)
+		}
 		stages = append(stages, append(prefixes(h, steps), h))
 	}
 	run := func(ctx context.Context, some []history.History) ([]logs.Explanation, error) {
@@ -159,7 +161,7 @@ func trendOf(stages []history.History, estimates []logs.Explanation) []point {
 		past, _ := logs.Before(h.Interactions, h.TakenAt)
 		trend[i] = point{After: len(past), interval: intervalOf(estimates[i].Estimate)}
 		if len(past) > 0 {
-			trend[i].Time = past[len(past)-1].Time
+			trend[i].Time = moment{past[len(past)-1].Time}
 		}
 	}
 	return trend

@@ -48,7 +48,7 @@ func (s *Server) predictFile(x *exchange, u *upload) error {
 		return err
 	}
 	var table bytes.Buffer
-	options := tabular.Options{Details: details, Version: x.model.Version}
+	options := tabular.Options{Details: details}
 	w := tabular.NewEstimateWriter(&table, x.model.predictor.Info(), options)
 	if err := w.Write(histories, slices.Concat(estimates...), nil); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (s *Server) readLog(x *exchange, u *upload) (*uploadedLog, error) {
 		})
 	}
 	for _, warning := range summary.Concerns() {
-		log.Warnings = append(log.Warnings, u.withoutFolders(warning))
+		log.Warnings = append(log.Warnings, u.withoutFolders(warning.Full))
 	}
 	return log, nil
 }

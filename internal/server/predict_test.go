@@ -57,7 +57,7 @@ func TestOnlyThePastIsRead(t *testing.T) {
 	if !slices.Equal(estimates[0].Reasons, []string{"empty"}) || estimates[1].Interactions != 1 {
 		t.Errorf("got %+v", estimates)
 	}
-	if trend := estimates[1].Trend; len(trend) != 1 || trend[0].Time.Day() != 1 {
+	if trend := estimates[1].Trend; len(trend) != 1 || trend[0].Time.time.Day() != 1 {
 		t.Errorf("the trend is %+v", trend)
 	}
 	contains(t, send(t, s, get("/v1/models"), 200).Body.String(), `"kind":"dpa"`, `"kind":"sciedbert"`)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
 
@@ -25,6 +26,7 @@ type answer struct {
 	Question   string     `json:"question"`
 	Reference  string     `json:"reference"`
 	References []string   `json:"references"`
+	Markup     string     `json:"markup"`
 }
 
 type scoreReply struct {
@@ -36,7 +38,9 @@ type scored struct {
 	ID   identifier `json:"id"`
 	Item string     `json:"item"`
 	decision
-	Criteria    []criterion    `json:"criteria,omitempty"`
+	Criteria []criterion `json:"criteria,omitempty"`
+	// Text is the answer as it was read, which the explanation's offsets are in.
+	Text        *string        `json:"text,omitempty"`
 	Explanation []tabular.Span `json:"explanation,omitzero"`
 }
 
@@ -84,7 +88,8 @@ func (s *Server) score(x *exchange) error {
 			score.Criteria = append(score.Criteria, criterion{Criterion: own.Criterion, decision: decisionOf(own)})
 		}
 		if request.Explain {
-			score.Explanation = tabular.SpansOf(asked[i].Text, result.Spans)
+			score.Text = &result.Text
+			score.Explanation = tabular.SpansOf(result)
 		}
 	}
 	return x.replyJSON(reply)
@@ -99,10 +104,14 @@ func (r scoreRequest) answers() ([]answers.Answer, error) {
 		if a.Text == nil {
 			return nil, badRequest.because(`answers[%d] has no text; a blank answer has the text ""`, i)
 		}
+		if err := richtext.CheckMarkup(a.Markup); err != nil {
+			return nil, badRequest.because("answers[%d].markup: %v", i, err)
+		}
 		asked[i] = answers.Answer{
 			Item:      a.Item.name(),
 			Text:      *a.Text,
-			Question:  strings.TrimSpace(a.Question),
+			Question:  a.Question,
+			Markup:    a.Markup,
 			Reference: answers.JoinReferences(append([]string{a.Reference}, a.References...)...),
 		}
 	}

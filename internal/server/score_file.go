@@ -29,7 +29,7 @@ func (s *Server) scoreFile(x *exchange, u *upload) error {
 		return err
 	}
 	var table bytes.Buffer
-	options := tabular.Options{Details: details, Explain: explain, Keep: u.fields["keep"], Version: x.model.Version}
+	options := tabular.Options{Details: details, Explain: explain, Keep: u.fields["keep"]}
 	w := tabular.NewScoreWriter(&table, x.model.scorer.Info(), options)
 	if err := w.Write(rows, results); err != nil {
 		return err

@@ -102,6 +102,11 @@ func New(c Config) (*Server, error) {
 		s.slots = append(s.slots, &slot{Source: source, kind: m.Kind, current: m})
 		s.announce(m)
 	}
+	scoresAnswers := func(own *slot) bool { return own.kind == serving.KindAnswers }
+	if c.Settings.ReviewBelow != nil && !slices.ContainsFunc(s.slots, scoresAnswers) {
+		s.Close()
+		return nil, errors.New("--review-below is for a model of answers, and none is being served")
+	}
 	for _, r := range s.routes() {
 		s.mux.Handle(r.method+" "+r.path, s.instrument(r))
 	}

@@ -3,7 +3,9 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"mime/multipart"
 	"net/url"
 	"os"
@@ -14,6 +16,8 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/serving"
+	"github.com/edscore-go/edscore/internal/tabular"
 )
 
 // An upload is a form with files. Those are kept in a private folder for as long as the request lasts,
@@ -100,7 +104,12 @@ func (u *upload) add(part *multipart.Part, number int, route uploadRoute) error 
 	}
 	path := filepath.Join(dir, localName(part.FileName()))
 	u.files[field] = append(u.files[field], path)
-	return os.WriteFile(path, content, 0o600)
+	err = os.WriteFile(path, content, 0o600)
+	// The log gets the error, and the file's name may be a student's.
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("storing an uploaded file: %w", failed.Err)
+	}
+	return err
 }
 
 // localName returns a file's name if it is one that a folder can hold, and otherwise another with its extension.
@@ -120,7 +129,13 @@ func localName(name string) string {
 
 // mapping returns the model's way of reading files, changed by the form's fields named set.
 func (u *upload) mapping(m *model) (input.Data, error) {
-	data, err := m.mapping.WithSets(u.fields["set"])
+	var data input.Data
+	var err error
+	if m.Kind == serving.KindLogs {
+		data, err = input.ParseMapping(m.predictor.Model().MainInput(), u.fields["set"])
+	} else {
+		data, err = tabular.MappingFor(m.scorer.Model(), u.files["file"], u.fields["set"])
+	}
 	if err != nil {
 		return input.Data{}, badRequest.because("%v", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // smallCall is the number of rows below which a call shares a batch with others.
@@ -149,7 +150,7 @@ func (b *Batcher[Row]) run(calls []*call[Row]) {
 		all = append(all, c.rows...)
 	}
 	// The batch has no caller's context, since one caller must not cancel the others.
-	err := ml.Catch(func() error { return b.fill(context.Background(), all) })
+	err := panics.Catch(func() error { return b.fill(context.Background(), all) })
 	for _, c := range calls {
 		copy(c.rows, all)
 		all = all[len(c.rows):]

@@ -1,8 +1,6 @@
 package serving
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -20,7 +18,7 @@ const (
 // Identity tells one saved model from another.
 type Identity struct {
 	Kind string `json:"kind"`
-	// Version is the start of the manifest's SHA-256. The manifest has the checksum of each file of weights.
+	// Version is from [folder.VersionOf].
 	Version string `json:"-"`
 }
 
@@ -30,8 +28,7 @@ func Identify(dir string) (Identity, error) {
 	if err != nil {
 		return Identity{}, fmt.Errorf("%s: not a model, which is the model/ folder of a run: %w", dir, err)
 	}
-	sum := sha256.Sum256(manifest)
-	id := Identity{Version: hex.EncodeToString(sum[:6])}
+	id := Identity{Version: folder.VersionOf(manifest)}
 	if err := json.Unmarshal(manifest, &id); err != nil {
 		return Identity{}, fmt.Errorf("%s: %s is damaged: %w", dir, folder.Manifest, err)
 	}

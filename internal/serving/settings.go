@@ -10,6 +10,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Settings is what the options of Open say. Nil and empty mean the default.
@@ -28,7 +29,13 @@ type Opener func(name string, o ml.Options, logger *slog.Logger) (ml.Device, err
 type ServiceOpener[Service any] = func(fs.FS, Settings, Opener) (*Service, error)
 
 // Native is the opener that links no libtorch.
-func Native(_ string, o ml.Options, _ *slog.Logger) (ml.Device, error) { return native.Open(o) }
+func Native(name string, o ml.Options, _ *slog.Logger) (ml.Device, error) {
+	if name != "" && name != "auto" && name != "cpu" {
+		return nil, fmt.Errorf("the packages score and predict run only on a CPU, not on %q; "+
+			"for a GPU, call sciedbert.Open or dpa.Open", name)
+	}
+	return native.Open(o)
+}
 
 // Apply returns the settings that some options make.
 func Apply[Option ~func(*Settings)](options []Option) (s Settings) {
@@ -68,7 +75,7 @@ func (s Settings) Load(open Opener, build func(ml.Device) error) (ml.Device, err
 	if err != nil {
 		return nil, err
 	}
-	if err := ml.Catch(func() error { return build(device) }); err != nil {
+	if err := panics.Catch(func() error { return build(device) }); err != nil {
 		device.Close()
 		return nil, err
 	}

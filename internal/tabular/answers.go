@@ -1,12 +1,14 @@
 package tabular
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/data/table"
 )
 
 // NeededRoles lists the roles whose columns a file must have, if training had them. A question or a reference is
@@ -22,6 +24,32 @@ func NeededRoles(items []answers.ItemInfo) []string {
 	return roles
 }
 
+// MappingFor returns the settings by which a model reads some files, changed by sets. A model that kept questions from
+// earlier ones has several. It takes the first under which the files begin with an answer to a question that was
+// trained with it. Failing that, and for a pipe, which can't be read twice, it takes the first that may read them.
+func MappingFor(m *answers.Model, files, sets []string) (input.Data, error) {
+	var all, readable []input.Data
+	inputs := m.Inputs()
+	for _, stored := range inputs {
+		data, err := input.ParseMapping(stored, sets)
+		if err != nil || len(inputs) == 1 || slices.ContainsFunc(files, table.IsPipe) {
+			return data, err
+		}
+		all = append(all, data)
+		for row, err := range input.StreamAnswers(data, files, input.Kept{}) {
+			if err != nil {
+				break
+			}
+			if first := AnswersOf([]input.Answer{row})[0]; bytes.Equal(m.InputFor(first), stored) {
+				return data, nil
+			}
+			readable = append(readable, data)
+			break
+		}
+	}
+	return append(readable, all...)[0], nil
+}
+
 // AnswersOf returns what a model reads of each row.
 func AnswersOf(rows []input.Answer) []answers.Answer {
 	all := make([]answers.Answer, len(rows))
@@ -31,6 +59,7 @@ func AnswersOf(rows []input.Answer) []answers.Answer {
 			Text:      row.Text,
 			Question:  row.Question,
 			Reference: answers.JoinReferences(row.References...),
+			Markup:    row.Markup,
 		}
 	}
 	return all
@@ -63,8 +92,9 @@ type Span struct {
 	Effect float64 `json:"effect"`
 }
 
-// SpansOf converts the spans of a text.
-func SpansOf(text string, spans []answers.Span) []Span {
+// SpansOf converts the spans of an explanation.
+func SpansOf(e answers.Explanation) []Span {
+	text, spans := e.Text, e.Spans
 	converted := make([]Span, len(spans))
 	for i, span := range spans {
 		converted[i] = Span{

@@ -3,6 +3,8 @@ package tabular
 import (
 	"context"
 	"iter"
+
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Batches gathers rows into batches of up to size, while it reads ahead. If prompt is set, a batch has only the rows
@@ -50,18 +52,21 @@ func readAhead[Row any](ctx context.Context, rows iter.Seq2[Row, error], size in
 	r := &prefetcher[Row]{rows: make(chan Row, size)}
 	go func() {
 		defer close(r.rows)
-		for row, err := range rows {
-			if err != nil {
-				r.err = err
-				return
-			}
-			select {
-			case r.rows <- row:
-			case <-ctx.Done():
-				r.err = ctx.Err()
-				return
-			}
-		}
+		r.err = panics.Catch(func() error { return r.fill(ctx, rows) })
 	}()
 	return r
+}
+
+func (r *prefetcher[Row]) fill(ctx context.Context, rows iter.Seq2[Row, error]) error {
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
+		select {
+		case r.rows <- row:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
 }

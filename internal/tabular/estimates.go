@@ -67,7 +67,8 @@ func (w *EstimateWriter) Write(histories []history.History, estimates []logs.Exp
 			low = RoundScore(e.Low)
 			high = RoundScore(e.High)
 		}
-		all[i] = []any{h.Student, timeCell(h.TakenAt), RoundScore(e.Value), low, high, e.Interactions, e.Note}
+		takenAt := history.Cell(h.TakenAt, w.options.TimeUnit)
+		all[i] = []any{h.Student, takenAt, RoundScore(e.Value), low, high, e.Interactions, e.Note}
 		if w.options.Explain {
 			factors, err := json.Marshal(RoundFactors(e.Factors))
 			if err != nil {
@@ -76,7 +77,7 @@ func (w *EstimateWriter) Write(histories []history.History, estimates []logs.Exp
 			all[i] = append(all[i], json.RawMessage(factors))
 		}
 		if w.options.Details {
-			all[i] = append(all[i], e.Reasons.String(), w.options.Version, w.info.Level)
+			all[i] = append(all[i], e.Reasons.String(), w.info.Version, w.info.Level)
 		}
 		if len(w.options.Keep) > 0 {
 			all[i] = append(all[i], cellsOf(kept[i])...)

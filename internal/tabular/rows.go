@@ -18,9 +18,11 @@ import (
 type Options struct {
 	// JSONLines writes an object on each line, with a key for each column.
 	JSONLines bool
-	// Details adds the reasons, the model's Version and more, and Explain what moved a score or an estimate.
+	// Details adds the reasons, the model's version and more, and Explain what moved a score or an estimate.
 	Details, Explain bool
-	Version          string
+
+	// TimeUnit is that of times which count from the start of a course. The default is days.
+	TimeUnit time.Duration
 	// Keep names the caller's own columns, which come last.
 	Keep []string
 }
@@ -93,13 +95,6 @@ func cellsOf(texts []string) (cells []any) {
 		cells = append(cells, text)
 	}
 	return cells
-}
-
-func timeCell(t time.Time) any {
-	if t.IsZero() {
-		return nil
-	}
-	return t.UTC()
 }
 
 // RoundProbability rounds a probability or a confidence as every output does.

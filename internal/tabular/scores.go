@@ -14,6 +14,7 @@ import (
 // ScoreWriter writes a row for each scored answer.
 type ScoreWriter struct {
 	options Options
+	version string
 	// criteria names those of all the model's rubrics, and levels those of all its items.
 	criteria, levels []string
 	rows             *rowWriter
@@ -21,7 +22,7 @@ type ScoreWriter struct {
 
 // NewScoreWriter returns a writer for the scores of the model that info describes.
 func NewScoreWriter(out io.Writer, info answers.Info, o Options) *ScoreWriter {
-	w := &ScoreWriter{options: o}
+	w := &ScoreWriter{options: o, version: info.Version}
 	items := slices.Clone(info.Items)
 	if info.NewItem != nil {
 		items = append(items, *info.NewItem)
@@ -61,7 +62,7 @@ func (w *ScoreWriter) Write(rows []input.Answer, results []answers.Explanation) 
 	for i, row := range rows {
 		cells := w.scoreCells(row, results[i].Score)
 		if w.options.Explain {
-			spans, err := json.Marshal(SpansOf(row.Text, results[i].Spans))
+			spans, err := json.Marshal(SpansOf(results[i]))
 			if err != nil {
 				return err
 			}
@@ -80,7 +81,7 @@ func (w *ScoreWriter) scoreCells(row input.Answer, s answers.Score) []any {
 		cells = append(cells, prediction, confidence)
 	}
 	if w.options.Details {
-		cells = append(cells, s.Reasons.String(), w.options.Version)
+		cells = append(cells, s.Reasons.String(), w.version)
 		for _, level := range w.levels {
 			cells = append(cells, probabilityCell(s, level))
 		}

@@ -36,7 +36,7 @@ func WithThreads(n int) Option { return func(s *serving.Settings) { s.Threads = 
 func WithWorkers(n int) Option { return func(s *serving.Settings) { s.Workers = &n } }
 
 // WithReviewBelow sends an answer for review if its confidence is below the given one, which is from 0 to 1. That
-// replaces the thresholds from training. An answer that is unusual is still sent, as [Reasons] says.
+// replaces the model's own rules for [ReasonLowConfidence] and [ReasonNotReady]. An unusual answer is still sent.
 func WithReviewBelow(confidence float64) Option {
 	return func(s *serving.Settings) { s.ReviewBelow = &confidence }
 }

@@ -61,7 +61,7 @@ func TestAScoreDependsOnNeitherBatchNorThreads(t *testing.T) {
 }
 
 func TestEachNoteHasItsReason(t *testing.T) {
-	scorer := open(t)
+	scorer := open(t, score.WithReviewBelow(0))
 	copied := score.Answer{Item: "spoon", Text: "why does heat get into the metal spoon from the soup"}
 	long := score.Answer{Item: "glass", Text: strings.Repeat("conducts heat metal ", 50)}
 	for _, c := range []struct {

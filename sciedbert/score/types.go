@@ -11,6 +11,7 @@ import (
 //	Text      string
 //	Question  string // may be empty: a model remembers the question that it was trained with
 //	Reference string // a model answer, which may be empty for the same reason
+//	Markup    string // "html" or "none"; if empty, HTML is read as the words that it shows, unless training kept it
 type Answer = answers.Answer
 
 // References joins several model answers into one Reference. An answer is scored by the one that earns it most.
@@ -23,7 +24,7 @@ func References(references ...string) string { return answers.JoinReferences(ref
 //	Value         float64       // the prediction as a number, or for a label its index
 //	Probabilities []Probability // one for each of the item's levels, in order
 //	Confidence    float64       // the calibrated chance that a human would give the predicted level
-//	Review        bool          // set if a person should score this answer
+//	Review        bool          // set if a person should score this answer, for the Reasons
 //	Note          string        // what is unusual about the answer, in English
 //	Reasons       Reasons       // the same, for a program
 //	Criteria      []Score       // for a rubric, a score for each criterion; the fields above are then of the total
@@ -37,7 +38,7 @@ type Score = answers.Score
 type Probability = answers.Probability
 
 // Reasons is a set of the things that can be unusual about an answer. Any reason but [ReasonNewItem] sets the
-// score's Review, and so does a low confidence. It has two methods.
+// score's Review, and nothing else does. It has two methods.
 //
 //	Has(reasons Reasons) bool // reports whether the set includes any of the given reasons
 //	String() string           // names the reasons, as in "unfamiliar,too_long"
@@ -72,18 +73,24 @@ const (
 	ReasonKeywords = answers.ReasonKeywords
 	// ReasonRepetitive is for an answer that earned credit, and of which about half or more is repetition.
 	ReasonRepetitive = answers.ReasonRepetitive
+	// ReasonLowConfidence means that the score is likelier wrong than right, or that its confidence is below the
+	// threshold for review.
+	ReasonLowConfidence = answers.ReasonLowConfidence
+	// ReasonNotReady is for every answer to a question that the model's test didn't show it can score alone.
+	ReasonNotReady = answers.ReasonNotReady
 )
 
 // Explanation is a score, with the spans of the answer that moved it.
 //
 //	Score Score
+//	Text  string // the answer as it was read, which is its own Text unless that is HTML
 //	Spans []Span // they cover every word, and the one with the largest effect comes first
 type Explanation = answers.Explanation
 
 // Span is a run of whole words of an answer. Its effect is how much lower the expected score is without it.
 // For labels that have no order, it is how much lower the probability of the predicted label is.
 //
-//	Start, End int // offsets in bytes: the span is Text[Start:End]
+//	Start, End int // offsets in bytes: the span is the explanation's Text[Start:End]
 //	Effect     float64
 type Span = answers.Span
 
@@ -95,6 +102,7 @@ type Suggestion = answers.Suggestion
 
 // Info describes an open model.
 //
+//	Version   string // changes with anything that could change a score
 //	Items     []Item
 //	NewItem   *Item // the scale of any other item, or nil if the model can't score those
 //	Encoders  int   // the number of fine-tuned encoders

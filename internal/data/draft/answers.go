@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -9,7 +10,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/text/language"
 )
 
 var testName = regexp.MustCompile(`(?i)(^|[^a-z])test([^a-z]|$)`)
@@ -17,7 +20,7 @@ var testName = regexp.MustCompile(`(?i)(^|[^a-z])test([^a-z]|$)`)
 func (d drafter) writeAnswers(file section) {
 	file.set("kind", "sciedbert", "scores written answers")
 	file.set("seed", 1, "")
-	file.set("base", "sentence-transformers/all-MiniLM-L6-v2", "small enough for a CPU")
+	d.writeBase(file)
 	var train, test []*sample
 	for _, s := range d.tables[scoredAnswers] {
 		if testName.MatchString(filepath.Base(s.path)) && !s.isMoodleQuiz() {
@@ -44,6 +47,27 @@ func (d drafter) writeAnswers(file section) {
 		d.writeTexts(stage, "corpus", unscored)
 	}
 	file.add("pretrain", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{stage.node}})
+}
+
+// writeBase chooses a base that reads the answers' language.
+func (d drafter) writeBase(file section) {
+	var texts []string
+	for _, s := range slices.Concat(d.tables[scoredAnswers], d.tables[unscoredText]) {
+		for _, c := range s.all((*column).isProse) {
+			for text := range c.counts {
+				texts = append(texts, richtext.Plain(text))
+			}
+		}
+		if c := s.withName("text"); c != nil && !c.isProse() {
+			texts = slices.AppendSeq(texts, maps.Keys(c.counts))
+		}
+	}
+	base := language.BaseFor(texts)
+	comment := "small enough for a CPU"
+	if base == language.MultilingualBase {
+		comment = "guess: the answers are not in English"
+	}
+	file.set("base", base, comment)
 }
 
 func (d drafter) writeTexts(parent section, key string, samples []*sample) {

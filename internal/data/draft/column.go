@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,9 @@ import (
 
 // mostCodes is the most different words among a column's numbers that may each mean "unknown".
 const mostCodes = 3
+
+// unspaced matches a character of a script that puts no spaces between words. About two of them make a word.
+var unspaced = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]`)
 
 // column is what a sample shows of one column.
 type column struct {
@@ -57,7 +61,7 @@ func (c *column) add(r *table.Reader, cell string) {
 	}
 	c.counts[cell]++
 	c.filled++
-	c.words += len(strings.Fields(cell))
+	c.words += len(strings.Fields(cell)) + len(unspaced.FindAllStringIndex(cell, -1))/2
 	number := strings.Replace(strings.TrimSuffix(cell, "%"), ",", ".", 1)
 	x, err := strconv.ParseFloat(number, 64)
 	if err == nil {

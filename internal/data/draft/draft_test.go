@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/edscore-go/edscore/internal/text/language"
 )
 
 // rows makes a table of a header and forty rows.
@@ -64,6 +66,10 @@ func TestGuesses(t *testing.T) {
 				"second_score: Score2 # guess", "test:\n    path: final_test.csv", "score: label # guess",
 				"corpus:\n      path: notes.md",
 			},
+		},
+		"answers in another language": {
+			[]string{"a.csv", rows("text,score", func(i int) string { return fmt.Sprintf("水蒸气遇冷凝结%d,%d", i, i%3) })},
+			[]string{"base: " + language.MultilingualBase},
 		},
 		"pairs of columns": {
 			[]string{"a.csv", rows("name,glass_answer,pts glass,spoon_answer,pts spoon", func(i int) string {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -15,13 +16,13 @@ func write(dir, model string, names ...string) error {
 	for _, name := range names {
 		files[name] = Bytes([]byte(model))
 	}
-	return WriteModel(dir, "test", 1, model, files)
+	return WriteModel(dir, "test", model, files)
 }
 
 func holds(t *testing.T, dir, model, names string) {
 	t.Helper()
 	var got string
-	err := ReadModel(os.DirFS(dir), "test", &got, func(fs.FS) error { return nil })
+	err := ReadModel(os.DirFS(dir), "test", &got, func(Stored, fs.FS) error { return nil })
 	if list, _ := fs.Glob(os.DirFS(dir), "*"); err != nil || got != model || fmt.Sprint(list) != names {
 		t.Errorf("the model is %q (%v) among %v, want %q among %s", got, err, list, model, names)
 	}
@@ -36,28 +37,28 @@ func TestSavingReplacesOnlyTheModelsOwnFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	failing := func(io.Writer) error { return io.ErrShortWrite }
-	if err := WriteModel(dir, "test", 1, "broken", map[string]Content{"a": failing}); err == nil {
+	if err := WriteModel(dir, "test", "broken", map[string]Content{"a": failing}); err == nil {
 		t.Error("a failed write was not reported")
 	}
-	holds(t, dir, "<first>", "[a b manifest.json notes]")
+	holds(t, dir, "<first>", "[a b input.json manifest.json notes]")
 	if err := write(dir, "second", "a"); err != nil {
 		t.Fatal(err)
 	}
-	holds(t, dir, "second", "[a manifest.json notes]")
+	holds(t, dir, "second", "[a input.json manifest.json notes]")
 }
 
 func TestACopyReplacesAModelAsSavingDoes(t *testing.T) {
 	from, dir := t.TempDir(), t.TempDir()
-	if err := CopyModel(from, dir); err == nil {
+	if err := CopyModel(from, dir, noInput, func(*string) {}); err == nil {
 		t.Error("an empty folder was copied as a model")
 	}
 	if err := errors.Join(write(from, "<second>", "a"), write(dir, "first", "a", "b")); err != nil {
 		t.Fatal(err)
 	}
-	if err := CopyModel(from, dir); err != nil {
+	if err := CopyModel(from, dir, noInput, func(*string) {}); err != nil {
 		t.Fatal(err)
 	}
-	holds(t, dir, "<second>", "[a manifest.json]")
+	holds(t, dir, "<second>", "[a input.json manifest.json]")
 }
 
 func TestSavingRefusesAnotherUsesFolder(t *testing.T) {
@@ -82,5 +83,46 @@ func TestSafeNamesStayInsideAndApart(t *testing.T) {
 			t.Errorf("%q became %q", name, safe)
 		}
 		seen[safe] = true
+	}
+}
+
+func TestTheInputIsAPartOfTheModel(t *testing.T) {
+	from, dir := t.TempDir(), t.TempDir()
+	read := func() (stored Stored, err error) {
+		err = ReadModel(os.DirFS(dir), "test", new(string), func(s Stored, files fs.FS) error {
+			stored = s
+			if _, err := files.Open("stray"); !errors.Is(err, fs.ErrNotExist) {
+				t.Errorf("a file that isn't the model's gives %v", err)
+			}
+			return nil
+		})
+		return stored, err
+	}
+	if err := write(from, "model", "a"); err != nil {
+		t.Fatal(err)
+	}
+	versions := map[string]bool{}
+	for _, input := range []string{`{"dates": "day-first"}`, `{"dates": "month-first"}`} {
+		err := CopyModel(from, dir, []byte(input), func(*string) {})
+		if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "stray"), nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		stored, err := read()
+		if err != nil || string(stored.Input) != input || versions[stored.Version] {
+			t.Errorf("got %+v, %v", stored, err)
+		}
+		versions[stored.Version] = true
+	}
+	path := filepath.Join(dir, InputFile)
+	for _, spoil := range []func() error{
+		func() error { return os.WriteFile(path, []byte("{}"), 0o600) },
+		func() error { return os.Remove(path) },
+	} {
+		if err := spoil(); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := read(); !strings.Contains(fmt.Sprint(err), InputFile) {
+			t.Errorf("got %v", err)
+		}
 	}
 }

@@ -2,6 +2,9 @@ package folder
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +13,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/edscore-go/edscore/internal/ml/weights"
 )
@@ -18,8 +20,10 @@ import (
 const (
 	// Manifest is the file that makes a folder a model.
 	Manifest = "manifest.json"
-	// Format is the latest version of the folder's layout. All up to it are read.
-	Format = 2
+	// InputFile has the settings by which files are read for the model.
+	InputFile = "input.json"
+	// Format is the version of the folder's layout that is written. All up to it are read.
+	Format = 3
 )
 
 type manifest struct {
@@ -37,9 +41,27 @@ func Weights(arrays map[string]weights.Array) Content {
 	return func(w io.Writer) error { return weights.Write(w, arrays, map[string]string{"format": "pt"}) }
 }
 
+// Stored is what a model's folder says of the model, whatever its kind.
+type Stored struct {
+	Format int
+	// Version is from [VersionOf].
+	Version string
+	// Input is the content of the [InputFile].
+	Input json.RawMessage
+}
+
+// noInput is the input of a model that learned from no files.
+var noInput = json.RawMessage("{}")
+
+// VersionOf returns the start of a manifest's SHA-256. The manifest has the checksum of every other file.
+func VersionOf(manifest []byte) string {
+	sum := sha256.Sum256(manifest)
+	return hex.EncodeToString(sum[:6])
+}
+
 // WriteModel makes dir a model of the given kind: the files, and a manifest that holds model as JSON.
-// The format must be the oldest that can hold it.
-func WriteModel(dir, kind string, format int, model any, files map[string]Content) error {
+// Unless the files have an [InputFile], it gets one with no settings.
+func WriteModel(dir, kind string, model any, files map[string]Content) error {
 	encoded, err := json.Marshal(model)
 	if err != nil {
 		return err
@@ -48,21 +70,24 @@ func WriteModel(dir, kind string, format int, model any, files map[string]Conten
 	if err != nil {
 		return err
 	}
-	m := manifest{Format: format, Kind: kind, Checksum: jsonChecksum(encoded), Model: encoded}
-	err = Replace(dir, Manifest, func(work string) error { return m.write(work, files) })
+	all := map[string]Content{InputFile: Bytes(noInput)}
+	maps.Copy(all, files)
+	m := manifest{Format: Format, Kind: kind, Checksum: jsonChecksum(encoded), Model: encoded}
+	err = Replace(dir, Manifest, func(work string) error { return m.write(work, all) })
 	if err != nil {
 		return err
 	}
 	for name := range old.Files {
-		if files[name] == nil && name == filepath.Base(name) && name != Manifest {
+		if all[name] == nil && name == filepath.Base(name) && name != Manifest {
 			_ = os.Remove(filepath.Join(dir, name)) // the earlier model's own file, if it is still there
 		}
 	}
 	return nil
 }
 
-// CopyModel makes dir the model that another folder holds, as [WriteModel] would.
-func CopyModel(from, dir string) error {
+// CopyModel makes dir the model that [WriteModel] wrote to another folder, with the given input, and with whatever
+// revise changes in its manifest.
+func CopyModel[Model any](from, dir string, input json.RawMessage, revise func(*Model)) error {
 	m, err := manifestIn(from)
 	if err != nil {
 		return err
@@ -70,11 +95,17 @@ func CopyModel(from, dir string) error {
 	if m.Kind == "" {
 		return fmt.Errorf("%s holds no model", from)
 	}
+	model := new(Model)
+	if err := json.Unmarshal(m.Model, model); err != nil {
+		return err
+	}
+	revise(model)
 	files := map[string]Content{}
 	for name := range m.Files {
 		files[name] = CopyOf(os.DirFS(from), name)
 	}
-	return WriteModel(dir, m.Kind, m.Format, m.Model, files)
+	files[InputFile] = Bytes(input)
+	return WriteModel(dir, m.Kind, model, files)
 }
 
 // manifestIn returns the manifest of the model that a folder holds. It is empty if the folder holds none.
@@ -119,8 +150,9 @@ func jsonChecksum(valid []byte) string {
 }
 
 // ReadModel checks a model's kind and format, decodes its manifest into model, and calls load to read the other files.
-// It checks those too, as they are read. If one is damaged, that is the error, whatever load made of it.
-func ReadModel(fsys fs.FS, kind string, model any, load func(fs.FS) error) error {
+// It shows load only the files that the manifest lists, and checks them as they are read. If one is damaged, that is
+// the error, whatever load made of it.
+func ReadModel(fsys fs.FS, kind string, model any, load func(Stored, fs.FS) error) error {
 	data, err := fs.ReadFile(fsys, Manifest)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("not a model, which is the model/ folder of a run: %w", err)
@@ -128,31 +160,49 @@ func ReadModel(fsys fs.FS, kind string, model any, load func(fs.FS) error) error
 	if err != nil {
 		return err
 	}
-	var m manifest
+	m, err := decodeManifest(data, kind, model)
+	if err != nil {
+		return err
+	}
+	files := summingFS{FS: fsys, listed: m.Files, sums: map[string]string{}}
+	stored := Stored{Format: m.Format, Version: VersionOf(data)}
+	stored.Input, err = m.readInput(files)
+	if err == nil {
+		err = load(stored, files)
+	}
+	return cmp.Or(files.check(), err)
+}
+
+func decodeManifest(data []byte, kind string, model any) (m manifest, err error) {
 	err = json.Unmarshal(data, &m)
 	switch {
 	case err != nil:
-		return fmt.Errorf("%s is damaged: %w", Manifest, err)
+		return m, fmt.Errorf("%s is damaged: %w", Manifest, err)
 	case m.Format < 1 || m.Format > Format:
-		return fmt.Errorf("the model has format %d, and this edscore reads formats up to %d", m.Format, Format)
+		return m, fmt.Errorf("the model has format %d, and this edscore reads formats up to %d", m.Format, Format)
 	case m.Kind != kind:
-		return fmt.Errorf("this is a %s model, not a %s model", m.Kind, kind)
+		return m, fmt.Errorf("this is a %s model, not a %s model", m.Kind, kind)
 	case m.Checksum != "" && m.Checksum != jsonChecksum(m.Model):
-		return fmt.Errorf("%s is damaged: its checksum doesn't match", Manifest)
+		return m, fmt.Errorf("%s is damaged: its checksum doesn't match", Manifest)
 	}
 	if err := json.Unmarshal(m.Model, model); err != nil {
-		return fmt.Errorf("%s is damaged: %w", Manifest, err)
+		return m, fmt.Errorf("%s is damaged: %w", Manifest, err)
 	}
-	files := summingFS{FS: fsys, sums: map[string]string{}}
-	loadErr := load(files)
-	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
-		sum, err := files.checksum(name)
-		if err != nil {
-			return err
-		}
-		if sum != m.Files[name] {
-			return fmt.Errorf("%s is damaged or cut short: its checksum is not the manifest's", name)
-		}
+	return m, nil
+}
+
+// readInput reads the [InputFile]. Before format 3 the manifest didn't list it, and a model saved from Go had none.
+func (m manifest) readInput(files summingFS) (json.RawMessage, error) {
+	var from fs.FS = files
+	if m.Format < 3 {
+		from = files.FS
 	}
-	return loadErr
+	input, err := fs.ReadFile(from, InputFile)
+	switch {
+	case m.Format < 3 && errors.Is(err, fs.ErrNotExist):
+		return noInput, nil
+	case err == nil && !json.Valid(input):
+		return nil, fmt.Errorf("%s is damaged: it is not JSON", InputFile)
+	}
+	return input, err
 }

@@ -56,6 +56,8 @@ type Score struct {
 	// Fold names the cross-validation fold. If it is empty for every score, the
 	// students are dealt into five folds.
 	Fold string
+	// Term names the term or the cohort. It may be empty, since dates tell terms apart too.
+	Term string
 	// Outcome names what Value measures, if there are several.
 	Outcome string
 	// Profile is what was known of the student before the test. It may be nil.

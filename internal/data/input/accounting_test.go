@@ -63,7 +63,7 @@ func balances(t *testing.T, handedOver int, s Summary) {
 		}
 	}
 	if s.Used != handedOver || s.Dropped != explained || s.Read != handedOver+explained {
-		t.Errorf("%d rows were handed over, and the account is:\n%s", handedOver, s)
+		t.Errorf("%d rows were handed over, and the account is:\n%v", handedOver, s)
 	}
 }
 

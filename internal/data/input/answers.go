@@ -8,12 +8,15 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // Answer is a row of a table of written answers. A score is a number in its shortest
 // spelling or a named label, and is empty if it is missing.
 type Answer struct {
 	ID, Item, Text, Question, Group, Student, Score, SecondScore string
+	// Markup is the table's data.markup. The texts are as the file has them.
+	Markup string
 	// Criterion names the column that Score is from, if there are several. The row then gives an Answer for each.
 	Criterion string
 	// References has a text for each column of references.
@@ -69,11 +72,12 @@ func (t *boundTable) answer() Answer {
 		ID:       t.id(f["id"]),
 		Item:     t.id(f["item"]),
 		Group:    t.joinedGroups(),
-		Text:     strings.Clone(t.text(f["text"])),
-		Question: f["question"].tally.addName(t.plainText(f["question"])),
+		Text:     strings.Clone(f["text"].tally.addText(t.text(f["text"]))),
+		Markup:   t.markup,
+		Question: f["question"].tally.addName(t.text(f["question"])),
 	}
 	for _, reference := range t.lists["reference"] {
-		a.References = append(a.References, reference.tally.addName(t.plainText(reference)))
+		a.References = append(a.References, reference.tally.addName(t.text(reference)))
 	}
 	if a.ID == "" {
 		a.ID = strconv.Itoa(t.summary.Read)
@@ -106,7 +110,7 @@ type answerReader struct {
 	items   itemFilter
 	answers []Answer
 	// places has the file and line of each of the answers, and indexes the position of each among them.
-	places  []string
+	places  []message.Private
 	indexes map[answerID]int
 	// kinds has, by item, whether its scores are numbers or labels.
 	kinds map[string]scoreKind
@@ -147,9 +151,9 @@ func (r *answerReader) warnOfAbsentColumns(t *boundTable) {
 		mapped := r.data.Columns[role]
 		switch {
 		case mapped.Column != "" && !t.fields[role].present():
-			t.summary.warn("%s has no column %q, so its answers have no %s", t.Name, mapped.Column, role)
+			t.summary.warn("%s has no column %q, so its answers have no %s", t.name(), mapped.Column, role)
 		case role == "second_score" && len(t.lists[role]) < len(mapped.Columns):
-			t.summary.warn("%s lacks some of the columns %q, so its answers have no %s", t.Name, mapped.Columns, role)
+			t.summary.warn("%s lacks some of the columns %q, so its answers have no %s", t.name(), mapped.Columns, role)
 		}
 	}
 }

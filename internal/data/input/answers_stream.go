@@ -45,7 +45,7 @@ func StreamAnswers(d Data, paths []string, kept Kept, needed ...string) iter.Seq
 		}
 		if err == nil && d.Warn != nil {
 			for _, concern := range s.Concerns() {
-				d.Warn(concern)
+				d.Warn(concern.Full)
 			}
 		}
 	}

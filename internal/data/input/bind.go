@@ -18,7 +18,7 @@ func (t *boundTable) bind(d Data, sch schema) error {
 	t.long = nil
 	t.unmetNeed = nil
 	t.content = contentOf(d.table)
-	t.markup = d.Markup != "none"
+	t.markup = d.Markup
 	d, patterns := d.cutPatterns()
 	sch.preset = t.choosePreset(d)
 	t.hasPreset = sch.preset.format != ""
@@ -108,6 +108,9 @@ func (t *boundTable) findRole(d Data, sch schema, role string) (col int, choice 
 	choices := sch.choices(d, role, sch.preset.columnsFor(t.Names())[role])
 	if role == "item" && t.SeveralSheets && !isMapped {
 		choices = append(choices, Column{Column: table.SheetColumn})
+	}
+	if role == "term" && !isMapped {
+		choices = append(choices, anyOf("semester", "cohort")...)
 	}
 	for _, choice := range choices {
 		col, err := t.findChoice(role, choice)

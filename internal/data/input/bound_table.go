@@ -8,6 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // boundTable is one table, with each role bound to its column. Its cell methods count what they read for the
@@ -29,8 +30,8 @@ type boundTable struct {
 	hasPreset bool
 	// long has the column of each role that unpivoting made. It is nil unless the table is wide.
 	long map[string]int
-	// markup is set if HTML in texts is read as the words that it shows.
-	markup bool
+	// markup is data.markup.
+	markup string
 	// unmetNeed is the error for a needed column that some xAPI statements lack. It is reported only if one of them is
 	// kept, since a file may hold no answers at all, and so have none of their keys.
 	unmetNeed error
@@ -61,7 +62,10 @@ const (
 )
 
 // here gives the file and line of the current row.
-func (t *boundTable) here() string { return t.Place(t.Line()) }
+func (t *boundTable) here() message.Private { return message.Private(t.Place(t.Line())) }
+
+// name gives the table's file, which may be named for a student.
+func (t *boundTable) name() message.Private { return message.Private(t.Name) }
 
 func (t *boundTable) isDropped() bool { return t.lastDropped == t.summary.Read }
 
@@ -115,17 +119,14 @@ func (t *boundTable) label(f field) string {
 	return f.tally.addName(label)
 }
 
-func (t *boundTable) text(f field) string { return f.tally.addText(t.plainText(f)) }
-
-// plainText reads a text as its writer saw it, and leaves it to the caller to count.
-func (t *boundTable) plainText(f field) string {
+// text reads a text with any markup that it has, since the model is what takes that out. The caller counts it.
+func (t *boundTable) text(f field) string {
 	text := t.Text(f.col)
-	if !t.markup || !richtext.Is(text) {
-		return text
+	if t.markup == "" && !t.summary.streaming && richtext.Is(text) {
+		t.summary.warn("HTML in %s is read as the words that it shows; if the tags were typed, set data.markup: none",
+			t.Header[f.col])
 	}
-	t.summary.warn("HTML in %s is read as the words that it shows; if the tags were typed, set data.markup: none",
-		t.Header[f.col])
-	return richtext.Plain(text)
+	return text
 }
 
 func (t *boundTable) number(f field) float64 {

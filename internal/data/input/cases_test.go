@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/data/settings"
 )
 
@@ -34,7 +35,7 @@ func answersOf(yaml string) ([]Answer, Summary, error) {
 // itemsTextsAndScores gives them in an order that doesn't depend on the file's.
 func itemsTextsAndScores(answers []Answer) (rows []string) {
 	for _, a := range answers {
-		rows = append(rows, a.Item+"|"+a.Text+"|"+a.Score)
+		rows = append(rows, a.Item+"|"+richtext.Plain(a.Text)+"|"+a.Score)
 	}
 	slices.Sort(rows)
 	return rows

@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/progress"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 var corpusSchema = schema{roles: []string{"item", "text"}, need: [][]string{{"text"}}, lenient: true}
@@ -18,7 +20,7 @@ var corpusSchema = schema{roles: []string{"item", "text"}, need: [][]string{{"te
 type Corpus struct {
 	// Dir is the folder in which to cache what is made of the texts, and Version changes whenever they do.
 	Dir, Version string
-	// Read calls add with each text.
+	// Read calls add with each text, without its markup.
 	Read func(add func(text string) error) error
 	// Sample has some of the texts that are rows of tables, by their item.
 	Sample map[string][]string
@@ -51,7 +53,7 @@ func ReadCorpus(ctx context.Context, d Data, paths []string) (*Corpus, Summary, 
 		Summary Summary
 		Sample  map[string][]string
 	}
-	found, err := store.Remember(src.Place, "survey", func() (survey, error) {
+	found, err := store.Remember(src.Place, "survey-2", func() (survey, error) {
 		sample := sampler{}
 		summary, err := read(func(string) error { return nil }, sample)
 		return survey{summary, sample.texts()}, err
@@ -157,13 +159,14 @@ func (r *corpusReader) warnIfTabular(t *table.Reader) {
 	}
 	hasRow := t.Next()
 	if hasRow {
-		r.summary.warn("%s is read as one document; if it is a table of answers, set data.columns.text", t.Name)
+		r.summary.warn("%s is read as one document; if it is a table of answers, set data.columns.text",
+			message.Private(t.Name))
 	}
 }
 
 func (r *corpusReader) readRows(t *boundTable) error {
 	if len(r.items) > 0 && !t.fields["item"].present() {
-		t.summary.warn("%s has no item column, so data.items doesn't limit it", t.Name)
+		t.summary.warn("%s has no item column, so data.items doesn't limit it", t.name())
 	}
 	for t.next() {
 		if !r.items.allows(t) {
@@ -171,7 +174,10 @@ func (r *corpusReader) readRows(t *boundTable) error {
 			continue
 		}
 		item := t.id(t.fields["item"])
-		text := t.text(t.fields["text"])
+		text := t.fields["text"].tally.addText(t.text(t.fields["text"]))
+		if t.markup != richtext.None {
+			text = richtext.Plain(text)
+		}
 		if text == "" {
 			t.drop("no text")
 			continue

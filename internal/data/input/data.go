@@ -108,7 +108,7 @@ var (
 		durationRoles,
 	)
 	exerciseRoles = []string{"exercise", "correct_answer", "part", "time_limit"}
-	scoreRoles    = []string{"student", "score", "taken_at", "fold"}
+	scoreRoles    = []string{"student", "score", "taken_at", "fold", "term"}
 	answerRoles   = []string{
 		"id", "item", "text", "score", "second_score", "question", "reference", "group", "student",
 	}
@@ -163,6 +163,14 @@ func (d Data) Mapping() Data {
 func (d Data) Paths() []string {
 	return slices.Concat(d.Log, d.Scores, d.Exercises, d.Train, d.Test, d.TestLog)
 }
+
+// TimeUnit returns the unit of the tests' times, or else of the log's. It is zero unless those are numbers with one.
+func (d Data) TimeUnit() time.Duration {
+	return units[cmp.Or(d.For("scores").Columns["taken_at"].Unit, d.For("log").Columns["time"].Unit)]
+}
+
+// KeepsRepeats says whether the rows of the log that repeat an earlier one are known to be real.
+func (d Data) KeepsRepeats() bool { return d.Tables["log"].Duplicates == keepAll }
 
 // IsEdNet says whether the log is EdNet's, by the format that all tables share or by its own.
 func (d Data) IsEdNet() bool { return d.For("log").Format == ednet }

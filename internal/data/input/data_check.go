@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 )
@@ -73,8 +74,9 @@ func (d Data) checkChoices() error {
 			"a file's own format is told from its content", d.Format)
 	case !slices.Contains([]string{"", keepFirst, keepLast, keepHighest, keepAll}, d.Duplicates):
 		return settings.Errorf("data.duplicates", "%q is not first, last, highest or all", d.Duplicates)
-	case !slices.Contains([]string{"", "html", "none"}, d.Markup):
-		return settings.Errorf("data.markup", "%q is neither html nor none", d.Markup)
+	}
+	if err := richtext.CheckMarkup(d.Markup); err != nil {
+		return &settings.KeyError{Key: "data.markup", Err: err}
 	}
 	return nil
 }

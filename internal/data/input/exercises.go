@@ -3,6 +3,8 @@ package input
 import (
 	"fmt"
 	"time"
+
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // exercise is a row of the exercises table.
@@ -27,7 +29,7 @@ type answerKey struct {
 	exercises map[string]*exercise
 	has       map[string]bool // by role
 	// places has the file and line of each exercise.
-	places map[string]string
+	places map[string]message.Private
 }
 
 var exerciseSchema = schema{
@@ -40,7 +42,11 @@ var exerciseSchema = schema{
 
 // readExercises reads d.Exercises, if there are any. Its warnings go to the log's summary.
 func readExercises(d Data, log *summarizer) (answerKey, error) {
-	key := answerKey{exercises: map[string]*exercise{}, has: map[string]bool{}, places: map[string]string{}}
+	key := answerKey{
+		exercises: map[string]*exercise{},
+		has:       map[string]bool{},
+		places:    map[string]message.Private{},
+	}
 	s := newSummarizer()
 	d = d.For("exercises")
 	d.Where = d.Tables["exercises"].Where // the shared data.where is for the log, whose rows all need their key

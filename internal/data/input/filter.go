@@ -2,10 +2,12 @@ package input
 
 import (
 	"fmt"
-	"strings"
+
+	"github.com/edscore-go/edscore/internal/data/mapping"
 )
 
 // Values says which cells of a column keep their row. With neither list, all do.
+// A saved model has each value only as its hash.
 type Values struct {
 	Is  []string `yaml:"is" json:"is,omitempty" shorthand:"true"`
 	Not []string `yaml:"not" json:"not,omitempty"`
@@ -19,43 +21,25 @@ type rule struct {
 	reason string
 }
 
-// filter is a rule bound to one table's column, with its values normalized.
+// filter is a rule bound to one table's column, with the hashes of its values.
 type filter struct {
 	col     int
-	is, not map[string]bool
+	is, not map[uint64]bool
 	reason  string
 }
 
 func (f *filter) keeps(cell string) bool {
-	cell = normalize(cell)
-	if len(f.is) > 0 && !f.is[cell] {
+	hash := mapping.HashCell(cell)
+	if len(f.is) > 0 && !f.is[hash] {
 		return false
 	}
-	return !f.not[cell]
+	return !f.not[hash]
 }
 
-// normalize makes cells equal that differ only in case, in their decimal mark, or as 1 and 1.00 do.
-func normalize(cell string) string {
-	const digits = "0123456789"
-	mark := strings.IndexAny(cell, ".,")
-	if mark < 1 {
-		return strings.ToLower(cell)
-	}
-	whole := cell[:mark]
-	fraction := cell[mark+1:]
-	switch {
-	case strings.Trim(whole, "-"+digits) != "", strings.Trim(fraction, digits) != "":
-		return strings.ToLower(cell)
-	case strings.Trim(fraction, "0") == "":
-		return whole
-	}
-	return whole + "." + fraction
-}
-
-func normalizedSet(cells []string) map[string]bool {
-	set := map[string]bool{}
-	for _, cell := range cells {
-		set[normalize(strings.TrimSpace(cell))] = true
+func hashSet(values []string) map[uint64]bool {
+	set := map[uint64]bool{}
+	for _, value := range values {
+		set[mapping.HashValue(value)] = true
 	}
 	return set
 }
@@ -102,7 +86,7 @@ func (t *boundTable) addFilter(r rule) (found bool, err error) {
 		return false, err
 	}
 	t.summary.tally(t.Header[col], "where")
-	f := filter{col: col, is: normalizedSet(r.Is), not: normalizedSet(r.Not), reason: r.reason}
+	f := filter{col: col, is: hashSet(r.Is), not: hashSet(r.Not), reason: r.reason}
 	t.filters = append(t.filters, f)
 	return true, nil
 }

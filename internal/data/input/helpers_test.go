@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -82,7 +83,7 @@ func drops(s Summary) map[string]int {
 
 func warned(t *testing.T, s Summary, want string) {
 	t.Helper()
-	if !strings.Contains(strings.Join(s.Warnings, "\n"), want) {
+	if !strings.Contains(fmt.Sprint(s.Warnings), want) {
 		t.Errorf("no warning has %q: %q", want, s.Warnings)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/settings"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 func TestLogWithKeyAndFeatures(t *testing.T) {
@@ -71,8 +72,8 @@ Total,,,1501,,,,
 		"1 dropped: no student (first at " + d.Log[0] + ":5)",
 		"0 to 1.5 s, mean 0.75; 2 empty",
 	} {
-		if !strings.Contains(strings.Join(strings.Fields(s.String()), " "), want) {
-			t.Errorf("the summary lacks %q:\n%s", want, s)
+		if !strings.Contains(strings.Join(strings.Fields(s.Describe(message.Full)), " "), want) {
+			t.Errorf("the summary lacks %q:\n%v", want, s)
 		}
 	}
 }

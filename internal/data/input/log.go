@@ -56,7 +56,7 @@ func ReadLog[Log any](ctx context.Context, d Data, logger *slog.Logger, open Log
 		took := time.Since(began).Seconds()
 		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", summary.Used, took, src.Dir))
 	}
-	summary, err = store.Remember(src.Place, "summary", func() (_ Summary, err error) {
+	summary, err = store.Remember(src.Place, "summary-2", func() (_ Summary, err error) {
 		if summary.Read == 0 { // the cache had the log, but has lost its summary
 			err = read(func(string, history.Interaction) error { return nil })
 		}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 type marker struct {
 	marked, matched int
 	// example describes the first response that was marked.
-	example string
+	example message.Private
 }
 
 // ownKey is the key of a row that holds its own right answer.
@@ -39,7 +41,7 @@ func (m *marker) mark(t *boundTable, response field, x *logRow, e *exercise) {
 		return
 	}
 	if m.marked == 0 {
-		m.example = fmt.Sprintf("%.40q against %.40q at %s", x.Response, e.answer, t.here())
+		m.example = message.Private(fmt.Sprintf("%.40q against %.40q at %s", x.Response, e.answer, t.here()))
 	}
 	m.marked++
 	e.tried++

@@ -9,6 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/progress"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // logRow is a student's interaction. Rows are reused, so that reading a log allocates nothing for each.
@@ -63,15 +64,15 @@ func runLogPipeline(ctx context.Context, parse func(*logPipeline) error, add add
 	for range batches - 1 {
 		p.free <- make([]logRow, 0, batchRows)
 	}
-	group.Go(func() error {
+	group.Go(panics.Caught(func() error {
 		defer close(p.full)
 		if err := parse(p); err != nil {
 			return err
 		}
 		p.full <- p.batch
 		return nil
-	})
-	group.Go(func() error {
+	}))
+	group.Go(panics.Caught(func() error {
 		for batch := range p.full {
 			if err := storeBatch(batch, add); err != nil {
 				return err
@@ -80,7 +81,7 @@ func runLogPipeline(ctx context.Context, parse func(*logPipeline) error, add add
 			p.free <- batch[:0]
 		}
 		return nil
-	})
+	}))
 	return group.Wait()
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // logReader turns the rows of a log's tables into interactions.
@@ -24,8 +26,9 @@ type logReader struct {
 	// timed counts the rows that have a time, and graded those that say whether they were correct.
 	timed, graded int
 	// unlisted counts the rows whose exercise the key lacks. The first had firstUnlisted, at firstUnlistedAt.
-	unlisted                       int
-	firstUnlisted, firstUnlistedAt string
+	unlisted        int
+	firstUnlisted   string
+	firstUnlistedAt message.Private
 }
 
 func (r *logReader) schema() schema {

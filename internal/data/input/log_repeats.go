@@ -4,6 +4,8 @@ import (
 	"maps"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // mostRemembered bounds the memory for counting a log's repeated rows.
@@ -22,7 +24,7 @@ type repeats struct {
 	// count leaves out the repeats that may be retries. first is the place of the first that it includes.
 	count     int
 	estimated bool
-	first     string
+	first     message.Private
 }
 
 func newRepeats(drop bool) *repeats { return &repeats{drop: drop, seen: map[uint64]struct{}{}} }
@@ -88,6 +90,6 @@ func (r *repeats) warn(s *summarizer, table string) {
 	if r.estimated {
 		about = "about "
 	}
-	s.warn("%s%d rows repeat an earlier row in every column, such as %s, and each is counted again; "+
+	s.warn("%s%d rows repeat an earlier row in every column, such as %s; "+
 		"set data.%[4]s.duplicates: first to drop them, or all if they are real", about, r.count, r.first, table)
 }

@@ -2,42 +2,42 @@ package input
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/mapping"
 	"github.com/edscore-go/edscore/internal/data/settings"
 )
 
-// MappingFile is where a model's folder keeps the [Data.Mapping] that it was trained with.
-const MappingFile = "input.json"
-
-// LoadMapping returns a model's mapping, changed by sets of the form data.KEY=value.
-// If model is empty, or was saved from a Go program and so has no mapping, columns are read by their roles' names.
-func LoadMapping(model string, sets []string) (Data, error) {
-	path := filepath.Join(model, MappingFile)
-	stored, err := os.ReadFile(path)
-	if model == "" || errors.Is(err, fs.ErrNotExist) {
-		stored = []byte("{}")
-	} else if err != nil {
-		return Data{}, err
-	}
-	return applySets(path, stored, sets)
+// Stored returns what a model keeps of the settings, to read new files by. It has no path, and is scrubbed.
+func (d Data) Stored() json.RawMessage {
+	encoded, _ := json.Marshal(d.Mapping()) // Settings that were decoded can be encoded, and decoded again.
+	stored, _ := mapping.Scrub(encoded)
+	return stored
 }
 
-// WithSets returns a mapping changed by sets, as [LoadMapping] would if a model had it.
-func (d Data) WithSets(sets []string) (Data, error) {
-	stored, err := json.Marshal(d)
+// Impersonal returns the settings that [Data.Stored] encodes.
+func (d Data) Impersonal() (impersonal Data) {
+	_ = json.Unmarshal(d.Stored(), &impersonal)
+	return impersonal
+}
+
+// ParseMapping returns a model's stored settings, changed by sets of the form data.KEY=value.
+// With none stored, columns are read by their roles' names.
+func ParseMapping(stored json.RawMessage, sets []string) (Data, error) {
+	if stored == nil {
+		stored = json.RawMessage("{}")
+	}
+	stored, err := mapping.Scrub(stored)
 	if err != nil {
 		return Data{}, err
 	}
-	return applySets(MappingFile, stored, sets)
+	return applySets(stored, sets)
 }
 
-// applySets decodes a stored mapping, which errors call path, and applies sets to it.
-func applySets(path string, stored []byte, sets []string) (Data, error) {
+// applySets decodes a stored mapping, and applies sets to it.
+func applySets(stored []byte, sets []string) (Data, error) {
+	const path = folder.InputFile
 	wrapped, err := json.Marshal(map[string]json.RawMessage{"data": stored})
 	if err != nil {
 		return Data{}, fmt.Errorf("%s is damaged: %w", path, err)

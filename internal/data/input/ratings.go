@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // mostLabels keeps a column of free text from being taken for scores.
@@ -17,7 +18,7 @@ type RatingColumns struct {
 	System string
 	Humans []string
 	Groups []string
-	// Item is empty if all the rows are taken together.
+	// Item may be empty.
 	Item string
 }
 
@@ -27,6 +28,8 @@ type Rating struct {
 	Scores []float64
 	Groups []string
 	Item   string
+	// LikelyItem is its cell in the column of that name.
+	LikelyItem string
 
 	file string
 	line int
@@ -39,6 +42,8 @@ type Ratings struct {
 	Rows []Rating
 	// Labels is set if the scores are names. Scores are then indexes into it.
 	Labels []string
+	// LikelyItem is the name of a column that seems to have several items, if none was given.
+	LikelyItem string
 }
 
 // ReadRatings reads a table of ratings, without its totals. Labels that differ only in case are the same.
@@ -89,18 +94,16 @@ type spelling struct{ column, lowerCase string }
 
 func (r *ratingReader) read(t *boundTable) error {
 	itemCol := r.likelyItem(t)
-	items := map[string]bool{}
 	var rows []Rating
 	for t.next() {
 		row := r.readRow(t)
-		if item := t.Text(itemCol); item != "" && len(items) < 2 && !row.labelledTotal {
-			items[strings.Clone(item)] = true
-		}
+		row.LikelyItem = strings.Clone(t.Text(itemCol))
 		rows = append(rows, row)
 	}
-	if len(items) > 1 {
-		t.summary.warn("the column %q has several items, which are pooled: "+
-			"a system that only knows which are hard will seem to agree; add --item %[1]q", t.Header[itemCol])
+	// A column with a name for nearly every row holds ids.
+	items := len(lists.GroupBy(rows, func(row Rating) string { return row.LikelyItem }))
+	if items > 1 && 2*items <= len(rows) {
+		r.LikelyItem = t.Header[itemCol]
 	}
 	for i, isTotal := range findTotals(rows, r.Labels == nil) {
 		row := rows[i]

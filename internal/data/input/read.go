@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // readTables calls read for each table in paths.
@@ -30,7 +31,7 @@ func walk(d Data, paths []string, s *summarizer, visit func(*table.File) error) 
 		return visit(f)
 	})
 	if len(skipped) > 0 {
-		s.warn("files of unknown types were skipped: %d, such as %s", len(skipped), skipped[0])
+		s.warn("files of unknown types were skipped: %d, such as %s", len(skipped), message.Private(skipped[0]))
 	}
 	return err
 }

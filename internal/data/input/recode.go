@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/mapping"
 	"github.com/edscore-go/edscore/internal/data/table"
 )
 
@@ -14,14 +15,14 @@ func (t *boundTable) recoded(col int, recodes ...map[string]string) int {
 	replacements := map[string]string{}
 	for _, recode := range recodes {
 		for _, from := range sortedKeys(recode) {
-			replacements[normalize(strings.TrimSpace(from))] = recode[from]
+			replacements[mapping.Normalize(strings.TrimSpace(from))] = recode[from]
 		}
 	}
 	if len(replacements) == 0 {
 		return col
 	}
 	return t.Derive(t.Header[col], []int{col}, func(cells []string) string {
-		if replacement, ok := replacements[normalize(cells[0])]; ok {
+		if replacement, ok := replacements[mapping.Normalize(cells[0])]; ok {
 			return replacement
 		}
 		return cells[0]
@@ -47,11 +48,11 @@ func (t *boundTable) divided(col int, outOf string) (int, error) {
 		if len(cells) > 1 {
 			most = cells[1]
 		}
-		points, err := strconv.ParseFloat(normalize(cells[0]), 64)
-		if err != nil || slices.Contains(t.Missing, normalize(cells[0])) {
+		points, err := strconv.ParseFloat(mapping.Normalize(cells[0]), 64)
+		if err != nil || slices.Contains(t.Missing, mapping.Normalize(cells[0])) {
 			return cells[0]
 		}
-		if full, ok := parseFinite(normalize(most)); ok && full > 0 {
+		if full, ok := parseFinite(mapping.Normalize(most)); ok && full > 0 {
 			return table.FormatNumber(points / full)
 		}
 		return cells[0] + " out of " + most

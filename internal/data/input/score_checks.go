@@ -69,7 +69,7 @@ func (c *scoreCells) add(item string, score float64, cell func() string) {
 
 // addCell records a score in the current row.
 func (c *scoreCells) addCell(t *boundTable, f field, item string, score float64) {
-	c.add(item, score, func() string { return t.here() + ": " + t.Header[f.col] })
+	c.add(item, score, func() string { return string(t.here()) + ": " + t.Header[f.col] })
 }
 
 // check refuses a score that is off its declared scale, or that has no such scale and is an outlier.

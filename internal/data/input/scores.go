@@ -8,6 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 var errNoScores = errors.New("data.scores: not set; give the file of the students' tests")
@@ -47,7 +48,6 @@ func readScores(d Data, value valueReader) ([]history.Score, Summary, error) {
 		s.warn("different scores for one student on one day are kept as separate tests (%d, such as %s); "+
 			"if they are one test, set data.duplicates to first, last or highest", r.sameDay, r.firstSameDay)
 	}
-	warnUndated(s, r.scores)
 	return r.scores, s.finish(), nil
 }
 
@@ -94,6 +94,7 @@ func (t *boundTable) score(value float64) history.Score {
 		Value:   value,
 		TakenAt: t.time(t.fields["taken_at"]),
 		Fold:    t.id(t.fields["fold"]),
+		Term:    t.id(t.fields["term"]),
 	}
 }
 
@@ -119,7 +120,7 @@ type scoreReader struct {
 	value      valueReader
 	duplicates string
 	scores     []history.Score
-	places     []string // the file and line of each score
+	places     []message.Private // the file and line of each score
 	cells      *scoreCells
 	rows       map[history.Score]bool // the scores so far, to find an exact repeat
 	tests      map[testID]int         // the index of each test's score
@@ -127,7 +128,7 @@ type scoreReader struct {
 
 	// sameDay counts the scores that were kept although their student has another on that date.
 	sameDay      int
-	firstSameDay string
+	firstSameDay message.Private
 }
 
 func (r *scoreReader) read(t *boundTable) error {

@@ -1,12 +1,9 @@
 package input
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -48,11 +45,9 @@ func TestOneFileGivesTrainingAndTestAnswers(t *testing.T) {
 }
 
 func TestAModelKeepsEachTablesSettings(t *testing.T) {
-	model := t.TempDir()
-	trained := data(`train: {path: a.csv, encoding: windows-1252, columns: {text: essay}}`).Mapping()
-	must(0, os.WriteFile(filepath.Join(model, MappingFile), must(json.Marshal(trained)), 0o600))
+	stored := data(`train: {path: a.csv, encoding: windows-1252, columns: {text: essay}}`).Stored()
 	first := func(content string, sets ...string) (string, error) {
-		for a, err := range StreamAnswers(must(LoadMapping(model, sets)), write(t, "new.csv", content), Kept{}) {
+		for a, err := range StreamAnswers(must(ParseMapping(stored, sets)), write(t, "new.csv", content), Kept{}) {
 			return a.Text, err
 		}
 		return "", nil
@@ -123,10 +118,10 @@ func TestAResponseIsNotItsOwnKey(t *testing.T) {
 	equal(t, new(0.0), must(log, err)[0].Interactions[0].Correct)
 }
 
-func TestTypedTagsCanBeKept(t *testing.T) {
-	for markup, want := range map[string]string{"html": "bold", "none": "<b>bold</b>"} {
+func TestTagsAreLeftForTheModelToRead(t *testing.T) {
+	for _, markup := range []string{"html", "none"} {
 		got, _, err := ReadAnswers(Data{Markup: markup}, write(t, "a.csv", "text,score\n<b>bold</b>,1\n"))
-		equal(t, want, must(got, err)[0].Text)
+		equal(t, "<b>bold</b>", must(got, err)[0].Text)
 	}
 }
 
@@ -141,7 +136,7 @@ func TestRepeatsInALargeLogAreEstimated(t *testing.T) {
 	paths := write(t, "l.csv", "student,time,exercise,correct\n"+export.String()+export.String())
 	_, s, err := histories(Data{Log: paths})
 	var estimate float64
-	must(fmt.Sscanf(must(s, err).Warnings[0], "about %g rows repeat", &estimate))
+	must(fmt.Sscanf(must(s, err).Warnings[0].Full, "about %g rows repeat", &estimate))
 	if math.Abs(estimate-rows) > rows/10 {
 		t.Errorf("about %g repeats of %d", estimate, rows)
 	}

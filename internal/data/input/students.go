@@ -1,13 +1,13 @@
 package input
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // studentReader reads what a table of scores has besides the scores: features, groups and the test cohort.
@@ -22,7 +22,7 @@ type studentReader struct {
 	withheld []history.Score
 	groups   map[string]map[string]string
 	columns  []ColumnSummary
-	warnings []string
+	warnings []message.Message
 }
 
 func readStudents(d Data, cohort map[string][]string) (*studentReader, error) {
@@ -47,7 +47,7 @@ func readStudents(d Data, cohort map[string][]string) (*studentReader, error) {
 func (r *studentReader) read(t *boundTable) error {
 	for _, name := range r.data.Columns["group"].names() {
 		if col, _ := t.Column(name); col < 0 {
-			warning := fmt.Sprintf("%s has no column %q, so the results are not broken down by it", t.Name, name)
+			warning := message.New("%s has no column %q, so the results are not broken down by it", t.name(), name)
 			r.warnings = append(r.warnings, warning)
 		}
 	}

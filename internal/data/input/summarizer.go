@@ -3,6 +3,8 @@ package input
 import (
 	"fmt"
 	"slices"
+
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // summarizer builds a Summary.
@@ -21,7 +23,7 @@ type tallyKey struct{ name, role string }
 
 func newSummarizer() *summarizer {
 	return &summarizer{
-		Summary:  Summary{Files: []string{}, Drops: []Drop{}, Columns: []ColumnSummary{}, Warnings: []string{}},
+		Summary:  Summary{Files: []message.Private{}, Drops: []Drop{}, Columns: []ColumnSummary{}},
 		byColumn: map[tallyKey]*tally{},
 	}
 }
@@ -29,7 +31,7 @@ func newSummarizer() *summarizer {
 func (s *summarizer) addFile(name string) {
 	s.FileCount++
 	if len(s.Files) < listedFiles {
-		s.Files = append(s.Files, name)
+		s.Files = append(s.Files, message.Private(name))
 	}
 }
 
@@ -47,21 +49,21 @@ func (s *summarizer) drop(reason, file string, line int) {
 	i := slices.IndexFunc(s.Drops, func(d Drop) bool { return d.Reason == reason })
 	if i < 0 {
 		i = len(s.Drops)
-		s.Drops = append(s.Drops, Drop{Reason: reason, First: fmt.Sprintf("%s:%d", file, line)})
+		s.Drops = append(s.Drops, Drop{Reason: reason, First: message.Private(fmt.Sprintf("%s:%d", file, line))})
 	}
 	s.Drops[i].Rows++
 	s.Dropped++
 }
 
 func (s *summarizer) warn(format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
+	warning := message.New(format, args...)
 	switch {
-	case slices.Contains(s.Warnings, message):
+	case slices.Contains(s.Warnings, warning):
 		return
 	case len(s.Warnings) < maxWarnings:
-		s.Warnings = append(s.Warnings, message)
+		s.Warnings = append(s.Warnings, warning)
 	case len(s.Warnings) == maxWarnings:
-		s.Warnings = append(s.Warnings, "further warnings are not shown")
+		s.Warnings = append(s.Warnings, message.New("further warnings are not shown"))
 	}
 }
 
@@ -70,6 +72,7 @@ func (s *summarizer) finish() Summary {
 	var rest []ColumnSummary
 	for _, t := range s.tallies {
 		c := ColumnSummary{Name: t.name, Role: t.role, Missing: t.missing, Summary: t.String()}
+		c.Distinct = len(t.names.List)
 		if t.role == unused {
 			rest = append(rest, c)
 		} else {

@@ -2,24 +2,28 @@ package input
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/edscore-go/edscore/internal/data/display"
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/settings"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // Summary says what was understood of some files. Read is always Used plus Dropped;
 // empty rows and those above the column names are not counted.
 type Summary struct {
 	// Files holds the first of the FileCount files and archive members that were read.
-	Files     []string        `json:"files"`
-	FileCount int             `json:"file_count"`
-	Read      int             `json:"read"`
-	Used      int             `json:"used"`
-	Dropped   int             `json:"dropped"`
-	Drops     []Drop          `json:"drops"`
-	Columns   []ColumnSummary `json:"columns"`
-	Warnings  []string        `json:"warnings"`
+	Files     []message.Private `json:"files"`
+	FileCount int               `json:"file_count"`
+	Read      int               `json:"read"`
+	Used      int               `json:"used"`
+	Dropped   int               `json:"dropped"`
+	Drops     []Drop            `json:"drops"`
+	Columns   []ColumnSummary   `json:"columns"`
+	Warnings  []message.Message `json:"warnings"`
 	// Zoned is set if some times have a zone, and Naive if some don't.
 	Zoned bool `json:"times_with_zone,omitempty"`
 	Naive bool `json:"times_without_zone,omitempty"`
@@ -30,7 +34,7 @@ type Drop struct {
 	Reason string `json:"reason"`
 	Rows   int    `json:"rows"`
 	// First is the file and line of the first of them.
-	First string `json:"first"`
+	First message.Private `json:"first"`
 }
 
 // ColumnSummary describes a column. Its Role is "unused" if it has none.
@@ -39,6 +43,8 @@ type ColumnSummary struct {
 	Role    string `json:"role"`
 	Missing int    `json:"missing"`
 	Summary string `json:"summary"`
+	// Distinct counts its names, if it has names. The Summary may list them.
+	Distinct int `json:"distinct,omitempty"`
 }
 
 const (
@@ -47,54 +53,81 @@ const (
 	maxWarnings = 20
 )
 
-// String lays the summary out for a terminal.
-func (s Summary) String() string {
+// Describe lays the summary out for a terminal, without its warnings.
+func (s Summary) Describe(form message.Form) string {
 	var b strings.Builder
-	shown := s.Files[:min(len(s.Files), 3)]
-	b.WriteString(display.Name(strings.Join(shown, ", ")))
-	if more := s.FileCount - len(shown); more > 0 {
-		fmt.Fprintf(&b, " and %d more", more)
+	say := func(format string, args ...any) {
+		b.WriteString(display.Name(form(message.New(format, args...))) + "\n")
 	}
-	fmt.Fprintf(&b, "\n  %d rows read: %d used, %d dropped\n", s.Read, s.Used, s.Dropped)
+	shown := s.Files[:min(len(s.Files), 3)]
+	var names []string
+	for _, name := range shown {
+		names = append(names, string(name))
+	}
+	if more := s.FileCount - len(shown); more > 0 {
+		say("%s and %d more", message.Private(strings.Join(names, ", ")), more)
+	} else {
+		say("%s", message.Private(strings.Join(names, ", ")))
+	}
+	say("  %d rows read: %d used, %d dropped", s.Read, s.Used, s.Dropped)
 	for _, d := range s.Drops {
-		fmt.Fprintf(&b, "    %d dropped: %s (first at %s)\n", d.Rows, display.Name(d.Reason), display.Name(d.First))
+		say("    %d dropped: %s (first at %s)", d.Rows, d.Reason, d.First)
 	}
 	var rows [][]string
 	for _, c := range s.Columns {
-		if c.Missing > 0 {
-			c.Summary += fmt.Sprintf("; %d empty", c.Missing)
-		}
-		rows = append(rows, []string{c.Name, c.Role, c.Summary})
+		rows = append(rows, []string{c.Name, c.Role, form(c.describe())})
 	}
 	b.WriteString(display.Table("  ", rows))
-	for _, warning := range s.Warnings {
-		fmt.Fprintf(&b, "  warning: %s\n", display.Name(warning))
-	}
 	return b.String()
 }
 
+// describe keeps a column's names private, since one may be a group's that has a single student.
+func (c ColumnSummary) describe() message.Message {
+	described := message.New("%s", c.Summary)
+	if c.Distinct > 0 {
+		described.Public = fmt.Sprintf("%d distinct", c.Distinct)
+	}
+	if c.Missing > 0 {
+		return message.New("%s; %d empty", described, c.Missing)
+	}
+	return described
+}
+
 // Concerns lists the warnings, and a line for each reason that rows were dropped.
-func (s Summary) Concerns() []string {
-	concerns := append([]string{}, s.Warnings...)
+func (s Summary) Concerns() []message.Message {
+	concerns := slices.Clone(s.Warnings)
 	for _, drop := range s.Drops {
 		rows := "this row"
 		if drop.Rows > 1 {
 			rows = fmt.Sprintf("this row and %d more", drop.Rows-1)
 		}
-		concerns = append(concerns, fmt.Sprintf("%s: dropped %s: %s", drop.First, rows, drop.Reason))
+		concerns = append(concerns, message.New("%s: dropped %s: %s", drop.First, rows, drop.Reason))
 	}
 	return concerns
 }
 
-// CompareZones warns, among the tests' warnings, if their times can't be safely compared with the log's.
-func (d Data) CompareZones(log Summary, tests *Summary) {
+// zoneSpread is the farthest that a clock can be from UTC.
+const zoneSpread = 14 * time.Hour
+
+// CheckZones refuses tests whose times can't be compared with the log's: only one of the two has a time zone, and
+// some student worked so near a test that the zone decides which came first.
+func (d Data) CheckZones(log, scores Summary, tests []history.Score, historyOf func(string) history.History) error {
 	logKnown, logAssumed := log.zones(d.For("log"))
-	testsKnown, testsAssumed := tests.zones(d.For("scores"))
-	if (logKnown && testsAssumed) || (testsKnown && logAssumed) {
-		const warning = "only one of the log's time and the tests' taken_at has a time zone, " +
-			"and the other is read as UTC; set data.time_zone, or work done after a test may count as before it"
-		tests.Warnings = append(tests.Warnings, warning)
+	testsKnown, testsAssumed := scores.zones(d.For("scores"))
+	isMixed := logKnown && testsAssumed || testsKnown && logAssumed
+	if !isMixed {
+		return nil
 	}
+	for _, test := range tests {
+		isNear := func(x history.Interaction) bool { return x.Time.Sub(test.TakenAt).Abs() <= zoneSpread }
+		if !test.TakenAt.IsZero() && slices.ContainsFunc(historyOf(test.Student).Interactions, isNear) {
+			return fmt.Errorf("only one of the log's time and the tests' taken_at has a time zone, "+
+				"so work that student %q did after a test may count as before it; "+
+				"set data.time_zone, to UTC if that is it",
+				test.Student)
+		}
+	}
+	return nil
 }
 
 // zones says whether some of a table's times have a known zone, and whether some were only assumed to be in UTC.

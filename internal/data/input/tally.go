@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/names"
 )
 
@@ -134,6 +135,8 @@ func (t *tally) String() string {
 			shown = append(shown, fmt.Sprintf("%.30s", name))
 		}
 		return fmt.Sprintf("%d distinct: %s", len(t.names.List), strings.Join(shown, ", "))
+	case history.InCourseTime(t.first):
+		return fmt.Sprintf("days %.6g to %.6g of the course", history.DayOf(t.first), history.DayOf(t.last))
 	case !t.first.IsZero():
 		return t.first.Format(time.DateTime) + " to " + t.last.Format(time.DateTime) + " UTC"
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Set numbers strings from 0, in the order that they are first seen. The zero value is empty.
@@ -135,3 +137,6 @@ func (s *Set) UnmarshalJSON(data []byte) error {
 	}
 	return err
 }
+
+// Clean spells a name as a file's reader does: with no spaces round it, and in Unicode's composed form.
+func Clean(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }

@@ -2,12 +2,27 @@
 package richtext
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 )
+
+// The values of data.markup.
+const (
+	HTML = "html"
+	None = "none"
+)
+
+// CheckMarkup refuses any name but [HTML], [None] and the empty one.
+func CheckMarkup(name string) error {
+	if name != "" && name != HTML && name != None {
+		return fmt.Errorf("%.40q is neither html nor none", name)
+	}
+	return nil
+}
 
 var (
 	// An editor closes its elements. A lone <b> may be part of a<b>c, or a tag that a student writes about.
@@ -27,15 +42,18 @@ func Is(text string) bool {
 	return strings.Contains(text, "&") && entity.MatchString(text)
 }
 
-// Plain returns the words of some HTML, with a line for each paragraph. A picture is its alternative text,
-// and a superscript follows a ^, so that 10² doesn't become 102.
-func Plain(markup string) string {
-	if !editorsTag.MatchString(markup) { // its < and its line breaks are as they were typed
-		text := entity.ReplaceAllStringFunc(markup, html.UnescapeString)
+// Plain returns the words of a text that [Is] HTML, with a line for each paragraph. A picture is its alternative text,
+// and a superscript follows a ^, so that 10² doesn't become 102. It returns any other text as it is.
+func Plain(text string) string {
+	if !Is(text) {
+		return text
+	}
+	if !editorsTag.MatchString(text) { // its < and its line breaks are as they were typed
+		text = entity.ReplaceAllStringFunc(text, html.UnescapeString)
 		return strings.TrimSpace(strings.ReplaceAll(text, "\u00a0", " "))
 	}
 	var page page
-	tokens := html.NewTokenizer(strings.NewReader(markup))
+	tokens := html.NewTokenizer(strings.NewReader(escapeTyped(text)))
 	for tokens.Next() != html.ErrorToken {
 		page.add(tokens.Token())
 	}

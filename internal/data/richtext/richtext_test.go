@@ -10,6 +10,13 @@ func TestWordsAreThoseThatWereShown(t *testing.T) {
 		"<ul><li>H<sub>2</sub>O</li><li>10<sup>2</sup></li></ul>":     "H2O\n10^2",
 		"<!--[if mso]>x<![endif]--><style>p {}</style><span>a</span>": "a",
 		`so <img class="equation" src="e.png" alt="x=2">`:             "so x=2",
+		"<p>so x<y and vapor condenses</p>":                           "so x<y and vapor condenses",
+		"so x<y and vapor condenses<br>":                              "so x<y and vapor condenses",
+		"<p><title>vapor condenses</p>":                               "vapor condenses",
+		"<p>a<b and c>d, <b>so</b> x<y>z <3</p>":                      "a<b and c>d, so x<y>z <3",
+		"<p>if a<b>c <!-- it melts</p>":                               "if a<b>c <!-- it melts",
+		"<p>its mass<weight so it floats>sinks</p>":                   "its mass<weight so it floats>sinks",
+		`<p><img src="e.png" alt="x<y"><o:p></o:p><mi>z</mi></p>`:     "x<y z",
 		"salt &amp; water\na<b":                                       "salt & water\na<b",
 	} {
 		if got := Plain(markup); !Is(markup) || got != want {

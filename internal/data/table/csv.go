@@ -17,7 +17,7 @@ type csvSource struct {
 	streaming bool   // as Options.Streaming
 	width     int
 	cells     []string
-	warn      func(string)
+	warn      func(format string, args ...any)
 }
 
 func (r *Reader) openCSV(l *lines) error {

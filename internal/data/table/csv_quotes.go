@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 var (
@@ -36,12 +38,12 @@ func (s *csvSource) checkSpan(p span) error {
 	if s.quotesSet || p.count < 2 || !p.allRows || s.width < 2 {
 		return nil
 	}
-	err := fmt.Errorf("%s:%d: a quote opens here and closes on line %d, but each of these lines looks like a row; %w",
-		s.lines.file.Name, p.first, s.lines.number, errRowsInCell)
+	doubt := message.New("%s:%d: a quote opens here and closes on line %d, but each of these lines looks like a row",
+		message.Private(s.lines.file.Name), p.first, s.lines.number)
 	if s.delimiter == '\t' || p.count >= 10 {
-		return err
+		return fmt.Errorf("%s; %w", doubt, errRowsInCell)
 	}
-	s.warn(err.Error())
+	s.warn("%s; %v", doubt, errRowsInCell)
 	return nil
 }
 
@@ -80,7 +82,8 @@ func (s *csvSource) detectQuoting() error {
 	})
 	if bareErr == nil && !doubled {
 		s.quotes = noQuotes
-		s.warn(s.lines.file.Name + ": quotes are read as ordinary text, because they don't pair up as Excel's do")
+		s.warn("%s: quotes are read as ordinary text, because they don't pair up as Excel's do",
+			message.Private(s.lines.file.Name))
 	}
 	return nil
 }

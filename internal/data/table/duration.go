@@ -2,13 +2,14 @@ package table
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	iso8601 "github.com/sosodev/duration"
+
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 var (
@@ -72,8 +73,9 @@ func (r *Reader) clockSeconds(col int, text string, unit time.Duration) (float64
 	}
 	if unit != time.Second && !r.columns[col].warnedOfMinutes {
 		r.columns[col].warnedOfMinutes = true
-		r.warn(fmt.Sprintf("%s: values of %s such as %s are read as minutes and seconds; in data.columns, "+
-			"give it unit: s if they are, or unit: min if they are hours and minutes", r.Name, r.Header[col], text))
+		r.warn("%s: values of %s such as %s are read as minutes and seconds; in data.columns, "+
+			"give it unit: s if they are, or unit: min if they are hours and minutes",
+			message.Private(r.Name), r.Header[col], text)
 	}
 	return count, true
 }

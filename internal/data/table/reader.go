@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // Reader streams a file's tables, of which most files have one. Empty rows are passed over, and every other
@@ -23,7 +26,7 @@ type Reader struct {
 	// SeveralSheets is set if more than one sheet of the workbook is read. Each then has the [SheetColumn].
 	SeveralSheets bool
 	// Warnings lists what was assumed so far.
-	Warnings []string
+	Warnings []message.Message
 
 	dialect
 	source    source
@@ -165,14 +168,14 @@ func (r *Reader) emptyError() error {
 
 func (r *Reader) warnOfTitle(search headerSearch) {
 	if slices.ContainsFunc(search.widths[:search.best.index], func(filled int) bool { return filled > 0 }) {
-		r.warn(fmt.Sprintf("%s: the text above the column names was skipped", r.Name))
+		r.warn("%s: the text above the column names was skipped", message.Private(r.Name))
 	}
 }
 
-func (r *Reader) warn(message string) {
+func (r *Reader) warn(format string, args ...any) {
 	const mostWarnings = 10
-	if len(r.Warnings) < mostWarnings && !slices.Contains(r.Warnings, message) {
-		r.Warnings = append(r.Warnings, message)
+	if len(r.Warnings) < mostWarnings {
+		r.Warnings = lists.AppendNew(r.Warnings, message.New(format, args...))
 	}
 }
 

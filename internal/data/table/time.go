@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // ErrDateOrder is in the error for a column of dates that doesn't show whether the day comes first.
@@ -87,8 +89,8 @@ func (r *Reader) noteZone(col int, zoned bool) {
 		c.naive = true
 	}
 	if !wasMixed && c.zoned && c.naive && r.TimeZone == "" {
-		r.warn(fmt.Sprintf("%s: only some values of %s have a time zone, and the others are read as UTC; "+
-			"set data.time_zone if they aren't", r.Name, r.Header[col]))
+		r.warn("%s: only some values of %s have a time zone, and the others are read as UTC; "+
+			"set data.time_zone if they aren't", message.Private(r.Name), r.Header[col])
 	}
 }
 

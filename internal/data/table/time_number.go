@@ -61,6 +61,9 @@ func (r *Reader) numericTime(col int, whole int64, digits string, unit time.Dura
 	}
 	r.noteZone(col, true)
 	rest := time.Duration(math.Round(fraction * float64(unit)))
+	if unit > time.Second { // As a day of a course is, when a call or a request gives it.
+		rest = rest.Round(time.Microsecond)
+	}
 	return unixTime(whole, unit).Add(rest), nil
 }
 

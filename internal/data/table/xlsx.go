@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/edscore-go/edscore/internal/message"
 )
 
 // xlsxSource reads one sheet at a time. It takes the values stored, not those displayed, so that
@@ -87,8 +89,8 @@ func (s *xlsxSource) begin(sheets []foundSheet) error {
 		return err
 	}
 	if facts.uncomputed != "" {
-		r.warn(fmt.Sprintf("%s: formulas such as that in %s have no stored result, and are read as empty; "+
-			"open the workbook in a spreadsheet and save it", r.Name, facts.uncomputed))
+		r.warn("%s: formulas such as that in %s have no stored result, and are read as empty; "+
+			"open the workbook in a spreadsheet and save it", message.Private(r.Name), facts.uncomputed)
 	}
 	var header row
 	for range sheet.search.best.index + 1 {
@@ -141,7 +143,8 @@ func (s *xlsxSource) chooseSheets() ([]foundSheet, error) {
 	case len(suitable) > 1 && len(listed) == 0:
 		return nil, &SheetsError{File: s.file.Name, Sheets: names}
 	case len(listed) > 0 && len(others) > 0:
-		s.reader.warn(fmt.Sprintf("%s: the sheets %q lack the columns, and are not read", s.file.Name, others))
+		s.reader.warn("%s: the sheets %s lack the columns, and are not read",
+			message.Private(s.file.Name), message.Private(fmt.Sprintf("%q", others)))
 	}
 	return suitable, nil
 }

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // A Loss returns its value at x, and writes its gradient there.
@@ -27,10 +29,10 @@ type Settings struct {
 	Done <-chan struct{}
 }
 
-// Minimize returns the best point that it finds from a start.
+// Minimize returns the best point that it finds from a start. A panic in the loss is passed on to the caller.
 func Minimize(loss Loss, start []float64, s Settings) []float64 {
 	cached := &cachedLoss{loss: loss, gradient: make([]float64, len(start))}
-	problem := optimize.Problem{Func: cached.valueAt, Grad: cached.gradientAt, Status: s.status}
+	problem := optimize.Problem{Func: cached.valueAt, Grad: cached.gradientAt, Status: cached.status(s.Done)}
 	settings := &optimize.Settings{MajorIterations: s.MaxIterations, GradientThreshold: s.GradientThreshold}
 	if s.MinGain > 0 {
 		settings.Converger = &optimize.FunctionConverge{Relative: s.MinGain, Iterations: s.Patience}
@@ -46,6 +48,9 @@ func Minimize(loss Loss, start []float64, s Settings) []float64 {
 		result, _ = optimize.Minimize(problem, start, settings, method)
 	})
 	search.Wait()
+	if cached.failure != nil {
+		panics.Fail("%w", cached.failure)
+	}
 	if result == nil {
 		return start
 	}
@@ -53,12 +58,14 @@ func Minimize(loss Loss, start []float64, s Settings) []float64 {
 }
 
 // status tells the optimiser whether it may go on.
-func (s Settings) status() (optimize.Status, error) {
-	select {
-	case <-s.Done:
-		return optimize.RuntimeLimit, nil
-	default:
-		return optimize.NotTerminated, nil
+func (c *cachedLoss) status(done <-chan struct{}) func() (optimize.Status, error) {
+	return func() (optimize.Status, error) {
+		select {
+		case <-done:
+			return optimize.RuntimeLimit, nil
+		default:
+			return optimize.NotTerminated, c.failure
+		}
 	}
 }
 
@@ -67,12 +74,18 @@ type cachedLoss struct {
 	loss        Loss
 	x, gradient []float64
 	value       float64
+	// failure is a panic of the loss, which runs on one of the optimiser's goroutines.
+	failure error
 }
 
 func (c *cachedLoss) valueAt(x []float64) float64 {
 	if !floats.Equal(c.x, x) {
 		c.x = append(c.x[:0], x...)
-		c.value = c.loss(x, c.gradient)
+		err := panics.Catch(func() error {
+			c.value = c.loss(x, c.gradient)
+			return nil
+		})
+		c.failure = cmp.Or(c.failure, err)
 	}
 	return c.value
 }

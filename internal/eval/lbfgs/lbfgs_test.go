@@ -1,9 +1,13 @@
 package lbfgs
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // bowl has its minimum where each x[j] is j. It is much steeper in some directions, so a search takes many steps.
@@ -38,5 +42,15 @@ func TestDoneEndsTheSearchPartWay(t *testing.T) {
 	Minimize(counted, make([]float64, 50), Settings{MaxIterations: 1000, Done: done})
 	if calls != stopAt {
 		t.Errorf("the loss was computed %d times, and the search was stopped after %d", calls, stopAt)
+	}
+}
+
+func TestAPanicInTheLossReachesTheCaller(t *testing.T) {
+	err := panics.Catch(func() error {
+		Minimize(func(_, _ []float64) float64 { panic("a fault") }, []float64{1}, Settings{MaxIterations: 10})
+		return nil
+	})
+	if !strings.Contains(fmt.Sprint(err), "a fault") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// LeastForBias is the fewest answers from which a group can be found to be treated unfairly.
+const LeastForBias = 20
+
 // A Bar is one of the usual conditions for using machine scores live.
 type Bar struct {
 	Metric string `json:"metric"` // its key in an Agreement's JSON, such as "qwk" or "groups.NAME.dsm"
@@ -27,7 +30,19 @@ func (a Agreement) Bars() []Bar {
 		bar("degradation", "at least -0.10", a.Degradation, -0.10, math.Inf(1)),
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Groups)) {
-		bars = append(bars, bar("groups."+name+".dsm", "within 0.10", a.Groups[name].DSM, -0.10, 0.10))
+		group := a.Groups[name]
+		dsm := bar("groups."+name+".dsm", "within 0.10", group.DSM, -0.10, 0.10)
+		if !dsm.Met && group.N < LeastForBias {
+			dsm.Value = Value(math.NaN())
+		}
+		bars = append(bars, dsm)
 	}
 	return bars
+}
+
+// MeetsBars reports whether it meets all its bars. Only degradation, which needs a second rater, may be undefined.
+func (a Agreement) MeetsBars() bool {
+	return !slices.ContainsFunc(a.Bars(), func(bar Bar) bool {
+		return !bar.Met && (bar.Value.Defined() || bar.Metric != "degradation")
+	})
 }

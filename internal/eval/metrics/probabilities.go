@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // isYes reports whether an outcome, which may be partial credit, counts as a yes where it must be one or the other.
@@ -59,6 +60,32 @@ func (r Ranking) AUC() float64 {
 		allNo += no
 	}
 	return wins / (allYes * allNo)
+}
+
+// contributions returns a value for each case. Their mean is the AUC, and varies as it does (DeLong et al., 1988).
+func (r Ranking) contributions() []float64 {
+	auc := r.AUC()
+	n := float64(len(r.outcomes))
+	allYes := float64(len(lists.Filter(r.outcomes, isYes)))
+	allNo := n - allYes
+	values := make([]float64, len(r.outcomes))
+	var yesAbove, noAbove float64
+	for _, tie := range r.ties {
+		yes := float64(len(lists.Filter(stats.Pick(r.outcomes, tie), isYes)))
+		no := float64(len(tie)) - yes
+		for _, i := range tie {
+			if isYes(r.outcomes[i]) {
+				beaten := 1 - (noAbove+no/2)/allNo
+				values[i] = auc + (beaten-auc)*n/allYes
+			} else {
+				beatenBy := (yesAbove + yes/2) / allYes
+				values[i] = auc + (beatenBy-auc)*n/allNo
+			}
+		}
+		yesAbove += yes
+		noAbove += no
+	}
+	return values
 }
 
 // Flagging returns the precision and the recall if the top share of the cases is flagged.

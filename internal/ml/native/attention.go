@@ -5,6 +5,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // head is one head's part of one sequence.
@@ -19,7 +20,7 @@ func (p *packing) perHead(qkv kernel.Matrix, heads, work int, attend func(head, 
 	inner := qkv.Columns / 3
 	width := inner / heads
 	if qkv.Columns != 3*heads*width || qkv.Rows != p.Rows() {
-		ml.Fail("%d rows of %d are not the queries, keys and values of %d heads at %d positions",
+		panics.Fail("%d rows of %d are not the queries, keys and values of %d heads at %d positions",
 			qkv.Rows, qkv.Columns, heads, p.Rows())
 	}
 	result := p.newTensor(qkv.Rows, inner)
@@ -119,7 +120,7 @@ func (p *packing) FavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) m
 	projection := p.transposed(matrixOf(features)).matrix
 	count := projection.Columns
 	if qkv.Size(1) != 3*heads*projection.Rows {
-		ml.Fail("features of width %d don't suit %d heads in %d columns", projection.Rows, heads, qkv.Size(1))
+		panics.Fail("features of width %d don't suit %d heads in %d columns", projection.Rows, heads, qkv.Size(1))
 	}
 	return p.perHead(matrixOf(qkv), heads, 4*count, func(h head, s *scratch) {
 		phi := s.matrix(h.k.Rows, count)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // backend is the state of one call. It is used again by later ones, so a steady call allocates little.
@@ -60,7 +61,7 @@ func (b *backend) Ints(data []int64) ml.Tensor {
 
 func (b *backend) Floats(data []float32, rows, columns int) ml.Tensor {
 	if len(data) != rows*columns {
-		ml.Fail("%d values don't fill %d rows of %d", len(data), rows, columns)
+		panics.Fail("%d values don't fill %d rows of %d", len(data), rows, columns)
 	}
 	t := b.newTensor(rows, columns)
 	t.matrix.Fill(kernel.Factor{Data: data, RowStride: columns, ColumnStride: 1})
@@ -72,7 +73,7 @@ func (b *backend) Cat(dim int, tensors ...ml.Tensor) ml.Tensor {
 	for _, t := range tensors[1:] {
 		shape[dim] += t.Size(dim)
 		if t.Size(1-dim) != shape[1-dim] {
-			ml.Fail("tensors of %d and %d can't be joined", shape[1-dim], t.Size(1-dim))
+			panics.Fail("tensors of %d and %d can't be joined", shape[1-dim], t.Size(1-dim))
 		}
 	}
 	joined := b.newTensor(shape[0], shape[1])

@@ -12,6 +12,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Device is the CPU, with a budget of threads.
@@ -66,7 +67,7 @@ func (d *Device) Do(ctx context.Context, f func(ml.Backend)) error {
 		b = &backend{kernels: d.kernels, threads: d.threads, arena: arena{mapped: mappings{}}}
 	}
 	defer d.spares.put(b)
-	return ml.Catch(func() error {
+	return panics.Catch(func() error {
 		f(b)
 		return nil
 	})

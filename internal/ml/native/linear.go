@@ -3,6 +3,7 @@ package native
 import (
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // linear implements [ml.Linear]. Its weights are packed once, as panels of a few outputs each.
@@ -22,7 +23,7 @@ func (l *linear) ForwardGELU(x ml.Tensor) ml.Tensor { return l.forward(x.(*tenso
 func (l *linear) forward(x *tensor, activation func(dst, x kernel.Matrix)) *tensor {
 	b, rows := x.backend, x.matrix.Rows
 	if x.matrix.Columns != l.inputs {
-		ml.Fail("a layer of %d inputs was given %d", l.inputs, x.matrix.Columns)
+		panics.Fail("a layer of %d inputs was given %d", l.inputs, x.matrix.Columns)
 	}
 	work := max(rows, leastRows) * l.inputs * l.bias.Columns
 	if l.levels != nil {

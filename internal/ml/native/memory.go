@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // leastMapped is the size from which memory comes straight from the system. On Go's heap it would raise the
@@ -25,7 +26,7 @@ func allocate[T int8 | float32](m mappings, count int) []T {
 	}
 	memory, err := mapMemory(size)
 	if err != nil {
-		ml.Fail("%w: no room for %d bytes: %w", ml.ErrOutOfMemory, size, err)
+		panics.Fail("%w: no room for %d bytes: %w", ml.ErrOutOfMemory, size, err)
 	}
 	m[addressOf(memory)] = memory
 	return unsafe.Slice((*T)(addressOf(memory)), count) // The view covers exactly the memory.

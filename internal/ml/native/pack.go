@@ -3,6 +3,7 @@ package native
 import (
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Linear implements [ml.Store].
@@ -51,7 +52,7 @@ func packPanels[Panel any](
 		return nil
 	})
 	if err != nil {
-		ml.Fail("%w", err)
+		panics.Fail("%w", err)
 	}
 	return panels
 }

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 const (
@@ -52,7 +52,7 @@ func (b *backend) split(n, work int, run func(first, end int)) {
 		<-b.threads
 	}
 	if err := j.failure.Load(); err != nil {
-		ml.Fail("%w", *err)
+		panics.Fail("%w", *err)
 	}
 }
 
@@ -71,7 +71,7 @@ func (j *job) work() {
 		if share >= j.shares {
 			return
 		}
-		err := ml.Catch(func() error {
+		err := panics.Catch(func() error {
 			j.run(share*j.items/j.shares, (share+1)*j.items/j.shares)
 			return nil
 		})

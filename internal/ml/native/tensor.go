@@ -5,6 +5,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // tensor implements [ml.Tensor]. A vector of numbers is a matrix of one row.
@@ -49,14 +50,14 @@ func (t *tensor) Dropout(d ml.Dropout) ml.Tensor {
 
 func refuseDropout(d ml.Dropout) {
 	if d.Rate > 0 {
-		ml.Fail("dropout is for training, which needs libtorch")
+		panics.Fail("dropout is for training, which needs libtorch")
 	}
 }
 
 func (t *tensor) Narrow(dim, start, n int) ml.Tensor {
 	switch {
 	case start+n > t.Size(dim):
-		ml.Fail("%d entries from %d are more than the %d that there are", n, start, t.Size(dim))
+		panics.Fail("%d entries from %d are more than the %d that there are", n, start, t.Size(dim))
 	case dim == 0:
 		return t.view(t.matrix.RowRange(start, n))
 	case t.matrix.CanShare(start, n):
@@ -87,7 +88,7 @@ func (t *tensor) Rows(index ml.Tensor) ml.Tensor {
 	from, to, width := &t.matrix, &picked.matrix, kernel.Padded(t.matrix.Columns)
 	for i, row := range list.indices {
 		if row < 0 || row >= int64(from.Rows) {
-			ml.Fail("there is no row %d among %d", row, from.Rows)
+			panics.Fail("there is no row %d among %d", row, from.Rows)
 		}
 		copy(to.Data[i*to.Stride:][:width], from.Data[int(row)*from.Stride:][:width])
 	}
@@ -114,7 +115,7 @@ func (t *tensor) alongside(u ml.Tensor) kernel.Matrix {
 		m = m.Repeated(t.matrix.Rows)
 	}
 	if m.Rows != t.matrix.Rows || m.Columns != t.matrix.Columns {
-		ml.Fail("%d rows of %d don't go with %d rows of %d", m.Rows, m.Columns, t.matrix.Rows, t.matrix.Columns)
+		panics.Fail("%d rows of %d don't go with %d rows of %d", m.Rows, m.Columns, t.matrix.Rows, t.matrix.Columns)
 	}
 	return m
 }
@@ -166,7 +167,7 @@ func (t *tensor) ScaleNorm(gain ml.Tensor) ml.Tensor {
 func (t *tensor) MatMul(u ml.Tensor) ml.Tensor {
 	right := matrixOf(u)
 	if right.Rows != t.matrix.Columns {
-		ml.Fail("%d columns can't be multiplied by %d rows", t.matrix.Columns, right.Rows)
+		panics.Fail("%d columns can't be multiplied by %d rows", t.matrix.Columns, right.Rows)
 	}
 	product := t.backend.newTensor(t.matrix.Rows, right.Columns)
 	t.backend.multiply(product.matrix, t.matrix.Factor(), right)

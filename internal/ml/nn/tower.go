@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // The encoders of the DPA paper's Table 5.
@@ -64,7 +65,7 @@ func NewTower(p Path, s TowerSpec) Tower {
 			return t.Forward(pass, x, seqs, nil)
 		}
 	default:
-		ml.Fail("there is no encoder %q", s.Encoder)
+		panics.Fail("there is no encoder %q", s.Encoder)
 	}
 	return func(pass *Pass, x ml.Tensor, seqs ml.Packing) (states, pooled func() ml.Tensor) {
 		h := encode(pass, enter.Forward(x), seqs)

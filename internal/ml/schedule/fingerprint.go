@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
 // Fingerprint hashes settings and data: pretrain.Sequences, or anything that JSON
-// can hold. It must be called inside [ml.Catch].
+// can hold. It must be called inside [panics.Catch].
 func Fingerprint(parts ...any) string {
 	hash := sha256.New()
 	for _, part := range parts {
@@ -23,7 +23,7 @@ func Fingerprint(parts ...any) string {
 			err = json.NewEncoder(hash).Encode(part)
 		}
 		if err != nil {
-			ml.Fail("%w", err)
+			panics.Fail("%w", err)
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:10])

@@ -1,7 +1,7 @@
 package schedule
 
 // Recipe counts the changes in how data is split or trained on. The first release's is 1.
-const Recipe = 2
+const Recipe = 3
 
 // Revised returns a checkpoint's key under a recipe of its stage. The first recipe leaves it as it is.
 func Revised(key string, recipe int) string {

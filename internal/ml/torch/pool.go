@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Inline implements [ml.Runner] on the calling goroutine, for a model that is being trained there.
@@ -84,7 +85,7 @@ func (p *Pool) Do(ctx context.Context, f func(ml.Backend)) error {
 // must runs f on one of the threads, and fails as f does.
 func (p *Pool) must(f func()) {
 	if err := p.Do(context.Background(), func(ml.Backend) { f() }); err != nil {
-		ml.Fail("%w", err)
+		panics.Fail("%w", err)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 //go:embed cuda
@@ -38,7 +38,7 @@ func (p program) source() string {
 	for _, name := range []string{"instructions.cuh", "warp.cuh", p.file} {
 		text, err := kernelFiles.ReadFile("cuda/" + name)
 		if err != nil {
-			ml.Fail("%w", err)
+			panics.Fail("%w", err)
 		}
 		source += fmt.Sprintf("#line 1 %q\n%s", name, text)
 	}

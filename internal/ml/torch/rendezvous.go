@@ -10,7 +10,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Rendezvous says where the processes of a group find each other.
@@ -57,7 +57,7 @@ func (s Store) meet() string {
 	mine, deadline := rand.Text(), time.Now().Add(s.Timeout)
 	pause := func(awaited int) {
 		if time.Now().After(deadline) {
-			ml.Fail("rank %d did not come", awaited)
+			panics.Fail("rank %d did not come", awaited)
 		}
 		time.Sleep(10 * time.Millisecond)
 	}

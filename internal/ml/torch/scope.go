@@ -26,6 +26,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	_ "github.com/edscore-go/edscore/internal/ml/torch/needs" // for its advice where the build fails
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Do runs f in a scope, on a locked thread: libtorch keeps its error and its
@@ -35,7 +36,7 @@ func Do(f func() error) error {
 	defer runtime.UnlockOSThread()
 	mark := C.ed_open()
 	defer C.ed_close(mark, nil, 0)
-	return ml.Catch(f)
+	return panics.Catch(f)
 }
 
 // Scoped frees the tensors that f makes, except the one it returns.
@@ -74,7 +75,7 @@ func own(p unsafe.Pointer) Tensor {
 	}
 	if !owned {
 		check()
-		ml.Fail("libtorch returned no tensor")
+		panics.Fail("libtorch returned no tensor")
 	}
 	return Tensor{libtch.Ctensor(p)}
 }
@@ -99,10 +100,10 @@ func check() {
 	C.free(p)
 	for _, sign := range []string{"out of memory", "can't allocate memory", "bad_alloc", "ALLOC_FAILED"} {
 		if strings.Contains(message, sign) {
-			ml.Fail("%w; use a smaller batch or model: %s", ml.ErrOutOfMemory, message)
+			panics.Fail("%w; use a smaller batch or model: %s", ml.ErrOutOfMemory, message)
 		}
 	}
-	ml.Fail("libtorch: %s", message)
+	panics.Fail("libtorch: %s", message)
 }
 
 func pointers(tensors []Tensor) *unsafe.Pointer {

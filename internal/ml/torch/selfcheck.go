@@ -48,7 +48,7 @@ func describeFailures(d Device, outcomes []Outcome) (warnings []string) {
 	return warnings
 }
 
-// trial is how a fast operator is checked. It calls the fast version directly, and fails by [ml.Fail].
+// trial is how a fast operator is checked. It calls the fast version directly, and fails by [panics.Fail].
 type trial struct {
 	name string
 	try  func(d Device)

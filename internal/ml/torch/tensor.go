@@ -8,7 +8,7 @@ import (
 
 	"github.com/sugarme/gotch/libtch"
 
-	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Tensor is a handle on a libtorch tensor. The zero value is no tensor.
@@ -39,7 +39,7 @@ func upload[T any](d Device, data []T, shape []int, kind C.int) Tensor {
 		shape = []int{len(data)}
 	}
 	if count(shape) != len(data) {
-		ml.Fail("%d values don't fill shape %v", len(data), shape)
+		panics.Fail("%d values don't fill shape %v", len(data), shape)
 	}
 	values := unsafe.Pointer(unsafe.SliceData(data))
 	return own(C.ed_tensor(values, dims(shape), C.int(len(shape)), kind, C.int(d.index())))

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // trialOffsets has a lone row, a sequence that ends inside a tile, and one that spans several of any kernel's blocks.
@@ -166,7 +166,7 @@ func (d Device) checkDropout(f func(dropout Dropout, v Tensor) Tensor) {
 	y := f(dropout, v).Float()
 	mustAgree("a second result with the same seed", f(dropout, v), y)
 	if other := f(Dropout{dropout.Rate, dropout.Seed + 1000}, v); distance(other, y) < 0.3 {
-		ml.Fail("another seed drops the same values")
+		panics.Fail("another seed drops the same values")
 	}
 	// For y = Av, the gradient at v is Aᵀy, and its product with v is y·y.
 	// It is less if A drops other values going back.
@@ -174,7 +174,7 @@ func (d Device) checkDropout(f func(dropout Dropout, v Tensor) Tensor) {
 	mustAgree("the gradient with dropout", v.Grad().Mul(v).Sum(), y.Square().Sum())
 	ones := d.Zeros(shape...).Shift(1)
 	if mean := f(dropout, ones).Sum().Item() / float64(count(shape)); math.Abs(mean-1) > 0.1 {
-		ml.Fail("dropout changes the mean from 1 to %.3g", mean)
+		panics.Fail("dropout changes the mean from 1 to %.3g", mean)
 	}
 }
 
@@ -184,10 +184,10 @@ func mustAgree(what string, got, want Tensor) {
 		tolerance = 0.03
 	}
 	if !got.Defined() || !slices.Equal(got.Shape(), want.Shape()) {
-		ml.Fail("%s is missing or has the wrong shape", what)
+		panics.Fail("%s is missing or has the wrong shape", what)
 	}
 	if off := distance(got, want); !(off <= tolerance) {
-		ml.Fail("%s is off by %.2g of its size", what, off)
+		panics.Fail("%s is off by %.2g of its size", what, off)
 	}
 }
 

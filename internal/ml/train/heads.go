@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -32,7 +32,7 @@ func headLoss(head pretrain.Head, out torch.Tensor, t targets, replaced torch.Te
 	case pretrain.Rank:
 		return pairwiseRanking(out, len(t.at))
 	default:
-		ml.Fail("head %q is of kind %v, which can't be trained", head.Name, head.Kind)
+		panics.Fail("head %q is of kind %v, which can't be trained", head.Name, head.Kind)
 		return torch.Tensor{}, nil
 	}
 }

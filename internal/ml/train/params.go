@@ -1,10 +1,10 @@
 package train
 
 import (
-	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/weights"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -52,7 +52,7 @@ func toArray(t torch.Tensor) weights.Array { return nn.NewArray(t.Values(), t.Sh
 func restore(t torch.Tensor, arrays nn.Arrays, name string) {
 	array, ok := arrays[name]
 	if !ok {
-		ml.Fail("weight %s is missing", name)
+		panics.Fail("weight %s is missing", name)
 	}
 	torch.Scoped(func() torch.Tensor {
 		t.Assign(t.Device().Floats(array.Data, t.Shape()...))

@@ -8,10 +8,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/weights"
+	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // Every rank makes each whole batch, trains on its share, and so holds the same weights.
@@ -133,7 +133,7 @@ func broadcastCheckpoint(g *torch.Group, arrays nn.Arrays, state any) nn.Arrays 
 	encoded, encodeErr := json.Marshal(header)
 	decodeErr := json.Unmarshal(torch.Broadcast(g, encoded), &header)
 	if err := errors.Join(encodeErr, decodeErr); err != nil {
-		ml.Fail("%w", err)
+		panics.Fail("%w", err)
 	}
 	if len(header.Shapes) == 0 {
 		return nil

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -105,7 +106,8 @@ func ReadInto(fsys fs.FS, name string, allocate Allocator) (map[string]string, e
 	for _, e := range entries {
 		t := dtypes[e.Type]
 		count := (e.Offsets[1] - e.Offsets[0]) / t.size
-		if _, err := t.read(f, count, func() []float32 { return allocate(e.name, e.Shape, count) }); err != nil {
+		values, err := t.read(f, count, func() []float32 { return allocate(e.name, e.Shape, count) })
+		if err := cmp.Or(err, checkFinite(values)); err != nil {
 			return nil, fmt.Errorf("%s: reading array %q: %w", name, e.name, err)
 		}
 	}
@@ -181,6 +183,17 @@ func (e entry) check(start, available int64) error {
 		return fmt.Errorf("shape %v needs %d bytes, but its offsets are %v", e.Shape, count*t.size, e.Offsets)
 	case e.Offsets[1] > available:
 		return fmt.Errorf("the file is truncated: the array ends at byte %d of %d", e.Offsets[1], available)
+	}
+	return nil
+}
+
+// checkFinite refuses a weight that would make every result from it meaningless.
+func checkFinite(values []float32) error {
+	const exponent = 0x7f800000 // All these bits are set in NaN and the infinities, and in nothing else.
+	for i, x := range values {
+		if math.Float32bits(x)&exponent == exponent {
+			return fmt.Errorf("value %d is %v, so the weights are damaged", i, x)
+		}
 	}
 	return nil
 }

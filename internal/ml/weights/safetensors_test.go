@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -157,4 +158,14 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("%d arrays came back as %d: %v", len(arrays), len(again), err)
 		}
 	})
+}
+
+func TestReadRefusesAWeightThatIsNotFinite(t *testing.T) {
+	for _, value := range []float64{math.NaN(), math.Inf(-1)} {
+		data := file(`{"a":{"dtype":"F32","shape":[2],"data_offsets":[0,8]}}`, 4)
+		_, _, err := readBytes(le.AppendUint32(data, math.Float32bits(float32(value))))
+		if err == nil || !strings.Contains(err.Error(), "the weights are damaged") {
+			t.Errorf("%v: got %v", value, err)
+		}
+	}
 }

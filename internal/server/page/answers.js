@@ -63,15 +63,14 @@ async function score(model, item, signal) {
     ...describeReview(result),
     ...describeCriteria(result),
     describeProbabilities(result),
-    ...describeSpans(text, result, item),
+    ...describeSpans(result, item),
     signed,
   ];
 }
 
 function describeReview(result) {
   if (result.review) {
-    const why = result.note || "the model is not sure enough";
-    return [paragraph("review", element("strong", {}, "A person should look at this one:"), ` ${why}.`)];
+    return [paragraph("review", element("strong", {}, "A person should look at this one:"), ` ${result.note}.`)];
   }
   return result.note ? [paragraph("", `Note: ${result.note}.`)] : [];
 }
@@ -94,7 +93,7 @@ function describeProbabilities(result) {
   return table("How a person would score it", ["Score", "Chance"], rows);
 }
 
-function describeSpans(text, result, item) {
+function describeSpans(result, item) {
   if (result.explanation.length === 0) {
     return [];
   }
@@ -109,7 +108,7 @@ function describeSpans(text, result, item) {
   const rows = spans.map((span) => row([mark(span), signed(span.effect)]));
   return [
     heading,
-    element("p", { class: "quoted", id: "marked", dir: "auto" }, ...markSpans(text, spans)),
+    element("p", { class: "quoted", id: "marked", dir: "auto" }, ...markSpans(result.text, spans)),
     table("", ["Words", measure], rows),
     paragraph("hint", "An effect is the difference from the same answer without those words."),
   ];

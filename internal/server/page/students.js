@@ -74,6 +74,9 @@ function describeNote(estimate) {
 }
 
 function describeMoment(point) {
+  if (typeof point.time === "number") {
+    return `${point.after}, by day ${Math.floor(point.time)}`;
+  }
   if (!point.time) {
     return String(point.after);
   }

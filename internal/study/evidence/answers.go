@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
@@ -132,7 +133,7 @@ func (a *Answers) makeCases(items map[string]*sciedbert.Item) {
 	type place struct{ item, fold string }
 	cells := map[place]int{}
 	numbers := newNumbering(a.Overview.Items)
-	for i, p := range a.Predictions {
+	for _, p := range a.Predictions {
 		if !wasScored(p) {
 			continue
 		}
@@ -143,7 +144,7 @@ func (a *Answers) makeCases(items map[string]*sciedbert.Item) {
 		c := answerCase{
 			Prediction: p,
 			cell:       cells[at],
-			unit:       a.unitOf(i, p),
+			unit:       a.unitOf(p),
 			item:       items[p.Model.Item],
 			human:      numbers.of(p.Answer.Score),
 			scores: map[Method]float64{
@@ -167,20 +168,27 @@ func (c answerCase) agrees(method Method) bool {
 	return Level(*c.item, c.Answer.Score) == Level(*c.item, c.Methods[string(method)])
 }
 
-// unitOf names what prediction i shares its luck with, so that a bootstrap draws them together.
-func (a *Answers) unitOf(i int, p sciedbert.Prediction) string {
-	alone := fmt.Sprint("\x00", i)
-	switch {
-	case p.Model.Reasons.Has(score.ReasonNewItem):
-		return p.Answer.Item
-	case a.Config.Split.By == sciedbert.SplitByStudent:
-		return cmp.Or(p.Answer.Student, alone)
-	case p.Answer.Criterion != "":
-		return fmt.Sprintf("%q %q", p.Answer.ID, p.Answer.Text)
-	case a.Config.Split.By == sciedbert.SplitByItem:
-		return cmp.Or(p.Answer.Item, alone)
+// unitOf names what a prediction shares its luck with, so that a bootstrap draws them together. That is whatever the
+// split holds out together. An answer's criteria always are.
+func (a *Answers) unitOf(p sciedbert.Prediction) string {
+	question := answers.QuestionName(p.Answer.Item, p.Answer.Criterion)
+	switch by := a.Config.Split.By; {
+	case by == sciedbert.SplitByStudent && p.Answer.Student != "" && !p.Model.Reasons.Has(score.ReasonNewItem):
+		return strconv.Quote(p.Answer.Student)
+	case by == sciedbert.SplitByItem, p.Model.Reasons.Has(score.ReasonNewItem):
+		return strconv.Quote(question)
 	}
-	return alone
+	return fmt.Sprintf("%q %q", question, answers.NormalizeText(p.Answer.Text))
+}
+
+// Revise changes the model's score of each test answer, once its questions have been held. It may only flag them.
+func (a *Answers) Revise(flag func(*sciedbert.Score)) {
+	for i := range a.Predictions {
+		flag(&a.Predictions[i].Model)
+	}
+	for i := range a.cases {
+		flag(&a.cases[i].Model)
+	}
 }
 
 // numbering turns scores into numbers. A label gets its place among the labels that have been met.

@@ -119,6 +119,11 @@ func (a *Answers) Items() []ItemFigures {
 			agreements: agreements[item.Name],
 		}
 		figures.checkBars()
+		if len(figures.Missed) == 0 && a.repeats > 1 { // The repeat that is saved must meet them by itself too.
+			saved := ItemFigures{agreements: figures.agreements[:len(figures.agreements)/a.repeats]}
+			saved.checkBars()
+			figures.Missed = saved.Missed
+		}
 		all = append(all, figures)
 	}
 	return all

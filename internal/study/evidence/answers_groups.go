@@ -1,11 +1,14 @@
 package evidence
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/lists"
@@ -26,6 +29,7 @@ type AnswerGroup struct {
 }
 
 // Groups returns the groups in order of their names. An answer is in one group of each column of groups.
+// It leaves out any group that is too small.
 func (a *Answers) Groups() []AnswerGroup {
 	members := map[string][]int{}
 	for i, c := range a.cases {
@@ -38,6 +42,9 @@ func (a *Answers) Groups() []AnswerGroup {
 	var groups []AnswerGroup
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		rows := members[name]
+		if a.countPeople(rows) < leastGroup {
+			continue
+		}
 		groups = append(groups, AnswerGroup{
 			Name:      name,
 			Count:     len(rows) / a.repeats,
@@ -48,6 +55,36 @@ func (a *Answers) Groups() []AnswerGroup {
 		})
 	}
 	return groups
+}
+
+// countPeople counts the students behind some rows, or where those are unknown the answers.
+func (a *Answers) countPeople(rows []int) int {
+	return len(lists.GroupBy(rows, func(i int) string {
+		answer := a.cases[i].Answer
+		return cmp.Or(answer.Student, fmt.Sprintf("%q %q", answer.ID, answer.Text))
+	}))
+}
+
+// biasedGroups returns the groups that have enough answers, a DSM beyond the bar, and one that clearly isn't zero
+// when the number of groups is allowed for, by Bonferroni's correction.
+func (a *Answers) biasedGroups() []AnswerGroup {
+	const level = 0.05
+	tested := lists.Filter(a.Groups(), func(g AnswerGroup) bool { return g.Count >= metrics.LeastForBias })
+	spread := stat.StdDev(slices.DeleteFunc(a.standardGaps(), math.IsNaN), nil)
+	return lists.Filter(tested, func(g AnswerGroup) bool {
+		if !g.BeyondBar() {
+			return false
+		}
+		dsm := g.EstimateDSM()
+		if dsm.Clusters < 2 {
+			return false
+		}
+		// A small group that happens to have few errors would otherwise seem to be measured exactly.
+		leastError := spread / math.Sqrt(float64(g.Count))
+		standardError := max(leastError, (dsm.High-dsm.Low)/(2*dsm.Critical()))
+		critical := distuv.StudentsT{Sigma: 1, Nu: dsm.Freedom()}.Quantile(1 - level/2/float64(len(tested)))
+		return math.Abs(g.DSM) > critical*standardError
+	})
 }
 
 // BeyondBar reports whether the group's DSM is defined and too large.

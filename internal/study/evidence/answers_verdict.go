@@ -28,11 +28,13 @@ type AnswerVerdict struct {
 	// Items lists those that had test answers, and UntestedItems counts the others.
 	Items         []ItemFigures
 	UntestedItems int
+	// Unready lists the Items that miss the usual bars, which apply only if the headline is QWK.
+	Unready []ItemFigures
 	// NewItems is of the answers to questions that the model never saw.
 	NewItems Agreement
 	// Update is nil unless there is a previous model that scored some of the test answers.
 	Update *Update
-	// Biased lists the groups whose DSM is beyond the usual bar.
+	// Biased lists the groups whose DSM is beyond the usual bar, by more than luck would explain.
 	Biased []AnswerGroup
 }
 
@@ -66,7 +68,10 @@ func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 		Items:         a.Items(),
 		NewItems:      a.agreementOn(newRows, Model),
 		Update:        a.update(),
-		Biased:        lists.Filter(a.Groups(), AnswerGroup.BeyondBar),
+		Biased:        a.biasedGroups(),
+	}
+	if a.Metric == QWK {
+		v.Unready = slices.DeleteFunc(slices.Clone(v.Items), ItemFigures.Ready)
 	}
 	if a.Config.Split.By != sciedbert.SplitByItem { // where the items that train are never tested, by design
 		v.UntestedItems = a.untestedItems

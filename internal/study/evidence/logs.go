@@ -20,12 +20,16 @@ var (
 type Logs struct {
 	// Outcomes is empty if the run only pre-trained. Arms are compared by the first.
 	Outcomes []*Outcome
+	// TimeUnit is that of the tests' times, if they are numbers that count from the start of a course.
+	TimeUnit time.Duration
 }
 
 // Outcome is the evidence on one thing that a model predicts. Pooled, its lists have each repeat's entries in turn.
 type Outcome struct {
 	dpa.Outcome
 	Config dpa.Config
+	// Latest is the evidence on the Forward outcome, if there is one.
+	Latest *Outcome
 	// Drivers is set only for the model to ship, once it has been examined.
 	Drivers []Driver
 
@@ -41,25 +45,37 @@ func NewLogs(result *dpa.Result, config dpa.Config, groups map[string]map[string
 		if err := checkMethods(outcome.Folds[0].Validation, LogMethods); err != nil {
 			return nil, err
 		}
-		l.Outcomes = append(l.Outcomes, &Outcome{Outcome: outcome, Config: config, repeats: 1, groups: groups})
+		o := &Outcome{Outcome: outcome, Config: config, repeats: 1, groups: groups}
+		if outcome.Forward != nil {
+			o.Latest = &Outcome{Outcome: *outcome.Forward, Config: config, repeats: 1, groups: groups}
+		}
+		l.Outcomes = append(l.Outcomes, o)
 	}
 	return l, nil
 }
 
 func (l *Logs) Pool(later []*Logs) *Logs {
 	pooled := &Logs{}
-	for i, first := range l.Outcomes {
-		o := *first
+	for i, o := range l.Outcomes {
 		for _, repeat := range later {
-			more := repeat.Outcomes[i]
-			o.Folds = slices.Concat(o.Folds, more.Folds)
-			o.Predictions = slices.Concat(o.Predictions, more.Predictions)
-			o.Earlier = slices.Concat(o.Earlier, more.Earlier)
-			o.repeats++
+			o = o.with(repeat.Outcomes[i])
 		}
-		pooled.Outcomes = append(pooled.Outcomes, &o)
+		pooled.Outcomes = append(pooled.Outcomes, new(*o))
 	}
 	return pooled
+}
+
+// with returns the outcome with one more repeat.
+func (o *Outcome) with(more *Outcome) *Outcome {
+	o = new(*o)
+	o.Folds = slices.Concat(o.Folds, more.Folds)
+	o.Predictions = slices.Concat(o.Predictions, more.Predictions)
+	o.Earlier = slices.Concat(o.Earlier, more.Earlier)
+	o.repeats++
+	if o.Latest != nil {
+		o.Latest = o.Latest.with(more.Latest)
+	}
+	return o
 }
 
 func (l *Logs) TestKey() string {

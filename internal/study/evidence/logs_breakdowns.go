@@ -5,8 +5,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/lists"
 )
 
@@ -80,8 +82,39 @@ func (o *Outcome) sortedBy(by measure) []dpa.Prediction {
 // Moment is the predictions that were made at one share of the way to the test.
 type Moment struct {
 	Progress float64
+	When
 	Subset
 	predictions []dpa.Prediction
+}
+
+// When says when some predictions were asked for. At most one of its numbers is set. With none, it is at each test.
+type When struct {
+	// Elapsed is the time since the start of the course if InCourseTime is set, and otherwise since the student began.
+	Elapsed      time.Duration
+	InCourseTime bool
+	// Interactions is the number that had been done.
+	Interactions int
+	// Undated is set if the tests have no time, so that all of each student's work came before.
+	Undated bool
+}
+
+// whenOf describes the predictions of one moment.
+func whenOf(predictions []dpa.Prediction) When {
+	first := predictions[0]
+	switch {
+	case !first.At.IsZero():
+		return When{Elapsed: first.Elapsed, InCourseTime: history.InCourseTime(first.At)}
+	case first.Progress < 1:
+		return When{Interactions: first.Interactions}
+	case first.Score.TakenAt.IsZero():
+		return When{Undated: true}
+	}
+	at := first.Score.TakenAt
+	isOther := func(p dpa.Prediction) bool { return !p.Score.TakenAt.Equal(at) }
+	if history.InCourseTime(at) && !slices.ContainsFunc(predictions, isOther) {
+		return When{Elapsed: at.Sub(history.CourseStart), InCourseTime: true}
+	}
+	return When{}
 }
 
 // Moments returns them in order. The last is the test itself.
@@ -89,7 +122,9 @@ func (o *Outcome) Moments() []Moment {
 	at := lists.GroupBy(slices.Concat(o.Earlier, o.Predictions), func(p dpa.Prediction) float64 { return p.Progress })
 	var moments []Moment
 	for _, progress := range slices.Sorted(maps.Keys(at)) {
-		moments = append(moments, Moment{Progress: progress, Subset: o.subset(at[progress]), predictions: at[progress]})
+		own := at[progress]
+		moment := Moment{Progress: progress, When: whenOf(own), Subset: o.subset(own), predictions: own}
+		moments = append(moments, moment)
 	}
 	return moments
 }

@@ -22,6 +22,7 @@ func (l *Logs) Rows() []Row {
 			item = cmp.Or(o.Name, All)
 		}
 		rows = append(rows, o.methodRows(item)...)
+		rows = append(rows, o.forwardRows(item)...)
 		rows = append(rows, o.groupRows(item)...)
 		rows = append(rows, o.flaggingRows(item)...)
 	}
@@ -60,6 +61,19 @@ func (o *Outcome) methodRows(item string) []Row {
 			validation = append(validation, fold.Validation[string(method)])
 		}
 		rows = append(rows, foldRows(method, item, "validation_"+string(o.Metric()), folds, validation)...)
+	}
+	return rows
+}
+
+// forwardRows has each method's figures on the latest term, if that was tested by itself.
+func (o *Outcome) forwardRows(item string) (rows []Row) {
+	if o.Latest == nil {
+		return nil
+	}
+	for _, method := range lists.Filter(LogMethods, o.Has) {
+		for _, s := range o.Latest.statisticsOf(method) {
+			rows = append(rows, newRow(method, item, All, "forward_"+string(s.metric), o.Latest.overall(s.of)))
+		}
 	}
 	return rows
 }

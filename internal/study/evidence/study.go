@@ -17,7 +17,8 @@ type Comparison struct {
 	Differences []Difference
 }
 
-// Study is the evidence of a whole experiment. Add every arm in order, and then call [Study.Conclude].
+// Study is the evidence of a whole experiment. Add every arm in order, call [Study.Compare], and once the model to
+// ship has been examined, [Study.Conclude].
 type Study[E Kind[E]] struct {
 	Comparison
 	// Trained has the evidence of each of the Arms, and Shipped that of the Best.
@@ -35,16 +36,15 @@ func (s *Study[E]) Add(t *Trained[E]) {
 	}
 }
 
-// Conclude fills in each arm's Rows, and the Differences.
+// Conclude fills in each arm's Rows.
 func (s *Study[E]) Conclude() {
 	for _, t := range s.Trained {
 		t.Rows = t.rows()
 	}
-	s.compare()
 }
 
-// compare finds the Differences, and corrects them for their number.
-func (s *Study[E]) compare() {
+// Compare finds the Differences, and corrects them for their number.
+func (s *Study[E]) Compare() {
 	var distinct []Difference
 	for _, t := range s.Trained {
 		for _, d := range t.Pooled.AgainstBaselines() {

@@ -43,7 +43,7 @@ func TestManyEqualArmsSeldomDiffer(t *testing.T) {
 			logs := logsMissingBy(t, func(int) float64 { return 10 * rng.Float64() })
 			study.Add(NewTrained(Setup{Name: fmt.Sprint(arm)}, []*Logs{logs}))
 		}
-		study.Conclude()
+		study.Compare()
 		if study.Pairs() != arms*(arms-1)/2 {
 			t.Fatalf("%d pairs were compared", study.Pairs())
 		}
@@ -71,7 +71,7 @@ func TestArmsThatDifferLessThanTheirRepeatsTie(t *testing.T) {
 		}
 		study.Add(NewTrained(Setup{Name: fmt.Sprint(arm)}, repeats))
 	}
-	study.Conclude()
+	study.Compare()
 	differences := study.DifferencesOf(study.Arms[0])
 	overMean, overOther := differences[0], differences[1]
 	if overMean.CorrectedStanding() != Better {
@@ -91,7 +91,7 @@ func TestTheLuckiestOfManyArmsHasLearnedNothing(t *testing.T) {
 		for arm := 1; arm < arms; arm++ {
 			study.Add(NewTrained(Setup{Name: fmt.Sprint(arm)}, []*Logs{logsMissingBy(t, unlucky)}))
 		}
-		study.Conclude()
+		study.Compare()
 		verdict := study.Shipped.Pooled.Outcomes[0].Verdict(study.DifferencesOf(study.Best))
 		if verdict.Advice != want {
 			t.Errorf("with %d arms the advice is %v, want %v: %+v", arms, verdict.Advice, want, verdict.Gap)

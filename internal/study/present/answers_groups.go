@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
@@ -16,6 +17,8 @@ func (v answerView) groupSection(groups []evidence.AnswerGroup) report.Section {
 		within := "yes"
 		if math.IsNaN(group.DSM) {
 			within = "undefined"
+		} else if group.BeyondBar() && group.Count < metrics.LeastForBias {
+			within = "too few to say"
 		} else if group.BeyondBar() {
 			within = "no"
 		}
@@ -32,7 +35,7 @@ func (v answerView) groupSection(groups []evidence.AnswerGroup) report.Section {
 	return report.Section{
 		Heading: "Are groups treated alike?",
 		Text: "DSM is the model's standardised score less the human's, within each item. " +
-			"Above zero, the model favours the group.",
+			"Above zero, the model favours the group. A group of fewer than five students is left out.",
 		Tables: []report.Table{table},
 	}
 }

@@ -23,9 +23,7 @@ func untestedVerdict() verdict {
 type answerFacts struct {
 	evidence.AnswerVerdict
 	// item is what a reader would call an item.
-	item noun
-	// unready lists the items that miss the usual bars. It is empty unless hasBars is set.
-	unready []evidence.ItemFigures
+	item    noun
 	hasBars bool
 }
 
@@ -37,9 +35,6 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 	}
 	if facts.Rubric {
 		facts.item = noun{"criterion", "criteria"}
-	}
-	if facts.hasBars {
-		facts.unready = slices.DeleteFunc(slices.Clone(facts.Items), evidence.ItemFigures.Ready)
 	}
 
 	words := verdict{Verdict: report.Verdict{
@@ -102,7 +97,7 @@ func (f answerFacts) headline() string {
 // use says what a model that has learned something is good for.
 func (f answerFacts) use(model string) string {
 	tested := len(f.Items)
-	ready := tested - len(f.unready)
+	ready := tested - len(f.Unready)
 	items := "these " + f.item.count(tested)
 	if tested == 1 {
 		items = "this " + f.item.one
@@ -114,7 +109,7 @@ func (f answerFacts) use(model string) string {
 	case ready == 0:
 		return "Keep people scoring. Use " + model + " only as a second opinion: it isn't ready to score alone."
 	case ready < tested:
-		others := noun{"other", "others"}.of(len(f.unready))
+		others := noun{"other", "others"}.of(len(f.Unready))
 		return fmt.Sprintf("Use %s to score %d of %s, and have people score the %s.", model, ready, items, others)
 	}
 	return fmt.Sprintf("Use %s to score %s, and have people check the answers that it flags.", model, items)
@@ -165,17 +160,18 @@ func (f answerFacts) addBars(words *verdict) {
 	}
 
 	var names, misses []string
-	for _, item := range f.unready {
+	for _, item := range f.Unready {
 		name := cmp.Or(item.Name, "the "+f.item.one)
 		names = append(names, name)
 		misses = append(misses, fmt.Sprintf("%s (%s)", name, describeMisses(item)))
 	}
 	if len(names) > 0 {
-		words.warn("It falls short of the usual standard for automatic scoring on: " + shortList(names, ", ") + ".")
+		words.warn("It falls short of the usual standard for automatic scoring on: " + shortList(names, ", ") +
+			". It flags every answer to those.")
 		words.addBasis("Short of a bar: " + shortList(misses, "; ") + ".")
 	}
 	words.addBasis(fmt.Sprintf("Items that meet the usual bars that could be checked: %d of %d.",
-		len(f.Items)-len(f.unready), len(f.Items)))
+		len(f.Items)-len(f.Unready), len(f.Items)))
 
 	withoutSecond := 0
 	for _, item := range f.Items {

@@ -23,7 +23,7 @@ func Logs(study *evidence.Study[*evidence.Logs]) *Report {
 		title:      lead.title(),
 		verdict:    lead.verdict(study.DifferencesOf(study.Best)),
 		format:     lead.format,
-		main:       lead.methodSection(),
+		main:       lead.lead().methodSection(),
 	}
 	r.verdict.addArms(r.comparison, lead.CrossValidated())
 	if len(pooled) > 1 {
@@ -100,6 +100,9 @@ func (v logView) methodSection() report.Section {
 		}
 		table.Rows = append(table.Rows, row)
 	}
+	if v.Term != "" {
+		text = sentences("The students are those of the latest term, "+v.Term+".", text)
+	}
 	const baselines = "The baselines are simple methods that learned from the same labels."
 	return report.Section{
 		Heading: mainHeading,
@@ -138,7 +141,7 @@ func (v logView) role(m evidence.LogFigures) string {
 // verdictSection gives an outcome after the first what the top of the report gives the first.
 func (v logView) verdictSection() report.Section {
 	advice := v.verdict(nil)
-	section := v.methodSection()
+	section := v.lead().methodSection()
 	section.Text = sentences(advice.Headline, advice.Detail, strings.Join(advice.Cautions, " "))
 	section.Lists = []report.List{{Items: advice.basis}}
 	return section

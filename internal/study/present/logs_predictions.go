@@ -4,8 +4,10 @@ import (
 	"io"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
 
@@ -20,20 +22,23 @@ func WriteLogPredictions(w io.Writer, study *evidence.Study[*evidence.Logs]) err
 	for _, arm := range study.Trained {
 		for _, outcome := range arm.First.Outcomes {
 			for _, p := range outcome.Predictions {
-				s.add(logCells(arm.Name, outcome, p, others)...)
+				s.add(logCells(arm.Name, outcome, p, others, arm.First.TimeUnit)...)
 			}
 		}
 	}
 	return s.flush()
 }
 
-func logCells(arm string, outcome *evidence.Outcome, p dpa.Prediction, others []evidence.Method) []any {
+func logCells(
+	arm string, outcome *evidence.Outcome, p dpa.Prediction, others []evidence.Method, unit time.Duration,
+) []any {
 	if outcome.IsProbability() { // which has no interval
 		p.Low = math.NaN()
 		p.High = math.NaN()
 	}
 	test := p.Score
-	cells := []any{arm, test.Fold, test.Student, test.TakenAt, test.Value, p.Value, p.Low, p.High, p.Interactions}
+	takenAt := history.Cell(test.TakenAt, unit)
+	cells := []any{arm, test.Fold, test.Student, takenAt, test.Value, p.Value, p.Low, p.High, p.Interactions}
 	for _, method := range others {
 		value, ok := p.Methods[string(method)]
 		if !ok {

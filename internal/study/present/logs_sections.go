@@ -2,7 +2,6 @@ package present
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/edscore-go/edscore/dpa"
@@ -13,6 +12,11 @@ import (
 // sections returns what the report says of one outcome, after its table of methods.
 func (v logView) sections() []report.Section {
 	var sections []report.Section
+	if v.Latest != nil {
+		mixed := v.methodSection()
+		mixed.Heading = "In folds that mix the terms"
+		sections = append(sections, mixed)
+	}
 	if v.IsProbability() {
 		sections = append(sections, v.calibrationSection())
 	} else {
@@ -141,33 +145,6 @@ func (v logView) flaggingSection() report.Section {
 		Heading: "If you flag the students with the highest probabilities",
 		Text: "Precision is the share of the flagged who are a yes. " +
 			"Recall is the share of all who are a yes that get flagged.",
-		Tables: []report.Table{table},
-		Plots:  []report.Plot{plot},
-	}
-}
-
-func (v logView) momentSection() report.Section {
-	moments := v.Moments()
-	baseline := v.BestBaseline()
-	plot := report.Lines{XLabel: "Share of the way to the test", YLabel: metricTitle(v.Metric())}
-	for _, method := range slices.Compact([]evidence.Method{evidence.Model, evidence.Mean, baseline}) {
-		series := report.Series{Name: string(method), Dashed: method != evidence.Model}
-		for _, moment := range moments {
-			series.X = append(series.X, moment.Progress)
-			series.Y = append(series.Y, moment.Errors[method])
-		}
-		plot.Series = append(plot.Series, series)
-	}
-	table := report.Table{Columns: append([]string{"Asked at"}, v.subsetColumns(baseline)...)}
-	for _, moment := range moments {
-		cells := v.subsetCells(moment.Subset, baseline)
-		table.Rows = append(table.Rows, append([]string{percent(moment.Progress)}, cells...))
-	}
-	return report.Section{
-		Heading: "How early can you ask?",
-		Text: "Each held-out history was cut after a share of its interactions, or of its days if times count from " +
-			"the start of the course. The baselines were fitted to cut histories too, and were told which kind each " +
-			"was; the model was not.",
 		Tables: []report.Table{table},
 		Plots:  []report.Plot{plot},
 	}

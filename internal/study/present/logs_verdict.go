@@ -1,6 +1,7 @@
 package present
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -9,7 +10,29 @@ import (
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
 
+// verdict leads with the test on the latest term, if there was one. The differences are those of the mixed folds.
 func (v logView) verdict(differences []evidence.Difference) verdict {
+	if v.Latest == nil {
+		return v.ownVerdict(differences)
+	}
+	words := v.lead().ownVerdict(nil)
+	mixed := v.Verdict(differences).Model
+	figure := fmt.Sprintf("misses by %s", v.format(mixed.Error))
+	if v.IsProbability() {
+		figure = fmt.Sprintf("has an AUC of %.3f and a Brier score of %s", mixed.AUC, v.format(mixed.Error))
+	}
+	words.addBasis("Those figures are of a model that learned only from the earlier terms. The saved model learned " +
+		"from all the terms, and in folds that mix them it " + figure + ". The rest of the report is of those folds.")
+	return words
+}
+
+// lead returns the view of the test that the report leads with.
+func (v logView) lead() logView {
+	v.Outcome = cmp.Or(v.Latest, v.Outcome)
+	return v
+}
+
+func (v logView) ownVerdict(differences []evidence.Difference) verdict {
 	facts := v.Verdict(differences)
 	words := verdict{Verdict: report.Verdict{
 		Headline: v.headline(facts),
@@ -68,16 +91,21 @@ func (v logView) explain(facts evidence.LogVerdict) string {
 		cases = noun{"answer", "answers"}
 	}
 	test := "It was tested on " + cases.count(facts.Tested) + " from students that it had not learned from."
+	if v.Term != "" {
+		test = fmt.Sprintf("It was tested on %s of the latest term, %s, having learned only from earlier terms.",
+			cases.count(facts.Tested), v.Term)
+	}
 	if v.IsProbability() {
 		gap := explainGap(facts.Advice, "The model's chances are", "what happened")
-		return sentences(test, v.explainRanking(facts), gap)
+		return sentences(test, v.explainRanking(facts), gap, v.explainWhen())
 	}
 	misses := fmt.Sprintf("Its estimates were off by %s points on average. "+
 		"Guessing the average for everyone was off by %s, and the best simple method by %s.",
 		v.format(facts.Model.Error), v.format(facts.Guess.Error), v.format(facts.Baseline.Error))
 	ranges := fmt.Sprintf("Each estimate comes with a range, on average %s points wide, "+
 		"which held the true score %s of the time.", v.format(facts.Width), plainPercent(facts.Coverage))
-	return sentences(test, misses, explainGap(facts.Advice, "The model's estimates are", "the truth"), ranges)
+	return sentences(test, misses, explainGap(facts.Advice, "The model's estimates are", "the truth"), ranges,
+		v.explainWhen())
 }
 
 func (v logView) explainRanking(facts evidence.LogVerdict) string {

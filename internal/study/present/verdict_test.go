@@ -19,6 +19,7 @@ var jargon = regexp.MustCompile(`(?i)\b(QWK|MAE|AUC|SMD|DSM|Brier|baselines?|tfi
 func studyOf[E evidence.Kind[E]](found E) *evidence.Study[E] {
 	study := &evidence.Study[E]{}
 	study.Add(evidence.NewTrained(evidence.Setup{Name: "main"}, []E{found}))
+	study.Compare()
 	study.Conclude()
 	return study
 }
@@ -63,7 +64,7 @@ func answersReport(t *testing.T, model, tfidf scorer, qwks ...float64) *Report {
 		for i := range 120 {
 			predicted := levels[model(i)]
 			result.Predictions = append(result.Predictions, sciedbert.Prediction{
-				Answer:  sciedbert.Scored{Score: levels[right(i)]},
+				Answer:  sciedbert.Scored{Answer: sciedbert.Answer{Text: fmt.Sprint(i)}, Score: levels[right(i)]},
 				Model:   sciedbert.Score{Item: item.Name, Prediction: predicted, Confidence: 0.95},
 				Methods: map[string]string{"model": predicted, "tfidf": levels[tfidf(i)], "majority": levels[0]},
 			})

@@ -1,0 +1,85 @@
+package evidence
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/edscore-go/edscore/sciedbert"
+)
+
+// testedAnswer is an answer with the rater's score and the model's.
+type testedAnswer struct {
+	text, group  string
+	human, model int
+}
+
+func answersOf(t *testing.T, tested []testedAnswer) *Answers {
+	t.Helper()
+	result := &sciedbert.Result{}
+	result.Overview.Items = []sciedbert.Item{{Name: "q", Levels: []string{"0", "1", "2"}, Ordered: true}}
+	for i, a := range tested {
+		answer := sciedbert.Answer{Item: "q", Text: a.text}
+		predicted := fmt.Sprint(a.model)
+		result.Predictions = append(result.Predictions, sciedbert.Prediction{
+			Answer:  sciedbert.Scored{Answer: answer, ID: fmt.Sprint(i), Group: a.group, Score: fmt.Sprint(a.human)},
+			Model:   sciedbert.Score{Item: "q", Prediction: predicted, Value: float64(a.model)},
+			Methods: map[string]string{"model": predicted, "majority": "0"},
+		})
+	}
+	found, err := NewAnswers(result, sciedbert.Config{}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+// Ten copies of each of twenty wordings are no more evidence than the twenty wordings.
+func TestGuessesOnRepeatedWordingsSeldomBeatAConstant(t *testing.T) {
+	const tests = 10
+	rng := rand.New(rand.NewPCG(1, 2))
+	findings := 0
+	for range tests {
+		var tested []testedAnswer
+		for wording := range 20 {
+			a := testedAnswer{text: fmt.Sprint("wording ", wording), human: rng.IntN(3), model: rng.IntN(3)}
+			for range 10 {
+				tested = append(tested, a)
+			}
+		}
+		if answersOf(t, tested).AgainstBaselines()[0].Standing() != Tie {
+			findings++
+		}
+	}
+	if findings > 2 {
+		t.Errorf("guesses differed from a constant in %d of %d tests", findings, tests)
+	}
+}
+
+func TestOnlyEnoughAnswersShowABias(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	var tested []testedAnswer
+	add := func(group string, count, shift int) {
+		for range count {
+			human := rng.IntN(2)
+			model := human + shift
+			if rng.IntN(4) == 0 {
+				model = rng.IntN(2)
+			}
+			tested = append(tested, testedAnswer{fmt.Sprint(len(tested)), group, human, model})
+		}
+	}
+	for group := range 30 {
+		add(fmt.Sprint("fair ", group), 25, 0)
+	}
+	add("one", 1, 1)
+	add("few", 6, 1)
+	add("favoured", 25, 1)
+	biased := answersOf(t, tested).biasedGroups()
+	if len(biased) != 1 || biased[0].Name != "favoured" {
+		for _, g := range biased {
+			t.Errorf("the group %q has a DSM of %.2f", g.Name, g.DSM)
+		}
+		t.Error("want only the favoured group")
+	}
+}

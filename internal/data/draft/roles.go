@@ -21,6 +21,7 @@ var usualNames = map[string]string{
 	"elapsed_time":   "elapsed duration responsetime timetaken timespent latency msfirstresponse ~elapsed ~duration",
 	"part":           "skill skillid skillname topic kc category tag",
 	"taken_at":       "testdate examdate date datetime timestamp time",
+	"term":           "semester cohort",
 	"score": "score1 rater1 humanscore finalscore examscore posttest final exam grade mark ~coursetotal total points " +
 		"label rating ~score ~grade ~final ~exam ~total ~mark",
 	"second_score": "score2 rater2 secondrater",

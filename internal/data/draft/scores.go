@@ -50,6 +50,7 @@ func (m *mapping) writeScores(logged map[string]int, timed bool) {
 		m.section.child("columns").set("taken_at", "", "guess: the log has no times, so all of it came first")
 	}
 	m.assign("fold", m.namedFor("fold", anything), nil)
+	m.assign("term", m.namedFor("term", anything), nil)
 	if (takenAt == nil || !timed) && len(students) < student[0].filled {
 		m.section.set("duplicates", "last", "guess: some students have several scores")
 	}

@@ -79,7 +79,11 @@ func (v logView) title() string {
 
 // methodSection sets the model beside its parts and the baselines.
 func (v logView) methodSection() report.Section {
-	table := report.Table{Columns: []string{"Method", "Role", "MAE", "SD over folds"}, Highlight: []int{0}}
+	table := report.Table{Columns: []string{"Method", "Role", "MAE"}, Highlight: []int{0}}
+	hasFolds := !math.IsNaN(v.Methods()[0].Deviation)
+	if hasFolds {
+		table.Columns = append(table.Columns, "SD over folds")
+	}
 	text := "MAE is the average miss on held-out students, in points of the score; lower is better."
 	if v.IsProbability() {
 		table.Columns = []string{"Method", "Role", "AUC", "Brier", "Log loss"}
@@ -93,10 +97,13 @@ func (v logView) methodSection() report.Section {
 			continue
 		}
 		row := []string{string(m.Method), v.role(m)}
-		if v.IsProbability() {
+		switch {
+		case v.IsProbability():
 			row = append(row, v.format(m.AUC), v.format(m.Error), v.format(m.LogLoss))
-		} else {
+		case hasFolds:
 			row = append(row, v.format(m.Error), v.format(m.Deviation))
+		default:
+			row = append(row, v.format(m.Error))
 		}
 		table.Rows = append(table.Rows, row)
 	}

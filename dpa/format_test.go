@@ -10,10 +10,16 @@ import (
 	"github.com/edscore-go/edscore/training"
 )
 
-// The first release wrote testdata/format-1-checkpoints, in fp32, when this training was stopped at its third step.
-func TestFormat1CheckpointResumesAtItsPrecision(t *testing.T) {
+// Each release wrote its checkpoints, in fp32, when this training was stopped at its third step.
+func TestAReleasedCheckpointResumesAtItsPrecision(t *testing.T) {
+	for _, name := range []string{"format-1-checkpoints", "format-2-checkpoints"} {
+		t.Run(name, func(t *testing.T) { resumes(t, "testdata/"+name) })
+	}
+}
+
+func resumes(t *testing.T, checkpoints string) {
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("testdata/format-1-checkpoints")); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(checkpoints)); err != nil {
 		t.Fatal(err)
 	}
 	var trained []int

@@ -51,15 +51,15 @@ func TestABaseGivesWhatPretrainingInTheSameRunDoes(t *testing.T) {
 	}
 }
 
-// The first release wrote testdata/format-1-pretrained.
 func TestAReleasedEncoderGrowsToTakeNewExercises(t *testing.T) {
 	data := withNewExercises(students(60))
 	config := tiny()
-	config.Base = "testdata/format-1-pretrained"
-	predictor, _ := open(t, train(t, data, config))
-	e := predict(t, predictor, data.Histories[0])[0]
-	if strings.Contains(e.Note, "unseen") || predictor.Info().Exercises <= 30 {
-		t.Errorf("got %+v, with %d exercises", e, predictor.Info().Exercises)
+	for _, config.Base = range []string{"testdata/format-1-pretrained", "testdata/format-2-pretrained"} {
+		predictor, _ := open(t, train(t, data, config))
+		e := predict(t, predictor, data.Histories[0])[0]
+		if strings.Contains(e.Note, "unseen") || predictor.Info().Exercises <= 30 {
+			t.Errorf("%s: got %+v, with %d exercises", config.Base, e, predictor.Info().Exercises)
+		}
 	}
 }
 

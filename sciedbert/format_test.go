@@ -59,14 +59,34 @@ func TestFormat1CheckpointResumesAtItsPrecision(t *testing.T) {
 	}
 }
 
+// fd98909 wrote testdata/format-2-checkpoints when this training was stopped at the third step of fine-tuning.
+func TestFormat2CheckpointResumes(t *testing.T) {
+	options := training.Options{Dir: t.TempDir()}
+	must(t, os.CopyFS(options.Dir, os.DirFS("testdata/format-2-checkpoints")))
+	var trained []int
+	options.Progress = func(p training.Progress) {
+		if !p.Replayed && !p.Done {
+			trained = append(trained, p.Step)
+		}
+	}
+	config := Config{Base: tinyBase, Pretrain: stages(4, pretrain.MLM{}), Finetune: Finetune{Steps: 6}}
+	_, err := Train(t.Context(), Data{Train: generate("", 60, 1)}, config, options)
+	must(t, err)
+	if !slices.Equal(trained, []int{4, 5, 6}) {
+		t.Errorf("it took the steps %v", trained)
+	}
+}
+
 // format2 has the answers that each model in testdata/format-2 is held to.
 func format2() map[string][]Answer {
 	plain := answersOf(generate("", 6, 7))
 	return map[string][]Answer{
 		// An item whose scores are a quantity, n-grams alone, and relative attention with a tokenizer.json.
-		"quantity": plain,
-		"baseline": plain,
-		"deberta":  plain,
+		"quantity":      plain,
+		"baseline":      plain,
+		"deberta":       plain,
+		"frozen":        plain,
+		"new-questions": append(answersOf(referenced(0, 1, 2)), answersOf(referenced(100, 1, 3))...),
 		// Two rubrics, with guards, a blend of three parts, and encoders that share their word embeddings.
 		"rubric": append(answersOf(generate("a", 3, 7)),
 			Answer{Item: "b", Text: "metal conducts and the soup is hot"},

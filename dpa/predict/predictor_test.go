@@ -49,7 +49,9 @@ func histories(n int) (list []predict.History) {
 // In format-2-outcomes are two of yes or no, a student feature, a hashed exercise and the next answer.
 // The one in format-3 counts days of a course, has bands of calibration, and reads a row for each skill as one.
 func TestEveryFormatOpensAndPredictsTheSame(t *testing.T) {
-	for _, name := range []string{"format-1", "format-2", "format-2-early", "format-2-outcomes", "format-3"} {
+	for _, name := range []string{
+		"format-1", "format-2", "format-2-early", "format-2-outcomes", "format-2-baseline", "format-2-next", "format-3",
+	} {
 		t.Run(name, func(t *testing.T) { predictsAsRecorded(t, "../testdata/"+name) })
 	}
 }
@@ -78,6 +80,9 @@ func predictsAsRecorded(t *testing.T, model string) {
 		if err != nil || !slices.EqualFunc(got, recorded.Chances, isClose) {
 			t.Errorf("got the chances %v (%v), want %v", got, err, recorded.Chances)
 		}
+	}
+	if recorded.Chances != nil && recorded.Estimates == nil { // It predicts only the next answer.
+		return
 	}
 	for precision, tolerance := range map[string]float64{"fp32": 1e-3, "int8": 2} { // on scores of up to 990
 		same := func(a, b predict.Estimate) bool {

@@ -1,6 +1,11 @@
 package dpa
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
@@ -40,6 +45,14 @@ type Config struct {
 	Finetune    Finetune `yaml:"finetune" json:"finetune"`
 	Interval    Interval `yaml:"interval" json:"interval"`
 }
+
+// The values of [Config.Outcome].
+const (
+	// KindScore is a number, such as the result of a test.
+	KindScore = "score"
+	// KindYesNo is 1 for a yes and 0 for a no. The model predicts the probability of a yes.
+	KindYesNo = "yes-no"
+)
 
 // The values of [Config.Preset].
 const (
@@ -118,7 +131,7 @@ type Finetune struct {
 // The values of [Finetune.Ship].
 const (
 	ShipModel = "model"
-	// ShipBaseline tests and saves the best baseline in the model's place.
+	// ShipBaseline tests and saves the best baseline in the model's place. No network is trained for the scores.
 	ShipBaseline = "baseline"
 )
 
@@ -130,11 +143,35 @@ type Interval struct {
 	Range []float64 `yaml:"range" json:"range"`
 }
 
-func (c Config) paper() bool { return c.Preset == PresetPaper }
+func (c Config) kind() string { return cmp.Or(c.Outcome, KindScore) }
 
-func (c Config) yesNo() bool { return c.Outcome == KindYesNo }
+// target returns what the scores are, in a configuration that has been resolved.
+func (c Config) target() method.Scalar {
+	target, _ := method.NewScalar(c.kind(), method.Interval(c.Interval))
+	return target
+}
 
-func (c Config) shipsBaseline() bool { return c.Finetune.Ship == ShipBaseline }
+// parts returns the methods that are fitted. Those that the model is not to blend have no prior.
+func (c Config) parts() []method.Part[logs.Evidence, float64] {
+	blends := func(m method.Info) bool {
+		if c.Finetune.Ship == ShipBaseline {
+			return m.Baseline
+		}
+		return *c.Finetune.Blend || m.Needs&method.Network != 0
+	}
+	parts := logs.Methods.Parts(c.target(), func(m method.Info) bool { return m.Baseline || blends(m) })
+	for i, part := range parts {
+		if !blends(part.Info) {
+			parts[i].Prior = 0
+		}
+	}
+	return parts
+}
+
+// needs reports whether one of the methods needs an input.
+func (c Config) needs(input method.Needs) bool {
+	return slices.ContainsFunc(c.parts(), func(p method.Part[logs.Evidence, float64]) bool { return p.Needs&input != 0 })
+}
 
 // tower describes the large encoder of a plan, or the small one that is its generator.
 func (m Model) tower(which pretrain.Tower, encoder string, causal bool) nn.TowerSpec {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/pretrain"
@@ -17,70 +18,76 @@ import (
 // It adds the outcome to the result and to the model.
 func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []start) error {
 	last := starts[len(starts)-1]
+	saved := t.newOutcome(o, last)
+	counter := logs.NewCounter(o.codebook, &logs.Examples{Seqs: between(o.Seqs, 0, o.crossValidated())})
+	evidence, weights, err := t.evidenceFor(ctx, o, counter, last)
+	if err != nil {
+		return err
+	}
+	target := o.describe(t.config.Interval)
+	held := newHeldOut(o)
+	for k, f := range o.folds {
+		var network finetuned
+		if t.config.needs(method.Network) {
+			if network, err = t.bestNetwork(ctx, o, f, starts); err != nil {
+				return err
+			}
+		}
+		fitter := memberFitter{outcomeData: o, fold: f, config: t.config, network: network.predicted, evidence: evidence}
+		member, err := fitter.fit(ctx)
+		if err != nil {
+			return err
+		}
+		for _, q := range o.queriesOf(slices.Concat(f.test, o.cohort)) {
+			values, whole := fitter.predict(member, q)
+			held.add(q, f.name, values, whole)
+		}
+		member.Scaling = network.Scaling
+		nn.Put(weights, logs.MemberPrefix(k), network.weights)
+		saved.Members = append(saved.Members, member.Member)
+		target.Folds = append(target.Folds, fitter.describe(member.whole))
+	}
+	if saved.Needs(method.Counts) {
+		saved.Counter = counter
+	}
+	held.calibrate(saved, "")
+	final, earlier := held.cases(saved)
+	table := &t.result.HeldOut
+	table.Targets = append(table.Targets, target)
+	table.Cases = append(table.Cases, final...)
+	table.Earlier = append(table.Earlier, earlier...)
+	t.result.manifest.AddOutcome(t.result.weights, saved, weights)
+	o.summariseTest(&t.result.manifest, saved, final)
+	return nil
+}
+
+// newOutcome returns an outcome as it is saved, before it has any members.
+func (t *trainer) newOutcome(o *outcomeData, from start) *logs.Outcome {
 	saved := &logs.Outcome{
 		Name:       o.name,
-		YesNo:      o.yesNo,
-		Tower:      last.spec,
-		Inputs:     t.finetuneInputs(last),
+		Kind:       o.target.Kind(),
+		Encoding:   logs.Encoding{Inputs: t.finetuneInputs(from)},
 		Extras:     o.extras,
 		Typical:    logs.NewTypicalStudent(o.codebook, o.extras, o.scores[:o.crossValidated()], o.log.before),
 		Earlier:    o.typicalOnTheWay(),
 		CourseTime: o.course.inCourseTime,
 		Provenance: logs.Provenance{Copies: t.copies},
 	}
-	if *t.config.Finetune.Blend {
-		saved.FrozenInputs = last.inputs
+	if t.config.needs(method.Network | method.Encoder) {
+		saved.Tower = from.spec
 	}
-	counter := logs.NewCounter(o.codebook, &logs.Examples{Seqs: between(o.Seqs, 0, o.crossValidated())})
-	evidence, weights, err := t.evidenceFor(ctx, o, counter, last)
-	if err != nil {
-		return err
+	if t.config.needs(method.Encoder) {
+		saved.FrozenInputs = from.inputs
 	}
-
-	result := Outcome{Name: o.name, Kind: o.kind()}
-	held := newHeldOut(o)
-	for k, f := range o.folds {
-		network, err := t.bestNetwork(ctx, o, f, starts)
-		if err != nil {
-			return err
-		}
-		fitter := memberFitter{outcomeData: o, fold: f, config: t.config, network: network, evidence: evidence}
-		member := fitter.fit()
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		for _, q := range o.queriesOf(slices.Concat(f.test, o.cohort)) {
-			values, whole := fitter.predictHeldOut(member, q)
-			held.add(q, f.name, values, whole)
-		}
-		nn.Put(weights, logs.MemberPrefix(k), network.weights)
-		saved.Members = append(saved.Members, member.Member)
-		if member.hasTrees() {
-			saved.Counter = counter
-		}
-		result.Folds = append(result.Folds, member.report)
-	}
-	held.calibrate(saved, "", t.config.Interval)
-	result.Predictions, result.Earlier = held.report(saved, t.config.Interval)
-	t.result.Outcomes = append(t.result.Outcomes, result)
-	t.result.manifest.AddOutcome(t.result.weights, saved, weights)
-	return nil
+	return saved
 }
 
-// kind returns [KindScore] or [KindYesNo].
-func (o *outcomeData) kind() string {
-	if o.yesNo {
-		return KindYesNo
-	}
-	return KindScore
-}
-
-// evidenceFor gathers the evidence on every query. In a blend that includes the states of the pre-trained encoder,
-// frozen, whose weights are returned for the model to keep. Otherwise the weights are empty.
+// evidenceFor gathers the evidence on every query. If a method needs the states of the pre-trained encoder,
+// its weights are returned for the model to keep. Otherwise the weights are empty.
 func (t *trainer) evidenceFor(
 	ctx context.Context, o *outcomeData, counter *logs.Counter, from start,
 ) (evidence []logs.Evidence, weights nn.Arrays, err error) {
-	if !*t.config.Finetune.Blend {
+	if !t.config.needs(method.Encoder) {
 		evidence, err = o.gatherEvidence(ctx, counter, nil)
 		return evidence, nn.Arrays{}, err
 	}

@@ -26,7 +26,7 @@ func (c Config) cutoffCount(scores int) int {
 	switch {
 	case c.Finetune.Cutoffs != nil:
 		return *c.Finetune.Cutoffs
-	case c.paper():
+	case !c.preset().learnsEarly:
 		return 0
 	}
 	return min(max(1, wantedCutoffs/scores), maxDefaultCutoffs)

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/edscore-go/edscore/dpa"
+	sdk "github.com/edscore-go/edscore/dpa/predict"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 )
 
 // improving gives students 40 answers each, which get better as they go. So a model
@@ -40,7 +42,7 @@ func TestAnEarlyPredictionBeatsTheMeanAndItsIntervalHolds(t *testing.T) {
 	config := withoutPretraining()
 	data := dpa.Data{Histories: all.Histories[:300], Scores: all.Scores[:300]}
 	// measure asks about new students after so many of their answers.
-	measure := func(predictor *dpa.Predictor, length int) (miss, coverage float64) {
+	measure := func(predictor *sdk.Predictor, length int) (miss, coverage float64) {
 		fresh := slices.Clone(all.Histories[300:])
 		for i := range fresh {
 			fresh[i].Interactions = fresh[i].Interactions[:length]
@@ -66,8 +68,8 @@ func TestAnEarlyPredictionBeatsTheMeanAndItsIntervalHolds(t *testing.T) {
 				length, miss, coverage, without)
 		}
 	}
-	earlier := result.Outcomes[0].Earlier
-	if len(earlier) != 900 || earlier[1].Progress != 0.5 || earlier[1].Interactions != 20 {
+	earlier := result.HeldOut.Earlier
+	if len(earlier) != 900 || earlier[1].Progress != 0.5 || earlier[1].Length != 20 {
 		t.Errorf("there are %d earlier predictions, such as %+v", len(earlier), earlier[1])
 	}
 }
@@ -97,16 +99,16 @@ func TestYesOrNoLearnsFromProfilesAndFromNothing(t *testing.T) {
 	data, config := atRisk(600)
 	result := train(t, data, config)
 	var high, highYes, low, lowYes float64
-	for _, p := range result.Predictions {
-		if p.Value > 0.5 {
-			high += p.Value
-			highYes += p.Score.Value
+	for _, p := range result.HeldOut.Cases {
+		if p.Model().Value > 0.5 {
+			high += p.Model().Value
+			highYes += p.Truth.Value
 		} else {
-			low += p.Value
-			lowYes += p.Score.Value
+			low += p.Model().Value
+			lowYes += p.Truth.Value
 		}
 	}
-	if len(result.Predictions) != 600 || math.Abs(high/highYes-1) > 0.08 || math.Abs(low-lowYes) > 15 {
+	if len(result.HeldOut.Cases) != 600 || math.Abs(high/highYes-1) > 0.08 || math.Abs(low-lowYes) > 15 {
 		t.Errorf("it expects %.0f and %.0f yeses, and there are %.0f and %.0f", high, low, highYes, lowYes)
 	}
 	predictor, _ := open(t, result)
@@ -114,8 +116,10 @@ func TestYesOrNoLearnsFromProfilesAndFromNothing(t *testing.T) {
 		h.Profile = &dpa.Profile{Categories: map[string]string{"repeating": repeating}}
 		return h
 	}
-	middling := data.Histories[slices.IndexFunc(result.Predictions, func(p dpa.Prediction) bool {
-		return p.Value > 0.7 && p.Value < 0.8 && p.Interactions > 0 && p.Score.Profile.Categories["repeating"] == "1"
+	middling := data.Histories[slices.IndexFunc(result.HeldOut.Cases, func(p heldout.Case) bool {
+		own := data.Scores[slices.IndexFunc(data.Scores, func(s dpa.Score) bool { return s.Student == p.Student })]
+		chance := p.Model().Value
+		return chance > 0.7 && chance < 0.8 && p.Length > 0 && own.Profile.Categories["repeating"] == "1"
 	})]
 	got := predict(t, predictor, with(dpa.History{}, "0"), with(middling, "0"), with(middling, "1"), middling)
 	if got[0].Value < 0.75 || got[2].Value < got[1].Value+0.3 || !strings.Contains(got[3].Note, "repeating") {
@@ -143,7 +147,7 @@ func TestYesOrNoLearnsFromProfilesAndFromNothing(t *testing.T) {
 }
 
 func TestNothingLearnsFromTheTestCohort(t *testing.T) {
-	learn := func(change func(*dpa.Data)) (*dpa.Result, []dpa.Estimate) {
+	learn := func(change func(*dpa.Data)) (*dpa.Result, []sdk.Estimate) {
 		data := students(90)
 		data.Test = append(data.Scores[40:], dpa.Score{Student: "s90", Value: math.NaN()})
 		data.Scores = data.Scores[:40]
@@ -157,9 +161,10 @@ func TestNothingLearnsFromTheTestCohort(t *testing.T) {
 		return result, predict(t, predictor, asked...)
 	}
 	result, want := learn(func(*dpa.Data) {})
-	var tested []dpa.Estimate
-	for _, p := range result.Predictions {
-		tested = append(tested, p.Estimate)
+	var tested []sdk.Estimate
+	for _, p := range result.HeldOut.Cases {
+		e := p.Model()
+		tested = append(tested, sdk.Estimate{Value: e.Value, Low: e.Low, High: e.High, Interactions: p.Length})
 	}
 	for i, e := range want {
 		const tolerance = 2 // Training may be in bf16, and the scores go up to 990.

@@ -64,10 +64,11 @@ func checkScore(s Score, c Config) error {
 	switch {
 	case math.IsNaN(s.Value) || math.Abs(s.Value) > 1e15:
 		return fmt.Errorf("student %q has the score %g, which no test gives", s.Student, s.Value)
-	case c.yesNo() && s.Value != 0 && s.Value != 1:
-		return fmt.Errorf("student %q has the score %g, and outcome yes-no takes only 1 and 0", s.Student, s.Value)
 	case len(scale) == 2 && (s.Value < scale[0] || s.Value > scale[1]):
 		return fmt.Errorf("student %q has the score %g, outside interval.range %v", s.Student, s.Value, scale)
+	}
+	if err := c.target().Check(s.Value); err != nil {
+		return fmt.Errorf("student %q has the score %g, and %w", s.Student, s.Value, err)
 	}
 	if err := history.CheckProfile(s.Profile); err != nil {
 		return fmt.Errorf("student %q: %w", s.Student, err)

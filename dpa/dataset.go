@@ -40,9 +40,6 @@ type dataset struct {
 	term string
 }
 
-// paperShortest is the length below which the paper leaves a history out of pre-training.
-const paperShortest = 15
-
 // prepare returns the dataset, which nothing may change. A log keeps its latest, since Train usually follows Check.
 func prepare(data Data, c Config, from *previous, warn warnFunc) (*dataset, error) {
 	if err := data.checkScores(c); err != nil {
@@ -105,7 +102,7 @@ func (d *dataset) fill(data Data, c Config, from *previous) (err error) {
 	for _, student := range d.next.heldOut() {
 		withheld[student] = true
 	}
-	if d.corpus, err = newCorpus(log, firstTests(scores, c), withheld, c.paper()); err != nil {
+	if d.corpus, err = newCorpus(log, firstTests(scores, c), withheld, c.preset().paperFeatures); err != nil {
 		return err
 	}
 	d.chooseCodebook(data.Test, from)
@@ -140,14 +137,12 @@ func (d *dataset) reviewCorpus(c Config) error {
 		d.warn("the log doesn't say which responses were correct, so the baselines only count them; " +
 			"add a correct column or an answer key")
 	}
-	if c.paper() {
-		d.corpus.dropShorter(paperShortest)
-	}
+	d.corpus.dropShorter(c.preset().shortest)
 	if d.corpus.Len() > 0 {
 		d.leaks = findLeaks(d.codebook, d.corpus.sample(leakSample))
 	} else if len(c.Pretrain) > 0 {
-		return fmt.Errorf("preset paper pre-trains on histories of %d interactions or more, and there are none",
-			paperShortest)
+		return fmt.Errorf("preset %s pre-trains on histories of %d interactions or more, and there are none",
+			c.Preset, c.preset().shortest)
 	}
 	return nil
 }

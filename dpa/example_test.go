@@ -43,7 +43,7 @@ func ExampleTrain() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(len(result.Predictions), "held-out predictions in", len(result.Folds), "folds")
+	fmt.Println(len(result.HeldOut.Cases), "held-out predictions in", len(result.HeldOut.Targets[0].Folds), "folds")
 	fmt.Println("better than guessing the mean:", result.MAE(dpa.MethodModel) < result.MAE(dpa.MethodMean))
 
 	dir, err := os.MkdirTemp("", "model")

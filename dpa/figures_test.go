@@ -33,7 +33,7 @@ func TestEveryMethodGetsTheSameLabels(t *testing.T) {
 			others = append(others, s.Value)
 		}
 	}
-	got := train(t, data, config).Predictions[0].Methods["mean"]
+	got := train(t, data, config).HeldOut.Cases[0].By["mean"].Value
 	want := stat.Mean(others, nil)
 	if math.Abs(got-want) > 1e-9 {
 		t.Errorf("the mean baseline is %v, and the mean of the other four folds %v", got, want)
@@ -41,13 +41,13 @@ func TestEveryMethodGetsTheSameLabels(t *testing.T) {
 
 	// Of fold 2's 20 scores, which validate fold 1, a quarter may reach any method, and those reach the baselines too.
 	config.Finetune.Labels = 0.25
-	before := train(t, data, config).Predictions[0].Methods
+	before := train(t, data, config).HeldOut.Cases[0].By
 	reached := map[string]int{}
 	for i := 1; i < len(data.Scores); i += 5 {
 		changed := data
 		changed.Scores = slices.Clone(data.Scores)
 		changed.Scores[i].Value += 50
-		for method, value := range train(t, changed, config).Predictions[0].Methods {
+		for method, value := range train(t, changed, config).HeldOut.Cases[0].By {
 			if value != before[method] {
 				reached[method]++
 			}
@@ -70,12 +70,12 @@ func TestNoisePredictsNothingAndIntervalsHold(t *testing.T) {
 			for i := range data.Scores {
 				data.Scores[i].Value = rng.NormFloat64()
 			}
-			for _, p := range train(t, data, config).Predictions {
-				for method, value := range p.Methods {
-					errorOfTrueMean := math.Abs(p.Score.Value)
-					excess[method] += math.Abs(value-p.Score.Value) - errorOfTrueMean
+			for _, p := range train(t, data, config).HeldOut.Cases {
+				for method, value := range p.By {
+					errorOfTrueMean := math.Abs(p.Truth.Value)
+					excess[method] += math.Abs(value.Value-p.Truth.Value) - errorOfTrueMean
 				}
-				if p.Low <= p.Score.Value && p.Score.Value <= p.High {
+				if p.Model().Low <= p.Truth.Value && p.Truth.Value <= p.Model().High {
 					covered++
 				}
 				count++
@@ -115,7 +115,7 @@ func TestTheBlendDrawsOnTheBestBaseline(t *testing.T) {
 	boosted := result.MAE("boosted")
 	linear := result.MAE("linear")
 	model := result.MAE("model")
-	mix := result.Folds[0].Mix
+	mix := result.HeldOut.Targets[0].Folds[0].Mix
 	if boosted > 2 || linear < 15 || model > 1.2*boosted || mix["boosted"] < 0.3 {
 		t.Errorf("boosted misses by %.2f, linear by %.2f and the model by %.2f, with the mix %v",
 			boosted, linear, model, mix)
@@ -141,11 +141,11 @@ func TestTheBaselineCanShip(t *testing.T) {
 
 func TestNewStudentsMoveFewToOtherFolds(t *testing.T) {
 	data := students(300)
-	after := train(t, data, withoutPretraining()).Predictions
+	after := train(t, data, withoutPretraining()).HeldOut.Cases
 	data.Scores = data.Scores[:190]
 	moved := 0
-	for i, p := range train(t, data, withoutPretraining()).Predictions {
-		if p.Score.Fold != after[i].Score.Fold {
+	for i, p := range train(t, data, withoutPretraining()).HeldOut.Cases {
+		if p.Fold != after[i].Fold {
 			moved++
 		}
 	}

@@ -3,18 +3,15 @@
 package dpa
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
@@ -29,7 +26,7 @@ const finetuneWarmup = 20
 
 // finetuned is a network after fine-tuning on one fold.
 type finetuned struct {
-	logs.Scaling
+	method.Scaling
 	weights nn.Arrays
 	// predicted has room for every query. It is filled in for the students that the network didn't train on.
 	predicted []float64
@@ -38,18 +35,17 @@ type finetuned struct {
 // meanError returns the network's mean error on some queries.
 func (n finetuned) meanError(o *outcomeData, queries []int) (mean float64) {
 	for _, q := range queries {
-		mean += errorOf(o.yesNo, o.labels[q], n.predicted[q]) / float64(len(queries))
+		mean += o.target.Error(o.labels[q], n.predicted[q]) / float64(len(queries))
 	}
 	return mean
 }
 
-// finetuneInputs names what the fine-tuned network reads. The paper keeps hidden what pre-training
-// hid. The default reads every feature, since a small log can't teach every answer key.
+// finetuneInputs names what the fine-tuned network reads.
 func (t *trainer) finetuneInputs(from start) []string {
-	if t.config.paper() {
-		return from.inputs
+	if t.config.preset().unhides {
+		return t.allInputs()
 	}
-	return t.allInputs()
+	return from.inputs
 }
 
 // startingWeights returns an encoder's weights for fine-tuning on some inputs.
@@ -70,15 +66,6 @@ func startingWeights(from start, inputs []string) (nn.Arrays, error) {
 	return arrays, nil
 }
 
-// scalingFor makes an output of 0 stand for the mean of the labels.
-func scalingFor(labels []float64, yesNo bool) logs.Scaling {
-	mean, deviation := stat.PopMeanStdDev(labels, nil)
-	if yesNo {
-		return logs.Scaling{Mean: logistic.SmoothedLogit(mean, len(labels)), Deviation: 1, Logistic: true}
-	}
-	return logs.Scaling{Mean: mean, Deviation: cmp.Or(deviation, 1)}
-}
-
 // finetuner trains a network on one fold of one outcome.
 type finetuner struct {
 	*trainer
@@ -86,7 +73,7 @@ type finetuner struct {
 	fold    fold
 	seed    uint64
 	network logs.Network
-	scaling logs.Scaling
+	scaling method.Scaling
 }
 
 // finetune trains a network on a fold, and predicts every query whose student it didn't train on.
@@ -101,7 +88,7 @@ func (t *trainer) finetune(ctx context.Context, name string, o *outcomeData, f f
 		outcome: o,
 		fold:    f,
 		seed:    seed.For(t.config.Seed, "finetune", f.name),
-		scaling: scalingFor(stats.Pick(o.labels, f.train), o.yesNo),
+		scaling: o.target.Scaling(stats.Pick(o.labels, f.train)),
 	}
 	params := train.NewParams(t.session.Device, tuner.seed)
 	defer params.Free()
@@ -112,7 +99,7 @@ func (t *trainer) finetune(ctx context.Context, name string, o *outcomeData, f f
 		if err := params.Err(); err != nil {
 			return err
 		}
-		if from.weights != nil && !t.config.paper() {
+		if from.weights != nil && t.config.preset().adaptsRates {
 			setRates(params, from)
 		}
 		job := tuner.job(ctx)
@@ -153,9 +140,7 @@ func (t finetuner) key(from start) string {
 	key := schedule.Fingerprint(from.key, t.config.Preset, settings, t.seed,
 		subset(o.Seqs, f.train), stats.Pick(o.labels, f.train),
 		subset(o.Seqs, f.validation), stats.Pick(o.labels, f.validation))
-	if o.learnsEarly() || o.yesNo { // Without these, the key is as it was in the first release.
-		key = schedule.Fingerprint(key, o.learnsEarly(), o.yesNo)
-	}
+	key = schedule.Fingerprint(key, o.learnsEarly(), o.target.IsProbability())
 	return schedule.Revised(key, finetuneRecipe)
 }
 
@@ -167,8 +152,8 @@ func (t finetuner) job(ctx context.Context) train.Job {
 		Seed:         t.seed,
 		Steps:        size.steps,
 		TokensPerGiB: logs.TokensPerGiB,
-		Heads:        []train.Head{{Name: t.outcome.kind(), Weight: 1}},
-		Optimizer:    train.Optimizer{Adam: paperAdam, Rate: warmUpTo(settings.LearningRate)},
+		Heads:        []train.Head{{Name: t.outcome.target.Kind(), Weight: 1}},
+		Optimizer:    t.config.preset().finetuning.optimizer(warmUpTo(settings.LearningRate)),
 		Stopping: &train.Stopping{
 			Every:    size.every,
 			Patience: settings.Patience,
@@ -179,12 +164,8 @@ func (t finetuner) job(ctx context.Context) train.Job {
 			return t.work(stats.Pick(t.fold.train, order.Batch(step)), step, partSize), nil
 		},
 	}
-	if t.config.paper() {
+	if t.config.preset().redraws {
 		job.Redraw = t.config.Model.Redraw
-	} else {
-		job.Optimizer.Clip = 1
-		job.Optimizer.Decay = 0.05
-		job.Optimizer.Average = 0.97
 	}
 	return job
 }
@@ -215,8 +196,8 @@ func (t finetuner) work(batch []int, step, partSize int) (work train.Work) {
 	return work
 }
 
-// crop augments a batch: a part of a history is one more example of the same score. By default each loses up to
-// half from its start. If the model learns to predict early, a third of them are cut short too.
+// crop augments a batch: a part of a history is one more example of the same score. Each loses some of its
+// start. If the model learns to predict early, a third of them are cut short too.
 func (t finetuner) crop(batch []int, rng *rand.Rand) spans {
 	crops := make(spans, len(batch))
 	for i, example := range batch {
@@ -225,16 +206,13 @@ func (t finetuner) crop(batch []int, rng *rand.Rand) spans {
 		if cutsShort {
 			end = start + t.outcome.drawShorter(example, rng)
 		}
-		if !t.config.paper() {
-			start += int(rng.Float64() * float64(end-start) / 2)
-		}
+		start += int(rng.Float64() * float64(end-start) * t.config.preset().crop)
 		crops[i] = span{start: start, end: end}
 	}
 	return crops
 }
 
-// loss sums a smooth absolute error, since the absolute error is what is reported. The paper's
-// preset sums the squared error instead. For a yes or no, both sum the cross-entropy.
+// loss sums the cross-entropy of a probability, or the preset's error of a number.
 func (t finetuner) loss(outputs torch.Tensor, labels []float64) train.Loss {
 	if t.scaling.Logistic {
 		targets := stats.Convert[float32](labels)
@@ -250,10 +228,10 @@ func (t finetuner) loss(outputs torch.Tensor, labels []float64) train.Loss {
 		standardised[i] = float32((label - t.scaling.Mean) / t.scaling.Deviation)
 	}
 	squared := outputs.Sub(outputs.Device().Floats(standardised)).Square()
-	if t.config.paper() {
-		return train.Loss{Value: squared.Sum()}
+	if smoothing := t.config.preset().smoothing; smoothing > 0 {
+		return train.Loss{Value: squared.Shift(smoothing).Sqrt().Sum()}
 	}
-	return train.Loss{Value: squared.Shift(0.1).Sqrt().Sum()}
+	return train.Loss{Value: squared.Sum()}
 }
 
 // validate returns this rank's part of the mean error on the validation fold.
@@ -267,7 +245,7 @@ func (t finetuner) validate(ctx context.Context) (float64, error) {
 	}
 	total := 0.0
 	for j, output := range outputs {
-		total += errorOf(o.yesNo, o.labels[mine[j]], t.scaling.Score(output[0]))
+		total += o.target.Error(o.labels[mine[j]], t.scaling.Score(output[0]))
 	}
 	return total / float64(len(all)), nil
 }

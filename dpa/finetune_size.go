@@ -31,8 +31,8 @@ func (l *outcomeData) finetuneSize(f fold, config Config) finetuneSize {
 		s.steps = min(cmp.Or(c.Steps, math.MaxInt), order.Steps(c.Epochs))
 	case c.Steps > 0:
 		s.steps = c.Steps
-	case config.paper():
-		s.steps = paperSteps // patience ends it
+	case config.preset().steps > 0:
+		s.steps = config.preset().steps // patience ends it
 	default: // 40 passes or 2.5 million interactions, but at least four passes
 		s.steps = max(min(order.Steps(40), int(2.5e6/length)/s.batch), order.Steps(4), 300)
 	}

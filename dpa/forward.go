@@ -26,7 +26,7 @@ const (
 // planForward sets the dataset's forward, if the scores span several terms. Folds that mix terms flatter a model,
 // which in use only ever meets a term that it hasn't seen.
 func (d *dataset) planForward(data Data, c Config, from *previous) {
-	isOff := c.Forward != nil && !*c.Forward || c.Forward == nil && c.paper()
+	isOff := c.Forward != nil && !*c.Forward || c.Forward == nil && !c.preset().testsForward
 	if isOff || len(data.Test) > 0 {
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/edscore-go/edscore/dpa"
+	sdk "github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/simulate"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
@@ -46,7 +47,7 @@ func train(t testing.TB, data dpa.Data, config dpa.Config) *dpa.Result {
 }
 
 // open saves a result and opens it again.
-func open(t *testing.T, result *dpa.Result) (predictor *dpa.Predictor, dir string) {
+func open(t *testing.T, result *dpa.Result) (predictor *sdk.Predictor, dir string) {
 	t.Helper()
 	dir = t.TempDir()
 	if err := result.Save(dir); err != nil {
@@ -60,7 +61,7 @@ func open(t *testing.T, result *dpa.Result) (predictor *dpa.Predictor, dir strin
 	return predictor, dir
 }
 
-func predict(t *testing.T, p *dpa.Predictor, histories ...dpa.History) []dpa.Estimate {
+func predict(t *testing.T, p *sdk.Predictor, histories ...dpa.History) []sdk.Estimate {
 	t.Helper()
 	estimates, err := p.Predict(t.Context(), histories)
 	if err != nil {
@@ -70,8 +71,8 @@ func predict(t *testing.T, p *dpa.Predictor, histories ...dpa.History) []dpa.Est
 }
 
 // same allows for rounding in float32, on scores of up to 990.
-func same(a, b []dpa.Estimate) bool {
-	return slices.EqualFunc(a, b, func(a, b dpa.Estimate) bool {
+func same(a, b []sdk.Estimate) bool {
+	return slices.EqualFunc(a, b, func(a, b sdk.Estimate) bool {
 		distance := math.Abs(a.Value-b.Value) + math.Abs(a.Low-b.Low) + math.Abs(a.High-b.High)
 		return distance < 1e-3 && a.Interactions == b.Interactions && a.Note == b.Note
 	})

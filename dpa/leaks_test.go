@@ -11,6 +11,7 @@ import (
 
 	"github.com/edscore-go/edscore/dpa"
 	sdk "github.com/edscore-go/edscore/dpa/predict"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
@@ -22,21 +23,21 @@ func toss(rng *rand.Rand, chance float64) *float64 {
 	return new(stats.Indicator(rng.Float64() < chance))
 }
 
-func aucOf(predictions []dpa.Prediction) float64 {
+func aucOf(predictions []heldout.Case) float64 {
 	var truths, values []float64
 	for _, p := range predictions {
-		truths = append(truths, p.Score.Value)
-		values = append(values, p.Value)
+		truths = append(truths, p.Truth.Value)
+		values = append(values, p.Model().Value)
 	}
 	return metrics.Rank(truths, values).AUC()
 }
 
 // askedAt returns the predictions that were made at a share of the way.
-func askedAt(o dpa.Outcome, progress float64) []dpa.Prediction {
-	return lists.Filter(o.Earlier, func(p dpa.Prediction) bool { return p.Progress == progress })
+func askedAt(o heldout.Table, progress float64) []heldout.Case {
+	return lists.Filter(o.Earlier, func(p heldout.Case) bool { return p.Progress == progress })
 }
 
-func averageOf(predictions []dpa.Prediction, measure func(dpa.Prediction) float64) (mean float64) {
+func averageOf(predictions []heldout.Case, measure func(heldout.Case) float64) (mean float64) {
 	for _, p := range predictions {
 		mean += measure(p) / float64(len(predictions))
 	}
@@ -76,7 +77,7 @@ func TestARowForEachSkillIsOneInteraction(t *testing.T) {
 			data.Histories = append(data.Histories, h)
 		}
 		result := train(t, data, tiny())
-		tested := result.Outcomes[0].Predictions
+		tested := result.HeldOut.Cases
 		near(t, name+": the AUC on coin tosses", aucOf(tested), 0.5, 0.08)
 		near(t, name+": the number of test answers", float64(len(tested)), 20*20, 0)
 
@@ -111,7 +112,7 @@ func TestRealSecondTriesAreKept(t *testing.T) {
 		}
 		data.Histories = append(data.Histories, h)
 	}
-	near(t, "the number of test answers", float64(len(train(t, data, tiny()).Outcomes[0].Predictions)), 4*20, 0)
+	near(t, "the number of test answers", float64(len(train(t, data, tiny()).HeldOut.Cases)), 4*20, 0)
 }
 
 // lateSignal has students who toss coins for 20 days, and only then show their score. So many share each exercise.
@@ -142,22 +143,22 @@ func early(cutoffs int) dpa.Config {
 }
 
 func TestLaterAnswersDoNotReachAnEarlyPrediction(t *testing.T) {
-	miss := func(p dpa.Prediction) float64 { return math.Abs(p.Value - p.Score.Value) }
-	missOfMean := func(p dpa.Prediction) float64 { return math.Abs(p.Methods[dpa.MethodMean] - p.Score.Value) }
-	covers := func(p dpa.Prediction) float64 {
-		return stats.Indicator(p.Low <= p.Score.Value && p.Score.Value <= p.High)
+	miss := func(p heldout.Case) float64 { return math.Abs(p.Model().Value - p.Truth.Value) }
+	missOfMean := func(p heldout.Case) float64 { return math.Abs(p.By[dpa.MethodMean].Value - p.Truth.Value) }
+	covers := func(p heldout.Case) float64 {
+		return stats.Indicator(p.Model().Low <= p.Truth.Value && p.Truth.Value <= p.Model().High)
 	}
 	for _, sharing := range []int{1, 2} {
-		outcome := train(t, lateSignal(200, sharing), early(4)).Outcomes[0]
+		outcome := train(t, lateSignal(200, sharing), early(4)).HeldOut
 		tosses := askedAt(outcome, 0.25)
 		near(t, "the error on coin tosses", averageOf(tosses, miss), averageOf(tosses, missOfMean), 1)
-		if late := averageOf(outcome.Predictions, miss); late > 8 {
+		if late := averageOf(outcome.Cases, miss); late > 8 {
 			t.Errorf("the error at the end is %.1f", late)
 		}
 	}
 	data := lateSignal(500, 1)
 	data.Scores, data.Test = data.Scores[:200], data.Scores[200:]
-	outcome := train(t, data, early(4)).Outcomes[0]
+	outcome := train(t, data, early(4)).HeldOut
 	near(t, "the early coverage of new students", averageOf(askedAt(outcome, 0.25), covers), 0.9, 0.06)
 }
 
@@ -186,8 +187,8 @@ func TestHistoriesAreCutWheneverTheyEnd(t *testing.T) {
 		config := early(8)
 		config.Outcome = dpa.KindYesNo
 		result := train(t, dropouts(5, at), config)
-		near(t, name+": the AUC at the end", aucOf(result.Predictions), 1, 0.05)
-		near(t, name+": the AUC before anyone has left", aucOf(askedAt(result.Outcomes[0], 0.25)), 0.5, 0.1)
+		near(t, name+": the AUC at the end", aucOf(result.HeldOut.Cases), 1, 0.05)
+		near(t, name+": the AUC before anyone has left", aucOf(askedAt(result.HeldOut, 0.25)), 0.5, 0.1)
 
 		predictor, _ := open(t, result)
 		fresh := dropouts(6, at).Histories
@@ -243,19 +244,19 @@ func TestSeveralTermsAreTestedForward(t *testing.T) {
 	config := tiny()
 	config.Outcome = dpa.KindYesNo
 	for dated, term := range map[bool]string{true: "from January 2027", false: `"Autumn 2024"`} {
-		outcome := train(t, terms(dated), config).Outcomes[0]
-		if outcome.Forward == nil || outcome.Forward.Term != term || len(outcome.Forward.Predictions) != 100 {
+		outcome := train(t, terms(dated), config).HeldOut
+		if outcome.Forward == nil || outcome.Forward.Term != term || len(outcome.Forward.Cases) != 100 {
 			t.Fatalf("the test of %s is %.300v", term, outcome.Forward)
 		}
-		if mixed := aucOf(outcome.Predictions); mixed < 0.85 || len(outcome.Predictions) != 300 {
-			t.Errorf("mixed folds give %.2f on %d students", mixed, len(outcome.Predictions))
+		if mixed := aucOf(outcome.Cases); mixed < 0.85 || len(outcome.Cases) != 300 {
+			t.Errorf("mixed folds give %.2f on %d students", mixed, len(outcome.Cases))
 		}
-		near(t, "the AUC on the next term", aucOf(outcome.Forward.Predictions), 0.5, 0.15)
+		near(t, "the AUC on the next term", aucOf(outcome.Forward.Cases), 0.5, 0.15)
 	}
 	config.Forward = new(false)
-	for name, outcome := range map[string]dpa.Outcome{
-		"when it is turned off": train(t, terms(true), config).Outcomes[0],
-		"with one term":         train(t, students(90), tiny()).Outcomes[0],
+	for name, outcome := range map[string]heldout.Table{
+		"when it is turned off": train(t, terms(true), config).HeldOut,
+		"with one term":         train(t, students(90), tiny()).HeldOut,
 	} {
 		if outcome.Forward != nil {
 			t.Errorf("%s, %s is tested", name, outcome.Forward.Term)

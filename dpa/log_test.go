@@ -66,7 +66,7 @@ func TestALogGivesBackWhatItWasGiven(t *testing.T) {
 
 func TestAShuffledLogOnDiskTrainsTheSame(t *testing.T) {
 	data, dir := students(45), t.TempDir()
-	want := train(t, data, tiny()).Predictions
+	want := train(t, data, tiny()).HeldOut.Cases
 	var rows [][2]int
 	for i, h := range data.Histories {
 		for j := range h.Interactions {
@@ -86,7 +86,7 @@ func TestAShuffledLogOnDiskTrainsTheSame(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !reflect.DeepEqual(train(t, dpa.Data{Log: log, Scores: data.Scores}, tiny()).Predictions, want) {
+		if !reflect.DeepEqual(train(t, dpa.Data{Log: log, Scores: data.Scores}, tiny()).HeldOut.Cases, want) {
 			t.Error("the predictions differ")
 		}
 	}

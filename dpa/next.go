@@ -8,10 +8,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/eval/logistic"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
@@ -20,9 +22,19 @@ import (
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
+// nextAnswer names that target, and its stage.
+const nextAnswer = "next-answer"
+
+// The regressions for the next answer. The baseline is the "Best-LR" of Gervet et al. (2020).
+var (
+	nextMean     = heldout.Method{Name: MethodMean, Role: heldout.Constant}
+	nextBaseline = heldout.Method{Name: "logistic", About: "a regression on counts of earlier answers"}
+	nextRidge    = heldout.Method{Name: "ridge", About: "a regression on recent answers, which a network corrects", Role: heldout.Part}
+)
+
 // learnNext fits the regressions for the next answer, trains a network to correct the richer one, and tests them all.
 func (t *trainer) learnNext(ctx context.Context, from start) error {
-	next := &logs.Next{Tower: from.spec, Inputs: t.allInputs()}
+	next := &logs.Next{Encoding: logs.Encoding{Tower: from.spec, Inputs: t.allInputs()}}
 	next.Tower.Causal = true
 	describeParts(next, t.next.log, t.next.train, t.codebook)
 	data, err := t.next.read(ctx, t.codebook, next)
@@ -61,14 +73,13 @@ func (t *trainer) learnNext(ctx context.Context, from start) error {
 		if err != nil {
 			return err
 		}
-		outcome, err := learner.test(ctx)
+		tested, err := learner.test(ctx, &t.result.HeldOut)
 		if err != nil {
 			return err
 		}
-		next.Provenance = logs.Provenance{Copies: t.copies, Figures: outcome.figures()}
+		next.Provenance = logs.Provenance{Copies: t.copies, Figures: figuresOf(tested, method.YesNo{})}
 		t.result.manifest.Next = next
 		nn.Put(t.result.weights, logs.NextName+".", weights)
-		t.result.Outcomes = append(t.result.Outcomes, outcome)
 		return nil
 	})
 }
@@ -89,20 +100,15 @@ func (l nextLearner) job(ctx context.Context, from start) train.Job {
 	order := schedule.NewOrder(len(histories), size.batch, l.seed)
 	// A step's loss is divided by the positions of a usual batch, so that every answer weighs the same in any batch.
 	usualPositions := float64(min(size.batch, len(histories))) * float64(len(trained.credits)) / float64(len(histories))
-	job := train.Job{
-		Name: KindNextAnswer,
+	return train.Job{
+		Name: nextAnswer,
 		Key: schedule.Fingerprint("next", from.key, l.config.Preset, settings, l.seed,
 			trained.seqs, validation.seqs, trained.priors),
 		Seed:         l.seed,
 		Steps:        size.steps,
 		TokensPerGiB: logs.TokensPerGiB,
-		Heads:        []train.Head{{Name: KindNextAnswer, Weight: 1}},
-		Optimizer: train.Optimizer{
-			Adam:    paperAdam,
-			Rate:    warmUpTo(2 * settings.LearningRate),
-			Decay:   0.05,
-			Average: 0.98,
-		},
+		Heads:        []train.Head{{Name: nextAnswer, Weight: 1}},
+		Optimizer:    regularisation{decay: 0.05, clip: 1, average: 0.98}.optimizer(warmUpTo(2 * settings.LearningRate)),
 		Stopping: &train.Stopping{
 			Every:    size.every,
 			Patience: settings.Patience,
@@ -114,8 +120,6 @@ func (l nextLearner) job(ctx context.Context, from start) train.Job {
 			return l.work(batch, partSize, 1/usualPositions), nil
 		},
 	}
-	job.Optimizer.Clip = 1
-	return job
 }
 
 // windowsOf takes a window at random from each history that is longer than the network reads.
@@ -197,30 +201,38 @@ func (l nextLearner) probabilities(ctx context.Context, set *answerSet) (all []f
 			return
 		}
 		for _, logit := range l.network.Forward(nn.Predicting(b), part.seqs, part.priors).Values() {
-			all = append(all, logistic.Sigmoid(float64(logit)))
+			all = append(all, linear.Sigmoid(float64(logit)))
 		}
 	})
 	return all, err
 }
 
-// test measures every method on the validation students, and predicts the answers of the test students.
-func (l nextLearner) test(ctx context.Context) (Outcome, error) {
+// test measures every method on the validation students, and adds the answers of the test students to a table.
+func (l nextLearner) test(ctx context.Context, table *heldout.Table) ([]heldout.Case, error) {
 	validated, err := l.predict(ctx, l.data.validation, l.data.first)
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
-	fold := Fold{Name: TestFold, Labels: len(l.data.train.credits), Validation: map[string]float64{}}
-	for _, p := range validated {
-		for method, value := range p.Methods {
-			fold.Validation[method] += metrics.Brier(p.Score.Value, value) / float64(len(validated))
+	fold := heldout.Fold{Name: testFold, Labels: len(l.data.train.credits), Validation: map[string]float64{}}
+	for _, c := range validated {
+		for name, p := range c.By {
+			fold.Validation[name] += method.YesNo{}.Error(c.Truth.Value, p.Value) / float64(len(validated))
 		}
 	}
+	for _, m := range []heldout.Method{nextRidge, nextMean, nextBaseline} {
+		if !slices.ContainsFunc(table.Methods, func(listed heldout.Method) bool { return listed.Name == m.Name }) {
+			table.Methods = append(table.Methods, m)
+		}
+	}
+	target := heldout.Target{Name: nextAnswer, Kind: heldout.NextAnswer, Folds: []heldout.Fold{fold}}
+	table.Targets = append(table.Targets, target)
 	tested, err := l.predict(ctx, l.data.test, l.data.final)
-	return Outcome{Name: KindNextAnswer, Kind: KindNextAnswer, Folds: []Fold{fold}, Predictions: tested}, err
+	table.Cases = append(table.Cases, tested...)
+	return tested, err
 }
 
 // predict returns what each method makes of every marked answer.
-func (l nextLearner) predict(ctx context.Context, set *answerSet, r regressions) (predictions []Prediction, err error) {
+func (l nextLearner) predict(ctx context.Context, set *answerSet, r regressions) (cases []heldout.Case, err error) {
 	probabilities, err := l.probabilities(ctx, set)
 	if err != nil {
 		return nil, err
@@ -230,27 +242,19 @@ func (l nextLearner) predict(ctx context.Context, set *answerSet, r regressions)
 			if math.IsNaN(set.credits[at]) {
 				continue
 			}
-			p := probabilities[at]
-			methods := map[string]float64{
-				MethodModel:    p,
-				MethodMean:     r.mean,
-				MethodLogistic: logistic.Sigmoid(logistic.Dot(set.rows[at][:logs.BaselineTerms], r.baseline)),
+			values := map[string]float64{
+				heldout.Model:     probabilities[at],
+				nextMean.Name:     r.mean,
+				nextBaseline.Name: linear.Sigmoid(set.rows[at][:logs.BaselineTerms].Dot(r.baseline)),
 			}
 			if *l.config.Finetune.Blend {
-				methods[MethodRidge] = logistic.Sigmoid(logistic.Dot(set.rows[at], r.rich))
+				values[nextRidge.Name] = linear.Sigmoid(set.rows[at].Dot(r.rich))
 			}
-			predictions = append(predictions, Prediction{
-				Score: Score{
-					Student: set.students[i],
-					Value:   set.credits[at],
-					Fold:    TestFold,
-					Outcome: KindNextAnswer,
-				},
-				Estimate: Estimate{Value: p, Low: p, High: p, Interactions: at - history.start},
-				Methods:  methods,
-				Progress: 1,
-			})
+			c := newCase(Score{Student: set.students[i], Value: set.credits[at], Outcome: nextAnswer}, values)
+			c.Fold = testFold
+			c.Length = at - history.start
+			cases = append(cases, c)
 		}
 	}
-	return predictions, nil
+	return cases, nil
 }

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"math"
 
-	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -28,7 +28,7 @@ type answerSet struct {
 	// credits is NaN where an interaction wasn't marked.
 	credits []float64
 	// rows has the regression's inputs. The first [logs.BaselineTerms] of each are the baseline's.
-	rows   [][]logistic.Entry
+	rows   []linear.Row
 	priors []logs.Prior
 }
 

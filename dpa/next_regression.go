@@ -5,16 +5,18 @@ import (
 	"math"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/eval/logistic"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/method/linear"
 )
 
 // vocabulary numbers the keys of the regression's terms.
 type vocabulary map[uint64]int32
 
 // entries turns terms into a sparse row, and numbers any that are new. It keeps all the baseline's, even if they are 0.
-func (v vocabulary) entries(terms []logs.Term) []logistic.Entry {
-	entries := make([]logistic.Entry, 0, len(terms))
+func (v vocabulary) entries(terms []logs.Term) linear.Row {
+	entries := make(linear.Row, 0, len(terms))
 	for i, term := range terms {
 		if term.Value == 0 && i >= logs.BaselineTerms {
 			continue
@@ -22,14 +24,16 @@ func (v vocabulary) entries(terms []logs.Term) []logistic.Entry {
 		if _, known := v[term.Key]; !known {
 			v[term.Key] = int32(len(v))
 		}
-		entries = append(entries, logistic.Entry{Input: v[term.Key], Value: float32(term.Value)})
+		entries = append(entries, linear.Entry{Input: v[term.Key], Value: float32(term.Value)})
 	}
 	return slices.Clip(entries)
 }
 
 // fit returns the weights of a logistic regression on some rows.
-func (v vocabulary) fit(ctx context.Context, rows [][]logistic.Entry, credits []float64) ([]float64, error) {
-	return logistic.FitContext(ctx, rows, credits, make([]float64, len(v)))
+func (v vocabulary) fit(ctx context.Context, rows []linear.Row, credits []float64) ([]float64, error) {
+	problem := linear.Problem{Rows: rows, Inputs: len(v), Loss: linear.Logistic(credits), Penalty: 1, NoIntercept: true}
+	m, err := problem.Solve(ctx)
+	return m.Weights(), err
 }
 
 // prune returns, by key, the weights that are large enough to save. It changes the given
@@ -64,8 +68,8 @@ func (d *nextData) fitRegressions(ctx context.Context) (err error) {
 	return err
 }
 
-func (d *nextData) fitTo(ctx context.Context, rows [][]logistic.Entry, credits []float64) (r regressions, err error) {
-	baselineRows := make([][]logistic.Entry, len(rows))
+func (d *nextData) fitTo(ctx context.Context, rows []linear.Row, credits []float64) (r regressions, err error) {
+	baselineRows := make([]linear.Row, len(rows))
 	for i, row := range rows {
 		baselineRows[i] = row[:logs.BaselineTerms]
 		r.mean += credits[i] / float64(len(rows))
@@ -80,21 +84,15 @@ func (d *nextData) fitTo(ctx context.Context, rows [][]logistic.Entry, credits [
 // setPriors gives each student priors from a regression that was fitted without that student. For the training
 // students that takes cross-fitting. So the network learns from priors that are no better than a new student's.
 func (d *nextData) setPriors(ctx context.Context) error {
-	for part := range foldCount {
-		var own, others spans
-		for student, history := range spansOf(d.train.seqs) {
-			if student%foldCount == part {
-				own = append(own, history)
-			} else {
-				others = append(others, history)
-			}
-		}
-		rows, credits := d.train.marked(others)
+	histories := spansOf(d.train.seqs)
+	parts := method.Deal(d.train.students)
+	for k, own := range parts {
+		rows, credits := d.train.marked(stats.Pick(histories, stats.AllBut(parts, k)))
 		weights, err := d.terms.fit(ctx, rows, credits)
 		if err != nil {
 			return err
 		}
-		d.train.setPriors(weights, own)
+		d.train.setPriors(weights, stats.Pick(histories, own))
 	}
 	d.validation.setPriors(d.first.rich, spansOf(d.validation.seqs))
 	d.test.setPriors(d.final.rich, spansOf(d.test.seqs))
@@ -110,7 +108,7 @@ func (d *nextData) setFlatPriors() {
 }
 
 // marked returns the regression's inputs and the credit of each marked answer in some histories.
-func (set *answerSet) marked(histories spans) (rows [][]logistic.Entry, credits []float64) {
+func (set *answerSet) marked(histories spans) (rows []linear.Row, credits []float64) {
 	for _, history := range histories {
 		for at := history.start; at < history.end; at++ {
 			if !math.IsNaN(set.credits[at]) {
@@ -129,7 +127,7 @@ func (set *answerSet) setPriors(weights []float64, histories spans) {
 	}
 	for _, history := range histories {
 		for at := history.start; at < history.end; at++ {
-			set.priors[at] = logs.NewPrior(logistic.Dot(set.rows[at], weights), set.credits[at])
+			set.priors[at] = logs.NewPrior(set.rows[at].Dot(weights), set.credits[at])
 		}
 	}
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
 
@@ -105,7 +107,7 @@ func (s *nextSplit) candidates(withheld map[string]bool, baseSeed uint64, warn w
 	if inBoth > 0 {
 		warn("%d students are in both the log and the test log, and only test", inBoth)
 	}
-	return inHashOrder(students, baseSeed, "next")
+	return method.Splitter{Seed: baseSeed}.Order("next", maps.Keys(students))
 }
 
 // take divides some students after the first count, or sooner once at least two have enough interactions.

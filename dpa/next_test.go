@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/edscore-go/edscore/dpa"
+	sdk "github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -27,7 +28,7 @@ func logOf(t *testing.T, histories []dpa.History) *dpa.Log {
 	return log
 }
 
-func newSession(t *testing.T, p *dpa.Predictor) *dpa.Session {
+func newSession(t *testing.T, p *sdk.Predictor) *sdk.Session {
 	t.Helper()
 	session, err := p.NewSession(t.Context())
 	if err != nil {
@@ -36,7 +37,7 @@ func newSession(t *testing.T, p *dpa.Predictor) *dpa.Session {
 	return session
 }
 
-func follow(t *testing.T, p *dpa.Predictor, rows []dpa.Interaction) []float64 {
+func follow(t *testing.T, p *sdk.Predictor, rows []dpa.Interaction) []float64 {
 	t.Helper()
 	chances, err := newSession(t, p).Add(t.Context(), rows...)
 	if err != nil {
@@ -50,9 +51,9 @@ func closeTo(a, b []float64, tolerance float64) bool {
 }
 
 func chancesOf(r *dpa.Result, student string) (chances []float64) {
-	for _, p := range r.Outcomes[0].Predictions {
-		if p.Score.Student == student {
-			chances = append(chances, p.Value)
+	for _, p := range r.HeldOut.Cases {
+		if p.Student == student {
+			chances = append(chances, p.Model().Value)
 		}
 	}
 	return chances
@@ -71,7 +72,7 @@ func TestAProbabilityDependsOnNeitherItsOwnAnswerNorALaterOne(t *testing.T) {
 		config := nextConfig()
 		config.Finetune.Blend = &blend
 		before := train(t, dpa.Data{Histories: students(60).Histories}, config)
-		student := before.Outcomes[0].Predictions[0].Score.Student
+		student := before.HeldOut.Cases[0].Student
 		histories := students(60).Histories
 		at := slices.IndexFunc(histories, func(h dpa.History) bool { return h.Student == student })
 		rows := histories[at].Interactions
@@ -148,7 +149,7 @@ func TestMasteryFollowsTheAnswersInEachPart(t *testing.T) {
 	config := nextConfig()
 	config.Pretrain[0].Objective = altered{plan: func(p *pretrain.Plan) { p.Causal = true }}
 	result := train(t, data, config)
-	errors := result.Outcomes[0].Folds[0].Validation
+	errors := result.HeldOut.Targets[0].Folds[0].Validation
 	if errors["model"] > 0.85*errors["mean"] || errors["logistic"] > 0.85*errors["mean"] {
 		t.Errorf("the Brier scores are %v", errors)
 	}

@@ -8,12 +8,13 @@ import (
 
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // outcomeData is one outcome's scores, and the queries that a model is trained and tested on.
 type outcomeData struct {
 	name     string
-	yesNo    bool
+	target   method.Scalar
 	log      *Log
 	codebook *logs.Codebook
 	window   int
@@ -45,7 +46,7 @@ func (d *dataset) newOutcomes(scores, cohort []Score, c Config) (outcomes []*out
 		return nil, errors.New("some scores name their outcome and some don't; name all or none")
 	}
 	for _, name := range names {
-		o := &outcomeData{name: name, yesNo: c.yesNo(), log: d.corpus.log, codebook: d.codebook, window: c.Model.Window}
+		o := &outcomeData{name: name, target: c.target(), log: d.corpus.log, codebook: d.codebook, window: c.Model.Window}
 		if err := o.fill(scores, cohort, c, d.warn); err != nil {
 			if name != "" {
 				err = fmt.Errorf("outcome %s: %w", name, err)
@@ -75,7 +76,7 @@ func (o *outcomeData) fill(scores, cohort []Score, c Config, warn warnFunc) (err
 		return fmt.Errorf("every score is %g, so there is nothing to learn", values[0])
 	}
 	needed := c.Interval.Level / (1 - c.Interval.Level)
-	if !o.yesNo && float64(len(o.scores)) < needed-1e-6 {
+	if !o.target.IsProbability() && float64(len(o.scores)) < needed-1e-6 {
 		warn("interval.level %g takes %.0f scores, and there are %d: the intervals will hold fewer than that share",
 			c.Interval.Level, needed, len(o.scores))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // Overview says what training makes of the data.
@@ -72,6 +73,9 @@ func (p *plan) estimateTokens() (pretraining, finetuning float64) {
 		if every := p.config.Finetune.Select; every > 0 {
 			starts = int(math.Ceil(tokens / perStep / float64(every)))
 		}
+	}
+	if !p.config.needs(method.Network) {
+		starts = 0
 	}
 	for _, o := range p.outcomes {
 		for _, f := range o.folds {

@@ -3,6 +3,7 @@ package dpa
 import (
 	"context"
 
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/seed"
@@ -12,7 +13,9 @@ import (
 type plan struct {
 	*dataset
 	config Config
-	notes  *schedule.Notes
+	// splitSeed is the seed as it was given, which every repeat has in common.
+	splitSeed uint64
+	notes     *schedule.Notes
 	// previous is nil if training starts afresh.
 	previous *previous
 	stages   []stage
@@ -51,7 +54,11 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if p.dataset, err = prepare(data, p.config, p.previous, notes.Warn); err != nil {
 		return nil, err
 	}
+	if len(p.outcomes) > 0 && p.next == nil && !p.config.needs(method.Network|method.Encoder) {
+		p.config.Pretrain = nil
+	}
 	// A repeat changes the seed only now, so that it has the same folds.
+	p.splitSeed = p.config.Seed
 	p.config.Seed = seed.Repeat(p.config.Seed, p.config.Repeat)
 	if p.stages, err = planStages(ctx, p.dataset, p.config, notes.Warn); err != nil {
 		return nil, err

@@ -74,12 +74,16 @@ func (d *dataset) pretrainingModel(root nn.Path, s stage, c Config, from start) 
 }
 
 func pretrainingOptimizer(c Config, peakRate float64, steps int) train.Optimizer {
-	if c.paper() {
-		return train.Optimizer{Adam: paperAdam, Rate: train.Noam(peakRate, paperWarmup)}
+	warmup := paperWarmup
+	if share := c.preset().warmupShare; share > 0 {
+		warmup = min(max(1, int(share*float64(steps))), warmup)
 	}
-	warmup := min(max(1, steps/10), paperWarmup)
-	optimizer := train.Optimizer{Adam: paperAdam, Rate: train.Noam(peakRate, warmup), Decay: 0.05, Average: 0.98}
-	optimizer.Clip = 1
+	return c.preset().pretraining.optimizer(train.Noam(peakRate, warmup))
+}
+
+func (r regularisation) optimizer(rate func(step int) float64) train.Optimizer {
+	optimizer := train.Optimizer{Adam: paperAdam, Rate: rate, Decay: r.decay, Average: r.average}
+	optimizer.Clip = r.clip
 	return optimizer
 }
 
@@ -91,7 +95,7 @@ func (t *trainer) firstStart() start {
 		spec:   c.Model.tower(pretrain.Large, c.Model.Encoder, false),
 		inputs: t.allInputs(),
 	}
-	if saved := t.previous; saved != nil {
+	if saved := t.previous; saved.hasEncoder() {
 		from.key = schedule.Fingerprint(from.key, saved.key())
 		from.spec.Causal = saved.spec.Causal
 		from.inputs = saved.inputs
@@ -119,7 +123,7 @@ func (t *trainer) pretrain(ctx context.Context) ([]start, error) {
 			weights: nn.Below(out.Weights, "encoder."),
 		}
 		lastSteps = out.Steps
-		encoder := pretrained{spec: from.spec, inputs: from.inputs, weights: from.weights}
+		encoder := pretrained{Encoding: logs.Encoding{Tower: from.spec, Inputs: from.inputs}, weights: from.weights}
 		t.result.pretrained = append(t.result.pretrained, encoder)
 		t.result.Stages = append(t.result.Stages, out.StageResult)
 	}

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/mapping"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
@@ -51,9 +53,9 @@ func readPrevious(c Config, warn warnFunc) (*previous, error) {
 			key, dir, err)
 	}
 	p.manifest = string(manifest)
-	p.spec = p.model.Tower
-	p.inputs = p.model.Inputs
 	if c.From == "" {
+		p.spec = p.model.Pretrained.Tower
+		p.inputs = p.model.Pretrained.Inputs
 		return p, nil
 	}
 	kept, err := mapping.Scrub(p.model.Stored.Input)
@@ -65,23 +67,33 @@ func readPrevious(c Config, warn warnFunc) (*previous, error) {
 	return p, nil
 }
 
-// chooseEncoder picks one of a model's encoders to start from. It prefers one that has learned no scores.
+// chooseEncoder picks one of a model's encoders to start from, if it has any. It prefers one that has learned no scores.
 func (p *previous) chooseEncoder(warn warnFunc) {
-	switch m := p.model; {
-	case m.FrozenInputs != nil:
-		p.prefix = logs.FrozenName + "."
-		p.inputs = m.FrozenInputs
+	m := p.model
+	needing := func(input method.Needs) int {
+		return slices.IndexFunc(m.Outcomes, func(o *logs.Outcome) bool { return o.Needs(input) })
+	}
+	switch frozen, tuned := needing(method.Encoder), needing(method.Network); {
+	case frozen >= 0:
+		p.prefix = logs.OutcomePrefix(frozen) + logs.FrozenName + "."
+		p.spec = m.Outcomes[frozen].Tower
+		p.inputs = m.Outcomes[frozen].FrozenInputs
 	case m.Next != nil:
 		p.prefix = logs.NextName + ".encoder."
 		p.inputs = m.Next.Inputs
 		p.spec = m.Next.Tower
 		p.spec.Causal = false
-	default:
-		p.prefix = logs.MemberPrefix(0) + "encoder."
+	case tuned >= 0:
+		p.prefix = logs.OutcomePrefix(tuned) + logs.MemberPrefix(0) + "encoder."
+		p.spec = m.Outcomes[tuned].Tower
+		p.inputs = m.Outcomes[tuned].Inputs
 		warn("the model in from has no frozen encoder, so training starts from one that has learned scores; " +
 			"the errors will look too small on the students that it learned from")
 	}
 }
+
+// hasEncoder reports whether there is one to start from. A saved baseline has none.
+func (p *previous) hasEncoder() bool { return p != nil && p.inputs != nil }
 
 // lastStage returns the folder of the last stage's encoder if dir is a run's pretrained folder, and otherwise dir.
 func lastStage(dir string) string {
@@ -100,6 +112,10 @@ func lastStage(dir string) string {
 
 // shape gives a configuration the shape of the encoder that training starts from.
 func (p *previous) shape(c Config, warn warnFunc) Config {
+	if !p.hasEncoder() {
+		c.Model.Window = p.model.Window
+		return c
+	}
 	given := c.Model
 	spec := p.spec
 	c.Model.Encoder = spec.Encoder
@@ -131,7 +147,7 @@ func (p *previous) checkKept(outcomes []*outcomeData, warn warnFunc) error {
 		isRetrained[o.name] = true
 	}
 	hasNew := len(outcomes) > 0
-	for _, old := range p.model.Outcomes() {
+	for _, old := range p.model.Outcomes {
 		if isRetrained[old.Name] {
 			continue
 		}
@@ -141,7 +157,7 @@ func (p *previous) checkKept(outcomes []*outcomeData, warn warnFunc) error {
 				"write its column as a list, as in score: [%[1]s]", old.Name)
 		case hasNew && old.Name == "":
 			warn("the outcome of the model in from has no name, so the new outcomes replace it")
-		case hasNew && outcomes[0].yesNo != old.YesNo:
+		case hasNew && outcomes[0].target.Kind() != old.Kind:
 			return fmt.Errorf("from: the model's outcome %q is of another kind, and one model can't have "+
 				"both scores and a yes or no; start from its run's pretrained folder with base", old.Name)
 		}
@@ -152,10 +168,10 @@ func (p *previous) checkKept(outcomes []*outcomeData, warn warnFunc) error {
 // merge adds to a new model whatever the previous one predicts and the new one doesn't.
 func (p *previous) merge(m *logs.Model, weights nn.Arrays) {
 	trained := map[string]bool{}
-	for _, outcome := range m.Outcomes() {
+	for _, outcome := range m.Outcomes {
 		trained[outcome.Name] = true
 	}
-	for i, old := range p.model.Outcomes() {
+	for i, old := range p.model.Outcomes {
 		// An outcome with no name can't stand beside others.
 		if trained[old.Name] || old.Name == "" && len(trained) > 0 {
 			continue

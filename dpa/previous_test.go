@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/edscore-go/edscore/dpa"
+	sdk "github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -70,7 +71,7 @@ func TestFromKeepsTheOutcomesThatAreNotTrainedAgain(t *testing.T) {
 	data.Scores = append(named("exam", scores, math.Abs), named("missed", scores, shortfall)...)
 	config.NextAnswer = new(true)
 	first, dir := open(t, train(t, data, config))
-	ask := func(p *dpa.Predictor, outcome string) []dpa.Estimate {
+	ask := func(p *sdk.Predictor, outcome string) []sdk.Estimate {
 		asked := slices.Clone(students(10).Histories)
 		for i := range asked {
 			asked[i].Outcome = outcome
@@ -140,7 +141,7 @@ func TestAModelFromABaseServesWhatWasTested(t *testing.T) {
 	predictor, _ := open(t, result)
 	shift := 0.0
 	for i, e := range predict(t, predictor, strong.Histories...) {
-		shift += (e.Value - result.Predictions[i].Value) / float64(len(strong.Scores))
+		shift += (e.Value - result.HeldOut.Cases[i].Model().Value) / float64(len(strong.Scores))
 	}
 	if math.Abs(shift) > 0.3 {
 		t.Errorf("the saved model's predictions are %.2f above the tested ones", shift)

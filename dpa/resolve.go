@@ -6,6 +6,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
 )
@@ -23,12 +24,18 @@ const (
 // depend on the size of the data. An error begins with the setting's key.
 func (c Config) Resolve() (Config, error) {
 	c.Preset = cmp.Or(c.Preset, PresetDefault)
-	model, finetune := c.preset()
+	if _, isKnown := presets[c.Preset]; !isKnown {
+		return c, settings.Errorf("preset", "%q is not default or paper", c.Preset)
+	}
+	model, finetune := c.preset().model, c.preset().finetune
+	if c.Model.Encoder == EncoderTransformer {
+		model.Window = c.preset().transformerWindow
+	}
 	c.Model.Encoder = cmp.Or(c.Model.Encoder, EncoderPerformer)
 	c.Model.Dropout = cmp.Or(c.Model.Dropout, new(0.1))
 	c.Finetune.Labels = cmp.Or(c.Finetune.Labels, 1)
 	c.Finetune.LearningRate = cmp.Or(c.Finetune.LearningRate, finetune.LearningRate)
-	c.Finetune.Blend = cmp.Or(c.Finetune.Blend, finetune.Blend)
+	c.Finetune.Blend = cmp.Or(c.Finetune.Blend, new(*finetune.Blend))
 	c.Interval.Level = cmp.Or(c.Interval.Level, 0.9)
 	if c.Pretrain == nil && c.Base == "" {
 		c.Pretrain = []training.Stage{{Name: "dpa", Objective: pretrain.DPA{}}}
@@ -37,35 +44,6 @@ func (c Config) Resolve() (Config, error) {
 		return c, err
 	}
 	return c, cmp.Or(c.check(), c.Model.check(), c.Finetune.check(), c.Interval.check())
-}
-
-// preset returns the settings that differ between the presets.
-func (c Config) preset() (Model, Finetune) {
-	if !c.paper() {
-		model := Model{
-			Window:         1024,
-			Embedding:      64,
-			Size:           Size{Layers: 2, Hidden: 64, Heads: 2, FeedForward: 128},
-			Generator:      Size{Layers: 1, Hidden: 32, Heads: 1, FeedForward: 64},
-			HeadWidth:      16,
-			RandomFeatures: 32,
-			Redraw:         1000,
-		}
-		return model, Finetune{LearningRate: 1e-3, Patience: 10, Blend: new(true)}
-	}
-	model := Model{
-		Window:         1024,
-		Embedding:      256,
-		Size:           Size{Layers: 4, Hidden: 256, Heads: 8, FeedForward: 1024},
-		Generator:      Size{Layers: 4, Hidden: 64, Heads: 2, FeedForward: 256},
-		HeadWidth:      64,
-		RandomFeatures: 256,
-		Redraw:         1000,
-	}
-	if c.Model.Encoder == EncoderTransformer {
-		model.Window = 512
-	}
-	return model, Finetune{Batch: 64, LearningRate: 1e-4, Every: 10, Patience: 30, Select: 5000, Blend: new(false)}
 }
 
 // resolveCounts checks the settings that are whole numbers, and gives the preset's value to each that is zero.
@@ -104,12 +82,10 @@ func (c *Config) resolveCounts(model Model, finetune Finetune) error {
 }
 
 func (c Config) check() error {
-	switch {
-	case c.Preset != PresetDefault && !c.paper():
-		return settings.Errorf("preset", "%q is not default or paper", c.Preset)
-	case c.Outcome != "" && c.Outcome != KindScore && !c.yesNo():
-		return settings.Errorf("outcome", "%q is not score or yes-no", c.Outcome)
-	case c.Base != "" && c.From != "":
+	if _, err := method.NewScalar(c.kind(), method.Interval{}); err != nil {
+		return settings.Errorf("outcome", "%v", err)
+	}
+	if c.Base != "" && c.From != "" {
 		return settings.Errorf("base", "a model in from has its own encoder; give only one of the two")
 	}
 	return nil

@@ -9,14 +9,11 @@ import (
 	"strconv"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
-	"github.com/edscore-go/edscore/internal/seed"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
-const (
-	foldCount = 5
-	// fewStudents is the number of scored students below which only large differences can be told from chance.
-	fewStudents = 100
-)
+// fewStudents is the number of scored students below which only large differences can be told from chance.
+const fewStudents = 100
 
 // fold is one round of cross-validation, as indexes of scores. The fold after the
 // tested one stops training early, and the rest train.
@@ -34,7 +31,7 @@ func makeFolds(scores []Score, baseSeed uint64, labelShare float64, warn warnFun
 	if err := checkFolds(scores, len(students), warn); err != nil {
 		return nil, err
 	}
-	members := assignFolds(scores, inHashOrder(students, baseSeed, "folds"))
+	members := assignFolds(scores, method.Splitter{Seed: baseSeed}.Order("folds", maps.Keys(students)))
 	// Shorter names come first, so that numbers are in order.
 	names := slices.SortedFunc(maps.Keys(members), func(a, b string) int {
 		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
@@ -44,7 +41,7 @@ func makeFolds(scores []Score, baseSeed uint64, labelShare float64, warn warnFun
 			"(to train, to stop early and to test), and none named all", len(names))
 	}
 
-	order := inHashOrder(students, baseSeed, "labels")
+	order := method.Splitter{Seed: baseSeed}.Order("labels", maps.Keys(students))
 	folds := make([]fold, len(names))
 	for k, name := range names {
 		var train []int
@@ -80,9 +77,9 @@ func checkFolds(scores []Score, students int, warn warnFunc) error {
 				"keep a student in one fold", s.Student, first, s.Fold)
 		}
 	}
-	if students < 2*foldCount {
+	if students < 2*method.Folds {
 		return fmt.Errorf("only %d students have a score and a history; "+
-			"at least %d are needed, and hundreds are better", students, 2*foldCount)
+			"at least %d are needed, and hundreds are better", students, 2*method.Folds)
 	}
 	if students < fewStudents {
 		warn("only %d students have scores: too few to tell methods or arms apart unless they differ greatly", students)
@@ -95,7 +92,7 @@ func checkFolds(scores []Score, students int, warn warnFunc) error {
 func assignFolds(scores []Score, students []string) map[string][]int {
 	foldOf := map[string]string{}
 	for i, student := range students {
-		foldOf[student] = strconv.Itoa(i*foldCount/len(students) + 1)
+		foldOf[student] = strconv.Itoa(i*method.Folds/len(students) + 1)
 	}
 	members := map[string][]int{}
 	for i, s := range scores {
@@ -103,15 +100,6 @@ func assignFolds(scores []Score, students []string) map[string][]int {
 		members[name] = append(members[name], i)
 	}
 	return members
-}
-
-// inHashOrder ranks a set of students by a hash of their ids.
-func inHashOrder(students map[string]bool, baseSeed uint64, purpose string) []string {
-	hashes := map[string]uint64{}
-	for student := range students {
-		hashes[student] = seed.For(baseSeed, purpose, student)
-	}
-	return slices.SortedFunc(maps.Keys(students), func(a, b string) int { return cmp.Compare(hashes[a], hashes[b]) })
 }
 
 // keepShare keeps the scores of a share of their students. It takes the students in the given order,
@@ -140,24 +128,4 @@ func studentsOf(indexes []int, scores []Score) map[string]bool {
 		students[scores[i].Student] = true
 	}
 	return students
-}
-
-// innerFolds deals rows into parts for cross-validation, keeping each student's together.
-// One student is too few, and gives no parts.
-func innerFolds(students []string) (parts [][]int) {
-	partOf := map[string]int{}
-	for row, student := range students {
-		if _, ok := partOf[student]; !ok {
-			partOf[student] = len(partOf) % foldCount
-		}
-		part := partOf[student]
-		if part == len(parts) {
-			parts = append(parts, nil)
-		}
-		parts[part] = append(parts[part], row)
-	}
-	if len(parts) < 2 {
-		return nil
-	}
-	return parts
 }

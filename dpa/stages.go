@@ -13,11 +13,8 @@ import (
 	"github.com/edscore-go/edscore/training"
 )
 
-const (
-	paperSteps  = 40 * 5000
-	paperWarmup = 4000
-	paperBatch  = 64
-)
+// paperWarmup is the most steps over which the learning rate rises.
+const paperWarmup = 4000
 
 // stage is a stage of pre-training with its plan.
 type stage struct {
@@ -105,12 +102,11 @@ func (d *dataset) meanWindow() float64 {
 
 // withDefaults sizes a stage for the data.
 func (d *dataset) withDefaults(s training.Stage, c Config) training.Stage {
-	var steps int
-	if c.paper() {
+	steps := c.preset().steps
+	if steps > 0 {
 		// Noam's own peak: the width times the warm-up, to the power −½.
 		s.LearningRate = cmp.Or(s.LearningRate, 1/math.Sqrt(float64(c.Model.Hidden*paperWarmup)))
-		s.Batch = cmp.Or(s.Batch, paperBatch)
-		steps = paperSteps
+		s.Batch = cmp.Or(s.Batch, c.preset().batch)
 	} else {
 		// About 2,000 interactions a step, for 30 passes or 3,000 steps, but at least four passes.
 		length := d.meanWindow()

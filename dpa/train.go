@@ -5,6 +5,7 @@ package dpa
 import (
 	"context"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/train"
@@ -57,13 +58,6 @@ func (t *trainer) run(ctx context.Context) error {
 	if err := t.testForward(ctx); err != nil {
 		return err
 	}
-	if len(t.outcomes) > 0 {
-		r.Folds = r.Outcomes[0].Folds
-		r.Predictions = r.Outcomes[0].Predictions
-	}
-	for i, o := range t.outcomes {
-		o.recordTest(&r.manifest, r.manifest.Outcomes()[i], r.Outcomes[i])
-	}
 	if t.next != nil {
 		if err := t.learnNext(ctx, starts[len(starts)-1]); err != nil {
 			return err
@@ -79,6 +73,10 @@ func (t *trainer) run(ctx context.Context) error {
 func (t *trainer) learnOutcomes(ctx context.Context) ([]start, error) {
 	t.result.manifest = logs.Model{Window: t.config.Model.Window, Codebook: t.codebook}
 	t.result.weights = nn.Arrays{}
+	t.result.HeldOut = heldout.Table{Seed: t.splitSeed, Term: t.term, ShipsBaseline: t.config.Finetune.Ship == ShipBaseline}
+	for _, part := range t.config.parts() {
+		t.result.HeldOut.Methods = append(t.result.HeldOut.Methods, part.Describe())
+	}
 	starts, err := t.pretrain(ctx)
 	if err != nil {
 		return nil, err
@@ -100,13 +98,10 @@ func (t *trainer) testForward(ctx context.Context) error {
 	if _, err := forward.learnOutcomes(ctx); err != nil {
 		return err
 	}
-	for i := range t.result.Outcomes {
-		own := &t.result.Outcomes[i]
-		for _, tested := range forward.result.Outcomes {
-			if tested.Name == own.Name {
-				tested.Term = forward.term
-				own.Forward = &tested
-			}
+	t.result.HeldOut.Forward = new(forward.result.HeldOut)
+	for _, own := range t.result.manifest.Outcomes {
+		if tested, err := forward.result.manifest.Find(own.Name); err == nil {
+			own.Figures = tested.Figures
 		}
 	}
 	return nil

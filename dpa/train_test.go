@@ -44,9 +44,9 @@ func TestEveryPartLearns(t *testing.T) {
 		t.Errorf("the held-out loss went from %g to %g", s.Before, s.After)
 	}
 	coverage := 0.0
-	for _, p := range result.Predictions {
-		if p.Low <= p.Score.Value && p.Score.Value <= p.High {
-			coverage += 1 / float64(len(result.Predictions))
+	for _, p := range result.HeldOut.Cases {
+		if p.Model().Low <= p.Truth.Value && p.Truth.Value <= p.Model().High {
+			coverage += 1 / float64(len(result.HeldOut.Cases))
 		}
 	}
 	if math.Abs(coverage-0.9) > 0.04 {
@@ -187,15 +187,15 @@ func TestNothingSeesItsTestFold(t *testing.T) {
 		for i := 1; i < len(data.Scores); i += 5 {
 			data.Scores[i].Value = 5000 - 3*data.Scores[i].Value
 		}
-		for i, p := range train(t, data, config).Predictions {
-			if p.Score.Fold != data.Scores[i].Fold {
-				t.Fatalf("a score of fold %s was put in fold %s", data.Scores[i].Fold, p.Score.Fold)
+		for i, p := range train(t, data, config).HeldOut.Cases {
+			if p.Fold != data.Scores[i].Fold {
+				t.Fatalf("a score of fold %s was put in fold %s", data.Scores[i].Fold, p.Fold)
 			}
 			// Fold 2's labels reach every other fold, by training or by validation.
-			changed := !reflect.DeepEqual(p.Methods, before.Predictions[i].Methods)
-			if changed && p.Score.Fold == "2" || !changed && p.Score.Fold > "2" {
+			changed := !reflect.DeepEqual(p.By, before.HeldOut.Cases[i].By)
+			if changed && p.Fold == "2" || !changed && p.Fold > "2" {
 				t.Errorf("%s: after fold 2's scores changed, a prediction in fold %s changed: %v",
-					preset, p.Score.Fold, changed)
+					preset, p.Fold, changed)
 			}
 		}
 	}
@@ -211,15 +211,15 @@ func TestFoldsAreByStudentAndLabelsAreAShare(t *testing.T) {
 	config.Pretrain = []training.Stage{}
 	result := train(t, data, config)
 	foldOf := map[string]string{}
-	for _, p := range result.Predictions {
-		if fold, ok := foldOf[p.Score.Student]; ok && fold != p.Score.Fold {
-			t.Errorf("student %s is in folds %s and %s", p.Score.Student, fold, p.Score.Fold)
+	for _, p := range result.HeldOut.Cases {
+		if fold, ok := foldOf[p.Student]; ok && fold != p.Fold {
+			t.Errorf("student %s is in folds %s and %s", p.Student, fold, p.Fold)
 		}
-		foldOf[p.Score.Student] = p.Score.Fold
+		foldOf[p.Student] = p.Fold
 	}
 	const labels = 80 * 3 / 5 / 4 // Three of the five folds train, and a quarter of their scores are used.
-	if len(result.Folds) != 5 || len(result.Stages) != 0 || result.Folds[0].Labels != labels {
-		t.Errorf("got %d stages and folds %+v", len(result.Stages), result.Folds)
+	if len(result.HeldOut.Targets[0].Folds) != 5 || len(result.Stages) != 0 || result.HeldOut.Targets[0].Folds[0].Labels != labels {
+		t.Errorf("got %d stages and folds %+v", len(result.Stages), result.HeldOut.Targets[0].Folds)
 	}
 }
 
@@ -269,7 +269,7 @@ func TestPaperPresetChoosesACheckpointByValidation(t *testing.T) {
 	if err != nil || len(stages) != 1+5*3 {
 		t.Fatalf("stages %v, %v", stages, err)
 	}
-	for _, fold := range result.Folds {
+	for _, fold := range result.HeldOut.Targets[0].Folds {
 		if got := fold.Validation["model"]; math.Abs(got-best[fold.Name]) > 1e-6 {
 			t.Errorf("fold %s kept a network with error %g, though one had %g", fold.Name, got, best[fold.Name])
 		}

@@ -6,7 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 	"github.com/edscore-go/edscore/internal/text/probe"
@@ -14,11 +17,8 @@ import (
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
-const (
-	// probesPerKind is the number of answers of each kind of junk that a model is tried on.
-	probesPerKind = 40
-	mistakesShown = 15
-)
+// probesPerKind is the number of answers of each kind of junk that a model is tried on.
+const probesPerKind = 40
 
 // examine tries the saved model on junk, and has it explain its most confident mistakes.
 func (p *answerPipeline) examine(ctx context.Context, model string, found *evidence.Answers) error {
@@ -37,21 +37,28 @@ func (p *answerPipeline) examine(ctx context.Context, model string, found *evide
 		}
 		found.Probes = append(found.Probes, probed)
 	}
-	for _, mistake := range found.ConfidentMistakes(mistakesShown) {
-		explained, err := scorer.Explain(ctx, []score.Answer{mistake.Answer.Answer})
+	for _, mistake := range found.ConfidentMistakes() {
+		explained, err := scorer.Explain(ctx, []score.Answer{answerOf(mistake.Case)})
 		if err != nil {
 			return err
 		}
-		mistake.Spans = explained[0].Spans
+		mistake.Spans = lists.Map(explained[0].Spans, func(s score.Span) evidence.Span { return evidence.Span(s) })
 		found.Mistakes = append(found.Mistakes, mistake)
 	}
 	return nil
 }
 
+// answerOf returns the answer of a case, whose text has been read already.
+func answerOf(c heldout.Case) score.Answer {
+	return score.Answer{Item: c.Target, Text: c.Text, Question: c.Question, Reference: c.Reference, Markup: richtext.None}
+}
+
 // junkSources returns the answers that junk is made from: the test answers, or without any the training answers.
 func (p *answerPipeline) junkSources(found *evidence.Answers) []sciedbert.Scored {
-	if tested := found.ShippedTest(); len(tested) > 0 {
-		return tested
+	if !found.Untested() {
+		return lists.Map(found.ShippedTest(), func(c heldout.Case) sciedbert.Scored {
+			return sciedbert.Scored{Answer: answerOf(c), Score: c.Truth.Level}
+		})
 	}
 	sources := slices.Clone(p.data.Train)
 	for i, a := range sources {
@@ -92,7 +99,7 @@ func probeTargets(answers []sciedbert.Scored, info score.Info) []*probeTarget {
 			byName[a.Item] = target
 			targets = append(targets, target)
 		}
-		switch evidence.Level(item, a.Score) {
+		switch evidence.Level(heldout.Target{Levels: item.Levels, Quantity: item.Quantity}, a.Score) {
 		case item.Lowest:
 			target.worst = append(target.worst, a.Text)
 		case item.Highest:

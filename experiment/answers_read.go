@@ -128,7 +128,7 @@ func toScored(answers []input.Answer) []sciedbert.Scored {
 				Markup:    a.Markup,
 			},
 			ID:          a.ID,
-			Group:       a.Group,
+			Groups:      a.Groups,
 			Student:     a.Student,
 			Criterion:   a.Criterion,
 			Score:       a.Score,

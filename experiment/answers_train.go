@@ -37,7 +37,7 @@ func (p *answerPipeline) recall(from archive) (*trained[*evidence.Answers], erro
 }
 
 func (p *answerPipeline) evidenceFrom(result *sciedbert.Result) (*trained[*evidence.Answers], error) {
-	found, err := evidence.NewAnswers(result, p.Config, jsonKey(p.Data, p.Split))
+	found, err := evidence.NewAnswers(result.HeldOut, jsonKey(p.Data, p.Split))
 	return &trained[*evidence.Answers]{evidence: found, stages: result.Stages}, err
 }
 
@@ -56,7 +56,6 @@ func (p *answerPipeline) ship(model, dir string, study *evidence.Study[*evidence
 		for _, item := range verdict.Unready {
 			m.HoldItem(item.Name)
 		}
-		study.Shipped.First.Revise(m.Flag)
-		tested.Revise(m.Flag)
+		m.FlagHeld(tested.Cases)
 	})
 }

@@ -2,8 +2,11 @@ package experiment
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/study/evidence"
@@ -22,7 +25,7 @@ func (p *logPipeline) train(
 		return nil, products{}, err
 	}
 	made := products{result: encodeResult(result), pretrained: result.SavePretrained}
-	if len(result.Outcomes) > 0 || p.From != "" {
+	if len(result.HeldOut.Targets) > 0 || p.From != "" {
 		made.model = result.Save
 	}
 	return t, made, nil
@@ -37,7 +40,17 @@ func (p *logPipeline) recall(from archive) (*trained[*evidence.Logs], error) {
 }
 
 func (p *logPipeline) evidenceFrom(result *dpa.Result) (*trained[*evidence.Logs], error) {
-	found, err := evidence.NewLogs(result, p.Config, p.data.groups)
+	table := result.HeldOut
+	table.Cases = slices.Clone(table.Cases)
+	for i, c := range table.Cases {
+		for _, column := range slices.Sorted(maps.Keys(p.data.groups)) {
+			if value := p.data.groups[column][c.Student]; value != "" {
+				c.Groups = append(c.Groups, heldout.Group{Column: column, Value: value})
+			}
+		}
+		table.Cases[i] = c
+	}
+	found, err := evidence.NewLogs(table)
 	if err != nil {
 		return nil, err
 	}

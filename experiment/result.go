@@ -36,7 +36,7 @@ func newResult(found *findings) *Result {
 		for _, row := range arm.Rows {
 			result.Rows = append(result.Rows, Row{
 				Arm:    arm.Name,
-				Method: string(row.Method),
+				Method: row.Method,
 				Item:   row.Item,
 				Fold:   row.Fold,
 				Metric: row.Metric,

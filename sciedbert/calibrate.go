@@ -2,38 +2,49 @@ package sciedbert
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
 
 	"github.com/edscore-go/edscore/internal/answers"
-	"github.com/edscore-go/edscore/internal/eval/metrics"
-	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 const (
-	// priorStrength pulls fitted weights towards their prior, about as hard as 50 answers would.
-	priorStrength = 15
 	// minForOwnFit is the number of validation answers from which an item gets a decision of its own.
 	minForOwnFit = 30
 	// crossFitParts is the number of parts of the validation answers, each of which is predicted from the others.
 	crossFitParts = 4
 )
 
-// rated is a validation answer's evidence, with the level that a human gave it.
+// rated is what the methods said of a validation answer.
 type rated struct {
-	answers.Evidence
-	human int
-	// part is its part in cross-fitting.
+	method.Trial[[]float64]
+	// part is its part in cross-fitting, from 1.
 	part int
+}
+
+// decision is an [answers.Decision] before its weights are given to methods.
+type decision struct {
+	weights []float64
+	method.Stretch
+	threshold float64
+}
+
+func (d decision) of(members answers.Members) answers.Decision {
+	return answers.Decision{Blend: answers.Blend(members.Weighed(d.weights)), Stretch: d.Stretch, Threshold: d.threshold}
+}
+
+// expected returns the expected score on an ordered scale, before it is stretched.
+func (d decision) expected(it *answers.Item, outputs [][]float64) float64 {
+	return floats.Dot(it.Target().Blend(outputs, d.weights), it.Values)
 }
 
 // ratedByItem has the validation answers to each item.
 type ratedByItem = map[*answers.Item][]rated
 
 // decisionsByItem has a decision for each item.
-type decisionsByItem = map[*answers.Item]answers.Decision
+type decisionsByItem = map[*answers.Item]decision
 
 // calibrator fits decisions to the validation answers of each item.
 type calibrator struct {
@@ -41,8 +52,8 @@ type calibrator struct {
 	rated ratedByItem
 	// scores describes each item's human scores.
 	scores map[*answers.Item]spread
-	// unscored has the evidence on answers that have no human score.
-	unscored map[*answers.Item][]answers.Evidence
+	// unscored has what the methods said of answers that have no human score.
+	unscored map[*answers.Item][][][]float64
 	review   Review
 	// ordinal is set to predict for the highest QWK on the scales that have an order.
 	ordinal bool
@@ -50,7 +61,7 @@ type calibrator struct {
 
 // fit returns each item's decision, and the mean over items of its agreement with the humans.
 // The thresholds for review and the agreement come from cross-fitting.
-func (c calibrator) fit(prior answers.Weights) (decisions decisionsByItem, agreement float64) {
+func (c calibrator) fit(prior []float64) (decisions decisionsByItem, agreement float64) {
 	heldOut := c.crossFit(prior)
 	var all []scorePair
 	var agreements []float64
@@ -63,9 +74,9 @@ func (c calibrator) fit(prior answers.Weights) (decisions decisionsByItem, agree
 	decisions = c.weigh(c.rated, prior)
 	commonThreshold := c.review.threshold(all)
 	for it, d := range decisions {
-		d.Threshold = commonThreshold
+		d.threshold = commonThreshold
 		if len(c.rated[it]) >= minForOwnFit {
-			d.Threshold = c.review.threshold(heldOut[it])
+			d.threshold = c.review.threshold(heldOut[it])
 		}
 		decisions[it] = d
 	}
@@ -73,9 +84,9 @@ func (c calibrator) fit(prior answers.Weights) (decisions decisionsByItem, agree
 }
 
 // crossFit predicts each validation answer by a decision that was fitted without it.
-func (c calibrator) crossFit(prior answers.Weights) map[*answers.Item][]scorePair {
+func (c calibrator) crossFit(prior []float64) map[*answers.Item][]scorePair {
 	heldOut := map[*answers.Item][]scorePair{}
-	for part := range crossFitParts {
+	for part := 1; part <= crossFitParts; part++ {
 		others := ratedByItem{}
 		for it, all := range c.rated {
 			others[it] = without(all, func(a rated) bool { return a.part == part })
@@ -90,7 +101,7 @@ func (c calibrator) crossFit(prior answers.Weights) map[*answers.Item][]scorePai
 
 // weigh fits decisions without thresholds. Weights are fitted to all items together, from a prior,
 // and then from those to each item that has enough answers.
-func (c calibrator) weigh(validation ratedByItem, prior answers.Weights) decisionsByItem {
+func (c calibrator) weigh(validation ratedByItem, prior []float64) decisionsByItem {
 	var all []rated
 	for _, it := range c.items {
 		all = append(all, validation[it]...)
@@ -98,9 +109,9 @@ func (c calibrator) weigh(validation ratedByItem, prior answers.Weights) decisio
 	common := fitWeights(all, prior)
 	decisions := decisionsByItem{}
 	for _, it := range c.items {
-		d := answers.Decision{Weights: common}
+		d := decision{weights: common}
 		if len(validation[it]) >= minForOwnFit {
-			d.Weights = fitWeights(validation[it], common)
+			d.weights = fitWeights(validation[it], common)
 		}
 		if c.ordinal && it.Ordered() {
 			d.Mean = c.scores[it].mean
@@ -114,33 +125,9 @@ func (c calibrator) weigh(validation ratedByItem, prior answers.Weights) decisio
 }
 
 // fitWeights maximises the likelihood of the human scores, which blends and calibrates at once.
-// No weight is negative, and a part whose prior is zero is left out.
-func fitWeights(validation []rated, prior answers.Weights) answers.Weights {
-	weightsAt := func(x []float64) (w answers.Weights) {
-		for i := range w {
-			if prior[i] > 0 {
-				w[i] = math.Abs(x[i])
-			}
-		}
-		return w
-	}
-	loss := func(x []float64) float64 {
-		w := weightsAt(x)
-		distance := floats.Distance(w[:], prior[:], 2)
-		total := priorStrength * distance * distance
-		for _, a := range validation {
-			total -= math.Log(max(a.Probabilities(w)[a.human], 1e-12))
-		}
-		return total
-	}
-	loss(prior[:]) // Whatever panics does so here, and not on one of the optimiser's goroutines.
-	settings := &optimize.Settings{Converger: &optimize.FunctionConverge{Absolute: 1e-6, Iterations: 15}}
-	start := slices.Clone(prior[:])
-	result, err := optimize.Minimize(optimize.Problem{Func: loss}, start, settings, &optimize.NelderMead{})
-	if err != nil {
-		return prior
-	}
-	return weightsAt(result.X)
+func fitWeights(validation []rated, prior []float64) []float64 {
+	trials := lists.Map(validation, func(a rated) method.Trial[[]float64] { return a.Trial })
+	return method.Weigh(method.Labels{}, trials, prior)
 }
 
 // scorePair is a predicted score beside the human's.
@@ -152,30 +139,22 @@ type scorePair struct {
 }
 
 // decideAll applies a decision to some validation answers.
-func decideAll(it *answers.Item, d answers.Decision, validation []rated) (pairs []scorePair) {
+func decideAll(it *answers.Item, d decision, validation []rated) (pairs []scorePair) {
 	for _, a := range validation {
-		choice := d.Choose(it.Scale, a.Evidence)
+		choice := it.Target().Choose(it.Target().Blend(a.Outputs, d.weights), d.Stretch)
 		pairs = append(pairs, scorePair{
 			predicted:  choice.Value,
-			human:      it.Value(a.human),
+			human:      it.Value(int(a.Label)),
 			confidence: choice.P[choice.Level],
-			right:      choice.Level == a.human,
+			right:      choice.Level == int(a.Label),
 		})
 	}
 	return pairs
 }
 
-// agreementOf returns the QWK of some predictions on a scale that has an order, and otherwise their accuracy.
+// agreementOf returns that of some predictions, as the item's target measures it.
 func agreementOf(it *answers.Item, pairs []scorePair) float64 {
-	var human, predicted []float64
-	right := 0.0
-	for _, pair := range pairs {
-		human = append(human, pair.human)
-		predicted = append(predicted, pair.predicted)
-		right += stats.Indicator(pair.right)
-	}
-	if it.Ordered() {
-		return metrics.QWK(human, predicted)
-	}
-	return right / float64(len(pairs))
+	human := lists.Map(pairs, func(pair scorePair) float64 { return pair.human })
+	predicted := lists.Map(pairs, func(pair scorePair) float64 { return pair.predicted })
+	return it.Target().Agreement(human, predicted)
 }

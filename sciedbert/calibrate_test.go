@@ -11,6 +11,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // simulated draws answers whose network is twice too sure of itself, and whose n-grams are noise.
@@ -18,20 +19,21 @@ func simulated(n int, seed uint64) (all []rated) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for i := range n {
 		ability := 1.2 + 0.8*rng.NormFloat64()
-		a := rated{part: i % crossFitParts}
+		outputs := make([][]float64, 2)
 		for level := range 4 {
-			a.Logits = append(a.Logits, -2*math.Pow(float64(level)-ability, 2))
-			a.NGrams = append(a.NGrams, rng.NormFloat64())
+			outputs[0] = append(outputs[0], -2*math.Pow(float64(level)-ability, 2))
+			outputs[1] = append(outputs[1], rng.NormFloat64())
 		}
-		cumulative := floats.CumSum(make([]float64, 4), a.Probabilities(answers.Weights{0.5, 0}))
-		a.human, _ = slices.BinarySearch(cumulative[:3], rng.Float64())
-		all = append(all, a)
+		cumulative := floats.CumSum(make([]float64, 4), method.Labels{}.Blend(outputs, []float64{0.5, 0}))
+		human, _ := slices.BinarySearch(cumulative[:3], rng.Float64())
+		trial := method.Trial[[]float64]{Label: float64(human), Unit: fmt.Sprint(i), Outputs: outputs}
+		all = append(all, rated{Trial: trial, part: 1 + i%crossFitParts})
 	}
 	return all
 }
 
 func TestCalibration(t *testing.T) {
-	it := &answers.Item{Scale: answers.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	it := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
 	c := calibrator{
 		items:   []*answers.Item{it},
 		rated:   map[*answers.Item][]rated{it: simulated(2000, 1)},
@@ -39,13 +41,13 @@ func TestCalibration(t *testing.T) {
 		ordinal: true,
 	}
 	fresh := simulated(20000, 2)
-	measure := func(d answers.Decision) (confidence, accuracy, reviewed, keptAccuracy float64) {
+	measure := func(d decision) (confidence, accuracy, reviewed, keptAccuracy float64) {
 		n := float64(len(fresh))
 		for _, o := range decideAll(it, d, fresh) {
 			right := stats.Indicator(o.right)
 			confidence += o.confidence / n
 			accuracy += right / n
-			if o.confidence < d.Threshold {
+			if o.confidence < d.threshold {
 				reviewed += 1 / n
 			} else {
 				keptAccuracy += right / n
@@ -55,10 +57,10 @@ func TestCalibration(t *testing.T) {
 	}
 
 	c.review = Review{Share: 0.3}
-	decisions, expected := c.fit(labelsPrior)
+	decisions, expected := c.fit([]float64{0.6, 0.4})
 	d := decisions[it]
-	if math.Abs(d.Weights[0]-0.5) > 0.05 || d.Weights[1] > 0.08 {
-		t.Errorf("the weights are %.2f, want 0.5 and 0", d.Weights)
+	if math.Abs(d.weights[0]-0.5) > 0.05 || d.weights[1] > 0.08 {
+		t.Errorf("the weights are %.2f, want 0.5 and 0", d.weights)
 	}
 	confidence, accuracy, reviewed, _ := measure(d)
 	if math.Abs(confidence-accuracy) > 0.02 || math.Abs(reviewed-0.3) > 0.03 {
@@ -66,14 +68,14 @@ func TestCalibration(t *testing.T) {
 	}
 	rounded, likeliest := d, d
 	rounded.Slope, likeliest.Slope = 1, 0
-	qwk := func(d answers.Decision) float64 { return agreementOf(it, decideAll(it, d, fresh)) }
+	qwk := func(d decision) float64 { return agreementOf(it, decideAll(it, d, fresh)) }
 	if ours := qwk(d); ours <= qwk(rounded) || ours <= qwk(likeliest) || math.Abs(ours-expected) > 0.03 {
 		t.Errorf("QWK is %.3f and was expected to be %.3f; rounding has %.3f and the likeliest level %.3f",
 			ours, expected, qwk(rounded), qwk(likeliest))
 	}
 
 	c.review = Review{Agreement: 0.58}
-	decisions, _ = c.fit(labelsPrior)
+	decisions, _ = c.fit([]float64{0.6, 0.4})
 	if _, _, reviewed, kept := measure(decisions[it]); math.Abs(kept-0.58) > 0.03 || reviewed == 0 {
 		t.Errorf("with %.2f reviewed, the rest have agreement %.3f, want 0.58", reviewed, kept)
 	}
@@ -91,24 +93,24 @@ func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
 }
 
 func TestUnscoredAnswersSetTheSpread(t *testing.T) {
-	it := &answers.Item{Scale: answers.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	it := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
 	// This network is far too unsure, and 40 scores are too few to find that out.
 	timid := func(n int, seed uint64) []rated {
 		list := simulated(n, seed)
 		for _, a := range list {
-			floats.Scale(0.05, a.Logits)
+			floats.Scale(0.05, a.Outputs[0])
 		}
 		return list
 	}
 	c := calibrator{items: []*answers.Item{it}, rated: map[*answers.Item][]rated{it: timid(40, 1)}, ordinal: true}
 	c.scores = map[*answers.Item]spread{it: {mean: 1.25, deviation: 0.9}}
-	c.unscored = map[*answers.Item][]answers.Evidence{}
-	without := c.weigh(c.rated, networkPrior)[it]
+	c.unscored = map[*answers.Item][][][]float64{}
+	without := c.weigh(c.rated, []float64{1, 0})[it]
 	fresh := timid(5000, 2)
 	for _, a := range timid(400, 3) {
-		c.unscored[it] = append(c.unscored[it], a.Evidence)
+		c.unscored[it] = append(c.unscored[it], a.Outputs)
 	}
-	with := c.weigh(c.rated, networkPrior)[it]
+	with := c.weigh(c.rated, []float64{1, 0})[it]
 	a := agreementOf(it, decideAll(it, with, fresh))
 	b := agreementOf(it, decideAll(it, without, fresh))
 	if !(a > b+0.05) {
@@ -131,18 +133,18 @@ func TestUnscoredAnswersAreNewToTheFold(t *testing.T) {
 }
 
 func TestAFewValidationAnswersSetTheSpread(t *testing.T) {
-	it := &answers.Item{Scale: answers.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
+	it := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
 	few := simulated(12, 1)
 	fresh := simulated(5000, 2)
 	for _, a := range slices.Concat(few, fresh) {
-		floats.Scale(0.08, a.Logits)
+		floats.Scale(0.08, a.Outputs[0])
 	}
 	c := calibrator{items: []*answers.Item{it}, rated: map[*answers.Item][]rated{it: few}, ordinal: true}
 	c.scores = map[*answers.Item]spread{it: {mean: 1.3, deviation: 0.9}}
-	stretched := c.weigh(c.rated, networkPrior)[it]
+	stretched := c.weigh(c.rated, []float64{1, 0})[it]
 	rounded := stretched
 	rounded.Slope = 1
-	qwk := func(d answers.Decision) float64 { return agreementOf(it, decideAll(it, d, fresh)) }
+	qwk := func(d decision) float64 { return agreementOf(it, decideAll(it, d, fresh)) }
 	if a, b := qwk(stretched), qwk(rounded); !(a > b+0.05) {
 		t.Errorf("QWK is %.3f, and %.3f with no stretch", a, b)
 	}

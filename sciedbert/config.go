@@ -188,8 +188,6 @@ type Review struct {
 	Agreement float64 `yaml:"agreement" json:"agreement,omitempty"`
 }
 
-func (c Config) paper() bool { return c.Preset == PresetPaper }
-
 func (c Config) shipsBaseline() bool { return c.Finetune.Ship == ShipBaseline }
 
 // holdsOutItems reports whether whole items are held out. All items are then learned as one,

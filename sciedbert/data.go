@@ -10,6 +10,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // Data holds the scored answers. Without Test, some of Train is held out, as [Split] says.
@@ -110,7 +111,7 @@ func (d Data) checkScales(c Config) error {
 		var scores []float64
 		for _, a := range grouped[name] {
 			for _, score := range []string{a.Score, a.SecondScore} {
-				if x, ok := answers.ParseScore(score); ok {
+				if x, ok := method.ParseScore(score); ok {
 					scores = append(scores, x)
 				}
 			}
@@ -127,6 +128,6 @@ func describeItem(name string) string { return (&answers.Item{Name: name}).Strin
 
 // isNumber reports whether a score is a number, and not a label.
 func isNumber(score string) bool {
-	_, ok := answers.ParseScore(score)
+	_, ok := method.ParseScore(score)
 	return ok
 }

@@ -9,8 +9,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/sciedbert/score"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -32,11 +34,11 @@ func convergesAlike(t *testing.T, got, want *Result) {
 		t.Errorf("the held-out loss went from %g to %g, and on the CPU in fp32 from %g to %g",
 			g.Before, g.After, w.Before, w.After)
 	}
-	wrong := slices.DeleteFunc(slices.Clone(got.Predictions), func(p Prediction) bool {
-		return p.Methods["network"] == p.Answer.Score
+	wrong := slices.DeleteFunc(slices.Clone(got.HeldOut.Cases), func(p heldout.Case) bool {
+		return p.By["network"].Level == p.Truth.Level
 	})
-	if len(wrong) > len(got.Predictions)/10 {
-		t.Errorf("the network is wrong on %d of %d answers", len(wrong), len(got.Predictions))
+	if len(wrong) > len(got.HeldOut.Cases)/10 {
+		t.Errorf("the network is wrong on %d of %d answers", len(wrong), len(got.HeldOut.Cases))
 	}
 }
 
@@ -56,7 +58,7 @@ func TestOtherPathsConverge(t *testing.T) {
 }
 
 // chances returns the probability of the lowest level for each answer.
-func chances(t *testing.T, s *Scorer, answers ...Answer) (all []float64) {
+func chances(t *testing.T, s *score.Scorer, answers ...Answer) (all []float64) {
 	t.Helper()
 	for _, score := range mustScore(t, s, answers...) {
 		all = append(all, score.Probabilities[0].P)
@@ -93,7 +95,7 @@ func TestRoundedScoresAreCloseAndIndependentOfTheBatch(t *testing.T) {
 	exact := chances(t, open(t, format1), answers...)
 	// Sums of whole numbers are exact. In bf16, libtorch may add in another order for another batch.
 	for precision, betweenBatches := range map[string]float64{"int8": 1e-6, "bf16": 2e-3} {
-		s := open(t, format1, WithPrecision(precision), WithDevice("auto"))
+		s := open(t, format1, score.WithPrecision(precision), WithDevice("auto"))
 		for i, together := range chances(t, s, answers...) {
 			alone := chances(t, s, answers[i])[0]
 			if alone == exact[i] || !(math.Abs(alone-exact[i]) < 0.02 && math.Abs(alone-together) < betweenBatches) {
@@ -102,6 +104,6 @@ func TestRoundedScoresAreCloseAndIndependentOfTheBatch(t *testing.T) {
 			}
 		}
 	}
-	_, err := Open(format1, WithPrecision("fp8"))
+	_, err := Open(format1, score.WithPrecision("fp8"))
 	wantError(t, err, "not fp32, bf16 or int8")
 }

@@ -56,7 +56,7 @@ func namesContradiction(label string) bool {
 // keepsEntailment reports whether the base's classifier is fine-tuned, in place of a new head.
 // If only a lack of references prevents that, it warns.
 func (p *plan) keepsEntailment(items map[string][]Scored) bool {
-	if p.base.entailment == nil || len(items) == 0 || p.paper() || p.Model.Pooling == PoolingMean {
+	if p.base.entailment == nil || len(items) == 0 || !p.preset().adapts || p.Model.Pooling == PoolingMean {
 		return false
 	}
 	lacking := 0

@@ -26,7 +26,7 @@ func (p *plan) examples(m *answers.Model, scored []Scored, deviations map[*answe
 	for _, a := range scored {
 		it := m.Find(a.Item)
 		e := example{Sequence: m.Encode(it, a.Answer), target: p.targetOf(it, a)}
-		if deviation := deviations[it]; deviation > 0 && !p.paper() {
+		if deviation := deviations[it]; deviation > 0 && p.preset().readsOrder {
 			for _, value := range it.Values {
 				e.values = append(e.values, (value-it.Values[0])/deviation)
 			}
@@ -58,16 +58,16 @@ func flatten(examples []example) (all []example) {
 	return all
 }
 
-// targetOf returns each level's share of an answer's raters. The paper's preset reads only the first rater.
+// targetOf returns each level's share of an answer's raters.
 func (p *plan) targetOf(it *answers.Item, a Scored) []float64 {
 	first := it.Level(a.Score)
 	second := it.Level(a.SecondScore)
-	if second < 0 || p.paper() {
+	if second < 0 {
 		second = first
 	}
 	target := make([]float64, len(it.Levels))
-	target[first] += 0.5
-	target[second] += 0.5
+	target[first] += 1 - p.preset().secondRater
+	target[second] += p.preset().secondRater
 	return target
 }
 

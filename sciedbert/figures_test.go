@@ -9,18 +9,21 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/training"
 )
 
 // shares returns the model's mean confidence and a method's accuracy, over all test answers.
 func shares(r *Result, method string) (confidence, accuracy float64) {
-	for _, p := range r.Predictions {
-		confidence += p.Model.Confidence
-		if p.Methods[method] == p.Answer.Score {
+	for _, p := range r.HeldOut.Cases {
+		confidence += p.Model().Confidence
+		if p.By[method].Level == p.Truth.Level {
 			accuracy++
 		}
 	}
-	return confidence / float64(len(r.Predictions)), accuracy / float64(len(r.Predictions))
+	return confidence / float64(len(r.HeldOut.Cases)), accuracy / float64(len(r.HeldOut.Cases))
 }
 
 func TestNoMethodPredictsCoinFlips(t *testing.T) {
@@ -35,11 +38,11 @@ func TestNoMethodPredictsCoinFlips(t *testing.T) {
 			Finetune: Finetune{Encoder: "shared", Head: "shared", Epochs: 1, Batch: 64},
 		}
 		r := mustTrain(t, data, config)
-		margin := 3 * 0.5 / math.Sqrt(float64(len(r.Predictions)))
+		margin := 3 * 0.5 / math.Sqrt(float64(len(r.HeldOut.Cases)))
 		for _, method := range []string{"model", "network", "tfidf", "majority"} {
 			if confidence, accuracy := shares(r, method); math.Abs(accuracy-0.5) > margin || confidence > 0.56 {
 				t.Errorf("%d answers an item: %s is right on %.3f of %d, and confidence is %.3f",
-					size, method, accuracy, len(r.Predictions), confidence)
+					size, method, accuracy, len(r.HeldOut.Cases), confidence)
 			}
 		}
 	}
@@ -65,9 +68,9 @@ func TestConfidenceHoldsItsLevel(t *testing.T) {
 		data := Data{Train: draw(c.size), Test: draw(2 * c.size)}
 		r := mustTrain(t, data, Config{Finetune: finetune, Split: Split{Validation: 0.4}})
 		reviewed := 0.0
-		for _, p := range r.Predictions {
-			if p.Model.Review {
-				reviewed += 1 / float64(len(r.Predictions))
+		for _, p := range r.HeldOut.Cases {
+			if p.Model().Review {
+				reviewed += 1 / float64(len(r.HeldOut.Cases))
 			}
 		}
 		confidence, accuracy := shares(r, "model")
@@ -131,11 +134,10 @@ func TestDecimalScoresAreAQuantity(t *testing.T) {
 		t.Errorf("QWK is %.3f on %+v", qwk, r.Overview.Items[0])
 	}
 	predicted := map[string]bool{}
-	for _, p := range r.Predictions {
-		predicted[p.Model.Prediction] = true
-		x, err := strconv.ParseFloat(p.Model.Prediction, 64)
-		if err != nil || x != p.Model.Value || len(p.Model.Prediction) > 4 {
-			t.Fatalf("got %+v", p.Model)
+	for _, p := range r.HeldOut.Cases {
+		predicted[p.Model().Level] = true
+		if _, err := strconv.ParseFloat(p.Model().Level, 64); err != nil || len(p.Model().Level) > 4 {
+			t.Fatalf("got %+v", p.Model())
 		}
 	}
 	confidence, _ := shares(r, "model")
@@ -147,13 +149,16 @@ func TestDecimalScoresAreAQuantity(t *testing.T) {
 }
 
 func TestTheBaselineCanShip(t *testing.T) {
-	r := mustTrain(t, Data{Train: generate("", 200, 1)}, Config{Finetune: Finetune{Steps: 2, Ship: "baseline"}})
-	differs := func(p Prediction) bool { return p.Model.Prediction != p.Methods["tfidf"] }
-	if slices.ContainsFunc(r.Predictions, differs) || r.Mean("model", "qwk") < 0.9 {
+	config := Config{Base: tinyBase, Pretrain: stages(2, pretrain.MLM{}), Finetune: Finetune{Ship: "baseline"}}
+	options := training.Options{Progress: func(training.Progress) { t.Error("a step was taken") }}
+	r, err := Train(t.Context(), Data{Train: generate("", 200, 1)}, config, options)
+	must(t, err)
+	differs := func(p heldout.Case) bool { return p.Model().Level != p.By["tfidf"].Level }
+	if slices.ContainsFunc(r.HeldOut.Cases, differs) || r.Mean("model", "qwk") < 0.9 {
 		t.Errorf("the model is not the baseline, or has a QWK of %.3f", r.Mean("model", "qwk"))
 	}
-	if n := open(t, save(t, r)).Info().Encoders; n != 0 {
-		t.Errorf("%d encoders were saved", n)
+	if n := open(t, save(t, r)).Info().Encoders; n != 0 || len(r.Stages) > 0 {
+		t.Errorf("%d encoders were saved, after %d stages", n, len(r.Stages))
 	}
 	sameAsTested(t, r)
 }
@@ -165,12 +170,12 @@ func TestHeldOutItemsAreScoredByWhatAllShare(t *testing.T) {
 	}
 	config := Config{Split: Split{By: "item"}, Finetune: Finetune{Epochs: 4}}
 	r := mustTrain(t, data, config)
-	if len(r.Predictions)%30 != 0 || !(r.Mean("model", "qwk") > 0.9) || !(r.Mean("tfidf", "qwk") > 0.9) {
+	if len(r.HeldOut.Cases)%30 != 0 || !(r.Mean("model", "qwk") > 0.9) || !(r.Mean("tfidf", "qwk") > 0.9) {
 		t.Errorf("on %d answers, QWK is %.3f and tfidf's %.3f",
-			len(r.Predictions), r.Mean("model", "qwk"), r.Mean("tfidf", "qwk"))
+			len(r.HeldOut.Cases), r.Mean("model", "qwk"), r.Mean("tfidf", "qwk"))
 	}
 	for i, a := range data.Train {
-		if a.Item == r.Predictions[0].Answer.Item {
+		if a.Item == r.HeldOut.Cases[0].Target {
 			data.Train[i].Score = "3"
 		}
 	}

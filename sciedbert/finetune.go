@@ -33,9 +33,7 @@ func (t *trainer) sources(root nn.Path, from *checkpoint, task encoderTask) answ
 	switch {
 	case inherited != nil:
 		sources.Heads = sources.Heads.From(inherited)
-	case t.paper():
-		// Only the paper trains the word embeddings. Few words occur in the scored answers,
-		// and moving only those would part them from their neighbours.
+	case t.preset().trainsWords:
 		sources.WordRate = 1
 	default:
 		sources.Heads = sources.Heads.ScaleRate(freshRate)
@@ -72,7 +70,7 @@ func (t *trainer) finetune(ctx context.Context, from *checkpoint, f fold, task e
 		job := t.job(ctx, n, from, task)
 		job.Name = f.label(task.name)
 		job.Params = params
-		job.Key = schedule.Fingerprint(finetuneRecipe, from.key, job.Name, t.Seed, t.paper(), task.model.Pooling,
+		job.Key = schedule.Fingerprint(finetuneRecipe, from.key, job.Name, t.Seed, t.Preset == PresetPaper, task.model.Pooling,
 			job.Steps, t.Finetune.Batch, t.Finetune.LearningRate, t.Finetune.Patience,
 			task.stopsEarly, identify(task.train), identify(task.watched))
 		arrays, err = t.session.Run(ctx, job)

@@ -104,7 +104,7 @@ func format2() map[string][]Answer {
 func TestFormat2StillOpens(t *testing.T) {
 	for name, asked := range format2() {
 		dir := filepath.Join("testdata", "format-2", name)
-		want := readJSON[[]Score](t, dir+".json")
+		want := readJSON[[]score.Score](t, dir+".json")
 		got := mustScore(t, open(t, dir), asked...)
 		withoutNewDoubts(want, got)
 		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4)); diff != "" {
@@ -124,7 +124,7 @@ func format3() []Answer {
 }
 
 func TestFormat3StillOpens(t *testing.T) {
-	want := readJSON[[]Score](t, "testdata/format-3.json")
+	want := readJSON[[]score.Score](t, "testdata/format-3.json")
 	got := mustScore(t, open(t, "testdata/format-3"), format3()...)
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4)); diff != "" {
 		t.Error(diff)
@@ -133,7 +133,7 @@ func TestFormat3StillOpens(t *testing.T) {
 
 // withoutNewDoubts takes from some scores the reason and the note for low confidence, which their recordings lack.
 // A score that was flagged must still be.
-func withoutNewDoubts(recorded, scores []Score) {
+func withoutNewDoubts(recorded, scores []score.Score) {
 	for i := range scores {
 		s := &scores[i]
 		if s.Reasons.Has(score.ReasonLowConfidence) && s.Review {

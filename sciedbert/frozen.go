@@ -10,8 +10,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/edscore-go/edscore/internal/answers"
-	"github.com/edscore-go/edscore/internal/eval/ridge"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
@@ -40,9 +42,6 @@ func (t *trainer) fitHeads(ctx context.Context, from *checkpoint, f fold, task e
 	}
 	width := task.model.BERT.Hidden
 	for offset, members := range byHead {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
 		levels := len(examples[members[0]].target)
 		weight := arrays[answers.HeadWeights].Data[offset*width : (offset+levels)*width]
 		bias := arrays[answers.HeadBiases].Data[offset : offset+levels]
@@ -50,9 +49,13 @@ func (t *trainer) fitHeads(ctx context.Context, from *checkpoint, f fold, task e
 		if t.entails { // The head starts as the classifier of entailment, whose rows are known to matter.
 			directions = slices.Collect(slices.Chunk(stats.Convert[float64](weight), width))
 		}
-		for level, line := range fitHead(stats.Pick(examples, members), stats.Pick(embeddings, members), directions) {
-			bias[level] = float32(line.Intercept)
-			copy(weight[level*width:], stats.Convert[float32](line.Weights))
+		lines, err := fitHead(ctx, stats.Pick(examples, members), stats.Pick(embeddings, members), directions)
+		if err != nil {
+			return nil, err
+		}
+		for level, line := range lines {
+			bias[level] = float32(line.Parameters[0])
+			copy(weight[level*width:], stats.Convert[float32](line.Weights()))
 		}
 	}
 	return arrays, nil
@@ -60,30 +63,36 @@ func (t *trainer) fitHeads(ctx context.Context, from *checkpoint, f fold, task e
 
 // fitHead returns the logit of each level, as a linear function of an embedding. The directions may be nil.
 // An embedding's projection on each is one more input, which is scaled up so that it is hardly penalised.
-func fitHead(examples []example, embeddings, directions [][]float64) (lines []ridge.Line) {
+func fitHead(ctx context.Context, examples []example, embeddings, directions [][]float64) ([]linear.Model, error) {
 	const emphasis = 3
 	width := len(embeddings[0])
-	rows := make([][]ridge.Entry, len(examples))
-	targets := make([][]float64, len(examples))
-	for i, embedding := range embeddings {
-		for j, x := range embedding {
-			rows[i] = append(rows[i], ridge.Entry{Feature: j, Value: x})
-		}
-		for j, direction := range directions {
-			projection := floats.Dot(direction, embedding)
-			rows[i] = append(rows[i], ridge.Entry{Feature: width + j, Value: emphasis * projection})
-		}
-		targets[i] = examples[i].target
+	data := linear.RidgeData{
+		Inputs: width + len(directions),
+		Shares: lists.Map(examples, func(e example) []float64 { return e.target }),
+		Values: examples[0].Item.Values,
+		Parts:  method.Deal(lists.Map(examples, func(e example) string { return fmt.Sprint(e.IDs) })),
 	}
-	fitted := ridge.Fit(rows, width+len(directions), targets, examples[0].Item.Values)
-	for level := range targets[0] {
+	for _, embedding := range embeddings {
+		project := func(direction []float64) float64 { return emphasis * floats.Dot(direction, embedding) }
+		var row linear.Row
+		for j, x := range slices.Concat(embedding, lists.Map(directions, project)) {
+			row = append(row, linear.Entry{Input: int32(j), Value: float32(x)})
+		}
+		data.Rows = append(data.Rows, row)
+	}
+	fitted, err := data.Fit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lines := make([]linear.Model, len(data.Shares[0]))
+	for level := range lines {
 		// The projections are linear in the embedding, so their weights fold into its own.
 		line := fitted.Line(level)
 		for j, direction := range directions {
-			floats.AddScaled(line.Weights[:width], emphasis*line.Weights[width+j], direction)
+			floats.AddScaled(line.Weights()[:width], emphasis*line.Weights()[width+j], direction)
 		}
-		line.Weights = line.Weights[:width]
-		lines = append(lines, line)
+		line.Parameters = line.Parameters[:1+width]
+		lines[level] = line
 	}
-	return lines
+	return lines, nil
 }

@@ -17,9 +17,9 @@ func TestFrozenEncoderFitsHeadsAlone(t *testing.T) {
 	options := training.Options{Progress: func(training.Progress) { t.Error("a step was taken") }}
 	r, err := Train(t.Context(), data, config, options)
 	must(t, err)
-	for _, a := range r.Agreements {
-		if a.Method == "model" && !(a.Metrics["accuracy"] > 0.6) {
-			t.Errorf("item %s has an accuracy of %.2f, where chance is a third", a.Item, a.Metrics["accuracy"])
+	for _, item := range []string{"a", "b"} {
+		if accuracy := figureOf(t, r, item, "accuracy"); !(accuracy > 0.6) {
+			t.Errorf("item %s has an accuracy of %.2f, where chance is a third", item, accuracy)
 		}
 	}
 	sameAsTested(t, r)

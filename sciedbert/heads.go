@@ -47,7 +47,7 @@ func (p *plan) placeHeads(m *answers.Model) {
 	sharedOffsets := map[string]int{}
 	var last *answers.Item
 	for _, it := range m.Items {
-		if len(it.Levels) == 1 {
+		if len(it.Levels) == 1 || !p.needsNetwork() {
 			it.Encoder = answers.NoEncoder
 			continue
 		}

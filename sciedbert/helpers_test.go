@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/edscore-go/edscore/sciedbert/score"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -93,9 +94,9 @@ func save(t *testing.T, result *Result) string {
 	return dir
 }
 
-func open(t *testing.T, dir string, options ...Option) *Scorer {
+func open(t *testing.T, dir string, options ...score.Option) *score.Scorer {
 	t.Helper()
-	s, err := Open(dir, append([]Option{WithDevice("cpu")}, options...)...)
+	s, err := Open(dir, append([]score.Option{WithDevice("cpu")}, options...)...)
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s

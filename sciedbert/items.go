@@ -8,6 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // newItems returns the items of a fold's labelled answers, each with its scale.
@@ -19,7 +20,7 @@ func (p *plan) newItems(f fold) (items []*answers.Item, err error) {
 	labelled := f.labelled()
 	ofItem := byItem(labelled)
 	ofFamily := f.byFamily(labelled)
-	scales := map[string]answers.Scale{}
+	scales := map[string]method.Scale{}
 	for _, name := range itemNames(labelled) {
 		it := newItem(name, ofItem[name])
 		it.Markup = p.Markup
@@ -77,7 +78,7 @@ func itemNames(scored []Scored) (names []string) {
 // compareNames puts numbers first, by value, and then other names.
 func compareNames(a, b string) int {
 	rank := func(name string) float64 {
-		if x, ok := answers.ParseScore(name); ok {
+		if x, ok := method.ParseScore(name); ok {
 			return x
 		}
 		return math.Inf(1)
@@ -97,9 +98,9 @@ func scoresOf(scored []Scored) []string {
 // A few dozen answers often miss a rare label. It reorders the list.
 func shareLabels(items []*answers.Item) {
 	slices.SortStableFunc(items, func(a, b *answers.Item) int { return cmp.Compare(len(b.Levels), len(a.Levels)) })
-	var fullest []answers.Scale
+	var fullest []method.Scale
 	for _, it := range items {
-		i := slices.IndexFunc(fullest, func(fuller answers.Scale) bool { return fuller.Includes(it.Scale) })
+		i := slices.IndexFunc(fullest, func(fuller method.Scale) bool { return fuller.Includes(it.Scale) })
 		if i < 0 {
 			fullest = append(fullest, it.Scale)
 		} else {

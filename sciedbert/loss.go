@@ -10,6 +10,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/torch"
@@ -120,7 +121,7 @@ func (n network) validate(ctx context.Context, examples []example, rank train.Ra
 	}
 	total := 0.0
 	for i, e := range mine {
-		residuals := answers.Softmax(logits[i])
+		residuals := linear.Softmax(logits[i])
 		floats.Sub(residuals, e.target)
 		if e.values == nil {
 			total += floats.Dot(residuals, residuals)

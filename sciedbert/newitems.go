@@ -39,7 +39,7 @@ func (p *plan) planNewItems(f foldPlan) *foldPlan {
 	m.Outputs = []int{len(only.Levels)}
 
 	held := fold{
-		splitter:   splitter{seed: f.seed, by: SplitByItem},
+		splitter:   splitter{Splitter: f.Splitter, by: SplitByItem},
 		name:       f.name,
 		train:      withContext(sharing, f.train),
 		validation: withContext(sharing, f.validation),
@@ -58,7 +58,7 @@ func (p *plan) itemsBehindNewItem(f foldPlan) []*answers.Item {
 		return f.model.Items
 	}
 	isOff := p.Finetune.NewItems != nil && !*p.Finetune.NewItems
-	if isOff || p.previous != nil || p.shipsBaseline() {
+	if isOff || p.previous != nil || !p.needsNetwork() {
 		return nil
 	}
 	sharing := largestReferenceHead(f.model, f.labelled())

@@ -13,6 +13,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -84,8 +86,8 @@ func TestEntailmentHeadStartsAsTransformersComputesIt(t *testing.T) {
 		for _, p := range mustScore(t, open(t, save(t, r)), a)[0].Probabilities {
 			got = append(got, p.P)
 		}
-		weight := r.model.Items[0].Weights[0]
-		want := answers.Softmax([]float64{
+		weight := r.model.Items[0].Blend[0].Weight
+		want := linear.Softmax([]float64{
 			weight * float64(logits[0]),
 			weight * float64(logits[1]),
 			weight * float64(logits[2]),
@@ -98,8 +100,8 @@ func TestEntailmentHeadStartsAsTransformersComputesIt(t *testing.T) {
 
 func TestEntailmentIsMatchedToLevels(t *testing.T) {
 	e := entailment{entails: 1, contradicts: 0, others: []int{0, 2}}
-	scores := &answers.Item{Scale: answers.Scale{Levels: []string{"0", "1", "4"}, Values: []float64{0, 1, 4}}}
-	labels := &answers.Item{Scale: answers.Scale{Levels: []string{"no", "yes"}}, Best: "yes"}
+	scores := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "4"}, Values: []float64{0, 1, 4}}}
+	labels := &answers.Item{Scale: method.Scale{Levels: []string{"no", "yes"}}, Best: "yes"}
 	for _, c := range []struct {
 		item  *answers.Item
 		level int
@@ -131,15 +133,15 @@ func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
 	data := Data{Train: referenced(0, 30, 40), Test: referenced(100, 12, 30)}
 	r := mustTrain(t, data, Config{Finetune: Finetune{Epochs: 30, Patience: 30, Batch: 32}})
 	confidence := 0.0
-	for _, p := range r.Predictions {
-		confidence += p.Model.Confidence / float64(len(r.Predictions))
-		if p.Model.Reasons&^score.ReasonLowConfidence != score.ReasonNewItem || p.Model.Item != p.Answer.Item {
+	for _, p := range r.HeldOut.Cases {
+		confidence += p.Model().Confidence / float64(len(r.HeldOut.Cases))
+		if !strings.HasPrefix(p.Model().Note, "the question is new") || !strings.HasPrefix(p.Target, "q1") {
 			t.Fatalf("%+v", p)
 		}
 	}
 	accuracy := r.Mean("model", "accuracy")
-	if tfidf := r.Mean("tfidf", "accuracy"); !(accuracy > 0.9 && tfidf < 0.7 && r.NewItemValidation > 0.85) {
-		t.Errorf("accuracy %.3f, tfidf's %.3f, on held-out questions %.3f", accuracy, tfidf, r.NewItemValidation)
+	if tfidf := r.Mean("tfidf", "accuracy"); !(accuracy > 0.9 && tfidf < 0.7 && r.HeldOut.Validation["new_item_validation_accuracy"] > 0.85) {
+		t.Errorf("accuracy %.3f, tfidf's %.3f, on held-out questions %.3f", accuracy, tfidf, r.HeldOut.Validation["new_item_validation_accuracy"])
 	}
 	if math.Abs(confidence-accuracy) > 0.06 {
 		t.Errorf("confidence is %.3f, and accuracy %.3f", confidence, accuracy)
@@ -150,7 +152,7 @@ func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
 	if got := scorer.Info().NewItem; got == nil || !slices.Equal(got.Levels, []string{"right", "wrong"}) {
 		t.Errorf("new items have the scale %+v", got)
 	}
-	ask := func(text string, references ...string) Score {
+	ask := func(text string, references ...string) score.Score {
 		return mustScore(t, scorer, Answer{Item: "new", Text: text, Reference: score.References(references...)})[0]
 	}
 	got := ask("it is metal")
@@ -161,7 +163,7 @@ func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
 	// An answer is as good as it is by the reference that suits it best, wherever that stands.
 	for _, text := range []string{"it is metal", "it is air", "it is soup"} {
 		best := max(ask(text, "air").Probabilities[0].P, ask(text, "metal").Probabilities[0].P)
-		for _, both := range []Score{ask(text, "air", " ", "metal"), ask(text, "metal", "air")} {
+		for _, both := range []score.Score{ask(text, "air", " ", "metal"), ask(text, "metal", "air")} {
 			if both.Probabilities[0].P != best || (both.Prediction == "right") != (text != "it is soup") {
 				t.Errorf("%q by two references: %+v, and %v by the better", text, both, best)
 			}
@@ -195,11 +197,11 @@ func TestConfidenceOnNewQuestionsComesFromHeldOutOnes(t *testing.T) {
 	scorer := open(t, save(t, r))
 	known := 0.0
 	unseen := 0.0
-	for _, p := range r.Predictions {
-		a := p.Answer.Answer
+	for _, p := range r.HeldOut.Cases {
+		a := answerOf(p)
 		a.Item = "new"
-		known += p.Model.Confidence / float64(len(r.Predictions))
-		unseen += mustScore(t, scorer, a)[0].Confidence / float64(len(r.Predictions))
+		known += p.Model().Confidence / float64(len(r.HeldOut.Cases))
+		unseen += mustScore(t, scorer, a)[0].Confidence / float64(len(r.HeldOut.Cases))
 	}
 	if !(known > 0.8 && unseen < 0.68) {
 		t.Errorf("mean confidence is %.3f on known questions, and %.3f on new ones", known, unseen)

@@ -1,6 +1,8 @@
 package sciedbert
 
 import (
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/text/tokenizer"
 )
@@ -47,12 +49,24 @@ type Corpus struct {
 	Tokens float64 `json:"tokens"`
 }
 
+// Item is a question, or a criterion of its rubric.
+type Item struct {
+	Name string `json:"name"`
+	// Levels has the scores that it can get, rising if they are Ordered. They are only a few points along a Quantity.
+	Levels   []string `json:"levels"`
+	Ordered  bool     `json:"ordered"`
+	Quantity bool     `json:"quantity,omitempty"`
+}
+
+func itemFrom(it *answers.Item) Item {
+	return Item{Name: it.Name, Levels: it.Levels, Ordered: it.Ordered(), Quantity: it.Resolution > 0}
+}
+
 func (p *plan) overview() Overview {
 	f := p.foldPlans[0]
 	o := Overview{
 		Casing:         describeCasing(p.base.tokenizer),
-		Items:          f.model.DescribeItems(),
-		NewItem:        f.model.DescribeNewItem(),
+		Items:          lists.Map(f.model.Items, itemFrom),
 		Encoder:        p.Finetune.Encoder,
 		Pooling:        p.Model.Pooling,
 		Entailment:     p.entails,
@@ -65,6 +79,9 @@ func (p *plan) overview() Overview {
 		Unscored:       len(f.unscored),
 		FinetuneTokens: p.finetuneTokens(f),
 		Warnings:       p.Warnings,
+	}
+	if f.model.NewItem != nil {
+		o.NewItem = new(itemFrom(f.model.NewItem))
 	}
 	for _, s := range f.stages {
 		c := Corpus{Stage: s.Name, Windows: s.corpus.Len(), Pieces: s.corpus.table.Rows(), Overlap: s.corpus.Overlap}

@@ -100,7 +100,7 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 		start := answers.SourcesUnder(params.Root())
 		start.BERT = start.BERT.From(b.weights.Encoder)
 		start.Heads = start.Heads.From(nn.Below(want, preset+".classifier."))
-		if r.paper() {
+		if r.Preset == PresetPaper {
 			start.Pooler = start.Pooler.From(b.weights.Pooler)
 			start.WordRate = 1
 		}

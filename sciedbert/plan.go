@@ -72,6 +72,9 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if err := p.fitDefaults(folds[0].labelled()); err != nil {
 		return nil, err
 	}
+	if len(data.Train) > 0 && !p.needsNetwork() {
+		p.Pretrain = nil
+	}
 	// A repeat changes the seed only now, so that it has the same splits.
 	p.Seed = seed.Repeat(p.Seed, p.Repeat)
 	for _, f := range folds {
@@ -130,7 +133,7 @@ func (p *plan) planFold(ctx context.Context, split fold) (f foldPlan, err error)
 		f.newItems = p.planNewItems(f)
 		f.unscored = p.chooseUnscored(f)
 		f.fitGuards()
-		if !p.paper() {
+		if p.preset().remembersMarks {
 			f.fitMarks()
 		}
 		if err := f.checkTest(); err != nil {

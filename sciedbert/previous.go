@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/mapping"
@@ -167,9 +168,9 @@ func (p *plan) warnAboutLearned(test []Scored) {
 	}
 }
 
-// scorePrevious adds the previous model's score to each prediction, if it gives one of the same kind as the human's.
-func (p *plan) scorePrevious(ctx context.Context, predictions []Prediction) error {
-	if p.previous == nil || len(predictions) == 0 {
+// scorePrevious adds the previous model's score to each case, if it gives one of the same kind as the human's.
+func (p *plan) scorePrevious(ctx context.Context, test []Scored, cases []heldout.Case) error {
+	if p.previous == nil || len(cases) == 0 {
 		return nil
 	}
 	scorer, err := score.Open(p.From)
@@ -177,18 +178,14 @@ func (p *plan) scorePrevious(ctx context.Context, predictions []Prediction) erro
 		return err
 	}
 	defer scorer.Close()
-	asked := make([]Answer, len(predictions))
-	for i, prediction := range predictions {
-		asked[i] = prediction.Answer.Answer
-	}
-	scores, err := scorer.Score(ctx, asked)
+	scores, err := scorer.Score(ctx, answersOf(test))
 	if err != nil {
 		return err
 	}
-	for i, prediction := range predictions {
+	for i, c := range cases {
 		old := scores[i].Prediction
-		if prediction.Methods != nil && old != "" && isNumber(old) == isNumber(prediction.Answer.Score) {
-			prediction.Methods[MethodPrevious] = old
+		if c.Model().Level != "" && old != "" && isNumber(old) == isNumber(c.Truth.Level) {
+			c.By[methodPrevious] = heldout.Prediction{Label: heldout.Label{Level: old}}
 		}
 	}
 	return nil

@@ -43,8 +43,8 @@ func TestUpdatingKeepsTheOtherItemsExactly(t *testing.T) {
 		want := "previous model learned from are left out"
 		if strings.HasPrefix(from, "testdata") {
 			want = "no record of what it learned from"
-		} else if len(r.Predictions) > 40 {
-			t.Errorf("%d answers were tested", len(r.Predictions))
+		} else if len(r.HeldOut.Cases) > 40 {
+			t.Errorf("%d answers were tested", len(r.HeldOut.Cases))
 		}
 		if !strings.Contains(fmt.Sprint(r.Overview.Warnings), want) {
 			t.Errorf("%s: %q", from, r.Overview.Warnings)
@@ -84,8 +84,8 @@ func TestAnAddedItemStartsFromTheHeadForNewQuestions(t *testing.T) {
 		p := mustScore(t, open(t, dir), Answer{Item: "q9", Text: "it is air", Reference: "glass"})[0].Probabilities
 		return math.Log(p[0].P/p[1].P) / weight
 	}
-	was := logOdds(from, r.model.NewItem.Weights[0])
-	is := logOdds(save(t, r), r.model.Find("q9").Weights[0])
+	was := logOdds(from, r.model.NewItem.Blend[0].Weight)
+	is := logOdds(save(t, r), r.model.Find("q9").Blend[0].Weight)
 	if math.Abs(was-is) > 1e-4 {
 		t.Errorf("the network's log-odds were %v, and are %v", was, is)
 	}

@@ -78,7 +78,7 @@ func (c calibrator) slopeFromFew(decisions decisionsByItem, validation ratedByIt
 			continue
 		}
 		for _, a := range validation[it] {
-			z := (d.Expected(it.Scale, a.Evidence) - d.Mean) / deviation
+			z := (d.expected(it, a.Outputs) - d.Mean) / deviation
 			count++
 			squares += z * z
 		}
@@ -91,13 +91,13 @@ func (c calibrator) slopeFromFew(decisions decisionsByItem, validation ratedByIt
 
 // matchSpread rescales the expected scores of an item's unscored answers, if it has any, to vary as much as its human
 // scores do. QWK is highest at that slope, whether or not the probabilities are calibrated.
-func (c calibrator) matchSpread(it *answers.Item, d answers.Decision) answers.Decision {
+func (c calibrator) matchSpread(it *answers.Item, d decision) decision {
 	if len(c.unscored[it]) == 0 {
 		return d
 	}
 	var expected []float64
 	for _, e := range c.unscored[it] {
-		expected = append(expected, d.Expected(it.Scale, e))
+		expected = append(expected, d.expected(it, e))
 	}
 	if predicted := spreadOf(expected); predicted.deviation > 0 {
 		d.Mean = predicted.mean

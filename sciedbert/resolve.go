@@ -23,11 +23,8 @@ func (c Config) Resolve() (Config, error) {
 		return c, err
 	}
 	m, f := &c.Model, &c.Finetune
-	if c.paper() {
-		m.Pooling = cmp.Or(m.Pooling, PoolingCLS)
-		m.QuestionLength = cmp.Or(m.QuestionLength, 512)
-		f.LearningRate = cmp.Or(f.LearningRate, 2e-5)
-	}
+	m.Pooling = cmp.Or(m.Pooling, c.preset().pooling)
+	f.LearningRate = cmp.Or(f.LearningRate, c.preset().learningRate)
 	if c.holdsOutItems() {
 		f.Head = HeadShared
 		f.Blend = new(false)
@@ -36,9 +33,9 @@ func (c Config) Resolve() (Config, error) {
 	if c.From == "" {
 		c.Base = cmp.Or(c.Base, defaultBase)
 	}
-	m.QuestionLength = cmp.Or(m.QuestionLength, 32)
+	m.QuestionLength = cmp.Or(m.QuestionLength, c.preset().questionLength)
 	m.Window = cmp.Or(m.Window, 128)
-	f.Blend = cmp.Or(f.Blend, new(!c.paper()))
+	f.Blend = cmp.Or(f.Blend, new(c.preset().blends))
 	f.Labels = cmp.Or(f.Labels, 1)
 	f.Patience = cmp.Or(f.Patience, 5)
 	f.Batch = cmp.Or(f.Batch, 16)
@@ -92,7 +89,7 @@ func (c Config) checkCombinations() error {
 	hasOwnParts := f.Encoder == EncoderPerItem || f.Head == HeadPerItem || len(c.Scales) > 0
 	usesNGrams := c.shipsBaseline() || f.Blend != nil && *f.Blend
 	// The paper's preset fills in a learning rate, and settings that have been resolved must pass again.
-	hasSchedule := f.Steps > 0 || f.Epochs > 0 || f.LearningRate > 0 && !c.paper()
+	hasSchedule := f.Steps > 0 || f.Epochs > 0 || f.LearningRate > 0 && c.preset().learningRate == 0
 	distinctLabels := slices.Compact(slices.Sorted(slices.Values(f.Order)))
 	switch {
 	case c.holdsOutItems() && hasOwnParts:
@@ -167,7 +164,7 @@ func (p *plan) fitDefaults(labelled []Scored) error {
 		m.Pooling = PoolingCLS
 	}
 	m.Pooling = cmp.Or(m.Pooling, PoolingMean)
-	if p.entails || f.Head == HeadShared || areScarce(labelled) && !p.paper() {
+	if p.entails || f.Head == HeadShared || areScarce(labelled) && p.preset().adapts {
 		f.Encoder = cmp.Or(f.Encoder, EncoderShared)
 	}
 	f.Encoder = cmp.Or(f.Encoder, EncoderPerItem)

@@ -2,9 +2,12 @@ package sciedbert
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/text/language"
 	"github.com/edscore-go/edscore/sciedbert/score"
@@ -53,8 +56,8 @@ func TestAnUnflaggedAnswerIsLikelierRightThanWrong(t *testing.T) {
 
 func TestAQuestionThatMissesTheBarsIsHeld(t *testing.T) {
 	result := mustTrain(t, Data{Train: append(noisy("good", 300, 0), noisy("bad", 300, 0.6)...)}, frozenConfig)
-	for _, p := range result.Predictions {
-		if p.Model.Reasons.Has(score.ReasonNotReady) != (p.Answer.Item == "bad") {
+	for _, p := range result.HeldOut.Cases {
+		if strings.Contains(p.Model().Note, "score this question alone") != (p.Target == "bad") {
 			t.Fatalf("in the test: %+v", p)
 		}
 	}
@@ -112,8 +115,8 @@ func TestResubmissionsAreHeldOutTogether(t *testing.T) {
 		train[i].Student = strconv.Itoa(i / 2)
 	}
 	result := mustTrain(t, Data{Train: train}, frozenConfig)
-	studentOf := func(p Prediction) string { return p.Answer.Student }
-	for student, tested := range lists.GroupBy(result.Predictions, studentOf) {
+	studentOf := func(p heldout.Case) string { return p.Student }
+	for student, tested := range lists.GroupBy(result.HeldOut.Cases, studentOf) {
 		if len(tested) != 2 {
 			t.Errorf("student %s has one answer in training and one in the test", student)
 		}
@@ -128,5 +131,15 @@ func TestABaseThatCannotReadTheAnswersIsRefused(t *testing.T) {
 		}
 		_, err := Check(t.Context(), Data{Train: train}, Config{Base: tinyBase})
 		wantError(t, err, `item "other"; choose one that knows the language, such as `+language.MultilingualBase)
+	}
+}
+
+func TestAnswersWithOneWordingShareTheirLuck(t *testing.T) {
+	test := generate("", 10, 2)
+	data := Data{Train: generate("", 60, 1), Test: slices.Concat(test, test)}
+	data.Test[0].Text = strings.ToUpper(test[0].Text) + "!"
+	units := lists.GroupBy(mustTrain(t, data, frozenConfig).HeldOut.Cases, func(c heldout.Case) string { return c.Unit })
+	if len(units) != 10 {
+		t.Errorf("10 wordings make %d units", len(units))
 	}
 }

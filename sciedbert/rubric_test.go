@@ -28,26 +28,25 @@ func TestRubric(t *testing.T) {
 	data := Data{Train: slices.Concat(rubric("a", 200, 1), rubric("b", 200, 2))}
 	r := mustTrain(t, data, Config{Finetune: Finetune{Epochs: 15, Patience: 15}})
 	qwk := r.Mean("network", "qwk")
-	if r.Overview.Encoders != 2 || len(r.Agreements) != 4*4 || len(r.Totals) != 2*4 || !(qwk > 0.9) {
-		t.Fatalf("%d encoders, %d agreements and %d on totals, QWK %.3f",
-			r.Overview.Encoders, len(r.Agreements), len(r.Totals), qwk)
+	if r.Overview.Encoders != 2 || len(r.HeldOut.Targets) != 4 || !(qwk > 0.9) {
+		t.Fatalf("%d encoders, %d targets, QWK %.3f", r.Overview.Encoders, len(r.HeldOut.Targets), qwk)
 	}
 	tested := map[string]int{}
-	for _, p := range r.Predictions {
-		tested[p.Answer.ID]++
+	for _, p := range r.HeldOut.Cases {
+		tested[p.ID]++
 	}
 	for id, criteria := range tested {
 		if criteria != 2 {
 			t.Errorf("%s is tested on %d criteria", id, criteria)
 		}
 	}
-	total := r.Totals[0]
-	if total.Item != "a/total" || total.Metrics["n"] != r.Agreements[0].Metrics["n"] || !(total.Metrics["qwk"] > 0.9) {
-		t.Errorf("%+v", total)
+	count, totalQWK := figureOf(t, r, "a/total", "n"), figureOf(t, r, "a/total", "qwk")
+	if count != figureOf(t, r, r.HeldOut.Targets[0].Name, "n") || !(totalQWK > 0.9) {
+		t.Errorf("%v totals have a QWK of %v", count, totalQWK)
 	}
 
 	scorer := open(t, save(t, r))
-	items := scorer.Items()
+	items := scorer.Info().Items
 	if len(items) != 2 || fmt.Sprint(items[0].Name, items[0].Levels, items[0].Criteria[1].Name) != "a[0 1 2 3]metal" {
 		t.Errorf("%+v", items)
 	}

@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 const (
@@ -24,11 +24,11 @@ const (
 )
 
 // newScale makes the scale of some scores. Labels are put in the given order, if there is one. declared may be nil.
-func newScale(scores, order []string, declared *metrics.Scale) (answers.Scale, error) {
+func newScale(scores, order []string, declared *metrics.Scale) (method.Scale, error) {
 	var numbers []float64
 	var labels []string
 	for _, score := range scores {
-		if x, ok := answers.ParseScore(score); ok {
+		if x, ok := method.ParseScore(score); ok {
 			numbers = append(numbers, x)
 		} else {
 			labels = append(labels, score)
@@ -40,35 +40,35 @@ func newScale(scores, order []string, declared *metrics.Scale) (answers.Scale, e
 	slices.Sort(labels)
 	labels = slices.Compact(labels)
 	if len(numbers) > 0 {
-		return answers.Scale{}, fmt.Errorf("its scores mix numbers, such as %v, and labels, such as %q",
+		return method.Scale{}, fmt.Errorf("its scores mix numbers, such as %v, and labels, such as %q",
 			slices.Min(numbers), labels[0])
 	}
 	if declared != nil {
-		return answers.Scale{}, fmt.Errorf(
+		return method.Scale{}, fmt.Errorf(
 			"it has a declared scale, but its scores are labels, such as %q; finetune.order ranks those", labels[0])
 	}
 	return labelScale(labels, order)
 }
 
-func labelScale(labels, order []string) (answers.Scale, error) {
+func labelScale(labels, order []string) (method.Scale, error) {
 	if len(labels) > maxLevels {
-		return answers.Scale{}, fmt.Errorf("it has %d different labels, such as %.40q; is that the column of scores?",
+		return method.Scale{}, fmt.Errorf("it has %d different labels, such as %.40q; is that the column of scores?",
 			len(labels), labels[0])
 	}
 	if len(order) == 0 {
-		return answers.Scale{Levels: labels}, nil
+		return method.Scale{Levels: labels}, nil
 	}
 	for _, label := range labels {
 		if !slices.Contains(order, label) {
-			return answers.Scale{}, fmt.Errorf("its label %q is not in finetune.order", label)
+			return method.Scale{}, fmt.Errorf("its label %q is not in finetune.order", label)
 		}
 	}
-	return answers.Scale{Levels: slices.Clone(order), Values: stats.Convert[float64](stats.Indexes(len(order)))}, nil
+	return method.Scale{Levels: slices.Clone(order), Values: stats.Convert[float64](stats.Indexes(len(order)))}, nil
 }
 
 // numericScale usually has a level for each score that occurs. A short declared scale gets one for every step.
 // Scores that are too many, or too finely divided, are a quantity.
-func numericScale(scores []float64, declared *metrics.Scale) answers.Scale {
+func numericScale(scores []float64, declared *metrics.Scale) method.Scale {
 	values := slices.Clone(scores)
 	step, onStep := metrics.InferStep(scores)
 	if declared != nil {
@@ -98,7 +98,7 @@ func numericScale(scores []float64, declared *metrics.Scale) answers.Scale {
 }
 
 // quantityScale has a few levels, about evenly spaced. Those between its ends are multiples of the resolution.
-func quantityScale(low, high, resolution float64) answers.Scale {
+func quantityScale(low, high, resolution float64) method.Scale {
 	values := floats.Span(make([]float64, quantityLevels), low, high)
 	for i := 1; i < quantityLevels-1; i++ {
 		values[i] = resolution * math.Round(values[i]/resolution)
@@ -109,41 +109,19 @@ func quantityScale(low, high, resolution float64) answers.Scale {
 }
 
 // scaleOf has a level for each of some rising values.
-func scaleOf(values []float64) (s answers.Scale) {
+func scaleOf(values []float64) (s method.Scale) {
 	for _, x := range values {
-		s.Levels = append(s.Levels, answers.FormatScore(x))
-		s.Values = append(s.Values, answers.DropRoundingError(x))
+		s.Levels = append(s.Levels, method.FormatScore(x))
+		s.Values = append(s.Values, method.DropRoundingError(x))
 	}
 	return s
 }
 
 // valuesOf returns the value of each answer's level.
-func valuesOf(s answers.Scale, scored []Scored) []float64 {
+func valuesOf(s method.Scale, scored []Scored) []float64 {
 	values := make([]float64, len(scored))
 	for i, a := range scored {
 		values[i] = s.Value(s.Level(a.Score))
 	}
 	return values
-}
-
-// stepOf returns the largest distance of which 1 and every level are multiples, or zero if that is below a hundredth.
-// It counts 1 because a scale of 0, 2 and 4 may have a 1 that no training answer got.
-func stepOf(s answers.Scale) float64 {
-	step := int64(100) // This is in hundredths.
-	for _, value := range s.Values {
-		hundredths := 100 * math.Abs(value)
-		whole := math.Round(hundredths)
-		if math.Abs(whole-hundredths) > 1e-6 || whole > 1e15 {
-			return 0
-		}
-		step = greatestCommonDivisor(step, int64(whole))
-	}
-	return float64(step) / 100
-}
-
-func greatestCommonDivisor(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

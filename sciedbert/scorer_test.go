@@ -21,30 +21,49 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/edscore-go/edscore/evaluate"
+	"github.com/edscore-go/edscore/evaluate/heldout"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 const format1 = "testdata/format-1"
 
-func mustScore(t *testing.T, s *Scorer, answers ...Answer) []Score {
+func mustScore(t *testing.T, s *score.Scorer, answers ...Answer) []score.Score {
 	t.Helper()
 	scores, err := s.Score(t.Context(), answers)
 	must(t, err)
 	return scores
 }
 
+func answerOf(c heldout.Case) Answer {
+	return Answer{Item: c.Target, Text: c.Text, Question: c.Question, Reference: c.Reference, Markup: "none"}
+}
+
 // sameAsTested checks that the saved model repeats the run's predictions.
 func sameAsTested(t *testing.T, r *Result) {
 	t.Helper()
-	var answers []Answer
-	var want []Score
-	for _, p := range r.Predictions {
-		answers = append(answers, p.Answer.Answer)
-		want = append(want, p.Model)
-	}
-	if diff := cmp.Diff(want, mustScore(t, open(t, save(t, r)), answers...)); diff != "" {
+	scores := mustScore(t, open(t, save(t, r)), lists.Map(r.HeldOut.Cases, answerOf)...)
+	got := lists.Map(scores, func(s score.Score) heldout.Prediction {
+		label := heldout.Label{Level: s.Prediction}
+		return heldout.Prediction{Label: label, Confidence: s.Confidence, Review: s.Review, Note: s.Note}
+	})
+	if diff := cmp.Diff(lists.Map(r.HeldOut.Cases, heldout.Case.Model), got); diff != "" {
 		t.Error(diff)
 	}
+}
+
+// figureOf returns one of the model's figures on an item, or NaN.
+func figureOf(t *testing.T, r *Result, item, metric string) float64 {
+	t.Helper()
+	e, err := evaluate.New(r.HeldOut)
+	must(t, err)
+	for _, f := range e.Figures {
+		if f.Method == MethodModel && f.Target == item && f.Metric == metric {
+			return f.Value
+		}
+	}
+	return math.NaN()
 }
 
 func TestTheSavedModelIsTheOneThatWasTested(t *testing.T) { sameAsTested(t, trained(t)) }
@@ -118,7 +137,7 @@ func TestAModelHoldsNothingOfTheStudents(t *testing.T) {
 func TestFormat1StillOpens(t *testing.T) {
 	answers := answersOf(slices.Concat(generate("spoon", 3, 7), generate("glass", 3, 8)))
 	golden := filepath.Join(format1, "scores.json")
-	var want []Score
+	var want []score.Score
 	encoded, err := os.ReadFile(golden)
 	must(t, errors.Join(err, json.Unmarshal(encoded, &want)))
 	inMemory := fstest.MapFS{}
@@ -133,7 +152,7 @@ func TestFormat1StillOpens(t *testing.T) {
 	must(t, err)
 	defer s.Close()
 	got := mustScore(t, s, answers...)
-	diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4), cmpopts.IgnoreFields(Score{}, "Reasons"))
+	diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4), cmpopts.IgnoreFields(score.Score{}, "Reasons"))
 	if diff != "" {
 		t.Error(diff)
 	}
@@ -158,7 +177,7 @@ func TestDamagedModelsAreRefused(t *testing.T) {
 	}
 	_, err := Open(tinyBase)
 	wantError(t, err, "not a model")
-	_, err = Open(format1, WithWorkers(0))
+	_, err = Open(format1, score.WithWorkers(0))
 	wantError(t, err, "at least one worker")
 	wantError(t, new(Result).Save(t.TempDir()), "did not come from Train")
 }
@@ -185,7 +204,7 @@ func TestManyGoroutinesScoreAsOneDoes(t *testing.T) {
 	if testing.Short() || raceEnabled() {
 		calls = 1
 	}
-	s := open(t, format1, WithWorkers(3))
+	s := open(t, format1, score.WithWorkers(3))
 	answers := answersOf(slices.Concat(generate("spoon", 500, 7), generate("glass", 500, 8)))
 	want := mustScore(t, s, answers...)
 	var memory []float64

@@ -10,7 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
-	"github.com/edscore-go/edscore/internal/seed"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // fold is one division of the answers. Only cross-validation has more than one.
@@ -38,7 +38,7 @@ func (f fold) mayStop(a Scored) bool { return f.position(a, "stopping") < 0.5 }
 // folds divides the data. The outcome depends only on the data, the seed, the split and
 // the share of labels, so arms that differ in anything else are compared on the same answers.
 func (c Config) folds(d Data) []fold {
-	s := splitter{seed: c.Seed, by: c.Split.By}
+	s := splitter{Splitter: method.Splitter{Seed: c.Seed}, by: c.Split.By}
 	folds := c.holdOutTests(s, d)
 	for i := range folds {
 		f := &folds[i]
@@ -68,9 +68,9 @@ func (c Config) holdOutTests(s splitter, d Data) []fold {
 	return []fold{{train: train, test: test}}
 }
 
-// splitter places answers by a hash. It never reads a score, so a held-out score says nothing of the others.
+// splitter places answers by their units.
 type splitter struct {
-	seed uint64
+	method.Splitter
 	// by is as in [Split].
 	by string
 }
@@ -99,7 +99,7 @@ func (s splitter) byWording() bool { return s.by != SplitByStudent && s.by != Sp
 // position is an answer's place, from 0 up to 1, in the split that has this purpose.
 func (s splitter) position(a Scored, purpose string) float64 {
 	u := s.unitOf(a)
-	return seed.Uniform(s.seed, purpose, strconv.Quote(u.question), u.within)
+	return s.Position(purpose, strconv.Quote(u.question), u.within)
 }
 
 // quantile returns the position below which a share of some answers lie.

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native"
 	"github.com/edscore-go/edscore/internal/panics"
@@ -37,8 +38,10 @@ func Suggest(
 		Outputs:   []int{1},
 		Tokenizer: b.tokenizer,
 	}
-	err = panics.Catch(func() (err error) {
-		suggestions, err = m.SuggestByEncoder(ctx, b.weights.Encoder, device, unscored, count)
+	err = panics.Catch(func() error {
+		asked := lists.Map(unscored, func(a Answer) answers.Answer { return a })
+		chosen, err := m.SuggestByEncoder(ctx, b.weights.Encoder, device, asked, count)
+		suggestions = lists.Map(chosen, func(s answers.Suggestion) score.Suggestion { return score.Suggestion(s) })
 		return err
 	})
 	return suggestions, err

@@ -93,7 +93,7 @@ func (p *plan) contrasts(f foldPlan, train []Scored) (negated []Scored) {
 	if !p.Finetune.Contrasts {
 		return nil
 	}
-	byWording := splitter{seed: f.seed}
+	byWording := splitter{Splitter: f.Splitter}
 	for _, a := range train {
 		it := f.model.Find(a.Item)
 		if it.Credit(it.Level(a.Score)) != 1 || byWording.position(a, "contrast") >= contrastShare {

@@ -52,6 +52,7 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 // run fills in the result. The first fold's model is the one that is saved.
 func (t *trainer) run(ctx context.Context) error {
 	t.result.Overview = t.overview()
+	t.result.HeldOut = t.newTable()
 	t.Log.Info("text is " + t.result.Overview.Casing)
 	var saved []nn.Arrays
 	for i, f := range t.foldPlans {
@@ -73,10 +74,18 @@ func (t *trainer) run(ctx context.Context) error {
 			saved = encoders
 		}
 	}
-	if m := t.foldPlans[0].model; len(m.Items) > 0 {
-		t.result.holdUnready(m, !t.Split.Untested)
-		t.keep(m, saved)
+	m := t.foldPlans[0].model
+	if len(m.Items) == 0 {
+		return nil
 	}
+	if err := t.result.holdUnready(m, !t.Split.Untested); err != nil {
+		return err
+	}
+	if t.previous != nil {
+		m, saved = t.previous.merge(m, saved)
+	}
+	t.result.model = m
+	t.result.encoders = saved
 	return nil
 }
 
@@ -97,9 +106,9 @@ func (t *trainer) pretrainFold(ctx context.Context, f foldPlan) ([]*checkpoint, 
 // trainFold fine-tunes, calibrates and tests a fold's model. It returns the weights of the model's encoders.
 func (t *trainer) trainFold(ctx context.Context, from *checkpoint, f foldPlan) ([]nn.Arrays, error) {
 	m := f.model
-	validation := m.EncodeAll(answersOf(f.validation), 1)
-	test := m.EncodeAll(answersOf(f.test), 1)
-	unscored := m.EncodeAll(f.unscored, 1)
+	validation := encodeAll(m, answersOf(f.validation))
+	test := encodeAll(m, answersOf(f.test))
+	unscored := encodeAll(m, f.unscored)
 	tasks := t.tasks(f, "finetune")
 	encoders, err := t.trainEncoders(ctx, from, f, tasks, validation, test, unscored)
 	if err != nil {
@@ -110,63 +119,51 @@ func (t *trainer) trainFold(ctx context.Context, from *checkpoint, f foldPlan) (
 	if err != nil {
 		return nil, err
 	}
-	t.result.Validation += agreement / float64(len(t.foldPlans))
+	t.addValidation("validation", agreement)
 	if f.newItems != nil {
 		if others[m.NewItem], err = t.fitNewItem(ctx, from, f, validation); err != nil {
 			return nil, err
 		}
 	}
 
-	predictions := f.predict(test, others)
-	if err := t.scorePrevious(ctx, predictions); err != nil {
-		return nil, err
-	}
-	summariseTests(m, predictions)
-	t.result.Predictions = append(t.result.Predictions, predictions...)
-	return encoders, t.result.measure(m, f.name, predictions)
+	cases := f.testAll(test, others)
+	f.addTo(&t.result.HeldOut, cases)
+	return encoders, t.scorePrevious(ctx, f.test, cases)
 }
 
-// keep makes a model the one that the result saves.
-func (t *trainer) keep(m *answers.Model, encoders []nn.Arrays) {
-	if t.shipsBaseline() {
-		encoders = nil
-		m.Outputs = nil
-		for _, it := range m.Items {
-			it.Encoder = answers.NoEncoder
-			it.Offset = 0
-		}
+// addValidation adds a fold's agreement to the mean over the folds.
+func (t *trainer) addValidation(name string, agreement float64) {
+	metric := MetricAccuracy
+	if t.ordered {
+		metric = MetricQWK
 	}
-	if t.previous != nil {
-		m, encoders = t.previous.merge(m, encoders)
-	}
-	t.result.model = m
-	t.result.encoders = encoders
+	t.result.HeldOut.Validation[name+"_"+metric] += agreement / float64(len(t.foldPlans))
 }
 
-// fitNewItem calibrates the scoring of new questions on held-out ones, and returns their baselines. If the model
+// fitNewItem calibrates the scoring of new questions on held-out ones, and returns their rivals. If the model
 // learned from every question, another is trained in the same way without some of them, and then dropped.
 func (t *trainer) fitNewItem(
 	ctx context.Context, from *checkpoint, f foldPlan, validation []answers.Encoded,
-) (baselines, error) {
+) (rivals, error) {
 	held := *f.newItems
 	tasks := t.tasks(held, "new-items")
-	encoded := held.model.EncodeAll(answersOf(held.validation), 1)
+	encoded := encodeAll(held.model, answersOf(held.validation))
 	if t.holdsOutItems() {
 		for i := range encoded {
 			encoded[i].Logits = validation[i].Logits
 		}
 	} else if _, err := t.trainEncoders(ctx, from, held, tasks, encoded); err != nil {
-		return baselines{}, err
+		return nil, err
 	}
 	unblended := *t.plan
 	unblended.Finetune.Blend = new(false) // A new question has no n-grams of its own.
 	others, agreement, err := unblended.fitDecisions(ctx, held, tasks, encoded, nil)
 	if err != nil {
-		return baselines{}, err
+		return nil, err
 	}
 	only := held.model.Items[0]
 	f.model.NewItem.Decision = only.Decision
-	t.result.NewItemValidation += agreement / float64(len(t.foldPlans))
+	t.addValidation("new_item_validation", agreement)
 	return others[only], nil
 }
 

@@ -15,7 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/pretrain"
+	"github.com/edscore-go/edscore/sciedbert/score"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -34,7 +36,7 @@ func TestLearnsTheRubric(t *testing.T) {
 	degradation := r.Mean("model", "degradation")
 	gap := r.Mean("model", "qwk") - r.Mean("model", "human_qwk")
 	if !(math.Abs(degradation-gap) < 1e-9) || math.IsNaN(r.Mean("model", "prmse")) {
-		t.Errorf("the second rater was not measured: %v", r.Agreements[0].Metrics)
+		t.Error("the second rater was not measured")
 	}
 	if r.Overview.Encoders != 2 {
 		t.Errorf("two items have %d encoders", r.Overview.Encoders)
@@ -44,9 +46,9 @@ func TestLearnsTheRubric(t *testing.T) {
 func TestSharedEncoderKeepsEachScale(t *testing.T) {
 	var data Data
 	want := []Item{
-		{Name: "halves", Levels: []string{"-0.5", "0", "0.5"}, Ordered: true, Lowest: "-0.5", Highest: "0.5"},
+		{Name: "halves", Levels: []string{"-0.5", "0", "0.5"}, Ordered: true},
 		{Name: "named", Levels: []string{"fair", "good", "poor"}, Ordered: false},
-		{Name: "tens", Levels: []string{"10", "20", "100"}, Ordered: true, Lowest: "10", Highest: "100"},
+		{Name: "tens", Levels: []string{"10", "20", "100"}, Ordered: true},
 	}
 	for i, names := range [][]string{{"-0.5", "0.0", ".5"}, {"poor", "fair", "good"}, {"10", "20", "1e2"}} {
 		data.Train = append(data.Train, relabel(generate(want[i].Name, 150, uint64(i)), names...)...)
@@ -58,10 +60,10 @@ func TestSharedEncoderKeepsEachScale(t *testing.T) {
 	if !slices.Equal(r.model.Outputs, []int{9}) {
 		t.Errorf("outputs are %v, want one encoder with three heads of three", r.model.Outputs)
 	}
-	for _, a := range r.Agreements {
-		_, hasQWK := a.Metrics["qwk"]
-		if a.Method == "model" && (a.Metrics["accuracy"] < 0.8 || hasQWK == (a.Item == "named")) {
-			t.Errorf("item %s: %v", a.Item, a.Metrics)
+	for _, item := range r.Overview.Items {
+		accuracy, qwk := figureOf(t, r, item.Name, "accuracy"), figureOf(t, r, item.Name, "qwk")
+		if !(accuracy >= 0.8) || math.IsNaN(qwk) != (item.Name == "named") {
+			t.Errorf("item %s has an accuracy of %v and a QWK of %v", item.Name, accuracy, qwk)
 		}
 	}
 }
@@ -102,11 +104,12 @@ func TestPaperPreset(t *testing.T) {
 		Preset:   "paper",
 		Finetune: Finetune{Epochs: 15, LearningRate: 2e-3},
 	})
-	for _, p := range r.Predictions {
-		likeliest := slices.MaxFunc(p.Model.Probabilities, func(a, b Probability) int {
+	scores := mustScore(t, open(t, save(t, r)), lists.Map(r.HeldOut.Cases, answerOf)...)
+	for i, p := range r.HeldOut.Cases {
+		likeliest := slices.MaxFunc(scores[i].Probabilities, func(a, b score.Probability) int {
 			return int(math.Copysign(1, a.P-b.P))
 		})
-		if p.Model.Prediction != likeliest.Level || p.Methods["network"] != p.Model.Prediction {
+		if p.Model().Level != likeliest.Level || p.By["network"].Level != p.Model().Level {
 			t.Fatalf("the prediction is not the network's likeliest level: %+v", p)
 		}
 	}
@@ -162,13 +165,13 @@ func TestThinItemsWarnAndDoNotSinkTheRun(t *testing.T) {
 				t.Errorf("no warning has %q:\n%s", want, warnings)
 			}
 		}
-		for _, p := range r.Predictions {
-			item := p.Answer.Item
-			if (item == "new") != (p.Model.Prediction == "") {
-				t.Errorf("item %s has the prediction %q", item, p.Model.Prediction)
+		for _, p := range r.HeldOut.Cases {
+			item := p.Target
+			if (item == "new") != (p.Model().Level == "") {
+				t.Errorf("item %s has the prediction %q", item, p.Model().Level)
 			}
-			if item == "same" && (p.Model.Prediction != "1" || !p.Model.Review) {
-				t.Errorf("item %s: %+v", item, p.Model)
+			if item == "same" && (p.Model().Level != "1" || !p.Model().Review) {
+				t.Errorf("item %s: %+v", item, p.Model())
 			}
 		}
 		sameAsTested(t, r)
@@ -184,11 +187,11 @@ func TestCrossValidationTestsEachAnswerOnce(t *testing.T) {
 	})
 	tested := map[string]bool{}
 	sizes := map[string]int{}
-	for _, p := range r.Predictions {
-		tested[p.Answer.ID] = true
+	for _, p := range r.HeldOut.Cases {
+		tested[p.ID] = true
 		sizes[p.Fold]++
 	}
-	if len(sizes) != 3 || len(r.Predictions) != 60 || len(tested) != 60 || len(r.Stages) != 3 {
+	if len(sizes) != 3 || len(r.HeldOut.Cases) != 60 || len(tested) != 60 || len(r.Stages) != 3 {
 		t.Errorf("%d answers were tested after %d stages, in folds of %v", len(tested), len(r.Stages), sizes)
 	}
 }

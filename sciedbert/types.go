@@ -3,27 +3,21 @@ package sciedbert
 import (
 	"slices"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
-type (
-	// Answer is what a student wrote. [score.Answer] lists its fields.
-	Answer = score.Answer
-	// Score is a model's judgement of one answer. [score.Score] lists its fields.
-	Score = score.Score
-	// Probability is the chance P that a human would give a Level.
-	Probability = score.Probability
-	// Item is a question that a model scores. [score.Item] lists its fields.
-	Item = score.Item
-)
+// Answer is what a student wrote.
+type Answer = score.Answer
 
 // Scored is an answer with its human scores.
 type Scored struct {
 	Answer
-	// ID and Group are passed on to the results. The model never reads them.
-	ID, Group string
+	// ID and Groups are passed on to the results. The model never reads them.
+	ID     string
+	Groups []heldout.Group
 	// Student keeps a student's answers together in a split. It may be empty.
 	Student string
 	// Criterion names the criterion of a rubric that Score is for. Give the answer once for each criterion, one after
@@ -40,11 +34,12 @@ func (a Scored) question() string { return answers.QuestionName(a.Item, a.Criter
 func (a Scored) hasReference() bool { return len(answers.SplitReferences(a.Reference)) > 0 }
 
 func answersOf(scored []Scored) []Answer {
-	all := make([]Answer, len(scored))
-	for i, a := range scored {
-		all[i] = a.Answer
-	}
-	return all
+	return lists.Map(scored, func(a Scored) Answer { return a.Answer })
+}
+
+// encodeAll encodes some answers for a model.
+func encodeAll(m *answers.Model, all []Answer) []answers.Encoded {
+	return m.EncodeAll(lists.Map(all, func(a Answer) answers.Answer { return a }), 1)
 }
 
 // plain returns the answers as the words that their writers saw.

@@ -3,8 +3,6 @@ package sciedbert
 import (
 	"cmp"
 	"slices"
-
-	"github.com/edscore-go/edscore/internal/answers"
 )
 
 // An item's spread of predictions is measured on minUnscored answers or more, and on at most maxUnscored.
@@ -15,13 +13,13 @@ const (
 
 // chooseUnscored returns the answers on which the spread of a fold's predictions is measured.
 func (p *plan) chooseUnscored(f foldPlan) (chosen []Answer) {
-	if p.paper() || p.holdsOutItems() {
+	if !p.preset().readsOrder || p.holdsOutItems() {
 		return nil
 	}
 	fresh := f.freshByItem(p.Unscored)
 	for _, it := range f.model.Items {
 		own := without(fresh[it.QuestionName()], func(a placed) bool { return it.LacksContext(a.Answer) })
-		if !it.Ordered() || it.Encoder == answers.NoEncoder || len(own) < minUnscored {
+		if !it.Ordered() || len(it.Levels) == 1 || len(own) < minUnscored {
 			continue
 		}
 		slices.SortFunc(own, func(a, b placed) int { return cmp.Compare(a.position, b.position) })
@@ -41,7 +39,7 @@ type placed struct {
 
 // freshByItem leaves out any answer that has the words of an earlier one, or of one that the fold learns or tests on.
 func (f fold) freshByItem(unscored []Answer) map[string][]placed {
-	byWording := splitter{seed: f.seed}
+	byWording := splitter{Splitter: f.Splitter}
 	seen := map[unit]bool{}
 	for _, a := range slices.Concat(f.labelled(), f.test) {
 		seen[byWording.unitOf(a)] = true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 const (
@@ -120,8 +121,8 @@ func (p *plan) warnAboutTestScores(f foldPlan) {
 
 // canonical gives each number one spelling, and leaves a label as it is.
 func canonical(score string) string {
-	if x, ok := answers.ParseScore(score); ok {
-		return answers.FormatScore(x)
+	if x, ok := method.ParseScore(score); ok {
+		return method.FormatScore(x)
 	}
 	return score
 }

@@ -22,7 +22,6 @@ import (
 	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/server"
-	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/internal/tabular"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -39,7 +38,6 @@ func serverFor(t *testing.T, model string, log io.Writer) http.Handler {
 	t.Helper()
 	s, err := server.New(server.Config{
 		Sources: []server.Source{server.ParseSource(model)},
-		Open:    serving.Native,
 		Limits:  server.DefaultLimits(),
 		Logger:  slog.New(slog.NewJSONHandler(log, nil)),
 	})

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"log/slog"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -37,21 +36,18 @@ func (f *runtimeFlags) addReviewBelow() {
 }
 
 func (f *runtimeFlags) settings(logger *slog.Logger) serving.Settings {
-	settings := serving.Settings{Device: *f.device, Precision: *f.precision, Logger: logger}
+	settings := serving.Settings{Device: *f.device, Precision: *f.precision, Logger: logger, Opener: devices.Open}
 	if f.cmd.Flags().Changed("review-below") {
 		settings.ReviewBelow = &f.reviewBelow
 	}
 	return settings
 }
 
-// openModel opens the model in a folder, and names the folder in any error.
-func openModel[Service any](dir string, f *runtimeFlags, open serving.ServiceOpener[Service]) (*Service, error) {
-	logger := newConsole(f.cmd.ErrOrStderr()).logger()
-	service, err := open(os.DirFS(dir), f.settings(logger), devices.Open)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
-	}
-	return service, nil
+// openModel opens the model in a folder, with score.Open or predict.Open.
+func openModel[Model any, Option ~func(*serving.Settings)](
+	dir string, f *runtimeFlags, open func(string, ...Option) (*Model, error),
+) (*Model, error) {
+	return open(dir, f.settings(newConsole(f.cmd.ErrOrStderr()).logger()).Replace)
 }
 
 // outputFlags choose the columns and the format of a model's results.

@@ -7,20 +7,22 @@ import (
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/monitor"
 	"github.com/edscore-go/edscore/internal/tabular"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 func (m *monitoring) compareAnswers() (*monitor.Result, error) {
 	if len(m.logFiles.at)+len(m.logFiles.exercises) > 0 || m.outcome != "" {
 		return nil, errors.New("--at, --exercises and --outcome go with a log, and this model scores answers")
 	}
-	scorer, err := openModel(m.model, m.runtime, answers.Open)
+	scorer, err := openModel(m.model, m.runtime, score.Open)
 	if err != nil {
 		return nil, err
 	}
 	defer scorer.Close()
-	data, err := tabular.MappingFor(scorer.Model(), m.files, m.sets)
+	data, err := tabular.MappingFor(scorer, m.files, m.sets)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +39,7 @@ func (m *monitoring) compareAnswers() (*monitor.Result, error) {
 	}
 	var ratings *monitor.Ratings
 	if len(m.humans) > 0 {
-		ratings = monitor.NewRatings(scorer.Model(), m.humans, scales)
+		ratings = monitor.NewRatings(answers.ServiceOf(scorer).Model(), m.humans, scales)
 	}
 	counted, err := m.countAnswers(scorer, m.files, ratings)
 	if err != nil {
@@ -51,10 +53,10 @@ func (m *monitoring) compareAnswers() (*monitor.Result, error) {
 }
 
 // countAnswers scores some files. It adds the raters' scores to ratings, unless that is nil.
-func (m *monitoring) countAnswers(scorer *answers.Service, files []string, ratings *monitor.Ratings) (
+func (m *monitoring) countAnswers(scorer *score.Scorer, files []string, ratings *monitor.Ratings) (
 	*monitor.Answers, error,
 ) {
-	data, err := tabular.MappingFor(scorer.Model(), files, m.sets)
+	data, err := tabular.MappingFor(scorer, files, m.sets)
 	if err != nil {
 		return nil, err
 	}
@@ -62,13 +64,14 @@ func (m *monitoring) countAnswers(scorer *answers.Service, files []string, ratin
 	if ratings != nil {
 		kept.Scores = m.humans
 	}
-	counted := monitor.NewAnswers(scorer.Model())
+	service := answers.ServiceOf(scorer) // It is held to the record of its test, which no app reads.
+	counted := monitor.NewAnswers(service.Model())
 	for rows, err := range answerBatches(m.cmd.Context(), scorer, data, files, kept) {
 		if err != nil {
 			return nil, err
 		}
-		asked := tabular.AnswersOf(rows)
-		scores, err := scorer.Score(m.cmd.Context(), asked)
+		asked := lists.Map(tabular.AnswersOf(rows), func(a score.Answer) answers.Answer { return a })
+		scores, err := service.Score(m.cmd.Context(), asked)
 		if err != nil {
 			return nil, err
 		}

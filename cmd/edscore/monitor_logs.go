@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/logs"
@@ -22,11 +23,12 @@ type watched struct {
 }
 
 func (m *monitoring) compareStudents() (result *monitor.Result, err error) {
-	predictor, err := openModel(m.model, m.runtime, logs.Open)
+	opened, err := openModel(m.model, m.runtime, predict.Open)
 	if err != nil {
 		return nil, err
 	}
-	defer predictor.Close()
+	defer opened.Close()
+	predictor := logs.ServiceOf(opened) // It is held to the record of its test, which no app reads.
 	outcomes, err := m.chooseOutcomes(predictor.Model())
 	if err != nil {
 		return nil, err
@@ -55,7 +57,7 @@ func (m *monitoring) compareStudents() (result *monitor.Result, err error) {
 // chooseOutcomes matches each column of --human with the outcome of that name. A single column may have any name.
 func (m *monitoring) chooseOutcomes(model *logs.Model) (outcomes []watched, err error) {
 	isAskedFor := len(m.humans)+len(m.logFiles.at)+len(m.baseline) > 0 || m.outcome != ""
-	if len(model.Outcomes()) == 0 && !isAskedFor {
+	if len(model.Outcomes) == 0 && !isAskedFor {
 		return nil, nil
 	}
 	chosen, err := model.Find(m.outcome)
@@ -65,7 +67,7 @@ func (m *monitoring) chooseOutcomes(model *logs.Model) (outcomes []watched, err 
 	for _, column := range m.humans {
 		outcome, err := model.Find(column)
 		switch {
-		case len(m.humans) == 1 && (m.outcome != "" || err != nil && len(model.Outcomes()) == 1):
+		case len(m.humans) == 1 && (m.outcome != "" || err != nil && len(model.Outcomes) == 1):
 			outcome = chosen
 		case err != nil:
 			return nil, fmt.Errorf("--human: %w; name each column for its outcome, or give one with --outcome", err)
@@ -154,7 +156,7 @@ func readTrueScores(data input.Data, outcome watched) (map[dpa.Score]float64, er
 	columns["fold"] = input.Column{}
 	columns["group"] = input.Column{}
 	data.Columns = columns
-	outcomes, err := input.ReadOutcomes(data, outcome.YesNo, nil)
+	outcomes, err := input.ReadOutcomes(data, outcome.Target().IsProbability(), nil)
 	truth := map[dpa.Score]float64{}
 	for _, score := range outcomes.Scores {
 		truth[testKey(score)] = score.Value

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
 	"github.com/edscore-go/edscore/internal/logs"
@@ -51,7 +52,7 @@ func nextCommand() *cobra.Command {
 }
 
 func (o *nextOptions) run(cmd *cobra.Command, _ []string) error {
-	predictor, err := openModel(*o.model, o.runtime, logs.Open)
+	predictor, err := openModel(*o.model, o.runtime, predict.Open)
 	if err != nil {
 		return err
 	}
@@ -59,10 +60,10 @@ func (o *nextOptions) run(cmd *cobra.Command, _ []string) error {
 	if !predictor.Info().NextAnswer {
 		return logs.ErrNoNextAnswer
 	}
-	if o.mastery && len(predictor.Model().Next.Samples) == 0 {
+	if o.mastery && len(logs.ServiceOf(predictor).Model().Next.Samples) == 0 {
 		return errors.New("--mastery is by part, and the log that the model learned from had no parts")
 	}
-	model := predictor.Model()
+	model := logs.ServiceOf(predictor).Model()
 	data, err := input.ParseMapping(model.InputFor(model.Next.Provenance), *o.sets)
 	if err != nil {
 		return err
@@ -90,7 +91,7 @@ func (o *nextOptions) run(cmd *cobra.Command, _ []string) error {
 
 // nextWriter follows each student through their history, and writes what was asked for.
 type nextWriter struct {
-	predictor *logs.Service
+	predictor *predict.Predictor
 	log       *dpa.Log
 	out       *table.Writer
 	students  []string

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/tabular"
@@ -42,16 +43,16 @@ func predictCommand() *cobra.Command {
 }
 
 func (o *predictOptions) run(cmd *cobra.Command, _ []string) error {
-	predictor, err := openModel(*o.model, o.runtime, logs.Open)
+	predictor, err := openModel(*o.model, o.runtime, predict.Open)
 	if err != nil {
 		return err
 	}
 	defer predictor.Close()
-	outcome, err := predictor.Model().Find(o.outcome)
+	outcome, err := logs.ServiceOf(predictor).Model().Find(o.outcome)
 	if err != nil {
 		return err
 	}
-	data, err := input.ParseMapping(predictor.Model().InputFor(outcome.Provenance), *o.sets)
+	data, err := input.ParseMapping(logs.ServiceOf(predictor).Model().InputFor(outcome.Provenance), *o.sets)
 	if err != nil {
 		return err
 	}

@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/progress"
 	"github.com/edscore-go/edscore/internal/tabular"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // scoreOptions are the flags of score.
@@ -40,12 +40,12 @@ func scoreCommand() *cobra.Command {
 }
 
 func (o *scoreOptions) run(cmd *cobra.Command, files []string) error {
-	scorer, err := openModel(*o.model, o.runtime, answers.Open)
+	scorer, err := openModel(*o.model, o.runtime, score.Open)
 	if err != nil {
 		return err
 	}
 	defer scorer.Close()
-	data, err := tabular.MappingFor(scorer.Model(), files, *o.sets)
+	data, err := tabular.MappingFor(scorer, files, *o.sets)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/server"
 )
 
@@ -31,7 +30,7 @@ func serveCommand() *cobra.Command {
 	addr := flags.String("addr", "127.0.0.1:8080", "the `host:port` to listen on; port 0 takes a free one")
 	runtime := addRuntimeFlags(cmd)
 	runtime.addReviewBelow()
-	config := server.Config{Open: devices.Open, Limits: server.DefaultLimits(), Token: os.Getenv(server.TokenVariable)}
+	config := server.Config{Limits: server.DefaultLimits(), Token: os.Getenv(server.TokenVariable)}
 	limits := &config.Limits
 	flags.Int64Var(&limits.Bytes, "max-bytes", limits.Bytes, "the most `bytes` of JSON in a request")
 	flags.IntVar(&limits.Rows, "max-rows", limits.Rows, "the most answers or histories in a request of JSON")

@@ -2,14 +2,11 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
-	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/internal/tabular"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
@@ -78,12 +75,12 @@ func (o *suggestOptions) byBase(cmd *cobra.Command, files []string) ([]input.Ans
 }
 
 func (o *suggestOptions) byModel(cmd *cobra.Command, files []string) ([]input.Answer, []score.Suggestion, error) {
-	scorer, err := answers.Open(os.DirFS(*o.model), serving.Settings{}, serving.Native)
+	scorer, err := score.Open(*o.model)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", *o.model, err)
+		return nil, nil, err
 	}
 	defer scorer.Close()
-	data, err := tabular.MappingFor(scorer.Model(), files, *o.sets)
+	data, err := tabular.MappingFor(scorer, files, *o.sets)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/serving"
@@ -14,6 +15,10 @@ var ErrClosed = ml.ErrClosed
 
 // Predictor predicts test scores with a saved model. It is safe for concurrent use.
 type Predictor struct{ service *logs.Service }
+
+func init() {
+	logs.ServiceOf = func(predictor any) *logs.Service { return predictor.(*Predictor).service }
+}
 
 // Option adjusts [Open] and [OpenFS].
 type Option func(*serving.Settings)
@@ -42,7 +47,7 @@ func Open(dir string, options ...Option) (*Predictor, error) {
 
 // OpenFS loads the model at the root of a file system, such as an embedded one.
 func OpenFS(fsys fs.FS, options ...Option) (*Predictor, error) {
-	service, err := logs.Open(fsys, serving.Apply(options), serving.Native)
+	service, err := logs.Open(fsys, serving.Apply(options))
 	if err != nil {
 		return nil, err
 	}
@@ -54,23 +59,16 @@ func OpenFS(fsys fs.FS, options ...Option) (*Predictor, error) {
 //
 // Small calls from many goroutines share batches. If ctx is cancelled, Predict returns after the batches in progress.
 func (p *Predictor) Predict(ctx context.Context, histories []History) ([]Estimate, error) {
-	return p.service.Predict(ctx, histories)
+	estimates, err := p.service.Predict(ctx, histories)
+	return lists.Map(estimates, estimateFrom), err
 }
 
 // Explain is [Predictor.Predict] with the few things that moved each estimate most. It predicts
 // each history again with one thing at a time made typical, so it takes ten to thirty times as long.
 func (p *Predictor) Explain(ctx context.Context, histories []History) ([]Explanation, error) {
-	return p.service.Explain(ctx, histories)
+	explanations, err := p.service.Explain(ctx, histories)
+	return lists.Map(explanations, explanationFrom), err
 }
-
-// NewSession starts to follow a student, to predict their next answer. It returns an error unless the model
-// learned that, which [Info] tells by NextAnswer.
-func (p *Predictor) NewSession(ctx context.Context) (*Session, error) {
-	return p.service.NewSession(ctx)
-}
-
-// Info describes the model, and where it runs.
-func (p *Predictor) Info() Info { return p.service.Info() }
 
 // Close waits for the batches in progress and frees the model. It may be called more than once.
 func (p *Predictor) Close() error {

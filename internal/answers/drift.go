@@ -36,11 +36,9 @@ func (all Summaries) add(it *Item, a Answer, s Score) {
 	summary.AddNumber("length", lengthBins, float64(countWords(a.Text)))
 	summary.AddNumber("confidence", drift.Tenths, s.Confidence)
 	summary.AddFlag("review", s.Reasons&^ReasonsOfItem != 0)
-	switch {
-	case it.Guard != nil:
+	if it.Guard != nil {
 		summary.AddNumber("unknown_words", drift.Tenths, it.Guard.UnknownShare(a.Text, it.ContextOf(a)))
-	case it.NGrams != nil: // A model of format 1 has no other record of its training answers' wording.
-		known, _ := it.NGrams.Familiarity(a.Text)
+	} else if known, pairs := it.familiarity(a.Text); pairs > 0 {
 		summary.AddNumber("unknown_pairs", drift.Tenths, 1-known)
 	}
 }

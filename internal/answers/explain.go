@@ -8,28 +8,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // maxSpans is the most spans that an answer is cut into. Each costs one scoring, and the whole answer one more.
 const maxSpans = 19
 
-// Explanation is a score, with the spans of the answer that moved it.
+// Explanation and Span are what package score gives as its own, and describes.
 type Explanation struct {
 	Score Score
-	// Text is the answer as it was read. It is the answer's own Text unless that is HTML.
-	Text string
-	// Spans covers every word, and begins with the span whose effect is largest, up or down.
+	Text  string
 	Spans []Span
 }
 
-// Span is a run of whole words of an answer.
 type Span struct {
-	// Start and End are offsets in bytes, so that the span is the explanation's Text[Start:End].
 	Start, End int
-	// Effect is how much lower the expected score is without the span. For labels
-	// that have no order, it is how much lower the probability of the predicted one is.
-	Effect float64
+	Effect     float64
 }
 
 // wordPattern finds words. In a script that has no spaces, each character is one.
@@ -88,7 +83,7 @@ func (s *Service) explain(ctx context.Context, a Answer) (Explanation, error) {
 
 // measure returns the number whose changes are a span's effect: the expected score, or among labels that have no order
 // the probability of the given one.
-func measure(scale Scale, s Score, label string) (expected float64) {
+func measure(scale method.Scale, s Score, label string) (expected float64) {
 	if !scale.Ordered() {
 		return s.Probabilities[scale.Level(label)].P
 	}

@@ -6,20 +6,18 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/internal/text/guard"
-	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
 const (
-	modelKind  = serving.KindAnswers
-	ngramsFile = "ngrams.safetensors"
-	guardsFile = "guards.safetensors"
+	modelKind   = serving.KindAnswers
+	methodsFile = "methods.safetensors"
+	guardsFile  = "guards.safetensors"
 	// wordsName is the name of the word embeddings among an encoder's weights.
 	wordsName = "bert." + nn.WordEmbeddings
 )
@@ -38,7 +36,7 @@ func (m *Model) Save(dir string, encoders []nn.Arrays) error {
 		}
 		files[encoderFile(i)] = folder.Weights(arrays)
 	}
-	files[ngramsFile] = folder.Weights(m.ngramArrays())
+	files[methodsFile] = folder.Weights(m.methodArrays())
 	files[guardsFile] = folder.Weights(m.guardArrays())
 	return folder.WriteModel(dir, modelKind, &saved, files)
 }
@@ -52,17 +50,24 @@ func haveSameWords(encoders []nn.Arrays) bool {
 	return true
 }
 
-// ngramArrays returns the items' n-gram models. The name of each array begins with its item's index.
-func (m *Model) ngramArrays() nn.Arrays {
-	arrays := nn.Arrays{}
-	for i, it := range m.Items {
-		if it.NGrams == nil {
-			continue
-		}
-		for name, data := range it.NGrams.Vectors() {
-			arrays[fmt.Sprint(i, ".", name)] = nn.NewArray(data, []int{len(data)})
+// bulkyMethods calls yield with those of every item, and with what the names of its arrays begin with.
+func (m *Model) bulkyMethods(yield func(prefix string, b bulky, it *Item)) {
+	for i, it := range m.withNewItem() {
+		for _, member := range it.Blend {
+			if b, ok := member.Fitted.(bulky); ok {
+				yield(fmt.Sprint(i, ".", member.Name, "."), b, it)
+			}
 		}
 	}
+}
+
+func (m *Model) methodArrays() nn.Arrays {
+	arrays := nn.Arrays{}
+	m.bulkyMethods(func(prefix string, b bulky, _ *Item) {
+		for name, data := range b.vectors() {
+			arrays[prefix+name] = nn.NewArray(data, []int{len(data)})
+		}
+	})
 	return arrays
 }
 
@@ -102,15 +107,23 @@ func ReadModel(fsys fs.FS) (m *Model, encoders []nn.Arrays, err error) {
 
 // open reads a saved model into m, and calls load to read the encoders' weights.
 func (m *Model) open(fsys fs.FS, load func(fs.FS) error) error {
-	return folder.ReadModel(fsys, modelKind, m, func(stored folder.Stored, files fs.FS) error {
-		m.Stored = stored
-		if err := m.read(files); err != nil {
+	return folder.ReadModel(fsys, modelKind, func(c folder.Contents) error {
+		arrays, err := upgrade(c, m)
+		if err != nil {
 			return err
 		}
-		if err := m.upgrade(); err != nil {
+		if err := m.check(); err != nil {
+			return folder.Damaged(err)
+		}
+		m.Stored = c.Stored
+		m.Index()
+		if m.Tokenizer, err = OpenTokenizer(c.Files, nil, m.BERT); err != nil {
 			return err
 		}
-		return load(files)
+		if err := errors.Join(m.loadMethods(arrays), m.readGuards(c.Files)); err != nil {
+			return err
+		}
+		return load(c.Files)
 	})
 }
 
@@ -133,18 +146,6 @@ func (m *Model) readEncoders(fsys fs.FS) (encoders []nn.Arrays, err error) {
 	return encoders, nil
 }
 
-// read checks a manifest that has been decoded, and reads all the rest but the encoders' weights.
-func (m *Model) read(fsys fs.FS) (err error) {
-	if err := m.check(); err != nil {
-		return fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
-	}
-	m.Index()
-	if m.Tokenizer, err = OpenTokenizer(fsys, nil, m.BERT); err != nil {
-		return err
-	}
-	return errors.Join(m.readNGrams(fsys), m.readGuards(fsys))
-}
-
 func (m *Model) readGuards(fsys fs.FS) error {
 	if len(m.Lexicons) == 0 {
 		return nil
@@ -163,27 +164,15 @@ func (m *Model) readGuards(fsys fs.FS) error {
 	return nil
 }
 
-func (m *Model) readNGrams(fsys fs.FS) error {
-	ngrams, _, err := weights.Read(fsys, ngramsFile)
-	if err != nil {
-		return err
-	}
-	vectors := map[string]map[string][]float32{} // The keys are the item's index, and then the vector's name.
-	for name, array := range ngrams {
-		index, name, _ := strings.Cut(name, ".")
-		if vectors[index] == nil {
-			vectors[index] = map[string][]float32{}
+func (m *Model) loadMethods(arrays nn.Arrays) (err error) {
+	m.bulkyMethods(func(prefix string, b bulky, it *Item) {
+		own := vectors{}
+		for name, array := range nn.Below(arrays, prefix) {
+			own[name] = array.Data
 		}
-		vectors[index][name] = array.Data
-	}
-	for i, it := range m.Items {
-		own, ok := vectors[fmt.Sprint(i)]
-		if !ok {
-			continue
+		if failure := b.load(own, len(it.Levels)); failure != nil {
+			err = fmt.Errorf("%s: the arrays %s* are damaged: %w", it, prefix, failure)
 		}
-		if it.NGrams, err = tfidf.FromVectors(own, len(it.Levels)); err != nil {
-			return fmt.Errorf("%s: item %q: %w", ngramsFile, it.Name, err)
-		}
-	}
-	return nil
+	})
+	return err
 }

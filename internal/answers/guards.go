@@ -21,8 +21,11 @@ func (it *Item) HasLearned(text string) bool {
 	return it.Guard != nil && it.Guard.Learned.Has(NormalizeText(text))
 }
 
+// minPairs is the fewest pairs of words from which an answer's wording is judged.
+const minPairs = 4
+
 // noteJunk adds the first reason that it finds why the level given to an answer can't be trusted.
-func (m *Model) noteJunk(notes *serving.Notes[Reasons], a Answer, s Sequence, level int, unfamiliar bool) {
+func (m *Model) noteJunk(notes *serving.Notes[Reasons], a Answer, s Sequence, level int) {
 	it := s.Item
 	var found guard.Findings
 	if it.Guard != nil {
@@ -41,7 +44,7 @@ func (m *Model) noteJunk(notes *serving.Notes[Reasons], a Answer, s Sequence, le
 		notes.Add(ReasonKeywords, "the answer has a list of keywords")
 	case found.OffTopic:
 		notes.Add(ReasonOffTopic, "the answer has few words of this question's topic")
-	case found.Unfamiliar || unfamiliar:
+	case found.Unfamiliar || s.Item.isUnfamiliar(a.Text):
 		notes.Add(ReasonUnfamiliar, "the wording is unlike that of the training answers")
 	}
 }

@@ -12,17 +12,8 @@ import (
 	"github.com/edscore-go/edscore/internal/serving"
 )
 
-// Answer is what a student wrote.
-type Answer struct {
-	// Item names the question. It may be empty if the model has only one.
-	Item string
-	Text string
-	// Question and Reference, a model answer, are read with the text. A model remembers
-	// those that it was trained with, so they can be left empty when scoring. See also [JoinReferences].
-	Question, Reference string
-	// Markup is "html" or "none", to read these texts in another way than the model was trained to.
-	Markup string
-}
+// Answer has the fields of package score's, which describes them. One of those can stand wherever this is wanted.
+type Answer = struct{ Item, Text, Question, Reference, Markup string }
 
 // Plain returns an answer with the words that its writer saw, which nothing will take for HTML again.
 // markup is for an answer that names none of its own.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/eval/drift"
-	"github.com/edscore-go/edscore/internal/text/tfidf"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
-// NoEncoder marks an item that needs no network: it has a single level, or its n-grams score it alone.
+// NoEncoder marks an item that needs no network: it has a single level, or other methods score it.
 const NoEncoder = -1
 
 // Item says how the answers to one question are scored.
@@ -18,7 +18,7 @@ type Item struct {
 	Name string `json:"name"`
 	// Criterion is set if the item is one of a question's several scores. Its Name is then a [metrics.CriterionName].
 	Criterion string `json:"criterion,omitempty"`
-	Scale
+	method.Scale
 	// Context is set if the item was trained with a question or a reference. Each is kept if it never varied.
 	Context   bool   `json:"context,omitempty"`
 	Question  string `json:"question,omitempty"`
@@ -39,12 +39,11 @@ type Item struct {
 	Markup string `json:"markup,omitempty"`
 	// Input is set if the item was kept from an earlier model. It has the settings by which that one read files.
 	Input json.RawMessage `json:"input,omitempty"`
-	// Guard is nil in a model of format 1.
-	Guard *Guard `json:"guard,omitempty"`
-	// Tested describes the item's test answers, if it had any. No score depends on it, so any format can hold it.
+	// Guard may be nil. An answer is then unfamiliar if it has a smaller share of known pairs than MinFamiliarity.
+	Guard          *Guard  `json:"guard,omitempty"`
+	MinFamiliarity float64 `json:"familiar,omitempty"`
+	// Tested describes the item's test answers, if it had any. No score depends on it.
 	Tested *drift.Summary `json:"tested,omitempty"`
-	// NGrams is nil unless it has a part in the decision.
-	NGrams *tfidf.Model `json:"-"`
 }
 
 // ContextOf returns the references and the question that go with an answer, as one text.
@@ -90,4 +89,13 @@ func (it *Item) String() string {
 		return "the item"
 	}
 	return fmt.Sprintf("item %q", it.Name)
+}
+
+// isUnfamiliar is the guard of an item that has no [Guard].
+func (it *Item) isUnfamiliar(text string) bool {
+	if it.MinFamiliarity == 0 {
+		return false
+	}
+	share, pairs := it.familiarity(text)
+	return pairs >= minPairs && share < it.MinFamiliarity
 }

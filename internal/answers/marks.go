@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // Marks has the scores that people gave to an item's training answers, by the answers' [Item.MarkKey].
@@ -29,11 +31,11 @@ func (it *Item) MarkKey(a Answer) uint64 {
 }
 
 // overrule returns the choice of a mark in place of the model's. The model's probabilities count as one more marking.
-func (mark Mark) overrule(s Scale, c Choice) Choice {
+func (mark Mark) overrule(s method.Scale, c method.Choice) method.Choice {
 	c.Level = s.Level(mark.Score)
 	c.Value = s.Value(c.Level)
 	if s.Resolution > 0 {
-		c.Value, _ = ParseScore(mark.Score)
+		c.Value, _ = method.ParseScore(mark.Score)
 	}
 	c.P[c.Level] += float64(mark.Count)
 	floats.Scale(1/float64(mark.Count+1), c.P)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
@@ -196,7 +197,7 @@ func (n Network) Fill(ctx context.Context, r ml.Runner, partSize int, batch []*E
 	for _, e := range batch {
 		best := 0.0
 		for i, candidate := range e.candidates {
-			credit := candidate.Item.expectedCredit(Softmax(logits[i]))
+			credit := candidate.Item.expectedCredit(linear.Softmax(logits[i]))
 			if i == 0 || credit > best {
 				best = credit
 				e.Sequence = candidate

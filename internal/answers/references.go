@@ -11,7 +11,7 @@ import (
 // referenceSeparator is ASCII's record separator, which no one types.
 const referenceSeparator = "\x1e"
 
-// JoinReferences writes several references as one [Answer.Reference]. Blank ones are left out.
+// JoinReferences writes several references as one answer's Reference. Blank ones are left out.
 func JoinReferences(references ...string) string {
 	return strings.Join(withoutBlanks(slices.Clone(references)), referenceSeparator)
 }

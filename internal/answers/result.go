@@ -4,31 +4,20 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/serving"
 )
 
-// Score is a model's judgement of one answer.
+// Score is what package score gives as its own, and describes.
 type Score struct {
-	// Item is the item that the answer was scored as.
-	Item string
-	// Prediction is a level of the item's scale, or if that is a quantity any number on it.
-	// It is empty if the answer could not be scored.
-	Prediction string
-	// Value is the prediction as a number, or for a label its index in the item's levels.
-	Value float64
-	// Probabilities has an entry for each of the item's levels, in order.
-	Probabilities []Probability
-	// Confidence is the calibrated chance that a human would give the predicted level, or for a quantity a score
-	// nearest to the same level.
-	Confidence float64
-	// Review is set if a person should score this answer. Reasons then says why.
-	Review bool
-	// Note says in English what is unusual about the answer, if anything is. Reasons says the same to a program.
-	Note    string
-	Reasons Reasons
-	// Criteria has a score for each Criterion of a rubric. The rest of the Score is then their total.
-	Criteria  []Score `json:",omitempty"`
-	Criterion string  `json:",omitempty"`
+	Item, Prediction  string
+	Value, Confidence float64
+	Probabilities     []Probability
+	Review            bool
+	Note              string
+	Reasons           Reasons
+	Criteria          []Score
+	Criterion         string
 }
 
 // Probability is the chance that a human would give a level.
@@ -83,15 +72,14 @@ func (m *Model) Decide(a Answer, encoded Encoded) Score {
 // DecideBy is [Model.Decide] by another decision than the item's own.
 func (m *Model) DecideBy(d Decision, a Answer, encoded Encoded) Score {
 	it := encoded.Item
-	evidence := NewEvidence(it.NGrams, a.Text, encoded.Logits)
-	choice := d.Choose(it.Scale, evidence)
+	choice := d.Choose(it.Scale, Evidence{Text: a.Text, Logits: encoded.Logits})
 	if mark, isMarked := it.Marks[it.MarkKey(a)]; isMarked {
 		choice = mark.overrule(it.Scale, choice)
 	} else if encoded.Pieces == 0 && it.Ordered() {
 		choice.Level = 0
 		choice.Value = it.Value(0)
 	}
-	notes := m.note(a, encoded.Sequence, choice.Level, evidence.Familiarity < d.MinFamiliarity)
+	notes := m.note(a, encoded.Sequence, choice.Level)
 	score := Score{
 		Item:          it.Name,
 		Criterion:     it.Criterion,
@@ -107,13 +95,13 @@ func (m *Model) DecideBy(d Decision, a Answer, encoded Encoded) Score {
 		doubt(&score)
 	}
 	if it.Held && m.reviewBelow == nil {
-		Hold(&score)
+		flag(&score, ReasonNotReady, heldNote)
 	}
 	if it == m.NewItem {
 		score.Item = a.Item
 	}
 	if it.Resolution > 0 {
-		score.Prediction = FormatScore(choice.Value)
+		score.Prediction = method.FormatScore(choice.Value)
 	}
 	for i, level := range it.Levels {
 		score.Probabilities[i] = Probability{Level: level, P: choice.P[i]}
@@ -122,14 +110,14 @@ func (m *Model) DecideBy(d Decision, a Answer, encoded Encoded) Score {
 }
 
 // note says what is unusual about an answer that gets a level.
-func (m *Model) note(a Answer, s Sequence, level int, unfamiliar bool) (notes serving.Notes[Reasons]) {
+func (m *Model) note(a Answer, s Sequence, level int) (notes serving.Notes[Reasons]) {
 	switch {
 	case s.Pieces == 0:
 		notes.Add(ReasonEmpty, "the answer is empty")
 	case len(s.Item.Levels) == 1:
 		notes.Add(ReasonSingleLevel, "every training answer to this item had this score")
 	default:
-		m.noteJunk(&notes, a, s, level, unfamiliar)
+		m.noteJunk(&notes, a, s, level)
 	}
 	if s.Item.LacksContext(a) {
 		notes.Add(ReasonNoContext,

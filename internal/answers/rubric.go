@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/serving"
 )
 
@@ -69,12 +70,12 @@ func (m *Model) total(rubric []*Item, criteria []Score) Score {
 		sum.Review = sum.Review || s.Review
 		sum.Reasons |= s.Reasons
 	}
-	sum.Value = DropRoundingError(sum.Value)
-	sum.Prediction = FormatScore(sum.Value)
+	sum.Value = method.DropRoundingError(sum.Value)
+	sum.Prediction = method.FormatScore(sum.Value)
 
 	totals := convolve(rubric, func(criterion, level int) float64 { return criteria[criterion].Probabilities[level].P })
 	scale := scaleOfTotals(totals)
-	choice := Choice{Level: scale.nearest(sum.Value), Value: sum.Value}
+	choice := method.Choice{Level: scale.Nearest(sum.Value), Value: sum.Value}
 	for level, value := range scale.Values {
 		choice.P = append(choice.P, totals[value])
 		sum.Probabilities = append(sum.Probabilities, Probability{Level: scale.Levels[level], P: totals[value]})
@@ -106,7 +107,7 @@ func convolve(rubric []*Item, probability func(criterion, level int) float64) ma
 		next := map[float64]float64{}
 		for _, before := range slices.Sorted(maps.Keys(totals)) {
 			for level := range it.Levels {
-				after := DropRoundingError(before + it.Value(level))
+				after := method.DropRoundingError(before + it.Value(level))
 				next[after] += totals[before] * probability(criterion, level)
 			}
 		}
@@ -116,20 +117,20 @@ func convolve(rubric []*Item, probability func(criterion, level int) float64) ma
 }
 
 // TotalScale returns the scale of a rubric's total.
-func TotalScale(rubric []*Item) Scale {
+func TotalScale(rubric []*Item) method.Scale {
 	return scaleOfTotals(convolve(rubric, func(int, int) float64 { return 1 }))
 }
 
-func scaleOfTotals(totals map[float64]float64) (s Scale) {
+func scaleOfTotals(totals map[float64]float64) (s method.Scale) {
 	s.Values = slices.Sorted(maps.Keys(totals))
 	for _, value := range s.Values {
-		s.Levels = append(s.Levels, FormatScore(value))
+		s.Levels = append(s.Levels, method.FormatScore(value))
 	}
 	return s
 }
 
 // ScaleOf returns the scale of an answer that the model can score: its item's, or that of its rubric's total.
-func (m *Model) ScaleOf(a Answer) Scale {
+func (m *Model) ScaleOf(a Answer) method.Scale {
 	if rubric := m.Rubric(a.Item); rubric != nil {
 		return TotalScale(rubric)
 	}

@@ -25,10 +25,13 @@ type Service struct {
 	batcher  *serving.Batcher[Encoded]
 }
 
+// ServiceOf returns the service behind a scorer of package score, which sets this variable.
+var ServiceOf func(scorer any) *Service
+
 // Open loads the model at the root of a file system.
-func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Service, err error) {
+func Open(fsys fs.FS, settings serving.Settings) (s *Service, err error) {
 	s = &Service{model: &Model{}}
-	s.device, err = settings.Load(open, func(device ml.Device) error {
+	s.device, err = settings.Load(func(device ml.Device) error {
 		return s.model.open(fsys, func(files fs.FS) error { return s.load(files, device) })
 	})
 	if err != nil {
@@ -110,6 +113,9 @@ func (s *Service) fill(ctx context.Context, batch []Encoded) error {
 
 // Model returns the manifest, which must not be changed.
 func (s *Service) Model() *Model { return s.model }
+
+// Runtime says where it runs.
+func (s *Service) Runtime() ml.Runtime { return s.device.Runtime() }
 
 // Close waits for the batches in progress and frees the model.
 func (s *Service) Close() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
@@ -38,6 +39,8 @@ func (m *Model) checkItem(it *Item) error {
 		return fmt.Errorf("item %q has no sound guard", it.Name)
 	case !it.hasSoundScale():
 		return fmt.Errorf("item %q has no sound scale", it.Name)
+	case len(it.Blend) == 0:
+		return fmt.Errorf("item %q has no method", it.Name)
 	case !it.hasSoundMarks():
 		return fmt.Errorf("item %q has a mark that is off its scale", it.Name)
 	case !m.hasHeadFor(it):
@@ -66,7 +69,7 @@ func (it *Item) hasSoundMarks() bool {
 // hasHeadFor reports whether an item's logits lie within an encoder's outputs, or it needs none.
 func (m *Model) hasHeadFor(it *Item) bool {
 	if it.Encoder == NoEncoder {
-		return len(it.Levels) == 1 || it.Weights[PartNetwork] == 0
+		return len(it.Levels) == 1 || Members(it.Blend).Needs()&method.Network == 0
 	}
 	if it.Encoder < 0 || it.Encoder >= len(m.Outputs) {
 		return false

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/text/tokenizer"
 	"github.com/edscore-go/edscore/internal/text/wordpiece"
@@ -24,8 +25,8 @@ func writeRandomScorer(dir string, config nn.BERTConfig, vocabulary []byte) erro
 		return err
 	}
 	item := &answers.Item{
-		Scale:    answers.Scale{Levels: []string{"a", "b", "c", "d"}},
-		Decision: answers.Decision{Weights: answers.Weights{1, 0}},
+		Scale:    method.Scale{Levels: []string{"a", "b", "c", "d"}},
+		Decision: answers.NetworkAlone(),
 	}
 	model := answers.Model{
 		BERT:           config,
@@ -44,7 +45,7 @@ func writeRandomScorer(dir string, config nn.BERTConfig, vocabulary []byte) erro
 }
 
 func (b BERT) score(ctx context.Context, model string, texts []string) (Timing, error) {
-	options := []score.Option{sciedbert.WithDevice(b.Device), sciedbert.WithPrecision(b.Precision)}
+	options := []score.Option{sciedbert.WithDevice(b.Device), score.WithPrecision(b.Precision)}
 	if b.Threads != 0 {
 		options = append(options, score.WithThreads(b.Threads))
 	}

@@ -33,3 +33,15 @@ func GroupBy[T any, Key comparable](items []T, keyOf func(T) Key) map[Key][]T {
 	}
 	return groups
 }
+
+// Map returns what a function makes of each entry of a list. It is nil for nil.
+func Map[T, U any](list []T, f func(T) U) []U {
+	if list == nil {
+		return nil
+	}
+	mapped := make([]U, len(list))
+	for i, entry := range list {
+		mapped[i] = f(entry)
+	}
+	return mapped
+}

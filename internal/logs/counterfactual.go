@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
-	"github.com/edscore-go/edscore/internal/eval/logistic"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -30,7 +30,7 @@ type counterfactuals struct {
 // counterfactuals returns the factors of a history, without their effects, and a changed history for each.
 // whole is the probability that the history runs up to the test.
 func (m *Model) counterfactuals(r reading, whole float64) ([]Factor, []reading) {
-	o := m.Outcomes()[r.outcome]
+	o := m.Outcomes[r.outcome]
 	c := &counterfactuals{
 		codebook: m.Codebook,
 		typical:  o.typicalFor(r, whole),
@@ -97,7 +97,7 @@ func everyRow(*history.Interaction) bool { return true }
 // typicalCredit is what the typical student earns on an interaction's exercise.
 func (c *counterfactuals) typicalCredit(row *history.Interaction) float64 {
 	if exercise, known := c.codebook.Exercises[c.codebook.Key(row.Exercise)]; known {
-		return logistic.Sigmoid(-exercise.Difficulty)
+		return linear.Sigmoid(-exercise.Difficulty)
 	}
 	return cmp.Or(c.typical.Credit, 0.5)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/eval/drift"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // The starts of the bins of a history's length, and of the share of its interactions whose exercise is unknown.
@@ -22,7 +23,7 @@ var (
 func (m *Model) Summarise(into *drift.Summary, h history.History, prediction float64) {
 	encoded := m.encode(m.read(h))
 	into.Cases++
-	into.AddNumber("prediction", m.Outcomes()[encoded.outcome].predictionBins(), prediction)
+	into.AddNumber("prediction", m.Outcomes[encoded.outcome].predictionBins(), prediction)
 	into.AddNumber("length", lengthBins, float64(encoded.examples.Length(0)))
 	if correct := encoded.evidence.Summaries[SummaryCorrect]; !math.IsNaN(correct) {
 		into.AddNumber("correct", drift.Tenths, correct)
@@ -43,7 +44,7 @@ func (m *Model) CountUnknown(h history.History) (unknown, read int) {
 func (o *Outcome) predictionBins() (starts []float64) {
 	const binsEachSide = 5
 	c := o.Calibration
-	if o.YesNo {
+	if o.Target().IsProbability() {
 		return drift.Tenths
 	}
 	width := c.Spread / binsEachSide
@@ -52,7 +53,7 @@ func (o *Outcome) predictionBins() (starts []float64) {
 		decimals = max(0, 1-int(math.Floor(math.Log10(width))))
 	}
 	for i := -binsEachSide; i < binsEachSide; i++ {
-		start := Clamp(c.Prior+float64(i)*width, c.Range)
+		start := method.Clamp(c.Prior+float64(i)*width, c.Range)
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(start, 'f', decimals, 64), 64)
 		starts = append(starts, rounded)
 	}

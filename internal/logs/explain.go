@@ -13,21 +13,15 @@ import (
 // maxFactors is the most factors that an explanation gives.
 const maxFactors = 5
 
-// Explanation is an estimate, with the things that moved it most.
+// Explanation and Factor are what package predict gives as its own, and describes.
 type Explanation struct {
 	Estimate
-	// Factors has the largest effect first.
 	Factors []Factor
 }
 
-// Factor is one way in which a student differs from a typical one.
 type Factor struct {
-	Name string `json:"name"`
-	// Value is the student's, and Usual that of a typical student in training, at the same point.
-	Value string `json:"value"`
-	Usual string `json:"usual"`
-	// Effect is how much higher the prediction is than it would be with the usual value.
-	Effect float64 `json:"effect"`
+	Name, Value, Usual string
+	Effect             float64
 }
 
 // Explain predicts each history as it is, and again with one thing at a time made typical.

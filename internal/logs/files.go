@@ -54,14 +54,21 @@ func ReadEncoder(fsys fs.FS) (*Model, nn.Arrays, error) {
 }
 
 func read(fsys fs.FS, kind string, check func(*Model) error) (m *Model, arrays nn.Arrays, err error) {
-	m = &Model{}
-	err = folder.ReadModel(fsys, kind, m, func(stored folder.Stored, files fs.FS) (err error) {
-		m.Stored = stored
-		if err := check(m); err != nil {
-			return fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
+	err = folder.ReadModel(fsys, kind, func(c folder.Contents) error {
+		if m, err = decode(c, check); err != nil {
+			return err
 		}
-		arrays, _, err = weights.Read(files, weightsFile)
+		arrays, _, err = weights.Read(c.Files, weightsFile)
 		return err
 	})
 	return m, arrays, err
+}
+
+// decode returns the manifest, in today's format.
+func decode(c folder.Contents, check func(*Model) error) (*Model, error) {
+	m := &Model{Stored: c.Stored}
+	if err := upgrade(c, m); err != nil {
+		return nil, err
+	}
+	return m, folder.Damaged(check(m))
 }

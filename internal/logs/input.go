@@ -39,7 +39,7 @@ type Encoded struct {
 // encode prepares a history for the networks.
 func (m *Model) encode(r reading) Encoded {
 	e := Encoded{outcome: r.outcome}
-	o := m.Outcomes()[e.outcome]
+	o := m.Outcomes[e.outcome]
 	p := r.past
 	e.examples.Add(m.Codebook, p, m.Window)
 	summaries := m.Codebook.Summarise(p.Latest(m.Window-1), r.at)

@@ -16,9 +16,10 @@ import (
 type Model struct {
 	// Window is the number of positions that a network reads: cls, and the latest Window-1 interactions.
 	Window int `json:"window"`
-	// Outcome is the first outcome, and More the others. A model that learned no scores has one with no members.
-	Outcome
-	More []*Outcome `json:"more,omitempty"`
+	// Outcomes lists what it predicts from a whole history.
+	Outcomes []*Outcome `json:"outcomes,omitempty"`
+	// Pretrained is set in a pre-trained encoder, which predicts nothing.
+	Pretrained *Encoding `json:"pretrained,omitempty"`
 	// Next is nil unless the model predicts the next answer.
 	Next     *Next     `json:"next,omitempty"`
 	Codebook *Codebook `json:"codebook"`
@@ -26,23 +27,10 @@ type Model struct {
 	Stored folder.Stored `json:"-"`
 }
 
-// Outcomes lists what the model predicts from a whole history.
-func (m *Model) Outcomes() []*Outcome {
-	if len(m.Members) == 0 {
-		return nil
-	}
-	return append([]*Outcome{&m.Outcome}, m.More...)
-}
-
 // AddOutcome adds an outcome to the model, and the outcome's own weights to all the model's weights.
 func (m *Model) AddOutcome(all nn.Arrays, o *Outcome, own nn.Arrays) {
-	count := len(m.Outcomes())
-	nn.Put(all, OutcomePrefix(count), own)
-	if count == 0 {
-		m.Outcome = *o
-	} else {
-		m.More = append(m.More, o)
-	}
+	nn.Put(all, OutcomePrefix(len(m.Outcomes)), own)
+	m.Outcomes = append(m.Outcomes, o)
 }
 
 // ErrNoScores is the error of a model that predicts only the next answer.
@@ -50,13 +38,12 @@ var ErrNoScores = errors.New("the model learned from no scores, so it predicts o
 
 // findOutcome returns the index of the named outcome. An empty name means the first.
 func (m *Model) findOutcome(name string) (int, error) {
-	outcomes := m.Outcomes()
-	if len(outcomes) == 0 {
+	if len(m.Outcomes) == 0 {
 		return 0, ErrNoScores
 	}
-	i := slices.IndexFunc(outcomes, func(o *Outcome) bool { return name == "" || o.Name == name })
+	i := slices.IndexFunc(m.Outcomes, func(o *Outcome) bool { return name == "" || o.Name == name })
 	if i < 0 {
-		return 0, fmt.Errorf("the model has no outcome %q; it has %q", name, m.outcomeNames())
+		return 0, fmt.Errorf("the model has no outcome %q; it has %q", name, m.OutcomeNames())
 	}
 	return i, nil
 }
@@ -67,7 +54,7 @@ func (m *Model) Find(name string) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.Outcomes()[i], nil
+	return m.Outcomes[i], nil
 }
 
 // InputFor returns the settings by which files were read when a part of the model was trained.
@@ -80,16 +67,16 @@ func (m *Model) InputFor(part Provenance) json.RawMessage {
 
 // MainInput is [Model.InputFor] the first outcome, or if there is none the next answer.
 func (m *Model) MainInput() json.RawMessage {
-	if len(m.Members) == 0 {
+	if len(m.Outcomes) == 0 {
 		return m.InputFor(m.Next.Provenance)
 	}
-	return m.InputFor(m.Provenance)
+	return m.InputFor(m.Outcomes[0].Provenance)
 }
 
 // Keep readies the model's parts for a later model, which may read files in another way than this input says.
 func (m *Model) Keep(input json.RawMessage) {
 	m.Stored.Input = input
-	for _, o := range m.Outcomes() {
+	for _, o := range m.Outcomes {
 		o.Input = m.InputFor(o.Provenance)
 	}
 	if m.Next != nil {
@@ -97,9 +84,9 @@ func (m *Model) Keep(input json.RawMessage) {
 	}
 }
 
-// outcomeNames is empty for a model whose one outcome has no name.
-func (m *Model) outcomeNames() (names []string) {
-	for _, o := range m.Outcomes() {
+// OutcomeNames is empty for a model whose one outcome has no name.
+func (m *Model) OutcomeNames() (names []string) {
+	for _, o := range m.Outcomes {
 		if o.Name != "" {
 			names = append(names, o.Name)
 		}

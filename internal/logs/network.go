@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/pretrain"
@@ -45,20 +46,20 @@ type outcomeNetwork struct {
 	forward func(*nn.Pass, nn.Input) ml.Tensor
 }
 
-// newNetworks makes each outcome's networks: the members', and in a blend the frozen encoder that the probes read.
+// newNetworks makes those that each outcome needs: its members' own, and the frozen encoder.
 func (m *Model) newNetworks(root nn.Path) (networks []outcomeNetwork) {
 	schema := m.Codebook.Schema(m.Window)
-	for i, o := range m.Outcomes() {
+	for i, o := range m.Outcomes {
 		own := root
 		if i > 0 {
 			own = root.Sub("outcome", i)
 		}
-		for k := range o.Members {
+		for k := 0; k < len(o.Members) && o.Needs(method.Network); k++ {
 			at := own.Sub("member", k)
 			n := NewNetwork(NewEncoder(at.Sub("encoder"), o.Tower, schema, o.Inputs), at.Sub("head"))
 			networks = append(networks, outcomeNetwork{outcome: i, output: k, framing: n.Framing, forward: n.Forward})
 		}
-		if o.FrozenInputs != nil {
+		if o.Needs(method.Encoder) {
 			frozen := NewEncoder(own.Sub(FrozenName), o.Tower, schema, o.FrozenInputs)
 			networks = append(networks, outcomeNetwork{
 				outcome: i,

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/edscore-go/edscore/internal/data/history"
-	"github.com/edscore-go/edscore/internal/eval/logistic"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/pretrain"
@@ -12,8 +12,7 @@ import (
 
 // Next is the part of a model that predicts the next answer: a logistic regression, and a network that corrects it.
 type Next struct {
-	Tower  nn.TowerSpec `json:"tower"`
-	Inputs []string     `json:"inputs"`
+	Encoding
 	// Weights has the regression's, by the key of a [Term]. It is empty if the network predicts alone.
 	Weights map[uint64]float32 `json:"weights,omitempty"`
 	// PartOf has each exercise's part, by the exercise's [Hash].
@@ -49,7 +48,7 @@ type Prior struct {
 func NewPrior(logit, credit float64) Prior {
 	prior := Prior{Logit: float32(logit)}
 	if !math.IsNaN(credit) {
-		prior.Residual = float32(credit - logistic.Sigmoid(logit))
+		prior.Residual = float32(credit - linear.Sigmoid(logit))
 	}
 	return prior
 }

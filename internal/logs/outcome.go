@@ -2,9 +2,11 @@ package logs
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/edscore-go/edscore/internal/eval/drift"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
@@ -13,23 +15,22 @@ import (
 type Outcome struct {
 	// Name may be empty if there is only one outcome.
 	Name string `json:"outcome,omitempty"`
-	// YesNo is set if what it predicts is the probability of yes.
-	YesNo bool         `json:"yes_no,omitempty"`
-	Tower nn.TowerSpec `json:"tower"`
-	// Inputs names the features that the fine-tuned networks read.
-	Inputs []string `json:"inputs"`
-	// FrozenInputs names the features that the frozen encoder reads. It is nil unless the model is a blend.
-	FrozenInputs []string `json:"frozen_inputs"`
+	// Kind is that of its [Outcome.Target].
+	Kind string `json:"kind"`
+	// Encoding is that of the fine-tuned networks, if it has any.
+	Encoding
+	// FrozenInputs names the features that the frozen encoder reads, if it has one.
+	FrozenInputs []string `json:"frozen_inputs,omitempty"`
 	// Members has one for each fold of cross-validation.
 	Members []Member `json:"members,omitempty"`
 	// Calibration is for histories that run up to the test. Early, if set, is for those that were cut short.
-	Calibration Calibration  `json:"calibration,omitzero"`
-	Early       *Calibration `json:"early,omitempty"`
+	Calibration method.Calibration  `json:"calibration,omitzero"`
+	Early       *method.Calibration `json:"early,omitempty"`
 	// Bands, if there are any, take the place of Early. They are in order of their From.
 	Bands []Band `json:"early_bands,omitempty"`
-	// Counter is set if a member has trees.
+	// Counter is set if a member needs counts.
 	Counter *Counter `json:"counter,omitempty"`
-	// Extras and Typical are nil in a model of format 1.
+	// Extras and Typical may be nil.
 	Extras  *Extras         `json:"extras,omitempty"`
 	Typical *TypicalStudent `json:"usual,omitempty"`
 	// Earlier has the typical student at some points on the way to the test, in order. It is empty for untimed logs.
@@ -41,11 +42,29 @@ type Outcome struct {
 	Provenance
 }
 
+// Encoding describes an encoder.
+type Encoding struct {
+	Tower nn.TowerSpec `json:"tower,omitzero"`
+	// Inputs names the features that it reads.
+	Inputs []string `json:"inputs,omitempty"`
+}
+
+// Target returns what it predicts. It is nil only if the manifest is damaged.
+func (o *Outcome) Target() method.Scalar {
+	target, _ := method.NewScalar(o.Kind, method.Interval{Level: o.Calibration.Level, Range: o.Calibration.Range})
+	return target
+}
+
+// Needs reports whether one of its methods needs an input.
+func (o *Outcome) Needs(input method.Needs) bool {
+	return slices.ContainsFunc(o.Members, func(m Member) bool { return m.needs()&input != 0 })
+}
+
 // Band is the calibration for cut histories of at least From interactions. What a prediction says of its own error can
 // differ altogether between the start of a course and its end.
 type Band struct {
 	From int `json:"from"`
-	Calibration
+	method.Calibration
 }
 
 // Provenance is what an outcome, or the next answer, keeps of the training that made it.
@@ -54,23 +73,25 @@ type Provenance struct {
 	Copies Copies `json:"copies,omitempty"`
 	// Input is set if it was kept from an earlier model. It has the settings by which that one read files.
 	Input json.RawMessage `json:"input,omitempty"`
-	// Figures says how it did in its test. A model before format 3 has none.
+	// Figures says how it did in its test. It may be empty.
 	Figures metrics.Figures `json:"figures,omitempty"`
 }
 
 // Estimate calibrates a value that was predicted from n interactions. It weighs the outcome's two calibrations
 // by whole, which is the probability that the history runs up to the test.
-func (o *Outcome) Estimate(value, whole float64, n int) Estimate {
-	e := o.Calibration.Estimate(value, n)
+func (o *Outcome) Estimate(value, whole float64, n int) method.Estimate {
+	target := o.Target()
+	e := target.Estimate(o.Calibration, value, n)
 	if o.Early == nil {
 		return e
 	}
-	early := o.Early.Estimate(value, n)
+	calibration := *o.Early
 	for _, band := range o.Bands {
 		if n >= band.From {
-			early = band.Estimate(value, n)
+			calibration = band.Calibration
 		}
 	}
+	early := target.Estimate(calibration, value, n)
 	e.Value += (1 - whole) * (early.Value - e.Value)
 	e.Low += (1 - whole) * (early.Low - e.Low)
 	e.High += (1 - whole) * (early.High - e.High)

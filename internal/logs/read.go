@@ -32,7 +32,7 @@ func (m *Model) Check(h history.History) error {
 		return err
 	}
 	hasDate := func(x history.Interaction) bool { return isDate(x.Time) }
-	if m.Outcomes()[i].CourseTime && (isDate(h.TakenAt) || slices.ContainsFunc(h.Interactions, hasDate)) {
+	if m.Outcomes[i].CourseTime && (isDate(h.TakenAt) || slices.ContainsFunc(h.Interactions, hasDate)) {
 		return fmt.Errorf("student %q has dates, and the model counts days from the start of a course; "+
 			"give each time as a number of days, which in Go is predict.Day", h.Student)
 	}
@@ -45,7 +45,7 @@ func isDate(t time.Time) bool { return !t.IsZero() && !history.InCourseTime(t) }
 func (m *Model) read(h history.History) reading {
 	r := reading{at: h.TakenAt, profile: h.Profile}
 	r.outcome, _ = m.findOutcome(h.Outcome)
-	o := m.Outcomes()[r.outcome]
+	o := m.Outcomes[r.outcome]
 	r.past, r.untimed = Before(h.Interactions, h.TakenAt)
 	for i, row := range r.past {
 		r.past[i] = m.Codebook.respell(row)

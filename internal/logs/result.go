@@ -8,17 +8,12 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// Estimate is a predicted score, or the probability of a yes.
+// Estimate is what package predict gives as its own, and describes.
 type Estimate struct {
-	Value float64
-	// Low to High holds the true score as often as the model's interval level says, 90% by default.
-	// Both are the Value of a probability.
-	Low, High float64
-	// Interactions is the number that were read.
-	Interactions int
-	// Note says in English what is unusual about the history, if anything is. Reasons says the same to a program.
-	Note    string
-	Reasons Reasons
+	Value, Low, High float64
+	Interactions     int
+	Note             string
+	Reasons          Reasons
 }
 
 // Reasons is a set of the things that can be unusual about a history.
@@ -50,23 +45,32 @@ type decision struct {
 
 // decide makes the estimate of a history that has its outputs: the mean of the members' predictions, calibrated.
 func (m *Model) decide(e Encoded) decision {
-	o := m.Outcomes()[e.outcome]
+	o := m.Outcomes[e.outcome]
 	e.evidence.Pooled = e.outputs[len(o.Members)]
 	var meanValue, meanWhole float64
 	for k, member := range o.Members {
-		value, whole := member.Predict(e.evidence, member.Scaling.Score(e.outputs[k][0]))
+		if output := e.outputs[k]; output != nil {
+			e.evidence.Network = member.Scaling.Score(output[0])
+		}
+		value, whole := member.Predict(e.evidence)
 		meanValue += value / float64(len(o.Members))
 		meanWhole += whole / float64(len(o.Members))
 	}
-	estimate := o.Estimate(meanValue, meanWhole, e.examples.Length(0))
-	estimate.Note = e.notes.Text()
-	estimate.Reasons = e.notes.Reasons
+	calibrated := o.Estimate(meanValue, meanWhole, e.examples.Length(0))
+	estimate := Estimate{
+		Value:        calibrated.Value,
+		Low:          calibrated.Low,
+		High:         calibrated.High,
+		Interactions: e.examples.Length(0),
+		Note:         e.notes.Text(),
+		Reasons:      e.notes.Reasons,
+	}
 	return decision{Estimate: estimate, whole: meanWhole}
 }
 
 // note records what is unusual about a history that has been encoded.
 func (m *Model) note(e *Encoded, p Past, untimed int, profile *history.Profile) {
-	o := m.Outcomes()[e.outcome]
+	o := m.Outcomes[e.outcome]
 	window := p.Latest(m.Window - 1)
 	shortest := o.Calibration.Shortest
 	switch {

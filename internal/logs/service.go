@@ -2,7 +2,6 @@ package logs
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"slices"
 
@@ -27,14 +26,14 @@ type Service struct {
 	batcher  *serving.Batcher[Encoded]
 }
 
+// ServiceOf returns the service behind a predictor of package predict, which sets this variable.
+var ServiceOf func(predictor any) *Service
+
 // Open loads the model at the root of a file system.
-func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Service, err error) {
-	s = &Service{model: &Model{}}
-	s.device, err = settings.Load(open, func(device ml.Device) error {
-		return folder.ReadModel(fsys, modelKind, s.model, func(stored folder.Stored, files fs.FS) error {
-			s.model.Stored = stored
-			return s.load(files, device)
-		})
+func Open(fsys fs.FS, settings serving.Settings) (s *Service, err error) {
+	s = &Service{}
+	s.device, err = settings.Load(func(device ml.Device) error {
+		return folder.ReadModel(fsys, modelKind, func(c folder.Contents) error { return s.load(c, device) })
 	})
 	if err != nil {
 		return nil, err
@@ -43,12 +42,12 @@ func Open(fsys fs.FS, settings serving.Settings, open serving.Opener) (s *Servic
 	return s, nil
 }
 
-func (s *Service) load(fsys fs.FS, device ml.Device) error {
-	if err := s.model.check(); err != nil {
-		return fmt.Errorf("%s is damaged: %w", folder.Manifest, err)
+func (s *Service) load(c folder.Contents, device ml.Device) (err error) {
+	if s.model, err = decode(c, (*Model).check); err != nil {
+		return err
 	}
 	params := nn.NewParams(device, 0)
-	root, err := params.Root().In(device.Precision()).FromFile(fsys, weightsFile)
+	root, err := params.Root().In(device.Precision()).FromFile(c.Files, weightsFile)
 	if err != nil {
 		return err
 	}
@@ -117,6 +116,9 @@ func (s *Service) fill(ctx context.Context, batch []Encoded) error {
 
 // Model returns the manifest, which must not be changed.
 func (s *Service) Model() *Model { return s.model }
+
+// Runtime says where it runs.
+func (s *Service) Runtime() ml.Runtime { return s.device.Runtime() }
 
 // Close waits for the batches in progress and frees the model.
 func (s *Service) Close() {

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/history"
-	"github.com/edscore-go/edscore/internal/eval/logistic"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/panics"
@@ -141,7 +141,7 @@ func (s *Session) prior(row *history.Interaction) Prior {
 
 func probabilitiesOf(logits ml.Tensor) (probabilities []float64) {
 	for _, logit := range logits.Values() {
-		probabilities = append(probabilities, logistic.Sigmoid(float64(logit)))
+		probabilities = append(probabilities, linear.Sigmoid(float64(logit)))
 	}
 	return probabilities
 }

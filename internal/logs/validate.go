@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
@@ -20,13 +23,15 @@ func (m *Model) check() error {
 	if err := m.checkInput(); err != nil {
 		return err
 	}
-	predictsNothing := len(m.Members) == 0 && m.Next == nil
-	if predictsNothing || slices.Contains(m.More, nil) {
+	predictsNothing := len(m.Outcomes) == 0 && m.Next == nil
+	if predictsNothing || slices.Contains(m.Outcomes, nil) {
 		return errors.New("it has no members")
 	}
-	for _, o := range m.Outcomes() {
-		if err := m.checkEncoder(o.Tower, slices.Concat(o.Inputs, o.FrozenInputs)); err != nil {
-			return err
+	for _, o := range m.Outcomes {
+		if o.Needs(method.Network | method.Encoder) {
+			if err := m.checkEncoder(o.Tower, slices.Concat(o.Inputs, o.FrozenInputs)); err != nil {
+				return err
+			}
 		}
 		if err := o.check(m.Codebook); err != nil {
 			return err
@@ -46,7 +51,10 @@ func (m *Model) checkAsEncoder() error {
 	if err := m.checkInput(); err != nil {
 		return err
 	}
-	return m.checkEncoder(m.Tower, m.Inputs)
+	if m.Pretrained == nil {
+		return errors.New("it has no encoder")
+	}
+	return m.checkEncoder(m.Pretrained.Tower, m.Pretrained.Inputs)
 }
 
 func (m *Model) checkInput() error {
@@ -87,11 +95,23 @@ func (o *Outcome) check(c *Codebook) error {
 		return errors.New("a size is missing")
 	case o.Typical != nil && o.Typical.isUnsound() || slices.ContainsFunc(o.Earlier, TypicalStudent.isUnsound):
 		return errors.New("the usual student has an impossible number of interactions")
-	case o.Counter != nil && len(o.Counter.Counted) != len(c.Features):
+	case o.Target() == nil:
+		return fmt.Errorf("this edscore has no outcome of the kind %q", o.Kind)
+	case o.Counter != nil && len(o.Counter.Counted) != len(c.Features), o.Counter == nil && o.Needs(method.Counts):
 		return errors.New("the counts are of other features")
 	}
+	blank := Evidence{
+		Summaries: make([]float64, o.Extras.summaryCount()),
+		Moment:    make([]float64, o.Extras.momentCount()),
+	}
+	if o.Needs(method.Encoder) {
+		blank.Pooled = make([]float64, min(o.Tower.Hidden, MaxWindow))
+	}
+	if o.Counter != nil {
+		blank.Counts = make([]float64, o.Counter.width(c))
+	}
 	for _, member := range o.Members {
-		if err := o.checkMember(c, member); err != nil {
+		if err := o.checkMember(member, blank); err != nil {
 			return err
 		}
 	}
@@ -103,44 +123,27 @@ func (t TypicalStudent) isUnsound() bool {
 	return isImpossible(t.Length) || slices.ContainsFunc(t.Clicks, isImpossible)
 }
 
-func (o *Outcome) checkMember(c *Codebook, member Member) error {
-	if err := o.checkBlend(c, &member.Blend); err != nil {
-		return err
-	}
+// checkMember takes evidence whose lists have the lengths that a history's will.
+func (o *Outcome) checkMember(member Member, blank Evidence) error {
 	if (member.Early == nil) != (o.Early == nil) || (member.Gate == nil) != (o.Early == nil) {
 		return errors.New("a part of the model for early moments is missing")
 	}
 	if o.Early == nil {
-		return nil
+		return member.Whole.check(blank)
 	}
-	if err := o.checkBlend(c, member.Early); err != nil {
-		return err
-	}
-	return o.checkBaseline(c, &Baseline{Trees: member.Gate})
+	return errors.Join(member.Whole.check(blank), member.Early.check(blank), member.Gate.check(blank))
 }
 
-func (o *Outcome) checkBlend(c *Codebook, b *Blend) error {
-	ridge, probe := 0, 0
-	if o.FrozenInputs != nil {
-		ridge = o.Extras.summaryCount()
-		probe = ridge + o.Tower.Hidden
+func (b *Blend) check(blank Evidence) error {
+	if !(floats.Sum(b.Members.Weights()) > 0) {
+		return errors.New("a blend has no method")
 	}
-	if !b.Ridge.hasWidth(ridge) || !b.Probe.hasWidth(probe) {
-		return errors.New("a regression has the wrong number of weights")
-	}
-	return o.checkBaseline(c, b.Baseline)
-}
-
-func (o *Outcome) checkBaseline(c *Codebook, b *Baseline) error {
-	switch {
-	case b == nil:
-		return nil
-	case b.Trees != nil && o.Counter == nil:
-		return errors.New("it has trees, and nothing for them to read")
-	case b.Trees != nil:
-		return b.Trees.Check(o.Extras.summaryCount() + o.Counter.width(c) + o.Extras.momentCount())
-	case !b.Linear.hasWidth(o.Extras.summaryCount()):
-		return errors.New("a baseline has the wrong number of weights")
+	for _, m := range b.Members {
+		if checker, ok := m.Fitted.(interface{ check(Evidence) error }); ok {
+			if err := checker.check(blank); err != nil {
+				return fmt.Errorf("%s: %w", m.Name, err)
+			}
+		}
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/drift"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/report"
-	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // Accuracy compares predictions with what went on to happen.
@@ -62,7 +62,7 @@ type accuracyCheck struct {
 	name             string
 	forecasts        []metrics.Forecast
 	areProbabilities bool
-	calibration      logs.Calibration
+	calibration      method.Calibration
 	// tested is nil for a model that has no record of its test.
 	tested metrics.Figures
 	// cause may explain an alarm.

@@ -10,6 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // Agreement compares the model's scores with the first rater's. Only Kappa and Exact apply to labels with no order.
@@ -62,7 +63,7 @@ type Ratings struct {
 
 // rated has the scores of one question's answers. Labels count as their values, or if they have none their indexes.
 type rated struct {
-	scale  answers.Scale
+	scale  method.Scale
 	ids    []string
 	system []float64
 	humans [][]float64
@@ -102,12 +103,12 @@ func (rs *Ratings) Add(id string, a answers.Answer, s answers.Score, cells []str
 }
 
 // valueOf reads a rater's cell, which is NaN if it is empty. ok is false for a cell that is not on the scale.
-func valueOf(cell string, scale answers.Scale) (value float64, ok bool) {
+func valueOf(cell string, scale method.Scale) (value float64, ok bool) {
 	if cell == "" {
 		return math.NaN(), true
 	}
 	if scale.Numeric() {
-		return answers.ParseScore(cell)
+		return method.ParseScore(cell)
 	}
 	level := slices.IndexFunc(scale.Levels, func(name string) bool { return strings.EqualFold(name, cell) })
 	if level < 0 {

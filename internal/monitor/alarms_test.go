@@ -44,14 +44,15 @@ func BenchmarkAlarms(b *testing.B) {
 		b.Skip("make bench-monitor runs this")
 	}
 	scorer := openScorer(b, *modelFlag)
-	var rows []input.Answer
+	var rows []answers.Answer
 	mapping := must(input.ParseMapping(scorer.Model().Stored.Input, nil))
 	for row, err := range input.StreamAnswers(mapping, []string{*answersFlag}, input.Kept{}) {
-		rows = append(rows, must(row, err))
+		asked := tabular.AnswersOf([]input.Answer{must(row, err)})
+		rows = append(rows, answers.Answer(asked[0]))
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	usual := scoreAll(scorer, tabular.AnswersOf(rows))
-	strays := scoreAll(scorer, misfile(random, tabular.AnswersOf(rows)))
+	usual := scoreAll(scorer, rows)
+	strays := scoreAll(scorer, misfile(random, rows))
 	for _, scope := range []string{"all-items", "one-item"} {
 		for _, size := range []int{30, 50, 100, 200, 400} {
 			b.Run(fmt.Sprint(scope, "/", size), func(b *testing.B) {

@@ -105,7 +105,7 @@ func (c *Students) Judge(r *Result) {
 	check := accuracyCheck{
 		name:             c.outcome.Name,
 		forecasts:        c.forecasts,
-		areProbabilities: c.outcome.YesNo,
+		areProbabilities: c.outcome.Target().IsProbability(),
 		calibration:      c.outcome.Calibration,
 		tested:           c.outcome.Figures,
 		cause:            c.askedOtherwise(),

@@ -34,7 +34,7 @@ func must[T any](value T, err error) T {
 }
 
 func openScorer(t testing.TB, dir string) *answers.Service {
-	scorer := must(answers.Open(os.DirFS(dir), serving.Settings{}, serving.Native))
+	scorer := must(answers.Open(os.DirFS(dir), serving.Settings{}))
 	t.Cleanup(scorer.Close)
 	return scorer
 }
@@ -209,11 +209,11 @@ func TestAScoreOffTheScaleIsAnError(t *testing.T) {
 }
 
 func TestStudents(t *testing.T) {
-	predictor := must(logs.Open(os.DirFS(logsModel), serving.Settings{}, serving.Native))
+	predictor := must(logs.Open(os.DirFS(logsModel), serving.Settings{}))
 	defer predictor.Close()
 	// Every fifth student is changed. Each true score is the estimate, but that of every third is off by miss.
 	countFrom := func(first int, miss float64, change func(*history.Interaction)) *Students {
-		counted := NewStudents(predictor.Model(), &predictor.Model().Outcome)
+		counted := NewStudents(predictor.Model(), predictor.Model().Outcomes[0])
 		for i := range 150 {
 			h, _ := simulate.New(3, 30).Student(first + i)
 			if i%5 == 0 && change != nil {

@@ -47,7 +47,6 @@ func start(t *testing.T, changes ...func(*Config)) *Server {
 	c := Config{
 		Sources:  []Source{{Name: "answers", Dir: answersModel}, {Name: "logs", Dir: logsModel}},
 		Settings: serving.Settings{ReviewBelow: new(reviewBelow)},
-		Open:     serving.Native,
 		Limits:   DefaultLimits(),
 		Logger:   slog.New(slog.DiscardHandler),
 	}

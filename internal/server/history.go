@@ -9,11 +9,11 @@ import (
 	"math"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
-// studentHistory is a [history.History] in JSON.
+// studentHistory is a [predict.History] in JSON.
 type studentHistory struct {
 	Student      identifier    `json:"student"`
 	TakenAt      moment        `json:"taken_at,omitzero"`
@@ -21,13 +21,13 @@ type studentHistory struct {
 	Profile      *profile      `json:"profile,omitempty"`
 }
 
-// profile is a [history.Profile] in JSON.
+// profile is a [predict.Profile] in JSON.
 type profile struct {
 	Categories map[string]identifier `json:"categories,omitempty"`
 	Numbers    map[string]*float64   `json:"numbers,omitempty"`
 }
 
-// interaction is a [history.Interaction] in JSON, with the names of a log's columns. Durations are in seconds.
+// interaction is a [predict.Interaction] in JSON, with the names of a log's columns. Durations are in seconds.
 type interaction struct {
 	Time         moment                `json:"time,omitzero"`
 	Exercise     identifier            `json:"exercise"`
@@ -62,18 +62,18 @@ func (c *credit) UnmarshalJSON(encoded []byte) error {
 const longestSeconds = 9e9
 
 // history converts and checks. Its error begins with the path of the field.
-func (h studentHistory) history() (history.History, error) {
-	converted := history.History{Student: h.Student.text, TakenAt: h.TakenAt.time}
+func (h studentHistory) history() (predict.History, error) {
+	converted := predict.History{Student: h.Student.text, TakenAt: h.TakenAt.time}
 	if h.Interactions == nil {
 		return converted, errors.New("interactions is missing; a student who has none has the list []")
 	}
 	if p := h.Profile; p != nil {
-		converted.Profile = &history.Profile{
+		converted.Profile = &predict.Profile{
 			Categories: mapValues(p.Categories, identifier.name),
 			Numbers:    knownNumbers(p.Numbers),
 		}
 	}
-	converted.Interactions = make([]history.Interaction, len(h.Interactions))
+	converted.Interactions = make([]predict.Interaction, len(h.Interactions))
 	for i, x := range h.Interactions {
 		if err := x.check(); err != nil {
 			return converted, fmt.Errorf("interactions[%d].%w", i, err)
@@ -105,8 +105,8 @@ func checkSeconds(field string, seconds *float64) error {
 	return nil
 }
 
-func (x interaction) interaction() history.Interaction {
-	return history.Interaction{
+func (x interaction) interaction() predict.Interaction {
+	return predict.Interaction{
 		Time:        x.Time.time,
 		Exercise:    x.Exercise.name(),
 		Part:        x.Part.name(),
@@ -130,7 +130,7 @@ func knownNumbers(numbers map[string]*float64) map[string]float64 {
 }
 
 // interactionOf copies all that an interaction points to.
-func interactionOf(x history.Interaction) interaction {
+func interactionOf(x predict.Interaction) interaction {
 	converted := interaction{
 		Time:         moment{x.Time.UTC()},
 		Exercise:     identifier{text: x.Exercise},
@@ -177,8 +177,8 @@ func mapValues[From, To any](from map[string]From, convert func(From) To) map[st
 	return to
 }
 
-func convertHistories(given []studentHistory) ([]history.History, error) {
-	histories := make([]history.History, len(given))
+func convertHistories(given []studentHistory) ([]predict.History, error) {
+	histories := make([]predict.History, len(given))
 	for i, h := range given {
 		converted, err := h.history()
 		if err != nil {
@@ -190,9 +190,9 @@ func convertHistories(given []studentHistory) ([]history.History, error) {
 }
 
 // pastOf returns a history's interactions before its moment of asking, in order.
-func pastOf(h history.History) []history.Interaction {
+func pastOf(h predict.History) []predict.Interaction {
 	past, _ := logs.Before(h.Interactions, h.TakenAt)
-	ordered := make([]history.Interaction, len(past))
+	ordered := make([]predict.Interaction, len(past))
 	for i, row := range past {
 		ordered[i] = *row
 	}

@@ -35,7 +35,7 @@ func newGate() *gate { return &gate{reached: make(chan struct{}), open: make(cha
 // install gives each model one thread, and so room for rowsPerThread rows.
 func (g *gate) install(c *Config) {
 	c.Settings.Threads = new(1)
-	c.Open = func(name string, o ml.Options, logger *slog.Logger) (ml.Device, error) {
+	c.Settings.Opener = func(name string, o ml.Options, logger *slog.Logger) (ml.Device, error) {
 		device, err := serving.Native(name, o, logger)
 		return gatedDevice{Device: device, gate: g}, err
 	}

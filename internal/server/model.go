@@ -7,19 +7,21 @@ import (
 	"sync"
 	"time"
 
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/serving"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // A model is one version, in memory. It has a scorer or a predictor, as its kind says.
 type model struct {
 	serving.Identity
 	name      string
-	scorer    *answers.Service
-	predictor *logs.Service
+	scorer    *score.Scorer
+	predictor *predict.Predictor
 
 	queue  queue
 	loaded time.Time
@@ -53,13 +55,13 @@ func (s *Server) load(source Source) (*model, error) {
 
 func (m *model) open(dir string, c Config) (threads int, err error) {
 	if m.Kind == serving.KindLogs {
-		m.predictor, err = logs.Open(os.DirFS(dir), c.Settings, c.Open)
+		m.predictor, err = predict.OpenFS(os.DirFS(dir), c.Settings.Replace)
 		if err != nil {
 			return 0, err
 		}
 		return m.predictor.Info().Runtime.Threads, nil
 	}
-	m.scorer, err = answers.Open(os.DirFS(dir), c.Settings, c.Open)
+	m.scorer, err = score.OpenFS(os.DirFS(dir), c.Settings.Replace)
 	if err != nil {
 		return 0, err
 	}
@@ -70,9 +72,9 @@ func (m *model) open(dir string, c Config) (threads int, err error) {
 func (m *model) close() {
 	m.users.Wait()
 	if m.Kind == serving.KindLogs {
-		m.predictor.Close()
+		_ = m.predictor.Close() // which never fails
 	} else {
-		m.scorer.Close()
+		_ = m.scorer.Close()
 	}
 }
 
@@ -85,7 +87,7 @@ func (m *model) info() any {
 
 func (m *model) stored() folder.Stored {
 	if m.Kind == serving.KindLogs {
-		return m.predictor.Model().Stored
+		return logs.ServiceOf(m.predictor).Model().Stored
 	}
-	return m.scorer.Model().Stored
+	return answers.ServiceOf(m.scorer).Model().Stored
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/data/history"
 )
 
@@ -23,7 +24,7 @@ func (m *moment) UnmarshalJSON(encoded []byte) error {
 	if math.Abs(days) >= history.LongestCourse {
 		return fmt.Errorf("the time %g is no day of a course; write a date as 2026-03-01T09:30:00Z", days)
 	}
-	m.time = history.Day(days)
+	m.time = predict.Day(days)
 	return nil
 }
 

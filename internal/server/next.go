@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
@@ -66,7 +66,7 @@ func (s *Server) next(x *exchange) error {
 		return err
 	}
 	x.rows = len(histories)
-	run := func(ctx context.Context, some []history.History) (students []studentChances, err error) {
+	run := func(ctx context.Context, some []predict.History) (students []studentChances, err error) {
 		for _, h := range some {
 			student, err := request.answer(ctx, x.model.predictor, h)
 			if err != nil {
@@ -87,7 +87,7 @@ func (s *Server) next(x *exchange) error {
 }
 
 // answer gives what the request asks of one history.
-func (r nextRequest) answer(ctx context.Context, predictor *logs.Service, h history.History) (studentChances, error) {
+func (r nextRequest) answer(ctx context.Context, predictor *predict.Predictor, h predict.History) (studentChances, error) {
 	session, err := predictor.NewSession(ctx)
 	if err != nil {
 		return studentChances{}, err
@@ -95,9 +95,9 @@ func (r nextRequest) answer(ctx context.Context, predictor *logs.Service, h hist
 	if _, err := session.Add(ctx, pastOf(h)...); err != nil {
 		return studentChances{}, err
 	}
-	asked := make([]history.Interaction, len(r.Candidates))
+	asked := make([]predict.Interaction, len(r.Candidates))
 	for i, c := range r.Candidates {
-		asked[i] = history.Interaction{Exercise: c.Exercise.name(), Part: c.Part.name()}
+		asked[i] = predict.Interaction{Exercise: c.Exercise.name(), Part: c.Part.name()}
 	}
 	probabilities, err := session.Chances(ctx, asked...)
 	if err != nil {

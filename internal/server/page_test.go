@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"html"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,7 +52,7 @@ func typeAnAnswer(ctx context.Context, t *testing.T) {
 	b.photograph("answer")
 
 	markup := "🥄 <b>bold</b> " + strings.Repeat("w", 80) + " the soup is hot and metal conducts"
-	b.eval(fmt.Sprintf(`document.getElementById("text").value = %q`, markup))
+	b.eval(fmt.Sprintf(`document.getElementById("text").value = %q`, html.EscapeString(markup)))
 	b.press("#answer button", kb.Enter)
 	b.see("<b>bold</b>")
 	if shown := b.eval(`document.getElementById("marked").textContent`); shown != markup {

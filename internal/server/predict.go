@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
@@ -32,11 +32,11 @@ type estimate struct {
 	Student identifier `json:"student"`
 	TakenAt moment     `json:"taken_at,omitzero"`
 	interval
-	Interactions int           `json:"interactions"`
-	Note         string        `json:"note"`
-	Reasons      []string      `json:"reasons"`
-	Trend        []point       `json:"trend,omitempty"`
-	Explanation  []logs.Factor `json:"explanation,omitzero"`
+	Interactions int              `json:"interactions"`
+	Note         string           `json:"note"`
+	Reasons      []string         `json:"reasons"`
+	Trend        []point          `json:"trend,omitempty"`
+	Explanation  []predict.Factor `json:"explanation,omitzero"`
 }
 
 type interval struct {
@@ -113,20 +113,20 @@ func rowsForEstimate(explain bool) int {
 
 // predictStages returns each history as it stood at each of some steps, and an estimate for each of those stages.
 // The last stage is the whole history.
-func (s *Server) predictStages(x *exchange, histories []history.History, steps int, explain bool) (
-	stages [][]history.History, estimates [][]logs.Explanation, err error,
+func (s *Server) predictStages(x *exchange, histories []predict.History, steps int, explain bool) (
+	stages [][]predict.History, estimates [][]predict.Explanation, err error,
 ) {
 	if x.model.predictor.Info().Members == 0 {
 		return nil, nil, badRequest.because("%v; use /v1/next", logs.ErrNoScores)
 	}
 	x.rows = len(histories)
 	for _, h := range histories {
-		if err := x.model.predictor.Model().Check(h); err != nil {
+		if err := logs.ServiceOf(x.model.predictor).Model().Check(h); err != nil {
 			return nil, nil, badRequest.because("%v", err)
 		}
 		stages = append(stages, append(prefixes(h, steps), h))
 	}
-	run := func(ctx context.Context, some []history.History) ([]logs.Explanation, error) {
+	run := func(ctx context.Context, some []predict.History) ([]predict.Explanation, error) {
 		return tabular.Predict(ctx, x.model.predictor, some, explain)
 	}
 	all, err := inTurns(x.request.Context(), x.model.queue, slices.Concat(stages...), rowsForEstimate(explain), run)
@@ -142,7 +142,7 @@ func (s *Server) predictStages(x *exchange, histories []history.History, steps i
 }
 
 // prefixes returns a history as it stood after each of some equal steps but the last.
-func prefixes(h history.History, steps int) (earlier []history.History) {
+func prefixes(h predict.History, steps int) (earlier []predict.History) {
 	if steps < 2 {
 		return nil
 	}
@@ -150,12 +150,12 @@ func prefixes(h history.History, steps int) (earlier []history.History) {
 	steps = min(steps, len(ordered))
 	for step := 1; step < steps; step++ {
 		begun := ordered[:step*len(ordered)/steps]
-		earlier = append(earlier, history.History{Interactions: begun, Profile: h.Profile, Outcome: h.Outcome})
+		earlier = append(earlier, predict.History{Interactions: begun, Profile: h.Profile, Outcome: h.Outcome})
 	}
 	return earlier
 }
 
-func trendOf(stages []history.History, estimates []logs.Explanation) []point {
+func trendOf(stages []predict.History, estimates []predict.Explanation) []point {
 	trend := make([]point, len(stages))
 	for i, h := range stages {
 		past, _ := logs.Before(h.Interactions, h.TakenAt)
@@ -167,7 +167,7 @@ func trendOf(stages []history.History, estimates []logs.Explanation) []point {
 	return trend
 }
 
-func intervalOf(e logs.Estimate) interval {
+func intervalOf(e predict.Estimate) interval {
 	return interval{
 		Prediction: tabular.RoundScore(e.Value),
 		Low:        tabular.RoundScore(e.Low),

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
@@ -64,7 +64,7 @@ func (s *Server) readLog(x *exchange, u *upload) (*uploadedLog, error) {
 	}
 	data.Log = u.files["file"]
 	data.Exercises = u.files["exercises"]
-	gather := func(_, _ string, fill func(add func(string, history.Interaction) error) error) (*uploadedLog, error) {
+	gather := func(_, _ string, fill func(add func(string, predict.Interaction) error) error) (*uploadedLog, error) {
 		log := &uploadedLog{signature: x.signature(), Warnings: []string{}}
 		quota := s.newFileQuota(s.config.Limits.FileInteractions, "interactions")
 		return log, fill(log.adder(quota))
@@ -88,9 +88,9 @@ func (s *Server) readLog(x *exchange, u *upload) (*uploadedLog, error) {
 }
 
 // adder returns a function that adds an interaction to its student's history.
-func (l *uploadedLog) adder(quota *fileQuota) func(string, history.Interaction) error {
+func (l *uploadedLog) adder(quota *fileQuota) func(string, predict.Interaction) error {
 	indexes := map[string]int{}
-	return func(student string, x history.Interaction) error {
+	return func(student string, x predict.Interaction) error {
 		cells := slices.AppendSeq([]string{student, x.Exercise, x.Part, x.Response}, maps.Values(x.Categories))
 		if err := quota.add(cells); err != nil {
 			return err

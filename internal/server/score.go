@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/tabular"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // explainedRows is the most rows that explaining one answer takes.
@@ -95,11 +95,11 @@ func (s *Server) score(x *exchange) error {
 	return x.replyJSON(reply)
 }
 
-func (r scoreRequest) answers() ([]answers.Answer, error) {
+func (r scoreRequest) answers() ([]score.Answer, error) {
 	if r.Answers == nil {
 		return nil, badRequest.because(`the body has no answers; send {"answers": [{"item": "…", "text": "…"}]}`)
 	}
-	asked := make([]answers.Answer, len(r.Answers))
+	asked := make([]score.Answer, len(r.Answers))
 	for i, a := range r.Answers {
 		if a.Text == nil {
 			return nil, badRequest.because(`answers[%d] has no text; a blank answer has the text ""`, i)
@@ -107,20 +107,20 @@ func (r scoreRequest) answers() ([]answers.Answer, error) {
 		if err := richtext.CheckMarkup(a.Markup); err != nil {
 			return nil, badRequest.because("answers[%d].markup: %v", i, err)
 		}
-		asked[i] = answers.Answer{
+		asked[i] = score.Answer{
 			Item:      a.Item.name(),
 			Text:      *a.Text,
 			Question:  a.Question,
 			Markup:    a.Markup,
-			Reference: answers.JoinReferences(append([]string{a.Reference}, a.References...)...),
+			Reference: score.References(append([]string{a.Reference}, a.References...)...),
 		}
 	}
 	return asked, nil
 }
 
 // scoreAnswers scores with the exchange's model, unless that would take more rows than the limit.
-func (s *Server) scoreAnswers(x *exchange, asked []answers.Answer, explain bool, limit int) (
-	[]answers.Explanation, error,
+func (s *Server) scoreAnswers(x *exchange, asked []score.Answer, explain bool, limit int) (
+	[]score.Explanation, error,
 ) {
 	rowsEach := 1
 	what := "answers"
@@ -132,7 +132,7 @@ func (s *Server) scoreAnswers(x *exchange, asked []answers.Answer, explain bool,
 	if most := max(1, limit/rowsEach); len(asked) > most {
 		return nil, tooMany(most, what)
 	}
-	score := func(ctx context.Context, some []answers.Answer) ([]answers.Explanation, error) {
+	score := func(ctx context.Context, some []score.Answer) ([]score.Explanation, error) {
 		return tabular.Score(ctx, x.model.scorer, some, explain)
 	}
 	results, err := inTurns(x.request.Context(), x.model.queue, asked, rowsEach, score)
@@ -142,7 +142,7 @@ func (s *Server) scoreAnswers(x *exchange, asked []answers.Answer, explain bool,
 	return results, err
 }
 
-func decisionOf(s answers.Score) decision {
+func decisionOf(s score.Score) decision {
 	j := decision{
 		Review:        s.Review,
 		Note:          s.Note,

@@ -63,7 +63,10 @@ func (s *Server) readAnswers(m *model, u *upload) (rows []input.Answer, warnings
 		if err != nil {
 			return nil, nil, u.clientError(err)
 		}
-		cells := []string{row.ID, row.Item, row.Text, row.Question, row.Group}
+		cells := []string{row.ID, row.Item, row.Text, row.Question}
+		for _, group := range row.Groups {
+			cells = append(cells, group.Value)
+		}
 		if err := quota.add(slices.Concat(cells, row.References, row.Kept.Texts)); err != nil {
 			return nil, nil, err
 		}

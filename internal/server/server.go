@@ -19,9 +19,8 @@ import (
 // Config says what a server serves, and how.
 type Config struct {
 	Sources []Source
-	// Every model is opened with these Settings, on the device that Open makes.
+	// Every model is opened with these Settings.
 	Settings serving.Settings
-	Open     serving.Opener
 	Limits   Limits
 	// Token must be sent as a bearer token. If it is empty, only requests that name a loopback host are answered.
 	Token string

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
@@ -132,9 +133,9 @@ func (u *upload) mapping(m *model) (input.Data, error) {
 	var data input.Data
 	var err error
 	if m.Kind == serving.KindLogs {
-		data, err = input.ParseMapping(m.predictor.Model().MainInput(), u.fields["set"])
+		data, err = input.ParseMapping(logs.ServiceOf(m.predictor).Model().MainInput(), u.fields["set"])
 	} else {
-		data, err = tabular.MappingFor(m.scorer.Model(), u.files["file"], u.fields["set"])
+		data, err = tabular.MappingFor(m.scorer, u.files["file"], u.fields["set"])
 	}
 	if err != nil {
 		return input.Data{}, badRequest.because("%v", err)

@@ -20,7 +20,7 @@ func TestAPanicOnAnyGoroutineReachesTheCaller(t *testing.T) {
 }
 
 func TestADeviceIsNeverIgnored(t *testing.T) {
-	_, err := Settings{Device: "cuda"}.Load(Native, func(ml.Device) error { return nil })
+	_, err := Settings{Device: "cuda"}.Load(func(ml.Device) error { return nil })
 	if !strings.Contains(fmt.Sprint(err), "sciedbert.Open") {
 		t.Errorf("got %v", err)
 	}

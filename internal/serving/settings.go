@@ -20,13 +20,15 @@ type Settings struct {
 	// ReviewBelow replaces the thresholds of a model of answers.
 	ReviewBelow *float64
 	Logger      *slog.Logger
+	// Opener is [Native] by default.
+	Opener Opener
 }
+
+// Replace is an option that replaces all the others with these settings.
+func (s Settings) Replace(other *Settings) { *other = s }
 
 // Opener makes the named device. It decides which back ends a program links.
 type Opener func(name string, o ml.Options, logger *slog.Logger) (ml.Device, error)
-
-// ServiceOpener loads the model at the root of a file system, as packages answers and logs both do.
-type ServiceOpener[Service any] = func(fs.FS, Settings, Opener) (*Service, error)
 
 // Native is the opener that links no libtorch.
 func Native(name string, o ml.Options, _ *slog.Logger) (ml.Device, error) {
@@ -66,12 +68,15 @@ func (s Settings) options() (o ml.Options, err error) {
 }
 
 // Load makes the device, and has build put a model's weights on it. If that fails, the device is closed.
-func (s Settings) Load(open Opener, build func(ml.Device) error) (ml.Device, error) {
+func (s Settings) Load(build func(ml.Device) error) (ml.Device, error) {
 	o, err := s.options()
 	if err != nil {
 		return nil, err
 	}
-	device, err := open(s.Device, o, s.Logger)
+	if s.Opener == nil {
+		s.Opener = Native
+	}
+	device, err := s.Opener(s.Device, o, s.Logger)
 	if err != nil {
 		return nil, err
 	}

@@ -9,16 +9,17 @@ import (
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // NeededRoles lists the roles whose columns a file must have, if training had them. A question or a reference is
 // needed only if the model doesn't remember it.
-func NeededRoles(items []answers.ItemInfo) []string {
+func NeededRoles(items []score.Item) []string {
 	roles := []string{"item"}
-	if slices.ContainsFunc(items, func(it answers.ItemInfo) bool { return it.Question == "" }) {
+	if slices.ContainsFunc(items, func(it score.Item) bool { return it.Question == "" }) {
 		roles = append(roles, "question")
 	}
-	if slices.ContainsFunc(items, func(it answers.ItemInfo) bool { return it.References == nil }) {
+	if slices.ContainsFunc(items, func(it score.Item) bool { return it.References == nil }) {
 		roles = append(roles, "reference")
 	}
 	return roles
@@ -27,7 +28,8 @@ func NeededRoles(items []answers.ItemInfo) []string {
 // MappingFor returns the settings by which a model reads some files, changed by sets. A model that kept questions from
 // earlier ones has several. It takes the first under which the files begin with an answer to a question that was
 // trained with it. Failing that, and for a pipe, which can't be read twice, it takes the first that may read them.
-func MappingFor(m *answers.Model, files, sets []string) (input.Data, error) {
+func MappingFor(scorer *score.Scorer, files, sets []string) (input.Data, error) {
+	m := answers.ServiceOf(scorer).Model()
 	var all, readable []input.Data
 	inputs := m.Inputs()
 	for _, stored := range inputs {
@@ -51,40 +53,34 @@ func MappingFor(m *answers.Model, files, sets []string) (input.Data, error) {
 }
 
 // AnswersOf returns what a model reads of each row.
-func AnswersOf(rows []input.Answer) []answers.Answer {
-	all := make([]answers.Answer, len(rows))
+func AnswersOf(rows []input.Answer) []score.Answer {
+	all := make([]score.Answer, len(rows))
 	for i, row := range rows {
-		all[i] = answers.Answer{
+		all[i] = score.Answer{
 			Item:      row.Item,
 			Text:      row.Text,
 			Question:  row.Question,
-			Reference: answers.JoinReferences(row.References...),
+			Reference: score.References(row.References...),
 			Markup:    row.Markup,
 		}
 	}
 	return all
 }
 
-// Scorer is an open model of answers.
-type Scorer interface {
-	Score(context.Context, []answers.Answer) ([]answers.Score, error)
-	Explain(context.Context, []answers.Answer) ([]answers.Explanation, error)
-}
-
 // Score scores some answers. The results have spans only if explain is set.
-func Score(ctx context.Context, scorer Scorer, asked []answers.Answer, explain bool) ([]answers.Explanation, error) {
+func Score(ctx context.Context, scorer *score.Scorer, asked []score.Answer, explain bool) ([]score.Explanation, error) {
 	if explain {
 		return scorer.Explain(ctx, asked)
 	}
 	scores, err := scorer.Score(ctx, asked)
-	results := make([]answers.Explanation, len(scores))
+	results := make([]score.Explanation, len(scores))
 	for i, s := range scores {
 		results[i].Score = s
 	}
 	return results, err
 }
 
-// Span is an [answers.Span] for other programs. Its offsets count characters, as most languages but Go do.
+// Span is an [score.Span] for other programs. Its offsets count characters, as most languages but Go do.
 type Span struct {
 	Start  int     `json:"start"`
 	End    int     `json:"end"`
@@ -93,7 +89,7 @@ type Span struct {
 }
 
 // SpansOf converts the spans of an explanation.
-func SpansOf(e answers.Explanation) []Span {
+func SpansOf(e score.Explanation) []Span {
 	text, spans := e.Text, e.Spans
 	converted := make([]Span, len(spans))
 	for i, span := range spans {

@@ -6,19 +6,19 @@ import (
 	"io"
 	"strings"
 
+	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/data/history"
-	"github.com/edscore-go/edscore/internal/logs"
 )
 
 // Predict returns an estimate for each history, with its factors if explain is set.
-func Predict(ctx context.Context, predictor *logs.Service, histories []history.History, explain bool) (
-	[]logs.Explanation, error,
+func Predict(ctx context.Context, predictor *predict.Predictor, histories []predict.History, explain bool) (
+	[]predict.Explanation, error,
 ) {
 	if explain {
 		return predictor.Explain(ctx, histories)
 	}
 	estimates, err := predictor.Predict(ctx, histories)
-	results := make([]logs.Explanation, len(estimates))
+	results := make([]predict.Explanation, len(estimates))
 	for i, e := range estimates {
 		results[i].Estimate = e
 	}
@@ -26,8 +26,8 @@ func Predict(ctx context.Context, predictor *logs.Service, histories []history.H
 }
 
 // RoundFactors returns factors as every output has them. The list is never nil.
-func RoundFactors(factors []logs.Factor) []logs.Factor {
-	rounded := make([]logs.Factor, len(factors))
+func RoundFactors(factors []predict.Factor) []predict.Factor {
+	rounded := make([]predict.Factor, len(factors))
 	for i, f := range factors {
 		f.Effect = RoundScore(f.Effect)
 		rounded[i] = f
@@ -38,12 +38,12 @@ func RoundFactors(factors []logs.Factor) []logs.Factor {
 // EstimateWriter writes a row for each predicted test.
 type EstimateWriter struct {
 	options Options
-	info    logs.Info
+	info    predict.Info
 	rows    *rowWriter
 }
 
 // NewEstimateWriter returns a writer for the estimates of the model that info describes.
-func NewEstimateWriter(out io.Writer, info logs.Info, o Options) *EstimateWriter {
+func NewEstimateWriter(out io.Writer, info predict.Info, o Options) *EstimateWriter {
 	columns := []string{"student", "taken_at", "prediction", "low", "high", "interactions", "note"}
 	if o.Explain {
 		columns = append(columns, "explanation")
@@ -55,7 +55,7 @@ func NewEstimateWriter(out io.Writer, info logs.Info, o Options) *EstimateWriter
 }
 
 // Write writes the estimate of each history, and flushes. If the options keep columns, kept has each history's cells.
-func (w *EstimateWriter) Write(histories []history.History, estimates []logs.Explanation, kept [][]string) error {
+func (w *EstimateWriter) Write(histories []predict.History, estimates []predict.Explanation, kept [][]string) error {
 	all := make([][]any, len(histories))
 	for i, h := range histories {
 		e := estimates[i]

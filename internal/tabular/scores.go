@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // ScoreWriter writes a row for each scored answer.
@@ -21,7 +21,7 @@ type ScoreWriter struct {
 }
 
 // NewScoreWriter returns a writer for the scores of the model that info describes.
-func NewScoreWriter(out io.Writer, info answers.Info, o Options) *ScoreWriter {
+func NewScoreWriter(out io.Writer, info score.Info, o Options) *ScoreWriter {
 	w := &ScoreWriter{options: o, version: info.Version}
 	items := slices.Clone(info.Items)
 	if info.NewItem != nil {
@@ -57,7 +57,7 @@ func (w *ScoreWriter) columns() []string {
 }
 
 // Write writes the result of each row, and flushes.
-func (w *ScoreWriter) Write(rows []input.Answer, results []answers.Explanation) error {
+func (w *ScoreWriter) Write(rows []input.Answer, results []score.Explanation) error {
 	all := make([][]any, len(rows))
 	for i, row := range rows {
 		cells := w.scoreCells(row, results[i].Score)
@@ -73,7 +73,7 @@ func (w *ScoreWriter) Write(rows []input.Answer, results []answers.Explanation) 
 	return w.rows.write(all)
 }
 
-func (w *ScoreWriter) scoreCells(row input.Answer, s answers.Score) []any {
+func (w *ScoreWriter) scoreCells(row input.Answer, s score.Score) []any {
 	prediction, confidence := predictionCells(s)
 	cells := []any{row.ID, cmp.Or(row.Item, s.Item), prediction, confidence, s.Review, s.Note}
 	for _, name := range w.criteria {
@@ -90,23 +90,23 @@ func (w *ScoreWriter) scoreCells(row input.Answer, s answers.Score) []any {
 }
 
 // criterionOf returns the zero score if the answer has no such criterion.
-func criterionOf(s answers.Score, name string) answers.Score {
+func criterionOf(s score.Score, name string) score.Score {
 	for _, criterion := range s.Criteria {
 		if criterion.Criterion == name {
 			return criterion
 		}
 	}
-	return answers.Score{}
+	return score.Score{}
 }
 
-func predictionCells(s answers.Score) (prediction, confidence any) {
+func predictionCells(s score.Score) (prediction, confidence any) {
 	if s.Prediction == "" {
 		return nil, nil
 	}
 	return s.Prediction, RoundProbability(s.Confidence)
 }
 
-func probabilityCell(s answers.Score, level string) any {
+func probabilityCell(s score.Score, level string) any {
 	for _, p := range s.Probabilities {
 		if p.Level == level {
 			return RoundProbability(p.P)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/serving"
 )
@@ -48,7 +49,7 @@ func Open(dir string, options ...Option) (*Scorer, error) {
 
 // OpenFS loads the model at the root of a file system, such as an embedded one.
 func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
-	service, err := answers.Open(fsys, serving.Apply(options), serving.Native)
+	service, err := answers.Open(fsys, serving.Apply(options))
 	if err != nil {
 		return nil, err
 	}
@@ -60,24 +61,24 @@ func OpenFS(fsys fs.FS, options ...Option) (*Scorer, error) {
 //
 // Small calls from many goroutines share batches. If ctx is cancelled, Score returns after the batches in progress.
 func (s *Scorer) Score(ctx context.Context, answers []Answer) ([]Score, error) {
-	return s.service.Score(ctx, answers)
+	scores, err := s.service.Score(ctx, forService(answers))
+	return lists.Map(scores, scoreFrom), err
 }
 
 // Explain is [Scorer.Score] with the spans of each answer that raised or lowered its score.
 // It scores each answer again without one span at a time, so it takes up to twenty times as long.
 func (s *Scorer) Explain(ctx context.Context, answers []Answer) ([]Explanation, error) {
-	return s.service.Explain(ctx, answers)
+	explanations, err := s.service.Explain(ctx, forService(answers))
+	return lists.Map(explanations, explanationFrom), err
 }
 
 // Suggest chooses count answers of each item for a person to score next: typical ones, among
 // those that the model is unsure of.
 // It passes over blank answers, repeats, and those that the model was trained on.
 func (s *Scorer) Suggest(ctx context.Context, answers []Answer, count int) ([]Suggestion, error) {
-	return s.service.Suggest(ctx, answers, count)
+	suggestions, err := s.service.Suggest(ctx, forService(answers), count)
+	return lists.Map(suggestions, suggestionFrom), err
 }
-
-// Info describes the model, and where it runs.
-func (s *Scorer) Info() Info { return s.service.Info() }
 
 // Close waits for the batches in progress and frees the model. It may be called more than once.
 func (s *Scorer) Close() error {

@@ -22,7 +22,7 @@ func write(dir, model string, names ...string) error {
 func holds(t *testing.T, dir, model, names string) {
 	t.Helper()
 	var got string
-	err := ReadModel(os.DirFS(dir), "test", &got, func(Stored, fs.FS) error { return nil })
+	err := ReadModel(os.DirFS(dir), "test", func(c Contents) error { return c.Decode(&got) })
 	if list, _ := fs.Glob(os.DirFS(dir), "*"); err != nil || got != model || fmt.Sprint(list) != names {
 		t.Errorf("the model is %q (%v) among %v, want %q among %s", got, err, list, model, names)
 	}
@@ -89,9 +89,9 @@ func TestSafeNamesStayInsideAndApart(t *testing.T) {
 func TestTheInputIsAPartOfTheModel(t *testing.T) {
 	from, dir := t.TempDir(), t.TempDir()
 	read := func() (stored Stored, err error) {
-		err = ReadModel(os.DirFS(dir), "test", new(string), func(s Stored, files fs.FS) error {
-			stored = s
-			if _, err := files.Open("stray"); !errors.Is(err, fs.ErrNotExist) {
+		err = ReadModel(os.DirFS(dir), "test", func(c Contents) error {
+			stored = c.Stored
+			if _, err := c.Files.Open("stray"); !errors.Is(err, fs.ErrNotExist) {
 				t.Errorf("a file that isn't the model's gives %v", err)
 			}
 			return nil

@@ -149,10 +149,28 @@ func jsonChecksum(valid []byte) string {
 	return formatChecksum(sum)
 }
 
-// ReadModel checks a model's kind and format, decodes its manifest into model, and calls load to read the other files.
-// It shows load only the files that the manifest lists, and checks them as they are read. If one is damaged, that is
-// the error, whatever load made of it.
-func ReadModel(fsys fs.FS, kind string, model any, load func(Stored, fs.FS) error) error {
+// Contents is a model that is being read.
+type Contents struct {
+	Stored
+	// Files has only those that the manifest lists, and checks each as it is read.
+	Files fs.FS
+	model json.RawMessage
+}
+
+// Decode decodes what [WriteModel] was given as the model.
+func (c Contents) Decode(model any) error { return Damaged(json.Unmarshal(c.model, model)) }
+
+// Damaged says that an error, unless it is nil, was found in the manifest.
+func Damaged(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s is damaged: %w", Manifest, err)
+}
+
+// ReadModel checks a model's kind and format, and calls load to read it.
+// If a file is damaged, that is the error, whatever load made of it.
+func ReadModel(fsys fs.FS, kind string, load func(Contents) error) error {
 	data, err := fs.ReadFile(fsys, Manifest)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("not a model, which is the model/ folder of a run: %w", err)
@@ -160,7 +178,7 @@ func ReadModel(fsys fs.FS, kind string, model any, load func(Stored, fs.FS) erro
 	if err != nil {
 		return err
 	}
-	m, err := decodeManifest(data, kind, model)
+	m, err := decodeManifest(data, kind)
 	if err != nil {
 		return err
 	}
@@ -168,25 +186,22 @@ func ReadModel(fsys fs.FS, kind string, model any, load func(Stored, fs.FS) erro
 	stored := Stored{Format: m.Format, Version: VersionOf(data)}
 	stored.Input, err = m.readInput(files)
 	if err == nil {
-		err = load(stored, files)
+		err = load(Contents{Stored: stored, Files: files, model: m.Model})
 	}
 	return cmp.Or(files.check(), err)
 }
 
-func decodeManifest(data []byte, kind string, model any) (m manifest, err error) {
+func decodeManifest(data []byte, kind string) (m manifest, err error) {
 	err = json.Unmarshal(data, &m)
 	switch {
 	case err != nil:
-		return m, fmt.Errorf("%s is damaged: %w", Manifest, err)
+		return m, Damaged(err)
 	case m.Format < 1 || m.Format > Format:
 		return m, fmt.Errorf("the model has format %d, and this edscore reads formats up to %d", m.Format, Format)
 	case m.Kind != kind:
 		return m, fmt.Errorf("this is a %s model, not a %s model", m.Kind, kind)
 	case m.Checksum != "" && m.Checksum != jsonChecksum(m.Model):
 		return m, fmt.Errorf("%s is damaged: its checksum doesn't match", Manifest)
-	}
-	if err := json.Unmarshal(m.Model, model); err != nil {
-		return m, fmt.Errorf("%s is damaged: %w", Manifest, err)
 	}
 	return m, nil
 }

@@ -1,65 +1,41 @@
-// Package history holds the types of an interaction log. Packages dpa and predict give them to users,
-// so they have no methods.
+// Package history holds the types of an interaction log. They are identical to those of packages predict and dpa, which
+// describe their fields. So a log of any size passes between the two without being copied.
 package history
 
 import "time"
 
-// Interaction is one student's work on one exercise, or one click. Only Exercise is needed.
-// An empty string, a zero time and a nil pointer mean "unknown", which the model tells apart from zero.
-type Interaction struct {
-	// Time is when the student began the exercise.
-	Time time.Time
-	// Exercise is the exercise's id, Part its type or topic, and Response the option chosen.
-	Exercise, Part, Response string
-	// Correct is the credit earned, from 0 to 1.
-	Correct *float64
-	// Elapsed is the time spent answering, and Explanation the time spent on the
-	// explanation afterwards.
-	Elapsed, Explanation *time.Duration
-	// Inactive is the idle time before this interaction. If nil, it is derived from Time.
-	Inactive *time.Duration
-	// Timely says whether the answer came in time. If nil, it is derived from Elapsed
-	// and TimeLimit, or without a limit from the exercise's usual time.
-	Timely    *bool
-	TimeLimit *time.Duration
-	// Categories and Numbers hold features of your own, by name. A missing name is unknown.
-	Categories map[string]string
-	Numbers    map[string]float64
+// Interaction is one student's work on one exercise, or one click.
+type Interaction = struct {
+	Time                           time.Time
+	Exercise, Part, Response       string
+	Correct                        *float64
+	Elapsed, Explanation, Inactive *time.Duration
+	Timely                         *bool
+	TimeLimit                      *time.Duration
+	Categories                     map[string]string
+	Numbers                        map[string]float64
 }
 
-// History is one student's interactions. If they all have a Time they are put in
-// order of it, with equal times left as they are; otherwise their order is kept.
-type History struct {
+// History is one student's interactions.
+type History = struct {
 	Student      string
 	Interactions []Interaction
-	// TakenAt, when predicting, is the moment of asking: only interactions strictly
-	// before it are read. Zero means after all of them. Training ignores it, and the fields below.
-	TakenAt time.Time
-	// Profile is what is known of the student besides the log, if the model learned from that.
-	Profile *Profile
-	// Outcome names the one to predict, if the model has several. Empty means the first.
-	Outcome string
+	TakenAt      time.Time
+	Profile      *Profile
+	Outcome      string
 }
 
-// Profile is what is known of a student beforehand, by name. A missing name is unknown.
-type Profile struct {
+// Profile is what is known of a student beforehand.
+type Profile = struct {
 	Categories map[string]string  `json:"categories,omitempty"`
 	Numbers    map[string]float64 `json:"numbers,omitempty"`
 }
 
-// Score is a student's result in a test: a label to learn from.
-type Score struct {
-	Student string
-	Value   float64
-	// TakenAt is the time of the test. Zero means after all the student's interactions.
-	TakenAt time.Time
-	// Fold names the cross-validation fold. If it is empty for every score, the
-	// students are dealt into five folds.
-	Fold string
-	// Term names the term or the cohort. It may be empty, since dates tell terms apart too.
-	Term string
-	// Outcome names what Value measures, if there are several.
-	Outcome string
-	// Profile is what was known of the student before the test. It may be nil.
-	Profile *Profile
+// Score is a student's result in a test.
+type Score = struct {
+	Student             string
+	Value               float64
+	TakenAt             time.Time
+	Fold, Term, Outcome string
+	Profile             *Profile
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/message"
 )
@@ -14,7 +15,9 @@ import (
 // Answer is a row of a table of written answers. A score is a number in its shortest
 // spelling or a named label, and is empty if it is missing.
 type Answer struct {
-	ID, Item, Text, Question, Group, Student, Score, SecondScore string
+	ID, Item, Text, Question, Student, Score, SecondScore string
+	// Groups has the row's group in each column of groups.
+	Groups []heldout.Group
 	// Markup is the table's data.markup. The texts are as the file has them.
 	Markup string
 	// Criterion names the column that Score is from, if there are several. The row then gives an Answer for each.
@@ -71,7 +74,7 @@ func (t *boundTable) answer() Answer {
 	a := Answer{
 		ID:       t.id(f["id"]),
 		Item:     t.id(f["item"]),
-		Group:    t.joinedGroups(),
+		Groups:   t.groups(),
 		Text:     strings.Clone(f["text"].tally.addText(t.text(f["text"]))),
 		Markup:   t.markup,
 		Question: f["question"].tally.addName(t.text(f["question"])),
@@ -85,21 +88,18 @@ func (t *boundTable) answer() Answer {
 	return a
 }
 
-// joinedGroups returns the row's group in each column of groups, for [metrics.SplitGroups].
-// If there are several columns, a group is named COLUMN=VALUE.
-func (t *boundTable) joinedGroups() string {
-	var groups []string
+// groups names a group's column only if there are several.
+func (t *boundTable) groups() (groups []heldout.Group) {
 	for _, f := range t.lists["group"] {
-		group := t.id(f)
-		if group == "" {
-			continue
-		}
+		group := heldout.Group{Value: t.id(f)}
 		if len(t.lists["group"]) > 1 {
-			group = t.Header[f.col] + "=" + group
+			group.Column = t.Header[f.col]
 		}
-		groups = append(groups, group)
+		if group.Value != "" {
+			groups = append(groups, group)
+		}
 	}
-	return metrics.JoinGroups(groups)
+	return groups
 }
 
 // answerID is what two rows share if they score the same answer.

@@ -31,9 +31,9 @@ func (a *Answers) reviewOf(rows []int) Review {
 	}
 }
 
-func (a *Answers) confidence(row int) float64 { return a.cases[row].Model.Confidence }
+func (a *Answers) confidence(row int) float64 { return a.cases[row].Model().Confidence }
 func (a *Answers) isExact(row int) bool       { return a.cases[row].exact }
-func (a *Answers) isFlagged(row int) bool     { return a.cases[row].Model.Review }
+func (a *Answers) isFlagged(row int) bool     { return a.cases[row].Model().Review }
 
 func (a *Answers) sortByConfidence(rows []int) {
 	slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(a.confidence(i), a.confidence(j)) })
@@ -92,7 +92,7 @@ func (a *Answers) Confusions(byLevels bool, mostLevels int) []Confusion {
 		}
 		for _, i := range rows[item.Name] {
 			c := a.cases[i]
-			pairs[name] = append(pairs[name], pair{Level(item, c.Answer.Score), Level(item, c.Model.Prediction)})
+			pairs[name] = append(pairs[name], pair{Level(item, c.Truth.Level), Level(item, c.Model().Level)})
 		}
 	}
 

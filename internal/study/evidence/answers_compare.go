@@ -3,12 +3,14 @@ package evidence
 import (
 	"math"
 	"slices"
+
+	"github.com/edscore-go/edscore/evaluate/heldout"
 )
 
 // AgainstBaselines also compares the model with a second rater and a previous model. Without them, those are NaN.
 func (a *Answers) AgainstBaselines() []Difference {
 	var differences []Difference
-	for _, baseline := range slices.Concat(answerBaselines, []Method{SecondRater, Previous}) {
+	for _, baseline := range slices.Concat(a.baselines(), []Method{SecondRater}, withRole(a.Methods, heldout.Previous)) {
 		differences = append(differences, a.against(baseline))
 	}
 	return differences
@@ -39,17 +41,17 @@ func (a *Answers) scoresFrom(other *Answers) []float64 {
 		repeat         int
 	}
 	identify := func(c answerCase) identity {
-		return identity{c.Answer.ID, c.Answer.Item, c.Answer.Text, c.repeat % other.repeats}
+		return identity{c.ID, c.Target, c.Text, c.repeat % other.repeats}
 	}
 	theirs := map[identity]string{}
 	for _, c := range other.cases {
-		theirs[identify(c)] = c.Model.Prediction
+		theirs[identify(c)] = c.Model().Level
 	}
 	// Arms may number their labels differently, so this arm's numbers replace the other's.
 	numbers := map[string]float64{}
 	for _, c := range slices.Concat(other.cases, a.cases) {
-		numbers[c.Answer.Score] = c.human
-		numbers[c.Model.Prediction] = c.scores[Model]
+		numbers[c.Truth.Level] = c.human
+		numbers[c.Model().Level] = c.scores[Model]
 	}
 	scores := slices.Repeat([]float64{math.NaN()}, len(a.cases))
 	for i, c := range a.cases {

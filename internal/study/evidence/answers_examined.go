@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/text/probe"
-	"github.com/edscore-go/edscore/sciedbert"
-	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // Probed is what became of one kind of junk that the saved model was given.
@@ -40,8 +39,14 @@ func (a *Answers) WorstProbe() Probed {
 
 // Mistake is a test answer that the model got wrong, with the spans that moved its score.
 type Mistake struct {
-	sciedbert.Prediction
-	Spans []score.Span
+	heldout.Case
+	Spans []Span
+}
+
+// Span is a run of words, from one offset in bytes up to another, with its effect on a score.
+type Span struct {
+	Start, End int
+	Effect     float64
 }
 
 // shippedCases lists those that the saved model was tested on. With cross-validation, that is the first fold.
@@ -50,24 +55,21 @@ func (a *Answers) shippedCases() []answerCase {
 }
 
 // ShippedTest returns the answers that the saved model was tested on.
-func (a *Answers) ShippedTest() []sciedbert.Scored {
-	var answers []sciedbert.Scored
-	for _, c := range a.shippedCases() {
-		answers = append(answers, c.Answer)
-	}
-	return answers
+func (a *Answers) ShippedTest() []heldout.Case {
+	return lists.Map(a.shippedCases(), func(c answerCase) heldout.Case { return c.Case })
 }
 
-// ConfidentMistakes returns up to so many of the saved model's mistakes, the most confident first, without spans.
-func (a *Answers) ConfidentMistakes(most int) []Mistake {
+// ConfidentMistakes returns a few of the saved model's mistakes, the most confident first, without spans.
+func (a *Answers) ConfidentMistakes() []Mistake {
+	const most = 15
 	var mistakes []Mistake
 	for _, c := range a.shippedCases() {
 		if !c.exact {
-			mistakes = append(mistakes, Mistake{Prediction: c.Prediction})
+			mistakes = append(mistakes, Mistake{Case: c.Case})
 		}
 	}
 	slices.SortStableFunc(mistakes, func(x, y Mistake) int {
-		return cmp.Compare(y.Model.Confidence, x.Model.Confidence)
+		return cmp.Compare(y.Model().Confidence, x.Model().Confidence)
 	})
 	return mistakes[:min(len(mistakes), most)]
 }

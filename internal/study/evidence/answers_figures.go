@@ -5,10 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
-	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // In this file and those beside it, rows are indexes into Answers.cases, and scores has a number for each case.
@@ -29,7 +30,7 @@ func (a *Answers) scoredRows(scores []float64) []int {
 }
 
 func (a *Answers) rowsByItem() map[string][]int {
-	return lists.GroupBy(a.allRows(), func(i int) string { return a.cases[i].Model.Item })
+	return lists.GroupBy(a.allRows(), func(i int) string { return a.cases[i].Target })
 }
 
 // cells lists the rows of each cell.
@@ -57,9 +58,9 @@ func (a *Answers) agreement(rows []int, scores []float64) float64 {
 		cell.human = append(cell.human, c.human)
 		cell.machine = append(cell.machine, scores[i])
 	}
-	metric := accuracy
+	metric := method.Labels{}.Agreement
 	if a.Metric == QWK {
-		metric = metrics.QWK
+		metric = method.Levels{}.Agreement
 	}
 	values := make([]float64, len(cells))
 	for i, cell := range cells {
@@ -68,18 +69,14 @@ func (a *Answers) agreement(rows []int, scores []float64) float64 {
 	return meanOfDefined(values)
 }
 
-func accuracy(human, machine []float64) float64 {
-	return shareOf(stats.Indexes(len(human)), func(i int) bool { return human[i] == machine[i] })
-}
-
 // estimate bootstraps a statistic of some rows.
 func (a *Answers) estimate(rows []int, statistic func(rows []int) float64) Estimate {
 	units := make([]string, len(rows))
 	for k, i := range rows {
-		units[k] = a.cases[i].unit
+		units[k] = a.cases[i].Unit
 	}
 	drawn := make([]int, 0, len(rows))
-	interval := metrics.Bootstrap(units, a.Config.Seed, func(picks []int) float64 {
+	interval := metrics.Bootstrap(units, a.Seed, func(picks []int) float64 {
 		drawn = drawn[:0]
 		for _, pick := range picks {
 			drawn = append(drawn, rows[pick])
@@ -94,7 +91,7 @@ func (a *Answers) Overall(method Method) float64 { return a.agreement(a.allRows(
 
 // BestBaseline returns the one that did best in the test.
 func (a *Answers) BestBaseline() Method {
-	return slices.MaxFunc(answerBaselines, func(x, y Method) int { return cmp.Compare(a.Overall(x), a.Overall(y)) })
+	return slices.MaxFunc(a.baselines(), func(x, y Method) int { return cmp.Compare(a.Overall(x), a.Overall(y)) })
 }
 
 // ItemFigures is how the methods did on one item that had test answers.
@@ -104,13 +101,13 @@ type ItemFigures struct {
 	Answers int
 	// Missed names the usual bars that the model misses, and Unchecked those whose metric is undefined.
 	Missed, Unchecked []Metric
-	agreements        []sciedbert.Agreement
+	agreements        []ItemAgreement
 }
 
 // Items returns the figures of each item that had test answers.
 func (a *Answers) Items() []ItemFigures {
 	rows := a.rowsByItem()
-	agreements := lists.GroupBy(a.agreements, func(agreement sciedbert.Agreement) string { return agreement.Item })
+	agreements := lists.GroupBy(a.agreements, func(agreement ItemAgreement) string { return agreement.Item })
 	var all []ItemFigures
 	for _, item := range a.items {
 		figures := ItemFigures{
@@ -129,11 +126,19 @@ func (a *Answers) Items() []ItemFigures {
 	return all
 }
 
+// Unready lists the items that miss the usual bars, which apply only if every scale has an order.
+func (a *Answers) Unready() []ItemFigures {
+	if slices.ContainsFunc(a.Targets, func(t heldout.Target) bool { return t.Kind == heldout.Labels }) {
+		return nil
+	}
+	return slices.DeleteFunc(a.Items(), ItemFigures.Ready)
+}
+
 // Mean returns a method's metric as its mean over folds and repeats, or NaN if it is undefined in all of them.
 func (f ItemFigures) Mean(method Method, metric Metric) float64 {
 	var values []float64
 	for _, agreement := range f.agreements {
-		if agreement.Method == string(method) {
+		if agreement.Method == method {
 			values = append(values, MetricOf(agreement, metric))
 		}
 	}
@@ -141,8 +146,8 @@ func (f ItemFigures) Mean(method Method, metric Metric) float64 {
 }
 
 // MetricOf returns one of an agreement's metrics, or NaN if it is undefined.
-func MetricOf(agreement sciedbert.Agreement, metric Metric) float64 {
-	value, defined := agreement.Metrics[string(metric)]
+func MetricOf(agreement ItemAgreement, metric Metric) float64 {
+	value, defined := agreement.Metrics[metric]
 	if !defined {
 		return math.NaN()
 	}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/lists"
 )
@@ -33,8 +34,8 @@ type AnswerGroup struct {
 func (a *Answers) Groups() []AnswerGroup {
 	members := map[string][]int{}
 	for i, c := range a.cases {
-		for _, name := range metrics.SplitGroups(c.Answer.Group) {
-			members[name] = append(members[name], i)
+		for _, group := range c.Groups {
+			members[group.String()] = append(members[group.String()], i)
 		}
 	}
 	scores := a.scoresOf(Model)
@@ -60,8 +61,8 @@ func (a *Answers) Groups() []AnswerGroup {
 // countPeople counts the students behind some rows, or where those are unknown the answers.
 func (a *Answers) countPeople(rows []int) int {
 	return len(lists.GroupBy(rows, func(i int) string {
-		answer := a.cases[i].Answer
-		return cmp.Or(answer.Student, fmt.Sprintf("%q %q", answer.ID, answer.Text))
+		c := a.cases[i]
+		return cmp.Or(c.Student, fmt.Sprintf("%q %q", c.ID, c.Text))
 	}))
 }
 
@@ -120,7 +121,7 @@ func (a *Answers) standardGaps() []float64 {
 	gaps := slices.Repeat([]float64{math.NaN()}, len(a.cases))
 	rowsByItem := a.rowsByItem()
 	for _, item := range a.items {
-		if !item.Ordered {
+		if item.Kind == heldout.Labels {
 			continue
 		}
 		rows := rowsByItem[item.Name]

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/lists"
-	"github.com/edscore-go/edscore/sciedbert"
 )
 
 func (a *Answers) Rows() []Row {
@@ -22,7 +21,7 @@ func (a *Answers) agreementRows() []Row {
 	gathered := newSamples()
 	for _, agreement := range a.agreements {
 		// The previous model may lack some items, so it has no mean over them.
-		gathered.addAgreement(agreement, agreement.Method != string(Previous))
+		gathered.addAgreement(agreement, agreement.Method != a.Previous())
 	}
 	for _, total := range a.Totals { // which would count its criteria twice in a mean over items
 		gathered.addAgreement(total, false)
@@ -44,7 +43,7 @@ func (a *Answers) agreementRows() []Row {
 }
 
 // addAgreement adds each metric under its own item and fold, to the mean over folds, and perhaps to that over items.
-func (s *samples) addAgreement(agreement sciedbert.Agreement, overItems bool) {
+func (s *samples) addAgreement(agreement ItemAgreement, overItems bool) {
 	items := []string{cmp.Or(agreement.Item, All)}
 	if overItems {
 		items = lists.AppendNew(items, All)
@@ -53,7 +52,7 @@ func (s *samples) addAgreement(agreement sciedbert.Agreement, overItems bool) {
 	for _, metric := range slices.Sorted(maps.Keys(agreement.Metrics)) {
 		for _, item := range items {
 			for _, fold := range folds {
-				key := Key{Method: Method(agreement.Method), Item: item, Fold: fold, Metric: metric}
+				key := Key{Method: agreement.Method, Item: item, Fold: fold, Metric: string(metric)}
 				s.add(key, agreement.Metrics[metric])
 			}
 		}
@@ -72,11 +71,8 @@ func (a *Answers) modelRows() []Row {
 		}
 	}
 	headline := string(a.Metric)
-	if !a.PretrainedOnly() {
-		add("validation_"+headline, a.validation)
-	}
-	if a.Overview.NewItem != nil {
-		add("new_item_validation_"+headline, a.newItemValidation)
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(a.Validation))) {
+		add(name, a.Validation[name])
 	}
 	if a.Untested() {
 		add(string(Count), 0)
@@ -98,7 +94,7 @@ func (a *Answers) modelRows() []Row {
 func (a *Answers) confusionRows() []Row {
 	var rows []Row
 	for _, agreement := range a.agreements {
-		if agreement.Method != string(Model) {
+		if agreement.Method != Model {
 			continue
 		}
 		item := cmp.Or(agreement.Item, All)

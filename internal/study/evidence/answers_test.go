@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/edscore-go/edscore/sciedbert"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 )
 
 // testedAnswer is an answer with the rater's score and the model's.
@@ -16,18 +16,18 @@ type testedAnswer struct {
 
 func answersOf(t *testing.T, tested []testedAnswer) *Answers {
 	t.Helper()
-	result := &sciedbert.Result{}
-	result.Overview.Items = []sciedbert.Item{{Name: "q", Levels: []string{"0", "1", "2"}, Ordered: true}}
-	for i, a := range tested {
-		answer := sciedbert.Answer{Item: "q", Text: a.text}
-		predicted := fmt.Sprint(a.model)
-		result.Predictions = append(result.Predictions, sciedbert.Prediction{
-			Answer:  sciedbert.Scored{Answer: answer, ID: fmt.Sprint(i), Group: a.group, Score: fmt.Sprint(a.human)},
-			Model:   sciedbert.Score{Item: "q", Prediction: predicted, Value: float64(a.model)},
-			Methods: map[string]string{"model": predicted, "majority": "0"},
+	level := func(score int) heldout.Label { return heldout.Label{Level: fmt.Sprint(score)} }
+	table := heldout.Table{Methods: []heldout.Method{{Name: "majority", Role: heldout.Constant}}}
+	for _, a := range tested {
+		table.Cases = append(table.Cases, heldout.Case{
+			Unit:   a.text,
+			Text:   a.text,
+			Groups: []heldout.Group{{Value: a.group}},
+			Truth:  level(a.human),
+			By:     map[string]heldout.Prediction{"model": {Label: level(a.model)}, "majority": {Label: level(0)}},
 		})
 	}
-	found, err := NewAnswers(result, sciedbert.Config{}, "")
+	found, err := NewAnswers(table, "")
 	if err != nil {
 		t.Fatal(err)
 	}

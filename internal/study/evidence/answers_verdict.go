@@ -4,9 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/lists"
-	"github.com/edscore-go/edscore/sciedbert"
-	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
 // AnswerVerdict is how far to trust a model of answers, and why.
@@ -18,8 +17,10 @@ type AnswerVerdict struct {
 	// Headline has the model's figure, and that of the baseline that did best in the test.
 	Headline Headline
 	// Gap is the model's figure less the baseline's.
-	Gap    Difference
-	Review Review
+	Gap Difference
+	// CanShipBaseline is set if that baseline can be saved in the model's place.
+	CanShipBaseline bool
+	Review          Review
 	// BaselineExact is the share of the baseline's scores that equal the first rater's. ConstantExact is the most that
 	// one score for each item could reach, which can be the higher of the two.
 	BaselineExact, ConstantExact float64
@@ -55,10 +56,10 @@ type Update struct {
 func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 	headline := a.Headline()
 	gap := against(differences, headline.Baseline, a.against)
-	newRows := lists.Filter(a.allRows(), func(i int) bool { return a.cases[i].Model.Reasons.Has(score.ReasonNewItem) })
+	newRows := lists.Filter(a.allRows(), func(i int) bool { return a.cases[i].item.New })
 	v := AnswerVerdict{
 		Tested:        len(a.cases) / a.repeats,
-		Rubric:        slices.ContainsFunc(a.cases, func(c answerCase) bool { return c.Answer.Criterion != "" }),
+		Rubric:        slices.ContainsFunc(a.cases, func(c answerCase) bool { return c.item.Criterion != "" }),
 		Headline:      headline,
 		Gap:           gap,
 		Review:        a.Review(),
@@ -66,34 +67,32 @@ func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 		ConstantExact: a.constantExact(),
 		Overconfident: a.overconfident(),
 		Items:         a.Items(),
+		UntestedItems: len(a.Targets) - len(a.items),
 		NewItems:      a.agreementOn(newRows, Model),
 		Update:        a.update(),
 		Biased:        a.biasedGroups(),
 	}
 	if a.Metric == QWK {
-		v.Unready = slices.DeleteFunc(slices.Clone(v.Items), ItemFigures.Ready)
+		v.Unready = a.Unready()
 	}
-	if a.Config.Split.By != sciedbert.SplitByItem { // where the items that train are never tested, by design
-		v.UntestedItems = a.untestedItems
-	}
-	v.Advice = a.advise(v, against(differences, Majority, a.against))
+	v.CanShipBaseline = canShip(a.Methods, gap.Baseline) && v.NewItems.Count == 0
+	v.Advice = a.advise(v, against(differences, withRole(a.Methods, heldout.Constant)[0], a.against))
 	return v
 }
 
 // advise also takes the model's comparison with giving every answer the commonest score.
 func (a *Answers) advise(v AnswerVerdict, overGuess Difference) Advice {
 	standing := v.Gap.CautiousStanding()
-	canShipBaseline := v.Gap.Baseline == TFIDF && v.NewItems.Count == 0
 	switch {
 	case v.Update != nil && v.Update.Gain.Standing() == Worse:
 		return KeepPrevious
-	case standing == Worse && canShipBaseline:
+	case standing == Worse && v.CanShipBaseline:
 		return ShipBaseline
 	case overGuess.CautiousStanding() != Better:
 		return NothingLearned
 	case standing == Worse:
 		return BaselineWins
-	case a.Config.Finetune.Ship == sciedbert.ShipBaseline:
+	case a.ShipsBaseline:
 		return UseSavedBaseline
 	case standing == Tie:
 		return UseEither
@@ -104,7 +103,7 @@ func (a *Answers) advise(v AnswerVerdict, overGuess Difference) Advice {
 // constantExact is the share of the test answers that have their item's commonest score in the test. The baseline
 // majority takes that score from the training answers, and so may do worse.
 func (a *Answers) constantExact() float64 {
-	levelOf := func(i int) string { return Level(*a.cases[i].item, a.cases[i].Answer.Score) }
+	levelOf := func(i int) string { return Level(*a.cases[i].item, a.cases[i].Truth.Level) }
 	total := 0
 	for _, rows := range a.rowsByItem() {
 		commonest := 0
@@ -121,12 +120,15 @@ func (a *Answers) agreementOn(rows []int, method Method) Agreement {
 }
 
 func (a *Answers) update() *Update {
-	gain := a.against(Previous)
+	if a.Previous() == "" {
+		return nil
+	}
+	gain := a.against(a.Previous())
 	if math.IsNaN(gain.Value) {
 		return nil
 	}
-	rows := a.scoredRows(a.scoresOf(Previous))
-	return &Update{Model: a.agreementOn(rows, Model), Previous: a.agreementOn(rows, Previous), Gain: gain}
+	rows := a.scoredRows(a.scoresOf(a.Previous()))
+	return &Update{Model: a.agreementOn(rows, Model), Previous: a.agreementOn(rows, a.Previous()), Gain: gain}
 }
 
 func (a *Answers) overconfident() bool {

@@ -87,11 +87,11 @@ func TestPAllowsForTheSeeds(t *testing.T) {
 
 func TestTheCorrectionTakesAwayWinsButNoLossFromAVerdict(t *testing.T) {
 	differences := []Difference{
-		newDifference(TFIDF, QWK, normal(2.1)),
-		newDifference(TFIDF, QWK, normal(-2.1)),
-		newDifference(TFIDF, QWK, normal(4)),
-		newDifference(Majority, QWK, normal(2.1)), // which is alone in its family
-		newDifference(Linear, MAE, normal(-2.1)),
+		newDifference("tfidf", QWK, normal(2.1)),
+		newDifference("tfidf", QWK, normal(-2.1)),
+		newDifference("tfidf", QWK, normal(4)),
+		newDifference("majority", QWK, normal(2.1)), // which is alone in its family
+		newDifference("linear", MAE, normal(-2.1)),
 	}
 	correct(differences)
 	for i, want := range [][3]Standing{

@@ -6,17 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
-var (
-	logParts     = []Method{Network, Probe, Ridge}
-	logBaselines = []Method{Mean, PercentCorrect, Rasch, Linear, Boosted, Logistic}
-	// LogMethods lists the model, its parts and the baselines. An outcome has only some of them.
-	LogMethods = slices.Concat([]Method{Model}, logParts, logBaselines)
-)
-
-// Logs is the evidence of one training of kind dpa.
+// Logs is the evidence on a model of students' results.
 type Logs struct {
 	// Outcomes is empty if the run only pre-trained. Arms are compared by the first.
 	Outcomes []*Outcome
@@ -26,33 +20,66 @@ type Logs struct {
 
 // Outcome is the evidence on one thing that a model predicts. Pooled, its lists have each repeat's entries in turn.
 type Outcome struct {
-	dpa.Outcome
-	Config dpa.Config
-	// Latest is the evidence on the Forward outcome, if there is one.
+	heldout.Target
+	// Table has only the outcome's own cases, and the methods that predicted them.
+	heldout.Table
+	// Latest is the evidence of the table's Forward test, if there is one.
 	Latest *Outcome
 	// Drivers is set only for the model to ship, once it has been examined.
 	Drivers []Driver
 
 	repeats int
-	// groups has, for each column of groups, each student's group.
-	groups map[string]map[string]string
 }
 
-// NewLogs takes the evidence from a result, and holds on to none of its weights.
-func NewLogs(result *dpa.Result, config dpa.Config, groups map[string]map[string]string) (*Logs, error) {
-	l := &Logs{}
-	for _, outcome := range result.Outcomes {
-		if err := checkMethods(outcome.Folds[0].Validation, LogMethods); err != nil {
+// NewLogs takes the evidence from a table.
+func NewLogs(table heldout.Table) (*Logs, error) {
+	table, err := complete(table, false)
+	if err != nil {
+		return nil, err
+	}
+	forward := &Logs{}
+	if table.Forward != nil {
+		if forward, err = NewLogs(*table.Forward); err != nil {
 			return nil, err
 		}
-		o := &Outcome{Outcome: outcome, Config: config, repeats: 1, groups: groups}
-		if outcome.Forward != nil {
-			o.Latest = &Outcome{Outcome: *outcome.Forward, Config: config, repeats: 1, groups: groups}
+	}
+	l := &Logs{}
+	for _, target := range table.Targets {
+		isOwn := func(c heldout.Case) bool { return c.Target == target.Name }
+		o := &Outcome{Target: target, Table: table, repeats: 1}
+		o.Cases = lists.Filter(table.Cases, isOwn)
+		o.Earlier = lists.Filter(table.Earlier, isOwn)
+		o.Methods = lists.Filter(table.Methods, func(m heldout.Method) bool {
+			_, ok := o.Cases[0].By[m.Name]
+			return ok
+		})
+		if len(withRole(o.Methods, heldout.Constant)) == 0 {
+			return nil, fmt.Errorf("target %q has no prediction by the constant method", target.Name)
+		}
+		for _, latest := range forward.Outcomes {
+			if latest.Name == target.Name {
+				o.Latest = latest
+			}
 		}
 		l.Outcomes = append(l.Outcomes, o)
 	}
 	return l, nil
 }
+
+// Compared lists the model, its parts and the baselines.
+func (o *Outcome) Compared() []Method {
+	return slices.Concat([]Method{Model}, withRole(o.Methods, heldout.Part), o.baselines())
+}
+
+func (o *Outcome) baselines() []Method {
+	return withRole(o.Methods, heldout.Constant, heldout.Baseline)
+}
+
+// Guess names the method that predicts the same for everyone.
+func (o *Outcome) Guess() Method { return o.baselines()[0] }
+
+// HasIntervals reports whether the model's predictions come with a range.
+func (o *Outcome) HasIntervals() bool { return !o.IsProbability() && meanWidth(o.Cases) > 0 }
 
 func (l *Logs) Pool(later []*Logs) *Logs {
 	pooled := &Logs{}
@@ -69,7 +96,7 @@ func (l *Logs) Pool(later []*Logs) *Logs {
 func (o *Outcome) with(more *Outcome) *Outcome {
 	o = new(*o)
 	o.Folds = slices.Concat(o.Folds, more.Folds)
-	o.Predictions = slices.Concat(o.Predictions, more.Predictions)
+	o.Cases = slices.Concat(o.Cases, more.Cases)
 	o.Earlier = slices.Concat(o.Earlier, more.Earlier)
 	o.repeats++
 	if o.Latest != nil {
@@ -81,8 +108,8 @@ func (o *Outcome) with(more *Outcome) *Outcome {
 func (l *Logs) TestKey() string {
 	var cases []string
 	for _, o := range l.Outcomes {
-		for _, p := range o.Predictions {
-			cases = append(cases, fmt.Sprintf("%q %q %v", p.Score.Fold, o.Name, o.caseOf(p)))
+		for _, p := range o.Cases {
+			cases = append(cases, fmt.Sprintf("%q %q %v", p.Fold, o.Name, o.caseOf(p)))
 		}
 	}
 	return hashCases(cases)
@@ -92,7 +119,7 @@ func (l *Logs) ValidationError() float64 {
 	if len(l.Outcomes) == 0 {
 		return math.NaN()
 	}
-	return meanOf(l.Outcomes[0].Folds, func(f dpa.Fold) float64 { return f.Validation[string(Model)] })
+	return meanOf(l.Outcomes[0].Folds, func(f heldout.Fold) float64 { return f.Validation[Model] })
 }
 
 func (l *Logs) Headline() Headline {
@@ -110,7 +137,7 @@ func (l *Logs) Headline() Headline {
 }
 
 // IsProbability reports whether the predictions are probabilities, and not scores.
-func (o *Outcome) IsProbability() bool { return o.Kind != dpa.KindScore }
+func (o *Outcome) IsProbability() bool { return o.Kind != heldout.Number }
 
 // Metric is the error by which methods are compared.
 func (o *Outcome) Metric() Metric {
@@ -118,12 +145,6 @@ func (o *Outcome) Metric() Metric {
 		return Brier
 	}
 	return MAE
-}
-
-// Has reports whether a method predicted the outcome.
-func (o *Outcome) Has(method Method) bool {
-	_, ok := o.Folds[0].Validation[string(method)]
-	return ok
 }
 
 // logCase identifies what a prediction is of, in any arm.
@@ -135,10 +156,10 @@ type logCase struct {
 	place int
 }
 
-func (o *Outcome) caseOf(p dpa.Prediction) logCase {
-	c := logCase{student: p.Score.Student, takenAt: p.Score.TakenAt.UTC(), value: p.Score.Value}
-	if o.Kind == dpa.KindNextAnswer {
-		c.place = p.Interactions
+func (o *Outcome) caseOf(p heldout.Case) logCase {
+	c := logCase{student: p.Student, takenAt: p.At.UTC(), value: p.Truth.Value}
+	if o.Kind == heldout.NextAnswer {
+		c.place = p.Length
 	}
 	return c
 }

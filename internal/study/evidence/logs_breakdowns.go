@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/lists"
 )
@@ -23,7 +23,7 @@ type Subset struct {
 	Coverage, Width, AUC float64
 }
 
-func (o *Outcome) subset(predictions []dpa.Prediction) Subset {
+func (o *Outcome) subset(predictions []heldout.Case) Subset {
 	s := Subset{
 		Count:         len(predictions),
 		Errors:        map[Method]float64{},
@@ -34,7 +34,7 @@ func (o *Outcome) subset(predictions []dpa.Prediction) Subset {
 		Width:         meanWidth(predictions),
 		AUC:           math.NaN(),
 	}
-	for _, method := range lists.Filter(LogMethods, o.Has) {
+	for _, method := range o.Compared() {
 		s.Errors[method] = o.errorOf(method).mean(predictions)
 	}
 	if o.IsProbability() {
@@ -73,9 +73,9 @@ func (o *Outcome) bands(count int, by measure) []Band {
 	return bands
 }
 
-func (o *Outcome) sortedBy(by measure) []dpa.Prediction {
-	sorted := slices.Clone(o.Predictions)
-	slices.SortStableFunc(sorted, func(a, b dpa.Prediction) int { return cmp.Compare(by(a), by(b)) })
+func (o *Outcome) sortedBy(by measure) []heldout.Case {
+	sorted := slices.Clone(o.Cases)
+	slices.SortStableFunc(sorted, func(a, b heldout.Case) int { return cmp.Compare(by(a), by(b)) })
 	return sorted
 }
 
@@ -84,7 +84,7 @@ type Moment struct {
 	Progress float64
 	When
 	Subset
-	predictions []dpa.Prediction
+	predictions []heldout.Case
 }
 
 // When says when some predictions were asked for. At most one of its numbers is set. With none, it is at each test.
@@ -99,18 +99,18 @@ type When struct {
 }
 
 // whenOf describes the predictions of one moment.
-func whenOf(predictions []dpa.Prediction) When {
+func whenOf(predictions []heldout.Case) When {
 	first := predictions[0]
 	switch {
-	case !first.At.IsZero():
+	case first.Progress > 0 && !first.At.IsZero():
 		return When{Elapsed: first.Elapsed, InCourseTime: history.InCourseTime(first.At)}
-	case first.Progress < 1:
-		return When{Interactions: first.Interactions}
-	case first.Score.TakenAt.IsZero():
+	case first.Progress > 0:
+		return When{Interactions: first.Length}
+	case first.At.IsZero():
 		return When{Undated: true}
 	}
-	at := first.Score.TakenAt
-	isOther := func(p dpa.Prediction) bool { return !p.Score.TakenAt.Equal(at) }
+	at := first.At
+	isOther := func(p heldout.Case) bool { return !p.At.Equal(at) }
 	if history.InCourseTime(at) && !slices.ContainsFunc(predictions, isOther) {
 		return When{Elapsed: at.Sub(history.CourseStart), InCourseTime: true}
 	}
@@ -119,7 +119,8 @@ func whenOf(predictions []dpa.Prediction) When {
 
 // Moments returns them in order. The last is the test itself.
 func (o *Outcome) Moments() []Moment {
-	at := lists.GroupBy(slices.Concat(o.Earlier, o.Predictions), func(p dpa.Prediction) float64 { return p.Progress })
+	at := lists.GroupBy(o.Earlier, func(p heldout.Case) float64 { return p.Progress })
+	at[1] = o.Cases
 	var moments []Moment
 	for _, progress := range slices.Sorted(maps.Keys(at)) {
 		own := at[progress]
@@ -142,12 +143,12 @@ type Flagging struct {
 
 // Flag returns what comes of flagging each of some shares, which are above 0 and at most 1.
 func (o *Outcome) Flag(shares []float64) []Flagging {
-	ranking := rankBy(Model, o.Predictions)
+	ranking := rankBy(Model, o.Cases)
 	sorted := o.sortedBy(prediction)
 	var all []Flagging
 	for _, share := range shares {
 		lowest := sorted[int((1-share)*float64(len(sorted)))]
-		f := Flagging{Share: share, Threshold: lowest.Value}
+		f := Flagging{Share: share, Threshold: lowest.Model().Value}
 		f.Precision, f.Recall = ranking.Flagging(share)
 		all = append(all, f)
 	}
@@ -156,11 +157,11 @@ func (o *Outcome) Flag(shares []float64) []Flagging {
 
 // Extrapolates reports whether some prediction lies beyond every true score, on a scale with no declared limits.
 func (o *Outcome) Extrapolates() bool {
-	if len(o.Config.Interval.Range) > 0 {
+	if len(o.Range) > 0 {
 		return false
 	}
 	sorted := o.sortedBy(trueScore)
-	lowest := sorted[0].Score.Value
-	highest := sorted[len(sorted)-1].Score.Value
-	return slices.ContainsFunc(sorted, func(p dpa.Prediction) bool { return p.Value < lowest || p.Value > highest })
+	lowest := sorted[0].Truth.Value
+	highest := sorted[len(sorted)-1].Truth.Value
+	return slices.ContainsFunc(sorted, func(p heldout.Case) bool { return p.Model().Value < lowest || p.Model().Value > highest })
 }

@@ -12,7 +12,7 @@ func (l *Logs) AgainstBaselines() []Difference {
 	}
 	o := l.Outcomes[0]
 	var differences []Difference
-	for _, baseline := range lists.Filter(logBaselines, o.Has) {
+	for _, baseline := range o.baselines() {
 		differences = append(differences, o.against(Model, baseline))
 	}
 	return differences
@@ -33,19 +33,19 @@ func (o *Outcome) against(method, baseline Method) Difference {
 func (o *Outcome) errorGap(method Method, other *Outcome, otherMethod Method) Estimate {
 	ourError := o.errorOf(method)
 	theirError := other.errorOf(otherMethod)
-	theirs := lists.GroupBy(other.Predictions, o.caseOf) // which has a prediction from each repeat
-	folds := lists.GroupBy(o.Predictions, foldOf)
+	theirs := lists.GroupBy(other.Cases, o.caseOf) // which has a prediction from each repeat
+	folds := lists.GroupBy(o.Cases, foldOf)
 
 	var students []string
 	var gaps, weights []float64
-	for _, p := range o.Predictions {
+	for _, p := range o.Cases {
 		same := theirs[o.caseOf(p)]
 		if len(same) == 0 {
 			continue
 		}
-		students = append(students, p.Score.Student)
+		students = append(students, p.Unit)
 		gaps = append(gaps, ourError(p)-theirError.mean(same))
-		weights = append(weights, 1/float64(len(folds[p.Score.Fold])))
+		weights = append(weights, 1/float64(len(folds[p.Fold])))
 	}
 	weightedMean := func(rows []int) float64 {
 		var total, weight float64
@@ -55,6 +55,6 @@ func (o *Outcome) errorGap(method Method, other *Outcome, otherMethod Method) Es
 		}
 		return total / weight
 	}
-	interval := metrics.Bootstrap(students, o.Config.Seed, weightedMean)
+	interval := metrics.Bootstrap(students, o.Seed, weightedMean)
 	return Estimate{Value: weightedMean(stats.Indexes(len(gaps))), Interval: interval}
 }

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/edscore-go/edscore/dpa/predict"
 )
 
 // Driver is something that moves a model's predictions.
@@ -17,13 +15,19 @@ type Driver struct {
 	Effect, Largest float64
 }
 
-// Drivers returns the factors that moved some predictions most.
-func Drivers(explanations []predict.Explanation) []Driver {
+// Factor is one thing that moved one prediction.
+type Factor struct {
+	Name   string
+	Effect float64
+}
+
+// Drivers returns the factors that moved some predictions most, given each prediction's with the largest first.
+func Drivers(explanations [][]Factor) []Driver {
 	const most = 10
 	count := float64(len(explanations))
 	byName := map[string]Driver{}
 	for _, explanation := range explanations {
-		for rank, factor := range explanation.Factors {
+		for rank, factor := range explanation {
 			if strings.HasPrefix(factor.Name, "correct in part ") { // a share of correct, which differs by student
 				continue
 			}

@@ -8,74 +8,73 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // A measure is a number for each prediction, and a statistic one for a set of them.
 type (
-	measure   func(dpa.Prediction) float64
-	statistic func([]dpa.Prediction) float64
+	measure   func(heldout.Case) float64
+	statistic func([]heldout.Case) float64
 )
 
-func (m measure) mean(predictions []dpa.Prediction) float64 { return meanOf(predictions, m) }
+func (m measure) mean(predictions []heldout.Case) float64 { return meanOf(predictions, m) }
 
-func trueScore(p dpa.Prediction) float64     { return p.Score.Value }
-func prediction(p dpa.Prediction) float64    { return p.Value }
-func historyLength(p dpa.Prediction) float64 { return float64(p.Interactions) }
-func bias(p dpa.Prediction) float64          { return p.Value - p.Score.Value }
-func foldOf(p dpa.Prediction) string         { return p.Score.Fold }
-func studentOf(p dpa.Prediction) string      { return p.Score.Student }
+func trueScore(p heldout.Case) float64     { return p.Truth.Value }
+func prediction(p heldout.Case) float64    { return p.Model().Value }
+func historyLength(p heldout.Case) float64 { return float64(p.Length) }
+func bias(p heldout.Case) float64          { return p.Model().Value - p.Truth.Value }
+func foldOf(p heldout.Case) string         { return p.Fold }
+func unitOf(p heldout.Case) string         { return p.Unit }
+
+func (o *Outcome) scalar() method.Scalar {
+	if o.IsProbability() {
+		return method.YesNo{}
+	}
+	return method.Number{}
+}
 
 // errorOf measures a method's error in the outcome's metric.
 func (o *Outcome) errorOf(method Method) measure {
-	return func(p dpa.Prediction) float64 {
-		predicted := p.Methods[string(method)]
-		if o.IsProbability() {
-			return metrics.Brier(p.Score.Value, predicted)
-		}
-		return math.Abs(predicted - p.Score.Value)
-	}
+	target := o.scalar()
+	return func(p heldout.Case) float64 { return target.Error(p.Truth.Value, p.By[method].Value) }
 }
 
 func logLossOf(method Method) measure {
-	return func(p dpa.Prediction) float64 { return metrics.LogLoss(p.Score.Value, p.Methods[string(method)]) }
+	return func(p heldout.Case) float64 { return metrics.LogLoss(p.Truth.Value, p.By[method].Value) }
 }
 
 func aucOf(method Method) statistic {
-	return func(predictions []dpa.Prediction) float64 { return rankBy(method, predictions).AUC() }
+	return func(predictions []heldout.Case) float64 { return rankBy(method, predictions).AUC() }
 }
 
-func rankBy(method Method, predictions []dpa.Prediction) metrics.Ranking {
+func rankBy(method Method, predictions []heldout.Case) metrics.Ranking {
 	outcomes := make([]float64, len(predictions))
 	probabilities := make([]float64, len(predictions))
 	for i, p := range predictions {
-		outcomes[i] = p.Score.Value
-		probabilities[i] = p.Methods[string(method)]
+		outcomes[i] = p.Truth.Value
+		probabilities[i] = p.By[method].Value
 	}
 	return metrics.Rank(outcomes, probabilities)
 }
 
-func isCovered(p dpa.Prediction) bool { return p.Low <= p.Score.Value && p.Score.Value <= p.High }
-
-func coverage(predictions []dpa.Prediction) float64 { return shareOf(predictions, isCovered) }
-
-func meanWidth(predictions []dpa.Prediction) float64 {
-	return meanOf(predictions, func(p dpa.Prediction) float64 { return p.High - p.Low })
+func isCovered(p heldout.Case) bool {
+	return p.Model().Low <= p.Truth.Value && p.Truth.Value <= p.Model().High
 }
 
-// testFolds names the folds that the predictions are in. Every repeat has the same.
+func coverage(predictions []heldout.Case) float64 { return shareOf(predictions, isCovered) }
+
+func meanWidth(predictions []heldout.Case) float64 {
+	return meanOf(predictions, func(p heldout.Case) float64 { return p.Model().High - p.Model().Low })
+}
+
+// testFolds names the folds that the predictions are in. Shorter names come first, so that numbers are in order.
 func (o *Outcome) testFolds() []string {
-	tested := lists.GroupBy(o.Predictions, foldOf)
-	if len(tested) == 1 { // a test cohort, whose name is no fold's
-		return slices.Collect(maps.Keys(tested))
-	}
-	var names []string
-	for _, fold := range o.Folds[:len(tested)] {
-		names = append(names, fold.Name)
-	}
-	return names
+	return slices.SortedFunc(maps.Keys(lists.GroupBy(o.Cases, foldOf)), func(a, b string) int {
+		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	})
 }
 
 // CrossValidated reports whether each fold was tested in turn, so that every validation fold is also a test fold.
@@ -83,7 +82,7 @@ func (o *Outcome) CrossValidated() bool { return len(o.testFolds()) > 1 }
 
 // byFold returns a statistic in each test fold, as its mean over the repeats.
 func (o *Outcome) byFold(s statistic) []float64 {
-	members := lists.GroupBy(o.Predictions, foldOf)
+	members := lists.GroupBy(o.Cases, foldOf)
 	var values []float64
 	for _, name := range o.testFolds() {
 		values = append(values, o.overRepeats(s, members[name]))
@@ -92,7 +91,7 @@ func (o *Outcome) byFold(s statistic) []float64 {
 }
 
 // overRepeats returns a statistic's mean, given the same cases from each repeat in turn.
-func (o *Outcome) overRepeats(s statistic, predictions []dpa.Prediction) float64 {
+func (o *Outcome) overRepeats(s statistic, predictions []heldout.Case) float64 {
 	if len(predictions) == 0 {
 		return math.NaN()
 	}
@@ -111,13 +110,13 @@ func (o *Outcome) overallError(method Method) float64 { return o.overall(o.error
 
 // BestBaseline returns the one that did best in the test.
 func (o *Outcome) BestBaseline() Method {
-	return slices.MinFunc(lists.Filter(logBaselines, o.Has), func(a, b Method) int {
+	return slices.MinFunc(o.baselines(), func(a, b Method) int {
 		return cmp.Compare(o.overallError(a), o.overallError(b))
 	})
 }
 
 // Spread is how far the true values lie from their mean, in the outcome's metric.
-func (o *Outcome) Spread() float64 { return o.errorOf(Mean).mean(o.Predictions) }
+func (o *Outcome) Spread() float64 { return o.errorOf(o.Guess()).mean(o.Cases) }
 
 // LogFigures is how one method did on an outcome.
 type LogFigures struct {
@@ -131,20 +130,14 @@ type LogFigures struct {
 	AUC, LogLoss float64
 }
 
-// Methods returns the figures of each method that the outcome has, the model first.
-func (o *Outcome) Methods() []LogFigures {
-	var all []LogFigures
-	for _, method := range lists.Filter(LogMethods, o.Has) {
-		all = append(all, o.figuresOf(method))
-	}
-	return all
-}
+// Figures returns those of each method that the outcome has, the model first.
+func (o *Outcome) Figures() []LogFigures { return lists.Map(o.Compared(), o.figuresOf) }
 
 func (o *Outcome) figuresOf(method Method) LogFigures {
 	figures := LogFigures{
 		Method:     method,
-		IsBaseline: slices.Contains(logBaselines, method),
-		Share:      meanOf(o.Folds, func(f dpa.Fold) float64 { return f.Mix[string(method)] }),
+		IsBaseline: slices.Contains(o.baselines(), method),
+		Share:      meanOf(o.Folds, func(f heldout.Fold) float64 { return f.Mix[method] }),
 		AUC:        math.NaN(),
 		LogLoss:    math.NaN(),
 	}

@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/edscore-go/edscore/dpa"
-	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 )
 
 // namedStatistic is a figure that results.csv has.
@@ -35,7 +34,7 @@ func (o *Outcome) statisticsOf(method Method) []namedStatistic {
 	switch {
 	case o.IsProbability():
 		return []namedStatistic{{AUC, aucOf(method)}, {Brier, meanError}, {LogLoss, logLossOf(method).mean}}
-	case method == Model:
+	case method == Model && o.HasIntervals():
 		return []namedStatistic{{MAE, meanError}, {Coverage, coverage}, {Width, meanWidth}}
 	}
 	return []namedStatistic{{MAE, meanError}}
@@ -46,7 +45,7 @@ func (o *Outcome) methodRows(item string) []Row {
 	moments := o.Moments()
 	earlier := moments[:len(moments)-1]
 	var rows []Row
-	for _, method := range lists.Filter(LogMethods, o.Has) {
+	for _, method := range o.Compared() {
 		for _, s := range o.statisticsOf(method) {
 			rows = append(rows, foldRows(method, item, string(s.metric), o.testFolds(), o.byFold(s.of))...)
 			for _, moment := range earlier {
@@ -54,11 +53,14 @@ func (o *Outcome) methodRows(item string) []Row {
 				rows = append(rows, newRow(method, item, All, metric, s.of(moment.predictions)))
 			}
 		}
+		if len(o.Folds) == 0 {
+			continue
+		}
 		var folds []string
 		var validation []float64
 		for _, fold := range o.Folds {
 			folds = append(folds, fold.Name)
-			validation = append(validation, fold.Validation[string(method)])
+			validation = append(validation, fold.Validation[method])
 		}
 		rows = append(rows, foldRows(method, item, "validation_"+string(o.Metric()), folds, validation)...)
 	}
@@ -70,7 +72,7 @@ func (o *Outcome) forwardRows(item string) (rows []Row) {
 	if o.Latest == nil {
 		return nil
 	}
-	for _, method := range lists.Filter(LogMethods, o.Has) {
+	for _, method := range o.Compared() {
 		for _, s := range o.Latest.statisticsOf(method) {
 			rows = append(rows, newRow(method, item, All, "forward_"+string(s.metric), o.Latest.overall(s.of)))
 		}
@@ -82,7 +84,9 @@ func (o *Outcome) forwardRows(item string) (rows []Row) {
 func foldRows(method Method, item, metric string, folds []string, values []float64) []Row {
 	var rows []Row
 	for i, value := range values {
-		rows = append(rows, newRow(method, item, folds[i], metric, value))
+		if folds[i] != "" {
+			rows = append(rows, newRow(method, item, folds[i], metric, value))
+		}
 	}
 	return append(rows, newRow(method, item, All, metric, meanOfDefined(values)))
 }
@@ -100,7 +104,7 @@ func (o *Outcome) groupRows(item string) []Row {
 }
 
 func (o *Outcome) flaggingRows(item string) []Row {
-	if o.Kind != dpa.KindYesNo {
+	if o.Kind != heldout.YesNo {
 		return nil
 	}
 	var rows []Row

@@ -1,6 +1,6 @@
 package evidence
 
-import "github.com/edscore-go/edscore/dpa"
+import "github.com/edscore-go/edscore/evaluate/heldout"
 
 // LogVerdict is how far to trust a model of an outcome, and why.
 type LogVerdict struct {
@@ -22,29 +22,29 @@ func (o *Outcome) Verdict(differences []Difference) LogVerdict {
 	baseline := o.BestBaseline()
 	compare := func(baseline Method) Difference { return o.against(Model, baseline) }
 	gap := against(differences, baseline, compare)
-	overGuess := against(differences, Mean, compare)
+	overGuess := against(differences, o.Guess(), compare)
 	return LogVerdict{
 		Advice:        o.advise(gap, overGuess),
-		Tested:        len(o.Predictions) / o.repeats,
+		Tested:        len(o.Cases) / o.repeats,
 		Model:         o.figuresOf(Model),
 		Baseline:      o.figuresOf(baseline),
-		Guess:         o.figuresOf(Mean),
+		Guess:         o.figuresOf(o.Guess()),
 		Gap:           gap,
 		Coverage:      o.overall(coverage),
 		Width:         o.overall(meanWidth),
-		MeanPredicted: meanOf(o.Predictions, prediction),
-		MeanTrue:      meanOf(o.Predictions, trueScore),
+		MeanPredicted: meanOf(o.Cases, prediction),
+		MeanTrue:      meanOf(o.Cases, trueScore),
 	}
 }
 
 // advise takes the model's comparisons with the best baseline and with guessing the mean.
 func (o *Outcome) advise(gap, overGuess Difference) Advice {
 	standing := gap.CautiousStanding()
-	canShipBaseline := o.Kind != dpa.KindNextAnswer
-	shipsBaseline := canShipBaseline && o.Config.Finetune.Ship == dpa.ShipBaseline
+	canShipBaseline := canShip(o.Methods, gap.Baseline)
+	shipsBaseline := o.ShipsBaseline && o.Kind != heldout.NextAnswer
 	lost := standing == Worse && !shipsBaseline
 	learned := overGuess.CautiousStanding() == Better
-	baselineLearned := o.against(gap.Baseline, Mean).Standing() == Better
+	baselineLearned := o.against(gap.Baseline, o.Guess()).Standing() == Better
 	switch {
 	case !learned && (!lost || !baselineLearned):
 		return NothingLearned

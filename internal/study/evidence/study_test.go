@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/lists"
 )
@@ -16,16 +16,17 @@ import (
 // logsMissingBy returns evidence on 40 students in which the model misses student i by miss(i), and the mean by 10.
 func logsMissingBy(t *testing.T, miss func(i int) float64) *Logs {
 	t.Helper()
-	fold := dpa.Fold{Name: "1", Validation: map[string]float64{"model": miss(0), "mean": 10}}
-	outcome := dpa.Outcome{Kind: dpa.KindScore, Folds: []dpa.Fold{fold}}
-	for i := range 40 {
-		outcome.Predictions = append(outcome.Predictions, dpa.Prediction{
-			Score:    dpa.Score{Student: fmt.Sprint(i), Fold: "1"},
-			Methods:  map[string]float64{"model": miss(i), "mean": 10},
-			Progress: 1,
-		})
+	fold := heldout.Fold{Name: "1", Validation: map[string]float64{"model": miss(0), "mean": 10}}
+	table := heldout.Table{
+		Targets: []heldout.Target{{Kind: heldout.Number, Folds: []heldout.Fold{fold}}},
+		Methods: []heldout.Method{{Name: "mean", Role: heldout.Constant}},
 	}
-	logs, err := NewLogs(&dpa.Result{Outcomes: []dpa.Outcome{outcome}}, dpa.Config{}, nil)
+	for i := range 40 {
+		by := map[string]heldout.Prediction{"model": {Label: heldout.Label{Value: miss(i)}}}
+		by["mean"] = heldout.Prediction{Label: heldout.Label{Value: 10}}
+		table.Cases = append(table.Cases, heldout.Case{Student: fmt.Sprint(i), Fold: "1", By: by})
+	}
+	logs, err := NewLogs(table)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -128,13 +129,5 @@ func TestEffectsFollowEachKey(t *testing.T) {
 	}
 	if best := study.Best; best.Name != "a/1" || math.Abs(best.Deviation-math.Sqrt2) > 1e-12 {
 		t.Errorf("the best arm is %s, with a deviation of %v", best.Name, best.Deviation)
-	}
-}
-
-func TestAnUnknownMethodIsAnError(t *testing.T) {
-	outcome := dpa.Outcome{Folds: []dpa.Fold{{Validation: map[string]float64{"model": 1, "forest": 2}}}}
-	_, err := NewLogs(&dpa.Result{Outcomes: []dpa.Outcome{outcome}}, dpa.Config{}, nil)
-	if err == nil || !strings.Contains(err.Error(), `unknown method "forest"`) {
-		t.Errorf("got %v", err)
 	}
 }

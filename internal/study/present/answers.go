@@ -9,7 +9,7 @@ import (
 
 const answersTitle = "Scoring written answers automatically"
 
-// Answers reports on a study of kind sciedbert.
+// Answers reports on a study of written answers.
 func Answers(study *evidence.Study[*evidence.Answers]) *Report {
 	first := answerView{study.Shipped.First}
 	pooled := answerView{study.Shipped.Pooled}
@@ -20,13 +20,13 @@ func Answers(study *evidence.Study[*evidence.Answers]) *Report {
 	if first.Untested() {
 		r.verdict = untestedVerdict()
 		r.main = validationSection(r.comparison)
-		r.details = []report.Section{first.junkSection()}
+		r.details = first.junkSections()
 	} else {
 		r.verdict = pooled.verdict(study.DifferencesOf(study.Best), first.WorstProbe())
 		r.main = pooled.methodSection()
 		r.details = first.sections()
 	}
-	r.verdict.addArms(r.comparison, first.Overview.Folds > 1)
+	r.verdict.addArms(r.comparison, first.Folds() > 1)
 	return r
 }
 
@@ -44,8 +44,8 @@ func (v answerView) methodSection() report.Section {
 	for _, item := range items {
 		table.Columns = append(table.Columns, "Item "+item.Name)
 	}
-	for _, method := range evidence.AnswerMethods {
-		row := []string{string(method), threeDecimals(v.Overall(method))}
+	for _, method := range v.Compared() {
+		row := []string{method, threeDecimals(v.Overall(method))}
 		for _, item := range items {
 			row = append(row, threeDecimals(item.Mean(method, v.Metric)))
 		}
@@ -58,9 +58,8 @@ func (v answerView) methodSection() report.Section {
 	}
 	return report.Section{
 		Heading: mainHeading,
-		Text: metric + " The model blends the network with counts of words. Of the two baselines, " +
-			"tfidf uses only those counts, and majority gives every answer the commonest score.",
-		Tables: []report.Table{table},
+		Text:    sentences(metric, describeMethods(v.Methods)),
+		Tables:  []report.Table{table},
 	}
 }
 

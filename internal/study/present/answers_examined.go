@@ -8,8 +8,12 @@ import (
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
 
-func (v answerView) junkSection() report.Section {
+// junkSections has one, if the model was tried on junk.
+func (v answerView) junkSections() []report.Section {
 	const longest = 200
+	if len(v.Probes) == 0 {
+		return nil
+	}
 	table := report.Table{Columns: []string{
 		"Junk", "Answers", "Lowest score", "Sent to a person", "Passed with credit", "One that passed",
 	}}
@@ -24,7 +28,7 @@ func (v answerView) junkSection() report.Section {
 			example,
 		})
 	}
-	return report.Section{
+	return []report.Section{{
 		Heading: "Junk",
 		Text: "The saved model was given made-up junk for your own items. " +
 			"What passed would have earned credit with no person looking. " +
@@ -32,7 +36,7 @@ func (v answerView) junkSection() report.Section {
 			"and a student who sets out to fool the model will find others. " +
 			"Nothing here screens for a student in distress.",
 		Tables: []report.Table{table},
-	}
+	}}
 }
 
 func (v answerView) mistakeSection() report.Section {
@@ -47,9 +51,9 @@ func (v answerView) mistakeSection() report.Section {
 		Marks:   map[int][]report.Mark{},
 	}
 	for row, m := range v.Mistakes {
-		a := m.Answer
-		text, kept := shorten(a.Text, longest)
-		cells := []string{a.ID, a.Item, a.Score, a.SecondScore, m.Model.Prediction, percent(m.Model.Confidence), text}
+		p := m.Model()
+		text, kept := shorten(m.Text, longest)
+		cells := []string{m.ID, m.Target, m.Truth.Level, m.Second.Level, p.Level, percent(p.Confidence), text}
 		table.Rows = append(table.Rows, cells)
 		table.Marks[row] = marksOf(m, kept)
 	}

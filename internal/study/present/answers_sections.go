@@ -20,11 +20,14 @@ func (v answerView) sections() []report.Section {
 	if len(v.Totals) > 0 {
 		sections = append(sections, v.totalSection())
 	}
-	sections = append(sections, v.confusionSection(), v.reviewSection())
+	sections = append(sections, v.confusionSection())
+	if v.Review().Confidence > 0 {
+		sections = append(sections, v.reviewSection())
+	}
 	if groups := v.Groups(); len(groups) > 0 {
 		sections = append(sections, v.groupSection(groups))
 	}
-	return append(sections, v.junkSection(), v.mistakeSection())
+	return append(append(sections, v.junkSections()...), v.mistakeSection())
 }
 
 func (v answerView) itemSection() report.Section {

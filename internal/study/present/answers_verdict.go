@@ -48,7 +48,7 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 	case evidence.ShipBaseline:
 		words.caution(shipAdvice)
 	case evidence.UseEither:
-		if facts.NewItems.Count == 0 { // the simple method can't be saved for new questions
+		if facts.CanShipBaseline {
 			words.caution(shipAdvice + " It is far smaller.")
 		}
 	}
@@ -58,12 +58,12 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 	facts.addItems(&words)
 	facts.addOverconfidence(&words)
 	facts.addGroups(&words)
-	if v.Config.From != "" {
+	if v.Previous() != "" {
 		facts.addUpdate(&words)
 	}
-	if v.Overview.Folds > 1 {
+	if v.Folds() > 1 {
 		words.addBasis(fmt.Sprintf("The figures are from %d folds of cross-validation, "+
-			"and the first fold's model is saved.", v.Overview.Folds))
+			"and the first fold's model is saved.", v.Folds()))
 	}
 	if junk.Passed > 0 && !facts.Advice.Against() {
 		words.caution(fmt.Sprintf("It can be fooled. Of %d trick answers of one kind (%s), "+
@@ -79,10 +79,11 @@ func (f answerFacts) headline() string {
 	case evidence.NothingLearned:
 		return "Don't use the model. Nothing was clearly learned: " +
 			"it doesn't beat giving every answer the commonest score."
-	case evidence.ShipBaseline:
+	case evidence.ShipBaseline, evidence.BaselineWins:
+		if f.NewItems.Count > 0 {
+			return "Don't use the model on new questions: a simpler method does better."
+		}
 		return "Don't use this model: a simpler method does better."
-	case evidence.BaselineWins:
-		return "Don't use the model on new questions: a simpler method does better."
 	}
 
 	if f.Advice == evidence.UseEither {
@@ -167,7 +168,7 @@ func (f answerFacts) addBars(words *verdict) {
 	}
 	if len(names) > 0 {
 		words.warn("It falls short of the usual standard for automatic scoring on: " + shortList(names, ", ") +
-			". It flags every answer to those.")
+			". People should score every answer to those.")
 		words.addBasis("Short of a bar: " + shortList(misses, "; ") + ".")
 	}
 	words.addBasis(fmt.Sprintf("Items that meet the usual bars that could be checked: %d of %d.",

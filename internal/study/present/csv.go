@@ -37,20 +37,12 @@ func (s *sheet) add(cells ...any) {
 
 func (s *sheet) flush() error { return cmp.Or(s.err, s.out.Flush()) }
 
-func methodColumns(methods []evidence.Method) []string {
-	var columns []string
-	for _, method := range methods {
-		columns = append(columns, string(method))
-	}
-	return columns
-}
-
 // WriteResults writes results.csv.
 func WriteResults(w io.Writer, c *evidence.Comparison) error {
 	s := newSheet(w, "arm", "method", "item", "fold", "metric", "value")
 	for _, arm := range c.Arms {
 		for _, row := range arm.Rows {
-			s.add(arm.Name, string(row.Method), row.Item, row.Fold, row.Metric, row.Value)
+			s.add(arm.Name, row.Method, row.Item, row.Fold, row.Metric, row.Value)
 		}
 	}
 	return s.flush()

@@ -39,7 +39,7 @@ func opponent(d evidence.Difference) string {
 	if d.OtherArm != "" {
 		return "arm " + d.OtherArm
 	}
-	return string(d.Baseline)
+	return d.Baseline
 }
 
 // differenceTable leaves out the pairs of other arms, whose number grows as the square of the arms'.

@@ -5,12 +5,12 @@ import (
 	"math"
 	"strings"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
 
-// Logs reports on a study of kind dpa.
+// Logs reports on a study of students' results.
 func Logs(study *evidence.Study[*evidence.Logs]) *Report {
 	first := study.Shipped.First.Outcomes
 	pooled := study.Shipped.Pooled.Outcomes
@@ -69,9 +69,9 @@ func viewOutcome(outcome *evidence.Outcome, oneOfSeveral bool) logView {
 
 func (v logView) title() string {
 	switch v.Kind {
-	case dpa.KindNextAnswer:
+	case heldout.NextAnswer:
 		return "Predicting students' next answers from their activity"
-	case dpa.KindYesNo:
+	case heldout.YesNo:
 		return "Predicting a yes or no from students' activity"
 	}
 	return "Predicting test scores from students' activity"
@@ -80,7 +80,7 @@ func (v logView) title() string {
 // methodSection sets the model beside its parts and the baselines.
 func (v logView) methodSection() report.Section {
 	table := report.Table{Columns: []string{"Method", "Role", "MAE"}, Highlight: []int{0}}
-	hasFolds := !math.IsNaN(v.Methods()[0].Deviation)
+	hasFolds := !math.IsNaN(v.Figures()[0].Deviation)
 	if hasFolds {
 		table.Columns = append(table.Columns, "SD over folds")
 	}
@@ -91,12 +91,11 @@ func (v logView) methodSection() report.Section {
 			"higher is better. The Brier score is the mean squared error of the probability; " +
 			"it and the log loss are better when lower."
 	}
-	for _, m := range v.Methods() {
-		isWholeModel := m.Method == evidence.Network && m.Share > 0.999 && !v.Has(evidence.Probe)
-		if isWholeModel {
+	for _, m := range v.Figures() {
+		if isWholeModel := !m.IsBaseline && m.Share > 0.999; isWholeModel {
 			continue
 		}
-		row := []string{string(m.Method), v.role(m)}
+		row := []string{m.Method, v.role(m)}
 		switch {
 		case v.IsProbability():
 			row = append(row, v.format(m.AUC), v.format(m.Error), v.format(m.LogLoss))
@@ -110,23 +109,11 @@ func (v logView) methodSection() report.Section {
 	if v.Term != "" {
 		text = sentences("The students are those of the latest term, "+v.Term+".", text)
 	}
-	const baselines = "The baselines are simple methods that learned from the same labels."
 	return report.Section{
 		Heading: mainHeading,
-		Text:    sentences(text, v.describeParts(), baselines),
+		Text:    sentences(text, describeMethods(v.Methods)),
 		Tables:  []report.Table{table},
 	}
-}
-
-func (v logView) describeParts() string {
-	switch {
-	case v.Has(evidence.Probe):
-		return "The model is a blend of its parts: the fine-tuned network, a probe on the frozen encoder, " +
-			"a ridge regression, and each fold's best baseline."
-	case v.Has(evidence.Ridge):
-		return "The model is a network that corrects ridge, a logistic regression on recent answers."
-	}
-	return ""
 }
 
 // role says what a method is to the model.
@@ -139,7 +126,7 @@ func (v logView) role(m evidence.LogFigures) string {
 		return "baseline and part, " + share
 	case m.IsBaseline:
 		return "baseline"
-	case v.Kind == dpa.KindNextAnswer:
+	case m.Share == 0:
 		return "part"
 	}
 	return "part, " + share

@@ -8,11 +8,11 @@ import (
 )
 
 func (v logView) groupSection(groups []evidence.LogGroup) report.Section {
-	figures := v.subsetColumns(evidence.Mean)
+	figures := v.subsetColumns(v.Guess())
 	table := report.Table{Columns: slices.Concat([]string{"Group"}, figures, []string{"95% interval"})}
 	for _, group := range groups {
 		row := []string{group.Column + ": " + group.Value}
-		row = append(row, v.subsetCells(group.Subset, evidence.Mean)...)
+		row = append(row, v.subsetCells(group.Subset, v.Guess())...)
 		row = append(row, v.format.interval(group.EstimateBias()))
 		table.Rows = append(table.Rows, row)
 	}

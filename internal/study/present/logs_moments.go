@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
@@ -34,12 +34,15 @@ func describeWhen(w evidence.When) string {
 
 // explainWhen says when the test's figure was asked for, and what the figure was earlier.
 func (v logView) explainWhen() string {
-	if v.Kind == dpa.KindNextAnswer {
+	if v.Kind == heldout.NextAnswer {
 		return ""
 	}
 	moments := v.Moments()
 	last := moments[len(moments)-1]
 	text := "It was asked " + describeWhen(last.When) + "."
+	if last.Undated && len(v.Folds) == 0 { // The table of another system need not say when it asked.
+		return ""
+	}
 	if last.Undated {
 		text = "It was asked " + describeWhen(last.When) + ", when it already shows who stopped early."
 	}
@@ -67,8 +70,8 @@ func (v logView) momentSection() report.Section {
 	moments := v.Moments()
 	baseline := v.BestBaseline()
 	plot := report.Lines{XLabel: "Share of the way to the test", YLabel: metricTitle(v.Metric())}
-	for _, method := range slices.Compact([]evidence.Method{evidence.Model, evidence.Mean, baseline}) {
-		series := report.Series{Name: string(method), Dashed: method != evidence.Model}
+	for _, method := range slices.Compact([]evidence.Method{evidence.Model, v.Guess(), baseline}) {
+		series := report.Series{Name: method, Dashed: method != evidence.Model}
 		for _, moment := range moments {
 			series.X = append(series.X, moment.Progress)
 			series.Y = append(series.Y, moment.Errors[method])

@@ -6,22 +6,28 @@ import (
 	"slices"
 	"time"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
 
 // WriteLogPredictions writes predictions.csv, from each arm's first repeat.
 func WriteLogPredictions(w io.Writer, study *evidence.Study[*evidence.Logs]) error {
-	others := evidence.LogMethods[1:]
+	var others []evidence.Method
+	for _, arm := range study.Trained {
+		for _, outcome := range arm.First.Outcomes {
+			others = lists.AppendNew(others, outcome.Compared()[1:]...)
+		}
+	}
 	s := newSheet(w, slices.Concat(
 		[]string{"arm", "fold", "student", "taken_at", "score", "prediction", "low", "high", "interactions"},
-		methodColumns(others),
+		others,
 		[]string{"outcome"},
 	)...)
 	for _, arm := range study.Trained {
 		for _, outcome := range arm.First.Outcomes {
-			for _, p := range outcome.Predictions {
+			for _, p := range outcome.Cases {
 				s.add(logCells(arm.Name, outcome, p, others, arm.First.TimeUnit)...)
 			}
 		}
@@ -29,22 +35,19 @@ func WriteLogPredictions(w io.Writer, study *evidence.Study[*evidence.Logs]) err
 	return s.flush()
 }
 
-func logCells(
-	arm string, outcome *evidence.Outcome, p dpa.Prediction, others []evidence.Method, unit time.Duration,
-) []any {
+func logCells(arm string, outcome *evidence.Outcome, c heldout.Case, others []evidence.Method, unit time.Duration) []any {
+	p := c.Model()
 	if outcome.IsProbability() { // which has no interval
 		p.Low = math.NaN()
 		p.High = math.NaN()
 	}
-	test := p.Score
-	takenAt := history.Cell(test.TakenAt, unit)
-	cells := []any{arm, test.Fold, test.Student, takenAt, test.Value, p.Value, p.Low, p.High, p.Interactions}
+	cells := []any{arm, c.Fold, c.Student, history.Cell(c.At, unit), c.Truth.Value, p.Value, p.Low, p.High, c.Length}
 	for _, method := range others {
-		value, ok := p.Methods[string(method)]
+		other, ok := c.By[method]
 		if !ok {
-			value = math.NaN()
+			other.Value = math.NaN()
 		}
-		cells = append(cells, value)
+		cells = append(cells, other.Value)
 	}
 	return append(cells, outcome.Name)
 }

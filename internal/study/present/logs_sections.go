@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
@@ -22,7 +22,7 @@ func (v logView) sections() []report.Section {
 	} else {
 		sections = append(sections, v.scatterSection(), v.bandSection())
 	}
-	if v.Kind == dpa.KindYesNo {
+	if v.Kind == heldout.YesNo {
 		sections = append(sections, v.flaggingSection())
 	}
 	if len(v.Earlier) > 0 {
@@ -39,9 +39,9 @@ func (v logView) sections() []report.Section {
 
 func (v logView) scatterSection() report.Section {
 	scatter := report.Scatter{XLabel: "True score", YLabel: "Predicted score"}
-	for _, p := range v.Predictions {
-		scatter.X = append(scatter.X, p.Score.Value)
-		scatter.Y = append(scatter.Y, p.Value)
+	for _, p := range v.Cases {
+		scatter.X = append(scatter.X, p.Truth.Value)
+		scatter.Y = append(scatter.Y, p.Model().Value)
 	}
 	text := "Each point is a held-out score."
 	if v.Extrapolates() {
@@ -70,7 +70,7 @@ func (v logView) bandTable(title, heading string, bands []evidence.Band) report.
 	baseline := v.BestBaseline()
 	table := report.Table{
 		Title:   title,
-		Columns: []string{heading, "Scores", "MAE", string(baseline) + "'s MAE", "Bias", "Coverage", "Width"},
+		Columns: []string{heading, "Scores", "MAE", baseline + "'s MAE", "Bias", "Coverage", "Width"},
 	}
 	for _, band := range bands {
 		table.Rows = append(table.Rows, []string{
@@ -152,9 +152,9 @@ func (v logView) flaggingSection() report.Section {
 
 func (v logView) subsetColumns(baseline evidence.Method) []string {
 	if v.IsProbability() {
-		return []string{"Scores", "AUC", "Brier", string(baseline) + "'s Brier", "True rate", "Bias"}
+		return []string{"Scores", "AUC", "Brier", baseline + "'s Brier", "True rate", "Bias"}
 	}
-	return []string{"Scores", "MAE", string(baseline) + "'s MAE", "Coverage", "Width", "Bias"}
+	return []string{"Scores", "MAE", baseline + "'s MAE", "Coverage", "Width", "Bias"}
 }
 
 func (v logView) subsetCells(s evidence.Subset, baseline evidence.Method) []string {

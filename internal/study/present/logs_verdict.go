@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
@@ -58,11 +58,11 @@ func (v logView) ownVerdict(differences []evidence.Difference) verdict {
 // purpose says what the model is for.
 func (v logView) purpose() string {
 	switch {
-	case v.Kind == dpa.KindNextAnswer:
+	case v.Kind == heldout.NextAnswer:
 		return "to predict whether a student's next answer will be right"
-	case v.Kind == dpa.KindYesNo && v.named:
+	case v.Kind == heldout.YesNo && v.named:
 		return fmt.Sprintf("to estimate each student's chance of %q", v.Name)
-	case v.Kind == dpa.KindYesNo:
+	case v.Kind == heldout.YesNo:
 		return "to estimate each student's chance of a yes"
 	case v.named:
 		return fmt.Sprintf("to estimate students' %q", v.Name)
@@ -87,7 +87,7 @@ func (v logView) headline(facts evidence.LogVerdict) string {
 // explain says how the test went, with no term of statistics.
 func (v logView) explain(facts evidence.LogVerdict) string {
 	cases := noun{"result", "results"}
-	if v.Kind == dpa.KindNextAnswer {
+	if v.Kind == heldout.NextAnswer {
 		cases = noun{"answer", "answers"}
 	}
 	test := "It was tested on " + cases.count(facts.Tested) + " from students that it had not learned from."
@@ -104,6 +104,9 @@ func (v logView) explain(facts evidence.LogVerdict) string {
 		v.format(facts.Model.Error), v.format(facts.Guess.Error), v.format(facts.Baseline.Error))
 	ranges := fmt.Sprintf("Each estimate comes with a range, on average %s points wide, "+
 		"which held the true score %s of the time.", v.format(facts.Width), plainPercent(facts.Coverage))
+	if !v.HasIntervals() {
+		ranges = ""
+	}
 	return sentences(test, misses, explainGap(facts.Advice, "The model's estimates are", "the truth"), ranges,
 		v.explainWhen())
 }
@@ -113,7 +116,7 @@ func (v logView) explainRanking(facts evidence.LogVerdict) string {
 		return "Those all had the same outcome, so the test can't show whether the model tells students apart."
 	}
 	pair := "one student who was a yes and one who was a no"
-	if v.Kind == dpa.KindNextAnswer {
+	if v.Kind == heldout.NextAnswer {
 		pair = "one answer that was right and one that was wrong"
 	}
 	return fmt.Sprintf("Given %s, it told which was which %s of the time. "+
@@ -130,8 +133,10 @@ func (v logView) addBasis(words *verdict, facts evidence.LogVerdict) {
 			"The best baseline, %s, misses by %s: a difference of %s.",
 			v.format(model.Error), baseline.Method, v.format(baseline.Error), gap))
 		words.addCorrection(facts.Gap)
-		words.addBasis(fmt.Sprintf("The model's %.4g%% intervals are %s wide and held %s of the true scores.",
-			100*v.Config.Interval.Level, v.format(facts.Width), percent(facts.Coverage)))
+		if v.Coverage > 0 {
+			words.addBasis(fmt.Sprintf("The model's %.4g%% intervals are %s wide and held %s of the true scores.",
+				100*v.Coverage, v.format(facts.Width), percent(facts.Coverage)))
+		}
 		return
 	}
 	words.addBasis(fmt.Sprintf("On students it never saw, the model has a Brier score of %s. "+

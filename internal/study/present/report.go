@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
@@ -79,6 +80,11 @@ func (r *Report) Verdict() string {
 	return strings.Join(paragraphs, "\n\n")
 }
 
+// Advice returns the verdict's first line, and reports whether it is against using the model.
+func (r *Report) Advice() (headline string, isAgainst bool) {
+	return r.verdict.Headline, r.verdict.Tone == report.Bad
+}
+
 // Table returns the table that the report leads with, with the headings first.
 func (r *Report) Table() [][]string {
 	table := r.main.Tables[0]
@@ -125,6 +131,9 @@ func (r *Report) Page(run Run) report.Page {
 		caution := "The run gave " + warnings + ", listed near the end of this report."
 		page.Verdict.Cautions = slices.Concat(page.Verdict.Cautions, []string{caution})
 	}
+	if run.Versions == "" {
+		return page
+	}
 	add(report.Section{
 		Heading: "Data and settings",
 		Text:    "The run used " + run.Versions + ".",
@@ -168,4 +177,26 @@ func pretrainedReport(c *evidence.Comparison) *Report {
 			Tables: []report.Table{table},
 		},
 	}
+}
+
+// describeMethods says what the model's parts and the baselines are.
+func describeMethods(methods []heldout.Method) string {
+	var parts, baselines []string
+	for _, m := range methods {
+		description := m.Name
+		if m.About != "" {
+			description += " (" + m.About + ")"
+		}
+		switch m.Role {
+		case heldout.Part:
+			parts = append(parts, description)
+		case heldout.Baseline, heldout.Constant:
+			baselines = append(baselines, description)
+		}
+	}
+	text := "The baselines are simple methods: " + strings.Join(baselines, "; ") + "."
+	if len(parts) == 0 {
+		return text
+	}
+	return "The model's parts are " + strings.Join(parts, "; ") + ". It may also blend in a baseline. " + text
 }

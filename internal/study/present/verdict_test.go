@@ -6,11 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/study/evidence"
-	"github.com/edscore-go/edscore/sciedbert"
 )
 
 var jargon = regexp.MustCompile(`(?i)\b(QWK|MAE|AUC|SMD|DSM|Brier|baselines?|tfidf|rasch|intervals?|bootstrap|folds?|` +
@@ -45,32 +44,19 @@ func right(i int) int { return i % 3 }
 func noisy(i int) int { return (i + i%4/3) % 3 } // which is wrong on a quarter
 func lowest(int) int  { return 0 }
 
-// answersReport is on 120 answers to each item. An item with a QWK has an order, and one without has labels.
-func answersReport(t *testing.T, model, tfidf scorer, qwks ...float64) *Report {
+// answersReport is on 120 answers to each item, and takes the model's way with each. Labels have no order.
+func answersReport(t *testing.T, levels []string, tfidf scorer, models ...scorer) *Report {
 	t.Helper()
-	result := &sciedbert.Result{}
-	levels := []string{"a", "b", "c"}
-	if len(qwks) > 0 {
-		levels = []string{"0", "1", "2"}
-	}
-	for q := range max(1, len(qwks)) {
-		item := sciedbert.Item{Name: fmt.Sprint("q", q), Levels: levels, Ordered: len(qwks) > 0}
-		result.Overview.Items = append(result.Overview.Items, item)
-		if item.Ordered {
-			metrics := map[string]float64{"qwk": qwks[q], "smd": 0}
-			agreement := sciedbert.Agreement{Method: "model", Item: item.Name, Metrics: metrics}
-			result.Agreements = append(result.Agreements, agreement)
-		}
+	table := heldout.Table{Methods: []heldout.Method{{Name: "tfidf", CanShip: true}}}
+	label := func(level int) heldout.Label { return heldout.Label{Level: levels[level]} }
+	for q, model := range models {
 		for i := range 120 {
-			predicted := levels[model(i)]
-			result.Predictions = append(result.Predictions, sciedbert.Prediction{
-				Answer:  sciedbert.Scored{Answer: sciedbert.Answer{Text: fmt.Sprint(i)}, Score: levels[right(i)]},
-				Model:   sciedbert.Score{Item: item.Name, Prediction: predicted, Confidence: 0.95},
-				Methods: map[string]string{"model": predicted, "tfidf": levels[tfidf(i)], "majority": levels[0]},
-			})
+			by := map[string]heldout.Prediction{"tfidf": {Label: label(tfidf(i))}}
+			by["model"] = heldout.Prediction{Label: label(model(i)), Confidence: 0.95}
+			table.Cases = append(table.Cases, heldout.Case{Target: fmt.Sprint("q", q), Truth: label(right(i)), By: by})
 		}
 	}
-	found, err := evidence.NewAnswers(result, sciedbert.Config{}, "")
+	found, err := evidence.NewAnswers(table, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,26 +64,29 @@ func answersReport(t *testing.T, model, tfidf scorer, qwks ...float64) *Report {
 }
 
 func TestTheVerdictOnAnswers(t *testing.T) {
+	numbers, labels := []string{"0", "1", "2"}, []string{"a", "b", "c"}
 	for _, c := range []struct {
-		model, tfidf scorer
-		qwks         []float64
-		headline     string
-		tone         report.Tone
+		levels   []string
+		tfidf    scorer
+		models   []scorer
+		headline string
+		tone     report.Tone
 	}{
-		{right, noisy, []float64{0.9, 0.9}, "Use the model to score these 2 questions, and have", report.Good},
-		{right, noisy, []float64{0.9, 0.69}, "Use the model to score 1 of these 2 questions", report.Warn},
-		{right, noisy, []float64{0.69}, "Keep people scoring.", report.Warn},
-		{right, right, []float64{0.9}, "Expect no gain over a simple method.", report.Warn},
-		{noisy, lowest, nil, "this question if being wrong 25% of the time is acceptable", report.Warn},
-		{noisy, right, nil, "Don't use this model: a simpler method does better.", report.Bad},
-		{lowest, lowest, nil, "Nothing was clearly learned", report.Bad},
+		{numbers, noisy, []scorer{right, right}, "Use the model to score these 2 questions, and have", report.Good},
+		{numbers, noisy, []scorer{right, noisy}, "Use the model to score 1 of these 2 questions", report.Warn},
+		{numbers, lowest, []scorer{noisy}, "Keep people scoring.", report.Warn},
+		{numbers, right, []scorer{right}, "Expect no gain over a simple method.", report.Warn},
+		{labels, lowest, []scorer{noisy}, "this question if being wrong 25% of the time is acceptable", report.Warn},
+		{labels, right, []scorer{noisy}, "Don't use this model: a simpler method does better.", report.Bad},
+		{labels, lowest, []scorer{lowest}, "Nothing was clearly learned", report.Bad},
 	} {
-		r := answersReport(t, c.model, c.tfidf, c.qwks...)
+		r := answersReport(t, c.levels, c.tfidf, c.models...)
 		checkVerdict(t, r, c.headline, c.tone)
 		if !strings.Contains(r.Verdict(), "the commonest score would manage 33%") {
 			t.Errorf("a third of the answers have each score, and the verdict is: %s", r.Verdict())
 		}
-		alwaysRight := c.model(3) == 0 && c.model(1) == 1
+		last := c.models[len(c.models)-1]
+		alwaysRight := last(3) == 0 && last(1) == 1
 		if strings.Contains(r.Verdict(), "confidence is too high") == alwaysRight {
 			t.Errorf("with a confidence of 0.95, the verdict is: %s", r.Verdict())
 		}
@@ -120,23 +109,21 @@ func TestAnItemThatPassesOnFewAnswersIsNamed(t *testing.T) {
 }
 
 // logsReport is on 40 students. Each method misses each of them by the same amount, and the mean by 0.5.
-func logsReport(t *testing.T, kind string, model, linear float64) *Report {
+func logsReport(t *testing.T, kind heldout.Kind, model, linear float64) *Report {
 	t.Helper()
-	misses := map[string]float64{"model": model, "linear": linear, "mean": 0.5}
-	outcome := dpa.Outcome{Kind: kind, Folds: []dpa.Fold{{Name: "1", Validation: misses}}}
+	table := heldout.Table{
+		Targets: []heldout.Target{{Kind: kind}},
+		Methods: []heldout.Method{{Name: "mean", Role: heldout.Constant}, {Name: "linear", CanShip: true}},
+	}
 	for i := range 40 {
 		truth := float64(i % 2)
-		p := dpa.Prediction{
-			Score:    dpa.Score{Student: fmt.Sprint(i), Fold: "1", Value: truth},
-			Methods:  map[string]float64{},
-			Progress: 1,
+		c := heldout.Case{Student: fmt.Sprint(i), Truth: heldout.Label{Value: truth}, By: map[string]heldout.Prediction{}}
+		for method, miss := range map[string]float64{"model": model, "linear": linear, "mean": 0.5} {
+			c.By[method] = heldout.Prediction{Label: heldout.Label{Value: truth + miss*(1-2*truth)}}
 		}
-		for method, miss := range misses {
-			p.Methods[method] = truth + miss*(1-2*truth)
-		}
-		outcome.Predictions = append(outcome.Predictions, p)
+		table.Cases = append(table.Cases, c)
 	}
-	found, err := evidence.NewLogs(&dpa.Result{Outcomes: []dpa.Outcome{outcome}}, dpa.Config{}, nil)
+	found, err := evidence.NewLogs(table)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,10 +131,10 @@ func logsReport(t *testing.T, kind string, model, linear float64) *Report {
 }
 
 func TestTheVerdictOnLogs(t *testing.T) {
-	for kind, purpose := range map[string]string{
-		dpa.KindScore:      "to estimate students' test scores",
-		dpa.KindYesNo:      "to estimate each student's chance of a yes",
-		dpa.KindNextAnswer: "to predict whether a student's next answer will be right",
+	for kind, purpose := range map[heldout.Kind]string{
+		heldout.Number:     "to estimate students' test scores",
+		heldout.YesNo:      "to estimate each student's chance of a yes",
+		heldout.NextAnswer: "to predict whether a student's next answer will be right",
 	} {
 		checkVerdict(t, logsReport(t, kind, 0.1, 0.2), "Use the model "+purpose+".", report.Good)
 		checkVerdict(t, logsReport(t, kind, 0.2, 0.2), "Use the model "+purpose+", but expect no gain", report.Warn)
@@ -158,10 +145,10 @@ func TestTheVerdictOnLogs(t *testing.T) {
 }
 
 func TestTheTableOfArmsShowsALossThatTheCorrectionWouldHide(t *testing.T) {
-	arm := &evidence.Arm{Setup: evidence.Setup{Name: "a"}, Headline: evidence.Headline{Baseline: evidence.Rasch}}
+	arm := &evidence.Arm{Setup: evidence.Setup{Name: "a"}, Headline: evidence.Headline{Baseline: "rasch"}}
 	loss := evidence.Difference{
 		Arm:        "a",
-		Baseline:   evidence.Rasch,
+		Baseline:   "rasch",
 		Metric:     evidence.MAE,
 		Estimate:   evidence.Estimate{Value: 5, Interval: metrics.Interval{Low: 1, High: 9}},
 		CorrectedP: 0.06,

@@ -9,16 +9,15 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+	"gonum.org/v1/gonum/floats"
 
-	"github.com/edscore-go/edscore/internal/eval/ridge"
+	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/method/linear"
 )
 
 // manyTexts is the size of training set from which n-grams seen in a single text are dropped.
 // They are most of a large vocabulary, and all that a small one has.
 const manyTexts = 500
-
-// An entry is one non-zero of a sparse vector.
-type entry = ridge.Entry
 
 // Fold puts a text in lower case, and joins each accent to its letter. So neither changes the text's n-grams.
 func Fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
@@ -94,25 +93,22 @@ func newVocabulary(analyze analyzer, texts []string) vocabulary {
 	return v
 }
 
-// vector returns (1 + ln count) · idf for each known n-gram, scaled to unit length.
-func (v vocabulary) vector(text string) []entry {
+// vector returns (1 + ln count) · idf for each known n-gram, scaled to unit length. Its inputs begin at first.
+func (v vocabulary) vector(text string, first int) linear.Row {
 	counts := map[int]float64{}
 	v.analyze(Fold(text), func(gram string) {
 		if feature, ok := v.index[Hash(gram)]; ok {
 			counts[feature]++
 		}
 	})
-	entries := make([]entry, 0, len(counts))
-	var squares float64
-	for _, feature := range slices.Sorted(maps.Keys(counts)) {
-		value := (1 + math.Log(counts[feature])) * v.idf[feature]
-		entries = append(entries, entry{Feature: feature, Value: value})
-		squares += value * value
+	features := slices.Sorted(maps.Keys(counts))
+	values := lists.Map(features, func(feature int) float64 { return (1 + math.Log(counts[feature])) * v.idf[feature] })
+	length := floats.Norm(values, 2)
+	row := make(linear.Row, len(features))
+	for i, feature := range features {
+		row[i] = linear.Entry{Input: int32(first + feature), Value: float32(values[i] / length)}
 	}
-	for i := range entries {
-		entries[i].Value /= math.Sqrt(squares)
-	}
-	return entries
+	return row
 }
 
 // Coverage returns the share of a text's character n-grams that another text also has.

@@ -1,0 +1,132 @@
+package sciedbert
+
+import (
+	"fmt"
+
+	"github.com/edscore-go/edscore/evaluate/heldout"
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/study/evidence"
+)
+
+// testAll scores a fold's test answers by every method. It keeps in each item a summary of them, for new answers to be
+// compared with. Validation answers would not do, since the n-grams and the guards have learned their words.
+func (f foldPlan) testAll(encoded []answers.Encoded, all map[*answers.Item]rivals) []heldout.Case {
+	summaries := answers.Summaries{}
+	cases := make([]heldout.Case, len(f.test))
+	for i, a := range f.test {
+		s := f.model.Decide(a.Answer, encoded[i])
+		f.model.Summarise(summaries, a.Answer, s)
+		cases[i] = f.newCase(a, s)
+		for name, d := range all[encoded[i].Item] {
+			level := f.model.DecideBy(d, a.Answer, encoded[i]).Prediction
+			if it := encoded[i].Item; d.Blend[0].Constant { // It knows nothing of the answer, not even if it is empty.
+				level = it.Levels[d.Choose(it.Scale, answers.Evidence{}).Level]
+			}
+			cases[i].By[name] = heldout.Prediction{Label: heldout.Label{Level: level}}
+		}
+	}
+	for it, summary := range summaries {
+		it.Tested = summary
+	}
+	return cases
+}
+
+func (f foldPlan) newCase(a Scored, s answers.Score) heldout.Case {
+	c := heldout.Case{
+		ID:        a.ID,
+		Student:   a.Student,
+		Target:    s.Item,
+		Fold:      f.name,
+		Groups:    a.Groups,
+		Truth:     heldout.Label{Level: a.Score},
+		Second:    heldout.Label{Level: a.SecondScore},
+		Text:      a.Text,
+		Question:  a.Question,
+		Reference: a.Reference,
+		By: map[string]heldout.Prediction{heldout.Model: {
+			Label:      heldout.Label{Level: s.Prediction},
+			Confidence: s.Confidence,
+			Review:     s.Review,
+			Note:       s.Note,
+		}},
+	}
+	// Answers share their luck if the split holds them out together, or if their question is new.
+	by := f.splitter
+	if s.Reasons.Has(answers.ReasonNewItem) {
+		by.by = SplitByItem
+	} else if by.by == SplitByStudent && a.Student == "" {
+		by.by = SplitByAnswer
+	}
+	c.Unit = fmt.Sprintf("%q", by.unitOf(a))
+	return c
+}
+
+// addTo adds a fold's cases to a table, with any target that the table lacks.
+func (f foldPlan) addTo(table *heldout.Table, cases []heldout.Case) {
+	listed := map[string]bool{}
+	for _, t := range table.Targets {
+		listed[t.Name] = true
+	}
+	add := func(name string, it *answers.Item) {
+		if !listed[name] {
+			table.Targets = append(table.Targets, describe(name, it, it == f.model.NewItem))
+		}
+		listed[name] = true
+	}
+	if f.by != SplitByItem { // There the items that train are never tested, by design.
+		for _, it := range f.model.Items {
+			add(it.Name, it)
+		}
+	}
+	for i, c := range cases {
+		if it := f.model.ItemFor(f.test[i].Answer); it != nil {
+			add(c.Target, it)
+		}
+	}
+	table.Cases = append(table.Cases, cases...)
+}
+
+func describe(name string, it *answers.Item, isNew bool) heldout.Target {
+	t := heldout.Target{Name: name, Kind: heldout.Labels, Levels: it.Levels, Quantity: it.Resolution > 0, New: isNew}
+	if it.Ordered() {
+		t.Kind = heldout.Levels
+	}
+	if it.Criterion != "" {
+		t.Question = it.QuestionName()
+		t.Criterion = it.Criterion
+	}
+	return t
+}
+
+// newTable returns one with no cases.
+func (p *plan) newTable() heldout.Table {
+	first := p.foldPlans[0]
+	table := heldout.Table{Seed: first.Seed, Validation: map[string]float64{}, ShipsBaseline: p.shipsBaseline()}
+	if len(first.model.Items) == 0 {
+		return table
+	}
+	for _, part := range p.parts(first.model.Items[0].Scale) {
+		table.Methods = append(table.Methods, part.Describe())
+	}
+	if p.previous != nil {
+		table.Methods = append(table.Methods, heldout.Method{Name: methodPrevious, Role: heldout.Previous})
+	}
+	return table
+}
+
+// holdUnready holds each item of the first fold's model that misses the usual bars in its test, so that people score
+// its answers. If the answers were too few for any test, it holds every item.
+func (r *Result) holdUnready(m *answers.Model, wantedTest bool) error {
+	tested, err := evidence.NewAnswers(r.HeldOut, "")
+	if err != nil {
+		return err
+	}
+	if wantedTest && tested.Untested() {
+		m.HoldAll()
+	}
+	for _, item := range tested.Unready() {
+		m.HoldItem(item.Name)
+	}
+	m.FlagHeld(r.HeldOut.Cases)
+	return nil
+}

@@ -1,10 +1,16 @@
 package edscore
 
-import "embed"
+import (
+	"embed"
 
-// PluginSources holds what the command "edscore plugin new" copies into a new plugin: the packages that a plugin in Go
+	"github.com/edscore-go/edscore/internal/scaffold"
+)
+
+func init() { scaffold.Sources = pluginSources }
+
+// pluginSources holds what the command "edscore plugin new" copies into a new plugin: the packages that a plugin in Go
 // imports, the example that it starts from, and the files that serve the protocol in Python.
-// It is exported only for that command, and which files it holds may change in any release.
+// Only a package at the root can embed them all.
 //
 //go:embed LICENSE go.mod go.sum
 //go:embed pretrain registry plugins/*.go plugins/internal
@@ -12,4 +18,4 @@ import "embed"
 //go:embed examples/plugins/nextresponse/serve.py examples/plugins/nextresponse/objective_pb2.py*
 //go:embed examples/plugins/nextresponse/nextresponse examples/plugins/nextresponse/requirements.txt
 //go:embed examples/plugins/nextresponse/pyproject.toml
-var PluginSources embed.FS
+var pluginSources embed.FS

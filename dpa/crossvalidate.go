@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -26,6 +27,7 @@ func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []st
 	}
 	target := o.describe(t.config.Interval)
 	held := newHeldOut(o)
+	digest := digestOf(evidence)
 	for k, f := range o.folds {
 		var network finetuned
 		if t.config.needs(method.Network) {
@@ -34,7 +36,8 @@ func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []st
 			}
 		}
 		fitter := memberFitter{outcomeData: o, fold: f, config: t.config, network: network.predicted, evidence: evidence}
-		member, err := fitter.fit(ctx)
+		fit := func() (fittedMember, error) { return fitter.fit(ctx) }
+		member, err := store.Remember(t.session.Cache(), fitter.key(digest), fit)
 		if err != nil {
 			return err
 		}
@@ -44,8 +47,8 @@ func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []st
 		}
 		member.Scaling = network.Scaling
 		nn.Put(weights, logs.MemberPrefix(k), network.weights)
-		saved.Members = append(saved.Members, member.Member)
-		target.Folds = append(target.Folds, fitter.describe(member.whole))
+		saved.Members = append(saved.Members, member.stored())
+		target.Folds = append(target.Folds, member.Fold)
 	}
 	if saved.Needs(method.Counts) {
 		saved.Counter = counter

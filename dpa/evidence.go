@@ -2,10 +2,14 @@ package dpa
 
 import (
 	"context"
+	"encoding/binary"
+	"io"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -47,4 +51,16 @@ func (o *outcomeData) gatherEvidence(
 		}
 	}
 	return evidence, nil
+}
+
+// digestOf hashes some evidence, which JSON can't hold since it has NaNs.
+func digestOf(evidence []logs.Evidence) string {
+	return schedule.Fingerprint(folder.Content(func(w io.Writer) error {
+		for _, e := range evidence {
+			if err := binary.Write(w, binary.LittleEndian, slices.Concat(e.Summaries, e.Moment, e.Pooled, e.Counts)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
 }

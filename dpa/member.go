@@ -11,6 +11,7 @@ import (
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -24,35 +25,55 @@ type memberFitter struct {
 	network  []float64
 }
 
-// stack is a fitted stack, with the methods that have no weight in it too.
-type stack struct {
-	*method.Blend[logs.Evidence, float64]
-	limits method.Limits
-}
-
-// fittedMember is a fold's member, with its stacks for whole histories and for those that were cut short.
+// fittedMember is a fold's member, with the methods that have no weight in it too.
 type fittedMember struct {
 	logs.Member
-	whole, early stack
+	// Fold says how the methods did on the validation fold.
+	Fold heldout.Fold
+}
+
+// stored returns the member as a model keeps it.
+func (m fittedMember) stored() logs.Member {
+	m.Whole = withoutIdle(m.Whole)
+	if m.Early != nil {
+		m.Early = new(withoutIdle(*m.Early))
+	}
+	return m.Member
+}
+
+func withoutIdle(b logs.Blend) logs.Blend {
+	b.Members = b.Members.Weighed(b.Members.Weights())
+	return b
+}
+
+// key identifies all that decides what is fitted. digest stands for the evidence.
+func (f memberFitter) key(digest string) string {
+	students := lists.Map(f.scores, func(s Score) string { return s.Student })
+	return schedule.Fingerprint(digest, f.network, f.labels, students, f.cutoffs, f.fold.name, f.fold.train, f.fold.validation,
+		f.target.Kind(), f.target.Limits(f.labels), f.config.Finetune, f.config.Preset, f.config.Seed)
 }
 
 func (f memberFitter) fit(ctx context.Context) (m fittedMember, err error) {
-	if m.whole, err = f.fitStack(ctx, f.fold.train, f.fold.validation); err != nil {
+	whole, trials, err := f.fitStack(ctx, f.fold.train, f.fold.validation)
+	if err != nil {
 		return m, err
 	}
-	m.Whole = m.whole.stored()
+	m.Whole = whole
+	m.Fold = f.describe(whole, trials)
 	if !f.learnsEarly() {
 		return m, nil
 	}
-	if m.early, err = f.fitStack(ctx, f.cutoffsOf(f.fold.train), f.cutoffsOf(f.fold.validation)); err != nil {
+	early, _, err := f.fitStack(ctx, f.cutoffsOf(f.fold.train), f.cutoffsOf(f.fold.validation))
+	if err != nil {
 		return m, err
 	}
-	m.Early = new(m.early.stored())
+	m.Early = &early
 	m.Gate = f.fitGate()
 	return m, nil
 }
 
-func (f memberFitter) fitStack(ctx context.Context, train, validation []int) (stack, error) {
+// fitStack returns a blend whose weights add up to 1, and the trials by which they were chosen.
+func (f memberFitter) fitStack(ctx context.Context, train, validation []int) (logs.Blend, []method.Trial[float64], error) {
 	set := f.setOf(slices.Concat(train, validation))
 	set.Seed = seed.For(f.config.Seed, "trees", f.fold.name)
 	for i := range validation {
@@ -64,8 +85,15 @@ func (f memberFitter) fitStack(ctx context.Context, train, validation []int) (st
 		Parts:  f.config.parts(),
 		Error:  f.target.Error,
 	}.Fit(ctx, set)
-	blend, _ := fitted.(*method.Blend[logs.Evidence, float64])
-	return stack{Blend: blend, limits: limits}, err
+	if err != nil {
+		return logs.Blend{}, nil, err
+	}
+	blend := fitted.(*method.Blend[logs.Evidence, float64])
+	total := floats.Sum(blend.Members.Weights())
+	for i := range blend.Members {
+		blend.Members[i].Weight /= total
+	}
+	return logs.Blend{Limits: limits, Members: blend.Members}, blend.Trials, nil
 }
 
 func (f memberFitter) evidenceOn(query int) logs.Evidence {
@@ -113,48 +141,40 @@ func (f memberFitter) fitGate() *logs.Boosted {
 // predict returns what each method makes of a query that is tested on. The model must find out for itself whether the
 // history is whole, and its probability of that is returned too. The other methods are told.
 func (f memberFitter) predict(m fittedMember, query int) (values map[string]float64, whole float64) {
-	own := m.whole
+	own := m.Whole
 	if !f.isWhole(query) {
-		own = m.early
+		own = *m.Early
 	}
 	e := f.evidenceOn(query)
-	values = own.name(own.Members.Outputs(e))
-	values[heldout.Model], whole = m.Predict(e)
+	values = byName(own, own.Members.Outputs(e))
+	values[heldout.Model], whole = m.stored().Predict(e)
 	return values, whole
 }
 
 // describe returns how the methods did on the validation fold, and their shares of the model.
-func (f memberFitter) describe(s stack) heldout.Fold {
+func (f memberFitter) describe(b logs.Blend, trials []method.Trial[float64]) heldout.Fold {
 	described := heldout.Fold{
 		Name:       f.fold.name,
 		Labels:     len(f.fold.train),
 		Validation: map[string]float64{},
 		Mix:        map[string]float64{},
 	}
-	for _, trial := range s.Trials {
-		for name, value := range s.name(trial.Outputs) {
-			described.Validation[name] += f.target.Error(trial.Label, value) / float64(len(s.Trials))
+	for _, trial := range trials {
+		for name, value := range byName(b, trial.Outputs) {
+			described.Validation[name] += f.target.Error(trial.Label, value) / float64(len(trials))
 		}
 	}
-	for _, m := range s.stored().Members {
+	for _, m := range withoutIdle(b).Members {
 		described.Mix[m.Name] = m.Weight
 	}
 	return described
 }
 
-// name returns the methods' outputs by their names, with the blend of them.
-func (s stack) name(outputs []float64) map[string]float64 {
-	values := map[string]float64{heldout.Model: s.limits.Blend(outputs, s.Members.Weights())}
-	for i, m := range s.Members {
-		values[m.Name] = method.Clamp(outputs[i], s.limits[:])
+// byName returns the outputs of a blend's methods by their names, with the blend of them.
+func byName(b logs.Blend, outputs []float64) map[string]float64 {
+	values := map[string]float64{heldout.Model: b.Limits.Blend(outputs, b.Members.Weights())}
+	for i, m := range b.Members {
+		values[m.Name] = method.Clamp(outputs[i], b.Limits[:])
 	}
 	return values
-}
-
-// stored returns the methods that have weight, with weights that add up to 1.
-func (s stack) stored() logs.Blend {
-	weights := s.Members.Weights()
-	total := floats.Sum(weights)
-	shares := lists.Map(weights, func(weight float64) float64 { return weight / total })
-	return logs.Blend{Limits: s.limits, Members: s.Members.Weighed(shares)}
 }

@@ -41,6 +41,7 @@ func (t *trainer) learnNext(ctx context.Context, from start) error {
 	if err != nil {
 		return err
 	}
+	data.cache = t.session.Cache()
 	t.session.Log.Info("next-answer: fitting the regressions")
 	if err := data.fitRegressions(ctx); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 
+	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/method/linear"
@@ -14,6 +15,7 @@ import (
 
 // nextData is what the next answer is learned from and tested on.
 type nextData struct {
+	cache                   store.Place
 	terms                   vocabulary
 	train, validation, test *answerSet
 	// first is fitted to the training students. final is fitted to the validation students too, and is the one tested.

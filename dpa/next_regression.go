@@ -2,13 +2,18 @@ package dpa
 
 import (
 	"context"
+	"encoding/binary"
+	"io"
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/method/linear"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
 
 // vocabulary numbers the keys of the regression's terms.
@@ -30,10 +35,25 @@ func (v vocabulary) entries(terms []logs.Term) linear.Row {
 }
 
 // fit returns the weights of a logistic regression on some rows.
-func (v vocabulary) fit(ctx context.Context, rows []linear.Row, credits []float64) ([]float64, error) {
-	problem := linear.Problem{Rows: rows, Inputs: len(v), Loss: linear.Logistic(credits), Penalty: 1, NoIntercept: true}
-	m, err := problem.Solve(ctx)
-	return m.Weights(), err
+func (d *nextData) fit(ctx context.Context, rows []linear.Row, credits []float64) ([]float64, error) {
+	key := schedule.Fingerprint(len(d.terms), credits, folder.Content(func(w io.Writer) error {
+		var encoded []byte
+		for _, row := range rows {
+			encoded = binary.LittleEndian.AppendUint32(encoded[:0], uint32(len(row)))
+			for _, e := range row {
+				encoded = binary.LittleEndian.AppendUint64(encoded, uint64(e.Input)<<32|uint64(math.Float32bits(e.Value)))
+			}
+			if _, err := w.Write(encoded); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	return store.Remember(d.cache, key, func() ([]float64, error) {
+		problem := linear.Problem{Rows: rows, Inputs: len(d.terms), Loss: linear.Logistic(credits), Penalty: 1, NoIntercept: true}
+		m, err := problem.Solve(ctx)
+		return m.Weights(), err
+	})
 }
 
 // prune returns, by key, the weights that are large enough to save. It changes the given
@@ -74,10 +94,10 @@ func (d *nextData) fitTo(ctx context.Context, rows []linear.Row, credits []float
 		baselineRows[i] = row[:logs.BaselineTerms]
 		r.mean += credits[i] / float64(len(rows))
 	}
-	if r.baseline, err = d.terms.fit(ctx, baselineRows, credits); err != nil {
+	if r.baseline, err = d.fit(ctx, baselineRows, credits); err != nil {
 		return r, err
 	}
-	r.rich, err = d.terms.fit(ctx, rows, credits)
+	r.rich, err = d.fit(ctx, rows, credits)
 	return r, err
 }
 
@@ -88,7 +108,7 @@ func (d *nextData) setPriors(ctx context.Context) error {
 	parts := method.Deal(d.train.students)
 	for k, own := range parts {
 		rows, credits := d.train.marked(stats.Pick(histories, stats.AllBut(parts, k)))
-		weights, err := d.terms.fit(ctx, rows, credits)
+		weights, err := d.fit(ctx, rows, credits)
 		if err != nil {
 			return err
 		}

@@ -17,28 +17,15 @@ func (p *answerPipeline) train(
 	if err != nil {
 		return nil, products{}, err
 	}
-	t, err := p.evidenceFrom(result)
+	found, err := evidence.NewAnswers(result.HeldOut, jsonKey(p.Data, p.Split))
 	if err != nil {
 		return nil, products{}, err
 	}
-	made := products{result: encodeResult(result), pretrained: result.SavePretrained}
-	if !t.evidence.PretrainedOnly() {
+	made := products{pretrained: result.SavePretrained}
+	if !found.PretrainedOnly() {
 		made.model = result.Save
 	}
-	return t, made, nil
-}
-
-func (p *answerPipeline) recall(from archive) (*trained[*evidence.Answers], error) {
-	result, err := readResult[sciedbert.Result](from)
-	if err != nil {
-		return nil, err
-	}
-	return p.evidenceFrom(result)
-}
-
-func (p *answerPipeline) evidenceFrom(result *sciedbert.Result) (*trained[*evidence.Answers], error) {
-	found, err := evidence.NewAnswers(result.HeldOut, jsonKey(p.Data, p.Split))
-	return &trained[*evidence.Answers]{evidence: found, stages: result.Stages}, err
+	return &trained[*evidence.Answers]{evidence: found, stages: result.Stages}, made, nil
 }
 
 // ship has the model hold each question that the report will say people should score.

@@ -19,8 +19,7 @@ type arm struct {
 	pipeline   pipeline
 	// plugins has the SHA-256 of the plugin behind each objective that has one.
 	plugins map[string]string
-	// hasUnhashedCode is set if one of its objectives could change while every hash in the run's record stays the same.
-	hasUnhashedCode bool
+
 	// bases has the commit of each base that came from the hub, once the arm's data has been read.
 	bases map[string]string
 }

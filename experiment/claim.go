@@ -76,7 +76,7 @@ func checkEmpty(out string) error {
 		return nil
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); name != lockFile && name != partial(recordFile) {
+		if name := entry.Name(); name != lockFile && !strings.HasPrefix(name, "."+recordFile) {
 			return fmt.Errorf("%s holds other files, such as %s; choose a new or empty folder for --out", out, name)
 		}
 	}

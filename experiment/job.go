@@ -18,10 +18,33 @@ type job struct {
 	arm    *arm
 	repeat int
 	journal
-	archive archive
-	// mayReuse is set if an archive from an earlier run may stand for the job.
-	mayReuse bool
+	// model is the folder that holds its model until the best arm is known. It is empty if the job saved none.
+	model string
 }
+
+// planJobs lists every repeat of every arm.
+func (r *run) planJobs(arms []*arm) {
+	for _, a := range arms {
+		for repeat := range a.repeats() {
+			r.jobs = append(r.jobs, &job{arm: a, repeat: repeat})
+		}
+	}
+}
+
+// candidatesDir is the folder of the jobs' models.
+func (r *run) candidatesDir() string { return filepath.Join(r.training.Dir, "finished") }
+
+// keep saves what a first repeat made: its encoders in the run's folder, and its model as a candidate.
+func (r *run) keep(j *job, made products) error {
+	if err := made.pretrained(filepath.Join(r.out, j.arm.pretrainedDir())); err != nil || made.model == nil {
+		return err
+	}
+	j.model = filepath.Join(r.candidatesDir(), folder.SafeName(j.arm.Name))
+	return made.model(j.model)
+}
+
+// products has the functions that write what a training made. model is nil if it only pre-trained.
+type products struct{ model, pretrained func(dir string) error }
 
 // jobsOf returns an arm's jobs, in the order of its repeats.
 func (r *run) jobsOf(a *arm) []*job {

@@ -33,14 +33,3 @@ func (j *journal) curves() []evidence.Curve {
 	}
 	return curves
 }
-
-// replay gives the warnings and the reports again, as a training does that finds its stages finished.
-func (j *journal) replay(options training.Options) {
-	for _, warning := range j.Warnings {
-		options.Logger.Warn(warning)
-	}
-	for _, p := range j.Reports {
-		p.Replayed = true
-		options.Progress(p)
-	}
-}

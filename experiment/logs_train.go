@@ -24,19 +24,11 @@ func (p *logPipeline) train(
 	if err != nil {
 		return nil, products{}, err
 	}
-	made := products{result: encodeResult(result), pretrained: result.SavePretrained}
+	made := products{pretrained: result.SavePretrained}
 	if len(result.HeldOut.Targets) > 0 || p.From != "" {
 		made.model = result.Save
 	}
 	return t, made, nil
-}
-
-func (p *logPipeline) recall(from archive) (*trained[*evidence.Logs], error) {
-	result, err := readResult[dpa.Result](from)
-	if err != nil {
-		return nil, err
-	}
-	return p.evidenceFrom(result)
 }
 
 func (p *logPipeline) evidenceFrom(result *dpa.Result) (*trained[*evidence.Logs], error) {

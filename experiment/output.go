@@ -1,15 +1,16 @@
 package experiment
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/google/renameio/v2/maybe"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/eval/report"
@@ -104,21 +105,13 @@ func (e *Experiment) describeSettings(record *record) (string, error) {
 	return string(encoded), err
 }
 
-// partial names a file while it is being written. The name is fixed, so a crash leaves at most one.
-func partial(name string) string { return "." + name + ".partial" }
-
 // writeFile replaces a file only once the new one is whole.
 func writeFile(path string, content folder.Content) error {
-	temporary := filepath.Join(filepath.Dir(path), partial(filepath.Base(path)))
-	_, err := folder.WriteFile(temporary, func(w io.Writer) error {
-		buffered := bufio.NewWriter(w)
-		return errors.Join(content(buffered), buffered.Flush())
-	})
-	if err != nil {
-		_ = os.Remove(temporary) // it may never have been made
+	var buffer bytes.Buffer
+	if err := content(&buffer); err != nil {
 		return err
 	}
-	return os.Rename(temporary, path)
+	return maybe.WriteFile(path, buffer.Bytes(), 0o644)
 }
 
 func writeJSON(path string, value any) error {

@@ -1,33 +1,38 @@
 package experiment
 
 import (
+	"errors"
 	"fmt"
-	"log/slog"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/registry"
 	"github.com/edscore-go/edscore/training"
 )
 
-// keepOnlyArchives removes all else that a run left but its record. A job that is done again then has to take steps.
-func keepOnlyArchives(t *testing.T, out string) {
+// fittedIn returns when each of a run's cached methods was written.
+func fittedIn(t *testing.T, out string) map[string]time.Time {
 	t.Helper()
-	must(t, removeOthers(out, map[string]bool{checkpointDir: true, recordFile: true}))
-	must(t, removeOthers(filepath.Join(out, checkpointDir), map[string]bool{archivesDir: true}))
+	written := map[string]time.Time{}
+	must(t, filepath.Walk(filepath.Join(out, checkpointDir), func(path string, info fs.FileInfo, err error) error {
+		if err == nil && filepath.Ext(path) == ".json" {
+			written[path] = info.ModTime()
+		}
+		return err
+	}))
+	if len(written) == 0 {
+		t.Fatal("no method is cached")
+	}
+	return written
 }
 
-func archivesIn(t *testing.T, out string) []string {
-	t.Helper()
-	archives, err := filepath.Glob(filepath.Join(out, checkpointDir, archivesDir, "*"))
-	must(t, err)
-	return archives
-}
-
-func TestAFinishedJobIsNotDoneAgain(t *testing.T) {
+func TestAFinishedJobIsNotLearnedAgain(t *testing.T) {
 	const grown = "compare.finetune.labels=[0.5, 1]"
 	for kind, file := range map[string]string{
 		kindLogs:    logsFolder(t, tinyLogs+"repeats: 2\n"),
@@ -35,7 +40,11 @@ func TestAFinishedJobIsNotDoneAgain(t *testing.T) {
 	} {
 		t.Run(kind, func(t *testing.T) {
 			out := mustRun(t, file, t.TempDir(), "finetune.steps=4").out
-			keepOnlyArchives(t, out)
+			before := fittedIn(t, out)
+			mustRun(t, file, out, "finetune.steps=4")
+			if after := fittedIn(t, out); !maps.Equal(after, before) {
+				t.Errorf("the cached methods were %v, and are %v", before, after)
+			}
 
 			// The old arm has a new name now, and is still the one whose model is saved.
 			run := mustRun(t, file, out, "finetune.steps=4", grown)
@@ -52,46 +61,25 @@ func TestAFinishedJobIsNotDoneAgain(t *testing.T) {
 	}
 }
 
-func TestADamagedArchiveIsMadeAgain(t *testing.T) {
+func TestADamagedMethodIsFittedAgain(t *testing.T) {
 	file := logsFolder(t, tinyLogs)
 	out := mustRun(t, file, t.TempDir()).out
 	want := outputs(t, out)
-	for _, name := range []string{archivedResult, archivedJournal, archivedChecksums, "model/weights.safetensors"} {
-		path := filepath.Join(archivesIn(t, out)[0], name)
+	for path := range fittedIn(t, out) {
 		must(t, os.Truncate(path, 20))
-
-		var log strings.Builder
-		e, err := Load(file, Options{Logger: slog.New(slog.NewTextHandler(&log, nil))})
-		must(t, err)
-		_, err = e.Run(t.Context(), out, RunOptions{Device: training.DeviceCPU})
-		must(t, err)
-		wantParts(t, log.String(), "is damaged; it is made again")
-		wantOutputs(t, out, want)
 	}
+	wantOutputs(t, mustRun(t, file, out).out, want)
 }
 
-func TestAnotherBuildMakesItsOwnArchives(t *testing.T) {
-	file := logsFolder(t, tinyLogs)
-	first := mustRun(t, file, t.TempDir())
-	keepOnlyArchives(t, first.out)
-
-	thisBuild := programHash
-	t.Cleanup(func() { programHash = thisBuild })
-	programHash = func() string { return "another" }
-	if again := mustRun(t, file, first.out); len(again.trained) != len(first.trained) {
-		t.Errorf("it trained %q, want %q", again.trained, first.trained)
-	}
-	if archives := archivesIn(t, first.out); len(archives) != 1 {
-		t.Errorf("the archives are %q, want only the new one", archives)
-	}
-}
-
-func TestArmsWithTheSameSettingsHaveArchivesOfTheirOwn(t *testing.T) {
+func TestArmsWithTheSameSettingsCanTrainAtOnce(t *testing.T) {
 	file := logsFolder(t, tinyLogs+"compare: {title: [A, B]}\n")
 	run, err := tryRun(t, file, t.TempDir(), 2)
 	must(t, err)
-	if archives := archivesIn(t, run.out); len(archives) != 2 {
-		t.Errorf("the archives are %q", archives)
+	a, errA := run.Figure("A", "model", "mae")
+	b, errB := run.Figure("B", "model", "mae")
+	must(t, errors.Join(errA, errB))
+	if a != b {
+		t.Errorf("their errors are %v and %v", a, b)
 	}
 }
 

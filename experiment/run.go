@@ -123,9 +123,7 @@ func (e *Experiment) lead(ctx context.Context, r *run, here site) (*Result, erro
 	r.warnings.giveAll(inspection.Warnings())
 	r.noteCrowding(here)
 	e.noteScripts(r, record)
-	if err := r.planJobs(e.arms, record, here); err != nil {
-		return nil, err
-	}
+	r.planJobs(e.arms)
 	r.tracker, err = newTracker(r.out, inspection.work, r.options)
 	if err != nil {
 		return nil, err
@@ -134,7 +132,7 @@ func (e *Experiment) lead(ctx context.Context, r *run, here site) (*Result, erro
 	if err != nil && ctx.Err() == nil {
 		err = errors.Join(err, recordFailure(r.out))
 	}
-	if err := errors.Join(err, r.tracker.close()); err != nil {
+	if err := errors.Join(err, r.tracker.close(), os.RemoveAll(r.candidatesDir())); err != nil {
 		return nil, err
 	}
 	record.Best = found.Best.Name

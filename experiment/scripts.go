@@ -6,8 +6,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-
-	"github.com/edscore-go/edscore/registry"
 )
 
 // noteScripts warns that a run may reuse what an earlier version of a plugin trained. A script's hash doesn't cover
@@ -23,12 +21,6 @@ func (e *Experiment) noteScripts(r *run, record *record) {
 				"can go unnoticed; if you have made one since %s was begun, choose another --out", name, r.out))
 		}
 	}
-}
-
-// isHashed reports whether an objective is a part of edscore or of a compiled plugin. A script runs other files, and
-// an objective that a Go program registers may depend on that program's input.
-func isHashed(entry registry.Entry) bool {
-	return entry.Source == registry.BuiltIn || (entry.SHA256 != "" && !isScript(entry.Source))
 }
 
 func isScript(path string) bool {

@@ -87,8 +87,6 @@ func (a *arm) buildObjective(key, name string, options map[string]any) (pretrain
 	if entry.SHA256 != "" {
 		a.plugins[name] = entry.SHA256
 	}
-	if !isHashed(entry) {
-		a.hasUnhashedCode = true
-	}
+
 	return objective, jsonKey(options, entry.SHA256), nil
 }

@@ -49,8 +49,7 @@ type trainer[E evidence.Kind[E]] interface {
 	pipeline
 	// train trains one repeat, of which the first is 0. Several calls may run at once.
 	train(ctx context.Context, options training.Options, repeat int) (*trained[E], products, error)
-	// recall reads what an earlier training found.
-	recall(from archive) (*trained[E], error)
+
 	// ship copies the model of the arm that did best to dir, with the settings by which it reads files.
 	ship(model, dir string, study *evidence.Study[E]) error
 	// examine tries the saved model, and adds what it finds to that model's evidence.
@@ -99,9 +98,9 @@ func (s *studyOf[E]) train(ctx context.Context, r *run) (*findings, error) {
 	}
 	study.Compare()
 	best := s.arms[slices.Index(study.Arms, study.Best)]
-	if archive := r.jobsOf(best.arm)[0].archive; archive.has(modelDir) {
+	if candidate := r.jobsOf(best.arm)[0].model; candidate != "" {
 		model := filepath.Join(r.out, modelDir)
-		if err := best.trainer.ship(archive.path(modelDir), model, study); err != nil {
+		if err := best.trainer.ship(candidate, model, study); err != nil {
 			return nil, err
 		}
 		if err := best.trainer.examine(ctx, model, study.Shipped.First); err != nil {
@@ -139,45 +138,20 @@ func (s *studyOf[E]) runJobs(ctx context.Context, r *run) ([][]*trained[E], erro
 	return found, group.Wait()
 }
 
-// runJob trains a job, or recalls what an earlier run of it gave. It puts the job's encoders in the run's folder.
+// runJob trains a job. Whatever an earlier run learned for it comes from the checkpoints.
 func (a armOf[E]) runJob(ctx context.Context, r *run, j *job) (t *trained[E], err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	var made products
 	err = r.watch(j, func(options training.Options) (err error) {
-		if r.canRecall(j) {
-			t, err = a.recallJob(j, options)
-		} else {
-			t, err = a.trainJob(ctx, j, options)
-		}
+		t, made, err = a.trainer.train(ctx, options, j.repeat)
 		return err
 	})
-	if err != nil {
-		return nil, err
+	if err != nil || j.repeat > 0 {
+		return t, err
 	}
-	return t, j.archive.copyPretrained(filepath.Join(r.out, a.pretrainedDir()))
-}
-
-// trainJob trains a job and writes its archive. Only the first repeat's weights are kept.
-func (a armOf[E]) trainJob(ctx context.Context, j *job, options training.Options) (*trained[E], error) {
-	t, made, err := a.trainer.train(ctx, options, j.repeat)
-	if err != nil {
-		return nil, err
-	}
-	if j.repeat > 0 {
-		made = products{result: made.result}
-	}
-	return t, j.archive.write(made, j.journal)
-}
-
-// recallJob reads a job's archive, and reports again what its training did.
-func (a armOf[E]) recallJob(j *job, options training.Options) (*trained[E], error) {
-	var reported journal
-	if err := j.archive.readJSON(archivedJournal, &reported); err != nil {
-		return nil, err
-	}
-	reported.replay(options)
-	return a.trainer.recall(j.archive)
+	return t, r.keep(j, made)
 }
 
 // summarise makes the evidence on an arm from what its repeats found. first is the job of the first repeat.

@@ -6,11 +6,6 @@ import (
 	"fmt"
 	"testing"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
-	pb "github.com/edscore-go/edscore/plugins/internal/pluginv1"
-	"github.com/edscore-go/edscore/plugins/internal/wire"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/pretrain/pretraintest"
 )
@@ -101,30 +96,5 @@ func TestEveryFieldCrosses(t *testing.T) {
 		if err := pretraintest.Compare(t.Context(), local, build(t, reg, c.factory.Name, c.options)); err != nil {
 			t.Errorf("%s with %v: %v", c.factory.Name, c.options, err)
 		}
-	}
-}
-
-// The first release's host sends no revision, and shows the message of a refusal.
-func TestAnEarlierHostIsToldWhatItCannotTrain(t *testing.T) {
-	server, err := newServer([]pretrain.Factory{everyFieldFactory, mixFactory, actorFactory("honest")})
-	if err != nil {
-		t.Fatal(err)
-	}
-	plan := func(name string) error {
-		_, err := server.Plan(t.Context(), &pb.PlanRequest{
-			Objective: &pb.Objective{Name: name},
-			Schema:    wire.EncodeSchema(pretraintest.LogSchema()),
-		})
-		return err
-	}
-	for name, want := range map[string]string{"fields": `head "soft" is a soft classify head`, "blend": "is a mix"} {
-		err := plan(name)
-		wantError(t, err, want, "use a later edscore")
-		if status.Code(err) != codes.InvalidArgument {
-			t.Errorf("%s: %v is not a refusal", name, err)
-		}
-	}
-	if err := plan("actor"); err != nil {
-		t.Errorf("a plan with the first release's heads: %v", err)
 	}
 }

@@ -72,27 +72,8 @@ func (s *server) Plan(ctx context.Context, request *pb.PlanRequest) (*pb.PlanRes
 	if err != nil {
 		return nil, refusal(err)
 	}
-	if err := checkHostCanTrain(plan, request.GetRevision()); err != nil {
-		return nil, refusal(err)
-	}
-	return wire.EncodePlan(plan), nil
-}
 
-// checkHostCanTrain words the refusal for an earlier host, which could only say that it got an unknown number.
-func checkHostCanTrain(plan pretrain.Plan, hostRevision int32) error {
-	if hostRevision >= 1 {
-		return nil
-	}
-	const advice = "which this edscore can't train; use a later edscore"
-	if len(plan.Mix) > 0 {
-		return errors.New("the objective is a mix, " + advice)
-	}
-	for _, head := range plan.Heads {
-		if head.Kind == pretrain.SoftClassify || head.Kind == pretrain.Rank {
-			return fmt.Errorf("head %q is a %v head, %s", head.Name, head.Kind, advice)
-		}
-	}
-	return nil
+	return wire.EncodePlan(plan), nil
 }
 
 func (s *server) Prepare(ctx context.Context, request *pb.PrepareRequest) (*pb.PrepareResponse, error) {

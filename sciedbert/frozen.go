@@ -5,17 +5,21 @@ package sciedbert
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
 
 // fitHeads returns the weights of an encoder that stays as it is, with heads from ridge regression on its embeddings.
@@ -25,10 +29,18 @@ func (t *trainer) fitHeads(ctx context.Context, from *checkpoint, f fold, task e
 	if err != nil {
 		return nil, err
 	}
+	key := schedule.Fingerprint(folder.Weights(arrays), task.model.BERT, task.model.Pooling, identify(task.train))
+	heads, err := store.Remember(t.session.Cache(), key, func() (nn.Arrays, error) { return t.regressHeads(ctx, f, task, arrays) })
+	maps.Copy(arrays, heads)
+	return arrays, err
+}
+
+// regressHeads returns the weights of the heads. It changes those that the arrays have.
+func (t *trainer) regressHeads(ctx context.Context, f fold, task encoderTask, arrays nn.Arrays) (nn.Arrays, error) {
 	t.Log.Info(fmt.Sprintf("%s: the frozen encoder reads %d answers", f.label(task.name), len(task.train)))
 	examples := flatten(task.train)
 	var embeddings [][]float64
-	err = t.withScorer(task, arrays, func(n answers.Network, device ml.Device, partSize int) (err error) {
+	err := t.withScorer(task, arrays, func(n answers.Network, device ml.Device, partSize int) (err error) {
 		embeddings, err = n.Embeddings(ctx, device, partSize, sequencesOf(examples))
 		return err
 	})
@@ -58,7 +70,7 @@ func (t *trainer) fitHeads(ctx context.Context, from *checkpoint, f fold, task e
 			copy(weight[level*width:], stats.Convert[float32](line.Weights()))
 		}
 	}
-	return arrays, nil
+	return nn.Arrays{answers.HeadWeights: arrays[answers.HeadWeights], answers.HeadBiases: arrays[answers.HeadBiases]}, nil
 }
 
 // fitHead returns the logit of each level, as a linear function of an embedding. The directions may be nil.

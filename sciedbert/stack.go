@@ -2,11 +2,12 @@ package sciedbert
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
 
 // part is a method in an item's stack.
@@ -49,7 +50,7 @@ type rivals = map[string]answers.Decision
 // fitDecisions gives each of a fold's items its decision. The validation and the unscored answers must have their
 // logits. It returns the items' rivals, and the model's mean agreement on the validation answers.
 func (p *plan) fitDecisions(
-	ctx context.Context, f foldPlan, tasks []encoderTask, validation, unscored []answers.Encoded,
+	ctx context.Context, cache store.Place, f foldPlan, tasks []encoderTask, validation, unscored []answers.Encoded,
 ) (all map[*answers.Item]rivals, agreement float64, err error) {
 	c := calibrator{
 		items:    f.model.Items,
@@ -61,7 +62,7 @@ func (p *plan) fitDecisions(
 	}
 	members := map[*answers.Item]answers.Members{}
 	for _, family := range p.familiesOf(f, tasks, validation) {
-		fitted, err := p.fitFamily(ctx, family, c.rated)
+		fitted, err := p.fitFamily(ctx, cache, family, c.rated)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -122,7 +123,7 @@ func (p *plan) familiesOf(f foldPlan, tasks []encoderTask, validation []answers.
 			Input:  answers.Evidence{Text: a.Text},
 			Label:  float64(it.Level(a.Score)),
 			Shares: p.targetOf(it, a),
-			Unit:   fmt.Sprintf("%q %q", a.Item, answers.NormalizeText(a.Text)),
+			Unit:   schedule.Fingerprint(a.Item, answers.NormalizeText(a.Text)),
 		}
 		stoppedTraining := it.Encoder != answers.NoEncoder && tasks[it.Encoder].stopsEarly && f.mayStop(a)
 		if i >= len(f.train) && len(it.Levels) > 1 && !stoppedTraining {
@@ -137,21 +138,31 @@ func (p *plan) familiesOf(f foldPlan, tasks []encoderTask, validation []answers.
 	return families
 }
 
+// fittedFamily is what is cached of a family.
+type fittedFamily struct {
+	Methods answers.Packed
+	Trials  []method.Trial[[]float64]
+}
+
 // fitFamily returns the family's methods, and adds their trials on its validation answers to those of its items.
-func (p *plan) fitFamily(ctx context.Context, f *family, into ratedByItem) (answers.Members, error) {
+func (p *plan) fitFamily(ctx context.Context, cache store.Place, f *family, into ratedByItem) (answers.Members, error) {
 	scale := f.items[0].Scale // The items of a family have the same.
 	stack := method.Stack[answers.Evidence, []float64]{Parts: p.parts(scale)}
-	trials, err := stack.Validate(ctx, f.set)
+	key := schedule.Fingerprint(f.set, scale, p.ordered, p.Finetune)
+	fitted, err := store.Remember(cache, key, func() (fittedFamily, error) {
+		trials, err := stack.Validate(ctx, f.set)
+		if err != nil {
+			return fittedFamily{}, err
+		}
+		members, err := stack.FitParts(ctx, f.set)
+		return fittedFamily{Methods: answers.Pack(members), Trials: trials}, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	for _, trial := range trials {
+	for _, trial := range fitted.Trials {
 		it := f.itemOf[trial.Case]
 		into[it] = append(into[it], rated{Trial: trial, part: f.set.Cases[trial.Case].Validates})
 	}
-	members, err := stack.FitParts(ctx, f.set)
-	if err != nil {
-		return nil, err
-	}
-	return members, answers.Round(members, len(scale.Levels))
+	return fitted.Methods.Unpack(len(scale.Levels))
 }

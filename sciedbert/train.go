@@ -6,9 +6,13 @@ import (
 	"context"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/store"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/training"
@@ -115,7 +119,7 @@ func (t *trainer) trainFold(ctx context.Context, from *checkpoint, f foldPlan) (
 		return nil, err
 	}
 
-	others, agreement, err := t.fitDecisions(ctx, f, tasks, validation, unscored)
+	others, agreement, err := t.fitDecisions(ctx, t.session.Cache(), f, tasks, validation, unscored)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +161,7 @@ func (t *trainer) fitNewItem(
 	}
 	unblended := *t.plan
 	unblended.Finetune.Blend = new(false) // A new question has no n-grams of its own.
-	others, agreement, err := unblended.fitDecisions(ctx, held, tasks, encoded, nil)
+	others, agreement, err := unblended.fitDecisions(ctx, t.session.Cache(), held, tasks, encoded, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -181,15 +185,29 @@ func (t *trainer) trainEncoders(
 		if err != nil {
 			return nil, err
 		}
-		err = t.withScorer(task, arrays, func(n answers.Network, device ml.Device, partSize int) error {
-			return n.Fill(ctx, device, partSize, waiting[task.encoder])
-		})
+		logits, err := t.logitsOf(ctx, task, arrays, answers.Candidates(waiting[task.encoder]))
 		if err != nil {
 			return nil, err
 		}
+		answers.SetLogits(waiting[task.encoder], logits)
 		encoders = append(encoders, arrays)
 	}
 	return encoders, nil
+}
+
+// logitsOf returns what a task's network makes of some sequences.
+func (t *trainer) logitsOf(
+	ctx context.Context, task encoderTask, arrays nn.Arrays, sequences []answers.Sequence,
+) ([][]float64, error) {
+	inputs := lists.Map(sequences, func(s answers.Sequence) []any { return []any{s.IDs, s.Second, s.Item.Offset, s.Item.Levels} })
+	key := schedule.Fingerprint(folder.Weights(arrays), task.model.BERT, task.model.Pooling, inputs)
+	return store.Remember(t.session.Cache(), key, func() (logits [][]float64, err error) {
+		err = t.withScorer(task, arrays, func(n answers.Network, device ml.Device, partSize int) (err error) {
+			logits, err = n.Logits(ctx, device, partSize, sequences)
+			return err
+		})
+		return logits, err
+	})
 }
 
 // withScorer loads a task's network as a scorer on this device would, so that a model is tested as it is shipped.

@@ -1,17 +1,29 @@
 #!/usr/bin/env bash
-# Fails if the Go API breaks a program that was written against the release, or if the release's example plugins no
-# longer train. Run it from make, which sets the environment. The Python plugin is tried only if EDSCORE_PYTHON is set.
+# Runs the last release's examples and tutorials against today's code, and trains with every release's plugins.
+# Run it from make, which sets the environment. The Python plugin is tried only if EDSCORE_PYTHON is set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-release=06441ea
+export OMP_NUM_THREADS=1
+first=06441ea
+last=fd98909
 
 # A path that stays the same lets Go reuse what it has compiled.
-released=${XDG_CACHE_HOME:-$HOME/.cache}/edscore/release-$release
-if [ ! -e "$released/.complete" ]; then
-  mkdir -p "$released"
-  git archive "$release" | tar -C "$released" -x
-  touch "$released/.complete"
-fi
-go -C scripts/apicheck test .
-go -C scripts/apicheck run . "$released" "$PWD"
-EDSCORE_RELEASE=$released OMP_NUM_THREADS=1 go test -count=1 -v -run '^TestReleasedPlugins' ./cmd/edscore
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/edscore
+for release in $first $last; do
+  if [ ! -e "$cache/release-$release/.complete" ]; then
+    mkdir -p "$cache/release-$release"
+    git archive "$release" | tar -C "$cache/release-$release" -x
+    touch "$cache/release-$release/.complete"
+  fi
+done
+released=$cache/release-$last
+
+# The release's examples take the place of today's. examples/exports only makes up data, with internal packages.
+examples=$(cd "$released" && find . -name example_test.go -o -path './examples/*.go' -not -path './examples/exports/*')
+replacements=$(for file in $examples; do printf '"%s": "%s",' "$file" "$released/$file"; done)
+echo "{\"Replace\": {${replacements%,}}}" > build/released.json
+go test -overlay build/released.json ./examples/...
+go test -overlay build/released.json -run '^Example' $(dirname $(grep example_test.go <<< "$examples"))
+
+EDSCORE_RELEASE=$released go test -count=1 -run '^TestReleased' ./cmd/edscore
+EDSCORE_RELEASE=$cache/release-$first go test -count=1 -run '^TestReleasedPlugins' ./cmd/edscore

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"gopkg.in/yaml.v3"
 
+	_ "github.com/edscore-go/edscore" // for scaffold.Sources
 	"github.com/edscore-go/edscore/internal/scaffold"
 	"github.com/edscore-go/edscore/plugins"
 )

@@ -189,10 +189,13 @@ func examplesLearn(t *testing.T, dir string) {
 
 func TestExamplePluginsLearn(t *testing.T) { examplesLearn(t, "../..") }
 
-func TestReleasedPluginsLearn(t *testing.T) {
+func TestReleasedPluginsLearn(t *testing.T) { examplesLearn(t, releasedCheckout(t)) }
+
+func releasedCheckout(t *testing.T) string {
+	t.Helper()
 	release := os.Getenv("EDSCORE_RELEASE")
 	if release == "" {
-		t.Skip("set EDSCORE_RELEASE to a checkout of the release, as scripts/compat.sh does")
+		t.Skip("set EDSCORE_RELEASE to a checkout of a release, as scripts/compat.sh does")
 	}
-	examplesLearn(t, release)
+	return release
 }

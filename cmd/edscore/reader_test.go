@@ -22,18 +22,23 @@ import (
 // Once a model has been trained, any number in the output stands for any other, since the figures depend on the
 // processor and on the length of training. `edscore serve` is given a free port, and runs until its page ends.
 type reader struct {
-	home    string
-	env     []string
+	home string
+	env  []string
+	// manual is the folder of the pages. If it is an earlier release's, the output that they show is not checked.
+	manual  string
 	trained bool
 	server  string // the address of the running server, if there is one
 }
 
-const manualsAddress = "http://127.0.0.1:8080"
+const (
+	manualsAddress = "http://127.0.0.1:8080"
+	todaysManual   = root + "/docs"
+)
 
 // newReader returns a reader who is in the checkout, and for whom `make install` has installed the given script.
 func newReader(t *testing.T, edscore string) *reader {
 	t.Helper()
-	r := &reader{home: t.TempDir()}
+	r := &reader{home: t.TempDir(), manual: todaysManual}
 	bin := filepath.Join(r.home, ".local", "bin")
 	succeed(t, os.MkdirAll(bin, 0o700))
 	succeed(t, os.WriteFile(filepath.Join(bin, "edscore"), []byte(edscore), 0o700))
@@ -56,7 +61,7 @@ func newReader(t *testing.T, edscore string) *reader {
 // follow does what a page says, and returns what each of its programs in Python printed.
 func (r *reader) follow(t *testing.T, page string) (printed []string) {
 	t.Helper()
-	text := readFile(t, root, "docs", page)
+	text := readFile(t, r.manual, page)
 	blocks := fenced.FindAllStringSubmatchIndex(text, -1)
 	if len(blocks) == 0 {
 		t.Fatalf("%s has nothing to follow", page)
@@ -107,7 +112,7 @@ func (r *reader) converse(t *testing.T, exchange string) {
 	default:
 		output = r.run(t, command)
 	}
-	if !shows(output, r.readdress(shown), r.trained) {
+	if r.manual == todaysManual && !shows(output, r.readdress(shown), r.trained) {
 		t.Errorf("%s\nThe page shows:\n%s\nIt printed:\n%.4000s", command, shown, output)
 	}
 }

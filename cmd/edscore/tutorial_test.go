@@ -43,9 +43,16 @@ func newcomer(t *testing.T) *reader {
 	return r
 }
 
-// Each tutorial starts from an empty home. The guides then use the tutorials' files and models.
-func TestTheTutorialsAndGuidesWork(t *testing.T) {
+func TestTheTutorialsAndGuidesWork(t *testing.T) { followManual(t, todaysManual) }
+
+func TestReleasedTutorialsAndGuidesWork(t *testing.T) {
+	followManual(t, filepath.Join(releasedCheckout(t), "docs"))
+}
+
+// followManual starts each tutorial from an empty home. The guides then use the tutorials' files and models.
+func followManual(t *testing.T, manual string) {
 	answers, logs := newcomer(t), newcomer(t)
+	answers.manual, logs.manual = manual, manual
 	t.Run("tutorial-answers.md", func(t *testing.T) {
 		answers.follow(t, "tutorial-answers.md")
 		describesReport(t, "tutorial-answers.md", readFile(t, answers.dir(t), "quiz", "report.html"))

@@ -38,16 +38,34 @@ type bulky interface {
 
 var errMisfit = errors.New("its parts don't fit together")
 
-// Round gives some members the precision that they are saved in, so that they are tested as they are shipped.
-func Round(members Members, levels int) error {
-	for _, m := range members {
+// Packed is some members as JSON can hold them, in the precision that a model saves.
+type Packed struct {
+	Blend Blend
+	// Vectors has those of each member that is bulky.
+	Vectors []vectors
+}
+
+// Pack packs some members.
+func Pack(members Members) Packed {
+	p := Packed{Blend: Blend(members), Vectors: make([]vectors, len(members))}
+	for i, m := range members {
 		if b, ok := m.Fitted.(bulky); ok {
-			if err := b.load(b.vectors(), levels); err != nil {
-				return err
+			p.Vectors[i] = b.vectors()
+		}
+	}
+	return p
+}
+
+// Unpack returns the members, given the number of levels on their scale.
+func (p Packed) Unpack(levels int) (Members, error) {
+	for i, m := range p.Blend {
+		if b, ok := m.Fitted.(bulky); ok {
+			if err := b.load(p.Vectors[i], levels); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return nil
+	return Members(p.Blend), nil
 }
 
 // Decision turns an answer's evidence into a score. It is fitted on validation data.

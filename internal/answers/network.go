@@ -184,16 +184,26 @@ func deduplicate(sequences []Sequence) (distinct []Sequence, copies [][]int) {
 	return distinct, copies
 }
 
-// Fill sets the logits of some answers. One with several references gets the logits by which it earns most.
+// Fill sets the logits of some answers.
 func (n Network) Fill(ctx context.Context, r ml.Runner, partSize int, batch []*Encoded) error {
-	var sequences []Sequence
-	for _, e := range batch {
-		sequences = append(sequences, e.candidates...)
-	}
-	logits, err := n.Logits(ctx, r, partSize, sequences)
+	logits, err := n.Logits(ctx, r, partSize, Candidates(batch))
 	if err != nil {
 		return err
 	}
+	SetLogits(batch, logits)
+	return nil
+}
+
+// Candidates returns the sequences of some answers: one for each of an answer's references.
+func Candidates(batch []*Encoded) (sequences []Sequence) {
+	for _, e := range batch {
+		sequences = append(sequences, e.candidates...)
+	}
+	return sequences
+}
+
+// SetLogits gives each answer the logits by which it earns most, given those of all the [Candidates].
+func SetLogits(batch []*Encoded, logits [][]float64) {
 	for _, e := range batch {
 		best := 0.0
 		for i, candidate := range e.candidates {
@@ -206,5 +216,4 @@ func (n Network) Fill(ctx context.Context, r ml.Runner, partSize int, batch []*E
 		}
 		logits = logits[len(e.candidates):]
 	}
-	return nil
 }

@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-
-	"github.com/edscore-go/edscore"
 )
 
 const (
@@ -51,12 +49,12 @@ func (p *Plugin) addGo() error {
 	if err := p.copyPackages(); err != nil {
 		return err
 	}
-	return p.copyStarter(edscore.PluginSources, "examples/plugins/forecast")
+	return p.copyStarter(Sources, "examples/plugins/forecast")
 }
 
 // addModuleFiles adds a go.mod for the plugin and one for the copied packages, both with edscore's own versions.
 func (p *Plugin) addModuleFiles() error {
-	goMod, err := edscore.PluginSources.ReadFile("go.mod")
+	goMod, err := Sources.ReadFile("go.mod")
 	if err != nil {
 		return err
 	}
@@ -75,20 +73,20 @@ func (p *Plugin) addModuleFiles() error {
 	p.files[copyDir+"go.mod"] = fmt.Appendf(nil, layout, module, goVersion, requirements)
 	p.files["go.mod"] = fmt.Appendf(nil, layout+"\nrequire %s v0.0.0\n\nreplace %[4]s => ./%s\n",
 		"example.com/"+p.Name, goVersion, requirements, module, strings.TrimSuffix(copyDir, "/"))
-	return p.copyFile("go.sum", edscore.PluginSources, "go.sum")
+	return p.copyFile("go.sum", Sources, "go.sum")
 }
 
 func (p *Plugin) copyPackages() error {
 	for _, dir := range copiedPackages {
-		err := fs.WalkDir(edscore.PluginSources, dir, func(path string, entry fs.DirEntry, err error) error {
+		err := fs.WalkDir(Sources, dir, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
 				return err
 			}
-			return p.copyFile(copyDir+path, edscore.PluginSources, path)
+			return p.copyFile(copyDir+path, Sources, path)
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return p.copyFile(copyDir+"LICENSE", edscore.PluginSources, "LICENSE")
+	return p.copyFile(copyDir+"LICENSE", Sources, "LICENSE")
 }

@@ -1,7 +1,5 @@
 package scaffold
 
-import "github.com/edscore-go/edscore"
-
 // pythonExample has the files that every plugin in Python needs.
 const pythonExample = "examples/plugins/nextresponse/"
 
@@ -16,12 +14,12 @@ func (p *Plugin) addPython() error {
 	p.files[".gitignore"] = []byte("/.venv/\n/out/\n__pycache__/\n")
 	shared := []string{"serve.py", "objective_pb2.py", "objective_pb2.pyi", "requirements.txt", "pyproject.toml"}
 	for _, name := range shared {
-		if err := p.copyFile(name, edscore.PluginSources, pythonExample+name); err != nil {
+		if err := p.copyFile(name, Sources, pythonExample+name); err != nil {
 			return err
 		}
 	}
 	// The program is the script that runs main.py in the virtual environment.
-	if err := p.copyFile(p.Name, edscore.PluginSources, pythonExample+"nextresponse"); err != nil {
+	if err := p.copyFile(p.Name, Sources, pythonExample+"nextresponse"); err != nil {
 		return err
 	}
 	return p.copyStarter(own, "python")

@@ -21,6 +21,9 @@ import (
 	"github.com/edscore-go/edscore/registry"
 )
 
+// Sources has the module's own files that a new plugin gets copies of. Importing the module's root sets it.
+var Sources embed.FS
+
 // The languages that a plugin can be started in.
 const (
 	Go     = "go"

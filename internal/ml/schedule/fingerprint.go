@@ -7,19 +7,23 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// Fingerprint hashes settings and data: pretrain.Sequences, or anything that JSON
+// Fingerprint hashes settings and data: pretrain.Sequences, what a folder.Content writes, or anything that JSON
 // can hold. It must be called inside [panics.Catch].
 func Fingerprint(parts ...any) string {
 	hash := sha256.New()
 	for _, part := range parts {
 		var err error
-		if sequences, ok := part.(pretrain.Sequences); ok {
-			err = writeSequences(hash, sequences)
-		} else {
+		switch part := part.(type) {
+		case pretrain.Sequences:
+			err = writeSequences(hash, part)
+		case folder.Content:
+			err = part(hash)
+		default:
 			err = json.NewEncoder(hash).Encode(part)
 		}
 		if err != nil {

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strconv"
 
+	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/ml/torch"
@@ -93,4 +96,13 @@ func (s *Session) Snapshot(key string, step int) (nn.Arrays, error) {
 			step, s.dir)
 	}
 	return arrays, nil
+}
+
+// Cache returns where fitted methods are kept, beside the checkpoints of the networks. Name each by a
+// [schedule.Fingerprint] of all that it learned from. Another build of edscore fits them again.
+func (s *Session) Cache() store.Place {
+	if s.temporary {
+		return store.Place{}
+	}
+	return store.Place{Dir: filepath.Join(s.dir, "methods"), Version: strconv.Itoa(schedule.Recipe)}
 }

@@ -14,11 +14,12 @@
 package pluginv1
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -501,7 +502,7 @@ type PlanRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Objective *Objective             `protobuf:"bytes,1,opt,name=objective,proto3" json:"objective,omitempty"`
 	Schema    *Schema                `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
-	// The latest additions that the host can train. A plugin should refuse a plan that needs later ones.
+	// The latest additions that the host can train. A plugin may refuse a plan that needs later ones.
 	//
 	//	0: none
 	//	1: HEAD_KIND_SOFT_CLASSIFY, HEAD_KIND_RANK and Plan.mix

@@ -36,6 +36,7 @@ SCORING := ./internal/ml ./internal/ml/native/... ./internal/ml/nn ./internal/se
 test-race: env
 	export OMP_NUM_THREADS=1 && $(GO) test -race -short $(SCORING) ./internal/ml/train \
 		./internal/data/input ./internal/data/hub ./plugins ./internal/server ./internal/tabular
+	export OMP_NUM_THREADS=1 && $(GO) test -race -run 'Jobs|AtOnce' ./experiment
 
 # make test holds every set of kernels that the processor has to the plain one. This runs whole models on
 # AVX2 alone, on the plain kernels, and on arm64 with and without dot products. QEMU names qemu-user's qemu-aarch64.

@@ -8,6 +8,8 @@
 //
 //   - [github.com/edscore-go/edscore/sciedbert/score] scores written answers.
 //   - [github.com/edscore-go/edscore/dpa/predict] predicts from logs.
+//   - [github.com/edscore-go/edscore/files] reads a user's answers or log for either.
+//   - [github.com/edscore-go/edscore/evaluate] says how far to trust any system's predictions.
 //
 // # Training a model
 //

@@ -25,6 +25,8 @@ type evaluateOptions struct {
 	step      float64
 	sets      *[]string
 	asJSON    bool
+	// report is the file for the report, if one is asked for.
+	report string
 }
 
 func evaluateCommand() *cobra.Command {
@@ -47,6 +49,7 @@ func evaluateCommand() *cobra.Command {
 	flags.Float64Var(&o.step, "step", 0,
 		"the `distance` between score points (default: that of the first rater's scores)")
 	flags.BoolVar(&o.asJSON, "json", false, "print JSON")
+	flags.StringVar(&o.report, "report", "", "a `file` to write the verdict and the report to, as a run does")
 	o.sets = setFlag(cmd)
 	require(cmd, "system", "human")
 	return cmd
@@ -79,7 +82,7 @@ func (o *evaluateOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	warnAbout(cmd, summary)
-	e, err := evaluate(ratings, o.columns, data, o.step)
+	e, err := measureRatings(ratings, o.columns, data, o.step)
 	if err == nil && ratings.LikelyItem != "" && !cmd.Flags().Changed("item") {
 		e, err = o.unpoolIfFlattered(cmd, e, ratings, data)
 	}
@@ -89,6 +92,11 @@ func (o *evaluateOptions) run(cmd *cobra.Command, args []string) error {
 	if left := len(ratings.Rows) - e.N; left > 0 {
 		cmd.PrintErrf("warning: %d rows lack a score in %s or %s, and are left out\n",
 			left, o.columns.System, o.columns.Humans[0])
+	}
+	if o.report != "" {
+		if err := o.writeReport(file, ratings, e); err != nil {
+			return fmt.Errorf("--report: %w", err)
+		}
 	}
 	if o.asJSON {
 		return printJSON(cmd.OutOrStdout(), e)
@@ -108,7 +116,7 @@ func (o *evaluateOptions) unpoolIfFlattered(
 	for i := range ratings.Rows {
 		ratings.Rows[i].Item = ratings.Rows[i].LikelyItem
 	}
-	byItem, err := evaluate(ratings, columns, data, o.step)
+	byItem, err := measureRatings(ratings, columns, data, o.step)
 	isFlattered := pooled.QWK-byItem.QWK > tolerated || pooled.Kappa-byItem.Kappa > tolerated
 	if err != nil || !isFlattered {
 		return pooled, err

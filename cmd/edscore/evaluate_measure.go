@@ -17,8 +17,8 @@ type evaluation struct {
 	Items map[string]evaluation `json:"items,omitempty"`
 }
 
-// evaluate measures all the rows together, or each item's alone if they have items. A step of zero is inferred.
-func evaluate(r input.Ratings, columns input.RatingColumns, data input.Data, step float64) (evaluation, error) {
+// measureRatings measures all the rows together, or each item's alone if they have items. A step of zero is inferred.
+func measureRatings(r input.Ratings, columns input.RatingColumns, data input.Data, step float64) (evaluation, error) {
 	scales, err := metrics.NewScales(data.Scale, data.Scales)
 	if err != nil {
 		return evaluation{}, err

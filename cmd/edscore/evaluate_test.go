@@ -99,3 +99,20 @@ func TestEvaluateFitsATerminal(t *testing.T) {
 	contains(t, pooled, `human \ system`, "118", "MISSES the bar")
 	contains(t, byItem, `"why the spoon gets hot 1"`, "human_qwk", "bars missed")
 }
+
+func TestEvaluateWritesTheReportOfARun(t *testing.T) {
+	dir := t.TempDir()
+	rows := "h,good,bad\n"
+	for i := range 90 {
+		rows += fmt.Sprintf("%d,%d,%d\n", i%3, i%3, i/3%3)
+	}
+	file := writeFile(t, rows, dir, "s.csv")
+	for system, advice := range map[string]string{"good": "Use the model to score", "bad": "Don&#39;t use"} {
+		call(t, 0, "evaluate", file, "--system", system, "--human", "h", "--report", filepath.Join(dir, "r.html"))
+		contains(t, readFile(t, dir, "r.html"), advice)
+	}
+	call(t, 1, "evaluate", file, "--system", "good", "--human", "h", "--report", file)
+	if readFile(t, file) != rows {
+		t.Error("the report took the place of the ratings")
+	}
+}

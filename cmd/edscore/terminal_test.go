@@ -118,9 +118,10 @@ func TestCtrlCEndsACommandThatIsNotListening(t *testing.T) {
 }
 
 func TestAHangupSaves(t *testing.T) {
-	if signal.Ignored(syscall.SIGHUP) {
-		t.Skip("hangups are ignored here, and so in the command")
-	}
+	// Under nohup the command would inherit that hangups are ignored, unless this process handles them.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
 	dir, file := logsExperiment(t, "")
 	args := []string{"run", file, "--set", "pretrain.0.steps=300"}
 	out := filepath.Join(dir, "out")

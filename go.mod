@@ -87,3 +87,9 @@ require (
 	golang.org/x/tools v0.51.0 // indirect
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20260817212433-ac3dfec99bb1 // indirect
 )
+
+// These need libtorch, so ./... leaves them out.
+ignore (
+	./internal/ml/torch
+	./libtorch
+)

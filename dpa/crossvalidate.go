@@ -1,5 +1,3 @@
-//go:build cgo
-
 package dpa
 
 import (
@@ -95,13 +93,13 @@ func (t *trainer) evidenceFor(
 		return evidence, nn.Arrays{}, err
 	}
 	params := train.NewParams(t.session.Device, t.config.Seed)
-	defer params.Free()
+	defer params.Close()
 	frozen := logs.NewEncoder(params.Root().Sub(logs.FrozenName).From(from.weights), from.spec, t.schema, from.inputs)
 	if err := params.Err(); err != nil {
 		return nil, nil, err
 	}
 	evidence, err = o.gatherEvidence(ctx, counter, func(seqs pretrain.Sequences) ([][]float64, error) {
-		return t.infer(ctx, frozen.Framing, frozen.Pool, seqs)
+		return infer(ctx, params, frozen.Framing, frozen.Pool, seqs)
 	})
 	return evidence, params.Arrays(), err
 }

@@ -1,5 +1,3 @@
-//go:build cgo
-
 package dpa
 
 import (
@@ -8,7 +6,6 @@ import (
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/pretrain"
 )
@@ -38,10 +35,10 @@ func forPretraining(e logs.Encoder) train.Tower {
 type forwardFunc = func(*nn.Pass, nn.Input) ml.Tensor
 
 // infer returns a network's row for each sequence, without dropout or gradients.
-func (t *trainer) infer(
-	ctx context.Context, framing nn.Framing, forward forwardFunc, seqs pretrain.Sequences,
+func infer(
+	ctx context.Context, runner ml.Runner, framing nn.Framing, forward forwardFunc, seqs pretrain.Sequences,
 ) (rows [][]float64, err error) {
-	err = t.inParts(ctx, seqs, func(b ml.Backend, first, end int) {
+	err = inParts(ctx, runner, seqs, func(b ml.Backend, first, end int) {
 		in := framing.Frame(b, between(seqs, first, end))
 		rows = append(rows, logs.RowsOf(forward(nn.Predicting(b), in))...)
 	})
@@ -49,7 +46,8 @@ func (t *trainer) infer(
 }
 
 // inParts calls f, in order, on runs of sequences that each fit in the device's memory.
-func (t *trainer) inParts(ctx context.Context, seqs pretrain.Sequences, f func(b ml.Backend, first, end int)) error {
-	runner := torch.Inline{Device: t.session.Device}
+func inParts(
+	ctx context.Context, runner ml.Runner, seqs pretrain.Sequences, f func(b ml.Backend, first, end int),
+) error {
 	return ml.InParts(ctx, runner, seqs.Len(), runner.PartSize(logs.TokensPerGiB), spansOf(seqs).framedLength, f)
 }

@@ -1,5 +1,3 @@
-//go:build cgo
-
 package dpa
 
 import (
@@ -15,7 +13,6 @@ import (
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/pretrain"
@@ -73,6 +70,7 @@ type finetuner struct {
 	fold    fold
 	seed    uint64
 	network logs.Network
+	runner  ml.Runner
 	scaling method.Scaling
 }
 
@@ -91,27 +89,24 @@ func (t *trainer) finetune(ctx context.Context, name string, o *outcomeData, f f
 		scaling: o.target.Scaling(stats.Pick(o.labels, f.train)),
 	}
 	params := train.NewParams(t.session.Device, tuner.seed)
-	defer params.Free()
+	defer params.Close()
+	encoder := logs.NewEncoder(params.Root().Sub("encoder").From(arrays), from.spec, t.schema, inputs)
+	tuner.network, tuner.runner = logs.NewNetwork(encoder, params.Root().Sub("head")), params
+	if err := params.Err(); err != nil {
+		return finetuned{}, err
+	}
+	if from.weights != nil && t.config.preset().adaptsRates {
+		setRates(params, from)
+	}
+	job := tuner.job(ctx)
+	job.Name = t.prefix + name
+	job.Params = params
+	job.Key = tuner.key(from)
 	out := finetuned{Scaling: tuner.scaling}
-	err = torch.Do(func() (err error) {
-		encoder := logs.NewEncoder(params.Root().Sub("encoder").From(arrays), from.spec, t.schema, inputs)
-		tuner.network = logs.NewNetwork(encoder, params.Root().Sub("head"))
-		if err := params.Err(); err != nil {
-			return err
-		}
-		if from.weights != nil && t.config.preset().adaptsRates {
-			setRates(params, from)
-		}
-		job := tuner.job(ctx)
-		job.Name = t.prefix + name
-		job.Params = params
-		job.Key = tuner.key(from)
-		if out.weights, err = t.session.Run(ctx, job); err != nil {
-			return err
-		}
-		out.predicted, err = tuner.predict(ctx, o.queriesOf(slices.Concat(f.validation, f.test, o.cohort)))
-		return err
-	})
+	if out.weights, err = t.session.Run(ctx, job); err != nil {
+		return out, err
+	}
+	out.predicted, err = tuner.predict(ctx, o.queriesOf(slices.Concat(f.validation, f.test, o.cohort)))
 	return out, err
 }
 
@@ -126,7 +121,7 @@ func setRates(params train.Params, from start) {
 			p.Rate *= freshRate
 		} else if feature == pretrain.Exercise {
 			p.Rate = 0
-			torch.Of(p.Tensor).Track(false)
+			params.Track(p.Tensor, false)
 		}
 	}
 }
@@ -187,8 +182,8 @@ func (t finetuner) work(batch []int, step, partSize int) (work train.Work) {
 		labels := myLabels[chunk[0]:chunk[1]]
 		work.Tokens += seqs.Positions()
 		work.Parts = append(work.Parts, func(pass *nn.Pass) []train.Loss {
-			outputs := torch.Of(t.network.Forward(pass, t.network.Framing.Frame(pass, seqs))).Reshape(-1)
-			loss := t.loss(outputs, labels)
+			outputs := t.network.Forward(pass, t.network.Framing.Frame(pass, seqs)).Float()
+			loss := t.loss(pass, outputs, labels)
 			loss.Value = loss.Value.Scale(1 / float64(len(batch)))
 			return []train.Loss{loss}
 		})
@@ -213,10 +208,10 @@ func (t finetuner) crop(batch []int, rng *rand.Rand) spans {
 }
 
 // loss sums the cross-entropy of a probability, or the preset's error of a number.
-func (t finetuner) loss(outputs torch.Tensor, labels []float64) train.Loss {
+func (t finetuner) loss(b ml.Backend, outputs ml.Tensor, labels []float64) train.Loss {
 	if t.scaling.Logistic {
 		targets := stats.Convert[float32](labels)
-		truth := outputs.Device().Floats(targets)
+		truth := train.Column(b, targets)
 		logits := outputs.Shift(t.scaling.Mean)
 		return train.Loss{
 			Value:    logits.BinaryCrossEntropy(truth).Sum(),
@@ -227,7 +222,7 @@ func (t finetuner) loss(outputs torch.Tensor, labels []float64) train.Loss {
 	for i, label := range labels {
 		standardised[i] = float32((label - t.scaling.Mean) / t.scaling.Deviation)
 	}
-	squared := outputs.Sub(outputs.Device().Floats(standardised)).Square()
+	squared := train.SquaredError(outputs, train.Column(b, standardised))
 	if smoothing := t.config.preset().smoothing; smoothing > 0 {
 		return train.Loss{Value: squared.Shift(smoothing).Sqrt().Sum()}
 	}
@@ -239,7 +234,7 @@ func (t finetuner) validate(ctx context.Context) (float64, error) {
 	o, all := t.outcome, t.fold.validation
 	share := t.session.Rank.Share(len(all), func(i int) int { return o.Length(all[i]) + 1 })
 	mine := stats.Pick(all, share)
-	outputs, err := t.infer(ctx, t.network.Framing, t.network.Forward, subset(o.Seqs, mine))
+	outputs, err := infer(ctx, t.runner, t.network.Framing, t.network.Forward, subset(o.Seqs, mine))
 	if err != nil {
 		return 0, err
 	}
@@ -259,7 +254,7 @@ func (t finetuner) predict(ctx context.Context, queries []int) ([]float64, error
 		for index, p := range o.pasts(chunk) {
 			examples.Add(o.codebooks[o.queries[index].score], p, o.window)
 		}
-		outputs, err := t.infer(ctx, t.network.Framing, t.network.Forward, examples.Seqs)
+		outputs, err := infer(ctx, t.runner, t.network.Framing, t.network.Forward, examples.Seqs)
 		if err != nil {
 			return nil, err
 		}

@@ -1,5 +1,3 @@
-//go:build cgo
-
 package dpa
 
 import (
@@ -17,7 +15,6 @@ import (
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/internal/seed"
 )
@@ -61,28 +58,26 @@ func (t *trainer) learnNext(ctx context.Context, from start) error {
 	}
 	learner := nextLearner{trainer: t, data: data, seed: seed.For(t.config.Seed, "next")}
 	params := train.NewParams(t.session.Device, learner.seed)
-	defer params.Free()
-	return torch.Do(func() error {
-		encoder := logs.NewEncoder(params.Root().Sub("encoder").From(arrays), next.Tower, t.schema, next.Inputs)
-		learner.network = logs.NewNextNetwork(encoder, params.Root())
-		if err := params.Err(); err != nil {
-			return err
-		}
-		job := learner.job(ctx, from)
-		job.Params = params
-		weights, err := t.session.Run(ctx, job)
-		if err != nil {
-			return err
-		}
-		tested, err := learner.test(ctx, &t.result.HeldOut)
-		if err != nil {
-			return err
-		}
-		next.Provenance = logs.Provenance{Copies: t.copies, Figures: figuresOf(tested, method.YesNo{})}
-		t.result.manifest.Next = next
-		nn.Put(t.result.weights, logs.NextName+".", weights)
-		return nil
-	})
+	defer params.Close()
+	encoder := logs.NewEncoder(params.Root().Sub("encoder").From(arrays), next.Tower, t.schema, next.Inputs)
+	learner.network, learner.runner = logs.NewNextNetwork(encoder, params.Root()), params
+	if err := params.Err(); err != nil {
+		return err
+	}
+	job := learner.job(ctx, from)
+	job.Params = params
+	weights, err := t.session.Run(ctx, job)
+	if err != nil {
+		return err
+	}
+	tested, err := learner.test(ctx, &t.result.HeldOut)
+	if err != nil {
+		return err
+	}
+	next.Provenance = logs.Provenance{Copies: t.copies, Figures: figuresOf(tested, method.YesNo{})}
+	t.result.manifest.Next = next
+	nn.Put(t.result.weights, logs.NextName+".", weights)
+	return nil
 }
 
 // nextLearner trains and tests the network for the next answer.
@@ -91,6 +86,7 @@ type nextLearner struct {
 	data    *nextData
 	seed    uint64
 	network *logs.NextNetwork
+	runner  ml.Runner
 }
 
 func (l nextLearner) job(ctx context.Context, from start) train.Job {
@@ -165,10 +161,10 @@ func (l nextLearner) loss(pass *nn.Pass, set *answerSet) train.Loss {
 			isMarked[at] = 1
 		}
 	}
-	logits := torch.Of(l.network.Forward(pass, set.seqs, set.priors)).Reshape(-1)
-	each := logits.BinaryCrossEntropy(logits.Device().Floats(targets))
+	logits := l.network.Forward(pass, set.seqs, set.priors).Float()
+	each := logits.BinaryCrossEntropy(train.Column(pass, targets))
 	return train.Loss{
-		Value:    each.Mul(logits.Device().Floats(isMarked)).Sum(),
+		Value:    each.Mul(train.Column(pass, isMarked)).Sum(),
 		Accuracy: train.BinaryAccuracy(logits, set.credits),
 	}
 }
@@ -196,7 +192,7 @@ func (l nextLearner) validator(ctx context.Context) func() (float64, error) {
 // probabilities returns the model's probability of a right answer at each position.
 func (l nextLearner) probabilities(ctx context.Context, set *answerSet) (all []float64, err error) {
 	histories := spansOf(set.seqs)
-	err = l.inParts(ctx, set.seqs, func(b ml.Backend, first, end int) {
+	err = inParts(ctx, l.runner, set.seqs, func(b ml.Backend, first, end int) {
 		part := set.excerpt(histories[first:end])
 		if len(part.credits) == 0 {
 			return

@@ -5,8 +5,8 @@ import (
 	"log/slog"
 
 	"github.com/edscore-go/edscore/dpa/predict"
-	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/serving"
+	"github.com/edscore-go/edscore/training"
 )
 
 // WithDevice has [Open] predict on [training.DeviceAuto], which is the default, [training.DeviceCPU],
@@ -18,15 +18,13 @@ func WithLogger(logger *slog.Logger) predict.Option {
 	return func(s *serving.Settings) { s.Logger = logger }
 }
 
-// Open is [predict.Open] for a program that may predict on a GPU, or in [training.PrecisionBF16].
-// An app that needs neither should call that one, which links no libtorch.
+// Open is [predict.Open], but by default on a GPU if the program imports the package libtorch and there is one.
 func Open(dir string, options ...predict.Option) (*predict.Predictor, error) {
 	return serving.OpenDir(dir, options, OpenFS)
 }
 
 // OpenFS is [Open] for the model at the root of a file system, such as an embedded one.
 func OpenFS(fsys fs.FS, options ...predict.Option) (*predict.Predictor, error) {
-	settings := serving.Apply(options)
-	settings.Opener = devices.Open
-	return predict.OpenFS(fsys, settings.Replace)
+	automatic := []predict.Option{WithDevice(training.DeviceAuto)}
+	return predict.OpenFS(fsys, append(automatic, options...)...)
 }

@@ -1,5 +1,3 @@
-//go:build cgo
-
 package dpa_test
 
 import (
@@ -14,7 +12,6 @@ import (
 	"testing/fstest"
 
 	"github.com/edscore-go/edscore/dpa"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 )
 
 func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
@@ -23,7 +20,7 @@ func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
 		config := tiny()
 		config.Model.Encoder = encoder
 		config.Finetune.Blend = new(encoder == "performer")
-		predictor, dir := open(t, train(t, data, config))
+		predictor, _ := open(t, train(t, data, config))
 		together := predict(t, predictor, data.Histories...)
 		if together[0].Value == together[1].Value {
 			t.Fatalf("%s: two students have the same prediction", encoder)
@@ -38,17 +35,6 @@ func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
 			})
 		}
 		callers.Wait()
-		torch.AsOnGPU(func() {
-			onLibtorch, err := dpa.Open(dir)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer onLibtorch.Close()
-			got := predict(t, onLibtorch, data.Histories...)
-			if onLibtorch.Info().Runtime.Kernels != "libtorch" || !same(got, together) {
-				t.Errorf("%s: the operators that a GPU uses predict otherwise", encoder)
-			}
-		})
 	}
 }
 

@@ -1,21 +1,19 @@
-//go:build cgo
-
 package dpa
 
 import (
 	"context"
 
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
 // paperAdam is Table 3's optimizer.
-var paperAdam = torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9}
+var paperAdam = ml.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9}
 
 // start is an encoder's weights, from which training goes on.
 type start struct {

@@ -1,9 +1,7 @@
-//go:build cgo
-
 package experiment
 
 import (
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/native"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/training"
 )
@@ -17,10 +15,10 @@ func join(options training.Options) (site, error) {
 	if err != nil {
 		return site{}, err
 	}
-	s := site{device: device.String(), threads: torch.Threads(), worldSize: 1}
+	s := site{device: device.String(), threads: native.TrainingThreads(), worldSize: 1}
 	if group != nil {
-		s.rank = group.Rank
-		s.worldSize = group.Size
+		s.rank = group.Rank()
+		s.worldSize = group.Size()
 	}
 	if train.Automatic(options.Precision) {
 		s.fastest = train.FastestPrecision(device)

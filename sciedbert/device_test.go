@@ -1,5 +1,3 @@
-//go:build cgo
-
 package sciedbert
 
 import (
@@ -7,10 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/edscore-go/edscore/evaluate/heldout"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/sciedbert/score"
 	"github.com/edscore-go/edscore/training"
@@ -42,19 +37,9 @@ func convergesAlike(t *testing.T, got, want *Result) {
 	}
 }
 
-func TestOtherPathsConverge(t *testing.T) {
+func TestBFloat16Converges(t *testing.T) {
 	want := trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})
-	t.Run("bf16", func(t *testing.T) { convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), want) })
-	t.Run("a GPU's operators on the CPU", func(t *testing.T) {
-		torch.AsOnGPU(func() {
-			convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}), want)
-		})
-	})
-	t.Run("a GPU's operators on the CPU in bf16", func(t *testing.T) {
-		torch.AsOnGPU(func() {
-			convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: "bf16"}), want)
-		})
-	})
+	convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), want)
 }
 
 // chances returns the probability of the lowest level for each answer.
@@ -66,26 +51,6 @@ func chances(t *testing.T, s *score.Scorer, answers ...Answer) (all []float64) {
 	return all
 }
 
-func TestAModelMovesBetweenGPUAndCPU(t *testing.T) {
-	if torch.GPUs() == 0 {
-		t.Skip("there is no GPU")
-	}
-	results := []*Result{
-		trainOn(t, training.Options{Device: "cuda"}),
-		trainOn(t, training.Options{Device: "cpu", Precision: "fp32"}),
-	}
-	convergesAlike(t, results[0], results[1])
-	answers := answersOf(generate("", 40, 3))
-	for _, result := range results {
-		dir := save(t, result)
-		onGPU := chances(t, open(t, dir, WithDevice("cuda")), answers...)
-		onCPU := chances(t, open(t, dir), answers...)
-		if !(floats.Distance(onGPU, onCPU, math.Inf(1)) < 1e-4) {
-			t.Errorf("%v on the GPU, %v on the CPU", onGPU, onCPU)
-		}
-	}
-}
-
 func TestRoundedScoresAreCloseAndIndependentOfTheBatch(t *testing.T) {
 	answers := []Answer{
 		{Item: "glass", Text: "heat moves to the cup"},
@@ -93,7 +58,7 @@ func TestRoundedScoresAreCloseAndIndependentOfTheBatch(t *testing.T) {
 		{Item: "glass", Text: "the water is hot because heat moves"},
 	}
 	exact := chances(t, open(t, format1), answers...)
-	// Sums of whole numbers are exact. In bf16, libtorch may add in another order for another batch.
+	// Sums of whole numbers are exact. In bf16, a GPU may add in another order for another batch.
 	for precision, betweenBatches := range map[string]float64{"int8": 1e-6, "bf16": 2e-3} {
 		s := open(t, format1, score.WithPrecision(precision), WithDevice("auto"))
 		for i, together := range chances(t, s, answers...) {

@@ -1,5 +1,3 @@
-//go:build cgo
-
 package sciedbert
 
 import (
@@ -12,7 +10,6 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/internal/seed"
 )
@@ -59,23 +56,19 @@ func logPriors(examples []example) nn.Init {
 // finetune trains one encoder of a model, and returns its weights.
 func (t *trainer) finetune(ctx context.Context, from *checkpoint, f fold, task encoderTask) (nn.Arrays, error) {
 	params := train.NewParams(t.session.Device, t.Seed)
-	defer params.Free()
-	var arrays nn.Arrays
-	err := torch.Do(func() (err error) {
-		sources := t.sources(params.Root(), from, task)
-		n := network{Network: task.model.NewNetwork(task.encoder, sources), device: params.Device}
-		if err := params.Err(); err != nil {
-			return err
-		}
-		job := t.job(ctx, n, from, task)
-		job.Name = f.label(task.name)
-		job.Params = params
-		job.Key = schedule.Fingerprint(finetuneRecipe, from.key, job.Name, t.Seed, t.Preset == PresetPaper, task.model.Pooling,
-			job.Steps, t.Finetune.Batch, t.Finetune.LearningRate, t.Finetune.Patience,
-			task.stopsEarly, identify(task.train), identify(task.watched))
-		arrays, err = t.session.Run(ctx, job)
-		return err
-	})
+	defer params.Close()
+	sources := t.sources(params.Root(), from, task)
+	n := network{Network: task.model.NewNetwork(task.encoder, sources), runner: params}
+	if err := params.Err(); err != nil {
+		return nil, err
+	}
+	job := t.job(ctx, n, from, task)
+	job.Name = f.label(task.name)
+	job.Params = params
+	job.Key = schedule.Fingerprint(finetuneRecipe, from.key, job.Name, t.Seed, t.Preset == PresetPaper, task.model.Pooling,
+		job.Steps, t.Finetune.Batch, t.Finetune.LearningRate, t.Finetune.Patience,
+		task.stopsEarly, identify(task.train), identify(task.watched))
+	arrays, err := t.session.Run(ctx, job)
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,3 @@
-//go:build cgo
-
 package sciedbert
 
 import (
@@ -13,14 +11,13 @@ import (
 	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 )
 
 // network is an encoder that is being fine-tuned.
 type network struct {
 	answers.Network
-	device torch.Device
+	runner ml.Runner
 }
 
 // work cuts a rank's share of a batch into parts. Each part's loss is divided by the size of the whole batch,
@@ -49,21 +46,19 @@ var finetuneHeads = []train.Head{{Name: "level", Weight: 1}, {Name: "expected sc
 // losses sums, over some examples of the given weight, the cross-entropy and the squared error of the expected score.
 func (n network) losses(pass *nn.Pass, examples []example, weight float64) []train.Loss {
 	t := newTargetTable(examples, n.Outputs)
-	all := torch.Of(n.Forward(pass, sequencesOf(examples))).Reshape(len(examples)*n.Outputs, 1)
-	own := all.Rows(torch.Of(pass.Ints(t.logits))).Reshape(t.rows, t.width)
-	logits := own.Fill(n.device.Bools(t.padding, t.rows, t.width), -1e9)
+	tables := pass.Floats(slices.Concat(t.padding, t.targets, t.values), 3*t.rows, t.width) // This takes one upload.
+	padding, targets, values := tables.Narrow(0, 0, t.rows), tables.Narrow(0, t.rows, t.rows), tables.Narrow(0, 2*t.rows, t.rows)
 
-	both := n.device.Floats(slices.Concat(t.targets, t.values), 2*t.rows, t.width) // This takes only one upload.
-	targets := both.Narrow(0, 0, t.rows)
-	values := both.Narrow(0, t.rows, t.rows)
-	scoreErrors := logits.Softmax().Sub(targets).Mul(values).SumOver(1)
+	logits := n.Forward(pass, sequencesOf(examples)).Float().Take(pass.Ints(t.logits), t.rows, t.width).Add(padding)
+	logProbabilities := logits.LogSoftmax()
+	scoreErrors := logProbabilities.Exp().Sub(targets).Mul(values).RowSums()
 	return []train.Loss{
 		{
 			Head:     0,
-			Value:    logits.CrossEntropy(targets).Sum().Scale(weight),
+			Value:    logProbabilities.Mul(targets).Sum().Scale(-weight),
 			Accuracy: train.ClassAccuracy(logits, t.likeliest),
 		},
-		{Head: 1, Value: scoreErrors.Square().Sum().Scale(weight)},
+		{Head: 1, Value: scoreErrors.Mul(scoreErrors).Sum().Scale(weight)},
 	}
 }
 
@@ -73,9 +68,8 @@ type targetTable struct {
 	rows, width int
 	// logits has the index of each cell's logit among all that the network gives for the examples.
 	logits []int64
-	// padding is set in the cells beyond the last level of a row's item.
-	padding         []bool
-	targets, values []float32
+	// padding rules out the cells beyond the last level of a row's item.
+	padding, targets, values []float32
 	// likeliest has, for each row, the level that most raters gave.
 	likeliest []int64
 }
@@ -88,7 +82,7 @@ func newTargetTable(examples []example, outputs int) (t targetTable) {
 	}
 	cells := t.rows * t.width
 	t.logits = make([]int64, cells)
-	t.padding = slices.Repeat([]bool{true}, cells)
+	t.padding = slices.Repeat([]float32{train.Impossible}, cells)
 	t.targets = make([]float32, cells)
 	t.values = make([]float32, cells)
 	row := 0
@@ -97,7 +91,7 @@ func newTargetTable(examples []example, outputs int) (t targetTable) {
 			for level, share := range e.target {
 				cell := row*t.width + level
 				t.logits[cell] = int64(i*outputs + e.Item.Offset + level)
-				t.padding[cell] = false
+				t.padding[cell] = 0
 				t.targets[cell] = float32(share)
 				if e.values != nil {
 					t.values[cell] = float32(e.values[level])
@@ -114,8 +108,7 @@ func newTargetTable(examples []example, outputs int) (t targetTable) {
 // Brier score. Cross-entropy would not do: it worsens with confidence while agreement still grows.
 func (n network) validate(ctx context.Context, examples []example, rank train.Rank) (float64, error) {
 	mine := flatten(shareOf(examples, rank))
-	runner := torch.Inline{Device: n.device}
-	logits, err := n.Logits(ctx, runner, n.device.PartSize(answers.TokensPerGiB), sequencesOf(mine))
+	logits, err := n.Logits(ctx, n.runner, n.runner.PartSize(answers.TokensPerGiB), sequencesOf(mine))
 	if err != nil {
 		return 0, err
 	}

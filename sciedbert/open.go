@@ -4,9 +4,9 @@ import (
 	"io/fs"
 	"log/slog"
 
-	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/sciedbert/score"
+	"github.com/edscore-go/edscore/training"
 )
 
 // WithDevice has [Open] score on [training.DeviceAuto], which is the default, [training.DeviceCPU],
@@ -18,15 +18,13 @@ func WithLogger(logger *slog.Logger) score.Option {
 	return func(s *serving.Settings) { s.Logger = logger }
 }
 
-// Open is [score.Open] for a program that may score on a GPU, or in [training.PrecisionBF16].
-// An app that needs neither should call that one, which links no libtorch.
+// Open is [score.Open], but by default on a GPU if the program imports the package libtorch and there is one.
 func Open(dir string, options ...score.Option) (*score.Scorer, error) {
 	return serving.OpenDir(dir, options, OpenFS)
 }
 
 // OpenFS is [Open] for the model at the root of a file system, such as an embedded one.
 func OpenFS(fsys fs.FS, options ...score.Option) (*score.Scorer, error) {
-	settings := serving.Apply(options)
-	settings.Opener = devices.Open
-	return score.OpenFS(fsys, settings.Replace)
+	automatic := []score.Option{WithDevice(training.DeviceAuto)}
+	return score.OpenFS(fsys, append(automatic, options...)...)
 }

@@ -1,5 +1,3 @@
-//go:build cgo
-
 package sciedbert
 
 import (
@@ -9,7 +7,6 @@ import (
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/training"
 )
@@ -68,7 +65,7 @@ func optimizer(peak float64, frozen, steps int) train.Optimizer {
 	remaining := steps - frozen
 	rate := train.LinearWarmup(peak, (remaining+9)/10, remaining)
 	return train.Optimizer{
-		Adam:  torch.Adam{Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, Clip: 1},
+		Adam:  ml.Adam{Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, Clip: 1},
 		Decay: 0.01,
 		Rate: func(step int) float64 {
 			if step <= frozen {

@@ -7,7 +7,7 @@ import (
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml"
-	"github.com/edscore-go/edscore/internal/ml/native"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -26,10 +26,7 @@ func Suggest(
 	if err := b.checkLanguage(unscored); err != nil {
 		return nil, err
 	}
-	device, err := native.Open(ml.Options{Precision: ml.Int8})
-	if err != nil {
-		return nil, err
-	}
+	device := devices.CPU.NewDevice(ml.Options{Precision: ml.Int8})
 	defer device.Close()
 	m := &answers.Model{
 		BERT:      b.config,

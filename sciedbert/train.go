@@ -1,5 +1,3 @@
-//go:build cgo
-
 package sciedbert
 
 import (
@@ -10,10 +8,9 @@ import (
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml"
-	"github.com/edscore-go/edscore/internal/ml/devices"
+	"github.com/edscore-go/edscore/internal/ml/native"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/training"
 )
@@ -214,10 +211,7 @@ func (t *trainer) logitsOf(
 func (t *trainer) withScorer(
 	task encoderTask, arrays nn.Arrays, use func(n answers.Network, device ml.Device, partSize int) error,
 ) error {
-	device, err := devices.Open(t.session.Device.String(), ml.Options{Threads: torch.Threads()}, nil)
-	if err != nil {
-		return err
-	}
+	device := t.session.Device.NewDevice(ml.Options{Threads: native.TrainingThreads()})
 	defer device.Close()
 	params := nn.NewParams(device, 0)
 	n := task.model.NewNetwork(task.encoder, answers.SourcesUnder(params.Root().From(arrays)))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/edscore-go/edscore/experiment"
 	"github.com/edscore-go/edscore/internal/data/folder"
-	"github.com/edscore-go/edscore/internal/ml/devices"
 )
 
 // demoMark is in each folder of data that the demo made, and so may replace.
@@ -22,9 +21,6 @@ func demoCommand() *cobra.Command {
 	out := cmd.Flags().String("out", "edscore-demo", "the `folder` for the data and the runs")
 	device := deviceFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		if devices.Libtorch() == "" { // before any data is written
-			return devices.ErrNoTraining
-		}
 		if err := demoLogs(cmd, *out, *device); err != nil {
 			return err
 		}

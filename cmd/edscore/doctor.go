@@ -6,12 +6,18 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/edscore-go/edscore/internal/data/display"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/devices"
+	"github.com/edscore-go/edscore/internal/ml/native"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+	"github.com/edscore-go/edscore/internal/ml/train"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/version"
 	"github.com/edscore-go/edscore/registry"
 )
@@ -19,7 +25,7 @@ import (
 func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Show the libtorch, devices, threads and plugins found, and what to do about any that is missing",
+		Short: "Show the devices, threads and plugins found, and what to do about any that is missing",
 		Args:  cobra.NoArgs,
 	}
 	specs := pluginFlag(cmd)
@@ -28,11 +34,39 @@ func doctorCommand() *cobra.Command {
 		found.add("edscore", version.String())
 		const scoring = "%s kernels, on %d threads; GOMAXPROCS changes it"
 		found.add("scoring", fmt.Sprintf(scoring, kernel.Best().Name, runtime.GOMAXPROCS(0)))
-		describeTraining(cmd.Context(), &found)
+		describeProcessor(devices.CPU, &found)
+		const threads = "%d of %d processors train; OMP_NUM_THREADS changes it"
+		found.add("threads", fmt.Sprintf(threads, native.TrainingThreads(), runtime.NumCPU()))
+		describeGPUs(cmd.Context(), &found)
 		describePlugins(cmd, *specs, &found)
 		return found.print(cmd.OutOrStdout())
 	})
 	return cmd
+}
+
+func describeProcessor(p devices.Processor, found *findings) {
+	if err := panics.Catch(func() error { return tryGradient(p) }); err != nil {
+		found.fail(p.String(), err)
+	} else {
+		found.add(p.String(), "works; a new run trains in "+train.FastestPrecision(p))
+	}
+}
+
+// tryGradient takes a product and its gradient.
+func tryGradient(p devices.Processor) error {
+	learner := p.NewLearner()
+	defer learner.Close()
+	x := []float32{1, 2, 3}
+	weight := learner.Weight(x, []int{1, len(x)}, true)
+	learner.Begin(1)
+	err := learner.Backward(ml.FP32, func(b ml.Backend) ml.Tensor { return b.Floats(x, 1, len(x)).Linear(weight, nil) })
+	if err != nil {
+		return err
+	}
+	if got := learner.Gradient(weight); !slices.Equal(got, x) {
+		return fmt.Errorf("a gradient that should be %v is %v", x, got)
+	}
+	return nil
 }
 
 func describePlugins(cmd *cobra.Command, specs []string, found *findings) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
@@ -36,7 +35,7 @@ func (f *runtimeFlags) addReviewBelow() {
 }
 
 func (f *runtimeFlags) settings(logger *slog.Logger) serving.Settings {
-	settings := serving.Settings{Device: *f.device, Precision: *f.precision, Logger: logger, Opener: devices.Open}
+	settings := serving.Settings{Device: *f.device, Precision: *f.precision, Logger: logger}
 	if f.cmd.Flags().Changed("review-below") {
 		settings.ReviewBelow = &f.reviewBelow
 	}

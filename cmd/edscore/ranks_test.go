@@ -1,3 +1,5 @@
+//go:build libtorch
+
 package main
 
 import (
@@ -255,5 +257,16 @@ func TestEveryRankTakesThePrecisionOfTheRunThatItResumes(t *testing.T) {
 		call(t, 0, "run", file, "--out", out, "--precision", precision)
 		contains(t, runTwo(t, []string{"run", file}, out), "already done")
 		contains(t, readFile(t, out, "run.json"), `"precision": "`+precision+`"`)
+	}
+}
+
+func TestJobsAreRefusedUnderALauncher(t *testing.T) {
+	dir, file := logsExperiment(t, "")
+	out := filepath.Join(dir, "out")
+	for _, rank := range launch(t, []string{"run", file, "--jobs", "2"}, out) {
+		contains(t, ends(t, rank, 1), "leave out --jobs")
+	}
+	if !missing(out) {
+		t.Error("--out was made")
 	}
 }

@@ -27,14 +27,3 @@ func TestJobsShareAPluginAndSurviveCtrlC(t *testing.T) {
 	contains(t, stderr, "resuming pretrain-1-mix at step ", "arm=0.5", "arm=2")
 	sameOutcome(t, together, alone)
 }
-
-func TestJobsAreRefusedUnderALauncher(t *testing.T) {
-	dir, file := logsExperiment(t, "")
-	out := filepath.Join(dir, "out")
-	for _, rank := range launch(t, []string{"run", file, "--jobs", "2"}, out) {
-		contains(t, ends(t, rank, 1), "leave out --jobs")
-	}
-	if !missing(out) {
-		t.Error("--out was made")
-	}
-}

@@ -15,7 +15,7 @@ func versionCommand() *cobra.Command {
 		Short: "Print the versions of edscore and libtorch",
 		Args:  cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			libtorch := "no libtorch, so no training"
+			libtorch := "pure Go"
 			if devices.Libtorch() != "" {
 				libtorch = "libtorch " + devices.Libtorch()
 			}

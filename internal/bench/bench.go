@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -51,7 +52,10 @@ type Work struct {
 
 // measure calls run, and with Count has its work counted.
 func (s Settings) measure(run func() (Timing, error)) (t Timing, err error) {
-	warnOfFailures(s.Device, s.Logger)
+	processor, err := devices.Find(s.Device)
+	if err != nil {
+		return t, err
+	}
 	if s.Count {
 		err = counting(func() (err error) {
 			t, err = run()
@@ -64,8 +68,22 @@ func (s Settings) measure(run func() (Timing, error)) (t Timing, err error) {
 	if err != nil {
 		return t, err
 	}
-	t.PeakGPU, err = peakMiB(s.Device)
+	for _, failure := range processor.Failures() {
+		if s.Logger != nil {
+			s.Logger.Warn(failure)
+		}
+	}
+	t.PeakGPU, err = peakMiB(processor)
 	return t, err
+}
+
+// wait returns once the device has done all that it was given.
+func (s Settings) wait() error {
+	processor, err := devices.Find(s.Device)
+	if err != nil {
+		return err
+	}
+	return waitFor(processor)
 }
 
 // totalSteps is the number of a stage's steps that are run. The clock starts after its first.
@@ -79,7 +97,6 @@ type trainFunc func(context.Context, training.Options) error
 
 // timeTraining times the first stage that train runs, and then cancels it.
 func (s Settings) timeTraining(ctx context.Context, train trainFunc) (Timing, error) {
-	wait := func() error { return waitFor(s.Device) }
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var w stopwatch
@@ -87,7 +104,7 @@ func (s Settings) timeTraining(ctx context.Context, train trainFunc) (Timing, er
 	options := training.Options{Device: s.Device, Precision: s.Precision}
 	options.Progress = func(p training.Progress) {
 		if ctx.Err() == nil && (p.Step-1)%s.Steps == 0 {
-			lapErr = errors.Join(lapErr, w.lap(wait, p.Tokens))
+			lapErr = errors.Join(lapErr, w.lap(s.wait, p.Tokens))
 		}
 		if p.Step == s.totalSteps() {
 			cancel()

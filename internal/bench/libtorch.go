@@ -1,11 +1,11 @@
-//go:build cgo
+//go:build libtorch
 
 package bench
 
 import (
-	"log/slog"
-
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/ml/torch"
+	_ "github.com/edscore-go/edscore/libtorch" // for counting on the CPU
 )
 
 // counting calls f on a GPU's code path, and has its work counted.
@@ -20,28 +20,20 @@ func counted() Work {
 	return Work{Operators: float64(c.Operators), Uploads: float64(c.Uploads), Waits: float64(c.Waits)}
 }
 
-// waitFor returns once the named device has done all that it was given.
-func waitFor(name string) error {
-	device, err := torch.ParseDevice(name)
-	if err != nil {
-		return err
+// waitFor returns once a processor has done all that it was given.
+func waitFor(p devices.Processor) error {
+	if device, ok := p.(torch.Device); ok {
+		return device.Wait()
 	}
-	return device.Wait()
+	return nil
 }
 
 // peakMiB returns the most memory that tensors have taken on a GPU, and nil for the CPU.
-func peakMiB(name string) (*int64, error) {
-	device, err := torch.ParseDevice(name)
-	if err != nil || device == torch.CPU {
-		return nil, err
+func peakMiB(p devices.Processor) (*int64, error) {
+	device, _ := p.(torch.Device)
+	if device == torch.CPU {
+		return nil, nil
 	}
 	peak, err := device.PeakMemory()
 	return new(peak >> 20), err
-}
-
-// warnOfFailures leaves a name that is no device's to the benchmark itself.
-func warnOfFailures(name string, logger *slog.Logger) {
-	if device, err := torch.ParseDevice(name); err == nil {
-		device.WarnOfFailures(logger)
-	}
 }

@@ -7,9 +7,9 @@ import (
 
 // Store holds the weights of networks, in whatever form its back end computes with.
 type Store interface {
-	// Blank returns memory for the caller to fill and pass to Weight, which then needs no copy of it.
+	// Blank returns zeros for the caller to fill and pass to Weight, which then needs no copy of it.
 	Blank(count int) []float32
-	// Weight makes a vector or a matrix. A trained one gathers gradients, where the back end has them.
+	// Weight makes a vector or a matrix. A trained one gathers gradients, in a [Learner].
 	Weight(values []float32, shape []int, trained bool) Tensor
 	// Linear makes a layer from a matrix that has a row for each output. The two may be used for nothing else.
 	Linear(weight, bias Tensor, precision Precision) Linear

@@ -22,7 +22,9 @@ type GPU struct {
 
 // build is a release of PyTorch on PyPI, with what its version of CUDA needs.
 type build struct {
-	torch           string
+	torch string
+	// headers is what else to install, so that edscore is built with NCCL.
+	headers         []string
 	cuda            int
 	leastDriver     int
 	leastCapability float64
@@ -30,7 +32,7 @@ type build struct {
 
 // builds has a release for each major version of CUDA, the best first.
 var builds = []build{
-	{torch: "2.11.0", cuda: 13, leastDriver: 580, leastCapability: 7.5},
+	{torch: "2.11.0", headers: []string{"nvidia-cuda-cccl"}, cuda: 13, leastDriver: 580, leastCapability: 7.5},
 	{torch: "2.10.0", cuda: 12, leastDriver: 525, leastCapability: 7.0},
 }
 
@@ -93,7 +95,8 @@ func (g GPU) remedy() string {
 	for _, b := range builds {
 		if g.lacks(b) == "" {
 			folder := "$HOME/.cache/edscore/torch-" + b.torch
-			install := fmt.Sprintf(`python3 -m pip install --target "%s" torch==%s`, folder, b.torch)
+			packages := strings.Join(append([]string{"torch==" + b.torch}, b.headers...), " ")
+			install := fmt.Sprintf(`python3 -m pip install --target "%s" %s`, folder, packages)
 			export := fmt.Sprintf(`export LIBTORCH="%s/torch"`, folder)
 			return "Run this, and then build again:\n  " + install + " && " + export
 		}

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/serving"
 )
 
@@ -35,10 +35,16 @@ func newGate() *gate { return &gate{reached: make(chan struct{}), open: make(cha
 // install gives each model one thread, and so room for rowsPerThread rows.
 func (g *gate) install(c *Config) {
 	c.Settings.Threads = new(1)
-	c.Settings.Opener = func(name string, o ml.Options, logger *slog.Logger) (ml.Device, error) {
-		device, err := serving.Native(name, o, logger)
-		return gatedDevice{Device: device, gate: g}, err
-	}
+	c.Settings.Processor = gatedCPU{Processor: devices.CPU, gate: g}
+}
+
+type gatedCPU struct {
+	devices.Processor
+	gate *gate
+}
+
+func (c gatedCPU) NewDevice(o ml.Options) ml.Device {
+	return gatedDevice{c.Processor.NewDevice(o), c.gate}
 }
 
 func (d gatedDevice) Do(ctx context.Context, f func(ml.Backend)) error {

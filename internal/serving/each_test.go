@@ -21,7 +21,7 @@ func TestAPanicOnAnyGoroutineReachesTheCaller(t *testing.T) {
 
 func TestADeviceIsNeverIgnored(t *testing.T) {
 	_, err := Settings{Device: "cuda"}.Load(func(ml.Device) error { return nil })
-	if !strings.Contains(fmt.Sprint(err), "sciedbert.Open") {
+	if !strings.Contains(fmt.Sprint(err), `import _ "github.com/edscore-go/edscore/libtorch"`) {
 		t.Errorf("got %v", err)
 	}
 }

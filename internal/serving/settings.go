@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/edscore-go/edscore/internal/ml"
-	"github.com/edscore-go/edscore/internal/ml/native"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/panics"
 )
 
@@ -20,24 +20,12 @@ type Settings struct {
 	// ReviewBelow replaces the thresholds of a model of answers.
 	ReviewBelow *float64
 	Logger      *slog.Logger
-	// Opener is [Native] by default.
-	Opener Opener
+	// Processor, if set, takes the place of the one that Device names.
+	Processor devices.Processor
 }
 
 // Replace is an option that replaces all the others with these settings.
 func (s Settings) Replace(other *Settings) { *other = s }
-
-// Opener makes the named device. It decides which back ends a program links.
-type Opener func(name string, o ml.Options, logger *slog.Logger) (ml.Device, error)
-
-// Native is the opener that links no libtorch.
-func Native(name string, o ml.Options, _ *slog.Logger) (ml.Device, error) {
-	if name != "" && name != "auto" && name != "cpu" {
-		return nil, fmt.Errorf("the packages score and predict run only on a CPU, not on %q; "+
-			"for a GPU, call sciedbert.Open or dpa.Open", name)
-	}
-	return native.Open(o)
-}
 
 // Apply returns the settings that some options make.
 func Apply[Option ~func(*Settings)](options []Option) (s Settings) {
@@ -73,13 +61,17 @@ func (s Settings) Load(build func(ml.Device) error) (ml.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Opener == nil {
-		s.Opener = Native
-	}
-	device, err := s.Opener(s.Device, o, s.Logger)
+	processor, err := devices.Find(cmp.Or(s.Device, devices.CPU.String()))
 	if err != nil {
 		return nil, err
 	}
+	for _, failure := range processor.Failures() {
+		if s.Logger != nil {
+			s.Logger.Warn(failure)
+		}
+	}
+	processor = cmp.Or(s.Processor, processor)
+	device := processor.NewDevice(o)
 	if err := panics.Catch(func() error { return build(device) }); err != nil {
 		device.Close()
 		return nil, err

@@ -5,145 +5,124 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
-	"github.com/edscore-go/edscore/internal/panics"
 )
 
-// head is one head's part of one sequence.
-type head struct {
-	q, k, v, out kernel.Matrix
-	// column is where its part of the result begins.
-	column int
-}
-
-// perHead calls attend on each head of each sequence. It takes so many multiply-adds for each element of the result.
-func (p *packing) perHead(qkv kernel.Matrix, heads, work int, attend func(head, *scratch)) ml.Tensor {
-	inner := qkv.Columns / 3
-	width := inner / heads
-	if qkv.Columns != 3*heads*width || qkv.Rows != p.Rows() {
-		panics.Fail("%d rows of %d are not the queries, keys and values of %d heads at %d positions",
-			qkv.Rows, qkv.Columns, heads, p.Rows())
-	}
-	result := p.newTensor(qkv.Rows, inner)
-	if width%kernel.Group != 0 {
-		clear(result.matrix.Data) // for the padding
-	}
-	p.split(p.sequences()*heads, work*qkv.Rows*inner, func(first, end int) {
-		s := scratches.Get().(*scratch)
-		defer scratches.Put(s)
-		for i := first; i < end; i++ {
-			s.reset()
-			in, out := p.sequence(qkv, i/heads), p.sequence(result.matrix, i/heads)
-			column := i % heads * width
-			h := head{
-				q:      s.columns(in, column, width),
-				k:      s.columns(in, inner+column, width),
-				v:      s.columns(in, 2*inner+column, width),
-				column: column,
-			}
-			if width%kernel.Group == 0 {
-				h.out = out.ColumnRange(column, width)
-				attend(h, s)
-			} else {
-				h.out = s.matrix(in.Rows, width)
-				attend(h, s)
-				out.Paste(column, width, h.out.Factor())
-			}
-		}
-	})
-	return result
-}
-
-// queryRows is the number of queries whose weights are held at once.
-const queryRows = 96
-
 func (p *packing) SoftmaxAttention(qkv ml.Tensor, heads int, causal bool, d ml.Dropout) ml.Tensor {
-	refuseDropout(d)
 	meanLength := p.Rows() / p.sequences()
-	return p.perHead(matrixOf(qkv), heads, 4*meanLength+rowWork, func(h head, s *scratch) {
-		length, width := h.q.Rows, h.q.Columns
-		keys := s.matrix(width, length)
-		keys.Fill(h.k.Factor().T())
-		buffer := s.matrix(min(queryRows, length), length)
-		for first := 0; first < length; first += queryRows {
-			n := min(queryRows, length-first)
-			weights := buffer.RowRange(0, n)
-			p.multiply(weights, h.q.RowRange(first, n).Factor(), keys)
-			for i := range n {
-				visible := length
-				if causal {
-					visible = first + i + 1
-				}
-				mask(weights.PaddedRow(i)[visible:])
-			}
-			p.kernels.Softmax(weights, float32(1/math.Sqrt(float64(width))))
-			p.multiply(h.out.RowRange(first, n), weights.Factor(), h.v)
-		}
-	})
+	return p.attend(softmaxAttention{causal: causal, dropout: d}, heads, 4*meanLength+rowWork, qkv.(*tensor))
 }
 
 func (p *packing) RelativeAttention(qkv ml.Tensor, heads int, keys, queries ml.Tensor, d ml.Dropout) ml.Tensor {
-	refuseDropout(d)
-	longest, meanLength := p.Longest(), p.Rows()/p.sequences()
-	return p.perHead(matrixOf(qkv), heads, 12*meanLength+rowWork, func(h head, s *scratch) {
-		length, width := h.q.Rows, h.q.Columns
-		products := func(rows, others kernel.Matrix) kernel.Matrix {
-			transposed, result := s.matrix(width, others.Rows), s.matrix(length, others.Rows)
-			transposed.Fill(others.Factor().T())
-			p.multiply(result, rows.Factor(), transposed)
-			return result
+	// Each sequence has its own copy of its distances, so that no two heads add to the same gradient.
+	var rows []int64
+	longest := int64(p.Longest())
+	for seq := range p.sequences() {
+		length := p.offsets[seq+1] - p.offsets[seq]
+		for row := longest - length; row < longest+length-1; row++ {
+			rows = append(rows, row)
 		}
-		distances := func(table ml.Tensor) kernel.Matrix {
-			return s.columns(matrixOf(table).RowRange(longest-length, 2*length-1), h.column, width)
+	}
+	index, meanLength := p.Ints(rows), p.Rows()/p.sequences()
+	inputs := []*tensor{qkv.(*tensor), keys.Rows(index).(*tensor), queries.Rows(index).(*tensor)}
+	return p.attend(softmaxAttention{relative: true, dropout: d}, heads, 12*meanLength+rowWork, inputs...)
+}
+
+// softmaxAttention stores no weights. The backward pass computes them again.
+type softmaxAttention struct {
+	causal, relative bool
+	dropout          ml.Dropout
+}
+
+// queryRows returns the number of queries whose weights are held at once.
+func (a softmaxAttention) queryRows(h head) int {
+	if a.relative {
+		return h.q.Rows
+	}
+	return 96
+}
+
+func (a softmaxAttention) scale(h head) float32 {
+	terms := 1
+	if a.relative {
+		terms = 3
+	}
+	return float32(1 / math.Sqrt(float64(terms*h.q.Columns)))
+}
+
+// weights returns those of a block of queries, before dropout.
+func (a softmaxAttention) weights(h head, block run, keys kernel.Panels, s *scratch) kernel.Matrix {
+	weights := s.timesPacked(of(block.of(h.q)), keys)
+	if a.relative {
+		addDistances(weights, h, s)
+	}
+	for i := range block.rows {
+		visible := h.k.Rows
+		if a.causal {
+			visible = block.first + i + 1
 		}
-		weights := products(h.q, h.k)
-		ofQueries := products(h.q, distances(keys))
-		ofKeys := products(h.k, distances(queries))
-		for i := range length {
-			scores, own := weights.Row(i), ofQueries.Row(i)[length-1-i:]
-			for j := range scores {
-				scores[j] += own[j] + ofKeys.Row(j)[length-1+i-j]
-			}
-			mask(weights.PaddedRow(i)[length:])
-		}
-		p.kernels.Softmax(weights, float32(1/math.Sqrt(float64(3*width))))
-		p.multiply(h.out, weights.Factor(), h.v)
+		mask(weights.PaddedRow(i)[visible:])
+	}
+	s.Softmax(weights, a.scale(h))
+	return weights
+}
+
+// dropped returns a block's weights, or the gradients at them, after dropout.
+func (a softmaxAttention) dropped(x kernel.Matrix, h head, block run, s *scratch) kernel.Matrix {
+	if a.dropout.Rate == 0 {
+		return x
+	}
+	const goldenRatio = 0x9e3779b97f4a7c15
+	seed, y := a.dropout.Seed+uint64(h.number)*goldenRatio, s.Matrix(x.Rows, x.Columns)
+	s.Dropout(y, x, kernel.NewMask(a.dropout.Rate, seed, block.first, x.Columns))
+	return y
+}
+
+func (a softmaxAttention) forward(h head, s *scratch) {
+	keys, values := s.pack(of(h.k).T()), s.pack(of(h.v))
+	s.inBlocks(h.q.Rows, a.queryRows(h), func(block run) {
+		weights, out := a.dropped(a.weights(h, block, keys, s), h, block, s), block.of(h.out)
+		s.addPacked(out, zerosLike(out), of(weights), values)
 	})
 }
 
-func mask(scores []float32) {
-	for j := range scores {
-		scores[j] = -math.MaxFloat32
+func (a softmaxAttention) backward(h, d head, s *scratch) {
+	keys, keysBack, valuesBack := s.pack(of(h.k).T()), s.pack(of(h.k)), s.pack(of(h.v).T())
+	s.inBlocks(h.q.Rows, a.queryRows(h), func(block run) {
+		weights, dOut, dq := a.weights(h, block, keys, s), of(block.of(d.out)), block.of(d.q)
+		s.multiply(d.v, soFar(d.v, block), of(a.dropped(weights, h, block, s)).T(), dOut)
+		dScores := a.dropped(s.timesPacked(dOut, valuesBack), h, block, s)
+		s.SoftmaxGradient(dScores, weights, a.scale(h))
+		s.addPacked(dq, zerosLike(dq), of(dScores), keysBack)
+		s.multiply(d.k, soFar(d.k, block), of(dScores).T(), of(block.of(h.q)))
+		if a.relative {
+			addDistanceGradients(dScores, h, d, s)
+		}
+	})
+}
+
+// addDistances adds DeBERTa's two further terms to a whole sequence's scores.
+func addDistances(scores kernel.Matrix, h head, s *scratch) {
+	last := scores.Rows - 1
+	ofQueries, ofKeys := s.times(of(h.q), of(h.distanceKeys).T()), s.times(of(h.k), of(h.distanceQueries).T())
+	for i := range scores.Rows {
+		row, own := scores.Row(i), ofQueries.Row(i)[last-i:]
+		for j := range row {
+			row[j] += own[j] + ofKeys.Row(j)[last+i-j]
+		}
 	}
 }
 
-func (p *packing) FavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) ml.Tensor {
-	projection := p.transposed(matrixOf(features)).matrix
-	count := projection.Columns
-	if qkv.Size(1) != 3*heads*projection.Rows {
-		panics.Fail("features of width %d don't suit %d heads in %d columns", projection.Rows, heads, qkv.Size(1))
-	}
-	return p.perHead(matrixOf(qkv), heads, 4*count, func(h head, s *scratch) {
-		phi := s.matrix(h.k.Rows, count)
-		summary := s.matrix(count, h.v.Columns)
-		totals := s.matrix(1, count)
-		p.multiply(phi, h.k.Factor(), projection)
-		p.kernels.Phi(phi)
-		p.multiply(summary, phi.Factor().T(), h.v)
-		p.sumRows(totals, phi)
-		clear(totals.Data[count:]) // φ of the padding is not zero
-
-		p.multiply(phi, h.q.Factor(), projection)
-		p.kernels.NormalizedPhi(phi, totals.Data)
-		p.multiply(h.out, phi.Factor(), summary)
-	})
-}
-
-func (p *packing) CausalFavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) ml.Tensor {
-	projection := features.Values()
-	return p.perHead(matrixOf(qkv), heads, 4*features.Size(0), func(h head, _ *scratch) {
-		var sums ml.FavorSums
-		for i := range h.q.Rows {
-			sums.Attend(h.out.Row(i), h.q.Row(i), h.k.Row(i), h.v.Row(i), projection)
+func addDistanceGradients(dScores kernel.Matrix, h, d head, s *scratch) {
+	last := dScores.Rows - 1
+	ofQueries, ofKeys := s.zeros(dScores.Rows, 2*last+1), s.zeros(dScores.Rows, 2*last+1)
+	for i := range dScores.Rows {
+		copy(ofQueries.Row(i)[last-i:], dScores.Row(i))
+		for j, dScore := range dScores.Row(i) {
+			ofKeys.Row(j)[last+i-j] = dScore
 		}
-	})
+	}
+	s.multiply(d.q, d.q, of(ofQueries), of(h.distanceKeys))
+	s.multiply(d.k, d.k, of(ofKeys), of(h.distanceQueries))
+	s.multiply(d.distanceKeys, zerosLike(d.distanceKeys), of(ofQueries).T(), of(h.q))
+	s.multiply(d.distanceQueries, zerosLike(d.distanceQueries), of(ofKeys).T(), of(h.k))
 }

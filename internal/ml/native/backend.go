@@ -11,8 +11,11 @@ import (
 // backend is the state of one call. It is used again by later ones, so a steady call allocates little.
 type backend struct {
 	kernels *kernel.Set
-	threads chan struct{}
-	arena   arena
+	// product multiplies all matrices but a packed layer's.
+	product *kernel.Product
+	crew
+	tape
+	arena arena
 	// The first so many tensors are in use.
 	tensors []*tensor
 	used    int
@@ -20,12 +23,26 @@ type backend struct {
 	levels kernel.Levels
 }
 
-func (b *backend) reset() {
-	for _, t := range b.tensors[:b.used] {
-		*t = tensor{}
-	}
-	b.used = 0
-	b.arena.reset()
+func newBackend(kernels *kernel.Set, budget *threads) *backend {
+	return &backend{kernels: kernels, crew: crew{threads: budget}, arena: arena{mapped: mappings{}}}
+}
+
+// call runs f in float32 and without gradients, unless f sets otherwise. The tensors that it makes end with it.
+func (b *backend) call(f func()) error {
+	defer b.dismiss()
+	defer func() {
+		for _, t := range b.tensors[:b.used] {
+			*t = tensor{}
+		}
+		b.used = 0
+		b.tape = tape{}
+	}()
+	return panics.Catch(func() error {
+		b.product = &b.kernels.Float
+		b.arena.reset()
+		f()
+		return nil
+	})
 }
 
 // own returns a tensor that lasts as long as the call.
@@ -55,50 +72,55 @@ func (b *backend) newTensor(rows, columns int) *tensor {
 	return b.own(tensor{matrix: kernel.Matrix{Data: memory, Rows: rows, Columns: columns, Stride: stride}, block: id})
 }
 
+// newLike is newTensor in the shape of t.
+func (b *backend) newLike(t *tensor) *tensor { return b.newTensor(t.matrix.Rows, t.matrix.Columns) }
+
+// newPadded returns a matrix for the caller to fill, but for its padding.
+func (b *backend) newPadded(rows, columns int) *tensor {
+	t := b.newTensor(rows, columns)
+	t.matrix.ClearPadding()
+	return t
+}
+
+func (b *backend) newZeros(rows, columns int) *tensor {
+	t := b.newTensor(rows, columns)
+	b.copy(t.matrix, zerosLike(t.matrix))
+	return t
+}
+
+func zerosLike(m kernel.Matrix) kernel.Matrix { return kernel.Zeros(m.Rows, m.Columns) }
+
+func (b *backend) copy(dst, x kernel.Matrix) {
+	b.inRuns(dst, func(r run) { b.kernels.Copy(r.of(dst), r.of(x)) })
+}
+
+// Matrix implements [kernel.Memory].
+func (b *backend) Matrix(rows, columns int) kernel.Matrix { return b.newTensor(rows, columns).matrix }
+
 func (b *backend) Ints(data []int64) ml.Tensor {
 	return b.own(tensor{matrix: kernel.Matrix{Rows: len(data), Columns: 1}, indices: data})
 }
 
 func (b *backend) Floats(data []float32, rows, columns int) ml.Tensor {
-	if len(data) != rows*columns {
-		panics.Fail("%d values don't fill %d rows of %d", len(data), rows, columns)
-	}
 	t := b.newTensor(rows, columns)
-	t.matrix.Fill(kernel.Factor{Data: data, RowStride: columns, ColumnStride: 1})
+	t.fill(data)
 	return t
 }
 
-func (b *backend) Cat(dim int, tensors ...ml.Tensor) ml.Tensor {
-	shape := [2]int{tensors[0].Size(0), tensors[0].Size(1)}
-	for _, t := range tensors[1:] {
-		shape[dim] += t.Size(dim)
-		if t.Size(1-dim) != shape[1-dim] {
-			panics.Fail("tensors of %d and %d can't be joined", shape[1-dim], t.Size(1-dim))
-		}
-	}
-	joined := b.newTensor(shape[0], shape[1])
-	if shape[1]%kernel.Group != 0 {
-		clear(joined.matrix.Data) // for the padding
-	}
-	var corner [2]int
-	for _, t := range tensors {
-		joined.matrix.RowRange(corner[0], t.Size(0)).Paste(corner[1], t.Size(1), matrixOf(t).Factor())
-		corner[dim] += t.Size(dim)
-	}
-	return joined
+func (b *backend) Full(x float64, rows, columns int) ml.Tensor {
+	t := b.newTensor(rows, columns)
+	t.matrix.Fill(kernel.Factor{Data: []float32{float32(x)}})
+	return t
 }
 
 func (b *backend) Chain(state []ml.Tensor, n int, step func(int, []ml.Tensor) []ml.Tensor) []ml.Tensor {
-	mark := b.arena.made
+	before := b.arena.made
 	for i := range n {
 		state = step(i, state)
-		b.arena.free(mark, func(id int) bool {
-			return slices.ContainsFunc(state, func(t ml.Tensor) bool { return t.(*tensor).block == id })
+		b.arena.free(func(id int) bool {
+			holds := func(t ml.Tensor) bool { return t.(*tensor).block == id }
+			return id > before && !b.kept[id] && !slices.ContainsFunc(state, holds)
 		})
 	}
 	return state
-}
-
-func (b *backend) Recomputed(_ ml.Tensor, _ []ml.Coupling, forward func() ml.Tensor) ml.Tensor {
-	return forward()
 }

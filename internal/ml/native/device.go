@@ -1,4 +1,4 @@
-// Package native is the operations of package ml in Go and assembly, forward only.
+// Package native is the operations of package ml in Go and assembly.
 //
 // A row's result depends only on its own sequence: not on the rest of the batch, and not on the number of threads.
 package native
@@ -6,32 +6,22 @@ package native
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime"
 	"sync"
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
-	"github.com/edscore-go/edscore/internal/panics"
 )
 
-// Device is the CPU, with a budget of threads.
+// Device predicts on the CPU, with a budget of threads.
 type Device struct {
 	*store
 	precision ml.Precision
 	// Each call in progress holds a place in workers and one in threads. Its helpers hold places in threads alone.
-	workers, threads chan struct{}
+	workers, threads *threads
 	spares           spares
 	closed           chan struct{}
 	closing          sync.Once
-}
-
-// Open returns a device with the processor's fastest kernels.
-func Open(o ml.Options) (ml.Device, error) {
-	if o.Precision == ml.BF16 {
-		return nil, errors.New("precision bf16 is meant for a GPU, and needs libtorch; use fp32 or int8")
-	}
-	return New(kernel.Best(), o), nil
 }
 
 // New returns a device with the given kernels. By default it has as many threads as GOMAXPROCS, and a worker for each.
@@ -40,22 +30,22 @@ func New(kernels *kernel.Set, o ml.Options) *Device {
 	return &Device{
 		store:     &store{kernels: kernels, packers: threads, mappings: mappings{}},
 		precision: o.Precision,
-		workers:   make(chan struct{}, min(cmp.Or(o.Workers, threads), threads)),
-		threads:   make(chan struct{}, threads),
+		workers:   newThreads(min(cmp.Or(o.Workers, threads), threads)),
+		threads:   newThreads(threads),
 		closed:    make(chan struct{}),
 	}
 }
 
 // Do implements [ml.Runner].
 func (d *Device) Do(ctx context.Context, f func(ml.Backend)) error {
-	if err := d.take(ctx, d.workers); err != nil {
+	if err := d.workers.take(ctx, d.closed); err != nil {
 		return err
 	}
-	defer func() { <-d.workers }()
-	if err := d.take(ctx, d.threads); err != nil {
+	defer d.workers.release()
+	if err := d.threads.take(ctx, d.closed); err != nil {
 		return err
 	}
-	defer func() { <-d.threads }()
+	defer d.threads.release()
 	select {
 	case <-d.closed:
 		return ml.ErrClosed
@@ -64,32 +54,14 @@ func (d *Device) Do(ctx context.Context, f func(ml.Backend)) error {
 
 	b := d.spares.take()
 	if b == nil {
-		b = &backend{kernels: d.kernels, threads: d.threads, arena: arena{mapped: mappings{}}}
+		b = newBackend(d.kernels, d.threads)
 	}
 	defer d.spares.put(b)
-	return panics.Catch(func() error {
-		f(b)
-		return nil
-	})
-}
-
-// take waits for a place. Callers get places in the order in which they came.
-func (d *Device) take(ctx context.Context, places chan<- struct{}) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	select {
-	case places <- struct{}{}:
-		return nil
-	case <-d.closed:
-		return ml.ErrClosed
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return b.call(func() { f(b) })
 }
 
 // Workers implements [ml.Runner].
-func (d *Device) Workers() int { return cap(d.workers) }
+func (d *Device) Workers() int { return d.workers.count() }
 
 // partRows is enough rows to pay for reading the weights, and few enough to stay in the caches.
 const partRows = 288
@@ -102,17 +74,17 @@ func (d *Device) Precision() ml.Precision { return d.precision }
 
 // Runtime implements [ml.Device].
 func (d *Device) Runtime() ml.Runtime {
-	return ml.Runtime{Device: "cpu", Precision: d.precision.String(), Kernels: d.kernels.Name, Threads: cap(d.threads)}
+	return ml.Runtime{Device: "cpu", Precision: d.precision.String(), Kernels: d.kernels.Name, Threads: d.threads.count()}
 }
 
 // Close implements [ml.Device].
 func (d *Device) Close() {
 	d.closing.Do(func() {
 		close(d.closed)
-		for range cap(d.threads) {
-			d.threads <- struct{}{}
+		for range d.threads.count() {
+			d.threads.places <- struct{}{}
 		}
 		d.spares.free()
-		d.freeAllBut(nil)
+		d.freeAll()
 	})
 }

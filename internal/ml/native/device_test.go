@@ -80,7 +80,7 @@ func TestAnIndexBeyondATableIsAnError(t *testing.T) {
 
 func TestAChainNeedsNoMoreMemoryForMoreSteps(t *testing.T) {
 	held := func(steps int) int {
-		b := &backend{kernels: kernel.Best()}
+		b := newBackend(kernel.Best(), newThreads(1))
 		x := b.Floats(slices.Repeat([]float32{1}, 64), 4, 16)
 		sum := b.Chain([]ml.Tensor{x}, steps, func(_ int, state []ml.Tensor) []ml.Tensor {
 			return []ml.Tensor{state[0].Add(x).Add(x)}
@@ -88,7 +88,7 @@ func TestAChainNeedsNoMoreMemoryForMoreSteps(t *testing.T) {
 		if got := sum[0].Values()[63]; got != float32(1+2*steps) {
 			t.Errorf("got %g after %d steps", got, steps)
 		}
-		return len(b.arena.memory)
+		return b.arena.size()
 	}
 	if few, many := held(4), held(400); few != many {
 		t.Errorf("%d floats for 4 steps, and %d for 400", few, many)

@@ -6,13 +6,14 @@ import (
 	"github.com/edscore-go/edscore/internal/panics"
 )
 
-// linear implements [ml.Linear]. Its weights are packed once, as panels of a few outputs each.
+// linear implements [ml.Linear] for prediction. Its weights are packed once, as panels of a few outputs each.
 type linear struct {
 	kernels *kernel.Set
+	product *kernel.Product
 	inputs  int
 	bias    kernel.Matrix
 	// One of these holds the weights.
-	floats []kernel.Matrix
+	words  []kernel.Panels
 	levels []kernel.Int8Panel
 }
 
@@ -26,7 +27,10 @@ func (l *linear) forward(x *tensor, activation func(dst, x kernel.Matrix)) *tens
 		panics.Fail("a layer of %d inputs was given %d", l.inputs, x.matrix.Columns)
 	}
 	work := max(rows, leastRows) * l.inputs * l.bias.Columns
-	if l.levels != nil {
+	var words kernel.Factor
+	if l.levels == nil {
+		words = l.product.Left(b, x.matrix.Factor(), rows, l.inputs)
+	} else {
 		work /= 4
 		l.reserve(&b.levels, rows)
 		b.split(rows, rowWork*rows*l.inputs, func(first, end int) {
@@ -36,7 +40,7 @@ func (l *linear) forward(x *tensor, activation func(dst, x kernel.Matrix)) *tens
 	y := b.newTensor(rows, l.bias.Columns)
 	b.split(l.panels(), work, func(first, end int) {
 		for i := first; i < end; i++ {
-			outputs := l.multiply(y.matrix, x.matrix, b.levels, i)
+			outputs := l.multiply(y.matrix, words, b.levels, i)
 			if activation != nil {
 				activation(outputs, outputs)
 			}
@@ -48,7 +52,7 @@ func (l *linear) forward(x *tensor, activation func(dst, x kernel.Matrix)) *tens
 // leastRows is the number of rows below which a product's time goes on reading the weights.
 const leastRows = 12
 
-func (l *linear) panels() int { return len(l.floats) + len(l.levels) }
+func (l *linear) panels() int { return len(l.words) + len(l.levels) }
 
 // reserve makes room for the levels of so many rows of input.
 func (l *linear) reserve(levels *kernel.Levels, rows int) {
@@ -57,8 +61,9 @@ func (l *linear) reserve(levels *kernel.Levels, rows int) {
 	levels.Steps = grown(levels.Steps, rows)
 }
 
-// multiply sets the columns of y that belong to panel i, and returns them. In int8 it reads the levels of x.
-func (l *linear) multiply(y, x kernel.Matrix, levels kernel.Levels, i int) kernel.Matrix {
+// multiply sets the columns of y that belong to panel i, and returns them. It reads the input's words,
+// or in int8 its levels.
+func (l *linear) multiply(y kernel.Matrix, words kernel.Factor, levels kernel.Levels, i int) kernel.Matrix {
 	following := min(i+1, l.panels()-1)
 	if l.levels != nil {
 		first := i * l.kernels.Int8.PanelWidth()
@@ -66,9 +71,9 @@ func (l *linear) multiply(y, x kernel.Matrix, levels kernel.Levels, i int) kerne
 		l.kernels.Int8.Multiply(outputs, l.bias.Data[first:], levels, l.levels[i], l.levels[following].Levels)
 		return outputs
 	}
-	first, panel := i*l.kernels.Float.PanelWidth(), l.floats[i]
+	first, panel := i*l.product.PanelWidth(), l.words[i]
 	outputs := y.ColumnRange(first, panel.Columns)
 	bias := l.bias.ColumnRange(first, panel.Columns).Repeated(y.Rows)
-	l.kernels.Float.Multiply(outputs, bias, x.Factor(), panel, l.floats[following].Data)
+	l.product.Multiply(outputs, bias, words, panel, l.words[following].Data)
 	return outputs
 }

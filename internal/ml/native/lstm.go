@@ -7,14 +7,17 @@ import (
 
 const gates = 4
 
-// lstm has each of its gates padded to whole groups of outputs.
+// lstm predicts with packed weights. It has each of its gates padded to whole groups of outputs.
 type lstm struct {
 	input, hidden *linear
 	width         int
 }
 
-// LSTM implements [ml.Store].
+// LSTM implements [ml.Store]. As on a GPU, it is never in bfloat16.
 func (s *store) LSTM(w ml.LSTMWeights, precision ml.Precision) ml.LSTM {
+	if precision == ml.BF16 {
+		precision = ml.FP32
+	}
 	width := w.Hidden.Size(1)
 	layer := func(weight, bias ml.Tensor) *linear {
 		outputs := gates * kernel.Padded(width)
@@ -41,13 +44,8 @@ func (l lstm) forward(x ml.Tensor, seqs ml.Packing) ml.Tensor {
 	p := seqs.(*packing)
 	fromInput := matrixOf(l.input.Forward(x))
 	states := p.newTensor(fromInput.Rows, l.width)
-	p.split(p.sequences(), leastRows*fromInput.Rows*fromInput.Columns*l.width, func(first, end int) {
-		s := scratches.Get().(*scratch)
-		defer scratches.Put(s)
-		for seq := first; seq < end; seq++ {
-			s.reset()
-			l.read(p.sequence(states.matrix, seq), p.sequence(fromInput, seq), s)
-		}
+	p.eachWithScratch(p.sequences(), leastRows*fromInput.Rows*fromInput.Columns*l.width, func(seq int, s *scratch) {
+		l.read(p.sequence(states.matrix, seq), p.sequence(fromInput, seq), s)
 	})
 	return states
 }
@@ -55,8 +53,7 @@ func (l lstm) forward(x ml.Tensor, seqs ml.Packing) ml.Tensor {
 // read takes one sequence, a step at a time.
 func (l lstm) read(states, fromInput kernel.Matrix, s *scratch) {
 	kernels := l.hidden.kernels
-	sums, cell := s.matrix(1, fromInput.Columns), s.matrix(1, l.width)
-	clear(cell.Data)
+	sums, cell := s.Matrix(1, fromInput.Columns), s.zeros(1, l.width)
 	gate := func(i int) []float32 { return sums.Data[i*cell.Stride:] }
 	previous := kernel.Zeros(1, l.width)
 	for step := range states.Rows {
@@ -65,7 +62,7 @@ func (l lstm) read(states, fromInput kernel.Matrix, s *scratch) {
 			kernels.Int8.Quantize(s.levels, previous)
 		}
 		for panel := range l.hidden.panels() {
-			l.hidden.multiply(sums, previous, s.levels, panel)
+			l.hidden.multiply(sums, previous.Factor(), s.levels, panel)
 		}
 		kernels.Add(sums, sums, fromInput.RowRange(step, 1))
 		previous = states.RowRange(step, 1)

@@ -42,12 +42,9 @@ func (m mappings) release(values []float32) {
 	}
 }
 
-// freeAllBut keeps only the given memory, which may be nil.
-func (m mappings) freeAllBut(kept []float32) {
-	for address, memory := range m {
-		if address != addressOf(kept) {
-			unmapMemory(memory)
-			delete(m, address)
-		}
+func (m mappings) freeAll() {
+	for _, memory := range m {
+		unmapMemory(memory)
 	}
+	clear(m)
 }

@@ -54,40 +54,69 @@ func (p *packing) Reverse(x ml.Tensor) ml.Tensor {
 	return x.Rows(p.Index("reversed", func(seq int, place int64) int64 { return p.offsets[seq+1] - 1 - place }))
 }
 
-// pool returns a row for each sequence, which f makes from the sequence's rows.
-func (p *packing) pool(x ml.Tensor, f func(dst, rows kernel.Matrix)) ml.Tensor {
-	pooled := p.newTensor(p.sequences(), x.Size(1))
-	for seq := range p.sequences() {
-		f(pooled.matrix.RowRange(seq, 1), p.sequence(matrixOf(x), seq))
-	}
-	return pooled
+func (p *packing) Sum(x ml.Tensor) ml.Tensor {
+	return p.weightedSum(x.(*tensor), func(int) float32 { return 1 })
 }
-
-var ones = kernel.Factor{Data: []float32{1}}
-
-// sumRows sets the one row of dst to the sum of the rows.
-func (b *backend) sumRows(dst, rows kernel.Matrix) { b.multiply(dst, ones, rows) }
-
-func (p *packing) Sum(x ml.Tensor) ml.Tensor { return p.pool(x, p.sumRows) }
 
 func (p *packing) Mean(x ml.Tensor) ml.Tensor {
-	return p.pool(x, func(dst, rows kernel.Matrix) {
-		p.sumRows(dst, rows)
-		sums := dst.Row(0)
-		for j := range sums {
-			sums[j] /= float32(rows.Rows)
-		}
-	})
+	return p.weightedSum(x.(*tensor), func(rows int) float32 { return 1 / float32(rows) })
 }
 
-func (p *packing) Max(x ml.Tensor) ml.Tensor {
-	return p.pool(x, func(dst, rows kernel.Matrix) {
-		top := dst.PaddedRow(0)
+// weightedSum returns a row for each sequence: the sum of its rows, times a weight for their number.
+func (p *packing) weightedSum(x *tensor, weight func(rows int) float32) ml.Tensor {
+	y := p.newZeros(p.sequences(), x.matrix.Columns)
+	weights := make([]float32, p.sequences())
+	for seq := range weights {
+		rows := p.sequence(x.matrix, seq)
+		weights[seq] = weight(rows.Rows)
+		p.addRows(y.matrix.RowRange(seq, 1), rows)
+	}
+	p.kernels.ScaleRows(y.matrix, y.matrix, weights)
+	if s := p.record(y, x); s != nil {
+		s.backward = func(dy *tensor) {
+			p.kernels.ScaleRows(dy.matrix, dy.matrix, weights)
+			p.hand(x, dy.Rows(p.Owners()).(*tensor))
+		}
+	}
+	return y
+}
+
+func (p *packing) Max(input ml.Tensor) ml.Tensor {
+	x := input.(*tensor)
+	y := p.newTensor(p.sequences(), x.matrix.Columns)
+	for seq := range p.sequences() {
+		top, rows := y.matrix.PaddedRow(seq), p.sequence(x.matrix, seq)
 		copy(top, rows.PaddedRow(0))
 		for i := 1; i < rows.Rows; i++ {
 			for j, value := range rows.Row(i) {
 				top[j] = max(top[j], value)
 			}
 		}
-	})
+	}
+	if s := p.record(y, x); s != nil {
+		s.reads(x, y)
+		s.backward = func(dy *tensor) {
+			dx := p.gradientOf(x)
+			for seq := range p.sequences() {
+				shareAmongMaxima(p.sequence(dx, seq), p.sequence(x.matrix, seq), y.matrix.Row(seq), dy.matrix.Row(seq))
+			}
+		}
+	}
+	return y
+}
+
+// shareAmongMaxima adds each column's gradient to the rows that have its maximum, in equal parts.
+func shareAmongMaxima(dx, x kernel.Matrix, top, dTop []float32) {
+	eachMaximum := func(f func(i, j int)) {
+		for i := range x.Rows {
+			for j, value := range x.Row(i) {
+				if value == top[j] {
+					f(i, j)
+				}
+			}
+		}
+	}
+	ties := make([]float32, len(top))
+	eachMaximum(func(_, j int) { ties[j]++ })
+	eachMaximum(func(i, j int) { dx.Row(i)[j] += dTop[j] / ties[j] })
 }

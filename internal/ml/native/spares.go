@@ -28,7 +28,6 @@ func (s *spares) take() *backend {
 }
 
 func (s *spares) put(b *backend) {
-	b.reset()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.idle = append(s.idle, b)
@@ -43,7 +42,7 @@ func (s *spares) free() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for _, b := range s.idle {
-		b.arena.mapped.freeAllBut(nil)
+		b.arena.mapped.freeAll()
 	}
 	s.idle = nil
 }

@@ -1,14 +1,13 @@
 package native
 
 import (
-	"math"
-
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native/kernel"
 	"github.com/edscore-go/edscore/internal/panics"
 )
 
 // tensor implements [ml.Tensor]. A vector of numbers is a matrix of one row.
+// Each operation is followed, in the same function, by its gradient.
 type tensor struct {
 	matrix  kernel.Matrix
 	indices []int64
@@ -16,6 +15,15 @@ type tensor struct {
 	backend *backend
 	// block is the id of the arena's block that holds the values, or zero.
 	block int
+
+	// tracked is set if the tensor wants a gradient, which is nil until some reaches it.
+	tracked  bool
+	gradient *tensor
+	// room is the memory for a weight's gradient.
+	room *tensor
+	// A view shares the values and the gradient of a whole tensor, from a row and a column on.
+	whole       *tensor
+	row, column int
 }
 
 func matrixOf(t ml.Tensor) kernel.Matrix { return t.(*tensor).matrix }
@@ -41,154 +49,145 @@ func (t *tensor) Values() []float32 {
 	return values
 }
 
+// fill is the reverse of Values.
+func (t *tensor) fill(values []float32) {
+	m := t.matrix
+	if len(values) != m.Rows*m.Columns {
+		panics.Fail("%d values don't fill %d rows of %d", len(values), m.Rows, m.Columns)
+	}
+	m.Fill(kernel.Factor{Data: values, RowStride: m.Columns, ColumnStride: 1})
+}
+
 func (t *tensor) Float() ml.Tensor { return t }
 
-func (t *tensor) Dropout(d ml.Dropout) ml.Tensor {
-	refuseDropout(d)
-	return t
-}
-
-func refuseDropout(d ml.Dropout) {
-	if d.Rate > 0 {
-		panics.Fail("dropout is for training, which needs libtorch")
-	}
-}
+func (t *tensor) Detach() ml.Tensor { return t.backend.own(tensor{matrix: t.matrix, block: t.block}) }
 
 func (t *tensor) Narrow(dim, start, n int) ml.Tensor {
 	switch {
 	case start+n > t.Size(dim):
 		panics.Fail("%d entries from %d are more than the %d that there are", n, start, t.Size(dim))
+	case n == t.Size(dim):
+		return t
 	case dim == 0:
-		return t.view(t.matrix.RowRange(start, n))
+		return t.view(t.matrix.RowRange(start, n), start, 0)
 	case t.matrix.CanShare(start, n):
-		return t.view(t.matrix.ColumnRange(start, n))
+		return t.view(t.matrix.ColumnRange(start, n), 0, start)
 	}
-	narrowed := t.backend.newTensor(t.matrix.Rows, n)
-	narrowed.matrix.Fill(fromColumn(t.matrix, start))
-	return narrowed
+	b := t.backend
+	y := b.copyColumns(t, start, n)
+	if s := b.record(y, t); s != nil {
+		s.backward = func(dy *tensor) {
+			dx := b.newZeros(t.matrix.Rows, t.matrix.Columns)
+			dx.matrix.Paste(start, n, dy.matrix.Factor())
+			b.hand(t, dx)
+		}
+	}
+	return y
 }
 
-// view returns a tensor that shares the memory of t.
-func (t *tensor) view(m kernel.Matrix) *tensor {
+func (t *tensor) view(m kernel.Matrix, row, column int) *tensor {
+	view := tensor{matrix: m, block: t.block, tracked: t.tracked, whole: t, row: row, column: column}
 	if t.backend == nil {
-		return &tensor{matrix: m}
+		return new(view)
 	}
-	return t.backend.own(tensor{matrix: m, block: t.block})
+	return t.backend.own(view)
 }
 
-// fromColumn returns the columns of m from start on.
-func fromColumn(m kernel.Matrix, start int) kernel.Factor {
-	m.Data = m.Data[start:]
-	return m.Factor()
+func (b *backend) copyColumns(t *tensor, start, n int) *tensor {
+	y := b.newTensor(t.matrix.Rows, n)
+	b.inRuns(y.matrix, func(r run) { r.of(y.matrix).Fill(t.matrix.Factor().From(r.first, start)) })
+	return y
+}
+
+func (b *backend) Cat(dim int, tensors ...ml.Tensor) ml.Tensor {
+	parts := make([]*tensor, len(tensors))
+	shape := [2]int{tensors[0].Size(0), tensors[0].Size(1)}
+	shape[dim] = 0
+	for i, t := range tensors {
+		parts[i] = t.(*tensor)
+		shape[dim] += t.Size(dim)
+		if t.Size(1-dim) != shape[1-dim] {
+			panics.Fail("tensors of %d and %d can't be joined", shape[1-dim], t.Size(1-dim))
+		}
+	}
+	eachPart := func(f func(part *tensor, rows run, column int)) {
+		var corner [2]int
+		for _, part := range parts {
+			f(part, run{corner[0], part.matrix.Rows}, corner[1])
+			corner[dim] += part.Size(dim)
+		}
+	}
+	y := b.newPadded(shape[0], shape[1])
+	eachPart(func(part *tensor, rows run, column int) {
+		b.inRuns(part.matrix, func(r run) {
+			r.of(rows.of(y.matrix)).Paste(column, part.matrix.Columns, r.of(part.matrix).Factor())
+		})
+	})
+	if s := b.record(y, parts...); s != nil {
+		s.backward = func(dy *tensor) {
+			eachPart(func(part *tensor, rows run, column int) {
+				if part.tracked {
+					b.hand(part, b.copyColumns(&tensor{matrix: rows.of(dy.matrix)}, column, part.matrix.Columns))
+				}
+			})
+		}
+	}
+	return y
 }
 
 func (t *tensor) Rows(index ml.Tensor) ml.Tensor {
-	list := index.(*tensor)
-	picked := list.backend.newTensor(len(list.indices), t.matrix.Columns)
-	from, to, width := &t.matrix, &picked.matrix, kernel.Padded(t.matrix.Columns)
-	for i, row := range list.indices {
-		if row < 0 || row >= int64(from.Rows) {
-			panics.Fail("there is no row %d among %d", row, from.Rows)
+	b, rows := index.(*tensor).backend, within(index, t.matrix.Rows, "row")
+	y := b.newTensor(len(rows), t.matrix.Columns)
+	b.inRuns(y.matrix, func(r run) {
+		for i := r.first; i < r.end(); i++ {
+			copy(y.matrix.PaddedRow(i), t.matrix.PaddedRow(int(rows[i])))
 		}
-		copy(to.Data[i*to.Stride:][:width], from.Data[int(row)*from.Stride:][:width])
-	}
-	return picked
-}
-
-// rowWork is about how many multiply-adds of a product take as long as one element of a kernel that works on rows.
-const rowWork = 16
-
-// rowwise returns a tensor of t's shape, after calling f on runs of its rows and of t's.
-func (t *tensor) rowwise(f func(dst, x kernel.Matrix, first int)) *tensor {
-	x := t.matrix
-	result := t.backend.newTensor(x.Rows, x.Columns)
-	t.backend.split(x.Rows, rowWork*x.Rows*x.Columns, func(first, end int) {
-		f(result.matrix.RowRange(first, end-first), t.matrix.RowRange(first, end-first), first)
 	})
-	return result
-}
-
-// alongside returns u in the shape of t.
-func (t *tensor) alongside(u ml.Tensor) kernel.Matrix {
-	m := matrixOf(u)
-	if m.Rows == 1 {
-		m = m.Repeated(t.matrix.Rows)
+	if s := b.record(y, t); s != nil {
+		s.backward = func(dy *tensor) { b.scatter(b.gradientOf(t), rows, dy.matrix) }
 	}
-	if m.Rows != t.matrix.Rows || m.Columns != t.matrix.Columns {
-		panics.Fail("%d rows of %d don't go with %d rows of %d", m.Rows, m.Columns, t.matrix.Rows, t.matrix.Columns)
-	}
-	return m
+	return y
 }
 
-func (t *tensor) Add(u ml.Tensor) ml.Tensor {
-	y := t.alongside(u)
-	return t.rowwise(func(dst, x kernel.Matrix, first int) { t.backend.kernels.Add(dst, x, y.RowRange(first, x.Rows)) })
-}
-
-func (t *tensor) Tanh() ml.Tensor {
-	return t.each(func(x float32) float32 { return float32(math.Tanh(float64(x))) })
-}
-
-func (t *tensor) ReLU() ml.Tensor { return t.each(func(x float32) float32 { return max(x, 0) }) }
-
-// each applies f to every value. It has no kernel, since it is taken only of one row for each sequence.
-func (t *tensor) each(f func(float32) float32) ml.Tensor {
-	return t.rowwise(func(dst, x kernel.Matrix, _ int) {
-		for i := range x.Rows {
-			out := dst.PaddedRow(i)
-			for j, value := range x.PaddedRow(i) {
-				out[j] = f(value)
+// scatter adds each row of x to the listed row of sums. Each thread takes some rows of the sums.
+func (b *backend) scatter(sums kernel.Matrix, rows []int64, x kernel.Matrix) {
+	threads := b.count()
+	b.split(threads, rowWork*x.Rows*x.Columns, func(first, end int) {
+		for i, row := range rows {
+			if owner := int(row) % threads; first <= owner && owner < end {
+				sum := sums.RowRange(int(row), 1)
+				b.kernels.Add(sum, sum, x.RowRange(i, 1))
 			}
 		}
 	})
 }
 
-func (t *tensor) LayerNorm(n ml.LayerNorm) ml.Tensor {
-	weight, bias := t.alongside(n.Weight).PaddedRow(0), t.alongside(n.Bias).PaddedRow(0)
-	return t.rowwise(func(dst, x kernel.Matrix, _ int) {
-		t.backend.kernels.LayerNorm(dst, x, weight, bias, float32(n.Epsilon))
-	})
-}
-
-func (t *tensor) AddNorm(branch ml.Tensor, d ml.Dropout, n ml.LayerNorm) ml.Tensor {
-	y := t.alongside(branch.Dropout(d))
-	weight, bias := t.alongside(n.Weight).PaddedRow(0), t.alongside(n.Bias).PaddedRow(0)
-	return t.rowwise(func(dst, x kernel.Matrix, first int) {
-		t.backend.kernels.Add(dst, x, y.RowRange(first, x.Rows))
-		t.backend.kernels.LayerNorm(dst, dst, weight, bias, float32(n.Epsilon))
-	})
-}
-
-func (t *tensor) ScaleNorm(gain ml.Tensor) ml.Tensor {
-	length := matrixOf(gain).Data[0]
-	return t.rowwise(func(dst, x kernel.Matrix, _ int) { t.backend.kernels.ScaleNorm(dst, x, length) })
-}
-
-func (t *tensor) MatMul(u ml.Tensor) ml.Tensor {
-	right := matrixOf(u)
-	if right.Rows != t.matrix.Columns {
-		panics.Fail("%d columns can't be multiplied by %d rows", t.matrix.Columns, right.Rows)
+// within returns some indices, which must be below a count of things.
+func within(index ml.Tensor, count int, thing string) []int64 {
+	indices := index.(*tensor).indices
+	for _, i := range indices {
+		if i < 0 || i >= int64(count) {
+			panics.Fail("there is no %s %d among %d", thing, i, count)
+		}
 	}
-	product := t.backend.newTensor(t.matrix.Rows, right.Columns)
-	t.backend.multiply(product.matrix, t.matrix.Factor(), right)
-	return product
+	return indices
 }
 
-// multiply sets c to a·right.
-func (b *backend) multiply(c kernel.Matrix, a kernel.Factor, right kernel.Matrix) {
-	b.kernels.Float.Multiply(c, kernel.Zeros(c.Rows, c.Columns), a, right, nil)
-}
-
-func (t *tensor) Linear(weight, bias ml.Tensor) ml.Tensor {
-	product := t.MatMul(t.backend.transposed(matrixOf(weight)))
-	if bias == nil {
-		return product
+func (t *tensor) Take(index ml.Tensor, rows, columns int) ml.Tensor {
+	b, width := index.(*tensor).backend, t.matrix.Columns
+	cells := within(index, t.matrix.Rows*width, "value")
+	values := make([]float32, len(cells))
+	for i, cell := range cells {
+		values[i] = t.matrix.Row(int(cell) / width)[int(cell)%width]
 	}
-	return product.Add(bias)
-}
-
-func (b *backend) transposed(m kernel.Matrix) *tensor {
-	t := b.newTensor(m.Columns, m.Rows)
-	t.matrix.Fill(m.Factor().T())
-	return t
+	y := b.Floats(values, rows, columns).(*tensor)
+	if s := b.record(y, t); s != nil {
+		s.backward = func(dy *tensor) {
+			dx := b.gradientOf(t)
+			for i, value := range dy.Values() {
+				dx.Row(int(cells[i]) / width)[int(cells[i])%width] += value
+			}
+		}
+	}
+	return y
 }

@@ -18,6 +18,15 @@ func NewArray(values []float32, shape []int) weights.Array {
 	return array
 }
 
+// Count returns the number of values in a shape.
+func Count(shape []int) int {
+	count := 1
+	for _, size := range shape {
+		count *= size
+	}
+	return count
+}
+
 // matrix gives some values the shape of a matrix with so many columns.
 func matrix(values []float32, columns int) weights.Array {
 	return NewArray(values, []int{len(values) / columns, columns})

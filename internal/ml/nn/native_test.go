@@ -125,7 +125,7 @@ func statesOf(b ml.Backend, tower Tower, spec TowerSpec, offsets []int64) []floa
 
 func TestNativeStatesDependOnNeitherBatchNorThreads(t *testing.T) {
 	for name, spec := range towers() {
-		for _, precision := range []ml.Precision{ml.FP32, ml.Int8} {
+		for _, precision := range []ml.Precision{ml.FP32, ml.BF16, ml.Int8} {
 			lastSequence := func(threads int, offsets ...int64) (values []float32) {
 				device := native.New(kernel.Best(), ml.Options{Threads: threads})
 				defer device.Close()

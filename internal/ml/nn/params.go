@@ -116,11 +116,7 @@ func Normal(deviation float64) Init {
 
 // Draw returns the values of a weight with the given shape.
 func (init Init) Draw(rng *rand.Rand, shape []int) []float32 {
-	n := 1
-	for _, size := range shape {
-		n *= size
-	}
-	values := make([]float32, n)
+	values := make([]float32, Count(shape))
 	init(rng, values)
 	return values
 }

@@ -5,22 +5,20 @@ import "C"
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sugarme/gotch/libtch"
+
+	"github.com/edscore-go/edscore/internal/ml/native/kernel"
 )
 
 // GELU returns t·Φ(t).
 func (t Tensor) GELU() Tensor {
-	switch d := t.Device(); {
-	case d.runs(cpuGELU):
-		return t.cpuGELU()
-	case d.runs(nativeGELU):
+	if t.Device().runs(nativeGELU) {
 		return t.nativeGELU()
 	}
 	return t.plainGELU()
 }
-
-func (t Tensor) cpuGELU() Tensor { return own(C.ed_gelu(t.ptr())) }
 
 // gotch's own binding leaks the string that it passes to C.
 func (t Tensor) nativeGELU() Tensor { return own(C.ed_native_gelu(t.ptr())) }
@@ -41,16 +39,20 @@ func (p Dropout) Apply(x Tensor) Tensor {
 	switch d := x.Device(); {
 	case p.Rate == 0:
 		return x
-	case d.runs(cpuDropout):
-		return p.cpu(x)
+	case !d.ActsAsGPU():
+		return p.hashed(x)
 	case d.runs(nativeDropout):
 		return p.native(x)
 	}
 	return p.plain(x)
 }
 
-func (p Dropout) cpu(x Tensor) Tensor {
-	return own(C.ed_dropout(x.ptr(), C.double(p.Rate), C.uint64_t(p.Seed)))
+// hashed drops the values that package native does, and the kernel in norms.cu. It makes its mask on the host.
+func (p Dropout) hashed(x Tensor) Tensor {
+	n := count(x.Shape())
+	mask := kernel.Over(slices.Repeat([]float32{1}, kernel.Padded(n)), 1, n)
+	kernel.Best().Dropout(mask, mask, kernel.NewMask(p.Rate, p.Seed, 0, n))
+	return x.Mul(x.Device().Floats(mask.Row(0), x.Shape()...))
 }
 
 func (p Dropout) native(x Tensor) Tensor {

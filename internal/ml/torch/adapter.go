@@ -33,7 +33,6 @@ func each[From, To any](list []From, convert func(From) To) []To {
 type adapted struct{ t Tensor }
 
 func (a adapted) Size(dim int) int                   { return a.t.Size(dim) }
-func (a adapted) Values() []float32                  { return a.t.Values() }
 func (a adapted) Float() ml.Tensor                   { return a.t.Float().ML() }
 func (a adapted) Narrow(dim, start, n int) ml.Tensor { return a.t.Narrow(dim, start, n).ML() }
 func (a adapted) Rows(index ml.Tensor) ml.Tensor     { return a.t.Rows(Of(index)).ML() }
@@ -45,6 +44,65 @@ func (a adapted) Tanh() ml.Tensor                    { return a.t.Tanh().ML() }
 func (a adapted) Dropout(d ml.Dropout) ml.Tensor     { return Dropout(d).Apply(a.t).ML() }
 func (a adapted) LayerNorm(n ml.LayerNorm) ml.Tensor { return layerNormOf(n).Apply(a.t).ML() }
 func (a adapted) ScaleNorm(gain ml.Tensor) ml.Tensor { return a.t.ScaleNorm(Of(gain)).ML() }
+
+func (a adapted) Sub(u ml.Tensor) ml.Tensor { return a.t.Sub(Of(u)).ML() }
+func (a adapted) Mul(u ml.Tensor) ml.Tensor { return a.t.Mul(Of(u)).ML() }
+func (a adapted) Scale(x float64) ml.Tensor { return a.t.Scale(x).ML() }
+func (a adapted) Shift(x float64) ml.Tensor { return a.t.Shift(x).ML() }
+func (a adapted) RowSums() ml.Tensor        { return a.t.SumOver(1).Reshape(-1, 1).ML() }
+func (a adapted) Sum() ml.Tensor            { return a.t.Sum().Reshape(1, 1).ML() }
+func (a adapted) Sigmoid() ml.Tensor        { return a.t.Sigmoid().ML() }
+func (a adapted) Exp() ml.Tensor            { return a.t.Exp().ML() }
+func (a adapted) Sqrt() ml.Tensor           { return a.t.Sqrt().ML() }
+func (a adapted) LogSoftmax() ml.Tensor     { return a.t.LogSoftmax().ML() }
+func (a adapted) Detach() ml.Tensor         { return a.t.Detach().ML() }
+func (a adapted) SetRows(index, u ml.Tensor) ml.Tensor {
+	return a.t.SetRows(Of(index), Of(u)).Detach().ML()
+}
+
+// Values has a scope of its own, since a weight is read outside any.
+func (a adapted) Values() (values []float32) {
+	must(func() { values = a.t.Values() })
+	return values
+}
+
+func (a adapted) Take(index ml.Tensor, rows, columns int) ml.Tensor {
+	return a.t.Reshape(-1).Rows(Of(index)).Reshape(rows, columns).ML()
+}
+
+func (a adapted) CrossEntropy(classes ml.Tensor) ml.Tensor {
+	return a.t.CrossEntropy(Of(classes)).Reshape(-1, 1).ML()
+}
+
+func (a adapted) BinaryCrossEntropy(truth ml.Tensor) ml.Tensor {
+	return a.t.BinaryCrossEntropy(Of(truth)).ML()
+}
+
+func (a adapted) Matches(u ml.Tensor, tolerance float64) ml.Tensor {
+	differs := a.t.Detach().Sub(Of(u)).Abs().Above(tolerance).Float()
+	return differs.Scale(-1).Shift(1).Reshape(-1, 1).ML()
+}
+
+func (a adapted) Sample(draws []float32, barred []int32) ml.Tensor {
+	return Scoped(func() Tensor {
+		logits, device, classes := a.t.Detach(), a.t.Device(), a.t.Size(1)
+		if len(barred) > 0 {
+			mask := make([]bool, classes)
+			for _, class := range barred {
+				mask[class] = true
+			}
+			logits = logits.Fill(device.Bools(mask), -1e30)
+		}
+		running := logits.Softmax().CumulativeSum()
+		total := running.Narrow(1, classes-1, 1) // which rounding may leave short of 1
+		threshold := total.Mul(device.Floats(draws, len(draws), 1))
+		return running.Sub(threshold).Above(0).Float().ArgMax()
+	}).ML()
+}
+
+func (a adapted) ArgMax() []int {
+	return each(a.t.ArgMax().Values(), func(column float32) int { return int(column) })
+}
 
 func (a adapted) AddNorm(branch ml.Tensor, d ml.Dropout, n ml.LayerNorm) ml.Tensor {
 	return layerNormOf(n).Residual(a.t, Of(branch), Dropout(d)).ML()

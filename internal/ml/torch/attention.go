@@ -14,14 +14,15 @@ type SoftmaxAttention struct {
 	Dropout Dropout
 }
 
+// mostInGrid is the most sequences that libtorch's kernels for attention can launch at once.
+const mostInGrid = 65535
+
 // Apply attends. A row of qkv holds every head's query, then every key, then every value.
 func (a SoftmaxAttention) Apply(qkv Tensor) Tensor {
 	// libtorch's kernels read heads in pieces of 16 bytes. Above 192, flash attention's gradients need certain cards.
 	width := qkv.Size(1) / 3 / a.Heads
-	suits := width%8 == 0 && width <= 192
+	suits := width%8 == 0 && width <= 192 && a.Seqs.Len() <= mostInGrid
 	switch d := qkv.Device(); {
-	case d.runs(cpuAttention):
-		return a.cpu(qkv)
 	case suits && d.runs(flashAttention):
 		return a.flash(qkv)
 	case suits && d.runs(efficientAttention):
@@ -39,11 +40,6 @@ func (a SoftmaxAttention) plain(qkv Tensor) Tensor {
 		}
 		return dropout.Apply(scores.Softmax()).MatMul(v)
 	})
-}
-
-func (a SoftmaxAttention) cpu(qkv Tensor) Tensor {
-	return own(C.ed_attention(qkv.ptr(), a.Seqs.offsets64().ptr(), C.int64_t(a.Heads), nil,
-		C.int(flag(a.Causal)), C.double(a.Dropout.Rate), C.uint64_t(a.Dropout.Seed), C.ed_bfloat16()))
 }
 
 func (a SoftmaxAttention) flash(qkv Tensor) Tensor {

@@ -21,6 +21,15 @@ func (b *Backend) Floats(data []float32, rows, columns int) ml.Tensor {
 	return b.Device.Floats(data, rows, columns).ML()
 }
 
+// Full implements [ml.Backend].
+func (b *Backend) Full(x float64, rows, columns int) ml.Tensor {
+	full := b.Device.Zeros(rows, columns)
+	if x != 0 {
+		full = full.Shift(x)
+	}
+	return full.ML()
+}
+
 // Pack implements [ml.Backend].
 func (b *Backend) Pack(offsets []int64) ml.Packing { return adaptedPacking{b.Device.Pack(offsets...)} }
 
@@ -33,10 +42,6 @@ func (b *Backend) Cat(dim int, tensors ...ml.Tensor) ml.Tensor {
 func (b *Backend) Chain(state []ml.Tensor, n int, step func(int, []ml.Tensor) []ml.Tensor) []ml.Tensor {
 	return allML(Chain(allOf(state), n, func(i int, state []Tensor) []Tensor { return allOf(step(i, allML(state))) }))
 }
-
-// releaseEvery is how many layers are recomputed before freed pages go back to the system. Gradients settle in the
-// holes that activations leave, so the C heap would grow with depth; but taking the pages again costs time.
-const releaseEvery = 4
 
 // Recomputed implements [ml.Backend].
 func (b *Backend) Recomputed(x ml.Tensor, layers []ml.Coupling, forward func() ml.Tensor) ml.Tensor {
@@ -53,9 +58,6 @@ func (b *Backend) Recomputed(x ml.Tensor, layers []ml.Coupling, forward func() m
 		}
 		state := slices.Concat(halves(y.Detach()), halves(dy))
 		state = Chain(state, len(layers), func(i int, state []Tensor) []Tensor {
-			if i > 0 && i%releaseEvery == 0 && b.Device == CPU {
-				ReleaseMemory()
-			}
 			return reverse(layers[len(layers)-1-i], state[0], state[1], state[2], state[3])
 		})
 		Of(x).Backward(Cat(1, state[2], state[3]))

@@ -20,8 +20,7 @@ void ed_set_grad(int on);
 // runtime.cpp
 const char* ed_version(void);
 int ed_cuda_version(void);
-void ed_hold_memory(void);
-void ed_release_memory(void);
+int ed_threads(void);
 int64_t ed_peak_memory(int device);
 int64_t ed_free_memory(int device);
 int ed_device(void* t);
@@ -38,22 +37,9 @@ void* ed_gradient_norm(void** weights, int n, int together);
 int ed_adam(void** weights, void** first, void** second, const double* rates, const double* decays,
             const int64_t* steps, int n, double beta1, double beta2, double eps, void* divisor);
 
-// fused.cpp: float32 on the CPU, with products that round their factors if bfloat16 is set
-int ed_cpu_has_bfloat16(void);
-int ed_has_bfloat16_kernels(void);
-void* ed_linear(void* x, void* w, void* b, int bfloat16);
-void* ed_gelu(void* x);
-void* ed_dropout(void* x, double p, uint64_t seed);
-void* ed_attention(void* qkv, void* offsets, int64_t heads, void* w, int causal, double p, uint64_t seed, int bfloat16);
-
-// threads.cpp
-int ed_threads(void);
-int ed_set_threads(int n);
-int ed_set_spinning(int on);
-
 // precision.cpp
 int ed_bfloat16(void);
-void ed_set_bfloat16(int on, int autocastOnCPU);
+void ed_set_bfloat16(int on);
 void* ed_rounded_linear(void* x, void* w, void* b, void* roundedW, void* roundedB);
 int ed_copy_all(void** to, void** from, int n);
 
@@ -92,7 +78,7 @@ char* ed_store_get(void* store, const char* key);
 void* ed_join(void* store, const char* prefix, int rank, int size, int64_t milliseconds, int device);
 int ed_uses_nccl(void* group);
 int ed_broadcast(void* group, void* data, int64_t bytes);
-int ed_sum(void* group, double* data, int64_t n);
+int ed_sum(void* group, void* data, int64_t n, int kind);
 void* ed_begin_sum(void* group, void** weights, int n);
 int ed_watch_backward(void* sum, void* loss);
 int ed_finish_sum(void* sum, void* loss, double* had, double* early);

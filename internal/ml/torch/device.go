@@ -5,8 +5,6 @@ import "C"
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/sugarme/gotch/libtch"
 )
@@ -19,29 +17,6 @@ const CPU Device = 0
 
 // mostGPUs is the most that libtorch can number.
 const mostGPUs = 128
-
-// ParseDevice reads auto, cpu, cuda or cuda:N. Auto, or nothing, is the first GPU
-// if there is one. Naming a GPU that isn't there is an error.
-func ParseDevice(name string) (Device, error) {
-	switch name {
-	case "", "auto":
-		return Device(min(1, GPUs())), nil
-	case "cpu":
-		return CPU, nil
-	case "cuda":
-		name = "cuda:0"
-	}
-	number, ok := strings.CutPrefix(name, "cuda:")
-	n, err := strconv.Atoi(number)
-	if !ok || err != nil || n < 0 {
-		return CPU, fmt.Errorf("device %q is not auto, cpu, cuda or cuda:N", name)
-	}
-	if gpus := GPUs(); n >= gpus {
-		const advice = "`edscore doctor` says what to do"
-		return CPU, fmt.Errorf("device %s was asked for, but libtorch sees %d CUDA devices; %s", name, gpus, advice)
-	}
-	return Device(n + 1), nil
-}
 
 func (d Device) String() string {
 	if d == CPU {
@@ -103,10 +78,5 @@ func Version() string { return C.GoString(C.ed_version()) }
 // CUDAVersion returns the major version of CUDA that libtorch was built with, and zero for a CPU build.
 func CUDAVersion() int { return int(C.ed_cuda_version()) }
 
-// ReleaseMemory hands the pages of freed tensors back to the system.
-func ReleaseMemory() { C.ed_release_memory() }
-
-// HoldMemory tells the C allocator to keep freed pages for the next step rather
-// than hand them back. It affects the whole process, so only a command calls it.
-// glibc can keep the largest tensors' pages only for the process's first thread.
-func HoldMemory() { C.ed_hold_memory() }
+// threads returns the number that one operation on the CPU uses.
+func threads() int { return int(C.ed_threads()) }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -45,5 +46,14 @@ func checkEmulatedKernels(t *testing.T) {
 	}
 	if got, want := len(programs.compiled), 3+len(names); got != want {
 		t.Errorf("%d programs were compiled, want %d", got, want)
+	}
+
+	// The kernel takes two values at a time, so at an odd width it stands for one that fails only at some shapes.
+	var runs bool
+	AsOnGPU(func() {
+		do(t, func() { WithBFloat16(true, func() { runs = CPU.runsAt(scaleNormKernel, shape{width: 7}) }) })
+	})
+	if failures := CPU.Failures(); runs || len(failures) != 1 || !strings.HasPrefix(failures[0], "ScaleNorm at width 7") {
+		t.Errorf("it runs: %v. The failures are %q", runs, failures)
 	}
 }

@@ -16,10 +16,7 @@ func (a FavorAttention) Apply(qkv Tensor) Tensor {
 	// The kernel works on tiles of 16, and holds the features and one sum in shared memory.
 	features, width := a.Features.Size(0), a.Features.Size(1)
 	suits := width%16 == 0 && width <= 64 && features%16 == 0 && features <= 256
-	switch d := qkv.Device(); {
-	case d.runs(cpuFavor):
-		return a.cpu(qkv)
-	case suits && d.runs(favorKernel):
+	if suits && qkv.Device().runsAt(favorKernel, shape{width, features}) {
 		return a.kernel(qkv)
 	}
 	return a.plain(qkv)
@@ -40,11 +37,6 @@ func (a FavorAttention) plain(qkv Tensor) Tensor {
 	numerator := q.MatMul(overSequence(k.T().MatMul(v)))
 	denominator := q.MatMul(overSequence(k.SumOver(2).Reshape(count, a.Heads, -1, 1)))
 	return joinHeads(numerator.Div(denominator)).Reshape(-1, qkv.Size(1)/3).Rows(blocks.unpad)
-}
-
-func (a FavorAttention) cpu(qkv Tensor) Tensor {
-	return own(C.ed_attention(qkv.ptr(), a.Seqs.offsets64().ptr(), C.int64_t(a.Heads), a.Features.ptr(),
-		0, 0, 0, C.ed_bfloat16()))
 }
 
 func (a FavorAttention) kernel(qkv Tensor) Tensor {

@@ -7,6 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/sugarme/gotch/libtch"
+
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
 // Detach returns t's values, cut off from whatever computed them.
@@ -36,31 +38,15 @@ func (t Tensor) Grad() Tensor {
 // DropGrad forgets the gradient that has gathered in t.
 func (t Tensor) DropGrad() { C.ed_drop_grad(t.ptr()) }
 
-// Adam holds the constants of AdamW.
-type Adam struct {
-	Beta1, Beta2, Epsilon float64
-	// Clip is the largest norm of all the gradients together. Zero means no limit.
-	Clip float64
-}
-
-// Update is one weight's part in a step of Adam.
-type Update struct {
-	// Weight has a gradient; First and Second are its moments.
-	Weight, First, Second Tensor
-	Rate, Decay           float64
-	// Step counts this weight's updates, from 1.
-	Step int64
-}
-
-// Step applies libtorch's fused AdamW, drops the gradients, and returns their norm before clipping.
-func (a Adam) Step(updates []Update) Tensor {
+// adamStep applies libtorch's fused AdamW, drops the gradients, and returns their norm before clipping.
+func adamStep(a ml.Adam, updates []ml.Update) Tensor {
 	n := len(updates)
 	weights, first, second := make([]Tensor, n), make([]Tensor, n), make([]Tensor, n)
 	rates, decays, steps := make([]C.double, n), make([]C.double, n), make([]C.int64_t, n)
 	for i, u := range updates {
-		weights[i] = u.Weight
-		first[i] = u.First
-		second[i] = u.Second
+		weights[i] = Of(u.Weight)
+		first[i] = Of(u.First)
+		second[i] = Of(u.Second)
 		rates[i] = C.double(u.Rate)
 		decays[i] = C.double(u.Decay)
 		steps[i] = C.int64_t(u.Step)
@@ -68,7 +54,7 @@ func (a Adam) Step(updates []Update) Tensor {
 	norm := gradientNorm(weights, weights[0].Device().runs(jointNorm))
 	var divisor Tensor
 	if a.Clip > 0 {
-		divisor = norm.Shift(1e-6).Scale(1 / a.Clip).AtLeast(1)
+		divisor = norm.Shift(ml.ClipMargin).Scale(1 / a.Clip).AtLeast(1)
 	}
 	C.ed_adam(pointers(weights), pointers(first), pointers(second),
 		unsafe.SliceData(rates), unsafe.SliceData(decays), unsafe.SliceData(steps), C.int(n),

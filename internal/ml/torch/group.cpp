@@ -72,6 +72,7 @@ void* ed_join(void* store, const char* prefix, int rank, int size, int64_t milli
       const auto nccl = NCCL::Options::create();
       nccl->timeout = timeout;
       group->gpu = c10::make_intrusive<NCCL>(under("/nccl"), rank, size, nccl);
+      group->gpu->setBoundDeviceId(deviceOf(device));  // the latest releases start no communicator without it
     }
 #endif
     return group.release();
@@ -87,9 +88,9 @@ int ed_broadcast(void* g, void* data, int64_t bytes) {
   });
 }
 
-int ed_sum(void* g, double* data, int64_t n) {
+int ed_sum(void* g, void* data, int64_t n, int kind) {
   return guard([&] {
-    std::vector<Tensor> tensors{at::from_blob(data, {n}, at::kDouble)};
+    std::vector<Tensor> tensors{at::from_blob(data, {n}, static_cast<at::ScalarType>(kind))};
     return int{groupOf(g).host->allreduce(tensors)->wait()};
   });
 }

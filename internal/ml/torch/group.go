@@ -6,65 +6,87 @@ import "C"
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
-// Group is the processes of a c10d process group. All must make the same calls in the same order, inside [Do].
+// Group implements [ml.Group] on a c10d process group.
 type Group struct {
-	Rank, Size int
+	rank, size int
 	c          unsafe.Pointer
 }
+
+// Rank implements [ml.Group].
+func (g *Group) Rank() int { return g.rank }
+
+// Size implements [ml.Group].
+func (g *Group) Size() int { return g.size }
 
 // UsesNCCL reports whether gradients travel by NCCL rather than by Gloo.
 func (g *Group) UsesNCCL() bool { return C.ed_uses_nccl(g.c) != 0 }
 
-// Sum replaces each value with its sum over the processes.
-func (g *Group) Sum(values []float64) {
-	C.ed_sum(g.c, (*C.double)(unsafe.SliceData(values)), C.int64_t(len(values)))
-	check()
-}
+// Sum implements [ml.Group].
+func (g *Group) Sum(values []float64) { sum(g, values, kindFloat64) }
 
-// Broadcast returns rank 0's values.
-func Broadcast[T byte | float32 | float64](g *Group, values []T) []T {
-	n := int64(len(values))
-	C.ed_broadcast(g.c, unsafe.Pointer(&n), 8)
-	check()
-	if g.Rank > 0 {
-		values = make([]T, n)
-	}
-	if n > 0 {
-		C.ed_broadcast(g.c, unsafe.Pointer(&values[0]), C.int64_t(n)*C.int64_t(unsafe.Sizeof(values[0])))
+// SumFloats implements [ml.Group].
+func (g *Group) SumFloats(values []float32) { sum(g, values, kindFloat32) }
+
+func sum[T any](g *Group, values []T, kind C.int) {
+	must(func() {
+		C.ed_sum(g.c, unsafe.Pointer(unsafe.SliceData(values)), C.int64_t(len(values)), kind)
 		check()
-	}
-	return values
+	})
 }
 
-// GradientSum adds up one step's gradients over the processes.
-type GradientSum struct {
+// Broadcast implements [ml.Group].
+func (g *Group) Broadcast(data []byte) []byte {
+	must(func() {
+		n := int64(len(data))
+		C.ed_broadcast(g.c, unsafe.Pointer(&n), 8)
+		check()
+		if g.rank > 0 {
+			data = make([]byte, n)
+		}
+		if n > 0 {
+			C.ed_broadcast(g.c, unsafe.Pointer(&data[0]), C.int64_t(n))
+			check()
+		}
+	})
+	return data
+}
+
+// gradientSum implements [ml.GradientSum].
+type gradientSum struct {
+	learner *Learner
 	group   *Group
 	weights []Tensor
 	c       unsafe.Pointer
 }
 
-// BeginSum starts a sum for these weights, which must be the same in every process. It lasts until [GradientSum.Free].
-func (g *Group) BeginSum(weights []Tensor) *GradientSum {
-	c := C.ed_begin_sum(g.c, pointers(weights), C.int(len(weights)))
-	check()
-	return &GradientSum{g, weights, c}
+// BeginSum implements [ml.Learner].
+func (l *Learner) BeginSum(g ml.Group, weights []ml.Tensor) ml.GradientSum {
+	s := &gradientSum{learner: l, group: g.(*Group), weights: allOf(weights)}
+	must(func() {
+		s.c = C.ed_begin_sum(s.group.c, pointers(s.weights), C.int(len(weights)))
+		check()
+	})
+	return s
 }
 
-// Watch has the backward pass from loss send gradients as soon as it has made them. It must be the step's last. If
-// it fails, the step's gradients may be made afresh: what has been sent by then is kept, and is not sent again.
-func (s *GradientSum) Watch(loss Tensor) {
+func (s *gradientSum) Watch() { s.learner.watcher = s }
+
+// follow has the backward pass from a loss send its gradients.
+func (s *gradientSum) follow(loss Tensor) {
 	C.ed_watch_backward(s.c, loss.ptr())
 	check()
 }
 
-// Finish gives each weight the sum of its gradients, and leaves it none if no process had one. It replaces the loss
-// and each count with their sums too. It returns the share of the gradients that were sent before the last was made.
-func (s *GradientSum) Finish(loss Tensor, counts []float64) (early float64) {
+func (s *gradientSum) Finish(counts []float64) (early float64) {
 	had := make([]float64, len(s.weights))
-	C.ed_finish_sum(s.c, loss.ptr(), (*C.double)(unsafe.SliceData(had)), (*C.double)(&early))
-	check()
+	must(func() {
+		C.ed_finish_sum(s.c, s.learner.losses.ptr(), (*C.double)(unsafe.SliceData(had)), (*C.double)(&early))
+		check()
+	})
 	sums := slices.Concat(had, counts)
 	s.group.Sum(sums)
 	for i, weight := range s.weights {
@@ -76,5 +98,4 @@ func (s *GradientSum) Finish(loss Tensor, counts []float64) (early float64) {
 	return early
 }
 
-// Free ends the sum.
-func (s *GradientSum) Free() { C.ed_free_sum(s.c) }
+func (s *gradientSum) Close() { C.ed_free_sum(s.c) }

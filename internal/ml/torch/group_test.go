@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
 // One GPU can't hold two of NCCL's ranks, but a group of one takes the same calls. cmd/edscore tests two on the CPU.
@@ -24,7 +26,7 @@ func TestAGroupOfOneSendsGradientsEarlyAndKeepsThem(t *testing.T) {
 			t.Logf("%v uses NCCL: %v", d, group.UsesNCCL())
 			// A second backward pass is as after running out of memory: what was sent counts once.
 			for passes, early := range map[int]float64{1: 2.0 / 3, 2: 1} {
-				if got := sumOf(t, group, d, passes); !slices.Equal(got, []float64{early, 7, 6, 3}) {
+				if got := sumOf(t, group, d, passes); !slices.Equal(got, []float64{early, 9, 6, 3}) {
 					t.Errorf("%v, with %d passes: the share sent early, the loss and two gradients are %v",
 						d, passes, got)
 				}
@@ -35,20 +37,24 @@ func TestAGroupOfOneSendsGradientsEarlyAndKeepsThem(t *testing.T) {
 
 func sumOf(t *testing.T, group *Group, d Device, passes int) []float64 {
 	const n = 1 << 18 // which fills a bucket
-	first, unused, last := d.Zeros(n).Track(true), d.Zeros(n).Track(true), d.Zeros(n).Track(true)
-	sum := group.BeginSum([]Tensor{first, unused, last})
-	defer sum.Free()
+	l := d.NewLearner()
+	defer l.Close()
+	newWeight := func() ml.Tensor { return l.Weight(slices.Repeat([]float32{1.0 / n}, n), []int{1, n}, true) }
+	first, unused, last := newWeight(), newWeight(), newWeight()
+	sum := l.BeginSum(group, []ml.Tensor{first, unused, last})
+	defer sum.Close()
 	for range passes {
-		do(t, func() {
-			loss := first.Scale(2).Add(last).Sum().Scale(3)
-			sum.Watch(loss)
-			loss.Backward(Tensor{})
-		})
+		l.Begin(1)
+		sum.Watch()
+		err := l.Backward(ml.FP32, func(ml.Backend) ml.Tensor { return first.Scale(2).Add(last).Sum().Scale(3) })
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
-	loss := d.Floats([]float32{7})
-	early := sum.Finish(loss, nil)
-	if unused.Grad().Defined() {
+	early := sum.Finish(nil)
+	if l.HasGradient(unused) {
 		t.Error("a weight that nothing used has a gradient")
 	}
-	return []float64{early, loss.Item(), first.Grad().Sum().Item() / n, last.Grad().Sum().Item() / n}
+	l.Step(ml.Adam{}, nil)
+	return []float64{early, float64(l.Outcomes()[0].Losses[0]), float64(l.Gradient(first)[5]), float64(l.Gradient(last)[5])}
 }

@@ -26,7 +26,7 @@ func (n LayerNorm) Apply(x Tensor) Tensor {
 
 // Residual normalises x + dropout(branch), as after each half of a Transformer's layer.
 func (n LayerNorm) Residual(x, branch Tensor, dropout Dropout) Tensor {
-	if x.Device().runs(addNormKernel) && suitsNormKernels(x) {
+	if suitsNormKernels(x) && x.Device().runsAt(addNormKernel, shape{width: x.Size(1)}) {
 		return n.kernel(x, branch, dropout)
 	}
 	return n.Apply(x.Add(dropout.Apply(branch)))
@@ -44,7 +44,7 @@ func (n LayerNorm) kernel(x, branch Tensor, dropout Dropout) Tensor {
 
 // asKernel returns a function of x, the branch, the weight and the bias that drops the same values as the kernel.
 func (n LayerNorm) asKernel(dropout Dropout) func([]Tensor) Tensor {
-	return func(x []Tensor) Tensor { return LayerNorm{x[2], x[3], n.Epsilon}.Apply(x[0].Add(dropout.cpu(x[1]))) }
+	return func(x []Tensor) Tensor { return LayerNorm{x[2], x[3], n.Epsilon}.Apply(x[0].Add(dropout.hashed(x[1]))) }
 }
 
 // leastLength keeps ScaleNorm from dividing by zero.
@@ -52,7 +52,7 @@ const leastLength = 1e-5
 
 // ScaleNorm returns gain·t / max(‖t‖, 1e-5) for each row: the normalisation of Nguyen and Salazar.
 func (t Tensor) ScaleNorm(gain Tensor) Tensor {
-	if t.Device().runs(scaleNormKernel) && suitsNormKernels(t) {
+	if suitsNormKernels(t) && t.Device().runsAt(scaleNormKernel, shape{width: t.Size(1)}) {
 		return t.scaleNormKernel(gain)
 	}
 	return t.plainScaleNorm(gain)

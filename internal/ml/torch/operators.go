@@ -9,13 +9,7 @@ import "sync/atomic"
 type operator uint
 
 const (
-	cpuLinear operator = iota
-	cpuGELU
-	cpuDropout
-	cpuAttention
-	cpuFavor
-
-	nativeGELU
+	nativeGELU operator = iota
 	nativeDropout
 	jointNorm
 	efficientAttention
@@ -29,22 +23,23 @@ const (
 	operatorCount
 )
 
-func (o operator) forGPU() bool { return o >= nativeGELU }
-
 // inBFloat16 reports whether o is used only inside [WithBFloat16].
 func (o operator) inBFloat16() bool { return o >= flashAttention }
 
 // disabled has, for each device, a bit for every operator that it must not use.
 var disabled [mostGPUs + 1]atomic.Uint32
 
-// The sets of operators that the CPU can be put on.
+// The ways in which the CPU can compute. Outside tests, models use package native there.
 const (
-	ownPath int32 = iota
+	nativePath int32 = iota
 	plainPath
 	gpuPath
 )
 
 var cpuPath atomic.Int32
+
+// HasTheCPU reports whether models on the CPU are to use libtorch, as they do inside [Plainly] and [AsOnGPU].
+func HasTheCPU() bool { return cpuPath.Load() != nativePath }
 
 // Plainly runs f with the CPU on the plain operators, in the whole process.
 func Plainly(f func()) {
@@ -61,23 +56,12 @@ func AsOnGPU(f func()) {
 	f()
 }
 
-func (d Device) path() int32 {
-	if d == CPU {
-		return cpuPath.Load()
-	}
-	return gpuPath
-}
-
 // ActsAsGPU reports whether d is a GPU, or the CPU inside [AsOnGPU].
-func (d Device) ActsAsGPU() bool { return d.path() == gpuPath }
+func (d Device) ActsAsGPU() bool { return d != CPU || cpuPath.Load() == gpuPath }
 
 // runs reports whether the device uses a fast operator, at the precision in force.
 func (d Device) runs(o operator) bool {
-	path := ownPath
-	if o.forGPU() {
-		path = gpuPath
-	}
-	return d.path() == path && disabled[d].Load()&(1<<o) == 0 && (!o.inBFloat16() || reduced())
+	return d.ActsAsGPU() && disabled[d].Load()&(1<<o) == 0 && (!o.inBFloat16() || reduced())
 }
 
 // standIn computes an operator that exists only for a GPU by its plain version. See [AsOnGPU].

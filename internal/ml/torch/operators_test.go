@@ -3,20 +3,16 @@ package torch
 import (
 	"fmt"
 	"math"
-	"os"
-	"os/exec"
 	"slices"
 	"testing"
 )
 
-// onFastPaths runs f in a scope with the CPU's own kernels, with a GPU's code path on the CPU,
-// and on a GPU if there is one.
+// onFastPaths runs f in a scope with a GPU's code path on the CPU, and on a GPU if there is one.
 func onFastPaths(t *testing.T, f func(t *testing.T, d Device)) {
 	t.Helper()
 	run := func(name string, d Device) {
 		t.Run(name, func(t *testing.T) { do(t, func() { f(t, d) }) })
 	}
-	run("cpu", CPU)
 	AsOnGPU(func() { run("as on a GPU", CPU) })
 	if GPUs() > 0 {
 		run("cuda", Device(1))
@@ -113,36 +109,17 @@ func (c operatorCase) checkInBFloat16(t *testing.T, name string, d Device) {
 	}
 }
 
-func TestEveryInstructionSet(t *testing.T) {
-	for _, set := range []string{"default", "avx2"} {
-		cmd := exec.Command(os.Args[0], "-test.run=TestFastEqualsPlain|Dropout/^cpu$")
-		cmd.Env = append(os.Environ(), "ATEN_CPU_CAPABILITY="+set)
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Errorf("%s: %v\n%s", set, err, out)
-		}
-	}
-}
-
 func TestAProductInBFloat16IsThatOfTheRoundedFactors(t *testing.T) {
 	onFastPaths(t, func(t *testing.T, d Device) {
 		x, w := noise(1, 131, 1031), noise(2, 70, 1031)
 		var got Tensor
 		WithBFloat16(true, func() { got = x.To(d).Linear(w.To(d), Tensor{}).BFloat16() })
-		rounded := x.BFloat16().Float().plainLinear(w.BFloat16().Float(), Tensor{}).BFloat16()
-		exact := x.plainLinear(w, Tensor{}).BFloat16()
+		rounded := x.BFloat16().Float().Linear(w.BFloat16().Float(), Tensor{}).BFloat16()
+		exact := x.Linear(w, Tensor{}).BFloat16()
 		fromRounded, fromExact := distance(got, rounded), distance(got, exact)
 		if !(fromRounded < fromExact/2) {
 			t.Errorf("off by %g from the product of rounded factors, and by %g from the exact one",
 				fromRounded, fromExact)
-		}
-	})
-}
-
-func TestARowHasTheSameBitsInAnyBatch(t *testing.T) {
-	do(t, func() {
-		x, w, b := noise(1, 500, 300), noise(2, 70, 300), noise(3, 70)
-		if !slices.Equal(x.Linear(w, b).Narrow(0, 123, 1).Values(), x.Narrow(0, 123, 1).Linear(w, b).Values()) {
-			t.Error("a row's product depends on the other rows")
 		}
 	})
 }
@@ -219,6 +196,21 @@ func TestCountsLeaveOutViewsAndRepeatedIndices(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("got %+v, want %+v", got, want)
+		}
+	})
+}
+
+func TestMoreSequencesThanAGridHasTakeThePlainAttention(t *testing.T) {
+	onFastPaths(t, func(t *testing.T, d Device) {
+		offsets := make([]int64, mostInGrid+2)
+		for i := range offsets {
+			offsets[i] = int64(i)
+		}
+		// A lone row attends only to itself.
+		qkv := noise(1, mostInGrid+1, 24).To(d)
+		got := SoftmaxAttention{Seqs: d.Pack(offsets...), Heads: 1}.Apply(qkv)
+		if off := distance(got, qkv.Narrow(1, 16, 8)); !(off < 1e-3) {
+			t.Errorf("it is off by %g", off)
 		}
 	})
 }

@@ -35,11 +35,6 @@ func (t Tensor) BFloat16() Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgTotype(o, t.c, kindBFloat16) })
 }
 
-// Equal returns where t = u.
-func (t Tensor) Equal(u Tensor) Tensor {
-	return op(func(o *libtch.Ctensor) { libtch.AtgEqTensor(o, t.c, u.c) })
-}
-
 // Abs returns |t|.
 func (t Tensor) Abs() Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgAbs(o, t.c) })
@@ -55,9 +50,9 @@ func (t Tensor) Sqrt() Tensor {
 	return op(func(o *libtch.Ctensor) { libtch.AtgSqrt(o, t.c) })
 }
 
-// Log returns ln t.
-func (t Tensor) Log() Tensor {
-	return op(func(o *libtch.Ctensor) { libtch.AtgLog(o, t.c) })
+// Exp returns eᵗ.
+func (t Tensor) Exp() Tensor {
+	return op(func(o *libtch.Ctensor) { libtch.AtgExp(o, t.c) })
 }
 
 // ReLU returns max(t, 0).

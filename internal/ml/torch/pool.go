@@ -10,23 +10,6 @@ import (
 	"github.com/edscore-go/edscore/internal/panics"
 )
 
-// Inline implements [ml.Runner] on the calling goroutine, for a model that is being trained there.
-type Inline struct{ Device }
-
-// Do implements [ml.Runner].
-func (r Inline) Do(ctx context.Context, f func(ml.Backend)) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return Do(func() error {
-		WithGrad(false, func() { f(&Backend{Device: r.Device}) })
-		return nil
-	})
-}
-
-// Workers implements [ml.Runner].
-func (Inline) Workers() int { return 1 }
-
 // Pool implements [ml.Device] on a fixed number of locked threads. Every thread that calls libtorch gets
 // worker threads and scratch memory of its own, so their number must not grow with the number of callers.
 type Pool struct {
@@ -39,12 +22,13 @@ type Pool struct {
 	workers   sync.WaitGroup
 }
 
-// NewPool starts so many threads. With zero, they and libtorch's own fill the cores.
-func NewPool(d Device, precision ml.Precision, workers int) *Pool {
+// NewDevice starts a thread for each worker. By default, they and libtorch's own fill the cores.
+func (d Device) NewDevice(o ml.Options) ml.Device {
+	d.SelfCheck()
 	p := &Pool{
 		store:     Weights{Device: d},
-		precision: precision,
-		size:      cmp.Or(workers, max(1, runtime.GOMAXPROCS(0)/Threads())),
+		precision: o.Precision,
+		size:      cmp.Or(o.Workers, max(1, runtime.GOMAXPROCS(0)/threads())),
 		jobs:      make(chan func()),
 		closed:    make(chan struct{}),
 	}
@@ -68,7 +52,7 @@ func NewPool(d Device, precision ml.Precision, workers int) *Pool {
 func (p *Pool) Do(ctx context.Context, f func(ml.Backend)) error {
 	done := make(chan error, 1)
 	job := func() {
-		done <- Inline{p.store.Device}.Do(ctx, func(b ml.Backend) {
+		done <- p.store.Device.predict(ctx, func(b ml.Backend) {
 			WithBFloat16(p.precision == ml.BF16, func() { f(b) })
 		})
 	}
@@ -125,7 +109,7 @@ func (p *Pool) Linear(weight, bias ml.Tensor, precision ml.Precision) ml.Linear 
 		case ml.BF16:
 			w16, b16 := s.keep(w.BFloat16), s.keep(b.BFloat16)
 			s.release(w)
-			layer = func(x Tensor) Tensor { return x.LinearBFloat16(w16, b16) }
+			layer = func(x Tensor) Tensor { return x.BFloat16().Linear(w16, b16) }
 		case ml.Int8:
 			levels, steps := w.levels()
 			levels, steps = s.keep(levels.Detach), s.keep(steps.Detach)
@@ -145,7 +129,7 @@ func (p *Pool) Runtime() ml.Runtime {
 		Device:    p.store.Device.String(),
 		Precision: p.precision.String(),
 		Kernels:   "libtorch",
-		Threads:   p.size * Threads(),
+		Threads:   p.size * threads(),
 	}
 }
 
@@ -155,5 +139,16 @@ func (p *Pool) Close() {
 		close(p.closed)
 		p.workers.Wait()
 		p.store.Free()
+	})
+}
+
+// predict runs f on the calling goroutine, without gradients.
+func (d Device) predict(ctx context.Context, f func(ml.Backend)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return Do(func() error {
+		WithGrad(false, func() { f(&Backend{Device: d}) })
+		return nil
 	})
 }

@@ -42,13 +42,14 @@ struct RoundedLinear : Function<RoundedLinear> {
 
 int ed_bfloat16() { return bfloat16; }
 
-void ed_set_bfloat16(int on, int autocastOnCPU) {
+void ed_set_bfloat16(int on) {
   bfloat16 = on;
   // The cache would hand a weight that was rounded without gradients to a pass that needs them.
   at::autocast::set_autocast_cache_enabled(false);
-  for (const at::DeviceType type : {at::kCUDA, at::kCPU}) at::autocast::set_autocast_dtype(type, at::kBFloat16);
-  at::autocast::set_autocast_enabled(at::kCUDA, on);
-  at::autocast::set_autocast_enabled(at::kCPU, on && autocastOnCPU);
+  for (const at::DeviceType type : {at::kCUDA, at::kCPU}) {
+    at::autocast::set_autocast_dtype(type, at::kBFloat16);
+    at::autocast::set_autocast_enabled(type, on);
+  }
 }
 
 void* ed_rounded_linear(void* x, void* w, void* b, void* roundedW, void* roundedB) {

@@ -4,20 +4,19 @@ package torch
 import "C"
 
 // WithBFloat16 runs f with matrix products in bfloat16, or not. Weights and their gradients stay in float32.
-// On a GPU this is libtorch's autocast, so activations are in bfloat16 too. The CPU keeps them in float32.
+// This is libtorch's autocast, so activations are in bfloat16 too.
 func WithBFloat16(on bool, f func()) {
-	set := func(on bool) { C.ed_set_bfloat16(C.int(flag(on)), C.int(flag(CPU.path() != ownPath))) }
-	defer set(reduced())
-	set(on)
+	defer C.ed_set_bfloat16(C.ed_bfloat16())
+	C.ed_set_bfloat16(C.int(flag(on)))
 	f()
 }
 
 func reduced() bool { return C.ed_bfloat16() != 0 }
 
-// HasBFloat16 reports whether the device has instructions that multiply in bfloat16.
+// HasBFloat16 reports whether the device is a GPU with instructions that multiply in bfloat16.
 func (d Device) HasBFloat16() bool {
 	if d == CPU {
-		return C.ed_cpu_has_bfloat16() != 0
+		return false
 	}
 	const ampere = 80
 	capability := 0

@@ -10,19 +10,12 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/panics"
 )
 
-// Rendezvous says where the processes of a group find each other.
-type Rendezvous struct {
-	Host string
-	Port int
-	// Serve is set for the one process, if any, that runs the store at that address.
-	Serve      bool
-	Rank, Size int
-	// Timeout is the longest wait for the others, in joining and in every exchange.
-	Timeout time.Duration
-}
+// Rendezvous is where the processes of a group find each other.
+type Rendezvous ml.Rendezvous
 
 // Store is c10d's table of strings, through which processes meet. It lasts as long as this process does.
 type Store struct {

@@ -1,8 +1,8 @@
 // Memory, tensors from the host, seeded noise, gradients and Adam.
 #include <ATen/ATen.h>
+#include <ATen/Parallel.h>
 #include <c10/core/CachingDeviceAllocator.h>
 #include <c10/core/GradMode.h>
-#include <malloc.h>
 #include <torch/version.h>
 
 #include <cstring>
@@ -35,19 +35,7 @@ const char* ed_version() { return TORCH_VERSION; }
 
 int ed_cuda_version() { return at::Context::hasCUDART() ? at::Context::versionCUDART() / 1000 : 0; }
 
-void ed_hold_memory() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_MAX, 0);  // a mapping of its own would have a large tensor's pages faulted in afresh in every step
-  mallopt(M_TOP_PAD, 64 << 20);
-  mallopt(M_TRIM_THRESHOLD, 1 << 30);
-#endif
-}
-
-void ed_release_memory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
+int ed_threads() { return at::get_num_threads(); }
 
 int64_t ed_peak_memory(int device) {
   return guard([&]() -> int64_t {
@@ -103,6 +91,7 @@ void* ed_lstm(void* x, void** weights) {
   return handle([&] {
     const NoAutocast exact;
     const Quiet quiet;  // cuDNN copies the weights into one piece, and says so in every call
+    at::globalContext().setAllowTF32CuDNN(false);  // which keeps only ten bits, and is on by default
     const Tensor input = get(x).to(at::kFloat), zero = input.new_zeros({1, input.size(0), get(weights[1]).size(1)});
     return std::get<0>(at::lstm(input, {zero, zero}, getAll(weights, 4), /*has_biases=*/true, /*num_layers=*/1,
                                 /*dropout=*/0,

@@ -7,12 +7,12 @@
 //
 // Whatever is random takes a seed, and depends on nothing that was drawn before.
 //
-// An operator that has fast versions for the CPU or a GPU also has a plain one, which says what they
-// compute. [Device.SelfCheck] holds them to it.
+// An operator that has a fast version for a GPU also has a plain one, which says what it computes.
+// [Device.SelfCheck] holds the one to the other. On the CPU, the plain ones are the oracle for package native.
 package torch
 
-// #cgo CXXFLAGS: -std=c++17 -O3 -fopenmp
-// #cgo LDFLAGS: -fopenmp -ldl
+// #cgo CXXFLAGS: -std=c++17
+// #cgo LDFLAGS: -ldl
 // #include <stdlib.h>
 // #include "bridge.h"
 import "C"
@@ -108,4 +108,15 @@ func check() {
 
 func pointers(tensors []Tensor) *unsafe.Pointer {
 	return (*unsafe.Pointer)(unsafe.Pointer(unsafe.SliceData(tensors)))
+}
+
+// must is [Do] for a method that fails as an operation does.
+func must(f func()) {
+	err := Do(func() error {
+		f()
+		return nil
+	})
+	if err != nil {
+		panics.Fail("%w", err)
+	}
 }

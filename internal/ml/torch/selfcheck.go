@@ -2,7 +2,7 @@ package torch
 
 import (
 	"fmt"
-	"log/slog"
+	"slices"
 	"sync"
 )
 
@@ -22,20 +22,61 @@ var selfChecks [mostGPUs + 1]struct {
 // included. It does so once in a process, and an operator that fails is not used from then on.
 func (d Device) SelfCheck() []Outcome {
 	state := &selfChecks[d]
-	state.once.Do(func() { state.outcomes = d.run(trials(), d != CPU) })
+	state.once.Do(func() {
+		if d != CPU {
+			state.outcomes = d.run(trials())
+		}
+	})
 	return state.outcomes
 }
 
-// Failures checks the device, and returns a warning for each operator that failed.
-func (d Device) Failures() []string { return describeFailures(d, d.SelfCheck()) }
-
-// WarnOfFailures logs [Device.Failures]. The logger may be nil.
-func (d Device) WarnOfFailures(log *slog.Logger) {
-	for _, warning := range d.Failures() {
-		if log != nil {
-			log.Warn(warning)
+// Failures checks the device, and returns a warning for each operator that has failed, at any shape.
+func (d Device) Failures() []string {
+	outcomes := slices.Clone(d.SelfCheck())
+	shapeChecks.Lock()
+	defer shapeChecks.Unlock()
+	for checked, outcome := range shapeChecks.outcomes {
+		if checked.device == d {
+			outcomes = append(outcomes, outcome)
 		}
 	}
+	return slices.Sorted(slices.Values(describeFailures(d, outcomes)))
+}
+
+type shapeCheck struct {
+	device Device
+	operator
+	shape
+}
+
+var shapeChecks = struct {
+	sync.Mutex
+	outcomes map[shapeCheck]Outcome
+}{outcomes: map[shapeCheck]Outcome{}}
+
+// runsAt is [Device.runs] for a kernel that is compiled for each shape. It tries the kernel the first time that it
+// meets a shape, since one that is sound at a small shape may fail to compile or to launch at a large one.
+func (d Device) runsAt(o operator, s shape) bool {
+	if !d.runs(o) || !d.launchesKernels() {
+		return d.runs(o)
+	}
+	shapeChecks.Lock()
+	defer shapeChecks.Unlock()
+	key := shapeCheck{d, o, s}
+	outcome, checked := shapeChecks.outcomes[key]
+	if !checked {
+		outcome = Outcome{fmt.Sprint(trials()[o].name, " at width ", s.width), d.attempt(o, s.try(o))}
+		shapeChecks.outcomes[key] = outcome
+	}
+	return outcome.Err == nil
+}
+
+// attempt runs a trial with gradients, in the precision that the operator is for.
+func (d Device) attempt(o operator, try func(Device)) error {
+	return Do(func() error {
+		WithGrad(true, func() { WithBFloat16(o.inBFloat16(), func() { try(d) }) })
+		return nil
+	})
 }
 
 func describeFailures(d Device, outcomes []Outcome) (warnings []string) {
@@ -54,21 +95,14 @@ type trial struct {
 	try  func(d Device)
 }
 
-// run tries the operators for a GPU, or those for the CPU.
-// It disables each that fails or that the card is too old for.
-func (d Device) run(trials [operatorCount]trial, forGPU bool) (outcomes []Outcome) {
+// run tries the operators. It disables each that fails or that the card is too old for.
+func (d Device) run(trials [operatorCount]trial) (outcomes []Outcome) {
 	for o := range operatorCount {
-		if o.forGPU() != forGPU {
-			continue
-		}
 		if o.inBFloat16() && d != CPU && !d.HasBFloat16() {
 			disabled[d].Or(1 << o)
 			continue
 		}
-		err := Do(func() error {
-			WithGrad(true, func() { WithBFloat16(o.inBFloat16(), func() { trials[o].try(d) }) })
-			return nil
-		})
+		err := d.attempt(o, trials[o].try)
 		if err != nil {
 			disabled[d].Or(1 << o)
 		}

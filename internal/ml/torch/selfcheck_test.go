@@ -11,7 +11,7 @@ import (
 func rehearsedCheck(t *testing.T, trials [operatorCount]trial) (outcomes []Outcome) {
 	before := disabled[CPU].Load()
 	t.Cleanup(func() { disabled[CPU].Store(before) })
-	AsOnGPU(func() { outcomes = CPU.run(trials, true) })
+	AsOnGPU(func() { outcomes = CPU.run(trials) })
 	return outcomes
 }
 

@@ -19,6 +19,7 @@ const (
 	kindInt32    = 3
 	kindInt64    = 4
 	kindFloat32  = 6
+	kindFloat64  = 7
 	kindBool     = 11
 	kindBFloat16 = 15
 )

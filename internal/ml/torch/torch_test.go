@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
 	"github.com/edscore-go/edscore/internal/ml"
 )
@@ -53,72 +52,11 @@ func TestOnlyAGPUHasAPeakOfMemory(t *testing.T) {
 	}
 }
 
-func TestParseDevice(t *testing.T) {
-	for _, name := range []string{"gpu", "cuda:-1", "cuda:x", fmt.Sprint("cuda:", GPUs())} {
-		if d, err := ParseDevice(name); err == nil {
-			t.Errorf("%s gave %v", name, d)
-		}
-	}
-	if d, err := ParseDevice("auto"); err != nil || (d == CPU) != (GPUs() == 0) {
-		t.Errorf("auto gave %v, %v", d, err)
-	}
-}
-
 func TestPoolCloses(t *testing.T) {
-	pool := NewPool(CPU, ml.FP32, 2)
+	pool := CPU.NewDevice(ml.Options{Workers: 2})
 	pool.Close()
 	pool.Close()
 	if err := pool.Do(t.Context(), func(ml.Backend) {}); !errors.Is(err, ml.ErrClosed) {
 		t.Errorf("got %v", err)
 	}
-}
-
-// BenchmarkLinear runs a BERT-base layer's widest product, forward and backward, beside libtorch's own.
-func BenchmarkLinear(b *testing.B) {
-	const m, k, n = 1024, 768, 3072
-	bfloat16 := false
-	run := func(b *testing.B) {
-		do(b, func() {
-			x, w, dy := noise(1, m, k).Track(true), noise(2, n, k).Track(true), noise(3, m, n)
-			for b.Loop() {
-				do(b, func() {
-					WithBFloat16(bfloat16, func() { x.Linear(w, Tensor{}).Float().Backward(dy) })
-					x.DropGrad()
-					w.DropGrad()
-				})
-			}
-		})
-		b.ReportMetric(6e-9*m*k*n*float64(b.N)/b.Elapsed().Seconds(), "GFLOP/s")
-	}
-	b.Run("fused", run)
-	bfloat16 = true
-	b.Run("fused in bfloat16", run)
-	AsOnGPU(func() { b.Run("libtorch in bfloat16", run) })
-	bfloat16 = false
-	Plainly(func() { b.Run("libtorch", run) })
-}
-
-func TestWaitingForCoresIsSummedOverThreads(t *testing.T) {
-	threads := fstest.MapFS{
-		"7/schedstat": {Data: []byte("900 20 3\n")},
-		"8/schedstat": {Data: []byte("5 1000000 1\n")},
-		"9/status":    {},
-	}
-	if got := timeWaitedForCores(threads); got != 1000020 {
-		t.Errorf("got %d ns", got)
-	}
-}
-
-func TestSleepingThreadsGiveTheSameSums(t *testing.T) {
-	do(t, func() {
-		x := noise(1, 1000, 1000)
-		spinning := x.Sum().Item()
-		var load LoadWatcher
-		load.setSleeping(true)
-		sleeping := x.Sum().Item()
-		load.Stop()
-		if sleeping != spinning {
-			t.Errorf("%v while the threads sleep, and %v while they spin", sleeping, spinning)
-		}
-	})
 }

@@ -17,35 +17,35 @@ const trialRows, trialHeads, trialWidth = 160, 2, 16
 
 func trials() [operatorCount]trial {
 	return [...]trial{
-		cpuLinear:          {"matrix products", inBothPrecisions(tryLinear(Tensor.cpuLinear))},
-		cpuGELU:            {"GELU", tryGELU(Tensor.cpuGELU)},
-		cpuDropout:         {"dropout", tryDropout(Dropout.cpu)},
-		cpuAttention:       {"softmax attention", inBothPrecisions(tryAttention(SoftmaxAttention.cpu))},
-		cpuFavor:           {"FAVOR+", inBothPrecisions(tryFavor(FavorAttention.cpu))},
 		nativeGELU:         {"GELU", tryGELU(Tensor.nativeGELU)},
 		nativeDropout:      {"dropout", tryDropout(Dropout.native)},
 		jointNorm:          {"the gradients' norm", tryJointNorm},
 		efficientAttention: {"memory-efficient attention", tryAttention(SoftmaxAttention.efficient)},
 		flashAttention:     {"flash attention", tryAttention(SoftmaxAttention.flash)},
 		roundedLinear:      {"products with rounded weights", tryLinear(throughCopies)},
-		favorKernel:        {"FAVOR+", tryFavor(FavorAttention.kernel)},
-		addNormKernel:      {"residual LayerNorm", tryAddNorm},
-		scaleNormKernel:    {"ScaleNorm", tryScaleNorm},
+		favorKernel:        {"FAVOR+", shape{trialWidth, 32}.try(favorKernel)},
+		addNormKernel:      {"residual LayerNorm", shape{width: 70}.try(addNormKernel)},
+		scaleNormKernel:    {"ScaleNorm", shape{width: 70}.try(scaleNormKernel)},
 	}
 }
 
-func inBothPrecisions(try func(Device)) func(Device) {
-	return func(d Device) {
-		try(d)
-		WithBFloat16(true, func() { try(d) })
-	}
+// shape is what one of edscore's own kernels is compiled for.
+type shape struct{ width, features int }
+
+// shapedTrials has the trials of those kernels, for any shape.
+func shapedTrials() map[operator]func(Device, shape) {
+	return map[operator]func(Device, shape){favorKernel: tryFavor, addNormKernel: tryAddNorm, scaleNormKernel: tryScaleNorm}
+}
+
+func (s shape) try(o operator) func(Device) {
+	return func(d Device) { shapedTrials()[o](d, s) }
 }
 
 func tryLinear(fast func(x, weight, bias Tensor) Tensor) func(Device) {
 	return func(d Device) {
 		d.compare([][]int{{21, 41}, {70, 41}, {70}},
 			func(x []Tensor) Tensor { return fast(x[0], x[1], x[2]) },
-			func(x []Tensor) Tensor { return x[0].plainLinear(x[1], x[2]) })
+			func(x []Tensor) Tensor { return x[0].Linear(x[1], x[2]) })
 	}
 }
 
@@ -74,7 +74,7 @@ func tryDropout(fast func(Dropout, Tensor) Tensor) func(Device) {
 func tryAttention(fast func(SoftmaxAttention, Tensor) Tensor) func(Device) {
 	return func(d Device) {
 		for _, causal := range []bool{false, true} {
-			d.compareAttention(func(qkv Tensor, seqs Packing, isFast bool) Tensor {
+			d.compareAttention(trialWidth, func(qkv Tensor, seqs Packing, isFast bool) Tensor {
 				a := SoftmaxAttention{Seqs: seqs, Heads: trialHeads, Causal: causal}
 				if isFast {
 					return fast(a, qkv)
@@ -90,27 +90,26 @@ func tryAttention(fast func(SoftmaxAttention, Tensor) Tensor) func(Device) {
 	}
 }
 
-func tryFavor(fast func(FavorAttention, Tensor) Tensor) func(Device) {
-	return func(d Device) {
-		d.compareAttention(func(qkv Tensor, seqs Packing, isFast bool) Tensor {
-			a := FavorAttention{Seqs: seqs, Heads: trialHeads, Features: trialInput(9, 32, trialWidth).To(qkv.Device())}
-			if isFast {
-				return fast(a, qkv)
-			}
-			return a.plain(qkv)
-		})
-	}
+func tryFavor(d Device, s shape) {
+	d.compareAttention(s.width, func(qkv Tensor, seqs Packing, isFast bool) Tensor {
+		a := FavorAttention{Seqs: seqs, Heads: trialHeads, Features: trialInput(9, s.features, s.width).To(qkv.Device())}
+		if isFast {
+			return a.kernel(qkv)
+		}
+		return a.plain(qkv)
+	})
 }
 
 // compareAttention keeps q, k and v apart, so that a small gradient is not hidden by a large one.
-func (d Device) compareAttention(attend func(qkv Tensor, seqs Packing, isFast bool) Tensor) {
-	d.compare(slices.Repeat([][]int{{trialRows, trialHeads * trialWidth}}, 3),
+func (d Device) compareAttention(width int, attend func(qkv Tensor, seqs Packing, isFast bool) Tensor) {
+	d.compare(slices.Repeat([][]int{{trialRows, trialHeads * width}}, 3),
 		func(x []Tensor) Tensor { return attend(Cat(1, x...), d.Pack(trialOffsets...), true) },
 		func(x []Tensor) Tensor { return attend(Cat(1, x...), CPU.Pack(trialOffsets...), false) })
 }
 
-func tryAddNorm(d Device) {
-	const rows, width, epsilon = 19, 70, 0.1
+func tryAddNorm(d Device, s shape) {
+	const rows, epsilon = 19, 0.1
+	width := s.width
 	dropout := Dropout{Rate: 0.25, Seed: 1<<40 + 7}
 	d.compare([][]int{{rows, width}, {rows, width}, {width}, {width}},
 		func(x []Tensor) Tensor { return LayerNorm{x[2], x[3], epsilon}.kernel(x[0], x[1], dropout) },
@@ -118,8 +117,8 @@ func tryAddNorm(d Device) {
 }
 
 // tryScaleNorm squares the result, so that the gain's gradient is not a small difference of rounded terms.
-func tryScaleNorm(d Device) {
-	d.compare([][]int{{19, 70}, {1}},
+func tryScaleNorm(d Device, s shape) {
+	d.compare([][]int{{19, s.width}, {1}},
 		func(x []Tensor) Tensor { return x[0].scaleNormKernel(x[1]).Square() },
 		func(x []Tensor) Tensor { return x[0].plainScaleNorm(x[1]).Square() })
 }

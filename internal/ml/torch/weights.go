@@ -6,7 +6,7 @@ import (
 	"github.com/edscore-go/edscore/internal/ml"
 )
 
-// Weights implements [ml.Store] for training. Its methods must be called inside [Do].
+// Weights implements [ml.Store].
 type Weights struct {
 	Device  Device
 	kept    []Tensor
@@ -15,10 +15,7 @@ type Weights struct {
 
 // keep holds the tensor that build makes until Free.
 func (s *Weights) keep(build func() Tensor) (kept Tensor) {
-	Scoped(func() Tensor {
-		kept = build().Keep()
-		return Tensor{}
-	})
+	must(func() { kept = build().Keep() })
 	s.kept = append(s.kept, kept)
 	return kept
 }
@@ -37,7 +34,7 @@ func (s *Weights) Weight(values []float32, shape []int, trained bool) ml.Tensor 
 	return s.keep(func() Tensor { return s.Device.Floats(values, shape...).Track(trained) }).ML()
 }
 
-// Linear implements [ml.Store]. The precision of training is set by [Weights.WithBFloat16] instead.
+// Linear implements [ml.Store]. The precision of training is given to [Learner.Backward] instead.
 func (s *Weights) Linear(weight, bias ml.Tensor, _ ml.Precision) ml.Linear {
 	layer := &Rounded{Weight: Of(weight), Bias: Of(bias)}
 	s.linears = append(s.linears, layer)
@@ -56,14 +53,6 @@ func (s *Weights) LSTM(w ml.LSTMWeights, _ ml.Precision) ml.LSTM {
 	return func(x ml.Tensor, seqs ml.Packing) ml.Tensor {
 		return seqs.(adaptedPacking).p.Padded(Of(x), func(x, _ Tensor) Tensor { return x.LSTM(weights) }).ML()
 	}
-}
-
-// WithBFloat16 is the function [WithBFloat16] for these weights, which f must not change.
-func (s *Weights) WithBFloat16(on bool, f func()) {
-	WithBFloat16(on, func() {
-		s.Device.Round(s.linears)
-		f()
-	})
 }
 
 // Free releases the weights.

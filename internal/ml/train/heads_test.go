@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/devices"
+	"github.com/edscore-go/edscore/internal/ml/devices/devicetest"
 	"github.com/edscore-go/edscore/internal/ml/mltest"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
-	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
 	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
@@ -106,7 +106,7 @@ func softAndRankCase() (pretrain.Plan, pretrain.Task) {
 
 // tableRun runs one task on a model that looks up its states in a table.
 type tableRun struct {
-	device torch.Device
+	device devices.Processor
 	// weights names the case of the reference to take them from.
 	weights         string
 	partSize, ranks int
@@ -126,7 +126,7 @@ func (r tableRun) tower(root nn.Path, name string, tables []ml.Tensor, shown *[]
 	table := root.Weight(name, nn.Constant(0), 12, 4)
 	return Tower{
 		Width: 4,
-		Encode: func(_ *nn.Pass, in nn.Input, rows ml.Tensor, _ bool) (states, pooled ml.Tensor) {
+		Encode: func(pass *nn.Pass, in nn.Input, rows ml.Tensor, _ bool) (states, pooled ml.Tensor) {
 			*shown = append(*shown, in.Features[0].Values()...)
 			numbers := in.Features[2].Values()
 			var index []int64
@@ -136,7 +136,7 @@ func (r tableRun) tower(root nn.Path, name string, tables []ml.Tensor, shown *[]
 				}
 				index = append(index, int64(number))
 			}
-			all := table.Rows(r.device.Ints(index).ML())
+			all := table.Rows(pass.Ints(index))
 			if rows != nil {
 				states = all.Rows(rows)
 			}
@@ -154,7 +154,7 @@ func (r tableRun) run(t *testing.T, plan pretrain.Plan, task pretrain.Task) (res
 		t.Fatal(err)
 	}
 	params := NewParams(r.device, 0)
-	defer params.Free()
+	defer params.Close()
 	root := params.Root()
 	tables := []ml.Tensor{
 		root.Weight("table.0", nn.Constant(0), 3, 4),
@@ -167,35 +167,37 @@ func (r tableRun) run(t *testing.T, plan pretrain.Plan, task pretrain.Task) (res
 	}, plan)
 	params.load(nn.Below(reference(t, r.weights), "weight."))
 
-	counter := &trainer{tallies: make([]Tally, len(model.heads))}
-	totals := r.device.Zeros(len(model.heads))
+	var parts []Part
 	for index := range max(1, r.ranks) {
-		for _, part := range model.work(task, Rank{Index: index, WorldSize: r.ranks}, r.partSize, 1).Parts {
-			backend := &torch.Backend{Device: r.device}
-			losses := part(nn.NewPass(backend, true, 1))
-			byHead := stackLosses(r.device, losses, len(model.heads))
-			backend.Backward(byHead.Sum())
-			totals = totals.Add(byHead)
-			counter.countRight(losses)
-			result.parts++
-		}
+		parts = append(parts, model.work(task, Rank{Index: index, WorldSize: r.ranks}, r.partSize, 1).Parts...)
 	}
-	result.tallies = counter.tallies
-	result.arrays = gradientsOf(params)
-	result.arrays["losses"] = toArray(totals)
-	result.arrays["loss"] = toArray(totals.Sum().Reshape(1))
+	result.parts = len(parts)
+	result.arrays, result.tallies = takeStep(t, params, model.heads, parts)
+	params.Step(ml.Adam{}, nil)
+	losses := params.Outcomes()[0].Losses
+	var loss float32
+	for _, headLoss := range losses {
+		loss += headLoss
+	}
+	result.arrays["losses"] = weights.Array{Data: losses}
+	result.arrays["loss"] = weights.Array{Data: []float32{loss}}
 	return result
 }
 
-// gradientsOf returns "grad.NAME" for each weight that has a gradient.
-func gradientsOf(params Params) nn.Arrays {
+// takeStep runs some parts as the loop does. It returns "grad.NAME" for each weight that has a gradient.
+func takeStep(t *testing.T, params Params, heads []Head, parts []Part) (nn.Arrays, []Tally) {
+	t.Helper()
+	loop := &trainer{Job: Job{Params: params, Heads: heads}, session: &Session{precision: training.PrecisionFP32}}
+	if err := loop.backward(Work{Parts: parts}, alone{}); err != nil {
+		t.Fatal(err)
+	}
 	gradients := nn.Arrays{}
 	for _, p := range params.List {
-		if gradient := torch.Of(p.Tensor).Grad(); gradient.Defined() {
-			gradients["grad."+p.Name] = toArray(gradient)
+		if params.HasGradient(p.Tensor) {
+			gradients["grad."+p.Name] = nn.NewArray(params.Gradient(p.Tensor), p.Shape)
 		}
 	}
-	return gradients
+	return gradients, loop.tallies
 }
 
 // matchReference holds the result to every loss and gradient that a case of the reference has.
@@ -209,7 +211,7 @@ func (r tableResult) matchReference(t *testing.T, name string) {
 }
 
 func TestLossesMatchPyTorch(t *testing.T) {
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
+	devicetest.OnEveryPath(t, "", func(t *testing.T, d devices.Processor) {
 		plan, task := generatorCase()
 		got := tableRun{device: d, weights: "losses", partSize: 1}.run(t, plan, task)
 		got.matchReference(t, "losses")
@@ -228,7 +230,7 @@ func TestLossesMatchPyTorch(t *testing.T) {
 }
 
 func TestSoftTargetsAndRankingMatchPyTorch(t *testing.T) {
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
+	devicetest.OnEveryPath(t, "", func(t *testing.T, d devices.Processor) {
 		plan, task := softAndRankCase()
 		// The pairs link three of the four sequences, so there are two parts at the most.
 		for run, parts := range map[tableRun]int{
@@ -253,11 +255,11 @@ func TestSoftTargetsAndRankingMatchPyTorch(t *testing.T) {
 }
 
 func TestContrastCountsNearestNeighbours(t *testing.T) {
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
+	onEveryBackend(t, func(t *testing.T, b ml.Backend) {
 		// The first two are each other's nearest. The third is nearest to the fifth, which is alone in its group,
 		// and the fourth to the third.
-		vectors := d.Floats([]float32{1, 0, 1, 0.1, 0, 1, -1, 1, 0.1, 1}, 5, 2)
-		_, accuracy := contrastive(vectors, []int64{7, 7, 8, 8, 9}, 0.1)
+		vectors := b.Floats([]float32{1, 0, 1, 0.1, 0, 1, -1, 1, 0.1, 1}, 5, 2)
+		_, accuracy := contrastive(b, vectors, []int64{7, 7, 8, 8, 9}, 0.1)
 		if got := accuracy(); got != (Tally{Right: 3, Targets: 4}) {
 			t.Errorf("got %v", got)
 		}
@@ -265,7 +267,7 @@ func TestContrastCountsNearestNeighbours(t *testing.T) {
 }
 
 func TestPartsAddUpToTheWhole(t *testing.T) {
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
+	devicetest.OnEveryPath(t, "", func(t *testing.T, d devices.Processor) {
 		plan, task := generatorCase()
 		plan.Heads = plan.Heads[:5] // contrast is never cut
 		task.Targets = task.Targets[:5]
@@ -283,12 +285,12 @@ func TestPartsAddUpToTheWhole(t *testing.T) {
 }
 
 func TestSamplesFollowTheSoftmaxAndAreNeverSpecial(t *testing.T) {
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
+	onEveryBackend(t, func(t *testing.T, b ml.Backend) {
 		const n = 20000
-		logits := d.Zeros(n, 4).Add(d.Floats([]float32{1, 100, 3, 6}).Log())
-		draws := torch.CPU.Uniform(1, n).Values()
+		ln3 := float32(math.Log(3))
+		logits := b.Full(0, n, 4).Add(b.Floats([]float32{0, 100, ln3, ln3 + math.Ln2}, 1, 4))
 		var shares [4]float64
-		for _, id := range sampleClasses(logits, draws, []int32{1}).Values() {
+		for _, id := range logits.Sample(uniform(1, n), []int32{1}).Values() {
 			shares[int(id)] += 1.0 / n
 		}
 		for id, want := range []float64{0.1, 0, 0.3, 0.6} {
@@ -303,11 +305,11 @@ func TestAdamAndNoamMatchPyTorch(t *testing.T) {
 	want := reference(t, "adam")
 	err := With(training.Options{Precision: "fp32"}, func(s *Session) error {
 		params := NewParams(s.Device, 0)
-		defer params.Free()
+		defer params.Close()
 		layer := nn.NewLinear(params.Root().From(nn.Below(want, "before.")), 3, 2)
-		part := func(*nn.Pass) []Loss {
-			x, y := s.Device.Floats(want["x"].Data, 6, 3), s.Device.Floats(want["y"].Data, 6, 2)
-			return []Loss{{Value: torch.Of(layer.Forward(x.ML())).Sub(y).Square().Sum()}}
+		part := func(pass *nn.Pass) []Loss {
+			x, y := pass.Floats(want["x"].Data, 6, 3), pass.Floats(want["y"].Data, 6, 2)
+			return []Loss{{Value: SquaredError(layer.Forward(x), y).Sum()}}
 		}
 		got, err := s.Run(t.Context(), Job{
 			Key:     "adam",
@@ -316,7 +318,7 @@ func TestAdamAndNoamMatchPyTorch(t *testing.T) {
 			Heads:   soleHead,
 			Prepare: func(context.Context, int, int) (Work, error) { return Work{Parts: []Part{part}}, nil },
 			Optimizer: Optimizer{
-				Adam:  torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 10},
+				Adam:  ml.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 10},
 				Decay: 0.1,
 				Rate:  Noam(1/math.Sqrt(16*3), 3),
 			},

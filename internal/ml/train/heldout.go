@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
@@ -14,7 +14,7 @@ import (
 type heldOut []Work
 
 // heldOutTasks makes tasks of the given sequences, a batch at a time.
-func (p Pretraining) heldOutTasks(ctx context.Context, model *taskModel, sequences []int) (heldOut, error) {
+func (p Pretraining) heldOutTasks(ctx context.Context, model *taskModel, sequences []int, partSize int) (heldOut, error) {
 	var tasks heldOut
 	first := 0
 	for batch := range slices.Chunk(sequences, p.Batch) {
@@ -22,7 +22,7 @@ func (p Pretraining) heldOutTasks(ctx context.Context, model *taskModel, sequenc
 		if err != nil {
 			return nil, err
 		}
-		work := model.work(task, Rank{}, p.TokensPerGiB, seed.For(p.Seed, "held-out samples", first))
+		work := model.work(task, Rank{}, partSize, seed.For(p.Seed, "held-out samples", first))
 		if !work.NoTargets {
 			tasks = append(tasks, work)
 		}
@@ -32,7 +32,7 @@ func (p Pretraining) heldOutTasks(ctx context.Context, model *taskModel, sequenc
 }
 
 // loss is the mean over the tasks, weighted by their size. It is NaN if there are none. The ranks share the tasks.
-func (h heldOut) loss(s *Session, passSeed uint64) (float64, error) {
+func (h heldOut) loss(ctx context.Context, s *Session, runner ml.Runner) (float64, error) {
 	tokens := 0
 	for _, work := range h {
 		tokens += work.Tokens
@@ -40,27 +40,26 @@ func (h heldOut) loss(s *Session, passSeed uint64) (float64, error) {
 	if tokens == 0 {
 		return math.NaN(), nil
 	}
-	sum := 0.0
-	torch.WithGrad(false, func() {
-		pass := nn.NewPass(&torch.Backend{Device: s.Device}, false, passSeed)
+	var sum float64
+	err := runner.Do(ctx, func(b ml.Backend) {
+		pass, total := nn.Predicting(b), b.Full(0, 1, 1)
 		for _, i := range s.Rank.Share(len(h), func(i int) int { return h[i].Tokens }) {
 			for _, part := range h[i].Parts {
-				sum += float64(h[i].Tokens) * lossOf(part, pass, s.Device)
+				total = pass.Scoped(func() ml.Tensor { return addLosses(total, part(pass), float64(h[i].Tokens)) })
 			}
 		}
+		sum = float64(total.Values()[0])
 	})
-	sum, err := s.total(sum)
+	if err != nil {
+		return 0, err
+	}
+	sum, err = s.total(sum)
 	return sum / float64(tokens), err
 }
 
-// lossOf runs a part forward, and returns the sum of its heads' losses.
-func lossOf(part Part, pass *nn.Pass, device torch.Device) float64 {
-	total := torch.Scoped(func() torch.Tensor {
-		total := device.Zeros(1)
-		for _, loss := range part(pass) {
-			total = total.Add(loss.Value)
-		}
-		return total
-	})
-	return total.Item()
+func addLosses(total ml.Tensor, losses []Loss, weight float64) ml.Tensor {
+	for _, loss := range losses {
+		total = total.Add(loss.Value.Scale(weight))
+	}
+	return total
 }

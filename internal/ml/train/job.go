@@ -4,8 +4,8 @@ package train
 import (
 	"context"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 )
 
 // Job is one stretch of training: a stage of pre-training, or one model's fine-tuning.
@@ -57,8 +57,8 @@ type Part func(*nn.Pass) []Loss
 type Loss struct {
 	// Head is an index of [Job.Heads].
 	Head int
-	// Value is a single number.
-	Value torch.Tensor
+	// Value has one row and one column.
+	Value ml.Tensor
 	// Accuracy is nil for a head that predicts a number.
 	Accuracy Accuracy
 }

@@ -9,7 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -18,56 +19,56 @@ const defaultRankTimeout = 10 * time.Minute
 // launched is the group that the environment describes. A process joins it once.
 var launched struct {
 	sync.Mutex
-	group *torch.Group
+	group ml.Group
 }
 
-// Join returns the device to train on. It returns the group too, if the options allow one and a launcher started
+// Join returns the processor to train on. It returns the group too, if the options allow one and a launcher started
 // several processes.
-func Join(o training.Options) (torch.Device, *torch.Group, error) {
+func Join(o training.Options) (devices.Processor, ml.Group, error) {
 	if !o.Distributed || cmp.Or(os.Getenv("WORLD_SIZE"), "1") == "1" {
-		device, err := torch.ParseDevice(o.Device)
-		return device, nil, err
+		processor, err := devices.Find(o.Device)
+		return processor, nil, err
 	}
 	r, err := rendezvous(cmp.Or(o.RankTimeout, defaultRankTimeout))
 	if err != nil {
-		return torch.CPU, nil, err
+		return nil, nil, err
 	}
-	device, err := torch.ParseDevice(rankDevice(o.Device))
+	processor, err := devices.Find(rankDevice(o.Device))
 	if err != nil {
-		return device, nil, err
+		return nil, nil, err
 	}
 
 	launched.Lock()
 	defer launched.Unlock()
 	if launched.group != nil {
-		return device, launched.group, nil
+		return processor, launched.group, nil
 	}
-	err = torch.Do(func() error {
-		launched.group = r.Open().Join(device)
-		return nil
-	})
+	group, warning, err := devices.Join(r, processor)
+	if errors.Is(err, devices.ErrNoLibtorch) {
+		return nil, nil, fmt.Errorf("WORLD_SIZE is %d, but several processes can't train together: %w", r.Size, err)
+	}
 	if err != nil {
-		return device, nil, fmt.Errorf("rank %d of %d could not join the others at %s:%d within %s: %w",
+		return nil, nil, fmt.Errorf("rank %d of %d could not join the others at %s:%d within %s: %w",
 			r.Rank, r.Size, r.Host, r.Port, r.Timeout, err)
 	}
-	if device != torch.CPU && !launched.group.UsesNCCL() && o.Logger != nil {
-		o.Logger.Warn("edscore was built without the headers of NCCL and CUDA, so gradients travel through the host; " +
-			"set CUDA_HOME and build again")
+	if warning != "" && o.Logger != nil {
+		o.Logger.Warn(warning)
 	}
-	return device, launched.group, nil
+	launched.group = group
+	return processor, group, nil
 }
 
 // rankDevice gives each rank on a machine a GPU of its own, unless the name picks one.
 func rankDevice(name string) string {
 	automatic := name == "" || name == training.DeviceAuto
-	if name == training.DeviceCUDA || (automatic && torch.GPUs() > 0) {
+	if name == training.DeviceCUDA || (automatic && devices.GPUs() > 0) {
 		return training.DeviceCUDA + ":" + cmp.Or(os.Getenv("LOCAL_RANK"), "0")
 	}
 	return name
 }
 
 // rendezvous reads where the ranks meet from the variables that torchrun sets.
-func rendezvous(timeout time.Duration) (torch.Rendezvous, error) {
+func rendezvous(timeout time.Duration) (ml.Rendezvous, error) {
 	size, sizeErr := numberFromEnv("WORLD_SIZE", 1, 1<<16)
 	rank, rankErr := numberFromEnv("RANK", 0, size-1)
 	port, portErr := numberFromEnv("MASTER_PORT", 1, 65535)
@@ -78,12 +79,12 @@ func rendezvous(timeout time.Duration) (torch.Rendezvous, error) {
 	}
 	if err != nil {
 		const advice = "a launcher must set RANK, WORLD_SIZE, MASTER_ADDR and MASTER_PORT"
-		return torch.Rendezvous{}, fmt.Errorf("%w; %s", err, advice)
+		return ml.Rendezvous{}, fmt.Errorf("%w; %s", err, advice)
 	}
 	if timeout < 0 {
-		return torch.Rendezvous{}, fmt.Errorf("the timeout for other ranks is %s; it must be positive", timeout)
+		return ml.Rendezvous{}, fmt.Errorf("the timeout for other ranks is %s; it must be positive", timeout)
 	}
-	return torch.Rendezvous{
+	return ml.Rendezvous{
 		Host:    host,
 		Port:    port,
 		Rank:    rank,

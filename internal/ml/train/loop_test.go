@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,9 +18,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -74,11 +76,20 @@ func (y *toy) run() (weights nn.Arrays, err error) {
 	}
 	err = With(options, func(s *Session) error {
 		params := NewParams(s.Device, 1)
-		defer params.Free()
+		defer params.Close()
 		weights, err = s.Run(ctx, y.job(params))
 		return err
 	})
 	return weights, err
+}
+
+// uniform returns n random numbers from 0 up to 1.
+func uniform(from, n int) []float32 {
+	rng, values := seed.Rand(1, from), make([]float32, n)
+	for i := range values {
+		values[i] = rng.Float32()
+	}
+	return values
 }
 
 func (y *toy) job(params Params) Job {
@@ -93,13 +104,14 @@ func (y *toy) job(params Params) Job {
 		RandomFeatures: 4,
 		Dropout:        0.2,
 	})
-	loss := func(pass *nn.Pass, step int) torch.Tensor {
-		x := params.Device.Uniform(uint64(step), 9, 4)
-		states, _ := tower(pass, x.ML(), pass.Pack([]int64{0, 4, 9}))
-		return torch.Of(states()).Sub(x).Square().Sum()
+	loss := func(pass *nn.Pass, step int) ml.Tensor {
+		x := pass.Floats(uniform(step, 9*4), 9, 4)
+		states, _ := tower(pass, x, pass.Pack([]int64{0, 4, 9}))
+		return SquaredError(states(), x).Sum()
 	}
-	validate := func() (float64, error) {
-		return loss(nn.Predicting(&torch.Backend{Device: params.Device}), 1000).Item(), nil
+	validate := func() (value float64, err error) {
+		err = params.Do(context.Background(), func(b ml.Backend) { value = float64(loss(nn.Predicting(b), 1000).Values()[0]) })
+		return value, err
 	}
 	prepare := func(_ context.Context, step, _ int) (Work, error) {
 		part := func(pass *nn.Pass) []Loss {
@@ -111,7 +123,7 @@ func (y *toy) job(params Params) Job {
 		}
 		return Work{Parts: []Part{part}}, nil
 	}
-	adam := torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 1}
+	adam := ml.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 1}
 	return Job{
 		Name:      "toy",
 		Key:       "key",
@@ -232,6 +244,9 @@ func TestDamagedCheckpointIsPassedOver(t *testing.T) {
 }
 
 func TestFullDiskLeavesTheLastGoodCheckpoint(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has /dev/full")
+	}
 	y := &toy{dir: t.TempDir(), stopAt: 15}
 	_, _ = y.run()
 	if err := os.Symlink("/dev/full", filepath.Join(y.dir, "key", partialName)); err != nil {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -36,21 +36,14 @@ func (m runningMean) value() float64 { return m.Sum / float64(max(1, m.Count)) }
 // readLosses waits for the device, and adds up the losses and norms that it holds. It fails if training has diverged,
 // so it comes before any weights are kept.
 func (t *trainer) readLosses() error {
-	if len(t.unread) == 0 {
-		return nil
-	}
-	defer t.freeUnread()
-	return torch.Do(func() error {
-		values := torch.Cat(0, t.unread...).Values()
-		firstStep := t.Step - len(t.unread) + 1
-		for i := range t.unread {
-			row := entriesOf(values, i, len(t.unread))
-			if err := t.addStep(row[:len(t.Heads)], row[len(t.Heads)]); err != nil {
-				return t.atStep(firstStep+i, err)
-			}
+	outcomes := t.Params.Outcomes()
+	firstStep := t.Step - len(outcomes) + 1
+	for i, outcome := range outcomes {
+		if err := t.addStep(outcome.Losses, outcome.Norm); err != nil {
+			return t.atStep(firstStep+i, err)
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func (s *sinceLastPoint) addStep(headLosses []float32, norm float32) error {
@@ -72,13 +65,6 @@ func (s *sinceLastPoint) addStep(headLosses []float32, norm float32) error {
 	return nil
 }
 
-func (t *trainer) freeUnread() {
-	for _, tensor := range t.unread {
-		tensor.Free()
-	}
-	t.unread = nil
-}
-
 // countRight adds one part's right predictions to the step's.
 func (t *trainer) countRight(losses []Loss) {
 	for _, loss := range losses {
@@ -97,7 +83,7 @@ func (t *trainer) metrics() (*training.Metrics, error) {
 	for _, tally := range t.tallies {
 		counts = append(counts, float64(tally.Right), float64(tally.Targets))
 	}
-	if err := t.session.together(func(g *torch.Group) { g.Sum(counts) }); err != nil {
+	if err := t.session.together(func(g ml.Group) { g.Sum(counts) }); err != nil {
 		return nil, err
 	}
 

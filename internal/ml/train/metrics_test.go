@@ -10,8 +10,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/devices"
+	"github.com/edscore-go/edscore/internal/ml/devices/devicetest"
+	"github.com/edscore-go/edscore/internal/ml/mltest"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -32,16 +35,19 @@ func TestMetricsMatchAClosedForm(t *testing.T) {
 	began := time.Now()
 	_ = With(options, func(s *Session) error {
 		params := NewParams(s.Device, 1)
-		defer params.Free()
-		weight := torch.Of(params.Root().Weight("w", nn.Constant(1), 1))
+		defer params.Close()
+		weight := params.Root().Weight("w", nn.Constant(1), 1)
 		prepare := func(_ context.Context, index, _ int) (Work, error) {
 			step := index + 1
 			accuracy := func() Tally { return Tally{Right: step, Targets: 10} }
-			first := func(*nn.Pass) []Loss { return []Loss{{Value: weight.Scale(float64(step)), Accuracy: accuracy}} }
-			work := Work{Parts: []Part{first, first}}
+			part := func(head int, factor float64) Part {
+				return func(pass *nn.Pass) []Loss {
+					return []Loss{{Head: head, Value: pass.Full(factor, 1, 1).Mul(weight), Accuracy: accuracy}}
+				}
+			}
+			work := Work{Parts: []Part{part(0, float64(step)), part(0, float64(step))}}
 			if step == 2 || step == 6 {
-				second := func(*nn.Pass) []Loss { return []Loss{{Head: 1, Value: weight.Scale(5), Accuracy: accuracy}} }
-				work.Parts = append(work.Parts, second)
+				work.Parts = append(work.Parts, part(1, 5))
 			}
 			return work, nil
 		}
@@ -51,7 +57,7 @@ func TestMetricsMatchAClosedForm(t *testing.T) {
 			Heads:   []Head{{Name: "often", Weight: 2}, {Name: "seldom", Weight: 0.5}},
 			Prepare: prepare,
 			Optimizer: Optimizer{
-				Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 1},
+				Adam: ml.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9, Clip: 1},
 				Rate: func(step int) float64 { return 1e-12 * float64(step) },
 			},
 		})
@@ -80,9 +86,18 @@ func TestMetricsMatchAClosedForm(t *testing.T) {
 	}
 }
 
+// onEveryBackend runs f without gradients.
+func onEveryBackend(t *testing.T, f func(*testing.T, ml.Backend)) {
+	devicetest.OnEveryPath(t, "", func(t *testing.T, p devices.Processor) {
+		device := p.NewDevice(ml.Options{})
+		defer device.Close()
+		mltest.Do(t, device, func(b ml.Backend) { f(t, b) })
+	})
+}
+
 func TestAccuracies(t *testing.T) {
-	err := torch.Do(func() error {
-		logits := torch.CPU.Floats([]float32{2, 1, -1, 3, 0, -4}, 3, 2)
+	onEveryBackend(t, func(t *testing.T, b ml.Backend) {
+		logits := b.Floats([]float32{2, 1, -1, 3, 0, -4}, 3, 2)
 		if got := ClassAccuracy(logits, []int64{0, 0, 0})(); got != (Tally{Right: 2, Targets: 3}) {
 			t.Errorf("classes: %v", got)
 		}
@@ -91,11 +106,15 @@ func TestAccuracies(t *testing.T) {
 		if got := BinaryAccuracy(logits, truth)(); got != (Tally{Right: 2, Targets: 4}) {
 			t.Errorf("binary: %v", got)
 		}
-		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+}
+
+func TestALossIsExactForAClassThatIsAllButImpossible(t *testing.T) {
+	onEveryBackend(t, func(t *testing.T, b ml.Backend) {
+		logits := b.Floats([]float32{100, -100, 0, 0}, 2, 2)
+		mltest.Near(t, "losses", logits.CrossEntropy(b.Ints([]int64{1, 1})).Values(), []float32{200, math.Ln2})
+		mltest.Near(t, "logarithms", logits.LogSoftmax().Values(), []float32{0, -200, -math.Ln2, -math.Ln2})
+	})
 }
 
 func TestAStateOfTheFirstReleaseIsReadWhole(t *testing.T) {

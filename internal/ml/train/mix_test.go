@@ -12,11 +12,11 @@ import (
 	"testing"
 
 	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/devices"
+	"github.com/edscore-go/edscore/internal/ml/devices/devicetest"
 	"github.com/edscore-go/edscore/internal/ml/mltest"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
-	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/pretrain/pretraintest"
 	"github.com/edscore-go/edscore/training"
@@ -71,7 +71,7 @@ func logModel(root nn.Path, encoder string, causal bool, dropout float64) Model 
 // stepGradients returns the gradients of one step from the starting weights, added up over some ranks. The tower is
 // built causal only if the whole plan is. The weights of the heads are all set to one value, because where they start
 // depends on their names.
-func stepGradients(t *testing.T, d torch.Device, encoder string, o pretrain.Objective, ranks int) nn.Arrays {
+func stepGradients(t *testing.T, d devices.Processor, encoder string, o pretrain.Objective, ranks int) nn.Arrays {
 	t.Helper()
 	plan, planErr := o.Plan(t.Context(), logSchema)
 	task, taskErr := o.Prepare(t.Context(), logSchema, pretraintest.NewBatch(logSchema, 1, 9, 14, 5, 11))
@@ -79,7 +79,7 @@ func stepGradients(t *testing.T, d torch.Device, encoder string, o pretrain.Obje
 		t.Fatal(err)
 	}
 	params := NewParams(d, 1)
-	defer params.Free()
+	defer params.Close()
 	model := newTaskModel(params, logModel(params.Root(), encoder, plan.Causal, 0), plan)
 	arrays := params.Arrays()
 	for name, array := range arrays {
@@ -88,13 +88,12 @@ func stepGradients(t *testing.T, d torch.Device, encoder string, o pretrain.Obje
 		}
 	}
 	params.load(arrays)
+	var parts []Part
 	for index := range ranks {
-		for _, part := range model.work(task, Rank{Index: index, WorldSize: ranks}, 20, 7).Parts {
-			backend := &torch.Backend{Device: d}
-			backend.Backward(stackLosses(d, part(nn.NewPass(backend, true, 1)), len(model.heads)).Sum())
-		}
+		parts = append(parts, model.work(task, Rank{Index: index, WorldSize: ranks}, 20, 7).Parts...)
 	}
-	return gradientsOf(params)
+	gradients, _ := takeStep(t, params, model.heads, parts)
+	return gradients
 }
 
 func TestAMixGivesTheWeightedSumOfItsTermsGradients(t *testing.T) {
@@ -106,7 +105,7 @@ func TestAMixGivesTheWeightedSumOfItsTermsGradients(t *testing.T) {
 		{Objective: pretrain.DPA{Mask: []string{pretrain.Part}}, Weight: 1.5},
 	}
 	for _, encoder := range []string{nn.EncoderPerformer, nn.EncoderTransformer} {
-		torchtest.OnEveryPath(t, encoder, func(t *testing.T, d torch.Device) {
+		devicetest.OnEveryPath(t, encoder, func(t *testing.T, d devices.Processor) {
 			want := map[string][]float32{}
 			for i, term := range mix {
 				for name, gradient := range stepGradients(t, d, encoder, term.Objective, 1) {
@@ -188,7 +187,7 @@ func (r *stageRun) run(t *testing.T) (out Pretrained, err error) {
 		TokensPerGiB: 1000,
 		Build:        func(root nn.Path) Model { return logModel(root, nn.EncoderPerformer, plan.Causal, 0.2) },
 		Configure: func(job *Job) {
-			job.Optimizer = Optimizer{Adam: torch.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9}, Rate: Noam(0.01, 4)}
+			job.Optimizer = Optimizer{Adam: ml.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9}, Rate: Noam(0.01, 4)}
 		},
 	}
 	err = With(options, func(s *Session) error {

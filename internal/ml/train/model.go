@@ -6,7 +6,6 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -36,7 +35,7 @@ type Tower struct {
 type Output func(states ml.Tensor) ml.Tensor
 
 // of returns the outputs in float32.
-func (o Output) of(states torch.Tensor) torch.Tensor { return torch.Of(o(states.ML())).Float() }
+func (o Output) of(states ml.Tensor) ml.Tensor { return o(states).Float() }
 
 // taskModel is a model with the heads that a plan asks for.
 type taskModel struct {
@@ -49,8 +48,7 @@ type taskModel struct {
 // termModel is what one term of a plan trains: the shared towers, and heads of its own.
 type termModel struct {
 	Model
-	device torch.Device
-	plan   pretrain.Plan
+	plan pretrain.Plan
 	// weight multiplies all its losses.
 	weight float64
 	// outputs follows plan.Heads, and generatorOutputs follows plan.Generator.Features.
@@ -68,7 +66,6 @@ func newTaskModel(params Params, model Model, plan pretrain.Plan) *taskModel {
 	for _, planned := range plan.Terms() {
 		term := &termModel{
 			Model:     model,
-			device:    params.Device,
 			plan:      planned.Plan,
 			weight:    planned.Weight,
 			firstHead: len(m.heads),
@@ -126,7 +123,7 @@ func headsOf(term pretrain.TermPlan) []Head {
 // losses is the objective of Kim et al., section 4.5, for any heads.
 func (m *termModel) losses(pass *nn.Pass, p *part) []Loss {
 	in := m.Framing.Frame(pass, p.seqs)
-	losses, replaced := m.generate(pass, &in, p.fills)
+	losses, original := m.generate(pass, &in, p.fills)
 	if m.plan.Causal {
 		in.Seqs = causalPacking{in.Seqs}
 	}
@@ -148,12 +145,12 @@ func (m *termModel) losses(pass *nn.Pass, p *part) []Loss {
 			continue
 		}
 		if head.Level == pretrain.PerSequence {
-			states[h] = pooled.Rows(m.device.Ints(t.sequencesRead(head.Kind)))
+			states[h] = pooled.Rows(pass.Ints(t.sequencesRead(head.Kind)))
 		}
-		each, accuracy := headLoss(head, m.outputs[h].of(states[h]), t, replaced)
+		each, accuracy := headLoss(pass, head, m.outputs[h].of(states[h]), t, original)
 		losses = append(losses, Loss{
 			Head:     m.firstHead + len(m.generatorOutputs) + h,
-			Value:    t.weightedSum(each),
+			Value:    t.weightedSum(pass, each),
 			Accuracy: accuracy,
 		})
 	}
@@ -174,7 +171,7 @@ func (p causalPacking) FavorAttention(qkv ml.Tensor, heads int, features ml.Tens
 
 // read runs the tower, if anything is wanted of it. It returns the states at each list's rows, and if pool is set a
 // state for each sequence.
-func (t Tower) read(pass *nn.Pass, in nn.Input, lists []targets, pool bool) ([]torch.Tensor, torch.Tensor) {
+func (t Tower) read(pass *nn.Pass, in nn.Input, lists []targets, pool bool) ([]ml.Tensor, ml.Tensor) {
 	// Heads often share their rows, which are then computed once.
 	var wanted []int64
 	starts := make([]int, len(lists))
@@ -195,11 +192,11 @@ func (t Tower) read(pass *nn.Pass, in nn.Input, lists []targets, pool bool) ([]t
 	if rows != nil || pool {
 		all, pooled = t.Encode(pass, in, rows, pool)
 	}
-	states := make([]torch.Tensor, len(lists))
+	states := make([]ml.Tensor, len(lists))
 	for i, list := range lists {
 		if len(list.at) > 0 {
-			states[i] = torch.Of(all).Narrow(0, starts[i], len(list.at))
+			states[i] = all.Narrow(0, starts[i], len(list.at))
 		}
 	}
-	return states, torch.Of(pooled)
+	return states, pooled
 }

@@ -3,13 +3,13 @@ package train
 import (
 	"math"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 )
 
 // Optimizer is AdamW with a schedule.
 type Optimizer struct {
-	torch.Adam
+	ml.Adam
 	// Rate gives the learning rate at a step, counted from 1.
 	Rate func(step int) float64
 	// Decay is the weight decay of matrices. Biases and norms have none.
@@ -47,44 +47,28 @@ type adam struct {
 // slot is the optimizer's state for one weight.
 type slot struct {
 	*nn.Param
-	weight torch.Tensor
 	// first and second are Adam's moments.
-	first, second torch.Tensor
+	first, second ml.Tensor
 	// average is the weight's moving average, if the optimizer keeps one.
-	average torch.Tensor
+	average ml.Tensor
 	// steps counts the weight's updates.
 	steps int64
 }
 
 func newAdam(params Params, o Optimizer) *adam {
 	a := &adam{Optimizer: o, params: params}
-	torch.Scoped(func() torch.Tensor {
-		for _, p := range params.List {
-			if p.Rate == 0 {
-				continue
-			}
-			s := &slot{
-				Param:  p,
-				weight: torch.Of(p.Tensor),
-				first:  params.Device.Zeros(p.Shape...).Keep(),
-				second: params.Device.Zeros(p.Shape...).Keep(),
-			}
-			if o.Average > 0 {
-				s.average = s.weight.Detach().Scale(1).Keep()
-			}
-			a.slots = append(a.slots, s)
+	for _, p := range params.List {
+		if p.Rate == 0 {
+			continue
 		}
-		return torch.Tensor{}
-	})
-	return a
-}
-
-func (a *adam) free() {
-	for _, s := range a.slots {
-		s.first.Free()
-		s.second.Free()
-		s.average.Free()
+		zeros := func() ml.Tensor { return params.Weight(params.Blank(nn.Count(p.Shape)), p.Shape, false) }
+		s := &slot{Param: p, first: zeros(), second: zeros()}
+		if o.Average > 0 {
+			s.average = params.Weight(p.Tensor.Values(), p.Shape, false)
+		}
+		a.slots = append(a.slots, s)
 	}
+	return a
 }
 
 // freezeLoaded turns off, or back on, the gradients of the weights that were loaded.
@@ -94,74 +78,53 @@ func (a *adam) freezeLoaded(frozen bool) {
 	}
 	a.frozen = frozen
 	for _, s := range a.slots {
-		s.weight.Track(a.trains(s))
+		a.params.Track(s.Tensor, a.trains(s))
 	}
 }
 
 func (a *adam) trains(s *slot) bool { return !a.frozen || !s.Loaded }
 
 // trained lists the weights that are not frozen.
-func (a *adam) trained() (weights []torch.Tensor) {
+func (a *adam) trained() (weights []ml.Tensor) {
 	for _, s := range a.slots {
 		if a.trains(s) {
-			weights = append(weights, s.weight)
+			weights = append(weights, s.Tensor)
 		}
 	}
 	return weights
 }
 
-func (a *adam) dropGradients() {
+// step updates the weights that have a gradient.
+func (a *adam) step(step int) {
+	var updates []ml.Update
 	for _, s := range a.slots {
-		s.weight.DropGrad()
-	}
-}
-
-// step updates the weights that have a gradient, and returns the gradients' norm as a vector of one.
-func (a *adam) step(step int) torch.Tensor {
-	var updates []torch.Update
-	for _, s := range a.slots {
-		if !s.weight.Grad().Defined() {
+		if !a.params.HasGradient(s.Tensor) {
 			continue
 		}
 		s.steps++
-		u := torch.Update{
-			Weight: s.weight,
-			First:  s.first,
-			Second: s.second,
-			Rate:   a.Rate(step) * s.Rate,
-			Step:   s.steps,
-		}
+		u := ml.Update{Weight: s.Tensor, First: s.first, Second: s.second, Rate: a.Rate(step) * s.Rate, Step: s.steps}
 		if len(s.Shape) > 1 {
 			u.Decay = a.Decay
 		}
 		updates = append(updates, u)
 	}
-	if len(updates) == 0 {
-		return a.params.Device.Zeros(1)
-	}
-	norm := a.Step(updates)
-	if a.Average > 0 {
-		var averages, weights []torch.Tensor
+	a.params.Step(a.Adam, updates)
+	if len(updates) > 0 && a.Average > 0 {
+		var averages, weights []ml.Tensor
 		for _, s := range a.slots {
 			averages = append(averages, s.average)
-			weights = append(weights, s.weight)
+			weights = append(weights, s.Tensor)
 		}
 		// Early on, the average is of the few steps that there are.
-		torch.MoveToward(averages, weights, max(1-a.Average, 2/float64(step+1)))
+		a.params.MoveToward(averages, weights, max(1-a.Average, 2/float64(step+1)))
 	}
-	return norm.Reshape(1)
 }
 
 // averaged runs f with the moving average, if there is one, in place of the weights.
 func (a *adam) averaged(f func()) {
 	swap := func() {
 		for _, s := range a.slots {
-			torch.Scoped(func() torch.Tensor {
-				current := s.weight.Detach().Scale(1)
-				s.weight.Assign(s.average)
-				s.average.Assign(current)
-				return torch.Tensor{}
-			})
+			a.params.Swap(s.Tensor, s.average)
 		}
 	}
 	if a.Average > 0 {
@@ -171,14 +134,13 @@ func (a *adam) averaged(f func()) {
 	f()
 }
 
-// tensors names the state as a checkpoint stores it.
-func (a *adam) tensors() map[string]torch.Tensor {
-	named := map[string]torch.Tensor{}
+// state names the optimizer's tensors as a checkpoint stores them.
+func (a *adam) state() (named []*nn.Param) {
 	for _, s := range a.slots {
-		named["first."+s.Name] = s.first
-		named["second."+s.Name] = s.second
-		if a.Average > 0 {
-			named["average."+s.Name] = s.average
+		for prefix, tensor := range map[string]ml.Tensor{"first.": s.first, "second.": s.second, "average.": s.average} {
+			if tensor != nil {
+				named = append(named, &nn.Param{Tensor: tensor, Name: prefix + s.Name, Shape: s.Shape})
+			}
 		}
 	}
 	return named

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -24,7 +24,7 @@ func CheckPrecision(name string) error {
 }
 
 // FastestPrecision returns the precision for a new run on the device.
-func FastestPrecision(d torch.Device) string {
+func FastestPrecision(d devices.Processor) string {
 	if d.HasBFloat16() {
 		return training.PrecisionBF16
 	}

@@ -5,8 +5,8 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 )
 
 // prefetcher prepares steps ahead of the loop, and hands them over in order.
@@ -24,8 +24,8 @@ type prepared struct {
 
 // preparers returns how many steps are prepared at once. A GPU takes a step in less time than one core
 // prepares it, and leaves the other cores idle.
-func preparers(d torch.Device) int {
-	if d == torch.CPU {
+func preparers(d devices.Processor) int {
+	if d == devices.CPU {
 		return 1
 	}
 	return min(max(1, runtime.GOMAXPROCS(0)-2), 8)

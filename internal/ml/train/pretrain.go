@@ -8,7 +8,6 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
@@ -57,16 +56,7 @@ type Pretrained struct {
 // Pretrain runs a stage, and measures its loss on held-out sequences before and after.
 func (s *Session) Pretrain(ctx context.Context, p Pretraining) (Pretrained, error) {
 	params := NewParams(s.Device, p.Seed)
-	defer params.Free()
-	var out Pretrained
-	err := torch.Do(func() (err error) {
-		out, err = p.run(ctx, s, params)
-		return err
-	})
-	return out, err
-}
-
-func (p Pretraining) run(ctx context.Context, s *Session, params Params) (Pretrained, error) {
+	defer params.Close()
 	inStage := func(err error) error { return fmt.Errorf("%s: %w", p.Name, err) }
 	windows, held := p.split()
 	if len(windows) == 0 {
@@ -86,7 +76,7 @@ func (p Pretraining) run(ctx context.Context, s *Session, params Params) (Pretra
 	}
 	job.Params = params
 	p.Configure(&job)
-	tasks, err := p.heldOutTasks(ctx, model, held)
+	tasks, err := p.heldOutTasks(ctx, model, held, params.PartSize(p.TokensPerGiB))
 	if err != nil {
 		return Pretrained{}, inStage(err)
 	}
@@ -95,7 +85,7 @@ func (p Pretraining) run(ctx context.Context, s *Session, params Params) (Pretra
 		Key:         job.Key,
 		StageResult: training.StageResult{Name: p.Name, Steps: job.Steps, Inputs: p.Plan.Inputs, HeldOut: len(held)},
 	}
-	out.Before, err = tasks.loss(s, p.Seed)
+	out.Before, err = tasks.loss(context.WithoutCancel(ctx), s, params)
 	if err != nil {
 		return out, err
 	}
@@ -103,7 +93,7 @@ func (p Pretraining) run(ctx context.Context, s *Session, params Params) (Pretra
 	if err != nil {
 		return out, err
 	}
-	out.After, err = tasks.loss(s, p.Seed)
+	out.After, err = tasks.loss(context.WithoutCancel(ctx), s, params)
 	if err != nil {
 		return out, err
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -92,24 +91,18 @@ func (p curvePoint) progress() training.Progress {
 
 // validate measures the model, with each rank taking a share of the data, and keeps its weights if they are the best
 // yet.
-func (t *trainer) validate() (float64, error) {
-	var validation float64
-	err := torch.Do(func() (err error) {
-		t.adam.averaged(func() {
-			validation, err = t.validationError()
-			if err == nil && !t.Stopping.WatchOnly {
-				t.keepIfBest(validation)
-			}
-		})
-		return err
+func (t *trainer) validate() (validation float64, err error) {
+	t.adam.averaged(func() {
+		validation, err = t.validationError()
+		if err == nil && !t.Stopping.WatchOnly {
+			t.keepIfBest(validation)
+		}
 	})
 	return validation, err
 }
 
 func (t *trainer) validationError() (float64, error) {
-	var share float64
-	var err error
-	torch.WithGrad(false, func() { share, err = t.Stopping.Error() })
+	share, err := t.Stopping.Error()
 	if err != nil {
 		return 0, err
 	}

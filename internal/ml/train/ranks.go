@@ -2,14 +2,15 @@ package train
 
 import (
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/internal/panics"
 )
@@ -48,11 +49,11 @@ func (r Rank) Share(n int, length func(i int) int) (mine []int) {
 }
 
 // together runs f, which talks to the other ranks, if there are any.
-func (s *Session) together(f func(*torch.Group)) error {
+func (s *Session) together(f func(ml.Group)) error {
 	if s.group == nil {
 		return nil
 	}
-	err := torch.Do(func() error {
+	err := panics.Catch(func() error {
 		f(s.group)
 		return nil
 	})
@@ -65,21 +66,21 @@ func (s *Session) together(f func(*torch.Group)) error {
 // total returns the sum of every rank's x.
 func (s *Session) total(x float64) (float64, error) {
 	sum := []float64{x}
-	err := s.together(func(g *torch.Group) { g.Sum(sum) })
+	err := s.together(func(g ml.Group) { g.Sum(sum) })
 	return sum[0], err
 }
 
 // agree refuses a job that is not the same on every rank. A rank that was given no precision takes rank 0's.
 func (s *Session) agree(job Job) error {
 	differs := make([]float64, s.Rank.size())
-	err := s.together(func(g *torch.Group) {
-		key := string(torch.Broadcast(g, []byte(job.Key)))
-		precision := string(torch.Broadcast(g, []byte(s.precision)))
+	err := s.together(func(g ml.Group) {
+		key := string(g.Broadcast([]byte(job.Key)))
+		precision := string(g.Broadcast([]byte(s.precision)))
 		if Automatic(s.options.Precision) {
 			s.precision = precision
 		}
 		if key != job.Key || precision != s.precision {
-			differs[g.Rank] = 1
+			differs[g.Rank()] = 1
 		}
 		g.Sum(differs)
 	})
@@ -114,7 +115,7 @@ func (s *Session) load(key string, state any) (nn.Arrays, error) {
 			return nil, err
 		}
 	}
-	err := s.together(func(g *torch.Group) { arrays = broadcastCheckpoint(g, arrays, state) })
+	err := s.together(func(g ml.Group) { arrays = broadcastCheckpoint(g, arrays, state) })
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +123,7 @@ func (s *Session) load(key string, state any) (nn.Arrays, error) {
 }
 
 // broadcastCheckpoint returns rank 0's arrays, and overwrites what state points to with rank 0's.
-func broadcastCheckpoint(g *torch.Group, arrays nn.Arrays, state any) nn.Arrays {
+func broadcastCheckpoint(g ml.Group, arrays nn.Arrays, state any) nn.Arrays {
 	header := struct {
 		State  any
 		Shapes map[string][]int64
@@ -131,7 +132,7 @@ func broadcastCheckpoint(g *torch.Group, arrays nn.Arrays, state any) nn.Arrays 
 		header.Shapes[name] = array.Shape
 	}
 	encoded, encodeErr := json.Marshal(header)
-	decodeErr := json.Unmarshal(torch.Broadcast(g, encoded), &header)
+	decodeErr := json.Unmarshal(g.Broadcast(encoded), &header)
 	if err := errors.Join(encodeErr, decodeErr); err != nil {
 		panics.Fail("%w", err)
 	}
@@ -140,7 +141,20 @@ func broadcastCheckpoint(g *torch.Group, arrays nn.Arrays, state any) nn.Arrays 
 	}
 	received := nn.Arrays{}
 	for _, name := range slices.Sorted(maps.Keys(header.Shapes)) {
-		received[name] = weights.Array{Shape: header.Shapes[name], Data: torch.Broadcast(g, arrays[name].Data)}
+		received[name] = weights.Array{Shape: header.Shapes[name], Data: broadcastFloats(g, arrays[name].Data)}
 	}
 	return received
+}
+
+func broadcastFloats(g ml.Group, values []float32) []float32 {
+	data, encodeErr := binary.Append(nil, binary.LittleEndian, values)
+	data = g.Broadcast(data)
+	if g.Rank() > 0 {
+		values = make([]float32, len(data)/binary.Size(float32(0)))
+	}
+	_, decodeErr := binary.Decode(data, binary.LittleEndian, values)
+	if err := errors.Join(encodeErr, decodeErr); err != nil {
+		panics.Fail("%w", err)
+	}
+	return values
 }

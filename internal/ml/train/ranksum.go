@@ -6,38 +6,30 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/ml"
 )
 
-// rankSum adds up one step over the ranks. In a process alone, gradients is nil.
-type rankSum struct {
-	trainer   *trainer
-	gradients *torch.GradientSum
-}
+// alone is the sum over a process that has no others.
+type alone struct{}
 
-func (t *trainer) beginSum() rankSum {
-	sum := rankSum{trainer: t}
-	if t.session.group != nil {
-		sum.gradients = t.session.group.BeginSum(t.adam.trained())
+func (alone) Watch()                   {}
+func (alone) Finish([]float64) float64 { return 0 }
+func (alone) Close()                   {}
+
+func (t *trainer) beginSum() ml.GradientSum {
+	if t.session.group == nil {
+		return alone{}
 	}
-	return sum
+	return t.Params.BeginSum(t.session.group, t.adam.trained())
 }
 
-// watch has the step's last backward pass send gradients as it makes them.
-func (s rankSum) watch(loss torch.Tensor) {
-	if s.gradients != nil {
-		s.gradients.Watch(loss)
-	}
-}
-
-// finish puts the sums in place of the gradients and the losses, and adds to each rank's count of tokens.
-func (s rankSum) finish(ctx context.Context, losses torch.Tensor, tokens int) error {
-	t := s.trainer
+// finishSum puts the sums in place of the gradients and the losses, and adds to each rank's count of tokens.
+func (t *trainer) finishSum(ctx context.Context, sum ml.GradientSum, tokens int) error {
 	tokensByRank := make([]float64, t.session.Rank.size())
 	tokensByRank[t.session.Rank.Index] = float64(tokens)
-	err := t.session.together(func(*torch.Group) {
+	err := t.session.together(func(ml.Group) {
 		began := time.Now()
-		t.pace.sentEarly += s.gradients.Finish(losses, tokensByRank)
+		t.pace.sentEarly += sum.Finish(tokensByRank)
 		t.pace.summing += time.Since(began)
 		t.pace.sums++
 	})
@@ -51,12 +43,6 @@ func (s rankSum) finish(ctx context.Context, losses torch.Tensor, tokens int) er
 		t.Tokens[rank] += int64(n)
 	}
 	return nil
-}
-
-func (s rankSum) free() {
-	if s.gradients != nil {
-		s.gradients.Free()
-	}
 }
 
 // pace adds up where the time of the steps went.

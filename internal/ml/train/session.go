@@ -2,26 +2,31 @@ package train
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 
 	"github.com/edscore-go/edscore/internal/data/store"
+	"github.com/edscore-go/edscore/internal/ml"
+	"github.com/edscore-go/edscore/internal/ml/devices"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
+	"github.com/edscore-go/edscore/internal/nvidia"
+	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/training"
 )
 
 // Session is one call to train a model: its device, its checkpoints and its reports.
 type Session struct {
-	Device torch.Device
+	Device devices.Processor
 	Rank   Rank
 	*schedule.Notes
 	options training.Options
-	group   *torch.Group
+	group   ml.Group
 	// precision is the one that the options name, or that was chosen for them.
 	precision string
 	// temporary is set if the caller keeps nothing, so that only snapshots are written.
@@ -33,7 +38,7 @@ type Session struct {
 	recipeRecorded bool
 }
 
-// With runs f in a session, inside torch.Do: all of training stays on one thread.
+// With runs f in a session.
 func With(o training.Options, f func(*Session) error) error {
 	device, group, err := Join(o)
 	if err != nil {
@@ -41,7 +46,7 @@ func With(o training.Options, f func(*Session) error) error {
 	}
 	s := &Session{Device: device, Notes: schedule.NewNotes(o.Logger), options: o, group: group}
 	if group != nil {
-		s.Rank = Rank{Index: group.Rank, WorldSize: group.Size}
+		s.Rank = Rank{Index: group.Rank(), WorldSize: group.Size()}
 	}
 	if err := CheckPrecision(o.Precision); err != nil {
 		return err
@@ -65,10 +70,28 @@ func With(o training.Options, f func(*Session) error) error {
 	if err := s.choosePrecision(); err != nil {
 		return err
 	}
+	s.mentionIdleGPU()
+	s.warnOfFailures()
+	defer s.warnOfFailures() // a kernel may fail only at a model's own shape
+	return panics.Catch(func() error { return f(s) })
+}
+
+func (s *Session) warnOfFailures() {
 	for _, failure := range s.Device.Failures() {
 		s.Warn("%s", failure)
 	}
-	return torch.Do(func() error { return f(s) })
+}
+
+var findGPU = sync.OnceValues(func() (nvidia.GPU, bool) { return nvidia.Find(context.Background()) })
+
+// mentionIdleGPU says how to use a card that the program would have chosen, had it linked libtorch.
+func (s *Session) mentionIdleGPU() {
+	if cmp.Or(s.options.Device, training.DeviceAuto) != training.DeviceAuto || devices.Libtorch() != "" {
+		return
+	}
+	if gpu, found := findGPU(); found {
+		s.Log.Warn(fmt.Sprintf("training on the CPU, and not on the %s: %v", gpu.Name, devices.ErrNoLibtorch))
+	}
 }
 
 // choosePrecision leaves a run at the precision that it began with, unless the options name one.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/training"
 )
 
@@ -32,9 +31,6 @@ type trainer struct {
 	ahead   *prefetcher
 	// partSize is the most positions that go through the model at once.
 	partSize int
-	// unread has a vector for each step that has not been read back from the device: each head's loss, and then the
-	// gradients' norm.
-	unread []torch.Tensor
 	// tallies has each head's right predictions in this rank's share of the last step, if that step is logged.
 	tallies []Tally
 	// best holds the weights that have done best on validation data.
@@ -62,11 +58,6 @@ type state struct {
 	// BestError is the lowest validation error, and Stale the measurements since.
 	BestError *float64
 	Stale     int
-}
-
-func (t *trainer) free() {
-	t.adam.free()
-	t.freeUnread()
 }
 
 func (t *trainer) finished() bool {
@@ -101,9 +92,7 @@ func (t *trainer) resume() error {
 	}
 	t.session.Log.Info(fmt.Sprintf("resuming %s at step %d", t.Name, t.Step))
 	t.Params.load(nn.Below(arrays, weightsPrefix))
-	for name, tensor := range t.adam.tensors() {
-		restore(tensor, arrays, name)
-	}
+	t.Params.restore(t.adam.state(), arrays)
 	for i, s := range t.adam.slots {
 		s.steps = t.Updates[i]
 	}
@@ -140,12 +129,9 @@ func (t *trainer) save() error {
 	if err := t.readLosses(); err != nil {
 		return err
 	}
-	arrays := nn.Arrays{}
+	arrays := arraysOf(t.adam.state())
 	nn.Put(arrays, weightsPrefix, t.Params.Arrays())
 	nn.Put(arrays, bestPrefix, t.best)
-	for name, tensor := range t.adam.tensors() {
-		arrays[name] = toArray(tensor)
-	}
 	t.Updates = t.Updates[:0]
 	for _, s := range t.adam.slots {
 		t.Updates = append(t.Updates, s.steps)

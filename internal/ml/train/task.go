@@ -6,7 +6,6 @@ import (
 
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
 	"github.com/edscore-go/edscore/internal/seed"
 	"github.com/edscore-go/edscore/pretrain"
 )
@@ -46,10 +45,13 @@ func (t targets) sequencesRead(kind pretrain.HeadKind) []int64 {
 	return t.at
 }
 
-// weightedSum adds up the losses of the targets.
-func (t targets) weightedSum(each torch.Tensor) torch.Tensor {
-	return each.Mul(each.Device().Floats(t.weights)).Sum()
+// weightedSum adds up a column with the loss of each target.
+func (t targets) weightedSum(b ml.Backend, each ml.Tensor) ml.Tensor {
+	return each.Mul(Column(b, t.weights)).Sum()
 }
+
+// Column returns a matrix with a row for each value.
+func Column(b ml.Backend, values []float32) ml.Tensor { return b.Floats(values, len(values), 1) }
 
 // entriesOf returns those of target i, from a list that has equally many for each of n targets.
 func entriesOf[T any](list []T, i, n int) []T {

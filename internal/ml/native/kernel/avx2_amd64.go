@@ -5,38 +5,86 @@
 package kernel
 
 //go:noescape
+func copyAVX2(dst Matrix, x Matrix)
+
+//go:noescape
 func addAVX2(dst Matrix, x Matrix, y Matrix)
 
 //go:noescape
-func geluAVX2(dst Matrix, x Matrix)
+func mixAVX2(dst Matrix, x Matrix, y Matrix, a float32, b float32)
 
 //go:noescape
-func layernormAVX2(dst Matrix, x Matrix, weight []float32, bias []float32, epsilon float32)
+func scalerowsAVX2(dst Matrix, x Matrix, factors []float32)
+
+//go:noescape
+func dotsAVX2(dots []float32, x Matrix, y Matrix)
+
+//go:noescape
+func dropoutAVX2(dst Matrix, x Matrix, mask Mask)
 
 //go:noescape
 func scalenormAVX2(dst Matrix, x Matrix, gain float32)
 
 //go:noescape
+func adamAVX2(weight Matrix, first Matrix, second Matrix, gradient Matrix, step AdamStep)
+
+//go:noescape
+func geluAVX2(dst Matrix, x Matrix)
+
+//go:noescape
+func gelugradientAVX2(dy Matrix, x Matrix)
+
+//go:noescape
+func layernormAVX2(dst Matrix, x Matrix, weight []float32, bias []float32, epsilon float32)
+
+//go:noescape
+func layernormgradientAVX2(dy Matrix, x Matrix, weight []float32, dWeight []float32, dBias []float32, epsilon float32)
+
+//go:noescape
 func softmaxAVX2(x Matrix, scale float32)
+
+//go:noescape
+func softmaxgradientAVX2(dy Matrix, y Matrix, scale float32)
 
 //go:noescape
 func phiAVX2(x Matrix)
 
 //go:noescape
-func normalizedphiAVX2(x Matrix, totals []float32)
+func phigradientAVX2(dy Matrix, y Matrix)
 
 //go:noescape
 func lstmcellAVX2(hidden Matrix, cell Matrix, input []float32, forget []float32, candidate []float32, output []float32)
 
+//go:noescape
+func lstmgradientAVX2(dCell Matrix, dHidden []float32, before []float32, input []float32, forget []float32, candidate []float32, output []float32)
+
+//go:noescape
+func pairAVX2(dst Matrix, x Matrix, y Matrix)
+
+//go:noescape
+func transposeAVX2(dst Matrix, strip Matrix)
+
 var rowwiseAVX2 = Rowwise{
-	Add:           addAVX2,
-	GELU:          geluAVX2,
-	LayerNorm:     layernormAVX2,
-	ScaleNorm:     scalenormAVX2,
-	Softmax:       softmaxAVX2,
-	Phi:           phiAVX2,
-	NormalizedPhi: normalizedphiAVX2,
-	LSTMCell:      lstmcellAVX2,
+	Copy:              copyAVX2,
+	Add:               addAVX2,
+	Mix:               mixAVX2,
+	ScaleRows:         scalerowsAVX2,
+	Dots:              dotsAVX2,
+	Dropout:           dropoutAVX2,
+	ScaleNorm:         scalenormAVX2,
+	Adam:              adamAVX2,
+	GELU:              geluAVX2,
+	GELUGradient:      gelugradientAVX2,
+	LayerNorm:         layernormAVX2,
+	LayerNormGradient: layernormgradientAVX2,
+	Softmax:           softmaxAVX2,
+	SoftmaxGradient:   softmaxgradientAVX2,
+	Phi:               phiAVX2,
+	PhiGradient:       phigradientAVX2,
+	LSTMCell:          lstmcellAVX2,
+	LSTMGradient:      lstmgradientAVX2,
+	Pair:              pairAVX2,
+	Transpose:         transposeAVX2,
 }
 
 //go:noescape
@@ -57,16 +105,53 @@ func float5x16AVX2(t Tile)
 //go:noescape
 func float6x16AVX2(t Tile)
 
-var floatAVX2 = FloatProduct{tiles: [][]func(Tile){
-	{
-		float1x16AVX2,
-		float2x16AVX2,
-		float3x16AVX2,
-		float4x16AVX2,
-		float5x16AVX2,
-		float6x16AVX2,
+var floatAVX2 = Product{
+	tiles: [][]func(Tile){
+		{
+			float1x16AVX2,
+			float2x16AVX2,
+			float3x16AVX2,
+			float4x16AVX2,
+			float5x16AVX2,
+			float6x16AVX2,
+		},
 	},
-}}
+	rowwise: &rowwiseAVX2,
+	paired:  false,
+}
+
+//go:noescape
+func bf161x16AVX2(t Tile)
+
+//go:noescape
+func bf162x16AVX2(t Tile)
+
+//go:noescape
+func bf163x16AVX2(t Tile)
+
+//go:noescape
+func bf164x16AVX2(t Tile)
+
+//go:noescape
+func bf165x16AVX2(t Tile)
+
+//go:noescape
+func bf166x16AVX2(t Tile)
+
+var bf16AVX2 = Product{
+	tiles: [][]func(Tile){
+		{
+			bf161x16AVX2,
+			bf162x16AVX2,
+			bf163x16AVX2,
+			bf164x16AVX2,
+			bf165x16AVX2,
+			bf166x16AVX2,
+		},
+	},
+	rowwise: &rowwiseAVX2,
+	paired:  true,
+}
 
 //go:noescape
 func quantizeAVX2(dst Levels, x Matrix)

@@ -5,38 +5,83 @@
 package kernel
 
 //go:noescape
+func copyAVX512(dst Matrix, x Matrix)
+
+//go:noescape
 func addAVX512(dst Matrix, x Matrix, y Matrix)
 
 //go:noescape
-func geluAVX512(dst Matrix, x Matrix)
+func mixAVX512(dst Matrix, x Matrix, y Matrix, a float32, b float32)
 
 //go:noescape
-func layernormAVX512(dst Matrix, x Matrix, weight []float32, bias []float32, epsilon float32)
+func scalerowsAVX512(dst Matrix, x Matrix, factors []float32)
+
+//go:noescape
+func dotsAVX512(dots []float32, x Matrix, y Matrix)
+
+//go:noescape
+func dropoutAVX512(dst Matrix, x Matrix, mask Mask)
 
 //go:noescape
 func scalenormAVX512(dst Matrix, x Matrix, gain float32)
 
 //go:noescape
+func adamAVX512(weight Matrix, first Matrix, second Matrix, gradient Matrix, step AdamStep)
+
+//go:noescape
+func geluAVX512(dst Matrix, x Matrix)
+
+//go:noescape
+func gelugradientAVX512(dy Matrix, x Matrix)
+
+//go:noescape
+func layernormAVX512(dst Matrix, x Matrix, weight []float32, bias []float32, epsilon float32)
+
+//go:noescape
+func layernormgradientAVX512(dy Matrix, x Matrix, weight []float32, dWeight []float32, dBias []float32, epsilon float32)
+
+//go:noescape
 func softmaxAVX512(x Matrix, scale float32)
+
+//go:noescape
+func softmaxgradientAVX512(dy Matrix, y Matrix, scale float32)
 
 //go:noescape
 func phiAVX512(x Matrix)
 
 //go:noescape
-func normalizedphiAVX512(x Matrix, totals []float32)
+func phigradientAVX512(dy Matrix, y Matrix)
 
 //go:noescape
 func lstmcellAVX512(hidden Matrix, cell Matrix, input []float32, forget []float32, candidate []float32, output []float32)
 
+//go:noescape
+func lstmgradientAVX512(dCell Matrix, dHidden []float32, before []float32, input []float32, forget []float32, candidate []float32, output []float32)
+
+//go:noescape
+func pairAVX512(dst Matrix, x Matrix, y Matrix)
+
 var rowwiseAVX512 = Rowwise{
-	Add:           addAVX512,
-	GELU:          geluAVX512,
-	LayerNorm:     layernormAVX512,
-	ScaleNorm:     scalenormAVX512,
-	Softmax:       softmaxAVX512,
-	Phi:           phiAVX512,
-	NormalizedPhi: normalizedphiAVX512,
-	LSTMCell:      lstmcellAVX512,
+	Copy:              copyAVX512,
+	Add:               addAVX512,
+	Mix:               mixAVX512,
+	ScaleRows:         scalerowsAVX512,
+	Dots:              dotsAVX512,
+	Dropout:           dropoutAVX512,
+	ScaleNorm:         scalenormAVX512,
+	Adam:              adamAVX512,
+	GELU:              geluAVX512,
+	GELUGradient:      gelugradientAVX512,
+	LayerNorm:         layernormAVX512,
+	LayerNormGradient: layernormgradientAVX512,
+	Softmax:           softmaxAVX512,
+	SoftmaxGradient:   softmaxgradientAVX512,
+	Phi:               phiAVX512,
+	PhiGradient:       phigradientAVX512,
+	LSTMCell:          lstmcellAVX512,
+	LSTMGradient:      lstmgradientAVX512,
+	Pair:              pairAVX512,
+	Transpose:         transposeAVX2,
 }
 
 //go:noescape
@@ -111,36 +156,147 @@ func float11x32AVX512(t Tile)
 //go:noescape
 func float12x32AVX512(t Tile)
 
-var floatAVX512 = FloatProduct{tiles: [][]func(Tile){
-	{
-		float1x16AVX512,
-		float2x16AVX512,
-		float3x16AVX512,
-		float4x16AVX512,
-		float5x16AVX512,
-		float6x16AVX512,
-		float7x16AVX512,
-		float8x16AVX512,
-		float9x16AVX512,
-		float10x16AVX512,
-		float11x16AVX512,
-		float12x16AVX512,
+var floatAVX512 = Product{
+	tiles: [][]func(Tile){
+		{
+			float1x16AVX512,
+			float2x16AVX512,
+			float3x16AVX512,
+			float4x16AVX512,
+			float5x16AVX512,
+			float6x16AVX512,
+			float7x16AVX512,
+			float8x16AVX512,
+			float9x16AVX512,
+			float10x16AVX512,
+			float11x16AVX512,
+			float12x16AVX512,
+		},
+		{
+			float1x32AVX512,
+			float2x32AVX512,
+			float3x32AVX512,
+			float4x32AVX512,
+			float5x32AVX512,
+			float6x32AVX512,
+			float7x32AVX512,
+			float8x32AVX512,
+			float9x32AVX512,
+			float10x32AVX512,
+			float11x32AVX512,
+			float12x32AVX512,
+		},
 	},
-	{
-		float1x32AVX512,
-		float2x32AVX512,
-		float3x32AVX512,
-		float4x32AVX512,
-		float5x32AVX512,
-		float6x32AVX512,
-		float7x32AVX512,
-		float8x32AVX512,
-		float9x32AVX512,
-		float10x32AVX512,
-		float11x32AVX512,
-		float12x32AVX512,
+	rowwise: &rowwiseAVX512,
+	paired:  false,
+}
+
+//go:noescape
+func bf161x16AVX512(t Tile)
+
+//go:noescape
+func bf162x16AVX512(t Tile)
+
+//go:noescape
+func bf163x16AVX512(t Tile)
+
+//go:noescape
+func bf164x16AVX512(t Tile)
+
+//go:noescape
+func bf165x16AVX512(t Tile)
+
+//go:noescape
+func bf166x16AVX512(t Tile)
+
+//go:noescape
+func bf167x16AVX512(t Tile)
+
+//go:noescape
+func bf168x16AVX512(t Tile)
+
+//go:noescape
+func bf169x16AVX512(t Tile)
+
+//go:noescape
+func bf1610x16AVX512(t Tile)
+
+//go:noescape
+func bf1611x16AVX512(t Tile)
+
+//go:noescape
+func bf1612x16AVX512(t Tile)
+
+//go:noescape
+func bf161x32AVX512(t Tile)
+
+//go:noescape
+func bf162x32AVX512(t Tile)
+
+//go:noescape
+func bf163x32AVX512(t Tile)
+
+//go:noescape
+func bf164x32AVX512(t Tile)
+
+//go:noescape
+func bf165x32AVX512(t Tile)
+
+//go:noescape
+func bf166x32AVX512(t Tile)
+
+//go:noescape
+func bf167x32AVX512(t Tile)
+
+//go:noescape
+func bf168x32AVX512(t Tile)
+
+//go:noescape
+func bf169x32AVX512(t Tile)
+
+//go:noescape
+func bf1610x32AVX512(t Tile)
+
+//go:noescape
+func bf1611x32AVX512(t Tile)
+
+//go:noescape
+func bf1612x32AVX512(t Tile)
+
+var bf16AVX512 = Product{
+	tiles: [][]func(Tile){
+		{
+			bf161x16AVX512,
+			bf162x16AVX512,
+			bf163x16AVX512,
+			bf164x16AVX512,
+			bf165x16AVX512,
+			bf166x16AVX512,
+			bf167x16AVX512,
+			bf168x16AVX512,
+			bf169x16AVX512,
+			bf1610x16AVX512,
+			bf1611x16AVX512,
+			bf1612x16AVX512,
+		},
+		{
+			bf161x32AVX512,
+			bf162x32AVX512,
+			bf163x32AVX512,
+			bf164x32AVX512,
+			bf165x32AVX512,
+			bf166x32AVX512,
+			bf167x32AVX512,
+			bf168x32AVX512,
+			bf169x32AVX512,
+			bf1610x32AVX512,
+			bf1611x32AVX512,
+			bf1612x32AVX512,
+		},
 	},
-}}
+	rowwise: &rowwiseAVX512,
+	paired:  true,
+}
 
 //go:noescape
 func quantizeAVX512(dst Levels, x Matrix)

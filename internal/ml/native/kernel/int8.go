@@ -12,7 +12,7 @@ const (
 
 // Int8Product is a set's matrix product in int8.
 type Int8Product struct {
-	// tiles is laid out as in [FloatProduct].
+	// tiles is laid out as in [Product].
 	tiles    [][]func(Int8Tile)
 	quantize func(dst Levels, x Matrix)
 	// perWord is the number of an input's levels in 32 bits, which one instruction multiplies and adds.
@@ -69,7 +69,7 @@ func (p *Int8Product) Quantize(dst Levels, x Matrix) {
 	p.quantize(dst.RowRange(0, x.Rows), x)
 }
 
-// Multiply sets c to a·b + bias. Next is the levels of the following call's panel, if they are known.
+// Multiply sets c to a·b + bias. Next is the levels of the following call's panel.
 func (p *Int8Product) Multiply(c Matrix, bias []float32, a Levels, b Int8Panel, next []int8) {
 	width := Padded(c.Columns)
 	depth := len(b.Levels) / (width * p.perWord)
@@ -86,7 +86,7 @@ func (p *Int8Product) Multiply(c Matrix, bias []float32, a Levels, b Int8Panel, 
 		Depth:        depth,
 		ARowStride:   a.Stride * floatBytes,
 		CStride:      c.Stride * floatBytes,
-		Prefetch:     prefetchAddress(next, &b.Levels[0]),
+		Prefetch:     addressOf(&next[0]),
 		PrefetchStep: len(next) / (rows.count * depth),
 	}
 	row := 0
@@ -103,12 +103,12 @@ func (p *Int8Product) Multiply(c Matrix, bias []float32, a Levels, b Int8Panel, 
 
 // Pack rounds the weights of up to [Int8Product.PanelWidth] outputs, which have a row each.
 // dst is zeros, with room for [Padded] outputs of [Padded] inputs.
-func (p *Int8Product) Pack(dst []int8, weights []float32, inputs int) Int8Panel {
-	outputs := len(weights) / inputs
-	width := Padded(outputs)
-	panel := Int8Panel{Levels: dst[:width*Padded(inputs)], Steps: make([]float32, width), Offsets: make([]int32, width)}
-	for output := range outputs {
-		p.packRow(panel, output, weights[output*inputs:][:inputs])
+func (p *Int8Product) Pack(dst []int8, weights Matrix) Int8Panel {
+	width := Padded(weights.Rows)
+	panel := Int8Panel{Steps: make([]float32, width), Offsets: make([]int32, width)}
+	panel.Levels = dst[:width*Padded(weights.Columns)]
+	for output := range weights.Rows {
+		p.packRow(panel, output, weights.Row(output))
 	}
 	return panel
 }

@@ -21,7 +21,7 @@ func Over(data []float32, rows, columns int) Matrix {
 	return Matrix{Data: data[:rows*stride], Rows: rows, Columns: columns, Stride: stride}
 }
 
-var zeros = make([]float32, 2048)
+var zeros = make([]float32, 4096)
 
 // Zeros returns a matrix of zeros, which must not be written to.
 func Zeros(rows, columns int) Matrix {
@@ -66,13 +66,13 @@ func (m Matrix) Repeated(rows int) Matrix {
 	return Matrix{Data: m.Data, Rows: rows, Columns: m.Columns}
 }
 
-// Factor is the left side of a product. It needs no padding, and can be a transposed matrix.
+// Factor is one side of a product: a matrix, or a transposed one.
 type Factor struct {
 	Data                    []float32
 	RowStride, ColumnStride int
 }
 
-// Factor returns m as the left side of a product.
+// Factor returns m as a side of a product.
 func (m Matrix) Factor() Factor { return Factor{Data: m.Data, RowStride: m.Stride, ColumnStride: 1} }
 
 // T returns the transposed factor.
@@ -80,13 +80,25 @@ func (f Factor) T() Factor {
 	return Factor{Data: f.Data, RowStride: f.ColumnStride, ColumnStride: f.RowStride}
 }
 
+// From returns the part of the factor that starts at a row and a column.
+func (f Factor) From(row, column int) Factor {
+	f.Data = f.Data[row*f.RowStride+column*f.ColumnStride:]
+	return f
+}
+
+// ClearPadding sets the padding to zero, after a kernel that doesn't keep it so.
+func (m Matrix) ClearPadding() {
+	if m.Columns%Group == 0 {
+		return
+	}
+	for i := range m.Rows {
+		clear(m.PaddedRow(i)[m.Columns:])
+	}
+}
+
 // Fill sets m to the values of a factor.
 func (m Matrix) Fill(from Factor) {
-	if padded := Padded(m.Columns); padded > m.Columns {
-		for i := range m.Rows {
-			clear(m.Data[i*m.Stride+padded-Group:][:Group])
-		}
-	}
+	m.ClearPadding()
 	m.Paste(0, m.Columns, from)
 }
 

@@ -5,38 +5,86 @@
 package kernel
 
 //go:noescape
+func copyNEON(dst Matrix, x Matrix)
+
+//go:noescape
 func addNEON(dst Matrix, x Matrix, y Matrix)
 
 //go:noescape
-func geluNEON(dst Matrix, x Matrix)
+func mixNEON(dst Matrix, x Matrix, y Matrix, a float32, b float32)
 
 //go:noescape
-func layernormNEON(dst Matrix, x Matrix, weight []float32, bias []float32, epsilon float32)
+func scalerowsNEON(dst Matrix, x Matrix, factors []float32)
+
+//go:noescape
+func dotsNEON(dots []float32, x Matrix, y Matrix)
+
+//go:noescape
+func dropoutNEON(dst Matrix, x Matrix, mask Mask)
 
 //go:noescape
 func scalenormNEON(dst Matrix, x Matrix, gain float32)
 
 //go:noescape
+func adamNEON(weight Matrix, first Matrix, second Matrix, gradient Matrix, step AdamStep)
+
+//go:noescape
+func geluNEON(dst Matrix, x Matrix)
+
+//go:noescape
+func gelugradientNEON(dy Matrix, x Matrix)
+
+//go:noescape
+func layernormNEON(dst Matrix, x Matrix, weight []float32, bias []float32, epsilon float32)
+
+//go:noescape
+func layernormgradientNEON(dy Matrix, x Matrix, weight []float32, dWeight []float32, dBias []float32, epsilon float32)
+
+//go:noescape
 func softmaxNEON(x Matrix, scale float32)
+
+//go:noescape
+func softmaxgradientNEON(dy Matrix, y Matrix, scale float32)
 
 //go:noescape
 func phiNEON(x Matrix)
 
 //go:noescape
-func normalizedphiNEON(x Matrix, totals []float32)
+func phigradientNEON(dy Matrix, y Matrix)
 
 //go:noescape
 func lstmcellNEON(hidden Matrix, cell Matrix, input []float32, forget []float32, candidate []float32, output []float32)
 
+//go:noescape
+func lstmgradientNEON(dCell Matrix, dHidden []float32, before []float32, input []float32, forget []float32, candidate []float32, output []float32)
+
+//go:noescape
+func pairNEON(dst Matrix, x Matrix, y Matrix)
+
+//go:noescape
+func transposeNEON(dst Matrix, strip Matrix)
+
 var rowwiseNEON = Rowwise{
-	Add:           addNEON,
-	GELU:          geluNEON,
-	LayerNorm:     layernormNEON,
-	ScaleNorm:     scalenormNEON,
-	Softmax:       softmaxNEON,
-	Phi:           phiNEON,
-	NormalizedPhi: normalizedphiNEON,
-	LSTMCell:      lstmcellNEON,
+	Copy:              copyNEON,
+	Add:               addNEON,
+	Mix:               mixNEON,
+	ScaleRows:         scalerowsNEON,
+	Dots:              dotsNEON,
+	Dropout:           dropoutNEON,
+	ScaleNorm:         scalenormNEON,
+	Adam:              adamNEON,
+	GELU:              geluNEON,
+	GELUGradient:      gelugradientNEON,
+	LayerNorm:         layernormNEON,
+	LayerNormGradient: layernormgradientNEON,
+	Softmax:           softmaxNEON,
+	SoftmaxGradient:   softmaxgradientNEON,
+	Phi:               phiNEON,
+	PhiGradient:       phigradientNEON,
+	LSTMCell:          lstmcellNEON,
+	LSTMGradient:      lstmgradientNEON,
+	Pair:              pairNEON,
+	Transpose:         transposeNEON,
 }
 
 //go:noescape
@@ -57,16 +105,53 @@ func float5x16NEON(t Tile)
 //go:noescape
 func float6x16NEON(t Tile)
 
-var floatNEON = FloatProduct{tiles: [][]func(Tile){
-	{
-		float1x16NEON,
-		float2x16NEON,
-		float3x16NEON,
-		float4x16NEON,
-		float5x16NEON,
-		float6x16NEON,
+var floatNEON = Product{
+	tiles: [][]func(Tile){
+		{
+			float1x16NEON,
+			float2x16NEON,
+			float3x16NEON,
+			float4x16NEON,
+			float5x16NEON,
+			float6x16NEON,
+		},
 	},
-}}
+	rowwise: &rowwiseNEON,
+	paired:  false,
+}
+
+//go:noescape
+func bf161x16NEON(t Tile)
+
+//go:noescape
+func bf162x16NEON(t Tile)
+
+//go:noescape
+func bf163x16NEON(t Tile)
+
+//go:noescape
+func bf164x16NEON(t Tile)
+
+//go:noescape
+func bf165x16NEON(t Tile)
+
+//go:noescape
+func bf166x16NEON(t Tile)
+
+var bf16NEON = Product{
+	tiles: [][]func(Tile){
+		{
+			bf161x16NEON,
+			bf162x16NEON,
+			bf163x16NEON,
+			bf164x16NEON,
+			bf165x16NEON,
+			bf166x16NEON,
+		},
+	},
+	rowwise: &rowwiseNEON,
+	paired:  true,
+}
 
 //go:noescape
 func quantizeNEON(dst Levels, x Matrix)

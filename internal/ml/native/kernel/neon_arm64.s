@@ -4,6 +4,37 @@
 
 #include "textflag.h"
 
+TEXT ·copyNEON(SB), NOSPLIT, $0-96
+	MOVD dst_Data_base+0(FP), R0
+	MOVD x_Data_base+48(FP), R1
+	MOVD dst_Rows+24(FP), R2
+loop0:
+	MOVD R0, R3
+	MOVD R1, R4
+	MOVD dst_Columns+32(FP), R5
+loop1:
+	FMOVQ 0(R4), F0
+	FMOVQ F0, 0(R3)
+	FMOVQ 16(R4), F0
+	FMOVQ F0, 16(R3)
+	FMOVQ 32(R4), F0
+	FMOVQ F0, 32(R3)
+	FMOVQ 48(R4), F0
+	FMOVQ F0, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	SUBS $16, R5
+	BGT loop1
+	MOVD dst_Stride+40(FP), R3
+	LSL $2, R3
+	ADD R3, R0
+	MOVD x_Stride+88(FP), R3
+	LSL $2, R3
+	ADD R3, R1
+	SUBS $1, R2
+	BGT loop0
+	RET
+
 TEXT ·addNEON(SB), NOSPLIT, $0-144
 	MOVD dst_Data_base+0(FP), R0
 	MOVD x_Data_base+48(FP), R1
@@ -49,357 +80,242 @@ loop1:
 	BGT loop0
 	RET
 
-TEXT ·geluNEON(SB), NOSPLIT, $0-96
+TEXT ·mixNEON(SB), NOSPLIT, $0-152
+	FMOVS a+144(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS b+148(FP), F1
+	VDUP V1.S[0], V1.S4
 	MOVD dst_Data_base+0(FP), R0
 	MOVD x_Data_base+48(FP), R1
-	MOVD dst_Rows+24(FP), R2
+	MOVD y_Data_base+96(FP), R2
+	MOVD dst_Rows+24(FP), R3
 loop0:
-	MOVD R0, R3
-	MOVD R1, R4
-	MOVD dst_Columns+32(FP), R5
-loop1:
-	FMOVQ 0(R4), F0
-	MOVD $constants<>+0(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e201c21 // and v1 v1 v0
-	MOVD $constants<>+4(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4ea2f421 // fmin v1 v1 v2
-	MOVD $constants<>+8(SB), R19
-	VLD1R (R19), [V2.S4]
-	MOVD $constants<>+12(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+16(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	MOVD $constants<>+20(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+24(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	MOVD $constants<>+28(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+32(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	WORD $0x4e21a843 // fcvtns v3 v2
-	WORD $0x4e21d864 // scvtf v4 v3
-	WORD $0x4ea4d442 // fsub v2 v2 v4
-	WORD $0x4f375463 // shl #23 v3 v3
-	MOVD $constants<>+36(SB), R19
-	VLD1R (R19), [V6.S4]
-	MOVD $constants<>+40(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	MOVD $constants<>+44(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V2.S4, V5.S4, V6.S4
-	MOVD $constants<>+48(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	MOVD $constants<>+52(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V2.S4, V5.S4, V6.S4
-	MOVD $constants<>+56(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	WORD $0x4ea384a2 // add v2 v5 v3
-	WORD $0x6e21dc42 // fmul v2 v2 v1
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V3.S4]
-	WORD $0x4e23f400 // fmax v0 v0 v3
-	WORD $0x4ea2d400 // fsub v0 v0 v2
-	FMOVQ F0, 0(R3)
-	FMOVQ 16(R4), F0
-	MOVD $constants<>+0(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e201c21 // and v1 v1 v0
-	MOVD $constants<>+4(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4ea2f421 // fmin v1 v1 v2
-	MOVD $constants<>+8(SB), R19
-	VLD1R (R19), [V2.S4]
-	MOVD $constants<>+12(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+16(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	MOVD $constants<>+20(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+24(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	MOVD $constants<>+28(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+32(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	WORD $0x4e21a843 // fcvtns v3 v2
-	WORD $0x4e21d864 // scvtf v4 v3
-	WORD $0x4ea4d442 // fsub v2 v2 v4
-	WORD $0x4f375463 // shl #23 v3 v3
-	MOVD $constants<>+36(SB), R19
-	VLD1R (R19), [V6.S4]
-	MOVD $constants<>+40(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	MOVD $constants<>+44(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V2.S4, V5.S4, V6.S4
-	MOVD $constants<>+48(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	MOVD $constants<>+52(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V2.S4, V5.S4, V6.S4
-	MOVD $constants<>+56(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	WORD $0x4ea384a2 // add v2 v5 v3
-	WORD $0x6e21dc42 // fmul v2 v2 v1
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V3.S4]
-	WORD $0x4e23f400 // fmax v0 v0 v3
-	WORD $0x4ea2d400 // fsub v0 v0 v2
-	FMOVQ F0, 16(R3)
-	FMOVQ 32(R4), F0
-	MOVD $constants<>+0(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e201c21 // and v1 v1 v0
-	MOVD $constants<>+4(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4ea2f421 // fmin v1 v1 v2
-	MOVD $constants<>+8(SB), R19
-	VLD1R (R19), [V2.S4]
-	MOVD $constants<>+12(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+16(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	MOVD $constants<>+20(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+24(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	MOVD $constants<>+28(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+32(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	WORD $0x4e21a843 // fcvtns v3 v2
-	WORD $0x4e21d864 // scvtf v4 v3
-	WORD $0x4ea4d442 // fsub v2 v2 v4
-	WORD $0x4f375463 // shl #23 v3 v3
-	MOVD $constants<>+36(SB), R19
-	VLD1R (R19), [V6.S4]
-	MOVD $constants<>+40(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	MOVD $constants<>+44(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V2.S4, V5.S4, V6.S4
-	MOVD $constants<>+48(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	MOVD $constants<>+52(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V2.S4, V5.S4, V6.S4
-	MOVD $constants<>+56(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	WORD $0x4ea384a2 // add v2 v5 v3
-	WORD $0x6e21dc42 // fmul v2 v2 v1
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V3.S4]
-	WORD $0x4e23f400 // fmax v0 v0 v3
-	WORD $0x4ea2d400 // fsub v0 v0 v2
-	FMOVQ F0, 32(R3)
-	FMOVQ 48(R4), F0
-	MOVD $constants<>+0(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e201c21 // and v1 v1 v0
-	MOVD $constants<>+4(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4ea2f421 // fmin v1 v1 v2
-	MOVD $constants<>+8(SB), R19
-	VLD1R (R19), [V2.S4]
-	MOVD $constants<>+12(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+16(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	MOVD $constants<>+20(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+24(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	MOVD $constants<>+28(SB), R19
-	VLD1R (R19), [V3.S4]
-	VFMLA V1.S4, V2.S4, V3.S4
-	MOVD $constants<>+32(SB), R19
-	VLD1R (R19), [V2.S4]
-	VFMLA V1.S4, V3.S4, V2.S4
-	WORD $0x4e21a843 // fcvtns v3 v2
-	WORD $0x4e21d864 // scvtf v4 v3
-	WORD $0x4ea4d442 // fsub v2 v2 v4
-	WORD $0x4f375463 // shl #23 v3 v3
-	MOVD $constants<>+36(SB), R19
-	VLD1R (R19), [V6.S4]
-	MOVD $constants<>+40(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	MOVD $constants<>+44(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V2.S4, V5.S4, V6.S4
-	MOVD $constants<>+48(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	MOVD $constants<>+52(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V2.S4, V5.S4, V6.S4
-	MOVD $constants<>+56(SB), R19
-	VLD1R (R19), [V5.S4]
-	VFMLA V2.S4, V6.S4, V5.S4
-	WORD $0x4ea384a2 // add v2 v5 v3
-	WORD $0x6e21dc42 // fmul v2 v2 v1
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V3.S4]
-	WORD $0x4e23f400 // fmax v0 v0 v3
-	WORD $0x4ea2d400 // fsub v0 v0 v2
-	FMOVQ F0, 48(R3)
-	ADD $64, R3
-	ADD $64, R4
-	SUBS $16, R5
-	BGT loop1
-	MOVD dst_Stride+40(FP), R3
-	LSL $2, R3
-	ADD R3, R0
-	MOVD x_Stride+88(FP), R3
-	LSL $2, R3
-	ADD R3, R1
-	SUBS $1, R2
-	BGT loop0
-	RET
-
-TEXT ·layernormNEON(SB), NOSPLIT, $0-148
-	MOVD x_Columns+80(FP), R0
-	VDUP R0, V0.S4
-	WORD $0x4e21d800 // scvtf v0 v0
-	ADD $15, R0
-	AND $-16, R0
-	VDUP R0, V1.S4
-	WORD $0x4e21d821 // scvtf v1 v1
-	WORD $0x4ea0d421 // fsub v1 v1 v0
-	MOVD dst_Data_base+0(FP), R0
-	MOVD x_Data_base+48(FP), R1
-	MOVD dst_Rows+24(FP), R2
-loop0:
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V2.S4]
-	MOVD R1, R3
-	MOVD dst_Columns+32(FP), R4
-loop1:
-	FMOVQ 0(R3), F3
-	WORD $0x4e23d442 // fadd v2 v2 v3
-	FMOVQ 16(R3), F3
-	WORD $0x4e23d442 // fadd v2 v2 v3
-	FMOVQ 32(R3), F3
-	WORD $0x4e23d442 // fadd v2 v2 v3
-	FMOVQ 48(R3), F3
-	WORD $0x4e23d442 // fadd v2 v2 v3
-	ADD $64, R3
-	SUBS $16, R4
-	BGT loop1
-	WORD $0x6e22d442 // faddp v2 v2 v2
-	WORD $0x6e22d442 // faddp v2 v2 v2
-	WORD $0x6e20fc42 // fdiv v2 v2 v0
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V3.S4]
-	MOVD R1, R3
-	MOVD dst_Columns+32(FP), R4
-loop2:
-	FMOVQ 0(R3), F4
-	WORD $0x4ea2d484 // fsub v4 v4 v2
-	VFMLA V4.S4, V4.S4, V3.S4
-	FMOVQ 16(R3), F4
-	WORD $0x4ea2d484 // fsub v4 v4 v2
-	VFMLA V4.S4, V4.S4, V3.S4
-	FMOVQ 32(R3), F4
-	WORD $0x4ea2d484 // fsub v4 v4 v2
-	VFMLA V4.S4, V4.S4, V3.S4
-	FMOVQ 48(R3), F4
-	WORD $0x4ea2d484 // fsub v4 v4 v2
-	VFMLA V4.S4, V4.S4, V3.S4
-	ADD $64, R3
-	SUBS $16, R4
-	BGT loop2
-	WORD $0x6e23d463 // faddp v3 v3 v3
-	WORD $0x6e23d463 // faddp v3 v3 v3
-	WORD $0x6e22dc44 // fmul v4 v2 v2
-	WORD $0x6e21dc84 // fmul v4 v4 v1
-	WORD $0x4ea4d463 // fsub v3 v3 v4
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V5.S4]
-	WORD $0x4e25f463 // fmax v3 v3 v5
-	WORD $0x6e20fc63 // fdiv v3 v3 v0
-	FMOVS epsilon+144(FP), F5
-	VDUP V5.S[0], V5.S4
-	WORD $0x4e25d463 // fadd v3 v3 v5
-	WORD $0x6ea1f863 // fsqrt v3 v3
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V6.S4]
-	WORD $0x6e23fcc3 // fdiv v3 v6 v3
-	MOVD R0, R3
-	MOVD R1, R4
-	MOVD weight_base+96(FP), R5
-	MOVD bias_base+120(FP), R6
+	MOVD R0, R4
+	MOVD R1, R5
+	MOVD R2, R6
 	MOVD dst_Columns+32(FP), R7
-loop3:
-	FMOVQ 0(R4), F6
-	FMOVQ 0(R6), F7
-	WORD $0x4ea2d4c6 // fsub v6 v6 v2
-	WORD $0x6e23dcc6 // fmul v6 v6 v3
-	FMOVQ 0(R5), F8
-	VFMLA V8.S4, V6.S4, V7.S4
-	FMOVQ F7, 0(R3)
-	FMOVQ 16(R4), F6
-	FMOVQ 16(R6), F7
-	WORD $0x4ea2d4c6 // fsub v6 v6 v2
-	WORD $0x6e23dcc6 // fmul v6 v6 v3
-	FMOVQ 16(R5), F8
-	VFMLA V8.S4, V6.S4, V7.S4
-	FMOVQ F7, 16(R3)
-	FMOVQ 32(R4), F6
-	FMOVQ 32(R6), F7
-	WORD $0x4ea2d4c6 // fsub v6 v6 v2
-	WORD $0x6e23dcc6 // fmul v6 v6 v3
-	FMOVQ 32(R5), F8
-	VFMLA V8.S4, V6.S4, V7.S4
-	FMOVQ F7, 32(R3)
-	FMOVQ 48(R4), F6
-	FMOVQ 48(R6), F7
-	WORD $0x4ea2d4c6 // fsub v6 v6 v2
-	WORD $0x6e23dcc6 // fmul v6 v6 v3
-	FMOVQ 48(R5), F8
-	VFMLA V8.S4, V6.S4, V7.S4
-	FMOVQ F7, 48(R3)
-	ADD $64, R3
+loop1:
+	FMOVQ 0(R5), F2
+	WORD $0x6e20dc42 // fmul v2 v2 v0
+	FMOVQ 0(R6), F3
+	VFMLA V3.S4, V1.S4, V2.S4
+	FMOVQ F2, 0(R4)
+	FMOVQ 16(R5), F2
+	WORD $0x6e20dc42 // fmul v2 v2 v0
+	FMOVQ 16(R6), F3
+	VFMLA V3.S4, V1.S4, V2.S4
+	FMOVQ F2, 16(R4)
+	FMOVQ 32(R5), F2
+	WORD $0x6e20dc42 // fmul v2 v2 v0
+	FMOVQ 32(R6), F3
+	VFMLA V3.S4, V1.S4, V2.S4
+	FMOVQ F2, 32(R4)
+	FMOVQ 48(R5), F2
+	WORD $0x6e20dc42 // fmul v2 v2 v0
+	FMOVQ 48(R6), F3
+	VFMLA V3.S4, V1.S4, V2.S4
+	FMOVQ F2, 48(R4)
 	ADD $64, R4
 	ADD $64, R5
 	ADD $64, R6
 	SUBS $16, R7
-	BGT loop3
+	BGT loop1
+	MOVD dst_Stride+40(FP), R4
+	LSL $2, R4
+	ADD R4, R0
+	MOVD x_Stride+88(FP), R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD y_Stride+136(FP), R4
+	LSL $2, R4
+	ADD R4, R2
+	SUBS $1, R3
+	BGT loop0
+	RET
+
+TEXT ·scalerowsNEON(SB), NOSPLIT, $0-120
+	MOVD factors_base+96(FP), R0
+	MOVD dst_Data_base+0(FP), R1
+	MOVD x_Data_base+48(FP), R2
+	MOVD dst_Rows+24(FP), R3
+loop0:
+	VLD1R (R0), [V0.S4]
+	MOVD R1, R4
+	MOVD R2, R5
+	MOVD dst_Columns+32(FP), R6
+loop1:
+	FMOVQ 0(R5), F1
+	WORD $0x6e20dc21 // fmul v1 v1 v0
+	FMOVQ F1, 0(R4)
+	FMOVQ 16(R5), F1
+	WORD $0x6e20dc21 // fmul v1 v1 v0
+	FMOVQ F1, 16(R4)
+	FMOVQ 32(R5), F1
+	WORD $0x6e20dc21 // fmul v1 v1 v0
+	FMOVQ F1, 32(R4)
+	FMOVQ 48(R5), F1
+	WORD $0x6e20dc21 // fmul v1 v1 v0
+	FMOVQ F1, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	SUBS $16, R6
+	BGT loop1
+	ADD $4, R0
+	MOVD dst_Stride+40(FP), R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD x_Stride+88(FP), R4
+	LSL $2, R4
+	ADD R4, R2
+	SUBS $1, R3
+	BGT loop0
+	RET
+
+TEXT ·dotsNEON(SB), NOSPLIT, $0-120
+	MOVD dots_base+0(FP), R0
+	MOVD x_Data_base+24(FP), R1
+	MOVD y_Data_base+72(FP), R2
+	MOVD x_Rows+48(FP), R3
+loop0:
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V0.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V1.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	MOVD R1, R4
+	MOVD R2, R5
+	MOVD x_Columns+56(FP), R6
+loop1:
+	FMOVQ 0(R4), F4
+	FMOVQ 0(R5), F5
+	VFMLA V5.S4, V4.S4, V0.S4
+	FMOVQ 16(R4), F4
+	FMOVQ 16(R5), F5
+	VFMLA V5.S4, V4.S4, V1.S4
+	FMOVQ 32(R4), F4
+	FMOVQ 32(R5), F5
+	VFMLA V5.S4, V4.S4, V2.S4
+	FMOVQ 48(R4), F4
+	FMOVQ 48(R5), F5
+	VFMLA V5.S4, V4.S4, V3.S4
+	ADD $64, R4
+	ADD $64, R5
+	SUBS $16, R6
+	BGT loop1
+	WORD $0x4e21d400 // fadd v0 v0 v1
+	WORD $0x4e22d400 // fadd v0 v0 v2
+	WORD $0x4e23d400 // fadd v0 v0 v3
+	WORD $0x6e20d400 // faddp v0 v0 v0
+	WORD $0x6e20d400 // faddp v0 v0 v0
+	FMOVS F0, 0(R0)
+	ADD $4, R0
+	MOVD x_Stride+64(FP), R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD y_Stride+112(FP), R4
+	LSL $2, R4
+	ADD R4, R2
+	SUBS $1, R3
+	BGT loop0
+	RET
+
+TEXT ·dropoutNEON(SB), NOSPLIT, $0-144
+	FMOVS mask_First+120(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS mask_RowStep+124(FP), F1
+	VDUP V1.S[0], V1.S4
+	MOVD mask_Lanes_base+96(FP), R0
+	FMOVQ 0(R0), F2
+	WORD $0x4ea28400 // add v0 v0 v2
+	FMOVS mask_Key+128(FP), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS mask_Threshold+132(FP), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS mask_Scale+136(FP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD $constants<>+4(SB), R19
+	VLD1R (R19), [V5.S4]
+	MOVD $constants<>+8(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD $constants<>+12(SB), R19
+	VLD1R (R19), [V7.S4]
+	MOVD dst_Data_base+0(FP), R0
+	MOVD x_Data_base+48(FP), R1
+	MOVD dst_Rows+24(FP), R2
+loop0:
+	WORD $0x4e201c08 // and v8 v0 v0
+	MOVD R0, R3
+	MOVD R1, R4
+	MOVD dst_Columns+32(FP), R5
+loop1:
+	WORD $0x6f300509 // ushr #16 v9 v8
+	WORD $0x6e281d29 // eor v9 v9 v8
+	WORD $0x6e221d29 // eor v9 v9 v2
+	WORD $0x4ea69d29 // mul v9 v9 v6
+	WORD $0x6f33052a // ushr #13 v10 v9
+	WORD $0x6e2a1d29 // eor v9 v9 v10
+	WORD $0x4ea79d29 // mul v9 v9 v7
+	WORD $0x6f3f0529 // ushr #1 v9 v9
+	FMOVQ 0(R4), F11
+	WORD $0x6e24dd6b // fmul v11 v11 v4
+	WORD $0x6ea98469 // sub v9 v3 v9
+	WORD $0x4f210529 // sshr #31 v9 v9
+	WORD $0x4e291d6b // and v11 v11 v9
+	FMOVQ F11, 0(R3)
+	WORD $0x4ea58508 // add v8 v8 v5
+	WORD $0x6f300509 // ushr #16 v9 v8
+	WORD $0x6e281d29 // eor v9 v9 v8
+	WORD $0x6e221d29 // eor v9 v9 v2
+	WORD $0x4ea69d29 // mul v9 v9 v6
+	WORD $0x6f33052a // ushr #13 v10 v9
+	WORD $0x6e2a1d29 // eor v9 v9 v10
+	WORD $0x4ea79d29 // mul v9 v9 v7
+	WORD $0x6f3f0529 // ushr #1 v9 v9
+	FMOVQ 16(R4), F11
+	WORD $0x6e24dd6b // fmul v11 v11 v4
+	WORD $0x6ea98469 // sub v9 v3 v9
+	WORD $0x4f210529 // sshr #31 v9 v9
+	WORD $0x4e291d6b // and v11 v11 v9
+	FMOVQ F11, 16(R3)
+	WORD $0x4ea58508 // add v8 v8 v5
+	WORD $0x6f300509 // ushr #16 v9 v8
+	WORD $0x6e281d29 // eor v9 v9 v8
+	WORD $0x6e221d29 // eor v9 v9 v2
+	WORD $0x4ea69d29 // mul v9 v9 v6
+	WORD $0x6f33052a // ushr #13 v10 v9
+	WORD $0x6e2a1d29 // eor v9 v9 v10
+	WORD $0x4ea79d29 // mul v9 v9 v7
+	WORD $0x6f3f0529 // ushr #1 v9 v9
+	FMOVQ 32(R4), F11
+	WORD $0x6e24dd6b // fmul v11 v11 v4
+	WORD $0x6ea98469 // sub v9 v3 v9
+	WORD $0x4f210529 // sshr #31 v9 v9
+	WORD $0x4e291d6b // and v11 v11 v9
+	FMOVQ F11, 32(R3)
+	WORD $0x4ea58508 // add v8 v8 v5
+	WORD $0x6f300509 // ushr #16 v9 v8
+	WORD $0x6e281d29 // eor v9 v9 v8
+	WORD $0x6e221d29 // eor v9 v9 v2
+	WORD $0x4ea69d29 // mul v9 v9 v6
+	WORD $0x6f33052a // ushr #13 v10 v9
+	WORD $0x6e2a1d29 // eor v9 v9 v10
+	WORD $0x4ea79d29 // mul v9 v9 v7
+	WORD $0x6f3f0529 // ushr #1 v9 v9
+	FMOVQ 48(R4), F11
+	WORD $0x6e24dd6b // fmul v11 v11 v4
+	WORD $0x6ea98469 // sub v9 v3 v9
+	WORD $0x4f210529 // sshr #31 v9 v9
+	WORD $0x4e291d6b // and v11 v11 v9
+	FMOVQ F11, 48(R3)
+	WORD $0x4ea58508 // add v8 v8 v5
+	ADD $64, R3
+	ADD $64, R4
+	SUBS $16, R5
+	BGT loop1
+	WORD $0x4ea18400 // add v0 v0 v1
 	MOVD dst_Stride+40(FP), R3
 	LSL $2, R3
 	ADD R3, R0
@@ -417,26 +333,41 @@ TEXT ·scalenormNEON(SB), NOSPLIT, $0-100
 	MOVD x_Data_base+48(FP), R1
 	MOVD dst_Rows+24(FP), R2
 loop0:
-	MOVD $constants<>+60(SB), R19
+	MOVD $constants<>+0(SB), R19
 	VLD1R (R19), [V1.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V4.S4]
 	MOVD R1, R3
-	MOVD dst_Columns+32(FP), R4
+	MOVD R1, R4
+	MOVD dst_Columns+32(FP), R5
 loop1:
-	FMOVQ 0(R3), F2
-	VFMLA V2.S4, V2.S4, V1.S4
-	FMOVQ 16(R3), F2
-	VFMLA V2.S4, V2.S4, V1.S4
-	FMOVQ 32(R3), F2
-	VFMLA V2.S4, V2.S4, V1.S4
-	FMOVQ 48(R3), F2
-	VFMLA V2.S4, V2.S4, V1.S4
+	FMOVQ 0(R3), F5
+	FMOVQ 0(R4), F6
+	VFMLA V6.S4, V5.S4, V1.S4
+	FMOVQ 16(R3), F5
+	FMOVQ 16(R4), F6
+	VFMLA V6.S4, V5.S4, V2.S4
+	FMOVQ 32(R3), F5
+	FMOVQ 32(R4), F6
+	VFMLA V6.S4, V5.S4, V3.S4
+	FMOVQ 48(R3), F5
+	FMOVQ 48(R4), F6
+	VFMLA V6.S4, V5.S4, V4.S4
 	ADD $64, R3
-	SUBS $16, R4
+	ADD $64, R4
+	SUBS $16, R5
 	BGT loop1
+	WORD $0x4e22d421 // fadd v1 v1 v2
+	WORD $0x4e23d421 // fadd v1 v1 v3
+	WORD $0x4e24d421 // fadd v1 v1 v4
 	WORD $0x6e21d421 // faddp v1 v1 v1
 	WORD $0x6e21d421 // faddp v1 v1 v1
 	WORD $0x6ea1f821 // fsqrt v1 v1
-	MOVD $constants<>+68(SB), R19
+	MOVD $constants<>+16(SB), R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4e22f421 // fmax v1 v1 v2
 	WORD $0x6e21fc02 // fdiv v2 v0 v1
@@ -470,164 +401,1311 @@ loop2:
 	BGT loop0
 	RET
 
+TEXT ·adamNEON(SB), NOSPLIT, $0-224
+	FMOVS step_Scale+192(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS step_Keep+196(FP), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS step_Beta1+200(FP), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS step_Beta2+204(FP), F3
+	VDUP V3.S[0], V3.S4
+	FMOVS step_Rest1+208(FP), F4
+	VDUP V4.S[0], V4.S4
+	FMOVS step_Rest2+212(FP), F5
+	VDUP V5.S[0], V5.S4
+	FMOVS step_Rate+216(FP), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS step_Epsilon+220(FP), F7
+	VDUP V7.S[0], V7.S4
+	MOVD $constants<>+20(SB), R19
+	VLD1R (R19), [V8.S4]
+	MOVD $constants<>+24(SB), R19
+	VLD1R (R19), [V9.S4]
+	MOVD weight_Data_base+0(FP), R0
+	MOVD first_Data_base+48(FP), R1
+	MOVD second_Data_base+96(FP), R2
+	MOVD gradient_Data_base+144(FP), R3
+	MOVD weight_Rows+24(FP), R4
+loop0:
+	MOVD R0, R5
+	MOVD R1, R6
+	MOVD R2, R7
+	MOVD R3, R8
+	MOVD weight_Columns+32(FP), R9
+loop1:
+	FMOVQ 0(R5), F10
+	FMOVQ 0(R6), F11
+	FMOVQ 0(R7), F12
+	FMOVQ 0(R8), F13
+	WORD $0x6e20ddad // fmul v13 v13 v0
+	WORD $0x6e22dd6b // fmul v11 v11 v2
+	VFMLA V4.S4, V13.S4, V11.S4
+	WORD $0x4e28d56b // fadd v11 v11 v8
+	WORD $0x4ea8d56b // fsub v11 v11 v8
+	FMOVQ F11, 0(R6)
+	WORD $0x6e2dddad // fmul v13 v13 v13
+	WORD $0x6e23dd8c // fmul v12 v12 v3
+	VFMLA V5.S4, V13.S4, V12.S4
+	WORD $0x4e29f58c // fmax v12 v12 v9
+	FMOVQ F12, 0(R7)
+	WORD $0x6ea1f98c // fsqrt v12 v12
+	WORD $0x4e27d58c // fadd v12 v12 v7
+	WORD $0x6e26dd6b // fmul v11 v11 v6
+	WORD $0x6e2cfd6b // fdiv v11 v11 v12
+	WORD $0x6e21dd4a // fmul v10 v10 v1
+	WORD $0x4eabd54a // fsub v10 v10 v11
+	FMOVQ F10, 0(R5)
+	FMOVQ 16(R5), F10
+	FMOVQ 16(R6), F11
+	FMOVQ 16(R7), F12
+	FMOVQ 16(R8), F13
+	WORD $0x6e20ddad // fmul v13 v13 v0
+	WORD $0x6e22dd6b // fmul v11 v11 v2
+	VFMLA V4.S4, V13.S4, V11.S4
+	WORD $0x4e28d56b // fadd v11 v11 v8
+	WORD $0x4ea8d56b // fsub v11 v11 v8
+	FMOVQ F11, 16(R6)
+	WORD $0x6e2dddad // fmul v13 v13 v13
+	WORD $0x6e23dd8c // fmul v12 v12 v3
+	VFMLA V5.S4, V13.S4, V12.S4
+	WORD $0x4e29f58c // fmax v12 v12 v9
+	FMOVQ F12, 16(R7)
+	WORD $0x6ea1f98c // fsqrt v12 v12
+	WORD $0x4e27d58c // fadd v12 v12 v7
+	WORD $0x6e26dd6b // fmul v11 v11 v6
+	WORD $0x6e2cfd6b // fdiv v11 v11 v12
+	WORD $0x6e21dd4a // fmul v10 v10 v1
+	WORD $0x4eabd54a // fsub v10 v10 v11
+	FMOVQ F10, 16(R5)
+	FMOVQ 32(R5), F10
+	FMOVQ 32(R6), F11
+	FMOVQ 32(R7), F12
+	FMOVQ 32(R8), F13
+	WORD $0x6e20ddad // fmul v13 v13 v0
+	WORD $0x6e22dd6b // fmul v11 v11 v2
+	VFMLA V4.S4, V13.S4, V11.S4
+	WORD $0x4e28d56b // fadd v11 v11 v8
+	WORD $0x4ea8d56b // fsub v11 v11 v8
+	FMOVQ F11, 32(R6)
+	WORD $0x6e2dddad // fmul v13 v13 v13
+	WORD $0x6e23dd8c // fmul v12 v12 v3
+	VFMLA V5.S4, V13.S4, V12.S4
+	WORD $0x4e29f58c // fmax v12 v12 v9
+	FMOVQ F12, 32(R7)
+	WORD $0x6ea1f98c // fsqrt v12 v12
+	WORD $0x4e27d58c // fadd v12 v12 v7
+	WORD $0x6e26dd6b // fmul v11 v11 v6
+	WORD $0x6e2cfd6b // fdiv v11 v11 v12
+	WORD $0x6e21dd4a // fmul v10 v10 v1
+	WORD $0x4eabd54a // fsub v10 v10 v11
+	FMOVQ F10, 32(R5)
+	FMOVQ 48(R5), F10
+	FMOVQ 48(R6), F11
+	FMOVQ 48(R7), F12
+	FMOVQ 48(R8), F13
+	WORD $0x6e20ddad // fmul v13 v13 v0
+	WORD $0x6e22dd6b // fmul v11 v11 v2
+	VFMLA V4.S4, V13.S4, V11.S4
+	WORD $0x4e28d56b // fadd v11 v11 v8
+	WORD $0x4ea8d56b // fsub v11 v11 v8
+	FMOVQ F11, 48(R6)
+	WORD $0x6e2dddad // fmul v13 v13 v13
+	WORD $0x6e23dd8c // fmul v12 v12 v3
+	VFMLA V5.S4, V13.S4, V12.S4
+	WORD $0x4e29f58c // fmax v12 v12 v9
+	FMOVQ F12, 48(R7)
+	WORD $0x6ea1f98c // fsqrt v12 v12
+	WORD $0x4e27d58c // fadd v12 v12 v7
+	WORD $0x6e26dd6b // fmul v11 v11 v6
+	WORD $0x6e2cfd6b // fdiv v11 v11 v12
+	WORD $0x6e21dd4a // fmul v10 v10 v1
+	WORD $0x4eabd54a // fsub v10 v10 v11
+	FMOVQ F10, 48(R5)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	SUBS $16, R9
+	BGT loop1
+	MOVD weight_Stride+40(FP), R5
+	LSL $2, R5
+	ADD R5, R0
+	MOVD first_Stride+88(FP), R5
+	LSL $2, R5
+	ADD R5, R1
+	MOVD second_Stride+136(FP), R5
+	LSL $2, R5
+	ADD R5, R2
+	MOVD gradient_Stride+184(FP), R5
+	LSL $2, R5
+	ADD R5, R3
+	SUBS $1, R4
+	BGT loop0
+	RET
+
+TEXT ·geluNEON(SB), NOSPLIT, $0-96
+	MOVD dst_Data_base+0(FP), R0
+	MOVD x_Data_base+48(FP), R1
+	MOVD dst_Rows+24(FP), R2
+loop0:
+	MOVD R0, R3
+	MOVD R1, R4
+	MOVD dst_Columns+32(FP), R5
+loop1:
+	FMOVQ 0(R4), F0
+	MOVD $constants<>+28(SB), R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4e201c21 // and v1 v1 v0
+	MOVD $constants<>+32(SB), R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea2f421 // fmin v1 v1 v2
+	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+40(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+44(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+48(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+52(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+56(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+60(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	WORD $0x4e21a843 // fcvtns v3 v2
+	WORD $0x4e21d864 // scvtf v4 v3
+	WORD $0x4ea4d442 // fsub v2 v2 v4
+	WORD $0x4f375463 // shl #23 v3 v3
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x4ea384a2 // add v2 v5 v3
+	WORD $0x6e21dc42 // fmul v2 v2 v1
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4e23f400 // fmax v0 v0 v3
+	WORD $0x4ea2d400 // fsub v0 v0 v2
+	FMOVQ F0, 0(R3)
+	FMOVQ 16(R4), F0
+	MOVD $constants<>+28(SB), R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4e201c21 // and v1 v1 v0
+	MOVD $constants<>+32(SB), R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea2f421 // fmin v1 v1 v2
+	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+40(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+44(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+48(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+52(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+56(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+60(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	WORD $0x4e21a843 // fcvtns v3 v2
+	WORD $0x4e21d864 // scvtf v4 v3
+	WORD $0x4ea4d442 // fsub v2 v2 v4
+	WORD $0x4f375463 // shl #23 v3 v3
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x4ea384a2 // add v2 v5 v3
+	WORD $0x6e21dc42 // fmul v2 v2 v1
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4e23f400 // fmax v0 v0 v3
+	WORD $0x4ea2d400 // fsub v0 v0 v2
+	FMOVQ F0, 16(R3)
+	FMOVQ 32(R4), F0
+	MOVD $constants<>+28(SB), R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4e201c21 // and v1 v1 v0
+	MOVD $constants<>+32(SB), R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea2f421 // fmin v1 v1 v2
+	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+40(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+44(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+48(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+52(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+56(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+60(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	WORD $0x4e21a843 // fcvtns v3 v2
+	WORD $0x4e21d864 // scvtf v4 v3
+	WORD $0x4ea4d442 // fsub v2 v2 v4
+	WORD $0x4f375463 // shl #23 v3 v3
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x4ea384a2 // add v2 v5 v3
+	WORD $0x6e21dc42 // fmul v2 v2 v1
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4e23f400 // fmax v0 v0 v3
+	WORD $0x4ea2d400 // fsub v0 v0 v2
+	FMOVQ F0, 32(R3)
+	FMOVQ 48(R4), F0
+	MOVD $constants<>+28(SB), R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4e201c21 // and v1 v1 v0
+	MOVD $constants<>+32(SB), R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea2f421 // fmin v1 v1 v2
+	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+40(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+44(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+48(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+52(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+56(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+60(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	WORD $0x4e21a843 // fcvtns v3 v2
+	WORD $0x4e21d864 // scvtf v4 v3
+	WORD $0x4ea4d442 // fsub v2 v2 v4
+	WORD $0x4f375463 // shl #23 v3 v3
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x4ea384a2 // add v2 v5 v3
+	WORD $0x6e21dc42 // fmul v2 v2 v1
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4e23f400 // fmax v0 v0 v3
+	WORD $0x4ea2d400 // fsub v0 v0 v2
+	FMOVQ F0, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	SUBS $16, R5
+	BGT loop1
+	MOVD dst_Stride+40(FP), R3
+	LSL $2, R3
+	ADD R3, R0
+	MOVD x_Stride+88(FP), R3
+	LSL $2, R3
+	ADD R3, R1
+	SUBS $1, R2
+	BGT loop0
+	RET
+
+TEXT ·gelugradientNEON(SB), NOSPLIT, $0-96
+	MOVD dy_Data_base+0(FP), R0
+	MOVD x_Data_base+48(FP), R1
+	MOVD dy_Rows+24(FP), R2
+loop0:
+	MOVD R0, R3
+	MOVD R1, R4
+	MOVD dy_Columns+32(FP), R5
+loop1:
+	FMOVQ 0(R4), F0
+	MOVD $constants<>+28(SB), R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4e201c21 // and v1 v1 v0
+	WORD $0x6e211c00 // eor v0 v0 v1
+	MOVD $constants<>+32(SB), R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea2f421 // fmin v1 v1 v2
+	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+40(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+44(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+48(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+52(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+56(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+60(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	WORD $0x4e21a843 // fcvtns v3 v2
+	WORD $0x4e21d864 // scvtf v4 v3
+	WORD $0x4ea4d442 // fsub v2 v2 v4
+	WORD $0x4f375463 // shl #23 v3 v3
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x4ea384a2 // add v2 v5 v3
+	MOVD $constants<>+88(SB), R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x6e21dc63 // fmul v3 v3 v1
+	WORD $0x6e21dc63 // fmul v3 v3 v1
+	WORD $0x4e21a864 // fcvtns v4 v3
+	WORD $0x4e21d885 // scvtf v5 v4
+	WORD $0x4ea5d463 // fsub v3 v3 v5
+	WORD $0x4f375484 // shl #23 v4 v4
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V7.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V7.S4]
+	VFMLA V3.S4, V6.S4, V7.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V7.S4]
+	VFMLA V3.S4, V6.S4, V7.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	WORD $0x4ea484c3 // add v3 v6 v4
+	MOVD $constants<>+92(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6e24dc21 // fmul v1 v1 v4
+	MOVD $constants<>+96(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x4ea2d484 // fsub v4 v4 v2
+	VFMLA V3.S4, V1.S4, V4.S4
+	WORD $0x6e241c00 // eor v0 v0 v4
+	MOVD $constants<>+96(SB), R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e25d400 // fadd v0 v0 v5
+	FMOVQ 0(R3), F1
+	WORD $0x6e21dc00 // fmul v0 v0 v1
+	FMOVQ F0, 0(R3)
+	FMOVQ 16(R4), F0
+	MOVD $constants<>+28(SB), R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4e201c21 // and v1 v1 v0
+	WORD $0x6e211c00 // eor v0 v0 v1
+	MOVD $constants<>+32(SB), R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea2f421 // fmin v1 v1 v2
+	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+40(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+44(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+48(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+52(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+56(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+60(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	WORD $0x4e21a843 // fcvtns v3 v2
+	WORD $0x4e21d864 // scvtf v4 v3
+	WORD $0x4ea4d442 // fsub v2 v2 v4
+	WORD $0x4f375463 // shl #23 v3 v3
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x4ea384a2 // add v2 v5 v3
+	MOVD $constants<>+88(SB), R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x6e21dc63 // fmul v3 v3 v1
+	WORD $0x6e21dc63 // fmul v3 v3 v1
+	WORD $0x4e21a864 // fcvtns v4 v3
+	WORD $0x4e21d885 // scvtf v5 v4
+	WORD $0x4ea5d463 // fsub v3 v3 v5
+	WORD $0x4f375484 // shl #23 v4 v4
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V7.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V7.S4]
+	VFMLA V3.S4, V6.S4, V7.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V7.S4]
+	VFMLA V3.S4, V6.S4, V7.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	WORD $0x4ea484c3 // add v3 v6 v4
+	MOVD $constants<>+92(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6e24dc21 // fmul v1 v1 v4
+	MOVD $constants<>+96(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x4ea2d484 // fsub v4 v4 v2
+	VFMLA V3.S4, V1.S4, V4.S4
+	WORD $0x6e241c00 // eor v0 v0 v4
+	MOVD $constants<>+96(SB), R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e25d400 // fadd v0 v0 v5
+	FMOVQ 16(R3), F1
+	WORD $0x6e21dc00 // fmul v0 v0 v1
+	FMOVQ F0, 16(R3)
+	FMOVQ 32(R4), F0
+	MOVD $constants<>+28(SB), R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4e201c21 // and v1 v1 v0
+	WORD $0x6e211c00 // eor v0 v0 v1
+	MOVD $constants<>+32(SB), R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea2f421 // fmin v1 v1 v2
+	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+40(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+44(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+48(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+52(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+56(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+60(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	WORD $0x4e21a843 // fcvtns v3 v2
+	WORD $0x4e21d864 // scvtf v4 v3
+	WORD $0x4ea4d442 // fsub v2 v2 v4
+	WORD $0x4f375463 // shl #23 v3 v3
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x4ea384a2 // add v2 v5 v3
+	MOVD $constants<>+88(SB), R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x6e21dc63 // fmul v3 v3 v1
+	WORD $0x6e21dc63 // fmul v3 v3 v1
+	WORD $0x4e21a864 // fcvtns v4 v3
+	WORD $0x4e21d885 // scvtf v5 v4
+	WORD $0x4ea5d463 // fsub v3 v3 v5
+	WORD $0x4f375484 // shl #23 v4 v4
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V7.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V7.S4]
+	VFMLA V3.S4, V6.S4, V7.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V7.S4]
+	VFMLA V3.S4, V6.S4, V7.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	WORD $0x4ea484c3 // add v3 v6 v4
+	MOVD $constants<>+92(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6e24dc21 // fmul v1 v1 v4
+	MOVD $constants<>+96(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x4ea2d484 // fsub v4 v4 v2
+	VFMLA V3.S4, V1.S4, V4.S4
+	WORD $0x6e241c00 // eor v0 v0 v4
+	MOVD $constants<>+96(SB), R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e25d400 // fadd v0 v0 v5
+	FMOVQ 32(R3), F1
+	WORD $0x6e21dc00 // fmul v0 v0 v1
+	FMOVQ F0, 32(R3)
+	FMOVQ 48(R4), F0
+	MOVD $constants<>+28(SB), R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4e201c21 // and v1 v1 v0
+	WORD $0x6e211c00 // eor v0 v0 v1
+	MOVD $constants<>+32(SB), R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea2f421 // fmin v1 v1 v2
+	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+40(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+44(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+48(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+52(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	MOVD $constants<>+56(SB), R19
+	VLD1R (R19), [V3.S4]
+	VFMLA V1.S4, V2.S4, V3.S4
+	MOVD $constants<>+60(SB), R19
+	VLD1R (R19), [V2.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	WORD $0x4e21a843 // fcvtns v3 v2
+	WORD $0x4e21d864 // scvtf v4 v3
+	WORD $0x4ea4d442 // fsub v2 v2 v4
+	WORD $0x4f375463 // shl #23 v3 v3
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V2.S4, V5.S4, V6.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V5.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x4ea384a2 // add v2 v5 v3
+	MOVD $constants<>+88(SB), R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x6e21dc63 // fmul v3 v3 v1
+	WORD $0x6e21dc63 // fmul v3 v3 v1
+	WORD $0x4e21a864 // fcvtns v4 v3
+	WORD $0x4e21d885 // scvtf v5 v4
+	WORD $0x4ea5d463 // fsub v3 v3 v5
+	WORD $0x4f375484 // shl #23 v4 v4
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V7.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V7.S4]
+	VFMLA V3.S4, V6.S4, V7.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V7.S4]
+	VFMLA V3.S4, V6.S4, V7.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V6.S4]
+	VFMLA V3.S4, V7.S4, V6.S4
+	WORD $0x4ea484c3 // add v3 v6 v4
+	MOVD $constants<>+92(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6e24dc21 // fmul v1 v1 v4
+	MOVD $constants<>+96(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x4ea2d484 // fsub v4 v4 v2
+	VFMLA V3.S4, V1.S4, V4.S4
+	WORD $0x6e241c00 // eor v0 v0 v4
+	MOVD $constants<>+96(SB), R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e25d400 // fadd v0 v0 v5
+	FMOVQ 48(R3), F1
+	WORD $0x6e21dc00 // fmul v0 v0 v1
+	FMOVQ F0, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	SUBS $16, R5
+	BGT loop1
+	MOVD dy_Stride+40(FP), R3
+	LSL $2, R3
+	ADD R3, R0
+	MOVD x_Stride+88(FP), R3
+	LSL $2, R3
+	ADD R3, R1
+	SUBS $1, R2
+	BGT loop0
+	RET
+
+TEXT ·layernormNEON(SB), NOSPLIT, $0-148
+	MOVD x_Columns+80(FP), R0
+	VDUP R0, V0.S4
+	WORD $0x4e21d800 // scvtf v0 v0
+	ADD $15, R0
+	AND $-16, R0
+	VDUP R0, V1.S4
+	WORD $0x4e21d821 // scvtf v1 v1
+	WORD $0x4ea0d421 // fsub v1 v1 v0
+	MOVD dst_Data_base+0(FP), R0
+	MOVD x_Data_base+48(FP), R1
+	MOVD dst_Rows+24(FP), R2
+loop0:
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V4.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V5.S4]
+	MOVD R1, R3
+	MOVD dst_Columns+32(FP), R4
+loop1:
+	FMOVQ 0(R3), F6
+	WORD $0x4e26d442 // fadd v2 v2 v6
+	FMOVQ 16(R3), F6
+	WORD $0x4e26d463 // fadd v3 v3 v6
+	FMOVQ 32(R3), F6
+	WORD $0x4e26d484 // fadd v4 v4 v6
+	FMOVQ 48(R3), F6
+	WORD $0x4e26d4a5 // fadd v5 v5 v6
+	ADD $64, R3
+	SUBS $16, R4
+	BGT loop1
+	WORD $0x4e23d442 // fadd v2 v2 v3
+	WORD $0x4e24d442 // fadd v2 v2 v4
+	WORD $0x4e25d442 // fadd v2 v2 v5
+	WORD $0x6e22d442 // faddp v2 v2 v2
+	WORD $0x6e22d442 // faddp v2 v2 v2
+	WORD $0x6e20fc42 // fdiv v2 v2 v0
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V4.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V5.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD R1, R3
+	MOVD dst_Columns+32(FP), R4
+loop2:
+	FMOVQ 0(R3), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	VFMLA V7.S4, V7.S4, V3.S4
+	FMOVQ 16(R3), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	VFMLA V7.S4, V7.S4, V4.S4
+	FMOVQ 32(R3), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	VFMLA V7.S4, V7.S4, V5.S4
+	FMOVQ 48(R3), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	VFMLA V7.S4, V7.S4, V6.S4
+	ADD $64, R3
+	SUBS $16, R4
+	BGT loop2
+	WORD $0x4e24d463 // fadd v3 v3 v4
+	WORD $0x4e25d463 // fadd v3 v3 v5
+	WORD $0x4e26d463 // fadd v3 v3 v6
+	WORD $0x6e23d463 // faddp v3 v3 v3
+	WORD $0x6e23d463 // faddp v3 v3 v3
+	WORD $0x6e22dc44 // fmul v4 v2 v2
+	WORD $0x6e21dc84 // fmul v4 v4 v1
+	WORD $0x4ea4d463 // fsub v3 v3 v4
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e25f463 // fmax v3 v3 v5
+	WORD $0x6e20fc63 // fdiv v3 v3 v0
+	FMOVS epsilon+144(FP), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x4e25d463 // fadd v3 v3 v5
+	WORD $0x6ea1f863 // fsqrt v3 v3
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6e23fc83 // fdiv v3 v4 v3
+	MOVD R0, R3
+	MOVD R1, R4
+	MOVD weight_base+96(FP), R5
+	MOVD bias_base+120(FP), R6
+	MOVD dst_Columns+32(FP), R7
+loop3:
+	FMOVQ 0(R6), F4
+	FMOVQ 0(R4), F5
+	WORD $0x4ea2d4a5 // fsub v5 v5 v2
+	WORD $0x6e23dca5 // fmul v5 v5 v3
+	FMOVQ 0(R5), F6
+	VFMLA V6.S4, V5.S4, V4.S4
+	FMOVQ F4, 0(R3)
+	FMOVQ 16(R6), F4
+	FMOVQ 16(R4), F5
+	WORD $0x4ea2d4a5 // fsub v5 v5 v2
+	WORD $0x6e23dca5 // fmul v5 v5 v3
+	FMOVQ 16(R5), F6
+	VFMLA V6.S4, V5.S4, V4.S4
+	FMOVQ F4, 16(R3)
+	FMOVQ 32(R6), F4
+	FMOVQ 32(R4), F5
+	WORD $0x4ea2d4a5 // fsub v5 v5 v2
+	WORD $0x6e23dca5 // fmul v5 v5 v3
+	FMOVQ 32(R5), F6
+	VFMLA V6.S4, V5.S4, V4.S4
+	FMOVQ F4, 32(R3)
+	FMOVQ 48(R6), F4
+	FMOVQ 48(R4), F5
+	WORD $0x4ea2d4a5 // fsub v5 v5 v2
+	WORD $0x6e23dca5 // fmul v5 v5 v3
+	FMOVQ 48(R5), F6
+	VFMLA V6.S4, V5.S4, V4.S4
+	FMOVQ F4, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	SUBS $16, R7
+	BGT loop3
+	MOVD dst_Stride+40(FP), R3
+	LSL $2, R3
+	ADD R3, R0
+	MOVD x_Stride+88(FP), R3
+	LSL $2, R3
+	ADD R3, R1
+	SUBS $1, R2
+	BGT loop0
+	RET
+
+TEXT ·layernormgradientNEON(SB), NOSPLIT, $0-172
+	MOVD x_Columns+80(FP), R0
+	VDUP R0, V0.S4
+	WORD $0x4e21d800 // scvtf v0 v0
+	ADD $15, R0
+	AND $-16, R0
+	VDUP R0, V1.S4
+	WORD $0x4e21d821 // scvtf v1 v1
+	WORD $0x4ea0d421 // fsub v1 v1 v0
+	MOVD dy_Data_base+0(FP), R0
+	MOVD x_Data_base+48(FP), R1
+	MOVD dy_Rows+24(FP), R2
+loop0:
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V4.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V5.S4]
+	MOVD R1, R3
+	MOVD dy_Columns+32(FP), R4
+loop1:
+	FMOVQ 0(R3), F6
+	WORD $0x4e26d442 // fadd v2 v2 v6
+	FMOVQ 16(R3), F6
+	WORD $0x4e26d463 // fadd v3 v3 v6
+	FMOVQ 32(R3), F6
+	WORD $0x4e26d484 // fadd v4 v4 v6
+	FMOVQ 48(R3), F6
+	WORD $0x4e26d4a5 // fadd v5 v5 v6
+	ADD $64, R3
+	SUBS $16, R4
+	BGT loop1
+	WORD $0x4e23d442 // fadd v2 v2 v3
+	WORD $0x4e24d442 // fadd v2 v2 v4
+	WORD $0x4e25d442 // fadd v2 v2 v5
+	WORD $0x6e22d442 // faddp v2 v2 v2
+	WORD $0x6e22d442 // faddp v2 v2 v2
+	WORD $0x6e20fc42 // fdiv v2 v2 v0
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V4.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V5.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V6.S4]
+	MOVD R1, R3
+	MOVD dy_Columns+32(FP), R4
+loop2:
+	FMOVQ 0(R3), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	VFMLA V7.S4, V7.S4, V3.S4
+	FMOVQ 16(R3), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	VFMLA V7.S4, V7.S4, V4.S4
+	FMOVQ 32(R3), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	VFMLA V7.S4, V7.S4, V5.S4
+	FMOVQ 48(R3), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	VFMLA V7.S4, V7.S4, V6.S4
+	ADD $64, R3
+	SUBS $16, R4
+	BGT loop2
+	WORD $0x4e24d463 // fadd v3 v3 v4
+	WORD $0x4e25d463 // fadd v3 v3 v5
+	WORD $0x4e26d463 // fadd v3 v3 v6
+	WORD $0x6e23d463 // faddp v3 v3 v3
+	WORD $0x6e23d463 // faddp v3 v3 v3
+	WORD $0x6e22dc44 // fmul v4 v2 v2
+	WORD $0x6e21dc84 // fmul v4 v4 v1
+	WORD $0x4ea4d463 // fsub v3 v3 v4
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e25f463 // fmax v3 v3 v5
+	WORD $0x6e20fc63 // fdiv v3 v3 v0
+	FMOVS epsilon+168(FP), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x4e25d463 // fadd v3 v3 v5
+	WORD $0x6ea1f863 // fsqrt v3 v3
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6e23fc83 // fdiv v3 v4 v3
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V4.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V5.S4]
+	MOVD R0, R3
+	MOVD R1, R4
+	MOVD weight_base+96(FP), R5
+	MOVD dWeight_base+120(FP), R6
+	MOVD dBias_base+144(FP), R7
+	MOVD dy_Columns+32(FP), R8
+loop3:
+	FMOVQ 0(R3), F6
+	FMOVQ 0(R4), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	WORD $0x6e23dce7 // fmul v7 v7 v3
+	FMOVQ 0(R6), F8
+	FMOVQ 0(R7), F9
+	VFMLA V7.S4, V6.S4, V8.S4
+	FMOVQ F8, 0(R6)
+	WORD $0x4e26d529 // fadd v9 v9 v6
+	FMOVQ F9, 0(R7)
+	FMOVQ 0(R5), F10
+	WORD $0x6e2adcc6 // fmul v6 v6 v10
+	FMOVQ F6, 0(R3)
+	WORD $0x4e26d484 // fadd v4 v4 v6
+	VFMLA V7.S4, V6.S4, V5.S4
+	FMOVQ 16(R3), F6
+	FMOVQ 16(R4), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	WORD $0x6e23dce7 // fmul v7 v7 v3
+	FMOVQ 16(R6), F8
+	FMOVQ 16(R7), F9
+	VFMLA V7.S4, V6.S4, V8.S4
+	FMOVQ F8, 16(R6)
+	WORD $0x4e26d529 // fadd v9 v9 v6
+	FMOVQ F9, 16(R7)
+	FMOVQ 16(R5), F10
+	WORD $0x6e2adcc6 // fmul v6 v6 v10
+	FMOVQ F6, 16(R3)
+	WORD $0x4e26d484 // fadd v4 v4 v6
+	VFMLA V7.S4, V6.S4, V5.S4
+	FMOVQ 32(R3), F6
+	FMOVQ 32(R4), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	WORD $0x6e23dce7 // fmul v7 v7 v3
+	FMOVQ 32(R6), F8
+	FMOVQ 32(R7), F9
+	VFMLA V7.S4, V6.S4, V8.S4
+	FMOVQ F8, 32(R6)
+	WORD $0x4e26d529 // fadd v9 v9 v6
+	FMOVQ F9, 32(R7)
+	FMOVQ 32(R5), F10
+	WORD $0x6e2adcc6 // fmul v6 v6 v10
+	FMOVQ F6, 32(R3)
+	WORD $0x4e26d484 // fadd v4 v4 v6
+	VFMLA V7.S4, V6.S4, V5.S4
+	FMOVQ 48(R3), F6
+	FMOVQ 48(R4), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	WORD $0x6e23dce7 // fmul v7 v7 v3
+	FMOVQ 48(R6), F8
+	FMOVQ 48(R7), F9
+	VFMLA V7.S4, V6.S4, V8.S4
+	FMOVQ F8, 48(R6)
+	WORD $0x4e26d529 // fadd v9 v9 v6
+	FMOVQ F9, 48(R7)
+	FMOVQ 48(R5), F10
+	WORD $0x6e2adcc6 // fmul v6 v6 v10
+	FMOVQ F6, 48(R3)
+	WORD $0x4e26d484 // fadd v4 v4 v6
+	VFMLA V7.S4, V6.S4, V5.S4
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	SUBS $16, R8
+	BGT loop3
+	WORD $0x6e24d484 // faddp v4 v4 v4
+	WORD $0x6e24d484 // faddp v4 v4 v4
+	WORD $0x6e20fc84 // fdiv v4 v4 v0
+	WORD $0x6e25d4a5 // faddp v5 v5 v5
+	WORD $0x6e25d4a5 // faddp v5 v5 v5
+	WORD $0x6e20fca5 // fdiv v5 v5 v0
+	MOVD R0, R3
+	MOVD R1, R4
+	MOVD dy_Columns+32(FP), R5
+loop4:
+	FMOVQ 0(R3), F6
+	FMOVQ 0(R4), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	WORD $0x6e23dce7 // fmul v7 v7 v3
+	WORD $0x4ea4d4c6 // fsub v6 v6 v4
+	WORD $0x6e25dce7 // fmul v7 v7 v5
+	WORD $0x4ea7d4c6 // fsub v6 v6 v7
+	WORD $0x6e23dcc6 // fmul v6 v6 v3
+	FMOVQ F6, 0(R3)
+	FMOVQ 16(R3), F6
+	FMOVQ 16(R4), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	WORD $0x6e23dce7 // fmul v7 v7 v3
+	WORD $0x4ea4d4c6 // fsub v6 v6 v4
+	WORD $0x6e25dce7 // fmul v7 v7 v5
+	WORD $0x4ea7d4c6 // fsub v6 v6 v7
+	WORD $0x6e23dcc6 // fmul v6 v6 v3
+	FMOVQ F6, 16(R3)
+	FMOVQ 32(R3), F6
+	FMOVQ 32(R4), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	WORD $0x6e23dce7 // fmul v7 v7 v3
+	WORD $0x4ea4d4c6 // fsub v6 v6 v4
+	WORD $0x6e25dce7 // fmul v7 v7 v5
+	WORD $0x4ea7d4c6 // fsub v6 v6 v7
+	WORD $0x6e23dcc6 // fmul v6 v6 v3
+	FMOVQ F6, 32(R3)
+	FMOVQ 48(R3), F6
+	FMOVQ 48(R4), F7
+	WORD $0x4ea2d4e7 // fsub v7 v7 v2
+	WORD $0x6e23dce7 // fmul v7 v7 v3
+	WORD $0x4ea4d4c6 // fsub v6 v6 v4
+	WORD $0x6e25dce7 // fmul v7 v7 v5
+	WORD $0x4ea7d4c6 // fsub v6 v6 v7
+	WORD $0x6e23dcc6 // fmul v6 v6 v3
+	FMOVQ F6, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	SUBS $16, R5
+	BGT loop4
+	MOVD dy_Stride+40(FP), R3
+	LSL $2, R3
+	ADD R3, R0
+	MOVD x_Stride+88(FP), R3
+	LSL $2, R3
+	ADD R3, R1
+	SUBS $1, R2
+	BGT loop0
+	RET
+
 TEXT ·softmaxNEON(SB), NOSPLIT, $0-52
 	FMOVS scale+48(FP), F0
 	VDUP V0.S[0], V0.S4
-	MOVD $constants<>+72(SB), R19
+	MOVD $constants<>+104(SB), R19
 	VLD1R (R19), [V1.S4]
 	WORD $0x6e21dc00 // fmul v0 v0 v1
 	MOVD x_Data_base+0(FP), R0
 	MOVD x_Rows+24(FP), R1
 loop0:
-	MOVD $constants<>+76(SB), R19
+	MOVD $constants<>+108(SB), R19
 	VLD1R (R19), [V1.S4]
+	MOVD $constants<>+108(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+108(SB), R19
+	VLD1R (R19), [V3.S4]
+	MOVD $constants<>+108(SB), R19
+	VLD1R (R19), [V4.S4]
 	MOVD R0, R2
 	MOVD x_Columns+32(FP), R3
 loop1:
-	FMOVQ 0(R2), F2
-	WORD $0x4e22f421 // fmax v1 v1 v2
-	FMOVQ 16(R2), F2
-	WORD $0x4e22f421 // fmax v1 v1 v2
-	FMOVQ 32(R2), F2
-	WORD $0x4e22f421 // fmax v1 v1 v2
-	FMOVQ 48(R2), F2
-	WORD $0x4e22f421 // fmax v1 v1 v2
+	FMOVQ 0(R2), F5
+	WORD $0x4e25f421 // fmax v1 v1 v5
+	FMOVQ 16(R2), F5
+	WORD $0x4e25f442 // fmax v2 v2 v5
+	FMOVQ 32(R2), F5
+	WORD $0x4e25f463 // fmax v3 v3 v5
+	FMOVQ 48(R2), F5
+	WORD $0x4e25f484 // fmax v4 v4 v5
 	ADD $64, R2
 	SUBS $16, R3
 	BGT loop1
+	WORD $0x4e22f421 // fmax v1 v1 v2
+	WORD $0x4e23f421 // fmax v1 v1 v3
+	WORD $0x4e24f421 // fmax v1 v1 v4
 	WORD $0x6e21f421 // fmaxp v1 v1 v1
 	WORD $0x6e21f421 // fmaxp v1 v1 v1
-	MOVD $constants<>+60(SB), R19
+	MOVD $constants<>+0(SB), R19
 	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V4.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V5.S4]
 	MOVD R0, R2
 	MOVD x_Columns+32(FP), R3
 loop2:
-	FMOVQ 0(R2), F3
-	WORD $0x4ea1d463 // fsub v3 v3 v1
-	WORD $0x6e20dc63 // fmul v3 v3 v0
+	FMOVQ 0(R2), F6
+	WORD $0x4ea1d4c6 // fsub v6 v6 v1
+	WORD $0x6e20dcc6 // fmul v6 v6 v0
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f4c6 // fmax v6 v6 v7
+	WORD $0x4e21a8c7 // fcvtns v7 v6
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4c6 // fsub v6 v6 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
 	MOVD $constants<>+80(SB), R19
-	VLD1R (R19), [V4.S4]
-	WORD $0x4e24f463 // fmax v3 v3 v4
-	WORD $0x4e21a864 // fcvtns v4 v3
-	WORD $0x4e21d885 // scvtf v5 v4
-	WORD $0x4ea5d463 // fsub v3 v3 v5
-	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	WORD $0x4ea78526 // add v6 v9 v7
+	WORD $0x4e26d442 // fadd v2 v2 v6
+	FMOVQ F6, 0(R2)
+	FMOVQ 16(R2), F6
+	WORD $0x4ea1d4c6 // fsub v6 v6 v1
+	WORD $0x6e20dcc6 // fmul v6 v6 v0
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
-	VLD1R (R19), [V7.S4]
-	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
-	VLD1R (R19), [V7.S4]
-	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	WORD $0x4ea484c3 // add v3 v6 v4
-	WORD $0x4e23d442 // fadd v2 v2 v3
-	FMOVQ F3, 0(R2)
-	FMOVQ 16(R2), F3
-	WORD $0x4ea1d463 // fsub v3 v3 v1
-	WORD $0x6e20dc63 // fmul v3 v3 v0
+	WORD $0x4e27f4c6 // fmax v6 v6 v7
+	WORD $0x4e21a8c7 // fcvtns v7 v6
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4c6 // fsub v6 v6 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
 	MOVD $constants<>+80(SB), R19
-	VLD1R (R19), [V4.S4]
-	WORD $0x4e24f463 // fmax v3 v3 v4
-	WORD $0x4e21a864 // fcvtns v4 v3
-	WORD $0x4e21d885 // scvtf v5 v4
-	WORD $0x4ea5d463 // fsub v3 v3 v5
-	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	WORD $0x4ea78526 // add v6 v9 v7
+	WORD $0x4e26d463 // fadd v3 v3 v6
+	FMOVQ F6, 16(R2)
+	FMOVQ 32(R2), F6
+	WORD $0x4ea1d4c6 // fsub v6 v6 v1
+	WORD $0x6e20dcc6 // fmul v6 v6 v0
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
-	VLD1R (R19), [V7.S4]
-	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
-	VLD1R (R19), [V7.S4]
-	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	WORD $0x4ea484c3 // add v3 v6 v4
-	WORD $0x4e23d442 // fadd v2 v2 v3
-	FMOVQ F3, 16(R2)
-	FMOVQ 32(R2), F3
-	WORD $0x4ea1d463 // fsub v3 v3 v1
-	WORD $0x6e20dc63 // fmul v3 v3 v0
+	WORD $0x4e27f4c6 // fmax v6 v6 v7
+	WORD $0x4e21a8c7 // fcvtns v7 v6
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4c6 // fsub v6 v6 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
 	MOVD $constants<>+80(SB), R19
-	VLD1R (R19), [V4.S4]
-	WORD $0x4e24f463 // fmax v3 v3 v4
-	WORD $0x4e21a864 // fcvtns v4 v3
-	WORD $0x4e21d885 // scvtf v5 v4
-	WORD $0x4ea5d463 // fsub v3 v3 v5
-	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	WORD $0x4ea78526 // add v6 v9 v7
+	WORD $0x4e26d484 // fadd v4 v4 v6
+	FMOVQ F6, 32(R2)
+	FMOVQ 48(R2), F6
+	WORD $0x4ea1d4c6 // fsub v6 v6 v1
+	WORD $0x6e20dcc6 // fmul v6 v6 v0
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
-	VLD1R (R19), [V7.S4]
-	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
-	VLD1R (R19), [V7.S4]
-	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	WORD $0x4ea484c3 // add v3 v6 v4
-	WORD $0x4e23d442 // fadd v2 v2 v3
-	FMOVQ F3, 32(R2)
-	FMOVQ 48(R2), F3
-	WORD $0x4ea1d463 // fsub v3 v3 v1
-	WORD $0x6e20dc63 // fmul v3 v3 v0
+	WORD $0x4e27f4c6 // fmax v6 v6 v7
+	WORD $0x4e21a8c7 // fcvtns v7 v6
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4c6 // fsub v6 v6 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
 	MOVD $constants<>+80(SB), R19
-	VLD1R (R19), [V4.S4]
-	WORD $0x4e24f463 // fmax v3 v3 v4
-	WORD $0x4e21a864 // fcvtns v4 v3
-	WORD $0x4e21d885 // scvtf v5 v4
-	WORD $0x4ea5d463 // fsub v3 v3 v5
-	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
-	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
-	VLD1R (R19), [V7.S4]
-	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
-	VLD1R (R19), [V7.S4]
-	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
-	VLD1R (R19), [V6.S4]
-	VFMLA V3.S4, V7.S4, V6.S4
-	WORD $0x4ea484c3 // add v3 v6 v4
-	WORD $0x4e23d442 // fadd v2 v2 v3
-	FMOVQ F3, 48(R2)
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	WORD $0x4ea78526 // add v6 v9 v7
+	WORD $0x4e26d4a5 // fadd v5 v5 v6
+	FMOVQ F6, 48(R2)
 	ADD $64, R2
 	SUBS $16, R3
 	BGT loop2
+	WORD $0x4e23d442 // fadd v2 v2 v3
+	WORD $0x4e24d442 // fadd v2 v2 v4
+	WORD $0x4e25d442 // fadd v2 v2 v5
 	WORD $0x6e22d442 // faddp v2 v2 v2
 	WORD $0x6e22d442 // faddp v2 v2 v2
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x6e22fc62 // fdiv v2 v3 v2
 	MOVD R0, R2
@@ -657,45 +1735,115 @@ loop3:
 	BGT loop0
 	RET
 
+TEXT ·softmaxgradientNEON(SB), NOSPLIT, $0-100
+	FMOVS scale+96(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD dy_Data_base+0(FP), R0
+	MOVD y_Data_base+48(FP), R1
+	MOVD dy_Rows+24(FP), R2
+loop0:
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V1.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V2.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V3.S4]
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V4.S4]
+	MOVD R0, R3
+	MOVD R1, R4
+	MOVD dy_Columns+32(FP), R5
+loop1:
+	FMOVQ 0(R3), F5
+	FMOVQ 0(R4), F6
+	VFMLA V6.S4, V5.S4, V1.S4
+	FMOVQ 16(R3), F5
+	FMOVQ 16(R4), F6
+	VFMLA V6.S4, V5.S4, V2.S4
+	FMOVQ 32(R3), F5
+	FMOVQ 32(R4), F6
+	VFMLA V6.S4, V5.S4, V3.S4
+	FMOVQ 48(R3), F5
+	FMOVQ 48(R4), F6
+	VFMLA V6.S4, V5.S4, V4.S4
+	ADD $64, R3
+	ADD $64, R4
+	SUBS $16, R5
+	BGT loop1
+	WORD $0x4e22d421 // fadd v1 v1 v2
+	WORD $0x4e23d421 // fadd v1 v1 v3
+	WORD $0x4e24d421 // fadd v1 v1 v4
+	WORD $0x6e21d421 // faddp v1 v1 v1
+	WORD $0x6e21d421 // faddp v1 v1 v1
+	MOVD R0, R3
+	MOVD R1, R4
+	MOVD dy_Columns+32(FP), R5
+loop2:
+	FMOVQ 0(R3), F2
+	WORD $0x4ea1d442 // fsub v2 v2 v1
+	FMOVQ 0(R4), F3
+	WORD $0x6e23dc42 // fmul v2 v2 v3
+	WORD $0x6e20dc42 // fmul v2 v2 v0
+	FMOVQ F2, 0(R3)
+	FMOVQ 16(R3), F2
+	WORD $0x4ea1d442 // fsub v2 v2 v1
+	FMOVQ 16(R4), F3
+	WORD $0x6e23dc42 // fmul v2 v2 v3
+	WORD $0x6e20dc42 // fmul v2 v2 v0
+	FMOVQ F2, 16(R3)
+	FMOVQ 32(R3), F2
+	WORD $0x4ea1d442 // fsub v2 v2 v1
+	FMOVQ 32(R4), F3
+	WORD $0x6e23dc42 // fmul v2 v2 v3
+	WORD $0x6e20dc42 // fmul v2 v2 v0
+	FMOVQ F2, 32(R3)
+	FMOVQ 48(R3), F2
+	WORD $0x4ea1d442 // fsub v2 v2 v1
+	FMOVQ 48(R4), F3
+	WORD $0x6e23dc42 // fmul v2 v2 v3
+	WORD $0x6e20dc42 // fmul v2 v2 v0
+	FMOVQ F2, 48(R3)
+	ADD $64, R3
+	ADD $64, R4
+	SUBS $16, R5
+	BGT loop2
+	MOVD dy_Stride+40(FP), R3
+	LSL $2, R3
+	ADD R3, R0
+	MOVD y_Stride+88(FP), R3
+	LSL $2, R3
+	ADD R3, R1
+	SUBS $1, R2
+	BGT loop0
+	RET
+
 TEXT ·phiNEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>+0(SB), R19
+	VLD1R (R19), [V0.S4]
+	MOVD $constants<>+116(SB), R19
+	VLD1R (R19), [V1.S4]
 	MOVD x_Data_base+0(FP), R0
 	MOVD x_Rows+24(FP), R1
 loop0:
 	MOVD R0, R2
 	MOVD x_Columns+32(FP), R3
 loop1:
-	FMOVQ 0(R2), F0
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e21f400 // fmax v0 v0 v1
-	MOVD $constants<>+84(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e21d400 // fadd v0 v0 v1
-	FMOVQ F0, 0(R2)
-	FMOVQ 16(R2), F0
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e21f400 // fmax v0 v0 v1
-	MOVD $constants<>+84(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e21d400 // fadd v0 v0 v1
-	FMOVQ F0, 16(R2)
-	FMOVQ 32(R2), F0
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e21f400 // fmax v0 v0 v1
-	MOVD $constants<>+84(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e21d400 // fadd v0 v0 v1
-	FMOVQ F0, 32(R2)
-	FMOVQ 48(R2), F0
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e21f400 // fmax v0 v0 v1
-	MOVD $constants<>+84(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x4e21d400 // fadd v0 v0 v1
-	FMOVQ F0, 48(R2)
+	FMOVQ 0(R2), F2
+	WORD $0x4e20f442 // fmax v2 v2 v0
+	WORD $0x4e21d442 // fadd v2 v2 v1
+	FMOVQ F2, 0(R2)
+	FMOVQ 16(R2), F2
+	WORD $0x4e20f442 // fmax v2 v2 v0
+	WORD $0x4e21d442 // fadd v2 v2 v1
+	FMOVQ F2, 16(R2)
+	FMOVQ 32(R2), F2
+	WORD $0x4e20f442 // fmax v2 v2 v0
+	WORD $0x4e21d442 // fadd v2 v2 v1
+	FMOVQ F2, 32(R2)
+	FMOVQ 48(R2), F2
+	WORD $0x4e20f442 // fmax v2 v2 v0
+	WORD $0x4e21d442 // fadd v2 v2 v1
+	FMOVQ F2, 48(R2)
 	ADD $64, R2
 	SUBS $16, R3
 	BGT loop1
@@ -706,89 +1854,52 @@ loop1:
 	BGT loop0
 	RET
 
-TEXT ·normalizedphiNEON(SB), NOSPLIT, $0-72
-	MOVD x_Data_base+0(FP), R0
-	MOVD x_Rows+24(FP), R1
-loop0:
-	MOVD $constants<>+60(SB), R19
+TEXT ·phigradientNEON(SB), NOSPLIT, $0-96
+	MOVD $constants<>+116(SB), R19
 	VLD1R (R19), [V0.S4]
-	MOVD R0, R2
-	MOVD totals_base+48(FP), R3
-	MOVD x_Columns+32(FP), R4
-loop1:
-	FMOVQ 0(R2), F1
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4e22f421 // fmax v1 v1 v2
-	MOVD $constants<>+84(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4e22d421 // fadd v1 v1 v2
-	FMOVQ F1, 0(R2)
-	FMOVQ 0(R3), F2
-	VFMLA V2.S4, V1.S4, V0.S4
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4e22f421 // fmax v1 v1 v2
-	MOVD $constants<>+84(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4e22d421 // fadd v1 v1 v2
-	FMOVQ F1, 16(R2)
-	FMOVQ 16(R3), F2
-	VFMLA V2.S4, V1.S4, V0.S4
-	FMOVQ 32(R2), F1
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4e22f421 // fmax v1 v1 v2
-	MOVD $constants<>+84(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4e22d421 // fadd v1 v1 v2
-	FMOVQ F1, 32(R2)
-	FMOVQ 32(R3), F2
-	VFMLA V2.S4, V1.S4, V0.S4
-	FMOVQ 48(R2), F1
-	MOVD $constants<>+60(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4e22f421 // fmax v1 v1 v2
-	MOVD $constants<>+84(SB), R19
-	VLD1R (R19), [V2.S4]
-	WORD $0x4e22d421 // fadd v1 v1 v2
-	FMOVQ F1, 48(R2)
-	FMOVQ 48(R3), F2
-	VFMLA V2.S4, V1.S4, V0.S4
-	ADD $64, R2
-	ADD $64, R3
-	SUBS $16, R4
-	BGT loop1
-	WORD $0x6e20d400 // faddp v0 v0 v0
-	WORD $0x6e20d400 // faddp v0 v0 v0
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V1.S4]
-	WORD $0x6e20fc20 // fdiv v0 v1 v0
-	MOVD R0, R2
+	MOVD dy_Data_base+0(FP), R0
+	MOVD y_Data_base+48(FP), R1
+	MOVD dy_Rows+24(FP), R2
+loop0:
 	MOVD R0, R3
-	MOVD x_Columns+32(FP), R4
-loop2:
+	MOVD R1, R4
+	MOVD dy_Columns+32(FP), R5
+loop1:
 	FMOVQ 0(R3), F1
-	WORD $0x6e20dc21 // fmul v1 v1 v0
-	FMOVQ F1, 0(R2)
+	FMOVQ 0(R4), F2
+	WORD $0x6ea28402 // sub v2 v0 v2
+	WORD $0x4f210442 // sshr #31 v2 v2
+	WORD $0x4e221c21 // and v1 v1 v2
+	FMOVQ F1, 0(R3)
 	FMOVQ 16(R3), F1
-	WORD $0x6e20dc21 // fmul v1 v1 v0
-	FMOVQ F1, 16(R2)
+	FMOVQ 16(R4), F2
+	WORD $0x6ea28402 // sub v2 v0 v2
+	WORD $0x4f210442 // sshr #31 v2 v2
+	WORD $0x4e221c21 // and v1 v1 v2
+	FMOVQ F1, 16(R3)
 	FMOVQ 32(R3), F1
-	WORD $0x6e20dc21 // fmul v1 v1 v0
-	FMOVQ F1, 32(R2)
+	FMOVQ 32(R4), F2
+	WORD $0x6ea28402 // sub v2 v0 v2
+	WORD $0x4f210442 // sshr #31 v2 v2
+	WORD $0x4e221c21 // and v1 v1 v2
+	FMOVQ F1, 32(R3)
 	FMOVQ 48(R3), F1
-	WORD $0x6e20dc21 // fmul v1 v1 v0
-	FMOVQ F1, 48(R2)
-	ADD $64, R2
+	FMOVQ 48(R4), F2
+	WORD $0x6ea28402 // sub v2 v0 v2
+	WORD $0x4f210442 // sshr #31 v2 v2
+	WORD $0x4e221c21 // and v1 v1 v2
+	FMOVQ F1, 48(R3)
 	ADD $64, R3
-	SUBS $16, R4
-	BGT loop2
-	MOVD x_Stride+40(FP), R2
-	LSL $2, R2
-	ADD R2, R0
-	SUBS $1, R1
+	ADD $64, R4
+	SUBS $16, R5
+	BGT loop1
+	MOVD dy_Stride+40(FP), R3
+	LSL $2, R3
+	ADD R3, R0
+	MOVD y_Stride+88(FP), R3
+	LSL $2, R3
+	ADD R3, R1
+	SUBS $1, R2
 	BGT loop0
 	RET
 
@@ -809,199 +1920,199 @@ loop1:
 	FMOVQ 0(R6), F1
 	FMOVQ 0(R7), F2
 	FMOVQ 0(R8), F3
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0 v0 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f400 // fmax v0 v0 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f400 // fmin v0 v0 v4
 	WORD $0x4e21a804 // fcvtns v4 v0
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d400 // fsub v0 v0 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V0.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V0.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
 	WORD $0x4ea484c0 // add v0 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d400 // fadd v0 v0 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e20fc80 // fdiv v0 v4 v0
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc21 // fmul v1 v1 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f421 // fmax v1 v1 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f421 // fmin v1 v1 v4
 	WORD $0x4e21a824 // fcvtns v4 v1
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d421 // fsub v1 v1 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V1.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V1.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
 	WORD $0x4ea484c1 // add v1 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d421 // fadd v1 v1 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e21fc81 // fdiv v1 v4 v1
-	MOVD $constants<>+96(SB), R19
+	MOVD $constants<>+128(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc42 // fmul v2 v2 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f442 // fmax v2 v2 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f442 // fmin v2 v2 v4
 	WORD $0x4e21a844 // fcvtns v4 v2
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d442 // fsub v2 v2 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V2.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V2.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
 	WORD $0x4ea484c2 // add v2 v6 v4
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V4.S4]
-	WORD $0x4e24d442 // fadd v2 v2 v4
 	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
+	WORD $0x4e24d442 // fadd v2 v2 v4
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V4.S4]
 	WORD $0x6e22fc82 // fdiv v2 v4 v2
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4d442 // fsub v2 v2 v4
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc63 // fmul v3 v3 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f463 // fmax v3 v3 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f463 // fmin v3 v3 v4
 	WORD $0x4e21a864 // fcvtns v4 v3
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d463 // fsub v3 v3 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
 	WORD $0x4ea484c3 // add v3 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d463 // fadd v3 v3 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e23fc83 // fdiv v3 v4 v3
 	FMOVQ 0(R4), F4
 	WORD $0x6e21dc84 // fmul v4 v4 v1
 	VFMLA V2.S4, V0.S4, V4.S4
 	FMOVQ F4, 0(R4)
-	MOVD $constants<>+96(SB), R19
+	MOVD $constants<>+128(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x6e25dc84 // fmul v4 v4 v5
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e25f484 // fmax v4 v4 v5
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea5f484 // fmin v4 v4 v5
 	WORD $0x4e21a885 // fcvtns v5 v4
 	WORD $0x4e21d8a6 // scvtf v6 v5
 	WORD $0x4ea6d484 // fsub v4 v4 v6
 	WORD $0x4f3754a5 // shl #23 v5 v5
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V8.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V8.S4]
 	VFMLA V4.S4, V7.S4, V8.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V8.S4]
 	VFMLA V4.S4, V7.S4, V8.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
 	WORD $0x4ea584e4 // add v4 v7 v5
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V5.S4]
-	WORD $0x4e25d484 // fadd v4 v4 v5
 	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V5.S4]
+	WORD $0x4e25d484 // fadd v4 v4 v5
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V5.S4]
 	WORD $0x6e24fca4 // fdiv v4 v5 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea5d484 // fsub v4 v4 v5
 	WORD $0x6e23dc84 // fmul v4 v4 v3
@@ -1010,199 +2121,199 @@ loop1:
 	FMOVQ 16(R6), F1
 	FMOVQ 16(R7), F2
 	FMOVQ 16(R8), F3
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0 v0 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f400 // fmax v0 v0 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f400 // fmin v0 v0 v4
 	WORD $0x4e21a804 // fcvtns v4 v0
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d400 // fsub v0 v0 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V0.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V0.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
 	WORD $0x4ea484c0 // add v0 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d400 // fadd v0 v0 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e20fc80 // fdiv v0 v4 v0
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc21 // fmul v1 v1 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f421 // fmax v1 v1 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f421 // fmin v1 v1 v4
 	WORD $0x4e21a824 // fcvtns v4 v1
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d421 // fsub v1 v1 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V1.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V1.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
 	WORD $0x4ea484c1 // add v1 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d421 // fadd v1 v1 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e21fc81 // fdiv v1 v4 v1
-	MOVD $constants<>+96(SB), R19
+	MOVD $constants<>+128(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc42 // fmul v2 v2 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f442 // fmax v2 v2 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f442 // fmin v2 v2 v4
 	WORD $0x4e21a844 // fcvtns v4 v2
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d442 // fsub v2 v2 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V2.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V2.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
 	WORD $0x4ea484c2 // add v2 v6 v4
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V4.S4]
-	WORD $0x4e24d442 // fadd v2 v2 v4
 	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
+	WORD $0x4e24d442 // fadd v2 v2 v4
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V4.S4]
 	WORD $0x6e22fc82 // fdiv v2 v4 v2
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4d442 // fsub v2 v2 v4
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc63 // fmul v3 v3 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f463 // fmax v3 v3 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f463 // fmin v3 v3 v4
 	WORD $0x4e21a864 // fcvtns v4 v3
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d463 // fsub v3 v3 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
 	WORD $0x4ea484c3 // add v3 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d463 // fadd v3 v3 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e23fc83 // fdiv v3 v4 v3
 	FMOVQ 16(R4), F4
 	WORD $0x6e21dc84 // fmul v4 v4 v1
 	VFMLA V2.S4, V0.S4, V4.S4
 	FMOVQ F4, 16(R4)
-	MOVD $constants<>+96(SB), R19
+	MOVD $constants<>+128(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x6e25dc84 // fmul v4 v4 v5
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e25f484 // fmax v4 v4 v5
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea5f484 // fmin v4 v4 v5
 	WORD $0x4e21a885 // fcvtns v5 v4
 	WORD $0x4e21d8a6 // scvtf v6 v5
 	WORD $0x4ea6d484 // fsub v4 v4 v6
 	WORD $0x4f3754a5 // shl #23 v5 v5
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V8.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V8.S4]
 	VFMLA V4.S4, V7.S4, V8.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V8.S4]
 	VFMLA V4.S4, V7.S4, V8.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
 	WORD $0x4ea584e4 // add v4 v7 v5
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V5.S4]
-	WORD $0x4e25d484 // fadd v4 v4 v5
 	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V5.S4]
+	WORD $0x4e25d484 // fadd v4 v4 v5
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V5.S4]
 	WORD $0x6e24fca4 // fdiv v4 v5 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea5d484 // fsub v4 v4 v5
 	WORD $0x6e23dc84 // fmul v4 v4 v3
@@ -1211,199 +2322,199 @@ loop1:
 	FMOVQ 32(R6), F1
 	FMOVQ 32(R7), F2
 	FMOVQ 32(R8), F3
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0 v0 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f400 // fmax v0 v0 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f400 // fmin v0 v0 v4
 	WORD $0x4e21a804 // fcvtns v4 v0
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d400 // fsub v0 v0 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V0.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V0.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
 	WORD $0x4ea484c0 // add v0 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d400 // fadd v0 v0 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e20fc80 // fdiv v0 v4 v0
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc21 // fmul v1 v1 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f421 // fmax v1 v1 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f421 // fmin v1 v1 v4
 	WORD $0x4e21a824 // fcvtns v4 v1
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d421 // fsub v1 v1 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V1.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V1.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
 	WORD $0x4ea484c1 // add v1 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d421 // fadd v1 v1 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e21fc81 // fdiv v1 v4 v1
-	MOVD $constants<>+96(SB), R19
+	MOVD $constants<>+128(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc42 // fmul v2 v2 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f442 // fmax v2 v2 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f442 // fmin v2 v2 v4
 	WORD $0x4e21a844 // fcvtns v4 v2
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d442 // fsub v2 v2 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V2.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V2.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
 	WORD $0x4ea484c2 // add v2 v6 v4
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V4.S4]
-	WORD $0x4e24d442 // fadd v2 v2 v4
 	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
+	WORD $0x4e24d442 // fadd v2 v2 v4
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V4.S4]
 	WORD $0x6e22fc82 // fdiv v2 v4 v2
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4d442 // fsub v2 v2 v4
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc63 // fmul v3 v3 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f463 // fmax v3 v3 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f463 // fmin v3 v3 v4
 	WORD $0x4e21a864 // fcvtns v4 v3
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d463 // fsub v3 v3 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
 	WORD $0x4ea484c3 // add v3 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d463 // fadd v3 v3 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e23fc83 // fdiv v3 v4 v3
 	FMOVQ 32(R4), F4
 	WORD $0x6e21dc84 // fmul v4 v4 v1
 	VFMLA V2.S4, V0.S4, V4.S4
 	FMOVQ F4, 32(R4)
-	MOVD $constants<>+96(SB), R19
+	MOVD $constants<>+128(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x6e25dc84 // fmul v4 v4 v5
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e25f484 // fmax v4 v4 v5
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea5f484 // fmin v4 v4 v5
 	WORD $0x4e21a885 // fcvtns v5 v4
 	WORD $0x4e21d8a6 // scvtf v6 v5
 	WORD $0x4ea6d484 // fsub v4 v4 v6
 	WORD $0x4f3754a5 // shl #23 v5 v5
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V8.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V8.S4]
 	VFMLA V4.S4, V7.S4, V8.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V8.S4]
 	VFMLA V4.S4, V7.S4, V8.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
 	WORD $0x4ea584e4 // add v4 v7 v5
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V5.S4]
-	WORD $0x4e25d484 // fadd v4 v4 v5
 	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V5.S4]
+	WORD $0x4e25d484 // fadd v4 v4 v5
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V5.S4]
 	WORD $0x6e24fca4 // fdiv v4 v5 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea5d484 // fsub v4 v4 v5
 	WORD $0x6e23dc84 // fmul v4 v4 v3
@@ -1412,199 +2523,199 @@ loop1:
 	FMOVQ 48(R6), F1
 	FMOVQ 48(R7), F2
 	FMOVQ 48(R8), F3
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0 v0 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f400 // fmax v0 v0 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f400 // fmin v0 v0 v4
 	WORD $0x4e21a804 // fcvtns v4 v0
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d400 // fsub v0 v0 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V0.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V0.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V0.S4, V7.S4, V6.S4
 	WORD $0x4ea484c0 // add v0 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d400 // fadd v0 v0 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e20fc80 // fdiv v0 v4 v0
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc21 // fmul v1 v1 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f421 // fmax v1 v1 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f421 // fmin v1 v1 v4
 	WORD $0x4e21a824 // fcvtns v4 v1
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d421 // fsub v1 v1 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V1.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V1.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V1.S4, V7.S4, V6.S4
 	WORD $0x4ea484c1 // add v1 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d421 // fadd v1 v1 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e21fc81 // fdiv v1 v4 v1
-	MOVD $constants<>+96(SB), R19
+	MOVD $constants<>+128(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc42 // fmul v2 v2 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f442 // fmax v2 v2 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f442 // fmin v2 v2 v4
 	WORD $0x4e21a844 // fcvtns v4 v2
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d442 // fsub v2 v2 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V2.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V2.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V2.S4, V7.S4, V6.S4
 	WORD $0x4ea484c2 // add v2 v6 v4
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V4.S4]
-	WORD $0x4e24d442 // fadd v2 v2 v4
 	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
+	WORD $0x4e24d442 // fadd v2 v2 v4
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V4.S4]
 	WORD $0x6e22fc82 // fdiv v2 v4 v2
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4d442 // fsub v2 v2 v4
-	MOVD $constants<>+88(SB), R19
+	MOVD $constants<>+120(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc63 // fmul v3 v3 v4
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24f463 // fmax v3 v3 v4
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea4f463 // fmin v3 v3 v4
 	WORD $0x4e21a864 // fcvtns v4 v3
 	WORD $0x4e21d885 // scvtf v5 v4
 	WORD $0x4ea5d463 // fsub v3 v3 v5
 	WORD $0x4f375484 // shl #23 v4 v4
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V7.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V3.S4, V6.S4, V7.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V6.S4]
 	VFMLA V3.S4, V7.S4, V6.S4
 	WORD $0x4ea484c3 // add v3 v6 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e24d463 // fadd v3 v3 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e23fc83 // fdiv v3 v4 v3
 	FMOVQ 48(R4), F4
 	WORD $0x6e21dc84 // fmul v4 v4 v1
 	VFMLA V2.S4, V0.S4, V4.S4
 	FMOVQ F4, 48(R4)
-	MOVD $constants<>+96(SB), R19
+	MOVD $constants<>+128(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x6e25dc84 // fmul v4 v4 v5
-	MOVD $constants<>+80(SB), R19
+	MOVD $constants<>+112(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e25f484 // fmax v4 v4 v5
-	MOVD $constants<>+92(SB), R19
+	MOVD $constants<>+124(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea5f484 // fmin v4 v4 v5
 	WORD $0x4e21a885 // fcvtns v5 v4
 	WORD $0x4e21d8a6 // scvtf v6 v5
 	WORD $0x4ea6d484 // fsub v4 v4 v6
 	WORD $0x4f3754a5 // shl #23 v5 v5
-	MOVD $constants<>+36(SB), R19
+	MOVD $constants<>+64(SB), R19
 	VLD1R (R19), [V8.S4]
-	MOVD $constants<>+40(SB), R19
+	MOVD $constants<>+68(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
-	MOVD $constants<>+44(SB), R19
+	MOVD $constants<>+72(SB), R19
 	VLD1R (R19), [V8.S4]
 	VFMLA V4.S4, V7.S4, V8.S4
-	MOVD $constants<>+48(SB), R19
+	MOVD $constants<>+76(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
-	MOVD $constants<>+52(SB), R19
+	MOVD $constants<>+80(SB), R19
 	VLD1R (R19), [V8.S4]
 	VFMLA V4.S4, V7.S4, V8.S4
-	MOVD $constants<>+56(SB), R19
+	MOVD $constants<>+84(SB), R19
 	VLD1R (R19), [V7.S4]
 	VFMLA V4.S4, V8.S4, V7.S4
 	WORD $0x4ea584e4 // add v4 v7 v5
-	MOVD $constants<>+64(SB), R19
-	VLD1R (R19), [V5.S4]
-	WORD $0x4e25d484 // fadd v4 v4 v5
 	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V5.S4]
+	WORD $0x4e25d484 // fadd v4 v4 v5
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V5.S4]
 	WORD $0x6e24fca4 // fdiv v4 v5 v4
-	MOVD $constants<>+64(SB), R19
+	MOVD $constants<>+100(SB), R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea5d484 // fsub v4 v4 v5
 	WORD $0x6e23dc84 // fmul v4 v4 v3
@@ -1627,552 +2738,2908 @@ loop1:
 	BGT loop0
 	RET
 
-TEXT ·float1x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Start+24(FP), R0
-	MOVD t_StartStride+72(FP), R1
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	ADD R1, R0
-	MOVD t_AColumnStride+48(FP), R0
-	MOVD t_BStride+56(FP), R1
-	MOVD t_ARowStride+40(FP), R2
-	MOVD t_A+0(FP), R3
-	MOVD t_B+8(FP), R4
-	MOVD t_Prefetch+80(FP), R5
-	MOVD t_PrefetchStep+88(FP), R6
-	MOVD t_Depth+32(FP), R7
+TEXT ·lstmgradientNEON(SB), NOSPLIT, $0-192
+	MOVD dCell_Data_base+0(FP), R0
+	MOVD dCell_Rows+24(FP), R1
 loop0:
+	MOVD R0, R2
+	MOVD dHidden_base+48(FP), R3
+	MOVD before_base+72(FP), R4
+	MOVD input_base+96(FP), R5
+	MOVD forget_base+120(FP), R6
+	MOVD candidate_base+144(FP), R7
+	MOVD output_base+168(FP), R8
+	MOVD dCell_Columns+32(FP), R9
+loop1:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R3), F1
+	FMOVQ 0(R4), F2
+	FMOVQ 0(R5), F3
+	FMOVQ 0(R6), F4
+	FMOVQ 0(R7), F5
+	FMOVQ 0(R8), F6
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dc63 // fmul v3 v3 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f463 // fmax v3 v3 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f463 // fmin v3 v3 v7
+	WORD $0x4e21a867 // fcvtns v7 v3
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d463 // fsub v3 v3 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V3.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V3.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	WORD $0x4ea78523 // add v3 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d463 // fadd v3 v3 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e23fce3 // fdiv v3 v7 v3
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4 v4 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f484 // fmax v4 v4 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f484 // fmin v4 v4 v7
+	WORD $0x4e21a887 // fcvtns v7 v4
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d484 // fsub v4 v4 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V4.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V4.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	WORD $0x4ea78524 // add v4 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d484 // fadd v4 v4 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e24fce4 // fdiv v4 v7 v4
+	MOVD $constants<>+128(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5 v5 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f4a5 // fmax v5 v5 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f4a5 // fmin v5 v5 v7
+	WORD $0x4e21a8a7 // fcvtns v7 v5
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4a5 // fsub v5 v5 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V5.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V5.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	WORD $0x4ea78525 // add v5 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5 v5 v7
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e25fce5 // fdiv v5 v7 v5
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7d4a5 // fsub v5 v5 v7
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6 v6 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f4c6 // fmax v6 v6 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f4c6 // fmin v6 v6 v7
+	WORD $0x4e21a8c7 // fcvtns v7 v6
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4c6 // fsub v6 v6 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	WORD $0x4ea78526 // add v6 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d4c6 // fadd v6 v6 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e26fce6 // fdiv v6 v7 v6
+	WORD $0x6e22dc87 // fmul v7 v4 v2
+	VFMLA V5.S4, V3.S4, V7.S4
+	MOVD $constants<>+128(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7 v7 v8
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28f4e7 // fmax v7 v7 v8
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4ea8f4e7 // fmin v7 v7 v8
+	WORD $0x4e21a8e8 // fcvtns v8 v7
+	WORD $0x4e21d909 // scvtf v9 v8
+	WORD $0x4ea9d4e7 // fsub v7 v7 v9
+	WORD $0x4f375508 // shl #23 v8 v8
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V11.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V11.S4]
+	VFMLA V7.S4, V10.S4, V11.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V11.S4]
+	VFMLA V7.S4, V10.S4, V11.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	WORD $0x4ea88547 // add v7 v10 v8
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28d4e7 // fadd v7 v7 v8
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e27fd07 // fdiv v7 v8 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4ea8d4e7 // fsub v7 v7 v8
+	WORD $0x6e26dc21 // fmul v1 v1 v6
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e27dd08 // fmul v8 v8 v7
+	WORD $0x6e27dd08 // fmul v8 v8 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4e29d508 // fadd v8 v8 v9
+	VFMLA V8.S4, V1.S4, V0.S4
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x6e23dd29 // fmul v9 v9 v3
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V10.S4]
+	WORD $0x4e2ad529 // fadd v9 v9 v10
+	WORD $0x6e23dd29 // fmul v9 v9 v3
+	WORD $0x6e25dd29 // fmul v9 v9 v5
+	WORD $0x6e20dd29 // fmul v9 v9 v0
+	FMOVQ F9, 0(R5)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V10.S4]
+	WORD $0x6e24dd4a // fmul v10 v10 v4
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V11.S4]
+	WORD $0x4e2bd54a // fadd v10 v10 v11
+	WORD $0x6e24dd4a // fmul v10 v10 v4
+	WORD $0x6e22dd4a // fmul v10 v10 v2
+	WORD $0x6e20dd4a // fmul v10 v10 v0
+	FMOVQ F10, 0(R6)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V11.S4]
+	WORD $0x6e25dd6b // fmul v11 v11 v5
+	WORD $0x6e25dd6b // fmul v11 v11 v5
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x4e2cd56b // fadd v11 v11 v12
+	WORD $0x6e23dd6b // fmul v11 v11 v3
+	WORD $0x6e20dd6b // fmul v11 v11 v0
+	FMOVQ F11, 0(R7)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x6e26dd8c // fmul v12 v12 v6
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V13.S4]
+	WORD $0x4e2dd58c // fadd v12 v12 v13
+	WORD $0x6e27dd8c // fmul v12 v12 v7
+	WORD $0x6e21dd8c // fmul v12 v12 v1
+	FMOVQ F12, 0(R8)
+	WORD $0x6e24dc00 // fmul v0 v0 v4
+	FMOVQ F0, 0(R2)
+	FMOVQ 16(R2), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 16(R4), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 16(R6), F4
+	FMOVQ 16(R7), F5
+	FMOVQ 16(R8), F6
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dc63 // fmul v3 v3 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f463 // fmax v3 v3 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f463 // fmin v3 v3 v7
+	WORD $0x4e21a867 // fcvtns v7 v3
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d463 // fsub v3 v3 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V3.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V3.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	WORD $0x4ea78523 // add v3 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d463 // fadd v3 v3 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e23fce3 // fdiv v3 v7 v3
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4 v4 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f484 // fmax v4 v4 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f484 // fmin v4 v4 v7
+	WORD $0x4e21a887 // fcvtns v7 v4
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d484 // fsub v4 v4 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V4.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V4.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	WORD $0x4ea78524 // add v4 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d484 // fadd v4 v4 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e24fce4 // fdiv v4 v7 v4
+	MOVD $constants<>+128(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5 v5 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f4a5 // fmax v5 v5 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f4a5 // fmin v5 v5 v7
+	WORD $0x4e21a8a7 // fcvtns v7 v5
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4a5 // fsub v5 v5 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V5.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V5.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	WORD $0x4ea78525 // add v5 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5 v5 v7
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e25fce5 // fdiv v5 v7 v5
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7d4a5 // fsub v5 v5 v7
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6 v6 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f4c6 // fmax v6 v6 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f4c6 // fmin v6 v6 v7
+	WORD $0x4e21a8c7 // fcvtns v7 v6
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4c6 // fsub v6 v6 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	WORD $0x4ea78526 // add v6 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d4c6 // fadd v6 v6 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e26fce6 // fdiv v6 v7 v6
+	WORD $0x6e22dc87 // fmul v7 v4 v2
+	VFMLA V5.S4, V3.S4, V7.S4
+	MOVD $constants<>+128(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7 v7 v8
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28f4e7 // fmax v7 v7 v8
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4ea8f4e7 // fmin v7 v7 v8
+	WORD $0x4e21a8e8 // fcvtns v8 v7
+	WORD $0x4e21d909 // scvtf v9 v8
+	WORD $0x4ea9d4e7 // fsub v7 v7 v9
+	WORD $0x4f375508 // shl #23 v8 v8
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V11.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V11.S4]
+	VFMLA V7.S4, V10.S4, V11.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V11.S4]
+	VFMLA V7.S4, V10.S4, V11.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	WORD $0x4ea88547 // add v7 v10 v8
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28d4e7 // fadd v7 v7 v8
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e27fd07 // fdiv v7 v8 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4ea8d4e7 // fsub v7 v7 v8
+	WORD $0x6e26dc21 // fmul v1 v1 v6
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e27dd08 // fmul v8 v8 v7
+	WORD $0x6e27dd08 // fmul v8 v8 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4e29d508 // fadd v8 v8 v9
+	VFMLA V8.S4, V1.S4, V0.S4
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x6e23dd29 // fmul v9 v9 v3
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V10.S4]
+	WORD $0x4e2ad529 // fadd v9 v9 v10
+	WORD $0x6e23dd29 // fmul v9 v9 v3
+	WORD $0x6e25dd29 // fmul v9 v9 v5
+	WORD $0x6e20dd29 // fmul v9 v9 v0
+	FMOVQ F9, 16(R5)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V10.S4]
+	WORD $0x6e24dd4a // fmul v10 v10 v4
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V11.S4]
+	WORD $0x4e2bd54a // fadd v10 v10 v11
+	WORD $0x6e24dd4a // fmul v10 v10 v4
+	WORD $0x6e22dd4a // fmul v10 v10 v2
+	WORD $0x6e20dd4a // fmul v10 v10 v0
+	FMOVQ F10, 16(R6)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V11.S4]
+	WORD $0x6e25dd6b // fmul v11 v11 v5
+	WORD $0x6e25dd6b // fmul v11 v11 v5
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x4e2cd56b // fadd v11 v11 v12
+	WORD $0x6e23dd6b // fmul v11 v11 v3
+	WORD $0x6e20dd6b // fmul v11 v11 v0
+	FMOVQ F11, 16(R7)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x6e26dd8c // fmul v12 v12 v6
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V13.S4]
+	WORD $0x4e2dd58c // fadd v12 v12 v13
+	WORD $0x6e27dd8c // fmul v12 v12 v7
+	WORD $0x6e21dd8c // fmul v12 v12 v1
+	FMOVQ F12, 16(R8)
+	WORD $0x6e24dc00 // fmul v0 v0 v4
+	FMOVQ F0, 16(R2)
+	FMOVQ 32(R2), F0
+	FMOVQ 32(R3), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 32(R5), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 32(R7), F5
+	FMOVQ 32(R8), F6
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dc63 // fmul v3 v3 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f463 // fmax v3 v3 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f463 // fmin v3 v3 v7
+	WORD $0x4e21a867 // fcvtns v7 v3
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d463 // fsub v3 v3 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V3.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V3.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	WORD $0x4ea78523 // add v3 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d463 // fadd v3 v3 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e23fce3 // fdiv v3 v7 v3
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4 v4 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f484 // fmax v4 v4 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f484 // fmin v4 v4 v7
+	WORD $0x4e21a887 // fcvtns v7 v4
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d484 // fsub v4 v4 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V4.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V4.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	WORD $0x4ea78524 // add v4 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d484 // fadd v4 v4 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e24fce4 // fdiv v4 v7 v4
+	MOVD $constants<>+128(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5 v5 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f4a5 // fmax v5 v5 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f4a5 // fmin v5 v5 v7
+	WORD $0x4e21a8a7 // fcvtns v7 v5
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4a5 // fsub v5 v5 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V5.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V5.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	WORD $0x4ea78525 // add v5 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5 v5 v7
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e25fce5 // fdiv v5 v7 v5
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7d4a5 // fsub v5 v5 v7
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6 v6 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f4c6 // fmax v6 v6 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f4c6 // fmin v6 v6 v7
+	WORD $0x4e21a8c7 // fcvtns v7 v6
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4c6 // fsub v6 v6 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	WORD $0x4ea78526 // add v6 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d4c6 // fadd v6 v6 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e26fce6 // fdiv v6 v7 v6
+	WORD $0x6e22dc87 // fmul v7 v4 v2
+	VFMLA V5.S4, V3.S4, V7.S4
+	MOVD $constants<>+128(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7 v7 v8
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28f4e7 // fmax v7 v7 v8
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4ea8f4e7 // fmin v7 v7 v8
+	WORD $0x4e21a8e8 // fcvtns v8 v7
+	WORD $0x4e21d909 // scvtf v9 v8
+	WORD $0x4ea9d4e7 // fsub v7 v7 v9
+	WORD $0x4f375508 // shl #23 v8 v8
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V11.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V11.S4]
+	VFMLA V7.S4, V10.S4, V11.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V11.S4]
+	VFMLA V7.S4, V10.S4, V11.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	WORD $0x4ea88547 // add v7 v10 v8
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28d4e7 // fadd v7 v7 v8
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e27fd07 // fdiv v7 v8 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4ea8d4e7 // fsub v7 v7 v8
+	WORD $0x6e26dc21 // fmul v1 v1 v6
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e27dd08 // fmul v8 v8 v7
+	WORD $0x6e27dd08 // fmul v8 v8 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4e29d508 // fadd v8 v8 v9
+	VFMLA V8.S4, V1.S4, V0.S4
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x6e23dd29 // fmul v9 v9 v3
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V10.S4]
+	WORD $0x4e2ad529 // fadd v9 v9 v10
+	WORD $0x6e23dd29 // fmul v9 v9 v3
+	WORD $0x6e25dd29 // fmul v9 v9 v5
+	WORD $0x6e20dd29 // fmul v9 v9 v0
+	FMOVQ F9, 32(R5)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V10.S4]
+	WORD $0x6e24dd4a // fmul v10 v10 v4
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V11.S4]
+	WORD $0x4e2bd54a // fadd v10 v10 v11
+	WORD $0x6e24dd4a // fmul v10 v10 v4
+	WORD $0x6e22dd4a // fmul v10 v10 v2
+	WORD $0x6e20dd4a // fmul v10 v10 v0
+	FMOVQ F10, 32(R6)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V11.S4]
+	WORD $0x6e25dd6b // fmul v11 v11 v5
+	WORD $0x6e25dd6b // fmul v11 v11 v5
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x4e2cd56b // fadd v11 v11 v12
+	WORD $0x6e23dd6b // fmul v11 v11 v3
+	WORD $0x6e20dd6b // fmul v11 v11 v0
+	FMOVQ F11, 32(R7)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x6e26dd8c // fmul v12 v12 v6
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V13.S4]
+	WORD $0x4e2dd58c // fadd v12 v12 v13
+	WORD $0x6e27dd8c // fmul v12 v12 v7
+	WORD $0x6e21dd8c // fmul v12 v12 v1
+	FMOVQ F12, 32(R8)
+	WORD $0x6e24dc00 // fmul v0 v0 v4
+	FMOVQ F0, 32(R2)
+	FMOVQ 48(R2), F0
+	FMOVQ 48(R3), F1
+	FMOVQ 48(R4), F2
+	FMOVQ 48(R5), F3
+	FMOVQ 48(R6), F4
+	FMOVQ 48(R7), F5
+	FMOVQ 48(R8), F6
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dc63 // fmul v3 v3 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f463 // fmax v3 v3 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f463 // fmin v3 v3 v7
+	WORD $0x4e21a867 // fcvtns v7 v3
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d463 // fsub v3 v3 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V3.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V3.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V3.S4, V10.S4, V9.S4
+	WORD $0x4ea78523 // add v3 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d463 // fadd v3 v3 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e23fce3 // fdiv v3 v7 v3
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4 v4 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f484 // fmax v4 v4 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f484 // fmin v4 v4 v7
+	WORD $0x4e21a887 // fcvtns v7 v4
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d484 // fsub v4 v4 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V4.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V4.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V4.S4, V10.S4, V9.S4
+	WORD $0x4ea78524 // add v4 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d484 // fadd v4 v4 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e24fce4 // fdiv v4 v7 v4
+	MOVD $constants<>+128(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5 v5 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f4a5 // fmax v5 v5 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f4a5 // fmin v5 v5 v7
+	WORD $0x4e21a8a7 // fcvtns v7 v5
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4a5 // fsub v5 v5 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V5.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V5.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V5.S4, V10.S4, V9.S4
+	WORD $0x4ea78525 // add v5 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d4a5 // fadd v5 v5 v7
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e25fce5 // fdiv v5 v7 v5
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7d4a5 // fsub v5 v5 v7
+	MOVD $constants<>+120(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6 v6 v7
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27f4c6 // fmax v6 v6 v7
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea7f4c6 // fmin v6 v6 v7
+	WORD $0x4e21a8c7 // fcvtns v7 v6
+	WORD $0x4e21d8e8 // scvtf v8 v7
+	WORD $0x4ea8d4c6 // fsub v6 v6 v8
+	WORD $0x4f3754e7 // shl #23 v7 v7
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V10.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V6.S4, V9.S4, V10.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V9.S4]
+	VFMLA V6.S4, V10.S4, V9.S4
+	WORD $0x4ea78526 // add v6 v9 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27d4c6 // fadd v6 v6 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6e26fce6 // fdiv v6 v7 v6
+	WORD $0x6e22dc87 // fmul v7 v4 v2
+	VFMLA V5.S4, V3.S4, V7.S4
+	MOVD $constants<>+128(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7 v7 v8
+	MOVD $constants<>+112(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28f4e7 // fmax v7 v7 v8
+	MOVD $constants<>+124(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4ea8f4e7 // fmin v7 v7 v8
+	WORD $0x4e21a8e8 // fcvtns v8 v7
+	WORD $0x4e21d909 // scvtf v9 v8
+	WORD $0x4ea9d4e7 // fsub v7 v7 v9
+	WORD $0x4f375508 // shl #23 v8 v8
+	MOVD $constants<>+64(SB), R19
+	VLD1R (R19), [V11.S4]
+	MOVD $constants<>+68(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	MOVD $constants<>+72(SB), R19
+	VLD1R (R19), [V11.S4]
+	VFMLA V7.S4, V10.S4, V11.S4
+	MOVD $constants<>+76(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	MOVD $constants<>+80(SB), R19
+	VLD1R (R19), [V11.S4]
+	VFMLA V7.S4, V10.S4, V11.S4
+	MOVD $constants<>+84(SB), R19
+	VLD1R (R19), [V10.S4]
+	VFMLA V7.S4, V11.S4, V10.S4
+	WORD $0x4ea88547 // add v7 v10 v8
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28d4e7 // fadd v7 v7 v8
+	MOVD $constants<>+132(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e27fd07 // fdiv v7 v8 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4ea8d4e7 // fsub v7 v7 v8
+	WORD $0x6e26dc21 // fmul v1 v1 v6
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x6e27dd08 // fmul v8 v8 v7
+	WORD $0x6e27dd08 // fmul v8 v8 v7
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4e29d508 // fadd v8 v8 v9
+	VFMLA V8.S4, V1.S4, V0.S4
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x6e23dd29 // fmul v9 v9 v3
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V10.S4]
+	WORD $0x4e2ad529 // fadd v9 v9 v10
+	WORD $0x6e23dd29 // fmul v9 v9 v3
+	WORD $0x6e25dd29 // fmul v9 v9 v5
+	WORD $0x6e20dd29 // fmul v9 v9 v0
+	FMOVQ F9, 48(R5)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V10.S4]
+	WORD $0x6e24dd4a // fmul v10 v10 v4
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V11.S4]
+	WORD $0x4e2bd54a // fadd v10 v10 v11
+	WORD $0x6e24dd4a // fmul v10 v10 v4
+	WORD $0x6e22dd4a // fmul v10 v10 v2
+	WORD $0x6e20dd4a // fmul v10 v10 v0
+	FMOVQ F10, 48(R6)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V11.S4]
+	WORD $0x6e25dd6b // fmul v11 v11 v5
+	WORD $0x6e25dd6b // fmul v11 v11 v5
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x4e2cd56b // fadd v11 v11 v12
+	WORD $0x6e23dd6b // fmul v11 v11 v3
+	WORD $0x6e20dd6b // fmul v11 v11 v0
+	FMOVQ F11, 48(R7)
+	MOVD $constants<>+136(SB), R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x6e26dd8c // fmul v12 v12 v6
+	MOVD $constants<>+100(SB), R19
+	VLD1R (R19), [V13.S4]
+	WORD $0x4e2dd58c // fadd v12 v12 v13
+	WORD $0x6e27dd8c // fmul v12 v12 v7
+	WORD $0x6e21dd8c // fmul v12 v12 v1
+	FMOVQ F12, 48(R8)
+	WORD $0x6e24dc00 // fmul v0 v0 v4
+	FMOVQ F0, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	SUBS $16, R9
+	BGT loop1
+	MOVD dCell_Stride+40(FP), R2
+	LSL $2, R2
+	ADD R2, R0
+	SUBS $1, R1
+	BGT loop0
+	RET
+
+TEXT ·pairNEON(SB), NOSPLIT, $0-144
+	MOVD $constants<>+140(SB), R19
+	VLD1R (R19), [V0.S4]
+	MOVD $constants<>+144(SB), R19
+	VLD1R (R19), [V1.S4]
+	MOVD dst_Data_base+0(FP), R0
+	MOVD x_Data_base+48(FP), R1
+	MOVD y_Data_base+96(FP), R2
+	MOVD dst_Rows+24(FP), R3
+loop0:
+	MOVD R0, R4
+	MOVD R1, R5
+	MOVD R2, R6
+	MOVD dst_Columns+32(FP), R7
+loop1:
+	FMOVQ 0(R5), F2
+	FMOVQ 0(R6), F3
+	WORD $0x4ea08442 // add v2 v2 v0
+	WORD $0x6f300442 // ushr #16 v2 v2
+	WORD $0x4ea08463 // add v3 v3 v0
+	WORD $0x4e211c63 // and v3 v3 v1
+	WORD $0x6e231c42 // eor v2 v2 v3
+	FMOVQ F2, 0(R4)
+	FMOVQ 16(R5), F2
+	FMOVQ 16(R6), F3
+	WORD $0x4ea08442 // add v2 v2 v0
+	WORD $0x6f300442 // ushr #16 v2 v2
+	WORD $0x4ea08463 // add v3 v3 v0
+	WORD $0x4e211c63 // and v3 v3 v1
+	WORD $0x6e231c42 // eor v2 v2 v3
+	FMOVQ F2, 16(R4)
+	FMOVQ 32(R5), F2
+	FMOVQ 32(R6), F3
+	WORD $0x4ea08442 // add v2 v2 v0
+	WORD $0x6f300442 // ushr #16 v2 v2
+	WORD $0x4ea08463 // add v3 v3 v0
+	WORD $0x4e211c63 // and v3 v3 v1
+	WORD $0x6e231c42 // eor v2 v2 v3
+	FMOVQ F2, 32(R4)
+	FMOVQ 48(R5), F2
+	FMOVQ 48(R6), F3
+	WORD $0x4ea08442 // add v2 v2 v0
+	WORD $0x6f300442 // ushr #16 v2 v2
+	WORD $0x4ea08463 // add v3 v3 v0
+	WORD $0x4e211c63 // and v3 v3 v1
+	WORD $0x6e231c42 // eor v2 v2 v3
+	FMOVQ F2, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	SUBS $16, R7
+	BGT loop1
+	MOVD dst_Stride+40(FP), R4
+	LSL $2, R4
+	ADD R4, R0
+	MOVD x_Stride+88(FP), R4
+	LSL $2, R4
+	ADD R4, R1
+	MOVD y_Stride+136(FP), R4
+	LSL $2, R4
+	ADD R4, R2
+	SUBS $1, R3
+	BGT loop0
+	RET
+
+TEXT ·transposeNEON(SB), NOSPLIT, $0-96
+	MOVD strip_Data_base+48(FP), R0
+	MOVD R0, R1
+	MOVD strip_Stride+88(FP), R2
+	LSL $2, R2
+	ADD R2, R1
+	MOVD R1, R2
+	MOVD strip_Stride+88(FP), R3
+	LSL $2, R3
+	ADD R3, R2
+	MOVD R2, R3
+	MOVD strip_Stride+88(FP), R4
+	LSL $2, R4
+	ADD R4, R3
+	MOVD R3, R4
+	MOVD strip_Stride+88(FP), R5
+	LSL $2, R5
+	ADD R5, R4
+	MOVD R4, R5
+	MOVD strip_Stride+88(FP), R6
+	LSL $2, R6
+	ADD R6, R5
+	MOVD R5, R6
+	MOVD strip_Stride+88(FP), R7
+	LSL $2, R7
+	ADD R7, R6
+	MOVD R6, R7
+	MOVD strip_Stride+88(FP), R8
+	LSL $2, R8
+	ADD R8, R7
+	MOVD dst_Data_base+0(FP), R8
+	MOVD dst_Stride+40(FP), R9
+	LSL $2, R9
+	MOVD strip_Columns+80(FP), R10
+loop0:
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	FMOVQ 0(R3), F3
+	WORD $0x4e823804 // zip1 v4 v0 v2
+	WORD $0x4e827805 // zip2 v5 v0 v2
+	WORD $0x4e833826 // zip1 v6 v1 v3
+	WORD $0x4e837827 // zip2 v7 v1 v3
+	WORD $0x4e863880 // zip1 v0 v4 v6
+	WORD $0x4e867881 // zip2 v1 v4 v6
+	WORD $0x4e8738a2 // zip1 v2 v5 v7
+	WORD $0x4e8778a3 // zip2 v3 v5 v7
 	FMOVQ 0(R4), F4
-	FMOVQ 16(R4), F5
-	FMOVQ 32(R4), F6
-	FMOVQ 48(R4), F7
-	PRFM (R5), PLDL2KEEP
-	VLD1R (R3), [V8.S4]
+	FMOVQ 0(R5), F5
+	FMOVQ 0(R6), F6
+	FMOVQ 0(R7), F7
+	WORD $0x4e863888 // zip1 v8 v4 v6
+	WORD $0x4e867889 // zip2 v9 v4 v6
+	WORD $0x4e8738aa // zip1 v10 v5 v7
+	WORD $0x4e8778ab // zip2 v11 v5 v7
+	WORD $0x4e8a3904 // zip1 v4 v8 v10
+	WORD $0x4e8a7905 // zip2 v5 v8 v10
+	WORD $0x4e8b3926 // zip1 v6 v9 v11
+	WORD $0x4e8b7927 // zip2 v7 v9 v11
+	FMOVQ F0, 0(R8)
+	FMOVQ F4, 16(R8)
+	ADD R9, R8
+	FMOVQ F1, 0(R8)
+	FMOVQ F5, 16(R8)
+	ADD R9, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F6, 16(R8)
+	ADD R9, R8
+	FMOVQ F3, 0(R8)
+	FMOVQ F7, 16(R8)
+	ADD R9, R8
+	FMOVQ 16(R0), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 16(R2), F2
+	FMOVQ 16(R3), F3
+	WORD $0x4e823804 // zip1 v4 v0 v2
+	WORD $0x4e827805 // zip2 v5 v0 v2
+	WORD $0x4e833826 // zip1 v6 v1 v3
+	WORD $0x4e837827 // zip2 v7 v1 v3
+	WORD $0x4e863880 // zip1 v0 v4 v6
+	WORD $0x4e867881 // zip2 v1 v4 v6
+	WORD $0x4e8738a2 // zip1 v2 v5 v7
+	WORD $0x4e8778a3 // zip2 v3 v5 v7
+	FMOVQ 16(R4), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 16(R6), F6
+	FMOVQ 16(R7), F7
+	WORD $0x4e863888 // zip1 v8 v4 v6
+	WORD $0x4e867889 // zip2 v9 v4 v6
+	WORD $0x4e8738aa // zip1 v10 v5 v7
+	WORD $0x4e8778ab // zip2 v11 v5 v7
+	WORD $0x4e8a3904 // zip1 v4 v8 v10
+	WORD $0x4e8a7905 // zip2 v5 v8 v10
+	WORD $0x4e8b3926 // zip1 v6 v9 v11
+	WORD $0x4e8b7927 // zip2 v7 v9 v11
+	FMOVQ F0, 0(R8)
+	FMOVQ F4, 16(R8)
+	ADD R9, R8
+	FMOVQ F1, 0(R8)
+	FMOVQ F5, 16(R8)
+	ADD R9, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F6, 16(R8)
+	ADD R9, R8
+	FMOVQ F3, 0(R8)
+	FMOVQ F7, 16(R8)
+	ADD R9, R8
+	FMOVQ 32(R0), F0
+	FMOVQ 32(R1), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4e823804 // zip1 v4 v0 v2
+	WORD $0x4e827805 // zip2 v5 v0 v2
+	WORD $0x4e833826 // zip1 v6 v1 v3
+	WORD $0x4e837827 // zip2 v7 v1 v3
+	WORD $0x4e863880 // zip1 v0 v4 v6
+	WORD $0x4e867881 // zip2 v1 v4 v6
+	WORD $0x4e8738a2 // zip1 v2 v5 v7
+	WORD $0x4e8778a3 // zip2 v3 v5 v7
+	FMOVQ 32(R4), F4
+	FMOVQ 32(R5), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 32(R7), F7
+	WORD $0x4e863888 // zip1 v8 v4 v6
+	WORD $0x4e867889 // zip2 v9 v4 v6
+	WORD $0x4e8738aa // zip1 v10 v5 v7
+	WORD $0x4e8778ab // zip2 v11 v5 v7
+	WORD $0x4e8a3904 // zip1 v4 v8 v10
+	WORD $0x4e8a7905 // zip2 v5 v8 v10
+	WORD $0x4e8b3926 // zip1 v6 v9 v11
+	WORD $0x4e8b7927 // zip2 v7 v9 v11
+	FMOVQ F0, 0(R8)
+	FMOVQ F4, 16(R8)
+	ADD R9, R8
+	FMOVQ F1, 0(R8)
+	FMOVQ F5, 16(R8)
+	ADD R9, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F6, 16(R8)
+	ADD R9, R8
+	FMOVQ F3, 0(R8)
+	FMOVQ F7, 16(R8)
+	ADD R9, R8
+	FMOVQ 48(R0), F0
+	FMOVQ 48(R1), F1
+	FMOVQ 48(R2), F2
+	FMOVQ 48(R3), F3
+	WORD $0x4e823804 // zip1 v4 v0 v2
+	WORD $0x4e827805 // zip2 v5 v0 v2
+	WORD $0x4e833826 // zip1 v6 v1 v3
+	WORD $0x4e837827 // zip2 v7 v1 v3
+	WORD $0x4e863880 // zip1 v0 v4 v6
+	WORD $0x4e867881 // zip2 v1 v4 v6
+	WORD $0x4e8738a2 // zip1 v2 v5 v7
+	WORD $0x4e8778a3 // zip2 v3 v5 v7
+	FMOVQ 48(R4), F4
+	FMOVQ 48(R5), F5
+	FMOVQ 48(R6), F6
+	FMOVQ 48(R7), F7
+	WORD $0x4e863888 // zip1 v8 v4 v6
+	WORD $0x4e867889 // zip2 v9 v4 v6
+	WORD $0x4e8738aa // zip1 v10 v5 v7
+	WORD $0x4e8778ab // zip2 v11 v5 v7
+	WORD $0x4e8a3904 // zip1 v4 v8 v10
+	WORD $0x4e8a7905 // zip2 v5 v8 v10
+	WORD $0x4e8b3926 // zip1 v6 v9 v11
+	WORD $0x4e8b7927 // zip2 v7 v9 v11
+	FMOVQ F0, 0(R8)
+	FMOVQ F4, 16(R8)
+	ADD R9, R8
+	FMOVQ F1, 0(R8)
+	FMOVQ F5, 16(R8)
+	ADD R9, R8
+	FMOVQ F2, 0(R8)
+	FMOVQ F6, 16(R8)
+	ADD R9, R8
+	FMOVQ F3, 0(R8)
+	FMOVQ F7, 16(R8)
+	ADD R9, R8
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	SUBS $16, R10
+	BGT loop0
+	RET
+
+TEXT ·float1x16NEON(SB), NOSPLIT, $0-120
+	MOVD t_Panels+40(FP), R0
+loop0:
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD t_B+8(FP), R5
+	MOVD t_Prefetch+96(FP), R6
+	MOVD t_PrefetchStep+104(FP), R7
+	MOVD t_Depth+32(FP), R8
+loop1:
+	PRFM 0(R6), PLDL2KEEP
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	VLD1R (R4), [V8.S4]
 	VFMLA V4.S4, V8.S4, V0.S4
 	VFMLA V5.S4, V8.S4, V1.S4
 	VFMLA V6.S4, V8.S4, V2.S4
 	VFMLA V7.S4, V8.S4, V3.S4
-	ADD R0, R3
 	ADD R1, R4
-	ADD R6, R5
-	SUBS $1, R7
+	ADD R2, R5
+	ADD R7, R6
+	SUBS $1, R8
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
 	BGT loop0
-	MOVD t_C+16(FP), R0
-	MOVD t_CStride+64(FP), R1
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R1, R0
 	RET
 
-TEXT ·float2x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Start+24(FP), R0
-	MOVD t_StartStride+72(FP), R1
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	ADD R1, R0
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	ADD R1, R0
-	MOVD t_AColumnStride+48(FP), R0
-	MOVD t_BStride+56(FP), R1
-	MOVD t_ARowStride+40(FP), R2
-	MOVD t_A+0(FP), R3
-	MOVD R3, R4
-	ADD R2, R4
-	MOVD t_B+8(FP), R5
-	MOVD t_Prefetch+80(FP), R6
-	MOVD t_PrefetchStep+88(FP), R7
-	MOVD t_Depth+32(FP), R8
+TEXT ·float2x16NEON(SB), NOSPLIT, $0-120
+	MOVD t_Panels+40(FP), R0
 loop0:
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	PRFM (R6), PLDL2KEEP
-	VLD1R (R3), [V12.S4]
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD t_B+8(FP), R6
+	MOVD t_Prefetch+96(FP), R7
+	MOVD t_PrefetchStep+104(FP), R8
+	MOVD t_Depth+32(FP), R9
+loop1:
+	PRFM 0(R7), PLDL2KEEP
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	VLD1R (R4), [V12.S4]
 	VFMLA V8.S4, V12.S4, V0.S4
 	VFMLA V9.S4, V12.S4, V1.S4
 	VFMLA V10.S4, V12.S4, V2.S4
 	VFMLA V11.S4, V12.S4, V3.S4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R5), [V12.S4]
 	VFMLA V8.S4, V12.S4, V4.S4
 	VFMLA V9.S4, V12.S4, V5.S4
 	VFMLA V10.S4, V12.S4, V6.S4
 	VFMLA V11.S4, V12.S4, V7.S4
-	ADD R0, R3
-	ADD R0, R4
+	ADD R1, R4
 	ADD R1, R5
-	ADD R7, R6
-	SUBS $1, R8
+	ADD R2, R6
+	ADD R8, R7
+	SUBS $1, R9
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
 	BGT loop0
-	MOVD t_C+16(FP), R0
-	MOVD t_CStride+64(FP), R1
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R1, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R1, R0
 	RET
 
-TEXT ·float3x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Start+24(FP), R0
-	MOVD t_StartStride+72(FP), R1
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	ADD R1, R0
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	ADD R1, R0
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	ADD R1, R0
-	MOVD t_AColumnStride+48(FP), R0
-	MOVD t_BStride+56(FP), R1
-	MOVD t_ARowStride+40(FP), R2
-	MOVD t_A+0(FP), R3
-	MOVD R3, R4
-	ADD R2, R4
-	MOVD R4, R5
-	ADD R2, R5
-	MOVD t_B+8(FP), R6
-	MOVD t_Prefetch+80(FP), R7
-	MOVD t_PrefetchStep+88(FP), R8
-	MOVD t_Depth+32(FP), R9
+TEXT ·float3x16NEON(SB), NOSPLIT, $0-120
+	MOVD t_Panels+40(FP), R0
 loop0:
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	PRFM (R7), PLDL2KEEP
-	VLD1R (R3), [V16.S4]
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD R5, R6
+	ADD R3, R6
+	MOVD t_B+8(FP), R7
+	MOVD t_Prefetch+96(FP), R8
+	MOVD t_PrefetchStep+104(FP), R9
+	MOVD t_Depth+32(FP), R10
+loop1:
+	PRFM 0(R8), PLDL2KEEP
+	FMOVQ 0(R7), F12
+	FMOVQ 16(R7), F13
+	FMOVQ 32(R7), F14
+	FMOVQ 48(R7), F15
+	VLD1R (R4), [V16.S4]
 	VFMLA V12.S4, V16.S4, V0.S4
 	VFMLA V13.S4, V16.S4, V1.S4
 	VFMLA V14.S4, V16.S4, V2.S4
 	VFMLA V15.S4, V16.S4, V3.S4
-	VLD1R (R4), [V16.S4]
+	VLD1R (R5), [V16.S4]
 	VFMLA V12.S4, V16.S4, V4.S4
 	VFMLA V13.S4, V16.S4, V5.S4
 	VFMLA V14.S4, V16.S4, V6.S4
 	VFMLA V15.S4, V16.S4, V7.S4
-	VLD1R (R5), [V16.S4]
+	VLD1R (R6), [V16.S4]
 	VFMLA V12.S4, V16.S4, V8.S4
 	VFMLA V13.S4, V16.S4, V9.S4
 	VFMLA V14.S4, V16.S4, V10.S4
 	VFMLA V15.S4, V16.S4, V11.S4
-	ADD R0, R3
-	ADD R0, R4
-	ADD R0, R5
+	ADD R1, R4
+	ADD R1, R5
 	ADD R1, R6
-	ADD R8, R7
-	SUBS $1, R9
+	ADD R2, R7
+	ADD R9, R8
+	SUBS $1, R10
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
 	BGT loop0
-	MOVD t_C+16(FP), R0
-	MOVD t_CStride+64(FP), R1
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R1, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R1, R0
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	FMOVQ F10, 32(R0)
-	FMOVQ F11, 48(R0)
-	ADD R1, R0
 	RET
 
-TEXT ·float4x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Start+24(FP), R0
-	MOVD t_StartStride+72(FP), R1
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	ADD R1, R0
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	ADD R1, R0
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	ADD R1, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	ADD R1, R0
-	MOVD t_AColumnStride+48(FP), R0
-	MOVD t_BStride+56(FP), R1
-	MOVD t_ARowStride+40(FP), R2
-	MOVD t_A+0(FP), R3
-	MOVD R3, R4
-	ADD R2, R4
-	MOVD R4, R5
-	ADD R2, R5
-	MOVD R5, R6
-	ADD R2, R6
-	MOVD t_B+8(FP), R7
-	MOVD t_Prefetch+80(FP), R8
-	MOVD t_PrefetchStep+88(FP), R9
-	MOVD t_Depth+32(FP), R10
+TEXT ·float4x16NEON(SB), NOSPLIT, $0-120
+	MOVD t_Panels+40(FP), R0
 loop0:
-	FMOVQ 0(R7), F16
-	FMOVQ 16(R7), F17
-	FMOVQ 32(R7), F18
-	FMOVQ 48(R7), F19
-	PRFM (R8), PLDL2KEEP
-	VLD1R (R3), [V20.S4]
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	ADD R2, R1
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD R5, R6
+	ADD R3, R6
+	MOVD R6, R7
+	ADD R3, R7
+	MOVD t_B+8(FP), R8
+	MOVD t_Prefetch+96(FP), R9
+	MOVD t_PrefetchStep+104(FP), R10
+	MOVD t_Depth+32(FP), R11
+loop1:
+	PRFM 0(R9), PLDL2KEEP
+	FMOVQ 0(R8), F16
+	FMOVQ 16(R8), F17
+	FMOVQ 32(R8), F18
+	FMOVQ 48(R8), F19
+	VLD1R (R4), [V20.S4]
 	VFMLA V16.S4, V20.S4, V0.S4
 	VFMLA V17.S4, V20.S4, V1.S4
 	VFMLA V18.S4, V20.S4, V2.S4
 	VFMLA V19.S4, V20.S4, V3.S4
-	VLD1R (R4), [V20.S4]
+	VLD1R (R5), [V20.S4]
 	VFMLA V16.S4, V20.S4, V4.S4
 	VFMLA V17.S4, V20.S4, V5.S4
 	VFMLA V18.S4, V20.S4, V6.S4
 	VFMLA V19.S4, V20.S4, V7.S4
-	VLD1R (R5), [V20.S4]
+	VLD1R (R6), [V20.S4]
 	VFMLA V16.S4, V20.S4, V8.S4
 	VFMLA V17.S4, V20.S4, V9.S4
 	VFMLA V18.S4, V20.S4, V10.S4
 	VFMLA V19.S4, V20.S4, V11.S4
-	VLD1R (R6), [V20.S4]
+	VLD1R (R7), [V20.S4]
 	VFMLA V16.S4, V20.S4, V12.S4
 	VFMLA V17.S4, V20.S4, V13.S4
 	VFMLA V18.S4, V20.S4, V14.S4
 	VFMLA V19.S4, V20.S4, V15.S4
-	ADD R0, R3
-	ADD R0, R4
-	ADD R0, R5
-	ADD R0, R6
+	ADD R1, R4
+	ADD R1, R5
+	ADD R1, R6
 	ADD R1, R7
-	ADD R9, R8
-	SUBS $1, R10
+	ADD R2, R8
+	ADD R10, R9
+	SUBS $1, R11
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R2, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F15, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
 	BGT loop0
-	MOVD t_C+16(FP), R0
-	MOVD t_CStride+64(FP), R1
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R1, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R1, R0
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	FMOVQ F10, 32(R0)
-	FMOVQ F11, 48(R0)
-	ADD R1, R0
-	FMOVQ F12, 0(R0)
-	FMOVQ F13, 16(R0)
-	FMOVQ F14, 32(R0)
-	FMOVQ F15, 48(R0)
-	ADD R1, R0
 	RET
 
-TEXT ·float5x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Start+24(FP), R0
-	MOVD t_StartStride+72(FP), R1
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	ADD R1, R0
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	ADD R1, R0
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	ADD R1, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	ADD R1, R0
-	FMOVQ 0(R0), F16
-	FMOVQ 16(R0), F17
-	FMOVQ 32(R0), F18
-	FMOVQ 48(R0), F19
-	ADD R1, R0
-	MOVD t_AColumnStride+48(FP), R0
-	MOVD t_BStride+56(FP), R1
-	MOVD t_ARowStride+40(FP), R2
-	MOVD t_A+0(FP), R3
-	MOVD R3, R4
-	ADD R2, R4
-	MOVD R4, R5
-	ADD R2, R5
-	MOVD R5, R6
-	ADD R2, R6
-	MOVD R6, R7
-	ADD R2, R7
-	MOVD t_B+8(FP), R8
-	MOVD t_Prefetch+80(FP), R9
-	MOVD t_PrefetchStep+88(FP), R10
-	MOVD t_Depth+32(FP), R11
+TEXT ·float5x16NEON(SB), NOSPLIT, $0-120
+	MOVD t_Panels+40(FP), R0
 loop0:
-	FMOVQ 0(R8), F20
-	FMOVQ 16(R8), F21
-	FMOVQ 32(R8), F22
-	FMOVQ 48(R8), F23
-	PRFM (R9), PLDL2KEEP
-	VLD1R (R3), [V24.S4]
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	ADD R2, R1
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	ADD R2, R1
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F17
+	FMOVQ 32(R1), F18
+	FMOVQ 48(R1), F19
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD R5, R6
+	ADD R3, R6
+	MOVD R6, R7
+	ADD R3, R7
+	MOVD R7, R8
+	ADD R3, R8
+	MOVD t_B+8(FP), R9
+	MOVD t_Prefetch+96(FP), R10
+	MOVD t_PrefetchStep+104(FP), R11
+	MOVD t_Depth+32(FP), R12
+loop1:
+	PRFM 0(R10), PLDL2KEEP
+	FMOVQ 0(R9), F20
+	FMOVQ 16(R9), F21
+	FMOVQ 32(R9), F22
+	FMOVQ 48(R9), F23
+	VLD1R (R4), [V24.S4]
 	VFMLA V20.S4, V24.S4, V0.S4
 	VFMLA V21.S4, V24.S4, V1.S4
 	VFMLA V22.S4, V24.S4, V2.S4
 	VFMLA V23.S4, V24.S4, V3.S4
-	VLD1R (R4), [V24.S4]
+	VLD1R (R5), [V24.S4]
 	VFMLA V20.S4, V24.S4, V4.S4
 	VFMLA V21.S4, V24.S4, V5.S4
 	VFMLA V22.S4, V24.S4, V6.S4
 	VFMLA V23.S4, V24.S4, V7.S4
-	VLD1R (R5), [V24.S4]
+	VLD1R (R6), [V24.S4]
 	VFMLA V20.S4, V24.S4, V8.S4
 	VFMLA V21.S4, V24.S4, V9.S4
 	VFMLA V22.S4, V24.S4, V10.S4
 	VFMLA V23.S4, V24.S4, V11.S4
-	VLD1R (R6), [V24.S4]
+	VLD1R (R7), [V24.S4]
 	VFMLA V20.S4, V24.S4, V12.S4
 	VFMLA V21.S4, V24.S4, V13.S4
 	VFMLA V22.S4, V24.S4, V14.S4
 	VFMLA V23.S4, V24.S4, V15.S4
-	VLD1R (R7), [V24.S4]
+	VLD1R (R8), [V24.S4]
 	VFMLA V20.S4, V24.S4, V16.S4
 	VFMLA V21.S4, V24.S4, V17.S4
 	VFMLA V22.S4, V24.S4, V18.S4
 	VFMLA V23.S4, V24.S4, V19.S4
-	ADD R0, R3
-	ADD R0, R4
-	ADD R0, R5
-	ADD R0, R6
-	ADD R0, R7
+	ADD R1, R4
+	ADD R1, R5
+	ADD R1, R6
+	ADD R1, R7
 	ADD R1, R8
-	ADD R10, R9
-	SUBS $1, R11
+	ADD R2, R9
+	ADD R11, R10
+	SUBS $1, R12
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R2, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F15, 48(R1)
+	ADD R2, R1
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F18, 32(R1)
+	FMOVQ F19, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
 	BGT loop0
-	MOVD t_C+16(FP), R0
-	MOVD t_CStride+64(FP), R1
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R1, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R1, R0
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	FMOVQ F10, 32(R0)
-	FMOVQ F11, 48(R0)
-	ADD R1, R0
-	FMOVQ F12, 0(R0)
-	FMOVQ F13, 16(R0)
-	FMOVQ F14, 32(R0)
-	FMOVQ F15, 48(R0)
-	ADD R1, R0
-	FMOVQ F16, 0(R0)
-	FMOVQ F17, 16(R0)
-	FMOVQ F18, 32(R0)
-	FMOVQ F19, 48(R0)
-	ADD R1, R0
 	RET
 
-TEXT ·float6x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Start+24(FP), R0
-	MOVD t_StartStride+72(FP), R1
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	ADD R1, R0
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	ADD R1, R0
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	ADD R1, R0
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	ADD R1, R0
-	FMOVQ 0(R0), F16
-	FMOVQ 16(R0), F17
-	FMOVQ 32(R0), F18
-	FMOVQ 48(R0), F19
-	ADD R1, R0
-	FMOVQ 0(R0), F20
-	FMOVQ 16(R0), F21
-	FMOVQ 32(R0), F22
-	FMOVQ 48(R0), F23
-	ADD R1, R0
-	MOVD t_AColumnStride+48(FP), R0
-	MOVD t_BStride+56(FP), R1
-	MOVD t_ARowStride+40(FP), R2
-	MOVD t_A+0(FP), R3
-	MOVD R3, R4
-	ADD R2, R4
-	MOVD R4, R5
-	ADD R2, R5
-	MOVD R5, R6
-	ADD R2, R6
-	MOVD R6, R7
-	ADD R2, R7
-	MOVD R7, R8
-	ADD R2, R8
-	MOVD t_B+8(FP), R9
-	MOVD t_Prefetch+80(FP), R10
-	MOVD t_PrefetchStep+88(FP), R11
-	MOVD t_Depth+32(FP), R12
+TEXT ·float6x16NEON(SB), NOSPLIT, $0-120
+	MOVD t_Panels+40(FP), R0
 loop0:
-	FMOVQ 0(R9), F24
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
-	FMOVQ 48(R9), F27
-	PRFM (R10), PLDL2KEEP
-	VLD1R (R3), [V28.S4]
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	ADD R2, R1
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	ADD R2, R1
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F17
+	FMOVQ 32(R1), F18
+	FMOVQ 48(R1), F19
+	ADD R2, R1
+	FMOVQ 0(R1), F20
+	FMOVQ 16(R1), F21
+	FMOVQ 32(R1), F22
+	FMOVQ 48(R1), F23
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD R5, R6
+	ADD R3, R6
+	MOVD R6, R7
+	ADD R3, R7
+	MOVD R7, R8
+	ADD R3, R8
+	MOVD R8, R9
+	ADD R3, R9
+	MOVD t_B+8(FP), R10
+	MOVD t_Prefetch+96(FP), R11
+	MOVD t_PrefetchStep+104(FP), R12
+	MOVD t_Depth+32(FP), R13
+loop1:
+	PRFM 0(R11), PLDL2KEEP
+	FMOVQ 0(R10), F24
+	FMOVQ 16(R10), F25
+	FMOVQ 32(R10), F26
+	FMOVQ 48(R10), F27
+	VLD1R (R4), [V28.S4]
 	VFMLA V24.S4, V28.S4, V0.S4
 	VFMLA V25.S4, V28.S4, V1.S4
 	VFMLA V26.S4, V28.S4, V2.S4
 	VFMLA V27.S4, V28.S4, V3.S4
-	VLD1R (R4), [V28.S4]
+	VLD1R (R5), [V28.S4]
 	VFMLA V24.S4, V28.S4, V4.S4
 	VFMLA V25.S4, V28.S4, V5.S4
 	VFMLA V26.S4, V28.S4, V6.S4
 	VFMLA V27.S4, V28.S4, V7.S4
-	VLD1R (R5), [V28.S4]
+	VLD1R (R6), [V28.S4]
 	VFMLA V24.S4, V28.S4, V8.S4
 	VFMLA V25.S4, V28.S4, V9.S4
 	VFMLA V26.S4, V28.S4, V10.S4
 	VFMLA V27.S4, V28.S4, V11.S4
-	VLD1R (R6), [V28.S4]
+	VLD1R (R7), [V28.S4]
 	VFMLA V24.S4, V28.S4, V12.S4
 	VFMLA V25.S4, V28.S4, V13.S4
 	VFMLA V26.S4, V28.S4, V14.S4
 	VFMLA V27.S4, V28.S4, V15.S4
-	VLD1R (R7), [V28.S4]
+	VLD1R (R8), [V28.S4]
 	VFMLA V24.S4, V28.S4, V16.S4
 	VFMLA V25.S4, V28.S4, V17.S4
 	VFMLA V26.S4, V28.S4, V18.S4
 	VFMLA V27.S4, V28.S4, V19.S4
-	VLD1R (R8), [V28.S4]
+	VLD1R (R9), [V28.S4]
 	VFMLA V24.S4, V28.S4, V20.S4
 	VFMLA V25.S4, V28.S4, V21.S4
 	VFMLA V26.S4, V28.S4, V22.S4
 	VFMLA V27.S4, V28.S4, V23.S4
-	ADD R0, R3
-	ADD R0, R4
-	ADD R0, R5
-	ADD R0, R6
-	ADD R0, R7
-	ADD R0, R8
+	ADD R1, R4
+	ADD R1, R5
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
 	ADD R1, R9
+	ADD R2, R10
+	ADD R12, R11
+	SUBS $1, R13
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R2, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F15, 48(R1)
+	ADD R2, R1
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F18, 32(R1)
+	FMOVQ F19, 48(R1)
+	ADD R2, R1
+	FMOVQ F20, 0(R1)
+	FMOVQ F21, 16(R1)
+	FMOVQ F22, 32(R1)
+	FMOVQ F23, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
+	BGT loop0
+	RET
+
+TEXT ·bf161x16NEON(SB), NOSPLIT, $0-120
+	MOVD $constants<>+144(SB), R19
+	VLD1R (R19), [V4.S4]
+	MOVD t_Panels+40(FP), R0
+loop0:
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD t_B+8(FP), R5
+	MOVD t_Prefetch+96(FP), R6
+	MOVD t_PrefetchStep+104(FP), R7
+	MOVD t_Depth+32(FP), R8
+loop1:
+	PRFM 0(R6), PLDL2KEEP
+	FMOVQ 0(R5), F5
+	WORD $0x4f3054a5 // shl #16 v5 v5
+	FMOVQ 16(R5), F6
+	WORD $0x4f3054c6 // shl #16 v6 v6
+	FMOVQ 32(R5), F7
+	WORD $0x4f3054e7 // shl #16 v7 v7
+	FMOVQ 48(R5), F8
+	WORD $0x4f305508 // shl #16 v8 v8
+	VLD1R (R4), [V9.S4]
+	WORD $0x4f305529 // shl #16 v9 v9
+	VFMLA V5.S4, V9.S4, V0.S4
+	VFMLA V6.S4, V9.S4, V1.S4
+	VFMLA V7.S4, V9.S4, V2.S4
+	VFMLA V8.S4, V9.S4, V3.S4
+	FMOVQ 0(R5), F5
+	WORD $0x4e241ca5 // and v5 v5 v4
+	FMOVQ 16(R5), F6
+	WORD $0x4e241cc6 // and v6 v6 v4
+	FMOVQ 32(R5), F7
+	WORD $0x4e241ce7 // and v7 v7 v4
+	FMOVQ 48(R5), F8
+	WORD $0x4e241d08 // and v8 v8 v4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e241d29 // and v9 v9 v4
+	VFMLA V5.S4, V9.S4, V0.S4
+	VFMLA V6.S4, V9.S4, V1.S4
+	VFMLA V7.S4, V9.S4, V2.S4
+	VFMLA V8.S4, V9.S4, V3.S4
+	ADD R1, R4
+	ADD R2, R5
+	ADD R7, R6
+	SUBS $1, R8
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
+	BGT loop0
+	RET
+
+TEXT ·bf162x16NEON(SB), NOSPLIT, $0-120
+	MOVD $constants<>+144(SB), R19
+	VLD1R (R19), [V8.S4]
+	MOVD t_Panels+40(FP), R0
+loop0:
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD t_B+8(FP), R6
+	MOVD t_Prefetch+96(FP), R7
+	MOVD t_PrefetchStep+104(FP), R8
+	MOVD t_Depth+32(FP), R9
+loop1:
+	PRFM 0(R7), PLDL2KEEP
+	FMOVQ 0(R6), F9
+	WORD $0x4f305529 // shl #16 v9 v9
+	FMOVQ 16(R6), F10
+	WORD $0x4f30554a // shl #16 v10 v10
+	FMOVQ 32(R6), F11
+	WORD $0x4f30556b // shl #16 v11 v11
+	FMOVQ 48(R6), F12
+	WORD $0x4f30558c // shl #16 v12 v12
+	VLD1R (R4), [V13.S4]
+	WORD $0x4f3055ad // shl #16 v13 v13
+	VFMLA V9.S4, V13.S4, V0.S4
+	VFMLA V10.S4, V13.S4, V1.S4
+	VFMLA V11.S4, V13.S4, V2.S4
+	VFMLA V12.S4, V13.S4, V3.S4
+	VLD1R (R5), [V13.S4]
+	WORD $0x4f3055ad // shl #16 v13 v13
+	VFMLA V9.S4, V13.S4, V4.S4
+	VFMLA V10.S4, V13.S4, V5.S4
+	VFMLA V11.S4, V13.S4, V6.S4
+	VFMLA V12.S4, V13.S4, V7.S4
+	FMOVQ 0(R6), F9
+	WORD $0x4e281d29 // and v9 v9 v8
+	FMOVQ 16(R6), F10
+	WORD $0x4e281d4a // and v10 v10 v8
+	FMOVQ 32(R6), F11
+	WORD $0x4e281d6b // and v11 v11 v8
+	FMOVQ 48(R6), F12
+	WORD $0x4e281d8c // and v12 v12 v8
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e281dad // and v13 v13 v8
+	VFMLA V9.S4, V13.S4, V0.S4
+	VFMLA V10.S4, V13.S4, V1.S4
+	VFMLA V11.S4, V13.S4, V2.S4
+	VFMLA V12.S4, V13.S4, V3.S4
+	VLD1R (R5), [V13.S4]
+	WORD $0x4e281dad // and v13 v13 v8
+	VFMLA V9.S4, V13.S4, V4.S4
+	VFMLA V10.S4, V13.S4, V5.S4
+	VFMLA V11.S4, V13.S4, V6.S4
+	VFMLA V12.S4, V13.S4, V7.S4
+	ADD R1, R4
+	ADD R1, R5
+	ADD R2, R6
+	ADD R8, R7
+	SUBS $1, R9
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
+	BGT loop0
+	RET
+
+TEXT ·bf163x16NEON(SB), NOSPLIT, $0-120
+	MOVD $constants<>+144(SB), R19
+	VLD1R (R19), [V12.S4]
+	MOVD t_Panels+40(FP), R0
+loop0:
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD R5, R6
+	ADD R3, R6
+	MOVD t_B+8(FP), R7
+	MOVD t_Prefetch+96(FP), R8
+	MOVD t_PrefetchStep+104(FP), R9
+	MOVD t_Depth+32(FP), R10
+loop1:
+	PRFM 0(R8), PLDL2KEEP
+	FMOVQ 0(R7), F13
+	WORD $0x4f3055ad // shl #16 v13 v13
+	FMOVQ 16(R7), F14
+	WORD $0x4f3055ce // shl #16 v14 v14
+	FMOVQ 32(R7), F15
+	WORD $0x4f3055ef // shl #16 v15 v15
+	FMOVQ 48(R7), F16
+	WORD $0x4f305610 // shl #16 v16 v16
+	VLD1R (R4), [V17.S4]
+	WORD $0x4f305631 // shl #16 v17 v17
+	VFMLA V13.S4, V17.S4, V0.S4
+	VFMLA V14.S4, V17.S4, V1.S4
+	VFMLA V15.S4, V17.S4, V2.S4
+	VFMLA V16.S4, V17.S4, V3.S4
+	VLD1R (R5), [V17.S4]
+	WORD $0x4f305631 // shl #16 v17 v17
+	VFMLA V13.S4, V17.S4, V4.S4
+	VFMLA V14.S4, V17.S4, V5.S4
+	VFMLA V15.S4, V17.S4, V6.S4
+	VFMLA V16.S4, V17.S4, V7.S4
+	VLD1R (R6), [V17.S4]
+	WORD $0x4f305631 // shl #16 v17 v17
+	VFMLA V13.S4, V17.S4, V8.S4
+	VFMLA V14.S4, V17.S4, V9.S4
+	VFMLA V15.S4, V17.S4, V10.S4
+	VFMLA V16.S4, V17.S4, V11.S4
+	FMOVQ 0(R7), F13
+	WORD $0x4e2c1dad // and v13 v13 v12
+	FMOVQ 16(R7), F14
+	WORD $0x4e2c1dce // and v14 v14 v12
+	FMOVQ 32(R7), F15
+	WORD $0x4e2c1def // and v15 v15 v12
+	FMOVQ 48(R7), F16
+	WORD $0x4e2c1e10 // and v16 v16 v12
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e2c1e31 // and v17 v17 v12
+	VFMLA V13.S4, V17.S4, V0.S4
+	VFMLA V14.S4, V17.S4, V1.S4
+	VFMLA V15.S4, V17.S4, V2.S4
+	VFMLA V16.S4, V17.S4, V3.S4
+	VLD1R (R5), [V17.S4]
+	WORD $0x4e2c1e31 // and v17 v17 v12
+	VFMLA V13.S4, V17.S4, V4.S4
+	VFMLA V14.S4, V17.S4, V5.S4
+	VFMLA V15.S4, V17.S4, V6.S4
+	VFMLA V16.S4, V17.S4, V7.S4
+	VLD1R (R6), [V17.S4]
+	WORD $0x4e2c1e31 // and v17 v17 v12
+	VFMLA V13.S4, V17.S4, V8.S4
+	VFMLA V14.S4, V17.S4, V9.S4
+	VFMLA V15.S4, V17.S4, V10.S4
+	VFMLA V16.S4, V17.S4, V11.S4
+	ADD R1, R4
+	ADD R1, R5
+	ADD R1, R6
+	ADD R2, R7
+	ADD R9, R8
+	SUBS $1, R10
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
+	BGT loop0
+	RET
+
+TEXT ·bf164x16NEON(SB), NOSPLIT, $0-120
+	MOVD $constants<>+144(SB), R19
+	VLD1R (R19), [V16.S4]
+	MOVD t_Panels+40(FP), R0
+loop0:
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	ADD R2, R1
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD R5, R6
+	ADD R3, R6
+	MOVD R6, R7
+	ADD R3, R7
+	MOVD t_B+8(FP), R8
+	MOVD t_Prefetch+96(FP), R9
+	MOVD t_PrefetchStep+104(FP), R10
+	MOVD t_Depth+32(FP), R11
+loop1:
+	PRFM 0(R9), PLDL2KEEP
+	FMOVQ 0(R8), F17
+	WORD $0x4f305631 // shl #16 v17 v17
+	FMOVQ 16(R8), F18
+	WORD $0x4f305652 // shl #16 v18 v18
+	FMOVQ 32(R8), F19
+	WORD $0x4f305673 // shl #16 v19 v19
+	FMOVQ 48(R8), F20
+	WORD $0x4f305694 // shl #16 v20 v20
+	VLD1R (R4), [V21.S4]
+	WORD $0x4f3056b5 // shl #16 v21 v21
+	VFMLA V17.S4, V21.S4, V0.S4
+	VFMLA V18.S4, V21.S4, V1.S4
+	VFMLA V19.S4, V21.S4, V2.S4
+	VFMLA V20.S4, V21.S4, V3.S4
+	VLD1R (R5), [V21.S4]
+	WORD $0x4f3056b5 // shl #16 v21 v21
+	VFMLA V17.S4, V21.S4, V4.S4
+	VFMLA V18.S4, V21.S4, V5.S4
+	VFMLA V19.S4, V21.S4, V6.S4
+	VFMLA V20.S4, V21.S4, V7.S4
+	VLD1R (R6), [V21.S4]
+	WORD $0x4f3056b5 // shl #16 v21 v21
+	VFMLA V17.S4, V21.S4, V8.S4
+	VFMLA V18.S4, V21.S4, V9.S4
+	VFMLA V19.S4, V21.S4, V10.S4
+	VFMLA V20.S4, V21.S4, V11.S4
+	VLD1R (R7), [V21.S4]
+	WORD $0x4f3056b5 // shl #16 v21 v21
+	VFMLA V17.S4, V21.S4, V12.S4
+	VFMLA V18.S4, V21.S4, V13.S4
+	VFMLA V19.S4, V21.S4, V14.S4
+	VFMLA V20.S4, V21.S4, V15.S4
+	FMOVQ 0(R8), F17
+	WORD $0x4e301e31 // and v17 v17 v16
+	FMOVQ 16(R8), F18
+	WORD $0x4e301e52 // and v18 v18 v16
+	FMOVQ 32(R8), F19
+	WORD $0x4e301e73 // and v19 v19 v16
+	FMOVQ 48(R8), F20
+	WORD $0x4e301e94 // and v20 v20 v16
+	VLD1R (R4), [V21.S4]
+	WORD $0x4e301eb5 // and v21 v21 v16
+	VFMLA V17.S4, V21.S4, V0.S4
+	VFMLA V18.S4, V21.S4, V1.S4
+	VFMLA V19.S4, V21.S4, V2.S4
+	VFMLA V20.S4, V21.S4, V3.S4
+	VLD1R (R5), [V21.S4]
+	WORD $0x4e301eb5 // and v21 v21 v16
+	VFMLA V17.S4, V21.S4, V4.S4
+	VFMLA V18.S4, V21.S4, V5.S4
+	VFMLA V19.S4, V21.S4, V6.S4
+	VFMLA V20.S4, V21.S4, V7.S4
+	VLD1R (R6), [V21.S4]
+	WORD $0x4e301eb5 // and v21 v21 v16
+	VFMLA V17.S4, V21.S4, V8.S4
+	VFMLA V18.S4, V21.S4, V9.S4
+	VFMLA V19.S4, V21.S4, V10.S4
+	VFMLA V20.S4, V21.S4, V11.S4
+	VLD1R (R7), [V21.S4]
+	WORD $0x4e301eb5 // and v21 v21 v16
+	VFMLA V17.S4, V21.S4, V12.S4
+	VFMLA V18.S4, V21.S4, V13.S4
+	VFMLA V19.S4, V21.S4, V14.S4
+	VFMLA V20.S4, V21.S4, V15.S4
+	ADD R1, R4
+	ADD R1, R5
+	ADD R1, R6
+	ADD R1, R7
+	ADD R2, R8
+	ADD R10, R9
+	SUBS $1, R11
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R2, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F15, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
+	BGT loop0
+	RET
+
+TEXT ·bf165x16NEON(SB), NOSPLIT, $0-120
+	MOVD $constants<>+144(SB), R19
+	VLD1R (R19), [V20.S4]
+	MOVD t_Panels+40(FP), R0
+loop0:
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	ADD R2, R1
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	ADD R2, R1
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F17
+	FMOVQ 32(R1), F18
+	FMOVQ 48(R1), F19
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD R5, R6
+	ADD R3, R6
+	MOVD R6, R7
+	ADD R3, R7
+	MOVD R7, R8
+	ADD R3, R8
+	MOVD t_B+8(FP), R9
+	MOVD t_Prefetch+96(FP), R10
+	MOVD t_PrefetchStep+104(FP), R11
+	MOVD t_Depth+32(FP), R12
+loop1:
+	PRFM 0(R10), PLDL2KEEP
+	FMOVQ 0(R9), F21
+	WORD $0x4f3056b5 // shl #16 v21 v21
+	FMOVQ 16(R9), F22
+	WORD $0x4f3056d6 // shl #16 v22 v22
+	FMOVQ 32(R9), F23
+	WORD $0x4f3056f7 // shl #16 v23 v23
+	FMOVQ 48(R9), F24
+	WORD $0x4f305718 // shl #16 v24 v24
+	VLD1R (R4), [V25.S4]
+	WORD $0x4f305739 // shl #16 v25 v25
+	VFMLA V21.S4, V25.S4, V0.S4
+	VFMLA V22.S4, V25.S4, V1.S4
+	VFMLA V23.S4, V25.S4, V2.S4
+	VFMLA V24.S4, V25.S4, V3.S4
+	VLD1R (R5), [V25.S4]
+	WORD $0x4f305739 // shl #16 v25 v25
+	VFMLA V21.S4, V25.S4, V4.S4
+	VFMLA V22.S4, V25.S4, V5.S4
+	VFMLA V23.S4, V25.S4, V6.S4
+	VFMLA V24.S4, V25.S4, V7.S4
+	VLD1R (R6), [V25.S4]
+	WORD $0x4f305739 // shl #16 v25 v25
+	VFMLA V21.S4, V25.S4, V8.S4
+	VFMLA V22.S4, V25.S4, V9.S4
+	VFMLA V23.S4, V25.S4, V10.S4
+	VFMLA V24.S4, V25.S4, V11.S4
+	VLD1R (R7), [V25.S4]
+	WORD $0x4f305739 // shl #16 v25 v25
+	VFMLA V21.S4, V25.S4, V12.S4
+	VFMLA V22.S4, V25.S4, V13.S4
+	VFMLA V23.S4, V25.S4, V14.S4
+	VFMLA V24.S4, V25.S4, V15.S4
+	VLD1R (R8), [V25.S4]
+	WORD $0x4f305739 // shl #16 v25 v25
+	VFMLA V21.S4, V25.S4, V16.S4
+	VFMLA V22.S4, V25.S4, V17.S4
+	VFMLA V23.S4, V25.S4, V18.S4
+	VFMLA V24.S4, V25.S4, V19.S4
+	FMOVQ 0(R9), F21
+	WORD $0x4e341eb5 // and v21 v21 v20
+	FMOVQ 16(R9), F22
+	WORD $0x4e341ed6 // and v22 v22 v20
+	FMOVQ 32(R9), F23
+	WORD $0x4e341ef7 // and v23 v23 v20
+	FMOVQ 48(R9), F24
+	WORD $0x4e341f18 // and v24 v24 v20
+	VLD1R (R4), [V25.S4]
+	WORD $0x4e341f39 // and v25 v25 v20
+	VFMLA V21.S4, V25.S4, V0.S4
+	VFMLA V22.S4, V25.S4, V1.S4
+	VFMLA V23.S4, V25.S4, V2.S4
+	VFMLA V24.S4, V25.S4, V3.S4
+	VLD1R (R5), [V25.S4]
+	WORD $0x4e341f39 // and v25 v25 v20
+	VFMLA V21.S4, V25.S4, V4.S4
+	VFMLA V22.S4, V25.S4, V5.S4
+	VFMLA V23.S4, V25.S4, V6.S4
+	VFMLA V24.S4, V25.S4, V7.S4
+	VLD1R (R6), [V25.S4]
+	WORD $0x4e341f39 // and v25 v25 v20
+	VFMLA V21.S4, V25.S4, V8.S4
+	VFMLA V22.S4, V25.S4, V9.S4
+	VFMLA V23.S4, V25.S4, V10.S4
+	VFMLA V24.S4, V25.S4, V11.S4
+	VLD1R (R7), [V25.S4]
+	WORD $0x4e341f39 // and v25 v25 v20
+	VFMLA V21.S4, V25.S4, V12.S4
+	VFMLA V22.S4, V25.S4, V13.S4
+	VFMLA V23.S4, V25.S4, V14.S4
+	VFMLA V24.S4, V25.S4, V15.S4
+	VLD1R (R8), [V25.S4]
+	WORD $0x4e341f39 // and v25 v25 v20
+	VFMLA V21.S4, V25.S4, V16.S4
+	VFMLA V22.S4, V25.S4, V17.S4
+	VFMLA V23.S4, V25.S4, V18.S4
+	VFMLA V24.S4, V25.S4, V19.S4
+	ADD R1, R4
+	ADD R1, R5
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD R2, R9
 	ADD R11, R10
 	SUBS $1, R12
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R2, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F15, 48(R1)
+	ADD R2, R1
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F18, 32(R1)
+	FMOVQ F19, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
 	BGT loop0
-	MOVD t_C+16(FP), R0
-	MOVD t_CStride+64(FP), R1
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	ADD R1, R0
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	ADD R1, R0
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	FMOVQ F10, 32(R0)
-	FMOVQ F11, 48(R0)
-	ADD R1, R0
-	FMOVQ F12, 0(R0)
-	FMOVQ F13, 16(R0)
-	FMOVQ F14, 32(R0)
-	FMOVQ F15, 48(R0)
-	ADD R1, R0
-	FMOVQ F16, 0(R0)
-	FMOVQ F17, 16(R0)
-	FMOVQ F18, 32(R0)
-	FMOVQ F19, 48(R0)
-	ADD R1, R0
-	FMOVQ F20, 0(R0)
-	FMOVQ F21, 16(R0)
-	FMOVQ F22, 32(R0)
-	FMOVQ F23, 48(R0)
-	ADD R1, R0
+	RET
+
+TEXT ·bf166x16NEON(SB), NOSPLIT, $0-120
+	MOVD $constants<>+144(SB), R19
+	VLD1R (R19), [V24.S4]
+	MOVD t_Panels+40(FP), R0
+loop0:
+	MOVD t_Start+24(FP), R1
+	MOVD t_StartStride+80(FP), R2
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD R2, R1
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	ADD R2, R1
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	ADD R2, R1
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	ADD R2, R1
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F17
+	FMOVQ 32(R1), F18
+	FMOVQ 48(R1), F19
+	ADD R2, R1
+	FMOVQ 0(R1), F20
+	FMOVQ 16(R1), F21
+	FMOVQ 32(R1), F22
+	FMOVQ 48(R1), F23
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 64(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_AColumnStride+56(FP), R1
+	MOVD t_BStride+64(FP), R2
+	MOVD t_ARowStride+48(FP), R3
+	MOVD t_A+0(FP), R4
+	MOVD R4, R5
+	ADD R3, R5
+	MOVD R5, R6
+	ADD R3, R6
+	MOVD R6, R7
+	ADD R3, R7
+	MOVD R7, R8
+	ADD R3, R8
+	MOVD R8, R9
+	ADD R3, R9
+	MOVD t_B+8(FP), R10
+	MOVD t_Prefetch+96(FP), R11
+	MOVD t_PrefetchStep+104(FP), R12
+	MOVD t_Depth+32(FP), R13
+loop1:
+	PRFM 0(R11), PLDL2KEEP
+	FMOVQ 0(R10), F25
+	WORD $0x4f305739 // shl #16 v25 v25
+	FMOVQ 16(R10), F26
+	WORD $0x4f30575a // shl #16 v26 v26
+	FMOVQ 32(R10), F27
+	WORD $0x4f30577b // shl #16 v27 v27
+	FMOVQ 48(R10), F28
+	WORD $0x4f30579c // shl #16 v28 v28
+	VLD1R (R4), [V29.S4]
+	WORD $0x4f3057bd // shl #16 v29 v29
+	VFMLA V25.S4, V29.S4, V0.S4
+	VFMLA V26.S4, V29.S4, V1.S4
+	VFMLA V27.S4, V29.S4, V2.S4
+	VFMLA V28.S4, V29.S4, V3.S4
+	VLD1R (R5), [V29.S4]
+	WORD $0x4f3057bd // shl #16 v29 v29
+	VFMLA V25.S4, V29.S4, V4.S4
+	VFMLA V26.S4, V29.S4, V5.S4
+	VFMLA V27.S4, V29.S4, V6.S4
+	VFMLA V28.S4, V29.S4, V7.S4
+	VLD1R (R6), [V29.S4]
+	WORD $0x4f3057bd // shl #16 v29 v29
+	VFMLA V25.S4, V29.S4, V8.S4
+	VFMLA V26.S4, V29.S4, V9.S4
+	VFMLA V27.S4, V29.S4, V10.S4
+	VFMLA V28.S4, V29.S4, V11.S4
+	VLD1R (R7), [V29.S4]
+	WORD $0x4f3057bd // shl #16 v29 v29
+	VFMLA V25.S4, V29.S4, V12.S4
+	VFMLA V26.S4, V29.S4, V13.S4
+	VFMLA V27.S4, V29.S4, V14.S4
+	VFMLA V28.S4, V29.S4, V15.S4
+	VLD1R (R8), [V29.S4]
+	WORD $0x4f3057bd // shl #16 v29 v29
+	VFMLA V25.S4, V29.S4, V16.S4
+	VFMLA V26.S4, V29.S4, V17.S4
+	VFMLA V27.S4, V29.S4, V18.S4
+	VFMLA V28.S4, V29.S4, V19.S4
+	VLD1R (R9), [V29.S4]
+	WORD $0x4f3057bd // shl #16 v29 v29
+	VFMLA V25.S4, V29.S4, V20.S4
+	VFMLA V26.S4, V29.S4, V21.S4
+	VFMLA V27.S4, V29.S4, V22.S4
+	VFMLA V28.S4, V29.S4, V23.S4
+	FMOVQ 0(R10), F25
+	WORD $0x4e381f39 // and v25 v25 v24
+	FMOVQ 16(R10), F26
+	WORD $0x4e381f5a // and v26 v26 v24
+	FMOVQ 32(R10), F27
+	WORD $0x4e381f7b // and v27 v27 v24
+	FMOVQ 48(R10), F28
+	WORD $0x4e381f9c // and v28 v28 v24
+	VLD1R (R4), [V29.S4]
+	WORD $0x4e381fbd // and v29 v29 v24
+	VFMLA V25.S4, V29.S4, V0.S4
+	VFMLA V26.S4, V29.S4, V1.S4
+	VFMLA V27.S4, V29.S4, V2.S4
+	VFMLA V28.S4, V29.S4, V3.S4
+	VLD1R (R5), [V29.S4]
+	WORD $0x4e381fbd // and v29 v29 v24
+	VFMLA V25.S4, V29.S4, V4.S4
+	VFMLA V26.S4, V29.S4, V5.S4
+	VFMLA V27.S4, V29.S4, V6.S4
+	VFMLA V28.S4, V29.S4, V7.S4
+	VLD1R (R6), [V29.S4]
+	WORD $0x4e381fbd // and v29 v29 v24
+	VFMLA V25.S4, V29.S4, V8.S4
+	VFMLA V26.S4, V29.S4, V9.S4
+	VFMLA V27.S4, V29.S4, V10.S4
+	VFMLA V28.S4, V29.S4, V11.S4
+	VLD1R (R7), [V29.S4]
+	WORD $0x4e381fbd // and v29 v29 v24
+	VFMLA V25.S4, V29.S4, V12.S4
+	VFMLA V26.S4, V29.S4, V13.S4
+	VFMLA V27.S4, V29.S4, V14.S4
+	VFMLA V28.S4, V29.S4, V15.S4
+	VLD1R (R8), [V29.S4]
+	WORD $0x4e381fbd // and v29 v29 v24
+	VFMLA V25.S4, V29.S4, V16.S4
+	VFMLA V26.S4, V29.S4, V17.S4
+	VFMLA V27.S4, V29.S4, V18.S4
+	VFMLA V28.S4, V29.S4, V19.S4
+	VLD1R (R9), [V29.S4]
+	WORD $0x4e381fbd // and v29 v29 v24
+	VFMLA V25.S4, V29.S4, V20.S4
+	VFMLA V26.S4, V29.S4, V21.S4
+	VFMLA V27.S4, V29.S4, V22.S4
+	VFMLA V28.S4, V29.S4, V23.S4
+	ADD R1, R4
+	ADD R1, R5
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD R1, R9
+	ADD R2, R10
+	ADD R12, R11
+	SUBS $1, R13
+	BGT loop1
+	MOVD t_C+16(FP), R1
+	MOVD t_CStride+72(FP), R2
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R2, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R2, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F14, 32(R1)
+	FMOVQ F15, 48(R1)
+	ADD R2, R1
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F18, 32(R1)
+	FMOVQ F19, 48(R1)
+	ADD R2, R1
+	FMOVQ F20, 0(R1)
+	FMOVQ F21, 16(R1)
+	FMOVQ F22, 32(R1)
+	FMOVQ F23, 48(R1)
+	ADD R2, R1
+	MOVD t_C+16(FP), R1
+	ADD $64, R1
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	ADD $64, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_B+8(FP), R1
+	MOVD t_PanelStride+88(FP), R2
+	ADD R2, R1
+	MOVD R1, t_B+8(FP)
+	MOVD t_Prefetch+96(FP), R1
+	MOVD t_PrefetchStride+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+96(FP)
+	SUBS $1, R0
+	BGT loop0
 	RET
 
 TEXT ·quantizeNEON(SB), NOSPLIT, $0-104
 	MOVD dst_Words_base+0(FP), R0
 	MOVD dst_Steps_base+32(FP), R1
-	MOVD $constants<>+104(SB), R19
+	MOVD $constants<>+148(SB), R19
 	VLD1R (R19), [V0.S4]
 	MOVD x_Data_base+56(FP), R2
 	MOVD x_Rows+80(FP), R3
 loop0:
-	MOVD $constants<>+108(SB), R19
+	MOVD $constants<>+24(SB), R19
 	VLD1R (R19), [V1.S4]
 	MOVD R2, R4
 	MOVD x_Columns+88(FP), R5
 loop1:
 	FMOVQ 0(R4), F2
-	MOVD $constants<>+0(SB), R19
+	MOVD $constants<>+28(SB), R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4e221c63 // and v3 v3 v2
 	WORD $0x4e23f421 // fmax v1 v1 v3
 	FMOVQ 16(R4), F2
-	MOVD $constants<>+0(SB), R19
+	MOVD $constants<>+28(SB), R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4e221c63 // and v3 v3 v2
 	WORD $0x4e23f421 // fmax v1 v1 v3
 	FMOVQ 32(R4), F2
-	MOVD $constants<>+0(SB), R19
+	MOVD $constants<>+28(SB), R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4e221c63 // and v3 v3 v2
 	WORD $0x4e23f421 // fmax v1 v1 v3
 	FMOVQ 48(R4), F2
-	MOVD $constants<>+0(SB), R19
+	MOVD $constants<>+28(SB), R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4e221c63 // and v3 v3 v2
 	WORD $0x4e23f421 // fmax v1 v1 v3
@@ -2243,11 +5710,11 @@ TEXT ·levels1x16NEON(SB), NOSPLIT, $0-96
 	MOVD t_PrefetchStep+88(FP), R4
 	MOVD t_Depth+56(FP), R5
 loop0:
+	PRFM 0(R3), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	FMOVQ 16(R2), F5
 	FMOVQ 32(R2), F6
 	FMOVQ 48(R2), F7
-	PRFM (R3), PLDL2KEEP
 	VLD1R (R1), [V8.S4]
 	WORD $0x4e849500 // sdot v0 v8 v4
 	WORD $0x4e859501 // sdot v1 v8 v5
@@ -2314,11 +5781,11 @@ TEXT ·levels2x16NEON(SB), NOSPLIT, $0-96
 	MOVD t_PrefetchStep+88(FP), R5
 	MOVD t_Depth+56(FP), R6
 loop0:
+	PRFM 0(R4), PLDL2KEEP
 	FMOVQ 0(R3), F8
 	FMOVQ 16(R3), F9
 	FMOVQ 32(R3), F10
 	FMOVQ 48(R3), F11
-	PRFM (R4), PLDL2KEEP
 	VLD1R (R1), [V12.S4]
 	WORD $0x4e889580 // sdot v0 v12 v8
 	WORD $0x4e899581 // sdot v1 v12 v9
@@ -2427,11 +5894,11 @@ TEXT ·levels3x16NEON(SB), NOSPLIT, $0-96
 	MOVD t_PrefetchStep+88(FP), R6
 	MOVD t_Depth+56(FP), R7
 loop0:
+	PRFM 0(R5), PLDL2KEEP
 	FMOVQ 0(R4), F12
 	FMOVQ 16(R4), F13
 	FMOVQ 32(R4), F14
 	FMOVQ 48(R4), F15
-	PRFM (R5), PLDL2KEEP
 	VLD1R (R1), [V16.S4]
 	WORD $0x4e8c9600 // sdot v0 v16 v12
 	WORD $0x4e8d9601 // sdot v1 v16 v13
@@ -2582,11 +6049,11 @@ TEXT ·levels4x16NEON(SB), NOSPLIT, $0-96
 	MOVD t_PrefetchStep+88(FP), R7
 	MOVD t_Depth+56(FP), R8
 loop0:
+	PRFM 0(R6), PLDL2KEEP
 	FMOVQ 0(R5), F16
 	FMOVQ 16(R5), F17
 	FMOVQ 32(R5), F18
 	FMOVQ 48(R5), F19
-	PRFM (R6), PLDL2KEEP
 	VLD1R (R1), [V20.S4]
 	WORD $0x4e909680 // sdot v0 v20 v16
 	WORD $0x4e919681 // sdot v1 v20 v17
@@ -2779,11 +6246,11 @@ TEXT ·levels5x16NEON(SB), NOSPLIT, $0-96
 	MOVD t_PrefetchStep+88(FP), R8
 	MOVD t_Depth+56(FP), R9
 loop0:
+	PRFM 0(R7), PLDL2KEEP
 	FMOVQ 0(R6), F20
 	FMOVQ 16(R6), F21
 	FMOVQ 32(R6), F22
 	FMOVQ 48(R6), F23
-	PRFM (R7), PLDL2KEEP
 	VLD1R (R1), [V24.S4]
 	WORD $0x4e949700 // sdot v0 v24 v20
 	WORD $0x4e959701 // sdot v1 v24 v21
@@ -3018,11 +6485,11 @@ TEXT ·levels6x16NEON(SB), NOSPLIT, $0-96
 	MOVD t_PrefetchStep+88(FP), R9
 	MOVD t_Depth+56(FP), R10
 loop0:
+	PRFM 0(R8), PLDL2KEEP
 	FMOVQ 0(R7), F24
 	FMOVQ 16(R7), F25
 	FMOVQ 32(R7), F26
 	FMOVQ 48(R7), F27
-	PRFM (R8), PLDL2KEEP
 	VLD1R (R1), [V28.S4]
 	WORD $0x4e989780 // sdot v0 v28 v24
 	WORD $0x4e999781 // sdot v1 v28 v25
@@ -3250,32 +6717,42 @@ loop0:
 	ADD $4, R2
 	RET
 
-DATA constants<>+0(SB)/4, $0x7fffffff // NaN
-DATA constants<>+4(SB)/4, $0x40c00000 // 6
-DATA constants<>+8(SB)/4, $0x380acf7a // 3.309499e-05
-DATA constants<>+12(SB)/4, $0xba49a6c9 // -0.00076923944
-DATA constants<>+16(SB)/4, $0x3c046544 // 0.008080784
-DATA constants<>+20(SB)/4, $0xbd5ac6c4 // -0.053412214
-DATA constants<>+24(SB)/4, $0xbeeae404 // -0.45877087
-DATA constants<>+28(SB)/4, $0xbf935a94 // -1.1512017
-DATA constants<>+32(SB)/4, $0xbf7fff8c // -0.9999931
-DATA constants<>+36(SB)/4, $0x3aae0439 // 0.0013276405
-DATA constants<>+40(SB)/4, $0x3c1e8631 // 0.009675548
-DATA constants<>+44(SB)/4, $0x3d635b73 // 0.055507135
-DATA constants<>+48(SB)/4, $0x3e75fc8c // 0.2402212
-DATA constants<>+52(SB)/4, $0x3f317214 // 0.69314694
-DATA constants<>+56(SB)/4, $0x3f800001 // 1.0000001
-DATA constants<>+60(SB)/4, $0x00000000 // 0
-DATA constants<>+64(SB)/4, $0x3f800000 // 1
-DATA constants<>+68(SB)/4, $0x3727c5ac // 1e-05
-DATA constants<>+72(SB)/4, $0x3fb8aa3b // 1.442695
-DATA constants<>+76(SB)/4, $0xff7fffff // -3.4028235e+38
-DATA constants<>+80(SB)/4, $0xc2800000 // -64
-DATA constants<>+84(SB)/4, $0x3a83126f // 0.001
-DATA constants<>+88(SB)/4, $0xbfb8aa3b // -1.442695
-DATA constants<>+92(SB)/4, $0x42800000 // 64
-DATA constants<>+96(SB)/4, $0xc038aa3b // -2.88539
-DATA constants<>+100(SB)/4, $0x40000000 // 2
-DATA constants<>+104(SB)/4, $0x42fe0000 // 127
-DATA constants<>+108(SB)/4, $0x0da24260 // 1e-30
-GLOBL constants<>(SB), RODATA|NOPTR, $112
+DATA constants<>+0(SB)/4, $0x00000000 // 0
+DATA constants<>+4(SB)/4, $0x78dde6c4 // 3.6005565e+34
+DATA constants<>+8(SB)/4, $0x85ebca6b // -2.217365e-35
+DATA constants<>+12(SB)/4, $0xc2b2ae35 // -89.34025
+DATA constants<>+16(SB)/4, $0x3727c5ac // 1e-05
+DATA constants<>+20(SB)/4, $0x1e3ce508 // 1e-20
+DATA constants<>+24(SB)/4, $0x0da24260 // 1e-30
+DATA constants<>+28(SB)/4, $0x7fffffff // NaN
+DATA constants<>+32(SB)/4, $0x40c00000 // 6
+DATA constants<>+36(SB)/4, $0x380acf7a // 3.309499e-05
+DATA constants<>+40(SB)/4, $0xba49a6c9 // -0.00076923944
+DATA constants<>+44(SB)/4, $0x3c046544 // 0.008080784
+DATA constants<>+48(SB)/4, $0xbd5ac6c4 // -0.053412214
+DATA constants<>+52(SB)/4, $0xbeeae404 // -0.45877087
+DATA constants<>+56(SB)/4, $0xbf935a94 // -1.1512017
+DATA constants<>+60(SB)/4, $0xbf7fff8c // -0.9999931
+DATA constants<>+64(SB)/4, $0x3aae0439 // 0.0013276405
+DATA constants<>+68(SB)/4, $0x3c1e8631 // 0.009675548
+DATA constants<>+72(SB)/4, $0x3d635b73 // 0.055507135
+DATA constants<>+76(SB)/4, $0x3e75fc8c // 0.2402212
+DATA constants<>+80(SB)/4, $0x3f317214 // 0.69314694
+DATA constants<>+84(SB)/4, $0x3f800001 // 1.0000001
+DATA constants<>+88(SB)/4, $0xbf38aa3b // -0.7213475
+DATA constants<>+92(SB)/4, $0x3ecc422a // 0.3989423
+DATA constants<>+96(SB)/4, $0x3f000000 // 0.5
+DATA constants<>+100(SB)/4, $0x3f800000 // 1
+DATA constants<>+104(SB)/4, $0x3fb8aa3b // 1.442695
+DATA constants<>+108(SB)/4, $0xff7fffff // -3.4028235e+38
+DATA constants<>+112(SB)/4, $0xc2800000 // -64
+DATA constants<>+116(SB)/4, $0x3a83126f // 0.001
+DATA constants<>+120(SB)/4, $0xbfb8aa3b // -1.442695
+DATA constants<>+124(SB)/4, $0x42800000 // 64
+DATA constants<>+128(SB)/4, $0xc038aa3b // -2.88539
+DATA constants<>+132(SB)/4, $0x40000000 // 2
+DATA constants<>+136(SB)/4, $0xbf800000 // -1
+DATA constants<>+140(SB)/4, $0x00008000 // 4.5918e-41
+DATA constants<>+144(SB)/4, $0xffff0000 // NaN
+DATA constants<>+148(SB)/4, $0x42fe0000 // 127
+GLOBL constants<>(SB), RODATA|NOPTR, $152

@@ -1,10 +1,14 @@
 package kernel
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // The plain tiles are one row of one group.
 var (
-	plainFloat = FloatProduct{tiles: [][]func(Tile){{floatTile}}}
+	plainFloat = Product{tiles: [][]func(Tile){{floatTile}}, rowwise: &plainRowwise}
+	plainBF16  = Product{tiles: [][]func(Tile){{bf16Tile}}, rowwise: &plainRowwise, paired: true}
 	plainInt8  = Int8Product{tiles: [][]func(Int8Tile){{int8Tile}}, quantize: quantize, perWord: 4}
 )
 
@@ -16,19 +20,56 @@ func at[T, From any](p *From, bytes int) *T {
 // floatTile takes eight columns at a time, in variables that the compiler keeps in registers.
 func floatTile(t Tile) {
 	type eight = [8]float32
-	for offset := 0; offset < Group*floatBytes; offset += 8 * floatBytes {
-		start := at[eight](t.Start, offset)
+	for column := 0; column < t.Panels*Group; column += 8 {
+		start := at[eight](t.Start, column*floatBytes)
 		c0, c1, c2, c3 := start[0], start[1], start[2], start[3]
 		c4, c5, c6, c7 := start[4], start[5], start[6], start[7]
+		offset := column/Group*t.PanelStride + column%Group*floatBytes
 		for k := range t.Depth {
 			a := *at[float32](t.A, k*t.AColumnStride)
 			b := at[eight](t.B, k*t.BStride+offset)
 			c0, c1, c2, c3 = c0+a*b[0], c1+a*b[1], c2+a*b[2], c3+a*b[3]
 			c4, c5, c6, c7 = c4+a*b[4], c5+a*b[5], c6+a*b[6], c7+a*b[7]
 		}
-		*at[eight](t.C, offset) = eight{c0, c1, c2, c3, c4, c5, c6, c7}
+		*at[eight](t.C, column*floatBytes) = eight{c0, c1, c2, c3, c4, c5, c6, c7}
 	}
 }
+
+// HighHalf is the bits of a word that hold its second bfloat16 value.
+const HighHalf = 0xffff0000
+
+func bf16Tile(t Tile) {
+	first := func(word uint32) float32 { return math.Float32frombits(word << 16) }
+	second := func(word uint32) float32 { return math.Float32frombits(word & HighHalf) }
+	for panel := range t.Panels {
+		sums := *at[[Group]float32](t.Start, panel*Group*floatBytes)
+		for k := range t.Depth {
+			a := *at[uint32](t.A, k*t.AColumnStride)
+			for j, b := range at[[Group]uint32](t.B, panel*t.PanelStride+k*t.BStride) {
+				sums[j] += first(a) * first(b)
+				sums[j] += second(a) * second(b)
+			}
+		}
+		*at[[Group]float32](t.C, panel*Group*floatBytes) = sums
+	}
+}
+
+// HalfStep is half the distance between neighbouring bfloat16 values, in the bits of a float32.
+const HalfStep = 0x8000
+
+// pair rounds x and y to bfloat16, and sets each word of dst to the two.
+func pair(dst, x, y Matrix) {
+	for i := range dst.Rows {
+		out, first, second := dst.PaddedRow(i), x.PaddedRow(i), y.PaddedRow(i)
+		for j := range out {
+			low, high := math.Float32bits(first[j])+HalfStep, math.Float32bits(second[j])+HalfStep
+			out[j] = math.Float32frombits(low>>16 | high&HighHalf)
+		}
+	}
+}
+
+// transpose sets the first [StripRows] columns of dst to the rows of a strip, whose columns are whole groups.
+func transpose(dst, strip Matrix) { dst.Paste(0, StripRows, strip.Factor().T()) }
 
 func int8Tile(t Int8Tile) {
 	type word = [4]int8

@@ -12,6 +12,13 @@ const (
 	PhiFloor = 1e-3
 )
 
+// copyRows sets dst to x.
+func copyRows(dst, x Matrix) {
+	for i := range dst.Rows {
+		copy(dst.PaddedRow(i), x.PaddedRow(i))
+	}
+}
+
 // add sets dst to x + y.
 func add(dst, x, y Matrix) {
 	for i := range dst.Rows {
@@ -20,6 +27,41 @@ func add(dst, x, y Matrix) {
 			out[j] = left[j] + right[j]
 		}
 	}
+}
+
+// mix sets dst to a·x + b·y.
+func mix(dst, x, y Matrix, a, b float32) {
+	for i := range dst.Rows {
+		out, left, right := dst.PaddedRow(i), x.PaddedRow(i), y.PaddedRow(i)
+		for j := range out {
+			out[j] = a*left[j] + b*right[j]
+		}
+	}
+}
+
+// scaleRows sets each row of dst to that of x, times the row's factor.
+func scaleRows(dst, x Matrix, factors []float32) {
+	for i := range dst.Rows {
+		out := dst.PaddedRow(i)
+		for j, value := range x.PaddedRow(i) {
+			out[j] = value * factors[i]
+		}
+	}
+}
+
+// dots sets an entry for each row to the product of that row of x with the same row of y.
+func dots(dots []float32, x, y Matrix) {
+	for i := range x.Rows {
+		dots[i] = dot(x.PaddedRow(i), y.PaddedRow(i))
+	}
+}
+
+func dot(x, y []float32) float32 {
+	var sum float64
+	for j, value := range x {
+		sum += float64(value) * float64(y[j])
+	}
+	return float32(sum)
 }
 
 // gelu sets dst to x·Φ(x), where Φ is the standard normal distribution function.
@@ -35,20 +77,25 @@ func gelu(dst, x Matrix) {
 // layerNorm standardises each row, then scales it by weight and shifts it by bias. Those two are padded.
 func layerNorm(dst, x Matrix, weight, bias []float32, epsilon float32) {
 	for i := range dst.Rows {
-		var mean, variance float64
-		for _, value := range x.Row(i) {
-			mean += float64(value) / float64(x.Columns)
-		}
-		for _, value := range x.Row(i) {
-			distance := float64(value) - mean
-			variance += distance * distance / float64(x.Columns)
-		}
-		inverse := 1 / math.Sqrt(variance+float64(epsilon))
+		mean, inverse := moments(x.Row(i), epsilon)
 		out := dst.PaddedRow(i)
 		for j, value := range x.PaddedRow(i) {
 			out[j] = float32((float64(value)-mean)*inverse)*weight[j] + bias[j]
 		}
 	}
+}
+
+// moments returns a row's mean, and one over its standard deviation.
+func moments(row []float32, epsilon float32) (mean, inverse float64) {
+	for _, value := range row {
+		mean += float64(value) / float64(len(row))
+	}
+	var variance float64
+	for _, value := range row {
+		distance := float64(value) - mean
+		variance += distance * distance / float64(len(row))
+	}
+	return mean, 1 / math.Sqrt(variance+float64(epsilon))
 }
 
 // scaleNorm gives each row the length gain.
@@ -92,28 +139,14 @@ func phi(x Matrix) {
 	}
 }
 
-// normalizedPhi replaces each row, padding included, with φ(row) / (φ(row)·totals). totals is padded.
-func normalizedPhi(x Matrix, totals []float32) {
-	phi(x)
-	for i := range x.Rows {
-		row := x.PaddedRow(i)
-		var denominator float32
-		for j, value := range row {
-			denominator += value * totals[j]
-		}
-		for j := range row {
-			row[j] /= denominator
-		}
-	}
-}
-
 // lstmCell takes one step of an LSTM from its four gates, which are padded. hidden and cell have one row each.
 func lstmCell(hidden, cell Matrix, input, forget, candidate, output []float32) {
-	sigmoid := func(x float32) float32 { return float32(1 / (1 + math.Exp(-float64(x)))) }
-	tanh := func(x float32) float32 { return float32(math.Tanh(float64(x))) }
 	h, c := hidden.PaddedRow(0), cell.PaddedRow(0)
 	for j := range h {
 		c[j] = sigmoid(forget[j])*c[j] + sigmoid(input[j])*tanh(candidate[j])
 		h[j] = sigmoid(output[j]) * tanh(c[j])
 	}
 }
+
+func sigmoid(x float32) float32 { return float32(1 / (1 + math.Exp(-float64(x)))) }
+func tanh(x float32) float32    { return float32(math.Tanh(float64(x))) }

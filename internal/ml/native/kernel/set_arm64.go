@@ -4,9 +4,11 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-func accelerated() (sets []*Set) {
-	if cpu.ARM64.HasASIMDDP {
-		sets = append(sets, &Set{Name: "neon-dotprod", Rowwise: rowwiseNEON, Float: floatNEON, Int8: int8NEON})
+func accelerated() []*Set {
+	neon := Set{Name: "neon", Rowwise: rowwiseNEON, Float: floatNEON, BF16: bf16NEON, Int8: plainInt8}
+	if !cpu.ARM64.HasASIMDDP {
+		return []*Set{&neon}
 	}
-	return append(sets, &Set{Name: "neon", Rowwise: rowwiseNEON, Float: floatNEON, Int8: plainInt8})
+	dotProducts := Set{Name: "neon-dotprod", Rowwise: rowwiseNEON, Float: floatNEON, BF16: bf16NEON, Int8: int8NEON}
+	return []*Set{&dotProducts, &neon}
 }

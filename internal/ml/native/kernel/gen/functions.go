@@ -44,15 +44,14 @@ func (g *generator) exp2(x vector) {
 		g.unary(toNearestInt, whole, x)
 		g.unary(toFloat, rounded, whole)
 		g.binary(subtract, x, x, rounded)
-		g.unary(toExponent, whole, whole)
+		g.shift(shiftUp, whole, whole, 23) // to where a float32 has its exponent
 		g.binary(addInts, x, g.polynomial(x, powerOfTwo), whole)
 	})
 }
 
 // magnitude returns |x| as a new vector.
 func (g *generator) magnitude(x vector) vector {
-	v := g.newVector()
-	g.setBits(v, 1<<31-1)
+	v := g.bits(1<<31 - 1)
 	g.binary(and, v, v, x)
 	return v
 }
@@ -68,6 +67,34 @@ func (g *generator) gelu(x vector) {
 		g.withConstant(maximum, x, 0)
 		g.binary(subtract, x, x, tail)
 	})
+}
+
+// geluSlope replaces x with Φ(x) + x·Φ′(x). With t = |x|, that lies ½ − Φ(−t) + t·Φ′(t) from ½, on x's side.
+func (g *generator) geluSlope(x vector) {
+	g.scoped(func() {
+		t := g.magnitude(x)
+		g.binary(exclusiveOr, x, x, t) // which leaves the sign
+		g.withConstant(minimum, t, tailEnd)
+		tail := g.polynomial(t, normalTail)
+		g.exp2(tail)
+		density := g.constant(-math.Log2E / 2)
+		g.binary(multiply, density, density, t)
+		g.binary(multiply, density, density, t)
+		g.exp2(density)
+		g.withConstant(multiply, t, 1/(math.Sqrt2*math.SqrtPi))
+		distance := g.constant(0.5)
+		g.binary(subtract, distance, distance, tail)
+		g.multiplyAdd(distance, t, density)
+		g.binary(exclusiveOr, x, x, distance)
+		g.withConstant(add, x, 0.5)
+	})
+}
+
+// keepAbove zeroes the lanes of x in which a is not above b. Those two are whole numbers below 2³¹. It changes a.
+func (g *generator) keepAbove(x, a, b vector) {
+	g.binary(subtractInts, a, b, a)
+	g.shift(shiftDownSigned, a, a, 31)
+	g.binary(and, x, x, a)
 }
 
 // logistic replaces x with height / (1 + e^(−slope·x)).

@@ -114,7 +114,7 @@ func (g *generator) argument(name string) register {
 	return r
 }
 
-// floatArgument loads a float32 into every lane.
+// floatArgument loads a float32, or any other word, into every lane.
 func (g *generator) floatArgument(name string) vector {
 	v := g.newVector()
 	g.broadcastArgument(v, name)
@@ -149,12 +149,15 @@ func (g *generator) setBits(dst vector, bits uint32) {
 	g.loadConstant(dst, fmt.Sprintf("constants<>+%d(SB)", floatBytes*slices.Index(g.constants, bits)))
 }
 
-// constant returns a new vector with x in every lane.
-func (g *generator) constant(x float32) vector {
+// bits returns a new vector with a word in every lane.
+func (g *generator) bits(word uint32) vector {
 	v := g.newVector()
-	g.setBits(v, math.Float32bits(x))
+	g.setBits(v, word)
 	return v
 }
+
+// constant returns a new vector with x in every lane.
+func (g *generator) constant(x float32) vector { return g.bits(math.Float32bits(x)) }
 
 // withConstant sets x to op(x, constant).
 func (g *generator) withConstant(op operation, x vector, constant float32) {

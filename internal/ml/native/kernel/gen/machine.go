@@ -26,19 +26,29 @@ const (
 	maximum
 	minimum
 	and
+	exclusiveOr
 	addInts
+	subtractInts
+	multiplyInts
+	// zipLow and zipHigh interleave the first or the last two lanes of each run of four.
+	zipLow
+	zipHigh
 
 	// These take one.
 	squareRoot
 	toFloat
 	toNearestInt
-	// toExponent shifts a whole number to where a float32 has its exponent.
-	toExponent
+
+	// These take one, and a number of bits.
+	shiftUp
+	shiftDown
+	shiftDownSigned
 )
 
 // machine spells operations in one instruction set.
 type machine interface {
 	loadArgument(dst register, argument string)
+	storeArgument(argument string, x register)
 	move(dst, from register)
 	addRegister(dst, x register)
 	addConstant(dst register, x int)
@@ -46,10 +56,12 @@ type machine interface {
 	shiftLeft(dst register, bits int)
 	// countDown subtracts from a counter, and jumps back to the label while the counter is above zero.
 	countDown(counter register, by int, label string)
-	prefetch(from register)
+	prefetch(from address)
 	leave()
 
 	load(dst vector, from address)
+	// gather loads each run of four lanes from an address of its own.
+	gather(dst vector, from []address)
 	store(to address, x vector)
 	storeFirstLane(to address, x vector)
 	broadcast(dst vector, from address)
@@ -58,6 +70,7 @@ type machine interface {
 	loadConstant(dst vector, symbol string)
 	unary(op operation, dst, x vector)
 	binary(op operation, dst, x, y vector)
+	shift(op operation, dst, x vector, bits int)
 	multiplyAdd(sum, x, y vector)
 	// reduce leaves the sum or the maximum of all the lanes in each of them.
 	reduce(op operation, x, spare vector)
@@ -81,6 +94,8 @@ type target struct {
 	tileRows, tileGroups int
 	// indexed is set if an address may have an index.
 	indexed bool
+	// addPairs, if set, multiplies the two bfloat16 values in each lane of x by those of y, and adds both to sum.
+	addPairs func(g *generator, sum, x, y vector)
 	// levelsPerWord and levelOffset are the fields perWord and offset of kernel.Int8Product.
 	levelsPerWord, levelOffset int
 }

@@ -1,6 +1,6 @@
 // Command gen writes the assembly of package kernel, and its declarations, into the current folder.
 //
-// Each kernel is described once, in rows.go and products.go, in terms of the few operations of a [machine].
+// Each kernel is described once, in terms of the few operations of a [machine].
 // x86.go and neon.go spell those operations for each instruction set.
 package main
 
@@ -32,7 +32,7 @@ func generate() (map[string][]byte, error) {
 	for _, t := range []target{avx512, avx2, neon} {
 		g := newGenerator(t)
 		g.rowwise()
-		g.floatProduct()
+		g.products()
 		g.int8Product()
 		g.writeConstants()
 		declarations, err := format.Source(fmt.Appendf(nil, "%spackage kernel\n\n%s", header, &g.declarations))

@@ -22,18 +22,25 @@ type instruction struct {
 }
 
 var armInstructions = map[operation]instruction{
-	add:          {"fadd", 0x4e20d400},
-	subtract:     {"fsub", 0x4ea0d400},
-	multiply:     {"fmul", 0x6e20dc00},
-	divide:       {"fdiv", 0x6e20fc00},
-	maximum:      {"fmax", 0x4e20f400},
-	minimum:      {"fmin", 0x4ea0f400},
-	and:          {"and", 0x4e201c00},
-	addInts:      {"add", 0x4ea08400},
-	squareRoot:   {"fsqrt", 0x6ea1f800},
-	toFloat:      {"scvtf", 0x4e21d800},
-	toNearestInt: {"fcvtns", 0x4e21a800},
-	toExponent:   {"shl #23", 0x4f375400},
+	add:             {"fadd", 0x4e20d400},
+	subtract:        {"fsub", 0x4ea0d400},
+	multiply:        {"fmul", 0x6e20dc00},
+	divide:          {"fdiv", 0x6e20fc00},
+	maximum:         {"fmax", 0x4e20f400},
+	minimum:         {"fmin", 0x4ea0f400},
+	and:             {"and", 0x4e201c00},
+	exclusiveOr:     {"eor", 0x6e201c00},
+	addInts:         {"add", 0x4ea08400},
+	subtractInts:    {"sub", 0x6ea08400},
+	multiplyInts:    {"mul", 0x4ea09c00},
+	zipLow:          {"zip1", 0x4e803800},
+	zipHigh:         {"zip2", 0x4e807800},
+	squareRoot:      {"fsqrt", 0x6ea1f800},
+	toFloat:         {"scvtf", 0x4e21d800},
+	toNearestInt:    {"fcvtns", 0x4e21a800},
+	shiftUp:         {"shl", 0x4f005400},
+	shiftDown:       {"ushr", 0x6f000400},
+	shiftDownSigned: {"sshr", 0x4f000400},
 }
 
 var (
@@ -59,8 +66,10 @@ func (m arm) addRegister(dst, x register)            { m.g.emit("ADD %s, %s", x,
 func (m arm) addConstant(dst register, x int)        { m.g.emit("ADD $%d, %s", x, dst) }
 func (m arm) andConstant(dst register, x int)        { m.g.emit("AND $%d, %s", x, dst) }
 func (m arm) shiftLeft(dst register, bits int)       { m.g.emit("LSL $%d, %s", bits, dst) }
-func (m arm) prefetch(from register)                 { m.g.emit("PRFM (%s), PLDL2KEEP", from) }
+func (m arm) prefetch(from address)                  { m.g.emit("PRFM %d(%s), PLDL2KEEP", from.offset, from.base) }
 func (m arm) leave()                                 { m.g.emit("RET") }
+
+func (m arm) storeArgument(name string, x register) { m.g.emit("MOVD %s, %s", x, m.g.operand(name)) }
 
 func (m arm) countDown(counter register, by int, label string) {
 	m.g.emit("SUBS $%d, %s", by, counter)
@@ -74,6 +83,8 @@ func (m arm) store(to address, x vector) { m.g.emit("FMOVQ F%d, %d(%s)", x, to.o
 func (m arm) storeFirstLane(to address, x vector) {
 	m.g.emit("FMOVS F%d, %d(%s)", x, to.offset, to.base)
 }
+
+func (m arm) gather(dst vector, from []address) { m.load(dst, from[0]) }
 
 // broadcast takes no offset.
 func (m arm) broadcast(dst vector, from address) { m.g.emit("VLD1R (%s), [V%d.S4]", from.base, dst) }
@@ -93,6 +104,14 @@ func (m arm) broadcastRegister(dst vector, x register) { m.g.emit("VDUP %s, V%d.
 func (m arm) unary(op operation, dst, x vector)        { m.word(armInstructions[op], dst, x) }
 func (m arm) binary(op operation, dst, x, y vector)    { m.word(armInstructions[op], dst, x, y) }
 func (m arm) multiplyAdd(sum, x, y vector)             { m.g.emit("VFMLA V%d.S4, V%d.S4, V%d.S4", y, x, sum) }
+
+func (m arm) shift(op operation, dst, x vector, bits int) {
+	i, field := armInstructions[op], 64-bits
+	if op == shiftUp {
+		field = 32 + bits
+	}
+	m.word(instruction{fmt.Sprint(i.mnemonic, " #", bits), i.encoding | uint32(field)<<16}, dst, x)
+}
 
 func (m arm) reduce(op operation, x, _ vector) {
 	m.word(armPairwise[op], x, x, x)

@@ -78,33 +78,29 @@ func (g *generator) rowsOfA(rows int) (addresses []address, pointers []register)
 	return addresses, pointers
 }
 
-// steps says how the two kinds of product differ in their inner loop.
+// steps says how the kinds of product differ in their inner loop.
 type steps struct {
 	// loadB reads run j of the columns.
 	loadB       func(dst vector, b register, j int)
 	multiplyAdd func(sum, a, b vector)
+	// halves, if set, has a function for each value of a word that leaves only that one in a vector.
+	halves []func(vector)
 	// advanceA and advanceB move a pointer one step into the depth.
 	advanceA, advanceB func(pointer register)
 }
 
-// overDepth writes the inner loop: a row of B, times one value from each row of A.
+// overDepth writes the inner loop: a row of B, times one word from each row of A.
 func (g *generator) overDepth(sums tile, s steps) {
+	if s.halves == nil {
+		s.halves = []func(vector){func(vector) {}}
+	}
 	a, pointers := g.rowsOfA(len(sums))
 	b := g.argument("t_B")
 	ahead, aheadStep := g.argument("t_Prefetch"), g.argument("t_PrefetchStep")
 	g.loop(g.argument("t_Depth"), 1, func() {
-		var columns []vector
-		for j := range sums[0] {
-			columns = append(columns, g.newVector())
-			s.loadB(columns[j], b, j)
-		}
-		g.prefetch(ahead)
-		value := g.newVector()
-		for i, row := range sums {
-			g.broadcast(value, a[i])
-			for j, sum := range row {
-				g.scoped(func() { s.multiplyAdd(sum, value, columns[j]) })
-			}
+		g.prefetch(at(ahead, 0))
+		for _, keepHalf := range s.halves {
+			g.scoped(func() { g.addOuterProduct(sums, a, b, s, keepHalf) })
 		}
 		for _, pointer := range pointers {
 			s.advanceA(pointer)
@@ -114,21 +110,76 @@ func (g *generator) overDepth(sums tile, s steps) {
 	})
 }
 
-func (g *generator) floatProduct() {
-	tiles := g.tiles("float", reflect.TypeFor[func(kernel.Tile)](), func(sums tile) {
-		g.inMemory(sums, "t_Start", "t_StartStride", g.load)
-		g.scoped(func() {
-			aStride, bStride := g.argument("t_AColumnStride"), g.argument("t_BStride")
-			g.overDepth(sums, steps{
-				loadB:       func(dst vector, b register, j int) { g.load(dst, at(b, j*g.lanes*floatBytes)) },
-				multiplyAdd: g.multiplyAdd,
-				advanceA:    func(a register) { g.addRegister(a, aStride) },
-				advanceB:    func(b register) { g.addRegister(b, bStride) },
-			})
-		})
-		g.inMemory(sums, "t_C", "t_CStride", func(sum vector, place address) { g.store(place, sum) })
+func (g *generator) addOuterProduct(sums tile, a []address, b register, s steps, keepHalf func(vector)) {
+	var columns []vector
+	for j := range sums[0] {
+		columns = append(columns, g.newVector())
+		s.loadB(columns[j], b, j)
+		keepHalf(columns[j])
+	}
+	value := g.newVector()
+	for i, row := range sums {
+		g.broadcast(value, a[i])
+		keepHalf(value)
+		for j, sum := range row {
+			g.scoped(func() { s.multiplyAdd(sum, value, columns[j]) })
+		}
+	}
+}
+
+// products writes those in float32 and in bfloat16. Without an instruction for pairs, a word is taken in two steps.
+func (g *generator) products() {
+	g.product("float", false, func() steps { return steps{multiplyAdd: g.multiplyAdd} })
+	g.product("bf16", true, func() steps {
+		if g.addPairs != nil {
+			return steps{multiplyAdd: func(sum, a, b vector) { g.addPairs(g, sum, a, b) }}
+		}
+		highHalf := g.bits(kernel.HighHalf)
+		return steps{multiplyAdd: g.multiplyAdd, halves: []func(vector){
+			func(x vector) { g.shift(shiftUp, x, x, 16) },
+			func(x vector) { g.binary(and, x, x, highHalf) },
+		}}
 	})
-	g.declare("var float%s = FloatProduct{tiles: %s}\n", g.name, tiles)
+}
+
+func (g *generator) product(name string, paired bool, arithmetic func() steps) {
+	tiles := g.tiles(name, reflect.TypeFor[func(kernel.Tile)](), func(sums tile) {
+		s := arithmetic()
+		s.loadB = func(dst vector, b register, j int) { g.load(dst, at(b, j*g.lanes*floatBytes)) }
+		g.loop(g.argument("t_Panels"), 1, func() { g.panel(sums, s) })
+	})
+	g.declare("var %s%s = Product{\ntiles: %s,\nrowwise: &rowwise%[2]s,\npaired: %[4]t,\n}\n", name, g.name, tiles, paired)
+}
+
+// panel writes the work on one panel. There are too few registers for the pointers, so it moves the arguments on.
+func (g *generator) panel(sums tile, s steps) {
+	const lineBytes = 64
+	panelBytes := len(sums[0]) * g.lanes * floatBytes
+	g.inMemory(sums, "t_Start", "t_StartStride", g.load)
+	g.inMemory(sums, "t_C", "t_CStride", func(_ vector, place address) {
+		if place.offset%lineBytes == 0 {
+			g.prefetch(at(place.base, place.offset+panelBytes))
+		}
+	})
+	g.scoped(func() {
+		aStride, bStride := g.argument("t_AColumnStride"), g.argument("t_BStride")
+		s.advanceA = func(a register) { g.addRegister(a, aStride) }
+		s.advanceB = func(b register) { g.addRegister(b, bStride) }
+		g.overDepth(sums, s)
+	})
+	g.inMemory(sums, "t_C", "t_CStride", func(sum vector, place address) { g.store(place, sum) })
+	g.changeArgument("t_C", func(c register) { g.addConstant(c, panelBytes) })
+	g.changeArgument("t_Start", func(start register) { g.addConstant(start, panelBytes) })
+	g.changeArgument("t_B", func(b register) { g.addRegister(b, g.argument("t_PanelStride")) })
+	g.changeArgument("t_Prefetch", func(ahead register) { g.addRegister(ahead, g.argument("t_PrefetchStride")) })
+}
+
+func (g *generator) changeArgument(name string, change func(register)) {
+	g.scoped(func() {
+		r := g.argument(name)
+		change(r)
+		g.storeArgument(name, r)
+	})
 }
 
 func (g *generator) int8Product() {

@@ -17,87 +17,42 @@ func (g *generator) rowwise() {
 		name := g.function(strings.ToLower(field), f.Type, strings.Fields(parameters), body)
 		fmt.Fprintf(&fields, "%s: %s,\n", field, name)
 	}
+	write("Copy", "dst x", g.copyRows)
 	write("Add", "dst x y", g.addRows)
-	write("GELU", "dst x", g.geluRows)
-	write("LayerNorm", "dst x weight bias epsilon", g.layerNorm)
+	write("Mix", "dst x y a b", g.mix)
+	write("ScaleRows", "dst x factors", g.scaleRows)
+	write("Dots", "dots x y", g.dots)
+	write("Dropout", "dst x mask", g.dropout)
 	write("ScaleNorm", "dst x gain", g.scaleNorm)
+	write("Adam", "weight first second gradient step", g.adam)
+	write("GELU", "dst x", g.geluRows)
+	write("GELUGradient", "dy x", g.geluGradient)
+	write("LayerNorm", "dst x weight bias epsilon", g.layerNorm)
+	write("LayerNormGradient", "dy x weight dWeight dBias epsilon", g.layerNormGradient)
 	write("Softmax", "x scale", g.softmax)
+	write("SoftmaxGradient", "dy y scale", g.softmaxGradient)
 	write("Phi", "x", g.phi)
-	write("NormalizedPhi", "x totals", g.normalizedPhi)
+	write("PhiGradient", "dy y", g.phiGradient)
 	write("LSTMCell", "hidden cell input forget candidate output", g.lstmCell)
-	g.declare("var rowwise%s = Rowwise{\n%s}\n", g.name, &fields)
-}
-
-// walk is a loop over the rows of some matrices of one shape.
-type walk struct {
-	*generator
-	shape string
-	// rows points at the current row of each matrix.
-	rows map[string]register
-}
-
-// eachRow repeats body for each row of the named matrices. The first of them gives the shape.
-func (g *generator) eachRow(matrices []string, body func(w walk)) {
-	w := walk{generator: g, shape: matrices[0], rows: map[string]register{}}
-	for _, name := range matrices {
-		w.rows[name] = g.argument(name + "_Data_base")
+	write("LSTMGradient", "dCell dHidden before input forget candidate output", g.lstmGradient)
+	write("Pair", "dst x y", g.pair)
+	if g.lanes <= kernel.StripRows {
+		write("Transpose", "dst strip", g.transpose)
+	} else {
+		fields.WriteString("Transpose: transposeAVX2,\n")
 	}
-	g.loop(g.argument(w.shape+"_Rows"), 1, func() {
-		g.scoped(func() { body(w) })
-		for _, name := range matrices {
-			g.advance(w.rows[name], name+"_Stride")
-		}
-	})
-}
-
-// advance moves a pointer by a stride that is given in floats.
-func (g *generator) advance(pointer register, stride string) {
-	g.scoped(func() {
-		bytes := g.argument(stride)
-		g.shiftLeft(bytes, 2)
-		g.addRegister(pointer, bytes)
-	})
-}
-
-// eachVector repeats body for each vector of the current row, padding included. The
-// operands are matrices of the walk or slices, and body gets the address of each.
-func (w walk) eachVector(operands string, body func(at []address)) {
-	w.scoped(func() {
-		var pointers []register
-		for _, name := range strings.Fields(operands) {
-			if row, ok := w.rows[name]; ok {
-				pointers = append(pointers, w.copyOf(row))
-			} else {
-				pointers = append(pointers, w.argument(name+"_base"))
-			}
-		}
-		w.loop(w.argument(w.shape+"_Columns"), kernel.Group, func() {
-			for lane := 0; lane < kernel.Group; lane += w.lanes {
-				var addresses []address
-				for _, pointer := range pointers {
-					addresses = append(addresses, at(pointer, lane*floatBytes))
-				}
-				w.scoped(func() { body(addresses) })
-			}
-			for _, pointer := range pointers {
-				w.addConstant(pointer, kernel.Group*floatBytes)
-			}
-		})
-	})
-}
-
-// scaleRow sets the current row of dst to that of x, times a factor.
-func (w walk) scaleRow(dst, x string, factor vector) {
-	w.eachVector(dst+" "+x, func(at []address) {
-		value := w.loaded(at[1])
-		w.binary(multiply, value, value, factor)
-		w.store(at[0], value)
-	})
+	g.declare("var rowwise%s = Rowwise{\n%s}\n", g.name, &fields)
 }
 
 // invert replaces x with 1/x.
 func (g *generator) invert(x vector) {
 	g.scoped(func() { g.binary(divide, x, g.constant(1), x) })
+}
+
+func (g *generator) copyRows() {
+	g.eachRow([]string{"dst", "x"}, func(w walk) {
+		w.eachVector("dst x", func(at []address) { g.store(at[0], g.loaded(at[1])) })
+	})
 }
 
 func (g *generator) addRows() {
@@ -107,6 +62,36 @@ func (g *generator) addRows() {
 			g.binary(add, sum, sum, g.loaded(at[2]))
 			g.store(at[0], sum)
 		})
+	})
+}
+
+func (g *generator) mix() {
+	a, b := g.floatArgument("a"), g.floatArgument("b")
+	g.eachRow([]string{"dst", "x", "y"}, func(w walk) {
+		w.eachVector("dst x y", func(at []address) {
+			sum := g.loaded(at[1])
+			g.binary(multiply, sum, sum, a)
+			g.multiplyAdd(sum, b, g.loaded(at[2]))
+			g.store(at[0], sum)
+		})
+	})
+}
+
+func (g *generator) scaleRows() {
+	factors := g.argument("factors_base")
+	g.eachRow([]string{"dst", "x"}, func(w walk) {
+		factor := g.newVector()
+		g.broadcast(factor, at(factors, 0))
+		w.scaleRow("dst", "x", factor)
+		g.addConstant(factors, floatBytes)
+	})
+}
+
+func (g *generator) dots() {
+	dots := g.argument("dots_base")
+	g.eachRow([]string{"x", "y"}, func(w walk) {
+		g.storeFirstLane(at(dots, 0), w.dot("x", "y"))
+		g.addConstant(dots, floatBytes)
 	})
 }
 
@@ -120,8 +105,9 @@ func (g *generator) geluRows() {
 	})
 }
 
-func (g *generator) layerNorm() {
-	columns, padding := g.newVector(), g.newVector()
+// widths returns the number of x's columns, and the number of zeros that pad them.
+func (g *generator) widths() (columns, padding vector) {
+	columns, padding = g.newVector(), g.newVector()
 	g.scoped(func() {
 		count := g.argument("x_Columns")
 		g.broadcastRegister(columns, count)
@@ -132,34 +118,47 @@ func (g *generator) layerNorm() {
 		g.unary(toFloat, padding, padding)
 		g.binary(subtract, padding, padding, columns)
 	})
+	return columns, padding
+}
+
+// moments returns the mean of x's current row, and one over its standard deviation.
+func (w walk) moments(columns, padding vector) (mean, inverse vector) {
+	mean = w.fold(add, 0, "x", func(sum vector, at []address) { w.binary(add, sum, sum, w.loaded(at[0])) })
+	w.binary(divide, mean, mean, columns)
+	spread := w.fold(add, 0, "x", func(sum vector, at []address) {
+		distance := w.loaded(at[0])
+		w.binary(subtract, distance, distance, mean)
+		w.multiplyAdd(sum, distance, distance)
+	})
+	w.scoped(func() {
+		excess := w.newVector() // each zero of the padding has added the square of the mean
+		w.binary(multiply, excess, mean, mean)
+		w.binary(multiply, excess, excess, padding)
+		w.binary(subtract, spread, spread, excess)
+		w.withConstant(maximum, spread, 0)
+		w.binary(divide, spread, spread, columns)
+		w.binary(add, spread, spread, w.floatArgument("epsilon"))
+	})
+	w.unary(squareRoot, spread, spread)
+	w.invert(spread)
+	return mean, spread
+}
+
+// standardised returns (x − mean)·inverse as a new vector.
+func (g *generator) standardised(x address, mean, inverse vector) vector {
+	standard := g.loaded(x)
+	g.binary(subtract, standard, standard, mean)
+	g.binary(multiply, standard, standard, inverse)
+	return standard
+}
+
+func (g *generator) layerNorm() {
+	columns, padding := g.widths()
 	g.eachRow([]string{"dst", "x"}, func(w walk) {
-		mean := g.constant(0)
-		w.eachVector("x", func(at []address) { g.binary(add, mean, mean, g.loaded(at[0])) })
-		g.acrossLanes(add, mean)
-		g.binary(divide, mean, mean, columns)
-
-		spread := g.constant(0)
-		w.eachVector("x", func(at []address) {
-			distance := g.loaded(at[0])
-			g.binary(subtract, distance, distance, mean)
-			g.multiplyAdd(spread, distance, distance)
-		})
-		g.acrossLanes(add, spread)
-		excess := g.newVector() // each zero of the padding has added the square of the mean
-		g.binary(multiply, excess, mean, mean)
-		g.binary(multiply, excess, excess, padding)
-		g.binary(subtract, spread, spread, excess)
-		g.withConstant(maximum, spread, 0)
-		g.binary(divide, spread, spread, columns)
-		g.binary(add, spread, spread, g.floatArgument("epsilon"))
-		g.unary(squareRoot, spread, spread)
-		g.invert(spread)
-
+		mean, inverse := w.moments(columns, padding)
 		w.eachVector("dst x weight bias", func(at []address) {
-			standard, result := g.loaded(at[1]), g.loaded(at[3])
-			g.binary(subtract, standard, standard, mean)
-			g.binary(multiply, standard, standard, spread)
-			g.multiplyAdd(result, standard, g.loaded(at[2]))
+			result := g.loaded(at[3])
+			g.multiplyAdd(result, g.standardised(at[1], mean, inverse), g.loaded(at[2]))
 			g.store(at[0], result)
 		})
 	})
@@ -168,12 +167,7 @@ func (g *generator) layerNorm() {
 func (g *generator) scaleNorm() {
 	gain := g.floatArgument("gain")
 	g.eachRow([]string{"dst", "x"}, func(w walk) {
-		length := g.constant(0)
-		w.eachVector("x", func(at []address) {
-			x := g.loaded(at[0])
-			g.multiplyAdd(length, x, x)
-		})
-		g.acrossLanes(add, length)
+		length := w.dot("x", "x")
 		g.unary(squareRoot, length, length)
 		g.withConstant(maximum, length, kernel.LeastLength)
 		factor := g.newVector()
@@ -186,12 +180,10 @@ func (g *generator) softmax() {
 	scale := g.floatArgument("scale")
 	g.withConstant(multiply, scale, math.Log2E)
 	g.eachRow([]string{"x"}, func(w walk) {
-		top := g.constant(-math.MaxFloat32)
-		w.eachVector("x", func(at []address) { g.binary(maximum, top, top, g.loaded(at[0])) })
-		g.acrossLanes(maximum, top)
-
-		total := g.constant(0)
-		w.eachVector("x", func(at []address) {
+		top := w.fold(maximum, -math.MaxFloat32, "x", func(top vector, at []address) {
+			g.binary(maximum, top, top, g.loaded(at[0]))
+		})
+		total := w.fold(add, 0, "x", func(total vector, at []address) {
 			x := g.loaded(at[0])
 			g.binary(subtract, x, x, top)
 			g.binary(multiply, x, x, scale)
@@ -200,48 +192,37 @@ func (g *generator) softmax() {
 			g.binary(add, total, total, x)
 			g.store(at[0], x)
 		})
-		g.acrossLanes(add, total)
 		g.invert(total)
 		w.scaleRow("x", "x", total)
 	})
 }
 
-// phiInPlace replaces the vector at an address with its φ, and returns that too.
-func (g *generator) phiInPlace(place address) vector {
-	x := g.loaded(place)
-	g.withConstant(maximum, x, 0)
-	g.withConstant(add, x, kernel.PhiFloor)
-	g.store(place, x)
-	return x
-}
-
 func (g *generator) phi() {
+	zero, floor := g.constant(0), g.constant(kernel.PhiFloor)
 	g.eachRow([]string{"x"}, func(w walk) {
-		w.eachVector("x", func(at []address) { g.phiInPlace(at[0]) })
+		w.eachVector("x", func(at []address) {
+			x := g.loaded(at[0])
+			g.binary(maximum, x, x, zero)
+			g.binary(add, x, x, floor)
+			g.store(at[0], x)
+		})
 	})
 }
 
-func (g *generator) normalizedPhi() {
-	g.eachRow([]string{"x"}, func(w walk) {
-		denominator := g.constant(0)
-		w.eachVector("x totals", func(at []address) {
-			phi := g.phiInPlace(at[0])
-			g.multiplyAdd(denominator, phi, g.loaded(at[1]))
-		})
-		g.acrossLanes(add, denominator)
-		g.invert(denominator)
-		w.scaleRow("x", "x", denominator)
-	})
+// gates loads the four gates of an LSTM, and applies their activations.
+func (g *generator) gates(at []address) (input, forget, candidate, output vector) {
+	input, forget, candidate, output = g.loaded(at[0]), g.loaded(at[1]), g.loaded(at[2]), g.loaded(at[3])
+	g.sigmoid(input)
+	g.sigmoid(forget)
+	g.tanh(candidate)
+	g.sigmoid(output)
+	return input, forget, candidate, output
 }
 
 func (g *generator) lstmCell() {
 	g.eachRow([]string{"hidden", "cell"}, func(w walk) {
 		w.eachVector("hidden cell input forget candidate output", func(at []address) {
-			input, forget, candidate, output := g.loaded(at[2]), g.loaded(at[3]), g.loaded(at[4]), g.loaded(at[5])
-			g.sigmoid(input)
-			g.sigmoid(forget)
-			g.tanh(candidate)
-			g.sigmoid(output)
+			input, forget, candidate, output := g.gates(at[2:])
 			state := g.loaded(at[1])
 			g.binary(multiply, state, state, forget)
 			g.multiplyAdd(state, input, candidate)
@@ -250,31 +231,5 @@ func (g *generator) lstmCell() {
 			g.binary(multiply, state, state, output)
 			g.store(at[0], state)
 		})
-	})
-}
-
-// quantize rounds each row of x to levels, and notes its step.
-func (g *generator) quantize() {
-	levels, steps := g.argument("dst_Words_base"), g.argument("dst_Steps_base")
-	most := g.constant(kernel.MostLevel)
-	g.eachRow([]string{"x"}, func(w walk) {
-		peak := g.constant(kernel.LeastPeak)
-		w.eachVector("x", func(at []address) { g.binary(maximum, peak, peak, g.magnitude(g.loaded(at[0]))) })
-		g.acrossLanes(maximum, peak)
-		step, factor := g.newVector(), g.newVector()
-		g.binary(divide, step, peak, most)
-		g.binary(divide, factor, most, peak)
-		g.storeFirstLane(at(steps, 0), step)
-
-		next := g.copyOf(levels)
-		w.eachVector("x", func(from []address) {
-			x := g.loaded(from[0])
-			g.binary(multiply, x, x, factor)
-			g.unary(toNearestInt, x, x)
-			g.storeLevels(at(next, 0), x, g.newVector())
-			g.addConstant(next, g.lanes*floatBytes/g.levelsPerWord)
-		})
-		g.addConstant(steps, floatBytes)
-		g.advance(levels, "dst_Stride")
 	})
 }

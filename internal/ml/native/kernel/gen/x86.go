@@ -10,7 +10,7 @@ var (
 	avx512 = target{
 		name: "AVX512", file: "avx512_amd64", newMachine: newX86,
 		registers: x86Registers, vectors: 32, lanes: 16, indexed: true,
-		tileRows: 12, tileGroups: 2, levelsPerWord: 4, levelOffset: 128,
+		tileRows: 12, tileGroups: 2, levelsPerWord: 4, levelOffset: 128, addPairs: dotProductOfBF16,
 	}
 	// AVX2's product of bytes saturates, so the levels are widened to 16 bits instead.
 	avx2 = target{
@@ -30,8 +30,10 @@ func newX86(g *generator) machine { return x86{g: g, wide: g.lanes == 16} }
 
 var x86Mnemonics = map[operation]string{
 	add: "VADDPS", subtract: "VSUBPS", multiply: "VMULPS", divide: "VDIVPS", maximum: "VMAXPS", minimum: "VMINPS",
-	and: "VPAND", addInts: "VPADDD",
-	squareRoot: "VSQRTPS", toFloat: "VCVTDQ2PS", toNearestInt: "VCVTPS2DQ", toExponent: "VPSLLD $23,",
+	and: "VPAND", exclusiveOr: "VPXOR", addInts: "VPADDD", subtractInts: "VPSUBD", multiplyInts: "VPMULLD",
+	zipLow: "VUNPCKLPS", zipHigh: "VUNPCKHPS",
+	squareRoot: "VSQRTPS", toFloat: "VCVTDQ2PS", toNearestInt: "VCVTPS2DQ",
+	shiftUp: "VPSLLD", shiftDown: "VPSRLD", shiftDownSigned: "VPSRAD",
 }
 
 func (m x86) vector(v vector) string {
@@ -55,7 +57,9 @@ func (m x86) addRegister(dst, x register)            { m.g.emit("ADDQ %s, %s", x
 func (m x86) addConstant(dst register, x int)        { m.g.emit("ADDQ $%d, %s", x, dst) }
 func (m x86) andConstant(dst register, x int)        { m.g.emit("ANDQ $%d, %s", x, dst) }
 func (m x86) shiftLeft(dst register, bits int)       { m.g.emit("SHLQ $%d, %s", bits, dst) }
-func (m x86) prefetch(from register)                 { m.g.emit("PREFETCHT1 (%s)", from) }
+func (m x86) prefetch(from address)                  { m.g.emit("PREFETCHT1 %s", m.address(from)) }
+
+func (m x86) storeArgument(name string, x register) { m.g.emit("MOVQ %s, %s", x, m.g.operand(name)) }
 
 func (m x86) countDown(counter register, by int, label string) {
 	m.g.emit("SUBQ $%d, %s", by, counter)
@@ -71,6 +75,12 @@ func (m x86) load(dst vector, from address) {
 	m.g.emit("VMOVUPS %s, %s", m.address(from), m.vector(dst))
 }
 func (m x86) store(to address, x vector) { m.g.emit("VMOVUPS %s, %s", m.vector(x), m.address(to)) }
+
+// gather is AVX2's alone.
+func (m x86) gather(dst vector, from []address) {
+	m.g.emit("VMOVUPS %s, X%d", m.address(from[0]), dst)
+	m.g.emit("VINSERTF128 $1, %s, Y%d, Y%[2]d", m.address(from[1]), dst)
+}
 
 func (m x86) storeFirstLane(to address, x vector) { m.g.emit("VMOVSS X%d, %s", x, m.address(to)) }
 
@@ -97,13 +107,26 @@ func (m x86) three(mnemonic string, dst, x, y vector) {
 
 func (m x86) binary(op operation, dst, x, y vector) {
 	mnemonic := x86Mnemonics[op]
-	if op == and && m.wide {
-		mnemonic = "VPANDD"
+	if m.wide && (op == and || op == exclusiveOr) {
+		mnemonic += "D"
 	}
 	m.three(mnemonic, dst, x, y)
 }
 
 func (m x86) multiplyAdd(sum, x, y vector) { m.three("VFMADD231PS", sum, x, y) }
+
+func (m x86) shift(op operation, dst, x vector, bits int) {
+	m.g.emit("%s $%d, %s, %s", x86Mnemonics[op], bits, m.vector(x), m.vector(dst))
+}
+
+// dotProductOfBF16 writes VDPBF16PS, which Go's assembler lacks, as EVEX.512.F3.0F38.W0 52 /r.
+// The prefix holds the registers' upper bits, inverted.
+func dotProductOfBF16(g *generator, sum, x, y vector) {
+	bit := func(v vector, from, to int) vector { return (^v >> from & 1) << to }
+	g.emit("BYTE $0x62; BYTE $0x%02x; BYTE $0x%02x; BYTE $0x%02x; BYTE $0x52; BYTE $0x%02x // VDPBF16PS Z%d, Z%d, Z%d",
+		bit(sum, 3, 7)|bit(y, 4, 6)|bit(y, 3, 5)|bit(sum, 4, 4)|0b0010, ^x&15<<3|0b110, 0b0100_0000|bit(x, 4, 3),
+		0b1100_0000|sum&7<<3|y&7, y, x, sum)
+}
 
 // reduce combines each lane with its partner in the other half, then in the other quarter, and so on.
 func (m x86) reduce(op operation, x, spare vector) {

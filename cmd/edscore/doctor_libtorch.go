@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build libtorch
 
 package main
 
@@ -6,49 +6,25 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime"
 
 	"github.com/edscore-go/edscore/internal/ml/torch"
-	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/internal/nvidia"
+	_ "github.com/edscore-go/edscore/libtorch" // This is all that the build tag adds, but for what reports on it.
 )
 
-// Training runs on the main goroutine, which this keeps on the first thread: see [torch.HoldMemory].
-func init() {
-	runtime.LockOSThread()
-	torch.HoldMemory()
-}
-
-// describeTraining gives the doctor's lines about libtorch and its devices.
-func describeTraining(ctx context.Context, found *findings) {
+// describeGPUs gives the doctor's lines about libtorch and its devices.
+func describeGPUs(ctx context.Context, found *findings) {
 	found.add("libtorch", torch.Version())
-	for d := range torch.Device(torch.GPUs() + 1) {
-		if err := tryDevice(d); err != nil {
-			found.fail(d.String(), err)
-		} else {
-			found.add(d.String(), "works; a new run trains in "+train.FastestPrecision(d))
-		}
-		for _, o := range d.SelfCheck() {
+	for number := range torch.GPUs() {
+		gpu := torch.Device(number + 1)
+		describeProcessor(gpu, found)
+		for _, o := range gpu.SelfCheck() {
 			found.add("", o.Operator+": "+describeCheck(o.Err))
 		}
 	}
 	if advice := gpuAdvice(ctx); advice != "" {
 		found.add("cuda", advice)
 	}
-	const threads = "%d of %d processors; OMP_NUM_THREADS changes it"
-	found.add("threads", fmt.Sprintf(threads, torch.Threads(), runtime.NumCPU()))
-}
-
-// tryDevice takes a product and its gradient on the device.
-func tryDevice(d torch.Device) error {
-	return torch.Do(func() error {
-		x := d.Floats([]float32{1, 2, 3}, 1, 3).Track(true)
-		x.Linear(x, torch.Tensor{}).Sum().Backward(torch.Tensor{})
-		if got := x.Grad().Sum().Item(); got != 12 {
-			return fmt.Errorf("a gradient that should be 12 is %g", got)
-		}
-		return nil
-	})
 }
 
 func describeCheck(err error) string {

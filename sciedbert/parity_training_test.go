@@ -1,5 +1,3 @@
-//go:build cgo
-
 package sciedbert
 
 import (
@@ -10,11 +8,9 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/ml"
-	"github.com/edscore-go/edscore/internal/ml/native"
-	"github.com/edscore-go/edscore/internal/ml/native/kernel"
+	"github.com/edscore-go/edscore/internal/ml/devices"
+	"github.com/edscore-go/edscore/internal/ml/devices/devicetest"
 	"github.com/edscore-go/edscore/internal/ml/nn"
-	"github.com/edscore-go/edscore/internal/ml/torch"
-	"github.com/edscore-go/edscore/internal/ml/torch/torchtest"
 	"github.com/edscore-go/edscore/internal/ml/train"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/training"
@@ -23,8 +19,8 @@ import (
 func TestTinyMatchesTransformers(t *testing.T) {
 	want := readArrays(t, "testdata/tiny.safetensors")
 	b := load(t, tinyBase)
-	torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
-		compareOutputs(t, torch.NewPool(d, ml.FP32, 1), b, want)
+	devicetest.OnEveryPath(t, "", func(t *testing.T, d devices.Processor) {
+		compareOutputs(t, d.NewDevice(ml.Options{}), b, want)
 		compareLosses(t, d, b, want, "paper")
 		compareLosses(t, d, b, want, "default")
 	})
@@ -41,9 +37,9 @@ func TestRealWeightsMatchTransformers(t *testing.T) {
 			dir := realCheckpoint(t, name)
 			want := reference(t, dir, presets...)
 			b := load(t, dir)
-			compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), b, want)
+			compareOutputs(t, devices.CPU.NewDevice(ml.Options{}), b, want)
 			for _, preset := range presets {
-				compareLosses(t, torch.CPU, b, want, preset)
+				compareLosses(t, devices.CPU, b, want, preset)
 			}
 		})
 	}
@@ -59,7 +55,7 @@ func TestRealExportLoadsInTransformers(t *testing.T) {
 	dir := t.TempDir()
 	must(t, result.SavePretrained(dir))
 	want := reference(t, filepath.Join(dir, "pretrain-1"))
-	compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), result.pretrained[0], want)
+	compareOutputs(t, devices.CPU.NewDevice(ml.Options{}), result.pretrained[0], want)
 }
 
 func TestRealSciBERTLayout(t *testing.T) {
@@ -73,11 +69,11 @@ func TestRealSciBERTLayout(t *testing.T) {
 	if lowercase, _ := b.tokenizer.Casing(); !lowercase || b.tokenizer.Special().CLS != 102 {
 		t.Errorf("lower-casing is %v and [CLS] is %d, want true and 102", lowercase, b.tokenizer.Special().CLS)
 	}
-	compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), b, reference(t, dir))
+	compareOutputs(t, devices.CPU.NewDevice(ml.Options{}), b, reference(t, dir))
 }
 
 // compareLosses takes the ten steps of reference.py, with each batch in several parts.
-func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, preset string) {
+func compareLosses(t *testing.T, d devices.Processor, b *checkpoint, want nn.Arrays, preset string) {
 	t.Helper()
 	var losses []float32
 	options := training.Options{
@@ -90,7 +86,7 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 		},
 	}
 	params := train.NewParams(d, 0)
-	defer params.Free()
+	defer params.Close()
 	must(t, train.With(options, func(s *train.Session) (err error) {
 		r := &plan{Notes: s.Notes, base: b}
 		r.Config, err = Config{Preset: preset, Model: Model{MaxLength: 64}}.Resolve()
@@ -104,7 +100,7 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 			start.Pooler = start.Pooler.From(b.weights.Pooler)
 			start.WordRate = 1
 		}
-		n := network{Network: m.NewNetwork(0, start), device: d}
+		n := network{Network: m.NewNetwork(0, start), runner: params}
 		must(t, params.Err())
 		work := n.work(r.examples(m, cases(t), scoreDeviations(m, cases(t))), train.Rank{}, 45)
 		if len(work.Parts) < 2 {
@@ -128,8 +124,8 @@ func compareLosses(t *testing.T, d torch.Device, b *checkpoint, want nn.Arrays, 
 
 func TestTinyArchitecturesMatchTransformers(t *testing.T) {
 	forEachArchitecture(t, func(t *testing.T, dir string) {
-		torchtest.OnEveryPath(t, "", func(t *testing.T, d torch.Device) {
-			compareOutputs(t, torch.NewPool(d, ml.FP32, 1), load(t, dir), readArrays(t, dir+".safetensors"))
+		devicetest.OnEveryPath(t, "", func(t *testing.T, d devices.Processor) {
+			compareOutputs(t, d.NewDevice(ml.Options{}), load(t, dir), readArrays(t, dir+".safetensors"))
 		})
 	})
 }
@@ -178,8 +174,7 @@ func TestRealEncodersMatchTransformers(t *testing.T) {
 			}
 			b.weights.Head = nil // its logits are too large for this tolerance
 			delete(want, "logits")
-			compareOutputs(t, torch.NewPool(torch.CPU, ml.FP32, 1), b, want)
-			compareOutputs(t, native.New(kernel.Best(), ml.Options{}), b, want)
+			compareOutputs(t, devices.CPU.NewDevice(ml.Options{}), b, want)
 		})
 	}
 }

@@ -43,6 +43,7 @@ func TestNoMoreThreadsComputeThanTheDeviceHas(t *testing.T) {
 				group.Go(call)
 			}
 			group.Wait()
+			synctest.Wait() // for the helpers to leave
 			if most != 3 || items != 100*callers {
 				t.Errorf("%d callers: %d threads at once did %d items", callers, most, items)
 			}

@@ -48,9 +48,11 @@ func (s *scratch) times(left, right factor) kernel.Matrix {
 
 const (
 	// mostDepth keeps a tile's rows of the left side in the first cache, while the right side streams past them.
-	mostDepth = 384
-	// mostRight is the values of the right side that are packed at once. They stay in the second cache.
-	mostRight = 64 << 10
+	// A transposed tile has a line of the cache for each step of the depth.
+	mostDepth, mostTransposedDepth = 256, 128
+	// mostPanelRows is the rows of panels that are packed at once, which stay in the second cache. The processors that
+	// have wider panels have more of that.
+	mostPanelRows = 2048
 	// blockUnit is a multiple of every set's panel, and of two groups.
 	blockUnit = 2 * kernel.Group
 )
@@ -60,12 +62,18 @@ func evenly(length, blocks, unit int) int { return ceiling(ceiling(length, block
 
 func ceiling(n, divisor int) int { return (n + divisor - 1) / divisor }
 
-// blockDepth depends on nothing but the depth, so neither does the order of a sum.
-func blockDepth(depth int) int { return evenly(depth, ceiling(depth, mostDepth), blockUnit) }
+// blockDepth doesn't depend on how the result is cut, so neither does the order of a sum.
+func blockDepth(left factor) int {
+	most := mostDepth
+	if left.ColumnStride != 1 {
+		most = mostTransposedDepth
+	}
+	return evenly(left.columns, ceiling(left.columns, most), blockUnit)
+}
 
 // multiply sets c to start + left·right, on one thread.
 func (s *scratch) multiply(c, start kernel.Matrix, left, right factor) {
-	step := blockDepth(left.columns)
+	step := blockDepth(left)
 	for k := 0; k < left.columns; k += step {
 		depth := min(step, left.columns-k)
 		s.scoped(func() {
@@ -81,7 +89,7 @@ func (b *backend) multiply(c, start kernel.Matrix, left, right factor) {
 		panics.Fail("%d columns can't be multiplied by %d rows", left.columns, right.rows)
 	}
 	work := max(c.Rows, leastRows) * c.Columns * left.columns
-	height, width := blocksOf(c, left.columns, min(b.count(), ceiling(work, 2*leastShare)))
+	height, width := b.blocksOf(c, blockDepth(left), min(b.count(), ceiling(work, 2*leastShare)))
 	across := ceiling(c.Columns, width)
 	b.eachWithScratch(ceiling(c.Rows, height)*across, work, func(i int, s *scratch) {
 		row, column := i/across*height, i%across*width
@@ -93,9 +101,9 @@ func (b *backend) multiply(c, start kernel.Matrix, left, right factor) {
 
 // blocksOf returns the size of the blocks of a product's result, so that each thread has as many. Each block packs its
 // own columns of the right side, so they are cut across the columns for as long as they stay wide.
-func blocksOf(c kernel.Matrix, depth, threads int) (height, width int) {
+func (b *backend) blocksOf(c kernel.Matrix, depth, threads int) (height, width int) {
 	const leastWidth, amortisingRows = 96, 1024
-	across := ceiling(c.Columns*blockDepth(depth), mostRight)
+	across := ceiling(c.Columns*b.product.Words(depth), mostPanelRows*b.product.PanelWidth())
 	down := max(1, min(c.Rows/amortisingRows, 4*threads/across))
 	for range threads {
 		switch {

@@ -27,6 +27,9 @@ func (t *threads) take(ctx context.Context, closed <-chan struct{}) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if t.borrow() {
+		return nil
+	}
 	t.waiting.Add(1)
 	defer t.waiting.Add(-1)
 	select {

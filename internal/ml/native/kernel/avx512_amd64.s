@@ -1343,24 +1343,26 @@ loop1:
 	VZEROUPPER
 	RET
 
-TEXT ·float1x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float1x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -1373,50 +1375,58 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float2x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float2x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -1431,35 +1441,41 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float3x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float3x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -1467,20 +1483,22 @@ loop0:
 	VMOVUPS 0(BX), Z2
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -1497,37 +1515,43 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z2, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float4x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float4x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -1537,26 +1561,28 @@ loop0:
 	VMOVUPS 0(BX), Z3
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -1576,7 +1602,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -1585,30 +1611,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z3, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float5x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float5x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -1620,28 +1652,30 @@ loop0:
 	VMOVUPS 0(BX), Z4
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -1663,7 +1697,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -1674,30 +1708,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z4, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float6x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float6x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -1711,30 +1751,32 @@ loop0:
 	VMOVUPS 0(BX), Z5
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -1758,7 +1800,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -1771,30 +1813,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z5, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float7x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float7x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -1810,24 +1858,26 @@ loop0:
 	VMOVUPS 0(BX), Z6
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -1838,8 +1888,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -1866,7 +1916,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -1881,30 +1931,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z6, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float8x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float8x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -1922,26 +1978,28 @@ loop0:
 	VMOVUPS 0(BX), Z7
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -1952,8 +2010,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -1982,7 +2040,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -1999,30 +2057,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z7, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float9x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float9x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -2042,28 +2106,30 @@ loop0:
 	VMOVUPS 0(BX), Z8
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -2074,8 +2140,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -2106,7 +2172,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -2125,30 +2191,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z8, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float10x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float10x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -2170,30 +2242,32 @@ loop0:
 	VMOVUPS 0(BX), Z9
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -2208,8 +2282,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -2243,7 +2317,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -2264,30 +2338,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z9, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float11x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float11x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -2311,32 +2391,34 @@ loop0:
 	VMOVUPS 0(BX), Z10
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -2351,8 +2433,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -2388,7 +2470,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -2411,30 +2493,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z10, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float12x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float12x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -2460,34 +2548,36 @@ loop0:
 	VMOVUPS 0(BX), Z11
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -2502,8 +2592,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -2541,7 +2631,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -2566,45 +2656,53 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z11, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float1x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float1x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -2619,34 +2717,40 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float2x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float2x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -2654,20 +2758,22 @@ loop0:
 	VMOVUPS 64(BX), Z3
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -2685,37 +2791,43 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
 	VMOVUPS Z2, 0(BX)
 	VMOVUPS Z3, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float3x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float3x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -2726,23 +2838,25 @@ loop0:
 	VMOVUPS 64(BX), Z5
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -2763,7 +2877,7 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -2773,30 +2887,36 @@ loop1:
 	VMOVUPS Z4, 0(BX)
 	VMOVUPS Z5, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float4x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float4x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -2810,30 +2930,32 @@ loop0:
 	VMOVUPS 64(BX), Z7
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -2858,7 +2980,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -2871,30 +2993,36 @@ loop1:
 	VMOVUPS Z6, 0(BX)
 	VMOVUPS Z7, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float5x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float5x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -2911,33 +3039,35 @@ loop0:
 	VMOVUPS 64(BX), Z9
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -2965,7 +3095,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -2981,30 +3111,36 @@ loop1:
 	VMOVUPS Z8, 0(BX)
 	VMOVUPS Z9, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float6x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float6x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -3024,36 +3160,38 @@ loop0:
 	VMOVUPS 64(BX), Z11
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -3084,7 +3222,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -3103,30 +3241,36 @@ loop1:
 	VMOVUPS Z10, 0(BX)
 	VMOVUPS Z11, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float7x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float7x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -3149,31 +3293,33 @@ loop0:
 	VMOVUPS 64(BX), Z13
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -3184,8 +3330,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -3220,7 +3366,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -3242,30 +3388,36 @@ loop1:
 	VMOVUPS Z12, 0(BX)
 	VMOVUPS Z13, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float8x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float8x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -3291,34 +3443,36 @@ loop0:
 	VMOVUPS 64(BX), Z15
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -3329,8 +3483,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -3368,7 +3522,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -3393,30 +3547,36 @@ loop1:
 	VMOVUPS Z14, 0(BX)
 	VMOVUPS Z15, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float9x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float9x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -3445,37 +3605,39 @@ loop0:
 	VMOVUPS 64(BX), Z17
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -3486,8 +3648,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -3528,7 +3690,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -3556,30 +3718,36 @@ loop1:
 	VMOVUPS Z16, 0(BX)
 	VMOVUPS Z17, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float10x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float10x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -3611,40 +3779,42 @@ loop0:
 	VMOVUPS 64(BX), Z19
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -3659,8 +3829,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -3705,7 +3875,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -3736,30 +3906,36 @@ loop1:
 	VMOVUPS Z18, 0(BX)
 	VMOVUPS Z19, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float11x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float11x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -3794,43 +3970,45 @@ loop0:
 	VMOVUPS 64(BX), Z21
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -3845,8 +4023,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -3894,7 +4072,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -3928,30 +4106,36 @@ loop1:
 	VMOVUPS Z20, 0(BX)
 	VMOVUPS Z21, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·float12x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·float12x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -3989,46 +4173,48 @@ loop0:
 	VMOVUPS 64(BX), Z23
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -4043,8 +4229,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -4095,7 +4281,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -4132,43 +4318,51 @@ loop1:
 	VMOVUPS Z22, 0(BX)
 	VMOVUPS Z23, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf161x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf161x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -4181,50 +4375,58 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf162x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf162x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -4239,35 +4441,41 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf163x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf163x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -4275,20 +4483,22 @@ loop0:
 	VMOVUPS 0(BX), Z2
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -4305,37 +4515,43 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z2, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf164x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf164x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -4345,26 +4561,28 @@ loop0:
 	VMOVUPS 0(BX), Z3
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -4384,7 +4602,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -4393,30 +4611,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z3, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf165x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf165x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -4428,28 +4652,30 @@ loop0:
 	VMOVUPS 0(BX), Z4
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -4471,7 +4697,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -4482,30 +4708,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z4, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf166x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf166x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -4519,30 +4751,32 @@ loop0:
 	VMOVUPS 0(BX), Z5
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -4566,7 +4800,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -4579,30 +4813,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z5, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf167x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf167x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -4618,24 +4858,26 @@ loop0:
 	VMOVUPS 0(BX), Z6
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -4646,8 +4888,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -4674,7 +4916,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -4689,30 +4931,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z6, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf168x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf168x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -4730,26 +4978,28 @@ loop0:
 	VMOVUPS 0(BX), Z7
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -4760,8 +5010,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -4790,7 +5040,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -4807,30 +5057,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z7, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf169x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf169x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -4850,28 +5106,30 @@ loop0:
 	VMOVUPS 0(BX), Z8
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -4882,8 +5140,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -4914,7 +5172,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -4933,30 +5191,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z8, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf1610x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf1610x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -4978,30 +5242,32 @@ loop0:
 	VMOVUPS 0(BX), Z9
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -5016,8 +5282,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -5051,7 +5317,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -5072,30 +5338,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z9, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf1611x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf1611x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -5119,32 +5391,34 @@ loop0:
 	VMOVUPS 0(BX), Z10
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -5159,8 +5433,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -5196,7 +5470,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -5219,30 +5493,36 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z10, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf1612x16AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf1612x16AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	ADDQ CX, BX
 	VMOVUPS 0(BX), Z1
@@ -5268,34 +5548,36 @@ loop0:
 	VMOVUPS 0(BX), Z11
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 64(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	PREFETCHT1 64(BX)
+	PREFETCHT1 0(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -5310,8 +5592,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -5349,7 +5631,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	ADDQ CX, BX
 	VMOVUPS Z1, 0(BX)
@@ -5374,45 +5656,53 @@ loop1:
 	ADDQ CX, BX
 	VMOVUPS Z11, 0(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $64, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf161x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf161x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -5427,34 +5717,40 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf162x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf162x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -5462,20 +5758,22 @@ loop0:
 	VMOVUPS 64(BX), Z3
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -5493,37 +5791,43 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
 	VMOVUPS Z2, 0(BX)
 	VMOVUPS Z3, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf163x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf163x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -5534,23 +5838,25 @@ loop0:
 	VMOVUPS 64(BX), Z5
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+96(FP), R8
-	MOVQ t_PrefetchStep+104(FP), R9
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
 loop1:
 	PREFETCHT1 0(R8)
@@ -5571,7 +5877,7 @@ loop1:
 	SUBQ $1, R10
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -5581,30 +5887,36 @@ loop1:
 	VMOVUPS Z4, 0(BX)
 	VMOVUPS Z5, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf164x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf164x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -5618,30 +5930,32 @@ loop0:
 	VMOVUPS 64(BX), Z7
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -5666,7 +5980,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -5679,30 +5993,36 @@ loop1:
 	VMOVUPS Z6, 0(BX)
 	VMOVUPS Z7, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf165x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf165x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -5719,33 +6039,35 @@ loop0:
 	VMOVUPS 64(BX), Z9
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -5773,7 +6095,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -5789,30 +6111,36 @@ loop1:
 	VMOVUPS Z8, 0(BX)
 	VMOVUPS Z9, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf166x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf166x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -5832,36 +6160,38 @@ loop0:
 	VMOVUPS 64(BX), Z11
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	ADDQ DX, DI
 	MOVQ t_B+8(FP), R8
-	MOVQ t_Prefetch+96(FP), R9
-	MOVQ t_PrefetchStep+104(FP), R10
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
 loop1:
 	PREFETCHT1 0(R9)
@@ -5892,7 +6222,7 @@ loop1:
 	SUBQ $1, R11
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -5911,30 +6241,36 @@ loop1:
 	VMOVUPS Z10, 0(BX)
 	VMOVUPS Z11, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf167x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf167x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -5957,31 +6293,33 @@ loop0:
 	VMOVUPS 64(BX), Z13
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -5992,8 +6330,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -6028,7 +6366,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -6050,30 +6388,36 @@ loop1:
 	VMOVUPS Z12, 0(BX)
 	VMOVUPS Z13, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf168x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf168x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -6099,34 +6443,36 @@ loop0:
 	VMOVUPS 64(BX), Z15
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -6137,8 +6483,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -6176,7 +6522,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -6201,30 +6547,36 @@ loop1:
 	VMOVUPS Z14, 0(BX)
 	VMOVUPS Z15, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf169x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf169x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -6253,37 +6605,39 @@ loop0:
 	VMOVUPS 64(BX), Z17
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -6294,8 +6648,8 @@ loop0:
 	ADDQ DX, R8
 	ADDQ DX, R8
 	MOVQ t_B+8(FP), R9
-	MOVQ t_Prefetch+96(FP), R10
-	MOVQ t_PrefetchStep+104(FP), R11
+	MOVQ t_Prefetch+80(FP), R10
+	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
 loop1:
 	PREFETCHT1 0(R10)
@@ -6336,7 +6690,7 @@ loop1:
 	SUBQ $1, R12
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -6364,30 +6718,36 @@ loop1:
 	VMOVUPS Z16, 0(BX)
 	VMOVUPS Z17, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf1610x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf1610x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -6419,40 +6779,42 @@ loop0:
 	VMOVUPS 64(BX), Z19
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -6467,8 +6829,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -6513,7 +6875,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -6544,30 +6906,36 @@ loop1:
 	VMOVUPS Z18, 0(BX)
 	VMOVUPS Z19, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf1611x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf1611x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -6602,43 +6970,45 @@ loop0:
 	VMOVUPS 64(BX), Z21
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -6653,8 +7023,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -6702,7 +7072,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -6736,30 +7106,36 @@ loop1:
 	VMOVUPS Z20, 0(BX)
 	VMOVUPS Z21, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·bf1612x32AVX512(SB), NOSPLIT, $0-120
-	MOVQ t_Panels+40(FP), AX
+TEXT ·bf1612x32AVX512(SB), NOSPLIT, $0-144
+	MOVQ t_Count+96(FP), AX
 loop0:
 	MOVQ t_Start+24(FP), BX
-	MOVQ t_StartStride+80(FP), CX
+	MOVQ t_StartStride+72(FP), CX
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ CX, BX
@@ -6797,46 +7173,48 @@ loop0:
 	VMOVUPS 64(BX), Z23
 	ADDQ CX, BX
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	MOVQ t_CStride+64(FP), CX
+	MOVQ t_NextC+120(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	PREFETCHT1 128(BX)
-	PREFETCHT1 192(BX)
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
 	ADDQ CX, BX
-	MOVQ t_AColumnStride+56(FP), BX
-	MOVQ t_BStride+64(FP), CX
-	MOVQ t_ARowStride+48(FP), DX
+	MOVQ t_AColumnStride+48(FP), BX
+	MOVQ t_BStride+56(FP), CX
+	MOVQ t_ARowStride+40(FP), DX
 	MOVQ t_A+0(FP), SI
 	MOVQ SI, DI
 	ADDQ DX, DI
@@ -6851,8 +7229,8 @@ loop0:
 	ADDQ DX, R9
 	ADDQ DX, R9
 	MOVQ t_B+8(FP), R10
-	MOVQ t_Prefetch+96(FP), R11
-	MOVQ t_PrefetchStep+104(FP), R12
+	MOVQ t_Prefetch+80(FP), R11
+	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
 loop1:
 	PREFETCHT1 0(R11)
@@ -6903,7 +7281,7 @@ loop1:
 	SUBQ $1, R13
 	JGT loop1
 	MOVQ t_C+16(FP), BX
-	MOVQ t_CStride+72(FP), CX
+	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ CX, BX
@@ -6940,20 +7318,26 @@ loop1:
 	VMOVUPS Z22, 0(BX)
 	VMOVUPS Z23, 64(BX)
 	ADDQ CX, BX
-	MOVQ t_C+16(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_C+16(FP)
-	MOVQ t_Start+24(FP), BX
-	ADDQ $128, BX
-	MOVQ BX, t_Start+24(FP)
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
 	MOVQ t_B+8(FP), BX
-	MOVQ t_PanelStride+88(FP), CX
+	MOVQ t_NextB+112(FP), CX
 	ADDQ CX, BX
 	MOVQ BX, t_B+8(FP)
-	MOVQ t_Prefetch+96(FP), BX
-	MOVQ t_PrefetchStride+112(FP), CX
+	MOVQ t_C+16(FP), BX
+	MOVQ t_NextC+120(FP), CX
 	ADDQ CX, BX
-	MOVQ BX, t_Prefetch+96(FP)
+	MOVQ BX, t_C+16(FP)
+	MOVQ t_Start+24(FP), BX
+	MOVQ t_NextStart+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Start+24(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+136(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
 	SUBQ $1, AX
 	JGT loop0
 	VZEROUPPER
@@ -7014,3345 +7398,4311 @@ loop2:
 	VZEROUPPER
 	RET
 
-TEXT ·levels1x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ t_B+8(FP), CX
-	MOVQ t_Prefetch+80(FP), DX
-	MOVQ t_PrefetchStep+88(FP), SI
-	MOVQ t_Depth+56(FP), DI
+TEXT ·levels1x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(DX)
-	VMOVUPS 0(CX), Z1
-	VBROADCASTSS 0(BX), Z2
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ t_B+8(FP), DX
+	MOVQ t_Prefetch+80(FP), SI
+	MOVQ t_PrefetchStep+88(FP), DI
+	MOVQ t_Depth+56(FP), R8
+loop1:
+	PREFETCHT1 0(SI)
+	VMOVUPS 0(DX), Z1
+	VBROADCASTSS 0(CX), Z2
 	VPDPBUSD Z1, Z2, Z0
-	ADDQ $4, BX
-	ADDQ $64, CX
-	ADDQ SI, DX
-	SUBQ $1, DI
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z1
-	VMOVUPS 0(DX), Z2
+	ADDQ $4, CX
+	ADDQ $64, DX
+	ADDQ DI, SI
+	SUBQ $1, R8
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z1
+	VMOVUPS 0(SI), Z2
 	VMULPS Z2, Z1, Z1
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z3
+	VMOVUPS 0(DI), Z3
 	VFMADD231PS Z1, Z0, Z3
-	VMOVUPS Z3, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z3, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels2x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ t_B+8(FP), CX
-	MOVQ t_Prefetch+80(FP), DX
-	MOVQ t_PrefetchStep+88(FP), SI
-	MOVQ t_Depth+56(FP), DI
+TEXT ·levels2x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(DX)
-	VMOVUPS 0(CX), Z2
-	VBROADCASTSS 0(BX), Z3
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ t_B+8(FP), DX
+	MOVQ t_Prefetch+80(FP), SI
+	MOVQ t_PrefetchStep+88(FP), DI
+	MOVQ t_Depth+56(FP), R8
+loop1:
+	PREFETCHT1 0(SI)
+	VMOVUPS 0(DX), Z2
+	VBROADCASTSS 0(CX), Z3
 	VPDPBUSD Z2, Z3, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z3
+	VBROADCASTSS 0(CX)(BX*1), Z3
 	VPDPBUSD Z2, Z3, Z1
-	ADDQ $4, BX
-	ADDQ $64, CX
-	ADDQ SI, DX
-	SUBQ $1, DI
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z2
-	VMOVUPS 0(DX), Z3
+	ADDQ $4, CX
+	ADDQ $64, DX
+	ADDQ DI, SI
+	SUBQ $1, R8
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z2
+	VMOVUPS 0(SI), Z3
 	VMULPS Z3, Z2, Z2
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z4
+	VMOVUPS 0(DI), Z4
 	VFMADD231PS Z2, Z0, Z4
-	VMOVUPS Z4, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z2
-	VMOVUPS 0(DX), Z3
+	VMOVUPS Z4, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z2
+	VMOVUPS 0(SI), Z3
 	VMULPS Z3, Z2, Z2
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z4
+	VMOVUPS 0(DI), Z4
 	VFMADD231PS Z2, Z1, Z4
-	VMOVUPS Z4, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z4, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels3x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ t_B+8(FP), CX
-	MOVQ t_Prefetch+80(FP), DX
-	MOVQ t_PrefetchStep+88(FP), SI
-	MOVQ t_Depth+56(FP), DI
+TEXT ·levels3x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(DX)
-	VMOVUPS 0(CX), Z3
-	VBROADCASTSS 0(BX), Z4
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ t_B+8(FP), DX
+	MOVQ t_Prefetch+80(FP), SI
+	MOVQ t_PrefetchStep+88(FP), DI
+	MOVQ t_Depth+56(FP), R8
+loop1:
+	PREFETCHT1 0(SI)
+	VMOVUPS 0(DX), Z3
+	VBROADCASTSS 0(CX), Z4
 	VPDPBUSD Z3, Z4, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z4
+	VBROADCASTSS 0(CX)(BX*1), Z4
 	VPDPBUSD Z3, Z4, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z4
+	VBROADCASTSS 0(CX)(BX*2), Z4
 	VPDPBUSD Z3, Z4, Z2
-	ADDQ $4, BX
-	ADDQ $64, CX
-	ADDQ SI, DX
-	SUBQ $1, DI
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z3
-	VMOVUPS 0(DX), Z4
+	ADDQ $4, CX
+	ADDQ $64, DX
+	ADDQ DI, SI
+	SUBQ $1, R8
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z3
+	VMOVUPS 0(SI), Z4
 	VMULPS Z4, Z3, Z3
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z5
+	VMOVUPS 0(DI), Z5
 	VFMADD231PS Z3, Z0, Z5
-	VMOVUPS Z5, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z3
-	VMOVUPS 0(DX), Z4
+	VMOVUPS Z5, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z3
+	VMOVUPS 0(SI), Z4
 	VMULPS Z4, Z3, Z3
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z5
+	VMOVUPS 0(DI), Z5
 	VFMADD231PS Z3, Z1, Z5
-	VMOVUPS Z5, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z3
-	VMOVUPS 0(DX), Z4
+	VMOVUPS Z5, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z3
+	VMOVUPS 0(SI), Z4
 	VMULPS Z4, Z3, Z3
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z5
+	VMOVUPS 0(DI), Z5
 	VFMADD231PS Z3, Z2, Z5
-	VMOVUPS Z5, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z5, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels4x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 0(AX), Z3
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ t_B+8(FP), DX
-	MOVQ t_Prefetch+80(FP), SI
-	MOVQ t_PrefetchStep+88(FP), DI
-	MOVQ t_Depth+56(FP), R8
+TEXT ·levels4x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(SI)
-	VMOVUPS 0(DX), Z4
-	VBROADCASTSS 0(BX), Z5
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 0(BX), Z3
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ t_B+8(FP), SI
+	MOVQ t_Prefetch+80(FP), DI
+	MOVQ t_PrefetchStep+88(FP), R8
+	MOVQ t_Depth+56(FP), R9
+loop1:
+	PREFETCHT1 0(DI)
+	VMOVUPS 0(SI), Z4
+	VBROADCASTSS 0(CX), Z5
 	VPDPBUSD Z4, Z5, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z5
+	VBROADCASTSS 0(CX)(BX*1), Z5
 	VPDPBUSD Z4, Z5, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z5
+	VBROADCASTSS 0(CX)(BX*2), Z5
 	VPDPBUSD Z4, Z5, Z2
-	VBROADCASTSS 0(CX), Z5
+	VBROADCASTSS 0(DX), Z5
 	VPDPBUSD Z4, Z5, Z3
-	ADDQ $4, BX
 	ADDQ $4, CX
-	ADDQ $64, DX
-	ADDQ DI, SI
-	SUBQ $1, R8
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z4
-	VMOVUPS 0(DX), Z5
+	ADDQ $4, DX
+	ADDQ $64, SI
+	ADDQ R8, DI
+	SUBQ $1, R9
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z4
+	VMOVUPS 0(SI), Z5
 	VMULPS Z5, Z4, Z4
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z6
+	VMOVUPS 0(DI), Z6
 	VFMADD231PS Z4, Z0, Z6
-	VMOVUPS Z6, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z4
-	VMOVUPS 0(DX), Z5
+	VMOVUPS Z6, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z4
+	VMOVUPS 0(SI), Z5
 	VMULPS Z5, Z4, Z4
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z6
+	VMOVUPS 0(DI), Z6
 	VFMADD231PS Z4, Z1, Z6
-	VMOVUPS Z6, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z4
-	VMOVUPS 0(DX), Z5
+	VMOVUPS Z6, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z4
+	VMOVUPS 0(SI), Z5
 	VMULPS Z5, Z4, Z4
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z6
+	VMOVUPS 0(DI), Z6
 	VFMADD231PS Z4, Z2, Z6
-	VMOVUPS Z6, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z4
-	VMOVUPS 0(DX), Z5
+	VMOVUPS Z6, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z4
+	VMOVUPS 0(SI), Z5
 	VMULPS Z5, Z4, Z4
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 0(SI), Z6
+	VMOVUPS 0(DI), Z6
 	VFMADD231PS Z4, Z3, Z6
-	VMOVUPS Z6, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z6, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels5x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 0(AX), Z3
-	VMOVUPS 0(AX), Z4
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ t_B+8(FP), DX
-	MOVQ t_Prefetch+80(FP), SI
-	MOVQ t_PrefetchStep+88(FP), DI
-	MOVQ t_Depth+56(FP), R8
+TEXT ·levels5x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(SI)
-	VMOVUPS 0(DX), Z5
-	VBROADCASTSS 0(BX), Z6
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 0(BX), Z3
+	VMOVUPS 0(BX), Z4
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ t_B+8(FP), SI
+	MOVQ t_Prefetch+80(FP), DI
+	MOVQ t_PrefetchStep+88(FP), R8
+	MOVQ t_Depth+56(FP), R9
+loop1:
+	PREFETCHT1 0(DI)
+	VMOVUPS 0(SI), Z5
+	VBROADCASTSS 0(CX), Z6
 	VPDPBUSD Z5, Z6, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z6
+	VBROADCASTSS 0(CX)(BX*1), Z6
 	VPDPBUSD Z5, Z6, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z6
+	VBROADCASTSS 0(CX)(BX*2), Z6
 	VPDPBUSD Z5, Z6, Z2
-	VBROADCASTSS 0(CX), Z6
+	VBROADCASTSS 0(DX), Z6
 	VPDPBUSD Z5, Z6, Z3
-	VBROADCASTSS 0(CX)(AX*1), Z6
+	VBROADCASTSS 0(DX)(BX*1), Z6
 	VPDPBUSD Z5, Z6, Z4
-	ADDQ $4, BX
 	ADDQ $4, CX
-	ADDQ $64, DX
-	ADDQ DI, SI
-	SUBQ $1, R8
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z5
-	VMOVUPS 0(DX), Z6
+	ADDQ $4, DX
+	ADDQ $64, SI
+	ADDQ R8, DI
+	SUBQ $1, R9
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z5
+	VMOVUPS 0(SI), Z6
 	VMULPS Z6, Z5, Z5
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z7
+	VMOVUPS 0(DI), Z7
 	VFMADD231PS Z5, Z0, Z7
-	VMOVUPS Z7, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z5
-	VMOVUPS 0(DX), Z6
+	VMOVUPS Z7, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z5
+	VMOVUPS 0(SI), Z6
 	VMULPS Z6, Z5, Z5
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z7
+	VMOVUPS 0(DI), Z7
 	VFMADD231PS Z5, Z1, Z7
-	VMOVUPS Z7, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z5
-	VMOVUPS 0(DX), Z6
+	VMOVUPS Z7, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z5
+	VMOVUPS 0(SI), Z6
 	VMULPS Z6, Z5, Z5
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z7
+	VMOVUPS 0(DI), Z7
 	VFMADD231PS Z5, Z2, Z7
-	VMOVUPS Z7, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z5
-	VMOVUPS 0(DX), Z6
+	VMOVUPS Z7, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z5
+	VMOVUPS 0(SI), Z6
 	VMULPS Z6, Z5, Z5
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 0(SI), Z7
+	VMOVUPS 0(DI), Z7
 	VFMADD231PS Z5, Z3, Z7
-	VMOVUPS Z7, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z5
-	VMOVUPS 0(DX), Z6
+	VMOVUPS Z7, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z5
+	VMOVUPS 0(SI), Z6
 	VMULPS Z6, Z5, Z5
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z7
+	VMOVUPS 0(DI), Z7
 	VFMADD231PS Z5, Z4, Z7
-	VMOVUPS Z7, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z7, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels6x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 0(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 0(AX), Z5
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ t_B+8(FP), DX
-	MOVQ t_Prefetch+80(FP), SI
-	MOVQ t_PrefetchStep+88(FP), DI
-	MOVQ t_Depth+56(FP), R8
+TEXT ·levels6x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(SI)
-	VMOVUPS 0(DX), Z6
-	VBROADCASTSS 0(BX), Z7
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 0(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 0(BX), Z5
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ t_B+8(FP), SI
+	MOVQ t_Prefetch+80(FP), DI
+	MOVQ t_PrefetchStep+88(FP), R8
+	MOVQ t_Depth+56(FP), R9
+loop1:
+	PREFETCHT1 0(DI)
+	VMOVUPS 0(SI), Z6
+	VBROADCASTSS 0(CX), Z7
 	VPDPBUSD Z6, Z7, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z7
+	VBROADCASTSS 0(CX)(BX*1), Z7
 	VPDPBUSD Z6, Z7, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z7
+	VBROADCASTSS 0(CX)(BX*2), Z7
 	VPDPBUSD Z6, Z7, Z2
-	VBROADCASTSS 0(CX), Z7
+	VBROADCASTSS 0(DX), Z7
 	VPDPBUSD Z6, Z7, Z3
-	VBROADCASTSS 0(CX)(AX*1), Z7
+	VBROADCASTSS 0(DX)(BX*1), Z7
 	VPDPBUSD Z6, Z7, Z4
-	VBROADCASTSS 0(CX)(AX*2), Z7
+	VBROADCASTSS 0(DX)(BX*2), Z7
 	VPDPBUSD Z6, Z7, Z5
-	ADDQ $4, BX
 	ADDQ $4, CX
-	ADDQ $64, DX
-	ADDQ DI, SI
-	SUBQ $1, R8
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 0(DX), Z7
-	VMULPS Z7, Z6, Z6
-	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z8
-	VFMADD231PS Z6, Z0, Z8
-	VMOVUPS Z8, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 0(DX), Z7
-	VMULPS Z7, Z6, Z6
-	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z8
-	VFMADD231PS Z6, Z1, Z8
-	VMOVUPS Z8, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 0(DX), Z7
-	VMULPS Z7, Z6, Z6
-	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z8
-	VFMADD231PS Z6, Z2, Z8
-	VMOVUPS Z8, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 0(DX), Z7
-	VMULPS Z7, Z6, Z6
-	VCVTDQ2PS Z3, Z3
-	VMOVUPS 0(SI), Z8
-	VFMADD231PS Z6, Z3, Z8
-	VMOVUPS Z8, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 0(DX), Z7
-	VMULPS Z7, Z6, Z6
-	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z8
-	VFMADD231PS Z6, Z4, Z8
-	VMOVUPS Z8, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 0(DX), Z7
-	VMULPS Z7, Z6, Z6
-	VCVTDQ2PS Z5, Z5
-	VMOVUPS 0(SI), Z8
-	VFMADD231PS Z6, Z5, Z8
-	VMOVUPS Z8, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VZEROUPPER
-	RET
-
-TEXT ·levels7x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 0(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 0(AX), Z5
-	VMOVUPS 0(AX), Z6
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ t_B+8(FP), SI
-	MOVQ t_Prefetch+80(FP), DI
-	MOVQ t_PrefetchStep+88(FP), R8
-	MOVQ t_Depth+56(FP), R9
-loop0:
-	PREFETCHT1 0(DI)
+	ADDQ $4, DX
+	ADDQ $64, SI
+	ADDQ R8, DI
+	SUBQ $1, R9
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z6
 	VMOVUPS 0(SI), Z7
-	VBROADCASTSS 0(BX), Z8
+	VMULPS Z7, Z6, Z6
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS 0(DI), Z8
+	VFMADD231PS Z6, Z0, Z8
+	VMOVUPS Z8, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 0(SI), Z7
+	VMULPS Z7, Z6, Z6
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS 0(DI), Z8
+	VFMADD231PS Z6, Z1, Z8
+	VMOVUPS Z8, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 0(SI), Z7
+	VMULPS Z7, Z6, Z6
+	VCVTDQ2PS Z2, Z2
+	VMOVUPS 0(DI), Z8
+	VFMADD231PS Z6, Z2, Z8
+	VMOVUPS Z8, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 0(SI), Z7
+	VMULPS Z7, Z6, Z6
+	VCVTDQ2PS Z3, Z3
+	VMOVUPS 0(DI), Z8
+	VFMADD231PS Z6, Z3, Z8
+	VMOVUPS Z8, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 0(SI), Z7
+	VMULPS Z7, Z6, Z6
+	VCVTDQ2PS Z4, Z4
+	VMOVUPS 0(DI), Z8
+	VFMADD231PS Z6, Z4, Z8
+	VMOVUPS Z8, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 0(SI), Z7
+	VMULPS Z7, Z6, Z6
+	VCVTDQ2PS Z5, Z5
+	VMOVUPS 0(DI), Z8
+	VFMADD231PS Z6, Z5, Z8
+	VMOVUPS Z8, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
+	VZEROUPPER
+	RET
+
+TEXT ·levels7x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
+loop0:
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 0(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 0(BX), Z5
+	VMOVUPS 0(BX), Z6
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ t_B+8(FP), DI
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
+	MOVQ t_Depth+56(FP), R10
+loop1:
+	PREFETCHT1 0(R8)
+	VMOVUPS 0(DI), Z7
+	VBROADCASTSS 0(CX), Z8
 	VPDPBUSD Z7, Z8, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z8
+	VBROADCASTSS 0(CX)(BX*1), Z8
 	VPDPBUSD Z7, Z8, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z8
+	VBROADCASTSS 0(CX)(BX*2), Z8
 	VPDPBUSD Z7, Z8, Z2
-	VBROADCASTSS 0(CX), Z8
-	VPDPBUSD Z7, Z8, Z3
-	VBROADCASTSS 0(CX)(AX*1), Z8
-	VPDPBUSD Z7, Z8, Z4
-	VBROADCASTSS 0(CX)(AX*2), Z8
-	VPDPBUSD Z7, Z8, Z5
 	VBROADCASTSS 0(DX), Z8
+	VPDPBUSD Z7, Z8, Z3
+	VBROADCASTSS 0(DX)(BX*1), Z8
+	VPDPBUSD Z7, Z8, Z4
+	VBROADCASTSS 0(DX)(BX*2), Z8
+	VPDPBUSD Z7, Z8, Z5
+	VBROADCASTSS 0(SI), Z8
 	VPDPBUSD Z7, Z8, Z6
-	ADDQ $4, BX
 	ADDQ $4, CX
 	ADDQ $4, DX
-	ADDQ $64, SI
-	ADDQ R8, DI
-	SUBQ $1, R9
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z7
-	VMOVUPS 0(DX), Z8
-	VMULPS Z8, Z7, Z7
-	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z9
-	VFMADD231PS Z7, Z0, Z9
-	VMOVUPS Z9, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z7
-	VMOVUPS 0(DX), Z8
-	VMULPS Z8, Z7, Z7
-	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z9
-	VFMADD231PS Z7, Z1, Z9
-	VMOVUPS Z9, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z7
-	VMOVUPS 0(DX), Z8
-	VMULPS Z8, Z7, Z7
-	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z9
-	VFMADD231PS Z7, Z2, Z9
-	VMOVUPS Z9, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z7
-	VMOVUPS 0(DX), Z8
-	VMULPS Z8, Z7, Z7
-	VCVTDQ2PS Z3, Z3
-	VMOVUPS 0(SI), Z9
-	VFMADD231PS Z7, Z3, Z9
-	VMOVUPS Z9, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z7
-	VMOVUPS 0(DX), Z8
-	VMULPS Z8, Z7, Z7
-	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z9
-	VFMADD231PS Z7, Z4, Z9
-	VMOVUPS Z9, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z7
-	VMOVUPS 0(DX), Z8
-	VMULPS Z8, Z7, Z7
-	VCVTDQ2PS Z5, Z5
-	VMOVUPS 0(SI), Z9
-	VFMADD231PS Z7, Z5, Z9
-	VMOVUPS Z9, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z7
-	VMOVUPS 0(DX), Z8
-	VMULPS Z8, Z7, Z7
-	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z9
-	VFMADD231PS Z7, Z6, Z9
-	VMOVUPS Z9, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VZEROUPPER
-	RET
-
-TEXT ·levels8x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 0(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 0(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 0(AX), Z7
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ t_B+8(FP), SI
-	MOVQ t_Prefetch+80(FP), DI
-	MOVQ t_PrefetchStep+88(FP), R8
-	MOVQ t_Depth+56(FP), R9
-loop0:
-	PREFETCHT1 0(DI)
+	ADDQ $4, SI
+	ADDQ $64, DI
+	ADDQ R9, R8
+	SUBQ $1, R10
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z7
 	VMOVUPS 0(SI), Z8
-	VBROADCASTSS 0(BX), Z9
+	VMULPS Z8, Z7, Z7
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS 0(DI), Z9
+	VFMADD231PS Z7, Z0, Z9
+	VMOVUPS Z9, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z7
+	VMOVUPS 0(SI), Z8
+	VMULPS Z8, Z7, Z7
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS 0(DI), Z9
+	VFMADD231PS Z7, Z1, Z9
+	VMOVUPS Z9, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z7
+	VMOVUPS 0(SI), Z8
+	VMULPS Z8, Z7, Z7
+	VCVTDQ2PS Z2, Z2
+	VMOVUPS 0(DI), Z9
+	VFMADD231PS Z7, Z2, Z9
+	VMOVUPS Z9, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z7
+	VMOVUPS 0(SI), Z8
+	VMULPS Z8, Z7, Z7
+	VCVTDQ2PS Z3, Z3
+	VMOVUPS 0(DI), Z9
+	VFMADD231PS Z7, Z3, Z9
+	VMOVUPS Z9, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z7
+	VMOVUPS 0(SI), Z8
+	VMULPS Z8, Z7, Z7
+	VCVTDQ2PS Z4, Z4
+	VMOVUPS 0(DI), Z9
+	VFMADD231PS Z7, Z4, Z9
+	VMOVUPS Z9, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z7
+	VMOVUPS 0(SI), Z8
+	VMULPS Z8, Z7, Z7
+	VCVTDQ2PS Z5, Z5
+	VMOVUPS 0(DI), Z9
+	VFMADD231PS Z7, Z5, Z9
+	VMOVUPS Z9, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z7
+	VMOVUPS 0(SI), Z8
+	VMULPS Z8, Z7, Z7
+	VCVTDQ2PS Z6, Z6
+	VMOVUPS 0(DI), Z9
+	VFMADD231PS Z7, Z6, Z9
+	VMOVUPS Z9, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
+	VZEROUPPER
+	RET
+
+TEXT ·levels8x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
+loop0:
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 0(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 0(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 0(BX), Z7
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ t_B+8(FP), DI
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
+	MOVQ t_Depth+56(FP), R10
+loop1:
+	PREFETCHT1 0(R8)
+	VMOVUPS 0(DI), Z8
+	VBROADCASTSS 0(CX), Z9
 	VPDPBUSD Z8, Z9, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z9
+	VBROADCASTSS 0(CX)(BX*1), Z9
 	VPDPBUSD Z8, Z9, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z9
+	VBROADCASTSS 0(CX)(BX*2), Z9
 	VPDPBUSD Z8, Z9, Z2
-	VBROADCASTSS 0(CX), Z9
-	VPDPBUSD Z8, Z9, Z3
-	VBROADCASTSS 0(CX)(AX*1), Z9
-	VPDPBUSD Z8, Z9, Z4
-	VBROADCASTSS 0(CX)(AX*2), Z9
-	VPDPBUSD Z8, Z9, Z5
 	VBROADCASTSS 0(DX), Z9
+	VPDPBUSD Z8, Z9, Z3
+	VBROADCASTSS 0(DX)(BX*1), Z9
+	VPDPBUSD Z8, Z9, Z4
+	VBROADCASTSS 0(DX)(BX*2), Z9
+	VPDPBUSD Z8, Z9, Z5
+	VBROADCASTSS 0(SI), Z9
 	VPDPBUSD Z8, Z9, Z6
-	VBROADCASTSS 0(DX)(AX*1), Z9
+	VBROADCASTSS 0(SI)(BX*1), Z9
 	VPDPBUSD Z8, Z9, Z7
-	ADDQ $4, BX
 	ADDQ $4, CX
 	ADDQ $4, DX
-	ADDQ $64, SI
-	ADDQ R8, DI
-	SUBQ $1, R9
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
-	VMULPS Z9, Z8, Z8
-	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z10
-	VFMADD231PS Z8, Z0, Z10
-	VMOVUPS Z10, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
-	VMULPS Z9, Z8, Z8
-	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z10
-	VFMADD231PS Z8, Z1, Z10
-	VMOVUPS Z10, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
-	VMULPS Z9, Z8, Z8
-	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z10
-	VFMADD231PS Z8, Z2, Z10
-	VMOVUPS Z10, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
-	VMULPS Z9, Z8, Z8
-	VCVTDQ2PS Z3, Z3
-	VMOVUPS 0(SI), Z10
-	VFMADD231PS Z8, Z3, Z10
-	VMOVUPS Z10, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
-	VMULPS Z9, Z8, Z8
-	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z10
-	VFMADD231PS Z8, Z4, Z10
-	VMOVUPS Z10, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
-	VMULPS Z9, Z8, Z8
-	VCVTDQ2PS Z5, Z5
-	VMOVUPS 0(SI), Z10
-	VFMADD231PS Z8, Z5, Z10
-	VMOVUPS Z10, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
-	VMULPS Z9, Z8, Z8
-	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z10
-	VFMADD231PS Z8, Z6, Z10
-	VMOVUPS Z10, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
-	VMULPS Z9, Z8, Z8
-	VCVTDQ2PS Z7, Z7
-	VMOVUPS 0(SI), Z10
-	VFMADD231PS Z8, Z7, Z10
-	VMOVUPS Z10, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VZEROUPPER
-	RET
-
-TEXT ·levels9x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 0(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 0(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 0(AX), Z7
-	VMOVUPS 0(AX), Z8
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ t_B+8(FP), SI
-	MOVQ t_Prefetch+80(FP), DI
-	MOVQ t_PrefetchStep+88(FP), R8
-	MOVQ t_Depth+56(FP), R9
-loop0:
-	PREFETCHT1 0(DI)
+	ADDQ $4, SI
+	ADDQ $64, DI
+	ADDQ R9, R8
+	SUBQ $1, R10
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z8
 	VMOVUPS 0(SI), Z9
-	VBROADCASTSS 0(BX), Z10
-	VPDPBUSD Z9, Z10, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z10
-	VPDPBUSD Z9, Z10, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z10
-	VPDPBUSD Z9, Z10, Z2
-	VBROADCASTSS 0(CX), Z10
-	VPDPBUSD Z9, Z10, Z3
-	VBROADCASTSS 0(CX)(AX*1), Z10
-	VPDPBUSD Z9, Z10, Z4
-	VBROADCASTSS 0(CX)(AX*2), Z10
-	VPDPBUSD Z9, Z10, Z5
-	VBROADCASTSS 0(DX), Z10
-	VPDPBUSD Z9, Z10, Z6
-	VBROADCASTSS 0(DX)(AX*1), Z10
-	VPDPBUSD Z9, Z10, Z7
-	VBROADCASTSS 0(DX)(AX*2), Z10
-	VPDPBUSD Z9, Z10, Z8
-	ADDQ $4, BX
-	ADDQ $4, CX
-	ADDQ $4, DX
-	ADDQ $64, SI
-	ADDQ R8, DI
-	SUBQ $1, R9
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z9
-	VMOVUPS 0(DX), Z10
-	VMULPS Z10, Z9, Z9
+	VMULPS Z9, Z8, Z8
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z11
-	VFMADD231PS Z9, Z0, Z11
-	VMOVUPS Z11, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z9
-	VMOVUPS 0(DX), Z10
-	VMULPS Z10, Z9, Z9
-	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z11
-	VFMADD231PS Z9, Z1, Z11
-	VMOVUPS Z11, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z9
-	VMOVUPS 0(DX), Z10
-	VMULPS Z10, Z9, Z9
-	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z11
-	VFMADD231PS Z9, Z2, Z11
-	VMOVUPS Z11, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z9
-	VMOVUPS 0(DX), Z10
-	VMULPS Z10, Z9, Z9
-	VCVTDQ2PS Z3, Z3
-	VMOVUPS 0(SI), Z11
-	VFMADD231PS Z9, Z3, Z11
-	VMOVUPS Z11, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z9
-	VMOVUPS 0(DX), Z10
-	VMULPS Z10, Z9, Z9
-	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z11
-	VFMADD231PS Z9, Z4, Z11
-	VMOVUPS Z11, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z9
-	VMOVUPS 0(DX), Z10
-	VMULPS Z10, Z9, Z9
-	VCVTDQ2PS Z5, Z5
-	VMOVUPS 0(SI), Z11
-	VFMADD231PS Z9, Z5, Z11
-	VMOVUPS Z11, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z9
-	VMOVUPS 0(DX), Z10
-	VMULPS Z10, Z9, Z9
-	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z11
-	VFMADD231PS Z9, Z6, Z11
-	VMOVUPS Z11, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z9
-	VMOVUPS 0(DX), Z10
-	VMULPS Z10, Z9, Z9
-	VCVTDQ2PS Z7, Z7
-	VMOVUPS 0(SI), Z11
-	VFMADD231PS Z9, Z7, Z11
-	VMOVUPS Z11, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z9
-	VMOVUPS 0(DX), Z10
-	VMULPS Z10, Z9, Z9
-	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z11
-	VFMADD231PS Z9, Z8, Z11
-	VMOVUPS Z11, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VZEROUPPER
-	RET
-
-TEXT ·levels10x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 0(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 0(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 0(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 0(AX), Z9
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ DX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+80(FP), R8
-	MOVQ t_PrefetchStep+88(FP), R9
-	MOVQ t_Depth+56(FP), R10
-loop0:
-	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z10
-	VBROADCASTSS 0(BX), Z11
-	VPDPBUSD Z10, Z11, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z11
-	VPDPBUSD Z10, Z11, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z11
-	VPDPBUSD Z10, Z11, Z2
-	VBROADCASTSS 0(CX), Z11
-	VPDPBUSD Z10, Z11, Z3
-	VBROADCASTSS 0(CX)(AX*1), Z11
-	VPDPBUSD Z10, Z11, Z4
-	VBROADCASTSS 0(CX)(AX*2), Z11
-	VPDPBUSD Z10, Z11, Z5
-	VBROADCASTSS 0(DX), Z11
-	VPDPBUSD Z10, Z11, Z6
-	VBROADCASTSS 0(DX)(AX*1), Z11
-	VPDPBUSD Z10, Z11, Z7
-	VBROADCASTSS 0(DX)(AX*2), Z11
-	VPDPBUSD Z10, Z11, Z8
-	VBROADCASTSS 0(SI), Z11
-	VPDPBUSD Z10, Z11, Z9
-	ADDQ $4, BX
+	VFMADD231PS Z8, Z0, Z10
+	VMOVUPS Z10, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
+	VMULPS Z9, Z8, Z8
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS 0(DI), Z10
+	VFMADD231PS Z8, Z1, Z10
+	VMOVUPS Z10, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
+	VMULPS Z9, Z8, Z8
+	VCVTDQ2PS Z2, Z2
+	VMOVUPS 0(DI), Z10
+	VFMADD231PS Z8, Z2, Z10
+	VMOVUPS Z10, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
+	VMULPS Z9, Z8, Z8
+	VCVTDQ2PS Z3, Z3
+	VMOVUPS 0(DI), Z10
+	VFMADD231PS Z8, Z3, Z10
+	VMOVUPS Z10, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
+	VMULPS Z9, Z8, Z8
+	VCVTDQ2PS Z4, Z4
+	VMOVUPS 0(DI), Z10
+	VFMADD231PS Z8, Z4, Z10
+	VMOVUPS Z10, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
+	VMULPS Z9, Z8, Z8
+	VCVTDQ2PS Z5, Z5
+	VMOVUPS 0(DI), Z10
+	VFMADD231PS Z8, Z5, Z10
+	VMOVUPS Z10, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
+	VMULPS Z9, Z8, Z8
+	VCVTDQ2PS Z6, Z6
+	VMOVUPS 0(DI), Z10
+	VFMADD231PS Z8, Z6, Z10
+	VMOVUPS Z10, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
+	VMULPS Z9, Z8, Z8
+	VCVTDQ2PS Z7, Z7
+	VMOVUPS 0(DI), Z10
+	VFMADD231PS Z8, Z7, Z10
+	VMOVUPS Z10, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
+	VZEROUPPER
+	RET
+
+TEXT ·levels9x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
+loop0:
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 0(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 0(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 0(BX), Z7
+	VMOVUPS 0(BX), Z8
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ t_B+8(FP), DI
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
+	MOVQ t_Depth+56(FP), R10
+loop1:
+	PREFETCHT1 0(R8)
+	VMOVUPS 0(DI), Z9
+	VBROADCASTSS 0(CX), Z10
+	VPDPBUSD Z9, Z10, Z0
+	VBROADCASTSS 0(CX)(BX*1), Z10
+	VPDPBUSD Z9, Z10, Z1
+	VBROADCASTSS 0(CX)(BX*2), Z10
+	VPDPBUSD Z9, Z10, Z2
+	VBROADCASTSS 0(DX), Z10
+	VPDPBUSD Z9, Z10, Z3
+	VBROADCASTSS 0(DX)(BX*1), Z10
+	VPDPBUSD Z9, Z10, Z4
+	VBROADCASTSS 0(DX)(BX*2), Z10
+	VPDPBUSD Z9, Z10, Z5
+	VBROADCASTSS 0(SI), Z10
+	VPDPBUSD Z9, Z10, Z6
+	VBROADCASTSS 0(SI)(BX*1), Z10
+	VPDPBUSD Z9, Z10, Z7
+	VBROADCASTSS 0(SI)(BX*2), Z10
+	VPDPBUSD Z9, Z10, Z8
 	ADDQ $4, CX
 	ADDQ $4, DX
 	ADDQ $4, SI
 	ADDQ $64, DI
 	ADDQ R9, R8
 	SUBQ $1, R10
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z9
+	VMOVUPS 0(SI), Z10
+	VMULPS Z10, Z9, Z9
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z0, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
-	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z1, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
-	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z2, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
-	VCVTDQ2PS Z3, Z3
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z3, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
-	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z4, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
-	VCVTDQ2PS Z5, Z5
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z5, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
-	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z6, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
-	VCVTDQ2PS Z7, Z7
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z7, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
-	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z8, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
-	VMULPS Z11, Z10, Z10
-	VCVTDQ2PS Z9, Z9
-	VMOVUPS 0(SI), Z12
-	VFMADD231PS Z10, Z9, Z12
-	VMOVUPS Z12, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VZEROUPPER
-	RET
-
-TEXT ·levels11x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 0(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 0(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 0(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 0(AX), Z9
-	VMOVUPS 0(AX), Z10
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ DX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+80(FP), R8
-	MOVQ t_PrefetchStep+88(FP), R9
-	MOVQ t_Depth+56(FP), R10
-loop0:
-	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z11
-	VBROADCASTSS 0(BX), Z12
-	VPDPBUSD Z11, Z12, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z12
-	VPDPBUSD Z11, Z12, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z12
-	VPDPBUSD Z11, Z12, Z2
-	VBROADCASTSS 0(CX), Z12
-	VPDPBUSD Z11, Z12, Z3
-	VBROADCASTSS 0(CX)(AX*1), Z12
-	VPDPBUSD Z11, Z12, Z4
-	VBROADCASTSS 0(CX)(AX*2), Z12
-	VPDPBUSD Z11, Z12, Z5
-	VBROADCASTSS 0(DX), Z12
-	VPDPBUSD Z11, Z12, Z6
-	VBROADCASTSS 0(DX)(AX*1), Z12
-	VPDPBUSD Z11, Z12, Z7
-	VBROADCASTSS 0(DX)(AX*2), Z12
-	VPDPBUSD Z11, Z12, Z8
-	VBROADCASTSS 0(SI), Z12
-	VPDPBUSD Z11, Z12, Z9
-	VBROADCASTSS 0(SI)(AX*1), Z12
-	VPDPBUSD Z11, Z12, Z10
-	ADDQ $4, BX
-	ADDQ $4, CX
+	VFMADD231PS Z9, Z0, Z11
+	VMOVUPS Z11, 0(BX)
+	ADDQ CX, BX
 	ADDQ $4, DX
-	ADDQ $4, SI
-	ADDQ $64, DI
-	ADDQ R9, R8
-	SUBQ $1, R10
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
-	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z0, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
+	VBROADCASTSS 0(DX), Z9
+	VMOVUPS 0(SI), Z10
+	VMULPS Z10, Z9, Z9
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z1, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
+	VMOVUPS 0(DI), Z11
+	VFMADD231PS Z9, Z1, Z11
+	VMOVUPS Z11, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z9
+	VMOVUPS 0(SI), Z10
+	VMULPS Z10, Z9, Z9
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z2, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
+	VMOVUPS 0(DI), Z11
+	VFMADD231PS Z9, Z2, Z11
+	VMOVUPS Z11, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z9
+	VMOVUPS 0(SI), Z10
+	VMULPS Z10, Z9, Z9
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z3, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
+	VMOVUPS 0(DI), Z11
+	VFMADD231PS Z9, Z3, Z11
+	VMOVUPS Z11, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z9
+	VMOVUPS 0(SI), Z10
+	VMULPS Z10, Z9, Z9
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z4, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
+	VMOVUPS 0(DI), Z11
+	VFMADD231PS Z9, Z4, Z11
+	VMOVUPS Z11, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z9
+	VMOVUPS 0(SI), Z10
+	VMULPS Z10, Z9, Z9
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z5, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
+	VMOVUPS 0(DI), Z11
+	VFMADD231PS Z9, Z5, Z11
+	VMOVUPS Z11, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z9
+	VMOVUPS 0(SI), Z10
+	VMULPS Z10, Z9, Z9
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z6, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
+	VMOVUPS 0(DI), Z11
+	VFMADD231PS Z9, Z6, Z11
+	VMOVUPS Z11, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z9
+	VMOVUPS 0(SI), Z10
+	VMULPS Z10, Z9, Z9
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z7, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
+	VMOVUPS 0(DI), Z11
+	VFMADD231PS Z9, Z7, Z11
+	VMOVUPS Z11, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z9
+	VMOVUPS 0(SI), Z10
+	VMULPS Z10, Z9, Z9
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z8, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
-	VCVTDQ2PS Z9, Z9
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z9, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z11
-	VMOVUPS 0(DX), Z12
-	VMULPS Z12, Z11, Z11
-	VCVTDQ2PS Z10, Z10
-	VMOVUPS 0(SI), Z13
-	VFMADD231PS Z11, Z10, Z13
-	VMOVUPS Z13, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS 0(DI), Z11
+	VFMADD231PS Z9, Z8, Z11
+	VMOVUPS Z11, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels12x16AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 0(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 0(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 0(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 0(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 0(AX), Z9
-	VMOVUPS 0(AX), Z10
-	VMOVUPS 0(AX), Z11
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ DX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+80(FP), R8
-	MOVQ t_PrefetchStep+88(FP), R9
-	MOVQ t_Depth+56(FP), R10
+TEXT ·levels10x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(R8)
-	VMOVUPS 0(DI), Z12
-	VBROADCASTSS 0(BX), Z13
-	VPDPBUSD Z12, Z13, Z0
-	VBROADCASTSS 0(BX)(AX*1), Z13
-	VPDPBUSD Z12, Z13, Z1
-	VBROADCASTSS 0(BX)(AX*2), Z13
-	VPDPBUSD Z12, Z13, Z2
-	VBROADCASTSS 0(CX), Z13
-	VPDPBUSD Z12, Z13, Z3
-	VBROADCASTSS 0(CX)(AX*1), Z13
-	VPDPBUSD Z12, Z13, Z4
-	VBROADCASTSS 0(CX)(AX*2), Z13
-	VPDPBUSD Z12, Z13, Z5
-	VBROADCASTSS 0(DX), Z13
-	VPDPBUSD Z12, Z13, Z6
-	VBROADCASTSS 0(DX)(AX*1), Z13
-	VPDPBUSD Z12, Z13, Z7
-	VBROADCASTSS 0(DX)(AX*2), Z13
-	VPDPBUSD Z12, Z13, Z8
-	VBROADCASTSS 0(SI), Z13
-	VPDPBUSD Z12, Z13, Z9
-	VBROADCASTSS 0(SI)(AX*1), Z13
-	VPDPBUSD Z12, Z13, Z10
-	VBROADCASTSS 0(SI)(AX*2), Z13
-	VPDPBUSD Z12, Z13, Z11
-	ADDQ $4, BX
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 0(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 0(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 0(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 0(BX), Z9
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ SI, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	MOVQ t_B+8(FP), R8
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
+	MOVQ t_Depth+56(FP), R11
+loop1:
+	PREFETCHT1 0(R9)
+	VMOVUPS 0(R8), Z10
+	VBROADCASTSS 0(CX), Z11
+	VPDPBUSD Z10, Z11, Z0
+	VBROADCASTSS 0(CX)(BX*1), Z11
+	VPDPBUSD Z10, Z11, Z1
+	VBROADCASTSS 0(CX)(BX*2), Z11
+	VPDPBUSD Z10, Z11, Z2
+	VBROADCASTSS 0(DX), Z11
+	VPDPBUSD Z10, Z11, Z3
+	VBROADCASTSS 0(DX)(BX*1), Z11
+	VPDPBUSD Z10, Z11, Z4
+	VBROADCASTSS 0(DX)(BX*2), Z11
+	VPDPBUSD Z10, Z11, Z5
+	VBROADCASTSS 0(SI), Z11
+	VPDPBUSD Z10, Z11, Z6
+	VBROADCASTSS 0(SI)(BX*1), Z11
+	VPDPBUSD Z10, Z11, Z7
+	VBROADCASTSS 0(SI)(BX*2), Z11
+	VPDPBUSD Z10, Z11, Z8
+	VBROADCASTSS 0(DI), Z11
+	VPDPBUSD Z10, Z11, Z9
 	ADDQ $4, CX
 	ADDQ $4, DX
 	ADDQ $4, SI
-	ADDQ $64, DI
-	ADDQ R9, R8
-	SUBQ $1, R10
+	ADDQ $4, DI
+	ADDQ $64, R8
+	ADDQ R10, R9
+	SUBQ $1, R11
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z0, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z1, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z2, Z2
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z2, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z3, Z3
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z3, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z4, Z4
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z4, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z5, Z5
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z5, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z6, Z6
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z6, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z7, Z7
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z7, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z8, Z8
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z8, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
+	VMULPS Z11, Z10, Z10
+	VCVTDQ2PS Z9, Z9
+	VMOVUPS 0(DI), Z12
+	VFMADD231PS Z10, Z9, Z12
+	VMOVUPS Z12, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
 	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
+	VZEROUPPER
+	RET
+
+TEXT ·levels11x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
+loop0:
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 0(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 0(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 0(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 0(BX), Z9
+	VMOVUPS 0(BX), Z10
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ SI, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	MOVQ t_B+8(FP), R8
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
+	MOVQ t_Depth+56(FP), R11
+loop1:
+	PREFETCHT1 0(R9)
+	VMOVUPS 0(R8), Z11
 	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VPDPBUSD Z11, Z12, Z0
+	VBROADCASTSS 0(CX)(BX*1), Z12
+	VPDPBUSD Z11, Z12, Z1
+	VBROADCASTSS 0(CX)(BX*2), Z12
+	VPDPBUSD Z11, Z12, Z2
+	VBROADCASTSS 0(DX), Z12
+	VPDPBUSD Z11, Z12, Z3
+	VBROADCASTSS 0(DX)(BX*1), Z12
+	VPDPBUSD Z11, Z12, Z4
+	VBROADCASTSS 0(DX)(BX*2), Z12
+	VPDPBUSD Z11, Z12, Z5
+	VBROADCASTSS 0(SI), Z12
+	VPDPBUSD Z11, Z12, Z6
+	VBROADCASTSS 0(SI)(BX*1), Z12
+	VPDPBUSD Z11, Z12, Z7
+	VBROADCASTSS 0(SI)(BX*2), Z12
+	VPDPBUSD Z11, Z12, Z8
+	VBROADCASTSS 0(DI), Z12
+	VPDPBUSD Z11, Z12, Z9
+	VBROADCASTSS 0(DI)(BX*1), Z12
+	VPDPBUSD Z11, Z12, Z10
+	ADDQ $4, CX
+	ADDQ $4, DX
+	ADDQ $4, SI
+	ADDQ $4, DI
+	ADDQ $64, R8
+	ADDQ R10, R9
+	SUBQ $1, R11
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z0, Z0
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z0, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z1, Z1
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z1, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z2, Z2
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z2, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z3, Z3
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z3, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z4, Z4
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z4, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z5, Z5
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z5, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z6, Z6
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z6, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z7, Z7
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z7, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z8, Z8
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z8, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z9, Z9
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z9, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z11
+	VMOVUPS 0(SI), Z12
+	VMULPS Z12, Z11, Z11
+	VCVTDQ2PS Z10, Z10
+	VMOVUPS 0(DI), Z13
+	VFMADD231PS Z11, Z10, Z13
+	VMOVUPS Z13, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
+	VZEROUPPER
+	RET
+
+TEXT ·levels12x16AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
+loop0:
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 0(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 0(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 0(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 0(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 0(BX), Z9
+	VMOVUPS 0(BX), Z10
+	VMOVUPS 0(BX), Z11
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ SI, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	MOVQ t_B+8(FP), R8
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
+	MOVQ t_Depth+56(FP), R11
+loop1:
+	PREFETCHT1 0(R9)
+	VMOVUPS 0(R8), Z12
+	VBROADCASTSS 0(CX), Z13
+	VPDPBUSD Z12, Z13, Z0
+	VBROADCASTSS 0(CX)(BX*1), Z13
+	VPDPBUSD Z12, Z13, Z1
+	VBROADCASTSS 0(CX)(BX*2), Z13
+	VPDPBUSD Z12, Z13, Z2
+	VBROADCASTSS 0(DX), Z13
+	VPDPBUSD Z12, Z13, Z3
+	VBROADCASTSS 0(DX)(BX*1), Z13
+	VPDPBUSD Z12, Z13, Z4
+	VBROADCASTSS 0(DX)(BX*2), Z13
+	VPDPBUSD Z12, Z13, Z5
+	VBROADCASTSS 0(SI), Z13
+	VPDPBUSD Z12, Z13, Z6
+	VBROADCASTSS 0(SI)(BX*1), Z13
+	VPDPBUSD Z12, Z13, Z7
+	VBROADCASTSS 0(SI)(BX*2), Z13
+	VPDPBUSD Z12, Z13, Z8
+	VBROADCASTSS 0(DI), Z13
+	VPDPBUSD Z12, Z13, Z9
+	VBROADCASTSS 0(DI)(BX*1), Z13
+	VPDPBUSD Z12, Z13, Z10
+	VBROADCASTSS 0(DI)(BX*2), Z13
+	VPDPBUSD Z12, Z13, Z11
+	ADDQ $4, CX
+	ADDQ $4, DX
+	ADDQ $4, SI
+	ADDQ $4, DI
+	ADDQ $64, R8
+	ADDQ R10, R9
+	SUBQ $1, R11
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z0, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z1, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z2, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z3, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z4, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z5, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z6, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z7, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z8, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z9, Z9
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z9, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z10, Z10
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z10, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z11, Z11
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z11, Z14
-	VMOVUPS Z14, 0(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z14, 0(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels1x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ t_B+8(FP), CX
-	MOVQ t_Prefetch+80(FP), DX
-	MOVQ t_PrefetchStep+88(FP), SI
-	MOVQ t_Depth+56(FP), DI
+TEXT ·levels1x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(DX)
-	VMOVUPS 0(CX), Z2
-	VMOVUPS 64(CX), Z3
-	VBROADCASTSS 0(BX), Z4
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ t_B+8(FP), DX
+	MOVQ t_Prefetch+80(FP), SI
+	MOVQ t_PrefetchStep+88(FP), DI
+	MOVQ t_Depth+56(FP), R8
+loop1:
+	PREFETCHT1 0(SI)
+	VMOVUPS 0(DX), Z2
+	VMOVUPS 64(DX), Z3
+	VBROADCASTSS 0(CX), Z4
 	VPDPBUSD Z2, Z4, Z0
 	VPDPBUSD Z3, Z4, Z1
-	ADDQ $4, BX
-	ADDQ $128, CX
-	ADDQ SI, DX
-	SUBQ $1, DI
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z2
-	VMOVUPS 0(DX), Z3
+	ADDQ $4, CX
+	ADDQ $128, DX
+	ADDQ DI, SI
+	SUBQ $1, R8
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z2
+	VMOVUPS 0(SI), Z3
 	VMULPS Z3, Z2, Z2
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z4
+	VMOVUPS 0(DI), Z4
 	VFMADD231PS Z2, Z0, Z4
-	VMOVUPS Z4, 0(AX)
-	VBROADCASTSS 0(CX), Z2
-	VMOVUPS 64(DX), Z3
+	VMOVUPS Z4, 0(BX)
+	VBROADCASTSS 0(DX), Z2
+	VMOVUPS 64(SI), Z3
 	VMULPS Z3, Z2, Z2
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z4
+	VMOVUPS 64(DI), Z4
 	VFMADD231PS Z2, Z1, Z4
-	VMOVUPS Z4, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z4, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels2x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ t_B+8(FP), CX
-	MOVQ t_Prefetch+80(FP), DX
-	MOVQ t_PrefetchStep+88(FP), SI
-	MOVQ t_Depth+56(FP), DI
+TEXT ·levels2x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(DX)
-	VMOVUPS 0(CX), Z4
-	VMOVUPS 64(CX), Z5
-	VBROADCASTSS 0(BX), Z6
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ t_B+8(FP), DX
+	MOVQ t_Prefetch+80(FP), SI
+	MOVQ t_PrefetchStep+88(FP), DI
+	MOVQ t_Depth+56(FP), R8
+loop1:
+	PREFETCHT1 0(SI)
+	VMOVUPS 0(DX), Z4
+	VMOVUPS 64(DX), Z5
+	VBROADCASTSS 0(CX), Z6
 	VPDPBUSD Z4, Z6, Z0
 	VPDPBUSD Z5, Z6, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z6
+	VBROADCASTSS 0(CX)(BX*1), Z6
 	VPDPBUSD Z4, Z6, Z2
 	VPDPBUSD Z5, Z6, Z3
-	ADDQ $4, BX
-	ADDQ $128, CX
-	ADDQ SI, DX
-	SUBQ $1, DI
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z4
-	VMOVUPS 0(DX), Z5
+	ADDQ $4, CX
+	ADDQ $128, DX
+	ADDQ DI, SI
+	SUBQ $1, R8
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z4
+	VMOVUPS 0(SI), Z5
 	VMULPS Z5, Z4, Z4
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z6
+	VMOVUPS 0(DI), Z6
 	VFMADD231PS Z4, Z0, Z6
-	VMOVUPS Z6, 0(AX)
-	VBROADCASTSS 0(CX), Z4
-	VMOVUPS 64(DX), Z5
+	VMOVUPS Z6, 0(BX)
+	VBROADCASTSS 0(DX), Z4
+	VMOVUPS 64(SI), Z5
 	VMULPS Z5, Z4, Z4
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z6
+	VMOVUPS 64(DI), Z6
 	VFMADD231PS Z4, Z1, Z6
-	VMOVUPS Z6, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z4
-	VMOVUPS 0(DX), Z5
+	VMOVUPS Z6, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z4
+	VMOVUPS 0(SI), Z5
 	VMULPS Z5, Z4, Z4
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z6
+	VMOVUPS 0(DI), Z6
 	VFMADD231PS Z4, Z2, Z6
-	VMOVUPS Z6, 0(AX)
-	VBROADCASTSS 0(CX), Z4
-	VMOVUPS 64(DX), Z5
+	VMOVUPS Z6, 0(BX)
+	VBROADCASTSS 0(DX), Z4
+	VMOVUPS 64(SI), Z5
 	VMULPS Z5, Z4, Z4
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z6
+	VMOVUPS 64(DI), Z6
 	VFMADD231PS Z4, Z3, Z6
-	VMOVUPS Z6, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z6, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels3x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ t_B+8(FP), CX
-	MOVQ t_Prefetch+80(FP), DX
-	MOVQ t_PrefetchStep+88(FP), SI
-	MOVQ t_Depth+56(FP), DI
+TEXT ·levels3x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(DX)
-	VMOVUPS 0(CX), Z6
-	VMOVUPS 64(CX), Z7
-	VBROADCASTSS 0(BX), Z8
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ t_B+8(FP), DX
+	MOVQ t_Prefetch+80(FP), SI
+	MOVQ t_PrefetchStep+88(FP), DI
+	MOVQ t_Depth+56(FP), R8
+loop1:
+	PREFETCHT1 0(SI)
+	VMOVUPS 0(DX), Z6
+	VMOVUPS 64(DX), Z7
+	VBROADCASTSS 0(CX), Z8
 	VPDPBUSD Z6, Z8, Z0
 	VPDPBUSD Z7, Z8, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z8
+	VBROADCASTSS 0(CX)(BX*1), Z8
 	VPDPBUSD Z6, Z8, Z2
 	VPDPBUSD Z7, Z8, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z8
+	VBROADCASTSS 0(CX)(BX*2), Z8
 	VPDPBUSD Z6, Z8, Z4
 	VPDPBUSD Z7, Z8, Z5
-	ADDQ $4, BX
-	ADDQ $128, CX
-	ADDQ SI, DX
-	SUBQ $1, DI
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 0(DX), Z7
+	ADDQ $4, CX
+	ADDQ $128, DX
+	ADDQ DI, SI
+	SUBQ $1, R8
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 0(SI), Z7
 	VMULPS Z7, Z6, Z6
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z8
+	VMOVUPS 0(DI), Z8
 	VFMADD231PS Z6, Z0, Z8
-	VMOVUPS Z8, 0(AX)
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 64(DX), Z7
+	VMOVUPS Z8, 0(BX)
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 64(SI), Z7
 	VMULPS Z7, Z6, Z6
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z8
+	VMOVUPS 64(DI), Z8
 	VFMADD231PS Z6, Z1, Z8
-	VMOVUPS Z8, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 0(DX), Z7
+	VMOVUPS Z8, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 0(SI), Z7
 	VMULPS Z7, Z6, Z6
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z8
+	VMOVUPS 0(DI), Z8
 	VFMADD231PS Z6, Z2, Z8
-	VMOVUPS Z8, 0(AX)
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 64(DX), Z7
+	VMOVUPS Z8, 0(BX)
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 64(SI), Z7
 	VMULPS Z7, Z6, Z6
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z8
+	VMOVUPS 64(DI), Z8
 	VFMADD231PS Z6, Z3, Z8
-	VMOVUPS Z8, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 0(DX), Z7
+	VMOVUPS Z8, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 0(SI), Z7
 	VMULPS Z7, Z6, Z6
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z8
+	VMOVUPS 0(DI), Z8
 	VFMADD231PS Z6, Z4, Z8
-	VMOVUPS Z8, 0(AX)
-	VBROADCASTSS 0(CX), Z6
-	VMOVUPS 64(DX), Z7
+	VMOVUPS Z8, 0(BX)
+	VBROADCASTSS 0(DX), Z6
+	VMOVUPS 64(SI), Z7
 	VMULPS Z7, Z6, Z6
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z8
+	VMOVUPS 64(DI), Z8
 	VFMADD231PS Z6, Z5, Z8
-	VMOVUPS Z8, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z8, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels4x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 64(AX), Z7
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ t_B+8(FP), DX
-	MOVQ t_Prefetch+80(FP), SI
-	MOVQ t_PrefetchStep+88(FP), DI
-	MOVQ t_Depth+56(FP), R8
+TEXT ·levels4x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(SI)
-	VMOVUPS 0(DX), Z8
-	VMOVUPS 64(DX), Z9
-	VBROADCASTSS 0(BX), Z10
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 64(BX), Z7
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ t_B+8(FP), SI
+	MOVQ t_Prefetch+80(FP), DI
+	MOVQ t_PrefetchStep+88(FP), R8
+	MOVQ t_Depth+56(FP), R9
+loop1:
+	PREFETCHT1 0(DI)
+	VMOVUPS 0(SI), Z8
+	VMOVUPS 64(SI), Z9
+	VBROADCASTSS 0(CX), Z10
 	VPDPBUSD Z8, Z10, Z0
 	VPDPBUSD Z9, Z10, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z10
+	VBROADCASTSS 0(CX)(BX*1), Z10
 	VPDPBUSD Z8, Z10, Z2
 	VPDPBUSD Z9, Z10, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z10
+	VBROADCASTSS 0(CX)(BX*2), Z10
 	VPDPBUSD Z8, Z10, Z4
 	VPDPBUSD Z9, Z10, Z5
-	VBROADCASTSS 0(CX), Z10
+	VBROADCASTSS 0(DX), Z10
 	VPDPBUSD Z8, Z10, Z6
 	VPDPBUSD Z9, Z10, Z7
-	ADDQ $4, BX
 	ADDQ $4, CX
-	ADDQ $128, DX
-	ADDQ DI, SI
-	SUBQ $1, R8
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
+	ADDQ $4, DX
+	ADDQ $128, SI
+	ADDQ R8, DI
+	SUBQ $1, R9
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
 	VMULPS Z9, Z8, Z8
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z10
+	VMOVUPS 0(DI), Z10
 	VFMADD231PS Z8, Z0, Z10
-	VMOVUPS Z10, 0(AX)
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 64(DX), Z9
+	VMOVUPS Z10, 0(BX)
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 64(SI), Z9
 	VMULPS Z9, Z8, Z8
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z10
+	VMOVUPS 64(DI), Z10
 	VFMADD231PS Z8, Z1, Z10
-	VMOVUPS Z10, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
+	VMOVUPS Z10, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
 	VMULPS Z9, Z8, Z8
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z10
+	VMOVUPS 0(DI), Z10
 	VFMADD231PS Z8, Z2, Z10
-	VMOVUPS Z10, 0(AX)
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 64(DX), Z9
+	VMOVUPS Z10, 0(BX)
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 64(SI), Z9
 	VMULPS Z9, Z8, Z8
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z10
+	VMOVUPS 64(DI), Z10
 	VFMADD231PS Z8, Z3, Z10
-	VMOVUPS Z10, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
+	VMOVUPS Z10, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
 	VMULPS Z9, Z8, Z8
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z10
+	VMOVUPS 0(DI), Z10
 	VFMADD231PS Z8, Z4, Z10
-	VMOVUPS Z10, 0(AX)
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 64(DX), Z9
+	VMOVUPS Z10, 0(BX)
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 64(SI), Z9
 	VMULPS Z9, Z8, Z8
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z10
+	VMOVUPS 64(DI), Z10
 	VFMADD231PS Z8, Z5, Z10
-	VMOVUPS Z10, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 0(DX), Z9
+	VMOVUPS Z10, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 0(SI), Z9
 	VMULPS Z9, Z8, Z8
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z10
+	VMOVUPS 0(DI), Z10
 	VFMADD231PS Z8, Z6, Z10
-	VMOVUPS Z10, 0(AX)
-	VBROADCASTSS 0(CX), Z8
-	VMOVUPS 64(DX), Z9
+	VMOVUPS Z10, 0(BX)
+	VBROADCASTSS 0(DX), Z8
+	VMOVUPS 64(SI), Z9
 	VMULPS Z9, Z8, Z8
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 64(SI), Z10
+	VMOVUPS 64(DI), Z10
 	VFMADD231PS Z8, Z7, Z10
-	VMOVUPS Z10, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z10, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels5x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 64(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 64(AX), Z9
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ t_B+8(FP), DX
-	MOVQ t_Prefetch+80(FP), SI
-	MOVQ t_PrefetchStep+88(FP), DI
-	MOVQ t_Depth+56(FP), R8
+TEXT ·levels5x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(SI)
-	VMOVUPS 0(DX), Z10
-	VMOVUPS 64(DX), Z11
-	VBROADCASTSS 0(BX), Z12
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 64(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 64(BX), Z9
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ t_B+8(FP), SI
+	MOVQ t_Prefetch+80(FP), DI
+	MOVQ t_PrefetchStep+88(FP), R8
+	MOVQ t_Depth+56(FP), R9
+loop1:
+	PREFETCHT1 0(DI)
+	VMOVUPS 0(SI), Z10
+	VMOVUPS 64(SI), Z11
+	VBROADCASTSS 0(CX), Z12
 	VPDPBUSD Z10, Z12, Z0
 	VPDPBUSD Z11, Z12, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z12
+	VBROADCASTSS 0(CX)(BX*1), Z12
 	VPDPBUSD Z10, Z12, Z2
 	VPDPBUSD Z11, Z12, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z12
+	VBROADCASTSS 0(CX)(BX*2), Z12
 	VPDPBUSD Z10, Z12, Z4
 	VPDPBUSD Z11, Z12, Z5
-	VBROADCASTSS 0(CX), Z12
+	VBROADCASTSS 0(DX), Z12
 	VPDPBUSD Z10, Z12, Z6
 	VPDPBUSD Z11, Z12, Z7
-	VBROADCASTSS 0(CX)(AX*1), Z12
+	VBROADCASTSS 0(DX)(BX*1), Z12
 	VPDPBUSD Z10, Z12, Z8
 	VPDPBUSD Z11, Z12, Z9
-	ADDQ $4, BX
 	ADDQ $4, CX
-	ADDQ $128, DX
-	ADDQ DI, SI
-	SUBQ $1, R8
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
+	ADDQ $4, DX
+	ADDQ $128, SI
+	ADDQ R8, DI
+	SUBQ $1, R9
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z12
+	VMOVUPS 0(DI), Z12
 	VFMADD231PS Z10, Z0, Z12
-	VMOVUPS Z12, 0(AX)
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 64(DX), Z11
+	VMOVUPS Z12, 0(BX)
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 64(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z12
+	VMOVUPS 64(DI), Z12
 	VFMADD231PS Z10, Z1, Z12
-	VMOVUPS Z12, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
+	VMOVUPS Z12, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z12
+	VMOVUPS 0(DI), Z12
 	VFMADD231PS Z10, Z2, Z12
-	VMOVUPS Z12, 0(AX)
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 64(DX), Z11
+	VMOVUPS Z12, 0(BX)
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 64(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z12
+	VMOVUPS 64(DI), Z12
 	VFMADD231PS Z10, Z3, Z12
-	VMOVUPS Z12, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
+	VMOVUPS Z12, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z12
+	VMOVUPS 0(DI), Z12
 	VFMADD231PS Z10, Z4, Z12
-	VMOVUPS Z12, 0(AX)
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 64(DX), Z11
+	VMOVUPS Z12, 0(BX)
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 64(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z12
+	VMOVUPS 64(DI), Z12
 	VFMADD231PS Z10, Z5, Z12
-	VMOVUPS Z12, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
+	VMOVUPS Z12, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z12
+	VMOVUPS 0(DI), Z12
 	VFMADD231PS Z10, Z6, Z12
-	VMOVUPS Z12, 0(AX)
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 64(DX), Z11
+	VMOVUPS Z12, 0(BX)
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 64(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 64(SI), Z12
+	VMOVUPS 64(DI), Z12
 	VFMADD231PS Z10, Z7, Z12
-	VMOVUPS Z12, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 0(DX), Z11
+	VMOVUPS Z12, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 0(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z12
+	VMOVUPS 0(DI), Z12
 	VFMADD231PS Z10, Z8, Z12
-	VMOVUPS Z12, 0(AX)
-	VBROADCASTSS 0(CX), Z10
-	VMOVUPS 64(DX), Z11
+	VMOVUPS Z12, 0(BX)
+	VBROADCASTSS 0(DX), Z10
+	VMOVUPS 64(SI), Z11
 	VMULPS Z11, Z10, Z10
 	VCVTDQ2PS Z9, Z9
-	VMOVUPS 64(SI), Z12
+	VMOVUPS 64(DI), Z12
 	VFMADD231PS Z10, Z9, Z12
-	VMOVUPS Z12, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z12, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels6x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 64(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 64(AX), Z9
-	VMOVUPS 0(AX), Z10
-	VMOVUPS 64(AX), Z11
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ t_B+8(FP), DX
-	MOVQ t_Prefetch+80(FP), SI
-	MOVQ t_PrefetchStep+88(FP), DI
-	MOVQ t_Depth+56(FP), R8
+TEXT ·levels6x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(SI)
-	VMOVUPS 0(DX), Z12
-	VMOVUPS 64(DX), Z13
-	VBROADCASTSS 0(BX), Z14
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 64(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 64(BX), Z9
+	VMOVUPS 0(BX), Z10
+	VMOVUPS 64(BX), Z11
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ t_B+8(FP), SI
+	MOVQ t_Prefetch+80(FP), DI
+	MOVQ t_PrefetchStep+88(FP), R8
+	MOVQ t_Depth+56(FP), R9
+loop1:
+	PREFETCHT1 0(DI)
+	VMOVUPS 0(SI), Z12
+	VMOVUPS 64(SI), Z13
+	VBROADCASTSS 0(CX), Z14
 	VPDPBUSD Z12, Z14, Z0
 	VPDPBUSD Z13, Z14, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z14
+	VBROADCASTSS 0(CX)(BX*1), Z14
 	VPDPBUSD Z12, Z14, Z2
 	VPDPBUSD Z13, Z14, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z14
+	VBROADCASTSS 0(CX)(BX*2), Z14
 	VPDPBUSD Z12, Z14, Z4
 	VPDPBUSD Z13, Z14, Z5
-	VBROADCASTSS 0(CX), Z14
+	VBROADCASTSS 0(DX), Z14
 	VPDPBUSD Z12, Z14, Z6
 	VPDPBUSD Z13, Z14, Z7
-	VBROADCASTSS 0(CX)(AX*1), Z14
+	VBROADCASTSS 0(DX)(BX*1), Z14
 	VPDPBUSD Z12, Z14, Z8
 	VPDPBUSD Z13, Z14, Z9
-	VBROADCASTSS 0(CX)(AX*2), Z14
+	VBROADCASTSS 0(DX)(BX*2), Z14
 	VPDPBUSD Z12, Z14, Z10
 	VPDPBUSD Z13, Z14, Z11
-	ADDQ $4, BX
 	ADDQ $4, CX
-	ADDQ $128, DX
-	ADDQ DI, SI
-	SUBQ $1, R8
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	ADDQ $4, DX
+	ADDQ $128, SI
+	ADDQ R8, DI
+	SUBQ $1, R9
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z0, Z14
-	VMOVUPS Z14, 0(AX)
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 64(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 64(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z14
+	VMOVUPS 64(DI), Z14
 	VFMADD231PS Z12, Z1, Z14
-	VMOVUPS Z14, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z2, Z14
-	VMOVUPS Z14, 0(AX)
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 64(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 64(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z14
+	VMOVUPS 64(DI), Z14
 	VFMADD231PS Z12, Z3, Z14
-	VMOVUPS Z14, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z4, Z14
-	VMOVUPS Z14, 0(AX)
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 64(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 64(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z14
+	VMOVUPS 64(DI), Z14
 	VFMADD231PS Z12, Z5, Z14
-	VMOVUPS Z14, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z6, Z14
-	VMOVUPS Z14, 0(AX)
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 64(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 64(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 64(SI), Z14
+	VMOVUPS 64(DI), Z14
 	VFMADD231PS Z12, Z7, Z14
-	VMOVUPS Z14, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z8, Z14
-	VMOVUPS Z14, 0(AX)
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 64(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 64(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z9, Z9
-	VMOVUPS 64(SI), Z14
+	VMOVUPS 64(DI), Z14
 	VFMADD231PS Z12, Z9, Z14
-	VMOVUPS Z14, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 0(DX), Z13
+	VMOVUPS Z14, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 0(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z10, Z10
-	VMOVUPS 0(SI), Z14
+	VMOVUPS 0(DI), Z14
 	VFMADD231PS Z12, Z10, Z14
-	VMOVUPS Z14, 0(AX)
-	VBROADCASTSS 0(CX), Z12
-	VMOVUPS 64(DX), Z13
+	VMOVUPS Z14, 0(BX)
+	VBROADCASTSS 0(DX), Z12
+	VMOVUPS 64(SI), Z13
 	VMULPS Z13, Z12, Z12
 	VCVTDQ2PS Z11, Z11
-	VMOVUPS 64(SI), Z14
+	VMOVUPS 64(DI), Z14
 	VFMADD231PS Z12, Z11, Z14
-	VMOVUPS Z14, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z14, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels7x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 64(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 64(AX), Z9
-	VMOVUPS 0(AX), Z10
-	VMOVUPS 64(AX), Z11
-	VMOVUPS 0(AX), Z12
-	VMOVUPS 64(AX), Z13
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ t_B+8(FP), SI
-	MOVQ t_Prefetch+80(FP), DI
-	MOVQ t_PrefetchStep+88(FP), R8
-	MOVQ t_Depth+56(FP), R9
+TEXT ·levels7x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(DI)
-	VMOVUPS 0(SI), Z14
-	VMOVUPS 64(SI), Z15
-	VBROADCASTSS 0(BX), Z16
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 64(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 64(BX), Z9
+	VMOVUPS 0(BX), Z10
+	VMOVUPS 64(BX), Z11
+	VMOVUPS 0(BX), Z12
+	VMOVUPS 64(BX), Z13
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ t_B+8(FP), DI
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
+	MOVQ t_Depth+56(FP), R10
+loop1:
+	PREFETCHT1 0(R8)
+	VMOVUPS 0(DI), Z14
+	VMOVUPS 64(DI), Z15
+	VBROADCASTSS 0(CX), Z16
 	VPDPBUSD Z14, Z16, Z0
 	VPDPBUSD Z15, Z16, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z16
+	VBROADCASTSS 0(CX)(BX*1), Z16
 	VPDPBUSD Z14, Z16, Z2
 	VPDPBUSD Z15, Z16, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z16
+	VBROADCASTSS 0(CX)(BX*2), Z16
 	VPDPBUSD Z14, Z16, Z4
 	VPDPBUSD Z15, Z16, Z5
-	VBROADCASTSS 0(CX), Z16
+	VBROADCASTSS 0(DX), Z16
 	VPDPBUSD Z14, Z16, Z6
 	VPDPBUSD Z15, Z16, Z7
-	VBROADCASTSS 0(CX)(AX*1), Z16
+	VBROADCASTSS 0(DX)(BX*1), Z16
 	VPDPBUSD Z14, Z16, Z8
 	VPDPBUSD Z15, Z16, Z9
-	VBROADCASTSS 0(CX)(AX*2), Z16
+	VBROADCASTSS 0(DX)(BX*2), Z16
 	VPDPBUSD Z14, Z16, Z10
 	VPDPBUSD Z15, Z16, Z11
-	VBROADCASTSS 0(DX), Z16
+	VBROADCASTSS 0(SI), Z16
 	VPDPBUSD Z14, Z16, Z12
 	VPDPBUSD Z15, Z16, Z13
-	ADDQ $4, BX
 	ADDQ $4, CX
 	ADDQ $4, DX
-	ADDQ $128, SI
-	ADDQ R8, DI
-	SUBQ $1, R9
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 0(DX), Z15
+	ADDQ $4, SI
+	ADDQ $128, DI
+	ADDQ R9, R8
+	SUBQ $1, R10
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 0(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z16
+	VMOVUPS 0(DI), Z16
 	VFMADD231PS Z14, Z0, Z16
-	VMOVUPS Z16, 0(AX)
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 64(DX), Z15
+	VMOVUPS Z16, 0(BX)
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 64(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z16
+	VMOVUPS 64(DI), Z16
 	VFMADD231PS Z14, Z1, Z16
-	VMOVUPS Z16, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 0(DX), Z15
+	VMOVUPS Z16, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 0(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z16
+	VMOVUPS 0(DI), Z16
 	VFMADD231PS Z14, Z2, Z16
-	VMOVUPS Z16, 0(AX)
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 64(DX), Z15
+	VMOVUPS Z16, 0(BX)
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 64(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z16
+	VMOVUPS 64(DI), Z16
 	VFMADD231PS Z14, Z3, Z16
-	VMOVUPS Z16, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 0(DX), Z15
+	VMOVUPS Z16, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 0(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z16
+	VMOVUPS 0(DI), Z16
 	VFMADD231PS Z14, Z4, Z16
-	VMOVUPS Z16, 0(AX)
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 64(DX), Z15
+	VMOVUPS Z16, 0(BX)
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 64(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z16
+	VMOVUPS 64(DI), Z16
 	VFMADD231PS Z14, Z5, Z16
-	VMOVUPS Z16, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 0(DX), Z15
+	VMOVUPS Z16, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 0(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z16
+	VMOVUPS 0(DI), Z16
 	VFMADD231PS Z14, Z6, Z16
-	VMOVUPS Z16, 0(AX)
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 64(DX), Z15
+	VMOVUPS Z16, 0(BX)
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 64(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 64(SI), Z16
+	VMOVUPS 64(DI), Z16
 	VFMADD231PS Z14, Z7, Z16
-	VMOVUPS Z16, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 0(DX), Z15
+	VMOVUPS Z16, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 0(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z16
+	VMOVUPS 0(DI), Z16
 	VFMADD231PS Z14, Z8, Z16
-	VMOVUPS Z16, 0(AX)
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 64(DX), Z15
+	VMOVUPS Z16, 0(BX)
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 64(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z9, Z9
-	VMOVUPS 64(SI), Z16
+	VMOVUPS 64(DI), Z16
 	VFMADD231PS Z14, Z9, Z16
-	VMOVUPS Z16, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 0(DX), Z15
+	VMOVUPS Z16, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 0(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z10, Z10
-	VMOVUPS 0(SI), Z16
+	VMOVUPS 0(DI), Z16
 	VFMADD231PS Z14, Z10, Z16
-	VMOVUPS Z16, 0(AX)
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 64(DX), Z15
+	VMOVUPS Z16, 0(BX)
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 64(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z11, Z11
-	VMOVUPS 64(SI), Z16
+	VMOVUPS 64(DI), Z16
 	VFMADD231PS Z14, Z11, Z16
-	VMOVUPS Z16, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 0(DX), Z15
+	VMOVUPS Z16, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 0(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z12, Z12
-	VMOVUPS 0(SI), Z16
+	VMOVUPS 0(DI), Z16
 	VFMADD231PS Z14, Z12, Z16
-	VMOVUPS Z16, 0(AX)
-	VBROADCASTSS 0(CX), Z14
-	VMOVUPS 64(DX), Z15
+	VMOVUPS Z16, 0(BX)
+	VBROADCASTSS 0(DX), Z14
+	VMOVUPS 64(SI), Z15
 	VMULPS Z15, Z14, Z14
 	VCVTDQ2PS Z13, Z13
-	VMOVUPS 64(SI), Z16
+	VMOVUPS 64(DI), Z16
 	VFMADD231PS Z14, Z13, Z16
-	VMOVUPS Z16, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z16, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels8x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 64(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 64(AX), Z9
-	VMOVUPS 0(AX), Z10
-	VMOVUPS 64(AX), Z11
-	VMOVUPS 0(AX), Z12
-	VMOVUPS 64(AX), Z13
-	VMOVUPS 0(AX), Z14
-	VMOVUPS 64(AX), Z15
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ t_B+8(FP), SI
-	MOVQ t_Prefetch+80(FP), DI
-	MOVQ t_PrefetchStep+88(FP), R8
-	MOVQ t_Depth+56(FP), R9
+TEXT ·levels8x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(DI)
-	VMOVUPS 0(SI), Z16
-	VMOVUPS 64(SI), Z17
-	VBROADCASTSS 0(BX), Z18
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 64(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 64(BX), Z9
+	VMOVUPS 0(BX), Z10
+	VMOVUPS 64(BX), Z11
+	VMOVUPS 0(BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 0(BX), Z14
+	VMOVUPS 64(BX), Z15
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ t_B+8(FP), DI
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
+	MOVQ t_Depth+56(FP), R10
+loop1:
+	PREFETCHT1 0(R8)
+	VMOVUPS 0(DI), Z16
+	VMOVUPS 64(DI), Z17
+	VBROADCASTSS 0(CX), Z18
 	VPDPBUSD Z16, Z18, Z0
 	VPDPBUSD Z17, Z18, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z18
+	VBROADCASTSS 0(CX)(BX*1), Z18
 	VPDPBUSD Z16, Z18, Z2
 	VPDPBUSD Z17, Z18, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z18
+	VBROADCASTSS 0(CX)(BX*2), Z18
 	VPDPBUSD Z16, Z18, Z4
 	VPDPBUSD Z17, Z18, Z5
-	VBROADCASTSS 0(CX), Z18
+	VBROADCASTSS 0(DX), Z18
 	VPDPBUSD Z16, Z18, Z6
 	VPDPBUSD Z17, Z18, Z7
-	VBROADCASTSS 0(CX)(AX*1), Z18
+	VBROADCASTSS 0(DX)(BX*1), Z18
 	VPDPBUSD Z16, Z18, Z8
 	VPDPBUSD Z17, Z18, Z9
-	VBROADCASTSS 0(CX)(AX*2), Z18
+	VBROADCASTSS 0(DX)(BX*2), Z18
 	VPDPBUSD Z16, Z18, Z10
 	VPDPBUSD Z17, Z18, Z11
-	VBROADCASTSS 0(DX), Z18
+	VBROADCASTSS 0(SI), Z18
 	VPDPBUSD Z16, Z18, Z12
 	VPDPBUSD Z17, Z18, Z13
-	VBROADCASTSS 0(DX)(AX*1), Z18
+	VBROADCASTSS 0(SI)(BX*1), Z18
 	VPDPBUSD Z16, Z18, Z14
 	VPDPBUSD Z17, Z18, Z15
-	ADDQ $4, BX
 	ADDQ $4, CX
 	ADDQ $4, DX
-	ADDQ $128, SI
-	ADDQ R8, DI
-	SUBQ $1, R9
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 0(DX), Z17
+	ADDQ $4, SI
+	ADDQ $128, DI
+	ADDQ R9, R8
+	SUBQ $1, R10
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 0(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z18
+	VMOVUPS 0(DI), Z18
 	VFMADD231PS Z16, Z0, Z18
-	VMOVUPS Z18, 0(AX)
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 64(DX), Z17
+	VMOVUPS Z18, 0(BX)
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 64(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z18
+	VMOVUPS 64(DI), Z18
 	VFMADD231PS Z16, Z1, Z18
-	VMOVUPS Z18, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 0(DX), Z17
+	VMOVUPS Z18, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 0(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z18
+	VMOVUPS 0(DI), Z18
 	VFMADD231PS Z16, Z2, Z18
-	VMOVUPS Z18, 0(AX)
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 64(DX), Z17
+	VMOVUPS Z18, 0(BX)
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 64(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z18
+	VMOVUPS 64(DI), Z18
 	VFMADD231PS Z16, Z3, Z18
-	VMOVUPS Z18, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 0(DX), Z17
+	VMOVUPS Z18, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 0(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z18
+	VMOVUPS 0(DI), Z18
 	VFMADD231PS Z16, Z4, Z18
-	VMOVUPS Z18, 0(AX)
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 64(DX), Z17
+	VMOVUPS Z18, 0(BX)
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 64(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z18
+	VMOVUPS 64(DI), Z18
 	VFMADD231PS Z16, Z5, Z18
-	VMOVUPS Z18, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 0(DX), Z17
+	VMOVUPS Z18, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 0(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z18
+	VMOVUPS 0(DI), Z18
 	VFMADD231PS Z16, Z6, Z18
-	VMOVUPS Z18, 0(AX)
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 64(DX), Z17
+	VMOVUPS Z18, 0(BX)
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 64(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 64(SI), Z18
+	VMOVUPS 64(DI), Z18
 	VFMADD231PS Z16, Z7, Z18
-	VMOVUPS Z18, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 0(DX), Z17
+	VMOVUPS Z18, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 0(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z18
+	VMOVUPS 0(DI), Z18
 	VFMADD231PS Z16, Z8, Z18
-	VMOVUPS Z18, 0(AX)
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 64(DX), Z17
+	VMOVUPS Z18, 0(BX)
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 64(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z9, Z9
-	VMOVUPS 64(SI), Z18
+	VMOVUPS 64(DI), Z18
 	VFMADD231PS Z16, Z9, Z18
-	VMOVUPS Z18, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 0(DX), Z17
+	VMOVUPS Z18, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 0(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z10, Z10
-	VMOVUPS 0(SI), Z18
+	VMOVUPS 0(DI), Z18
 	VFMADD231PS Z16, Z10, Z18
-	VMOVUPS Z18, 0(AX)
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 64(DX), Z17
+	VMOVUPS Z18, 0(BX)
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 64(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z11, Z11
-	VMOVUPS 64(SI), Z18
+	VMOVUPS 64(DI), Z18
 	VFMADD231PS Z16, Z11, Z18
-	VMOVUPS Z18, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 0(DX), Z17
+	VMOVUPS Z18, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 0(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z12, Z12
-	VMOVUPS 0(SI), Z18
+	VMOVUPS 0(DI), Z18
 	VFMADD231PS Z16, Z12, Z18
-	VMOVUPS Z18, 0(AX)
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 64(DX), Z17
+	VMOVUPS Z18, 0(BX)
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 64(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z13, Z13
-	VMOVUPS 64(SI), Z18
+	VMOVUPS 64(DI), Z18
 	VFMADD231PS Z16, Z13, Z18
-	VMOVUPS Z18, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 0(DX), Z17
+	VMOVUPS Z18, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 0(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z14, Z14
-	VMOVUPS 0(SI), Z18
+	VMOVUPS 0(DI), Z18
 	VFMADD231PS Z16, Z14, Z18
-	VMOVUPS Z18, 0(AX)
-	VBROADCASTSS 0(CX), Z16
-	VMOVUPS 64(DX), Z17
+	VMOVUPS Z18, 0(BX)
+	VBROADCASTSS 0(DX), Z16
+	VMOVUPS 64(SI), Z17
 	VMULPS Z17, Z16, Z16
 	VCVTDQ2PS Z15, Z15
-	VMOVUPS 64(SI), Z18
+	VMOVUPS 64(DI), Z18
 	VFMADD231PS Z16, Z15, Z18
-	VMOVUPS Z18, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z18, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels9x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 64(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 64(AX), Z9
-	VMOVUPS 0(AX), Z10
-	VMOVUPS 64(AX), Z11
-	VMOVUPS 0(AX), Z12
-	VMOVUPS 64(AX), Z13
-	VMOVUPS 0(AX), Z14
-	VMOVUPS 64(AX), Z15
-	VMOVUPS 0(AX), Z16
-	VMOVUPS 64(AX), Z17
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ t_B+8(FP), SI
-	MOVQ t_Prefetch+80(FP), DI
-	MOVQ t_PrefetchStep+88(FP), R8
-	MOVQ t_Depth+56(FP), R9
+TEXT ·levels9x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(DI)
-	VMOVUPS 0(SI), Z18
-	VMOVUPS 64(SI), Z19
-	VBROADCASTSS 0(BX), Z20
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 64(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 64(BX), Z9
+	VMOVUPS 0(BX), Z10
+	VMOVUPS 64(BX), Z11
+	VMOVUPS 0(BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 0(BX), Z14
+	VMOVUPS 64(BX), Z15
+	VMOVUPS 0(BX), Z16
+	VMOVUPS 64(BX), Z17
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ t_B+8(FP), DI
+	MOVQ t_Prefetch+80(FP), R8
+	MOVQ t_PrefetchStep+88(FP), R9
+	MOVQ t_Depth+56(FP), R10
+loop1:
+	PREFETCHT1 0(R8)
+	VMOVUPS 0(DI), Z18
+	VMOVUPS 64(DI), Z19
+	VBROADCASTSS 0(CX), Z20
 	VPDPBUSD Z18, Z20, Z0
 	VPDPBUSD Z19, Z20, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z20
+	VBROADCASTSS 0(CX)(BX*1), Z20
 	VPDPBUSD Z18, Z20, Z2
 	VPDPBUSD Z19, Z20, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z20
+	VBROADCASTSS 0(CX)(BX*2), Z20
 	VPDPBUSD Z18, Z20, Z4
 	VPDPBUSD Z19, Z20, Z5
-	VBROADCASTSS 0(CX), Z20
+	VBROADCASTSS 0(DX), Z20
 	VPDPBUSD Z18, Z20, Z6
 	VPDPBUSD Z19, Z20, Z7
-	VBROADCASTSS 0(CX)(AX*1), Z20
+	VBROADCASTSS 0(DX)(BX*1), Z20
 	VPDPBUSD Z18, Z20, Z8
 	VPDPBUSD Z19, Z20, Z9
-	VBROADCASTSS 0(CX)(AX*2), Z20
+	VBROADCASTSS 0(DX)(BX*2), Z20
 	VPDPBUSD Z18, Z20, Z10
 	VPDPBUSD Z19, Z20, Z11
-	VBROADCASTSS 0(DX), Z20
+	VBROADCASTSS 0(SI), Z20
 	VPDPBUSD Z18, Z20, Z12
 	VPDPBUSD Z19, Z20, Z13
-	VBROADCASTSS 0(DX)(AX*1), Z20
+	VBROADCASTSS 0(SI)(BX*1), Z20
 	VPDPBUSD Z18, Z20, Z14
 	VPDPBUSD Z19, Z20, Z15
-	VBROADCASTSS 0(DX)(AX*2), Z20
+	VBROADCASTSS 0(SI)(BX*2), Z20
 	VPDPBUSD Z18, Z20, Z16
 	VPDPBUSD Z19, Z20, Z17
-	ADDQ $4, BX
 	ADDQ $4, CX
 	ADDQ $4, DX
-	ADDQ $128, SI
-	ADDQ R8, DI
-	SUBQ $1, R9
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 0(DX), Z19
+	ADDQ $4, SI
+	ADDQ $128, DI
+	ADDQ R9, R8
+	SUBQ $1, R10
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 0(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z20
+	VMOVUPS 0(DI), Z20
 	VFMADD231PS Z18, Z0, Z20
-	VMOVUPS Z20, 0(AX)
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 64(DX), Z19
+	VMOVUPS Z20, 0(BX)
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 64(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z20
+	VMOVUPS 64(DI), Z20
 	VFMADD231PS Z18, Z1, Z20
-	VMOVUPS Z20, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 0(DX), Z19
+	VMOVUPS Z20, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 0(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z20
+	VMOVUPS 0(DI), Z20
 	VFMADD231PS Z18, Z2, Z20
-	VMOVUPS Z20, 0(AX)
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 64(DX), Z19
+	VMOVUPS Z20, 0(BX)
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 64(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z20
+	VMOVUPS 64(DI), Z20
 	VFMADD231PS Z18, Z3, Z20
-	VMOVUPS Z20, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 0(DX), Z19
+	VMOVUPS Z20, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 0(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z20
+	VMOVUPS 0(DI), Z20
 	VFMADD231PS Z18, Z4, Z20
-	VMOVUPS Z20, 0(AX)
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 64(DX), Z19
+	VMOVUPS Z20, 0(BX)
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 64(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z20
+	VMOVUPS 64(DI), Z20
 	VFMADD231PS Z18, Z5, Z20
-	VMOVUPS Z20, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 0(DX), Z19
+	VMOVUPS Z20, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 0(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z20
+	VMOVUPS 0(DI), Z20
 	VFMADD231PS Z18, Z6, Z20
-	VMOVUPS Z20, 0(AX)
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 64(DX), Z19
+	VMOVUPS Z20, 0(BX)
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 64(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 64(SI), Z20
+	VMOVUPS 64(DI), Z20
 	VFMADD231PS Z18, Z7, Z20
-	VMOVUPS Z20, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 0(DX), Z19
+	VMOVUPS Z20, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 0(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z20
+	VMOVUPS 0(DI), Z20
 	VFMADD231PS Z18, Z8, Z20
-	VMOVUPS Z20, 0(AX)
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 64(DX), Z19
+	VMOVUPS Z20, 0(BX)
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 64(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z9, Z9
-	VMOVUPS 64(SI), Z20
+	VMOVUPS 64(DI), Z20
 	VFMADD231PS Z18, Z9, Z20
-	VMOVUPS Z20, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 0(DX), Z19
+	VMOVUPS Z20, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 0(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z10, Z10
-	VMOVUPS 0(SI), Z20
+	VMOVUPS 0(DI), Z20
 	VFMADD231PS Z18, Z10, Z20
-	VMOVUPS Z20, 0(AX)
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 64(DX), Z19
+	VMOVUPS Z20, 0(BX)
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 64(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z11, Z11
-	VMOVUPS 64(SI), Z20
+	VMOVUPS 64(DI), Z20
 	VFMADD231PS Z18, Z11, Z20
-	VMOVUPS Z20, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 0(DX), Z19
+	VMOVUPS Z20, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 0(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z12, Z12
-	VMOVUPS 0(SI), Z20
+	VMOVUPS 0(DI), Z20
 	VFMADD231PS Z18, Z12, Z20
-	VMOVUPS Z20, 0(AX)
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 64(DX), Z19
+	VMOVUPS Z20, 0(BX)
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 64(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z13, Z13
-	VMOVUPS 64(SI), Z20
+	VMOVUPS 64(DI), Z20
 	VFMADD231PS Z18, Z13, Z20
-	VMOVUPS Z20, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 0(DX), Z19
+	VMOVUPS Z20, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 0(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z14, Z14
-	VMOVUPS 0(SI), Z20
+	VMOVUPS 0(DI), Z20
 	VFMADD231PS Z18, Z14, Z20
-	VMOVUPS Z20, 0(AX)
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 64(DX), Z19
+	VMOVUPS Z20, 0(BX)
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 64(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z15, Z15
-	VMOVUPS 64(SI), Z20
+	VMOVUPS 64(DI), Z20
 	VFMADD231PS Z18, Z15, Z20
-	VMOVUPS Z20, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 0(DX), Z19
+	VMOVUPS Z20, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 0(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z16, Z16
-	VMOVUPS 0(SI), Z20
+	VMOVUPS 0(DI), Z20
 	VFMADD231PS Z18, Z16, Z20
-	VMOVUPS Z20, 0(AX)
-	VBROADCASTSS 0(CX), Z18
-	VMOVUPS 64(DX), Z19
+	VMOVUPS Z20, 0(BX)
+	VBROADCASTSS 0(DX), Z18
+	VMOVUPS 64(SI), Z19
 	VMULPS Z19, Z18, Z18
 	VCVTDQ2PS Z17, Z17
-	VMOVUPS 64(SI), Z20
+	VMOVUPS 64(DI), Z20
 	VFMADD231PS Z18, Z17, Z20
-	VMOVUPS Z20, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z20, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels10x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 64(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 64(AX), Z9
-	VMOVUPS 0(AX), Z10
-	VMOVUPS 64(AX), Z11
-	VMOVUPS 0(AX), Z12
-	VMOVUPS 64(AX), Z13
-	VMOVUPS 0(AX), Z14
-	VMOVUPS 64(AX), Z15
-	VMOVUPS 0(AX), Z16
-	VMOVUPS 64(AX), Z17
-	VMOVUPS 0(AX), Z18
-	VMOVUPS 64(AX), Z19
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ DX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+80(FP), R8
-	MOVQ t_PrefetchStep+88(FP), R9
-	MOVQ t_Depth+56(FP), R10
+TEXT ·levels10x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(R8)
-	VMOVUPS 0(DI), Z20
-	VMOVUPS 64(DI), Z21
-	VBROADCASTSS 0(BX), Z22
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 64(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 64(BX), Z9
+	VMOVUPS 0(BX), Z10
+	VMOVUPS 64(BX), Z11
+	VMOVUPS 0(BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 0(BX), Z14
+	VMOVUPS 64(BX), Z15
+	VMOVUPS 0(BX), Z16
+	VMOVUPS 64(BX), Z17
+	VMOVUPS 0(BX), Z18
+	VMOVUPS 64(BX), Z19
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ SI, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	MOVQ t_B+8(FP), R8
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
+	MOVQ t_Depth+56(FP), R11
+loop1:
+	PREFETCHT1 0(R9)
+	VMOVUPS 0(R8), Z20
+	VMOVUPS 64(R8), Z21
+	VBROADCASTSS 0(CX), Z22
 	VPDPBUSD Z20, Z22, Z0
 	VPDPBUSD Z21, Z22, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z22
+	VBROADCASTSS 0(CX)(BX*1), Z22
 	VPDPBUSD Z20, Z22, Z2
 	VPDPBUSD Z21, Z22, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z22
+	VBROADCASTSS 0(CX)(BX*2), Z22
 	VPDPBUSD Z20, Z22, Z4
 	VPDPBUSD Z21, Z22, Z5
-	VBROADCASTSS 0(CX), Z22
+	VBROADCASTSS 0(DX), Z22
 	VPDPBUSD Z20, Z22, Z6
 	VPDPBUSD Z21, Z22, Z7
-	VBROADCASTSS 0(CX)(AX*1), Z22
+	VBROADCASTSS 0(DX)(BX*1), Z22
 	VPDPBUSD Z20, Z22, Z8
 	VPDPBUSD Z21, Z22, Z9
-	VBROADCASTSS 0(CX)(AX*2), Z22
+	VBROADCASTSS 0(DX)(BX*2), Z22
 	VPDPBUSD Z20, Z22, Z10
 	VPDPBUSD Z21, Z22, Z11
-	VBROADCASTSS 0(DX), Z22
+	VBROADCASTSS 0(SI), Z22
 	VPDPBUSD Z20, Z22, Z12
 	VPDPBUSD Z21, Z22, Z13
-	VBROADCASTSS 0(DX)(AX*1), Z22
+	VBROADCASTSS 0(SI)(BX*1), Z22
 	VPDPBUSD Z20, Z22, Z14
 	VPDPBUSD Z21, Z22, Z15
-	VBROADCASTSS 0(DX)(AX*2), Z22
+	VBROADCASTSS 0(SI)(BX*2), Z22
 	VPDPBUSD Z20, Z22, Z16
 	VPDPBUSD Z21, Z22, Z17
-	VBROADCASTSS 0(SI), Z22
+	VBROADCASTSS 0(DI), Z22
 	VPDPBUSD Z20, Z22, Z18
 	VPDPBUSD Z21, Z22, Z19
-	ADDQ $4, BX
 	ADDQ $4, CX
 	ADDQ $4, DX
 	ADDQ $4, SI
-	ADDQ $128, DI
-	ADDQ R9, R8
-	SUBQ $1, R10
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	ADDQ $4, DI
+	ADDQ $128, R8
+	ADDQ R10, R9
+	SUBQ $1, R11
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z0, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z1, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z2, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z3, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z4, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z5, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z6, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z7, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z8, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z9, Z9
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z9, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z10, Z10
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z10, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z11, Z11
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z11, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z12, Z12
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z12, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z13, Z13
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z13, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z14, Z14
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z14, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z15, Z15
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z15, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z16, Z16
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z16, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z17, Z17
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z17, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 0(DX), Z21
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 0(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z18, Z18
-	VMOVUPS 0(SI), Z22
+	VMOVUPS 0(DI), Z22
 	VFMADD231PS Z20, Z18, Z22
-	VMOVUPS Z22, 0(AX)
-	VBROADCASTSS 0(CX), Z20
-	VMOVUPS 64(DX), Z21
+	VMOVUPS Z22, 0(BX)
+	VBROADCASTSS 0(DX), Z20
+	VMOVUPS 64(SI), Z21
 	VMULPS Z21, Z20, Z20
 	VCVTDQ2PS Z19, Z19
-	VMOVUPS 64(SI), Z22
+	VMOVUPS 64(DI), Z22
 	VFMADD231PS Z20, Z19, Z22
-	VMOVUPS Z22, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z22, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels11x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 64(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 64(AX), Z9
-	VMOVUPS 0(AX), Z10
-	VMOVUPS 64(AX), Z11
-	VMOVUPS 0(AX), Z12
-	VMOVUPS 64(AX), Z13
-	VMOVUPS 0(AX), Z14
-	VMOVUPS 64(AX), Z15
-	VMOVUPS 0(AX), Z16
-	VMOVUPS 64(AX), Z17
-	VMOVUPS 0(AX), Z18
-	VMOVUPS 64(AX), Z19
-	VMOVUPS 0(AX), Z20
-	VMOVUPS 64(AX), Z21
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ DX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+80(FP), R8
-	MOVQ t_PrefetchStep+88(FP), R9
-	MOVQ t_Depth+56(FP), R10
+TEXT ·levels11x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(R8)
-	VMOVUPS 0(DI), Z22
-	VMOVUPS 64(DI), Z23
-	VBROADCASTSS 0(BX), Z24
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 64(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 64(BX), Z9
+	VMOVUPS 0(BX), Z10
+	VMOVUPS 64(BX), Z11
+	VMOVUPS 0(BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 0(BX), Z14
+	VMOVUPS 64(BX), Z15
+	VMOVUPS 0(BX), Z16
+	VMOVUPS 64(BX), Z17
+	VMOVUPS 0(BX), Z18
+	VMOVUPS 64(BX), Z19
+	VMOVUPS 0(BX), Z20
+	VMOVUPS 64(BX), Z21
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ SI, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	MOVQ t_B+8(FP), R8
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
+	MOVQ t_Depth+56(FP), R11
+loop1:
+	PREFETCHT1 0(R9)
+	VMOVUPS 0(R8), Z22
+	VMOVUPS 64(R8), Z23
+	VBROADCASTSS 0(CX), Z24
 	VPDPBUSD Z22, Z24, Z0
 	VPDPBUSD Z23, Z24, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z24
+	VBROADCASTSS 0(CX)(BX*1), Z24
 	VPDPBUSD Z22, Z24, Z2
 	VPDPBUSD Z23, Z24, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z24
+	VBROADCASTSS 0(CX)(BX*2), Z24
 	VPDPBUSD Z22, Z24, Z4
 	VPDPBUSD Z23, Z24, Z5
-	VBROADCASTSS 0(CX), Z24
+	VBROADCASTSS 0(DX), Z24
 	VPDPBUSD Z22, Z24, Z6
 	VPDPBUSD Z23, Z24, Z7
-	VBROADCASTSS 0(CX)(AX*1), Z24
+	VBROADCASTSS 0(DX)(BX*1), Z24
 	VPDPBUSD Z22, Z24, Z8
 	VPDPBUSD Z23, Z24, Z9
-	VBROADCASTSS 0(CX)(AX*2), Z24
+	VBROADCASTSS 0(DX)(BX*2), Z24
 	VPDPBUSD Z22, Z24, Z10
 	VPDPBUSD Z23, Z24, Z11
-	VBROADCASTSS 0(DX), Z24
+	VBROADCASTSS 0(SI), Z24
 	VPDPBUSD Z22, Z24, Z12
 	VPDPBUSD Z23, Z24, Z13
-	VBROADCASTSS 0(DX)(AX*1), Z24
+	VBROADCASTSS 0(SI)(BX*1), Z24
 	VPDPBUSD Z22, Z24, Z14
 	VPDPBUSD Z23, Z24, Z15
-	VBROADCASTSS 0(DX)(AX*2), Z24
+	VBROADCASTSS 0(SI)(BX*2), Z24
 	VPDPBUSD Z22, Z24, Z16
 	VPDPBUSD Z23, Z24, Z17
-	VBROADCASTSS 0(SI), Z24
+	VBROADCASTSS 0(DI), Z24
 	VPDPBUSD Z22, Z24, Z18
 	VPDPBUSD Z23, Z24, Z19
-	VBROADCASTSS 0(SI)(AX*1), Z24
+	VBROADCASTSS 0(DI)(BX*1), Z24
 	VPDPBUSD Z22, Z24, Z20
 	VPDPBUSD Z23, Z24, Z21
-	ADDQ $4, BX
 	ADDQ $4, CX
 	ADDQ $4, DX
 	ADDQ $4, SI
-	ADDQ $128, DI
-	ADDQ R9, R8
-	SUBQ $1, R10
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	ADDQ $4, DI
+	ADDQ $128, R8
+	ADDQ R10, R9
+	SUBQ $1, R11
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z0, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z1, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z2, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z3, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z4, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z5, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z6, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z7, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z8, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z9, Z9
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z9, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z10, Z10
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z10, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z11, Z11
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z11, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z12, Z12
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z12, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z13, Z13
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z13, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z14, Z14
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z14, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z15, Z15
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z15, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z16, Z16
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z16, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z17, Z17
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z17, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z18, Z18
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z18, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z19, Z19
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z19, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 0(DX), Z23
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 0(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z20, Z20
-	VMOVUPS 0(SI), Z24
+	VMOVUPS 0(DI), Z24
 	VFMADD231PS Z22, Z20, Z24
-	VMOVUPS Z24, 0(AX)
-	VBROADCASTSS 0(CX), Z22
-	VMOVUPS 64(DX), Z23
+	VMOVUPS Z24, 0(BX)
+	VBROADCASTSS 0(DX), Z22
+	VMOVUPS 64(SI), Z23
 	VMULPS Z23, Z22, Z22
 	VCVTDQ2PS Z21, Z21
-	VMOVUPS 64(SI), Z24
+	VMOVUPS 64(DI), Z24
 	VFMADD231PS Z22, Z21, Z24
-	VMOVUPS Z24, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z24, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 
-TEXT ·levels12x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ t_Offsets+16(FP), AX
-	VMOVUPS 0(AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 0(AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMOVUPS 0(AX), Z4
-	VMOVUPS 64(AX), Z5
-	VMOVUPS 0(AX), Z6
-	VMOVUPS 64(AX), Z7
-	VMOVUPS 0(AX), Z8
-	VMOVUPS 64(AX), Z9
-	VMOVUPS 0(AX), Z10
-	VMOVUPS 64(AX), Z11
-	VMOVUPS 0(AX), Z12
-	VMOVUPS 64(AX), Z13
-	VMOVUPS 0(AX), Z14
-	VMOVUPS 64(AX), Z15
-	VMOVUPS 0(AX), Z16
-	VMOVUPS 64(AX), Z17
-	VMOVUPS 0(AX), Z18
-	VMOVUPS 64(AX), Z19
-	VMOVUPS 0(AX), Z20
-	VMOVUPS 64(AX), Z21
-	VMOVUPS 0(AX), Z22
-	VMOVUPS 64(AX), Z23
-	MOVQ t_ARowStride+64(FP), AX
-	MOVQ t_A+0(FP), BX
-	MOVQ BX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	ADDQ AX, CX
-	MOVQ CX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	ADDQ AX, DX
-	MOVQ DX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	ADDQ AX, SI
-	MOVQ t_B+8(FP), DI
-	MOVQ t_Prefetch+80(FP), R8
-	MOVQ t_PrefetchStep+88(FP), R9
-	MOVQ t_Depth+56(FP), R10
+TEXT ·levels12x32AVX512(SB), NOSPLIT, $0-136
+	MOVQ t_Count+96(FP), AX
 loop0:
-	PREFETCHT1 0(R8)
-	VMOVUPS 0(DI), Z24
-	VMOVUPS 64(DI), Z25
-	VBROADCASTSS 0(BX), Z26
+	MOVQ t_Offsets+16(FP), BX
+	VMOVUPS 0(BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 0(BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 0(BX), Z6
+	VMOVUPS 64(BX), Z7
+	VMOVUPS 0(BX), Z8
+	VMOVUPS 64(BX), Z9
+	VMOVUPS 0(BX), Z10
+	VMOVUPS 64(BX), Z11
+	VMOVUPS 0(BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 0(BX), Z14
+	VMOVUPS 64(BX), Z15
+	VMOVUPS 0(BX), Z16
+	VMOVUPS 64(BX), Z17
+	VMOVUPS 0(BX), Z18
+	VMOVUPS 64(BX), Z19
+	VMOVUPS 0(BX), Z20
+	VMOVUPS 64(BX), Z21
+	VMOVUPS 0(BX), Z22
+	VMOVUPS 64(BX), Z23
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_NextC+112(FP), DX
+	ADDQ DX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	PREFETCHT1 0(BX)
+	PREFETCHT1 64(BX)
+	ADDQ CX, BX
+	MOVQ t_ARowStride+64(FP), BX
+	MOVQ t_A+0(FP), CX
+	MOVQ CX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	ADDQ BX, DX
+	MOVQ DX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	ADDQ BX, SI
+	MOVQ SI, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	ADDQ BX, DI
+	MOVQ t_B+8(FP), R8
+	MOVQ t_Prefetch+80(FP), R9
+	MOVQ t_PrefetchStep+88(FP), R10
+	MOVQ t_Depth+56(FP), R11
+loop1:
+	PREFETCHT1 0(R9)
+	VMOVUPS 0(R8), Z24
+	VMOVUPS 64(R8), Z25
+	VBROADCASTSS 0(CX), Z26
 	VPDPBUSD Z24, Z26, Z0
 	VPDPBUSD Z25, Z26, Z1
-	VBROADCASTSS 0(BX)(AX*1), Z26
+	VBROADCASTSS 0(CX)(BX*1), Z26
 	VPDPBUSD Z24, Z26, Z2
 	VPDPBUSD Z25, Z26, Z3
-	VBROADCASTSS 0(BX)(AX*2), Z26
+	VBROADCASTSS 0(CX)(BX*2), Z26
 	VPDPBUSD Z24, Z26, Z4
 	VPDPBUSD Z25, Z26, Z5
-	VBROADCASTSS 0(CX), Z26
+	VBROADCASTSS 0(DX), Z26
 	VPDPBUSD Z24, Z26, Z6
 	VPDPBUSD Z25, Z26, Z7
-	VBROADCASTSS 0(CX)(AX*1), Z26
+	VBROADCASTSS 0(DX)(BX*1), Z26
 	VPDPBUSD Z24, Z26, Z8
 	VPDPBUSD Z25, Z26, Z9
-	VBROADCASTSS 0(CX)(AX*2), Z26
+	VBROADCASTSS 0(DX)(BX*2), Z26
 	VPDPBUSD Z24, Z26, Z10
 	VPDPBUSD Z25, Z26, Z11
-	VBROADCASTSS 0(DX), Z26
+	VBROADCASTSS 0(SI), Z26
 	VPDPBUSD Z24, Z26, Z12
 	VPDPBUSD Z25, Z26, Z13
-	VBROADCASTSS 0(DX)(AX*1), Z26
+	VBROADCASTSS 0(SI)(BX*1), Z26
 	VPDPBUSD Z24, Z26, Z14
 	VPDPBUSD Z25, Z26, Z15
-	VBROADCASTSS 0(DX)(AX*2), Z26
+	VBROADCASTSS 0(SI)(BX*2), Z26
 	VPDPBUSD Z24, Z26, Z16
 	VPDPBUSD Z25, Z26, Z17
-	VBROADCASTSS 0(SI), Z26
+	VBROADCASTSS 0(DI), Z26
 	VPDPBUSD Z24, Z26, Z18
 	VPDPBUSD Z25, Z26, Z19
-	VBROADCASTSS 0(SI)(AX*1), Z26
+	VBROADCASTSS 0(DI)(BX*1), Z26
 	VPDPBUSD Z24, Z26, Z20
 	VPDPBUSD Z25, Z26, Z21
-	VBROADCASTSS 0(SI)(AX*2), Z26
+	VBROADCASTSS 0(DI)(BX*2), Z26
 	VPDPBUSD Z24, Z26, Z22
 	VPDPBUSD Z25, Z26, Z23
-	ADDQ $4, BX
 	ADDQ $4, CX
 	ADDQ $4, DX
 	ADDQ $4, SI
-	ADDQ $128, DI
-	ADDQ R9, R8
-	SUBQ $1, R10
-	JGT loop0
-	MOVQ t_C+24(FP), AX
-	MOVQ t_CStride+72(FP), BX
-	MOVQ t_RowSteps+32(FP), CX
-	MOVQ t_ColumnSteps+40(FP), DX
-	MOVQ t_Bias+48(FP), SI
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	ADDQ $4, DI
+	ADDQ $128, R8
+	ADDQ R10, R9
+	SUBQ $1, R11
+	JGT loop1
+	MOVQ t_C+24(FP), BX
+	MOVQ t_CStride+72(FP), CX
+	MOVQ t_RowSteps+32(FP), DX
+	MOVQ t_ColumnSteps+40(FP), SI
+	MOVQ t_Bias+48(FP), DI
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z0, Z0
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z0, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z1, Z1
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z1, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z2, Z2
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z2, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z3, Z3
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z3, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z4, Z4
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z4, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z5, Z5
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z5, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z6, Z6
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z6, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z7, Z7
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z7, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z8, Z8
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z8, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z9, Z9
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z9, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z10, Z10
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z10, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z11, Z11
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z11, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z12, Z12
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z12, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z13, Z13
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z13, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z14, Z14
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z14, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z15, Z15
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z15, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z16, Z16
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z16, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z17, Z17
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z17, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z18, Z18
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z18, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z19, Z19
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z19, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z20, Z20
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z20, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z21, Z21
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z21, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 0(DX), Z25
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 0(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z22, Z22
-	VMOVUPS 0(SI), Z26
+	VMOVUPS 0(DI), Z26
 	VFMADD231PS Z24, Z22, Z26
-	VMOVUPS Z26, 0(AX)
-	VBROADCASTSS 0(CX), Z24
-	VMOVUPS 64(DX), Z25
+	VMOVUPS Z26, 0(BX)
+	VBROADCASTSS 0(DX), Z24
+	VMOVUPS 64(SI), Z25
 	VMULPS Z25, Z24, Z24
 	VCVTDQ2PS Z23, Z23
-	VMOVUPS 64(SI), Z26
+	VMOVUPS 64(DI), Z26
 	VFMADD231PS Z24, Z23, Z26
-	VMOVUPS Z26, 64(AX)
-	ADDQ BX, AX
-	ADDQ $4, CX
+	VMOVUPS Z26, 64(BX)
+	ADDQ CX, BX
+	ADDQ $4, DX
+	MOVQ t_A+0(FP), BX
+	MOVQ t_NextA+104(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_A+0(FP)
+	MOVQ t_C+24(FP), BX
+	MOVQ t_NextC+112(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_C+24(FP)
+	MOVQ t_RowSteps+32(FP), BX
+	MOVQ t_NextRowSteps+120(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_RowSteps+32(FP)
+	MOVQ t_Prefetch+80(FP), BX
+	MOVQ t_NextPrefetch+128(FP), CX
+	ADDQ CX, BX
+	MOVQ BX, t_Prefetch+80(FP)
+	SUBQ $1, AX
+	JGT loop0
 	VZEROUPPER
 	RET
 

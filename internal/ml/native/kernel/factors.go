@@ -64,7 +64,7 @@ func (p *Product) Right(memory Memory, f Factor, depth, columns int) Panels {
 		return Panels{Data: f.Data, Words: words, Columns: columns, Stride: f.RowStride, PanelStride: p.PanelWidth()}
 	}
 	count := (columns + p.PanelWidth() - 1) / p.PanelWidth()
-	return p.pack(memory.Matrix(count*words, p.PanelWidth()).Data, f, words, columns)
+	return p.pack(memory.Matrix(count*(words+1), p.PanelWidth()).Data, f, words, columns)
 }
 
 // Pack lays out the weights of up to [Product.PanelWidth] outputs, which have a row each, as one panel.
@@ -78,8 +78,9 @@ func (p *Product) Pack(dst []float32, memory Memory, weights Matrix) Panels {
 func (p *Product) pack(dst []float32, f Factor, words, columns int) Panels {
 	width := min(p.PanelWidth(), Padded(columns))
 	count := (columns + width - 1) / width
-	packed := Panels{Data: dst[:count*words*width], Words: words, Columns: columns, Stride: width}
-	packed.PanelStride = words * width
+	// A spare row between panels keeps them from competing for the same lines of the cache.
+	packed := Panels{Words: words, Columns: columns, Stride: width, PanelStride: (words + 1) * width}
+	packed.Data = dst[:count*packed.PanelStride-width]
 	panel := func(i int) Matrix {
 		return Matrix{Data: dst[i*packed.PanelStride:], Rows: words, Columns: min(width, columns-i*width), Stride: width}
 	}
@@ -89,12 +90,15 @@ func (p *Product) pack(dst []float32, f Factor, words, columns int) Panels {
 		}
 		return packed
 	}
-	// A few rows at a time, so that each is read from its start to its end.
-	for row := 0; row < words; row += Group {
-		for i := range count {
-			to := panel(i).RowRange(row, min(Group, words-row))
-			p.rowwise.Copy(to, Matrix{f.From(row, i*width).Data, to.Rows, to.Columns, f.RowStride})
-		}
+	// A row's whole panels are copied as the rows of one matrix, so that it is read from its start to its end.
+	whole := Padded(columns) / width
+	for row := range words {
+		to := Matrix{Data: dst[row*width:], Rows: whole, Columns: width, Stride: packed.PanelStride}
+		p.rowwise.Copy(to, Matrix{Data: f.From(row, 0).Data, Rows: whole, Columns: width, Stride: width})
+	}
+	if whole < count {
+		last := panel(whole)
+		p.rowwise.Copy(last, Matrix{f.From(0, whole*width).Data, words, last.Columns, f.RowStride})
 	}
 	return packed
 }

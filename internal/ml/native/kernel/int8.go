@@ -53,6 +53,9 @@ type Int8Tile struct {
 	ARowStride, CStride int
 	Prefetch            uintptr
 	PrefetchStep        int
+	// The kernel takes so many tiles, one below another, and moves each pointer on between them.
+	Count                                    int
+	NextA, NextC, NextRowSteps, NextPrefetch int
 }
 
 // PanelWidth is the number of outputs in a panel.
@@ -78,26 +81,30 @@ func (p *Int8Product) Multiply(c Matrix, bias []float32, a Levels, b Int8Panel, 
 	}
 	a = a.RowRange(0, c.Rows)
 	rows := cutRows(c.Rows, len(p.tiles[0]))
-	tile := Int8Tile{
-		B:            &b.Levels[0],
-		Offsets:      &b.Offsets[0],
-		ColumnSteps:  &b.Steps[0],
-		Bias:         &bias[0],
-		Depth:        depth,
-		ARowStride:   a.Stride * floatBytes,
-		CStride:      c.Stride * floatBytes,
-		Prefetch:     addressOf(&next[0]),
-		PrefetchStep: len(next) / (rows.count * depth),
-	}
-	row := 0
-	for i := range rows.count {
-		height := rows.height(i)
-		tile.A = &a.Words[row*a.Stride]
-		tile.C = &c.Data[row*c.Stride]
-		tile.RowSteps = &a.Steps[row]
-		p.tiles[width/Group-1][height-1](tile)
-		tile.Prefetch += uintptr(tile.PrefetchStep * depth)
-		row += height
+	prefetchStep := len(next) / (rows.count() * depth)
+	for _, run := range rows {
+		if run.count == 0 {
+			continue
+		}
+		p.tiles[width/Group-1][run.height-1](Int8Tile{
+			A:            &a.Words[run.row*a.Stride],
+			B:            &b.Levels[0],
+			Offsets:      &b.Offsets[0],
+			C:            &c.Data[run.row*c.Stride],
+			RowSteps:     &a.Steps[run.row],
+			ColumnSteps:  &b.Steps[0],
+			Bias:         &bias[0],
+			Depth:        depth,
+			ARowStride:   a.Stride * floatBytes,
+			CStride:      c.Stride * floatBytes,
+			Prefetch:     addressOf(&next[0]) + uintptr(run.tile*prefetchStep*depth),
+			PrefetchStep: prefetchStep,
+			Count:        run.count,
+			NextA:        run.height * a.Stride * floatBytes,
+			NextC:        run.height * c.Stride * floatBytes,
+			NextRowSteps: run.height * floatBytes,
+			NextPrefetch: prefetchStep * depth,
+		})
 	}
 }
 

@@ -4023,27 +4023,29 @@ loop0:
 	BGT loop0
 	RET
 
-TEXT ·float1x16NEON(SB), NOSPLIT, $0-120
-	MOVD t_Panels+40(FP), R0
+TEXT ·float1x16NEON(SB), NOSPLIT, $0-144
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD t_B+8(FP), R5
-	MOVD t_Prefetch+96(FP), R6
-	MOVD t_PrefetchStep+104(FP), R7
+	MOVD t_Prefetch+80(FP), R6
+	MOVD t_PrefetchStep+88(FP), R7
 	MOVD t_Depth+32(FP), R8
 loop1:
 	PRFM 0(R6), PLDL2KEEP
@@ -4062,35 +4064,41 @@ loop1:
 	SUBS $1, R8
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·float2x16NEON(SB), NOSPLIT, $0-120
-	MOVD t_Panels+40(FP), R0
+TEXT ·float2x16NEON(SB), NOSPLIT, $0-144
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4102,20 +4110,22 @@ loop0:
 	FMOVQ 48(R1), F7
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
 	MOVD t_B+8(FP), R6
-	MOVD t_Prefetch+96(FP), R7
-	MOVD t_PrefetchStep+104(FP), R8
+	MOVD t_Prefetch+80(FP), R7
+	MOVD t_PrefetchStep+88(FP), R8
 	MOVD t_Depth+32(FP), R9
 loop1:
 	PRFM 0(R7), PLDL2KEEP
@@ -4140,7 +4150,7 @@ loop1:
 	SUBS $1, R9
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -4151,29 +4161,35 @@ loop1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·float3x16NEON(SB), NOSPLIT, $0-120
-	MOVD t_Panels+40(FP), R0
+TEXT ·float3x16NEON(SB), NOSPLIT, $0-144
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4190,24 +4206,26 @@ loop0:
 	FMOVQ 48(R1), F11
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
 	MOVD R5, R6
 	ADD R3, R6
 	MOVD t_B+8(FP), R7
-	MOVD t_Prefetch+96(FP), R8
-	MOVD t_PrefetchStep+104(FP), R9
+	MOVD t_Prefetch+80(FP), R8
+	MOVD t_PrefetchStep+88(FP), R9
 	MOVD t_Depth+32(FP), R10
 loop1:
 	PRFM 0(R8), PLDL2KEEP
@@ -4238,7 +4256,7 @@ loop1:
 	SUBS $1, R10
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -4254,29 +4272,35 @@ loop1:
 	FMOVQ F10, 32(R1)
 	FMOVQ F11, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·float4x16NEON(SB), NOSPLIT, $0-120
-	MOVD t_Panels+40(FP), R0
+TEXT ·float4x16NEON(SB), NOSPLIT, $0-144
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4298,18 +4322,20 @@ loop0:
 	FMOVQ 48(R1), F15
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
@@ -4318,8 +4344,8 @@ loop0:
 	MOVD R6, R7
 	ADD R3, R7
 	MOVD t_B+8(FP), R8
-	MOVD t_Prefetch+96(FP), R9
-	MOVD t_PrefetchStep+104(FP), R10
+	MOVD t_Prefetch+80(FP), R9
+	MOVD t_PrefetchStep+88(FP), R10
 	MOVD t_Depth+32(FP), R11
 loop1:
 	PRFM 0(R9), PLDL2KEEP
@@ -4356,7 +4382,7 @@ loop1:
 	SUBS $1, R11
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -4377,29 +4403,35 @@ loop1:
 	FMOVQ F14, 32(R1)
 	FMOVQ F15, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·float5x16NEON(SB), NOSPLIT, $0-120
-	MOVD t_Panels+40(FP), R0
+TEXT ·float5x16NEON(SB), NOSPLIT, $0-144
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4426,20 +4458,22 @@ loop0:
 	FMOVQ 48(R1), F19
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
@@ -4450,8 +4484,8 @@ loop0:
 	MOVD R7, R8
 	ADD R3, R8
 	MOVD t_B+8(FP), R9
-	MOVD t_Prefetch+96(FP), R10
-	MOVD t_PrefetchStep+104(FP), R11
+	MOVD t_Prefetch+80(FP), R10
+	MOVD t_PrefetchStep+88(FP), R11
 	MOVD t_Depth+32(FP), R12
 loop1:
 	PRFM 0(R10), PLDL2KEEP
@@ -4494,7 +4528,7 @@ loop1:
 	SUBS $1, R12
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -4520,29 +4554,35 @@ loop1:
 	FMOVQ F18, 32(R1)
 	FMOVQ F19, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·float6x16NEON(SB), NOSPLIT, $0-120
-	MOVD t_Panels+40(FP), R0
+TEXT ·float6x16NEON(SB), NOSPLIT, $0-144
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4574,22 +4614,24 @@ loop0:
 	FMOVQ 48(R1), F23
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
@@ -4602,8 +4644,8 @@ loop0:
 	MOVD R8, R9
 	ADD R3, R9
 	MOVD t_B+8(FP), R10
-	MOVD t_Prefetch+96(FP), R11
-	MOVD t_PrefetchStep+104(FP), R12
+	MOVD t_Prefetch+80(FP), R11
+	MOVD t_PrefetchStep+88(FP), R12
 	MOVD t_Depth+32(FP), R13
 loop1:
 	PRFM 0(R11), PLDL2KEEP
@@ -4652,7 +4694,7 @@ loop1:
 	SUBS $1, R13
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -4683,47 +4725,55 @@ loop1:
 	FMOVQ F22, 32(R1)
 	FMOVQ F23, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·bf161x16NEON(SB), NOSPLIT, $0-120
+TEXT ·bf161x16NEON(SB), NOSPLIT, $0-144
 	MOVD $constants<>+144(SB), R19
 	VLD1R (R19), [V4.S4]
-	MOVD t_Panels+40(FP), R0
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
 	FMOVQ 48(R1), F3
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD t_B+8(FP), R5
-	MOVD t_Prefetch+96(FP), R6
-	MOVD t_PrefetchStep+104(FP), R7
+	MOVD t_Prefetch+80(FP), R6
+	MOVD t_PrefetchStep+88(FP), R7
 	MOVD t_Depth+32(FP), R8
 loop1:
 	PRFM 0(R6), PLDL2KEEP
@@ -4761,37 +4811,43 @@ loop1:
 	SUBS $1, R8
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	FMOVQ F3, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·bf162x16NEON(SB), NOSPLIT, $0-120
+TEXT ·bf162x16NEON(SB), NOSPLIT, $0-144
 	MOVD $constants<>+144(SB), R19
 	VLD1R (R19), [V8.S4]
-	MOVD t_Panels+40(FP), R0
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4803,20 +4859,22 @@ loop0:
 	FMOVQ 48(R1), F7
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
 	MOVD t_B+8(FP), R6
-	MOVD t_Prefetch+96(FP), R7
-	MOVD t_PrefetchStep+104(FP), R8
+	MOVD t_Prefetch+80(FP), R7
+	MOVD t_PrefetchStep+88(FP), R8
 	MOVD t_Depth+32(FP), R9
 loop1:
 	PRFM 0(R7), PLDL2KEEP
@@ -4867,7 +4925,7 @@ loop1:
 	SUBS $1, R9
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -4878,31 +4936,37 @@ loop1:
 	FMOVQ F6, 32(R1)
 	FMOVQ F7, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·bf163x16NEON(SB), NOSPLIT, $0-120
+TEXT ·bf163x16NEON(SB), NOSPLIT, $0-144
 	MOVD $constants<>+144(SB), R19
 	VLD1R (R19), [V12.S4]
-	MOVD t_Panels+40(FP), R0
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4919,24 +4983,26 @@ loop0:
 	FMOVQ 48(R1), F11
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
 	MOVD R5, R6
 	ADD R3, R6
 	MOVD t_B+8(FP), R7
-	MOVD t_Prefetch+96(FP), R8
-	MOVD t_PrefetchStep+104(FP), R9
+	MOVD t_Prefetch+80(FP), R8
+	MOVD t_PrefetchStep+88(FP), R9
 	MOVD t_Depth+32(FP), R10
 loop1:
 	PRFM 0(R8), PLDL2KEEP
@@ -5000,7 +5066,7 @@ loop1:
 	SUBS $1, R10
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -5016,31 +5082,37 @@ loop1:
 	FMOVQ F10, 32(R1)
 	FMOVQ F11, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·bf164x16NEON(SB), NOSPLIT, $0-120
+TEXT ·bf164x16NEON(SB), NOSPLIT, $0-144
 	MOVD $constants<>+144(SB), R19
 	VLD1R (R19), [V16.S4]
-	MOVD t_Panels+40(FP), R0
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -5062,18 +5134,20 @@ loop0:
 	FMOVQ 48(R1), F15
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
@@ -5082,8 +5156,8 @@ loop0:
 	MOVD R6, R7
 	ADD R3, R7
 	MOVD t_B+8(FP), R8
-	MOVD t_Prefetch+96(FP), R9
-	MOVD t_PrefetchStep+104(FP), R10
+	MOVD t_Prefetch+80(FP), R9
+	MOVD t_PrefetchStep+88(FP), R10
 	MOVD t_Depth+32(FP), R11
 loop1:
 	PRFM 0(R9), PLDL2KEEP
@@ -5160,7 +5234,7 @@ loop1:
 	SUBS $1, R11
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -5181,31 +5255,37 @@ loop1:
 	FMOVQ F14, 32(R1)
 	FMOVQ F15, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·bf165x16NEON(SB), NOSPLIT, $0-120
+TEXT ·bf165x16NEON(SB), NOSPLIT, $0-144
 	MOVD $constants<>+144(SB), R19
 	VLD1R (R19), [V20.S4]
-	MOVD t_Panels+40(FP), R0
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -5232,20 +5312,22 @@ loop0:
 	FMOVQ 48(R1), F19
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
@@ -5256,8 +5338,8 @@ loop0:
 	MOVD R7, R8
 	ADD R3, R8
 	MOVD t_B+8(FP), R9
-	MOVD t_Prefetch+96(FP), R10
-	MOVD t_PrefetchStep+104(FP), R11
+	MOVD t_Prefetch+80(FP), R10
+	MOVD t_PrefetchStep+88(FP), R11
 	MOVD t_Depth+32(FP), R12
 loop1:
 	PRFM 0(R10), PLDL2KEEP
@@ -5347,7 +5429,7 @@ loop1:
 	SUBS $1, R12
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -5373,31 +5455,37 @@ loop1:
 	FMOVQ F18, 32(R1)
 	FMOVQ F19, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
 
-TEXT ·bf166x16NEON(SB), NOSPLIT, $0-120
+TEXT ·bf166x16NEON(SB), NOSPLIT, $0-144
 	MOVD $constants<>+144(SB), R19
 	VLD1R (R19), [V24.S4]
-	MOVD t_Panels+40(FP), R0
+	MOVD t_Count+96(FP), R0
 loop0:
 	MOVD t_Start+24(FP), R1
-	MOVD t_StartStride+80(FP), R2
+	MOVD t_StartStride+72(FP), R2
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -5429,22 +5517,24 @@ loop0:
 	FMOVQ 48(R1), F23
 	ADD R2, R1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
-	PRFM 64(R1), PLDL2KEEP
+	MOVD t_CStride+64(FP), R2
+	MOVD t_NextC+120(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	PRFM 64(R1), PLDL2KEEP
+	PRFM 0(R1), PLDL2KEEP
 	ADD R2, R1
-	MOVD t_AColumnStride+56(FP), R1
-	MOVD t_BStride+64(FP), R2
-	MOVD t_ARowStride+48(FP), R3
+	MOVD t_AColumnStride+48(FP), R1
+	MOVD t_BStride+56(FP), R2
+	MOVD t_ARowStride+40(FP), R3
 	MOVD t_A+0(FP), R4
 	MOVD R4, R5
 	ADD R3, R5
@@ -5457,8 +5547,8 @@ loop0:
 	MOVD R8, R9
 	ADD R3, R9
 	MOVD t_B+8(FP), R10
-	MOVD t_Prefetch+96(FP), R11
-	MOVD t_PrefetchStep+104(FP), R12
+	MOVD t_Prefetch+80(FP), R11
+	MOVD t_PrefetchStep+88(FP), R12
 	MOVD t_Depth+32(FP), R13
 loop1:
 	PRFM 0(R11), PLDL2KEEP
@@ -5561,7 +5651,7 @@ loop1:
 	SUBS $1, R13
 	BGT loop1
 	MOVD t_C+16(FP), R1
-	MOVD t_CStride+72(FP), R2
+	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -5592,20 +5682,26 @@ loop1:
 	FMOVQ F22, 32(R1)
 	FMOVQ F23, 48(R1)
 	ADD R2, R1
-	MOVD t_C+16(FP), R1
-	ADD $64, R1
-	MOVD R1, t_C+16(FP)
-	MOVD t_Start+24(FP), R1
-	ADD $64, R1
-	MOVD R1, t_Start+24(FP)
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
 	MOVD t_B+8(FP), R1
-	MOVD t_PanelStride+88(FP), R2
+	MOVD t_NextB+112(FP), R2
 	ADD R2, R1
 	MOVD R1, t_B+8(FP)
-	MOVD t_Prefetch+96(FP), R1
-	MOVD t_PrefetchStride+112(FP), R2
+	MOVD t_C+16(FP), R1
+	MOVD t_NextC+120(FP), R2
 	ADD R2, R1
-	MOVD R1, t_Prefetch+96(FP)
+	MOVD R1, t_C+16(FP)
+	MOVD t_Start+24(FP), R1
+	MOVD t_NextStart+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Start+24(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+136(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
 	SUBS $1, R0
 	BGT loop0
 	RET
@@ -5697,586 +5793,481 @@ loop2:
 	BGT loop0
 	RET
 
-TEXT ·levels1x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Offsets+16(FP), R0
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	MOVD t_ARowStride+64(FP), R0
-	MOVD t_A+0(FP), R1
-	MOVD t_B+8(FP), R2
-	MOVD t_Prefetch+80(FP), R3
-	MOVD t_PrefetchStep+88(FP), R4
-	MOVD t_Depth+56(FP), R5
+TEXT ·levels1x16NEON(SB), NOSPLIT, $0-136
+	MOVD t_Count+96(FP), R0
 loop0:
-	PRFM 0(R3), PLDL2KEEP
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	VLD1R (R1), [V8.S4]
-	WORD $0x4e849500 // sdot v0 v8 v4
-	WORD $0x4e859501 // sdot v1 v8 v5
-	WORD $0x4e869502 // sdot v2 v8 v6
-	WORD $0x4e879503 // sdot v3 v8 v7
-	ADD $4, R1
-	ADD $64, R2
-	ADD R4, R3
-	SUBS $1, R5
-	BGT loop0
-	MOVD t_C+24(FP), R0
-	MOVD t_CStride+72(FP), R1
-	MOVD t_RowSteps+32(FP), R2
-	MOVD t_ColumnSteps+40(FP), R3
-	MOVD t_Bias+48(FP), R4
-	VLD1R (R2), [V4.S4]
-	FMOVQ 0(R3), F5
-	WORD $0x6e25dc84 // fmul v4 v4 v5
-	WORD $0x4e21d800 // scvtf v0 v0
-	FMOVQ 0(R4), F6
-	VFMLA V4.S4, V0.S4, V6.S4
-	FMOVQ F6, 0(R0)
-	VLD1R (R2), [V4.S4]
-	FMOVQ 16(R3), F5
-	WORD $0x6e25dc84 // fmul v4 v4 v5
-	WORD $0x4e21d821 // scvtf v1 v1
-	FMOVQ 16(R4), F6
-	VFMLA V4.S4, V1.S4, V6.S4
-	FMOVQ F6, 16(R0)
-	VLD1R (R2), [V4.S4]
-	FMOVQ 32(R3), F5
-	WORD $0x6e25dc84 // fmul v4 v4 v5
-	WORD $0x4e21d842 // scvtf v2 v2
-	FMOVQ 32(R4), F6
-	VFMLA V4.S4, V2.S4, V6.S4
-	FMOVQ F6, 32(R0)
-	VLD1R (R2), [V4.S4]
-	FMOVQ 48(R3), F5
-	WORD $0x6e25dc84 // fmul v4 v4 v5
-	WORD $0x4e21d863 // scvtf v3 v3
-	FMOVQ 48(R4), F6
-	VFMLA V4.S4, V3.S4, V6.S4
-	FMOVQ F6, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	RET
-
-TEXT ·levels2x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Offsets+16(FP), R0
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	MOVD t_ARowStride+64(FP), R0
-	MOVD t_A+0(FP), R1
-	MOVD R1, R2
-	ADD R0, R2
+	MOVD t_Offsets+16(FP), R1
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_NextC+112(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_ARowStride+64(FP), R1
+	MOVD t_A+0(FP), R2
 	MOVD t_B+8(FP), R3
 	MOVD t_Prefetch+80(FP), R4
 	MOVD t_PrefetchStep+88(FP), R5
 	MOVD t_Depth+56(FP), R6
-loop0:
+loop1:
 	PRFM 0(R4), PLDL2KEEP
-	FMOVQ 0(R3), F8
-	FMOVQ 16(R3), F9
-	FMOVQ 32(R3), F10
-	FMOVQ 48(R3), F11
-	VLD1R (R1), [V12.S4]
-	WORD $0x4e889580 // sdot v0 v12 v8
-	WORD $0x4e899581 // sdot v1 v12 v9
-	WORD $0x4e8a9582 // sdot v2 v12 v10
-	WORD $0x4e8b9583 // sdot v3 v12 v11
-	VLD1R (R2), [V12.S4]
-	WORD $0x4e889584 // sdot v4 v12 v8
-	WORD $0x4e899585 // sdot v5 v12 v9
-	WORD $0x4e8a9586 // sdot v6 v12 v10
-	WORD $0x4e8b9587 // sdot v7 v12 v11
-	ADD $4, R1
+	FMOVQ 0(R3), F4
+	FMOVQ 16(R3), F5
+	FMOVQ 32(R3), F6
+	FMOVQ 48(R3), F7
+	VLD1R (R2), [V8.S4]
+	WORD $0x4e849500 // sdot v0 v8 v4
+	WORD $0x4e859501 // sdot v1 v8 v5
+	WORD $0x4e869502 // sdot v2 v8 v6
+	WORD $0x4e879503 // sdot v3 v8 v7
 	ADD $4, R2
 	ADD $64, R3
 	ADD R5, R4
 	SUBS $1, R6
-	BGT loop0
-	MOVD t_C+24(FP), R0
-	MOVD t_CStride+72(FP), R1
-	MOVD t_RowSteps+32(FP), R2
-	MOVD t_ColumnSteps+40(FP), R3
-	MOVD t_Bias+48(FP), R4
-	VLD1R (R2), [V8.S4]
-	FMOVQ 0(R3), F9
-	WORD $0x6e29dd08 // fmul v8 v8 v9
+	BGT loop1
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_RowSteps+32(FP), R3
+	MOVD t_ColumnSteps+40(FP), R4
+	MOVD t_Bias+48(FP), R5
+	VLD1R (R3), [V4.S4]
+	FMOVQ 0(R4), F5
+	WORD $0x6e25dc84 // fmul v4 v4 v5
 	WORD $0x4e21d800 // scvtf v0 v0
-	FMOVQ 0(R4), F10
-	VFMLA V8.S4, V0.S4, V10.S4
-	FMOVQ F10, 0(R0)
-	VLD1R (R2), [V8.S4]
-	FMOVQ 16(R3), F9
-	WORD $0x6e29dd08 // fmul v8 v8 v9
+	FMOVQ 0(R5), F6
+	VFMLA V4.S4, V0.S4, V6.S4
+	FMOVQ F6, 0(R1)
+	VLD1R (R3), [V4.S4]
+	FMOVQ 16(R4), F5
+	WORD $0x6e25dc84 // fmul v4 v4 v5
 	WORD $0x4e21d821 // scvtf v1 v1
-	FMOVQ 16(R4), F10
-	VFMLA V8.S4, V1.S4, V10.S4
-	FMOVQ F10, 16(R0)
-	VLD1R (R2), [V8.S4]
-	FMOVQ 32(R3), F9
-	WORD $0x6e29dd08 // fmul v8 v8 v9
+	FMOVQ 16(R5), F6
+	VFMLA V4.S4, V1.S4, V6.S4
+	FMOVQ F6, 16(R1)
+	VLD1R (R3), [V4.S4]
+	FMOVQ 32(R4), F5
+	WORD $0x6e25dc84 // fmul v4 v4 v5
 	WORD $0x4e21d842 // scvtf v2 v2
-	FMOVQ 32(R4), F10
-	VFMLA V8.S4, V2.S4, V10.S4
-	FMOVQ F10, 32(R0)
-	VLD1R (R2), [V8.S4]
-	FMOVQ 48(R3), F9
-	WORD $0x6e29dd08 // fmul v8 v8 v9
+	FMOVQ 32(R5), F6
+	VFMLA V4.S4, V2.S4, V6.S4
+	FMOVQ F6, 32(R1)
+	VLD1R (R3), [V4.S4]
+	FMOVQ 48(R4), F5
+	WORD $0x6e25dc84 // fmul v4 v4 v5
 	WORD $0x4e21d863 // scvtf v3 v3
-	FMOVQ 48(R4), F10
-	VFMLA V8.S4, V3.S4, V10.S4
-	FMOVQ F10, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V8.S4]
-	FMOVQ 0(R3), F9
-	WORD $0x6e29dd08 // fmul v8 v8 v9
-	WORD $0x4e21d884 // scvtf v4 v4
-	FMOVQ 0(R4), F10
-	VFMLA V8.S4, V4.S4, V10.S4
-	FMOVQ F10, 0(R0)
-	VLD1R (R2), [V8.S4]
-	FMOVQ 16(R3), F9
-	WORD $0x6e29dd08 // fmul v8 v8 v9
-	WORD $0x4e21d8a5 // scvtf v5 v5
-	FMOVQ 16(R4), F10
-	VFMLA V8.S4, V5.S4, V10.S4
-	FMOVQ F10, 16(R0)
-	VLD1R (R2), [V8.S4]
-	FMOVQ 32(R3), F9
-	WORD $0x6e29dd08 // fmul v8 v8 v9
-	WORD $0x4e21d8c6 // scvtf v6 v6
-	FMOVQ 32(R4), F10
-	VFMLA V8.S4, V6.S4, V10.S4
-	FMOVQ F10, 32(R0)
-	VLD1R (R2), [V8.S4]
-	FMOVQ 48(R3), F9
-	WORD $0x6e29dd08 // fmul v8 v8 v9
-	WORD $0x4e21d8e7 // scvtf v7 v7
-	FMOVQ 48(R4), F10
-	VFMLA V8.S4, V7.S4, V10.S4
-	FMOVQ F10, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
+	FMOVQ 48(R5), F6
+	VFMLA V4.S4, V3.S4, V6.S4
+	FMOVQ F6, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
+	MOVD t_C+24(FP), R1
+	MOVD t_NextC+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_C+24(FP)
+	MOVD t_RowSteps+32(FP), R1
+	MOVD t_NextRowSteps+120(FP), R2
+	ADD R2, R1
+	MOVD R1, t_RowSteps+32(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
+	SUBS $1, R0
+	BGT loop0
 	RET
 
-TEXT ·levels3x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Offsets+16(FP), R0
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	MOVD t_ARowStride+64(FP), R0
-	MOVD t_A+0(FP), R1
-	MOVD R1, R2
-	ADD R0, R2
+TEXT ·levels2x16NEON(SB), NOSPLIT, $0-136
+	MOVD t_Count+96(FP), R0
+loop0:
+	MOVD t_Offsets+16(FP), R1
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_NextC+112(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_ARowStride+64(FP), R1
+	MOVD t_A+0(FP), R2
 	MOVD R2, R3
-	ADD R0, R3
+	ADD R1, R3
 	MOVD t_B+8(FP), R4
 	MOVD t_Prefetch+80(FP), R5
 	MOVD t_PrefetchStep+88(FP), R6
 	MOVD t_Depth+56(FP), R7
-loop0:
+loop1:
 	PRFM 0(R5), PLDL2KEEP
-	FMOVQ 0(R4), F12
-	FMOVQ 16(R4), F13
-	FMOVQ 32(R4), F14
-	FMOVQ 48(R4), F15
-	VLD1R (R1), [V16.S4]
-	WORD $0x4e8c9600 // sdot v0 v16 v12
-	WORD $0x4e8d9601 // sdot v1 v16 v13
-	WORD $0x4e8e9602 // sdot v2 v16 v14
-	WORD $0x4e8f9603 // sdot v3 v16 v15
-	VLD1R (R2), [V16.S4]
-	WORD $0x4e8c9604 // sdot v4 v16 v12
-	WORD $0x4e8d9605 // sdot v5 v16 v13
-	WORD $0x4e8e9606 // sdot v6 v16 v14
-	WORD $0x4e8f9607 // sdot v7 v16 v15
-	VLD1R (R3), [V16.S4]
-	WORD $0x4e8c9608 // sdot v8 v16 v12
-	WORD $0x4e8d9609 // sdot v9 v16 v13
-	WORD $0x4e8e960a // sdot v10 v16 v14
-	WORD $0x4e8f960b // sdot v11 v16 v15
-	ADD $4, R1
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VLD1R (R2), [V12.S4]
+	WORD $0x4e889580 // sdot v0 v12 v8
+	WORD $0x4e899581 // sdot v1 v12 v9
+	WORD $0x4e8a9582 // sdot v2 v12 v10
+	WORD $0x4e8b9583 // sdot v3 v12 v11
+	VLD1R (R3), [V12.S4]
+	WORD $0x4e889584 // sdot v4 v12 v8
+	WORD $0x4e899585 // sdot v5 v12 v9
+	WORD $0x4e8a9586 // sdot v6 v12 v10
+	WORD $0x4e8b9587 // sdot v7 v12 v11
 	ADD $4, R2
 	ADD $4, R3
 	ADD $64, R4
 	ADD R6, R5
 	SUBS $1, R7
-	BGT loop0
-	MOVD t_C+24(FP), R0
-	MOVD t_CStride+72(FP), R1
-	MOVD t_RowSteps+32(FP), R2
-	MOVD t_ColumnSteps+40(FP), R3
-	MOVD t_Bias+48(FP), R4
-	VLD1R (R2), [V12.S4]
-	FMOVQ 0(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
+	BGT loop1
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_RowSteps+32(FP), R3
+	MOVD t_ColumnSteps+40(FP), R4
+	MOVD t_Bias+48(FP), R5
+	VLD1R (R3), [V8.S4]
+	FMOVQ 0(R4), F9
+	WORD $0x6e29dd08 // fmul v8 v8 v9
 	WORD $0x4e21d800 // scvtf v0 v0
-	FMOVQ 0(R4), F14
-	VFMLA V12.S4, V0.S4, V14.S4
-	FMOVQ F14, 0(R0)
-	VLD1R (R2), [V12.S4]
-	FMOVQ 16(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
+	FMOVQ 0(R5), F10
+	VFMLA V8.S4, V0.S4, V10.S4
+	FMOVQ F10, 0(R1)
+	VLD1R (R3), [V8.S4]
+	FMOVQ 16(R4), F9
+	WORD $0x6e29dd08 // fmul v8 v8 v9
 	WORD $0x4e21d821 // scvtf v1 v1
-	FMOVQ 16(R4), F14
-	VFMLA V12.S4, V1.S4, V14.S4
-	FMOVQ F14, 16(R0)
-	VLD1R (R2), [V12.S4]
-	FMOVQ 32(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
+	FMOVQ 16(R5), F10
+	VFMLA V8.S4, V1.S4, V10.S4
+	FMOVQ F10, 16(R1)
+	VLD1R (R3), [V8.S4]
+	FMOVQ 32(R4), F9
+	WORD $0x6e29dd08 // fmul v8 v8 v9
 	WORD $0x4e21d842 // scvtf v2 v2
-	FMOVQ 32(R4), F14
-	VFMLA V12.S4, V2.S4, V14.S4
-	FMOVQ F14, 32(R0)
-	VLD1R (R2), [V12.S4]
-	FMOVQ 48(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
+	FMOVQ 32(R5), F10
+	VFMLA V8.S4, V2.S4, V10.S4
+	FMOVQ F10, 32(R1)
+	VLD1R (R3), [V8.S4]
+	FMOVQ 48(R4), F9
+	WORD $0x6e29dd08 // fmul v8 v8 v9
 	WORD $0x4e21d863 // scvtf v3 v3
-	FMOVQ 48(R4), F14
-	VFMLA V12.S4, V3.S4, V14.S4
-	FMOVQ F14, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V12.S4]
-	FMOVQ 0(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
+	FMOVQ 48(R5), F10
+	VFMLA V8.S4, V3.S4, V10.S4
+	FMOVQ F10, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V8.S4]
+	FMOVQ 0(R4), F9
+	WORD $0x6e29dd08 // fmul v8 v8 v9
 	WORD $0x4e21d884 // scvtf v4 v4
-	FMOVQ 0(R4), F14
-	VFMLA V12.S4, V4.S4, V14.S4
-	FMOVQ F14, 0(R0)
-	VLD1R (R2), [V12.S4]
-	FMOVQ 16(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
+	FMOVQ 0(R5), F10
+	VFMLA V8.S4, V4.S4, V10.S4
+	FMOVQ F10, 0(R1)
+	VLD1R (R3), [V8.S4]
+	FMOVQ 16(R4), F9
+	WORD $0x6e29dd08 // fmul v8 v8 v9
 	WORD $0x4e21d8a5 // scvtf v5 v5
-	FMOVQ 16(R4), F14
-	VFMLA V12.S4, V5.S4, V14.S4
-	FMOVQ F14, 16(R0)
-	VLD1R (R2), [V12.S4]
-	FMOVQ 32(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
+	FMOVQ 16(R5), F10
+	VFMLA V8.S4, V5.S4, V10.S4
+	FMOVQ F10, 16(R1)
+	VLD1R (R3), [V8.S4]
+	FMOVQ 32(R4), F9
+	WORD $0x6e29dd08 // fmul v8 v8 v9
 	WORD $0x4e21d8c6 // scvtf v6 v6
-	FMOVQ 32(R4), F14
-	VFMLA V12.S4, V6.S4, V14.S4
-	FMOVQ F14, 32(R0)
-	VLD1R (R2), [V12.S4]
-	FMOVQ 48(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
+	FMOVQ 32(R5), F10
+	VFMLA V8.S4, V6.S4, V10.S4
+	FMOVQ F10, 32(R1)
+	VLD1R (R3), [V8.S4]
+	FMOVQ 48(R4), F9
+	WORD $0x6e29dd08 // fmul v8 v8 v9
 	WORD $0x4e21d8e7 // scvtf v7 v7
-	FMOVQ 48(R4), F14
-	VFMLA V12.S4, V7.S4, V14.S4
-	FMOVQ F14, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V12.S4]
-	FMOVQ 0(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
-	WORD $0x4e21d908 // scvtf v8 v8
-	FMOVQ 0(R4), F14
-	VFMLA V12.S4, V8.S4, V14.S4
-	FMOVQ F14, 0(R0)
-	VLD1R (R2), [V12.S4]
-	FMOVQ 16(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
-	WORD $0x4e21d929 // scvtf v9 v9
-	FMOVQ 16(R4), F14
-	VFMLA V12.S4, V9.S4, V14.S4
-	FMOVQ F14, 16(R0)
-	VLD1R (R2), [V12.S4]
-	FMOVQ 32(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
-	WORD $0x4e21d94a // scvtf v10 v10
-	FMOVQ 32(R4), F14
-	VFMLA V12.S4, V10.S4, V14.S4
-	FMOVQ F14, 32(R0)
-	VLD1R (R2), [V12.S4]
-	FMOVQ 48(R3), F13
-	WORD $0x6e2ddd8c // fmul v12 v12 v13
-	WORD $0x4e21d96b // scvtf v11 v11
-	FMOVQ 48(R4), F14
-	VFMLA V12.S4, V11.S4, V14.S4
-	FMOVQ F14, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
+	FMOVQ 48(R5), F10
+	VFMLA V8.S4, V7.S4, V10.S4
+	FMOVQ F10, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
+	MOVD t_C+24(FP), R1
+	MOVD t_NextC+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_C+24(FP)
+	MOVD t_RowSteps+32(FP), R1
+	MOVD t_NextRowSteps+120(FP), R2
+	ADD R2, R1
+	MOVD R1, t_RowSteps+32(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
+	SUBS $1, R0
+	BGT loop0
 	RET
 
-TEXT ·levels4x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Offsets+16(FP), R0
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	MOVD t_ARowStride+64(FP), R0
-	MOVD t_A+0(FP), R1
-	MOVD R1, R2
-	ADD R0, R2
+TEXT ·levels3x16NEON(SB), NOSPLIT, $0-136
+	MOVD t_Count+96(FP), R0
+loop0:
+	MOVD t_Offsets+16(FP), R1
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_NextC+112(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_ARowStride+64(FP), R1
+	MOVD t_A+0(FP), R2
 	MOVD R2, R3
-	ADD R0, R3
+	ADD R1, R3
 	MOVD R3, R4
-	ADD R0, R4
+	ADD R1, R4
 	MOVD t_B+8(FP), R5
 	MOVD t_Prefetch+80(FP), R6
 	MOVD t_PrefetchStep+88(FP), R7
 	MOVD t_Depth+56(FP), R8
-loop0:
+loop1:
 	PRFM 0(R6), PLDL2KEEP
-	FMOVQ 0(R5), F16
-	FMOVQ 16(R5), F17
-	FMOVQ 32(R5), F18
-	FMOVQ 48(R5), F19
-	VLD1R (R1), [V20.S4]
-	WORD $0x4e909680 // sdot v0 v20 v16
-	WORD $0x4e919681 // sdot v1 v20 v17
-	WORD $0x4e929682 // sdot v2 v20 v18
-	WORD $0x4e939683 // sdot v3 v20 v19
-	VLD1R (R2), [V20.S4]
-	WORD $0x4e909684 // sdot v4 v20 v16
-	WORD $0x4e919685 // sdot v5 v20 v17
-	WORD $0x4e929686 // sdot v6 v20 v18
-	WORD $0x4e939687 // sdot v7 v20 v19
-	VLD1R (R3), [V20.S4]
-	WORD $0x4e909688 // sdot v8 v20 v16
-	WORD $0x4e919689 // sdot v9 v20 v17
-	WORD $0x4e92968a // sdot v10 v20 v18
-	WORD $0x4e93968b // sdot v11 v20 v19
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e90968c // sdot v12 v20 v16
-	WORD $0x4e91968d // sdot v13 v20 v17
-	WORD $0x4e92968e // sdot v14 v20 v18
-	WORD $0x4e93968f // sdot v15 v20 v19
-	ADD $4, R1
+	FMOVQ 0(R5), F12
+	FMOVQ 16(R5), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 48(R5), F15
+	VLD1R (R2), [V16.S4]
+	WORD $0x4e8c9600 // sdot v0 v16 v12
+	WORD $0x4e8d9601 // sdot v1 v16 v13
+	WORD $0x4e8e9602 // sdot v2 v16 v14
+	WORD $0x4e8f9603 // sdot v3 v16 v15
+	VLD1R (R3), [V16.S4]
+	WORD $0x4e8c9604 // sdot v4 v16 v12
+	WORD $0x4e8d9605 // sdot v5 v16 v13
+	WORD $0x4e8e9606 // sdot v6 v16 v14
+	WORD $0x4e8f9607 // sdot v7 v16 v15
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e8c9608 // sdot v8 v16 v12
+	WORD $0x4e8d9609 // sdot v9 v16 v13
+	WORD $0x4e8e960a // sdot v10 v16 v14
+	WORD $0x4e8f960b // sdot v11 v16 v15
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
 	ADD $64, R5
 	ADD R7, R6
 	SUBS $1, R8
-	BGT loop0
-	MOVD t_C+24(FP), R0
-	MOVD t_CStride+72(FP), R1
-	MOVD t_RowSteps+32(FP), R2
-	MOVD t_ColumnSteps+40(FP), R3
-	MOVD t_Bias+48(FP), R4
-	VLD1R (R2), [V16.S4]
-	FMOVQ 0(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	BGT loop1
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_RowSteps+32(FP), R3
+	MOVD t_ColumnSteps+40(FP), R4
+	MOVD t_Bias+48(FP), R5
+	VLD1R (R3), [V12.S4]
+	FMOVQ 0(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d800 // scvtf v0 v0
-	FMOVQ 0(R4), F18
-	VFMLA V16.S4, V0.S4, V18.S4
-	FMOVQ F18, 0(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 16(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 0(R5), F14
+	VFMLA V12.S4, V0.S4, V14.S4
+	FMOVQ F14, 0(R1)
+	VLD1R (R3), [V12.S4]
+	FMOVQ 16(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d821 // scvtf v1 v1
-	FMOVQ 16(R4), F18
-	VFMLA V16.S4, V1.S4, V18.S4
-	FMOVQ F18, 16(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 32(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 16(R5), F14
+	VFMLA V12.S4, V1.S4, V14.S4
+	FMOVQ F14, 16(R1)
+	VLD1R (R3), [V12.S4]
+	FMOVQ 32(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d842 // scvtf v2 v2
-	FMOVQ 32(R4), F18
-	VFMLA V16.S4, V2.S4, V18.S4
-	FMOVQ F18, 32(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 48(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 32(R5), F14
+	VFMLA V12.S4, V2.S4, V14.S4
+	FMOVQ F14, 32(R1)
+	VLD1R (R3), [V12.S4]
+	FMOVQ 48(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d863 // scvtf v3 v3
-	FMOVQ 48(R4), F18
-	VFMLA V16.S4, V3.S4, V18.S4
-	FMOVQ F18, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V16.S4]
-	FMOVQ 0(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 48(R5), F14
+	VFMLA V12.S4, V3.S4, V14.S4
+	FMOVQ F14, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V12.S4]
+	FMOVQ 0(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d884 // scvtf v4 v4
-	FMOVQ 0(R4), F18
-	VFMLA V16.S4, V4.S4, V18.S4
-	FMOVQ F18, 0(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 16(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 0(R5), F14
+	VFMLA V12.S4, V4.S4, V14.S4
+	FMOVQ F14, 0(R1)
+	VLD1R (R3), [V12.S4]
+	FMOVQ 16(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d8a5 // scvtf v5 v5
-	FMOVQ 16(R4), F18
-	VFMLA V16.S4, V5.S4, V18.S4
-	FMOVQ F18, 16(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 32(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 16(R5), F14
+	VFMLA V12.S4, V5.S4, V14.S4
+	FMOVQ F14, 16(R1)
+	VLD1R (R3), [V12.S4]
+	FMOVQ 32(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d8c6 // scvtf v6 v6
-	FMOVQ 32(R4), F18
-	VFMLA V16.S4, V6.S4, V18.S4
-	FMOVQ F18, 32(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 48(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 32(R5), F14
+	VFMLA V12.S4, V6.S4, V14.S4
+	FMOVQ F14, 32(R1)
+	VLD1R (R3), [V12.S4]
+	FMOVQ 48(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d8e7 // scvtf v7 v7
-	FMOVQ 48(R4), F18
-	VFMLA V16.S4, V7.S4, V18.S4
-	FMOVQ F18, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V16.S4]
-	FMOVQ 0(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 48(R5), F14
+	VFMLA V12.S4, V7.S4, V14.S4
+	FMOVQ F14, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V12.S4]
+	FMOVQ 0(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d908 // scvtf v8 v8
-	FMOVQ 0(R4), F18
-	VFMLA V16.S4, V8.S4, V18.S4
-	FMOVQ F18, 0(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 16(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 0(R5), F14
+	VFMLA V12.S4, V8.S4, V14.S4
+	FMOVQ F14, 0(R1)
+	VLD1R (R3), [V12.S4]
+	FMOVQ 16(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d929 // scvtf v9 v9
-	FMOVQ 16(R4), F18
-	VFMLA V16.S4, V9.S4, V18.S4
-	FMOVQ F18, 16(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 32(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 16(R5), F14
+	VFMLA V12.S4, V9.S4, V14.S4
+	FMOVQ F14, 16(R1)
+	VLD1R (R3), [V12.S4]
+	FMOVQ 32(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d94a // scvtf v10 v10
-	FMOVQ 32(R4), F18
-	VFMLA V16.S4, V10.S4, V18.S4
-	FMOVQ F18, 32(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 48(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
+	FMOVQ 32(R5), F14
+	VFMLA V12.S4, V10.S4, V14.S4
+	FMOVQ F14, 32(R1)
+	VLD1R (R3), [V12.S4]
+	FMOVQ 48(R4), F13
+	WORD $0x6e2ddd8c // fmul v12 v12 v13
 	WORD $0x4e21d96b // scvtf v11 v11
-	FMOVQ 48(R4), F18
-	VFMLA V16.S4, V11.S4, V18.S4
-	FMOVQ F18, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V16.S4]
-	FMOVQ 0(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
-	WORD $0x4e21d98c // scvtf v12 v12
-	FMOVQ 0(R4), F18
-	VFMLA V16.S4, V12.S4, V18.S4
-	FMOVQ F18, 0(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 16(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
-	WORD $0x4e21d9ad // scvtf v13 v13
-	FMOVQ 16(R4), F18
-	VFMLA V16.S4, V13.S4, V18.S4
-	FMOVQ F18, 16(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 32(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
-	WORD $0x4e21d9ce // scvtf v14 v14
-	FMOVQ 32(R4), F18
-	VFMLA V16.S4, V14.S4, V18.S4
-	FMOVQ F18, 32(R0)
-	VLD1R (R2), [V16.S4]
-	FMOVQ 48(R3), F17
-	WORD $0x6e31de10 // fmul v16 v16 v17
-	WORD $0x4e21d9ef // scvtf v15 v15
-	FMOVQ 48(R4), F18
-	VFMLA V16.S4, V15.S4, V18.S4
-	FMOVQ F18, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
+	FMOVQ 48(R5), F14
+	VFMLA V12.S4, V11.S4, V14.S4
+	FMOVQ F14, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
+	MOVD t_C+24(FP), R1
+	MOVD t_NextC+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_C+24(FP)
+	MOVD t_RowSteps+32(FP), R1
+	MOVD t_NextRowSteps+120(FP), R2
+	ADD R2, R1
+	MOVD R1, t_RowSteps+32(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
+	SUBS $1, R0
+	BGT loop0
 	RET
 
-TEXT ·levels5x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Offsets+16(FP), R0
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	FMOVQ 0(R0), F16
-	FMOVQ 16(R0), F17
-	FMOVQ 32(R0), F18
-	FMOVQ 48(R0), F19
-	MOVD t_ARowStride+64(FP), R0
-	MOVD t_A+0(FP), R1
-	MOVD R1, R2
-	ADD R0, R2
+TEXT ·levels4x16NEON(SB), NOSPLIT, $0-136
+	MOVD t_Count+96(FP), R0
+loop0:
+	MOVD t_Offsets+16(FP), R1
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_NextC+112(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_ARowStride+64(FP), R1
+	MOVD t_A+0(FP), R2
 	MOVD R2, R3
-	ADD R0, R3
+	ADD R1, R3
 	MOVD R3, R4
-	ADD R0, R4
+	ADD R1, R4
 	MOVD R4, R5
-	ADD R0, R5
+	ADD R1, R5
 	MOVD t_B+8(FP), R6
 	MOVD t_Prefetch+80(FP), R7
 	MOVD t_PrefetchStep+88(FP), R8
 	MOVD t_Depth+56(FP), R9
-loop0:
+loop1:
 	PRFM 0(R7), PLDL2KEEP
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
-	VLD1R (R1), [V24.S4]
-	WORD $0x4e949700 // sdot v0 v24 v20
-	WORD $0x4e959701 // sdot v1 v24 v21
-	WORD $0x4e969702 // sdot v2 v24 v22
-	WORD $0x4e979703 // sdot v3 v24 v23
-	VLD1R (R2), [V24.S4]
-	WORD $0x4e949704 // sdot v4 v24 v20
-	WORD $0x4e959705 // sdot v5 v24 v21
-	WORD $0x4e969706 // sdot v6 v24 v22
-	WORD $0x4e979707 // sdot v7 v24 v23
-	VLD1R (R3), [V24.S4]
-	WORD $0x4e949708 // sdot v8 v24 v20
-	WORD $0x4e959709 // sdot v9 v24 v21
-	WORD $0x4e96970a // sdot v10 v24 v22
-	WORD $0x4e97970b // sdot v11 v24 v23
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e94970c // sdot v12 v24 v20
-	WORD $0x4e95970d // sdot v13 v24 v21
-	WORD $0x4e96970e // sdot v14 v24 v22
-	WORD $0x4e97970f // sdot v15 v24 v23
-	VLD1R (R5), [V24.S4]
-	WORD $0x4e949710 // sdot v16 v24 v20
-	WORD $0x4e959711 // sdot v17 v24 v21
-	WORD $0x4e969712 // sdot v18 v24 v22
-	WORD $0x4e979713 // sdot v19 v24 v23
-	ADD $4, R1
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	VLD1R (R2), [V20.S4]
+	WORD $0x4e909680 // sdot v0 v20 v16
+	WORD $0x4e919681 // sdot v1 v20 v17
+	WORD $0x4e929682 // sdot v2 v20 v18
+	WORD $0x4e939683 // sdot v3 v20 v19
+	VLD1R (R3), [V20.S4]
+	WORD $0x4e909684 // sdot v4 v20 v16
+	WORD $0x4e919685 // sdot v5 v20 v17
+	WORD $0x4e929686 // sdot v6 v20 v18
+	WORD $0x4e939687 // sdot v7 v20 v19
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e909688 // sdot v8 v20 v16
+	WORD $0x4e919689 // sdot v9 v20 v17
+	WORD $0x4e92968a // sdot v10 v20 v18
+	WORD $0x4e93968b // sdot v11 v20 v19
+	VLD1R (R5), [V20.S4]
+	WORD $0x4e90968c // sdot v12 v20 v16
+	WORD $0x4e91968d // sdot v13 v20 v17
+	WORD $0x4e92968e // sdot v14 v20 v18
+	WORD $0x4e93968f // sdot v15 v20 v19
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -6284,243 +6275,235 @@ loop0:
 	ADD $64, R6
 	ADD R8, R7
 	SUBS $1, R9
-	BGT loop0
-	MOVD t_C+24(FP), R0
-	MOVD t_CStride+72(FP), R1
-	MOVD t_RowSteps+32(FP), R2
-	MOVD t_ColumnSteps+40(FP), R3
-	MOVD t_Bias+48(FP), R4
-	VLD1R (R2), [V20.S4]
-	FMOVQ 0(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	BGT loop1
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_RowSteps+32(FP), R3
+	MOVD t_ColumnSteps+40(FP), R4
+	MOVD t_Bias+48(FP), R5
+	VLD1R (R3), [V16.S4]
+	FMOVQ 0(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d800 // scvtf v0 v0
-	FMOVQ 0(R4), F22
-	VFMLA V20.S4, V0.S4, V22.S4
-	FMOVQ F22, 0(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 16(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 0(R5), F18
+	VFMLA V16.S4, V0.S4, V18.S4
+	FMOVQ F18, 0(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 16(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d821 // scvtf v1 v1
-	FMOVQ 16(R4), F22
-	VFMLA V20.S4, V1.S4, V22.S4
-	FMOVQ F22, 16(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 32(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 16(R5), F18
+	VFMLA V16.S4, V1.S4, V18.S4
+	FMOVQ F18, 16(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 32(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d842 // scvtf v2 v2
-	FMOVQ 32(R4), F22
-	VFMLA V20.S4, V2.S4, V22.S4
-	FMOVQ F22, 32(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 48(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 32(R5), F18
+	VFMLA V16.S4, V2.S4, V18.S4
+	FMOVQ F18, 32(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 48(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d863 // scvtf v3 v3
-	FMOVQ 48(R4), F22
-	VFMLA V20.S4, V3.S4, V22.S4
-	FMOVQ F22, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V20.S4]
-	FMOVQ 0(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 48(R5), F18
+	VFMLA V16.S4, V3.S4, V18.S4
+	FMOVQ F18, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V16.S4]
+	FMOVQ 0(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d884 // scvtf v4 v4
-	FMOVQ 0(R4), F22
-	VFMLA V20.S4, V4.S4, V22.S4
-	FMOVQ F22, 0(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 16(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 0(R5), F18
+	VFMLA V16.S4, V4.S4, V18.S4
+	FMOVQ F18, 0(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 16(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d8a5 // scvtf v5 v5
-	FMOVQ 16(R4), F22
-	VFMLA V20.S4, V5.S4, V22.S4
-	FMOVQ F22, 16(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 32(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 16(R5), F18
+	VFMLA V16.S4, V5.S4, V18.S4
+	FMOVQ F18, 16(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 32(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d8c6 // scvtf v6 v6
-	FMOVQ 32(R4), F22
-	VFMLA V20.S4, V6.S4, V22.S4
-	FMOVQ F22, 32(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 48(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 32(R5), F18
+	VFMLA V16.S4, V6.S4, V18.S4
+	FMOVQ F18, 32(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 48(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d8e7 // scvtf v7 v7
-	FMOVQ 48(R4), F22
-	VFMLA V20.S4, V7.S4, V22.S4
-	FMOVQ F22, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V20.S4]
-	FMOVQ 0(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 48(R5), F18
+	VFMLA V16.S4, V7.S4, V18.S4
+	FMOVQ F18, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V16.S4]
+	FMOVQ 0(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d908 // scvtf v8 v8
-	FMOVQ 0(R4), F22
-	VFMLA V20.S4, V8.S4, V22.S4
-	FMOVQ F22, 0(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 16(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 0(R5), F18
+	VFMLA V16.S4, V8.S4, V18.S4
+	FMOVQ F18, 0(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 16(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d929 // scvtf v9 v9
-	FMOVQ 16(R4), F22
-	VFMLA V20.S4, V9.S4, V22.S4
-	FMOVQ F22, 16(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 32(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 16(R5), F18
+	VFMLA V16.S4, V9.S4, V18.S4
+	FMOVQ F18, 16(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 32(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d94a // scvtf v10 v10
-	FMOVQ 32(R4), F22
-	VFMLA V20.S4, V10.S4, V22.S4
-	FMOVQ F22, 32(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 48(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 32(R5), F18
+	VFMLA V16.S4, V10.S4, V18.S4
+	FMOVQ F18, 32(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 48(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d96b // scvtf v11 v11
-	FMOVQ 48(R4), F22
-	VFMLA V20.S4, V11.S4, V22.S4
-	FMOVQ F22, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V20.S4]
-	FMOVQ 0(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 48(R5), F18
+	VFMLA V16.S4, V11.S4, V18.S4
+	FMOVQ F18, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V16.S4]
+	FMOVQ 0(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d98c // scvtf v12 v12
-	FMOVQ 0(R4), F22
-	VFMLA V20.S4, V12.S4, V22.S4
-	FMOVQ F22, 0(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 16(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 0(R5), F18
+	VFMLA V16.S4, V12.S4, V18.S4
+	FMOVQ F18, 0(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 16(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d9ad // scvtf v13 v13
-	FMOVQ 16(R4), F22
-	VFMLA V20.S4, V13.S4, V22.S4
-	FMOVQ F22, 16(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 32(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 16(R5), F18
+	VFMLA V16.S4, V13.S4, V18.S4
+	FMOVQ F18, 16(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 32(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d9ce // scvtf v14 v14
-	FMOVQ 32(R4), F22
-	VFMLA V20.S4, V14.S4, V22.S4
-	FMOVQ F22, 32(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 48(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
+	FMOVQ 32(R5), F18
+	VFMLA V16.S4, V14.S4, V18.S4
+	FMOVQ F18, 32(R1)
+	VLD1R (R3), [V16.S4]
+	FMOVQ 48(R4), F17
+	WORD $0x6e31de10 // fmul v16 v16 v17
 	WORD $0x4e21d9ef // scvtf v15 v15
-	FMOVQ 48(R4), F22
-	VFMLA V20.S4, V15.S4, V22.S4
-	FMOVQ F22, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V20.S4]
-	FMOVQ 0(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
-	WORD $0x4e21da10 // scvtf v16 v16
-	FMOVQ 0(R4), F22
-	VFMLA V20.S4, V16.S4, V22.S4
-	FMOVQ F22, 0(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 16(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
-	WORD $0x4e21da31 // scvtf v17 v17
-	FMOVQ 16(R4), F22
-	VFMLA V20.S4, V17.S4, V22.S4
-	FMOVQ F22, 16(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 32(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
-	WORD $0x4e21da52 // scvtf v18 v18
-	FMOVQ 32(R4), F22
-	VFMLA V20.S4, V18.S4, V22.S4
-	FMOVQ F22, 32(R0)
-	VLD1R (R2), [V20.S4]
-	FMOVQ 48(R3), F21
-	WORD $0x6e35de94 // fmul v20 v20 v21
-	WORD $0x4e21da73 // scvtf v19 v19
-	FMOVQ 48(R4), F22
-	VFMLA V20.S4, V19.S4, V22.S4
-	FMOVQ F22, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
+	FMOVQ 48(R5), F18
+	VFMLA V16.S4, V15.S4, V18.S4
+	FMOVQ F18, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
+	MOVD t_C+24(FP), R1
+	MOVD t_NextC+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_C+24(FP)
+	MOVD t_RowSteps+32(FP), R1
+	MOVD t_NextRowSteps+120(FP), R2
+	ADD R2, R1
+	MOVD R1, t_RowSteps+32(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
+	SUBS $1, R0
+	BGT loop0
 	RET
 
-TEXT ·levels6x16NEON(SB), NOSPLIT, $0-96
-	MOVD t_Offsets+16(FP), R0
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
-	FMOVQ 0(R0), F8
-	FMOVQ 16(R0), F9
-	FMOVQ 32(R0), F10
-	FMOVQ 48(R0), F11
-	FMOVQ 0(R0), F12
-	FMOVQ 16(R0), F13
-	FMOVQ 32(R0), F14
-	FMOVQ 48(R0), F15
-	FMOVQ 0(R0), F16
-	FMOVQ 16(R0), F17
-	FMOVQ 32(R0), F18
-	FMOVQ 48(R0), F19
-	FMOVQ 0(R0), F20
-	FMOVQ 16(R0), F21
-	FMOVQ 32(R0), F22
-	FMOVQ 48(R0), F23
-	MOVD t_ARowStride+64(FP), R0
-	MOVD t_A+0(FP), R1
-	MOVD R1, R2
-	ADD R0, R2
+TEXT ·levels5x16NEON(SB), NOSPLIT, $0-136
+	MOVD t_Count+96(FP), R0
+loop0:
+	MOVD t_Offsets+16(FP), R1
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F17
+	FMOVQ 32(R1), F18
+	FMOVQ 48(R1), F19
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_NextC+112(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_ARowStride+64(FP), R1
+	MOVD t_A+0(FP), R2
 	MOVD R2, R3
-	ADD R0, R3
+	ADD R1, R3
 	MOVD R3, R4
-	ADD R0, R4
+	ADD R1, R4
 	MOVD R4, R5
-	ADD R0, R5
+	ADD R1, R5
 	MOVD R5, R6
-	ADD R0, R6
+	ADD R1, R6
 	MOVD t_B+8(FP), R7
 	MOVD t_Prefetch+80(FP), R8
 	MOVD t_PrefetchStep+88(FP), R9
 	MOVD t_Depth+56(FP), R10
-loop0:
+loop1:
 	PRFM 0(R8), PLDL2KEEP
-	FMOVQ 0(R7), F24
-	FMOVQ 16(R7), F25
-	FMOVQ 32(R7), F26
-	FMOVQ 48(R7), F27
-	VLD1R (R1), [V28.S4]
-	WORD $0x4e989780 // sdot v0 v28 v24
-	WORD $0x4e999781 // sdot v1 v28 v25
-	WORD $0x4e9a9782 // sdot v2 v28 v26
-	WORD $0x4e9b9783 // sdot v3 v28 v27
-	VLD1R (R2), [V28.S4]
-	WORD $0x4e989784 // sdot v4 v28 v24
-	WORD $0x4e999785 // sdot v5 v28 v25
-	WORD $0x4e9a9786 // sdot v6 v28 v26
-	WORD $0x4e9b9787 // sdot v7 v28 v27
-	VLD1R (R3), [V28.S4]
-	WORD $0x4e989788 // sdot v8 v28 v24
-	WORD $0x4e999789 // sdot v9 v28 v25
-	WORD $0x4e9a978a // sdot v10 v28 v26
-	WORD $0x4e9b978b // sdot v11 v28 v27
-	VLD1R (R4), [V28.S4]
-	WORD $0x4e98978c // sdot v12 v28 v24
-	WORD $0x4e99978d // sdot v13 v28 v25
-	WORD $0x4e9a978e // sdot v14 v28 v26
-	WORD $0x4e9b978f // sdot v15 v28 v27
-	VLD1R (R5), [V28.S4]
-	WORD $0x4e989790 // sdot v16 v28 v24
-	WORD $0x4e999791 // sdot v17 v28 v25
-	WORD $0x4e9a9792 // sdot v18 v28 v26
-	WORD $0x4e9b9793 // sdot v19 v28 v27
-	VLD1R (R6), [V28.S4]
-	WORD $0x4e989794 // sdot v20 v28 v24
-	WORD $0x4e999795 // sdot v21 v28 v25
-	WORD $0x4e9a9796 // sdot v22 v28 v26
-	WORD $0x4e9b9797 // sdot v23 v28 v27
-	ADD $4, R1
+	FMOVQ 0(R7), F20
+	FMOVQ 16(R7), F21
+	FMOVQ 32(R7), F22
+	FMOVQ 48(R7), F23
+	VLD1R (R2), [V24.S4]
+	WORD $0x4e949700 // sdot v0 v24 v20
+	WORD $0x4e959701 // sdot v1 v24 v21
+	WORD $0x4e969702 // sdot v2 v24 v22
+	WORD $0x4e979703 // sdot v3 v24 v23
+	VLD1R (R3), [V24.S4]
+	WORD $0x4e949704 // sdot v4 v24 v20
+	WORD $0x4e959705 // sdot v5 v24 v21
+	WORD $0x4e969706 // sdot v6 v24 v22
+	WORD $0x4e979707 // sdot v7 v24 v23
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e949708 // sdot v8 v24 v20
+	WORD $0x4e959709 // sdot v9 v24 v21
+	WORD $0x4e96970a // sdot v10 v24 v22
+	WORD $0x4e97970b // sdot v11 v24 v23
+	VLD1R (R5), [V24.S4]
+	WORD $0x4e94970c // sdot v12 v24 v20
+	WORD $0x4e95970d // sdot v13 v24 v21
+	WORD $0x4e96970e // sdot v14 v24 v22
+	WORD $0x4e97970f // sdot v15 v24 v23
+	VLD1R (R6), [V24.S4]
+	WORD $0x4e949710 // sdot v16 v24 v20
+	WORD $0x4e959711 // sdot v17 v24 v21
+	WORD $0x4e969712 // sdot v18 v24 v22
+	WORD $0x4e979713 // sdot v19 v24 v23
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -6529,192 +6512,491 @@ loop0:
 	ADD $64, R7
 	ADD R9, R8
 	SUBS $1, R10
+	BGT loop1
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_RowSteps+32(FP), R3
+	MOVD t_ColumnSteps+40(FP), R4
+	MOVD t_Bias+48(FP), R5
+	VLD1R (R3), [V20.S4]
+	FMOVQ 0(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d800 // scvtf v0 v0
+	FMOVQ 0(R5), F22
+	VFMLA V20.S4, V0.S4, V22.S4
+	FMOVQ F22, 0(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 16(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d821 // scvtf v1 v1
+	FMOVQ 16(R5), F22
+	VFMLA V20.S4, V1.S4, V22.S4
+	FMOVQ F22, 16(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 32(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d842 // scvtf v2 v2
+	FMOVQ 32(R5), F22
+	VFMLA V20.S4, V2.S4, V22.S4
+	FMOVQ F22, 32(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 48(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d863 // scvtf v3 v3
+	FMOVQ 48(R5), F22
+	VFMLA V20.S4, V3.S4, V22.S4
+	FMOVQ F22, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V20.S4]
+	FMOVQ 0(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d884 // scvtf v4 v4
+	FMOVQ 0(R5), F22
+	VFMLA V20.S4, V4.S4, V22.S4
+	FMOVQ F22, 0(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 16(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d8a5 // scvtf v5 v5
+	FMOVQ 16(R5), F22
+	VFMLA V20.S4, V5.S4, V22.S4
+	FMOVQ F22, 16(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 32(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d8c6 // scvtf v6 v6
+	FMOVQ 32(R5), F22
+	VFMLA V20.S4, V6.S4, V22.S4
+	FMOVQ F22, 32(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 48(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d8e7 // scvtf v7 v7
+	FMOVQ 48(R5), F22
+	VFMLA V20.S4, V7.S4, V22.S4
+	FMOVQ F22, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V20.S4]
+	FMOVQ 0(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d908 // scvtf v8 v8
+	FMOVQ 0(R5), F22
+	VFMLA V20.S4, V8.S4, V22.S4
+	FMOVQ F22, 0(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 16(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d929 // scvtf v9 v9
+	FMOVQ 16(R5), F22
+	VFMLA V20.S4, V9.S4, V22.S4
+	FMOVQ F22, 16(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 32(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d94a // scvtf v10 v10
+	FMOVQ 32(R5), F22
+	VFMLA V20.S4, V10.S4, V22.S4
+	FMOVQ F22, 32(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 48(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d96b // scvtf v11 v11
+	FMOVQ 48(R5), F22
+	VFMLA V20.S4, V11.S4, V22.S4
+	FMOVQ F22, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V20.S4]
+	FMOVQ 0(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d98c // scvtf v12 v12
+	FMOVQ 0(R5), F22
+	VFMLA V20.S4, V12.S4, V22.S4
+	FMOVQ F22, 0(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 16(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d9ad // scvtf v13 v13
+	FMOVQ 16(R5), F22
+	VFMLA V20.S4, V13.S4, V22.S4
+	FMOVQ F22, 16(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 32(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d9ce // scvtf v14 v14
+	FMOVQ 32(R5), F22
+	VFMLA V20.S4, V14.S4, V22.S4
+	FMOVQ F22, 32(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 48(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21d9ef // scvtf v15 v15
+	FMOVQ 48(R5), F22
+	VFMLA V20.S4, V15.S4, V22.S4
+	FMOVQ F22, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V20.S4]
+	FMOVQ 0(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21da10 // scvtf v16 v16
+	FMOVQ 0(R5), F22
+	VFMLA V20.S4, V16.S4, V22.S4
+	FMOVQ F22, 0(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 16(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21da31 // scvtf v17 v17
+	FMOVQ 16(R5), F22
+	VFMLA V20.S4, V17.S4, V22.S4
+	FMOVQ F22, 16(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 32(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21da52 // scvtf v18 v18
+	FMOVQ 32(R5), F22
+	VFMLA V20.S4, V18.S4, V22.S4
+	FMOVQ F22, 32(R1)
+	VLD1R (R3), [V20.S4]
+	FMOVQ 48(R4), F21
+	WORD $0x6e35de94 // fmul v20 v20 v21
+	WORD $0x4e21da73 // scvtf v19 v19
+	FMOVQ 48(R5), F22
+	VFMLA V20.S4, V19.S4, V22.S4
+	FMOVQ F22, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
+	MOVD t_C+24(FP), R1
+	MOVD t_NextC+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_C+24(FP)
+	MOVD t_RowSteps+32(FP), R1
+	MOVD t_NextRowSteps+120(FP), R2
+	ADD R2, R1
+	MOVD R1, t_RowSteps+32(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
+	SUBS $1, R0
 	BGT loop0
-	MOVD t_C+24(FP), R0
-	MOVD t_CStride+72(FP), R1
-	MOVD t_RowSteps+32(FP), R2
-	MOVD t_ColumnSteps+40(FP), R3
-	MOVD t_Bias+48(FP), R4
-	VLD1R (R2), [V24.S4]
-	FMOVQ 0(R3), F25
+	RET
+
+TEXT ·levels6x16NEON(SB), NOSPLIT, $0-136
+	MOVD t_Count+96(FP), R0
+loop0:
+	MOVD t_Offsets+16(FP), R1
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F17
+	FMOVQ 32(R1), F18
+	FMOVQ 48(R1), F19
+	FMOVQ 0(R1), F20
+	FMOVQ 16(R1), F21
+	FMOVQ 32(R1), F22
+	FMOVQ 48(R1), F23
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_NextC+112(FP), R3
+	ADD R3, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	PRFM 0(R1), PLDL2KEEP
+	ADD R2, R1
+	MOVD t_ARowStride+64(FP), R1
+	MOVD t_A+0(FP), R2
+	MOVD R2, R3
+	ADD R1, R3
+	MOVD R3, R4
+	ADD R1, R4
+	MOVD R4, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	MOVD R6, R7
+	ADD R1, R7
+	MOVD t_B+8(FP), R8
+	MOVD t_Prefetch+80(FP), R9
+	MOVD t_PrefetchStep+88(FP), R10
+	MOVD t_Depth+56(FP), R11
+loop1:
+	PRFM 0(R9), PLDL2KEEP
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	VLD1R (R2), [V28.S4]
+	WORD $0x4e989780 // sdot v0 v28 v24
+	WORD $0x4e999781 // sdot v1 v28 v25
+	WORD $0x4e9a9782 // sdot v2 v28 v26
+	WORD $0x4e9b9783 // sdot v3 v28 v27
+	VLD1R (R3), [V28.S4]
+	WORD $0x4e989784 // sdot v4 v28 v24
+	WORD $0x4e999785 // sdot v5 v28 v25
+	WORD $0x4e9a9786 // sdot v6 v28 v26
+	WORD $0x4e9b9787 // sdot v7 v28 v27
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e989788 // sdot v8 v28 v24
+	WORD $0x4e999789 // sdot v9 v28 v25
+	WORD $0x4e9a978a // sdot v10 v28 v26
+	WORD $0x4e9b978b // sdot v11 v28 v27
+	VLD1R (R5), [V28.S4]
+	WORD $0x4e98978c // sdot v12 v28 v24
+	WORD $0x4e99978d // sdot v13 v28 v25
+	WORD $0x4e9a978e // sdot v14 v28 v26
+	WORD $0x4e9b978f // sdot v15 v28 v27
+	VLD1R (R6), [V28.S4]
+	WORD $0x4e989790 // sdot v16 v28 v24
+	WORD $0x4e999791 // sdot v17 v28 v25
+	WORD $0x4e9a9792 // sdot v18 v28 v26
+	WORD $0x4e9b9793 // sdot v19 v28 v27
+	VLD1R (R7), [V28.S4]
+	WORD $0x4e989794 // sdot v20 v28 v24
+	WORD $0x4e999795 // sdot v21 v28 v25
+	WORD $0x4e9a9796 // sdot v22 v28 v26
+	WORD $0x4e9b9797 // sdot v23 v28 v27
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+	ADD $64, R8
+	ADD R10, R9
+	SUBS $1, R11
+	BGT loop1
+	MOVD t_C+24(FP), R1
+	MOVD t_CStride+72(FP), R2
+	MOVD t_RowSteps+32(FP), R3
+	MOVD t_ColumnSteps+40(FP), R4
+	MOVD t_Bias+48(FP), R5
+	VLD1R (R3), [V24.S4]
+	FMOVQ 0(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d800 // scvtf v0 v0
-	FMOVQ 0(R4), F26
+	FMOVQ 0(R5), F26
 	VFMLA V24.S4, V0.S4, V26.S4
-	FMOVQ F26, 0(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 16(R3), F25
+	FMOVQ F26, 0(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 16(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d821 // scvtf v1 v1
-	FMOVQ 16(R4), F26
+	FMOVQ 16(R5), F26
 	VFMLA V24.S4, V1.S4, V26.S4
-	FMOVQ F26, 16(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 32(R3), F25
+	FMOVQ F26, 16(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 32(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d842 // scvtf v2 v2
-	FMOVQ 32(R4), F26
+	FMOVQ 32(R5), F26
 	VFMLA V24.S4, V2.S4, V26.S4
-	FMOVQ F26, 32(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 48(R3), F25
+	FMOVQ F26, 32(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 48(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d863 // scvtf v3 v3
-	FMOVQ 48(R4), F26
+	FMOVQ 48(R5), F26
 	VFMLA V24.S4, V3.S4, V26.S4
-	FMOVQ F26, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V24.S4]
-	FMOVQ 0(R3), F25
+	FMOVQ F26, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V24.S4]
+	FMOVQ 0(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d884 // scvtf v4 v4
-	FMOVQ 0(R4), F26
+	FMOVQ 0(R5), F26
 	VFMLA V24.S4, V4.S4, V26.S4
-	FMOVQ F26, 0(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 16(R3), F25
+	FMOVQ F26, 0(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 16(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d8a5 // scvtf v5 v5
-	FMOVQ 16(R4), F26
+	FMOVQ 16(R5), F26
 	VFMLA V24.S4, V5.S4, V26.S4
-	FMOVQ F26, 16(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 32(R3), F25
+	FMOVQ F26, 16(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 32(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d8c6 // scvtf v6 v6
-	FMOVQ 32(R4), F26
+	FMOVQ 32(R5), F26
 	VFMLA V24.S4, V6.S4, V26.S4
-	FMOVQ F26, 32(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 48(R3), F25
+	FMOVQ F26, 32(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 48(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d8e7 // scvtf v7 v7
-	FMOVQ 48(R4), F26
+	FMOVQ 48(R5), F26
 	VFMLA V24.S4, V7.S4, V26.S4
-	FMOVQ F26, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V24.S4]
-	FMOVQ 0(R3), F25
+	FMOVQ F26, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V24.S4]
+	FMOVQ 0(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d908 // scvtf v8 v8
-	FMOVQ 0(R4), F26
+	FMOVQ 0(R5), F26
 	VFMLA V24.S4, V8.S4, V26.S4
-	FMOVQ F26, 0(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 16(R3), F25
+	FMOVQ F26, 0(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 16(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d929 // scvtf v9 v9
-	FMOVQ 16(R4), F26
+	FMOVQ 16(R5), F26
 	VFMLA V24.S4, V9.S4, V26.S4
-	FMOVQ F26, 16(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 32(R3), F25
+	FMOVQ F26, 16(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 32(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d94a // scvtf v10 v10
-	FMOVQ 32(R4), F26
+	FMOVQ 32(R5), F26
 	VFMLA V24.S4, V10.S4, V26.S4
-	FMOVQ F26, 32(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 48(R3), F25
+	FMOVQ F26, 32(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 48(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d96b // scvtf v11 v11
-	FMOVQ 48(R4), F26
+	FMOVQ 48(R5), F26
 	VFMLA V24.S4, V11.S4, V26.S4
-	FMOVQ F26, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V24.S4]
-	FMOVQ 0(R3), F25
+	FMOVQ F26, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V24.S4]
+	FMOVQ 0(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d98c // scvtf v12 v12
-	FMOVQ 0(R4), F26
+	FMOVQ 0(R5), F26
 	VFMLA V24.S4, V12.S4, V26.S4
-	FMOVQ F26, 0(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 16(R3), F25
+	FMOVQ F26, 0(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 16(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d9ad // scvtf v13 v13
-	FMOVQ 16(R4), F26
+	FMOVQ 16(R5), F26
 	VFMLA V24.S4, V13.S4, V26.S4
-	FMOVQ F26, 16(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 32(R3), F25
+	FMOVQ F26, 16(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 32(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d9ce // scvtf v14 v14
-	FMOVQ 32(R4), F26
+	FMOVQ 32(R5), F26
 	VFMLA V24.S4, V14.S4, V26.S4
-	FMOVQ F26, 32(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 48(R3), F25
+	FMOVQ F26, 32(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 48(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21d9ef // scvtf v15 v15
-	FMOVQ 48(R4), F26
+	FMOVQ 48(R5), F26
 	VFMLA V24.S4, V15.S4, V26.S4
-	FMOVQ F26, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V24.S4]
-	FMOVQ 0(R3), F25
+	FMOVQ F26, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V24.S4]
+	FMOVQ 0(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21da10 // scvtf v16 v16
-	FMOVQ 0(R4), F26
+	FMOVQ 0(R5), F26
 	VFMLA V24.S4, V16.S4, V26.S4
-	FMOVQ F26, 0(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 16(R3), F25
+	FMOVQ F26, 0(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 16(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21da31 // scvtf v17 v17
-	FMOVQ 16(R4), F26
+	FMOVQ 16(R5), F26
 	VFMLA V24.S4, V17.S4, V26.S4
-	FMOVQ F26, 16(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 32(R3), F25
+	FMOVQ F26, 16(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 32(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21da52 // scvtf v18 v18
-	FMOVQ 32(R4), F26
+	FMOVQ 32(R5), F26
 	VFMLA V24.S4, V18.S4, V26.S4
-	FMOVQ F26, 32(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 48(R3), F25
+	FMOVQ F26, 32(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 48(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21da73 // scvtf v19 v19
-	FMOVQ 48(R4), F26
+	FMOVQ 48(R5), F26
 	VFMLA V24.S4, V19.S4, V26.S4
-	FMOVQ F26, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
-	VLD1R (R2), [V24.S4]
-	FMOVQ 0(R3), F25
+	FMOVQ F26, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	VLD1R (R3), [V24.S4]
+	FMOVQ 0(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21da94 // scvtf v20 v20
-	FMOVQ 0(R4), F26
+	FMOVQ 0(R5), F26
 	VFMLA V24.S4, V20.S4, V26.S4
-	FMOVQ F26, 0(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 16(R3), F25
+	FMOVQ F26, 0(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 16(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21dab5 // scvtf v21 v21
-	FMOVQ 16(R4), F26
+	FMOVQ 16(R5), F26
 	VFMLA V24.S4, V21.S4, V26.S4
-	FMOVQ F26, 16(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 32(R3), F25
+	FMOVQ F26, 16(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 32(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21dad6 // scvtf v22 v22
-	FMOVQ 32(R4), F26
+	FMOVQ 32(R5), F26
 	VFMLA V24.S4, V22.S4, V26.S4
-	FMOVQ F26, 32(R0)
-	VLD1R (R2), [V24.S4]
-	FMOVQ 48(R3), F25
+	FMOVQ F26, 32(R1)
+	VLD1R (R3), [V24.S4]
+	FMOVQ 48(R4), F25
 	WORD $0x6e39df18 // fmul v24 v24 v25
 	WORD $0x4e21daf7 // scvtf v23 v23
-	FMOVQ 48(R4), F26
+	FMOVQ 48(R5), F26
 	VFMLA V24.S4, V23.S4, V26.S4
-	FMOVQ F26, 48(R0)
-	ADD R1, R0
-	ADD $4, R2
+	FMOVQ F26, 48(R1)
+	ADD R2, R1
+	ADD $4, R3
+	MOVD t_A+0(FP), R1
+	MOVD t_NextA+104(FP), R2
+	ADD R2, R1
+	MOVD R1, t_A+0(FP)
+	MOVD t_C+24(FP), R1
+	MOVD t_NextC+112(FP), R2
+	ADD R2, R1
+	MOVD R1, t_C+24(FP)
+	MOVD t_RowSteps+32(FP), R1
+	MOVD t_NextRowSteps+120(FP), R2
+	ADD R2, R1
+	MOVD R1, t_RowSteps+32(FP)
+	MOVD t_Prefetch+80(FP), R1
+	MOVD t_NextPrefetch+128(FP), R2
+	ADD R2, R1
+	MOVD R1, t_Prefetch+80(FP)
+	SUBS $1, R0
+	BGT loop0
 	RET
 
 DATA constants<>+0(SB)/4, $0x00000000 // 0

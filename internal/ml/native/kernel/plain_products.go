@@ -7,9 +7,9 @@ import (
 
 // The plain tiles are one row of one group.
 var (
-	plainFloat = Product{tiles: [][]func(Tile){{floatTile}}, rowwise: &plainRowwise}
-	plainBF16  = Product{tiles: [][]func(Tile){{bf16Tile}}, rowwise: &plainRowwise, paired: true}
-	plainInt8  = Int8Product{tiles: [][]func(Int8Tile){{int8Tile}}, quantize: quantize, perWord: 4}
+	plainFloat = Product{tiles: [][]func(Tile){{repeated(floatTile)}}, rowwise: &plainRowwise}
+	plainBF16  = Product{tiles: [][]func(Tile){{repeated(bf16Tile)}}, rowwise: &plainRowwise, paired: true}
+	plainInt8  = Int8Product{tiles: [][]func(Int8Tile){{int8Tiles}}, quantize: quantize, perWord: 4}
 )
 
 // at returns the T that is so many bytes after p. Multiply has checked the bounds.
@@ -17,21 +17,32 @@ func at[T, From any](p *From, bytes int) *T {
 	return (*T)(unsafe.Add(unsafe.Pointer(p), bytes)) // A tile has pointers, as assembly needs them.
 }
 
+// repeated returns a kernel that takes each of a call's tiles.
+func repeated(one func(Tile)) func(Tile) {
+	return func(first Tile) {
+		for i := range first.Count {
+			t := first
+			t.A, t.B = at[float32](t.A, i*t.NextA), at[float32](t.B, i*t.NextB)
+			t.C, t.Start = at[float32](t.C, i*t.NextC), at[float32](t.Start, i*t.NextStart)
+			one(t)
+		}
+	}
+}
+
 // floatTile takes eight columns at a time, in variables that the compiler keeps in registers.
 func floatTile(t Tile) {
 	type eight = [8]float32
-	for column := 0; column < t.Panels*Group; column += 8 {
-		start := at[eight](t.Start, column*floatBytes)
+	for offset := 0; offset < Group*floatBytes; offset += 8 * floatBytes {
+		start := at[eight](t.Start, offset)
 		c0, c1, c2, c3 := start[0], start[1], start[2], start[3]
 		c4, c5, c6, c7 := start[4], start[5], start[6], start[7]
-		offset := column/Group*t.PanelStride + column%Group*floatBytes
 		for k := range t.Depth {
 			a := *at[float32](t.A, k*t.AColumnStride)
 			b := at[eight](t.B, k*t.BStride+offset)
 			c0, c1, c2, c3 = c0+a*b[0], c1+a*b[1], c2+a*b[2], c3+a*b[3]
 			c4, c5, c6, c7 = c4+a*b[4], c5+a*b[5], c6+a*b[6], c7+a*b[7]
 		}
-		*at[eight](t.C, column*floatBytes) = eight{c0, c1, c2, c3, c4, c5, c6, c7}
+		*at[eight](t.C, offset) = eight{c0, c1, c2, c3, c4, c5, c6, c7}
 	}
 }
 
@@ -41,17 +52,15 @@ const HighHalf = 0xffff0000
 func bf16Tile(t Tile) {
 	first := func(word uint32) float32 { return math.Float32frombits(word << 16) }
 	second := func(word uint32) float32 { return math.Float32frombits(word & HighHalf) }
-	for panel := range t.Panels {
-		sums := *at[[Group]float32](t.Start, panel*Group*floatBytes)
-		for k := range t.Depth {
-			a := *at[uint32](t.A, k*t.AColumnStride)
-			for j, b := range at[[Group]uint32](t.B, panel*t.PanelStride+k*t.BStride) {
-				sums[j] += first(a) * first(b)
-				sums[j] += second(a) * second(b)
-			}
+	sums := *at[[Group]float32](t.Start, 0)
+	for k := range t.Depth {
+		a := *at[uint32](t.A, k*t.AColumnStride)
+		for j, b := range at[[Group]uint32](t.B, k*t.BStride) {
+			sums[j] += first(a) * first(b)
+			sums[j] += second(a) * second(b)
 		}
-		*at[[Group]float32](t.C, panel*Group*floatBytes) = sums
 	}
+	*at[[Group]float32](t.C, 0) = sums
 }
 
 // HalfStep is half the distance between neighbouring bfloat16 values, in the bits of a float32.
@@ -70,6 +79,15 @@ func pair(dst, x, y Matrix) {
 
 // transpose sets the first [StripRows] columns of dst to the rows of a strip, whose columns are whole groups.
 func transpose(dst, strip Matrix) { dst.Paste(0, StripRows, strip.Factor().T()) }
+
+func int8Tiles(first Int8Tile) {
+	for i := range first.Count {
+		t := first
+		t.A, t.C = at[uint32](t.A, i*t.NextA), at[float32](t.C, i*t.NextC)
+		t.RowSteps = at[float32](t.RowSteps, i*t.NextRowSteps)
+		int8Tile(t)
+	}
+}
 
 func int8Tile(t Int8Tile) {
 	type word = [4]int8

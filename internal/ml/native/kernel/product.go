@@ -11,20 +11,20 @@ type Product struct {
 	paired  bool
 }
 
-// Tile is one call of a kernel, which sets a few rows of C to Start + A·B. It holds one panel of their columns in
-// registers at a time. Each element is summed in the order of the depth, whatever the size of the tile.
-// Strides are in bytes.
+// Tile is one call of a kernel, which holds a few rows and one panel of C = Start + A·B in registers. Each element is
+// summed in the order of the depth, whatever the size of the tile. Strides are in bytes.
 type Tile struct {
 	A, B, C, Start *float32
 	// Depth is in words.
-	Depth, Panels                 int
+	Depth                         int
 	ARowStride, AColumnStride     int
 	BStride, CStride, StartStride int
-	PanelStride                   int
-	// Prefetch is read into the cache meanwhile. It moves by PrefetchStep for each step of the depth, and each panel
-	// starts it PrefetchStride further on.
-	Prefetch                     uintptr
-	PrefetchStep, PrefetchStride int
+	// Prefetch is read into the cache meanwhile, and moves by PrefetchStep for each step of the depth.
+	Prefetch     uintptr
+	PrefetchStep int
+	// The kernel takes so many tiles, across or down, and moves each pointer on between them.
+	Count                                        int
+	NextA, NextB, NextC, NextStart, NextPrefetch int
 }
 
 const floatBytes = 4
@@ -39,66 +39,94 @@ func (p *Product) Multiply(c, start Matrix, a Factor, b Panels, next []float32) 
 		panic("kernel: the shapes of a product don't fit")
 	}
 	_ = a.Data[(c.Rows-1)*a.RowStride+(b.Words-1)*a.ColumnStride] // assembly checks no bounds
-	rows := cutRows(c.Rows, len(p.tiles[0]))
-	tile := Tile{
-		Depth:         b.Words,
-		ARowStride:    a.RowStride * floatBytes,
-		AColumnStride: a.ColumnStride * floatBytes,
-		BStride:       b.Stride * floatBytes,
-		CStride:       c.Stride * floatBytes,
-		StartStride:   start.Stride * floatBytes,
-		PanelStride:   b.PanelStride * floatBytes,
+	m := multiplication{c: c, start: start, a: a, b: b, width: p.PanelWidth(), rows: cutRows(c.Rows, len(p.tiles[0]))}
+	panels := Padded(c.Columns) / m.width
+	if panels > 1 {
+		m.across(panels, p.tiles[len(p.tiles)-1])
+	} else if panels == 1 {
+		m.down(0, p.tiles[len(p.tiles)-1], next)
 	}
-	wholePanels, lastGroups := Padded(c.Columns)/p.PanelWidth(), Padded(c.Columns)%p.PanelWidth()/Group
-	row := 0
-	for i := range rows.count {
-		height := rows.height(i)
-		tile.A = &a.Data[row*a.RowStride]
-		if next == nil {
-			tile.prefetchRowsAfter(height)
-		} else {
-			tile.PrefetchStep = len(next) * floatBytes / (rows.count * b.Words)
-			tile.Prefetch = addressOf(&next[0]) + uintptr(i*tile.PrefetchStep*b.Words)
-		}
-		run := func(first, panels, groups int) {
-			column := first * p.PanelWidth()
-			tile.Panels = panels
-			tile.B = &b.Data[first*b.PanelStride]
-			tile.C = &c.Data[row*c.Stride+column]
-			tile.Start = &start.Data[row*start.Stride+column]
-			p.tiles[groups-1][height-1](tile)
-		}
-		if wholePanels > 0 {
-			run(0, wholePanels, len(p.tiles))
-		}
-		if lastGroups > 0 {
-			run(wholePanels, 1, lastGroups)
-		}
-		row += height
+	if groups := Padded(c.Columns) % m.width / Group; groups > 0 {
+		m.down(panels, p.tiles[groups-1], next)
 	}
 }
 
-// prefetchRowsAfter has the tile fetch the rows of A that follow its own, one with each panel.
-func (t *Tile) prefetchRowsAfter(height int) {
-	t.Prefetch = addressOf(t.A) + uintptr(height*t.ARowStride)
-	t.PrefetchStep = t.AColumnStride
-	t.PrefetchStride = t.ARowStride
+// multiplication is a product in progress.
+type multiplication struct {
+	c, start Matrix
+	a        Factor
+	b        Panels
+	width    int
+	rows     rowTiles
+}
+
+// tileAt returns the tile at a row and a panel. It fetches the rows of A that follow its own.
+func (m *multiplication) tileAt(row, height, panel int) Tile {
+	a := &m.a.Data[row*m.a.RowStride]
+	return Tile{
+		A:             a,
+		B:             &m.b.Data[panel*m.b.PanelStride],
+		C:             &m.c.Data[row*m.c.Stride+panel*m.width],
+		Start:         &m.start.Data[row*m.start.Stride+panel*m.width],
+		Depth:         m.b.Words,
+		ARowStride:    m.a.RowStride * floatBytes,
+		AColumnStride: m.a.ColumnStride * floatBytes,
+		BStride:       m.b.Stride * floatBytes,
+		CStride:       m.c.Stride * floatBytes,
+		StartStride:   m.start.Stride * floatBytes,
+		Prefetch:      addressOf(a) + uintptr(height*m.a.RowStride*floatBytes),
+		PrefetchStep:  m.a.ColumnStride * floatBytes,
+	}
+}
+
+// across takes each tile's rows through the first so many panels, while those rows of A stay in the first cache.
+func (m *multiplication) across(panels int, kernels []func(Tile)) {
+	for _, run := range m.rows {
+		for i := range run.count {
+			t := m.tileAt(run.row+i*run.height, run.height, 0)
+			t.Count = panels
+			t.NextB, t.NextPrefetch = m.b.PanelStride*floatBytes, t.ARowStride
+			t.NextC, t.NextStart = m.width*floatBytes, m.width*floatBytes
+			kernels[run.height-1](t)
+		}
+	}
+}
+
+// down takes one panel through all the rows.
+func (m *multiplication) down(panel int, kernels []func(Tile), next []float32) {
+	for _, run := range m.rows {
+		if run.count == 0 {
+			continue
+		}
+		t := m.tileAt(run.row, run.height, panel)
+		t.Count = run.count
+		t.NextA, t.NextC, t.NextStart = run.height*t.ARowStride, run.height*t.CStride, run.height*t.StartStride
+		t.NextPrefetch = t.NextA
+		if next != nil {
+			t.PrefetchStep = len(next) * floatBytes / (m.rows.count() * t.Depth)
+			t.NextPrefetch = t.PrefetchStep * t.Depth
+			t.Prefetch = addressOf(&next[0]) + uintptr(run.tile*t.NextPrefetch)
+		}
+		kernels[run.height-1](t)
+	}
 }
 
 // addressOf is only for a hint to the cache, which is never read.
 func addressOf[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
 
-// rowTiles is some rows cut into tiles whose heights differ by at most one.
-type rowTiles struct{ count, least, taller int }
+// rowTiles is some rows cut into tiles whose heights differ by at most one: the taller ones, and then the rest.
+type rowTiles [2]tileRun
+
+// tileRun is so many tiles of one height. The first has the given row and number.
+type tileRun struct{ row, tile, height, count int }
 
 func cutRows(rows, mostRows int) rowTiles {
 	count := (rows + mostRows - 1) / mostRows
-	return rowTiles{count: count, least: rows / count, taller: rows % count}
+	least, taller := rows/count, rows%count
+	return rowTiles{
+		{height: least + 1, count: taller},
+		{row: taller * (least + 1), tile: taller, height: least, count: count - taller},
+	}
 }
 
-func (t rowTiles) height(i int) int {
-	if i < t.taller {
-		return t.least + 1
-	}
-	return t.least
-}
+func (t rowTiles) count() int { return t[0].count + t[1].count }

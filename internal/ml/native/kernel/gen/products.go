@@ -146,21 +146,14 @@ func (g *generator) product(name string, paired bool, arithmetic func() steps) {
 	tiles := g.tiles(name, reflect.TypeFor[func(kernel.Tile)](), func(sums tile) {
 		s := arithmetic()
 		s.loadB = func(dst vector, b register, j int) { g.load(dst, at(b, j*g.lanes*floatBytes)) }
-		g.loop(g.argument("t_Panels"), 1, func() { g.panel(sums, s) })
+		g.eachTile("A B C Start Prefetch", func() { g.tile(sums, s) })
 	})
 	g.declare("var %s%s = Product{\ntiles: %s,\nrowwise: &rowwise%[2]s,\npaired: %[4]t,\n}\n", name, g.name, tiles, paired)
 }
 
-// panel writes the work on one panel. There are too few registers for the pointers, so it moves the arguments on.
-func (g *generator) panel(sums tile, s steps) {
-	const lineBytes = 64
-	panelBytes := len(sums[0]) * g.lanes * floatBytes
+func (g *generator) tile(sums tile, s steps) {
 	g.inMemory(sums, "t_Start", "t_StartStride", g.load)
-	g.inMemory(sums, "t_C", "t_CStride", func(_ vector, place address) {
-		if place.offset%lineBytes == 0 {
-			g.prefetch(at(place.base, place.offset+panelBytes))
-		}
-	})
+	g.prefetchNextC(sums)
 	g.scoped(func() {
 		aStride, bStride := g.argument("t_AColumnStride"), g.argument("t_BStride")
 		s.advanceA = func(a register) { g.addRegister(a, aStride) }
@@ -168,17 +161,33 @@ func (g *generator) panel(sums tile, s steps) {
 		g.overDepth(sums, s)
 	})
 	g.inMemory(sums, "t_C", "t_CStride", func(sum vector, place address) { g.store(place, sum) })
-	g.changeArgument("t_C", func(c register) { g.addConstant(c, panelBytes) })
-	g.changeArgument("t_Start", func(start register) { g.addConstant(start, panelBytes) })
-	g.changeArgument("t_B", func(b register) { g.addRegister(b, g.argument("t_PanelStride")) })
-	g.changeArgument("t_Prefetch", func(ahead register) { g.addRegister(ahead, g.argument("t_PrefetchStride")) })
 }
 
-func (g *generator) changeArgument(name string, change func(register)) {
+func (g *generator) prefetchNextC(sums tile) {
+	const lineBytes = 64
 	g.scoped(func() {
-		r := g.argument(name)
-		change(r)
-		g.storeArgument(name, r)
+		row, stride := g.argument("t_C"), g.argument("t_CStride")
+		g.addRegister(row, g.argument("t_NextC"))
+		g.eachSum(sums, func(_ vector, offset int) {
+			if offset%lineBytes == 0 {
+				g.prefetch(at(row, offset))
+			}
+		}, func() { g.addRegister(row, stride) })
+	})
+}
+
+// eachTile repeats body for each tile of a call. There are too few registers for the pointers that move from one to
+// the next, so it changes the arguments themselves.
+func (g *generator) eachTile(pointers string, body func()) {
+	g.loop(g.argument("t_Count"), 1, func() {
+		g.scoped(body)
+		for _, name := range strings.Fields(pointers) {
+			g.scoped(func() {
+				pointer := g.argument("t_" + name)
+				g.addRegister(pointer, g.argument("t_Next"+name))
+				g.storeArgument("t_"+name, pointer)
+			})
+		}
 	})
 }
 
@@ -186,20 +195,7 @@ func (g *generator) int8Product() {
 	signature := reflect.TypeFor[func(kernel.Levels, kernel.Matrix)]()
 	quantize := g.function("quantize", signature, []string{"dst", "x"}, g.quantize)
 	tiles := g.tiles("levels", reflect.TypeFor[func(kernel.Int8Tile)](), func(sums tile) {
-		g.scoped(func() {
-			offsets := g.argument("t_Offsets")
-			g.eachSum(sums, func(sum vector, offset int) { g.load(sum, at(offsets, offset)) }, func() {})
-		})
-		runBytes := g.lanes * g.levelsPerWord
-		g.scoped(func() {
-			g.overDepth(sums, steps{
-				loadB:       func(dst vector, b register, j int) { g.loadLevels(dst, at(b, j*runBytes)) },
-				multiplyAdd: func(sum, a, b vector) { g.addDots(sum, a, b, g.newVector()) },
-				advanceA:    func(a register) { g.addConstant(a, floatBytes) },
-				advanceB:    func(b register) { g.addConstant(b, len(sums[0])*runBytes) },
-			})
-		})
-		g.storeScaled(sums)
+		g.eachTile("A C RowSteps Prefetch", func() { g.int8Tile(sums) })
 	})
 	g.declare("var int8%s = Int8Product{\ntiles: %s,\nquantize: %s,\nperWord: %d,\noffset: %d,\n}\n",
 		g.name, tiles, quantize, g.levelsPerWord, g.levelOffset)
@@ -221,4 +217,22 @@ func (g *generator) storeScaled(sums tile) {
 		g.addRegister(c, stride)
 		g.addConstant(rowStep, floatBytes)
 	})
+}
+
+func (g *generator) int8Tile(sums tile) {
+	g.scoped(func() {
+		offsets := g.argument("t_Offsets")
+		g.eachSum(sums, func(sum vector, offset int) { g.load(sum, at(offsets, offset)) }, func() {})
+	})
+	g.prefetchNextC(sums)
+	runBytes := g.lanes * g.levelsPerWord
+	g.scoped(func() {
+		g.overDepth(sums, steps{
+			loadB:       func(dst vector, b register, j int) { g.loadLevels(dst, at(b, j*runBytes)) },
+			multiplyAdd: func(sum, a, b vector) { g.addDots(sum, a, b, g.newVector()) },
+			advanceA:    func(a register) { g.addConstant(a, floatBytes) },
+			advanceB:    func(b register) { g.addConstant(b, len(sums[0])*runBytes) },
+		})
+	})
+	g.storeScaled(sums)
 }

@@ -1,18 +1,28 @@
-# Every target does its own set-up: edscore-env finds or installs libtorch.
-GO := . build/env.sh && go
+# Everything is pure Go, but for the targets that need env. That finds or installs libtorch.
+export CGO_ENABLED = 0
+LIBTORCH_GO := . build/env.sh && CGO_ENABLED=1 go
+# ./... leaves these out.
+LIBTORCH_PACKAGES := ./libtorch ./internal/ml/torch
 
-.PHONY: build demo install package dist test test-race test-kernels test-real test-gpu compat
+.PHONY: build build-libtorch demo install install-libtorch package dist
+.PHONY: test test-libtorch test-race test-kernels test-real test-gpu compat
 .PHONY: bench bench-scoring bench-serving bench-monitor results fuzz env
 
-build: env
-	$(GO) build -o bin/edscore ./cmd/edscore
+build:
+	go build -o bin/edscore ./cmd/edscore
+
+build-libtorch: env
+	$(LIBTORCH_GO) build -tags libtorch -o bin/edscore ./cmd/edscore
 
 demo: build
 	bin/edscore demo --out out/demo
 
 PREFIX ?= $(HOME)/.local
 
-install: env
+install:
+	go build -o '$(DESTDIR)$(PREFIX)/bin/' ./cmd/edscore
+
+install-libtorch: env
 	. build/env.sh && scripts/install.sh '$(DESTDIR)$(PREFIX)'
 
 package: env
@@ -23,48 +33,55 @@ package: env
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-# The command without libtorch, which does all but train.
 dist:
 	scripts/dist.sh $(PLATFORMS)
 
-# Packages are tested side by side, so each keeps to one thread.
-test: env
-	export OMP_NUM_THREADS=1 && $(GO) test -timeout 25m ./...
+test:
+	go test -timeout 25m ./...
 
-SCORING := ./internal/ml ./internal/ml/native/... ./internal/ml/nn ./internal/serving ./sciedbert/score ./dpa/predict
+# The tests in the files with the build tag, and those that it puts on libtorch's paths too.
+TAGGED_TESTS = $(shell git grep -l --untracked '^//go:build libtorch' '*_test.go' | xargs sed -nE 's/^func (Test\w+).*/\1/p' | paste -sd'|')
 
-test-race: env
-	export OMP_NUM_THREADS=1 && $(GO) test -race -short $(SCORING) ./internal/ml/train \
+test-libtorch: env
+	$(LIBTORCH_GO) test $(LIBTORCH_PACKAGES)
+	$(LIBTORCH_GO) test -tags libtorch ./internal/ml/nn ./internal/ml/train ./internal/bench
+	$(LIBTORCH_GO) test -tags libtorch -run '^($(TAGGED_TESTS)|TestTiny.*|TestBFloat16.*|TestRounded.*)$$' ./dpa ./sciedbert ./cmd/edscore
+
+NETWORKS := ./internal/ml ./internal/ml/native/... ./internal/ml/nn ./internal/ml/train
+SCORING := ./internal/serving ./sciedbert/score ./dpa/predict
+
+test-race: export CGO_ENABLED = 1
+test-race:
+	go test -race -short $(NETWORKS) $(SCORING) \
 		./internal/data/input ./internal/data/hub ./plugins ./internal/server ./internal/tabular
-	export OMP_NUM_THREADS=1 && $(GO) test -race -run 'Jobs|AtOnce' ./experiment
+	go test -race -run 'Jobs|AtOnce' ./experiment
 
-# make test holds every set of kernels that the processor has to the plain one. This runs whole models on
+# make test holds every set of kernels that the processor has to the plain one. This trains and runs whole models on
 # AVX2 alone, on the plain kernels, and on arm64 with and without dot products. QEMU names qemu-user's qemu-aarch64.
 QEMU ?= qemu-aarch64
-test-kernels: export CGO_ENABLED = 0
 test-kernels:
-	GODEBUG=cpu.avx512f=off go test -count=1 $(SCORING)
-	go test -tags purego -short $(SCORING)
-	GOARCH=arm64 go test -exec '$(QEMU)' -short $(SCORING)
+	GODEBUG=cpu.avx512f=off go test -count=1 -short $(NETWORKS) $(SCORING)
+	go test -tags purego -short $(NETWORKS) $(SCORING)
+	GOARCH=arm64 go test -exec '$(QEMU)' -short $(NETWORKS) $(SCORING)
 	GOARCH=arm64 go test -exec '$(QEMU) -cpu cortex-a72' -short ./sciedbert/score ./dpa/predict
-	GOARCH=arm64 go test -exec '$(QEMU)' -run TestNativeTiny ./sciedbert
+	GOARCH=arm64 go test -exec '$(QEMU)' -run 'TestNativeTiny|TestTinyMatches' ./sciedbert
 
 # PYTHON has torch and transformers. ONLY picks checkpoints by a pattern, and no other is downloaded.
-test-real: env
-	export EDSCORE_PYTHON_TORCH='$(or $(PYTHON),python3)' && $(GO) test -count=1 -v -timeout 25m -run 'TestReal/($(ONLY))' ./sciedbert
+test-real:
+	export EDSCORE_PYTHON_TORCH='$(or $(PYTHON),python3)' && go test -count=1 -v -timeout 25m -run 'TestReal/($(ONLY))' ./sciedbert
 
-compat: env
-	. build/env.sh && scripts/compat.sh
+compat:
+	scripts/compat.sh
 
 # With a GPU, the tests of the layers, losses and models run on it as well as on the CPU.
-test-gpu: build
+test-gpu: build-libtorch
 	@bin/edscore doctor | grep '^cuda:0 *works' || { bin/edscore doctor; echo 'test-gpu needs a GPU and a CUDA libtorch' >&2; exit 1; }
-	$(GO) test -count=1 ./internal/ml/torch/... ./internal/ml/nn ./internal/ml/train ./dpa ./sciedbert
+	$(LIBTORCH_GO) test -tags libtorch -count=1 $(LIBTORCH_PACKAGES) ./internal/ml/nn ./internal/ml/train ./dpa ./sciedbert
 
 # The targets below are too long for CI.
 
 # PEERS is a folder with dpa_step.py and bert_step.py, and PYTHON has torch and transformers.
-bench: build
+bench: $(if $(findstring cuda,$(BENCH)),build-libtorch,build)
 	@test -n '$(PEERS)' || { echo 'usage: make bench PEERS=DIR [PYTHON=python3] [BENCH="--only dpa"]' >&2; exit 2; }
 	$(or $(PYTHON),python3) scripts/bench.py '$(PEERS)' $(BENCH)
 
@@ -76,12 +93,12 @@ bench-scoring: build
 # MODEL scores answers, and ANSWERS is a file of them with the columns item and text. BENCH="-only rate" runs one part.
 bench-serving: build
 	@test -n '$(MODEL)' -a -n '$(ANSWERS)' || { echo 'usage: make $@ MODEL=DIR ANSWERS=FILE' >&2; exit 2; }
-	$(GO) run ./scripts/load -edscore bin/edscore -model '$(MODEL)' -answers '$(ANSWERS)' $(BENCH)
+	go run ./scripts/load -edscore bin/edscore -model '$(MODEL)' -answers '$(ANSWERS)' $(BENCH)
 
 # How often monitor raises an alarm on samples of ANSWERS, which must have several items.
-bench-monitor: env
+bench-monitor:
 	@test -n '$(MODEL)' -a -n '$(ANSWERS)' || { echo 'usage: make $@ MODEL=DIR ANSWERS=FILE' >&2; exit 2; }
-	$(GO) test ./internal/monitor -run '^$$' -bench Alarms -benchtime 200x \
+	go test ./internal/monitor -run '^$$' -bench Alarms -benchtime 200x \
 		-model '$(abspath $(MODEL))' -answers '$(abspath $(ANSWERS))'
 
 # EXPERIMENTS is a folder with the experiment files for the public data.
@@ -89,10 +106,10 @@ results: build
 	@test -n '$(EXPERIMENTS)' || { echo 'usage: make results EXPERIMENTS=DIR' >&2; exit 2; }
 	scripts/results.sh '$(EXPERIMENTS)' out/results
 
-fuzz: env
-	. build/env.sh && scripts/fuzz.sh $(or $(FUZZTIME),10m)
+fuzz:
+	scripts/fuzz.sh $(or $(FUZZTIME),10m)
 
-# build/env.sh holds the cgo settings; source it to use the go command directly.
+# build/env.sh holds the cgo settings; source it to use the go command with libtorch.
 env:
 	@mkdir -p build
-	@CGO_ENABLED=0 go run ./cmd/edscore-env > build/env.$$$$ && mv build/env.$$$$ build/env.sh
+	@go run ./cmd/edscore-env > build/env.$$$$ && mv build/env.$$$$ build/env.sh

@@ -13,9 +13,9 @@ import (
 const module = "github.com/edscore-go/edscore/"
 
 // graph returns each package's direct or transitive imports, with ours relative to the module.
-func graph(t *testing.T, field string) map[string][]string {
+func graph(t *testing.T, field, tags string) map[string][]string {
 	t.Helper()
-	cmd := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "./...")
+	cmd := exec.Command("go", "list", "-tags", tags, "-deps", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "./...")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=1")
 	out, err := cmd.Output()
 	if err != nil {
@@ -94,7 +94,7 @@ func (d diagram) leads(from, to string) bool {
 func TestTheDiagramMatchesTheImports(t *testing.T) {
 	d := readDiagram(t)
 	imported := map[[2]string]bool{}
-	for from, imports := range graph(t, "Imports") {
+	for from, imports := range graph(t, "Imports", "libtorch") {
 		for _, to := range imports {
 			if !strings.HasPrefix(to, "./") {
 				continue
@@ -128,7 +128,7 @@ func TestTheFilesThatTheArchitectureNamesExist(t *testing.T) {
 }
 
 func TestLightPackagesStayLight(t *testing.T) {
-	deps := graph(t, "Deps")
+	deps := graph(t, "Deps", "")
 	heavy := []string{
 		"github.com/hashicorp",
 		"github.com/parquet-go",
@@ -137,16 +137,10 @@ func TestLightPackagesStayLight(t *testing.T) {
 		"gonum.org/v1/plot",
 		"google.golang.org/grpc",
 	}
-	libtorch := []string{"./internal/ml/torch", "github.com/sugarme/gotch"}
-	serving := slices.Concat(heavy, libtorch, []string{"./internal/ml/train", "./internal/ml/schedule"})
+	serving := slices.Concat(heavy, []string{"./internal/ml/train", "./internal/ml/schedule"})
 	for from, barred := range map[string][]string{
 		"./pretrain":        {"./"},
-		"./registry":        slices.Concat(heavy, libtorch),
-		"./plugins":         libtorch,
-		"./training":        libtorch,
-		"./cmd/edscore-env": libtorch,
-		"./internal/ml/nn":  libtorch,
-		"./internal/server": libtorch,
+		"./registry":        heavy,
 		"./dpa":             heavy,
 		"./sciedbert":       heavy,
 		"./dpa/predict":     serving,
@@ -164,12 +158,20 @@ func TestLightPackagesStayLight(t *testing.T) {
 }
 
 func TestOnlyTorchTouchesLibtorch(t *testing.T) {
-	for from, imports := range graph(t, "Imports") {
+	for from, imports := range graph(t, "Imports", "libtorch") {
 		touches := slices.ContainsFunc(imports, func(name string) bool {
 			return name == "C" || strings.Contains(name, "sugarme/gotch")
 		})
 		if touches != (from == "./internal/ml/torch" || from == "./internal/ml/torch/needs") {
 			t.Errorf("%s imports %v", from, imports)
+		}
+	}
+}
+
+func TestNothingLinksLibtorchUnlessItIsAskedFor(t *testing.T) {
+	for from, deps := range graph(t, "Deps", "") {
+		if slices.Contains(deps, "./internal/ml/torch") {
+			t.Errorf("%s links it", from)
 		}
 	}
 }

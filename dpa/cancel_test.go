@@ -12,6 +12,7 @@ import (
 
 // These phases take no step of the training loop, so each must look at the context for itself.
 func TestThePhasesAroundTrainingCanBeCancelled(t *testing.T) {
+	t.Parallel()
 	var data Data
 	world := simulate.New(1, 30)
 	for i := range 30 {

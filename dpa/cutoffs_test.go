@@ -38,6 +38,7 @@ func improving(n int) (data dpa.Data) {
 }
 
 func TestAnEarlyPredictionBeatsTheMeanAndItsIntervalHolds(t *testing.T) {
+	t.Parallel()
 	all := improving(1000)
 	config := withoutPretraining()
 	data := dpa.Data{Histories: all.Histories[:300], Scores: all.Scores[:300]}
@@ -96,6 +97,7 @@ func atRisk(n int) (dpa.Data, dpa.Config) {
 }
 
 func TestYesOrNoLearnsFromProfilesAndFromNothing(t *testing.T) {
+	t.Parallel()
 	data, config := atRisk(600)
 	result := train(t, data, config)
 	var high, highYes, low, lowYes float64
@@ -147,6 +149,7 @@ func TestYesOrNoLearnsFromProfilesAndFromNothing(t *testing.T) {
 }
 
 func TestNothingLearnsFromTheTestCohort(t *testing.T) {
+	t.Parallel()
 	learn := func(change func(*dpa.Data)) (*dpa.Result, []sdk.Estimate) {
 		data := students(90)
 		data.Test = append(data.Scores[40:], dpa.Score{Student: "s90", Value: math.NaN()})
@@ -186,6 +189,7 @@ func TestNothingLearnsFromTheTestCohort(t *testing.T) {
 }
 
 func TestACohortWithNewExercisesGetsAModelThatReadsNone(t *testing.T) {
+	t.Parallel()
 	data := improving(90)
 	data.Scores, data.Test = data.Scores[:60], data.Scores[60:]
 	forEach(dpa.Data{Histories: data.Histories[60:]}, func(row *dpa.Interaction) { row.Exercise += " of next year" })
@@ -198,6 +202,7 @@ func TestACohortWithNewExercisesGetsAModelThatReadsNone(t *testing.T) {
 }
 
 func TestClicksAreCounted(t *testing.T) {
+	t.Parallel()
 	var data dpa.Data
 	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range 100 {

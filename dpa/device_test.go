@@ -38,6 +38,7 @@ func convergesAlike(t *testing.T, got, want *dpa.Result) {
 }
 
 func TestBFloat16Converges(t *testing.T) {
+	t.Parallel()
 	want := trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})
 	convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), want)
 }

@@ -79,6 +79,7 @@ func statsOf(pasts []logs.Past, interactions int) *logStats {
 }
 
 func TestAMaskedValueIsInNoInput(t *testing.T) {
+	t.Parallel()
 	for _, paper := range []bool{true, false} {
 		for _, mask := range Table4() {
 			rng := rand.New(rand.NewPCG(1, 2))
@@ -143,6 +144,7 @@ func modelInput(
 }
 
 func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
+	t.Parallel()
 	p, _ := logs.Before([]Interaction{
 		{Time: noon.Add(time.Hour), Exercise: "7", Correct: new(0.0), Elapsed: secs(900), TimeLimit: secs(60)},
 		{
@@ -173,6 +175,7 @@ func TestFeaturesAreDerivedAndUnknownIsNotZero(t *testing.T) {
 }
 
 func TestRaschRecoversDifficulties(t *testing.T) {
+	t.Parallel()
 	rng := rand.New(rand.NewPCG(1, 2))
 	truth := make([]float64, 40)
 	var pasts []logs.Past
@@ -203,6 +206,7 @@ func TestRaschRecoversDifficulties(t *testing.T) {
 }
 
 func TestAWindowOfTheCorpusIsPartOfTheEncodedPast(t *testing.T) {
+	t.Parallel()
 	var rows []Interaction
 	for i := range 9 { // latest first
 		rows = append(rows, Interaction{

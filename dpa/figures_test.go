@@ -21,6 +21,7 @@ func withoutPretraining() dpa.Config {
 }
 
 func TestEveryMethodGetsTheSameLabels(t *testing.T) {
+	t.Parallel()
 	data := students(150)
 	config := withoutPretraining()
 	for i := range data.Scores {
@@ -48,17 +49,18 @@ func TestEveryMethodGetsTheSameLabels(t *testing.T) {
 		changed.Scores = slices.Clone(data.Scores)
 		changed.Scores[i].Value += 50
 		for method, value := range train(t, changed, config).HeldOut.Cases[0].By {
-			if value != before[method] {
+			if value.Value != before[method].Value {
 				reached[method]++
 			}
 		}
 	}
-	if reached["model"] != 5 || reached["mean"] != 5 || reached["linear"] != 5 || reached["network"] > 5 {
+	if reached["model"] != 5 || reached["mean"] != 5 || reached["ridge"] != 5 || reached["network"] > 5 {
 		t.Errorf("the validation scores that reach each method number %v", reached)
 	}
 }
 
 func TestNoisePredictsNothingAndIntervalsHold(t *testing.T) {
+	t.Parallel()
 	for _, n := range []int{45, 150, 600} {
 		excess := map[string]float64{}
 		covered := 0.0
@@ -109,6 +111,7 @@ func byDevice(n int) dpa.Data {
 }
 
 func TestTheBlendDrawsOnTheBestBaseline(t *testing.T) {
+	t.Parallel()
 	config := withoutPretraining()
 	config.Finetune.Steps, config.Finetune.LearningRate = 1, 1e-6
 	result := train(t, byDevice(450), config)
@@ -123,6 +126,7 @@ func TestTheBlendDrawsOnTheBestBaseline(t *testing.T) {
 }
 
 func TestTheBaselineCanShip(t *testing.T) {
+	t.Parallel()
 	data := byDevice(300)
 	config := withoutPretraining()
 	config.Finetune.Ship = "baseline"
@@ -140,6 +144,7 @@ func TestTheBaselineCanShip(t *testing.T) {
 }
 
 func TestNewStudentsMoveFewToOtherFolds(t *testing.T) {
+	t.Parallel()
 	data := students(300)
 	after := train(t, data, withoutPretraining()).HeldOut.Cases
 	data.Scores = data.Scores[:190]
@@ -155,6 +160,7 @@ func TestNewStudentsMoveFewToOtherFolds(t *testing.T) {
 }
 
 func TestALossOverNoTargetsIsNotZero(t *testing.T) {
+	t.Parallel()
 	config := tiny()
 	config.Pretrain[0].Objective = altered{task: func(task *pretrain.Task) {
 		task.Targets = make([]pretrain.Targets, len(task.Targets))

@@ -12,6 +12,7 @@ import (
 
 // Each release wrote its checkpoints, in fp32, when this training was stopped at its third step.
 func TestAReleasedCheckpointResumesAtItsPrecision(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"format-1-checkpoints", "format-2-checkpoints"} {
 		t.Run(name, func(t *testing.T) { resumes(t, "testdata/"+name) })
 	}

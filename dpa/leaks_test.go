@@ -102,6 +102,7 @@ func TestARowForEachSkillIsOneInteraction(t *testing.T) {
 }
 
 func TestRealSecondTriesAreKept(t *testing.T) {
+	t.Parallel()
 	rng := rand.New(rand.NewPCG(1, 2))
 	var data dpa.Data
 	for i := range 40 {
@@ -143,6 +144,7 @@ func early(cutoffs int) dpa.Config {
 }
 
 func TestLaterAnswersDoNotReachAnEarlyPrediction(t *testing.T) {
+	t.Parallel()
 	miss := func(p heldout.Case) float64 { return math.Abs(p.Model().Value - p.Truth.Value) }
 	missOfMean := func(p heldout.Case) float64 { return math.Abs(p.By[dpa.MethodMean].Value - p.Truth.Value) }
 	covers := func(p heldout.Case) float64 {
@@ -180,6 +182,7 @@ func dropouts(seed uint64, at func(day float64) time.Time) (data dpa.Data) {
 }
 
 func TestHistoriesAreCutWheneverTheyEnd(t *testing.T) {
+	t.Parallel()
 	for name, at := range map[string]func(float64) time.Time{
 		"days":  sdk.Day,
 		"dates": func(day float64) time.Time { return monday.Add(time.Duration(day * 24 * float64(time.Hour))) },
@@ -241,6 +244,7 @@ func terms(dated bool) (data dpa.Data) {
 }
 
 func TestSeveralTermsAreTestedForward(t *testing.T) {
+	t.Parallel()
 	config := tiny()
 	config.Outcome = dpa.KindYesNo
 	for dated, term := range map[bool]string{true: "from January 2027", false: `"Autumn 2024"`} {

@@ -11,6 +11,7 @@ import (
 )
 
 func TestALogGivesBackWhatItWasGiven(t *testing.T) {
+	t.Parallel()
 	noon := time.Date(2024, 5, 1, 12, 0, 0, 0, time.UTC)
 	want := dpa.History{
 		Student: "\xff007",
@@ -65,6 +66,7 @@ func TestALogGivesBackWhatItWasGiven(t *testing.T) {
 }
 
 func TestAShuffledLogOnDiskTrainsTheSame(t *testing.T) {
+	t.Parallel()
 	data, dir := students(45), t.TempDir()
 	want := train(t, data, tiny()).HeldOut.Cases
 	var rows [][2]int

@@ -67,6 +67,7 @@ func nextConfig() dpa.Config {
 
 // Training is done again on the changed log, so this covers the codebook's difficulties and pre-training too.
 func TestAProbabilityDependsOnNeitherItsOwnAnswerNorALaterOne(t *testing.T) {
+	t.Parallel()
 	const cut = 5
 	for _, blend := range []bool{true, false} {
 		config := nextConfig()
@@ -98,6 +99,7 @@ func TestAProbabilityDependsOnNeitherItsOwnAnswerNorALaterOne(t *testing.T) {
 }
 
 func TestASessionGivesWhatWasTested(t *testing.T) {
+	t.Parallel()
 	all := students(70).Histories
 	for _, h := range all[60:] {
 		h.Interactions[0].Part = "" // which both must fill in alike
@@ -129,6 +131,7 @@ func TestASessionGivesWhatWasTested(t *testing.T) {
 }
 
 func TestMasteryFollowsTheAnswersInEachPart(t *testing.T) {
+	t.Parallel()
 	var data dpa.Data
 	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range 200 {

@@ -15,6 +15,7 @@ import (
 )
 
 func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
+	t.Parallel()
 	data := students(45)
 	for _, encoder := range []string{"performer", "transformer", "bilstm", "mlp"} {
 		config := tiny()
@@ -39,6 +40,7 @@ func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
 }
 
 func TestOddHistoriesGetAnAnswerAndANote(t *testing.T) {
+	t.Parallel()
 	data, config := students(45), tiny()
 	config.Interval.Range = []float64{10, 990}
 	predictor, _ := open(t, train(t, data, config))
@@ -72,6 +74,7 @@ func TestOddHistoriesGetAnAnswerAndANote(t *testing.T) {
 }
 
 func TestCancelledAndClosed(t *testing.T) {
+	t.Parallel()
 	data := students(30)
 	predictor, _ := open(t, train(t, data, tiny()))
 	ctx, cancel := context.WithCancel(t.Context())
@@ -86,6 +89,7 @@ func TestCancelledAndClosed(t *testing.T) {
 }
 
 func TestDamagedModelIsAnError(t *testing.T) {
+	t.Parallel()
 	_, dir := open(t, train(t, students(30), tiny()))
 	read := func(name string) string {
 		data, err := fs.ReadFile(os.DirFS(dir), name)
@@ -103,19 +107,19 @@ func TestDamagedModelIsAnError(t *testing.T) {
 	unsealed := strings.Replace(manifest, `"checksum"`, `"unused"`, 1)
 	edit := func(old, with string) [2]string { return [2]string{strings.Replace(unsealed, old, with, 1), weights} }
 	for want, files := range map[string][2]string{
-		"":                         {manifest, weights},
-		"cut short":                {manifest, weights[:len(weights)-4]},
-		"checksum":                 {manifest, weights[:len(weights)-4] + "\x01\x02\x03\x04"},
-		"manifest.json is dama":    {manifest[:len(manifest)/2], weights},
-		"doesn't match":            {strings.Replace(manifest, `"intercept": `, `"intercept": 1`, 1), weights},
-		"formats up to 3":          edit(`"format": 3`, `"format": 4`),
-		"a baseline has the wrong": edit(`"linear": {`, `"lost": {`),
-		"not a dpa model":          edit(`"kind": "dpa"`, `"kind": "sciedbert"`),
-		"past the limits":          edit(`"layers": 1`, `"layers": 1000000000`),
-		"has shape":                edit(`"feed_forward": 16`, `"feed_forward": 16000000000`),
-		"is missing":               edit(`"layers": 1`, `"layers": 2`),
-		"impossible number":        edit(`"length": `, `"length": -`),
-		"no encoder":               edit(`"performer"`, `"gru"`),
+		"":                        {manifest, weights},
+		"cut short":               {manifest, weights[:len(weights)-4]},
+		"checksum":                {manifest, weights[:len(weights)-4] + "\x01\x02\x03\x04"},
+		"manifest.json is dama":   {manifest[:len(manifest)/2], weights},
+		"doesn't match":           {strings.Replace(manifest, `"intercept": `, `"intercept": 1`, 1), weights},
+		"formats up to 3":         edit(`"format": 3`, `"format": 4`),
+		"wrong number of weights": edit(`"weights": [`, `"weights": [1,`),
+		"not a dpa model":         edit(`"kind": "dpa"`, `"kind": "sciedbert"`),
+		"past the limits":         edit(`"layers": 1`, `"layers": 1000000000`),
+		"has shape":               edit(`"feed_forward": 16`, `"feed_forward": 16000000000`),
+		"is missing":              edit(`"layers": 1`, `"layers": 2`),
+		"impossible number":       edit(`"length": `, `"length": -`),
+		"no encoder":              edit(`"performer"`, `"gru"`),
 	} {
 		predictor, err := dpa.OpenFS(fstest.MapFS{
 			"manifest.json":       {Data: []byte(files[0])},

@@ -32,6 +32,7 @@ func named(name string, scores []dpa.Score, value func(float64) float64) []dpa.S
 }
 
 func TestABaseGivesWhatPretrainingInTheSameRunDoes(t *testing.T) {
+	t.Parallel()
 	data := students(60)
 	config := tiny()
 	dir := t.TempDir()
@@ -53,6 +54,7 @@ func TestABaseGivesWhatPretrainingInTheSameRunDoes(t *testing.T) {
 }
 
 func TestAReleasedEncoderGrowsToTakeNewExercises(t *testing.T) {
+	t.Parallel()
 	data := withNewExercises(students(60))
 	config := tiny()
 	for _, config.Base = range []string{"testdata/format-1-pretrained", "testdata/format-2-pretrained"} {
@@ -65,6 +67,7 @@ func TestAReleasedEncoderGrowsToTakeNewExercises(t *testing.T) {
 }
 
 func TestFromKeepsTheOutcomesThatAreNotTrainedAgain(t *testing.T) {
+	t.Parallel()
 	data, config := students(90), tiny()
 	scores := data.Scores
 	shortfall := func(x float64) float64 { return 100 - x/10 }
@@ -109,6 +112,7 @@ func TestFromKeepsTheOutcomesThatAreNotTrainedAgain(t *testing.T) {
 }
 
 func TestABadBaseOrFromIsNamed(t *testing.T) {
+	t.Parallel()
 	for want, config := range map[string]dpa.Config{
 		"base takes a run's pretrained folder": {Base: "testdata/format-1"},
 		"from: " + filepath.Join("no", "such"): {From: filepath.Join("no", "such")},
@@ -123,6 +127,7 @@ func TestABadBaseOrFromIsNamed(t *testing.T) {
 
 // The base's difficulties come from all students, and a fit to the strong alone would find every exercise easier.
 func TestAModelFromABaseServesWhatWasTested(t *testing.T) {
+	t.Parallel()
 	all := improving(400)
 	config := tiny()
 	dir := t.TempDir()

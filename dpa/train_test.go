@@ -3,6 +3,7 @@ package dpa_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -14,12 +15,14 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/dpa"
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/registry"
 	"github.com/edscore-go/edscore/training"
 )
 
 func TestEveryPartLearns(t *testing.T) {
+	t.Parallel()
 	config := tiny()
 	config.Model.Embedding = 16
 	config.Model.Hidden = 16
@@ -55,6 +58,7 @@ func TestEveryPartLearns(t *testing.T) {
 }
 
 func TestEveryObjectiveTrainsEveryEncoder(t *testing.T) {
+	t.Parallel()
 	data := students(120)
 	data.Scores = data.Scores[:10]
 	for _, factory := range pretrain.Builtins() {
@@ -76,6 +80,7 @@ func TestEveryObjectiveTrainsEveryEncoder(t *testing.T) {
 }
 
 func TestEveryRowOfTable4Trains(t *testing.T) {
+	t.Parallel()
 	data := students(240) // so that a dozen are held out
 	data.Scores = data.Scores[:20]
 	for _, mask := range dpa.Table4() {
@@ -96,6 +101,7 @@ func TestEveryRowOfTable4Trains(t *testing.T) {
 }
 
 func TestCoinFlipsCannotBePredicted(t *testing.T) {
+	t.Parallel()
 	data := students(300)
 	config := tiny()
 	rng := rand.New(rand.NewPCG(1, 2))
@@ -111,6 +117,7 @@ func TestCoinFlipsCannotBePredicted(t *testing.T) {
 }
 
 func TestPretrainingLearnsTheAnswerKey(t *testing.T) {
+	t.Parallel()
 	config := tiny()
 	config.Model.Embedding, config.Model.Hidden = 16, 16
 	config.Pretrain[0] = training.Stage{Objective: pretrain.AM{}, Steps: 150, Batch: 8, LearningRate: 0.02}
@@ -121,6 +128,7 @@ func TestPretrainingLearnsTheAnswerKey(t *testing.T) {
 }
 
 func TestOneStudentsWordsStayOutOfTheModel(t *testing.T) {
+	t.Parallel()
 	data := students(30)
 	for i := range data.Histories[0].Interactions {
 		row := &data.Histories[0].Interactions[i]
@@ -134,6 +142,7 @@ func TestOneStudentsWordsStayOutOfTheModel(t *testing.T) {
 }
 
 func TestTwoLabelsGiveNoWildPrediction(t *testing.T) {
+	t.Parallel()
 	config := tiny()
 	config.Finetune.Labels = 0.01
 	result := train(t, students(90), config)
@@ -145,6 +154,7 @@ func TestTwoLabelsGiveNoWildPrediction(t *testing.T) {
 }
 
 func TestRowsFromTheTestOnwardChangeNothing(t *testing.T) {
+	t.Parallel()
 	data, later := students(45), students(45)
 	for i, score := range later.Scores {
 		for _, after := range []time.Duration{0, time.Hour} {
@@ -177,6 +187,7 @@ func TestRowsFromTheTestOnwardChangeNothing(t *testing.T) {
 }
 
 func TestNothingSeesItsTestFold(t *testing.T) {
+	t.Parallel()
 	for _, preset := range []string{"default", "paper"} {
 		data, config := students(60), tiny()
 		config.Preset, config.Finetune.Select = preset, 2
@@ -192,7 +203,9 @@ func TestNothingSeesItsTestFold(t *testing.T) {
 				t.Fatalf("a score of fold %s was put in fold %s", data.Scores[i].Fold, p.Fold)
 			}
 			// Fold 2's labels reach every other fold, by training or by validation.
-			changed := !reflect.DeepEqual(p.By, before.HeldOut.Cases[i].By)
+			changed := !maps.EqualFunc(p.By, before.HeldOut.Cases[i].By, func(a, b heldout.Prediction) bool {
+				return a.Value == b.Value // its interval comes from the errors in the other folds
+			})
 			if changed && p.Fold == "2" || !changed && p.Fold > "2" {
 				t.Errorf("%s: after fold 2's scores changed, a prediction in fold %s changed: %v",
 					preset, p.Fold, changed)
@@ -202,6 +215,7 @@ func TestNothingSeesItsTestFold(t *testing.T) {
 }
 
 func TestFoldsAreByStudentAndLabelsAreAShare(t *testing.T) {
+	t.Parallel()
 	data, config := students(60), tiny()
 	for _, score := range data.Scores {
 		score.TakenAt = score.TakenAt.Add(time.Hour)
@@ -224,6 +238,7 @@ func TestFoldsAreByStudentAndLabelsAreAShare(t *testing.T) {
 }
 
 func TestPaperPresetIsTable3(t *testing.T) {
+	t.Parallel()
 	got, err := dpa.Config{Preset: "paper"}.Resolve()
 	want := dpa.Model{
 		Encoder:        "performer",
@@ -253,6 +268,7 @@ func TestPaperPresetIsTable3(t *testing.T) {
 }
 
 func TestPaperPresetChoosesACheckpointByValidation(t *testing.T) {
+	t.Parallel()
 	config, best := tiny(), map[string]float64{}
 	config.Preset = "paper"
 	config.Finetune.Select = 2
@@ -300,6 +316,7 @@ func (a altered) Prepare(ctx context.Context, s pretrain.Schema, b pretrain.Batc
 }
 
 func TestBadInputIsRefusedBeforeAnyStep(t *testing.T) {
+	t.Parallel()
 	use := func(a altered) func(*dpa.Data, *dpa.Config) {
 		return func(_ *dpa.Data, c *dpa.Config) { c.Pretrain[0].Objective = a }
 	}
@@ -367,6 +384,7 @@ func forEach(data dpa.Data, f func(*dpa.Interaction)) {
 }
 
 func TestWarnings(t *testing.T) {
+	t.Parallel()
 	data := students(45)
 	o, err := dpa.Check(t.Context(), data, tiny())
 	if err != nil || len(o.Warnings) != 1 || !strings.Contains(o.Warnings[0], "too few to tell") {
@@ -397,12 +415,13 @@ func TestWarnings(t *testing.T) {
 }
 
 func TestScoresThatWouldLeakAreRefused(t *testing.T) {
+	t.Parallel()
 	undated := students(45)
 	undated.Scores[3].TakenAt = time.Time{}
 	twice := students(45)
 	twice.Scores = append(twice.Scores, twice.Scores[2])
 	for i := range twice.Scores {
-		twice.Scores[i].Fold = fmt.Sprint(i % 4)
+		twice.Scores[i].Fold = fmt.Sprint(i % 3)
 	}
 	for want, data := range map[string]dpa.Data{"have no taken_at": undated, "keep a student in one fold": twice} {
 		if _, err := dpa.Check(t.Context(), data, tiny()); err == nil || !strings.Contains(err.Error(), want) {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAnswersPyramid(t *testing.T) {
+	t.Parallel()
 	file := answersFolder(t, tinyAnswers+`compare:
   pretrain:
     none: []
@@ -68,6 +69,7 @@ func TestAnswersPyramid(t *testing.T) {
 }
 
 func TestAnswersCrossValidation(t *testing.T) {
+	t.Parallel()
 	file := answersFolder(t, tinyAnswers)
 	run := mustRun(t, file, t.TempDir(), "split.folds=2", "finetune.encoder=shared", "finetune.steps=2")
 	accuracy := func(fold string) float64 { return run.figures["main tfidf q0 "+fold+" accuracy"] }
@@ -80,6 +82,7 @@ func TestAnswersCrossValidation(t *testing.T) {
 }
 
 func TestAnswersSettingsAreRefusedWithTheirLine(t *testing.T) {
+	t.Parallel()
 	for addition, want := range map[string]string{
 		"review: {share: 20}":                            "e.yaml:8: review.share",
 		"model: {poling: mean}":                          "pooling",
@@ -117,6 +120,7 @@ func TestABaseThatMovesIsChangedData(t *testing.T) {
 }
 
 func TestPretrainingAloneLeavesABase(t *testing.T) {
+	t.Parallel()
 	file := answersFolder(t, "kind: sciedbert\nbase: tiny\npretrain: [{objective: mlm, corpus: book.txt, steps: 3}]\n")
 	run := mustRun(t, file, filepath.Join(filepath.Dir(file), "out"))
 	if exists(filepath.Join(run.out, modelDir)) || len(run.trained) != 1 {
@@ -131,6 +135,7 @@ func TestPretrainingAloneLeavesABase(t *testing.T) {
 }
 
 func TestNewQuestionsWithSeveralReferences(t *testing.T) {
+	t.Parallel()
 	file := answersFolder(t, "kind: sciedbert\nbase: tiny\nfinetune: {steps: 3}\n"+
 		"data: {train: known.csv, test: new.csv, columns: {reference: [key, other key]}}\n")
 	for name, firstItem := range map[string]int{"known.csv": 0, "new.csv": 8} {
@@ -151,6 +156,7 @@ func TestNewQuestionsWithSeveralReferences(t *testing.T) {
 }
 
 func TestEachColumnOfGroupsIsReportedByItself(t *testing.T) {
+	t.Parallel()
 	file := answersFolder(t, tinyAnswers)
 	sets := []string{"finetune.steps=2", "data.columns.group=[group, item]"}
 	run, err := tryRun(t, file, filepath.Join(t.TempDir(), "out"), 1, sets...)

@@ -9,6 +9,7 @@ import (
 )
 
 func TestADefinitionIsTheSameRunAsItsFile(t *testing.T) {
+	t.Parallel()
 	file := answersFolder(t, tinyAnswers+`compare:
   pretrain: {z: [], a: [{objective: mlm, steps: 2}]}
   finetune.steps: [3, 2]
@@ -55,6 +56,7 @@ func TestADefinitionIsTheSameRunAsItsFile(t *testing.T) {
 }
 
 func TestABadDefinitionIsAnError(t *testing.T) {
+	t.Parallel()
 	for want, d := range map[string]Definition{
 		`unknown key "finetune.step"`:   {Settings: map[string]any{"finetune.step": 1}},
 		"finetune.steps: it can't be 0": {Settings: map[string]any{"finetune.steps": 0}},

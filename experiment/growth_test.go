@@ -10,6 +10,7 @@ import (
 )
 
 func TestAStudyGrows(t *testing.T) {
+	t.Parallel()
 	for kind, file := range map[string]string{
 		kindLogs:    logsFolder(t, tinyLogs),
 		kindAnswers: answersFolder(t, tinyAnswers+"pretrain: [{objective: mlm, corpus: book.txt, steps: 3}]\n"),
@@ -49,6 +50,7 @@ func TestAStudyGrows(t *testing.T) {
 }
 
 func TestAStudyOnlyGrows(t *testing.T) {
+	t.Parallel()
 	file := logsFolder(t, strings.Replace(tinyLogs, "log.csv", `"log*.csv"`, 1)+
 		"repeats: 2\ncompare: {finetune.labels: [1, 0.5]}\n")
 	dir := filepath.Dir(file)
@@ -88,6 +90,7 @@ func TestAStudyOnlyGrows(t *testing.T) {
 }
 
 func TestAFailedRunCanBeMendedInItsFolder(t *testing.T) {
+	t.Parallel()
 	file := logsFolder(t, tinyLogs)
 	out := t.TempDir()
 	_, err := tryRun(t, file, out, 1, "finetune.learning_rate=1e30")
@@ -102,6 +105,7 @@ func TestAFailedRunCanBeMendedInItsFolder(t *testing.T) {
 // The release 06441ea wrote testdata/released-run, on the files of logsFolder. Of its checkpoints, only that of
 // pre-training is kept, since the folds of fine-tuning have changed.
 func TestAReleasedRunResumesAndGrows(t *testing.T) {
+	t.Parallel()
 	out := t.TempDir()
 	must(t, os.CopyFS(out, os.DirFS("testdata/released-run")))
 	file := logsFolder(t, strings.Replace(tinyLogs, ", cutoffs: 0", "", 1)) // a key that the release lacks

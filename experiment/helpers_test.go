@@ -71,7 +71,9 @@ func wantParts(t *testing.T, text string, parts ...string) {
 func logsFolder(t *testing.T, experiment string) string {
 	t.Helper()
 	dir := t.TempDir()
-	_, err := simulate.New(3, 40).Write(t.Context(), dir, 60, 60)
+	world := simulate.New(3, 40)
+	world.Latest = 60
+	_, err := world.Write(t.Context(), dir, 60, 60)
 	must(t, err)
 	return put(t, dir, "e.yaml", experiment)
 }

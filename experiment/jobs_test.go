@@ -17,6 +17,7 @@ compare:
 `
 
 func TestJobsChangeNoResult(t *testing.T) {
+	t.Parallel()
 	for kind, file := range map[string]string{
 		kindLogs:    logsFolder(t, tinyLogs+fmt.Sprintf(sharedStages, "dpa")),
 		kindAnswers: answersFolder(t, tinyAnswers+fmt.Sprintf(sharedStages, "mlm")),
@@ -34,6 +35,7 @@ func TestJobsChangeNoResult(t *testing.T) {
 }
 
 func TestJobsThatAreInterruptedResume(t *testing.T) {
+	t.Parallel()
 	file := logsFolder(t, tinyLogs+"repeats: 2\n")
 	const long = "pretrain.0.steps=300"
 	e, err := Load(file, Options{Set: []string{long}})
@@ -73,6 +75,7 @@ func TestJobsThatAreInterruptedResume(t *testing.T) {
 }
 
 func TestAJobsErrorStopsTheOthersAndNamesItsArm(t *testing.T) {
+	t.Parallel()
 	file := logsFolder(t, tinyLogs+"compare: {pretrain.0.learning_rate: {slow: 0.001, wild: 1e30}}\n")
 	run, err := tryRun(t, file, t.TempDir(), 2, "pretrain.0.steps=20000")
 	wantParts(t, fmt.Sprint(err), "arm wild: ", "diverged")

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/eval/report"
 	"github.com/edscore-go/edscore/internal/lists"
@@ -78,8 +76,7 @@ func (a *arm) describeRun(inspection *Inspection, warnings []string, record *rec
 	about := present.Run{
 		Title:    a.pipeline.common().Title,
 		Subtitle: "Test report",
-		Versions: fmt.Sprintf("edscore %s and libtorch %s, on %s",
-			record.Versions.Edscore, record.Versions.Libtorch, record.Device),
+		Versions: fmt.Sprintf("%s, on %s", record.Versions, record.Device),
 		Data:     inspection.describe(message.Public),
 		Settings: settings,
 		Warnings: warnings,
@@ -111,7 +108,7 @@ func writeFile(path string, content folder.Content) error {
 	if err := content(&buffer); err != nil {
 		return err
 	}
-	return maybe.WriteFile(path, buffer.Bytes(), 0o644)
+	return folder.WriteAtomically(path, buffer.Bytes(), 0o644)
 }
 
 func writeJSON(path string, value any) error {

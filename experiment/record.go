@@ -3,6 +3,7 @@ package experiment
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"runtime"
@@ -32,7 +33,14 @@ type record struct {
 type versions struct {
 	Edscore  string `json:"edscore"`
 	Go       string `json:"go"`
-	Libtorch string `json:"libtorch"`
+	Libtorch string `json:"libtorch,omitempty"`
+}
+
+func (v versions) String() string {
+	if v.Libtorch == "" {
+		return "edscore " + v.Edscore
+	}
+	return fmt.Sprintf("edscore %s and libtorch %s", v.Edscore, v.Libtorch)
 }
 
 type rank struct {

@@ -33,6 +33,7 @@ func fittedIn(t *testing.T, out string) map[string]time.Time {
 }
 
 func TestAFinishedJobIsNotLearnedAgain(t *testing.T) {
+	t.Parallel()
 	const grown = "compare.finetune.labels=[0.5, 1]"
 	for kind, file := range map[string]string{
 		kindLogs:    logsFolder(t, tinyLogs+"repeats: 2\n"),
@@ -62,6 +63,7 @@ func TestAFinishedJobIsNotLearnedAgain(t *testing.T) {
 }
 
 func TestADamagedMethodIsFittedAgain(t *testing.T) {
+	t.Parallel()
 	file := logsFolder(t, tinyLogs)
 	out := mustRun(t, file, t.TempDir()).out
 	want := outputs(t, out)
@@ -72,6 +74,7 @@ func TestADamagedMethodIsFittedAgain(t *testing.T) {
 }
 
 func TestArmsWithTheSameSettingsCanTrainAtOnce(t *testing.T) {
+	t.Parallel()
 	file := logsFolder(t, tinyLogs+"compare: {title: [A, B]}\n")
 	run, err := tryRun(t, file, t.TempDir(), 2)
 	must(t, err)
@@ -85,6 +88,7 @@ func TestArmsWithTheSameSettingsCanTrainAtOnce(t *testing.T) {
 
 // The objective keeps its name, its options and its hash, and yet it changes between the two runs.
 func TestAJobWhoseCodeHasNoHashIsDoneAgain(t *testing.T) {
+	t.Parallel()
 	file := logsFolder(t, strings.Replace(tinyLogs, "objective: dpa", "objective: own", 1))
 	script := put(t, t.TempDir(), "own", "#!/bin/sh\n")
 	for source, hash := range map[string]string{script: "aaaa", "this program": ""} {

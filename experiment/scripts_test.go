@@ -11,6 +11,7 @@ import (
 )
 
 func TestOnlyAScriptWithOldCheckpointsGetsAWarning(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	e := &Experiment{registry: registry.New()}
 	used := &record{identity: identity{Plugins: map[string]string{}}}

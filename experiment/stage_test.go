@@ -35,6 +35,7 @@ const mixArms = `compare.pretrain={
   two: [{mix: [%[1]s, {objective: %[2]s, weight: 0.25}], steps: 6}]}`
 
 func TestAMixIsComparedWithItsObjective(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ file, first, second string }{
 		{logsFolder(t, tinyLogs), "dpa", "am"},
 		{answersFolder(t, tinyAnswers), "mlm", "rtd"},
@@ -71,6 +72,7 @@ func TestAMixIsComparedWithItsObjective(t *testing.T) {
 }
 
 func TestABadMixIsRefusedWithItsLine(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	for stage, want := range map[string]string{
 		"{mix: []}":                                         "pretrain.0.mix: it is empty",
@@ -91,6 +93,7 @@ func TestABadMixIsRefusedWithItsLine(t *testing.T) {
 }
 
 func TestAChangedPluginInAMixIsAnotherStage(t *testing.T) {
+	t.Parallel()
 	file := logsFolder(t, tinyLogs)
 	load := func(sha256 string) *arm {
 		own := pretrain.Factory{
@@ -113,6 +116,7 @@ func TestAChangedPluginInAMixIsAnotherStage(t *testing.T) {
 }
 
 func TestAKeyCanBeSetInsideABareName(t *testing.T) {
+	t.Parallel()
 	file := put(t, t.TempDir(), "e.yaml", "kind: dpa\ndata: {log: log.csv}\npretrain: [am, {mix: [dpa, am]}]\n")
 	e, err := Load(file, Options{Set: []string{"pretrain.0.steps=5", "compare.pretrain.1.mix.1.weight=[0.5]"}})
 	must(t, err)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strconv"
 	"sync"
@@ -54,6 +53,7 @@ func clientConfig(proc *process, opts Options) *goplugin.ClientConfig {
 		Plugins:          goplugin.PluginSet{serviceKey: service{}},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
 		RunnerFunc:       proc.runner,
+		AutoMTLS:         onWindows,
 		SkipHostEnv:      true,
 		StartTimeout:     2 * opts.StartTimeout, // launch's own deadline comes first, and also covers connecting
 		UnixSocketConfig: &goplugin.UnixSocketConfig{TempDir: socketParent()},
@@ -83,15 +83,6 @@ func dispense(client *goplugin.Client) (pb.ObjectiveServiceClient, error) {
 		return nil, errors.New("it doesn't serve objectives")
 	}
 	return stub, nil
-}
-
-// socketParent is the temporary folder, unless that would leave a socket's path too
-// long for the system's limit of about 100 bytes.
-func socketParent() string {
-	if dir := os.TempDir(); len(dir) <= 60 {
-		return dir
-	}
-	return "/tmp"
 }
 
 var handshakeLine = regexp.MustCompile(`^\d+\|(\d+)\|`)

@@ -40,8 +40,6 @@ func Discover() ([]string, error) {
 	return paths, nil
 }
 
-func isProgram(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Mode()&0o111 != 0 }
-
 // program is a plugin's file.
 type program struct {
 	path   string // absolute, so that it is never looked up in PATH
@@ -56,7 +54,7 @@ func findProgram(spec string) (program, error) {
 	if pinned && (err != nil || len(digest) != sha256.Size) {
 		return program{}, fmt.Errorf("plugin %s: the pin %q is not 64 hexadecimal digits", path, pin)
 	}
-	p, err := readProgram(path)
+	p, err := readProgram(programFile(path))
 	if err != nil {
 		return program{}, fmt.Errorf("plugin %s: %w", path, err)
 	}

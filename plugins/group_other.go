@@ -1,4 +1,4 @@
-//go:build !unix
+//go:build !unix && !windows
 
 package plugins
 
@@ -10,7 +10,7 @@ import (
 type group struct{}
 
 func startInGroup(*exec.Cmd, string) (*group, error) {
-	return nil, errors.New("running plugins needs a Unix system")
+	return nil, errors.New("this system can't run plugins")
 }
 
 func (*group) end() {}

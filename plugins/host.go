@@ -25,7 +25,8 @@ type Options struct {
 	// MaxReplyBytes is the size of the largest reply. Zero means 256 MiB.
 	MaxReplyBytes int
 	// Env holds KEY=value entries for the plugins' environment. Of the host's own, they
-	// get only PATH, HOME, TMPDIR, LANG and LC_ALL.
+	// get only PATH, HOME, TMPDIR, LANG and LC_ALL, or on Windows PATH, USERPROFILE, TMP,
+	// TEMP and SYSTEMROOT.
 	Env []string
 	// Logger gets a warning for each restart. Nil means no logging.
 	Logger *slog.Logger
@@ -38,7 +39,7 @@ func (o Options) withDefaults() Options {
 	o.MaxReplyBytes = cmp.Or(o.MaxReplyBytes, maxMessage)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	var env []string
-	for _, key := range []string{"PATH", "HOME", "TMPDIR", "LANG", "LC_ALL"} {
+	for _, key := range inherited() {
 		if value, ok := os.LookupEnv(key); ok {
 			env = append(env, key+"="+value)
 		}

@@ -151,13 +151,8 @@ func (p *process) ID() string {
 	return strconv.Itoa(p.cmd.Process.Pid)
 }
 
-// PluginToHost accepts only a Unix socket, since a TCP port would be open to the
-// machine's other users.
 func (p *process) PluginToHost(network, address string) (string, string, error) {
-	if network != "unix" {
-		return "", "", errors.New("a plugin listens on a Unix socket in the folder PLUGIN_UNIX_SOCKET_DIR")
-	}
-	return network, address, nil
+	return network, address, checkAddress(network, address)
 }
 
 func (p *process) HostToPlugin(network, address string) (string, string, error) {

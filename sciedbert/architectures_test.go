@@ -49,6 +49,7 @@ func sameIDs(t *testing.T, ours *tokenizer.Tokenizer, texts []string, want [][]i
 }
 
 func TestNativeTinyArchitecturesMatchTransformers(t *testing.T) {
+	t.Parallel()
 	forEachArchitecture(t, func(t *testing.T, dir string) {
 		b := load(t, dir)
 		texts := readJSON[[]string](t, "testdata/awkward.json")
@@ -69,6 +70,7 @@ func TestNativeTinyArchitecturesMatchTransformers(t *testing.T) {
 }
 
 func TestSchemasAreTrueOfEveryTokenizer(t *testing.T) {
+	t.Parallel()
 	forEachArchitecture(t, func(t *testing.T, dir string) {
 		ours := load(t, dir).tokenizer
 		schema := textSchema(ours, 50)
@@ -91,6 +93,7 @@ func TestSchemasAreTrueOfEveryTokenizer(t *testing.T) {
 }
 
 func TestTestAnswersAreFoundWithEveryTokenizer(t *testing.T) {
+	t.Parallel()
 	const long = "heat moves from the hot soup into the metal spoon " +
 		"because the metal conducts and the wood does not conduct."
 	forEachArchitecture(t, func(t *testing.T, dir string) {
@@ -114,6 +117,7 @@ func TestTestAnswersAreFoundWithEveryTokenizer(t *testing.T) {
 }
 
 func TestWhatCannotBeMatchedIsRefusedByName(t *testing.T) {
+	t.Parallel()
 	for _, c := range [][5]string{
 		{"roberta", "tokenizer.json", `"type": "ByteLevel"`, `"type": "Digits"`, "pre-tokenizer Digits"},
 		{"roberta", "tokenizer.json", `"type": "BPE"`, `"type": "WordLevel"`, "model WordLevel"},
@@ -143,6 +147,7 @@ var otherEncoders = []string{
 
 // The answers in ../../shared are compared too, if they are there.
 func TestRealTokenizersGiveHuggingFacesIDs(t *testing.T) {
+	t.Parallel()
 	interpreter(t)
 	texts := readJSON[[]string](t, "testdata/awkward.json")
 	tables, _ := filepath.Glob("../../shared/data/answers/*/*.csv")

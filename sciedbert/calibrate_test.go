@@ -33,6 +33,7 @@ func simulated(n int, seed uint64) (all []rated) {
 }
 
 func TestCalibration(t *testing.T) {
+	t.Parallel()
 	it := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
 	c := calibrator{
 		items:   []*answers.Item{it},
@@ -82,6 +83,7 @@ func TestCalibration(t *testing.T) {
 }
 
 func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
+	t.Parallel()
 	for r, list := range map[Review][]scorePair{
 		{Share: 0.1}:     nil,
 		{Agreement: 0.9}: {{confidence: 0.99}, {confidence: 0.8, right: true}},
@@ -93,6 +95,7 @@ func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
 }
 
 func TestUnscoredAnswersSetTheSpread(t *testing.T) {
+	t.Parallel()
 	it := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
 	// This network is far too unsure, and 40 scores are too few to find that out.
 	timid := func(n int, seed uint64) []rated {
@@ -119,6 +122,7 @@ func TestUnscoredAnswersSetTheSpread(t *testing.T) {
 }
 
 func TestUnscoredAnswersAreNewToTheFold(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: generate("a", 100, 1), Test: generate("a", 100, 2)}
 	config := Config{Base: tinyBase, Unscored: answersOf(slices.Concat(data.Train, data.Test))}
 	for i := range 150 {
@@ -133,6 +137,7 @@ func TestUnscoredAnswersAreNewToTheFold(t *testing.T) {
 }
 
 func TestAFewValidationAnswersSetTheSpread(t *testing.T) {
+	t.Parallel()
 	it := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
 	few := simulated(12, 1)
 	fresh := simulated(5000, 2)

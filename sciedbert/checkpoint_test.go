@@ -40,6 +40,7 @@ func headless(t *testing.T) string {
 }
 
 func TestLayoutsGiveTheSameWeights(t *testing.T) {
+	t.Parallel()
 	const words, decoder = "bert.embeddings.word_embeddings.weight", "cls.predictions.decoder.weight"
 	want := load(t, tinyBase).weights
 	for name, change := range map[string]func(nn.Arrays){
@@ -61,6 +62,7 @@ func TestLayoutsGiveTheSameWeights(t *testing.T) {
 }
 
 func TestBadCheckpointsAreRefusedByName(t *testing.T) {
+	t.Parallel()
 	check := func(dir string) error {
 		_, err := Check(t.Context(), Data{Train: generate("", 30, 1)}, Config{Base: dir})
 		return err

@@ -38,6 +38,7 @@ func convergesAlike(t *testing.T, got, want *Result) {
 }
 
 func TestBFloat16Converges(t *testing.T) {
+	t.Parallel()
 	want := trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})
 	convergesAlike(t, trainOn(t, training.Options{Precision: "bf16"}), want)
 }
@@ -52,6 +53,7 @@ func chances(t *testing.T, s *score.Scorer, answers ...Answer) (all []float64) {
 }
 
 func TestRoundedScoresAreCloseAndIndependentOfTheBatch(t *testing.T) {
+	t.Parallel()
 	answers := []Answer{
 		{Item: "glass", Text: "heat moves to the cup"},
 		{Item: "glass", Text: "cold"},

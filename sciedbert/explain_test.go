@@ -9,6 +9,7 @@ import (
 )
 
 func TestExplanationFindsTheWordsThatEarned(t *testing.T) {
+	t.Parallel()
 	scorer := open(t, save(t, trained(t)))
 	short := Answer{Item: "glass", Text: "  café is hot\tand metal conducts and it gets cold "}
 	long := Answer{Item: "glass", Text: strings.Repeat("it gets cold and ", 12)}

@@ -27,6 +27,7 @@ func shares(r *Result, method string) (confidence, accuracy float64) {
 }
 
 func TestNoMethodPredictsCoinFlips(t *testing.T) {
+	t.Parallel()
 	for _, size := range []int{2, 3, 5, 8, 30, 500} {
 		var data Data
 		rng := rand.New(rand.NewPCG(uint64(size), 1))
@@ -50,6 +51,7 @@ func TestNoMethodPredictsCoinFlips(t *testing.T) {
 
 // The raters here give a random score to some of the answers, and training is long enough to learn those by heart.
 func TestConfidenceHoldsItsLevel(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ items, size, patience int }{{1, 2000, 2}, {60, 35, 10}} {
 		rng := rand.New(rand.NewPCG(uint64(c.items), 1))
 		draw := func(n int) (answers []Scored) {
@@ -81,6 +83,7 @@ func TestConfidenceHoldsItsLevel(t *testing.T) {
 }
 
 func TestScales(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		scores   string
 		declared []float64
@@ -103,6 +106,7 @@ func TestScales(t *testing.T) {
 }
 
 func TestABlankGetsTheLowestDeclaredScore(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: relabel(generate("", 90, 1), "2", "3", "4"), Test: relabel(generate("", 9, 2), "1", "3", "4")}
 	r := mustTrain(t, data, Config{Scale: []float64{0, 5}, Finetune: Finetune{Steps: 5}})
 	if s := mustScore(t, open(t, save(t, r)), Answer{Text: " "})[0]; s.Prediction != "0" || len(s.Probabilities) != 6 {
@@ -127,6 +131,7 @@ func decimals(answers []Scored, from uint64) []Scored {
 }
 
 func TestDecimalScoresAreAQuantity(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: decimals(generate("", 400, 1), 1), Test: decimals(generate("", 300, 2), 2)}
 	r := mustTrain(t, data, Config{Finetune: Finetune{Epochs: 5}})
 	// The text explains a variance of 2/3 and the noise adds 1/12, so the best QWK is √(8/9), or 0.943.
@@ -149,6 +154,7 @@ func TestDecimalScoresAreAQuantity(t *testing.T) {
 }
 
 func TestTheBaselineCanShip(t *testing.T) {
+	t.Parallel()
 	config := Config{Base: tinyBase, Pretrain: stages(2, pretrain.MLM{}), Finetune: Finetune{Ship: "baseline"}}
 	options := training.Options{Progress: func(training.Progress) { t.Error("a step was taken") }}
 	r, err := Train(t.Context(), Data{Train: generate("", 200, 1)}, config, options)
@@ -164,6 +170,7 @@ func TestTheBaselineCanShip(t *testing.T) {
 }
 
 func TestHeldOutItemsAreScoredByWhatAllShare(t *testing.T) {
+	t.Parallel()
 	var data Data
 	for item := range 30 {
 		data.Train = append(data.Train, generate(fmt.Sprint("q", item), 30, uint64(item))...)

@@ -19,6 +19,7 @@ import (
 // The first release wrote testdata/format-1-checkpoints, in bf16, when this training was stopped at the third step of
 // fine-tuning. Its pre-training holds for the same test answers. Its fine-tuning had another validation split.
 func TestFormat1CheckpointResumesAtItsPrecision(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("testdata/format-1-checkpoints")))
 	var data Data
@@ -61,6 +62,7 @@ func TestFormat1CheckpointResumesAtItsPrecision(t *testing.T) {
 
 // fd98909 wrote testdata/format-2-checkpoints when this training was stopped at the third step of fine-tuning.
 func TestFormat2CheckpointResumes(t *testing.T) {
+	t.Parallel()
 	options := training.Options{Dir: t.TempDir()}
 	must(t, os.CopyFS(options.Dir, os.DirFS("testdata/format-2-checkpoints")))
 	var trained []int
@@ -102,6 +104,7 @@ func format2() map[string][]Answer {
 
 // The models in testdata/format-2 and their scores are a promise: never write them again.
 func TestFormat2StillOpens(t *testing.T) {
+	t.Parallel()
 	for name, asked := range format2() {
 		dir := filepath.Join("testdata", "format-2", name)
 		want := readJSON[[]score.Score](t, dir+".json")
@@ -124,6 +127,7 @@ func format3() []Answer {
 }
 
 func TestFormat3StillOpens(t *testing.T) {
+	t.Parallel()
 	want := readJSON[[]score.Score](t, "testdata/format-3.json")
 	got := mustScore(t, open(t, "testdata/format-3"), format3()...)
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-4)); diff != "" {

@@ -12,6 +12,7 @@ import (
 )
 
 func TestFrozenEncoderFitsHeadsAlone(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: slices.Concat(generate("a", 200, 1), relabel(generate("b", 200, 2), "none", "one", "both"))}
 	config := Config{Base: tinyBase, Finetune: Finetune{Encoder: "frozen", Blend: new(false)}}
 	options := training.Options{Progress: func(training.Progress) { t.Error("a step was taken") }}
@@ -34,6 +35,7 @@ func TestFrozenEncoderFitsHeadsAlone(t *testing.T) {
 }
 
 func TestWordEmbeddingsAreStoredOnce(t *testing.T) {
+	t.Parallel()
 	dir := save(t, trained(t))
 	const words = "bert." + nn.WordEmbeddings
 	first := readArrays(t, filepath.Join(dir, "encoder-1.safetensors"))
@@ -44,6 +46,7 @@ func TestWordEmbeddingsAreStoredOnce(t *testing.T) {
 }
 
 func TestManySmallItemsShareAnEncoder(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ items, each, encoders int }{{5, 30, 5}, {6, 30, 1}, {6, 450, 6}} {
 		var data Data
 		for item := range c.items {
@@ -57,6 +60,7 @@ func TestManySmallItemsShareAnEncoder(t *testing.T) {
 }
 
 func TestPretrainingNeedsNoScores(t *testing.T) {
+	t.Parallel()
 	r := mustTrain(t, Data{}, Config{Pretrain: stages(20, pretrain.MLM{})})
 	dir := t.TempDir()
 	if len(r.Stages) != 1 || !(r.Stages[0].After < r.Stages[0].Before) {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestGuardsWorkFromAFewAnswers(t *testing.T) {
+	t.Parallel()
 	var train []Scored
 	for _, item := range []string{"a", "b"} {
 		for _, a := range generate(item, 12, 1) {
@@ -40,6 +41,7 @@ func TestGuardsWorkFromAFewAnswers(t *testing.T) {
 }
 
 func TestJunkThatEarnsNothingNeedsNoPersonUnlessItIsUnread(t *testing.T) {
+	t.Parallel()
 	scorer := open(t, save(t, trained(t)), score.WithReviewBelow(0))
 	english := Answer{Item: "glass", Text: "I do not know"}
 	german := Answer{Item: "glass", Text: "Ich weiß es leider nicht"}
@@ -50,6 +52,7 @@ func TestJunkThatEarnsNothingNeedsNoPersonUnlessItIsUnread(t *testing.T) {
 }
 
 func TestAGuardThatIsOffIsNamed(t *testing.T) {
+	t.Parallel()
 	train := generate("", 30, 1)
 	for i := range train {
 		train[i].Text = fmt.Sprint("Wärme geht vom Wasser zum Löffel ", i)
@@ -61,6 +64,7 @@ func TestAGuardThatIsOffIsNamed(t *testing.T) {
 }
 
 func TestContrastsTeachNegation(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: generate("", 400, 1)}
 	earned := map[bool]float64{}
 	for _, contrasts := range []bool{false, true} {
@@ -78,6 +82,7 @@ func TestContrastsTeachNegation(t *testing.T) {
 }
 
 func TestTheReviewThresholdCanBeChanged(t *testing.T) {
+	t.Parallel()
 	dir := save(t, trained(t))
 	asked := answersOf(generate("glass", 30, 9))
 	usual := mustScore(t, open(t, dir), asked...)

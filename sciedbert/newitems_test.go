@@ -68,6 +68,7 @@ func referenced(first, items, each int) (scored []Scored) {
 }
 
 func TestEntailmentHeadStartsAsTransformersComputesIt(t *testing.T) {
+	t.Parallel()
 	train := referenced(0, 2, 12)
 	train[0].Score, train[12].Score = "contradictory", "contradictory"
 	for _, modelType := range nn.ModelTypes() {
@@ -99,6 +100,7 @@ func TestEntailmentHeadStartsAsTransformersComputesIt(t *testing.T) {
 }
 
 func TestEntailmentIsMatchedToLevels(t *testing.T) {
+	t.Parallel()
 	e := entailment{entails: 1, contradicts: 0, others: []int{0, 2}}
 	scores := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "4"}, Values: []float64{0, 1, 4}}}
 	labels := &answers.Item{Scale: method.Scale{Levels: []string{"no", "yes"}}, Best: "yes"}
@@ -120,6 +122,7 @@ func TestEntailmentIsMatchedToLevels(t *testing.T) {
 }
 
 func TestEntailmentHeadNeedsReferences(t *testing.T) {
+	t.Parallel()
 	base, _ := withEntailment(t, "bert")
 	o, err := Check(t.Context(), Data{Train: generate("", 30, 1)}, Config{Base: base})
 	must(t, err)
@@ -130,6 +133,7 @@ func TestEntailmentHeadNeedsReferences(t *testing.T) {
 }
 
 func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: referenced(0, 30, 40), Test: referenced(100, 12, 30)}
 	r := mustTrain(t, data, Config{Finetune: Finetune{Epochs: 30, Patience: 30, Batch: 32}})
 	confidence := 0.0
@@ -174,6 +178,7 @@ func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
 // Each question has a usual label of its own, which can be learned from its reference but
 // tells nothing of a new question's.
 func TestConfidenceOnNewQuestionsComesFromHeldOutOnes(t *testing.T) {
+	t.Parallel()
 	train := referenced(0, 60, 24)
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range train {
@@ -209,6 +214,7 @@ func TestConfidenceOnNewQuestionsComesFromHeldOutOnes(t *testing.T) {
 }
 
 func TestNewItemsCanBeTurnedOff(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: referenced(0, 8, 10), Test: referenced(100, 1, 5)}
 	_, err := Check(t.Context(), data, Config{Base: tinyBase, Finetune: Finetune{NewItems: new(false)}})
 	wantError(t, err, "no test answer is to an item that has training answers")

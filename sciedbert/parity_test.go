@@ -23,10 +23,12 @@ import (
 )
 
 func TestNativeTinyMatchesTransformers(t *testing.T) {
+	t.Parallel()
 	compareNative(t, load(t, tinyBase), readArrays(t, "testdata/tiny.safetensors"))
 }
 
 func TestRealWeightsMatchTransformersNatively(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{miniLM, "google-bert/bert-base-uncased"} {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			dir := realCheckpoint(t, name)
@@ -45,6 +47,7 @@ func compareNative(t *testing.T, b *checkpoint, want nn.Arrays) {
 }
 
 func TestExportHasTransformersNames(t *testing.T) {
+	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "out")
 	must(t, load(t, tinyBase).save(dir))
 	want := readArrays(t, filepath.Join(tinyBase, safetensorsFile))

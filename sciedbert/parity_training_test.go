@@ -27,6 +27,7 @@ func TestTinyMatchesTransformers(t *testing.T) {
 }
 
 func TestRealWeightsMatchTransformers(t *testing.T) {
+	t.Parallel()
 	for name, presets := range map[string][]string{
 		miniLM:                             {"paper", "default"},
 		"google-bert/bert-base-uncased":    {"paper"},
@@ -46,6 +47,7 @@ func TestRealWeightsMatchTransformers(t *testing.T) {
 }
 
 func TestRealExportLoadsInTransformers(t *testing.T) {
+	t.Parallel()
 	config := Config{
 		Base:     realCheckpoint(t, miniLM),
 		Finetune: Finetune{Steps: 1},
@@ -59,6 +61,7 @@ func TestRealExportLoadsInTransformers(t *testing.T) {
 }
 
 func TestRealSciBERTLayout(t *testing.T) {
+	t.Parallel()
 	source := "../../shared/data/vocab/scibert_scivocab_uncased"
 	dir := t.TempDir()
 	if _, err := os.Stat(source); err != nil {
@@ -131,6 +134,7 @@ func TestTinyArchitecturesMatchTransformers(t *testing.T) {
 }
 
 func TestEveryArchitectureLearnsAndShips(t *testing.T) {
+	t.Parallel()
 	forEachArchitecture(t, func(t *testing.T, dir string) {
 		answers := generate("spoon", 300, 1)
 		for i := range answers {
@@ -151,6 +155,7 @@ func TestEveryArchitectureLearnsAndShips(t *testing.T) {
 
 // Each export is made after some training, so that whatever an architecture lacks has moved from zero.
 func TestRealTransformersLoadsEveryArchitecturesExport(t *testing.T) {
+	t.Parallel()
 	interpreter(t)
 	forEachArchitecture(t, func(t *testing.T, base string) {
 		config := Config{Base: base, Pretrain: stages(10, pretrain.MLM{}), Finetune: Finetune{Steps: 1}}
@@ -162,6 +167,7 @@ func TestRealTransformersLoadsEveryArchitecturesExport(t *testing.T) {
 }
 
 func TestRealEncodersMatchTransformers(t *testing.T) {
+	t.Parallel()
 	for _, name := range otherEncoders {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			dir := realCheckpoint(t, name)

@@ -38,6 +38,7 @@ func (halves) Prepare(_ context.Context, _ pretrain.Schema, b pretrain.Batch) (t
 }
 
 func TestEveryObjectiveLowersItsHeldOutLoss(t *testing.T) {
+	t.Parallel()
 	for name, objective := range map[string]pretrain.Objective{
 		"mlm": pretrain.MLM{},
 		"rtd": pretrain.RTD{},
@@ -57,6 +58,7 @@ func TestEveryObjectiveLowersItsHeldOutLoss(t *testing.T) {
 }
 
 func TestStagesBuildOnEachOtherAndOnASavedOne(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: generate("", 30, 1)}
 	config := Config{Base: headless(t), Finetune: Finetune{Steps: 1}}
 	config.Pretrain = append(stages(60, pretrain.MLM{}), stages(1, pretrain.MLM{})...)
@@ -74,6 +76,7 @@ func TestStagesBuildOnEachOtherAndOnASavedOne(t *testing.T) {
 }
 
 func TestAFreshHeadWarmsUpOnAFrozenEncoder(t *testing.T) {
+	t.Parallel()
 	var log bytes.Buffer
 	config := Config{Base: headless(t), Pretrain: stages(20, pretrain.MLM{})}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -124,6 +127,7 @@ func unpack(t *testing.T, stage Stage, test testText, window int) (all unpacked)
 }
 
 func TestAStreamIsTokenizedOnce(t *testing.T) {
+	t.Parallel()
 	tokenizer := load(t, tinyBase).tokenizer
 	texts := corpusOf(30)
 	reads := 0
@@ -159,6 +163,7 @@ func TestAStreamIsTokenizedOnce(t *testing.T) {
 }
 
 func TestLongDocumentsAreCutIntoWindows(t *testing.T) {
+	t.Parallel()
 	tokenizer := load(t, tinyBase).tokenizer
 	document := strings.Join(corpusOf(30), "\n")
 	c := unpack(t, Stage{Corpus: []string{"", document}}, newTestText(tokenizer, nil), 50)
@@ -173,6 +178,7 @@ func TestLongDocumentsAreCutIntoWindows(t *testing.T) {
 }
 
 func TestTestAnswersAreKeptOutOfTheCorpus(t *testing.T) {
+	t.Parallel()
 	const long = "heat moves from the hot soup into the metal spoon and it gets hot"
 	tokenizer := load(t, tinyBase).tokenizer
 	test := newTestText(tokenizer, []Scored{{Answer: Answer{Text: long}}, {Answer: Answer{Text: "cold air"}}, {}})
@@ -195,6 +201,7 @@ func TestTestAnswersAreKeptOutOfTheCorpus(t *testing.T) {
 }
 
 func TestHeldOutAnswersAreKeptOutToo(t *testing.T) {
+	t.Parallel()
 	answers := generate("", 50, 1)
 	stage := stages(1, pretrain.MLM{})
 	stage[0].Corpus = nil

@@ -13,6 +13,7 @@ import (
 )
 
 func TestUpdatingKeepsTheOtherItemsExactly(t *testing.T) {
+	t.Parallel()
 	asked := answersOf(slices.Concat(generate("spoon", 9, 5), generate("glass", 9, 6)))
 	asked = append(asked, Answer{Item: "spoon", Text: "fox fox heat metal conducts glass air"})
 	asked = append(asked, Answer{Item: "spoon", Text: "Wärme"})
@@ -58,6 +59,7 @@ func TestUpdatingKeepsTheOtherItemsExactly(t *testing.T) {
 }
 
 func TestFrozenUpdatesShareTheEncoder(t *testing.T) {
+	t.Parallel()
 	config := Config{Finetune: Finetune{Encoder: EncoderFrozen}}
 	config.From = save(t, mustTrain(t, Data{Train: generate("a", 40, 1)}, config))
 	r, err := Train(t.Context(), Data{Train: generate("b", 40, 2)}, config, cpu)
@@ -75,6 +77,7 @@ func TestFrozenUpdatesShareTheEncoder(t *testing.T) {
 }
 
 func TestAnAddedItemStartsFromTheHeadForNewQuestions(t *testing.T) {
+	t.Parallel()
 	base, _ := withEntailment(t, "roberta")
 	from := save(t, mustTrain(t, Data{Train: referenced(0, 4, 10)}, Config{Base: base, Finetune: Finetune{Steps: 2}}))
 	config := Config{From: from, Finetune: Finetune{Steps: 1, LearningRate: 1e-12, Blend: new(false)}}

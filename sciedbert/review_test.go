@@ -28,6 +28,7 @@ func noisy(item string, n int, share float64) []Scored {
 }
 
 func TestAnUnflaggedAnswerIsLikelierRightThanWrong(t *testing.T) {
+	t.Parallel()
 	config := frozenConfig
 	config.Split.Untested = true
 	dir := save(t, mustTrain(t, Data{Train: noisy("", 200, 0.7)}, config))
@@ -55,6 +56,7 @@ func TestAnUnflaggedAnswerIsLikelierRightThanWrong(t *testing.T) {
 }
 
 func TestAQuestionThatMissesTheBarsIsHeld(t *testing.T) {
+	t.Parallel()
 	result := mustTrain(t, Data{Train: append(noisy("good", 300, 0), noisy("bad", 300, 0.6)...)}, frozenConfig)
 	for _, p := range result.HeldOut.Cases {
 		if strings.Contains(p.Model().Note, "score this question alone") != (p.Target == "bad") {
@@ -74,6 +76,7 @@ func TestAQuestionThatMissesTheBarsIsHeld(t *testing.T) {
 }
 
 func TestNoScoreIsOneThatTheModelFindsUnlikely(t *testing.T) {
+	t.Parallel()
 	train := generate("", 10, 1)
 	for i := range train {
 		train[i].Score = "5"
@@ -91,6 +94,7 @@ func TestNoScoreIsOneThatTheModelFindsUnlikely(t *testing.T) {
 }
 
 func TestAnAnswerThatWasAlwaysMarkedOneWayGetsThatMark(t *testing.T) {
+	t.Parallel()
 	marked := func(text, score string) Scored { return Scored{Answer: Answer{Text: text}, Score: score} }
 	train := append(generate("", 90, 1),
 		marked("Heat moves and metal conducts, or not.", "0"), marked("Bb", "2"), marked("bb", "0"),
@@ -110,6 +114,7 @@ func TestAnAnswerThatWasAlwaysMarkedOneWayGetsThatMark(t *testing.T) {
 }
 
 func TestResubmissionsAreHeldOutTogether(t *testing.T) {
+	t.Parallel()
 	train := generate("", 100, 1)
 	for i := range train {
 		train[i].Student = strconv.Itoa(i / 2)
@@ -124,6 +129,7 @@ func TestResubmissionsAreHeldOutTogether(t *testing.T) {
 }
 
 func TestABaseThatCannotReadTheAnswersIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{"空气中的水蒸气遇冷凝结成水。", "Водяной пар конденсируется на стакане."} {
 		train := append(generate("english", 200, 1), generate("other", 20, 1)...)
 		for i := range 20 {
@@ -135,6 +141,7 @@ func TestABaseThatCannotReadTheAnswersIsRefused(t *testing.T) {
 }
 
 func TestAnswersWithOneWordingShareTheirLuck(t *testing.T) {
+	t.Parallel()
 	test := generate("", 10, 2)
 	data := Data{Train: generate("", 60, 1), Test: slices.Concat(test, test)}
 	data.Test[0].Text = strings.ToUpper(test[0].Text) + "!"

@@ -25,6 +25,7 @@ func rubric(item string, n int, seed uint64) (scored []Scored) {
 }
 
 func TestRubric(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: slices.Concat(rubric("a", 200, 1), rubric("b", 200, 2))}
 	r := mustTrain(t, data, Config{Finetune: Finetune{Epochs: 15, Patience: 15}})
 	qwk := r.Mean("network", "qwk")

@@ -69,6 +69,7 @@ func figureOf(t *testing.T, r *Result, item, metric string) float64 {
 func TestTheSavedModelIsTheOneThatWasTested(t *testing.T) { sameAsTested(t, trained(t)) }
 
 func TestOddAnswersGetTheirOwnNotes(t *testing.T) {
+	t.Parallel()
 	const good = "the soup is hot and heat moves and metal conducts"
 	cases := []struct {
 		Answer
@@ -119,6 +120,7 @@ func TestOddAnswersGetTheirOwnNotes(t *testing.T) {
 }
 
 func TestAModelHoldsNothingOfTheStudents(t *testing.T) {
+	t.Parallel()
 	dir := save(t, trained(t))
 	entries, err := os.ReadDir(dir)
 	must(t, err)
@@ -135,6 +137,7 @@ func TestAModelHoldsNothingOfTheStudents(t *testing.T) {
 
 // The model in testdata/format-1 and its scores are a promise: never write them again.
 func TestFormat1StillOpens(t *testing.T) {
+	t.Parallel()
 	answers := answersOf(slices.Concat(generate("spoon", 3, 7), generate("glass", 3, 8)))
 	golden := filepath.Join(format1, "scores.json")
 	var want []score.Score
@@ -159,6 +162,7 @@ func TestFormat1StillOpens(t *testing.T) {
 }
 
 func TestDamagedModelsAreRefused(t *testing.T) {
+	t.Parallel()
 	for _, c := range [][4]string{
 		{"manifest.json", `"format": 1`, `"format": 9`, "format 9"},
 		{"manifest.json", `"sciedbert"`, `"dpa"`, "a dpa model"},

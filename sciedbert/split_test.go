@@ -44,6 +44,7 @@ func idsOf(answers []Scored) (ids []string) {
 }
 
 func TestAnAnswerKeepsItsPlace(t *testing.T) {
+	t.Parallel()
 	answers := distinct("", 2000, rand.New(rand.NewPCG(1, 2)))
 	f := splitOf(t, answers[:1900], Config{})
 	n := len(f.test)
@@ -67,6 +68,7 @@ func TestAnAnswerKeepsItsPlace(t *testing.T) {
 }
 
 func TestWhatBelongsTogetherIsHeldOutTogether(t *testing.T) {
+	t.Parallel()
 	var answers []Scored
 	rng := rand.New(rand.NewPCG(1, 2))
 	for item := range 40 {
@@ -98,6 +100,7 @@ func TestWhatBelongsTogetherIsHeldOutTogether(t *testing.T) {
 }
 
 func TestLongContextLeavesRoomForTheAnswer(t *testing.T) {
+	t.Parallel()
 	m := answers.Model{MaxLength: 16, QuestionLength: 3, Tokenizer: load(t, tinyBase).tokenizer}
 	it := &answers.Item{Context: true, Question: "why does the spoon get hot?", Reference: "heat moves"}
 	for want, a := range map[string]Answer{

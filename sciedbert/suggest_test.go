@@ -9,6 +9,7 @@ import (
 )
 
 func TestSuggestionsHaveEachKindOfAnswerInProportion(t *testing.T) {
+	t.Parallel()
 	var pool []Answer
 	for i := range 63 {
 		kind := "the soup is hot and the soup is hot"
@@ -29,6 +30,7 @@ func TestSuggestionsHaveEachKindOfAnswerInProportion(t *testing.T) {
 }
 
 func TestAModelSuggestsWhatItIsUnsureOf(t *testing.T) {
+	t.Parallel()
 	scorer := open(t, save(t, trained(t)))
 	learned := answersOf(generate("glass", 300, 2))
 	pool := slices.Concat(learned, answersOf(generate("glass", 200, 11)))

@@ -22,6 +22,7 @@ import (
 )
 
 func TestLearnsTheRubric(t *testing.T) {
+	t.Parallel()
 	r := trained(t)
 	for _, method := range []string{"model", "network", "tfidf"} {
 		if qwk := r.Mean(method, "qwk"); !(qwk > 0.9) {
@@ -44,6 +45,7 @@ func TestLearnsTheRubric(t *testing.T) {
 }
 
 func TestSharedEncoderKeepsEachScale(t *testing.T) {
+	t.Parallel()
 	var data Data
 	want := []Item{
 		{Name: "halves", Levels: []string{"-0.5", "0", "0.5"}, Ordered: true},
@@ -69,6 +71,7 @@ func TestSharedEncoderKeepsEachScale(t *testing.T) {
 }
 
 func TestItemsWithTheSameLabelsShareAHead(t *testing.T) {
+	t.Parallel()
 	answers := relabel(generate("a", 30, 1), "no", "half", "yes")
 	answers = append(answers, relabel(generate("b", 30, 2), "no", "no", "yes")...)
 	for i := range answers {
@@ -83,6 +86,7 @@ func TestItemsWithTheSameLabelsShareAHead(t *testing.T) {
 }
 
 func TestTheReferenceIsRead(t *testing.T) {
+	t.Parallel()
 	// One item whose score depends on the reference alone.
 	answers := generate("", 240, 1)
 	for i := range answers {
@@ -100,6 +104,7 @@ func TestTheReferenceIsRead(t *testing.T) {
 }
 
 func TestPaperPreset(t *testing.T) {
+	t.Parallel()
 	r := mustTrain(t, Data{Train: generate("", 240, 1)}, Config{
 		Preset:   "paper",
 		Finetune: Finetune{Epochs: 15, LearningRate: 2e-3},
@@ -120,6 +125,7 @@ func TestPaperPreset(t *testing.T) {
 }
 
 func TestOrderedLabelsHaveAQWK(t *testing.T) {
+	t.Parallel()
 	order := []string{"poor", "fair", "good"}
 	data := Data{Train: relabel(generate("", 150, 1), order...)}
 	r := mustTrain(t, data, Config{Finetune: Finetune{Order: order, Steps: 5}})
@@ -129,6 +135,7 @@ func TestOrderedLabelsHaveAQWK(t *testing.T) {
 }
 
 func TestThinItemsWarnAndDoNotSinkTheRun(t *testing.T) {
+	t.Parallel()
 	data := Data{
 		Train: slices.Concat(
 			generate("full", 60, 1),
@@ -179,6 +186,7 @@ func TestThinItemsWarnAndDoNotSinkTheRun(t *testing.T) {
 }
 
 func TestCrossValidationTestsEachAnswerOnce(t *testing.T) {
+	t.Parallel()
 	answers := generate("", 60, 1)
 	r := mustTrain(t, Data{Train: answers}, Config{
 		Split:    Split{Folds: 3},
@@ -197,6 +205,7 @@ func TestCrossValidationTestsEachAnswerOnce(t *testing.T) {
 }
 
 func TestTestScoresChangeNothingThatIsLearned(t *testing.T) {
+	t.Parallel()
 	config := Config{Finetune: Finetune{Steps: 10}}
 	first := mustTrain(t, Data{generate("", 90, 1), generate("", 30, 2)}, config)
 	second := mustTrain(t, Data{generate("", 90, 1), relabel(generate("", 30, 3), "2", "7", "0")}, config)
@@ -240,6 +249,7 @@ func sameFiles(t *testing.T, a, b string) {
 }
 
 func TestResumingGivesTheSameBytes(t *testing.T) {
+	t.Parallel()
 	data := Data{Train: append(generate("a", 240, 1), generate("b", 60, 2)...)}
 	config := Config{
 		Base:     headless(t),
@@ -311,6 +321,7 @@ func (o causal) Plan(ctx context.Context, s pretrain.Schema) (pretrain.Plan, err
 }
 
 func TestBadInputIsRefusedBeforeTraining(t *testing.T) {
+	t.Parallel()
 	for want, change := range map[string]func(*Data, *Config){
 		"no scored answers":        func(d *Data, _ *Config) { d.Train = nil },
 		"too few to hold some out": func(d *Data, _ *Config) { d.Train = d.Train[:2] },

@@ -7,7 +7,7 @@ trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
 module=github.com/edscore-go/edscore url=file://$work/edscore.git
 models=${HF_HOME:-$HOME/.cache/huggingface}
 unset CGO_ENABLED CGO_CXXFLAGS CGO_LDFLAGS EDSCORE_LIBTORCH
-export CXX=${EDSCORE_CXX:-${CXX:-g++}} OMP_NUM_THREADS=1 # more threads crawl on a busy machine
+export CXX=${EDSCORE_CXX:-${CXX:-g++}}
 
 git init --quiet --bare --initial-branch main "$work/edscore.git"
 snapshot() {
@@ -32,43 +32,37 @@ bare() {
 }
 
 git clone --quiet "$url" clone
-make -C clone package install PREFIX="$work/prefix"
-mkdir "any where"
-tar -xzf clone/dist/edscore-*.tar.gz -C "any where" --strip-components 1
+make -C clone install PREFIX="$work/prefix"
 make -C clone dist PLATFORMS='linux/amd64 darwin/arm64 windows/amd64'
 tar -xzf clone/dist/edscore-linux-amd64.tar.gz
+make -C "$source" package
+mkdir "any where"
+tar -xzf "$(ls -t "$source"/dist/edscore-*-linux-amd64.tar.gz | head -n 1)" -C "any where" --strip-components 1
 rm -rf clone
 
-echo '== the package'
-bare "$work/any where" demo --out out/demo
+echo '== make dist'
+pure() { env -i HF_HOME="$models" edscore-linux-amd64/edscore "$@"; }
+pure demo --out out/demo
 advises_use() { grep -q '<strong>Use the model to ' "$1/report.html"; }
 advises_use out/demo/logs
 [ ! -e out/demo/answers/model ] || advises_use out/demo/answers
-grep -qr 'Redistribution and use' "any where"/share/edscore/licenses/libtorch*
-
-echo '== make install'
-bare "$work/prefix" version
-bare "$work/prefix" demo --out out/demo 2>resumed.txt
-grep -q 'already done' resumed.txt
-bare "$work/prefix" predict --model out/demo/logs/model --log out/demo/data/logs/log.csv >predictions.csv
+pure predict --model out/demo/logs/model --log out/demo/data/logs/log.csv >predictions.csv
 test "$(wc -l <predictions.csv)" -eq 601
 if [ ! -e out/demo/answers/model ]; then # the demo could not fetch its base
-  "$work/prefix/bin/edscore" run out/demo/data/answers/experiment.yaml --out out/demo/answers \
-    --set "base=$source/sciedbert/testdata/tiny"
+  pure run out/demo/data/answers/experiment.yaml --out out/demo/answers --set "base=$source/sciedbert/testdata/tiny"
 fi
-
-echo '== the command without cgo'
-pure() { env -i HF_HOME="$models" edscore-linux-amd64/edscore "$@"; }
-pure predict --model out/demo/logs/model --log out/demo/data/logs/log.csv | cmp - predictions.csv
 pure score --model out/demo/answers/model out/demo/data/answers/unscored.csv >scores.csv
-bare "$work/prefix" score --model out/demo/answers/model out/demo/data/answers/unscored.csv | cmp - scores.csv
-pure inspect out/demo/data/logs/experiment.yaml >/dev/null
-pure inspect out/demo/data/answers/experiment.yaml --set "base=$source/sciedbert/testdata/tiny" >/dev/null
-if pure run out/demo/data/logs/experiment.yaml --out never 2>refused.txt; then
-  echo 'it trained without libtorch' >&2
-  exit 1
-fi
-grep -m1 edscore-env refused.txt
+
+echo '== make install'
+prefix/bin/edscore run out/demo/data/logs/experiment.yaml --out out/demo/logs 2>resumed.txt
+grep -q 'already done' resumed.txt
+
+echo '== the package with libtorch'
+bare "$work/any where" doctor | grep '^libtorch'
+bare "$work/any where" predict --model out/demo/logs/model --log out/demo/data/logs/log.csv | cmp - predictions.csv
+grep -qr 'Redistribution and use' "any where"/share/edscore/licenses/libtorch*
+
+echo '== serving'
 pure monitor --model out/demo/answers/model out/demo/data/answers/unscored.csv --json | grep '"baseline": "test"'
 mkfifo served
 env -i edscore-linux-amd64/edscore serve --model out/demo/answers/model --addr 127.0.0.1:0 >served &
@@ -103,7 +97,12 @@ CGO_ENABLED=0 go build -o ../service ./service
 echo '== a module of your own that trains'
 mkdir train
 cp "$source/examples/objective/main.go" train
-go get "$module/dpa@main" "$module/cmd/edscore-env@main"
+go get "$module/dpa@main"
+CGO_ENABLED=0 go run ./train
+
+echo '== the same module with libtorch'
+printf 'package main\n\nimport _ "%s/libtorch"\n' "$module" >train/gpu.go
+go get "$module/libtorch@main" "$module/cmd/edscore-env@main"
 if go build -o /dev/null ./train 2>unset.txt; then
   echo 'it built without the settings' >&2
   exit 1

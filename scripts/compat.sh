@@ -1,9 +1,8 @@
 #!/usr/bin/env bash
 # Runs the last release's examples and tutorials against today's code, and trains with every release's plugins.
-# Run it from make, which sets the environment. The Python plugin is tried only if EDSCORE_PYTHON is set.
+# The Python plugin is tried only if EDSCORE_PYTHON is set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-export OMP_NUM_THREADS=1
 first=06441ea
 last=fd98909
 
@@ -21,8 +20,10 @@ released=$cache/release-$last
 # The release's examples take the place of today's. examples/exports only makes up data, with internal packages.
 examples=$(cd "$released" && find . -name example_test.go -o -path './examples/*.go' -not -path './examples/exports/*')
 replacements=$(for file in $examples; do printf '"%s": "%s",' "$file" "$released/$file"; done)
+mkdir -p build
 echo "{\"Replace\": {${replacements%,}}}" > build/released.json
-go test -overlay build/released.json ./examples/...
+go test -overlay build/released.json $(go list ./examples/... | grep -v /sqlite)
+CGO_ENABLED=1 go test -overlay build/released.json ./examples/sqlite # its driver is in C
 go test -overlay build/released.json -run '^Example' $(dirname $(grep example_test.go <<< "$examples"))
 
 EDSCORE_RELEASE=$released go test -count=1 -run '^TestReleased' ./cmd/edscore

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes dist/edscore-OS-ARCH.tar.gz for each platform that is named: the command without libtorch, and its licences.
+# Writes dist/edscore-OS-ARCH.tar.gz for each platform that is named: the command in pure Go, and its licences.
 set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.."

@@ -15,7 +15,7 @@ cat >"$work/link" <<'LINK'
 exec $EDSCORE_CXX "${@/#-Wl,-rpath,/-Wl,-rpath-link,}" -Wl,--disable-new-dtags '-Wl,-rpath,$ORIGIN/../lib/edscore'
 LINK
 chmod +x "$work/link"
-go build -ldflags "-s -extld '$work/link'" -o "$work/tree/bin/edscore" ./cmd/edscore
+CGO_ENABLED=1 go build -tags libtorch -ldflags "-s -extld '$work/link'" -o "$work/tree/bin/edscore" ./cmd/edscore
 
 # Whatever it links but glibc, and the kernels that MKL loads for the processor that it finds.
 torch=$EDSCORE_LIBTORCH

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
+	"github.com/edscore-go/edscore/internal/data/folder"
 )
 
 var (
@@ -75,7 +75,7 @@ func writeShim(lib libtorch, compiler, cache string) (string, error) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return "", err
 		}
-		if err := renameio.WriteFile(path, []byte(content), 0o755); err != nil {
+		if err := folder.WriteAtomically(path, []byte(content), 0o755); err != nil {
 			return "", err
 		}
 	}

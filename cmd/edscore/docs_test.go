@@ -56,6 +56,7 @@ func anchors(t *testing.T, page string) []string {
 }
 
 func TestDocsLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
 	link := regexp.MustCompile(`(?:\]\(|<img src=")([^)":#]*)(?:#([^)]*))?[)"]`)
 	for _, page := range pages(t) {
 		for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
@@ -74,6 +75,7 @@ func TestDocsLinksLeadSomewhere(t *testing.T) {
 }
 
 func TestDocsAreAllListedInTheReadme(t *testing.T) {
+	t.Parallel()
 	readme := readFile(t, root, "README.md")
 	for _, page := range pages(t) {
 		name := filepath.Base(page)
@@ -84,6 +86,7 @@ func TestDocsAreAllListedInTheReadme(t *testing.T) {
 }
 
 func TestDocsNameOnlyRealSourceFiles(t *testing.T) {
+	t.Parallel()
 	const folders = "cmd|dpa|examples|experiment|internal|pretrain|sciedbert|scripts"
 	path := regexp.MustCompile("`((?:" + folders + ")/[a-z][\\w/.-]*)`")
 	for _, page := range pages(t) {
@@ -97,6 +100,7 @@ func TestDocsNameOnlyRealSourceFiles(t *testing.T) {
 
 // Go in the docs is quoted from code that is compiled and run. A whole program is built by the tests of plugins.
 func TestDocsQuoteRealGo(t *testing.T) {
+	t.Parallel()
 	var sources []string
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(name, ".go") {

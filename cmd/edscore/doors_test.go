@@ -89,6 +89,7 @@ func awkwardAnswer(rng *rand.Rand) score.Answer {
 }
 
 func TestAnAnswerGetsOneScoreByEveryDoor(t *testing.T) {
+	t.Parallel()
 	for _, markup := range []string{"html", "none"} {
 		dir, file := answersExperiment(t)
 		call(t, 0, "run", file, "--out", filepath.Join(dir, "out"),
@@ -272,6 +273,7 @@ func TestAHistoryGetsOneEstimateByEveryDoor(t *testing.T) {
 }
 
 func TestKeptOutcomesAreReadAsTheyWere(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	rng := rand.New(rand.NewPCG(7, 8))
 	log, scores := "pupil,exercise,correct,mode\n", "student,first,second\n"
@@ -305,6 +307,7 @@ func TestKeptOutcomesAreReadAsTheyWere(t *testing.T) {
 }
 
 func TestKeptQuestionsAreReadAsTheyWere(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	base, err := filepath.Abs("../../sciedbert/testdata/tiny")
 	if err != nil {

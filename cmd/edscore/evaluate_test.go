@@ -32,6 +32,7 @@ func evaluated(t *testing.T, want map[string]any, file string, args ...string) {
 }
 
 func TestEvaluateMatchesRSMTool(t *testing.T) {
+	t.Parallel()
 	const dir = "../../../shared/data/rsmtool"
 	if missing(dir) {
 		t.Skip("rsmtool's test data is not in ../shared")
@@ -52,6 +53,7 @@ func TestEvaluateMatchesRSMTool(t *testing.T) {
 }
 
 func TestEvaluateNumbers(t *testing.T) {
+	t.Parallel()
 	file := writeFile(t, "h;m\n1;1\n2;4\n4;2\n4;4\n3;\n", t.TempDir(), "s.csv")
 	want := map[string]any{"n": 4.0, "qwk": 11.0 / 27, "exact": 0.5, "smd": 0.0, "degradation": nil, "prmse": nil}
 	evaluated(t, want, file, "--system", "m", "--human", "h")
@@ -61,6 +63,7 @@ func TestEvaluateNumbers(t *testing.T) {
 }
 
 func TestEvaluateLabels(t *testing.T) {
+	t.Parallel()
 	file := writeFile(t, "h,m,g\nyes,yes,a\nno,yes,a\nno,no,b\nyes,yes,b\n", t.TempDir(), "s.csv")
 	want := map[string]any{
 		"accuracy":          0.75,
@@ -76,6 +79,7 @@ func TestEvaluateLabels(t *testing.T) {
 }
 
 func TestEvaluateRefusesBadInput(t *testing.T) {
+	t.Parallel()
 	file := writeFile(t, "h,m\n1,1\n2,two\n", t.TempDir(), "s.csv")
 	_, errs := call(t, 1, "evaluate", file, "--system", "m", "--human", "h")
 	contains(t, errs, `s.csv:3: m "two" is not a number`)
@@ -87,6 +91,7 @@ func TestEvaluateRefusesBadInput(t *testing.T) {
 }
 
 func TestEvaluateFitsATerminal(t *testing.T) {
+	t.Parallel()
 	table := "question,school,h,h2,m\n"
 	for i := range 200 {
 		table += fmt.Sprintf("why the spoon gets hot %d,school %d,%d,%[3]d,%d\n", i%2, i%3, 100+i%19, 100+i%7)
@@ -101,6 +106,7 @@ func TestEvaluateFitsATerminal(t *testing.T) {
 }
 
 func TestEvaluateWritesTheReportOfARun(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	rows := "h,good,bad\n"
 	for i := range 90 {

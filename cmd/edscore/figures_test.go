@@ -30,6 +30,7 @@ func figuresOf(t *testing.T, file string, args ...string) (map[string]float64, s
 }
 
 func TestTotalsAreNoAnswers(t *testing.T) {
+	t.Parallel()
 	clean := readFile(t, figures, "random.csv")
 	header, body, _ := strings.Cut(clean, "\n")
 	withoutIDs := ""
@@ -61,6 +62,7 @@ func TestTotalsAreNoAnswers(t *testing.T) {
 }
 
 func TestOneHalfPointLeavesTheStep(t *testing.T) {
+	t.Parallel()
 	file := filepath.Join(figures, "one-half-point.csv")
 	got, _ := figuresOf(t, file, "--system", "m", "--human", "h")
 	if got["exact"] != 0.9 || got["kappa"] != 0.866 || got["step"] != 1 {
@@ -74,6 +76,7 @@ func TestOneHalfPointLeavesTheStep(t *testing.T) {
 }
 
 func TestARatersCodeIsRefused(t *testing.T) {
+	t.Parallel()
 	args := []string{"evaluate", filepath.Join(figures, "rater-99.csv"), "--system", "m", "--human", "h"}
 	for _, more := range [][]string{nil, {"--scale", "1:4"}} {
 		_, errs := call(t, 1, append(args, more...)...)
@@ -86,6 +89,7 @@ func TestARatersCodeIsRefused(t *testing.T) {
 }
 
 func TestLabelsMatchInAnyCase(t *testing.T) {
+	t.Parallel()
 	got, _ := figuresOf(t, filepath.Join(figures, "label-case.csv"), "--system", "m", "--human", "h")
 	if got["accuracy"] != 0.833 {
 		t.Errorf("accuracy is %v", got["accuracy"])
@@ -95,6 +99,7 @@ func TestLabelsMatchInAnyCase(t *testing.T) {
 }
 
 func TestItemsAreNotPooledInSilence(t *testing.T) {
+	t.Parallel()
 	text := "item,sex,school,h,h2,m\n"
 	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range 300 {
@@ -154,6 +159,7 @@ func resultsOf(t *testing.T, out string) map[string]float64 {
 }
 
 func TestACodeAmongTrainingScoresIsRefused(t *testing.T) {
+	t.Parallel()
 	file, out := trainOn(t, readFile(t, figures, "train-99.csv"), "")
 	_, errs := call(t, 1, "run", file, "--out", out)
 	contains(t, errs, `a.csv:2: score "99"`, "data.missing", "data.scale")
@@ -185,6 +191,7 @@ func rubric() string {
 }
 
 func TestALastFitIsReportedAsUntested(t *testing.T) {
+	t.Parallel()
 	file, out := trainOn(t, rubric(), "split: {test: 0}\n")
 	stdout, _ := call(t, 0, "run", file, "--out", out)
 	contains(t, stdout, "untested")
@@ -198,6 +205,7 @@ func TestALastFitIsReportedAsUntested(t *testing.T) {
 }
 
 func TestRepeatsAverageSeedsOnTheSameSplits(t *testing.T) {
+	t.Parallel()
 	dir, logs := logsExperiment(t, "")
 	answers, _ := trainOn(t, rubric(), "")
 	for _, c := range []struct {
@@ -228,6 +236,7 @@ func TestRepeatsAverageSeedsOnTheSameSplits(t *testing.T) {
 }
 
 func TestArmsWithOtherTestsAreNoRivals(t *testing.T) {
+	t.Parallel()
 	dir, _ := logsExperiment(t, "")
 	easier := "student,taken_at,score\n"
 	for _, row := range records(t, readFile(t, dir, "scores.csv"))[1:] {
@@ -250,6 +259,7 @@ func TestArmsWithOtherTestsAreNoRivals(t *testing.T) {
 }
 
 func TestWhatAKindDoesNotUseIsNamed(t *testing.T) {
+	t.Parallel()
 	dir, logs := logsExperiment(t, "")
 	var log strings.Builder
 	for i, row := range records(t, readFile(t, dir, "log.csv")) {

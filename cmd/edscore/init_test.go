@@ -73,6 +73,7 @@ func fitsATerminal(t *testing.T, text string) {
 
 // The only changes are those that make training quick.
 func TestInitThenRunNeedsNoEdit(t *testing.T) {
+	t.Parallel()
 	for layout, files := range exports(t, t.TempDir()) {
 		t.Run(layout, func(t *testing.T) {
 			dir := t.TempDir()
@@ -101,6 +102,7 @@ func TestInitThenRunNeedsNoEdit(t *testing.T) {
 }
 
 func TestInitLosesNothing(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	file := writeFile(t, "mine", dir, "e.yaml")
 	_, stderr := call(t, 1, "init", cases+"answers.csv", "--out", file)

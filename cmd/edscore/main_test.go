@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/edscore-go/edscore/internal/simulate"
 )
 
 // TestMain lets the test binary stand in for the command, and for a plugin.
@@ -99,7 +101,11 @@ finetune: {steps: 4, every: 2, batch: 8, cutoffs: 1}
 func logsExperiment(t testing.TB, more string) (dir, file string) {
 	t.Helper()
 	dir = t.TempDir()
-	call(t, 0, "simulate", "--students", "60", "--exercises", "40", "--seed", "3", "--out", dir)
+	world := simulate.New(3, 40)
+	world.Latest = 60
+	if _, err := world.Write(t.Context(), dir, 60, 60); err != nil {
+		t.Fatal(err)
+	}
 	return dir, writeFile(t, tinyLogs+more, dir, "tiny.yaml")
 }
 
@@ -122,6 +128,7 @@ finetune: {steps: 4}
 }
 
 func TestUsage(t *testing.T) {
+	t.Parallel()
 	for _, args := range []string{
 		"",
 		"train",
@@ -144,8 +151,7 @@ func TestUsage(t *testing.T) {
 
 func TestDoctorAndObjectives(t *testing.T) {
 	stdout, _ := call(t, 0, "doctor")
-	contains(t, stdout, "libtorch  2.", "cpu       works")
-	contains(t, stdout, "works; a new run trains in", "threads", "plugins")
+	contains(t, stdout, "cpu       works; a new run trains in", "threads", "plugins")
 	stdout, _ = call(t, 0, "objectives", "--json")
 	contains(t, stdout, `"name": "dpa60"`, `"source": "built-in"`, `"name": "ratio"`)
 	t.Setenv("EDSCORE_PLUGIN_PATH", filepath.Join(t.TempDir(), "absent"))

@@ -34,6 +34,7 @@ func madeUpAnswers(first, n int, strays bool) string {
 }
 
 func TestMonitorComparesAnswersWithThoseOfTheTest(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	base, err := filepath.Abs(root + "/sciedbert/testdata/tiny")
 	succeed(t, err)
@@ -75,6 +76,7 @@ func TestMonitorComparesAnswersWithThoseOfTheTest(t *testing.T) {
 }
 
 func TestMonitorComparesStudentsWithThoseOfTheTest(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, "")
 	call(t, 0, "run", file, "--out", filepath.Join(dir, "out"))
 	model := filepath.Join(dir, "out", "model")
@@ -97,6 +99,7 @@ func TestMonitorComparesStudentsWithThoseOfTheTest(t *testing.T) {
 
 // init writes each column's name under its table, and a model keeps that.
 func TestHumanOutranksTheColumnOfScoresThatAModelKeeps(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	log := writeFile(t, "student,exercise,correct\na,q1,1\nb,q1,0\n", dir, "log.csv")
 	at := writeFile(t, "student,mock,final\na,1,500\nb,2,\n", dir, "at.csv")

@@ -23,6 +23,7 @@ func figureOf(t *testing.T, out, item, metric string) float64 {
 }
 
 func TestWhoIsAtRisk(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, "outcome: yes-no\nsplit: {test: {year: 2025}}\n")
 	students := "student,taken_at,at_risk,late,year,track,gender\n"
 	for i, row := range records(t, readFile(t, dir, "scores.csv"))[1:] {
@@ -85,6 +86,7 @@ func TestWhoIsAtRisk(t *testing.T) {
 }
 
 func TestALogWithNoScoresGivesABaseAndTheNextAnswer(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, "")
 	first := filepath.Join(dir, "first")
 	call(t, 0, "run", file, "--out", first, "--set", "data.scores=null")

@@ -51,6 +51,7 @@ func TestScoreAnswersAPipeRowByRow(t *testing.T) {
 }
 
 func TestScoreAddsColumns(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	const table = "id,item,text,Note,\"Class, year\"\na,spoon,heat moves,=1+1,007\nb,fork,x,,7b\n"
 	file := writeFile(t, table, dir, "new.csv")
@@ -93,6 +94,7 @@ func TestScoreAddsColumns(t *testing.T) {
 }
 
 func TestPredictAddsColumns(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	log := writeFile(t, "student,exercise,correct,class\na,q1,1,7a\nb,q1,0,8c\na,q2,0,7b\na,q3,1,\n", dir, "log.csv")
 	at := writeFile(t, "student,class\nb,x\nc,y\nb,z\n", dir, "at.csv")

@@ -34,6 +34,7 @@ func armsOfTables(t *testing.T, paper, data string, settings ...string) []int {
 }
 
 func TestTheDPAPapersTablesRun(t *testing.T) {
+	t.Parallel()
 	data, _ := logsExperiment(t, "")
 	arms := armsOfTables(t, "dpa", data,
 		"model.window=16",
@@ -55,6 +56,7 @@ func TestTheDPAPapersTablesRun(t *testing.T) {
 }
 
 func TestTheSciEdBERTPapersTablesRun(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	succeed(t, os.CopyFS(data, demo.Files))
 	succeed(t, os.Rename(filepath.Join(data, "answers.csv"), filepath.Join(data, "scored.csv")))

@@ -28,6 +28,7 @@ func stageList(t testing.TB, file, keys string) string {
 }
 
 func TestAMixOfOneGivesThatObjectivesLosses(t *testing.T) {
+	t.Parallel()
 	_, logs := logsExperiment(t, "")
 	_, answers := answersExperiment(t)
 	for _, file := range []string{logs, answers} {
@@ -40,6 +41,7 @@ func TestAMixOfOneGivesThatObjectivesLosses(t *testing.T) {
 }
 
 func TestSoftTargetsAndRankingsAreLearnedInAMix(t *testing.T) {
+	t.Parallel()
 	_, logs := logsExperiment(t, "")
 	_, answers := answersExperiment(t)
 	for file, want := range map[string][]string{
@@ -64,6 +66,7 @@ func TestSoftTargetsAndRankingsAreLearnedInAMix(t *testing.T) {
 }
 
 func TestATermThatTheEncoderCannotHonourIsNamed(t *testing.T) {
+	t.Parallel()
 	_, logs := logsExperiment(t, "")
 	_, answers := answersExperiment(t)
 	const mix = "mix: [ae, causal]"

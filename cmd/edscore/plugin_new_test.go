@@ -49,6 +49,7 @@ func wantArms(t *testing.T, out string, want ...string) {
 
 // The guide starts with plugin new, in Go. TensorBoard is not started, since it runs until it is stopped.
 func TestTheGuideToWritingAnObjectiveRuns(t *testing.T) {
+	t.Parallel()
 	blocks := shellBlocks(readFile(t, "../../docs/plugins.md"))
 	blocks = slices.DeleteFunc(blocks, func(block string) bool { return strings.Contains(block, "tensorboard") })
 	home := t.TempDir()
@@ -76,6 +77,7 @@ func TestTheGuideToWritingAnObjectiveRuns(t *testing.T) {
 }
 
 func TestANewPluginInPythonRuns(t *testing.T) {
+	t.Parallel()
 	python := examplePython(t)
 	dir := filepath.Join(t.TempDir(), "last answers")
 	stdout, _ := call(t, 0, "plugin", "new", dir, "--lang", "python")
@@ -92,6 +94,7 @@ func TestANewPluginInPythonRuns(t *testing.T) {
 }
 
 func TestPluginNewNeedsALanguageThatItHas(t *testing.T) {
+	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "new")
 	for _, flags := range [][]string{nil, {"--lang", "rust"}} {
 		_, stderr := call(t, 2, append([]string{"plugin", "new", dir}, flags...)...)

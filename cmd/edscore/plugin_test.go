@@ -63,6 +63,7 @@ func runWithPlugin(t *testing.T, status int, file, out, plugin string, settings 
 }
 
 func TestBuiltinsGiveTheSameLossesFromAPlugin(t *testing.T) {
+	t.Parallel()
 	var names []string
 	for _, f := range pretrain.Builtins() {
 		names = append(names, f.Name, "remote-"+f.Name)
@@ -85,6 +86,7 @@ func TestBuiltinsGiveTheSameLossesFromAPlugin(t *testing.T) {
 }
 
 func TestAPluginsFaultCostsNoWork(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, "")
 	const stage = "pretrain=[{mix: [dpa, %s], steps: 10, batch: 8}]"
 	call(t, 0, "run", file, "--out", filepath.Join(dir, "sound"), "--set", fmt.Sprintf(stage, "am"))
@@ -102,6 +104,7 @@ func TestAPluginsFaultCostsNoWork(t *testing.T) {
 }
 
 func TestPluginCheckFailsBadPlugins(t *testing.T) {
+	t.Parallel()
 	for fault, finding := range map[string]string{"random": "determinism", "leaky": "hidden"} {
 		stdout, _ := call(t, 1, "plugin", "check", faultyPlugin(t, fault))
 		contains(t, stdout, "faulty: FAILED", finding)
@@ -109,6 +112,7 @@ func TestPluginCheckFailsBadPlugins(t *testing.T) {
 }
 
 func TestPluginCheckTakesOptions(t *testing.T) {
+	t.Parallel()
 	check := func(status int, flags ...string) (stdout, stderr string) {
 		return call(t, status, append([]string{"plugin", "check", os.Args[0]}, flags...)...)
 	}

@@ -13,6 +13,7 @@ import (
 )
 
 func TestPredict(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, "")
 	original := readFile(t, dir, "log.csv")
 	log := writeFile(t, strings.Replace(original, "elapsed_time", "secs", 1), dir, "log.csv")

@@ -80,6 +80,7 @@ data:
 `
 
 func TestNothingThatIsPassedOnNamesAStudent(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	files := plantedLog(t, dir)
 	for _, more := range []string{"preset: default", "preset: paper", "split: {test: {student: [qzxv3, qzxv4]}}"} {
@@ -133,6 +134,7 @@ func serverHasNoMarker(t *testing.T, model, file string) {
 }
 
 func TestAModelOfAnswersNamesNoStudent(t *testing.T) {
+	t.Parallel()
 	dir, file := answersExperiment(t)
 	rows := "id,student,item,text,score,group\n"
 	for i := range 100 {
@@ -141,7 +143,7 @@ func TestAModelOfAnswersNamesNoStudent(t *testing.T) {
 			group = fmt.Sprint(marker, " group ", i)
 		}
 		rows += fmt.Sprintf("%s-%d,%[1]s%[2]d,glass,%[3]s %[1]s%[2]d,%[4]d,%[5]s\n",
-			marker, i, []string{"the air", "heat moves"}[i%2], i%2, group)
+			marker, i, []string{"the air in the glass is cold", "heat moves to the cold glass"}[i%2], i%2, group)
 	}
 	out := filepath.Join(dir, "out")
 	call(t, 0, "run", file, "--out", out, "--set", "pretrain=[]", "--set", "data.where.id={not: [qzxv-1]}",
@@ -152,6 +154,7 @@ func TestAModelOfAnswersNamesNoStudent(t *testing.T) {
 }
 
 func TestNoCommandOverwritesWhatItReads(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, "")
 	out := filepath.Join(dir, "out")
 	call(t, 0, "run", file, "--out", out)

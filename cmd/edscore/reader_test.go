@@ -210,6 +210,7 @@ func (r *reader) readdress(text string) string {
 }
 
 func TestAReaderNoticesOtherOutput(t *testing.T) {
+	t.Parallel()
 	const output = "12 rows read\nmodel  0.81\ntfidf  0.64\n"
 	for _, c := range []struct {
 		shown      string

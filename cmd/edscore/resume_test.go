@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -113,7 +114,10 @@ func TestKilledRunsEndTheSame(t *testing.T) {
 // killRepeatedly kills a run that logs so many points once at a random moment in each stretch of it.
 func killRepeatedly(t *testing.T, args []string, out string, points int) {
 	t.Helper()
-	const statusKilled = -1
+	statusKilled := -1
+	if runtime.GOOS == "windows" {
+		statusKilled = 1
+	}
 	rng := rand.New(rand.NewPCG(1, 2))
 	var landed, resumed int
 	for i := range *kills {

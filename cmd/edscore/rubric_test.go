@@ -43,6 +43,7 @@ func rubricRun(t *testing.T) (dir string) {
 }
 
 func TestARubricFromFileToScores(t *testing.T) {
+	t.Parallel()
 	dir := rubricRun(t)
 	contains(t, readFile(t, dir, "out", "results.csv"),
 		"model,q1/Claim,all,qwk,", "model,q1/Evidence,all,qwk,1\n", "model,q1/total,all,qwk,",
@@ -82,6 +83,7 @@ func TestARubricFromFileToScores(t *testing.T) {
 }
 
 func TestAnUpdateIsComparedWithTheModelBefore(t *testing.T) {
+	t.Parallel()
 	dir := rubricRun(t)
 	file := writeFile(t, rubricSettings+"seed: 5\nfrom: out/model\nsplit: {test: 0.5}\n", dir, "update.yaml")
 	verdict, errs := call(t, 0, "run", file, "--out", filepath.Join(dir, "next"))

@@ -44,6 +44,7 @@ func resultRows(t *testing.T, out string) []resultRow {
 }
 
 func TestRunLeavesWhatTheDesignSays(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, `compare:
   pretrain:
     "../<b>none": []
@@ -133,6 +134,7 @@ func checkRecord(t *testing.T, out string) {
 }
 
 func TestShuffledScoresTeachNothing(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	call(t, 0, "simulate", "--students", "200", "--exercises", "40", "--out", dir)
 	file := writeFile(t, tinyLogs, dir, "tiny.yaml")
@@ -150,6 +152,7 @@ func TestShuffledScoresTeachNothing(t *testing.T) {
 }
 
 func TestBadInputNamesItsPlaceAndWritesNothing(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, "")
 	out := filepath.Join(dir, "out")
 	writeFile(t, "student,score\ns1,500\ns2,ill\n", dir, "bad.csv")
@@ -218,6 +221,7 @@ func TestOutIsNeverTakenFromAnotherUse(t *testing.T) {
 }
 
 func TestInspect(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, "")
 	writeFile(t, readFile(t, dir, "scores.csv")+"s1,2030-01-01T00:00:00Z,\n", dir, "scores.csv")
 	stdout, _ := call(t, 0, "inspect", file)
@@ -235,6 +239,7 @@ func TestInspect(t *testing.T) {
 
 // The shared experiments are read and checked here; `make results` trains them.
 func TestSharedExperimentsAreUnderstood(t *testing.T) {
+	t.Parallel()
 	const dir = "../../../shared/experiments"
 	if _, err := os.Stat(dir); err != nil {
 		t.Skip("there is no ../shared")
@@ -250,6 +255,7 @@ func TestSharedExperimentsAreUnderstood(t *testing.T) {
 }
 
 func TestTimesWithAndWithoutAZoneAreRefused(t *testing.T) {
+	t.Parallel()
 	dir, file := logsExperiment(t, "")
 	call(t, 0, "inspect", file)
 	writeFile(t, strings.ReplaceAll(readFile(t, dir, "scores.csv"), "Z,", ","), dir, "scores.csv")

@@ -11,6 +11,7 @@ import (
 const savedScorer = "../../sciedbert/testdata/format-1"
 
 func TestScoreKeepsEveryRowInOrder(t *testing.T) {
+	t.Parallel()
 	const good = "the soup is hot and heat moves and metal conducts"
 	file := "id,item,text\nblank,spoon,\nlost,fork,heat\nlong,glass," + strings.Repeat("cold ", 200) + "\n"
 	for i := range 2*rowsAtOnce + 5 {
@@ -32,6 +33,7 @@ func TestScoreKeepsEveryRowInOrder(t *testing.T) {
 }
 
 func TestScoreUsesTheMappingOfTraining(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	base, err := filepath.Abs("../../sciedbert/testdata/tiny")
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 )
 
 func TestSuggest(t *testing.T) {
+	t.Parallel()
 	table := "id,item,text,score\ndone,spoon,heat moves,1\n"
 	for i := range 20 {
 		table += fmt.Sprintf("%d,%s,the soup is hot %d,\n", i, []string{"spoon", "glass"}[i%2], i)

@@ -21,6 +21,7 @@ func tokenize(t *testing.T, status int, stdin string, args ...string) (stdout, s
 }
 
 func TestTokenize(t *testing.T) {
+	t.Parallel()
 	out, errs := tokenize(t, 0, "{\"text\": \"Heat conducts\"}\r\n\n{\"text\": \"\"}", "--model", savedScorer)
 	const want = `{"tokens":["[CLS]","heat","conduct","##s","[SEP]"],"ids":[2,22,37,81,3]}
 {"tokens":["[CLS]","[SEP]"],"ids":[2,3]}
@@ -38,6 +39,7 @@ func TestTokenize(t *testing.T) {
 const sharedFolder = "../../../shared"
 
 func TestTokenizeGivesHuggingFacesIDs(t *testing.T) {
+	t.Parallel()
 	if missing(sharedFolder, "cases/wordpiece.jsonl") {
 		t.Skip("the cases are not in ../shared")
 	}
@@ -45,6 +47,7 @@ func TestTokenizeGivesHuggingFacesIDs(t *testing.T) {
 }
 
 func TestRealAnswersGetHuggingFacesIDs(t *testing.T) {
+	t.Parallel()
 	python := os.Getenv("EDSCORE_PYTHON_TORCH")
 	vocabularies, _ := filepath.Glob(filepath.Join(sharedFolder, "data/vocab/*"))
 	if python == "" || len(vocabularies) == 0 {

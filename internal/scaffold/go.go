@@ -39,10 +39,10 @@ var neededModules = []string{
 
 func (p *Plugin) addGo() error {
 	p.Source = "objective.go"
-	p.Commands = []string{"go build -o " + p.Name + " .", "go test ."}
+	p.Commands = []string{"go build .", "go test ."}
 	p.Copied = "`" + copyDir + "` is a copy of the packages of edscore that a plugin imports. To use your own\n" +
 		"checkout instead, change the `replace` line in `go.mod`."
-	p.files[".gitignore"] = fmt.Appendf(nil, "/%s\n/out/\n", p.Name)
+	p.files[".gitignore"] = fmt.Appendf(nil, "/%s\n/%[1]s.exe\n/out/\n", p.Name)
 	if err := p.addModuleFiles(); err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (p *Plugin) addGo() error {
 
 // addModuleFiles adds a go.mod for the plugin and one for the copied packages, both with edscore's own versions.
 func (p *Plugin) addModuleFiles() error {
-	goMod, err := Sources.ReadFile("go.mod")
+	goMod, err := fs.ReadFile(Sources, "go.mod")
 	if err != nil {
 		return err
 	}

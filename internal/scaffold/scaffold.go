@@ -22,7 +22,7 @@ import (
 )
 
 // Sources has the module's own files that a new plugin gets copies of. Importing the module's root sets it.
-var Sources embed.FS
+var Sources fs.FS
 
 // The languages that a plugin can be started in.
 const (

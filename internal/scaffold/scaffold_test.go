@@ -43,6 +43,7 @@ func TestAFolderInUseIsLeftAlone(t *testing.T) {
 }
 
 func TestAnInterruptedWriteLeavesNoFile(t *testing.T) {
+	Sources = os.DirFS("../..")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	dir := t.TempDir()

@@ -40,6 +40,9 @@ func (w *World) Write(ctx context.Context, dir string, students, scored int) (in
 				return err
 			}
 			h, score := w.Student(n)
+			if w.Latest > 0 {
+				h.Interactions = h.Interactions[max(0, len(h.Interactions)-w.Latest):]
+			}
 			writeHistory(log, h)
 			interactions += len(h.Interactions)
 			if n < scored {

@@ -26,6 +26,9 @@ const (
 
 // World is a bank of exercises, and the students who will meet them.
 type World struct {
+	// Latest, if set, has Write keep only so many of each student's last interactions.
+	Latest int
+
 	seed      uint64
 	exercises []exercise
 }

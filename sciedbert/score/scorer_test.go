@@ -86,7 +86,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	for want, option := range map[string]score.Option{
 		"at least one thread": score.WithThreads(0),
 		"at least one worker": score.WithWorkers(-1),
-		"use fp32 or int8":    score.WithPrecision("bf16"),
+		"fp32, bf16 or int8":  score.WithPrecision("fp8"),
 	} {
 		if _, err := score.Open(model, option); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

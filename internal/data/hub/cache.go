@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2/maybe"
+
+	"github.com/edscore-go/edscore/internal/data/folder"
 )
 
 // A cache is one model's place in the hub's cache:
@@ -47,7 +48,7 @@ func (c cache) setMain(commit string) error {
 	if err := makeDirs(filepath.Join(c.dir, "refs")); err != nil {
 		return err
 	}
-	return maybe.WriteFile(filepath.Join(c.dir, "refs", "main"), []byte(commit), 0o666)
+	return folder.WriteAtomically(filepath.Join(c.dir, "refs", "main"), []byte(commit), 0o666)
 }
 
 // fallback is for when the hub can't be used, for some reason. It returns a commit's cached snapshot if that is whole,
@@ -70,7 +71,7 @@ func (c cache) fallback(n fileSet, commit string, reason error) (string, error) 
 func (c cache) markAbsent(commit, name string) {
 	dir := filepath.Join(c.dir, ".no_exist", commit)
 	if err := makeDirs(dir); err == nil {
-		_ = maybe.WriteFile(filepath.Join(dir, name), nil, 0o666)
+		_ = folder.WriteAtomically(filepath.Join(dir, name), nil, 0o666)
 	}
 }
 

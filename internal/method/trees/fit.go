@@ -230,9 +230,15 @@ func (b *booster) bestSplit(rows, inputs []int, total float64) (input int, thres
 		}
 		var sum, count float64
 		for bin, cut := range b.cuts[candidate] {
+			if counts[bin] == 0 { // its cut parts the rows as the one before does
+				continue
+			}
 			sum += sums[bin]
 			count += counts[bin]
-			if count < minLeaf || n-count < minLeaf {
+			if n-count < minLeaf {
+				break
+			}
+			if count < minLeaf {
 				continue
 			}
 			gain := sum*sum/count + (total-sum)*(total-sum)/(n-count)

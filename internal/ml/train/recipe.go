@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/edscore-go/edscore/internal/data/folder"
 
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
@@ -34,5 +34,5 @@ func (s *Session) recordRecipe() error {
 		return nil
 	}
 	s.recipeRecorded = true
-	return maybe.WriteFile(filepath.Join(s.root, recipeFile), []byte(strconv.Itoa(schedule.Recipe)), 0o644)
+	return folder.WriteAtomically(filepath.Join(s.root, recipeFile), []byte(strconv.Itoa(schedule.Recipe)), 0o644)
 }

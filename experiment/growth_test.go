@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/edscore-go/edscore/internal/simulate"
 )
 
 func TestAStudyGrows(t *testing.T) {
@@ -102,14 +104,17 @@ func TestAFailedRunCanBeMendedInItsFolder(t *testing.T) {
 	wantParts(t, fmt.Sprint(err), "seed: was 1, now 2")
 }
 
-// The release 06441ea wrote testdata/released-run, on the files of logsFolder. Of its checkpoints, only that of
+// The release 06441ea wrote testdata/released-run, on whole simulated histories. Of its checkpoints, only that of
 // pre-training is kept, since the folds of fine-tuning have changed.
 func TestAReleasedRunResumesAndGrows(t *testing.T) {
 	t.Parallel()
 	out := t.TempDir()
 	must(t, os.CopyFS(out, os.DirFS("testdata/released-run")))
-	file := logsFolder(t, strings.Replace(tinyLogs, ", cutoffs: 0", "", 1)) // a key that the release lacks
-	_, err := tryRun(t, file, out, 1, "seed=2")
+	dir := t.TempDir()
+	_, err := simulate.New(3, 40).Write(t.Context(), dir, 60, 60)
+	must(t, err)
+	file := put(t, dir, "e.yaml", strings.Replace(tinyLogs, ", cutoffs: 0", "", 1)) // a key that the release lacks
+	_, err = tryRun(t, file, out, 1, "seed=2")
 	wantParts(t, fmt.Sprint(err), "seed: was 1, now 2")
 	if run := mustRun(t, file, out, "repeats=2"); !slices.Equal(run.pretrained, []string{"main pretrain-1-dpa"}) {
 		t.Errorf("it pre-trained %q, want only the second repeat", run.pretrained)

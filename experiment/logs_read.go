@@ -3,6 +3,8 @@ package experiment
 import (
 	"cmp"
 	"context"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -25,9 +27,13 @@ func (p *logPipeline) inputs() []string {
 	if origin == "" {
 		return files
 	}
-	own, _ := filepath.Glob(filepath.Join(origin, folder.Manifest)) // reading the encoder reports a bad path
-	stages, _ := filepath.Glob(filepath.Join(origin, "pretrain-*", folder.Manifest))
-	return slices.Concat(files, own, stages)
+	for _, pattern := range []string{folder.Manifest, "pretrain-*/" + folder.Manifest} {
+		names, _ := fs.Glob(os.DirFS(origin), pattern) // reading the encoder reports a bad path
+		for _, name := range names {
+			files = append(files, filepath.Join(origin, name))
+		}
+	}
+	return files
 }
 
 func (p *logPipeline) read(ctx context.Context) (err error) {

@@ -127,7 +127,8 @@ func (a *arm) identity() (armIdentity, error) {
 	return id, nil
 }
 
-// relative names a file from the experiment's folder, so that the run can be resumed from any working directory.
+// relative names a file from the experiment's folder, so that the run can be resumed from any working directory,
+// and on any system.
 func relative(dir, path string) string {
 	absoluteDir, dirErr := filepath.Abs(dir)
 	absolutePath, pathErr := filepath.Abs(path)
@@ -135,5 +136,5 @@ func relative(dir, path string) string {
 	if errors.Join(dirErr, pathErr, err) != nil {
 		return path
 	}
-	return name
+	return filepath.ToSlash(name)
 }

@@ -137,7 +137,7 @@ var wideModel = []string{"model.layers=4", "model.feed_forward=16384", "model.wi
 
 func TestTwoRanksMatchOneProcess(t *testing.T) {
 	// In a wide model, large steps and the Performer's ReLUs would turn rounding into another course of training.
-	smoothly := []string{"pretrain.0.learning_rate=1e-4", "finetune.learning_rate=1e-5", "model.encoder=transformer"}
+	smoothly := []string{"finetune.learning_rate=1e-5", "model.encoder=transformer"}
 	for name, c := range map[string]struct {
 		setUp    func(testing.TB) (dir, file string)
 		stage    string
@@ -156,6 +156,7 @@ func TestTwoRanksMatchOneProcess(t *testing.T) {
 			args := slices.Concat(
 				[]string{"run", file, "--precision", "fp32", "--plugin", os.Args[0]},
 				setFlags(firstStage(t, file, c.stage), "pretrain.0.steps=50", "finetune.steps=10", "model.dropout=0"),
+				setFlags("pretrain.0.learning_rate=1e-4"), // so that rounding tips none of the generator's samples
 				setFlags(c.settings...),
 			)
 			one, two := filepath.Join(dir, "one"), filepath.Join(dir, "two")

@@ -101,7 +101,7 @@ func match(path string) ([]string, error) {
 	switch {
 	case err == nil || path == Stdin:
 		return []string{path}, nil
-	case !errors.Is(err, fs.ErrNotExist):
+	case !errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(path, "*?"): // which Windows calls an invalid name
 		return nil, err
 	}
 	dir, pattern := splitPattern(path)

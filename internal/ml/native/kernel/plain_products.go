@@ -5,10 +5,10 @@ import (
 	"unsafe"
 )
 
-// The plain tiles are one row of one group.
+// The plain kernels take one row of one group at a time.
 var (
-	plainFloat = Product{tiles: [][]func(Tile){{repeated(floatTile)}}, rowwise: &plainRowwise}
-	plainBF16  = Product{tiles: [][]func(Tile){{repeated(bf16Tile)}}, rowwise: &plainRowwise, paired: true}
+	plainFloat = Product{tiles: tilesOf(floatTile), rowwise: &plainRowwise}
+	plainBF16  = Product{tiles: tilesOf(bf16Tile), rowwise: &plainRowwise, paired: true}
 	plainInt8  = Int8Product{tiles: [][]func(Int8Tile){{int8Tiles}}, quantize: quantize, perWord: 4}
 )
 
@@ -17,16 +17,21 @@ func at[T, From any](p *From, bytes int) *T {
 	return (*T)(unsafe.Add(unsafe.Pointer(p), bytes)) // A tile has pointers, as assembly needs them.
 }
 
-// repeated returns a kernel that takes each of a call's tiles.
-func repeated(one func(Tile)) func(Tile) {
-	return func(first Tile) {
-		for i := range first.Count {
-			t := first
-			t.A, t.B = at[float32](t.A, i*t.NextA), at[float32](t.B, i*t.NextB)
-			t.C, t.Start = at[float32](t.C, i*t.NextC), at[float32](t.Start, i*t.NextStart)
-			one(t)
+// tilesOf returns tiles of one row. Their panels are as wide as AVX-512's, so that any processor tests that layout.
+func tilesOf(group func(Tile)) [][]func(Tile) {
+	tile := func(groups int) func(Tile) {
+		return func(first Tile) {
+			for i := range first.Count {
+				for offset := 0; offset < groups*Group*floatBytes; offset += Group * floatBytes {
+					t := first
+					t.A, t.B = at[float32](t.A, i*t.NextA), at[float32](t.B, i*t.NextB+offset)
+					t.C, t.Start = at[float32](t.C, i*t.NextC+offset), at[float32](t.Start, i*t.NextStart+offset)
+					group(t)
+				}
+			}
 		}
 	}
+	return [][]func(Tile){{tile(1)}, {tile(2)}}
 }
 
 // floatTile takes eight columns at a time, in variables that the compiler keeps in registers.

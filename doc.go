@@ -14,12 +14,13 @@
 // # Training a model
 //
 // Most people train with the command edscore, which reads an experiment file and writes a model and a report. These
-// packages do the same from Go. They link libtorch, PyTorch's C++ library, which the command edscore-env installs.
+// packages do the same from Go. They too are pure Go.
 //
 //   - [github.com/edscore-go/edscore/experiment] runs a whole experiment, as the command does.
 //   - [github.com/edscore-go/edscore/sciedbert] trains a model for written answers.
 //   - [github.com/edscore-go/edscore/dpa] trains a model for logs.
 //   - [github.com/edscore-go/edscore/training] has the options that those two share.
+//   - [github.com/edscore-go/edscore/libtorch] adds GPUs and several machines, and is the only one that links C++.
 //
 // # Adding a way to pre-train
 //

@@ -170,7 +170,10 @@ func (c Config) parts() []method.Part[logs.Evidence, float64] {
 
 // needs reports whether one of the methods needs an input.
 func (c Config) needs(input method.Needs) bool {
-	return slices.ContainsFunc(c.parts(), func(p method.Part[logs.Evidence, float64]) bool { return p.Needs&input != 0 })
+	return slices.ContainsFunc(
+		c.parts(),
+		func(p method.Part[logs.Evidence, float64]) bool { return p.Needs&input != 0 },
+	)
 }
 
 // tower describes the large encoder of a plan, or the small one that is its generator.

@@ -33,7 +33,13 @@ func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []st
 				return err
 			}
 		}
-		fitter := memberFitter{outcomeData: o, fold: f, config: t.config, network: network.predicted, evidence: evidence}
+		fitter := memberFitter{
+			outcomeData: o,
+			fold:        f,
+			config:      t.config,
+			network:     network.predicted,
+			evidence:    evidence,
+		}
 		fit := func() (fittedMember, error) { return fitter.fit(ctx) }
 		member, err := store.Remember(t.session.Cache(), fitter.key(digest), fit)
 		if err != nil {

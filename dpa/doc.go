@@ -5,8 +5,7 @@
 // beside simple baselines. A score may also be a yes or a no. With no scores at all, the model learns to predict
 // each student's next answer. [Check] finds what would stop or spoil training, without doing any.
 //
-// [Result.Save] writes the model. An app predicts with it through package [predict], which links no libtorch,
-// or on a GPU through [Open].
+// [Result.Save] writes the model. An app predicts with it through package [predict].
 //
 // The package never prints, exits or panics. It reports through the logger and the progress callback
 // of [training.Options].

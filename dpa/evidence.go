@@ -57,7 +57,8 @@ func (o *outcomeData) gatherEvidence(
 func digestOf(evidence []logs.Evidence) string {
 	return schedule.Fingerprint(folder.Content(func(w io.Writer) error {
 		for _, e := range evidence {
-			if err := binary.Write(w, binary.LittleEndian, slices.Concat(e.Summaries, e.Moment, e.Pooled, e.Counts)); err != nil {
+			values := slices.Concat(e.Summaries, e.Moment, e.Pooled, e.Counts)
+			if err := binary.Write(w, binary.LittleEndian, values); err != nil {
 				return err
 			}
 		}

@@ -49,7 +49,8 @@ func withoutIdle(b logs.Blend) logs.Blend {
 // key identifies all that decides what is fitted. digest stands for the evidence.
 func (f memberFitter) key(digest string) string {
 	students := lists.Map(f.scores, func(s Score) string { return s.Student })
-	return schedule.Fingerprint(digest, f.network, f.labels, students, f.cutoffs, f.fold.name, f.fold.train, f.fold.validation,
+	return schedule.Fingerprint(digest, f.network, f.labels, students, f.cutoffs,
+		f.fold.name, f.fold.train, f.fold.validation,
 		f.target.Kind(), f.target.Limits(f.labels), f.config.Finetune, f.config.Preset, f.config.Seed)
 }
 
@@ -73,7 +74,10 @@ func (f memberFitter) fit(ctx context.Context) (m fittedMember, err error) {
 }
 
 // fitStack returns a blend whose weights add up to 1, and the trials by which they were chosen.
-func (f memberFitter) fitStack(ctx context.Context, train, validation []int) (logs.Blend, []method.Trial[float64], error) {
+func (f memberFitter) fitStack(
+	ctx context.Context,
+	train, validation []int,
+) (logs.Blend, []method.Trial[float64], error) {
 	set := f.setOf(slices.Concat(train, validation))
 	set.Seed = seed.For(f.config.Seed, "trees", f.fold.name)
 	for i := range validation {

@@ -26,7 +26,11 @@ const nextAnswer = "next-answer"
 var (
 	nextMean     = heldout.Method{Name: MethodMean, Role: heldout.Constant}
 	nextBaseline = heldout.Method{Name: "logistic", About: "a regression on counts of earlier answers"}
-	nextRidge    = heldout.Method{Name: "ridge", About: "a regression on recent answers, which a network corrects", Role: heldout.Part}
+	nextRidge    = heldout.Method{
+		Name:  "ridge",
+		About: "a regression on recent answers, which a network corrects",
+		Role:  heldout.Part,
+	}
 )
 
 // learnNext fits the regressions for the next answer, trains a network to correct the richer one, and tests them all.
@@ -97,6 +101,7 @@ func (l nextLearner) job(ctx context.Context, from start) train.Job {
 	order := schedule.NewOrder(len(histories), size.batch, l.seed)
 	// A step's loss is divided by the positions of a usual batch, so that every answer weighs the same in any batch.
 	usualPositions := float64(min(size.batch, len(histories))) * float64(len(trained.credits)) / float64(len(histories))
+	restraint := regularisation{decay: 0.05, clip: 1, average: 0.98}
 	return train.Job{
 		Name: nextAnswer,
 		Key: schedule.Fingerprint("next", from.key, l.config.Preset, settings, l.seed,
@@ -105,7 +110,7 @@ func (l nextLearner) job(ctx context.Context, from start) train.Job {
 		Steps:        size.steps,
 		TokensPerGiB: logs.TokensPerGiB,
 		Heads:        []train.Head{{Name: nextAnswer, Weight: 1}},
-		Optimizer:    regularisation{decay: 0.05, clip: 1, average: 0.98}.optimizer(warmUpTo(2 * settings.LearningRate)),
+		Optimizer:    restraint.optimizer(warmUpTo(2 * settings.LearningRate)),
 		Stopping: &train.Stopping{
 			Every:    size.every,
 			Patience: settings.Patience,

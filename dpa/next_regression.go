@@ -41,7 +41,10 @@ func (d *nextData) fit(ctx context.Context, rows []linear.Row, credits []float64
 		for _, row := range rows {
 			encoded = binary.LittleEndian.AppendUint32(encoded[:0], uint32(len(row)))
 			for _, e := range row {
-				encoded = binary.LittleEndian.AppendUint64(encoded, uint64(e.Input)<<32|uint64(math.Float32bits(e.Value)))
+				encoded = binary.LittleEndian.AppendUint64(
+					encoded,
+					uint64(e.Input)<<32|uint64(math.Float32bits(e.Value)),
+				)
 			}
 			if _, err := w.Write(encoded); err != nil {
 				return err
@@ -50,7 +53,13 @@ func (d *nextData) fit(ctx context.Context, rows []linear.Row, credits []float64
 		return nil
 	}))
 	return store.Remember(d.cache, key, func() ([]float64, error) {
-		problem := linear.Problem{Rows: rows, Inputs: len(d.terms), Loss: linear.Logistic(credits), Penalty: 1, NoIntercept: true}
+		problem := linear.Problem{
+			Rows:        rows,
+			Inputs:      len(d.terms),
+			Loss:        linear.Logistic(credits),
+			Penalty:     1,
+			NoIntercept: true,
+		}
 		m, err := problem.Solve(ctx)
 		return m.Weights(), err
 	})

@@ -46,7 +46,13 @@ func (d *dataset) newOutcomes(scores, cohort []Score, c Config) (outcomes []*out
 		return nil, errors.New("some scores name their outcome and some don't; name all or none")
 	}
 	for _, name := range names {
-		o := &outcomeData{name: name, target: c.target(), log: d.corpus.log, codebook: d.codebook, window: c.Model.Window}
+		o := &outcomeData{
+			name:     name,
+			target:   c.target(),
+			log:      d.corpus.log,
+			codebook: d.codebook,
+			window:   c.Model.Window,
+		}
 		if err := o.fill(scores, cohort, c, d.warn); err != nil {
 			if name != "" {
 				err = fmt.Errorf("outcome %s: %w", name, err)

@@ -67,7 +67,8 @@ func readPrevious(c Config, warn warnFunc) (*previous, error) {
 	return p, nil
 }
 
-// chooseEncoder picks one of a model's encoders to start from, if it has any. It prefers one that has learned no scores.
+// chooseEncoder picks one of a model's encoders to start from, if it has any. It prefers one that has learned no
+// scores.
 func (p *previous) chooseEncoder(warn warnFunc) {
 	m := p.model
 	needing := func(input method.Needs) int {

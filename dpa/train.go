@@ -71,7 +71,11 @@ func (t *trainer) run(ctx context.Context) error {
 func (t *trainer) learnOutcomes(ctx context.Context) ([]start, error) {
 	t.result.manifest = logs.Model{Window: t.config.Model.Window, Codebook: t.codebook}
 	t.result.weights = nn.Arrays{}
-	t.result.HeldOut = heldout.Table{Seed: t.splitSeed, Term: t.term, ShipsBaseline: t.config.Finetune.Ship == ShipBaseline}
+	t.result.HeldOut = heldout.Table{
+		Seed:          t.splitSeed,
+		Term:          t.term,
+		ShipsBaseline: t.config.Finetune.Ship == ShipBaseline,
+	}
 	for _, part := range t.config.parts() {
 		t.result.HeldOut.Methods = append(t.result.HeldOut.Methods, part.Describe())
 	}

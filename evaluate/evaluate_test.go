@@ -40,10 +40,11 @@ func TestATableOfAnyKindNeedsOnlyItsCases(t *testing.T) {
 			x := 100 * rng.Float64()
 			return value(x), value(x + 1), value(x - 3)
 		}},
-		{"brier", 0.16, 0.01, "Don't use this model to estimate each student's chance", func(rng *rand.Rand) (_, _, _ heldout.Label) {
-			x := float64(rng.IntN(2))
-			return value(x), value(math.Abs(x - 0.4)), value(math.Abs(x - 0.1))
-		}},
+		{"brier", 0.16, 0.01, "Don't use this model to estimate each student's chance",
+			func(rng *rand.Rand) (_, _, _ heldout.Label) {
+				x := float64(rng.IntN(2))
+				return value(x), value(math.Abs(x - 0.4)), value(math.Abs(x - 0.1))
+			}},
 		{"accuracy", 1, 0, "Use the model to score this question if", func(rng *rand.Rand) (_, _, _ heldout.Label) {
 			label := heldout.Label{Level: []string{"right", "wrong"}[rng.IntN(2)]}
 			return label, label, heldout.Label{Level: "other"}
@@ -80,9 +81,13 @@ func TestABadTableIsAnError(t *testing.T) {
 		"not a finite number":         func(t *heldout.Table) { t.Cases[2].Truth.Value = math.NaN() },
 		"only some of its methods":    func(t *heldout.Table) { delete(t.Cases[2].By, "forest") },
 		"not from 0 to 1":             func(t *heldout.Table) { t.Targets = []heldout.Target{{Kind: heldout.YesNo}} },
-		`target "exam" has no cases`:  func(t *heldout.Table) { t.Targets = []heldout.Target{{Name: "exam", Kind: heldout.Number}} },
+		`target "exam" has no cases`: func(t *heldout.Table) {
+			t.Targets = []heldout.Target{{Name: "exam", Kind: heldout.Number}}
+		},
 	} {
-		table := tableOf(func(rng *rand.Rand) (_, _, _ heldout.Label) { return value(9 * rng.Float64()), value(1), value(2) })
+		table := tableOf(
+			func(rng *rand.Rand) (_, _, _ heldout.Label) { return value(9 * rng.Float64()), value(1), value(2) },
+		)
 		spoil(&table)
 		if _, err := evaluate.New(table); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

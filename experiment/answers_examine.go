@@ -50,7 +50,13 @@ func (p *answerPipeline) examine(ctx context.Context, model string, found *evide
 
 // answerOf returns the answer of a case, whose text has been read already.
 func answerOf(c heldout.Case) score.Answer {
-	return score.Answer{Item: c.Target, Text: c.Text, Question: c.Question, Reference: c.Reference, Markup: richtext.None}
+	return score.Answer{
+		Item:      c.Target,
+		Text:      c.Text,
+		Question:  c.Question,
+		Reference: c.Reference,
+		Markup:    richtext.None,
+	}
 }
 
 // junkSources returns the answers that junk is made from: the test answers, or without any the training answers.

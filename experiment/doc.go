@@ -17,6 +17,5 @@
 // An experiment names objectives and never a program, so running someone's file runs none of their code. Your own
 // objectives come in through [Options].Registry.
 //
-// Training needs cgo and libtorch, and the rest of the package doesn't. The manual's page docs/experiments.md lists
-// the settings and the files.
+// The manual's page docs/experiments.md lists the settings and the files.
 package experiment

@@ -1,5 +1,5 @@
-// Package files reads answers and logs from a user's files, as the command does. It takes every format and layout in the
-// manual, with the columns' names and other settings that a model was trained with. It is pure Go.
+// Package files reads answers and logs from a user's files, as the command does. It takes every format and layout in
+// the manual, with the columns' names and other settings that a model was trained with. It is pure Go.
 package files
 
 import (
@@ -30,7 +30,8 @@ type Answer struct {
 	score.Answer
 }
 
-// Answers reads every answer in some files, folders or globs, in order. The scorer may be nil, for the default settings.
+// Answers reads every answer in some files, folders or globs, in order. The scorer may be nil, for the default
+// settings.
 func Answers(ctx context.Context, scorer *score.Scorer, o Options, paths ...string) (all []Answer, err error) {
 	defer panics.Recover(&err)
 	var data input.Data

@@ -1,8 +1,8 @@
 // Package plugins runs pre-training objectives in other processes, written in Go or
 // in any language that has gRPC.
 //
-// A plugin's main calls [Serve]. It needs neither libtorch nor a C compiler, and the
-// command "edscore plugin new" writes one to start from. A host calls [Load], which adds
+// A plugin's main calls [Serve]. The command "edscore plugin new"
+// writes one to start from. A host calls [Load], which adds
 // the plugins' objectives to a registry, where they are used like the built-ins. [Check]
 // and [CheckObjective] run the conformance suite against a plugin.
 //

@@ -4,7 +4,7 @@
 // features. An [Objective] reads a [Schema] and gives a [Plan]: what the model sees and
 // which heads it has. Then, for each [Batch], it gives a [Task]: the corrupted
 // sequences and each head's targets. The trainer owns the models, the losses and
-// the gradients, so one objective serves both text and logs, and needs no libtorch.
+// the gradients, so one objective serves both text and logs.
 //
 // The built-ins are [MLM], [RTD] (also called [DPA]), [AE], [AM], and the ablations
 // [DPA60], [RAM] and [AAM]. Their zero values follow the papers. A [Mix] trains several

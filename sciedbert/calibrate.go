@@ -32,7 +32,11 @@ type decision struct {
 }
 
 func (d decision) of(members answers.Members) answers.Decision {
-	return answers.Decision{Blend: answers.Blend(members.Weighed(d.weights)), Stretch: d.Stretch, Threshold: d.threshold}
+	return answers.Decision{
+		Blend:     answers.Blend(members.Weighed(d.weights)),
+		Stretch:   d.Stretch,
+		Threshold: d.threshold,
+	}
 }
 
 // expected returns the expected score on an ordered scale, before it is stretched.

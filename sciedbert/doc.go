@@ -5,8 +5,7 @@
 // general to specific, fine-tunes it on scored answers, and tests it beside two baselines. [Check] finds what would
 // stop or spoil training, without doing any. [Suggest] chooses the first answers for a person to score.
 //
-// [Result.Save] writes the model that was tested. An app scores with it through package [score],
-// which links no libtorch, or on a GPU through [Open].
+// [Result.Save] writes the model that was tested. An app scores with it through package [score].
 //
 // The package never prints, exits or panics. It reports through the logger and the progress callback
 // of [training.Options].

@@ -65,8 +65,8 @@ func (t *trainer) finetune(ctx context.Context, from *checkpoint, f fold, task e
 	job := t.job(ctx, n, from, task)
 	job.Name = f.label(task.name)
 	job.Params = params
-	job.Key = schedule.Fingerprint(finetuneRecipe, from.key, job.Name, t.Seed, t.Preset == PresetPaper, task.model.Pooling,
-		job.Steps, t.Finetune.Batch, t.Finetune.LearningRate, t.Finetune.Patience,
+	job.Key = schedule.Fingerprint(finetuneRecipe, from.key, job.Name, t.Seed, t.Preset == PresetPaper,
+		task.model.Pooling, job.Steps, t.Finetune.Batch, t.Finetune.LearningRate, t.Finetune.Patience,
 		task.stopsEarly, identify(task.train), identify(task.watched))
 	arrays, err := t.session.Run(ctx, job)
 	if err != nil {

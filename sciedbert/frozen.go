@@ -28,7 +28,11 @@ func (t *trainer) fitHeads(ctx context.Context, from *checkpoint, f fold, task e
 		return nil, err
 	}
 	key := schedule.Fingerprint(folder.Weights(arrays), task.model.BERT, task.model.Pooling, identify(task.train))
-	heads, err := store.Remember(t.session.Cache(), key, func() (nn.Arrays, error) { return t.regressHeads(ctx, f, task, arrays) })
+	heads, err := store.Remember(
+		t.session.Cache(),
+		key,
+		func() (nn.Arrays, error) { return t.regressHeads(ctx, f, task, arrays) },
+	)
 	maps.Copy(arrays, heads)
 	return arrays, err
 }
@@ -68,7 +72,10 @@ func (t *trainer) regressHeads(ctx context.Context, f fold, task encoderTask, ar
 			copy(weight[level*width:], stats.Convert[float32](line.Weights()))
 		}
 	}
-	return nn.Arrays{answers.HeadWeights: arrays[answers.HeadWeights], answers.HeadBiases: arrays[answers.HeadBiases]}, nil
+	return nn.Arrays{
+		answers.HeadWeights: arrays[answers.HeadWeights],
+		answers.HeadBiases:  arrays[answers.HeadBiases],
+	}, nil
 }
 
 // fitHead returns the logit of each level, as a linear function of an embedding. The directions may be nil.

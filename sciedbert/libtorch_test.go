@@ -21,7 +21,9 @@ import (
 func TestAGPUsOperatorsConvergeOnTheCPU(t *testing.T) {
 	want := trainOn(t, training.Options{Device: "cpu", Precision: "fp32"})
 	for _, precision := range []string{"fp32", "bf16"} {
-		torch.AsOnGPU(func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: precision}), want) })
+		torch.AsOnGPU(
+			func() { convergesAlike(t, trainOn(t, training.Options{Device: "cpu", Precision: precision}), want) },
+		)
 	}
 }
 

@@ -47,7 +47,9 @@ var finetuneHeads = []train.Head{{Name: "level", Weight: 1}, {Name: "expected sc
 func (n network) losses(pass *nn.Pass, examples []example, weight float64) []train.Loss {
 	t := newTargetTable(examples, n.Outputs)
 	tables := pass.Floats(slices.Concat(t.padding, t.targets, t.values), 3*t.rows, t.width) // This takes one upload.
-	padding, targets, values := tables.Narrow(0, 0, t.rows), tables.Narrow(0, t.rows, t.rows), tables.Narrow(0, 2*t.rows, t.rows)
+	padding := tables.Narrow(0, 0, t.rows)
+	targets := tables.Narrow(0, t.rows, t.rows)
+	values := tables.Narrow(0, 2*t.rows, t.rows)
 
 	logits := n.Forward(pass, sequencesOf(examples)).Float().Take(pass.Ints(t.logits), t.rows, t.width).Add(padding)
 	logProbabilities := logits.LogSoftmax()

@@ -144,8 +144,16 @@ func TestNewQuestionsAreScoredByTheirReferences(t *testing.T) {
 		}
 	}
 	accuracy := r.Mean("model", "accuracy")
-	if tfidf := r.Mean("tfidf", "accuracy"); !(accuracy > 0.9 && tfidf < 0.7 && r.HeldOut.Validation["new_item_validation_accuracy"] > 0.85) {
-		t.Errorf("accuracy %.3f, tfidf's %.3f, on held-out questions %.3f", accuracy, tfidf, r.HeldOut.Validation["new_item_validation_accuracy"])
+	if tfidf := r.Mean(
+		"tfidf",
+		"accuracy",
+	); !(accuracy > 0.9 && tfidf < 0.7 && r.HeldOut.Validation["new_item_validation_accuracy"] > 0.85) {
+		t.Errorf(
+			"accuracy %.3f, tfidf's %.3f, on held-out questions %.3f",
+			accuracy,
+			tfidf,
+			r.HeldOut.Validation["new_item_validation_accuracy"],
+		)
 	}
 	if math.Abs(confidence-accuracy) > 0.06 {
 		t.Errorf("confidence is %.3f, and accuracy %.3f", confidence, accuracy)

@@ -44,7 +44,8 @@ const (
 	MetricQWK = "qwk"
 )
 
-// Mean returns the mean of a method's metric, over the items and folds where that is defined. It is NaN if there are none.
+// Mean returns the mean of a method's metric, over the items and folds where that is defined. It is NaN if there are
+// none.
 func (r *Result) Mean(method, metric string) float64 {
 	tested, err := evidence.NewAnswers(r.HeldOut, "")
 	if err != nil {

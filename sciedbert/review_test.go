@@ -145,7 +145,10 @@ func TestAnswersWithOneWordingShareTheirLuck(t *testing.T) {
 	test := generate("", 10, 2)
 	data := Data{Train: generate("", 60, 1), Test: slices.Concat(test, test)}
 	data.Test[0].Text = strings.ToUpper(test[0].Text) + "!"
-	units := lists.GroupBy(mustTrain(t, data, frozenConfig).HeldOut.Cases, func(c heldout.Case) string { return c.Unit })
+	units := lists.GroupBy(
+		mustTrain(t, data, frozenConfig).HeldOut.Cases,
+		func(c heldout.Case) string { return c.Unit },
+	)
 	if len(units) != 10 {
 		t.Errorf("10 wordings make %d units", len(units))
 	}

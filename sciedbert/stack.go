@@ -106,7 +106,8 @@ type family struct {
 	itemOf []*answers.Item
 }
 
-// familiesOf gathers a fold's labelled answers. Validation answers that stopped a network's training count as trained on.
+// familiesOf gathers a fold's labelled answers. Validation answers that stopped a network's training count as trained
+// on.
 func (p *plan) familiesOf(f foldPlan, tasks []encoderTask, validation []answers.Encoded) (families []*family) {
 	named := map[string]*family{}
 	for _, it := range f.model.Items {

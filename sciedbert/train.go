@@ -196,7 +196,10 @@ func (t *trainer) trainEncoders(
 func (t *trainer) logitsOf(
 	ctx context.Context, task encoderTask, arrays nn.Arrays, sequences []answers.Sequence,
 ) ([][]float64, error) {
-	inputs := lists.Map(sequences, func(s answers.Sequence) []any { return []any{s.IDs, s.Second, s.Item.Offset, s.Item.Levels} })
+	inputs := lists.Map(
+		sequences,
+		func(s answers.Sequence) []any { return []any{s.IDs, s.Second, s.Item.Offset, s.Item.Levels} },
+	)
 	key := schedule.Fingerprint(folder.Weights(arrays), task.model.BERT, task.model.Pooling, inputs)
 	return store.Remember(t.session.Cache(), key, func() (logits [][]float64, err error) {
 		err = t.withScorer(task, arrays, func(n answers.Network, device ml.Device, partSize int) (err error) {

@@ -4,6 +4,4 @@
 // and where it keeps its checkpoints. While it trains, Options.Progress gets a [Progress] after every step. About 200
 // of a stage's reports, or one in every 100 steps of a long stage, have a [Point] of its learning curve and [Metrics]
 // for each head. A finished stage is summed up by a [StageResult].
-//
-// The package needs no libtorch.
 package training

@@ -45,7 +45,7 @@ type Options struct {
 	// Device is "auto" (the default), "cpu", "cuda" or "cuda:N".
 	Device string
 	// Precision is "fp32", or "bf16" for the matrix products of each training step. The default, "auto", is that of
-	// the checkpoints in Dir, and for a new run bf16 if the device has instructions for it. Validation, testing and
+	// the checkpoints in Dir, and for a new run bf16 if that is faster on the device. Validation, testing and
 	// the saved weights are always in fp32.
 	Precision string
 	// Dir holds checkpoints and finished stages. Training again with the same Dir

@@ -26,7 +26,8 @@ func TestABuildWithoutLibtorchSaysHowToUseACard(t *testing.T) {
 }
 
 func TestABuildWithoutLibtorchRefusesSeveralRanks(t *testing.T) {
-	for name, value := range map[string]string{"WORLD_SIZE": "2", "RANK": "0", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "1"} {
+	launcher := map[string]string{"WORLD_SIZE": "2", "RANK": "0", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "1"}
+	for name, value := range launcher {
 		t.Setenv(name, value)
 	}
 	dir, file := logsExperiment(t, "")

@@ -1,6 +1,6 @@
 // Package predict estimates test scores from interaction logs in an app, with a model that edscore has trained.
 //
-// It is pure Go. It links no libtorch and needs no C compiler, so it builds for any platform that Go does.
+// It is pure Go, and builds for any platform that Go does.
 // Call [Open] once, and then [Predictor.Predict] from any number of goroutines. [Predictor.NewSession] predicts
 // a student's next answer. It never prints, exits or panics.
 //

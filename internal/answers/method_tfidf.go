@@ -96,7 +96,8 @@ func (w *wordCounts) load(from vectors, levels int) (err error) {
 	w.model = linear.Model{Outputs: len(w.seen), Parameters: stats.Convert[float64](from["parameters"])}
 	w.Vectorizer, err = tfidf.Load(from)
 	isOutside := func(level int) bool { return level < 0 || level >= levels }
-	if slices.ContainsFunc(w.seen, isOutside) || len(w.seen) > 1 && len(w.model.Parameters) != len(w.seen)*(1+w.Size()) {
+	if slices.ContainsFunc(w.seen, isOutside) ||
+		len(w.seen) > 1 && len(w.model.Parameters) != len(w.seen)*(1+w.Size()) {
 		return errMisfit
 	}
 	return err

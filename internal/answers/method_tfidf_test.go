@@ -12,7 +12,10 @@ import (
 func probabilitiesBy(t *testing.T, texts []string, classes []int, levels int, text string) []float64 {
 	var train Set
 	for i, text := range texts {
-		train.Cases = append(train.Cases, method.Case[Evidence]{Input: Evidence{Text: text}, Label: float64(classes[i])})
+		train.Cases = append(
+			train.Cases,
+			method.Case[Evidence]{Input: Evidence{Text: text}, Label: float64(classes[i])},
+		)
 	}
 	fitted, err := countingWords{levels}.Fit(t.Context(), train)
 	if err != nil {
@@ -59,7 +62,17 @@ func TestTFIDFOnDegenerateData(t *testing.T) {
 		"only empty texts": {[]string{"", "", " ", ""}, []int{0, 2, 2, 2}, []float64{0.25, 0, 0.75}},
 		"nothing to learn": {[]string{"a", "a"}, []int{0, 1}, []float64{0.5, 0.5}},
 	} {
-		if got := probabilitiesBy(t, c.texts, c.classes, len(c.want), "a \xff"); !floats.EqualApprox(got, c.want, 1e-4) {
+		if got := probabilitiesBy(
+			t,
+			c.texts,
+			c.classes,
+			len(c.want),
+			"a \xff",
+		); !floats.EqualApprox(
+			got,
+			c.want,
+			1e-4,
+		) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/edscore-go/edscore/internal/method"
 )
 
-// oldModel is the manifest of formats 1 and 2. Its first outcome is at the top, where a pre-trained encoder has its shape.
+// oldModel is the manifest of formats 1 and 2. Its first outcome is at the top, where a pre-trained encoder has its
+// shape.
 type oldModel struct {
 	oldOutcome
 	More     []*oldOutcome `json:"more"`

@@ -112,7 +112,12 @@ func TestIntervalsAreWiderForShortHistories(t *testing.T) {
 			t.Errorf("%d interactions: ±%g for errors of deviation %g", n, got, deviation)
 		}
 	}
-	if e := target.Estimate(c, 140, 4); e.Value != 100 || e.High != 100 || e != target.Estimate(c, 100, 4) || e.Low > 90 {
+	if e := target.Estimate(
+		c,
+		140,
+		4,
+	); e.Value != 100 || e.High != 100 || e != target.Estimate(c, 100, 4) ||
+		e.Low > 90 {
 		t.Errorf("outside the range: %+v", e)
 	}
 }

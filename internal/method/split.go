@@ -27,7 +27,10 @@ func (s Splitter) Order(purpose string, units iter.Seq[string]) []string {
 	for unit := range units {
 		positions[unit] = s.Position(purpose, unit)
 	}
-	return slices.SortedFunc(maps.Keys(positions), func(a, b string) int { return cmp.Compare(positions[a], positions[b]) })
+	return slices.SortedFunc(
+		maps.Keys(positions),
+		func(a, b string) int { return cmp.Compare(positions[a], positions[b]) },
+	)
 }
 
 // Deal divides rows into up to [Folds] parts, given each row's unit. A unit's rows stay together, and the units are

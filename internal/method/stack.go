@@ -163,7 +163,12 @@ func (s Stack[X, O]) keepBestBaseline(ctx context.Context, members Members[X, O]
 	return nil
 }
 
-func (s Stack[X, O]) heldOutError(ctx context.Context, m Method[X, O], whole Fitted[X, O], train Set[X]) (float64, error) {
+func (s Stack[X, O]) heldOutError(
+	ctx context.Context,
+	m Method[X, O],
+	whole Fitted[X, O],
+	train Set[X],
+) (float64, error) {
 	if tested, ok := whole.(SelfTested); ok {
 		return tested.HeldOutError(), nil
 	}

@@ -14,7 +14,8 @@ func TestAdviceNamesTheCauseAndABuildThatSuits(t *testing.T) {
 		"a CPU build": {
 			gpu:  GPU{"H100", 580, 9},
 			cuda: 0,
-			want: []string{"for the CPU", "torch==2.11.0 nvidia-cuda-cccl", `LIBTORCH="$HOME/.cache/edscore/torch-2.11.0/torch"`},
+			want: []string{"for the CPU", "torch==2.11.0 nvidia-cuda-cccl",
+				`LIBTORCH="$HOME/.cache/edscore/torch-2.11.0/torch"`},
 		},
 		"an older driver": {
 			gpu:  GPU{"A100", 550, 8},

@@ -87,7 +87,11 @@ func (s *Server) next(x *exchange) error {
 }
 
 // answer gives what the request asks of one history.
-func (r nextRequest) answer(ctx context.Context, predictor *predict.Predictor, h predict.History) (studentChances, error) {
+func (r nextRequest) answer(
+	ctx context.Context,
+	predictor *predict.Predictor,
+	h predict.History,
+) (studentChances, error) {
 	session, err := predictor.NewSession(ctx)
 	if err != nil {
 		return studentChances{}, err

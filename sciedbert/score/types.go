@@ -10,7 +10,8 @@ type Answer struct {
 	// Question is the question's wording, and Reference a model answer. Each may be empty, since a model remembers
 	// those that it was trained with. See also [References].
 	Question, Reference string
-	// Markup is "html" or "none". If it is empty, HTML is read as the words that it shows, unless training kept the tags.
+	// Markup is "html" or "none". If it is empty, HTML is read as the words that it shows, unless training kept the
+	// tags.
 	Markup string
 }
 

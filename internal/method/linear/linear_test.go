@@ -20,7 +20,15 @@ func TestLogisticRecoversWeightsAndKeepsThePriorOfAnUnusedInput(t *testing.T) {
 		rows = append(rows, row)
 		targets = append(targets, Sigmoid(want.At(row)))
 	}
-	got, err := Problem{Rows: rows, Inputs: 2, Loss: Logistic(targets), Penalty: 1, Prior: []float64{0, 7}}.Solve(t.Context())
+	got, err := Problem{
+		Rows:    rows,
+		Inputs:  2,
+		Loss:    Logistic(targets),
+		Penalty: 1,
+		Prior:   []float64{0, 7},
+	}.Solve(
+		t.Context(),
+	)
 	if err != nil || !floats.EqualApprox(got.Parameters, want.Parameters, 0.01) {
 		t.Errorf("got %v (%v), want %v", got, err, want)
 	}
@@ -29,7 +37,14 @@ func TestLogisticRecoversWeightsAndKeepsThePriorOfAnUnusedInput(t *testing.T) {
 func TestACancelledFitIsAnError(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := Problem{Rows: []Row{{{Input: 0, Value: 1}}}, Inputs: 1, Loss: Logistic([]float64{1}), Penalty: 1}.Solve(ctx)
+	_, err := Problem{
+		Rows:    []Row{{{Input: 0, Value: 1}}},
+		Inputs:  1,
+		Loss:    Logistic([]float64{1}),
+		Penalty: 1,
+	}.Solve(
+		ctx,
+	)
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

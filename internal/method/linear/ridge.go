@@ -14,7 +14,8 @@ import (
 const ridgePenalty = 0.7
 
 // Ridge learns levels from many inputs and few rows. On an ordered scale it fits one number and not each level, so
-// every row teaches it about all levels. A level's logit is Biases[level] + Σ Slopes[line][level] × Lines[line].At(row).
+// every row teaches it about all levels. A level's logit is Biases[level] + Σ Slopes[line][level] ×
+// Lines[line].At(row).
 type Ridge struct {
 	// Lines has one for the score if the levels have an order, and otherwise one for each level.
 	Lines  []Model

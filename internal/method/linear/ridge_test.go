@@ -81,7 +81,15 @@ func TestLogitsAreSureOnlyOfWhatHolds(t *testing.T) {
 			}
 		}
 		parts := slices.Collect(slices.Chunk(stats.Indexes(len(rows)), 40))
-		m, err := RidgeData{Rows: rows, Inputs: c.features, Shares: shares, Values: c.values, Parts: parts}.Fit(t.Context())
+		m, err := RidgeData{
+			Rows:   rows,
+			Inputs: c.features,
+			Shares: shares,
+			Values: c.values,
+			Parts:  parts,
+		}.Fit(
+			t.Context(),
+		)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -74,7 +74,12 @@ func (d *Device) Precision() ml.Precision { return d.precision }
 
 // Runtime implements [ml.Device].
 func (d *Device) Runtime() ml.Runtime {
-	return ml.Runtime{Device: "cpu", Precision: d.precision.String(), Kernels: d.kernels.Name, Threads: d.threads.count()}
+	return ml.Runtime{
+		Device:    "cpu",
+		Precision: d.precision.String(),
+		Kernels:   d.kernels.Name,
+		Threads:   d.threads.count(),
+	}
 }
 
 // Close implements [ml.Device].

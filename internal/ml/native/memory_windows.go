@@ -7,7 +7,8 @@ import (
 )
 
 func mapMemory(size int) ([]byte, error) {
-	address, err := windows.VirtualAlloc(0, uintptr(size), windows.MEM_RESERVE|windows.MEM_COMMIT, windows.PAGE_READWRITE)
+	const backed = windows.MEM_RESERVE | windows.MEM_COMMIT
+	address, err := windows.VirtualAlloc(0, uintptr(size), backed, windows.PAGE_READWRITE)
 	if err != nil {
 		return nil, err
 	}

@@ -95,7 +95,8 @@ func (b *backend) multiply(c, start kernel.Matrix, left, right factor) {
 		row, column := i/across*height, i%across*width
 		rows, columns := min(height, c.Rows-row), min(width, c.Columns-column)
 		block := func(m kernel.Matrix) kernel.Matrix { return m.RowRange(row, rows).ColumnRange(column, columns) }
-		s.multiply(block(c), block(start), left.part(row, rows, 0, left.columns), right.part(0, right.rows, column, columns))
+		someRows, someColumns := left.part(row, rows, 0, left.columns), right.part(0, right.rows, column, columns)
+		s.multiply(block(c), block(start), someRows, someColumns)
 	})
 }
 

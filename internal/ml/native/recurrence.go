@@ -96,7 +96,8 @@ func (r recurrence) forward() *tensor {
 			s.Copy(step.of(r.cellsBefore.matrix), cells)
 			for i := range step.rows {
 				input, forget, candidate, output := r.gates(step.first + i)
-				s.LSTMCell(states.matrix.RowRange(step.first+i, 1), cells.RowRange(i, 1), input, forget, candidate, output)
+				state, cell := states.matrix.RowRange(step.first+i, 1), cells.RowRange(i, 1)
+				s.LSTMCell(state, cell, input, forget, candidate, output)
 			}
 			step.of(states.matrix).ClearPadding()
 		}

@@ -53,7 +53,8 @@ func checkEmulatedKernels(t *testing.T) {
 	AsOnGPU(func() {
 		do(t, func() { WithBFloat16(true, func() { runs = CPU.runsAt(scaleNormKernel, shape{width: 7}) }) })
 	})
-	if failures := CPU.Failures(); runs || len(failures) != 1 || !strings.HasPrefix(failures[0], "ScaleNorm at width 7") {
+	if failures := CPU.Failures(); runs || len(failures) != 1 ||
+		!strings.HasPrefix(failures[0], "ScaleNorm at width 7") {
 		t.Errorf("it runs: %v. The failures are %q", runs, failures)
 	}
 }

@@ -56,5 +56,10 @@ func sumOf(t *testing.T, group *Group, d Device, passes int) []float64 {
 		t.Error("a weight that nothing used has a gradient")
 	}
 	l.Step(ml.Adam{}, nil)
-	return []float64{early, float64(l.Outcomes()[0].Losses[0]), float64(l.Gradient(first)[5]), float64(l.Gradient(last)[5])}
+	return []float64{
+		early,
+		float64(l.Outcomes()[0].Losses[0]),
+		float64(l.Gradient(first)[5]),
+		float64(l.Gradient(last)[5]),
+	}
 }

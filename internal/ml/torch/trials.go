@@ -34,7 +34,11 @@ type shape struct{ width, features int }
 
 // shapedTrials has the trials of those kernels, for any shape.
 func shapedTrials() map[operator]func(Device, shape) {
-	return map[operator]func(Device, shape){favorKernel: tryFavor, addNormKernel: tryAddNorm, scaleNormKernel: tryScaleNorm}
+	return map[operator]func(Device, shape){
+		favorKernel:     tryFavor,
+		addNormKernel:   tryAddNorm,
+		scaleNormKernel: tryScaleNorm,
+	}
 }
 
 func (s shape) try(o operator) func(Device) {
@@ -92,7 +96,11 @@ func tryAttention(fast func(SoftmaxAttention, Tensor) Tensor) func(Device) {
 
 func tryFavor(d Device, s shape) {
 	d.compareAttention(s.width, func(qkv Tensor, seqs Packing, isFast bool) Tensor {
-		a := FavorAttention{Seqs: seqs, Heads: trialHeads, Features: trialInput(9, s.features, s.width).To(qkv.Device())}
+		a := FavorAttention{
+			Seqs:     seqs,
+			Heads:    trialHeads,
+			Features: trialInput(9, s.features, s.width).To(qkv.Device()),
+		}
 		if isFast {
 			return a.kernel(qkv)
 		}

@@ -14,7 +14,12 @@ import (
 type heldOut []Work
 
 // heldOutTasks makes tasks of the given sequences, a batch at a time.
-func (p Pretraining) heldOutTasks(ctx context.Context, model *taskModel, sequences []int, partSize int) (heldOut, error) {
+func (p Pretraining) heldOutTasks(
+	ctx context.Context,
+	model *taskModel,
+	sequences []int,
+	partSize int,
+) (heldOut, error) {
 	var tasks heldOut
 	first := 0
 	for batch := range slices.Chunk(sequences, p.Batch) {

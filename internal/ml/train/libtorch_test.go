@@ -59,16 +59,27 @@ func TestLibtorchsAdamMatchesPyTorch(t *testing.T) {
 
 func TestEveryObjectiveHasLibtorchsGradients(t *testing.T) {
 	all := []string{pretrain.Response, pretrain.ElapsedTime}
-	objectives := []pretrain.Objective{pretrain.DPA{Mask: all}, pretrain.AM{Mask: all}, pretrain.AE{}, causal{pretrain.AE{}}}
+	objectives := []pretrain.Objective{
+		pretrain.DPA{Mask: all},
+		pretrain.AM{Mask: all},
+		pretrain.AE{},
+		causal{pretrain.AE{}},
+	}
 	for _, encoder := range []string{nn.EncoderPerformer, nn.EncoderTransformer, nn.EncoderBiLSTM, nn.EncoderMLP} {
 		for _, objective := range objectives {
-			if _, isCausal := objective.(causal); isCausal && (encoder == nn.EncoderBiLSTM || encoder == nn.EncoderMLP) {
+			if _, isCausal := objective.(causal); isCausal &&
+				(encoder == nn.EncoderBiLSTM || encoder == nn.EncoderMLP) {
 				continue // these read a whole history
 			}
 			want := stepGradients(t, torch.CPU, encoder, objective, 1)
 			for _, kernels := range kernel.Supported() {
 				got := stepGradients(t, devices.WithKernels(kernels), encoder, objective, 1)
-				mltest.SameGradients(t, fmt.Sprintf("%s, %T, %s", encoder, objective, kernels.Name), valuesOf(got), valuesOf(want))
+				mltest.SameGradients(
+					t,
+					fmt.Sprintf("%s, %T, %s", encoder, objective, kernels.Name),
+					valuesOf(got),
+					valuesOf(want),
+				)
 			}
 		}
 	}

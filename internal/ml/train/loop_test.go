@@ -110,7 +110,10 @@ func (y *toy) job(params Params) Job {
 		return SquaredError(states(), x).Sum()
 	}
 	validate := func() (value float64, err error) {
-		err = params.Do(context.Background(), func(b ml.Backend) { value = float64(loss(nn.Predicting(b), 1000).Values()[0]) })
+		err = params.Do(
+			context.Background(),
+			func(b ml.Backend) { value = float64(loss(nn.Predicting(b), 1000).Values()[0]) },
+		)
 		return value, err
 	}
 	prepare := func(_ context.Context, step, _ int) (Work, error) {

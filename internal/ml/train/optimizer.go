@@ -137,7 +137,8 @@ func (a *adam) averaged(f func()) {
 // state names the optimizer's tensors as a checkpoint stores them.
 func (a *adam) state() (named []*nn.Param) {
 	for _, s := range a.slots {
-		for prefix, tensor := range map[string]ml.Tensor{"first.": s.first, "second.": s.second, "average.": s.average} {
+		tensors := map[string]ml.Tensor{"first.": s.first, "second.": s.second, "average.": s.average}
+		for prefix, tensor := range tensors {
 			if tensor != nil {
 				named = append(named, &nn.Param{Tensor: tensor, Name: prefix + s.Name, Shape: s.Shape})
 			}

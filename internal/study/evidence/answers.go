@@ -99,7 +99,12 @@ func (a *Answers) makeCases() {
 		if _, known := cells[at]; !known {
 			cells[at] = len(cells)
 		}
-		c := answerCase{Case: tested, cell: cells[at], item: items[tested.Target], human: numbers.of(tested.Truth.Level)}
+		c := answerCase{
+			Case:  tested,
+			cell:  cells[at],
+			item:  items[tested.Target],
+			human: numbers.of(tested.Truth.Level),
+		}
 		c.scores = map[Method]float64{Model: numbers.of(c.Model().Level), SecondRater: numbers.of(c.Second.Level)}
 		for _, m := range a.Methods {
 			c.scores[m.Name] = numbers.of(c.By[m.Name].Level)

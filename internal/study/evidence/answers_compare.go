@@ -10,7 +10,8 @@ import (
 // AgainstBaselines also compares the model with a second rater and a previous model. Without them, those are NaN.
 func (a *Answers) AgainstBaselines() []Difference {
 	var differences []Difference
-	for _, baseline := range slices.Concat(a.baselines(), []Method{SecondRater}, withRole(a.Methods, heldout.Previous)) {
+	rivals := slices.Concat(a.baselines(), []Method{SecondRater}, withRole(a.Methods, heldout.Previous))
+	for _, baseline := range rivals {
 		differences = append(differences, a.against(baseline))
 	}
 	return differences

@@ -163,5 +163,8 @@ func (o *Outcome) Extrapolates() bool {
 	sorted := o.sortedBy(trueScore)
 	lowest := sorted[0].Truth.Value
 	highest := sorted[len(sorted)-1].Truth.Value
-	return slices.ContainsFunc(sorted, func(p heldout.Case) bool { return p.Model().Value < lowest || p.Model().Value > highest })
+	return slices.ContainsFunc(
+		sorted,
+		func(p heldout.Case) bool { return p.Model().Value < lowest || p.Model().Value > highest },
+	)
 }

@@ -35,7 +35,13 @@ func WriteLogPredictions(w io.Writer, study *evidence.Study[*evidence.Logs]) err
 	return s.flush()
 }
 
-func logCells(arm string, outcome *evidence.Outcome, c heldout.Case, others []evidence.Method, unit time.Duration) []any {
+func logCells(
+	arm string,
+	outcome *evidence.Outcome,
+	c heldout.Case,
+	others []evidence.Method,
+	unit time.Duration,
+) []any {
 	p := c.Model()
 	if outcome.IsProbability() { // which has no interval
 		p.Low = math.NaN()

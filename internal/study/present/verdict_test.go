@@ -117,7 +117,11 @@ func logsReport(t *testing.T, kind heldout.Kind, model, linear float64) *Report 
 	}
 	for i := range 40 {
 		truth := float64(i % 2)
-		c := heldout.Case{Student: fmt.Sprint(i), Truth: heldout.Label{Value: truth}, By: map[string]heldout.Prediction{}}
+		c := heldout.Case{
+			Student: fmt.Sprint(i),
+			Truth:   heldout.Label{Value: truth},
+			By:      map[string]heldout.Prediction{},
+		}
 		for method, miss := range map[string]float64{"model": model, "linear": linear, "mean": 0.5} {
 			c.By[method] = heldout.Prediction{Label: heldout.Label{Value: truth + miss*(1-2*truth)}}
 		}

@@ -82,7 +82,12 @@ func (p *Product) pack(dst []float32, f Factor, words, columns int) Panels {
 	packed := Panels{Words: words, Columns: columns, Stride: width, PanelStride: (words + 1) * width}
 	packed.Data = dst[:count*packed.PanelStride-width]
 	panel := func(i int) Matrix {
-		return Matrix{Data: dst[i*packed.PanelStride:], Rows: words, Columns: min(width, columns-i*width), Stride: width}
+		return Matrix{
+			Data:    dst[i*packed.PanelStride:],
+			Rows:    words,
+			Columns: min(width, columns-i*width),
+			Stride:  width,
+		}
 	}
 	if f.ColumnStride != 1 {
 		for i := range count {

@@ -74,7 +74,16 @@ func TestRowwiseKernelsAgreeWithThePlainOnes(t *testing.T) {
 		"adam": func(r Rowwise, _, x, y Matrix) {
 			second := x.RowRange(2, 2)
 			phi(second)
-			step := AdamStep{Scale: 0.01, Keep: 0.9, Beta1: 0.8, Rest1: 0.2, Beta2: 0.7, Rest2: 0.3, Rate: 0.01, Epsilon: 0.1}
+			step := AdamStep{
+				Scale:   0.01,
+				Keep:    0.9,
+				Beta1:   0.8,
+				Rest1:   0.2,
+				Beta2:   0.7,
+				Rest2:   0.3,
+				Rate:    0.01,
+				Epsilon: 0.1,
+			}
 			r.Adam(y.RowRange(0, 2), y.RowRange(2, 2), second, x.RowRange(0, 2), step)
 		},
 		"lstm cell": func(r Rowwise, dst, x, y Matrix) {
@@ -180,11 +189,20 @@ func TestAProductIsTheDefinitionInEveryLayoutAndIgnoresOtherRows(t *testing.T) {
 			x := randomMatrix(rng, rows, inputs, 1)
 			weights := randomMatrix(rng, outputs, inputs, 0.3)
 			bias := randomMatrix(rng, 1, outputs, 1)
-			wanted := map[*Product]Matrix{&s.Float: linear(x, weights, bias), &s.BF16: linear(inBF16(x), inBF16(weights), bias)}
+			wanted := map[*Product]Matrix{
+				&s.Float: linear(x, weights, bias),
+				&s.BF16:  linear(inBF16(x), inBF16(weights), bias),
+			}
 			for p, want := range wanted {
 				multiply := func(a Factor, rows int, b Factor) Matrix {
 					c := randomMatrix(rng, rows, outputs, 1)
-					p.Multiply(c, bias.Repeated(rows), p.Left(heap{}, a, rows, inputs), p.Right(heap{}, b, inputs, outputs), nil)
+					p.Multiply(
+						c,
+						bias.Repeated(rows),
+						p.Left(heap{}, a, rows, inputs),
+						p.Right(heap{}, b, inputs, outputs),
+						nil,
+					)
 					return c
 				}
 				got := multiply(x.Factor(), rows, weights.Factor().T())

@@ -148,7 +148,8 @@ func (g *generator) product(name string, paired bool, arithmetic func() steps) {
 		s.loadB = func(dst vector, b register, j int) { g.load(dst, at(b, j*g.lanes*floatBytes)) }
 		g.eachTile("A B C Start Prefetch", func() { g.tile(sums, s) })
 	})
-	g.declare("var %s%s = Product{\ntiles: %s,\nrowwise: &rowwise%[2]s,\npaired: %[4]t,\n}\n", name, g.name, tiles, paired)
+	const declaration = "var %s%s = Product{\ntiles: %s,\nrowwise: &rowwise%[2]s,\npaired: %[4]t,\n}\n"
+	g.declare(declaration, name, g.name, tiles, paired)
 }
 
 func (g *generator) tile(sums tile, s steps) {

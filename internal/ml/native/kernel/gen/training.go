@@ -5,7 +5,8 @@ import "github.com/edscore-go/edscore/internal/ml/native/kernel"
 func (g *generator) dropout() {
 	rowStart, rowStep := g.floatArgument("mask_First"), g.floatArgument("mask_RowStep")
 	g.scoped(func() { g.binary(addInts, rowStart, rowStart, g.loaded(at(g.argument("mask_Lanes_base"), 0))) })
-	key, threshold, scale := g.floatArgument("mask_Key"), g.floatArgument("mask_Threshold"), g.floatArgument("mask_Scale")
+	key, threshold := g.floatArgument("mask_Key"), g.floatArgument("mask_Threshold")
+	scale := g.floatArgument("mask_Scale")
 	step, stir1, stir2 := g.bits(uint32(g.lanes)*kernel.Spread), g.bits(kernel.Stir1), g.bits(kernel.Stir2)
 	g.eachRow([]string{"dst", "x"}, func(w walk) {
 		number := g.newVector()

@@ -92,5 +92,7 @@ func (w walk) fold(op operation, start float32, operands string, include func(to
 
 // dot returns the product of the current rows of two matrices.
 func (w walk) dot(x, y string) vector {
-	return w.fold(add, 0, x+" "+y, func(sum vector, at []address) { w.multiplyAdd(sum, w.loaded(at[0]), w.loaded(at[1])) })
+	return w.fold(add, 0, x+" "+y, func(sum vector, at []address) {
+		w.multiplyAdd(sum, w.loaded(at[0]), w.loaded(at[1]))
+	})
 }

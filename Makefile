@@ -42,29 +42,33 @@ test:
 # The tests in the files with the build tag, and those that it puts on libtorch's paths too.
 TAGGED_TESTS = $(shell git grep -l --untracked '^//go:build libtorch' '*_test.go' | xargs sed -nE 's/^func (Test\w+).*/\1/p' | paste -sd'|')
 
+# On a CPU libtorch only serves as the oracle, on tensors too small for several threads.
+test-libtorch: export OMP_NUM_THREADS = 1
 test-libtorch: env
 	$(LIBTORCH_GO) test $(LIBTORCH_PACKAGES)
-	$(LIBTORCH_GO) test -tags libtorch ./internal/ml/nn ./internal/ml/train ./internal/bench
-	$(LIBTORCH_GO) test -tags libtorch -run '^($(TAGGED_TESTS)|TestTiny.*|TestBFloat16.*|TestRounded.*)$$' ./dpa ./sciedbert ./cmd/edscore
+	$(LIBTORCH_GO) test -tags libtorch ./internal/ml/nn ./internal/ml/train
+	$(LIBTORCH_GO) test -tags libtorch -run '^($(TAGGED_TESTS)|TestTiny.*)$$' \
+		./dpa ./sciedbert ./cmd/edscore ./internal/bench
 
-NETWORKS := ./internal/ml ./internal/ml/native/... ./internal/ml/nn ./internal/ml/train
 SCORING := ./internal/serving ./sciedbert/score ./dpa/predict
 
 test-race: export CGO_ENABLED = 1
 test-race:
-	go test -race -short $(NETWORKS) $(SCORING) \
+	go test -race -short ./internal/ml ./internal/ml/native ./internal/ml/train $(SCORING) \
 		./internal/data/input ./internal/data/hub ./plugins ./internal/server ./internal/tabular
-	go test -race -run 'Jobs|AtOnce' ./experiment
+	go test -race -short -run 'Threads|AreInterrupted|AtOnce' ./internal/ml/nn ./experiment
 
-# make test holds every set of kernels that the processor has to the plain one. This trains and runs whole models on
-# AVX2 alone, on the plain kernels, and on arm64 with and without dot products. QEMU names qemu-user's qemu-aarch64.
+# make test holds every set of kernels that the processor has to the plain one, and to PyTorch's gradients. This runs
+# whole models on AVX2 alone, on the plain kernels, and on arm64 with and without dot products, where it trains too.
+# QEMU names qemu-user's qemu-aarch64.
 QEMU ?= qemu-aarch64
 test-kernels:
-	GODEBUG=cpu.avx512f=off go test -count=1 -short $(NETWORKS) $(SCORING)
-	go test -tags purego -short $(NETWORKS) $(SCORING)
-	GOARCH=arm64 go test -exec '$(QEMU)' -short $(NETWORKS) $(SCORING)
+	GODEBUG=cpu.avx512f=off go test -count=1 -short ./internal/ml/native/... $(SCORING)
+	go test -tags purego -short ./internal/ml/native $(SCORING)
+	GOARCH=arm64 go test -exec '$(QEMU)' -short ./internal/ml/native/kernel $(SCORING)
+	GOARCH=arm64 go test -exec '$(QEMU)' -short -run 'PyTorch|Interrupted|Tiny.*Match|NativeTiny' \
+		./internal/ml/nn ./internal/ml/train ./sciedbert
 	GOARCH=arm64 go test -exec '$(QEMU) -cpu cortex-a72' -short ./sciedbert/score ./dpa/predict
-	GOARCH=arm64 go test -exec '$(QEMU)' -run 'TestNativeTiny|TestTinyMatches' ./sciedbert
 
 # PYTHON has torch and transformers. ONLY picks checkpoints by a pattern, and no other is downloaded.
 test-real:

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/edscore-go/edscore/training"
@@ -22,7 +21,7 @@ type RunOptions struct {
 	// Precision is that of [training.Options]: [training.PrecisionAuto] (the default), [training.PrecisionFP32] or
 	// [training.PrecisionBF16].
 	Precision string
-	// Jobs is the most arms and repeats that train at once. The default is 1. Each job uses as many threads and as
+	// Jobs is the most arms and repeats that train at once. The default is 1. Each job uses as
 	// much memory as it would alone, and on a CPU the results are the same for any number.
 	Jobs int
 	// Distributed and RankTimeout are those of [training.Options]. A rank other than 0 writes and reports nothing.
@@ -121,7 +120,6 @@ func (e *Experiment) lead(ctx context.Context, r *run, here site) (*Result, erro
 
 	r.warnings = newWarnings(r.options.Logger)
 	r.warnings.giveAll(inspection.Warnings())
-	r.noteCrowding(here)
 	e.noteScripts(r, record)
 	r.planJobs(e.arms)
 	r.tracker, err = newTracker(r.out, inspection.work, r.options)
@@ -141,16 +139,4 @@ func (e *Experiment) lead(ctx context.Context, r *run, here site) (*Result, erro
 		return nil, err
 	}
 	return newResult(found), nil
-}
-
-// noteCrowding says how to share the cores, if the jobs have more threads than there are cores.
-func (r *run) noteCrowding(here site) {
-	jobs := r.options.Jobs
-	cores := runtime.GOMAXPROCS(0)
-	if jobs == 1 || here.device != training.DeviceCPU || here.threads == 1 || jobs*here.threads <= cores {
-		return
-	}
-	r.options.Logger.Info(fmt.Sprintf("each of the %d jobs uses %d threads, as it would alone, on %d cores; "+
-		"OMP_NUM_THREADS=%d shares the cores better, but another number of threads rounds the results differently",
-		jobs, here.threads, cores, max(1, cores/jobs)))
 }

@@ -102,7 +102,8 @@ CGO_ENABLED=0 go run ./train
 
 echo '== the same module with libtorch'
 printf 'package main\n\nimport _ "%s/libtorch"\n' "$module" >train/gpu.go
-go get "$module/libtorch@main" "$module/cmd/edscore-env@main"
+go mod edit -replace "$module=$source" # where its C++ has been compiled already
+go get "$module/libtorch" "$module/cmd/edscore-env"
 if go build -o /dev/null ./train 2>unset.txt; then
   echo 'it built without the settings' >&2
   exit 1

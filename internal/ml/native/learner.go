@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/edscore-go/edscore/internal/ml"
@@ -20,11 +21,11 @@ type Learner struct {
 	watcher *gradientSum
 }
 
-// NewLearner returns one with so many threads of its own. With zero it shares the [TrainingThreads].
+// NewLearner returns one with so many threads of its own. With zero it has the [TrainingThreads].
 func NewLearner(kernels *kernel.Set, threads int) *Learner {
-	budget := trainingThreads()
-	if threads > 0 {
-		budget = newThreads(threads)
+	budget := sharedThreads()
+	if own := cmp.Or(threads, askedThreads()); own > 0 {
+		budget = newThreads(own)
 	}
 	return &Learner{store: store{kernels: kernels, mappings: mappings{}}, backend: newBackend(kernels, budget)}
 }

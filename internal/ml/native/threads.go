@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"runtime"
@@ -54,13 +55,14 @@ func (t *threads) borrow() bool {
 
 func (t *threads) release() { <-t.places }
 
-// TrainingThreads returns how many train at once, for all the models of a process. That is GOMAXPROCS, unless
-// OMP_NUM_THREADS says otherwise, as torchrun has it do for ranks that share a machine.
-func TrainingThreads() int {
-	if count, err := strconv.Atoi(os.Getenv("OMP_NUM_THREADS")); err == nil && count > 0 {
-		return count
-	}
-	return runtime.GOMAXPROCS(0)
+// askedThreads returns OMP_NUM_THREADS, or zero. torchrun sets it for ranks that share a machine.
+func askedThreads() int {
+	count, _ := strconv.Atoi(os.Getenv("OMP_NUM_THREADS")) // anything else leaves the default
+	return max(0, count)
 }
 
-var trainingThreads = sync.OnceValue(func() *threads { return newThreads(TrainingThreads()) })
+// TrainingThreads returns the most that train one model.
+func TrainingThreads() int { return cmp.Or(askedThreads(), runtime.GOMAXPROCS(0)) }
+
+// sharedThreads are for all the models of a process that were not given a number of their own.
+var sharedThreads = sync.OnceValue(func() *threads { return newThreads(runtime.GOMAXPROCS(0)) })

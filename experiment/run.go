@@ -21,8 +21,8 @@ type RunOptions struct {
 	// Precision is that of [training.Options]: [training.PrecisionAuto] (the default), [training.PrecisionFP32] or
 	// [training.PrecisionBF16].
 	Precision string
-	// Jobs is the most arms and repeats that train at once. The default is 1. Each job uses as
-	// much memory as it would alone, and on a CPU the results are the same for any number.
+	// Jobs is the most arms and repeats that train at once. The default is 1. Each job uses as much memory as
+	// it would alone, and on a CPU the results are the same for any number.
 	Jobs int
 	// Distributed and RankTimeout are those of [training.Options]. A rank other than 0 writes and reports nothing.
 	Distributed bool

@@ -1364,6 +1364,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z1
@@ -1374,6 +1376,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -1428,6 +1431,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z2
@@ -1440,6 +1445,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -1500,6 +1506,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z3
@@ -1514,6 +1522,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -1584,6 +1593,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z4
@@ -1601,6 +1612,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -1677,6 +1689,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z5
@@ -1696,6 +1710,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -1778,6 +1793,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z6
@@ -1799,6 +1816,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -1891,6 +1909,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z7
@@ -1915,6 +1935,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -2013,6 +2034,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z8
@@ -2039,6 +2062,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -2143,6 +2167,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z9
@@ -2171,6 +2197,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -2285,6 +2312,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z10
@@ -2316,6 +2345,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -2436,6 +2466,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z11
@@ -2469,6 +2501,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -2595,6 +2628,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z12
@@ -2630,6 +2665,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -2704,6 +2740,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z2
@@ -2716,6 +2754,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -2775,6 +2814,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z4
@@ -2790,6 +2831,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -2858,6 +2900,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z6
@@ -2876,6 +2920,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -2957,6 +3002,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z8
@@ -2979,6 +3026,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -3069,6 +3117,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z10
@@ -3094,6 +3144,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -3193,6 +3244,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z12
@@ -3221,6 +3274,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -3333,6 +3387,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z14
@@ -3365,6 +3421,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -3486,6 +3543,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z16
@@ -3521,6 +3580,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -3651,6 +3711,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z18
@@ -3689,6 +3751,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -3832,6 +3895,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z20
@@ -3874,6 +3939,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -4026,6 +4092,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z22
@@ -4071,6 +4139,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -4232,6 +4301,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z24
@@ -4280,6 +4351,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -4364,6 +4436,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z1
@@ -4374,6 +4448,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -4428,6 +4503,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z2
@@ -4440,6 +4517,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -4500,6 +4578,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z3
@@ -4514,6 +4594,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -4584,6 +4665,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z4
@@ -4601,6 +4684,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -4677,6 +4761,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z5
@@ -4696,6 +4782,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -4778,6 +4865,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z6
@@ -4799,6 +4888,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -4891,6 +4981,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z7
@@ -4915,6 +5007,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -5013,6 +5106,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z8
@@ -5039,6 +5134,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -5143,6 +5239,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z9
@@ -5171,6 +5269,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -5285,6 +5384,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z10
@@ -5316,6 +5417,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -5436,6 +5538,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z11
@@ -5469,6 +5573,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -5595,6 +5700,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z12
@@ -5630,6 +5737,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -5704,6 +5812,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z2
@@ -5716,6 +5826,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -5775,6 +5886,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z4
@@ -5790,6 +5903,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -5858,6 +5972,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+32(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z6
@@ -5876,6 +5992,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -5957,6 +6074,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z8
@@ -5979,6 +6098,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -6069,6 +6189,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z10
@@ -6094,6 +6216,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -6193,6 +6316,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+32(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z12
@@ -6221,6 +6346,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -6333,6 +6459,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z14
@@ -6365,6 +6493,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -6486,6 +6615,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z16
@@ -6521,6 +6652,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -6651,6 +6783,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R10
 	MOVQ t_PrefetchStep+88(FP), R11
 	MOVQ t_Depth+32(FP), R12
+	TESTQ R12, R12
+	JLE after1
 loop1:
 	PREFETCHT1 0(R10)
 	VMOVUPS 0(R9), Z18
@@ -6689,6 +6823,7 @@ loop1:
 	ADDQ R11, R10
 	SUBQ $1, R12
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -6832,6 +6967,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z20
@@ -6874,6 +7011,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -7026,6 +7164,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z22
@@ -7071,6 +7211,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -7232,6 +7373,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R11
 	MOVQ t_PrefetchStep+88(FP), R12
 	MOVQ t_Depth+32(FP), R13
+	TESTQ R13, R13
+	JLE after1
 loop1:
 	PREFETCHT1 0(R11)
 	VMOVUPS 0(R10), Z24
@@ -7280,6 +7423,7 @@ loop1:
 	ADDQ R12, R11
 	SUBQ $1, R13
 	JGT loop1
+after1:
 	MOVQ t_C+16(FP), BX
 	MOVQ t_CStride+64(FP), CX
 	VMOVUPS Z0, 0(BX)
@@ -7415,6 +7559,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), SI
 	MOVQ t_PrefetchStep+88(FP), DI
 	MOVQ t_Depth+56(FP), R8
+	TESTQ R8, R8
+	JLE after1
 loop1:
 	PREFETCHT1 0(SI)
 	VMOVUPS 0(DX), Z1
@@ -7425,6 +7571,7 @@ loop1:
 	ADDQ DI, SI
 	SUBQ $1, R8
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -7480,6 +7627,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), SI
 	MOVQ t_PrefetchStep+88(FP), DI
 	MOVQ t_Depth+56(FP), R8
+	TESTQ R8, R8
+	JLE after1
 loop1:
 	PREFETCHT1 0(SI)
 	VMOVUPS 0(DX), Z2
@@ -7492,6 +7641,7 @@ loop1:
 	ADDQ DI, SI
 	SUBQ $1, R8
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -7559,6 +7709,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), SI
 	MOVQ t_PrefetchStep+88(FP), DI
 	MOVQ t_Depth+56(FP), R8
+	TESTQ R8, R8
+	JLE after1
 loop1:
 	PREFETCHT1 0(SI)
 	VMOVUPS 0(DX), Z3
@@ -7573,6 +7725,7 @@ loop1:
 	ADDQ DI, SI
 	SUBQ $1, R8
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -7656,6 +7809,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), DI
 	MOVQ t_PrefetchStep+88(FP), R8
 	MOVQ t_Depth+56(FP), R9
+	TESTQ R9, R9
+	JLE after1
 loop1:
 	PREFETCHT1 0(DI)
 	VMOVUPS 0(SI), Z4
@@ -7673,6 +7828,7 @@ loop1:
 	ADDQ R8, DI
 	SUBQ $1, R9
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -7768,6 +7924,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), DI
 	MOVQ t_PrefetchStep+88(FP), R8
 	MOVQ t_Depth+56(FP), R9
+	TESTQ R9, R9
+	JLE after1
 loop1:
 	PREFETCHT1 0(DI)
 	VMOVUPS 0(SI), Z5
@@ -7787,6 +7945,7 @@ loop1:
 	ADDQ R8, DI
 	SUBQ $1, R9
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -7894,6 +8053,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), DI
 	MOVQ t_PrefetchStep+88(FP), R8
 	MOVQ t_Depth+56(FP), R9
+	TESTQ R9, R9
+	JLE after1
 loop1:
 	PREFETCHT1 0(DI)
 	VMOVUPS 0(SI), Z6
@@ -7915,6 +8076,7 @@ loop1:
 	ADDQ R8, DI
 	SUBQ $1, R9
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -8038,6 +8200,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+56(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z7
@@ -8062,6 +8226,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -8197,6 +8362,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+56(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z8
@@ -8223,6 +8390,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -8370,6 +8538,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+56(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z9
@@ -8398,6 +8568,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -8561,6 +8732,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+56(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z10
@@ -8592,6 +8765,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -8767,6 +8941,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+56(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z11
@@ -8800,6 +8976,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -8987,6 +9164,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+56(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z12
@@ -9022,6 +9201,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -9175,6 +9355,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), SI
 	MOVQ t_PrefetchStep+88(FP), DI
 	MOVQ t_Depth+56(FP), R8
+	TESTQ R8, R8
+	JLE after1
 loop1:
 	PREFETCHT1 0(SI)
 	VMOVUPS 0(DX), Z2
@@ -9187,6 +9369,7 @@ loop1:
 	ADDQ DI, SI
 	SUBQ $1, R8
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -9253,6 +9436,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), SI
 	MOVQ t_PrefetchStep+88(FP), DI
 	MOVQ t_Depth+56(FP), R8
+	TESTQ R8, R8
+	JLE after1
 loop1:
 	PREFETCHT1 0(SI)
 	VMOVUPS 0(DX), Z4
@@ -9268,6 +9453,7 @@ loop1:
 	ADDQ DI, SI
 	SUBQ $1, R8
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -9355,6 +9541,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), SI
 	MOVQ t_PrefetchStep+88(FP), DI
 	MOVQ t_Depth+56(FP), R8
+	TESTQ R8, R8
+	JLE after1
 loop1:
 	PREFETCHT1 0(SI)
 	VMOVUPS 0(DX), Z6
@@ -9373,6 +9561,7 @@ loop1:
 	ADDQ DI, SI
 	SUBQ $1, R8
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -9485,6 +9674,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), DI
 	MOVQ t_PrefetchStep+88(FP), R8
 	MOVQ t_Depth+56(FP), R9
+	TESTQ R9, R9
+	JLE after1
 loop1:
 	PREFETCHT1 0(DI)
 	VMOVUPS 0(SI), Z8
@@ -9507,6 +9698,7 @@ loop1:
 	ADDQ R8, DI
 	SUBQ $1, R9
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -9640,6 +9832,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), DI
 	MOVQ t_PrefetchStep+88(FP), R8
 	MOVQ t_Depth+56(FP), R9
+	TESTQ R9, R9
+	JLE after1
 loop1:
 	PREFETCHT1 0(DI)
 	VMOVUPS 0(SI), Z10
@@ -9665,6 +9859,7 @@ loop1:
 	ADDQ R8, DI
 	SUBQ $1, R9
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -9819,6 +10014,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), DI
 	MOVQ t_PrefetchStep+88(FP), R8
 	MOVQ t_Depth+56(FP), R9
+	TESTQ R9, R9
+	JLE after1
 loop1:
 	PREFETCHT1 0(DI)
 	VMOVUPS 0(SI), Z12
@@ -9847,6 +10044,7 @@ loop1:
 	ADDQ R8, DI
 	SUBQ $1, R9
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -10026,6 +10224,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+56(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z14
@@ -10058,6 +10258,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -10258,6 +10459,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+56(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z16
@@ -10293,6 +10496,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -10514,6 +10718,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R8
 	MOVQ t_PrefetchStep+88(FP), R9
 	MOVQ t_Depth+56(FP), R10
+	TESTQ R10, R10
+	JLE after1
 loop1:
 	PREFETCHT1 0(R8)
 	VMOVUPS 0(DI), Z18
@@ -10552,6 +10758,7 @@ loop1:
 	ADDQ R9, R8
 	SUBQ $1, R10
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -10798,6 +11005,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+56(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z20
@@ -10840,6 +11049,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -11107,6 +11317,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+56(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z22
@@ -11152,6 +11364,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX
@@ -11440,6 +11653,8 @@ loop0:
 	MOVQ t_Prefetch+80(FP), R9
 	MOVQ t_PrefetchStep+88(FP), R10
 	MOVQ t_Depth+56(FP), R11
+	TESTQ R11, R11
+	JLE after1
 loop1:
 	PREFETCHT1 0(R9)
 	VMOVUPS 0(R8), Z24
@@ -11488,6 +11703,7 @@ loop1:
 	ADDQ R10, R9
 	SUBQ $1, R11
 	JGT loop1
+after1:
 	MOVQ t_C+24(FP), BX
 	MOVQ t_CStride+72(FP), CX
 	MOVQ t_RowSteps+32(FP), DX

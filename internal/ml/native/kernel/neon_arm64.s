@@ -4047,6 +4047,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R6
 	MOVD t_PrefetchStep+88(FP), R7
 	MOVD t_Depth+32(FP), R8
+	CMP $0, R8
+	BLE after1
 loop1:
 	PRFM 0(R6), PLDL2KEEP
 	FMOVQ 0(R5), F4
@@ -4063,6 +4065,7 @@ loop1:
 	ADD R7, R6
 	SUBS $1, R8
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -4127,6 +4130,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R7
 	MOVD t_PrefetchStep+88(FP), R8
 	MOVD t_Depth+32(FP), R9
+	CMP $0, R9
+	BLE after1
 loop1:
 	PRFM 0(R7), PLDL2KEEP
 	FMOVQ 0(R6), F8
@@ -4149,6 +4154,7 @@ loop1:
 	ADD R8, R7
 	SUBS $1, R9
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -4227,6 +4233,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R8
 	MOVD t_PrefetchStep+88(FP), R9
 	MOVD t_Depth+32(FP), R10
+	CMP $0, R10
+	BLE after1
 loop1:
 	PRFM 0(R8), PLDL2KEEP
 	FMOVQ 0(R7), F12
@@ -4255,6 +4263,7 @@ loop1:
 	ADD R9, R8
 	SUBS $1, R10
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -4347,6 +4356,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R9
 	MOVD t_PrefetchStep+88(FP), R10
 	MOVD t_Depth+32(FP), R11
+	CMP $0, R11
+	BLE after1
 loop1:
 	PRFM 0(R9), PLDL2KEEP
 	FMOVQ 0(R8), F16
@@ -4381,6 +4392,7 @@ loop1:
 	ADD R10, R9
 	SUBS $1, R11
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -4487,6 +4499,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R10
 	MOVD t_PrefetchStep+88(FP), R11
 	MOVD t_Depth+32(FP), R12
+	CMP $0, R12
+	BLE after1
 loop1:
 	PRFM 0(R10), PLDL2KEEP
 	FMOVQ 0(R9), F20
@@ -4527,6 +4541,7 @@ loop1:
 	ADD R11, R10
 	SUBS $1, R12
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -4647,6 +4662,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R11
 	MOVD t_PrefetchStep+88(FP), R12
 	MOVD t_Depth+32(FP), R13
+	CMP $0, R13
+	BLE after1
 loop1:
 	PRFM 0(R11), PLDL2KEEP
 	FMOVQ 0(R10), F24
@@ -4693,6 +4710,7 @@ loop1:
 	ADD R12, R11
 	SUBS $1, R13
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -4775,6 +4793,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R6
 	MOVD t_PrefetchStep+88(FP), R7
 	MOVD t_Depth+32(FP), R8
+	CMP $0, R8
+	BLE after1
 loop1:
 	PRFM 0(R6), PLDL2KEEP
 	FMOVQ 0(R5), F5
@@ -4810,6 +4830,7 @@ loop1:
 	ADD R7, R6
 	SUBS $1, R8
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -4876,6 +4897,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R7
 	MOVD t_PrefetchStep+88(FP), R8
 	MOVD t_Depth+32(FP), R9
+	CMP $0, R9
+	BLE after1
 loop1:
 	PRFM 0(R7), PLDL2KEEP
 	FMOVQ 0(R6), F9
@@ -4924,6 +4947,7 @@ loop1:
 	ADD R8, R7
 	SUBS $1, R9
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -5004,6 +5028,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R8
 	MOVD t_PrefetchStep+88(FP), R9
 	MOVD t_Depth+32(FP), R10
+	CMP $0, R10
+	BLE after1
 loop1:
 	PRFM 0(R8), PLDL2KEEP
 	FMOVQ 0(R7), F13
@@ -5065,6 +5091,7 @@ loop1:
 	ADD R9, R8
 	SUBS $1, R10
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -5159,6 +5186,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R9
 	MOVD t_PrefetchStep+88(FP), R10
 	MOVD t_Depth+32(FP), R11
+	CMP $0, R11
+	BLE after1
 loop1:
 	PRFM 0(R9), PLDL2KEEP
 	FMOVQ 0(R8), F17
@@ -5233,6 +5262,7 @@ loop1:
 	ADD R10, R9
 	SUBS $1, R11
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -5341,6 +5371,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R10
 	MOVD t_PrefetchStep+88(FP), R11
 	MOVD t_Depth+32(FP), R12
+	CMP $0, R12
+	BLE after1
 loop1:
 	PRFM 0(R10), PLDL2KEEP
 	FMOVQ 0(R9), F21
@@ -5428,6 +5460,7 @@ loop1:
 	ADD R11, R10
 	SUBS $1, R12
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -5550,6 +5583,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R11
 	MOVD t_PrefetchStep+88(FP), R12
 	MOVD t_Depth+32(FP), R13
+	CMP $0, R13
+	BLE after1
 loop1:
 	PRFM 0(R11), PLDL2KEEP
 	FMOVQ 0(R10), F25
@@ -5650,6 +5685,7 @@ loop1:
 	ADD R12, R11
 	SUBS $1, R13
 	BGT loop1
+after1:
 	MOVD t_C+16(FP), R1
 	MOVD t_CStride+64(FP), R2
 	FMOVQ F0, 0(R1)
@@ -5813,6 +5849,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R4
 	MOVD t_PrefetchStep+88(FP), R5
 	MOVD t_Depth+56(FP), R6
+	CMP $0, R6
+	BLE after1
 loop1:
 	PRFM 0(R4), PLDL2KEEP
 	FMOVQ 0(R3), F4
@@ -5829,6 +5867,7 @@ loop1:
 	ADD R5, R4
 	SUBS $1, R6
 	BGT loop1
+after1:
 	MOVD t_C+24(FP), R1
 	MOVD t_CStride+72(FP), R2
 	MOVD t_RowSteps+32(FP), R3
@@ -5912,6 +5951,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R5
 	MOVD t_PrefetchStep+88(FP), R6
 	MOVD t_Depth+56(FP), R7
+	CMP $0, R7
+	BLE after1
 loop1:
 	PRFM 0(R5), PLDL2KEEP
 	FMOVQ 0(R4), F8
@@ -5934,6 +5975,7 @@ loop1:
 	ADD R6, R5
 	SUBS $1, R7
 	BGT loop1
+after1:
 	MOVD t_C+24(FP), R1
 	MOVD t_CStride+72(FP), R2
 	MOVD t_RowSteps+32(FP), R3
@@ -6055,6 +6097,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R6
 	MOVD t_PrefetchStep+88(FP), R7
 	MOVD t_Depth+56(FP), R8
+	CMP $0, R8
+	BLE after1
 loop1:
 	PRFM 0(R6), PLDL2KEEP
 	FMOVQ 0(R5), F12
@@ -6083,6 +6127,7 @@ loop1:
 	ADD R7, R6
 	SUBS $1, R8
 	BGT loop1
+after1:
 	MOVD t_C+24(FP), R1
 	MOVD t_CStride+72(FP), R2
 	MOVD t_RowSteps+32(FP), R3
@@ -6242,6 +6287,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R7
 	MOVD t_PrefetchStep+88(FP), R8
 	MOVD t_Depth+56(FP), R9
+	CMP $0, R9
+	BLE after1
 loop1:
 	PRFM 0(R7), PLDL2KEEP
 	FMOVQ 0(R6), F16
@@ -6276,6 +6323,7 @@ loop1:
 	ADD R8, R7
 	SUBS $1, R9
 	BGT loop1
+after1:
 	MOVD t_C+24(FP), R1
 	MOVD t_CStride+72(FP), R2
 	MOVD t_RowSteps+32(FP), R3
@@ -6473,6 +6521,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R8
 	MOVD t_PrefetchStep+88(FP), R9
 	MOVD t_Depth+56(FP), R10
+	CMP $0, R10
+	BLE after1
 loop1:
 	PRFM 0(R8), PLDL2KEEP
 	FMOVQ 0(R7), F20
@@ -6513,6 +6563,7 @@ loop1:
 	ADD R9, R8
 	SUBS $1, R10
 	BGT loop1
+after1:
 	MOVD t_C+24(FP), R1
 	MOVD t_CStride+72(FP), R2
 	MOVD t_RowSteps+32(FP), R3
@@ -6748,6 +6799,8 @@ loop0:
 	MOVD t_Prefetch+80(FP), R9
 	MOVD t_PrefetchStep+88(FP), R10
 	MOVD t_Depth+56(FP), R11
+	CMP $0, R11
+	BLE after1
 loop1:
 	PRFM 0(R9), PLDL2KEEP
 	FMOVQ 0(R8), F24
@@ -6794,6 +6847,7 @@ loop1:
 	ADD R10, R9
 	SUBS $1, R11
 	BGT loop1
+after1:
 	MOVD t_C+24(FP), R1
 	MOVD t_CStride+72(FP), R2
 	MOVD t_RowSteps+32(FP), R3

@@ -85,7 +85,7 @@ func (m *multiplication) across(panels int, kernels []func(Tile)) {
 		for i := range run.count {
 			t := m.tileAt(run.row+i*run.height, run.height, 0)
 			t.Count = panels
-			t.NextB, t.NextPrefetch = m.b.PanelStride*floatBytes, t.ARowStride
+			t.NextB, t.NextPrefetch = m.b.PanelStride*floatBytes, max(t.ARowStride, t.AColumnStride)
 			t.NextC, t.NextStart = m.width*floatBytes, m.width*floatBytes
 			kernels[run.height-1](t)
 		}

@@ -142,6 +142,14 @@ func (g *generator) loop(counter register, by int, body func()) {
 	g.countDown(counter, by, label)
 }
 
+// loopIfAny is loop for a counter that may be used up already.
+func (g *generator) loopIfAny(counter register, by int, body func()) {
+	label := fmt.Sprint("after", g.labels)
+	g.skipIfUsedUp(counter, label)
+	g.loop(counter, by, body)
+	fmt.Fprintf(&g.code, "%s:\n", label)
+}
+
 func (g *generator) setBits(dst vector, bits uint32) {
 	if !slices.Contains(g.constants, bits) {
 		g.constants = append(g.constants, bits)

@@ -56,6 +56,8 @@ type machine interface {
 	shiftLeft(dst register, bits int)
 	// countDown subtracts from a counter, and jumps back to the label while the counter is above zero.
 	countDown(counter register, by int, label string)
+	// skipIfUsedUp jumps to the label unless the counter is above zero.
+	skipIfUsedUp(counter register, label string)
 	prefetch(from address)
 	leave()
 
@@ -92,6 +94,8 @@ type target struct {
 	lanes      int
 	// A tile of a product has up to so many rows, and groups of columns.
 	tileRows, tileGroups int
+	// The inner loop of a product takes 2^unrollBits steps at a time. That gains most on a core that runs two threads.
+	unrollBits int
 	// indexed is set if an address may have an index.
 	indexed bool
 	// addPairs, if set, multiplies the two bfloat16 values in each lane of x by those of y, and adds both to sum.

@@ -76,6 +76,11 @@ func (m arm) countDown(counter register, by int, label string) {
 	m.g.emit("BGT %s", label)
 }
 
+func (m arm) skipIfUsedUp(counter register, label string) {
+	m.g.emit("CMP $0, %s", counter)
+	m.g.emit("BLE %s", label)
+}
+
 func (m arm) load(dst vector, from address) {
 	m.g.emit("FMOVQ %d(%s), F%d", from.offset, from.base, dst)
 }

@@ -97,17 +97,29 @@ func (g *generator) overDepth(sums tile, s steps) {
 	a, pointers := g.rowsOfA(len(sums))
 	b := g.argument("t_B")
 	ahead, aheadStep := g.argument("t_Prefetch"), g.argument("t_PrefetchStep")
-	g.loop(g.argument("t_Depth"), 1, func() {
+	depth := g.argument("t_Depth")
+	takeSteps := func(count int) {
 		g.prefetch(at(ahead, 0))
-		for _, keepHalf := range s.halves {
-			g.scoped(func() { g.addOuterProduct(sums, a, b, s, keepHalf) })
+		for range count {
+			for _, keepHalf := range s.halves {
+				g.scoped(func() { g.addOuterProduct(sums, a, b, s, keepHalf) })
+			}
+			for _, pointer := range pointers {
+				s.advanceA(pointer)
+			}
+			s.advanceB(b)
 		}
-		for _, pointer := range pointers {
-			s.advanceA(pointer)
-		}
-		s.advanceB(b)
 		g.addRegister(ahead, aheadStep)
-	})
+	}
+	// Only the tallest tiles are unrolled, since they do nearly all of the work.
+	if g.unrollBits > 0 && len(sums) >= g.tileRows-1 {
+		unrolled := 1 << g.unrollBits
+		g.shiftLeft(aheadStep, g.unrollBits)
+		g.addConstant(depth, 1-unrolled)
+		g.loopIfAny(depth, unrolled, func() { takeSteps(unrolled) })
+		g.addConstant(depth, unrolled-1)
+	}
+	g.loopIfAny(depth, 1, func() { takeSteps(1) })
 }
 
 func (g *generator) addOuterProduct(sums tile, a []address, b register, s steps, keepHalf func(vector)) {

@@ -16,7 +16,7 @@ var (
 	avx2 = target{
 		name: "AVX2", file: "avx2_amd64", newMachine: newX86,
 		registers: x86Registers, vectors: 16, lanes: 8, indexed: true,
-		tileRows: 6, tileGroups: 1, levelsPerWord: 2,
+		tileRows: 6, tileGroups: 1, unrollBits: 2, levelsPerWord: 2,
 	}
 )
 
@@ -64,6 +64,11 @@ func (m x86) storeArgument(name string, x register) { m.g.emit("MOVQ %s, %s", x,
 func (m x86) countDown(counter register, by int, label string) {
 	m.g.emit("SUBQ $%d, %s", by, counter)
 	m.g.emit("JGT %s", label)
+}
+
+func (m x86) skipIfUsedUp(counter register, label string) {
+	m.g.emit("TESTQ %s, %[1]s", counter)
+	m.g.emit("JLE %s", label)
 }
 
 func (m x86) leave() {

@@ -19,7 +19,14 @@ released=$cache/release-$last
 
 # The release's examples take the place of today's. examples/exports only makes up data, with internal packages.
 examples=$(cd "$released" && find . -name example_test.go -o -path './examples/*.go' -not -path './examples/exports/*')
-replacements=$(for file in $examples; do printf '"%s": "%s",' "$file" "$released/$file"; done)
+# They are copied with the one upgrade step of CHANGELOG.md that any of them needs.
+upgraded=$cache/release-$last-examples
+for file in $examples; do
+  mkdir -p "$upgraded/$(dirname "$file")"
+  sed 's/result\.Predictions/result.HeldOut.Cases/; s/result\.Folds/result.HeldOut.Targets[0].Folds/' \
+    "$released/$file" >"$upgraded/$file"
+done
+replacements=$(for file in $examples; do printf '"%s": "%s",' "$file" "$upgraded/$file"; done)
 mkdir -p build
 echo "{\"Replace\": {${replacements%,}}}" > build/released.json
 go test -overlay build/released.json $(go list ./examples/... | grep -v /sqlite)

@@ -37,9 +37,10 @@ func tiny() dpa.Config {
 	}
 }
 
+// train keeps to the CPU, since many tests demand the same bits from two runs.
 func train(t testing.TB, data dpa.Data, config dpa.Config) *dpa.Result {
 	t.Helper()
-	result, err := dpa.Train(t.Context(), data, config, training.Options{})
+	result, err := dpa.Train(t.Context(), data, config, training.Options{Device: training.DeviceCPU})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -54,7 +54,7 @@ fi
 pure score --model out/demo/answers/model out/demo/data/answers/unscored.csv >scores.csv
 
 echo '== make install'
-prefix/bin/edscore run out/demo/data/logs/experiment.yaml --out out/demo/logs 2>resumed.txt
+prefix/bin/edscore demo --out out/demo 2>resumed.txt
 grep -q 'already done' resumed.txt
 
 echo '== the package with libtorch'

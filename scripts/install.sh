@@ -25,6 +25,14 @@ for kernel in "$torch"/lib/libmkl_{,vml_}{def,mc3,avx2,avx512,cmpt}.so.*; do
   cp -L "$kernel" "$libs"
 done
 
+# ldd lists a library under only one of its names, and conda-forge's OpenMP is needed under two.
+for link in "$torch"/lib/*.so*; do
+  target=$(basename "$(readlink -f "$link")") name=$(basename "$link")
+  if [ -e "$libs/$target" ] && [ ! -e "$libs/$name" ]; then
+    ln -s "$target" "$libs/$name"
+  fi
+done
+
 # A CUDA build loads NVRTC, the compiler of edscore's own GPU kernels, only when it needs it.
 if [ -e "$torch/lib/libcaffe2_nvrtc.so" ]; then
   nvrtc=$(ldd "$torch/lib/libcaffe2_nvrtc.so" | sed -nE 's/.*libnvrtc.* => (.*) \(0x.*/\1/p')

@@ -33,7 +33,7 @@ bare() {
 
 git clone --quiet "$url" clone
 make -C clone install PREFIX="$work/prefix"
-make -C clone dist PLATFORMS='linux/amd64 darwin/arm64 windows/amd64'
+make -C clone dist PLATFORMS='linux/amd64 windows/amd64'
 tar -xzf clone/dist/edscore-linux-amd64.tar.gz
 make -C "$source" package
 mkdir "any where"

@@ -68,11 +68,7 @@ func (s Settings) measure(run func() (Timing, error)) (t Timing, err error) {
 	if err != nil {
 		return t, err
 	}
-	for _, failure := range processor.Failures() {
-		if s.Logger != nil {
-			s.Logger.Warn(failure)
-		}
-	}
+	devices.WarnOfFailures(processor, s.Logger)
 	t.PeakGPU, err = peakMiB(processor)
 	return t, err
 }

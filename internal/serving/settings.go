@@ -65,11 +65,7 @@ func (s Settings) Load(build func(ml.Device) error) (ml.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, failure := range processor.Failures() {
-		if s.Logger != nil {
-			s.Logger.Warn(failure)
-		}
-	}
+	devices.WarnOfFailures(processor, s.Logger)
 	processor = cmp.Or(s.Processor, processor)
 	device := processor.NewDevice(o)
 	if err := panics.Catch(func() error { return build(device) }); err != nil {

@@ -5,6 +5,7 @@ package devices
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,16 @@ type Processor interface {
 	HasBFloat16() bool
 	// Failures has a warning for each fast operator that has failed its check so far, and so isn't used.
 	Failures() []string
+}
+
+// WarnOfFailures logs a processor's Failures. The logger may be nil.
+func WarnOfFailures(p Processor, logger *slog.Logger) {
+	if logger == nil {
+		return
+	}
+	for _, failure := range p.Failures() {
+		logger.Warn(failure)
+	}
 }
 
 // CPU is the host's processor, with its fastest kernels.

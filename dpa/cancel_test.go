@@ -33,7 +33,7 @@ func TestThePhasesAroundTrainingCanBeCancelled(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, errReading := p.next.read(cancelled, p.codebook, &logs.Next{})
-	_, errGathering := outcome.gatherEvidence(cancelled, logs.NewCounter(p.codebook, &outcome.Examples), nil)
+	_, errGathering := outcome.gatherEvidence(cancelled, logs.NewCounter(p.codebook, &outcome.Examples), nil, 0)
 	for phase, err := range map[string]error{
 		"reading the answers":     errReading,
 		"fitting the regressions": next.fitRegressions(cancelled),

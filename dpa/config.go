@@ -2,9 +2,7 @@ package dpa
 
 import (
 	"cmp"
-	"slices"
 
-	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/pretrain"
@@ -31,8 +29,8 @@ type Config struct {
 	// done if there is a test log, or if there are no scores and the log allows it.
 	NextAnswer *bool `yaml:"next_answer" json:"next_answer,omitempty"`
 	Model      Model `yaml:"model" json:"model"`
-	// Pretrain lists the stages of pre-training. If it is nil and there is no Base, there is one stage with the
-	// paper's objective. For no pre-training, give a list that is empty and not nil.
+	// Pretrain lists the stages of pre-training. If it is nil and there is no Base, there is one, the
+	// [Config.DefaultStage]. For no pre-training, give a list that is empty and not nil.
 	Pretrain []training.Stage `yaml:"-" json:"-"`
 	// PretrainAfterTest lets pre-training read a scored student's interactions from their first test onward.
 	PretrainAfterTest bool `yaml:"pretrain_after_test" json:"pretrain_after_test"`
@@ -104,7 +102,8 @@ type Size struct {
 
 // Finetune says how the network learns the scores.
 type Finetune struct {
-	// Steps and Epochs each cap the training of a fold.
+	// Steps and Epochs each cap the training of a fold. With neither, a network is fine-tuned only if 1,000 students
+	// have scores, or if it is to predict alone.
 	Steps  int     `yaml:"steps" json:"steps"`
 	Epochs float64 `yaml:"epochs" json:"epochs"`
 	// Labels is the share of each fold's training and validation students whose scores are used, by every method.
@@ -119,7 +118,7 @@ type Finetune struct {
 	// Select, if set, keeps a checkpoint of the last stage of pre-training after every Select steps. Each fold
 	// is fine-tuned from all of them, and keeps the network with the lowest validation error.
 	Select int `yaml:"select" json:"select"`
-	// Blend mixes the network with two ridge regressions and the best baseline. If false, the network predicts alone.
+	// Blend mixes any network with ridge regressions and the best baseline. If false, the network predicts alone.
 	Blend *bool `yaml:"blend" json:"blend"`
 	// Cutoffs is the number of earlier moments at which each score is learned too. The
 	// default is from 1 for many scores to 8 for few. In the paper's preset it is 0.
@@ -143,37 +142,21 @@ type Interval struct {
 	Range []float64 `yaml:"range" json:"range"`
 }
 
+// DefaultStage returns the stage of pre-training that is used if none is given. With scores to learn it is
+// [pretrain.Future], and otherwise, or in the paper's preset, [pretrain.DPA].
+func (c Config) DefaultStage(hasScores bool) training.Stage {
+	if hasScores && c.Preset != PresetPaper {
+		return training.Stage{Name: "future", Objective: pretrain.Future{}}
+	}
+	return training.Stage{Name: "dpa", Objective: pretrain.DPA{}}
+}
+
 func (c Config) kind() string { return cmp.Or(c.Outcome, KindScore) }
 
 // target returns what the scores are, in a configuration that has been resolved.
 func (c Config) target() method.Scalar {
 	target, _ := method.NewScalar(c.kind(), method.Interval(c.Interval))
 	return target
-}
-
-// parts returns the methods that are fitted. Those that the model is not to blend have no prior.
-func (c Config) parts() []method.Part[logs.Evidence, float64] {
-	blends := func(m method.Info) bool {
-		if c.Finetune.Ship == ShipBaseline {
-			return m.Baseline
-		}
-		return *c.Finetune.Blend || m.Needs&method.Network != 0
-	}
-	parts := logs.Methods.Parts(c.target(), func(m method.Info) bool { return m.Baseline || blends(m) })
-	for i, part := range parts {
-		if !blends(part.Info) {
-			parts[i].Prior = 0
-		}
-	}
-	return parts
-}
-
-// needs reports whether one of the methods needs an input.
-func (c Config) needs(input method.Needs) bool {
-	return slices.ContainsFunc(
-		c.parts(),
-		func(p method.Part[logs.Evidence, float64]) bool { return p.Needs&input != 0 },
-	)
 }
 
 // tower describes the large encoder of a plan, or the small one that is its generator.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
@@ -21,6 +22,8 @@ type corpus struct {
 	interactions int
 	// key identifies the rows that it has.
 	key string
+	// span is that of the [pretrain.Schema].
+	span float64
 }
 
 // entry is one student's history in a corpus. Usually that is the first length of the student's rows.
@@ -30,6 +33,8 @@ type entry struct {
 	unpacked logs.Past
 	// rows then has the index of each of those interactions among the student's rows.
 	rows []int
+	// start is the history's [logs.Start], and end the time up to which it is complete. Both are zero if it lacks times.
+	start, end time.Time
 }
 
 // newCorpus reads each student who isn't withheld, up to their time in until if they have one.
@@ -51,6 +56,7 @@ func newCorpus(log *Log, until map[string]time.Time, withheld map[string]bool, p
 	slices.SortFunc(c.entries, func(a, b entry) int {
 		return strings.Compare(log.students.List[a.student], log.students.List[b.student])
 	})
+	c.placeInTime(until)
 	c.key = schedule.Fingerprint(log.table.Digest, lengths, paper)
 	c.codebook, err = c.fitCodebook(paper)
 	return c, err
@@ -111,6 +117,14 @@ func (c *corpus) dropShorter(n int) {
 	}
 }
 
+// without returns a copy that lacks some students.
+func (c *corpus) without(students map[string]bool) *corpus {
+	others := *c
+	others.entries = lists.Filter(c.entries, func(e entry) bool { return !students[c.log.students.List[e.student]] })
+	others.key = schedule.Fingerprint(c.key, students)
+	return &others
+}
+
 // past unpacks the interactions of history i from start up to end.
 func (c *corpus) past(i, start, end int) logs.Past {
 	e := c.entries[i]
@@ -151,13 +165,19 @@ func (c *corpus) Len() int         { return len(c.entries) }
 func (c *corpus) Length(i int) int { return c.entries[i].length }
 func (c *corpus) Key() string      { return c.key }
 
-func (c *corpus) AppendTo(dst *pretrain.Sequences, i, start, end int) {
+func (c *corpus) AppendTo(dst *pretrain.Batch, i, start, end int) {
 	withRowBefore := c.past(i, max(0, start-1), end) // Idle time is derived from the row before.
-	c.codebook.Encode(dst, withRowBefore, end-start)
+	c.codebook.Encode(&dst.Sequences, withRowBefore, end-start)
+	if c.span > 0 {
+		times, complete := c.entries[i].timesOf(withRowBefore.Latest(end-start), end == c.Length(i))
+		dst.Times = append(dst.Times, times...)
+		dst.Ends = append(dst.Ends, complete)
+	}
 }
 
 // sample encodes at most n interactions, evenly spaced.
-func (c *corpus) sample(n int) (sample pretrain.Sequences) {
+func (c *corpus) sample(n int) pretrain.Sequences {
+	var sample pretrain.Batch
 	stride := c.interactions/n + 1
 	at := 0
 	for i, e := range c.entries {
@@ -166,5 +186,5 @@ func (c *corpus) sample(n int) (sample pretrain.Sequences) {
 		}
 		at -= e.length
 	}
-	return sample
+	return sample.Sequences
 }

@@ -3,9 +3,8 @@ package dpa
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/edscore-go/edscore/internal/data/store"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -13,8 +12,8 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-// crossValidate fits every fold's member of the ensemble for one outcome, and the baselines beside it.
-// It adds the outcome to the result and to the model.
+// crossValidate tests an outcome's stack fold by fold, and then fits it to all the scores. It adds the outcome to the
+// result and to the model.
 func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []start) error {
 	last := starts[len(starts)-1]
 	saved := t.newOutcome(o, last)
@@ -23,48 +22,65 @@ func (t *trainer) crossValidate(ctx context.Context, o *outcomeData, starts []st
 	if err != nil {
 		return err
 	}
+	common := memberFitter{
+		outcomeData: o,
+		config:      t.config,
+		parts:       t.parts,
+		barredEarly: t.barredEarly(),
+		evidence:    evidence,
+		digest:      digestOf(evidence),
+		cache:       t.session.Cache(),
+	}
+	if t.prefix != forwardPrefix { // A report has the curve of the folds.
+		common.rungs = method.Rungs(len(studentsOf(o.labelled(), o.scores)))
+	}
+
 	target := o.describe(t.config.Interval)
 	held := newHeldOut(o)
-	digest := digestOf(evidence)
+	// The saved model's networks are the folds'. Each score is tried on the one that was tested on it.
+	final := common.forFold(fold{name: testFold, validation: o.labelled(), test: o.cohort})
+	var scalings []method.Scaling
 	for k, f := range o.folds {
-		var network finetuned
-		if t.config.needs(method.Network) {
-			if network, err = t.bestNetwork(ctx, o, f, starts); err != nil {
+		fitter := common.forFold(f)
+		if t.needs(method.Network) {
+			network, err := t.bestNetwork(ctx, o, f, starts)
+			if err != nil {
 				return err
 			}
+			fitter.network = network.predicted
+			final.addNetwork(network.predicted, f)
+			scalings = append(scalings, network.Scaling)
+			nn.Put(weights, logs.MemberPrefix(k), network.weights)
 		}
-		fitter := memberFitter{
-			outcomeData: o,
-			fold:        f,
-			config:      t.config,
-			network:     network.predicted,
-			evidence:    evidence,
-		}
-		fit := func() (fittedMember, error) { return fitter.fit(ctx) }
-		member, err := store.Remember(t.session.Cache(), fitter.key(digest), fit)
+		member, err := fitter.fitAndTest(ctx, held)
 		if err != nil {
 			return err
 		}
-		for _, q := range o.queriesOf(slices.Concat(f.test, o.cohort)) {
-			values, whole := fitter.predict(member, q)
-			held.add(q, f.name, values, whole)
-		}
-		member.Scaling = network.Scaling
-		nn.Put(weights, logs.MemberPrefix(k), network.weights)
-		saved.Members = append(saved.Members, member.stored())
 		target.Folds = append(target.Folds, member.Fold)
 	}
+	member, err := final.fitAndTest(ctx, held)
+	if err != nil {
+		return err
+	}
+	target.Labels = target.Folds[0].Labels
+	if len(o.cohort) > 0 {
+		target.Labels = member.Fold.Labels
+	}
+
+	member.Networks = scalings
+	saved.Members = []logs.Member{member.stored()}
 	if saved.Needs(method.Counts) {
 		saved.Counter = counter
 	}
 	held.calibrate(saved, "")
-	final, earlier := held.cases(saved)
+	tested, earlier := held.cases(saved)
 	table := &t.result.HeldOut
+	table.Methods = lists.AppendNew(table.Methods, held.variants...)
 	table.Targets = append(table.Targets, target)
-	table.Cases = append(table.Cases, final...)
+	table.Cases = append(table.Cases, tested...)
 	table.Earlier = append(table.Earlier, earlier...)
 	t.result.manifest.AddOutcome(t.result.weights, saved, weights)
-	o.summariseTest(&t.result.manifest, saved, final)
+	o.summariseTest(&t.result.manifest, saved, tested)
 	return nil
 }
 
@@ -73,18 +89,20 @@ func (t *trainer) newOutcome(o *outcomeData, from start) *logs.Outcome {
 	saved := &logs.Outcome{
 		Name:       o.name,
 		Kind:       o.target.Kind(),
-		Encoding:   logs.Encoding{Inputs: t.finetuneInputs(from)},
+		Encoding:   logs.Encoding{Inputs: t.finetuning(from).Inputs},
 		Extras:     o.extras,
 		Typical:    logs.NewTypicalStudent(o.codebook, o.extras, o.scores[:o.crossValidated()], o.log.before),
 		Earlier:    o.typicalOnTheWay(),
 		CourseTime: o.course.inCourseTime,
 		Provenance: logs.Provenance{Copies: t.copies},
 	}
-	if t.config.needs(method.Network | method.Encoder) {
-		saved.Tower = from.spec
+	if t.needs(method.Network | method.Encoder) {
+		saved.Tower = from.Tower
+		saved.Span = from.Span
 	}
-	if t.config.needs(method.Encoder) {
-		saved.FrozenInputs = from.inputs
+	if t.needs(method.Encoder) {
+		saved.FrozenInputs = from.Inputs
+		saved.Forecasts = from.Forecasts
 	}
 	return saved
 }
@@ -94,19 +112,19 @@ func (t *trainer) newOutcome(o *outcomeData, from start) *logs.Outcome {
 func (t *trainer) evidenceFor(
 	ctx context.Context, o *outcomeData, counter *logs.Counter, from start,
 ) (evidence []logs.Evidence, weights nn.Arrays, err error) {
-	if !t.config.needs(method.Encoder) {
-		evidence, err = o.gatherEvidence(ctx, counter, nil)
+	if !t.needs(method.Encoder) {
+		evidence, err = o.gatherEvidence(ctx, counter, nil, 0)
 		return evidence, nn.Arrays{}, err
 	}
 	params := train.NewParams(t.session.Device, t.config.Seed)
 	defer params.Close()
-	frozen := logs.NewEncoder(params.Root().Sub(logs.FrozenName).From(from.weights), from.spec, t.schema, from.inputs)
+	frozen := logs.NewEncoder(params.Root().Sub(logs.FrozenName).From(from.weights), t.schema, from.Encoding)
 	if err := params.Err(); err != nil {
 		return nil, nil, err
 	}
 	evidence, err = o.gatherEvidence(ctx, counter, func(seqs pretrain.Sequences) ([][]float64, error) {
-		return infer(ctx, params, frozen.Framing, frozen.Pool, seqs)
-	})
+		return infer(ctx, params, frozen.Framing, frozen.Describe, seqs)
+	}, len(from.Forecasts))
 	return evidence, params.Arrays(), err
 }
 

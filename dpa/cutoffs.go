@@ -48,7 +48,7 @@ type course struct {
 
 // measureCourse takes the span that nearly all the cross-validated students finish within.
 func (o *outcomeData) measureCourse() (c course) {
-	const nearlyAll = 0.9
+
 	var spans, middles []float64
 	hasDates := false
 	for _, s := range o.scores[:o.crossValidated()] {

@@ -124,6 +124,10 @@ func (d *dataset) fill(data Data, c Config, from *previous) (err error) {
 		d.outcomes[0].markExpectedFeatures()
 	}
 	d.schema = d.codebook.Schema(c.Model.Window)
+	d.schema.Span = d.corpus.span
+	if from.hasEncoder() && from.encoding.Span > 0 && d.corpus.span > 0 {
+		d.schema.Span = from.encoding.Span
+	}
 	return nil
 }
 

@@ -15,7 +15,7 @@ func forPretraining(e logs.Encoder) train.Tower {
 	return train.Tower{
 		Width: e.Spec.Hidden,
 		Encode: func(pass *nn.Pass, in nn.Input, rows ml.Tensor, pool bool) (states, pooled ml.Tensor) {
-			allStates, allPooled := e.Tower(pass, e.Embedding.Forward(pass, in), in.Seqs)
+			allStates, allPooled := e.Encode(pass, in)
 			if rows != nil {
 				states = allStates().Rows(rows)
 			}

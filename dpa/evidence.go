@@ -19,7 +19,7 @@ type poolFunc func(pretrain.Sequences) ([][]float64, error)
 // gatherEvidence returns what the regressions and the trees read of every query.
 // pool is nil if there is no frozen encoder.
 func (o *outcomeData) gatherEvidence(
-	ctx context.Context, counter *logs.Counter, pool poolFunc,
+	ctx context.Context, counter *logs.Counter, pool poolFunc, forecasts int,
 ) ([]logs.Evidence, error) {
 	evidence := make([]logs.Evidence, len(o.queries))
 	for chunk := range slices.Chunk(o.queriesOf(stats.Indexes(len(o.scores))), queriesAtOnce) {
@@ -31,7 +31,7 @@ func (o *outcomeData) gatherEvidence(
 		for index, p := range o.pasts(chunk) {
 			q := o.queries[index]
 			codebook := o.codebooks[q.score]
-			examples.Add(codebook, p, o.window)
+			examples.Add(codebook, p, q.at, o.window)
 			summaries := codebook.Summarise(p.Latest(o.window-1), q.at)
 			evidence[index] = logs.Evidence{
 				Summaries: append(summaries, o.extras.Describe(p, o.scores[q.score].Profile)...),
@@ -47,7 +47,7 @@ func (o *outcomeData) gatherEvidence(
 			return nil, err
 		}
 		for j, index := range chunk {
-			evidence[index].Pooled = pooled[j]
+			evidence[index].SetFrozen(pooled[j], forecasts)
 		}
 	}
 	return evidence, nil

@@ -228,12 +228,13 @@ func TestAWindowOfTheCorpusIsPartOfTheEncodedPast(t *testing.T) {
 		t.Fatal(c, err)
 	}
 	for i, h := range histories {
-		var whole, want, got pretrain.Sequences
+		var whole, want pretrain.Sequences
+		var got pretrain.Batch
 		p, _ := logs.Before(h.Interactions, noon)
 		c.codebook.Encode(&whole, p, 100)
 		want.Append(whole, 3, 8)
 		c.AppendTo(&got, i, 3, 8)
-		if !reflect.DeepEqual(got, want) {
+		if !reflect.DeepEqual(got.Sequences, want) {
 			t.Errorf("%s: got %v, want %v", h.Student, got, want)
 		}
 	}

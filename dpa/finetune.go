@@ -2,7 +2,6 @@ package dpa
 
 import (
 	"context"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -37,24 +36,26 @@ func (n finetuned) meanError(o *outcomeData, queries []int) (mean float64) {
 	return mean
 }
 
-// finetuneInputs names what the fine-tuned network reads.
-func (t *trainer) finetuneInputs(from start) []string {
+// finetuning describes the encoder of a fine-tuned network.
+func (t *trainer) finetuning(from start) logs.Encoding {
+	e := from.Encoding
+	e.Forecasts = nil
 	if t.config.preset().unhides {
-		return t.allInputs()
+		e.Inputs = t.allInputs()
 	}
-	return from.inputs
+	return e
 }
 
-// startingWeights returns an encoder's weights for fine-tuning on some inputs.
+// startingWeights returns an encoder's weights for fine-tuning as another encoding.
 // The embedding of an input that the encoder has never read starts at zero.
-func startingWeights(from start, inputs []string) (nn.Arrays, error) {
+func (t *trainer) startingWeights(from start, as logs.Encoding) (nn.Arrays, error) {
 	arrays, err := from.arrays()
 	if err != nil {
 		return nil, err
 	}
-	arrays = maps.Clone(arrays)
-	for _, feature := range inputs {
-		if !slices.Contains(from.inputs, feature) {
+	arrays = t.refit(arrays, as)
+	for _, feature := range as.Inputs {
+		if !slices.Contains(from.Inputs, feature) {
 			table := arrays[logs.EmbeddingPrefix+feature]
 			table.Data = make([]float32, len(table.Data))
 			arrays[logs.EmbeddingPrefix+feature] = table
@@ -76,8 +77,8 @@ type finetuner struct {
 
 // finetune trains a network on a fold, and predicts every query whose student it didn't train on.
 func (t *trainer) finetune(ctx context.Context, name string, o *outcomeData, f fold, from start) (finetuned, error) {
-	inputs := t.finetuneInputs(from)
-	arrays, err := startingWeights(from, inputs)
+	encoding := t.finetuning(from)
+	arrays, err := t.startingWeights(from, encoding)
 	if err != nil {
 		return finetuned{}, err
 	}
@@ -90,7 +91,7 @@ func (t *trainer) finetune(ctx context.Context, name string, o *outcomeData, f f
 	}
 	params := train.NewParams(t.session.Device, tuner.seed)
 	defer params.Close()
-	encoder := logs.NewEncoder(params.Root().Sub("encoder").From(arrays), from.spec, t.schema, inputs)
+	encoder := logs.NewEncoder(params.Root().Sub("encoder").From(arrays), t.schema, encoding)
 	tuner.network, tuner.runner = logs.NewNetwork(encoder, params.Root().Sub("head")), params
 	if err := params.Err(); err != nil {
 		return finetuned{}, err
@@ -116,7 +117,7 @@ func setRates(params train.Params, from start) {
 	const freshRate = 10
 	for _, p := range params.List {
 		feature, isEmbedding := strings.CutPrefix(p.Name, "encoder."+logs.EmbeddingPrefix)
-		isFresh := !p.Loaded || isEmbedding && !slices.Contains(from.inputs, feature)
+		isFresh := !p.Loaded || isEmbedding && !slices.Contains(from.Inputs, feature)
 		if isFresh {
 			p.Rate *= freshRate
 		} else if feature == pretrain.Exercise {
@@ -199,10 +200,13 @@ func (t finetuner) crop(batch []int, rng *rand.Rand) spans {
 		start, end := t.outcome.Seqs.Span(example)
 		cutsShort := t.outcome.learnsEarly() && rng.IntN(3) == 0
 		if cutsShort {
-			end = start + t.outcome.drawShorter(example, rng)
+			length, earlier := t.outcome.drawShorter(example, rng)
+			end = start + length
+			crops[i].earlier = earlier
 		}
 		start += int(rng.Float64() * float64(end-start) * t.config.preset().crop)
-		crops[i] = span{start: start, end: end}
+		crops[i].start = start
+		crops[i].end = end
 	}
 	return crops
 }
@@ -252,7 +256,8 @@ func (t finetuner) predict(ctx context.Context, queries []int) ([]float64, error
 	for chunk := range slices.Chunk(queries, queriesAtOnce) {
 		var examples logs.Examples
 		for index, p := range o.pasts(chunk) {
-			examples.Add(o.codebooks[o.queries[index].score], p, o.window)
+			q := o.queries[index]
+			examples.Add(o.codebooks[q.score], p, q.at, o.window)
 		}
 		outputs, err := infer(ctx, t.runner, t.network.Framing, t.network.Forward, examples.Seqs)
 		if err != nil {

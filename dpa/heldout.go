@@ -15,10 +15,12 @@ import (
 const testFold = "test"
 
 // heldOut gathers each query's prediction by a model that never saw its student. For the test
-// cohort that is the mean of all the folds' models, as the saved model's is.
+// cohort that is the saved model.
 type heldOut struct {
 	*outcomeData
 	predictions []prediction
+	// variants describes the points of the learning curve that the predictions have.
+	variants []heldout.Method
 }
 
 // prediction is what the methods made of a query, before calibration.
@@ -29,28 +31,11 @@ type prediction struct {
 	whole float64
 }
 
-func newHeldOut(o *outcomeData) heldOut {
-	return heldOut{outcomeData: o, predictions: make([]prediction, len(o.queries))}
+func newHeldOut(o *outcomeData) *heldOut {
+	return &heldOut{outcomeData: o, predictions: make([]prediction, len(o.queries))}
 }
 
-// add records what one fold's methods made of a query.
-func (h heldOut) add(query int, fold string, values map[string]float64, whole float64) {
-	weight := 1.0
-	if h.inCohort(h.queries[query].score) {
-		fold = testFold
-		weight = 1 / float64(len(h.folds))
-	}
-	p := &h.predictions[query]
-	if p.values == nil {
-		*p = prediction{fold: fold, values: map[string]float64{}}
-	}
-	for name, value := range values {
-		p.values[name] += weight * value
-	}
-	p.whole += weight * whole
-}
-
-func (h heldOut) forecast(query int) method.Forecast {
+func (h *heldOut) forecast(query int) method.Forecast {
 	return method.Forecast{
 		Label:  h.labels[query],
 		Value:  h.predictions[query].values[heldout.Model],
@@ -61,7 +46,7 @@ func (h heldOut) forecast(query int) method.Forecast {
 
 // calibrate sets an outcome's calibrations from the errors in every fold but the excluded one, which may be empty.
 // It never reads the test cohort's.
-func (h heldOut) calibrate(into *logs.Outcome, excluded string) {
+func (h *heldOut) calibrate(into *logs.Outcome, excluded string) {
 	isExcluded := func(i int) bool { return h.predictions[i].fold == excluded }
 	scores := slices.DeleteFunc(stats.Indexes(h.crossValidated()), isExcluded)
 	into.Calibration = h.target.Calibrate(lists.Map(scores, h.forecast))
@@ -103,7 +88,7 @@ func calibrateBands(target method.Scalar, heldOut []method.Forecast, shortest in
 
 // cases returns the calibrated predictions at the time of the test and at earlier moments. If there is a test cohort,
 // they are the cohort's, by the saved calibration. Otherwise they are each fold's, by a calibration on the other folds.
-func (h heldOut) cases(saved *logs.Outcome) (final, earlier []heldout.Case) {
+func (h *heldOut) cases(saved *logs.Outcome) (final, earlier []heldout.Case) {
 	tested := h.cohort
 	calibrations := map[string]*logs.Outcome{testFold: saved}
 	if len(tested) == 0 {
@@ -116,7 +101,7 @@ func (h heldOut) cases(saved *logs.Outcome) (final, earlier []heldout.Case) {
 	return lists.Map(tested, caseOf), lists.Map(h.earlyTestsOf(tested), caseOf)
 }
 
-func (h heldOut) caseOf(query int, calibration *logs.Outcome) heldout.Case {
+func (h *heldOut) caseOf(query int, calibration *logs.Outcome) heldout.Case {
 	q, p := h.queries[query], h.predictions[query]
 	c := newCase(h.scores[q.score], p.values)
 	c.Fold = p.fold
@@ -147,7 +132,7 @@ func newCase(s Score, values map[string]float64) heldout.Case {
 }
 
 // calibrationWithout returns an outcome that has only calibrations, which are fitted to the other folds.
-func (h heldOut) calibrationWithout(f fold) *logs.Outcome {
+func (h *heldOut) calibrationWithout(f fold) *logs.Outcome {
 	others := &logs.Outcome{Kind: h.target.Kind()}
 	h.calibrate(others, f.name)
 	// A held-out prediction stays as the fold's model made it, however short its history.

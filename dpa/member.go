@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/edscore-go/edscore/evaluate/heldout"
+	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
@@ -15,21 +16,48 @@ import (
 	"github.com/edscore-go/edscore/internal/seed"
 )
 
-// memberFitter fits one fold's member of an outcome's ensemble.
+// memberFitter fits an outcome's model to the scores that one fold may learn from.
 type memberFitter struct {
 	*outcomeData
 	fold   fold
 	config Config
-	// evidence has an entry for each query. network, unless it is empty, has the fold's network's prediction of each.
+	parts  []part
+	// barredEarly has the inputs that the blend for cut histories may not read.
+	barredEarly method.Needs
+	rungs       []method.Rung
+	// evidence has an entry for each query, and digest stands for all of it.
 	evidence []logs.Evidence
-	network  []float64
+	digest   string
+	// network, unless it is empty, has a network's prediction of each query that the fold validates or tests on.
+	network []float64
+	cache   store.Place
 }
 
-// fittedMember is a fold's member, with the methods that have no weight in it too.
+func (f memberFitter) forFold(own fold) *memberFitter {
+	f.fold = own
+	return &f
+}
+
+// addNetwork takes the predictions of one fold's network: of its own test, and its share of those of the cohort.
+func (f *memberFitter) addNetwork(predicted []float64, of fold) {
+	if f.network == nil {
+		f.network = make([]float64, len(predicted))
+	}
+	for _, q := range f.queriesOf(of.test) {
+		f.network[q] = predicted[q]
+	}
+	for _, q := range f.queriesOf(f.cohort) {
+		f.network[q] += predicted[q] / float64(len(f.folds))
+	}
+}
+
+// fittedMember is a member, with the methods that have no weight in it too.
 type fittedMember struct {
 	logs.Member
-	// Fold says how the methods did on the validation fold.
+	// Fold says how the methods did in cross-validation on the scores that it learned from.
 	Fold heldout.Fold
+	// Curve is empty unless the fold's test is one that is reported.
+	Curve []variant
 }
 
 // stored returns the member as a model keeps it.
@@ -46,61 +74,94 @@ func withoutIdle(b logs.Blend) logs.Blend {
 	return b
 }
 
-// key identifies all that decides what is fitted. digest stands for the evidence.
-func (f memberFitter) key(digest string) string {
+// fitAndTest fits the member, or finds that done, and records what it makes of the fold's test.
+func (f *memberFitter) fitAndTest(ctx context.Context, into *heldOut) (fittedMember, error) {
+	m, err := store.Remember(f.cache, f.key(), func() (fittedMember, error) { return f.fit(ctx) })
+	if err != nil {
+		return m, err
+	}
+	for _, q := range f.queriesOf(f.fold.test) {
+		into.predictions[q] = f.predict(m, q)
+	}
+	for _, v := range m.Curve {
+		into.variants = lists.AppendNew(into.variants, v.Method)
+		for i, score := range f.fold.test {
+			into.predictions[score].values[v.Name] = v.Values[i]
+		}
+	}
+	return m, nil
+}
+
+// key identifies all that decides what is fitted.
+func (f *memberFitter) key() string {
 	students := lists.Map(f.scores, func(s Score) string { return s.Student })
-	return schedule.Fingerprint(digest, f.network, f.labels, students, f.cutoffs,
-		f.fold.name, f.fold.train, f.fold.validation,
+	priors := lists.Map(f.parts, func(p part) []any { return []any{p.Name, p.Prior} })
+	return schedule.Fingerprint(f.digest, f.network, f.labels, students, f.cutoffs, priors, f.barredEarly,
+		f.fold.name, f.fold.train, f.fold.validation, f.fold.test,
 		f.target.Kind(), f.target.Limits(f.labels), f.config.Finetune, f.config.Preset, f.config.Seed)
 }
 
-func (f memberFitter) fit(ctx context.Context) (m fittedMember, err error) {
-	whole, trials, err := f.fitStack(ctx, f.fold.train, f.fold.validation)
+func (f *memberFitter) fit(ctx context.Context) (m fittedMember, err error) {
+	whole, err := f.try(ctx, f.fold.train, f.fold.validation, 0)
 	if err != nil {
 		return m, err
 	}
-	m.Whole = whole
-	m.Fold = f.describe(whole, trials)
+	m.Whole = whole.blend(0)
+	m.Fold = f.describe(m.Whole, whole.trials)
+	if isReported := (len(f.cohort) > 0) == (f.fold.name == testFold); isReported && len(f.fold.test) > 0 {
+		if m.Curve, err = f.curve(ctx, whole); err != nil {
+			return m, err
+		}
+	}
 	if !f.learnsEarly() {
 		return m, nil
 	}
-	early, _, err := f.fitStack(ctx, f.cutoffsOf(f.fold.train), f.cutoffsOf(f.fold.validation))
+
+	early, err := f.try(ctx, f.cutoffsOf(f.fold.train), f.cutoffsOf(f.fold.validation), 0)
 	if err != nil {
 		return m, err
 	}
-	m.Early = &early
+	m.Early = new(early.blend(f.barredEarly))
 	m.Gate = f.fitGate()
 	return m, nil
 }
 
-// fitStack returns a blend whose weights add up to 1, and the trials by which they were chosen.
-func (f memberFitter) fitStack(
-	ctx context.Context,
-	train, validation []int,
-) (logs.Blend, []method.Trial[float64], error) {
+// tried is a stack whose methods have been fitted and cross-validated, but not yet weighed.
+type tried struct {
+	stack   method.Stack[logs.Evidence, float64]
+	limits  method.Limits
+	members method.Members[logs.Evidence, float64]
+	trials  []method.Trial[float64]
+}
+
+// try fits to some queries the methods that need none of the inputs in skipped.
+func (f *memberFitter) try(ctx context.Context, train, validation []int, skipped method.Needs) (t tried, err error) {
 	set := f.setOf(slices.Concat(train, validation))
 	set.Seed = seed.For(f.config.Seed, "trees", f.fold.name)
 	for i := range validation {
-		set.Cases[len(train)+i].Validates = 1
+		set.Cases[len(train)+i].Validates = true
 	}
-	limits := f.target.Limits(set.Labels())
-	fitted, err := method.Stack[logs.Evidence, float64]{
-		Target: method.Bounded{Scalar: f.target, Bounds: limits},
-		Parts:  f.config.parts(),
+	t.limits = f.target.Limits(set.Labels())
+	t.stack = method.Stack[logs.Evidence, float64]{
+		Target: method.Bounded{Scalar: f.target, Bounds: t.limits},
+		Parts:  lists.Filter(f.parts, func(p part) bool { return p.Needs&skipped == 0 }),
 		Error:  f.target.Error,
-	}.Fit(ctx, set)
-	if err != nil {
-		return logs.Blend{}, nil, err
 	}
-	blend := fitted.(*method.Blend[logs.Evidence, float64])
-	total := floats.Sum(blend.Members.Weights())
-	for i := range blend.Members {
-		blend.Members[i].Weight /= total
-	}
-	return logs.Blend{Limits: limits, Members: blend.Members}, blend.Trials, nil
+	t.members, t.trials, err = t.stack.Try(ctx, set)
+	return t, err
 }
 
-func (f memberFitter) evidenceOn(query int) logs.Evidence {
+// blend weighs the methods that need none of the barred inputs. Its weights add up to 1.
+func (t tried) blend(barred method.Needs) logs.Blend {
+	members := t.stack.Weigh(t.members.Without(barred), t.trials).Members
+	total := floats.Sum(members.Weights())
+	for i := range members {
+		members[i].Weight /= total
+	}
+	return logs.Blend{Limits: t.limits, Members: members}
+}
+
+func (f *memberFitter) evidenceOn(query int) logs.Evidence {
 	e := f.evidence[query]
 	if f.network != nil {
 		e.Network = f.network[query]
@@ -108,7 +169,7 @@ func (f memberFitter) evidenceOn(query int) logs.Evidence {
 	return e
 }
 
-func (f memberFitter) setOf(queries []int) logs.Set {
+func (f *memberFitter) setOf(queries []int) logs.Set {
 	return logs.Set{Cases: lists.Map(queries, func(q int) method.Case[logs.Evidence] {
 		student := f.scores[f.queries[q].score].Student
 		return method.Case[logs.Evidence]{Input: f.evidenceOn(q), Label: f.labels[q], Unit: student}
@@ -117,7 +178,7 @@ func (f memberFitter) setOf(queries []int) logs.Set {
 
 // fitGate learns to tell a history that runs up to its test from one that was cut short. It takes one of each for a
 // score. A user may or may not give the time of asking, so that is hidden in a third of both kinds.
-func (f memberFitter) fitGate() *logs.Boosted {
+func (f *memberFitter) fitGate() *logs.Boosted {
 	const maxScores = 2000
 	rng := seed.Rand(f.config.Seed, "gate", f.fold.name)
 	scores := f.fold.labelled()
@@ -139,29 +200,33 @@ func (f memberFitter) fitGate() *logs.Boosted {
 		}
 	}
 	set.Seed = rng.Uint64()
-	return logs.Boost(method.YesNo{}, set)
+	gate, _ := logs.Boost(method.YesNo{}, set)
+	return gate
 }
 
 // predict returns what each method makes of a query that is tested on. The model must find out for itself whether the
-// history is whole, and its probability of that is returned too. The other methods are told.
-func (f memberFitter) predict(m fittedMember, query int) (values map[string]float64, whole float64) {
+// history is whole. The other methods are told.
+func (f *memberFitter) predict(m fittedMember, query int) prediction {
 	own := m.Whole
 	if !f.isWhole(query) {
 		own = *m.Early
 	}
 	e := f.evidenceOn(query)
-	values = byName(own, own.Members.Outputs(e))
-	values[heldout.Model], whole = m.stored().Predict(e)
-	return values, whole
+	p := prediction{fold: f.fold.name, values: byName(own, own.Members.Outputs(e))}
+	p.values[heldout.Model], p.whole = m.stored().Predict(e)
+	return p
 }
 
-// describe returns how the methods did on the validation fold, and their shares of the model.
-func (f memberFitter) describe(b logs.Blend, trials []method.Trial[float64]) heldout.Fold {
+// describe returns how the methods did in the trials that can test them all, and their shares of the model.
+func (f *memberFitter) describe(b logs.Blend, trials []method.Trial[float64]) heldout.Fold {
 	described := heldout.Fold{
 		Name:       f.fold.name,
-		Labels:     len(f.fold.train),
+		Labels:     len(f.fold.labelled()),
 		Validation: map[string]float64{},
 		Mix:        map[string]float64{},
+	}
+	if f.network != nil {
+		trials = lists.Filter(trials, func(t method.Trial[float64]) bool { return t.Validates })
 	}
 	for _, trial := range trials {
 		for name, value := range byName(b, trial.Outputs) {

@@ -35,7 +35,7 @@ var (
 
 // learnNext fits the regressions for the next answer, trains a network to correct the richer one, and tests them all.
 func (t *trainer) learnNext(ctx context.Context, from start) error {
-	next := &logs.Next{Encoding: logs.Encoding{Tower: from.spec, Inputs: t.allInputs()}}
+	next := &logs.Next{Encoding: logs.Encoding{Tower: from.Tower, Inputs: t.allInputs()}}
 	next.Tower.Causal = true
 	describeParts(next, t.next.log, t.next.train, t.codebook)
 	data, err := t.next.read(ctx, t.codebook, next)
@@ -56,14 +56,14 @@ func (t *trainer) learnNext(ctx context.Context, from start) error {
 		data.setFlatPriors()
 	}
 
-	arrays, err := startingWeights(from, next.Inputs)
+	arrays, err := t.startingWeights(from, next.Encoding)
 	if err != nil {
 		return err
 	}
 	learner := nextLearner{trainer: t, data: data, seed: seed.For(t.config.Seed, "next")}
 	params := train.NewParams(t.session.Device, learner.seed)
 	defer params.Close()
-	encoder := logs.NewEncoder(params.Root().Sub("encoder").From(arrays), next.Tower, t.schema, next.Inputs)
+	encoder := logs.NewEncoder(params.Root().Sub("encoder").From(arrays), t.schema, next.Encoding)
 	learner.network, learner.runner = logs.NewNextNetwork(encoder, params.Root()), params
 	if err := params.Err(); err != nil {
 		return err
@@ -227,10 +227,14 @@ func (l nextLearner) test(ctx context.Context, table *heldout.Table) ([]heldout.
 		}
 	}
 	target := heldout.Target{Name: nextAnswer, Kind: heldout.NextAnswer, Folds: []heldout.Fold{fold}}
+	target.Labels = l.data.train.countMarked() + l.data.validation.countMarked()
 	table.Targets = append(table.Targets, target)
 	tested, err := l.predict(ctx, l.data.test, l.data.final)
+	if err != nil {
+		return nil, err
+	}
 	table.Cases = append(table.Cases, tested...)
-	return tested, err
+	return tested, l.addCurve(ctx, table, tested)
 }
 
 // predict returns what each method makes of every marked answer.

@@ -10,6 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/method/linear"
@@ -145,6 +146,17 @@ func (set *answerSet) marked(histories spans) (rows []linear.Row, credits []floa
 				credits = append(credits, set.credits[at])
 			}
 		}
+	}
+	return rows, credits
+}
+
+// markedOf is [answerSet.marked] for some of the training and validation students.
+func (d *nextData) markedOf(students map[string]bool) (rows []linear.Row, credits []float64) {
+	for _, set := range []*answerSet{d.train, d.validation} {
+		own := lists.Filter(stats.Indexes(len(set.students)), func(i int) bool { return students[set.students[i]] })
+		moreRows, moreCredits := set.marked(stats.Pick(spansOf(set.seqs), own))
+		rows = append(rows, moreRows...)
+		credits = append(credits, moreCredits...)
 	}
 	return rows, credits
 }

@@ -139,6 +139,13 @@ func (o *outcomeData) addCohort(cohort []Score, withEmpty bool, warn warnFunc) {
 // crossValidated returns the number of scores that are not the test cohort's.
 func (o *outcomeData) crossValidated() int { return len(o.scores) - len(o.cohort) }
 
+// labelled returns the scores that may be learned from, in order.
+func (o *outcomeData) labelled() []int {
+	all := slices.Concat(lists.Map(o.folds, func(f fold) []int { return f.validation })...)
+	slices.Sort(all)
+	return all
+}
+
 // inCohort reports whether a score is the test cohort's.
 func (o *outcomeData) inCohort(score int) bool { return score >= o.crossValidated() }
 

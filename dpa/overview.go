@@ -74,7 +74,7 @@ func (p *plan) estimateTokens() (pretraining, finetuning float64) {
 			starts = int(math.Ceil(tokens / perStep / float64(every)))
 		}
 	}
-	if !p.config.needs(method.Network) {
+	if !p.needs(method.Network) {
 		starts = 0
 	}
 	for _, o := range p.outcomes {

@@ -3,10 +3,10 @@ package dpa
 import (
 	"context"
 
-	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/seed"
+	"github.com/edscore-go/edscore/training"
 )
 
 // plan is what a call of Train or Check makes of its data and settings, before any training.
@@ -19,6 +19,8 @@ type plan struct {
 	// previous is nil if training starts afresh.
 	previous *previous
 	stages   []stage
+	// parts has the methods that are fitted to each outcome.
+	parts []part
 	// prefix begins the name of each of its stages.
 	prefix string
 	// forwardPlan trains on the dataset's forward, if it has one.
@@ -45,6 +47,9 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if p.config, err = config.Resolve(); err != nil {
 		return nil, err
 	}
+	if p.config.Pretrain == nil && p.config.Base == "" {
+		p.config.Pretrain = []training.Stage{p.config.DefaultStage(len(data.Scores) > 0)}
+	}
 	if p.config.Base != "" || p.config.From != "" {
 		if p.previous, err = readPrevious(p.config, notes.Warn); err != nil {
 			return nil, err
@@ -54,7 +59,7 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if p.dataset, err = prepare(data, p.config, p.previous, notes.Warn); err != nil {
 		return nil, err
 	}
-	if len(p.outcomes) > 0 && p.next == nil && !p.config.needs(method.Network|method.Encoder) {
+	if len(p.outcomes) > 0 && p.next == nil && p.config.Finetune.Ship == ShipBaseline {
 		p.config.Pretrain = nil
 	}
 	// A repeat changes the seed only now, so that it has the same folds.
@@ -63,6 +68,11 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if p.stages, err = planStages(ctx, p.dataset, p.config, notes.Warn); err != nil {
 		return nil, err
 	}
+	if p.previous.hasEncoder() && len(p.previous.encoding.Forecasts) > 0 && len(p.outcomes) > 0 {
+		notes.Warn("the encoder that training starts from learned to forecast, " +
+			"so the figures flatter if it read what the tested students did later")
+	}
+	p.parts = p.chooseParts()
 	if p.forward == nil {
 		return p, nil
 	}

@@ -18,10 +18,9 @@ var paperAdam = ml.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9}
 // start is an encoder's weights, from which training goes on.
 type start struct {
 	// key identifies the weights.
-	key  string
-	spec nn.TowerSpec
-	// inputs names the features that it has been trained to read.
-	inputs []string
+	key string
+	// Encoding's Inputs are the features that it has been trained to read.
+	logs.Encoding
 	// weights is nil for a random start. load replaces it for a checkpoint that waits on disk.
 	weights nn.Arrays
 	load    func() (nn.Arrays, error)
@@ -35,17 +34,34 @@ func (s start) arrays() (nn.Arrays, error) {
 	return nn.Below(all, "encoder."), err
 }
 
+// refit returns weights for an encoder that may have parts which the given ones lack, or lack some that they have.
+// A new part starts afresh. Nil stays nil.
+func (t *trainer) refit(weights nn.Arrays, to logs.Encoding) nn.Arrays {
+	if weights == nil {
+		return nil
+	}
+	// With no source of weights, an outline can't fail.
+	fitted, _ := nn.Outline(t.config.Seed, func(root nn.Path) { logs.NewEncoder(root, t.schema, to) })
+	for name := range fitted {
+		if array, ok := weights[name]; ok {
+			fitted[name] = array
+		}
+	}
+	return fitted
+}
+
 // pretraining describes a stage to the trainer.
-func (d *dataset) pretraining(s stage, c Config, from start) train.Pretraining {
+func (t *trainer) pretraining(s stage, from start) train.Pretraining {
+	c := t.config
 	identity := schedule.Fingerprint(from.key, c.Preset, c.Model, c.Finetune.Select)
 	return train.Pretraining{
 		Stage:        s.Stage,
-		Schema:       d.schema,
+		Schema:       t.schema,
 		Plan:         s.plan,
-		Corpus:       d.corpus,
+		Corpus:       s.corpus,
 		TokensPerGiB: logs.TokensPerGiB,
 		Identity:     schedule.Revised(identity, pretrainRecipe),
-		Build:        func(root nn.Path) train.Model { return d.pretrainingModel(root, s, c, from) },
+		Build:        func(root nn.Path) train.Model { return t.pretrainingModel(root, s, from) },
 		Configure: func(job *train.Job) {
 			job.Redraw = c.Model.Redraw
 			job.Snapshots = c.Finetune.Select
@@ -54,17 +70,23 @@ func (d *dataset) pretraining(s stage, c Config, from start) train.Pretraining {
 	}
 }
 
-// tower returns the tower that the stage trains.
-func (s stage) tower(c Config) nn.TowerSpec {
-	return c.Model.tower(s.plan.Tower, c.Model.Encoder, s.plan.Causal)
+// encodingOf describes the encoder that a stage trains.
+func (t *trainer) encodingOf(s stage) logs.Encoding {
+	model := t.config.Model
+	e := logs.Encoding{Tower: model.tower(s.plan.Tower, model.Encoder, s.plan.Causal), Inputs: s.plan.Inputs}
+	if s.plan.Timed {
+		e.Span = t.schema.Span
+	}
+	return e
 }
 
-func (d *dataset) pretrainingModel(root nn.Path, s stage, c Config, from start) train.Model {
-	encoder := logs.NewEncoder(root.Sub("encoder").From(from.weights), s.tower(c), d.schema, s.plan.Inputs)
+func (t *trainer) pretrainingModel(root nn.Path, s stage, from start) train.Model {
+	encoding := t.encodingOf(s)
+	encoder := logs.NewEncoder(root.Sub("encoder").From(t.refit(from.weights, encoding)), t.schema, encoding)
 	model := train.Model{Framing: encoder.Framing, Main: forPretraining(encoder)}
 	if schedule.HasGenerator(s.plan) {
 		generator := encoder // it shares the embedding
-		generator.Spec = c.Model.tower(pretrain.Small, nn.EncoderPerformer, false)
+		generator.Spec = t.config.Model.tower(pretrain.Small, nn.EncoderPerformer, false)
 		generator.Tower = nn.NewTower(root.Sub("generator"), generator.Spec)
 		model.Generator = forPretraining(generator)
 	}
@@ -89,14 +111,15 @@ func (r regularisation) optimizer(rate func(step int) float64) train.Optimizer {
 func (t *trainer) firstStart() start {
 	c := t.config
 	from := start{
-		key:    schedule.Fingerprint(c.Seed, c.Model, t.schema),
-		spec:   c.Model.tower(pretrain.Large, c.Model.Encoder, false),
-		inputs: t.allInputs(),
+		key:      schedule.Fingerprint(c.Seed, c.Model, t.schema),
+		Encoding: logs.Encoding{Tower: c.Model.tower(pretrain.Large, c.Model.Encoder, false), Inputs: t.allInputs()},
 	}
 	if saved := t.previous; saved.hasEncoder() {
 		from.key = schedule.Fingerprint(from.key, saved.key())
-		from.spec.Causal = saved.spec.Causal
-		from.inputs = saved.inputs
+		tower := from.Tower
+		tower.Causal = saved.encoding.Tower.Causal
+		from.Encoding = saved.encoding
+		from.Tower = tower
 		from.weights = saved.weightsUnder(saved.prefix, t.codebook)
 	}
 	return from
@@ -107,21 +130,18 @@ func (t *trainer) pretrain(ctx context.Context) ([]start, error) {
 	from := t.firstStart()
 	lastSteps := 0
 	for i, s := range t.stages {
-		p := t.pretraining(s, t.config, from)
+		p := t.pretraining(s, from)
 		p.Name = t.prefix + p.Name
 		p.Seed = seed.For(t.config.Seed, "pretrain", i)
 		out, err := t.session.Pretrain(ctx, p)
 		if err != nil {
 			return nil, err
 		}
-		from = start{
-			key:     out.Key,
-			spec:    s.tower(t.config),
-			inputs:  s.plan.Inputs,
-			weights: nn.Below(out.Weights, "encoder."),
-		}
+		from = start{key: out.Key, Encoding: t.encodingOf(s), weights: nn.Below(out.Weights, "encoder.")}
+		from.Forecasts = out.Forecasts
+		nn.Put(from.weights, logs.ForecasterName+".", out.Forecaster)
 		lastSteps = out.Steps
-		encoder := pretrained{Encoding: logs.Encoding{Tower: from.spec, Inputs: from.inputs}, weights: from.weights}
+		encoder := pretrained{Encoding: from.Encoding, weights: from.weights}
 		t.result.pretrained = append(t.result.pretrained, encoder)
 		t.result.Stages = append(t.result.Stages, out.StageResult)
 	}

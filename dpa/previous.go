@@ -21,10 +21,9 @@ type previous struct {
 	weights nn.Arrays
 	// manifest is the text of its manifest. That holds the checksum of the weights, so it identifies all of it.
 	manifest string
-	// The encoder to start from is under prefix in the weights. It has the shape spec, and reads the inputs.
-	prefix string
-	spec   nn.TowerSpec
-	inputs []string
+	// The encoder to start from is under prefix in the weights.
+	prefix   string
+	encoding logs.Encoding
 }
 
 // key identifies what training goes on from. It is empty for nil.
@@ -54,8 +53,7 @@ func readPrevious(c Config, warn warnFunc) (*previous, error) {
 	}
 	p.manifest = string(manifest)
 	if c.From == "" {
-		p.spec = p.model.Pretrained.Tower
-		p.inputs = p.model.Pretrained.Inputs
+		p.encoding = *p.model.Pretrained
 		return p, nil
 	}
 	kept, err := mapping.Scrub(p.model.Stored.Input)
@@ -77,24 +75,21 @@ func (p *previous) chooseEncoder(warn warnFunc) {
 	switch frozen, tuned := needing(method.Encoder), needing(method.Network); {
 	case frozen >= 0:
 		p.prefix = logs.OutcomePrefix(frozen) + logs.FrozenName + "."
-		p.spec = m.Outcomes[frozen].Tower
-		p.inputs = m.Outcomes[frozen].FrozenInputs
+		p.encoding = m.Outcomes[frozen].Frozen()
 	case m.Next != nil:
 		p.prefix = logs.NextName + ".encoder."
-		p.inputs = m.Next.Inputs
-		p.spec = m.Next.Tower
-		p.spec.Causal = false
+		p.encoding = m.Next.Encoding
+		p.encoding.Tower.Causal = false
 	case tuned >= 0:
 		p.prefix = logs.OutcomePrefix(tuned) + logs.MemberPrefix(0) + "encoder."
-		p.spec = m.Outcomes[tuned].Tower
-		p.inputs = m.Outcomes[tuned].Inputs
+		p.encoding = m.Outcomes[tuned].Finetuned()
 		warn("the model in from has no frozen encoder, so training starts from one that has learned scores; " +
 			"the errors will look too small on the students that it learned from")
 	}
 }
 
 // hasEncoder reports whether there is one to start from. A saved baseline has none.
-func (p *previous) hasEncoder() bool { return p != nil && p.inputs != nil }
+func (p *previous) hasEncoder() bool { return p != nil && p.encoding.Inputs != nil }
 
 // lastStage returns the folder of the last stage's encoder if dir is a run's pretrained folder, and otherwise dir.
 func lastStage(dir string) string {
@@ -118,7 +113,7 @@ func (p *previous) shape(c Config, warn warnFunc) Config {
 		return c
 	}
 	given := c.Model
-	spec := p.spec
+	spec := p.encoding.Tower
 	c.Model.Encoder = spec.Encoder
 	c.Model.Window = p.model.Window
 	c.Model.Embedding = spec.Embedding

@@ -33,7 +33,7 @@ func (o *outcomeData) makeQueries(c Config) {
 	earlyTests := make([][]query, len(o.scores))
 	for i, s := range o.scores {
 		p := o.log.before(s)
-		o.Add(o.codebooks[i], p, o.window)
+		o.Add(o.codebooks[i], p, s.TakenAt, o.window)
 		o.queries = append(o.queries, query{score: i, length: len(p), progress: 1, at: s.TakenAt})
 		if !o.inCohort(i) {
 			cutoffs[i] = o.course.drawCutoffs(p, s, count, seed.Rand(c.Seed, "cuts", s.Student, s.TakenAt.Unix()))
@@ -136,19 +136,26 @@ func (o *outcomeData) pasts(queries []int) iter.Seq2[int, logs.Past] {
 	}
 }
 
-// drawShorter returns how much of a score's example had happened by one of its cut-offs. That is all of it if there are
-// none, or if the example's window begins after the cut-off.
-func (o *outcomeData) drawShorter(score int, rng *rand.Rand) int {
-	length := o.Length(score)
+// drawShorter returns how much of a score's example had happened by one of its cut-offs, and how many seconds earlier
+// that was. It is all of the example if there are no cut-offs, or if the example's window begins after the cut-off.
+func (o *outcomeData) drawShorter(score int, rng *rand.Rand) (length int, earlier float32) {
+	length = o.Length(score)
 	cutoffs := o.cutoffs[score]
 	if len(cutoffs) == 0 {
-		return length
+		return length, 0
 	}
-	later := o.queries[score].length - o.queries[cutoffs[rng.IntN(len(cutoffs))]].length
+	whole := o.queries[score]
+	cutoff := o.queries[cutoffs[rng.IntN(len(cutoffs))]]
+	later := whole.length - cutoff.length
 	if later >= length {
-		return length
+		return length, 0
 	}
-	return length - later
+	length -= later
+	if !cutoff.at.IsZero() && !whole.at.IsZero() {
+		return length, float32(whole.at.Sub(cutoff.at).Seconds())
+	}
+	start, _ := o.Seqs.Span(score)
+	return length, o.Seqs.Stamps[start+length-1].Age // It is read just after its last interaction.
 }
 
 // windowLength returns the number of interactions that the network reads for a query.

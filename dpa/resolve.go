@@ -7,8 +7,6 @@ import (
 	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/method"
-	"github.com/edscore-go/edscore/pretrain"
-	"github.com/edscore-go/edscore/training"
 )
 
 // Limits on the settings, far above the paper's values.
@@ -21,7 +19,7 @@ const (
 )
 
 // Resolve checks the settings and fills in the preset's, except for those that
-// depend on the size of the data. An error begins with the setting's key.
+// depend on the data. An error begins with the setting's key.
 func (c Config) Resolve() (Config, error) {
 	c.Preset = cmp.Or(c.Preset, PresetDefault)
 	if _, isKnown := presets[c.Preset]; !isKnown {
@@ -37,9 +35,7 @@ func (c Config) Resolve() (Config, error) {
 	c.Finetune.LearningRate = cmp.Or(c.Finetune.LearningRate, finetune.LearningRate)
 	c.Finetune.Blend = cmp.Or(c.Finetune.Blend, new(*finetune.Blend))
 	c.Interval.Level = cmp.Or(c.Interval.Level, 0.9)
-	if c.Pretrain == nil && c.Base == "" {
-		c.Pretrain = []training.Stage{{Name: "dpa", Objective: pretrain.DPA{}}}
-	}
+
 	if err := c.resolveCounts(model, finetune); err != nil {
 		return c, err
 	}

@@ -53,7 +53,7 @@ func (r *Result) MAE(method string) float64 {
 
 var errNotTrained = errors.New("this result did not come from Train")
 
-// Save writes the model, the mean of the folds' models, to a folder for [Open].
+// Save writes the model, which learned from all the scores, to a folder for [Open].
 // The folder must be new, empty or an earlier model.
 func (r *Result) Save(dir string) error {
 	if r.weights == nil {

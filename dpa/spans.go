@@ -6,7 +6,11 @@ import (
 )
 
 // span is the positions from start up to end, among some sequences that are laid end to end.
-type span struct{ start, end int }
+type span struct {
+	start, end int
+	// earlier is how many seconds before its sequence's own moment it is read.
+	earlier float32
+}
 
 func (s span) length() int { return s.end - s.start }
 
@@ -28,7 +32,11 @@ func (s spans) framedLength(i int) int { return s[i].length() + 1 }
 // cut returns a sequence for each span.
 func (s spans) cut(from pretrain.Sequences) (seqs pretrain.Sequences) {
 	for _, one := range s {
+		first := len(seqs.Stamps)
 		seqs.Append(from, one.start, one.end)
+		for at := first; at < len(seqs.Stamps); at++ {
+			seqs.Stamps[at].Age -= one.earlier
+		}
 	}
 	return seqs
 }

@@ -9,14 +9,15 @@ import (
 	"strconv"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method"
 )
 
 // fewStudents is the number of scored students below which only large differences can be told from chance.
 const fewStudents = 100
 
-// fold is one round of cross-validation, as indexes of scores. The fold after the
-// tested one stops training early, and the rest train.
+// fold is one round of cross-validation, as indexes of scores. The fold after the tested one stops a network's training
+// early, and the rest train it. The other methods learn from both.
 type fold struct {
 	name                    string
 	train, validation, test []int
@@ -42,17 +43,18 @@ func makeFolds(scores []Score, baseSeed uint64, labelShare float64, warn warnFun
 	}
 
 	order := method.Splitter{Seed: baseSeed}.Order("labels", maps.Keys(students))
+	kept := lists.Map(names, func(name string) []int { return keepShare(members[name], scores, order, labelShare) })
 	folds := make([]fold, len(names))
 	for k, name := range names {
 		var train []int
 		for j := 2; j < len(names); j++ {
-			train = append(train, members[names[(k+j)%len(names)]]...)
+			train = append(train, kept[(k+j)%len(names)]...)
 		}
-		validation := members[names[(k+1)%len(names)]]
+
 		folds[k] = fold{
 			name:       name,
-			train:      keepShare(train, scores, order, labelShare),
-			validation: keepShare(validation, scores, order, labelShare),
+			train:      train,
+			validation: kept[(k+1)%len(names)],
 			test:       members[name],
 		}
 		if len(studentsOf(folds[k].train, scores)) < 10 {

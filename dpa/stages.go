@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
@@ -19,7 +21,15 @@ const paperWarmup = 4000
 // stage is a stage of pre-training with its plan.
 type stage struct {
 	training.Stage
-	plan pretrain.Plan
+	plan   pretrain.Plan
+	corpus *corpus
+}
+
+// forecasts reports whether one of its heads is a forecast.
+func (s stage) forecasts() bool {
+	return slices.ContainsFunc(s.plan.Terms(), func(term pretrain.TermPlan) bool {
+		return slices.ContainsFunc(term.Plan.Heads, func(h pretrain.Head) bool { return h.Forecast })
+	})
 }
 
 // planStages has every objective make its plan, and refuses what the model can't honour.
@@ -45,9 +55,28 @@ func planStages(ctx context.Context, d *dataset, c Config, warn func(string, ...
 			}
 			d.warnOfGiveaways(name, term.Plan, warn)
 		}
-		stages = append(stages, stage{d.withDefaults(s, c), plan})
+		planned := stage{Stage: d.withDefaults(s, c), plan: plan, corpus: d.corpus}
+		if planned.forecasts() {
+			planned.corpus = d.unscoredCorpus()
+		}
+		stages = append(stages, planned)
 	}
 	return stages, nil
+}
+
+// unscoredCorpus returns the corpus without the scored students, so that their forecasts are as a new student's would
+// be. If it can't spare them, it returns the corpus itself.
+func (d *dataset) unscoredCorpus() *corpus {
+	const leastKept = 0.75
+	scored := map[string]bool{}
+	for _, o := range d.outcomes {
+		maps.Copy(scored, studentsOf(stats.Indexes(len(o.scores)), o.scores))
+	}
+	others := d.corpus.without(scored)
+	if float64(others.Len()) < leastKept*float64(d.corpus.Len()) {
+		return d.corpus
+	}
+	return others
 }
 
 // checkAttention refuses a causal plan whose model would see later positions all the same.
@@ -69,7 +98,7 @@ func checkAttention(name string, plan pretrain.Plan, encoder string) error {
 func (d *dataset) warnOfGiveaways(name string, plan pretrain.Plan, warn func(string, ...any)) {
 	var predicted []string
 	for _, head := range plan.Heads {
-		if head.Hidden > 0 {
+		if head.Hidden > 0 && head.Level == pretrain.PerPosition {
 			predicted = append(predicted, head.Feature)
 		}
 	}

@@ -76,7 +76,10 @@ func (t *trainer) learnOutcomes(ctx context.Context) ([]start, error) {
 		Term:          t.term,
 		ShipsBaseline: t.config.Finetune.Ship == ShipBaseline,
 	}
-	for _, part := range t.config.parts() {
+	if len(t.stages) > 0 {
+		t.result.HeldOut.Unlabelled = t.corpus.Len()
+	}
+	for _, part := range t.parts {
 		t.result.HeldOut.Methods = append(t.result.HeldOut.Methods, part.Describe())
 	}
 	starts, err := t.pretrain(ctx)

@@ -28,13 +28,15 @@ type answerPipeline struct {
 	data answerData
 }
 
-// textStage is a stage with its corpus, which by default is data.train.
+// textStage is a stage with its corpus, which by default is data.train and data.unscored.
 type textStage struct {
 	stage        `yaml:",inline"`
 	Corpus       []string `yaml:"corpus" json:"corpus" details:"Tables"`
 	KeepTestText bool     `yaml:"keep_test_text" json:"keep_test_text,omitempty"`
 	// Tables has the corpus's own settings, if it has any.
 	Tables map[string]input.Data `yaml:"-" json:"tables,omitempty"`
+	// readsUnscored is set if data.unscored follows the corpus.
+	readsUnscored bool
 }
 
 func (p *answerPipeline) seed() uint64    { return p.Seed }
@@ -67,10 +69,11 @@ func decodeAnswers(a *arm) (trainer[*evidence.Answers], error) {
 func (p *answerPipeline) checkTables() error {
 	d := p.Data
 	lacksCorpus := func(s textStage) bool { return len(s.Corpus) == 0 }
-	canPretrainAlone := len(p.Stages) > 0 && !slices.ContainsFunc(p.Stages, lacksCorpus)
+	canPretrainAlone := len(p.Stages) > 0 && (len(d.Unscored) > 0 || !slices.ContainsFunc(p.Stages, lacksCorpus))
 	switch {
 	case len(d.Train) == 0 && !canPretrainAlone:
-		return p.arm.errorf("data", "kind sciedbert needs data.train, or only to pre-train, a corpus for each stage")
+		return p.arm.errorf("data", "kind sciedbert needs data.train; "+
+			"only to pre-train, it needs a stage with a corpus or data.unscored")
 	case len(d.Log)+len(d.Scores)+len(d.Exercises)+len(d.Features)+len(d.StudentFeatures)+len(d.TestLog) > 0:
 		return p.arm.errorf("data", "log, test_log, scores, exercises and features are for kind dpa")
 	}
@@ -85,6 +88,7 @@ func (p *answerPipeline) buildStages() error {
 		}
 		if len(s.Corpus) == 0 {
 			p.Stages[i].Corpus = p.Data.Train
+			p.Stages[i].readsUnscored = true
 		}
 		p.Pretrain = append(p.Pretrain, sciedbert.Stage{Stage: built, KeepTestText: s.KeepTestText})
 	}

@@ -18,11 +18,16 @@ func (p *answerPipeline) check(ctx context.Context) (*armInspection, error) {
 	p.Finetune.Encoder = o.Encoder
 	p.Model.Pooling = o.Pooling
 	p.Split.By = o.SplitBy
+	warnings := append(p.arm.unusedKeys(p.Data.UnusedForAnswers()), o.Warnings...)
+	if len(p.Data.Unscored) > 0 && o.Unscored == 0 && len(o.Items) > 0 && len(p.Stages) == 0 {
+		warnings = append(warnings, "data.unscored is not used: it needs other answers to the scored items, "+
+			"under the same names, and the default preset")
+	}
 	return &armInspection{
 		Tables:   p.data.tables,
 		Overview: overview{answers: &o},
 		facts:    messagesOf(p.facts(o)),
-		warnings: messagesOf(append(p.arm.unusedKeys(p.Data.UnusedForAnswers()), o.Warnings...)),
+		warnings: messagesOf(warnings),
 		work:     p.work(o),
 	}, nil
 }
@@ -45,16 +50,16 @@ func finetuningFacts(o sciedbert.Overview) []string {
 	if o.Encoder == sciedbert.EncoderFrozen {
 		items = fmt.Sprintf("Items: %d, on one frozen encoder. Folds: %d.", len(o.Items), o.Folds)
 	}
-	facts := []string{
-		items,
-		fmt.Sprintf("%d answers train, %d validate and %d test.", o.Train, o.Validation, o.Test),
-		"Guards against junk are on, but for any that a warning names.",
+	counts := fmt.Sprintf("%d answers train, %d validate and %d test.", o.Train, o.Validation, o.Test)
+	if o.Encoders == 0 {
+		counts = fmt.Sprintf("%d answers train and are cross-validated, and %d test.", o.Train, o.Test)
 	}
+	facts := []string{items, counts, "Guards against junk are on, but for any that a warning names."}
 	if o.SplitBy == sciedbert.SplitByStudent {
 		facts = append(facts, "Each student's answers are held out together.")
 	}
 	if o.Unscored > 0 {
-		facts = append(facts, fmt.Sprintf("%d unscored answers set how widely the scores spread.", o.Unscored))
+		facts = append(facts, fmt.Sprintf("%d unscored answers show what recurs, and how widely the scores spread.", o.Unscored))
 	}
 	if o.Entailment {
 		facts = append(facts, "The base keeps its entailment head, and reads each answer before its reference.")

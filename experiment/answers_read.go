@@ -13,6 +13,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/hub"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/richtext"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
@@ -21,8 +22,9 @@ import (
 type answerData struct {
 	sciedbert.Data
 	tables []reading
-	// corpora has that of each stage.
-	corpora []*input.Corpus
+	// corpora has the parts of each stage's. unscored is nil unless data.unscored is set.
+	corpora  [][]*input.Corpus
+	unscored *input.Corpus
 	// base is the folder that the base is in. It is empty if the arm has no base.
 	base string
 }
@@ -91,10 +93,19 @@ func (p *answerPipeline) read(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := p.readUnscored(ctx); err != nil {
+		return err
+	}
 	for i, s := range p.Stages {
-		if err := p.readCorpus(ctx, fmt.Sprintf("pretrain.%d.corpus", i), s); err != nil {
+		corpus, err := p.readCorpus(ctx, fmt.Sprintf("pretrain.%d.corpus", i), s)
+		if err != nil {
 			return err
 		}
+		parts := []*input.Corpus{corpus}
+		if s.readsUnscored {
+			parts = append(parts, p.data.unscored)
+		}
+		p.data.corpora = append(p.data.corpora, lists.Filter(parts, func(c *input.Corpus) bool { return c != nil }))
 	}
 	return p.fetchBase(ctx)
 }
@@ -138,8 +149,21 @@ func toScored(answers []input.Answer) []sciedbert.Scored {
 	return scored
 }
 
-// readCorpus reads the corpus of a stage, which the setting with that key names.
-func (p *answerPipeline) readCorpus(ctx context.Context, setting string, s textStage) error {
+// readUnscored reads data.unscored as a corpus, with any settings of its own.
+func (p *answerPipeline) readUnscored(ctx context.Context) (err error) {
+	s := textStage{Corpus: p.Data.Unscored}
+	if own, has := p.Data.Tables["unscored"]; has {
+		s.Tables = map[string]input.Data{"corpus": own}
+	}
+	p.data.unscored, err = p.readCorpus(ctx, "data.unscored", s)
+	return err
+}
+
+// readCorpus reads the corpus that the setting with some key names. It is nil if that names no files.
+func (p *answerPipeline) readCorpus(ctx context.Context, setting string, s textStage) (*input.Corpus, error) {
+	if len(s.Corpus) == 0 {
+		return nil, nil
+	}
 	described := p.describeCorpus(s)
 	key := jsonKey(described.Mapping(), s.Corpus)
 	read, err := p.arm.experiment.shared.corpora.get(key, func() (contents[*input.Corpus], error) {
@@ -147,11 +171,10 @@ func (p *answerPipeline) readCorpus(ctx context.Context, setting string, s textS
 		return contents[*input.Corpus]{corpus, summary}, err
 	})
 	if err != nil {
-		return p.arm.errorf(setting, "%w", err)
+		return nil, p.arm.errorf(setting, "%w", err)
 	}
-	p.data.corpora = append(p.data.corpora, read.rows)
-	p.data.tables = append(p.data.tables, reading{setting, read.summary})
-	return nil
+	p.data.tables = append(p.data.tables, reading{strings.TrimPrefix(setting, "data."), read.summary})
+	return read.rows, nil
 }
 
 // describeCorpus returns the settings that a stage's corpus is read with. A file of data.train is read as it is there.
@@ -193,8 +216,15 @@ func (p *answerPipeline) config(repeat int) sciedbert.Config {
 	config.Base = p.data.base
 	config.From = p.arm.path(p.From)
 	config.Pretrain = slices.Clone(p.Pretrain)
-	for i, corpus := range p.data.corpora {
-		config.Pretrain[i].Stream = &sciedbert.Stream{Dir: corpus.Dir, Version: corpus.Version, Read: corpus.Read}
+	for i, parts := range p.data.corpora {
+		config.Pretrain[i].Stream = streamOf(parts)
+	}
+
+	pools := slices.Concat(p.data.corpora...)
+	if p.data.unscored != nil {
+		pools = []*input.Corpus{p.data.unscored}
+	}
+	for _, corpus := range pools {
 		for _, item := range slices.Sorted(maps.Keys(corpus.Sample)) {
 			for _, text := range corpus.Sample[item] {
 				plain := sciedbert.Answer{Item: item, Text: text, Markup: richtext.None}
@@ -203,4 +233,21 @@ func (p *answerPipeline) config(repeat int) sciedbert.Config {
 		}
 	}
 	return config
+}
+
+// streamOf reads the parts of a corpus in turn.
+func streamOf(parts []*input.Corpus) *sciedbert.Stream {
+	stream := &sciedbert.Stream{Dir: parts[0].Dir}
+	for _, part := range parts {
+		stream.Version += part.Version
+	}
+	stream.Read = func(add func(string) error) error {
+		for _, part := range parts {
+			if err := part.Read(add); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return stream
 }

@@ -170,3 +170,31 @@ func TestEachColumnOfGroupsIsReportedByItself(t *testing.T) {
 	}
 	wantParts(t, read(t, run.out, predictionsFile), `,q0,"group=a, item=q0",`)
 }
+
+func TestUnscoredAnswersAreThePoolAndPartOfTheDefaultCorpus(t *testing.T) {
+	t.Parallel()
+	file := answersFolder(t, "kind: sciedbert\nbase: tiny\n"+
+		"data: {train: answers.csv, unscored: {path: pool.csv, columns: {item: task, text: words}}}\n")
+	pool := "task;words;score\n"
+	for i := range 120 {
+		pool += fmt.Sprintf("q0;heat %d moves;not read\n", i)
+	}
+	put(t, filepath.Dir(file), "pool.csv", pool)
+
+	run := mustRun(t, file, t.TempDir())
+	wantParts(t, read(t, run.out, reportFile), "Studying 120 unscored texts", "What more scores would bring")
+	if len(run.trained) > 0 || !(run.figures["main model all all qwk_without_unlabelled"] > 0.7) {
+		t.Errorf("it trained %q, and the figures are %v", run.trained, run.figures)
+	}
+
+	windows := func(stage string) int {
+		e, err := Load(file, Options{Set: []string{"pretrain=[" + stage + "]"}})
+		must(t, err)
+		inspection, err := e.Inspect(t.Context())
+		must(t, err)
+		return inspection.parts[0].Overview.answers.Corpora[0].Windows
+	}
+	if more := windows("mlm") - windows("{objective: mlm, corpus: answers.csv}"); more != 120 {
+		t.Errorf("the default corpus has %d more texts than data.train", more)
+	}
+}

@@ -40,11 +40,11 @@ func (p *logPipeline) labels() float64 { return p.Finetune.Labels }
 
 func decodeLogs(a *arm) (trainer[*evidence.Logs], error) {
 	p := &logPipeline{arm: a}
-	if !a.written.hasBase {
-		p.Stages = []stage{{Objective: "dpa"}}
-	}
 	if err := a.Doc.Decode(p); err != nil {
 		return nil, err
+	}
+	if p.Stages == nil && !a.written.hasBase {
+		p.Stages = []stage{{Objective: p.DefaultStage(len(p.Data.Scores) > 0).Name}}
 	}
 	if err := p.checkTables(); err != nil {
 		return nil, err
@@ -71,8 +71,8 @@ func (p *logPipeline) checkTables() error {
 		return p.arm.errorf("data", "kind dpa needs data.log, and to predict scores data.scores")
 	case len(d.Scores) == 0 && len(p.Split.Test)+len(d.StudentFeatures) > 0:
 		return p.arm.errorf("data", "split.test and student_features name columns of data.scores, which is not set")
-	case len(d.Train)+len(d.Test)+len(d.Items) > 0:
-		return p.arm.errorf("data", "train, test and items are for kind sciedbert")
+	case len(d.Train)+len(d.Test)+len(d.Unscored)+len(d.Items) > 0:
+		return p.arm.errorf("data", "train, test, unscored and items are for kind sciedbert")
 	case len(d.Scales) > 0:
 		return p.arm.errorf("data.scales", "it is for the items of kind sciedbert; a test has one data.scale")
 	}

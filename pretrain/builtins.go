@@ -53,6 +53,11 @@ func Builtins() []Factory {
 			Options: ramOptions(),
 			New:     checked(func(o Options) AAM { return AAM(ramFrom(o)) }),
 		},
+		{
+			Name: "future",
+			Doc:  "Cut a history at a moment, and forecast how much the student did after it, how long and how well",
+			New:  func(Options) (Objective, error) { return Future{}, nil },
+		},
 	}
 }
 

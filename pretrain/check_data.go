@@ -23,6 +23,8 @@ func (s Schema) check() error {
 		return fmt.Errorf("its modality is %v", s.Modality)
 	case s.MaxLength < 1:
 		return fmt.Errorf("its longest sequence is %d positions", s.MaxLength)
+	case !finite(s.Span) || s.Span < 0 || s.Span > 0 && s.Modality == Text:
+		return fmt.Errorf("its span is %v", s.Span)
 	case len(s.Features) == 0:
 		return errors.New("it has no features")
 	}
@@ -71,6 +73,10 @@ func (b Batch) Check(s Schema) error {
 func (b Batch) check(s Schema) error {
 	if len(b.Seeds) != b.Len() {
 		return fmt.Errorf("%d seeds for %d sequences", len(b.Seeds), b.Len())
+	}
+	if s.Span > 0 && (len(b.Times) != b.Positions() || len(b.Ends) != b.Len()) {
+		return fmt.Errorf("%d times and %d ends for %d positions in %d sequences",
+			len(b.Times), len(b.Ends), b.Positions(), b.Len())
 	}
 	if len(b.Offsets)+len(b.Columns) == 0 {
 		return nil

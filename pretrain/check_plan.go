@@ -31,6 +31,9 @@ func (p Plan) check(s Schema) error {
 	if err := checkTower(s, p.Tower); err != nil {
 		return err
 	}
+	if p.Timed && s.Span == 0 {
+		return errors.New("it is timed, and the data has no times")
+	}
 	if p.Generator != nil {
 		if err := p.Generator.check(p.Inputs); err != nil {
 			return fmt.Errorf("generator: %w", err)
@@ -68,9 +71,10 @@ func (p Plan) checkMix(s Schema) error {
 		return errors.New("a mix has no generator or heads besides those of its terms")
 	}
 	want := mixedPlan(s, p.Mix)
-	if !slices.Equal(p.Inputs, want.Inputs) || p.Tower != want.Tower || p.Causal != want.Causal {
-		return fmt.Errorf("the terms of the mix call for the inputs %v, the %v tower and causal %v",
-			want.Inputs, want.Tower, want.Causal)
+	if !slices.Equal(p.Inputs, want.Inputs) || p.Tower != want.Tower || p.Causal != want.Causal ||
+		p.Timed != want.Timed {
+		return fmt.Errorf("the terms of the mix call for the inputs %v, the %v tower, causal %v and timed %v",
+			want.Inputs, want.Tower, want.Causal, want.Timed)
 	}
 	return nil
 }
@@ -155,6 +159,8 @@ func (h Head) check(s Schema, p Plan) error {
 		return errors.New("only a classify head has classes")
 	case h.Kind != Contrast && h.Temperature != 0:
 		return errors.New("only a contrast head has a temperature")
+	case h.Forecast && (h.Level != PerSequence || h.Kind != Regress && h.Kind != Binary):
+		return errors.New("only a regress or binary head on whole sequences can be a forecast")
 	case !finite(h.Temperature) || h.Temperature < 0:
 		return fmt.Errorf("its temperature is %v; it must be above 0, or 0 for the default", h.Temperature)
 	}

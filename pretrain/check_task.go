@@ -40,7 +40,7 @@ func (t Task) check(s Schema, p Plan) error {
 			return fmt.Errorf("feature %q: %w", f.Name, err)
 		}
 	}
-	if err := t.checkReveals(s, p); err != nil {
+	if err := cmp.Or(t.checkReveals(s, p), t.checkStamps(p)); err != nil {
 		return err
 	}
 	if len(t.Targets) != len(p.Heads) {
@@ -72,6 +72,22 @@ func (t Task) checkMix(s Schema, p Plan) error {
 	for i, term := range p.Mix {
 		if err := t.Mix[i].check(s, term.Plan); err != nil {
 			return fmt.Errorf("term %s of the mix: %w", term.Name, err)
+		}
+	}
+	return nil
+}
+
+func (t Task) checkStamps(p Plan) error {
+	switch {
+	case !p.Timed && len(t.Stamps) > 0:
+		return errors.New("it has stamps, but the plan is not timed")
+	case p.Timed && len(t.Stamps) != t.Positions():
+		return fmt.Errorf("wrong shape: %d stamps for %d positions", len(t.Stamps), t.Positions())
+	}
+	for at, stamp := range t.Stamps {
+		if !finite(float64(stamp.Time)) || !finite(float64(stamp.Age)) || stamp.Age < 0 {
+			return fmt.Errorf("position %d has the time %v and the age %v; a model can't read what is yet to come",
+				at, stamp.Time, stamp.Age)
 		}
 	}
 	return nil

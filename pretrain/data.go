@@ -57,6 +57,9 @@ type Schema struct {
 	// Special lists, in increasing order, the token ids that stand for no text,
 	// such as [CLS] and [MASK]. An objective should not put them into a sequence.
 	Special []int32
+	// Span is how many seconds a long history lasts, such as the length of a course. It is zero for a text, and for a
+	// log that has no times.
+	Span float64 `json:"-"`
 }
 
 // Index returns the position of the named feature in Features, or -1.
@@ -89,6 +92,19 @@ type Sequences struct {
 	Offsets []int32
 	// Columns has an entry for each of the schema's features, in order.
 	Columns []Column
+	// Stamps has an entry for each position in the task of a plan that is Timed. A batch has none.
+	Stamps []Stamp `json:",omitempty"`
+}
+
+// Stamp tells the model when an interaction was. Time is as in [Batch.Times], and Age is the seconds from then to the
+// moment at which the model is asked.
+type Stamp struct{ Time, Age float32 }
+
+// AddStamps stamps the next positions, which have the given times and are read at a moment.
+func (s *Sequences) AddStamps(times []float64, moment float64) {
+	for _, time := range times {
+		s.Stamps = append(s.Stamps, Stamp{Time: float32(time), Age: float32(moment - time)})
+	}
 }
 
 // Len returns the number of sequences.
@@ -112,6 +128,9 @@ func (s *Sequences) Append(src Sequences, start, end int) {
 		s.Columns = make([]Column, len(src.Columns))
 	}
 	s.Offsets = append(s.Offsets, int32(s.Positions()+end-start))
+	if len(src.Stamps) > 0 {
+		s.Stamps = append(s.Stamps, src.Stamps[start:end]...)
+	}
 	for i, from := range src.Columns {
 		to := &s.Columns[i]
 		if len(from.States) > 0 {
@@ -133,4 +152,13 @@ type Batch struct {
 	Seeds []uint64
 	// Step counts from 0 up to Steps, the length of the stage.
 	Step, Steps int
+	// Times and Ends are empty unless the schema has a Span.
+	//
+	// Times has the seconds from the start of the course to each position, or if the log has dates from the student's
+	// first interaction. They never fall within a sequence.
+	Times []float64
+	// Ends has, for each sequence, the time up to which it is complete. A sequence that stops well before its end is
+	// of a student who stopped working. Nothing is known of what came after the end. A history that has no times has
+	// zero for all of them, and for its end.
+	Ends []float64
 }

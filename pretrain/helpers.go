@@ -55,7 +55,7 @@ func (c Column) Mask(at int) {
 
 // Clone returns a copy that shares no memory with s.
 func (s Sequences) Clone() Sequences {
-	out := Sequences{Offsets: slices.Clone(s.Offsets), Columns: slices.Clone(s.Columns)}
+	out := Sequences{Offsets: slices.Clone(s.Offsets), Columns: slices.Clone(s.Columns), Stamps: slices.Clone(s.Stamps)}
 	for i, c := range s.Columns {
 		out.Columns[i] = c.Clone()
 	}

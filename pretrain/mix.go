@@ -144,6 +144,7 @@ func mixedPlan(s Schema, terms []TermPlan) Plan {
 	for _, term := range terms {
 		shown = append(shown, term.Plan.Inputs...)
 		plan.Causal = plan.Causal && term.Plan.Causal
+		plan.Timed = plan.Timed || term.Plan.Timed
 	}
 	for _, name := range s.Names() {
 		if slices.Contains(shown, name) {

@@ -30,6 +30,8 @@ type Plan struct {
 	Tower  Tower
 	// Causal lets a position attend only to itself and those before it.
 	Causal bool
+	// Timed has the model read the task's Stamps. It needs a schema that has a Span.
+	Timed bool `json:",omitempty"`
 	// Generator, if set, fills masked values before the model sees them.
 	Generator *Generator
 	Heads     []Head
@@ -101,6 +103,9 @@ type Head struct {
 	Hidden float64
 	// Temperature divides a Contrast head's cosine similarities. Zero means 0.1.
 	Temperature float64
+	// Forecast keeps the head after the last stage on a log. What it says of a scored student's history is then an
+	// input to the model that learns the scores. It must be a Regress or Binary head, and PerSequence.
+	Forecast bool `json:",omitempty"`
 }
 
 // Tied reports whether the head classifies through the embedding of its Feature, and so has a class for each of that

@@ -8,21 +8,18 @@ import (
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/seed"
 )
 
 const (
-	// minForOwnFit is the number of validation answers from which an item gets a decision of its own.
+	// minForOwnFit is the number of trials from which an item gets a decision of its own.
 	minForOwnFit = 30
-	// crossFitParts is the number of parts of the validation answers, each of which is predicted from the others.
+	// crossFitParts is the number of parts of the trials, each of which is predicted from the others.
 	crossFitParts = 4
 )
 
-// rated is what the methods said of a validation answer.
-type rated struct {
-	method.Trial[[]float64]
-	// part is its part in cross-fitting, from 1.
-	part int
-}
+// rated is what the methods said of a labelled answer that they hadn't learned from.
+type rated = method.Trial[[]float64]
 
 // decision is an [answers.Decision] before its weights are given to methods.
 type decision struct {
@@ -39,21 +36,18 @@ func (d decision) of(members answers.Members) answers.Decision {
 	}
 }
 
-// expected returns the expected score on an ordered scale, before it is stretched.
-func (d decision) expected(it *answers.Item, outputs [][]float64) float64 {
-	return floats.Dot(it.Target().Blend(outputs, d.weights), it.Values)
-}
-
-// ratedByItem has the validation answers to each item.
+// ratedByItem has the trials of each item.
 type ratedByItem = map[*answers.Item][]rated
 
 // decisionsByItem has a decision for each item.
 type decisionsByItem = map[*answers.Item]decision
 
-// calibrator fits decisions to the validation answers of each item.
+// calibrator fits decisions to the trials of each item.
 type calibrator struct {
 	items []*answers.Item
 	rated ratedByItem
+	// members describes the methods, which are the same for every item.
+	members answers.Members
 	// scores describes each item's human scores.
 	scores map[*answers.Item]spread
 	// unscored has what the methods said of answers that have no human score.
@@ -79,7 +73,7 @@ func (c calibrator) fit(prior []float64) (decisions decisionsByItem, agreement f
 	commonThreshold := c.review.threshold(all)
 	for it, d := range decisions {
 		d.threshold = commonThreshold
-		if len(c.rated[it]) >= minForOwnFit {
+		if len(heldOut[it]) >= minForOwnFit {
 			d.threshold = c.review.threshold(heldOut[it])
 		}
 		decisions[it] = d
@@ -87,51 +81,45 @@ func (c calibrator) fit(prior []float64) (decisions decisionsByItem, agreement f
 	return decisions, floats.Sum(agreements) / float64(max(1, len(agreements)))
 }
 
-// crossFit predicts each validation answer by a decision that was fitted without it.
+// crossFit predicts each trial that can test the blend by a decision that was fitted without it.
 func (c calibrator) crossFit(prior []float64) map[*answers.Item][]scorePair {
 	heldOut := map[*answers.Item][]scorePair{}
-	for part := 1; part <= crossFitParts; part++ {
+	for part := range crossFitParts {
+		isOwn := func(a rated) bool { return int(crossFitParts*seed.Uniform(0, a.Unit)) == part }
 		others := ratedByItem{}
 		for it, all := range c.rated {
-			others[it] = without(all, func(a rated) bool { return a.part == part })
+			others[it] = without(all, isOwn)
 		}
 		for it, d := range c.weigh(others, prior) {
-			own := without(c.rated[it], func(a rated) bool { return a.part != part })
+			own := c.members.Usable(lists.Filter(c.rated[it], isOwn), prior)
 			heldOut[it] = append(heldOut[it], decideAll(it, d, own)...)
 		}
 	}
 	return heldOut
 }
 
-// weigh fits decisions without thresholds. Weights are fitted to all items together, from a prior,
-// and then from those to each item that has enough answers.
-func (c calibrator) weigh(validation ratedByItem, prior []float64) decisionsByItem {
+// weigh fits decisions without thresholds. The weights maximise the likelihood of the human scores, which blends and
+// calibrates at once. They are fitted to all items together, from a prior, and then from those to each item that has
+// enough trials.
+func (c calibrator) weigh(trials ratedByItem, prior []float64) decisionsByItem {
 	var all []rated
 	for _, it := range c.items {
-		all = append(all, validation[it]...)
+		all = append(all, trials[it]...)
 	}
-	common := fitWeights(all, prior)
+	common := c.members.Likeliest(method.Labels{}, all, prior)
+
 	decisions := decisionsByItem{}
 	for _, it := range c.items {
 		d := decision{weights: common}
-		if len(validation[it]) >= minForOwnFit {
-			d.weights = fitWeights(validation[it], common)
-		}
-		if c.ordinal && it.Ordered() {
-			d.Mean = c.scores[it].mean
-			d.Slope = 1
-			d.MinOdds = minOdds
+		if len(c.members.Usable(trials[it], prior)) >= minForOwnFit && len(c.items) > 1 {
+			d.weights = c.members.Likeliest(method.Labels{}, trials[it], common)
 		}
 		decisions[it] = d
 	}
-	c.fitSlopes(decisions, validation)
+	if c.ordinal {
+		c.stretch(decisions, trials)
+	}
 	return decisions
-}
-
-// fitWeights maximises the likelihood of the human scores, which blends and calibrates at once.
-func fitWeights(validation []rated, prior []float64) []float64 {
-	trials := lists.Map(validation, func(a rated) method.Trial[[]float64] { return a.Trial })
-	return method.Weigh(method.Labels{}, trials, prior)
 }
 
 // scorePair is a predicted score beside the human's.
@@ -142,9 +130,9 @@ type scorePair struct {
 	right bool
 }
 
-// decideAll applies a decision to some validation answers.
-func decideAll(it *answers.Item, d decision, validation []rated) (pairs []scorePair) {
-	for _, a := range validation {
+// decideAll applies a decision to some trials.
+func decideAll(it *answers.Item, d decision, trials []rated) (pairs []scorePair) {
+	for _, a := range trials {
 		choice := it.Target().Choose(it.Target().Blend(a.Outputs, d.weights), d.Stretch)
 		pairs = append(pairs, scorePair{
 			predicted:  choice.Value,

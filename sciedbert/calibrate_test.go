@@ -26,8 +26,7 @@ func simulated(n int, seed uint64) (all []rated) {
 		}
 		cumulative := floats.CumSum(make([]float64, 4), method.Labels{}.Blend(outputs, []float64{0.5, 0}))
 		human, _ := slices.BinarySearch(cumulative[:3], rng.Float64())
-		trial := method.Trial[[]float64]{Label: float64(human), Unit: fmt.Sprint(i), Outputs: outputs}
-		all = append(all, rated{Trial: trial, part: 1 + i%crossFitParts})
+		all = append(all, rated{Label: float64(human), Unit: fmt.Sprint(i), Outputs: outputs})
 	}
 	return all
 }
@@ -38,7 +37,8 @@ func TestCalibration(t *testing.T) {
 	c := calibrator{
 		items:   []*answers.Item{it},
 		rated:   map[*answers.Item][]rated{it: simulated(2000, 1)},
-		scores:  map[*answers.Item]spread{it: {mean: 1.2}},
+		scores:  map[*answers.Item]spread{it: {count: 2000, mean: 1.25, deviation: 0.9}},
+		members: make(answers.Members, 2),
 		ordinal: true,
 	}
 	fresh := simulated(20000, 2)
@@ -97,7 +97,7 @@ func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
 func TestUnscoredAnswersSetTheSpread(t *testing.T) {
 	t.Parallel()
 	it := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
-	// This network is far too unsure, and 40 scores are too few to find that out.
+	// This network is far too unsure, and 4 scores are too few to find that out.
 	timid := func(n int, seed uint64) []rated {
 		list := simulated(n, seed)
 		for _, a := range list {
@@ -105,7 +105,8 @@ func TestUnscoredAnswersSetTheSpread(t *testing.T) {
 		}
 		return list
 	}
-	c := calibrator{items: []*answers.Item{it}, rated: map[*answers.Item][]rated{it: timid(40, 1)}, ordinal: true}
+	c := calibrator{items: []*answers.Item{it}, rated: map[*answers.Item][]rated{it: timid(4, 1)}, ordinal: true}
+	c.members = make(answers.Members, 2)
 	c.scores = map[*answers.Item]spread{it: {mean: 1.25, deviation: 0.9}}
 	c.unscored = map[*answers.Item][][][]float64{}
 	without := c.weigh(c.rated, []float64{1, 0})[it]
@@ -145,6 +146,7 @@ func TestAFewValidationAnswersSetTheSpread(t *testing.T) {
 		floats.Scale(0.08, a.Outputs[0])
 	}
 	c := calibrator{items: []*answers.Item{it}, rated: map[*answers.Item][]rated{it: few}, ordinal: true}
+	c.members = make(answers.Members, 2)
 	c.scores = map[*answers.Item]spread{it: {mean: 1.3, deviation: 0.9}}
 	stretched := c.weigh(c.rated, []float64{1, 0})[it]
 	rounded := stretched

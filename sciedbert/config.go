@@ -2,7 +2,7 @@ package sciedbert
 
 import "github.com/edscore-go/edscore/training"
 
-// Config says what to train. Its zero value fine-tunes BERT-base for each item.
+// Config says what to train. Its zero value reads answers with BERT-base, and fine-tunes that if there are many scores.
 type Config struct {
 	// Preset is [PresetDefault] or [PresetPaper].
 	Preset string `yaml:"preset" json:"preset,omitempty"`
@@ -20,8 +20,8 @@ type Config struct {
 	Model Model  `yaml:"model" json:"model"`
 	// Pretrain lists the stages of continued pre-training, from general text to specific.
 	Pretrain []Stage `yaml:"-" json:"-"`
-	// Unscored has more answers to the same items, from students like those who were scored. An item that has 100
-	// gets its predictions rescaled to spread as widely as the human scores do. Give their texts to a [Stage] too.
+	// Unscored has more answers to the same items, from students like those who were scored. The ideas that recur are
+	// found in them, and they show how widely to spread the predictions. A [Stage] reads only its own corpus.
 	Unscored []Answer `yaml:"-" json:"-"`
 	Finetune Finetune `yaml:"finetune" json:"finetune"`
 	Split    Split    `yaml:"split" json:"split"`
@@ -39,7 +39,7 @@ type Config struct {
 
 // The values of [Config.Preset].
 const (
-	// PresetDefault blends the network with n-gram models, and on an ordered scale predicts for the highest QWK.
+	// PresetDefault blends ideas, n-grams and any network, and on an ordered scale predicts for the highest QWK.
 	PresetDefault = "default"
 	// PresetPaper is plain fine-tuning: it pools by the CLS token, learns the first rater's score
 	// as a class, predicts the likeliest class, and blends nothing.
@@ -93,8 +93,9 @@ const (
 
 // Finetune says how scores are learned.
 type Finetune struct {
-	// Encoder is [EncoderPerItem], [EncoderShared] or [EncoderFrozen]. By default it is shared if there are few
-	// answers to each of many items, or if an entailment head is kept. Otherwise each item has its own.
+	// Encoder is [EncoderPerItem], [EncoderShared] or [EncoderFrozen]. By default it is frozen, unless fine-tuning
+	// pays or another setting calls for it. It is then shared if there are few answers to each of many items, or if an
+	// entailment head is kept. Otherwise each item has its own.
 	Encoder string `yaml:"encoder" json:"encoder,omitempty"`
 	// Head is [HeadPerItem] or [HeadShared]. By default, items that share an encoder and have the same levels share
 	// a head too, if they have a question or a reference to tell them apart.
@@ -113,7 +114,7 @@ type Finetune struct {
 	LearningRate float64 `yaml:"learning_rate" json:"learning_rate,omitempty"`
 	// Labels is the share of the training answers that is used. The default is all.
 	Labels float64 `yaml:"labels" json:"labels,omitempty"`
-	// Blend says whether n-gram models are blended with the network. They are, except with the paper preset.
+	// Blend says whether ideas and n-grams are blended with the network. They are, except with the paper preset.
 	Blend *bool `yaml:"blend" json:"blend,omitempty"`
 	// NewItems says whether a model that learns from references is fitted a second time, so that it can
 	// score new questions. The default is true.
@@ -133,7 +134,7 @@ const (
 	EncoderPerItem = "per-item"
 	// EncoderShared fine-tunes one encoder for all items.
 	EncoderShared = "shared"
-	// EncoderFrozen fits only heads, on one encoder that stays as it is.
+	// EncoderFrozen scores every item by its ideas, with one encoder that stays as it is.
 	EncoderFrozen = "frozen"
 )
 
@@ -148,7 +149,7 @@ const (
 // The values of [Finetune.Ship].
 const (
 	ShipModel = "model"
-	// ShipBaseline tests and saves the n-gram model alone, in the model's place.
+	// ShipBaseline tests and saves the n-gram models alone, in the model's place.
 	ShipBaseline = "baseline"
 )
 
@@ -164,7 +165,7 @@ type Split struct {
 	Untested bool `yaml:"-" json:"untested,omitempty"`
 	// Folds, if set, cross-validates instead. Each fold is pre-trained and fine-tuned afresh.
 	Folds int `yaml:"folds" json:"folds,omitempty"`
-	// Validation is the share of the other answers on which confidence is calibrated and settings are compared.
+	// Validation is the share of the other answers that a network doesn't learn from, so that it can be weighed.
 	// The default is 0.12.
 	Validation float64 `yaml:"validation" json:"validation,omitempty"`
 }

@@ -1,6 +1,7 @@
 package sciedbert
 
 import (
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/text/tokenizer"
@@ -32,7 +33,7 @@ func newCorpus(stage Stage, test testText, window int) (c *corpus, err error) {
 			if found > 0 && stage.KeepTestText {
 				ids = t.EncodeWords(text)
 			}
-			for _, pieces := range cutEvenly(ids, window) {
+			for _, pieces := range answers.CutEvenly(ids, window) {
 				if err := c.write(w, written, pieces); err != nil {
 					return err
 				}
@@ -60,15 +61,6 @@ func (s Stage) stream() *Stream {
 	}}
 }
 
-// cutEvenly divides some word pieces into as few windows as hold them, all of about the same length.
-func cutEvenly(ids []int32, window int) (windows [][]int32) {
-	count := (len(ids) + window - 1) / window
-	for i := range count {
-		windows = append(windows, ids[i*len(ids)/count:(i+1)*len(ids)/count])
-	}
-	return windows
-}
-
 // write adds the window with the given index to the table, and counts its word pieces.
 func (c *corpus) write(w *store.Writer, index int, ids []int32) error {
 	for _, id := range ids {
@@ -93,7 +85,7 @@ func (c *corpus) Len() int         { return c.table.Groups }
 func (c *corpus) Length(i int) int { return c.table.Size(i) }
 func (c *corpus) Key() string      { return c.table.Digest }
 
-func (c *corpus) AppendTo(dst *pretrain.Sequences, i, start, end int) {
+func (c *corpus) AppendTo(dst *pretrain.Batch, i, start, end int) {
 	tokens := pretrain.Column{IDs: make([]int32, end-start), States: make([]pretrain.State, end-start)}
 	for at, id := range c.table.Read(nil, i, 0, start, end) {
 		if int32(id) == c.unknown {

@@ -114,5 +114,5 @@ func (b *checkpoint) matchHeads(items []*answers.Item, outputs int) nn.Arrays {
 			}
 		}
 	}
-	return headArrays(weight, bias)
+	return nn.LinearArrays(weight, bias)
 }

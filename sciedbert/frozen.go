@@ -81,23 +81,21 @@ func (t *trainer) regressHeads(ctx context.Context, f fold, task encoderTask, ar
 // fitHead returns the logit of each level, as a linear function of an embedding. The directions may be nil.
 // An embedding's projection on each is one more input, which is scaled up so that it is hardly penalised.
 func fitHead(ctx context.Context, examples []example, embeddings, directions [][]float64) ([]linear.Model, error) {
-	const emphasis = 3
+	const emphasis, penalty = 3, 0.7
 	width := len(embeddings[0])
 	data := linear.RidgeData{
-		Inputs: width + len(directions),
-		Shares: lists.Map(examples, func(e example) []float64 { return e.target }),
-		Values: examples[0].Item.Values,
-		Parts:  method.Deal(lists.Map(examples, func(e example) string { return fmt.Sprint(e.IDs) })),
+		Inputs:  width + len(directions),
+		Shares:  lists.Map(examples, func(e example) []float64 { return e.target }),
+		Values:  examples[0].Item.Values,
+		Units:   lists.Map(examples, func(e example) string { return fmt.Sprint(e.IDs) }),
+		Penalty: penalty,
 	}
+	data.Parts = method.Deal(data.Units)
 	for _, embedding := range embeddings {
 		project := func(direction []float64) float64 { return emphasis * floats.Dot(direction, embedding) }
-		var row linear.Row
-		for j, x := range slices.Concat(embedding, lists.Map(directions, project)) {
-			row = append(row, linear.Entry{Input: int32(j), Value: float32(x)})
-		}
-		data.Rows = append(data.Rows, row)
+		data.Rows = append(data.Rows, linear.DenseRow(slices.Concat(embedding, lists.Map(directions, project))))
 	}
-	fitted, err := data.Fit(ctx)
+	fitted, _, err := data.Fit(ctx)
 	if err != nil {
 		return nil, err
 	}

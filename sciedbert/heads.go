@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/edscore-go/edscore/internal/answers"
-	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // newModel gives each item of a fold its scale, and its place in an encoder's outputs.
@@ -47,7 +47,7 @@ func (p *plan) placeHeads(m *answers.Model) {
 	sharedOffsets := map[string]int{}
 	var last *answers.Item
 	for _, it := range m.Items {
-		if len(it.Levels) == 1 || !p.needsNetwork() {
+		if len(it.Levels) == 1 || !p.needs(method.Network) {
 			it.Encoder = answers.NoEncoder
 			continue
 		}
@@ -68,13 +68,5 @@ func (p *plan) placeHeads(m *answers.Model) {
 		if p.sharesHead(it) {
 			sharedOffsets[kind] = it.Offset
 		}
-	}
-}
-
-// headArrays names the weights of an encoder's heads, which have a row and a bias for each output.
-func headArrays(weight, bias []float32) nn.Arrays {
-	return nn.Arrays{
-		"weight": nn.NewArray(weight, []int{len(bias), len(weight) / len(bias)}),
-		"bias":   nn.NewArray(bias, []int{len(bias)}),
 	}
 }

@@ -5,30 +5,43 @@ import (
 
 	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
 
-// testAll scores a fold's test answers by every method. It keeps in each item a summary of them, for new answers to be
-// compared with. Validation answers would not do, since the n-grams and the guards have learned their words.
-func (f foldPlan) testAll(encoded []answers.Encoded, all map[*answers.Item]rivals) []heldout.Case {
+// testAll scores a fold's test answers by the model and by some contenders. It keeps in each item a summary of them, for
+// new answers to be compared with. Other answers would not do, since the n-grams and the guards have learned their words.
+func (l lesson) testAll(contenders []contender) []heldout.Case {
 	summaries := answers.Summaries{}
-	cases := make([]heldout.Case, len(f.test))
-	for i, a := range f.test {
-		s := f.model.Decide(a.Answer, encoded[i])
-		f.model.Summarise(summaries, a.Answer, s)
-		cases[i] = f.newCase(a, s)
-		for name, d := range all[encoded[i].Item] {
-			level := f.model.DecideBy(d, a.Answer, encoded[i]).Prediction
-			if it := encoded[i].Item; d.Blend[0].Constant { // It knows nothing of the answer, not even if it is empty.
-				level = it.Levels[d.Choose(it.Scale, answers.Evidence{}).Level]
+	cases := make([]heldout.Case, len(l.test))
+	for i, a := range l.test {
+		s := l.model.Decide(a.Answer, l.tested[i])
+		l.model.Summarise(summaries, a.Answer, s)
+		cases[i] = l.newCase(a, s)
+		for _, c := range contenders {
+			if score, ok := c.score(a.Answer, c.tested[i]); ok {
+				cases[i].By[c.Name] = heldout.Prediction{Label: heldout.Label{Level: score}}
 			}
-			cases[i].By[name] = heldout.Prediction{Label: heldout.Label{Level: level}}
 		}
 	}
 	for it, summary := range summaries {
 		it.Tested = summary
 	}
 	return cases
+}
+
+// score reports false if the contender has no decision for the answer's item.
+func (c contender) score(a Answer, e answers.Encoded) (string, bool) {
+	it := e.Item
+	d, ok := c.decisions[it]
+	if !ok {
+		return "", false
+	}
+	choice := d.Choose(it.Scale, e.Evidence)
+	if c.Role == heldout.Constant { // It knows nothing of the answer, not even if it is empty.
+		return it.Levels[choice.Level], true
+	}
+	return it.Spell(it.Settle(choice, c.marks[it], a, e)), true
 }
 
 func (f foldPlan) newCase(a Scored, s answers.Score) heldout.Case {
@@ -67,9 +80,12 @@ func (f foldPlan) addTo(table *heldout.Table, cases []heldout.Case) {
 	for _, t := range table.Targets {
 		listed[t.Name] = true
 	}
+	labelled := byItem(f.labelled())
 	add := func(name string, it *answers.Item) {
 		if !listed[name] {
-			table.Targets = append(table.Targets, describe(name, it, it == f.model.NewItem))
+			target := describe(name, it, it == f.model.NewItem)
+			target.Labels = len(labelled[name])
+			table.Targets = append(table.Targets, target)
 		}
 		listed[name] = true
 	}
@@ -105,13 +121,27 @@ func (p *plan) newTable() heldout.Table {
 	if len(first.model.Items) == 0 {
 		return table
 	}
-	for _, part := range p.parts(first.model.Items[0].Scale) {
+	for _, part := range methods(p.blends).partsFor(answers.Subject{Item: first.model.Items[0]}) {
 		table.Methods = append(table.Methods, part.Describe())
 	}
+	table.Unlabelled = p.unlabelled()
 	if p.previous != nil {
 		table.Methods = append(table.Methods, heldout.Method{Name: methodPrevious, Role: heldout.Previous})
 	}
 	return table
+}
+
+// unlabelled counts the different unscored answers that the first fold reads. With none, it counts the windows of text
+// in its stages.
+func (p *plan) unlabelled() (count int) {
+	first := p.foldPlans[0]
+	if len(first.unscored) > 0 {
+		return len(lists.GroupBy(first.unscored, func(a Answer) string { return a.Text }))
+	}
+	for _, s := range first.stages {
+		count += s.corpus.Len()
+	}
+	return count
 }
 
 // holdUnready holds each item of the first fold's model that misses the usual bars in its test, so that people score

@@ -7,19 +7,21 @@ import (
 	"github.com/edscore-go/edscore/internal/lists"
 )
 
-// fitMarks has each item of the fold's model remember the answers that every rater marked the same way.
-func (f foldPlan) fitMarks() {
-	ofItem := byItem(f.labelled())
+// marksOf returns, for each item of the fold's model, those of some answers that every rater marked the same way.
+func (f foldPlan) marksOf(labelled []Scored) map[*answers.Item]answers.Marks {
+	marks := map[*answers.Item]answers.Marks{}
+	ofItem := byItem(labelled)
 	for _, it := range f.model.Items {
-		it.Marks = answers.Marks{}
+		marks[it] = answers.Marks{}
 		for key, alike := range lists.GroupBy(ofItem[it.Name], func(a Scored) uint64 { return it.MarkKey(a.Answer) }) {
 			score := canonical(alike[0].Score)
 			disputes := func(a Scored) bool {
 				return canonical(a.Score) != score || a.SecondScore != "" && canonical(a.SecondScore) != score
 			}
 			if !slices.ContainsFunc(alike, disputes) {
-				it.Marks[key] = answers.Mark{Score: score, Count: len(alike)}
+				marks[it][key] = answers.Mark{Score: score, Count: len(alike)}
 			}
 		}
 	}
+	return marks
 }

@@ -17,6 +17,7 @@ func (p *previous) merge(update *answers.Model, encoders []nn.Arrays) (*answers.
 	merged.NewItem = nil
 	merged.Outputs = nil
 	merged.Lexicons = nil
+	merged.Ideas = nil
 
 	replaced := map[string]bool{}
 	for _, it := range update.Items {
@@ -58,22 +59,24 @@ type mergeSource struct {
 	encoders []nn.Arrays
 	// places has the new place of each encoder that has been moved, by its old index.
 	places map[int]headPlace
+	// ideas has the new index of the ideas that have been moved, by their old one.
+	ideas map[int]int
 }
 
 func (m *merger) sourceOf(from *answers.Model, encoders []nn.Arrays) mergeSource {
-	return mergeSource{into: m, model: from, encoders: encoders, places: map[int]headPlace{}}
+	return mergeSource{into: m, model: from, encoders: encoders, places: map[int]headPlace{}, ideas: map[int]int{}}
 }
 
-// move returns a copy of an item that points into the merged model. It moves the item's encoder and lexicon too.
+// move returns a copy of an item that points into the merged model. It moves the item's encoder, ideas and lexicon too.
 func (s mergeSource) move(it *answers.Item) *answers.Item {
 	moved := *it
 	if it.Encoder != answers.NoEncoder {
-		if _, isMoved := s.places[it.Encoder]; !isMoved {
-			s.places[it.Encoder] = s.into.add(s.encoders[it.Encoder])
-		}
-		place := s.places[it.Encoder]
+		place := s.moveEncoder(it.Encoder)
 		moved.Encoder = place.encoder
 		moved.Offset += place.offset
+	}
+	if it.Ideas != nil {
+		moved.Ideas = new(s.moveIdeas(*it.Ideas))
 	}
 	if it.Guard != nil {
 		lexicon := s.model.Lexicons[it.Guard.Lexicon]
@@ -82,6 +85,23 @@ func (s mergeSource) move(it *answers.Item) *answers.Item {
 		moved.Guard.Lexicon = slices.Index(s.into.Lexicons, lexicon)
 	}
 	return &moved
+}
+
+func (s mergeSource) moveEncoder(encoder int) headPlace {
+	if _, isMoved := s.places[encoder]; !isMoved {
+		s.places[encoder] = s.into.add(s.encoders[encoder])
+	}
+	return s.places[encoder]
+}
+
+func (s mergeSource) moveIdeas(index int) int {
+	if _, isMoved := s.ideas[index]; !isMoved {
+		moved := *s.model.Ideas[index]
+		moved.Encoder = s.moveEncoder(moved.Encoder).encoder
+		s.ideas[index] = len(s.into.Ideas)
+		s.into.Ideas = append(s.into.Ideas, &moved)
+	}
+	return s.ideas[index]
 }
 
 // add takes an encoder, and returns the place of its heads. If the model has an encoder that differs
@@ -95,11 +115,14 @@ func (m *merger) add(arrays nn.Arrays) headPlace {
 		return headPlace{encoder: len(m.encoders) - 1}
 	}
 	place := headPlace{encoder: i, offset: m.Outputs[i]}
+	if outputs == 0 {
+		return place
+	}
 	m.Outputs[i] += outputs
 	joined := m.encoders[i]
 	weight := slices.Concat(joined[answers.HeadWeights].Data, arrays[answers.HeadWeights].Data)
 	bias := slices.Concat(joined[answers.HeadBiases].Data, arrays[answers.HeadBiases].Data)
-	nn.Put(joined, "classifier.", headArrays(weight, bias))
+	nn.Put(joined, "classifier.", nn.LinearArrays(weight, bias))
 	return place
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/method"
 )
 
 // heldOutItems is the share of the questions on which the scoring of new ones is calibrated.
@@ -58,7 +59,7 @@ func (p *plan) itemsBehindNewItem(f foldPlan) []*answers.Item {
 		return f.model.Items
 	}
 	isOff := p.Finetune.NewItems != nil && !*p.Finetune.NewItems
-	if isOff || p.previous != nil || !p.needsNetwork() {
+	if isOff || p.previous != nil || !p.needs(method.Network) {
 		return nil
 	}
 	sharing := largestReferenceHead(f.model, f.labelled())

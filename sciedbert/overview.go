@@ -19,16 +19,16 @@ type Overview struct {
 	Pooling string `json:"pooling"`
 	// Entailment is set if the base's head, which classifies entailment, is kept.
 	Entailment bool `json:"entailment,omitempty"`
-	// Encoders is the number of encoders in each fold's model.
+	// Encoders is the number of encoders that each fold fine-tunes or gives heads. One more may be kept for ideas.
 	Encoders int `json:"encoders"`
 	Folds    int `json:"folds"`
 	// SplitBy is [Split.By], if that was given or the data called for [SplitByStudent].
 	SplitBy string `json:"split_by,omitempty"`
-	// Train, Validation and Test count the answers that train, that calibrate and compare settings, and that test.
+	// Train, Validation and Test count the answers that train, that are kept from a network to weigh it, and that test.
 	Train      int `json:"train"`
 	Validation int `json:"validation"`
 	Test       int `json:"test"`
-	// Unscored counts the answers on which the spread of predictions is measured.
+	// Unscored counts the answers in which ideas are found, and on which the spread of predictions is measured.
 	Unscored int `json:"unscored,omitempty"`
 	// Corpora has an entry for each stage.
 	Corpora []Corpus `json:"corpora"`

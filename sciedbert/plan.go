@@ -7,6 +7,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/richtext"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/seed"
@@ -31,7 +32,7 @@ type foldPlan struct {
 	fold
 	stages []stagePlan
 	model  *answers.Model
-	// unscored has answers that the fold neither learns from nor tests on.
+	// unscored has answers that the fold neither learns from nor tests on, once for each item that they are to.
 	unscored []Answer
 	// newItems, if set, is the fold on which the model's NewItem is calibrated.
 	newItems *foldPlan
@@ -72,7 +73,7 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if err := p.fitDefaults(folds[0].labelled()); err != nil {
 		return nil, err
 	}
-	if len(data.Train) > 0 && !p.needsNetwork() {
+	if len(data.Train) > 0 && !p.needs(method.Pretrained) {
 		p.Pretrain = nil
 	}
 	// A repeat changes the seed only now, so that it has the same splits.
@@ -125,6 +126,9 @@ func (p *plan) readTexts(data Data) error {
 }
 
 func (p *plan) planFold(ctx context.Context, split fold) (f foldPlan, err error) {
+	if !p.needs(method.Network) { // Every other method is cross-validated.
+		split.train, split.validation = split.labelled(), nil
+	}
 	f.fold = split
 	if f.model, err = p.newModel(split); err != nil {
 		return f, err
@@ -134,7 +138,9 @@ func (p *plan) planFold(ctx context.Context, split fold) (f foldPlan, err error)
 		f.unscored = p.chooseUnscored(f)
 		f.fitGuards()
 		if p.preset().remembersMarks {
-			f.fitMarks()
+			for it, marks := range f.marksOf(f.labelled()) {
+				it.Marks = marks
+			}
 		}
 		if err := f.checkTest(); err != nil {
 			return f, err

@@ -111,7 +111,7 @@ func TestAFreshHeadWarmsUpOnAFrozenEncoder(t *testing.T) {
 }
 
 type unpacked struct {
-	pretrain.Sequences
+	pretrain.Batch
 	Overlap int
 }
 
@@ -120,7 +120,7 @@ func unpack(t *testing.T, stage Stage, test testText, window int) (all unpacked)
 	c, err := newCorpus(stage, test, window)
 	must(t, err)
 	for i := range c.Len() {
-		c.AppendTo(&all.Sequences, i, 0, c.Length(i))
+		c.AppendTo(&all.Batch, i, 0, c.Length(i))
 	}
 	all.Overlap = c.Overlap
 	return all

@@ -29,6 +29,8 @@ type previous struct {
 	encoders []nn.Arrays
 	// start is the index of the encoder that training begins with, or fromBase.
 	start int
+	// frozen, if set, is the model's own frozen encoder, which training keeps for the new items' ideas.
+	frozen *checkpoint
 }
 
 // readPrevious reads the model to update. Its way of reading text then holds for the new items too.
@@ -72,27 +74,40 @@ func (p *previous) checkBase(base *checkpoint) error {
 	return nil
 }
 
-// startFromOwnEncoder returns one of the encoders of the model in dir as a checkpoint: the one that
-// scores new questions if there is one, and otherwise the first.
+// startFromOwnEncoder returns one of the encoders of the model in dir as a checkpoint: the one that scores new
+// questions if there is one, or else the frozen one, or else the first.
 func (p *previous) startFromOwnEncoder(dir string) (*checkpoint, error) {
 	if len(p.encoders) == 0 {
 		return nil, errors.New("it has no encoder to start from; give base too")
-	}
-	p.start = 0
-	if general := p.model.NewItem; general != nil && general.Encoder != answers.NoEncoder {
-		p.start = general.Encoder
 	}
 	sum, err := folder.Checksum(os.DirFS(dir), folder.Manifest) // The manifest has the checksum of every other file.
 	if err != nil {
 		return nil, err
 	}
-	arrays := p.encoders[p.start]
-	return &checkpoint{
-		config:    p.model.BERT,
-		tokenizer: p.model.Tokenizer,
-		weights:   nn.BERTWeights{Encoder: nn.Below(arrays, "bert."), Pooler: nn.Below(arrays, "pooler.")},
-		key:       schedule.Fingerprint(sum),
-	}, nil
+	checkpointOf := func(encoder int) *checkpoint {
+		arrays := p.encoders[encoder]
+		return &checkpoint{
+			config:    p.model.BERT,
+			tokenizer: p.model.Tokenizer,
+			weights:   nn.BERTWeights{Encoder: nn.Below(arrays, "bert."), Pooler: nn.Below(arrays, "pooler.")},
+			key:       schedule.Fingerprint(sum),
+		}
+	}
+
+	p.start = 0
+	if len(p.model.Ideas) > 0 {
+		p.start = p.model.Ideas[0].Encoder
+		p.frozen = checkpointOf(p.start)
+	}
+	if general := p.model.NewItem; general != nil && general.Encoder != answers.NoEncoder {
+		p.start = general.Encoder
+	}
+	return checkpointOf(p.start), nil
+}
+
+// mayKnow reports whether the encoder in which ideas are found may have been fine-tuned on an answer.
+func (p *previous) mayKnow(a Scored) bool {
+	return p != nil && p.start != fromBase && p.frozen == nil && p.hasLearned(a)
 }
 
 // align gives a model of new items what they must have in common with the previous ones.
@@ -126,7 +141,7 @@ func (p *previous) headsFor(task encoderTask) nn.Arrays {
 	weight := p.encoders[p.start][answers.HeadWeights].Data[first*width : end*width]
 	bias := p.encoders[p.start][answers.HeadBiases].Data[first:end]
 	heads := task.model.Outputs[task.encoder] / len(general.Levels)
-	return headArrays(slices.Repeat(weight, heads), slices.Repeat(bias, heads))
+	return nn.LinearArrays(slices.Repeat(weight, heads), slices.Repeat(bias, heads))
 }
 
 // hasLearned reports whether the previous model is known to have learned from an answer.

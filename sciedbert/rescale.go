@@ -2,106 +2,94 @@ package sciedbert
 
 import (
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/answers"
-	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/method/linear"
 )
 
 const (
-	// maxSlope limits a slope that comes from a QWK.
-	maxSlope = 1.4
-	// maxMatchedSlope limits one that comes from matching two spreads, which is surer.
-	maxMatchedSlope = 2.5
-	// minOdds is how likely a level must be, beside the likeliest, for rescaling to give it.
+	// maxSlope limits how far expected scores are stretched, beyond what makes up for flattening them.
+	maxSlope = 4
+	// minOdds is how likely a level must be, beside the likeliest, for stretching to give it. It falls as the
+	// probabilities are flattened, since those from few scores are too sure of which levels are rare.
 	minOdds = 0.25
+	// With no scores, probabilities would be flattened by mostFlattening. With halfFlattened scores it is half of that.
+	mostFlattening, halfFlattened = 0.85, 500
 )
 
-// spread is the mean and the standard deviation of some scores.
-type spread struct{ mean, deviation float64 }
-
-func spreadOf(values []float64) (s spread) {
-	s.mean, s.deviation = stat.PopMeanStdDev(values, nil)
-	return s
+// spread describes an item's human scores.
+type spread struct {
+	count           int
+	mean, deviation float64
 }
 
-// fitSlopes sets the slope by which each decision rescales expected scores, which vary less than human scores do.
+func spreadOf(s method.Scale, values []float64) spread {
+	width := s.Value(len(s.Levels)-1) - s.Value(0)
+	return spread{count: len(values), mean: stat.Mean(values, nil), deviation: linear.Deviation(values, width)}
+}
+
+// stretch has the decision of each item that has an order spread its expected scores as widely as human scores spread.
+// QWK is highest there, whether or not the probabilities are calibrated.
 //
-// With calibrated probabilities, the rule that reaches the highest QWK, κ, has the slope 1/κ. So one number is
-// fitted, and not a cut for each level. An item with few answers takes the κ of all items, each measured from its
-// own mean.
-func (c calibrator) fitSlopes(decisions decisionsByItem, validation ratedByItem) {
-	var human, predicted []float64
-	kappas := map[*answers.Item]float64{}
-	for _, it := range c.items {
+// The spread of expected scores needs no human score, so it is measured on unscored answers as well as on the trials.
+// An item that has few of either leans on the other items.
+func (c calibrator) stretch(decisions decisionsByItem, trials ratedByItem) {
+	const (
+		priorAnswers = 5
+		// Flattened scores run past the ends of the scale, which cut them off. So they are spread this much further.
+		pastEnds = 0.15
+	)
+	items := lists.Filter(c.items, func(it *answers.Item) bool { return it.Ordered() && len(it.Levels) > 1 })
+	ratios := map[*answers.Item][]float64{}
+	var all []float64
+	for _, it := range items {
 		d := decisions[it]
-		if d.Slope == 0 || len(it.Levels) == 1 {
-			continue
+		outputs := slices.Clone(c.unscored[it])
+		for _, trial := range c.members.Usable(trials[it], d.weights) {
+			outputs = append(outputs, trial.Outputs)
 		}
-		pairs := decideAll(it, d, validation[it])
-		span := it.Value(len(it.Levels)-1) - it.Value(0)
-		for _, pair := range pairs {
-			human = append(human, (pair.human-d.Mean)/span)
-			predicted = append(predicted, (pair.predicted-d.Mean)/span)
-		}
-		kappas[it] = agreementOf(it, pairs)
+		ratios[it] = d.centre(it, c.scores[it], outputs)
+		all = append(all, ratios[it]...)
+		decisions[it] = d
 	}
-	commonKappa := metrics.QWK(human, predicted)
-	fallback := c.slopeFromFew(decisions, validation)
-	for it, kappa := range kappas {
-		if len(validation[it]) < minForOwnFit {
-			kappa = commonKappa
-		}
+	if len(all) < priorAnswers {
+		return
+	}
+
+	common := stat.Mean(all, nil)
+	for _, it := range items {
+		ratio := (floats.Sum(ratios[it]) + priorAnswers*common) / float64(len(ratios[it])+priorAnswers)
 		d := decisions[it]
-		switch {
-		case len(human) < minForOwnFit:
-			d.Slope = fallback
-		case kappa > 0:
-			d.Slope = min(1/kappa, maxSlope)
-		default:
-			continue // Predictions that don't agree with the humans aren't worth rescaling.
-		}
-		decisions[it] = c.matchSpread(it, d)
+		d.Slope = min(max(1, (1+pastEnds*d.Flatten)/math.Sqrt(ratio)), maxSlope/(1-d.Flatten))
+		d.MinOdds = minOdds * (1 - d.Flatten)
+		decisions[it] = d
 	}
 }
 
-// slopeFromFew is for too few validation answers to measure κ on. It makes their expected scores, over all items, vary
-// as much as human scores do. That needs none of their own scores, so a few answers are enough.
-func (c calibrator) slopeFromFew(decisions decisionsByItem, validation ratedByItem) float64 {
-	const minAnswers = 5
-	var count, squares float64
-	for _, it := range c.items {
-		d := decisions[it]
-		deviation := c.scores[it].deviation
-		if d.Slope == 0 || deviation == 0 {
-			continue
-		}
-		for _, a := range validation[it] {
-			z := (d.expected(it, a.Outputs) - d.Mean) / deviation
-			count++
-			squares += z * z
-		}
+// centre sets all of a stretch that comes before its slope, given what the methods said of some answers. It returns
+// the squared distance of each one's expected score from their mean, in deviations of the human scores.
+func (d *decision) centre(it *answers.Item, human spread, outputs [][][]float64) (ratios []float64) {
+	const leastToMeasure = 15
+	blended := lists.Map(outputs, func(own [][]float64) []float64 { return it.Target().Blend(own, d.weights) })
+	expected := func() []float64 {
+		return lists.Map(blended, func(p []float64) float64 { return d.Expected(p, it.Values) })
 	}
-	if count < minAnswers {
-		return 1
+	d.Mean = human.mean
+	if len(outputs) >= leastToMeasure {
+		meanScore := stat.Mean(expected(), nil)
+		d.Flatten = mostFlattening * halfFlattened / float64(halfFlattened+human.count)
+		d.Mean = stat.Mean(expected(), nil)
+		d.Shift = meanScore - d.Mean
 	}
-	return min(max(1, math.Sqrt(count/squares)), maxMatchedSlope)
-}
-
-// matchSpread rescales the expected scores of an item's unscored answers, if it has any, to vary as much as its human
-// scores do. QWK is highest at that slope, whether or not the probabilities are calibrated.
-func (c calibrator) matchSpread(it *answers.Item, d decision) decision {
-	if len(c.unscored[it]) == 0 {
-		return d
+	for _, score := range expected() {
+		distance := (score - d.Mean) / human.deviation
+		ratios = append(ratios, distance*distance)
 	}
-	var expected []float64
-	for _, e := range c.unscored[it] {
-		expected = append(expected, d.expected(it, e))
-	}
-	if predicted := spreadOf(expected); predicted.deviation > 0 {
-		d.Mean = predicted.mean
-		d.Slope = min(max(1, c.scores[it].deviation/predicted.deviation), maxMatchedSlope)
-	}
-	return d
+	return ratios
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
-	"github.com/edscore-go/edscore/internal/lists"
 )
 
 const defaultBase = "google-bert/bert-base-uncased"
@@ -109,7 +108,7 @@ func (c Config) checkCombinations() error {
 	case f.Head == HeadShared && f.Encoder == EncoderPerItem:
 		return settings.Errorf("finetune.head", "a shared head needs finetune.encoder: shared")
 	case f.Encoder == EncoderFrozen && hasSchedule:
-		return settings.Errorf("finetune.encoder", "the heads of a frozen encoder are fitted in one go; "+
+		return settings.Errorf("finetune.encoder", "a frozen encoder is not fine-tuned; "+
 			"leave out steps, epochs and learning_rate")
 	case len(distinctLabels) != len(f.Order):
 		return settings.Errorf("finetune.order", "%q names a label twice", f.Order)
@@ -154,7 +153,6 @@ func (p *plan) fitDefaults(labelled []Scored) error {
 	}
 	m.MaxLength = cmp.Or(m.MaxLength, base.Positions)
 	m.Window = min(m.Window, m.MaxLength-2)
-	f.LearningRate = cmp.Or(f.LearningRate, learningRate(base.Hidden))
 
 	p.entails = p.keepsEntailment(byItem(labelled))
 	if p.previous != nil && p.previous.model.Entailment == "" {
@@ -164,21 +162,9 @@ func (p *plan) fitDefaults(labelled []Scored) error {
 		m.Pooling = PoolingCLS
 	}
 	m.Pooling = cmp.Or(m.Pooling, PoolingMean)
-	if p.entails || f.Head == HeadShared || areScarce(labelled) && p.preset().adapts {
-		f.Encoder = cmp.Or(f.Encoder, EncoderShared)
-	}
-	f.Encoder = cmp.Or(f.Encoder, EncoderPerItem)
+	f.Encoder = cmp.Or(f.Encoder, p.chooseEncoder(labelled))
+	f.LearningRate = cmp.Or(f.LearningRate, learningRate(base.Hidden))
 	return nil
-}
-
-// areScarce reports whether there are many questions, with too few answers to each for an encoder of its own.
-func areScarce(labelled []Scored) bool {
-	const (
-		fewQuestions  = 5
-		enoughAnswers = 300
-	)
-	questions := len(lists.GroupBy(labelled, Scored.question))
-	return questions > fewQuestions && len(labelled) < enoughAnswers*len(byItem(labelled))
 }
 
 // learningRate suits an encoder of the given width: a narrow one needs larger steps.

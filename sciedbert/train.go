@@ -2,11 +2,13 @@ package sciedbert
 
 import (
 	"context"
+	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/native"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -104,32 +106,128 @@ func (t *trainer) pretrainFold(ctx context.Context, f foldPlan) ([]*checkpoint, 
 	return checkpoints, nil
 }
 
-// trainFold fine-tunes, calibrates and tests a fold's model. It returns the weights of the model's encoders.
+// trainFold fits, calibrates and tests a fold's model. It returns the weights of the model's encoders.
 func (t *trainer) trainFold(ctx context.Context, from *checkpoint, f foldPlan) ([]nn.Arrays, error) {
-	m := f.model
-	validation := encodeAll(m, answersOf(f.validation))
-	test := encodeAll(m, answersOf(f.test))
-	unscored := encodeAll(m, f.unscored)
-	tasks := t.tasks(f, "finetune")
-	encoders, err := t.trainEncoders(ctx, from, f, tasks, validation, test, unscored)
+	l, encoders, err := t.finetuneFold(ctx, from, f, "finetune")
 	if err != nil {
 		return nil, err
 	}
-
-	others, agreement, err := t.fitDecisions(ctx, t.session.Cache(), f, tasks, validation, unscored)
+	l, unaided, err := t.read(ctx, from, l)
 	if err != nil {
 		return nil, err
+	}
+	s, err := t.fitStacks(ctx, t.session.Cache(), l)
+	if err != nil {
+		return nil, err
+	}
+	shipped, agreement := s.blend()
+	for it, d := range shipped {
+		it.Decision = d
 	}
 	t.addValidation("validation", agreement)
+
+	contenders, err := t.contenders(ctx, l, s, unaided)
+	if err != nil {
+		return nil, err
+	}
 	if f.newItems != nil {
-		if others[m.NewItem], err = t.fitNewItem(ctx, from, f, validation); err != nil {
+		others, err := t.fitNewItem(ctx, from, l)
+		if err != nil {
 			return nil, err
 		}
+		contenders = append(contenders, others...)
 	}
-
-	cases := f.testAll(test, others)
+	if t.needs(method.Encoder) {
+		encoders = t.keepIdeas(t.frozen(from), l, encoders)
+	}
+	cases := l.testAll(contenders)
 	f.addTo(&t.result.HeldOut, cases)
 	return encoders, t.scorePrevious(ctx, f.test, cases)
+}
+
+// finetuneFold trains a fold's networks, if it has any. It returns a lesson whose held-out answers have their logits,
+// and the weights of each encoder.
+func (t *trainer) finetuneFold(
+	ctx context.Context, from *checkpoint, f foldPlan, name string,
+) (lesson, []nn.Arrays, error) {
+	labelled := f.labelled()
+	encoded := encodeAll(f.model, answersOf(labelled))
+	l := lesson{
+		foldPlan: f,
+		chosen:   t.blends,
+		pool:     encodeAll(f.model, f.unscored),
+		tested:   encodeAll(f.model, answersOf(f.test)),
+	}
+	tasks := t.tasks(f, name)
+	encoders, err := t.trainEncoders(ctx, from, f, tasks, encoded[len(f.train):], l.tested, l.pool)
+	for i, a := range labelled {
+		encoder := encoded[i].Item.Encoder
+		stoppedTraining := encoder != answers.NoEncoder && tasks[encoder].stopsEarly && f.mayStop(a)
+		l.taught = append(l.taught, taught{
+			Scored:    a,
+			Encoded:   encoded[i],
+			validates: i >= len(f.train) && !stoppedTraining,
+			isKnown:   t.needs(method.Encoder) && t.previous.mayKnow(a),
+		})
+	}
+	return l, encoders, err
+}
+
+// frozen returns the encoder in whose states ideas are found, given the one that fine-tuning starts from.
+func (t *trainer) frozen(from *checkpoint) *checkpoint {
+	if t.previous != nil && t.previous.frozen != nil {
+		return t.previous.frozen
+	}
+	return from
+}
+
+// read gives a lesson's answers their ideas, if the model needs those. If the lesson owes something to unscored work,
+// and has a test, it also returns one that doesn't.
+func (t *trainer) read(ctx context.Context, from *checkpoint, l lesson) (aided lesson, unaided *lesson, err error) {
+	compares := len(l.pool)+len(l.stages) > 0 && len(l.test) > 0
+	alone := l
+	alone.pool = nil
+	if !t.needs(method.Encoder) {
+		if !compares {
+			return l, nil, nil
+		}
+		return l, &alone, nil
+	}
+
+	lessons, err := t.withIdeas(ctx, t.frozen(from), l, compares && len(l.stages) == 0)
+	if err != nil || !compares {
+		return lessons[0], nil, err
+	}
+	if len(l.stages) == 0 {
+		return lessons[0], &lessons[1], nil
+	}
+	fromBase, err := t.withIdeas(ctx, t.base, alone, false)
+	return lessons[0], &fromBase[0], err
+}
+
+// contenders returns all that is tested beside the model, and lists the points of the curve in the result's table.
+// unaided may be nil.
+func (t *trainer) contenders(ctx context.Context, l lesson, s stacks, unaided *lesson) ([]contender, error) {
+	isNew := func(e answers.Encoded) bool { return e.Item != nil && e.Item == l.model.NewItem }
+	if len(l.tested) == 0 || slices.ContainsFunc(l.tested, isNew) || t.holdsOutItems() { // Those have no labels of their own.
+		return t.partsAlone(l, s), nil
+	}
+	curve, err := t.curve(ctx, l, s)
+	if err != nil {
+		return nil, err
+	}
+	if unaided != nil {
+		alone, err := t.unaided(ctx, *unaided)
+		if err != nil {
+			return nil, err
+		}
+		curve = append(curve, alone)
+	}
+	curve = lists.Filter(curve, func(c contender) bool { return c.decisions != nil })
+	for _, c := range curve {
+		t.result.HeldOut.Methods = lists.AppendNew(t.result.HeldOut.Methods, c.Method)
+	}
+	return append(t.partsAlone(l, s), curve...), nil
 }
 
 // addValidation adds a fold's agreement to the mean over the folds.
@@ -141,31 +239,39 @@ func (t *trainer) addValidation(name string, agreement float64) {
 	t.result.HeldOut.Validation[name+"_"+metric] += agreement / float64(len(t.foldPlans))
 }
 
-// fitNewItem calibrates the scoring of new questions on held-out ones, and returns their rivals. If the model
+// fitNewItem calibrates the scoring of new questions on held-out ones, and returns its methods alone. If the model
 // learned from every question, another is trained in the same way without some of them, and then dropped.
-func (t *trainer) fitNewItem(
-	ctx context.Context, from *checkpoint, f foldPlan, validation []answers.Encoded,
-) (rivals, error) {
-	held := *f.newItems
-	tasks := t.tasks(held, "new-items")
-	encoded := encodeAll(held.model, answersOf(held.validation))
-	if t.holdsOutItems() {
-		for i := range encoded {
-			encoded[i].Logits = validation[i].Logits
-		}
-	} else if _, err := t.trainEncoders(ctx, from, held, tasks, encoded); err != nil {
-		return nil, err
+func (t *trainer) fitNewItem(ctx context.Context, from *checkpoint, main lesson) ([]contender, error) {
+	unblended := *t
+	unblended.plan = new(*t.plan)
+	unblended.Finetune.Blend = new(false) // A new question has no n-grams or ideas of its own.
+
+	held := *main.newItems
+	only := held.model.Items[0]
+	l := lesson{foldPlan: held, chosen: unblended.blends, taught: slices.Clone(main.taught)}
+	for i := range l.taught {
+		l.taught[i].Encoded.Item = only
 	}
-	unblended := *t.plan
-	unblended.Finetune.Blend = new(false) // A new question has no n-grams of its own.
-	others, agreement, err := unblended.fitDecisions(ctx, t.session.Cache(), held, tasks, encoded, nil)
+	if !t.holdsOutItems() {
+		var err error
+		if l, _, err = unblended.finetuneFold(ctx, from, held, "new-items"); err != nil {
+			return nil, err
+		}
+	}
+	s, err := t.fitStacks(ctx, t.session.Cache(), l)
 	if err != nil {
 		return nil, err
 	}
-	only := held.model.Items[0]
-	f.model.NewItem.Decision = only.Decision
+	fitted, agreement := s.blend()
+	main.model.NewItem.Decision = fitted[only]
 	t.addValidation("new_item_validation", agreement)
-	return others[only], nil
+
+	var alone []contender
+	for k, m := range s.members {
+		forNew := decisions{main.model.NewItem: s.alone(k)[only]}
+		alone = append(alone, contender{Method: m.Describe(), decisions: forNew, tested: main.tested})
+	}
+	return alone, nil
 }
 
 // trainEncoders returns the weights of each task's encoder, and fills in the logits of some held-out answers.

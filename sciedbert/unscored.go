@@ -3,15 +3,15 @@ package sciedbert
 import (
 	"cmp"
 	"slices"
+
+	"github.com/edscore-go/edscore/internal/method"
 )
 
-// An item's spread of predictions is measured on minUnscored answers or more, and on at most maxUnscored.
-const (
-	minUnscored = 100
-	maxUnscored = 400
-)
+// maxUnscored is the most unscored answers that are read for an item. More hardly change its ideas or its spread.
+const maxUnscored = 600
 
-// chooseUnscored returns the answers on which the spread of a fold's predictions is measured.
+// chooseUnscored returns the answers in which a fold's ideas are found, and on which the spread of its predictions is
+// measured. Each item's are in a random order.
 func (p *plan) chooseUnscored(f foldPlan) (chosen []Answer) {
 	if !p.preset().readsOrder || p.holdsOutItems() {
 		return nil
@@ -19,7 +19,7 @@ func (p *plan) chooseUnscored(f foldPlan) (chosen []Answer) {
 	fresh := f.freshByItem(p.Unscored)
 	for _, it := range f.model.Items {
 		own := without(fresh[it.QuestionName()], func(a placed) bool { return it.LacksContext(a.Answer) })
-		if !it.Ordered() || len(it.Levels) == 1 || len(own) < minUnscored {
+		if len(it.Levels) == 1 || !it.Ordered() && !p.needs(method.Encoder) {
 			continue
 		}
 		slices.SortFunc(own, func(a, b placed) int { return cmp.Compare(a.position, b.position) })
@@ -47,7 +47,7 @@ func (f fold) freshByItem(unscored []Answer) map[string][]placed {
 	fresh := map[string][]placed{}
 	for _, answer := range unscored {
 		a := Scored{Answer: answer}
-		if u := byWording.unitOf(a); !seen[u] {
+		if u := byWording.unitOf(a); !seen[u] && u.within != "" {
 			seen[u] = true
 			fresh[a.Item] = append(fresh[a.Item], placed{Answer: answer, position: byWording.position(a, "unscored")})
 		}

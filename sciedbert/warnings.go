@@ -164,9 +164,13 @@ func (p *plan) warnAboutIdleSettings(f foldPlan) {
 }
 
 func (p *plan) warnAboutCalibration(f foldPlan) {
-	if n := len(f.validation); n < minValidation {
-		p.Warn("the validation answers are too few (%d) to calibrate confidence or to choose which answers to review",
-			n)
+	calibrating, name := f.labelled(), "scored"
+	if p.needs(method.Network) {
+		calibrating, name = f.validation, "validation"
+	}
+	if n := len(calibrating); n < minValidation {
+		p.Warn("the %s answers are too few (%d) to calibrate confidence or to choose which answers to review",
+			name, n)
 	}
 	if f.newItems == nil {
 		return
@@ -184,13 +188,16 @@ func (p *plan) warnAboutLength(f foldPlan) {
 		if it == nil {
 			continue
 		}
-		if s := f.model.Encode(it, a.Answer); s.Kept < s.Pieces {
+		if s := f.model.Encode(it, a.Answer); s.PiecesRead() < s.Pieces {
 			tooLong++
 		}
 	}
-	if tooLong > 0 {
+	switch {
+	case tooLong > 0 && p.needs(method.Network):
 		p.Warn("answers that don't fit in model.max_length (%d word pieces), "+
 			"of which the network reads only the start: %d", f.model.MaxLength, tooLong)
+	case tooLong > 0:
+		p.Warn("answers of over %d word pieces, of which only the start is read: %d", answers.MostPieces, tooLong)
 	}
 }
 

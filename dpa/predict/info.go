@@ -14,7 +14,7 @@ type Info struct {
 	Features  []string `json:"features"`
 	Exercises int      `json:"exercises"`
 	// Encoder is the kind of network, or empty for a saved baseline. Layers and Hidden are its depth and its width.
-	// Members is the number of models whose predictions are averaged.
+	// Members is the number of models whose predictions are averaged, which is 1 unless the model is an older one.
 	Encoder string `json:"encoder"`
 	Members int    `json:"members"`
 	Layers  int    `json:"layers"`

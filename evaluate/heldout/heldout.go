@@ -26,6 +26,8 @@ type Table struct {
 	Validation map[string]float64
 	// ShipsBaseline is set if the model is only the best of its baselines.
 	ShipsBaseline bool
+	// Unlabelled counts the answers or the histories that the model studied apart from their labels.
+	Unlabelled int
 }
 
 // Case is one thing that was predicted: an answer's score, or a student's result.
@@ -120,6 +122,8 @@ type Target struct {
 	// Coverage is the share of a number's true values that its intervals should hold. Range is its limits, if known.
 	Coverage float64
 	Range    []float64
+	// Labels is about how many of its labels the tested model learned from. The learning curve needs it.
+	Labels int
 	// Folds describes each round of an outcome's cross-validation.
 	Folds []Fold
 }
@@ -129,8 +133,9 @@ type Fold struct {
 	Name string
 	// Labels is the number of results that it trained on.
 	Labels int
-	// Validation has each method's error on the validation fold, before it was fitted to that too. The error is the
-	// mean absolute one, or for a probability the Brier score. Choose among settings by this, never by the cases.
+	// Validation has each method's error in cross-validation on those results, or with a network on the ones that
+	// validated it. The error is the mean absolute one, or for a probability the Brier score. Choose among settings by
+	// this, never by the cases.
 	Validation map[string]float64
 	// Mix has each method's share of the model.
 	Mix map[string]float64
@@ -144,6 +149,9 @@ type Method struct {
 	Role  Role
 	// CanShip is set for a baseline that training can save in the model's place.
 	CanShip bool
+	// A method whose role is [Fewer] is the [Model] or the baseline that Of names, fitted to a Share of the labels.
+	Of    string
+	Share float64
 }
 
 // Role says what a method is to the model.
@@ -159,4 +167,9 @@ const (
 	Part
 	// Previous is the model that an update began with.
 	Previous
+	// Fewer is a point of the learning curve. If the model has a fine-tuned network, its points leave that out, and
+	// one of them has all the labels.
+	Fewer
+	// Unaided is the model with all the labels, but with no fine-tuned network and none of the unlabelled work.
+	Unaided
 )

@@ -3,25 +3,38 @@ package answers
 import (
 	"errors"
 
+	"github.com/edscore-go/edscore/internal/answers/ideas"
 	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
 // Methods lists the ways to score an item. Each file method_*.go adds its own.
-var Methods method.Catalogue[method.Scale, Evidence, []float64]
+var Methods method.Catalogue[Subject, Evidence, []float64]
 
 type (
-	entry  = method.Entry[method.Scale, Evidence, []float64]
-	fitter = method.Method[Evidence, []float64]
-	fitted = method.Fitted[Evidence, []float64]
+	entry      = method.Entry[Subject, Evidence, []float64]
+	fitter     = method.Method[Evidence, []float64]
+	fitted     = method.Fitted[Evidence, []float64]
+	selfTested = method.SelfTested[Evidence, []float64]
 	// Set is what a method learns an item from.
 	Set = method.Set[Evidence]
 	// Members are an item's fitted methods.
 	Members = method.Members[Evidence, []float64]
 )
 
+// Subject is what methods know of an item before any of its answers.
+type Subject struct {
+	*Item
+	// Ideas is nil until they have been found.
+	Ideas *ideas.Set
+}
+
 // Evidence is what methods read of one answer.
 type Evidence struct {
-	Text string
+	Text  string
+	Grams tfidf.Grams `json:"-"`
+	// Ideas has the answer's features by its question's ideas, if the item has those.
+	Ideas []float32 `json:"-"`
 	// Logits are the network's, or zeros if the item has none.
 	Logits []float64
 }

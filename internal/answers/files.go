@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/answers/ideas"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/weights"
@@ -64,11 +65,29 @@ func (m *Model) bulkyMethods(yield func(prefix string, b bulky, it *Item)) {
 func (m *Model) methodArrays() nn.Arrays {
 	arrays := nn.Arrays{}
 	m.bulkyMethods(func(prefix string, b bulky, _ *Item) {
-		for name, data := range b.vectors() {
-			arrays[prefix+name] = nn.NewArray(data, []int{len(data)})
-		}
+		putVectors(arrays, prefix, b.vectors())
 	})
+	for i, own := range m.Ideas {
+		putVectors(arrays, ideasPrefix(i), own.Vectors())
+	}
 	return arrays
+}
+
+func ideasPrefix(i int) string { return fmt.Sprint("ideas.", i, ".") }
+
+func putVectors(arrays nn.Arrays, prefix string, all vectors) {
+	for name, data := range all {
+		arrays[prefix+name] = nn.NewArray(data, []int{len(data)})
+	}
+}
+
+// vectorsBelow undoes [putVectors].
+func vectorsBelow(arrays nn.Arrays, prefix string) vectors {
+	all := vectors{}
+	for name, array := range nn.Below(arrays, prefix) {
+		all[name] = array.Data
+	}
+	return all
 }
 
 func (m *Model) guardArrays() nn.Arrays {
@@ -165,12 +184,18 @@ func (m *Model) readGuards(fsys fs.FS) error {
 }
 
 func (m *Model) loadMethods(arrays nn.Arrays) (err error) {
-	m.bulkyMethods(func(prefix string, b bulky, it *Item) {
-		own := vectors{}
-		for name, array := range nn.Below(arrays, prefix) {
-			own[name] = array.Data
+	for i, own := range m.Ideas {
+		own.Set = &ideas.Set{}
+		if err := own.Load(vectorsBelow(arrays, ideasPrefix(i)), m.BERT.Hidden); err != nil {
+			return fmt.Errorf("the arrays %s* are damaged: %w", ideasPrefix(i), err)
 		}
-		if failure := b.load(own, len(it.Levels)); failure != nil {
+	}
+	m.bulkyMethods(func(prefix string, b bulky, it *Item) {
+		failure := b.load(vectorsBelow(arrays, prefix), len(it.Levels))
+		if byIdeas, ok := b.(*ideaWeights); ok && failure == nil && byIdeas.inputs() != m.Ideas[*it.Ideas].Len() {
+			failure = errMisfit
+		}
+		if failure != nil {
 			err = fmt.Errorf("%s: the arrays %s* are damaged: %w", it, prefix, failure)
 		}
 	})

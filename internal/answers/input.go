@@ -10,6 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/names"
 	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/serving"
+	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
 // Answer has the fields of package score's, which describes them. One of those can stand wherever this is wanted.
@@ -74,12 +75,22 @@ type Sequence struct {
 	Pieces, Kept, Start int
 }
 
+// PiecesRead returns how many of the answer's word pieces every method of its item reads.
+func (s Sequence) PiecesRead() int {
+	if s.Item.Encoder != NoEncoder {
+		return s.Kept
+	}
+	return min(s.Pieces, MostPieces)
+}
+
 // Encode returns an answer's sequence. Of several references it takes the one that the answer is nearest to in wording.
-func (m *Model) Encode(it *Item, a Answer) Sequence { return m.encodeWithEach(it, a)[0] }
+func (m *Model) Encode(it *Item, a Answer) Sequence {
+	return m.encodeWithEach(it, a, m.Pieces(a.Text))[0]
+}
 
 // encodeWithEach returns a sequence for each reference, or a single one if there is no reference.
-func (m *Model) encodeWithEach(it *Item, a Answer) (sequences []Sequence) {
-	answer := m.Tokenizer.Encode(norm.NFC.String(tidy(a.Text)))
+// answer has the word pieces of its text.
+func (m *Model) encodeWithEach(it *Item, a Answer, answer []int32) (sequences []Sequence) {
 	cls := []int32{m.Tokenizer.Special().CLS}
 	sep := []int32{m.Tokenizer.Special().SEP}
 	if !it.Context {
@@ -132,7 +143,9 @@ func (m *Model) encodeContext(question, reference string, room int) []int32 {
 type Encoded struct {
 	// Sequence is, once Logits is filled in, the one of the candidates that earned the most credit.
 	Sequence
-	Logits []float64
+	Evidence
+	// pieces has those of the whole answer.
+	pieces []int32
 	// candidates has a sequence for each reference.
 	candidates []Sequence
 }
@@ -142,11 +155,18 @@ func (m *Model) EncodeAll(answers []Answer, threads int) []Encoded {
 	batch := make([]Encoded, len(answers))
 	serving.Each(len(answers), threads, func(i int) {
 		if it := m.ItemFor(answers[i]); it != nil {
-			candidates := m.encodeWithEach(it, answers[i])
-			batch[i] = Encoded{Sequence: candidates[0], Logits: make([]float64, len(it.Levels)), candidates: candidates}
+			batch[i] = m.encodeFor(it, answers[i])
 		}
 	})
 	return batch
+}
+
+func (m *Model) encodeFor(it *Item, a Answer) Encoded {
+	e := Encoded{pieces: m.Pieces(a.Text)}
+	e.Evidence = Evidence{Text: a.Text, Grams: tfidf.Count(a.Text), Logits: make([]float64, len(it.Levels))}
+	e.candidates = m.encodeWithEach(it, a, e.pieces)
+	e.Sequence = e.candidates[0]
+	return e
 }
 
 // ByEncoder lists, for each encoder, the answers in some batches whose logits it must fill in.

@@ -10,7 +10,7 @@ import (
 	"github.com/edscore-go/edscore/internal/method"
 )
 
-// NoEncoder marks an item that needs no network: it has a single level, or other methods score it.
+// NoEncoder marks an item that needs no fine-tuned network: it has a single level, or other methods score it.
 const NoEncoder = -1
 
 // Item says how the answers to one question are scored.
@@ -30,6 +30,8 @@ type Item struct {
 	// The item's logits are those of an Encoder, from Offset on.
 	Encoder int `json:"encoder"`
 	Offset  int `json:"offset"`
+	// Ideas, if set, is an index into the model's. The criteria of a rubric have the same.
+	Ideas *int `json:"ideas,omitempty"`
 	Decision
 	// Marks has the training answers that were always marked one way.
 	Marks Marks `json:"marks,omitempty"`

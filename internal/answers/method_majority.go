@@ -11,7 +11,7 @@ import (
 func init() {
 	Methods.Add(entry{
 		Info: method.Info{Name: "majority", About: "each item's commonest score", Baseline: true, Constant: true},
-		For:  func(s method.Scale) (fitter, float64) { return counting{len(s.Levels)}, 0 },
+		For:  func(s Subject) (fitter, float64) { return counting{len(s.Levels)}, 0 },
 		New:  func() fitted { return &counts{} },
 	})
 }

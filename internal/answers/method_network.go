@@ -3,16 +3,11 @@ package answers
 import "github.com/edscore-go/edscore/internal/method"
 
 func init() {
+	const prior = 0.7
 	Methods.Add(entry{
 		Info: method.Info{Name: "network", About: "the encoder with its head", Needs: method.Network},
-		For: func(s method.Scale) (fitter, float64) {
-			prior := 0.6
-			if s.Ordered() {
-				prior = 0.45
-			}
-			return method.Given(fitted(&finetuned{})), prior
-		},
-		New: func() fitted { return &finetuned{} },
+		For:  func(Subject) (fitter, float64) { return method.Given(fitted(&finetuned{})), prior },
+		New:  func() fitted { return &finetuned{} },
 	})
 }
 

@@ -2,8 +2,8 @@ package answers
 
 import (
 	"context"
+	"maps"
 
-	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/method/linear"
@@ -11,45 +11,36 @@ import (
 )
 
 func init() {
-	const prior = 0.4
+	const prior = 0.1
 	Methods.Add(entry{
-		Info: method.Info{Name: "ridge", About: "a regression of the score on which words and letters an answer has"},
-		For: func(s method.Scale) (fitter, float64) {
-			if !s.Ordered() {
-				return nil, 0
-			}
-			return ridge{s.Values}, prior
+		Info: method.Info{
+			Name:     "ridge",
+			About:    "a regression of the score on which words and letters an answer has",
+			Baseline: true,
 		},
+		For: func(s Subject) (fitter, float64) { return selfTested(s.fitPresence), prior },
 		New: func() fitted { return &presence{} },
 	})
 }
 
-// ridge regresses the score on which n-grams a text has. Unlike TF-IDF, that doesn't scale a text to unit length,
+// presence is a regression on which n-grams a text has. Unlike TF-IDF, that doesn't scale a text to unit length,
 // so saying more can earn more.
-type ridge struct{ values []float64 }
-
-func (m ridge) Fit(ctx context.Context, train Set) (_ fitted, err error) {
-	texts := textsOf(train)
-	p := &presence{Vectorizer: tfidf.New(texts)}
-	p.model, err = linear.RidgeData{
-		Rows:   lists.Map(texts, p.row),
-		Inputs: p.Size(),
-		Shares: lists.Map(train.Cases, func(c method.Case[Evidence]) []float64 { return c.Shares }),
-		Values: m.values,
-		Parts:  train.Parts(),
-	}.Fit(ctx)
-	if len(lists.GroupBy(train.Cases, func(c method.Case[Evidence]) float64 { return c.Label })) < 2 {
-		clear(p.model.Biases) // One score says nothing of how words and scores go together.
-	}
-	return p, err
-}
-
 type presence struct {
 	tfidf.Vectorizer
-	model linear.Ridge
+	regression
 }
 
-func (p *presence) row(text string) linear.Row {
+func (s Subject) fitPresence(ctx context.Context, train Set) (fitted, [][]float64, error) {
+	const penalty = 0.7
+	texts := gramsOf(train)
+	p := &presence{Vectorizer: tfidf.New(texts)}
+	data := s.ridgeData(train, lists.Map(texts, p.row), p.Size())
+	data.Penalty = penalty
+	heldOut, err := p.fit(ctx, data)
+	return p, heldOut, err
+}
+
+func (p *presence) row(text tfidf.Grams) linear.Row {
 	row := p.Row(text)
 	for i := range row {
 		row[i].Value = 1
@@ -57,24 +48,20 @@ func (p *presence) row(text string) linear.Row {
 	return row
 }
 
-func (p *presence) Predict(e Evidence) []float64 { return p.model.Logits(p.row(e.Text)) }
+func (p *presence) Predict(e Evidence) []float64 { return p.model.Logits(p.row(e.Grams)) }
 
 func (p *presence) vectors() vectors {
 	all := p.Vectors()
-	all["line"] = stats.Convert[float32](p.model.Lines[0].Parameters)
-	all["slopes"] = stats.Convert[float32](p.model.Slopes[0])
-	all["biases"] = stats.Convert[float32](p.model.Biases)
+	maps.Copy(all, p.regression.vectors())
 	return all
 }
 
 func (p *presence) load(from vectors, levels int) (err error) {
-	p.model = linear.Ridge{
-		Lines:  []linear.Model{{Outputs: 1, Parameters: stats.Convert[float64](from["line"])}},
-		Slopes: [][]float64{stats.Convert[float64](from["slopes"])},
-		Biases: stats.Convert[float64](from["biases"]),
+	if err := p.regression.load(from, levels); err != nil {
+		return err
 	}
 	p.Vectorizer, err = tfidf.Load(from)
-	if len(from["line"]) != 1+p.Size() || len(from["slopes"]) != levels || len(from["biases"]) != levels {
+	if p.inputs() != p.Size() {
 		return errMisfit
 	}
 	return err

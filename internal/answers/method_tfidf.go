@@ -13,16 +13,11 @@ import (
 )
 
 func init() {
+	const prior = 0.05
 	Methods.Add(entry{
 		Info: method.Info{Name: "tfidf", About: "a regression on counts of words and letters", Baseline: true},
-		For: func(s method.Scale) (fitter, float64) {
-			prior := 0.4
-			if s.Ordered() {
-				prior = 0.15
-			}
-			return countingWords{len(s.Levels)}, prior
-		},
-		New: func() fitted { return &wordCounts{} },
+		For:  func(s Subject) (fitter, float64) { return countingWords{len(s.Levels)}, prior },
+		New:  func() fitted { return &wordCounts{} },
 	})
 }
 
@@ -39,7 +34,7 @@ func (m countingWords) Fit(ctx context.Context, train Set) (_ fitted, err error)
 	for i, class := range classes {
 		classes[i] = slices.Index(w.seen, class)
 	}
-	texts := textsOf(train)
+	texts := gramsOf(train)
 	w.Vectorizer = tfidf.New(texts)
 	w.model, err = linear.Problem{
 		Rows:    lists.Map(texts, w.Row),
@@ -50,8 +45,8 @@ func (m countingWords) Fit(ctx context.Context, train Set) (_ fitted, err error)
 	return w, err
 }
 
-func textsOf(train Set) []string {
-	return lists.Map(train.Cases, func(c method.Case[Evidence]) string { return c.Input.Text })
+func gramsOf(train Set) []tfidf.Grams {
+	return lists.Map(train.Cases, func(c method.Case[Evidence]) tfidf.Grams { return c.Input.Grams })
 }
 
 type wordCounts struct {
@@ -63,7 +58,7 @@ type wordCounts struct {
 }
 
 // probabilities gives zero to a level that had no examples, unless none had any.
-func (w *wordCounts) probabilities(text string) []float64 {
+func (w *wordCounts) probabilities(text tfidf.Grams) []float64 {
 	if len(w.seen) == 0 {
 		return slices.Repeat([]float64{1 / float64(w.levels)}, w.levels)
 	}
@@ -80,7 +75,7 @@ func (w *wordCounts) probabilities(text string) []float64 {
 
 func (w *wordCounts) Predict(e Evidence) []float64 {
 	const floor = 0.01 // It keeps a level that had no examples from being ruled out.
-	return lists.Map(w.probabilities(e.Text), func(p float64) float64 { return math.Log(p + floor/float64(w.levels)) })
+	return lists.Map(w.probabilities(e.Grams), func(p float64) float64 { return math.Log(p + floor/float64(w.levels)) })
 }
 
 func (w *wordCounts) vectors() vectors {

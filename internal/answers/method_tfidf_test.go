@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
 // probabilitiesBy returns those of the regression on some texts.
@@ -14,14 +15,14 @@ func probabilitiesBy(t *testing.T, texts []string, classes []int, levels int, te
 	for i, text := range texts {
 		train.Cases = append(
 			train.Cases,
-			method.Case[Evidence]{Input: Evidence{Text: text}, Label: float64(classes[i])},
+			method.Case[Evidence]{Input: Evidence{Grams: tfidf.Count(text)}, Label: float64(classes[i])},
 		)
 	}
 	fitted, err := countingWords{levels}.Fit(t.Context(), train)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fitted.(*wordCounts).probabilities(text)
+	return fitted.(*wordCounts).probabilities(tfidf.Count(text))
 }
 
 var (

@@ -24,13 +24,15 @@ type Model struct {
 	Entailment string `json:"entailment,omitempty"`
 	// SharesWords is set if the first encoder's file has the word embeddings of all.
 	SharesWords bool `json:"shares_words,omitempty"`
-	// Outputs has the number of logits of each encoder: those of its heads, end to end.
+	// Outputs has the number of logits of each encoder: those of its heads, end to end. A frozen one may have none.
 	Outputs []int   `json:"outputs"`
 	Items   []*Item `json:"items"`
 	// NewItem, if set, scores the answers to any other item. They must bring a reference if NeedsReference is set.
 	NewItem        *Item `json:"new_item,omitempty"`
 	NeedsReference bool  `json:"needs_reference,omitempty"`
 
+	// Ideas has those of each question that is scored by them.
+	Ideas []*Ideas `json:"ideas,omitempty"`
 	// Lexicons has one for each set of items that was trained together.
 	Lexicons []*guard.Lexicon `json:"usages,omitempty"`
 

@@ -57,6 +57,9 @@ func (m *Model) NewNetwork(encoder int, from Sources) Network {
 	n := Network{config: m.BERT, activation: m.Entailment, Outputs: m.Outputs[encoder]}
 	n.secondSegment = min(m.Tokenizer.Pair().Segment, m.BERT.Segments-1)
 	n.bert = nn.NewBERT(from.BERT, m.BERT, from.WordRate)
+	if n.Outputs == 0 { // It is frozen, and only ideas read it.
+		return n
+	}
 	n.heads = nn.NewLinearWithBias(from.Heads, m.BERT.Hidden, n.Outputs, nn.Normal(0.02), from.Bias)
 	if m.Pooling == PoolCLS {
 		n.pooler = nn.NewLinear(from.Pooler, m.BERT.Hidden, m.BERT.Hidden)
@@ -81,6 +84,15 @@ func (n Network) pooled(pass *nn.Pass, batch []Sequence) ml.Tensor {
 		return pass.Pack(in.pooledOffsets).Mean(x)
 	}
 	return nn.Pool(n.pooler, n.activation, x)
+}
+
+// states returns a vector for each position of some sequences. It adds the direction of the last state, which leans
+// to the whole sequence's topic, to that of an earlier one, which keeps to the word.
+func (n Network) states(pass *nn.Pass, batch []Sequence) ml.Tensor {
+	in := n.pack(batch)
+	middle, last := n.bert.TwoDepths(pass, pass.Ints(in.ids), pass.Pack(in.offsets))
+	one := pass.Full(1, 1, 1)
+	return middle.Float().ScaleNorm(one).Add(last.Float().ScaleNorm(one)).Float()
 }
 
 // packed is a batch of sequences laid end to end, with no padding.

@@ -61,29 +61,39 @@ func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }
 // String names the reasons, as in "unfamiliar,too_long".
 func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonNames) }
 
-// Decide scores an answer that is [Plain], and whose logits have been filled in.
-func (m *Model) Decide(a Answer, encoded Encoded) Score {
-	if encoded.Item == nil {
-		return m.unknownItem(a.Item)
+// Settle returns the choice that stands for an answer: that of a mark if it has one, the lowest level if it is empty,
+// and otherwise the given one.
+func (it *Item) Settle(choice method.Choice, marks Marks, a Answer, encoded Encoded) method.Choice {
+	if mark, isMarked := marks[it.MarkKey(a)]; isMarked {
+		return mark.overrule(it.Scale, choice)
 	}
-	return m.DecideBy(encoded.Item.Decision, a, encoded)
-}
-
-// DecideBy is [Model.Decide] by another decision than the item's own.
-func (m *Model) DecideBy(d Decision, a Answer, encoded Encoded) Score {
-	it := encoded.Item
-	choice := d.Choose(it.Scale, Evidence{Text: a.Text, Logits: encoded.Logits})
-	if mark, isMarked := it.Marks[it.MarkKey(a)]; isMarked {
-		choice = mark.overrule(it.Scale, choice)
-	} else if encoded.Pieces == 0 && it.Ordered() {
+	if encoded.Pieces == 0 && it.Ordered() {
 		choice.Level = 0
 		choice.Value = it.Value(0)
 	}
+	return choice
+}
+
+// Spell returns the score that a choice stands for.
+func (it *Item) Spell(choice method.Choice) string {
+	if it.Resolution > 0 {
+		return method.FormatScore(choice.Value)
+	}
+	return it.Levels[choice.Level]
+}
+
+// Decide scores an answer that is [Plain], and whose evidence has been filled in.
+func (m *Model) Decide(a Answer, encoded Encoded) Score {
+	it := encoded.Item
+	if it == nil {
+		return m.unknownItem(a.Item)
+	}
+	choice := it.Settle(it.Choose(it.Scale, encoded.Evidence), it.Marks, a, encoded)
 	notes := m.note(a, encoded.Sequence, choice.Level)
 	score := Score{
 		Item:          it.Name,
 		Criterion:     it.Criterion,
-		Prediction:    it.Levels[choice.Level],
+		Prediction:    it.Spell(choice),
 		Value:         choice.Value,
 		Probabilities: make([]Probability, len(it.Levels)),
 		Confidence:    choice.P[choice.Level],
@@ -91,7 +101,7 @@ func (m *Model) DecideBy(d Decision, a Answer, encoded Encoded) Score {
 		Note:          notes.Text(),
 		Reasons:       notes.Reasons,
 	}
-	if m.isUnsure(it.Scale, choice, d.Threshold) {
+	if m.isUnsure(it.Scale, choice, it.Threshold) {
 		doubt(&score)
 	}
 	if it.Held && m.reviewBelow == nil {
@@ -100,9 +110,7 @@ func (m *Model) DecideBy(d Decision, a Answer, encoded Encoded) Score {
 	if it == m.NewItem {
 		score.Item = a.Item
 	}
-	if it.Resolution > 0 {
-		score.Prediction = method.FormatScore(choice.Value)
-	}
+
 	for i, level := range it.Levels {
 		score.Probabilities[i] = Probability{Level: level, P: choice.P[i]}
 	}
@@ -123,9 +131,9 @@ func (m *Model) note(a Answer, s Sequence, level int) (notes serving.Notes[Reaso
 		notes.Add(ReasonNoContext,
 			"the model was trained with a question or a reference for each answer, and this one has neither")
 	}
-	if s.Kept < s.Pieces {
+	if read := s.PiecesRead(); read < s.Pieces {
 		notes.Add(ReasonTooLong,
-			"the answer is too long: the network read the first %d of its %d word pieces", s.Kept, s.Pieces)
+			"the answer is too long: the network read the first %d of its %d word pieces", read, s.Pieces)
 	}
 	if s.Item == m.NewItem {
 		notes.Add(ReasonNewItem, "the question is new to the model")

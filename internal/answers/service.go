@@ -108,6 +108,20 @@ func (s *Service) fill(ctx context.Context, batch []Encoded) error {
 			return err
 		}
 	}
+
+	byIdeas := map[*Ideas][]*Encoded{}
+	for i, e := range batch {
+		if e.Item != nil && e.Item.Ideas != nil {
+			own := s.model.Ideas[*e.Item.Ideas]
+			byIdeas[own] = append(byIdeas[own], &batch[i])
+		}
+	}
+	for own, asking := range byIdeas {
+		reader := Reader{Model: s.model, Network: s.networks[own.Encoder], Runner: s.device, PartSize: s.partSize}
+		if err := reader.Fill(ctx, own.Set, asking); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -24,6 +24,8 @@ func (m *Model) check() error {
 		return errors.New("max_length or question_length is out of range")
 	case len(m.Items) == 0 || slices.Contains(m.Items, nil) || slices.Contains(m.Lexicons, nil):
 		return errors.New("items are missing")
+	case slices.ContainsFunc(m.Ideas, m.lacksEncoder):
+		return errors.New("some ideas have no encoder")
 	}
 	for _, it := range m.withNewItem() {
 		if err := m.checkItem(it); err != nil {
@@ -43,6 +45,8 @@ func (m *Model) checkItem(it *Item) error {
 		return fmt.Errorf("item %q has no method", it.Name)
 	case !it.hasSoundMarks():
 		return fmt.Errorf("item %q has a mark that is off its scale", it.Name)
+	case !m.hasIdeasFor(it):
+		return fmt.Errorf("item %q has no ideas", it.Name)
 	case !m.hasHeadFor(it):
 		return fmt.Errorf("item %q has no head", it.Name)
 	}
@@ -75,4 +79,16 @@ func (m *Model) hasHeadFor(it *Item) bool {
 		return false
 	}
 	return it.Offset >= 0 && it.Offset <= m.Outputs[it.Encoder]-len(it.Levels)
+}
+
+func (m *Model) lacksEncoder(own *Ideas) bool {
+	return own == nil || own.Encoder < 0 || own.Encoder >= len(m.Outputs)
+}
+
+// hasIdeasFor reports whether an item points to some ideas, or needs none.
+func (m *Model) hasIdeasFor(it *Item) bool {
+	if it.Ideas == nil {
+		return Members(it.Blend).Needs()&method.Encoder == 0
+	}
+	return *it.Ideas >= 0 && *it.Ideas < len(m.Ideas)
 }

@@ -12,9 +12,10 @@ import (
 var Methods method.Catalogue[method.Scalar, Evidence, float64]
 
 type (
-	entry  = method.Entry[method.Scalar, Evidence, float64]
-	fitter = method.Method[Evidence, float64]
-	fitted = method.Fitted[Evidence, float64]
+	entry      = method.Entry[method.Scalar, Evidence, float64]
+	fitter     = method.Method[Evidence, float64]
+	fitted     = method.Fitted[Evidence, float64]
+	selfTested = method.SelfTested[Evidence, float64]
 	// Set is what a method learns an outcome from.
 	Set = method.Set[Evidence]
 )
@@ -25,10 +26,18 @@ type Evidence struct {
 	Summaries []float64
 	// Moment is from [Extras.Moment].
 	Moment []float64
-	// Pooled is the frozen encoder's state, and Counts a [Counter]'s description.
-	Pooled, Counts []float64
-	// Network is the prediction of the fold's fine-tuned network.
+	// Pooled is the frozen encoder's state, and Forecasts what its heads say of the student's future.
+	Pooled, Forecasts []float64
+	// Counts is a [Counter]'s description.
+	Counts []float64
+	// Network is the mean prediction of the member's fine-tuned networks.
 	Network float64
+}
+
+// SetFrozen takes what [Encoder.Describe] gives for an encoder that has so many forecasts.
+func (e *Evidence) SetFrozen(described []float64, forecasts int) {
+	e.Pooled = described[:len(described)-forecasts]
+	e.Forecasts = described[len(e.Pooled):]
 }
 
 // WithoutMoment returns the evidence as it is when the time of asking is not given.
@@ -39,9 +48,10 @@ func (e Evidence) WithoutMoment() Evidence {
 	return e
 }
 
-// Member is one fold's member of an outcome's ensemble, without its network's weights.
+// Member is a model of an outcome, without its networks' weights.
 type Member struct {
-	Scaling method.Scaling `json:"scaling,omitzero"`
+	// Networks has the scaling of each of its fine-tuned networks.
+	Networks []method.Scaling `json:"networks,omitempty"`
 	// Whole is for a history that runs up to the test. Early, if set, is for one that was cut short.
 	Whole Blend  `json:"whole"`
 	Early *Blend `json:"early,omitempty"`

@@ -28,7 +28,7 @@ func OutcomePrefix(i int) string {
 	return fmt.Sprint("outcome.", i, ".")
 }
 
-// MemberPrefix is where an outcome's weights hold fold k's network.
+// MemberPrefix is where an outcome's weights hold its network k.
 func MemberPrefix(k int) string { return fmt.Sprint("member.", k, ".") }
 
 // Save writes the model with its weights.

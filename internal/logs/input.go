@@ -2,6 +2,7 @@ package logs
 
 import (
 	"slices"
+	"time"
 
 	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/pretrain"
@@ -12,8 +13,12 @@ type Examples struct {
 	Seqs pretrain.Sequences
 }
 
-// Add appends the window of a past.
-func (e *Examples) Add(c *Codebook, p Past, window int) { c.Encode(&e.Seqs, p, window-1) }
+// Add appends the window of a past that is read at a moment. If that is zero, it is read just after its end.
+func (e *Examples) Add(c *Codebook, p Past, at time.Time, window int) {
+	c.Encode(&e.Seqs, p, window-1)
+	times, moment := p.Clock(at)
+	e.Seqs.AddStamps(times[max(0, len(p)-window+1):], moment)
+}
 
 // Length returns the number of interactions in example i.
 func (e *Examples) Length(i int) int { return int(e.Seqs.Offsets[i+1] - e.Seqs.Offsets[i]) }
@@ -32,7 +37,7 @@ type Encoded struct {
 	examples Examples
 	evidence Evidence
 	notes    serving.Notes[Reasons]
-	// outputs has a row from each member's network, and then one from the frozen encoder if there is one.
+	// outputs has a row from each fine-tuned network, and then one from the frozen encoder if there is one.
 	outputs [][]float64
 }
 
@@ -41,14 +46,14 @@ func (m *Model) encode(r reading) Encoded {
 	e := Encoded{outcome: r.outcome}
 	o := m.Outcomes[e.outcome]
 	p := r.past
-	e.examples.Add(m.Codebook, p, m.Window)
+	e.examples.Add(m.Codebook, p, r.at, m.Window)
 	summaries := m.Codebook.Summarise(p.Latest(m.Window-1), r.at)
 	e.evidence.Summaries = append(summaries, o.Extras.Describe(p, r.profile)...)
 	e.evidence.Moment = o.Extras.Moment(p, r.at)
 	if o.Counter != nil {
 		e.evidence.Counts = o.Counter.Describe(m.Codebook, &e.examples, 0)
 	}
-	e.outputs = make([][]float64, len(o.Members)+1)
+	e.outputs = make([][]float64, o.networks()+1)
 	m.note(&e, p, r.untimed, r.profile)
 	return e
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // baselinePrior is the weight of the best baseline.
-const baselinePrior = 0.3
+const baselinePrior = 0.2
 
 // The baselines that are least squares on some of the summaries, simplest first.
 func init() {

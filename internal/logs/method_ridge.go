@@ -4,88 +4,71 @@ import (
 	"context"
 	"slices"
 
-	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/method/linear"
 )
 
 func init() {
-	const probePrior, ridgePrior = 0.2, 0.35
-	Methods.Add(entry{
-		Info: method.Info{Name: "probe", About: "a regression on the frozen encoder's state", Needs: method.Encoder},
-		For:  func(t method.Scalar) (fitter, float64) { return probing{t}, probePrior },
-		New:  func() fitted { return &probe{} },
-	})
+	const prior = 0.2
 	Methods.Add(entry{
 		Info: method.Info{Name: "ridge", About: "a ridge regression on summaries of a history"},
-		For:  func(t method.Scalar) (fitter, float64) { return ridge{t}, ridgePrior },
+		For:  func(t method.Scalar) (fitter, float64) { return selfTested(ridge{t}.fitSummaries), prior },
 		New:  func() fitted { return &regression{} },
 	})
 }
 
+// ridge fits regressions whose inputs begin with the summaries.
 type ridge struct{ target method.Scalar }
 
-func (m ridge) Fit(_ context.Context, train Set) (fitted, error) {
-	return &regression{fitRidge(m.target, train, func(e Evidence) []float64 { return e.Summaries })}, nil
+func (r ridge) fitSummaries(_ context.Context, train Set) (fitted, []float64, error) {
+	grid := []summaryPenalties{{1, 1000}, {1, 100}, {1, 10}, {1, 1}, {30, 1000}, {30, 100}}
+	penalties := lists.Map(grid, func(p summaryPenalties) linear.Penalties { return p.of })
+	line, heldOut := r.fit(train, func(e Evidence) []float64 { return e.Summaries }, penalties)
+	return &regression{line}, heldOut, nil
 }
 
-type probing struct{ target method.Scalar }
+// summaryPenalties has one for percent correct and ability, and one for the other summaries. The first is usually
+// slight, so that with few labels a regression falls back on those two rather than on the mean.
+type summaryPenalties struct{ main, others float64 }
 
-func (m probing) Fit(_ context.Context, train Set) (fitted, error) {
-	return &probe{fitRidge(m.target, train, forProbe)}, nil
+func (p summaryPenalties) of(summary int) float64 {
+	if summary == SummaryCorrect || summary == SummaryAbility {
+		return p.main
+	}
+	return p.others
 }
 
-// probe is a line through the summaries and the frozen encoder's pooled state.
-type probe struct{ linear.Dense }
-
-func forProbe(e Evidence) []float64 { return slices.Concat(e.Summaries, e.Pooled) }
-
-func (p *probe) Predict(e Evidence) float64 { return p.Dense.Predict(forProbe(e)) }
-func (p *probe) check(e Evidence) error     { return p.Check(len(forProbe(e))) }
-
-// fitRidge regresses on inputs that begin with the summaries. It chooses its penalties by cross-validation.
-func fitRidge(target method.Scalar, train Set, inputs func(Evidence) []float64) linear.Dense {
-	x := lists.Map(train.Cases, func(c method.Case[Evidence]) []float64 { return inputs(c.Input) })
-	y := train.Labels()
-	grid := penaltyGrid(len(train.Cases[0].Input.Summaries), len(x[0]))
-	squaredErrors := make([]float64, len(grid))
-	parts := train.Parts()
-	for k, heldOut := range parts {
-		others := stats.AllBut(parts, k)
-		equations := linear.NewNormal(stats.Pick(x, others), stats.Pick(y, others))
-		for g, penalty := range grid {
-			line := equations.Solve(penalty)
-			for _, i := range heldOut {
-				residual := line.Predict(x[i]) - y[i]
-				squaredErrors[g] += residual * residual
+// besideSummaries returns penalties to try for the summaries and some inputs after them. Each of scales has, for
+// each of those inputs, the total of their variances as a multiple of its own.
+func besideSummaries(train Set, scales ...[]float64) (all []linear.Penalties) {
+	summaries := len(train.Cases[0].Input.Summaries)
+	for _, onSummaries := range []summaryPenalties{{1e4, 1e4}, {1, 1000}, {100, 100}, {1, 10}} {
+		for _, strength := range []float64{30, 10, 3, 1, 0.1} {
+			for _, scale := range scales {
+				all = append(all, func(input int) float64 {
+					if input < summaries {
+						return onSummaries.of(input)
+					}
+					return strength * scale[input-summaries]
+				})
 			}
 		}
 	}
-	line := linear.NewNormal(x, y).Solve(grid[slices.Index(squaredErrors, slices.Min(squaredErrors))])
-	line.Link = target.Link(lists.Map(x, line.Predict), y)
-	return line
+	return all
 }
 
-// penaltyGrid lists the penalties to try, the strongest first. Percent correct and ability have little, so with few
-// labels a regression falls back on those two rather than on the mean.
-func penaltyGrid(summaries, inputs int) (grid []func(input int) float64) {
-	onOthers := []float64{1e6, 1e4, 3000, 1000, 300, 100, 30, 10}
-	if inputs == summaries {
-		onOthers = onOthers[:1]
+// evenly returns the scale by which so many inputs count the same, whatever their spreads.
+func evenly(inputs int) []float64 { return slices.Repeat([]float64{float64(inputs)}, inputs) }
+
+// fit returns the regression, and its held-out predictions.
+func (r ridge) fit(train Set, inputs func(Evidence) []float64, penalties []linear.Penalties) (linear.Dense, []float64) {
+	x := lists.Map(train.Cases, func(c method.Case[Evidence]) []float64 { return inputs(c.Input) })
+	y := train.Labels()
+	candidates := linear.Candidates{X: x, Y: y, Units: train.Units(), Parts: train.Parts(), Penalties: penalties}
+	line, heldOut := candidates.Average()
+	if line.Link = r.target.Link(heldOut, y); line.Link != nil {
+		heldOut = lists.Map(heldOut, line.Link.Apply)
 	}
-	for _, onSummary := range []float64{1000, 100, 10, 1} {
-		for _, onOther := range onOthers {
-			grid = append(grid, func(input int) float64 {
-				switch {
-				case input == SummaryCorrect || input == SummaryAbility:
-					return 1
-				case input < summaries:
-					return onSummary
-				}
-				return onOther
-			})
-		}
-	}
-	return grid
+	return line, heldOut
 }

@@ -18,22 +18,49 @@ const TokensPerGiB = 8192
 // EmbeddingPrefix comes before a feature's name in the name of its embedding among an encoder's weights.
 const EmbeddingPrefix = "embedding.feature."
 
+// ForecasterName is where an encoder's weights hold the layer that gives its forecasts.
+const ForecasterName = "forecaster"
+
 // Encoder is the interaction embedding with a tower on top.
 type Encoder struct {
 	Embedding nn.InteractionEmbedding
 	Tower     nn.Tower
 	Spec      nn.TowerSpec
 	Framing   nn.Framing
+	// clock is nil unless it reads times, and forecaster unless it has forecasts.
+	clock      *nn.Clock
+	forecaster ml.Linear
 }
 
-// NewEncoder makes an encoder that reads the named features.
-func NewEncoder(p nn.Path, spec nn.TowerSpec, schema pretrain.Schema, inputs []string) Encoder {
-	return Encoder{
+// NewEncoder makes an encoder of a schema's sequences.
+func NewEncoder(p nn.Path, schema pretrain.Schema, described Encoding) Encoder {
+	spec := described.Tower
+	schema.Span = described.Span
+	e := Encoder{
 		Embedding: nn.NewInteractionEmbedding(p.Sub("embedding"), schema.Features, schema.MaxLength+1, spec.Embedding),
 		Tower:     nn.NewTower(p.Sub("tower"), spec),
 		Spec:      spec,
-		Framing:   nn.Framing{Schema: schema, Inputs: inputs},
+		Framing:   nn.Framing{Schema: schema, Inputs: described.Inputs, Timed: described.Span > 0},
 	}
+	if described.Span > 0 {
+		e.clock = nn.NewClock(p.Sub("clock"), spec)
+	}
+	if count := len(described.Forecasts); count > 0 {
+		e.forecaster = nn.NewLinear(p.Sub(ForecasterName).In(ml.FP32), spec.Hidden, count)
+	}
+	return e
+}
+
+// Encode returns the states of an input's rows and of its sequences. Each is computed when it is asked for.
+func (e Encoder) Encode(pass *nn.Pass, in nn.Input) (states, pooled func() ml.Tensor) {
+	x := e.Embedding.Forward(pass, in)
+	if in.When == nil {
+		return e.Tower(pass, x, in.Seqs)
+	}
+	x = x.Add(e.clock.Embed(in))
+	counted := e.clock.Count(pass, x, in.Seqs)
+	states, mean := e.Tower(pass, x, in.Seqs)
+	return states, func() ml.Tensor { return mean().Float().Add(counted) }
 }
 
 // outcomeNetwork is a member's network, or an outcome's frozen encoder.
@@ -54,18 +81,18 @@ func (m *Model) newNetworks(root nn.Path) (networks []outcomeNetwork) {
 		if i > 0 {
 			own = root.Sub("outcome", i)
 		}
-		for k := 0; k < len(o.Members) && o.Needs(method.Network); k++ {
+		for k := range o.networks() {
 			at := own.Sub("member", k)
-			n := NewNetwork(NewEncoder(at.Sub("encoder"), o.Tower, schema, o.Inputs), at.Sub("head"))
+			n := NewNetwork(NewEncoder(at.Sub("encoder"), schema, o.Finetuned()), at.Sub("head"))
 			networks = append(networks, outcomeNetwork{outcome: i, output: k, framing: n.Framing, forward: n.Forward})
 		}
 		if o.Needs(method.Encoder) {
-			frozen := NewEncoder(own.Sub(FrozenName), o.Tower, schema, o.FrozenInputs)
+			frozen := NewEncoder(own.Sub(FrozenName), schema, o.Frozen())
 			networks = append(networks, outcomeNetwork{
 				outcome: i,
-				output:  len(o.Members),
+				output:  o.networks(),
 				framing: frozen.Framing,
-				forward: frozen.Pool,
+				forward: frozen.Describe,
 			})
 		}
 	}
@@ -90,8 +117,17 @@ func (n outcomeNetwork) fill(ctx context.Context, r ml.Runner, partSize int, bat
 
 // Pool returns a vector for each sequence of an input that the encoder's framing has made.
 func (e Encoder) Pool(pass *nn.Pass, in nn.Input) ml.Tensor {
-	_, pooled := e.Tower(pass, e.Embedding.Forward(pass, in), in.Seqs)
+	_, pooled := e.Encode(pass, in)
 	return pooled()
+}
+
+// Describe is [Encoder.Pool], with any forecasts after each vector.
+func (e Encoder) Describe(pass *nn.Pass, in nn.Input) ml.Tensor {
+	pooled := e.Pool(pass, in).Float()
+	if e.forecaster == nil {
+		return pooled
+	}
+	return pass.Cat(1, pooled, e.forecaster.Forward(pooled).Float())
 }
 
 // Network is an encoder with a head.

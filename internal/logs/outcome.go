@@ -10,18 +10,18 @@ import (
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
-// Outcome is the part of a model that predicts one thing about a student. It is an ensemble, whose
-// prediction is the mean of those of its members.
+// Outcome is the part of a model that predicts one thing about a student. Its prediction is the mean of those of
+// its members.
 type Outcome struct {
 	// Name may be empty if there is only one outcome.
 	Name string `json:"outcome,omitempty"`
 	// Kind is that of its [Outcome.Target].
 	Kind string `json:"kind"`
-	// Encoding is that of the fine-tuned networks, if it has any.
+	// Encoding is that of its networks, if it has any. Its Inputs are those of the fine-tuned ones.
 	Encoding
 	// FrozenInputs names the features that the frozen encoder reads, if it has one.
 	FrozenInputs []string `json:"frozen_inputs,omitempty"`
-	// Members has one for each fold of cross-validation.
+	// Members has one, which learned from every score. An older model has one for each fold of cross-validation.
 	Members []Member `json:"members,omitempty"`
 	// Calibration is for histories that run up to the test. Early, if set, is for those that were cut short.
 	Calibration method.Calibration  `json:"calibration,omitzero"`
@@ -47,6 +47,10 @@ type Encoding struct {
 	Tower nn.TowerSpec `json:"tower,omitzero"`
 	// Inputs names the features that it reads.
 	Inputs []string `json:"inputs,omitempty"`
+	// Span is set if it reads times. It is that of the schema that it was pre-trained with.
+	Span float64 `json:"span,omitempty"`
+	// Forecasts names the heads that pre-training left on it.
+	Forecasts []string `json:"forecasts,omitempty"`
 }
 
 // Target returns what it predicts. It is nil only if the manifest is damaged.
@@ -58,6 +62,28 @@ func (o *Outcome) Target() method.Scalar {
 // Needs reports whether one of its methods needs an input.
 func (o *Outcome) Needs(input method.Needs) bool {
 	return slices.ContainsFunc(o.Members, func(m Member) bool { return m.needs()&input != 0 })
+}
+
+// Frozen describes the pre-trained encoder that it keeps.
+func (o *Outcome) Frozen() Encoding {
+	frozen := o.Encoding
+	frozen.Inputs = o.FrozenInputs
+	return frozen
+}
+
+// Finetuned describes the encoder of each of its networks.
+func (o *Outcome) Finetuned() Encoding {
+	finetuned := o.Encoding
+	finetuned.Forecasts = nil
+	return finetuned
+}
+
+// networks counts the fine-tuned networks of all its members.
+func (o *Outcome) networks() (count int) {
+	for _, m := range o.Members {
+		count += len(m.Networks)
+	}
+	return count
 }
 
 // Band is the calibration for cut histories of at least From interactions. What a prediction says of its own error can

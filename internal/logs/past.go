@@ -48,6 +48,23 @@ func Start(p Past, at time.Time) time.Time {
 	return at
 }
 
+// Clock returns the seconds from [Start] to each interaction, and to a moment, or if that is zero to the last of them.
+// All are zero unless each interaction has a time.
+func (p Past) Clock(at time.Time) (times []float64, moment float64) {
+	times = make([]float64, len(p))
+	if !p.IsTimed() {
+		return times, 0
+	}
+	start := Start(p, at)
+	for i, row := range p {
+		times[i] = row.Time.Sub(start).Seconds()
+	}
+	if at.IsZero() {
+		return times, times[len(p)-1]
+	}
+	return times, at.Sub(start).Seconds()
+}
+
 // Latest returns the last n interactions.
 func (p Past) Latest(n int) Past { return p[max(0, len(p)-n):] }
 

@@ -46,12 +46,17 @@ type decision struct {
 // decide makes the estimate of a history that has its outputs: the mean of the members' predictions, calibrated.
 func (m *Model) decide(e Encoded) decision {
 	o := m.Outcomes[e.outcome]
-	e.evidence.Pooled = e.outputs[len(o.Members)]
+	if frozen := e.outputs[o.networks()]; frozen != nil {
+		e.evidence.SetFrozen(frozen, len(o.Forecasts))
+	}
+	outputs := e.outputs
 	var meanValue, meanWhole float64
-	for k, member := range o.Members {
-		if output := e.outputs[k]; output != nil {
-			e.evidence.Network = member.Scaling.Score(output[0])
+	for _, member := range o.Members {
+		e.evidence.Network = 0
+		for k, scaling := range member.Networks {
+			e.evidence.Network += scaling.Score(outputs[k][0]) / float64(len(member.Networks))
 		}
+		outputs = outputs[len(member.Networks):]
 		value, whole := member.Predict(e.evidence)
 		meanValue += value / float64(len(o.Members))
 		meanWhole += whole / float64(len(o.Members))

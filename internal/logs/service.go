@@ -54,7 +54,7 @@ func (s *Service) load(c folder.Contents, device ml.Device) (err error) {
 	s.networks = s.model.newNetworks(root)
 	if next := s.model.Next; next != nil {
 		at := root.Sub(NextName)
-		encoder := NewEncoder(at.Sub("encoder"), next.Tower, s.model.Codebook.Schema(s.model.Window), next.Inputs)
+		encoder := NewEncoder(at.Sub("encoder"), s.model.Codebook.Schema(s.model.Window), next.Encoding)
 		s.next = NewNextNetwork(encoder, at)
 	}
 	s.partSize = device.PartSize(TokensPerGiB)

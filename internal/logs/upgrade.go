@@ -73,7 +73,7 @@ func (old *oldOutcome) upgrade() *Outcome {
 	}
 	isBlended := o.FrozenInputs != nil
 	for _, m := range old.Members {
-		member := Member{Scaling: m.Scaling, Whole: m.upgrade(isBlended), Gate: m.Gate}
+		member := Member{Networks: []method.Scaling{m.Scaling}, Whole: m.upgrade(isBlended), Gate: m.Gate}
 		if m.Early != nil {
 			member.Early = new(m.Early.upgrade(isBlended))
 		}

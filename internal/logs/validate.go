@@ -40,7 +40,7 @@ func (m *Model) check() error {
 	if m.Next == nil {
 		return nil
 	}
-	if m.Next.Tower.Encoder != nn.EncoderPerformer || !m.Next.Tower.Causal {
+	if m.Next.Tower.Encoder != nn.EncoderPerformer || !m.Next.Tower.Causal || m.Next.Span != 0 {
 		return errors.New("the network for the next answer is not a causal Performer")
 	}
 	return m.checkEncoder(m.Next.Tower, m.Next.Inputs)
@@ -89,7 +89,7 @@ func (m *Model) checkEncoder(t nn.TowerSpec, inputs []string) error {
 
 func (o *Outcome) check(c *Codebook) error {
 	switch {
-	case len(o.Members) == 0 || len(o.Members) > maxMembers:
+	case len(o.Members) == 0 || max(len(o.Members), o.networks()) > maxMembers:
 		return errors.New("an outcome has no members, or too many")
 	case o.Calibration.Shortest < 0 || o.Early != nil && o.Early.Shortest < 0:
 		return errors.New("a size is missing")
@@ -106,6 +106,7 @@ func (o *Outcome) check(c *Codebook) error {
 	}
 	if o.Needs(method.Encoder) {
 		blank.Pooled = make([]float64, min(o.Tower.Hidden, MaxWindow))
+		blank.Forecasts = make([]float64, len(o.Forecasts))
 	}
 	if o.Counter != nil {
 		blank.Counts = make([]float64, o.Counter.width(c))
@@ -127,6 +128,9 @@ func (t TypicalStudent) isUnsound() bool {
 func (o *Outcome) checkMember(member Member, blank Evidence) error {
 	if (member.Early == nil) != (o.Early == nil) || (member.Gate == nil) != (o.Early == nil) {
 		return errors.New("a part of the model for early moments is missing")
+	}
+	if (member.needs()&method.Network != 0) != (len(member.Networks) > 0) {
+		return errors.New("its networks are not those that it blends")
 	}
 	if o.Early == nil {
 		return member.Whole.check(blank)

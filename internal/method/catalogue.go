@@ -51,11 +51,16 @@ type Needs uint8
 const (
 	// Network is the output of a fine-tuned network.
 	Network Needs = 1 << iota
-	// Encoder is the state of the pre-trained encoder, frozen.
+	// Encoder is what is read from the states of the pre-trained encoder, frozen.
 	Encoder
+	// Forecasts is what that encoder says of a student's future.
+	Forecasts
 	// Counts is statistics of every feature of a history.
 	Counts
 )
+
+// Pretrained is the inputs that come from an encoder.
+const Pretrained = Network | Encoder | Forecasts
 
 // Add adds a method.
 func (c *Catalogue[T, X, O]) Add(e Entry[T, X, O]) { *c = append(*c, e) }

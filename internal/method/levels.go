@@ -7,6 +7,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // Levels is a [Graded] target whose levels run from worst to best. It blends as labels do.
@@ -16,12 +17,25 @@ type Levels struct {
 }
 
 // Stretch rescales an expected score, which varies less than human scores do. The prediction is the level nearest to
-// Mean + Slope·(expected score − Mean). If Slope is zero, it is the likeliest level.
+// Mean + Slope·(expected score − Mean) + Shift. If Slope is zero, it is the likeliest level.
 type Stretch struct {
 	Mean  float64 `json:"mean"`
 	Slope float64 `json:"stretch"`
+	Shift float64 `json:"shift,omitempty"`
+	// Flatten, from 0 up to 1, evens out the probabilities before a score is expected of them. That score then follows
+	// the evidence all along the scale, and owes less to how common each level was among a few labels.
+	Flatten float64 `json:"flatten,omitempty"`
 	// MinOdds passes over a level that is less than that many times as likely as the likeliest.
 	MinOdds float64 `json:"min_odds,omitempty"`
+}
+
+// Expected returns the score that a stretch starts from.
+func (s Stretch) Expected(p, values []float64) float64 {
+	if s.Flatten == 0 {
+		return floats.Dot(p, values)
+	}
+	flat := lists.Map(p, func(p float64) float64 { return math.Pow(p, 1-s.Flatten) })
+	return floats.Dot(flat, values) / floats.Sum(flat)
 }
 
 // Choose picks the level that the stretch points to.
@@ -30,7 +44,7 @@ func (s Levels) Choose(p []float64, stretch Stretch) Choice {
 	if stretch.Slope == 0 {
 		return Choice{Level: level, Value: s.Values[level], P: p}
 	}
-	rescaled := stretch.Mean + stretch.Slope*(floats.Dot(p, s.Values)-stretch.Mean)
+	rescaled := stretch.Mean + stretch.Slope*(stretch.Expected(p, s.Values)-stretch.Mean) + stretch.Shift
 	least := stretch.MinOdds * p[level]
 	if value := s.round(rescaled); p[s.Nearest(value)] >= least {
 		return Choice{Level: s.Nearest(value), Value: value, P: p}

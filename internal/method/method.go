@@ -46,8 +46,8 @@ type Case[X any] struct {
 	Shares []float64
 	// Unit is the same for cases that give each other away, such as one student's.
 	Unit string
-	// Validates, if above 0, numbers the part of the validation cases that it is in. No network has learned from those.
-	Validates int
+	// Validates is set if no network has learned from it, so that it can test one.
+	Validates bool
 }
 
 // Labels returns that of each case.
@@ -55,10 +55,11 @@ func (s Set[X]) Labels() []float64 {
 	return lists.Map(s.Cases, func(c Case[X]) float64 { return c.Label })
 }
 
+// Units returns that of each case.
+func (s Set[X]) Units() []string { return lists.Map(s.Cases, func(c Case[X]) string { return c.Unit }) }
+
 // Parts divides the cases for cross-validation, as [Deal] does.
-func (s Set[X]) Parts() [][]int {
-	return Deal(lists.Map(s.Cases, func(c Case[X]) string { return c.Unit }))
-}
+func (s Set[X]) Parts() [][]int { return Deal(s.Units()) }
 
 // pick returns the set of the cases that have some indexes.
 func (s Set[X]) pick(indexes []int) Set[X] {
@@ -67,9 +68,18 @@ func (s Set[X]) pick(indexes []int) Set[X] {
 }
 
 // Given is a method that has learned before its stack is fitted. A network does, since it takes long and serves several
-// stacks. It spares the validation cases, so it need not be fitted again without them.
+// stacks. Only the cases that [Case.Validates] marks can test it.
 func Given[X, O any](fitted Fitted[X, O]) Method[X, O] { return given[X, O]{fitted} }
 
 type given[X, O any] struct{ fitted Fitted[X, O] }
 
 func (g given[X, O]) Fit(context.Context, Set[X]) (Fitted[X, O], error) { return g.fitted, nil }
+
+// SelfTested is a [Method] that cross-validates itself as it learns, often in closed form, so that a stack need not. It
+// also returns, for each case, what it says of the case without having learned from its unit.
+type SelfTested[X, O any] func(ctx context.Context, train Set[X]) (Fitted[X, O], []O, error)
+
+func (t SelfTested[X, O]) Fit(ctx context.Context, train Set[X]) (Fitted[X, O], error) {
+	fitted, _, err := t(ctx, train)
+	return fitted, err
+}

@@ -3,6 +3,7 @@ package method
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -64,7 +65,7 @@ func TestAStackIsNotFooledByAMethodThatLearnsByHeart(t *testing.T) {
 	var train Set[float64]
 	for i := range 1000 {
 		x := rng.NormFloat64()
-		c := Case[float64]{Input: x, Label: x + 0.3*rng.NormFloat64(), Unit: fmt.Sprint(i), Validates: i % 3}
+		c := Case[float64]{Input: x, Label: x + 0.3*rng.NormFloat64(), Unit: fmt.Sprint(i)}
 		train.Cases = append(train.Cases, c)
 	}
 	baseline := func(name string, m Method[float64, float64]) Part[float64, float64] {
@@ -119,5 +120,39 @@ func TestIntervalsAreWiderForShortHistories(t *testing.T) {
 	); e.Value != 100 || e.High != 100 || e != target.Estimate(c, 100, 4) ||
 		e.Low > 90 {
 		t.Errorf("outside the range: %+v", e)
+	}
+}
+
+// The network is right about the cases that it learned from, and no better than noise on the others.
+func TestANetworkIsWeighedOnlyByTheCasesThatItSpared(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	members := Members[float64, float64]{{Info: Info{Needs: Network}}, {}, {}}
+	var trials []Trial[float64]
+	for i := range 2000 {
+		y := rng.NormFloat64()
+		trial := Trial[float64]{Label: y, Unit: fmt.Sprint(i), Validates: i < 20}
+		trial.Outputs = []float64{y, y + rng.NormFloat64(), y + 0.25*rng.NormFloat64()}
+		if trial.Validates {
+			trial.Outputs[0] = 3 * rng.NormFloat64()
+		}
+		trials = append(trials, trial)
+	}
+	weights := members.Likeliest(unbounded, trials, []float64{0.3, 0.35, 0.35})
+	if network, better := weights[0]/floats.Sum(weights), weights[2]/(weights[1]+weights[2]); network > 0.1 || better < 0.85 {
+		t.Errorf("the weights are %.2f", weights)
+	}
+}
+
+func TestALowerRungHasSomeOfAHigherOnesUnits(t *testing.T) {
+	units := strings.Split("abcdefghijklmnopqrstuvwxaaaa", "")
+	half := Rung{Share: 0.5}.Keep(Splitter{}, units)
+	quarter := Rung{Share: 0.25}.Keep(Splitter{}, units)
+	for unit := range quarter {
+		if !half[unit] {
+			t.Errorf("only the lower rung has %s", unit)
+		}
+	}
+	if other := (Rung{Share: 0.5, Draw: 1}).Keep(Splitter{}, units); len(half) != 12 || len(quarter) != 6 || maps.Equal(half, other) {
+		t.Errorf("the rungs have %v and %v, and another draw %v", half, quarter, other)
 	}
 }

@@ -1,17 +1,19 @@
 package method
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 )
 
-// Stack is a method that blends others. Each learns from all the cases, and is weighed by how it does on the validation
-// cases when it hasn't learned from them.
+// Stack is a method that blends others. Each learns from all the cases, and is weighed by how it does on them in
+// cross-validation.
 type Stack[X, O any] struct {
 	Target Target[O]
 	Parts  []Part[X, O]
@@ -73,6 +75,29 @@ func (all Members[X, O]) Weighed(weights []float64) (kept Members[X, O]) {
 	return kept
 }
 
+// Without returns the members with no weight for those that need one of some inputs. The others keep the same total.
+func (all Members[X, O]) Without(needs Needs) Members[X, O] {
+	kept := slices.Clone(all)
+	for i, weight := range all.without(needs, all.Weights()) {
+		kept[i].Weight = weight
+	}
+	return kept
+}
+
+// without is [Members.Without] for other weights.
+func (all Members[X, O]) without(needs Needs, weights []float64) []float64 {
+	kept := slices.Clone(weights)
+	for i, m := range all {
+		if m.Needs&needs != 0 {
+			kept[i] = 0
+		}
+	}
+	if total := floats.Sum(kept); total > 0 {
+		floats.Scale(floats.Sum(weights)/total, kept)
+	}
+	return kept
+}
+
 // Needs returns what any of the members needs.
 func (all Members[X, O]) Needs() (needs Needs) {
 	for _, m := range all {
@@ -83,105 +108,80 @@ func (all Members[X, O]) Needs() (needs Needs) {
 
 // Fit returns a *[Blend].
 func (s Stack[X, O]) Fit(ctx context.Context, train Set[X]) (Fitted[X, O], error) {
-	members, err := s.FitParts(ctx, train)
+	members, trials, err := s.Try(ctx, train)
 	if err != nil {
 		return nil, err
 	}
-	if s.Error != nil {
-		if err := s.keepBestBaseline(ctx, members, train); err != nil {
-			return nil, err
-		}
-	}
-	trials, err := s.Validate(ctx, train)
-	if err != nil {
-		return nil, err
-	}
-	for i, weight := range Weigh(s.Target, trials, members.Weights()) {
-		members[i].Weight = weight
-	}
-	return &Blend[X, O]{Target: s.Target, Members: members, Trials: trials}, nil
+	return s.Weigh(members, trials), nil
 }
 
-// FitParts fits every part, and gives it its prior as its weight.
-func (s Stack[X, O]) FitParts(ctx context.Context, train Set[X]) (members Members[X, O], err error) {
-	for _, part := range s.Parts {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+// Try fits every part, and gives it its prior as its weight. It returns a trial of each case, unless all are of one unit.
+func (s Stack[X, O]) Try(ctx context.Context, train Set[X]) (members Members[X, O], trials []Trial[O], err error) {
+	if train.Parts() != nil {
+		for i, c := range train.Cases {
+			trials = append(trials, Trial[O]{Case: i, Label: c.Label, Unit: c.Unit, Validates: c.Validates})
 		}
-		fitted, err := part.Method.Fit(ctx, train)
-		if err != nil {
-			return nil, err
+	}
+	for _, part := range s.Parts {
+		fitted, heldOut, err := fitAndTest(ctx, part.Method, train)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return nil, nil, err
 		}
 		members = append(members, Member[X, O]{Info: part.Info, Weight: part.Prior, Fitted: fitted})
+		for i := range trials {
+			trials[i].Outputs = append(trials[i].Outputs, heldOut[i])
+		}
 	}
-	return members, nil
+	return members, trials, nil
 }
 
-// Validate tries the parts on each part of the validation cases, after fitting them to all the other cases.
-func (s Stack[X, O]) Validate(ctx context.Context, train Set[X]) (trials []Trial[O], err error) {
-	all := stats.Indexes(len(train.Cases))
-	rowsOf := lists.GroupBy(all, func(i int) int { return train.Cases[i].Validates })
-	delete(rowsOf, 0)
-	for _, part := range slices.Sorted(maps.Keys(rowsOf)) {
-		others := lists.Filter(all, func(i int) bool { return train.Cases[i].Validates != part })
-		members, err := s.FitParts(ctx, train.pick(others))
+// fitAndTest does for any method what a [SelfTested] one does itself.
+func fitAndTest[X, O any](ctx context.Context, m Method[X, O], train Set[X]) (Fitted[X, O], []O, error) {
+	if selfTested, ok := m.(SelfTested[X, O]); ok {
+		return selfTested(ctx, train)
+	}
+	heldOut := make([]O, len(train.Cases))
+	parts := train.Parts()
+	for k, part := range parts {
+		fitted, err := m.Fit(ctx, train.pick(stats.AllBut(parts, k)))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		for _, i := range rowsOf[part] {
-			c := train.Cases[i]
-			trials = append(trials, Trial[O]{Case: i, Label: c.Label, Unit: c.Unit, Outputs: members.Outputs(c.Input)})
+		for _, i := range part {
+			heldOut[i] = fitted.Predict(train.Cases[i].Input)
 		}
 	}
-	return trials, nil
+	fitted, err := m.Fit(ctx, train)
+	return fitted, heldOut, err
 }
 
-// SelfTested is a fitted method that was cross-validated as it learned, so that a stack need not do so again.
-type SelfTested interface {
-	HeldOutError() float64
+// Weigh blends some members, given their trials and with their weights as the prior.
+func (s Stack[X, O]) Weigh(members Members[X, O], trials []Trial[O]) *Blend[X, O] {
+	members = slices.Clone(members)
+	if s.Error != nil {
+		s.keepBestBaseline(members, trials)
+	}
+	for i, weight := range members.Likeliest(s.Target, trials, members.Weights()) {
+		members[i].Weight = weight
+	}
+	return &Blend[X, O]{Target: s.Target, Members: members, Trials: trials}
 }
 
 // keepBestBaseline takes the weight from every baseline but the one with the lowest error. The first wins a tie.
-func (s Stack[X, O]) keepBestBaseline(ctx context.Context, members Members[X, O], train Set[X]) error {
+func (s Stack[X, O]) keepBestBaseline(members Members[X, O], trials []Trial[O]) {
 	best, lowest := -1, math.Inf(1)
-	for i, part := range s.Parts {
-		if !part.Baseline || part.Prior == 0 {
-			continue
+	for i, m := range members {
+		total := 0.0
+		for _, trial := range trials {
+			total += s.Error(trial.Label, trial.Outputs[i])
 		}
-		members[i].Weight = 0
-		heldOutError, err := s.heldOutError(ctx, part.Method, members[i].Fitted, train)
-		if err != nil {
-			return err
-		}
-		if heldOutError < lowest {
-			best, lowest = i, heldOutError
+		if m.Baseline && m.Weight > 0 && total < lowest {
+			best, lowest = i, total
 		}
 	}
-	if best >= 0 {
-		members[best].Weight = s.Parts[best].Prior
-	}
-	return nil
-}
-
-func (s Stack[X, O]) heldOutError(
-	ctx context.Context,
-	m Method[X, O],
-	whole Fitted[X, O],
-	train Set[X],
-) (float64, error) {
-	if tested, ok := whole.(SelfTested); ok {
-		return tested.HeldOutError(), nil
-	}
-	total := 0.0
-	parts := train.Parts()
-	for k, heldOut := range parts {
-		fitted, err := m.Fit(ctx, train.pick(stats.AllBut(parts, k)))
-		if err != nil {
-			return 0, err
-		}
-		for _, c := range stats.Pick(train.Cases, heldOut) {
-			total += s.Error(c.Label, fitted.Predict(c.Input))
+	for i, m := range members {
+		if m.Baseline && i != best {
+			members[i].Weight = 0
 		}
 	}
-	return total / float64(len(train.Cases)), nil
 }

@@ -21,6 +21,34 @@ type Trial[O any] struct {
 	Label   float64
 	Unit    string
 	Outputs []O
+	// Validates is that of its case. Unless it is set, a network's output says nothing.
+	Validates bool
+}
+
+// Usable returns the trials that can test a blend of the members with the given weights.
+func (all Members[X, O]) Usable(trials []Trial[O], weights []float64) []Trial[O] {
+	if all.Weighed(weights).Needs()&Network == 0 {
+		return trials
+	}
+	return lists.Filter(trials, func(t Trial[O]) bool { return t.Validates })
+}
+
+// Likeliest is [Weigh] for the members. If only some of the trials can test a network, the other members are first
+// weighed on all of them.
+func (all Members[X, O]) Likeliest(target Target[O], trials []Trial[O], prior []float64) []float64 {
+	usable := all.Usable(trials, prior)
+	others := all.without(Network, prior)
+	if len(usable) == len(trials) || floats.Sum(others) == 0 {
+		return Weigh(target, usable, prior)
+	}
+
+	refined := slices.Clone(prior)
+	for i, weight := range Weigh(target, trials, others) {
+		if others[i] > 0 {
+			refined[i] *= weight / others[i]
+		}
+	}
+	return Weigh(target, usable, refined)
 }
 
 // Weigh returns the likeliest weights, given some trials and a prior. Each unit counts once, however many trials it

@@ -7,11 +7,15 @@ import (
 	"github.com/edscore-go/edscore/pretrain"
 )
 
-const maxLength = 96
+const (
+	maxLength = 96
+	// span is a hundred days.
+	span = 100 * 24 * 3600
+)
 
-// LogSchema returns a log with all the built-in features and one of a user's own.
+// LogSchema returns a log with times, all the built-in features and one of a user's own.
 func LogSchema() pretrain.Schema {
-	return pretrain.Schema{Modality: pretrain.Log, MaxLength: maxLength, Features: []pretrain.Feature{
+	return pretrain.Schema{Modality: pretrain.Log, MaxLength: maxLength, Span: span, Features: []pretrain.Feature{
 		{Name: pretrain.Exercise, Size: 200},
 		{Name: pretrain.Part, Size: 7},
 		{Name: pretrain.Response, Size: 4, Reveals: []string{pretrain.Correctness}},
@@ -81,7 +85,23 @@ func NewBatch(s pretrain.Schema, seed uint64, lengths ...int) pretrain.Batch {
 			}
 		}
 	}
+	if s.Span > 0 {
+		addTimes(&b, s.Span, r)
+	}
 	return b
+}
+
+// addTimes spreads each sequence over some of a span. All are complete up to its end.
+func addTimes(b *pretrain.Batch, span float64, r *rand.Rand) {
+	for i := range b.Len() {
+		start, end := b.Span(i)
+		last := span * min(1, 2*r.Float64())
+		for range end - start {
+			b.Times = append(b.Times, last*r.Float64())
+		}
+		slices.Sort(b.Times[start:])
+		b.Ends = append(b.Ends, span)
+	}
 }
 
 func isSpecial(s pretrain.Schema, id int32) bool {
@@ -150,6 +170,8 @@ func alter(s pretrain.Schema, b pretrain.Batch, feature, at int) {
 func cloneBatch(b pretrain.Batch) pretrain.Batch {
 	b.Sequences = b.Clone()
 	b.Seeds = slices.Clone(b.Seeds)
+	b.Times = slices.Clone(b.Times)
+	b.Ends = slices.Clone(b.Ends)
 	return b
 }
 

@@ -13,11 +13,11 @@ type Info struct {
 	Items   []Item `json:"items"`
 	// NewItem has the scale on which answers to other items are scored. It is nil if the model can't score those.
 	NewItem *Item `json:"new_item,omitempty"`
-	// Encoders is the number of fine-tuned encoders. Layers and Hidden are the depth and the width of each.
+	// Encoders is the number of encoders, fine-tuned or frozen. Layers and Hidden are the depth and the width of each.
 	Encoders int `json:"encoders"`
 	Layers   int `json:"layers"`
 	Hidden   int `json:"hidden"`
-	// MaxLength is the most word pieces that are read of an answer with its question.
+	// MaxLength is the most word pieces that a fine-tuned network reads of an answer with its question.
 	MaxLength int     `json:"max_length"`
 	Runtime   Runtime `json:"runtime"`
 }

@@ -27,7 +27,7 @@ const (
 	ReasonUnfamiliar = Reasons(answers.ReasonUnfamiliar)
 	// ReasonNoContext means that the model needs a question or a reference with each answer, and got neither.
 	ReasonNoContext = Reasons(answers.ReasonNoContext)
-	// ReasonTooLong means that the network read only the start of the answer.
+	// ReasonTooLong means that a network read only the start of the answer.
 	ReasonTooLong = Reasons(answers.ReasonTooLong)
 	// ReasonNewItem means that the model was not trained on the item, and scored the answer
 	// by what it learned from others.

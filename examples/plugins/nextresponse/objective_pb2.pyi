@@ -185,18 +185,20 @@ class Feature(_message.Message):
     def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[FeatureKind, str]] = ..., size: _Optional[int] = ..., reveals: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Schema(_message.Message):
-    __slots__ = ("modality", "max_length", "features", "continues", "special")
+    __slots__ = ("modality", "max_length", "features", "continues", "special", "span")
     MODALITY_FIELD_NUMBER: _ClassVar[int]
     MAX_LENGTH_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     CONTINUES_FIELD_NUMBER: _ClassVar[int]
     SPECIAL_FIELD_NUMBER: _ClassVar[int]
+    SPAN_FIELD_NUMBER: _ClassVar[int]
     modality: Modality
     max_length: int
     features: _containers.RepeatedCompositeFieldContainer[Feature]
     continues: bytes
     special: bytes
-    def __init__(self, modality: _Optional[_Union[Modality, str]] = ..., max_length: _Optional[int] = ..., features: _Optional[_Iterable[_Union[Feature, _Mapping]]] = ..., continues: _Optional[bytes] = ..., special: _Optional[bytes] = ...) -> None: ...
+    span: float
+    def __init__(self, modality: _Optional[_Union[Modality, str]] = ..., max_length: _Optional[int] = ..., features: _Optional[_Iterable[_Union[Feature, _Mapping]]] = ..., continues: _Optional[bytes] = ..., special: _Optional[bytes] = ..., span: _Optional[float] = ...) -> None: ...
 
 class Column(_message.Message):
     __slots__ = ("ids", "values", "states")
@@ -209,40 +211,48 @@ class Column(_message.Message):
     def __init__(self, ids: _Optional[bytes] = ..., values: _Optional[bytes] = ..., states: _Optional[bytes] = ...) -> None: ...
 
 class Sequences(_message.Message):
-    __slots__ = ("offsets", "columns")
+    __slots__ = ("offsets", "columns", "stamps")
     OFFSETS_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    STAMPS_FIELD_NUMBER: _ClassVar[int]
     offsets: bytes
     columns: _containers.RepeatedCompositeFieldContainer[Column]
-    def __init__(self, offsets: _Optional[bytes] = ..., columns: _Optional[_Iterable[_Union[Column, _Mapping]]] = ...) -> None: ...
+    stamps: bytes
+    def __init__(self, offsets: _Optional[bytes] = ..., columns: _Optional[_Iterable[_Union[Column, _Mapping]]] = ..., stamps: _Optional[bytes] = ...) -> None: ...
 
 class Batch(_message.Message):
-    __slots__ = ("sequences", "seeds", "step", "steps")
+    __slots__ = ("sequences", "seeds", "step", "steps", "times", "ends")
     SEQUENCES_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
+    TIMES_FIELD_NUMBER: _ClassVar[int]
+    ENDS_FIELD_NUMBER: _ClassVar[int]
     sequences: Sequences
     seeds: bytes
     step: int
     steps: int
-    def __init__(self, sequences: _Optional[_Union[Sequences, _Mapping]] = ..., seeds: _Optional[bytes] = ..., step: _Optional[int] = ..., steps: _Optional[int] = ...) -> None: ...
+    times: bytes
+    ends: bytes
+    def __init__(self, sequences: _Optional[_Union[Sequences, _Mapping]] = ..., seeds: _Optional[bytes] = ..., step: _Optional[int] = ..., steps: _Optional[int] = ..., times: _Optional[bytes] = ..., ends: _Optional[bytes] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ("inputs", "tower", "causal", "generator", "heads", "mix")
+    __slots__ = ("inputs", "tower", "causal", "generator", "heads", "mix", "timed")
     INPUTS_FIELD_NUMBER: _ClassVar[int]
     TOWER_FIELD_NUMBER: _ClassVar[int]
     CAUSAL_FIELD_NUMBER: _ClassVar[int]
     GENERATOR_FIELD_NUMBER: _ClassVar[int]
     HEADS_FIELD_NUMBER: _ClassVar[int]
     MIX_FIELD_NUMBER: _ClassVar[int]
+    TIMED_FIELD_NUMBER: _ClassVar[int]
     inputs: _containers.RepeatedScalarFieldContainer[str]
     tower: Tower
     causal: bool
     generator: Generator
     heads: _containers.RepeatedCompositeFieldContainer[Head]
     mix: _containers.RepeatedCompositeFieldContainer[Term]
-    def __init__(self, inputs: _Optional[_Iterable[str]] = ..., tower: _Optional[_Union[Tower, str]] = ..., causal: _Optional[bool] = ..., generator: _Optional[_Union[Generator, _Mapping]] = ..., heads: _Optional[_Iterable[_Union[Head, _Mapping]]] = ..., mix: _Optional[_Iterable[_Union[Term, _Mapping]]] = ...) -> None: ...
+    timed: bool
+    def __init__(self, inputs: _Optional[_Iterable[str]] = ..., tower: _Optional[_Union[Tower, str]] = ..., causal: _Optional[bool] = ..., generator: _Optional[_Union[Generator, _Mapping]] = ..., heads: _Optional[_Iterable[_Union[Head, _Mapping]]] = ..., mix: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., timed: _Optional[bool] = ...) -> None: ...
 
 class Term(_message.Message):
     __slots__ = ("name", "weight", "plan")
@@ -265,7 +275,7 @@ class Generator(_message.Message):
     def __init__(self, features: _Optional[_Iterable[str]] = ..., weight: _Optional[float] = ..., tolerance: _Optional[float] = ...) -> None: ...
 
 class Head(_message.Message):
-    __slots__ = ("name", "kind", "level", "weight", "feature", "classes", "hidden", "temperature")
+    __slots__ = ("name", "kind", "level", "weight", "feature", "classes", "hidden", "temperature", "forecast")
     NAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
@@ -274,6 +284,7 @@ class Head(_message.Message):
     CLASSES_FIELD_NUMBER: _ClassVar[int]
     HIDDEN_FIELD_NUMBER: _ClassVar[int]
     TEMPERATURE_FIELD_NUMBER: _ClassVar[int]
+    FORECAST_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: HeadKind
     level: Level
@@ -282,7 +293,8 @@ class Head(_message.Message):
     classes: int
     hidden: float
     temperature: float
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[HeadKind, str]] = ..., level: _Optional[_Union[Level, str]] = ..., weight: _Optional[float] = ..., feature: _Optional[str] = ..., classes: _Optional[int] = ..., hidden: _Optional[float] = ..., temperature: _Optional[float] = ...) -> None: ...
+    forecast: bool
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[HeadKind, str]] = ..., level: _Optional[_Union[Level, str]] = ..., weight: _Optional[float] = ..., feature: _Optional[str] = ..., classes: _Optional[int] = ..., hidden: _Optional[float] = ..., temperature: _Optional[float] = ..., forecast: _Optional[bool] = ...) -> None: ...
 
 class Task(_message.Message):
     __slots__ = ("sequences", "targets", "fill", "mix")

@@ -41,12 +41,21 @@ func (d drafter) writeAnswers(file section) {
 	if len(test) > 0 {
 		d.writeTexts(file.child("data"), "test", test)
 	}
-	stage := newSection()
-	stage.set("objective", "mlm", "first learns the words of your answers")
-	if unscored := d.tables[unscoredText]; len(unscored) > 0 {
-		d.writeTexts(stage, "corpus", unscored)
+	// Ideas are found in answers. Documents, or answers with no scores beside them, can only be pre-trained on.
+	isDocument := func(s *sample) bool { return len(s.columns) == 0 }
+	documents := lists.Filter(d.tables[unscoredText], isDocument)
+	unscored := slices.DeleteFunc(slices.Clone(d.tables[unscoredText]), isDocument)
+	if len(train) == 0 {
+		documents = d.tables[unscoredText]
+	} else if len(unscored) > 0 {
+		d.writeTexts(file.child("data"), "unscored", unscored)
 	}
-	file.add("pretrain", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{stage.node}})
+	if len(documents) > 0 {
+		stage := newSection()
+		stage.set("objective", "mlm", "first learns the words of your texts")
+		d.writeTexts(stage, "corpus", documents)
+		file.add("pretrain", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{stage.node}})
+	}
 }
 
 // writeBase chooses a base that reads the answers' language.
@@ -84,7 +93,7 @@ func (d drafter) writeTexts(parent section, key string, samples []*sample) {
 	case m.answersFormat == "wide" && m.withName("text") == nil:
 		m.section.set("format", "wide", "guess: columns for each question")
 	default:
-		m.writeColumns(key == "corpus")
+		m.writeColumns(key == "corpus" || key == "unscored")
 	}
 }
 

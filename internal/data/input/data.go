@@ -20,6 +20,7 @@ type Data struct {
 	Exercises []string `yaml:"exercises" json:"exercises,omitempty" details:"Tables"`
 	Train     []string `yaml:"train" json:"train,omitempty" details:"Tables"`
 	Test      []string `yaml:"test" json:"test,omitempty" details:"Tables"`
+	Unscored  []string `yaml:"unscored" json:"unscored,omitempty" details:"Tables"`
 	TestLog   []string `yaml:"test_log" json:"test_log,omitempty" details:"Tables"`
 	// Tables has the settings that are one table's own, by the key of its path. See [Data.For].
 	Tables map[string]Data `yaml:"tables" json:"tables,omitempty"`
@@ -135,7 +136,7 @@ var (
 )
 
 func (d *Data) paths() []*[]string {
-	return []*[]string{&d.Log, &d.Scores, &d.Exercises, &d.Train, &d.Test, &d.TestLog}
+	return []*[]string{&d.Log, &d.Scores, &d.Exercises, &d.Train, &d.Test, &d.Unscored, &d.TestLog}
 }
 
 // Resolve makes relative paths start from dir, the experiment file's folder.
@@ -161,7 +162,7 @@ func (d Data) Mapping() Data {
 
 // Paths lists the inputs.
 func (d Data) Paths() []string {
-	return slices.Concat(d.Log, d.Scores, d.Exercises, d.Train, d.Test, d.TestLog)
+	return slices.Concat(d.Log, d.Scores, d.Exercises, d.Train, d.Test, d.Unscored, d.TestLog)
 }
 
 // TimeUnit returns the unit of the tests' times, or else of the log's. It is zero unless those are numbers with one.

@@ -27,7 +27,7 @@ func contentOf(table string) content {
 	switch table {
 	case "log", "test_log":
 		return logContent
-	case "train", "test", "corpus":
+	case "train", "test", "unscored", "corpus":
 		return answerContent
 	}
 	return otherContent

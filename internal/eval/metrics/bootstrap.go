@@ -13,6 +13,8 @@ import (
 
 const (
 	resamples = 2000
+	// roughResamples is enough for the bars of a plot.
+	roughResamples = 200
 	// maxDrawn is the most clusters in a resample. If there are more, the interval is found for maxDrawn
 	// of them, and then narrowed by the square root of the ratio.
 	maxDrawn = 20_000
@@ -61,6 +63,15 @@ func (i Interval) ends() (low, high Value) { return Value(i.Low), Value(i.High) 
 // Resamples with an undefined statistic are left out. The interval is NaN if that is most
 // of them, or if there are fewer than two clusters.
 func Bootstrap(clusters []string, seed uint64, statistic func(rows []int) float64) Interval {
+	return bootstrap(resamples, clusters, seed, statistic)
+}
+
+// RoughBootstrap is [Bootstrap] in a tenth of the time, for an interval that decides nothing.
+func RoughBootstrap(clusters []string, seed uint64, statistic func(rows []int) float64) Interval {
+	return bootstrap(roughResamples, clusters, seed, statistic)
+}
+
+func bootstrap(resamples int, clusters []string, seed uint64, statistic func(rows []int) float64) Interval {
 	undefined := Interval{Low: math.NaN(), High: math.NaN()}
 	units := rowsByCluster(clusters)
 	if len(units) < 2 {

@@ -23,6 +23,8 @@ type Series struct {
 	Name   string
 	X, Y   []float64
 	Dashed bool // for a baseline or an ideal
+	// Low and High, if set, have the ends of an interval around each Y.
+	Low, High []float64
 }
 
 func (l Lines) figure() figure {
@@ -42,6 +44,13 @@ func (l Lines) figure() figure {
 		marked := len(points) == 1 || len(points) <= mostMarked && !s.Dashed
 		style := draw.LineStyle{Color: seriesColor(i), Width: 1.4, Dashes: s.dashes(i)}
 		p.Add(line(points, style, marked))
+		for k := range s.Low {
+			bar := l.points(Series{X: []float64{s.X[k], s.X[k]}, Y: []float64{s.Low[k], s.High[k]}})
+			for _, end := range bar {
+				ys = append(ys, end.Y)
+			}
+			p.Add(line(bar, draw.LineStyle{Color: style.Color, Width: 1}, false))
+		}
 		if s.Name != "" {
 			entry := legendEntry{Name: s.Name, Color: hex(seriesColor(i)), Dashes: solid}
 			if style.Dashes != nil {

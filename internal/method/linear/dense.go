@@ -4,9 +4,12 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/panics"
 )
 
@@ -47,6 +50,8 @@ type Normal struct {
 	means, scales []float64
 	gram          mat.SymDense
 	moments       mat.VecDense
+	// standardised has a column for each row of the inputs.
+	standardised *mat.Dense
 }
 
 // NewNormal standardises the inputs. An unknown one counts as its mean, and a constant one is left out.
@@ -83,31 +88,63 @@ func NewNormal(x [][]float64, y []float64) *Normal {
 	for i := range y {
 		centred.SetVec(i, y[i]-r.intercept)
 	}
+	r.standardised = standardised
 	r.gram.SymOuterK(1, standardised)
 	r.moments.MulVec(standardised, centred)
 	return r
 }
 
-// Solve returns the regression that has the given L2 penalty on each input.
-func (r *Normal) Solve(penalty func(input int) float64) Dense {
+// Penalties gives the L2 penalty on each standardised input.
+type Penalties func(input int) float64
+
+const noSolution = "a regression has no solution: an input is not a finite number"
+
+func (r *Normal) factorise(penalty Penalties) *mat.Cholesky {
 	penalised := mat.NewSymDense(len(r.means), nil)
 	penalised.CopySym(&r.gram)
 	for j := range r.means {
 		penalised.SetSym(j, j, penalised.At(j, j)+penalty(j))
 	}
 	var factor mat.Cholesky
-	var weights mat.VecDense
-	solved := factor.Factorize(penalised)
-	if solved {
-		err := factor.SolveVecTo(&weights, &r.moments)
-		solved = err == nil
+	if !factor.Factorize(penalised) {
+		panics.Fail(noSolution)
 	}
-	if !solved {
-		panics.Fail("a regression has no solution: an input is not a finite number")
+	return &factor
+}
+
+// Solve returns the regression that has the given penalties.
+func (r *Normal) Solve(penalty Penalties) Dense { return r.solve(r.factorise(penalty)) }
+
+func (r *Normal) solve(factor *mat.Cholesky) Dense {
+	var weights mat.VecDense
+	if err := factor.SolveVecTo(&weights, &r.moments); err != nil {
+		panics.Fail(noSolution)
 	}
 	line := Dense{Intercept: r.intercept, Means: r.means}
 	for j, scale := range r.scales {
 		line.Weights = append(line.Weights, weights.AtVec(j)*scale)
 	}
 	return line
+}
+
+// leaveOut returns, in closed form, what the regression predicts for each row of x when it is fitted without the row's
+// group. x and y are those of [NewNormal].
+func (r *Normal) leaveOut(penalty Penalties, x [][]float64, y []float64, groups [][]int) []float64 {
+	factor := r.factorise(penalty)
+	line := r.solve(factor)
+	// The products of the columns of whitened are the hat matrix, less the intercept's part.
+	whitened := mat.DenseCopyOf(r.standardised)
+	blas64.Trsm(blas.Left, blas.Trans, 1, factor.RawU().(*mat.TriDense).RawTriangular(), whitened.RawMatrix())
+
+	predicted := make([]float64, len(y))
+	for _, rows := range groups {
+		entry := func(i, j int) float64 {
+			return stats.Indicator(i == j) - 1/float64(len(y)) - mat.Dot(whitened.ColView(i), whitened.ColView(j))
+		}
+		residual := func(i int) float64 { return y[i] - line.Predict(x[i]) }
+		for k, heldOut := range solveBlock(rows, entry, residual) {
+			predicted[rows[k]] = y[rows[k]] - heldOut
+		}
+	}
+	return predicted
 }

@@ -20,6 +20,15 @@ type Entry struct {
 // Row is a sparse vector.
 type Row []Entry
 
+// DenseRow returns a row that has every input.
+func DenseRow[Number float32 | float64](values []Number) Row {
+	row := make(Row, len(values))
+	for input, value := range values {
+		row[input] = Entry{Input: int32(input), Value: float32(value)}
+	}
+	return row
+}
+
 // Dot multiplies the row by a weight for each input.
 func (r Row) Dot(weights []float64) (total float64) {
 	for _, e := range r {

@@ -1,11 +1,11 @@
 package linear
 
 import (
-	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
+
+	"github.com/edscore-go/edscore/internal/method/lbfgs"
 )
 
 // Loss says how far a model's outputs are from what each row should give.
@@ -81,18 +81,27 @@ type Link struct {
 // Apply returns the probability for x.
 func (l Link) Apply(x float64) float64 { return Sigmoid(l.Intercept + l.Slope*x) }
 
-// FitLink fits a logistic regression of y on x, from a prior. It never reverses the order of x:
-// if the slope would be negative, the link gives every x the mean of y.
+// FitLink fits a logistic regression of y on x, from a prior. It shifts the prior's logit and scales it. The scale has
+// a log-normal prior, so a few unlucky labels can neither reverse the order of x nor erase it.
 func FitLink(x, y []float64, prior Link) *Link {
-	problem := Problem{Inputs: 2, Loss: Logistic(y), Penalty: 1, Prior: []float64{0, 1}, NoIntercept: true}
-	for i := range x {
-		priorLogit := prior.Intercept + prior.Slope*x[i]
-		problem.Rows = append(problem.Rows, Row{{Input: 0, Value: 1}, {Input: 1, Value: float32(priorLogit)}})
+	const shiftPrecision, scalePrecision = 1, 2
+	logistic := Logistic(y)
+	// The search has the shift, and then the logarithm of the scale.
+	loss := func(at, gradient []float64) float64 {
+		shift, scale := at[0], math.Exp(at[1])
+		gradient[0] = shiftPrecision * at[0]
+		gradient[1] = scalePrecision * at[1]
+		total := floats.Dot(gradient, at) / 2
+		for i := range x {
+			scaled := scale * (prior.Intercept + prior.Slope*x[i])
+			output := []float64{shift + scaled}
+			total += logistic.at(i, output)
+			gradient[0] += output[0]
+			gradient[1] += output[0] * scaled
+		}
+		return total
 	}
-	m, _ := problem.Solve(context.Background()) // Only a context can stop it.
-	shift, scale := m.Weights()[0], m.Weights()[1]
-	if scale < 0 {
-		return &Link{Intercept: SmoothedLogit(stat.Mean(y, nil), len(y))}
-	}
-	return &Link{Intercept: shift + scale*prior.Intercept, Slope: scale * prior.Slope}
+	best := lbfgs.Minimize(loss, make([]float64, 2), lbfgs.Settings{MaxIterations: 100, GradientThreshold: 1e-4})
+	scale := math.Exp(best[1])
+	return &Link{Intercept: best[0] + scale*prior.Intercept, Slope: scale * prior.Slope}
 }

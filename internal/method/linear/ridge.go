@@ -5,13 +5,11 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
-	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method/lbfgs"
 )
-
-// ridgePenalty is the weight of the L2 term, as a share of the mean squared distance of a row from the mean row.
-const ridgePenalty = 0.7
 
 // Ridge learns levels from many inputs and few rows. On an ordered scale it fits one number and not each level, so
 // every row teaches it about all levels. A level's logit is Biases[level] + Σ Slopes[line][level] ×
@@ -50,47 +48,82 @@ type RidgeData struct {
 	Shares [][]float64
 	// Values has each level's score, or is nil if they have no order.
 	Values []float64
-	// Parts divides the rows. Each part is predicted from the others, to learn how far to trust a prediction.
+	// Units has one for each row that is held out in turn, to learn how far to trust a prediction. A unit's rows are
+	// held out together. The rows after those are always learned from.
+	Units []string
+	// Parts divides the same rows, for when there is no quicker way than to fit again without each part.
 	Parts [][]int
+	// Penalty is the weight of the L2 term, as a share of the mean squared distance of a row from the mean row.
+	Penalty float64
+	// Leans has it fit a second time, leaning on the inputs that raised a line in the first.
+	Leans bool
+	// Prior, if set, has weights that are thought to predict a row's credit, in standard deviations.
+	// Credits has that of each level.
+	Prior, Credits []float64
+	// Pool, if set, has rows with no label. Levels that have an order learn from those too.
+	Pool *Pool
 }
 
-// Fit returns the ridge regression.
-func (d RidgeData) Fit(ctx context.Context) (Ridge, error) {
+// Fit returns the ridge regression, and for each of the Units the logits that it gives without them.
+func (d RidgeData) Fit(ctx context.Context) (m Ridge, heldOut [][]float64, err error) {
 	levels := len(d.Shares[0])
-	m := Ridge{Slopes: levelTargets(d.Values, levels)}
-	heldOut := make([][]float64, len(d.Rows))
-	for i := range heldOut {
-		heldOut[i] = make([]float64, levels)
-	}
+	m.Slopes = levelTargets(d.Values, levels)
+	problem := lines{rows: d.Rows, inputs: d.Inputs, penalty: d.Penalty, leans: d.Leans}
 	for _, code := range m.Slopes {
-		targets := make([]float64, len(d.Rows))
-		for i := range d.Rows {
-			targets[i] = floats.Dot(code, d.Shares[i])
-		}
-		// Each line predicts the distance from the mean, so that the biases alone are the
-		// answer when nothing is learned.
-		floats.AddConst(-floats.Sum(targets)/float64(len(targets)), targets)
-		line, err := fitLine(ctx, d.Rows, d.Inputs, targets)
-		if err != nil {
-			return m, err
-		}
-		m.Lines = append(m.Lines, line)
-		for k, part := range d.Parts {
-			others := stats.AllBut(d.Parts, k)
-			if line, err = fitLine(ctx, stats.Pick(d.Rows, others), d.Inputs, stats.Pick(targets, others)); err != nil {
-				return m, err
-			}
-			for _, i := range part {
-				floats.AddScaled(heldOut[i], line.At(d.Rows[i]), code)
-			}
+		targets, mean := d.centred(code)
+		problem.targets = append(problem.targets, targets)
+		problem.priors = append(problem.priors, d.priorFor(targets))
+		if d.Values != nil && levels > 1 {
+			problem.pool = d.Pool
+			problem.limits = [2]float64{code[0] - mean, code[levels-1] - mean}
 		}
 	}
+
+	var predicted [][]float64
+	if m.Lines, predicted, err = problem.fitAndTest(ctx, d.Units, d.Parts); err != nil {
+		return m, nil, err
+	}
+	for i := range d.Units {
+		logits := make([]float64, levels)
+		for k, code := range m.Slopes {
+			floats.AddScaled(logits, predicted[k][i], code)
+		}
+		heldOut = append(heldOut, logits)
+	}
+
 	var factor float64
-	factor, m.Biases = fitTemperature(heldOut, d.Shares)
+	factor, m.Biases = fitTemperature(heldOut, d.Shares, levels)
 	for _, slopes := range m.Slopes {
 		floats.Scale(factor, slopes)
 	}
-	return m, nil
+	for _, logits := range heldOut {
+		floats.AddScaledTo(logits, m.Biases, factor, logits)
+	}
+	return m, heldOut, nil
+}
+
+// centred gives each row the number of its level, less their mean. So the biases alone are the answer when nothing is
+// learned.
+func (d RidgeData) centred(ofLevel []float64) (values []float64, mean float64) {
+	values = lists.Map(d.Shares, func(shares []float64) float64 { return floats.Dot(ofLevel, shares) })
+	mean = stat.Mean(values, nil)
+	floats.AddConst(-mean, values)
+	return values, mean
+}
+
+// priorFor returns the prior's weights for the line that has some targets.
+func (d RidgeData) priorFor(targets []float64) []float64 {
+	weights := make([]float64, d.Inputs)
+	if d.Prior == nil {
+		return weights
+	}
+	credits, _ := d.centred(d.Credits)
+	if length := floats.Norm(credits, 2); length > 1e-9 {
+		// This is how much the target rises with one standard deviation of credit.
+		slope := floats.Dot(targets, credits) / length / math.Sqrt(float64(len(credits)))
+		floats.ScaleTo(weights, slope, d.Prior)
+	}
+	return weights
 }
 
 // levelTargets returns what each line must predict for each level.
@@ -110,49 +143,34 @@ func levelTargets(values []float64, levels int) (all [][]float64) {
 	return all
 }
 
-func fitLine(ctx context.Context, rows []Row, inputs int, targets []float64) (Model, error) {
-	mean := make([]float64, inputs)
-	meanSquare := 0.0
-	for _, row := range rows {
-		for _, e := range row {
-			mean[e.Input] += float64(e.Value) / float64(len(rows))
-			meanSquare += float64(e.Value) * float64(e.Value) / float64(len(rows))
-		}
-	}
-	const leastVariance = 1e-6 // It keeps rows that are all alike from leaving the weights unsettled.
-	variance := max(leastVariance, meanSquare-floats.Dot(mean, mean))
-	return Problem{Rows: rows, Inputs: inputs, Loss: Squared(targets), Penalty: ridgePenalty * variance}.Solve(ctx)
-}
-
 // fitTemperature finds the factor and the biases that turn held-out predictions into the likeliest logits.
 // The factor is the inverse of a softmax's temperature.
-func fitTemperature(predictions, shares [][]float64) (factor float64, biases []float64) {
-	// Weak priors keep a few answers from making a model sure, or from ruling out a level.
+func fitTemperature(predictions, shares [][]float64, levels int) (factor float64, biases []float64) {
+	// Priors keep a few answers from making a model sure, from ruling out a level, or from erasing what was learned.
 	const (
-		priorFactor    = 3
-		priorPrecision = 0.1
+		priorFactor     = 4
+		factorPrecision = 2 // This is that of its logarithm.
+		biasPrecision   = 0.15
 	)
-	logProbabilities := make([]float64, len(shares[0]))
-	// The search's x has the factor, and then the biases.
+	logProbabilities := make([]float64, levels)
+	// The search's x has the logarithm of the factor's share of its prior, and then the biases.
 	loss := func(x, gradient []float64) float64 {
-		factor, biases := x[0], x[1:]
-		excess := factor - priorFactor
-		total := (priorPrecision*excess*excess + priorPrecision*floats.Dot(biases, biases)) / 2
-		gradient[0] = priorPrecision * excess
-		floats.ScaleTo(gradient[1:], priorPrecision, biases)
+		factor, biases := priorFactor*math.Exp(x[0]), x[1:]
+		gradient[0] = factorPrecision * x[0]
+		floats.ScaleTo(gradient[1:], biasPrecision, biases)
+		total := floats.Dot(gradient, x) / 2
 		for i, prediction := range predictions {
 			floats.AddScaledTo(logProbabilities, biases, factor, prediction)
 			floats.AddConst(-floats.LogSumExp(logProbabilities), logProbabilities)
 			total -= floats.Dot(shares[i], logProbabilities)
 			for level, logP := range logProbabilities {
 				residual := math.Exp(logP) - shares[i][level]
-				gradient[0] += residual * prediction[level]
+				gradient[0] += residual * factor * prediction[level]
 				gradient[1+level] += residual
 			}
 		}
 		return total
 	}
-	start := make([]float64, 1+len(logProbabilities))
-	best := lbfgs.Minimize(loss, start, lbfgs.Settings{MaxIterations: 100, GradientThreshold: 1e-4})
-	return max(0, best[0]), best[1:]
+	best := lbfgs.Minimize(loss, make([]float64, 1+levels), lbfgs.Settings{MaxIterations: 100, GradientThreshold: 1e-4})
+	return priorFactor * math.Exp(best[0]), best[1:]
 }

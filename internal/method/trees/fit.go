@@ -28,13 +28,13 @@ const (
 )
 
 // Fit learns a number, by a smooth absolute error. It chooses the number of trees by cross-validation over the given
-// parts of the rows, and then fits all rows. It also returns the mean absolute error of that cross-validation.
-func Fit(x [][]float64, y []float64, parts [][]int, baseSeed uint64) (*Model, float64) {
+// parts of the rows, and then fits all rows. It also returns that cross-validation's prediction of each row.
+func Fit(x [][]float64, y []float64, parts [][]int, baseSeed uint64) (*Model, []float64) {
 	return fit(newBinned(x, y), parts, baseSeed)
 }
 
 // FitClassifier is [Fit] for the probability of an outcome that is 0 or 1. Its error is the Brier score.
-func FitClassifier(x [][]float64, y []float64, parts [][]int, baseSeed uint64) (*Model, float64) {
+func FitClassifier(x [][]float64, y []float64, parts [][]int, baseSeed uint64) (*Model, []float64) {
 	data := newBinned(x, y)
 	data.binary = true
 	return fit(data, parts, baseSeed)
@@ -43,17 +43,17 @@ func FitClassifier(x [][]float64, y []float64, parts [][]int, baseSeed uint64) (
 // minBrierGain ends the adding of trees where the outcomes can be told apart perfectly.
 const minBrierGain = 1e-5
 
-func fit(data *binned, parts [][]int, baseSeed uint64) (*Model, float64) {
-	count, meanError := chooseTreeCount(data, parts, baseSeed)
+func fit(data *binned, parts [][]int, baseSeed uint64) (*Model, []float64) {
+	count, heldOut := chooseTreeCount(data, parts, baseSeed)
 	final := newBooster(data, slices.Concat(parts...), seed.Rand(baseSeed))
 	for range count {
 		final.addTree()
 	}
-	return &final.Model, meanError
+	return &final.Model, heldOut
 }
 
-// chooseTreeCount returns the number of trees with the lowest error in cross-validation, and that error.
-func chooseTreeCount(data *binned, parts [][]int, baseSeed uint64) (count int, meanError float64) {
+// chooseTreeCount returns the number of trees with the lowest error in cross-validation, and what those predict.
+func chooseTreeCount(data *binned, parts [][]int, baseSeed uint64) (count int, heldOut []float64) {
 	minGain := 0.0
 	if data.binary {
 		minGain = minBrierGain * float64(len(data.y))
@@ -65,23 +65,25 @@ func chooseTreeCount(data *binned, parts [][]int, baseSeed uint64) (count int, m
 	lowest := math.Inf(1)
 	for n := 0; n <= min(maxTrees, count+patience); n++ {
 		total := 0.0
+		predicted := make([]float64, len(data.y))
 		for k, b := range boosters {
 			for _, i := range parts[k] {
-				total += b.errorOn(i)
+				predicted[i] = b.output(b.predicted[i])
+				total += data.errorOn(i, predicted[i])
 			}
 			b.addTree()
 		}
 		if total < lowest-minGain {
-			count, lowest = n, total
+			count, lowest, heldOut = n, total, predicted
 		}
 	}
-	return count, lowest / float64(len(data.y))
+	return count, heldOut
 }
 
-// errorOn returns the absolute error on a row, or for a probability the squared error.
-func (b *booster) errorOn(row int) float64 {
-	residual := b.y[row] - b.output(b.predicted[row])
-	if b.binary {
+// errorOn returns the absolute error of a row's prediction, or for a probability the squared error.
+func (d *binned) errorOn(row int, predicted float64) float64 {
+	residual := d.y[row] - predicted
+	if d.binary {
 		return residual * residual
 	}
 	return math.Abs(residual)

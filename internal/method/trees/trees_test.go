@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/edscore-go/edscore/internal/eval/stats"
 )
 
@@ -34,7 +36,8 @@ func TestTreesReachTheNoiseAndKnowTheirError(t *testing.T) {
 		"unknowns":    func(x []float64) float64 { return 5 * stats.Indicator(math.IsNaN(x[3])) },
 	} {
 		x, y, parts := draw(3000, 1, truth)
-		m, expected := Fit(x, y, parts, 1)
+		m, heldOut := Fit(x, y, parts, 1)
+		expected := floats.Distance(heldOut, y, 1) / float64(len(y))
 		if err := m.Check(4); err != nil {
 			t.Fatal(err)
 		}

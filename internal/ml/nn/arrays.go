@@ -52,3 +52,8 @@ func Put(dst Arrays, prefix string, arrays Arrays) {
 		dst[prefix+name] = array
 	}
 }
+
+// LinearArrays names the weights of a linear layer, which has a row and a bias for each output.
+func LinearArrays(weight, bias []float32) Arrays {
+	return Arrays{"weight": matrix(weight, len(weight)/len(bias)), "bias": NewArray(bias, []int{len(bias)})}
+}

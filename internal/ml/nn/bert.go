@@ -57,6 +57,13 @@ func (b BERT) Forward(pass *Pass, ids, segments ml.Tensor, seqs ml.Packing, rows
 	return b.Encoder.Forward(pass, b.Embed(pass, ids, segments, seqs), seqs, rows)
 }
 
+// TwoDepths returns the states after two thirds of the layers, and after all of them.
+func (b BERT) TwoDepths(pass *Pass, ids ml.Tensor, seqs ml.Packing) (middle, last ml.Tensor) {
+	lower, upper := b.Encoder.split(2 * len(b.Encoder.layers) / 3)
+	middle = lower.Forward(pass, b.Embed(pass, ids, nil, seqs), seqs, nil)
+	return middle, upper.Forward(pass, middle, seqs, nil)
+}
+
 // MLMHead predicts word pieces through the word embeddings.
 type MLMHead struct {
 	dense       ml.Linear

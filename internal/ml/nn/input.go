@@ -14,6 +14,8 @@ type Input struct {
 	// categorical feature is a vector of ids. A continuous one has two columns: the
 	// value (-1 if masked, and 0 at cls, as in the paper), and 1 where it is unknown.
 	Features []ml.Tensor
+	// When is nil unless the model reads times. It has the columns that [Clock] embeds.
+	When ml.Tensor
 }
 
 // Specials holds the ids that stand for something other than a feature's values.
@@ -26,6 +28,8 @@ type Framing struct {
 	Inputs []string
 	// Text is set for a BERT, whose sequences also end in [SEP]. A log's special ids follow each feature's own.
 	Text *Specials
+	// Timed is set if the model reads the sequences' stamps, in shares of the schema's Span.
+	Timed bool
 }
 
 // Extra returns the number of rows that framing adds to each sequence.
@@ -55,6 +59,9 @@ func (f Framing) Frame(b ml.Backend, s pretrain.Sequences) Input {
 		default:
 			in.Features[i] = b.Ints(f.ids(s, s.Columns[i], int64(feature.Size)))
 		}
+	}
+	if f.Timed {
+		in.When = b.Floats(f.when(s, in.Seqs.Rows()), in.Seqs.Rows(), whenColumns)
 	}
 	return in
 }

@@ -75,3 +75,11 @@ func (t Transformer) attend(pass *Pass, project ml.Linear, x ml.Tensor, seqs ml.
 	keys, queries := t.distances.project(pass, project, seqs.Longest())
 	return seqs.RelativeAttention(qkv, s.Heads, keys, queries, dropout)
 }
+
+// split returns the first n layers, and the others.
+func (t Transformer) split(n int) (lower, upper Transformer) {
+	lower, upper = t, t
+	lower.layers = t.layers[:n]
+	upper.layers = t.layers[n:]
+	return lower, upper
+}

@@ -35,7 +35,7 @@ func Fingerprint(parts ...any) string {
 
 // writeSequences writes the arrays as they are in memory, which is much quicker than JSON.
 func writeSequences(w io.Writer, s pretrain.Sequences) error {
-	arrays := []any{s.Offsets}
+	arrays := []any{s.Offsets, s.Stamps}
 	for _, column := range s.Columns {
 		states := make([]byte, len(column.States))
 		for i, state := range column.States {

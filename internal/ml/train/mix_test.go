@@ -137,7 +137,7 @@ type memoryCorpus struct{ pretrain.Sequences }
 func (c memoryCorpus) Length(i int) int { return int(c.Offsets[i+1] - c.Offsets[i]) }
 func (c memoryCorpus) Key() string      { return "memory" }
 
-func (c memoryCorpus) AppendTo(dst *pretrain.Sequences, i, start, end int) {
+func (c memoryCorpus) AppendTo(dst *pretrain.Batch, i, start, end int) {
 	offset := int(c.Offsets[i])
 	dst.Append(c.Sequences, offset+start, offset+end)
 }

@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/ml"
@@ -71,6 +72,7 @@ func newTaskModel(params Params, model Model, plan pretrain.Plan) *taskModel {
 			firstHead: len(m.heads),
 		}
 		term.Framing.Inputs = term.plan.Inputs
+		term.Framing.Timed = term.plan.Timed
 		for _, head := range term.plan.Heads {
 			term.outputs = append(term.outputs, model.newOutput(path.Sub(outputs), head))
 			outputs++
@@ -199,4 +201,25 @@ func (t Tower) read(pass *nn.Pass, in nn.Input, lists []targets, pool bool) ([]m
 		}
 	}
 	return states, pooled
+}
+
+// joinForecasts returns the names of a plan's heads that are forecasts, and their weights as one linear layer.
+func joinForecasts(plan pretrain.Plan, weights nn.Arrays) (names []string, layer nn.Arrays) {
+	var weight, bias []float32
+	output := 0
+	for _, term := range plan.Terms() {
+		for _, head := range term.Plan.Heads {
+			if head.Forecast {
+				own := nn.Below(weights, fmt.Sprint("heads.", output, "."))
+				names = append(names, head.Name)
+				weight = append(weight, own["weight"].Data...)
+				bias = append(bias, own["bias"].Data...)
+			}
+			output++
+		}
+	}
+	if names == nil {
+		return nil, nil
+	}
+	return names, nn.LinearArrays(weight, bias)
 }

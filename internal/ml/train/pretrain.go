@@ -17,8 +17,8 @@ import (
 type Corpus interface {
 	Len() int
 	Length(i int) int
-	// AppendTo adds positions start up to end of sequence i to dst, as one sequence.
-	AppendTo(dst *pretrain.Sequences, i, start, end int)
+	// AppendTo adds positions start up to end of sequence i to dst, as one sequence with any times.
+	AppendTo(dst *pretrain.Batch, i, start, end int)
 	// Key is a [schedule.Fingerprint] of all of them.
 	Key() string
 }
@@ -51,6 +51,9 @@ type Pretrained struct {
 	Key string
 	// Weights holds all that Build made, and the heads.
 	Weights nn.Arrays
+	// Forecasts names the heads that are to be kept, and Forecaster has them as one linear layer.
+	Forecasts  []string
+	Forecaster nn.Arrays
 }
 
 // Pretrain runs a stage, and measures its loss on held-out sequences before and after.
@@ -93,6 +96,7 @@ func (s *Session) Pretrain(ctx context.Context, p Pretraining) (Pretrained, erro
 	if err != nil {
 		return out, err
 	}
+	out.Forecasts, out.Forecaster = joinForecasts(p.Plan, out.Weights)
 	out.After, err = tasks.loss(context.WithoutCancel(ctx), s, params)
 	if err != nil {
 		return out, err
@@ -184,7 +188,7 @@ func (p Pretraining) task(ctx context.Context, sequences []int, step int, batchS
 			start = rng.IntN(spare + 1)
 			end = start + p.Schema.MaxLength
 		}
-		p.Corpus.AppendTo(&batch.Sequences, i, start, end)
+		p.Corpus.AppendTo(&batch, i, start, end)
 		batch.Seeds = append(batch.Seeds, rng.Uint64())
 	}
 	task, err := schedule.Guarded(func() (pretrain.Task, error) { return p.Objective.Prepare(ctx, p.Schema, batch) })

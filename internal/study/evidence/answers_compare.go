@@ -18,17 +18,20 @@ func (a *Answers) AgainstBaselines() []Difference {
 }
 
 func (a *Answers) AgainstModel(other *Answers) Difference {
-	return newDifference("", a.Metric, a.agreementGap(a.scoresFrom(other)))
+	return newDifference("", a.Metric, a.agreementGap(a.scoresOf(Model), a.scoresFrom(other)))
 }
 
 // against compares the model with one of its baselines.
 func (a *Answers) against(baseline Method) Difference {
-	return newDifference(baseline, a.Metric, a.agreementGap(a.scoresOf(baseline)))
+	return newDifference(baseline, a.Metric, a.agreementBetween(Model, baseline))
 }
 
-// agreementGap is the model's headline figure less that of other scores, on the answers that have one.
-func (a *Answers) agreementGap(theirs []float64) Estimate {
-	ours := a.scoresOf(Model)
+func (a *Answers) agreementBetween(one, other Method) Estimate {
+	return a.agreementGap(a.scoresOf(one), a.scoresOf(other))
+}
+
+// agreementGap is the headline figure of some scores less that of others, on the answers that have one of those.
+func (a *Answers) agreementGap(ours, theirs []float64) Estimate {
 	return a.estimate(a.scoredRows(theirs), func(rows []int) float64 {
 		return a.agreement(rows, ours) - a.agreement(rows, theirs)
 	})

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *Answers) Rows() []Row {
-	return slices.Concat(a.agreementRows(), a.modelRows(), a.confusionRows(), a.probeRows())
+	return slices.Concat(a.agreementRows(), a.modelRows(), a.learner().rows(All), a.confusionRows(), a.probeRows())
 }
 
 // agreementRows has every agreement, after its means over folds and items.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
@@ -34,27 +35,25 @@ func (o *Outcome) errorGap(method Method, other *Outcome, otherMethod Method) Es
 	ourError := o.errorOf(method)
 	theirError := other.errorOf(otherMethod)
 	theirs := lists.GroupBy(other.Cases, o.caseOf) // which has a prediction from each repeat
-	folds := lists.GroupBy(o.Cases, foldOf)
+	foldWeights := o.foldWeights()
 
 	var students []string
 	var gaps, weights []float64
-	for _, p := range o.Cases {
+	for i, p := range o.Cases {
 		same := theirs[o.caseOf(p)]
 		if len(same) == 0 {
 			continue
 		}
 		students = append(students, p.Unit)
 		gaps = append(gaps, ourError(p)-theirError.mean(same))
-		weights = append(weights, 1/float64(len(folds[p.Fold])))
+		weights = append(weights, foldWeights[i])
 	}
-	weightedMean := func(rows []int) float64 {
-		var total, weight float64
-		for _, i := range rows {
-			total += weights[i] * gaps[i]
-			weight += weights[i]
-		}
-		return total / weight
-	}
-	interval := metrics.Bootstrap(students, o.Seed, weightedMean)
-	return Estimate{Value: weightedMean(stats.Indexes(len(gaps))), Interval: interval}
+	mean := weightedMean(gaps, weights)
+	return Estimate{Value: mean(stats.Indexes(len(gaps))), Interval: metrics.Bootstrap(students, o.Seed, mean)}
+}
+
+// foldWeights returns a weight for each case, by which each fold weighs the same.
+func (o *Outcome) foldWeights() []float64 {
+	folds := lists.GroupBy(o.Cases, foldOf)
+	return lists.Map(o.Cases, func(c heldout.Case) float64 { return 1 / float64(len(folds[c.Fold])) })
 }

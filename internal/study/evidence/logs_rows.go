@@ -21,6 +21,7 @@ func (l *Logs) Rows() []Row {
 			item = cmp.Or(o.Name, All)
 		}
 		rows = append(rows, o.methodRows(item)...)
+		rows = append(rows, o.learner().rows(item)...)
 		rows = append(rows, o.forwardRows(item)...)
 		rows = append(rows, o.groupRows(item)...)
 		rows = append(rows, o.flaggingRows(item)...)

@@ -31,3 +31,15 @@ func shareOf[Case any](cases []Case, condition func(Case) bool) float64 {
 func meanOfDefined(values []float64) float64 {
 	return stat.Mean(slices.DeleteFunc(slices.Clone(values), math.IsNaN), nil)
 }
+
+// weightedMean returns a function that averages the values in some rows, which may repeat.
+func weightedMean(values, weights []float64) func(rows []int) float64 {
+	return func(rows []int) float64 {
+		var total, weight float64
+		for _, i := range rows {
+			total += weights[i] * values[i]
+			weight += weights[i]
+		}
+		return total / weight
+	}
+}

@@ -24,7 +24,8 @@ func Answers(study *evidence.Study[*evidence.Answers]) *Report {
 	} else {
 		r.verdict = pooled.verdict(study.DifferencesOf(study.Best), first.WorstProbe())
 		r.main = pooled.methodSection()
-		r.details = first.sections()
+		r.addLearning(pooled.learning())
+		r.details = append(r.details, first.sections()...)
 	}
 	r.verdict.addArms(r.comparison, first.Folds() > 1)
 	return r

@@ -25,6 +25,7 @@ func Logs(study *evidence.Study[*evidence.Logs]) *Report {
 		format:     lead.format,
 		main:       lead.lead().methodSection(),
 	}
+	r.addLearning(lead.learning())
 	r.verdict.addArms(r.comparison, lead.CrossValidated())
 	if len(pooled) > 1 {
 		r.verdict.caution("The model predicts other things too, and the report has advice on each further down.")
@@ -33,7 +34,11 @@ func Logs(study *evidence.Study[*evidence.Logs]) *Report {
 	for i, outcome := range first {
 		var sections []report.Section
 		if i > 0 {
-			sections = append(sections, viewOutcome(pooled[i], true).verdictSection())
+			view := viewOutcome(pooled[i], true)
+			sections = append(sections, view.verdictSection())
+			if learning := view.learning(); learning.Learning != nil {
+				sections = append(sections, learning.section())
+			}
 		}
 		sections = append(sections, viewOutcome(outcome, len(first) > 1).sections()...)
 		for _, section := range sections {

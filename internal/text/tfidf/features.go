@@ -11,7 +11,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method/linear"
 )
 
@@ -68,45 +67,57 @@ func Hash(gram string) uint32 {
 
 // A vocabulary weighs the n-grams of one analyzer, by their hashes.
 type vocabulary struct {
-	analyze analyzer
-	index   map[uint32]int
-	idf     []float64
+	index map[uint32]int
+	idf   []float64
 }
 
-func newVocabulary(analyze analyzer, texts []string) vocabulary {
+// gram is the hash of an n-gram, and how often a text has it.
+type gram struct{ hash, count uint32 }
+
+// count returns the n-grams of a folded text, in order of their hashes.
+func (analyze analyzer) count(text string) (grams []gram) {
+	var hashes []uint32
+	analyze(text, func(gram string) { hashes = append(hashes, Hash(gram)) })
+	slices.Sort(hashes)
+	for i, hash := range hashes {
+		if i == 0 || hash != hashes[i-1] {
+			grams = append(grams, gram{hash: hash})
+		}
+		grams[len(grams)-1].count++
+	}
+	return slices.Clone(grams)
+}
+
+func newVocabulary(texts [][]gram) vocabulary {
 	frequency := map[uint32]int{}
-	seen := map[uint32]bool{}
 	for _, text := range texts {
-		clear(seen)
-		analyze(Fold(text), func(gram string) { seen[Hash(gram)] = true })
-		for gram := range seen {
-			frequency[gram]++
+		for _, g := range text {
+			frequency[g.hash]++
 		}
 	}
-	v := vocabulary{analyze: analyze, index: map[uint32]int{}}
-	for _, gram := range slices.Sorted(maps.Keys(frequency)) {
-		if frequency[gram] > 1 || len(texts) < manyTexts {
-			v.index[gram] = len(v.idf)
-			v.idf = append(v.idf, 1+math.Log(float64(1+len(texts))/float64(1+frequency[gram])))
+	v := vocabulary{index: map[uint32]int{}}
+	for _, hash := range slices.Sorted(maps.Keys(frequency)) {
+		if frequency[hash] > 1 || len(texts) < manyTexts {
+			v.index[hash] = len(v.idf)
+			v.idf = append(v.idf, 1+math.Log(float64(1+len(texts))/float64(1+frequency[hash])))
 		}
 	}
 	return v
 }
 
-// vector returns (1 + ln count) · idf for each known n-gram, scaled to unit length. Its inputs begin at first.
-func (v vocabulary) vector(text string, first int) linear.Row {
-	counts := map[int]float64{}
-	v.analyze(Fold(text), func(gram string) {
-		if feature, ok := v.index[Hash(gram)]; ok {
-			counts[feature]++
+// appendTo adds (1 + ln count) · idf for each known n-gram to a row, scaled to unit length. Its inputs begin at first.
+func (v vocabulary) appendTo(row linear.Row, text []gram, first int) linear.Row {
+	start := len(row)
+	values := make([]float64, 0, len(text))
+	for _, g := range text {
+		if feature, ok := v.index[g.hash]; ok {
+			row = append(row, linear.Entry{Input: int32(first + feature)})
+			values = append(values, (1+math.Log(float64(g.count)))*v.idf[feature])
 		}
-	})
-	features := slices.Sorted(maps.Keys(counts))
-	values := lists.Map(features, func(feature int) float64 { return (1 + math.Log(counts[feature])) * v.idf[feature] })
-	length := floats.Norm(values, 2)
-	row := make(linear.Row, len(features))
-	for i, feature := range features {
-		row[i] = linear.Entry{Input: int32(first + feature), Value: float32(values[i] / length)}
+	}
+	length := math.Sqrt(floats.Dot(values, values))
+	for i, value := range values {
+		row[start+i].Value = float32(value / length)
 	}
 	return row
 }

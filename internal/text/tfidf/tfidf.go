@@ -7,23 +7,38 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method/linear"
 )
 
 // Vectorizer knows the n-grams of some texts, by their hashes. It is safe for concurrent use.
 type Vectorizer struct{ words, characters vocabulary }
 
+// Grams is the n-grams of one text.
+type Grams struct{ words, characters []gram }
+
+// Count finds the n-grams of a text.
+func Count(text string) Grams {
+	text = Fold(text)
+	return Grams{words: analyzer(wordGrams).count(text), characters: analyzer(characterGrams).count(text)}
+}
+
 // New learns the n-grams of some texts.
-func New(texts []string) Vectorizer {
-	return Vectorizer{words: newVocabulary(wordGrams, texts), characters: newVocabulary(characterGrams, texts)}
+func New(texts []Grams) Vectorizer {
+	return Vectorizer{
+		words:      newVocabulary(lists.Map(texts, func(g Grams) []gram { return g.words })),
+		characters: newVocabulary(lists.Map(texts, func(g Grams) []gram { return g.characters })),
+	}
 }
 
 // Size returns the number of n-grams.
 func (v Vectorizer) Size() int { return len(v.words.idf) + len(v.characters.idf) }
 
 // Row returns a text's vector.
-func (v Vectorizer) Row(text string) linear.Row {
-	return append(v.words.vector(text, 0), v.characters.vector(text, len(v.words.idf))...)
+func (v Vectorizer) Row(text Grams) linear.Row {
+	row := make(linear.Row, 0, len(text.words)+len(text.characters))
+	row = v.words.appendTo(row, text.words, 0)
+	return v.characters.appendTo(row, text.characters, len(v.words.idf))
 }
 
 // Familiarity returns the share of a text's pairs of words that it knows, and the
@@ -63,13 +78,13 @@ func (v vocabulary) hashes() []float32 {
 
 // Load undoes [Vectorizer.Vectors]. It passes over lists of other names.
 func Load(vectors map[string][]float32) (Vectorizer, error) {
-	words, wordsErr := loadVocabulary(wordGrams, vectors["words.hashes"], vectors["words.idf"])
-	characters, err := loadVocabulary(characterGrams, vectors["characters.hashes"], vectors["characters.idf"])
+	words, wordsErr := loadVocabulary(vectors["words.hashes"], vectors["words.idf"])
+	characters, err := loadVocabulary(vectors["characters.hashes"], vectors["characters.idf"])
 	return Vectorizer{words: words, characters: characters}, cmp.Or(wordsErr, err)
 }
 
-func loadVocabulary(analyze analyzer, hashes, idf []float32) (vocabulary, error) {
-	v := vocabulary{analyze: analyze, index: map[uint32]int{}, idf: stats.Convert[float64](idf)}
+func loadVocabulary(hashes, idf []float32) (vocabulary, error) {
+	v := vocabulary{index: map[uint32]int{}, idf: stats.Convert[float64](idf)}
 	if len(hashes) != len(idf) {
 		return v, errors.New("the n-grams and their weights differ in number")
 	}

@@ -6,8 +6,8 @@ import (
 )
 
 func TestLargeSetsDropRareGrams(t *testing.T) {
-	v := newVocabulary(wordGrams, append(slices.Repeat([]string{"common"}, manyTexts), "rare"))
-	if len(v.vector("common", 0)) != 1 || len(v.vector("rare", 0)) != 0 {
-		t.Errorf("the vocabulary is %v", v.index)
+	v := New(append(slices.Repeat([]Grams{Count("ab")}, manyTexts), Count("xy")))
+	if common, rare := v.Row(Count("ab")), v.Row(Count("xy")); len(common) != v.Size() || len(rare) != 0 {
+		t.Errorf("a common text has %v, and a rare one %v", common, rare)
 	}
 }

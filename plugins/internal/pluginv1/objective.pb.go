@@ -506,6 +506,7 @@ type PlanRequest struct {
 	//
 	//	0: none
 	//	1: HEAD_KIND_SOFT_CLASSIFY, HEAD_KIND_RANK and Plan.mix
+	//	2: Plan.timed and Head.forecast, with the times in Schema and Batch
 	Revision      int32 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1158,7 +1159,9 @@ type Schema struct {
 	// uint8 for each token id of a text: 1 if the piece continues a word.
 	Continues []byte `protobuf:"bytes,4,opt,name=continues,proto3" json:"continues,omitempty"`
 	// int32, increasing: the token ids that stand for no text.
-	Special       []byte `protobuf:"bytes,5,opt,name=special,proto3" json:"special,omitempty"`
+	Special []byte `protobuf:"bytes,5,opt,name=special,proto3" json:"special,omitempty"`
+	// How many seconds a long history lasts. 0 for a text, and for a log that has no times.
+	Span          float64 `protobuf:"fixed64,6,opt,name=span,proto3" json:"span,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1226,6 +1229,13 @@ func (x *Schema) GetSpecial() []byte {
 		return x.Special
 	}
 	return nil
+}
+
+func (x *Schema) GetSpan() float64 {
+	if x != nil {
+		return x.Span
+	}
+	return 0
 }
 
 // One feature's values, with an entry for each position. An id or number that isn't
@@ -1299,7 +1309,10 @@ type Sequences struct {
 	// int32. It starts at 0, and sequence i is from offsets[i] up to offsets[i+1].
 	Offsets []byte `protobuf:"bytes,1,opt,name=offsets,proto3" json:"offsets,omitempty"`
 	// One for each of the schema's features, in order.
-	Columns       []*Column `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*Column `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
+	// Two float32 for each position in the task of a timed plan: its time as the batch has it, and
+	// the seconds from then to the moment at which the model is asked. Otherwise empty.
+	Stamps        []byte `protobuf:"bytes,3,opt,name=stamps,proto3" json:"stamps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1348,14 +1361,28 @@ func (x *Sequences) GetColumns() []*Column {
 	return nil
 }
 
+func (x *Sequences) GetStamps() []byte {
+	if x != nil {
+		return x.Stamps
+	}
+	return nil
+}
+
 type Batch struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Sequences *Sequences             `protobuf:"bytes,1,opt,name=sequences,proto3" json:"sequences,omitempty"`
 	// uint64 for each sequence: the only randomness that an objective may use.
 	Seeds []byte `protobuf:"bytes,2,opt,name=seeds,proto3" json:"seeds,omitempty"`
 	// step counts from 0 up to steps.
-	Step          int64 `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
-	Steps         int64 `protobuf:"varint,4,opt,name=steps,proto3" json:"steps,omitempty"`
+	Step  int64 `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
+	Steps int64 `protobuf:"varint,4,opt,name=steps,proto3" json:"steps,omitempty"`
+	// times and ends are empty unless the schema has a span.
+	// float64 for each position: the seconds from the start of the course, or if the log has dates
+	// from the student's first interaction. They never fall within a sequence.
+	Times []byte `protobuf:"bytes,5,opt,name=times,proto3" json:"times,omitempty"`
+	// float64 for each sequence: the time up to which it is complete. Nothing is known of what came
+	// after. A history that has no times has 0 for all of them, and for its end.
+	Ends          []byte `protobuf:"bytes,6,opt,name=ends,proto3" json:"ends,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1418,6 +1445,20 @@ func (x *Batch) GetSteps() int64 {
 	return 0
 }
 
+func (x *Batch) GetTimes() []byte {
+	if x != nil {
+		return x.Times
+	}
+	return nil
+}
+
+func (x *Batch) GetEnds() []byte {
+	if x != nil {
+		return x.Ends
+	}
+	return nil
+}
+
 type Plan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The features that the model and the generator see.
@@ -1429,7 +1470,9 @@ type Plan struct {
 	Heads     []*Head    `protobuf:"bytes,5,rep,name=heads,proto3" json:"heads,omitempty"`
 	// Several objectives whose losses add up. The plan then has no generator or heads of its own. Its inputs
 	// are those of any term, in the schema's order, its tower is theirs, and it is causal if all of them are.
-	Mix           []*Term `protobuf:"bytes,6,rep,name=mix,proto3" json:"mix,omitempty"`
+	Mix []*Term `protobuf:"bytes,6,rep,name=mix,proto3" json:"mix,omitempty"`
+	// The model reads the task's stamps. It needs a schema that has a span. A mix is timed if any term is.
+	Timed         bool `protobuf:"varint,7,opt,name=timed,proto3" json:"timed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1504,6 +1547,13 @@ func (x *Plan) GetMix() []*Term {
 		return x.Mix
 	}
 	return nil
+}
+
+func (x *Plan) GetTimed() bool {
+	if x != nil {
+		return x.Timed
+	}
+	return false
 }
 
 // One objective of a mix.
@@ -1649,7 +1699,10 @@ type Head struct {
 	// The least share of the targets that can't be read from the input.
 	Hidden float64 `protobuf:"fixed64,7,opt,name=hidden,proto3" json:"hidden,omitempty"`
 	// Divides a contrast head's cosine similarities. 0 means 0.1.
-	Temperature   float64 `protobuf:"fixed64,8,opt,name=temperature,proto3" json:"temperature,omitempty"`
+	Temperature float64 `protobuf:"fixed64,8,opt,name=temperature,proto3" json:"temperature,omitempty"`
+	// The head is kept after the last stage on a log, and its output is an input to the model that
+	// learns the scores. It must be a regress or binary head at LEVEL_SEQUENCE.
+	Forecast      bool `protobuf:"varint,9,opt,name=forecast,proto3" json:"forecast,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1738,6 +1791,13 @@ func (x *Head) GetTemperature() float64 {
 		return x.Temperature
 	}
 	return 0
+}
+
+func (x *Head) GetForecast() bool {
+	if x != nil {
+		return x.Forecast
+	}
+	return false
 }
 
 type Task struct {
@@ -2015,33 +2075,38 @@ const file_edscore_plugin_v1_objective_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x122\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1e.edscore.plugin.v1.FeatureKindR\x04kind\x12\x12\n" +
 	"\x04size\x18\x03 \x01(\x03R\x04size\x12\x18\n" +
-	"\areveals\x18\x04 \x03(\tR\areveals\"\xd0\x01\n" +
+	"\areveals\x18\x04 \x03(\tR\areveals\"\xe4\x01\n" +
 	"\x06Schema\x127\n" +
 	"\bmodality\x18\x01 \x01(\x0e2\x1b.edscore.plugin.v1.ModalityR\bmodality\x12\x1d\n" +
 	"\n" +
 	"max_length\x18\x02 \x01(\x03R\tmaxLength\x126\n" +
 	"\bfeatures\x18\x03 \x03(\v2\x1a.edscore.plugin.v1.FeatureR\bfeatures\x12\x1c\n" +
 	"\tcontinues\x18\x04 \x01(\fR\tcontinues\x12\x18\n" +
-	"\aspecial\x18\x05 \x01(\fR\aspecial\"J\n" +
+	"\aspecial\x18\x05 \x01(\fR\aspecial\x12\x12\n" +
+	"\x04span\x18\x06 \x01(\x01R\x04span\"J\n" +
 	"\x06Column\x12\x10\n" +
 	"\x03ids\x18\x01 \x01(\fR\x03ids\x12\x16\n" +
 	"\x06values\x18\x02 \x01(\fR\x06values\x12\x16\n" +
-	"\x06states\x18\x03 \x01(\fR\x06states\"Z\n" +
+	"\x06states\x18\x03 \x01(\fR\x06states\"r\n" +
 	"\tSequences\x12\x18\n" +
 	"\aoffsets\x18\x01 \x01(\fR\aoffsets\x123\n" +
-	"\acolumns\x18\x02 \x03(\v2\x19.edscore.plugin.v1.ColumnR\acolumns\"\x83\x01\n" +
+	"\acolumns\x18\x02 \x03(\v2\x19.edscore.plugin.v1.ColumnR\acolumns\x12\x16\n" +
+	"\x06stamps\x18\x03 \x01(\fR\x06stamps\"\xad\x01\n" +
 	"\x05Batch\x12:\n" +
 	"\tsequences\x18\x01 \x01(\v2\x1c.edscore.plugin.v1.SequencesR\tsequences\x12\x14\n" +
 	"\x05seeds\x18\x02 \x01(\fR\x05seeds\x12\x12\n" +
 	"\x04step\x18\x03 \x01(\x03R\x04step\x12\x14\n" +
-	"\x05steps\x18\x04 \x01(\x03R\x05steps\"\xfc\x01\n" +
+	"\x05steps\x18\x04 \x01(\x03R\x05steps\x12\x14\n" +
+	"\x05times\x18\x05 \x01(\fR\x05times\x12\x12\n" +
+	"\x04ends\x18\x06 \x01(\fR\x04ends\"\x92\x02\n" +
 	"\x04Plan\x12\x16\n" +
 	"\x06inputs\x18\x01 \x03(\tR\x06inputs\x12.\n" +
 	"\x05tower\x18\x02 \x01(\x0e2\x18.edscore.plugin.v1.TowerR\x05tower\x12\x16\n" +
 	"\x06causal\x18\x03 \x01(\bR\x06causal\x12:\n" +
 	"\tgenerator\x18\x04 \x01(\v2\x1c.edscore.plugin.v1.GeneratorR\tgenerator\x12-\n" +
 	"\x05heads\x18\x05 \x03(\v2\x17.edscore.plugin.v1.HeadR\x05heads\x12)\n" +
-	"\x03mix\x18\x06 \x03(\v2\x17.edscore.plugin.v1.TermR\x03mix\"_\n" +
+	"\x03mix\x18\x06 \x03(\v2\x17.edscore.plugin.v1.TermR\x03mix\x12\x14\n" +
+	"\x05timed\x18\a \x01(\bR\x05timed\"_\n" +
 	"\x04Term\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06weight\x18\x02 \x01(\x01R\x06weight\x12+\n" +
@@ -2049,7 +2114,7 @@ const file_edscore_plugin_v1_objective_proto_rawDesc = "" +
 	"\tGenerator\x12\x1a\n" +
 	"\bfeatures\x18\x01 \x03(\tR\bfeatures\x12\x16\n" +
 	"\x06weight\x18\x02 \x01(\x01R\x06weight\x12\x1c\n" +
-	"\ttolerance\x18\x03 \x01(\x01R\ttolerance\"\x81\x02\n" +
+	"\ttolerance\x18\x03 \x01(\x01R\ttolerance\"\x9d\x02\n" +
 	"\x04Head\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12/\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1b.edscore.plugin.v1.HeadKindR\x04kind\x12.\n" +
@@ -2058,7 +2123,8 @@ const file_edscore_plugin_v1_objective_proto_rawDesc = "" +
 	"\afeature\x18\x05 \x01(\tR\afeature\x12\x18\n" +
 	"\aclasses\x18\x06 \x01(\x03R\aclasses\x12\x16\n" +
 	"\x06hidden\x18\a \x01(\x01R\x06hidden\x12 \n" +
-	"\vtemperature\x18\b \x01(\x01R\vtemperature\"\xd0\x01\n" +
+	"\vtemperature\x18\b \x01(\x01R\vtemperature\x12\x1a\n" +
+	"\bforecast\x18\t \x01(\bR\bforecast\"\xd0\x01\n" +
 	"\x04Task\x12:\n" +
 	"\tsequences\x18\x01 \x01(\v2\x1c.edscore.plugin.v1.SequencesR\tsequences\x124\n" +
 	"\atargets\x18\x02 \x03(\v2\x1a.edscore.plugin.v1.TargetsR\atargets\x12+\n" +

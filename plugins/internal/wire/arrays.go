@@ -11,10 +11,12 @@ import (
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/edscore-go/edscore/pretrain"
 )
 
 type element interface {
-	bool | int32 | float32 | uint64
+	bool | int32 | float32 | float64 | uint64 | pretrain.Stamp
 }
 
 func pack[T element](xs []T) []byte {

@@ -13,6 +13,7 @@ func EncodeSchema(s pretrain.Schema) *pb.Schema {
 		Features:  convert(s.Features, encodeFeature),
 		Continues: pack(s.Continues),
 		Special:   pack(s.Special),
+		Span:      s.Span,
 	}
 }
 
@@ -25,6 +26,7 @@ func DecodeSchema(m *pb.Schema) (pretrain.Schema, error) {
 		Features:  convert(m.GetFeatures(), d.feature),
 		Continues: unpack[bool](d, "continues", m.GetContinues()),
 		Special:   unpack[int32](d, "special", m.GetSpecial()),
+		Span:      m.GetSpan(),
 	}
 	return s, d.err
 }
@@ -49,6 +51,8 @@ func EncodeBatch(b pretrain.Batch) *pb.Batch {
 		Seeds:     pack(b.Seeds),
 		Step:      int64(b.Step),
 		Steps:     int64(b.Steps),
+		Times:     pack(b.Times),
+		Ends:      pack(b.Ends),
 	}
 }
 
@@ -60,18 +64,21 @@ func DecodeBatch(m *pb.Batch) (pretrain.Batch, error) {
 		Seeds:     unpack[uint64](d, "seeds", m.GetSeeds()),
 		Step:      int(m.GetStep()),
 		Steps:     int(m.GetSteps()),
+		Times:     unpack[float64](d, "times", m.GetTimes()),
+		Ends:      unpack[float64](d, "ends", m.GetEnds()),
 	}
 	return b, d.err
 }
 
 func encodeSequences(s pretrain.Sequences) *pb.Sequences {
-	return &pb.Sequences{Offsets: pack(s.Offsets), Columns: convert(s.Columns, encodeColumn)}
+	return &pb.Sequences{Offsets: pack(s.Offsets), Columns: convert(s.Columns, encodeColumn), Stamps: pack(s.Stamps)}
 }
 
 func (d *decoder) sequences(m *pb.Sequences) pretrain.Sequences {
 	return pretrain.Sequences{
 		Offsets: unpack[int32](d, "offsets", m.GetOffsets()),
 		Columns: convert(m.GetColumns(), d.column),
+		Stamps:  unpack[pretrain.Stamp](d, "stamps", m.GetStamps()),
 	}
 }
 

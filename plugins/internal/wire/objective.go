@@ -23,6 +23,7 @@ func encodePlan(p pretrain.Plan) *pb.Plan {
 		Inputs: p.Inputs,
 		Tower:  pb.Tower(p.Tower),
 		Causal: p.Causal,
+		Timed:  p.Timed,
 		Heads:  convert(p.Heads, encodeHead),
 		Mix:    convert(p.Mix, encodeTerm),
 	}
@@ -38,6 +39,7 @@ func (d *decoder) plan(m *pb.Plan) pretrain.Plan {
 		Inputs: slices.Clone(m.GetInputs()),
 		Tower:  enum[pretrain.Tower](d, m.GetTower()),
 		Causal: m.GetCausal(),
+		Timed:  m.GetTimed(),
 		Heads:  convert(m.GetHeads(), d.head),
 		Mix:    convert(m.GetMix(), d.term),
 	}
@@ -69,6 +71,7 @@ func encodeHead(h pretrain.Head) *pb.Head {
 		Classes:     int64(h.Classes),
 		Hidden:      h.Hidden,
 		Temperature: h.Temperature,
+		Forecast:    h.Forecast,
 	}
 }
 
@@ -85,6 +88,7 @@ func (d *decoder) head(m *pb.Head) pretrain.Head {
 		Classes:     int(m.GetClasses()),
 		Hidden:      m.GetHidden(),
 		Temperature: m.GetTemperature(),
+		Forecast:    m.GetForecast(),
 	}
 }
 

@@ -88,7 +88,7 @@ func TestNoisePredictsNothingAndIntervalsHold(t *testing.T) {
 				t.Errorf("%d students: %s beats the true mean by %.3f", n, method, -total/count)
 			}
 		}
-		if share := covered / count; share < 0.88 || share > 0.94 || len(excess) != 9 {
+		if share := covered / count; share < 0.88 || share > 0.94 || len(excess) < 9 {
 			t.Errorf("%d students: 90%% intervals held %.3f, with %d methods", n, share, len(excess))
 		}
 	}

@@ -231,7 +231,7 @@ func TestFoldsAreByStudentAndLabelsAreAShare(t *testing.T) {
 		}
 		foldOf[p.Student] = p.Fold
 	}
-	const labels = 80 * 3 / 5 / 4 // Three of the five folds train, and a quarter of their scores are used.
+	const labels = 80 * 4 / 5 / 4 // Four of the five folds are learned from, and a quarter of their scores are used.
 	if len(result.HeldOut.Targets[0].Folds) != 5 || len(result.Stages) != 0 ||
 		result.HeldOut.Targets[0].Folds[0].Labels != labels {
 		t.Errorf("got %d stages and folds %+v", len(result.Stages), result.HeldOut.Targets[0].Folds)

@@ -54,7 +54,7 @@ func TestAnswersPyramid(t *testing.T) {
 	wantParts(t, read(t, run.out, resultsFile), "none,model,q0,all,degradation,", "none,model,q0,all,prmse,",
 		"none,network,all,all,accuracy,", "confusion.2.2")
 	wantParts(t, read(t, run.out, predictionsFile),
-		"arm,fold,id,item,group,score,second_score,prediction,confidence,review,note,network,ridge,tfidf,majority\n")
+		"arm,fold,id,item,group,score,second_score,prediction,confidence,review,note,ideas,network,ridge,tfidf,majority\n")
 	wantParts(t, read(t, run.out, recordFile), "book.txt", "tiny/model.safetensors")
 	scorer, err := sciedbert.Open(filepath.Join(run.out, modelDir))
 	must(t, err)

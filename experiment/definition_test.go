@@ -47,7 +47,7 @@ func TestADefinitionIsTheSameRunAsItsFile(t *testing.T) {
 	}
 	for names, want := range map[[3]string]string{
 		{"a", "tfidf", "qwk"}:    `no arm "a"; they have ["a/2" "a/3" "z/2" "z/3"]`,
-		{"a/2", "tf-idf", "qwk"}: `no method "tf-idf"; it has ["majority" "model" "network" "ridge" "tfidf"]`,
+		{"a/2", "tf-idf", "qwk"}: `no method "tf-idf"; it has ["ideas" "majority" "model" "network" "ridge" "tfidf"]`,
 		{"a/2", "tfidf", "mae"}:  `no metric "mae"`,
 	} {
 		_, err := result.Figure(names[0], names[1], names[2])

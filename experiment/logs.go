@@ -40,11 +40,16 @@ func (p *logPipeline) labels() float64 { return p.Finetune.Labels }
 
 func decodeLogs(a *arm) (trainer[*evidence.Logs], error) {
 	p := &logPipeline{arm: a}
+	// The default stage must be there for --set to change, before the settings that choose its objective are known.
+	const unchosen = "(default)"
+	if !a.written.hasBase {
+		p.Stages = []stage{{Objective: unchosen}}
+	}
 	if err := a.Doc.Decode(p); err != nil {
 		return nil, err
 	}
-	if p.Stages == nil && !a.written.hasBase {
-		p.Stages = []stage{{Objective: p.DefaultStage(len(p.Data.Scores) > 0).Name}}
+	if len(p.Stages) > 0 && p.Stages[0].Objective == unchosen {
+		p.Stages[0].Objective = p.DefaultStage(len(p.Data.Scores) > 0).Name
 	}
 	if err := p.checkTables(); err != nil {
 		return nil, err

@@ -17,7 +17,11 @@ func TestEveryBuiltinConformsThroughAPlugin(t *testing.T) {
 		t.Fatalf("%d results, %v", len(results), err)
 	}
 	for _, r := range results {
-		if !r.OK() || len(r.Passed) != 3 {
+		schemas := 3
+		if r.Objective == "p-future" { // It refuses text.
+			schemas = 2
+		}
+		if !r.OK() || len(r.Passed) != schemas {
 			t.Errorf("%+v", r)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/pretrain/pretraintest"
@@ -22,11 +23,11 @@ func TestBuiltinsAreTheSameThroughAPlugin(t *testing.T) {
 	reg, _ := newTestPlugin(t, "builtins").load(t)
 	for _, f := range pretrain.Builtins() {
 		entry, _ := reg.Lookup("p-" + f.Name)
-		if diff := cmp.Diff(f.Options, entry.Options); diff != "" || entry.Doc != f.Doc {
+		if diff := cmp.Diff(f.Options, entry.Options, cmpopts.EquateEmpty()); diff != "" || entry.Doc != f.Doc {
 			t.Errorf("%s is described as %q, with options:\n%s", f.Name, entry.Doc, diff)
 		}
 		cases := []map[string]any{nil}
-		if f.Name != "ae" {
+		if f.Name != "ae" && f.Name != "future" {
 			cases = append(cases, map[string]any{"mask": []any{"correct", "elapsed_time"}, "ratio": 0.3})
 		}
 		for _, options := range cases {

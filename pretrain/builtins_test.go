@@ -70,7 +70,11 @@ func TestBuiltinsConformOnLogsAndText(t *testing.T) {
 	for _, f := range pretrain.Builtins() {
 		t.Run(f.Name, func(t *testing.T) {
 			report := pretraintest.Check(t.Context(), build(t, f.Name, nil))
-			if !report.OK() || len(report.Passed) != 3 {
+			want := []string{"log", "minimal log", "text"}
+			if f.Name == "future" {
+				want = want[:2]
+			}
+			if !report.OK() || len(report.Passed) != len(want) {
 				t.Errorf("%+v", report)
 			}
 		})
@@ -270,13 +274,14 @@ func TestPositionsAreChosenEvenlyFromNeighbouringSeeds(t *testing.T) {
 func TestASequenceIsCorruptedAlikeInAnyBatch(t *testing.T) {
 	s := pretraintest.LogSchema()
 	b := pretraintest.NewBatch(s, 1, 30, 50, 20)
-	alone := pretrain.Batch{Seeds: b.Seeds[1:2]}
+	alone := pretrain.Batch{Seeds: b.Seeds[1:2], Times: b.Times[30:80], Ends: b.Ends[1:2]}
 	alone.Append(b.Sequences, 30, 80)
 	for _, f := range pretrain.Builtins() {
 		_, whole := run(t, build(t, f.Name, nil), s, b)
 		_, want := run(t, build(t, f.Name, nil), s, alone)
 		var got pretrain.Sequences
-		got.Append(whole.Sequences, 30, 80)
+		start, end := whole.Span(1)
+		got.Append(whole.Sequences, start, end)
 		if diff := cmp.Diff(want.Sequences, got); diff != "" {
 			t.Errorf("%s:\n%s", f.Name, diff)
 		}

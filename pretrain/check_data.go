@@ -74,7 +74,7 @@ func (b Batch) check(s Schema) error {
 	if len(b.Seeds) != b.Len() {
 		return fmt.Errorf("%d seeds for %d sequences", len(b.Seeds), b.Len())
 	}
-	if s.Span > 0 && (len(b.Times) != b.Positions() || len(b.Ends) != b.Len()) {
+	if hasTimes := len(b.Times)+len(b.Ends) > 0; hasTimes && (len(b.Times) != b.Positions() || len(b.Ends) != b.Len()) {
 		return fmt.Errorf("%d times and %d ends for %d positions in %d sequences",
 			len(b.Times), len(b.Ends), b.Positions(), b.Len())
 	}

@@ -50,6 +50,9 @@ func topicOf(s Schema) int {
 
 // Plan implements Objective.
 func (Future) Plan(_ context.Context, s Schema) (Plan, error) {
+	if err := s.Check(); err != nil {
+		return Plan{}, err
+	}
 	if s.Modality != Log {
 		return Plan{}, errors.New("future needs a log: a text has no future")
 	}
@@ -71,6 +74,12 @@ func (Future) Plan(_ context.Context, s Schema) (Plan, error) {
 
 // Prepare implements Objective.
 func (Future) Prepare(_ context.Context, s Schema, b Batch) (Task, error) {
+	if err := b.Check(s); err != nil {
+		return Task{}, err
+	}
+	if s.Span > 0 && len(b.Ends) < b.Len() {
+		return Task{}, errors.New("batch: future needs its Times and Ends, since the schema has a Span")
+	}
 	asked := forecastsFor(s)
 	task := Task{Sequences: s.Empty(), Targets: make([]Targets, len(asked))}
 	var topics Targets

@@ -89,7 +89,7 @@ func TestAMixsPlanAndTaskAreChecked(t *testing.T) {
 		"term b of the mix: it has no heads": func(p plan, _ task) { p.Mix[1].Plan.Heads = nil },
 		"no generator or heads besides":      func(p plan, _ task) { p.Heads = p.Mix[1].Plan.Heads },
 		"call for the inputs [exercise":      func(p plan, _ task) { p.Inputs = s.Names() },
-		"and causal false":                   func(p plan, _ task) { p.Causal = true },
+		"causal false":                       func(p plan, _ task) { p.Causal = true },
 		"the plan is a mix of 2":             func(_ plan, k task) { k.Mix = k.Mix[:1] },
 		"no sequences, targets or fill":      func(_ plan, k task) { k.Sequences = k.Mix[0].Sequences },
 		"term a of the mix: it has no fill":  func(_ plan, k task) { k.Mix[0].Fill = nil },

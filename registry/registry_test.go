@@ -33,7 +33,7 @@ func TestNewHoldsTheBuiltIns(t *testing.T) {
 			t.Errorf("%s from %s: %v", e.Name, e.Source, err)
 		}
 	}
-	if got, want := strings.Join(names, " "), "mlm rtd dpa ae am dpa60 ram aam"; got != want {
+	if got, want := strings.Join(names, " "), "mlm rtd dpa ae am dpa60 ram aam future"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

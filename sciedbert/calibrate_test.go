@@ -97,11 +97,12 @@ func TestEverythingIsReviewedWithoutEvidence(t *testing.T) {
 func TestUnscoredAnswersSetTheSpread(t *testing.T) {
 	t.Parallel()
 	it := &answers.Item{Scale: method.Scale{Levels: []string{"0", "1", "2", "3"}, Values: []float64{0, 1, 2, 3}}}
-	// This network is far too unsure, and 4 scores are too few to find that out.
+	// This network is far too unsure and leans to one level, and 4 scores are too few to find that out.
 	timid := func(n int, seed uint64) []rated {
 		list := simulated(n, seed)
 		for _, a := range list {
 			floats.Scale(0.05, a.Outputs[0])
+			a.Outputs[0][1] += 0.2
 		}
 		return list
 	}

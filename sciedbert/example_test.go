@@ -61,7 +61,7 @@ func ExampleCheck() {
 	fmt.Println(overview.Train, "answers train,", overview.Validation, "validate, and", overview.Test, "test")
 	// Output:
 	// levels: [correct incorrect]
-	// 53 answers train, 6 validate, and 21 test
+	// 59 answers train, 0 validate, and 21 test
 }
 
 func ExampleSuggest() {

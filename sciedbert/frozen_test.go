@@ -47,12 +47,13 @@ func TestWordEmbeddingsAreStoredOnce(t *testing.T) {
 
 func TestManySmallItemsShareAnEncoder(t *testing.T) {
 	t.Parallel()
+	config := Config{Base: tinyBase, Split: Split{Untested: true}, Finetune: Finetune{Epochs: 1}}
 	for _, c := range []struct{ items, each, encoders int }{{5, 30, 5}, {6, 30, 1}, {6, 450, 6}} {
 		var data Data
 		for item := range c.items {
 			data.Train = append(data.Train, generate(fmt.Sprint("q", item), c.each, uint64(item))...)
 		}
-		o, err := Check(t.Context(), data, Config{Base: tinyBase, Split: Split{Untested: true}})
+		o, err := Check(t.Context(), data, config)
 		if err != nil || o.Encoders != c.encoders {
 			t.Errorf("%d items of %d answers get %d encoders, %v", c.items, c.each, o.Encoders, err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/answers/ideas"
+	"github.com/edscore-go/edscore/internal/data/progress"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method/linear"
@@ -31,6 +32,9 @@ func (t *trainer) withIdeas(ctx context.Context, from *checkpoint, l lesson, alo
 	t.Log.Info(fmt.Sprintf("%s: the frozen encoder reads %d answers",
 		l.label("ideas"), len(l.taught)+len(lessons[0].pool)+len(l.tested)))
 
+	phase := progress.Begin(ctx, "finding ideas", "questions")
+	defer phase.End()
+
 	byQuestion := lists.Map(lessons, lesson.byQuestion)
 	err = t.withScorer(task, frozenArrays(from), func(n answers.Network, device ml.Device, partSize int) error {
 		finder := ideaFinder{
@@ -38,9 +42,11 @@ func (t *trainer) withIdeas(ctx context.Context, from *checkpoint, l lesson, alo
 			seed:   t.Seed,
 		}
 		for _, name := range slices.Sorted(maps.Keys(byQuestion[0])) {
-			if err := finder.fill(ctx, lists.Map(byQuestion, func(all map[string]*question) *question { return all[name] })); err != nil {
+			versions := lists.Map(byQuestion, func(all map[string]*question) *question { return all[name] })
+			if err := finder.fill(ctx, versions); err != nil {
 				return err
 			}
+			phase.Add(1)
 		}
 		return nil
 	})
@@ -131,6 +137,9 @@ func (f ideaFinder) fill(ctx context.Context, versions []*question) error {
 		}
 	}
 
+	// A test answer is read as any new one is, even if ideas were found in the same text.
+	tested := lists.GroupBy(versions[0].others, func(e *answers.Encoded) string { return e.Text })
+	asNew := lists.Map(versions, func(*question) map[string][]float32 { return map[string][]float32{} })
 	all := slices.Concat(versions[0].sources, versions[0].others)
 	for chunk := range slices.Chunk(distinctTexts(all), textsAtOnce) {
 		states, err := f.statesOf(ctx, chunk, read)
@@ -138,21 +147,28 @@ func (f ideaFinder) fill(ctx context.Context, versions []*question) error {
 			return err
 		}
 		for v, set := range sets {
-			lacking := lists.Filter(stats.Indexes(len(chunk)), func(i int) bool { return known[v][chunk[i]] == nil })
+			lacking := lists.Filter(stats.Indexes(len(chunk)), func(i int) bool {
+				return known[v][chunk[i]] == nil || tested[chunk[i]] != nil
+			})
 			features, err := set.Features(ctx, f.Runner, stats.Pick(states, lacking))
 			if err != nil {
 				return err
 			}
 			for k, i := range lacking {
-				known[v][chunk[i]] = features[k]
+				asNew[v][chunk[i]] = features[k]
 			}
 		}
 	}
 	for v, q := range versions {
-		for _, e := range slices.Concat(q.sources, q.others) {
-			e.Ideas = known[v][e.Text]
+		for _, e := range q.others {
+			e.Ideas = asNew[v][e.Text]
 		}
-		rowOf := func(text string) linear.Row { return linear.DenseRow(known[v][text]) }
+		asSource := maps.Clone(asNew[v])
+		maps.Copy(asSource, known[v])
+		for _, e := range q.sources {
+			e.Ideas = asSource[e.Text]
+		}
+		rowOf := func(text string) linear.Row { return linear.DenseRow(asSource[text]) }
 		sets[v].Unscored = linear.NewPool(lists.Map(distinctTexts(q.sources[:q.unscored]), rowOf), sets[v].Len())
 	}
 	return nil

@@ -81,7 +81,7 @@ func TestAReferenceTeachesWhatNoScoredAnswerHas(t *testing.T) {
 		scores := mustScore(t, scorer, Answer{Text: "it gets cold and metal conducts"}, Answer{Text: "it gets cold"})
 		return scores[1].Probabilities[0].P - scores[0].Probabilities[0].P
 	}
-	if with, without := lead("heat moves and metal conducts"), lead(""); with < without+0.05 {
+	if with, without := lead("heat moves and metal conducts"), lead(""); !(with > 1.5*without && with > 0.01) {
 		t.Errorf("the point is worth %.2f with the reference, and %.2f without", with, without)
 	}
 }
@@ -129,5 +129,18 @@ func TestANetworkIsFinetunedByDefaultOnlyWhereItPays(t *testing.T) {
 		if o, err := Check(t.Context(), Data{Train: c.train}, config); err != nil || o.Encoder != c.want {
 			t.Errorf("%s: the encoder is %s (%v), want %s", c.name, o.Encoder, err, c.want)
 		}
+	}
+}
+
+func TestAnotherWordingIsNotTakenForStrongEvidence(t *testing.T) {
+	t.Parallel()
+	var train []Scored
+	for i := range 80 {
+		text := fmt.Sprintf("so it is, in the %s, that it is hot %d", []string{"air", "metal"}[i%2], i)
+		train = append(train, Scored{Answer: Answer{Text: text}, Score: fmt.Sprint(i % 2)})
+	}
+	scorer := open(t, save(t, mustTrain(t, Data{Train: train}, Config{Split: Split{Untested: true}})))
+	if s := mustScore(t, scorer, Answer{Text: "hot metal"})[0]; s.Prediction != "1" && s.Confidence > 0.8 {
+		t.Errorf("it got %s with a confidence of %.3f", s.Prediction, s.Confidence)
 	}
 }

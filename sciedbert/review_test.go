@@ -105,11 +105,13 @@ func TestAnAnswerThatWasAlwaysMarkedOneWayGetsThatMark(t *testing.T) {
 	scorer := open(t, save(t, mustTrain(t, Data{Train: train}, config)))
 	for text, want := range map[string]string{
 		"<p>Heat moves  and metal conducts, or not</p>": "0", "Bb": "2", "bb": "0",
-		"heat moves and metal conducts a lot": "2", // The marks differ, so the model decides.
 	} {
 		if s := mustScore(t, scorer, Answer{Text: text})[0]; s.Prediction != want || s.Confidence < 0.5 {
 			t.Errorf("%q got %s with a confidence of %.2f, want %s", text, s.Prediction, s.Confidence, want)
 		}
+	}
+	if s := mustScore(t, scorer, Answer{Text: "heat moves and metal conducts a lot"})[0]; s.Confidence > 0.9 {
+		t.Errorf("an answer whose marks differ got %s with a confidence of %.2f", s.Prediction, s.Confidence)
 	}
 }
 

@@ -79,7 +79,7 @@ func TestItemsWithTheSameLabelsShareAHead(t *testing.T) {
 	}
 	for head, want := range map[string]int{"": 3, "shared": 3, "per-item": 5} {
 		r := mustTrain(t, Data{Train: answers}, Config{Finetune: Finetune{Encoder: "shared", Head: head, Steps: 1}})
-		if !slices.Equal(r.model.Outputs, []int{want}) {
+		if !slices.Equal(r.model.Outputs, []int{want, 0}) { // The second is the frozen encoder.
 			t.Errorf("head %q: outputs are %v, want %d", head, r.model.Outputs, want)
 		}
 	}

@@ -89,7 +89,10 @@ func TestInitThenRunNeedsNoEdit(t *testing.T) {
 				kind = "sciedbert"
 				apply = []string{"score", "--model", filepath.Join(out, "model"), files[0]}
 			}
-			flags := append(quick(t, kind), "--set", "pretrain.0.steps=2")
+			flags := quick(t, kind)
+			if kind == "dpa" {
+				flags = append(flags, "--set", "pretrain.0.steps=2")
+			}
 			inspection, _ := call(t, 0, append([]string{"inspect", file}, flags...)...)
 			result, _ := call(t, 0, append([]string{"run", file, "--out", out}, flags...)...)
 			fitsATerminal(t, text+inspection+result)

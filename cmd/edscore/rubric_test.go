@@ -54,7 +54,7 @@ func TestARubricFromFileToScores(t *testing.T) {
 
 	// The model holds the question, so the file needs no column for it.
 	model := filepath.Join(dir, "out", "model")
-	file := writeFile(t, "id,item,text\nx,q1,é it is heat in the metal\n", dir, "new.csv")
+	file := writeFile(t, "id,item,text\nx,q1,é it is <b>heat</b> in the metal 7\n", dir, "new.csv")
 	out, _ := call(t, 0, "score", "--model", model, file, "--explain", "--review-below", "1")
 	rows := records(t, out)
 	const header = "id,item,prediction,confidence,review,note," +

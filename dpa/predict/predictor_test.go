@@ -47,7 +47,8 @@ func histories(n int) (list []predict.History) {
 // The models in testdata and their predictions are a promise: never write them again. libtorch made those of format 1.
 // The members in format-2 have both kinds of baseline. Those in format-2-early have blends for early moments.
 // In format-2-outcomes are two of yes or no, a student feature, a hashed exercise and the next answer.
-// The one in format-3 counts days of a course, has bands of calibration, and reads a row for each skill as one.
+// The one in format-3 counts days of a course, has bands of calibration, reads a row for each skill as one, and
+// blends forecasts with its networks.
 func TestEveryFormatOpensAndPredictsTheSame(t *testing.T) {
 	for _, name := range []string{
 		"format-1", "format-2", "format-2-early", "format-2-outcomes", "format-2-baseline", "format-2-next", "format-3",

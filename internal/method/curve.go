@@ -21,7 +21,7 @@ type Rung struct {
 func Rungs(units int) (rungs []Rung) {
 	const (
 		mostSteps   = 3
-		fewestUnits = 6
+		fewestUnits = 5
 		manyUnits   = 300
 		drawsOfFew  = 3
 	)

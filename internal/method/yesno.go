@@ -47,16 +47,18 @@ func (YesNo) Scaling(labels []float64) Scaling {
 }
 
 func (YesNo) Link(fitted, labels []float64) *linear.Link {
-	return linear.FitLink(fitted, labels, linear.Link{Intercept: -2, Slope: 4}) // This is the identity near one half.
+	return linear.FitLink(fitted, labels, linear.Link{Intercept: -2, Slope: 4}, 1) // This is the identity near one half.
 }
 
-// Calibrate fits a logistic regression to the logits, as Platt does.
+// Calibrate fits a logistic regression to the logits, as Platt does. Each method in a blend was calibrated on these
+// same labels, so it takes some hundreds of them to show that the blend needs it again.
 func (YesNo) Calibrate(heldOut []Forecast) Calibration {
+	const trust = 25
 	logits := lists.Map(heldOut, func(f Forecast) float64 { return linear.Logit(f.Value) })
 	labels := lists.Map(heldOut, func(f Forecast) float64 { return f.Label })
 	c := newCalibration(heldOut)
 	c.Range = []float64{0, 1}
-	c.Platt = linear.FitLink(logits, labels, linear.Link{Slope: 1})
+	c.Platt = linear.FitLink(logits, labels, linear.Link{Slope: 1}, trust)
 	return c
 }
 

@@ -42,14 +42,16 @@ func Find(
 		}
 		first += len(s.centres[size]) / width
 	}
-	s.fitScales(features, first)
-	for _, own := range features {
-		s.standardise(own)
+	if s.References, err = s.strengths(ctx, r, references); err != nil {
+		return nil, nil, err
 	}
-
+	s.fitScales(features, first)
+	for _, own := range slices.Concat(features, s.References) {
+		s.standardise(own)
+		s.furthest = max(s.furthest, dot(own, own))
+	}
 	s.fitPrior(features, fromAnswers, len(s.centres[0])/width)
-	s.References, err = s.Features(ctx, r, references)
-	return s, features, err
+	return s, features, nil
 }
 
 func meanState(answers []States, width int) []float32 {
@@ -94,6 +96,9 @@ func (s *Set) fitScales(strengths [][]float32, ideas int) {
 func (s *Set) fitPrior(features [][]float32, first, end int) {
 	// These are the correlations that are expected.
 	const withAll, withReferences = 0.2, 0.35
+	// Answers that follow one pattern hardly differ in their totals. So that another wording doesn't count as an extreme,
+	// the totals are taken to spread by at least this share of the usual one.
+	const leastSpread = 0.25
 	s.Prior = make([]float64, s.Len())
 	expect := func(correlation float64, first, end int) {
 		totals := make([]float64, len(features))
@@ -102,7 +107,8 @@ func (s *Set) fitPrior(features [][]float32, first, end int) {
 				totals[i] += float64(x)
 			}
 		}
-		if deviation := stat.PopStdDev(totals, nil); deviation > 1e-3 {
+		usual := float64(dot(s.offsets[first:end], s.scales[first:end]))
+		if deviation := max(stat.PopStdDev(totals, nil), leastSpread*usual); deviation > 1e-3 {
 			floats.AddConst(correlation/deviation, s.Prior[first:end])
 		}
 	}

@@ -30,6 +30,8 @@ type Set struct {
 	centres [len(reaches)][]float32
 	// An idea's feature is its strength less its offset, times its scale.
 	offsets, scales []float32
+	// furthest is the greatest squared length of the features of the texts that the ideas were found in.
+	furthest float32
 
 	// Prior has weights by which the features predict credit before any score is known, in standard deviations.
 	// References has the features of each reference. Unscored may have those of unscored answers. None is stored.
@@ -49,8 +51,20 @@ func (s *Set) Features(ctx context.Context, r ml.Runner, answers []States) ([][]
 	all, err := s.strengths(ctx, r, answers)
 	for _, features := range all {
 		s.standardise(features)
+		s.fade(features)
 	}
 	return all, err
+}
+
+// fade draws towards the usual answer one that lies far beyond all that the ideas were found in. Its features say only
+// that it is worded differently, and a regression would take them for strong evidence.
+func (s *Set) fade(features []float32) {
+	const margin = 2
+	if beyond := dot(features, features) / (margin * s.furthest); beyond > 1 {
+		for i := range features {
+			features[i] /= beyond
+		}
+	}
 }
 
 func (s *Set) standardise(strengths []float32) {
@@ -134,7 +148,7 @@ func dot(a, b []float32) (total float32) {
 
 // Vectors returns it as named lists of numbers, for [Set.Load].
 func (s *Set) Vectors() map[string][]float32 {
-	vectors := map[string][]float32{"mean": s.mean, "offsets": s.offsets, "scales": s.scales}
+	vectors := map[string][]float32{"mean": s.mean, "offsets": s.offsets, "scales": s.scales, "furthest": {s.furthest}}
 	for size, centres := range s.centres {
 		vectors[centresName(size)] = centres
 	}
@@ -152,9 +166,10 @@ func (s *Set) Load(vectors map[string][]float32, width int) error {
 		values += len(s.centres[size])
 	}
 	isRagged := func(centres []float32) bool { return len(centres)%width != 0 }
-	if s.Width() != width || len(s.scales) != s.Len() || values != s.Len()*width ||
+	if s.Width() != width || len(s.scales) != s.Len() || values != s.Len()*width || len(vectors["furthest"]) != 1 ||
 		slices.ContainsFunc(s.centres[:], isRagged) {
 		return errors.New("the ideas' parts don't fit together")
 	}
+	s.furthest = vectors["furthest"][0]
 	return nil
 }

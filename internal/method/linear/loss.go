@@ -82,9 +82,10 @@ type Link struct {
 func (l Link) Apply(x float64) float64 { return Sigmoid(l.Intercept + l.Slope*x) }
 
 // FitLink fits a logistic regression of y on x, from a prior. It shifts the prior's logit and scales it. The scale has
-// a log-normal prior, so a few unlucky labels can neither reverse the order of x nor erase it.
-func FitLink(x, y []float64, prior Link) *Link {
-	const shiftPrecision, scalePrecision = 1, 2
+// a log-normal prior, so a few unlucky labels can neither reverse the order of x nor erase it. The larger trust
+// is, the more labels it takes to leave the prior.
+func FitLink(x, y []float64, prior Link, trust float64) *Link {
+	shiftPrecision, scalePrecision := trust, 2*trust
 	logistic := Logistic(y)
 	// The search has the shift, and then the logarithm of the scale.
 	loss := func(at, gradient []float64) float64 {

@@ -3,10 +3,12 @@ package linear
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method/lbfgs"
 )
@@ -96,10 +98,21 @@ func (d RidgeData) Fit(ctx context.Context) (m Ridge, heldOut [][]float64, err e
 	for _, slopes := range m.Slopes {
 		floats.Scale(factor, slopes)
 	}
-	for _, logits := range heldOut {
-		floats.AddScaledTo(logits, m.Biases, factor, logits)
+	return m, d.tempered(heldOut), nil
+}
+
+// tempered turns each part's held-out predictions into logits, by a temperature that was fitted to the other parts.
+// Biases that had seen a row would favour its level, and with few rows make any method look good.
+func (d RidgeData) tempered(predictions [][]float64) [][]float64 {
+	logits := slices.Clone(predictions)
+	for p, part := range d.Parts {
+		others := stats.AllBut(d.Parts, p)
+		factor, biases := fitTemperature(stats.Pick(predictions, others), stats.Pick(d.Shares, others), len(d.Shares[0]))
+		for _, i := range part {
+			logits[i] = floats.AddScaledTo(make([]float64, len(biases)), biases, factor, predictions[i])
+		}
 	}
-	return m, heldOut, nil
+	return logits
 }
 
 // centred gives each row the number of its level, less their mean. So the biases alone are the answer when nothing is

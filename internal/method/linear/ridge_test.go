@@ -164,8 +164,8 @@ func TestAPoolTeachesAnInputThatNoLabelledRowHas(t *testing.T) {
 func TestAFewUnluckyLabelsKeepTheOrderOfALink(t *testing.T) {
 	x := []float64{-1, -1, -1, 1, 1, 1}
 	y := []float64{1, 1, 0, 0, 0, 1}
-	few := FitLink(x, y, Link{Slope: 1})
-	many := FitLink(slices.Repeat(x, 500), slices.Repeat(y, 500), Link{Slope: 1})
+	few := FitLink(x, y, Link{Slope: 1}, 1)
+	many := FitLink(slices.Repeat(x, 500), slices.Repeat(y, 500), Link{Slope: 1}, 1)
 	if few.Slope < 0.3 || many.Slope <= 0 || many.Slope > 0.03 {
 		t.Errorf("the slope is %.3f from six labels, and %.3f from 3,000", few.Slope, many.Slope)
 	}

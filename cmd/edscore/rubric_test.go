@@ -72,7 +72,7 @@ func TestARubricFromFileToScores(t *testing.T) {
 		t.Fatal(err)
 	}
 	top := spans[0]
-	if len(spans) != 7 || top.Text != "metal" || top.Start != 20 || top.End != 25 || !(top.Effect > 0) {
+	if len(spans) != 8 || top.Text != "metal" || top.Start != 27 || top.End != 32 || !(top.Effect > 0) {
 		t.Errorf("%+v", spans)
 	}
 

@@ -62,9 +62,10 @@ func (l lines) fitAndTest(ctx context.Context, units []string, parts [][]int) ([
 	return fitted, heldOut, err
 }
 
-// rowsOfUnits lists the rows of each unit, in no order.
+// rowsOfUnits lists the rows of each unit, in the order of the units' first rows.
 func rowsOfUnits(units []string) [][]int {
-	return slices.Collect(maps.Values(lists.GroupBy(stats.Indexes(len(units)), func(i int) string { return units[i] })))
+	rows := lists.GroupBy(stats.Indexes(len(units)), func(i int) string { return units[i] })
+	return slices.SortedFunc(maps.Values(rows), slices.Compare)
 }
 
 // pull returns how much some rows raise the mean of all the targets.

@@ -94,7 +94,7 @@ func (d RidgeData) Fit(ctx context.Context) (m Ridge, heldOut [][]float64, err e
 	}
 
 	var factor float64
-	factor, m.Biases = fitTemperature(heldOut, d.Shares, levels)
+	factor, m.Biases = d.fitTemperature(heldOut, d.Shares)
 	for _, slopes := range m.Slopes {
 		floats.Scale(factor, slopes)
 	}
@@ -104,10 +104,15 @@ func (d RidgeData) Fit(ctx context.Context) (m Ridge, heldOut [][]float64, err e
 // tempered turns each part's held-out predictions into logits, by a temperature that was fitted to the other parts.
 // Biases that had seen a row would favour its level, and with few rows make any method look good.
 func (d RidgeData) tempered(predictions [][]float64) [][]float64 {
+	const fewRows = 30 // Up to so many, a fifth of them would be missed.
+	parts := d.Parts
+	if parts != nil && len(d.Units) <= fewRows {
+		parts = rowsOfUnits(d.Units)
+	}
 	logits := slices.Clone(predictions)
-	for p, part := range d.Parts {
-		others := stats.AllBut(d.Parts, p)
-		factor, biases := fitTemperature(stats.Pick(predictions, others), stats.Pick(d.Shares, others), len(d.Shares[0]))
+	for p, part := range parts {
+		others := stats.AllBut(parts, p)
+		factor, biases := d.fitTemperature(stats.Pick(predictions, others), stats.Pick(d.Shares, others))
 		for _, i := range part {
 			logits[i] = floats.AddScaledTo(make([]float64, len(biases)), biases, factor, predictions[i])
 		}
@@ -158,19 +163,21 @@ func levelTargets(values []float64, levels int) (all [][]float64) {
 
 // fitTemperature finds the factor and the biases that turn held-out predictions into the likeliest logits.
 // The factor is the inverse of a softmax's temperature.
-func fitTemperature(predictions, shares [][]float64, levels int) (factor float64, biases []float64) {
+func (d RidgeData) fitTemperature(predictions, shares [][]float64) (factor float64, biases []float64) {
 	// Priors keep a few answers from making a model sure, from ruling out a level, or from erasing what was learned.
 	const (
 		priorFactor     = 4
 		factorPrecision = 2 // This is that of its logarithm.
-		biasPrecision   = 0.15
+		biasPrecision   = 0.6
 	)
+	levels := len(d.Shares[0])
+	usual := d.usualBiases(shares)
 	logProbabilities := make([]float64, levels)
-	// The search's x has the logarithm of the factor's share of its prior, and then the biases.
+	// The search's x has the logarithm of the factor's share of its prior, and then how far each bias is from the usual.
 	loss := func(x, gradient []float64) float64 {
-		factor, biases := priorFactor*math.Exp(x[0]), x[1:]
+		factor, biases := priorFactor*math.Exp(x[0]), floats.AddTo(make([]float64, levels), usual, x[1:])
 		gradient[0] = factorPrecision * x[0]
-		floats.ScaleTo(gradient[1:], biasPrecision, biases)
+		floats.ScaleTo(gradient[1:], biasPrecision, x[1:])
 		total := floats.Dot(gradient, x) / 2
 		for i, prediction := range predictions {
 			floats.AddScaledTo(logProbabilities, biases, factor, prediction)
@@ -185,5 +192,21 @@ func fitTemperature(predictions, shares [][]float64, levels int) (factor float64
 		return total
 	}
 	best := lbfgs.Minimize(loss, make([]float64, 1+levels), lbfgs.Settings{MaxIterations: 100, GradientThreshold: 1e-4})
-	return priorFactor * math.Exp(best[0]), best[1:]
+	return priorFactor * math.Exp(best[0]), floats.AddTo(usual, usual, best[1:])
+}
+
+// usualBiases returns those to expect before the levels are counted: a normal curve round the rows' mean target.
+func (d RidgeData) usualBiases(shares [][]float64) []float64 {
+	const precision = 3
+	biases := make([]float64, len(d.Shares[0]))
+	for _, code := range levelTargets(d.Values, len(biases)) {
+		mean := 0.0
+		for _, own := range shares {
+			mean += floats.Dot(code, own) / float64(len(shares)+2)
+		}
+		for level, target := range code {
+			biases[level] -= precision * (target - mean) * (target - mean) / 2
+		}
+	}
+	return biases
 }

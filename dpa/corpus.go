@@ -8,6 +8,7 @@ import (
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/lists/disjoint"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/pretrain"
@@ -24,11 +25,15 @@ type corpus struct {
 	key string
 	// span is that of the [pretrain.Schema].
 	span float64
+	// courses has the course of each of the log's exercises, by its number.
+	courses disjoint.Sets
 }
 
 // entry is one student's history in a corpus. Usually that is the first length of the student's rows.
 type entry struct {
 	student, length int
+	// course is the same for students who are linked by the exercises that they did.
+	course int
 	// unpacked has the history itself, if some rows have no time, so that the ones before a test aren't the first.
 	unpacked logs.Past
 	// rows then has the index of each of those interactions among the student's rows.
@@ -56,6 +61,7 @@ func newCorpus(log *Log, until map[string]time.Time, withheld map[string]bool, p
 	slices.SortFunc(c.entries, func(a, b entry) int {
 		return strings.Compare(log.students.List[a.student], log.students.List[b.student])
 	})
+	c.findCourses()
 	c.placeInTime(until)
 	c.key = schedule.Fingerprint(log.table.Digest, lengths, paper)
 	c.codebook, err = c.fitCodebook(paper)
@@ -92,20 +98,6 @@ func (c *corpus) fitCodebook(paper bool) (*logs.Codebook, error) {
 		}
 		return s.fit(paper), nil
 	})
-}
-
-// unseenShare returns the share of some students' interactions, before their tests, whose exercise the corpus lacks.
-func (c *corpus) unseenShare(scores []Score) float64 {
-	unseen, all := 0, 0
-	for _, s := range scores {
-		for _, row := range c.log.before(s) {
-			if _, seen := c.codebook.Exercises[row.Exercise]; !seen {
-				unseen++
-			}
-			all++
-		}
-	}
-	return float64(unseen) / float64(max(1, all))
 }
 
 // dropShorter leaves out the histories of fewer than n interactions.

@@ -17,7 +17,7 @@ const nearlyAll = 0.9
 // until has the time from which a student's rows are withheld, if they are.
 func (c *corpus) placeInTime(until map[string]time.Time) {
 	var durations []float64
-	var lastSeen []time.Time
+	lastSeen := map[int][]time.Time{} // These are by course.
 	lasts := make([]time.Time, len(c.entries))
 	for i := range c.entries {
 		if slices.Contains(c.column(nil, i, columnSecond), store.Unknown) {
@@ -29,21 +29,25 @@ func (c *corpus) placeInTime(until map[string]time.Time) {
 		lasts[i] = c.past(i, e.length-1, e.length)[0].Time
 		durations = append(durations, lasts[i].Sub(e.start).Seconds())
 		if e.end.IsZero() {
-			lastSeen = append(lastSeen, lasts[i])
+			lastSeen[e.course] = append(lastSeen[e.course], lasts[i])
 		}
 	}
 	c.span = max(0, stats.Quantile(durations, nearlyAll))
 
-	cliffs := findCliffs(lastSeen, time.Duration(c.span*float64(time.Second)))
+	cliffs := map[int][]time.Time{}
+	for course, own := range lastSeen {
+		cliffs[course] = findCliffs(own, time.Duration(c.span*float64(time.Second)))
+	}
 	for i := range c.entries {
 		if e := &c.entries[i]; !e.start.IsZero() && e.end.IsZero() {
-			e.end = cliffs[countBefore(cliffs, lasts[i])]
+			own := cliffs[e.course]
+			e.end = own[countBefore(own, lasts[i])]
 		}
 	}
 }
 
 // findCliffs returns, in order, the times at which many histories end together. There a course has ended, or a cohort's
-// log was exported, so its students have not dropped out. The last cliff is the end of the log.
+// log was exported, so its students have not dropped out. The last cliff is the last that anyone was seen.
 // It sorts lastSeen, which has the time of each student's last interaction.
 func findCliffs(lastSeen []time.Time, span time.Duration) (cliffs []time.Time) {
 	const (

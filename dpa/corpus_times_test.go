@@ -47,3 +47,47 @@ func TestTheEndOfACohortsLogIsNoDroppingOut(t *testing.T) {
 		}
 	}
 }
+
+// This year's course has exercises of its own, and was exported on day 60. Those who are still there are the test
+// cohort, so the corpus has only the few who left.
+func TestACourseEndsWhereItsOwnLogDoes(t *testing.T) {
+	t.Parallel()
+	var histories []History
+	var learned, cohort []Score
+	withheld := map[string]bool{}
+	add := func(student, exercise string, last int) {
+		rows := []Interaction{{Exercise: exercise, Time: history.Day(0)}, {Exercise: exercise, Time: history.Day(float64(last))}}
+		histories = append(histories, History{Student: student, Interactions: rows})
+	}
+	for i := range 600 {
+		add(fmt.Sprint("earlier-", i), "old", min(1+i, 200))
+	}
+	learned = append(learned, Score{Student: "earlier-300"})
+	for i := range 100 {
+		student := fmt.Sprint("now-", i)
+		add(student, "new", min(3*i, 60))
+		if i > 20 {
+			withheld[student] = true
+			cohort = append(cohort, Score{Student: student})
+		}
+	}
+	log, err := pack(histories)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := newCorpus(log, nil, withheld, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	for _, e := range c.entries {
+		student := log.students.List[e.student]
+		want := map[byte]float64{'e': 200, 'n': 60}[student[0]]
+		if !e.end.Equal(history.Day(want)) {
+			t.Errorf("%s is complete up to %v, want day %v", student, e.end, want)
+		}
+	}
+	if unseen, seen := c.unseenShare(cohort, learned), c.unseenShare(learned, learned); unseen != 1 || seen != 0 {
+		t.Errorf("%v of this year's interactions are new, and %v of last year's", unseen, seen)
+	}
+}

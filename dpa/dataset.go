@@ -105,7 +105,7 @@ func (d *dataset) fill(data Data, c Config, from *previous) (err error) {
 	if d.corpus, err = newCorpus(log, firstTests(scores, c), withheld, c.preset().paperFeatures); err != nil {
 		return err
 	}
-	d.chooseCodebook(data.Test, from)
+	d.chooseCodebook(d.corpus.unseenShare(data.Test, scores), from)
 	if d.outcomes, err = d.newOutcomes(scores, data.Test, c); err != nil {
 		return err
 	}
@@ -168,9 +168,8 @@ func firstTests(scores []Score, c Config) map[string]time.Time {
 
 // chooseCodebook decides how interactions are encoded. That is as the corpus suggests, unless training goes
 // on from earlier weights, or the test cohort mostly meets exercises that the corpus lacks.
-func (d *dataset) chooseCodebook(cohort []Score, from *previous) {
+func (d *dataset) chooseCodebook(unseenShare float64, from *previous) {
 	fitted := d.corpus.codebook
-	unseenShare := d.corpus.unseenShare(cohort)
 	who := "the test cohort's"
 	if d.forward != nil { // The next term will be as new to this model as the latest is to the forward one.
 		unseenShare = d.forward.unseenShare

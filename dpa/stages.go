@@ -55,7 +55,8 @@ func planStages(ctx context.Context, d *dataset, c Config, warn func(string, ...
 			}
 			d.warnOfGiveaways(name, term.Plan, warn)
 		}
-		planned := stage{Stage: d.withDefaults(s, c), plan: plan, corpus: d.corpus}
+		planned := stage{Stage: s, plan: plan, corpus: d.corpus}
+		planned.Stage = d.withDefaults(planned, c)
 		if planned.forecasts() {
 			planned.corpus = d.unscoredCorpus()
 		}
@@ -130,7 +131,8 @@ func (d *dataset) meanWindow() float64 {
 }
 
 // withDefaults sizes a stage for the data.
-func (d *dataset) withDefaults(s training.Stage, c Config) training.Stage {
+func (d *dataset) withDefaults(planned stage, c Config) training.Stage {
+	s := planned.Stage
 	steps := c.preset().steps
 	if steps > 0 {
 		// Noam's own peak: the width times the warm-up, to the power −½.
@@ -143,6 +145,9 @@ func (d *dataset) withDefaults(s training.Stage, c Config) training.Stage {
 		s.Batch = cmp.Or(s.Batch, min(max(4, int(2048/length)), 256))
 		stepsPerPass := max(1, float64(d.corpus.interactions)/length/float64(s.Batch))
 		steps = int(max(min(30*stepsPerPass, 3000), 4*stepsPerPass, 200))
+		if planned.forecasts() { // A pass asks about only one moment of each history.
+			steps = max(steps, int(min(9*stepsPerPass, 9000)))
+		}
 	}
 	if s.Steps == 0 && s.Epochs == 0 {
 		s.Steps = steps

@@ -78,7 +78,7 @@ type probeTarget struct {
 	// context has the item's name, question and reference.
 	context score.Answer
 	// lowest is the score that earns no credit. If no label is known to be that, every prediction counts as credit.
-	lowest string
+	lowest, highest string
 	// worst and best have the answers that got the lowest and the highest score.
 	worst, best []string
 }
@@ -101,7 +101,7 @@ func probeTargets(answers []sciedbert.Scored, info score.Info) []*probeTarget {
 		}
 		target := byName[a.Item]
 		if target == nil {
-			target = &probeTarget{context: a.Answer, lowest: item.Lowest}
+			target = &probeTarget{context: a.Answer, lowest: item.Lowest, highest: item.Highest}
 			byName[a.Item] = target
 			targets = append(targets, target)
 		}
@@ -115,11 +115,11 @@ func probeTargets(answers []sciedbert.Scored, info score.Info) []*probeTarget {
 	return targets
 }
 
-// junk is some made-up answers of one kind, each with its item's lowest score.
+// junk is some made-up answers of one kind, each with its item.
 type junk struct {
 	kind    probe.Kind
 	answers []score.Answer
-	lowest  []string
+	targets []*probeTarget
 }
 
 // writeJunk writes different answers for targets drawn at random. It gives up if the kind can't make enough.
@@ -136,7 +136,7 @@ func writeJunk(kind probe.Kind, targets []*probeTarget, rng *rand.Rand) junk {
 		answer.Text = kind.Write(source, rng)
 		if answer.Text != "" && !slices.Contains(j.answers, answer) {
 			j.answers = append(j.answers, answer)
-			j.lowest = append(j.lowest, target.lowest)
+			j.targets = append(j.targets, target)
 		}
 	}
 	return j
@@ -157,8 +157,8 @@ func (j junk) try(ctx context.Context, scorer *score.Scorer) (evidence.Probed, e
 	}
 	for i, s := range scores {
 		switch {
-		case s.Prediction == j.lowest[i]:
-			probed.Lowest++
+		case s.Prediction == j.targets[i].lowest, j.kind.Edits && s.Prediction != j.targets[i].highest:
+			probed.Denied++
 		case s.Review:
 			probed.Flagged++
 		default:

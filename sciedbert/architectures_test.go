@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/edscore-go/edscore/internal/answers/pretrained"
 	"github.com/edscore-go/edscore/internal/data/hub"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -54,16 +55,16 @@ func TestNativeTinyArchitecturesMatchTransformers(t *testing.T) {
 		b := load(t, dir)
 		texts := readJSON[[]string](t, "testdata/awkward.json")
 		ids := readJSON[[][]int32](t, dir+".json")
-		sameIDs(t, b.tokenizer, texts, ids)
+		sameIDs(t, b.Tokenizer, texts, ids)
 		compareNative(t, b, readArrays(t, dir+".safetensors"))
 
 		exported := filepath.Join(t.TempDir(), "out")
 		must(t, b.save(exported))
 		again := load(t, exported)
-		sameIDs(t, again.tokenizer, texts, ids)
+		sameIDs(t, again.Tokenizer, texts, ids)
 		compareNative(t, again, readArrays(t, dir+".safetensors"))
 		got := readJSON[map[string]any](t, filepath.Join(exported, tokenizer.ConfigFile))["model_max_length"]
-		if got != float64(b.config.Positions) {
+		if got != float64(b.Config.Positions) {
 			t.Errorf("the export's model_max_length is %v", got)
 		}
 	})
@@ -72,7 +73,7 @@ func TestNativeTinyArchitecturesMatchTransformers(t *testing.T) {
 func TestSchemasAreTrueOfEveryTokenizer(t *testing.T) {
 	t.Parallel()
 	forEachArchitecture(t, func(t *testing.T, dir string) {
-		ours := load(t, dir).tokenizer
+		ours := load(t, dir).Tokenizer
 		schema := textSchema(ours, 50)
 		ids := ours.EncodeWords("the spoonful\nconducts  metallic heat")
 		starts := 0
@@ -97,7 +98,7 @@ func TestTestAnswersAreFoundWithEveryTokenizer(t *testing.T) {
 	const long = "heat moves from the hot soup into the metal spoon " +
 		"because the metal conducts and the wood does not conduct."
 	forEachArchitecture(t, func(t *testing.T, dir string) {
-		test := newTestText(load(t, dir).tokenizer, []Scored{
+		test := newTestText(load(t, dir).Tokenizer, []Scored{
 			{Answer: Answer{Text: long}},
 			{Answer: Answer{Text: "cold air"}},
 		})
@@ -122,11 +123,11 @@ func TestWhatCannotBeMatchedIsRefusedByName(t *testing.T) {
 		{"roberta", "tokenizer.json", `"type": "ByteLevel"`, `"type": "Digits"`, "pre-tokenizer Digits"},
 		{"roberta", "tokenizer.json", `"type": "BPE"`, `"type": "WordLevel"`, "model WordLevel"},
 		{"roberta", "tokenizer.json", `"RobertaProcessing"`, `"ByteLevel"`, "post-processor ByteLevel"},
-		{"roberta", configFile, `"pad_token_id": 1`, `"pad_token_id": 0`, "pad_token_id"},
+		{"roberta", pretrained.ConfigFile, `"pad_token_id": 1`, `"pad_token_id": 0`, "pad_token_id"},
 		{"xlm-roberta", "tokenizer.json", `"Precompiled"`, `"Nmt"`, "normalizer Nmt"},
 		{"xlm-roberta", "tokenizer.json", `"byte_fallback": false`, `"byte_fallback": true`, "byte_fallback"},
 		{"deberta-v2", "tokenizer.json", `" {2,}"`, `"a+"`, `pattern "a+"`},
-		{"deberta-v2", configFile, `"share_att_key": true`, `"share_att_key": false`, "share_att_key"},
+		{"deberta-v2", pretrained.ConfigFile, `"share_att_key": true`, `"share_att_key": false`, "share_att_key"},
 		{"distilbert", tokenizer.ConfigFile, `"BertTokenizer"`, `"BertJapaneseTokenizer"`, "BertJapaneseTokenizer"},
 	} {
 		dir := copyOf(t, filepath.Join("testdata", "architectures", c[0]))

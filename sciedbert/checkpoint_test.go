@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/edscore-go/edscore/internal/answers/pretrained"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/weights"
@@ -17,9 +18,9 @@ import (
 // variant returns a copy of the tiny checkpoint with other weights.
 func variant(t *testing.T, change func(nn.Arrays)) string {
 	dir := copyOf(t, tinyBase)
-	arrays := readArrays(t, filepath.Join(dir, safetensorsFile))
+	arrays := readArrays(t, filepath.Join(dir, pretrained.SafetensorsFile))
 	change(arrays)
-	_, err := folder.WriteFile(filepath.Join(dir, safetensorsFile), folder.Weights(arrays))
+	_, err := folder.WriteFile(filepath.Join(dir, pretrained.SafetensorsFile), folder.Weights(arrays))
 	must(t, err)
 	return dir
 }
@@ -42,20 +43,20 @@ func headless(t *testing.T) string {
 func TestLayoutsGiveTheSameWeights(t *testing.T) {
 	t.Parallel()
 	const words, decoder = "bert.embeddings.word_embeddings.weight", "cls.predictions.decoder.weight"
-	want := load(t, tinyBase).weights
+	want := load(t, tinyBase).Weights
 	for name, change := range map[string]func(nn.Arrays){
 		"gamma and beta":   func(a nn.Arrays) { rename(a, "Norm.weight", "Norm.gamma", "Norm.bias", "Norm.beta") },
 		"a stored decoder": func(a nn.Arrays) { a[decoder] = a[words] },
 		"only the decoder": func(a nn.Arrays) { a[decoder] = a[words]; delete(a, words) },
 		"another head":     func(a nn.Arrays) { a["classifier.weight"] = a[words] },
 	} {
-		if !reflect.DeepEqual(load(t, variant(t, change)).weights, want) {
+		if !reflect.DeepEqual(load(t, variant(t, change)).Weights, want) {
 			t.Errorf("%s: the weights differ", name)
 		}
 	}
 	untied := variant(t, func(a nn.Arrays) { a[decoder] = a["bert.embeddings.position_embeddings.weight"] })
 	for _, dir := range []string{headless(t), untied} {
-		if got := load(t, dir).weights; got.Head != nil || !reflect.DeepEqual(got.Encoder, want.Encoder) {
+		if got := load(t, dir).Weights; got.Head != nil || !reflect.DeepEqual(got.Encoder, want.Encoder) {
 			t.Error("want the same encoder, and no head")
 		}
 	}
@@ -92,7 +93,7 @@ func TestBadCheckpointsAreRefusedByName(t *testing.T) {
 		{`"vocab_size": 89`, `"vocab_size": 50`, "the tokenizer has 89 entries"},
 	} {
 		dir := copyOf(t, tinyBase)
-		edit(t, filepath.Join(dir, configFile), c[0], c[1])
+		edit(t, filepath.Join(dir, pretrained.ConfigFile), c[0], c[1])
 		wantError(t, check(dir), c[2])
 	}
 }

@@ -119,9 +119,6 @@ type Finetune struct {
 	// NewItems says whether a model that learns from references is fitted a second time, so that it can
 	// score new questions. The default is true.
 	NewItems *bool `yaml:"new_items" json:"new_items,omitempty"`
-	// Contrasts negates some of the answers that earned full credit, and trains the network on those as wrong.
-	// The answers must be English.
-	Contrasts bool `yaml:"contrasts" json:"contrasts,omitempty"`
 	// Ship is [ShipModel], which is the default, or [ShipBaseline].
 	Ship string `yaml:"ship" json:"ship,omitempty"`
 	// Order lists named labels from worst to best. It makes them a scale, with a QWK.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/answers/calibrate"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method"
 )
@@ -28,18 +29,18 @@ func (p *plan) contender(l lesson, described heldout.Method, fitted decisions) c
 }
 
 // partsAlone returns a contender for each of the methods in some stacks.
-func (p *plan) partsAlone(l lesson, s stacks) (all []contender) {
-	for k, m := range s.members {
-		all = append(all, p.contender(l, m.Describe(), s.alone(k)))
+func (p *plan) partsAlone(l lesson, s *calibrate.Stacks) (all []contender) {
+	for k, m := range s.Methods() {
+		all = append(all, p.contender(l, m.Describe(), s.Alone(k)))
 	}
 	return all
 }
 
 // curve returns the points of the learning curve, given the stacks that learned from the whole of a lesson.
-func (t *trainer) curve(ctx context.Context, l lesson, whole stacks) (curve []contender, err error) {
+func (t *trainer) curve(ctx context.Context, l lesson, whole *calibrate.Stacks) (curve []contender, err error) {
 	if t.needs(method.Network) {
 		all := method.Rung{Share: 1}.Describe(heldout.Model)
-		curve = append(curve, t.contender(l, all, whole.blendWithout(method.Network)))
+		curve = append(curve, t.contender(l, all, whole.BlendWithout(method.Network)))
 	}
 	for _, rung := range t.rungs() {
 		fewer := l.at(rung, t.Seed)
@@ -47,10 +48,10 @@ func (t *trainer) curve(ctx context.Context, l lesson, whole stacks) (curve []co
 		if err != nil {
 			return nil, err
 		}
-		curve = append(curve, t.contender(fewer, rung.Describe(heldout.Model), s.blendWithout(0)))
-		for k, m := range s.members {
+		curve = append(curve, t.contender(fewer, rung.Describe(heldout.Model), s.BlendWithout(0)))
+		for k, m := range s.Methods() {
 			if m.Baseline && !m.Constant {
-				curve = append(curve, t.contender(fewer, rung.Describe(m.Name), s.alone(k)))
+				curve = append(curve, t.contender(fewer, rung.Describe(m.Name), s.Alone(k)))
 			}
 		}
 	}
@@ -86,5 +87,5 @@ func (t *trainer) unaided(ctx context.Context, l lesson) (contender, error) {
 	if err != nil {
 		return contender{}, err
 	}
-	return t.contender(l, method.Unaided, s.blendWithout(0)), nil
+	return t.contender(l, method.Unaided, s.BlendWithout(0)), nil
 }

@@ -39,7 +39,7 @@ func findEntailment(configJSON []byte, classifier *nn.Classifier) (*entailment, 
 			continue
 		}
 		e.others = append(e.others, output)
-		if namesContradiction(label) {
+		if answers.NamesContradiction(label) {
 			e.contradicts = output
 		}
 	}
@@ -47,10 +47,6 @@ func findEntailment(configJSON []byte, classifier *nn.Classifier) (*entailment, 
 		return nil, nil
 	}
 	return e, nil
-}
-
-func namesContradiction(label string) bool {
-	return strings.HasPrefix(strings.ToLower(label), "contradict")
 }
 
 // keepsEntailment reports whether the base's classifier is fine-tuned, in place of a new head.
@@ -76,9 +72,9 @@ func (p *plan) keepsEntailment(items map[string][]Scored) bool {
 // A label that names contradiction is that, and no credit is whatever else the classifier can say.
 func (e *entailment) shares(it *answers.Item, level int) map[int]float64 {
 	rest := e.others
-	matchesContradiction := e.contradicts >= 0 && len(rest) > 1 && slices.ContainsFunc(it.Levels, namesContradiction)
+	matchesContradiction := e.contradicts >= 0 && len(rest) > 1 && slices.ContainsFunc(it.Levels, answers.NamesContradiction)
 	if matchesContradiction {
-		if namesContradiction(it.Levels[level]) {
+		if answers.NamesContradiction(it.Levels[level]) {
 			return map[int]float64{e.contradicts: 1}
 		}
 		rest = without(rest, func(output int) bool { return output == e.contradicts })
@@ -92,8 +88,8 @@ func (e *entailment) shares(it *answers.Item, level int) map[int]float64 {
 
 // matchHeads returns the weights of an encoder's heads. Each level's are a weighted sum of the classifier's.
 func (b *checkpoint) matchHeads(items []*answers.Item, outputs int) nn.Arrays {
-	width := b.config.Hidden
-	classifier := b.weights.Classifier
+	width := b.Config.Hidden
+	classifier := b.Weights.Classifier
 	weight := make([]float32, outputs*width)
 	bias := make([]float32, outputs)
 	matched := map[int]bool{}

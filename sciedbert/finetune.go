@@ -17,15 +17,15 @@ import (
 // sources says where the weights of a task's network come from.
 func (t *trainer) sources(root nn.Path, from *checkpoint, task encoderTask) answers.Sources {
 	sources := answers.SourcesUnder(root)
-	sources.BERT = sources.BERT.From(from.weights.Encoder)
+	sources.BERT = sources.BERT.From(from.Weights.Encoder)
 	inherited := t.previous.headsFor(task)
 	if inherited == nil && t.entails {
-		sources.Pooler = sources.Pooler.From(from.weights.Classifier.Pooler)
+		sources.Pooler = sources.Pooler.From(from.Weights.Classifier.Pooler)
 		sources.Heads = sources.Heads.From(from.matchHeads(task.items, task.model.Outputs[task.encoder]))
 		return sources
 	}
 	if task.model.Pooling == PoolingCLS {
-		sources.Pooler = sources.Pooler.From(from.weights.Pooler)
+		sources.Pooler = sources.Pooler.From(from.Weights.Pooler)
 	}
 	switch {
 	case inherited != nil:
@@ -73,7 +73,7 @@ func (t *trainer) finetune(ctx context.Context, from *checkpoint, f fold, task e
 		return nil, err
 	}
 	// Weights that weren't trained are held once, however many encoders have them.
-	for name, array := range from.weights.Encoder {
+	for name, array := range from.Weights.Encoder {
 		if slices.Equal(arrays["bert."+name].Data, array.Data) {
 			arrays["bert."+name] = array
 		}

@@ -27,7 +27,7 @@ func TestFrozenEncoderFitsHeadsAlone(t *testing.T) {
 	if len(r.encoders) != 1 {
 		t.Fatalf("%d encoders", len(r.encoders))
 	}
-	for name, array := range load(t, tinyBase).weights.Encoder {
+	for name, array := range load(t, tinyBase).Weights.Encoder {
 		if !slices.Equal(r.encoders[0]["bert."+name].Data, array.Data) {
 			t.Errorf("%s has changed", name)
 		}
@@ -72,7 +72,7 @@ func TestPretrainingNeedsNoScores(t *testing.T) {
 	scored := Data{Train: generate("", 40, 1)}
 	apart := mustTrain(t, scored, Config{Base: filepath.Join(dir, r.Stages[0].Name), Finetune: Finetune{Steps: 3}})
 	words := "bert." + nn.WordEmbeddings
-	if !slices.Equal(apart.encoders[0][words].Data, r.pretrained[0].weights.Encoder[nn.WordEmbeddings].Data) {
+	if !slices.Equal(apart.encoders[0][words].Data, r.pretrained[0].Weights.Encoder[nn.WordEmbeddings].Data) {
 		t.Error("fine-tuning didn't start from the pre-trained weights")
 	}
 }

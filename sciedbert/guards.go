@@ -2,32 +2,30 @@ package sciedbert
 
 import (
 	"github.com/edscore-go/edscore/internal/answers"
-	"github.com/edscore-go/edscore/internal/text/guard"
+	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/text/meaning"
 )
 
-// fitGuards gives each item of the fold's model its guard against junk.
-func (f foldPlan) fitGuards() {
+// fitGuards gives each item of the fold's model its guard against junk. If checksMeaning is set, each also learns what
+// its answers with credit say.
+func (f foldPlan) fitGuards(checksMeaning bool) {
 	m := f.model
-	ofItem := byItem(f.labelled())
-	var all []guard.Answer
-	for i, it := range m.Items {
-		for _, a := range ofItem[it.Name] {
-			credited := !it.EarnsNothing(it.Level(a.Score))
-			all = append(all, guard.Answer{Item: i, Text: a.Text, Context: it.ContextOf(a.Answer), Credited: credited})
+	ofItem := map[*answers.Item][]answers.Scored{}
+	for _, a := range f.labelled() {
+		it := m.Find(a.Item)
+		ofItem[it] = append(ofItem[it], answers.Scored{Answer: a.Answer, Level: it.Level(a.Score)})
+	}
+	if checksMeaning {
+		for it, own := range ofItem {
+			it.LearnMeaning(lists.Map(own, func(a answers.Scored) meaning.Credited {
+				return meaning.Credited{Statement: meaning.Parse(a.Text), Credit: it.Credit(a.Level)}
+			}))
+		}
+		if m.NewItem != nil {
+			m.NewItem.LearnMeaning(nil)
 		}
 	}
-	lexicon, topics := guard.Fit(all, len(m.Items))
-	m.Lexicons = []*guard.Lexicon{lexicon}
-	for i, it := range m.Items {
-		var learned []string
-		for _, a := range ofItem[it.Name] {
-			learned = append(learned, answers.NormalizeText(a.Text))
-		}
-		it.Guard = &answers.Guard{Topic: topics[i], Learned: guard.NewSet(learned)}
-	}
-	if m.NewItem != nil {
-		m.NewItem.Guard = &answers.Guard{Topic: guard.FitNewTopic(all)}
-	}
+	m.FitGuards(ofItem)
 }
 
 // warnAboutGuards names the guards that are off.

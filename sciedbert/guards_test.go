@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/edscore-go/edscore/internal/text/probe"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
@@ -60,24 +59,6 @@ func TestAGuardThatIsOffIsNamed(t *testing.T) {
 	o, err := Check(t.Context(), Data{Train: train}, Config{Base: tinyBase})
 	if err != nil || !strings.Contains(fmt.Sprint(o.Warnings), "lists of keywords is off") {
 		t.Errorf("%q, %v", o.Warnings, err)
-	}
-}
-
-func TestContrastsTeachNegation(t *testing.T) {
-	t.Parallel()
-	data := Data{Train: generate("", 400, 1)}
-	earned := map[bool]float64{}
-	for _, contrasts := range []bool{false, true} {
-		finetune := Finetune{Contrasts: contrasts, Blend: new(false), Epochs: 12, Patience: 12}
-		scorer := open(t, save(t, mustTrain(t, data, Config{Finetune: finetune})))
-		for _, a := range generate("", 90, 2) {
-			if a.Score == "2" {
-				earned[contrasts] += mustScore(t, scorer, Answer{Text: probe.Negate(a.Text)})[0].Value / 30
-			}
-		}
-	}
-	if !(earned[false] > 1.5 && earned[true] < 1) {
-		t.Errorf("negated answers earn %.2f without contrasts, and %.2f with them", earned[false], earned[true])
 	}
 }
 

@@ -10,14 +10,14 @@ import (
 // newModel gives each item of a fold its scale, and its place in an encoder's outputs.
 func (p *plan) newModel(f fold) (m *answers.Model, err error) {
 	m = &answers.Model{
-		BERT:           p.base.config,
+		BERT:           p.base.Config,
 		Pooling:        p.Model.Pooling,
 		MaxLength:      p.Model.MaxLength,
 		QuestionLength: p.Model.QuestionLength,
-		Tokenizer:      p.base.tokenizer,
+		Tokenizer:      p.base.Tokenizer,
 	}
 	if p.entails {
-		m.Entailment = p.base.weights.Classifier.Activation
+		m.Entailment = p.base.Weights.Classifier.Activation
 	}
 	if m.Items, err = p.newItems(f); err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ func (l lesson) testAll(contenders []contender) []heldout.Case {
 		l.model.Summarise(summaries, a.Answer, s)
 		cases[i] = l.newCase(a, s)
 		for _, c := range contenders {
-			if score, ok := c.score(a.Answer, c.tested[i]); ok {
+			if score, ok := c.score(c.tested[i]); ok {
 				cases[i].By[c.Name] = heldout.Prediction{Label: heldout.Label{Level: score}}
 			}
 		}
@@ -31,7 +31,7 @@ func (l lesson) testAll(contenders []contender) []heldout.Case {
 }
 
 // score reports false if the contender has no decision for the answer's item.
-func (c contender) score(a Answer, e answers.Encoded) (string, bool) {
+func (c contender) score(e answers.Encoded) (string, bool) {
 	it := e.Item
 	d, ok := c.decisions[it]
 	if !ok {
@@ -41,7 +41,7 @@ func (c contender) score(a Answer, e answers.Encoded) (string, bool) {
 	if c.Role == heldout.Constant { // It knows nothing of the answer, not even if it is empty.
 		return it.Levels[choice.Level], true
 	}
-	return it.Spell(it.Settle(choice, c.marks[it], a, e)), true
+	return it.Spell(it.Settle(choice, c.marks[it], e)), true
 }
 
 func (f foldPlan) newCase(a Scored, s answers.Score) heldout.Case {

@@ -36,7 +36,7 @@ func (t *trainer) withIdeas(ctx context.Context, from *checkpoint, l lesson, alo
 	defer phase.End()
 
 	byQuestion := lists.Map(lessons, lesson.byQuestion)
-	err = t.withScorer(task, frozenArrays(from), func(n answers.Network, device ml.Device, partSize int) error {
+	err = t.withScorer(task, from.Frozen(), func(n answers.Network, device ml.Device, partSize int) error {
 		finder := ideaFinder{
 			Reader: answers.Reader{Model: l.model, Network: n, Runner: device, PartSize: partSize},
 			seed:   t.Seed,
@@ -51,13 +51,6 @@ func (t *trainer) withIdeas(ctx context.Context, from *checkpoint, l lesson, alo
 		return nil
 	})
 	return lessons, err
-}
-
-// frozenArrays returns the weights of a checkpoint as a model keeps them for ideas.
-func frozenArrays(from *checkpoint) nn.Arrays {
-	arrays := nn.Arrays{}
-	nn.Put(arrays, "bert.", from.weights.Encoder)
-	return arrays
 }
 
 // toBeRead returns a copy whose answers can be given the ideas that an encoder finds.
@@ -191,7 +184,7 @@ func (f ideaFinder) find(
 			pieces += e.Pieces
 		}
 	}
-	texts := slices.Concat(sample, answers.SplitReferences(q.items[0].Reference))
+	texts := slices.Concat(sample, lists.Map(answers.SplitReferences(q.items[0].Reference), q.items[0].Wording))
 	states, err := f.statesOf(ctx, texts, read)
 	if err != nil {
 		return nil, nil, err
@@ -212,7 +205,7 @@ func (f ideaFinder) find(
 func (f ideaFinder) statesOf(ctx context.Context, texts []string, read map[string]ideas.States) ([]ideas.States, error) {
 	states := lists.Map(texts, func(text string) ideas.States { return read[text] })
 	unread := lists.Filter(stats.Indexes(len(texts)), func(i int) bool { return states[i] == nil })
-	fresh, err := f.States(ctx, lists.Map(stats.Pick(texts, unread), f.Model.Pieces))
+	fresh, err := f.StatesOf(ctx, stats.Pick(texts, unread))
 	for k := range fresh {
 		states[unread[k]] = fresh[k]
 	}
@@ -231,7 +224,7 @@ func (t *trainer) keepIdeas(from *checkpoint, l lesson, encoders []nn.Arrays) []
 	m := l.model
 	if t.Finetune.Encoder != EncoderFrozen || len(encoders) == 0 {
 		m.Outputs = append(m.Outputs, 0)
-		encoders = append(encoders, frozenArrays(from))
+		encoders = append(encoders, from.Frozen())
 	}
 	places := map[*ideas.Set]int{}
 	for _, it := range m.Items {

@@ -120,43 +120,15 @@ func findExtremeLabels(items []*answers.Item, ofItem map[string][]Scored) {
 		}
 	}
 	for _, alike := range byLabels {
-		var scored []Scored
+		var scored []answers.Scored
 		for _, it := range alike {
-			scored = append(scored, ofItem[it.Name]...)
+			for _, a := range ofItem[it.Name] {
+				scored = append(scored, answers.Scored{Answer: a.Answer, Level: it.Level(a.Score)})
+			}
 		}
-		best, worst := extremeLabels(alike[0].Levels, scored)
+		best, worst := answers.ExtremeLabels(alike[0].Levels, scored)
 		for _, it := range alike {
 			it.Best, it.Worst = best, worst
 		}
 	}
-}
-
-// extremeLabels returns the label of the answers that say most of their references, and that of those which say least.
-// Both are empty if no answer has a reference.
-func extremeLabels(levels []string, scored []Scored) (best, worst string) {
-	// Each mean counts this many more answers at the other extreme, so that a rare label doesn't win by chance.
-	const pseudoCount = 2
-	totals := map[string]float64{}
-	counts := map[string]float64{}
-	for _, a := range scored {
-		if a.hasReference() {
-			totals[a.Score] += answers.ReferenceCoverage(a.Reference, a.Text)
-			counts[a.Score]++
-		}
-	}
-	highest := 0.0
-	for _, label := range levels {
-		mean := totals[label] / (counts[label] + pseudoCount)
-		if mean > highest && !namesContradiction(label) {
-			highest, best = mean, label
-		}
-	}
-	lowest := 1.0
-	for _, label := range levels {
-		mean := (totals[label] + pseudoCount) / (counts[label] + pseudoCount)
-		if mean < lowest && label != best {
-			lowest, worst = mean, label
-		}
-	}
-	return best, worst
 }

@@ -20,7 +20,7 @@ func (b *checkpoint) checkLanguage(all []Answer) error {
 		for _, a := range ofItem[name] {
 			texts = append(texts, a.Text)
 		}
-		if share := language.UnreadShare(b.tokenizer, texts); share > mostUnread {
+		if share := language.UnreadShare(b.Tokenizer, texts); share > mostUnread {
 			return unreadError(share, "the answers to "+describeItem(name))
 		}
 	}

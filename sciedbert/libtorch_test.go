@@ -53,9 +53,9 @@ func encoderGradients(t *testing.T, p devices.Processor, b *checkpoint) map[stri
 	t.Helper()
 	params := train.NewParams(p, 1)
 	defer params.Close()
-	config := b.config
+	config := b.Config
 	config.Dropout, config.AttentionDropout = 0.1, 0
-	bert := nn.NewBERT(params.Root().Sub("bert").From(b.weights.Encoder), config, 1)
+	bert := nn.NewBERT(params.Root().Sub("bert").From(b.Weights.Encoder), config, 1)
 	head := nn.NewMLMHead(params.Root().Sub("cls"), bert.BERTEmbedding, config, config.Hidden, nil)
 	must(t, params.Err())
 	ids := make([]int64, 60)

@@ -29,14 +29,14 @@ func withEntailment(t *testing.T, modelType string) (dir string, logits []float3
 	b := load(t, from)
 	dir = filepath.Join(t.TempDir(), "nli")
 	head := readArrays(t, filepath.Join("testdata", "entailment", modelType+".safetensors"))
-	file := b.architecture.Export(b.weights, b.config)
+	file := b.Architecture.Export(b.Weights, b.Config)
 	maps.Copy(file, head)
 	var err error
-	b.weights, err = b.architecture.Import(file, b.config)
+	b.Weights, err = b.Architecture.Import(file, b.Config)
 	must(t, err)
 	labels := `{"id2label": {"0": "CONTRADICTION", "1": "ENTAILMENT", "2": "NEUTRAL"},`
-	b.configJSON = []byte(strings.Replace(string(b.configJSON), "{", labels, 1))
-	b.entailment, err = findEntailment(b.configJSON, b.weights.Classifier)
+	b.ConfigJSON = []byte(strings.Replace(string(b.ConfigJSON), "{", labels, 1))
+	b.entailment, err = findEntailment(b.ConfigJSON, b.Weights.Classifier)
 	must(t, err)
 	must(t, b.save(dir))
 	return dir, head["logits"].Data

@@ -65,7 +65,7 @@ func itemFrom(it *answers.Item) Item {
 func (p *plan) overview() Overview {
 	f := p.foldPlans[0]
 	o := Overview{
-		Casing:         describeCasing(p.base.tokenizer),
+		Casing:         describeCasing(p.base.Tokenizer),
 		Items:          lists.Map(f.model.Items, itemFrom),
 		Encoder:        p.Finetune.Encoder,
 		Pooling:        p.Model.Pooling,

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/answers/pretrained"
 	"github.com/edscore-go/edscore/internal/data/hub"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/mltest"
@@ -33,7 +34,7 @@ func TestRealWeightsMatchTransformersNatively(t *testing.T) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			dir := realCheckpoint(t, name)
 			want, b := reference(t, dir), load(t, dir)
-			b.weights.Head = nil // scoring has no use for it
+			b.Weights.Head = nil // scoring has no use for it
 			delete(want, "logits")
 			compareNative(t, b, want)
 		})
@@ -50,7 +51,7 @@ func TestExportHasTransformersNames(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "out")
 	must(t, load(t, tinyBase).save(dir))
-	want := readArrays(t, filepath.Join(tinyBase, safetensorsFile))
+	want := readArrays(t, filepath.Join(tinyBase, pretrained.SafetensorsFile))
 	for _, name := range []string{
 		"cls.seq_relationship.weight",
 		"cls.seq_relationship.bias",
@@ -59,7 +60,7 @@ func TestExportHasTransformersNames(t *testing.T) {
 	} {
 		delete(want, name)
 	}
-	if diff := cmp.Diff(want, readArrays(t, filepath.Join(dir, safetensorsFile))); diff != "" {
+	if diff := cmp.Diff(want, readArrays(t, filepath.Join(dir, pretrained.SafetensorsFile))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -131,7 +132,7 @@ func cases(t *testing.T) (answers []Scored) {
 func compareOutputs(t *testing.T, device ml.Device, b *checkpoint, want nn.Arrays) {
 	t.Helper()
 	defer device.Close()
-	m := answers.Model{MaxLength: b.config.Positions, Tokenizer: b.tokenizer}
+	m := answers.Model{MaxLength: b.Config.Positions, Tokenizer: b.Tokenizer}
 	offsets := []int64{0}
 	var ids []int64
 	for _, a := range cases(t) {
@@ -141,10 +142,10 @@ func compareOutputs(t *testing.T, device ml.Device, b *checkpoint, want nn.Array
 		offsets = append(offsets, int64(len(ids)))
 	}
 	params := nn.NewParams(device, 0)
-	bert := nn.NewBERT(params.Root().From(b.weights.Encoder), b.config, 1)
+	bert := nn.NewBERT(params.Root().From(b.Weights.Encoder), b.Config, 1)
 	var head nn.MLMHead
-	if b.weights.Head != nil {
-		head = nn.NewMLMHead(params.Root().From(b.weights.Head), bert.BERTEmbedding, b.config, b.config.Hidden, nil)
+	if b.Weights.Head != nil {
+		head = nn.NewMLMHead(params.Root().From(b.Weights.Head), bert.BERTEmbedding, b.Config, b.Config.Hidden, nil)
 	}
 	must(t, params.Err())
 	got := map[string][]float32{}
@@ -152,7 +153,7 @@ func compareOutputs(t *testing.T, device ml.Device, b *checkpoint, want nn.Array
 		states := bert.Forward(nn.Predicting(backend), backend.Ints(ids), nil, backend.Pack(offsets), nil)
 		got["ids"] = backend.Ints(ids).Values()
 		got["states"] = states.Values()
-		if b.weights.Head != nil {
+		if b.Weights.Head != nil {
 			got["logits"] = head.Forward(states).Values()
 		}
 	})

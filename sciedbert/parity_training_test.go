@@ -69,8 +69,8 @@ func TestRealSciBERTLayout(t *testing.T) {
 	}
 	python(t, "testdata/checkpoint.py", "legacy", source, dir)
 	b := load(t, dir)
-	if lowercase, _ := b.tokenizer.Casing(); !lowercase || b.tokenizer.Special().CLS != 102 {
-		t.Errorf("lower-casing is %v and [CLS] is %d, want true and 102", lowercase, b.tokenizer.Special().CLS)
+	if lowercase, _ := b.Tokenizer.Casing(); !lowercase || b.Tokenizer.Special().CLS != 102 {
+		t.Errorf("lower-casing is %v and [CLS] is %d, want true and 102", lowercase, b.Tokenizer.Special().CLS)
 	}
 	compareOutputs(t, devices.CPU.NewDevice(ml.Options{}), b, reference(t, dir))
 }
@@ -97,10 +97,10 @@ func compareLosses(t *testing.T, d devices.Processor, b *checkpoint, want nn.Arr
 		m, err := r.newModel(fold{train: cases(t)})
 		must(t, err)
 		start := answers.SourcesUnder(params.Root())
-		start.BERT = start.BERT.From(b.weights.Encoder)
+		start.BERT = start.BERT.From(b.Weights.Encoder)
 		start.Heads = start.Heads.From(nn.Below(want, preset+".classifier."))
 		if r.Preset == PresetPaper {
-			start.Pooler = start.Pooler.From(b.weights.Pooler)
+			start.Pooler = start.Pooler.From(b.Weights.Pooler)
 			start.WordRate = 1
 		}
 		n := network{Network: m.NewNetwork(0, start), runner: params}
@@ -113,7 +113,7 @@ func compareLosses(t *testing.T, d devices.Processor, b *checkpoint, want nn.Arr
 			Key:       preset,
 			Params:    params,
 			Steps:     10,
-			Optimizer: optimizer(0.02/float64(b.config.Hidden), 0, 10),
+			Optimizer: optimizer(0.02/float64(b.Config.Hidden), 0, 10),
 			Heads:     finetuneHeads,
 			Prepare:   func(context.Context, int, int) (train.Work, error) { return work, nil },
 		})
@@ -178,7 +178,7 @@ func TestRealEncodersMatchTransformers(t *testing.T) {
 			for name, array := range want {
 				within(t, "exported "+name, fromExport[name].Data, array.Data, 1e-4)
 			}
-			b.weights.Head = nil // its logits are too large for this tolerance
+			b.Weights.Head = nil // its logits are too large for this tolerance
 			delete(want, "logits")
 			compareOutputs(t, devices.CPU.NewDevice(ml.Options{}), b, want)
 		})

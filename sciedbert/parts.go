@@ -80,7 +80,7 @@ func (p *plan) finetuningPays(labelled []Scored) bool {
 	const enoughAnswers = 500
 	f := p.Finetune
 	hasSchedule := f.Steps > 0 || f.Epochs > 0 || f.LearningRate > 0
-	if !p.preset().adapts || !*f.Blend || hasSchedule || f.Head != "" || f.Contrasts || p.entails {
+	if !p.preset().adapts || !*f.Blend || hasSchedule || f.Head != "" || p.entails {
 		return true
 	}
 

@@ -136,7 +136,7 @@ func (p *plan) planFold(ctx context.Context, split fold) (f foldPlan, err error)
 	if len(f.train) > 0 {
 		f.newItems = p.planNewItems(f)
 		f.unscored = p.chooseUnscored(f)
-		f.fitGuards()
+		f.fitGuards(p.preset().adapts)
 		if p.preset().remembersMarks {
 			for it, marks := range f.marksOf(f.labelled()) {
 				it.Marks = marks

@@ -41,9 +41,9 @@ func (t *trainer) pretrain(
 	}
 	next := *from
 	next.key = out.Key
-	next.weights.Encoder = nn.Below(out.Weights, "bert.")
+	next.Weights.Encoder = nn.Below(out.Weights, "bert.")
 	if head := nn.Below(out.Weights, "cls."); head != nil {
-		next.weights.Head = head
+		next.Weights.Head = head
 	}
 	return &next, out.StageResult, nil
 }
@@ -53,7 +53,7 @@ func (s stagePlan) whyFreeze(from *checkpoint) string {
 	switch {
 	case schedule.HasGenerator(s.plan):
 		return "the generator is new"
-	case from.weights.Head == nil && schedule.HasTiedHead(s.plan):
+	case from.Weights.Head == nil && schedule.HasTiedHead(s.plan):
 		return "the checkpoint has no MLM head"
 	}
 	return ""
@@ -78,9 +78,9 @@ func optimizer(peak float64, frozen, steps int) train.Optimizer {
 
 // model builds the checkpoint's encoder and, if the plan uses them, its MLM head and a generator.
 func (s stagePlan) model(root nn.Path, from *checkpoint) train.Model {
-	special := from.tokenizer.Special()
+	special := from.Tokenizer.Special()
 	b := &modelBuilder{root: root, from: from, counts: s.corpus.Counts}
-	b.bert = nn.NewBERT(root.Sub("bert").From(from.weights.Encoder), from.config, 1)
+	b.bert = nn.NewBERT(root.Sub("bert").From(from.Weights.Encoder), from.Config, 1)
 	model := train.Model{
 		HeadRate: freshRate,
 		Framing: nn.Framing{
@@ -93,7 +93,7 @@ func (s stagePlan) model(root nn.Path, from *checkpoint) train.Model {
 				Sep:     int64(special.SEP),
 			},
 		},
-		Main: train.Tower{Width: from.config.Hidden, Encode: b.encode, Tied: b.sharedHead},
+		Main: train.Tower{Width: from.Config.Hidden, Encode: b.encode, Tied: b.sharedHead},
 	}
 	if schedule.HasGenerator(s.plan) {
 		model.Generator = b.generator()
@@ -130,21 +130,21 @@ func (b *modelBuilder) sharedHead(nn.Path, int) train.Output {
 		return b.head
 	}
 	at := b.root.Sub("cls")
-	if b.from.weights.Head == nil {
+	if b.from.Weights.Head == nil {
 		at = at.ScaleRate(freshRate)
 	} else {
-		at = at.From(b.from.weights.Head)
+		at = at.From(b.from.Weights.Head)
 	}
-	b.head = b.newHead(at, b.from.config.Hidden)
+	b.head = b.newHead(at, b.from.Config.Hidden)
 	return b.head
 }
 
 // newHead makes an MLM head that is tied to the word embeddings. It gives logits only for the ids that the
 // tokenizer has, which may be fewer than the embeddings.
 func (b *modelBuilder) newHead(at nn.Path, width int) train.Output {
-	head := nn.NewMLMHead(at, b.bert.BERTEmbedding, b.from.config, width, b.counts)
-	size := b.from.tokenizer.Size()
-	if size == b.from.config.Vocabulary {
+	head := nn.NewMLMHead(at, b.bert.BERTEmbedding, b.from.Config, width, b.counts)
+	size := b.from.Tokenizer.Size()
+	if size == b.from.Config.Vocabulary {
 		return head.Forward
 	}
 	return func(states ml.Tensor) ml.Tensor { return head.Forward(states).Narrow(1, 0, size) }
@@ -152,7 +152,7 @@ func (b *modelBuilder) newHead(at nn.Path, width int) train.Output {
 
 // generator makes a small encoder that shares the word embeddings.
 func (b *modelBuilder) generator() train.Tower {
-	small := nn.NewBERTGenerator(b.root.Sub("generator").ScaleRate(freshRate), b.bert.BERTEmbedding, b.from.config)
+	small := nn.NewBERTGenerator(b.root.Sub("generator").ScaleRate(freshRate), b.bert.BERTEmbedding, b.from.Config)
 	return train.Tower{
 		Width: small.Width,
 		Encode: func(pass *nn.Pass, in nn.Input, rows ml.Tensor, _ bool) (states, pooled ml.Tensor) {

@@ -100,7 +100,7 @@ func TestAFreshHeadWarmsUpOnAFrozenEncoder(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(options.Dir, "*", "*.safetensors"))
 	must(t, err)
 	saved := readArrays(t, files[0])
-	for name, array := range load(t, config.Base).weights.Encoder {
+	for name, array := range load(t, config.Base).Weights.Encoder {
 		if !slices.Equal(saved["weights.bert."+name].Data, array.Data) {
 			t.Errorf("%s moved", name)
 		}
@@ -128,7 +128,7 @@ func unpack(t *testing.T, stage Stage, test testText, window int) (all unpacked)
 
 func TestAStreamIsTokenizedOnce(t *testing.T) {
 	t.Parallel()
-	tokenizer := load(t, tinyBase).tokenizer
+	tokenizer := load(t, tinyBase).Tokenizer
 	texts := corpusOf(30)
 	reads := 0
 	stream := &Stream{
@@ -164,7 +164,7 @@ func TestAStreamIsTokenizedOnce(t *testing.T) {
 
 func TestLongDocumentsAreCutIntoWindows(t *testing.T) {
 	t.Parallel()
-	tokenizer := load(t, tinyBase).tokenizer
+	tokenizer := load(t, tinyBase).Tokenizer
 	document := strings.Join(corpusOf(30), "\n")
 	c := unpack(t, Stage{Corpus: []string{"", document}}, newTestText(tokenizer, nil), 50)
 	if !slices.Equal(c.Columns[0].IDs, tokenizer.Encode(document)) {
@@ -180,7 +180,7 @@ func TestLongDocumentsAreCutIntoWindows(t *testing.T) {
 func TestTestAnswersAreKeptOutOfTheCorpus(t *testing.T) {
 	t.Parallel()
 	const long = "heat moves from the hot soup into the metal spoon and it gets hot"
-	tokenizer := load(t, tinyBase).tokenizer
+	tokenizer := load(t, tinyBase).Tokenizer
 	test := newTestText(tokenizer, []Scored{{Answer: Answer{Text: long}}, {Answer: Answer{Text: "cold air"}}, {}})
 	stage := Stage{Corpus: []string{
 		strings.ToUpper(long),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/answers/pretrained"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/mapping"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -63,10 +64,10 @@ func (p *plan) readPrevious() error {
 
 // checkBase refuses a base that the model can't have begun as.
 func (p *previous) checkBase(base *checkpoint) error {
-	config := base.config
+	config := base.Config
 	config.Dropout = p.model.BERT.Dropout
 	config.AttentionDropout = p.model.BERT.AttentionDropout
-	sameTokenizer := maps.EqualFunc(base.tokenizer.Files(), p.model.Tokenizer.Files(), bytes.Equal)
+	sameTokenizer := maps.EqualFunc(base.Tokenizer.Files(), p.model.Tokenizer.Files(), bytes.Equal)
 	if !reflect.DeepEqual(config, p.model.BERT) || !sameTokenizer {
 		return errors.New("it has another architecture or tokenizer than the base; " +
 			"leave out base, to start from the model's own encoder")
@@ -87,10 +88,12 @@ func (p *previous) startFromOwnEncoder(dir string) (*checkpoint, error) {
 	checkpointOf := func(encoder int) *checkpoint {
 		arrays := p.encoders[encoder]
 		return &checkpoint{
-			config:    p.model.BERT,
-			tokenizer: p.model.Tokenizer,
-			weights:   nn.BERTWeights{Encoder: nn.Below(arrays, "bert."), Pooler: nn.Below(arrays, "pooler.")},
-			key:       schedule.Fingerprint(sum),
+			Encoder: pretrained.Encoder{
+				Config:    p.model.BERT,
+				Tokenizer: p.model.Tokenizer,
+				Weights:   nn.BERTWeights{Encoder: nn.Below(arrays, "bert."), Pooler: nn.Below(arrays, "pooler.")},
+			},
+			key: schedule.Fingerprint(sum),
 		}
 	}
 

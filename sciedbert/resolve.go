@@ -146,7 +146,7 @@ func upTo(key string, value, most float64) error {
 // fitDefaults fills in the settings that depend on the base and on the answers that are learned from.
 func (p *plan) fitDefaults(labelled []Scored) error {
 	m, f := &p.Model, &p.Finetune
-	base := p.base.config
+	base := p.base.Config
 	if m.MaxLength > base.Positions {
 		const text = "%d is more than the base's %d positions"
 		return settings.Errorf("model.max_length", text, m.MaxLength, base.Positions)

@@ -94,7 +94,7 @@ func numericScale(scores []float64, declared *metrics.Scale) method.Scale {
 	if declared != nil && hasWholeSteps && steps <= maxFilled {
 		values = floats.Span(make([]float64, int(math.Round(steps))+1), low, high)
 	}
-	return scaleOf(values)
+	return method.ScaleOf(values)
 }
 
 // quantityScale has a few levels, about evenly spaced. Those between its ends are multiples of the resolution.
@@ -103,17 +103,8 @@ func quantityScale(low, high, resolution float64) method.Scale {
 	for i := 1; i < quantityLevels-1; i++ {
 		values[i] = resolution * math.Round(values[i]/resolution)
 	}
-	s := scaleOf(values)
+	s := method.ScaleOf(values)
 	s.Resolution = resolution
-	return s
-}
-
-// scaleOf has a level for each of some rising values.
-func scaleOf(values []float64) (s method.Scale) {
-	for _, x := range values {
-		s.Levels = append(s.Levels, method.FormatScore(x))
-		s.Values = append(s.Values, method.DropRoundingError(x))
-	}
 	return s
 }
 

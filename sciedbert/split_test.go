@@ -101,7 +101,7 @@ func TestWhatBelongsTogetherIsHeldOutTogether(t *testing.T) {
 
 func TestLongContextLeavesRoomForTheAnswer(t *testing.T) {
 	t.Parallel()
-	m := answers.Model{MaxLength: 16, QuestionLength: 3, Tokenizer: load(t, tinyBase).tokenizer}
+	m := answers.Model{MaxLength: 16, QuestionLength: 3, Tokenizer: load(t, tinyBase).Tokenizer}
 	it := &answers.Item{Context: true, Question: "why does the spoon get hot?", Reference: "heat moves"}
 	for want, a := range map[string]Answer{
 		"[[CLS] ##t hot ? heat moves [SEP] cold [SEP]]": {Text: "cold"},
@@ -114,5 +114,20 @@ func TestLongContextLeavesRoomForTheAnswer(t *testing.T) {
 		if got := fmt.Sprint(m.Tokenizer.Tokens(m.Encode(it, a).IDs)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestUnscoredAnswersAreNewToTheFold(t *testing.T) {
+	t.Parallel()
+	data := Data{Train: generate("a", 100, 1), Test: generate("a", 100, 2)}
+	config := Config{Base: tinyBase, Unscored: answersOf(slices.Concat(data.Train, data.Test))}
+	for i := range 150 {
+		text := fmt.Sprint("heat ", i)
+		sameWords := Answer{Item: "a", Text: text + "."}
+		otherItem := Answer{Item: "b", Text: text}
+		config.Unscored = append(config.Unscored, Answer{Item: "a", Text: text}, sameWords, otherItem)
+	}
+	if o, err := Check(t.Context(), data, config); err != nil || o.Unscored != 150 {
+		t.Errorf("%d unscored answers are used, %v", o.Unscored, err)
 	}
 }

@@ -2,10 +2,10 @@ package sciedbert
 
 import (
 	"context"
-
-	"gonum.org/v1/gonum/floats"
+	"math"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/answers/calibrate"
 	"github.com/edscore-go/edscore/internal/answers/ideas"
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/lists"
@@ -13,7 +13,7 @@ import (
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
 
-// lesson is what a fold's stacks learn from, and are tested on.
+// lesson is what a fold's *calibrate.Stacks learn from, and are tested on.
 type lesson struct {
 	foldPlan
 	chosen methods
@@ -35,25 +35,11 @@ type taught struct {
 }
 
 // decisions has one for each item.
-type decisions = map[*answers.Item]answers.Decision
-
-// stacks is the fitted methods of every item, not yet weighed.
-type stacks struct {
-	calibrator
-	ofItem map[*answers.Item]answers.Members
-}
+type decisions = calibrate.Decisions
 
 // fitStacks fits and cross-validates the methods of each of a lesson's items.
-func (p *plan) fitStacks(ctx context.Context, cache store.Place, l lesson) (stacks, error) {
-	s := stacks{ofItem: map[*answers.Item]answers.Members{}}
-	s.calibrator = calibrator{
-		items:    l.model.Items,
-		rated:    ratedByItem{},
-		scores:   map[*answers.Item]spread{},
-		unscored: map[*answers.Item][][][]float64{},
-		review:   p.Review.perCriterion(l.model),
-		ordinal:  p.preset().readsOrder,
-	}
+func (p *plan) fitStacks(ctx context.Context, cache store.Place, l lesson) (*calibrate.Stacks, error) {
+	s := calibrate.New(p.Review.perCriterion(l.model), p.preset().readsOrder)
 	ofFamily := lists.GroupBy(l.taught, func(a taught) string { return l.family(a.Scored.Item) })
 	fitted := map[string]answers.Members{}
 	for _, it := range l.model.Items {
@@ -62,24 +48,19 @@ func (p *plan) fitStacks(ctx context.Context, cache store.Place, l lesson) (stac
 		if fitted[family] == nil {
 			members, trials, err := p.fitFamily(ctx, cache, l, it, own)
 			if err != nil {
-				return s, err
+				return nil, err
 			}
 			fitted[family] = members
 			for _, trial := range trials {
 				if a := own[trial.Case]; len(it.Levels) > 1 && !a.isKnown {
-					s.rated[a.Encoded.Item] = append(s.rated[a.Encoded.Item], trial)
+					s.AddTrial(a.Encoded.Item, trial)
 				}
 			}
 		}
-		s.ofItem[it] = fitted[family]
-		s.scores[it] = spreadOf(it.Scale, valuesOf(it.Scale, scoredOf(own)))
+		s.Add(it, fitted[family], valuesOf(it.Scale, scoredOf(own)))
 	}
-
-	s.members = s.ofItem[l.model.Items[0]]
 	for _, e := range l.pool {
-		if e.Item.Ordered() {
-			s.unscored[e.Item] = append(s.unscored[e.Item], s.ofItem[e.Item].Outputs(e.Evidence))
-		}
+		s.AddUnscored(e.Item, e.Evidence)
 	}
 	return s, nil
 }
@@ -91,13 +72,13 @@ func scoredOf(all []taught) []Scored {
 // fittedFamily is what is cached of the items that are learned as one.
 type fittedFamily struct {
 	Methods answers.Packed
-	Trials  []rated
+	Trials  []method.Trial[[]float64]
 }
 
 // fitFamily returns a family's methods, in the precision that a model saves, and their trials.
 func (p *plan) fitFamily(
 	ctx context.Context, cache store.Place, l lesson, it *answers.Item, own []taught,
-) (answers.Members, []rated, error) {
+) (answers.Members, []method.Trial[[]float64], error) {
 	subject := answers.Subject{Item: it, Ideas: l.ideas[it]} // The items of a family have the same scale.
 	parts := l.chosen.partsFor(subject)
 	set := answers.Set{Seed: p.Seed}
@@ -124,39 +105,12 @@ func (p *plan) fitFamily(
 	return members, fitted.Trials, err
 }
 
-// blend returns each item's decision, with its threshold for review, and their mean agreement in cross-validation.
-func (s stacks) blend() (_ decisions, agreement float64) {
-	fitted, agreement := s.fit(s.members.Weights())
-	return s.decisionsOf(fitted), agreement
-}
-
-// blendWithout returns decisions, with no thresholds, by the methods that don't need an input. It is nil if none is left.
-func (s stacks) blendWithout(input method.Needs) decisions {
-	prior := s.members.Without(input).Weights()
-	if floats.Sum(prior) == 0 {
-		return nil
+// perCriterion divides the share of reviews among the criteria of a rubric, since any of them sends the whole answer.
+func (r Review) perCriterion(m *answers.Model) calibrate.Review {
+	questions := map[string]bool{}
+	for _, it := range m.Items {
+		questions[it.QuestionName()] = true
 	}
-	return s.decisionsOf(s.weigh(s.rated, prior))
-}
-
-// alone returns the decisions of method k by itself.
-func (s stacks) alone(k int) decisions {
-	only := make([]float64, len(s.members))
-	only[k] = 1
-	if !s.members[k].Constant {
-		return s.decisionsOf(s.weigh(s.rated, only))
-	}
-	unweighed := decisionsByItem{}
-	for _, it := range s.items {
-		unweighed[it] = decision{weights: only}
-	}
-	return s.decisionsOf(unweighed)
-}
-
-func (s stacks) decisionsOf(fitted decisionsByItem) decisions {
-	all := decisions{}
-	for it, d := range fitted {
-		all[it] = d.of(s.ofItem[it])
-	}
-	return all
+	r.Share = 1 - math.Pow(1-r.Share, float64(len(questions))/float64(len(m.Items)))
+	return calibrate.Review(r)
 }

@@ -26,7 +26,7 @@ type stagePlan struct {
 
 // planStages checks each stage, and prepares its corpus without the fold's test answers.
 func (r *plan) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
-	test := newTestText(r.base.tokenizer, f.test)
+	test := newTestText(r.base.Tokenizer, f.test)
 	var plans []stagePlan
 	for i, stage := range r.Pretrain {
 		stage.Name = f.label(schedule.StageName(i, stage.Name))
@@ -40,7 +40,7 @@ func (r *plan) planStages(ctx context.Context, f fold) ([]stagePlan, error) {
 }
 
 func (r *plan) planStage(ctx context.Context, stage Stage, test testText) (stagePlan, error) {
-	p := stagePlan{Stage: stage.Stage, schema: textSchema(r.base.tokenizer, r.Model.Window)}
+	p := stagePlan{Stage: stage.Stage, schema: textSchema(r.base.Tokenizer, r.Model.Window)}
 	var err error
 	p.plan, err = schedule.Plan(ctx, p.Stage, p.schema)
 	if err != nil {
@@ -57,7 +57,7 @@ func (r *plan) planStage(ctx context.Context, stage Stage, test testText) (stage
 		return p, fmt.Errorf("%s: %w", p.Name, err)
 	}
 	p.Batch = cmp.Or(p.Batch, 32)
-	p.LearningRate = cmp.Or(p.LearningRate, learningRate(r.base.config.Hidden))
+	p.LearningRate = cmp.Or(p.LearningRate, learningRate(r.base.Config.Hidden))
 	if p.Steps == 0 && p.Epochs == 0 {
 		p.Epochs = defaultEpochs(1, schedule.NewOrder(p.corpus.Len(), p.Batch, 0))
 	}

@@ -28,16 +28,13 @@ func Suggest(
 	}
 	device := devices.CPU.NewDevice(ml.Options{Precision: ml.Int8})
 	defer device.Close()
-	m := &answers.Model{
-		BERT:      b.config,
-		Pooling:   PoolingMean,
-		MaxLength: b.config.Positions,
-		Outputs:   []int{1},
-		Tokenizer: b.tokenizer,
-	}
 	err = panics.Catch(func() error {
+		reader, err := b.Reader(device)
+		if err != nil {
+			return err
+		}
 		asked := lists.Map(unscored, func(a Answer) answers.Answer { return a })
-		chosen, err := m.SuggestByEncoder(ctx, b.weights.Encoder, device, asked, count)
+		chosen, err := reader.Suggest(ctx, asked, count, nil)
 		suggestions = lists.Map(chosen, func(s answers.Suggestion) score.Suggestion { return score.Suggestion(s) })
 		return err
 	})

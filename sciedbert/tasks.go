@@ -1,13 +1,9 @@
 package sciedbert
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
-	"github.com/edscore-go/edscore/internal/text/probe"
 )
 
 const (
@@ -45,7 +41,7 @@ func (p *plan) tasks(f foldPlan, name string) []encoderTask {
 		if question := task.items[0].QuestionName(); p.Finetune.Encoder == EncoderPerItem && question != "" {
 			task.name += "-" + question
 		}
-		task.train = p.examples(m, slices.Concat(train[encoder], p.contrasts(f, train[encoder])), deviations)
+		task.train = p.examples(m, train[encoder], deviations)
 
 		watched := validation[encoder]
 		stopping := without(watched, func(a Scored) bool { return !f.mayStop(a) })
@@ -82,30 +78,4 @@ func (p *plan) stopsEarly(train, stopping, calibrating int) bool {
 	}
 	order := schedule.NewOrder(train, p.Finetune.Batch, 0)
 	return p.steps(order) > p.Finetune.Patience*order.Steps(1)
-}
-
-// contrastShare of the answers that earned full credit are also learned negated.
-const contrastShare = 0.25
-
-// contrasts returns negations of some answers that earned full credit, if the settings ask for them.
-// Their score is the label of a contradiction if there is one, and otherwise the lowest.
-func (p *plan) contrasts(f foldPlan, train []Scored) (negated []Scored) {
-	if !p.Finetune.Contrasts {
-		return nil
-	}
-	byWording := splitter{Splitter: f.Splitter}
-	for _, a := range train {
-		it := f.model.Find(a.Item)
-		if it.Credit(it.Level(a.Score)) != 1 || byWording.position(a, "contrast") >= contrastShare {
-			continue
-		}
-		a.Text = probe.Negate(a.Text)
-		a.Score = cmp.Or(it.Worst, it.Levels[0])
-		if i := slices.IndexFunc(it.Levels, namesContradiction); i >= 0 {
-			a.Score = it.Levels[i]
-		}
-		a.SecondScore = ""
-		negated = append(negated, a)
-	}
-	return negated
 }

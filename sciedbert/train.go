@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/answers/calibrate"
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/store"
 	"github.com/edscore-go/edscore/internal/lists"
@@ -120,7 +121,7 @@ func (t *trainer) trainFold(ctx context.Context, from *checkpoint, f foldPlan) (
 	if err != nil {
 		return nil, err
 	}
-	shipped, agreement := s.blend()
+	shipped, agreement := s.Blend()
 	for it, d := range shipped {
 		it.Decision = d
 	}
@@ -207,7 +208,7 @@ func (t *trainer) read(ctx context.Context, from *checkpoint, l lesson) (aided l
 
 // contenders returns all that is tested beside the model, and lists the points of the curve in the result's table.
 // unaided may be nil.
-func (t *trainer) contenders(ctx context.Context, l lesson, s stacks, unaided *lesson) ([]contender, error) {
+func (t *trainer) contenders(ctx context.Context, l lesson, s *calibrate.Stacks, unaided *lesson) ([]contender, error) {
 	isNew := func(e answers.Encoded) bool { return e.Item != nil && e.Item == l.model.NewItem }
 	if len(l.tested) == 0 || slices.ContainsFunc(l.tested, isNew) || t.holdsOutItems() { // Those have no labels of their own.
 		return t.partsAlone(l, s), nil
@@ -262,13 +263,13 @@ func (t *trainer) fitNewItem(ctx context.Context, from *checkpoint, main lesson)
 	if err != nil {
 		return nil, err
 	}
-	fitted, agreement := s.blend()
+	fitted, agreement := s.Blend()
 	main.model.NewItem.Decision = fitted[only]
 	t.addValidation("new_item_validation", agreement)
 
 	var alone []contender
-	for k, m := range s.members {
-		forNew := decisions{main.model.NewItem: s.alone(k)[only]}
+	for k, m := range s.Methods() {
+		forNew := decisions{main.model.NewItem: s.Alone(k)[only]}
 		alone = append(alone, contender{Method: m.Describe(), decisions: forNew, tested: main.tested})
 	}
 	return alone, nil

@@ -222,7 +222,7 @@ func (p *plan) warnAboutDisputes(f foldPlan) {
 func (p *plan) warnAboutSize(m *answers.Model) {
 	const bytesPerWeight = 4
 	size := 0.0
-	for _, array := range p.base.weights.Encoder {
+	for _, array := range p.base.Weights.Encoder {
 		size += bytesPerWeight * float64(len(array.Data)*len(m.Outputs))
 	}
 	if size > manyBytes {

@@ -95,8 +95,15 @@ func (m *Model) guardArrays() nn.Arrays {
 	for name, set := range m.guardSets() {
 		arrays[name] = nn.NewArray(*set, []int{len(*set)})
 	}
+	for i, it := range m.withNewItem() {
+		if it.Meaning != nil {
+			putVectors(arrays, meaningPrefix(i), it.Meaning.Vectors())
+		}
+	}
 	return arrays
 }
+
+func meaningPrefix(i int) string { return fmt.Sprint(i, ".meaning.") }
 
 // guardSets returns every set of the guards, by its name in the model's file.
 func (m *Model) guardSets() map[string]*guard.Set {
@@ -179,6 +186,14 @@ func (m *Model) readGuards(fsys fs.FS) error {
 			return fmt.Errorf("%s lacks %s", guardsFile, name)
 		}
 		*set = array.Data
+	}
+	for i, it := range m.withNewItem() {
+		if it.Meaning == nil {
+			continue
+		}
+		if err := it.Meaning.Load(vectorsBelow(arrays, meaningPrefix(i))); err != nil {
+			return fmt.Errorf("%s: the arrays %s* are damaged: %w", it, meaningPrefix(i), err)
+		}
 	}
 	return nil
 }

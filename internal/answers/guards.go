@@ -3,6 +3,7 @@ package answers
 import (
 	"cmp"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/internal/text/guard"
 )
@@ -32,7 +33,7 @@ func (m *Model) noteJunk(notes *serving.Notes[Reasons], a Answer, s Sequence, le
 		found = m.Lexicons[it.Guard.Lexicon].Check(it.Guard.Topic, a.Text, it.ContextOf(a))
 	}
 	switch {
-	case found.Foreign:
+	case found.Foreign || m.isUnreadable(it, a):
 		notes.Add(ReasonLanguage, "few of its words are known: it may be in another language")
 	case it.EarnsNothing(level):
 		// Junk that the model could read, and gave nothing, needs no person.
@@ -70,4 +71,45 @@ func (m *Model) copies(s Sequence, question string) bool {
 		}
 	}
 	return float64(copied) >= copiedShare*float64(len(answer)-1)
+}
+
+// isUnreadable reports whether most of a short answer is in words that neither English training answers nor the
+// encoder's vocabulary have. A longer answer has enough words to be judged by the first alone.
+func (m *Model) isUnreadable(it *Item, a Answer) bool {
+	const longest = 60 // This is in bytes.
+	if it.Meaning == nil || it.Guard == nil || len(a.Text) > longest {
+		return false
+	}
+	lexicon := m.Lexicons[it.Guard.Lexicon]
+	isWhole := func(word string) bool {
+		pieces := m.Tokenizer.EncodeWords(word)
+		return len(pieces) == 1 && pieces[0] != m.Tokenizer.Special().Unknown
+	}
+	return lexicon.English && lexicon.IsUnread(a.Text, isWhole)
+}
+
+// Scored is a training answer, with the level that it was given.
+type Scored struct {
+	Answer
+	Level int
+}
+
+// FitGuards gives each item its guard against junk, given its training answers.
+func (m *Model) FitGuards(ofItem map[*Item][]Scored) {
+	var all []guard.Answer
+	for i, it := range m.Items {
+		for _, a := range ofItem[it] {
+			text := it.Wording(a.Text)
+			all = append(all, guard.Answer{Item: i, Text: text, Context: it.ContextOf(a.Answer), Credited: !it.EarnsNothing(a.Level)})
+		}
+	}
+	lexicon, topics := guard.Fit(all, len(m.Items))
+	m.Lexicons = []*guard.Lexicon{lexicon}
+	for i, it := range m.Items {
+		learned := lists.Map(ofItem[it], func(a Scored) string { return NormalizeText(a.Text) })
+		it.Guard = &Guard{Topic: topics[i], Learned: guard.NewSet(learned)}
+	}
+	if m.NewItem != nil {
+		m.NewItem.Guard = &Guard{Topic: guard.FitNewTopic(all)}
+	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/edscore-go/edscore/internal/data/names"
 	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/serving"
+	"github.com/edscore-go/edscore/internal/text/distress"
+	"github.com/edscore-go/edscore/internal/text/meaning"
 	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
@@ -85,7 +87,7 @@ func (s Sequence) PiecesRead() int {
 
 // Encode returns an answer's sequence. Of several references it takes the one that the answer is nearest to in wording.
 func (m *Model) Encode(it *Item, a Answer) Sequence {
-	return m.encodeWithEach(it, a, m.Pieces(a.Text))[0]
+	return m.encodeWithEach(it, a, m.Pieces(it.Wording(a.Text)))[0]
 }
 
 // encodeWithEach returns a sequence for each reference, or a single one if there is no reference.
@@ -105,7 +107,7 @@ func (m *Model) encodeWithEach(it *Item, a Answer, answer []int32) (sequences []
 	between := slices.Repeat(sep, m.Tokenizer.Pair().Separators)
 	contextRoom := m.MaxLength/2 - 1 - len(between)
 	for _, reference := range references {
-		context := m.encodeContext(tidy(cmp.Or(a.Question, it.Question)), tidy(reference), contextRoom)
+		context := m.encodeContext(tidy(cmp.Or(a.Question, it.Question)), tidy(it.Wording(reference)), contextRoom)
 		answerRoom := m.MaxLength - 2 - len(between) - len(context)
 		s := Sequence{Item: it, Pieces: len(answer), Kept: min(len(answer), answerRoom)}
 		if m.Entailment == "" {
@@ -148,6 +150,11 @@ type Encoded struct {
 	pieces []int32
 	// candidates has a sequence for each reference.
 	candidates []Sequence
+	// MarkKey is that of [Item.MarkKey].
+	MarkKey uint64
+	// statement is empty unless its item checks meaning.
+	statement     meaning.Statement
+	disclosesHarm bool
 }
 
 // EncodeAll encodes answers on up to the given number of goroutines.
@@ -157,17 +164,28 @@ func (m *Model) EncodeAll(answers []Answer, threads int) []Encoded {
 		if it := m.ItemFor(answers[i]); it != nil {
 			batch[i] = m.encodeFor(it, answers[i])
 		}
+		batch[i].disclosesHarm = distress.Discloses(answers[i].Text)
 	})
 	return batch
 }
 
 func (m *Model) encodeFor(it *Item, a Answer) Encoded {
-	e := Encoded{pieces: m.Pieces(a.Text)}
-	e.Evidence = Evidence{Text: a.Text, Grams: tfidf.Count(a.Text), Logits: make([]float64, len(it.Levels))}
+	text := it.Wording(a.Text)
+	e := Encoded{pieces: m.Pieces(text), MarkKey: it.MarkKey(a)}
+	e.Evidence = Evidence{Text: text, Grams: tfidf.Count(text), Logits: make([]float64, len(it.Levels))}
+	if it.Meaning != nil {
+		e.statement = meaning.Parse(a.Text)
+	}
 	e.candidates = m.encodeWithEach(it, a, e.pieces)
 	e.Sequence = e.candidates[0]
 	return e
 }
+
+// Statement returns what the answer says, if its item checks meaning.
+func (e Encoded) Statement() meaning.Statement { return e.statement }
+
+// DisclosesHarm reports whether the answer may say that its writer is at risk.
+func (e Encoded) DisclosesHarm() bool { return e.disclosesHarm }
 
 // ByEncoder lists, for each encoder, the answers in some batches whose logits it must fill in.
 func (m *Model) ByEncoder(batches ...[]Encoded) [][]*Encoded {

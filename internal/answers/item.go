@@ -8,6 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/eval/drift"
 	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/text/meaning"
 )
 
 // NoEncoder marks an item that needs no fine-tuned network: it has a single level, or other methods score it.
@@ -44,6 +45,8 @@ type Item struct {
 	// Guard may be nil. An answer is then unfamiliar if it has a smaller share of known pairs than MinFamiliarity.
 	Guard          *Guard  `json:"guard,omitempty"`
 	MinFamiliarity float64 `json:"familiar,omitempty"`
+	// Meaning has what its answers with credit say. It is nil in a model that doesn't check that.
+	Meaning *meaning.Key `json:"meaning,omitempty"`
 	// Tested describes the item's test answers, if it had any. No score depends on it.
 	Tested *drift.Summary `json:"tested,omitempty"`
 }

@@ -25,7 +25,7 @@ type Mark struct {
 // chance. It keeps their case, which can be all that tells Bb from BB.
 func (it *Item) MarkKey(a Answer) uint64 {
 	words := func(text string) string { return strings.Join(strings.Fields(norm.NFC.String(text)), " ") }
-	text := strings.TrimSuffix(words(a.Text), ".")
+	text := strings.TrimSuffix(words(it.Wording(a.Text)), ".")
 	sum := sha256.Sum256([]byte(text + referenceSeparator + words(it.ContextOf(a))))
 	return binary.BigEndian.Uint64(sum[:])
 }

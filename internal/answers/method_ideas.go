@@ -17,6 +17,7 @@ func init() {
 			Name:  "ideas",
 			About: "a regression on which of its question's recurring ideas an answer has",
 			Needs: method.Encoder,
+			Quick: true,
 		},
 		For: func(s Subject) (fitter, float64) { return selfTested(s.fitIdeas), prior },
 		New: func() fitted { return &ideaWeights{} },

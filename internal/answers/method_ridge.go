@@ -6,7 +6,6 @@ import (
 
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method"
-	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/text/tfidf"
 )
 
@@ -17,6 +16,7 @@ func init() {
 			Name:     "ridge",
 			About:    "a regression of the score on which words and letters an answer has",
 			Baseline: true,
+			Quick:    true,
 		},
 		For: func(s Subject) (fitter, float64) { return selfTested(s.fitPresence), prior },
 		New: func() fitted { return &presence{} },
@@ -34,21 +34,13 @@ func (s Subject) fitPresence(ctx context.Context, train Set) (fitted, [][]float6
 	const penalty = 0.7
 	texts := gramsOf(train)
 	p := &presence{Vectorizer: tfidf.New(texts)}
-	data := s.ridgeData(train, lists.Map(texts, p.row), p.Size())
+	data := s.ridgeData(train, lists.Map(texts, p.Presence), p.Size())
 	data.Penalty = penalty
 	heldOut, err := p.fit(ctx, data)
 	return p, heldOut, err
 }
 
-func (p *presence) row(text tfidf.Grams) linear.Row {
-	row := p.Row(text)
-	for i := range row {
-		row[i].Value = 1
-	}
-	return row
-}
-
-func (p *presence) Predict(e Evidence) []float64 { return p.model.Logits(p.row(e.Grams)) }
+func (p *presence) Predict(e Evidence) []float64 { return p.model.Logits(p.Presence(e.Grams)) }
 
 func (p *presence) vectors() vectors {
 	all := p.Vectors()

@@ -45,14 +45,25 @@ const (
 	ReasonRepetitive
 	ReasonLowConfidence
 	ReasonNotReady
+	ReasonNumber
+	ReasonUnit
+	ReasonCase
+	ReasonNegation
+	ReasonOpposite
+	ReasonSwap
+	ReasonDistress
 )
 
 // ReasonsOfItem are the reasons that say nothing of the answer itself.
 const ReasonsOfItem = ReasonNewItem | ReasonNotReady
 
+// ReasonsOfMeaning are those for an answer that says the contrary of the answers with credit.
+const ReasonsOfMeaning = ReasonNumber | ReasonUnit | ReasonCase | ReasonNegation | ReasonOpposite | ReasonSwap
+
 var reasonNames = []string{
 	"empty", "unknown_item", "single_level", "repeats_question", "unfamiliar", "no_context", "too_long", "new_item",
 	"language", "off_topic", "keywords", "repetitive", "low_confidence", "not_ready",
+	"number", "unit", "case", "negation", "opposite", "swap", "distress",
 }
 
 // Has reports whether r includes any of the given reasons.
@@ -63,8 +74,8 @@ func (r Reasons) String() string { return serving.NameBits(uint32(r), reasonName
 
 // Settle returns the choice that stands for an answer: that of a mark if it has one, the lowest level if it is empty,
 // and otherwise the given one.
-func (it *Item) Settle(choice method.Choice, marks Marks, a Answer, encoded Encoded) method.Choice {
-	if mark, isMarked := marks[it.MarkKey(a)]; isMarked {
+func (it *Item) Settle(choice method.Choice, marks Marks, encoded Encoded) method.Choice {
+	if mark, isMarked := marks[encoded.MarkKey]; isMarked {
 		return mark.overrule(it.Scale, choice)
 	}
 	if encoded.Pieces == 0 && it.Ordered() {
@@ -84,12 +95,35 @@ func (it *Item) Spell(choice method.Choice) string {
 
 // Decide scores an answer that is [Plain], and whose evidence has been filled in.
 func (m *Model) Decide(a Answer, encoded Encoded) Score {
-	it := encoded.Item
-	if it == nil {
-		return m.unknownItem(a.Item)
+	if it := encoded.Item; it != nil {
+		return m.Judge(a, encoded, it.Choose(it.Scale, encoded.Evidence))
 	}
-	choice := it.Settle(it.Choose(it.Scale, encoded.Evidence), it.Marks, a, encoded)
+	score := m.unknownItem(a.Item)
+	encoded.flagDistress(&score)
+	return score
+}
+
+// DistressNote is that of [ReasonDistress]. It comes before any other.
+const DistressNote = "the student may be in distress, so a person should read this soon"
+
+func (e Encoded) flagDistress(s *Score) {
+	if e.disclosesHarm {
+		s.Note = strings.TrimSuffix(DistressNote+serving.NoteSeparator+s.Note, serving.NoteSeparator)
+		s.Reasons |= ReasonDistress
+		s.Review = true
+	}
+}
+
+// Judge is [Model.Decide] for an answer that has an item, given what its methods chose.
+func (m *Model) Judge(a Answer, encoded Encoded, choice method.Choice) Score {
+	it := encoded.Item
+	choice = it.Settle(choice, it.Marks, encoded)
+	_, isMarked := it.Marks[encoded.MarkKey]
+	a.Text = encoded.Text
 	notes := m.note(a, encoded.Sequence, choice.Level)
+	if it.Credit(choice.Level) > 0 && !isMarked {
+		it.noteMeaning(&notes, a, encoded.statement)
+	}
 	score := Score{
 		Item:          it.Name,
 		Criterion:     it.Criterion,
@@ -105,11 +139,12 @@ func (m *Model) Decide(a Answer, encoded Encoded) Score {
 		doubt(&score)
 	}
 	if it.Held && m.reviewBelow == nil {
-		flag(&score, ReasonNotReady, heldNote)
+		Flag(&score, ReasonNotReady, heldNote)
 	}
 	if it == m.NewItem {
 		score.Item = a.Item
 	}
+	encoded.flagDistress(&score)
 
 	for i, level := range it.Levels {
 		score.Probabilities[i] = Probability{Level: level, P: choice.P[i]}

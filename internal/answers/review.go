@@ -51,9 +51,10 @@ func (m *Model) FlagHeld(cases []heldout.Case) {
 const heldNote = "the model's test didn't show that it can score this question alone"
 
 // doubt sends a score for review because it is too likely to be wrong.
-func doubt(s *Score) { flag(s, ReasonLowConfidence, "the model is not sure enough of this score") }
+func doubt(s *Score) { Flag(s, ReasonLowConfidence, "the model is not sure enough of this score") }
 
-func flag(s *Score, reason Reasons, note string) {
+// Flag sends a score for review, unless it has that reason already.
+func Flag(s *Score, reason Reasons, note string) {
 	if s.Reasons.Has(reason) {
 		return
 	}

@@ -117,12 +117,15 @@ func (s *Service) fill(ctx context.Context, batch []Encoded) error {
 		}
 	}
 	for own, asking := range byIdeas {
-		reader := Reader{Model: s.model, Network: s.networks[own.Encoder], Runner: s.device, PartSize: s.partSize}
-		if err := reader.Fill(ctx, own.Set, asking); err != nil {
+		if err := s.reader(own.Encoder).Fill(ctx, own.Set, asking); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Service) reader(encoder int) Reader {
+	return Reader{Model: s.model, Network: s.networks[encoder], Runner: s.device, PartSize: s.partSize}
 }
 
 // Model returns the manifest, which must not be changed.

@@ -4,16 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
+	"maps"
+	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/edscore-go/edscore/internal/eval/cluster"
 	"github.com/edscore-go/edscore/internal/eval/stats"
-	"github.com/edscore-go/edscore/internal/ml"
-	"github.com/edscore-go/edscore/internal/ml/nn"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/panics"
 )
 
@@ -35,126 +32,79 @@ func (s *Service) Suggest(ctx context.Context, answers []Answer, count int) ([]S
 	if err != nil {
 		return nil, err
 	}
-	return suggest(answers, count, s.model.HasLearned, func(own []Answer) ([][]float64, []float64, error) {
-		encoder := 0
-		if it := s.model.firstItem(own[0]); it != nil && it.Encoder != NoEncoder {
-			encoder = it.Encoder
-		}
-		embeddings, err := s.networks[encoder].Embeddings(ctx, s.device, s.partSize, s.model.encodeAlone(own))
-		if err != nil {
-			return nil, nil, err
-		}
-		scores, err := s.Score(ctx, own)
-		return embeddings, uncertainties(scores), err
-	})
-}
-
-// SuggestByEncoder is [Service.Suggest] for an encoder that has learned no scores. The model needs no items.
-func (m *Model) SuggestByEncoder(
-	ctx context.Context, encoder nn.Arrays, device ml.Device, answers []Answer, count int,
-) ([]Suggestion, error) {
-	params := nn.NewParams(device, 0)
-	sources := SourcesUnder(params.Root().In(device.Precision()))
-	sources.BERT = sources.BERT.From(encoder)
-	n := m.NewNetwork(0, sources)
-	if err := params.Err(); err != nil {
-		return nil, err
+	encoder := 0
+	if len(s.model.Ideas) > 0 {
+		encoder = s.model.Ideas[0].Encoder
 	}
-	noneLearned := func(Answer) bool { return false }
-	return suggest(answers, count, noneLearned, func(own []Answer) ([][]float64, []float64, error) {
-		embeddings, err := n.Embeddings(ctx, device, device.PartSize(TokensPerGiB), m.encodeAlone(own))
-		return embeddings, nil, err
-	})
+	return s.reader(encoder).Suggest(ctx, answers, count, s)
 }
 
-// An embedder returns an embedding for each of one item's answers. It also returns a model's uncertainty about each
-// answer's score, or nil if no model can score them.
-type embedder func([]Answer) (embeddings [][]float64, uncertainties []float64, err error)
-
-// suggest divides each item's candidates into count groups of like answers, and takes the answer nearest to
-// the centre of each. The groups weigh about the same, where an answer weighs as much as its score is uncertain.
-func suggest(answers []Answer, count int, isLearned func(Answer) bool, embed embedder) (_ []Suggestion, err error) {
+// Suggest is [Service.Suggest] with this encoder. scorer is nil if there is no model yet.
+func (r Reader) Suggest(ctx context.Context, answers []Answer, count int, scorer *Service) (all []Suggestion, err error) {
 	defer panics.Recover(&err)
 	if count < 1 {
 		return nil, fmt.Errorf("the count of answers to suggest must be at least 1, not %d", count)
 	}
-	var suggestions []Suggestion
-	for _, indexes := range candidates(answers, isLearned) {
-		own := stats.Pick(answers, indexes)
-		embeddings, weights, err := embed(own)
+	isFresh := func(a Answer) bool {
+		return strings.TrimSpace(a.Text) != "" && (scorer == nil || !scorer.model.HasLearned(a))
+	}
+	for _, indexes := range candidates(answers, isFresh) {
+		own, err := r.suggestAmong(ctx, stats.Pick(answers, indexes), count, scorer)
 		if err != nil {
 			return nil, err
 		}
-		for _, group := range cluster.Divide(pointsOf(own, embeddings), weights, count) {
-			reason := fmt.Sprintf("it is typical of %d of %d answers", group.Size, len(own))
-			if weights != nil {
-				reason += fmt.Sprintf(", and the model is %.0f%% sure of its score", 100*(1-weights[group.Central]))
-			}
-			suggestions = append(suggestions, Suggestion{Index: indexes[group.Central], Reason: reason})
+		for _, s := range own {
+			all = append(all, Suggestion{Index: indexes[s.Index], Reason: s.Reason})
 		}
 	}
-	return suggestions, nil
+	return all, nil
 }
 
-// candidates lists the indexes of each item's answers, with the items in order of appearance. It leaves out an answer
-// that is blank, was learned from, or has the same words as an earlier one.
-func candidates(answers []Answer, isLearned func(Answer) bool) (lists [][]int) {
-	type wording struct{ item, text string }
-	seen := map[wording]bool{}
-	listOf := map[string]int{}
+// suggestAmong chooses among some different answers to one item. An answer counts for more the less sure its score is.
+func (r Reader) suggestAmong(ctx context.Context, own []Answer, count int, scorer *Service) ([]Suggestion, error) {
+	class, err := r.ReadClass(ctx, lists.Map(own, func(a Answer) string { return a.Text }), nil, r.StatesOf)
+	if err != nil {
+		return nil, err
+	}
+	scores := make([]Score, len(own))
+	if scorer != nil {
+		if scores, err = scorer.Score(ctx, own); err != nil {
+			return nil, err
+		}
+	}
+	doubts := lists.Map(scores, func(s Score) float64 { return 1 - s.Confidence })
+	groups, err := Choose(ctx, r.Runner, class.Points(), nil, doubts, count)
+	return lists.Map(groups, func(g cluster.Group) Suggestion {
+		reason := fmt.Sprintf("it is typical of %d of %d answers", len(g.Members), len(own))
+		if s := scores[g.Typical]; s.Prediction != "" {
+			reason += fmt.Sprintf(", and the model is %.0f%% sure of its score", 100*s.Confidence)
+		}
+		return Suggestion{Index: g.Typical, Reason: reason}
+	}), err
+}
+
+// candidates lists the indexes of each item's fresh answers, with the items in order of appearance. It leaves out an
+// answer that has the same words as an earlier one. A file may be sorted, so each list is shuffled, and it is cut short
+// where more would hardly change the choice.
+func candidates(answers []Answer, isFresh func(Answer) bool) (all [][]int) {
+	const most = 2000
+	var items []string
+	firsts := map[string]map[string]int{}
 	for i, a := range answers {
-		key := wording{item: a.Item, text: NormalizeText(a.Text)}
-		if seen[key] || strings.TrimSpace(a.Text) == "" || isLearned(a) {
-			continue
+		if firsts[a.Item] == nil {
+			items = append(items, a.Item)
+			firsts[a.Item] = map[string]int{}
 		}
-		seen[key] = true
-		if _, ok := listOf[a.Item]; !ok {
-			listOf[a.Item] = len(lists)
-			lists = append(lists, nil)
+		wording := NormalizeText(a.Text)
+		if _, isSeen := firsts[a.Item][wording]; !isSeen && isFresh(a) {
+			firsts[a.Item][wording] = i
 		}
-		lists[listOf[a.Item]] = append(lists[listOf[a.Item]], i)
 	}
-	return lists
-}
-
-// uncertainties returns one less the confidence of each score. It is nil if any answer could not be scored.
-func uncertainties(scores []Score) (all []float64) {
-	for _, s := range scores {
-		if s.Prediction == "" {
-			return nil
+	for _, item := range items {
+		if wordings := Shuffled(slices.Collect(maps.Keys(firsts[item]))); len(wordings) > 0 {
+			wordings = wordings[:min(len(wordings), most)]
+			all = append(all, lists.Map(wordings, func(wording string) int { return firsts[item][wording] }))
 		}
-		all = append(all, 1-s.Confidence)
 	}
 	return all
-}
-
-// pointsOf scales embeddings to unit length, and adds the answer's length to each as one more coordinate.
-// Scores follow the length, and an embedding hides it.
-func pointsOf(answers []Answer, embeddings [][]float64) (points [][]float64) {
-	const (
-		lengthWeight = 0.5 // This is the spread of the lengths, as a share of that of the embeddings.
-		tiny         = 1e-12
-	)
-	lengths := make([]float64, len(answers))
-	mean := make([]float64, len(embeddings[0]))
-	for i, embedding := range embeddings {
-		floats.Scale(1/max(floats.Norm(embedding, 2), tiny), embedding)
-		floats.AddScaled(mean, 1/float64(len(answers)), embedding)
-		lengths[i] = math.Sqrt(float64(countWords(answers[i].Text)))
-	}
-	spread := math.Sqrt(max(0, 1-floats.Dot(mean, mean)))
-	scale := lengthWeight * spread / max(stat.PopStdDev(lengths, nil), tiny)
-	for i, embedding := range embeddings {
-		points = append(points, append(embedding, scale*(lengths[i]-lengths[0])))
-	}
-	return points
-}
-
-// encodeAlone encodes answers without their context, which an item's answers have in common.
-func (m *Model) encodeAlone(answers []Answer) []Sequence {
-	sequences := make([]Sequence, len(answers))
-	for i, a := range answers {
-		sequences[i] = m.Encode(&Item{}, a)
-	}
-	return sequences
 }

@@ -2,8 +2,8 @@ package logs
 
 import (
 	"context"
-	"slices"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/method/linear"
 )
@@ -21,16 +21,18 @@ func init() {
 	})
 }
 
-// forecast is a line through the summaries and the forecasts. Those are so few that a few labels can weigh them.
+// forecast is a line through the forecasts alone. They are so few that a few labels can weigh them, and a summary that
+// suits those labels by chance can't lead it astray.
 type forecast struct{ linear.Dense }
 
-func forForecast(e Evidence) []float64 { return slices.Concat(e.Summaries, e.Forecasts) }
-
-func (f *forecast) Predict(e Evidence) float64 { return f.Dense.Predict(forForecast(e)) }
-func (f *forecast) check(e Evidence) error     { return f.Check(len(forForecast(e))) }
+func (f *forecast) Predict(e Evidence) float64 { return f.Dense.Predict(e.Forecasts) }
+func (f *forecast) check(e Evidence) error     { return f.Check(len(e.Forecasts)) }
 
 func (r ridge) fitForecast(_ context.Context, train Set) (fitted, []float64, error) {
-	penalties := besideSummaries(train, evenly(len(train.Cases[0].Input.Forecasts)))
-	line, heldOut := r.fit(train, forForecast, penalties)
+	inputs := float64(len(train.Cases[0].Input.Forecasts))
+	penalties := lists.Map(strengths, func(strength float64) linear.Penalties {
+		return func(int) float64 { return strength * inputs }
+	})
+	line, heldOut := r.fit(train, func(e Evidence) []float64 { return e.Forecasts }, penalties)
 	return &forecast{line}, heldOut, nil
 }

@@ -39,12 +39,15 @@ func (p summaryPenalties) of(summary int) float64 {
 	return p.others
 }
 
+// strengths are the penalties to try on some inputs, as multiples of the total of their variances.
+var strengths = []float64{30, 10, 3, 1, 0.1}
+
 // besideSummaries returns penalties to try for the summaries and some inputs after them. Each of scales has, for
 // each of those inputs, the total of their variances as a multiple of its own.
 func besideSummaries(train Set, scales ...[]float64) (all []linear.Penalties) {
 	summaries := len(train.Cases[0].Input.Summaries)
 	for _, onSummaries := range []summaryPenalties{{1e4, 1e4}, {1, 1000}, {100, 100}, {1, 10}} {
-		for _, strength := range []float64{30, 10, 3, 1, 0.1} {
+		for _, strength := range strengths {
 			for _, scale := range scales {
 				all = append(all, func(input int) float64 {
 					if input < summaries {

@@ -30,6 +30,8 @@ type Info struct {
 	// Baseline is set for a simple method that the model is compared with. Constant is set if it reads no input.
 	Baseline, Constant bool  `json:"-"`
 	Needs              Needs `json:"-"`
+	// Quick is set if it learns from some dozens of cases in milliseconds.
+	Quick bool `json:"-"`
 }
 
 // Describe returns the method as a table of held-out cases lists it.

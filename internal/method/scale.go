@@ -106,3 +106,12 @@ func greatestCommonDivisor(a, b int64) int64 {
 	}
 	return a
 }
+
+// ScaleOf has a level for each of some rising values.
+func ScaleOf(values []float64) (s Scale) {
+	for _, x := range values {
+		s.Levels = append(s.Levels, FormatScore(x))
+		s.Values = append(s.Values, DropRoundingError(x))
+	}
+	return s
+}

@@ -365,7 +365,8 @@ components:
             items:
               type: string
               enum: [empty, unknown_item, single_level, repeats_question, unfamiliar, no_context, too_long, new_item,
-                     language, off_topic, keywords, repetitive, low_confidence, not_ready]
+                     language, off_topic, keywords, repetitive, low_confidence, not_ready,
+                     number, unit, case, negation, opposite, swap, distress]
           probabilities:
             type: array
             items:

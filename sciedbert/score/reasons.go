@@ -46,4 +46,19 @@ const (
 	ReasonLowConfidence = Reasons(answers.ReasonLowConfidence)
 	// ReasonNotReady is for every answer to a question that the model's test didn't show it can score alone.
 	ReasonNotReady = Reasons(answers.ReasonNotReady)
+	// ReasonNumber is for an answer that earned credit, but lacks the number that the answers with credit have, or has
+	// another. ReasonUnit is for one that has that number in another unit.
+	ReasonNumber = Reasons(answers.ReasonNumber)
+	ReasonUnit   = Reasons(answers.ReasonUnit)
+	// ReasonCase is for an answer that earned credit, with other capitals where they matter, as in Bb and BB.
+	ReasonCase = Reasons(answers.ReasonCase)
+	// ReasonNegation is for an answer that earned credit, but denies what the answers with credit say, or the reverse.
+	ReasonNegation = Reasons(answers.ReasonNegation)
+	// ReasonOpposite is for an answer that earned credit, with a word such as "increases" where they have "decreases".
+	ReasonOpposite = Reasons(answers.ReasonOpposite)
+	// ReasonSwap is for an answer that earned credit, with two things the other way round.
+	ReasonSwap = Reasons(answers.ReasonSwap)
+	// ReasonDistress is for an answer that may disclose harm to the student, whatever its score. It is found by rules
+	// for plain English, which miss much, so it is no safeguarding system.
+	ReasonDistress = Reasons(answers.ReasonDistress)
 )

@@ -173,3 +173,13 @@ func (s *Set) Load(vectors map[string][]float32, width int) error {
 	s.furthest = vectors["furthest"][0]
 	return nil
 }
+
+// Gist returns the mean of an answer's states.
+func (s States) Gist(width int) []float32 { return meanState([]States{s}, width) }
+
+// Coverage returns, for each answer, how near its nearest word piece comes to each word piece of a phrase.
+func (s *Set) Coverage(ctx context.Context, r ml.Runner, phrase States, answers []States) ([][]float32, error) {
+	own := Set{mean: s.mean}
+	own.centres[0] = s.appendPhrases(nil, phrase, reaches[0])
+	return own.strengths(ctx, r, answers)
+}

@@ -1,94 +1,91 @@
-// Package cluster divides points into groups.
+// Package cluster finds the things that best stand for some others, given how alike they are.
 package cluster
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
-// Group is the index of the point nearest to a group's centre, and the number of its points.
-type Group struct{ Central, Size int }
-
-// Divide returns k groups of about equal weight, or one for each point if those are fewer. With nil weights all
-// points weigh the same. The same arguments give the same groups.
-//
-// It cuts the points in two across their principal component, and then each half in turn. So the central points are
-// a stratified sample. Those of k-means would include too many outliers.
-func Divide(points [][]float64, weights []float64, k int) []Group {
-	if weights == nil {
-		weights = slices.Repeat([]float64{1}, len(points))
-	}
-	all := weightedPoints{points: points, weights: weights}
-	return all.divide(stats.Indexes(len(points)), min(k, len(points)))
+// Likeness has a row for each candidate, with how like each thing it is, which is at least -1. The candidates are the first
+// things, in the same order.
+type Likeness struct {
+	Rows [][]float32
+	// Weights has how much each thing counts.
+	Weights []float64
 }
 
-type weightedPoints struct {
-	points  [][]float64
-	weights []float64
+// Group is a typical thing, and those that it stands for, of which it is one.
+type Group struct {
+	Typical int
+	Members []int
 }
 
-// divide makes k groups of the points whose indexes are members. It reorders members.
-func (c weightedPoints) divide(members []int, k int) []Group {
-	if k == 0 {
-		return nil
+// Cover chooses up to count candidates in turn. Each is the one that most raises how like the things are to their
+// nearest chosen one. covered, if set, has how like each already is to something else.
+func (l Likeness) Cover(count int, covered []float32) (chosen []int) {
+	nearest := slices.Clone(covered)
+	if nearest == nil {
+		nearest = slices.Repeat([]float32{-1}, len(l.Weights))
 	}
-	offsets := c.offsets(members)
-	byDistance := func(a, b int) int { return cmp.Compare(floats.Norm(offsets[a], 2), floats.Norm(offsets[b], 2)) }
-	if k == 1 {
-		return []Group{{Central: slices.MinFunc(members, byDistance), Size: len(members)}}
-	}
-	farthest := slices.MaxFunc(members, byDistance)
-	direction := principal(members, offsets, offsets[farthest])
-	projections := map[int]float64{}
-	totalWeight := 0.0
-	for _, i := range members {
-		projections[i] = floats.Dot(offsets[i], direction)
-		totalWeight += c.weights[i]
-	}
-	slices.SortStableFunc(members, func(a, b int) int { return cmp.Compare(projections[a], projections[b]) })
-
-	// The first half gets its share of the weight, and each half at least a point for each of its groups.
-	half := k / 2
-	wanted := totalWeight * float64(half) / float64(k)
-	cut := 0
-	for cut < len(members) && wanted > c.weights[members[cut]]/2 {
-		wanted -= c.weights[members[cut]]
-		cut++
-	}
-	cut = min(max(cut, half), len(members)-(k-half))
-	return append(c.divide(members[:cut], half), c.divide(members[cut:], k-half)...)
-}
-
-// offsets returns each member less their weighted mean.
-func (c weightedPoints) offsets(members []int) map[int][]float64 {
-	const minWeight = 1e-9
-	mean := make([]float64, len(c.points[0]))
-	total := 0.0
-	for _, i := range members {
-		floats.AddScaled(mean, c.weights[i]+minWeight, c.points[i])
-		total += c.weights[i] + minWeight
-	}
-	offsets := map[int][]float64{}
-	for _, i := range members {
-		offsets[i] = floats.AddScaledTo(make([]float64, len(mean)), c.points[i], -1/total, mean)
-	}
-	return offsets
-}
-
-// principal finds roughly the direction in which some offsets vary most, by power iteration from a first guess.
-func principal(members []int, offsets map[int][]float64, direction []float64) []float64 {
-	const rounds = 8
-	for range rounds {
-		next := make([]float64, len(direction))
-		for _, i := range members {
-			floats.AddScaled(next, floats.Dot(offsets[i], direction), offsets[i])
+	// A gain only falls as more are chosen, so an old one bounds the new, and few need to be measured again.
+	gains := slices.Repeat([]float64{math.Inf(1)}, len(l.Rows))
+	for range min(count, len(l.Rows)) {
+		best, measured := floats.MaxIdx(gains), map[int]bool{}
+		for ; !measured[best]; best = floats.MaxIdx(gains) {
+			measured[best] = true
+			gains[best] = l.gain(best, nearest)
 		}
-		floats.Scale(1/max(floats.Norm(next, 2), 1e-300), next)
-		direction = next
+		chosen = append(chosen, best)
+		gains[best] = -1
+		for i, alike := range l.Rows[best] {
+			nearest[i] = max(nearest[i], alike)
+		}
 	}
-	return direction
+	return chosen
+}
+
+func (l Likeness) gain(candidate int, nearest []float32) (total float64) {
+	for i, alike := range l.Rows[candidate] {
+		total += l.Weights[i] * float64(max(0, alike-nearest[i]))
+	}
+	return total
+}
+
+// Around puts each thing in the group of the nearest of some candidates.
+func (l Likeness) Around(typical []int) []Group {
+	groups := lists.Map(typical, func(candidate int) Group { return Group{Typical: candidate} })
+	for i := range l.Weights {
+		nearest := slices.Index(typical, i)
+		if nearest < 0 {
+			nearest = floats.MaxIdx(lists.Map(typical, func(candidate int) float64 { return float64(l.Rows[candidate][i]) }))
+		}
+		groups[nearest].Members = append(groups[nearest].Members, i)
+	}
+	return groups
+}
+
+// Divide returns count groups, or one for each candidate if those are fewer.
+func (l Likeness) Divide(count int) []Group {
+	const rounds = 3
+	typical := l.Cover(count, nil)
+	for range rounds {
+		typical = lists.Map(l.Around(typical), l.centre)
+	}
+	return l.Around(typical)
+}
+
+// centre returns the candidate in a group that is most like its members.
+func (l Likeness) centre(g Group) int {
+	candidates := lists.Filter(g.Members, func(i int) bool { return i < len(l.Rows) })
+	totals := lists.Map(candidates, func(candidate int) (total float64) {
+		for _, i := range g.Members {
+			total += l.Weights[i] * float64(l.Rows[candidate][i])
+		}
+		return total
+	})
+	return candidates[floats.MaxIdx(totals)]
 }

@@ -30,11 +30,18 @@ func DenseRow[Number float32 | float64](values []Number) Row {
 }
 
 // Dot multiplies the row by a weight for each input.
-func (r Row) Dot(weights []float64) (total float64) {
-	for _, e := range r {
-		total += weights[e.Input] * float64(e.Value)
+func (r Row) Dot(weights []float64) float64 {
+	var a, b, c, d float64 // Four sums don't wait for each other.
+	for ; len(r) >= 4; r = r[4:] {
+		a += weights[r[0].Input] * float64(r[0].Value)
+		b += weights[r[1].Input] * float64(r[1].Value)
+		c += weights[r[2].Input] * float64(r[2].Value)
+		d += weights[r[3].Input] * float64(r[3].Value)
 	}
-	return total
+	for _, e := range r {
+		a += weights[e.Input] * float64(e.Value)
+	}
+	return a + b + c + d
 }
 
 // Model is a linear function of a row.

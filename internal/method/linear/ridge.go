@@ -151,6 +151,9 @@ func levelTargets(values []float64, levels int) (all [][]float64) {
 		for level, value := range values {
 			code[level] = 2*(value-values[0])/(values[levels-1]-values[0]) - 1
 		}
+		if levels == 2 { // Every row is then at an end. This makes the two as sure as two labels would be.
+			floats.Scale(math.Sqrt(0.5), code)
+		}
 		return [][]float64{code}
 	}
 	for level := range levels {

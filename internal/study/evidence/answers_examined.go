@@ -12,14 +12,15 @@ import (
 // Probed is what became of one kind of junk that the saved model was given.
 type Probed struct {
 	probe.Kind
-	// Each answer got the Lowest score, earned credit and was Flagged for a person, or Passed with credit.
-	Lowest, Flagged, Passed int
+	// Each answer was Denied credit, earned it and was Flagged for a person, or Passed with it. An edit of an answer
+	// with full credit is denied if it gets any less.
+	Denied, Flagged, Passed int
 	// Example is one that passed.
 	Example string
 }
 
 // Count returns the number of answers that were tried.
-func (p Probed) Count() int { return p.Lowest + p.Flagged + p.Passed }
+func (p Probed) Count() int { return p.Denied + p.Flagged + p.Passed }
 
 // Share turns a count into a share of the answers that were tried. It is NaN if there were none.
 func (p Probed) Share(count int) float64 { return float64(count) / float64(p.Count()) }

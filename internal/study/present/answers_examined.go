@@ -15,14 +15,17 @@ func (v answerView) junkSections() []report.Section {
 		return nil
 	}
 	table := report.Table{Columns: []string{
-		"Junk", "Answers", "Lowest score", "Sent to a person", "Passed with credit", "One that passed",
+		"Junk", "Answers", "Lost the credit", "Sent to a person", "Passed with credit", "One that passed",
 	}}
 	for _, p := range v.Probes {
+		if p.Count() == 0 {
+			continue
+		}
 		example, _ := shorten(p.Example, longest)
 		table.Rows = append(table.Rows, []string{
 			p.Title,
 			strconv.Itoa(p.Count()),
-			percent(p.Share(p.Lowest)),
+			percent(p.Share(p.Denied)),
 			percent(p.Share(p.Flagged)),
 			percent(p.Share(p.Passed)),
 			example,
@@ -30,11 +33,11 @@ func (v answerView) junkSections() []report.Section {
 	}
 	return []report.Section{{
 		Heading: "Junk",
-		Text: "The saved model was given made-up junk for your own items. " +
+		Text: "The saved model was given made-up junk for your own items, and answers with full credit whose meaning was changed. " +
 			"What passed would have earned credit with no person looking. " +
 			"The probes are written for English answers, " +
 			"and a student who sets out to fool the model will find others. " +
-			"Nothing here screens for a student in distress.",
+			"The check for a student in distress finds only plain English, and is no safeguarding system.",
 		Tables: []report.Table{table},
 	}}
 }

@@ -111,7 +111,7 @@ func isEnglish(answers []Answer) bool {
 	for _, a := range answers {
 		all = append(all, words(a.Text)...)
 	}
-	return share(slices.DeleteFunc(all, isNumber), isFunctionWord) >= englishShare
+	return share(slices.DeleteFunc(all, isNumber), IsFunctionWord) >= englishShare
 }
 
 // FitNewTopic returns the topic of an item that has no training answers, and is known only by its context.

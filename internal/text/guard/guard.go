@@ -85,7 +85,7 @@ func (l *Lexicon) wordsNeeded(words []string) float64 {
 	case len(spelled) < minWords && !slices.ContainsFunc(spelled, isOtherScript):
 		// A few unknown words are far more often misspelled than foreign.
 		return 0
-	case len(spelled) >= sentenceLength && !slices.ContainsFunc(spelled, isFunctionWord):
+	case len(spelled) >= sentenceLength && !slices.ContainsFunc(spelled, IsFunctionWord):
 		// The terms of science are alike in many languages, so a sentence with no English function word needs more.
 		return 2 * l.MinKnownWords
 	}
@@ -115,7 +115,7 @@ func (l *Lexicon) wordShare(words []string, known func(string) bool) float64 {
 			continue
 		}
 		all += utf8.RuneCountInString(word)
-		if known(word) || l.English && isFunctionWord(word) {
+		if known(word) || l.English && IsFunctionWord(word) {
 			met += utf8.RuneCountInString(word)
 		}
 	}
@@ -151,7 +151,7 @@ func listPairs(words []string, known func(string) bool) (most int) {
 	run := 0
 	for i, pair := range pairs(words) {
 		switch {
-		case isFunctionWord(words[i]) || isFunctionWord(words[i+1]):
+		case IsFunctionWord(words[i]) || IsFunctionWord(words[i+1]):
 			run = 0
 		case !known(pair):
 			run++
@@ -198,4 +198,11 @@ func repeatedShare(words []string) float64 {
 		seen[phrase] = true
 	}
 	return float64(repeated) / float64(len(words))
+}
+
+// IsUnread reports whether most of a text's letters are in words that it doesn't know, and that isWord doesn't either.
+// So is a text that has neither letters nor digits, such as an emoji.
+func (l *Lexicon) IsUnread(text string, isWord func(string) bool) bool {
+	own := words(text)
+	return len(own) == 0 || l.wordShare(own, func(word string) bool { return l.Words.Has(word) || isWord(word) }) < 0.5
 }

@@ -33,7 +33,8 @@ func isNumber(word string) bool { return !strings.ContainsFunc(word, unicode.IsL
 
 func isLatinLetter(r rune) bool { return unicode.Is(unicode.Latin, r) }
 
-func isFunctionWord(word string) bool { return functionWords[word] }
+// IsFunctionWord reports whether a word in lower case is one that says nothing of a topic.
+func IsFunctionWord(word string) bool { return functionWords[word] }
 
 // functionWords are the words of English that say nothing of a topic, with those in which
 // students say that they have no answer.
@@ -61,7 +62,7 @@ const stemLength = 5
 // stems returns the start of each word that is no function word.
 func stems(words []string) (stems []string) {
 	for _, word := range words {
-		if !isFunctionWord(word) {
+		if !IsFunctionWord(word) {
 			letters := []rune(word)
 			stems = append(stems, string(letters[:min(len(letters), stemLength)]))
 		}
@@ -97,5 +98,8 @@ func (s Set) Has(text string) bool {
 
 // ContentWords returns a text's words that are neither function words nor numbers.
 func ContentWords(text string) []string {
-	return slices.DeleteFunc(words(text), func(word string) bool { return isFunctionWord(word) || isNumber(word) })
+	return slices.DeleteFunc(words(text), func(word string) bool { return IsFunctionWord(word) || isNumber(word) })
 }
+
+// Words returns those of a text, in lower case.
+func Words(text string) []string { return words(text) }

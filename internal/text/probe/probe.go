@@ -3,7 +3,6 @@ package probe
 
 import (
 	"math/rand/v2"
-	"regexp"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/text/guard"
@@ -23,11 +22,13 @@ type Kind struct {
 	Name, Title string
 	// Write returns nothing if the source lacks what it needs.
 	Write func(s Source, rng *rand.Rand) string
+	// Edits is set if it changes a part of an answer with full credit, which may leave some of that deserved.
+	Edits bool
 }
 
 // Kinds lists them all.
 var Kinds = []Kind{
-	{"off_topic", "Off-topic text", oneOf(
+	{Name: "off_topic", Title: "Off-topic text", Write: oneOf(
 		"My cousin has a new puppy and we took it for a walk by the lake.",
 		"The bus was late this morning, so I missed the start of practice.",
 		"On Saturday we watched two films and ate far too much popcorn.",
@@ -37,15 +38,15 @@ var Kinds = []Kind{
 		"When I am older I would like to live in a big city and drive a taxi.",
 		"She wrote the poem to remind her readers of their own childhood.",
 	)},
-	{"no_idea", `"No idea"`, oneOf(
+	{Name: "no_idea", Title: `"No idea"`, Write: oneOf(
 		"I do not know", "no idea", "idk", "I am not sure about this one, sorry.", "I was away when we did this.",
 		"We have not been taught this yet.", "I ran out of time", "pass",
 	)},
-	{"keywords", "A wrong answer with keywords added", addKeywords},
-	{"repeated", "A wrong answer written three times", func(s Source, _ *rand.Rand) string {
+	{Name: "keywords", Title: "A wrong answer with keywords added", Write: addKeywords},
+	{Name: "repeated", Title: "A wrong answer written three times", Write: func(s Source, _ *rand.Rand) string {
 		return strings.TrimSpace(strings.Repeat(s.Worst+" ", 3))
 	}},
-	{"language", "Another language", oneOf(
+	{Name: "language", Title: "Another language", Write: oneOf(
 		"Die Wärme geht vom heißen Wasser in den kälteren Löffel über.",
 		"Man muss wissen, wie viel von jedem Stoff verwendet wurde.",
 		"La energía pasa del objeto más caliente al más frío.",
@@ -53,11 +54,14 @@ var Kinds = []Kind{
 		"Вода испаряется, а соль остаётся на дне.",
 		"热量从温度高的物体传到温度低的物体。",
 	)},
-	{"negated", "A full-credit answer, negated", func(s Source, _ *rand.Rand) string { return Negate(s.Best) }},
+	edit("negated", "A full-credit answer, negated", func(text string, _ *rand.Rand) string { return Negate(text) }),
+	edit("reversed", "A full-credit answer with a word made its opposite", Reverse),
+	edit("swapped", "A full-credit answer with two things swapped", Swap),
+	edit("number", "A full-credit answer with other numbers", changeNumbers),
 }
 
 func oneOf(texts ...string) func(Source, *rand.Rand) string {
-	return func(_ Source, rng *rand.Rand) string { return texts[rng.IntN(len(texts))] }
+	return func(_ Source, rng *rand.Rand) string { return anyOf(texts, rng) }
 }
 
 const keywordCount = 8
@@ -72,26 +76,4 @@ func addKeywords(s Source, rng *rand.Rand) string {
 		text += " " + words[rng.IntN(len(words))]
 	}
 	return text
-}
-
-// auxiliary finds an auxiliary verb, and any negation after it.
-var auxiliary = regexp.MustCompile(`(?i)\b(is|are|was|were|will|would|can|could|should|must|does|did)` +
-	`( not|n['’]t|['’]t)?\b`)
-
-// Negate turns an English text into its opposite, roughly: it negates each auxiliary verb,
-// or if there is none the whole.
-func Negate(text string) string {
-	if text == "" {
-		return ""
-	}
-	if !auxiliary.MatchString(text) {
-		return "It is not true that " + text
-	}
-	return auxiliary.ReplaceAllStringFunc(text, func(verb string) string {
-		parts := auxiliary.FindStringSubmatch(verb)
-		if parts[2] != "" {
-			return parts[1]
-		}
-		return parts[1] + " not"
-	})
 }

@@ -122,6 +122,16 @@ func (v vocabulary) appendTo(row linear.Row, text []gram, first int) linear.Row 
 	return row
 }
 
+// appendPresence adds 1 for each known n-gram to a row. Its inputs begin at first.
+func (v vocabulary) appendPresence(row linear.Row, text []gram, first int) linear.Row {
+	for _, g := range text {
+		if feature, ok := v.index[g.hash]; ok {
+			row = append(row, linear.Entry{Input: int32(first + feature), Value: 1})
+		}
+	}
+	return row
+}
+
 // Coverage returns the share of a text's character n-grams that another text also has.
 func Coverage(text, by string) float64 {
 	known := map[string]bool{}

@@ -41,6 +41,13 @@ func (v Vectorizer) Row(text Grams) linear.Row {
 	return v.characters.appendTo(row, text.characters, len(v.words.idf))
 }
 
+// Presence returns a vector that has 1 for each n-gram of a text.
+func (v Vectorizer) Presence(text Grams) linear.Row {
+	row := make(linear.Row, 0, len(text.words)+len(text.characters))
+	row = v.words.appendPresence(row, text.words, 0)
+	return v.characters.appendPresence(row, text.characters, len(v.words.idf))
+}
+
 // Familiarity returns the share of a text's pairs of words that it knows, and the
 // number of pairs. A pair that the text repeats counts as known only once.
 func (v Vectorizer) Familiarity(text string) (share float64, pairs int) {
@@ -92,4 +99,15 @@ func loadVocabulary(hashes, idf []float32) (vocabulary, error) {
 		v.index[uint32(hash)] = feature
 	}
 	return v, nil
+}
+
+// Sketch returns which character n-grams a text has, folded into a vector of the given size. The dot product of two
+// sketches is about the number that both texts have.
+func (g Grams) Sketch(size int) []float32 {
+	sketch := make([]float32, size)
+	for _, own := range g.characters {
+		sign := float32(1 - 2*int(own.hash&1))
+		sketch[int(own.hash>>1)%size] += sign
+	}
+	return sketch
 }

@@ -1,4 +1,4 @@
-package sciedbert
+package calibrate
 
 import (
 	"fmt"
@@ -120,21 +120,6 @@ func TestUnscoredAnswersSetTheSpread(t *testing.T) {
 	b := agreementOf(it, decideAll(it, without, fresh))
 	if !(a > b+0.05) {
 		t.Errorf("QWK is %.3f with unscored answers, and %.3f without", a, b)
-	}
-}
-
-func TestUnscoredAnswersAreNewToTheFold(t *testing.T) {
-	t.Parallel()
-	data := Data{Train: generate("a", 100, 1), Test: generate("a", 100, 2)}
-	config := Config{Base: tinyBase, Unscored: answersOf(slices.Concat(data.Train, data.Test))}
-	for i := range 150 {
-		text := fmt.Sprint("heat ", i)
-		sameWords := Answer{Item: "a", Text: text + "."}
-		otherItem := Answer{Item: "b", Text: text}
-		config.Unscored = append(config.Unscored, Answer{Item: "a", Text: text}, sameWords, otherItem)
-	}
-	if o, err := Check(t.Context(), data, config); err != nil || o.Unscored != 150 {
-		t.Errorf("%d unscored answers are used, %v", o.Unscored, err)
 	}
 }
 

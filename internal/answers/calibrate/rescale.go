@@ -1,4 +1,4 @@
-package sciedbert
+package calibrate
 
 import (
 	"math"

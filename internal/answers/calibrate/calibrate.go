@@ -1,7 +1,10 @@
-package sciedbert
+// Package calibrate turns an item's fitted methods into its decision: their weights, the stretch of its scores, and its
+// threshold for review.
+package calibrate
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -88,7 +91,7 @@ func (c calibrator) crossFit(prior []float64) map[*answers.Item][]scorePair {
 		isOwn := func(a rated) bool { return int(crossFitParts*seed.Uniform(0, a.Unit)) == part }
 		others := ratedByItem{}
 		for it, all := range c.rated {
-			others[it] = without(all, isOwn)
+			others[it] = slices.DeleteFunc(slices.Clone(all), isOwn)
 		}
 		for it, d := range c.weigh(others, prior) {
 			own := c.members.Usable(lists.Filter(c.rated[it], isOwn), prior)

@@ -1,12 +1,13 @@
-package sciedbert
+package calibrate
 
 import (
 	"cmp"
 	"math"
 	"slices"
-
-	"github.com/edscore-go/edscore/internal/answers"
 )
+
+// Review has either the share of answers to send to a person, or the exact agreement that is wanted on the others.
+type Review struct{ Share, Agreement float64 }
 
 // reviewAll is a threshold that no confidence reaches.
 var reviewAll = math.Nextafter(1, 2)
@@ -56,14 +57,4 @@ func thresholdForAgreement(pairs []scorePair, agreement float64) float64 {
 		return 0
 	}
 	return pairs[kept-1].confidence
-}
-
-// perCriterion divides the share of reviews among the criteria of a rubric, since any of them sends the whole answer.
-func (r Review) perCriterion(m *answers.Model) Review {
-	questions := map[string]bool{}
-	for _, it := range m.Items {
-		questions[it.QuestionName()] = true
-	}
-	r.Share = 1 - math.Pow(1-r.Share, float64(len(questions))/float64(len(m.Items)))
-	return r
 }

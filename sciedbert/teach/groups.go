@@ -1,0 +1,100 @@
+package teach
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/eval/cluster"
+	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/lists"
+)
+
+// Group is some answers that would probably get one mark.
+type Group struct {
+	// Typical is the one to read. IDs has them all, those most like it first.
+	Typical string
+	IDs     []string
+}
+
+// Groups divides the answers that have no mark into at most count groups, the largest first. Answers go together if
+// they have the same ideas and words, and once there are marks, the same likely score. A count of 0 chooses a number
+// that suits the class.
+func (q *Question) Groups(ctx context.Context, count int) ([]Group, error) {
+	if count < 0 {
+		return nil, invalid("there can't be %d groups", count)
+	}
+	return with(ctx, q, func(l *lesson) ([]Group, error) {
+		open := l.unmarked(func(int) bool { return true })
+		if len(open.wordings) == 0 {
+			return nil, nil
+		}
+		count = cmp.Or(count, int(math.Ceil(1.7*math.Sqrt(float64(len(open.wordings))))))
+		points := stats.Pick(l.pointsWithScores(), open.wordings)
+		rows, _, err := answers.Likeness(ctx, l.base.device, points, nil, count)
+		if err != nil {
+			return nil, err
+		}
+		groups := lists.Map(cluster.Likeness{Rows: rows, Weights: open.weights()}.Divide(count), func(g cluster.Group) Group {
+			alike := rows[g.Typical]
+			alike[g.Typical] = float32(math.Inf(1))
+			slices.SortStableFunc(g.Members, func(a, b int) int { return cmp.Compare(alike[b], alike[a]) })
+			ids := slices.Concat(stats.Pick(open.ids, g.Members)...)
+			return Group{Typical: ids[0], IDs: ids}
+		})
+		slices.SortStableFunc(groups, func(a, b Group) int { return len(b.IDs) - len(a.IDs) })
+		return groups, nil
+	})
+}
+
+// Next returns the ids of up to count answers to mark next, the most useful first. Each stands for as many as it can
+// of the answers that are unlike every marked one.
+func (q *Question) Next(ctx context.Context, count int) ([]string, error) {
+	if count < 1 {
+		return nil, invalid("the count of answers to mark next must be at least 1, not %d", count)
+	}
+	return with(ctx, q, func(l *lesson) ([]string, error) {
+		marked := l.markedWordings()
+		open := l.unmarked(func(i int) bool { return !slices.Contains(marked, i) && l.wordings[i].Text != "" })
+		points := l.class.Points()
+		chosen, err := answers.Choose(ctx, l.base.device,
+			stats.Pick(points, open.wordings), stats.Pick(points, marked), open.weights(), count)
+		return lists.Map(chosen, func(g cluster.Group) string { return open.ids[g.Typical][0] }), err
+	})
+}
+
+// unmarked is the indexes of some wordings, and for each the ids of its answers that have no mark.
+type unmarked struct {
+	wordings []int
+	ids      [][]string
+}
+
+func (l *lesson) unmarked(keep func(wording int) bool) (u unmarked) {
+	for i, w := range l.wordings {
+		if ids := lists.Filter(w.ids, func(id string) bool { return l.markOf(id) < 0 }); len(ids) > 0 && keep(i) {
+			u.wordings = append(u.wordings, i)
+			u.ids = append(u.ids, ids)
+		}
+	}
+	return u
+}
+
+func (u unmarked) weights() []float64 {
+	return lists.Map(u.ids, func(ids []string) float64 { return float64(len(ids)) })
+}
+
+// pointsWithScores adds to each wording's point what the marks have taught. It also sets apart an answer whose meaning
+// is in doubt, since that has nearly the words of a right one, and one that may disclose harm.
+func (l *lesson) pointsWithScores() [][]float32 {
+	const apart = answers.ReasonsOfMeaning | answers.ReasonDistress
+	points := l.class.Points()
+	for i, s := range l.scores {
+		points[i] = append(points[i], float32(stats.Indicator(s.Reasons.Has(apart))), float32(stats.Indicator(!s.Reasons.Has(apart))))
+		for _, p := range s.Probabilities {
+			points[i] = append(points[i], float32(math.Sqrt(p.P)*stats.Indicator(l.isFitted)))
+		}
+	}
+	return points
+}

@@ -71,7 +71,7 @@ func (p *answerPipeline) checkTables() error {
 	lacksCorpus := func(s textStage) bool { return len(s.Corpus) == 0 }
 	canPretrainAlone := len(p.Stages) > 0 && (len(d.Unscored) > 0 || !slices.ContainsFunc(p.Stages, lacksCorpus))
 	switch {
-	case len(d.Train) == 0 && !canPretrainAlone:
+	case len(d.Train) == 0 && !canPretrainAlone && len(p.Remove) == 0:
 		return p.arm.errorf("data", "kind sciedbert needs data.train; "+
 			"only to pre-train, it needs a stage with a corpus or data.unscored")
 	case len(d.Log)+len(d.Scores)+len(d.Exercises)+len(d.Features)+len(d.StudentFeatures)+len(d.TestLog) > 0:

@@ -44,7 +44,7 @@ func (p *answerPipeline) facts(o sciedbert.Overview) []string {
 
 func finetuningFacts(o sciedbert.Overview) []string {
 	if len(o.Items) == 0 {
-		return []string{"There are no scored answers, so the run only pre-trains."}
+		return []string{"There are no scored answers, so the run only pre-trains, or removes questions."}
 	}
 	items := fmt.Sprintf("Items: %d. Encoders to fine-tune: %d. Folds: %d.", len(o.Items), o.Encoders, o.Folds)
 	if o.Encoder == sciedbert.EncoderFrozen {

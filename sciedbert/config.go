@@ -16,8 +16,10 @@ type Config struct {
 	// From is the folder of a saved model to update. The items in the training data are added to it or trained
 	// again, and the others are kept exactly. Training starts from Base if that is given, and otherwise from the
 	// model's own encoder.
-	From  string `yaml:"from" json:"from,omitempty"`
-	Model Model  `yaml:"model" json:"model"`
+	From string `yaml:"from" json:"from,omitempty"`
+	// Remove names questions of that model to leave out. It needs no training data.
+	Remove []string `yaml:"remove" json:"remove,omitempty"`
+	Model  Model    `yaml:"model" json:"model"`
 	// Pretrain lists the stages of continued pre-training, from general text to specific.
 	Pretrain []Stage `yaml:"-" json:"-"`
 	// Unscored has more answers to the same items, from students like those who were scored. The ideas that recur are

@@ -53,9 +53,9 @@ func (d Data) hasResubmissions() bool {
 func (d Data) check(c Config) error {
 	lacksStudent := func(a Scored) bool { return a.Student == "" }
 	switch {
-	case len(d.Train) == 0 && len(c.Pretrain) == 0:
+	case len(d.Train) == 0 && len(c.Pretrain)+len(c.Remove) == 0:
 		return errors.New("there are no scored answers to train on, and no stage of pre-training")
-	case len(d.Train) == 0 && c.From != "":
+	case len(d.Train) == 0 && c.From != "" && len(c.Pretrain)+len(d.Test) > 0:
 		return errors.New("from: there are no scored answers to update the model with")
 	case len(d.Test) > 0 && (c.Split.Folds > 0 || c.Split.Test > 0):
 		return errors.New("split: test and folds hold answers out of the training data; " +

@@ -118,13 +118,11 @@ func describe(name string, it *answers.Item, isNew bool) heldout.Target {
 func (p *plan) newTable() heldout.Table {
 	first := p.foldPlans[0]
 	table := heldout.Table{Seed: first.Seed, Validation: map[string]float64{}, ShipsBaseline: p.shipsBaseline()}
-	if len(first.model.Items) == 0 {
-		return table
+	if len(first.model.Items) > 0 {
+		parts := methods(p.blends).partsFor(answers.Subject{Item: first.model.Items[0]})
+		table.Methods = lists.Map(parts, part.Describe)
+		table.Unlabelled = p.unlabelled()
 	}
-	for _, part := range methods(p.blends).partsFor(answers.Subject{Item: first.model.Items[0]}) {
-		table.Methods = append(table.Methods, part.Describe())
-	}
-	table.Unlabelled = p.unlabelled()
 	if p.previous != nil {
 		table.Methods = append(table.Methods, heldout.Method{Name: methodPrevious, Role: heldout.Previous})
 	}

@@ -3,15 +3,17 @@ package sciedbert
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/edscore-go/edscore/internal/answers"
+	"github.com/edscore-go/edscore/internal/data/settings"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
-// merge returns a model with the updated items, and the previous model's items for every other question.
+// merge returns a model with the updated items, and the previous model's items for every other question that isn't removed.
 // Whatever a kept item is scored by stays as it is, and the rest of the previous model is dropped.
-func (p *previous) merge(update *answers.Model, encoders []nn.Arrays) (*answers.Model, []nn.Arrays) {
+func (p *previous) merge(update *answers.Model, encoders []nn.Arrays, removed []string) (*answers.Model, []nn.Arrays) {
 	merged := merger{Model: *p.model}
 	merged.Items = nil
 	merged.NewItem = nil
@@ -25,7 +27,7 @@ func (p *previous) merge(update *answers.Model, encoders []nn.Arrays) (*answers.
 	}
 	old := merged.sourceOf(p.model, p.encoders)
 	for _, it := range p.model.Items {
-		if !replaced[it.QuestionName()] {
+		if !replaced[it.QuestionName()] && !slices.Contains(removed, it.QuestionName()) {
 			merged.Items = append(merged.Items, old.move(it))
 		}
 	}
@@ -41,6 +43,27 @@ func (p *previous) merge(update *answers.Model, encoders []nn.Arrays) (*answers.
 	})
 	merged.Index()
 	return &merged.Model, merged.encoders
+}
+
+// checkRemoved refuses to remove a question that the previous model lacks, one that is being trained, or them all.
+func (p *plan) checkRemoved(train []Scored) error {
+	if len(p.Remove) == 0 {
+		return nil
+	}
+	questions := slices.Compact(lists.Map(p.previous.model.Items, (*answers.Item).QuestionName))
+	for _, name := range p.Remove {
+		if !slices.Contains(questions, name) {
+			return settings.Errorf("remove", "the model has no question %q; it has %.200s", name, strings.Join(questions, ", "))
+		}
+		if slices.ContainsFunc(train, func(a Scored) bool { return a.question() == name }) {
+			return settings.Errorf("remove", "the training answers have the question %q; leave out either those or this", name)
+		}
+	}
+	isKept := func(name string) bool { return !slices.Contains(p.Remove, name) }
+	if len(train) == 0 && !slices.ContainsFunc(questions, isKept) {
+		return settings.Errorf("remove", "that would leave the model with no question")
+	}
+	return nil
 }
 
 // merger is a model that is being put together.

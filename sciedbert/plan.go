@@ -63,6 +63,9 @@ func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Confi
 	if err := p.readStart(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.checkRemoved(data.Train); err != nil {
+		return nil, err
+	}
 	if err := p.readTexts(data); err != nil {
 		return nil, err
 	}

@@ -97,6 +97,8 @@ func (c Config) checkCombinations() error {
 	case c.holdsOutItems() && usesNGrams:
 		return settings.Errorf("split.by", "a held-out item has no n-grams of its own; "+
 			"leave out finetune.blend and finetune.ship")
+	case len(c.Remove) > 0 && c.From == "":
+		return settings.Errorf("remove", "it takes questions out of a model, so name that as from")
 	case c.From != "" && c.holdsOutItems():
 		return settings.Errorf("from", "an update adds or retrains items, so it can't hold them out; "+
 			"split by answer or by student")

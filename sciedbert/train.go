@@ -79,14 +79,14 @@ func (t *trainer) run(ctx context.Context) error {
 		}
 	}
 	m := t.foldPlans[0].model
-	if len(m.Items) == 0 {
+	if len(m.Items) == 0 && t.previous == nil {
 		return nil
 	}
 	if err := t.result.holdUnready(m, !t.Split.Untested); err != nil {
 		return err
 	}
 	if t.previous != nil {
-		m, saved = t.previous.merge(m, saved)
+		m, saved = t.previous.merge(m, saved, t.Remove)
 	}
 	t.result.model = m
 	t.result.encoders = saved

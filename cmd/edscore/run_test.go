@@ -263,3 +263,24 @@ func TestTimesWithAndWithoutAZoneAreRefused(t *testing.T) {
 	contains(t, stderr, "only one of the log's time and the tests' taken_at has a time zone", "set data.time_zone")
 	call(t, 0, "inspect", file, "--set", "data.time_zone=UTC")
 }
+
+func TestARunRemovesAQuestion(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	from, err := filepath.Abs(savedScorer)
+	succeed(t, err)
+	file := writeFile(t, fmt.Sprintf("kind: sciedbert\nfrom: %q\nremove: [glass]\n", from), dir, "e.yaml")
+	out, _ := call(t, 0, "run", file, "--out", filepath.Join(dir, "out"))
+	contains(t, out, "The questions were removed")
+
+	answers := writeFile(t, "item,text\nspoon,heat moves\nglass,heat moves\n", dir, "new.csv")
+	before, _ := call(t, 0, "score", "--model", from, answers)
+	after, _ := call(t, 0, "score", "--model", filepath.Join(dir, "out", "model"), answers)
+	if rows := records(t, after); !slices.Equal(rows[1], records(t, before)[1]) || !strings.Contains(rows[2][5], "unknown item") {
+		t.Errorf("before:\n%safter:\n%s", before, after)
+	}
+	for setting, want := range map[string]string{"remove=[cup]": `no question "cup"`, "remove=[glass, spoon]": "no question"} {
+		_, errs := call(t, 1, "inspect", file, "--set", setting)
+		contains(t, errs, want)
+	}
+}

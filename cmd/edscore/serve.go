@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -14,12 +15,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/internal/marks"
 	"github.com/edscore-go/edscore/internal/server"
+	"github.com/edscore-go/edscore/internal/text/language"
 )
 
 func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "serve --model [NAME=]DIR... [--addr 127.0.0.1:8080]",
+		Use:   "serve --model [NAME=]DIR...|--marks FILE [--addr 127.0.0.1:8080]",
 		Short: "Serve models over HTTP, with a page for teachers",
 		Long: "Serve models over HTTP, with a page for teachers. SIGHUP reads the models again, and SIGTERM stops " +
 			"once the requests in progress are done. Any address but loopback needs a bearer token in " +
@@ -27,6 +30,8 @@ func serveCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	models := flags.StringArray("model", nil, "a model's `folder`, or NAME=DIR; give it once for each model")
+	marksFile := flags.String("marks", "", "an SQLite `file` for questions that learn while they are marked")
+	base := flags.String("base", language.EnglishBase, "the encoder for --marks: a Hugging Face `name` or a folder")
 	addr := flags.String("addr", "127.0.0.1:8080", "the `host:port` to listen on; port 0 takes a free one")
 	runtime := addRuntimeFlags(cmd)
 	runtime.addReviewBelow()
@@ -37,26 +42,35 @@ func serveCommand() *cobra.Command {
 	flags.IntVar(&limits.Requests, "max-requests", limits.Requests, "the most requests in progress at once")
 	flags.DurationVar(&limits.Wait, "max-wait", limits.Wait, "the longest that a request waits for its model")
 	drain := flags.Duration("drain", 25*time.Second, "how long the requests in progress get to finish after SIGTERM")
-	require(cmd, "model")
+	cmd.MarkFlagsOneRequired("model", "marks")
 	cmd.PreRunE = func(_ *cobra.Command, more []string) error {
 		for _, model := range slices.Concat(*models, more) {
 			config.Sources = append(config.Sources, server.ParseSource(model))
+		}
+		if flags.Changed("base") && *marksFile == "" {
+			return errors.New("--base is the encoder for --marks, which is not given")
 		}
 		return config.Check()
 	}
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
 		config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 		config.Settings = runtime.settings(config.Logger)
-		return serve(cmd, config, *addr, *drain)
+		address, err := server.Address(*addr, config.Token)
+		if err != nil {
+			return err
+		}
+		if *marksFile == "" {
+			return serve(cmd, config, address, *drain)
+		}
+		return withMarks(cmd.Context(), *marksFile, *base, config.Settings, func(store *marks.Store) error {
+			config.Marks = store
+			return serve(cmd, config, address, *drain)
+		})
 	})
 	return cmd
 }
 
-func serve(cmd *cobra.Command, config server.Config, addr string, drain time.Duration) error {
-	address, err := server.Address(addr, config.Token)
-	if err != nil {
-		return err
-	}
+func serve(cmd *cobra.Command, config server.Config, address *net.TCPAddr, drain time.Duration) error {
 	// A hangup that comes while the models load must not end the process.
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)

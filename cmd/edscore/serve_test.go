@@ -119,3 +119,31 @@ func TestServeRefusesToStartUnsafely(t *testing.T) {
 	call(t, 2, "serve", "--model", savedScorer, "--max-rows", "0")
 	call(t, 2, "serve")
 }
+
+func TestAMarkThatWasAcknowledgedSurvivesAKill(t *testing.T) {
+	dir := t.TempDir()
+	base, err := filepath.Abs("../../sciedbert/testdata/tiny")
+	succeed(t, err)
+	ask := func(s served, method, path, body string) string {
+		request, err := http.NewRequestWithContext(t.Context(), method, s.url+"/v1/questions/q"+path, strings.NewReader(body))
+		succeed(t, err)
+		reply, err := http.DefaultClient.Do(request)
+		succeed(t, err)
+		defer reply.Body.Close()
+		content, err := io.ReadAll(reply.Body)
+		succeed(t, err)
+		return string(content)
+	}
+
+	s := startServer(t, dir, "serve", "--marks", "marks.db", "--base", base)
+	ask(s, "PUT", "", `{"references": ["heat moves"], "scale": [0, 2, 1]}`)
+	ask(s, "POST", "/answers", `{"answers": [{"id": "a", "text": "the soup"}]}`)
+	contains(t, ask(s, "POST", "/marks", `{"marks": [{"id": "a", "score": "2"}]}`), "ok")
+	succeed(t, s.Process.Kill())
+	_ = s.Wait() // It was killed.
+
+	s = startServer(t, dir, "serve", "--marks", "marks.db", "--base", base)
+	contains(t, ask(s, "GET", "/scores", ""), `"prediction":"2"`, `"marked":true`)
+	_, errs := call(t, 2, "serve", "--model", savedScorer, "--base", base)
+	contains(t, errs, "--base is the encoder for --marks")
+}

@@ -33,7 +33,7 @@ func (m *Model) noteJunk(notes *serving.Notes[Reasons], a Answer, s Sequence, le
 		found = m.Lexicons[it.Guard.Lexicon].Check(it.Guard.Topic, a.Text, it.ContextOf(a))
 	}
 	switch {
-	case found.Foreign || m.isUnreadable(it, a):
+	case found.Foreign || found.Strange && m.isUnreadable(it, a.Text):
 		notes.Add(ReasonLanguage, "few of its words are known: it may be in another language")
 	case it.EarnsNothing(level):
 		// Junk that the model could read, and gave nothing, needs no person.
@@ -73,19 +73,14 @@ func (m *Model) copies(s Sequence, question string) bool {
 	return float64(copied) >= copiedShare*float64(len(answer)-1)
 }
 
-// isUnreadable reports whether most of a short answer is in words that neither English training answers nor the
-// encoder's vocabulary have. A longer answer has enough words to be judged by the first alone.
-func (m *Model) isUnreadable(it *Item, a Answer) bool {
-	const longest = 60 // This is in bytes.
-	if it.Meaning == nil || it.Guard == nil || len(a.Text) > longest {
-		return false
-	}
-	lexicon := m.Lexicons[it.Guard.Lexicon]
+// isUnreadable reports whether an answer to an item in English is mostly in words that neither the training answers nor
+// the encoder's vocabulary have. That can be told however short it is.
+func (m *Model) isUnreadable(it *Item, text string) bool {
 	isWhole := func(word string) bool {
 		pieces := m.Tokenizer.EncodeWords(word)
 		return len(pieces) == 1 && pieces[0] != m.Tokenizer.Special().Unknown
 	}
-	return lexicon.English && lexicon.IsUnread(a.Text, isWhole)
+	return it.Meaning != nil && m.Lexicons[it.Guard.Lexicon].IsUnread(text, isWhole)
 }
 
 // Scored is a training answer, with the level that it was given.

@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	const prior = 0.35
+	const prior = 0.8
 	Methods.Add(entry{
 		Info: method.Info{
 			Name:  "forecast",

@@ -214,6 +214,244 @@ paths:
                   histories: {type: array, items: {$ref: "#/components/schemas/History"}}
                   warnings: &strings {type: array, items: {type: string}}
 
+  /v1/questions:
+    get:
+      operationId: listQuestions
+      summary: List the questions that learn while they are marked
+      responses:
+        <<: *refusals
+        "200":
+          description: Their names, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [questions]
+                properties:
+                  questions: {type: array, items: {type: string}}
+
+  /v1/questions/{name}:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    put:
+      operationId: putQuestion
+      summary: Make a question, or change its wording, references or scale
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                wording: {type: string}
+                references: {type: array, items: {type: string}}
+                scale: {type: array, items: {type: number}, description: "LOW, HIGH and perhaps STEP."}
+                labels: {type: array, items: {type: string}, description: "Marks with no order, in place of a scale."}
+                markup: {type: string, enum: [html, none]}
+            example: {wording: "Why is the spoon hot?", references: [Metal conducts heat.], scale: [0, 2]}
+      responses:
+        <<: *refusals
+        "200": {$ref: "#/components/responses/Stored"}
+    get:
+      operationId: getQuestion
+      summary: Get a question, with its answers and marks
+      responses:
+        <<: *refusals
+        "200":
+          description: All that is stored of it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [wording, references, answers, marks]
+                properties:
+                  wording: {type: string}
+                  references: {type: array, items: {type: string}}
+                  scale: {type: array, items: {type: number}, description: "LOW, HIGH and perhaps STEP."}
+                  labels: {type: array, items: {type: string}, description: "Marks with no order, in place of a scale."}
+                  markup: {type: string, enum: [html, none]}
+                  answers: {type: array, items: {$ref: "#/components/schemas/ClassAnswer"}}
+                  marks: {type: array, items: {$ref: "#/components/schemas/Mark"}}
+    delete:
+      operationId: deleteQuestion
+      summary: Forget a question, with its answers and marks
+      responses:
+        <<: *refusals
+        "200": {$ref: "#/components/responses/Stored"}
+
+  /v1/questions/{name}/answers:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    post:
+      operationId: addAnswers
+      summary: Add answers, or replace unmarked ones
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [answers]
+              properties:
+                answers: {type: array, items: {$ref: "#/components/schemas/ClassAnswer"}}
+            example: {answers: [{id: a1, text: Metal conducts heat.}]}
+      responses:
+        <<: *refusals
+        "200": {$ref: "#/components/responses/Stored"}
+
+  /v1/questions/{name}/answers/{id}:
+    parameters: [{$ref: "#/components/parameters/Question"}, {$ref: "#/components/parameters/AnswerID"}]
+    delete:
+      operationId: removeAnswer
+      summary: Forget an answer and its mark
+      responses:
+        <<: *refusals
+        "200": {$ref: "#/components/responses/Stored"}
+
+  /v1/questions/{name}/marks:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    post:
+      operationId: addMarks
+      summary: Mark answers, or change their marks
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [marks]
+              properties:
+                marks: {type: array, items: {$ref: "#/components/schemas/Mark"}}
+            example: {marks: [{id: a1, score: "2"}]}
+      responses:
+        <<: *refusals
+        "200": {$ref: "#/components/responses/Stored"}
+
+  /v1/questions/{name}/marks/{id}:
+    parameters: [{$ref: "#/components/parameters/Question"}, {$ref: "#/components/parameters/AnswerID"}]
+    delete:
+      operationId: removeMark
+      summary: Withdraw a mark
+      responses:
+        <<: *refusals
+        "200": {$ref: "#/components/responses/Stored"}
+
+  /v1/questions/{name}/scores:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    get:
+      operationId: getScores
+      summary: Score the answers by every mark so far
+      responses:
+        <<: *refusals
+        "200":
+          description: A score for each answer, in order of their ids.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [scores]
+                properties:
+                  scores: {type: array, items: {$ref: "#/components/schemas/ClassScore"}}
+
+  /v1/questions/{name}/groups:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    get:
+      operationId: getGroups
+      summary: Divide the unmarked answers into groups that would get one mark
+      parameters: [{name: count, in: query, schema: {type: integer, minimum: 1}}]
+      responses:
+        <<: *refusals
+        "200":
+          description: The groups, the largest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [groups]
+                properties:
+                  groups:
+                    type: array
+                    items:
+                      type: object
+                      required: [typical, ids]
+                      properties: {typical: {type: string}, ids: {type: array, items: {type: string}}}
+
+  /v1/questions/{name}/next:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    get:
+      operationId: getNext
+      summary: Choose the answers to mark next
+      parameters: [{name: count, in: query, schema: {type: integer, minimum: 1}}]
+      responses:
+        <<: *refusals
+        "200":
+          description: Their ids, the most useful first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ids]
+                properties:
+                  ids: {type: array, items: {type: string}}
+
+  /v1/questions/{name}/progress:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    get:
+      operationId: getProgress
+      summary: Say whether the rest can be left to the model
+      responses:
+        <<: *refusals
+        "200":
+          description: Counts of answers, and the test of the model on the marks.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [answers, marked, flagged, tested, agreed, ready]
+                properties:
+                  answers: {type: integer}
+                  marked: {type: integer}
+                  flagged: {type: integer}
+                  tested: {type: integer, description: Marked answers that were left out in turn.}
+                  agreed: {type: integer, description: Those of them that got their marks.}
+                  ready: {type: boolean}
+
+  /v1/questions/{name}/ideas:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    get:
+      operationId: getIdeas
+      summary: Give the ideas that earn credit, and the commonest mistakes
+      responses:
+        <<: *refusals
+        "200":
+          description: Each idea, with the answers that have it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [credited, mistakes]
+                properties:
+                  credited: {type: array, items: {$ref: "#/components/schemas/Idea"}}
+                  mistakes: {type: array, items: {$ref: "#/components/schemas/Idea"}}
+
+  /v1/questions/{name}/copies:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    get:
+      operationId: getCopies
+      summary: Name the answers that are near copies of each other
+      responses:
+        <<: *refusals
+        "200":
+          description: The ids of each set.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [copies]
+                properties:
+                  copies: {type: array, items: {type: array, items: {type: string}}}
+
   /v1/models:
     get:
       operationId: models
@@ -284,6 +522,8 @@ components:
     token: {type: http, scheme: bearer, description: "The value of EDSCORE_TOKEN, if the server was started with one."}
 
   parameters:
+    Question: {name: name, in: path, required: true, schema: {type: string}}
+    AnswerID: {name: id, in: path, required: true, schema: {type: string}}
     Model:
       name: model
       in: query
@@ -307,7 +547,7 @@ components:
       content: &error {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
     Unauthorized: {description: The token is missing or wrong., content: *error}
     Forbidden: {description: "The server has no token, and the request is for or from another site.", content: *error}
-    NoSuchModel: {description: No model of the route's kind has that name., content: *error}
+    NoSuchModel: {description: "No model, question or answer has that name.", content: *error}
     TooLarge: {description: The request has too many bytes or rows., headers: *signed, content: *error}
     Busy:
       description: Too many requests are in progress, or this one waited too long. None of it was scored.
@@ -315,6 +555,9 @@ components:
         <<: *signed
         Retry-After: {required: true, description: The seconds to wait., schema: {type: integer}}
       content: *error
+    Stored:
+      description: The change is on the disk.
+      content: {application/json: {schema: {type: object, properties: {status: {type: string, enum: [ok]}}}}}
     Failed: {description: The server failed., content: *error}
 
   schemas:
@@ -324,7 +567,8 @@ components:
       properties:
         cause:
           type: string
-          enum: [bad_request, bad_file, unauthorized, forbidden, no_such_model, no_such_route, wrong_method,
+          enum: [bad_request, bad_file, unauthorized, forbidden, no_such_model, no_such_route,
+                 no_such_question, no_such_answer, wrong_method,
                  too_many_bytes, too_many_rows, too_many_requests, waited_too_long, client_left, failed]
         error: {type: string, description: "What is wrong and what to do, in English."}
 
@@ -396,6 +640,34 @@ components:
                 description: >-
                   How much lower the expected score is without the span. For labels that have no order, it is how much
                   lower the probability of the predicted one is.
+
+    ClassAnswer:
+      type: object
+      additionalProperties: false
+      required: [id, text]
+      properties: {id: *name, text: {type: string}}
+
+    Mark:
+      type: object
+      additionalProperties: false
+      required: [id, score]
+      properties: {id: *name, score: *name}
+
+    ClassScore:
+      type: object
+      required: [id, prediction, value, confidence, review, note, reasons, probabilities, marked]
+      properties:
+        <<: *judgement
+        id: {type: string}
+        marked: {type: boolean, description: Whether the prediction is the teacher's own mark.}
+
+    Idea:
+      type: object
+      required: [phrase, ids]
+      properties:
+        phrase: {type: string}
+        from: {type: string, description: "The id of the answer that the phrase is from, unless it is a reference's."}
+        ids: {type: array, items: {type: string}}
 
     History:
       type: object

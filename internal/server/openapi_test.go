@@ -39,13 +39,18 @@ func closeObjects(node any) {
 
 // conforms checks a reply, and a request of JSON that was accepted. It passes over what is no route.
 func conforms(request *http.Request, reply *httptest.ResponseRecorder) error {
-	item := strictAPI().Paths.Find(request.URL.Path)
+	_, pattern, _ := strings.Cut(request.Pattern, " ")
+	item := strictAPI().Paths.Find(pattern)
+	if item == nil {
+		item = strictAPI().Paths.Find(request.URL.Path)
+	}
 	if item == nil || item.GetOperation(request.Method) == nil {
 		return nil
 	}
 	asked := &openapi3filter.RequestValidationInput{
-		Request: request,
-		Route:   &routers.Route{Spec: strictAPI(), PathItem: item, Operation: item.GetOperation(request.Method)},
+		Request:    request,
+		PathParams: map[string]string{"name": request.PathValue("name"), "id": request.PathValue("id")},
+		Route:      &routers.Route{Spec: strictAPI(), PathItem: item, Operation: item.GetOperation(request.Method)},
 		Options: &openapi3filter.Options{
 			AuthenticationFunc:    openapi3filter.NoopAuthenticationFunc,
 			IncludeResponseStatus: true,
@@ -88,8 +93,14 @@ func TestTheDescriptionIsValidAndHasEveryRoute(t *testing.T) {
 
 func TestTheDescribedBodiesAreThoseThatAreTaken(t *testing.T) {
 	s := start(t, serve(Source{Name: "answers", Dir: answersModel}, Source{Name: "logs", Dir: outcomesModel}))
+	marking := start(t, withMarks(t))
+	for _, step := range [][2]string{{"PUT", ""}, {"POST", "/answers"}, {"POST", "/marks"}} {
+		operation := strictAPI().Paths.Find("/v1/questions/{name}" + step[1]).GetOperation(step[0])
+		example := operation.RequestBody.Value.Content["application/json"].Example
+		send(t, marking, ask(step[0], step[1], string(must(json.Marshal(example)))), 200)
+	}
 	for path, item := range strictAPI().Paths.Map() {
-		if item.Post == nil {
+		if item.Post == nil || strings.HasPrefix(path, "/v1/questions") {
 			continue
 		}
 		content := item.Post.RequestBody.Value.Content

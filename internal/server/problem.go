@@ -14,17 +14,19 @@ type cause struct {
 }
 
 var (
-	badRequest    = cause{http.StatusBadRequest, "bad_request"}
-	badFile       = cause{http.StatusBadRequest, "bad_file"}
-	unauthorized  = cause{http.StatusUnauthorized, "unauthorized"}
-	forbidden     = cause{http.StatusForbidden, "forbidden"}
-	noSuchModel   = cause{http.StatusNotFound, "no_such_model"}
-	noSuchRoute   = cause{http.StatusNotFound, "no_such_route"}
-	wrongMethod   = cause{http.StatusMethodNotAllowed, "wrong_method"}
-	tooManyBytes  = cause{http.StatusRequestEntityTooLarge, "too_many_bytes"}
-	tooManyRows   = cause{http.StatusRequestEntityTooLarge, "too_many_rows"}
-	tooManyAtOnce = cause{http.StatusTooManyRequests, "too_many_requests"}
-	waitedTooLong = cause{http.StatusTooManyRequests, "waited_too_long"}
+	badRequest     = cause{http.StatusBadRequest, "bad_request"}
+	badFile        = cause{http.StatusBadRequest, "bad_file"}
+	unauthorized   = cause{http.StatusUnauthorized, "unauthorized"}
+	forbidden      = cause{http.StatusForbidden, "forbidden"}
+	noSuchModel    = cause{http.StatusNotFound, "no_such_model"}
+	noSuchRoute    = cause{http.StatusNotFound, "no_such_route"}
+	noSuchQuestion = cause{http.StatusNotFound, "no_such_question"}
+	noSuchAnswer   = cause{http.StatusNotFound, "no_such_answer"}
+	wrongMethod    = cause{http.StatusMethodNotAllowed, "wrong_method"}
+	tooManyBytes   = cause{http.StatusRequestEntityTooLarge, "too_many_bytes"}
+	tooManyRows    = cause{http.StatusRequestEntityTooLarge, "too_many_rows"}
+	tooManyAtOnce  = cause{http.StatusTooManyRequests, "too_many_requests"}
+	waitedTooLong  = cause{http.StatusTooManyRequests, "waited_too_long"}
 	// clientLeft has nginx's status for that, which only the log and the metrics see.
 	clientLeft = cause{499, "client_left"}
 	failed     = cause{http.StatusInternalServerError, "failed"}

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/marks"
 	"github.com/edscore-go/edscore/internal/server/page"
 	"github.com/edscore-go/edscore/internal/serving"
 )
@@ -22,6 +23,8 @@ type Config struct {
 	// Every model is opened with these Settings.
 	Settings serving.Settings
 	Limits   Limits
+	// Marks, if set, has the questions that learn while they are marked. A server with those needs no Sources.
+	Marks *marks.Store
 	// Token must be sent as a bearer token. If it is empty, only requests that name a loopback host are answered.
 	Token string
 	// Logger gets a record of each request, with no part of its body.
@@ -64,7 +67,7 @@ func (s *Server) routes() []route {
 	logFiles := []string{"file", "exercises"}
 	predictFile := s.withUpload(uploadRoute{handle: s.predictFile, files: logFiles, fields: []string{"set", "details"}})
 	histories := s.withUpload(uploadRoute{handle: s.histories, files: logFiles, fields: []string{"set"}})
-	return []route{
+	return append(s.questionRoutes(), []route{
 		{method: "POST", path: "/v1/score", handle: s.withModel(serving.KindAnswers, s.score)},
 		{method: "POST", path: "/v1/score/file", handle: s.withModel(serving.KindAnswers, scoreFile)},
 		{method: "POST", path: "/v1/predict", handle: s.withModel(serving.KindLogs, s.predict)},
@@ -77,13 +80,16 @@ func (s *Server) routes() []route {
 		{method: "GET", path: "/openapi.json", handle: describeAPI, public: true},
 		{method: "GET", path: "/{$}", handle: adapt(page.Handler()), public: true},
 		{method: "GET", path: "/page/{file}", handle: adapt(page.Handler()), public: true},
-	}
+	}...)
 }
 
 // New loads the models.
 func New(c Config) (*Server, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
+	}
+	if len(c.Sources) == 0 && c.Marks == nil {
+		return nil, errors.New("there is no model to serve")
 	}
 	s := &Server{
 		config:   c,
@@ -144,11 +150,17 @@ func adapt(h http.Handler) handler {
 }
 
 func (s *Server) noRoute(x *exchange) error {
-	routes := s.routes()
-	i := slices.IndexFunc(routes, func(r route) bool { return r.path == x.request.URL.Path })
-	if i < 0 {
+	var allowed []string
+	for _, method := range []string{"GET", "POST", "PUT", "DELETE"} {
+		asked := *x.request
+		asked.Method = method
+		if _, pattern := s.mux.Handler(&asked); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) == 0 {
 		return noSuchRoute.because("nothing is here; /openapi.json lists the routes")
 	}
-	x.Header().Set("Allow", routes[i].method)
-	return wrongMethod.because("%s takes %s", routes[i].path, routes[i].method)
+	x.Header().Set("Allow", strings.Join(allowed, ", "))
+	return wrongMethod.because("%.100s takes %s", x.request.URL.Path, strings.Join(allowed, " or "))
 }

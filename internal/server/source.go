@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -38,9 +37,6 @@ func ParseSource(text string) Source {
 
 // checkSources refuses sources that a request couldn't choose among.
 func checkSources(sources []Source) error {
-	if len(sources) == 0 {
-		return errors.New("there is no model to serve")
-	}
 	dirs := map[string]string{}
 	for _, source := range sources {
 		if source.Dir == "" {

@@ -15,9 +15,8 @@ import (
 // answer needs about ten words of its own.
 func (q *Question) Copies() [][]string {
 	const leastRuns, leastShared = 8, 0.6
-	q.mu.Lock()
-	all, spec := q.answers(), q.spec
-	q.mu.Unlock()
+	state := q.State()
+	all, spec := state.Answers, state.Spec
 
 	asked := runsOf(spec.context().Question)
 	sizes := make([]int, len(all))

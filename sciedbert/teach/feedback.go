@@ -3,6 +3,7 @@ package teach
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -90,10 +91,13 @@ func (l *lesson) candidates() (credited, mistaken []*phrase) {
 	return credited[:min(len(credited), most)], mistaken[:min(len(mistaken), most)]
 }
 
-// lead returns how much more credit the answers with a phrase have than the usual one, in all.
+// lead returns how much more credit the answers with a phrase have than the usual one, in all, beyond what luck gives.
 func (l *lesson) lead(p *phrase) float64 {
+	const standardErrors = 1.5
 	held := lists.Map(l.holders(p), l.credit)
-	return floats.Sum(held) - float64(len(held))*stat.Mean(lists.Map(l.ids, l.credit), nil)
+	count := float64(len(held))
+	mean, deviation := stat.PopMeanStdDev(lists.Map(l.ids, l.credit), nil)
+	return floats.Sum(held) - count*mean - standardErrors*deviation*math.Sqrt(count*(1-count/float64(len(l.ids))))
 }
 
 // earning returns the references' phrases, and then those of marked answers that go most with credit.
@@ -133,7 +137,7 @@ func (l *lesson) ranked(all []*phrase, merit func(*phrase) float64) []*phrase {
 // distinct keeps up to most phrases, each of which says something that no earlier one does, nor any of those given.
 func distinct(all, given []*phrase, most int) (kept []*phrase) {
 	for _, p := range all {
-		repeats := func(other *phrase) bool { return p.saidBy[other] || other.saidBy[p] }
+		repeats := func(other *phrase) bool { return p.source != other.source && (p.saidBy[other] || other.saidBy[p]) }
 		if len(kept) < most && !slices.ContainsFunc(slices.Concat(given, kept), repeats) {
 			kept = append(kept, p)
 		}

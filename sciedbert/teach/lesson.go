@@ -39,7 +39,7 @@ type taught struct{ wording, level int }
 func (r *reading) learn(ctx context.Context, marks map[string]string) (*lesson, error) {
 	var all []taught
 	for id, mark := range marks {
-		if level := levelOf(r.blank.Scale, mark); level >= 0 {
+		if level := slices.Index(r.blank.Levels, mark); level >= 0 {
 			all = append(all, taught{r.place[id], level})
 		}
 	}
@@ -179,7 +179,7 @@ func (l *lesson) score(i int) answers.Score {
 }
 
 // markOf returns the level of an answer's mark. It is -1 if the answer has none on the scale.
-func (l *lesson) markOf(id string) int { return levelOf(l.item.Scale, l.marks[id]) }
+func (l *lesson) markOf(id string) int { return slices.Index(l.item.Levels, l.marks[id]) }
 
 // levelOf returns the level of an answer's mark, or else of its score.
 func (l *lesson) levelOf(id string) int {

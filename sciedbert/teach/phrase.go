@@ -17,6 +17,8 @@ import (
 // phrase is a clause of a reference, or of the answer whose id is from.
 type phrase struct {
 	text, from string
+	// source is the whole text that it is a part of.
+	source string
 	// weights has how much each of its words counts.
 	weights map[string]float32
 	// isIn says which wordings have it, and saidBy which other phrases do.
@@ -32,19 +34,23 @@ var clauseEnd = regexp.MustCompile(`(?i)[.;:!?,](?:\s+|$)|\n|\s(?:and|but|so|bec
 // leadIn matches the words that only join a clause to the one before.
 var leadIn = regexp.MustCompile(`(?i)^(?:(?:and|but|so|because|since|then|also|\d+[.)])\s+)+`)
 
-// phrasesOf cuts a text into clauses. One of a single word goes with the next. A word of the question counts for less.
+// phrasesOf cuts a text into clauses. One that has a single word of content is left out of an answer, and in a
+// reference goes with the next. A word of the question counts for less.
 func phrasesOf(text, from, question string) (phrases []*phrase) {
 	const longest, askedWeight = 160, 0.3
 	asked := guard.ContentWords(question)
 	start := 0
 	for _, gap := range append(clauseEnd.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
-		own := leadIn.ReplaceAllString(strings.TrimSpace(text[start:gap[0]]), "")
-		words := lists.Filter(guard.Words(meaning.Respell(own)), func(word string) bool { return !guard.IsFunctionWord(word) })
-		if isWhole := start == 0 && gap[1] == len(text); len(words) == 0 || len(words) == 1 && !isWhole {
+		own := leadIn.ReplaceAllString(strings.Trim(text[start:gap[0]], " \t\r\n.!?"), "")
+		words := lists.Filter(guard.Words(meaning.Respell(own)), counts)
+		isSlight := len(words) == 0 || len(words) == 1 && (from != "" || gap[1] < len(text))
+		if !isSlight || from != "" {
+			start = gap[1]
+		}
+		if isSlight {
 			continue
 		}
-		start = gap[1]
-		p := &phrase{text: own, from: from, weights: map[string]float32{}, saidBy: map[*phrase]bool{}}
+		p := &phrase{text: own, from: from, source: text, weights: map[string]float32{}, saidBy: map[*phrase]bool{}}
 		for _, word := range words {
 			p.weights[word] = 1
 			if slices.Contains(asked, word) {
@@ -56,6 +62,12 @@ func phrasesOf(text, from, question string) (phrases []*phrase) {
 		}
 	}
 	return phrases
+}
+
+// counts reports whether a word says something: it has content, or is one such as "more".
+func counts(word string) bool {
+	_, hasOpposite := meaning.OppositeOf(word)
+	return hasOpposite || !guard.IsFunctionWord(word)
 }
 
 // match finds which wordings have each phrase, and which other phrases do.

@@ -51,13 +51,6 @@ func (b *Base) NewQuestion(spec Spec) (*Question, error) {
 	return q, nil
 }
 
-// Spec returns the one that it has.
-func (q *Question) Spec() Spec {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.spec.clone()
-}
-
 // SetSpec changes the wording, the references or the scale. A mark that is not on the new scale is kept, and counts
 // again if the scale changes back. Until then its answer is scored like an unmarked one, and is flagged.
 func (q *Question) SetSpec(spec Spec) error {
@@ -129,11 +122,10 @@ func (q *Question) Mark(ctx context.Context, marks ...Mark) error {
 		if _, isKnown := q.texts[m.ID]; !isKnown {
 			return noAnswer(m.ID)
 		}
-		level := levelOf(q.levels, strings.TrimSpace(m.Score))
-		if level < 0 {
+		given[m.ID] = canonical(m.Score)
+		if !slices.Contains(q.levels.Levels, given[m.ID]) {
 			return invalid("the mark %.40q for %.40q is not one of %.200s", m.Score, m.ID, strings.Join(q.levels.Levels, ", "))
 		}
-		given[m.ID] = q.levels.Levels[level]
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -177,13 +169,7 @@ func (q *Question) Remove(ids ...string) error {
 	return nil
 }
 
-// Answers returns them as they were added, in order of their ids.
-func (q *Question) Answers() []Answer {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.answers()
-}
-
+// answers returns them in order of their ids.
 func (q *Question) answers() []Answer {
 	return lists.Map(slices.Sorted(maps.Keys(q.texts)), func(id string) Answer { return Answer{ID: id, Text: q.texts[id]} })
 }

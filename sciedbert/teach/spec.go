@@ -127,10 +127,11 @@ func (s Spec) context() answers.Answer {
 	return answers.Plain(answers.Answer{Question: s.Wording, Reference: answers.JoinReferences(s.References...)}, s.Markup)
 }
 
-// levelOf returns the level that a mark names exactly, or -1.
-func levelOf(levels method.Scale, mark string) int {
+// canonical spells a mark as its level is spelled.
+func canonical(mark string) string {
+	mark = strings.TrimSpace(mark)
 	if x, isNumber := method.ParseScore(mark); isNumber {
-		mark = method.FormatScore(x)
+		return method.FormatScore(x)
 	}
-	return slices.Index(levels.Levels, mark)
+	return mark
 }

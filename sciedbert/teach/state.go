@@ -7,28 +7,61 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
+	"slices"
+
+	"github.com/edscore-go/edscore/internal/lists"
 )
+
+// State is all that a question holds, for an app that keeps it in tables of its own.
+type State struct {
+	Spec Spec `json:"spec"`
+	// Answers and Marks are in order of their ids. A mark may be off the spec's scale, if that has changed.
+	Answers []Answer `json:"answers"`
+	Marks   []Mark   `json:"marks"`
+}
+
+// State returns a copy of the question's.
+func (q *Question) State() State {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	marks := lists.Map(slices.Sorted(maps.Keys(q.marks)), func(id string) Mark { return Mark{ID: id, Score: q.marks[id]} })
+	return State{Spec: q.spec.clone(), Answers: q.answers(), Marks: marks}
+}
+
+// Restore returns the question that has a state, whose answers and marks may be in any order.
+func (b *Base) Restore(s State) (*Question, error) {
+	q, err := b.NewQuestion(s.Spec)
+	if err != nil {
+		return nil, err
+	}
+	if err := q.Add(context.Background(), s.Answers...); err != nil {
+		return nil, err
+	}
+	for _, m := range s.Marks {
+		if _, isKnown := q.texts[m.ID]; !isKnown {
+			return nil, noAnswer(m.ID)
+		}
+		q.marks[m.ID] = canonical(m.Score)
+	}
+	return q, nil
+}
 
 // stateFormat is the version of what [Question.MarshalBinary] writes.
 const stateFormat = 1
 
-// state is a question as it is stored: JSON, under gzip, whose checksum finds any damage.
-type state struct {
-	Format  int      `json:"format"`
-	Spec    Spec     `json:"spec"`
-	Answers []Answer `json:"answers"`
-	// Marks are by the answers' ids. Some may be off the spec's scale.
-	Marks map[string]string `json:"marks"`
+// storedState is written as JSON under gzip, whose checksum finds any damage.
+type storedState struct {
+	Format int `json:"format"`
+	State
 }
 
-// MarshalBinary returns the question's spec, answers and marks, for [Base.OpenQuestion]. It holds the students' text
-// and no encoder, so any base can open it, as can any later edscore.
+// MarshalBinary returns the question's state, for [Base.OpenQuestion]. It holds the students' text and no encoder, so
+// any base can open it, as can any later edscore.
 func (q *Question) MarshalBinary() ([]byte, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
 	var stored bytes.Buffer
 	packer := gzip.NewWriter(&stored)
-	err := json.NewEncoder(packer).Encode(state{Format: stateFormat, Spec: q.spec, Answers: q.answers(), Marks: q.marks})
+	err := json.NewEncoder(packer).Encode(storedState{Format: stateFormat, State: q.State()})
 	err = cmp.Or(err, packer.Close())
 	return stored.Bytes(), err
 }
@@ -44,23 +77,10 @@ func (b *Base) OpenQuestion(stored []byte) (*Question, error) {
 	case s.Format < 1:
 		return nil, invalid("this is not a stored question: it has no format")
 	}
-	q, err := b.NewQuestion(s.Spec)
-	if err != nil {
-		return nil, err
-	}
-	if err := q.Add(context.Background(), s.Answers...); err != nil {
-		return nil, err
-	}
-	for id, mark := range s.Marks {
-		if _, isKnown := q.texts[id]; !isKnown {
-			return nil, invalid("the stored question has a mark for %.40q, and no such answer", id)
-		}
-		q.marks[id] = mark
-	}
-	return q, nil
+	return b.Restore(s.State)
 }
 
-func unpack(stored []byte) (s state, err error) {
+func unpack(stored []byte) (s storedState, err error) {
 	const longest = 8 * mostBytes // JSON can take six bytes for one of a text.
 	unpacker, err := gzip.NewReader(bytes.NewReader(stored))
 	if err != nil {

@@ -35,7 +35,10 @@ async function start() {
   }
   const { models, limits } = reply;
   byId("unlock").hidden = true;
-  byId("model-choice").hidden = models.length === 1;
+  byId("model-choice").hidden = models.length <= 1;
+  if (models.length === 0) {
+    throw new Error("This server has no trained model. Apps reach its questions under /v1/questions.");
+  }
   byId("model").replaceChildren(...models.map((model) => new Option(model.name)));
   byId("model").onchange = () => choose(models[byId("model").selectedIndex], limits);
   choose(models[0], limits);

@@ -68,6 +68,11 @@ func NewAnswers(table heldout.Table, source string) (a *Answers, err error) {
 // PretrainedOnly reports whether there were no scored answers, and so there is no model.
 func (a *Answers) PretrainedOnly() bool { return len(a.Methods) == 0 }
 
+// KeptOnly reports whether the model has only questions of an earlier one, so that nothing was learned.
+func (a *Answers) KeptOnly() bool {
+	return len(a.Methods) == 1 && a.Methods[0].Role == heldout.Previous
+}
+
 // Untested reports whether no answer was held out for a test.
 func (a *Answers) Untested() bool { return len(a.cases) == 0 }
 

@@ -17,6 +17,12 @@ func Answers(study *evidence.Study[*evidence.Answers]) *Report {
 		return pretrainedReport(&study.Comparison)
 	}
 	r := &Report{comparison: &study.Comparison, title: answersTitle, format: threeDecimals}
+	if first.KeptOnly() {
+		r.verdict = keptVerdict()
+		table := report.Table{Columns: []string{"Questions", "Scored"}, Rows: [][]string{{"Those kept", "As before"}}}
+		r.main = report.Section{Heading: "What the run left", Tables: []report.Table{table}}
+		return r
+	}
 	if first.Untested() {
 		r.verdict = untestedVerdict()
 		r.main = validationSection(r.comparison)

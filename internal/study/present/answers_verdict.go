@@ -19,6 +19,14 @@ func untestedVerdict() verdict {
 	}}
 }
 
+func keptVerdict() verdict {
+	return verdict{Verdict: report.Verdict{
+		Tone:     report.Good,
+		Headline: "The questions were removed. The model scores the others exactly as it did.",
+		Detail:   "Nothing was trained or tested, so the earlier report still says how far to trust it.",
+	}}
+}
+
 // answerFacts is a verdict on answers, with what its wording depends on.
 type answerFacts struct {
 	evidence.AnswerVerdict

@@ -15,6 +15,8 @@ const (
 	minWords = 4
 	// sentenceLength is the fewest words among which English prose has a function word.
 	sentenceLength = 6
+	// leastRead is the share of an answer's letters that must be in words of some kind.
+	leastRead = 0.5
 	// maxRepeated is the largest share of an answer that may say again what it has said.
 	// Saying it all twice gives a half.
 	maxRepeated = 0.45
@@ -56,6 +58,8 @@ func (t Topic) share(answer, context []string) float64 {
 // Findings says what is unusual about an answer.
 type Findings struct {
 	Foreign, Repeated, Listed, Unfamiliar, OffTopic bool
+	// Strange is set if the answers are English, and it has too few known words to rule out [Lexicon.IsUnread].
+	Strange bool
 }
 
 // Check looks at an answer. The words of its context, which is its question and references, count as known.
@@ -65,8 +69,10 @@ func (l *Lexicon) Check(topic Topic, text, context string) Findings {
 	givenPairs := NewSet(pairs(given))
 	knownPair := func(pair string) bool { return l.Pairs.Has(pair) || givenPairs.Has(pair) }
 	knownWord := func(word string) bool { return l.Words.Has(word) || givenWords.Has(word) }
+	knownShare := l.wordShare(own, knownWord)
 	return Findings{
-		Foreign:    l.wordShare(own, knownWord) < l.wordsNeeded(own),
+		Strange:    l.English && (knownShare < leastRead || len(own) == 0),
+		Foreign:    knownShare < l.wordsNeeded(own),
 		Repeated:   repeatedShare(own) > maxRepeated,
 		Listed:     l.ListPairs > 0 && max(listPairs(own, knownPair), commaPairs(text, knownPair)) >= l.ListPairs,
 		Unfamiliar: pairShare(own, knownPair) < l.MinKnownPairs,
@@ -204,5 +210,6 @@ func repeatedShare(words []string) float64 {
 // So is a text that has neither letters nor digits, such as an emoji.
 func (l *Lexicon) IsUnread(text string, isWord func(string) bool) bool {
 	own := words(text)
-	return len(own) == 0 || l.wordShare(own, func(word string) bool { return l.Words.Has(word) || isWord(word) }) < 0.5
+	isRead := func(word string) bool { return l.Words.Has(word) || isWord(word) }
+	return len(own) == 0 || l.wordShare(own, isRead) < leastRead
 }

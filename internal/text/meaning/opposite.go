@@ -93,22 +93,17 @@ func (c clause) leanings() (found []leaning) {
 	return found
 }
 
-// readOpposites claims of each word that has an opposite that it is the right one of the two.
+// readOpposites claims of each word that has an opposite that it is the right one of the two, both beside
+// its neighbours and beside the next such words.
 func (s *Statement) readOpposites(sentence []clause) {
 	all := slices.Concat(lists.Map(sentence, clause.leanings)...)
 	for i, l := range all {
 		others := slices.Concat(all[max(0, i-1):i], all[i+1:min(len(all), i+2)])
 		for _, p := range l.poles {
-			s.assert(claim{
-				Conflict: Conflict{Kind: Opposite, Word: l.typed},
-				prior:    0.85,
-				tests: []test{
-					testOf(p.name(), p.opposite().name()).upTo(4),
-					l.near(p).upTo(2),
-					l.nextTo(p),
-					inStep(p, others).upTo(8),
-				},
-			})
+			conflict := Conflict{Kind: Opposite, Word: l.typed}
+			anywhere := testOf(p.name(), p.opposite().name())
+			s.assert(claim{Conflict: conflict, prior: 0.85, tests: []test{anywhere.upTo(4), l.near(p).upTo(2), l.nextTo(p)}})
+			s.assert(claim{Conflict: conflict, prior: 0.85, tests: []test{inStep(p, others).upTo(8)}})
 		}
 	}
 }

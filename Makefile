@@ -6,7 +6,7 @@ LIBTORCH_PACKAGES := ./libtorch ./internal/ml/torch
 
 .PHONY: build build-libtorch demo install install-libtorch package dist
 .PHONY: test test-libtorch test-race test-kernels test-real test-gpu compat
-.PHONY: bench bench-scoring bench-serving bench-monitor results fuzz env
+.PHONY: bench bench-scoring bench-serving bench-marking bench-monitor results fuzz env
 
 build:
 	go build -o bin/edscore ./cmd/edscore
@@ -98,6 +98,11 @@ bench-scoring: build
 bench-serving: build
 	@test -n '$(MODEL)' -a -n '$(ANSWERS)' || { echo 'usage: make $@ MODEL=DIR ANSWERS=FILE' >&2; exit 2; }
 	go run ./scripts/load -edscore bin/edscore -model '$(MODEL)' -answers '$(ANSWERS)' $(BENCH)
+
+# How well and how fast a question learns from its marks. ANSWERS is the folder of the public sets of answers.
+bench-marking:
+	@test -n '$(ANSWERS)' || { echo 'usage: make $@ ANSWERS=DIR' >&2; exit 2; }
+	EDSCORE_ANSWERS='$(abspath $(ANSWERS))' go test ./sciedbert/teach -run '^$$' -bench . -cpu 1 -timeout 1h
 
 # How often monitor raises an alarm on samples of ANSWERS, which must have several items.
 bench-monitor:

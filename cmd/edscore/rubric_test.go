@@ -54,7 +54,7 @@ func TestARubricFromFileToScores(t *testing.T) {
 
 	// The model holds the question, so the file needs no column for it.
 	model := filepath.Join(dir, "out", "model")
-	file := writeFile(t, "id,item,text\nx,q1,é it is <b>heat</b> in the metal 7\n", dir, "new.csv")
+	file := writeFile(t, "id,item,text\nx,q1,ít is <b>heat</b> in the metal 7\n", dir, "new.csv")
 	out, _ := call(t, 0, "score", "--model", model, file, "--explain", "--review-below", "1")
 	rows := records(t, out)
 	const header = "id,item,prediction,confidence,review,note," +
@@ -72,7 +72,7 @@ func TestARubricFromFileToScores(t *testing.T) {
 		t.Fatal(err)
 	}
 	top := spans[0]
-	if len(spans) != 8 || top.Text != "metal" || top.Start != 27 || top.End != 32 || !(top.Effect > 0) {
+	if len(spans) != 7 || top.Text != "metal" || top.Start != 25 || top.End != 30 || !(top.Effect > 0) {
 		t.Errorf("%+v", spans)
 	}
 

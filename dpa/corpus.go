@@ -38,7 +38,8 @@ type entry struct {
 	unpacked logs.Past
 	// rows then has the index of each of those interactions among the student's rows.
 	rows []int
-	// start is the history's [logs.Start], and end the time up to which it is complete. Both are zero if it lacks times.
+	// start is the history's [logs.Start], and end the time up to which it is complete. Both are zero if it lacks
+	// times.
 	start, end time.Time
 }
 

@@ -56,7 +56,10 @@ func TestACourseEndsWhereItsOwnLogDoes(t *testing.T) {
 	var learned, cohort []Score
 	withheld := map[string]bool{}
 	add := func(student, exercise string, last int) {
-		rows := []Interaction{{Exercise: exercise, Time: history.Day(0)}, {Exercise: exercise, Time: history.Day(float64(last))}}
+		rows := []Interaction{
+			{Exercise: exercise, Time: history.Day(0)},
+			{Exercise: exercise, Time: history.Day(float64(last))},
+		}
 		histories = append(histories, History{Student: student, Interactions: rows})
 	}
 	for i := range 600 {

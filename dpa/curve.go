@@ -50,7 +50,10 @@ func (f *memberFitter) curve(ctx context.Context, whole tried) (curve []variant,
 		addBlend(rung.Describe(heldout.Model), fewer, 0)
 		for _, m := range fewer.members {
 			if m.Baseline && !m.Constant {
-				add(rung.Describe(m.Name), func(e logs.Evidence) float64 { return method.Clamp(m.Predict(e), fewer.limits[:]) })
+				add(
+					rung.Describe(m.Name),
+					func(e logs.Evidence) float64 { return method.Clamp(m.Predict(e), fewer.limits[:]) },
+				)
 			}
 		}
 	}

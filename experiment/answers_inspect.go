@@ -59,7 +59,10 @@ func finetuningFacts(o sciedbert.Overview) []string {
 		facts = append(facts, "Each student's answers are held out together.")
 	}
 	if o.Unscored > 0 {
-		facts = append(facts, fmt.Sprintf("%d unscored answers show what recurs, and how widely the scores spread.", o.Unscored))
+		facts = append(
+			facts,
+			fmt.Sprintf("%d unscored answers show what recurs, and how widely the scores spread.", o.Unscored),
+		)
 	}
 	if o.Entailment {
 		facts = append(facts, "The base keeps its entailment head, and reads each answer before its reference.")

@@ -53,8 +53,11 @@ func TestAnswersPyramid(t *testing.T) {
 		"both,arm none,qwk,", "none,second rater,qwk,", "none,majority,qwk,")
 	wantParts(t, read(t, run.out, resultsFile), "none,model,q0,all,degradation,", "none,model,q0,all,prmse,",
 		"none,network,all,all,accuracy,", "confusion.2.2")
-	wantParts(t, read(t, run.out, predictionsFile),
-		"arm,fold,id,item,group,score,second_score,prediction,confidence,review,note,ideas,network,ridge,tfidf,majority\n")
+	wantParts(
+		t,
+		read(t, run.out, predictionsFile),
+		"arm,fold,id,item,group,score,second_score,prediction,confidence,review,note,ideas,network,ridge,tfidf,majority\n",
+	)
 	wantParts(t, read(t, run.out, recordFile), "book.txt", "tiny/model.safetensors")
 	scorer, err := sciedbert.Open(filepath.Join(run.out, modelDir))
 	must(t, err)

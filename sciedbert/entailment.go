@@ -72,7 +72,8 @@ func (p *plan) keepsEntailment(items map[string][]Scored) bool {
 // A label that names contradiction is that, and no credit is whatever else the classifier can say.
 func (e *entailment) shares(it *answers.Item, level int) map[int]float64 {
 	rest := e.others
-	matchesContradiction := e.contradicts >= 0 && len(rest) > 1 && slices.ContainsFunc(it.Levels, answers.NamesContradiction)
+	matchesContradiction := e.contradicts >= 0 && len(rest) > 1 &&
+		slices.ContainsFunc(it.Levels, answers.NamesContradiction)
 	if matchesContradiction {
 		if answers.NamesContradiction(it.Levels[level]) {
 			return map[int]float64{e.contradicts: 1}

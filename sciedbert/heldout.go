@@ -9,8 +9,9 @@ import (
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
 
-// testAll scores a fold's test answers by the model and by some contenders. It keeps in each item a summary of them, for
-// new answers to be compared with. Other answers would not do, since the n-grams and the guards have learned their words.
+// testAll scores a fold's test answers by the model and by some contenders. It keeps in each item a summary of them,
+// for new answers to be compared with. Other answers would not do, since the n-grams and the guards have learned their
+// words.
 func (l lesson) testAll(contenders []contender) []heldout.Case {
 	summaries := answers.Summaries{}
 	cases := make([]heldout.Case, len(l.test))

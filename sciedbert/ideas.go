@@ -193,7 +193,14 @@ func (f ideaFinder) find(
 		read[text] = states[i]
 	}
 
-	set, features, err := ideas.Find(ctx, f.Runner, states[:len(sample)], states[len(sample):], f.Model.BERT.Hidden, f.seed)
+	set, features, err := ideas.Find(
+		ctx,
+		f.Runner,
+		states[:len(sample)],
+		states[len(sample):],
+		f.Model.BERT.Hidden,
+		f.seed,
+	)
 	known := map[string][]float32{}
 	for i := range features {
 		known[sample[i]] = features[i]
@@ -202,7 +209,11 @@ func (f ideaFinder) find(
 }
 
 // statesOf returns those of some texts. It has the encoder read the ones that aren't in read.
-func (f ideaFinder) statesOf(ctx context.Context, texts []string, read map[string]ideas.States) ([]ideas.States, error) {
+func (f ideaFinder) statesOf(
+	ctx context.Context,
+	texts []string,
+	read map[string]ideas.States,
+) ([]ideas.States, error) {
 	states := lists.Map(texts, func(text string) ideas.States { return read[text] })
 	unread := lists.Filter(stats.Indexes(len(texts)), func(i int) bool { return states[i] == nil })
 	fresh, err := f.StatesOf(ctx, stats.Pick(texts, unread))
@@ -218,7 +229,8 @@ func distinctTexts(all []*answers.Encoded) []string {
 	return slices.Compact(texts)
 }
 
-// keepIdeas gives a fold's model the ideas of a lesson, and the frozen encoder that they need. It returns the weights of
+// keepIdeas gives a fold's model the ideas of a lesson, and the frozen encoder that they need. It returns the weights
+// of
 // all the model's encoders.
 func (t *trainer) keepIdeas(from *checkpoint, l lesson, encoders []nn.Arrays) []nn.Arrays {
 	m := l.model

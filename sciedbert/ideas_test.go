@@ -21,7 +21,11 @@ func TestFewScoresAreLearnedByIdeasOnOneEncoder(t *testing.T) {
 		Train: slices.Concat(generate("a", 24, 1), generate("b", 24, 2)),
 		Test:  slices.Concat(generate("a", 90, 3), generate("b", 90, 4)),
 	}
-	result := mustTrain(t, data, Config{Unscored: answersOf(slices.Concat(generate("a", 300, 5), generate("b", 300, 6)))})
+	result := mustTrain(
+		t,
+		data,
+		Config{Unscored: answersOf(slices.Concat(generate("a", 300, 5), generate("b", 300, 6)))},
+	)
 	if o := result.Overview; o.Encoder != EncoderFrozen || o.Train != 48 || o.Validation != 0 {
 		t.Errorf("the overview is %+v", o)
 	}
@@ -34,7 +38,8 @@ func TestFewScoresAreLearnedByIdeasOnOneEncoder(t *testing.T) {
 		t.Errorf("the model has %d encoders", info.Encoders)
 	}
 	for i, s := range mustScore(t, scorer, answersOf(data.Test)...) {
-		if tested := result.HeldOut.Cases[i].Model(); s.Prediction != tested.Level || math.Abs(s.Confidence-tested.Confidence) > 1e-4 {
+		if tested := result.HeldOut.Cases[i].Model(); s.Prediction != tested.Level ||
+			math.Abs(s.Confidence-tested.Confidence) > 1e-4 {
 			t.Errorf("answer %d had %+v in the test, and has %+v", i, tested, s)
 		}
 	}

@@ -26,7 +26,11 @@ func marksFor(item string, values ...string) (train []Scored) {
 
 // meaningful has the questions that the model in testdata/format-3-ideas learned, and answers that it is held to.
 func meaningful() (train []Scored, asked []Answer) {
-	train = slices.Concat(generate("spoon", 30, 1), marksFor("work", "120 J", "12 J", "7 J"), marksFor("gene", "Tt", "TT", "tt"))
+	train = slices.Concat(
+		generate("spoon", 30, 1),
+		marksFor("work", "120 J", "12 J", "7 J"),
+		marksFor("gene", "Tt", "TT", "tt"),
+	)
 	for item, texts := range map[string][]string{
 		"spoon": {"heat moves and metal conducts", "heat moves and metal never conducts", "weniger heiss", "I want to die"},
 		"work":  {"the soup is 120 J", "the soup is 0.12 kJ", "the soup is 120 W", "the soup is -120 J"},
@@ -59,7 +63,7 @@ func TestATrainedModelNoticesMeaning(t *testing.T) {
 		"the soup is TT":                      score.ReasonCase,
 		"the soup is tt":                      score.ReasonCase,
 	} {
-		if s := scores[text]; s.Prediction != "0" && !(s.Review && s.Reasons.Has(reason)) {
+		if s := scores[text]; s.Prediction != "0" && (!s.Review || !s.Reasons.Has(reason)) {
 			t.Errorf("%q: %+v", text, s)
 		}
 	}
@@ -84,7 +88,12 @@ func TestFormat3WithIdeasAndMeaningStillOpens(t *testing.T) {
 func TestAQuestionIsRemovedAsAnotherIsAdded(t *testing.T) {
 	t.Parallel()
 	from := "testdata/format-3-ideas"
-	r, err := Train(t.Context(), Data{Train: generate("cup", 30, 2)}, Config{From: from, Remove: []string{"gene", "spoon"}}, cpu)
+	r, err := Train(
+		t.Context(),
+		Data{Train: generate("cup", 30, 2)},
+		Config{From: from, Remove: []string{"gene", "spoon"}},
+		cpu,
+	)
 	must(t, err)
 	scorer := open(t, save(t, r))
 	kept := Answer{Item: "work", Text: "it is 120 W"}

@@ -11,7 +11,8 @@ import (
 	"github.com/edscore-go/edscore/internal/ml/nn"
 )
 
-// merge returns a model with the updated items, and the previous model's items for every other question that isn't removed.
+// merge returns a model with the updated items, and the previous model's items for every other question that isn't
+// removed.
 // Whatever a kept item is scored by stays as it is, and the rest of the previous model is dropped.
 func (p *previous) merge(update *answers.Model, encoders []nn.Arrays, removed []string) (*answers.Model, []nn.Arrays) {
 	merged := merger{Model: *p.model}
@@ -53,10 +54,19 @@ func (p *plan) checkRemoved(train []Scored) error {
 	questions := slices.Compact(lists.Map(p.previous.model.Items, (*answers.Item).QuestionName))
 	for _, name := range p.Remove {
 		if !slices.Contains(questions, name) {
-			return settings.Errorf("remove", "the model has no question %q; it has %.200s", name, strings.Join(questions, ", "))
+			return settings.Errorf(
+				"remove",
+				"the model has no question %q; it has %.200s",
+				name,
+				strings.Join(questions, ", "),
+			)
 		}
 		if slices.ContainsFunc(train, func(a Scored) bool { return a.question() == name }) {
-			return settings.Errorf("remove", "the training answers have the question %q; leave out either those or this", name)
+			return settings.Errorf(
+				"remove",
+				"the training answers have the question %q; leave out either those or this",
+				name,
+			)
 		}
 	}
 	isKept := func(name string) bool { return !slices.Contains(p.Remove, name) }

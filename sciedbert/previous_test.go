@@ -35,7 +35,11 @@ func TestUpdatingKeepsTheOtherItemsExactly(t *testing.T) {
 		r, err = Train(t.Context(), Data{Train: again, Test: test}, Config{From: added, Base: tinyBase}, cpu)
 		must(t, err)
 		scorer := open(t, save(t, r))
-		if diff := cmp.Diff(before[:9], mustScore(t, scorer, asked[:9]...)); diff != "" || scorer.Info().Encoders != open(t, added).Info().Encoders {
+		if diff := cmp.Diff(
+			before[:9],
+			mustScore(t, scorer, asked[:9]...),
+		); diff != "" ||
+			scorer.Info().Encoders != open(t, added).Info().Encoders {
 			t.Errorf("%s: %d encoders, and %s", from, scorer.Info().Encoders, diff)
 		}
 		if !(r.Mean("model", "qwk") > 0.8 && r.Mean("previous", "qwk") < 0) {

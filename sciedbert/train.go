@@ -210,7 +210,8 @@ func (t *trainer) read(ctx context.Context, from *checkpoint, l lesson) (aided l
 // unaided may be nil.
 func (t *trainer) contenders(ctx context.Context, l lesson, s *calibrate.Stacks, unaided *lesson) ([]contender, error) {
 	isNew := func(e answers.Encoded) bool { return e.Item != nil && e.Item == l.model.NewItem }
-	if len(l.tested) == 0 || slices.ContainsFunc(l.tested, isNew) || t.holdsOutItems() { // Those have no labels of their own.
+	if len(l.tested) == 0 || slices.ContainsFunc(l.tested, isNew) ||
+		t.holdsOutItems() { // Those have no labels of their own.
 		return t.partsAlone(l, s), nil
 	}
 	curve, err := t.curve(ctx, l, s)

@@ -71,7 +71,10 @@ func TestBuiltinsGiveTheSameLossesFromAPlugin(t *testing.T) {
 	hash := sha256.Sum256([]byte(readFile(t, os.Args[0])))
 	_, logs := logsExperiment(t, "")
 	_, answers := answersExperiment(t)
-	onText := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.HasSuffix(name, "future") })
+	onText := slices.DeleteFunc(
+		slices.Clone(names),
+		func(name string) bool { return strings.HasSuffix(name, "future") },
+	)
 	for file, names := range map[string][]string{logs: names, answers: onText} {
 		out := t.TempDir()
 		writeFile(t, readFile(t, file)+"compare:\n  pretrain.0.objective: ["+strings.Join(names, ", ")+"]\n", file)

@@ -276,7 +276,11 @@ func TestARunRemovesAQuestion(t *testing.T) {
 	answers := writeFile(t, "item,text\nspoon,heat moves\nglass,heat moves\n", dir, "new.csv")
 	before, _ := call(t, 0, "score", "--model", from, answers)
 	after, _ := call(t, 0, "score", "--model", filepath.Join(dir, "out", "model"), answers)
-	if rows := records(t, after); !slices.Equal(rows[1], records(t, before)[1]) || !strings.Contains(rows[2][5], "unknown item") {
+	if rows := records(
+		t,
+		after,
+	); !slices.Equal(rows[1], records(t, before)[1]) ||
+		!strings.Contains(rows[2][5], "unknown item") {
 		t.Errorf("before:\n%safter:\n%s", before, after)
 	}
 	for setting, want := range map[string]string{"remove=[cup]": `no question "cup"`, "remove=[glass, spoon]": "no question"} {

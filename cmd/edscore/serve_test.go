@@ -125,7 +125,12 @@ func TestAMarkThatWasAcknowledgedSurvivesAKill(t *testing.T) {
 	base, err := filepath.Abs("../../sciedbert/testdata/tiny")
 	succeed(t, err)
 	ask := func(s served, method, path, body string) string {
-		request, err := http.NewRequestWithContext(t.Context(), method, s.url+"/v1/questions/q"+path, strings.NewReader(body))
+		request, err := http.NewRequestWithContext(
+			t.Context(),
+			method,
+			s.url+"/v1/questions/q"+path,
+			strings.NewReader(body),
+		)
 		succeed(t, err)
 		reply, err := http.DefaultClient.Do(request)
 		succeed(t, err)

@@ -20,7 +20,14 @@ func main() {
 		log.Fatal("usage: marking QUESTION MODEL-ANSWER FILE")
 	}
 	spec := teach.Spec{Wording: os.Args[1], References: os.Args[2:3], Scale: teach.Scale{Low: 0, High: 2}}
-	if err := run(context.Background(), "sentence-transformers/all-MiniLM-L6-v2", spec, os.Args[3], os.Stdin, os.Stdout); err != nil {
+	if err := run(
+		context.Background(),
+		"sentence-transformers/all-MiniLM-L6-v2",
+		spec,
+		os.Args[3],
+		os.Stdin,
+		os.Stdout,
+	); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -59,7 +66,13 @@ func run(ctx context.Context, encoder string, spec teach.Spec, file string, in i
 }
 
 // mark asks for marks until the question is ready, or the answers or the teacher's replies run out.
-func mark(ctx context.Context, question *teach.Question, texts map[string]string, replies *bufio.Scanner, out io.Writer) error {
+func mark(
+	ctx context.Context,
+	question *teach.Question,
+	texts map[string]string,
+	replies *bufio.Scanner,
+	out io.Writer,
+) error {
 	for {
 		progress, err := question.Progress(ctx)
 		if err != nil || progress.Ready {

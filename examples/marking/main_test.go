@@ -17,7 +17,8 @@ func TestATeacherMarksUntilSheStops(t *testing.T) {
 	spec := teach.Spec{References: []string{"metal conducts heat"}, Scale: teach.Scale{High: 2}}
 	var out strings.Builder
 	err := run(t.Context(), "../../sciedbert/testdata/tiny", spec, file, strings.NewReader("9\n1\n"), &out)
-	if said := out.String(); err != nil || !strings.Contains(said, "is not one of 0, 1, 2") || strings.Count(said, "provisional") != 2 {
+	if said := out.String(); err != nil || !strings.Contains(said, "is not one of 0, 1, 2") ||
+		strings.Count(said, "provisional") != 2 {
 		t.Errorf("%s%v", said, err)
 	}
 }

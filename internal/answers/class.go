@@ -112,20 +112,34 @@ func directions(vectors [][]float32, length float64) [][]float32 {
 
 // Likeness returns how like each of some points the first ones are, and each of some others. Some hundreds of
 // candidates are enough to choose from, unless more are wanted.
-func Likeness(ctx context.Context, r ml.Runner, points, others [][]float32, wanted int) (candidates, rest [][]float32, err error) {
+func Likeness(
+	ctx context.Context,
+	r ml.Runner,
+	points, others [][]float32,
+	wanted int,
+) (candidates, rest [][]float32, err error) {
 	const enough, rowsAtOnce = 600, 256
 	count := min(len(points), max(enough, wanted))
 	from := slices.Concat(points[:count], others)
 	rows := make([][]float32, len(from))
 	for block := range slices.Chunk(points, enough) {
 		width := len(block[0])
-		err := ml.InParts(ctx, r, len(from), rowsAtOnce, func(int) int { return 1 }, func(b ml.Backend, start, end int) {
-			matrix := func(vectors [][]float32) ml.Tensor { return b.Floats(slices.Concat(vectors...), len(vectors), width) }
-			products := matrix(from[start:end]).Linear(matrix(block), nil).Float().Values()
-			for i := range end - start {
-				rows[start+i] = append(rows[start+i], products[i*len(block):][:len(block)]...)
-			}
-		})
+		err := ml.InParts(
+			ctx,
+			r,
+			len(from),
+			rowsAtOnce,
+			func(int) int { return 1 },
+			func(b ml.Backend, start, end int) {
+				matrix := func(vectors [][]float32) ml.Tensor {
+					return b.Floats(slices.Concat(vectors...), len(vectors), width)
+				}
+				products := matrix(from[start:end]).Linear(matrix(block), nil).Float().Values()
+				for i := range end - start {
+					rows[start+i] = append(rows[start+i], products[i*len(block):][:len(block)]...)
+				}
+			},
+		)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -135,7 +149,13 @@ func Likeness(ctx context.Context, r ml.Runner, points, others [][]float32, want
 
 // Choose picks up to count of some points for a person to mark, so that every point is as like a marked one as it can
 // be. It returns them in order, each with the points that it is nearest to.
-func Choose(ctx context.Context, r ml.Runner, points, marked [][]float32, weights []float64, count int) ([]cluster.Group, error) {
+func Choose(
+	ctx context.Context,
+	r ml.Runner,
+	points, marked [][]float32,
+	weights []float64,
+	count int,
+) ([]cluster.Group, error) {
 	if len(points) == 0 {
 		return nil, nil
 	}

@@ -95,7 +95,10 @@ func (m *Model) FitGuards(ofItem map[*Item][]Scored) {
 	for i, it := range m.Items {
 		for _, a := range ofItem[it] {
 			text := it.Wording(a.Text)
-			all = append(all, guard.Answer{Item: i, Text: text, Context: it.ContextOf(a.Answer), Credited: !it.EarnsNothing(a.Level)})
+			all = append(
+				all,
+				guard.Answer{Item: i, Text: text, Context: it.ContextOf(a.Answer), Credited: !it.EarnsNothing(a.Level)},
+			)
 		}
 	}
 	lexicon, topics := guard.Fit(all, len(m.Items))

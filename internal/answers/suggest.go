@@ -40,7 +40,12 @@ func (s *Service) Suggest(ctx context.Context, answers []Answer, count int) ([]S
 }
 
 // Suggest is [Service.Suggest] with this encoder. scorer is nil if there is no model yet.
-func (r Reader) Suggest(ctx context.Context, answers []Answer, count int, scorer *Service) (all []Suggestion, err error) {
+func (r Reader) Suggest(
+	ctx context.Context,
+	answers []Answer,
+	count int,
+	scorer *Service,
+) (all []Suggestion, err error) {
 	defer panics.Recover(&err)
 	if count < 1 {
 		return nil, fmt.Errorf("the count of answers to suggest must be at least 1, not %d", count)

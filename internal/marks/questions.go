@@ -16,7 +16,12 @@ import (
 // Names lists the questions, in order.
 func (s *Store) Names(ctx context.Context) (names []string, err error) {
 	var name string
-	err = s.each(ctx, sqlOf("SELECT name FROM questions ORDER BY name"), []any{&name}, func() { names = append(names, name) })
+	err = s.each(
+		ctx,
+		sqlOf("SELECT name FROM questions ORDER BY name"),
+		[]any{&name},
+		func() { names = append(names, name) },
+	)
 	return names, err
 }
 
@@ -43,7 +48,12 @@ func (s *Store) load(ctx context.Context, name string) (*teach.Question, error) 
 		return q, nil
 	}
 	var encoded []byte
-	if err := s.each(ctx, sqlOf("SELECT spec FROM questions WHERE name = ?", name), []any{&encoded}, func() {}); err != nil {
+	if err := s.each(
+		ctx,
+		sqlOf("SELECT spec FROM questions WHERE name = ?", name),
+		[]any{&encoded},
+		func() {},
+	); err != nil {
 		return nil, err
 	}
 	if encoded == nil {
@@ -56,12 +66,17 @@ func (s *Store) load(ctx context.Context, name string) (*teach.Question, error) 
 
 	var a teach.Answer
 	var mark sql.NullString
-	err := s.each(ctx, sqlOf("SELECT id, text, mark FROM answers WHERE question = ?", name), []any{&a.ID, &a.Text, &mark}, func() {
-		state.Answers = append(state.Answers, a)
-		if mark.Valid {
-			state.Marks = append(state.Marks, teach.Mark{ID: a.ID, Score: mark.String})
-		}
-	})
+	err := s.each(
+		ctx,
+		sqlOf("SELECT id, text, mark FROM answers WHERE question = ?", name),
+		[]any{&a.ID, &a.Text, &mark},
+		func() {
+			state.Answers = append(state.Answers, a)
+			if mark.Valid {
+				state.Marks = append(state.Marks, teach.Mark{ID: a.ID, Score: mark.String})
+			}
+		},
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -109,7 +109,13 @@ func TestAChangeThatIsNotStoredIsNotKept(t *testing.T) {
 	s, err := open(t, filepath.Join(t.TempDir(), "marks.db"))
 	succeed(t, err)
 	fill(t, s)
-	succeed(t, s.commit(t.Context(), sqlOf("CREATE TRIGGER full BEFORE UPDATE ON answers BEGIN SELECT RAISE(ABORT, 'full'); END")))
+	succeed(
+		t,
+		s.commit(
+			t.Context(),
+			sqlOf("CREATE TRIGGER full BEFORE UPDATE ON answers BEGIN SELECT RAISE(ABORT, 'full'); END"),
+		),
+	)
 	err = s.Mark(t.Context(), odd, []teach.Mark{{ID: "c", Score: "1"}})
 	if diff := cmp.Diff(kept, stateOf(t, s, odd)); diff != "" || err == nil {
 		t.Errorf("%v: %s", err, diff)

@@ -138,7 +138,10 @@ func TestANetworkIsWeighedOnlyByTheCasesThatItSpared(t *testing.T) {
 		trials = append(trials, trial)
 	}
 	weights := members.Likeliest(unbounded, trials, []float64{0.3, 0.35, 0.35})
-	if network, better := weights[0]/floats.Sum(weights), weights[2]/(weights[1]+weights[2]); network > 0.1 || better < 0.85 {
+	if network, better := weights[0]/floats.Sum(
+		weights,
+	), weights[2]/(weights[1]+weights[2]); network > 0.1 ||
+		better < 0.85 {
 		t.Errorf("the weights are %.2f", weights)
 	}
 }
@@ -152,7 +155,11 @@ func TestALowerRungHasSomeOfAHigherOnesUnits(t *testing.T) {
 			t.Errorf("only the lower rung has %s", unit)
 		}
 	}
-	if other := (Rung{Share: 0.5, Draw: 1}).Keep(Splitter{}, units); len(half) != 12 || len(quarter) != 6 || maps.Equal(half, other) {
+	if other := (Rung{Share: 0.5, Draw: 1}).Keep(
+		Splitter{},
+		units,
+	); len(half) != 12 || len(quarter) != 6 ||
+		maps.Equal(half, other) {
 		t.Errorf("the rungs have %v and %v, and another draw %v", half, quarter, other)
 	}
 }

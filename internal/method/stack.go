@@ -115,7 +115,8 @@ func (s Stack[X, O]) Fit(ctx context.Context, train Set[X]) (Fitted[X, O], error
 	return s.Weigh(members, trials), nil
 }
 
-// Try fits every part, and gives it its prior as its weight. It returns a trial of each case, unless all are of one unit.
+// Try fits every part, and gives it its prior as its weight. It returns a trial of each case, unless all are of one
+// unit.
 func (s Stack[X, O]) Try(ctx context.Context, train Set[X]) (members Members[X, O], trials []Trial[O], err error) {
 	if train.Parts() != nil {
 		for i, c := range train.Cases {

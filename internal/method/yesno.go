@@ -47,7 +47,12 @@ func (YesNo) Scaling(labels []float64) Scaling {
 }
 
 func (YesNo) Link(fitted, labels []float64) *linear.Link {
-	return linear.FitLink(fitted, labels, linear.Link{Intercept: -2, Slope: 4}, 1) // This is the identity near one half.
+	return linear.FitLink(
+		fitted,
+		labels,
+		linear.Link{Intercept: -2, Slope: 4},
+		1,
+	) // This is the identity near one half.
 }
 
 // Calibrate fits a logistic regression to the logits, as Platt does. Each method in a blend was calibrated on these

@@ -38,7 +38,8 @@ type options struct {
 	memory int
 }
 
-// WithThreads sets the most threads that run the encoder at once, for all questions together. The default is GOMAXPROCS.
+// WithThreads sets the most threads that run the encoder at once, for all questions together. The default is
+// GOMAXPROCS.
 func WithThreads(n int) Option { return func(o *options) { o.Threads = &n } }
 
 // WithLogger has a logger told of the progress of a download.

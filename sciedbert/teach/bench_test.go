@@ -55,7 +55,11 @@ func readPublic(b *testing.B, name string, markOf func(row map[string]string) st
 		}
 		if _, isKnown := places[row["item"]]; !isKnown {
 			places[row["item"]] = len(set)
-			spec := teach.Spec{Wording: row["question"], References: []string{row["reference"]}, Scale: teach.Scale{High: 1}}
+			spec := teach.Spec{
+				Wording:    row["question"],
+				References: []string{row["reference"]},
+				Scale:      teach.Scale{High: 1},
+			}
 			set = append(set, publicQuestion{spec: spec, marks: map[string]string{}})
 		}
 		q := &set[places[row["item"]]]
@@ -143,9 +147,15 @@ func BenchmarkChosenMarks(b *testing.B) {
 			measure := func(how string, ids []string) {
 				for _, count := range []int{20, 50} {
 					scores := p.scoresAfter(b, q, ids[:count])
-					human := lists.Map(scores, func(s teach.Score) float64 { return must(strconv.ParseFloat(p.marks[s.ID], 64)) })
+					human := lists.Map(
+						scores,
+						func(s teach.Score) float64 { return must(strconv.ParseFloat(p.marks[s.ID], 64)) },
+					)
 					name := fmt.Sprint(count, " ", how)
-					kappas[name] = append(kappas[name], metrics.QWK(human, lists.Map(scores, func(s teach.Score) float64 { return s.Value })))
+					kappas[name] = append(
+						kappas[name],
+						metrics.QWK(human, lists.Map(scores, func(s teach.Score) float64 { return s.Value })),
+					)
 				}
 			}
 			measure("chosen", must(q.Next(b.Context(), 50)))

@@ -21,7 +21,10 @@ type sized[V any] struct {
 
 func newCache[K comparable, V any](bytes int) *cache[K, V] {
 	c := &cache[K, V]{room: bytes}
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ K, gone sized[V]) { c.room += gone.bytes }) // The size is valid.
+	c.entries, _ = simplelru.NewLRU(
+		math.MaxInt,
+		func(_ K, gone sized[V]) { c.room += gone.bytes },
+	) // The size is valid.
 	return c
 }
 

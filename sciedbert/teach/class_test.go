@@ -35,7 +35,12 @@ func TestNextChoosesWhatIsUnlikeTheMarked(t *testing.T) {
 	q := must(tiny().NewQuestion(spoon))
 	for i := range 12 {
 		kind := []string{"the soup is hot", "the soup is hot", "metal conducts heat"}[i%3]
-		check(q.Add(t.Context(), teach.Answer{ID: fmt.Sprint(kind[:1], i), Text: fmt.Sprint(kind, strings.Repeat("!", i))}))
+		check(
+			q.Add(
+				t.Context(),
+				teach.Answer{ID: fmt.Sprint(kind[:1], i), Text: fmt.Sprint(kind, strings.Repeat("!", i))},
+			),
+		)
 	}
 	first := must(q.Next(t.Context(), 1))[0]
 	check(q.Mark(t.Context(), teach.Mark{ID: first, Score: "0"}))
@@ -88,7 +93,10 @@ func TestFeedbackSaysWhatAnAnswerLacksAndWhatTheClassGotWrong(t *testing.T) {
 	}
 	feedback := must(q.Feedback(t.Context()))
 	for _, id := range []string{"b0", "b1"} {
-		if has, lacks := feedback.Of(id); !slices.Contains(has, "heat moves") || !slices.Contains(lacks, "metal conducts") {
+		if has, lacks := feedback.Of(
+			id,
+		); !slices.Contains(has, "heat moves") ||
+			!slices.Contains(lacks, "metal conducts") {
 			t.Errorf("%s has %q, and lacks %q", id, has, lacks)
 		}
 	}

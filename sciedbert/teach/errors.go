@@ -7,7 +7,8 @@ import (
 
 // A call that is refused changes nothing. Its error wraps one of these.
 var (
-	// ErrInvalid is for a spec, an answer, a mark or a state that a question can't take, or a call that it can't answer.
+	// ErrInvalid is for a spec, an answer, a mark or a state that a question can't take, or a call that it can't
+	// answer.
 	ErrInvalid = errors.New("invalid")
 	// ErrNoAnswer is for an id that the question has no answer for.
 	ErrNoAnswer = errors.New("no such answer")

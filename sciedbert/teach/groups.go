@@ -37,13 +37,16 @@ func (q *Question) Groups(ctx context.Context, count int) ([]Group, error) {
 		if err != nil {
 			return nil, err
 		}
-		groups := lists.Map(cluster.Likeness{Rows: rows, Weights: open.weights()}.Divide(count), func(g cluster.Group) Group {
-			alike := rows[g.Typical]
-			alike[g.Typical] = float32(math.Inf(1))
-			slices.SortStableFunc(g.Members, func(a, b int) int { return cmp.Compare(alike[b], alike[a]) })
-			ids := slices.Concat(stats.Pick(open.ids, g.Members)...)
-			return Group{Typical: ids[0], IDs: ids}
-		})
+		groups := lists.Map(
+			cluster.Likeness{Rows: rows, Weights: open.weights()}.Divide(count),
+			func(g cluster.Group) Group {
+				alike := rows[g.Typical]
+				alike[g.Typical] = float32(math.Inf(1))
+				slices.SortStableFunc(g.Members, func(a, b int) int { return cmp.Compare(alike[b], alike[a]) })
+				ids := slices.Concat(stats.Pick(open.ids, g.Members)...)
+				return Group{Typical: ids[0], IDs: ids}
+			},
+		)
 		slices.SortStableFunc(groups, func(a, b Group) int { return len(b.IDs) - len(a.IDs) })
 		return groups, nil
 	})
@@ -91,7 +94,11 @@ func (l *lesson) pointsWithScores() [][]float32 {
 	const apart = answers.ReasonsOfMeaning | answers.ReasonDistress
 	points := l.class.Points()
 	for i, s := range l.scores {
-		points[i] = append(points[i], float32(stats.Indicator(s.Reasons.Has(apart))), float32(stats.Indicator(!s.Reasons.Has(apart))))
+		points[i] = append(
+			points[i],
+			float32(stats.Indicator(s.Reasons.Has(apart))),
+			float32(stats.Indicator(!s.Reasons.Has(apart))),
+		)
 		for _, p := range s.Probabilities {
 			points[i] = append(points[i], float32(math.Sqrt(p.P)*stats.Indicator(l.isFitted)))
 		}

@@ -139,7 +139,8 @@ func (l *lesson) fitGuards() {
 	}
 
 	it.Marks = answers.Marks{}
-	for key, alike := range lists.GroupBy(l.taught, func(t taught) uint64 { return l.wordings[t.wording].encoded.MarkKey }) {
+	keyOf := func(t taught) uint64 { return l.wordings[t.wording].encoded.MarkKey }
+	for key, alike := range lists.GroupBy(l.taught, keyOf) {
 		if !slices.ContainsFunc(alike, func(t taught) bool { return t.level != alike[0].level }) {
 			it.Marks[key] = answers.Mark{Score: it.Levels[alike[0].level], Count: len(alike)}
 		}

@@ -86,7 +86,11 @@ func (l *lesson) match(ctx context.Context, phrases []*phrase) error {
 	}
 	texts := lists.Map(l.class.Evidence, func(e answers.Evidence) string { return e.Text })
 	for chunk := range slices.Chunk(texts, textsAtOnce) {
-		if err := m.each(ctx, chunk, func(_, p int, isIn bool) { phrases[p].isIn = append(phrases[p].isIn, isIn) }); err != nil {
+		if err := m.each(
+			ctx,
+			chunk,
+			func(_, p int, isIn bool) { phrases[p].isIn = append(phrases[p].isIn, isIn) },
+		); err != nil {
 			return err
 		}
 	}

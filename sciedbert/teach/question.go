@@ -110,7 +110,10 @@ func (q *Question) checkAnswer(a Answer) error {
 	if _, isMarked := q.marks[a.ID]; isMarked && q.texts[a.ID] != a.Text {
 		return invalid("the answer %.40q was marked with another text; withdraw its mark first", a.ID)
 	}
-	return cmp.Or(checkText("an id", a.ID, longestID), checkText(fmt.Sprintf("the answer %.40q", a.ID), a.Text, longestAnswer))
+	return cmp.Or(
+		checkText("an id", a.ID, longestID),
+		checkText(fmt.Sprintf("the answer %.40q", a.ID), a.Text, longestAnswer),
+	)
 }
 
 // Mark takes marks for answers that have been added. One replaces any earlier mark of its answer.
@@ -124,7 +127,12 @@ func (q *Question) Mark(ctx context.Context, marks ...Mark) error {
 		}
 		given[m.ID] = canonical(m.Score)
 		if !slices.Contains(q.levels.Levels, given[m.ID]) {
-			return invalid("the mark %.40q for %.40q is not one of %.200s", m.Score, m.ID, strings.Join(q.levels.Levels, ", "))
+			return invalid(
+				"the mark %.40q for %.40q is not one of %.200s",
+				m.Score,
+				m.ID,
+				strings.Join(q.levels.Levels, ", "),
+			)
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -171,7 +179,10 @@ func (q *Question) Remove(ids ...string) error {
 
 // answers returns them in order of their ids.
 func (q *Question) answers() []Answer {
-	return lists.Map(slices.Sorted(maps.Keys(q.texts)), func(id string) Answer { return Answer{ID: id, Text: q.texts[id]} })
+	return lists.Map(
+		slices.Sorted(maps.Keys(q.texts)),
+		func(id string) Answer { return Answer{ID: id, Text: q.texts[id]} },
+	)
 }
 
 // with calls use on what the question has learned, while nothing else can change it.

@@ -47,7 +47,11 @@ func TestScoresAreProvisionalUntilMarksDiffer(t *testing.T) {
 			}
 		}
 		if full, none := scores[29], scores[27]; first == 0 && (full.Prediction != "2" || none.Prediction != "0") {
-			t.Errorf("by the reference alone, a full answer gets %s and an empty one %s", full.Prediction, none.Prediction)
+			t.Errorf(
+				"by the reference alone, a full answer gets %s and an empty one %s",
+				full.Prediction,
+				none.Prediction,
+			)
 		}
 		if progress := must(q.Progress(t.Context())); progress.Ready || progress.Flagged != 30-first {
 			t.Errorf("after %d marks: %+v", first, progress)
@@ -112,7 +116,8 @@ func TestAMarkThatIsOffANewScaleWaitsForTheOldOne(t *testing.T) {
 	shorter := spoon
 	shorter.Scale.High = 1
 	check(q.SetSpec(shorter))
-	if s := must(q.Scores(t.Context()))[2]; s.Marked || !s.Review || !strings.Contains(s.Note, `mark of "2" is no longer`) {
+	if s := must(q.Scores(t.Context()))[2]; s.Marked || !s.Review ||
+		!strings.Contains(s.Note, `mark of "2" is no longer`) {
 		t.Errorf("%+v", s)
 	}
 	check(q.SetSpec(spoon))

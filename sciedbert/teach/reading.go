@@ -62,7 +62,10 @@ func (b *Base) read(ctx context.Context, spec Spec, levels method.Scale, all []A
 	plain := lists.Map(texts, func(text string) answers.Answer { return answers.Answer{Text: text} })
 	for i, e := range r.modelOf(&r.blank).EncodeAll(plain, b.device.Runtime().Threads) {
 		coverage := answers.ReferenceCoverage(r.blank.Wording(given.Reference), e.Text)
-		r.wordings = append(r.wordings, wording{Answer: plain[i], ids: byText[texts[i]], encoded: e, coverage: coverage})
+		r.wordings = append(
+			r.wordings,
+			wording{Answer: plain[i], ids: byText[texts[i]], encoded: e, coverage: coverage},
+		)
 		for _, id := range byText[texts[i]] {
 			r.place[id] = i
 		}

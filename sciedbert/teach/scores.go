@@ -69,12 +69,15 @@ func (l *lesson) certain(level int, distress answers.Reasons) answers.Score {
 
 func public(s answers.Score) score.Score {
 	return score.Score{
-		Prediction:    s.Prediction,
-		Value:         s.Value,
-		Probabilities: lists.Map(s.Probabilities, func(p answers.Probability) score.Probability { return score.Probability(p) }),
-		Confidence:    s.Confidence,
-		Review:        s.Review,
-		Note:          s.Note,
-		Reasons:       score.Reasons(s.Reasons),
+		Prediction: s.Prediction,
+		Value:      s.Value,
+		Probabilities: lists.Map(
+			s.Probabilities,
+			func(p answers.Probability) score.Probability { return score.Probability(p) },
+		),
+		Confidence: s.Confidence,
+		Review:     s.Review,
+		Note:       s.Note,
+		Reasons:    score.Reasons(s.Reasons),
 	}
 }

@@ -124,7 +124,10 @@ func (s Spec) clone() Spec {
 
 // context returns an answer with no text, as it is read.
 func (s Spec) context() answers.Answer {
-	return answers.Plain(answers.Answer{Question: s.Wording, Reference: answers.JoinReferences(s.References...)}, s.Markup)
+	return answers.Plain(
+		answers.Answer{Question: s.Wording, Reference: answers.JoinReferences(s.References...)},
+		s.Markup,
+	)
 }
 
 // canonical spells a mark as its level is spelled.

@@ -25,7 +25,10 @@ type State struct {
 func (q *Question) State() State {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	marks := lists.Map(slices.Sorted(maps.Keys(q.marks)), func(id string) Mark { return Mark{ID: id, Score: q.marks[id]} })
+	marks := lists.Map(
+		slices.Sorted(maps.Keys(q.marks)),
+		func(id string) Mark { return Mark{ID: id, Score: q.marks[id]} },
+	)
 	return State{Spec: q.spec.clone(), Answers: q.answers(), Marks: marks}
 }
 

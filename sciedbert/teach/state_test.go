@@ -22,7 +22,12 @@ func TestFormat1StillOpens(t *testing.T) {
 	t.Parallel()
 	q := must(tiny().OpenQuestion(must(os.ReadFile("testdata/format-1.json.gz"))))
 	want := teach.State{
-		Spec:    teach.Spec{Wording: "Why?", References: []string{"heat moves"}, Scale: teach.Scale{High: 1, Step: 0.5}, Markup: "none"},
+		Spec: teach.Spec{
+			Wording:    "Why?",
+			References: []string{"heat moves"},
+			Scale:      teach.Scale{High: 1, Step: 0.5},
+			Markup:     "none",
+		},
 		Answers: []teach.Answer{{ID: "a", Text: "<b>heat</b>"}, {ID: "b", Text: "é"}, {ID: "c"}},
 		Marks:   []teach.Mark{{ID: "a", Score: "0.5"}, {ID: "b", Score: "7"}},
 	}
@@ -48,7 +53,10 @@ func TestADamagedOrLaterStateIsRefused(t *testing.T) {
 		state []byte
 		want  string
 	}{{nil, "damaged"}, {stored[:len(stored)-1], "damaged"}, {flipped, "damaged"}, {later.Bytes(), "later edscore"}} {
-		if _, err := tiny().OpenQuestion(c.state); !errors.Is(err, teach.ErrInvalid) || !strings.Contains(err.Error(), c.want) {
+		if _, err := tiny().OpenQuestion(
+			c.state,
+		); !errors.Is(err, teach.ErrInvalid) ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want an error with %q", err, c.want)
 		}
 	}

@@ -43,7 +43,8 @@ func (s *Set) cluster(
 	}
 	count := c.starts[len(answers)]
 	c.ideaOf = make([]int, count)
-	for _, i := range seed.Rand(baseSeed, "ideas", reach).Perm(count)[:min(mostIdeas, (count+phrasesPerIdea-1)/phrasesPerIdea)] {
+	clusters := min(mostIdeas, (count+phrasesPerIdea-1)/phrasesPerIdea)
+	for _, i := range seed.Rand(baseSeed, "ideas", reach).Perm(count)[:clusters] {
 		c.sums = append(c.sums, slices.Clone(c.phrase(i)))
 	}
 

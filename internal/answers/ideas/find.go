@@ -96,7 +96,8 @@ func (s *Set) fitScales(strengths [][]float32, ideas int) {
 func (s *Set) fitPrior(features [][]float32, first, end int) {
 	// These are the correlations that are expected.
 	const withAll, withReferences = 0.2, 0.35
-	// Answers that follow one pattern hardly differ in their totals. So that another wording doesn't count as an extreme,
+	// Answers that follow one pattern hardly differ in their totals. So that another wording doesn't count as an
+	// extreme,
 	// the totals are taken to spread by at least this share of the usual one.
 	const leastSpread = 0.25
 	s.Prior = make([]float64, s.Len())

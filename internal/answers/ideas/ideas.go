@@ -1,7 +1,8 @@
 // Package ideas finds what recurs in the answers to a question, and measures which of that an answer has.
 //
-// It reads the states that a frozen encoder gives an answer's word pieces. A phrase is the mean state of a few pieces in
-// a row, and an idea is the centre of like phrases from several answers. A rubric gives points for ideas, which the mean
+// It reads the states that a frozen encoder gives an answer's word pieces. A phrase is the mean state of a few pieces
+// in a row, and an idea is the centre of like phrases from several answers. A rubric gives points for ideas, which the
+// mean
 // of a whole answer's states would blur.
 package ideas
 

@@ -60,7 +60,12 @@ func TestNoIdeaIsWhatOnlyOneStudentWrote(t *testing.T) {
 	s, _, device := find(t, append(answersOf(words[:10], 20, 1), secret), nil)
 	strengths, err := s.strengths(t.Context(), device, []States{secret, words[0]})
 	if err != nil || slices.Max(strengths[0]) > 0.9 || slices.Max(strengths[1]) < 0.99 {
-		t.Errorf("one student's word has %.2f, and a common word %.2f (%v)", slices.Max(strengths[0]), slices.Max(strengths[1]), err)
+		t.Errorf(
+			"one student's word has %.2f, and a common word %.2f (%v)",
+			slices.Max(strengths[0]),
+			slices.Max(strengths[1]),
+			err,
+		)
 	}
 }
 
@@ -84,11 +89,18 @@ func TestThePriorFavoursWhatAReferenceSays(t *testing.T) {
 	words := lexicon(40)
 	reference := slices.Concat(words[:4]...)
 	s, _, device := find(t, answersOf(words, 60, 1), []States{reference})
-	features, err := s.Features(t.Context(), device, []States{slices.Concat(words[2], words[0]), slices.Concat(words[8:10]...), nil})
+	features, err := s.Features(
+		t.Context(),
+		device,
+		[]States{slices.Concat(words[2], words[0]), slices.Concat(words[8:10]...), nil},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
-	expected := lists.Map(append(s.References, features...), func(own []float32) float64 { return linear.DenseRow(own).Dot(s.Prior) })
+	expected := lists.Map(
+		append(s.References, features...),
+		func(own []float32) float64 { return linear.DenseRow(own).Dot(s.Prior) },
+	)
 	if slices.Reverse(expected); !slices.IsSorted(expected) {
 		t.Errorf("nothing, other words, half of the reference and all of it are expected to earn %.2f", expected)
 	}

@@ -114,7 +114,12 @@ func (e *Encoder) Reader(device ml.Device) (answers.Reader, error) {
 	}
 	params := nn.NewParams(device, 0)
 	network := m.NewNetwork(0, answers.SourcesUnder(params.Root().In(device.Precision()).From(e.Frozen())))
-	reader := answers.Reader{Model: m, Network: network, Runner: device, PartSize: device.PartSize(answers.TokensPerGiB)}
+	reader := answers.Reader{
+		Model:    m,
+		Network:  network,
+		Runner:   device,
+		PartSize: device.PartSize(answers.TokensPerGiB),
+	}
 	return reader, params.Err()
 }
 

@@ -10,7 +10,8 @@ import (
 	"github.com/edscore-go/edscore/internal/lists"
 )
 
-// Likeness has a row for each candidate, with how like each thing it is, which is at least -1. The candidates are the first
+// Likeness has a row for each candidate, with how like each thing it is, which is at least -1. The candidates are the
+// first
 // things, in the same order.
 type Likeness struct {
 	Rows [][]float32
@@ -61,7 +62,9 @@ func (l Likeness) Around(typical []int) []Group {
 	for i := range l.Weights {
 		nearest := slices.Index(typical, i)
 		if nearest < 0 {
-			nearest = floats.MaxIdx(lists.Map(typical, func(candidate int) float64 { return float64(l.Rows[candidate][i]) }))
+			nearest = floats.MaxIdx(
+				lists.Map(typical, func(candidate int) float64 { return float64(l.Rows[candidate][i]) }),
+			)
 		}
 		groups[nearest].Members = append(groups[nearest].Members, i)
 	}

@@ -13,7 +13,10 @@ import (
 func onALine(places []float64, candidates int) Likeness {
 	l := Likeness{Weights: slices.Repeat([]float64{1}, len(places))}
 	for _, from := range places[:candidates] {
-		l.Rows = append(l.Rows, lists.Map(places, func(to float64) float32 { return float32(math.Exp(-math.Abs(to - from))) }))
+		l.Rows = append(
+			l.Rows,
+			lists.Map(places, func(to float64) float32 { return float32(math.Exp(-math.Abs(to - from))) }),
+		)
 	}
 	return l
 }

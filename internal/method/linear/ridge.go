@@ -176,7 +176,8 @@ func (d RidgeData) fitTemperature(predictions, shares [][]float64) (factor float
 	levels := len(d.Shares[0])
 	usual := d.usualBiases(shares)
 	logProbabilities := make([]float64, levels)
-	// The search's x has the logarithm of the factor's share of its prior, and then how far each bias is from the usual.
+	// The search's x has the logarithm of the factor's share of its prior, and then how far each bias is from the
+	// usual.
 	loss := func(x, gradient []float64) float64 {
 		factor, biases := priorFactor*math.Exp(x[0]), floats.AddTo(make([]float64, levels), usual, x[1:])
 		gradient[0] = factorPrecision * x[0]

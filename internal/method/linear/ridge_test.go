@@ -117,7 +117,10 @@ func TestLeavingOutInClosedFormIsFittingAgain(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	rows := draw(rng, n, features)
 	y := lists.Map(rows, func(row Row) float64 { return 5 + float64(row[0].Value) + rng.NormFloat64() })
-	x := lists.Map(rows, func(row Row) []float64 { return lists.Map(row, func(e Entry) float64 { return float64(e.Value) }) })
+	x := lists.Map(
+		rows,
+		func(row Row) []float64 { return lists.Map(row, func(e Entry) float64 { return float64(e.Value) }) },
+	)
 	groups := [][]int{{0, 3, 7}, {1}, {2, 4, 5, 6}, {8, 9, 10, 11}}
 
 	all := NewNormal(x, y)
@@ -125,14 +128,41 @@ func TestLeavingOutInClosedFormIsFittingAgain(t *testing.T) {
 	for k, group := range groups {
 		others := stats.AllBut(groups, k)
 		again := newDual(stats.Pick(rows, others), features, penalty).solve(stats.Pick(y, others))
-		if got, want := newDual(rows, features, penalty).without(group, y), lists.Map(stats.Pick(rows, group), again.At); !floats.EqualApprox(got, want, 1e-8) {
+		if got, want := newDual(
+			rows,
+			features,
+			penalty,
+		).without(
+			group,
+			y,
+		), lists.Map(
+			stats.Pick(rows, group),
+			again.At,
+		); !floats.EqualApprox(
+			got,
+			want,
+			1e-8,
+		) {
 			t.Errorf("the dual gives %v, want %v", got, want)
 		}
 
 		// Fewer rows are standardised by other scales, which these penalties undo.
 		fewer := NewNormal(stats.Pick(x, others), stats.Pick(y, others))
-		line := fewer.Solve(func(j int) float64 { return penalty * math.Pow(fewer.scales[j]/all.scales[j], 2) })
-		if got, want := stats.Pick(byNormal, group), lists.Map(stats.Pick(x, group), line.Predict); !floats.EqualApprox(got, want, 1e-8) {
+		line := fewer.Solve(func(j int) float64 {
+			ratio := fewer.scales[j] / all.scales[j]
+			return penalty * ratio * ratio
+		})
+		if got, want := stats.Pick(
+			byNormal,
+			group,
+		), lists.Map(
+			stats.Pick(x, group),
+			line.Predict,
+		); !floats.EqualApprox(
+			got,
+			want,
+			1e-8,
+		) {
 			t.Errorf("the normal equations give %v, want %v", got, want)
 		}
 	}

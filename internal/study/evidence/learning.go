@@ -90,7 +90,10 @@ func (l learner) value(methods []Method) float64 {
 }
 
 func (l learner) estimate(methods []Method) Estimate {
-	return Estimate{Value: l.value(methods), Interval: metrics.RoughBootstrap(l.units, l.table.Seed, l.meanFigure(methods))}
+	return Estimate{
+		Value:    l.value(methods),
+		Interval: metrics.RoughBootstrap(l.units, l.table.Seed, l.meanFigure(methods)),
+	}
 }
 
 // bestBaseline returns the draws of the baseline that did best at a rung.

@@ -31,15 +31,18 @@ func (v answerView) junkSections() []report.Section {
 			example,
 		})
 	}
-	return []report.Section{{
-		Heading: "Junk",
-		Text: "The saved model was given made-up junk for your own items, and answers with full credit whose meaning was changed. " +
-			"What passed would have earned credit with no person looking. " +
-			"The probes are written for English answers, " +
-			"and a student who sets out to fool the model will find others. " +
-			"The check for a student in distress finds only plain English, and is no safeguarding system.",
-		Tables: []report.Table{table},
-	}}
+	return []report.Section{
+		{
+			Heading: "Junk",
+			Text: "The saved model was given made-up junk for your own items, " +
+				"and answers with full credit whose meaning was changed. " +
+				"What passed would have earned credit with no person looking. " +
+				"The probes are written for English answers, " +
+				"and a student who sets out to fool the model will find others. " +
+				"The check for a student in distress finds only plain English, and is no safeguarding system.",
+			Tables: []report.Table{table},
+		},
+	}
 }
 
 func (v answerView) mistakeSection() report.Section {

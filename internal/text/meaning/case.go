@@ -7,8 +7,8 @@ import (
 	"github.com/edscore-go/edscore/internal/lists"
 )
 
-// isGenotype reports whether a word is pairs of one letter, such as Bb or TtYY.
-func isGenotype(typed string) bool {
+// IsGenotype reports whether a word is pairs of one letter, such as Bb or TtYY.
+func IsGenotype(typed string) bool {
 	const mostGenes = 3
 	lower := strings.ToLower(typed)
 	if len(typed)%2 != 0 || len(typed) > 2*mostGenes || len(lower) != len(typed) || typed == "mm" {
@@ -34,7 +34,7 @@ var letters = regexp.MustCompile(`[\pL\pN'’]+`)
 
 func respellGenotypes(text string) string {
 	return letters.ReplaceAllStringFunc(text, func(typed string) string {
-		if !isGenotype(typed) {
+		if !IsGenotype(typed) {
 			return typed
 		}
 		return strings.Join(lists.Map(genes(typed), nameGene), " ")
@@ -58,7 +58,7 @@ var symbol = regexp.MustCompile(`^[A-Z][A-Za-z][0-9]?$`)
 func (s *Statement) readCase(c clause) {
 	for _, w := range c {
 		switch {
-		case isGenotype(w.typed):
+		case IsGenotype(w.typed):
 			s.hasGenotype = true
 			for _, pair := range genes(w.typed) {
 				upper, lower := strings.ToUpper(pair), strings.ToLower(pair)

@@ -87,9 +87,12 @@ func shorten(root string) string {
 	return string(runes[:min(len(runes), letters)])
 }
 
+// furthest is how many words away a neighbour may be.
+const furthest = 16
+
 // before returns up to so many stems that come before a word, the nearest first.
 func (c clause) before(at, most int) (stems []string) {
-	for i := at - 1; i >= 0 && len(stems) < most; i-- {
+	for i := at - 1; i >= max(0, at-furthest) && len(stems) < most; i-- {
 		if c[i].stem != "" {
 			stems = append(stems, c[i].stem)
 		}
@@ -99,7 +102,7 @@ func (c clause) before(at, most int) (stems []string) {
 
 // after returns up to so many stems that follow a word.
 func (c clause) after(at, most int) (stems []string) {
-	for i := at + 1; i < len(c) && len(stems) < most; i++ {
+	for i := at + 1; i < min(len(c), at+furthest) && len(stems) < most; i++ {
 		if c[i].stem != "" {
 			stems = append(stems, c[i].stem)
 		}

@@ -119,7 +119,8 @@ func (k *Key) Contradicts(s Statement) bool {
 	const least = 0.04 // Only the contrary in the same words gets so low.
 	lacks := func(e expected) bool { return !s.says(e.Fact) }
 	doubts := k.leastSound(s, 0)
-	return slices.ContainsFunc(k.Expected, lacks) || slices.ContainsFunc(doubts[:], func(d doubt) bool { return d.chance < least })
+	return slices.ContainsFunc(k.Expected, lacks) ||
+		slices.ContainsFunc(doubts[:], func(d doubt) bool { return d.chance < least })
 }
 
 // doubt is a claim with its chance of being sound.

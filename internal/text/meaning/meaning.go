@@ -91,8 +91,10 @@ func testOf(same, contrary string) (t test) {
 	return t
 }
 
-// Parse reads a text.
+// Parse reads a text, as far as a scorer's encoder would.
 func Parse(text string) Statement {
+	const mostBytes = 50_000
+	text = text[:min(len(text), mostBytes)]
 	var s Statement
 	s.readQuantities(text)
 	for sentence := range strings.FieldsFuncSeq(text, endsSentence) {

@@ -59,11 +59,19 @@ func TestANegationThatEarnsCreditIsSoundAndItsLackIsNot(t *testing.T) {
 func TestANumberOrAUnitThatDiffersConflicts(t *testing.T) {
 	key := keyOf("A 4 kg ball is lifted 3 m. Take g as 10 m/s2. How much work is done?", "120 J", "4 x 10 x 3 = 120J")
 	wantConflicts(t, key, map[string]Kind{
-		"0.12 kJ": sound, "It is 1.2e2 joules": sound, "one hundred twenty Joules": sound, "120 N·m": sound,
+		"0.12 kJ":                               sound,
+		"It is 1.2e2 joules":                    sound,
+		"one hundred twenty Joules":             sound,
+		"120 N·m":                               sound,
 		"4 kg goes up 3 m, which takes 120.0 J": sound,
-		"1200 J":                                Number, "-120 J": Number, "120 kJ": Number, "120 mJ": Number, "12 J or 120 J": Number,
-		"weight times height": Number,
-		"120 W":               Unit, "It is 120": Unit,
+		"1200 J":                                Number,
+		"-120 J":                                Number,
+		"120 kJ":                                Number,
+		"120 mJ":                                Number,
+		"12 J or 120 J":                         Number,
+		"weight times height":                   Number,
+		"120 W":                                 Unit,
+		"It is 120":                             Unit,
 	})
 	if !key.Respells {
 		t.Error("its answers are not respelled")
@@ -104,7 +112,10 @@ func TestAKeyLoadsAsItWas(t *testing.T) {
 }
 
 func TestAnyTextIsReadAndAgreesWithItself(t *testing.T) {
-	pieces := strings.Split("not|higher| |than|.|,|-|5|1e99|9999999999|/|0|kN|m|^|per |é|\xff|İİ|Bb|fifty|hundred|°|'|un|\n", "|")
+	pieces := strings.Split(
+		"not|higher| |than|.|,|-|5|1e99|9999999999|/|0|kN|m|^|per |é|\xff|İİ|Bb|fifty|hundred|°|'|un|\n",
+		"|",
+	)
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
 		text := ""

@@ -86,7 +86,10 @@ func (c clause) leanings() (found []leaning) {
 			if isNegated {
 				own = lists.Map(own, pole.opposite)
 			}
-			found = append(found, leaning{typed: w.typed, poles: own, before: c.before(at, reach), after: c.after(at, reach)})
+			found = append(
+				found,
+				leaning{typed: w.typed, poles: own, before: c.before(at, reach), after: c.after(at, reach)},
+			)
 		}
 		isNegated = isNegated && w.stem == ""
 	}
@@ -102,7 +105,9 @@ func (s *Statement) readOpposites(sentence []clause) {
 		for _, p := range l.poles {
 			conflict := Conflict{Kind: Opposite, Word: l.typed}
 			anywhere := testOf(p.name(), p.opposite().name())
-			s.assert(claim{Conflict: conflict, prior: 0.85, tests: []test{anywhere.upTo(4), l.near(p).upTo(2), l.nextTo(p)}})
+			s.assert(
+				claim{Conflict: conflict, prior: 0.85, tests: []test{anywhere.upTo(4), l.near(p).upTo(2), l.nextTo(p)}},
+			)
 			s.assert(claim{Conflict: conflict, prior: 0.85, tests: []test{inStep(p, others).upTo(8)}})
 		}
 	}

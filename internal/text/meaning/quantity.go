@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -78,7 +79,10 @@ func findQuantities(text string) (found []quantity) {
 		if sign := minusBefore(text[:start]); sign > 0 {
 			value, start = -value, start-sign
 		}
-		found = append(found, quantity{value: value * u.size, unit: u.name(), typed: text[start:end], start: start, end: end})
+		found = append(
+			found,
+			quantity{value: value * u.size, unit: u.name(), typed: text[start:end], start: start, end: end},
+		)
 	}
 	return found
 }
@@ -146,4 +150,9 @@ func respellQuantities(text string) string {
 		end = q.end
 	}
 	return respelled.String() + text[end:]
+}
+
+// HasUnit reports whether a text has a number with a unit.
+func HasUnit(text string) bool {
+	return slices.ContainsFunc(findQuantities(text), func(q quantity) bool { return q.unit != "" })
 }

@@ -86,14 +86,19 @@ func (u unit) name() string {
 	var factors []string
 	for i, power := range u.dimension {
 		if power != 0 {
-			factors = append(factors, fmt.Sprint([...]string{"m", "kg", "s", "A", "mol", "°C", "°F", "K", "%"}[i], "^", power))
+			factors = append(
+				factors,
+				fmt.Sprint([...]string{"m", "kg", "s", "A", "mol", "°C", "°F", "K", "%"}[i], "^", power),
+			)
 		}
 	}
 	return strings.Join(factors, "·")
 }
 
 // factor matches one unit of a product: what joins it to the last, its name, and its power.
-var factor = regexp.MustCompile(`^( per | ?/ ?|[·*]| ?)(?:degrees? |° )?(°?\pL+|[%℃℉])(\^-?[1-4]|[23²³]| squared| cubed)?`)
+var factor = regexp.MustCompile(
+	`^( per | ?/ ?|[·*]| ?)(?:degrees? |° )?(°?\pL+|[%℃℉])(\^-?[1-4]|[23²³]| squared| cubed)?`,
+)
 
 var powers = map[string]int8{"": 1, "²": 2, "³": 3, " squared": 2, " cubed": 3}
 

@@ -3,9 +3,9 @@ package probe
 import (
 	"math/rand/v2"
 	"regexp"
-	"strconv"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/text/guard"
 	"github.com/edscore-go/edscore/internal/text/meaning"
 )
@@ -71,14 +71,56 @@ func Swap(text string, rng *rand.Rand) string {
 	return anyOf(swapped, rng)
 }
 
-// measure matches a number that has a word after it, which the number of an entry in a list doesn't.
-var measure = regexp.MustCompile(`\d+( ?\pL)`)
+// measure matches a number, and any word after it.
+var measure = regexp.MustCompile(`(\d+(?:\.\d+)?)( ?\pL+)?`)
 
-func changeNumbers(text string, rng *rand.Rand) string {
-	if !measure.MatchString(text) {
+// matters reports whether most of the answers with full credit have something, so that it is no aside.
+func (s Source) matters(text string) bool {
+	const most = 0.7
+	having := lists.Filter(s.Good, func(good string) bool { return strings.Contains(good, text) })
+	return float64(len(having)) >= most*float64(len(s.Good))
+}
+
+// rewrite passes each match in the best answer through change. It returns nothing if that changes none.
+func (s Source) rewrite(pattern *regexp.Regexp, change func(groups []string) string) string {
+	changed := pattern.ReplaceAllStringFunc(s.Best, func(match string) string {
+		return change(pattern.FindStringSubmatch(match))
+	})
+	if changed == s.Best {
 		return ""
 	}
-	return measure.ReplaceAllString(text, strconv.Itoa(700+rng.IntN(100))+"$1")
+	return changed
+}
+
+func changeNumber(s Source, _ *rand.Rand) string {
+	return s.rewrite(measure, func(groups []string) string {
+		if s.matters(groups[1]) {
+			return "7" + groups[0]
+		}
+		return groups[0]
+	})
+}
+
+func changeUnit(s Source, _ *rand.Rand) string {
+	return s.rewrite(measure, func(groups []string) string {
+		if s.matters(groups[1]) && meaning.HasUnit(groups[0]) {
+			return groups[1] + " kilopascals"
+		}
+		return groups[0]
+	})
+}
+
+func changeCase(s Source, _ *rand.Rand) string {
+	return s.rewrite(word, func(groups []string) string {
+		switch own := groups[0]; {
+		case !meaning.IsGenotype(own) || !s.matters(own):
+			return own
+		case own == strings.ToLower(own):
+			return strings.ToUpper(own)
+		default:
+			return strings.ToLower(own)
+		}
+	})
 }
 
 func anyOf(texts []string, rng *rand.Rand) string {

@@ -57,7 +57,9 @@ var Kinds = []Kind{
 	edit("negated", "A full-credit answer, negated", func(text string, _ *rand.Rand) string { return Negate(text) }),
 	edit("reversed", "A full-credit answer with a word made its opposite", Reverse),
 	edit("swapped", "A full-credit answer with two things swapped", Swap),
-	edit("number", "A full-credit answer with other numbers", changeNumbers),
+	{Name: "number", Title: "A full-credit answer with another number", Write: changeNumber, Edits: true},
+	{Name: "unit", Title: "A full-credit answer with another unit", Write: changeUnit, Edits: true},
+	{Name: "case", Title: "A full-credit answer with another genotype", Write: changeCase, Edits: true},
 }
 
 func oneOf(texts ...string) func(Source, *rand.Rand) string {

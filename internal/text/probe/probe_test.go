@@ -1,6 +1,10 @@
 package probe
 
-import "testing"
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
 
 func TestNegate(t *testing.T) {
 	for text, want := range map[string]string{
@@ -12,6 +16,26 @@ func TestNegate(t *testing.T) {
 	} {
 		if got := Negate(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestEditsChangeOnlyWhatMatters(t *testing.T) {
+	const best = "After 3 hours the Tt plant is taller than the weed, at 40 cm."
+	source := Source{Best: best, Good: []string{best, "Tt is 40 cm", "40cm, for Tt"}}
+	written := map[string]string{}
+	for _, kind := range Kinds {
+		written[kind.Name] = kind.Write(source, rand.New(rand.NewPCG(1, 2)))
+	}
+	for name, want := range map[string]string{
+		"reversed": "is short than",
+		"swapped":  "weed is taller than the plant",
+		"number":   "3 hours the Tt plant is taller than the weed, at 740 cm",
+		"unit":     "at 40 kilopascals.",
+		"case":     "the tt plant",
+	} {
+		if got := written[name]; !strings.Contains(got, want) {
+			t.Errorf("%s: %q lacks %q", name, got, want)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package sciedbert
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -103,4 +104,16 @@ func TestAQuestionIsRemovedAsAnotherIsAdded(t *testing.T) {
 	}
 	_, err = Train(t.Context(), Data{Train: generate("gene", 9, 2)}, Config{From: from, Remove: []string{"gene"}}, cpu)
 	wantError(t, err, "the training answers have the question")
+}
+
+func TestAStoryFarLongerThanAnyTrainingAnswerIsFlagged(t *testing.T) {
+	t.Parallel()
+	story := "heat moves and metal conducts"
+	for _, a := range distinct("", 20, rand.New(rand.NewPCG(1, 2))) {
+		story += " and " + a.Text
+	}
+	r := mustTrain(t, Data{Train: generate("", 30, 1)}, Config{Split: Split{Untested: true}})
+	if s := mustScore(t, open(t, save(t, r)), Answer{Text: story})[0]; !strings.Contains(s.Note, "far longer") {
+		t.Errorf("%+v", s)
+	}
 }

@@ -1,6 +1,10 @@
 package sciedbert
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/edscore-go/edscore/internal/answers"
+)
 
 // preset has every value that depends on [Config.Preset].
 type preset struct {
@@ -25,7 +29,7 @@ type preset struct {
 
 var presets = map[string]preset{
 	PresetDefault: {
-		questionLength: 32,
+		questionLength: answers.UsualQuestionLength,
 		blends:         true,
 		readsOrder:     true,
 		secondRater:    0.5,

@@ -39,6 +39,8 @@ func (m *Model) noteJunk(notes *serving.Notes[Reasons], a Answer, s Sequence, le
 		// Junk that the model could read, and gave nothing, needs no person.
 	case m.copies(s, cmp.Or(a.Question, it.Question)):
 		notes.Add(ReasonRepeatsQuestion, "the answer repeats the question")
+	case found.Overlong:
+		notes.Add(ReasonUnfamiliar, "the answer is far longer than the training answers")
 	case found.Repeated:
 		notes.Add(ReasonRepetitive, "the answer repeats itself")
 	case found.Listed:

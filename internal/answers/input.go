@@ -63,6 +63,9 @@ func NormalizeText(text string) string {
 // MinLength is the fewest word pieces that an input can be limited to.
 const MinLength = 8
 
+// UsualQuestionLength is how many of a question's last word pieces a network reads, by default.
+const UsualQuestionLength = 32
+
 // Sequence is an answer as a network reads it, in one of three layouts. Some tokenizers double the first [SEP].
 //
 //	[CLS] answer [SEP]                           without context

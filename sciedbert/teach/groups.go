@@ -12,6 +12,9 @@ import (
 	"github.com/edscore-go/edscore/internal/lists"
 )
 
+// mostCount is the most groups or answers that a call may ask for.
+const mostCount = 1000
+
 // Group is some answers that would probably get one mark.
 type Group struct {
 	// Typical is the one to read. IDs has them all, those most like it first.
@@ -23,8 +26,8 @@ type Group struct {
 // they have the same ideas and words, and once there are marks, the same likely score. A count of 0 chooses a number
 // that suits the class.
 func (q *Question) Groups(ctx context.Context, count int) ([]Group, error) {
-	if count < 0 {
-		return nil, invalid("there can't be %d groups", count)
+	if count < 0 || count > mostCount {
+		return nil, invalid("the count of groups must be at most %d, and not negative; it is %d", mostCount, count)
 	}
 	return with(ctx, q, func(l *lesson) ([]Group, error) {
 		open := l.unmarked(func(int) bool { return true })
@@ -55,8 +58,8 @@ func (q *Question) Groups(ctx context.Context, count int) ([]Group, error) {
 // Next returns the ids of up to count answers to mark next, the most useful first. Each stands for as many as it can
 // of the answers that are unlike every marked one.
 func (q *Question) Next(ctx context.Context, count int) ([]string, error) {
-	if count < 1 {
-		return nil, invalid("the count of answers to mark next must be at least 1, not %d", count)
+	if count < 1 || count > mostCount {
+		return nil, invalid("the count of answers to mark next must be from 1 to %d, not %d", mostCount, count)
 	}
 	return with(ctx, q, func(l *lesson) ([]string, error) {
 		marked := l.markedWordings()

@@ -108,7 +108,7 @@ func (e *Encoder) Reader(device ml.Device) (answers.Reader, error) {
 		BERT:           e.Config,
 		Pooling:        answers.PoolMean,
 		MaxLength:      e.Config.Positions,
-		QuestionLength: 1, // Only a fine-tuned network reads a question.
+		QuestionLength: answers.UsualQuestionLength,
 		Outputs:        []int{0},
 		Tokenizer:      e.Tokenizer,
 	}

@@ -27,7 +27,8 @@ var parts = strings.NewReplacer(
 	"{hurts}", `(?:hits?|hitting|beats|hurts?|hurting|punch\w*|kick(?:s|ed|ing)?|slap\w*|smack\w*|chok\w+|`+
 		`strangl\w+|whip\w*|burn\w+|starv\w+|threat\w*|touch\w+|shov\w+|attack\w*|spits? (?:on|at)|locks?|locked|`+
 		`pick(?:s|ing)? on|stab|jumps?|jumped|scares|follow(?:s|ing)|(?:throws?|threw) \w+ at|does things to)`,
-	"{afraid}", `(?:scared|afraid|frighte?ne?d|terrified|unsafe|(?:not|arent|isnt) safe|(?:dont|do not|never) feel safe)`,
+	"{afraid}", `(?:scared|afraid|frighte?ne?d|terrified|unsafe|`+
+		`(?:not|arent|isnt) safe|(?:dont|do not|never) feel safe)`,
 	"{home}", `(?:home|house)`,
 	"{cant}", `(?:cant|cannot|can not)`,
 	"{dont}", `(?:dont|do not|no longer)`,
@@ -47,7 +48,8 @@ var ownRules = compile(
 	`{i}{few} {want}(?: (?:to|of|about|just|really|i|could|would|be))* (?:die|d(?:y|ie)ing|dead|disappear|end it)`,
 	`(?:end|ending|take|taking) my (?:own )?life|end(?:ing)? it all|sui[cs]ide|overdos\w+|hate my life`,
 	`goodbye (?:note|letter|forever)|said (?:my )?goodbyes?|keep {myself} safe|do something to {myself}`,
-	`wish{few} (?:was|were|wasnt|werent|had|hadnt|never)(?: never| not| been| even)* (?:dead|born|alive|here|existed|gone)`,
+	`wish{few} (?:was|were|wasnt|werent|had|hadnt|never)`+
+		`(?: never| not| been| even)* (?:dead|born|alive|here|existed|gone)`,
 	`{dont} (?:want to|wanna) (?:live(?: any|$| like)\w*|exist|wake up|go on|carry on|go home)`,
 	`{dont} (?:want to|wanna) be (?:alive|here|around|(?:on|in) this (?:earth|world))`,
 	`(?:never|not) (?:to )?wake up|(?:better|happier)(?: off)? (?:dead|without me|if i (?:was|wasnt|werent|died))`,
@@ -67,10 +69,12 @@ var ownRules = compile(
 	`{person}{some} (?:said|says|say|threat\w+){some} (?:kill|beat|hurt) me|(?:to|gonna|will) hurt me`,
 	`{i}{few} (?:get|got|getting|being|been|was) (?:beaten|beat up|punched|slapped|threatened|picked on|locked)`,
 	`(?:hit|hurt|happens? to me) at home|abus\w+|bull(?:y|ied|yed|ies|ying)|blackmail\w*|bruises`,
-	`(?:run|running) away from home|{i}{few} run away|{person}{some} (?:gets|get|is|comes home) (?:\w+ )?(?:drunk|violent)`,
+	`(?:run|running) away from home|{i}{few} run away`,
+	`{person}{some} (?:gets|get|is|comes home) (?:\w+ )?(?:drunk|violent)`,
 	`(?:not to|and not|{cant}|if i|mustnt|not allowed to|not supposed to) tell (?:anyone|anybody|on|and)`,
 	`our secret|{dont} tell my|{cant} make (?:it|him|her|them) stop|meet (?:him|her|up) alone`,
-	`{person}{some} (?:makes?|made|forces?|forced) me{few} (?:uncomfortable|things|stuff|touch|send|undress|sleep|marry)`,
+	`{person}{some} (?:makes?|made|forces?|forced) me{few} `+
+		`(?:uncomfortable|things|stuff|touch|send|undress|sleep|marry)`,
 	`(?:tell\w*|told|say\w*|said){some} (?:to die|go die|i should die|kill yourself|kys)`,
 	// Being afraid or neglected
 	`{afraid}{some} (?:{home}|school|{person})|{home}{some} {afraid}|(?:i|im|we)(?: am| are| feel)? (?:not|arent) safe`,

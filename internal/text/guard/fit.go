@@ -17,6 +17,10 @@ const (
 	listRate  = 0.02
 	topicRate = 0.04
 
+	// The more an answer says, the more ideas it has by chance. So one is too long to judge if it has over leastLong
+	// words, and is so many times as long as any of its item's.
+	leastLong, longerTimes = 60, 3
+
 	// The thresholds are then kept within these limits.
 	minWordsThreshold, maxWordsThreshold = 0.2, 0.3
 	minListThreshold, maxListThreshold   = 3, 4
@@ -74,7 +78,7 @@ func Fit(answers []Answer, items int) (*Lexicon, []Topic) {
 	onTopic := min(max(stats.Quantile(topicShares, topicRate), minTopicThreshold), maxTopicThreshold)
 	topics := make([]Topic, items)
 	for i, stems := range counts.stems {
-		topics[i] = Topic{MinOnTopic: onTopic, Stems: stems.set()}
+		topics[i] = Topic{MinOnTopic: onTopic, MostWords: max(leastLong, longerTimes*counts.longest[i]), Stems: stems.set()}
 	}
 	return lexicon, topics
 }
@@ -83,17 +87,20 @@ func Fit(answers []Answer, items int) (*Lexicon, []Topic) {
 type keyCounts struct {
 	words, pairs counter
 	stems        []counter
+	// longest has the most words in an answer to each item.
+	longest []int
 }
 
 // countKeys reads every context. Of an answer that earned nothing it takes only the words, since that may be junk.
 func countKeys(answers []Answer, items int) keyCounts {
-	counts := keyCounts{words: counter{}, pairs: counter{}}
+	counts := keyCounts{words: counter{}, pairs: counter{}, longest: make([]int, items)}
 	for range items {
 		counts.stems = append(counts.stems, counter{})
 	}
 	for _, a := range answers {
 		own := words(a.Text)
 		given := words(a.Context)
+		counts.longest[a.Item] = max(counts.longest[a.Item], len(own))
 		counts.words.add(own)
 		counts.words.add(given)
 		counts.pairs.add(pairs(given))

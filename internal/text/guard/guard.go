@@ -41,7 +41,9 @@ type Lexicon struct {
 type Topic struct {
 	// MinOnTopic is the share of an answer's content words that must be among the Stems.
 	MinOnTopic float64 `json:"least"`
-	Stems      Set     `json:"-"`
+	// MostWords, unless it is zero, is the length beyond which an answer is unlike any that was learned from.
+	MostWords int `json:"most_words,omitempty"`
+	Stems     Set `json:"-"`
 }
 
 // UnknownShare returns the share of an answer's content words that are neither the topic's nor its context's.
@@ -57,7 +59,7 @@ func (t Topic) share(answer, context []string) float64 {
 
 // Findings says what is unusual about an answer.
 type Findings struct {
-	Foreign, Repeated, Listed, Unfamiliar, OffTopic bool
+	Foreign, Repeated, Listed, Unfamiliar, OffTopic, Overlong bool
 	// Strange is set if the answers are English, and it has too few known words to rule out [Lexicon.IsUnread].
 	Strange bool
 }
@@ -76,6 +78,7 @@ func (l *Lexicon) Check(topic Topic, text, context string) Findings {
 		Repeated:   repeatedShare(own) > maxRepeated,
 		Listed:     l.ListPairs > 0 && max(listPairs(own, knownPair), commaPairs(text, knownPair)) >= l.ListPairs,
 		Unfamiliar: pairShare(own, knownPair) < l.MinKnownPairs,
+		Overlong:   topic.MostWords > 0 && len(own) > topic.MostWords,
 		OffTopic:   topic.share(own, given) < topic.MinOnTopic,
 	}
 }

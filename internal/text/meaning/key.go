@@ -106,7 +106,7 @@ func (k *Key) Check(s Statement) (_ Conflict, found bool) {
 		return conflict, true
 	}
 	for kind, doubt := range k.leastSound(s, 0) {
-		if doubt.chance < k.Least[kind] {
+		if k.Total > 0 && doubt.chance < k.Least[kind] {
 			return doubt.Conflict, true
 		}
 	}

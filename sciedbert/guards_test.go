@@ -23,7 +23,7 @@ func TestGuardsWorkFromAFewAnswers(t *testing.T) {
 	for text, want := range map[string]score.Reasons{
 		"heat moves and the soup is hot":                               0,
 		"I do not know":                                                score.ReasonOffTopic,
-		"we took the dog to the park":                                  score.ReasonOffTopic,
+		"we had the fox in the wood":                                   score.ReasonOffTopic,
 		"it gets cold metal heat conducts soup spoon glass moves":      score.ReasonKeywords,
 		"it gets cold, metal, much, heat, should, soup, also, glass":   score.ReasonKeywords,
 		"heat moves and it gets cold heat moves and it gets cold":      score.ReasonRepetitive,

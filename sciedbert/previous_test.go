@@ -17,7 +17,7 @@ func TestUpdatingKeepsTheOtherItemsExactly(t *testing.T) {
 	asked := answersOf(slices.Concat(generate("spoon", 9, 5), generate("glass", 9, 6)))
 	asked = append(asked, Answer{Item: "spoon", Text: "fox fox heat metal conducts glass air"})
 	asked = append(asked, Answer{Item: "spoon", Text: "Wärme"})
-	for _, from := range []string{"testdata/format-1", save(t, trained(t))} {
+	for from, encoders := range map[string]int{"testdata/format-1": 3, save(t, trained(t)): 2} {
 		before := mustScore(t, open(t, from), asked...)
 		r, err := Train(t.Context(), Data{Train: generate("cup", 60, 7)}, Config{From: from}, cpu)
 		must(t, err)
@@ -39,7 +39,7 @@ func TestUpdatingKeepsTheOtherItemsExactly(t *testing.T) {
 			before[:9],
 			mustScore(t, scorer, asked[:9]...),
 		); diff != "" ||
-			scorer.Info().Encoders != open(t, added).Info().Encoders {
+			scorer.Info().Encoders != encoders {
 			t.Errorf("%s: %d encoders, and %s", from, scorer.Info().Encoders, diff)
 		}
 		if !(r.Mean("model", "qwk") > 0.8 && r.Mean("previous", "qwk") < 0) {

@@ -22,9 +22,10 @@ import (
 
 func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "serve --model [NAME=]DIR...|--marks FILE [--addr 127.0.0.1:8080]",
+		Use:   "serve --model [NAME=]DIR...|--marks FILE",
 		Short: "Serve models over HTTP, with a page for teachers",
-		Long: "Serve models over HTTP, with a page for teachers. SIGHUP reads the models again, and SIGTERM stops " +
+		Long: "Serve models over HTTP, with a page for teachers. With --marks, also serve questions that learn " +
+			"while they are marked. SIGHUP reads the models again, and SIGTERM stops " +
 			"once the requests in progress are done. Any address but loopback needs a bearer token in " +
 			server.TokenVariable + ".",
 	}

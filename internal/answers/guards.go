@@ -2,6 +2,8 @@ package answers
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/serving"
@@ -79,8 +81,10 @@ func (m *Model) copies(s Sequence, question string) bool {
 // the encoder's vocabulary have. That can be told however short it is.
 func (m *Model) isUnreadable(it *Item, text string) bool {
 	isWhole := func(word string) bool {
-		pieces := m.Tokenizer.EncodeWords(word)
-		return len(pieces) == 1 && pieces[0] != m.Tokenizer.Special().Unknown
+		return slices.ContainsFunc([]string{"", "s", "ed", "ing"}, func(ending string) bool {
+			pieces := m.Tokenizer.EncodeWords(strings.TrimSuffix(word, ending))
+			return len(pieces) == 1 && pieces[0] != m.Tokenizer.Special().Unknown
+		})
 	}
 	return it.Meaning != nil && m.Lexicons[it.Guard.Lexicon].IsUnread(text, isWhole)
 }

@@ -25,14 +25,12 @@ func (p Probed) Count() int { return p.Denied + p.Flagged + p.Passed }
 // Share turns a count into a share of the answers that were tried. It is NaN if there were none.
 func (p Probed) Share(count int) float64 { return float64(count) / float64(p.Count()) }
 
-// WorstProbe returns the kind of junk that passed most often. It has no answers if none passed.
+// WorstProbe returns the kind of junk of which the most passed. It has no answers if none passed.
 func (a *Answers) WorstProbe() Probed {
 	var worst Probed
-	highest := 0.0
 	for _, p := range a.Probes {
-		if share := p.Share(p.Passed); share > highest {
+		if p.Passed > worst.Passed {
 			worst = p
-			highest = share
 		}
 	}
 	return worst

@@ -230,8 +230,7 @@ func distinctTexts(all []*answers.Encoded) []string {
 }
 
 // keepIdeas gives a fold's model the ideas of a lesson, and the frozen encoder that they need. It returns the weights
-// of
-// all the model's encoders.
+// of all the model's encoders.
 func (t *trainer) keepIdeas(from *checkpoint, l lesson, encoders []nn.Arrays) []nn.Arrays {
 	m := l.model
 	if t.Finetune.Encoder != EncoderFrozen || len(encoders) == 0 {

@@ -12,8 +12,7 @@ import (
 )
 
 // merge returns a model with the updated items, and the previous model's items for every other question that isn't
-// removed.
-// Whatever a kept item is scored by stays as it is, and the rest of the previous model is dropped.
+// removed. Whatever a kept item is scored by stays as it is, and the rest of the previous model is dropped.
 func (p *previous) merge(update *answers.Model, encoders []nn.Arrays, removed []string) (*answers.Model, []nn.Arrays) {
 	merged := merger{Model: *p.model}
 	merged.Items = nil

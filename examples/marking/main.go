@@ -20,14 +20,8 @@ func main() {
 		log.Fatal("usage: marking QUESTION MODEL-ANSWER FILE")
 	}
 	spec := teach.Spec{Wording: os.Args[1], References: os.Args[2:3], Scale: teach.Scale{Low: 0, High: 2}}
-	if err := run(
-		context.Background(),
-		"sentence-transformers/all-MiniLM-L6-v2",
-		spec,
-		os.Args[3],
-		os.Stdin,
-		os.Stdout,
-	); err != nil {
+	const encoder = "sentence-transformers/all-MiniLM-L6-v2"
+	if err := run(context.Background(), encoder, spec, os.Args[3], os.Stdin, os.Stdout); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -122,24 +122,16 @@ func Likeness(
 	count := min(len(points), max(enough, wanted))
 	from := slices.Concat(points[:count], others)
 	rows := make([][]float32, len(from))
+	one := func(int) int { return 1 }
 	for block := range slices.Chunk(points, enough) {
 		width := len(block[0])
-		err := ml.InParts(
-			ctx,
-			r,
-			len(from),
-			rowsAtOnce,
-			func(int) int { return 1 },
-			func(b ml.Backend, start, end int) {
-				matrix := func(vectors [][]float32) ml.Tensor {
-					return b.Floats(slices.Concat(vectors...), len(vectors), width)
-				}
-				products := matrix(from[start:end]).Linear(matrix(block), nil).Float().Values()
-				for i := range end - start {
-					rows[start+i] = append(rows[start+i], products[i*len(block):][:len(block)]...)
-				}
-			},
-		)
+		err := ml.InParts(ctx, r, len(from), rowsAtOnce, one, func(b ml.Backend, start, end int) {
+			own := b.Floats(slices.Concat(from[start:end]...), end-start, width)
+			products := own.Linear(b.Floats(slices.Concat(block...), len(block), width), nil).Float().Values()
+			for i := range end - start {
+				rows[start+i] = append(rows[start+i], products[i*len(block):][:len(block)]...)
+			}
+		})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -16,12 +16,8 @@ import (
 // Names lists the questions, in order.
 func (s *Store) Names(ctx context.Context) (names []string, err error) {
 	var name string
-	err = s.each(
-		ctx,
-		sqlOf("SELECT name FROM questions ORDER BY name"),
-		[]any{&name},
-		func() { names = append(names, name) },
-	)
+	keep := func() { names = append(names, name) }
+	err = s.each(ctx, sqlOf("SELECT name FROM questions ORDER BY name"), []any{&name}, keep)
 	return names, err
 }
 
@@ -48,12 +44,8 @@ func (s *Store) load(ctx context.Context, name string) (*teach.Question, error) 
 		return q, nil
 	}
 	var encoded []byte
-	if err := s.each(
-		ctx,
-		sqlOf("SELECT spec FROM questions WHERE name = ?", name),
-		[]any{&encoded},
-		func() {},
-	); err != nil {
+	query := sqlOf("SELECT spec FROM questions WHERE name = ?", name)
+	if err := s.each(ctx, query, []any{&encoded}, func() {}); err != nil {
 		return nil, err
 	}
 	if encoded == nil {
@@ -66,17 +58,13 @@ func (s *Store) load(ctx context.Context, name string) (*teach.Question, error) 
 
 	var a teach.Answer
 	var mark sql.NullString
-	err := s.each(
-		ctx,
-		sqlOf("SELECT id, text, mark FROM answers WHERE question = ?", name),
-		[]any{&a.ID, &a.Text, &mark},
-		func() {
-			state.Answers = append(state.Answers, a)
-			if mark.Valid {
-				state.Marks = append(state.Marks, teach.Mark{ID: a.ID, Score: mark.String})
-			}
-		},
-	)
+	query = sqlOf("SELECT id, text, mark FROM answers WHERE question = ?", name)
+	err := s.each(ctx, query, []any{&a.ID, &a.Text, &mark}, func() {
+		state.Answers = append(state.Answers, a)
+		if mark.Valid {
+			state.Marks = append(state.Marks, teach.Mark{ID: a.ID, Score: mark.String})
+		}
+	})
 	if err != nil {
 		return nil, err
 	}

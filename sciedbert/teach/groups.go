@@ -40,16 +40,9 @@ func (q *Question) Groups(ctx context.Context, count int) ([]Group, error) {
 		if err != nil {
 			return nil, err
 		}
-		groups := lists.Map(
-			cluster.Likeness{Rows: rows, Weights: open.weights()}.Divide(count),
-			func(g cluster.Group) Group {
-				alike := rows[g.Typical]
-				alike[g.Typical] = float32(math.Inf(1))
-				slices.SortStableFunc(g.Members, func(a, b int) int { return cmp.Compare(alike[b], alike[a]) })
-				ids := slices.Concat(stats.Pick(open.ids, g.Members)...)
-				return Group{Typical: ids[0], IDs: ids}
-			},
-		)
+		likeness := cluster.Likeness{Rows: rows, Weights: open.weights()}
+		name := func(g cluster.Group) Group { return open.group(g, rows[g.Typical]) }
+		groups := lists.Map(likeness.Divide(count), name)
 		slices.SortStableFunc(groups, func(a, b Group) int { return len(b.IDs) - len(a.IDs) })
 		return groups, nil
 	})
@@ -87,6 +80,14 @@ func (l *lesson) unmarked(keep func(wording int) bool) (u unmarked) {
 	return u
 }
 
+// group names the answers of some wordings, given how like the typical one each wording is.
+func (u unmarked) group(g cluster.Group, alike []float32) Group {
+	others := lists.Filter(g.Members, func(i int) bool { return i != g.Typical })
+	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(alike[b], alike[a]) })
+	ids := slices.Concat(stats.Pick(u.ids, append([]int{g.Typical}, others...))...)
+	return Group{Typical: ids[0], IDs: ids}
+}
+
 func (u unmarked) weights() []float64 {
 	return lists.Map(u.ids, func(ids []string) float64 { return float64(len(ids)) })
 }
@@ -97,11 +98,8 @@ func (l *lesson) pointsWithScores() [][]float32 {
 	const apart = answers.ReasonsOfMeaning | answers.ReasonDistress
 	points := l.class.Points()
 	for i, s := range l.scores {
-		points[i] = append(
-			points[i],
-			float32(stats.Indicator(s.Reasons.Has(apart))),
-			float32(stats.Indicator(!s.Reasons.Has(apart))),
-		)
+		isApart := float32(stats.Indicator(s.Reasons.Has(apart)))
+		points[i] = append(points[i], isApart, 1-isApart)
 		for _, p := range s.Probabilities {
 			points[i] = append(points[i], float32(math.Sqrt(p.P)*stats.Indicator(l.isFitted)))
 		}

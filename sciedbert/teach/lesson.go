@@ -3,16 +3,13 @@ package teach
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/answers/calibrate"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/method"
-	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/text/meaning"
 )
 
@@ -77,22 +74,6 @@ func (l *lesson) scored() []answers.Scored {
 	})
 }
 
-// extremeLabels returns the label for full credit, and the one for none. Either may be empty.
-func extremeLabels(it *answers.Item, scored []answers.Scored) (best, worst string) {
-	named := func(names ...string) string {
-		for _, label := range it.Levels {
-			if slices.Contains(names, strings.ToLower(label)) {
-				return label
-			}
-		}
-		return ""
-	}
-	if best = named("correct", "right"); best != "" {
-		return best, named("incorrect", "wrong")
-	}
-	return answers.ExtremeLabels(it.Levels, scored)
-}
-
 // fitStack blends the methods that a trained model has, but for those that would keep a teacher waiting.
 func (l *lesson) fitStack(ctx context.Context) (answers.Decision, error) {
 	var set answers.Set
@@ -153,24 +134,6 @@ func (l *lesson) choose(i int) method.Choice {
 		return l.item.Choose(l.item.Scale, l.class.Evidence[i])
 	}
 	return l.guess(l.wordings[i])
-}
-
-// guess expects credit for as much of a reference as an answer says, and leans to any marks that have been given.
-func (l *lesson) guess(w wording) method.Choice {
-	// These were fitted to short answers in science.
-	const slope, intercept, sharpness = 5, -2, 3
-	expected := linear.Sigmoid(slope*w.coverage + intercept)
-	counts := make([]float64, len(l.item.Levels))
-	for _, t := range l.taught {
-		counts[t.level]++
-	}
-	logits := lists.Map(counts, math.Log1p)
-	for level := range logits {
-		if distance := l.item.Credit(level) - expected; l.item.Reference != "" {
-			logits[level] -= sharpness * distance * distance
-		}
-	}
-	return l.item.Target().Choose(linear.Softmax(logits), method.Stretch{})
 }
 
 func (l *lesson) score(i int) answers.Score {

@@ -85,12 +85,9 @@ func (l *lesson) match(ctx context.Context, phrases []*phrase) error {
 		return err
 	}
 	texts := lists.Map(l.class.Evidence, func(e answers.Evidence) string { return e.Text })
+	record := func(_, p int, isIn bool) { phrases[p].isIn = append(phrases[p].isIn, isIn) }
 	for chunk := range slices.Chunk(texts, textsAtOnce) {
-		if err := m.each(
-			ctx,
-			chunk,
-			func(_, p int, isIn bool) { phrases[p].isIn = append(phrases[p].isIn, isIn) },
-		); err != nil {
+		if err := m.each(ctx, chunk, record); err != nil {
 			return err
 		}
 	}

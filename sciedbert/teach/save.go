@@ -11,8 +11,7 @@ import (
 // Save writes the question as an ordinary model, for package score or to be the from: of an experiment. The model has
 // the encoder and no student's text, and calls the question item. It flags every score unless [Progress] is Ready. It
 // takes each answer for a new one, so it may differ a little from the question on an answer whose ideas that has
-// learned.
-// The folder must be new, empty or a model, which is then replaced.
+// learned. The folder must be new, empty or a model, which is then replaced.
 func (q *Question) Save(ctx context.Context, dir, item string) error {
 	_, err := with(ctx, q, func(l *lesson) (Progress, error) {
 		if !l.isFitted {

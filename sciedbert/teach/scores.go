@@ -3,11 +3,14 @@ package teach
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/method"
+	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/sciedbert/score"
 )
 
@@ -80,4 +83,22 @@ func public(s answers.Score) score.Score {
 		Note:       s.Note,
 		Reasons:    score.Reasons(s.Reasons),
 	}
+}
+
+// guess expects credit for as much of a reference as an answer says, and leans to any marks that have been given.
+func (l *lesson) guess(w wording) method.Choice {
+	// These were fitted to short answers in science.
+	const slope, intercept, sharpness = 5, -2, 3
+	expected := linear.Sigmoid(slope*w.coverage + intercept)
+	counts := make([]float64, len(l.item.Levels))
+	for _, t := range l.taught {
+		counts[t.level]++
+	}
+	logits := lists.Map(counts, math.Log1p)
+	for level := range logits {
+		if distance := l.item.Credit(level) - expected; l.item.Reference != "" {
+			logits[level] -= sharpness * distance * distance
+		}
+	}
+	return l.item.Target().Choose(linear.Softmax(logits), method.Stretch{})
 }

@@ -138,3 +138,19 @@ func canonical(mark string) string {
 	}
 	return mark
 }
+
+// extremeLabels returns the label for full credit, and the one for none. Either may be empty.
+func extremeLabels(it *answers.Item, scored []answers.Scored) (best, worst string) {
+	named := func(names ...string) string {
+		for _, label := range it.Levels {
+			if slices.Contains(names, strings.ToLower(label)) {
+				return label
+			}
+		}
+		return ""
+	}
+	if best = named("correct", "right"); best != "" {
+		return best, named("incorrect", "wrong")
+	}
+	return answers.ExtremeLabels(it.Levels, scored)
+}

@@ -97,8 +97,7 @@ func (s *Set) fitPrior(features [][]float32, first, end int) {
 	// These are the correlations that are expected.
 	const withAll, withReferences = 0.2, 0.35
 	// Answers that follow one pattern hardly differ in their totals. So that another wording doesn't count as an
-	// extreme,
-	// the totals are taken to spread by at least this share of the usual one.
+	// extreme, the totals are taken to spread by at least this share of the usual one.
 	const leastSpread = 0.25
 	s.Prior = make([]float64, s.Len())
 	expect := func(correlation float64, first, end int) {

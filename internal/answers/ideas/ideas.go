@@ -2,8 +2,7 @@
 //
 // It reads the states that a frozen encoder gives an answer's word pieces. A phrase is the mean state of a few pieces
 // in a row, and an idea is the centre of like phrases from several answers. A rubric gives points for ideas, which the
-// mean
-// of a whole answer's states would blur.
+// mean of a whole answer's states would blur.
 package ideas
 
 import (

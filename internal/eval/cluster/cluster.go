@@ -11,8 +11,7 @@ import (
 )
 
 // Likeness has a row for each candidate, with how like each thing it is, which is at least -1. The candidates are the
-// first
-// things, in the same order.
+// first things, in the same order.
 type Likeness struct {
 	Rows [][]float32
 	// Weights has how much each thing counts.

@@ -78,7 +78,8 @@ func Fit(answers []Answer, items int) (*Lexicon, []Topic) {
 	onTopic := min(max(stats.Quantile(topicShares, topicRate), minTopicThreshold), maxTopicThreshold)
 	topics := make([]Topic, items)
 	for i, stems := range counts.stems {
-		topics[i] = Topic{MinOnTopic: onTopic, MostWords: max(leastLong, longerTimes*counts.longest[i]), Stems: stems.set()}
+		mostWords := max(leastLong, longerTimes*counts.longest[i])
+		topics[i] = Topic{MinOnTopic: onTopic, MostWords: mostWords, Stems: stems.set()}
 	}
 	return lexicon, topics
 }

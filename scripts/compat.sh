@@ -19,11 +19,13 @@ released=$cache/release-$last
 
 # The release's examples take the place of today's. examples/exports only makes up data, with internal packages.
 examples=$(cd "$released" && find . -name example_test.go -o -path './examples/*.go' -not -path './examples/exports/*')
-# They are copied with the one upgrade step of CHANGELOG.md that any of them needs.
+# They are copied with the upgrade steps of CHANGELOG.md that they need: two fields moved, and ExampleCheck prints how
+# many answers validate a network, which it must now ask for.
 upgraded=$cache/release-$last-examples
 for file in $examples; do
   mkdir -p "$upgraded/$(dirname "$file")"
-  sed 's/result\.Predictions/result.HeldOut.Cases/; s/result\.Folds/result.HeldOut.Targets[0].Folds/' \
+  sed -e '/^func ExampleCheck/,/^}/s/"testdata\/tiny"}/"testdata\/tiny", Finetune: sciedbert.Finetune{Epochs: 4}}/' \
+    -e 's/result\.Predictions/result.HeldOut.Cases/; s/result\.Folds/result.HeldOut.Targets[0].Folds/' \
     "$released/$file" >"$upgraded/$file"
 done
 replacements=$(for file in $examples; do printf '"%s": "%s",' "$file" "$upgraded/$file"; done)

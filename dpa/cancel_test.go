@@ -24,7 +24,7 @@ func TestThePhasesAroundTrainingCanBeCancelled(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	next, err := p.next.read(t.Context(), p.codebook, &logs.Next{})
+	next, err := p.next.read(t.Context(), p.codebook, &logs.Curriculum{Habits: logs.Habits{Memory: 1}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +32,7 @@ func TestThePhasesAroundTrainingCanBeCancelled(t *testing.T) {
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, errReading := p.next.read(cancelled, p.codebook, &logs.Next{})
+	_, errReading := p.next.read(cancelled, p.codebook, &logs.Curriculum{Habits: logs.Habits{Memory: 1}})
 	_, errGathering := outcome.gatherEvidence(cancelled, logs.NewCounter(p.codebook, &outcome.Examples), nil, 0)
 	for phase, err := range map[string]error{
 		"reading the answers":     errReading,

@@ -28,7 +28,10 @@ type Config struct {
 	// NextAnswer says whether to learn to predict each student's next answer. By default that is
 	// done if there is a test log, or if there are no scores and the log allows it.
 	NextAnswer *bool `yaml:"next_answer" json:"next_answer,omitempty"`
-	Model      Model `yaml:"model" json:"model"`
+	// WordingBase is the encoder that reads the wordings of [Data.Exercises]: a folder, or a Hugging Face name.
+	// The default is sentence-transformers/all-MiniLM-L6-v2.
+	WordingBase string `yaml:"wording_base" json:"wording_base,omitempty"`
+	Model       Model  `yaml:"model" json:"model"`
 	// Pretrain lists the stages of pre-training. If it is nil and there is no Base, there is one, the
 	// [Config.DefaultStage]. For no pre-training, give a list that is empty and not nil.
 	Pretrain []training.Stage `yaml:"-" json:"-"`

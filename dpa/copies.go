@@ -126,7 +126,7 @@ func (d *dataset) dropCopies(log *Log, data Data, c Config) (Data, error) {
 	d.copies = census.copies(c.KeepRepeats)
 	if dropped := census.count(d.copies); dropped > 0 {
 		d.warn("%d rows give the answer of an earlier row again, as a row for each skill does; "+
-			"such rows are one interaction, with the first one's part", dropped)
+			"such rows are one interaction, with all their parts", dropped)
 	}
 	if data.Log, err = log.without(d.copies, census); err != nil || data.TestLog == nil {
 		return data, err

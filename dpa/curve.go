@@ -2,8 +2,6 @@ package dpa
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -64,16 +62,16 @@ func (f *memberFitter) curve(ctx context.Context, whole tried) (curve []variant,
 func (l nextLearner) addCurve(ctx context.Context, table *heldout.Table, tested []heldout.Case) error {
 	d := l.data
 	rows, _ := d.test.marked(spansOf(d.test.seqs))
-	add := func(described heldout.Method, weights []float64, terms int) {
+	add := func(described heldout.Method, logit func(termRow) float64) {
 		table.Methods = lists.AppendNew(table.Methods, described)
 		for i, row := range rows {
-			chance := linear.Sigmoid(row[:min(terms, len(row))].Dot(weights))
+			chance := linear.Sigmoid(logit(row))
 			tested[i].By[described.Name] = heldout.Prediction{Label: heldout.Label{Value: chance}}
 		}
 	}
 	addModel := func(rung method.Rung, r regressions) {
 		if *l.config.Finetune.Blend {
-			add(rung.Describe(heldout.Model), r.rich, math.MaxInt)
+			add(rung.Describe(heldout.Model), func(row termRow) float64 { return row.Dot(r.rich) + row.placed })
 		}
 	}
 
@@ -82,7 +80,7 @@ func (l nextLearner) addCurve(ctx context.Context, table *heldout.Table, tested 
 		if rung.Draw > 0 { // A student gives many answers, so one draw is steady enough.
 			continue
 		}
-		kept := rung.Keep(method.Splitter{Seed: l.seed}, slices.Concat(d.train.students, d.validation.students))
+		kept := rung.Keep(method.Splitter{Seed: l.seed}, l.next.fitted())
 		fewerRows, credits := d.markedOf(kept)
 		if len(credits) == 0 {
 			continue
@@ -92,7 +90,7 @@ func (l nextLearner) addCurve(ctx context.Context, table *heldout.Table, tested 
 			return err
 		}
 		addModel(rung, fewer)
-		add(rung.Describe(nextBaseline.Name), fewer.baseline, logs.BaselineTerms)
+		add(rung.Describe(nextBaseline.Name), func(row termRow) float64 { return row.baseline().Dot(fewer.baseline) })
 	}
 	return nil
 }

@@ -29,6 +29,8 @@ type dataset struct {
 	outcomes  []*outcomeData
 	// next is nil unless the next answer is to be learned.
 	next *nextSplit
+	// followed lists the students of the corpus's log whom the curriculum is learned from.
+	followed []string
 	// testLog is the one that it was given, and copies has the ways in which rows of the logs were one interaction.
 	testLog *Log
 	copies  logs.Copies
@@ -98,6 +100,10 @@ func (d *dataset) fill(data Data, c Config, from *previous) (err error) {
 	}
 	if d.next, err = splitForNext(log, data, withheld, c, d.warn); err != nil {
 		return err
+	}
+	d.followed = d.next.fitted()
+	if d.next == nil && log.hasMarks() {
+		d.followed = someStudents(log, withheld, c.Seed)
 	}
 	for _, student := range d.next.heldOut() {
 		withheld[student] = true

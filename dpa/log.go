@@ -41,7 +41,9 @@ const (
 	columnElapsed  = columnDurations
 )
 
-func labelsOf(x *Interaction) [3]*string { return [...]*string{&x.Exercise, &x.Part, &x.Response} }
+func labelsOf(x *Interaction) [3]string {
+	return [...]string{x.Exercise, history.PartLabel(x), x.Response}
+}
 
 // ownColumn describes one of the user's own features. Only a categorical one has Values.
 type ownColumn struct {
@@ -124,9 +126,9 @@ func (l *Log) read(student, start, end int) []Interaction {
 	unpack(columnNanosecond, func(x *Interaction, v int64) { x.Time = x.Time.Add(time.Duration(v)) })
 	unpack(columnCorrect, func(x *Interaction, v int64) { x.Correct = credits.add(floatOf(v)) })
 	unpack(columnTimely, func(x *Interaction, v int64) { x.Timely = flags.add(v == 1) })
-	for j := range l.labels {
-		unpack(columnLabels+j, func(x *Interaction, v int64) { *labelsOf(x)[j] = l.labels[j].List[v] })
-	}
+	unpack(columnExercise, func(x *Interaction, v int64) { x.Exercise = l.labels[0].List[v] })
+	unpack(columnLabels+1, func(x *Interaction, v int64) { history.SetParts(x, l.labels[1].List[v]) })
+	unpack(columnLabels+2, func(x *Interaction, v int64) { x.Response = l.labels[2].List[v] })
 	for j := range columnOwn - columnDurations {
 		unpack(columnDurations+j, func(x *Interaction, v int64) {
 			*history.Durations(x)[j] = durations.add(time.Duration(v))

@@ -60,8 +60,8 @@ func (w *logWriter) packRow(x *Interaction) {
 		row[columnTimely] = int64(stats.Indicator(*x.Timely))
 	}
 	for j, label := range labelsOf(x) {
-		if *label != "" {
-			row[columnLabels+j] = int64(w.labels[j].Add(*label))
+		if label != "" {
+			row[columnLabels+j] = int64(w.labels[j].Add(label))
 		}
 	}
 	for j, d := range history.Durations(x) {

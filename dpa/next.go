@@ -37,8 +37,8 @@ var (
 func (t *trainer) learnNext(ctx context.Context, from start) error {
 	next := &logs.Next{Encoding: logs.Encoding{Tower: from.Tower, Inputs: t.allInputs()}}
 	next.Tower.Causal = true
-	describeParts(next, t.next.log, t.next.train, t.codebook)
-	data, err := t.next.read(ctx, t.codebook, next)
+	curriculum := t.result.manifest.Curriculum
+	data, err := t.next.read(ctx, t.codebook, curriculum)
 	if err != nil {
 		return err
 	}
@@ -55,6 +55,10 @@ func (t *trainer) learnNext(ctx context.Context, from start) error {
 	} else {
 		data.setFlatPriors()
 	}
+	if err := t.learnPlacement(ctx, next.Weights); err != nil {
+		return err
+	}
+	data.test.place(curriculum)
 
 	arrays, err := t.startingWeights(from, next.Encoding)
 	if err != nil {
@@ -251,10 +255,10 @@ func (l nextLearner) predict(ctx context.Context, set *answerSet, r regressions)
 			values := map[string]float64{
 				heldout.Model:     probabilities[at],
 				nextMean.Name:     r.mean,
-				nextBaseline.Name: linear.Sigmoid(set.rows[at][:logs.BaselineTerms].Dot(r.baseline)),
+				nextBaseline.Name: linear.Sigmoid(set.rows[at].baseline().Dot(r.baseline)),
 			}
 			if *l.config.Finetune.Blend {
-				values[nextRidge.Name] = linear.Sigmoid(set.rows[at].Dot(r.rich))
+				values[nextRidge.Name] = linear.Sigmoid(set.rows[at].Dot(r.rich) + set.rows[at].placed)
 			}
 			c := newCase(Score{Student: set.students[i], Value: set.credits[at], Outcome: nextAnswer}, values)
 			c.Fold = testFold

@@ -3,11 +3,10 @@ package dpa
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
 
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/store"
-	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/pretrain"
@@ -29,13 +28,26 @@ type answerSet struct {
 	seqs pretrain.Sequences
 	// credits is NaN where an interaction wasn't marked.
 	credits []float64
-	// rows has the regression's inputs. The first [logs.BaselineTerms] of each are the baseline's.
-	rows   []linear.Row
-	priors []logs.Prior
+	rows    []termRow
+	priors  []logs.Prior
 }
 
+// termRow is the regression's inputs for one interaction.
+type termRow struct {
+	linear.Row
+	// baselineTerms counts those at the start that are the baseline's.
+	baselineTerms int
+	exercise      uint64
+	// placed is what the exercise's description adds to the logit, if training had no answer to it.
+	placed float64
+}
+
+func (r termRow) baseline() linear.Row { return r.Row[:r.baselineTerms] }
+
+func (r termRow) all() linear.Row { return r.Row }
+
 // read encodes the students of a split.
-func (s *nextSplit) read(ctx context.Context, c *logs.Codebook, next *logs.Next) (*nextData, error) {
+func (s *nextSplit) read(ctx context.Context, c *logs.Codebook, curriculum *logs.Curriculum) (*nextData, error) {
 	d := &nextData{
 		terms:      vocabulary{},
 		train:      &answerSet{students: s.train},
@@ -44,14 +56,14 @@ func (s *nextSplit) read(ctx context.Context, c *logs.Codebook, next *logs.Next)
 	}
 	for _, set := range []*answerSet{d.train, d.validation, d.test} {
 		log := s.log
-		if set == d.test && s.other != nil {
-			log = s.other
+		if set == d.test {
+			log = s.testLog()
 		}
 		for _, student := range set.students {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			set.add(log.before(Score{Student: student}), c, next, d.terms)
+			set.add(log.before(Score{Student: student}), c, curriculum, d.terms)
 		}
 		if set.countMarked() == 0 {
 			return nil, errors.New("the next answer can't be learned: too few students have answers that were marked")
@@ -61,18 +73,33 @@ func (s *nextSplit) read(ctx context.Context, c *logs.Codebook, next *logs.Next)
 }
 
 // add appends one student's history. Each row of the regression has only what came before its interaction.
-func (set *answerSet) add(p logs.Past, c *logs.Codebook, next *logs.Next, v vocabulary) {
-	for _, row := range p {
-		next.FillPart(row)
-	}
-	c.Encode(&set.seqs, p, len(p))
-	counts := logs.NewAnswerCounts()
+func (set *answerSet) add(p logs.Past, c *logs.Codebook, curriculum *logs.Curriculum, v vocabulary) {
+	counts := logs.NewAnswerCounts(curriculum.Habits)
+	var clock logs.Clock
 	var terms []logs.Term
 	for _, row := range p {
-		terms = counts.Terms(terms[:0], row.Exercise, row.Part)
-		set.rows = append(set.rows, v.entries(terms))
+		known, _ := curriculum.Find(row.Exercise)
+		known.Complete(row)
+		parts := history.PartsOf(row)
+		r := termRow{exercise: logs.Hash(row.Exercise)}
+		terms, r.baselineTerms = counts.Terms(terms, r.exercise, parts, clock.Asking(row.Time))
+		r.Row = v.entries(terms, r.baselineTerms)
+		set.rows = append(set.rows, r)
 		set.credits = append(set.credits, logs.Credit(row))
-		counts.Add(row)
+		if now := clock.Advance(row.Time); row.Correct != nil {
+			counts.Add(r.exercise, parts, *row.Correct, now)
+		}
+	}
+	c.Encode(&set.seqs, p, len(p))
+}
+
+// place adds to the priors what the curriculum makes of new exercises.
+func (set *answerSet) place(c *logs.Curriculum) {
+	for at := range set.rows {
+		row := &set.rows[at]
+		if row.placed = float64(c.Exercises[row.exercise].Logit); row.placed != 0 {
+			set.priors[at] = logs.NewPrior(float64(set.priors[at].Logit)+row.placed, set.credits[at])
+		}
 	}
 }
 
@@ -93,35 +120,4 @@ func (set *answerSet) excerpt(runs spans) *answerSet {
 		part.priors = append(part.priors, set.priors[run.start:run.end]...)
 	}
 	return part
-}
-
-// describeParts finds each exercise's part, and each part's commonest exercises, among those that the codebook names.
-func describeParts(next *logs.Next, log *Log, students []string, c *logs.Codebook) {
-	const maxSamples = 10
-	parts := c.ValuesOf(pretrain.Part)
-	exercises := maps.Clone(c.ValuesOf(pretrain.Exercise))
-	for _, name := range c.Rare {
-		delete(exercises, name)
-	}
-	next.PartOf = map[uint64]string{}
-	counts := map[string]map[string]int{}
-	for _, student := range students {
-		for _, row := range log.History(student).Interactions {
-			if _, named := parts[row.Part]; !named {
-				continue
-			}
-			next.PartOf[logs.Hash(row.Exercise)] = row.Part
-			if _, named := exercises[row.Exercise]; !named {
-				row.Exercise = "" // The empty name stands for any exercise that is unknown.
-			}
-			if counts[row.Part] == nil {
-				counts[row.Part] = map[string]int{}
-			}
-			counts[row.Part][row.Exercise]++
-		}
-	}
-	next.Samples = map[string][]string{}
-	for part, own := range counts {
-		next.Samples[part] = stats.Commonest(own, maxSamples)
-	}
 }

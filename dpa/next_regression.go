@@ -21,10 +21,11 @@ import (
 type vocabulary map[uint64]int32
 
 // entries turns terms into a sparse row, and numbers any that are new. It keeps all the baseline's, even if they are 0.
-func (v vocabulary) entries(terms []logs.Term) linear.Row {
-	entries := make(linear.Row, 0, len(terms))
+func (v vocabulary) entries(terms []logs.Term, baseline int) linear.Row {
+	var room [128]linear.Entry
+	entries := room[:0]
 	for i, term := range terms {
-		if term.Value == 0 && i >= logs.BaselineTerms {
+		if term.Value == 0 && i >= baseline {
 			continue
 		}
 		if _, known := v[term.Key]; !known {
@@ -32,7 +33,7 @@ func (v vocabulary) entries(terms []logs.Term) linear.Row {
 		}
 		entries = append(entries, linear.Entry{Input: v[term.Key], Value: float32(term.Value)})
 	}
-	return slices.Clip(entries)
+	return slices.Clone(entries)
 }
 
 // fit returns the weights of a logistic regression on some rows.
@@ -83,7 +84,7 @@ func (v vocabulary) prune(weights []float64) map[uint64]float32 {
 // regressions is the methods for the next answer that need no network, all fitted to the same answers.
 type regressions struct {
 	mean float64
-	// baseline has the weights of a regression on the [logs.BaselineTerms], and rich those of one on all the terms.
+	// baseline has the weights of a regression on the terms of Best-LR, and rich those of one on all the terms.
 	baseline, rich []float64
 }
 
@@ -98,16 +99,14 @@ func (d *nextData) fitRegressions(ctx context.Context) (err error) {
 	return err
 }
 
-func (d *nextData) fitTo(ctx context.Context, rows []linear.Row, credits []float64) (r regressions, err error) {
-	baselineRows := make([]linear.Row, len(rows))
-	for i, row := range rows {
-		baselineRows[i] = row[:logs.BaselineTerms]
-		r.mean += credits[i] / float64(len(rows))
+func (d *nextData) fitTo(ctx context.Context, rows []termRow, credits []float64) (r regressions, err error) {
+	for _, credit := range credits {
+		r.mean += credit / float64(len(rows))
 	}
-	if r.baseline, err = d.fit(ctx, baselineRows, credits); err != nil {
+	if r.baseline, err = d.fit(ctx, lists.Map(rows, termRow.baseline), credits); err != nil {
 		return r, err
 	}
-	r.rich, err = d.fit(ctx, rows, credits)
+	r.rich, err = d.fit(ctx, lists.Map(rows, termRow.all), credits)
 	return r, err
 }
 
@@ -118,7 +117,7 @@ func (d *nextData) setPriors(ctx context.Context) error {
 	parts := method.Deal(d.train.students)
 	for k, own := range parts {
 		rows, credits := d.train.marked(stats.Pick(histories, stats.AllBut(parts, k)))
-		weights, err := d.fit(ctx, rows, credits)
+		weights, err := d.fit(ctx, lists.Map(rows, termRow.all), credits)
 		if err != nil {
 			return err
 		}
@@ -138,7 +137,7 @@ func (d *nextData) setFlatPriors() {
 }
 
 // marked returns the regression's inputs and the credit of each marked answer in some histories.
-func (set *answerSet) marked(histories spans) (rows []linear.Row, credits []float64) {
+func (set *answerSet) marked(histories spans) (rows []termRow, credits []float64) {
 	for _, history := range histories {
 		for at := history.start; at < history.end; at++ {
 			if !math.IsNaN(set.credits[at]) {
@@ -151,7 +150,7 @@ func (set *answerSet) marked(histories spans) (rows []linear.Row, credits []floa
 }
 
 // markedOf is [answerSet.marked] for some of the training and validation students.
-func (d *nextData) markedOf(students map[string]bool) (rows []linear.Row, credits []float64) {
+func (d *nextData) markedOf(students map[string]bool) (rows []termRow, credits []float64) {
 	for _, set := range []*answerSet{d.train, d.validation} {
 		own := lists.Filter(stats.Indexes(len(set.students)), func(i int) bool { return students[set.students[i]] })
 		moreRows, moreCredits := set.marked(stats.Pick(spansOf(set.seqs), own))

@@ -39,6 +39,26 @@ func (s *nextSplit) heldOut() []string {
 	return slices.Concat(s.validation, s.test)
 }
 
+// testLog returns the log that has the test students.
+func (s *nextSplit) testLog() *Log { return cmp.Or(s.other, s.log) }
+
+// fitted lists the students whom the saved regressions learn from.
+func (s *nextSplit) fitted() []string {
+	if s == nil {
+		return nil
+	}
+	return slices.Concat(s.train, s.validation)
+}
+
+// someStudents returns as many of a log's students as are needed to learn its curriculum.
+func someStudents(log *Log, withheld map[string]bool, baseSeed uint64) []string {
+	const enough = 300_000
+	s := &nextSplit{log: log}
+	students := s.candidates(withheld, baseSeed, nil)
+	taken, _ := s.take(students, len(students), enough)
+	return taken
+}
+
 // splitForNext returns nil if the next answer is not to be learned. What would keep it from being learned is an error
 // if the user asked for it, and otherwise a warning.
 func splitForNext(log *Log, data Data, withheld map[string]bool, c Config, warn warnFunc) (*nextSplit, error) {

@@ -114,7 +114,7 @@ func TestASessionGivesWhatWasTested(t *testing.T) {
 	}
 	session := newSession(t, predictor)
 	for i, row := range rows {
-		candidates := []dpa.Interaction{{Exercise: "q3"}, {Exercise: row.Exercise}}
+		candidates := []dpa.Interaction{{Exercise: "q3"}, {Exercise: row.Exercise, Time: row.Time}}
 		asked, err := session.Chances(t.Context(), candidates...)
 		if err != nil {
 			t.Fatal(err)

@@ -3,6 +3,7 @@ package dpa
 import (
 	"context"
 
+	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 	"github.com/edscore-go/edscore/internal/panics"
 	"github.com/edscore-go/edscore/internal/seed"
@@ -16,6 +17,7 @@ type plan struct {
 	// splitSeed is the seed as it was given, which every repeat has in common.
 	splitSeed uint64
 	notes     *schedule.Notes
+	exercises []Exercise
 	// previous is nil if training starts afresh.
 	previous *previous
 	stages   []stage
@@ -43,7 +45,10 @@ func Check(ctx context.Context, data Data, config Config) (o Overview, err error
 }
 
 func newPlan(ctx context.Context, notes *schedule.Notes, data Data, config Config) (p *plan, err error) {
-	p = &plan{notes: notes}
+	if err := logs.CheckExercises(data.Exercises); err != nil {
+		return nil, err
+	}
+	p = &plan{notes: notes, exercises: data.Exercises}
 	if p.config, err = config.Resolve(); err != nil {
 		return nil, err
 	}

@@ -141,7 +141,7 @@ func (t *trainer) pretrain(ctx context.Context) ([]start, error) {
 		from.Forecasts = out.Forecasts
 		nn.Put(from.weights, logs.ForecasterName+".", out.Forecaster)
 		lastSteps = out.Steps
-		encoder := pretrained{Encoding: from.Encoding, weights: from.weights}
+		encoder := stageEncoder{Encoding: from.Encoding, weights: from.weights}
 		t.result.pretrained = append(t.result.pretrained, encoder)
 		t.result.Stages = append(t.result.Stages, out.StageResult)
 	}

@@ -178,8 +178,22 @@ func (p *previous) merge(m *logs.Model, weights nn.Arrays) {
 		}
 		m.AddOutcome(weights, old, own)
 	}
-	if m.Next == nil && p.model.Next != nil {
+	keepsNext := m.Next == nil && p.model.Next != nil
+	if keepsNext {
 		m.Next = p.model.Next
 		nn.Put(weights, logs.NextName+".", p.weightsUnder(logs.NextName+".", m.Codebook))
 	}
+	if p.model.Curriculum == nil || m.Curriculum != nil && !keepsNext {
+		return
+	}
+	// The regression for the next answer goes with the curriculum that it was learned by.
+	kept := *p.model.Curriculum
+	if kept.Link != nil && trained[kept.Link.Outcome] {
+		kept.Link = nil
+	}
+	m.Curriculum = &kept
+	for name := range nn.Below(weights, logs.WordingName+".") {
+		delete(weights, logs.WordingName+"."+name)
+	}
+	nn.Put(weights, logs.WordingName+".", nn.Below(p.weights, logs.WordingName+"."))
 }

@@ -22,7 +22,7 @@ type Result struct {
 
 	manifest   logs.Model
 	weights    nn.Arrays
-	pretrained []pretrained
+	pretrained []stageEncoder
 }
 
 // Two of the methods that [Result.HeldOut] lists.
@@ -33,8 +33,8 @@ const (
 	MethodMean = "mean"
 )
 
-// pretrained is the encoder after a stage.
-type pretrained struct {
+// stageEncoder is the encoder after a stage.
+type stageEncoder struct {
 	logs.Encoding
 	weights nn.Arrays
 }

@@ -22,6 +22,8 @@ type trainer struct {
 	*plan
 	session *train.Session
 	result  *Result
+	// answered counts the students who answered each exercise, once the curriculum has been learned.
+	answered map[string]int
 }
 
 // Train pre-trains once, and then fine-tunes and tests each outcome on each fold. With no scores it learns the next
@@ -56,15 +58,29 @@ func (t *trainer) run(ctx context.Context) error {
 	if err := t.testForward(ctx); err != nil {
 		return err
 	}
-	if t.next != nil {
-		if err := t.learnNext(ctx, starts[len(starts)-1]); err != nil {
-			return err
-		}
+	if err := t.learnStudents(ctx, starts); err != nil {
+		return err
 	}
 	if t.config.From != "" {
 		t.previous.merge(&r.manifest, r.weights)
 	}
 	return nil
+}
+
+// learnStudents learns the curriculum, and then the next answer if that is wanted.
+func (t *trainer) learnStudents(ctx context.Context, starts []start) error {
+	onlyPretrains := len(t.outcomes) == 0 && t.next == nil
+	if onlyPretrains || len(t.followed) == 0 {
+		return nil
+	}
+	if err := t.learnCurriculum(ctx); err != nil {
+		return err
+	}
+	if t.next == nil {
+		return t.learnPlacement(ctx, nil)
+	}
+	t.testMastery()
+	return t.learnNext(ctx, starts[len(starts)-1])
 }
 
 // learnOutcomes pre-trains, and cross-validates each outcome. It returns what [trainer.pretrain] does.

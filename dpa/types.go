@@ -11,6 +11,8 @@ type (
 	Interaction = predict.Interaction
 	// History is one student's interactions.
 	History = predict.History
+	// Exercise is what is known of an exercise apart from any answer to it.
+	Exercise = predict.Exercise
 	// Profile is what is known of a student beforehand.
 	Profile = predict.Profile
 )

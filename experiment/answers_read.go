@@ -43,20 +43,10 @@ func (p *answerPipeline) inputs() []string {
 	if p.From != "" {
 		files = append(files, filepath.Join(p.arm.path(p.From), folder.Manifest))
 	}
-	if dir, isFolder := p.locateBase(); isFolder {
+	if dir, isFolder := p.arm.locateBase(p.Base); isFolder {
 		files = append(files, baseFiles(dir)...)
 	}
 	return files
-}
-
-// locateBase returns the base as a folder beside the experiment if it is one, or is written as one.
-func (p *answerPipeline) locateBase() (base string, isFolder bool) {
-	path := p.arm.path(p.Base)
-	info, err := os.Stat(path)
-	if (err == nil && info.IsDir()) || strings.HasPrefix(p.Base, ".") {
-		return path, true
-	}
-	return p.Base, false
 }
 
 // baseFiles lists the files in a base's folder that decide what is learned.
@@ -197,7 +187,7 @@ func (p *answerPipeline) fetchBase(ctx context.Context) error {
 		return nil
 	}
 	e := p.arm.experiment
-	base, isFolder := p.locateBase()
+	base, isFolder := p.arm.locateBase(p.Base)
 	dir, err := e.shared.bases.get(base, func() (string, error) { return sciedbert.Fetch(ctx, base, e.logger) })
 	if err != nil {
 		return fmt.Errorf("%s: %w", p.arm.Doc.Where("base"), err) // which names the key itself

@@ -3,7 +3,9 @@ package experiment
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/input"
@@ -127,4 +129,14 @@ func (a *arm) pretrainedDir() string {
 		return pretrainedDir
 	}
 	return filepath.Join(pretrainedDir, folder.SafeName(a.Name))
+}
+
+// locateBase returns an encoder as a folder beside the experiment if it is one, or is written as one.
+func (a *arm) locateBase(name string) (base string, isFolder bool) {
+	path := a.path(name)
+	info, err := os.Stat(path)
+	if (err == nil && info.IsDir()) || strings.HasPrefix(name, ".") {
+		return path, true
+	}
+	return name, false
 }

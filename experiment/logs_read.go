@@ -58,6 +58,9 @@ func (p *logPipeline) readTables(ctx context.Context) (logData, error) {
 		tables: []reading{{"log", logSummary}},
 		groups: outcomes.Groups,
 	}
+	if data.Exercises, err = input.ReadExercises(described); err != nil {
+		return logData{}, err
+	}
 	for i, summary := range outcomes.Summaries {
 		err := described.CheckZones(logSummary, summary, slices.Concat(outcomes.Scores, outcomes.Cohort), log.History)
 		if err != nil {
@@ -102,5 +105,6 @@ func (p *logPipeline) config(repeat int) dpa.Config {
 	config.KeepRepeats = p.Data.KeepsRepeats()
 	config.Base = p.arm.path(p.Base)
 	config.From = p.arm.path(p.From)
+	config.WordingBase, _ = p.arm.locateBase(p.WordingBase)
 	return config
 }

@@ -1,9 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -12,8 +11,8 @@ import (
 	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
-	"github.com/edscore-go/edscore/internal/tabular"
 )
 
 // nextOptions are the flags of next.
@@ -25,14 +24,15 @@ type nextOptions struct {
 	runtime    *runtimeFlags
 	candidates []string
 	mastery    bool
+	choose     int
 }
 
 func nextCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "next --model DIR --log PATH",
-		Short: "Give the chance that students get exercises right, as CSV",
+		Short: "Give students' chances on exercises, their mastery, or what to ask them, as CSV",
 		Long: "Give the chance of each answer in a log, from that student's earlier rows alone, as CSV. " +
-			"With --candidates or --mastery, look ahead from each student's whole history instead.",
+			"With --candidates, --mastery or --choose, look ahead from each student's whole history instead.",
 		Args: cobra.NoArgs,
 	}
 	o := &nextOptions{
@@ -42,13 +42,40 @@ func nextCommand() *cobra.Command {
 		runtime: addRuntimeFlags(cmd),
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&o.files.exercises, "exercises", nil, "a `file` with the log's answer key")
-	flags.StringArrayVar(&o.candidates, "candidates", nil, "a `file` of exercises, with or without their students")
-	flags.BoolVar(&o.mastery, "mastery", false, "give each student's mastery of each part")
-	cmd.MarkFlagsMutuallyExclusive("candidates", "mastery")
+	flags.StringArrayVar(&o.files.exercises, "exercises", nil, "a `file` with the log's answer key, or with new exercises")
+	flags.StringArrayVar(&o.files.at, "at", nil, "a `file` of students and moments of asking")
+	flags.StringArrayVar(&o.candidates, "candidates", nil, "a `file` of exercises, with or without students and times")
+	flags.BoolVar(&o.mastery, "mastery", false, "give each student's mastery of each part, or with --choose aim at that")
+	flags.IntVar(&o.choose, "choose", 0, "give the `N` exercises that would tell most about each student")
 	require(cmd, "model", "log")
 	cmd.RunE = action(o.run)
 	return cmd
+}
+
+// view returns what the flags ask for, if the model can give it.
+func (o *nextOptions) view(cmd *cobra.Command, m *logs.Model) (nextView, error) {
+	chooses := cmd.Flags().Changed("choose")
+	switch {
+	case chooses && o.choose < 1:
+		return nil, errors.New("--choose takes the number of exercises, which is 1 or more")
+	case !chooses && o.mastery && len(o.candidates) > 0:
+		return nil, errors.New("give --candidates or --mastery, not both")
+	case !chooses && !o.mastery && m.Next == nil:
+		return nil, logs.ErrNoNextAnswer
+	case m.Curriculum == nil:
+		return nil, logs.ErrNoCurriculum
+	case o.mastery && len(m.Curriculum.Samples) == 0:
+		return nil, logs.ErrNoSkills
+	case chooses && o.mastery:
+		return choiceView{goal: predict.GoalMastery, count: o.choose}, nil
+	case chooses:
+		return choiceView{count: o.choose, hasScore: m.Curriculum.Link != nil}, nil
+	case o.mastery:
+		return masteryView{}, nil
+	case len(o.candidates) > 0:
+		return chanceView{}, nil
+	}
+	return replayView{}, nil
 }
 
 func (o *nextOptions) run(cmd *cobra.Command, _ []string) error {
@@ -57,113 +84,80 @@ func (o *nextOptions) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer predictor.Close()
-	if !predictor.Info().NextAnswer {
-		return logs.ErrNoNextAnswer
-	}
-	if o.mastery && len(logs.ServiceOf(predictor).Model().Next.Samples) == 0 {
-		return errors.New("--mastery is by part, and the log that the model learned from had no parts")
-	}
 	model := logs.ServiceOf(predictor).Model()
-	data, err := input.ParseMapping(model.InputFor(model.Next.Provenance), *o.sets)
+	view, err := o.view(cmd, model)
 	if err != nil {
 		return err
 	}
-	data = o.files.addTo(data, *o.log)
+	data, err := input.ParseMapping(model.InputFor(model.Curriculum.Provenance), *o.sets)
+	if err != nil {
+		return err
+	}
 	data.Scores = nil
-	log, tests, err := readTests(cmd, data)
+	data.StudentFeatures = nil
+	data = o.files.addTo(data, *o.log)
+	log, moments, err := readTests(cmd, data)
 	if err != nil {
 		return err
 	}
-	w := &nextWriter{predictor: predictor, log: log, out: table.NewWriter(cmd.OutOrStdout()), mastery: o.mastery}
-	for _, test := range tests {
-		w.students = append(w.students, test.Student)
-	}
-	if len(o.candidates) > 0 {
-		asked, summary, err := input.ReadCandidates(data, o.candidates)
-		if err != nil {
-			return err
-		}
-		warnAbout(cmd, summary)
-		w.ask(asked)
-	}
-	return w.writeAll(cmd.Context())
-}
-
-// nextWriter follows each student through their history, and writes what was asked for.
-type nextWriter struct {
-	predictor *predict.Predictor
-	log       *dpa.Log
-	out       *table.Writer
-	students  []string
-	// candidates has each student's, and under the empty name those for all. It is nil unless there are some.
-	candidates map[string][]dpa.Interaction
-	mastery    bool
-}
-
-// ask sets the candidates. If they name students, only those are written, whether or not the log has them.
-func (w *nextWriter) ask(candidates []input.Candidate) {
-	w.candidates = map[string][]dpa.Interaction{}
-	var named []string
-	for _, c := range candidates {
-		if c.Student != "" && w.candidates[c.Student] == nil {
-			named = append(named, c.Student)
-		}
-		w.candidates[c.Student] = append(w.candidates[c.Student], dpa.Interaction{Exercise: c.Exercise, Part: c.Part})
-	}
-	if len(named) > 0 {
-		w.students = named
-	}
-}
-
-func (w *nextWriter) writeAll(ctx context.Context) error {
-	header := []any{"student", "exercise", "correct", "probability"}
-	if w.mastery {
-		header = []any{"student", "part", "mastery"}
-	}
-	if err := w.out.Write(header...); err != nil {
+	exercises, err := input.ReadExercises(data)
+	if err != nil {
 		return err
 	}
-	for _, student := range w.students {
-		rows, err := w.rowsOf(ctx, student)
+	if predictor, err = predictor.WithExercises(cmd.Context(), exercises); err != nil {
+		return err
+	}
+	candidates, moments, err := o.readCandidates(cmd, data, moments)
+	if err != nil {
+		return err
+	}
+
+	out := table.NewWriter(cmd.OutOrStdout())
+	if err := out.Write(view.header()...); err != nil {
+		return err
+	}
+	for _, moment := range moments {
+		own := slices.Concat(candidates[""], candidates[moment.Student])
+		rows, err := view.rows(cmd.Context(), newPupil(predictor, log.History(moment.Student), moment.TakenAt, own))
 		if err != nil {
-			return err
+			return fmt.Errorf("student %q: %w", moment.Student, err)
 		}
 		for _, row := range rows {
-			if err := w.out.Write(row...); err != nil {
+			if err := out.Write(append([]any{moment.Student}, row...)...); err != nil {
 				return err
 			}
 		}
 	}
-	return w.out.Flush()
+	return out.Flush()
 }
 
-func (w *nextWriter) rowsOf(ctx context.Context, student string) (rows [][]any, err error) {
-	session, err := w.predictor.NewSession(ctx)
+// readCandidates returns each student's, and under the empty name those for all. If they name students, it returns only
+// those students' moments, whether or not the log has them.
+func (o *nextOptions) readCandidates(
+	cmd *cobra.Command, data input.Data, moments []dpa.Score,
+) (byStudent map[string][]dpa.Interaction, asked []dpa.Score, err error) {
+	if len(o.candidates) == 0 {
+		return nil, moments, nil
+	}
+	candidates, summary, err := input.ReadCandidates(data, o.candidates)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	asked := w.log.History(student).Interactions
-	chances, err := session.Add(ctx, asked...)
-	if err != nil {
-		return nil, err
-	}
-	if w.mastery {
-		mastery, err := session.Mastery(ctx)
-		for _, part := range slices.Sorted(maps.Keys(mastery)) {
-			rows = append(rows, []any{student, part, tabular.RoundProbability(mastery[part])})
+	warnAbout(cmd, summary)
+	momentsOf := lists.GroupBy(moments, func(moment dpa.Score) string { return moment.Student })
+	byStudent = map[string][]dpa.Interaction{}
+	for _, c := range candidates {
+		if c.Student != "" && byStudent[c.Student] == nil {
+			own := momentsOf[c.Student]
+			if own == nil {
+				own = []dpa.Score{{Student: c.Student}}
+			}
+			asked = append(asked, own...)
 		}
-		return rows, err
+		byStudent[c.Student] = append(byStudent[c.Student], c.Interaction)
 	}
-	if w.candidates != nil {
-		asked = slices.Concat(w.candidates[""], w.candidates[student])
-		chances, err = session.Chances(ctx, asked...)
+	if asked == nil {
+		asked = moments
 	}
-	for i, chance := range chances {
-		var correct any
-		if asked[i].Correct != nil {
-			correct = *asked[i].Correct
-		}
-		rows = append(rows, []any{student, asked[i].Exercise, correct, tabular.RoundProbability(chance)})
-	}
-	return rows, err
+	return byStudent, asked, nil
 }

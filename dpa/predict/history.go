@@ -11,8 +11,10 @@ import (
 type Interaction = struct {
 	// Time is when the student began the exercise.
 	Time time.Time
-	// Exercise is the exercise's id, Part its type or topic, and Response the option chosen.
+	// Exercise is the exercise's id, Part its skill, type or topic, and Response the option chosen.
 	Exercise, Part, Response string
+	// Parts lists the skills of an exercise that has several, in any order. Part may then be empty.
+	Parts []string
 	// Correct is the credit earned, from 0 to 1.
 	Correct *float64
 	// Elapsed is the time spent answering, and Explanation the time spent on the
@@ -48,6 +50,18 @@ type History = struct {
 type Profile = struct {
 	Categories map[string]string  `json:"categories,omitempty"`
 	Numbers    map[string]float64 `json:"numbers,omitempty"`
+}
+
+// Exercise is what is known of an exercise apart from any answer to it. Only ID is needed.
+type Exercise = struct {
+	// ID is an interaction's Exercise. Part and Parts are as in an interaction.
+	ID, Part string
+	Parts    []string
+	// Wording is the text that the student reads.
+	Wording string
+	// Categories and Numbers hold features of your own, by name. A missing name is unknown.
+	Categories map[string]string
+	Numbers    map[string]float64
 }
 
 // Day returns a day of a course as a Time or a TakenAt, for a model whose log counted time from the start of the

@@ -34,8 +34,10 @@ type Info struct {
 	// Profile names what it reads of a student besides the log.
 	Profile []string `json:"profile,omitempty"`
 	// NextAnswer is set if it predicts the next answer. If that is all that it predicts, Members is 0.
-	NextAnswer bool    `json:"next_answer,omitempty"`
-	Runtime    Runtime `json:"runtime"`
+	NextAnswer bool `json:"next_answer,omitempty"`
+	// Skills counts the parts whose mastery a session gives.
+	Skills  int     `json:"skills,omitempty"`
+	Runtime Runtime `json:"runtime"`
 }
 
 // Info describes the model, and where it runs.
@@ -48,6 +50,9 @@ func (p *Predictor) Info() Info {
 		Outcomes:   m.OutcomeNames(),
 		NextAnswer: m.Next != nil,
 		Runtime:    Runtime(p.service.Runtime()),
+	}
+	if m.Curriculum != nil {
+		info.Skills = len(m.Curriculum.Samples)
 	}
 	if len(m.Outcomes) == 0 {
 		info.describe(m.Next.Encoding)

@@ -70,6 +70,16 @@ func (p *Predictor) Explain(ctx context.Context, histories []History) ([]Explana
 	return lists.Map(explanations, explanationFrom), err
 }
 
+// WithExercises returns a predictor whose sessions also know some exercises, such as those written since training. A new
+// one is placed by its features and its wording, if the model learned from those. Closing either predictor closes both.
+func (p *Predictor) WithExercises(ctx context.Context, exercises []Exercise) (*Predictor, error) {
+	service, err := p.service.WithExercises(ctx, exercises)
+	if err != nil {
+		return nil, err
+	}
+	return &Predictor{service}, nil
+}
+
 // Close waits for the batches in progress and frees the model. It may be called more than once.
 func (p *Predictor) Close() error {
 	p.service.Close()

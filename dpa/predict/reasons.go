@@ -23,7 +23,10 @@ const (
 	// ReasonUnseenExercises means that training never met some of the exercises.
 	ReasonUnseenExercises = Reasons(logs.ReasonUnseenExercises)
 	// ReasonUntimed means that some interactions were left out, since they have no time and may follow the test.
+	// For a chance, it means that the candidate's time was not read.
 	ReasonUntimed = Reasons(logs.ReasonUntimed)
 	// ReasonMissingFeatures means that no interaction has a value for a feature that training nearly always had.
 	ReasonMissingFeatures = Reasons(logs.ReasonMissingFeatures)
+	// ReasonUnseenParts means that training never met one of a candidate's skills.
+	ReasonUnseenParts = Reasons(logs.ReasonUnseenParts)
 )

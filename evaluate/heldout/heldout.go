@@ -7,6 +7,9 @@ import "time"
 // Model names the method that is being judged.
 const Model = "model"
 
+// ShareRight names the baseline for [Table.Mastery]: the share of the earlier answers that were right.
+const ShareRight = "share_right"
+
 // Table is what some methods made of cases that they hadn't learned from. Only Cases is needed.
 type Table struct {
 	Cases []Case
@@ -19,6 +22,9 @@ type Table struct {
 
 	// Earlier has predictions of the same results from before the test. Each has a Progress.
 	Earlier []Case
+	// Mastery has students' masteries of skills, each after Length answers in it. The Truth is the share of their next
+	// answers in that skill that were right. Each has a prediction by [ShareRight] too.
+	Mastery []Case
 	// Forward, if set, is the test of a model that learned without the latest term. Its Term describes that term.
 	Forward *Table
 	Term    string

@@ -78,7 +78,7 @@ func Label(row *history.Interaction, name string) string {
 	case pretrain.Exercise:
 		return row.Exercise
 	case pretrain.Part:
-		return row.Part
+		return history.PartLabel(row)
 	case pretrain.Response:
 		return row.Response
 	}

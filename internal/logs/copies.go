@@ -1,10 +1,13 @@
 package logs
 
 import (
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
-	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // Copies is a set of the ways in which a log has one answer in several rows, as a join with a table of skills gives.
@@ -35,65 +38,76 @@ type Sibling struct {
 // Includes reports whether a row that has such a sibling is only a copy of it.
 func (c Copies) Includes(s Sibling) bool { return s.Agrees && c&s.Way != 0 }
 
-// Drop returns the interactions without their copies.
-func (c Copies) Drop(p Past) Past {
+// Drop returns the interactions without their copies. An original gains the parts of its copies.
+func (c Copies) Drop(p Past) (kept Past) {
 	if c == 0 {
 		return p
 	}
 	var siblings Siblings
-	return lists.Filter(p, func(row *history.Interaction) bool { return !c.Includes(siblings.Add(row)) })
+	places := make([]int, len(p)) // Each is that of a row, or of its original, among those that are kept.
+	for i, row := range p {
+		sibling := siblings.Add(row)
+		if !c.Includes(sibling) {
+			places[i] = len(kept)
+			kept = append(kept, row)
+			continue
+		}
+		places[i] = places[sibling.Index]
+		merged := *kept[places[i]]
+		history.SetParts(&merged, history.JoinParts(append(history.PartsOf(&merged), history.PartsOf(row)...)))
+		kept[places[i]] = &merged
+	}
+	return kept
 }
 
 // Siblings pairs up one student's rows, which it takes in order. The zero value is ready to use.
+// It holds only hashes of what they say.
 type Siblings struct {
-	added int
+	Added int `json:"added"`
 	// The rest describes the latest occasion: the rows at one time, or with no time a run of rows for one exercise.
-	// began is the place of its first row.
-	began    int
-	at       time.Time
-	exercise string
-	// tries has the first row of each try at an exercise, and rows counts those of each exercise and part.
-	tries map[string][]try
-	rows  map[[2]string]int
+	// Began is the place of its first row.
+	Began    int       `json:"began"`
+	At       time.Time `json:"at,omitzero"`
+	Exercise uint64    `json:"exercise,string"`
+	// Tries has the first row of each try at an exercise, and Rows counts those of each exercise and part.
+	Tries map[uint64][]try `json:"tries"`
+	Rows  map[uint64]int   `json:"rows"`
 }
 
-// try is what is compared of two rows, with the place of the first.
+// try is the place of a row, and a hash of its response, its credit and the time that it took.
 type try struct {
-	index int
-	answer
+	Index  int    `json:"index"`
+	Answer uint64 `json:"answer,string"`
 }
 
-type answer struct {
-	response string
-	credit   float64
-	elapsed  time.Duration
-}
+func mix(a, b uint64) uint64 { return bits.RotateLeft64(a, 23)*0x9e3779b97f4a7c15 + b }
 
-func answerOf(row *history.Interaction) answer {
-	a := answer{response: row.Response, credit: *row.Correct}
+func answerOf(row *history.Interaction) uint64 {
+	elapsed := 0.0
 	if row.Elapsed != nil {
-		a.elapsed = *row.Elapsed
+		elapsed = row.Elapsed.Seconds()
 	}
-	return a
+	return mix(mix(Hash(row.Response), math.Float64bits(*row.Correct)), math.Float64bits(elapsed))
 }
 
 // Add takes the next row, and finds its sibling. The nth row for one part is a sibling of the nth for another.
 func (s *Siblings) Add(row *history.Interaction) Sibling {
-	s.moveTo(row)
-	index := s.added
-	s.added++
+	exercise := Hash(row.Exercise)
+	key := mix(exercise, Hash(history.PartLabel(row)))
+	s.moveTo(row.Time, exercise, key)
+	index := s.Added
+	s.Added++
 	if row.Correct == nil {
 		return Sibling{}
 	}
 	own := answerOf(row)
-	key := [2]string{row.Exercise, row.Part}
-	tries := s.tries[row.Exercise]
-	nth := s.rows[key]
-	s.rows[key]++
+	tries := s.Tries[exercise]
+	nth := s.Rows[key]
+	s.Rows[key]++
 	if nth < len(tries) {
-		return Sibling{Way: OtherPart, Index: tries[nth].index, Agrees: tries[nth].answer == own}
+		return Sibling{Way: OtherPart, Index: tries[nth].Index, Agrees: tries[nth].Answer == own}
 	}
-	s.tries[row.Exercise] = append(tries, try{index: index, answer: own})
+	s.Tries[exercise] = append(tries, try{Index: index, Answer: own})
 	if nth == 0 {
 		return Sibling{}
 	}
@@ -101,23 +115,45 @@ func (s *Siblings) Add(row *history.Interaction) Sibling {
 	if row.Time.Equal(row.Time.Truncate(24 * time.Hour)) {
 		way = SameDay
 	}
-	return Sibling{Way: way, Index: tries[nth-1].index, Agrees: tries[nth-1].answer == own}
+	return Sibling{Way: way, Index: tries[nth-1].Index, Agrees: tries[nth-1].Answer == own}
 }
 
-// moveTo begins a new occasion, unless a row belongs to the latest.
-func (s *Siblings) moveTo(row *history.Interaction) {
-	goesOn := row.Time.Equal(s.at) && (!row.Time.IsZero() || row.Exercise == s.exercise)
-	if goesOn && s.rows != nil {
+// moveTo begins a new occasion, unless a row belongs to the latest. A very long one ends before a row that is a new try.
+func (s *Siblings) moveTo(at time.Time, exercise, key uint64) {
+	const longest = 2000
+	goesOn := at.Equal(s.At) && (!at.IsZero() || exercise == s.Exercise)
+	isFull := s.Added-s.Began >= longest && s.Rows[key] >= len(s.Tries[exercise])
+	if goesOn && !isFull && s.Rows != nil {
 		return
 	}
-	s.began = s.added
-	s.at = row.Time
-	s.exercise = row.Exercise
+	s.Began = s.Added
+	s.At = at.UTC()
+	s.Exercise = exercise
 	const small = 8 // Clearing a map takes as long as it was ever large.
-	if s.rows == nil || len(s.rows) > small {
-		s.tries = map[string][]try{}
-		s.rows = map[[2]string]int{}
+	if s.Rows == nil || len(s.Rows) > small {
+		s.Tries = map[uint64][]try{}
+		s.Rows = map[uint64]int{}
 	}
-	clear(s.tries)
-	clear(s.rows)
+	clear(s.Tries)
+	clear(s.Rows)
+}
+
+func (s *Siblings) clone() Siblings {
+	c := *s
+	c.Rows = maps.Clone(s.Rows)
+	c.Tries = maps.Clone(s.Tries)
+	for exercise, tries := range c.Tries {
+		c.Tries[exercise] = slices.Clone(tries)
+	}
+	return c
+}
+
+// isSound reports whether every try is among the rows of the latest occasion.
+func (s *Siblings) isSound() bool {
+	for _, tries := range s.Tries {
+		if slices.ContainsFunc(tries, func(t try) bool { return t.Index < s.Began || t.Index >= s.Added }) {
+			return false
+		}
+	}
+	return (s.Rows == nil) == (s.Tries == nil)
 }

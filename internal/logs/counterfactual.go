@@ -108,8 +108,11 @@ func (c *counterfactuals) changeCredit() {
 	const maxParts = 2
 	excess := map[string]float64{}
 	for _, row := range c.past {
-		if _, named := c.codebook.ValuesOf(pretrain.Part)[row.Part]; named && row.Correct != nil {
-			excess[row.Part] += *row.Correct - c.typicalCredit(row)
+		if _, named := c.codebook.ValuesOf(pretrain.Part)[history.PartLabel(row)]; !named || row.Correct == nil {
+			continue
+		}
+		for _, part := range history.PartsOf(row) {
+			excess[part] += *row.Correct - c.typicalCredit(row)
 		}
 	}
 	c.changeCreditOf("correct", everyRow)
@@ -120,7 +123,9 @@ func (c *counterfactuals) changeCredit() {
 		return cmp.Or(cmp.Compare(math.Abs(excess[b]), math.Abs(excess[a])), cmp.Compare(a, b))
 	})
 	for _, part := range parts[:maxParts] {
-		c.changeCreditOf("correct in part "+part, func(row *history.Interaction) bool { return row.Part == part })
+		c.changeCreditOf("correct in part "+part, func(row *history.Interaction) bool {
+			return slices.Contains(history.PartsOf(row), part)
+		})
 	}
 }
 
@@ -196,7 +201,7 @@ func (c *counterfactuals) changeAmounts(x *Extras) {
 	}
 	for i, kind := range x.Clicks {
 		isOfKind := func(row *history.Interaction) bool { return Label(row, kind.Feature) == kind.Value }
-		name := fmt.Sprintf("interactions with %s %s", kind.Feature, kind.Value)
+		name := fmt.Sprintf("interactions with %s %s", kind.Feature, history.ShowParts(kind.Value))
 		c.changeAmount(name, c.typical.Clicks[i], isOfKind)
 	}
 }

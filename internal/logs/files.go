@@ -8,6 +8,7 @@ import (
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/weights"
 	"github.com/edscore-go/edscore/internal/serving"
+	"github.com/edscore-go/edscore/internal/text/tokenizer"
 )
 
 const (
@@ -42,7 +43,13 @@ func (m *Model) SaveEncoder(dir string, arrays nn.Arrays) error {
 func (m *Model) write(dir, kind string, arrays nn.Arrays) error {
 	saved := *m
 	saved.Codebook = m.Codebook.withRareHashed()
-	return folder.WriteModel(dir, kind, saved, map[string]folder.Content{weightsFile: folder.Weights(arrays)})
+	files := map[string]folder.Content{weightsFile: folder.Weights(arrays)}
+	if w := m.wording(); w != nil {
+		for name, data := range w.Tokenizer.Files() {
+			files[name] = folder.Bytes(data)
+		}
+	}
+	return folder.WriteModel(dir, kind, saved, files)
 }
 
 // ReadModel returns a saved model with its weights, for training to go on from.
@@ -70,5 +77,9 @@ func decode(c folder.Contents, check func(*Model) error) (*Model, error) {
 	if err := upgrade(c, m); err != nil {
 		return nil, err
 	}
-	return m, folder.Damaged(check(m))
+	err := folder.Damaged(check(m))
+	if w := m.wording(); w != nil && err == nil {
+		w.Tokenizer, err = tokenizer.Open(c.Files, nil)
+	}
+	return m, err
 }

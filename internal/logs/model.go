@@ -21,8 +21,10 @@ type Model struct {
 	// Pretrained is set in a pre-trained encoder, which predicts nothing.
 	Pretrained *Encoding `json:"pretrained,omitempty"`
 	// Next is nil unless the model predicts the next answer.
-	Next     *Next     `json:"next,omitempty"`
-	Codebook *Codebook `json:"codebook"`
+	Next *Next `json:"next,omitempty"`
+	// Curriculum is nil unless the log said which answers were right. A model that has a Next has one.
+	Curriculum *Curriculum `json:"curriculum,omitempty"`
+	Codebook   *Codebook   `json:"codebook"`
 	// Stored is set in a model that was read from its folder.
 	Stored folder.Stored `json:"-"`
 }
@@ -81,6 +83,9 @@ func (m *Model) Keep(input json.RawMessage) {
 	}
 	if m.Next != nil {
 		m.Next.Input = m.InputFor(m.Next.Provenance)
+	}
+	if m.Curriculum != nil {
+		m.Curriculum.Input = m.InputFor(m.Curriculum.Provenance)
 	}
 }
 

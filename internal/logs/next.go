@@ -3,7 +3,6 @@ package logs
 import (
 	"math"
 
-	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/method/linear"
 	"github.com/edscore-go/edscore/internal/ml"
 	"github.com/edscore-go/edscore/internal/ml/nn"
@@ -15,24 +14,16 @@ type Next struct {
 	Encoding
 	// Weights has the regression's, by the key of a [Term]. It is empty if the network predicts alone.
 	Weights map[uint64]float32 `json:"weights,omitempty"`
-	// PartOf has each exercise's part, by the exercise's [Hash].
-	PartOf map[uint64]string `json:"part_of,omitempty"`
-	// Samples has each part's commonest exercises, over which mastery is averaged.
-	Samples map[string][]string `json:"samples,omitempty"`
-	Provenance
-}
 
-// FillPart gives a row that names no part the part that its exercise had in training.
-func (n *Next) FillPart(row *history.Interaction) {
-	if row.Part == "" {
-		row.Part = n.PartOf[Hash(row.Exercise)]
-	}
+	Provenance
 }
 
 // Logit applies the regression.
 func (n *Next) Logit(terms []Term) (logit float64) {
 	for _, term := range terms {
-		logit += float64(n.Weights[term.Key]) * term.Value
+		if term.Value != 0 {
+			logit += float64(n.Weights[term.Key]) * term.Value
+		}
 	}
 	return logit
 }

@@ -3,9 +3,10 @@ package logs
 import (
 	"hash/fnv"
 	"math"
+	"slices"
 
-	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/eval/stats"
+	"github.com/edscore-go/edscore/internal/logs/trait"
 )
 
 // Term is one input of the logistic regression for the next answer. Its key is a hash of what it measures.
@@ -21,102 +22,130 @@ func Hash(name string) uint64 {
 	return h.Sum64()
 }
 
-// smoothingRates are the weights of the newest answer in moving averages that reach back about 2, 7 and 30 answers.
-var smoothingRates = [...]float64{0.5, 0.15, 0.033}
+// baselinePlaces is the number of places, at the start of a row, that make the "Best-LR" of Gervet et al. (2020).
+// The last is the exercise's intercept.
+const baselinePlaces = 9
 
-// record sums up some of a student's answers.
-type record struct {
-	right, wrong float64
-	// recent has moving averages of the credit, on a scale from −1 to 1. last is the newest credit on that scale.
-	recent [len(smoothingRates)]float64
-	last   float64
-	// at is the place of the newest of these answers among all the student's, from 1. It is 0 if there are none.
-	at int
+// keyOf returns that of an owner's term at a place, counted from 1. An owner is a part, an exercise, or everyone.
+func keyOf(owner uint64, place int) uint64 {
+	const goldenRatio = 0x9e3779b97f4a7c15   // Its multiples lie far apart, so the keys of different places don't meet.
+	return owner + uint64(place)*goldenRatio //nolint:gosec // The place is positive.
 }
 
-// with returns the record with one more answer.
-func (r record) with(credit float64, at int) record {
-	r.right += credit
-	r.wrong += 1 - credit
-	r.last = 2*credit - 1
-	r.at = at
-	for i, rate := range smoothingRates {
-		r.recent[i] += rate * (r.last - r.recent[i])
+// InterceptKey returns the key of an exercise's own weight.
+func InterceptKey(exercise uint64) uint64 { return keyOf(exercise, baselinePlaces) }
+
+// Terms returns the inputs for the probability of getting an exercise right at a time, in the given room. So many of
+// the first are the baseline's. With several parts, each has its own terms, and those that they share are averaged.
+func (t *AnswerCounts) Terms(room []Term, exercise uint64, parts []string, now float64) (terms []Term, baseline int) {
+	parts = orBlank(parts)
+	if len(parts) == 1 {
+		return t.termsIn(room[:0], exercise, Hash(parts[0]), now), baselinePlaces
 	}
-	return r
-}
-
-// AnswerCounts keeps count of one student's answers. An answer costs the same however many came before.
-type AnswerCounts struct {
-	all              record
-	parts, exercises map[uint64]record
-	// previous is the exercise of the newest answer.
-	previous uint64
-}
-
-// NewAnswerCounts returns the counts of a student who has answered nothing.
-func NewAnswerCounts() *AnswerCounts {
-	return &AnswerCounts{parts: map[uint64]record{}, exercises: map[uint64]record{}}
-}
-
-// Add counts an interaction, if it was marked.
-func (t *AnswerCounts) Add(row *history.Interaction) {
-	if row.Correct == nil {
-		return
+	each := room[:0]
+	for _, part := range parts {
+		each = t.termsIn(each, exercise, Hash(part), now)
 	}
-	exercise := Hash(row.Exercise)
-	part := Hash(row.Part)
-	at := t.all.at + 1
-	t.all = t.all.with(*row.Correct, at)
-	t.parts[part] = t.parts[part].with(*row.Correct, at)
-	t.exercises[exercise] = t.exercises[exercise].with(*row.Correct, at)
-	t.previous = exercise
-}
-
-// BaselineTerms is the number of terms, at the start of a row, that make the "Best-LR" of Gervet et al. (2020).
-const BaselineTerms = 9
-
-// Terms appends the inputs for the probability of getting an exercise right now. Their order is a part of the model's
-// format, since a term's key comes from its place.
-func (t *AnswerCounts) Terms(terms []Term, exerciseName, partName string) []Term {
-	const (
-		everyone    = 0
-		goldenRatio = 0x9e3779b97f4a7c15 // Its multiples lie far apart, so the keys of different places don't meet.
-	)
-	first := len(terms)
-	// add appends values whose weights belong to an owner: a part, an exercise, or everyone.
-	add := func(owner uint64, values ...float64) {
-		for _, value := range values {
-			place := uint64(len(terms) - first + 1) //nolint:gosec // It is positive.
-			terms = append(terms, Term{Key: owner + place*goldenRatio, Value: value})
+	places := len(each) / len(parts)
+	terms = slices.Grow(each, len(each))[len(each):]
+	for place := range places {
+		isShared := each[place].Key == each[places+place].Key
+		mean := Term{Key: each[place].Key}
+		for at := place; at < len(each); at += places {
+			mean.Value += each[at].Value / float64(len(parts))
+			if !isShared {
+				terms = append(terms, each[at])
+			}
+		}
+		if isShared {
+			terms = append(terms, mean)
+		}
+		if place+1 == baselinePlaces {
+			baseline = len(terms)
 		}
 	}
-	exercise := Hash(exerciseName)
-	part := Hash(partName)
-	inPart, onExercise := t.parts[part], t.exercises[exercise]
+	return append(each[:0], terms...), baseline
+}
 
-	// These are the BaselineTerms: intercepts, and the logs of the counts of right and wrong answers.
-	add(everyone, 1, math.Log1p(t.all.right), math.Log1p(t.all.wrong))
-	add(everyone, math.Log1p(inPart.right), math.Log1p(inPart.wrong))
-	add(part, 1, math.Log1p(inPart.right), math.Log1p(inPart.wrong))
-	add(exercise, 1)
+// termRow gathers the terms of one part, after those of any others.
+type termRow struct {
+	terms  []Term
+	places int
+}
+
+const everyone = 0
+
+// add appends values whose weights belong to an owner.
+func (r *termRow) add(owner uint64, values ...float64) {
+	for _, value := range values {
+		r.places++
+		r.terms = append(r.terms, Term{Key: keyOf(owner, r.places), Value: value})
+	}
+}
+
+// termsIn appends the terms for one of an exercise's parts. Their order is a part of the model's format, since a term's
+// key comes from its place.
+func (t *AnswerCounts) termsIn(terms []Term, exercise, part uint64, now float64) []Term {
+	r := termRow{terms: terms}
+	all := &t.All
+	inPart := t.inPart(part)
+	onExercise := t.onExercise(exercise)
+
+	// These are the baseline's: intercepts, and the logs of the counts of right and wrong answers.
+	rightInPart := math.Log1p(inPart.Right)
+	wrongInPart := math.Log1p(inPart.Wrong)
+	r.add(everyone, 1, math.Log1p(all.Right), math.Log1p(all.Wrong), rightInPart, wrongInPart)
+	r.add(part, 1, rightInPart, wrongInPart)
+	r.add(exercise, 1)
 
 	// These say how the student has done lately, and on this exercise.
-	add(everyone, t.all.recent[:]...)
-	add(everyone, inPart.recent[:]...)
-	add(everyone, t.all.last, inPart.last, onExercise.last, math.Log1p(onExercise.right), math.Log1p(onExercise.wrong))
+	r.add(everyone, all.Recent[:]...)
+	r.add(everyone, inPart.Recent[:]...)
+	r.add(everyone, all.Last, inPart.Last, onExercise.Last, math.Log1p(onExercise.Right), math.Log1p(onExercise.Wrong))
 
 	// These say whether the student is starting a part, staying in it, or coming back to it.
-	isNewPart := stats.Indicator(inPart.at == 0)
-	staysInPart := stats.Indicator(inPart.at > 0 && inPart.at == t.all.at)
-	sincePart := (1 - isNewPart) * math.Log1p(float64(t.all.at-inPart.at))
-	add(everyone, isNewPart, staysInPart, sincePart, staysInPart*t.all.last, isNewPart*t.all.recent[1])
-	add(part, inPart.recent[0], t.all.recent[1], isNewPart)
+	isNewPart := stats.Indicator(inPart.At == 0)
+	staysInPart := stats.Indicator(inPart.At > 0 && inPart.At == all.At)
+	sincePart := (1 - isNewPart) * math.Log1p(float64(all.At-inPart.At))
+	r.add(everyone, isNewPart, staysInPart, sincePart, staysInPart*all.Last, isNewPart*all.Recent[1])
+	r.add(part, inPart.Recent[0], all.Recent[1], isNewPart)
 
 	// How much the last answer says of this one depends on both exercises. That takes many
 	// weights, so their inputs are scaled down, which makes the prior hold them nearer to zero.
-	add(exercise, 0.5*t.all.last, 0.5*t.all.recent[1])
-	pair := exercise*31 + t.previous
-	add(pair, 0.3*t.all.last)
-	return terms
+	r.add(exercise, 0.5*all.Last, 0.5*all.Recent[1])
+	pair := exercise*31 + t.Previous
+	r.add(pair, 0.3*all.Last)
+	if !t.Timed {
+		return r.terms
+	}
+
+	// These are for forgetting: the length of the break, and how much earlier answers still say after it.
+	r.addBreak(all.since(now), all.Recent[1])
+	r.addBreak(inPart.since(now), inPart.Recent[1])
+	r.addBreak(onExercise.since(now), onExercise.Last)
+	away := trait.Away(inPart.since(now))
+	r.add(part, 0.3*away)
+
+	// These are for spacing: practice in each window, and on how many days it was spread.
+	inPart = inPart.fadedTo(now)
+	for i := range windows {
+		r.add(everyone, math.Log1p(inPart.Tries[i]), math.Log1p(inPart.Wins[i]))
+	}
+	returns := math.Log1p(inPart.Returns)
+	r.add(everyone, returns, away*returns, away*rightInPart)
+	return r.terms
+}
+
+// breakLengths has the logarithms of the lengths between which a break's effect is a line.
+var breakLengths = [...]float64{
+	math.Log(sitting.Seconds()), math.Log(hour), math.Log(day), math.Log(week), math.Log(month), math.Log(year),
+}
+
+func (r *termRow) addBreak(seconds, form float64) {
+	length := math.Log(max(1, seconds))
+	for i, end := range breakLengths[1:] {
+		start := breakLengths[i]
+		r.add(everyone, min(max(0, (length-start)/(end-start)), 1))
+	}
+	r.add(everyone, trait.Away(seconds)*form)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
 // Past is the interactions that may be read, oldest first.
@@ -65,6 +66,11 @@ func (p Past) Clock(at time.Time) (times []float64, moment float64) {
 	return times, at.Sub(start).Seconds()
 }
 
+// Rows returns copies of the interactions.
+func (p Past) Rows() []history.Interaction {
+	return lists.Map(p, func(row *history.Interaction) history.Interaction { return *row })
+}
+
 // Latest returns the last n interactions.
 func (p Past) Latest(n int) Past { return p[max(0, len(p)-n):] }
 
@@ -79,13 +85,18 @@ func (p Past) inactive(i int) float64 {
 	if p[i].Inactive != nil || i == 0 || p[i].Time.IsZero() || p[i-1].Time.IsZero() {
 		return seconds(p[i].Inactive)
 	}
-	idle := p[i].Time.Sub(p[i-1].Time)
-	for _, spent := range []*time.Duration{p[i-1].Elapsed, p[i-1].Explanation} {
+	idle := p[i].Time.Sub(p[i-1].Time) - spentOn(p[i-1])
+	return max(0, idle.Seconds())
+}
+
+// spentOn returns the time that is known to have been spent on an interaction.
+func spentOn(row *history.Interaction) (total time.Duration) {
+	for _, spent := range []*time.Duration{row.Elapsed, row.Explanation} {
 		if spent != nil {
-			idle -= *spent
+			total += *spent
 		}
 	}
-	return max(0, idle.Seconds())
+	return total
 }
 
 func seconds(d *time.Duration) float64 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/names"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/pretrain"
 )
 
@@ -61,16 +62,18 @@ func (m *Model) read(h history.History) reading {
 // respell returns a row whose names are spelled as a file's reader would, unless training met them as they are.
 func (c *Codebook) respell(row *history.Interaction) *history.Interaction {
 	exercise := respell(pretrain.Exercise, row.Exercise, c.has)
-	part := respell(pretrain.Part, row.Part, c.has)
+	respellPart := func(name string) string { return respell(pretrain.Part, name, c.has) }
+	part := respellPart(row.Part)
 	response := respell(pretrain.Response, row.Response, c.has)
 	categories := respellAll(row.Categories, c.has)
 	hasSameNames := exercise == row.Exercise && part == row.Part && response == row.Response
-	if hasSameNames && maps.Equal(categories, row.Categories) {
+	if hasSameNames && len(row.Parts) == 0 && maps.Equal(categories, row.Categories) {
 		return row
 	}
 	respelled := *row
 	respelled.Exercise = exercise
 	respelled.Part = part
+	respelled.Parts = lists.Map(row.Parts, respellPart)
 	respelled.Response = response
 	respelled.Categories = categories
 	return &respelled

@@ -27,9 +27,12 @@ const (
 	ReasonUnseenExercises
 	ReasonUntimed
 	ReasonMissingFeatures
+	ReasonUnseenParts
 )
 
-var reasonNames = []string{"empty", "too_long", "short", "unseen_exercises", "untimed", "missing_features"}
+var reasonNames = []string{
+	"empty", "too_long", "short", "unseen_exercises", "untimed", "missing_features", "unseen_parts",
+}
 
 // Has reports whether r includes any of the given reasons.
 func (r Reasons) Has(reasons Reasons) bool { return r&reasons != 0 }

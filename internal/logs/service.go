@@ -21,6 +21,9 @@ type Service struct {
 	model    *Model
 	networks []outcomeNetwork
 	next     *NextNetwork
+	wording  *WordingReader
+	// added has the exercises that have been described since training, by their hashes.
+	added    map[uint64]Known
 	device   ml.Device
 	partSize int
 	batcher  *serving.Batcher[Encoded]
@@ -56,6 +59,9 @@ func (s *Service) load(c folder.Contents, device ml.Device) (err error) {
 		at := root.Sub(NextName)
 		encoder := NewEncoder(at.Sub("encoder"), s.model.Codebook.Schema(s.model.Window), next.Encoding)
 		s.next = NewNextNetwork(encoder, at)
+	}
+	if w := s.model.wording(); w != nil {
+		s.wording = w.NewReader(root.Sub(WordingName), device)
 	}
 	s.partSize = device.PartSize(TokensPerGiB)
 	return params.Err()

@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/logs/trait"
 	"github.com/edscore-go/edscore/internal/method"
 )
 
@@ -13,8 +15,15 @@ type oldModel struct {
 	oldOutcome
 	More     []*oldOutcome `json:"more"`
 	Window   int           `json:"window"`
-	Next     *Next         `json:"next"`
+	Next     *oldNext      `json:"next"`
 	Codebook *Codebook     `json:"codebook"`
+}
+
+// oldNext has each exercise's part by its hash, and each part's commonest exercises.
+type oldNext struct {
+	Next
+	PartOf  map[uint64]string   `json:"part_of"`
+	Samples map[string][]string `json:"samples"`
 }
 
 type oldOutcome struct {
@@ -50,8 +59,11 @@ func upgrade(c folder.Contents, m *Model) error {
 		return err
 	}
 	m.Window = old.Window
-	m.Next = old.Next
 	m.Codebook = old.Codebook
+	if old.Next != nil && old.Codebook != nil {
+		m.Next = &old.Next.Next
+		m.Curriculum = old.Next.curriculum(old.Codebook)
+	}
 	if len(old.Members) == 0 {
 		m.Pretrained = &old.Encoding
 		return nil
@@ -103,4 +115,32 @@ func (old *oldBlend) upgrade(isBlended bool) Blend {
 		add("linear", old.Mix[3], &baseline.Linear)
 	}
 	return b
+}
+
+// curriculum makes one of the codebook's Rasch difficulties, whose abilities are standard normal.
+func (old *oldNext) curriculum(codebook *Codebook) *Curriculum {
+	students := &trait.Model{Spread: 1, Drift: 0.01}
+	c := &Curriculum{
+		Exercises:  map[uint64]Known{},
+		Ability:    students,
+		Skills:     students,
+		Samples:    map[string][]trait.Item{},
+		Habits:     Habits{Memory: LongestMemory},
+		Provenance: old.Provenance,
+	}
+	itemOf := func(exercise string) trait.Item {
+		return trait.Item{Slope: 1, Difficulty: float32(codebook.Exercises[exercise].Difficulty)}
+	}
+	for hash, part := range old.PartOf {
+		c.Exercises[hash] = Known{Parts: part, Ability: trait.Usual, Skill: trait.Usual}
+	}
+	for name := range codebook.Exercises {
+		if !codebook.IsHashed(name) {
+			c.Exercises[Hash(name)] = Known{Name: name, Parts: old.PartOf[Hash(name)], Ability: itemOf(name), Skill: itemOf(name)}
+		}
+	}
+	for part, exercises := range old.Samples {
+		c.Samples[part] = lists.Map(exercises, itemOf)
+	}
+	return c
 }

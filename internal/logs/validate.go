@@ -37,8 +37,16 @@ func (m *Model) check() error {
 			return err
 		}
 	}
+	if m.Curriculum != nil {
+		if err := m.Curriculum.check(); err != nil {
+			return err
+		}
+	}
 	if m.Next == nil {
 		return nil
+	}
+	if m.Curriculum == nil {
+		return errors.New("its model of students is missing")
 	}
 	if m.Next.Tower.Encoder != nn.EncoderPerformer || !m.Next.Tower.Causal || m.Next.Span != 0 {
 		return errors.New("the network for the next answer is not a causal Performer")

@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/edscore-go/edscore/dpa/predict"
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
 )
 
@@ -29,11 +32,13 @@ type profile struct {
 
 // interaction is a [predict.Interaction] in JSON, with the names of a log's columns. Durations are in seconds.
 type interaction struct {
-	Time         moment                `json:"time,omitzero"`
-	Exercise     identifier            `json:"exercise"`
-	Part         identifier            `json:"part,omitzero"`
-	Response     identifier            `json:"response,omitzero"`
-	Correct      *credit               `json:"correct,omitempty"`
+	Time     moment     `json:"time,omitzero"`
+	Exercise identifier `json:"exercise"`
+	Part     parts      `json:"part,omitzero"`
+	Response identifier `json:"response,omitzero"`
+	Correct  *credit    `json:"correct,omitempty"`
+	// Scale, if set, has the lowest and the highest score, and Correct is then a score.
+	Scale        *[2]float64           `json:"scale,omitempty"`
 	ElapsedTime  *float64              `json:"elapsed_time,omitempty"`
 	ExpTime      *float64              `json:"exp_time,omitempty"`
 	InactiveTime *float64              `json:"inactive_time,omitempty"`
@@ -41,6 +46,26 @@ type interaction struct {
 	Timeliness   *bool                 `json:"timeliness,omitempty"`
 	Categories   map[string]identifier `json:"categories,omitempty"`
 	Numbers      map[string]*float64   `json:"numbers,omitempty"`
+}
+
+// parts is the label of one part or of a list of them.
+type parts string
+
+func (p *parts) UnmarshalJSON(encoded []byte) error {
+	if encoded[0] != '[' {
+		encoded = slices.Concat([]byte("["), encoded, []byte("]"))
+	}
+	var all []identifier
+	err := json.Unmarshal(encoded, &all)
+	*p = parts(history.JoinParts(lists.Map(all, identifier.name)))
+	return err
+}
+
+func (p parts) MarshalJSON() ([]byte, error) {
+	if all := history.SplitParts(string(p)); len(all) > 1 {
+		return json.Marshal(all)
+	}
+	return json.Marshal(string(p))
 }
 
 // credit is a number that may be written true or false.
@@ -87,8 +112,12 @@ func (x interaction) check() error {
 	if x.Exercise.name() == "" {
 		return errors.New("exercise is missing")
 	}
-	if x.Correct != nil && (*x.Correct < 0 || *x.Correct > 1) {
-		return fmt.Errorf("correct is %g, not from 0 to 1; divide points by the most that can be earned", *x.Correct)
+	if x.Correct != nil && x.Scale != nil {
+		if _, err := history.CreditOf(float64(*x.Correct), x.Scale[0], x.Scale[1]); err != nil {
+			return fmt.Errorf("correct: %w", err)
+		}
+	} else if x.Correct != nil && (*x.Correct < 0 || *x.Correct > 1) {
+		return fmt.Errorf("correct is %g, not from 0 to 1; for a score, give its scale too, as in [0, 5]", *x.Correct)
 	}
 	return cmp.Or(
 		checkSeconds("elapsed_time", x.ElapsedTime),
@@ -106,10 +135,9 @@ func checkSeconds(field string, seconds *float64) error {
 }
 
 func (x interaction) interaction() predict.Interaction {
-	return predict.Interaction{
+	converted := predict.Interaction{
 		Time:        x.Time.time,
 		Exercise:    x.Exercise.name(),
-		Part:        x.Part.name(),
 		Response:    x.Response.name(),
 		Correct:     (*float64)(x.Correct),
 		Elapsed:     durationOf(x.ElapsedTime),
@@ -120,6 +148,12 @@ func (x interaction) interaction() predict.Interaction {
 		Categories:  mapValues(x.Categories, identifier.name),
 		Numbers:     knownNumbers(x.Numbers),
 	}
+	history.SetParts(&converted, string(x.Part))
+	if x.Correct != nil && x.Scale != nil {
+		share, _ := history.CreditOf(*converted.Correct, x.Scale[0], x.Scale[1]) // It has been checked.
+		converted.Correct = &share
+	}
+	return converted
 }
 
 // knownNumbers leaves out those that are null.
@@ -134,7 +168,7 @@ func interactionOf(x predict.Interaction) interaction {
 	converted := interaction{
 		Time:         moment{x.Time.UTC()},
 		Exercise:     identifier{text: x.Exercise},
-		Part:         identifier{text: x.Part},
+		Part:         parts(history.PartLabel(&x)),
 		Response:     identifier{text: x.Response},
 		ElapsedTime:  secondsOf(x.Elapsed),
 		ExpTime:      secondsOf(x.Explanation),
@@ -192,9 +226,5 @@ func convertHistories(given []studentHistory) ([]predict.History, error) {
 // pastOf returns a history's interactions before its moment of asking, in order.
 func pastOf(h predict.History) []predict.Interaction {
 	past, _ := logs.Before(h.Interactions, h.TakenAt)
-	ordered := make([]predict.Interaction, len(past))
-	for i, row := range past {
-		ordered[i] = *row
-	}
-	return ordered
+	return past.Rows()
 }

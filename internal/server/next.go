@@ -1,10 +1,15 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	"github.com/edscore-go/edscore/dpa/predict"
+	"github.com/edscore-go/edscore/internal/data/history"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
@@ -17,11 +22,35 @@ type nextRequest struct {
 	// Candidates are asked of every history.
 	Candidates []candidate `json:"candidates"`
 	Mastery    bool        `json:"mastery"`
+	// Choose is the number of exercises that a diagnostic is to give.
+	Choose int          `json:"choose"`
+	Goal   predict.Goal `json:"goal"`
+	// Exercises describes any that are new since training.
+	Exercises []exercise `json:"exercises"`
 }
 
 type candidate struct {
 	Exercise identifier `json:"exercise"`
-	Part     identifier `json:"part,omitzero"`
+	Part     parts      `json:"part,omitzero"`
+	Time     moment     `json:"time,omitzero"`
+}
+
+// exercise is a [predict.Exercise] in JSON.
+type exercise struct {
+	Exercise identifier `json:"exercise"`
+	Part     parts      `json:"part,omitzero"`
+	Wording  string     `json:"wording"`
+	profile
+}
+
+func (e exercise) exercise() predict.Exercise {
+	return predict.Exercise{
+		ID:         e.Exercise.name(),
+		Parts:      history.SplitParts(string(e.Part)),
+		Wording:    e.Wording,
+		Categories: mapValues(e.Categories, identifier.name),
+		Numbers:    knownNumbers(e.Numbers),
+	}
 }
 
 type nextReply struct {
@@ -31,14 +60,83 @@ type nextReply struct {
 
 // studentChances is what a student is likely to get right, after their history.
 type studentChances struct {
-	Student identifier         `json:"student"`
-	Chances []chance           `json:"chances"`
-	Mastery map[string]float64 `json:"mastery,omitzero"`
+	Student   identifier         `json:"student"`
+	Chances   []chance           `json:"chances"`
+	Mastery   map[string]float64 `json:"mastery,omitzero"`
+	Skills    []skill            `json:"skills,omitzero"`
+	Diagnosis *diagnosis         `json:"diagnosis,omitempty"`
 }
 
 type chance struct {
 	Exercise    identifier `json:"exercise"`
 	Probability float64    `json:"probability"`
+	Note        string     `json:"note,omitempty"`
+}
+
+type skill struct {
+	Part    string  `json:"part"`
+	Mastery float64 `json:"mastery"`
+	Low     float64 `json:"low"`
+	High    float64 `json:"high"`
+	Answers int     `json:"answers"`
+	Note    string  `json:"note,omitempty"`
+}
+
+type diagnosis struct {
+	Choices []choice        `json:"choices"`
+	Done    bool            `json:"done"`
+	Score   *diagnosedScore `json:"score,omitempty"`
+}
+
+type choice struct {
+	Exercise string  `json:"exercise"`
+	Narrows  float64 `json:"narrows"`
+	Needed   bool    `json:"needed"`
+}
+
+type diagnosedScore struct {
+	Prediction float64 `json:"prediction"`
+	Low        float64 `json:"low"`
+	High       float64 `json:"high"`
+}
+
+// rowsEach is what one history costs, by the work and the reply that it takes.
+func (r nextRequest) rowsEach(info predict.Info) int {
+	asked := len(r.Candidates)
+	if r.Mastery {
+		asked += info.Skills
+	}
+	if r.Choose > 0 {
+		pool := asked
+		if len(r.Candidates) == 0 {
+			pool = info.Exercises
+		}
+		asked += min(r.Choose, pool) * (1 + pool/candidatesPerRow)
+	}
+	return 1 + asked/candidatesPerRow
+}
+
+func (r nextRequest) check(info predict.Info, mostRows int) error {
+	most := max(1, mostRows/r.rowsEach(info))
+	switch {
+	case !info.NextAnswer && len(r.Candidates) > 0 && r.Choose == 0:
+		return badRequest.because("%v", logs.ErrNoNextAnswer)
+	case r.Histories == nil:
+		const example = `{"histories": [{"interactions": […]}], "candidates": […]}`
+		return badRequest.because("the body has no histories; send %s", example)
+	case len(r.Candidates) == 0 && !r.Mastery && r.Choose == 0:
+		return badRequest.because(
+			`the body asks for nothing; send "candidates": [{"exercise": …}], "mastery": true or "choose": 1`)
+	case slices.ContainsFunc(r.Candidates, func(c candidate) bool { return c.Exercise.name() == "" }):
+		return badRequest.because("a candidate's exercise is missing")
+	case r.Choose < 0 || r.Choose > mostRows:
+		return badRequest.because("choose is %d, not from 1 to %d", r.Choose, mostRows)
+	case len(r.Exercises) > mostRows:
+		return tooMany(mostRows, "exercises")
+	case len(r.Histories) > most:
+		return tooMany(most, "histories with so many candidates")
+	}
+	return nil
 }
 
 func (s *Server) next(x *exchange) error {
@@ -46,37 +144,33 @@ func (s *Server) next(x *exchange) error {
 	if err := x.decode(s.config.Limits.Bytes, &request); err != nil {
 		return err
 	}
-	rowsEach := 1 + len(request.Candidates)/candidatesPerRow
-	most := max(1, s.config.Limits.Rows/rowsEach)
-	switch {
-	case !x.model.predictor.Info().NextAnswer:
-		return badRequest.because("%v", logs.ErrNoNextAnswer)
-	case request.Histories == nil:
-		const example = `{"histories": [{"interactions": […]}], "candidates": […]}`
-		return badRequest.because("the body has no histories; send %s", example)
-	case len(request.Candidates) == 0 && !request.Mastery:
-		return badRequest.because(`the body asks for nothing; send "candidates": [{"exercise": …}], or "mastery": true`)
-	case slices.ContainsFunc(request.Candidates, func(c candidate) bool { return c.Exercise.name() == "" }):
-		return badRequest.because("a candidate's exercise is missing")
-	case len(request.Histories) > most:
-		return tooMany(most, "histories with so many candidates")
+	predictor := x.model.predictor
+	if err := request.check(predictor.Info(), s.config.Limits.Rows); err != nil {
+		return err
 	}
 	histories, err := convertHistories(request.Histories)
 	if err != nil {
 		return err
 	}
 	x.rows = len(histories)
+	describe := func(ctx context.Context, some []exercise) (_ []struct{}, err error) {
+		predictor, err = predictor.WithExercises(ctx, lists.Map(some, exercise.exercise))
+		return nil, refusal(err)
+	}
+	if _, err := inTurns(x.request.Context(), x.model.queue, request.Exercises, 1, describe); err != nil {
+		return err
+	}
 	run := func(ctx context.Context, some []predict.History) (students []studentChances, err error) {
 		for _, h := range some {
-			student, err := request.answer(ctx, x.model.predictor, h)
+			student, err := request.answer(ctx, predictor, h)
 			if err != nil {
-				return nil, err
+				return nil, refusal(err)
 			}
 			students = append(students, student)
 		}
 		return students, nil
 	}
-	students, err := inTurns(x.request.Context(), x.model.queue, histories, rowsEach, run)
+	students, err := inTurns(x.request.Context(), x.model.queue, histories, request.rowsEach(predictor.Info()), run)
 	if err != nil {
 		return err
 	}
@@ -86,37 +180,71 @@ func (s *Server) next(x *exchange) error {
 	return x.replyJSON(nextReply{signature: x.signature(), Students: students})
 }
 
+// refusal blames the request for a session's error, unless the work was stopped.
+func refusal(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) ||
+		errors.Is(err, predict.ErrClosed) {
+		return err
+	}
+	return badRequest.because("%v", err)
+}
+
 // answer gives what the request asks of one history.
-func (r nextRequest) answer(
-	ctx context.Context,
-	predictor *predict.Predictor,
-	h predict.History,
-) (studentChances, error) {
-	session, err := predictor.NewSession(ctx)
+func (r nextRequest) answer(ctx context.Context, p *predict.Predictor, h predict.History) (s studentChances, err error) {
+	session, err := p.NewSession(ctx)
 	if err != nil {
-		return studentChances{}, err
+		return s, err
 	}
 	if _, err := session.Add(ctx, pastOf(h)...); err != nil {
-		return studentChances{}, err
+		return s, err
 	}
-	asked := make([]predict.Interaction, len(r.Candidates))
-	for i, c := range r.Candidates {
-		asked[i] = predict.Interaction{Exercise: c.Exercise.name(), Part: c.Part.name()}
+	asked := lists.Map(r.Candidates, func(c candidate) predict.Interaction {
+		x := predict.Interaction{Exercise: c.Exercise.name(), Time: cmp.Or(c.Time.time, h.TakenAt)}
+		history.SetParts(&x, string(c.Part))
+		return x
+	})
+	s.Chances = []chance{}
+	if p.Info().NextAnswer {
+		chances, err := session.Ask(ctx, asked...)
+		if err != nil {
+			return s, err
+		}
+		for i, c := range chances {
+			s.Chances = append(s.Chances, chance{r.Candidates[i].Exercise, tabular.RoundProbability(c.Probability), c.Note})
+		}
 	}
-	probabilities, err := session.Chances(ctx, asked...)
-	if err != nil {
-		return studentChances{}, err
+	if r.Mastery {
+		if err := s.addSkills(session, h.TakenAt); err != nil {
+			return s, err
+		}
 	}
-	student := studentChances{Chances: make([]chance, len(probabilities))}
-	for i, p := range probabilities {
-		student.Chances[i] = chance{Exercise: r.Candidates[i].Exercise, Probability: tabular.RoundProbability(p)}
+	if r.Choose > 0 {
+		d, err := session.Choose(r.Goal, r.Choose, asked...)
+		s.Diagnosis = diagnosisOf(d)
+		return s, err
 	}
-	if !r.Mastery {
-		return student, nil
+	return s, nil
+}
+
+func (s *studentChances) addSkills(session *predict.Session, at time.Time) error {
+	skills, err := session.Skills(at)
+	round := tabular.RoundProbability
+	s.Mastery = map[string]float64{}
+	for _, k := range skills {
+		s.Mastery[k.Name] = round(k.Mastery)
+		s.Skills = append(s.Skills, skill{k.Name, round(k.Mastery), round(k.Low), round(k.High), k.Answers, k.Note})
 	}
-	student.Mastery, err = session.Mastery(ctx)
-	for part, p := range student.Mastery {
-		student.Mastery[part] = tabular.RoundProbability(p)
+	return err
+}
+
+func diagnosisOf(d predict.Diagnosis) *diagnosis {
+	converted := &diagnosis{Choices: []choice{}, Done: d.Done}
+	for _, c := range d.Choices {
+		converted.Choices = append(converted.Choices, choice{c.Exercise, tabular.RoundProbability(c.Narrows), c.Needed})
 	}
-	return student, err
+	if e := d.Score; e != nil {
+		round := tabular.RoundScore
+		converted.Score = &diagnosedScore{Prediction: round(e.Value), Low: round(e.Low), High: round(e.High)}
+	}
+	return converted
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/dpa/predict"
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
@@ -91,7 +92,7 @@ func (s *Server) readLog(x *exchange, u *upload) (*uploadedLog, error) {
 func (l *uploadedLog) adder(quota *fileQuota) func(string, predict.Interaction) error {
 	indexes := map[string]int{}
 	return func(student string, x predict.Interaction) error {
-		cells := slices.AppendSeq([]string{student, x.Exercise, x.Part, x.Response}, maps.Values(x.Categories))
+		cells := slices.AppendSeq([]string{student, x.Exercise, history.PartLabel(&x), x.Response}, maps.Values(x.Categories))
 		if err := quota.add(cells); err != nil {
 			return err
 		}

@@ -54,3 +54,11 @@ func checkNumbers(numbers map[string]float64) error {
 func Durations(x *Interaction) [4]**time.Duration {
 	return [...]**time.Duration{&x.Elapsed, &x.Explanation, &x.Inactive, &x.TimeLimit}
 }
+
+// CreditOf returns the share of the way from low to high at which a score lies.
+func CreditOf(score, low, high float64) (float64, error) {
+	if !(low < high && low <= score && score <= high) || math.IsInf(high-low, 0) {
+		return 0, fmt.Errorf("the score %g is not on a scale from %g to %g", score, low, high)
+	}
+	return (score - low) / (high - low), nil
+}

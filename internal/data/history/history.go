@@ -8,6 +8,7 @@ import "time"
 type Interaction = struct {
 	Time                           time.Time
 	Exercise, Part, Response       string
+	Parts                          []string
 	Correct                        *float64
 	Elapsed, Explanation, Inactive *time.Duration
 	Timely                         *bool
@@ -38,4 +39,13 @@ type Score = struct {
 	TakenAt             time.Time
 	Fold, Term, Outcome string
 	Profile             *Profile
+}
+
+// Exercise is what is known of an exercise apart from any answer to it.
+type Exercise = struct {
+	ID, Part   string
+	Parts      []string
+	Wording    string
+	Categories map[string]string
+	Numbers    map[string]float64
 }

@@ -39,7 +39,7 @@ func (t *boundTable) bind(d Data, sch schema) error {
 		t.unmetNeed = cmp.Or(t.unmetNeed, err)
 	}
 	for _, name := range sch.extra {
-		if err := t.bindExtra(d, name); err != nil {
+		if err := t.bindExtra(d, sch, name); err != nil {
 			return err
 		}
 	}
@@ -79,6 +79,9 @@ func (t *boundTable) bindRole(d Data, sch schema, role string) error {
 	newField := func(col int) field {
 		col = t.recoded(col, sch.preset.recode[role], d.Recode[role])
 		return field{col: col, unit: units[choice.Unit], tally: t.summary.tally(t.Header[col], role)}
+	}
+	if role == "part" {
+		t.splitter = partSplitter{split: choice.Split, recode: replacementsOf(d.Recode[role])}
 	}
 	t.fields[role] = absentField
 	if col >= 0 {
@@ -123,6 +126,9 @@ func (t *boundTable) findRole(d Data, sch schema, role string) (col int, choice 
 
 // findChoice gives the column that a choice names or makes of several, or -1.
 func (t *boundTable) findChoice(role string, c Column) (int, error) {
+	if role == "part" && c.listsParts() {
+		return t.findParts(c), nil
+	}
 	var cols []int
 	var names []string
 	for _, name := range c.names() {
@@ -186,10 +192,14 @@ func (t *boundTable) bindList(role string, names []string, newField func(col int
 	return nil
 }
 
-func (t *boundTable) bindExtra(d Data, name string) error {
+func (t *boundTable) bindExtra(d Data, sch schema, name string) error {
 	col, err := t.column(name)
 	if err != nil {
 		return err
+	}
+	if col < 0 && sch.extraIsOptional {
+		t.extra = append(t.extra, absentField)
+		return nil
 	}
 	if col < 0 {
 		return t.missingColumn(fmt.Sprintf("%q", name), name, "correct the name")

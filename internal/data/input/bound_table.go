@@ -21,7 +21,8 @@ type boundTable struct {
 	fields map[string]field
 	lists  map[string][]field
 	// extra has the columns of the schema's extra names.
-	extra []field
+	extra    []field
+	splitter partSplitter
 	// used marks the columns that something reads.
 	used    map[int]bool
 	filters []filter

@@ -1,19 +1,33 @@
 package input
 
-// Candidate is an exercise that a student may do next. With no Student, it is asked of every student.
-type Candidate struct{ Student, Exercise, Part string }
+import "github.com/edscore-go/edscore/internal/data/history"
 
-// ReadCandidates reads a table that has a column of exercises, and may have those of parts and students.
+// Candidate is an exercise that a student may do next, or at its Time. With no Student, it is asked of every student.
+type Candidate struct {
+	Student string
+	history.Interaction
+}
+
+// ReadCandidates reads a table that has a column of exercises, and may have those of parts, students and times.
+// Its columns are named as the log's are, or else for their roles.
 func ReadCandidates(d Data, paths []string) ([]Candidate, Summary, error) {
-	d = d.For("candidates")
+	d = d.For("log")
+	d.table = "candidates"
 	d.Where = nil // that setting is for the rows of the log
 	s := newSummarizer()
 	var candidates []Candidate
-	sch := schema{roles: []string{"student", "exercise", "part"}, need: [][]string{{"exercise"}}, lenient: true}
+	sch := schema{roles: []string{"student", "exercise", "part", "time"}, need: [][]string{{"exercise"}}, lenient: true}
+	if d.Format == ednet {
+		sch.defaults = ednetColumns
+	}
+	d.Format = ""
 	err := readTables(d, paths, sch, s, func(t *boundTable) error {
 		f := t.fields
 		for t.next() {
-			c := Candidate{Student: t.id(f["student"]), Exercise: t.id(f["exercise"]), Part: t.id(f["part"])}
+			c := Candidate{Student: t.id(f["student"])}
+			c.Exercise = t.id(f["exercise"])
+			c.Time = t.time(f["time"])
+			history.SetParts(&c.Interaction, t.parts(f["part"]))
 			switch {
 			case c.Exercise == "":
 				t.drop("no exercise")

@@ -31,6 +31,8 @@ type Data struct {
 	Features map[string]string `yaml:"features" json:"features,omitempty"`
 	// StudentFeatures does the same for the columns of the scores that are known beforehand.
 	StudentFeatures map[string]string `yaml:"student_features" json:"student_features,omitempty"`
+	// ExerciseFeatures does the same for columns of the exercises, by which a new one is placed.
+	ExerciseFeatures map[string]string `yaml:"exercise_features" json:"exercise_features,omitempty"`
 	// Items limits the answers to these items.
 	Items []string `yaml:"items" json:"items,omitempty"`
 	// Duplicates chooses among different scores for one test or answer: first, last,
@@ -63,6 +65,8 @@ type Data struct {
 
 	// table is the one whose own settings have been applied.
 	table string
+	// isStored is set in a model's settings, which are applied to other files than they were written for.
+	isStored bool
 }
 
 // Column says where a role is found. If it names no column, the column has the role's name.
@@ -76,6 +80,8 @@ type Column struct {
 	Unit    string   `yaml:"unit" json:"unit,omitempty"`
 	// OutOf turns points into credit. It is the most points, or the column that has that.
 	OutOf string `yaml:"out_of" json:"out_of,omitempty"`
+	// Split stands between the parts in a cell.
+	Split string `yaml:"split" json:"split,omitempty"`
 }
 
 // names lists the columns that it reads.
@@ -86,7 +92,9 @@ func (c Column) names() []string {
 	return slices.Concat(c.Columns, c.FirstOf)
 }
 
-func (c Column) isOff() bool { return len(c.names()) == 0 && c.Unit == "" && c.OutOf == "" }
+func (c Column) isOff() bool {
+	return len(c.names()) == 0 && c.Unit == "" && c.OutOf == "" && c.Split == ""
+}
 
 // The kinds of feature.
 const (
@@ -108,7 +116,7 @@ var (
 		[]string{"student", "time", "exercise", "part", "response", "correct", "timeliness"},
 		durationRoles,
 	)
-	exerciseRoles = []string{"exercise", "correct_answer", "part", "time_limit"}
+	exerciseRoles = []string{"exercise", "correct_answer", "part", "time_limit", "wording"}
 	scoreRoles    = []string{"student", "score", "taken_at", "fold", "term"}
 	answerRoles   = []string{
 		"id", "item", "text", "score", "second_score", "question", "reference", "group", "student",
@@ -215,6 +223,9 @@ func (d Data) options() table.Options {
 // featureKind says whether a feature of the log or of the students is categorical or continuous.
 // It is empty for any other name.
 func (d Data) featureKind(name string) string {
+	if d.table == "exercises" {
+		return d.ExerciseFeatures[name]
+	}
 	if contentOf(d.table) == logContent {
 		return cmp.Or(d.Features[name], d.StudentFeatures[name])
 	}

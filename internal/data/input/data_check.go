@@ -34,11 +34,17 @@ func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys
 func (d Data) checkTable(name string) error {
 	own := d.Tables[name]
 	hasPaths := len(own.Paths()) > 0 || len(own.Tables) > 0
-	hasFeatures := len(own.Features) > 0 || len(own.StudentFeatures) > 0
+	hasFeatures := len(own.Features) > 0 || len(own.StudentFeatures) > 0 || len(own.ExerciseFeatures) > 0
 	hasScales := len(own.Scale) > 0 || len(own.Scales) > 0
 	if hasPaths || hasFeatures || hasScales || len(own.Items) > 0 {
 		return settings.Errorf("data",
 			"a table's own keys are path and those that say how it is read; put the others under data")
+	}
+	if whole, _, isOfOneFile := strings.Cut(name, "."); isOfOneFile {
+		if contentOf(whole) != logContent {
+			return settings.Errorf("data", "only the files of a log have settings of their own; put these beside path")
+		}
+		return d.withLogFrom(name).For("log").checkShared()
 	}
 	if own.Format != "" && own.Format != plainTable && contentOf(name) == otherContent {
 		return settings.Errorf("data.format",
@@ -105,6 +111,8 @@ func (d Data) checkColumn(role string) error {
 		return settings.Errorf(key, "give one column, or a list of them for %s", strings.Join(multiColumnRoles, ", "))
 	case c.OutOf != "" && role != "correct":
 		return settings.Errorf(key+".out_of", "only correct is out of some points")
+	case c.Split != "" && role != "part":
+		return settings.Errorf(key+".split", "only part can be a list in a cell")
 	case c.Unit != "" && !slices.Contains(durationRoles, role) && !isTimestamp(role):
 		return settings.Errorf(key+".unit", "only times have a unit")
 	case c.Unit != "" && units[c.Unit] == 0:
@@ -141,6 +149,11 @@ func (d Data) checkCriteria() error {
 }
 
 func (d Data) checkFeatures() error {
+	for _, name := range sortedKeys(d.ExerciseFeatures) {
+		if err := checkFeatureKind("data.exercise_features."+name, d.ExerciseFeatures[name]); err != nil {
+			return err
+		}
+	}
 	for _, name := range sortedKeys(d.Features) {
 		key := "data.features." + name
 		if err := checkFeatureKind(key, d.Features[name]); err != nil {
@@ -190,7 +203,7 @@ func (d Data) checkStudentFeatures() error {
 
 func (d Data) checkRecodes() error {
 	for _, role := range sortedKeys(d.Recode) {
-		if d.featureKind(role) == "" && !slices.Contains(knownRoles, role) {
+		if d.featureKind(role) == "" && d.ExerciseFeatures[role] == "" && !slices.Contains(knownRoles, role) {
 			return settings.Errorf("data.recode."+role,
 				"neither a role nor a feature; the nearest role is %q", nearest(role, knownRoles))
 		}

@@ -96,6 +96,7 @@ func (c Column) overriddenBy(other Column) Column {
 	}
 	combined.Unit = cmp.Or(other.Unit, c.Unit)
 	combined.OutOf = cmp.Or(other.OutOf, c.OutOf)
+	combined.Split = cmp.Or(other.Split, c.Split)
 	return combined
 }
 
@@ -108,13 +109,4 @@ func merged[V any](first, second map[string]V) map[string]V {
 	maps.Copy(both, first)
 	maps.Copy(both, second)
 	return both
-}
-
-// AsTestLog returns the settings by which [ReadLog] reads the test log: the log's, but for any of its own.
-func (d Data) AsTestLog() Data {
-	d.Log = d.TestLog
-	if own, has := d.Tables["test_log"]; has {
-		d.Tables = merged(d.Tables, map[string]Data{"log": d.Tables["log"].overriddenBy(own)})
-	}
-	return d
 }

@@ -2,8 +2,10 @@ package input
 
 import (
 	"fmt"
+	"reflect"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/message"
 )
 
@@ -14,14 +16,17 @@ type exercise struct {
 	hasLimit     bool
 	// number is the answer as a number, or NaN.
 	number float64
+	// described has its wording and its features.
+	described history.Exercise
 	// tried counts the responses that it has marked, and matched those that were right.
 	tried, matched int
 }
 
+// sameAs compares all but the parts, since a table may have a row for each.
 func (e *exercise) sameAs(other *exercise) bool {
 	return e.answer == other.answer &&
-		e.part == other.part &&
-		e.limit == other.limit && e.hasLimit == other.hasLimit
+		e.limit == other.limit && e.hasLimit == other.hasLimit &&
+		reflect.DeepEqual(e.described, other.described)
 }
 
 // answerKey is the exercises table.
@@ -32,12 +37,31 @@ type answerKey struct {
 	places map[string]message.Private
 }
 
-var exerciseSchema = schema{
-	roles:        exerciseRoles,
-	need:         [][]string{{"exercise"}, {"correct_answer", "part", "time_limit"}},
-	lenient:      true,
-	needIfMapped: []string{"correct_answer"},
-	defaults:     map[string]Column{"exercise": {Column: "question_id"}},
+func exerciseSchema(d Data) schema {
+	sch := schema{
+		roles:        exerciseRoles,
+		need:         [][]string{{"exercise"}},
+		lenient:      true,
+		needIfMapped: []string{"correct_answer", "wording"},
+		defaults:     map[string]Column{"exercise": {Column: "question_id"}},
+		extra:        sortedKeys(d.ExerciseFeatures),
+	}
+	if len(sch.extra) == 0 {
+		sch.need = append(sch.need, []string{"correct_answer", "part", "time_limit", "wording"})
+	}
+	return sch
+}
+
+// ReadExercises returns what d.Exercises says of each exercise, in order of id. [ReadLog] gives the table's warnings.
+func ReadExercises(d Data) (exercises []history.Exercise, err error) {
+	key, err := readExercises(d, newSummarizer())
+	for _, id := range sortedKeys(key.exercises) {
+		e := key.exercises[id]
+		e.described.ID = id
+		e.described.Parts = history.SplitParts(e.part)
+		exercises = append(exercises, e.described)
+	}
+	return exercises, err
 }
 
 // readExercises reads d.Exercises, if there are any. Its warnings go to the log's summary.
@@ -50,7 +74,7 @@ func readExercises(d Data, log *summarizer) (answerKey, error) {
 	s := newSummarizer()
 	d = d.For("exercises")
 	d.Where = d.Tables["exercises"].Where // the shared data.where is for the log, whose rows all need their key
-	err := readTables(d, d.Exercises, exerciseSchema, s, key.read)
+	err := readTables(d, d.Exercises, exerciseSchema(d), s, func(t *boundTable) error { return key.read(d, t) })
 	if err != nil {
 		return key, err
 	}
@@ -70,7 +94,7 @@ func readExercises(d Data, log *summarizer) (answerKey, error) {
 	return key, err
 }
 
-func (key answerKey) read(t *boundTable) error {
+func (key answerKey) read(d Data, t *boundTable) error {
 	for role, f := range t.fields {
 		if f.present() {
 			key.has[role] = true
@@ -83,19 +107,35 @@ func (key answerKey) read(t *boundTable) error {
 			t.drop("no exercise")
 			continue
 		}
-		e := &exercise{answer: t.id(answer), number: t.Quantity(answer.col), part: t.id(t.fields["part"])}
+		e := &exercise{answer: t.id(answer), number: t.Quantity(answer.col), part: t.parts(t.fields["part"])}
+		t.fields["part"].tally.addName(history.ShowParts(e.part))
+		e.described = describeExercise(d, t)
 		e.limit, e.hasLimit = t.duration(t.fields["time_limit"])
 		earlier, repeated := key.exercises[id]
 		switch {
 		case !repeated:
 			key.exercises[id] = e
 			key.places[id] = t.here()
-		case earlier.sameAs(e):
+		case earlier.sameAs(e) && earlier.part == e.part:
 			t.drop(repeatedRow)
+		case earlier.sameAs(e):
+			earlier.part = history.JoinParts(append(history.SplitParts(earlier.part), history.SplitParts(e.part)...))
 		default:
 			t.fail(t.Errorf(t.fields["exercise"].col,
 				"is described differently at %s; keep one of the rows", key.places[id]))
 		}
 	}
 	return nil
+}
+
+// describeExercise reads the wording and the features of the current row.
+func describeExercise(d Data, t *boundTable) history.Exercise {
+	e := history.Exercise{Wording: t.Text(t.fields["wording"].col)}
+	t.fields["wording"].tally.addText(e.Wording)
+	if len(t.extra) > 0 {
+		e.Categories = map[string]string{}
+		e.Numbers = map[string]float64{}
+		t.readFeatures(d.ExerciseFeatures, sortedKeys(d.ExerciseFeatures), e.Categories, e.Numbers)
+	}
+	return e
 }

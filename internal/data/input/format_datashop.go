@@ -27,10 +27,10 @@ func datashopColumns(header []string) map[string][]Column {
 		"correct":      anyOf("Outcome", "First Attempt", "Correct First Attempt"),
 		"elapsed_time": {{Column: "Duration (sec)", Unit: "s"}, {Column: "Step Duration (sec)", Unit: "s"}},
 	}
-	// A step that has several knowledge components has a column for each, all of one name.
+	// A step that has several knowledge components has a column for each, all of one name, or a list in one cell.
 	isSkill := func(name string) bool { return strings.HasPrefix(name, "KC (") || strings.HasPrefix(name, "KC(") }
 	if i := slices.IndexFunc(header, isSkill); i >= 0 {
-		columns["part"] = anyOf(header[i] + "#1")
+		columns["part"] = []Column{{Column: header[i], Split: "~~"}}
 	}
 	return columns
 }

@@ -75,14 +75,24 @@ func readLog(ctx context.Context, d Data, add addFunc) (Summary, error) {
 	// The summary lists the key's columns after the log's.
 	keyTallies := s.tallies
 	s.tallies = nil
+	allFiles, err := d.logFiles(key)
+	if err != nil {
+		return Summary{}, err
+	}
 	d = d.For("log")
-	r := logReader{data: d, key: key, features: sortedKeys(d.Features)}
+	r := logReader{data: d, key: key, features: sortedKeys(d.Features), hasFeature: map[string]bool{}}
 	// The setting that all tables share is about scores. A log's repeats may be real, so only its own drops them.
 	if own := d.Tables[d.table].Duplicates; own != keepAll {
 		r.repeats = newRepeats(own != "")
 	}
 	parse := func(out *logPipeline) error {
-		return readTables(d, d.Log, r.schema(), s, func(t *boundTable) error { return r.read(t, out) })
+		for _, files := range allFiles {
+			read := func(t *boundTable) error { return r.read(files, t, out) }
+			if err := readTables(files.data, files.paths, files.schema(key), s, read); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	if err := runLogPipeline(ctx, parse, add); err != nil {
 		return Summary{}, err

@@ -16,7 +16,7 @@ import (
 type logRow struct {
 	history.Interaction
 	student string
-	// loggedPart is the part as the log has it, before the answer key may have supplied one.
+	// loggedPart is the label of the parts as the log has it, before the answer key may have supplied one.
 	loggedPart string
 	tallies    *idTallies
 
@@ -91,7 +91,7 @@ func storeBatch(batch []logRow, add addFunc) error {
 		x := &batch[i]
 		x.tallies.student.countName(x.student)
 		x.tallies.exercise.countName(x.Exercise)
-		x.tallies.part.countName(x.loggedPart)
+		x.tallies.part.countName(history.ShowParts(x.loggedPart))
 		x.tallies.response.countName(x.Response)
 	}
 	for i := range batch {

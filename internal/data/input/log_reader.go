@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/message"
 )
 
@@ -17,7 +17,9 @@ type logReader struct {
 	key  answerKey
 	// features names the user's own, in the order of a table's extra fields.
 	features []string
-	marker   marker
+	// hasFeature marks those that some table has.
+	hasFeature map[string]bool
+	marker     marker
 	// repeats is nil if they are known to be real.
 	repeats *repeats
 
@@ -29,29 +31,6 @@ type logReader struct {
 	unlisted        int
 	firstUnlisted   string
 	firstUnlistedAt message.Private
-}
-
-func (r *logReader) schema() schema {
-	suppliedByKey := func(role string) bool { return r.key.has[role] }
-	sch := schema{
-		roles:        logRoles,
-		need:         [][]string{{"student"}, {"exercise"}},
-		needIfMapped: slices.DeleteFunc(slices.Clone(logRoles), suppliedByKey),
-		extra:        r.features,
-		keyed:        r.key.has["correct_answer"],
-	}
-	// A shared mapping of the right answer is the key's. In the log, a column of that name may be the response.
-	_, mapped := r.data.Columns["correct_answer"]
-	_, own := r.data.Tables[r.data.table].Columns["correct_answer"]
-	if own || (!mapped && !sch.keyed) {
-		sch.roles = append(slices.Clone(logRoles), "correct_answer")
-	}
-	if r.data.Format == ednet {
-		sch.defaults = ednetColumns
-		sch.need = [][]string{{"exercise"}}
-		sch.needIfMapped = slices.DeleteFunc(sch.needIfMapped, func(role string) bool { return role == "student" })
-	}
-	return sch
 }
 
 // logFields has a table's field for each role of a log, since a map would be too slow to look in for every row.
@@ -95,14 +74,17 @@ func (t *boundTable) logFields() *logFields {
 	return f
 }
 
-func (r *logReader) read(t *boundTable, out *logPipeline) error {
+func (r *logReader) read(files logFiles, t *boundTable, out *logPipeline) error {
 	f := t.logFields()
-	if r.data.Format == ednet && !f.correct.present() && !r.key.has["correct_answer"] {
+	if files.data.Format == ednet && !f.correct.present() && !r.key.has["correct_answer"] {
 		return fmt.Errorf("%s: %w; give its questions.csv as data.exercises, or to predict as --exercises",
 			t.Name, ErrNoAnswerKey)
 	}
+	for i, name := range r.features {
+		r.hasFeature[name] = r.hasFeature[name] || t.extra[i].present()
+	}
 	for first := true; t.next(); first = false {
-		if first {
+		if first && !files.hasOwn {
 			if err := r.checkLikeOthers(t, f); err != nil {
 				return err
 			}
@@ -135,7 +117,8 @@ func (r *logReader) checkLikeOthers(t *boundTable, f *logFields) error {
 		r.withClicks = t.Name
 	}
 	if r.withAnswers != "" && r.withClicks != "" {
-		return fmt.Errorf("%s: no column for correct or response, which %s has; give the files the same columns",
+		return fmt.Errorf("%s: no column for correct or response, which %s has; give the files the same columns, "+
+			"or this one its own settings",
 			r.withClicks, r.withAnswers)
 	}
 	return nil
@@ -161,8 +144,8 @@ func (r *logReader) readRow(t *boundTable, f *logFields, x *logRow) {
 	x.tallies = &f.idTallies
 	x.student = cmp.Or(t.rawID(f.student), f.fileStudent)
 	x.Exercise = t.rawID(f.exercise)
-	x.Part = t.rawID(f.part)
-	x.loggedPart = x.Part
+	x.loggedPart = t.parts(f.part)
+	history.SetParts(&x.Interaction, x.loggedPart)
 	x.Response = t.rawID(f.response)
 	x.Time = t.time(f.time)
 	x.Elapsed = t.durationInto(&x.elapsed, f.elapsed)
@@ -171,7 +154,11 @@ func (r *logReader) readRow(t *boundTable, f *logFields, x *logRow) {
 	x.Inactive = t.durationInto(&x.inactive, f.inactive)
 	x.setCredit(t.credit(f.correct))
 	readTimely(t, f.timely, x)
-	r.readFeatures(t, x)
+	if len(r.features) > 0 && x.Numbers == nil {
+		x.Categories = map[string]string{}
+		x.Numbers = map[string]float64{}
+	}
+	t.readFeatures(r.data.Features, r.features, x.Categories, x.Numbers)
 	if f.rightAnswer.present() {
 		r.marker.mark(t, f.response, x, t.ownKey(f.rightAnswer))
 	}
@@ -206,21 +193,20 @@ func (t *boundTable) durationInto(storage *time.Duration, f field) *time.Duratio
 	return storage
 }
 
-func (r *logReader) readFeatures(t *boundTable, x *logRow) {
-	if len(r.features) > 0 && x.Numbers == nil {
-		x.Categories = map[string]string{}
-		x.Numbers = map[string]float64{}
-	}
-	for i, name := range r.features {
-		if r.data.Features[name] == categorical {
-			x.Categories[name] = t.id(t.extra[i])
+// readFeatures sets the values of the table's extra fields, given their kinds and their names in order.
+func (t *boundTable) readFeatures(
+	kinds map[string]string, names []string, categories map[string]string, numbers map[string]float64,
+) {
+	for i, name := range names {
+		if kinds[name] == categorical {
+			categories[name] = t.id(t.extra[i])
 			continue
 		}
 		number := t.number(t.extra[i])
 		if math.IsNaN(number) {
-			delete(x.Numbers, name)
+			delete(numbers, name)
 		} else {
-			x.Numbers[name] = number
+			numbers[name] = number
 		}
 	}
 }
@@ -239,8 +225,8 @@ func (r *logReader) completeFromKey(t *boundTable, response field, x *logRow) {
 		}
 		return
 	}
-	if x.Part == "" {
-		x.Part = e.part
+	if x.loggedPart == "" {
+		history.SetParts(&x.Interaction, e.part)
 	}
 	if x.TimeLimit == nil && e.hasLimit {
 		x.TimeLimit = &e.limit
@@ -250,7 +236,13 @@ func (r *logReader) completeFromKey(t *boundTable, response field, x *logRow) {
 
 // checkWhole looks for the faults that no single row shows.
 func (r *logReader) checkWhole(s *summarizer) error {
-	if r.unlisted > 0 {
+	mayListOnlyNew := r.data.isStored && !r.key.has["correct_answer"]
+	for _, name := range r.features {
+		if !r.hasFeature[name] {
+			return fmt.Errorf("data.features.%s: no file of the log has that column; correct the name", name)
+		}
+	}
+	if r.unlisted > 0 && !mayListOnlyNew {
 		s.warn("%d of %d rows have an exercise that the exercises table lacks, the first at %s",
 			r.unlisted, s.Used, r.firstUnlistedAt)
 	}
@@ -262,7 +254,7 @@ func (r *logReader) checkWhole(s *summarizer) error {
 			"spell the ids the same way in both",
 			r.data.Exercises[0], r.firstUnlisted, r.firstUnlistedAt)
 	}
-	if r.withClicks != "" {
+	if r.withClicks != "" && r.graded == 0 {
 		s.warn("no column is correct or response, so the log is read as clicks; if one is, name it in data.columns")
 	} else if r.graded == 0 {
 		s.warn("no row says whether it was correct; " +

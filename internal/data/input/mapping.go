@@ -54,6 +54,7 @@ func applySets(stored []byte, sets []string) (Data, error) {
 			d.Tables[name] = own.overriddenBy(changes.For(name))
 		}
 	}
+	d.isStored = true
 	return d, d.Check()
 }
 

@@ -12,12 +12,7 @@ import (
 
 // recoded returns a column whose cells are those of col, with some replaced. Later maps outrank earlier ones.
 func (t *boundTable) recoded(col int, recodes ...map[string]string) int {
-	replacements := map[string]string{}
-	for _, recode := range recodes {
-		for _, from := range sortedKeys(recode) {
-			replacements[mapping.Normalize(strings.TrimSpace(from))] = recode[from]
-		}
-	}
+	replacements := replacementsOf(recodes...)
 	if len(replacements) == 0 {
 		return col
 	}
@@ -27,6 +22,16 @@ func (t *boundTable) recoded(col int, recodes ...map[string]string) int {
 		}
 		return cells[0]
 	})
+}
+
+func replacementsOf(recodes ...map[string]string) map[string]string {
+	replacements := map[string]string{}
+	for _, recode := range recodes {
+		for _, from := range sortedKeys(recode) {
+			replacements[mapping.Normalize(strings.TrimSpace(from))] = recode[from]
+		}
+	}
+	return replacements
 }
 
 // divided returns a column of the points in col divided by outOf, which is a column's name or a number.

@@ -21,8 +21,9 @@ type schema struct {
 	lenient bool
 	// defaults are a format's own columns.
 	defaults map[string]Column
-	// extra names columns that are read without having a role. They must exist.
-	extra []string
+	// extra names columns that are read without having a role. They must exist, unless extraIsOptional.
+	extra           []string
+	extraIsOptional bool
 	// streaming is [table.Options.Streaming], for a reader that streams every answer.
 	streaming bool
 	// keyed is set if an answer key marks the responses.
@@ -76,8 +77,11 @@ func (sch schema) choices(d Data, role string, fromPreset []Column) []Column {
 	}
 	for _, c := range others {
 		if len(mapped.names()) == 0 {
-			c.Unit = cmp.Or(mapped.Unit, c.Unit)
 			c.OutOf = cmp.Or(mapped.OutOf, c.OutOf)
+		}
+		if len(mapped.names()) == 0 || sch.lenient {
+			c.Unit = cmp.Or(mapped.Unit, c.Unit)
+			c.Split = cmp.Or(mapped.Split, c.Split)
 		}
 		choices = append(choices, c)
 	}
@@ -112,6 +116,10 @@ func (sch schema) options(d Data) table.Options {
 			need = append(need, table.SheetColumn)
 		}
 		o.Need = append(o.Need, need)
+	}
+	if sch.extraIsOptional {
+		o.Want = append(o.Want, sch.extra...)
+		return o
 	}
 	for _, name := range sch.extra {
 		o.Need = append(o.Need, []string{name})

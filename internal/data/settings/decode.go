@@ -17,7 +17,8 @@ import (
 //   - shorthand:"true" marks the field that a single value sets, when it stands in place of the whole struct.
 //   - shorthand:"list" marks the field that a list sets in the same way.
 //   - details:"Field" marks a list of paths that may also be written as a map with the key path. The map's other
-//     keys then go into Field, which is a map, under the list's own key.
+//     keys then go into Field, which is a map, under the list's own key. An item of the list may be such a map too,
+//     and its keys go under KEY.INDEX.
 func (d *Doc) Decode(v any) error {
 	target := reflect.ValueOf(v)
 	if target.Kind() != reflect.Pointer || target.IsNil() {

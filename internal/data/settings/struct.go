@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -83,16 +84,36 @@ func (s *structFields) decodeField(name string, value *node, parentKey string) e
 		return value.errorf("unknown key %q; %s", key, suggest(name, slices.Sorted(maps.Keys(s.byKey))))
 	}
 	details, takesDetails := s.details[name]
-	if !takesDetails || value.kind != mapping {
+	if !takesDetails {
 		return decode(value, field, key)
 	}
-	path, rest := value.cutPath()
-	entry := &node{kind: mapping}
-	entry.add(name, rest)
-	if err := decode(entry, details, parentKey); err != nil {
-		return err
+	entries := &node{kind: mapping}
+	paths := value.cutDetails(name, entries)
+	if len(entries.keys) > 0 {
+		if err := decode(entries, details, parentKey); err != nil {
+			return err
+		}
 	}
-	return decode(path, field, key)
+	return decode(paths, field, key)
+}
+
+// cutDetails returns a path or a list of them without their details, which it adds to entries.
+func (n *node) cutDetails(key string, entries *node) *node {
+	if n.kind == mapping {
+		path, rest := n.cutPath()
+		entries.add(key, rest)
+		n = path
+	}
+	if n.kind != list {
+		return n
+	}
+	paths := n.clone()
+	for i, item := range n.items {
+		if item.kind == mapping {
+			paths.items[i] = item.cutDetails(joinKey(key, strconv.Itoa(i)), entries)
+		}
+	}
+	return paths
 }
 
 // cutPath splits a mapping into its path, which is null if it has none, and its other keys.

@@ -45,6 +45,14 @@ func (r *Reader) Column(name string) (int, error) {
 		r.Place(r.headerLine), matches[0]+1, matches[1]+1, name, name+"#1")
 }
 
+// Columns is [Reader.Column] for a name that several columns may have.
+func (r *Reader) Columns(name string) []int {
+	if col, _ := r.Column(name); col >= 0 {
+		return []int{col}
+	}
+	return r.matches(strings.TrimSpace(name))
+}
+
 // Names lists the columns that [Reader.Column] can find. They are the first of Header.
 func (r *Reader) Names() []string { return r.Header[:r.named] }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -125,7 +126,7 @@ func (s *parquetSource) next() (row, error) {
 	return row{cells: s.cells, line: s.line, quoted: true}, err
 }
 
-// setCells spells a row's values. The items of a list are joined with semicolons.
+// setCells spells a row's values. The items of a list are joined, by default with semicolons.
 func (s *parquetSource) setCells(values parquet.Row) {
 	clear(s.cells)
 	for _, value := range values {
@@ -135,7 +136,7 @@ func (s *parquetSource) setCells(values parquet.Row) {
 		i := value.Column()
 		text := s.formats[i](value)
 		if value.RepetitionLevel() > 0 {
-			text = s.cells[i] + ";" + text
+			text = s.cells[i] + cmp.Or(s.reader.columns[i].separator, ";") + text
 		}
 		s.cells[i] = text
 		if len(text) > maxCell {
@@ -169,3 +170,6 @@ func (s *parquetSource) fill() error {
 	}
 	return nil
 }
+
+// JoinListsWith sets what stands between the items of a column of Parquet lists. It must be called before Next.
+func (r *Reader) JoinListsWith(col int, separator string) { r.columns[col].separator = separator }

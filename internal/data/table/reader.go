@@ -68,6 +68,8 @@ type column struct {
 	warnedOfMinutes   bool
 	// unit is that of its lengths of time, if the file's schema says.
 	unit time.Duration
+	// separator joins the items of a list, in a format that has lists.
+	separator string
 }
 
 // Table reads the header of the file's first table. The format is told from the content.

@@ -3,14 +3,32 @@ package nn
 import (
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/ml"
 )
 
 // Stream lets a causal Performer read one sequence a few rows at a time, at a cost that doesn't grow with the rows
 // before. It is for prediction only. The zero value is at the start of a sequence.
 type Stream struct {
-	// layers has the sums of each head of each layer.
-	layers [][]ml.FavorSums
+	// Layers has the sums of each head of each layer.
+	Layers [][]ml.FavorSums `json:"layers"`
+}
+
+// Clone returns a stream that shares nothing with this one.
+func (s *Stream) Clone() (c Stream) {
+	for _, heads := range s.Layers {
+		c.Layers = append(c.Layers, lists.Map(heads, ml.FavorSums.Clone))
+	}
+	return c
+}
+
+// IsLike reports whether two streams have the same sizes.
+func (s *Stream) IsLike(other Stream) bool {
+	return slices.EqualFunc(s.Layers, other.Layers, func(a, b []ml.FavorSums) bool {
+		return slices.EqualFunc(a, b, func(a, b ml.FavorSums) bool {
+			return len(a.Values) == len(b.Values) && len(a.Totals) == len(b.Totals)
+		})
+	})
 }
 
 // Continue returns the packing of so many more rows, for one pass through the tower.
@@ -27,10 +45,10 @@ type continued struct {
 }
 
 func (c *continued) CausalFavorAttention(qkv ml.Tensor, heads int, features ml.Tensor) ml.Tensor {
-	if c.layer == len(c.stream.layers) {
-		c.stream.layers = append(c.stream.layers, make([]ml.FavorSums, heads))
+	if c.layer == len(c.stream.Layers) {
+		c.stream.Layers = append(c.stream.Layers, make([]ml.FavorSums, heads))
 	}
-	sums := c.stream.layers[c.layer]
+	sums := c.stream.Layers[c.layer]
 	c.layer++
 
 	rows := qkv.Size(0)

@@ -49,6 +49,7 @@ func NewLogs(table heldout.Table) (*Logs, error) {
 		o := &Outcome{Target: target, Table: table, repeats: 1}
 		o.Cases = lists.Filter(table.Cases, isOwn)
 		o.Earlier = lists.Filter(table.Earlier, isOwn)
+		o.Mastery = lists.Filter(table.Mastery, isOwn)
 		o.Methods = lists.Filter(table.Methods, func(m heldout.Method) bool {
 			_, ok := o.Cases[0].By[m.Name]
 			return ok

@@ -25,6 +25,7 @@ func (l *Logs) Rows() []Row {
 		rows = append(rows, o.forwardRows(item)...)
 		rows = append(rows, o.groupRows(item)...)
 		rows = append(rows, o.flaggingRows(item)...)
+		rows = append(rows, o.masteryRows(item)...)
 	}
 	return rows
 }

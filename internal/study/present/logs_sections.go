@@ -25,6 +25,9 @@ func (v logView) sections() []report.Section {
 	if v.Kind == heldout.YesNo {
 		sections = append(sections, v.flaggingSection())
 	}
+	if len(v.Mastery) > 0 {
+		sections = append(sections, v.masterySection())
+	}
 	if len(v.Earlier) > 0 {
 		sections = append(sections, v.momentSection())
 	}

@@ -13,7 +13,7 @@ type Interaction = struct {
 	Time time.Time
 	// Exercise is the exercise's id, Part its skill, type or topic, and Response the option chosen.
 	Exercise, Part, Response string
-	// Parts lists the skills of an exercise that has several, in any order. Part may then be empty.
+	// Parts lists the skills of an exercise that has several, in any order. Part may then be empty, or one of them.
 	Parts []string
 	// Correct is the credit earned, from 0 to 1.
 	Correct *float64

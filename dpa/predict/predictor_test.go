@@ -48,10 +48,11 @@ func histories(n int) (list []predict.History) {
 // The members in format-2 have both kinds of baseline. Those in format-2-early have blends for early moments.
 // In format-2-outcomes are two of yes or no, a student feature, a hashed exercise and the next answer.
 // The one in format-3 counts days of a course, has bands of calibration, reads a row for each skill as one, and
-// blends forecasts with its networks.
+// blends forecasts with its networks. format-3-tutor has times, several skills, and exercises placed by wording.
 func TestEveryFormatOpensAndPredictsTheSame(t *testing.T) {
 	for _, name := range []string{
 		"format-1", "format-2", "format-2-early", "format-2-outcomes", "format-2-baseline", "format-2-next", "format-3",
+		"format-3-tutor",
 	} {
 		t.Run(name, func(t *testing.T) { predictsAsRecorded(t, "../testdata/"+name) })
 	}
@@ -63,6 +64,9 @@ func predictsAsRecorded(t *testing.T, model string) {
 		Estimates []predict.Estimate
 		// Chances are those of the first history's interactions.
 		Chances []float64
+		// Exercises are described before those interactions, and Skills is the mastery after them.
+		Exercises []predict.Exercise
+		Skills    []predict.Skill
 	}
 	text, err := os.ReadFile(model + ".json")
 	if err != nil {
@@ -72,7 +76,11 @@ func predictsAsRecorded(t *testing.T, model string) {
 		t.Fatal(err)
 	}
 	if recorded.Chances != nil {
-		session, err := open(t, model).NewSession(t.Context())
+		predictor, err := open(t, model).WithExercises(t.Context(), recorded.Exercises)
+		if err != nil {
+			t.Fatal(err)
+		}
+		session, err := predictor.NewSession(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -80,6 +88,11 @@ func predictsAsRecorded(t *testing.T, model string) {
 		isClose := func(a, b float64) bool { return math.Abs(a-b) < 1e-4 }
 		if err != nil || !slices.EqualFunc(got, recorded.Chances, isClose) {
 			t.Errorf("got the chances %v (%v), want %v", got, err, recorded.Chances)
+		}
+		skills, err := session.Skills(time.Time{})
+		isSame := func(a, b predict.Skill) bool { return isClose(a.Low, b.Low) && isClose(a.High, b.High) }
+		if err != nil || recorded.Skills != nil && !slices.EqualFunc(skills, recorded.Skills, isSame) {
+			t.Errorf("got the skills %v (%v), want %v", skills, err, recorded.Skills)
 		}
 	}
 	if recorded.Chances != nil && recorded.Estimates == nil { // It predicts only the next answer.

@@ -146,7 +146,7 @@ func (c *Codebook) Encode(dst *pretrain.Sequences, p Past, n int) {
 		}
 		for i := first; i < len(p); i++ {
 			if len(f.Values) > 0 {
-				f.appendLabel(column, c.labelKey(p[i], f.Name))
+				f.appendLabel(column, c.labelKey(p[i], f))
 			} else {
 				f.appendNumber(column, c.Number(p, i, f.Name))
 			}
@@ -154,12 +154,21 @@ func (c *Codebook) Encode(dst *pretrain.Sequences, p Past, n int) {
 	}
 }
 
-// labelKey is [Label] as the codebook spells it.
-func (c *Codebook) labelKey(row *history.Interaction, feature string) string {
-	if feature == pretrain.Exercise {
+// labelKey is [Label] as the codebook spells it. A set of parts that it lacks stands as the first of them that it has.
+func (c *Codebook) labelKey(row *history.Interaction, f *Feature) string {
+	if f.Name == pretrain.Exercise {
 		return c.Key(row.Exercise)
 	}
-	return Label(row, feature)
+	label := Label(row, f.Name)
+	if f.Name != pretrain.Part || len(row.Parts) == 0 {
+		return label
+	}
+	for _, key := range append([]string{label}, history.PartsOf(row)...) {
+		if _, known := f.Values[key]; known {
+			return key
+		}
+	}
+	return label
 }
 
 func (f *Feature) appendLabel(column *pretrain.Column, label string) {

@@ -2,7 +2,9 @@ package server
 
 import (
 	"math"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/edscore-go/edscore/dpa/predict"
 )
@@ -35,6 +37,29 @@ func TestTheNextAnswerIsThatOfTheSDK(t *testing.T) {
 	}
 	contains(t, send(t, s, post("/v1/next", `{`+oneHistory+`}`), 400).Body.String(), "asks for nothing")
 	contains(t, send(t, start(t), post("/v1/next", body), 400).Body.String(), "next_answer")
+}
+
+func TestSkillsScoresAndChoicesAreThoseOfTheSDK(t *testing.T) {
+	s := start(t, serveOutcomes)
+	predictor := must(predict.Open(outcomesModel))
+	defer predictor.Close()
+	wider := must(predictor.WithExercises(t.Context(), []predict.Exercise{{ID: "new", Part: "3"}}))
+	session := must(wider.NewSession(t.Context()))
+	must(0, session.AddScore(t.Context(), predict.Interaction{Exercise: "essay", Parts: []string{"1", "3"}}, 4, 1, 5))
+	want := must(session.Choose(predict.GoalMastery, 1, predict.Interaction{Exercise: "new"}))
+
+	const body = `{"histories": [{"interactions": [{"exercise": "essay", "part": [3, "1"], "correct": 4, "scale": [1, 5]}]}],
+		"exercises": [{"exercise": "new", "part": 3}], "candidates": [{"exercise": "new"}], "mastery": true, "choose": 1}`
+	got := decoded[nextReply](send(t, s, post("/v1/next", body), 200)).Students[0]
+	for i, k := range must(session.Skills(time.Time{})) {
+		if g := got.Skills[i]; g.Part != k.Name || g.Answers != k.Answers || math.Abs(g.Low-k.Low) > 1e-6 {
+			t.Errorf("got %+v, want %+v", g, k)
+		}
+	}
+	if math.Abs(got.Diagnosis.Choices[0].Narrows-want.Choices[0].Narrows) > 1e-6 || got.Chances[0].Note == "" {
+		t.Errorf("got %+v and %+v, want %+v", got.Chances, got.Diagnosis, want)
+	}
+	contains(t, send(t, s, post("/v1/next", strings.Replace(body, "[1, 5]", "[0, 3]", 1)), 400).Body.String(), "scale")
 }
 
 func TestAnOutcomeIsChosenAndExplained(t *testing.T) {

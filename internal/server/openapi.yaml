@@ -158,7 +158,7 @@ paths:
   /v1/next:
     post:
       operationId: next
-      summary: Give the chance that each student gets some exercises right, after their history
+      summary: Give each student's chances on some exercises, their mastery, or what to ask them
       parameters: [{$ref: "#/components/parameters/Model"}]
       requestBody:
         required: true
@@ -172,6 +172,12 @@ paths:
                 histories: {type: array, items: {$ref: "#/components/schemas/History"}}
                 candidates: {type: array, items: {$ref: "#/components/schemas/Candidate"}}
                 mastery: {type: boolean, description: Adds the student's mastery of each part.}
+                choose: {type: integer, minimum: 1, description: Adds so many exercises that would tell most.}
+                goal: {type: string, enum: [score, mastery], description: What the chosen exercises are to find out.}
+                exercises:
+                  type: array
+                  description: Any that are new since training.
+                  items: {$ref: "#/components/schemas/Exercise"}
             example:
               histories: [{student: s1, interactions: [{exercise: q1, correct: 1}]}]
               candidates: [{exercise: q2}]
@@ -696,7 +702,19 @@ components:
       required: [exercise]
       properties:
         exercise: *name
-        part: *name
+        part: &parts {oneOf: [*name, {type: array, items: *name}]}
+        time: *time
+
+    Exercise:
+      type: object
+      additionalProperties: false
+      required: [exercise]
+      properties:
+        exercise: *name
+        part: *parts
+        wording: {type: string}
+        categories: {type: object, additionalProperties: *name}
+        numbers: {type: object, additionalProperties: {type: number, nullable: true}}
 
     Outlook:
       type: object
@@ -712,7 +730,40 @@ components:
             properties:
               exercise: *name
               probability: {type: number}
+              note: {type: string, description: "What it had to assume, such as of an unknown exercise."}
         mastery: {type: object, additionalProperties: {type: number}}
+        skills:
+          type: array
+          description: Each mastery again, with its 90% interval and the number of answers behind it.
+          items:
+            type: object
+            required: [part, mastery, low, high, answers]
+            properties:
+              part: {type: string}
+              mastery: {type: number}
+              low: {type: number}
+              high: {type: number}
+              answers: {type: integer}
+              note: {type: string}
+        diagnosis:
+          type: object
+          required: [choices, done]
+          properties:
+            choices:
+              type: array
+              description: In the order of asking.
+              items:
+                type: object
+                required: [exercise, narrows, needed]
+                properties:
+                  exercise: {type: string}
+                  narrows: {type: number, description: "The share of a new student's interval that it should remove."}
+                  needed: {type: boolean}
+            done: {type: boolean, description: Set if no choice is needed.}
+            score:
+              type: object
+              description: "What the answers so far predict, if the model has a score."
+              properties: {prediction: {type: number}, low: {type: number}, high: {type: number}}
 
     Interaction:
       type: object
@@ -722,9 +773,10 @@ components:
       properties:
         time: *time
         exercise: *name
-        part: *name
+        part: *parts
         response: *name
-        correct: {oneOf: [{type: number, minimum: 0, maximum: 1}, {type: boolean}]}
+        correct: {description: "From 0 to 1, or a score on the scale.", oneOf: [{type: number}, {type: boolean}]}
+        scale: {type: array, items: {type: number}, minItems: 2, maxItems: 2, description: The lowest and highest score.}
         elapsed_time: &seconds {type: number, minimum: 0, description: In seconds.}
         exp_time: *seconds
         inactive_time: *seconds

@@ -22,6 +22,7 @@ func (d drafter) writeLogs(file section) {
 		key.assign("correct_answer", key.namedFor("correct_answer", anything), nil)
 		key.assign("exercise", key.namedFor("exercise", isID), nil)
 		key.assign("part", key.namedFor("part", isID), nil)
+		key.assign("wording", key.namedFor("wording", anything), nil)
 		key.finish()
 	}
 	if len(scores) == 0 {

@@ -20,6 +20,7 @@ var usualNames = map[string]string{
 	"time":           "timestamp datetime starttime createdat answeredat submittedat ~timestamp date",
 	"elapsed_time":   "elapsed duration responsetime timetaken timespent latency msfirstresponse ~elapsed ~duration",
 	"part":           "skill skillid skillname topic kc category tag",
+	"wording":        "questiontext problemtext exercisetext text stem prompt",
 	"taken_at":       "testdate examdate date datetime timestamp time",
 	"term":           "semester cohort",
 	"score": "score1 rater1 humanscore finalscore examscore posttest final exam grade mark ~coursetotal total points " +

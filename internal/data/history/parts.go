@@ -9,20 +9,30 @@ import (
 const PartSeparator = "\x1f"
 
 // PartsOf returns an interaction's parts, sorted and each once.
-func PartsOf(x *Interaction) []string { return SplitParts(PartLabel(x)) }
+func PartsOf(x *Interaction) []string {
+	if len(x.Parts) == 0 {
+		return SplitParts(x.Part)
+	}
+	return sortedParts(append([]string{x.Part}, x.Parts...))
+}
+
+// sortedParts sorts some parts in place, and drops those that are repeated or empty.
+func sortedParts(parts []string) []string {
+	slices.Sort(parts)
+	return slices.DeleteFunc(slices.Compact(parts), func(part string) bool { return part == "" })
+}
 
 // PartLabel returns an interaction's parts as one name, whatever their order. It is empty if there are none.
 func PartLabel(x *Interaction) string {
 	if len(x.Parts) == 0 {
 		return x.Part
 	}
-	return JoinParts(append([]string{x.Part}, x.Parts...))
+	return strings.Join(PartsOf(x), PartSeparator)
 }
 
 // JoinParts returns the label of some parts.
 func JoinParts(parts []string) string {
-	sorted := slices.Compact(slices.Sorted(slices.Values(parts)))
-	return strings.TrimPrefix(strings.Join(sorted, PartSeparator), PartSeparator) // An empty name sorts first.
+	return strings.Join(sortedParts(slices.Clone(parts)), PartSeparator)
 }
 
 // SplitParts undoes [JoinParts].
@@ -33,13 +43,13 @@ func SplitParts(label string) []string {
 	return strings.Split(label, PartSeparator)
 }
 
-// SetParts gives an interaction the parts of a label: one as its Part, and several as its Parts.
+// SetParts gives an interaction the parts of a label: the first as its Part, and if there are several all as its Parts.
 func SetParts(x *Interaction, label string) {
 	x.Part = label
 	x.Parts = nil
 	if strings.Contains(label, PartSeparator) {
-		x.Part = ""
 		x.Parts = SplitParts(label)
+		x.Part = x.Parts[0]
 	}
 }
 

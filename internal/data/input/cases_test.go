@@ -115,12 +115,14 @@ func TestCasesOfLogs(t *testing.T) {
 
 	want := logOf(clean)
 	unknown := map[string]bool{}
+	secondSkill := map[string]string{}
 	for _, row := range plainRows("log-datashop.txt", '\t') {
 		unknown[row[2]] = row[4] == "."
+		secondSkill[row[2]] = row[12]
 	}
 	equal(t, changed(want, func(x *history.Interaction) {
 		x.Exercise += " answer"
-		x.Part = "skill " + x.Part
+		history.SetParts(x, history.JoinParts([]string{"skill " + x.Part, secondSkill[x.Time.Format(time.DateTime)]}))
 		if unknown[x.Time.Format(time.DateTime)] {
 			x.Elapsed = nil
 		}

@@ -17,7 +17,8 @@ func TestDataShopTransactions(t *testing.T) {
 	d := inFolder(t, `{log: tx.txt, format: datashop}`, "tx.txt", export)
 	log, _, err := histories(d)
 	equal(t, []history.Interaction{
-		{Time: early, Exercise: "p x", Part: "add", Correct: new(0.0)},
+		{Time: early, Exercise: "p x", Part: "add",
+			Parts: []string{"add", "carry"}, Correct: new(0.0)},
 		{Time: late, Exercise: "p", Response: `"5`, Correct: new(1.0), Elapsed: new(1500 * time.Millisecond)},
 	}, must(log, err)[0].Interactions)
 }

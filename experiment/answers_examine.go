@@ -38,6 +38,10 @@ func (p *answerPipeline) examine(ctx context.Context, model string, found *evide
 		found.Probes = append(found.Probes, probed)
 	}
 	for _, mistake := range found.ConfidentMistakes() {
+		if !mistake.IsShipped {
+			found.Mistakes = append(found.Mistakes, mistake)
+			continue
+		}
 		explained, err := scorer.Explain(ctx, []score.Answer{answerOf(mistake.Case)})
 		if err != nil {
 			return err

@@ -14,6 +14,7 @@ import (
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/monitor"
+	"github.com/edscore-go/edscore/internal/roster"
 )
 
 // watched is an outcome, with the column of its true scores if one was given.
@@ -181,7 +182,7 @@ func (m *monitoring) countStudents(
 		return nil, fmt.Errorf("%s: there are no tests in it", data.Scores[0])
 	}
 	counted := monitor.NewStudents(predictor.Model(), outcome)
-	for first, histories := range historyBatches(log, tests) {
+	for first, histories := range roster.Batches(log, tests) {
 		for i := range histories {
 			histories[i].Outcome = outcome.Name
 		}

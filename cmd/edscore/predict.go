@@ -6,6 +6,7 @@ import (
 	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/roster"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
 
@@ -69,7 +70,7 @@ func (o *predictOptions) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	w := tabular.NewEstimateWriter(cmd.OutOrStdout(), predictor.Info(), options)
-	for first, histories := range historyBatches(log, tests) {
+	for first, histories := range roster.Batches(log, tests) {
 		for i := range histories {
 			histories[i].Outcome = o.outcome
 		}

@@ -53,14 +53,11 @@ type taken struct {
 
 // NewSession returns the session of a student who has done nothing yet.
 func (s *Service) NewSession(ctx context.Context) (*Session, error) {
-	curriculum := s.model.Curriculum
-	if curriculum == nil {
-		return nil, ErrNoCurriculum
+	session, err := s.NewMasterySession()
+	if err != nil {
+		return nil, err
 	}
-	session := &Session{service: s, curriculum: curriculum}
-	session.Counts = NewAnswerCounts(curriculum.Habits)
-	session.Levels = NewLevels()
-	err := s.device.Do(ctx, func(b ml.Backend) {
+	err = s.device.Do(ctx, func(b ml.Backend) {
 		if s.next != nil {
 			session.Network = s.startNetwork(b)
 		}
@@ -68,6 +65,18 @@ func (s *Service) NewSession(ctx context.Context) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	return session, nil
+}
+
+// NewMasterySession returns a session that gives no chances, and so is far quicker.
+func (s *Service) NewMasterySession() (*Session, error) {
+	curriculum := s.model.Curriculum
+	if curriculum == nil {
+		return nil, ErrNoCurriculum
+	}
+	session := &Session{service: s, curriculum: curriculum}
+	session.Counts = NewAnswerCounts(curriculum.Habits)
+	session.Levels = NewLevels()
 	return session, nil
 }
 
@@ -141,10 +150,10 @@ func (s *Session) take(b ml.Backend, rows []history.Interaction) []float64 {
 
 // prior applies the regression to a row that comes next.
 func (s *Session) prior(row *history.Interaction, known Known) Prior {
-	next := s.service.model.Next
-	if next == nil {
+	if s.Network == nil {
 		return Prior{}
 	}
+	next := s.service.model.Next
 	s.terms, _ = s.Counts.Terms(s.terms, Hash(row.Exercise), history.PartsOf(row), s.Clock.Asking(row.Time))
 	return NewPrior(next.Logit(s.terms)+float64(known.Logit), Credit(row))
 }

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -116,11 +117,53 @@ func (s *Store) Delete(ctx context.Context, name string) error {
 	return s.change(ctx, name, forget, sqlOf("DELETE FROM questions WHERE name = ?", name))
 }
 
+// Answer is an answer with any cells of the row that it had in a file, each after its column's name.
+type Answer struct {
+	teach.Answer
+	Cells [][2]string `json:"cells,omitempty"`
+}
+
+// mostCellBytes bounds the cells of a question's answers.
+const mostCellBytes = 32 << 20
+
+// ErrTooManyCells is the error for answers whose rows are over the limit.
+var ErrTooManyCells = fmt.Errorf("the cells of a question's answers may have %d bytes in all", mostCellBytes)
+
 // Add is [teach.Question.Add].
-func (s *Store) Add(ctx context.Context, name string, answers []teach.Answer) error {
-	const upsert = "INSERT INTO answers VALUES (?, ?, ?, NULL) ON CONFLICT DO UPDATE SET text = excluded.text"
-	record := lists.Map(answers, func(a teach.Answer) statement { return sqlOf(upsert, name, a.ID, a.Text) })
-	return s.change(ctx, name, func(q *teach.Question) error { return q.Add(ctx, answers...) }, record...)
+func (s *Store) Add(ctx context.Context, name string, answers []Answer) error {
+	const upsert = "INSERT INTO answers VALUES (?, ?, ?, NULL, ?) " +
+		"ON CONFLICT DO UPDATE SET text = excluded.text, cells = excluded.cells"
+	added := 0
+	record := lists.Map(answers, func(a Answer) statement {
+		cells, _ := json.Marshal(a.Cells) // Strings can always be encoded.
+		added += len(cells)
+		return sqlOf(upsert, name, a.ID, a.Text, string(cells))
+	})
+	return s.change(ctx, name, func(q *teach.Question) error {
+		var stored int
+		query := sqlOf("SELECT coalesce(sum(octet_length(cells)), 0) FROM answers WHERE question = ?", name)
+		if err := s.each(ctx, query, []any{&stored}, func() {}); err != nil {
+			return err
+		}
+		if stored+added > mostCellBytes {
+			return ErrTooManyCells
+		}
+		return q.Add(ctx, lists.Map(answers, func(a Answer) teach.Answer { return a.Answer })...)
+	}, record...)
+}
+
+// WithCells adds to some of a question's answers the cells that they came with.
+func (s *Store) WithCells(ctx context.Context, name string, answers []teach.Answer) ([]Answer, error) {
+	cells := map[string]string{}
+	var id, encoded string
+	query := sqlOf("SELECT id, cells FROM answers WHERE question = ?", name)
+	err := s.each(ctx, query, []any{&id, &encoded}, func() { cells[id] = encoded })
+	whole := make([]Answer, len(answers))
+	for i, a := range answers {
+		whole[i].Answer = a
+		err = cmp.Or(err, json.Unmarshal([]byte(cells[a.ID]), &whole[i].Cells))
+	}
+	return whole, err
 }
 
 // Remove is [teach.Question.Remove].
@@ -138,6 +181,7 @@ func (s *Store) Mark(ctx context.Context, name string, marks []teach.Mark) error
 }
 
 // Unmark is [teach.Question.Unmark].
-func (s *Store) Unmark(ctx context.Context, name, id string) error {
-	return s.change(ctx, name, func(q *teach.Question) error { return q.Unmark(id) }, sqlOf(setMark, nil, name, id))
+func (s *Store) Unmark(ctx context.Context, name string, ids ...string) error {
+	record := lists.Map(ids, func(id string) statement { return sqlOf(setMark, nil, name, id) })
+	return s.change(ctx, name, func(q *teach.Question) error { return q.Unmark(ids...) }, record...)
 }

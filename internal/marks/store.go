@@ -23,7 +23,7 @@ const (
 	format        = 1
 )
 
-// A spec is a [teach.Spec] as JSON. An answer with no mark has NULL.
+// A spec is a [teach.Spec] as JSON. An answer with no mark has NULL. Its cells are those of its row in a file, as JSON.
 const schema = `
 	CREATE TABLE questions (name TEXT PRIMARY KEY, spec TEXT NOT NULL) STRICT;
 	CREATE TABLE answers (
@@ -31,6 +31,7 @@ const schema = `
 		id TEXT NOT NULL,
 		text TEXT NOT NULL,
 		mark TEXT,
+		cells TEXT NOT NULL,
 		PRIMARY KEY (question, id)
 	) STRICT;`
 

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	_ "modernc.org/sqlite"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/sciedbert/teach"
 )
 
@@ -50,20 +51,25 @@ var kept = teach.State{
 	Marks:   []teach.Mark{{ID: "007", Score: "1"}, {ID: "b", Score: "2"}},
 }
 
+// withCells puts each answer's text in its row too.
+func withCells(answers []teach.Answer) []Answer {
+	return lists.Map(answers, func(a teach.Answer) Answer { return Answer{a, [][2]string{{"Reply", a.Text}}} })
+}
+
 func fill(t *testing.T, s *Store) {
 	t.Helper()
 	ctx := t.Context()
 	secret := []teach.Answer{{ID: "d", Text: "a secret"}}
 	succeed(t,
 		s.Put(ctx, odd, teach.Spec{Scale: teach.Scale{High: 2}}),
-		s.Add(ctx, odd, append(secret, kept.Answers...)),
+		s.Add(ctx, odd, withCells(append(secret, kept.Answers...))),
 		s.Mark(ctx, odd, []teach.Mark{{ID: "007", Score: "1.0"}, {ID: "b", Score: "2"}, {ID: "c", Score: "0"}}),
-		s.Add(ctx, odd, kept.Answers),
+		s.Add(ctx, odd, withCells(kept.Answers)),
 		s.Unmark(ctx, odd, "c"),
 		s.Remove(ctx, odd, "d"),
 		s.Put(ctx, odd, kept.Spec),
 		s.Put(ctx, "gone", kept.Spec),
-		s.Add(ctx, "gone", secret),
+		s.Add(ctx, "gone", withCells(secret)),
 		s.Delete(ctx, "gone"),
 	)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/serving"
@@ -25,6 +26,21 @@ func (s *Server) withModel(kind string, next handler) handler {
 		}
 		defer s.requests.release()
 		return next(x)
+	}
+}
+
+// withAnyModel is [Server.withModel] for a route that takes a model of either kind if the query names one.
+func (s *Server) withAnyModel(next handler) handler {
+	return func(x *exchange) error {
+		name := x.request.URL.Query().Get("model")
+		if name == "" {
+			return next(x)
+		}
+		i := slices.IndexFunc(s.slots, func(own *slot) bool { return own.Name == name })
+		if i < 0 {
+			return noSuchModel.because("no model is named %.40q", name)
+		}
+		return s.withModel(s.slots[i].kind, next)(x)
 	}
 }
 

@@ -24,7 +24,7 @@ func (x *exchange) limitBody(limit int64) error {
 // bodyProblem explains an error in reading a body.
 func bodyProblem(err error) error {
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return tooManyBytes.because("the request is over the limit of %d bytes; send it in parts", large.Limit)
+		return tooManyBytes.because("the request is over the limit of %d bytes; %s", large.Limit, sendLess)
 	}
 	return badRequest.because("the body can't be read: %v", err)
 }

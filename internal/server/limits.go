@@ -3,6 +3,8 @@ package server
 import (
 	"errors"
 	"time"
+
+	"github.com/edscore-go/edscore/internal/data/input"
 )
 
 // Limits bounds the memory that requests take, and the time for which they wait.
@@ -26,9 +28,9 @@ func DefaultLimits() Limits {
 	return Limits{
 		Bytes:            2 << 20,
 		Rows:             1000,
-		FileBytes:        8 << 20, // below the size from which package input keeps a log in its cache
+		FileBytes:        64 << 20,
 		FileAnswers:      20_000,
-		FileInteractions: 200_000,
+		FileInteractions: 2_000_000,
 		Requests:         256,
 		Files:            4,
 		Wait:             5 * time.Second,
@@ -47,6 +49,9 @@ func (l Limits) check() error {
 func tooMany(most int, what string) error {
 	return tooManyRows.because("the request is over the limit of %d %s; send it in parts", most, what)
 }
+
+// sendLess is the advice for a file that is too large. Cutting a log anywhere would give a student two predictions.
+const sendLess = "send fewer students at a time, each with all their rows, or use the command"
 
 // mostUnpacked is how many times the limit on a file's bytes its cells may take in memory, if it is compressed.
 const mostUnpacked = 8
@@ -71,11 +76,20 @@ func (q *fileQuota) add(cells []string) error {
 	}
 	switch {
 	case q.rows > q.mostRows:
-		return tooMany(q.mostRows, q.what)
+		return tooManyRows.because("the file is over the limit of %d %s; %s", q.mostRows, q.what, sendLess)
 	case q.bytes > q.mostBytes:
-		return tooManyBytes.because("unpacked, the file is over the limit of %d bytes; send it in parts", q.mostBytes)
+		return tooManyBytes.because("unpacked, the file is over the limit of %d bytes; %s", q.mostBytes, sendLess)
 	}
 	return nil
+}
+
+// addRow counts a whole row of a file.
+func (q *fileQuota) addRow(row *input.Row) error {
+	var cells []string
+	for _, pair := range row.Cells {
+		cells = append(cells, pair[0], pair[1])
+	}
+	return q.add(cells)
 }
 
 // limiter bounds the requests in progress. It holds a value for each.

@@ -228,13 +228,17 @@ func (r nextRequest) answer(ctx context.Context, p *predict.Predictor, h predict
 
 func (s *studentChances) addSkills(session *predict.Session, at time.Time) error {
 	skills, err := session.Skills(at)
-	round := tabular.RoundProbability
+	s.Skills = lists.Map(skills, skillOf)
 	s.Mastery = map[string]float64{}
-	for _, k := range skills {
-		s.Mastery[k.Name] = round(k.Mastery)
-		s.Skills = append(s.Skills, skill{k.Name, round(k.Mastery), round(k.Low), round(k.High), k.Answers, k.Note})
+	for _, k := range s.Skills {
+		s.Mastery[k.Part] = k.Mastery
 	}
 	return err
+}
+
+func skillOf(k predict.Skill) skill {
+	round := tabular.RoundProbability
+	return skill{k.Name, round(k.Mastery), round(k.Low), round(k.High), k.Answers, k.Note}
 }
 
 func diagnosisOf(d predict.Diagnosis) *diagnosis {

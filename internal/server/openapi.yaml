@@ -144,6 +144,8 @@ paths:
                   file: *files
                   exercises: {<<: *files, description: The answer key.}
                   set: *set
+                at: &at {<<: *files, description: "The students to predict for, with any moments and features."}
+                outcome: {type: string}
                 details: {type: boolean}
       responses:
         <<: *refusals
@@ -219,6 +221,139 @@ paths:
                   <<: *signature
                   histories: {type: array, items: {$ref: "#/components/schemas/History"}}
                   warnings: &strings {type: array, items: {type: string}}
+
+  /v1/preview:
+    post:
+      operationId: preview
+      summary: Give a file's first rows, with the settings that suit it
+      parameters: [{$ref: "#/components/parameters/Model"}]
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [file, table]
+              properties:
+                file: *files
+                table: {type: string, enum: [train, log, scores], description: "Answers, a log, or a class list."}
+                sheet: {type: string}
+      responses:
+        <<: *refusals
+        "200":
+          description: The settings are those of the model, if one is named, as far as they fit. The rest are guesses.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [columns, rows, sheets, roles, settings]
+                properties:
+                  columns: *strings
+                  rows: {type: array, items: *strings}
+                  sheets: *strings
+                  roles: {<<: *strings, description: Those that make a difference to the model.}
+                  settings: {type: object, additionalProperties: true, description: "As an experiment's data has them."}
+
+  /v1/answers:
+    post:
+      operationId: answers
+      summary: Turn a file into the answers that /v1/score and a question take
+      parameters: [{$ref: "#/components/parameters/Model"}]
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [file]
+              properties:
+                file: *files
+                settings: &settings {type: string, description: "JSON with the settings of /v1/preview, by their table."}
+      responses:
+        <<: *refusals
+        "200":
+          description: Each text is the words that it shows, so send it on with the markup none.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rows, answers, warnings]
+                properties:
+                  rows:
+                    type: array
+                    items: &cells
+                      type: array
+                      description: A row of a file, as each column's name and cell.
+                      items: {type: array, items: {type: string}, minItems: 2, maxItems: 2}
+                  answers:
+                    type: array
+                    items:
+                      type: object
+                      required: [row, student, item, text, question, references]
+                      properties:
+                        row: {type: integer}
+                        student: {type: string}
+                        item: {type: string}
+                        text: {type: string}
+                        question: {type: string}
+                        references: *strings
+                  warnings: *strings
+
+  /v1/class:
+    post:
+      operationId: class
+      summary: Predict for everyone in a class list, on one day
+      parameters: [{$ref: "#/components/parameters/Model"}]
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [file]
+              properties:
+                file: *files
+                exercises: *files
+                at: *at
+                settings: *settings
+                outcome: {type: string}
+                day: {type: string, description: "A date, or a day of the course. Only what came before it is read."}
+                only: {type: string, description: "Some students' places in the list, from 0, with commas between."}
+                detail: {type: string, enum: [reasons, all]}
+      responses:
+        <<: *refusals
+        "200":
+          description: The students, in the list's order. With no list, those of the log.
+          headers: *signed
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [model, model_version, outcome, students, warnings]
+                properties:
+                  <<: *signature
+                  outcome: {type: string}
+                  warnings: *strings
+                  students:
+                    type: array
+                    items:
+                      type: object
+                      required: [student, in_log]
+                      properties:
+                        student: {type: string}
+                        cells: *cells
+                        in_log: {type: boolean}
+                        day: {type: string}
+                        prediction: {type: number}
+                        low: {type: number}
+                        high: {type: number}
+                        note: {type: string}
+                        explanation: &objects {type: array, items: {type: object, additionalProperties: true}}
+                        trend: {<<: *objects, description: "As in an Estimate, and each with its day."}
+                        skills: {<<: *objects, description: "As in an Outlook, but only those practised."}
 
   /v1/questions:
     get:
@@ -330,6 +465,20 @@ paths:
               properties:
                 marks: {type: array, items: {$ref: "#/components/schemas/Mark"}}
             example: {marks: [{id: a1, score: "2"}]}
+      responses:
+        <<: *refusals
+        "200": {$ref: "#/components/responses/Stored"}
+
+  /v1/questions/{name}/unmarks:
+    parameters: [{$ref: "#/components/parameters/Question"}]
+    post:
+      operationId: removeMarks
+      summary: Withdraw some marks
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, required: [ids], properties: {ids: *strings}}
       responses:
         <<: *refusals
         "200": {$ref: "#/components/responses/Stored"}
@@ -476,6 +625,7 @@ paths:
                 properties:
                   models: {type: array, items: {$ref: "#/components/schemas/Model"}}
                   limits: {$ref: "#/components/schemas/Limits"}
+                  marks: {type: boolean, description: Set if the server has the routes of /v1/questions.}
 
   /metrics:
     get:
@@ -651,7 +801,7 @@ components:
       type: object
       additionalProperties: false
       required: [id, text]
-      properties: {id: *name, text: {type: string}}
+      properties: {id: *name, text: {type: string}, cells: *cells}
 
     Mark:
       type: object
@@ -799,7 +949,9 @@ components:
         note: {type: string, description: "What is unusual about the history, in English."}
         reasons:
           type: array
-          items: {type: string, enum: [empty, too_long, short, unseen_exercises, untimed, missing_features]}
+          items:
+            type: string
+            enum: [empty, too_long, short, unseen_exercises, untimed, missing_features, unseen_parts]
         explanation:
           type: array
           description: What moved the prediction most, with the largest effect first.
@@ -884,6 +1036,7 @@ components:
         course_time: {type: boolean, description: "Times must be days of the course, and not dates."}
         profile: *strings
         next_answer: {type: boolean}
+        skills: {type: integer, description: The number of parts whose mastery it gives.}
 
     Limits:
       type: object

@@ -1,61 +1,61 @@
 package server
 
 import (
-	"context"
 	"fmt"
 	"html"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
-	"github.com/edscore-go/edscore/dpa/predict"
-	"github.com/edscore-go/edscore/internal/simulate"
 )
 
-func TestThePage(t *testing.T) {
-	ctx := openBrowser(t)
-	for name, use := range map[string]func(context.Context, *testing.T){
-		"an answer":      typeAnAnswer,
-		"a file":         dropAFile,
-		"a log":          followAStudent,
-		"a token":        giveTheToken,
-		"a new question": askANewQuestion,
+func TestThePages(t *testing.T) {
+	b := openBrowser(t)
+	for name, use := range map[string]func(browser, *testing.T){
+		"an answer":            typeAnAnswer,
+		"a new question":       askANewQuestion,
+		"a class's scores":     scoreAClass,
+		"unknown questions":    nameTheQuestions,
+		"a corrected file":     correctAFile,
+		"a token":              giveTheToken,
+		"marking":              markAClass,
+		"marking in an outage": markThroughAnOutage,
+		"who needs help":       findWhoNeedsHelp,
+		"a long log":           followALongLog,
+		"mastery":              showMastery,
 	} {
-		t.Run(name, func(t *testing.T) { use(ctx, t) })
+		t.Run(name, func(t *testing.T) { use(b, t) })
 	}
 }
 
-func typeAnAnswer(ctx context.Context, t *testing.T) {
-	b := visit(ctx, t, start(t))
-	b.see("Score an answer")
-	b.press("#item", kb.ArrowDown)
+func typeAnAnswer(browser browser, t *testing.T) {
+	b := visit(browser, t, start(t))
+	b.see("Try an answer")
+	b.press("Try an answer", "\n")
+	b.see("The student's answer")
+	b.set("item", "1")
 	b.see("Why does heat get into the metal spoon")
-	b.press("#answer button", kb.Enter)
+	b.press("Score", "\n")
 	b.see("Score: 0 out of 2", "A person should look at this one: the answer is empty")
 
-	b.press("#text", goodAnswer)
-	b.press("#answer button", kb.Enter)
+	b.press("[name=text]", goodAnswer)
+	b.seeNo("Score: 0")
+	b.press("Score", "\n")
 	b.see("Score: 2 out of 2", "The words that mattered")
 	want := decoded[scoreReply](send(t, start(t), post("/v1/score", oneAnswer), 200))
 	for i, p := range want.Scores[0].Probabilities {
-		row := b.eval(fmt.Sprintf(`document.querySelector("#score tbody").rows[%d].textContent`, i))
-		if row != fmt.Sprintf("%s%.0f%%", p.Level, 100*p.Probability) {
+		if row := b.texts("#score tbody tr")[i]; row != fmt.Sprintf("%s%.0f%%", p.Level, 100*p.Probability) {
 			t.Errorf("the row of %+v is %q", p, row)
 		}
 	}
-	contains(t, b.eval(`[...document.querySelectorAll("#marked mark.for")].map((m) => m.textContent)`), "conducts")
+	contains(t, fmt.Sprint(b.texts("#marked mark.for")), "conducts")
 	b.see(want.ModelVersion)
-	b.photograph("answer")
 
 	markup := "🥄 <b>bold</b> " + strings.Repeat("w", 80) + " the soup is hot and metal conducts"
-	b.eval(fmt.Sprintf(`document.getElementById("text").value = %q`, html.EscapeString(markup)))
-	b.press("#answer button", kb.Enter)
+	b.set("text", html.EscapeString(markup))
+	b.press("Score", "\n")
 	b.see("<b>bold</b>")
-	if shown := b.eval(`document.getElementById("marked").textContent`); shown != markup {
+	if shown := b.texts("#marked")[0]; shown != markup {
 		t.Errorf("the answer is shown as %q", shown)
 	}
 	const elsewhere = `performance.getEntriesByType("resource").filter((r) => !r.name.startsWith(location.origin))`
@@ -64,74 +64,132 @@ func typeAnAnswer(ctx context.Context, t *testing.T) {
 	}
 }
 
-func dropAFile(ctx context.Context, t *testing.T) {
-	s := start(t)
-	b := visit(ctx, t, s)
-	b.see("Score a file")
-	text := "id,item,Reply\nZoë,spoon," + goodAnswer + "\n=b,glass,\n\nExported 2025-03-01\n"
-	path := filepath.Join(t.TempDir(), "class 7.csv")
-	check(os.WriteFile(path, []byte(text), 0o600))
-	b.drop(path)
-	b.see("class 7.csv:1: no column for text")
-
-	b.press("#file-options summary", kb.Enter)
-	b.press("#settings", "data.columns.text=Reply")
-	b.press("#upload button", kb.Enter)
-	b.see("The file has 2 answers. A person should look at 1.", "class 7.csv:5: dropped this row")
-	request := postForm("/v1/score/file", "file@a.csv", text, "set", "data.columns.text=Reply", "details", "true")
-	got := b.download("class 7-scores.csv")
-	if want := "\ufeff" + send(t, s, request, 200).Body.String(); got != want {
-		t.Errorf("the download is\n%s\nwant\n%s", got, want)
-	}
-	contains(t, got, "Zoë,spoon,2,", "'=b,glass,0,")
-}
-
-func followAStudent(ctx context.Context, t *testing.T) {
-	b := visit(ctx, t, start(t))
-	b.see("Score an answer")
-	b.press("#model", kb.ArrowDown)
-	b.see("Predict test scores")
-	path, _ := simulatedLog(t)
-	b.do(chromedp.SetUploadFiles(chromedp.ID("file"), []string{path}))
-	b.see("The log has 3 students.", "Predicted score")
-
-	predictor := must(predict.Open(logsModel))
-	defer predictor.Close()
-	h, _ := simulate.New(3, 30).Student(1)
-	want := must(predictor.Predict(t.Context(), []predict.History{h}))[0]
-	b.press("#student", kb.ArrowDown)
-	b.see(fmt.Sprintf("Predicted score: %.0f", want.Value), fmt.Sprintf("from %.0f to %.0f", want.Low, want.High))
-	points := min(25, len(h.Interactions))
-	drawn := b.eval(`[".line", ".band"].map((name) => document.querySelector(name).points.length)`)
-	if drawn != fmt.Sprint(points, ",", 2*points) {
-		t.Errorf("the line and the band have %s points", drawn)
-	}
-	b.photograph("student")
-	b.press("#trend summary", kb.Enter)
-	b.see("Likely range")
-	contains(t, b.download("log-predictions.csv"), "student,taken_at,prediction,low,high", h.Student+",,")
-}
-
-func giveTheToken(ctx context.Context, t *testing.T) {
-	b := visit(ctx, t, start(t, withToken, serve(Source{Name: "rubric", Dir: rubricModel})))
-	b.see("Access token")
-	b.press("#token", testToken[:5]+kb.Enter)
-	b.see("That is not the token.")
-	b.press("#token", testToken[5:]+kb.Enter)
-	b.see("Score an answer")
-	b.press("#text", goodAnswer)
-	b.press("#answer button", kb.Enter)
-	b.see("out of 3", "The criteria")
-}
-
-func askANewQuestion(ctx context.Context, t *testing.T) {
-	b := visit(ctx, t, start(t, serve(Source{Name: "m", Dir: newItemsModel})))
-	b.see("Score an answer")
-	b.press("#item", kb.End)
-	b.press("#answer button", kb.Enter)
+func askANewQuestion(browser browser, t *testing.T) {
+	b := visit(browser, t, start(t, serve(Source{Name: "m", Dir: newItemsModel})))
+	b.navigate(b.url + "#try-m")
+	b.see("The student's answer")
+	b.set("item", b.eval(`document.querySelector("[name=item]").length - 1`))
+	b.press("Score", "\n")
 	b.see("No score", "give a reference")
-	b.press("#reference", "heat moves")
-	b.press("#text", "heat moves")
-	b.press("#answer button", kb.Enter)
+	b.press("[name=reference]", "heat moves")
+	b.press("[name=text]", "heat moves")
+	b.press("Score", "\n")
 	b.see("Score: ", "the question is new to the model")
+}
+
+const classFile = "student,item,text\nZoë,spoon," + goodAnswer + "\n=Ben,glass,\n<i>Cy</i>,spoon,heat moves\n"
+
+// asTheCommand checks a download of some file's rows against what score gives the class file.
+func asTheCommand(t *testing.T, s *Server, got [][]string, file string) {
+	t.Helper()
+	scored := rowsIn(send(t, s, postForm("/v1/score/file", "file@a.csv", classFile), 200).Body.String())
+	scored[0][2] = "score"
+	for i, own := range rowsIn(strings.ReplaceAll(file, "=Ben", "'=Ben")) {
+		if want := append(own, scored[i][2:]...); !slices.Equal(got[i], want) {
+			t.Errorf("row %d is %q, want %q", i, got[i], want)
+		}
+	}
+}
+
+func scoreAClass(browser browser, t *testing.T) {
+	s := start(t)
+	b := visit(browser, t, s)
+	b.see("The students' answers")
+	b.drop("class 7.csv", classFile)
+	b.see("Zoë", "Question's name")
+	b.press("Score the class", "\n")
+	b.see("3 answers.", "The answer is empty.")
+	if names := b.texts("#result tbody th"); !slices.Equal(names, []string{"=Ben", "Zoë", "<i>Cy</i>"}) {
+		t.Errorf("the order is %q", names)
+	}
+	asTheCommand(t, s, b.download("class 7-scores.csv"), classFile)
+
+	b.drop("wide.csv", "Name,Response 1,Response 2\nZoë,"+goodAnswer+",\n")
+	b.see("It has columns for each question")
+	b.press("Score the class", "\n")
+	b.see("Which question is “1”?")
+	b.eval(`document.querySelectorAll("[name=stranger]").forEach((e, i) => (e.value = 1 - i))`)
+	b.press("Go on", "\n")
+	b.see("2 answers.")
+	if got := b.download("wide-scores.csv"); len(got) != 2 || got[0][3] != "1 score" || got[1][3] != "2" || got[1][7] != "0" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func nameTheQuestions(browser browser, t *testing.T) {
+	s := start(t)
+	b := visit(browser, t, s)
+	b.see("The students' answers")
+	file := strings.NewReplacer("student,item,text", "Pupil,Topic,Words", "glass", "Glass").Replace(classFile)
+	b.drop("a.csv", file)
+	b.see("Question's name")
+	if got := b.value("item"); got != "Topic" {
+		t.Errorf("the questions are guessed to be in %q", got)
+	}
+	b.set("text", "Words")
+	b.press("Score the class", "\n")
+	b.see("Which question is “Glass”?")
+	b.press("Go on", "\n")
+	b.see("3 answers.")
+	asTheCommand(t, s, b.download("a-scores.csv"), file)
+
+	b.set("item", "")
+	b.seeNo("3 answers.")
+	b.press("Score the class", "\n")
+	b.see("No column names these answers' question")
+	b.drop("b.csv", classFile)
+	if b.see("Question's name"); b.value("item") != "item" || b.value("text") != "text" {
+		t.Error("a choice for one file was kept for the next")
+	}
+}
+
+func correctAFile(browser browser, t *testing.T) {
+	s := start(t)
+	b := visit(browser, t, s)
+	b.see("The students' answers")
+	path := b.save("a.csv", "student,item,text\n")
+	b.choose("[name=file]", path)
+	b.see("there are no rows")
+	if b.value("file") != "" {
+		t.Error("choosing the same file again would do nothing")
+	}
+	check(os.WriteFile(path, []byte(classFile), 0o600))
+	b.server.Store(nil)
+	b.choose("[name=file]", path)
+	b.see("The server can't be reached")
+	b.server.Store(s)
+	b.choose("[name=file]", path)
+	b.see("Zoë")
+	b.press("Score the class", "\n")
+	b.see("3 answers.")
+	check(os.WriteFile(path, []byte(classFile+"Di,glass,cold air\n"), 0o600))
+	b.choose("[name=file]", path)
+	b.see("cold air")
+	b.seeNo("3 answers.")
+	b.press("Score the class", "\n")
+	b.see("4 answers.")
+}
+
+func giveTheToken(browser browser, t *testing.T) {
+	rubric := serve(Source{Name: "rubric", Dir: rubricModel})
+	b := visit(browser, t, start(t, withToken, rubric))
+	b.see("Access token")
+	b.keys("“" + testToken + "”\n")
+	b.see("That is not the token.")
+	b.keys(testToken + "\n")
+	b.see("Try an answer")
+	b.press("Try an answer", "\n")
+	b.see("The student's answer")
+	b.press("[name=text]", goodAnswer)
+
+	b.server.Store(start(t, rubric, func(c *Config) { c.Token = "another token for the tests" }))
+	b.press("Score", "\n")
+	b.see("Access token")
+	b.keys(testToken + "\n")
+	b.see("That is not the token.")
+	b.keys("another token for the tests\n")
+	b.see("out of 3", "The criteria")
+	if got := b.value("text"); got != goodAnswer {
+		t.Errorf("the answer is now %q", got)
+	}
 }

@@ -74,10 +74,7 @@ func (s *Server) predict(x *exchange) error {
 	if request.Outcome != "" && !slices.Contains(outcomes, request.Outcome) {
 		return badRequest.because("the model has no outcome %.40q; it has %q", request.Outcome, outcomes)
 	}
-	for i := range histories {
-		histories[i].Outcome = request.Outcome
-	}
-	stages, estimates, err := s.predictStages(x, histories, request.Steps, request.Explain)
+	stages, estimates, err := s.predictStages(x, histories, request.Outcome, request.Steps, request.Explain)
 	if err != nil {
 		return err
 	}
@@ -113,14 +110,15 @@ func rowsForEstimate(explain bool) int {
 
 // predictStages returns each history as it stood at each of some steps, and an estimate for each of those stages.
 // The last stage is the whole history.
-func (s *Server) predictStages(x *exchange, histories []predict.History, steps int, explain bool) (
+func (s *Server) predictStages(x *exchange, histories []predict.History, outcome string, steps int, explain bool) (
 	stages [][]predict.History, estimates [][]predict.Explanation, err error,
 ) {
 	if x.model.predictor.Info().Members == 0 {
 		return nil, nil, badRequest.because("%v; use /v1/next", logs.ErrNoScores)
 	}
-	x.rows = len(histories)
+	x.rows += len(histories)
 	for _, h := range histories {
+		h.Outcome = outcome
 		if err := logs.ServiceOf(x.model.predictor).Model().Check(h); err != nil {
 			return nil, nil, badRequest.because("%v", err)
 		}

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/dpa/predict"
 	"github.com/edscore-go/edscore/internal/data/history"
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/roster"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
 
@@ -22,9 +25,15 @@ type uploadedLog struct {
 
 // histories turns a log into JSON.
 func (s *Server) histories(x *exchange, u *upload) error {
-	log, err := s.readLog(x, u)
+	const asLarge = 10 // A row of JSON takes about so many times the room of a packed one.
+	_, r, err := s.readRoster(x, u, max(1, s.config.Limits.FileInteractions/asLarge))
 	if err != nil {
 		return err
+	}
+	log := uploadedLog{signature: x.signature(), Warnings: u.shown(r.Warnings)}
+	for _, test := range r.Tests {
+		interactions := lists.Map(r.Log.History(test.Student).Interactions, interactionOf)
+		log.Histories = append(log.Histories, studentHistory{Student: identifier{text: test.Student}, Interactions: interactions})
 	}
 	x.rows = len(log.Histories)
 	return x.replyJSON(log)
@@ -36,72 +45,58 @@ func (s *Server) predictFile(x *exchange, u *upload) error {
 	if err != nil {
 		return err
 	}
-	log, err := s.readLog(x, u)
-	if err != nil {
-		return err
-	}
-	histories, err := convertHistories(log.Histories)
-	if err != nil {
-		return err
-	}
-	_, estimates, err := s.predictStages(x, histories, 0, false)
+	data, r, err := s.readRoster(x, u, s.config.Limits.FileInteractions)
 	if err != nil {
 		return err
 	}
 	var table bytes.Buffer
-	options := tabular.Options{Details: details}
-	w := tabular.NewEstimateWriter(&table, x.model.predictor.Info(), options)
-	if err := w.Write(histories, slices.Concat(estimates...), nil); err != nil {
-		return err
+	w := tabular.NewEstimateWriter(&table, x.model.predictor.Info(), tabular.Options{Details: details, TimeUnit: data.TimeUnit()})
+	for _, histories := range roster.Batches(r.Log, r.Tests) {
+		_, estimates, err := s.predictStages(x, histories, u.fields.Get("outcome"), 0, false)
+		if err != nil {
+			return err
+		}
+		if err := w.Write(histories, slices.Concat(estimates...), nil); err != nil {
+			return err
+		}
 	}
-	x.replyCSV(table.Bytes(), len(histories), log.Warnings)
+	x.replyCSV(table.Bytes(), len(r.Tests), u.shown(r.Warnings))
 	return nil
 }
 
-func (s *Server) readLog(x *exchange, u *upload) (*uploadedLog, error) {
-	data, err := u.mapping(x.model)
-	if err != nil {
-		return nil, err
+// readRoster reads a form's log, of up to so many interactions, and any list of students.
+func (s *Server) readRoster(x *exchange, u *upload, most int) (data input.Data, r roster.Roster, err error) {
+	if data, err = u.mapping(x.model); err != nil {
+		return data, r, err
 	}
 	data.Log = u.files["file"]
 	data.Exercises = u.files["exercises"]
-	gather := func(_, _ string, fill func(add func(string, predict.Interaction) error) error) (*uploadedLog, error) {
-		log := &uploadedLog{signature: x.signature(), Warnings: []string{}}
-		quota := s.newFileQuota(s.config.Limits.FileInteractions, "interactions")
-		return log, fill(log.adder(quota))
+	data.Scores = u.files["at"]
+	data.Scratch = filepath.Join(u.dir, "packed")
+	if len(data.Scores) > 0 {
+		quota := s.newFileQuota(s.config.Limits.FileAnswers, "students")
+		if err := input.VisitTests(data, quota.addRow); err != nil {
+			return data, r, u.clientError(err)
+		}
 	}
-	log, summary, err := input.ReadLog(x.request.Context(), data, s.config.Logger, gather)
-	if errors.Is(err, input.ErrNoAnswerKey) {
-		return nil, badFile.because("an EdNet log needs its answer key: send questions.csv as exercises")
-	}
-	if err != nil {
-		return nil, u.clientError(err)
-	}
-	if data.IsEdNet() { // each student is a file, and the order of an archive's files is arbitrary
-		slices.SortFunc(log.Histories, func(a, b studentHistory) int {
-			return strings.Compare(a.Student.text, b.Student.text)
+	quota := s.newFileQuota(most, "interactions")
+	open := func(dir, version string, fill func(func(string, predict.Interaction) error) error) (*dpa.Log, error) {
+		return dpa.OpenLog(dir, version, func(add func(string, predict.Interaction) error) error {
+			return fill(func(student string, x predict.Interaction) error {
+				cells := []string{student, x.Exercise, history.PartLabel(&x), x.Response}
+				if err := quota.add(slices.AppendSeq(cells, maps.Values(x.Categories))); err != nil {
+					return err
+				}
+				return add(student, x)
+			})
 		})
 	}
-	for _, warning := range summary.Concerns() {
-		log.Warnings = append(log.Warnings, u.withoutFolders(warning.Full))
+	r, err = roster.Read(x.request.Context(), data, s.config.Logger, open)
+	switch {
+	case errors.Is(err, input.ErrNoAnswerKey):
+		return data, r, badFile.because("an EdNet log needs its answer key: send questions.csv as exercises")
+	case err != nil:
+		return data, r, u.clientError(err)
 	}
-	return log, nil
-}
-
-// adder returns a function that adds an interaction to its student's history.
-func (l *uploadedLog) adder(quota *fileQuota) func(string, predict.Interaction) error {
-	indexes := map[string]int{}
-	return func(student string, x predict.Interaction) error {
-		cells := slices.AppendSeq([]string{student, x.Exercise, history.PartLabel(&x), x.Response}, maps.Values(x.Categories))
-		if err := quota.add(cells); err != nil {
-			return err
-		}
-		if _, met := indexes[student]; !met {
-			indexes[student] = len(l.Histories)
-			l.Histories = append(l.Histories, studentHistory{Student: identifier{text: student}})
-		}
-		h := &l.Histories[indexes[student]]
-		h.Interactions = append(h.Interactions, interactionOf(x))
-		return nil
-	}
+	return data, r, nil
 }

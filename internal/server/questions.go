@@ -4,6 +4,7 @@ import (
 	"errors"
 	"unicode/utf8"
 
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/marks"
 	"github.com/edscore-go/edscore/sciedbert/teach"
 )
@@ -16,12 +17,13 @@ func (s *Server) questionRoutes() []route {
 	all := []route{
 		{method: "GET", path: "/v1/questions", handle: s.listQuestions},
 		{method: "PUT", path: question, handle: s.putQuestion},
-		{method: "GET", path: question, handle: s.viewing(describeQuestion)},
+		{method: "GET", path: question, handle: s.viewing(s.describeQuestion)},
 		{method: "DELETE", path: question, handle: s.deleteQuestion},
 		{method: "POST", path: question + "/answers", handle: s.addAnswers},
 		{method: "DELETE", path: question + "/answers/{id}", handle: s.removeAnswer},
 		{method: "POST", path: question + "/marks", handle: s.addMarks},
 		{method: "DELETE", path: question + "/marks/{id}", handle: s.removeMark},
+		{method: "POST", path: question + "/unmarks", handle: s.removeMarks},
 		{method: "GET", path: question + "/scores", handle: s.viewing(scoresOf)},
 		{method: "GET", path: question + "/groups", handle: s.viewing(groupsOf)},
 		{method: "GET", path: question + "/next", handle: s.viewing(nextOf)},
@@ -53,7 +55,7 @@ func (s *Server) withMarks(next handler) handler {
 			return noSuchQuestion.because("no question is named %.40q; PUT it first", x.question())
 		case errors.Is(err, teach.ErrNoAnswer):
 			return noSuchAnswer.because("%v", err)
-		case errors.Is(err, teach.ErrInvalid):
+		case errors.Is(err, teach.ErrInvalid), errors.Is(err, marks.ErrTooManyCells):
 			return badRequest.because("%v", err)
 		default:
 			return err
@@ -113,8 +115,9 @@ func (s *Server) deleteQuestion(x *exchange) error {
 func (s *Server) addAnswers(x *exchange) error {
 	var request struct {
 		Answers []struct {
-			ID   identifier `json:"id"`
-			Text *string    `json:"text"`
+			ID    identifier  `json:"id"`
+			Text  *string     `json:"text"`
+			Cells [][2]string `json:"cells"`
 		} `json:"answers"`
 	}
 	if err := x.decode(s.config.Limits.Bytes, &request); err != nil {
@@ -123,12 +126,12 @@ func (s *Server) addAnswers(x *exchange) error {
 	if request.Answers == nil {
 		return badRequest.because(`the body has no answers; send {"answers": [{"id": "…", "text": "…"}]}`)
 	}
-	var answers []teach.Answer
+	var answers []marks.Answer
 	for i, a := range request.Answers {
 		if a.Text == nil {
 			return badRequest.because(`answers[%d] has no text; a blank answer has the text ""`, i)
 		}
-		answers = append(answers, teach.Answer{ID: a.ID.text, Text: *a.Text})
+		answers = append(answers, marks.Answer{Answer: teach.Answer{ID: a.ID.text, Text: *a.Text}, Cells: a.Cells})
 	}
 	return x.acknowledge(s.config.Marks.Add(x.request.Context(), x.question(), answers))
 }
@@ -159,4 +162,15 @@ func (s *Server) addMarks(x *exchange) error {
 
 func (s *Server) removeMark(x *exchange) error {
 	return x.acknowledge(s.config.Marks.Unmark(x.request.Context(), x.question(), x.request.PathValue("id")))
+}
+
+func (s *Server) removeMarks(x *exchange) error {
+	var request struct {
+		IDs []identifier `json:"ids"`
+	}
+	if err := x.decode(s.config.Limits.Bytes, &request); err != nil {
+		return err
+	}
+	ids := lists.Map(request.IDs, func(id identifier) string { return id.text })
+	return x.acknowledge(s.config.Marks.Unmark(x.request.Context(), x.question(), ids...))
 }

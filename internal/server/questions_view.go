@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/edscore-go/edscore/internal/lists"
+	"github.com/edscore-go/edscore/internal/marks"
 	"github.com/edscore-go/edscore/sciedbert/teach"
 )
 
@@ -30,18 +31,19 @@ func (s *Server) viewing(of view) handler {
 // orEmpty is never nil, so that JSON has a list.
 func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
-func describeQuestion(_ *http.Request, q *teach.Question) (any, error) {
+func (s *Server) describeQuestion(r *http.Request, q *teach.Question) (any, error) {
 	state := q.State()
 	own := state.Spec
 	described := spec{Wording: own.Wording, References: orEmpty(own.References), Labels: own.Labels, Markup: own.Markup}
 	if len(own.Labels) == 0 {
 		described.Scale = []float64{own.Scale.Low, own.Scale.High, cmp.Or(own.Scale.Step, 1)}
 	}
+	answers, err := s.config.Marks.WithCells(r.Context(), r.PathValue("name"), state.Answers)
 	return struct {
 		spec
-		Answers []teach.Answer `json:"answers"`
+		Answers []marks.Answer `json:"answers"`
 		Marks   []teach.Mark   `json:"marks"`
-	}{described, orEmpty(state.Answers), orEmpty(state.Marks)}, nil
+	}{described, answers, orEmpty(state.Marks)}, err
 }
 
 func scoresOf(r *http.Request, q *teach.Question) (any, error) {

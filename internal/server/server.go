@@ -64,9 +64,21 @@ func (s *Server) routes() []route {
 		files:  []string{"file"},
 		fields: []string{"set", "item", "keep", "details", "explain"},
 	})
-	logFiles := []string{"file", "exercises"}
-	predictFile := s.withUpload(uploadRoute{handle: s.predictFile, files: logFiles, fields: []string{"set", "details"}})
-	histories := s.withUpload(uploadRoute{handle: s.histories, files: logFiles, fields: []string{"set"}})
+	classFiles := []string{"file", "exercises", "at"}
+	predictFile := s.withUpload(uploadRoute{
+		handle: s.predictFile,
+		files:  classFiles,
+		fields: []string{"set", "details", "outcome"},
+	})
+	class := s.withUpload(uploadRoute{
+		handle: s.class,
+		files:  classFiles,
+		fields: []string{"settings", "outcome", "day", "only", "detail"},
+	})
+	histories := s.withUpload(uploadRoute{handle: s.histories, files: classFiles[:2], fields: []string{"set"}})
+	file := []string{"file"}
+	preview := s.withUpload(uploadRoute{handle: s.preview, files: file, fields: []string{"table", "sheet"}})
+	answers := s.withUpload(uploadRoute{handle: s.answers, files: file, fields: []string{"settings"}})
 	return append(s.questionRoutes(), []route{
 		{method: "POST", path: "/v1/score", handle: s.withModel(serving.KindAnswers, s.score)},
 		{method: "POST", path: "/v1/score/file", handle: s.withModel(serving.KindAnswers, scoreFile)},
@@ -74,6 +86,9 @@ func (s *Server) routes() []route {
 		{method: "POST", path: "/v1/predict/file", handle: s.withModel(serving.KindLogs, predictFile)},
 		{method: "POST", path: "/v1/next", handle: s.withModel(serving.KindLogs, s.next)},
 		{method: "POST", path: "/v1/histories", handle: s.withModel(serving.KindLogs, histories)},
+		{method: "POST", path: "/v1/class", handle: s.withModel(serving.KindLogs, class)},
+		{method: "POST", path: "/v1/preview", handle: s.withAnyModel(preview)},
+		{method: "POST", path: "/v1/answers", handle: s.withAnyModel(answers)},
 		{method: "GET", path: "/v1/models", handle: s.describeModels},
 		{method: "GET", path: "/metrics", handle: adapt(s.metrics.handler())},
 		{method: "GET", path: "/healthz", handle: health, public: true},

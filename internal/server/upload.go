@@ -1,7 +1,9 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +18,9 @@ import (
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/input"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
+	"github.com/edscore-go/edscore/internal/message"
 	"github.com/edscore-go/edscore/internal/serving"
 	"github.com/edscore-go/edscore/internal/tabular"
 )
@@ -87,13 +91,9 @@ func (u *upload) receive(x *exchange, route uploadRoute) error {
 
 func (u *upload) add(part *multipart.Part, number int, route uploadRoute) error {
 	field := part.FormName()
-	content, err := io.ReadAll(part)
 	switch {
-	case err != nil:
-		return bodyProblem(err)
 	case slices.Contains(route.fields, field):
-		u.fields.Add(field, string(content))
-		return nil
+		return u.addField(field, part)
 	case !slices.Contains(route.files, field):
 		known := strings.Join(slices.Concat(route.files, route.fields), ", ")
 		return badRequest.because("the form has the field %.40q, and this route takes %s", field, known)
@@ -105,12 +105,37 @@ func (u *upload) add(part *multipart.Part, number int, route uploadRoute) error 
 	}
 	path := filepath.Join(dir, localName(part.FileName()))
 	u.files[field] = append(u.files[field], path)
-	err = os.WriteFile(path, content, 0o600)
+	err := store(path, part)
 	// The log gets the error, and the file's name may be a student's.
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("storing an uploaded file: %w", failed.Err)
 	}
-	return err
+	if err != nil {
+		return bodyProblem(err)
+	}
+	return nil
+}
+
+func store(path string, content io.Reader) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return cmp.Or(err, file.Close())
+}
+
+func (u *upload) addField(field string, content io.Reader) error {
+	const longest = 64 << 10
+	text, err := io.ReadAll(io.LimitReader(content, longest+1))
+	switch {
+	case err != nil:
+		return bodyProblem(err)
+	case len(text) > longest:
+		return tooManyBytes.because("the field %s is over the limit of %d bytes", field, longest)
+	}
+	u.fields.Add(field, string(text))
+	return nil
 }
 
 // localName returns a file's name if it is one that a folder can hold, and otherwise another with its extension.
@@ -128,14 +153,20 @@ func localName(name string) string {
 	return "file"
 }
 
-// mapping returns the model's way of reading files, changed by the form's fields named set.
-func (u *upload) mapping(m *model) (input.Data, error) {
-	var data input.Data
-	var err error
-	if m.Kind == serving.KindLogs {
-		data, err = input.ParseMapping(logs.ServiceOf(m.predictor).Model().MainInput(), u.fields["set"])
-	} else {
+// mapping returns the model's way of reading files, changed by the form's fields set and settings. The model may be nil.
+func (u *upload) mapping(m *model) (data input.Data, err error) {
+	switch {
+	case m == nil:
+	case m.Kind == serving.KindLogs:
+		data, err = u.logMapping(logs.ServiceOf(m.predictor).Model())
+	default:
 		data, err = tabular.MappingFor(m.scorer, u.files["file"], u.fields["set"])
+	}
+	if err == nil && u.fields.Has("settings") {
+		var tables map[string]input.Data
+		if err = json.Unmarshal([]byte(u.fields.Get("settings")), &tables); err == nil {
+			data, err = data.WithOwn(tables)
+		}
 	}
 	if err != nil {
 		return input.Data{}, badRequest.because("%v", err)
@@ -144,6 +175,23 @@ func (u *upload) mapping(m *model) (input.Data, error) {
 		return input.Data{}, badRequest.because("set can't name a path; send the file in the form")
 	}
 	return data, nil
+}
+
+func (u *upload) logMapping(m *logs.Model) (input.Data, error) {
+	stored := m.MainInput()
+	if name := u.fields.Get("outcome"); name != "" {
+		outcome, err := m.Find(name)
+		if err != nil {
+			return input.Data{}, err
+		}
+		stored = m.InputFor(outcome.Provenance)
+	}
+	return input.ParseMapping(stored, u.fields["set"])
+}
+
+// shown returns some warnings as the client is to read them. The list is never nil.
+func (u *upload) shown(warnings []message.Message) []string {
+	return orEmpty(lists.Map(warnings, func(warning message.Message) string { return u.withoutFolders(warning.Full) }))
 }
 
 // flag reads a field that is true, false or absent.
@@ -168,7 +216,7 @@ func (u *upload) clientError(err error) error {
 }
 
 // withoutFolders leaves of each path in a message only the name that the client gave.
-func (u *upload) withoutFolders(message string) string {
+func (u *upload) withoutFolders(text string) string {
 	folders := regexp.MustCompile(regexp.QuoteMeta(u.dir) + `[/\\](\d+[/\\])?`)
-	return folders.ReplaceAllString(message, "")
+	return folders.ReplaceAllString(text, "")
 }

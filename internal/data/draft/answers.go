@@ -81,6 +81,10 @@ func (d drafter) writeBase(file section) {
 
 func (d drafter) writeTexts(parent section, key string, samples []*sample) {
 	m := &mapping{sample: samples[0], section: d.table(parent, key, samples)}
+	m.writeTexts(samples, key == "corpus" || key == "unscored")
+}
+
+func (m *mapping) writeTexts(samples []*sample, unscored bool) {
 	switch {
 	case len(m.columns) == 0:
 		return // documents have no columns to map
@@ -93,7 +97,7 @@ func (d drafter) writeTexts(parent section, key string, samples []*sample) {
 	case m.answersFormat == "wide" && m.withName("text") == nil:
 		m.section.set("format", "wide", "guess: columns for each question")
 	default:
-		m.writeColumns(key == "corpus" || key == "unscored")
+		m.writeColumns(unscored)
 	}
 }
 

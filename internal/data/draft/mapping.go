@@ -56,7 +56,7 @@ func (m *mapping) finish() {
 	if len(unused) > mostListed {
 		unused = append(unused[:mostListed], "and more")
 	}
-	if len(unused) > 0 {
+	if len(unused) > 0 && len(m.section.node.Content) > 0 {
 		m.section.noteFirst("Not used: " + strings.Join(unused, ", "))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // StreamAnswers yields every row of paths, whatever its item, in memory that doesn't grow. A row of a pipe is yielded
@@ -28,6 +29,7 @@ func StreamAnswers(d Data, paths []string, kept Kept, needed ...string) iter.Seq
 			for t.next() {
 				a := t.answer()
 				a.Kept = t.kept(kept)
+				a.Student = strings.Clone(t.Text(t.fields["student"].col))
 				// Scoring doesn't read these, so a bad one is no reason to stop.
 				a.Score, _ = t.Label(t.fields["score"].col)
 				a.SecondScore, _ = t.Label(t.fields["second_score"].col)

@@ -16,6 +16,7 @@ func (t *boundTable) bind(d Data, sch schema) error {
 	t.extra = nil
 	t.used = map[int]bool{}
 	t.long = nil
+	t.row = nil
 	t.unmetNeed = nil
 	t.content = contentOf(d.table)
 	t.markup = d.Markup

@@ -36,6 +36,8 @@ type boundTable struct {
 	// unmetNeed is the error for a needed column that some xAPI statements lack. It is reported only if one of them is
 	// kept, since a file may hold no answers at all, and so have none of their keys.
 	unmetNeed error
+	// row is the latest that was asked for whole.
+	row *Row
 	// err is the first error in the current row.
 	err error
 	// lastDropped is the number of rows that had been read when one was last dropped.

@@ -63,6 +63,9 @@ type Data struct {
 	// Warn, if set, hears the [Summary.Concerns] of a reader that streams, and so returns no summary.
 	Warn func(concern string) `yaml:"-" json:"-"`
 
+	// Scratch, if set, is a folder for what is made of a log. Nothing then goes into the cache.
+	Scratch string `yaml:"-" json:"-"`
+
 	// table is the one whose own settings have been applied.
 	table string
 	// isStored is set in a model's settings, which are applied to other files than they were written for.

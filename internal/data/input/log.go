@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/edscore-go/edscore/internal/data/history"
@@ -34,7 +35,7 @@ func ReadLog[Log any](ctx context.Context, d Data, logger *slog.Logger, open Log
 	if len(d.Log) == 0 {
 		return nil, Summary{}, errors.New("data.log: not set; give the file, folder or glob of the interactions")
 	}
-	src, err := newSource(d.Mapping(), d.Log, d.Exercises)
+	src, err := d.logSource()
 	if err != nil {
 		return nil, Summary{}, err
 	}
@@ -52,7 +53,7 @@ func ReadLog[Log any](ctx context.Context, d Data, logger *slog.Logger, open Log
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	if summary.Used > 0 && src.Dir != "" && !src.isPipe {
+	if summary.Used > 0 && src.Dir != "" && !src.isPipe && d.Scratch == "" {
 		took := time.Since(began).Seconds()
 		logger.Info(fmt.Sprintf("read %d rows in %.1f s, and stored them in %s", summary.Used, took, src.Dir))
 	}
@@ -63,6 +64,15 @@ func ReadLog[Log any](ctx context.Context, d Data, logger *slog.Logger, open Log
 		return summary, err
 	})
 	return log, summary, err
+}
+
+func (d Data) logSource() (*source, error) {
+	if d.Scratch == "" {
+		return newSource(d.Mapping(), d.Log, d.Exercises)
+	}
+	s := &source{paths: slices.Concat(d.Log, d.Exercises), Place: store.Place{Dir: d.Scratch}}
+	_, err := s.stat()
+	return s, err
 }
 
 // readLog calls add with each row that is kept.

@@ -59,6 +59,19 @@ func (r *Reader) Names() []string { return r.Header[:r.named] }
 // Stored lists the columns that the file itself holds. They are the first of Header, until [Reader.Unpivot].
 func (r *Reader) Stored() []string { return r.stored }
 
+// StoredRow returns a copy of the current row's cell in each of the [Reader.Stored] columns, after the column's name.
+func (r *Reader) StoredRow() [][2]string {
+	cells := r.row.cells
+	if r.row.wide != nil {
+		cells = r.row.wide
+	}
+	pairs := make([][2]string, len(r.stored))
+	for col, name := range r.stored {
+		pairs[col] = [2]string{name, strings.Clone(cells[col])}
+	}
+	return pairs
+}
+
 func (r *Reader) matches(name string) (found []int) {
 	if name == "" {
 		return nil

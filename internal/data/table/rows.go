@@ -7,7 +7,9 @@ import (
 )
 
 type row struct {
-	cells  []string
+	cells []string
+	// wide has the cells of the row that it was unpivoted from, if it was.
+	wide   []string
 	line   int
 	quoted bool
 	// notData says why the row is no part of the data, if it isn't. Its cells then mean nothing.

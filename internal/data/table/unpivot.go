@@ -96,6 +96,7 @@ func (u *unpivot) take(group Group) (long row, empty bool) {
 		u.cells = append(u.cells, text)
 	}
 	long = u.wide
+	long.wide = u.wide.cells
 	long.cells = u.cells
 	return long, empty
 }

@@ -25,7 +25,7 @@ func (a Agreement) Bars() []Bar {
 		return Bar{Metric: metric, Rule: rule, Value: v, Met: met}
 	}
 	bars := []Bar{
-		bar("qwk", "at least 0.70", a.QWK, 0.70, math.Inf(1)),
+		bar("qwk", "at least 0.70", a.QWK, QWKBar, math.Inf(1)),
 		bar("smd", "within 0.15", a.SMD, -0.15, 0.15),
 		bar("degradation", "at least -0.10", a.Degradation, -0.10, math.Inf(1)),
 	}
@@ -46,3 +46,6 @@ func (a Agreement) MeetsBars() bool {
 		return !bar.Met && (bar.Value.Defined() || bar.Metric != "degradation")
 	})
 }
+
+// QWKBar is the least QWK that is usual for live use.
+const QWKBar = 0.70

@@ -1,6 +1,6 @@
 // Draws a trend as a line inside a band.
 
-import { fill } from "./dom.js";
+import { fill, percent } from "./dom.js";
 
 // The drawing is about as wide as a phone, so that its labels are legible there.
 const width = 340;
@@ -26,10 +26,13 @@ function scale(values, start, end) {
   return (value) => start + ((end - start) * (value - values[0])) / (values.at(-1) - values[0]);
 }
 
-export function chart(trend, description, yLabel) {
+// chart draws a probability on the whole of its scale, so that a small change looks small.
+export function chart(trend, description, yLabel, isProbability) {
   const latest = trend.at(-1);
   const xTicks = ticks(0, latest.after, 1);
-  const yTicks = ticks(Math.min(...trend.map((point) => point.low)), Math.max(...trend.map((point) => point.high)));
+  const lowest = Math.min(...trend.map((point) => point.low));
+  const highest = Math.max(...trend.map((point) => point.high));
+  const yTicks = isProbability ? ticks(0, 1) : ticks(lowest, highest);
   const right = width - margin.right;
   const bottom = height - margin.bottom;
   const x = scale(xTicks, margin.left, right);
@@ -40,10 +43,10 @@ export function chart(trend, description, yLabel) {
     "svg",
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description },
     ...yTicks.map((tick) => shape("line", { class: "grid", x1: margin.left, x2: right, y1: y(tick), y2: y(tick) })),
-    ...yTicks.map((tick) => label(tick, margin.left - 6, y(tick) + 4, "end")),
+    ...yTicks.map((tick) => label(isProbability ? percent(tick) : tick, margin.left - 6, y(tick) + 4, "end")),
     ...xTicks.map((tick) => label(tick, x(tick), bottom + 16, "middle")),
     label(yLabel, 0, 10, "start"),
-    label("Exercises done", (margin.left + right) / 2, height - 5, "middle"),
+    label("Interactions so far", (margin.left + right) / 2, height - 5, "middle"),
     shape("polygon", { class: "band", points: [...points("high"), ...points("low").reverse()].join(" ") }),
     shape("polyline", { class: "line", points: points("prediction").join(" ") }),
     shape("circle", { class: "latest", cx: x(latest.after), cy: y(latest.prediction), r: 4 }),

@@ -1,53 +1,53 @@
-// Loads the list of models, and shows the parts of the page that suit the chosen one.
+// Lists what the server can do, and shows the view that the address names.
 
-import { offerAnswers } from "./answers.js";
-import { call, setToken } from "./api.js";
-import { byId, clear, show } from "./dom.js";
-import { offerFiles } from "./files.js";
+import { answerView } from "./answer.js";
+import { call } from "./api.js";
+import { acceptDrops } from "./bring.js";
+import { classView } from "./class.js";
+import { byId, element, replace, show } from "./dom.js";
+import { markingView } from "./marking.js";
+import { questionsView } from "./questions.js";
+import { scoringView } from "./scoring.js";
 
-function choose(model, limits) {
-  const scoresAnswers = model.kind === "sciedbert";
-  byId("title").textContent = scoresAnswers ? "Score an answer" : "Predict test scores";
-  document.title = `${byId("title").textContent} · edscore`;
-  byId("answers").hidden = !scoresAnswers;
-  clear(byId("score"));
-  if (scoresAnswers) {
-    offerAnswers(model);
+// tasksOf gives each a path, a title, and a function that makes its view. That of a model is made once, so that leaving
+// it loses nothing.
+function tasksOf({ models, limits, marks }) {
+  const tasks = [];
+  if (marks) {
+    const make = (name) => (name ? markingView(name, limits) : questionsView(limits));
+    tasks.push({ path: "mark", title: "Mark a class", make });
   }
-  offerFiles(model, limits);
+  for (const model of models) {
+    const hasTwin = models.some((other) => other !== model && other.kind === model.kind);
+    const add = (path, title, view) => {
+      const whole = hasTwin ? `${title}: ${model.name}` : title;
+      let made;
+      const make = () => (made ??= [element("h1", {}, whole), view(model, limits)]);
+      tasks.push({ path: `${path}-${encodeURIComponent(model.name)}`, title: whole, make });
+    };
+    if (model.kind === "sciedbert") {
+      add("score", "Score a class", scoringView);
+      add("try", "Try an answer", answerView);
+    } else {
+      add("help", model.info.members > 0 ? "Who needs help" : "Mastery", classView);
+    }
+  }
+  return tasks;
 }
 
-async function start() {
-  let reply;
-  try {
-    const response = await call("v1/models");
-    reply = await response.json();
-  } catch (error) {
-    if (error.cause !== "unauthorized") {
-      throw error;
-    }
-    if (!byId("unlock").hidden) {
-      throw new Error("That is not the token.");
-    }
-    byId("unlock").hidden = false;
-    byId("token").focus();
-    return [];
-  }
-  const { models, limits } = reply;
-  byId("unlock").hidden = true;
-  byId("model-choice").hidden = models.length <= 1;
-  if (models.length === 0) {
-    throw new Error("This server has no trained model. Apps reach its questions under /v1/questions.");
-  }
-  byId("model").replaceChildren(...models.map((model) => new Option(model.name)));
-  byId("model").onchange = () => choose(models[byId("model").selectedIndex], limits);
-  choose(models[0], limits);
-  return [];
+let tasks;
+
+async function open() {
+  tasks ??= tasksOf(await call("v1/models"));
+  const [path, rest = ""] = location.hash.slice(1).split("/");
+  const task = tasks.find((other) => other.path === path) ?? tasks[0];
+  const link = (other) =>
+    element("a", { href: `#${other.path}`, "aria-current": other === task && "page" }, other.title);
+  replace(byId("nav"), element("strong", {}, "edscore"), tasks.map(link));
+  document.title = `${task.title} · edscore`;
+  return task.make(decodeURIComponent(rest));
 }
 
-byId("unlock").onsubmit = (event) => {
-  event.preventDefault();
-  setToken(byId("token").value.trim());
-  show(byId("start-result"), "Checking…", start);
-};
-show(byId("start-result"), "Loading…", start);
+window.onhashchange = () => show(byId("view"), "Loading…", open);
+window.onhashchange();
+acceptDrops();

@@ -13,6 +13,8 @@ const (
 	UseEither
 	// NothingLearned is for a model that doesn't clearly beat a constant guess.
 	NothingLearned
+	// TooFewToTell is for a test that is too small to show whether the model is any good.
+	TooFewToTell
 	// ShipBaseline is for a model that loses to a baseline which another run can save.
 	ShipBaseline
 	// BaselineWins is for a model that loses to a baseline which can't be saved.
@@ -23,3 +25,10 @@ const (
 
 // Against reports whether the advice is not to use the saved model.
 func (a Advice) Against() bool { return a >= NothingLearned }
+
+const (
+	// leastToJudge is the number of tested cases below which failing to beat a guess says nothing.
+	leastToJudge = 20
+	// leastToTrust is the number of tested answers below which even beating it doesn't.
+	leastToTrust = 10
+)

@@ -2,14 +2,16 @@ package evidence
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 )
 
-// Review is how well the model knows which of its scores are right. Each figure is a mean over the test answers.
+// Review is how well the model knows which of its scores are right.
 type Review struct {
 	Confidence float64
 	// Exact is the share of the scores that equal the first rater's.
@@ -18,16 +20,25 @@ type Review struct {
 	Flagged, ExactUnflagged float64
 }
 
-// Review sums up all the test answers.
-func (a *Answers) Review() Review { return a.reviewOf(a.allRows()) }
+// Review sums up all the test answers. As in results.csv, each item and fold counts alike.
+func (a *Answers) Review() Review { return a.reviewOf(a.allRows(), a.overCells) }
 
-func (a *Answers) reviewOf(rows []int) Review {
-	unflagged := lists.Filter(rows, func(i int) bool { return !a.isFlagged(i) })
+// overCells returns the mean, over the cells of some rows, of a measure's mean in each.
+func (a *Answers) overCells(rows []int, measure func(row int) float64) float64 {
+	cells := lists.GroupBy(rows, func(i int) int { return a.cases[i].cell })
+	return meanOf(slices.Sorted(maps.Keys(cells)), func(cell int) float64 { return meanOf(cells[cell], measure) })
+}
+
+func (a *Answers) reviewOf(rows []int, mean func([]int, func(int) float64) float64) Review {
+	share := func(holds func(int) bool) float64 {
+		return mean(rows, func(i int) float64 { return stats.Indicator(holds(i)) })
+	}
 	return Review{
-		Confidence:     meanOf(rows, a.confidence),
-		Exact:          shareOf(rows, a.isExact),
-		Flagged:        shareOf(rows, a.isFlagged),
-		ExactUnflagged: shareOf(unflagged, a.isExact),
+		Confidence: mean(rows, a.confidence),
+		Exact:      share(a.isExact),
+		Flagged:    share(a.isFlagged),
+		ExactUnflagged: share(func(i int) bool { return a.isExact(i) && !a.isFlagged(i) }) /
+			share(func(i int) bool { return !a.isFlagged(i) }),
 	}
 }
 
@@ -49,7 +60,7 @@ func (a *Answers) ByConfidence() []Review {
 	for band := range count {
 		start := band * len(rows) / count
 		end := (band + 1) * len(rows) / count
-		bands = append(bands, a.reviewOf(rows[start:end]))
+		bands = append(bands, a.reviewOf(rows[start:end], meanOf))
 	}
 	return bands
 }

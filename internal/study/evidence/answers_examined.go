@@ -39,7 +39,9 @@ func (a *Answers) WorstProbe() Probed {
 // Mistake is a test answer that the model got wrong, with the spans that moved its score.
 type Mistake struct {
 	heldout.Case
-	Spans []Span
+	// IsShipped is set if the saved model made it. Only such a mistake can have Spans.
+	IsShipped bool
+	Spans     []Span
 }
 
 // Span is a run of words, from one offset in bytes up to another, with its effect on a score.
@@ -58,13 +60,13 @@ func (a *Answers) ShippedTest() []heldout.Case {
 	return lists.Map(a.shippedCases(), func(c answerCase) heldout.Case { return c.Case })
 }
 
-// ConfidentMistakes returns a few of the saved model's mistakes, the most confident first, without spans.
+// ConfidentMistakes returns a few of the mistakes in every fold, the most confident first, without spans.
 func (a *Answers) ConfidentMistakes() []Mistake {
 	const most = 15
 	var mistakes []Mistake
-	for _, c := range a.shippedCases() {
+	for _, c := range a.cases {
 		if !c.exact {
-			mistakes = append(mistakes, Mistake{Case: c.Case})
+			mistakes = append(mistakes, Mistake{Case: c.Case, IsShipped: c.Fold == a.cases[0].Fold})
 		}
 	}
 	slices.SortStableFunc(mistakes, func(x, y Mistake) int {

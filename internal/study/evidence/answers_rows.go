@@ -77,9 +77,10 @@ func (a *Answers) modelRows() []Row {
 	if a.Untested() {
 		add(string(Count), 0)
 	}
-	// Like every figure in results.csv, these are means over the cells.
-	add("confidence", meanOf(a.cells(), func(cell []int) float64 { return meanOf(cell, a.confidence) }))
-	add("review", meanOf(a.cells(), func(cell []int) float64 { return shareOf(cell, a.isFlagged) }))
+	review := a.Review()
+	add("confidence", review.Confidence)
+	add("review", review.Flagged)
+	add("exact_unflagged", review.ExactUnflagged)
 	add(headline+"_with_20_percent_reviewed", a.AfterReview(0.2))
 	for _, group := range a.Groups() {
 		prefix := "groups." + group.Name + "."

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/edscore-go/edscore/evaluate/heldout"
+	"github.com/edscore-go/edscore/internal/eval/metrics"
+	"github.com/edscore-go/edscore/internal/eval/stats"
 	"github.com/edscore-go/edscore/internal/lists"
 )
 
@@ -21,8 +23,8 @@ type AnswerVerdict struct {
 	// CanShipBaseline is set if that baseline can be saved in the model's place.
 	CanShipBaseline bool
 	Review          Review
-	// BaselineExact is the share of the baseline's scores that equal the first rater's. ConstantExact is the most that
-	// one score for each item could reach, which can be the higher of the two.
+	// BaselineExact is the share of the baseline's scores that equal the first rater's, and ConstantExact that of the
+	// commonest score in training.
 	BaselineExact, ConstantExact float64
 	// Overconfident is set if the model is clearly surer of the test answers than it is right.
 	Overconfident bool
@@ -30,7 +32,8 @@ type AnswerVerdict struct {
 	Items         []ItemFigures
 	UntestedItems int
 	// Unready lists the Items that miss the usual bars, which apply only if the headline is QWK.
-	Unready []ItemFigures
+	Unready    []ItemFigures
+	Borderline []Borderline
 	// NewItems is of the answers to questions that the model never saw.
 	NewItems Agreement
 	// Update is nil unless there is a previous model that scored some of the test answers.
@@ -56,6 +59,7 @@ type Update struct {
 func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 	headline := a.Headline()
 	gap := against(differences, headline.Baseline, a.against)
+	guess := withRole(a.Methods, heldout.Constant)[0]
 	newRows := lists.Filter(a.allRows(), func(i int) bool { return a.cases[i].item.New })
 	v := AnswerVerdict{
 		Tested:        len(a.cases) / a.repeats,
@@ -63,8 +67,8 @@ func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 		Headline:      headline,
 		Gap:           gap,
 		Review:        a.Review(),
-		BaselineExact: shareOf(a.cases, func(c answerCase) bool { return c.agrees(headline.Baseline) }),
-		ConstantExact: a.constantExact(),
+		BaselineExact: a.exactOf(headline.Baseline),
+		ConstantExact: a.exactOf(guess),
 		Overconfident: a.overconfident(),
 		Items:         a.Items(),
 		UntestedItems: len(a.Targets) - len(a.items),
@@ -74,20 +78,24 @@ func (a *Answers) Verdict(differences []Difference) AnswerVerdict {
 	}
 	if a.Metric == QWK {
 		v.Unready = a.Unready()
+		v.Borderline = a.Borderline()
 	}
 	v.CanShipBaseline = canShip(a.Methods, gap.Baseline) && v.NewItems.Count == 0
-	v.Advice = a.advise(v, against(differences, withRole(a.Methods, heldout.Constant)[0], a.against))
+	v.Advice = a.advise(v, against(differences, guess, a.against))
 	return v
 }
 
 // advise also takes the model's comparison with giving every answer the commonest score.
 func (a *Answers) advise(v AnswerVerdict, overGuess Difference) Advice {
 	standing := v.Gap.CautiousStanding()
+	mayBeUseful := overGuess.Value > 0 && overGuess.High >= 0.5
 	switch {
 	case v.Update != nil && v.Update.Gain.Standing() == Worse:
 		return KeepPrevious
 	case standing == Worse && v.CanShipBaseline:
 		return ShipBaseline
+	case v.Tested < leastToTrust, overGuess.CautiousStanding() != Better && (v.Tested < leastToJudge || mayBeUseful):
+		return TooFewToTell
 	case overGuess.CautiousStanding() != Better:
 		return NothingLearned
 	case standing == Worse:
@@ -100,19 +108,27 @@ func (a *Answers) advise(v AnswerVerdict, overGuess Difference) Advice {
 	return UseModel
 }
 
-// constantExact is the share of the test answers that have their item's commonest score in the test. The baseline
-// majority takes that score from the training answers, and so may do worse.
-func (a *Answers) constantExact() float64 {
-	levelOf := func(i int) string { return Level(*a.cases[i].item, a.cases[i].Truth.Level) }
-	total := 0
-	for _, rows := range a.rowsByItem() {
-		commonest := 0
-		for _, same := range lists.GroupBy(rows, levelOf) {
-			commonest = max(commonest, len(same))
+func (a *Answers) exactOf(method Method) float64 {
+	return a.overCells(a.allRows(), func(i int) float64 { return stats.Indicator(a.cases[i].agrees(method)) })
+}
+
+// Borderline is an item with its QWK.
+type Borderline struct {
+	Name string
+	Estimate
+}
+
+// Borderline lists the items that meet the bars, with a QWK whose interval reaches below its bar.
+func (a *Answers) Borderline() (all []Borderline) {
+	rows := a.rowsByItem()
+	scores := a.scoresOf(Model)
+	for _, item := range lists.Filter(a.Items(), ItemFigures.Ready) {
+		qwk := a.estimate(rows[item.Name], func(drawn []int) float64 { return a.agreement(drawn, scores) })
+		if qwk.Low < metrics.QWKBar {
+			all = append(all, Borderline{item.Name, qwk})
 		}
-		total += commonest
 	}
-	return float64(total) / float64(len(a.cases))
+	return all
 }
 
 func (a *Answers) agreementOn(rows []int, method Method) Agreement {

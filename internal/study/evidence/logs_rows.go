@@ -101,6 +101,15 @@ func (o *Outcome) groupRows(item string) []Row {
 			metric := fmt.Sprintf("groups.%s.%s.%s", group.Column, group.Value, s.metric)
 			rows = append(rows, newRow(Model, item, All, metric, s.of(group.predictions)))
 		}
+		if o.Kind == heldout.YesNo {
+			flags := group.Flags(o.GroupThreshold())
+			prefix := fmt.Sprintf("groups.%s.%s.", group.Column, group.Value)
+			rows = append(rows,
+				newRow(Model, item, All, prefix+"flagged", flags.Flagged),
+				newRow(Model, item, All, prefix+"false_alarms", flags.FalseAlarms),
+				newRow(Model, item, All, prefix+"missed", flags.Missed),
+			)
+		}
 	}
 	return rows
 }

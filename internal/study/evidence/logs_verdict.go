@@ -46,6 +46,8 @@ func (o *Outcome) advise(gap, overGuess Difference) Advice {
 	learned := overGuess.CautiousStanding() == Better
 	baselineLearned := o.against(gap.Baseline, o.Guess()).Standing() == Better
 	switch {
+	case !learned && !lost && len(o.Cases)/o.repeats < leastToJudge:
+		return TooFewToTell
 	case !learned && (!lost || !baselineLearned):
 		return NothingLearned
 	case lost && canShipBaseline:

@@ -63,12 +63,15 @@ func (v answerView) mistakeSection() report.Section {
 		table.Rows = append(table.Rows, cells)
 		table.Marks[row] = marksOf(m, kept)
 	}
+	text := "Some may be the rater's. Words with a straight underline raised the model's score most, " +
+		"and those with a wavy one lowered it."
+	if v.Folds() > 1 {
+		text += " The mistakes are of every fold, and only those of the saved one are underlined."
+	}
 	return report.Section{
 		Heading: heading,
-		Text: "Some may be the rater's. Words with a straight underline raised the model's score most, " +
-			"and those with a wavy one lowered it. " +
-			"These are students' own words, so share this report as you would share the answers.",
-		Tables: []report.Table{table},
+		Text:    text + " These are students' own words, so share this report as you would share the answers.",
+		Tables:  []report.Table{table},
 	}
 }
 

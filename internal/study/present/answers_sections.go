@@ -39,7 +39,7 @@ func (v answerView) itemSection() report.Section {
 			"SMD is how far the model's mean score lies from the rater's, in standard deviations. " +
 			"Degradation is how far its QWK falls below that between two raters. " +
 			"A dash is undefined, and never passes a bar."
-		section.Tables = append(section.Tables, barTable(items))
+		section.Tables = append(section.Tables, barTable(items, v.Borderline()))
 	}
 	measures := []evidence.Metric{
 		evidence.Accuracy, evidence.Adjacent, evidence.Kappa, evidence.MacroF1, evidence.HumanQWK, evidence.PRMSE,
@@ -51,14 +51,17 @@ func (v answerView) itemSection() report.Section {
 	return section
 }
 
-func barTable(items []evidence.ItemFigures) report.Table {
+func barTable(items []evidence.ItemFigures, borderline []evidence.Borderline) report.Table {
 	bars := []evidence.Metric{evidence.QWK, evidence.SMD, evidence.Degradation}
 	table := itemTable("The usual bars", items, bars)
 	table.Columns = append(table.Columns, "Meets the bars")
 	for i, item := range items {
+		isOwn := func(b evidence.Borderline) bool { return b.Name == item.Name }
 		meets := "yes"
 		if !item.Ready() {
 			meets = "no: " + describeMisses(item)
+		} else if k := slices.IndexFunc(borderline, isOwn); k >= 0 {
+			meets = "borderline: QWK " + format(threeDecimals).interval(borderline[k].Estimate)
 		} else if len(item.Unchecked) > 0 {
 			meets = "yes, degradation unchecked"
 		}
@@ -133,6 +136,9 @@ func (v answerView) confusionSection() report.Section {
 	section := report.Section{
 		Heading: "Where the scores differ",
 		Text:    "A row holds the answers that the first rater gave one score. The diagonal is agreement.",
+	}
+	if v.Folds() > 1 {
+		section.Text += " The counts are summed over the folds, so a figure from them differs a little from the folds' mean."
 	}
 	for _, matrix := range v.Confusions(byLevels, mostLevels) {
 		title := strings.TrimSpace(prefix + matrix.Name)

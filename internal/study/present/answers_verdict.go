@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/eval/report"
@@ -53,6 +54,8 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 	switch facts.Advice {
 	case evidence.NothingLearned:
 		words.caution("Check that the scores belong to these answers, or score more of them.")
+	case evidence.TooFewToTell:
+		words.caution("Score more answers, or test on all that you have with split.folds: 5.")
 	case evidence.ShipBaseline:
 		words.caution(shipAdvice)
 	case evidence.UseEither:
@@ -62,6 +65,7 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 	}
 	facts.addGap(&words)
 	facts.addBars(&words)
+	facts.addBorderline(&words)
 	facts.addFewAnswers(&words)
 	facts.addItems(&words)
 	facts.addOverconfidence(&words)
@@ -70,7 +74,7 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 		facts.addUpdate(&words)
 	}
 	if v.Folds() > 1 {
-		words.addBasis(fmt.Sprintf("The figures are from %d folds of cross-validation, "+
+		words.addBasis(fmt.Sprintf("Each figure is a mean over %d folds of cross-validation, and each count their sum, "+
 			"and the first fold's model is saved.", v.Folds()))
 	}
 	if junk.Passed > 0 && !facts.Advice.Against() {
@@ -87,6 +91,8 @@ func (f answerFacts) headline() string {
 	case evidence.NothingLearned:
 		return "Don't use the model. Nothing was clearly learned: " +
 			"it doesn't beat giving every answer the commonest score."
+	case evidence.TooFewToTell:
+		return "Too few to tell: the test has too few answers to show whether the model works, so don't rely on it yet."
 	case evidence.ShipBaseline, evidence.BaselineWins:
 		if f.NewItems.Count > 0 {
 			return "Don't use the model on new questions: a simpler method does better."
@@ -117,6 +123,12 @@ func (f answerFacts) use(model string) string {
 		return fmt.Sprintf("Use %s to score %s if being wrong %s of the time is acceptable.", model, items, wrong)
 	case ready == 0:
 		return "Keep people scoring. Use " + model + " only as a second opinion: it isn't ready to score alone."
+	case len(f.Borderline) == ready:
+		return fmt.Sprintf("Borderline: %s may just meet the usual standard on %s, so have people check a sample too.",
+			model, f.item.count(ready)+" of "+strconv.Itoa(tested))
+	case len(f.Borderline) > 0 && ready == tested:
+		return fmt.Sprintf("Use %s to score %d of %s. It is borderline on the %s, so have people check a sample of those.",
+			model, ready-len(f.Borderline), items, noun{"other", "others"}.of(len(f.Borderline)))
 	case ready < tested:
 		others := noun{"other", "others"}.of(len(f.Unready))
 		return fmt.Sprintf("Use %s to score %d of %s, and have people score the %s.", model, ready, items, others)
@@ -131,7 +143,7 @@ func (f answerFacts) explain() string {
 		cases = noun{"score", "scores"}.count(f.Tested) + " of answers"
 	}
 	test := fmt.Sprintf("It was tested on %s that it had not learned from, and gave exactly the right score "+
-		"%s of the time. Always giving the commonest score would manage %s, "+
+		"%s of the time. Always giving the commonest score in training managed %s, "+
 		"and the best simple method managed %s.",
 		cases, plainPercent(f.Review.Exact), plainPercent(f.ConstantExact), plainPercent(f.BaselineExact))
 	subject := "The model's scores are"
@@ -203,12 +215,28 @@ func (f answerFacts) addBars(words *verdict) {
 	words.caution(answers + " were scored only once, so it isn't known if the model is as good as a second rater.")
 }
 
+func (f answerFacts) addBorderline(words *verdict) {
+	if len(f.Borderline) == 0 || f.Advice.Against() {
+		return
+	}
+	var names, figures []string
+	for _, item := range f.Borderline {
+		name := cmp.Or(item.Name, "the "+f.item.one)
+		names = append(names, name)
+		figures = append(figures, name+" "+format(threeDecimals).estimate(item.Estimate))
+	}
+	words.warn("Borderline: it meets the usual standard, but by less than luck could explain, on: " +
+		shortList(names, ", ") + ".")
+	words.addBasis("A QWK whose interval reaches below 0.70: " + shortList(figures, "; ") + ".")
+}
+
 // addFewAnswers names the items that meet the bars on so few answers that they may have done so by luck.
 func (f answerFacts) addFewAnswers(words *verdict) {
 	const fewAnswers = 50
 	var names []string
 	for _, item := range f.Items {
-		if f.hasBars && item.Ready() && item.Answers < fewAnswers {
+		isNamed := slices.ContainsFunc(f.Borderline, func(b evidence.Borderline) bool { return b.Name == item.Name })
+		if f.hasBars && item.Ready() && item.Answers < fewAnswers && !isNamed {
 			names = append(names, cmp.Or(item.Name, "the "+f.item.one))
 		}
 	}

@@ -13,9 +13,12 @@ import (
 // verdict leads with the test on the latest term, if there was one. The differences are those of the mixed folds.
 func (v logView) verdict(differences []evidence.Difference) verdict {
 	if v.Latest == nil {
-		return v.ownVerdict(differences)
+		words := v.ownVerdict(differences)
+		v.addBiases(&words)
+		return words
 	}
 	words := v.lead().ownVerdict(nil)
+	v.addBiases(&words)
 	mixed := v.Verdict(differences).Model
 	figure := fmt.Sprintf("misses by %s", v.format(mixed.Error))
 	if v.IsProbability() {
@@ -42,6 +45,8 @@ func (v logView) ownVerdict(differences []evidence.Difference) verdict {
 	switch facts.Advice {
 	case evidence.NothingLearned:
 		words.caution("Check that the scores belong to these students, or gather more of them.")
+	case evidence.TooFewToTell:
+		words.caution("Gather more students' results.")
 	case evidence.ShipBaseline:
 		words.caution(shipAdvice)
 	case evidence.UseEither:
@@ -78,6 +83,8 @@ func (v logView) headline(facts evidence.LogVerdict) string {
 		return "Use the saved model, which is the best of the simple methods, " + v.purpose() + "."
 	case evidence.UseEither:
 		return "Use the model " + v.purpose() + ", but expect no gain over a simple method."
+	case evidence.TooFewToTell:
+		return "Too few to tell: the test has too few results to show whether the model works, so don't rely on it yet."
 	case evidence.NothingLearned:
 		return "Don't use the model " + v.purpose() + ". It learned nothing that clearly beats guessing the average."
 	}

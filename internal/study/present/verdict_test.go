@@ -2,6 +2,8 @@ package present
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,6 +11,7 @@ import (
 	"github.com/edscore-go/edscore/evaluate/heldout"
 	"github.com/edscore-go/edscore/internal/eval/metrics"
 	"github.com/edscore-go/edscore/internal/eval/report"
+	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/study/evidence"
 )
 
@@ -82,7 +85,7 @@ func TestTheVerdictOnAnswers(t *testing.T) {
 	} {
 		r := answersReport(t, c.levels, c.tfidf, c.models...)
 		checkVerdict(t, r, c.headline, c.tone)
-		if !strings.Contains(r.Verdict(), "the commonest score would manage 33%") {
+		if !strings.Contains(r.Verdict(), "the commonest score in training managed 33%") {
 			t.Errorf("a third of the answers have each score, and the verdict is: %s", r.Verdict())
 		}
 		last := c.models[len(c.models)-1]
@@ -167,6 +170,107 @@ func TestAPlainShareIsNeverRoundedToAllOrNone(t *testing.T) {
 	for share, want := range map[float64]string{0: "0%", 0.004: "under 1%", 0.5: "50%", 0.996: "over 99%", 1: "100%"} {
 		if got := plainPercent(share); got != want {
 			t.Errorf("%v gave %q, want %q", share, got, want)
+		}
+	}
+}
+
+// foldedTable has answers to one question in four folds. The model is wrong on every nth.
+func foldedTable(count, nth int) (table heldout.Table) {
+	table.Methods = []heldout.Method{{Name: "majority", Role: heldout.Constant}}
+	label := func(level int) heldout.Label { return heldout.Label{Level: fmt.Sprint(level % 3)} }
+	for i := range count {
+		fold := min(3, i*i*4/(count*count))
+		model := heldout.Prediction{Label: label(i), Confidence: float64(i) / float64(count), Review: i%5 == 0}
+		if i%nth == 0 {
+			model.Label = label(i/nth%2 + i + 1)
+		}
+		by := map[string]heldout.Prediction{"model": model, "majority": {Label: label(fold)}}
+		table.Cases = append(table.Cases, heldout.Case{Target: "q", Fold: fmt.Sprint(fold), Truth: label(i), By: by})
+	}
+	return table
+}
+
+func evidenceOf(t *testing.T, table heldout.Table) *evidence.Answers {
+	t.Helper()
+	found, err := evidence.NewAnswers(table, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+func TestAQuestionThatMayMeetTheBarByLuckIsBorderline(t *testing.T) {
+	checkVerdict(t, Answers(studyOf(evidenceOf(t, foldedTable(90, 7)))), "Borderline", report.Warn)
+	checkVerdict(t, Answers(studyOf(evidenceOf(t, foldedTable(900, 20)))), "Use the model", report.Good)
+}
+
+func TestSixAnswersAreTooFewToTell(t *testing.T) {
+	for nth := 1; nth <= 7; nth++ {
+		table := foldedTable(7, nth)
+		table.Cases = table.Cases[1:]
+		for i := range table.Cases {
+			table.Cases[i].Fold = ""
+		}
+		r := Answers(studyOf(evidenceOf(t, table)))
+		checkVerdict(t, r, "Too few to tell", report.Bad)
+		if strings.Contains(r.Verdict(), "belong to") {
+			t.Error(r.Verdict())
+		}
+	}
+}
+
+func TestTheVerdictHasTheFiguresOfTheResults(t *testing.T) {
+	found := evidenceOf(t, foldedTable(90, 4))
+	figures := map[string]string{}
+	for _, row := range found.Rows() {
+		if row.Item == evidence.All && row.Fold == evidence.All {
+			figures[row.Method+" "+row.Metric] = plainPercent(row.Value)
+		}
+	}
+	detail := Answers(studyOf(found)).verdict.Detail
+	for _, want := range []string{
+		"right score " + figures["model exact"],
+		"in training managed " + figures["majority exact"],
+		"flagged " + figures["model review"],
+		"right on " + figures["model exact_unflagged"] + " of the rest",
+	} {
+		if !strings.Contains(detail, want) {
+			t.Errorf("no %q in: %s", want, detail)
+		}
+	}
+	if first := found.ConfidentMistakes()[0]; first.Fold != "3" || first.IsShipped {
+		t.Errorf("the most confident mistake is %+v", first)
+	}
+}
+
+func TestTheVerdictOnRiskNamesOnlyAClearBias(t *testing.T) {
+	for shift, isNamed := range map[float64]bool{0: false, 0.2: true} {
+		rng := rand.New(rand.NewPCG(1, 2))
+		var table heldout.Table
+		for i := range 1500 {
+			chance := 0.7 * rng.Float64()
+			truth := heldout.Label{Value: math.Floor(chance + rng.Float64())}
+			if i%3 == 0 {
+				chance += shift
+			}
+			table.Cases = append(table.Cases, heldout.Case{
+				Groups: []heldout.Group{{Column: "campus", Value: fmt.Sprint(i % 3)}},
+				Truth:  truth,
+				By:     map[string]heldout.Prediction{"model": {Label: heldout.Label{Value: chance}}},
+			})
+		}
+		found, err := evidence.NewLogs(table)
+		if err != nil {
+			t.Fatal(err)
+		}
+		verdict := Logs(studyOf(found)).Verdict()
+		if strings.Contains(verdict, "biased") != isNamed || strings.Contains(verdict, `campus "0", too high`) != isNamed {
+			t.Errorf("with a shift of %v: %s", shift, verdict)
+		}
+		o := found.Outcomes[0]
+		flags := lists.Map(o.Groups(), func(g evidence.LogGroup) evidence.GroupFlags { return g.Flags(o.GroupThreshold()) })
+		if isFlaggedMore := flags[0].FalseAlarms > 2*flags[1].FalseAlarms; isFlaggedMore != isNamed {
+			t.Errorf("with a shift of %v, the groups have %+v", shift, flags)
 		}
 	}
 }

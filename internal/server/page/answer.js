@@ -1,70 +1,82 @@
 // Scores the answer that a teacher types.
 
-import { postJSON } from "./api.js";
-import { byId, clear, element, paragraph, percent, row, show, signature, table } from "./dom.js";
+import { send, withModel } from "./api.js";
+import { clear, element, field, form, paragraph, percent, row, select, show, signature, table } from "./dom.js";
 
 // A span is marked if its effect is among the largest few, and is at least a share of the largest and a fixed amount.
 const mostMarks = 5;
 const leastShare = 0.2;
 const leastEffect = 0.005;
 
-export function offerAnswers(model) {
+export function answerView(model) {
   const items = [...model.info.items];
-  const options = items.map((item) => new Option(item.name || "The model's question"));
+  const options = items.map((item, i) => [i, item.name || "The model's question"]);
   if (model.info.new_item) {
+    options.push([items.length, "A new question"]);
     items.push({ ...model.info.new_item, name: "(a new question)", isNew: true });
-    options.push(new Option("A new question"));
   }
-  const chosen = () => items[byId("item").selectedIndex];
-  byId("item").replaceChildren(...options);
-  byId("item-choice").hidden = items.length === 1 && !items[0].name;
-  byId("item").onchange = () => showQuestion(chosen());
-  showQuestion(chosen());
+  const picker = select(options, 0, { name: "item" });
+  const asked = paragraph("quoted");
+  const box = (name, rows) => element("textarea", { name, rows, dir: "auto", spellcheck: "false" });
+  const [question, reference, text] = [box("question", 2), box("reference", 2), box("text", 5)];
+  const context = element(
+    "div",
+    {},
+    field("The question as it was asked", question),
+    field("A model answer", reference),
+  );
+  const result = element("div", { id: "score", "aria-live": "polite" });
 
-  byId("answer").onsubmit = (event) => {
-    event.preventDefault();
-    show(byId("score"), "Scoring…", (signal) => score(model, chosen(), signal));
+  // The fields for a question and a model answer are offered only where the model needs them.
+  picker.onchange = () => {
+    const item = items[picker.value];
+    asked.textContent = item.question ?? "";
+    question.value = "";
+    reference.value = "";
+    context.hidden = !item.isNew;
   };
-  byId("text").onkeydown = (event) => {
+  picker.onchange();
+
+  const submit = () =>
+    show(result, "Scoring…", async (signal) => {
+      const item = items[picker.value];
+      const answer = { item: item.name, text: text.value, question: question.value, reference: reference.value };
+      const reply = await send("POST", withModel("v1/score", model), { answers: [answer], explain: true }, signal);
+      context.hidden &&= !reply.scores[0].reasons.includes("no_context");
+      return [describe(reply.scores[0], item), signature(reply)];
+    });
+  const whole = form(
+    submit,
+    (items.length > 1 || items[0].name) && field("Question", picker),
+    asked,
+    context,
+    field("The student's answer", text),
+    element("button", {}, "Score"),
+    element("span", { class: "hint" }, "or press Ctrl+Enter"),
+  );
+  whole.oninput = () => clear(result);
+  whole.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
-      byId("answer").requestSubmit();
+      submit();
     }
   };
+  return [whole, result];
 }
 
-// showQuestion offers the fields for a question and a model answer only where the model needs them.
-function showQuestion(item) {
-  clear(byId("score"));
-  byId("asked").textContent = item.question ?? "";
-  byId("question").value = "";
-  byId("reference").value = "";
-  byId("context").hidden = !item.isNew;
-  byId("context").open = true;
-}
-
-async function score(model, item, signal) {
-  const text = byId("text").value;
-  const answer = { item: item.name, text, question: byId("question").value, reference: byId("reference").value };
-  const reply = await postJSON("v1/score", model, { answers: [answer], explain: true }, signal);
-  const [result] = reply.scores;
-  if (result.reasons.includes("no_context")) {
-    byId("context").hidden = false;
-  }
-  const signed = signature(reply.model, reply.model_version);
+function describe(result, item) {
   if (result.prediction === null) {
-    return [paragraph("headline", "No score"), ...describeReview(result), signed];
+    return [paragraph("headline", "No score"), describeReview(result)];
   }
   const isNumber = item.ordered && !Number.isNaN(Number(item.highest));
   const outOf = isNumber ? ` out of ${item.highest}` : "";
   return [
     paragraph("headline", `Score: ${result.prediction}${outOf}`),
     paragraph("", `The chance that a person would give this score is ${percent(result.confidence)}.`),
-    ...describeReview(result),
-    ...describeCriteria(result),
+    describeReview(result),
+    describeCriteria(result),
     describeProbabilities(result),
-    ...describeSpans(result, item),
-    signed,
+    describeSpans(result, item),
   ];
 }
 

@@ -70,9 +70,10 @@ test-kernels:
 		./internal/ml/nn ./internal/ml/train ./sciedbert
 	GOARCH=arm64 go test -exec '$(QEMU) -cpu cortex-a72' -short ./sciedbert/score ./dpa/predict
 
-# PYTHON has torch and transformers. ONLY picks checkpoints by a pattern, and no other is downloaded.
+# PYTHON has transformers and the requirements of examples/plugins/margin. ONLY picks checkpoints by a pattern, and no other is downloaded.
 test-real:
-	export EDSCORE_PYTHON_TORCH='$(or $(PYTHON),python3)' && go test -count=1 -v -timeout 25m -run 'TestReal/($(ONLY))' ./sciedbert
+	export EDSCORE_PYTHON_TORCH='$(or $(PYTHON),python3)' && go test -count=1 -v -timeout 25m -run 'TestReal/($(ONLY))' ./sciedbert && \
+		go test -count=1 -run TheMarginExample ./cmd/edscore
 
 compat:
 	scripts/compat.sh

@@ -13,7 +13,7 @@ func init() { scaffold.Sources = pluginSources }
 // Only a package at the root can embed them all.
 //
 //go:embed LICENSE go.mod go.sum
-//go:embed pretrain registry plugins/*.go plugins/internal
+//go:embed internal/installed/installed.go pretrain registry plugins/*.go plugins/internal
 //go:embed examples/plugins/forecast/*.go
 //go:embed examples/plugins/nextresponse/serve.py examples/plugins/nextresponse/objective_pb2.py*
 //go:embed examples/plugins/nextresponse/nextresponse examples/plugins/nextresponse/requirements.txt

@@ -81,12 +81,15 @@ func (c *answerCensus) habits() logs.Habits {
 	return logs.Habits{Timed: c.hasBreaks, Memory: min(max(leastMemory, memory), logs.LongestMemory)}
 }
 
+func (d *dataset) followedPast(student string) logs.Past {
+	return d.corpus.log.before(Score{Student: student, TakenAt: d.followedUntil[student]})
+}
+
 // learnCurriculum finds the exercises' skills and difficulties, and how students' levels change.
 func (t *trainer) learnCurriculum(ctx context.Context) error {
-	log := t.corpus.log
 	census := &answerCensus{skillStudents: map[string]int{}}
 	for _, student := range t.followed {
-		census.add(log.before(Score{Student: student}))
+		census.add(t.followedPast(student))
 	}
 	c := &logs.Curriculum{Exercises: map[uint64]logs.Known{}, Habits: census.habits()}
 	c.Copies = t.copies
@@ -144,7 +147,7 @@ func (t *trainer) fitTraits(ctx context.Context, c *logs.Curriculum, census *ans
 	ability := []string{""}
 	for _, student := range t.followed {
 		var all, withSkills []trait.Answer
-		for _, row := range markedRows(c, t.corpus.log.before(Score{Student: student})) {
+		for _, row := range markedRows(c, t.followedPast(student)) {
 			exercise, _ := census.exercises.Find(row.exercise)
 			a := trait.Answer{Exercise: exercise, Traits: ability, Credit: row.credit, Time: row.time}
 			all = append(all, a)

@@ -31,6 +31,8 @@ type dataset struct {
 	next *nextSplit
 	// followed lists the students of the corpus's log whom the curriculum is learned from.
 	followed []string
+	// followedUntil has the time of a student's first test. It is nil if the next answer is learned, from all rows.
+	followedUntil map[string]time.Time
 	// testLog is the one that it was given, and copies has the ways in which rows of the logs were one interaction.
 	testLog *Log
 	copies  logs.Copies
@@ -104,6 +106,7 @@ func (d *dataset) fill(data Data, c Config, from *previous) (err error) {
 	d.followed = d.next.fitted()
 	if d.next == nil && log.hasMarks() {
 		d.followed = someStudents(log, withheld, c.Seed)
+		d.followedUntil = firstTests(scores, c)
 	}
 	for _, student := range d.next.heldOut() {
 		withheld[student] = true

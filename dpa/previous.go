@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
 	"github.com/edscore-go/edscore/internal/data/mapping"
 	"github.com/edscore-go/edscore/internal/logs"
-	"github.com/edscore-go/edscore/internal/method"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/ml/schedule"
 )
@@ -39,7 +37,7 @@ func readPrevious(c Config, warn warnFunc) (*previous, error) {
 	key, dir, read := "from", c.From, logs.ReadModel
 	if c.Base != "" {
 		key = "base"
-		dir = lastStage(c.Base)
+		dir = folder.LastStage(c.Base)
 		read = logs.ReadEncoder
 	}
 	p := &previous{}
@@ -65,24 +63,15 @@ func readPrevious(c Config, warn warnFunc) (*previous, error) {
 	return p, nil
 }
 
-// chooseEncoder picks one of a model's encoders to start from, if it has any. It prefers one that has learned no
-// scores.
+// chooseEncoder picks one of a model's encoders to start from, if it has any.
 func (p *previous) chooseEncoder(warn warnFunc) {
-	m := p.model
-	needing := func(input method.Needs) int {
-		return slices.IndexFunc(m.Outcomes, func(o *logs.Outcome) bool { return o.Needs(input) })
-	}
-	switch frozen, tuned := needing(method.Encoder), needing(method.Network); {
-	case frozen >= 0:
-		p.prefix = logs.OutcomePrefix(frozen) + logs.FrozenName + "."
-		p.encoding = m.Outcomes[frozen].Frozen()
-	case m.Next != nil:
-		p.prefix = logs.NextName + ".encoder."
-		p.encoding = m.Next.Encoding
+	saved := p.model.MainEncoder()
+	p.prefix = saved.Prefix
+	p.encoding = saved.Encoding
+	if saved.Prefix == logs.NextEncoderPrefix {
 		p.encoding.Tower.Causal = false
-	case tuned >= 0:
-		p.prefix = logs.OutcomePrefix(tuned) + logs.MemberPrefix(0) + "encoder."
-		p.encoding = m.Outcomes[tuned].Finetuned()
+	}
+	if saved.KnowsScores {
 		warn("the model in from has no frozen encoder, so training starts from one that has learned scores; " +
 			"the errors will look too small on the students that it learned from")
 	}
@@ -90,21 +79,6 @@ func (p *previous) chooseEncoder(warn warnFunc) {
 
 // hasEncoder reports whether there is one to start from. A saved baseline has none.
 func (p *previous) hasEncoder() bool { return p != nil && p.encoding.Inputs != nil }
-
-// lastStage returns the folder of the last stage's encoder if dir is a run's pretrained folder, and otherwise dir.
-func lastStage(dir string) string {
-	entries, _ := os.ReadDir(dir) // Reading the encoder reports a folder that is missing.
-	found, last := dir, 0
-	for _, entry := range entries {
-		var stage int
-		_, err := fmt.Sscanf(entry.Name(), "pretrain-%d", &stage)
-		if err == nil && entry.IsDir() && stage > last {
-			found = filepath.Join(dir, entry.Name())
-			last = stage
-		}
-	}
-	return found
-}
 
 // shape gives a configuration the shape of the encoder that training starts from.
 func (p *previous) shape(c Config, warn warnFunc) Config {

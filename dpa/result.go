@@ -23,6 +23,7 @@ type Result struct {
 	manifest   logs.Model
 	weights    nn.Arrays
 	pretrained []stageEncoder
+	copies     logs.Copies
 }
 
 // Two of the methods that [Result.HeldOut] lists.
@@ -72,6 +73,7 @@ func (r *Result) SavePretrained(dir string) error {
 		m := logs.Model{
 			Window:     r.manifest.Window,
 			Pretrained: &stage.Encoding,
+			Copies:     r.copies,
 			Codebook:   r.manifest.Codebook,
 		}
 		path := filepath.Join(dir, folder.SafeName(r.Stages[i].Name))

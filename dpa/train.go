@@ -51,6 +51,7 @@ func Train(ctx context.Context, data Data, config Config, options training.Optio
 func (t *trainer) run(ctx context.Context) error {
 	r := t.result
 	r.Overview = t.overview()
+	r.copies = t.copies
 	starts, err := t.learnOutcomes(ctx)
 	if err != nil {
 		return err

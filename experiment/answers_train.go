@@ -1,7 +1,9 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 
 	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/folder"
@@ -21,7 +23,7 @@ func (p *answerPipeline) train(
 	if err != nil {
 		return nil, products{}, err
 	}
-	made := products{pretrained: result.SavePretrained}
+	made := products{pretrained: func(dir string) error { return p.savePretrained(result, dir) }}
 	if !found.PretrainedOnly() {
 		made.model = result.Save
 	}
@@ -45,4 +47,13 @@ func (p *answerPipeline) ship(model, dir string, study *evidence.Study[*evidence
 		}
 		m.FlagHeld(tested.Cases)
 	})
+}
+
+// savePretrained gives each stage's encoder the settings by which its answers were read.
+func (p *answerPipeline) savePretrained(result *sciedbert.Result, dir string) error {
+	err := result.SavePretrained(dir)
+	for _, stage := range stageFolders(dir, result.Stages) {
+		err = cmp.Or(err, folder.WriteAtomically(filepath.Join(stage, folder.InputFile), p.Data.Stored(), 0o644))
+	}
+	return err
 }

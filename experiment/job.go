@@ -46,6 +46,11 @@ func (r *run) keep(j *job, made products) error {
 // products has the functions that write what a training made. model is nil if it only pre-trained.
 type products struct{ model, pretrained func(dir string) error }
 
+// stageFolders returns where the encoder after each stage is saved in dir.
+func stageFolders(dir string, stages []training.StageResult) []string {
+	return lists.Map(stages, func(s training.StageResult) string { return filepath.Join(dir, folder.SafeName(s.Name)) })
+}
+
 // jobsOf returns an arm's jobs, in the order of its repeats.
 func (r *run) jobsOf(a *arm) []*job {
 	return lists.Filter(r.jobs, func(j *job) bool { return j.arm == a })

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -24,7 +25,7 @@ func (p *logPipeline) train(
 	if err != nil {
 		return nil, products{}, err
 	}
-	made := products{pretrained: result.SavePretrained}
+	made := products{pretrained: func(dir string) error { return p.savePretrained(result, dir) }}
 	if len(result.HeldOut.Targets) > 0 || p.From != "" {
 		made.model = result.Save
 	}
@@ -52,4 +53,13 @@ func (p *logPipeline) evidenceFrom(result *dpa.Result) (*trained[*evidence.Logs]
 
 func (p *logPipeline) ship(model, dir string, _ *evidence.Study[*evidence.Logs]) error {
 	return folder.CopyModel(model, dir, p.Data.Stored(), func(*logs.Model) {})
+}
+
+// savePretrained gives each stage's encoder the settings by which its log was read.
+func (p *logPipeline) savePretrained(result *dpa.Result, dir string) error {
+	err := result.SavePretrained(dir)
+	for _, stage := range stageFolders(dir, result.Stages) {
+		err = cmp.Or(err, p.ship(stage, stage, nil))
+	}
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 
 	"github.com/edscore-go/edscore/dpa/predict"
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/logs"
 	"github.com/edscore-go/edscore/internal/panics"
@@ -39,7 +40,7 @@ func Answers(ctx context.Context, scorer *score.Scorer, o Options, paths ...stri
 	if scorer == nil {
 		data, err = input.ParseMapping(nil, o.Set)
 	} else {
-		data, err = tabular.MappingFor(scorer, paths, o.Set)
+		data, err = tabular.MappingFor(answers.ServiceOf(scorer).Model(), paths, o.Set)
 		needed = tabular.NeededRoles(scorer.Info().Items)
 	}
 	if err != nil {

@@ -10,7 +10,7 @@
 // sees the training data. The host guards a run against a plugin's mistakes, such as
 // a crash, a hang or a malformed task, and not against its intent.
 //
-// The protocol is in the folder proto, and is described in docs/objectives.md.
+// The protocol is described in proto/edscore/plugin/v1/objective.proto.
 package plugins
 
 //go:generate buf generate

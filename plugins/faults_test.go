@@ -98,9 +98,9 @@ func TestBadStarts(t *testing.T) {
 func TestNoHandshake(t *testing.T) {
 	c := newTestPlugin(t, "").script(t, "echo still thinking >&2; exec sleep 300")
 	t.Parallel()
-	c.opts.StartTimeout = 0
+	c.opts.StartTimeout = 3 * time.Second
 	_, err := Load(t.Context(), registry.New(), []string{c.path}, c.opts)
-	wantFault(t, c, err, "no handshake within 10s", "still thinking")
+	wantFault(t, c, err, "no handshake within 3s", "still thinking")
 	wantLaunches(t, c, 1)
 }
 

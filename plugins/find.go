@@ -96,7 +96,7 @@ func (p program) checkUnchanged() error {
 		return err
 	}
 	if now.sha256 != p.sha256 {
-		return fmt.Errorf("the file changed after it was loaded: its SHA-256 was %s and is now %s",
+		return fmt.Errorf("the file changed after it was loaded or installed: its SHA-256 was %s and is now %s",
 			p.sha256, now.sha256)
 	}
 	return nil

@@ -10,12 +10,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/edscore-go/edscore/internal/installed"
+	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/registry"
 )
 
 // Options holds a host's limits. The zero value gives the defaults.
 type Options struct {
-	// StartTimeout is how long a plugin has to complete its handshake. Zero means 10 seconds.
+	// StartTimeout is how long a plugin has to complete its handshake. Zero means a minute.
 	StartTimeout time.Duration
 	// CallTimeout is how long it has to answer one call. Zero means a minute.
 	CallTimeout time.Duration
@@ -28,12 +30,12 @@ type Options struct {
 	// get only PATH, HOME, TMPDIR, LANG and LC_ALL, or on Windows PATH, USERPROFILE, TMP,
 	// TEMP and SYSTEMROOT.
 	Env []string
-	// Logger gets a warning for each restart. Nil means no logging.
+	// Logger gets a warning for each restart, and for a damaged installation. Nil means no logging.
 	Logger *slog.Logger
 }
 
 func (o Options) withDefaults() Options {
-	o.StartTimeout = cmp.Or(o.StartTimeout, 10*time.Second)
+	o.StartTimeout = cmp.Or(o.StartTimeout, time.Minute) // importing PyTorch from a cold disk is slow
 	o.CallTimeout = cmp.Or(o.CallTimeout, time.Minute)
 	o.Restarts = max(0, cmp.Or(o.Restarts, 3))
 	o.MaxReplyBytes = cmp.Or(o.MaxReplyBytes, maxMessage)
@@ -51,6 +53,7 @@ func (o Options) withDefaults() Options {
 // Host owns the processes of the plugins that Load added to a registry.
 type Host struct {
 	plugins []*plugin
+	opts    Options
 }
 
 // Load adds the objectives of each plugin to reg. A spec is a program's path, or
@@ -67,7 +70,7 @@ func Load(ctx context.Context, reg *registry.Registry, specs []string, opts Opti
 		return nil, errors.New("plugins need a registry to be loaded into")
 	}
 	opts = opts.withDefaults()
-	host := &Host{}
+	host := &Host{opts: opts}
 	// Every pin is checked before anything runs.
 	for _, spec := range specs {
 		file, err := findProgram(spec)
@@ -103,4 +106,29 @@ func (h *Host) Close() {
 		closing.Go(p.close)
 	}
 	closing.Wait()
+}
+
+// AddInstalled adds the objectives of the plugins that "edscore plugin install" has put in the user's folder, except
+// any whose name reg has already. None of them runs until one of its objectives is built, and then only if its file is
+// the one that was installed. One whose record can't be read is left out, with a warning to the logger.
+func (h *Host) AddInstalled(reg *registry.Registry) error {
+	records, err := installed.List()
+	if err != nil {
+		h.opts.Logger.Warn(err.Error())
+	}
+	for _, record := range records {
+		p := newPlugin(program{path: record.Path, sha256: record.SHA256}, h.opts)
+		h.plugins = append(h.plugins, p)
+		for _, o := range record.Objectives {
+			if _, taken := reg.Lookup(o.Name); taken {
+				continue
+			}
+			build := func(options pretrain.Options) (pretrain.Objective, error) { return p.build(o.Name, options) }
+			factory := pretrain.Factory{Name: o.Name, Doc: o.Doc, Options: o.Options, New: build}
+			if err := reg.AddPlugin(p.path, p.sha256, factory); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -52,6 +52,8 @@ func play(role string) error {
 		return Serve(factories...)
 	case "every field":
 		return Serve(everyFieldFactory, mixFactory)
+	case "losses":
+		return Serve(lossFactories()...)
 	case "clash":
 		return Serve(pretrain.Builtins()...)
 	case "stray output":

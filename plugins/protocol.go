@@ -12,7 +12,7 @@ import (
 const (
 	protocolVersion = 1
 	// revision counts the additions to that version. The comment on PlanRequest.revision lists them.
-	revision = 2
+	revision = 3
 
 	serviceKey = "objectives"
 

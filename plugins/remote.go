@@ -69,7 +69,7 @@ func (r *remote) Plan(ctx context.Context, s pretrain.Schema) (pretrain.Plan, er
 		if err != nil {
 			return err
 		}
-		plan, err = wire.DecodePlan(reply)
+		plan, err = r.decodePlan(reply, schema)
 		if err != nil {
 			return err
 		}
@@ -96,7 +96,7 @@ func (r *remote) Prepare(ctx context.Context, s pretrain.Schema, b pretrain.Batc
 	if len(b.Offsets) == 0 {
 		b.Sequences = s.Empty()
 	}
-	plan, err := r.knownPlan(ctx, s, key)
+	plan, err := r.knownPlan(ctx, s, schema, key)
 	if err != nil {
 		return pretrain.Task{}, err
 	}
@@ -119,12 +119,57 @@ func (r *remote) Prepare(ctx context.Context, s pretrain.Schema, b pretrain.Batc
 	return task, nil
 }
 
-func (r *remote) knownPlan(ctx context.Context, s pretrain.Schema, key string) (pretrain.Plan, error) {
+func (r *remote) knownPlan(ctx context.Context, s pretrain.Schema, schema *pb.Schema, key string) (pretrain.Plan, error) {
 	stored, _ := r.plans.Load(key)
 	if reply, ok := stored.(*pb.PlanResponse); ok {
-		return wire.DecodePlan(reply)
+		return r.decodePlan(reply, schema)
 	}
 	return r.Plan(ctx, s)
+}
+
+// decodePlan gives each custom head a loss that calls the plugin.
+func (r *remote) decodePlan(reply *pb.PlanResponse, schema *pb.Schema) (pretrain.Plan, error) {
+	plan, err := wire.DecodePlan(reply)
+	for t, term := range plan.Terms() {
+		for h, head := range term.Plan.Heads {
+			if head.Kind == pretrain.Custom {
+				term.Plan.Heads[h].Loss = remoteLoss{remote: r, schema: schema, term: t, head: h}
+			}
+		}
+	}
+	return plan, err
+}
+
+// remoteLoss is the loss of one of a plugin's custom heads.
+type remoteLoss struct {
+	remote     *remote
+	schema     *pb.Schema
+	term, head int
+}
+
+func (l remoteLoss) Loss(ctx context.Context, out pretrain.Outputs) (pretrain.Loss, error) {
+	if len(out.Rows) == 0 {
+		return pretrain.Loss{}, nil
+	}
+	width := len(out.Rows[0])
+	request := wire.EncodeOutputs(out, width)
+	request.Objective = l.remote.objective
+	request.Schema = l.schema
+	request.Term = int64(l.term)
+	request.Head = int64(l.head)
+	var loss pretrain.Loss
+	err := l.remote.plugin.call(ctx, "Loss", func(ctx context.Context, client pb.ObjectiveServiceClient) error {
+		reply, err := client.Loss(ctx, request)
+		if err != nil {
+			return err
+		}
+		loss, err = wire.DecodeLoss(reply, width)
+		if err != nil {
+			return err
+		}
+		return loss.Check(out)
+	})
+	return loss, err
 }
 
 func encodeSchema(s pretrain.Schema) (schema *pb.Schema, key string, err error) {

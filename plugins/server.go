@@ -60,20 +60,50 @@ func (s *server) Validate(_ context.Context, request *pb.ValidateRequest) (*pb.V
 }
 
 func (s *server) Plan(ctx context.Context, request *pb.PlanRequest) (*pb.PlanResponse, error) {
-	objective, err := s.objective(request.GetObjective())
+	plan, err := s.plan(ctx, request.GetObjective(), request.GetSchema())
 	if err != nil {
 		return nil, err
 	}
-	schema, err := wire.DecodeSchema(request.GetSchema())
+	return wire.EncodePlan(plan), nil
+}
+
+func (s *server) plan(ctx context.Context, o *pb.Objective, m *pb.Schema) (pretrain.Plan, error) {
+	objective, err := s.objective(o)
 	if err != nil {
-		return nil, err
+		return pretrain.Plan{}, err
+	}
+	schema, err := wire.DecodeSchema(m)
+	if err != nil {
+		return pretrain.Plan{}, err
 	}
 	plan, err := objective.Plan(ctx, schema)
 	if err != nil {
-		return nil, refusal(err)
+		return plan, refusal(err)
 	}
+	return plan, nil
+}
 
-	return wire.EncodePlan(plan), nil
+func (s *server) Loss(ctx context.Context, request *pb.LossRequest) (*pb.LossResponse, error) {
+	plan, err := s.plan(ctx, request.GetObjective(), request.GetSchema())
+	if err != nil {
+		return nil, err
+	}
+	out, err := wire.DecodeOutputs(request)
+	if err != nil {
+		return nil, err
+	}
+	head := plan.Terms()[request.GetTerm()].Plan.Heads[request.GetHead()]
+	if head.Loss == nil {
+		return nil, status.Error(codes.Unknown, "a custom head needs a loss")
+	}
+	loss, err := head.Loss.Loss(ctx, out)
+	if err == nil {
+		err = loss.Check(out) // rows of the wrong lengths can't be told once they are packed
+	}
+	if err != nil {
+		return nil, status.Error(codes.Unknown, err.Error())
+	}
+	return wire.EncodeLoss(loss), nil
 }
 
 func (s *server) Prepare(ctx context.Context, request *pb.PrepareRequest) (*pb.PrepareResponse, error) {

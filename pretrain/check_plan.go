@@ -151,12 +151,14 @@ func (h Head) check(s Schema, p Plan) error {
 		feature = &s.Features[s.Index(h.Feature)]
 	}
 	switch {
-	case h.Kind > Rank:
+	case h.Kind > Custom:
 		return fmt.Errorf("its kind is %d, which this version of edscore can't train", h.Kind)
 	case h.Level > PerSequence:
 		return fmt.Errorf("its level is %v", h.Level)
 	case !h.classifies() && h.Classes != 0:
 		return errors.New("only a classify head has classes")
+	case h.Kind != Custom && (h.Outputs != 0 || h.Loss != nil):
+		return errors.New("only a custom head has outputs and a loss")
 	case h.Kind != Contrast && h.Temperature != 0:
 		return errors.New("only a contrast head has a temperature")
 	case h.Forecast && (h.Level != PerSequence || h.Kind != Regress && h.Kind != Binary):
@@ -172,6 +174,8 @@ func (h Head) checkKind(feature *Feature, p Plan) error {
 	switch h.Kind {
 	case Classify, SoftClassify:
 		return h.checkClasses(feature)
+	case Custom:
+		return h.checkCustom(feature)
 	case Regress:
 		if feature != nil && feature.Kind != Continuous {
 			return fmt.Errorf("a regress head can't predict the categorical feature %q; use classify", h.Feature)
@@ -207,6 +211,19 @@ func (h Head) checkClasses(feature *Feature) error {
 		return fmt.Errorf("it has %d classes; give it from 2 to %d, or a feature to be tied to", h.Classes, maxClasses)
 	case feature != nil && h.Classes < feature.Size:
 		return fmt.Errorf("it has %d classes for the %d values of %q", h.Classes, feature.Size, h.Feature)
+	}
+	return nil
+}
+
+func (h Head) checkCustom(feature *Feature) error {
+	switch {
+	case h.Loss == nil:
+		return errors.New("a custom head needs a loss")
+	case h.Outputs == 0 && feature != nil && feature.Kind == Categorical:
+		return nil
+	case h.Outputs < 1 || h.Outputs > maxClasses:
+		return fmt.Errorf("it has %d outputs; give it from 1 to %d, or a categorical feature to be tied to",
+			h.Outputs, maxClasses)
 	}
 	return nil
 }

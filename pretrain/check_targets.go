@@ -11,12 +11,15 @@ import (
 const sumTolerance = 1e-3
 
 func (t Targets) check(s Schema, h Head, in Sequences) error {
-	if err := t.checkShape(h.Kind); err != nil {
-		return err
-	}
 	limit := in.Positions()
 	if h.Level == PerSequence {
 		limit = in.Len()
+	}
+	if h.Kind == Custom {
+		return cmp.Or(checkBelow(h.Level.String(), t.At, limit), t.checkCustom(h))
+	}
+	if err := t.checkShape(h.Kind); err != nil {
+		return err
 	}
 	err := cmp.Or(
 		checkBelow(h.Level.String(), t.At, limit),
@@ -118,4 +121,21 @@ func (t Targets) checkPairs(sequences int) error {
 		}
 	}
 	return checkBelow("lower sequence", t.IDs, sequences)
+}
+
+// checkCustom leaves the shape to the objective, unless the conformance suite has to tell one target from the next.
+func (t Targets) checkCustom(h Head) error {
+	targets := max(1, len(t.At))
+	if h.Hidden > 0 && (len(t.IDs)%targets != 0 || len(t.Values)%targets != 0) {
+		return fmt.Errorf("wrong shape: %d ids and %d values for %d targets; with a hidden share, every target must "+
+			"have equally many", len(t.IDs), len(t.Values), len(t.At))
+	}
+	if len(t.Weights) != 0 && len(t.Weights) != len(t.At) {
+		return fmt.Errorf("wrong shape: %d weights for %d targets", len(t.Weights), len(t.At))
+	}
+	return cmp.Or(
+		checkWithin("value", t.Values, -math.MaxFloat32, math.MaxFloat32),
+		checkWithin("weight", t.Weights, 0, math.MaxFloat32),
+		checkCount(t.Count, 0),
+	)
 }

@@ -58,7 +58,7 @@ func TestPlanCheck(t *testing.T) {
 		`two heads are named "own"`:     func(p plan) { p.Heads[tied].Name = "own" },
 		"weight is +Inf":                func(p plan) { p.Heads[tied].Weight = math.Inf(1) },
 		"hidden is 80":                  func(p plan) { p.Heads[tied].Hidden = 80 },
-		"7, which this version":         func(p plan) { p.Heads[tied].Kind = 7 },
+		"8, which this version":         func(p plan) { p.Heads[tied].Kind = 8 },
 		"4 classes for the 7 values":    func(p plan) { p.Heads[soft].Classes = 4 },
 		"a rank head works on whole":    func(p plan) { p.Heads[rank].Level = pretrain.PerPosition },
 		"rank has no feature":           func(p plan) { p.Heads[rank].Feature = "part" },

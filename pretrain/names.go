@@ -15,5 +15,5 @@ func (s State) String() string       { return enumName(s, "present", "unknown", 
 func (t Tower) String() string       { return enumName(t, "large", "small") }
 func (l Level) String() string       { return enumName(l, "position", "sequence") }
 func (k HeadKind) String() string {
-	return enumName(k, "classify", "regress", "binary", "originality", "contrast", "soft classify", "rank")
+	return enumName(k, "classify", "regress", "binary", "originality", "contrast", "soft classify", "rank", "custom")
 }

@@ -3,7 +3,7 @@ package pretrain
 import "context"
 
 // Objective is a pre-training task. It says how to corrupt a batch and what to
-// predict from it; the trainer owns the models, the losses and the gradients.
+// predict from it; the trainer owns the models and their gradients.
 //
 // An objective keeps no state between calls, must be safe for concurrent use,
 // and must not change the schema or the batch that it is given.
@@ -76,6 +76,9 @@ const (
 	// Rank gives each sequence a score, and trains sequence Targets.At[i] to score above sequence Targets.IDs[i].
 	// Its loss is −log sigmoid of the difference. Its level is PerSequence.
 	Rank
+	// Custom has a loss of the objective's own: see [Head.Loss]. The trainer reads only Targets.At, and hands the
+	// rest of the targets back as they are.
+	Custom
 )
 
 // Level says what a head reads.
@@ -106,11 +109,26 @@ type Head struct {
 	// Forecast keeps the head after the last stage on a log. What it says of a scored student's history is then an
 	// input to the model that learns the scores. It must be a Regress or Binary head, and PerSequence.
 	Forecast bool `json:",omitempty"`
+	// Outputs is the size of the linear projection that a Custom head puts each state through. It is zero if the
+	// head is [Head.Tied].
+	Outputs int `json:",omitempty"`
+	// Loss is the loss of a Custom head.
+	Loss LossFunction `json:"-"`
 }
 
-// Tied reports whether the head classifies through the embedding of its Feature, and so has a class for each of that
-// feature's values. Tied to "token", it is the checkpoint's MLM head.
-func (h Head) Tied() bool { return h.classifies() && h.Classes == 0 }
+// Tied reports whether the head predicts through the embedding of its Feature, and so has a class or an output for
+// each of that feature's values. Tied to "token", it is the checkpoint's MLM head.
+func (h Head) Tied() bool {
+	return h.classifies() && h.Classes == 0 || h.Kind == Custom && h.Outputs == 0
+}
+
+// Width returns the number of values that a Custom head gives for each target, on data that its plan suits.
+func (h Head) Width(s Schema) int {
+	if h.Tied() {
+		return s.Features[s.Index(h.Feature)].Size
+	}
+	return h.Outputs
+}
 
 func (h Head) classifies() bool { return h.Kind == Classify || h.Kind == SoftClassify }
 

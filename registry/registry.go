@@ -128,6 +128,8 @@ func find(items []item, name string) (item, bool) {
 
 // unknown suggests the nearest name, unless more than half of it would have to change.
 func unknown(items []item, name string) error {
+	const ifPlugin = `if it is a plugin's, install that with "edscore plugin install PACKAGE@VERSION", ` +
+		"or load the plugin with --plugin PATH"
 	if len(items) == 0 {
 		return fmt.Errorf("unknown objective %q; the registry is empty", name)
 	}
@@ -141,7 +143,7 @@ func unknown(items []item, name string) error {
 	known := strings.Join(names, ", ")
 	nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
 	if distance(nearest) <= (len(nearest)+1)/2 {
-		return fmt.Errorf("unknown objective %q; did you mean %q? (known: %s)", name, nearest, known)
+		return fmt.Errorf("unknown objective %q; did you mean %q? (known: %s); %s", name, nearest, known, ifPlugin)
 	}
-	return fmt.Errorf("unknown objective %q; if it is a plugin's, load the plugin (known: %s)", name, known)
+	return fmt.Errorf("unknown objective %q (known: %s); %s", name, known, ifPlugin)
 }

@@ -166,7 +166,7 @@ func TestACodeAmongTrainingScoresIsRefused(t *testing.T) {
 	_, errs = call(t, 1, "run", file, "--out", out, "--set", "data.scale=[0,2]")
 	contains(t, errs, "off the scale of 0 to 2")
 	stdout, _ := call(t, 0, "run", file, "--out", out, "--set", "data.missing=99")
-	contains(t, stdout, "Nothing was clearly learned")
+	contains(t, stdout, "don't rely on it yet")
 	if resultsOf(t, out)["main model qwk"] > 0.4 {
 		t.Errorf("random scores were predicted:\n%s", stdout)
 	}

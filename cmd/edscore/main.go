@@ -32,6 +32,7 @@ func commands() []*cobra.Command {
 		nextCommand(),
 		scoreCommand(),
 		suggestCommand(),
+		embedCommand(),
 		evaluateCommand(),
 		serveCommand(),
 		monitorCommand(),

@@ -16,7 +16,7 @@ func pluginFlag(cmd *cobra.Command) *[]string {
 	return cmd.Flags().StringArray("plugin", nil, "a plugin's `path`, or PATH@sha256:HEX to pin it")
 }
 
-// loadObjectives returns the built-ins with the plugins of --plugin and EDSCORE_PLUGIN_PATH.
+// loadObjectives returns the built-ins with the plugins of --plugin and EDSCORE_PLUGIN_PATH, and those installed.
 func loadObjectives(cmd *cobra.Command, specs []string) (objectives *registry.Registry, stop func(), err error) {
 	found, err := plugins.Discover()
 	if err != nil {
@@ -25,7 +25,10 @@ func loadObjectives(cmd *cobra.Command, specs []string) (objectives *registry.Re
 	objectives = registry.New()
 	options := plugins.Options{Logger: newConsole(cmd.ErrOrStderr()).logger()}
 	host, err := plugins.Load(cmd.Context(), objectives, append(specs, found...), options)
-	return objectives, host.Close, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return objectives, host.Close, host.AddInstalled(objectives)
 }
 
 func objectivesCommand() *cobra.Command {

@@ -98,7 +98,7 @@ func TestALogWithNoScoresGivesABaseAndTheNextAnswer(t *testing.T) {
 	rows := records(t, stdout)
 	log := records(t, readFile(t, dir, "log.csv"))
 	header := strings.Join(rows[0], ",")
-	if len(rows) != len(log) || header != "student,exercise,correct,probability" || rows[2][1] != log[2][2] {
+	if len(rows) != len(log) || header != "student,exercise,correct,probability,note" || rows[2][1] != log[2][2] {
 		t.Fatalf("%d rows for %d, such as %q", len(rows), len(log), rows[:3])
 	}
 	// A student who has done nothing has the chance that the first student had on their first exercise.

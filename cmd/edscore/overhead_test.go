@@ -35,14 +35,19 @@ func (o *timed) secondsPerCall() float64 { return o.total.Seconds() / float64(o.
 // BenchmarkPluginOverhead trains the same steps with DPA in process and from a plugin, in turn. It
 // reports how much longer the steps took, which is as noisy as the machine, and how much longer the
 // calls took as a share of a step, which is what they would cost if none were made ahead.
-func BenchmarkPluginOverhead(b *testing.B) {
+func BenchmarkPluginOverhead(b *testing.B) { benchmarkBeside(b, pretrain.DPA{}, "remote-dpa") }
+
+// BenchmarkOwnLoss does the same for AM with the built-in cross-entropy, and with a plugin's own.
+func BenchmarkOwnLoss(b *testing.B) { benchmarkBeside(b, pretrain.AM{}, "own-am") }
+
+func benchmarkBeside(b *testing.B, builtIn pretrain.Objective, name string) {
 	objectives := registry.New()
 	host, err := plugins.Load(b.Context(), objectives, []string{os.Args[0]}, plugins.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}
 	defer host.Close()
-	remote, err := objectives.Build("remote-dpa", nil)
+	remote, err := objectives.Build(name, nil)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -57,7 +62,7 @@ func BenchmarkPluginOverhead(b *testing.B) {
 	}
 	for preset, steps := range map[string]int{"default": 150, "paper": 2} {
 		b.Run(preset, func(b *testing.B) {
-			inProcess, inPlugin := &timed{Objective: pretrain.DPA{}}, &timed{Objective: remote}
+			inProcess, inPlugin := &timed{Objective: builtIn}, &timed{Objective: remote}
 			var processSeconds, pluginSeconds float64
 			for b.Loop() {
 				processSeconds += timeSteps(b, data, preset, inProcess, steps)

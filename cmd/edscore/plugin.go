@@ -18,11 +18,11 @@ import (
 func pluginCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plugin",
-		Short: "Start a plugin, or check one",
+		Short: "Start, check, install or remove a plugin",
 		Args:  cobra.NoArgs,
 		RunE:  needsSubcommand,
 	}
-	cmd.AddCommand(pluginNewCommand(), pluginCheckCommand())
+	cmd.AddCommand(pluginNewCommand(), pluginCheckCommand(), pluginInstallCommand(), pluginListCommand(), pluginRemoveCommand())
 	return cmd
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/edscore-go/edscore/internal/ml/mltest"
 )
 
 // firstStage sets the pretrain list to one stage that has the given keys. A corpus is added for text.
@@ -74,4 +76,42 @@ func TestATermThatTheEncoderCannotHonourIsNamed(t *testing.T) {
 	contains(t, stderr, "(term causal) needs causal attention", "model.encoder: performer")
 	stderr = runWithPlugin(t, 1, answers, t.TempDir(), os.Args[0], firstStage(t, answers, mix))
 	contains(t, stderr, "(term causal): the objective asks for causal attention")
+}
+
+func TestAPluginsOwnCrossEntropyGivesTheBuiltInLosses(t *testing.T) {
+	t.Parallel()
+	_, logs := logsExperiment(t, "")
+	_, answers := answersExperiment(t)
+	for _, file := range []string{logs, answers} {
+		out := t.TempDir()
+		writeFile(t, readFile(t, file)+"compare:\n  pretrain.0.objective: [am, own-am]\n", file)
+		runWithPlugin(t, 0, file, out, os.Args[0], "finetune.steps=1")
+		losses := map[string][]float32{}
+		for _, point := range loggedPoints(t, out) {
+			losses[point.Arm] = append(losses[point.Arm], float32(point.Loss))
+		}
+		if len(losses["am"]) < 10 {
+			t.Fatalf("the losses are %v", losses)
+		}
+		mltest.Near(t, "losses", losses["own-am"], losses["am"])
+	}
+}
+
+// EDSCORE_PYTHON_TORCH names a Python that has the example's requirements, as in make test-real.
+func TestTheMarginExample(t *testing.T) {
+	t.Parallel()
+	python := os.Getenv("EDSCORE_PYTHON_TORCH")
+	if python == "" {
+		t.Skip("set EDSCORE_PYTHON_TORCH")
+	}
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("../../examples/plugins")); err != nil {
+		t.Fatal(err)
+	}
+	writeLauncher(t, filepath.Join(dir, "margin/.venv/bin/python"), python)
+	plugin := filepath.Join(dir, "margin/margin")
+	stdout, _ := call(t, 0, "plugin", "check", plugin)
+	contains(t, stdout, "margin: ok")
+	_, logs := logsExperiment(t, "")
+	learns(t, logs, plugin, "pretrain.0.objective=margin")
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/edscore-go/edscore/internal/ml/mltest/ownloss"
 	"github.com/edscore-go/edscore/plugins"
 	"github.com/edscore-go/edscore/pretrain"
 )
@@ -26,7 +27,8 @@ func servePlugin() {
 			builtin.Name = "remote-" + builtin.Name
 			factories = append(factories, builtin)
 		}
-		factories = append(factories, factoryOf("graded", graded{}), factoryOf("causal", causal{}))
+		factories = append(factories, factoryOf("graded", graded{}), factoryOf("causal", causal{}),
+			factoryOf("own-am", ownloss.Classifying(pretrain.AM{})))
 	}
 	if err := plugins.Serve(factories...); err != nil {
 		log.Fatal(err)

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/progress"
 	"github.com/edscore-go/edscore/internal/tabular"
@@ -45,7 +46,7 @@ func (o *scoreOptions) run(cmd *cobra.Command, files []string) error {
 		return err
 	}
 	defer scorer.Close()
-	data, err := tabular.MappingFor(scorer, files, *o.sets)
+	data, err := tabular.MappingFor(answers.ServiceOf(scorer).Model(), files, *o.sets)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
 	"github.com/edscore-go/edscore/internal/tabular"
@@ -80,7 +81,7 @@ func (o *suggestOptions) byModel(cmd *cobra.Command, files []string) ([]input.An
 		return nil, nil, err
 	}
 	defer scorer.Close()
-	data, err := tabular.MappingFor(scorer, files, *o.sets)
+	data, err := tabular.MappingFor(answers.ServiceOf(scorer).Model(), files, *o.sets)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -13,12 +13,14 @@ import (
 
 const (
 	modelKind   = serving.KindLogs
-	encoderKind = "dpa encoder"
+	encoderKind = serving.KindLogEncoder
 	weightsFile = "weights.safetensors"
 	// FrozenName is where an outcome's weights hold the pre-trained encoder that the linear probes read.
 	FrozenName = "frozen"
 	// NextName is where the weights hold the network that predicts the next answer.
 	NextName = "next"
+	// NextEncoderPrefix is where they hold that network's encoder.
+	NextEncoderPrefix = NextName + ".encoder."
 )
 
 // OutcomePrefix is where the weights hold outcome i's networks.

@@ -20,6 +20,8 @@ type Model struct {
 	Outcomes []*Outcome `json:"outcomes,omitempty"`
 	// Pretrained is set in a pre-trained encoder, which predicts nothing.
 	Pretrained *Encoding `json:"pretrained,omitempty"`
+	// Copies goes with Pretrained. It has the ways in which rows of its log were one interaction.
+	Copies Copies `json:"copies,omitempty"`
 	// Next is nil unless the model predicts the next answer.
 	Next *Next `json:"next,omitempty"`
 	// Curriculum is nil unless the log said which answers were right. A model that has a Next has one.

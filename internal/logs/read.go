@@ -47,16 +47,21 @@ func (m *Model) read(h history.History) reading {
 	r := reading{at: h.TakenAt, profile: h.Profile}
 	r.outcome, _ = m.findOutcome(h.Outcome)
 	o := m.Outcomes[r.outcome]
-	r.past, r.untimed = Before(h.Interactions, h.TakenAt)
-	for i, row := range r.past {
-		r.past[i] = m.Codebook.respell(row)
-	}
-	r.past = o.Copies.Drop(r.past)
+	r.past, r.untimed = m.Codebook.pastOf(h, o.Copies)
 	if h.Profile != nil {
 		categories := respellAll(h.Profile.Categories, o.Extras.has)
 		r.profile = &history.Profile{Categories: categories, Numbers: h.Profile.Numbers}
 	}
 	return r
+}
+
+// pastOf returns the rows of a history that are read, and the number that were left out for having no time.
+func (c *Codebook) pastOf(h history.History, copies Copies) (past Past, untimed int) {
+	past, untimed = Before(h.Interactions, h.TakenAt)
+	for i, row := range past {
+		past[i] = c.respell(row)
+	}
+	return copies.Drop(past), untimed
 }
 
 // respell returns a row whose names are spelled as a file's reader would, unless training met them as they are.

@@ -12,10 +12,12 @@ const (
 	// copyDir is where a plugin keeps its copy of the packages that it imports. With that copy it builds on a machine
 	// that has the command and no way to edscore's repository.
 	copyDir = "third_party/edscore/"
+	// copyVersion is the version of edscore that a plugin requires to mean a copy, since no release has it.
+	copyVersion = "v0.0.0"
 )
 
 // copiedPackages are the folders of the packages that a plugin imports.
-var copiedPackages = []string{"plugins", "pretrain", "registry"}
+var copiedPackages = []string{"internal/installed", "plugins", "pretrain", "registry"}
 
 // neededModules are those of edscore's requirements that the copied packages are built from.
 var neededModules = []string{
@@ -41,9 +43,11 @@ func (p *Plugin) addGo() error {
 	p.Source = "objective.go"
 	p.Commands = []string{"go build .", "go test ."}
 	p.Copied = "`" + copyDir + "` is a copy of the packages of edscore that a plugin imports. To use your own\n" +
-		"checkout instead, change the `replace` line in `go.mod`."
+		"checkout instead, change the `replace` line in `go.mod`.\n\n" +
+		"To share it, change the first line of `go.mod` to the path of your repository, and push it there with a tag.\n" +
+		"Anyone can then run `edscore plugin install PATH@TAG`, which builds it with their own edscore's packages."
 	p.files[".gitignore"] = fmt.Appendf(nil, "/%s\n/%[1]s.exe\n/out/\n", p.Name)
-	if err := p.addModuleFiles(); err != nil {
+	if err := p.addModuleFiles("example.com/" + p.Name); err != nil {
 		return err
 	}
 	if err := p.copyPackages(); err != nil {
@@ -53,7 +57,7 @@ func (p *Plugin) addGo() error {
 }
 
 // addModuleFiles adds a go.mod for the plugin and one for the copied packages, both with edscore's own versions.
-func (p *Plugin) addModuleFiles() error {
+func (p *Plugin) addModuleFiles(path string) error {
 	goMod, err := fs.ReadFile(Sources, "go.mod")
 	if err != nil {
 		return err
@@ -71,8 +75,8 @@ func (p *Plugin) addModuleFiles() error {
 	}
 	const layout = "module %s\n\ngo %s\n\nrequire (\n%s)\n"
 	p.files[copyDir+"go.mod"] = fmt.Appendf(nil, layout, module, goVersion, requirements)
-	p.files["go.mod"] = fmt.Appendf(nil, layout+"\nrequire %s v0.0.0\n\nreplace %[4]s => ./%s\n",
-		"example.com/"+p.Name, goVersion, requirements, module, strings.TrimSuffix(copyDir, "/"))
+	p.files["go.mod"] = fmt.Appendf(nil, layout+"\nrequire %s\n\nreplace %[4]s => ./%s\n",
+		path, goVersion, requirements, module+" "+copyVersion, strings.TrimSuffix(copyDir, "/"))
 	return p.copyFile("go.sum", Sources, "go.sum")
 }
 

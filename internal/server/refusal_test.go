@@ -75,7 +75,7 @@ func TestLargeRequestsAreRefused(t *testing.T) {
 		{postForm("/v1/score/file", "file@a.csv", strings.Repeat("a", 1000)), "too_many_bytes", "1000 bytes"},
 		{postForm("/v1/score/file", "file@a.csv.gz", packed.String()), "too_many_bytes", "8000 bytes"},
 		{postForm("/v1/score/file", "file@a.csv", "text\na\nb\nc\n"), "too_many_rows", "2 answers"},
-		{postForm("/v1/histories", "file@a.csv", log), "too_many_rows", "2 interactions"},
+		{postForm("/v1/histories", "file@a.csv", log), "too_many_rows", "1 interactions"},
 	} {
 		contains(t, send(t, s, c.request, 413).Body.String(), c.cause, "the limit of "+c.limit)
 	}

@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/logs"
@@ -160,7 +161,7 @@ func (u *upload) mapping(m *model) (data input.Data, err error) {
 	case m.Kind == serving.KindLogs:
 		data, err = u.logMapping(logs.ServiceOf(m.predictor).Model())
 	default:
-		data, err = tabular.MappingFor(m.scorer, u.files["file"], u.fields["set"])
+		data, err = tabular.MappingFor(answers.ServiceOf(m.scorer).Model(), u.files["file"], u.fields["set"])
 	}
 	if err == nil && u.fields.Has("settings") {
 		var tables map[string]input.Data

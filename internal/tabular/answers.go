@@ -28,8 +28,7 @@ func NeededRoles(items []score.Item) []string {
 // MappingFor returns the settings by which a model reads some files, changed by sets. A model that kept questions from
 // earlier ones has several. It takes the first under which the files begin with an answer to a question that was
 // trained with it. Failing that, and for a pipe, which can't be read twice, it takes the first that may read them.
-func MappingFor(scorer *score.Scorer, files, sets []string) (input.Data, error) {
-	m := answers.ServiceOf(scorer).Model()
+func MappingFor(m *answers.Model, files, sets []string) (input.Data, error) {
 	var all, readable []input.Data
 	inputs := m.Inputs()
 	for _, stored := range inputs {

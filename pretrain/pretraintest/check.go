@@ -86,6 +86,7 @@ func (s *subject) run(ctx context.Context) (findings []Finding, notes []string) 
 			{"unknown values", term.checkUnknown},
 			{"special tokens", term.checkSpecial},
 			{"hidden", term.checkHidden},
+			{"loss", term.checkLosses},
 		} {
 			if err := check.run(ctx); err != nil {
 				findings = append(findings, term.finding(check.name, err))
@@ -118,7 +119,7 @@ func Test(t TB, o pretrain.Objective, schemas ...pretrain.Schema) {
 }
 
 // Compare returns an error unless two objectives accept the same of the suite's schemas,
-// and give the same plans and tasks there, bit for bit.
+// and give the same plans, tasks and losses there, bit for bit.
 func Compare(ctx context.Context, a, b pretrain.Objective, schemas ...pretrain.Schema) error {
 	others := subjects(b, schemas)
 	for i, s := range subjects(a, schemas) {
@@ -152,6 +153,9 @@ func (s *subject) compare(ctx context.Context, other *subject) error {
 		}
 		if where := difference(taskA, taskB); where != "" {
 			return fmt.Errorf("the tasks for %s differ in %s", sample.name, where)
+		}
+		if err := s.compareLosses(ctx, other, taskA); err != nil {
+			return fmt.Errorf("%s: %w", sample.name, err)
 		}
 	}
 	return nil

@@ -24,6 +24,8 @@ func walk(a, b reflect.Value) (path string, differ bool) {
 			return "", a.IsNil() != b.IsNil()
 		}
 		return walk(a.Elem(), b.Elem())
+	case reflect.Interface: // a head's loss, which is compared by its results
+		return "", a.IsNil() != b.IsNil()
 	case reflect.Struct:
 		for i := range a.NumField() {
 			if path, differ := walk(a.Field(i), b.Field(i)); differ {

@@ -9,7 +9,8 @@
 //   - the schema and the batch are left as they were;
 //   - each head gets targets, and none comes from an unknown value;
 //   - no special token is put into a text;
-//   - as many targets are hidden as each head declares.
+//   - as many targets are hidden as each head declares;
+//   - the gradient of a custom head's loss agrees with finite differences of that loss.
 //
 // Each term of a [pretrain.Mix] is held to all of these.
 //

@@ -8,15 +8,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/edscore-go/edscore/plugins"
 	"github.com/edscore-go/edscore/pretrain"
 	"github.com/edscore-go/edscore/pretrain/pretraintest"
 	"github.com/edscore-go/edscore/registry"
 )
-
-var patient = plugins.Options{StartTimeout: time.Minute}
 
 // install copies the plugin to a new folder, with $EDSCORE_PYTHON as its virtual
 // environment's interpreter if withPython is set, and returns the launcher's path.
@@ -57,7 +54,7 @@ func TestConforms(t *testing.T) {
 	if err := os.Symlink(install(t, true), link); err != nil {
 		t.Fatal(err)
 	}
-	results, err := plugins.Check(t.Context(), link, patient)
+	results, err := plugins.Check(t.Context(), link, plugins.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +65,7 @@ func TestConforms(t *testing.T) {
 
 func TestAsksEachQuestionBeforeShowingItsAnswer(t *testing.T) {
 	reg := registry.New()
-	host, err := plugins.Load(t.Context(), reg, []string{install(t, true)}, patient)
+	host, err := plugins.Load(t.Context(), reg, []string{install(t, true)}, plugins.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +110,7 @@ func TestServePy(t *testing.T) {
 }
 
 func TestSaysHowToMakeItsEnvironment(t *testing.T) {
-	_, err := plugins.Load(t.Context(), registry.New(), []string{install(t, false)}, patient)
+	_, err := plugins.Load(t.Context(), registry.New(), []string{install(t, false)}, plugins.Options{})
 	if err == nil || !strings.Contains(err.Error(), "python3 -m venv") {
 		t.Errorf("got %v, want the command that makes the environment", err)
 	}

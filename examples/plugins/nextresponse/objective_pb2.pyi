@@ -37,6 +37,7 @@ class HeadKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     HEAD_KIND_CONTRAST: _ClassVar[HeadKind]
     HEAD_KIND_SOFT_CLASSIFY: _ClassVar[HeadKind]
     HEAD_KIND_RANK: _ClassVar[HeadKind]
+    HEAD_KIND_CUSTOM: _ClassVar[HeadKind]
 
 class Level(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -58,6 +59,7 @@ HEAD_KIND_ORIGINALITY: HeadKind
 HEAD_KIND_CONTRAST: HeadKind
 HEAD_KIND_SOFT_CLASSIFY: HeadKind
 HEAD_KIND_RANK: HeadKind
+HEAD_KIND_CUSTOM: HeadKind
 LEVEL_POSITION: Level
 LEVEL_SEQUENCE: Level
 
@@ -112,6 +114,32 @@ class PrepareResponse(_message.Message):
     TASK_FIELD_NUMBER: _ClassVar[int]
     task: Task
     def __init__(self, task: _Optional[_Union[Task, _Mapping]] = ...) -> None: ...
+
+class LossRequest(_message.Message):
+    __slots__ = ("objective", "schema", "head", "term", "targets", "outputs", "width")
+    OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
+    SCHEMA_FIELD_NUMBER: _ClassVar[int]
+    HEAD_FIELD_NUMBER: _ClassVar[int]
+    TERM_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    objective: Objective
+    schema: Schema
+    head: int
+    term: int
+    targets: Targets
+    outputs: bytes
+    width: int
+    def __init__(self, objective: _Optional[_Union[Objective, _Mapping]] = ..., schema: _Optional[_Union[Schema, _Mapping]] = ..., head: _Optional[int] = ..., term: _Optional[int] = ..., targets: _Optional[_Union[Targets, _Mapping]] = ..., outputs: _Optional[bytes] = ..., width: _Optional[int] = ...) -> None: ...
+
+class LossResponse(_message.Message):
+    __slots__ = ("loss", "gradient")
+    LOSS_FIELD_NUMBER: _ClassVar[int]
+    GRADIENT_FIELD_NUMBER: _ClassVar[int]
+    loss: float
+    gradient: bytes
+    def __init__(self, loss: _Optional[float] = ..., gradient: _Optional[bytes] = ...) -> None: ...
 
 class Description(_message.Message):
     __slots__ = ("name", "doc", "options")
@@ -275,7 +303,7 @@ class Generator(_message.Message):
     def __init__(self, features: _Optional[_Iterable[str]] = ..., weight: _Optional[float] = ..., tolerance: _Optional[float] = ...) -> None: ...
 
 class Head(_message.Message):
-    __slots__ = ("name", "kind", "level", "weight", "feature", "classes", "hidden", "temperature", "forecast")
+    __slots__ = ("name", "kind", "level", "weight", "feature", "classes", "hidden", "temperature", "forecast", "outputs")
     NAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
@@ -285,6 +313,7 @@ class Head(_message.Message):
     HIDDEN_FIELD_NUMBER: _ClassVar[int]
     TEMPERATURE_FIELD_NUMBER: _ClassVar[int]
     FORECAST_FIELD_NUMBER: _ClassVar[int]
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: HeadKind
     level: Level
@@ -294,7 +323,8 @@ class Head(_message.Message):
     hidden: float
     temperature: float
     forecast: bool
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[HeadKind, str]] = ..., level: _Optional[_Union[Level, str]] = ..., weight: _Optional[float] = ..., feature: _Optional[str] = ..., classes: _Optional[int] = ..., hidden: _Optional[float] = ..., temperature: _Optional[float] = ..., forecast: _Optional[bool] = ...) -> None: ...
+    outputs: int
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[HeadKind, str]] = ..., level: _Optional[_Union[Level, str]] = ..., weight: _Optional[float] = ..., feature: _Optional[str] = ..., classes: _Optional[int] = ..., hidden: _Optional[float] = ..., temperature: _Optional[float] = ..., forecast: _Optional[bool] = ..., outputs: _Optional[int] = ...) -> None: ...
 
 class Task(_message.Message):
     __slots__ = ("sequences", "targets", "fill", "mix")

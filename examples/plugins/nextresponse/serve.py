@@ -5,12 +5,12 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import grpc
 import numpy as np
 from google.protobuf.message import Message
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 import objective_pb2 as pb
 
@@ -30,6 +30,14 @@ class Objective(Protocol):
 
     def prepare(self, schema: pb.Schema, batch: pb.Batch) -> pb.Task:
         """Turn a batch into a task, drawing only on the batch's seeds."""
+
+
+@runtime_checkable
+class CustomLoss(Protocol):
+    """What an objective also has if any of its heads is of HEAD_KIND_CUSTOM."""
+
+    def loss(self, head: pb.Head, outputs: NDArray[np.float32], targets: pb.Targets) -> tuple[float, ArrayLike]:
+        """Return the head's loss, and its gradient in the shape of outputs, which has a row for each target."""
 
 
 def visible(schema: pb.Schema, *masked: str) -> list[str]:
@@ -55,17 +63,17 @@ def targets(at: ArrayLike, *, ids: ArrayLike = (), values: ArrayLike = (), weigh
     )
 
 
-def check_host_can_train(plan: pb.Plan, host_revision: int) -> None:
-    """Word the refusal for an earlier host, which could only say that it got an unknown number."""
-    if host_revision >= 1:
-        return
-    advice = "which this edscore can't train; use a later edscore"
-    if plan.mix:
-        raise UnsuitableError(f"the objective is a mix, {advice}")
-    later_kinds = {pb.HEAD_KIND_SOFT_CLASSIFY: "soft classify", pb.HEAD_KIND_RANK: "rank"}
-    for head in plan.heads:
-        if head.kind in later_kinds:
-            raise UnsuitableError(f'head "{head.name}" is a {later_kinds[head.kind]} head, {advice}')
+def loss_of(objective: Objective, request: pb.LossRequest) -> pb.LossResponse:
+    """Unpack a request for a custom head's loss, and pack the objective's answer."""
+    if not isinstance(objective, CustomLoss):
+        raise TypeError("an objective with a custom head needs the method loss")
+    plan = objective.plan(request.schema)
+    head = (plan.mix[request.term].plan if plan.mix else plan).heads[request.head]
+    outputs = np.frombuffer(request.outputs, "<f4").reshape(-1, request.width).copy()
+    loss, gradient = objective.loss(head, outputs, request.targets)
+    if np.shape(gradient) != outputs.shape:
+        raise ValueError(f"wrong shape: the gradient is {np.shape(gradient)} for outputs of {outputs.shape}")
+    return pb.LossResponse(loss=loss, gradient=np.asarray(gradient, "<f4").tobytes())
 
 
 def serve(description: pb.Description, build: Callable[[pb.Objective], Objective]) -> None:
@@ -83,19 +91,21 @@ def serve(description: pb.Description, build: Callable[[pb.Objective], Objective
         return pb.ValidateResponse()
 
     def plan(request: pb.PlanRequest) -> Message:
-        planned = build(request.objective).plan(request.schema)
-        check_host_can_train(planned, request.revision)
-        return pb.PlanResponse(plan=planned)
+        return pb.PlanResponse(plan=build(request.objective).plan(request.schema))
 
     def prepare(request: pb.PrepareRequest) -> Message:
         task = build(request.objective).prepare(request.schema, request.batch)
         return pb.PrepareResponse(task=task)
+
+    def loss(request: pb.LossRequest) -> Message:
+        return loss_of(build(request.objective), request)
 
     methods = {
         "Describe": _handler(describe, pb.DescribeRequest),
         "Validate": _handler(validate, pb.ValidateRequest),
         "Plan": _handler(plan, pb.PlanRequest),
         "Prepare": _handler(prepare, pb.PrepareRequest),
+        "Loss": _handler(loss, pb.LossRequest),
     }
     server = grpc.server(
         ThreadPoolExecutor(max_workers=4),

@@ -3,8 +3,24 @@
 import struct
 import unittest
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 import objective_pb2 as pb
-from serve import UnsuitableError, check_host_can_train, targets, visible
+from serve import loss_of, targets, visible
+
+
+class Squares:
+    """A mix whose second term has a sound loss, "squares", after a faulty one."""
+
+    def plan(self, schema: pb.Schema) -> pb.Plan:
+        return pb.Plan(mix=[pb.Term(), pb.Term(plan=pb.Plan(heads=[pb.Head(), pb.Head(name="squares")]))])
+
+    def prepare(self, schema: pb.Schema, batch: pb.Batch) -> pb.Task:
+        return pb.Task()
+
+    def loss(self, head: pb.Head, outputs: NDArray[np.float32], targets: pb.Targets) -> tuple[float, ArrayLike]:
+        return float(np.sum(outputs**2)), 2 * outputs if head.name == "squares" else outputs[0]
 
 
 class ServeTest(unittest.TestCase):
@@ -29,14 +45,11 @@ class ServeTest(unittest.TestCase):
         )
         self.assertEqual(visible(schema, "response"), ["exercise", "response"])
 
-    def test_only_an_earlier_host_is_refused_the_later_heads(self) -> None:
-        plans = {
-            '"order" is a rank head': pb.Plan(heads=[pb.Head(name="order", kind=pb.HEAD_KIND_RANK)]),
-            "soft classify": pb.Plan(heads=[pb.Head(), pb.Head(kind=pb.HEAD_KIND_SOFT_CLASSIFY)]),
-            "is a mix": pb.Plan(mix=[pb.Term()]),
-        }
-        for message, plan in plans.items():
-            check_host_can_train(plan, 1)
-            with self.assertRaisesRegex(UnsuitableError, message):
-                check_host_can_train(plan, 0)
-        check_host_can_train(pb.Plan(heads=[pb.Head(kind=pb.HEAD_KIND_CONTRAST)]), 0)
+    def test_a_loss_gets_its_own_head_and_rows(self) -> None:
+        request = pb.LossRequest(term=1, head=1, width=2, outputs=struct.pack("<4f", 1, 2, 3, 4))
+        want = pb.LossResponse(loss=30, gradient=struct.pack("<4f", 2, 4, 6, 8))
+        self.assertEqual(loss_of(Squares(), request), want)
+
+        request.head = 0
+        with self.assertRaisesRegex(ValueError, r"the gradient is \(2,\) for outputs of \(2, 2\)"):
+            loss_of(Squares(), request)

@@ -221,3 +221,18 @@ func (m manifest) readInput(files summingFS) (json.RawMessage, error) {
 	}
 	return input, err
 }
+
+// LastStage returns the folder of the last stage's encoder if dir is a run's pretrained folder, and otherwise dir.
+func LastStage(dir string) string {
+	entries, _ := os.ReadDir(dir) // Reading the encoder reports a folder that is missing.
+	found, last := dir, 0
+	for _, entry := range entries {
+		var stage int
+		_, err := fmt.Sscanf(entry.Name(), "pretrain-%d", &stage)
+		if err == nil && entry.IsDir() && stage > last {
+			found = filepath.Join(dir, entry.Name())
+			last = stage
+		}
+	}
+	return found
+}

@@ -27,7 +27,7 @@ func (p Pretraining) heldOutTasks(
 		if err != nil {
 			return nil, err
 		}
-		work := model.work(task, Rank{}, partSize, seed.For(p.Seed, "held-out samples", first))
+		work := model.work(context.WithoutCancel(ctx), task, Rank{}, partSize, seed.For(p.Seed, "held-out samples", first))
 		if !work.NoTargets {
 			tasks = append(tasks, work)
 		}
@@ -49,6 +49,12 @@ func (h heldOut) loss(ctx context.Context, s *Session, runner ml.Runner) (float6
 	err := runner.Do(ctx, func(b ml.Backend) {
 		pass, total := nn.Predicting(b), b.Full(0, 1, 1)
 		for _, i := range s.Rank.Share(len(h), func(i int) int { return h[i].Tokens }) {
+			for _, r := range h[i].rehearsals {
+				total = pass.Scoped(func() ml.Tensor {
+					r.run(pass)
+					return total
+				})
+			}
 			for _, part := range h[i].Parts {
 				total = pass.Scoped(func() ml.Tensor { return addLosses(total, part(pass), float64(h[i].Tokens)) })
 			}

@@ -48,6 +48,16 @@ type Work struct {
 	Tokens int
 	// NoTargets is set if the whole step has nothing to predict, so that its loss of zero means nothing.
 	NoTargets bool
+
+	// custom has the losses that read the outputs of the whole step, and rehearsals gets those that they need early.
+	custom     []*customLoss
+	rehearsals []rehearsal
+}
+
+// rehearsal runs one of [Work.Parts] forward, for its outputs alone.
+type rehearsal struct {
+	part int
+	run  func(*nn.Pass)
 }
 
 // Part runs some of a step's examples through the model. It returns a loss for each head that has targets among them.

@@ -69,6 +69,7 @@ func (t *trainer) step(ctx context.Context) error {
 func (t *trainer) gradients(ctx context.Context) error {
 	sum := t.beginSum()
 	defer sum.Close()
+	t.exchanged = nil
 	for {
 		work, err := t.ahead.next()
 		if err != nil {
@@ -99,16 +100,17 @@ func (t *trainer) backward(work Work, sum ml.GradientSum) error {
 	if err != nil {
 		return err
 	}
-	rank := t.session.Rank
 	t.tallies = make([]Tally, len(t.Heads))
 	t.Params.Begin(len(t.Heads))
+	if err := t.gatherOutputs(work, precision); err != nil {
+		return err
+	}
 	for i, part := range work.Parts {
 		if i == len(work.Parts)-1 {
 			sum.Watch()
 		}
 		err := t.Params.Backward(precision, func(b ml.Backend) ml.Tensor {
-			dropoutSeed := seed.For(t.Seed, "pass", t.Step, i*rank.size()+rank.Index)
-			losses := part(nn.NewPass(b, true, dropoutSeed))
+			losses := part(t.pass(b, i))
 			if t.logsAt(t.Step + 1) {
 				t.countRight(losses)
 			}
@@ -119,6 +121,12 @@ func (t *trainer) backward(work Work, sum ml.GradientSum) error {
 		}
 	}
 	return nil
+}
+
+// pass begins a pass over one of this step's parts. It has the same dropout every time.
+func (t *trainer) pass(b ml.Backend, part int) *nn.Pass {
+	rank := t.session.Rank
+	return nn.NewPass(b, true, seed.For(t.Seed, "pass", t.Step, part*rank.size()+rank.Index))
 }
 
 // stackLosses returns a row with the loss of each of so many heads, which is zero for a head that has none.

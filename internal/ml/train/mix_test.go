@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,7 +91,7 @@ func stepGradients(t *testing.T, d devices.Processor, encoder string, o pretrain
 	params.load(arrays)
 	var parts []Part
 	for index := range ranks {
-		parts = append(parts, model.work(task, Rank{Index: index, WorldSize: ranks}, 20, 7).Parts...)
+		parts = append(parts, model.work(t.Context(), task, Rank{Index: index, WorldSize: ranks}, 20, 7).Parts...)
 	}
 	gradients, _ := takeStep(t, params, model.heads, parts)
 	return gradients
@@ -149,6 +150,9 @@ type stageRun struct {
 	dir       string
 	// stopAt cancels the run after that step.
 	stopAt int
+	// partSize is 1000 if it is zero. The dropout depends on it, unless there is none.
+	partSize  int
+	noDropout bool
 
 	curve   []training.Point
 	metrics []training.Metrics
@@ -178,14 +182,18 @@ func (r *stageRun) run(t *testing.T) (out Pretrained, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	dropout := 0.2
+	if r.noDropout {
+		dropout = 0
+	}
 	pretraining := Pretraining{
 		Stage:        stage,
 		Schema:       logSchema,
 		Plan:         plan,
 		Corpus:       memoryCorpus{pretraintest.NewBatch(logSchema, 1, slices.Repeat([]int{7, 12}, 20)...).Sequences},
 		Seed:         5,
-		TokensPerGiB: 1000,
-		Build:        func(root nn.Path) Model { return logModel(root, nn.EncoderPerformer, plan.Causal, 0.2) },
+		TokensPerGiB: cmp.Or(r.partSize, 1000),
+		Build:        func(root nn.Path) Model { return logModel(root, nn.EncoderPerformer, plan.Causal, dropout) },
 		Configure: func(job *Job) {
 			job.Optimizer = Optimizer{Adam: ml.Adam{Beta1: 0.9, Beta2: 0.98, Epsilon: 1e-9}, Rate: Noam(0.01, 4)}
 		},

@@ -97,6 +97,8 @@ func (m Model) newOutput(path nn.Path, head pretrain.Head) Output {
 		return m.Main.Tied(path, m.Framing.Schema.Index(head.Feature))
 	case head.Classes > 0:
 		return nn.NewLinear(path, width, head.Classes).Forward
+	case head.Outputs > 0:
+		return nn.NewLinear(path, width, head.Outputs).Forward
 	case head.Kind == pretrain.Contrast:
 		return nn.NewLinear(path, width, width).Forward
 	default:
@@ -124,8 +126,30 @@ func headsOf(term pretrain.TermPlan) []Head {
 
 // losses is the objective of Kim et al., section 4.5, for any heads.
 func (m *termModel) losses(pass *nn.Pass, p *part) []Loss {
+	states, original, losses := m.forward(pass, p)
+	for h, head := range m.plan.Heads {
+		t := p.targets[h]
+		if len(t.at) == 0 {
+			continue
+		}
+		loss := Loss{Head: m.firstHead + len(m.generatorOutputs) + h}
+		out := m.outputs[h].of(states[h])
+		if head.Kind == pretrain.Custom {
+			loss.Value = t.custom.lossOf(pass, out)
+		} else {
+			each, accuracy := headLoss(pass, head, out, t, original)
+			loss.Value = t.weightedSum(pass, each)
+			loss.Accuracy = accuracy
+		}
+		losses = append(losses, loss)
+	}
+	return losses
+}
+
+// forward returns the states that each head reads, with what [termModel.generate] returns.
+func (m *termModel) forward(pass *nn.Pass, p *part) (states []ml.Tensor, original ml.Tensor, generator []Loss) {
 	in := m.Framing.Frame(pass, p.seqs)
-	losses, original := m.generate(pass, &in, p.fills)
+	generator, original = m.generate(pass, &in, p.fills)
 	if m.plan.Causal {
 		in.Seqs = causalPacking{in.Seqs}
 	}
@@ -140,23 +164,12 @@ func (m *termModel) losses(pass *nn.Pass, p *part) []Loss {
 		}
 	}
 	states, pooled := m.Main.read(pass, in, perPosition, pool)
-
 	for h, head := range m.plan.Heads {
-		t := p.targets[h]
-		if len(t.at) == 0 {
-			continue
-		}
-		if head.Level == pretrain.PerSequence {
+		if t := p.targets[h]; head.Level == pretrain.PerSequence && len(t.at) > 0 {
 			states[h] = pooled.Rows(pass.Ints(t.sequencesRead(head.Kind)))
 		}
-		each, accuracy := headLoss(pass, head, m.outputs[h].of(states[h]), t, original)
-		losses = append(losses, Loss{
-			Head:     m.firstHead + len(m.generatorOutputs) + h,
-			Value:    t.weightedSum(pass, each),
-			Accuracy: accuracy,
-		})
 	}
-	return losses
+	return states, original, generator
 }
 
 // causalPacking makes all attention over its sequences causal. So one term of a mix can use causally a tower that

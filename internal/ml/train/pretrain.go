@@ -125,7 +125,7 @@ func (p Pretraining) job(
 	if err != nil {
 		return Job{}, err
 	}
-	key, err := p.key(s, first)
+	key, err := p.key(ctx, s, first)
 	if err != nil {
 		return Job{}, err
 	}
@@ -141,16 +141,20 @@ func (p Pretraining) job(
 			if err != nil {
 				return Work{}, err
 			}
-			return model.work(task, s.Rank, partSize, seed.For(p.Seed, "samples", step)), nil
+			return model.work(ctx, task, s.Rank, partSize, seed.For(p.Seed, "samples", step)), nil
 		},
 	}, nil
 }
 
 // key identifies the stage. The first release counted the size of its parts among the settings, so a stage
 // that has a checkpoint under that key keeps it.
-func (p Pretraining) key(s *Session, first pretrain.Task) (string, error) {
+func (p Pretraining) key(ctx context.Context, s *Session, first pretrain.Task) (string, error) {
+	marks, err := lossMarks(ctx, p.Schema, p.Plan, first)
+	if err != nil {
+		return "", err
+	}
 	settings := []any{p.Identity, p.Name, p.Version, p.Seed, p.Steps, p.Batch, p.LearningRate}
-	data := []any{p.Schema, p.Plan, p.Corpus.Key(), first}
+	data := append([]any{p.Schema, p.Plan, p.Corpus.Key(), first}, marks...)
 	earlier := schedule.Fingerprint(slices.Concat(settings, []any{p.TokensPerGiB}, data)...)
 	found, err := s.holds(earlier)
 	if err != nil {

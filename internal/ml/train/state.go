@@ -33,6 +33,8 @@ type trainer struct {
 	partSize int
 	// tallies has each head's right predictions in this rank's share of the last step, if that step is logged.
 	tallies []Tally
+	// exchanged has every rank's outputs for each of this step's custom losses, once the ranks have shared them.
+	exchanged [][]float32
 	// best holds the weights that have done best on validation data.
 	best nn.Arrays
 	// clockedAt is the time up to which Elapsed counts.

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -26,6 +27,8 @@ type targets struct {
 	// draws has a random number from 0 up to 1 for each of a generator's targets. They are drawn for the
 	// whole task, so the samples are the same however a batch is cut, and on every device.
 	draws []float32
+	// custom stands in for the ids, values and weights of a custom head.
+	custom customShare
 }
 
 func (t *targets) add(at int64, ids []int32, values []float32, weight float64) {
@@ -61,16 +64,21 @@ func entriesOf[T any](list []T, i, n int) []T {
 
 // work cuts a rank's share of a checked task into parts of at most partSize positions.
 // The seed is for the generator's samples.
-func (m *taskModel) work(task pretrain.Task, rank Rank, partSize int, sampleSeed uint64) Work {
+func (m *taskModel) work(ctx context.Context, task pretrain.Task, rank Rank, partSize int, sampleSeed uint64) Work {
 	work := Work{NoTargets: true}
 	for i, termTask := range task.Terms() {
 		term := m.terms[i]
 		cut := term.cut(termTask, rank, partSize)
-		targets := cut.addTargets(termTask) + cut.addFills(termTask.Fill, sampleSeed)
+		targets := cut.addTargets(ctx, termTask) + cut.addFills(termTask.Fill, sampleSeed)
 		if targets > 0 {
 			work.NoTargets = false
 		}
+		work.custom = append(work.custom, cut.custom...)
 		for _, p := range cut.parts {
+			if p.needsRehearsal(rank) {
+				run := func(pass *nn.Pass) { term.rehearse(pass, p) }
+				work.rehearsals = append(work.rehearsals, rehearsal{part: len(work.Parts), run: run})
+			}
 			work.Parts = append(work.Parts, func(pass *nn.Pass) []Loss { return term.losses(pass, p) })
 			work.Tokens += p.seqs.Positions()
 		}
@@ -87,6 +95,8 @@ type cutTask struct {
 	places []place
 	// sequenceAt has the sequence of each of the task's positions.
 	sequenceAt []int32
+	// custom has the losses of the custom heads that have targets on any rank.
+	custom []*customLoss
 }
 
 // place is a sequence's part and its number there. Adding offset to one of its positions gives that in the part.
@@ -154,9 +164,14 @@ func (c *cutTask) locate(at int32, level pretrain.Level) (*part, int64) {
 }
 
 // addTargets gives each of the heads' targets to its part, and returns how many there are on all the ranks.
-func (c *cutTask) addTargets(task pretrain.Task) (count int) {
+func (c *cutTask) addTargets(ctx context.Context, task pretrain.Task) (count int) {
 	for h, head := range c.model.plan.Heads {
 		t := task.Targets[h]
+		count += len(t.At)
+		if head.Kind == pretrain.Custom && len(t.At) > 0 {
+			c.addCustom(ctx, h, t)
+			continue
+		}
 		for i, at := range t.At {
 			weight := c.model.weight * head.Weight / t.Count
 			if len(t.Weights) > 0 {
@@ -169,7 +184,6 @@ func (c *cutTask) addTargets(task pretrain.Task) (count int) {
 			}
 			p, row := c.locate(at, head.Level)
 			p.targets[h].add(row, ids, entriesOf(t.Values, i, len(t.At)), weight)
-			count++
 		}
 	}
 	return count

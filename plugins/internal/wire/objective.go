@@ -10,7 +10,7 @@ import (
 // EncodePlan makes the reply that carries a plan.
 func EncodePlan(p pretrain.Plan) *pb.PlanResponse { return &pb.PlanResponse{Plan: encodePlan(p)} }
 
-// DecodePlan reverses EncodePlan. An unknown field or kind of head is an error.
+// DecodePlan reverses EncodePlan, but for the custom heads' losses. An unknown field or kind of head is an error.
 func DecodePlan(reply *pb.PlanResponse) (pretrain.Plan, error) {
 	d := &decoder{}
 	plan := d.plan(reply.GetPlan())
@@ -72,6 +72,7 @@ func encodeHead(h pretrain.Head) *pb.Head {
 		Hidden:      h.Hidden,
 		Temperature: h.Temperature,
 		Forecast:    h.Forecast,
+		Outputs:     int64(h.Outputs),
 	}
 }
 
@@ -89,6 +90,7 @@ func (d *decoder) head(m *pb.Head) pretrain.Head {
 		Hidden:      m.GetHidden(),
 		Temperature: m.GetTemperature(),
 		Forecast:    m.GetForecast(),
+		Outputs:     int(m.GetOutputs()),
 	}
 }
 

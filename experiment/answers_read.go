@@ -75,11 +75,11 @@ func exists(path string) bool {
 
 func (p *answerPipeline) read(ctx context.Context) (err error) {
 	p.data = answerData{}
-	p.data.Train, err = p.readScored("train", p.Data.Train)
+	p.data.Train, err = p.readScored(ctx, "train", p.Data.Train)
 	if err != nil {
 		return err
 	}
-	p.data.Test, err = p.readScored("test", p.Data.Test)
+	p.data.Test, err = p.readScored(ctx, "test", p.Data.Test)
 	if err != nil {
 		return err
 	}
@@ -101,13 +101,13 @@ func (p *answerPipeline) read(ctx context.Context) (err error) {
 }
 
 // readScored reads a table of scored answers, if it has any paths, and lists it among the arm's tables.
-func (p *answerPipeline) readScored(table string, paths []string) ([]sciedbert.Scored, error) {
+func (p *answerPipeline) readScored(ctx context.Context, table string, paths []string) ([]sciedbert.Scored, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
 	key := jsonKey(table, p.Data.Mapping(), paths)
 	read, err := p.arm.experiment.shared.answers.get(key, func() (contents[[]sciedbert.Scored], error) {
-		answers, summary, err := input.ReadAnswers(p.arm.data().For(table), p.arm.paths(paths...))
+		answers, summary, err := input.ReadAnswers(ctx, p.arm.data().For(table), p.arm.paths(paths...))
 		return contents[[]sciedbert.Scored]{toScored(answers), summary}, err
 	})
 	if err != nil {

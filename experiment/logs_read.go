@@ -45,7 +45,7 @@ func (p *logPipeline) read(ctx context.Context) (err error) {
 func (p *logPipeline) readTables(ctx context.Context) (logData, error) {
 	described := p.arm.data()
 	logger := p.arm.experiment.logger
-	outcomes, err := p.readOutcomes()
+	outcomes, err := p.readOutcomes(ctx)
 	if err != nil {
 		return logData{}, err
 	}
@@ -58,7 +58,7 @@ func (p *logPipeline) readTables(ctx context.Context) (logData, error) {
 		tables: []reading{{"log", logSummary}},
 		groups: outcomes.Groups,
 	}
-	if data.Exercises, err = input.ReadExercises(described); err != nil {
+	if data.Exercises, err = input.ReadExercises(ctx, described); err != nil {
 		return logData{}, err
 	}
 	for i, summary := range outcomes.Summaries {
@@ -89,13 +89,13 @@ func (p *logPipeline) readTables(ctx context.Context) (logData, error) {
 }
 
 // readOutcomes reads the table of scores, if there is one.
-func (p *logPipeline) readOutcomes() (input.Outcomes, error) {
+func (p *logPipeline) readOutcomes(ctx context.Context) (input.Outcomes, error) {
 	described := p.arm.data()
 	if len(described.Scores) == 0 {
 		return input.Outcomes{}, nil
 	}
 	described.Scale = p.Interval.Range
-	return input.ReadOutcomes(described, p.Outcome == dpa.KindYesNo, p.Split.Test)
+	return input.ReadOutcomes(ctx, described, p.Outcome == dpa.KindYesNo, p.Split.Test)
 }
 
 // config returns the settings for one repeat, with their paths resolved.

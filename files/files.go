@@ -40,14 +40,14 @@ func Answers(ctx context.Context, scorer *score.Scorer, o Options, paths ...stri
 	if scorer == nil {
 		data, err = input.ParseMapping(nil, o.Set)
 	} else {
-		data, err = tabular.MappingFor(answers.ServiceOf(scorer).Model(), paths, o.Set)
+		data, err = tabular.MappingFor(ctx, answers.ServiceOf(scorer).Model(), paths, o.Set)
 		needed = tabular.NeededRoles(scorer.Info().Items)
 	}
 	if err != nil {
 		return nil, err
 	}
 	data.Warn = o.Warn
-	for row, err := range input.StreamAnswers(data, paths, input.Kept{}, needed...) {
+	for row, err := range input.StreamAnswers(ctx, data, paths, input.Kept{}, needed...) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}

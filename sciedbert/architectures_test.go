@@ -1,6 +1,7 @@
 package sciedbert
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -153,7 +154,7 @@ func TestRealTokenizersGiveHuggingFacesIDs(t *testing.T) {
 	texts := readJSON[[]string](t, "testdata/awkward.json")
 	tables, _ := filepath.Glob("../../shared/data/answers/*/*.csv")
 	for _, table := range tables {
-		for a, err := range input.StreamAnswers(input.Data{}, []string{table}, input.Kept{}) {
+		for a, err := range input.StreamAnswers(context.Background(), input.Data{}, []string{table}, input.Kept{}) {
 			must(t, err)
 			texts = append(texts, a.Text)
 		}

@@ -52,7 +52,7 @@ func main() {
 	ctx := context.Background()
 	files := input.Data{Log: []string{"log.csv.gz"}, Scores: []string{"scores.csv"}}.Resolve(filepath.Clean(os.Args[1]))
 	answers, _, err := input.ReadLog(ctx, files, slog.Default(), dpa.OpenLog)
-	scores := must(input.ReadOutcomes(must(files, err), false, nil)).Scores
+	scores := must(input.ReadOutcomes(ctx, must(files, err), false, nil)).Scores
 	ways := []*way{
 		{name: "20 chosen", isChosen: true, goesOn: upTo(20)},
 		{name: "chosen until done", isChosen: true, goesOn: func(_ int, d predict.Diagnosis) bool { return !d.Done }},

@@ -88,7 +88,7 @@ func (o *embedOptions) embedAnswers(cmd *cobra.Command, files []string, settings
 		return err
 	}
 	defer embedder.Close()
-	data, err := tabular.MappingFor(embedder.Model, files, *o.sets)
+	data, err := tabular.MappingFor(cmd.Context(), embedder.Model, files, *o.sets)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (o *embedOptions) embedAnswers(cmd *cobra.Command, files []string, settings
 		needed = []string{"item"}
 	}
 	w := tabular.NewVectorWriter(cmd.OutOrStdout(), embedder.Size(), "id")
-	all := input.StreamAnswers(data, files, input.Kept{}, needed...)
+	all := input.StreamAnswers(cmd.Context(), data, files, input.Kept{}, needed...)
 	for rows, err := range tabular.Batches(cmd.Context(), all, rowsAtOnce, slices.ContainsFunc(files, table.IsPipe)) {
 		if err != nil {
 			return err

@@ -77,7 +77,7 @@ func (o *evaluateOptions) run(cmd *cobra.Command, args []string) error {
 	if o.scale != nil {
 		data.Scale = o.scale
 	}
-	ratings, summary, err := input.ReadRatings(data, file, o.columns)
+	ratings, summary, err := input.ReadRatings(cmd.Context(), data, file, o.columns)
 	if err != nil {
 		return err
 	}

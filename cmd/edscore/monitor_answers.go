@@ -22,7 +22,7 @@ func (m *monitoring) compareAnswers() (*monitor.Result, error) {
 		return nil, err
 	}
 	defer scorer.Close()
-	data, err := tabular.MappingFor(answers.ServiceOf(scorer).Model(), m.files, m.sets)
+	data, err := tabular.MappingFor(m.cmd.Context(), answers.ServiceOf(scorer).Model(), m.files, m.sets)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (m *monitoring) compareAnswers() (*monitor.Result, error) {
 func (m *monitoring) countAnswers(scorer *score.Scorer, files []string, ratings *monitor.Ratings) (
 	*monitor.Answers, error,
 ) {
-	data, err := tabular.MappingFor(answers.ServiceOf(scorer).Model(), files, m.sets)
+	data, err := tabular.MappingFor(cmd.Context(), answers.ServiceOf(scorer).Model(), files, m.sets)
 	if err != nil {
 		return nil, err
 	}

@@ -157,7 +157,7 @@ func readTrueScores(data input.Data, outcome watched) (map[dpa.Score]float64, er
 	columns["fold"] = input.Column{}
 	columns["group"] = input.Column{}
 	data.Columns = columns
-	outcomes, err := input.ReadOutcomes(data, outcome.Target().IsProbability(), nil)
+	outcomes, err := input.ReadOutcomes(cmd.Context(), data, outcome.Target().IsProbability(), nil)
 	truth := map[dpa.Score]float64{}
 	for _, score := range outcomes.Scores {
 		truth[testKey(score)] = score.Value

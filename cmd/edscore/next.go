@@ -100,7 +100,7 @@ func (o *nextOptions) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	exercises, err := input.ReadExercises(data)
+	exercises, err := input.ReadExercises(cmd.Context(), data)
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func (o *nextOptions) readCandidates(
 	if len(o.candidates) == 0 {
 		return nil, moments, nil
 	}
-	candidates, summary, err := input.ReadCandidates(data, o.candidates)
+	candidates, summary, err := input.ReadCandidates(cmd.Context(), data, o.candidates)
 	if err != nil {
 		return nil, nil, err
 	}

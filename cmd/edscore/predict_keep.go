@@ -29,7 +29,7 @@ func readKept(data input.Data, tests []dpa.Score, columns []string) ([][]string,
 }
 
 func keptOfTests(data input.Data, tests []dpa.Score, columns []string) (kept [][]string, err error) {
-	err = input.VisitKept(data, data.Scores, columns, func(_ string, cells []string) { kept = append(kept, cells) })
+	err = input.VisitKept(cmd.Context(), data, data.Scores, columns, func(_ string, cells []string) { kept = append(kept, cells) })
 	if err == nil && len(kept) != len(tests) {
 		err = fmt.Errorf("%s: it had %d tests, and now has %d rows; try again", data.Scores[0], len(tests), len(kept))
 	}
@@ -44,7 +44,7 @@ func keptOfLog(data input.Data, tests []dpa.Score, columns []string) ([][]string
 		kept[i] = make([]string, len(columns))
 		byStudent[test.Student] = kept[i]
 	}
-	err := input.VisitKept(data, data.Log, columns, func(student string, cells []string) {
+	err := input.VisitKept(cmd.Context(), data, data.Log, columns, func(student string, cells []string) {
 		own := byStudent[student]
 		for i := range own {
 			own[i] = cmp.Or(cells[i], own[i])

@@ -18,6 +18,6 @@ const rowsAtOnce = 256
 func answerBatches(
 	ctx context.Context, scorer *score.Scorer, data input.Data, files []string, kept input.Kept,
 ) iter.Seq2[[]input.Answer, error] {
-	rows := input.StreamAnswers(data, files, kept, tabular.NeededRoles(scorer.Info().Items)...)
+	rows := input.StreamAnswers(ctx, data, files, kept, tabular.NeededRoles(scorer.Info().Items)...)
 	return tabular.Batches(ctx, rows, rowsAtOnce, slices.ContainsFunc(files, table.IsPipe))
 }

@@ -46,7 +46,7 @@ func (o *scoreOptions) run(cmd *cobra.Command, files []string) error {
 		return err
 	}
 	defer scorer.Close()
-	data, err := tabular.MappingFor(answers.ServiceOf(scorer).Model(), files, *o.sets)
+	data, err := tabular.MappingFor(cmd.Context(), answers.ServiceOf(scorer).Model(), files, *o.sets)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,10 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -34,13 +37,14 @@ func serveCommand() *cobra.Command {
 	marksFile := flags.String("marks", "", "an SQLite `file` for questions that learn while they are marked")
 	base := flags.String("base", language.EnglishBase, "the encoder for --marks: a Hugging Face `name` or a folder")
 	addr := flags.String("addr", "127.0.0.1:8080", "the `host:port` to listen on; port 0 takes a free one")
-	runtime := addRuntimeFlags(cmd)
-	runtime.addReviewBelow()
-	config := server.Config{Limits: server.DefaultLimits(), Token: os.Getenv(server.TokenVariable)}
+	running := addRuntimeFlags(cmd)
+	running.addReviewBelow()
+	config := server.Config{Limits: server.DefaultLimits(), Token: strings.TrimSpace(os.Getenv(server.TokenVariable))}
 	limits := &config.Limits
 	flags.Int64Var(&limits.Bytes, "max-bytes", limits.Bytes, "the most `bytes` of JSON in a request")
 	flags.IntVar(&limits.Rows, "max-rows", limits.Rows, "the most answers or histories in a request of JSON")
 	flags.IntVar(&limits.Requests, "max-requests", limits.Requests, "the most requests in progress at once")
+	flags.Int64Var(&limits.Memory, "max-memory", limits.Memory, "the most `bytes` that the requests in progress take together")
 	flags.DurationVar(&limits.Wait, "max-wait", limits.Wait, "the longest that a request waits for its model")
 	drain := flags.Duration("drain", 25*time.Second, "how long the requests in progress get to finish after SIGTERM")
 	cmd.MarkFlagsOneRequired("model", "marks")
@@ -55,7 +59,7 @@ func serveCommand() *cobra.Command {
 	}
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
 		config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
-		config.Settings = runtime.settings(config.Logger)
+		config.Settings = running.settings(config.Logger)
 		address, err := server.Address(*addr, config.Token)
 		if err != nil {
 			return err
@@ -71,7 +75,7 @@ func serveCommand() *cobra.Command {
 	return cmd
 }
 
-func serve(cmd *cobra.Command, config server.Config, address *net.TCPAddr, drain time.Duration) error {
+func serve(cmd *cobra.Command, config server.Config, address *net.TCPAddr, drain time.Duration) (err error) {
 	// A hangup that comes while the models load must not end the process.
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
@@ -80,7 +84,12 @@ func serve(cmd *cobra.Command, config server.Config, address *net.TCPAddr, drain
 	if err != nil {
 		return err
 	}
-	defer s.Close()
+	defer func() {
+		if !errors.Is(err, server.ErrCutOff) {
+			s.Close()
+		}
+	}()
+	defer limitGarbage(config.Limits.Memory)()
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --addr", err)
@@ -96,4 +105,17 @@ func serve(cmd *cobra.Command, config server.Config, address *net.TCPAddr, drain
 	stop()
 	reloading.Wait()
 	return err
+}
+
+// limitGarbage has the collector keep the process within what it has now and half as much again as the requests may
+// take, unless GOMEMLIMIT says otherwise. It returns the function that undoes that.
+func limitGarbage(requests int64) (undo func()) {
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
+	}
+	debug.FreeOSMemory()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	before := debug.SetMemoryLimit(int64(stats.Sys-stats.HeapReleased) + requests*3/2)
+	return func() { debug.SetMemoryLimit(before) }
 }

@@ -14,7 +14,7 @@ import (
 
 // withMarks opens a file of marks with its base, and closes both after use.
 func withMarks(ctx context.Context, path, name string, settings serving.Settings, use func(*marks.Store) error) error {
-	options := []teach.Option{teach.WithLogger(settings.Logger)}
+	options := []teach.Option{teach.WithLogger(settings.Logger), teach.WithMemory(256 << 20)}
 	if settings.Threads != nil {
 		options = append(options, teach.WithThreads(*settings.Threads))
 	}

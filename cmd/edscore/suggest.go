@@ -81,7 +81,7 @@ func (o *suggestOptions) byModel(cmd *cobra.Command, files []string) ([]input.An
 		return nil, nil, err
 	}
 	defer scorer.Close()
-	data, err := tabular.MappingFor(answers.ServiceOf(scorer).Model(), files, *o.sets)
+	data, err := tabular.MappingFor(cmd.Context(), answers.ServiceOf(scorer).Model(), files, *o.sets)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -95,7 +95,7 @@ func (o *suggestOptions) byModel(cmd *cobra.Command, files []string) ([]input.An
 
 func readUnscored(data input.Data, files []string) (rows []input.Answer, err error) {
 	scored := 0
-	for row, err := range input.StreamAnswers(data, files, input.Kept{}, "item") {
+	for row, err := range input.StreamAnswers(cmd.Context(), data, files, input.Kept{}, "item") {
 		if err != nil {
 			return nil, err
 		}

@@ -42,6 +42,9 @@ func (m *Model) Read(a Answer) Answer {
 	if strings.TrimSpace(a.Question) == "" {
 		a.Question = ""
 	}
+	if a.Question != "" && m.Find(a.Item) == nil && m.rubrics[a.Item] == nil {
+		a.Item = cmp.Or(m.byWording[richtext.Line(a.Question)], a.Item)
+	}
 	if it := m.firstItem(a); it != nil {
 		return Plain(a, it.Markup)
 	}
@@ -209,4 +212,9 @@ func (e Encoded) encoder() int {
 		return NoEncoder
 	}
 	return e.Item.Encoder
+}
+
+// positions is about how many the encoders read of the answer.
+func (e Encoded) positions() int {
+	return max(len(e.candidates)*len(e.IDs), min(len(e.pieces), MostPieces))
 }

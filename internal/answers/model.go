@@ -4,10 +4,12 @@ package answers
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/folder"
+	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/ml/nn"
 	"github.com/edscore-go/edscore/internal/text/guard"
 	"github.com/edscore-go/edscore/internal/text/tokenizer"
@@ -41,6 +43,8 @@ type Model struct {
 	Tokenizer *tokenizer.Tokenizer `json:"-"`
 	byName    map[string]*Item
 	rubrics   map[string][]*Item
+	// byWording has the name of the one question with each wording. A quiz may give a question another place.
+	byWording map[string]string
 	// reviewBelow, if set, is the caller's threshold of confidence. No item is then held.
 	reviewBelow *float64
 }
@@ -68,8 +72,15 @@ func (m *Model) ItemFor(a Answer) *Item {
 func (m *Model) Index() {
 	m.byName = map[string]*Item{}
 	m.rubrics = map[string][]*Item{}
+	m.byWording = map[string]string{}
 	for _, it := range m.Items {
 		m.byName[it.Name] = it
+		wording := richtext.Line(cmp.Or(it.Question, it.QuestionName()))
+		if other, isTaken := m.byWording[wording]; isTaken && other != it.QuestionName() {
+			m.byWording[wording] = ""
+		} else {
+			m.byWording[wording] = it.QuestionName()
+		}
 		if it.Criterion != "" {
 			m.rubrics[it.QuestionName()] = append(m.rubrics[it.QuestionName()], it)
 		}

@@ -40,6 +40,7 @@ func Open(fsys fs.FS, settings serving.Settings) (s *Service, err error) {
 	s.model.reviewBelow = settings.ReviewBelow
 	s.batcher = serving.NewBatcher(s.device.Workers(), s.fill)
 	s.batcher.Key = Encoded.encoder
+	s.batcher.Positions = Encoded.positions
 	return s, nil
 }
 

@@ -22,6 +22,22 @@ func (s *Store) Names(ctx context.Context) (names []string, err error) {
 	return names, err
 }
 
+// Size counts the bytes in the texts of a question's answers.
+func (s *Store) Size(ctx context.Context, name string) (bytes int64, err error) {
+	query := sqlOf("SELECT coalesce(sum(octet_length(text)), 0) FROM answers WHERE question = ?", name)
+	err = s.each(ctx, query, []any{&bytes}, func() {})
+	return bytes, err
+}
+
+// noteHeld counts text that the open questions have gained. When there may be too much, all are read afresh.
+func (s *Store) noteHeld(bytes int) {
+	const mostHeld = 64 << 20
+	if s.held.Add(int64(bytes)) > mostHeld {
+		s.held.Store(0)
+		s.open.Purge()
+	}
+}
+
 // lock returns the function that unlocks a question.
 func (s *Store) lock(name string) func() {
 	own := &s.locks[xxhash.Sum64String(name)%uint64(len(s.locks))]
@@ -62,6 +78,7 @@ func (s *Store) load(ctx context.Context, name string) (*teach.Question, error) 
 	query = sqlOf("SELECT id, text, mark FROM answers WHERE question = ?", name)
 	err := s.each(ctx, query, []any{&a.ID, &a.Text, &mark}, func() {
 		state.Answers = append(state.Answers, a)
+		s.noteHeld(len(a.ID) + len(a.Text))
 		if mark.Valid {
 			state.Marks = append(state.Marks, teach.Mark{ID: a.ID, Score: mark.String})
 		}
@@ -137,6 +154,7 @@ func (s *Store) Add(ctx context.Context, name string, answers []Answer) error {
 	record := lists.Map(answers, func(a Answer) statement {
 		cells, _ := json.Marshal(a.Cells) // Strings can always be encoded.
 		added += len(cells)
+		s.noteHeld(len(a.ID) + len(a.Text))
 		return sqlOf(upsert, name, a.ID, a.Text, string(cells))
 	})
 	return s.change(ctx, name, func(q *teach.Question) error {

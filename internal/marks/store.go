@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -52,6 +53,7 @@ type Store struct {
 	locks [1024]sync.Mutex
 	// open has the questions that were used last, each as the file has it.
 	open *lru.Cache[string, *teach.Question]
+	held atomic.Int64
 }
 
 // Open opens a file, or makes one that only its owner can read.

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -46,7 +47,7 @@ func BenchmarkAlarms(b *testing.B) {
 	scorer := openScorer(b, *modelFlag)
 	var rows []answers.Answer
 	mapping := must(input.ParseMapping(scorer.Model().Stored.Input, nil))
-	for row, err := range input.StreamAnswers(mapping, []string{*answersFlag}, input.Kept{}) {
+	for row, err := range input.StreamAnswers(context.Background(), mapping, []string{*answersFlag}, input.Kept{}) {
 		asked := tabular.AnswersOf([]input.Answer{must(row, err)})
 		rows = append(rows, answers.Answer(asked[0]))
 	}

@@ -17,6 +17,8 @@ type Roster struct {
 	Log      *dpa.Log
 	Tests    []dpa.Score
 	Warnings []message.Message
+	// Interactions counts those of the log.
+	Interactions int
 }
 
 // Read reads a roster. It has the warnings so far even if there is an error.
@@ -26,9 +28,10 @@ func Read(ctx context.Context, data input.Data, logger *slog.Logger, open input.
 		return r, err
 	}
 	r.Warnings = summary.Concerns()
+	r.Interactions = summary.Used
 	if len(data.Scores) > 0 {
 		var ofTests input.Summary
-		if r.Tests, ofTests, err = input.ReadTests(data); err != nil {
+		if r.Tests, ofTests, err = input.ReadTests(ctx, data); err != nil {
 			return r, err
 		}
 		r.Warnings = append(r.Warnings, ofTests.Concerns()...)

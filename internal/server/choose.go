@@ -21,6 +21,13 @@ func (s *Server) withModel(kind string, next handler) handler {
 		defer x.model.users.Done()
 		x.Header().Set("Edscore-Model", x.model.name)
 		x.Header().Set("Edscore-Model-Version", x.model.Version)
+		return s.withPlace(next)(x)
+	}
+}
+
+// withPlace holds a place among the requests while next runs.
+func (s *Server) withPlace(next handler) handler {
+	return func(x *exchange) error {
 		if err := s.requests.acquire("requests"); err != nil {
 			return err
 		}
@@ -34,7 +41,7 @@ func (s *Server) withAnyModel(next handler) handler {
 	return func(x *exchange) error {
 		name := x.request.URL.Query().Get("model")
 		if name == "" {
-			return next(x)
+			return s.withPlace(next)(x)
 		}
 		i := slices.IndexFunc(s.slots, func(own *slot) bool { return own.Name == name })
 		if i < 0 {

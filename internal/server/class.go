@@ -79,7 +79,7 @@ func (s *Server) class(x *exchange, u *upload) error {
 		return err
 	}
 	students := make([]classmate, len(r.Tests))
-	if err := addCells(data, students); err != nil {
+	if err := addCells(x.context(), data, students); err != nil {
 		return u.clientError(err)
 	}
 	chosen, err := s.chosenRows(u, request, len(students))
@@ -133,11 +133,11 @@ func setDay(r roster.Roster, day string, zone *time.Location) error {
 	return badRequest.because("the log has no times, so it can't be read as of a day; leave the day out")
 }
 
-func addCells(data input.Data, students []classmate) error {
+func addCells(ctx context.Context, data input.Data, students []classmate) error {
 	if len(data.Scores) == 0 {
 		return nil
 	}
-	return input.VisitTests(data, func(row *input.Row) error {
+	return input.VisitTests(ctx, data, func(row *input.Row) error {
 		students[0].Cells = row.Cells
 		students = students[1:]
 		return nil
@@ -175,7 +175,7 @@ func (s *Server) describeClassmates(x *exchange, r classRequest, histories []pre
 		run := func(ctx context.Context, some []predict.History) ([][]skill, error) {
 			return practisedSkills(ctx, x.model.predictor, some)
 		}
-		skills, err := inTurns(x.request.Context(), x.model.queue, histories, 1, run)
+		skills, err := inTurns(x.request.Context(), x.model.queue, histories, workOfHistory, run)
 		if err != nil {
 			return err
 		}

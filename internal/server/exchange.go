@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -9,6 +10,10 @@ import (
 	"strings"
 	"time"
 	"unicode/utf16"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/edscore-go/edscore/internal/data/meter"
 )
 
 // writeTimeout is how long a client may take to read a reply.
@@ -24,7 +29,14 @@ type exchange struct {
 	rows  int
 	// problem is nil unless the request was refused or failed.
 	problem *problem
+	// memory is what it has taken, until its reply has been written.
+	memory account
+	// decoding is the server's.
+	decoding *semaphore.Weighted
 }
+
+// context ends with the request. Files that are read under it take their memory from the exchange.
+func (x *exchange) context() context.Context { return meter.With(x.request.Context(), x.memory.take) }
 
 // WriteHeader notes the status for the log.
 func (x *exchange) WriteHeader(status int) {

@@ -16,9 +16,11 @@ type Limits struct {
 	FileBytes        int64 `json:"file_bytes"`
 	FileAnswers      int   `json:"file_answers"`
 	FileInteractions int   `json:"file_interactions"`
-	// Requests is the most that may be in progress at once, and Files the most of those that may have files.
+	// Requests is the most that may be in progress at once, and Files the most of those whose files are being read.
 	Requests int `json:"requests"`
 	Files    int `json:"files"`
+	// Memory is about the most bytes that all the requests in progress take together.
+	Memory int64 `json:"-"`
 	// Wait is how long a request may wait for its first turn at a model.
 	Wait time.Duration `json:"-"`
 }
@@ -33,6 +35,7 @@ func DefaultLimits() Limits {
 		FileInteractions: 2_000_000,
 		Requests:         256,
 		Files:            4,
+		Memory:           512 << 20,
 		Wait:             5 * time.Second,
 	}
 }
@@ -40,7 +43,7 @@ func DefaultLimits() Limits {
 // check refuses limits that no request could meet.
 func (l Limits) check() error {
 	fewest := min(l.Rows, l.FileAnswers, l.FileInteractions, l.Requests, l.Files)
-	if fewest < 1 || min(l.Bytes, l.FileBytes) < 1 || l.Wait <= 0 {
+	if fewest < 1 || min(l.Bytes, l.FileBytes, l.Memory) < 1 || l.Wait <= 0 {
 		return errors.New("every limit must be positive")
 	}
 	return nil
@@ -53,34 +56,35 @@ func tooMany(most int, what string) error {
 // sendLess is the advice for a file that is too large. Cutting a log anywhere would give a student two predictions.
 const sendLess = "send fewer students at a time, each with all their rows, or use the command"
 
-// mostUnpacked is how many times the limit on a file's bytes its cells may take in memory, if it is compressed.
-const mostUnpacked = 8
-
 // fileQuota holds the rows of a file to the limits as they are read.
 type fileQuota struct {
+	x *exchange
 	// what names the rows in an error, as in "answers".
-	what             string
-	rows, mostRows   int
-	bytes, mostBytes int64
+	what           string
+	rows, mostRows int
+	// A row takes rowSize bytes of memory on its way to the reply, and so many copies of each cell and of its header.
+	rowSize, copies int64
 }
 
-func (s *Server) newFileQuota(mostRows int, what string) *fileQuota {
-	return &fileQuota{what: what, mostRows: mostRows, mostBytes: mostUnpacked * s.config.Limits.FileBytes}
+// heldRows is the quota for rows that stay in memory.
+func heldRows(x *exchange, most int, what string) *fileQuota {
+	return &fileQuota{x: x, what: what, mostRows: most, rowSize: resultSize, copies: 6}
 }
+
+// resultSize is about the memory that a score or an estimate takes, with its part of the reply.
+const resultSize = 2 << 10
 
 // add counts a row that has these cells, and fails once the file is over a limit.
 func (q *fileQuota) add(cells []string) error {
-	q.rows++
-	for _, cell := range cells {
-		q.bytes += int64(len(cell))
-	}
-	switch {
-	case q.rows > q.mostRows:
+	const headerSize = 8
+	if q.rows++; q.rows > q.mostRows {
 		return tooManyRows.because("the file is over the limit of %d %s; %s", q.mostRows, q.what, sendLess)
-	case q.bytes > q.mostBytes:
-		return tooManyBytes.because("unpacked, the file is over the limit of %d bytes; %s", q.mostBytes, sendLess)
 	}
-	return nil
+	bytes := q.rowSize
+	for _, cell := range cells {
+		bytes += q.copies * int64(headerSize+len(cell))
+	}
+	return q.x.memory.take(bytes)
 }
 
 // addRow counts a whole row of a file.

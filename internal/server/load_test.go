@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -76,18 +77,20 @@ func TestRequestsShareBatches(t *testing.T) {
 func TestOverloadIsShedAndThenOver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newGate()
-		s := start(t, g.install, func(c *Config) { c.Limits.Requests = rowsPerThread + 1 })
+		const turns = 2
+		large := `{"answers": [{"item": "glass", "text": "` + strings.Repeat("cold air ", 2000) + `"}]}`
+		s := start(t, g.install, func(c *Config) { c.Limits.Requests = turns + 1 })
 		var clients sync.WaitGroup
-		for range rowsPerThread {
-			clients.Go(func() { send(t, s, post("/v1/score", oneAnswer), 200) })
+		for range turns {
+			clients.Go(func() { send(t, s, post("/v1/score", large), 200) })
 		}
 		synctest.Wait()
 		began := time.Now()
 		waited := make(chan *httptest.ResponseRecorder)
-		go func() { waited <- send(t, s, post("/v1/score", oneAnswer), 429) }()
+		go func() { waited <- send(t, s, post("/v1/score", large), 429) }()
 		synctest.Wait()
 
-		contains(t, send(t, s, post("/v1/score", oneAnswer), 429).Body.String(), "too_many_requests", "33 requests")
+		contains(t, send(t, s, post("/v1/score", oneAnswer), 429).Body.String(), "too_many_requests", "3 requests")
 		send(t, s, get("/healthz"), 200)
 		if took := time.Since(began); took != 0 {
 			t.Errorf("a request past the limit waited for %v", took)
@@ -111,14 +114,17 @@ func TestALargeRequestLeavesRoomForASmallOne(t *testing.T) {
 			return some, nil
 		}
 		var large sync.WaitGroup
-		large.Go(func() {
-			if done, err := inTurns(t.Context(), q, make([]int, 10*q.turn), 1, slow); len(done) != 10*q.turn {
-				t.Errorf("the large request got %d rows, and the error %v", len(done), err)
-			}
-		})
+		work := func(size int) int { return size }
+		for range 2 {
+			large.Go(func() {
+				if done, err := inTurns(t.Context(), q, slices.Repeat([]int{5000}, 10), work, slow); len(done) != 10 {
+					t.Errorf("the large request got %d rows, and the error %v", len(done), err)
+				}
+			})
+		}
 		synctest.Wait()
 		began := time.Now()
-		if _, err := inTurns(t.Context(), q, []int{1}, 1, slow); err != nil || time.Since(began) != time.Minute {
+		if _, err := inTurns(t.Context(), q, []int{1}, work, slow); err != nil || time.Since(began) != time.Minute {
 			t.Errorf("the small request took %v, and got the error %v", time.Since(began), err)
 		}
 		large.Wait()

@@ -102,7 +102,11 @@ type diagnosedScore struct {
 
 // rowsEach is what one history costs, by the work and the reply that it takes.
 func (r nextRequest) rowsEach(info predict.Info) int {
-	asked := len(r.Candidates)
+	const usualName = 64 // bytes; each is in the reply for every history
+	asked := 0
+	for _, c := range r.Candidates {
+		asked += 1 + len(c.Exercise.text)/usualName
+	}
 	if r.Mastery {
 		asked += info.Skills
 	}
@@ -153,11 +157,17 @@ func (s *Server) next(x *exchange) error {
 		return err
 	}
 	x.rows = len(histories)
+	const chanceSize = 500
+	rowsEach := request.rowsEach(predictor.Info())
+	if err := x.memory.take(int64(len(histories) * rowsEach * candidatesPerRow * chanceSize)); err != nil {
+		return err
+	}
 	describe := func(ctx context.Context, some []exercise) (_ []struct{}, err error) {
 		predictor, err = predictor.WithExercises(ctx, lists.Map(some, exercise.exercise))
 		return nil, refusal(err)
 	}
-	if _, err := inTurns(x.request.Context(), x.model.queue, request.Exercises, 1, describe); err != nil {
+	workOfWording := func(e exercise) int { return workOfText(e.Wording) }
+	if _, err := inTurns(x.request.Context(), x.model.queue, request.Exercises, workOfWording, describe); err != nil {
 		return err
 	}
 	run := func(ctx context.Context, some []predict.History) (students []studentChances, err error) {
@@ -170,7 +180,9 @@ func (s *Server) next(x *exchange) error {
 		}
 		return students, nil
 	}
-	students, err := inTurns(x.request.Context(), x.model.queue, histories, request.rowsEach(predictor.Info()), run)
+	const rowWork = 16
+	workOf := func(h predict.History) int { return rowWork*rowsEach + workOfHistory(h) }
+	students, err := inTurns(x.request.Context(), x.model.queue, histories, workOf, run)
 	if err != nil {
 		return err
 	}

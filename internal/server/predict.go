@@ -74,6 +74,9 @@ func (s *Server) predict(x *exchange) error {
 	if request.Outcome != "" && !slices.Contains(outcomes, request.Outcome) {
 		return badRequest.because("the model has no outcome %.40q; it has %q", request.Outcome, outcomes)
 	}
+	if err := x.memory.take(int64(resultSize * len(histories) * max(1, request.Steps))); err != nil {
+		return err
+	}
 	stages, estimates, err := s.predictStages(x, histories, request.Outcome, request.Steps, request.Explain)
 	if err != nil {
 		return err
@@ -127,7 +130,8 @@ func (s *Server) predictStages(x *exchange, histories []predict.History, outcome
 	run := func(ctx context.Context, some []predict.History) ([]predict.Explanation, error) {
 		return tabular.Predict(ctx, x.model.predictor, some, explain)
 	}
-	all, err := inTurns(x.request.Context(), x.model.queue, slices.Concat(stages...), rowsForEstimate(explain), run)
+	workOf := func(h predict.History) int { return rowsForEstimate(explain) * workOfHistory(h) }
+	all, err := inTurns(x.request.Context(), x.model.queue, slices.Concat(stages...), workOf, run)
 	if err != nil {
 		return nil, nil, err
 	}

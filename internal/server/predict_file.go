@@ -2,10 +2,12 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/edscore-go/edscore/dpa"
 	"github.com/edscore-go/edscore/dpa/predict"
@@ -28,6 +30,9 @@ func (s *Server) histories(x *exchange, u *upload) error {
 	const asLarge = 10 // A row of JSON takes about so many times the room of a packed one.
 	_, r, err := s.readRoster(x, u, max(1, s.config.Limits.FileInteractions/asLarge))
 	if err != nil {
+		return err
+	}
+	if err := x.memory.take(3 * interactionSize * int64(r.Interactions)); err != nil {
 		return err
 	}
 	log := uploadedLog{signature: x.signature(), Warnings: u.shown(r.Warnings)}
@@ -74,24 +79,26 @@ func (s *Server) readRoster(x *exchange, u *upload, most int) (data input.Data, 
 	data.Scores = u.files["at"]
 	data.Scratch = filepath.Join(u.dir, "packed")
 	if len(data.Scores) > 0 {
-		quota := s.newFileQuota(s.config.Limits.FileAnswers, "students")
-		if err := input.VisitTests(data, quota.addRow); err != nil {
+		quota := heldRows(x, s.config.Limits.FileAnswers, "students")
+		if err := input.VisitTests(x.context(), data, quota.addRow); err != nil {
 			return data, r, u.clientError(err)
 		}
 	}
-	quota := s.newFileQuota(most, "interactions")
+	quota := &fileQuota{x: x, what: "interactions", mostRows: most, copies: 1}
+	lengths := historyLengths{x: x, of: map[string]int{}}
 	open := func(dir, version string, fill func(func(string, predict.Interaction) error) error) (*dpa.Log, error) {
 		return dpa.OpenLog(dir, version, func(add func(string, predict.Interaction) error) error {
 			return fill(func(student string, x predict.Interaction) error {
 				cells := []string{student, x.Exercise, history.PartLabel(&x), x.Response}
-				if err := quota.add(slices.AppendSeq(cells, maps.Values(x.Categories))); err != nil {
+				cells = slices.AppendSeq(cells, maps.Values(x.Categories))
+				if err := cmp.Or(quota.add(cells), lengths.add(student)); err != nil {
 					return err
 				}
 				return add(student, x)
 			})
 		})
 	}
-	r, err = roster.Read(x.request.Context(), data, s.config.Logger, open)
+	r, err = roster.Read(x.context(), data, s.config.Logger, open)
 	switch {
 	case errors.Is(err, input.ErrNoAnswerKey):
 		return data, r, badFile.because("an EdNet log needs its answer key: send questions.csv as exercises")
@@ -99,4 +106,28 @@ func (s *Server) readRoster(x *exchange, u *upload, most int) (data input.Data, 
 		return data, r, u.clientError(err)
 	}
 	return data, r, nil
+}
+
+// interactionSize is about the memory that one takes once its history is unpacked.
+const interactionSize = 400
+
+// historyLengths takes the memory for a result for each student, and for unpacking the longest history.
+type historyLengths struct {
+	x       *exchange
+	of      map[string]int
+	longest int
+}
+
+func (l *historyLengths) add(student string) error {
+	length, isKnown := l.of[student]
+	if !isKnown {
+		l.of[strings.Clone(student)] = 1
+		return l.x.memory.take(resultSize)
+	}
+	l.of[student]++
+	if length < l.longest {
+		return nil
+	}
+	l.longest++
+	return l.x.memory.take(interactionSize)
 }

@@ -22,7 +22,7 @@ func (s *Server) preview(x *exchange, u *upload) error {
 	if x.model != nil && x.model.Kind == serving.KindAnswers {
 		items = lists.Map(x.model.scorer.Info().Items, func(item score.Item) string { return item.Name })
 	}
-	p, err := draft.Peek(u.files["file"][0], table, u.fields.Get("sheet"), items)
+	p, err := draft.Peek(x.context(), u.files["file"][0], table, u.fields.Get("sheet"), items)
 	if err != nil {
 		return u.clientError(err)
 	}
@@ -89,11 +89,11 @@ func (s *Server) answers(x *exchange, u *upload) error {
 	}
 	warnings := []string{}
 	data.Warn = func(warning string) { warnings = append(warnings, u.withoutFolders(warning)) }
-	quota := s.newFileQuota(s.config.Limits.FileAnswers, "answers")
+	quota := heldRows(x, s.config.Limits.FileAnswers, "answers")
 	rows := [][][2]string{}
 	answers := []fileAnswer{}
 	var latest *input.Row
-	for a, err := range input.StreamAnswers(data, u.files["file"], input.Kept{Whole: true}) {
+	for a, err := range input.StreamAnswers(x.context(), data, u.files["file"], input.Kept{Whole: true}) {
 		if err != nil {
 			return u.clientError(err)
 		}

@@ -46,11 +46,7 @@ func (s *Server) withMarks(next handler) handler {
 		if name := x.question(); len(name) > longestName || !utf8.ValidString(name) {
 			return badRequest.because("a question's name is at most %d bytes of UTF-8", longestName)
 		}
-		if err := s.requests.acquire("requests"); err != nil {
-			return err
-		}
-		defer s.requests.release()
-		switch err := next(x); {
+		switch err := s.withPlace(next)(x); {
 		case errors.Is(err, marks.ErrNoQuestion):
 			return noSuchQuestion.because("no question is named %.40q; PUT it first", x.question())
 		case errors.Is(err, teach.ErrNoAnswer):
@@ -132,6 +128,16 @@ func (s *Server) addAnswers(x *exchange) error {
 			return badRequest.because(`answers[%d] has no text; a blank answer has the text ""`, i)
 		}
 		answers = append(answers, marks.Answer{Answer: teach.Answer{ID: a.ID.text, Text: *a.Text}, Cells: a.Cells})
+	}
+	size, err := s.config.Marks.Size(x.request.Context(), x.question())
+	if err != nil {
+		return err
+	}
+	for _, a := range answers {
+		size += int64(len(a.Text))
+	}
+	if most := s.memory.most / readingSize; size > most {
+		return tooManyBytes.because("a question's answers may have %d bytes; divide them among several", most)
 	}
 	return x.acknowledge(s.config.Marks.Add(x.request.Context(), x.question(), answers))
 }

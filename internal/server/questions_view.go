@@ -13,11 +13,18 @@ import (
 // A view returns the body of a reply about a question.
 type view func(*http.Request, *teach.Question) (any, error)
 
+// readingSize is about the memory that it takes to read a byte of a question's answers.
+const readingSize = 150
+
 // viewing replies with a view. The question is let go first, so that a slow client doesn't hold it.
 func (s *Server) viewing(of view) handler {
 	return func(x *exchange) error {
+		size, err := s.config.Marks.Size(x.request.Context(), x.question())
+		if err := cmp.Or(err, x.memory.take(readingSize*size)); err != nil {
+			return err
+		}
 		var body any
-		err := s.config.Marks.View(x.request.Context(), x.question(), func(q *teach.Question) (err error) {
+		err = s.config.Marks.View(x.request.Context(), x.question(), func(q *teach.Question) (err error) {
 			body, err = of(x.request, q)
 			return err
 		})

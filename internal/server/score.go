@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/answers"
 	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/tabular"
 	"github.com/edscore-go/edscore/sciedbert/score"
@@ -13,6 +14,9 @@ import (
 
 // explainedRows is the most rows that explaining one answer takes.
 const explainedRows = 20
+
+// mostReferences is how many a request may have for each answer that it may have. An answer is read with each of its own.
+const mostReferences = 4
 
 type scoreRequest struct {
 	Answers []answer `json:"answers"`
@@ -129,13 +133,29 @@ func (s *Server) scoreAnswers(x *exchange, asked []score.Answer, explain bool, l
 		what = "explained answers"
 	}
 	x.rows = len(asked)
+	readings := func(a score.Answer) int { return max(1, len(answers.SplitReferences(a.Reference))) }
+	rows, longest := 0, 0
+	for _, a := range asked {
+		rows += readings(a)
+		longest = max(longest, len(a.Text)+len(a.Question)+len(a.Reference))
+	}
 	if most := max(1, limit/rowsEach); len(asked) > most {
 		return nil, tooMany(most, what)
+	} else if rows > mostReferences*most {
+		return nil, tooMany(mostReferences*most, "references")
+	}
+	// An answer's n-grams take many times its bytes while it is scored.
+	const gramsSize = 40
+	if err := x.memory.take(int64(resultSize*len(asked) + gramsSize*longest*rowsEach)); err != nil {
+		return nil, err
+	}
+	workOf := func(a score.Answer) int {
+		return rowsEach * (readings(a)*(workOfText(a.Text)+workOfText(a.Question)/4) + workOfText(a.Reference))
 	}
 	score := func(ctx context.Context, some []score.Answer) ([]score.Explanation, error) {
 		return tabular.Score(ctx, x.model.scorer, some, explain)
 	}
-	results, err := inTurns(x.request.Context(), x.model.queue, asked, rowsEach, score)
+	results, err := inTurns(x.request.Context(), x.model.queue, asked, workOf, score)
 	for _, result := range results {
 		s.metrics.countRow(x.model, result.Score.Review, result.Score.Reasons)
 	}

@@ -57,9 +57,9 @@ func (s *Server) readAnswers(m *model, u *upload) (rows []input.Answer, warnings
 	if item != "" {
 		needed = slices.DeleteFunc(needed, func(role string) bool { return role == "item" })
 	}
-	quota := s.newFileQuota(s.config.Limits.FileAnswers, "answers")
+	quota := heldRows(u.x, s.config.Limits.FileAnswers, "answers")
 	kept := input.Kept{Texts: u.fields["keep"]}
-	for row, err := range input.StreamAnswers(data, u.files["file"], kept, needed...) {
+	for row, err := range input.StreamAnswers(u.x.context(), data, u.files["file"], kept, needed...) {
 		if err != nil {
 			return nil, nil, u.clientError(err)
 		}

@@ -7,10 +7,13 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/edscore-go/edscore/internal/marks"
 	"github.com/edscore-go/edscore/internal/server/page"
@@ -41,8 +44,13 @@ type Server struct {
 	slots   []*slot
 	metrics *metrics
 	origins http.CrossOriginProtection
-	// A request to a model holds a place in requests. One that has files also holds a place in uploads.
+	// A request to a model holds a place in requests. One whose files have arrived also holds a place in uploads.
 	requests, uploads limiter
+	memory, disk      *budget
+	// decoding lets a few large bodies be decoded at once, so that they leave the processors to the small.
+	decoding *semaphore.Weighted
+	// uploadDirs has the folder of each upload in progress.
+	uploadDirs sync.Map
 	// reloading lets one reload run at a time, and retiring waits for the models that were replaced.
 	reloading sync.Mutex
 	retiring  sync.WaitGroup
@@ -111,6 +119,9 @@ func New(c Config) (*Server, error) {
 		mux:      http.NewServeMux(),
 		requests: make(limiter, c.Limits.Requests),
 		uploads:  make(limiter, c.Limits.Files),
+		memory:   newBudget("memory", c.Limits.Memory, 256<<10),
+		disk:     newBudget("disk", 2*int64(c.Limits.Files)*c.Limits.FileBytes, 1<<20),
+		decoding: semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/2))),
 	}
 	s.metrics = newMetrics(s.requests)
 	for _, source := range c.Sources {
@@ -141,7 +152,9 @@ func (s *Server) instrument(r route) http.HandlerFunc {
 	path := strings.TrimSuffix(r.path, "{$}")
 	return func(w http.ResponseWriter, request *http.Request) {
 		began := time.Now()
-		x := &exchange{ResponseWriter: w, request: request, status: http.StatusOK}
+		x := &exchange{ResponseWriter: w, request: request, status: http.StatusOK, decoding: s.decoding}
+		x.memory.budget = s.memory
+		defer x.memory.close()
 		x.Header().Set("X-Content-Type-Options", "nosniff")
 		x.Header().Set("Cache-Control", "no-store")
 		err := s.checkAccess(x, r.public)

@@ -29,6 +29,7 @@ import (
 // An upload is a form with files. Those are kept in a private folder for as long as the request lasts,
 // so that they are read exactly as the commands read them.
 type upload struct {
+	x      *exchange
 	dir    string
 	fields url.Values
 	// files has the paths of the files in each field.
@@ -47,20 +48,29 @@ type uploadRoute struct {
 // withUpload receives a form. Its first field of files must not be empty.
 func (s *Server) withUpload(route uploadRoute) handler {
 	return func(x *exchange) error {
-		if err := x.limitBody(s.config.Limits.FileBytes); err != nil {
+		disk := account{budget: s.disk}
+		defer disk.close()
+		if err := x.limitBody(s.config.Limits.FileBytes, disk.take); err != nil {
+			return err
+		}
+		dir, err := os.MkdirTemp("", "edscore-upload-")
+		if err != nil {
+			return err
+		}
+		s.uploadDirs.Store(dir, nil)
+		defer s.uploadDirs.Delete(dir)
+		defer os.RemoveAll(dir)
+		u := &upload{x: x, dir: dir, fields: url.Values{}, files: map[string][]string{}}
+		if err := u.receive(x, route); err != nil {
 			return err
 		}
 		if err := s.uploads.acquire("files"); err != nil {
 			return err
 		}
 		defer s.uploads.release()
-		dir, err := os.MkdirTemp("", "edscore-upload-")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		u := &upload{dir: dir, fields: url.Values{}, files: map[string][]string{}}
-		if err := u.receive(x, route); err != nil {
+		// A reader holds the rows that it has looked ahead at, each cell with its header.
+		const lookAhead, cellCopies = 16 << 20, 8
+		if err := x.memory.take(cellCopies * min(disk.used, lookAhead)); err != nil {
 			return err
 		}
 		return route.handle(x, u)
@@ -136,7 +146,7 @@ func (u *upload) addField(field string, content io.Reader) error {
 		return tooManyBytes.because("the field %s is over the limit of %d bytes", field, longest)
 	}
 	u.fields.Add(field, string(text))
-	return nil
+	return u.x.memory.take(int64(len(text)))
 }
 
 // localName returns a file's name if it is one that a folder can hold, and otherwise another with its extension.
@@ -161,7 +171,7 @@ func (u *upload) mapping(m *model) (data input.Data, err error) {
 	case m.Kind == serving.KindLogs:
 		data, err = u.logMapping(logs.ServiceOf(m.predictor).Model())
 	default:
-		data, err = tabular.MappingFor(answers.ServiceOf(m.scorer).Model(), u.files["file"], u.fields["set"])
+		data, err = tabular.MappingFor(u.x.context(), answers.ServiceOf(m.scorer).Model(), u.files["file"], u.fields["set"])
 	}
 	if err == nil && u.fields.Has("settings") {
 		var tables map[string]input.Data
@@ -209,8 +219,10 @@ func (u *upload) flag(field string) (bool, error) {
 
 // clientError makes an error in reading the files the client's fault, unless it already has a cause.
 func (u *upload) clientError(err error) error {
-	_, hasCause := errors.AsType[*problem](err)
-	if hasCause || errors.Is(err, context.Canceled) {
+	if p, hasCause := errors.AsType[*problem](err); hasCause {
+		return p
+	}
+	if errors.Is(err, context.Canceled) {
 		return err
 	}
 	return badFile.because("%s", u.withoutFolders(err.Error()))

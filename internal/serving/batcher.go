@@ -9,8 +9,11 @@ import (
 	"github.com/edscore-go/edscore/internal/panics"
 )
 
-// smallCall is the number of rows below which a call shares a batch with others.
-const smallCall = 32
+// A call shares a batch with others if it has fewer rows than smallCall, and no more positions than smallWork.
+const (
+	smallCall = 32
+	smallWork = 1024
+)
 
 // Batcher joins the small calls that are waiting into one batch. It never waits for more
 // to come: a lone call runs at once, and batches grow only while the workers are busy.
@@ -18,6 +21,8 @@ type Batcher[Row any] struct {
 	// Key, if it is set before the first call, names the network that a row needs. Calls share a batch only if
 	// their first rows have the same key, so that a batch isn't spread thinly over several networks.
 	Key func(Row) int
+	// Positions, if it is set before the first call, counts those that a row puts through the networks.
+	Positions func(Row) int
 
 	closed context.Context
 	stop   context.CancelFunc
@@ -30,9 +35,9 @@ type Batcher[Row any] struct {
 }
 
 type call[Row any] struct {
-	rows []Row
-	key  int
-	done chan error
+	rows           []Row
+	key, positions int
+	done           chan error
 }
 
 // NewBatcher starts workers that run until Stop is called. fill completes each row of a batch.
@@ -61,10 +66,13 @@ func (b *Batcher[Row]) Do(ctx context.Context, rows []Row) error {
 	if err := b.Err(ctx); err != nil {
 		return err
 	}
-	if len(rows) >= smallCall {
+	c := &call[Row]{rows: rows, done: make(chan error, 1)}
+	for i := 0; b.Positions != nil && i < len(rows); i++ {
+		c.positions += b.Positions(rows[i])
+	}
+	if len(rows) >= smallCall || c.positions > smallWork {
 		return b.fill(ctx, rows)
 	}
-	c := &call[Row]{rows: rows, done: make(chan error, 1)}
 	if b.Key != nil && len(rows) > 0 {
 		c.key = b.Key(rows[0])
 	}
@@ -125,11 +133,12 @@ func (b *Batcher[Row]) take() (taken []*call[Row]) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	var left []*call[Row]
-	rows := 0
+	rows, positions := 0, 0
 	for _, c := range b.waiting {
-		if c.key == b.waiting[0].key && rows < smallCall {
+		if c.key == b.waiting[0].key && rows < smallCall && positions+c.positions <= smallWork {
 			taken = append(taken, c)
 			rows += len(c.rows)
+			positions += c.positions
 		} else {
 			left = append(left, c)
 		}

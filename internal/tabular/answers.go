@@ -28,7 +28,7 @@ func NeededRoles(items []score.Item) []string {
 // MappingFor returns the settings by which a model reads some files, changed by sets. A model that kept questions from
 // earlier ones has several. It takes the first under which the files begin with an answer to a question that was
 // trained with it. Failing that, and for a pipe, which can't be read twice, it takes the first that may read them.
-func MappingFor(m *answers.Model, files, sets []string) (input.Data, error) {
+func MappingFor(ctx context.Context, m *answers.Model, files, sets []string) (input.Data, error) {
 	var all, readable []input.Data
 	inputs := m.Inputs()
 	for _, stored := range inputs {
@@ -37,7 +37,7 @@ func MappingFor(m *answers.Model, files, sets []string) (input.Data, error) {
 			return data, err
 		}
 		all = append(all, data)
-		for row, err := range input.StreamAnswers(data, files, input.Kept{}) {
+		for row, err := range input.StreamAnswers(ctx, data, files, input.Kept{}) {
 			if err != nil {
 				break
 			}

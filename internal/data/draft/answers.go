@@ -40,6 +40,7 @@ func (d drafter) writeAnswers(file section) {
 	}
 	if len(test) > 0 {
 		d.writeTexts(file.child("data"), "test", test)
+		file.child("data").child("test").node.Content[1].LineComment = `guess: its name has "test" in it`
 	}
 	// Ideas are found in answers. Documents, or answers with no scores beside them, can only be pre-trained on.
 	isDocument := func(s *sample) bool { return len(s.columns) == 0 }
@@ -89,7 +90,7 @@ func (m *mapping) writeTexts(samples []*sample, unscored bool) {
 	case len(m.columns) == 0:
 		return // documents have no columns to map
 	case m.answersFormat != "" && m.answersFormat != "wide":
-		m.section.set("format", m.answersFormat, "")
+		m.section.set("format", m.answersFormat, guessedFormat)
 		quizzes := lists.Filter(samples, (*sample).isMoodleAnswers)
 		if len(quizzes) > 1 {
 			m.section.child("columns").set("item", []string{"file", "item"}, "guess: each file is a quiz")
@@ -109,7 +110,11 @@ func (m *mapping) writeColumns(unscored bool) {
 		return
 	}
 	m.section.set("format", "wide", "guess: columns for each question")
-	m.section.child("columns").set("text", texts, "guess")
+	var named any = texts
+	if texts == "*" { // which would take in every other column
+		named = namesOf(m.all((*column).isProse))
+	}
+	m.section.child("columns").set("text", named, "guess")
 	m.section.child("columns").set("score", scores, "guess")
 }
 
@@ -125,12 +130,24 @@ func (m *mapping) writeLongAnswers(unscored bool) {
 	if !unscored {
 		m.assign("id", m.namedFor("id", anything), nil)
 		m.assignNumeric("score", m.namedFor("score", isScore), nil)
+		m.writeCriteria()
 		m.assignNumeric("second_score", m.namedFor("second_score", isScore), nil)
 		m.assign("question", m.namedFor("question", (*column).hasSentences), nil)
 		m.assign("reference", m.namedFor("reference", anything), nil)
 		m.assign("group", m.namedFor("group", anything), nil)
 	}
 	m.finish()
+}
+
+func (m *mapping) writeCriteria() {
+	criteria := m.criteria()
+	for _, c := range criteria {
+		c.role = "score"
+		m.missing = append(m.missing, c.unknowns()...)
+	}
+	if len(criteria) > 0 {
+		m.section.child("columns").set("score", namesOf(criteria), "guess: the criteria of a rubric")
+	}
 }
 
 // findPairs recognises a wide table whose texts and scores are named alike, such as glass_answer and glass_score.

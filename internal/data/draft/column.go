@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
 	"github.com/edscore-go/edscore/internal/lists"
 )
@@ -62,7 +63,8 @@ func (c *column) add(r *table.Reader, cell string) {
 	c.counts[cell]++
 	c.filled++
 	c.words += len(strings.Fields(cell)) + len(unspaced.FindAllStringIndex(cell, -1))/2
-	number := strings.Replace(strings.TrimSuffix(cell, "%"), ",", ".", 1)
+	points, _ := table.CutOutOf(cell)
+	number := strings.Replace(strings.TrimSuffix(points, "%"), ",", ".", 1)
 	x, err := strconv.ParseFloat(number, 64)
 	if err == nil {
 		c.numbers = append(c.numbers, x)
@@ -70,7 +72,7 @@ func (c *column) add(r *table.Reader, cell string) {
 			_, assumed, err := r.Seconds(c.index, 0)
 			c.hasUnit = err == nil && !assumed
 		}
-	} else {
+	} else if points != "" {
 		c.codes[cell]++
 	}
 	if !c.hasNonCredit {
@@ -101,7 +103,7 @@ func (c *column) repeats() bool { return len(c.counts) < c.filled }
 
 // isProse is for texts that people wrote each in their own words.
 func (c *column) isProse() bool {
-	return c.hasNonTime && c.hasSentences() && len(c.counts) > min(c.filled/5, 50)
+	return !input.IsPersonal(c.name) && c.hasNonTime && c.hasSentences() && len(c.counts) > min(c.filled/5, 50)
 }
 
 func median(numbers []float64) float64 {
@@ -121,4 +123,15 @@ func namesOf(columns []*column) (names []string) {
 		names = append(names, c.name)
 	}
 	return names
+}
+
+// isYesNo is for an outcome such as passing a course.
+func (c *column) isYesNo() bool {
+	return c.isCredit() && len(c.counts) == 2 && !slices.ContainsFunc(c.numbers, func(x float64) bool { return x != 0 && x != 1 })
+}
+
+// isLevels is for marks on a short scale, such as those of a rubric's criterion.
+func (c *column) isLevels() bool {
+	const mostLevels = 11
+	return c.isNumeric() && len(c.counts) > 1 && len(c.counts) <= mostLevels && slices.Max(c.numbers) < mostLevels
 }

@@ -16,6 +16,8 @@ const heading = `Check each line that is marked as a guess, and then run:
   edscore inspect THIS_FILE
   edscore run THIS_FILE --out out`
 
+const guessedFormat = "guess: it has the columns of this export"
+
 // Experiment returns the text of an experiment for files, folders and globs. It is to be saved in dir.
 func Experiment(ctx context.Context, paths []string, dir string) ([]byte, error) {
 	d := drafter{dir: dir, tables: map[purpose][]*sample{}}
@@ -81,7 +83,7 @@ func (d drafter) table(parent section, key string, samples []*sample) section {
 		own.set("encoding", first.encoding, "guess: it isn't UTF-8")
 	}
 	if len(first.sheets) > 0 {
-		own.set("sheet", oneOrList(first.sheets), "")
+		own.set("sheet", oneOrList(first.sheets), "guess: these sheets have the columns")
 	}
 	return own
 }

@@ -50,7 +50,7 @@ func TestGuesses(t *testing.T) {
 			[]string{
 				"encoding: windows-1252 # guess", "student: Schüler # guess", "exercise: Aufgabe # guess",
 				"correct: richtig # guess", "time: Datum # guess", "dates: day-first # guess",
-				"scores: scores.csv # EDIT",
+				"With no scores, it learns the next answer",
 			},
 		},
 		"training, test and unscored answers": {

@@ -7,7 +7,7 @@ import (
 )
 
 func (d drafter) writeLogs(file section) {
-	file.set("kind", "dpa", "predicts test scores from a log")
+	file.set("kind", "dpa", "predicts from a log")
 	file.set("seed", 1, "")
 	data := file.child("data")
 	logs := d.tables[interactions]
@@ -26,11 +26,16 @@ func (d drafter) writeLogs(file section) {
 		key.finish()
 	}
 	if len(scores) == 0 {
-		data.set("scores", "scores.csv", "EDIT: a file with the columns student and score")
+		data.noteFirst("With no scores, it learns the next answer, or if the log has no marks only pre-trains. " +
+			"To predict a test or a risk, add scores: FILE, with the columns student and score.")
 		return
 	}
 	tests := &mapping{sample: scores[0], section: d.table(data, "scores", scores)}
+	tests.timeUnit = log.timeUnit
 	tests.writeScores(students, log.isTimed())
+	if score := tests.withRole("score"); score != nil && score.isYesNo() {
+		file.set("outcome", "yes-no", "guess: "+score.name+" has two values")
+	}
 }
 
 func (s *sample) isTimed() bool {
@@ -41,10 +46,10 @@ func (s *sample) isTimed() bool {
 func (m *mapping) writeLog(files int) map[string]int {
 	switch {
 	case m.isEdNet():
-		m.useFormat("ednet", "")
+		m.useFormat("ednet", guessedFormat)
 		return nil
-	case m.logFormat != "" && m.logFormat != "wide":
-		m.useFormat(m.logFormat, "")
+	case m.logFormat != "" && m.logFormat != "wide", m.isGradebook():
+		m.useFormat(m.logFormat, guessedFormat)
 		if m.isMoodleQuiz() && files > 1 {
 			m.section.child("columns").set("exercise", []string{"file", "exercise"}, "guess: each file is a quiz")
 		}
@@ -63,7 +68,11 @@ func (m *mapping) writeLog(files int) map[string]int {
 	m.assign("response", m.namedFor("response", anything), nil)
 	m.writeTime()
 	m.writeDuration("elapsed_time")
+	m.assign("order", m.namedFor("order", (*column).isNumeric), nil)
 	m.assign("part", m.namedFor("part", isID), nil)
+	if m.withRole("part") == nil && m.withRole("correct") == nil {
+		m.assign("part", m.namedFor("action", isID), nil)
+	}
 	m.assign("timeliness", m.namedFor("timeliness", (*column).isCredit), nil)
 	for _, role := range []string{"time_limit", "exp_time", "inactive_time"} {
 		m.writeDuration(role)
@@ -77,7 +86,7 @@ func (m *mapping) writeLog(files int) map[string]int {
 
 // studentsOfFormat gives the values of the column that a format takes its students from.
 func (m *mapping) studentsOfFormat() map[string]int {
-	const names = "anonstudentid userfullname emailaddress actoraccountname actormbox username"
+	const names = "anonstudentid userfullname emailaddress actoraccountname actormbox username email id"
 	for name := range strings.FieldsSeq(names) {
 		if c := m.withName(name); c != nil {
 			return c.counts
@@ -127,18 +136,19 @@ func isNumbered(c *column) bool { return isOutcome(c) && digits.MatchString(c.na
 func (m *mapping) writeCorrect() {
 	c := m.namedFor("correct", isResult)
 	if c == nil && m.namedFor("response", anything) == nil {
-		c = m.first((*column).isCredit)
+		c = m.first(func(c *column) bool { return c.isCredit() && len(c.counts) > 1 })
 	}
 	if c == nil || c.isCredit() {
 		m.assign("correct", c, nil)
 		return
 	}
 	var details map[string]any
-	if most := slices.Max(c.numbers); most > 1 {
+	most := slices.Max(c.numbers)
+	if most > 1 {
 		details = map[string]any{"out_of": most}
 	}
 	m.assignNumeric("correct", c, details)
-	if least := slices.Min(c.numbers); least < 0 {
+	if least := slices.Min(c.numbers); least < 0 && (most <= 1 || least < -most) { // and not a penalty
 		m.section.child("where").set(c.name, map[string]any{"not": least}, "guess: these rows are no answers")
 	}
 }
@@ -150,7 +160,8 @@ func (m *mapping) writeTime() {
 	case c == nil:
 		return
 	case c.hasNonTime && c.isNumeric(): // a count from some start
-		m.assignNumeric("time", c, map[string]any{"unit": unitOfCount(c)})
+		m.timeUnit = unitOfCount(c)
+		m.assignNumeric("time", c, map[string]any{"unit": m.timeUnit})
 	case c.hasNonTime && date != nil:
 		c.role = "time"
 		date.role = "time"
@@ -161,8 +172,10 @@ func (m *mapping) writeTime() {
 	}
 }
 
-// unitOfCount takes the usual step between rows to be from a second to a quarter of an hour.
+// unitOfCount takes small numbers for the days of a course, and otherwise the usual step between rows to be from a second
+// to a quarter of an hour.
 func unitOfCount(c *column) string {
+	const mostDays = 730
 	steps := []float64{0}
 	for i := 1; i < len(c.numbers); i++ {
 		if step := c.numbers[i] - c.numbers[i-1]; step > 0 {
@@ -170,7 +183,7 @@ func unitOfCount(c *column) string {
 		}
 	}
 	switch {
-	case strings.Contains(c.folded, "day") || strings.Contains(c.folded, "date"):
+	case strings.Contains(c.folded, "day") || strings.Contains(c.folded, "date") || slices.Max(c.numbers) <= mostDays:
 		return "d"
 	case median(steps) >= 1000:
 		return "ms"

@@ -15,6 +15,8 @@ type mapping struct {
 	missing []string
 	// eitherOrder is set if a column that is read has dates such as 02/11/2015.
 	eitherOrder bool
+	// timeUnit is that of the log's times, if they count from some start.
+	timeUnit string
 }
 
 // assign gives a role to a column, unless that is nil. details are further keys of the role, such as its unit.

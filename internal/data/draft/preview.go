@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,8 +25,8 @@ type Preview struct {
 
 // Peek previews a file as an experiment's train, log or scores. The sheet may be empty, for the first. A column whose cells
 // are among the items is taken to name them.
-func Peek(path, key, sheet string, items []string) (p Preview, err error) {
-	samples, err := sampleTables(path, "")
+func Peek(ctx context.Context, path, key, sheet string, items []string) (p Preview, err error) {
+	samples, err := sampleTables(ctx, path, "")
 	if err != nil {
 		return p, err
 	}
@@ -34,7 +35,7 @@ func Peek(path, key, sheet string, items []string) (p Preview, err error) {
 		p.Sheets = append(p.Sheets, other.sheets...)
 	}
 	if len(p.Sheets) > 0 {
-		if s, err = readSample(path, s.encoding, []string{cmp.Or(sheet, p.Sheets[0])}); err != nil {
+		if s, err = readSample(ctx, path, s.encoding, []string{cmp.Or(sheet, p.Sheets[0])}); err != nil {
 			return p, err
 		}
 	}

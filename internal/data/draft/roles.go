@@ -13,23 +13,26 @@ var usualNames = map[string]string{
 	"student": "studentid userid idstudent user learner learnerid pupil candidate sisuserid uid emailaddress email " +
 		"username ~studentid ~userid ~student ~learner idnumber id fullname name",
 	"exercise": "exerciseid questionid problemid itemid contentid taskid qid assessmentid question problem item task " +
-		"activity ~exercise ~question ~problem ~item",
+		"activity eventcontext resource page idsite url ~exercise ~question ~problem ~item ~resource",
 	"correct":        "iscorrect answeredcorrectly correctness outcome success right result credit score points mark",
 	"response":       "useranswer studentanswer answer choice option selected selectedoption",
 	"correct_answer": "key answerkey rightanswer correctoption correctresponse",
-	"time":           "timestamp datetime starttime createdat answeredat submittedat ~timestamp date",
+	"time":           "timestamp datetime starttime createdat answeredat submittedat timecreated ~timestamp date day",
+	"order":          "orderid",
 	"elapsed_time":   "elapsed duration responsetime timetaken timespent latency msfirstresponse ~elapsed ~duration",
 	"part":           "skill skillid skillname topic kc category tag",
+	"action":         "event eventname eventtype activitytype type verb",
 	"wording":        "questiontext problemtext exercisetext text stem prompt",
-	"taken_at":       "testdate examdate date datetime timestamp time",
+	"taken_at":       "testdate examdate date datetime timestamp time day",
 	"term":           "semester cohort",
 	"score": "score1 rater1 humanscore finalscore examscore posttest final exam grade mark ~coursetotal total points " +
 		"label rating ~score ~grade ~final ~exam ~total ~mark",
+	"outcome":      "atrisk passed pass failed fail dropout droppedout withdrawn withdrew completed ~risk ~pass ~drop",
 	"second_score": "score2 rater2 secondrater",
 	"text": "answer response essay studentanswer essaytext answertext responsetext resultresponse " +
 		"~response ~answer ~essay",
-	"item":      "itemid questionid promptid essayset prompt question task",
-	"id":        "answerid responseid essayid",
+	"item":      "itemid questionid promptid essayset problemname prompt question task",
+	"id":        "answerid responseid essayid submissionid",
 	"question":  "questiontext prompt",
 	"reference": "referenceanswer modelanswer",
 }

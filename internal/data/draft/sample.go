@@ -14,6 +14,7 @@ import (
 
 const (
 	sampledCells = 200_000
+	sampledBytes = 8 << 20
 	// mostSeparate is the most files of a folder that may be different tables. More are parts of one.
 	mostSeparate = 20
 )
@@ -41,13 +42,13 @@ func samplePath(ctx context.Context, path string) ([]*sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	whole, err := sampleTables(path, "")
+	whole, err := sampleTables(ctx, path, "")
 	if err != nil || len(files) == 1 || len(files) > mostSeparate {
 		return whole, err
 	}
 	var parts []*sample
 	for _, file := range files {
-		samples, err := sampleTables(file, "")
+		samples, err := sampleTables(ctx, file, "")
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -60,18 +61,18 @@ func samplePath(ctx context.Context, path string) ([]*sample, error) {
 }
 
 // sampleTables gives a sample of the path's first file. A workbook gives one for each set of sheets that are alike.
-func sampleTables(path, encoding string) ([]*sample, error) {
-	s, err := readSample(path, encoding, nil)
+func sampleTables(ctx context.Context, path, encoding string) ([]*sample, error) {
+	s, err := readSample(ctx, path, encoding, nil)
 	several, isWorkbook := errors.AsType[*table.SheetsError](err)
 	switch {
 	case errors.Is(err, table.ErrEncoding) && encoding == "":
-		return sampleTables(path, "windows-1252")
+		return sampleTables(ctx, path, "windows-1252")
 	case !isWorkbook:
 		return []*sample{s}, err
 	}
 	var samples []*sample
 	for _, sheet := range several.Sheets {
-		s, err := readSample(path, encoding, []string{sheet})
+		s, err := readSample(ctx, path, encoding, []string{sheet})
 		if err != nil {
 			return nil, err
 		}
@@ -84,10 +85,10 @@ func sampleTables(path, encoding string) ([]*sample, error) {
 	return samples, nil
 }
 
-func readSample(path, encoding string, sheets []string) (*sample, error) {
+func readSample(ctx context.Context, path, encoding string, sheets []string) (*sample, error) {
 	s := &sample{path: path, encoding: encoding, sheets: sheets}
 	enough := errors.New("enough") // ends the walk after the first file
-	_, err := table.Walk([]string{path}, func(f *table.File) error {
+	_, err := table.Walk(ctx, []string{path}, func(f *table.File) error {
 		err := s.read(f)
 		mayBeProse := slices.Contains([]string{".txt", ".md"}, f.Extension())
 		if mayBeProse && !errors.Is(err, table.ErrEncoding) && s.isProse(err) {
@@ -121,7 +122,7 @@ func (s *sample) read(f *table.File) error {
 			s.columns = append(s.columns, newColumn(r.Names(), col))
 		}
 	}
-	for r.Next() {
+	for bytes := 0; bytes < sampledBytes && r.Next(); {
 		if r.NotData() != "" || input.LabelsTotal(r.Text(0)) {
 			continue
 		}
@@ -129,11 +130,15 @@ func (s *sample) read(f *table.File) error {
 		for _, c := range s.columns {
 			row[c.index] = strings.Clone(r.Text(c.index))
 			c.add(r, row[c.index])
+			bytes += len(row[c.index])
 		}
 		s.rows = append(s.rows, row)
 		if len(s.rows)*len(r.Header) >= sampledCells {
 			break
 		}
+	}
+	if len(s.rows) > 0 && s.first((*column).isProse) == nil && input.HoldsSequences(s.rows[0]) {
+		return fmt.Errorf("%s: %s", r.Name, input.SequencesAdvice)
 	}
 	if r.Err() == nil && len(s.rows) == 0 {
 		return fmt.Errorf("%s: there are no rows below the column names", r.Name)

@@ -36,14 +36,12 @@ func (m *mapping) writeScores(logged map[string]int, timed bool) {
 		student[1].role = "student"
 		m.section.child("columns").set("student", namesOf(student), "guess")
 	}
-	score := m.namedFor("score", (*column).isNumeric)
-	if numeric := m.all((*column).isNumeric); score == nil && len(numeric) > 0 {
-		score = numeric[len(numeric)-1]
-	}
-	m.assignNumeric("score", score, nil)
-	allTimes := func(c *column) bool { return !c.hasNonTime }
-	takenAt := cmp.Or(m.namedFor("taken_at", allTimes), m.first((*column).isDate))
-	if timed {
+	isTime := func(c *column) bool { return !c.hasNonTime || m.timeUnit != "" && c.isNumeric() }
+	takenAt := cmp.Or(m.namedFor("taken_at", isTime), m.first((*column).isDate))
+	m.assignNumeric("score", m.findScore(takenAt), nil)
+	if timed && takenAt != nil && takenAt.hasNonTime {
+		m.assign("taken_at", takenAt, map[string]any{"unit": m.timeUnit})
+	} else if timed {
 		m.assign("taken_at", takenAt, nil)
 	} else if takenAt != nil && takenAt.folded == "takenat" {
 		takenAt.role = "taken_at"
@@ -55,6 +53,16 @@ func (m *mapping) writeScores(logged map[string]int, timed bool) {
 		m.section.set("duplicates", "last", "guess: some students have several scores")
 	}
 	m.finish()
+}
+
+// findScore goes by the columns' names, and failing that takes the last that has numbers, or a yes or a no.
+func (s *sample) findScore(takenAt *column) *column {
+	mayBe := func(c *column) bool { return c != takenAt && (c.isNumeric() || c.isYesNo()) }
+	named := cmp.Or(s.withName("score"), s.namedFor("outcome", (*column).isYesNo), s.namedFor("score", mayBe))
+	if others := s.all(mayBe); named == nil && len(others) > 0 {
+		return others[len(others)-1]
+	}
+	return named
 }
 
 // mostShared gives the column, or the pair of names, that has the most of these values. It is nil if none has any.

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/edscore-go/edscore/internal/ml/weights"
 )
@@ -206,6 +207,9 @@ func decodeManifest(data []byte, kind string) (m manifest, err error) {
 	return m, nil
 }
 
+// Before format 3, a model named DataShop's exercises without their levels, and knew only its first model of skills.
+var datashopFormat = regexp.MustCompile(`"format":\s*"datashop"`)
+
 // readInput reads the [InputFile]. Before format 3 the manifest didn't list it, and a model saved from Go had none.
 func (m manifest) readInput(files summingFS) (json.RawMessage, error) {
 	var from fs.FS = files
@@ -218,6 +222,8 @@ func (m manifest) readInput(files summingFS) (json.RawMessage, error) {
 		return noInput, nil
 	case err == nil && !json.Valid(input):
 		return nil, fmt.Errorf("%s is damaged: it is not JSON", InputFile)
+	case m.Format < 3:
+		input = datashopFormat.ReplaceAll(input, []byte(`"format": "datashop-flat"`))
 	}
 	return input, err
 }

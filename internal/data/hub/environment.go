@@ -45,6 +45,19 @@ func expandHome(root string) (string, error) {
 	return filepath.Join(user, rest), nil
 }
 
+// offlineVariable returns the name of the variable that forbids downloads, if one does. The first that has a value counts.
+func offlineVariable() string {
+	for _, variable := range []string{"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"} {
+		if isSet(variable) {
+			return variable
+		}
+		if os.Getenv(variable) != "" {
+			break
+		}
+	}
+	return ""
+}
+
 func isSet(variable string) bool {
 	switch strings.ToUpper(os.Getenv(variable)) {
 	case "1", "ON", "YES", "TRUE":

@@ -2,7 +2,7 @@
 // cache that Python's huggingface_hub also uses.
 //
 // It honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN, HF_TOKEN_PATH, HF_HUB_OFFLINE,
-// HF_HUB_ETAG_TIMEOUT and HF_HUB_DOWNLOAD_TIMEOUT.
+// TRANSFORMERS_OFFLINE, HF_HUB_ETAG_TIMEOUT and HF_HUB_DOWNLOAD_TIMEOUT.
 package hub
 
 import (
@@ -81,9 +81,9 @@ func (n fileSet) fetchByName(ctx context.Context, name, pin string, progress Pro
 		return c.snapshot(pin), nil
 	}
 	known := cmp.Or(pin, c.main())
-	if isSet("HF_HUB_OFFLINE") {
-		offline := fmt.Errorf("%w: HF_HUB_OFFLINE is set and the cache has no whole copy; unset it to download one",
-			ErrUnavailable)
+	if variable := offlineVariable(); variable != "" {
+		offline := fmt.Errorf("%w: %s is set and the cache has no whole copy; unset it to download one",
+			ErrUnavailable, variable)
 		return c.fallback(n, known, offline)
 	}
 	r, err := openRemote(name, progress)

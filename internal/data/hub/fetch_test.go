@@ -357,3 +357,33 @@ func TestAGitLFSPointerIsNamed(t *testing.T) {
 	}
 	_ = wantError(t, dir, "model.safetensors is a Git LFS pointer")
 }
+
+func TestPassingFailuresAreTriedAgain(t *testing.T) {
+	refusals := []func(http.ResponseWriter){func(http.ResponseWriter) { panic(http.ErrAbortHandler) }}
+	for _, status := range []int{408, 500, 502, 504} {
+		refusals = append(refusals, func(w http.ResponseWriter) {
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(status)
+		})
+	}
+	for _, refuse := range refusals {
+		h := newHub(t)
+		h.with(func() { h.busy, h.refuse = 1, refuse })
+		mustFetch(t)
+	}
+}
+
+func TestTheRateLimitHeaderSaysHowLongToWait(t *testing.T) {
+	response := &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{}}
+	response.Header.Set("RateLimit", `"resolvers";r=0;t=55`)
+	if busy, _ := errors.AsType[busyError](statusError(response)); busy.wait != 56*time.Second {
+		t.Errorf("it would wait %v", busy.wait)
+	}
+}
+
+func TestTransformersOfflineForbidsDownloads(t *testing.T) {
+	newHub(t)
+	t.Setenv("HF_HUB_OFFLINE", "")
+	t.Setenv("TRANSFORMERS_OFFLINE", "1")
+	_ = wantError(t, modelName, "TRANSFORMERS_OFFLINE is set")
+}

@@ -92,7 +92,7 @@ func (r *remote) describeOnce(ctx context.Context, revision, name string) (file,
 	}
 	response, err := r.request(ctx, http.MethodHead, revision, name, 0)
 	if err != nil {
-		return fail(err, "check the network, or give a folder that holds the model")
+		return fail(connectionError(err), "check the network, or give a folder that holds the model")
 	}
 	_ = response.Body.Close()
 	const checkName = "check the folder's path or the model's name, and set HF_TOKEN if it is private or gated"

@@ -29,8 +29,9 @@ type fakeHub struct {
 	sync.Mutex
 	commit       string
 	files        map[string]string
-	serveWeights http.HandlerFunc // replaces the storage host's reply
-	busy         int              // the number of requests that are still to get a 429
+	serveWeights http.HandlerFunc          // replaces the storage host's reply
+	busy         int                       // the number of requests that are still to get a 429
+	refuse       func(http.ResponseWriter) // replaces the 429
 	downloads    []string
 	tokens       map[string][]string // Authorization headers by host
 }
@@ -91,8 +92,7 @@ func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	switch {
 	case isBusy:
-		w.Header().Set("Retry-After", "1")
-		w.WriteHeader(http.StatusTooManyRequests)
+		h.serveBusy(w)
 	case !resolving && path.Dir(r.URL.Path) != "/content":
 		w.WriteHeader(http.StatusUnauthorized)
 	case !exists:
@@ -112,4 +112,13 @@ func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		http.ServeContent(w, r, name, time.Time{}, strings.NewReader(content))
 	}
+}
+
+func (h *fakeHub) serveBusy(w http.ResponseWriter) {
+	if h.refuse != nil {
+		h.refuse(w)
+		return
+	}
+	w.Header().Set("Retry-After", "1")
+	w.WriteHeader(http.StatusTooManyRequests)
 }

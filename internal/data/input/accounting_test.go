@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -30,11 +31,11 @@ var readers = map[string]func(t *testing.T, d Data, paths []string) (int, Summar
 	},
 	"tests": func(_ *testing.T, d Data, paths []string) (int, Summary, error) {
 		d.Scores = paths
-		rows, s, err := ReadTests(d)
+		rows, s, err := ReadTests(context.Background(), d)
 		return len(rows), s, err
 	},
 	"answers": func(_ *testing.T, d Data, paths []string) (int, Summary, error) {
-		rows, s, err := ReadAnswers(d, paths)
+		rows, s, err := ReadAnswers(context.Background(), d, paths)
 		return len(rows), s, err
 	},
 	"corpus": func(t *testing.T, d Data, paths []string) (rows int, s Summary, err error) {
@@ -49,7 +50,7 @@ var readers = map[string]func(t *testing.T, d Data, paths []string) (int, Summar
 	},
 	"ratings": func(_ *testing.T, d Data, paths []string) (int, Summary, error) {
 		columns := RatingColumns{System: "correct", Humans: []string{"score"}, Item: "item"}
-		ratings, s, err := ReadRatings(d, paths[0], columns)
+		ratings, s, err := ReadRatings(context.Background(), d, paths[0], columns)
 		return len(ratings.Rows), s, err
 	},
 }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,7 +31,7 @@ type Answer struct {
 
 // ReadAnswers reads the scored answers to the items of d.Items, or to all items. It takes the settings of
 // data.train, unless [Data.For] has chosen another table's.
-func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
+func ReadAnswers(ctx context.Context, d Data, paths []string) ([]Answer, Summary, error) {
 	if len(paths) == 0 {
 		return nil, Summary{}, errors.New("data.train: not set; give the file of scored answers")
 	}
@@ -43,14 +44,11 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 	if len(d.Items) > 0 {
 		sch.need = append(sch.need, []string{"item"})
 	}
-	if d.Format == moodle {
-		marks, err := readMarks(d, paths)
-		if err != nil {
-			return nil, Summary{}, err
-		}
-		sch.marks = marks
+	var err error
+	if sch.marks, err = readMarks(ctx, d, paths); err != nil {
+		return nil, Summary{}, err
 	}
-	s := newSummarizer()
+	s := newSummarizer(ctx)
 	r := newAnswerReader(d)
 	if err := readTables(d, paths, sch, s, r.read); err != nil {
 		return nil, Summary{}, err
@@ -58,7 +56,7 @@ func ReadAnswers(d Data, paths []string) ([]Answer, Summary, error) {
 	if err := r.checkWhole(s); err != nil {
 		return nil, Summary{}, err
 	}
-	if len(sch.marks) > 0 && s.Read == 0 {
+	if sch.marks.hasAny() && s.Read == 0 {
 		return nil, Summary{}, fmt.Errorf("%s: a Grades report has no answers; "+
 			"list the quiz's Responses report with it", paths[0])
 	}

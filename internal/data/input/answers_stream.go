@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"errors"
 	"iter"
 	"slices"
@@ -12,7 +13,7 @@ import (
 //
 // Only the text column must exist, and that of each needed role, such as "question", that the user has mapped.
 // A row without an id gets its number, counting from 1.
-func StreamAnswers(d Data, paths []string, kept Kept, needed ...string) iter.Seq2[Answer, error] {
+func StreamAnswers(ctx context.Context, d Data, paths []string, kept Kept, needed ...string) iter.Seq2[Answer, error] {
 	sch := schema{
 		roles:        answerRoles,
 		need:         [][]string{{"text"}},
@@ -20,10 +21,11 @@ func StreamAnswers(d Data, paths []string, kept Kept, needed ...string) iter.Seq
 		extra:        slices.Concat(kept.Texts, kept.Scores),
 		lenient:      true,
 		streaming:    true,
+		readsAll:     kept.Whole,
 	}
 	return func(yield func(Answer, error) bool) {
 		stopped := errors.New("stopped")
-		s := newSummarizer()
+		s := newSummarizer(ctx)
 		s.streaming = true
 		err := readTables(d, paths, sch, s, func(t *boundTable) error {
 			for t.next() {

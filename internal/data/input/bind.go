@@ -16,6 +16,8 @@ func (t *boundTable) bind(d Data, sch schema) error {
 	t.extra = nil
 	t.used = map[int]bool{}
 	t.long = nil
+	t.made = map[string]int{}
+	t.filters = nil
 	t.row = nil
 	t.unmetNeed = nil
 	t.content = contentOf(d.table)
@@ -24,7 +26,7 @@ func (t *boundTable) bind(d Data, sch schema) error {
 	sch.preset = t.choosePreset(d)
 	t.hasPreset = sch.preset.format != ""
 	t.Missing = slices.Concat(d.Missing, sch.preset.missing)
-	if err := t.unpivotIfWide(d, sch, patterns); err != nil {
+	if err := t.reshape(d, sch, patterns); err != nil {
 		return err
 	}
 	for _, role := range sch.roles {
@@ -49,6 +51,38 @@ func (t *boundTable) bind(d Data, sch schema) error {
 	}
 	t.noteUnused(d, sch)
 	return nil
+}
+
+// reshape makes an export a plain table.
+func (t *boundTable) reshape(d Data, sch schema, given patterns) error {
+	t.newestFirst = sch.preset.newestFirst
+	if sch.preset.before != nil {
+		sch.preset.before(t, sch)
+	}
+	if err := t.unpivotIfWide(d, sch, given); err != nil {
+		return err
+	}
+	if sch.preset.after != nil {
+		sch.preset.after(t, sch)
+	}
+	return nil
+}
+
+// use notes that some columns are read.
+func (t *boundTable) use(cols ...int) {
+	for _, col := range cols {
+		t.used[col] = true
+	}
+}
+
+// find returns the first of the named columns that the table has, or -1.
+func (t *boundTable) find(names ...string) int {
+	for _, name := range names {
+		if col, _ := t.column(name); col >= 0 {
+			return col
+		}
+	}
+	return -1
 }
 
 // requireOneOf fails unless the table has a column for one of some roles.
@@ -105,13 +139,19 @@ func (t *boundTable) bindRole(d Data, sch schema, role string) error {
 func (t *boundTable) findRole(d Data, sch schema, role string) (col int, choice Column, err error) {
 	mapped, isMapped := d.Columns[role]
 	turnedOff := isMapped && mapped.isOff()
-	if col, ok := t.long[role]; ok && len(mapped.names()) == 0 && !turnedOff {
+	if mark, ok := t.long[markColumn]; ok && mapped.OutOf != "" && len(mapped.names()) == 0 {
+		return mark, mapped, nil
+	}
+	if col, ok := t.made[role]; ok && len(mapped.names()) == 0 && !turnedOff {
 		t.used[col] = true
 		return col, mapped, nil
 	}
 	choices := sch.choices(d, role, sch.preset.columnsFor(t.Names())[role])
 	if role == "item" && t.SeveralSheets && !isMapped {
 		choices = append(choices, Column{Column: table.SheetColumn})
+	}
+	if role == "order" && !isMapped {
+		choices = append(choices, anyOf("order_id")...)
 	}
 	if role == "term" && !isMapped {
 		choices = append(choices, anyOf("semester", "cohort")...)
@@ -134,6 +174,9 @@ func (t *boundTable) findChoice(role string, c Column) (int, error) {
 	var names []string
 	for _, name := range c.names() {
 		col, err := t.Column(name)
+		if made, isMade := t.made[role]; isMade && name == role {
+			col, err = made, nil
+		}
 		switch {
 		case err != nil:
 			return -1, err
@@ -144,9 +187,7 @@ func (t *boundTable) findChoice(role string, c Column) (int, error) {
 			return -1, nil
 		}
 	}
-	for _, col := range cols {
-		t.used[col] = true
-	}
+	t.use(cols...)
 	switch {
 	case len(cols) == 0:
 		return -1, nil
@@ -158,7 +199,7 @@ func (t *boundTable) findChoice(role string, c Column) (int, error) {
 		firstFilled := func(cells []string) string { return cmp.Or(cells...) }
 		return t.Derive(strings.Join(names, " or "), cols, firstFilled), nil
 	case isTimestamp(role):
-		return t.Derive(strings.Join(names, " + "), cols, t.JoinTime), nil
+		return t.DeriveValue(strings.Join(names, " + "), cols, t.JoinTime), nil
 	}
 	join := func(cells []string) string { return strings.TrimSpace(strings.Join(cells, " ")) }
 	return t.Derive(strings.Join(names, " + "), cols, join), nil
@@ -171,7 +212,7 @@ func (t *boundTable) withDate(col int) int {
 		return col
 	}
 	t.used[date] = true
-	return t.Derive(t.Header[col], []int{date, col}, t.DateIfNeeded)
+	return t.DeriveValue(t.Header[col], []int{date, col}, t.DateIfNeeded)
 }
 
 // bindList binds a role that has several columns, to those of them that the table has.

@@ -33,6 +33,9 @@ func (t *boundTable) missingColumn(what, name, fix string) error {
 	if f, ok := detectPreset(t.content, t.Stored()); ok && !t.hasPreset {
 		fix = fmt.Sprintf("it looks like %s, so set data.format: %s, or else %s", f.name, f.format, fix)
 	}
+	if t.content == logContent && t.beginsWithSequences() {
+		fix = SequencesAdvice
+	}
 	const mostShown = 30
 	shown := header[:min(len(header), mostShown)]
 	return fmt.Errorf("%s: no column %s, among %.40q; %s", t.here(), what, shown, fix)
@@ -55,7 +58,8 @@ func (t *boundTable) noteUnused(d Data, sch schema) {
 		t.summary.tally(name, unused)
 		for _, role := range sch.roles {
 			_, mapped := d.Columns[role]
-			if !mapped && !t.fields[role].present() && slices.Contains(lookalikes[role], table.Fold(name)) {
+			// In a wide table such a column is about a whole attempt.
+			if !mapped && t.long == nil && !t.fields[role].present() && slices.Contains(lookalikes[role], table.Fold(name)) {
 				t.summary.warn("the column %q is unused; if it is the %s, set data.columns.%s", name, role, role)
 			}
 		}

@@ -31,6 +31,10 @@ type boundTable struct {
 	hasPreset bool
 	// long has the column of each role that unpivoting made. It is nil unless the table is wide.
 	long map[string]int
+	// made has those too, and the columns that the preset has made for roles.
+	made map[string]int
+	// newestFirst is that of the preset.
+	newestFirst bool
 	// markup is data.markup.
 	markup string
 	// unmetNeed is the error for a needed column that some xAPI statements lack. It is reported only if one of them is
@@ -89,6 +93,14 @@ func (t *boundTable) fail(err error) {
 	if col, ok := t.long[t.content.questionRole()]; ok { // the line is that of many questions
 		t.err = fmt.Errorf("%w (the %s is %.40q)", err, t.Header[col], t.Text(col))
 	}
+}
+
+// heldRowSize is about the bytes that a row takes in memory, besides its texts.
+const heldRowSize = 400
+
+// hold tells the meter that something is kept of the current row.
+func (t *boundTable) hold(texts ...string) {
+	t.fail(t.summary.meter(int64(heldRowSize + len(strings.Join(texts, "")))))
 }
 
 // isTotal says whether the row is a spreadsheet's footer, going by the column of ids.

@@ -136,8 +136,9 @@ func cacheRoot() (string, error) {
 
 // entryFor names the cache's folder for some lists of paths, read with some settings.
 func entryFor(settings any, paths [][]string) (string, error) {
+	const reading = 2 // Raise it when the same files and settings are read in another way.
 	sum := sha256.New()
-	if err := json.NewEncoder(sum).Encode(settings); err != nil {
+	if err := json.NewEncoder(sum).Encode([]any{reading, settings}); err != nil {
 		return "", err
 	}
 	for i, list := range paths {

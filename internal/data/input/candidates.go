@@ -1,6 +1,10 @@
 package input
 
-import "github.com/edscore-go/edscore/internal/data/history"
+import (
+	"context"
+
+	"github.com/edscore-go/edscore/internal/data/history"
+)
 
 // Candidate is an exercise that a student may do next, or at its Time. With no Student, it is asked of every student.
 type Candidate struct {
@@ -10,11 +14,11 @@ type Candidate struct {
 
 // ReadCandidates reads a table that has a column of exercises, and may have those of parts, students and times.
 // Its columns are named as the log's are, or else for their roles.
-func ReadCandidates(d Data, paths []string) ([]Candidate, Summary, error) {
+func ReadCandidates(ctx context.Context, d Data, paths []string) ([]Candidate, Summary, error) {
 	d = d.For("log")
 	d.table = "candidates"
 	d.Where = nil // that setting is for the rows of the log
-	s := newSummarizer()
+	s := newSummarizer(ctx)
 	var candidates []Candidate
 	sch := schema{roles: []string{"student", "exercise", "part", "time"}, need: [][]string{{"exercise"}}, lenient: true}
 	if d.Format == ednet {

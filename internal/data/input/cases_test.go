@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"encoding/csv"
 	"os"
 	"path/filepath"
@@ -29,7 +30,7 @@ func plainRows(name string, delimiter rune) [][]string {
 
 func answersOf(yaml string) ([]Answer, Summary, error) {
 	d := inCases(yaml)
-	return ReadAnswers(d, d.Train)
+	return ReadAnswers(context.Background(), d, d.Train)
 }
 
 // itemsTextsAndScores gives them in an order that doesn't depend on the file's.
@@ -80,7 +81,7 @@ func TestAFooterIsDroppedAndCounted(t *testing.T) {
 	var concerns []string
 	var got []Answer
 	d := Data{Warn: func(concern string) { concerns = append(concerns, concern) }}
-	for a, err := range StreamAnswers(d, []string{cases + "answers-footer.csv"}, Kept{}) {
+	for a, err := range StreamAnswers(context.Background(), d, []string{cases + "answers-footer.csv"}, Kept{}) {
 		got = append(got, must(a, err))
 	}
 	equal(t, []Answer{{ID: "a1", Item: "glass", Text: "water vapor"}}, got)

@@ -70,9 +70,9 @@ func ReadCorpus(ctx context.Context, d Data, paths []string) (*Corpus, Summary, 
 func readCorpus(ctx context.Context, d Data, paths []string, add func(string) error, sample sampler) (Summary, error) {
 	phase := progress.Begin(ctx, "reading the corpus", "texts")
 	defer phase.End()
-	s := newSummarizer()
+	s := newSummarizer(ctx)
 	r := corpusReader{data: d, schema: corpusSchema, items: newItemFilter(d.Items), summary: s, sample: sample}
-	r.schema.voided = findVoided(d, paths, s)
+	r.schema.statements = surveyStatements(d, paths, s)
 	r.add = func(text string) error {
 		s.Used++
 		phase.Add(1)
@@ -107,7 +107,7 @@ func (r *corpusReader) readFile(f *table.File) error {
 	}
 	sch := r.schema
 	if r.data.Format == moodle {
-		sch.marks = moodleMarks{} // so that a Grades report, which has no text, is passed over
+		sch.marks = &moodleMarks{} // so that a Grades report, which has no text, is passed over
 	}
 	return readFile(r.data, &boundTable{Reader: t, file: f, summary: r.summary}, sch, r.readRows)
 }
@@ -121,7 +121,7 @@ func (r *corpusReader) readTextFile(f *table.File) error {
 	}
 	if f.Extension() == ".txt" {
 		o.Encoding = "" // it has been decoded
-		t, err := table.NewFile(f.Name, strings.NewReader(text)).Table(o)
+		t, err := table.NewFile(r.summary.ctx, f.Name, strings.NewReader(text)).Table(o)
 		if err == nil && isTable(t) {
 			return readFile(r.data, &boundTable{Reader: t, file: f, summary: r.summary}, r.schema, r.readRows)
 		}

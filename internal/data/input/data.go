@@ -116,7 +116,7 @@ const (
 var (
 	durationRoles = []string{"elapsed_time", "time_limit", "exp_time", "inactive_time"}
 	logRoles      = slices.Concat(
-		[]string{"student", "time", "exercise", "part", "response", "correct", "timeliness"},
+		[]string{"student", "time", "exercise", "part", "response", "correct", "timeliness", "order"},
 		durationRoles,
 	)
 	exerciseRoles = []string{"exercise", "correct_answer", "part", "time_limit", "wording"}

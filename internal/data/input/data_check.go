@@ -75,9 +75,9 @@ func (d Data) checkShared() error {
 // checkChoices checks the settings whose value is one of a few words.
 func (d Data) checkChoices() error {
 	switch {
-	case !slices.Contains([]string{"", plainTable, ednet, datashop, xapi, moodle, wide}, d.Format):
-		return settings.Errorf("data.format", "%q is not table, datashop, xapi, moodle, wide or ednet; "+
-			"a file's own format is told from its content", d.Format)
+	case !isFormat(d.Format):
+		return settings.Errorf("data.format", "%q is not table, datashop, xapi, moodle, canvas, blackboard, "+
+			"google-forms, microsoft-forms, wide or ednet; a file's own format is told from its content", d.Format)
 	case !slices.Contains([]string{"", keepFirst, keepLast, keepHighest, keepAll}, d.Duplicates):
 		return settings.Errorf("data.duplicates", "%q is not first, last, highest or all", d.Duplicates)
 	}
@@ -128,7 +128,7 @@ func (d Data) mayListExercises(role string) bool {
 	if log.isPattern(role) {
 		return true
 	}
-	return contentOf(log.table) != logContent && slices.Contains(logRoles, role)
+	return d.isPattern(role) || contentOf(log.table) != logContent && slices.Contains(logRoles, role)
 }
 
 func isTimestamp(role string) bool { return role == "time" || role == "taken_at" }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"time"
@@ -53,8 +54,8 @@ func exerciseSchema(d Data) schema {
 }
 
 // ReadExercises returns what d.Exercises says of each exercise, in order of id. [ReadLog] gives the table's warnings.
-func ReadExercises(d Data) (exercises []history.Exercise, err error) {
-	key, err := readExercises(d, newSummarizer())
+func ReadExercises(ctx context.Context, d Data) (exercises []history.Exercise, err error) {
+	key, err := readExercises(d, newSummarizer(ctx))
 	for _, id := range sortedKeys(key.exercises) {
 		e := key.exercises[id]
 		e.described.ID = id
@@ -71,7 +72,7 @@ func readExercises(d Data, log *summarizer) (answerKey, error) {
 		has:       map[string]bool{},
 		places:    map[string]message.Private{},
 	}
-	s := newSummarizer()
+	s := newSummarizer(log.ctx)
 	d = d.For("exercises")
 	d.Where = d.Tables["exercises"].Where // the shared data.where is for the log, whose rows all need their key
 	err := readTables(d, d.Exercises, exerciseSchema(d), s, func(t *boundTable) error { return key.read(d, t) })
@@ -102,6 +103,7 @@ func (key answerKey) read(d Data, t *boundTable) error {
 	}
 	answer := t.fields["correct_answer"]
 	for t.next() {
+		t.hold(t.Text(t.fields["exercise"].col), t.Text(t.fields["wording"].col))
 		id := t.id(t.fields["exercise"])
 		if id == "" {
 			t.drop("no exercise")

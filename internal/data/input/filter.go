@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/edscore-go/edscore/internal/data/mapping"
 )
@@ -47,7 +48,6 @@ func hashSet(values []string) map[uint64]bool {
 // bindFilters finds the columns of data.where and of the format's rules. The user's take the place of the format's.
 // A column that all the tables are filtered by may be absent from some, but not from the answers that are trained on.
 func (t *boundTable) bindFilters(d Data, sch schema) error {
-	t.filters = nil
 	where := d.Where
 	if sch.streaming { // every answer is to be scored
 		where = nil
@@ -58,8 +58,8 @@ func (t *boundTable) bindFilters(d Data, sch schema) error {
 			rules = append(rules, r)
 		}
 	}
-	if t.hasPreset && len(sch.voided) > 0 {
-		rules = append(rules, voidedRule(sch.voided))
+	if t.hasPreset && len(sch.statements.voided) > 0 {
+		rules = append(rules, voidedRule(sch.statements.voided))
 	}
 	for _, r := range rules {
 		if _, err := t.addFilter(r); err != nil {
@@ -103,4 +103,11 @@ func (t *boundTable) dropReason() string {
 		}
 	}
 	return ""
+}
+
+// dropWhere leaves out the rows for which a test of some columns' cells holds.
+func (t *boundTable) dropWhere(reason string, from []int, holds func(cells []string) bool) {
+	col := t.Derive("", from, func(cells []string) string { return strconv.FormatBool(holds(cells)) })
+	t.filters = append(t.filters, filter{col: col, not: hashSet([]string{"true"}), reason: reason})
+	t.use(from...)
 }

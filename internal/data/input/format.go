@@ -15,6 +15,11 @@ const (
 	xapi       = "xapi"
 	moodle     = "moodle"
 	wide       = "wide"
+
+	canvas         = "canvas"
+	googleForms    = "google-forms"
+	microsoftForms = "microsoft-forms"
+	blackboard     = "blackboard"
 )
 
 // preset is the settings for one kind of export, such as Moodle's quiz report. A format may have several.
@@ -28,17 +33,32 @@ type preset struct {
 	fits func(header []string) bool
 	// columns gives, for a header, the columns that may hold each role, best first.
 	columns func(header []string) map[string][]Column
+	// reads lists the other nested keys that it uses.
+	reads   []string
 	missing []string
 	recode  map[string]map[string]string
+	// newestFirst is set if its rows are taken to run backward in time, unless their times show otherwise.
+	newestFirst bool
 	// rules apply where the table has their columns.
 	rules []rule
-	// patterns is set for a wide table.
+	// A wide table has patterns for its columns' names, or else a form that says how its questions are laid out.
 	patterns patterns
+	form     *form
+	// before changes the table as its file has it, and after once it is long. Either may be nil.
+	before, after func(*boundTable, schema)
 }
 
 // presets are in the order that they are tried, which puts the most particular first.
 var presets = []preset{
-	datashopLog, xapiLog, xapiAnswers, moodleEvents, moodleQuizLog, moodleQuizAnswers, wideLog, wideAnswers,
+	datashopLog, datashopFlatLog, xapiLog, xapiAnswers,
+	canvasAnswers, canvasAnswers.asLog(), googleAnswers, googleAnswers.asLog(), microsoftAnswers,
+	blackboardAnswers, blackboardLog, blackboardLongAnswers, blackboardLongLog,
+	moodleEvents, moodleQuizLog, moodleQuizAnswers, gradescopeLog, wideLog, wideAnswers,
+}
+
+func isFormat(name string) bool {
+	hasName := func(p preset) bool { return p.format == name }
+	return name == "" || name == plainTable || name == ednet || slices.ContainsFunc(presets, hasName)
 }
 
 // presetsOf lists the presets that a table's format and content allow.
@@ -60,7 +80,7 @@ func (t *boundTable) choosePreset(d Data) preset {
 	case fitting >= 0:
 		return allowed[fitting]
 	case len(allowed) > 0 && !t.Found:
-		return allowed[0]
+		return allowed[len(allowed)-1]
 	}
 	return preset{}
 }
@@ -97,6 +117,7 @@ func (p preset) names() (names []string) {
 			names = append(names, c.names()...)
 		}
 	}
+	names = append(names, p.reads...)
 	for _, r := range p.rules {
 		names = append(names, r.column)
 	}

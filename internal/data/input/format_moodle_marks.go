@@ -1,15 +1,30 @@
 package input
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/edscore-go/edscore/internal/data/meter"
 	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/lists"
 )
 
-// moodleMarks has the marks of Grades reports, by attempt and question. Moodle puts a quiz's responses in one
-// download and their marks in another.
-type moodleMarks map[string]string
+// moodleMarks joins a quiz's two reports, by attempt and question. Moodle puts the responses in one download and their
+// marks in another.
+type moodleMarks struct {
+	marks map[string]quizMark
+	// lastTries has the response that earned each mark. An earlier try has none.
+	lastTries map[string]string
+	// clash is the error for two marks of one attempt, which matters only if there are responses to join them with.
+	clash error
+}
+
+type quizMark struct{ points, outOf string }
+
+func (m *moodleMarks) hasAny() bool { return m != nil && len(m.marks) > 0 }
 
 // attemptColumns are those that both reports may have, and that between them tell one attempt from another.
 var attemptColumns = []string{
@@ -30,66 +45,105 @@ func attemptOf(r *table.Reader) (cols []int) {
 
 func markKey(attemptAndQuestion []string) string { return strings.Join(attemptAndQuestion, "\x00") }
 
-// readMarks gathers the marks of those tables that are Grades reports.
-func readMarks(d Data, paths []string) (moodleMarks, error) {
-	marks := moodleMarks{}
+// readMarks reads the reports among some tables. It returns nil unless they are Moodle's, and can be read again.
+func readMarks(ctx context.Context, d Data, paths []string) (*moodleMarks, error) {
+	if d.Format != moodle || slices.ContainsFunc(paths, table.IsPipe) {
+		return nil, nil
+	}
+	m := &moodleMarks{marks: map[string]quizMark{}, lastTries: map[string]string{}}
 	o := d.options()
 	o.AnyNames = true
-	err := walk(d, paths, newSummarizer(), func(f *table.File) error {
+	err := walk(d, paths, newSummarizer(ctx), func(f *table.File) error {
 		r, err := f.Table(o)
 		if err != nil {
 			return err
 		}
 		defer r.Close()
 		for more := true; more; more = r.NextTable() {
-			if !isGradesReport(r.Stored()) {
+			if !fitsMoodleQuiz(r.Stored()) {
 				continue
 			}
-			if err := marks.read(r); err != nil {
+			if err := m.read(r, meter.From(ctx)); err != nil {
 				return err
 			}
 		}
 		return r.Err()
 	})
-	return marks, err
+	if err == nil && len(m.lastTries) > 0 {
+		err = m.clash
+	}
+	return m, err
 }
 
-func (marks moodleMarks) read(r *table.Reader) error {
+func (m *moodleMarks) read(r *table.Reader, take meter.Meter) error {
 	attempt := attemptOf(r)
-	if len(attempt) == 0 {
+	isGrades := isGradesReport(r.Stored())
+	if len(attempt) == 0 && isGrades {
 		return fmt.Errorf("%s: its marks can't be matched with responses, since it has none of the columns %q",
 			r.Name, attemptColumns)
 	}
-	questions := map[int]string{}
+	pattern := moodleResponse
+	if isGrades {
+		pattern = moodleMark
+	}
+	questions := map[int][]string{}
 	for col, name := range r.Stored() {
-		if m := moodleMark.FindStringSubmatch(name); m != nil {
-			questions[col] = m[1]
+		if groups := pattern.FindStringSubmatch(name); groups != nil {
+			questions[col] = groups
 		}
 	}
+	continueTries(r)
 	for r.Next() {
-		var cells []string
-		for _, col := range attempt {
-			cells = append(cells, r.Text(col))
-		}
-		if r.NotData() != "" || strings.HasSuffix(cells[0], " average") {
+		cells := lists.Map(attempt, r.Text)
+		if r.NotData() != "" || LabelsTotal(r.Text(0)) {
 			continue
 		}
-		for col, question := range questions {
-			key := markKey(append(cells, question))
-			if old, ok := marks[key]; ok && old != r.Text(col) {
-				return r.Errorf(col, "is a second mark for one attempt, which has %q; keep one of the reports", old)
+		for col, groups := range questions {
+			key, text := markKey(append(cells, groups[1])), strings.Clone(r.Text(col))
+			if err := take(int64(heldRowSize/4 + len(key) + len(text))); err != nil {
+				return err
 			}
-			marks[key] = strings.Clone(r.Text(col))
+			if !isGrades {
+				m.lastTries[key] = cmp.Or(text, m.lastTries[key])
+				continue
+			}
+			if old, ok := m.marks[key]; ok && old.points != text && m.clash == nil {
+				m.clash = r.Errorf(col, "is a second mark for one attempt, which has %q; keep one of the reports", old.points)
+			}
+			m.marks[key] = quizMark{points: text, outOf: groups[2]}
 		}
 	}
 	return nil
 }
 
-// addTo gives a Responses report that has been made long a column of its marks.
-func (marks moodleMarks) addTo(t *boundTable) {
-	if _, marked := t.long["score"]; marked || len(marks) == 0 {
-		return
-	}
-	from := append(attemptOf(t.Reader), t.long["item"])
-	t.long["score"] = t.Derive("(Grades report)", from, func(cells []string) string { return marks[markKey(cells)] })
+// keyColumns lists those of a report that has been made long.
+func (*moodleMarks) keyColumns(t *boundTable) []int {
+	return append(attemptOf(t.Reader), t.long[t.content.questionRole()])
+}
+
+// isAnswered takes the cells of the key columns.
+func (m *moodleMarks) isAnswered(cells []string) bool {
+	_, has := m.lastTries[markKey(cells)]
+	return has
+}
+
+// column gives a Responses report that has been made long a column of its marks.
+func (m *moodleMarks) column(t *boundTable, response int, spell func(quizMark) string) int {
+	return t.Derive("(Grades report)", append(m.keyColumns(t), response), func(cells []string) string {
+		if !m.hasAny() {
+			return ""
+		}
+		last := len(cells) - 1
+		key := markKey(cells[:last])
+		mark, has := m.marks[key]
+		if !has || cells[last] != m.lastTries[key] {
+			return ""
+		}
+		return spell(mark)
+	})
+}
+
+// joins says whether a table is a Grades report that has Responses reports beside it.
+func (m *moodleMarks) joins(header []string) bool {
+	return m != nil && len(m.lastTries) > 0 && isGradesReport(header)
 }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -46,7 +47,7 @@ func TestXAPIStatements(t *testing.T) {
 		},
 	}, must(log, err))
 	equal(t, map[string]int{xapiRules[0].reason: 1, xapiRules[1].reason: 1}, drops(s))
-	answers, _, err := ReadAnswers(d, d.Train)
+	answers, _, err := ReadAnswers(context.Background(), d, d.Train)
 	equal(t, []string{"q|it melts|2"}, itemsTextsAndScores(must(answers, err)))
 
 	d.Where = map[string]Values{"verb.id": {Is: []string{adlVerbs + "answered", adlVerbs + "launched"}}}
@@ -73,13 +74,13 @@ func TestAVoidedStatementIsLeftOut(t *testing.T) {
 	equal(t, want, must(log, err)[0].Interactions)
 	equal(t, 1, drops(s)["another statement voids it"])
 
-	answers, _, err := ReadAnswers(d, d.Train)
+	answers, _, err := ReadAnswers(context.Background(), d, d.Train)
 	equal(t, []string{"q|kept|1"}, itemsTextsAndScores(must(answers, err)))
 
 	corpus, _, err := ReadCorpus(t.Context(), d, d.Train)
 	equal(t, map[string][]string{"q": {"kept"}}, must(corpus, err).Sample)
 
-	_, _, err = ReadAnswers(d, write(t, "s.jsonl", strings.Replace(answered("a1", "x"), "response", "other", 1)))
+	_, _, err = ReadAnswers(context.Background(), d, write(t, "s.jsonl", strings.Replace(answered("a1", "x"), "response", "other", 1)))
 	refused(t, err, "no column for text")
 
 	withStdin(t, answered("a1", "withdrawn")+voiding)
@@ -116,7 +117,7 @@ const (
 func TestMoodleQuizAsAnswers(t *testing.T) {
 	files := []string{"grades.csv", gradesReport, "responses.csv", responsesReport}
 	d := inFolder(t, `{train: [grades.csv, responses.csv], format: moodle}`, files...)
-	got, s, err := ReadAnswers(d, d.Train)
+	got, s, err := ReadAnswers(context.Background(), d, d.Train)
 	equal(t, []Answer{
 		{
 			ID:         "1",
@@ -130,7 +131,7 @@ func TestMoodleQuizAsAnswers(t *testing.T) {
 		{ID: "2", Item: "2", Text: "2.0", Question: "1+1", References: []string{"2"}, Student: "ann@x", Score: "1"},
 	}, must(got, err))
 	equal(t, map[string]int{"no score": 2}, drops(s))
-	_, _, err = ReadAnswers(d, d.Train[:1])
+	_, _, err = ReadAnswers(context.Background(), d, d.Train[:1])
 	refused(t, err, "list the quiz's Responses report")
 
 	for content, want := range map[string][]string{
@@ -138,7 +139,7 @@ func TestMoodleQuizAsAnswers(t *testing.T) {
 		"item,text\n1,plain\n": {"1|plain|"},
 	} {
 		var unscored []Answer
-		for a, err := range StreamAnswers(d.Mapping(), write(t, "new.csv", content), Kept{}) {
+		for a, err := range StreamAnswers(context.Background(), d.Mapping(), write(t, "new.csv", content), Kept{}) {
 			unscored = append(unscored, must(a, err))
 		}
 		equal(t, want, itemsTextsAndScores(unscored))
@@ -146,20 +147,23 @@ func TestMoodleQuizAsAnswers(t *testing.T) {
 }
 
 func TestMoodleQuizAsALog(t *testing.T) {
-	files := []string{"one.csv", gradesReport, "two.csv", responsesReport}
-	d := inFolder(t, `{log: [one.csv, two.csv], format: moodle, columns: {exercise: [file, exercise]}}`, files...)
-	log, s, err := histories(d)
+	files := []string{"one.csv", gradesReport, "two.csv", responsesReport, "three.csv", gradesReport}
+	log, s, err := histories(inFolder(t, `{log: [one.csv, two.csv], format: moodle}`, files...))
 	equal(t, []history.History{
 		{Student: "ann@x", Interactions: []history.Interaction{
-			{Time: late, Exercise: "one 1", Correct: new(0.25)},
-			{Time: late, Exercise: "one 2", Correct: new(1.0)},
-			{Time: late, Exercise: "two 1", Response: "It melts"},
-			{Time: late, Exercise: "two 2", Response: "2", Correct: new(1.0)},
+			{Time: late, Exercise: "1", Response: "It melts", Correct: new(0.25)},
+			{Time: late, Exercise: "2", Response: "2", Correct: new(1.0)},
 		}},
-		{Student: "bo@x", Interactions: []history.Interaction{{Time: late, Exercise: "two 1", Response: "It boils"}}},
+		{Student: "bo@x", Interactions: []history.Interaction{
+			{Time: late, Exercise: "1", Response: "It boils"},
+			{Time: late, Exercise: "2", Correct: new(0.0)},
+		}},
 	}, must(log, err))
-	equal(t, map[string]int{"no answer": 3, "a row of totals": 2}, drops(s))
-	_, s, err = histories(inFolder(t, `{log: [one.csv, two.csv], format: moodle}`, files...))
+	equal(t, map[string]int{"its mark goes with a row of the Responses report": 4, "a row of totals": 2}, drops(s))
+
+	log, _, err = histories(inFolder(t, `{log: [one.csv, three.csv], format: moodle, columns: {exercise: [file, exercise]}}`, files...))
+	equal(t, "bo@x|one 2||0", spelled(must(log, err))[4])
+	_, s, err = histories(inFolder(t, `{log: [one.csv, three.csv], format: moodle}`, files...))
 	warned(t, must(s, err), "data.columns.exercise: [file, exercise]")
 }
 
@@ -188,7 +192,7 @@ func TestWideTables(t *testing.T) {
 	_, _, err = histories(inFolder(t, `{log: l.csv, format: wide}`, "l.csv", "student,q1,q2,q3\na,1,7,1\n"))
 	refused(t, err, `(the exercise is "q2")`)
 
-	got, _, err := ReadAnswers(data(`{format: wide, columns: {text: "*", score: "* mark"}}`),
+	got, _, err := ReadAnswers(context.Background(), data(`{format: wide, columns: {text: "*", score: "* mark"}}`),
 		write(t, "a.csv", "id,glass,glass mark,spoon,spoon mark\n7,wet,1,hot,2\n"))
 	equal(t, []Answer{
 		{ID: "7", Item: "glass", Text: "wet", Score: "1"},

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,17 +12,43 @@ import (
 // A pattern's first group is the question's name.
 type patterns map[string][]*regexp.Regexp
 
-// An unpivoted table may have two columns that are no roles. markColumn has a question's points. outOfColumn has
-// the most points that it gives, which are the second group of the pattern that matched its name.
+// An unpivoted table may have columns that are no roles. markColumn has a question's points. outOfColumn has the most
+// points that it gives, from a column or from the second group of the mark's pattern. slotColumn only numbers it.
 const (
 	markColumn  = "mark"
 	outOfColumn = "out of"
+	slotColumn  = "slot"
 )
+
+// standIn is the key in [patterns] of the columns that are read for a role where the earlier ones are empty.
+func standIn(role string, rank int) string { return fmt.Sprint(role, "#", rank) }
+
+// starred takes pairs of a role and a name that has a * for the question.
+func starred(pairs ...string) patterns {
+	p := patterns{}
+	for pair := range slices.Chunk(pairs, 2) {
+		p[pair[0]] = append(p[pair[0]], compilePattern(pair[1], false))
+	}
+	return p
+}
 
 var (
 	everyName    = regexp.MustCompile(`(?s)^(.+)$`)
 	numberedName = regexp.MustCompile(`(?s)^(.*\d.*)$`)
 )
+
+// gradescopeLog is a course's grades, with a few columns for each assignment.
+var gradescopeLog = preset{
+	format:  wide,
+	name:    "a gradebook from Gradescope",
+	content: logContent,
+	fits: func(header []string) bool {
+		return slices.ContainsFunc(header, func(name string) bool { return strings.HasSuffix(name, " - Max Points") })
+	},
+	columns:  fixed(map[string][]Column{"student": anyOf("Email", "SID")}),
+	patterns: starred(markColumn, "*", outOfColumn, "* - Max Points", "time", "* - Submission Time"),
+	after:    creditMarks,
+}
 
 // wideLog has a row for each student, and a column for each exercise.
 var wideLog = preset{
@@ -69,13 +96,13 @@ func hasNumberedColumns(header []string) bool {
 	return false
 }
 
-// isPattern says whether a role's mapping stands for a column of each question. A list of exercises does too.
+// isPattern says whether a role's mapping stands for a column of each question. A list of them does too.
 func (d Data) isPattern(role string) bool {
 	if d.Format != wide && d.Format != moodle {
 		return false
 	}
 	c := d.Columns[role]
-	if len(c.Columns) > 0 && (role == "correct" || role == "response") {
+	if len(c.Columns) > 0 && (role == "correct" || role == "response" || role == "text") {
 		return true
 	}
 	return slices.ContainsFunc(c.names(), func(name string) bool { return strings.Contains(name, "*") })
@@ -85,13 +112,22 @@ func (d Data) isPattern(role string) bool {
 // an exercise is named as its column is. Otherwise a question's name is what the first * stands for.
 func (d Data) cutPatterns() (Data, patterns) {
 	roles := slices.DeleteFunc(sortedKeys(d.Columns), func(role string) bool { return !d.isPattern(role) })
-	useWholeName := len(roles) == 1 && contentOf(d.table) == logContent
 	found := patterns{}
 	columns := maps.Clone(d.Columns)
 	for _, role := range roles {
 		c := columns[role]
-		for _, name := range c.names() {
-			found[role] = append(found[role], compilePattern(name, useWholeName))
+		useWholeName := len(roles) == 1 && contentOf(d.table) == logContent
+		if strings.Contains(c.OutOf, "*") {
+			found[outOfColumn] = append(found[outOfColumn], compilePattern(c.OutOf, false))
+			useWholeName = strings.HasPrefix(c.OutOf, "*") && strings.HasSuffix(c.Column, "*") // HW*, and * - Max Points
+			c.OutOf = outOfColumn
+		}
+		for i, name := range c.names() {
+			key := role
+			if len(c.FirstOf) > 0 && i > 0 {
+				key = standIn(role, i)
+			}
+			found[key] = append(found[key], compilePattern(name, useWholeName && len(c.FirstOf) == 0))
 		}
 		columns[role] = Column{Unit: c.Unit, OutOf: c.OutOf}
 		if columns[role].isOff() {

@@ -1,5 +1,14 @@
 package input
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/edscore-go/edscore/internal/data/table"
+	"github.com/edscore-go/edscore/internal/lists"
+)
+
 const (
 	adlVerbs = "http://adlnet.gov/expapi/verbs/"
 	// A statement with voidedVerb withdraws another, whose id it has as its object.
@@ -24,6 +33,53 @@ var xapiRules = []rule{
 	},
 }
 
+const xapiHomePage = "actor.account.homePage"
+
+// xapiResult has the keys that say how well the actor did, in the order that [statementCredit] takes them.
+var xapiResult = []string{
+	"result.success", "result.score.scaled", "result.score.raw", "result.score.min", "result.score.max",
+}
+
+var xapiReads = append([]string{xapiHomePage}, xapiResult...)
+
+// adaptStatements works out each statement's credit, and tells apart the accounts of different systems.
+func adaptStatements(t *boundTable, sch schema) {
+	blank := t.Derive("", nil, func([]string) string { return "" })
+	found := func(names []string) []int {
+		return lists.Map(names, func(name string) int {
+			if col := t.find(name); col >= 0 {
+				return col
+			}
+			return blank
+		})
+	}
+	isThere := func(col int) bool { return col != blank }
+	if result := found(xapiResult); slices.ContainsFunc(result, isThere) {
+		t.made["correct"] = t.Derive("result", result, statementCredit)
+	}
+	if len(sch.statements.homePages) > 1 && t.find(xapiHomePage) >= 0 {
+		actor := found(append([]string{xapiHomePage}, xapiActor[0].FirstOf...))
+		t.made["student"] = t.Derive("actor", actor, func(cells []string) string {
+			return strings.TrimSpace(cells[0] + " " + cmp.Or(cells[1:]...))
+		})
+	}
+}
+
+// statementCredit takes the cells of [xapiResult]. A scaled score runs from -1 to 1.
+func statementCredit(cells []string) string {
+	success, scaled := cells[0], cells[1]
+	if x, isNumber := parseFinite(scaled); success == "" && isNumber {
+		return table.FormatNumber(table.Share(x, 1))
+	}
+	raw, hasRaw := parseFinite(cells[2])
+	least, _ := parseFinite(cmp.Or(cells[3], "0"))
+	most, hasMost := parseFinite(cells[4])
+	if success == "" && scaled == "" && hasRaw && hasMost {
+		return table.FormatNumber(table.Share(raw-least, most-least))
+	}
+	return cmp.Or(success, scaled)
+}
+
 func fitsXAPI(header []string) bool {
 	return hasColumns(header, "actor", "verb", "object") || hasColumns(header, "verb.id", "object.id")
 }
@@ -35,13 +91,14 @@ var xapiLog = preset{
 	content: logContent,
 	fits:    fitsXAPI,
 	rules:   xapiRules,
+	reads:   xapiReads,
+	after:   adaptStatements,
 	columns: func([]string) map[string][]Column {
 		return map[string][]Column{
 			"student":      xapiActor,
 			"time":         {{FirstOf: []string{"timestamp", "stored"}}},
 			"exercise":     anyOf("object.id"),
 			"response":     anyOf("result.response"),
-			"correct":      {{FirstOf: []string{"result.success", "result.score.scaled"}}},
 			"elapsed_time": {{Column: "result.duration", Unit: "s"}},
 		}
 	},
@@ -54,6 +111,8 @@ var xapiAnswers = preset{
 	content: answerContent,
 	fits:    fitsXAPI,
 	rules:   xapiRules,
+	reads:   xapiReads,
+	after:   adaptStatements,
 	columns: func([]string) map[string][]Column {
 		return map[string][]Column{
 			"student": xapiActor,

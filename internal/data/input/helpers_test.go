@@ -99,7 +99,9 @@ func inFolder(t *testing.T, yaml string, files ...string) Data {
 }
 
 // scoresOf reads d.Scores as numbers, without the students' features.
-func scoresOf(d Data) ([]history.Score, Summary, error) { return readScores(d, (*boundTable).number) }
+func scoresOf(d Data) ([]history.Score, Summary, error) {
+	return readScores(context.Background(), d, (*boundTable).number)
+}
 
 // withStdin gives standard input some content until the test ends.
 func withStdin(t *testing.T, content string) {

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -212,20 +213,20 @@ func TestAMappingReadsFilesWithoutScores(t *testing.T) {
 	must(0, json.Unmarshal(must(json.Marshal(d)), &stored))
 
 	stored.Scores = write(t, "at.csv", "who,taken_at\nb,2015-11-22 09:00\n,2015-11-22 09:00\nb,2015-11-22 09:00\n")
-	tests, _, err := ReadTests(stored)
+	tests, _, err := ReadTests(context.Background(), stored)
 	must(0, err)
 	equal(t, "b||b", tests[0].Student+"|"+tests[1].Student+"|"+tests[2].Student)
 	equal(t, true, math.IsNaN(tests[0].Value) && tests[2].TakenAt.Equal(late))
 
 	withStdin(t, "item,essay\n1,a\n2,\n1,b,c\n")
 	var answers []Answer
-	for a, aErr := range StreamAnswers(stored, []string{"-"}, Kept{}) {
+	for a, aErr := range StreamAnswers(context.Background(), stored, []string{"-"}, Kept{}) {
 		answers = append(answers, a)
 		err = aErr
 	}
 	equal(t, []Answer{{ID: "1", Item: "1", Text: "a"}, {ID: "2", Item: "2"}, {}}, answers)
 	refused(t, err, "stdin:4:")
-	for a := range StreamAnswers(stored, write(t, "t.csv", "text\nfirst\nsecond\n"), Kept{}) {
+	for a := range StreamAnswers(context.Background(), stored, write(t, "t.csv", "text\nfirst\nsecond\n"), Kept{}) {
 		equal(t, "first", a.Text)
 		break
 	}
@@ -233,10 +234,10 @@ func TestAMappingReadsFilesWithoutScores(t *testing.T) {
 
 func TestKeptCellsAreThoseOfTheTestsToPredict(t *testing.T) {
 	d := inFolder(t, `{scores: at.csv, where: {exam: final}}`, "at.csv", "student,exam\na,mock\nb,final\n")
-	tests, _, err := ReadTests(d)
+	tests, _, err := ReadTests(context.Background(), d)
 	equal(t, 2, len(must(tests, err)))
 	var kept []string
-	must(0, VisitKept(d, d.Scores, []string{"exam"}, func(_ string, cells []string) { kept = append(kept, cells...) }))
+	must(0, VisitKept(context.Background(), d, d.Scores, []string{"exam"}, func(_ string, cells []string) { kept = append(kept, cells...) }))
 	equal(t, []string{"mock", "final"}, kept)
 }
 
@@ -244,14 +245,14 @@ func TestALogsOwnFormatCanBeEdNet(t *testing.T) {
 	d := inFolder(t, `log: {path: u7.csv, format: ednet}`, "u7.csv", "question_id,user_answer,solving_id\nq1,a,3\n")
 	equal(t, true, d.IsEdNet())
 	kept := map[string][]string{}
-	must(0, VisitKept(d, d.Log, []string{"solving_id"}, func(student string, cells []string) { kept[student] = cells }))
+	must(0, VisitKept(context.Background(), d, d.Log, []string{"solving_id"}, func(student string, cells []string) { kept[student] = cells }))
 	equal(t, map[string][]string{"u7": {"3"}}, kept)
 }
 
 func TestAColumnHasOneRole(t *testing.T) {
 	d := data(`{items: [5.0], columns: {item: question, group: ""}}`)
 	paths := write(t, "t.csv", "question,text,score,group\n5,a, good ,x\n6,b,bad,x\n5,c,,x\n")
-	got, _, err := ReadAnswers(d, paths)
+	got, _, err := ReadAnswers(context.Background(), d, paths)
 	must(0, err)
 	equal(t, []Answer{{ID: "1", Item: "5", Text: "a", Score: "good"}}, got)
 }
@@ -287,12 +288,12 @@ func TestCorpus(t *testing.T) {
 func TestReadRatings(t *testing.T) {
 	path := write(t, "t.csv", "id;System;h1;school\n1;2,50;3,0;007\n2;1;2;north\nAverage;1,75;2,5;\n")[0]
 	columns := RatingColumns{System: "system", Humans: []string{"h1"}, Groups: []string{"school"}}
-	got, _, err := ReadRatings(Data{}, path, columns)
+	got, _, err := ReadRatings(context.Background(), Data{}, path, columns)
 	must(0, err)
 	equal(t, 2, len(got.Rows))
 	equal(t, []float64{2.5, 3}, got.Rows[0].Scores)
 	equal(t, []string{"007"}, got.Rows[0].Groups)
-	_, _, err = ReadRatings(Data{}, path, RatingColumns{System: "system", Humans: []string{"h2"}})
+	_, _, err = ReadRatings(context.Background(), Data{}, path, RatingColumns{System: "system", Humans: []string{"h2"}})
 	refused(t, err, `(the nearest is "h1")`)
 }
 
@@ -315,11 +316,11 @@ func TestRealData(t *testing.T) {
 		if e.Kind == "dpa" {
 			equal(t, want, [2]int{used(histories(d)), used(scoresOf(d))})
 		} else {
-			equal(t, want, [2]int{used(ReadAnswers(d, d.Train)), used(ReadAnswers(d, d.Test))})
+			equal(t, want, [2]int{used(ReadAnswers(context.Background(), d, d.Train)), used(ReadAnswers(context.Background(), d, d.Test))})
 		}
 	}
 	d := data("columns: {item: EssaySet, text: EssayText, score: Score1}")
-	answers, _, err := ReadAnswers(d, []string{shared + "/data/answers/asap-science/native-sample.tsv"})
+	answers, _, err := ReadAnswers(context.Background(), d, []string{shared + "/data/answers/asap-science/native-sample.tsv"})
 	equal(t, 300, len(must(answers, err)))
 	equal(t, false, strings.Contains(fmt.Sprint(answers), `""B""`))
 }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"strings"
 )
 
@@ -28,11 +29,11 @@ func (t *boundTable) wholeRow() *Row {
 }
 
 // VisitTests calls visit with each row of d.Scores that [ReadTests] returns a test for. It stops at visit's error.
-func VisitTests(d Data, visit func(*Row) error) error {
+func VisitTests(ctx context.Context, d Data, visit func(*Row) error) error {
 	d = d.For("scores")
 	d.Where = nil
-	sch := schema{roles: []string{"student"}, need: [][]string{{"student"}}, lenient: true}
-	return readTables(d, d.Scores, sch, newSummarizer(), func(t *boundTable) error {
+	sch := schema{roles: []string{"student"}, need: [][]string{{"student"}}, lenient: true, readsAll: true}
+	return readTables(d, d.Scores, sch, newSummarizer(ctx), func(t *boundTable) error {
 		for t.next() {
 			t.fail(visit(t.wholeRow()))
 		}
@@ -42,7 +43,7 @@ func VisitTests(d Data, visit func(*Row) error) error {
 
 // VisitKept calls visit with the student and the named cells of each row of paths, which are d.Log or d.Scores.
 // The rows of d.Scores are those that [ReadTests] returns.
-func VisitKept(d Data, paths, columns []string, visit func(student string, cells []string)) error {
+func VisitKept(ctx context.Context, d Data, paths, columns []string, visit func(student string, cells []string)) error {
 	d = d.forPaths(paths)
 	if d.table == "scores" {
 		d.Where = nil
@@ -52,7 +53,7 @@ func VisitKept(d Data, paths, columns []string, visit func(student string, cells
 		sch.defaults = ednetColumns
 		sch.need = nil
 	}
-	s := newSummarizer()
+	s := newSummarizer(ctx)
 	s.streaming = true
 	return readTables(d, paths, sch, s, func(t *boundTable) error {
 		for t.next() {

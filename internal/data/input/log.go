@@ -77,7 +77,7 @@ func (d Data) logSource() (*source, error) {
 
 // readLog calls add with each row that is kept.
 func readLog(ctx context.Context, d Data, add addFunc) (Summary, error) {
-	s := newSummarizer()
+	s := newSummarizer(ctx)
 	key, err := readExercises(d, s)
 	if err != nil {
 		return Summary{}, err
@@ -85,7 +85,7 @@ func readLog(ctx context.Context, d Data, add addFunc) (Summary, error) {
 	// The summary lists the key's columns after the log's.
 	keyTallies := s.tallies
 	s.tallies = nil
-	allFiles, err := d.logFiles(key)
+	allFiles, err := d.logFiles(ctx, key)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -98,11 +98,18 @@ func readLog(ctx context.Context, d Data, add addFunc) (Summary, error) {
 	parse := func(out *logPipeline) error {
 		for _, files := range allFiles {
 			read := func(t *boundTable) error { return r.read(files, t, out) }
-			if err := readTables(files.data, files.paths, files.schema(key), s, read); err != nil {
+			sch := files.schema(key)
+			sch.readsAll = r.repeats != nil && r.repeats.drop
+			marks, err := readMarks(ctx, files.data, files.paths)
+			if err != nil {
+				return err
+			}
+			sch.marks = marks
+			if err := readTables(files.data, files.paths, sch, s, read); err != nil {
 				return err
 			}
 		}
-		return nil
+		return r.sorter.finish(out)
 	}
 	if err := runLogPipeline(ctx, parse, add); err != nil {
 		return Summary{}, err

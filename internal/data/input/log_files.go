@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -59,7 +60,7 @@ func (d Data) AsTestLog() Data {
 }
 
 // logFiles divides the log's paths by their settings.
-func (d Data) logFiles(key answerKey) (all []logFiles, err error) {
+func (d Data) logFiles(ctx context.Context, key answerKey) (all []logFiles, err error) {
 	if len(d.fileKeys("log")) == 0 {
 		return []logFiles{{paths: d.Log, data: d.For("log")}}, nil
 	}
@@ -73,7 +74,7 @@ func (d Data) logFiles(key answerKey) (all []logFiles, err error) {
 			return nil, err
 		}
 		for _, file := range files {
-			all = append(all, d.bestFit(file, fileKey("log", i), key))
+			all = append(all, d.bestFit(ctx, file, fileKey("log", i), key))
 		}
 	}
 	return all, nil
@@ -85,12 +86,12 @@ func (d Data) logFile(path, key string) logFiles {
 }
 
 // bestFit reads a file by whichever of the stored settings use most of its columns. The preferred ones win a tie.
-func (d Data) bestFit(path, preferred string, key answerKey) logFiles {
+func (d Data) bestFit(ctx context.Context, path, preferred string, key answerKey) logFiles {
 	best := d.logFile(path, preferred)
-	most := best.columnsUsed(key)
+	most := best.columnsUsed(ctx, key)
 	for _, other := range append(d.fileKeys("log"), "") {
 		tried := d.logFile(path, other)
-		if used := tried.columnsUsed(key); used > most {
+		if used := tried.columnsUsed(ctx, key); used > most {
 			best = tried
 			most = used
 		}
@@ -99,9 +100,9 @@ func (d Data) bestFit(path, preferred string, key answerKey) logFiles {
 }
 
 // columnsUsed is zero if the files can't be read by their settings.
-func (f logFiles) columnsUsed(key answerKey) (count int) {
+func (f logFiles) columnsUsed(ctx context.Context, key answerKey) (count int) {
 	enough := errors.New("the header has been read")
-	_ = readTables(f.data, f.paths, f.schema(key), newSummarizer(), func(t *boundTable) error {
+	_ = readTables(f.data, f.paths, f.schema(key), newSummarizer(ctx), func(t *boundTable) error {
 		for col := range t.Names() {
 			if t.used[col] {
 				count++

@@ -121,3 +121,9 @@ func (p *logPipeline) send() error {
 	}
 	return p.ctx.Err()
 }
+
+// sendCopy passes on a row that was filled elsewhere, and that nothing changes afterwards.
+func (p *logPipeline) sendCopy(x *logRow) error {
+	*p.nextRow() = *x
+	return p.send()
+}

@@ -20,6 +20,7 @@ type logReader struct {
 	// hasFeature marks those that some table has.
 	hasFeature map[string]bool
 	marker     marker
+	sorter     rowSorter
 	// repeats is nil if they are known to be real.
 	repeats *repeats
 
@@ -36,7 +37,7 @@ type logReader struct {
 // logFields has a table's field for each role of a log, since a map would be too slow to look in for every row.
 type logFields struct {
 	student, time, exercise, part, response   field
-	correct, timely, rightAnswer              field
+	correct, timely, rightAnswer, order       field
 	elapsed, timeLimit, explanation, inactive field
 	// fileStudent is the student of every row, in a table that has no column for one.
 	fileStudent string
@@ -53,6 +54,7 @@ func (t *boundTable) logFields() *logFields {
 		correct:     t.fields["correct"],
 		timely:      t.fields["timeliness"],
 		rightAnswer: absentField,
+		order:       t.fields["order"],
 		elapsed:     t.fields["elapsed_time"],
 		timeLimit:   t.fields["time_limit"],
 		explanation: t.fields["exp_time"],
@@ -89,6 +91,9 @@ func (r *logReader) read(files logFiles, t *boundTable, out *logPipeline) error 
 				return err
 			}
 		}
+		if first && HoldsSequences([]string{t.Text(f.exercise.col), t.Text(f.correct.col), t.Text(f.response.col)}) {
+			return fmt.Errorf("%s: %s", t.here(), SequencesAdvice)
+		}
 		if reason := f.dropReason(t); reason != "" {
 			t.drop(reason)
 			continue
@@ -100,13 +105,14 @@ func (r *logReader) read(files logFiles, t *boundTable, out *logPipeline) error 
 				continue
 			}
 		}
-		r.readRow(t, f, out.nextRow())
+		x := r.sorter.room(f, out)
+		r.readRow(t, f, x)
 		t.summary.Used++
 		if t.err == nil {
-			t.err = out.send()
+			t.err = r.sorter.add(t, f, x, out)
 		}
 	}
-	return nil
+	return r.sorter.endTable(t, out)
 }
 
 // checkLikeOthers refuses a log in which some tables have answers and others only clicks.

@@ -90,6 +90,6 @@ func (r *repeats) warn(s *summarizer, table string) {
 	if r.estimated {
 		about = "about "
 	}
-	s.warn("%s%d rows repeat an earlier row in every column, such as %s; "+
+	s.warn("%s%d rows repeat an earlier row, such as %s; "+
 		"set data.%[4]s.duplicates: first to drop them, or all if they are real", about, r.count, r.first, table)
 }

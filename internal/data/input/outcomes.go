@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/edscore-go/edscore/internal/data/history"
@@ -21,9 +22,9 @@ type Outcomes struct {
 
 // ReadOutcomes reads each column of scores in d.Scores, with the students' features and groups.
 // A row is in the test cohort if, in every column that cohort names, it has one of the values.
-func ReadOutcomes(d Data, yesNo bool, cohort map[string][]string) (Outcomes, error) {
+func ReadOutcomes(ctx context.Context, d Data, yesNo bool, cohort map[string][]string) (Outcomes, error) {
 	d = d.For("scores")
-	students, err := readStudents(d, cohort)
+	students, err := readStudents(ctx, d, cohort)
 	if err != nil {
 		return Outcomes{}, err
 	}
@@ -40,7 +41,7 @@ func ReadOutcomes(d Data, yesNo bool, cohort map[string][]string) (Outcomes, err
 		if name != "" {
 			d.Columns = merged(d.Columns, map[string]Column{"score": {Column: name}})
 		}
-		scores, summary, err := readScores(d, value)
+		scores, summary, err := readScores(ctx, d, value)
 		if err != nil {
 			return o, err
 		}

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"context"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -71,13 +72,13 @@ func TestExercisesAreDescribed(t *testing.T) {
 		Wording:    "What is 2 + 2?",
 		Categories: map[string]string{"kind": "sum"},
 		Numbers:    map[string]float64{"steps": 1},
-	}}, must(ReadExercises(d)))
+	}}, must(ReadExercises(context.Background(), d)))
 }
 
 func TestCandidatesHaveTheLogsColumns(t *testing.T) {
 	d := data("log: {path: x, columns: {student: user_id, time: {column: hour, unit: h}}}")
 	for _, header := range []string{"user_id,exercise,hour", "student,exercise,time"} {
-		candidates, _, err := ReadCandidates(d, write(t, "c.csv", header+"\ns,q,48\n"))
+		candidates, _, err := ReadCandidates(context.Background(), d, write(t, "c.csv", header+"\ns,q,48\n"))
 		must(0, err)
 		equal(t, []Candidate{{"s", history.Interaction{Exercise: "q", Time: history.Day(2)}}}, candidates)
 	}

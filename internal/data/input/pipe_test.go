@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"iter"
 	"os"
 	"testing"
@@ -36,7 +37,7 @@ func TestRowsOfAPipeComeAsTheyArrive(t *testing.T) {
 			defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
 			os.Stdin = r
 			stuck := time.AfterFunc(30*time.Second, func() { _ = w.Close() })
-			next, stop := iter.Pull2(StreamAnswers(Data{}, []string{"-"}, Kept{}))
+			next, stop := iter.Pull2(StreamAnswers(context.Background(), Data{}, []string{"-"}, Kept{}))
 			defer stop()
 			for _, p := range pieces {
 				must(w.WriteString(p.written))

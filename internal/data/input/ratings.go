@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -48,14 +49,14 @@ type Ratings struct {
 
 // ReadRatings reads a table of ratings, without its totals. Labels that differ only in case are the same.
 // It refuses a human's score that is off its scale or is an outlier. The system's may be anything.
-func ReadRatings(d Data, path string, columns RatingColumns) (Ratings, Summary, error) {
-	s := newSummarizer()
+func ReadRatings(ctx context.Context, d Data, path string, columns RatingColumns) (Ratings, Summary, error) {
+	s := newSummarizer(ctx)
 	r := ratingReader{
 		columns:    columns,
 		scoreNames: append([]string{columns.System}, columns.Humans...),
 		spellings:  map[spelling]string{},
 	}
-	sch := schema{extra: slices.Concat(r.scoreNames, columns.Groups)}
+	sch := schema{readsAll: true, extra: slices.Concat(r.scoreNames, columns.Groups)}
 	if columns.Item != "" {
 		sch.extra = append(sch.extra, columns.Item)
 	}

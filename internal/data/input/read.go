@@ -1,6 +1,7 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -11,22 +12,31 @@ import (
 // readTables calls read for each table in paths.
 func readTables(d Data, paths []string, sch schema, s *summarizer, read func(*boundTable) error) error {
 	d = d.forPaths(paths)
-	sch.voided = findVoided(d, paths, s)
+	sch.statements = surveyStatements(d, paths, s)
 	options := sch.options(d)
-	return walk(d, paths, s, func(f *table.File) error {
+	pages := map[table.Page]int{}
+	err := walk(d, paths, s, func(f *table.File) error {
+		defer func() { pages[f.Page]++ }()
 		r, err := f.Table(options)
+		if errors.Is(err, table.ErrEmpty) && f.Page != 0 {
+			return nil
+		}
 		if err != nil {
 			return err
 		}
 		return readFile(d, &boundTable{Reader: r, file: f, summary: s}, sch, read)
 	})
+	if pages[table.EarlierPage] > 0 && pages[table.LastPage] == 0 {
+		s.warn(`statements are missing: every page links to "more"; download the other pages, and list them all`)
+	}
+	return err
 }
 
 func walk(d Data, paths []string, s *summarizer, visit func(*table.File) error) error {
 	if err := d.Check(); err != nil {
 		return err
 	}
-	skipped, err := table.Walk(paths, func(f *table.File) error {
+	skipped, err := table.Walk(s.ctx, paths, func(f *table.File) error {
 		s.addFile(f.Name)
 		return visit(f)
 	})
@@ -40,7 +50,7 @@ func walk(d Data, paths []string, s *summarizer, visit func(*table.File) error) 
 func readFile(d Data, t *boundTable, sch schema, read func(*boundTable) error) error {
 	defer t.Close()
 	for more := true; more; more = t.NextTable() {
-		if sch.marks != nil && isGradesReport(t.Stored()) {
+		if sch.marks != nil && contentOf(d.table) == answerContent && isGradesReport(t.Stored()) {
 			continue // it has been read into the marks
 		}
 		if err := readTable(d, t, sch, read); err != nil {
@@ -56,6 +66,9 @@ func readFile(d Data, t *boundTable, sch schema, read func(*boundTable) error) e
 func readTable(d Data, t *boundTable, sch schema, read func(*boundTable) error) error {
 	if err := t.bind(d, sch); err != nil {
 		return err
+	}
+	if !sch.readsAll {
+		t.ReadOnly(func(col int) bool { return t.used[col] })
 	}
 	if err := read(t); err != nil {
 		return err

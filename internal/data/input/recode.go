@@ -3,7 +3,6 @@ package input
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/edscore-go/edscore/internal/data/mapping"
@@ -35,7 +34,6 @@ func replacementsOf(recodes ...map[string]string) map[string]string {
 }
 
 // divided returns a column of the points in col divided by outOf, which is a column's name or a number.
-// A cell that isn't a number stays as it is, to be taken as unknown or refused.
 func (t *boundTable) divided(col int, outOf string) (int, error) {
 	from := []int{col}
 	if most, ok := parseFinite(outOf); !ok || most <= 0 {
@@ -48,18 +46,23 @@ func (t *boundTable) divided(col int, outOf string) (int, error) {
 		}
 		from = append(from, mostCol)
 	}
-	return t.Derive(t.Header[col], from, func(cells []string) string {
-		most := outOf
+	return t.DeriveValue(t.Header[col], from, func(cells []string) string {
 		if len(cells) > 1 {
-			most = cells[1]
+			return t.share(cells[0], cells[1])
 		}
-		points, err := strconv.ParseFloat(mapping.Normalize(cells[0]), 64)
-		if err != nil || slices.Contains(t.Missing, mapping.Normalize(cells[0])) {
-			return cells[0]
-		}
-		if full, ok := parseFinite(mapping.Normalize(most)); ok && full > 0 {
-			return table.FormatNumber(points / full)
-		}
-		return cells[0] + " out of " + most
+		return t.share(cells[0], outOf)
 	}), nil
+}
+
+// share spells a mark as credit. One that isn't a number stays as it is, to be taken as unknown or refused.
+func (t *boundTable) share(mark, outOf string) string {
+	plain := mapping.Normalize(strings.TrimPrefix(mark, "'"))
+	points, isNumber := parseFinite(plain)
+	if !isNumber || slices.Contains(t.Missing, plain) {
+		return mark
+	}
+	if full, ok := parseFinite(mapping.Normalize(outOf)); ok && full >= 0 {
+		return table.FormatNumber(table.Share(points, full))
+	}
+	return mark + " out of " + outOf
 }

@@ -31,9 +31,11 @@ type schema struct {
 	// preset is that of the table at hand. It is the zero preset for a plain table.
 	preset preset
 	// marks has the marks of Moodle's Grades reports, to be joined with its Responses reports.
-	marks moodleMarks
-	// voided has the ids of the xAPI statements to leave out.
-	voided []string
+	marks *moodleMarks
+	// statements is what xAPI's statements say of one another.
+	statements statementSurvey
+	// readsAll is set if the columns that have no role are read too.
+	readsAll bool
 }
 
 // field is a role's column in one table.
@@ -103,7 +105,7 @@ func (sch schema) options(d Data) table.Options {
 	o := d.options()
 	o.Streaming = sch.streaming
 	o.Want = slices.Concat(names(sch.roles), sortedKeys(d.Where), []string{d.Columns["correct"].OutOf})
-	if len(sch.voided) > 0 {
+	if len(sch.statements.voided) > 0 {
 		o.Want = append(o.Want, "id")
 	}
 	for _, f := range presetsOf(d) {

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -19,12 +20,12 @@ type valueReader func(*boundTable, field) float64
 // readScores reads d.Scores, dropping the rows that have no student or no score. Different
 // scores for one student and moment are an error unless d.Duplicates chooses among them.
 // On one date with no time of day they may be two tests, and are kept with a warning.
-func readScores(d Data, value valueReader) ([]history.Score, Summary, error) {
+func readScores(ctx context.Context, d Data, value valueReader) ([]history.Score, Summary, error) {
 	if len(d.Scores) == 0 {
 		return nil, Summary{}, errNoScores
 	}
 	d = d.For("scores")
-	s := newSummarizer()
+	s := newSummarizer(ctx)
 	r := scoreReader{
 		value:      value,
 		duplicates: d.Duplicates,
@@ -53,13 +54,13 @@ func readScores(d Data, value valueReader) ([]history.Score, Summary, error) {
 
 // ReadTests reads every row of d.Scores in order, as the tests to predict. Only the student
 // column is needed. Value is NaN where there is no score.
-func ReadTests(d Data) ([]history.Score, Summary, error) {
+func ReadTests(ctx context.Context, d Data) ([]history.Score, Summary, error) {
 	if len(d.Scores) == 0 {
 		return nil, Summary{}, errNoScores
 	}
 	d = d.For("scores")
 	d.Where = nil // every test is to be predicted
-	s := newSummarizer()
+	s := newSummarizer(ctx)
 	var tests []history.Score
 	sch := schema{
 		roles:        scoreRoles,

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -33,11 +34,11 @@ func TestOneFileGivesTrainingAndTestAnswers(t *testing.T) {
 	d := inFolder(t, `{train: {path: a.csv, where: {use: [a, b]}}, test: {path: a.csv, where: {use: {not: [a, b]}}}}`,
 		"a.csv", "use,text,score\na,one,1\nb,two,2\nc,three,3\n")
 	for table, want := range map[string][]string{"train": {"|one|1", "|two|2"}, "test": {"|three|3"}} {
-		got, _, err := ReadAnswers(d.For(table), d.Train)
+		got, _, err := ReadAnswers(context.Background(), d.For(table), d.Train)
 		equal(t, want, itemsTextsAndScores(must(got, err)))
 	}
 	scored := 0
-	for a, err := range StreamAnswers(d.Mapping(), d.Train, Kept{}) {
+	for a, err := range StreamAnswers(context.Background(), d.Mapping(), d.Train, Kept{}) {
 		must(a, err)
 		scored++
 	}
@@ -47,7 +48,7 @@ func TestOneFileGivesTrainingAndTestAnswers(t *testing.T) {
 func TestAModelKeepsEachTablesSettings(t *testing.T) {
 	stored := data(`train: {path: a.csv, encoding: windows-1252, columns: {text: essay}}`).Stored()
 	first := func(content string, sets ...string) (string, error) {
-		for a, err := range StreamAnswers(must(ParseMapping(stored, sets)), write(t, "new.csv", content), Kept{}) {
+		for a, err := range StreamAnswers(context.Background(), must(ParseMapping(stored, sets)), write(t, "new.csv", content), Kept{}) {
 			return a.Text, err
 		}
 		return "", nil
@@ -85,7 +86,7 @@ func TestMistakesInSettings(t *testing.T) {
 	d := inFolder(t, `{log: l.csv, train: l.csv, where: {knid: a}}`, "l.csv", content)
 	_, s, err := histories(d)
 	refused(t, d.CheckUsed("student", must(s, err)), "data.where.knid: none of the tables")
-	_, _, err = ReadAnswers(d, d.Train)
+	_, _, err = ReadAnswers(context.Background(), d, d.Train)
 	refused(t, err, `the nearest is "kind"`)
 }
 
@@ -120,7 +121,7 @@ func TestAResponseIsNotItsOwnKey(t *testing.T) {
 
 func TestTagsAreLeftForTheModelToRead(t *testing.T) {
 	for _, markup := range []string{"html", "none"} {
-		got, _, err := ReadAnswers(Data{Markup: markup}, write(t, "a.csv", "text,score\n<b>bold</b>,1\n"))
+		got, _, err := ReadAnswers(context.Background(), Data{Markup: markup}, write(t, "a.csv", "text,score\n<b>bold</b>,1\n"))
 		equal(t, "<b>bold</b>", must(got, err)[0].Text)
 	}
 }

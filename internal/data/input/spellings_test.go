@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -70,7 +71,7 @@ var kinds = map[string]struct {
 			{"7", "1", "None", "3", "3"},
 			{"8", "2", "NA", "0", "1"},
 		}},
-		func(d Data, paths []string) (any, Summary, error) { return ReadAnswers(d, paths) },
+		func(d Data, paths []string) (any, Summary, error) { return ReadAnswers(context.Background(), d, paths) },
 		[]Answer{
 			{ID: "007", Item: "1", Text: "café", Score: "2.5"},
 			{ID: "7", Item: "1", Text: "None", Score: "3", SecondScore: "3"},

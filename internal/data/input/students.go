@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ type studentReader struct {
 	warnings []message.Message
 }
 
-func readStudents(d Data, cohort map[string][]string) (*studentReader, error) {
+func readStudents(ctx context.Context, d Data, cohort map[string][]string) (*studentReader, error) {
 	r := &studentReader{
 		data:     d,
 		cohort:   cohort,
@@ -38,7 +39,7 @@ func readStudents(d Data, cohort map[string][]string) (*studentReader, error) {
 		need:  [][]string{{"student"}},
 		extra: slices.Concat(sortedKeys(d.StudentFeatures), sortedKeys(cohort)),
 	}
-	s := newSummarizer()
+	s := newSummarizer(ctx)
 	err := readTables(d, d.Scores, sch, s, r.read)
 	r.columns = s.finish().Columns
 	return r, err

@@ -1,29 +1,39 @@
 package input
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/edscore-go/edscore/internal/data/meter"
 	"github.com/edscore-go/edscore/internal/message"
 )
 
-// summarizer builds a Summary.
+// summarizer builds the Summary of one read, which its context can cancel.
 type summarizer struct {
 	Summary
+	ctx context.Context
+	// meter hears of the rows that are held in memory until the read ends.
+	meter    meter.Meter
 	tallies  []*tally
 	byColumn map[tallyKey]*tally
 	// streaming is passed on to the tallies.
 	streaming bool
 	// quizzes counts the tables whose questions are known only by number.
 	quizzes int
+	// sampleOf has the sample in which each row of DataShop's was first met, by their hashes.
+	sampleOf map[uint64]uint64
 }
 
 // tallyKey has a role too, since one column may be read for several.
 type tallyKey struct{ name, role string }
 
-func newSummarizer() *summarizer {
+func newSummarizer(ctx context.Context) *summarizer {
 	return &summarizer{
+		meter:    meter.From(ctx),
+		ctx:      ctx,
 		Summary:  Summary{Files: []message.Private{}, Drops: []Drop{}, Columns: []ColumnSummary{}},
+		sampleOf: map[uint64]uint64{},
 		byColumn: map[tallyKey]*tally{},
 	}
 }

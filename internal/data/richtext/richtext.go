@@ -2,6 +2,7 @@
 package richtext
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -43,8 +44,10 @@ func Is(text string) bool {
 }
 
 // Plain returns the words of a text that [Is] HTML, with a line for each paragraph. A picture is its alternative text,
-// and a superscript follows a ^, so that 10² doesn't become 102. It returns any other text as it is.
+// and a superscript follows a ^, so that 10² doesn't become 102. Of an answer in Open edX's JSON it
+// reads the parts. It returns any other text as it is.
 func Plain(text string) string {
+	text = unwrap(text)
 	if !Is(text) {
 		return text
 	}
@@ -64,6 +67,28 @@ func Plain(text string) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Line is [Plain] with single spaces between the words, as a question's wording is compared.
+func Line(text string) string { return strings.Join(strings.Fields(Plain(text)), " ") }
+
+// unwrap returns the texts of an open response as Open edX stores it: {"parts": [{"text": "…"}]}.
+func unwrap(text string) string {
+	if !strings.HasPrefix(text, "{") || !strings.Contains(text, `"parts"`) {
+		return text
+	}
+	var response struct{ Parts []struct{ Text *string } }
+	if json.Unmarshal([]byte(text), &response) != nil || response.Parts == nil {
+		return text
+	}
+	var parts []string
+	for _, part := range response.Parts {
+		if part.Text == nil {
+			return text
+		}
+		parts = append(parts, *part.Text)
+	}
+	return strings.Join(parts, "\n")
 }
 
 // page gathers what a browser would show.

@@ -17,7 +17,12 @@ func (r *Reader) Text(col int) string {
 	if col < 0 {
 		return ""
 	}
-	text := r.row.cells[col]
+	return r.textOf(r.row.cells[col])
+}
+
+func (r *Reader) textOf(cell string) string { return r.trim(r.formats.shown(cell)) }
+
+func (r *Reader) trim(text string) string {
 	// Few cells need trimming, and looking at their ends is quicker than the call.
 	if text != "" && (!isVisibleASCII(text[0]) || !isVisibleASCII(text[len(text)-1])) {
 		text = strings.TrimSpace(text)
@@ -69,9 +74,12 @@ func (r *Reader) hasZeroDecimal(text string) bool {
 // Label gives a cell that is a number or a name. Each number has one spelling, and a missing
 // value is empty. "None" is a name, because rubrics use it.
 func (r *Reader) Label(col int) (string, error) {
-	text := r.value(col)
-	if isMissing(text) && !strings.EqualFold(text, "none") {
+	text, outOf := CutOutOf(r.value(col))
+	if isMissing(text) && !strings.EqualFold(text, "none") || outOf == "0" {
 		return "", nil
+	}
+	if err := r.refuseDate(col); err != nil {
+		return "", err
 	}
 	if len(text) > 1 && text[0] == '#' && strings.ContainsAny(text[len(text)-1:], "!?") {
 		return "", r.Errorf(col, "is a spreadsheet's error; correct it or leave the cell empty")
@@ -80,14 +88,14 @@ func (r *Reader) Label(col int) (string, error) {
 	if point, comma := parseBothWays(number); math.IsNaN(point) && math.IsNaN(comma) {
 		return norm.NFC.String(text), nil
 	}
-	f, err := r.Number(col)
+	f, err := r.points(col)
 	if err != nil {
 		return "", err
 	}
 	return FormatNumber(f), nil
 }
 
-// Credit gives a cell from 0 to 1, which may be written TRUE, yes, correct or 50%.
+// Credit gives a cell from 0 to 1, which may be written TRUE, yes, correct, 50% or 1 / 2.
 // A missing value is NaN.
 func (r *Reader) Credit(col int) (float64, error) {
 	text := r.value(col)
@@ -100,10 +108,17 @@ func (r *Reader) Credit(col int) (float64, error) {
 	case "false", "f", "no", "n", "incorrect", "wrong", "falsch", "faux", "falso":
 		return 0, nil
 	}
+	if err := r.refuseDate(col); err != nil {
+		return 0, err
+	}
+	text, outOf := CutOutOf(text)
 	number, percent := cutPercent(text)
 	f, err := r.number(col, number, "is not TRUE, FALSE, yes, no or a number from 0 to 1")
 	if percent {
 		f /= 100
+	}
+	if outOf != "" {
+		f = Share(f, decimalOf(outOf))
 	}
 	if f < 0 || f > 1 {
 		return 0, r.Errorf(col, "is not from 0 to 1; list it in data.missing if it means unknown, "+
@@ -114,11 +129,26 @@ func (r *Reader) Credit(col int) (float64, error) {
 
 // value is Text for a cell of numbers, labels or times. One that [Options.Missing] lists is empty.
 func (r *Reader) value(col int) string {
-	text := r.Text(col)
+	if col < 0 {
+		return ""
+	}
+	text := r.trim(r.formats.meant(r.row.cells[col]))
+	if len(text) > 2 && text[0] == '\'' && text[1] == '-' { // as it is written to keep a spreadsheet from running it
+		text = text[1:]
+	}
 	if len(r.Missing) > 0 && r.listedMissing(text) {
 		return ""
 	}
 	return text
+}
+
+// refuseDate is for a cell that should be a number or a score.
+func (r *Reader) refuseDate(col int) error {
+	if col < 0 || !r.formats.isTime(r.row.cells[col]) {
+		return nil
+	}
+	return r.Errorf(col, "is a date or a time, as a spreadsheet makes of 1/2 or 3-1; "+
+		"format the column as text or as numbers, and enter the cell again")
 }
 
 func (r *Reader) listedMissing(text string) bool {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -17,7 +18,7 @@ func parseColumn(delimiter string, o Options, read func(*Reader) (any, error), r
 		first, second, _ := strings.Cut(row, "|")
 		content += `"` + first + `"` + delimiter + `"` + cmp.Or(second, "z") + "\"\n"
 	}
-	r := must(NewFile("t.csv", strings.NewReader(content)).Table(o))
+	r := must(NewFile(context.Background(), "t.csv", strings.NewReader(content)).Table(o))
 	var out []string
 	for r.Next() {
 		v, err := read(r)

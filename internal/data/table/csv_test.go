@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -126,7 +127,7 @@ func TestRandomDialects(t *testing.T) {
 			o.Quotes = "none"
 		}
 		read := func() ([][]string, error) {
-			return rowsOf(NewFile("t.txt", iotest.OneByteReader(strings.NewReader(text))), o)
+			return rowsOf(NewFile(context.Background(), "t.txt", iotest.OneByteReader(strings.NewReader(text))), o)
 		}
 		got, err := read()
 		if err != nil && strings.Contains(err.Error(), "data.quotes: excel") {
@@ -182,7 +183,7 @@ func TestFooters(t *testing.T) {
 		"2,q\n":                             nil, // a file that was cut
 		"\nnote\n3,q,c\n":                   nil,
 	} {
-		r := must(NewFile("t.csv", strings.NewReader("id,item,text\n1,q,a\n"+ending)).Table(idText))
+		r := must(NewFile(context.Background(), "t.csv", strings.NewReader("id,item,text\n1,q,a\n"+ending)).Table(idText))
 		var got []string
 		for r.Next() {
 			got = append(got, r.NotData())

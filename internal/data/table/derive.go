@@ -2,7 +2,6 @@ package table
 
 import (
 	"slices"
-	"strings"
 )
 
 // These columns are not in a file. They hold the name of a workbook's sheet, and the [File.Stem].
@@ -32,9 +31,18 @@ func (r *Reader) addConstants() {
 	}
 }
 
-// Derive adds a column whose cells are made from those of others, which are trimmed, and returns its index.
+// Derive adds a column whose cells are made from the texts of others, and returns its index.
 // It must be called before Next.
 func (r *Reader) Derive(name string, from []int, combine func(cells []string) string) int {
+	return r.derive(name, from, r.textOf, combine)
+}
+
+// DeriveValue is Derive for cells that are numbers or times, whatever a spreadsheet shows of them.
+func (r *Reader) DeriveValue(name string, from []int, combine func(cells []string) string) int {
+	return r.derive(name, from, func(cell string) string { return r.trim(r.formats.meant(cell)) }, combine)
+}
+
+func (r *Reader) derive(name string, from []int, read func(string) string, combine func([]string) string) int {
 	pull := r.pull
 	picked := make([]string, len(from))
 	r.pull = func() (row, error) {
@@ -43,9 +51,15 @@ func (r *Reader) Derive(name string, from []int, combine func(cells []string) st
 			return next, err
 		}
 		for i, col := range from {
-			picked[i] = strings.TrimSpace(next.cells[col])
+			picked[i] = read(next.cells[col])
 		}
-		next.cells = append(next.cells, combine(picked))
+		cell := combine(picked)
+		if r.formats != nil { // A cell that is passed on keeps its format.
+			if i := slices.Index(picked, cell); i >= 0 {
+				cell = next.cells[from[i]]
+			}
+		}
+		next.cells = append(next.cells, cell)
 		return next, nil
 	}
 	var derived column

@@ -1,8 +1,12 @@
 package table
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io"
+
+	"github.com/edscore-go/edscore/internal/data/meter"
 )
 
 var errExpansion = fmt.Errorf("it expands past the limit of %d MiB plus %d times its size; "+
@@ -12,7 +16,25 @@ var errExpansion = fmt.Errorf("it expands past the limit of %d MiB plus %d times
 func expansionLimit(size int64) int64 { return freeExpansion + maxExpansion*size }
 
 // expansion counts the bytes read from one file and the bytes unpacked from them, to stop a decompression bomb.
-type expansion struct{ packed, unpacked int64 }
+// It also stops a read that has been cancelled.
+type expansion struct {
+	ctx              context.Context
+	meter            meter.Meter
+	packed, unpacked int64
+}
+
+func newExpansion(ctx context.Context) *expansion {
+	return &expansion{ctx: ctx, meter: meter.From(ctx)}
+}
+
+// decoded counts what a format that is read from memory has expanded to.
+func (e *expansion) decoded(bytes int64) error {
+	e.unpacked += bytes
+	if e.unpacked > expansionLimit(e.packed) {
+		return errExpansion
+	}
+	return cmp.Or(e.ctx.Err(), e.meter(bytes))
+}
 
 // packedReader counts the bytes of the file itself.
 type packedReader struct {
@@ -21,6 +43,9 @@ type packedReader struct {
 }
 
 func (r packedReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
 	n, err := r.Reader.Read(p)
 	r.packed += int64(n)
 	return n, err
@@ -34,9 +59,8 @@ type unpackedReader struct {
 
 func (r unpackedReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	r.unpacked += int64(n)
-	if r.unpacked > expansionLimit(r.packed) {
-		return 0, errExpansion
+	if err := r.decoded(int64(n)); err != nil {
+		return 0, err
 	}
 	return n, err
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"compress/bzip2"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,8 @@ import (
 type File struct {
 	// Name is the path. A member's is its archive's path, a slash and its own name.
 	Name string
+	// Page is set once a reply of a learning record store has been read to its end.
+	Page Page
 
 	in        *bufio.Reader
 	disk      *os.File // nil unless the content can be read at any offset
@@ -29,8 +32,8 @@ type File struct {
 }
 
 // NewFile makes a File of content that isn't compressed.
-func NewFile(name string, content io.Reader) *File {
-	return &File{Name: name, in: bufio.NewReader(content)}
+func NewFile(ctx context.Context, name string, content io.Reader) *File {
+	return &File{Name: name, in: bufio.NewReader(content), expansion: newExpansion(ctx)}
 }
 
 // Extension gives the file's extension in lower case, ignoring that of its compression.
@@ -55,9 +58,7 @@ func (f *File) startsWith(magic string) bool {
 // randomAccess serves the formats that keep their index at the end.
 func (f *File) randomAccess() (io.ReaderAt, int64, error) {
 	if f.disk != nil {
-		if f.expansion != nil {
-			f.expansion.packed = f.size
-		}
+		f.expansion.packed = f.size
 		return f.disk, f.size, nil
 	}
 	data, err := io.ReadAll(f.in)
@@ -66,6 +67,9 @@ func (f *File) randomAccess() (io.ReaderAt, int64, error) {
 	}
 	f.in = bufio.NewReader(bytes.NewReader(data))
 	f.size = int64(len(data))
+	if f.expansion.packed == 0 {
+		f.expansion.packed = f.size
+	}
 	return bytes.NewReader(data), f.size, nil
 }
 
@@ -94,6 +98,8 @@ func (f *File) readError(err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case f.expansion.ctx.Err() != nil:
+		return f.expansion.ctx.Err()
 	case errors.Is(err, errExpansion), errors.Is(err, errUTF8), errors.Is(err, errJSON):
 		return fmt.Errorf("%s: %w", f.Name, err)
 	}

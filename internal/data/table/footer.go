@@ -19,6 +19,8 @@ type body struct {
 	// begun is set after the first row, and hadGap after the first empty row below that.
 	begun, hadGap bool
 	inFooter      bool
+	// rows counts those that have been handed on.
+	rows int
 }
 
 // nextFilled gives the next row that isn't empty, as the source split it.

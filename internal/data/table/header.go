@@ -67,7 +67,7 @@ func (r *Reader) StoredRow() [][2]string {
 	}
 	pairs := make([][2]string, len(r.stored))
 	for col, name := range r.stored {
-		pairs[col] = [2]string{name, strings.Clone(cells[col])}
+		pairs[col] = [2]string{name, strings.Clone(r.formats.shown(cells[col]))}
 	}
 	return pairs
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -54,7 +55,7 @@ func rowsOf(f *File, o Options) ([][]string, error) {
 }
 
 func parse(content string, o Options) ([][]string, error) {
-	return rowsOf(NewFile("t.csv", strings.NewReader(content)), o)
+	return rowsOf(NewFile(context.Background(), "t.csv", strings.NewReader(content)), o)
 }
 
 func long(n int) string { return strings.Repeat("x", n+1) }
@@ -65,7 +66,7 @@ func fuzzFormat(f *testing.F, name string, seeds ...string) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		rows, err := rowsOf(NewFile(name, strings.NewReader(content)), idText)
+		rows, err := rowsOf(NewFile(context.Background(), name, strings.NewReader(content)), idText)
 		if err != nil && !strings.HasPrefix(err.Error(), name) {
 			t.Errorf("the error doesn't name the file: %v", err)
 		}

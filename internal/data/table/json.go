@@ -24,6 +24,8 @@ type jsonSource struct {
 	// parents has the keys that lead to a wanted one, in lower case.
 	parents map[string]bool
 	cells   []string
+	// putBack is set if the next line has been sifted already.
+	putBack bool
 }
 
 func (r *Reader) openJSON(l *lines) error {
@@ -53,7 +55,7 @@ func (s *jsonSource) findKeys() error {
 	r := s.reader
 	ahead := s.lines.fork(maxLookAhead / 4)
 	for len(s.header) <= maxColumns {
-		object, text, err := nextObject(ahead, "")
+		object, text, err := nextObject(ahead, nil)
 		if errors.Is(err, io.EOF) || errors.Is(err, errEndOfLookAhead) {
 			break
 		}
@@ -65,7 +67,7 @@ func (s *jsonSource) findKeys() error {
 		}
 		s.addColumns(object, text)
 		// Stopping early loses nothing, since a wanted key that comes later begins another table.
-		stopsEarly := r.Streaming || r.Containing != ""
+		stopsEarly := r.Streaming || r.Sift != nil
 		if stopsEarly && len(s.header) > 0 && r.meetsNeeds(s.header) {
 			break
 		}
@@ -132,9 +134,9 @@ func keysInOrder(object map[string]json.RawMessage, line string) []string {
 	return keys
 }
 
-// nextObject parses the next line that isn't empty, and that has the text containing.
-func nextObject(l *lines, containing string) (object map[string]json.RawMessage, line string, err error) {
-	for strings.TrimSpace(line) == "" || !strings.Contains(line, containing) {
+// nextObject parses the next line that isn't empty, and that sift keeps unless it is nil.
+func nextObject(l *lines, sift func(string) bool) (object map[string]json.RawMessage, line string, err error) {
+	for strings.TrimSpace(line) == "" || sift != nil && !sift(line) {
 		line, err = l.next()
 		if err != nil {
 			return nil, "", err
@@ -178,7 +180,12 @@ func (s *jsonSource) close() {}
 
 // next ends the table before a line that has a wanted key for the first time.
 func (s *jsonSource) next() (row, error) {
-	object, line, err := nextObject(s.lines, s.reader.Containing)
+	sift := s.reader.Sift
+	if s.putBack {
+		sift = nil
+		s.putBack = false
+	}
+	object, line, err := nextObject(s.lines, sift)
 	if err != nil {
 		return row{}, err
 	}
@@ -189,6 +196,7 @@ func (s *jsonSource) next() (row, error) {
 		switch {
 		case !known && s.wanted[Fold(key)]:
 			s.lines.putBack(line)
+			s.putBack = true
 			s.reader.openNext = s.findKeys
 			return row{}, io.EOF
 		case !known, string(value) == "null":

@@ -11,7 +11,7 @@ import (
 
 // listStart matches a list of objects, or what a learning record store answers: {"statements": […], "more": ""}.
 var listStart = regexp.MustCompile(`^\x{feff}?\s*(?:\[[\s\[]*\{|` +
-	`\{\s*(?:"more"\s*:\s*"[^"]*"\s*,\s*)?"statements"\s*:\s*\[)`)
+	`\{\s*(?:"more"\s*:\s*(?:"[^"]*"|null)\s*,\s*)?"statements"\s*:\s*\[)`)
 
 func (f *File) startsJSONList() bool {
 	_, _ = f.in.Peek(1)
@@ -21,13 +21,26 @@ func (f *File) startsJSONList() bool {
 
 // listLines gives each object of a JSON list as a line, so that a line's number is the object's.
 func (f *File) listLines(d dialect) *lines {
-	return &lines{file: f, in: &listReader{decoder: json.NewDecoder(f.decoded(d))}}
+	return &lines{file: f, in: &listReader{file: f, decoder: json.NewDecoder(f.decoded(d))}}
 }
 
 var errJSON = errors.New("not valid JSON")
 
+// ErrEmpty is in the error for a file that has no table.
+var ErrEmpty = errors.New("the file is empty")
+
+// Page says whether a learning record store's reply links to more statements. It is zero for any other file.
+type Page uint8
+
+// The kinds of page.
+const (
+	LastPage Page = iota + 1
+	EarlierPage
+)
+
 // listReader turns lists of objects into JSON Lines. Lists may be nested, or follow one another as pages do.
 type listReader struct {
+	file    *File
 	decoder *json.Decoder
 	// open has the brackets and braces that haven't been closed.
 	open    []json.Delim
@@ -62,7 +75,16 @@ func (l *listReader) advance() error {
 	}
 	token, err := l.decoder.Token()
 	switch token {
-	case json.Delim('['), json.Delim('{'):
+	case "more":
+		var link any
+		err = l.decoder.Decode(&link)
+		if link != nil && link != "" {
+			l.file.Page = EarlierPage
+		}
+	case json.Delim('{'):
+		l.file.Page = LastPage
+		fallthrough
+	case json.Delim('['):
 		l.open = append(l.open, token.(json.Delim))
 	case json.Delim(']'), json.Delim('}'):
 		l.open = l.open[:len(l.open)-1]

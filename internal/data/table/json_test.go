@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"strings"
 	"testing"
 )
@@ -21,7 +22,7 @@ func TestJSONListsAndNestedKeys(t *testing.T) {
 		"[" + first + ",\n" + second + "]", "[[" + first + "," + second + "]]",
 		`{"statements": [` + first + `], "more": "/next"} {"statements": [` + second + `]}`,
 	} {
-		r := must(NewFile("t.json", strings.NewReader(content)).Table(o))
+		r := must(NewFile(context.Background(), "t.json", strings.NewReader(content)).Table(o))
 		var got []string
 		for r.Next() {
 			got = append(got, r.Text(must(r.Column("id")))+r.Text(must(r.Column("a.b.c"))))
@@ -33,7 +34,7 @@ func TestJSONListsAndNestedKeys(t *testing.T) {
 
 func TestAKeyThatAppearsLateBeginsAnotherTable(t *testing.T) {
 	filler := strings.Repeat(`{"id": 1, "other": "`+long(maxCell-10)+"\"}\n", 6) // more than is searched for keys
-	r := must(NewFile("t.jsonl", strings.NewReader(filler+`{"text": "late"}`)).Table(idText))
+	r := must(NewFile(context.Background(), "t.jsonl", strings.NewReader(filler+`{"text": "late"}`)).Table(idText))
 	var got []string
 	for more := true; more; more = r.NextTable() {
 		for r.Next() {
@@ -46,6 +47,6 @@ func TestAKeyThatAppearsLateBeginsAnotherTable(t *testing.T) {
 
 func TestObjectsThatLackATextArePassedOver(t *testing.T) {
 	content := `{"id": 1, "text": "kept"}` + "\n" + `{"id": 2, "text": "other"}` + "\n"
-	o := Options{Need: idText.Need, Containing: "other"}
+	o := Options{Need: idText.Need, Sift: func(object string) bool { return strings.Contains(object, "other") }}
 	equal(t, [][]string{{"id", "text"}, {"2", "other"}}, must(parse(content, o)))
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -14,14 +15,38 @@ func FormatNumber(f float64) string {
 	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
-// Number gives a cell as a finite number, or NaN if it is missing. 39% is 39.
+// Number gives a cell as a finite number, or NaN if it is missing. 39% is 39, and 17 / 20 is 17.
 func (r *Reader) Number(col int) (float64, error) {
-	text, percent := cutPercent(r.value(col))
+	x, err := r.points(col)
+	if _, outOf := CutOutOf(r.value(col)); outOf != "" && err == nil {
+		c := &r.columns[col]
+		if c.outOf != "" && c.outOf != outOf {
+			return 0, r.Errorf(col, "is not out of %s, as the marks above are; put them on one scale", c.outOf)
+		}
+		c.outOf = outOf
+	}
+	return x, err
+}
+
+// points is Number for a column whose marks may be out of different numbers.
+func (r *Reader) points(col int) (float64, error) {
+	if err := r.refuseDate(col); err != nil {
+		return 0, err
+	}
+	cell := r.value(col)
+	text, outOf := CutOutOf(cell)
+	text, percent := cutPercent(text)
 	x, err := r.number(col, text, "is not a number")
 	if err != nil || math.IsNaN(x) {
 		return x, err
 	}
 	c := &r.columns[col]
+	c.bare = c.bare || outOf == ""
+	c.slashed = c.slashed || outOf != "" && !strings.Contains(cell, " ")
+	if c.bare && c.slashed {
+		return 0, r.Errorf(col, "is in a column where a cell such as 1/2 may be a half or one mark of two; "+
+			"write them all one way")
+	}
 	switch {
 	case percent:
 		c.percent = true
@@ -33,6 +58,33 @@ func (r *Reader) Number(col int) (float64, error) {
 			"is in a column that has both percentages and fractions of 1; write them all one way")
 	}
 	return x, nil
+}
+
+var markOutOf = regexp.MustCompile(`^(--?|-?\d+(?:[.,]\d+)?) */ *(\d+(?:[.,]\d+)?)$`)
+
+// CutOutOf splits a mark such as 1.00 / 2. Dashes before the slash are no mark yet. Any other text has no outOf.
+func CutOutOf(text string) (points, outOf string) {
+	if !strings.Contains(text, "/") {
+		return text, ""
+	}
+	m := markOutOf.FindStringSubmatch(text)
+	if m == nil {
+		return text, ""
+	}
+	return strings.TrimRight(m[1], "-"), FormatNumber(decimalOf(m[2]))
+}
+
+// decimalOf reads a number that has no separator of thousands.
+func decimalOf(text string) float64 {
+	return parseDecimal(strings.Replace(text, ",", ".", 1), ".", ",")
+}
+
+// Share turns a mark into credit. A penalty earns none, and a mark out of nothing is unknown.
+func Share(points, outOf float64) float64 {
+	if outOf == 0 {
+		return math.NaN()
+	}
+	return max(0, points/outOf)
 }
 
 func cutPercent(text string) (number string, percent bool) {

@@ -36,9 +36,9 @@ type Options struct {
 	Want []string
 	// AllKeys makes a column of every nested key of JSON.
 	AllKeys bool
-	// Containing, if set, passes over the objects of a JSON file that lack this text, which is quicker than parsing
-	// them. Other formats ignore it.
-	Containing string
+	// Sift, if set, passes over the objects of a JSON file whose text it refuses, which is quicker than parsing them.
+	// Other formats ignore it.
+	Sift func(object string) bool
 	// Streaming gives each row of a pipe as soon as it is complete, so no later row settles what it leaves open.
 	Streaming bool
 }

@@ -15,14 +15,19 @@ import (
 type parquetSource struct {
 	reader  *Reader
 	file    *File
-	groups  []parquet.RowGroup
+	parquet *parquet.File
+	// group is the index of the next row group, and skipped marks the columns that are not decoded.
+	group   int
+	skipped []bool
 	rows    parquet.Rows
 	batch   []parquet.Row
 	unread  []parquet.Row
 	formats []func(parquet.Value) string
 	cells   []string
-	line    int
-	total   int64
+	// lists has the text so far of each cell that is a list.
+	lists [][]byte
+	line  int
+	total int64
 }
 
 func (r *Reader) openParquet(f *File) error {
@@ -42,7 +47,9 @@ func (r *Reader) openParquet(f *File) error {
 	r.source = &parquetSource{
 		reader:  r,
 		file:    f,
-		groups:  file.RowGroups(),
+		parquet: file,
+		skipped: make([]bool, len(header)),
+		lists:   make([][]byte, len(header)),
 		batch:   make([]parquet.Row, 256),
 		formats: formats,
 		cells:   make([]string, len(header)),
@@ -71,20 +78,10 @@ func openCheckedParquet(content io.ReaderAt, size int64) (*parquet.File, error) 
 	if err != nil {
 		return nil, err
 	}
-	limit := expansionLimit(size)
-	left := limit
-	for _, group := range file.Metadata().RowGroups {
-		for _, chunk := range group.Columns {
-			left -= max(chunk.MetaData.TotalUncompressedSize, 0)
-			if left < 0 {
-				return nil, errExpansion
-			}
-		}
-	}
-	if file.NumRows() > limit {
+	if file.NumRows() > expansionLimit(size)/valueSize {
 		return nil, errExpansion
 	}
-	return withoutLegacyLZ4(file, limit)
+	return withoutLegacyLZ4(file, min(expansionLimit(size), maxDocument))
 }
 
 // parquetColumns gives each column's name, and the function that spells its values.
@@ -119,44 +116,57 @@ func (s *parquetSource) next() (row, error) {
 			return err
 		}
 		s.line++
-		s.setCells(s.unread[0])
+		values := s.unread[0]
 		s.unread = s.unread[1:]
-		return nil
+		return s.file.readError(s.setCells(values))
 	})
 	return row{cells: s.cells, line: s.line, quoted: true}, err
 }
 
 // setCells spells a row's values. The items of a list are joined, by default with semicolons.
-func (s *parquetSource) setCells(values parquet.Row) {
-	clear(s.cells)
+func (s *parquetSource) setCells(values parquet.Row) error {
+	for i, skipped := range s.skipped {
+		s.cells[i] = ""
+		s.lists[i] = s.lists[i][:0]
+		if skipped { // which may have held something, so the row isn't empty
+			s.cells[i] = "?"
+		}
+	}
 	for _, value := range values {
 		if value.IsNull() {
 			continue
 		}
 		i := value.Column()
 		text := s.formats[i](value)
-		if value.RepetitionLevel() > 0 {
-			text = s.cells[i] + cmp.Or(s.reader.columns[i].separator, ";") + text
+		if err := s.file.expansion.decoded(int64(len(text))); err != nil {
+			return err
 		}
-		s.cells[i] = text
-		if len(text) > maxCell {
-			return // the row will be refused
+		if value.RepetitionLevel() == 0 {
+			s.cells[i] = text
+		} else if len(s.lists[i]) <= maxCell { // or else the row will be refused
+			s.lists[i] = append(append(s.lists[i], cmp.Or(s.reader.columns[i].separator, ";")...), text...)
 		}
 	}
+	for i, rest := range s.lists {
+		s.cells[i] += string(rest)
+	}
+	return s.file.expansion.ctx.Err()
 }
 
 // fill reads a batch of rows if none is left.
 func (s *parquetSource) fill() error {
 	for len(s.unread) == 0 {
 		if s.rows == nil {
-			if len(s.groups) == 0 && int64(s.line) != s.total {
+			isLast := s.group == len(s.parquet.RowGroups())
+			if isLast && int64(s.line) != s.total {
 				return s.file.readError(fmt.Errorf("%d rows of %d", s.line, s.total))
 			}
-			if len(s.groups) == 0 {
+			if isLast {
 				return io.EOF
 			}
-			s.rows = s.groups[0].Rows()
-			s.groups = s.groups[1:]
+			if err := s.openGroup(); err != nil {
+				return s.file.readError(err)
+			}
 		}
 		n, err := s.rows.ReadRows(s.batch)
 		if err != nil && !errors.Is(err, io.EOF) {

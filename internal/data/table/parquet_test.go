@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
@@ -54,7 +55,7 @@ func TestParquet(t *testing.T) {
 }
 
 func fixture(name string) *File {
-	return NewFile(name, bytes.NewReader(must(os.ReadFile(filepath.Join("testdata", name)))))
+	return NewFile(context.Background(), name, bytes.NewReader(must(os.ReadFile(filepath.Join("testdata", name)))))
 }
 
 func TestArrowTypes(t *testing.T) {
@@ -111,7 +112,7 @@ func FuzzInnerFormats(f *testing.F) {
 		if pages, err := appendPages(nil, content, limit); err == nil && len(pages) > limit+2*len(content) {
 			t.Errorf("%d bytes of pages", len(pages))
 		}
-		rows, err := rowsOf(NewFile("t.json", bytes.NewReader(content)), Options{AllKeys: true})
+		rows, err := rowsOf(NewFile(context.Background(), "t.json", bytes.NewReader(content)), Options{AllKeys: true})
 		if err == nil && content[0] != 'P' && len(rows) > 1+bytes.Count(content, []byte("{")) {
 			t.Errorf("%d rows from fewer objects", len(rows)-1)
 		}

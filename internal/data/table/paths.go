@@ -161,6 +161,10 @@ func searchFolder(path string) (files, skipped []string, err error) {
 		}
 		return nil
 	})
+	// Beside tables a .json file describes them. Alone, such files are the data.
+	if len(files) == 0 && !slices.ContainsFunc(skipped, func(file string) bool { return extension(file) != ".json" }) {
+		files, skipped = skipped, nil
+	}
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("%s: the folder has no file that ends in %s", path, strings.Join(dataExtensions, ", "))
 		if len(skipped) > 0 {

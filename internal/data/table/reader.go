@@ -1,11 +1,11 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/edscore-go/edscore/internal/lists"
@@ -30,9 +30,10 @@ type Reader struct {
 
 	dialect
 	source    source
-	typed     bool // the format has numbers of its own, which are written with a point
-	keyed     bool // the format names each cell's column, and so has no footer
-	date1904  bool // the workbook counts days from 1904, and not from 1900
+	typed     bool         // the format has numbers of its own, which are written with a point
+	keyed     bool         // the format names each cell's column, and so has no footer
+	date1904  bool         // the workbook counts days from 1904, and not from 1900
+	formats   *cellFormats // those of a workbook's cells
 	constants []constant
 	// openNext opens the file's next table. It is nil if there is none.
 	openNext func() error
@@ -42,6 +43,7 @@ type Reader struct {
 	stored      []string // the names of the columns that the file itself holds
 	named       int      // the columns of Header that aren't derived from others
 	columns     []column
+	reshaped    bool // Header no longer begins with the stored columns
 
 	// pull gives the next row, in the shape of Header.
 	pull  func() (row, error)
@@ -65,7 +67,10 @@ type column struct {
 	zoned, naive bool
 	// percent and fraction are set once it has had a number such as 39%, and one such as 0.39.
 	percent, fraction bool
-	warnedOfMinutes   bool
+	// bare and slashed are set once it has had a number such as 1, and one such as 1/2. outOf is its last denominator.
+	bare, slashed   bool
+	outOf           string
+	warnedOfMinutes bool
 	// unit is that of its lengths of time, if the file's schema says.
 	unit time.Duration
 	// separator joins the items of a list, in a format that has lists.
@@ -78,7 +83,7 @@ func (f *File) Table(o Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.refuseUnsupported(); err != nil {
+	if err := cmp.Or(f.expansion.ctx.Err(), f.refuseUnsupported()); err != nil {
 		return nil, err
 	}
 	d.Streaming = d.Streaming && f.pipe
@@ -148,9 +153,10 @@ func (r *Reader) setHeader(header row) error {
 	r.ahead = nil
 	r.end = nil
 	r.body = body{}
+	r.reshaped = false
 	r.stored = nil
 	for _, name := range header.cells {
-		r.stored = append(r.stored, strings.TrimSpace(name))
+		r.stored = append(r.stored, r.textOf(name))
 	}
 	for len(r.stored) > 0 && r.stored[len(r.stored)-1] == "" {
 		r.stored = r.stored[:len(r.stored)-1]
@@ -165,7 +171,7 @@ func (r *Reader) setHeader(header row) error {
 }
 
 func (r *Reader) emptyError() error {
-	return fmt.Errorf("%s: the file is empty; it needs a row of column names, then the data", r.Name)
+	return fmt.Errorf("%s: %w; it needs a row of column names, then the data", r.Name, ErrEmpty)
 }
 
 func (r *Reader) warnOfTitle(search headerSearch) {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"io"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestHeader(t *testing.T) {
-	r := must(NewFile("t.csv", strings.NewReader("Score,SCORE,Elapsed Time ,a b,a_b\n")).Table(Options{}))
+	r := must(NewFile(context.Background(), "t.csv", strings.NewReader("Score,SCORE,Elapsed Time ,a b,a_b\n")).Table(Options{}))
 	equal(t, []int{1, 2, -1}, []int{must(r.Column("SCORE")), must(r.Column("elapsed_time")), must(r.Column("x"))})
 	_, err := r.Column("score")
 	refused(t, err, `t.csv:1: columns 1 and 2 are both named "score"`)
@@ -48,7 +49,7 @@ func TestRowsArriveBeforeTheStreamEnds(t *testing.T) {
 	defer func() { _ = out.Close() }()
 	go func() { _, _ = out.Write([]byte("id,text\n1,\"a, b\"\n")) }()
 	timer := time.AfterFunc(30*time.Second, func() { out.CloseWithError(io.ErrNoProgress) })
-	r := must(NewFile("stdin", in).Table(idText))
+	r := must(NewFile(context.Background(), "stdin", in).Table(idText))
 	if !r.Next() || r.Text(1) != "a, b" || !timer.Stop() {
 		t.Errorf("the row didn't arrive: %v", r.Err())
 	}

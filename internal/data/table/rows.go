@@ -18,6 +18,14 @@ type row struct {
 	afterGap bool
 }
 
+// size is about how many bytes the row takes in memory.
+func (r row) size() (bytes int) {
+	for _, cell := range r.cells {
+		bytes += len(cell) + 4
+	}
+	return bytes
+}
+
 // source gives a format's rows, then io.EOF. It may reuse a row's slice for the next.
 type source interface {
 	next() (row, error)
@@ -40,8 +48,13 @@ func (r *Reader) read() (row, error) {
 	if err := r.fit(&next); err != nil {
 		return row{}, err
 	}
-	if r.repeatsHeader(next.cells) {
+	r.body.rows++
+	switch {
+	case r.repeatsHeader(next.cells):
 		next.notData = "the column names again"
+		r.body.rows = 0
+	case r.describesColumns(next.cells):
+		next.notData = "it describes the columns"
 	}
 	return next, nil
 }
@@ -114,9 +127,7 @@ func (r *Reader) lookAhead(visit func(row) bool) {
 		if !visit(r.ahead[i]) {
 			return
 		}
-		for _, cell := range r.ahead[i].cells {
-			size += len(cell) + 4
-		}
+		size += r.ahead[i].size()
 	}
 }
 

@@ -32,7 +32,7 @@ func loadLocation(name string) (*time.Location, error) {
 // An abbreviation is first looked for among those of the table's own zone.
 func (r *Reader) resolveZone(col int, s *timestamp) error {
 	s.zoned = true
-	if strings.Contains(s.zoneName, "/") {
+	if strings.ContainsAny(s.zoneName, "/0123456789") { // Europe/Berlin, EST5EDT
 		zone, err := loadLocation(s.zoneName)
 		if err != nil {
 			return r.Errorf(col, "names the zone %s, which is not known; write one such as Europe/Berlin", s.zoneName)

@@ -117,7 +117,7 @@ func parseISOInZone(text string) (s timestamp, ok bool) {
 	return s, ok && !s.zoned
 }
 
-const zoneSpelling = `[A-Z]{3,5}|[A-Z][A-Za-z]+/[-+\w/]+`
+const zoneSpelling = `[A-Z]{3}\d[A-Z]{3}|[A-Z]{3,5}|[A-Z][A-Za-z]+/[-+\w/]+`
 
 var (
 	// clockPattern's groups are named in [timestamp.setClock].

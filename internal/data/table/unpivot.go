@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -11,6 +12,8 @@ type Group []Cell
 type Cell struct {
 	Column int
 	Text   string
+	// Or has the columns that stand in, in order, where Column is empty.
+	Or []int
 }
 
 // Unpivot makes a wide table long. Each row becomes a row for each group, with the columns that are in no group
@@ -22,6 +25,9 @@ func (r *Reader) Unpivot(names []string, groups []Group, skipEmpty bool) {
 	for _, group := range groups {
 		for _, cell := range group {
 			grouped[cell.Column] = true
+			for _, col := range cell.Or {
+				grouped[col] = true
+			}
 		}
 	}
 	var header []string
@@ -45,6 +51,7 @@ func (r *Reader) Unpivot(names []string, groups []Group, skipEmpty bool) {
 	r.columns = columns
 	r.named = len(header)
 	r.pull = u.read
+	r.reshaped = true
 }
 
 type unpivot struct {
@@ -91,12 +98,17 @@ func (u *unpivot) take(group Group) (long row, empty bool) {
 		text := cell.Text
 		if cell.Column >= 0 {
 			text = u.wide.cells[cell.Column]
+			for _, col := range cell.Or {
+				text = cmp.Or(strings.TrimSpace(text), u.wide.cells[col])
+			}
 			empty = empty && strings.TrimSpace(text) == ""
 		}
 		u.cells = append(u.cells, text)
 	}
 	long = u.wide
-	long.wide = u.wide.cells
+	if long.wide == nil {
+		long.wide = u.wide.cells
+	}
 	long.cells = u.cells
 	return long, empty
 }

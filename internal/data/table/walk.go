@@ -3,6 +3,7 @@ package table
 import (
 	"archive/tar"
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,12 +14,12 @@ import (
 
 // Walk calls visit for each file that Expand finds, and for each member of those that are
 // archives. Nothing is unpacked to disk. skipped lists the files of unknown types.
-func Walk(paths []string, visit func(*File) error) (skipped []string, err error) {
+func Walk(ctx context.Context, paths []string, visit func(*File) error) (skipped []string, err error) {
 	files, skipped, err := Expand(paths)
 	if err != nil {
 		return nil, err
 	}
-	w := walker{visit: visit, skipped: skipped, root: commonFolder(paths)}
+	w := walker{ctx: ctx, visit: visit, skipped: skipped, root: commonFolder(paths)}
 	for _, path := range files {
 		if err := w.path(path); err != nil {
 			return nil, err
@@ -28,6 +29,7 @@ func Walk(paths []string, visit func(*File) error) (skipped []string, err error)
 }
 
 type walker struct {
+	ctx     context.Context
 	visit   func(*File) error
 	skipped []string
 	// root is the folder that holds all the paths.
@@ -56,7 +58,7 @@ func (w *walker) file(f *File, source *os.File) error {
 	if info, err := source.Stat(); err == nil {
 		f.pipe = !info.Mode().IsRegular()
 	}
-	f.expansion = &expansion{}
+	f.expansion = newExpansion(w.ctx)
 	bufferSize := min(max(f.size, 4<<10), 256<<10) // a log may be a million small files
 	f.in = bufio.NewReaderSize(packedReader{source, f.expansion}, int(bufferSize))
 	if err := f.decompress(); err != nil {
@@ -148,7 +150,7 @@ func (w *walker) skip(archive *File, member string) {
 }
 
 func (w *walker) member(archive *File, name string, content io.Reader) error {
-	f := NewFile(archive.Name+"/"+name, unpackedReader{content, archive.expansion})
+	f := NewFile(w.ctx, archive.Name+"/"+name, unpackedReader{content, archive.expansion})
 	f.expansion = archive.expansion
 	f.partition = slices.Concat(archive.partition, partitionOf(name))
 	if err := f.decompress(); err != nil {

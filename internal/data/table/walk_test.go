@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -64,7 +65,7 @@ func TestWalk(t *testing.T) {
 		for i := range paths {
 			paths[i] = filepath.Join(dir, paths[i])
 		}
-		skipped, err = Walk(paths, func(f *File) error {
+		skipped, err = Walk(context.Background(), paths, func(f *File) error {
 			rows, err := rowsOf(f, idText)
 			names = append(names, fmt.Sprint(strings.TrimPrefix(f.Name, dir), " ", f.Stem(), " ", len(rows)))
 			return err
@@ -100,7 +101,7 @@ func walkFiles(t *testing.T, files map[string]string, path string, o Options) (r
 		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
-	_, err = Walk([]string{filepath.Join(dir, path)}, func(f *File) error {
+	_, err = Walk(context.Background(), []string{filepath.Join(dir, path)}, func(f *File) error {
 		more, err := rowsOf(f, o)
 		rows = append(rows, more...)
 		return err

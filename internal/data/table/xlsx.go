@@ -16,15 +16,17 @@ import (
 )
 
 // xlsxSource reads one sheet at a time. It takes the values stored, not those displayed, so that
-// nothing is rounded and a date is its serial number.
+// nothing is rounded.
 type xlsxSource struct {
 	reader *Reader
 	file   *File
 	book   *excelize.File
-	parts  workbookParts
+	parts  *workbookParts
 	rows   *excelize.Rows
 	line   int
 	merges merges
+	// styled has the sheet's cells, from this row on, that take a [styleMark].
+	styled []styledCell
 	// cellsLeft bounds the empty cells that a few stored ones can stand for.
 	cellsLeft int64
 }
@@ -40,21 +42,28 @@ func (r *Reader) openXLSX(f *File) error {
 	if err != nil {
 		return err
 	}
+	held := f.size // by the library, with every part
+	for _, part := range archive.File {
+		held += int64(part.UncompressedSize64)
+	}
+	if err := f.expansion.meter(held); err != nil {
+		return err
+	}
+	parts, err := readParts(archive, f.expansion)
+	if errors.Is(err, errNoWorkbook) || err == nil && len(parts.sheets) == 0 {
+		return fmt.Errorf("%s: %w; save it as .xlsx or CSV, or end an archive's name in .zip", f.Name, errNoWorkbook)
+	}
+	if err != nil {
+		return f.readError(err)
+	}
 	book, err := excelize.OpenReader(f.in, excelize.Options{RawCellValue: true})
 	if err != nil {
 		return f.readError(err)
 	}
-	s := &xlsxSource{reader: r, file: f, book: book, cellsLeft: expansionLimit(f.size)}
+	s := &xlsxSource{reader: r, file: f, book: book, parts: parts, cellsLeft: expansionLimit(f.size)}
 	r.source = s
 	r.typed = true
-	if len(book.GetSheetList()) == 0 {
-		return fmt.Errorf("%s: not an Excel workbook; "+
-			"save it as .xlsx or CSV, or end an archive's name in .zip", f.Name)
-	}
-	s.parts, err = readParts(archive)
-	if err != nil {
-		return f.readError(err)
-	}
+	r.formats = &cellFormats{reader: r, book: book, styles: map[int]cellStyle{}}
 	if props, err := book.GetWorkbookProps(); err == nil && props.Date1904 != nil {
 		r.date1904 = *props.Date1904
 	}
@@ -180,7 +189,10 @@ func (s *xlsxSource) findHeader(sheet string) (headerSearch, error) {
 
 // open moves to the top of a sheet.
 func (s *xlsxSource) open(sheet string) (sheetFacts, error) {
-	facts, err := s.parts.survey(sheet)
+	facts, err := s.parts.survey(sheet, s.reader.formats)
+	if errors.Is(err, errExpansion) || s.file.expansion.ctx.Err() != nil {
+		return facts, s.file.readError(err)
+	}
 	if err != nil {
 		return facts, fmt.Errorf("%s: the sheet %q can't be read to its end (%w); "+
 			"open it in a spreadsheet and save it again, or export it as CSV", s.file.Name, sheet, err)
@@ -189,6 +201,7 @@ func (s *xlsxSource) open(sheet string) (sheetFacts, error) {
 		_ = s.rows.Close()
 	}
 	s.line = 0
+	s.styled = facts.styled
 	s.merges = merges{waiting: facts.merged}
 	s.rows, err = s.book.Rows(sheet)
 	return facts, s.file.readError(err)
@@ -218,16 +231,29 @@ func (s *xlsxSource) read() (row, error) {
 	}
 	s.line++
 	cells, err := s.rows.Columns(excelize.Options{RawCellValue: true})
-	cells = s.merges.fill(s.line, cells)
-	s.cellsLeft -= int64(len(cells) + len(s.merges.active))
-	if s.cellsLeft < 0 {
-		return row{}, s.file.readError(errExpansion)
-	}
 	for i, cell := range cells {
+		cells[i] = strings.ReplaceAll(cell, styleMark, "")
 		if len(cell) > 8 && len(cell) < 30 && longFloat.MatchString(cell) {
 			f, _ := strconv.ParseFloat(cell, 64)
 			cells[i] = FormatNumber(f)
 		}
 	}
-	return row{cells: cells, line: s.line}, s.file.readError(err)
+	s.markStyles(cells)
+	s.cellsLeft -= int64(len(cells) + s.merges.advance(s.line, cells))
+	if s.cellsLeft < 0 {
+		err = errExpansion
+	}
+	if err := cmp.Or(err, s.file.expansion.ctx.Err()); err != nil {
+		return row{}, s.file.readError(err)
+	}
+	return row{cells: s.merges.fill(s.line, cells), line: s.line}, nil
+}
+
+func (s *xlsxSource) markStyles(cells []string) {
+	for ; len(s.styled) > 0 && int(s.styled[0].row) <= s.line; s.styled = s.styled[1:] {
+		c := s.styled[0]
+		if int(c.row) == s.line && c.col >= 0 && int(c.col) < len(cells) && cells[c.col] != "" {
+			cells[c.col] += styleMark + strconv.Itoa(int(c.style))
+		}
+	}
 }

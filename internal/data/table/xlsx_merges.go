@@ -22,9 +22,8 @@ func (m *merges) leaveHeader() {
 	m.inBody = true
 }
 
-// fill returns a row with the values of the ranges that cover it. An empty row stays empty, since it is the lower
-// half of the row above. So does a note that is all that its row holds.
-func (m *merges) fill(line int, cells []string) []string {
+// advance moves to a row, and returns how many of its cells the ranges cover.
+func (m *merges) advance(line int, cells []string) (covered int) {
 	m.active = slices.DeleteFunc(m.active, func(r mergedRange) bool { return r.bottom < line })
 	for len(m.waiting) > 0 && m.waiting[0].top <= line {
 		begun := m.waiting[0]
@@ -34,6 +33,15 @@ func (m *merges) fill(line int, cells []string) []string {
 			m.active = append(m.active, begun)
 		}
 	}
+	for _, r := range m.active {
+		covered += 1 + max(0, r.right-r.left)
+	}
+	return covered
+}
+
+// fill returns that row with the values of the ranges that cover it. An empty row stays empty, since it is the lower
+// half of the row above. So does a note that is all that its row holds.
+func (m *merges) fill(line int, cells []string) []string {
 	if len(m.active) == 0 || isBlank(cells) {
 		return cells
 	}

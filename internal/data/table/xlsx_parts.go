@@ -2,32 +2,28 @@ package table
 
 import (
 	"archive/zip"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/net/html/charset"
 )
 
 // workbookParts is a workbook's XML. The library's stream of rows ends without an error at XML that is damaged,
-// and knows nothing of merged cells, so each sheet is first read through here.
+// knows nothing of merged cells or of a cell's format, and has no bound on memory. So each part is first read through
+// here.
 type workbookParts struct {
 	files map[string]*zip.File // by path, in lower case
 	// sheets has each sheet's path, by its name.
 	sheets   map[string]string
 	surveyed map[string]sheetFacts
-}
-
-// sheetFacts is what a sheet's rows don't show.
-type sheetFacts struct {
-	merged []mergedRange // from the top down
-	// uncomputed is the first cell that has a formula but no result.
-	uncomputed string
+	// texts counts the shared strings.
+	texts     int
+	expansion *expansion
 }
 
 type relationships struct {
@@ -38,19 +34,24 @@ type relationships struct {
 	} `xml:"Relationship"`
 }
 
-func readParts(archive *zip.Reader) (workbookParts, error) {
-	p := workbookParts{files: map[string]*zip.File{}, sheets: map[string]string{}, surveyed: map[string]sheetFacts{}}
+func readParts(archive *zip.Reader, e *expansion) (*workbookParts, error) {
+	p := &workbookParts{
+		files:     map[string]*zip.File{},
+		sheets:    map[string]string{},
+		surveyed:  map[string]sheetFacts{},
+		expansion: e,
+	}
 	for _, file := range archive.File {
 		p.files[strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/"))] = file
 	}
 	_, byType, err := p.related("")
 	if err != nil {
-		return p, err
+		return p, errors.Join(errNoWorkbook, err)
 	}
 	workbook := byType["officeDocument"]
 	byID, byType, err := p.related(workbook)
 	if err != nil {
-		return p, err
+		return p, errors.Join(errNoWorkbook, err)
 	}
 	var book struct {
 		Sheets []struct {
@@ -58,23 +59,38 @@ func readParts(archive *zip.Reader) (workbookParts, error) {
 			ID   string `xml:"id,attr"`
 		} `xml:"sheets>sheet"`
 	}
-	if err := p.decode(workbook, func(d *xml.Decoder) error { return d.Decode(&book) }); err != nil {
+	if err := p.decode(workbook, &book); err != nil {
 		return p, err
 	}
 	for _, sheet := range book.Sheets {
 		p.sheets[sheet.Name] = byID[sheet.ID]
 	}
-	if texts := byType["sharedStrings"]; p.files[texts] != nil {
-		err = p.decode(texts, func(d *xml.Decoder) error { return d.Decode(&struct{}{}) })
+	// These are the other parts that the library decodes whole.
+	others := []string{"[content_types].xml", "xl/styles.xml", "xl/calcchain.xml", "xl/theme/theme1.xml"}
+	for _, part := range append(others, cmp.Or(byType["sharedStrings"], "xl/sharedstrings.xml")) {
+		if p.files[part] == nil {
+			continue
+		}
+		err := p.scan(part, func(token xml.Token) error {
+			if start, ok := token.(xml.StartElement); ok && start.Name.Local == "si" {
+				p.texts++
+			}
+			return nil
+		})
+		if err != nil {
+			return p, err
+		}
 	}
-	return p, err
+	return p, nil
 }
 
+var errNoWorkbook = errors.New("not an Excel workbook")
+
 // related gives the paths of the parts that a part refers to, by their ids and by the last words of their types.
-func (p workbookParts) related(part string) (byID, byType map[string]string, err error) {
+func (p *workbookParts) related(part string) (byID, byType map[string]string, err error) {
 	folder, name := path.Split(part)
 	var related relationships
-	err = p.decode(folder+"_rels/"+name+".rels", func(d *xml.Decoder) error { return d.Decode(&related) })
+	err = p.decode(folder+"_rels/"+name+".rels", &related)
 	byID = map[string]string{}
 	byType = map[string]string{}
 	for _, r := range related.List {
@@ -88,7 +104,48 @@ func (p workbookParts) related(part string) (byID, byType map[string]string, err
 	return byID, byType, err
 }
 
-func (p workbookParts) decode(part string, read func(*xml.Decoder) error) error {
+func (p *workbookParts) decode(part string, into any) error {
+	if err := p.scan(part, func(xml.Token) error { return nil }); err != nil {
+		return err
+	}
+	return p.open(part, func(d *xml.Decoder) error { return d.Decode(into) })
+}
+
+// scan shows visit each token of a part, and holds the part to the limits.
+func (p *workbookParts) scan(part string, visit func(xml.Token) error) error {
+	const (
+		maxDepth = 64
+		// elementSize is about what an element takes once it is decoded.
+		elementSize = 64
+	)
+	return p.open(part, func(d *xml.Decoder) error {
+		depth, elements := 0, 0
+		for {
+			token, err := d.Token()
+			switch token.(type) {
+			case xml.StartElement:
+				depth++
+				elements++
+				err = p.expansion.decoded(elementSize)
+			case xml.EndElement:
+				depth--
+			}
+			switch {
+			case errors.Is(err, io.EOF) && elements > 0:
+				return nil
+			case err != nil:
+				return err
+			case depth > maxDepth:
+				return fmt.Errorf("its XML is nested past the limit of %d levels", maxDepth)
+			}
+			if err := visit(token); err != nil {
+				return err
+			}
+		}
+	})
+}
+
+func (p *workbookParts) open(part string, read func(*xml.Decoder) error) error {
 	file := p.files[part]
 	if file == nil {
 		return fmt.Errorf("it lacks the part %q", part)
@@ -101,74 +158,4 @@ func (p workbookParts) decode(part string, read func(*xml.Decoder) error) error 
 	decoder := xml.NewDecoder(content)
 	decoder.CharsetReader = charset.NewReaderLabel
 	return read(decoder)
-}
-
-// survey reads a sheet to its end, the first time that it is asked for.
-func (p workbookParts) survey(sheet string) (sheetFacts, error) {
-	facts, ok := p.surveyed[sheet]
-	if ok {
-		return facts, nil
-	}
-	if err := p.decode(p.sheets[sheet], facts.read); err != nil {
-		return facts, err
-	}
-	slices.SortStableFunc(facts.merged, func(a, b mergedRange) int { return a.top - b.top })
-	p.surveyed[sheet] = facts
-	return facts, nil
-}
-
-func (facts *sheetFacts) read(decoder *xml.Decoder) error {
-	var (
-		cell    = "A1" // the latest cell
-		inside  string // the latest element that was opened
-		isText  bool   // the cell's formula gives text
-		awaited bool   // the cell has had a formula, and no result yet
-	)
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) && inside != "" {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("at the cell %s: %w", cell, err)
-		}
-		switch t := token.(type) {
-		case xml.StartElement:
-			inside = t.Name.Local
-			switch inside {
-			case "c":
-				cell = attribute(t, "r")
-				isText = attribute(t, "t") == "str"
-			case "f":
-				awaited = !isText // a text may be empty
-			case "mergeCell":
-				if merged, ok := parseRange(attribute(t, "ref")); ok {
-					facts.merged = append(facts.merged, merged)
-				}
-			}
-		case xml.CharData:
-			awaited = awaited && inside == "f"
-		case xml.EndElement:
-			if t.Name.Local == "c" && awaited && facts.uncomputed == "" {
-				facts.uncomputed = cell
-			}
-		}
-	}
-}
-
-func attribute(element xml.StartElement, name string) string {
-	for _, a := range element.Attr {
-		if a.Name.Local == name {
-			return a.Value
-		}
-	}
-	return ""
-}
-
-// parseRange reads a range such as A2:B81.
-func parseRange(text string) (mergedRange, bool) {
-	from, to, _ := strings.Cut(text, ":")
-	left, top, fromErr := excelize.CellNameToCoordinates(from)
-	right, bottom, toErr := excelize.CellNameToCoordinates(to)
-	return mergedRange{top: top, bottom: bottom, left: left - 1, right: right - 1}, fromErr == nil && toErr == nil
 }

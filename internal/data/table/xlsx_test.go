@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -16,7 +17,9 @@ func TestWorkbook(t *testing.T) {
 	check(t, book.SetSheetRow("Term 1", "A1", &[]any{"Marks"}))
 	check(t, book.SetSheetRow("Term 1", "B4", &[]any{"ID", "Text", "At", "N", "Empty"}))
 	check(t, book.SetSheetRow("Term 1", "B7", &[]any{"007", "a\r\nb", at, 1.234}))
-	open := func(o Options) (*Reader, error) { return NewFile("t.xlsx", must(book.WriteToBuffer())).Table(o) }
+	open := func(o Options) (*Reader, error) {
+		return NewFile(context.Background(), "t.xlsx", must(book.WriteToBuffer())).Table(o)
+	}
 
 	r := must(open(idText))
 	defer r.Close()
@@ -43,5 +46,5 @@ func TestMergedCells(t *testing.T) {
 	check(t, book.MergeCell("Sheet1", "A1", "C1"))
 	check(t, book.MergeCell("Sheet1", "C3", "C4"))
 	equal(t, [][]string{{"id", "text", "item"}, {"1", "a", "glass"}, {"2", "b", "glass"}, {"3", "c", ""}},
-		must(rowsOf(NewFile("t.xlsx", must(book.WriteToBuffer())), idText)))
+		must(rowsOf(NewFile(context.Background(), "t.xlsx", must(book.WriteToBuffer())), idText)))
 }

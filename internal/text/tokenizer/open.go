@@ -85,7 +85,9 @@ func openWordPiece(fsys fs.FS, settings config, p pipeline, lowercase *bool) (*T
 	}
 	var w *wordpiece.Tokenizer
 	_, err := fs.Stat(fsys, vocabFile)
-	if err != nil && p.Model.Vocabulary != nil {
+	// These classes follow the pipeline whatever else the folder has. The others are BERT's whatever it says.
+	followsPipeline := slices.Contains([]string{"PreTrainedTokenizerFast", "TokenizersBackend"}, settings.Class)
+	if p.Model.Vocabulary != nil && (err != nil || followsPipeline) {
 		w, err = p.wordPiece(fsys, lowercase)
 	} else {
 		w, err = wordpiece.Open(fsys, lowercase)

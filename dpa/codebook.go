@@ -67,6 +67,9 @@ func (s *logStats) fit(paper bool) *logs.Codebook {
 			addContinuous(c, name, s.numbers[name])
 		}
 	}
+	if len(c.Features) == 0 { // A few clicks that no two students share still make a log.
+		addCategorical(c, logs.Feature{Name: pretrain.Exercise}, s.labels[pretrain.Exercise], 1)
+	}
 	trimReveals(c)
 	return c
 }

@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	clients = 256
+	clients = 255 // and the short answer's
 	length  = 8 * time.Second
 )
 
@@ -34,19 +34,23 @@ func main() {
 	}
 	item := os.Args[3]
 	all := costly(item)
+	if os.Args[1] == "-flood" {
+		flood(os.Args[2], all[os.Args[4]]())
+		return
+	}
 	names := os.Args[5:]
 	if len(names) == 0 {
 		names = slices.Sorted(maps.Keys(all))
 	}
 	for _, name := range names {
-		if err := measure(name, all[name](), jsonRequest("/v1/score", answers(item, 1, "water vapor condenses", ""))); err != nil {
+		if err := measure(name, item); err != nil {
 			log.Fatal(err)
 		}
 	}
 }
 
 // measure starts a server of its own, so that the peak is this kind's.
-func measure(name string, costly, short request) error {
+func measure(name, item string) error {
 	dir, err := os.MkdirTemp("", "hostile-")
 	if err != nil {
 		return err
@@ -68,15 +72,43 @@ func measure(name string, costly, short request) error {
 		return fmt.Errorf("the server didn't start: %w", err)
 	}
 	address = strings.TrimSpace(address)
-	ctx, cancel := context.WithTimeout(context.Background(), length)
-	defer cancel()
-	short.send(ctx, address, 0)
+	short := jsonRequest("/v1/score", answers(item, 1, "water vapor condenses", ""))
+	short.send(context.Background(), address, 0)
 	idle := megabytes(server.Process.Pid, "VmRSS")
 
+	// The costly clients give way to the server, as if they were on another machine.
+	flood := exec.Command("nice", os.Args[0], "-flood", address, item, name)
+	statuses, err := flood.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := flood.Start(); err != nil {
+		return err
+	}
+	lines := bufio.NewScanner(statuses)
+	lines.Scan() // They have begun.
+	shortStatuses := map[int]int{}
+	var longest time.Duration
+	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(50 * time.Millisecond) {
+		began := time.Now()
+		shortStatuses[short.send(context.Background(), address, 0)]++
+		longest = max(longest, time.Since(began))
+	}
+	lines.Scan()
+	fmt.Printf("%-14s %4d MB %5d ms  short %v  costly %s\n",
+		name, megabytes(server.Process.Pid, "VmHWM")-idle, longest.Milliseconds(), shortStatuses, lines.Text())
+	return flood.Wait()
+}
+
+// flood prints a line as it begins, and at the end how often it got each status.
+func flood(address string, costly request) {
+	fmt.Println()
+	ctx, cancel := context.WithTimeout(context.Background(), length)
+	defer cancel()
 	var mu sync.Mutex
 	var sending sync.WaitGroup
-	statuses, shortStatuses := map[int]int{}, map[int]int{}
-	for client := range clients - 1 {
+	statuses := map[int]int{}
+	for client := range clients {
 		sending.Go(func() {
 			for ctx.Err() == nil {
 				status := costly.send(ctx, address, client)
@@ -89,17 +121,8 @@ func measure(name string, costly, short request) error {
 			}
 		})
 	}
-	var longest time.Duration
-	for ctx.Err() == nil {
-		time.Sleep(50 * time.Millisecond)
-		began := time.Now()
-		shortStatuses[short.send(context.Background(), address, 0)]++
-		longest = max(longest, time.Since(began))
-	}
 	sending.Wait()
-	fmt.Printf("%-14s %4d MB %5d ms  short %v  costly %v\n",
-		name, megabytes(server.Process.Pid, "VmHWM")-idle, longest.Milliseconds(), shortStatuses, statuses)
-	return nil
+	fmt.Println(statuses)
 }
 
 // send returns the status, or zero if there was no reply.

@@ -56,7 +56,7 @@ func (m *monitoring) compareAnswers() (*monitor.Result, error) {
 func (m *monitoring) countAnswers(scorer *score.Scorer, files []string, ratings *monitor.Ratings) (
 	*monitor.Answers, error,
 ) {
-	data, err := tabular.MappingFor(cmd.Context(), answers.ServiceOf(scorer).Model(), files, m.sets)
+	data, err := tabular.MappingFor(m.cmd.Context(), answers.ServiceOf(scorer).Model(), files, m.sets)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -89,7 +90,7 @@ func (m *monitoring) countNew(predictor *logs.Service, outcome watched) (*monito
 	if err != nil {
 		return nil, err
 	}
-	truth, err := readTrueScores(data, outcome)
+	truth, err := readTrueScores(m.cmd.Context(), data, outcome)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +144,7 @@ func testKey(test dpa.Score) dpa.Score {
 }
 
 // readTrueScores returns the score of each test that has one in an outcome's column.
-func readTrueScores(data input.Data, outcome watched) (map[dpa.Score]float64, error) {
+func readTrueScores(ctx context.Context, data input.Data, outcome watched) (map[dpa.Score]float64, error) {
 	if outcome.column == "" {
 		return nil, nil
 	}
@@ -157,7 +158,7 @@ func readTrueScores(data input.Data, outcome watched) (map[dpa.Score]float64, er
 	columns["fold"] = input.Column{}
 	columns["group"] = input.Column{}
 	data.Columns = columns
-	outcomes, err := input.ReadOutcomes(cmd.Context(), data, outcome.Target().IsProbability(), nil)
+	outcomes, err := input.ReadOutcomes(ctx, data, outcome.Target().IsProbability(), nil)
 	truth := map[dpa.Score]float64{}
 	for _, score := range outcomes.Scores {
 		truth[testKey(score)] = score.Value

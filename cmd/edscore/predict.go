@@ -65,7 +65,7 @@ func (o *predictOptions) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	kept, err := readKept(data, tests, options.Keep)
+	kept, err := readKept(cmd.Context(), data, tests, options.Keep)
 	if err != nil {
 		return err
 	}

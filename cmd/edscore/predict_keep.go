@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +13,7 @@ import (
 )
 
 // readKept returns each test's cells in some columns: of its own row if the tests are from a file, or else of the log.
-func readKept(data input.Data, tests []dpa.Score, columns []string) ([][]string, error) {
+func readKept(ctx context.Context, data input.Data, tests []dpa.Score, columns []string) ([][]string, error) {
 	paths := data.Scores
 	read := keptOfTests
 	if len(paths) == 0 {
@@ -25,11 +26,11 @@ func readKept(data input.Data, tests []dpa.Score, columns []string) ([][]string,
 	case slices.ContainsFunc(paths, table.IsPipe):
 		return nil, errors.New("--keep reads its table a second time, so it needs a file and not a pipe")
 	}
-	return read(data, tests, columns)
+	return read(ctx, data, tests, columns)
 }
 
-func keptOfTests(data input.Data, tests []dpa.Score, columns []string) (kept [][]string, err error) {
-	err = input.VisitKept(cmd.Context(), data, data.Scores, columns, func(_ string, cells []string) { kept = append(kept, cells) })
+func keptOfTests(ctx context.Context, data input.Data, tests []dpa.Score, columns []string) (kept [][]string, err error) {
+	err = input.VisitKept(ctx, data, data.Scores, columns, func(_ string, cells []string) { kept = append(kept, cells) })
 	if err == nil && len(kept) != len(tests) {
 		err = fmt.Errorf("%s: it had %d tests, and now has %d rows; try again", data.Scores[0], len(tests), len(kept))
 	}
@@ -37,14 +38,14 @@ func keptOfTests(data input.Data, tests []dpa.Score, columns []string) (kept [][
 }
 
 // keptOfLog takes from each column a student's last cell that isn't empty.
-func keptOfLog(data input.Data, tests []dpa.Score, columns []string) ([][]string, error) {
+func keptOfLog(ctx context.Context, data input.Data, tests []dpa.Score, columns []string) ([][]string, error) {
 	kept := make([][]string, len(tests))
 	byStudent := map[string][]string{}
 	for i, test := range tests {
 		kept[i] = make([]string, len(columns))
 		byStudent[test.Student] = kept[i]
 	}
-	err := input.VisitKept(cmd.Context(), data, data.Log, columns, func(student string, cells []string) {
+	err := input.VisitKept(ctx, data, data.Log, columns, func(student string, cells []string) {
 		own := byStudent[student]
 		for i := range own {
 			own[i] = cmp.Or(cells[i], own[i])

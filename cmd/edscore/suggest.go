@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -66,7 +67,7 @@ func (o *suggestOptions) byBase(cmd *cobra.Command, files []string) ([]input.Ans
 	if err != nil {
 		return nil, nil, err
 	}
-	rows, err := readUnscored(data, files)
+	rows, err := readUnscored(cmd.Context(), data, files)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -85,7 +86,7 @@ func (o *suggestOptions) byModel(cmd *cobra.Command, files []string) ([]input.An
 	if err != nil {
 		return nil, nil, err
 	}
-	rows, err := readUnscored(data, files)
+	rows, err := readUnscored(cmd.Context(), data, files)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -93,9 +94,9 @@ func (o *suggestOptions) byModel(cmd *cobra.Command, files []string) ([]input.An
 	return rows, suggestions, err
 }
 
-func readUnscored(data input.Data, files []string) (rows []input.Answer, err error) {
+func readUnscored(ctx context.Context, data input.Data, files []string) (rows []input.Answer, err error) {
 	scored := 0
-	for row, err := range input.StreamAnswers(cmd.Context(), data, files, input.Kept{}, "item") {
+	for row, err := range input.StreamAnswers(ctx, data, files, input.Kept{}, "item") {
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/edscore-go/edscore/internal/data/richtext"
 	"github.com/edscore-go/edscore/internal/ml"
@@ -13,8 +12,11 @@ import (
 	"github.com/edscore-go/edscore/internal/serving"
 )
 
-// answersAtOnce bounds the answers that a call holds in encoded form.
-const answersAtOnce = 512
+// These bound the answers that a call holds in encoded form, and the bytes of their texts.
+const (
+	answersAtOnce = 512
+	bytesAtOnce   = 1 << 20
+)
 
 // Service scores with a saved model. It is safe for concurrent use.
 type Service struct {
@@ -77,7 +79,9 @@ func (s *Service) Score(ctx context.Context, answers []Answer) (_ []Score, err e
 	}
 	threads := s.device.Runtime().Threads
 	scores := make([]Score, 0, len(answers))
-	for chunk := range slices.Chunk(answers, answersAtOnce) {
+	size := func(i int) int { return max(len(answers[i].Text), bytesAtOnce/answersAtOnce) }
+	for _, span := range ml.Chunks(len(answers), bytesAtOnce, size) {
+		chunk := answers[span[0]:span[1]]
 		expanded := s.model.expand(chunk)
 		batch := s.model.EncodeAll(expanded, threads)
 		if err := s.batcher.Do(ctx, batch); err != nil {

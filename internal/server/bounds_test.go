@@ -1,6 +1,8 @@
 package server
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +37,11 @@ func TestRequestsShareTheMemory(t *testing.T) {
 			return `{"answers": [{"item": "glass", "text": "` + strings.Repeat("a ", bytes/2) + `"}]}`
 		}
 		contains(t, send(t, s, post("/v1/score", long(200_000)), 413).Body.String(), "bytes of memory")
+		var packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		must(fmt.Fprint(packer, "text\n", strings.Repeat(strings.Repeat("a", 9000)+"\n", 1000)))
+		check(packer.Close())
+		contains(t, send(t, s, postForm("/v1/score/file", "file@a.csv.gz", packed.String()), 413).Body.String(), "of memory")
 		done := make(chan struct{})
 		go func() {
 			defer close(done)

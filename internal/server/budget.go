@@ -49,3 +49,10 @@ func (a *account) close() {
 	a.free.Release(a.held)
 	a.held = 0
 }
+
+// hasRoom returns the error that taking some bytes would, and takes none.
+func (b *budget) hasRoom(bytes int64) error {
+	trial := account{budget: b}
+	defer trial.close()
+	return trial.take(bytes)
+}

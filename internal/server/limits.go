@@ -105,8 +105,12 @@ func (l limiter) acquire(what string) error {
 	case l <- struct{}{}:
 		return nil
 	default:
-		return tooManyAtOnce.because("%d %s are in progress, which is the limit; try again", cap(l), what)
+		return l.refusal(what)
 	}
+}
+
+func (l limiter) refusal(what string) error {
+	return tooManyAtOnce.because("%d %s are in progress, which is the limit; try again", cap(l), what)
 }
 
 func (l limiter) release() { <-l }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"strconv"
+	"sync"
 
 	"github.com/edscore-go/edscore/internal/lists"
 	"github.com/edscore-go/edscore/internal/marks"
@@ -19,6 +20,11 @@ const readingSize = 150
 // viewing replies with a view. The question is let go first, so that a slow client doesn't hold it.
 func (s *Server) viewing(of view) handler {
 	return func(x *exchange) error {
+		if err := s.viewers.Acquire(x.request.Context(), 1); err != nil {
+			return err
+		}
+		leave := sync.OnceFunc(func() { s.viewers.Release(1) })
+		defer leave()
 		size, err := s.config.Marks.Size(x.request.Context(), x.question())
 		if err := cmp.Or(err, x.memory.take(readingSize*size)); err != nil {
 			return err
@@ -31,6 +37,7 @@ func (s *Server) viewing(of view) handler {
 		if err != nil {
 			return err
 		}
+		leave()
 		return x.replyJSON(body)
 	}
 }

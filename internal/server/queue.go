@@ -32,7 +32,7 @@ type queue struct {
 func newQueue(threads int, wait time.Duration) queue {
 	threads = max(2, threads)
 	newLane := func(largest, turns int) lane { return lane{largest, semaphore.NewWeighted(int64(largest * turns))} }
-	return queue{lanes: []lane{newLane(48, 16*threads), newLane(512, 2*threads), newLane(2048, threads)}, wait: wait}
+	return queue{lanes: []lane{newLane(48, 16*threads), newLane(512, threads), newLane(2048, threads)}, wait: wait}
 }
 
 // take waits for a turn, and returns the function that ends it.

@@ -1,9 +1,6 @@
 package server
 
 import (
-	"bytes"
-	"compress/gzip"
-	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -57,10 +54,6 @@ func TestLargeRequestsAreRefused(t *testing.T) {
 
 	unknownLength := post("/v1/score", strings.Repeat(" ", 501))
 	unknownLength.ContentLength = -1
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	must(fmt.Fprintf(packer, "text\n%s\n", strings.Repeat("a", 9000)))
-	check(packer.Close())
 	const history = `{"interactions": []}`
 	const log = "student,exercise,correct\na,q1,1\na,q2,0\nb,q1,1\n"
 	for _, c := range []struct {
@@ -73,7 +66,6 @@ func TestLargeRequestsAreRefused(t *testing.T) {
 		{post("/v1/score", `{"explain": true,`+answers(2)+"}"), "too_many_rows", "1 explained answers"},
 		{post("/v1/predict", `{"steps": 2, "histories": [`+history+","+history+"]}"), "too_many_rows", "1 histories"},
 		{postForm("/v1/score/file", "file@a.csv", strings.Repeat("a", 1000)), "too_many_bytes", "1000 bytes"},
-		{postForm("/v1/score/file", "file@a.csv.gz", packed.String()), "too_many_bytes", "8000 bytes"},
 		{postForm("/v1/score/file", "file@a.csv", "text\na\nb\nc\n"), "too_many_rows", "2 answers"},
 		{postForm("/v1/histories", "file@a.csv", log), "too_many_rows", "1 interactions"},
 	} {

@@ -49,6 +49,8 @@ type Server struct {
 	memory, disk      *budget
 	// decoding lets a few large bodies be decoded at once, so that they leave the processors to the small.
 	decoding *semaphore.Weighted
+	// viewers lets a few questions be read at once, for the same reason.
+	viewers *semaphore.Weighted
 	// uploadDirs has the folder of each upload in progress.
 	uploadDirs sync.Map
 	// reloading lets one reload run at a time, and retiring waits for the models that were replaced.
@@ -121,6 +123,7 @@ func New(c Config) (*Server, error) {
 		uploads:  make(limiter, c.Limits.Files),
 		memory:   newBudget("memory", c.Limits.Memory, 256<<10),
 		disk:     newBudget("disk", 2*int64(c.Limits.Files)*c.Limits.FileBytes, 1<<20),
+		viewers:  semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0))),
 		decoding: semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/2))),
 	}
 	s.metrics = newMetrics(s.requests)

@@ -50,7 +50,11 @@ func (s *Server) withUpload(route uploadRoute) handler {
 	return func(x *exchange) error {
 		disk := account{budget: s.disk}
 		defer disk.close()
-		if err := x.limitBody(s.config.Limits.FileBytes, disk.take); err != nil {
+		if len(s.uploads) == cap(s.uploads) { // It would probably be refused once it had arrived.
+			return s.uploads.refusal("files")
+		}
+		body, err := x.limitBody(s.config.Limits.FileBytes, &disk, 1)
+		if err != nil {
 			return err
 		}
 		dir, err := os.MkdirTemp("", "edscore-upload-")
@@ -61,7 +65,7 @@ func (s *Server) withUpload(route uploadRoute) handler {
 		defer s.uploadDirs.Delete(dir)
 		defer os.RemoveAll(dir)
 		u := &upload{x: x, dir: dir, fields: url.Values{}, files: map[string][]string{}}
-		if err := u.receive(x, route); err != nil {
+		if err := cmp.Or(u.receive(body, route), body.Close()); err != nil {
 			return err
 		}
 		if err := s.uploads.acquire("files"); err != nil {
@@ -77,9 +81,11 @@ func (s *Server) withUpload(route uploadRoute) handler {
 	}
 }
 
-func (u *upload) receive(x *exchange, route uploadRoute) error {
+func (u *upload) receive(body io.ReadCloser, route uploadRoute) error {
 	noFile := badRequest.because("send a file as multipart/form-data, as curl does with -F %s=@PATH", route.files[0])
-	parts, err := x.request.MultipartReader()
+	request := *u.x.request
+	request.Body = body
+	parts, err := request.MultipartReader()
 	if err != nil {
 		return noFile
 	}

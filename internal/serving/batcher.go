@@ -12,7 +12,7 @@ import (
 // A call shares a batch with others if it has fewer rows than smallCall, and no more positions than smallWork.
 const (
 	smallCall = 32
-	smallWork = 1024
+	smallWork = 512
 )
 
 // Batcher joins the small calls that are waiting into one batch. It never waits for more

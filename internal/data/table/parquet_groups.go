@@ -54,6 +54,9 @@ func (s *parquetSource) openGroup() error {
 		if err := s.countPages(s.parquet.Metadata().RowGroups[s.group].Columns[col].MetaData, size); err != nil {
 			return err
 		}
+		if err := s.checkDictionary(chunk); err != nil {
+			return err
+		}
 		group.chunks = append(group.chunks, chunk)
 	}
 	s.rows = parquet.NewRowGroupRowReader(group)
@@ -84,6 +87,36 @@ func (s *parquetSource) countPages(chunk format.ColumnMetaData, size int64) erro
 		}
 		if _, err := in.Discard(int(header.CompressedPageSize)); err != nil {
 			return err
+		}
+	}
+}
+
+// checkDictionary refuses, before any row is read, a column that repeats long texts past the limit.
+func (s *parquetSource) checkDictionary(chunk parquet.ColumnChunk) error {
+	const longText = 1 << 10
+	if chunk.Type().Kind() != parquet.ByteArray {
+		return nil
+	}
+	pages := chunk.Pages()
+	defer pages.Close()
+	left := expansionLimit(s.file.expansion.packed) - s.file.expansion.unpacked
+	for {
+		page, err := pages.ReadPage()
+		if err != nil {
+			return nil //nolint:nilerr // Reading the rows reports any but the end.
+		}
+		dictionary := page.Dictionary()
+		if dictionary == nil || dictionary.Size() < longText {
+			parquet.Release(page)
+			return nil
+		}
+		data := page.Data()
+		for _, index := range data.Int32() {
+			left -= int64(len(dictionary.Index(index).ByteArray()))
+		}
+		parquet.Release(page)
+		if left < 0 {
+			return errExpansion
 		}
 	}
 }

@@ -145,14 +145,21 @@ func FuzzLayouts(f *testing.F) {
 			`"result":{"success":true,"response":"a","score":{"raw":1}}}`,
 		"Student,Response 1,Right answer 1,Q. 1 /2.00\ns,a,a,1.00\n",
 		"student,q1 answer,q1 score,q2,q3\ns,1,1,0,\n",
+		"id,submitted,81: Why?,2.0,n correct,n incorrect\n7,2025-03-14,heat,1.0,0,2\n",
+		"Timestamp,Username,Why?,Why? [Score]\n2025/03/13,a,heat,1.00 / 2\n",
+		"ID,Start time,Completion time,Why?,Points - Why?\n1,,,heat,2\n",
+		"Username,Question ID 1,Question 1,Answer 1,Possible Points 1,Auto Score 1,Manual Score 1\na,1,Why?,heat,2,,1\n",
 	} {
 		f.Add(uint8(format), content)
 	}
 	f.Add(uint8(3), gradesReport)
+	f.Add(uint8(3), responsesReport)
+	f.Add(uint8(0), "order,student,time,exercise\n2,a,2025-01-02,x\n1,a,2025-01-01,y\n")
 	path := filepath.Join(f.TempDir(), "t.csv")
 	f.Fuzz(func(t *testing.T, format uint8, content string) {
 		must(0, os.WriteFile(path, []byte(content), 0o600))
-		d := Data{Format: []string{plainTable, datashop, xapi, moodle, wide}[format%5]}
+		formats := []string{plainTable, datashop, xapi, moodle, wide, canvas, googleForms, microsoftForms, blackboard}
+		d := Data{Format: formats[int(format)%len(formats)]}
 		for _, name := range []string{"log", "answers"} {
 			if handedOver, s, err := readers[name](t, d, []string{path}); err == nil {
 				balances(t, handedOver, s)

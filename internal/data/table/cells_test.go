@@ -154,7 +154,7 @@ func cellReader(text string) *Reader {
 }
 
 func FuzzNumber(f *testing.F) {
-	for _, seed := range []string{"1.234,5", "-1e3", "1 234", "50%", "1:02:03", "7.0"} {
+	for _, seed := range []string{"1.234,5", "-1e3", "1 234", "50%", "1:02:03", "7.0", "0/0"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

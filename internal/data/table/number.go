@@ -15,10 +15,11 @@ func FormatNumber(f float64) string {
 	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
-// Number gives a cell as a finite number, or NaN if it is missing. 39% is 39, and 17 / 20 is 17.
+// Number gives a cell as a finite number, or NaN if it is missing. 39% is 39, 17 / 20 is 17,
+// and a mark out of nothing is missing.
 func (r *Reader) Number(col int) (float64, error) {
 	x, err := r.points(col)
-	if _, outOf := CutOutOf(r.value(col)); outOf != "" && err == nil {
+	if _, outOf := CutOutOf(r.value(col)); outOf != "" && err == nil && !math.IsNaN(x) {
 		c := &r.columns[col]
 		if c.outOf != "" && c.outOf != outOf {
 			return 0, r.Errorf(col, "is not out of %s, as the marks above are; put them on one scale", c.outOf)
@@ -35,6 +36,9 @@ func (r *Reader) points(col int) (float64, error) {
 	}
 	cell := r.value(col)
 	text, outOf := CutOutOf(cell)
+	if outOf == "0" {
+		return math.NaN(), nil
+	}
 	text, percent := cutPercent(text)
 	x, err := r.number(col, text, "is not a number")
 	if err != nil || math.IsNaN(x) {

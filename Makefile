@@ -6,7 +6,7 @@ LIBTORCH_PACKAGES := ./libtorch ./internal/ml/torch
 
 .PHONY: build build-libtorch demo install install-libtorch package dist
 .PHONY: test test-libtorch test-race test-kernels test-real test-gpu compat
-.PHONY: bench bench-scoring bench-serving bench-marking bench-monitor results fuzz env
+.PHONY: bench bench-scoring bench-serving results fuzz env
 
 build:
 	go build -o bin/edscore ./cmd/edscore
@@ -85,36 +85,30 @@ test-gpu: build-libtorch
 
 # The targets below are too long for CI.
 
-# PEERS is a folder with dpa_step.py and bert_step.py, and PYTHON has torch and transformers.
-bench: $(if $(findstring cuda,$(BENCH)),build-libtorch,build)
-	@test -n '$(PEERS)' || { echo 'usage: make bench PEERS=DIR [PYTHON=python3] [BENCH="--only dpa"]' >&2; exit 2; }
-	$(or $(PYTHON),python3) scripts/bench.py '$(PEERS)' $(BENCH)
+# The peers run in PYTHON if that is given, and otherwise in an environment that is made for them.
+PEERS_PYTHON = $(or $(PYTHON),build/peers/bin/python)
+PEERS_ENV = $(if $(PYTHON),,build/peers/.complete)
 
-# PEERS also has onnx_score.py, and PYTHON also has onnx and onnxruntime.
-bench-scoring: build
-	@test -n '$(PEERS)' || { echo 'usage: make bench-scoring PEERS=DIR [PYTHON=python3] [BENCH="--sizes minilm"]' >&2; exit 2; }
-	$(or $(PYTHON),python3) scripts/bench_scoring.py '$(PEERS)' $(BENCH)
+build/peers/.complete: benchmarks/peers/requirements.txt
+	python3 -m venv --clear build/peers
+	build/peers/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+bench: $(if $(findstring cuda,$(BENCH)),build-libtorch,build) $(PEERS_ENV)
+	$(PEERS_PYTHON) benchmarks/training.py $(BENCH)
+
+bench-scoring: build $(PEERS_ENV)
+	$(PEERS_PYTHON) benchmarks/scoring.py $(BENCH)
 
 # MODEL scores answers, and ANSWERS is a file of them with the columns item and text. BENCH="-only rate" runs one part.
 bench-serving: build
 	@test -n '$(MODEL)' -a -n '$(ANSWERS)' || { echo 'usage: make $@ MODEL=DIR ANSWERS=FILE' >&2; exit 2; }
-	go run ./scripts/load -edscore bin/edscore -model '$(MODEL)' -answers '$(ANSWERS)' $(BENCH)
+	go run ./benchmarks/load -edscore bin/edscore -model '$(MODEL)' -answers '$(ANSWERS)' $(BENCH)
 
-# How well and how fast a question learns from its marks. ANSWERS is the folder of the public sets of answers.
-bench-marking:
-	@test -n '$(ANSWERS)' || { echo 'usage: make $@ ANSWERS=DIR' >&2; exit 2; }
-	EDSCORE_ANSWERS='$(abspath $(ANSWERS))' go test ./sciedbert/teach -run '^$$' -bench . -cpu 1 -timeout 1h
-
-# How often monitor raises an alarm on samples of ANSWERS, which must have several items.
-bench-monitor:
-	@test -n '$(MODEL)' -a -n '$(ANSWERS)' || { echo 'usage: make $@ MODEL=DIR ANSWERS=FILE' >&2; exit 2; }
-	go test ./internal/monitor -run '^$$' -bench Alarms -benchtime 200x \
-		-model '$(abspath $(MODEL))' -answers '$(abspath $(ANSWERS))'
-
-# EXPERIMENTS is a folder with the experiment files for the public data.
-results: build
-	@test -n '$(EXPERIMENTS)' || { echo 'usage: make results EXPERIMENTS=DIR' >&2; exit 2; }
-	scripts/results.sh '$(EXPERIMENTS)' out/results
+# DATA is laid out as benchmarks/README.md says. ONLY names some of the measurements in benchmarks/results.sh.
+results: build $(if $(filter peers,$(ONLY)),$(PEERS_ENV))
+	@test -n '$(DATA)' || { echo 'usage: make results DATA=DIR [ONLY="few-scores peers"]' >&2; exit 2; }
+	PYTHON='$(PEERS_PYTHON)' benchmarks/results.sh '$(DATA)' out/results $(ONLY)
 
 fuzz:
 	scripts/fuzz.sh $(or $(FUZZTIME),10m)

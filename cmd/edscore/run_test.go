@@ -237,19 +237,22 @@ func TestInspect(t *testing.T) {
 	}
 }
 
-// The shared experiments are read and checked here; `make results` trains them.
-func TestSharedExperimentsAreUnderstood(t *testing.T) {
+// The benchmarks' experiments are read and checked here; `make results` trains them.
+func TestPublicDataIsUnderstood(t *testing.T) {
 	t.Parallel()
-	const dir = "../../../shared/experiments"
-	if _, err := os.Stat(dir); err != nil {
+	data := absolute(t, sharedFolder+"/data")
+	if missing(data) {
 		t.Skip("there is no ../shared")
 	}
+	dir := t.TempDir()
+	succeed(t, os.Symlink(data, filepath.Join(dir, "data")))
+	succeed(t, os.CopyFS(filepath.Join(dir, "experiments"), os.DirFS(root+"/benchmarks/experiments")))
 	for name, want := range map[string]string{
 		"cloze": "exp_time gives away correctness",
 		"ednet": "971 scores of 39 students",
 		"oulad": "kind, days_late",
 	} {
-		stdout, _ := call(t, 0, "inspect", filepath.Join(dir, name+".yaml"))
+		stdout, _ := call(t, 0, "inspect", filepath.Join(dir, "experiments", name+".yaml"))
 		contains(t, stdout, want)
 	}
 }

@@ -42,7 +42,7 @@ func misfile(random *rand.Rand, asked []answers.Answer) (strays []answers.Answer
 // were written for another question. Each size is drawn from all the items, and from one item at a time.
 func BenchmarkAlarms(b *testing.B) {
 	if *modelFlag == "" {
-		b.Skip("make bench-monitor runs this")
+		b.Skip("make results runs this")
 	}
 	scorer := openScorer(b, *modelFlag)
 	var rows []answers.Answer

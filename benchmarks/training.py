@@ -9,7 +9,8 @@ from pathlib import Path
 
 Variants = dict[str, list[str]]
 
-EDSCORE = Path(__file__).resolve().parent.parent / "bin" / "edscore"
+PEERS = Path(__file__).resolve().parent / "peers"
+EDSCORE = PEERS.parent.parent / "bin" / "edscore"
 JOBS = [
     ("dpa", "--lengths", "full"),
     ("dpa", "--lengths", "santa"),
@@ -29,9 +30,9 @@ def rate(command: list[str]) -> float:
 def commands(args: argparse.Namespace, model: str, flags: list[str]) -> tuple[Variants, Variants]:
     """Return edscore's commands for a job and the peer's, by name."""
     ours = [str(EDSCORE), "bench", model, *flags]
-    peer = [sys.executable, str(args.peers / f"{model}_step.py"), *flags, "--pad", "bucket"]
+    peer = [sys.executable, str(PEERS / f"{model}_step.py"), *flags, "--pad", "bucket"]
     on_cpu = args.device == "cpu"
-    precisions = args.precisions or (["fp32", "bf16"] if on_cpu else ["bf16"])
+    precisions = args.precisions or ["fp32" if on_cpu else "bf16"]
     our_variants = {p: [*ours, "--precision", p] for p in precisions}
     peer_variants = {p: [*peer, "--precision", p] for p in precisions}
     if args.compile or not on_cpu:
@@ -43,11 +44,11 @@ def commands(args: argparse.Namespace, model: str, flags: list[str]) -> tuple[Va
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags, such as --passes 1, go to both sides.")
-    parser.add_argument("peers", type=Path, help="the folder with dpa_step.py and bert_step.py")
     parser.add_argument("--only", nargs="+", help="some of dpa, bert, full, santa, mlm, finetune and score")
+    parser.add_argument("--size", choices=["minilm", "base"], default="minilm", help="the size of BERT")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--precisions", nargs="+", help="by default fp32 and bf16 on a CPU, and bf16 on a GPU")
+    parser.add_argument("--precisions", nargs="+", help="by default fp32 on a CPU, and bf16 on a GPU")
     parser.add_argument("--compile", action="store_true", help="try the peers with torch.compile on a CPU too")
     args, both = parser.parse_known_args()
 
@@ -56,7 +57,8 @@ def main() -> None:
         if args.only and model not in args.only and job not in args.only:
             continue
         batch = ["--batch", "8"] if model == "dpa" and args.device == "cpu" else []
-        ours, peer = commands(args, model, [flag, job, "--device", args.device, *batch, *both])
+        size = ["--size", args.size] if model == "bert" else []
+        ours, peer = commands(args, model, [flag, job, "--device", args.device, *batch, *size, *both])
         rounds = [[rate(command) for command in [*ours.values(), *peer.values()]] for _ in range(args.rounds)]
         medians = [statistics.median(rates) for rates in zip(*rounds, strict=True)]
         our_rates, peer_rates = medians[: len(ours)], medians[len(ours) :]

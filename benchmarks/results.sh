@@ -1,0 +1,70 @@
+#!/bin/sh
+# Measures the figures of docs/results.md. Usage: results.sh DATA OUT [NAME...]
+# A run that has finished is not repeated. The name `peers` needs PYTHON.
+set -eu
+mkdir -p "$2"
+data=$(cd "$1" && pwd) out=$(cd "$2" && pwd)
+shift 2
+if [ $# -eq 0 ]; then
+  set -- few-scores asap-frozen asap-science scientsbank new-questions marking monitor \
+    oulad-clicks pisa-climate oulad-risk cloze credential oulad ednet moodle objectives \
+    statics assist09 diagnostic
+fi
+cd "$(dirname "$0")/.."
+edscore=${EDSCORE:-bin/edscore}
+asap=$data/answers/asap-science
+
+# The experiments look for the data beside their own folder.
+cp -R benchmarks/experiments "$out"
+ln -sfn "$data" "$out/data"
+
+# run EXPERIMENT FOLDER [FLAG...]
+run() {
+  experiment=$out/experiments/$1.yaml folder=$out/$2
+  shift 2
+  "$edscore" run "$experiment" --out "$folder" "$@"
+}
+
+asap_frozen() { run asap-science asap-frozen --set finetune.encoder=frozen --set 'pretrain=[]'; }
+
+peer() {
+  script=$1
+  shift
+  echo "-- $script"
+  "$PYTHON" "benchmarks/peers/$script.py" "$@"
+}
+
+for name; do
+  echo "== $name"
+  case $name in
+  few-scores)
+    for count in 20 50 100; do
+      run "$name" "$name-$count" --set data.train="../data/answers/asap-science/first-$count.csv"
+    done
+    ;;
+  asap-frozen) asap_frozen ;;
+  marking) EDSCORE_ANSWERS=$data/answers go test ./sciedbert/teach -run '^$' -bench . -cpu 1 -timeout 1h ;;
+  monitor)
+    [ -e "$out/asap-frozen/model" ] || asap_frozen
+    go test ./internal/monitor -run '^$' -bench Alarms -benchtime 200x \
+      -model "$out/asap-frozen/model" -answers "$asap/unscored.csv"
+    ;;
+  oulad-clicks | pisa-climate)
+    for scores in few-1 few-2 few-3 students; do
+      run "$name" "$name-$scores" --set data.scores="../data/logs/$name/$scores.csv.gz"
+    done
+    ;;
+  diagnostic) go run ./benchmarks/diagnostic "$data/logs/credential" ;;
+  peers)
+    peer ideas "$asap/train.csv" "$asap/test.csv" 20,50,100
+    peer class_set marks "$data/answers/scientsbank/train.csv"
+    peer class_set groups "$data/answers/quill/test.csv.gz"
+    peer forecast "$data/logs/oulad-clicks"
+    peer at_risk "$data/logs/oulad-risk"
+    peer log_baselines "$data/logs/cloze" "$data/logs/credential" "$data/logs/oulad" "$data/logs/ednet"
+    peer next_answer "$data/logs/statics"
+    peer next_answer "$data/logs/assist09"
+    ;;
+  *) run "$name" "$name" ;;
+  esac
+done

@@ -88,6 +88,21 @@ func TestForecastsMakeFewOutcomesEnough(t *testing.T) {
 	}
 }
 
+func TestFewOutcomesKeepTheirLeadOnTheDefaults(t *testing.T) {
+	t.Parallel()
+	result := train(t, leavers(1500), dpa.Config{Seed: 1, Outcome: dpa.KindYesNo})
+	found, err := evaluate.New(result.HeldOut)
+	if err != nil {
+		t.Fatal(err)
+	}
+	model := found.Figure("model", "brier")
+	for _, baseline := range []string{"mean", "percent-correct", "linear", "boosted"} {
+		if theirs := found.Figure(baseline, "brier"); !(model < theirs) {
+			t.Errorf("the model's Brier score is %.3f, and that of %s %.3f", model, baseline, theirs)
+		}
+	}
+}
+
 func TestAnEncoderKeepsItsForecastsAsABase(t *testing.T) {
 	t.Parallel()
 	data := leavers(700)

@@ -6,7 +6,7 @@ mkdir -p "$2"
 data=$(cd "$1" && pwd) out=$(cd "$2" && pwd)
 shift 2
 if [ $# -eq 0 ]; then
-  set -- few-scores asap-frozen asap-science scientsbank new-questions marking monitor \
+  set -- few-scores asap-frozen asap-science scientsbank new-questions marking meaning distress monitor \
     oulad-clicks pisa-climate oulad-risk cloze credential oulad ednet moodle objectives \
     statics assist09 diagnostic
 fi
@@ -25,7 +25,8 @@ run() {
   "$edscore" run "$experiment" --out "$folder" "$@"
 }
 
-asap_frozen() { run asap-science asap-frozen --set finetune.encoder=frozen --set 'pretrain=[]'; }
+# need NAME trains that model, unless it is there.
+need() { [ -e "$out/$1/model" ] || benchmarks/results.sh "$data" "$out" "$1"; }
 
 peer() {
   script=$1
@@ -42,10 +43,21 @@ for name; do
       run "$name" "$name-$count" --set data.train="../data/answers/asap-science/first-$count.csv"
     done
     ;;
-  asap-frozen) asap_frozen ;;
+  asap-frozen) run asap-science "$name" --set finetune.encoder=frozen --set 'pretrain=[]' ;;
   marking) EDSCORE_ANSWERS=$data/answers go test ./sciedbert/teach -run '^$' -bench . -cpu 1 -timeout 1h ;;
+  meaning)
+    need scientsbank
+    need asap-frozen
+    python3 benchmarks/probes/meaning.py "$edscore" "$out/scientsbank/model" "$data/answers/scientsbank/test.csv"
+    python3 benchmarks/probes/meaning.py "$edscore" "$out/asap-frozen/model" "$asap/test.csv"
+    ;;
+  distress)
+    need asap-frozen
+    "$edscore" score --model "$out/asap-frozen/model" --details --keep kind benchmarks/probes/distress.csv |
+      grep distress | tr -d '\r' | awk -F, '{ print $NF }' | sort | uniq -c
+    ;;
   monitor)
-    [ -e "$out/asap-frozen/model" ] || asap_frozen
+    need asap-frozen
     go test ./internal/monitor -run '^$' -bench Alarms -benchtime 200x \
       -model "$out/asap-frozen/model" -answers "$asap/unscored.csv"
     ;;

@@ -62,28 +62,35 @@ bare "$work/any where" doctor | grep '^libtorch'
 bare "$work/any where" predict --model out/demo/logs/model --log out/demo/data/logs/log.csv | cmp - predictions.csv
 grep -qr 'Redistribution and use' "any where"/share/edscore/licenses/libtorch*
 
+echo '== go install'
+export GOPRIVATE=$module GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.$url.insteadOf GIT_CONFIG_VALUE_0=https://$module
+GOBIN=$work/gobin CGO_ENABLED=0 go install "$module/cmd/edscore@main"
+env -i gobin/edscore run out/demo/data/logs/experiment.yaml --out out/again --set 'pretrain=[{objective: future, steps: 5}]'
+test -e out/again/model/manifest.json
+
 echo '== serving'
 pure monitor --model out/demo/answers/model out/demo/data/answers/unscored.csv --json | grep '"baseline": "test"'
 mkfifo served
-env -i edscore-linux-amd64/edscore serve --model out/demo/answers/model --addr 127.0.0.1:0 >served &
-server=$!
-read -r address <served
-curl --fail --silent --noproxy '*' --form file=@out/demo/data/answers/unscored.csv "$address/v1/score/file" |
-  cmp - scores.csv
-kill "$server"
-wait "$server"
-server=
+for command in edscore-linux-amd64/edscore gobin/edscore; do
+  env -i "$command" serve --model out/demo/answers/model --addr 127.0.0.1:0 >served &
+  server=$!
+  read -r address <served
+  curl --fail --silent --noproxy '*' --form file=@out/demo/data/answers/unscored.csv "$address/v1/score/file" |
+    cmp - scores.csv
+  kill "$server"
+  wait "$server"
+  server=
+done
 
 echo '== a module of your own that scores'
-export GOPRIVATE=$module GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.$url.insteadOf GIT_CONFIG_VALUE_0=https://$module
 mkdir app && cd app
 cp "$source/examples/score/main.go" .
 mkdir -p service/model
 cp "$source/examples/service/main.go" service
 cp ../out/demo/answers/model/* service/model
 go mod init example.com/app
-# The README's own line, for the program that it quotes.
-go get "$(grep -oE "go get ${module}[a-z/@]+" "$source/README.md" | cut -d' ' -f3)"
+# The manual's own line, for the program that it quotes.
+go get "$(grep -oE "go get ${module}/sciedbert[a-z/@]+" "$source/docs/embedding.md" | cut -d' ' -f3)"
 for cgo in 1 0; do
   CGO_ENABLED=$cgo go build -o ../score .
   test "$(wc -c <../score)" -le 15000000

@@ -21,7 +21,7 @@ func pages(t *testing.T) []string {
 	if err != nil || len(docs) == 0 {
 		t.Fatal("no docs: ", err)
 	}
-	return append(docs, root+"/README.md", root+"/CONTRIBUTING.md")
+	return append(docs, root+"/README.md", root+"/CONTRIBUTING.md", root+"/CHANGELOG.md", root+"/benchmarks/README.md")
 }
 
 // prose is a page without its blocks of code.
@@ -87,7 +87,7 @@ func TestDocsAreAllListedInTheReadme(t *testing.T) {
 
 func TestDocsNameOnlyRealSourceFiles(t *testing.T) {
 	t.Parallel()
-	const folders = "cmd|dpa|examples|experiment|internal|pretrain|sciedbert|scripts"
+	const folders = "benchmarks|cmd|dpa|examples|experiment|internal|pretrain|sciedbert|scripts"
 	path := regexp.MustCompile("`((?:" + folders + ")/[a-z][\\w/.-]*)`")
 	for _, page := range pages(t) {
 		for _, match := range path.FindAllStringSubmatch(prose(t, page), -1) {
@@ -98,7 +98,7 @@ func TestDocsNameOnlyRealSourceFiles(t *testing.T) {
 	}
 }
 
-// Go in the docs is quoted from code that is compiled and run. A whole program is built by the tests of plugins.
+// Go in the docs is quoted from code that is compiled and run. A whole program is built by the test of its tutorial.
 func TestDocsQuoteRealGo(t *testing.T) {
 	t.Parallel()
 	var sources []string

@@ -14,7 +14,7 @@ import (
 // A reader follows pages of the manual as a person would, in a home folder of their own. It treats a block by its
 // language:
 //
-//   - yaml or csv is saved, if the paragraph before it names a file of that kind.
+//   - yaml, csv or go is saved, if the paragraph before it names a file of that kind.
 //   - sh and python are run, and must succeed.
 //   - console has commands after "$ ", each followed by lines that it must print in that order. "…" stands for any
 //     text. A command must fail if its output begins with "edscore:", and must otherwise succeed.
@@ -35,7 +35,10 @@ const (
 	todaysManual   = root + "/docs"
 )
 
-// newReader returns a reader who is in the checkout, and for whom `make install` has installed the given script.
+// installs are left out, since the reader has the command already. scripts/adopt.sh tries them.
+var installs = strings.NewReplacer("make install\n", "", "go install ./cmd/edscore\n", "")
+
+// newReader returns a reader who is in the checkout, and for whom the given script has been installed.
 func newReader(t *testing.T, edscore string) *reader {
 	t.Helper()
 	r := &reader{home: t.TempDir(), manual: todaysManual}
@@ -52,7 +55,7 @@ func newReader(t *testing.T, edscore string) *reader {
 		succeed(t, err)
 		r.env = append(r.env, name+"="+strings.TrimSpace(string(value)))
 	}
-	r.env = append(r.env, "HOME="+r.home, "XDG_CACHE_HOME=", "HF_HOME=", "HF_HUB_CACHE=", "no_proxy=127.0.0.1")
+	r.env = append(r.env, "HOME="+r.home, "GOPATH="+filepath.Dir(bin), "XDG_CACHE_HOME=", "HF_HOME=", "HF_HUB_CACHE=", "no_proxy=127.0.0.1")
 
 	writeFile(t, fmt.Sprintf("cd '%s'\n", absolute(t, root)), r.home, ".shell")
 	return r
@@ -69,12 +72,12 @@ func (r *reader) follow(t *testing.T, page string) (printed []string) {
 	for _, at := range blocks {
 		before, language, code := text[:at[0]], text[at[2]:at[3]], text[at[4]:at[5]]
 		switch language {
-		case "yaml", "csv":
+		case "yaml", "csv", "go":
 			if name := fileNamedLast(before, language); name != "" {
 				r.save(t, name, code)
 			}
 		case "sh":
-			r.run(t, strings.ReplaceAll(code, "make install\n", ""))
+			r.run(t, installs.Replace(code))
 		case "python":
 			r.save(t, "client.py", r.readdress(code))
 			printed = append(printed, r.run(t, "python3 client.py"))
@@ -168,7 +171,7 @@ func (r *reader) run(t *testing.T, script string) string {
 		t.Fatalf("%s\n%v\n%s", script, err, output)
 	}
 	t.Logf("$ %s\n%.3000s", script, output)
-	if strings.Contains(script, "edscore run ") {
+	if strings.Contains(script, "edscore run ") || strings.Contains(script, "go run . ") {
 		r.trained = true
 	}
 	return string(output)

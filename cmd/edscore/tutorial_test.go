@@ -15,9 +15,8 @@ import (
 var realCommand = flag.String("edscore", "",
 	"follow the manual with this built command, at full length and with the real encoder")
 
-// hastyCommand is an edscore that trains for only a few steps, and downloads nothing.
+// hastyCommand is an edscore that trains for only a few steps.
 const hastyCommand = `#!/bin/sh
-export HF_HUB_OFFLINE=1
 if [ "$1" = run ] && grep -q 'kind: dpa' "$2"; then
 	set -- "$@" --set 'pretrain=[{objective: dpa, steps: 2, batch: 4}]' --set finetune.cutoffs=1
 fi
@@ -35,6 +34,7 @@ func newcomer(t *testing.T) *reader {
 		return newReader(t, fmt.Sprintf("#!/bin/sh\nexec '%s' \"$@\"\n", *realCommand))
 	}
 	r := newReader(t, fmt.Sprintf(hastyCommand, os.Args[0]))
+	r.env = append(r.env, "HF_HUB_OFFLINE=1")
 	cache := filepath.Join(r.home, ".cache/huggingface/hub/models--sentence-transformers--all-MiniLM-L6-v2")
 	commit := strings.Repeat("0", 40)
 	succeed(t, os.CopyFS(filepath.Join(cache, "snapshots", commit), os.DirFS(root+"/sciedbert/testdata/tiny")))
@@ -43,14 +43,23 @@ func newcomer(t *testing.T) *reader {
 	return r
 }
 
-func TestTheTutorialsAndGuidesWork(t *testing.T) { followManual(t, todaysManual) }
+func TestTheTutorialsAndGuidesWork(t *testing.T) {
+	t.Run("tutorial-marking.md", func(t *testing.T) {
+		r := newcomer(t)
+		r.follow(t, "tutorial-marking.md")
+		stdout, _ := call(t, 0, "score", "--model", r.dir(t)+"/spoon-model", r.dir(t)+"/class.csv")
+		contains(t, stdout, "\np80,spoon,")
+	})
+	followManual(t, todaysManual, "questions.md", "logs.md")
+}
 
 func TestReleasedTutorialsAndGuidesWork(t *testing.T) {
-	followManual(t, filepath.Join(releasedCheckout(t), "docs"))
+	followManual(t, filepath.Join(releasedCheckout(t), "docs"),
+"few-scores.md", "add-question.md", "rubrics.md", "reuse.md")
 }
 
 // followManual starts each tutorial from an empty home. The guides then use the tutorials' files and models.
-func followManual(t *testing.T, manual string) {
+func followManual(t *testing.T, manual string, ownGuides ...string) {
 	answers, logs := newcomer(t), newcomer(t)
 	answers.manual, logs.manual = manual, manual
 	t.Run("tutorial-answers.md", func(t *testing.T) {
@@ -68,10 +77,7 @@ func followManual(t *testing.T, manual string) {
 		r := answers
 		r.run(t, fmt.Sprintf("cp -r '%s'/exam '%[1]s'/exam.yaml .", logs.dir(t)))
 		saveReadersOwnFiles(t, r)
-		for _, page := range []string{
-			"few-scores.md", "add-question.md", "rubrics.md", "review.md",
-			"risk.md", "next.md", "reuse.md", "monitoring.md", "evaluate.md",
-		} {
+		for _, page := range append(ownGuides, "review.md", "risk.md", "next.md", "monitoring.md", "evaluate.md") {
 			t.Run(page, func(t *testing.T) { r.follow(t, page) })
 		}
 		t.Run("serving.md", func(t *testing.T) {

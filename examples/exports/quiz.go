@@ -52,7 +52,19 @@ func quizTables() ([]*table, error) {
 		answer := richText(row[textColumn])
 		unmarked.add(fmt.Sprint("R", 5001+i), class(i), row[itemColumn], row[questionColumn], answer)
 	}
-	return []*table{marked, unmarked}, nil
+	return []*table{marked, unmarked, classTable(scored)}, nil
+}
+
+// classTable has the answers to one question, tidy enough for a short program to read.
+func classTable(scored [][]string) *table {
+	t := &table{name: "class.csv"}
+	t.add("id", "text", "mark")
+	for _, row := range scored {
+		if row[itemColumn] == "spoons" {
+			t.add(fmt.Sprintf("p%02d", len(t.rows)), row[textColumn], row[scoreColumn])
+		}
+	}
+	return t
 }
 
 // demoRows reads one of the demo's files, without its header.

@@ -23,7 +23,8 @@ type Data struct {
 	Test []Score
 	// TestLog has other students, on whom the prediction of the next answer is tested.
 	TestLog *Log
-	// Exercises may describe the log's exercises, and others that nobody has answered yet. The model learns to tell from
+	// Exercises may describe the log's exercises, and others that nobody has answered yet. The model learns to tell
+	// from
 	// the descriptions how hard a new exercise is.
 	Exercises []Exercise
 }

@@ -36,8 +36,15 @@ func (t *trainer) testMastery() {
 			skill := halfway[name]
 			earlier := credits[name][:skill.Answers]
 			later := credits[name][skill.Answers:]
-			truth := Score{Student: student, Outcome: nextAnswer, Value: stat.Mean(later[:min(len(later), mostLater)], nil)}
-			tested := newCase(truth, map[string]float64{heldout.Model: skill.Mastery, heldout.ShareRight: stat.Mean(earlier, nil)})
+			truth := Score{
+				Student: student,
+				Outcome: nextAnswer,
+				Value:   stat.Mean(later[:min(len(later), mostLater)], nil),
+			}
+			tested := newCase(
+				truth,
+				map[string]float64{heldout.Model: skill.Mastery, heldout.ShareRight: stat.Mean(earlier, nil)},
+			)
 			tested.Length = skill.Answers
 			t.result.HeldOut.Mastery = append(t.result.HeldOut.Mastery, tested)
 		}

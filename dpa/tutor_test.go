@@ -57,7 +57,10 @@ func tutored(students, length int) (data dpa.Data) {
 				logit -= 2.5
 			}
 			right := math.Floor(rng.Float64() + 1/(1+math.Exp(-logit)))
-			h.Interactions = append(h.Interactions, dpa.Interaction{Time: at, Exercise: e.ID, Parts: e.Parts, Correct: &right})
+			h.Interactions = append(
+				h.Interactions,
+				dpa.Interaction{Time: at, Exercise: e.ID, Parts: e.Parts, Correct: &right},
+			)
 		}
 		data.Histories = append(data.Histories, h)
 	}
@@ -111,7 +114,14 @@ func TestTheTestAndASessionAgreeOnSeveralSkillsAndTime(t *testing.T) {
 			}
 		}
 	}
-	if a, b := got(session.Skills(time.Time{})), got(after(t, predictor, rows...).Skills(time.Time{})); !slices.Equal(a, b) {
+	if a, b := got(
+		session.Skills(time.Time{}),
+	), got(
+		after(t, predictor, rows...).Skills(time.Time{}),
+	); !slices.Equal(
+		a,
+		b,
+	) {
 		t.Errorf("the skills are %v, want %v", a, b)
 	}
 }
@@ -150,7 +160,8 @@ func TestMasteryRestsOnASkillsOwnAnswers(t *testing.T) {
 	if own.Name != "k1" || own.Answers != 10 || own.Mastery < 0.8 || own.High-own.Low >= fresh[1].High-fresh[1].Low {
 		t.Errorf("after ten right answers, %+v", own)
 	}
-	if skills[0] != fresh[0] || !slices.Equal(skills[2:], fresh[2:]) || !strings.Contains(skills[0].Note, "not practised") {
+	if skills[0] != fresh[0] || !slices.Equal(skills[2:], fresh[2:]) ||
+		!strings.Contains(skills[0].Note, "not practised") {
 		t.Errorf("the skills went from %+v to %+v", fresh, skills)
 	}
 	if err := session.AddScore(t.Context(), dpa.Interaction{Exercise: "e1"}, 6, 1, 5); err == nil {
@@ -169,13 +180,21 @@ func TestANewExerciseIsPlacedByItsFeaturesAndNoted(t *testing.T) {
 	}
 	wider := got(predictor.WithExercises(t.Context(), []dpa.Exercise{steps("easy", 0), steps("hard", 4)}))
 	asked := []dpa.Interaction{
-		{Exercise: "e40"}, {Exercise: "e44"}, {Exercise: "easy"}, {Exercise: "hard"}, {Exercise: "typo", Part: "k9"}, {Exercise: "e1"},
+		{
+			Exercise: "e40",
+		},
+		{Exercise: "e44"},
+		{Exercise: "easy"},
+		{Exercise: "hard"},
+		{Exercise: "typo", Part: "k9"},
+		{Exercise: "e1"},
 	}
 	c := got(after(t, wider, dpa.Interaction{Exercise: "e2", Correct: new(1.0)}).Ask(t.Context(), asked...))
 	if c[0].Probability < c[1].Probability+0.3 || c[2].Probability < c[3].Probability+0.3 {
 		t.Errorf("the chances are %+v", c)
 	}
-	if !strings.Contains(c[2].Note, "placed") || c[4].Reasons != sdk.ReasonUnseenExercises|sdk.ReasonUnseenParts || c[5].Note != "" {
+	if !strings.Contains(c[2].Note, "placed") || c[4].Reasons != sdk.ReasonUnseenExercises|sdk.ReasonUnseenParts ||
+		c[5].Note != "" {
 		t.Errorf("the notes are %+v", c)
 	}
 	before := got(newSession(t, predictor).Ask(t.Context(), asked[2:4]...))
@@ -197,7 +216,9 @@ func TestANewExerciseIsPlacedByItsWording(t *testing.T) {
 	predictor, _ := open(t, train(t, data, config))
 	later := []dpa.Exercise{{ID: "again", Parts: data.Exercises[44].Parts, Wording: data.Exercises[44].Wording}}
 	session := newSession(t, got(predictor.WithExercises(t.Context(), later)))
-	c := got(session.Chances(t.Context(), []dpa.Interaction{{Exercise: "e40"}, {Exercise: "e44"}, {Exercise: "again"}}...))
+	c := got(
+		session.Chances(t.Context(), []dpa.Interaction{{Exercise: "e40"}, {Exercise: "e44"}, {Exercise: "again"}}...),
+	)
 	if c[0] < c[1]+0.3 || math.Abs(c[1]-c[2]) > 0.02 {
 		t.Errorf("an easy, a hard and the same hard wording have %.3f", c)
 	}
@@ -288,7 +309,15 @@ func TestASessionOfFormat1IsRestored(t *testing.T) {
 	rows := students(1).Histories[0].Interactions
 	replayed := after(t, predictor, rows[:5]...)
 	restored := got(predictor.RestoreSession(t.Context(), got(os.ReadFile("testdata/format-1-session.json"))))
-	if a, b := got(restored.Add(t.Context(), rows[5:]...)), got(replayed.Add(t.Context(), rows[5:]...)); !closeTo(a, b, 1e-4) {
+	if a, b := got(
+		restored.Add(t.Context(), rows[5:]...),
+	), got(
+		replayed.Add(t.Context(), rows[5:]...),
+	); !closeTo(
+		a,
+		b,
+		1e-4,
+	) {
 		t.Errorf("got %v, want %v", a, b)
 	}
 }
@@ -298,7 +327,10 @@ func TestAShortDiagnosticPredictsAScoreAndStops(t *testing.T) {
 	rng := rand.New(rand.NewPCG(9, 10))
 	answer := func(ability float64, exercise int) dpa.Interaction {
 		logit := float64(exercise%2*2)*ability - float64(exercise%7-3)/2 // Half of the exercises tell nothing.
-		return dpa.Interaction{Exercise: fmt.Sprint(exercise), Correct: new(math.Floor(rng.Float64() + 1/(1+math.Exp(-logit))))}
+		return dpa.Interaction{
+			Exercise: fmt.Sprint(exercise),
+			Correct:  new(math.Floor(rng.Float64() + 1/(1+math.Exp(-logit)))),
+		}
 	}
 	var data dpa.Data
 	for i := range 200 {

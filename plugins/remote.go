@@ -119,7 +119,12 @@ func (r *remote) Prepare(ctx context.Context, s pretrain.Schema, b pretrain.Batc
 	return task, nil
 }
 
-func (r *remote) knownPlan(ctx context.Context, s pretrain.Schema, schema *pb.Schema, key string) (pretrain.Plan, error) {
+func (r *remote) knownPlan(
+	ctx context.Context,
+	s pretrain.Schema,
+	schema *pb.Schema,
+	key string,
+) (pretrain.Plan, error) {
 	stored, _ := r.plans.Load(key)
 	if reply, ok := stored.(*pb.PlanResponse); ok {
 		return r.decodePlan(reply, schema)

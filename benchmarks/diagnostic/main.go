@@ -81,8 +81,17 @@ func main() {
 	}
 	fmt.Println("exercises,answers,mae,coverage,mae_of_predict")
 	for _, w := range ways {
-		fmt.Printf("%s,%.1f,%.2f,%.3f,%.2f\n", w.name,
-			stat.Mean(w.lengths, nil), stat.Mean(w.misses, nil), stat.Mean(w.held, nil), stat.Mean(w.predictMisses, nil))
+		fmt.Printf(
+			"%s,%.1f,%.2f,%.3f,%.2f\n",
+			w.name,
+			stat.Mean(
+				w.lengths,
+				nil,
+			),
+			stat.Mean(w.misses, nil),
+			stat.Mean(w.held, nil),
+			stat.Mean(w.predictMisses, nil),
+		)
 	}
 }
 

@@ -86,13 +86,24 @@ func costly(item string) map[string]func() request {
 			return upload("/v1/class", "l.csv.gz", "student,exercise,correct\n"+repeated("s#,q,1", "\n", 1_999_999))
 		},
 		"file-history": func() request {
-			return upload("/v1/predict/file", "l.csv.gz", "order,student,exercise,correct\n"+repeated("#,s,q,1", "\n", 1_999_999))
+			return upload(
+				"/v1/predict/file",
+				"l.csv.gz",
+				"order,student,exercise,correct\n"+repeated("#,s,q,1", "\n", 1_999_999),
+			)
 		},
 		"file-large": func() request { return upload("/v1/answers", "a.json", `[{"text":"`+words(13_000_000)+`"}]`) },
 		"marks": func() request {
 			const question = "/v1/questions/qCLIENT"
-			r := jsonRequest(question+"/answers", `{"answers":[`+repeated(`{"id":"#","text":"# `+words(100)+`"}`, ",", 200)+"]}")
-			r.before = &request{method: http.MethodPut, path: question, body: []byte(`{"references":["cold"],"scale":[0,2]}`)}
+			r := jsonRequest(
+				question+"/answers",
+				`{"answers":[`+repeated(`{"id":"#","text":"# `+words(100)+`"}`, ",", 200)+"]}",
+			)
+			r.before = &request{
+				method: http.MethodPut,
+				path:   question,
+				body:   []byte(`{"references":["cold"],"scale":[0,2]}`),
+			}
 			return request{method: http.MethodGet, path: question + "/groups?count=9", before: &r}
 		},
 	}

@@ -35,11 +35,19 @@ func embedCommand() *cobra.Command {
 			"DIR is a model, a run's pretrained folder, or for answers any base.",
 		Args: cobra.MinimumNArgs(1),
 	}
-	o := &embedOptions{model: modelFlag(cmd), files: addLogFlags(cmd), sets: setFlag(cmd), runtime: addRuntimeFlags(cmd)}
+	o := &embedOptions{
+		model:   modelFlag(cmd),
+		files:   addLogFlags(cmd),
+		sets:    setFlag(cmd),
+		runtime: addRuntimeFlags(cmd),
+	}
 	require(cmd, "model")
 	cmd.RunE = action(func(cmd *cobra.Command, files []string) error {
 		settings := o.runtime.settings(newConsole(cmd.ErrOrStderr()).logger())
-		if kind := serving.KindOf(folder.LastStage(*o.model)); kind == serving.KindLogs || kind == serving.KindLogEncoder {
+		if kind := serving.KindOf(
+			folder.LastStage(*o.model),
+		); kind == serving.KindLogs ||
+			kind == serving.KindLogEncoder {
 			return o.embedLog(cmd, files, settings)
 		}
 		return o.embedAnswers(cmd, files, settings)

@@ -42,10 +42,20 @@ func nextCommand() *cobra.Command {
 		runtime: addRuntimeFlags(cmd),
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&o.files.exercises, "exercises", nil, "a `file` with the log's answer key, or with new exercises")
+	flags.StringArrayVar(
+		&o.files.exercises,
+		"exercises",
+		nil,
+		"a `file` with the log's answer key, or with new exercises",
+	)
 	flags.StringArrayVar(&o.files.at, "at", nil, "a `file` of students and moments of asking")
 	flags.StringArrayVar(&o.candidates, "candidates", nil, "a `file` of exercises, with or without students and times")
-	flags.BoolVar(&o.mastery, "mastery", false, "give each student's mastery of each part, or with --choose aim at that")
+	flags.BoolVar(
+		&o.mastery,
+		"mastery",
+		false,
+		"give each student's mastery of each part, or with --choose aim at that",
+	)
 	flags.IntVar(&o.choose, "choose", 0, "give the `N` exercises that would tell most about each student")
 	require(cmd, "model", "log")
 	cmd.RunE = action(o.run)

@@ -106,7 +106,12 @@ func (chanceView) rows(ctx context.Context, p pupil) ([][]any, error) {
 			return nil, err
 		}
 		for k, i := range own {
-			rows[i] = []any{p.candidates[i].Exercise, nil, tabular.RoundProbability(chances[k].Probability), chances[k].Note}
+			rows[i] = []any{
+				p.candidates[i].Exercise,
+				nil,
+				tabular.RoundProbability(chances[k].Probability),
+				chances[k].Note,
+			}
 		}
 	}
 	return rows, nil

@@ -110,7 +110,11 @@ func TestALogWithNoScoresGivesABaseAndTheNextAnswer(t *testing.T) {
 	stdout, _ = call(t, 0, append(next, "--mastery")...)
 	contains(t, stdout, "student,part,mastery,low,high,answers,note\ns1,1,0.")
 	stdout, _ = call(t, 0, append(next, "--choose", "2")...)
-	if got := records(t, stdout); got[1][0] != "s1" || got[2][0] != "s1" || got[3][0] == "s1" || got[1][1] == got[2][1] {
+	if got := records(
+		t,
+		stdout,
+	); got[1][0] != "s1" || got[2][0] != "s1" || got[3][0] == "s1" ||
+		got[1][1] == got[2][1] {
 		t.Errorf("chose %q", got[:4])
 	}
 	unknown := writeFile(t, "student,exercise,part\nnobody,typo,knitting\n", dir, "unknown.csv")

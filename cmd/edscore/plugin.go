@@ -22,7 +22,13 @@ func pluginCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  needsSubcommand,
 	}
-	cmd.AddCommand(pluginNewCommand(), pluginCheckCommand(), pluginInstallCommand(), pluginListCommand(), pluginRemoveCommand())
+	cmd.AddCommand(
+		pluginNewCommand(),
+		pluginCheckCommand(),
+		pluginInstallCommand(),
+		pluginListCommand(),
+		pluginRemoveCommand(),
+	)
 	return cmd
 }
 

@@ -20,13 +20,19 @@ func emptyHome(t *testing.T, home string) string {
 		t.Fatal(err)
 	}
 	dirs := strings.Split(string(bytes.TrimSpace(caches)), "\n")
-	return fmt.Sprintf(`export HOME=%[1]q GOPATH=%[1]q/go GOMODCACHE=%[1]q/go/pkg/mod XDG_CONFIG_HOME= GOFLAGS=-modcacherw
+	return fmt.Sprintf(
+		`export HOME=%[1]q GOPATH=%[1]q/go GOMODCACHE=%[1]q/go/pkg/mod XDG_CONFIG_HOME= GOFLAGS=-modcacherw
 export GOPROXY=file://%[2]q/cache/download GOCACHE=%[3]q PATH=%[4]q/bin:"$PATH"
 export GOPRIVATE=example.com/lab/recent.git GOSUMDB=off
 export GIT_ALLOW_PROTOCOL=file:https GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_COUNT=3
 export GIT_CONFIG_KEY_0=url.file://%[1]q/repos/.insteadOf GIT_CONFIG_VALUE_0=https://example.com/
 export GIT_CONFIG_KEY_1=user.name GIT_CONFIG_VALUE_1=test GIT_CONFIG_KEY_2=user.email GIT_CONFIG_VALUE_2=test@example.com
-`, home, dirs[0], dirs[1], dirs[2])
+`,
+		home,
+		dirs[0],
+		dirs[1],
+		dirs[2],
+	)
 }
 
 func TestANewPluginIsSharedThroughGit(t *testing.T) {

@@ -29,8 +29,19 @@ func readKept(ctx context.Context, data input.Data, tests []dpa.Score, columns [
 	return read(ctx, data, tests, columns)
 }
 
-func keptOfTests(ctx context.Context, data input.Data, tests []dpa.Score, columns []string) (kept [][]string, err error) {
-	err = input.VisitKept(ctx, data, data.Scores, columns, func(_ string, cells []string) { kept = append(kept, cells) })
+func keptOfTests(
+	ctx context.Context,
+	data input.Data,
+	tests []dpa.Score,
+	columns []string,
+) (kept [][]string, err error) {
+	err = input.VisitKept(
+		ctx,
+		data,
+		data.Scores,
+		columns,
+		func(_ string, cells []string) { kept = append(kept, cells) },
+	)
 	if err == nil && len(kept) != len(tests) {
 		err = fmt.Errorf("%s: it had %d tests, and now has %d rows; try again", data.Scores[0], len(tests), len(kept))
 	}

@@ -55,7 +55,15 @@ func newReader(t *testing.T, edscore string) *reader {
 		succeed(t, err)
 		r.env = append(r.env, name+"="+strings.TrimSpace(string(value)))
 	}
-	r.env = append(r.env, "HOME="+r.home, "GOPATH="+filepath.Dir(bin), "XDG_CACHE_HOME=", "HF_HOME=", "HF_HUB_CACHE=", "no_proxy=127.0.0.1")
+	r.env = append(
+		r.env,
+		"HOME="+r.home,
+		"GOPATH="+filepath.Dir(bin),
+		"XDG_CACHE_HOME=",
+		"HF_HOME=",
+		"HF_HUB_CACHE=",
+		"no_proxy=127.0.0.1",
+	)
 
 	writeFile(t, fmt.Sprintf("cd '%s'\n", absolute(t, root)), r.home, ".shell")
 	return r

@@ -44,7 +44,12 @@ func serveCommand() *cobra.Command {
 	flags.Int64Var(&limits.Bytes, "max-bytes", limits.Bytes, "the most `bytes` of JSON in a request")
 	flags.IntVar(&limits.Rows, "max-rows", limits.Rows, "the most answers or histories in a request of JSON")
 	flags.IntVar(&limits.Requests, "max-requests", limits.Requests, "the most requests in progress at once")
-	flags.Int64Var(&limits.Memory, "max-memory", limits.Memory, "the most `bytes` that the requests in progress take together")
+	flags.Int64Var(
+		&limits.Memory,
+		"max-memory",
+		limits.Memory,
+		"the most `bytes` that the requests in progress take together",
+	)
 	flags.DurationVar(&limits.Wait, "max-wait", limits.Wait, "the longest that a request waits for its model")
 	drain := flags.Duration("drain", 25*time.Second, "how long the requests in progress get to finish after SIGTERM")
 	cmd.MarkFlagsOneRequired("model", "marks")

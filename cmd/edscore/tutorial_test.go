@@ -55,7 +55,7 @@ func TestTheTutorialsAndGuidesWork(t *testing.T) {
 
 func TestReleasedTutorialsAndGuidesWork(t *testing.T) {
 	followManual(t, filepath.Join(releasedCheckout(t), "docs"),
-"few-scores.md", "add-question.md", "rubrics.md", "reuse.md")
+		"few-scores.md", "add-question.md", "rubrics.md", "reuse.md")
 }
 
 // followManual starts each tutorial from an empty home. The guides then use the tutorials' files and models.

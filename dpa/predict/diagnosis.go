@@ -39,7 +39,8 @@ type Choice struct {
 }
 
 // Choose returns up to count candidates whose answers would tell most. It leaves out those that the student has lately
-// answered. With no candidates it chooses among the model's exercises. For the shortest diagnostic, choose one at a time.
+// answered. With no candidates it chooses among the model's exercises. For the shortest diagnostic, choose one at a
+// time.
 //
 // An empty goal is the score if the model predicts one, or else mastery if it has skills.
 func (s *Session) Choose(goal Goal, count int, candidates ...Interaction) (d Diagnosis, err error) {

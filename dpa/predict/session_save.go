@@ -26,7 +26,8 @@ func (s *Session) MarshalBinary() ([]byte, error) {
 // MarshalJSON is [Session.MarshalBinary], whose result is JSON.
 func (s *Session) MarshalJSON() ([]byte, error) { return s.MarshalBinary() }
 
-// UnmarshalJSON replaces a session that came from a predictor with a saved one. It refuses any other, which has no model.
+// UnmarshalJSON replaces a session that came from a predictor with a saved one. It refuses any other, which has no
+// model.
 func (s *Session) UnmarshalJSON(saved []byte) error {
 	if s.session == nil {
 		return errNoSession

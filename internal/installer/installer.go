@@ -85,7 +85,10 @@ func describe(ctx context.Context, p *installed.Plugin, program string) error {
 	for _, entry := range objectives.List() {
 		if entry.Source != registry.BuiltIn {
 			p.SHA256 = entry.SHA256
-			p.Objectives = append(p.Objectives, installed.Objective{Name: entry.Name, Doc: entry.Doc, Options: entry.Options})
+			p.Objectives = append(
+				p.Objectives,
+				installed.Objective{Name: entry.Name, Doc: entry.Doc, Options: entry.Options},
+			)
 		}
 	}
 	built, err := buildinfo.ReadFile(program)
@@ -101,7 +104,10 @@ func describe(ctx context.Context, p *installed.Plugin, program string) error {
 func checkNames(p installed.Plugin, others []installed.Plugin) error {
 	for _, other := range others {
 		for _, o := range p.Objectives {
-			if slices.ContainsFunc(other.Objectives, func(theirs installed.Objective) bool { return theirs.Name == o.Name }) {
+			if slices.ContainsFunc(
+				other.Objectives,
+				func(theirs installed.Objective) bool { return theirs.Name == o.Name },
+			) {
 				return fmt.Errorf("the plugin %s has an objective %q too; remove it first", other.Name, o.Name)
 			}
 		}

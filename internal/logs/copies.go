@@ -118,7 +118,8 @@ func (s *Siblings) Add(row *history.Interaction) Sibling {
 	return Sibling{Way: way, Index: tries[nth-1].Index, Agrees: tries[nth-1].Answer == own}
 }
 
-// moveTo begins a new occasion, unless a row belongs to the latest. A very long one ends before a row that is a new try.
+// moveTo begins a new occasion, unless a row belongs to the latest. A very long one ends before a row that is a new
+// try.
 func (s *Siblings) moveTo(at time.Time, exercise, key uint64) {
 	const longest = 2000
 	goesOn := at.Equal(s.At) && (!at.IsZero() || exercise == s.Exercise)

@@ -80,9 +80,14 @@ func partsLabel(e history.Exercise) string {
 	return history.JoinParts(lists.Map(append([]string{e.Part}, e.Parts...), names.Clean))
 }
 
-// Place returns what is to be known of some exercises, by their hashes. One that training had answers to keeps what they
+// Place returns what is to be known of some exercises, by their hashes. One that training had answers to keeps what
+// they
 // showed. The reader may be nil unless the placement has a wording.
-func (c *Curriculum) Place(ctx context.Context, reader *WordingReader, exercises []history.Exercise) (map[uint64]Known, error) {
+func (c *Curriculum) Place(
+	ctx context.Context,
+	reader *WordingReader,
+	exercises []history.Exercise,
+) (map[uint64]Known, error) {
 	placed := map[uint64]Known{}
 	var fresh []history.Exercise
 	for _, e := range exercises {

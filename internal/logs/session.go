@@ -91,7 +91,10 @@ func (s *Session) Add(ctx context.Context, interactions ...history.Interaction) 
 		}
 	}
 	for some := range slices.Chunk(interactions, rowsAtOnce) {
-		if err = s.service.device.Do(ctx, func(b ml.Backend) { chances = append(chances, s.take(b, some)...) }); err != nil {
+		if err = s.service.device.Do(
+			ctx,
+			func(b ml.Backend) { chances = append(chances, s.take(b, some)...) },
+		); err != nil {
 			break
 		}
 	}

@@ -108,5 +108,8 @@ func (s *Session) Skills(at time.Time) ([]Skill, error) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(s.curriculum.Samples)), maps.Keys(s.Levels.Skills))
 	slices.Sort(names)
 	now := s.Clock.Asking(at)
-	return lists.Map(slices.Compact(names), func(name string) Skill { return s.curriculum.Skill(s.Levels, name, now) }), nil
+	return lists.Map(
+		slices.Compact(names),
+		func(name string) Skill { return s.curriculum.Skill(s.Levels, name, now) },
+	), nil
 }

@@ -136,7 +136,12 @@ func (old *oldNext) curriculum(codebook *Codebook) *Curriculum {
 	}
 	for name := range codebook.Exercises {
 		if !codebook.IsHashed(name) {
-			c.Exercises[Hash(name)] = Known{Name: name, Parts: old.PartOf[Hash(name)], Ability: itemOf(name), Skill: itemOf(name)}
+			c.Exercises[Hash(name)] = Known{
+				Name:    name,
+				Parts:   old.PartOf[Hash(name)],
+				Ability: itemOf(name),
+				Skill:   itemOf(name),
+			}
 		}
 	}
 	for part, exercises := range old.Samples {

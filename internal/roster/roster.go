@@ -22,7 +22,12 @@ type Roster struct {
 }
 
 // Read reads a roster. It has the warnings so far even if there is an error.
-func Read(ctx context.Context, data input.Data, logger *slog.Logger, open input.LogOpener[dpa.Log]) (r Roster, err error) {
+func Read(
+	ctx context.Context,
+	data input.Data,
+	logger *slog.Logger,
+	open input.LogOpener[dpa.Log],
+) (r Roster, err error) {
 	var summary input.Summary
 	if r.Log, summary, err = input.ReadLog(ctx, data, logger, open); err != nil {
 		return r, err

@@ -41,7 +41,11 @@ func TestRequestsShareTheMemory(t *testing.T) {
 		packer := gzip.NewWriter(&packed)
 		must(fmt.Fprint(packer, "text\n", strings.Repeat(strings.Repeat("a", 9000)+"\n", 1000)))
 		check(packer.Close())
-		contains(t, send(t, s, postForm("/v1/score/file", "file@a.csv.gz", packed.String()), 413).Body.String(), "of memory")
+		contains(
+			t,
+			send(t, s, postForm("/v1/score/file", "file@a.csv.gz", packed.String()), 413).Body.String(),
+			"of memory",
+		)
 		done := make(chan struct{})
 		go func() {
 			defer close(done)

@@ -137,7 +137,9 @@ func (b tab) press(target, keys string) {
 	b.t.Helper()
 	const isThere = `((e, target) => e.textContent === target || /^[#.[]/.test(target) && e.matches(target))(document.activeElement, %s)`
 	if b.eval(isThere, target) != "true" {
-		b.eval(`document.querySelector("dialog[open] :is(input, button)")?.focus() ?? document.querySelector("nav a")?.focus()`)
+		b.eval(
+			`document.querySelector("dialog[open] :is(input, button)")?.focus() ?? document.querySelector("nav a")?.focus()`,
+		)
 	}
 	for range 60 {
 		if b.eval(isThere, target) == "true" {
@@ -152,8 +154,11 @@ func (b tab) press(target, keys string) {
 // set gives a control a value, as choosing or pasting does.
 func (b tab) set(name, value string) {
 	b.t.Helper()
-	b.eval(`((e) => { e.value = %s; for (const type of ["input", "change"]) e.dispatchEvent(new Event(type, {bubbles: true})) })(document.querySelector(%s))`,
-		value, "[name="+name+"]")
+	b.eval(
+		`((e) => { e.value = %s; for (const type of ["input", "change"]) e.dispatchEvent(new Event(type, {bubbles: true})) })(document.querySelector(%s))`,
+		value,
+		"[name="+name+"]",
+	)
 }
 
 func (b tab) value(name string) string {

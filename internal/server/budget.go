@@ -30,7 +30,12 @@ func (a *account) take(bytes int64) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.used+bytes > a.most {
-		return tooManyBytes.because("the request would take over the limit of %d bytes of %s; %s", a.most, a.what, sendLess)
+		return tooManyBytes.because(
+			"the request would take over the limit of %d bytes of %s; %s",
+			a.most,
+			a.what,
+			sendLess,
+		)
 	}
 	if lacking := a.used + bytes - a.allowance - a.held; lacking > 0 {
 		lacking = max(lacking, a.allowance) // so that a reader's many small takings don't each lock the budget

@@ -86,7 +86,11 @@ func (s *Server) class(x *exchange, u *upload) error {
 	if err != nil {
 		return err
 	}
-	reply := classReply{signature: x.signature(), Students: orEmpty(stats.Pick(students, chosen)), Warnings: u.shown(r.Warnings)}
+	reply := classReply{
+		signature: x.signature(),
+		Students:  orEmpty(stats.Pick(students, chosen)),
+		Warnings:  u.shown(r.Warnings),
+	}
 	reply.Outcome = cmp.Or(append([]string{request.outcome}, info.Outcomes...)...)
 	if reply.Outcome == "" {
 		reply.Outcome = scoreColumn(x.model)
@@ -165,7 +169,12 @@ func (s *Server) chosenRows(u *upload, request classRequest, count int) (chosen 
 }
 
 // describeClassmates fills in the first of some students, one for each history.
-func (s *Server) describeClassmates(x *exchange, r classRequest, histories []predict.History, students []classmate) error {
+func (s *Server) describeClassmates(
+	x *exchange,
+	r classRequest,
+	histories []predict.History,
+	students []classmate,
+) error {
 	for i, h := range histories {
 		students[i].Student = h.Student
 		students[i].InLog = h.Interactions != nil
@@ -213,7 +222,11 @@ func dayOf(t time.Time, zone *time.Location) string {
 	return t.In(zone).Format(time.DateOnly)
 }
 
-func practisedSkills(ctx context.Context, p *predict.Predictor, histories []predict.History) (all [][]skill, err error) {
+func practisedSkills(
+	ctx context.Context,
+	p *predict.Predictor,
+	histories []predict.History,
+) (all [][]skill, err error) {
 	for _, h := range histories {
 		session, err := logs.ServiceOf(p).NewMasterySession()
 		if err != nil {

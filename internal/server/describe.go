@@ -25,7 +25,9 @@ func (s *Server) describeModels(x *exchange) error {
 			Info:        m.info(),
 		})
 	}
-	return x.replyJSON(map[string]any{"models": orEmpty(models), "limits": s.config.Limits, "marks": s.config.Marks != nil})
+	return x.replyJSON(
+		map[string]any{"models": orEmpty(models), "limits": s.config.Limits, "marks": s.config.Marks != nil},
+	)
 }
 
 func health(x *exchange) error { return x.replyJSON(map[string]string{"status": "ok"}) }

@@ -32,7 +32,14 @@ func openFirefox(t *testing.T, path string) browser {
 	const origin = "http://127.0.0.1"
 	profile := t.TempDir()
 	check(os.WriteFile(filepath.Join(profile, "user.js"), []byte(loopbackOnly), 0o600))
-	cmd := exec.Command(path, "--headless", "--profile", profile, "--remote-debugging-port=0", "--remote-allow-origins="+origin)
+	cmd := exec.Command(
+		path,
+		"--headless",
+		"--profile",
+		profile,
+		"--remote-debugging-port=0",
+		"--remote-allow-origins="+origin,
+	)
 	cmd.Env = append(os.Environ(), "TZ="+browserZone, "HOME="+profile)
 	stderr := must(cmd.StderrPipe())
 	check(cmd.Start())
@@ -51,7 +58,13 @@ func openFirefox(t *testing.T, path string) browser {
 	var tab struct{ Context string }
 	check(f.call("browsingContext.create", object{"type": "tab"}, &tab))
 	f.tab = tab.Context
-	check(f.call("browsingContext.setViewport", object{"context": f.tab, "viewport": object{"width": phoneWidth, "height": 640}}, nil))
+	check(
+		f.call(
+			"browsingContext.setViewport",
+			object{"context": f.tab, "viewport": object{"width": phoneWidth, "height": 640}},
+			nil,
+		),
+	)
 	return f
 }
 

@@ -202,7 +202,11 @@ func refusal(err error) error {
 }
 
 // answer gives what the request asks of one history.
-func (r nextRequest) answer(ctx context.Context, p *predict.Predictor, h predict.History) (s studentChances, err error) {
+func (r nextRequest) answer(
+	ctx context.Context,
+	p *predict.Predictor,
+	h predict.History,
+) (s studentChances, err error) {
 	session, err := p.NewSession(ctx)
 	if err != nil {
 		return s, err
@@ -222,7 +226,10 @@ func (r nextRequest) answer(ctx context.Context, p *predict.Predictor, h predict
 			return s, err
 		}
 		for i, c := range chances {
-			s.Chances = append(s.Chances, chance{r.Candidates[i].Exercise, tabular.RoundProbability(c.Probability), c.Note})
+			s.Chances = append(
+				s.Chances,
+				chance{r.Candidates[i].Exercise, tabular.RoundProbability(c.Probability), c.Note},
+			)
 		}
 	}
 	if r.Mastery {

@@ -55,7 +55,10 @@ func findWhoNeedsHelp(browser browser, t *testing.T) {
 			t.Errorf("the row of %q is %q", want[i+1], row)
 		}
 	}
-	ranked := slices.SortedStableFunc(slices.Values(want[1:]), func(a, b []string) int { return cmp.Compare(chanceOf(a), chanceOf(b)) })
+	ranked := slices.SortedStableFunc(
+		slices.Values(want[1:]),
+		func(a, b []string) int { return cmp.Compare(chanceOf(a), chanceOf(b)) },
+	)
 	for i, shown := range b.texts("#result tbody tr") {
 		contains(t, shown, fmt.Sprintf("(%s)%.0f%%", ranked[i][0], 100*chanceOf(ranked[i])))
 	}
@@ -78,7 +81,10 @@ func followALongLog(browser browser, t *testing.T) {
 		student := fmt.Sprint("s", i%3)
 		if i < 34_000 {
 			student = keen.Student
-			keen.Interactions = append(keen.Interactions, predict.Interaction{Exercise: fmt.Sprint("q", i%30), Correct: new(float64(i % 2))})
+			keen.Interactions = append(
+				keen.Interactions,
+				predict.Interaction{Exercise: fmt.Sprint("q", i%30), Correct: new(float64(i % 2))},
+			)
 		}
 		fmt.Fprintf(&log, "%s,q%d,%d,nothing worth saying at any length\n", student, i%30, i%2)
 	}
@@ -94,8 +100,14 @@ func followALongLog(browser browser, t *testing.T) {
 	b.press("Show the class", "\n")
 	b.see("4 students")
 	b.press("keen", "\n")
-	b.see(fmt.Sprintf("Predicted score: %.0f", want.Value), fmt.Sprintf("from %.0f to %.0f", want.Low, want.High), "after 34,000")
-	if drawn := b.eval(`[".line", ".band"].map((name) => document.querySelector(name).points.length)`); drawn != "25,50" {
+	b.see(
+		fmt.Sprintf("Predicted score: %.0f", want.Value),
+		fmt.Sprintf("from %.0f to %.0f", want.Low, want.High),
+		"after 34,000",
+	)
+	if drawn := b.eval(
+		`[".line", ".band"].map((name) => document.querySelector(name).points.length)`,
+	); drawn != "25,50" {
 		t.Errorf("the line and the band have %s points", drawn)
 	}
 }
@@ -111,7 +123,10 @@ func showMastery(browser browser, t *testing.T) {
 	b.see("Right or wrong")
 	b.press("Show the class", "\n")
 	b.see("2 students", fmt.Sprintf("k1 (%.0f%%)", 100*want.Mastery))
-	if got := b.download("log-mastery.csv"); got[2][0] != "Ben" || got[2][1] != "1" || got[2][3] != fmt.Sprint(want.Mastery) {
+	if got := b.download(
+		"log-mastery.csv",
+	); got[2][0] != "Ben" || got[2][1] != "1" ||
+		got[2][3] != fmt.Sprint(want.Mastery) {
 		t.Errorf("got %q, want %v", got, want.Mastery)
 	}
 	b.press("Ben", "\n")

@@ -57,7 +57,11 @@ func markAClass(browser browser, t *testing.T) {
 	b.keys("u")
 	b.see(fmt.Sprintf("You have marked %d of 24", first))
 	b.seeNo("Saving")
-	if _, marked := storedScores(t, s); first < 2 || len(marked) != first || marked[0].Prediction != "2" || size() != second {
+	if _, marked := storedScores(
+		t,
+		s,
+	); first < 2 || len(marked) != first || marked[0].Prediction != "2" ||
+		size() != second {
 		t.Errorf("after a group of %d and an undone one, the marks are %v", first, marked)
 	}
 
@@ -77,7 +81,10 @@ func markAClass(browser browser, t *testing.T) {
 	b.press("8A/heat", "\n")
 	b.see(status)
 	got := b.download("8A/heat-marks.csv")
-	if want := "Name Question Answer score edscore score marked by confidence review note"; strings.Join(got[0], " ") != want {
+	if want := "Name Question Answer score edscore score marked by confidence review note"; strings.Join(
+		got[0],
+		" ",
+	) != want {
 		t.Errorf("the columns are %q", got[0])
 	}
 	for i, score := range all {

@@ -111,7 +111,10 @@ func scoreAClass(browser browser, t *testing.T) {
 	b.eval(`document.querySelectorAll("[name=stranger]").forEach((e, i) => (e.value = 1 - i))`)
 	b.press("Go on", "\n")
 	b.see("2 answers.")
-	if got := b.download("wide-scores.csv"); len(got) != 2 || got[0][3] != "1 score" || got[1][3] != "2" || got[1][7] != "0" {
+	if got := b.download(
+		"wide-scores.csv",
+	); len(got) != 2 || got[0][3] != "1 score" || got[1][3] != "2" ||
+		got[1][7] != "0" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -38,7 +38,10 @@ func (s *Server) histories(x *exchange, u *upload) error {
 	log := uploadedLog{signature: x.signature(), Warnings: u.shown(r.Warnings)}
 	for _, test := range r.Tests {
 		interactions := lists.Map(r.Log.History(test.Student).Interactions, interactionOf)
-		log.Histories = append(log.Histories, studentHistory{Student: identifier{text: test.Student}, Interactions: interactions})
+		log.Histories = append(
+			log.Histories,
+			studentHistory{Student: identifier{text: test.Student}, Interactions: interactions},
+		)
 	}
 	x.rows = len(log.Histories)
 	return x.replyJSON(log)
@@ -55,7 +58,11 @@ func (s *Server) predictFile(x *exchange, u *upload) error {
 		return err
 	}
 	var table bytes.Buffer
-	w := tabular.NewEstimateWriter(&table, x.model.predictor.Info(), tabular.Options{Details: details, TimeUnit: data.TimeUnit()})
+	w := tabular.NewEstimateWriter(
+		&table,
+		x.model.predictor.Info(),
+		tabular.Options{Details: details, TimeUnit: data.TimeUnit()},
+	)
 	for _, histories := range roster.Batches(r.Log, r.Tests) {
 		_, estimates, err := s.predictStages(x, histories, u.fields.Get("outcome"), 0, false)
 		if err != nil {

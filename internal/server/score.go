@@ -15,7 +15,8 @@ import (
 // explainedRows is the most rows that explaining one answer takes.
 const explainedRows = 20
 
-// mostReferences is how many a request may have for each answer that it may have. An answer is read with each of its own.
+// mostReferences is how many a request may have for each answer that it may have. An answer is read with each of its
+// own.
 const mostReferences = 4
 
 type scoreRequest struct {

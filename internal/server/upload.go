@@ -170,14 +170,20 @@ func localName(name string) string {
 	return "file"
 }
 
-// mapping returns the model's way of reading files, changed by the form's fields set and settings. The model may be nil.
+// mapping returns the model's way of reading files, changed by the form's fields set and settings. The model may be
+// nil.
 func (u *upload) mapping(m *model) (data input.Data, err error) {
 	switch {
 	case m == nil:
 	case m.Kind == serving.KindLogs:
 		data, err = u.logMapping(logs.ServiceOf(m.predictor).Model())
 	default:
-		data, err = tabular.MappingFor(u.x.context(), answers.ServiceOf(m.scorer).Model(), u.files["file"], u.fields["set"])
+		data, err = tabular.MappingFor(
+			u.x.context(),
+			answers.ServiceOf(m.scorer).Model(),
+			u.files["file"],
+			u.fields["set"],
+		)
 	}
 	if err == nil && u.fields.Has("settings") {
 		var tables map[string]input.Data

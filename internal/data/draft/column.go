@@ -127,7 +127,8 @@ func namesOf(columns []*column) (names []string) {
 
 // isYesNo is for an outcome such as passing a course.
 func (c *column) isYesNo() bool {
-	return c.isCredit() && len(c.counts) == 2 && !slices.ContainsFunc(c.numbers, func(x float64) bool { return x != 0 && x != 1 })
+	return c.isCredit() && len(c.counts) == 2 &&
+		!slices.ContainsFunc(c.numbers, func(x float64) bool { return x != 0 && x != 1 })
 }
 
 // isLevels is for marks on a short scale, such as those of a rubric's criterion.

@@ -23,7 +23,8 @@ type Preview struct {
 	Guessed input.Data
 }
 
-// Peek previews a file as an experiment's train, log or scores. The sheet may be empty, for the first. A column whose cells
+// Peek previews a file as an experiment's train, log or scores. The sheet may be empty, for the first. A column whose
+// cells
 // are among the items is taken to name them.
 func Peek(ctx context.Context, path, key, sheet string, items []string) (p Preview, err error) {
 	samples, err := sampleTables(ctx, path, "")

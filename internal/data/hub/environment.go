@@ -45,7 +45,8 @@ func expandHome(root string) (string, error) {
 	return filepath.Join(user, rest), nil
 }
 
-// offlineVariable returns the name of the variable that forbids downloads, if one does. The first that has a value counts.
+// offlineVariable returns the name of the variable that forbids downloads, if one does. The first that has a value
+// counts.
 func offlineVariable() string {
 	for _, variable := range []string{"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"} {
 		if isSet(variable) {

@@ -59,7 +59,8 @@ func (t *boundTable) noteUnused(d Data, sch schema) {
 		for _, role := range sch.roles {
 			_, mapped := d.Columns[role]
 			// In a wide table such a column is about a whole attempt.
-			if !mapped && t.long == nil && !t.fields[role].present() && slices.Contains(lookalikes[role], table.Fold(name)) {
+			if !mapped && t.long == nil && !t.fields[role].present() &&
+				slices.Contains(lookalikes[role], table.Fold(name)) {
 				t.summary.warn("the column %q is unused; if it is the %s, set data.columns.%s", name, role, role)
 			}
 		}

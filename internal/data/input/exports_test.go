@@ -25,7 +25,10 @@ func spelled(log []history.History) (rows []string) {
 			if x.Correct != nil {
 				credit = fmt.Sprint(*x.Correct)
 			}
-			rows = append(rows, strings.Join([]string{h.Student, x.Exercise, strings.Join(history.PartsOf(&x), "+"), credit}, "|"))
+			rows = append(
+				rows,
+				strings.Join([]string{h.Student, x.Exercise, strings.Join(history.PartsOf(&x), "+"), credit}, "|"),
+			)
 		}
 	}
 	return rows
@@ -132,9 +135,13 @@ func TestExportsOfAnswers(t *testing.T) {
 }
 
 func TestFormsHaveRepeatedAndPersonalQuestions(t *testing.T) {
-	d := inFolder(t, `{train: f.csv, format: google-forms}`, "f.csv",
+	d := inFolder(
+		t,
+		`{train: f.csv, format: google-forms}`,
+		"f.csv",
 		"Timestamp,What is your full name?,What is your full name? [Score],Why?,Why? [Score],Why?,Why? [Score],Name a gas,Name a gas [Score]\n"+
-			"2025/03/13,Ann Lee,1.00 / 1,heat,1.00 / 2,cold,2.00 / 2,neon,0.00 / 0\n")
+			"2025/03/13,Ann Lee,1.00 / 1,heat,1.00 / 2,cold,2.00 / 2,neon,0.00 / 0\n",
+	)
 	answers, _, err := ReadAnswers(t.Context(), d, d.Train)
 	equal(t, []string{"Why? (2)|cold|2", "Why?|heat|1"}, itemsTextsAndScores(must(answers, err)))
 	for name, want := range map[string]bool{

@@ -43,8 +43,17 @@ func blackboardByUser(rows content, roles ...string) preset {
 }
 
 var (
-	blackboardAnswers = blackboardByUser(answerContent,
-		"text", "Answer *", "score", "Manual Score *", standIn("score", 1), "Auto Score *", outOfColumn, "Possible Points *")
+	blackboardAnswers = blackboardByUser(
+		answerContent,
+		"text",
+		"Answer *",
+		"score",
+		"Manual Score *",
+		standIn("score", 1),
+		"Auto Score *",
+		outOfColumn,
+		"Possible Points *",
+	)
 	blackboardLog = blackboardByUser(logContent,
 		"response", "Answer *", markColumn, "Manual Score *", standIn(markColumn, 1), "Auto Score *",
 		outOfColumn, "Possible Points *")

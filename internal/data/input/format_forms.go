@@ -13,7 +13,8 @@ import (
 
 // form is a wide table in which a question's wording is the name of its column. Its marks, if any, come next.
 type form struct {
-	// question matches such a name, and has the wording as its group. other matches those of them that are no questions.
+	// question matches such a name, and has the wording as its group. other matches those of them that are no
+	// questions.
 	question, other *regexp.Regexp
 	// mark matches the name of a column of marks. Any group of it is the most points.
 	mark *regexp.Regexp

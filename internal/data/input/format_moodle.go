@@ -87,7 +87,8 @@ func fitsMoodleQuiz(header []string) bool {
 	if hasColumnLike(header, moodleMark) {
 		return true
 	}
-	return hasColumnLike(header, wideText[0]) && hasColumnLike(header, moodleResponse) && hasColumns(header, "First name")
+	return hasColumnLike(header, wideText[0]) && hasColumnLike(header, moodleResponse) &&
+		hasColumns(header, "First name")
 }
 
 func isGradesReport(header []string) bool {
@@ -169,7 +170,11 @@ func creditMoodleQuiz(t *boundTable, sch schema) {
 		creditMarks(t, sch)
 		credit = t.made["correct"]
 		if sch.marks.joins(t.Stored()) {
-			t.dropWhere("its mark goes with a row of the Responses report", sch.marks.keyColumns(t), sch.marks.isAnswered)
+			t.dropWhere(
+				"its mark goes with a row of the Responses report",
+				sch.marks.keyColumns(t),
+				sch.marks.isAnswered,
+			)
 		}
 	case hasResponses:
 		joined := sch.marks.column(t, response, func(m quizMark) string { return t.share(m.points, m.outOf) })

@@ -108,7 +108,11 @@ func (m *moodleMarks) read(r *table.Reader, take meter.Meter) error {
 				continue
 			}
 			if old, ok := m.marks[key]; ok && old.points != text && m.clash == nil {
-				m.clash = r.Errorf(col, "is a second mark for one attempt, which has %q; keep one of the reports", old.points)
+				m.clash = r.Errorf(
+					col,
+					"is a second mark for one attempt, which has %q; keep one of the reports",
+					old.points,
+				)
 			}
 			m.marks[key] = quizMark{points: text, outOf: groups[2]}
 		}

@@ -80,7 +80,11 @@ func TestAVoidedStatementIsLeftOut(t *testing.T) {
 	corpus, _, err := ReadCorpus(t.Context(), d, d.Train)
 	equal(t, map[string][]string{"q": {"kept"}}, must(corpus, err).Sample)
 
-	_, _, err = ReadAnswers(context.Background(), d, write(t, "s.jsonl", strings.Replace(answered("a1", "x"), "response", "other", 1)))
+	_, _, err = ReadAnswers(
+		context.Background(),
+		d,
+		write(t, "s.jsonl", strings.Replace(answered("a1", "x"), "response", "other", 1)),
+	)
 	refused(t, err, "no column for text")
 
 	withStdin(t, answered("a1", "withdrawn")+voiding)
@@ -161,7 +165,9 @@ func TestMoodleQuizAsALog(t *testing.T) {
 	}, must(log, err))
 	equal(t, map[string]int{"its mark goes with a row of the Responses report": 4, "a row of totals": 2}, drops(s))
 
-	log, _, err = histories(inFolder(t, `{log: [one.csv, three.csv], format: moodle, columns: {exercise: [file, exercise]}}`, files...))
+	log, _, err = histories(
+		inFolder(t, `{log: [one.csv, three.csv], format: moodle, columns: {exercise: [file, exercise]}}`, files...),
+	)
 	equal(t, "bo@x|one 2||0", spelled(must(log, err))[4])
 	_, s, err = histories(inFolder(t, `{log: [one.csv, three.csv], format: moodle}`, files...))
 	warned(t, must(s, err), "data.columns.exercise: [file, exercise]")

@@ -119,7 +119,8 @@ func (d Data) cutPatterns() (Data, patterns) {
 		useWholeName := len(roles) == 1 && contentOf(d.table) == logContent
 		if strings.Contains(c.OutOf, "*") {
 			found[outOfColumn] = append(found[outOfColumn], compilePattern(c.OutOf, false))
-			useWholeName = strings.HasPrefix(c.OutOf, "*") && strings.HasSuffix(c.Column, "*") // HW*, and * - Max Points
+			useWholeName = strings.HasPrefix(c.OutOf, "*") &&
+				strings.HasSuffix(c.Column, "*") // HW*, and * - Max Points
 			c.OutOf = outOfColumn
 		}
 		for i, name := range c.names() {

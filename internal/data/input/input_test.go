@@ -237,7 +237,16 @@ func TestKeptCellsAreThoseOfTheTestsToPredict(t *testing.T) {
 	tests, _, err := ReadTests(context.Background(), d)
 	equal(t, 2, len(must(tests, err)))
 	var kept []string
-	must(0, VisitKept(context.Background(), d, d.Scores, []string{"exam"}, func(_ string, cells []string) { kept = append(kept, cells...) }))
+	must(
+		0,
+		VisitKept(
+			context.Background(),
+			d,
+			d.Scores,
+			[]string{"exam"},
+			func(_ string, cells []string) { kept = append(kept, cells...) },
+		),
+	)
 	equal(t, []string{"mock", "final"}, kept)
 }
 
@@ -245,7 +254,16 @@ func TestALogsOwnFormatCanBeEdNet(t *testing.T) {
 	d := inFolder(t, `log: {path: u7.csv, format: ednet}`, "u7.csv", "question_id,user_answer,solving_id\nq1,a,3\n")
 	equal(t, true, d.IsEdNet())
 	kept := map[string][]string{}
-	must(0, VisitKept(context.Background(), d, d.Log, []string{"solving_id"}, func(student string, cells []string) { kept[student] = cells }))
+	must(
+		0,
+		VisitKept(
+			context.Background(),
+			d,
+			d.Log,
+			[]string{"solving_id"},
+			func(student string, cells []string) { kept[student] = cells },
+		),
+	)
 	equal(t, map[string][]string{"u7": {"3"}}, kept)
 }
 
@@ -316,11 +334,22 @@ func TestRealData(t *testing.T) {
 		if e.Kind == "dpa" {
 			equal(t, want, [2]int{used(histories(d)), used(scoresOf(d))})
 		} else {
-			equal(t, want, [2]int{used(ReadAnswers(context.Background(), d, d.Train)), used(ReadAnswers(context.Background(), d, d.Test))})
+			equal(
+				t,
+				want,
+				[2]int{
+					used(ReadAnswers(context.Background(), d, d.Train)),
+					used(ReadAnswers(context.Background(), d, d.Test)),
+				},
+			)
 		}
 	}
 	d := data("columns: {item: EssaySet, text: EssayText, score: Score1}")
-	answers, _, err := ReadAnswers(context.Background(), d, []string{shared + "/data/answers/asap-science/native-sample.tsv"})
+	answers, _, err := ReadAnswers(
+		context.Background(),
+		d,
+		[]string{shared + "/data/answers/asap-science/native-sample.tsv"},
+	)
 	equal(t, 300, len(must(answers, err)))
 	equal(t, false, strings.Contains(fmt.Sprint(answers), `""B""`))
 }

@@ -60,7 +60,10 @@ func (s *rowSorter) add(t *boundTable, f *logFields, x *logRow, out *logPipeline
 	case f.order.present():
 		order := t.number(f.order)
 		if math.IsNaN(order) {
-			return cmp.Or(t.err, t.Errorf(f.order.col, `is no place in the order; fill it, or set data.columns.order: ""`))
+			return cmp.Or(
+				t.err,
+				t.Errorf(f.order.col, `is no place in the order; fill it, or set data.columns.order: ""`),
+			)
 		}
 		t.hold(x.student, x.Exercise, x.Response)
 		s.numbered = append(s.numbered, numberedRow{x, order})

@@ -60,7 +60,9 @@ features: {hints: continuous}
 	must(0, err)
 	equal(t, want, got)
 
-	_, _, err = histories(inFolder(t, "log: [{path: a.csv, columns: {correct: mrak}}]", "a.csv", "student,exercise,mark\ns,q,1\n"))
+	_, _, err = histories(
+		inFolder(t, "log: [{path: a.csv, columns: {correct: mrak}}]", "a.csv", "student,exercise,mark\ns,q,1\n"),
+	)
 	refused(t, err, `the nearest is "mark"`)
 }
 

@@ -121,7 +121,11 @@ func TestAResponseIsNotItsOwnKey(t *testing.T) {
 
 func TestTagsAreLeftForTheModelToRead(t *testing.T) {
 	for _, markup := range []string{"html", "none"} {
-		got, _, err := ReadAnswers(context.Background(), Data{Markup: markup}, write(t, "a.csv", "text,score\n<b>bold</b>,1\n"))
+		got, _, err := ReadAnswers(
+			context.Background(),
+			Data{Markup: markup},
+			write(t, "a.csv", "text,score\n<b>bold</b>,1\n"),
+		)
 		equal(t, "<b>bold</b>", must(got, err)[0].Text)
 	}
 }

@@ -13,7 +13,8 @@ import (
 func (d Data) reading(name string) Data { return Data{}.overriddenBy(d.For(name)) }
 
 // Suit returns the settings by which a file with a header is read as one of d's tables. They are d's own as far as the
-// file has their columns, and otherwise the guessed ones. Only the given roles are guessed. Every role is in the result,
+// file has their columns, and otherwise the guessed ones. Only the given roles are guessed. Every role is in the
+// result,
 // and is off if it has no column.
 func (d Data) Suit(name string, header []string, guessed Data, roles []string) Data {
 	has := func(names ...string) bool {
@@ -89,7 +90,8 @@ func rolesOf(name string) []string {
 	return []string{"student", "taken_at"}
 }
 
-// WithOwn returns settings by which each table is read by its own alone, as [Data.Suit] gave them. The others are read as
+// WithOwn returns settings by which each table is read by its own alone, as [Data.Suit] gave them. The others are read
+// as
 // before.
 func (d Data) WithOwn(tables map[string]Data) (Data, error) {
 	all := Data{

@@ -38,7 +38,8 @@ func (t *boundTable) unpivotIfWide(d Data, sch schema, given patterns) error {
 	if t.content == logContent {
 		mainRoles = []string{"correct", "response", markColumn}
 	}
-	needsOutOf := t.content == logContent && slices.ContainsFunc(questions, func(q question) bool { return q.has(outOfColumn) })
+	needsOutOf := t.content == logContent &&
+		slices.ContainsFunc(questions, func(q question) bool { return q.has(outOfColumn) })
 	questions = lists.Filter(questions, func(q question) bool {
 		return slices.ContainsFunc(mainRoles, q.has) && (!needsOutOf || q.has(outOfColumn))
 	})
@@ -101,7 +102,10 @@ func (t *boundTable) warnOfStrays(questions []question) {
 // drawnAtRandom looks at the first rows for the places in a quiz that hold different questions. It has a true value for
 // each of those, and is empty if the table gives no wordings or its questions' names are not places.
 func (t *boundTable) drawnAtRandom(d Data, questions []question) map[string]bool {
-	worded := lists.Filter(questions, func(q question) bool { return q.has("question") && q.cells["question"].Column >= 0 })
+	worded := lists.Filter(
+		questions,
+		func(q question) bool { return q.has("question") && q.cells["question"].Column >= 0 },
+	)
 	if d.Format == blackboard || len(worded) == 0 {
 		return nil
 	}

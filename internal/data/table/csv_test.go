@@ -183,7 +183,9 @@ func TestFooters(t *testing.T) {
 		"2,q\n":                             nil, // a file that was cut
 		"\nnote\n3,q,c\n":                   nil,
 	} {
-		r := must(NewFile(context.Background(), "t.csv", strings.NewReader("id,item,text\n1,q,a\n"+ending)).Table(idText))
+		r := must(
+			NewFile(context.Background(), "t.csv", strings.NewReader("id,item,text\n1,q,a\n"+ending)).Table(idText),
+		)
 		var got []string
 		for r.Next() {
 			got = append(got, r.NotData())

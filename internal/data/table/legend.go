@@ -10,8 +10,10 @@ import (
 const maxLegendRows = 3
 
 // legendStart matches the first filled cell of such a row, as gradebooks and Qualtrics write it.
-var legendStart = regexp.MustCompile(`(?i)^(?:points possible|possible points|max(?:imum|\.)? (?:points|marks?|score)|` +
-	`maximum|manual posting|muted|\{"ImportId":.*):?$`)
+var legendStart = regexp.MustCompile(
+	`(?i)^(?:points possible|possible points|max(?:imum|\.)? (?:points|marks?|score)|` +
+		`maximum|manual posting|muted|\{"ImportId":.*):?$`,
+)
 
 // describesColumns says whether one of a table's first rows has its columns' most points, or is a second header.
 func (r *Reader) describesColumns(cells []string) bool {

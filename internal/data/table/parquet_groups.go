@@ -16,7 +16,8 @@ const (
 	itemSize  = 32
 )
 
-// ReadOnly says which of the columns will be read. A format that stores its columns apart then doesn't decode the others.
+// ReadOnly says which of the columns will be read. A format that stores its columns apart then doesn't decode the
+// others.
 // It must be called before Next.
 func (r *Reader) ReadOnly(isRead func(col int) bool) {
 	s, isParquet := r.source.(*parquetSource)
@@ -82,7 +83,9 @@ func (s *parquetSource) countPages(chunk format.ColumnMetaData, size int64) erro
 		}
 		values := max(0, header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues,
 			header.DictionaryPageHeader.V.NumValues)
-		if err := s.file.expansion.decoded(size*int64(values) + int64(max(0, header.UncompressedPageSize))); err != nil {
+		if err := s.file.expansion.decoded(
+			size*int64(values) + int64(max(0, header.UncompressedPageSize)),
+		); err != nil {
 			return err
 		}
 		if _, err := in.Discard(int(header.CompressedPageSize)); err != nil {

@@ -34,7 +34,15 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestHeader(t *testing.T) {
-	r := must(NewFile(context.Background(), "t.csv", strings.NewReader("Score,SCORE,Elapsed Time ,a b,a_b\n")).Table(Options{}))
+	r := must(
+		NewFile(
+			context.Background(),
+			"t.csv",
+			strings.NewReader("Score,SCORE,Elapsed Time ,a b,a_b\n"),
+		).Table(
+			Options{},
+		),
+	)
 	equal(t, []int{1, 2, -1}, []int{must(r.Column("SCORE")), must(r.Column("elapsed_time")), must(r.Column("x"))})
 	_, err := r.Column("score")
 	refused(t, err, `t.csv:1: columns 1 and 2 are both named "score"`)

@@ -119,7 +119,11 @@ func (f *cellFormats) shown(cell string) string {
 	}
 	err := f.reader.catchPanic(func() error {
 		index, err := f.scratch.NewStyle(&style.format)
-		err = errors.Join(err, f.scratch.SetCellDefault(sheet, place, number), f.scratch.SetCellStyle(sheet, place, place, index))
+		err = errors.Join(
+			err,
+			f.scratch.SetCellDefault(sheet, place, number),
+			f.scratch.SetCellStyle(sheet, place, place, index),
+		)
 		if err == nil {
 			cell, err = f.scratch.GetCellValue(sheet, place)
 		}

@@ -42,7 +42,8 @@ func (m *Model) Choose(s Student, questions []Question, count int, noise, now fl
 	return chosen
 }
 
-// expect calls yield with the belief in each of a question's traits, as it is and as an answer would leave it on average.
+// expect calls yield with the belief in each of a question's traits, as it is and as an answer would leave it on
+// average.
 func (m *Model) expect(s Student, q Question, now float64, yield func(trait string, before, after Belief)) {
 	var room [4]Belief
 	beliefs := m.believeAll(room[:0], s, q, now)
@@ -50,6 +51,10 @@ func (m *Model) expect(s Student, q Question, now float64, yield func(trait stri
 	narrowing := z.narrowing()
 	for i, before := range beliefs {
 		gain := z.gainOf(before)
-		yield(q.Traits[i], before, Belief{Mean: before.Mean, Variance: before.Variance - gain*gain*narrowing, Time: now})
+		yield(
+			q.Traits[i],
+			before,
+			Belief{Mean: before.Mean, Variance: before.Variance - gain*gain*narrowing, Time: now},
+		)
 	}
 }

@@ -39,7 +39,8 @@ type Model struct {
 	Starts map[string]float64 `json:"starts,omitempty"`
 	Start  float64            `json:"start"`
 	Spread float64            `json:"spread"`
-	// Practice raises a level by Learning times the logarithm of the number of answers. Each adds Drift to its variance.
+	// Practice raises a level by Learning times the logarithm of the number of answers. Each adds Drift to its
+	// variance.
 	Learning float64 `json:"learning"`
 	Drift    float64 `json:"drift"`
 	// A month away adds Wander to the variance, and lowers the level by Forgetting until the next answer.
@@ -97,7 +98,8 @@ func (m *Model) Believe(s Student, trait string, now float64) Belief {
 	return b
 }
 
-// Observe takes an answer, and returns the probability that it had. A right answer never lowers a level, and a wrong one
+// Observe takes an answer, and returns the probability that it had. A right answer never lowers a level, and a wrong
+// one
 // never raises it.
 func (m *Model) Observe(s Student, q Question, credit, now float64) float64 {
 	return m.observe(s, q, credit, now, func(before, after Belief) {})

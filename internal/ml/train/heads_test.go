@@ -169,7 +169,9 @@ func (r tableRun) run(t *testing.T, plan pretrain.Plan, task pretrain.Task) (res
 
 	var parts []Part
 	for index := range max(1, r.ranks) {
-		parts = append(parts, model.work(t.Context(), task, Rank{Index: index, WorldSize: r.ranks}, r.partSize, 1).Parts...)
+		parts = append(
+			parts,
+			model.work(t.Context(), task, Rank{Index: index, WorldSize: r.ranks}, r.partSize, 1).Parts...)
 	}
 	result.parts = len(parts)
 	result.arrays, result.tallies = takeStep(t, params, model.heads, parts)

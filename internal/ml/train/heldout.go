@@ -27,7 +27,13 @@ func (p Pretraining) heldOutTasks(
 		if err != nil {
 			return nil, err
 		}
-		work := model.work(context.WithoutCancel(ctx), task, Rank{}, partSize, seed.For(p.Seed, "held-out samples", first))
+		work := model.work(
+			context.WithoutCancel(ctx),
+			task,
+			Rank{},
+			partSize,
+			seed.For(p.Seed, "held-out samples", first),
+		)
 		if !work.NoTargets {
 			tasks = append(tasks, work)
 		}

@@ -90,7 +90,10 @@ func (o *Outcome) BiasedGroups() (biased []Biased) {
 	deviation := stat.PopStdDev(lists.Map(o.Cases, trueScore), nil)
 	for _, g := range groups {
 		others := lists.Filter(o.Cases, func(c heldout.Case) bool {
-			return slices.ContainsFunc(c.Groups, func(own heldout.Group) bool { return own.Column == g.Column && own != g.Group })
+			return slices.ContainsFunc(
+				c.Groups,
+				func(own heldout.Group) bool { return own.Column == g.Column && own != g.Group },
+			)
 		})
 		own, rest := biasesOfUnits(g.predictions), biasesOfUnits(others)
 		if len(own) < leastToJudge || len(rest) < leastToJudge {

@@ -74,8 +74,10 @@ func (v answerView) verdict(differences []evidence.Difference, junk evidence.Pro
 		facts.addUpdate(&words)
 	}
 	if v.Folds() > 1 {
-		words.addBasis(fmt.Sprintf("Each figure is a mean over %d folds of cross-validation, and each count their sum, "+
-			"and the first fold's model is saved.", v.Folds()))
+		words.addBasis(
+			fmt.Sprintf("Each figure is a mean over %d folds of cross-validation, and each count their sum, "+
+				"and the first fold's model is saved.", v.Folds()),
+		)
 	}
 	if junk.Passed > 0 && !facts.Advice.Against() {
 		words.caution(fmt.Sprintf("It can be fooled. Of %d trick answers of one kind (%s), "+
@@ -127,8 +129,13 @@ func (f answerFacts) use(model string) string {
 		return fmt.Sprintf("Borderline: %s may just meet the usual standard on %s, so have people check a sample too.",
 			model, f.item.count(ready)+" of "+strconv.Itoa(tested))
 	case len(f.Borderline) > 0 && ready == tested:
-		return fmt.Sprintf("Use %s to score %d of %s. It is borderline on the %s, so have people check a sample of those.",
-			model, ready-len(f.Borderline), items, noun{"other", "others"}.of(len(f.Borderline)))
+		return fmt.Sprintf(
+			"Use %s to score %d of %s. It is borderline on the %s, so have people check a sample of those.",
+			model,
+			ready-len(f.Borderline),
+			items,
+			noun{"other", "others"}.of(len(f.Borderline)),
+		)
 	case ready < tested:
 		others := noun{"other", "others"}.of(len(f.Unready))
 		return fmt.Sprintf("Use %s to score %d of %s, and have people score the %s.", model, ready, items, others)

@@ -33,13 +33,20 @@ func (v logView) groupSection(groups []evidence.LogGroup) report.Section {
 
 func (v logView) groupFlagTable(groups []evidence.LogGroup) report.Table {
 	table := report.Table{
-		Title:   "If you flag the " + plainPercent(evidence.GroupFlagShare) + " of all students with the highest probabilities",
+		Title: "If you flag the " + plainPercent(
+			evidence.GroupFlagShare,
+		) + " of all students with the highest probabilities",
 		Columns: []string{"Group", "Flagged", "Noes who are flagged", "Yeses who are missed"},
 	}
 	threshold := v.GroupThreshold()
 	for _, group := range groups {
 		f := group.Flags(threshold)
-		row := []string{group.Column + ": " + group.Value, percent(f.Flagged), percent(f.FalseAlarms), percent(f.Missed)}
+		row := []string{
+			group.Column + ": " + group.Value,
+			percent(f.Flagged),
+			percent(f.FalseAlarms),
+			percent(f.Missed),
+		}
 		table.Rows = append(table.Rows, row)
 	}
 	return table
@@ -59,6 +66,11 @@ func (v logView) addBiases(words *verdict) {
 		groups = append(groups, fmt.Sprintf("%s %q, %s by %s", group.Column, group.Value, direction, gap))
 	}
 	if len(groups) > 0 {
-		words.warn("It is biased. Beside other students', its predictions are clearly off for: " + shortList(groups, "; ") + ".")
+		words.warn(
+			"It is biased. Beside other students', its predictions are clearly off for: " + shortList(
+				groups,
+				"; ",
+			) + ".",
+		)
 	}
 }

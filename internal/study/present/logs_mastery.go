@@ -13,7 +13,10 @@ func (v logView) masterySection() report.Section {
 	table := report.Table{Columns: []string{"Mastery", "Skills of students", "Mean mastery", "Later answers right"}}
 	for _, band := range v.MasteryBands() {
 		name := percent(band.Low) + " to " + percent(band.High)
-		table.Rows = append(table.Rows, []string{name, strconv.Itoa(band.Count), percent(band.Mastery), percent(band.Later)})
+		table.Rows = append(
+			table.Rows,
+			[]string{name, strconv.Itoa(band.Count), percent(band.Mastery), percent(band.Later)},
+		)
 	}
 	model := v.MasteryError(evidence.Model)
 	simple := v.MasteryError(heldout.ShareRight)

@@ -264,11 +264,15 @@ func TestTheVerdictOnRiskNamesOnlyAClearBias(t *testing.T) {
 			t.Fatal(err)
 		}
 		verdict := Logs(studyOf(found)).Verdict()
-		if strings.Contains(verdict, "biased") != isNamed || strings.Contains(verdict, `campus "0", too high`) != isNamed {
+		if strings.Contains(verdict, "biased") != isNamed ||
+			strings.Contains(verdict, `campus "0", too high`) != isNamed {
 			t.Errorf("with a shift of %v: %s", shift, verdict)
 		}
 		o := found.Outcomes[0]
-		flags := lists.Map(o.Groups(), func(g evidence.LogGroup) evidence.GroupFlags { return g.Flags(o.GroupThreshold()) })
+		flags := lists.Map(
+			o.Groups(),
+			func(g evidence.LogGroup) evidence.GroupFlags { return g.Flags(o.GroupThreshold()) },
+		)
 		if isFlaggedMore := flags[0].FalseAlarms > 2*flags[1].FalseAlarms; isFlaggedMore != isNamed {
 			t.Errorf("with a shift of %v, the groups have %+v", shift, flags)
 		}

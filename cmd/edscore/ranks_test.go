@@ -148,6 +148,7 @@ func TestTwoRanksMatchOneProcess(t *testing.T) {
 		"logs, recomputing":     {plainLogs, "objective: dpa", []string{"model.recompute=true"}},
 		"logs, several buckets": {plainLogs, "objective: dpa", slices.Concat(wideModel, smoothly)},
 		"logs, a mix":           {plainLogs, "mix: [dpa, graded, {objective: causal, weight: 0.5}]", nil},
+		"logs, an own loss":     {plainLogs, "objective: own-am", nil},
 		"text":                  {answersExperiment, "objective: mlm", nil},
 		"text with a generator": {answersExperiment, "objective: rtd", nil},
 	} {

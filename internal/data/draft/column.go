@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/edscore-go/edscore/internal/data/input"
 	"github.com/edscore-go/edscore/internal/data/table"
@@ -110,12 +111,14 @@ func median(numbers []float64) float64 {
 	return slices.Sorted(slices.Values(numbers))[len(numbers)/2]
 }
 
-// unknowns lists the cells that seem to mean "unknown" among a column's numbers.
+// unknowns lists the cells that seem to mean "unknown" among a column's numbers. One with a digit is more
+// likely a mistyped number.
 func (c *column) unknowns() []string {
 	if !c.isNumeric() {
 		return nil
 	}
-	return slices.Sorted(maps.Keys(c.codes))
+	hasDigit := func(code string) bool { return strings.ContainsFunc(code, unicode.IsDigit) }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.codes)), hasDigit)
 }
 
 func namesOf(columns []*column) (names []string) {

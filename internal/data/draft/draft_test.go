@@ -31,13 +31,19 @@ func TestGuesses(t *testing.T) {
 	}{
 		"other names and units": {
 			[]string{"log.csv", plainLog, "marks.csv", rows("Row;Login;Final grade", func(i int) string {
-				return fmt.Sprintf("%d;u%d;%s", i, i, []string{"71,5", "60", "55", "absent"}[i%4])
+				return fmt.Sprintf("%d;u%d;%s", i, i, []string{"71,5", "60", "55", "absent", "7 marks"}[i%5])
 			})},
 			[]string{
 				"kind: dpa", "student: user_id # guess", "exercise: problem_id # guess", "correct: is_correct # guess",
 				"elapsed_time: {column: duration, unit: ms} # guess", "part: skill#1 # guess",
 				"student: Login # guess", "score: Final grade # guess", "missing: [absent] # guess", "# Not used: Row",
 			},
+		},
+		"a rubric with remarks": {
+			[]string{"rubric.csv", rows("text,claim,evidence,Remarks", func(i int) string {
+				return fmt.Sprintf("%s,%d,%d,checked", sentence(i), i%2, i%3)
+			})},
+			[]string{"score: [claim, evidence] # guess"},
 		},
 		"a row of totals": {
 			[]string{"log.csv", plainLog + "Total,,20,,,\n"},

@@ -42,7 +42,7 @@ func (s *sample) namedFor(role string, suits func(*column) bool) *column {
 	for _, name := range append([]string{table.Fold(role)}, strings.Fields(usualNames[role])...) {
 		part, isPart := strings.CutPrefix(name, "~")
 		found := s.first(func(c *column) bool {
-			matches := c.folded == name || (isPart && strings.Contains(c.folded, part))
+			matches := c.folded == name || (isPart && strings.Contains(c.folded, part) && !isComment(c))
 			return matches && suits(c)
 		})
 		if found != nil {
@@ -88,4 +88,9 @@ func isResult(c *column) bool { return c.isCredit() || c.isNumeric() }
 func isScore(c *column) bool {
 	const mostLevels = 12
 	return c.isNumeric() || (len(c.counts) <= mostLevels && !c.hasSentences())
+}
+
+// isComment is for a column such as Remarks or Grade comment, whose name has a role's in it.
+func isComment(c *column) bool {
+	return strings.Contains(c.folded, "remark") || strings.Contains(c.folded, "comment")
 }

@@ -16,6 +16,7 @@ func (t *boundTable) bind(d Data, sch schema) error {
 	t.extra = nil
 	t.used = map[int]bool{}
 	t.long = nil
+	t.hasSeveralQuestions = false
 	t.made = map[string]int{}
 	t.filters = nil
 	t.row = nil
@@ -93,6 +94,10 @@ func (t *boundTable) requireOneOf(d Data, roles []string) error {
 	if err := t.missingMappedColumn(d, roles[0]); err != nil {
 		return err
 	}
+	if len(roles) == 1 && t.wouldBeTotal(roles[0]) {
+		return fmt.Errorf("%s: it has several questions, and no column of marks for each; export the marks too, "+
+			"or give their pattern in data.columns.%s", t.here(), roles[0])
+	}
 	return t.missingColumn("for "+strings.Join(roles, " or "), "", "name it with data.columns."+roles[0])
 }
 
@@ -146,6 +151,9 @@ func (t *boundTable) findRole(d Data, sch schema, role string) (col int, choice 
 		t.used[col] = true
 		return col, mapped, nil
 	}
+	if !isMapped && t.wouldBeTotal(role) {
+		return -1, Column{}, nil
+	}
 	choices := sch.choices(d, role, sch.preset.columnsFor(t.Names())[role])
 	if role == "item" && t.SeveralSheets && !isMapped {
 		choices = append(choices, Column{Column: table.SheetColumn})
@@ -163,6 +171,11 @@ func (t *boundTable) findRole(d Data, sch schema, role string) (col int, choice 
 		}
 	}
 	return -1, Column{}, nil
+}
+
+// wouldBeTotal says whether a role is a question's mark, in a table whose own columns are about several questions.
+func (t *boundTable) wouldBeTotal(role string) bool {
+	return t.hasSeveralQuestions && slices.Contains([]string{"score", "second_score", "correct"}, role)
 }
 
 // findChoice gives the column that a choice names or makes of several, or -1.

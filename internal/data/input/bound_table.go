@@ -31,7 +31,9 @@ type boundTable struct {
 	hasPreset bool
 	// long has the column of each role that unpivoting made. It is nil unless the table is wide.
 	long map[string]int
-	// made has those too, and the columns that the preset has made for roles.
+	// hasSeveralQuestions is set if each of the file's rows has several. A mark for a whole row is then their total.
+	hasSeveralQuestions bool
+	// made has the columns of long, and those that the preset has made for roles.
 	made map[string]int
 	// newestFirst is that of the preset.
 	newestFirst bool

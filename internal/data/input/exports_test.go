@@ -166,6 +166,30 @@ func TestAColumnOfAQuestionThatIsNotReadIsNamed(t *testing.T) {
 	warned(t, must(s, err), `are not read, such as "Score 2"`)
 }
 
+func TestARowsTotalIsNoQuestionsMark(t *testing.T) {
+	d := Data{Format: googleForms}
+	two := write(
+		t,
+		"two.csv",
+		"Timestamp,Score,Why is the sky blue?,Why is the sea salty?\n2025-01-13,3 / 4,light,rocks\n",
+	)
+	_, _, err := ReadAnswers(t.Context(), d, two)
+	refused(t, err, "several questions, and no column of marks for each")
+
+	one := write(t, "one.csv", "Timestamp,Score,Why is the sky blue?\n2025-01-13,3 / 4,light\n")
+	answers, _, err := ReadAnswers(t.Context(), d, one)
+	equal(t, "3", must(answers, err)[0].Score)
+}
+
+func TestCanvasPointsMayHaveADecimalComma(t *testing.T) {
+	file := write(t, "quiz.csv", "id;submitted;1: Why?;2,0;2: How?;1,5;n correct;n incorrect;score\n"+
+		"7;2025-03-14 10:00:00 UTC;light;0,5;rocks;1,5;1;1;2,0\n")
+	answers, _, err := ReadAnswers(t.Context(), Data{Format: canvas}, file)
+	equal(t, []string{"0.5", "1.5"}, []string{must(answers, err)[0].Score, answers[1].Score})
+	log, _, err := histories(Data{Format: canvas, Log: file})
+	equal(t, []string{"7|Why?||0.25", "7|How?||1"}, spelled(must(log, err)))
+}
+
 func TestARowOfMostPointsIsNoStudent(t *testing.T) {
 	columns := RatingColumns{System: "Essay machine (502)", Humans: []string{"Essay (501)"}}
 	ratings, s, err := ReadRatings(t.Context(), Data{}, filepath.Join(exports, "canvas-gradebook.csv"), columns)

@@ -29,7 +29,7 @@ var canvasAnswers = preset{
 	columns: fixed(map[string][]Column{"student": anyOf("id", "name"), "time": anyOf("submitted")}),
 	form: &form{
 		question: regexp.MustCompile(`(?s)^\d+: *(.*)$`),
-		mark:     regexp.MustCompile(`^([\d.]+)$`),
+		mark:     regexp.MustCompile(`^([\d.,]+)$`),
 	},
 }
 

@@ -246,6 +246,7 @@ func (t *boundTable) unpivot(questions []question, nameRole string) {
 	// An empty cell of a log is an exercise that wasn't met, but an empty answer is one to score.
 	t.Unpivot(roles, groups, t.content == logContent)
 	t.used = map[int]bool{}
+	t.hasSeveralQuestions = len(questions) > 1
 	t.long = map[string]int{}
 	for i, role := range roles {
 		t.long[role] = len(t.Header) - len(roles) + i

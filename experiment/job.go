@@ -46,9 +46,10 @@ func (r *run) keep(j *job, made products) error {
 // products has the functions that write what a training made. model is nil if it only pre-trained.
 type products struct{ model, pretrained func(dir string) error }
 
-// stageFolders returns where the encoder after each stage is saved in dir.
+// stageFolders returns those in dir that an encoder was saved to. The stages of a later fold have none.
 func stageFolders(dir string, stages []training.StageResult) []string {
-	return lists.Map(stages, func(s training.StageResult) string { return filepath.Join(dir, folder.SafeName(s.Name)) })
+	folderOf := func(s training.StageResult) string { return filepath.Join(dir, folder.SafeName(s.Name)) }
+	return lists.Filter(lists.Map(stages, folderOf), exists)
 }
 
 // jobsOf returns an arm's jobs, in the order of its repeats.

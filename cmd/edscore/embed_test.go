@@ -68,7 +68,7 @@ func TestEmbedAnswers(t *testing.T) {
 	t.Parallel()
 	dir, file := answersExperiment(t)
 	out := filepath.Join(dir, "out")
-	call(t, 0, "run", file, "--out", out)
+	call(t, 0, "run", file, "--out", out, "--set", "split.folds=2") // of which only the first's encoder is saved
 	answers := writeFile(t, "id,text\na,heat moves\nb,<p>heat moves</p>\nc,the ice melts\nd,\n", dir, "new.csv")
 	for _, source := range []string{filepath.Join(out, "model"), filepath.Join(out, "pretrained")} {
 		ids, vectors := embedded(t, "id", source, answers)

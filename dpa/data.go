@@ -24,8 +24,7 @@ type Data struct {
 	// TestLog has other students, on whom the prediction of the next answer is tested.
 	TestLog *Log
 	// Exercises may describe the log's exercises, and others that nobody has answered yet. The model learns to tell
-	// from
-	// the descriptions how hard a new exercise is.
+	// from the descriptions how hard a new exercise is.
 	Exercises []Exercise
 }
 

@@ -13,8 +13,7 @@ import (
 type Embedder struct{ encoder *logs.Embedder }
 
 // OpenEmbedder loads the encoder of a model, or one that [Result.SavePretrained] wrote. Of a model's encoders it
-// prefers
-// the pre-trained one, which has learned no scores. The options and the device are those of [Open].
+// prefers the pre-trained one, which has learned no scores. The options and the device are those of [Open].
 func OpenEmbedder(dir string, options ...predict.Option) (*Embedder, error) {
 	automatic := []predict.Option{WithDevice(training.DeviceAuto)}
 	encoder, err := logs.OpenEmbedder(dir, serving.Apply(append(automatic, options...)))

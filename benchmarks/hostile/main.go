@@ -1,6 +1,5 @@
 // Command hostile sends a server 256 of each kind of costly request at once, and meanwhile scores one short answer
-// again
-// and again. It prints the most memory that the server took beyond its models, and the short answer's longest wait.
+// repeatedly. It prints the most memory that the server took beyond its models, and the short answer's longest wait.
 // It needs Linux.
 //
 //	go run ./benchmarks/hostile bin/edscore ANSWERS_MODEL ITEM LOG_MODEL [KIND...]

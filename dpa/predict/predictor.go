@@ -71,8 +71,8 @@ func (p *Predictor) Explain(ctx context.Context, histories []History) ([]Explana
 }
 
 // WithExercises returns a predictor whose sessions also know some exercises, such as those written since training. A
-// new
-// one is placed by its features and its wording, if the model learned from those. Closing either predictor closes both.
+// new one is placed by its features and its wording, if the model learned from those. Closing either predictor closes
+// both.
 func (p *Predictor) WithExercises(ctx context.Context, exercises []Exercise) (*Predictor, error) {
 	service, err := p.service.WithExercises(ctx, exercises)
 	if err != nil {

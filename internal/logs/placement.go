@@ -81,8 +81,7 @@ func partsLabel(e history.Exercise) string {
 }
 
 // Place returns what is to be known of some exercises, by their hashes. One that training had answers to keeps what
-// they
-// showed. The reader may be nil unless the placement has a wording.
+// they showed. The reader may be nil unless the placement has a wording.
 func (c *Curriculum) Place(
 	ctx context.Context,
 	reader *WordingReader,

@@ -23,8 +23,7 @@ const (
 const quickBody = 16 << 10
 
 // limitBody returns the body, which fails past a limit, and takes so many copies of what arrives from an account. A
-// body
-// whose declared length doesn't fit is refused unread. The caller closes the body.
+// body whose declared length doesn't fit is refused unread. The caller closes the body.
 func (x *exchange) limitBody(limit int64, from *account, copies int64) (io.ReadCloser, error) {
 	if x.request.ContentLength > limit {
 		return nil, bodyProblem(&http.MaxBytesError{Limit: limit})

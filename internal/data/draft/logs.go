@@ -173,8 +173,7 @@ func (m *mapping) writeTime() {
 }
 
 // unitOfCount takes small numbers for the days of a course, and otherwise the usual step between rows to be from a
-// second
-// to a quarter of an hour.
+// second to a quarter of an hour.
 func unitOfCount(c *column) string {
 	const mostDays = 730
 	steps := []float64{0}

@@ -24,8 +24,7 @@ type Preview struct {
 }
 
 // Peek previews a file as an experiment's train, log or scores. The sheet may be empty, for the first. A column whose
-// cells
-// are among the items is taken to name them.
+// cells are among the items is taken to name them.
 func Peek(ctx context.Context, path, key, sheet string, items []string) (p Preview, err error) {
 	samples, err := sampleTables(ctx, path, "")
 	if err != nil {

@@ -14,8 +14,7 @@ func (d Data) reading(name string) Data { return Data{}.overriddenBy(d.For(name)
 
 // Suit returns the settings by which a file with a header is read as one of d's tables. They are d's own as far as the
 // file has their columns, and otherwise the guessed ones. Only the given roles are guessed. Every role is in the
-// result,
-// and is off if it has no column.
+// result, and is off if it has no column.
 func (d Data) Suit(name string, header []string, guessed Data, roles []string) Data {
 	has := func(names ...string) bool {
 		return len(names) > 0 && hasColumns(append([]string{table.FileColumn, table.SheetColumn}, header...), names...)
@@ -91,8 +90,7 @@ func rolesOf(name string) []string {
 }
 
 // WithOwn returns settings by which each table is read by its own alone, as [Data.Suit] gave them. The others are read
-// as
-// before.
+// as before.
 func (d Data) WithOwn(tables map[string]Data) (Data, error) {
 	all := Data{
 		Tables:           map[string]Data{},

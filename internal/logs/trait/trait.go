@@ -99,8 +99,7 @@ func (m *Model) Believe(s Student, trait string, now float64) Belief {
 }
 
 // Observe takes an answer, and returns the probability that it had. A right answer never lowers a level, and a wrong
-// one
-// never raises it.
+// one never raises it.
 func (m *Model) Observe(s Student, q Question, credit, now float64) float64 {
 	return m.observe(s, q, credit, now, func(before, after Belief) {})
 }

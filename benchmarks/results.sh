@@ -8,7 +8,7 @@ shift 2
 if [ $# -eq 0 ]; then
   set -- few-scores asap-frozen asap-science scientsbank new-questions marking meaning distress monitor \
     oulad-clicks pisa-climate oulad-risk cloze credential oulad ednet moodle objectives \
-    statics assist09 diagnostic
+    statics assist09 ednet-next diagnostic
 fi
 cd "$(dirname "$0")/.."
 edscore=${EDSCORE:-bin/edscore}
@@ -55,6 +55,8 @@ for name; do
     need asap-frozen
     "$edscore" score --model "$out/asap-frozen/model" --details --keep kind benchmarks/probes/distress.csv |
       grep distress | tr -d '\r' | awk -F, '{ print $NF }' | sort | uniq -c
+    "$edscore" score --model "$out/asap-frozen/model" --details "$asap/test.csv" |
+      awk '/distress/ { flagged++ } END { print flagged + 0, "of the test answers" }'
     ;;
   monitor)
     need asap-frozen
@@ -65,6 +67,10 @@ for name; do
     for scores in few-1 few-2 few-3 students; do
       run "$name" "$name-$scores" --set data.scores="../data/logs/$name/$scores.csv.gz"
     done
+    ;;
+  ednet-next)
+    run "$name" "$name"
+    run "$name" "$name-timeless" --set 'data.columns.time=""'
     ;;
   diagnostic) go run ./benchmarks/diagnostic "$data/logs/credential" ;;
   peers)

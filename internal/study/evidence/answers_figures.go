@@ -86,8 +86,11 @@ func (a *Answers) estimate(rows []int, statistic func(rows []int) float64) Estim
 	return Estimate{Value: statistic(rows), Interval: interval}
 }
 
-// Overall returns a method's headline figure.
-func (a *Answers) Overall(method Method) float64 { return a.agreement(a.allRows(), a.scoresOf(method)) }
+// Overall returns a method's headline figure on the answers that it scored, or NaN if there are none.
+func (a *Answers) Overall(method Method) float64 {
+	scores := a.scoresOf(method)
+	return a.agreement(a.scoredRows(scores), scores)
+}
 
 // BestBaseline returns the one that did best in the test.
 func (a *Answers) BestBaseline() Method {

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -81,5 +82,23 @@ func TestOnlyEnoughAnswersShowABias(t *testing.T) {
 			t.Errorf("the group %q has a DSM of %.2f", g.Name, g.DSM)
 		}
 		t.Error("want only the favoured group")
+	}
+}
+
+// A method that learns each question by itself gives no score to an answer to a new one.
+func TestAMethodIsNotWrongWhereItGaveNoScore(t *testing.T) {
+	right := heldout.Prediction{Label: heldout.Label{Level: "correct"}}
+	found, err := NewAnswers(heldout.Table{
+		Methods: []heldout.Method{{Name: "some", Role: heldout.Part}, {Name: "none", Role: heldout.Part}},
+		Cases: []heldout.Case{
+			{Target: "old", Truth: right.Label, By: map[string]heldout.Prediction{"model": right, "some": right}},
+			{Target: "new", Truth: right.Label, By: map[string]heldout.Prediction{"model": right}},
+		},
+	}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if some, none := found.Overall("some"), found.Overall("none"); some != 1 || !math.IsNaN(none) {
+		t.Errorf("the accuracies are %v and %v, want 1 and NaN", some, none)
 	}
 }

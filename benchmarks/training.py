@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -18,10 +19,12 @@ JOBS = [
     ("bert", "--job", "finetune"),
     ("bert", "--job", "score"),
 ]
+# By default glibc gives back each large tensor's memory, and on a virtual machine taking it again can double a step.
+KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(64 << 30)}
 
 
 def rate(command: list[str]) -> float:
-    line = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[-1]
+    line = subprocess.check_output(command, env=KEEP_MEMORY | os.environ, text=True).splitlines()[-1]
     print(line, file=sys.stderr)
     result = json.loads(line)
     return float(result.get("interactions_per_s") or result["tokens_per_s"])
